@@ -1,0 +1,33 @@
+package dev.roundtrip.git;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The files of one revision. Paths are relative to the root, joined by {@code /}, with no {@code .} or {@code ..}; the
+ * root is the empty string. Links are never followed.
+ */
+public interface Tree {
+    enum Type {
+        FILE,
+        FOLDER,
+        /** A symbolic link, whose content is its target. */
+        LINK,
+        SUBMODULE
+    }
+
+    /** Equal {@code id}s mean equal content, for a folder all the way down. */
+    record Entry(String path, Type type, String id) {
+        public String name() {
+            return path.substring(path.lastIndexOf('/') + 1);
+        }
+    }
+
+    Optional<Entry> find(String path) throws IOException;
+
+    /** A folder's direct children, sorted by name. */
+    List<Entry> list(Entry folder) throws IOException;
+
+    byte[] read(Entry file) throws IOException;
+}

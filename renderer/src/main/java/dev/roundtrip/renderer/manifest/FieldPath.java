@@ -1,0 +1,195 @@
+package dev.roundtrip.renderer.manifest;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A place in an object, written {@code .spec.containers[name="app"].image}. A path covers all below it. */
+public record FieldPath(List<Step> steps) implements Comparable<FieldPath> {
+    public static final FieldPath ROOT = new FieldPath(List.of());
+
+    public FieldPath {
+        steps = List.copyOf(steps);
+    }
+
+    /** @throws IllegalArgumentException with the fault's position and an example */
+    public static FieldPath parse(String text) {
+        return new FieldPathParser(text).parse();
+    }
+
+    public static FieldPath of(String... fields) {
+        return new FieldPath(Arrays.stream(fields).<Step>map(Step.Field::new).toList());
+    }
+
+    public FieldPath child(Step step) {
+        List<Step> longer = new ArrayList<>(steps);
+        longer.add(step);
+        return new FieldPath(longer);
+    }
+
+    public FieldPath field(String name) {
+        return child(new Step.Field(name));
+    }
+
+    public int length() {
+        return steps.size();
+    }
+
+    public FieldPath prefix(int length) {
+        return new FieldPath(steps.subList(0, length));
+    }
+
+    public FieldPath parent() {
+        return prefix(length() - 1);
+    }
+
+    /** The name of the field that this path ends in, or the empty string if it ends in anything else. */
+    public String lastField() {
+        return !steps.isEmpty() && steps.getLast() instanceof Step.Field field ? field.name() : "";
+    }
+
+    public JsonNode get(JsonNode root) {
+        JsonNode node = root;
+        for (Step step : steps) {
+            node = step.from(node);
+        }
+        return node;
+    }
+
+    /**
+     * Writes a copy of {@code value}, making missing parents and appending missing items. {@link Json#ABSENT} removes.
+     */
+    public void set(ObjectNode root, JsonNode value) {
+        if (value.isMissingNode()) {
+            remove(root);
+            return;
+        }
+        JsonNode node = root;
+        for (int i = 0; i < length() - 1; i++) {
+            JsonNode child = steps.get(i).from(node);
+            boolean wantsObject = steps.get(i + 1) instanceof Step.Field;
+            if (wantsObject ? !child.isObject() : !child.isArray()) {
+                child = wantsObject ? seed(steps.get(i)) : Json.array();
+                put(node, steps.get(i), child);
+            }
+            node = child;
+        }
+        put(node, steps.getLast(), value.deepCopy());
+    }
+
+    public void remove(JsonNode root) {
+        JsonNode parent = parent().get(root);
+        if (parent instanceof ObjectNode object && steps.getLast() instanceof Step.Field field) {
+            object.remove(field.name());
+        } else if (parent instanceof ArrayNode list) {
+            list.remove(position(list, steps.getLast()));
+        }
+    }
+
+    /**
+     * The places in {@code root} that this path names, with its wildcards filled in and every item given by position.
+     * They are in document order, so remove them last to first.
+     */
+    public List<FieldPath> expand(JsonNode root) {
+        List<FieldPath> found = List.of(ROOT);
+        for (Step step : steps) {
+            found = found.stream()
+                    .flatMap(path -> matches(step, path.get(root)).stream().map(path::child))
+                    .toList();
+        }
+        return found;
+    }
+
+    /**
+     * Whether {@code other} is this place or lies below it. One item can be named in several ways, so the objects that
+     * {@code other} is about are asked whether two names meet.
+     */
+    public boolean covers(FieldPath other, JsonNode... objects) {
+        if (length() > other.length()) {
+            return false;
+        }
+        for (int i = 0; i < length(); i++) {
+            if (!stepCovers(i, other, objects)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean stepCovers(int at, FieldPath other, JsonNode[] objects) {
+        Step mine = steps.get(at);
+        Step theirs = other.steps.get(at);
+        if (mine.equals(theirs)) {
+            return true;
+        }
+        if (theirs instanceof Step.Field || mine instanceof Step.Field || mine instanceof Step.AnyField) {
+            return theirs instanceof Step.Field && mine instanceof Step.AnyField;
+        }
+        if (mine instanceof Step.AnyItem) {
+            return true;
+        }
+        for (JsonNode object : objects) {
+            JsonNode list = other.prefix(at).get(object);
+            if (matches(mine, list).contains(new Step.Index(position(list, theirs)))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static List<Step> matches(Step step, JsonNode parent) {
+        IntStream positions = IntStream.range(0, parent.isArray() ? parent.size() : 0);
+        return switch (step) {
+            case Step.AnyField _ ->
+                parent.propertyNames().stream().<Step>map(Step.Field::new).toList();
+            case Step.AnyItem _ -> positions.<Step>mapToObj(Step.Index::new).toList();
+            case Step.Item item ->
+                positions
+                        .filter(i -> item.matches(parent.path(i)))
+                        .<Step>mapToObj(Step.Index::new)
+                        .toList();
+            case Step.Field _, Step.Index _ -> step.from(parent).isMissingNode() ? List.of() : List.of(step);
+        };
+    }
+
+    private static int position(JsonNode list, Step step) {
+        return switch (step) {
+            case Step.Item item -> item.indexIn(list);
+            case Step.Index index when index.position() < list.size() -> index.position();
+            default -> -1;
+        };
+    }
+
+    private static ObjectNode seed(Step step) {
+        ObjectNode object = Json.object();
+        if (step instanceof Step.Item item) {
+            item.fields().forEach((name, value) -> object.set(name, value.deepCopy()));
+        }
+        return object;
+    }
+
+    private static void put(JsonNode parent, Step step, JsonNode value) {
+        if (step instanceof Step.Field field) {
+            ((ObjectNode) parent).set(field.name(), value);
+        } else if (position(parent, step) >= 0) {
+            ((ArrayNode) parent).set(position(parent, step), value);
+        } else {
+            ((ArrayNode) parent).add(value);
+        }
+    }
+
+    @Override
+    public int compareTo(FieldPath other) {
+        return toString().compareTo(other.toString());
+    }
+
+    @Override
+    public String toString() {
+        return steps.isEmpty() ? "." : steps.stream().map(Step::toString).collect(Collectors.joining());
+    }
+}

@@ -1,0 +1,90 @@
+package dev.roundtrip.renderer.manifest;
+
+import java.util.Map;
+import java.util.TreeMap;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.cfg.JsonNodeFeature;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** JSON trees. Throughout Roundtrip a field that is not there is {@link #ABSENT}, which differs from JSON's null. */
+public final class Json {
+    public static final JsonNode ABSENT = MissingNode.getInstance();
+
+    /** Writes trees with sorted keys, so that equal values give equal bytes. */
+    public static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNameLength(1 << 20)
+                            .build())
+                    .build())
+            .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+            .build();
+
+    private Json() {}
+
+    public static ObjectNode object() {
+        return JsonNodeFactory.instance.objectNode();
+    }
+
+    public static ArrayNode array() {
+        return JsonNodeFactory.instance.arrayNode();
+    }
+
+    public static JsonNode string(String value) {
+        return JsonNodeFactory.instance.stringNode(value);
+    }
+
+    public static JsonNode parse(byte[] json) {
+        return MAPPER.readTree(json);
+    }
+
+    public static JsonNode parse(String json) {
+        return MAPPER.readTree(json);
+    }
+
+    public static byte[] bytes(JsonNode node) {
+        return MAPPER.writeValueAsBytes(node);
+    }
+
+    /** One line of JSON. */
+    public static String print(JsonNode node) {
+        return MAPPER.writeValueAsString(node);
+    }
+
+    /** The string that {@code fields} lead to, or the empty string if they lead to anything else. */
+    public static String text(JsonNode node, String... fields) {
+        JsonNode found = node;
+        for (String field : fields) {
+            found = found.path(field);
+        }
+        return found.isString() ? found.stringValue() : "";
+    }
+
+    /** The string members of an object, sorted by key. */
+    public static Map<String, String> strings(JsonNode object) {
+        Map<String, String> strings = new TreeMap<>();
+        for (Map.Entry<String, JsonNode> member : object.properties()) {
+            if (member.getValue().isString()) {
+                strings.put(member.getKey(), member.getValue().stringValue());
+            }
+        }
+        return strings;
+    }
+
+    /** Equality as JSON values: unlike {@link JsonNode#equals}, blind to the Java type that holds a number. */
+    public static boolean same(JsonNode left, JsonNode right) {
+        return left.equals(Json::compareScalars, right);
+    }
+
+    private static int compareScalars(JsonNode left, JsonNode right) {
+        if (left.isNumber() && right.isNumber()) {
+            return left.decimalValue().compareTo(right.decimalValue());
+        }
+        return left.equals(right) ? 0 : 1;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.roundtrip.renderer.manifest;
+
+import java.util.Comparator;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What identifies an object. It has no API version, since one object is served under several.
+ *
+ * @param group empty for the core group
+ * @param namespace empty for a cluster-scoped object, or for a manifest that names none
+ */
+public record ObjectKey(String group, String kind, String namespace, String name) implements Comparable<ObjectKey> {
+    private static final Comparator<ObjectKey> ORDER = Comparator.comparing(ObjectKey::namespace)
+            .thenComparing(ObjectKey::kind)
+            .thenComparing(ObjectKey::group)
+            .thenComparing(ObjectKey::name);
+
+    public static ObjectKey of(JsonNode object) {
+        return new ObjectKey(
+                groupOf(Json.text(object, "apiVersion")),
+                Json.text(object, "kind"),
+                Json.text(object, "metadata", "namespace"),
+                Json.text(object, "metadata", "name"));
+    }
+
+    public static String groupOf(String apiVersion) {
+        return apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+    }
+
+    public boolean is(String group, String kind) {
+        return this.kind.equals(kind) && this.group.equals(group);
+    }
+
+    public boolean isSecret() {
+        return is("", "Secret");
+    }
+
+    @Override
+    public int compareTo(ObjectKey other) {
+        return ORDER.compare(this, other);
+    }
+
+    /** As messages name it: {@code Deployment shop/web}. */
+    @Override
+    public String toString() {
+        return kind + " " + (namespace.isEmpty() ? name : namespace + "/" + name);
+    }
+}

@@ -1,0 +1,97 @@
+package dev.roundtrip.renderer.manifest;
+
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+
+/** One step of a {@link FieldPath}. Each prints as it is written in a path. */
+public sealed interface Step {
+    /** The child that this step leads to, or {@link Json#ABSENT}. A wildcard leads to no single child. */
+    default JsonNode from(JsonNode parent) {
+        return switch (this) {
+            case Field field -> parent.path(field.name());
+            case Item item -> parent.path(item.indexIn(parent));
+            case Index index -> parent.path(index.position());
+            case AnyField _, AnyItem _ -> Json.ABSENT;
+        };
+    }
+
+    record Field(String name) implements Step {
+        static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9_$-]+");
+
+        @Override
+        public String toString() {
+            return PLAIN.matcher(name).matches() ? "." + name : "[" + Json.print(Json.string(name)) + "]";
+        }
+    }
+
+    /** The list item whose fields have these values. */
+    record Item(Map<String, JsonNode> fields) implements Step {
+        public Item {
+            fields = Collections.unmodifiableMap(new TreeMap<>(fields));
+        }
+
+        public boolean matches(JsonNode item) {
+            return fields.entrySet().stream().allMatch(field -> Json.same(field.getValue(), item.path(field.getKey())));
+        }
+
+        /**
+         * The position of the first item that matches, or -1. Failing an exact match, an item that merely leaves some
+         * of the fields out matches, as a declared port does without its default protocol.
+         */
+        public int indexIn(JsonNode list) {
+            int partial = -1;
+            for (int i = 0; list.isArray() && i < list.size(); i++) {
+                if (matches(list.path(i))) {
+                    return i;
+                }
+                if (partial < 0 && fields.size() > 1 && agreesWith(list.path(i))) {
+                    partial = i;
+                }
+            }
+            return partial;
+        }
+
+        private boolean agreesWith(JsonNode item) {
+            return fields.keySet().stream().anyMatch(item::has)
+                    && fields.entrySet().stream()
+                            .allMatch(field -> !item.has(field.getKey())
+                                    || Json.same(field.getValue(), item.path(field.getKey())));
+        }
+
+        @Override
+        public String toString() {
+            return fields.entrySet().stream()
+                    .map(field -> spell(field.getKey()) + "=" + Json.print(field.getValue()))
+                    .collect(Collectors.joining(",", "[", "]"));
+        }
+
+        private static String spell(String name) {
+            return Field.PLAIN.matcher(name).matches() ? name : Json.print(Json.string(name));
+        }
+    }
+
+    record Index(int position) implements Step {
+        @Override
+        public String toString() {
+            return "[" + position + "]";
+        }
+    }
+
+    record AnyField() implements Step {
+        @Override
+        public String toString() {
+            return ".*";
+        }
+    }
+
+    record AnyItem() implements Step {
+        @Override
+        public String toString() {
+            return "[*]";
+        }
+    }
+}
