@@ -1,0 +1,17 @@
+package dev.roundtrip.controller.api;
+
+/** A GitSync's conditions, in the order of its status. {@link Conditions} derives the first three from the others. */
+public enum ConditionType {
+    READY,
+    RECONCILING,
+    STALLED,
+    FETCHED,
+    APPLIED,
+    HEALTHY,
+    RECORDED;
+
+    @Override
+    public String toString() {
+        return Spelling.of(this);
+    }
+}

@@ -1,0 +1,67 @@
+package dev.roundtrip.controller.api;
+
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** A GitSync as the API server holds it. */
+public record GitSync(
+        String namespace,
+        String name,
+        String uid,
+        long generation,
+        Map<String, String> annotations,
+        List<String> finalizers,
+        boolean deleting,
+        GitSyncSpec spec,
+        GitSyncStatus status) {
+    public static final String GROUP = "roundtrip.dev";
+    public static final String VERSION = "v1alpha1";
+    public static final String API_VERSION = GROUP + "/" + VERSION;
+    public static final String KIND = "GitSync";
+    public static final String PLURAL = "gitsyncs";
+
+    public GitSync {
+        annotations = Map.copyOf(annotations);
+        finalizers = List.copyOf(finalizers);
+    }
+
+    public static GitSync read(JsonNode object) {
+        JsonNode metadata = object.path("metadata");
+        return new GitSync(
+                Json.text(metadata, "namespace"),
+                Json.text(metadata, "name"),
+                Json.text(metadata, "uid"),
+                metadata.path("generation").asLong(0),
+                Json.strings(metadata.path("annotations")),
+                Wire.strings(metadata, "finalizers"),
+                metadata.hasNonNull("deletionTimestamp"),
+                GitSyncSpec.read(object.path("spec")),
+                GitSyncStatus.read(object.path("status")));
+    }
+
+    /** {@code namespace/name}, as {@link Markers#SYNC} spells it. */
+    public String id() {
+        return namespace + "/" + name;
+    }
+
+    /** Where objects that name no namespace go. */
+    public String targetNamespace() {
+        return spec.targetNamespace().isEmpty() ? namespace : spec.targetNamespace();
+    }
+
+    /** The token of a request to fetch that status does not yet acknowledge. */
+    public Optional<String> pendingSync() {
+        return Optional.ofNullable(annotations.get(Markers.SYNC_REQUESTED))
+                .filter(token -> !token.equals(status.lastHandledSync()));
+    }
+
+    /** @throws IllegalArgumentException if the annotation does not parse */
+    public Optional<ReclaimRequest> pendingReclaim() {
+        return Optional.ofNullable(annotations.get(Markers.RECLAIM))
+                .map(ReclaimRequest::parse)
+                .filter(request -> !request.id().equals(status.lastHandledReclaim()));
+    }
+}

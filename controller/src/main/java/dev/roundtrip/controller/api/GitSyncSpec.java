@@ -1,0 +1,165 @@
+package dev.roundtrip.controller.api;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What a GitSync asks for, with every default filled in. A string that is not set is empty. */
+@ValidationRule(
+        value = "duration(self.timeout) >= duration('1s')",
+        fieldPath = ".timeout",
+        message = "must be at least 1s")
+public record GitSyncSpec(
+        @Required @JsonPropertyDescription("The Git repository, revision and folder to deploy.")
+        Source source,
+
+        @Pattern(Syntax.LABEL)
+        @Size(max = 63)
+        @JsonPropertyDescription("The namespace of objects that name none, created if missing. Default: the GitSync's.")
+        String targetNamespace,
+
+        @Pattern(Syntax.SUBDOMAIN)
+        @Size(max = 253)
+        @JsonPropertyDescription(
+                "The service account, in the GitSync's namespace, to act as. Default: the controller itself in the controller's namespace, and the account named default anywhere else.")
+        String serviceAccountName,
+
+        @Default("Apply")
+        @JsonPropertyDescription(
+                "Apply deploys and undoes drift. Observe records and reports drift, and writes nothing to the app's objects.")
+        Mode mode,
+
+        @Default("false") @JsonPropertyDescription("Stops applying and undoing. Recording goes on.")
+        boolean suspend,
+
+        @Default("true") @JsonPropertyDescription("Deletes objects that this GitSync applied once Git drops them.")
+        boolean prune,
+
+        @Default("false") @JsonPropertyDescription("Lets a commit that renders no objects prune them all.")
+        boolean allowEmpty,
+
+        @Default("Orphan")
+        @JsonPropertyDescription(
+                "What deleting the GitSync does to its objects: Orphan leaves them, Delete removes them in reverse order.")
+        DeletionPolicy deletionPolicy,
+
+        @JsonIgnore Duration timeout,
+
+        @JsonPropertyDescription("Changes made to the rendered manifests, with the meanings of Flux's Kustomization.")
+        Kustomize kustomize,
+
+        @Size(max = 200)
+        @JsonPropertyDescription("Rules for who wins a field, which override the defaults. The first match counts.")
+        List<FieldRule> fields,
+
+        @SchemaFrom(type = Webhook.class) @JsonPropertyDescription("Lets GitHub's push webhook start a fetch.")
+        Optional<Webhook> webhook,
+
+        @JsonPropertyDescription("The branch that records what the cluster holds.")
+        State state) {
+
+    public enum Mode {
+        @JsonProperty("Apply")
+        APPLY,
+        @JsonProperty("Observe")
+        OBSERVE
+    }
+
+    public enum DeletionPolicy {
+        @JsonProperty("Orphan")
+        ORPHAN,
+        @JsonProperty("Delete")
+        DELETE
+    }
+
+    public record Webhook(
+            @Required @JsonPropertyDescription("A Secret whose key token holds the webhook's secret.")
+            SecretRef secretRef) {}
+
+    public GitSyncSpec {
+        fields = List.copyOf(fields);
+    }
+
+    /** Ignores unknown fields. */
+    public static GitSyncSpec read(JsonNode spec) {
+        return new GitSyncSpec(
+                Source.read(spec.path("source")),
+                Json.text(spec, "targetNamespace"),
+                Json.text(spec, "serviceAccountName"),
+                Wire.choice(spec, "mode", Mode.APPLY),
+                spec.path("suspend").asBoolean(false),
+                spec.path("prune").asBoolean(true),
+                spec.path("allowEmpty").asBoolean(false),
+                Wire.choice(spec, "deletionPolicy", DeletionPolicy.ORPHAN),
+                Durations.parse(Wire.text(spec, "timeout", "5m")),
+                Kustomize.read(spec.path("kustomize")),
+                Wire.list(spec, "fields", FieldRule::read),
+                Wire.optional(spec.path("webhook"), "secretRef", SecretRef::read)
+                        .map(Webhook::new),
+                State.read(spec.path("state")));
+    }
+
+    /** The form in JSON. The CRD generator reads a default as its field's type, and Duration has another syntax. */
+    @JsonProperty("timeout")
+    @Default("5m")
+    @Pattern(Syntax.DURATION)
+    @Size(max = 32)
+    @JsonPropertyDescription(
+            "How long a deploy may wait, for health among other things, like 90s or 1h30m. At least 1s.")
+    String timeoutText() {
+        return Durations.print(timeout);
+    }
+
+    public ObjectNode toJson() {
+        return Wire.write(this);
+    }
+
+    /** The repository of the state branch. */
+    public String stateUrl() {
+        return state.url().isEmpty() ? source.url() : state.url();
+    }
+
+    /** The state repository's credentials. The source's are never sent to another URL. */
+    public Optional<SecretRef> stateSecretRef() {
+        return state.secretRef().or(() -> stateUrl().equals(source.url()) ? source.secretRef() : Optional.empty());
+    }
+
+    /** What admission cannot tell, each with its place in the spec. With none, every {@code fieldPath()} is safe to call. */
+    public List<String> faults() {
+        List<String> faults = new ArrayList<>();
+        checkPaths("spec.fields", fields.stream().map(FieldRule::path).toList(), faults);
+        checkPaths(
+                "spec.state.exclude",
+                state.exclude().stream().map(FieldSelector::path).toList(),
+                faults);
+        checkPaths(
+                "spec.state.redact",
+                state.redact().stream().map(FieldSelector::path).toList(),
+                faults);
+        return faults;
+    }
+
+    private static void checkPaths(String list, List<String> paths, List<String> faults) {
+        for (int i = 0; i < paths.size(); i++) {
+            try {
+                FieldPath.parse(paths.get(i));
+            } catch (IllegalArgumentException e) {
+                faults.add(list + "[" + i + "].path: " + e.getMessage());
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package dev.roundtrip.controller.api;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What the controller reports. Of {@code kept} and {@code notices} it holds the first {@link #LISTED}. */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record GitSyncStatus(
+        @JsonPropertyDescription("The generation of the spec that this status is about.")
+        long observedGeneration,
+
+        @JsonPropertyDescription("The full hash of the source commit last applied.")
+        String appliedRevision,
+
+        @JsonPropertyDescription("The full hash of the state commit last pushed.")
+        String stateRevision,
+
+        @JsonPropertyDescription("The state branch, with the cluster's name filled in.")
+        String stateBranch,
+
+        @JsonPropertyDescription("This GitSync's folder on the state branch.")
+        String stateFolder,
+
+        @JsonPropertyDescription("How many objects are managed.")
+        int objects,
+
+        @JsonPropertyDescription("How many fields keep a value that is not Git's.")
+        int keptFields,
+
+        @JsonPropertyDescription("The first 50 kept fields.")
+        List<KeptField> kept,
+
+        @JsonPropertyDescription("The first 50 things worth knowing that are not failures, such as skipped files.")
+        List<String> notices,
+
+        @JsonPropertyDescription(
+                "The last value of the annotation roundtrip.dev/sync-requested whose fetch and deploy have ended.")
+        String lastHandledSync,
+
+        @JsonPropertyDescription("The id in the last annotation roundtrip.dev/reclaim that was carried out.")
+        String lastHandledReclaim,
+
+        @JsonPropertyDescription(
+                "Ready, Fetched, Applied, Healthy and Recorded, and while they hold, Reconciling and Stalled.")
+        List<Condition> conditions) {
+    public static final int LISTED = 50;
+
+    public GitSyncStatus {
+        kept = kept.stream().limit(LISTED).toList();
+        notices = notices.stream()
+                .limit(LISTED)
+                .map(notice -> Clip.to(Clip.MESSAGE, notice))
+                .toList();
+        conditions = List.copyOf(conditions);
+    }
+
+    /** Ignores unknown fields. */
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    public static GitSyncStatus read(JsonNode status) {
+        return new GitSyncStatus(
+                status.path("observedGeneration").asLong(-1),
+                Json.text(status, "appliedRevision"),
+                Json.text(status, "stateRevision"),
+                Json.text(status, "stateBranch"),
+                Json.text(status, "stateFolder"),
+                status.path("objects").asInt(0),
+                status.path("keptFields").asInt(0),
+                Wire.list(status, "kept", KeptField::read),
+                Wire.strings(status, "notices"),
+                Json.text(status, "lastHandledSync"),
+                Json.text(status, "lastHandledReclaim"),
+                Wire.list(status, "conditions", Condition::read));
+    }
+
+    /** Leaves out empty strings and lists, so write it with an apply or a replace: a merge patch would not clear them. */
+    public ObjectNode toJson() {
+        return Wire.write(this);
+    }
+
+    public Optional<Condition> condition(ConditionType type) {
+        return conditions.stream().filter(condition -> condition.is(type)).findFirst();
+    }
+}

@@ -1,0 +1,38 @@
+package dev.roundtrip.controller.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.renderer.manifest.Json;
+import tools.jackson.databind.JsonNode;
+
+/** A field whose live value is not Git's. The values must already be redacted; long ones are cut short here. */
+public record KeptField(
+        @JsonPropertyDescription("The object, like Deployment shop/web.")
+        String object,
+
+        @JsonPropertyDescription("The field's path.") String path,
+        @JsonPropertyDescription("Who changed it.") String manager,
+
+        @JsonPropertyDescription("Git's value, on one line and redacted. Absent if Git has none.")
+        String declared,
+
+        @JsonPropertyDescription("The cluster's value, on one line and redacted. Absent if it has none.")
+        String live,
+
+        @JsonPropertyDescription("What became of the change.")
+        String outcome) {
+
+    public KeptField {
+        declared = Clip.to(Clip.VALUE, declared);
+        live = Clip.to(Clip.VALUE, live);
+    }
+
+    static KeptField read(JsonNode field) {
+        return new KeptField(
+                Json.text(field, "object"),
+                Json.text(field, "path"),
+                Json.text(field, "manager"),
+                Json.text(field, "declared"),
+                Json.text(field, "live"),
+                Json.text(field, "outcome"));
+    }
+}

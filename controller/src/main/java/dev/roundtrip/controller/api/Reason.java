@@ -1,0 +1,45 @@
+package dev.roundtrip.controller.api;
+
+/** Why a condition is as it is. Each prints as status spells it. */
+public enum Reason {
+    SUCCEEDED,
+    SUSPENDED,
+    INVALID_SPEC,
+    SOURCE_UNAVAILABLE,
+    RECORD_UNREADABLE,
+    RENDER_FAILED,
+    EMPTY_RENDER,
+    APPLY_FAILED,
+    OWNED_BY_OTHER,
+    FIELD_CONFLICT,
+    CONTESTED,
+    DRIFTED,
+    PROGRESSING,
+    DEGRADED,
+    PUSH_FAILED,
+    NOT_A_STATE_BRANCH,
+    OTHER_CLUSTER;
+
+    /** Whether it takes a person to end this, where otherwise waiting or trying again may. */
+    public boolean stalls() {
+        return switch (this) {
+            case SUCCEEDED, SUSPENDED, SOURCE_UNAVAILABLE, APPLY_FAILED, PROGRESSING, PUSH_FAILED -> false;
+            case INVALID_SPEC,
+                    RECORD_UNREADABLE,
+                    RENDER_FAILED,
+                    EMPTY_RENDER,
+                    OWNED_BY_OTHER,
+                    FIELD_CONFLICT,
+                    CONTESTED,
+                    DRIFTED,
+                    DEGRADED,
+                    NOT_A_STATE_BRANCH,
+                    OTHER_CLUSTER -> true;
+        };
+    }
+
+    @Override
+    public String toString() {
+        return Spelling.of(this);
+    }
+}

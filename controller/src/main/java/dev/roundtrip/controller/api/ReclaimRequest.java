@@ -1,0 +1,75 @@
+package dev.roundtrip.controller.api;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Optional;
+import java.util.Set;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Asks that Git win once. As JSON: {@code {"id": "1", "object": {"group": "apps", "kind": "Deployment", "namespace":
+ * "shop", "name": "web"}, "path": ".spec.replicas"}}.
+ *
+ * @param object empty for every object
+ * @param path {@link FieldPath#ROOT} for every field
+ */
+public record ReclaimRequest(String id, Optional<ObjectKey> object, FieldPath path) {
+    /** A mistake is refused, since ignoring a misspelt part would widen the request to everything. */
+    public static ReclaimRequest parse(String json) {
+        JsonNode request;
+        try {
+            request = Json.parse(json);
+        } catch (JacksonException e) {
+            throw fault("is not JSON");
+        }
+        if (Json.text(request, "id").isEmpty()
+                || !Set.of("id", "object", "path").containsAll(request.propertyNames())) {
+            throw fault("needs an id, and may only have an object and a path beside it");
+        }
+        if (request.has("path") && !request.path("path").isString()) {
+            throw fault("has a path that is not a string");
+        }
+        return new ReclaimRequest(
+                Json.text(request, "id"),
+                request.optional("object").map(ReclaimRequest::key),
+                request.has("path") ? FieldPath.parse(Json.text(request, "path")) : FieldPath.ROOT);
+    }
+
+    public boolean covers(ObjectKey key) {
+        return object.map(key::equals).orElse(true);
+    }
+
+    /** The value of the annotation. */
+    public String print() {
+        ObjectNode request = Json.object().put("id", id);
+        object.ifPresent(key -> request.putObject("object")
+                .put("group", key.group())
+                .put("kind", key.kind())
+                .put("namespace", key.namespace())
+                .put("name", key.name()));
+        if (path.length() > 0) {
+            request.put("path", path.toString());
+        }
+        return Json.print(request);
+    }
+
+    private static ObjectKey key(JsonNode object) {
+        ObjectKey key = new ObjectKey(
+                Json.text(object, "group"),
+                Json.text(object, "kind"),
+                Json.text(object, "namespace"),
+                Json.text(object, "name"));
+        if (key.kind().isEmpty() || key.name().isEmpty()) {
+            throw fault("has an object without a kind or a name");
+        }
+        return key;
+    }
+
+    private static IllegalArgumentException fault(String cause) {
+        return new IllegalArgumentException(
+                "the annotation " + Markers.RECLAIM + " " + cause + ". Write it with roundtrip reclaim");
+    }
+}

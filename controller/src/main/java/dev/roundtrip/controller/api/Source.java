@@ -1,0 +1,83 @@
+package dev.roundtrip.controller.api;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.renderer.manifest.Json;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import java.time.Duration;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** Where the manifests come from. */
+@ValidationRule(
+        value =
+                "[has(self.branch), has(self.tag), has(self.semver), has(self.commit)].filter(given, given).size() <= 1",
+        message = "set at most one of branch, tag, semver and commit")
+@ValidationRule(value = Syntax.URL_SCHEME, fieldPath = ".url", message = Syntax.URL_SCHEME_MESSAGE)
+@ValidationRule(value = Syntax.URL_PASSWORD, fieldPath = ".url", message = Syntax.URL_PASSWORD_MESSAGE)
+@ValidationRule(
+        value = "!has(self.path) || !self.path.matches(r'(^|/)\\.\\.(/|$)')",
+        fieldPath = ".path",
+        message = "must be a folder of the repository, without .., like apps/shop")
+@ValidationRule(
+        value = "duration(self.interval) >= duration('100ms')",
+        fieldPath = ".interval",
+        message = "must be at least 100ms")
+public record Source(
+        @Required
+        @Size(max = 2048)
+        @JsonPropertyDescription("The repository's URL: https or http, or file where the controller allows it.")
+        String url,
+
+        @Size(min = 1, max = 255)
+        @JsonPropertyDescription("The branch to follow. Default: the repository's default branch.")
+        String branch,
+
+        @Size(min = 1, max = 255) @JsonPropertyDescription("The tag to deploy.")
+        String tag,
+
+        @Size(min = 1, max = 255)
+        @JsonPropertyDescription("A version range, like 1.x or >=1.2.0 <2.0.0. The highest tag within it is deployed.")
+        String semver,
+
+        @Pattern("^[0-9a-fA-F]{40}$") @JsonPropertyDescription("The full hash of the commit to deploy.")
+        String commit,
+
+        @Size(max = 1024) @JsonPropertyDescription("The folder to render. Default: the root.")
+        String path,
+
+        @JsonIgnore Duration interval,
+
+        @SchemaFrom(type = SecretRef.class)
+        @JsonPropertyDescription(
+                "A Secret with the keys username and password, or bearerToken, and ca.crt for a private CA.")
+        Optional<SecretRef> secretRef) {
+
+    /** The form in JSON. The CRD generator reads a default as its field's type, and Duration has another syntax. */
+    @JsonProperty("interval")
+    @Default("1m")
+    @Pattern(Syntax.DURATION)
+    @Size(max = 32)
+    @JsonPropertyDescription("How often to poll, like 30s or 1h. Polling goes on beside webhooks.")
+    String intervalText() {
+        return Durations.print(interval);
+    }
+
+    static Source read(JsonNode source) {
+        return new Source(
+                Json.text(source, "url"),
+                Json.text(source, "branch"),
+                Json.text(source, "tag"),
+                Json.text(source, "semver"),
+                Json.text(source, "commit"),
+                Json.text(source, "path"),
+                Durations.parse(Wire.text(source, "interval", "1m")),
+                Wire.optional(source, "secretRef", SecretRef::read));
+    }
+}

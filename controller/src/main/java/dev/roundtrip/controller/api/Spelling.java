@@ -1,0 +1,16 @@
+package dev.roundtrip.controller.api;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** Spells a constant as the Kubernetes API does: {@code RENDER_FAILED} is {@code RenderFailed}. */
+final class Spelling {
+    private Spelling() {}
+
+    static String of(Enum<?> constant) {
+        return Arrays.stream(constant.name().split("_", -1))
+                .map(word -> word.charAt(0) + word.substring(1).toLowerCase(Locale.ROOT))
+                .collect(Collectors.joining());
+    }
+}

@@ -1,0 +1,84 @@
+package dev.roundtrip.controller.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.renderer.manifest.Json;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** Where and what to record. {@link GitSyncSpec#stateUrl} and {@link GitSyncSpec#stateSecretRef} add the source's defaults. */
+@ValidationRule(value = Syntax.URL_SCHEME, fieldPath = ".url", message = Syntax.URL_SCHEME_MESSAGE)
+@ValidationRule(value = Syntax.URL_PASSWORD, fieldPath = ".url", message = Syntax.URL_PASSWORD_MESSAGE)
+@ValidationRule(
+        value = "!has(self.redact) || self.redact.all(item, has(item.path))",
+        fieldPath = ".redact",
+        message = "each item needs a path, like .status.dsn")
+public record State(
+        @Default("true") @JsonPropertyDescription("Whether to record at all.")
+        boolean enabled,
+
+        @Default("state")
+        @Size(min = 1, max = 255)
+        @JsonPropertyDescription("The branch, which Roundtrip creates. {cluster} stands for the cluster's name.")
+        String branch,
+
+        @Size(max = 2048)
+        @JsonPropertyDescription("The repository that holds the branch, best a private one. Default: source.url.")
+        String url,
+
+        @SchemaFrom(type = SecretRef.class)
+        @JsonPropertyDescription(
+                "A Secret with credentials that may push, with the keys of source.secretRef. Default: the source's, when the URL is the source's.")
+        Optional<SecretRef> secretRef,
+
+        @JsonPropertyDescription("The committer of state commits. Their author is whoever made the change.")
+        Committer committer,
+
+        @Size(max = 200)
+        @JsonPropertyDescription("Fields to leave out of the record or, without a path, whole objects.")
+        List<FieldSelector> exclude,
+
+        @Size(max = 200)
+        @JsonPropertyDescription("Fields to record only as a keyed digest, beside those known to be secret.")
+        List<FieldSelector> redact) {
+
+    public record Committer(
+            @Pattern("^[^<>\\r\\n]+$") @Size(max = 255) @JsonPropertyDescription("The name. Default: roundtrip.")
+            String name,
+
+            @Pattern("^[^<>\\s]+$")
+            @Size(max = 255)
+            @JsonPropertyDescription("The email address. Default: roundtrip@roundtrip.invalid.")
+            String email) {
+        static Committer read(JsonNode committer) {
+            return new Committer(
+                    Wire.text(committer, "name", "roundtrip"),
+                    Wire.text(committer, "email", "roundtrip@roundtrip.invalid"));
+        }
+    }
+
+    public State {
+        exclude = List.copyOf(exclude);
+        redact = List.copyOf(redact);
+    }
+
+    static State read(JsonNode state) {
+        return new State(
+                state.path("enabled").asBoolean(true),
+                Wire.text(state, "branch", "state"),
+                Json.text(state, "url"),
+                Wire.optional(state, "secretRef", SecretRef::read),
+                Committer.read(state.path("committer")),
+                Wire.list(state, "exclude", FieldSelector::read),
+                Wire.list(state, "redact", FieldSelector::read));
+    }
+
+    public String branchFor(String cluster) {
+        return branch.replace("{cluster}", cluster);
+    }
+}
