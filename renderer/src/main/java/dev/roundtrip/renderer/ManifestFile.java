@@ -1,0 +1,127 @@
+package dev.roundtrip.renderer;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.YamlException;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The objects in one YAML or JSON file. Only what shows no sign of being a manifest is skipped: the object in a
+ * mistyped one would be pruned.
+ */
+final class ManifestFile {
+    private static final Set<String> TYPE_KEYS = Set.of("apiversion", "kind");
+
+    private final String file;
+    private final List<Rendered> objects = new ArrayList<>();
+
+    private ManifestFile(String file) {
+        this.file = file;
+    }
+
+    static Rendering read(String file, byte[] bytes) throws RenderException {
+        return new ManifestFile(file).read(documents(file, bytes));
+    }
+
+    static List<YamlReader.Document> documents(String file, byte[] bytes) throws RenderException {
+        try {
+            return YamlReader.documents(file, bytes);
+        } catch (YamlException e) {
+            throw new RenderException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private Rendering read(List<YamlReader.Document> documents) throws RenderException {
+        if (!documents.isEmpty() && documents.stream().noneMatch(document -> resemblesManifest(document.value()))) {
+            return new Rendering(List.of(), List.of(file + ": skipped, because it has neither apiVersion nor kind"));
+        }
+        for (YamlReader.Document document : documents) {
+            String origin = file + ":" + document.line();
+            ObjectNode object = typed(document.value(), origin);
+            if (isList(object)) {
+                addItems(object, origin);
+            } else {
+                add(object, origin);
+            }
+        }
+        return new Rendering(objects, List.of());
+    }
+
+    private static boolean resemblesManifest(JsonNode value) {
+        JsonNode items = value.isArray() ? value : value.path("items");
+        return items.valueStream().anyMatch(item -> item.has("apiVersion") && item.has("kind") && item.has("metadata"))
+                || value.propertyNames().stream().anyMatch(key -> TYPE_KEYS.contains(key.toLowerCase(Locale.ROOT)));
+    }
+
+    private static boolean isList(ObjectNode object) {
+        String kind = Json.text(object, "kind");
+        return kind.equals("List") || (kind.endsWith("List") && object.has("items"));
+    }
+
+    private void addItems(ObjectNode list, String origin) throws RenderException {
+        JsonNode items = list.path("items");
+        if (!items.isArray() && !items.isNull()) {
+            throw new RenderException(origin + ": a List needs a list under items. For none, write items: []");
+        }
+        String kind = Json.text(list, "kind");
+        for (int i = 0; i < items.size(); i++) {
+            String itemOrigin = origin + ", item " + (i + 1);
+            if (items.get(i) instanceof ObjectNode item && !item.hasNonNull("kind") && !item.hasNonNull("apiVersion")) {
+                item.put("kind", kind.substring(0, kind.length() - "List".length()));
+                item.set("apiVersion", list.path("apiVersion"));
+            }
+            ObjectNode item = typed(items.get(i), itemOrigin);
+            if (isList(item)) {
+                throw new RenderException(itemOrigin + ": a List cannot hold a List. Move its items up");
+            }
+            add(item, itemOrigin);
+        }
+    }
+
+    private static ObjectNode typed(JsonNode value, String origin) throws RenderException {
+        if (!(value instanceof ObjectNode object)) {
+            throw new RenderException(origin + ": a manifest is a map with apiVersion and kind, and this is not a map."
+                    + " Put a line of --- between manifests, or list the file in .sourceignore");
+        }
+        for (String field : List.of("apiVersion", "kind")) {
+            if (Json.text(object, field).isBlank()) {
+                throw new RenderException(
+                        "%s: the manifest has no %s. Add it, spelled exactly so, or list the file in .sourceignore"
+                                .formatted(origin, field));
+            }
+        }
+        return object;
+    }
+
+    private void add(ObjectNode object, String origin) throws RenderException {
+        objects.add(new Rendered(named(object, origin), origin));
+    }
+
+    /** Checks what identifies the object. A namespace that is not text would otherwise read as none. */
+    static Manifest named(ObjectNode object, String origin) throws RenderException {
+        String subject = origin + ": the " + Json.text(object, "kind");
+        JsonNode metadata = object.path("metadata");
+        for (String field : List.of("name", "namespace")) {
+            if (metadata.hasNonNull(field) && !metadata.path(field).isString()) {
+                throw new RenderException("%s's metadata.%s is not text. Put it in quotes".formatted(subject, field));
+            }
+        }
+        if (Json.text(metadata, "name").isEmpty()) {
+            throw new RenderException(subject
+                    + (metadata.has("generateName")
+                            ? " has generateName, so it could not be found again. Give it a metadata.name"
+                            : " has no metadata.name. Give it one, or list the file in .sourceignore"));
+        }
+        if (object.path("items").isArray()) {
+            throw new RenderException(
+                    subject + " has items, so kubectl would read it as a list. Use kind: List, or remove them");
+        }
+        return Manifest.of(object);
+    }
+}

@@ -1,0 +1,36 @@
+package dev.roundtrip.renderer.manifest;
+
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Watches the keys of one map. The last of two equal keys wins, as in kubectl, unless they show that two manifests have
+ * run together: the one that was lost would be pruned.
+ */
+final class RepeatedKeys {
+    private static final int DOCUMENT = 0;
+    private static final int LIST_ITEM = 2;
+
+    private final int depth;
+    private boolean kind;
+    private boolean metadata;
+
+    RepeatedKeys(int depth) {
+        this.depth = depth;
+    }
+
+    boolean losesObject(String key, @Nullable JsonNode earlier, JsonNode later) {
+        if (earlier == null || (depth != DOCUMENT && depth != LIST_ITEM)) {
+            return false;
+        }
+        kind |= key.equals("kind");
+        metadata |= key.equals("metadata");
+        return (kind && metadata)
+                || switch (key) {
+                    case "kind", "items" -> depth == DOCUMENT && !earlier.equals(later);
+                    case "metadata" ->
+                        earlier.has("name") && !earlier.path("name").equals(later.path("name"));
+                    default -> false;
+                };
+    }
+}

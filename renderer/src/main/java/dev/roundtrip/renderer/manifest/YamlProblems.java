@@ -1,0 +1,51 @@
+package dev.roundtrip.renderer.manifest;
+
+/** What is said about bad YAML. The parser's own words are never passed on, because they quote the source. */
+final class YamlProblems {
+    static final String CARRIAGE_RETURN =
+            "a line ends in a carriage return alone. Save the file with LF or CRLF line ends";
+    static final String TOO_DEEP = "values are nested more than " + Expansion.MAX_DEPTH + " deep. Flatten them";
+    static final String NOT_FINITE = "the number is not finite. If it is meant as text, put it in quotes";
+    static final String ESCAPE =
+            "a double-quoted value has an unknown escape. Double the backslash, or use single quotes";
+    static final String ALIAS = "a value that starts with * is an alias, and this document has no such anchor."
+            + " If it is meant as text, put it in quotes";
+    static final String ANCHOR = "a value that starts with & or * is an anchor or alias, and this is not a valid one."
+            + " If it is meant as text, put it in quotes";
+    static final String SECOND_DOCUMENT = "more follows the end of the document. Check the indentation, or put a line"
+            + " of --- before the next document";
+
+    private YamlProblems() {}
+
+    /** Our words for the parser's {@code complaint} about {@code line}. */
+    static String explain(String complaint, String line) {
+        if (line.startsWith("<<<<<<<") || line.startsWith("=======") || line.startsWith(">>>>>>>")) {
+            return "the file holds a merge conflict. Resolve it";
+        }
+        if (complaint.contains("escape")) {
+            return ESCAPE;
+        }
+        if (line.substring(0, line.length() - line.stripLeading().length()).contains("\t")) {
+            return "the line is indented with a tab. Indent with spaces";
+        }
+        if (complaint.contains("anchor") || complaint.contains("alias")) {
+            return ANCHOR;
+        }
+        if (complaint.contains("quoted scalar")) {
+            return "a quote is never closed. Close it";
+        }
+        if (complaint.contains("mapping values")) {
+            return "a colon and a space cannot stand here. Check the indentation, or put the value in quotes";
+        }
+        if (complaint.contains("simple key")) {
+            return "a key lacks its colon and space. Add them, or check the indentation";
+        }
+        if (complaint.contains("flow")) {
+            return "a [list] or {map} is malformed. Check its commas and brackets, or put the value in quotes";
+        }
+        if (complaint.contains("document start")) {
+            return SECOND_DOCUMENT;
+        }
+        return "this is not valid YAML. Check the indentation, and put in quotes a value that starts with punctuation";
+    }
+}
