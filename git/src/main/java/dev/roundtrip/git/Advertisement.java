@@ -1,0 +1,142 @@
+package dev.roundtrip.git;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.ObjectId;
+
+/** The refs that a server offers, and what a {@link Ref} means among them. */
+final class Advertisement {
+    /**
+     * @param id what to ask the server for, which may be a tag object
+     * @param commit what that points to
+     */
+    record Tip(ObjectId id, ObjectId commit, String branch) {}
+
+    private static final int NAMES_SHOWN = 10;
+
+    private final Map<String, org.eclipse.jgit.lib.Ref> refs;
+    private final String url;
+
+    Advertisement(Map<String, org.eclipse.jgit.lib.Ref> refs, String url) {
+        this.refs = refs;
+        this.url = url;
+    }
+
+    Optional<Tip> branch(String name) {
+        return tip(Constants.R_HEADS + name, name);
+    }
+
+    /** Throws for a {@link Ref.Commit} that is not the tip of a branch or tag, though the server may have it. */
+    Tip resolve(Ref ref) throws GitException {
+        if (refs.values().stream().allMatch(offered -> offered.getObjectId() == null)) {
+            throw new GitException(url + " is an empty repository. Push a commit to it.");
+        }
+        return switch (ref) {
+            case Ref.DefaultBranch() ->
+                defaultBranch()
+                        .orElseThrow(() -> new GitException(
+                                "The default branch of " + url + " does not exist. Set source.branch. " + branches()));
+            case Ref.Branch(String name) ->
+                branch(name)
+                        .orElseThrow(() -> new GitException(url + " has no branch \"" + name
+                                + "\". Push it, or correct source.branch. " + branches()));
+            case Ref.Tag(String name) ->
+                tag(name)
+                        .orElseThrow(() -> new GitException(
+                                url + " has no tag \"" + name + "\". Push it, or correct source.tag. " + tags()));
+            case Ref.Semver(String range) ->
+                SemverRange.parse(range)
+                        .highest(names(Constants.R_TAGS))
+                        .flatMap(this::tag)
+                        .orElseThrow(() -> new GitException(url + " has no tag in the range \"" + range
+                                + "\". Push one, or widen source.semver; prereleases count only if the range names one. "
+                                + tags()));
+            case Ref.Commit(String hash) ->
+                tipStartingWith(hash)
+                        .orElseThrow(() -> new GitException(url + " has no commit " + hash
+                                + (ObjectId.isId(hash)
+                                        ? ". Push it, or correct source.commit."
+                                        : " on its default branch or under a tag. Give the full hash.")));
+        };
+    }
+
+    Optional<Tip> tipStartingWith(String hash) {
+        String prefix = hash.toLowerCase(Locale.ROOT);
+        return Stream.concat(
+                        names(Constants.R_HEADS).stream().map(this::branch),
+                        names(Constants.R_TAGS).stream().map(this::tag))
+                .flatMap(Optional::stream)
+                .filter(tip -> tip.commit().name().startsWith(prefix))
+                .findFirst();
+    }
+
+    /** Where to search for a commit. Other branches are left out, since any of them may be a state branch. */
+    List<ObjectId> mainLines() {
+        return Stream.concat(
+                        Stream.of(defaultBranch()),
+                        names(Constants.R_TAGS).stream().map(this::tag))
+                .flatMap(Optional::stream)
+                .map(Tip::id)
+                .toList();
+    }
+
+    Optional<Tip> defaultBranch() {
+        org.eclipse.jgit.lib.Ref head = refs.get(Constants.HEAD);
+        if (head == null || head.getObjectId() == null) {
+            return Optional.empty();
+        }
+        String target = head.getLeaf().getName();
+        if (target.startsWith(Constants.R_HEADS)) {
+            return tip(Constants.HEAD, target.substring(Constants.R_HEADS.length()));
+        }
+        // Some servers give only the commit of HEAD.
+        return names(Constants.R_HEADS).stream()
+                .flatMap(name -> branch(name).stream())
+                .filter(tip -> tip.id().equals(head.getObjectId()))
+                .findFirst()
+                .or(() -> tip(Constants.HEAD, ""));
+    }
+
+    private Optional<Tip> tag(String name) {
+        return tip(Constants.R_TAGS + name, "");
+    }
+
+    private Optional<Tip> tip(String name, String branch) {
+        org.eclipse.jgit.lib.Ref ref = refs.get(name);
+        if (ref == null || ref.getObjectId() == null) {
+            return Optional.empty();
+        }
+        ObjectId peeled = ref.getPeeledObjectId();
+        return Optional.of(new Tip(ref.getObjectId(), peeled == null ? ref.getObjectId() : peeled, branch));
+    }
+
+    private List<String> names(String prefix) {
+        return refs.keySet().stream()
+                .filter(name -> name.startsWith(prefix))
+                .map(name -> name.substring(prefix.length()))
+                .sorted()
+                .toList();
+    }
+
+    private String branches() {
+        return some("branches", names(Constants.R_HEADS));
+    }
+
+    private String tags() {
+        return some("tags", names(Constants.R_TAGS).reversed());
+    }
+
+    private static String some(String what, List<String> names) {
+        if (names.isEmpty()) {
+            return "It has no " + what + ".";
+        }
+        int more = names.size() - NAMES_SHOWN;
+        return "Its " + what + ": "
+                + String.join(", ", names.stream().limit(NAMES_SHOWN).toList())
+                + (more > 0 ? " and " + more + " more." : ".");
+    }
+}

@@ -1,0 +1,217 @@
+package dev.roundtrip.git;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.eclipse.jgit.internal.storage.file.FileRepository;
+import org.eclipse.jgit.lib.CommitBuilder;
+import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectInserter;
+import org.eclipse.jgit.lib.Repository;
+import org.eclipse.jgit.revwalk.RevWalk;
+import org.eclipse.jgit.transport.RemoteRefUpdate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The local copy of one branch, for its single writer. It is a cache: when it is found wiped or damaged a call fails,
+ * commits that were not pushed are lost, and {@link #fetchTip} starts afresh.
+ */
+public final class BranchRepository {
+    /** Where the server's branch was last seen. */
+    private static final String REMOTE = "refs/tips/remote";
+    /** The newest commit made here. */
+    private static final String LOCAL = "refs/tips/local";
+
+    private static final int EDITS_WORTH_A_PACK = 32;
+    private static final List<Integer> HISTORY_DEPTHS = List.of(128, 2048, 32768, Constants.INFINITE_DEPTH);
+
+    private final Store store;
+    private final Link link;
+    private final String branch;
+
+    BranchRepository(Store store, Link link, String branch) {
+        this.store = store;
+        this.link = link;
+        this.branch = branch;
+    }
+
+    /** The server's newest commit, fetched without its history; empty if the branch does not exist. */
+    public synchronized Optional<String> fetchTip() throws GitException {
+        return Recovery.fetching(store, link, local -> {
+            Optional<ObjectId> tip = tipOf(link.fetch(local, prefixes(), 1, offered -> {
+                Optional<ObjectId> id = tipOf(offered);
+                return id.isEmpty() || local.getObjectDatabase().has(id.get()) ? List.of() : List.of(id.get());
+            }));
+            Store.setRef(local, REMOTE, tip.orElse(null));
+            return tip.map(ObjectId::name);
+        });
+    }
+
+    /** The files of a commit that was fetched or made here. */
+    public Tree tree(String commitId) {
+        return new CommitTree(store, commitId);
+    }
+
+    /** The {@link Tree.Entry#id} that a file with this content has. */
+    public String blobId(byte[] content) {
+        try (ObjectInserter.Formatter formatter = new ObjectInserter.Formatter()) {
+            return formatter.idFor(Constants.OBJ_BLOB, content).name();
+        }
+    }
+
+    /**
+     * Makes a local commit by applying the edits in order.
+     *
+     * @param parent null for the first commit of the branch
+     * @return its id, or empty if the edits change nothing
+     */
+    public synchronized Optional<String> commit(
+            @Nullable String parent,
+            List<? extends Edit> edits,
+            Author author,
+            Author committer,
+            Instant time,
+            String message)
+            throws GitException {
+        try {
+            FileRepository local = store.healthy();
+            try (RevWalk walk = new RevWalk(local);
+                    ObjectInserter inserter = edits.size() >= EDITS_WORTH_A_PACK
+                            ? local.getObjectDatabase().newPackInserter()
+                            : local.newObjectInserter()) {
+                ObjectId before = parent == null
+                        ? null
+                        : walk.parseCommit(ObjectId.fromString(parent)).getTree();
+                TreeEditor editor = new TreeEditor(walk.getObjectReader(), inserter, before);
+                for (Edit edit : edits) {
+                    editor.apply(edit);
+                }
+                ObjectId after = editor.write();
+                if (after.equals(before == null ? TreeEditor.EMPTY : before)) {
+                    return Optional.empty();
+                }
+                CommitBuilder commit = new CommitBuilder();
+                commit.setTreeId(after);
+                commit.setParentIds(parent == null ? List.of() : List.of(ObjectId.fromString(parent)));
+                commit.setAuthor(author.at(time));
+                commit.setCommitter(committer.at(time));
+                // Servers refuse a commit with a NUL in it.
+                commit.setMessage(message.replace('\0', ' '));
+                ObjectId id = inserter.insert(commit);
+                inserter.flush();
+                Store.setRef(local, LOCAL, id);
+                return Optional.of(id.name());
+            }
+        } catch (IOException e) {
+            throw store.failure(e);
+        }
+    }
+
+    /**
+     * Moves the server's branch forward to a commit, never by force. A branch that was rewound or deleted since it was
+     * last seen is {@link PushResult.Behind} too, so that history which someone removed does not come back.
+     *
+     * @throws GitException if the server is out of reach, or the credentials may not push
+     */
+    public synchronized PushResult push(String commitId) throws GitException {
+        ObjectId id = ObjectId.fromString(commitId);
+        FileRepository local = holding(id);
+        try {
+            org.eclipse.jgit.lib.Ref seen = local.exactRef(REMOTE);
+            RemoteRefUpdate update = new RemoteRefUpdate(
+                    local,
+                    commitId,
+                    id,
+                    Constants.R_HEADS + branch,
+                    false,
+                    null,
+                    seen == null ? null : seen.getObjectId());
+            org.eclipse.jgit.transport.PushResult answer = link.push(local, update);
+            return switch (update.getStatus()) {
+                case OK, UP_TO_DATE -> {
+                    Store.setRef(local, REMOTE, id);
+                    yield new PushResult.Pushed();
+                }
+                case REJECTED_NONFASTFORWARD, REJECTED_REMOTE_CHANGED -> new PushResult.Behind();
+                default -> rejection(local, update, answer);
+            };
+        } catch (IOException e) {
+            Failures failures = new Failures(link.address(), true);
+            throw failures.ofConnection(e).isPresent() || store.isIntact() ? failures.explain(e) : store.failure(e);
+        }
+    }
+
+    /** Servers word a lost race in many ways, so it is told by whether the branch moved during the push. */
+    private PushResult rejection(Repository local, RemoteRefUpdate update, org.eclipse.jgit.transport.PushResult answer)
+            throws IOException {
+        Optional<ObjectId> before = Optional.ofNullable(answer.getAdvertisedRef(update.getRemoteName()))
+                .map(org.eclipse.jgit.lib.Ref::getObjectId);
+        if (!tipOf(link.list(local, prefixes())).equals(before)) {
+            return new PushResult.Behind();
+        }
+        String status = update.getMessage() == null ? "the server gave no reason" : update.getMessage();
+        String words = answer.getMessages();
+        return new PushResult.Refused(link.address().quote(words.isBlank() ? status : status + ": " + words));
+    }
+
+    /**
+     * The newest commits up to {@code tip} that changed a folder or file, fetching as much history as that takes.
+     *
+     * @param path the empty string for the whole branch
+     */
+    public synchronized List<HistoryEntry> history(String tip, String path, int limit) throws GitException {
+        ObjectId id = ObjectId.fromString(tip);
+        FileRepository local = holding(id);
+        try {
+            History history = History.read(local, id, path, limit);
+            for (int depth : HISTORY_DEPTHS) {
+                if (history.cutShort()) {
+                    link.fetch(
+                            local,
+                            prefixes(),
+                            depth,
+                            offered -> tipOf(offered).stream().toList());
+                    history = History.read(local, id, path, limit);
+                }
+            }
+            return List.copyOf(history.entries());
+        } catch (IOException e) {
+            throw new Failures(link.address(), false).explain(e);
+        }
+    }
+
+    /** Frees the space of all but the server's tip and the newest commit made here, with their ancestors. */
+    public synchronized void compact() throws GitException {
+        try {
+            store.compact();
+        } catch (IOException e) {
+            throw store.failure(e);
+        }
+    }
+
+    private FileRepository holding(ObjectId commit) throws GitException {
+        try {
+            FileRepository local = store.healthy();
+            if (!local.getObjectDatabase().has(commit)) {
+                throw new NotFetchedException("commit " + commit.name() + " is missing");
+            }
+            return local;
+        } catch (IOException e) {
+            throw store.failure(e);
+        }
+    }
+
+    private List<String> prefixes() {
+        return List.of(Constants.R_HEADS + branch);
+    }
+
+    private Optional<ObjectId> tipOf(Advertisement offered) {
+        return offered.branch(branch).map(Advertisement.Tip::id);
+    }
+
+    void close() {
+        store.close();
+    }
+}

@@ -1,0 +1,119 @@
+package dev.roundtrip.git;
+
+import java.io.InterruptedIOException;
+import java.net.ConnectException;
+import java.net.HttpRetryException;
+import java.net.NoRouteToHostException;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLException;
+import org.eclipse.jgit.errors.NoRemoteRepositoryException;
+
+/** Turns a failed exchange with a server into its cause and the way out. */
+final class Failures {
+    private static final String ADD_LOGIN = "a Secret with username and password, or bearerToken, as secretRef";
+
+    private final Address address;
+    private final boolean pushing;
+
+    Failures(Address address, boolean pushing) {
+        this.address = address;
+        this.pushing = pushing;
+    }
+
+    /** The cause is left out, since a library's text may quote a header. */
+    GitException explain(Throwable failure) {
+        return new GitException(ofConnection(failure)
+                .orElseGet(() -> "Cannot " + (pushing ? "push to " : "fetch ") + address.display() + ": "
+                        + address.quote(innermost(failure)) + ". If this lasts, check the URL and the server's log."));
+    }
+
+    /** Empty unless the server was out of reach or turned the request away. */
+    Optional<String> ofConnection(Throwable failure) {
+        String url = address.display();
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            String message = switch (cause) {
+                case HttpSession.Rejection answer -> ofStatus(answer.status, answer.elsewhere) + said(answer.words);
+                case HttpRetryException answer -> ofStatus(answer.responseCode(), "");
+                case UnknownHostException _ -> "The host of " + url + " is unknown. Check the URL's spelling, and DNS.";
+                case ConnectException _, NoRouteToHostException _ ->
+                    "The connection to " + url
+                            + " was refused. Check the URL's host and port, and that the server is up.";
+                case InterruptedIOException _, TimeoutException _ ->
+                    url + " did not answer in time. Check that the server is up and that no firewall is in the way.";
+                case SocketException _ ->
+                    "The connection to " + url + " broke. Check the server and any proxy before it.";
+                case SSLException tls -> ofTls(tls);
+                case NoRemoteRepositoryException missing
+                when missing.getCause() == null -> "There is no repository at " + url + ". Check the URL.";
+                default -> "";
+            };
+            if (!message.isEmpty()) {
+                return Optional.of(message);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private String ofStatus(int status, String elsewhere) {
+        String url = address.display();
+        boolean loggedIn = address.credentials().authorization().isPresent();
+        boolean denied = status == 401 || status == 403;
+        if (!elsewhere.isEmpty() && (denied || status == 404)) {
+            return url + " redirects to " + address.quote(elsewhere) + ", which answered HTTP " + status
+                    + ". Credentials do not follow a redirect to another host: use the repository's new URL.";
+        }
+        if (denied && !loggedIn) {
+            return url + " needs credentials" + (pushing ? " to push" : "") + ", and none were given. Name " + ADD_LOGIN
+                    + ".";
+        }
+        if (pushing && (status == 403 || status == 404)) {
+            return "The credentials may not push to " + url + " (HTTP " + status
+                    + "). If they are read-only, give them "
+                    + "write access, or name others in state.secretRef, or set state.enabled to false.";
+        }
+        return switch (status) {
+            case 401 ->
+                url
+                        + " rejected the credentials. Check the Secret's username and password or token, which may have expired"
+                        + (pushing ? " or be read-only." : ".");
+            case 403 -> "The credentials may not read " + url + " (HTTP 403). Give them read access to the repository.";
+            case 404 ->
+                "There is no repository at " + url + " (HTTP 404). Check the URL; if the repository is private, "
+                        + (loggedIn ? "give the credentials access to it." : "name " + ADD_LOGIN + ".");
+            case 200 -> url + " answers, but not as a Git repository. Use the URL that git clone takes.";
+            default ->
+                url + " answered HTTP " + status
+                        + (status >= 500 || status == 429
+                                ? ". The server is down or busy; check it if this lasts."
+                                : ". Check the URL.");
+        };
+    }
+
+    private String said(String words) {
+        return words.isBlank() ? "" : " The server said: " + address.quote(words);
+    }
+
+    private String ofTls(SSLException failure) {
+        String reason = address.quote(innermost(failure));
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof CertificateException) {
+                return "The certificate of " + address.display() + " is not trusted (" + reason
+                        + "). If a private authority "
+                        + "signed it, put that authority's certificate in the Secret's ca.crt; also check its host name and dates.";
+            }
+        }
+        return "TLS with " + address.display() + " failed (" + reason + "). Check that the port serves HTTPS.";
+    }
+
+    private static String innermost(Throwable failure) {
+        Throwable cause = failure;
+        while (cause.getCause() != null) {
+            cause = cause.getCause();
+        }
+        return cause.getMessage() == null ? cause.getClass().getSimpleName() : cause.getMessage();
+    }
+}

@@ -1,0 +1,110 @@
+package dev.roundtrip.git;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.net.URL;
+import java.net.URLConnection;
+import java.net.URLStreamHandler;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLSocketFactory;
+import org.eclipse.jgit.transport.URIish;
+import org.eclipse.jgit.transport.http.HttpConnection;
+import org.eclipse.jgit.transport.http.HttpConnectionFactory;
+import org.eclipse.jgit.transport.http.JDKHttpConnection;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The HTTP requests of one Git operation. It logs in here, request by request, because JGit would send its own
+ * credentials and headers on to wherever a redirect leads.
+ */
+final class HttpSession implements HttpConnectionFactory {
+    /** An answer that is not Git's protocol. */
+    static final class Rejection extends IOException {
+        final int status;
+        /** The server's explanation, if it gave one in plain text. */
+        final String words;
+        /** The other host that answered after a redirect, or the empty string. */
+        final String elsewhere;
+
+        Rejection(int status, String words, String elsewhere) {
+            super("HTTP " + status);
+            this.status = status;
+            this.words = words;
+            this.elsewhere = elsewhere;
+        }
+    }
+
+    private final Address address;
+    private final @Nullable SSLSocketFactory tls;
+
+    HttpSession(Address address, @Nullable SSLSocketFactory tls) {
+        this.address = address;
+        this.tls = tls;
+    }
+
+    @Override
+    public HttpConnection create(URL url) throws IOException {
+        return create(url, null);
+    }
+
+    @Override
+    public HttpConnection create(URL url, @Nullable Proxy proxy) throws IOException {
+        HttpURLConnection request =
+                (HttpURLConnection) (proxy == null ? url.openConnection() : url.openConnection(proxy));
+        if (tls != null && request instanceof HttpsURLConnection secure) {
+            secure.setSSLSocketFactory(tls);
+        }
+        boolean home = isHome(url);
+        if (home) {
+            address.credentials()
+                    .authorization()
+                    .ifPresent(value -> request.setRequestProperty("Authorization", value));
+        }
+        return new JDKHttpConnection(opening(request), null) {
+            @Override
+            public int getResponseCode() throws IOException {
+                int status = request.getResponseCode();
+                String type = String.valueOf(request.getContentType());
+                if (status / 100 == 3 || (status == 200 && type.startsWith("application/x-git-"))) {
+                    return status;
+                }
+                throw new Rejection(
+                        status, type.startsWith("text/plain") ? words(request) : "", home ? "" : url.getAuthority());
+            }
+        };
+    }
+
+    /** The same scheme, host and port, or the step from plain HTTP to HTTPS on the default ports. */
+    private boolean isHome(URL url) {
+        URIish home = address.uri();
+        int homePort = home.getPort() > 0 ? home.getPort() : home.getScheme().equals("https") ? 443 : 80;
+        int port = url.getPort() > 0 ? url.getPort() : url.getDefaultPort();
+        boolean same = url.getProtocol().equals(home.getScheme()) && port == homePort;
+        boolean upgrade = url.getProtocol().equals("https") && homePort == 80 && port == 443;
+        return url.getHost().equalsIgnoreCase(home.getHost()) && (same || upgrade);
+    }
+
+    private static String words(HttpURLConnection request) throws IOException {
+        try (InputStream body = request.getErrorStream()) {
+            return body == null ? "" : new String(body.readNBytes(8192), UTF_8);
+        }
+    }
+
+    /**
+     * JGit's wrapper takes only a URL, and its way to set trust makes a TLS context per request, which defeats
+     * keep-alive. This URL opens a connection that is already set up.
+     */
+    private static URL opening(HttpURLConnection request) throws IOException {
+        return URL.of(URI.create("http://prepared"), new URLStreamHandler() {
+            @Override
+            protected URLConnection openConnection(URL ignored) {
+                return request;
+            }
+        });
+    }
+}

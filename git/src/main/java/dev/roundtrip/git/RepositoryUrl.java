@@ -1,0 +1,73 @@
+package dev.roundtrip.git;
+
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Compares and shows repository URLs. Any text is accepted. */
+public final class RepositoryUrl {
+    private static final Pattern URL = Pattern.compile(
+            "(?<scheme>[A-Za-z][A-Za-z0-9+.-]*)://(?:[^/]*@)?(?<host>\\[[^]/]*]|[^/:]*)(?::(?<port>\\d*))?(?<path>/.*)?");
+    private static final Pattern SCP = Pattern.compile("(?:[^/]*@)?(?<host>\\[[^]/]*]|[^/:@]+):(?!//)(?<path>.*)");
+    private static final Map<String, String> DEFAULT_PORTS =
+            Map.of("http", "80", "https", "443", "ssh", "22", "git+ssh", "22", "git", "9418");
+
+    private RepositoryUrl() {}
+
+    /**
+     * A key that is equal for all spellings of one repository. Only a port that is not its scheme's default is part of
+     * it, and the path keeps its case, since two servers on a host, or two paths on a server, may differ in just that.
+     */
+    public static String identity(String url) {
+        String text = url.strip();
+        if (isLocal(text)) {
+            return "/" + barePath(text.replaceFirst("(?i)^file:", ""));
+        }
+        Matcher full = URL.matcher(text);
+        if (full.matches()) {
+            String port = full.group("port");
+            String defaultPort = DEFAULT_PORTS.get(lowerCase(full.group("scheme")));
+            String path = full.group("path");
+            return lowerCase(full.group("host"))
+                    + (port == null || port.isEmpty() || port.equals(defaultPort) ? "" : ":" + port)
+                    + "/"
+                    + (path == null ? "" : barePath(path));
+        }
+        Matcher scp = SCP.matcher(text);
+        return scp.matches() ? lowerCase(scp.group("host")) + "/" + barePath(scp.group("path")) : display(text);
+    }
+
+    /** The URL without a password, and for HTTP without the user name or query, either of which may be a token. */
+    public static String display(String url) {
+        String text = url.strip().replaceAll("\\p{Cntrl}", "");
+        if (isLocal(text)) {
+            return text;
+        }
+        if (isSsh(text)) {
+            return text.replaceFirst("^([^:/@]+://|(?![^:/@]+://))([^:/@]*):.*@", "$1$2@");
+        }
+        // A password with an unescaped slash reaches past the host, so a colon that starts no port widens the cut.
+        return text.replaceFirst("^([^:/@]+:/+)?(?:[^/@]*:(?!\\d+/)[^@]*@)?(?:[^/]*@)?", "$1")
+                .replaceFirst("\\?.*", "");
+    }
+
+    static boolean isLocal(String url) {
+        return url.startsWith("/") || url.startsWith(".") || lowerCase(url).startsWith("file:");
+    }
+
+    static boolean isSsh(String url) {
+        String text = lowerCase(url);
+        return text.startsWith("ssh://")
+                || text.startsWith("git+ssh://")
+                || (!text.matches("https?:.*") && SCP.matcher(text).matches());
+    }
+
+    private static String barePath(String path) {
+        return path.replaceAll("/+", "/").replaceFirst("^/", "").replaceFirst("/?(\\.git)?/?$", "");
+    }
+
+    private static String lowerCase(String text) {
+        return text.toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,223 @@
+package dev.roundtrip.git;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.text.ParseException;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.stream.Stream;
+import org.eclipse.jgit.api.errors.GitAPIException;
+import org.eclipse.jgit.internal.storage.file.FileRepository;
+import org.eclipse.jgit.internal.storage.file.GC;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.RefUpdate;
+import org.eclipse.jgit.lib.Repository;
+import org.eclipse.jgit.lib.StoredConfig;
+import org.eclipse.jgit.revwalk.ObjectWalk;
+import org.eclipse.jgit.revwalk.RevObject;
+import org.eclipse.jgit.storage.file.FileRepositoryBuilder;
+import org.eclipse.jgit.storage.pack.PackConfig;
+import org.eclipse.jgit.util.FileUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A bare repository in a cache folder, which starts afresh when it is found wiped or damaged. Any thread may {@link
+ * #read}; all else is for one owner at a time.
+ */
+final class Store implements AutoCloseable {
+    interface Reading<T> {
+        T from(Repository repository) throws IOException;
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(Store.class);
+
+    private final Path folder;
+    /** Held for writing while files are removed. */
+    private final ReadWriteLock files = new ReentrantReadWriteLock();
+
+    private volatile @Nullable FileRepository repository;
+    private volatile boolean damaged;
+
+    Store(Path folder) {
+        this.folder = folder;
+    }
+
+    /** The repository, made anew if need be. */
+    FileRepository healthy() throws IOException {
+        FileRepository current = repository;
+        if (current != null && !damaged && isLaidOut()) {
+            return current;
+        }
+        files.writeLock().lock();
+        try {
+            close();
+            FileRepository opened = damaged || !isLaidOut() ? create() : openOrCreate();
+            repository = opened;
+            damaged = false;
+            return opened;
+        } finally {
+            files.writeLock().unlock();
+        }
+    }
+
+    /** Reads objects that should be there, so a failure counts as damage. */
+    <T> T read(Reading<T> reading) throws IOException {
+        files.readLock().lock();
+        try {
+            FileRepository current = repository;
+            if (current == null) {
+                throw new NotFetchedException("Nothing has been fetched yet.");
+            }
+            return reading.from(current);
+        } catch (NotFetchedException e) {
+            throw e;
+        } catch (IOException e) {
+            markDamaged();
+            throw new IOException("The Git cache in " + folder + " is damaged; the next fetch rebuilds it.", e);
+        } finally {
+            files.readLock().unlock();
+        }
+    }
+
+    /** Whether all that the refs reach can be read, and a ref can be written. Costs a read of every object. */
+    boolean isIntact() {
+        try (Repository fresh = open();
+                ObjectWalk walk = new ObjectWalk(fresh)) {
+            fresh.getObjectDatabase().getShallowCommits();
+            for (org.eclipse.jgit.lib.Ref ref : fresh.getRefDatabase().getRefs()) {
+                walk.markStart(walk.parseAny(ref.getObjectId()));
+            }
+            while (walk.next() != null) {
+                // Walking the commits queues their trees.
+            }
+            for (RevObject object = walk.nextObject(); object != null; object = walk.nextObject()) {
+                walk.getObjectReader().open(object).copyTo(OutputStream.nullOutputStream());
+            }
+            try (Stream<Path> all = Files.walk(folder)) {
+                // A process that is killed while it writes leaves its lock behind.
+                return isLaidOut() && all.noneMatch(file -> file.toString().endsWith(".lock"));
+            }
+        } catch (IOException | RuntimeException e) {
+            return false;
+        }
+    }
+
+    void markDamaged() {
+        damaged = true;
+    }
+
+    GitException failure(Exception cause) {
+        markDamaged();
+        return new GitException(
+                "Cannot use the Git cache in " + folder + ": " + cause.getMessage()
+                        + ". It is rebuilt on the next try; check that the data folder is writable and has room.",
+                cause);
+    }
+
+    /** Points a ref at a commit, which keeps it through {@link #compact}; null deletes the ref. */
+    static void setRef(Repository repository, String name, @Nullable ObjectId id) throws IOException {
+        RefUpdate update = repository.updateRef(name);
+        update.disableRefLog();
+        update.setForceUpdate(true);
+        if (id != null) {
+            update.setNewObjectId(id);
+        }
+        RefUpdate.Result result = id == null ? update.delete() : update.update();
+        switch (result) {
+            case NEW, FORCED, FAST_FORWARD, NO_CHANGE -> {}
+            default -> throw new IOException("updating " + name + " gave " + result);
+        }
+    }
+
+    /** Packs what the refs reach and removes all else at once. */
+    void compact() throws IOException {
+        FileRepository current = healthy();
+        files.writeLock().lock();
+        try {
+            PackConfig packing = new PackConfig(current);
+            packing.setBuildBitmaps(false);
+            packing.setThreads(1);
+            GC gc = new GC(current);
+            gc.setPackConfig(packing);
+            // File times are coarse, so the present moment would spare what was written in it.
+            Instant everything = Instant.now().plusSeconds(60);
+            gc.setExpire(everything);
+            gc.setPackExpire(everything);
+            gc.gc().get();
+            forgetAbsentShallows(current);
+        } catch (ParseException | ExecutionException | GitAPIException e) {
+            throw new IOException(e.getMessage(), e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            files.writeLock().unlock();
+        }
+    }
+
+    private static void forgetAbsentShallows(Repository repository) throws IOException {
+        Set<ObjectId> present = new HashSet<>();
+        for (ObjectId id : repository.getObjectDatabase().getShallowCommits()) {
+            if (repository.getObjectDatabase().has(id)) {
+                present.add(id);
+            }
+        }
+        repository.getObjectDatabase().setShallowCommits(present);
+    }
+
+    private boolean isLaidOut() {
+        return Files.exists(folder.resolve("HEAD")) && Files.isDirectory(folder.resolve("objects/pack"));
+    }
+
+    private FileRepository openOrCreate() throws IOException {
+        try {
+            FileRepository opened = open();
+            opened.getRefDatabase().getRefs();
+            opened.getObjectDatabase().getShallowCommits();
+            return opened;
+        } catch (IOException | RuntimeException e) {
+            LOG.warn("Rebuilding the Git cache in {}: {}", folder, e.getMessage());
+            return create();
+        }
+    }
+
+    private FileRepository create() throws IOException {
+        FileUtils.delete(folder.toFile(), FileUtils.RECURSIVE | FileUtils.SKIP_MISSING);
+        Files.createDirectories(folder);
+        FileRepository created = open();
+        created.create(true);
+        // JGit's automatic gc keeps replaced packs for an hour, which multiplies the size of a busy repository.
+        StoredConfig config = created.getConfig();
+        config.setInt("gc", null, "auto", 0);
+        config.setInt("gc", null, "autoPackLimit", 0);
+        config.setBoolean("gc", null, "autoDetach", false);
+        config.save();
+        return created;
+    }
+
+    private FileRepository open() throws IOException {
+        return new FileRepository(
+                new FileRepositoryBuilder().setGitDir(folder.toFile()).setBare().setup());
+    }
+
+    @Override
+    public void close() {
+        files.writeLock().lock();
+        try {
+            FileRepository current = repository;
+            repository = null;
+            if (current != null) {
+                current.close();
+            }
+        } finally {
+            files.writeLock().unlock();
+        }
+    }
+}

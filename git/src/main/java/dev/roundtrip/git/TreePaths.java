@@ -1,0 +1,20 @@
+package dev.roundtrip.git;
+
+/** The rules for paths in a {@link Tree}. */
+final class TreePaths {
+    private TreePaths() {}
+
+    /** Whether every step of the path names a child. */
+    static boolean isPlain(String path) {
+        for (String name : path.split("/", -1)) {
+            if (name.isEmpty() || name.equals(".") || name.equals("..") || name.indexOf('\0') >= 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    static String child(String folder, String name) {
+        return folder.isEmpty() ? name : folder + "/" + name;
+    }
+}
