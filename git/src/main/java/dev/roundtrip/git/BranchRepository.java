@@ -55,7 +55,7 @@ public final class BranchRepository {
     }
 
     /** The {@link Tree.Entry#id} that a file with this content has. */
-    public String blobId(byte[] content) {
+    public static String blobId(byte[] content) {
         try (ObjectInserter.Formatter formatter = new ObjectInserter.Formatter()) {
             return formatter.idFor(Constants.OBJ_BLOB, content).name();
         }
