@@ -1,0 +1,42 @@
+package dev.roundtrip.writeback;
+
+import dev.roundtrip.renderer.manifest.Json;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A redacted {@link Edit}, as a line of a commit message.
+ *
+ * @param path empty for the object as a whole
+ * @param before one line, or empty where there was no value
+ */
+record Change(String object, String path, String before, String after) {
+    private static final int LONGEST_VALUE = 200;
+
+    static String print(JsonNode value) {
+        return value.isMissingNode() ? "" : OneLine.of(Json.print(value), LONGEST_VALUE);
+    }
+
+    boolean isAboutTheSameAs(Change other) {
+        return object.equals(other.object) && path.equals(other.path);
+    }
+
+    Change then(Change later) {
+        return new Change(object, path, before, later.after);
+    }
+
+    /** Values that were cut short may still differ. */
+    boolean endsWhereItBegan() {
+        return before.equals(after) && before.length() < LONGEST_VALUE && (before.isEmpty() || !path.isEmpty());
+    }
+
+    String line(int longestValue) {
+        if (path.isEmpty()) {
+            return object + ": " + (before.isEmpty() ? "created" : after.isEmpty() ? "deleted" : "changed");
+        }
+        return "%s: %s %s -> %s".formatted(object, path, shown(before, longestValue), shown(after, longestValue));
+    }
+
+    private static String shown(String value, int longest) {
+        return value.isEmpty() ? "(none)" : OneLine.of(value, longest);
+    }
+}

@@ -1,0 +1,107 @@
+package dev.roundtrip.writeback;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Paths that never collide and that check out on Windows and macOS. A path depends on its own object alone. */
+final class FileNames {
+    static final String README = "README.md";
+    static final String SYNC = "sync.yaml";
+    static final String DESIRED = "desired/";
+    static final String LIVE = "live/";
+    static final String STATUS = "status/";
+    static final String CHANGES = "changes/";
+    static final String PLAIN = ".yaml";
+    static final String REDACTED = ".redacted";
+
+    private static final int LONGEST = 120;
+    private static final Pattern DEVICE = Pattern.compile("(con|prn|aux|nul|com[0-9]|lpt[0-9])(\\..*)?");
+
+    private FileNames() {}
+
+    static String folder(String cluster, String namespace, String name) {
+        return escape(cluster) + "/" + escape(namespace) + "/" + escape(name);
+    }
+
+    /** An object's path below {@code live/} and its like, without the ending. */
+    static String stem(ObjectKey key) {
+        String kind = key.kind().toLowerCase(Locale.ROOT) + (key.group().isEmpty() ? "" : "." + key.group());
+        String namespace = key.namespace().isEmpty() ? "_cluster" : escape(key.namespace());
+        return namespace + "/" + escape(kind) + "/" + escape(key.name());
+    }
+
+    static String status(ObjectKey key) {
+        return STATUS + stem(key) + (key.isSecret() ? REDACTED : PLAIN);
+    }
+
+    static String changes(ObjectKey key) {
+        return CHANGES + stem(key) + (key.isSecret() ? REDACTED : PLAIN);
+    }
+
+    /** Every path that an object's files can have. */
+    static List<String> all(ObjectKey key) {
+        String stem = stem(key);
+        return List.of(
+                DESIRED + stem + PLAIN,
+                DESIRED + stem + REDACTED,
+                LIVE + stem + PLAIN,
+                LIVE + stem + REDACTED,
+                status(key),
+                changes(key));
+    }
+
+    /** Whether {@code path} is the status file of an object that has a live file among {@code files}. */
+    static boolean isStatusOfLive(String path, Set<String> files) {
+        if (!path.startsWith(STATUS) || !(path.endsWith(PLAIN) || path.endsWith(REDACTED))) {
+            return false;
+        }
+        String live = LIVE + path.substring(STATUS.length(), path.lastIndexOf('.'));
+        return files.contains(live + PLAIN) || files.contains(live + REDACTED);
+    }
+
+    /** Whether this file is about the whole folder and not about one object. */
+    static boolean isSummary(String path) {
+        return path.equals(README) || path.equals(SYNC);
+    }
+
+    /** Percent-encodes all but lower-case letters, digits and harmless punctuation; a long name ends in its hash. */
+    static String escape(String name) {
+        byte[] bytes = name.getBytes(UTF_8);
+        boolean device = DEVICE.matcher(name).matches();
+        StringBuilder escaped = new StringBuilder();
+        for (int i = 0; i < bytes.length; i++) {
+            char c = (char) (bytes[i] & 0xff);
+            boolean plain = (c >= 'a' && c <= 'z')
+                    || (c >= '0' && c <= '9')
+                    || c == '-'
+                    || (c == '_' && i > 0)
+                    || (c == '.' && i > 0 && i < bytes.length - 1);
+            if (plain && !(device && i == 0)) {
+                escaped.append(c);
+            } else {
+                escaped.append('%').append(HexFormat.of().withUpperCase().toHexDigits(bytes[i]));
+            }
+        }
+        if (escaped.isEmpty()) {
+            return "%";
+        }
+        return escaped.length() <= LONGEST ? escaped.toString() : escaped.substring(0, LONGEST - 33) + "~" + hash(name);
+    }
+
+    /** 32 hexadecimal digits. */
+    static String hash(String text) {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)), 0, 16);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every Java runtime has SHA-256", e);
+        }
+    }
+}

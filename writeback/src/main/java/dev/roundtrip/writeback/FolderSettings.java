@@ -1,0 +1,34 @@
+package dev.roundtrip.writeback;
+
+import dev.roundtrip.git.Author;
+import dev.roundtrip.git.Remote;
+import java.util.List;
+
+/**
+ * Where and how one GitSync is recorded.
+ *
+ * @param branch a <code>{cluster}</code> in it is replaced by the cluster's name
+ * @param clusterUid the UID of {@code kube-system}, which tells two clusters of one name apart
+ * @param namespace the GitSync's
+ * @param name the GitSync's
+ */
+public record FolderSettings(
+        Remote remote,
+        String branch,
+        String cluster,
+        String clusterUid,
+        String namespace,
+        String name,
+        Author committer,
+        List<ObjectRule> exclude,
+        Redactor redactor) {
+    public FolderSettings {
+        branch = branch.replace("{cluster}", cluster);
+        exclude = List.copyOf(exclude);
+    }
+
+    /** The folder's path in the branch. */
+    public String folder() {
+        return FileNames.folder(cluster, namespace, name);
+    }
+}

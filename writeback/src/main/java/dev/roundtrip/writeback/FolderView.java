@@ -1,0 +1,88 @@
+package dev.roundtrip.writeback;
+
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/** Turns what a folder is told into files and messages. Nothing that comes out of it is excluded or secret. */
+record FolderView(FolderSettings settings) {
+    boolean shows(ObjectKey key) {
+        return !new Exclusions(settings.exclude()).hides(key);
+    }
+
+    FileChanges files(List<ObjectRecord> objects, List<ObjectKey> gone) {
+        Map<String, Blob> written = new HashMap<>();
+        Set<String> removed = new HashSet<>();
+        gone.stream().filter(this::shows).map(FileNames::all).forEach(removed::addAll);
+        for (ObjectRecord object : objects) {
+            if (shows(object.key())) {
+                FileChanges files = view(object).files(object.changes());
+                written.putAll(files.written());
+                removed.addAll(files.removed());
+            }
+        }
+        return new FileChanges(written, removed);
+    }
+
+    Blob status(ObjectKey key, String health, JsonNode status) {
+        return view(key).status(health, status);
+    }
+
+    Map<String, Blob> pages(Summary summary) {
+        List<SummaryPages.Row> rows = summary.fields().stream()
+                .filter(field -> shows(field.key()))
+                .flatMap(field ->
+                        view(field.key()).field(field.field()).map(f -> new SummaryPages.Row(field.key(), f)).stream())
+                .toList();
+        return Map.of(
+                FileNames.README, new Blob(SummaryPages.readme(settings, summary, rows)),
+                FileNames.SYNC, new Blob(SummaryPages.sync(settings, summary)));
+    }
+
+    Message message(Observation observation) {
+        Map<ObjectKey, ObjectRecord> records = new HashMap<>();
+        observation.objects().forEach(object -> records.put(object.key(), object));
+        Map<ObjectKey, ObjectView> views = new HashMap<>();
+        List<Change> changes = new ArrayList<>();
+        int unlisted = 0;
+        for (Edit edit :
+                observation.edits().stream().filter(edit -> shows(edit.key())).toList()) {
+            if (changes.size() == Message.MOST_LISTED) {
+                unlisted += view(edit.key()).shows(edit) ? 1 : 0;
+                continue;
+            }
+            ObjectRecord object = records.get(edit.key());
+            ObjectView view = views.computeIfAbsent(edit.key(), key -> object == null ? view(key) : view(object));
+            if (view.shows(edit)) {
+                changes.add(view.change(edit));
+            }
+        }
+        String source = source(observation.sourceRevision());
+        String headline = observation.cause() == Cause.DEPLOY ? deploy(source, observation.sourceSubject()) : "";
+        return new Message(observation.cause(), source, headline, changes, unlisted);
+    }
+
+    static String source(String revision) {
+        return OneLine.of(revision, 100).strip();
+    }
+
+    private String deploy(String source, String subject) {
+        String commit = ("Deploy " + source.substring(0, Math.min(source.length(), 12))).strip();
+        return subject.isBlank()
+                ? commit
+                : commit + ": " + OneLine.of(settings.redactor().text(subject).strip(), 200);
+    }
+
+    private ObjectView view(ObjectRecord object) {
+        return new ObjectView(settings, object.key(), object.desired(), object.live());
+    }
+
+    private ObjectView view(ObjectKey key) {
+        return new ObjectView(settings, key, null, null);
+    }
+}

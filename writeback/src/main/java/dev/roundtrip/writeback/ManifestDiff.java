@@ -1,0 +1,57 @@
+package dev.roundtrip.writeback;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.difflib.DiffUtils;
+import com.github.difflib.UnifiedDiffUtils;
+import com.github.difflib.algorithm.myers.MyersDiffWithLinearSpace;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.YamlWriter;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Shows how two versions of an object differ, without its secrets. */
+public final class ManifestDiff {
+    private static final int CONTEXT_LINES = 3;
+
+    private ManifestDiff() {}
+
+    /**
+     * A unified diff from {@code live/<path>} to {@code planned/<path>}, or the empty string if they are the same.
+     *
+     * @param before null if the object would be created
+     * @param after null if it would be deleted
+     * @param desired what Git declares, whose strings are not secret merely by their name
+     */
+    public static String unified(
+            Redactor redactor, @Nullable Manifest before, @Nullable Manifest after, @Nullable Manifest desired) {
+        if (Objects.equals(before, after)) {
+            return "";
+        }
+        String path = FileNames.stem(
+                        Objects.requireNonNull(before == null ? after : before).key())
+                + FileNames.PLAIN;
+        List<String> from = lines(redactor, before, desired);
+        List<String> to = lines(redactor, after, desired);
+        return UnifiedDiffUtils.generateUnifiedDiff(
+                        before == null ? "/dev/null" : "live/" + path,
+                        after == null ? "/dev/null" : "planned/" + path,
+                        from,
+                        DiffUtils.diff(from, to, new MyersDiffWithLinearSpace<>()),
+                        CONTEXT_LINES)
+                .stream()
+                .map(line -> line + "\n")
+                .collect(Collectors.joining());
+    }
+
+    private static List<String> lines(Redactor redactor, @Nullable Manifest manifest, @Nullable Manifest desired) {
+        if (manifest == null) {
+            return List.of();
+        }
+        return new String(YamlWriter.write(redactor.manifest(manifest, desired).tree()), UTF_8)
+                .lines()
+                .toList();
+    }
+}

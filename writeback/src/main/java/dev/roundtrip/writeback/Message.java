@@ -1,0 +1,69 @@
+package dev.roundtrip.writeback;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * What a state commit says. Every part is redacted and fits on one line.
+ *
+ * @param source the source commit, or empty
+ * @param headline the subject, or empty to let the first change speak
+ * @param unlisted how many changes there are beyond those listed
+ */
+record Message(Cause cause, String source, String headline, List<Change> changes, int unlisted) {
+    static final String SYNC_TRAILER = "Roundtrip-Sync";
+    static final String SOURCE_TRAILER = "Roundtrip-Source";
+    static final String CAUSE_TRAILER = "Roundtrip-Cause";
+    static final int MOST_LISTED = 100;
+
+    Message {
+        unlisted += Math.max(0, changes.size() - MOST_LISTED);
+        changes = List.copyOf(changes.subList(0, Math.min(changes.size(), MOST_LISTED)));
+    }
+
+    static Message resync(String source, String headline) {
+        return new Message(Cause.RESYNC, source, headline, List.of(), 0);
+    }
+
+    /** The message of both commits as one: each field goes from its first value to its last. */
+    Message then(Message later) {
+        List<Change> all = new ArrayList<>(changes);
+        for (Change change : later.changes) {
+            IntStream.range(0, all.size())
+                    .filter(i -> all.get(i).isAboutTheSameAs(change))
+                    .findFirst()
+                    .ifPresentOrElse(i -> all.set(i, all.get(i).then(change)), () -> all.add(change));
+        }
+        all.removeIf(Change::endsWhereItBegan);
+        return new Message(cause, source, headline, all, unlisted + later.unlisted);
+    }
+
+    String text(String folder) {
+        StringBuilder text = new StringBuilder(subject(folder)).append("\n\n");
+        if (!changes.isEmpty() && !changes.getFirst().line(Integer.MAX_VALUE).equals(subject(folder))) {
+            changes.forEach(
+                    change -> text.append(change.line(Integer.MAX_VALUE)).append('\n'));
+            text.append(unlisted > 0 ? "and " + unlisted + " more\n\n" : "\n");
+        }
+        text.append(SYNC_TRAILER + ": ").append(folder).append('\n');
+        if (!source.isEmpty()) {
+            text.append(SOURCE_TRAILER + ": ").append(source).append('\n');
+        }
+        return text.append(CAUSE_TRAILER + ": ")
+                .append(cause.word())
+                .append('\n')
+                .toString();
+    }
+
+    private String subject(String folder) {
+        if (!headline.isEmpty()) {
+            return headline;
+        }
+        if (changes.isEmpty()) {
+            return "Update the " + (cause == Cause.STATUS ? "status" : "record") + " of " + folder;
+        }
+        int others = changes.size() - 1 + unlisted;
+        return changes.getFirst().line(60) + (others > 0 ? " (and " + others + " more)" : "");
+    }
+}

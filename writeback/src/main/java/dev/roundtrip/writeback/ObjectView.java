@@ -1,0 +1,124 @@
+package dev.roundtrip.writeback;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.YamlWriter;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What the record shows of one object that is not excluded: all of it less its excluded paths, redacted. */
+final class ObjectView {
+    private static final FieldPath STATUS = FieldPath.of("status");
+
+    private final Exclusions exclusions;
+    private final Redactor redactor;
+    private final ObjectKey key;
+    private final JsonNode desired;
+    private final JsonNode live;
+    private final Declared declared;
+
+    ObjectView(FolderSettings settings, ObjectKey key, @Nullable Manifest desired, @Nullable Manifest live) {
+        this.exclusions = new Exclusions(settings.exclude());
+        this.redactor = settings.redactor();
+        this.key = key;
+        this.desired = desired == null ? Json.ABSENT : desired.tree();
+        this.live = live == null ? Json.ABSENT : live.tree();
+        this.declared = Declared.in(this.desired);
+    }
+
+    FileChanges files(List<FieldRecord> changes) {
+        Map<String, Blob> written = new HashMap<>();
+        manifest(FileNames.DESIRED, desired, Declared.ALL, written);
+        manifest(FileNames.LIVE, live, declared, written);
+        List<JsonNode> entries = changes.stream()
+                .flatMap(field -> field(field).stream())
+                .sorted(Comparator.comparing(ShownField::path))
+                .map(ShownField::entry)
+                .toList();
+        if (!entries.isEmpty()) {
+            written.put(
+                    FileNames.changes(key),
+                    new Blob(YamlWriter.write(Json.array().addAll(entries))));
+        }
+        Set<String> removed = new HashSet<>(FileNames.all(key));
+        if (!live.isMissingNode()) {
+            removed.remove(FileNames.status(key));
+        }
+        return new FileChanges(written, removed);
+    }
+
+    private void manifest(String part, JsonNode tree, Declared declared, Map<String, Blob> written) {
+        if (exclusions.strip(key, FieldPath.ROOT, tree) instanceof ObjectNode object) {
+            Redacted redacted = redactor.manifest(key, object, declared);
+            String ending = redacted.digested() ? FileNames.REDACTED : FileNames.PLAIN;
+            written.put(part + FileNames.stem(key) + ending, new Blob(YamlWriter.write(redacted.tree())));
+        }
+    }
+
+    Blob status(String health, JsonNode status) {
+        ObjectNode file = Json.object().put("health", health);
+        JsonNode quiet = QuietStatus.of(exclusions.strip(key, STATUS, status));
+        if (!quiet.isMissingNode() && !quiet.isNull()) {
+            file.set("status", redactor.value(key, STATUS, quiet, Declared.NONE));
+        }
+        return new Blob(YamlWriter.write(file));
+    }
+
+    /** Empty if all that sets the field apart from Git is excluded. */
+    Optional<ShownField> field(FieldRecord field) {
+        FieldPath path = field.path();
+        JsonNode inGit = strip(path, field.declared());
+        JsonNode inCluster = strip(path, field.live());
+        boolean same = Json.same(inGit, inCluster);
+        if (same && !(inGit.equals(field.declared()) && inCluster.equals(field.live()))) {
+            return Optional.empty();
+        }
+        return Optional.of(new ShownField(
+                redactor.path(key, path, live, desired),
+                field.by(),
+                redactor.value(key, path, inGit, Declared.ALL, desired, live),
+                redactor.value(key, path, inCluster, same ? Declared.ALL : declared, live, desired),
+                field.outcome()));
+    }
+
+    /** Whether anything is left of an edit once the excluded paths are taken out. */
+    boolean shows(Edit edit) {
+        return (edit.path().length() == 0
+                        && edit.before().isMissingNode() != edit.after().isMissingNode())
+                || !Json.same(strip(edit.path(), edit.before()), strip(edit.path(), edit.after()));
+    }
+
+    Change change(Edit edit) {
+        String object = OneLine.of(key.toString(), 400);
+        if (edit.path().length() == 0) {
+            return new Change(
+                    object,
+                    "",
+                    edit.before().isMissingNode() ? "" : "{}",
+                    edit.after().isMissingNode() ? "" : "{}");
+        }
+        return new Change(
+                object,
+                OneLine.of(redactor.path(key, edit.path(), live, desired), 300),
+                print(edit.path(), edit.before()),
+                print(edit.path(), edit.after()));
+    }
+
+    private String print(FieldPath path, JsonNode value) {
+        return Change.print(redactor.value(key, path, strip(path, value), declared, live, desired));
+    }
+
+    private JsonNode strip(FieldPath path, JsonNode value) {
+        return exclusions.strip(key, path, value, live, desired);
+    }
+}

@@ -1,0 +1,50 @@
+package dev.roundtrip.writeback;
+
+import dev.roundtrip.git.Author;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A commit to one folder that is yet to be pushed. It is redacted, and can be made on any tip. */
+record PendingCommit(Scope scope, Author author, Author committer, Instant time, Message message, FileChanges files) {
+    enum Scope {
+        /** Only the files that it names change. */
+        NAMED,
+        /** All other files go, except the status of objects that it names. */
+        WHOLE,
+        /** After the files that it names, the folder's summary is marked as ended. */
+        ENDED
+    }
+
+    PendingCommit with(Message message, FileChanges files) {
+        return new PendingCommit(scope, author, committer, time, message, files);
+    }
+
+    /** About how many bytes it holds. */
+    long weight() {
+        return 1000 + files.written().values().stream().mapToLong(Blob::weight).sum();
+    }
+
+    /** One resync that leaves the folder as all of {@code commits} would. */
+    static PendingCommit collapse(List<PendingCommit> commits) {
+        Map<String, Blob> written = new HashMap<>();
+        Set<String> removed = new HashSet<>();
+        Scope scope = Scope.NAMED;
+        for (PendingCommit commit : commits) {
+            if (commit.scope == Scope.WHOLE) {
+                Set<String> named = commit.files.written().keySet();
+                written.keySet().removeIf(path -> !FileNames.isStatusOfLive(path, named));
+                scope = Scope.WHOLE;
+            }
+            commit.files.applyTo(written);
+            removed.addAll(commit.files.removed());
+        }
+        PendingCommit last = commits.getLast();
+        Message message = Message.resync(last.message.source(), "Catch up on changes that could not be pushed");
+        return new PendingCommit(
+                scope, Observation.ROUNDTRIP, last.committer, last.time, message, new FileChanges(written, removed));
+    }
+}

@@ -1,0 +1,142 @@
+package dev.roundtrip.writeback;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.YamlException;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import dev.roundtrip.renderer.manifest.YamlWriter;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A folder's {@code README.md} and {@code sync.yaml}. */
+final class SummaryPages {
+    private static final int MOST_ROWS = 50;
+    private static final String ENDED =
+            "> **Ended.** This GitSync was deleted and its objects were left in place. Nothing more is recorded.\n\n";
+    private static final Map<String, String> HEADINGS =
+            Map.of("conflict", "Conflicts", "drift", "Drift", "held", "Held fields", "kept", "Kept fields");
+    private static final Pattern MARKUP = Pattern.compile("[`|<>]");
+
+    /** @param field already redacted */
+    record Row(ObjectKey key, ShownField field) {}
+
+    private SummaryPages() {}
+
+    static byte[] sync(FolderSettings settings, Summary summary) {
+        ObjectNode sync = Json.object()
+                .put("clusterUid", settings.clusterUid())
+                .put("mode", summary.mode())
+                .put("revision", summary.revision());
+        sync.putObject("source").put("url", url(settings, summary)).put("path", summary.sourcePath());
+        return YamlWriter.write(sync);
+    }
+
+    /** The cluster that wrote a {@code sync.yaml}, or the empty string if it does not say. */
+    static String clusterUid(byte[] sync) {
+        return Json.text(parse(sync), "clusterUid");
+    }
+
+    static byte[] endedSync(byte[] sync) {
+        return YamlWriter.write((parse(sync) instanceof ObjectNode object ? object : Json.object()).put("ended", true));
+    }
+
+    static byte[] endedReadme(byte[] readme) {
+        String text = new String(readme, UTF_8);
+        return text.startsWith(ENDED) ? readme : (ENDED + text).getBytes(UTF_8);
+    }
+
+    private static JsonNode parse(byte[] sync) {
+        try {
+            return YamlReader.read(FileNames.SYNC, sync);
+        } catch (YamlException _) {
+            return Json.ABSENT;
+        }
+    }
+
+    static byte[] readme(FolderSettings settings, Summary summary, List<Row> rows) {
+        StringBuilder page = new StringBuilder("""
+                # %s on %s
+
+                Roundtrip writes this folder from what the cluster holds. An edit made here changes nothing and is overwritten.
+
+                - **Source:** %s, path %s
+                - **Revision:** %s
+                - **Mode:** %s
+                - **Health:** %s
+                - **Objects:** %d
+
+                """.formatted(
+                        code(settings.namespace() + "/" + settings.name()),
+                        code(settings.cluster()),
+                        code(url(settings, summary)),
+                        code(summary.sourcePath().isEmpty() ? "." : summary.sourcePath()),
+                        code(summary.revision()),
+                        code(summary.mode()),
+                        code(summary.health()),
+                        summary.objects()));
+        if (rows.isEmpty()) {
+            page.append("No field is kept, in conflict or adrift.\n\n");
+        }
+        rows.stream()
+                .collect(Collectors.groupingBy(row -> row.field().outcome(), TreeMap::new, Collectors.toList()))
+                .forEach((outcome, group) -> table(page, HEADINGS.getOrDefault(outcome, code(outcome)), group));
+        return page.append("""
+                        ## Files
+
+                        - `desired/`: what Git rendered
+                        - `live/`: what the cluster holds; `git blame` says who changed each line
+                        - `status/`: each object's health and status
+                        - `changes/`: the fields in which the cluster departs from Git
+                        """).toString().getBytes(UTF_8);
+    }
+
+    private static void table(StringBuilder page, String heading, List<Row> rows) {
+        page.append("## ")
+                .append(heading)
+                .append("\n\n| Object | Field | By | In Git | Live |\n|---|---|---|---|---|\n");
+        rows.stream()
+                .sorted(Comparator.comparing(Row::key)
+                        .thenComparing(row -> row.field().path()))
+                .limit(MOST_ROWS)
+                .forEach(row -> page.append("| [%s](%s) | %s | %s | %s | %s |\n"
+                        .formatted(
+                                code(row.key().toString()),
+                                FileNames.changes(row.key()).replace("%", "%25"),
+                                code(row.field().path()),
+                                code(row.field().by()),
+                                value(row.field().declared()),
+                                value(row.field().live()))));
+        page.append(
+                rows.size() > MOST_ROWS ? "\n" + (rows.size() - MOST_ROWS) + " more are under `changes/`.\n\n" : "\n");
+    }
+
+    private static String value(JsonNode value) {
+        return code(OneLine.of(Change.print(value), 80));
+    }
+
+    /** A code span, with JSON's escapes for what could end it or its table cell, or pass for HTML. */
+    private static String code(String text) {
+        if (text.isBlank()) {
+            return "none";
+        }
+        return "`"
+                + MARKUP.matcher(OneLine.of(text, 300))
+                        .replaceAll(found -> Matcher.quoteReplacement(
+                                "\\u%04x".formatted((int) found.group().charAt(0))))
+                + "`";
+    }
+
+    /** Over HTTP even the user name can be a token. */
+    private static String url(FolderSettings settings, Summary summary) {
+        return settings.redactor().text(summary.sourceUrl().replaceFirst("(?i)^(https?://)[^/]*@", "$1"));
+    }
+}
