@@ -1,0 +1,94 @@
+package dev.roundtrip.controller.cluster;
+
+import dev.roundtrip.renderer.manifest.Json;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+
+/** A refusal by the API server, or the lack of an answer. The message can quote Secret values: redact it. */
+public final class ApiException extends RuntimeException {
+    /** One fault that validation found. {@code field} is in the server's own notation. */
+    public record Cause(String type, String field, String message) {}
+
+    private final int code;
+    private final String reason;
+    private final List<Cause> causes;
+
+    private ApiException(int code, String reason, String message, List<Cause> causes) {
+        super(message);
+        this.code = code;
+        this.reason = reason;
+        this.causes = causes;
+    }
+
+    static ApiException unreachable(String server, Throwable cause) {
+        String why = cause.getMessage() == null ? cause.getClass().getSimpleName() : cause.getMessage();
+        ApiException failure =
+                new ApiException(0, "", "no answer from the API server at " + server + ": " + why, List.of());
+        failure.initCause(cause);
+        return failure;
+    }
+
+    static ApiException of(int code, byte[] body) {
+        try {
+            JsonNode status = Json.parse(body);
+            if (Json.text(status, "kind").equals("Status")) {
+                return of(code, status);
+            }
+        } catch (JacksonException _) {
+            // Unknown paths and unavailable aggregated APIs answer in plain text.
+        }
+        String text = new String(body, StandardCharsets.UTF_8).strip();
+        return new ApiException(code, "", "HTTP " + code + (text.isEmpty() ? "" : ": " + text), List.of());
+    }
+
+    static ApiException of(int code, JsonNode status) {
+        List<Cause> causes = status.path("details")
+                .path("causes")
+                .valueStream()
+                .map(cause ->
+                        new Cause(Json.text(cause, "reason"), Json.text(cause, "field"), Json.text(cause, "message")))
+                .toList();
+        return new ApiException(code, Json.text(status, "reason"), Json.text(status, "message"), causes);
+    }
+
+    /** The HTTP status, or 0 if the server did not answer. */
+    public int code() {
+        return code;
+    }
+
+    /** The reason of the server's Status, or the empty string if it sent none. */
+    public String reason() {
+        return reason;
+    }
+
+    public List<Cause> causes() {
+        return causes;
+    }
+
+    public String text() {
+        return String.valueOf(getMessage());
+    }
+
+    public boolean isNotFound() {
+        return code == 404;
+    }
+
+    public boolean isForbidden() {
+        return code == 403;
+    }
+
+    public boolean isConflict() {
+        return code == 409;
+    }
+
+    public boolean isInvalid() {
+        return code == 422;
+    }
+
+    /** Whether a write certainly did not happen. After a timeout or a server fault it may have. */
+    public boolean isRefusal() {
+        return (code >= 400 && code < 500) || (code == 500 && text().startsWith("failed to create typed patch"));
+    }
+}

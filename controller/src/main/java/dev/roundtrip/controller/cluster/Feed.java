@@ -1,0 +1,264 @@
+package dev.roundtrip.controller.cluster;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import io.fabric8.kubernetes.client.http.WebSocket;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Lists and watches one collection on one thread. Unlike an informer it keeps no store, so an object that nobody
+ * follows costs nothing once it has passed.
+ */
+final class Feed {
+    private static final int WATCH_SECONDS = 300;
+    /** A watch that outlives its own timeout by this much has lost its connection without a word. */
+    private static final Duration GRACE = Duration.ofSeconds(30);
+
+    private static final Duration SHORTEST_WATCH = Duration.ofSeconds(1);
+
+    private record Load(Subscription subscription, Set<ObjectKey> keys, CompletableFuture<Boolean> done) {}
+
+    private sealed interface Signal {}
+
+    private record Wake() implements Signal {}
+
+    private record Message(Stream from, WebSocket socket, String text) implements Signal {}
+
+    private record Ended(Stream from) implements Signal {}
+
+    private final ApiServer api;
+    private final Resource resource;
+    private final String namespace;
+    private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
+    private final Queue<Load> loads = new ConcurrentLinkedQueue<>();
+    private final BlockingQueue<Signal> signals = new LinkedBlockingQueue<>();
+    private final Backoff backoff = new Backoff();
+    private volatile boolean closed;
+
+    /** Where the next watch resumes, or empty if a list must come first. */
+    private String version = "";
+
+    private @Nullable Stream stream;
+    private long dueAt = System.nanoTime() + Duration.ofSeconds(WATCH_SECONDS).toNanos();
+    private boolean failing;
+
+    Feed(ApiServer api, Resource resource, String namespace) {
+        this.api = api;
+        this.resource = resource;
+        this.namespace = namespace;
+    }
+
+    void join(Subscription subscription) {
+        subscriptions.add(subscription);
+    }
+
+    /** Returns whether that was the last subscription, which ends the feed. */
+    boolean leave(Subscription subscription) {
+        subscriptions.remove(subscription);
+        closed = subscriptions.isEmpty();
+        signals.add(new Wake());
+        return closed;
+    }
+
+    CompletableFuture<Boolean> load(Subscription subscription, Set<ObjectKey> keys) {
+        Load load = new Load(subscription, keys, new CompletableFuture<>());
+        loads.add(load);
+        signals.add(new Wake());
+        if (closed) {
+            load.done().cancel(false);
+        }
+        return load.done();
+    }
+
+    void run() {
+        try {
+            while (!closed) {
+                step(signals.poll(dueAt - System.nanoTime(), TimeUnit.NANOSECONDS));
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            closed = true;
+            disconnect();
+            loads.forEach(load -> load.done().cancel(false));
+        }
+    }
+
+    private void step(@Nullable Signal signal) {
+        List<Load> waiting = new ArrayList<>();
+        for (Load load = loads.poll(); load != null; load = loads.poll()) {
+            waiting.add(load);
+        }
+        try {
+            switch (signal) {
+                case Message message when message.from().equals(stream) -> receive(message);
+                case Ended ended when ended.from().equals(stream) -> pause(ended.from());
+                case null -> disconnect();
+                default -> {}
+            }
+            if (signal == null || !waiting.isEmpty()) {
+                serve(waiting);
+            }
+        } catch (RuntimeException e) {
+            ApiException cause = e instanceof ApiException known ? known : ApiException.unreachable("its address", e);
+            waiting.forEach(load -> load.done().completeExceptionally(cause));
+            fail(cause);
+        }
+    }
+
+    private void serve(List<Load> waiting) {
+        if (version.isEmpty()) {
+            version = list(subscriptions.stream()
+                    .map(each -> new Load(each, Set.copyOf(each.keys), new CompletableFuture<>()))
+                    .toList());
+        } else if (!waiting.isEmpty()) {
+            list(waiting);
+        }
+        if (stream == null) {
+            connect();
+        }
+        waiting.forEach(load -> load.done().complete(true));
+    }
+
+    /** Answers any number of loads with one list, which names the object if only one is wanted. */
+    private String list(List<Load> wanted) {
+        List<ObjectKey> keys =
+                wanted.stream().flatMap(load -> load.keys().stream()).limit(2).toList();
+        boolean single = keys.size() == 1 && wanted.stream().noneMatch(load -> load.subscription().wantsAll);
+        String selector = single
+                ? "fieldSelector="
+                        + ApiServer.encode(
+                                "metadata.name=" + keys.getFirst().name().replaceAll("[\\\\,=]", "\\\\$0"))
+                : "";
+        Set<ObjectKey> found = new HashSet<>();
+        String listed = api.list(resource, namespace, selector, object -> {
+            ObjectKey key = ObjectKey.of(object);
+            for (Load load : wanted) {
+                if (load.subscription().wantsAll || load.keys().contains(key)) {
+                    found.add(key);
+                    deliver(load.subscription(), Sighting.of(object));
+                }
+            }
+        });
+        for (Load load : wanted) {
+            load.keys().stream()
+                    .filter(key -> !found.contains(key))
+                    .forEach(key -> deliver(load.subscription(), new Sighting(key, listed, null, true)));
+        }
+        return listed;
+    }
+
+    private void connect() {
+        int seconds = WATCH_SECONDS + ThreadLocalRandom.current().nextInt(WATCH_SECONDS);
+        Stream opened = new Stream();
+        opened.socket = api.watch(
+                resource.path(namespace) + "?watch=true&allowWatchBookmarks=true&timeoutSeconds=" + seconds
+                        + "&resourceVersion=" + ApiServer.encode(version),
+                opened);
+        stream = opened;
+        dueAt = System.nanoTime() + GRACE.plusSeconds(seconds).toNanos();
+        if (failing) {
+            failing = false;
+            subscriptions.forEach(subscription -> subscription.listener.recovered());
+        }
+    }
+
+    private void receive(Message message) {
+        JsonNode event = Json.parse(message.text());
+        String type = Json.text(event, "type");
+        ObjectNode object = (ObjectNode) event.path("object");
+        if (type.equals("ERROR")) {
+            // Whether the version has expired or is ahead of a restored server, only a new list helps.
+            version = "";
+            pause(message.from());
+            return;
+        }
+        backoff.reset();
+        version = Json.text(object, "metadata", "resourceVersion");
+        if (!type.equals("BOOKMARK")) {
+            ObjectKey key = ObjectKey.of(object);
+            for (Subscription subscription : subscriptions) {
+                if (subscription.wantsAll || subscription.keys.contains(key)) {
+                    deliver(subscription, Sighting.of(object, type.equals("DELETED")));
+                }
+            }
+        }
+        message.socket().request();
+    }
+
+    private static void deliver(Subscription subscription, Sighting sighting) {
+        // Keeping the keys lets the list after an expired watch tell which objects went in between.
+        if (subscription.wantsAll && sighting.gone()) {
+            subscription.keys.remove(sighting.key());
+        } else if (subscription.wantsAll) {
+            subscription.keys.add(sighting.key());
+        }
+        subscription.listener.sighted(sighting);
+    }
+
+    private void pause(Stream ended) {
+        disconnect();
+        boolean brief = System.nanoTime() - ended.openedAt < SHORTEST_WATCH.toNanos();
+        dueAt = System.nanoTime() + (brief ? backoff.next().toNanos() : 0);
+    }
+
+    private void fail(ApiException cause) {
+        disconnect();
+        if (cause.code() == 410) {
+            version = "";
+        }
+        failing = true;
+        dueAt = System.nanoTime() + backoff.next().toNanos();
+        subscriptions.forEach(subscription -> subscription.listener.failed(cause));
+    }
+
+    private void disconnect() {
+        if (stream != null && stream.socket != null) {
+            stream.socket.sendClose(1000, "");
+        }
+        stream = null;
+    }
+
+    /** One connection. The next message is requested only when the last has been handled. */
+    private final class Stream implements WebSocket.Listener {
+        private final long openedAt = System.nanoTime();
+        private @Nullable WebSocket socket;
+
+        @Override
+        public void onMessage(WebSocket from, String text) {
+            signals.add(new Message(this, from, text));
+        }
+
+        @Override
+        public void onMessage(WebSocket from, ByteBuffer bytes) {
+            onMessage(from, StandardCharsets.UTF_8.decode(bytes).toString());
+        }
+
+        @Override
+        public void onClose(WebSocket from, int code, String reason) {
+            signals.add(new Ended(this));
+        }
+
+        @Override
+        public void onError(WebSocket from, Throwable error) {
+            signals.add(new Ended(this));
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.roundtrip.controller.cluster;
+
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/** What the server served at one moment. */
+public final class Kinds {
+    private record GroupKind(String group, String kind) {}
+
+    /** Each kind's versions, the preferred one first. */
+    private final Map<GroupKind, List<Resource>> versions = new HashMap<>();
+
+    private final List<Resource> all = new ArrayList<>();
+    private final Set<String> unavailable = new HashSet<>();
+
+    /** Reads aggregated discovery, the one form that answers while an aggregated API is down. */
+    Kinds(List<JsonNode> documents) {
+        for (JsonNode document : documents) {
+            for (JsonNode group : document.path("items")) {
+                group.path("versions").forEach(version -> add(Json.text(group, "metadata", "name"), version));
+            }
+        }
+    }
+
+    private void add(String group, JsonNode version) {
+        String apiVersion = (group.isEmpty() ? "" : group + "/") + Json.text(version, "version");
+        if (Json.text(version, "freshness").equals("Stale")) {
+            unavailable.add(apiVersion);
+        }
+        for (JsonNode served : version.path("resources")) {
+            List<String> aliases = new ArrayList<>(List.of(Json.text(served, "singularResource")));
+            served.path("shortNames").forEach(name -> aliases.add(name.asString()));
+            Resource resource = new Resource(
+                    apiVersion,
+                    Json.text(served, "responseKind", "kind"),
+                    Json.text(served, "resource"),
+                    Json.text(served, "scope").equals("Namespaced"),
+                    aliases);
+            all.add(resource);
+            versions.computeIfAbsent(new GroupKind(group, resource.kind()), _ -> new ArrayList<>())
+                    .add(resource);
+        }
+    }
+
+    /** Every version of every kind: the core group first, and each group's preferred version before its others. */
+    public List<Resource> all() {
+        return List.copyOf(all);
+    }
+
+    /** The kind at {@code apiVersion} if that is served, else at its preferred version. */
+    public Optional<Resource> nearest(String group, String kind, String apiVersion) {
+        List<Resource> served = versions.getOrDefault(new GroupKind(group, kind), List.of());
+        return served.stream()
+                .filter(resource -> resource.apiVersion().equals(apiVersion))
+                .findFirst()
+                .or(() -> served.stream().findFirst());
+    }
+
+    /** Whether an API is registered but does not answer, so that nothing can be said about its objects. */
+    public boolean isUnavailable(String apiVersion) {
+        return unavailable.contains(apiVersion);
+    }
+}

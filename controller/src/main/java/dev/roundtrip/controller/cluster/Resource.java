@@ -1,0 +1,52 @@
+package dev.roundtrip.controller.cluster;
+
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.List;
+
+/**
+ * A kind as one API version serves it.
+ *
+ * @param aliases the singular and short names that kubectl accepts
+ */
+public record Resource(String apiVersion, String kind, String plural, boolean namespaced, List<String> aliases) {
+    public static final Resource SECRETS = new Resource("v1", "Secret", "secrets", true);
+    public static final Resource CONFIG_MAPS = new Resource("v1", "ConfigMap", "configmaps", true);
+    public static final Resource NAMESPACES = new Resource("v1", "Namespace", "namespaces", false);
+    public static final Resource EVENTS = new Resource("v1", "Event", "events", true);
+    public static final Resource GIT_SYNCS = new Resource("roundtrip.dev/v1alpha1", "GitSync", "gitsyncs", true);
+    public static final Resource DEFINITIONS =
+            new Resource("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", false);
+
+    public Resource {
+        aliases = List.copyOf(aliases);
+    }
+
+    public Resource(String apiVersion, String kind, String plural, boolean namespaced) {
+        this(apiVersion, kind, plural, namespaced, List.of());
+    }
+
+    public String group() {
+        return ObjectKey.groupOf(apiVersion);
+    }
+
+    public ObjectKey key(String namespace, String name) {
+        return new ObjectKey(group(), kind, namespaced ? namespace : "", name);
+    }
+
+    /** The collection's path. An empty namespace means all of them. */
+    public String path(String namespace) {
+        return (group().isEmpty() ? "/api/" : "/apis/")
+                + apiVersion
+                + (namespaced && !namespace.isEmpty() ? "/namespaces/" + ApiServer.encode(namespace) : "")
+                + "/"
+                + plural;
+    }
+
+    public String path(String namespace, String name) {
+        return path(namespace) + "/" + ApiServer.encode(name);
+    }
+
+    public String path(ObjectKey key) {
+        return path(key.namespace(), key.name());
+    }
+}

@@ -1,0 +1,44 @@
+package dev.roundtrip.controller.cluster;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * What the server said of one object at one resource version.
+ *
+ * @param object the whole object; if it is gone, its last state where a watch saw that
+ */
+public record Sighting(
+        ObjectKey key, String version, @Nullable Manifest object, boolean gone) {
+    public static Sighting of(ObjectNode object) {
+        return of(object, false);
+    }
+
+    static Sighting of(ObjectNode object, boolean gone) {
+        Manifest manifest = Manifest.of(object);
+        return new Sighting(manifest.key(), Json.text(object, "metadata", "resourceVersion"), manifest, gone);
+    }
+
+    /** The object, unless it is gone. */
+    public @Nullable Manifest live() {
+        return gone ? null : object;
+    }
+
+    /**
+     * Whether this tells anything new to someone who has seen {@code seen}. The API server's versions are numbers that
+     * only grow; an aggregated API's may be anything, and then any other version counts as newer.
+     */
+    public boolean isAfter(String seen) {
+        if (!isNumber(version) || !isNumber(seen)) {
+            return version.isEmpty() || !version.equals(seen);
+        }
+        return version.length() == seen.length() ? version.compareTo(seen) > 0 : version.length() > seen.length();
+    }
+
+    private static boolean isNumber(String text) {
+        return !text.isEmpty() && text.chars().allMatch(c -> c >= '0' && c <= '9');
+    }
+}

@@ -1,0 +1,66 @@
+package dev.roundtrip.controller.cluster;
+
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Collection;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
+
+/** One listener's share of a watch: the objects that it has loaded, and no others. */
+public final class Subscription implements AutoCloseable {
+    final Watches.Listener listener;
+    final Set<ObjectKey> keys = ConcurrentHashMap.newKeySet();
+    volatile boolean wantsAll;
+
+    private final Feed feed;
+    private final Consumer<Subscription> onClose;
+
+    Subscription(Feed feed, Watches.Listener listener, Consumer<Subscription> onClose) {
+        this.feed = feed;
+        this.listener = listener;
+        this.onClose = onClose;
+    }
+
+    /**
+     * Follows these objects from now on. Returns once the listener has had a sighting of each, present or gone.
+     *
+     * @throws ApiException if they cannot be listed or watched
+     */
+    public void load(Collection<ObjectKey> objects) {
+        keys.addAll(objects);
+        await(feed.load(this, Set.copyOf(objects)));
+    }
+
+    /** Like {@link #load}, for every object that there is or will be. */
+    public void loadAll() {
+        wantsAll = true;
+        await(feed.load(this, Set.of()));
+    }
+
+    public void forget(ObjectKey key) {
+        keys.remove(key);
+    }
+
+    public boolean isEmpty() {
+        return !wantsAll && keys.isEmpty();
+    }
+
+    @Override
+    public void close() {
+        onClose.accept(this);
+    }
+
+    private static void await(CompletableFuture<Boolean> loaded) {
+        try {
+            loaded.get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CancellationException();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+        }
+    }
+}
