@@ -240,8 +240,8 @@ spec:
                     minLength: 1
                     type: "string"
                   commit:
-                    description: "The full hash of the commit to deploy."
-                    pattern: "^[0-9a-fA-F]{40}$"
+                    description: "The hash of the commit to deploy."
+                    pattern: "^[0-9a-fA-F]{7,40}$"
                     type: "string"
                   interval:
                     default: "1m"

@@ -3,6 +3,7 @@ package dev.roundtrip.controller.api;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.git.Ref;
 import dev.roundtrip.renderer.manifest.Json;
 import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Default;
@@ -46,7 +47,7 @@ public record Source(
         @JsonPropertyDescription("A version range, like 1.x or >=1.2.0 <2.0.0. The highest tag within it is deployed.")
         String semver,
 
-        @Pattern("^[0-9a-fA-F]{40}$") @JsonPropertyDescription("The full hash of the commit to deploy.")
+        @Pattern("^[0-9a-fA-F]{7,40}$") @JsonPropertyDescription("The hash of the commit to deploy.")
         String commit,
 
         @Size(max = 1024) @JsonPropertyDescription("The folder to render. Default: the root.")
@@ -79,5 +80,18 @@ public record Source(
                 Json.text(source, "path"),
                 Durations.parse(Wire.text(source, "interval", "1m")),
                 Wire.optional(source, "secretRef", SecretRef::read));
+    }
+
+    public Ref ref() {
+        if (!commit.isEmpty()) {
+            return new Ref.Commit(commit);
+        }
+        if (!semver.isEmpty()) {
+            return new Ref.Semver(semver);
+        }
+        if (!tag.isEmpty()) {
+            return new Ref.Tag(tag);
+        }
+        return branch.isEmpty() ? new Ref.DefaultBranch() : new Ref.Branch(branch);
     }
 }
