@@ -1,0 +1,120 @@
+package dev.roundtrip.controller.plan;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Sizes up an object against a manifest that Roundtrip has not applied to it, with no history and no dry run to go by.
+ * Observe mode lives on this; in Apply mode it precedes the first write.
+ */
+final class Adoption {
+    private final Context context;
+    private final ObjectKey key;
+    private final ObjectNode declared;
+    private final ObjectNode content;
+    private final Ownership ownership;
+    private final Ledger ledger;
+
+    private Adoption(ObjectState start, ObjectNode live, Context context) {
+        this.context = context;
+        this.key = start.key();
+        this.declared = Content.of(start.declared().tree());
+        this.content = start.seen().tree();
+        this.ownership = new Ownership(live);
+        this.ledger = new Ledger(start, declared, content, declared);
+    }
+
+    /** @param earlier what was remembered of the same object under another manifest or mode */
+    static ObjectState of(@Nullable ObjectState earlier, Manifest target, ObjectNode live, Context context) {
+        List<Kept> kept = List.of();
+        List<Drift> drift = List.of();
+        if (earlier != null) {
+            Carry carry = new Carry(earlier, target, context);
+            kept = carry.ledger.kept;
+            // What Git declares is judged afresh. Only history can tell that a field was added by hand.
+            drift = earlier.drift().stream()
+                    .filter(each -> each.path().get(carry.next).isMissingNode()
+                            && each.path().get(carry.previous).isMissingNode())
+                    .toList();
+        }
+        ObjectState start = new ObjectState(
+                Json.text(live, "metadata", "uid"), target, Manifest.of(Content.of(live)), kept, drift, false);
+        Adoption adoption = new Adoption(start, live, context);
+        Differ.diff(adoption.declared, adoption.content, Json.ABSENT).forEach(adoption::consider);
+        return start.with(adoption.ledger.kept, adoption.ledger.drift);
+    }
+
+    private void consider(Change change) {
+        FieldPath path = change.path();
+        boolean known = ledger.isKept(path)
+                || ledger.drift.stream().anyMatch(drift -> drift.path().covers(path, content));
+        if (known || change.reorder() || path.equals(FieldPath.of("apiVersion"))) {
+            return;
+        }
+        List<Owner> owners = change.isRemoval() ? ownership.authors(change) : ownership.owners(path);
+        Owner owner = owners.stream()
+                .max(Comparator.comparing(each -> context.managers().roleOf(each.manager())))
+                .orElse(Owner.NOBODY);
+        if (change.isAddition() || change.before().isNull()) {
+            undeclared(change, owner, owners);
+        } else if (!Values.satisfies(path, change.before(), change.after())) {
+            differing(change, owner);
+        }
+    }
+
+    private void undeclared(Change change, Owner owner, List<Owner> owners) {
+        FieldPath path = change.path();
+        Managers.Role role = context.managers().roleOf(owner.manager());
+        boolean precious = path.equals(Fields.REPLICAS)
+                || (Fields.isSecretValue(key, path) && role != Managers.Role.SELF)
+                || Fields.isExempt(key, path);
+        boolean replaced = owners.stream()
+                .allMatch(each -> each.isSelf() || context.managers().isDeclarer(each));
+        boolean inGitsValue = ownership
+                .atomicAround(path)
+                .filter(atomic -> !atomic.get(declared).isMissingNode())
+                .isPresent();
+        if (Defaults.isDefault(content, path, change.after())) {
+            return;
+        }
+        if (role == Managers.Role.OPERATOR) {
+            keep(path, owner, Kept.Reason.OPERATOR, Json.ABSENT);
+        } else if (precious || (owners.isEmpty() ? !ownership.isTracked() : !replaced && !inGitsValue)) {
+            keep(path, owner, Kept.Reason.FOUND, Json.ABSENT);
+        }
+    }
+
+    private void differing(Change change, Owner owner) {
+        FieldPath path = change.path();
+        Managers.Role role = context.managers().roleOf(owner.manager());
+        Autoscaler autoscaler = context.autoscalerOf(path);
+        boolean placeholder = Fields.isPlaceholder(declared, path) && !change.isRemoval();
+        if (autoscaler != null && (change.after().asInt(0) > 0 || autoscaler.scalesToZero())) {
+            keep(path, new Owner(autoscaler.name(), false), Kept.Reason.AUTOSCALER, change.before());
+        } else if (Fields.isExempt(key, path) || (placeholder && Fields.isSecretValue(key, path))) {
+            keep(path, owner, Kept.Reason.EXEMPT, change.before());
+        } else if (role == Managers.Role.OPERATOR && placeholder) {
+            keep(path, owner, Kept.Reason.OPERATOR, change.before());
+        } else if (role == Managers.Role.OPERATOR) {
+            // Git never agreed to this value, so the conflict stands until Git comes to say the same.
+            ledger.keep(new Kept(path, owner.manager(), Kept.Reason.OPERATOR, change.after(), true, owner.applies()));
+        } else if (context.policy(key, path, owner.manager(), content) == Rule.Policy.KEEP) {
+            keep(path, owner, Kept.Reason.RULE, change.before());
+        } else if (context.observing() && role != Managers.Role.DEPLOYER && !placeholder) {
+            ledger.add(Drift.toGit(path, owner.manager(), declared));
+        }
+    }
+
+    private void keep(FieldPath path, Owner owner, Kept.Reason reason, JsonNode git) {
+        boolean exempt = path.equals(Fields.FINALIZERS) || (reason == Kept.Reason.FOUND && Fields.isExempt(key, path));
+        boolean applies = owner.applies() && reason == Kept.Reason.OPERATOR;
+        ledger.keep(new Kept(path, owner.manager(), exempt ? Kept.Reason.EXEMPT : reason, git, false, applies));
+    }
+}

@@ -1,0 +1,73 @@
+package dev.roundtrip.controller.plan;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What is remembered once a manifest has been applied. */
+final class Aftermath {
+    private Aftermath() {}
+
+    static Observed.Settled of(ObjectState state, Manifest target, ObjectNode live, Context context) {
+        Carry carry = new Carry(state, target, context);
+        ObjectNode seen = state.seen().tree();
+        boolean held = Hold.isActive(seen, context.now());
+        List<Drift> drift = state.drift().stream()
+                .flatMap(each -> carried(each, carry, seen, held).stream())
+                .toList();
+        ObjectState carried = new ObjectState(state.uid(), target, state.seen(), carry.ledger.kept, drift, true);
+        Observed.Settled settled = new Observer(carried, live, context, true).settle(Json.ABSENT);
+
+        Ledger ledger = new Ledger(settled.state(), carry.next, live, carry.previous);
+        for (Kept lapsed : carry.lapsed) {
+            if (!lapsed.path().get(live).isMissingNode()) {
+                ledger.giveBack(lapsed.path(), lapsed.manager());
+            }
+        }
+        Ownership ownership = new Ownership(live);
+        for (Change change : Differ.diff(Content.of(carry.previous), Content.of(carry.next), Json.ABSENT)) {
+            if (change.isRemoval() && !change.path().get(live).isMissingNode() && !ledger.isKept(change.path())) {
+                settleLeftover(change.path(), ownership, ledger, context);
+            }
+        }
+        if (held && !state.drift().isEmpty() && ledger.drift.isEmpty()) {
+            ledger.giveBack(Hold.PATH, Managers.SELF);
+        }
+        return new Observed.Settled(settled.state().with(ledger.kept, ledger.drift), settled.findings());
+    }
+
+    /** Where Git changed a drifted field, the apply has settled it, unless a hold kept the apply off it. */
+    private static Optional<Drift> carried(Drift drift, Carry carry, JsonNode seen, boolean held) {
+        FieldPath path = drift.path();
+        JsonNode git = path.get(carry.next);
+        if (drift.reorder() || Json.same(path.get(carry.previous), git)) {
+            return Optional.of(drift);
+        }
+        boolean caughtUp = !git.isMissingNode() && Values.satisfies(path, git, path.get(seen));
+        if (caughtUp || carry.ledger.isKept(path)) {
+            return caughtUp ? Optional.empty() : Optional.of(drift);
+        }
+        return held || git.isMissingNode()
+                ? Optional.of(Drift.toGit(path, drift.manager(), carry.next))
+                : Optional.empty();
+    }
+
+    /** A field that left Git outlives the apply if somebody shares it. Only an operator's share is a reason to. */
+    private static void settleLeftover(FieldPath path, Ownership ownership, Ledger ledger, Context context) {
+        List<Owner> others =
+                ownership.owners(path).stream().filter(owner -> !owner.isSelf()).toList();
+        Optional<Owner> operator = others.stream()
+                .filter(owner -> context.managers().roleOf(owner.manager()) == Managers.Role.OPERATOR)
+                .findFirst();
+        if (operator.isPresent() && ownership.atomicAround(path).isEmpty()) {
+            Owner owner = operator.get();
+            ledger.keep(new Kept(path, owner.manager(), Kept.Reason.OPERATOR, Json.ABSENT, false, owner.applies()));
+        } else if (!others.isEmpty() && !path.equals(Fields.FINALIZERS)) {
+            ledger.giveBack(path, others.getFirst().manager());
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.roundtrip.controller.plan;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A field that is not as it should be, until it is undone.
+ *
+ * @param position where a removed list item stood, or -1
+ * @param reorder whether only the order of the list is wrong; {@code expected} then gives the right order
+ */
+public record Drift(FieldPath path, String manager, JsonNode expected, int position, boolean reorder) {
+    Drift(FieldPath path, String manager, JsonNode expected) {
+        this(path, manager, expected, -1, false);
+    }
+
+    /** Gives a field back to Git. */
+    static Drift toGit(FieldPath path, String manager, JsonNode declared) {
+        return new Drift(path, manager, path.get(declared), Trees.position(declared, path), false);
+    }
+
+    void undo(ObjectNode object, JsonNode declared) {
+        if (reorder) {
+            Trees.sortLike(object, path, expected);
+        } else if (expected.isMissingNode()) {
+            Trees.prune(object, path, declared);
+        } else {
+            Trees.insert(object, path, expected, position);
+        }
+    }
+
+    boolean isOver(JsonNode object) {
+        JsonNode value = path.get(object);
+        if (reorder) {
+            return !ListIdentity.reordered(expected, value);
+        }
+        // A number or switch that a custom resource has lost does not read as zero.
+        boolean lost = value.isMissingNode() && !Values.isBlank(expected);
+        return !lost && Values.equivalent(path, expected, value);
+    }
+}

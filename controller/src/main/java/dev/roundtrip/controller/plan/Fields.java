@@ -1,0 +1,66 @@
+package dev.roundtrip.controller.plan;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/** The fields that have rules of their own. */
+final class Fields {
+    static final FieldPath REPLICAS = FieldPath.of("spec", "replicas");
+    static final FieldPath FINALIZERS = FieldPath.of("metadata", "finalizers");
+    static final FieldPath ANNOTATIONS = FieldPath.of("metadata", "annotations");
+
+    private static final Set<String> SWITCH_ANNOTATIONS = Set.of(
+            "autoscaling.keda.sh/paused",
+            "autoscaling.keda.sh/paused-replicas",
+            "autoscaling.keda.sh/paused-scale-in",
+            "autoscaling.keda.sh/paused-scale-out",
+            "crossplane.io/paused",
+            "roundtrip.dev/prune",
+            Hold.ANNOTATION);
+
+    /** Maps whose keys have nothing to do with each other. */
+    private static final Set<String> BAGS = Set.of("metadata", "labels", "annotations", "data", "binaryData");
+
+    private Fields() {}
+
+    /** Whether people are meant to set this field on the live object, so that it is never undone. */
+    static boolean isExempt(ObjectKey key, FieldPath path) {
+        return path.equals(FINALIZERS)
+                || path.lastField().equals("kubectl.kubernetes.io/restartedAt")
+                || path.equals(FieldPath.of("spec", "paused"))
+                || (ANNOTATIONS.covers(path) && SWITCH_ANNOTATIONS.contains(path.lastField()))
+                || (key.is("roundtrip.dev", "GitSync") && path.equals(FieldPath.of("spec", "suspend")))
+                || (key.is("argoproj.io", "Rollout") && path.equals(FieldPath.of("spec", "restartAt")));
+    }
+
+    /** Whether Git only holds this place open for somebody else's value. */
+    static boolean isPlaceholder(JsonNode declared, FieldPath path) {
+        JsonNode value = path.get(declared);
+        return path.lastField().equals("caBundle")
+                || (declared.has("aggregationRule") && FieldPath.of("rules").covers(path))
+                || (!value.isMissingNode() && Values.isBlank(value));
+    }
+
+    static boolean isSecretValue(ObjectKey key, FieldPath path) {
+        return key.isSecret() && path.length() == 2 && path.parent().lastField().equals("data");
+    }
+
+    /** Whether this collection's leaving Git says nothing about what others put in it. */
+    static boolean isBag(FieldPath path, JsonNode value) {
+        return value.isArray() || BAGS.contains(path.lastField()) || path.length() == 1;
+    }
+
+    /** Whether a value belongs to one incarnation of an object, and would harm the next. */
+    static boolean isTiedToInstance(JsonNode object, FieldPath path) {
+        ObjectKey key = ObjectKey.of(object);
+        return path.equals(FINALIZERS)
+                || path.equals(Hold.PATH)
+                || FieldPath.of("metadata", "ownerReferences").covers(path)
+                || key.is("", "PersistentVolumeClaim")
+                || key.is("", "PersistentVolume")
+                || (key.isSecret() && Json.text(object, "type").equals("kubernetes.io/service-account-token"));
+    }
+}

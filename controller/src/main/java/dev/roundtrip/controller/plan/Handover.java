@@ -1,0 +1,137 @@
+package dev.roundtrip.controller.plan;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Rewrites managedFields so that later applies do what Git means. An apply removes only what the apply entry alone
+ * owns, so that entry must succeed an adopted object's deployer, and must absorb the update entry that an undo leaves.
+ */
+final class Handover {
+    private record Entry(ObjectNode header, FieldSet fields) {
+        Owner owner() {
+            return Owner.of(header);
+        }
+
+        boolean isMain() {
+            return Json.text(header, "subresource").isEmpty();
+        }
+    }
+
+    private final ObjectState state;
+    private final ObjectNode live;
+    private final Managers managers;
+    private final JsonNode declared;
+    private final Ownership ownership;
+    private final List<Entry> entries = new ArrayList<>();
+
+    Handover(ObjectState state, ObjectNode live, Managers managers) {
+        this.state = state;
+        this.live = live;
+        this.managers = managers;
+        this.declared = state.declared().tree();
+        this.ownership = new Ownership(live);
+        for (JsonNode entry : live.path("metadata").path("managedFields")) {
+            entries.add(new Entry((ObjectNode) entry.deepCopy(), new FieldSet(entry.path("fieldsV1"))));
+        }
+    }
+
+    /** Whether {@link #patch} could have anything to do. It is cheap, and true of few objects. */
+    static boolean isDue(ObjectState state, JsonNode live) {
+        return !state.applied()
+                || live.path("metadata")
+                        .path("managedFields")
+                        .valueStream()
+                        .anyMatch(entry -> isUndo(Owner.of(entry)) && !entry.has("subresource"));
+    }
+
+    private static boolean isUndo(Owner owner) {
+        return owner.isSelf() && !owner.applies();
+    }
+
+    Optional<ArrayNode> patch() {
+        boolean changed = false;
+        for (Entry entry : List.copyOf(entries)) {
+            if (entry.isMain() && isUndo(entry.owner())) {
+                absorbUndo(entry);
+                changed = true;
+            } else if (entry.isMain() && !state.applied()) {
+                changed |= succeed(entry);
+            }
+        }
+        if (!changed) {
+            return Optional.empty();
+        }
+        ArrayNode rewritten = Json.array();
+        entries.stream()
+                .filter(entry -> !entry.fields().isEmpty())
+                .forEach(entry -> rewritten.add(
+                        entry.header().set("fieldsV1", entry.fields().toJson())));
+        if (rewritten.isEmpty()) {
+            // The server ignores an empty list, and takes one empty entry to mean none.
+            rewritten.addObject();
+        }
+        ObjectNode wanted = live.deepCopy();
+        wanted.withObjectProperty("metadata").set("managedFields", rewritten);
+        return Optional.of(JsonPatch.between(live, wanted));
+    }
+
+    private void absorbUndo(Entry undo) {
+        for (Kept kept : state.kept()) {
+            // Without its field, an operator's next unforced apply would conflict with Roundtrip.
+            if (kept.applies()) {
+                FieldPath held = ownership.atomicAround(kept.path()).orElse(kept.path());
+                undo.fields().moveTo(applyEntryOf(kept.manager()), path -> held.covers(path, live));
+            }
+        }
+        undo.fields().moveTo(applyEntryOf(Managers.SELF), path -> isDeclared(path) || isKept(path));
+        entries.remove(undo);
+    }
+
+    private boolean succeed(Entry entry) {
+        Owner owner = entry.owner();
+        boolean declarer = managers.isDeclarer(owner);
+        Managers.Role role = managers.roleOf(owner.manager());
+        if (!declarer && role != Managers.Role.MANUAL && role != Managers.Role.NOBODY) {
+            return false;
+        }
+        return entry.fields()
+                .moveTo(
+                        applyEntryOf(Managers.SELF),
+                        path -> !isKept(path) && (isDeclared(path) || (declarer && !leadsToKept(path))));
+    }
+
+    private boolean isDeclared(FieldPath path) {
+        return !path.get(declared).isMissingNode();
+    }
+
+    private boolean isKept(FieldPath path) {
+        return state.kept().stream().anyMatch(kept -> kept.path().covers(path, live));
+    }
+
+    private boolean leadsToKept(FieldPath path) {
+        return state.kept().stream().anyMatch(kept -> path.covers(kept.path(), live));
+    }
+
+    private FieldSet applyEntryOf(String manager) {
+        Owner wanted = new Owner(manager, true);
+        for (Entry entry : entries) {
+            if (entry.isMain() && entry.owner().equals(wanted)) {
+                return entry.fields();
+            }
+        }
+        ObjectNode header = Json.object()
+                .put("manager", manager)
+                .put("operation", "Apply")
+                .put("apiVersion", Json.text(live, "apiVersion"))
+                .put("fieldsType", "FieldsV1");
+        entries.add(new Entry(header, new FieldSet(Json.ABSENT)));
+        return entries.getLast().fields();
+    }
+}

@@ -1,0 +1,59 @@
+package dev.roundtrip.controller.plan;
+
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * What is remembered of one object.
+ *
+ * @param declared the manifest that the object is held to
+ * @param seen its {@link Content} when last seen
+ * @param drift oldest first
+ * @param applied false until Roundtrip has written {@code declared}, as in Observe mode or before an adoption
+ */
+public record ObjectState(
+        String uid, Manifest declared, Manifest seen, List<Kept> kept, List<Drift> drift, boolean applied) {
+    public ObjectState {
+        kept = kept.stream().sorted(Comparator.comparing(Kept::path)).toList();
+        drift = List.copyOf(drift);
+    }
+
+    public ObjectKey key() {
+        return declared.key();
+    }
+
+    /** What the object would hold with its drift undone. */
+    public ObjectNode expected() {
+        return undone(seen.tree());
+    }
+
+    /** The other deployer that has written to this object, if one has. */
+    public Optional<String> rival() {
+        return kept.stream()
+                .filter(each -> each.reason() == Kept.Reason.RIVAL)
+                .map(Kept::manager)
+                .findFirst();
+    }
+
+    public boolean isHeld(Instant now) {
+        return Hold.isActive(seen.tree(), now);
+    }
+
+    ObjectNode undone(ObjectNode object) {
+        if (!drift.isEmpty()) {
+            JsonNode git = declared.tree();
+            drift.reversed().forEach(each -> each.undo(object, git));
+        }
+        return object;
+    }
+
+    ObjectState with(List<Kept> newKept, List<Drift> newDrift) {
+        return new ObjectState(uid, declared, seen, newKept, newDrift, applied);
+    }
+}

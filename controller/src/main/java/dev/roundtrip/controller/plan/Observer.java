@@ -1,0 +1,104 @@
+package dev.roundtrip.controller.plan;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Brings what is remembered of an object up to one sighting of it. */
+final class Observer {
+    private final ObjectState state;
+    private final ObjectNode declared;
+    private final ObjectNode before;
+    private final ObjectNode after;
+    private final List<Change> changes;
+    private final Judge judge;
+
+    Observer(ObjectState state, ObjectNode live, Context context, boolean ownWrite) {
+        this.state = state;
+        this.declared = state.declared().tree();
+        this.before = state.seen().tree();
+        this.after = Content.of(live);
+        this.changes = Differ.diff(before, after, declared);
+        this.judge = new Judge(state, context, declared, before, live, ownWrite);
+    }
+
+    boolean needsDryRun() {
+        return changes.stream().anyMatch(judge::isDoubtful);
+    }
+
+    boolean needsAutoscaler() {
+        return changes.stream().anyMatch(judge::awaitsAutoscaler);
+    }
+
+    Observed.Settled settle(JsonNode dryRun) {
+        Map<Change, Judge.Verdict> verdicts = new LinkedHashMap<>();
+        changes.forEach(change -> verdicts.put(change, judge.judge(change, dryRun)));
+        Ledger ledger = new Ledger(state, declared, before, after);
+        List<Finding> findings = new ArrayList<>();
+        verdicts.forEach(
+                (change, verdict) -> findings.add(enter(ledger, change, inContext(change, verdict, verdicts))));
+        ledger.drift.removeIf(drift -> drift.isOver(after) && !isBuried(drift, ledger));
+        return new Observed.Settled(
+                new ObjectState(
+                        state.uid(), state.declared(), Manifest.of(after), ledger.kept, ledger.drift, state.applied()),
+                findings);
+    }
+
+    /** Whether a later change hides this drift, which undoing that change would bring back. */
+    private boolean isBuried(Drift drift, Ledger ledger) {
+        return ledger.drift.stream()
+                .anyMatch(other -> !other.reorder()
+                        && other.path().length() < drift.path().length()
+                        && other.path().covers(drift.path(), before, after));
+    }
+
+    /** The defaults of a block that somebody added by hand go with that block, which is invalid with them alone. */
+    private Judge.Verdict inContext(Change change, Judge.Verdict verdict, Map<Change, Judge.Verdict> all) {
+        if (!(verdict instanceof Judge.Accept accept && accept.source() == Finding.Source.SERVER)) {
+            return verdict;
+        }
+        FieldPath top = change.path();
+        while (top.parent().get(before).isMissingNode()) {
+            top = top.parent();
+        }
+        FieldPath block = top;
+        List<Judge.Verdict> beside = all.entrySet().stream()
+                .filter(other -> block.covers(other.getKey().path()) && !(other.getValue() instanceof Judge.Accept))
+                .map(Map.Entry::getValue)
+                .toList();
+        return !beside.isEmpty() && beside.stream().allMatch(Judge.Undo.class::isInstance)
+                ? beside.getFirst()
+                : verdict;
+    }
+
+    private Finding enter(Ledger ledger, Change change, Judge.Verdict verdict) {
+        FieldPath path = change.path();
+        return switch (verdict) {
+            case Judge.Accept(String author, Finding.Source source) -> {
+                ledger.accept(change);
+                if (source != Finding.Source.SELF && !change.reorder()) {
+                    ledger.forget(path);
+                }
+                yield new Finding(change, author, source);
+            }
+            case Judge.Keep(Owner owner, Finding.Source source, Kept.Reason reason) -> {
+                ledger.accept(change);
+                ledger.keep(new Kept(path, owner.manager(), reason, path.get(declared), false, owner.applies()));
+                yield new Finding(change, owner.manager(), source);
+            }
+            case Judge.Undo(String author, Finding.Source source) -> {
+                ledger.add(new Drift(path, author, change.before(), Trees.position(before, path), change.reorder()));
+                yield new Finding(change, author, source);
+            }
+            case Judge.GiveBack _ -> {
+                ledger.giveBack(path, Managers.UNKNOWN);
+                yield new Finding(change, Managers.UNKNOWN, Finding.Source.OPERATOR);
+            }
+        };
+    }
+}

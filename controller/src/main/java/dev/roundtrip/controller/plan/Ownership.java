@@ -1,0 +1,151 @@
+package dev.roundtrip.controller.plan;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.Step;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Reads a live object's managedFields. They say who holds a field, never that it changed. */
+final class Ownership {
+    /** One entry's fields at and below some place. */
+    private record Claim(Owner owner, JsonNode fields) {
+        boolean isMember() {
+            return fields.isEmpty() || fields.has(".");
+        }
+    }
+
+    private final JsonNode live;
+    private final List<Claim> roots;
+
+    Ownership(JsonNode live) {
+        this.live = live;
+        this.roots = live.path("metadata")
+                .path("managedFields")
+                .valueStream()
+                .filter(entry -> !Json.text(entry, "subresource").equals("status"))
+                .sorted(Comparator.comparing((JsonNode entry) -> Json.text(entry, "time"))
+                        .reversed())
+                .map(entry -> new Claim(Owner.of(entry), entry.path("fieldsV1")))
+                .toList();
+    }
+
+    boolean isTracked() {
+        return !roots.isEmpty();
+    }
+
+    /** Who holds a place, or the atomic value around it; the latest writer first. */
+    List<Owner> owners(FieldPath path) {
+        List<Claim> claims = claims(atomicAround(path).orElse(path));
+        List<Claim> members = claims.stream().filter(Claim::isMember).toList();
+        return (members.isEmpty() ? claims : members).stream().map(Claim::owner).toList();
+    }
+
+    /** Who may have made a change. A removal or a new order has no author, except inside an atomic value. */
+    List<Owner> authors(Change change) {
+        FieldPath path = change.path();
+        if (atomicAround(path).isPresent() || isAtomic(claims(path), change.after())) {
+            return owners(path);
+        }
+        if (change.isRemoval() || change.reorder()) {
+            return List.of();
+        }
+        if (change.after().isArray() && !change.after().isEmpty()) {
+            return IntStream.range(0, change.after().size())
+                    .filter(i -> change.before()
+                            .valueStream()
+                            .noneMatch(old -> Json.same(old, change.after().path(i))))
+                    .mapToObj(i -> path.child(new Step.Index(i)))
+                    .flatMap(item -> claims(item).stream().map(Claim::owner))
+                    .toList();
+        }
+        List<Owner> owners = owners(path);
+        // An applied stringData changes data, yet only stringData is recorded as owned.
+        if (owners.stream().allMatch(Owner::isSelf) && Fields.isSecretValue(ObjectKey.of(live), path)) {
+            return Stream.concat(owners.stream(), owners(FieldPath.of("stringData", path.lastField())).stream())
+                    .toList();
+        }
+        return owners;
+    }
+
+    /** The list or map strictly above {@code path} that the server treats as one value. */
+    Optional<FieldPath> atomicAround(FieldPath path) {
+        List<Claim> claims = roots;
+        JsonNode node = live;
+        for (int depth = 1; depth < path.length() && !claims.isEmpty(); depth++) {
+            Step step = path.steps().get(depth - 1);
+            claims = descend(claims, node, step);
+            node = step.from(node);
+            if (isAtomic(claims, node)) {
+                return Optional.of(path.prefix(depth));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Whether the server names a list item by this field, so that an apply cannot leave it out. */
+    boolean isItemKey(FieldPath path) {
+        if (path.length() < 3 || path.lastField().isEmpty()) {
+            return false;
+        }
+        return claims(path.parent().parent()).stream()
+                .flatMap(claim -> claim.fields().propertyNames().stream())
+                .anyMatch(key ->
+                        key.startsWith("k:") && Json.parse(key.substring(2)).has(path.lastField()));
+    }
+
+    private static boolean isAtomic(List<Claim> claims, JsonNode value) {
+        return !claims.isEmpty()
+                && claims.stream().allMatch(claim -> claim.fields().isEmpty())
+                && (value.isArray() || (value.isObject() && !value.isEmpty()));
+    }
+
+    private List<Claim> claims(FieldPath path) {
+        List<Claim> claims = roots;
+        JsonNode node = live;
+        for (Step step : path.steps()) {
+            claims = descend(claims, node, step);
+            node = step.from(node);
+        }
+        return claims;
+    }
+
+    private static List<Claim> descend(List<Claim> claims, JsonNode parent, Step step) {
+        JsonNode child = step.from(parent);
+        List<Claim> below = new ArrayList<>();
+        for (Claim claim : claims) {
+            JsonNode fields = step instanceof Step.Field field
+                    ? claim.fields().path("f:" + field.name())
+                    : itemFields(claim.fields(), child);
+            if (!fields.isMissingNode()) {
+                below.add(new Claim(claim.owner(), fields));
+            }
+        }
+        return below;
+    }
+
+    private static JsonNode itemFields(JsonNode listFields, JsonNode item) {
+        for (Map.Entry<String, JsonNode> member : listFields.properties()) {
+            String key = member.getKey();
+            if ((key.startsWith("k:") && itemNamed(key).matches(item))
+                    || (key.startsWith("v:") && Json.same(Json.parse(key.substring(2)), item))) {
+                return member.getValue();
+            }
+        }
+        return Json.ABSENT;
+    }
+
+    /** The item that a {@code k:} key names. */
+    static Step.Item itemNamed(String key) {
+        return new Step.Item(Json.parse(key.substring(2)).properties().stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    }
+}

@@ -1,0 +1,207 @@
+package dev.roundtrip.controller.plan;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Every decision about one object, as pure functions of what Git declares, what the cluster holds, what is remembered
+ * and the rules. The controller, Observe mode and {@code diff} all decide here.
+ */
+public final class Planner {
+    private Planner() {}
+
+    /** First sight of an object that Roundtrip has not written, or a new manifest for one that it only observes. */
+    public static ObjectState adopt(@Nullable ObjectState earlier, Manifest target, ObjectNode live, Context context) {
+        return Review.of(Adoption.of(earlier, target, live, context), context);
+    }
+
+    /** Somebody else's write. It may take more to judge it; {@link #settle} then has the last word. */
+    public static Observed observe(ObjectState state, ObjectNode live, Context context) {
+        Observer observer = new Observer(state, live, context, false);
+        if (observer.needsAutoscaler()) {
+            return new Observed.NeedsAutoscaler(Fields.REPLICAS.get(live).asInt());
+        }
+        if (observer.needsDryRun()) {
+            return new Observed.NeedsDryRun(apply(state, state.declared(), live, context));
+        }
+        return reviewed(observer.settle(Json.ABSENT), context);
+    }
+
+    /** @param dryRun the answer to {@link Observed.NeedsDryRun}, or {@link Json#ABSENT} if there is none */
+    public static Observed.Settled settle(ObjectState state, ObjectNode live, JsonNode dryRun, Context context) {
+        return reviewed(new Observer(state, live, context, false).settle(dryRun), context);
+    }
+
+    /** Takes account of what changed around an object: its rules, its autoscaler or the time. */
+    public static ObjectState review(ObjectState state, Context context) {
+        return Review.of(state, context);
+    }
+
+    /** The body that applies {@code target} to an existing object. */
+    public static ObjectNode apply(ObjectState state, Manifest target, ObjectNode live, Context context) {
+        return ApplyBody.of(state, new Carry(state, target, context), live, context);
+    }
+
+    /** The server's answer to {@link #apply}. */
+    public static Observed.Settled applied(ObjectState state, Manifest target, ObjectNode live, Context context) {
+        return reviewed(Aftermath.of(state, target, live, context), context);
+    }
+
+    /** The body that creates an object, with the kept fields of the one that it replaces. */
+    public static ObjectNode create(@Nullable ObjectState earlier, Manifest target, Context context) {
+        if (earlier == null) {
+            return target.tree();
+        }
+        Carry carry = new Carry(earlier, target, context);
+        ObjectNode body = target.tree();
+        inherited(carry).forEach(kept -> Trees.copy(carry.values, body, kept.path()));
+        return body;
+    }
+
+    /** The server's answer to {@link #create}. */
+    public static ObjectState created(
+            @Nullable ObjectState earlier, Manifest target, ObjectNode live, Context context) {
+        // Fields that others own mean that somebody made the object a moment before the apply landed.
+        boolean raced = live.path("metadata").path("managedFields").size() > 1;
+        List<Kept> kept = earlier != null
+                ? inherited(new Carry(earlier, target, context))
+                : raced ? Adoption.of(null, target, live, context).kept() : List.of();
+        return Review.of(
+                new ObjectState(
+                        Json.text(live, "metadata", "uid"),
+                        target,
+                        Manifest.of(Content.of(live)),
+                        kept,
+                        List.of(),
+                        true),
+                context);
+    }
+
+    /**
+     * Somebody has deleted the object and made another of its name. Against what was remembered of the first, the
+     * second's differences are changes like any other.
+     */
+    public static ObjectState succeed(ObjectState state, ObjectNode live) {
+        return new ObjectState(
+                Json.text(live, "metadata", "uid"), state.declared(), state.seen(), state.kept(), state.drift(), false);
+    }
+
+    /** The object is now read through another API version, in which its fields may have other names. */
+    public static ObjectState rebase(ObjectState state, ObjectNode live) {
+        JsonNode seen = state.seen().tree();
+        Predicate<FieldPath> alike = path -> Json.same(path.get(seen), path.get(live));
+        return new ObjectState(
+                state.uid(),
+                state.declared(),
+                Manifest.of(Content.of(live)),
+                state.kept().stream().filter(kept -> alike.test(kept.path())).toList(),
+                state.drift().stream().filter(drift -> alike.test(drift.path())).toList(),
+                state.applied());
+    }
+
+    /** Whether an apply of {@code target}, whose answer was lost, shows in the object. */
+    public static boolean hasLanded(ObjectState state, Manifest target, ObjectNode live) {
+        JsonNode declared = state.declared().tree();
+        JsonNode next = target.tree();
+        Ownership ownership = new Ownership(live);
+        return Differ.diff(state.seen().tree(), Content.of(live), declared).stream()
+                .filter(change -> ownership.authors(change).stream().allMatch(Owner::isSelf))
+                .anyMatch(change ->
+                        !Json.same(change.path().get(declared), change.path().get(next)));
+    }
+
+    /** Whether anything is to be undone now. */
+    public static boolean wantsUndo(ObjectState state, Context context) {
+        if (state.drift().isEmpty() || context.observing() || state.rival().isPresent()) {
+            return false;
+        }
+        boolean holdEnding =
+                state.drift().stream().anyMatch(drift -> drift.path().equals(Hold.PATH));
+        return holdEnding || !state.isHeld(context.now());
+    }
+
+    /** The JSON patch that undoes all drift. It fails if a value that it touches has moved since {@code live}. */
+    public static ArrayNode undo(ObjectState state, ObjectNode live) {
+        return JsonPatch.between(live, state.undone(live.deepCopy()));
+    }
+
+    /** The server's answer to {@link #undo} or {@link #handover}. */
+    public static Observed.Settled patched(ObjectState state, ObjectNode live, Context context) {
+        return reviewed(new Observer(state, live, context, true).settle(Json.ABSENT), context);
+    }
+
+    /** The JSON patch of managedFields that must precede the next apply, if any must. */
+    public static Optional<ArrayNode> handover(ObjectState state, ObjectNode live, Context context) {
+        return Handover.isDue(state, live) ? new Handover(state, live, context.managers()).patch() : Optional.empty();
+    }
+
+    /**
+     * Lets Git win once. Without a path that is only where Git has a value to win with: what an operator merely added,
+     * such as a cloud resource's identifier, is removed only when it is named.
+     */
+    public static ObjectState reclaim(ObjectState state, @Nullable FieldPath path) {
+        JsonNode declared = state.declared().tree();
+        JsonNode seen = state.seen().tree();
+        Ledger ledger = new Ledger(state, declared, seen);
+        for (Kept kept : state.kept()) {
+            boolean contested = kept.reason() == Kept.Reason.RIVAL
+                    || kept.conflict()
+                    || (!kept.path().get(declared).isMissingNode() && !Fields.isPlaceholder(declared, kept.path()));
+            boolean named = path != null
+                    && (path.covers(kept.path(), seen) || kept.path().covers(path, seen));
+            if ((path == null ? contested : named) && !kept.path().equals(Fields.FINALIZERS)) {
+                ledger.giveBack(kept.path(), kept.manager());
+            }
+        }
+        return state.with(ledger.kept, ledger.drift);
+    }
+
+    /**
+     * Ways to apply {@code target} when the server refuses it only beside the kept fields. Each holds back Git's changes
+     * in a wider circle around them.
+     */
+    public static List<ObjectState> retreats(ObjectState state, Manifest target) {
+        JsonNode seen = state.seen().tree();
+        List<Kept> causes =
+                state.kept().stream().filter(Review::canBeRefusedBeside).toList();
+        List<Change> changes = Differ.diff(state.declared().tree(), target.tree(), Json.ABSENT);
+        Set<ObjectState> retreats = new LinkedHashSet<>();
+        int deepest =
+                causes.stream().mapToInt(kept -> kept.path().length()).max().orElse(0);
+        for (int depth = deepest - 1; depth >= 0; depth--) {
+            Ledger ledger = new Ledger(state, Json.ABSENT, seen);
+            for (Kept cause : causes) {
+                FieldPath circle =
+                        cause.path().prefix(Math.min(depth, cause.path().length()));
+                changes.stream()
+                        .filter(change -> circle.covers(change.path(), seen) && !ledger.isKept(change.path()))
+                        .forEach(change -> ledger.keep(new Kept(
+                                change.path(), cause.manager(), Kept.Reason.REFUSED, change.after(), true, false)));
+            }
+            retreats.add(state.with(ledger.kept, ledger.drift));
+        }
+        retreats.remove(state);
+        return List.copyOf(retreats);
+    }
+
+    private static List<Kept> inherited(Carry carry) {
+        return carry.ledger.kept.stream()
+                .filter(kept ->
+                        kept.reason() != Kept.Reason.RIVAL && !Fields.isTiedToInstance(carry.values, kept.path()))
+                .toList();
+    }
+
+    private static Observed.Settled reviewed(Observed.Settled settled, Context context) {
+        return new Observed.Settled(Review.of(settled.state(), context), settled.findings());
+    }
+}
