@@ -12,6 +12,11 @@
   <artifactId>roundtrip-controller</artifactId>
   <description>The controller, the command line and the distribution.</description>
 
+  <properties>
+    <!-- The environment that deploy/setup.sh installs. Its JDK is in lib/jvm. -->
+    <tools.home>${java.home}/../..</tools.home>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.roundtrip</groupId>
@@ -65,6 +70,39 @@
             </goals>
             <configuration>
               <customResourceClasses>dev.roundtrip.controller.api.GitSyncResource</customResourceClasses>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifest>
+              <mainClass>dev.roundtrip.controller.cli.Main</mainClass>
+              <addClasspath>true</addClasspath>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
+      <!-- The distribution, target/roundtrip/. -->
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/dist/assembly.xml</descriptor>
+              </descriptors>
+              <finalName>roundtrip</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
             </configuration>
           </execution>
         </executions>
