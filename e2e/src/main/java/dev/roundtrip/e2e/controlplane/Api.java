@@ -1,0 +1,142 @@
+package dev.roundtrip.e2e.controlplane;
+
+import dev.roundtrip.renderer.manifest.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
+import java.time.Duration;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * The API server by URL path and as raw JSON, for an administrator. It shares no client code with the controller, so
+ * what it reads is exactly what the server holds.
+ */
+public final class Api implements AutoCloseable {
+    private final URI server;
+    private final String token;
+    private final HttpClient http;
+
+    Api(URI server, Path certificate, String token) {
+        this.server = server;
+        this.token = token;
+        // HTTP/2 would put every watch on one connection, where the JDK's client fails past 100 streams.
+        this.http = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .sslContext(trusting(certificate))
+                .build();
+    }
+
+    /** The object or list, or {@link Json#ABSENT} if there is none. */
+    public JsonNode get(String path) {
+        return exchange(request(path).build(), true);
+    }
+
+    public JsonNode create(String collection, JsonNode object) {
+        return exchange(write("POST", collection, "application/json", object), false);
+    }
+
+    /** A JSON merge patch by the field manager {@code manager}. */
+    public JsonNode patch(String path, String manager, JsonNode patch) {
+        return exchange(
+                write("PATCH", path + "?fieldManager=" + manager, "application/merge-patch+json", patch), false);
+    }
+
+    /** Deletes an object or all of a collection, if there is any. */
+    public void delete(String path) {
+        exchange(request(path).DELETE().build(), true);
+    }
+
+    /** The events of the object {@code name} from this moment on, led by one for its present state. Close it. */
+    public Stream<JsonNode> watch(String collection, String name) {
+        String selected = collection + "?fieldSelector=metadata.name%3D" + name;
+        JsonNode list = get(selected);
+        if (list.isMissingNode()) {
+            throw new IllegalStateException("The server does not serve " + collection);
+        }
+        String path = selected + "&watch=true&resourceVersion=" + Json.text(list, "metadata", "resourceVersion");
+        Stream<JsonNode> present = list.path("items")
+                .valueStream()
+                .map(item -> Json.object().put("type", "ADDED").set("object", item));
+        Stream<String> later =
+                send(request(path).build(), HttpResponse.BodyHandlers.ofLines()).body();
+        return Stream.concat(present, later.map(Json::parse));
+    }
+
+    boolean answers(String path) {
+        try {
+            return send(request(path).build(), HttpResponse.BodyHandlers.discarding())
+                            .statusCode()
+                    == 200;
+        } catch (UncheckedIOException e) {
+            return false;
+        }
+    }
+
+    @Override
+    public void close() {
+        http.shutdownNow();
+    }
+
+    private HttpRequest.Builder request(String path) {
+        return HttpRequest.newBuilder(server.resolve(path))
+                .timeout(Duration.ofMinutes(1))
+                .header("Authorization", "Bearer " + token);
+    }
+
+    private HttpRequest write(String method, String path, String type, JsonNode body) {
+        return request(path)
+                .header("Content-Type", type)
+                .method(method, HttpRequest.BodyPublishers.ofByteArray(Json.bytes(body)))
+                .build();
+    }
+
+    private JsonNode exchange(HttpRequest request, boolean mayBeAbsent) {
+        HttpResponse<String> response = send(request, HttpResponse.BodyHandlers.ofString());
+        if (response.statusCode() == 404 && mayBeAbsent) {
+            return Json.ABSENT;
+        }
+        if (response.statusCode() >= 300) {
+            throw new IllegalStateException(request + ": " + response.statusCode() + " " + response.body());
+        }
+        return Json.parse(response.body());
+    }
+
+    private <T> HttpResponse<T> send(HttpRequest request, HttpResponse.BodyHandler<T> handler) {
+        try {
+            return http.send(request, handler);
+        } catch (IOException e) {
+            throw new UncheckedIOException(request.toString(), e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static SSLContext trusting(Path certificates) {
+        try (var in = Files.newInputStream(certificates)) {
+            KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+            store.load(null, null);
+            for (var certificate : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
+                store.setCertificateEntry("certificate-" + store.size(), certificate);
+            }
+            var trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            trust.init(store);
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(null, trust.getTrustManagers(), null);
+            return context;
+        } catch (IOException | GeneralSecurityException e) {
+            throw new IllegalStateException("Cannot read " + certificates, e);
+        }
+    }
+}

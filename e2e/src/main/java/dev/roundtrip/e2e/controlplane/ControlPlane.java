@@ -1,0 +1,134 @@
+package dev.roundtrip.e2e.controlplane;
+
+import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.process.Daemon;
+import dev.roundtrip.e2e.process.Folders;
+import dev.roundtrip.e2e.process.Ports;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** etcd, kube-apiserver and kube-controller-manager from PATH, on free loopback ports. Pods stay Pending. */
+public final class ControlPlane implements AutoCloseable {
+    private final Deque<Daemon> daemons = new ArrayDeque<>();
+    private final Path folder;
+    private final Access access;
+    private final AuditLog audit;
+    private final Api api;
+
+    private ControlPlane(Path folder) {
+        this.folder = folder;
+        this.access = Access.write(folder, Ports.free());
+        this.audit = new AuditLog(folder.resolve("audit.log"));
+        try {
+            Daemon server = startApiServer(startEtcd());
+            server.awaitReady(() -> Files.exists(access.certificateKey()));
+            this.api = new Api(access.server(), access.certificate(), access.adminToken());
+            server.awaitReady(() -> api.answers("/readyz"));
+            startControllerManager()
+                    .awaitReady(() -> api.answers("/api/v1/namespaces/default/serviceaccounts/default"));
+        } catch (RuntimeException e) {
+            stop();
+            throw e;
+        }
+    }
+
+    /** Starts a fresh cluster with its data, logs and kubeconfigs in {@code folder}, which is new or empty. */
+    public static ControlPlane start(Path folder) {
+        return new ControlPlane(folder.toAbsolutePath());
+    }
+
+    /** An administrator's kubeconfig. */
+    public Path kubeconfig() {
+        return access.kubeconfig(Access.ADMIN);
+    }
+
+    /** The kubeconfig of a second administrator, the only one whose requests {@link #audit()} holds. */
+    public Path controllerKubeconfig() {
+        return access.kubeconfig(Access.CONTROLLER);
+    }
+
+    public Command kubectl() {
+        return Command.of("kubectl")
+                .env("KUBECONFIG", kubeconfig().toString())
+                .env("KUBECACHEDIR", folder.resolve("kubectl").toString())
+                .env("KUBERC", "off");
+    }
+
+    public Api api() {
+        return api;
+    }
+
+    public AuditLog audit() {
+        return audit;
+    }
+
+    @Override
+    public void close() {
+        api.close();
+        stop();
+    }
+
+    private void stop() {
+        daemons.forEach(Daemon::close);
+    }
+
+    private String startEtcd() {
+        String clients = "http://127.0.0.1:" + Ports.free();
+        String peers = "http://127.0.0.1:" + Ports.free();
+        launch(Command.of(
+                        "etcd",
+                        "--data-dir=" + folder.resolve("etcd"),
+                        "--listen-client-urls=" + clients,
+                        "--advertise-client-urls=" + clients,
+                        "--listen-peer-urls=" + peers,
+                        "--initial-advertise-peer-urls=" + peers,
+                        "--initial-cluster=default=" + peers,
+                        "--unsafe-no-fsync")
+                // etcd 3.4 refuses to start on arm64 without this, and ignores it on x86-64.
+                .env("ETCD_UNSUPPORTED_ARCH", "arm64"));
+        return clients;
+    }
+
+    private Daemon startApiServer(String etcd) {
+        Path policy = Folders.write(folder.resolve("audit-policy.yaml"), AuditLog.policy(Access.CONTROLLER));
+        return launch(Command.of(
+                "kube-apiserver",
+                "--etcd-servers=" + etcd,
+                "--bind-address=127.0.0.1",
+                "--advertise-address=127.0.0.1",
+                "--secure-port=" + access.server().getPort(),
+                "--endpoint-reconciler-type=none",
+                "--service-cluster-ip-range=10.96.0.0/16",
+                "--cert-dir=" + access.certificate().getParent(),
+                "--token-auth-file=" + access.tokens(),
+                "--authorization-mode=RBAC",
+                "--service-account-issuer=" + access.server(),
+                "--service-account-key-file=" + access.signingKey(),
+                "--service-account-signing-key-file=" + access.signingKey(),
+                "--audit-policy-file=" + policy,
+                "--audit-log-path=" + audit.file(),
+                "--audit-log-maxsize=100000"));
+    }
+
+    private Daemon startControllerManager() {
+        return launch(Command.of(
+                "kube-controller-manager",
+                "--kubeconfig=" + kubeconfig(),
+                "--leader-elect=false",
+                "--secure-port=0",
+                "--service-account-private-key-file=" + access.signingKey(),
+                "--root-ca-file=" + access.certificate(),
+                "--flex-volume-plugin-dir=" + folder.resolve("volume-plugins"),
+                "--kube-api-qps=500",
+                "--kube-api-burst=1000",
+                "--horizontal-pod-autoscaler-sync-period=1s"));
+    }
+
+    private Daemon launch(Command command) {
+        Daemon daemon = Daemon.start(command, folder.resolve(command.words().getFirst() + ".log"));
+        daemons.push(daemon);
+        return daemon;
+    }
+}

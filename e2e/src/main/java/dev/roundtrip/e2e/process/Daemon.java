@@ -1,0 +1,82 @@
+package dev.roundtrip.e2e.process;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+
+/** A server process that writes to a log file and ends with this JVM at the latest. */
+public final class Daemon implements AutoCloseable {
+    private static final Set<Daemon> RUNNING = ConcurrentHashMap.newKeySet();
+
+    static {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> RUNNING.forEach(Daemon::close)));
+    }
+
+    private final String name;
+    private final Process process;
+    private final Path log;
+
+    private Daemon(String name, Process process, Path log) {
+        this.name = name;
+        this.process = process;
+        this.log = log;
+    }
+
+    /** Starts the command, adding what it prints to {@code log}. */
+    public static Daemon start(Command command, Path log) {
+        try {
+            Process process = command.builder()
+                    .redirectErrorStream(true)
+                    .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
+                    .start();
+            var daemon = new Daemon(command.words().getFirst(), process, log);
+            RUNNING.add(daemon);
+            return daemon;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Waits until {@code ready} holds. If the process ends first or takes too long, throws with the end of its log. */
+    public void awaitReady(BooleanSupplier ready) {
+        boolean inTime = Poll.until(() -> !process.isAlive() || ready.getAsBoolean());
+        if (!inTime || !process.isAlive()) {
+            close();
+            List<String> lines = log().lines().toList();
+            throw new IllegalStateException("%s %s. The end of %s:\n%s"
+                    .formatted(
+                            name,
+                            inTime ? "exited with " + process.exitValue() : "did not become ready",
+                            log,
+                            String.join("\n", lines.subList(Math.max(0, lines.size() - 30), lines.size()))));
+        }
+    }
+
+    public boolean isAlive() {
+        return process.isAlive();
+    }
+
+    public String log() {
+        try {
+            return new String(Files.readAllBytes(log), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Kills the process and its children with SIGKILL, and waits until it is gone. */
+    @Override
+    public void close() {
+        List<ProcessHandle> children = process.descendants().toList();
+        process.destroyForcibly();
+        children.forEach(ProcessHandle::destroyForcibly);
+        process.onExit().join();
+        RUNNING.remove(this);
+    }
+}
