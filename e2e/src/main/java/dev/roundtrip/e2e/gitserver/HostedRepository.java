@@ -1,0 +1,161 @@
+package dev.roundtrip.e2e.gitserver;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A bare repository on a {@link GitServer}. At first it is empty, its default branch is main, and anyone may push. */
+public final class HostedRepository {
+    /** Names the file in which the post-receive hook lists the refs that a push moved. */
+    static final String PUSH_LOG = "PUSH_LOG";
+
+    private static final String REFUSAL = "refusal";
+
+    private final String url;
+    private final Path path;
+    private final Map<String, Access> byAuthorization = new ConcurrentHashMap<>();
+    private final List<Consumer<PushedRef>> listeners = new CopyOnWriteArrayList<>();
+    private volatile Access anonymous = Access.READ_WRITE;
+    private volatile String newUrl = "";
+
+    final Outage outage = new Outage();
+    final AtomicInteger fetches = new AtomicInteger();
+    final AtomicInteger downloads = new AtomicInteger();
+    final AtomicInteger pushes = new AtomicInteger();
+
+    HostedRepository(String url, Path path) throws IOException {
+        this.url = url;
+        this.path = path;
+        Files.createDirectories(path.resolve("hooks"));
+        Programs.run(path, List.of("git", "init", "--quiet", "--bare", "--template=", "--initial-branch=main"));
+        // Hosting services check objects too. Upkeep in the background would outlive the server.
+        Programs.run(path, List.of("git", "config", "receive.fsckObjects", "true"));
+        Programs.run(path, List.of("git", "config", "receive.autogc", "false"));
+        hook("post-receive", "cat >\"${" + PUSH_LOG + ":-/dev/null}\"");
+    }
+
+    public String url() {
+        return url;
+    }
+
+    /** The bare folder. Using it directly passes by access rules, outages, counters and {@link #afterPush}. */
+    public Path path() {
+        return path;
+    }
+
+    /** What a request without credentials may do. {@link Access#NONE} makes the repository private. */
+    public HostedRepository setPublicAccess(Access access) {
+        anonymous = access;
+        return this;
+    }
+
+    /** Adds a user, or changes the access of one. */
+    public HostedRepository addUser(String name, String password, Access access) {
+        byAuthorization.put(
+                "Basic " + Base64.getEncoder().encodeToString((name + ":" + password).getBytes(UTF_8)), access);
+        return this;
+    }
+
+    /** Adds a token, which is accepted as a bearer token and as the password of any user name. */
+    public HostedRepository addToken(String token, Access access) {
+        byAuthorization.put("Bearer " + token, access);
+        return this;
+    }
+
+    /** As {@link GitServer#setDown}, for this repository alone. */
+    public void setDown(boolean down) {
+        outage.setDown(down);
+    }
+
+    /** As {@link GitServer#setHanging}, for this repository alone. */
+    public void setHanging(boolean hanging) {
+        outage.setHanging(hanging);
+    }
+
+    /** Answers with a redirect, as for a repository that has moved. */
+    public void redirectTo(HostedRepository other) {
+        newUrl = other.url();
+    }
+
+    /** Refuses every push through a pre-receive hook that prints the message. */
+    public void refusePushes(String message) {
+        try {
+            Files.writeString(path.resolve(REFUSAL), message + "\n");
+            hook("pre-receive", "cat >/dev/null\ncat " + REFUSAL + " >&2\nexit 1");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public void acceptPushes() {
+        try {
+            Files.deleteIfExists(path.resolve("hooks/pre-receive"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Calls the listener for each ref that a push moved, once the pusher has its answer. */
+    public void afterPush(Consumer<PushedRef> listener) {
+        listeners.add(listener);
+    }
+
+    /** The upload-pack sessions so far, with those that only listed refs. */
+    public int fetches() {
+        return fetches.get();
+    }
+
+    /** The packs sent so far. */
+    public int downloads() {
+        return downloads.get();
+    }
+
+    /** The pushes received so far, with those that were then refused. */
+    public int pushes() {
+        return pushes.get();
+    }
+
+    /** Empty for credentials that are not known here. */
+    Optional<Access> access(@Nullable String authorization) {
+        if (authorization == null) {
+            return Optional.of(anonymous);
+        }
+        return Optional.ofNullable(byAuthorization.get(authorization))
+                .or(() -> Optional.ofNullable(byAuthorization.get("Bearer " + password(authorization))));
+    }
+
+    private static String password(String authorization) {
+        try {
+            String login = new String(Base64.getDecoder().decode(authorization.replaceFirst("^Basic ", "")), UTF_8);
+            return login.substring(login.indexOf(':') + 1);
+        } catch (IllegalArgumentException e) {
+            return "";
+        }
+    }
+
+    String newUrl() {
+        return newUrl;
+    }
+
+    void announce(PushedRef pushed) {
+        listeners.forEach(listener -> listener.accept(pushed));
+    }
+
+    private void hook(String name, String script) throws IOException {
+        Path file = Files.writeString(path.resolve("hooks").resolve(name), "#!/bin/sh\n" + script + "\n");
+        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwxr-xr-x"));
+    }
+}
