@@ -1,0 +1,136 @@
+package dev.roundtrip.controller.http;
+
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.SocketAddress;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Serves {@code /healthz}, {@code /readyz}, {@code /metrics} and {@code POST /webhook/github} from one event loop. The
+ * suppliers are called on virtual threads, so they may block.
+ */
+public final class HttpEndpoints implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(HttpEndpoints.class);
+    private static final Pattern LISTEN = Pattern.compile("(?:\\[(?<ipv6>[^]]+)]|(?<host>[^:]*)):(?<port>\\d{1,5})");
+    private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
+    private static final Answer OK = new Answer(200, "ok");
+    private static final Executor OFF_LOOP = Thread::startVirtualThread;
+
+    private final Vertx vertx;
+    private final int port;
+
+    private HttpEndpoints(Vertx vertx, int port) {
+        this.vertx = vertx;
+        this.port = port;
+    }
+
+    /**
+     * @param listen {@code host:port}; no host means every interface, and port 0 any free port
+     * @param metrics in Prometheus' text format
+     * @throws IOException if the address is malformed or cannot be bound
+     */
+    public static HttpEndpoints start(
+            String listen, BooleanSupplier ready, Supplier<String> metrics, Supplier<List<WebhookTarget>> targets)
+            throws IOException {
+        SocketAddress address = address(listen);
+        Vertx vertx = Vertx.vertx(new VertxOptions()
+                .setEventLoopPoolSize(1)
+                .setWorkerPoolSize(1)
+                .setInternalBlockingPoolSize(1)
+                .setUseDaemonThread(true)
+                .setFileSystemOptions(
+                        new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false)));
+        Webhook webhook = new Webhook(targets, OFF_LOOP);
+        Uploads uploads = new Uploads();
+        Router router = Router.router(vertx);
+        router.get("/healthz").handler(context -> OK.sendTo(context.response()));
+        router.get("/readyz")
+                .handler(context -> answer(context, () -> ready.getAsBoolean() ? OK : new Answer(503, "not ready")));
+        router.get("/metrics")
+                .handler(context -> answer(context, () -> new Answer(200, PROMETHEUS_TEXT, metrics.get())));
+        router.post("/webhook/github").handler(context -> receive(context, uploads, webhook));
+        try {
+            HttpServer server = vertx.createHttpServer(new HttpServerOptions()
+                            .setHttp2ClearTextEnabled(false)
+                            .setHandle100ContinueAutomatically(true)
+                            .setIdleTimeout(60))
+                    .requestHandler(router)
+                    .listen(address)
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join();
+            return new HttpEndpoints(vertx, server.actualPort());
+        } catch (CompletionException e) {
+            vertx.close().await();
+            Throwable cause = e.getCause() == null ? e : e.getCause();
+            throw new IOException(
+                    "Cannot listen on " + listen + ": " + cause.getMessage()
+                            + ". Choose another address with --listen.",
+                    cause);
+        }
+    }
+
+    private static SocketAddress address(String listen) throws IOException {
+        Matcher parts = LISTEN.matcher(listen);
+        if (!parts.matches() || Integer.parseInt(parts.group("port")) > 65535) {
+            throw new IOException("\"" + listen
+                    + "\" is not an address to listen on. Give --listen one such as :8080 or 127.0.0.1:8080.");
+        }
+        String host = parts.group("ipv6") == null ? parts.group("host") : parts.group("ipv6");
+        return SocketAddress.inetSocketAddress(
+                Integer.parseInt(parts.group("port")), host.isEmpty() ? "0.0.0.0" : host);
+    }
+
+    private static void receive(RoutingContext context, Uploads uploads, Webhook webhook) {
+        Optional<Signature> signature = Signature.parse(context.request().getHeader("X-Hub-Signature-256"));
+        if (signature.isEmpty()) {
+            Webhook.UNVERIFIED.sendTo(context.response());
+            return;
+        }
+        String event = context.request().getHeader("X-GitHub-Event");
+        uploads.read(context).onSuccess(body -> answer(context, () -> webhook.deliver(event, signature.get(), body)));
+    }
+
+    private static void answer(RoutingContext context, Supplier<Answer> work) {
+        Context loop = context.vertx().getOrCreateContext();
+        String path = context.normalizedPath();
+        OFF_LOOP.execute(() -> {
+            Answer answer = attempt(path, work);
+            loop.runOnContext(_ -> answer.sendTo(context.response()));
+        });
+    }
+
+    private static Answer attempt(String path, Supplier<Answer> work) {
+        try {
+            return work.get();
+        } catch (RuntimeException e) {
+            LOG.error("Cannot answer {}", path, e);
+            return new Answer(500, "Internal error; see the controller's log.");
+        }
+    }
+
+    public int port() {
+        return port;
+    }
+
+    @Override
+    public void close() {
+        vertx.close().await();
+    }
+}

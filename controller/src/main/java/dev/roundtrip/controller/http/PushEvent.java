@@ -1,0 +1,90 @@
+package dev.roundtrip.controller.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.git.RepositoryUrl;
+import java.net.URLDecoder;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.json.JsonFactory;
+
+/**
+ * What matters in the push payload of GitHub or Gitea.
+ *
+ * @param ref its full name, or the empty string if the payload names none
+ * @param repository the {@link RepositoryUrl#identity} of each of its URLs, whose hosts and ports may differ
+ */
+record PushEvent(String ref, Set<String> repository) {
+    /** Not {@code url}, which is the repository's address in the REST API. */
+    private static final Set<String> URL_FIELDS = Set.of("clone_url", "ssh_url", "git_url", "html_url");
+
+    private static final String FORM_FIELD = "payload=";
+    private static final JsonFactory JSON = new JsonFactory();
+
+    /** Empty unless the body is a JSON object, or a form whose {@code payload} field holds one. */
+    static Optional<PushEvent> parse(byte[] body) {
+        try {
+            return read(body).or(() -> fromForm(body));
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static Optional<PushEvent> fromForm(byte[] body) {
+        return Arrays.stream(new String(body, UTF_8).split("&", -1))
+                .filter(field -> field.startsWith(FORM_FIELD))
+                .findFirst()
+                .flatMap(field -> read(URLDecoder.decode(field.substring(FORM_FIELD.length()), UTF_8)
+                        .getBytes(UTF_8)));
+    }
+
+    /** Streams past the list of commits, which is nearly all of a large payload. */
+    private static Optional<PushEvent> read(byte[] json) {
+        try (JsonParser parser = JSON.createParser(ObjectReadContext.empty(), json)) {
+            if (parser.nextToken() != JsonToken.START_OBJECT) {
+                return Optional.empty();
+            }
+            String ref = "";
+            Set<String> repository = Set.of();
+            for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+                JsonToken value = parser.nextToken();
+                if (name.equals("ref") && value == JsonToken.VALUE_STRING) {
+                    ref = parser.getString();
+                } else if (name.equals("repository") && value == JsonToken.START_OBJECT) {
+                    repository = identities(parser);
+                } else {
+                    parser.skipChildren();
+                }
+            }
+            return Optional.of(new PushEvent(ref, repository));
+        } catch (JacksonException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static Set<String> identities(JsonParser parser) {
+        Set<String> identities = new HashSet<>();
+        for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+            if (parser.nextToken() == JsonToken.VALUE_STRING && URL_FIELDS.contains(name)) {
+                identities.add(RepositoryUrl.identity(parser.getString()));
+            }
+            parser.skipChildren();
+        }
+        return identities;
+    }
+
+    /** GitHub and Gitea ignore the case of a repository's name, and a needless fetch does no harm. */
+    boolean isAbout(WebhookTarget target) {
+        return repository.stream().anyMatch(RepositoryUrl.identity(target.url())::equalsIgnoreCase);
+    }
+
+    boolean isWantedBy(WebhookTarget target) {
+        return ref.isEmpty() || target.wantsRef().test(ref);
+    }
+}

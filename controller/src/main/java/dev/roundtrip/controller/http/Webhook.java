@@ -1,0 +1,45 @@
+package dev.roundtrip.controller.http;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Decides who a delivery is for. Its answers show in the sender's delivery log, so they say why nothing happened. */
+final class Webhook {
+    static final Answer UNVERIFIED = new Answer(
+            401,
+            "No GitSync's token verifies X-Hub-Signature-256. Set the webhook's secret to the token in the Secret that spec.webhook.secretRef names.");
+
+    private final Supplier<List<WebhookTarget>> targets;
+    private final Executor fetches;
+
+    Webhook(Supplier<List<WebhookTarget>> targets, Executor fetches) {
+        this.targets = targets;
+        this.fetches = fetches;
+    }
+
+    /** A delivery that names no event counts as a push. Nothing is parsed before it is verified. */
+    Answer deliver(@Nullable String event, Signature signature, byte[] body) {
+        List<WebhookTarget> signers = signature.signers(body, targets.get());
+        if (signers.isEmpty()) {
+            return UNVERIFIED;
+        }
+        if (event != null && !event.equals("push")) {
+            return new Answer(202, event.equals("ping") ? "pong" : "Ignored: only push events cause a fetch.");
+        }
+        Optional<PushEvent> push = PushEvent.parse(body);
+        if (push.isEmpty()) {
+            return new Answer(400, "The body is neither a JSON object nor a form with one in its payload field.");
+        }
+        List<WebhookTarget> users = signers.stream().filter(push.get()::isAbout).toList();
+        if (users.isEmpty()) {
+            return new Answer(202, "Ignored: no GitSync with this token has this repository as its source.url.");
+        }
+        List<WebhookTarget> followers =
+                users.stream().filter(push.get()::isWantedBy).toList();
+        followers.forEach(target -> fetches.execute(target.fetch()));
+        return new Answer(202, followers.isEmpty() ? "Ignored: no GitSync follows this ref." : "Fetching.");
+    }
+}

@@ -1,0 +1,24 @@
+package dev.roundtrip.controller.http;
+
+import dev.roundtrip.git.RepositoryUrl;
+import java.util.function.Predicate;
+
+/**
+ * A source that a webhook can ask to fetch.
+ *
+ * @param url the repository, in any spelling
+ * @param token the shared secret; an empty one verifies nothing
+ * @param wantsRef takes the full name of the ref that was pushed, such as {@code refs/heads/main}
+ * @param fetch runs on a thread of its own
+ */
+@SuppressWarnings("ArrayRecordComponent") // A key is bytes, and targets are never compared.
+public record WebhookTarget(String url, byte[] token, Predicate<String> wantsRef, Runnable fetch) {
+    public WebhookTarget {
+        token = token.clone();
+    }
+
+    @Override
+    public String toString() {
+        return "WebhookTarget[" + RepositoryUrl.display(url) + "]";
+    }
+}
