@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Paths that never collide and that check out on Windows and macOS. A path depends on its own object alone. */
 final class FileNames {
@@ -29,6 +31,11 @@ final class FileNames {
 
     static String folder(String cluster, String namespace, String name) {
         return escape(cluster) + "/" + escape(namespace) + "/" + escape(name);
+    }
+
+    /** The folder that a path of the branch lies in. */
+    static String folderOf(String path) {
+        return Arrays.stream(path.split("/", 4)).limit(3).collect(Collectors.joining("/"));
     }
 
     /** An object's path below {@code live/} and its like, without the ending. */

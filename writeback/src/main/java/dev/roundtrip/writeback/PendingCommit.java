@@ -15,7 +15,7 @@ record PendingCommit(Scope scope, Author author, Author committer, Instant time,
         NAMED,
         /** All other files go, except the status of objects that it names. */
         WHOLE,
-        /** After the files that it names, the folder's summary is marked as ended. */
+        /** The folder's summary, as the branch has it, is marked as ended. */
         ENDED
     }
 

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import dev.roundtrip.renderer.manifest.YamlException;
-import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.manifest.YamlWriter;
 import java.util.Comparator;
 import java.util.List;
@@ -19,6 +17,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** A folder's {@code README.md} and {@code sync.yaml}. */
 final class SummaryPages {
+    static final String CLUSTER_UID = "clusterUid";
+
     private static final int MOST_ROWS = 50;
     private static final String ENDED =
             "> **Ended.** This GitSync was deleted and its objects were left in place. Nothing more is recorded.\n\n";
@@ -33,33 +33,20 @@ final class SummaryPages {
 
     static byte[] sync(FolderSettings settings, Summary summary) {
         ObjectNode sync = Json.object()
-                .put("clusterUid", settings.clusterUid())
+                .put(CLUSTER_UID, settings.clusterUid())
                 .put("mode", summary.mode())
                 .put("revision", summary.revision());
         sync.putObject("source").put("url", url(settings, summary)).put("path", summary.sourcePath());
         return YamlWriter.write(sync);
     }
 
-    /** The cluster that wrote a {@code sync.yaml}, or the empty string if it does not say. */
-    static String clusterUid(byte[] sync) {
-        return Json.text(parse(sync), "clusterUid");
-    }
-
-    static byte[] endedSync(byte[] sync) {
-        return YamlWriter.write((parse(sync) instanceof ObjectNode object ? object : Json.object()).put("ended", true));
+    static byte[] endedSync(ObjectNode sync) {
+        return YamlWriter.write(sync.deepCopy().put("ended", true));
     }
 
     static byte[] endedReadme(byte[] readme) {
         String text = new String(readme, UTF_8);
         return text.startsWith(ENDED) ? readme : (ENDED + text).getBytes(UTF_8);
-    }
-
-    private static JsonNode parse(byte[] sync) {
-        try {
-            return YamlReader.read(FileNames.SYNC, sync);
-        } catch (YamlException _) {
-            return Json.ABSENT;
-        }
     }
 
     static byte[] readme(FolderSettings settings, Summary summary, List<Row> rows) {

@@ -1,0 +1,120 @@
+package dev.roundtrip.writeback;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A folder's commits that are not pushed yet, numbered in order. It outlives a change of settings, so two writers can
+ * meet here: only the one that has {@linkplain #claim claimed} it may seal, settle or collapse.
+ */
+final class Backlog {
+    private final Spool spool;
+    private final Semaphore claim = new Semaphore(1);
+    private final NavigableMap<Long, PendingCommit> commits = new TreeMap<>();
+    private long newest;
+    /** Commits up to this number may be on the server already, so nothing folds into them. */
+    private long sealed;
+
+    private @Nullable Attempt attempt;
+    private boolean unsaved;
+
+    Backlog(Spool spool) {
+        this.spool = spool;
+        Spool.Content saved = spool.load();
+        commits.putAll(saved.commits());
+        attempt = saved.attempt();
+        sealed = attempt == null ? 0 : attempt.last();
+        newest = Math.max(sealed, commits.isEmpty() ? 0 : commits.lastKey());
+    }
+
+    synchronized void add(PendingCommit commit) {
+        if (!Folding.fold(commit, commits.tailMap(sealed, false))) {
+            commits.put(++newest, commit);
+        }
+        unsaved = true;
+    }
+
+    synchronized int size() {
+        return commits.size();
+    }
+
+    synchronized long weight() {
+        return commits.values().stream().mapToLong(PendingCommit::weight).sum();
+    }
+
+    boolean claim() {
+        return claim.tryAcquire();
+    }
+
+    synchronized void release() {
+        sealed = attempt == null ? 0 : attempt.last();
+        claim.release();
+    }
+
+    synchronized List<PendingCommit> seal() {
+        sealed = newest;
+        return List.copyOf(commits.values());
+    }
+
+    synchronized Optional<Attempt> attempt() {
+        return Optional.ofNullable(attempt);
+    }
+
+    /** Notes that the sealed commits are about to be pushed, on disk too if a restart would find any of them there. */
+    void attempting(String base, String head, String tree, String owner) {
+        synchronized (this) {
+            attempt = new Attempt(base, head, tree, sealed);
+            unsaved = true;
+        }
+        if (!spool.isEmpty()) {
+            save(owner);
+        }
+    }
+
+    /** @param done whether the sealed commits are dealt with, or have to be made again */
+    synchronized void settle(boolean done) {
+        if (done) {
+            commits.headMap(sealed, true).clear();
+        }
+        sealed = 0;
+        attempt = null;
+        unsaved = true;
+    }
+
+    synchronized void discard() {
+        sealed = newest;
+        settle(true);
+    }
+
+    /** Gives up the history, but not the state that it leads to. */
+    synchronized void collapse() {
+        List<PendingCommit> all = new ArrayList<>(commits.values());
+        PendingCommit end =
+                !all.isEmpty() && all.getLast().scope() == PendingCommit.Scope.ENDED ? all.removeLast() : null;
+        if (all.size() > 1) {
+            discard();
+            add(PendingCommit.collapse(all));
+            Optional.ofNullable(end).ifPresent(this::add);
+        }
+    }
+
+    /** Brings the copy on disk up to date, without holding up those who add. */
+    void save(String owner) {
+        synchronized (spool) {
+            Spool.Content content;
+            synchronized (this) {
+                if (!unsaved) {
+                    return;
+                }
+                unsaved = false;
+                content = new Spool.Content(new TreeMap<>(commits), attempt);
+            }
+            spool.save(content, owner);
+        }
+    }
+}

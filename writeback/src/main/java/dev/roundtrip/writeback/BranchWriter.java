@@ -1,0 +1,162 @@
+package dev.roundtrip.writeback;
+
+import dev.roundtrip.git.GitException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The one thread that writes a branch with one set of credentials. */
+final class BranchWriter {
+    /** Where a writer reports that a folder, or the writer itself, is done. */
+    interface Registry {
+        void forget(Folder folder);
+
+        /** Whether the writer has no folders and will be given none. */
+        boolean retire(BranchWriter writer);
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(BranchWriter.class);
+    /** Lets changes that belong together share a push. */
+    private static final Duration GATHERING = Duration.ofMillis(5);
+
+    private static final Duration LONGEST_SLEEP = Duration.ofSeconds(1);
+    private static final int MOST_QUEUED_COMMITS = 5000;
+    private static final long MOST_QUEUED_BYTES = 64L << 20;
+
+    private final Publisher publisher;
+    private final String owner;
+    private final Registry registry;
+    private final Set<Folder> folders = ConcurrentHashMap.newKeySet();
+    private final Semaphore wakeUps = new Semaphore(0);
+    private final AtomicBoolean checkAsked = new AtomicBoolean();
+    private final Thread thread = Thread.ofVirtual().name("state-writer").unstarted(this::run);
+    private volatile boolean stopping;
+
+    /** @param owner the remote's fingerprint */
+    BranchWriter(Publisher publisher, String owner, Registry registry) {
+        this.publisher = publisher;
+        this.owner = owner;
+        this.registry = registry;
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    void add(Folder folder) {
+        folders.add(folder);
+        wake();
+    }
+
+    void remove(Folder folder) {
+        folders.remove(folder);
+    }
+
+    boolean isEmpty() {
+        return folders.isEmpty();
+    }
+
+    void wake() {
+        wakeUps.release();
+    }
+
+    void check() {
+        checkAsked.set(true);
+        wake();
+    }
+
+    /** Asks for one last push. */
+    void stop() {
+        stopping = true;
+        wake();
+    }
+
+    /** Waits for the last push, and leaves on disk what it did not take. */
+    void awaitStop(Duration patience) {
+        try {
+            thread.join(patience);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+        for (Folder folder : folders) {
+            folder.backlog().save(owner);
+            giveUp(folder);
+        }
+        thread.interrupt();
+    }
+
+    private void run() {
+        try {
+            boolean last = false;
+            while (!last && !(publisher.isResting() && folders.isEmpty() && registry.retire(this))) {
+                if (wakeUps.tryAcquire(publisher.pause(LONGEST_SLEEP).toNanos(), TimeUnit.NANOSECONDS)) {
+                    Thread.sleep(GATHERING);
+                    wakeUps.drainPermits();
+                }
+                last = stopping;
+                publisher.run(folders, checkAsked.getAndSet(false), last);
+                if (publisher.isFailing()) {
+                    boundQueue();
+                }
+                folders.forEach(this::tidy);
+            }
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** The busiest folders lose their history first. */
+    private void boundQueue() {
+        record Load(Folder folder, int commits, long bytes) {}
+        List<Load> loads = folders.stream()
+                .map(folder -> new Load(
+                        folder, folder.backlog().size(), folder.backlog().weight()))
+                .sorted(Comparator.comparingInt(Load::commits).reversed())
+                .toList();
+        int commits = loads.stream().mapToInt(Load::commits).sum();
+        long bytes = loads.stream().mapToLong(Load::bytes).sum();
+        for (Load load : loads) {
+            Backlog backlog = load.folder().backlog();
+            if ((commits > MOST_QUEUED_COMMITS || bytes > MOST_QUEUED_BYTES) && load.commits() > 2 && backlog.claim()) {
+                LOG.warn(
+                        "The queue is full, so {} commits of {} become one.",
+                        load.commits(),
+                        load.folder().id().path());
+                backlog.collapse();
+                backlog.release();
+                commits -= load.commits() - backlog.size();
+                bytes -= load.bytes() - backlog.weight();
+            }
+        }
+    }
+
+    private void tidy(Folder folder) {
+        Backlog backlog = folder.backlog();
+        if (folder.isAbandoned() && backlog.claim()) {
+            giveUp(folder);
+            backlog.discard();
+            backlog.release();
+        }
+        // Asked before the backlog's size, since the last commits are added just before closing.
+        boolean done = folder.isClosed() && backlog.size() == 0;
+        backlog.save(owner);
+        if (done) {
+            folders.remove(folder);
+            registry.forget(folder);
+            folder.finished().complete(null);
+        }
+    }
+
+    private static void giveUp(Folder folder) {
+        folder.finished()
+                .completeExceptionally(
+                        new GitException("The last commits of " + folder.id().path() + " were not pushed."));
+    }
+}

@@ -1,0 +1,118 @@
+package dev.roundtrip.writeback;
+
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A folder as its branch's writer sees it. After it is closed it stays with the writer until its backlog is pushed. */
+final class Folder {
+    private static final Logger LOG = LoggerFactory.getLogger(Folder.class);
+
+    /** How long the commits of a closed folder are tried, since nobody will mend a wrong URL or password for it. */
+    private static final Duration PATIENCE = Duration.ofDays(1);
+
+    /** @param tree the folder's id in the branch, or the empty string if it is not there */
+    record Seen(String tree, String commit) {}
+
+    private final FolderId id;
+    private final Backlog backlog;
+    private final Truth truth;
+    private final Consumer<RecordStatus> listener;
+    private final Countdown patience;
+    private final CompletableFuture<Void> finished = new CompletableFuture<>();
+    private volatile boolean closed;
+
+    // These belong to the writer's thread.
+    private @Nullable Seen seen;
+    private @Nullable RecordStatus reported;
+    private boolean stale = true;
+
+    Folder(FolderId id, Backlog backlog, Truth truth, Clock clock, Consumer<RecordStatus> listener) {
+        this.id = id;
+        this.backlog = backlog;
+        this.truth = truth;
+        this.listener = listener;
+        this.patience = new Countdown(clock);
+    }
+
+    FolderId id() {
+        return id;
+    }
+
+    Backlog backlog() {
+        return backlog;
+    }
+
+    Truth truth() {
+        return truth;
+    }
+
+    CompletableFuture<Void> finished() {
+        return finished;
+    }
+
+    /** How the writer last left it; empty if it has to be checked in full. */
+    Optional<Seen> seen() {
+        return Optional.ofNullable(seen);
+    }
+
+    boolean needsWork() {
+        return stale || backlog.size() > 0;
+    }
+
+    /** The branch may hold something else than was last seen. */
+    void doubt() {
+        stale = true;
+    }
+
+    void recorded(Seen now) {
+        seen = now;
+        stale = false;
+        if (!now.tree().isEmpty()) {
+            report(new RecordStatus.Recorded(now.commit()));
+        }
+    }
+
+    /** A guard forbids writing, which only a new tip can change. */
+    void barred(RecordStatus.Failed why) {
+        seen = null;
+        stale = false;
+        report(why);
+    }
+
+    void failed(String message) {
+        stale = true;
+        report(new RecordStatus.Failed(RecordStatus.Failed.PUSH_FAILED, message));
+    }
+
+    private void report(RecordStatus status) {
+        if (!status.equals(reported) && !closed) {
+            reported = status;
+            try {
+                listener.accept(status);
+            } catch (RuntimeException e) {
+                LOG.error("The listener of {} failed.", id.path(), e);
+            }
+        }
+    }
+
+    synchronized void close() {
+        if (!closed) {
+            patience.start(PATIENCE);
+            closed = true;
+        }
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    synchronized boolean isAbandoned() {
+        return closed && patience.isOver();
+    }
+}

@@ -1,0 +1,17 @@
+package dev.roundtrip.writeback;
+
+/**
+ * One cluster's folder on one branch, whatever credentials reach it.
+ *
+ * @param repository a digest of the URL, which may hold a password
+ */
+record FolderId(String repository, String branch, String path, String clusterUid) {
+    static FolderId of(FolderSettings settings) {
+        return new FolderId(
+                FileNames.hash(settings.remote().url()), settings.branch(), settings.folder(), settings.clusterUid());
+    }
+
+    String digest() {
+        return FileNames.hash(String.join("\0", repository, branch, path, clusterUid));
+    }
+}

@@ -1,0 +1,183 @@
+package dev.roundtrip.writeback;
+
+import dev.roundtrip.git.BranchRepository;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.PushResult;
+import dev.roundtrip.git.Remote;
+import dev.roundtrip.git.Repositories;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides when one branch is fetched, pushed and compacted, and does it. For its writer's thread alone. */
+final class Publisher {
+    private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
+    private static final Duration POLL = Duration.ofMinutes(1);
+    private static final Duration FIRST_RETRY = Duration.ofSeconds(1);
+    private static final Duration FIRST_RACE_RETRY = Duration.ofMillis(40);
+    private static final Duration LONGEST_RETRY = Duration.ofSeconds(30);
+    private static final int MOST_RACES = 8;
+    private static final int COMMITS_PER_COMPACTION = 500;
+
+    private final Repositories repositories;
+    private final Remote remote;
+    private final String branch;
+    private final Duration pushInterval;
+    private final Countdown pace;
+    private final Countdown poll;
+    private final Countdown retry;
+    private @Nullable BranchTip tip;
+    /** Whether {@link #tip} is good to build on without asking the server. */
+    private boolean warm;
+
+    private int failures;
+    private int uncompacted;
+
+    Publisher(Repositories repositories, Remote remote, String branch, Duration pushInterval, Clock clock) {
+        this.repositories = repositories;
+        this.remote = remote;
+        this.branch = branch;
+        this.pushInterval = pushInterval;
+        this.pace = new Countdown(clock);
+        this.poll = new Countdown(clock);
+        this.retry = new Countdown(clock);
+    }
+
+    /**
+     * Does whatever is due.
+     *
+     * @param check look at the server, even if it was seen or failed a moment ago
+     * @param hurry push without regard to the pace
+     */
+    void run(Collection<Folder> folders, boolean check, boolean hurry) throws InterruptedException {
+        warm &= !check && !poll.isOver();
+        if (!(check || hurry || retry.isOver())) {
+            return;
+        }
+        try {
+            if (hurry || pace.isOver()) {
+                folders.forEach(folder -> folder.truth().commitStatus(false));
+                publish(folders, hurry);
+            } else {
+                tip(folders);
+            }
+        } catch (GitException | IOException e) {
+            fail(folders, String.valueOf(e.getMessage()));
+        } catch (RuntimeException e) {
+            LOG.error("Cannot write branch {} of {}.", branch, remote, e);
+            fail(
+                    folders,
+                    "Cannot write the branch " + branch + " (" + e.getClass().getSimpleName()
+                            + "). The controller's log has more.");
+        }
+        compactIfDue();
+    }
+
+    private void publish(Collection<Folder> folders, boolean hurry)
+            throws GitException, IOException, InterruptedException {
+        if (hurry && folders.stream().allMatch(folder -> folder.backlog().size() == 0)) {
+            return;
+        }
+        for (int race = 0; race < MOST_RACES; race++) {
+            if (!(push(tip(folders), folders) instanceof PushResult.Behind)) {
+                return;
+            }
+            warm = false;
+            Thread.sleep(jittered(FIRST_RACE_RETRY, race));
+        }
+        throw new GitException("Others keep pushing to the branch " + branch
+                + " first. Give each cluster its own branch with {cluster} in spec.state.branch.");
+    }
+
+    /** With nothing to push, that counts as pushed. */
+    private PushResult push(BranchTip base, Collection<Folder> folders) throws GitException, IOException {
+        List<Folder> due = folders.stream().filter(Folder::needsWork).toList();
+        try (Batch batch = new Batch(base, due)) {
+            int commits = due.isEmpty() ? 0 : batch.build(branch);
+            uncompacted += commits;
+            PushResult result = commits == 0 ? new PushResult.Pushed() : batch.push(remote.fingerprint());
+            if (result instanceof PushResult.Refused(String reason)) {
+                throw new GitException("The server refused the push to branch " + branch + " of " + remote + ": "
+                        + reason + ". Let these credentials push to that branch, or name another in spec.state.");
+            }
+            if (result instanceof PushResult.Pushed) {
+                failures = 0;
+                if (commits > 0) {
+                    LOG.info("Pushed {} commits to branch {} of {}.", commits, branch, remote);
+                    tip = batch.head();
+                    pace.start(pushInterval);
+                    poll.start(POLL);
+                }
+            }
+            return result;
+        }
+    }
+
+    private BranchTip tip(Collection<Folder> folders) throws GitException {
+        if (warm && tip != null) {
+            return tip;
+        }
+        BranchRepository repository = repositories.branch(remote, branch);
+        Optional<String> fetched = repository.fetchTip();
+        if (tip == null || !tip.commit().equals(fetched)) {
+            tip = new BranchTip(repository, fetched.orElse(null));
+            folders.forEach(Folder::doubt);
+            uncompacted++;
+        }
+        warm = true;
+        poll.start(POLL);
+        return tip;
+    }
+
+    /** While the branch can be read, only the folders that have something to push are in trouble. */
+    private void fail(Collection<Folder> folders, String message) {
+        if (failures == 0) {
+            LOG.warn("Commits for branch {} of {} are queued: {}", branch, remote, message);
+        }
+        folders.stream().filter(folder -> !warm || folder.needsWork()).forEach(folder -> folder.failed(message));
+        Duration backOff = jittered(FIRST_RETRY, failures++);
+        retry.start(warm && backOff.compareTo(pushInterval) < 0 ? pushInterval : backOff);
+        warm = false;
+    }
+
+    private static Duration jittered(Duration first, int doublings) {
+        long millis = Math.min(LONGEST_RETRY.toMillis(), first.toMillis() << Math.min(doublings, 16));
+        return Duration.ofMillis(ThreadLocalRandom.current().nextLong(millis / 2, millis + 1));
+    }
+
+    private void compactIfDue() {
+        if (tip != null && uncompacted >= COMMITS_PER_COMPACTION) {
+            uncompacted = 0;
+            try {
+                tip.repository().compact();
+            } catch (GitException e) {
+                LOG.warn("{}", e.getMessage());
+                warm = false;
+            }
+        }
+    }
+
+    boolean isFailing() {
+        return failures > 0;
+    }
+
+    boolean isResting() {
+        return pace.isOver();
+    }
+
+    /** How long until the pace or a back-off next allows something, up to {@code longest}. */
+    Duration pause(Duration longest) {
+        return Stream.of(pace.left(), retry.left(), longest)
+                .filter(Duration::isPositive)
+                .min(Duration::compareTo)
+                .orElse(longest);
+    }
+}

@@ -1,0 +1,121 @@
+package dev.roundtrip.writeback;
+
+import dev.roundtrip.git.Author;
+import dev.roundtrip.git.Remote;
+import dev.roundtrip.git.Repositories;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** All the state branches that a controller writes, with one writer for each repository, credentials and branch. */
+public final class StateBranches implements AutoCloseable {
+    private static final Duration LONGEST_CLOSE = Duration.ofSeconds(10);
+
+    private record BranchKey(Remote remote, String branch) {}
+
+    private record Placed(Folder folder, BranchWriter writer) {}
+
+    private final Repositories repositories;
+    private final Path spools;
+    private final Duration pushInterval;
+    private final Clock clock;
+    private final Map<BranchKey, BranchWriter> writers = new HashMap<>();
+    private final Map<FolderId, Placed> folders = new HashMap<>();
+    private boolean closed;
+
+    public StateBranches(Repositories repositories, Path dataDir, Duration pushInterval, Clock clock) {
+        this.repositories = repositories;
+        this.spools = dataDir.resolve("state-queue");
+        this.pushInterval = pushInterval;
+        this.clock = clock;
+        Spool.removeAbandoned(spools, clock.instant());
+    }
+
+    /**
+     * Starts recording a GitSync, after whatever is still queued for its folder. A bad URL or branch name is reported
+     * like any other failure.
+     *
+     * @param listener told of each change of status, on the writer's thread; it must not block
+     */
+    public synchronized StateFolder open(FolderSettings settings, Consumer<RecordStatus> listener) {
+        if (closed) {
+            throw new IllegalStateException("The state branches are closed.");
+        }
+        BranchWriter writer = writers.computeIfAbsent(new BranchKey(settings.remote(), settings.branch()), this::start);
+        Folder folder = place(
+                FolderId.of(settings),
+                writer,
+                settings.committer(),
+                status -> listener.accept(
+                        status instanceof RecordStatus.Failed(String reason, String message)
+                                ? new RecordStatus.Failed(
+                                        reason, settings.redactor().text(message))
+                                : status));
+        return new StateFolder(new FolderView(settings), folder, writer);
+    }
+
+    /** A new writer also takes on what an earlier run queued for GitSyncs that may be gone, such as their ends. */
+    private BranchWriter start(BranchKey key) {
+        String owner = key.remote().fingerprint();
+        BranchWriter writer = new BranchWriter(
+                new Publisher(repositories, key.remote(), key.branch(), pushInterval, clock), owner, new Registry());
+        for (FolderId id : Spool.leftBehind(spools, owner, key.branch())) {
+            if (!folders.containsKey(id)) {
+                place(id, writer, Observation.ROUNDTRIP, _ -> {}).close();
+            }
+        }
+        writer.start();
+        return writer;
+    }
+
+    private Folder place(FolderId id, BranchWriter writer, Author committer, Consumer<RecordStatus> listener) {
+        Placed before = folders.get(id);
+        Backlog backlog = before == null
+                ? new Backlog(new Spool(spools, id))
+                : before.folder().backlog();
+        if (before != null) {
+            before.folder().truth().forget();
+            before.folder().close();
+            before.writer().remove(before.folder());
+            before.folder().finished().complete(null);
+        }
+        Folder folder = new Folder(id, backlog, new Truth(backlog, committer, clock), clock, listener);
+        folders.put(id, new Placed(folder, writer));
+        writer.add(folder);
+        return folder;
+    }
+
+    /** Pushes what is queued, for ten seconds at most. The rest waits on disk for the next start. */
+    @Override
+    public void close() {
+        List<BranchWriter> all;
+        synchronized (this) {
+            closed = true;
+            all = List.copyOf(writers.values());
+        }
+        all.forEach(BranchWriter::stop);
+        long deadline = System.nanoTime() + LONGEST_CLOSE.toNanos();
+        all.forEach(writer -> writer.awaitStop(Duration.ofNanos(deadline - System.nanoTime())));
+    }
+
+    private final class Registry implements BranchWriter.Registry {
+        @Override
+        public void forget(Folder folder) {
+            synchronized (StateBranches.this) {
+                folders.computeIfPresent(
+                        folder.id(), (_, placed) -> placed.folder().equals(folder) ? null : placed);
+            }
+        }
+
+        @Override
+        public boolean retire(BranchWriter writer) {
+            synchronized (StateBranches.this) {
+                return writer.isEmpty() && writers.values().remove(writer);
+            }
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package dev.roundtrip.writeback;
+
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * One GitSync's record. It is for one thread, on which it redacts and renders, and it never waits for Git. Once it is
+ * closed or ended it ignores what it is told.
+ */
+public final class StateFolder implements AutoCloseable {
+    private final FolderView view;
+    private final Folder folder;
+    private final BranchWriter writer;
+
+    StateFolder(FolderView view, Folder folder, BranchWriter writer) {
+        this.view = view;
+        this.folder = folder;
+        this.writer = writer;
+    }
+
+    /** Queues a commit. Outside a deploy, one that changes no object's files leaves its summary to {@link #summary}. */
+    public void record(Observation observation) {
+        if (folder.isClosed()) {
+            return;
+        }
+        FileChanges files = view.files(observation.objects(), observation.removed());
+        Summary summary = observation.summary();
+        if (summary != null) {
+            if (observation.cause() == Cause.DEPLOY || folder.truth().isNews(files)) {
+                files = files.then(FileChanges.writing(view.pages(summary)));
+                folder.truth().summarised(summary.health());
+            } else {
+                summary(summary);
+            }
+        }
+        folder.truth().record(observation.author(), view.message(observation), files);
+        writer.wake();
+    }
+
+    /** Recorded at once if the object's health changed, otherwise within a minute, and not at all if it is only noise. */
+    public void status(ObjectKey key, String health, JsonNode status) {
+        if (!folder.isClosed() && view.shows(key)) {
+            Truth.Status due =
+                    new Truth.Status(OneLine.of(key.toString(), 400), health, view.status(key, health, status));
+            if (folder.truth().status(FileNames.status(key), due)) {
+                writer.wake();
+            }
+        }
+    }
+
+    /** Goes with the next status commit, which a change of health brings forward. */
+    public void summary(Summary summary) {
+        if (!folder.isClosed()) {
+            folder.truth().summary(summary.health(), view.pages(summary));
+            writer.wake();
+        }
+    }
+
+    /**
+     * The whole truth, to which the folder returns from here on whatever happens to the branch. Files that it does not
+     * name are removed, except the status of objects that it names.
+     */
+    public void resync(Summary summary, List<ObjectRecord> objects) {
+        if (!folder.isClosed()) {
+            Map<String, Blob> files =
+                    new HashMap<>(view.files(objects, List.of()).written());
+            files.putAll(view.pages(summary));
+            folder.truth().summarised(summary.health());
+            folder.truth().resync(FolderView.source(summary.revision()), files);
+            writer.wake();
+        }
+    }
+
+    /** Looks at the branch without waiting for the next poll or the end of a back-off. */
+    public void check() {
+        writer.check();
+    }
+
+    /**
+     * The GitSync is deleted: removes its folder or marks it as ended, and closes it. This needs no {@link #resync}.
+     *
+     * @return completes once that is pushed or a guard forbids it; fails after a day of trying, or on shutdown
+     */
+    public CompletableFuture<Void> end(boolean removeFolder) {
+        if (!folder.isClosed()) {
+            folder.truth().end(removeFolder);
+        }
+        close();
+        return folder.finished().copy();
+    }
+
+    /** Stops recording. What is queued is still pushed. */
+    @Override
+    public void close() {
+        if (!folder.isClosed()) {
+            folder.truth().commitStatus(false);
+            folder.truth().forget();
+            folder.close();
+            writer.wake();
+        }
+    }
+}

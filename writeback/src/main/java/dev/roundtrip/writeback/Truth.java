@@ -1,0 +1,163 @@
+package dev.roundtrip.writeback;
+
+import dev.roundtrip.git.Author;
+import dev.roundtrip.writeback.PendingCommit.Scope;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What a folder holds once its backlog is pushed, and the status that is still due. All commits enter the backlog here. */
+final class Truth {
+    private static final Duration STATUS_INTERVAL = Duration.ofMinutes(1);
+
+    /** @param object as messages name it */
+    record Status(String object, String health, Blob file) {}
+
+    private final Backlog backlog;
+    private final Author committer;
+    private final Clock clock;
+    private final Map<String, Blob> files = new HashMap<>();
+    /** Whether {@link #files} is all there should be, and not only what was mentioned so far. */
+    private boolean whole;
+
+    private String source = "";
+
+    private final Map<String, Status> dueStatus = new TreeMap<>();
+    private final Map<String, String> recordedHealth = new HashMap<>();
+    private final Countdown statusPause;
+    private Map<String, Blob> duePages = Map.of();
+    private String summaryHealth = "";
+    private boolean healthChanged;
+
+    Truth(Backlog backlog, Author committer, Clock clock) {
+        this.backlog = backlog;
+        this.committer = committer;
+        this.clock = clock;
+        this.statusPause = new Countdown(clock);
+    }
+
+    /** Whether that would change any file, as far as is known. */
+    synchronized boolean isNews(FileChanges changes) {
+        return news(changes).paths().findAny().isPresent();
+    }
+
+    synchronized void record(Author author, Message message, FileChanges changes) {
+        source = message.source().isEmpty() ? source : message.source();
+        changes.removed().forEach(dueStatus::remove);
+        changes.removed().forEach(recordedHealth::remove);
+        if (changes.touches(FileNames.README)) {
+            duePages = Map.of();
+        }
+        FileChanges news = news(changes);
+        if (news.paths().findAny().isPresent()) {
+            news.applyTo(files);
+            backlog.add(new PendingCommit(Scope.NAMED, author, committer, clock.instant(), message, news));
+        }
+    }
+
+    private FileChanges news(FileChanges changes) {
+        return changes.only(path -> {
+            Blob written = changes.written().get(path);
+            return written == null ? !whole || files.containsKey(path) : !written.equals(files.get(path));
+        });
+    }
+
+    /** @return whether there is something new to commit */
+    synchronized boolean status(String path, Status status) {
+        if (status.file().equals(files.get(path))) {
+            dueStatus.remove(path);
+            return false;
+        }
+        dueStatus.put(path, status);
+        healthChanged |= !status.health().equals(recordedHealth.get(path));
+        return healthChanged || statusPause.isOver();
+    }
+
+    /** Holds the summary's pages until a commit brings its own, or else for the next status commit. */
+    synchronized void summary(String health, Map<String, Blob> pages) {
+        duePages = pages;
+        healthChanged |= !health.equals(summaryHealth);
+        summaryHealth = health;
+    }
+
+    /** For a summary that came with a commit of another cause, and so does not hasten a status commit. */
+    synchronized void summarised(String health) {
+        summaryHealth = health;
+    }
+
+    /** Queues the status that is due, if it is time. */
+    synchronized void commitStatus(boolean evenIfEarly) {
+        if ((dueStatus.isEmpty() && duePages.isEmpty()) || !(evenIfEarly || healthChanged || statusPause.isOver())) {
+            return;
+        }
+        Map<String, Blob> written = new HashMap<>(duePages);
+        List<Change> changes = new ArrayList<>();
+        dueStatus.forEach((path, status) -> {
+            written.put(path, status.file());
+            String before = recordedHealth.put(path, status.health());
+            if (before != null && !before.equals(status.health())) {
+                changes.add(
+                        new Change(status.object(), "health", OneLine.of(before, 60), OneLine.of(status.health(), 60)));
+            }
+        });
+        dueStatus.clear();
+        healthChanged = false;
+        FileChanges due = FileChanges.writing(written);
+        if (isNews(due)) {
+            statusPause.start(STATUS_INTERVAL);
+        }
+        record(Observation.ROUNDTRIP, new Message(Cause.STATUS, source, "", changes, 0), due);
+    }
+
+    synchronized void resync(String revision, Map<String, Blob> all) {
+        files.keySet().removeIf(path -> !FileNames.isStatusOfLive(path, all.keySet()));
+        dueStatus.keySet().removeIf(path -> !FileNames.isStatusOfLive(path, all.keySet()));
+        recordedHealth.keySet().retainAll(files.keySet());
+        files.putAll(all);
+        duePages = Map.of();
+        source = source.isEmpty() ? revision : source;
+        whole = true;
+        backlog.add(own(Scope.WHOLE, "Catch up with the cluster", files));
+    }
+
+    synchronized void end(boolean removeFolder) {
+        if (removeFolder) {
+            backlog.add(own(Scope.WHOLE, "Remove the record of a deleted GitSync", Map.of()));
+        } else {
+            commitStatus(true);
+            backlog.add(own(Scope.ENDED, "End the record of a deleted GitSync", Map.of()));
+        }
+        forget();
+    }
+
+    /** Nobody keeps this up to date any more, so nothing further may be committed from it. */
+    synchronized void forget() {
+        whole = false;
+        files.clear();
+        dueStatus.clear();
+        duePages = Map.of();
+    }
+
+    /** @param tampered whether the folder is not as it was left, so that it has to be compared in full */
+    synchronized List<PendingCommit> seal(boolean tampered) {
+        List<PendingCommit> commits = new ArrayList<>(backlog.seal());
+        if (tampered && whole) {
+            commits.add(own(Scope.WHOLE, "Return the record to what the cluster holds", files));
+        }
+        return commits;
+    }
+
+    private PendingCommit own(Scope scope, String headline, Map<String, Blob> written) {
+        return new PendingCommit(
+                scope,
+                Observation.ROUNDTRIP,
+                committer,
+                clock.instant(),
+                Message.resync(source, headline),
+                FileChanges.writing(written));
+    }
+}
