@@ -1,0 +1,183 @@
+package dev.roundtrip.controller.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.roundtrip.git.Ref;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+class GitSyncTest {
+    private static final String FULL = """
+            source: {url: "https://git.example/a.git", semver: 1.x, path: apps, interval: 1h30m, secretRef: {name: git}}
+            targetNamespace: shop
+            serviceAccountName: deployer
+            mode: Observe
+            suspend: true
+            prune: false
+            allowEmpty: true
+            deletionPolicy: Delete
+            timeout: 45s
+            kustomize:
+              patches:
+              - {patch: a, target: {group: g, version: v, kind: k, name: m, namespace: s, labelSelector: l, annotationSelector: o}}
+              - {patch: b}
+              components: [../c]
+              images: [{name: i, newName: j, newTag: t, digest: d}]
+              substitute: {empty: "", tier: gold}
+              substituteFrom: [{kind: ConfigMap, name: c, optional: true}, {kind: Secret, name: s, optional: false}]
+            fields: [{kind: Deployment, name: web, path: .spec.replicas, manager: keda, policy: Latest}]
+            webhook: {secretRef: {name: hook}}
+            state:
+              enabled: false
+              branch: state/{cluster}
+              url: https://git.example/b.git
+              secretRef: {name: state}
+              committer: {name: bot, email: bot@acme.example}
+              exclude: [{kind: ConfigMap, name: lock, path: .data}]
+              redact: [{kind: Database, name: db, path: .status.dsn}]
+            """;
+
+    @Test
+    void everyFieldOfTheSpecSurvivesReadingAndWriting() {
+        assertThat(Json.print(spec(FULL).toJson())).isEqualTo(Json.print(yaml(FULL)));
+    }
+
+    @Test
+    void aBareSpecHasTheDefaultsAndUnknownFieldsAreIgnored() {
+        GitSyncSpec bare = spec("{source: {url: u, later: 1}, later: {}}");
+        assertThat(bare).isEqualTo(spec("""
+                source: {url: u, interval: 60s}
+                mode: Apply
+                prune: true
+                deletionPolicy: Orphan
+                timeout: 5m
+                state: {enabled: true, branch: state, committer: {name: roundtrip}}
+                """));
+        assertThat(bare.suspend() || bare.allowEmpty()).isFalse();
+        assertThat(GitSyncSpec.read(bare.toJson())).isEqualTo(bare);
+    }
+
+    @Test
+    void eachWayToNameARevisionGivesItsRef() {
+        assertThat(Stream.of("path", "branch", "tag", "semver", "commit")
+                        .map(field ->
+                                spec("source: {" + field + ": x}").source().ref()))
+                .containsExactly(
+                        new Ref.DefaultBranch(),
+                        new Ref.Branch("x"),
+                        new Ref.Tag("x"),
+                        new Ref.Semver("x"),
+                        new Ref.Commit("x"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {}                             | a | source
+            {url: a}                       | a | source
+            {url: b}                       | b |
+            {url: b, secretRef: {name: s}} | b | s
+            """)
+    void theSourcesCredentialsGoToNoOtherRepository(String state, String url, String secret) {
+        GitSyncSpec spec = spec("{source: {url: a, secretRef: {name: source}}, state: " + state + "}");
+        assertThat(spec.stateUrl()).isEqualTo(url);
+        assertThat(spec.stateSecretRef().map(SecretRef::name)).isEqualTo(Optional.ofNullable(secret));
+    }
+
+    @Test
+    void faultsNameEachPathThatDoesNotParse() {
+        assertThat(spec(FULL).faults()).isEmpty();
+        assertThat(spec("{fields: [{policy: Keep}, {path: '.a[b={]'}], state: {redact: [{path: a}]}}")
+                        .faults())
+                .satisfiesExactly(
+                        fault -> assertThat(fault)
+                                .startsWith("spec.fields[1].path: ")
+                                .contains("position 6"),
+                        fault -> assertThat(fault)
+                                .startsWith("spec.state.redact[0].path: ")
+                                .contains("position 1"));
+    }
+
+    @Test
+    void statusListsFiftyShortValuesAndReadsBackEqual() {
+        KeptField field =
+                new KeptField("Deployment shop/web", ".spec.x", "keda", "", "\uD83D\uDE00".repeat(500), "kept");
+        GitSyncStatus status = new GitSyncStatus(
+                3,
+                "a",
+                "b",
+                "state",
+                "c/d/e",
+                0,
+                60,
+                Collections.nCopies(60, field),
+                Collections.nCopies(60, "n"),
+                "s",
+                "r",
+                List.of(new Condition("Ready", Condition.Status.FALSE, "Later", "m", 3, "2030-01-01T00:00:00Z")));
+        assertThat(status.kept()).hasSize(50);
+        assertThat(status.notices()).hasSize(50);
+        assertThat(field.live()).hasSizeLessThanOrEqualTo(256).endsWith("\uD83D\uDE00...");
+        assertThat(status.toJson().at("/conditions/0/status").asString()).isEqualTo("False");
+        assertThat(GitSyncStatus.read(status.toJson())).isEqualTo(status);
+    }
+
+    @Test
+    void aRequestIsPendingUntilStatusAcknowledgesIt() {
+        String metadata =
+                "metadata: {annotations: {roundtrip.dev/sync-requested: s, roundtrip.dev/reclaim: '{\"id\": \"r\"}'}}\n";
+        GitSync asked = GitSync.read(yaml(metadata));
+        assertThat(asked.pendingSync()).contains("s");
+        assertThat(asked.pendingReclaim()).contains(new ReclaimRequest("r", Optional.empty(), FieldPath.ROOT));
+        GitSync answered = GitSync.read(yaml(metadata + "status: {lastHandledSync: s, lastHandledReclaim: r}"));
+        assertThat(answered.pendingSync()).isEmpty();
+        assertThat(answered.pendingReclaim()).isEmpty();
+    }
+
+    @Test
+    void aReclaimRequestReadsBackEqual() {
+        ObjectKey web = new ObjectKey("apps", "Deployment", "shop", "web");
+        ReclaimRequest request = new ReclaimRequest("1", Optional.of(web), FieldPath.parse(".a[name=\"b\"]"));
+        assertThat(ReclaimRequest.parse(request.print())).isEqualTo(request);
+        assertThat(request.covers(web)).isTrue();
+        assertThat(request.covers(new ObjectKey("apps", "Deployment", "other", "web")))
+                .isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "{",
+                "[]",
+                "{}",
+                "{\"id\":\"1\",\"objects\":{}}",
+                "{\"id\":\"1\",\"object\":\"deployment/web\"}",
+                "{\"id\":\"1\",\"object\":null}",
+                "{\"id\":\"1\",\"path\":7}",
+                "{\"id\":\"1\",\"path\":\"\"}"
+            })
+    void aMalformedReclaimRequestIsNeverTakenForAWiderOne(String json) {
+        assertThatThrownBy(() -> ReclaimRequest.parse(json)).isInstanceOf(IllegalArgumentException.class);
+    }
+
+    private static GitSyncSpec spec(String text) {
+        return GitSyncSpec.read(yaml(text));
+    }
+
+    private static JsonNode yaml(String text) {
+        return YamlReader.read("test.yaml", ("---\n" + text).getBytes(UTF_8));
+    }
+}

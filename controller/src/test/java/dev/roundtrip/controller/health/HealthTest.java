@@ -1,0 +1,36 @@
+package dev.roundtrip.controller.health;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+class HealthTest {
+    @TestFactory
+    Stream<DynamicTest> eachObjectHasTheHealthThatItsRowWants() throws IOException {
+        try (InputStream table = HealthTest.class.getResourceAsStream("objects.yaml")) {
+            return YamlReader.documents("objects.yaml", table.readAllBytes()).stream()
+                    .flatMap(document -> rows(document.value()));
+        }
+    }
+
+    private static Stream<DynamicTest> rows(JsonNode kind) {
+        return kind.path("rows").valueStream().map(row -> {
+            ObjectNode object = (ObjectNode) row.deepCopy();
+            String want = object.remove("want").asString();
+            object.put("apiVersion", Json.text(kind, "apiVersion")).put("kind", Json.text(kind, "kind"));
+            return DynamicTest.dynamicTest(Json.text(kind, "kind") + " " + want, () -> {
+                Health health = Health.of(object);
+                assertThat(health.state() + (health.message().isEmpty() ? "" : " - " + health.message()))
+                        .isEqualTo(want);
+            });
+        });
+    }
+}
