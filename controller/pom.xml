@@ -57,6 +57,13 @@
   </dependencies>
 
   <build>
+    <resources>
+      <!-- Filtering fills in the version that the command prints. -->
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
     <plugins>
       <!-- Writes the CRD into the jar, under META-INF/fabric8. -->
       <plugin>

@@ -76,7 +76,12 @@ public record GitSyncSpec(
         @JsonProperty("Apply")
         APPLY,
         @JsonProperty("Observe")
-        OBSERVE
+        OBSERVE;
+
+        @Override
+        public String toString() {
+            return Spelling.of(this);
+        }
     }
 
     public enum DeletionPolicy {

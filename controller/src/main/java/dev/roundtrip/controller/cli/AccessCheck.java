@@ -1,0 +1,88 @@
+package dev.roundtrip.controller.cli;
+
+import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.git.Credentials;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.Remote;
+import dev.roundtrip.git.Repositories;
+import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.git.Revision;
+import dev.roundtrip.git.Tree;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Tries a GitSync's repositories from the user's machine, before the GitSync exists. */
+record AccessCheck(GitSyncSpec spec, Remote source, Remote state) {
+    private static final String UNCHECKED = " If only the cluster can reach it, add --skip-checks.";
+
+    /** Returns warnings. */
+    List<String> run() throws IOException {
+        try (Scratch scratch = Scratch.create();
+                Repositories repositories = new Repositories(scratch.folder(), true)) {
+            Revision revision = checkRead(repositories);
+            List<String> warnings = new ArrayList<>();
+            if (!hasPath(repositories, revision)) {
+                warnings.add("commit " + Brief.revision(revision.id()) + " has no "
+                        + spec.source().path() + ". Push it, or correct spec.source.path");
+            }
+            if (spec.state().enabled()) {
+                checkPush(repositories, revision);
+                if (repositories.isPublic(state)) {
+                    warnings.add(
+                            "anyone can read " + state + " without credentials, and so what the cluster holds."
+                                    + " Secrets are recorded only as digests, but a private repository is safer: see --state-url");
+                }
+            }
+            return warnings;
+        }
+    }
+
+    private Revision checkRead(Repositories repositories) {
+        try {
+            return repositories.checkRead(source, spec.source().ref());
+        } catch (GitException e) {
+            boolean anonymous = source.credentials().equals(Credentials.NONE);
+            throw new Failure(e.getMessage()
+                    + (anonymous ? " Credentials go in --username and --password-file." : "")
+                    + UNCHECKED);
+        }
+    }
+
+    /** A link on the way gets the benefit of the doubt: the renderer follows it, and a tree does not. */
+    private boolean hasPath(Repositories repositories, Revision revision) throws IOException {
+        try {
+            Tree tree = repositories.source(source).tree(revision.id());
+            String path = "";
+            for (String name : spec.source().path().split("/", -1)) {
+                if (name.isEmpty() || name.equals(".")) {
+                    continue;
+                }
+                path = path.isEmpty() ? name : path + "/" + name;
+                Optional<Tree.Entry> entry = tree.find(path);
+                if (entry.isEmpty() || entry.get().type() != Tree.Type.FOLDER) {
+                    return entry.isPresent();
+                }
+            }
+            return true;
+        } catch (GitException e) {
+            throw new Failure(e.getMessage());
+        }
+    }
+
+    private void checkPush(Repositories repositories, Revision revision) {
+        if (RepositoryUrl.identity(state.url()).equals(RepositoryUrl.identity(source.url()))
+                && spec.state().branch().equals(revision.branch())) {
+            throw new Failure("the state branch cannot be the source branch " + revision.branch()
+                    + ". Choose another with --state-branch");
+        }
+        try {
+            repositories.checkPush(state);
+        } catch (GitException e) {
+            throw new Failure("cannot push the state branch. " + e.getMessage()
+                    + " To keep a read-only key for the source, add --state-password-file with a key that may push, and"
+                    + " --state-url for another repository; or record nothing, with --no-state.");
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package dev.roundtrip.controller.cli;
+
+import java.time.Duration;
+
+/** Short forms for tables and messages. */
+final class Brief {
+    private Brief() {}
+
+    static String revision(String hash) {
+        return hash.substring(0, Math.min(7, hash.length()));
+    }
+
+    /** In the largest unit of which there are at least two. */
+    static String age(Duration age) {
+        if (age.toDays() >= 2) {
+            return age.toDays() + "d";
+        }
+        if (age.toHours() >= 2) {
+            return age.toHours() + "h";
+        }
+        return age.toMinutes() >= 2 ? age.toMinutes() + "m" : Math.max(0, age.toSeconds()) + "s";
+    }
+}

@@ -1,0 +1,23 @@
+package dev.roundtrip.controller.cli;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+
+/** Files that the build puts in the jar. */
+final class Bundled {
+    static final String CRD = "/META-INF/fabric8/gitsyncs.roundtrip.dev-v1.yml";
+
+    private Bundled() {}
+
+    static byte[] read(String name) {
+        try (InputStream in = Bundled.class.getResourceAsStream(name)) {
+            if (in == null) {
+                throw new Failure("this build of Roundtrip lacks " + name + ". Build it again with deploy/build");
+            }
+            return in.readAllBytes();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package dev.roundtrip.controller.cli;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.renderer.manifest.Json;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The GitSyncs of one namespace, and their Secrets, as the user may see them. */
+record Cluster(ApiServer api, String namespace) implements AutoCloseable {
+    /** Not the controller's manager: to a GitSync that deploys this one, a command's write is someone else's. */
+    static final String AS_CLI = "?fieldManager=roundtrip-cli";
+
+    private static final Duration POLL = Duration.ofMillis(250);
+
+    GitSync gitSync(String name) {
+        return GitSync.read(gitSyncJson(name));
+    }
+
+    ObjectNode gitSyncJson(String name) {
+        if (name.isEmpty()) {
+            throw new Failure("the GitSync's name is empty. List them with roundtrip get -A");
+        }
+        return api.find(Resource.GIT_SYNCS.path(namespace, name)).orElseThrow(() -> {
+            requireCrd();
+            return new Failure(
+                    "no GitSync " + name + " in namespace " + namespace + ". List them with roundtrip get -A");
+        });
+    }
+
+    List<ObjectNode> gitSyncs(boolean allNamespaces) {
+        List<ObjectNode> found = new ArrayList<>();
+        try {
+            api.list(Resource.GIT_SYNCS, allNamespaces ? "" : namespace, "", found::add);
+        } catch (ApiException e) {
+            if (e.isNotFound()) {
+                requireCrd();
+            }
+            throw e;
+        }
+        return found;
+    }
+
+    void requireCrd() {
+        if (api.find("/apis/" + GitSync.API_VERSION).isEmpty()) {
+            throw new Failure("this cluster does not know GitSyncs. Run roundtrip install --crds-only");
+        }
+    }
+
+    void patch(GitSync sync, ObjectNode mergePatch) {
+        api.mergePatch(Resource.GIT_SYNCS.path(sync.namespace(), sync.name()) + AS_CLI, mergePatch);
+    }
+
+    void annotate(GitSync sync, String annotation, String value) {
+        ObjectNode patch = Json.object();
+        patch.putObject("metadata").putObject("annotations").put(annotation, value);
+        patch(sync, patch);
+    }
+
+    /** @param purpose what it holds, for the message to a user who may not read it */
+    Map<String, byte[]> secret(String name, String purpose) {
+        String which = "the Secret " + namespace + "/" + name + ", which holds " + purpose;
+        ObjectNode secret;
+        try {
+            secret = api.find(Resource.SECRETS.path(namespace, name))
+                    .orElseThrow(() -> new Failure("cannot find " + which + ". Create it"));
+        } catch (ApiException e) {
+            throw e.isForbidden() ? new Failure("you may not read " + which + ". Ask for the right to get it") : e;
+        }
+        Map<String, byte[]> data = new TreeMap<>();
+        Json.strings(secret.path("data"))
+                .forEach((key, value) -> data.put(key, Base64.getDecoder().decode(value)));
+        return data;
+    }
+
+    /** Reads until {@code done} or the timeout, and returns the last reading. Polling needs no right beyond get. */
+    static <T> T poll(Supplier<T> read, Predicate<T> done, Duration timeout) throws InterruptedException {
+        long start = System.nanoTime();
+        T latest = read.get();
+        while (!done.test(latest) && System.nanoTime() - start < timeout.toNanos()) {
+            Thread.sleep(POLL);
+            latest = read.get();
+        }
+        return latest;
+    }
+
+    @Override
+    public void close() {
+        api.close();
+    }
+}

@@ -1,0 +1,112 @@
+package dev.roundtrip.controller.cli;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.SecretRef;
+import dev.roundtrip.git.Credentials;
+import dev.roundtrip.git.Remote;
+import dev.roundtrip.renderer.manifest.Json;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.node.ObjectNode;
+
+@Command(
+        name = "create",
+        description = "Make a GitSync and its Secrets, after checking access to Git.",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        footer = {
+            "",
+            "Example:",
+            "  gh auth token | roundtrip create shop --path apps/shop --password-file - \\",
+            "      --url https://github.com/acme/deploy.git --target-namespace shop"
+        })
+final class CreateCommand implements Callable<Integer> {
+    private final Invocation invocation;
+
+    @Parameters(paramLabel = "NAME", description = "The GitSync.")
+    private String name = "";
+
+    @Mixin
+    private final SpecOptions specOptions = new SpecOptions();
+
+    @Mixin
+    private final SecretOptions secretOptions = new SecretOptions();
+
+    @Option(names = "--skip-checks", description = "Do not try the repositories from this machine.")
+    private boolean skipChecks;
+
+    @Option(names = "--export", description = "Print the manifests instead, with no cluster and no checks.")
+    private boolean export;
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "For --export: yaml or json. Default: yaml.")
+    private Output output = Output.YAML;
+
+    CreateCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        Terminal terminal = invocation.terminal();
+        ObjectNode manifest =
+                Json.object().put("apiVersion", GitSync.API_VERSION).put("kind", GitSync.KIND);
+        manifest.putObject("metadata").put("name", name).put("namespace", invocation.namespace());
+        ObjectNode spec = specOptions.spec();
+        List<NewSecret> secrets = secretOptions.link(name, spec, terminal.in());
+        GitSync sync = GitSync.read(manifest.set("spec", spec));
+        if (export) {
+            output.printManifests(
+                    terminal,
+                    Stream.concat(secrets.stream().map(secret -> secret.manifest(sync)), Stream.of(manifest))
+                            .toList());
+            if (!secrets.isEmpty()) {
+                terminal.warning("this output holds credentials. Keep its Secrets out of Git");
+            }
+            return 0;
+        }
+        try (Cluster cluster = invocation.connect()) {
+            Creation creation = new Creation(cluster, manifest, secrets);
+            creation.check();
+            if (!skipChecks) {
+                new AccessCheck(
+                                sync.spec(),
+                                new Remote(
+                                        sync.spec().source().url(),
+                                        credentials(
+                                                cluster,
+                                                secrets,
+                                                sync.spec().source().secretRef())),
+                                new Remote(
+                                        sync.spec().stateUrl(),
+                                        credentials(
+                                                cluster, secrets, sync.spec().stateSecretRef())))
+                        .run()
+                        .forEach(terminal::warning);
+            }
+            creation.write(terminal);
+        }
+        return 0;
+    }
+
+    private static Credentials credentials(Cluster cluster, List<NewSecret> fresh, Optional<SecretRef> ref) {
+        return ref.map(SecretRef::name)
+                .map(wanted -> fresh.stream()
+                        .filter(secret -> secret.name().equals(wanted))
+                        .findFirst()
+                        .map(NewSecret::data)
+                        .orElseGet(
+                                () -> cluster.secret(wanted, "the credentials to check (--skip-checks does without)")))
+                .map(Credentials::fromSecret)
+                .orElse(Credentials.NONE);
+    }
+}

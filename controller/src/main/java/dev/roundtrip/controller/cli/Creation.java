@@ -1,0 +1,90 @@
+package dev.roundtrip.controller.cli;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What {@code create} does in the cluster. The GitSync is tried first, so that its refusal leaves no Secret behind. */
+record Creation(Cluster cluster, ObjectNode manifest, List<NewSecret> secrets) {
+    void check() {
+        GitSync sync = GitSync.read(manifest);
+        cluster.requireCrd();
+        if (hasNamespace()) {
+            dryRun(sync);
+        }
+        secrets.forEach(secret -> earlier(secret, sync));
+    }
+
+    void write(Terminal terminal) {
+        GitSync sync = GitSync.read(manifest);
+        ApiServer api = cluster.api();
+        if (!hasNamespace()) {
+            ObjectNode namespace = Json.object().put("apiVersion", "v1").put("kind", "Namespace");
+            namespace.putObject("metadata").put("name", sync.namespace());
+            try {
+                api.create(Resource.NAMESPACES.path("") + Cluster.AS_CLI, namespace);
+                terminal.line("Namespace " + sync.namespace() + " is created");
+            } catch (ApiException e) {
+                if (!e.isConflict()) {
+                    throw e;
+                }
+            }
+            dryRun(sync);
+        }
+        for (NewSecret secret : secrets) {
+            ObjectNode object = secret.manifest(sync);
+            if (earlier(secret, sync)) {
+                api.replace(Resource.SECRETS.path(ObjectKey.of(object)) + Cluster.AS_CLI, object);
+            } else {
+                api.create(Resource.SECRETS.path(sync.namespace()) + Cluster.AS_CLI, object);
+            }
+            terminal.line(ObjectKey.of(object) + " is written");
+        }
+        api.create(Resource.GIT_SYNCS.path(sync.namespace()) + Cluster.AS_CLI, manifest);
+        terminal.line("GitSync " + sync.id() + " is created");
+    }
+
+    /** Only in a namespace that exists: the server refuses even a dry run in any other. */
+    private void dryRun(GitSync sync) {
+        try {
+            cluster.api().create(Resource.GIT_SYNCS.path(sync.namespace()) + Cluster.AS_CLI + "&dryRun=All", manifest);
+        } catch (ApiException e) {
+            throw e.isConflict()
+                    ? new Failure("GitSync " + sync.id() + " already exists. Change it with kubectl edit gitsync "
+                            + sync.name() + " -n " + sync.namespace() + ", or choose another name")
+                    : e;
+        }
+    }
+
+    /** A tenant may not read namespaces, and then has one already. */
+    private boolean hasNamespace() {
+        try {
+            return cluster.api()
+                    .find(Resource.NAMESPACES.path("", cluster.namespace()))
+                    .isPresent();
+        } catch (ApiException e) {
+            if (e.isForbidden()) {
+                return true;
+            }
+            throw e;
+        }
+    }
+
+    /** Whether an earlier {@code create} of this name left the Secret. Anyone else's is never overwritten. */
+    private boolean earlier(NewSecret secret, GitSync sync) {
+        Optional<ObjectNode> found = cluster.api().find(Resource.SECRETS.path(sync.namespace(), secret.name()));
+        if (found.isPresent()
+                && !Json.text(found.get(), "metadata", "annotations", NewSecret.MADE_FOR)
+                        .equals(sync.name())) {
+            throw new Failure("the Secret " + sync.namespace() + "/" + secret.name()
+                    + " already exists. Use it with --secret or --state-secret, delete it, or choose another name");
+        }
+        return found.isPresent();
+    }
+}

@@ -1,0 +1,140 @@
+package dev.roundtrip.controller.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.git.Credentials;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.Remote;
+import dev.roundtrip.git.Repositories;
+import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.StateLog;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
+
+@Command(
+        name = "log",
+        description = "Show who changed what, from the state branch.",
+        footer = {"", "Example:", "  roundtrip log shop deployment/web --limit 5"})
+final class LogCommand implements Callable<Integer> {
+    private final Invocation invocation;
+
+    @Parameters(index = "0", paramLabel = "NAME", description = "The GitSync.")
+    private String name = "";
+
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "OBJECT",
+            description = ObjectArgument.HELP + " Default: every object.")
+    private @Nullable String object;
+
+    @Mixin
+    private final ObjectArgument objects = new ObjectArgument();
+
+    @Option(names = "--limit", paramLabel = "COUNT", description = "The most commits to show. Default: 20.")
+    private int limit = 20;
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "json or yaml. Default: a table.")
+    private @Nullable Output output;
+
+    LogCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() throws IOException, GitException {
+        if (limit < 1) {
+            throw new Failure("--limit must be 1 or more");
+        }
+        List<StateLog.Entry> entries;
+        try (Cluster cluster = invocation.connect()) {
+            entries = read(cluster, cluster.gitSync(name));
+        }
+        Terminal terminal = invocation.terminal();
+        if (output != null) {
+            output.print(
+                    terminal,
+                    Json.array().addAll(entries.stream().map(LogCommand::json).toList()));
+        } else if (entries.isEmpty()) {
+            terminal.notice("the state branch has no commit about " + (object == null ? name : object));
+        } else {
+            Table table = new Table(List.of("COMMIT", "TIME", "AUTHOR", "CAUSE", "SOURCE", "SUBJECT"));
+            entries.forEach(entry -> table.row(List.of(
+                    Brief.revision(entry.commit()),
+                    entry.time().toString(),
+                    entry.author().name(),
+                    cause(entry),
+                    Brief.revision(entry.sourceRevision()),
+                    entry.subject())));
+            table.print(terminal);
+        }
+        return 0;
+    }
+
+    private List<StateLog.Entry> read(Cluster cluster, GitSync sync) throws IOException, GitException {
+        GitSyncStatus status = sync.status();
+        if (!sync.spec().state().enabled()) {
+            throw new Failure("GitSync " + sync.id() + " records nothing. Set its spec.state.enabled to true");
+        }
+        if (status.stateBranch().isEmpty() || status.stateFolder().isEmpty()) {
+            throw new Failure("GitSync " + sync.id() + " has not been recorded yet. See roundtrip status " + name);
+        }
+        ObjectKey key =
+                object == null ? null : objects.resolve(object, cluster, sync).key();
+        Remote remote = remote(cluster, sync);
+        // The folder's first part is the cluster's name, percent-encoded.
+        String clusterName = URLDecoder.decode(status.stateFolder().split("/", 2)[0], UTF_8);
+        try (Scratch scratch = Scratch.create();
+                Repositories repositories = new Repositories(scratch.folder(), true)) {
+            StateLog log = new StateLog(
+                    repositories, remote, status.stateBranch(), clusterName, sync.namespace(), sync.name());
+            return key == null ? log.read(limit) : log.read(key, limit);
+        }
+    }
+
+    private static Remote remote(Cluster cluster, GitSync sync) {
+        String url = sync.spec().stateUrl();
+        try {
+            return new Remote(
+                    url,
+                    sync.spec()
+                            .stateSecretRef()
+                            .map(ref -> Credentials.fromSecret(
+                                    cluster.secret(ref.name(), "the state repository's credentials")))
+                            .orElse(Credentials.NONE));
+        } catch (Failure e) {
+            throw new Failure(e.getMessage() + ", or clone " + RepositoryUrl.display(url)
+                    + " with your own credentials and run git log origin/"
+                    + sync.status().stateBranch() + " -- " + sync.status().stateFolder());
+        }
+    }
+
+    private static JsonNode json(StateLog.Entry entry) {
+        return Json.object()
+                .put("commit", entry.commit())
+                .put("time", entry.time().toString())
+                .put("author", entry.author().name())
+                .put("cause", cause(entry))
+                .put("source", entry.sourceRevision())
+                .put("subject", entry.subject());
+    }
+
+    private static String cause(StateLog.Entry entry) {
+        return entry.cause() == null ? "" : entry.cause().word();
+    }
+}

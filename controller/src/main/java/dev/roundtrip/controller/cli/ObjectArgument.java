@@ -1,0 +1,66 @@
+package dev.roundtrip.controller.cli;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.Discovery;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Resolves an OBJECT argument, such as {@code deployment/web}, as kubectl would. */
+final class ObjectArgument {
+    static final String HELP = "Like deployment/web, deploy/web or deployment.apps/web.";
+
+    record Resolved(Resource resource, ObjectKey key) {
+        String path() {
+            return resource.path(key);
+        }
+
+        Failure missing() {
+            return new Failure("there is no " + key + ". Check the name"
+                    + (resource.namespaced() ? ", or give --object-namespace" : ""));
+        }
+    }
+
+    @Option(
+            names = "--object-namespace",
+            paramLabel = "NAMESPACE",
+            description = "The object's namespace. Default: the GitSync's target namespace.")
+    private @Nullable String namespace;
+
+    Resolved resolve(String text, Cluster cluster, GitSync sync) {
+        String[] parts = text.split("/", -1);
+        if (parts.length != 2 || parts[0].isEmpty() || parts[1].isEmpty()) {
+            throw new Failure(text + " does not name an object. Write it like deployment/web");
+        }
+        Resource resource =
+                resource(parts[0], new Discovery(cluster.api()).kinds().all());
+        return new Resolved(resource, resource.key(namespace == null ? sync.targetNamespace() : namespace, parts[1]));
+    }
+
+    /** Where several groups have the name, a built-in kind wins as it does in kubectl; between others it is no guess. */
+    static Resource resource(String type, List<Resource> served) {
+        Map<String, Resource> matches = new LinkedHashMap<>();
+        served.stream()
+                .filter(resource -> answersTo(resource, type))
+                .forEach(resource -> matches.putIfAbsent(resource.plural() + "." + resource.group(), resource));
+        Resource first = matches.values().stream()
+                .findFirst()
+                .orElseThrow(() ->
+                        new Failure("this cluster has no kind " + type + ". List them with kubectl api-resources"));
+        boolean builtIn = !first.group().contains(".") || first.group().endsWith(".k8s.io");
+        if (matches.size() > 1 && !builtIn) {
+            throw new Failure("several kinds go by " + type + ". Write one of " + String.join(", ", matches.keySet()));
+        }
+        return first;
+    }
+
+    private static boolean answersTo(Resource resource, String type) {
+        return Stream.concat(Stream.of(resource.kind(), resource.plural()), resource.aliases().stream())
+                .anyMatch(name -> type.equalsIgnoreCase(name) || type.equalsIgnoreCase(name + "." + resource.group()));
+    }
+}

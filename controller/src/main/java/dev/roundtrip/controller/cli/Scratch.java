@@ -1,0 +1,23 @@
+package dev.roundtrip.controller.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/** A private temporary folder for one command, so that nothing fetched or rendered stays on the user's disk. */
+record Scratch(Path folder) implements AutoCloseable {
+    static Scratch create() throws IOException {
+        return new Scratch(Files.createTempDirectory("roundtrip-"));
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.deleteIfExists(file);
+            }
+        }
+    }
+}

@@ -1,0 +1,219 @@
+package dev.roundtrip.controller.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+
+/** The commands that need no cluster. */
+class MainTest {
+    private static final String URL = "https://git.example/deploy.git";
+
+    private record Result(int code, String out, String err) {}
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void printsTheBuildsVersion() {
+        assertThat(run("--version").out()).matches("roundtrip \\d+\\.\\d+\\.\\d+\\S*\n");
+    }
+
+    @Test
+    void everyCommandHasAnExampleACompletionAndAPlaceInTheManual() throws IOException {
+        String completion = run("completion", "bash").out();
+        String manual = Files.readString(Path.of("../docs/commands.md"));
+        Set<String> commands = Main.commandLine(new Invocation(new Terminal(System.in, System.out, System.err)))
+                .getSubcommands()
+                .keySet();
+        assertThat(commands).isNotEmpty().allSatisfy(command -> {
+            Result help = run(command, "--help");
+            assertThat(help.code()).isZero();
+            assertThat(help.out()).containsPattern("(?s)Examples?:.*roundtrip " + command);
+            assertThat(completion).contains("_picocli_roundtrip_" + command);
+            assertThat(manual).contains("`" + command);
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            nonsense                                           | 2 | unknown command nonsense. See roundtrip --help
+            get a b                                            | 2 | too many arguments
+            get -o xml                                         | 2 | See roundtrip get --help
+            sync                                               | 2 | NAME
+            sync a --timeout soon                              | 2 | like 30s
+            reclaim a deploy/web .spec[name=app]               | 2 | position 12
+            hold a deploy/web                                  | 1 | --for
+            hold a deploy/web --for 1h --release               | 1 | --release
+            install                                            | 1 | roundtrip install --crds-only
+            render no-such-folder                              | 1 | no file or folder no-such-folder
+            create a --export --url u --pasword hunter2        | 2 | unknown option --pasword.
+            create a --export --url u --pasword=hunter2        | 2 | unknown option --pasword.
+            create a --export --url u --password-file hunter2  | 1 | cannot read the file
+            create a --export --url https://u:hunter2@h/r      | 1 | must not hold a password
+            create a --export --url u --tag a --branch b       | 1 | at most one of
+            create a --export --url u --token t --password p   | 1 | either a password or a token
+            create a --export --url u --secret s --password p  | 1 | either an existing Secret
+            create a --export --url u --password-file -        | 1 | --password-file is empty
+            """)
+    void aMistakeGetsOneLineThatQuotesNoSecret(String line, int code, String advice) {
+        Result result = run(line.split(" "));
+        assertThat(result.code()).isEqualTo(code);
+        assertThat(result.out()).isEmpty();
+        assertThat(result.err())
+                .hasLineCount(1)
+                .startsWith("error: ")
+                .contains(advice)
+                .doesNotContain("hunter2", "Exception");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                                       | cannot read the kubeconfig
+            ''                         | names no cluster
+            {kind: Config}             | names no cluster
+            users: [{token: hunter2}}} | is broken
+            """)
+    void aKubeconfigThatNamesNoClusterIsRefusedBeforeAnyRequest(String content, String advice) throws IOException {
+        Path file = content == null ? folder.resolve("missing") : write("kubeconfig", content);
+        Invocation invocation = new Invocation(new Terminal(System.in, System.out, System.err));
+        Main.commandLine(invocation).parseArgs("get", "--kubeconfig", file.toString());
+        assertThatThrownBy(invocation::config)
+                .isInstanceOf(Failure.class)
+                .hasMessageContaining(advice)
+                .hasMessageNotContaining("hunter2");
+    }
+
+    @Test
+    void exportsTheCrd() throws IOException {
+        assertThat(run("install", "--crds-only", "--export").out())
+                .isEqualTo(Files.readString(Path.of("../deploy/manifests/crd.yaml")));
+    }
+
+    @Test
+    void exportsAGitSyncWithOnlyWhatWasGiven() {
+        assertThat(run(
+                        "-n",
+                        "team",
+                        "create",
+                        "shop",
+                        "--url",
+                        URL,
+                        "--mode",
+                        "observe",
+                        "--interval",
+                        "90s",
+                        "--export"))
+                .isEqualTo(new Result(0, """
+                apiVersion: roundtrip.dev/v1alpha1
+                kind: GitSync
+                metadata:
+                  name: shop
+                  namespace: team
+                spec:
+                  mode: Observe
+                  source:
+                    interval: 1m30s
+                    url: https://git.example/deploy.git
+                """, ""));
+    }
+
+    @Test
+    void exportsSecretsFromFlagsFilesAndStdin() throws IOException {
+        Result result = feed(
+                "from stdin\n",
+                "create",
+                "shop",
+                "--url",
+                URL,
+                "--password-file",
+                "-",
+                "--state-password",
+                "@push",
+                "--webhook-token-file",
+                write("hook", "from a file\r\n").toString(),
+                "--export",
+                "-o",
+                "json",
+                "-n",
+                "team");
+        JsonNode items = Json.parse(result.out()).path("items");
+        assertThat(Stream.of("/0/data/password", "/1/data/password", "/2/data/token")
+                        .map(at -> new String(
+                                Base64.getDecoder().decode(items.at(at).asString()), UTF_8)))
+                .containsExactly("from stdin", "@push", "from a file");
+        assertThat(Stream.of("source", "state", "webhook")
+                        .map(section -> Json.text(items.path(3), "spec", section, "secretRef", "name")))
+                .containsExactly("shop-git", "shop-state", "shop-webhook");
+        assertThat(items).allMatch(item -> ObjectKey.of(item).namespace().equals("team"));
+        assertThat(result.err()).contains("holds credentials");
+    }
+
+    @Test
+    void rendersAFolderAsOneListWithNoticesApart() throws IOException {
+        write("app/a.yaml", configMap("a") + "---\n" + configMap("b"));
+        write("app/values.yaml", "replicas: 2\n");
+        Result result = run("render", folder.resolve("app").toString(), "-o", "json");
+        JsonNode list = Json.parse(result.out());
+        assertThat(Json.text(list, "kind")).isEqualTo("List");
+        assertThat(list.path("items")).map(item -> ObjectKey.of(item).name()).containsExactly("a", "b");
+        assertThat(result.err()).startsWith("notice: ").contains("values.yaml");
+    }
+
+    @Test
+    void rendersAFileAsYamlDocuments() throws IOException {
+        String text = configMap("a") + "---\n" + configMap("b");
+        assertThat(run("render", write("a.yaml", text).toString())).isEqualTo(new Result(0, text, ""));
+    }
+
+    @Test
+    void aBrokenFileIsNamedFromTheCheckoutsRootAndNothingIsPrinted() throws IOException {
+        Files.createDirectory(folder.resolve(".git"));
+        write("app/a.yaml", configMap("a"));
+        write("app/b.yaml", "kind: [\n");
+        Result result = run("render", folder.resolve("app").toString());
+        assertThat(result.code()).isEqualTo(1);
+        assertThat(result.out()).isEmpty();
+        assertThat(result.err()).hasLineCount(1).contains("app/b.yaml").doesNotContain(folder.toString());
+    }
+
+    private static String configMap(String name) {
+        return "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: " + name + "\n";
+    }
+
+    private Path write(String path, String text) throws IOException {
+        Files.createDirectories(folder.resolve(path).getParent());
+        return Files.writeString(folder.resolve(path), text);
+    }
+
+    private static Result run(String... args) {
+        return feed("", args);
+    }
+
+    private static Result feed(String stdin, String... args) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ByteArrayOutputStream err = new ByteArrayOutputStream();
+        int code = Main.run(
+                new ByteArrayInputStream(stdin.getBytes(UTF_8)),
+                new PrintStream(out, true, UTF_8),
+                new PrintStream(err, true, UTF_8),
+                args);
+        return new Result(code, out.toString(UTF_8), err.toString(UTF_8));
+    }
+}
