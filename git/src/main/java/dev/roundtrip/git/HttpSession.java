@@ -65,7 +65,7 @@ final class HttpSession implements HttpConnectionFactory {
                     .authorization()
                     .ifPresent(value -> request.setRequestProperty("Authorization", value));
         }
-        return new JDKHttpConnection(opening(request), null) {
+        return new JDKHttpConnection(opening(request), Proxy.NO_PROXY) {
             @Override
             public int getResponseCode() throws IOException {
                 int status = request.getResponseCode();
@@ -101,6 +101,11 @@ final class HttpSession implements HttpConnectionFactory {
      */
     private static URL opening(HttpURLConnection request) throws IOException {
         return URL.of(URI.create("http://prepared"), new URLStreamHandler() {
+            @Override
+            protected URLConnection openConnection(URL ignored, Proxy direct) {
+                return request;
+            }
+
             @Override
             protected URLConnection openConnection(URL ignored) {
                 return request;
