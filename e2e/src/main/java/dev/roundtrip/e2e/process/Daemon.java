@@ -14,8 +14,10 @@ import java.util.function.BooleanSupplier;
 public final class Daemon implements AutoCloseable {
     private static final Set<Daemon> RUNNING = ConcurrentHashMap.newKeySet();
 
+    private static boolean closing;
+
     static {
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> RUNNING.forEach(Daemon::close)));
+        Runtime.getRuntime().addShutdownHook(new Thread(Daemon::closeAll));
     }
 
     private final String name;
@@ -29,7 +31,10 @@ public final class Daemon implements AutoCloseable {
     }
 
     /** Starts the command, adding what it prints to {@code log}. */
-    public static Daemon start(Command command, Path log) {
+    public static synchronized Daemon start(Command command, Path log) {
+        if (closing) {
+            throw new IllegalStateException("The JVM is shutting down");
+        }
         try {
             Process process = command.builder()
                     .redirectErrorStream(true)
@@ -41,6 +46,16 @@ public final class Daemon implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Ends every daemon and lets no more start. */
+    public static synchronized void closeAll() {
+        closing = true;
+        RUNNING.forEach(Daemon::close);
+    }
+
+    public static synchronized boolean closing() {
+        return closing;
     }
 
     /** Waits until {@code ready} holds. If the process ends first or takes too long, throws with the end of its log. */

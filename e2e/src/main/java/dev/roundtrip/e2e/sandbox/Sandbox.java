@@ -1,0 +1,78 @@
+package dev.roundtrip.e2e.sandbox;
+
+import dev.roundtrip.e2e.controlplane.ControlPlane;
+import dev.roundtrip.e2e.gitserver.GitServer;
+import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.process.ControllerProcess;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Locale;
+
+/** A control plane, a Git server and the distribution's controller, with all their files in one folder. */
+public final class Sandbox implements AutoCloseable {
+    /** The controller's namespace. */
+    public static final String HOME = "roundtrip-system";
+
+    private final Deque<Runnable> stops = new ArrayDeque<>();
+    private final ControlPlane cluster;
+    private final GitServer gitServer;
+    private final ControllerProcess controller;
+
+    private Sandbox(Path folder) {
+        try {
+            cluster = ControlPlane.start(folder.resolve("cluster"));
+            stops.push(cluster::close);
+            gitServer = GitServer.start(folder.resolve("git"));
+            stops.push(gitServer::close);
+            cluster.kubectl().run("create", "namespace", HOME);
+            roundtrip().run("install", "--crds-only");
+            controller = ControllerProcess.start(cluster.controllerKubeconfig(), folder);
+            stops.push(controller::close);
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw new IllegalStateException("The sandbox did not start: " + e.getMessage(), e);
+        }
+    }
+
+    /** Starts everything in a new or empty folder, and waits until the controller is ready. */
+    public static Sandbox start(Path folder) {
+        return new Sandbox(folder.toAbsolutePath());
+    }
+
+    /** The real Git as {@code author}, blind to the configuration of the machine. */
+    public static Command git(Path folder, String author) {
+        String email = author.toLowerCase(Locale.ROOT).replace(' ', '-') + "@example.org";
+        return Command.of(
+                        "git", "-c", "user.name=" + author, "-c", "user.email=" + email, "-c", "maintenance.auto=false")
+                .in(folder)
+                .env("GIT_CONFIG_GLOBAL", "/dev/null")
+                .env("GIT_CONFIG_NOSYSTEM", "1")
+                .env("GIT_TERMINAL_PROMPT", "0")
+                .env("no_proxy", "127.0.0.1");
+    }
+
+    public ControlPlane cluster() {
+        return cluster;
+    }
+
+    public GitServer gitServer() {
+        return gitServer;
+    }
+
+    public ControllerProcess controller() {
+        return controller;
+    }
+
+    /** The distribution's command line, as an administrator. */
+    public Command roundtrip() {
+        return Command.of(ControllerProcess.launcher().toString())
+                .env("KUBECONFIG", cluster.kubeconfig().toString());
+    }
+
+    @Override
+    public void close() {
+        stops.forEach(Runnable::run);
+    }
+}

@@ -1,0 +1,70 @@
+package dev.roundtrip.e2e.sandbox;
+
+import dev.roundtrip.e2e.process.ControllerProcess;
+import dev.roundtrip.renderer.manifest.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.UUID;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Delivers push events for the branch {@code main} to the controller, signed with {@code token} as GitHub signs them. */
+public record Webhook(ControllerProcess controller, String token) {
+
+    /** Gives the controller's status code. */
+    public int push(String repositoryUrl, String revision) {
+        return deliver("application/json", event(repositoryUrl, revision));
+    }
+
+    /** The same as a form, which is GitHub's default. */
+    public int pushAsForm(String repositoryUrl, String revision) {
+        return deliver(
+                "application/x-www-form-urlencoded",
+                "payload=" + URLEncoder.encode(event(repositoryUrl, revision), StandardCharsets.UTF_8));
+    }
+
+    private static String event(String repositoryUrl, String revision) {
+        ObjectNode event = Json.object().put("ref", "refs/heads/main").put("after", revision);
+        event.putObject("repository").put("clone_url", repositoryUrl).put("default_branch", "main");
+        return Json.print(event);
+    }
+
+    private int deliver(String type, String body) {
+        HttpRequest request = HttpRequest.newBuilder(controller.url("/webhook/github"))
+                .timeout(Duration.ofMinutes(1))
+                .header("Content-Type", type)
+                .header("X-GitHub-Event", "push")
+                .header("X-GitHub-Delivery", UUID.randomUUID().toString())
+                .header("X-Hub-Signature-256", "sha256=" + sign(body))
+                .POST(HttpRequest.BodyPublishers.ofString(body))
+                .build();
+        try (var http =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()) {
+            return http.send(request, HttpResponse.BodyHandlers.discarding()).statusCode();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private String sign(String body) {
+        try {
+            Mac mac = Mac.getInstance("HmacSHA256");
+            mac.init(new SecretKeySpec(token.getBytes(StandardCharsets.UTF_8), "HmacSHA256"));
+            return HexFormat.of().formatHex(mac.doFinal(body.getBytes(StandardCharsets.UTF_8)));
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,252 @@
+package dev.roundtrip.e2e.harness;
+
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static dev.roundtrip.e2e.harness.Eventually.eventuallyGet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.List;
+import java.util.UUID;
+import org.assertj.core.api.AbstractStringAssert;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A GitSync with its repository and target namespace. The GitSync is created by the first {@link #sync()}, and polls
+ * only hourly, so that the story decides when it fetches.
+ */
+public final class App {
+    public static final String IMAGE = ".spec.template.spec.containers[name=\"app\"].image";
+    public static final String APPLIED_REASON = ".status.conditions[type=\"Applied\"].reason";
+
+    private final Scene scene;
+    private final Repo repo;
+    private final Resource gitSync;
+    private final String namespace;
+    private final ObjectNode spec = Json.object();
+    private boolean created;
+
+    App(Scene scene, Repo repo, Resource gitSync, String namespace) {
+        this.scene = scene;
+        this.repo = repo;
+        this.gitSync = gitSync;
+        this.namespace = namespace;
+        spec.put("targetNamespace", namespace)
+                .putObject("source")
+                .put("url", repo.url())
+                .put("interval", "1h");
+    }
+
+    /** The GitSync's name, which no other story has. */
+    public String name() {
+        return gitSync.name();
+    }
+
+    /** The target namespace, which exists from the start. */
+    public String namespace() {
+        return namespace;
+    }
+
+    public Repo repo() {
+        return repo;
+    }
+
+    public Resource gitSync() {
+        return gitSync;
+    }
+
+    /** Merges {@code yaml} into the spec, before or after the GitSync is created. Afterwards, null removes a field. */
+    public App configure(String yaml) {
+        if (created) {
+            scene.api()
+                    .patch(
+                            gitSyncs() + "/" + name(),
+                            "kubectl-patch",
+                            Json.object().set("spec", Values.yaml(yaml)));
+        } else {
+            merge(spec, Values.yaml(yaml));
+        }
+        return this;
+    }
+
+    /** Asks for a fetch and waits until it and the deploy that follows have finished or failed. */
+    public Status sync() {
+        return awaitSync(requestSync());
+    }
+
+    /** Asks for a fetch, and gives the token for {@link #awaitSync}. */
+    public String requestSync() {
+        String token = UUID.randomUUID().toString();
+        if (created) {
+            gitSync.patchAs(
+                    "kubectl-annotate",
+                    "metadata: {annotations: {roundtrip.dev/sync-requested: '%s'}}".formatted(token));
+        } else {
+            Fixture fixture = Fixture.object(Kind.GIT_SYNC, name(), "{}").with(".spec", spec);
+            scene.api()
+                    .create(
+                            gitSyncs(),
+                            fixture.annotated("roundtrip.dev/sync-requested", token)
+                                    .json());
+            created = true;
+        }
+        return token;
+    }
+
+    public Status awaitSync(String token) {
+        return eventuallyGet(() -> {
+            Status status = status();
+            assertThat(status.at(".lastHandledSync"))
+                    .as("lastHandledSync of %s", name())
+                    .isEqualTo(token);
+            return status;
+        });
+    }
+
+    /** Pushes a commit and has it fetched, whatever comes of that. */
+    public Status attempt(Edit... edits) {
+        repo.push(edits);
+        return sync();
+    }
+
+    /** Pushes a commit and waits until it is applied. Gives its hash. */
+    public String deploy(Edit... edits) {
+        String revision = repo.push(edits);
+        sync();
+        awaitApplied(revision);
+        return revision;
+    }
+
+    /**
+     * Deploys a new value in a ConfigMap named {@code barrier} and waits until the state branch has it. The controller
+     * keeps the order of changes, so whatever earlier ones were going to cause has then happened.
+     */
+    public void barrier() {
+        String token = UUID.randomUUID().toString();
+        deploy(Fixture.configMap("barrier", token).under(Values.at(gitSync.get(), ".spec.source.path")));
+        state().await("live", configMap("barrier"), ".data.release", token);
+    }
+
+    public Status status() {
+        scene.requireController();
+        return new Status(gitSync.get());
+    }
+
+    public Status awaitApplied(String revision) {
+        return eventuallyGet(() -> {
+            Status status = status();
+            status.assertTrue("Applied");
+            assertThat(status.appliedRevision())
+                    .as("appliedRevision of %s", name())
+                    .isEqualTo(revision);
+            return status;
+        });
+    }
+
+    public void awaitTrue(String condition) {
+        eventually(() -> status().assertTrue(condition));
+    }
+
+    /** Waits until the condition is False for {@code reason}, and goes on to its message. */
+    public AbstractStringAssert<?> awaitFalse(String condition, String reason) {
+        return eventuallyGet(() -> status().assertFalse(condition, reason));
+    }
+
+    public Resource object(Kind kind, String name) {
+        return new Resource(scene, kind, namespace, name);
+    }
+
+    public Resource configMap(String name) {
+        return object(Kind.CONFIG_MAP, name);
+    }
+
+    public Resource deployment(String name) {
+        return object(Kind.DEPLOYMENT, name);
+    }
+
+    public Resource service(String name) {
+        return object(Kind.SERVICE, name);
+    }
+
+    /** The names of all objects of a kind in the target namespace. */
+    public List<String> names(Kind kind) {
+        return scene.api()
+                .get(kind.collection(namespace))
+                .path("items")
+                .valueStream()
+                .map(item -> Json.text(item, "metadata", "name"))
+                .toList();
+    }
+
+    /** Creates an object in the target namespace, past Git. */
+    public Resource create(Kind kind, Fixture object) {
+        scene.api().create(kind.collection(namespace), object.json());
+        return object(kind, object.name());
+    }
+
+    /** Creates an object for the spec to refer to, in the GitSync's namespace. */
+    public Resource createBeside(Kind kind, Fixture object) {
+        scene.api().create(kind.collection(gitSync.namespace()), object.json());
+        return new Resource(scene, kind, gitSync.namespace(), object.name());
+    }
+
+    /** Runs the real kubectl in the target namespace. */
+    public String kubectl(String... arguments) {
+        return scene.kubectl().with("--namespace", namespace).run(arguments);
+    }
+
+    /** Runs {@code roundtrip COMMAND NAME ARGUMENTS} from the distribution. */
+    public Command.Result roundtrip(String command, String... arguments) {
+        return scene.roundtrip()
+                .with(command, name(), "-n", gitSync.namespace())
+                .attempt(arguments);
+    }
+
+    /** Starts counting the controller's requests in the target namespace. */
+    public Traffic traffic() {
+        return new Traffic(scene.audit(), namespace);
+    }
+
+    public StateFolder state() {
+        return new StateFolder(repo.bare(), "state", "default/" + gitSync.namespace() + "/" + name());
+    }
+
+    /** The GitSync's Events, each as {@code Type Reason: message}. */
+    public List<String> events() {
+        return scene.api()
+                .get(Kind.EVENT.collection(gitSync.namespace()) + "?fieldSelector=involvedObject.name%3D" + name())
+                .path("items")
+                .valueStream()
+                .map(event -> "%s %s: %s"
+                        .formatted(Json.text(event, "type"), Json.text(event, "reason"), Json.text(event, "message")))
+                .toList();
+    }
+
+    /** Asserts that no value, plain or base64, is in the state branch's history, the log, the Events or the status. */
+    public void assertNeverShown(String... secrets) {
+        for (String secret : secrets) {
+            String[] spellings = {secret, Values.base64(secret)};
+            assertThat(state().history()).as("the state branch").isNotEmpty().doesNotContain(spellings);
+            assertThat(scene.controller().log().lines())
+                    .as("the controller's log")
+                    .noneMatch(line -> line.contains(spellings[0]) || line.contains(spellings[1]));
+            assertThat(events().toString()).as("Events").doesNotContain(spellings);
+            assertThat(gitSync.get().path("status").toString()).as("status").doesNotContain(spellings);
+        }
+    }
+
+    private String gitSyncs() {
+        return Kind.GIT_SYNC.collection(gitSync.namespace());
+    }
+
+    private static void merge(ObjectNode into, JsonNode more) {
+        more.forEachEntry((key, value) -> {
+            if (value.isObject() && into.get(key) instanceof ObjectNode inner) {
+                merge(inner, value);
+            } else {
+                into.set(key, value);
+            }
+        });
+    }
+}

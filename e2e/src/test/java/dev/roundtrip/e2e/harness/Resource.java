@@ -1,0 +1,71 @@
+package dev.roundtrip.e2e.harness;
+
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import tools.jackson.databind.JsonNode;
+
+/** One object in the cluster, which may not exist. Every method asks the API server afresh. */
+public record Resource(Scene scene, Kind kind, String namespace, String name) {
+
+    /** The object, or a missing node. */
+    public JsonNode get() {
+        return scene.api().get(path());
+    }
+
+    public boolean exists() {
+        return !get().isMissingNode();
+    }
+
+    /** The value at a field path, as {@link Values#at} gives it. The object must exist. */
+    public String at(String fieldPath) {
+        JsonNode object = get();
+        assertThat(object.isMissingNode())
+                .withFailMessage("%s does not exist", this)
+                .isFalse();
+        return Values.at(object, fieldPath);
+    }
+
+    public String uid() {
+        return at(".metadata.uid");
+    }
+
+    public void await(String fieldPath, Object value) {
+        eventually(() -> assertThat(at(fieldPath)).as("%s %s", this, fieldPath).isEqualTo(value.toString()));
+    }
+
+    public void awaitGone() {
+        eventually(() ->
+                assertThat(exists()).withFailMessage("%s still exists", this).isFalse());
+    }
+
+    /** Plays an operator: merges {@code yaml} into the object as the field manager {@code manager}. */
+    public void patchAs(String manager, String yaml) {
+        scene.api().patch(path(), manager, Values.yaml(yaml));
+    }
+
+    /** Plays a kubelet or an operator: merges {@code yaml} into the object's status. */
+    public void report(String yaml) {
+        scene.api().patch(path() + "/status", "kubelet", Values.yaml("status: " + yaml));
+    }
+
+    public void delete() {
+        scene.api().delete(path());
+    }
+
+    /** Follows the object from this moment to the end of the story. Its kind must be served. */
+    public History watch() {
+        var history = new History(this, scene.api().watch(kind.collection(namespace), name));
+        scene.afterwards(history::close);
+        return history;
+    }
+
+    private String path() {
+        return kind.collection(namespace) + "/" + name;
+    }
+
+    @Override
+    public String toString() {
+        return kind.kind() + " " + (kind.namespaced() ? namespace + "/" : "") + name;
+    }
+}

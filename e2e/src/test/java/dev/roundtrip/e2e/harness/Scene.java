@@ -1,0 +1,133 @@
+package dev.roundtrip.e2e.harness;
+
+import dev.roundtrip.e2e.controlplane.Api;
+import dev.roundtrip.e2e.controlplane.AuditLog;
+import dev.roundtrip.e2e.gitserver.GitServer;
+import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.process.ControllerProcess;
+import dev.roundtrip.e2e.sandbox.Sandbox;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** One story's part of the {@link Stage}: the apps that it made and what must be put back when it ends. */
+public final class Scene {
+    private final List<App> apps = new ArrayList<>();
+    private final List<Runnable> endings = new ArrayList<>();
+    private final Stage stage;
+    private final String topic;
+
+    Scene(Stage stage, Class<?> testClass) {
+        this.stage = stage;
+        this.topic = testClass.getSimpleName().replaceAll("IT$", "").toLowerCase(Locale.ROOT);
+    }
+
+    /** An app with a repository and a namespace of its own. */
+    public App app() {
+        String name = uniqueName();
+        return add(repo(stage.sandbox().gitServer(), name), Sandbox.HOME, name, createNamespace(name));
+    }
+
+    /** An app whose repository is served over HTTPS, under a private CA. */
+    public App appOverTls() throws IOException {
+        String name = uniqueName();
+        return add(repo(stage.tlsGitServer(), name), Sandbox.HOME, name, createNamespace(name));
+    }
+
+    /** A further GitSync on the repository and the namespace of {@code first}. */
+    public App sibling(App first) {
+        return add(first.repo(), Sandbox.HOME, uniqueName(), first.namespace());
+    }
+
+    /** An app whose GitSync lives in its target namespace, not in the controller's. */
+    public App tenant() {
+        String name = uniqueName();
+        return add(repo(stage.sandbox().gitServer(), name), name, name, createNamespace(name));
+    }
+
+    /** A name for a cluster-wide object. Neither it nor an app's name is part of any other. */
+    public String uniqueName() {
+        return "%s-%03d".formatted(topic, stage.nextNumber());
+    }
+
+    /** An empty folder that is left for inspection. */
+    public Path folder() {
+        return stage.newFolder(uniqueName());
+    }
+
+    /** Runs when the story ends, however it does, before its GitSyncs are deleted. */
+    public void afterwards(Runnable ending) {
+        endings.addFirst(ending);
+    }
+
+    /** Only a {@link SoloStory} may restart it. */
+    public ControllerProcess controller() {
+        return stage.sandbox().controller();
+    }
+
+    public Command kubectl() {
+        return stage.sandbox().cluster().kubectl();
+    }
+
+    /** The distribution's command line, as an administrator. */
+    public Command roundtrip() {
+        return stage.sandbox().roundtrip();
+    }
+
+    public Api api() {
+        return stage.sandbox().cluster().api();
+    }
+
+    public AuditLog audit() {
+        return stage.sandbox().cluster().audit();
+    }
+
+    void requireController() {
+        if (!controller().isAlive()) {
+            throw new IllegalStateException("The controller has exited");
+        }
+    }
+
+    String report() {
+        return apps.stream().map(app -> Report.of(app, this)).collect(Collectors.joining());
+    }
+
+    void end(boolean passed) {
+        endings.forEach(Runnable::run);
+        for (App app : apps) {
+            app.gitSync().delete();
+        }
+        for (App app : apps) {
+            if (passed) {
+                app.gitSync().awaitGone();
+            }
+            // Deleting a namespace costs a request for every kind, and only autoscalers stay busy when left alone.
+            api().delete(Kind.HPA.collection(app.namespace()));
+        }
+    }
+
+    private Repo repo(GitServer server, String name) {
+        var repo = new Repo(server, name, stage.newFolder(name));
+        afterwards(() -> {
+            repo.hosted().setHanging(false);
+            repo.hosted().setDown(false);
+        });
+        return repo;
+    }
+
+    private String createNamespace(String name) {
+        api().create(
+                        Kind.NAMESPACE.collection(""),
+                        Fixture.object(Kind.NAMESPACE, name, "{}").json());
+        return name;
+    }
+
+    private App add(Repo repo, String home, String name, String namespace) {
+        var app = new App(this, repo, new Resource(this, Kind.GIT_SYNC, home, name), namespace);
+        apps.add(app);
+        return app;
+    }
+}

@@ -1,0 +1,17 @@
+package dev.roundtrip.e2e.harness;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.parallel.ResourceLock;
+
+/** A {@link Story} that has the stage to itself, to restart the controller or upset the whole cluster. Keep these few. */
+@Test
+@Target(ElementType.METHOD)
+@Retention(RetentionPolicy.RUNTIME)
+@ExtendWith(StoryExtension.class)
+@ResourceLock(Stage.LOCK)
+public @interface SoloStory {}

@@ -1,0 +1,47 @@
+package dev.roundtrip.e2e.harness;
+
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
+
+/** Gives each story its scene, adds what the controller thought to a failure, and clears up. */
+final class StoryExtension implements ParameterResolver, TestExecutionExceptionHandler, AfterEachCallback {
+    private static final ExtensionContext.Namespace STORE = ExtensionContext.Namespace.create(StoryExtension.class);
+
+    @Override
+    public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+        Class<?> type = parameter.getParameter().getType();
+        return type == App.class || type == Scene.class;
+    }
+
+    @Override
+    public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+        Stage stage =
+                context.getRoot().getStore(STORE).getOrComputeIfAbsent(Stage.class, _ -> new Stage(), Stage.class);
+        Scene scene = context.getStore(STORE)
+                .getOrComputeIfAbsent(Scene.class, _ -> new Scene(stage, context.getRequiredTestClass()), Scene.class);
+        return parameter.getParameter().getType() == App.class ? scene.app() : scene;
+    }
+
+    @Override
+    public void handleTestExecutionException(ExtensionContext context, Throwable failure) throws Throwable {
+        Scene scene = context.getStore(STORE).get(Scene.class, Scene.class);
+        if (scene != null) {
+            // A suppressed error is printed with the failure but stays out of the closing summary.
+            var report = new AssertionError(scene.report());
+            report.setStackTrace(new StackTraceElement[0]);
+            failure.addSuppressed(report);
+        }
+        throw failure;
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        Scene scene = context.getStore(STORE).get(Scene.class, Scene.class);
+        if (scene != null) {
+            scene.end(context.getExecutionException().isEmpty());
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package dev.roundtrip.e2e.harness;
+
+import dev.roundtrip.e2e.controlplane.AuditLog;
+import dev.roundtrip.e2e.controlplane.AuditLog.Request;
+import java.util.List;
+
+/** The controller's requests in one namespace from a moment on. Ask after a barrier, such as {@link App#sync()}. */
+public final class Traffic {
+    private final AuditLog audit;
+    private final String namespace;
+    private final int start;
+
+    Traffic(AuditLog audit, String namespace) {
+        this.audit = audit;
+        this.namespace = namespace;
+        this.start = audit.requests().size();
+    }
+
+    public List<Request> requests() {
+        return audit.requests().stream()
+                .skip(start)
+                .filter(request -> request.namespace().equals(namespace))
+                .toList();
+    }
+
+    /** What each write that was no dry run went to, as in {@code configmaps/settings}, granted or not. */
+    public List<String> writes() {
+        return requests().stream()
+                .filter(Request::isWrite)
+                .map(request -> request.resource() + "/" + request.name())
+                .toList();
+    }
+}
