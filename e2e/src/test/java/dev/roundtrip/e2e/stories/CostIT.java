@@ -1,0 +1,72 @@
+package dev.roundtrip.e2e.stories;
+
+import static dev.roundtrip.e2e.harness.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.Fixture.secret;
+import static dev.roundtrip.e2e.harness.Kind.SECRET;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.gitserver.HostedRepository;
+import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.StateFolder.Commit;
+import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.e2e.harness.Traffic;
+import dev.roundtrip.e2e.sandbox.Webhook;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.IntStream;
+
+/** Cost follows what changed, not what exists. */
+class CostIT {
+    @Story
+    void onlyTheChangedObjectIsTouched(App app) {
+        app.deploy(Edit.all(IntStream.range(0, 50)
+                .mapToObj(n -> configMap("part-" + n, "1"))
+                .toList()));
+        app.barrier();
+        List<Commit> before = app.state().log();
+        Traffic traffic = app.traffic();
+
+        app.deploy(configMap("part-7", "2"));
+
+        app.state().await("live", app.configMap("part-7"), ".data.release", "2");
+        assertThat(traffic.writes()).containsExactly("configmaps/part-7");
+        assertThat(traffic.requests())
+                .filteredOn(request -> request.resource().equals("configmaps")
+                        && !request.verb().equals("watch"))
+                .allMatch(request -> request.name().equals("part-7"));
+        assertThat(app.state().logSince(before))
+                .flatMap(commit -> List.copyOf(commit.files().keySet()))
+                .allMatch(path -> path.matches("sync.yaml|README.md|status/.*|.*/part-7.yaml"));
+    }
+
+    @Story
+    void gitSyncsThatShareARepositoryShareItsFetch(App first, Scene scene) {
+        List<App> apps = List.of(first, scene.sibling(first), scene.sibling(first), scene.sibling(first));
+        String token = UUID.randomUUID().toString();
+        first.createBeside(SECRET, secret(first.name(), "token", token));
+        for (App app : apps) {
+            // The state branch is off, since its writer fetches too.
+            app.configure("{source: {path: %s}, state: {enabled: false}, webhook: {secretRef: {name: %s}}}"
+                            .formatted(app.name(), first.name()))
+                    .deploy(configMap(app.name(), "1").under(app.name()));
+        }
+        String revision = first.repo()
+                .push(Edit.all(apps.stream()
+                        .map(app -> configMap(app.name(), "2").under(app.name()))
+                        .toList()));
+        HostedRepository hosted = first.repo().hosted();
+        int fetches = hosted.fetches();
+        int downloads = hosted.downloads();
+
+        assertThat(new Webhook(scene.controller(), token).push(first.repo().url(), revision))
+                .isEqualTo(202);
+
+        apps.forEach(app -> app.awaitApplied(revision));
+        assertThat(hosted.downloads() - downloads).isEqualTo(1);
+        assertThat(hosted.fetches() - fetches)
+                .as("sessions: one to list refs, one to download")
+                .isLessThanOrEqualTo(2);
+    }
+}

@@ -1,0 +1,116 @@
+package dev.roundtrip.e2e.stories;
+
+import static dev.roundtrip.e2e.harness.Edit.step;
+import static dev.roundtrip.e2e.harness.Edit.without;
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static dev.roundtrip.e2e.harness.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.Fixture.object;
+import static dev.roundtrip.e2e.harness.Kind.GIT_SYNC;
+import static dev.roundtrip.e2e.harness.Values.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.History;
+import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.Story;
+import java.util.function.Consumer;
+
+/** An object belongs to one GitSync at a time. */
+class OneOwnerIT {
+    private static final String MOVED = "prune-moved-between-apps";
+
+    @Story
+    void anObjectThatTwoDeclareStaysWithTheFirst(App first, App second) {
+        first.deploy(configMap("settings", "first"));
+        Resource settings = first.configMap("settings");
+        History history = settings.watch();
+
+        second.configure("{targetNamespace: %s, deletionPolicy: Delete}".formatted(first.namespace()))
+                .attempt(configMap("settings", "second"), configMap("own", "1"))
+                .assertFalse("Applied", "OwnedByOther")
+                .contains("settings", first.name());
+
+        second.deploy(without("settings.yaml"));
+        second.gitSync().delete();
+        second.gitSync().awaitGone();
+
+        first.sync().assertTrue("Applied");
+        assertThat(history.values(".data.release")).containsExactly("first");
+        assertThat(history.deletions()).isZero();
+    }
+
+    @Story
+    void anObjectMovesWhenBothFetchAtOnce(App shop, Scene scene) {
+        move(shop, scene, platform -> {
+            shop.requestSync();
+            platform.requestSync();
+        });
+    }
+
+    @Story
+    void anObjectMovesWhenTheGiverFetchesFirst(App shop, Scene scene) {
+        move(shop, scene, platform -> {
+            int downloads = shop.repo().hosted().downloads();
+            shop.requestSync();
+            eventually(() -> assertThat(shop.repo().hosted().downloads()).isGreaterThan(downloads));
+            // The giver may wait for the receiver, so its sync is no barrier. A recorded change gives it time to err.
+            platform.configMap("platform").patchAs("clock-operator", "data: {ticked: 'true'}");
+            platform.state().awaitCommit("operator");
+            platform.requestSync();
+        });
+    }
+
+    @Story
+    void anObjectMovesWhenTheReceiverFetchesFirst(App shop, Scene scene) {
+        move(shop, scene, platform -> {
+            platform.sync();
+            shop.requestSync();
+        });
+    }
+
+    @Story
+    void aGitSyncMayDeployAGitSync(App parent, App child, Scene scene) {
+        child.repo().push(configMap("settings", "1"));
+
+        parent.deploy(object(GIT_SYNC, child.name(), "{}")
+                .with(".metadata.namespace", child.gitSync().namespace())
+                .with(".spec.source.url", child.repo().url())
+                .with(".spec.targetNamespace", child.namespace()));
+        scene.afterwards(() -> {
+            parent.gitSync().delete();
+            parent.gitSync().awaitGone();
+        });
+
+        child.configMap("settings").await(".data.release", "1");
+        parent.awaitTrue("Ready");
+    }
+
+    private static void move(App shop, Scene scene, Consumer<App> fetch) {
+        App platform = scene.sibling(shop).configure("source: {path: platform}");
+        Resource gateway = shop.service("gateway");
+        History history = gateway.watch();
+        String first =
+                shop.configure("{source: {path: shop}, deletionPolicy: Delete}").deploy(step(MOVED, 1));
+        platform.sync();
+        platform.awaitApplied(first);
+        shop.state().await("live", gateway, ".spec.clusterIP", gateway.at(".spec.clusterIP"));
+
+        String second = shop.repo().push(step(MOVED, 2));
+        fetch.accept(platform);
+
+        shop.awaitApplied(second);
+        platform.awaitApplied(second);
+        assertThat(yaml(gateway.at(".spec.ports")).findValuesAsString("name")).containsExactly("http");
+        platform.state().await("live", gateway, ".spec.clusterIP", gateway.at(".spec.clusterIP"));
+        eventually(() -> assertThat(shop.state().files("")).noneMatch(path -> path.endsWith("/gateway.yaml")));
+
+        shop.gitSync().delete();
+        shop.gitSync().awaitGone();
+
+        assertThat(shop.configMap("shop").exists()).isFalse();
+        assertThat(history.deletions()).isZero();
+        assertThat(history.values(".metadata.uid")).hasSize(1);
+        assertThat(history.values(".spec.clusterIP")).hasSize(1);
+    }
+}
