@@ -1,0 +1,49 @@
+package dev.roundtrip.e2e.demo;
+
+import dev.roundtrip.e2e.process.Command;
+import java.io.PrintStream;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What the demo prints. */
+record Screen(PrintStream out, boolean colour) {
+    private static final String BOLD = "1";
+    private static final String DIM = "2";
+    private static final String GREEN = "32";
+    private static final String CYAN = "36";
+
+    void heading(String text) {
+        out.println("\n" + styled(BOLD, text));
+    }
+
+    void note(String text) {
+        out.println(styled(DIM, text));
+    }
+
+    void result(String text) {
+        out.println("   " + styled(GREEN, "✓ " + text));
+    }
+
+    /** A line for the reader to type. */
+    void suggest(String line) {
+        out.println("   " + styled(CYAN, line));
+    }
+
+    /** Shows a command as one would type it, runs it, and shows and gives what it printed. */
+    String run(String program, Command command, String... arguments) {
+        String typed = Stream.of(arguments).map(Screen::quoted).collect(Collectors.joining(" "));
+        suggest("$ " + program + " " + typed);
+        String printed = command.run(arguments);
+        printed.lines().forEach(line -> out.println("   " + line));
+        return printed;
+    }
+
+    /** The word as a shell needs it. */
+    static String quoted(String word) {
+        return word.matches("[\\w./:=,@+-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+
+    private String styled(String style, String text) {
+        return colour ? "\033[" + style + "m" + text + "\033[0m" : text;
+    }
+}

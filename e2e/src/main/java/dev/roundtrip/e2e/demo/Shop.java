@@ -1,0 +1,55 @@
+package dev.roundtrip.e2e.demo;
+
+/** The demo's manifests. */
+final class Shop {
+    static final String AUTOSCALER = """
+            apiVersion: autoscaling/v2
+            kind: HorizontalPodAutoscaler
+            metadata:
+              name: web
+            spec:
+              scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+              minReplicas: 5
+              maxReplicas: 10
+            """;
+
+    private Shop() {}
+
+    static String web(String image) {
+        return """
+                apiVersion: apps/v1
+                kind: Deployment
+                metadata:
+                  name: web
+                spec:
+                  replicas: 2
+                  selector:
+                    matchLabels: {app: web}
+                  template:
+                    metadata:
+                      labels: {app: web}
+                    spec:
+                      containers:
+                        - name: app
+                          image: %s
+                """.formatted(image);
+    }
+
+    /** It polls only hourly, so a deploy that follows a push came through the webhook. */
+    static String gitSync(String url, String webhookToken) {
+        return """
+                apiVersion: v1
+                kind: Secret
+                metadata: {name: webhook, namespace: roundtrip-system}
+                stringData: {token: "%s"}
+                ---
+                apiVersion: roundtrip.dev/v1alpha1
+                kind: GitSync
+                metadata: {name: shop, namespace: roundtrip-system}
+                spec:
+                  source: {url: "%s", interval: 1h}
+                  targetNamespace: shop
+                  webhook: {secretRef: {name: webhook}}
+                """.formatted(webhookToken, url);
+    }
+}

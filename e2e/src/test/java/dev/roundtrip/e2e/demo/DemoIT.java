@@ -1,0 +1,30 @@
+package dev.roundtrip.e2e.demo;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.sandbox.Sandbox;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DemoIT {
+    @Test
+    void theTourShowsEachResultAndItsAuthor(@TempDir Path folder) {
+        var printed = new ByteArrayOutputStream();
+        try (Sandbox sandbox = Sandbox.start(folder)) {
+            var screen = new Screen(new PrintStream(printed, true, StandardCharsets.UTF_8), false);
+            var tour = new Tour(sandbox, folder.resolve("shop"), screen);
+            tour.give();
+            tour.invite();
+        }
+
+        assertThat(printed.toString(StandardCharsets.UTF_8))
+                .containsSubsequence("0/2", "shop:2", "0/5", "shop:3", "shop:hotfix", "0/5", "shop:3", "$ git log")
+                .containsSubsequence(
+                        "$ git log", " roundtrip ", " kubectl-set ", " Shop Team ", " HorizontalPodAutoscaler/web ")
+                .contains("export KUBECONFIG=");
+    }
+}
