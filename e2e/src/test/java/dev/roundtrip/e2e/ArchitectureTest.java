@@ -1,0 +1,125 @@
+package dev.roundtrip.e2e;
+
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.targetOwner;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+
+/** Who may import what. */
+class ArchitectureTest {
+    private static final String GIT = "dev.roundtrip.git..";
+    private static final String RENDERER = "dev.roundtrip.renderer..";
+    private static final String MANIFEST = "dev.roundtrip.renderer.manifest..";
+    private static final String WRITEBACK = "dev.roundtrip.writeback..";
+    private static final String PLAN = "dev.roundtrip.controller.plan..";
+
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages(
+                    "dev.roundtrip.git",
+                    "dev.roundtrip.renderer",
+                    "dev.roundtrip.writeback",
+                    "dev.roundtrip.controller");
+
+    @Test
+    void onlyGitImportsJGit() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(GIT)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.eclipse.jgit..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheControllerImportsAKubernetesClient() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(GIT, RENDERER, WRITEBACK)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.fabric8..", "io.kubernetes..", "dev.roundtrip.controller..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void gitKnowsNothingOfManifests() {
+        noClasses()
+                .that()
+                .resideInAPackage(GIT)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(RENDERER, WRITEBACK)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void writebackKnowsOnlyTheRenderersManifests() {
+        noClasses()
+                .that()
+                .resideInAPackage(WRITEBACK)
+                .should()
+                .dependOnClassesThat(resideInAPackage(RENDERER).and(resideOutsideOfPackage(MANIFEST)))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void planningReachesNeitherTheClusterNorGit() {
+        noClasses()
+                .that()
+                .resideInAPackage(PLAN)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "io.fabric8..",
+                        "io.vertx..",
+                        GIT,
+                        "..controller.cluster..",
+                        "..controller.sync..",
+                        "..controller.http..",
+                        "..controller.cli..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void planningDoesNoInputOrOutput() {
+        noClasses()
+                .that()
+                .resideInAPackage(PLAN)
+                .should()
+                .dependOnClassesThat(
+                        resideInAnyPackage("java.nio.file..", "java.nio.channels..", "java.net..", "org.slf4j..")
+                                .or(nameMatching("java\\.io\\.(File.*|RandomAccessFile|PrintStream|Console)"))
+                                .or(nameMatching("java\\.lang\\.(Process.*|Runtime|Thread)")))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void planningAsksNeitherClockNorChance() {
+        noClasses()
+                .that()
+                .resideInAPackage(PLAN)
+                .should()
+                .dependOnClassesThat(nameMatching("java\\.time\\.(Clock|InstantSource)|java\\..*Random.*"))
+                .orShould()
+                .accessTargetWhere(
+                        target(nameMatching("now|currentTimeMillis|nanoTime|random|randomUUID|getenv|getProperty"))
+                                .and(targetOwner(resideInAPackage("java.."))))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void packagesFormNoCycle() {
+        slices().matching("dev.roundtrip.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+}
