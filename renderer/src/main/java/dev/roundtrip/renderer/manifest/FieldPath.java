@@ -7,6 +7,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ContainerNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A place in an object, written {@code .spec.containers[name="app"].image}. A path covers all below it. */
@@ -69,6 +70,11 @@ public record FieldPath(List<Step> steps) implements Comparable<FieldPath> {
             remove(root);
             return;
         }
+        if (steps.isEmpty()) {
+            ObjectNode copy = (ObjectNode) value.deepCopy();
+            root.removeAll().setAll(copy);
+            return;
+        }
         JsonNode node = root;
         for (int i = 0; i < length() - 1; i++) {
             JsonNode child = steps.get(i).from(node);
@@ -82,7 +88,12 @@ public record FieldPath(List<Step> steps) implements Comparable<FieldPath> {
         put(node, steps.getLast(), value.deepCopy());
     }
 
+    /** The root itself cannot go, so it is emptied. */
     public void remove(JsonNode root) {
+        if (steps.isEmpty()) {
+            ((ContainerNode<?>) root).removeAll();
+            return;
+        }
         JsonNode parent = parent().get(root);
         if (parent instanceof ObjectNode object && steps.getLast() instanceof Step.Field field) {
             object.remove(field.name());

@@ -10,6 +10,7 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.NumericNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** JSON trees. Throughout Roundtrip a field that is not there is {@link #ABSENT}, which differs from JSON's null. */
@@ -82,9 +83,13 @@ public final class Json {
     }
 
     private static int compareScalars(JsonNode left, JsonNode right) {
-        if (left.isNumber() && right.isNumber()) {
+        if (isFinite(left) && isFinite(right)) {
             return left.decimalValue().compareTo(right.decimalValue());
         }
         return left.equals(right) ? 0 : 1;
+    }
+
+    private static boolean isFinite(JsonNode node) {
+        return node instanceof NumericNode number && !number.isNaN();
     }
 }

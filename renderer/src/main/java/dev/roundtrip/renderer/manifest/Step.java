@@ -31,7 +31,10 @@ public sealed interface Step {
     /** The list item whose fields have these values. */
     record Item(Map<String, JsonNode> fields) implements Step {
         public Item {
-            fields = Collections.unmodifiableMap(new TreeMap<>(fields));
+            // Nodes are equal only if the same Java type holds their number, so take the type that parsing gives.
+            Map<String, JsonNode> sorted = new TreeMap<>(fields);
+            sorted.replaceAll((_, value) -> value.isLong() ? YamlScalars.integer(value.longValue()) : value);
+            fields = Collections.unmodifiableMap(sorted);
         }
 
         public boolean matches(JsonNode item) {

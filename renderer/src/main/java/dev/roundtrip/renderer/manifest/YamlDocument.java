@@ -28,22 +28,19 @@ import tools.jackson.databind.node.ObjectNode;
 final class YamlDocument {
     private static final String TAG = "tag:yaml.org,2002:";
     private static final Pattern ANCHOR_NAME = Pattern.compile("[A-Za-z0-9_-]+");
-    private static final Pattern ESCAPED_SLASH = Pattern.compile("(?<!\\\\)(?:\\\\\\\\)*+\\\\/");
 
     private final String file;
     private final String text;
     private final int firstLine;
-    private final boolean unicodeBreaks;
-    private final boolean escapedSlashes;
+    private final Dialect dialect;
     private final Expansion expansion;
     private final Parser parser;
     private final Map<Anchor, JsonNode> anchors = new HashMap<>();
 
     YamlDocument(String file, String source, int firstLine, Expansion expansion) {
         this.file = file;
-        this.unicodeBreaks = UnicodeBreaks.occurIn(source);
-        this.text = unicodeBreaks ? UnicodeBreaks.toLineFeeds(source) : source;
-        this.escapedSlashes = text.contains("\\/");
+        this.dialect = new Dialect(source);
+        this.text = dialect.text();
         this.firstLine = firstLine;
         this.expansion = expansion;
         // With a smaller buffer the parser copies a long value again at every refill.
@@ -154,10 +151,7 @@ final class YamlDocument {
             JsonNode value = node(parser.next(), depth + 1);
             JsonNode earlier = map.replace(key, value);
             if (!merged && repeated.losesObject(key, earlier, value)) {
-                throw fault(
-                        event,
-                        "%s is given twice, so two manifests have run together. Put %s between them"
-                                .formatted(key, depth == 0 ? "a line of ---" : "a list item's dash"));
+                throw fault(event, YamlProblems.RUN_TOGETHER);
             }
         }
         return map;
@@ -189,12 +183,7 @@ final class YamlDocument {
     }
 
     private JsonNode scalar(ScalarEvent event) {
-        if (escapedSlashes
-                && event.isDQuoted()
-                && ESCAPED_SLASH.matcher(source(event)).find()) {
-            throw fault(event, YamlProblems.ESCAPE);
-        }
-        String value = unicodeBreaks ? UnicodeBreaks.restore(event) : event.getValue();
+        String value = dialect.value(event).orElseThrow(() -> fault(event, YamlProblems.ESCAPE));
         if (event.getTag().isPresent()) {
             return tagged(event, event.getTag().get(), value);
         }
@@ -226,14 +215,6 @@ final class YamlDocument {
         } catch (IllegalArgumentException e) {
             return Json.ABSENT;
         }
-    }
-
-    private String source(Event event) {
-        int start =
-                text.offsetByCodePoints(0, event.getStartMark().orElseThrow().getIndex());
-        return text.substring(
-                start,
-                text.offsetByCodePoints(0, event.getEndMark().orElseThrow().getIndex()));
     }
 
     private static int line(Event event) {

@@ -2,7 +2,20 @@ package dev.roundtrip.renderer.manifest;
 
 /** A file that cannot be read. The message gives file, line and remedy, and none of the text, which may be secret. */
 public final class YamlException extends IllegalArgumentException {
+    private final String problem;
+
     YamlException(String file, int line, String problem) {
         super(file + ":" + line + ": " + problem);
+        this.problem = problem;
+    }
+
+    /** The cause and the remedy, without file and line. */
+    public String problem() {
+        return problem;
+    }
+
+    /** Whether other readers accept such a file and silently leave out an object. */
+    public boolean hidesObjects() {
+        return YamlProblems.HIDING.contains(problem);
     }
 }

@@ -1,5 +1,7 @@
 package dev.roundtrip.renderer.manifest;
 
+import java.util.Set;
+
 /** What is said about bad YAML. The parser's own words are never passed on, because they quote the source. */
 final class YamlProblems {
     static final String CARRIAGE_RETURN =
@@ -14,6 +16,9 @@ final class YamlProblems {
             + " If it is meant as text, put it in quotes";
     static final String SECOND_DOCUMENT = "more follows the end of the document. Check the indentation, or put a line"
             + " of --- before the next document";
+    static final String RUN_TOGETHER = "kind, metadata or items is given twice, so two manifests have run together."
+            + " Put a line of --- between them, or in a list a dash before each";
+    static final Set<String> HIDING = Set.of(CARRIAGE_RETURN, SECOND_DOCUMENT, RUN_TOGETHER);
 
     private YamlProblems() {}
 

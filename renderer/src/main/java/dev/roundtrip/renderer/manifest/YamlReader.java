@@ -70,7 +70,7 @@ public final class YamlReader {
         for (int at = 0, line = firstLine; at < text.length(); line++) {
             int next = text.indexOf('\n', at) + 1;
             if (text.startsWith("---", at)) {
-                requireBareMarker(file, line, text.substring(at + 3, next).strip());
+                requireBareMarker(file, line, text.substring(at + 3, next));
                 new YamlDocument(file, text.substring(start, at), startLine, expansion)
                         .read()
                         .ifPresent(documents::add);
@@ -88,7 +88,7 @@ public final class YamlReader {
         if (rest.indexOf('\r') >= 0) {
             throw new YamlException(file, line, YamlProblems.CARRIAGE_RETURN);
         }
-        if (!rest.isEmpty() && !rest.startsWith("#")) {
+        if (!rest.isBlank() && !rest.strip().startsWith("#")) {
             throw new YamlException(
                     file, line, "only a comment may follow --- on its line. Move the rest down, or indent the line");
         }

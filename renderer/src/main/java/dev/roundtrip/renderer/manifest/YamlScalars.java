@@ -72,7 +72,8 @@ final class YamlScalars {
             return Json.string(text);
         }
         String plain = text.replace("_", "");
-        Matcher integer = INTEGER.matcher(plain);
+        Matcher integer =
+                INTEGER.matcher(plain.startsWith("0b-") ? "-0b" + plain.substring(3) : plain.replace("0b+", "+0b"));
         if (integer.matches()) {
             int group = 2;
             while (integer.group(group) == null) {
