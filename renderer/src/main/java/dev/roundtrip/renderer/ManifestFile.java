@@ -17,6 +17,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 final class ManifestFile {
     private static final Set<String> TYPE_KEYS = Set.of("apiversion", "kind");
+    private static final String LFS_POINTER = "version https://git-lfs.github.com/spec/";
 
     private final String file;
     private final List<Rendered> objects = new ArrayList<>();
@@ -29,6 +30,11 @@ final class ManifestFile {
         return new ManifestFile(file).read(documents(file, bytes));
     }
 
+    /** The manifest in a document that a program or a substitution made. */
+    static Manifest single(JsonNode document, String origin) throws RenderException {
+        return named(typed(document, origin), origin);
+    }
+
     static List<YamlReader.Document> documents(String file, byte[] bytes) throws RenderException {
         try {
             return YamlReader.documents(file, bytes);
@@ -38,6 +44,10 @@ final class ManifestFile {
     }
 
     private Rendering read(List<YamlReader.Document> documents) throws RenderException {
+        if (documents.size() == 1 && Json.text(documents.getFirst().value()).startsWith(LFS_POINTER)) {
+            throw new RenderException(file + ":1: this is a Git LFS pointer, whose content is not fetched."
+                    + " Commit the file itself, or list it in .sourceignore");
+        }
         if (!documents.isEmpty() && documents.stream().noneMatch(document -> resemblesManifest(document.value()))) {
             return new Rendering(List.of(), List.of(file + ": skipped, because it has neither apiVersion nor kind"));
         }
@@ -104,7 +114,7 @@ final class ManifestFile {
     }
 
     /** Checks what identifies the object. A namespace that is not text would otherwise read as none. */
-    static Manifest named(ObjectNode object, String origin) throws RenderException {
+    private static Manifest named(ObjectNode object, String origin) throws RenderException {
         String subject = origin + ": the " + Json.text(object, "kind");
         JsonNode metadata = object.path("metadata");
         for (String field : List.of("name", "namespace")) {
@@ -118,7 +128,7 @@ final class ManifestFile {
                             ? " has generateName, so it could not be found again. Give it a metadata.name"
                             : " has no metadata.name. Give it one, or list the file in .sourceignore"));
         }
-        if (object.path("items").isArray()) {
+        if (object.has("items")) {
             throw new RenderException(
                     subject + " has items, so kubectl would read it as a list. Use kind: List, or remove them");
         }

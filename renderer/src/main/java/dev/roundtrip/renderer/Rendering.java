@@ -8,6 +8,8 @@ import java.util.List;
  * @param notices what was skipped, and why
  */
 public record Rendering(List<Rendered> objects, List<String> notices) {
+    static final Rendering EMPTY = new Rendering(List.of(), List.of());
+
     public Rendering {
         objects = List.copyOf(objects);
         notices = List.copyOf(notices);

@@ -1,0 +1,125 @@
+package dev.roundtrip.renderer;
+
+import dev.roundtrip.git.Tree;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A tree in which links are followed, but never out of the repository. It notes what it was asked for. */
+final class ConfinedTree {
+    private static final int MAX_LINKS = 40;
+
+    /** What a piece of work looked up. While every answer is the same, so is the work's result. */
+    record Inputs(Map<String, String> answers) {
+        Inputs {
+            answers = Map.copyOf(answers);
+        }
+
+        boolean holdIn(Tree tree) throws IOException {
+            for (Map.Entry<String, String> asked : answers.entrySet()) {
+                if (!answer(tree.find(asked.getKey())).equals(asked.getValue())) {
+                    return false;
+                }
+            }
+            return true;
+        }
+    }
+
+    private final Tree tree;
+    private final Map<String, String> answers = new HashMap<>();
+
+    ConfinedTree(Tree tree) {
+        this.tree = tree;
+    }
+
+    Tree tree() {
+        return tree;
+    }
+
+    Inputs inputs() {
+        return new Inputs(answers);
+    }
+
+    /**
+     * The file or folder that {@code reference} names, seen from {@code folder}.
+     *
+     * @param subject who names it, for messages
+     */
+    Optional<Tree.Entry> resolve(String folder, String reference, String subject) throws IOException, RenderException {
+        String path = join(folder, reference, subject);
+        for (int links = 0; links <= MAX_LINKS; links++) {
+            Optional<Tree.Entry> nearest = nearest(path);
+            if (nearest.isEmpty()) {
+                return nearest;
+            }
+            Tree.Entry entry = nearest.get();
+            if (entry.type() == Tree.Type.SUBMODULE) {
+                throw new RenderException(entry.path() + " is a submodule, whose files are not fetched."
+                        + " Copy them into the repository, or list it in .sourceignore");
+            }
+            if (entry.type() != Tree.Type.LINK) {
+                return entry.path().equals(path) ? nearest : Optional.empty();
+            }
+            String target = new String(tree.read(entry), StandardCharsets.UTF_8);
+            path = join(
+                    parent(entry.path()), target + path.substring(entry.path().length()), "the link " + entry.path());
+        }
+        throw new RenderException(subject + " leads into a loop of links. Point them at a real file or folder");
+    }
+
+    Optional<Tree.Entry> file(String folder, String name) throws IOException, RenderException {
+        return resolve(folder, name, child(folder, name)).filter(entry -> entry.type() == Tree.Type.FILE);
+    }
+
+    static String child(String folder, String name) {
+        return folder.isEmpty() ? name : folder + "/" + name;
+    }
+
+    static String parent(String path) {
+        return path.substring(0, Math.max(0, path.lastIndexOf('/')));
+    }
+
+    /** As messages name a path. */
+    static String shown(String path) {
+        return path.isEmpty() ? "." : path;
+    }
+
+    /** The entry at {@code path}, or else the closest one above it, short of the root. */
+    private Optional<Tree.Entry> nearest(String path) throws IOException {
+        String at = path;
+        Optional<Tree.Entry> found;
+        do {
+            found = tree.find(at);
+            answers.put(at, answer(found));
+            at = parent(at);
+        } while (found.isEmpty() && !at.isEmpty());
+        return found;
+    }
+
+    /** Of a folder only its being one counts, since whatever is used of its content is looked up too. */
+    private static String answer(Optional<Tree.Entry> found) {
+        return found.map(entry -> entry.type() + (entry.type() == Tree.Type.FOLDER ? "" : entry.id()))
+                .orElse("");
+    }
+
+    private static String join(String folder, String reference, String subject) throws RenderException {
+        boolean leaves = reference.startsWith("/");
+        Deque<String> parts = new ArrayDeque<>();
+        for (String part : List.of(child(folder, reference).split("/", -1))) {
+            if (part.equals("..")) {
+                leaves |= parts.pollLast() == null;
+            } else if (!part.isEmpty() && !part.equals(".")) {
+                parts.add(part);
+            }
+        }
+        if (leaves) {
+            throw new RenderException(subject + " leaves the repository. Use a relative path that stays inside it");
+        }
+        return String.join("/", parts);
+    }
+}

@@ -1,0 +1,109 @@
+package dev.roundtrip.renderer;
+
+import dev.roundtrip.git.Tree;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Walks a plain folder once, reading only the files and folders whose ids differ from an earlier scan's. */
+final class FolderScanner {
+    private static final int MAX_DEPTH = 100;
+
+    private final ConfinedTree revision;
+    private final Set<String> open = new HashSet<>();
+    private final Set<String> followed = new HashSet<>();
+
+    FolderScanner(ConfinedTree revision) {
+        this.revision = revision;
+    }
+
+    Scan scan(Tree.Entry entry, @Nullable Scan earlier) throws IOException, RenderException {
+        return entry.type() == Tree.Type.FOLDER
+                ? folder(entry, IgnoreRules.above(revision, entry.path()), earlier)
+                : file(entry, earlier);
+    }
+
+    private Scan file(Tree.Entry entry, @Nullable Scan earlier) throws IOException, RenderException {
+        if (earlier instanceof Scan.File same && same.entry().equals(entry)) {
+            return same;
+        }
+        return new Scan.File(
+                entry, ManifestFile.read(entry.path(), revision.tree().read(entry)));
+    }
+
+    private Scan folder(Tree.Entry entry, IgnoreRules above, @Nullable Scan earlier)
+            throws IOException, RenderException {
+        if (earlier instanceof Scan.Folder same
+                && !same.linked()
+                && same.entry().equals(entry)
+                && same.rules().equals(above)) {
+            return same;
+        }
+        return switch (Source.of(revision, entry)) {
+            case Source.Chart chart ->
+                new Scan.Skipped(
+                        ConfinedTree.shown(chart.folder()) + ": skipped, because it is a Helm chart in a subfolder");
+            case Source.Kustomization kustomization -> new Scan.Kustomized(kustomization.folder());
+            case Source.Plain _ ->
+                plain(entry, above, earlier instanceof Scan.Folder folder ? folder.children() : Map.of());
+        };
+    }
+
+    private Scan plain(Tree.Entry folder, IgnoreRules above, Map<String, Scan> earlier)
+            throws IOException, RenderException {
+        if (!open.add(folder.path()) || open.size() > MAX_DEPTH) {
+            throw new RenderException(ConfinedTree.shown(folder.path())
+                    + (open.size() > MAX_DEPTH
+                            ? " lies more than " + MAX_DEPTH + " folders deep. Move it up"
+                            : " holds a link that leads back to it. Remove the link, or list it in .sourceignore"));
+        }
+        IgnoreRules rules = above.entering(revision, folder.path());
+        Map<String, Scan> children = new LinkedHashMap<>();
+        boolean linked = false;
+        for (Tree.Entry entry : revision.tree().list(folder)) {
+            Optional<Scan> child = child(entry, rules, earlier.get(entry.name()));
+            child.ifPresent(scan -> children.put(entry.name(), scan));
+            linked |= entry.type() == Tree.Type.LINK
+                    || child.filter(FolderScanner::mayReadLinks).isPresent();
+        }
+        open.remove(folder.path());
+        return new Scan.Folder(folder, above, children, linked);
+    }
+
+    /** A chart's or kustomization's own file can be a link too. */
+    private static boolean mayReadLinks(Scan scan) {
+        return scan instanceof Scan.Folder folder ? folder.linked() : !(scan instanceof Scan.File);
+    }
+
+    private Optional<Scan> child(Tree.Entry entry, IgnoreRules rules, @Nullable Scan earlier)
+            throws IOException, RenderException {
+        String name = entry.name();
+        boolean manifest = name.endsWith(".yaml") || name.endsWith(".yml") || name.endsWith(".json");
+        boolean asFile = entry.type() == Tree.Type.FILE || (entry.type() == Tree.Type.LINK && manifest);
+        if ((asFile ? !manifest : name.startsWith(".")) || rules.ignores(entry.path(), !asFile)) {
+            return Optional.empty();
+        }
+        return switch (entry.type()) {
+            case FILE -> Optional.of(file(entry, earlier));
+            case FOLDER -> Optional.of(folder(entry, rules, earlier));
+            case LINK, SUBMODULE -> follow(entry, manifest, earlier);
+        };
+    }
+
+    /** A folder that several links lead to is walked once, which keeps a web of links from multiplying the work. */
+    private Optional<Scan> follow(Tree.Entry link, boolean manifest, @Nullable Scan earlier)
+            throws IOException, RenderException {
+        String subject = "the link " + link.path();
+        Tree.Entry target = revision.resolve("", link.path(), subject)
+                .orElseThrow(() -> new RenderException(
+                        subject + " leads to nothing. Mend or remove it, or list it in .sourceignore"));
+        boolean wanted = target.type() == Tree.Type.FOLDER
+                ? followed.add(target.path()) || open.contains(target.path())
+                : manifest;
+        return wanted ? Optional.of(scan(target, earlier)) : Optional.empty();
+    }
+}

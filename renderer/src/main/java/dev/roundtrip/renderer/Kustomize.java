@@ -1,0 +1,142 @@
+package dev.roundtrip.renderer;
+
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.YamlWriter;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Builds kustomizations. An object that equals one of the {@code earlier} build keeps that one's instance. */
+final class Kustomize {
+    private static final String OPTIONS = "spec.kustomize";
+
+    private final RenderTools tools;
+
+    Kustomize(RenderTools tools) {
+        this.tools = tools;
+    }
+
+    /** As in Flux, {@code options} are added to the kustomization itself, so they see names before its prefix. */
+    Build build(Tree tree, String folder, KustomizeOptions options, @Nullable Build earlier)
+            throws IOException, RenderException {
+        return build(tree, folder, options, earlier, false);
+    }
+
+    /** Builds a kustomization that was found under a plain folder, unless nothing that it read has changed. */
+    Build subfolder(Tree tree, String folder, @Nullable Build earlier) throws IOException, RenderException {
+        return earlier != null && earlier.inputs().holdIn(tree)
+                ? earlier
+                : build(tree, folder, KustomizeOptions.NONE, earlier, true);
+    }
+
+    /** Applies {@code options}, whose paths are relative to {@code folder}, to objects that are already rendered. */
+    Build overlay(Tree tree, String folder, Rendering objects, KustomizeOptions options, @Nullable Build earlier)
+            throws IOException, RenderException {
+        ByteArrayOutputStream yaml = new ByteArrayOutputStream();
+        for (Rendered object : objects.objects()) {
+            yaml.writeBytes("---\n".getBytes(StandardCharsets.UTF_8));
+            yaml.writeBytes(YamlWriter.write(object.manifest().tree()));
+        }
+        try (Workspace workspace = new Workspace(tools.scratch())) {
+            Staging staging = new Staging(tools, new ConfinedTree(tree), workspace);
+            Staging.Site site = staging.freshSite(OPTIONS, folder);
+            ObjectNode kustomization = Json.object();
+            kustomization.putArray("resources").add(staging.attach(site, OPTIONS, yaml.toByteArray()));
+            return staging.finish(run(staging, site, kustomization, options, objects, earlier));
+        }
+    }
+
+    private Build build(Tree tree, String folder, KustomizeOptions options, @Nullable Build earlier, boolean found)
+            throws IOException, RenderException {
+        ConfinedTree revision = new ConfinedTree(tree);
+        Source.Kustomization source = Source.Kustomization.in(revision, folder)
+                .orElseThrow(
+                        () -> RenderException.retryable(ConfinedTree.shown(folder) + " changed while it was read"));
+        try (Workspace workspace = new Workspace(tools.scratch())) {
+            Staging staging = new Staging(tools, revision, workspace);
+            ObjectNode kustomization = staging.read(source);
+            if (found && Json.text(kustomization, "kind").equals("Component")) {
+                String notice = folder + ": skipped, because a Component is built only by what includes it";
+                return staging.finish(new Rendering(List.of(), List.of(notice)));
+            }
+            Staging.Site site = staging.site(source);
+            staging.gather(site, kustomization);
+            return staging.finish(run(staging, site, kustomization, options, Rendering.EMPTY, earlier));
+        }
+    }
+
+    private static Rendering run(
+            Staging staging,
+            Staging.Site site,
+            ObjectNode kustomization,
+            KustomizeOptions options,
+            Rendering given,
+            @Nullable Build earlier)
+            throws IOException, RenderException {
+        add(options, kustomization, staging, new Staging.Site(OPTIONS, site.folder(), site.directory()));
+        staging.write(site, kustomization);
+        Map<ObjectKey, Rendered> origins = byKey(given);
+        Map<ObjectKey, Rendered> before = byKey(earlier == null ? Rendering.EMPTY : earlier.rendering());
+        List<Rendered> objects = new ArrayList<>();
+        for (JsonNode document : staging.run(site)) {
+            Manifest manifest = ManifestFile.single(document, site.label());
+            Rendered same = before.get(manifest.key());
+            Rendered original = origins.get(manifest.key());
+            objects.add(new Rendered(
+                    same != null && same.manifest().equals(manifest) ? same.manifest() : manifest,
+                    original == null ? site.label() : original.origin()));
+        }
+        return new Rendering(objects, given.notices());
+    }
+
+    private static void add(KustomizeOptions options, ObjectNode kustomization, Staging staging, Staging.Site site)
+            throws IOException, RenderException {
+        ObjectNode added = Json.object();
+        options.patches().forEach(patch -> added.withArrayProperty("patches").add(patch.deepCopy()));
+        options.components()
+                .forEach(component -> added.withArrayProperty("components").add(component));
+        staging.gather(site, added);
+        for (Map.Entry<String, JsonNode> field : added.properties()) {
+            field.getValue().forEach(list(kustomization, field.getKey(), site)::add);
+        }
+        for (JsonNode image : options.images()) {
+            ArrayNode images = list(kustomization, "images", site);
+            int at = images.valueStream()
+                    .map(other -> other.path("name"))
+                    .toList()
+                    .indexOf(image.path("name"));
+            if (at < 0) {
+                images.add(image);
+            } else {
+                images.set(at, image);
+            }
+        }
+    }
+
+    private static ArrayNode list(ObjectNode kustomization, String field, Staging.Site site) throws RenderException {
+        String name =
+                References.spellings(kustomization, field).stream().findFirst().orElse(field);
+        if (kustomization.hasNonNull(name) && !kustomization.path(name).isArray()) {
+            throw new RenderException(
+                    "%s cannot add to the kustomization's %s. Make that a list".formatted(site.label(), field));
+        }
+        return kustomization.withArrayProperty(name);
+    }
+
+    private static Map<ObjectKey, Rendered> byKey(Rendering rendering) {
+        Map<ObjectKey, Rendered> objects = new HashMap<>();
+        rendering.objects().forEach(object -> objects.put(object.manifest().key(), object));
+        return objects;
+    }
+}

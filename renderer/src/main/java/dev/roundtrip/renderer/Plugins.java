@@ -1,0 +1,85 @@
+package dev.roundtrip.renderer;
+
+import dev.roundtrip.renderer.References.Role;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.YamlWriter;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Comparator;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Checks the generators, transformers and validators of one kustomization. Their settings can come out of another
+ * kustomization, patched at will, so Kustomize first builds them as mere objects, and then runs the checked result.
+ */
+final class Plugins {
+    static final List<String> FIELDS = List.of("generators", "transformers", "validators");
+
+    /** Keeps the order, and the settings that are marked as not for the cluster. */
+    private static final JsonNode COLLECTOR = Json.parse("""
+            {"sortOptions": {"order": "fifo"},
+             "patches": [{"target": {"annotationSelector": "config.kubernetes.io/local-config"},
+                          "patch": "- {op: remove, path: /metadata/annotations/config.kubernetes.io~1local-config}"}]}
+            """);
+
+    private final Staging staging;
+    private final Staging.Site site;
+
+    Plugins(Staging staging, Staging.Site site) {
+        this.staging = staging;
+        this.site = site;
+    }
+
+    void gather(ObjectNode kustomization) throws IOException, RenderException {
+        for (String field : FIELDS) {
+            for (String spelling : References.spellings(kustomization, field)) {
+                if (kustomization.path(spelling) instanceof ArrayNode entries && !entries.isEmpty()) {
+                    ArrayNode checked = kustomization.putArray(spelling);
+                    for (JsonNode settings : collect(field, entries)) {
+                        checked.add(check(field, settings));
+                    }
+                }
+            }
+        }
+    }
+
+    private List<JsonNode> collect(String field, ArrayNode entries) throws IOException, RenderException {
+        if (!entries.valueStream().allMatch(JsonNode::isString)) {
+            throw new RenderException(
+                    "%s: each entry of %s is a path, or YAML as text. Put | before it".formatted(site.label(), field));
+        }
+        Staging.Site collecting = staging.freshSite(site.label(), site.folder());
+        ObjectNode collector = (ObjectNode) COLLECTOR.deepCopy();
+        ArrayNode resources = collector.putArray("resources");
+        // Kustomize runs those that are written inline first.
+        for (String entry : entries.valueStream()
+                .map(JsonNode::stringValue)
+                .sorted(Comparator.comparing(entry -> !Staging.isText(entry)))
+                .toList()) {
+            resources.add(
+                    Staging.isText(entry)
+                            ? staging.attach(
+                                    collecting, site.label() + ", " + field, entry.getBytes(StandardCharsets.UTF_8))
+                            : staging.refer(collecting, field, Role.RESOURCE, entry));
+        }
+        staging.write(collecting, collector);
+        return staging.run(collecting);
+    }
+
+    private String check(String field, JsonNode settings) throws IOException, RenderException {
+        String kind = Json.text(settings, "kind");
+        if (!(settings instanceof ObjectNode object)
+                || !Json.text(settings, "apiVersion").equals("builtin")
+                || kind.equals("HelmChartInflationGenerator")) {
+            throw new RenderException(
+                    "%s: %s in %s would run another program, which is not supported. Commit its output"
+                            .formatted(site.label(), kind, field));
+        }
+        References.IN_PLUGIN.rewrite(
+                object, (name, role, reference) -> staging.refer(site, kind + "'s " + name, role, reference));
+        return staging.attach(site, site.label() + ", " + field, YamlWriter.write(object));
+    }
+}

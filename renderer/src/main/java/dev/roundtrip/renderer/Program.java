@@ -1,0 +1,99 @@
+package dev.roundtrip.renderer;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** A program that renders. It inherits no environment and is stopped at its limits. */
+record Program(Path executable, Duration timeLimit, int outputLimit) {
+    private static final int ERROR_LIMIT = 64 * 1024;
+
+    sealed interface Outcome {}
+
+    /** A class, because a record would print the output and compare it by identity. */
+    static final class Output implements Outcome {
+        private final byte[] bytes;
+
+        private Output(byte[] bytes) {
+            this.bytes = bytes;
+        }
+
+        byte[] bytes() {
+            return bytes;
+        }
+    }
+
+    /** @param errors the program's own words, which can quote its input */
+    record Failure(int status, String errors) implements Outcome {}
+
+    Outcome run(List<String> arguments, Path folder, Map<String, String> environment)
+            throws IOException, RenderException {
+        List<String> command = new ArrayList<>(List.of(executable.toString()));
+        command.addAll(arguments);
+        ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
+        builder.environment().clear();
+        builder.environment().putAll(environment);
+        Process process = builder.start();
+        try {
+            process.getOutputStream().close();
+            return await(process);
+        } catch (TimeoutException e) {
+            throw RenderException.retryable("%s was stopped after %d s. Split the app over several GitSyncs"
+                    .formatted(executable.getFileName(), timeLimit.toSeconds()));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw RenderException.retryable(executable.getFileName() + " was interrupted");
+        } catch (ExecutionException e) {
+            throw new IOException(e.getCause());
+        } finally {
+            List<ProcessHandle> children =
+                    process.isAlive() ? process.descendants().toList() : List.of();
+            process.destroyForcibly();
+            children.forEach(ProcessHandle::destroyForcibly);
+        }
+    }
+
+    private Outcome await(Process process)
+            throws InterruptedException, ExecutionException, TimeoutException, RenderException {
+        long deadline = System.nanoTime() + timeLimit.toNanos();
+        Future<byte[]> output = inBackground(() -> process.getInputStream().readNBytes(outputLimit + 1));
+        Future<byte[]> errors = inBackground(() -> beginningOf(process.getErrorStream()));
+        byte[] bytes = output.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        if (bytes.length > outputLimit) {
+            throw new RenderException("%s printed more than %d MiB. Split the app over several GitSyncs"
+                    .formatted(executable.getFileName(), outputLimit >> 20));
+        }
+        byte[] words = errors.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        if (!process.waitFor(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+            throw new TimeoutException();
+        }
+        return process.exitValue() == 0
+                ? new Output(bytes)
+                : new Failure(process.exitValue(), new String(words, StandardCharsets.UTF_8));
+    }
+
+    private static byte[] beginningOf(InputStream stream) throws IOException {
+        byte[] beginning = stream.readNBytes(ERROR_LIMIT);
+        stream.transferTo(OutputStream.nullOutputStream());
+        return beginning;
+    }
+
+    /** Reading a pipe would hold a virtual thread's carrier for as long as the program runs. */
+    private static Future<byte[]> inBackground(Callable<byte[]> read) {
+        FutureTask<byte[]> task = new FutureTask<>(read);
+        Thread.ofPlatform().daemon().name("program-output").start(task);
+        return task;
+    }
+}

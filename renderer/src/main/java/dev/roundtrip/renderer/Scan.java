@@ -1,0 +1,27 @@
+package dev.roundtrip.renderer;
+
+import dev.roundtrip.git.Tree;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** What was found at one place under a plain folder. The next revision's scan reuses what has not changed. */
+sealed interface Scan {
+    record File(Tree.Entry entry, Rendering content) implements Scan {}
+
+    /**
+     * @param children by name, in order
+     * @param linked whether a link lies below, so that the folder's id does not cover all that was read
+     */
+    record Folder(Tree.Entry entry, IgnoreRules rules, Map<String, Scan> children, boolean linked) implements Scan {}
+
+    record Skipped(String notice) implements Scan {}
+
+    record Kustomized(String folder) implements Scan {}
+
+    default void forEach(Consumer<Scan> action) {
+        action.accept(this);
+        if (this instanceof Folder folder) {
+            folder.children().values().forEach(child -> child.forEach(action));
+        }
+    }
+}

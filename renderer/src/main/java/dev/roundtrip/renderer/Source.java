@@ -1,0 +1,51 @@
+package dev.roundtrip.renderer;
+
+import dev.roundtrip.git.Tree;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What a file or folder holds, which decides how it is rendered. */
+sealed interface Source {
+    record Plain(Tree.Entry entry) implements Source {}
+
+    record Chart(String folder) implements Source {}
+
+    /**
+     * @param name the kustomization file's name in {@code folder}
+     * @param file its content, which lies elsewhere if it is a link
+     */
+    record Kustomization(String folder, String name, Tree.Entry file) implements Source {
+        static final List<String> NAMES = List.of("kustomization.yaml", "kustomization.yml", "Kustomization");
+
+        static Optional<Kustomization> in(ConfinedTree revision, String folder) throws IOException, RenderException {
+            List<Kustomization> found = new ArrayList<>();
+            for (String name : NAMES) {
+                revision.file(folder, name).ifPresent(file -> found.add(new Kustomization(folder, name, file)));
+            }
+            if (found.size() > 1) {
+                throw new RenderException("%s and %s are both kustomization files. Keep one"
+                        .formatted(found.get(0).path(), found.get(1).path()));
+            }
+            return found.stream().findFirst();
+        }
+
+        String path() {
+            return ConfinedTree.child(folder, name);
+        }
+    }
+
+    static Source of(ConfinedTree revision, Tree.Entry entry) throws IOException, RenderException {
+        if (entry.type() != Tree.Type.FOLDER) {
+            return Kustomization.NAMES.contains(entry.name())
+                    ? new Kustomization(ConfinedTree.parent(entry.path()), entry.name(), entry)
+                    : new Plain(entry);
+        }
+        if (revision.file(entry.path(), "Chart.yaml").isPresent()) {
+            return new Chart(entry.path());
+        }
+        Optional<Kustomization> kustomization = Kustomization.in(revision, entry.path());
+        return kustomization.isPresent() ? kustomization.get() : new Plain(entry);
+    }
+}

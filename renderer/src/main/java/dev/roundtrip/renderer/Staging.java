@@ -1,0 +1,228 @@
+package dev.roundtrip.renderer;
+
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.References.Role;
+import dev.roundtrip.renderer.manifest.YamlException;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import dev.roundtrip.renderer.manifest.YamlWriter;
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Lays out one build for Kustomize, and runs it. Kustomize never sees a kustomization as it was committed, but a copy
+ * in which every reference has been checked and replaced by the path of a file written here. So it cannot read a
+ * reference differently from the check.
+ */
+final class Staging {
+    static final String FILE_NAME = "kustomization.yaml";
+
+    private static final Duration TIME_LIMIT = Duration.ofMinutes(2);
+    private static final int OUTPUT_LIMIT = 64 << 20;
+    private static final int MAX_DEPTH = 100;
+
+    private final RenderTools tools;
+    private final ConfinedTree revision;
+    private final Workspace workspace;
+    private final Set<String> open = new HashSet<>();
+    private final Set<String> staged = new HashSet<>();
+    private final Set<String> resources = new HashSet<>();
+    private final Set<String> patches = new HashSet<>();
+    private final Map<String, YamlException> unreadable = new TreeMap<>();
+    private boolean remote;
+
+    Staging(RenderTools tools, ConfinedTree revision, Workspace workspace) {
+        this.tools = tools;
+        this.revision = revision;
+        this.workspace = workspace;
+    }
+
+    /** A kustomization, whose references are relative to the repository's {@code folder}, and where it is written. */
+    record Site(String label, String folder, Path directory) {}
+
+    Site site(Source.Kustomization source) {
+        return new Site(source.path(), source.folder(), workspace.place(source.folder()));
+    }
+
+    /** The place of a kustomization that is not the repository's. */
+    Site freshSite(String label, String folder) {
+        return new Site(label, folder, workspace.fresh());
+    }
+
+    ObjectNode read(Source.Kustomization source) throws IOException, RenderException {
+        List<YamlReader.Document> documents =
+                ManifestFile.documents(source.path(), revision.tree().read(source.file()));
+        if (documents.size() != 1 || !(documents.getFirst().value() instanceof ObjectNode kustomization)) {
+            throw new RenderException(
+                    source.path() + ": a kustomization is one map of fields. For an empty one, write resources: []");
+        }
+        return kustomization;
+    }
+
+    /** Checks {@code kustomization}, and writes all that it refers to. It is changed to refer to the copies. */
+    void gather(Site site, ObjectNode kustomization) throws IOException, RenderException {
+        for (String field : List.of("helmCharts", "helmChartInflationGenerator")) {
+            if (References.spellings(kustomization, field).stream()
+                    .anyMatch(name -> !kustomization.path(name).isEmpty())) {
+                throw new RenderException(
+                        "%s: %s is not supported. Commit the output of helm template".formatted(site.label(), field));
+            }
+        }
+        References.IN_KUSTOMIZATION.rewrite(kustomization, (field, role, text) -> refer(site, field, role, text));
+        new Plugins(this, site).gather(kustomization);
+    }
+
+    void write(Site site, ObjectNode kustomization) throws IOException {
+        workspace.write(site.directory().resolve(FILE_NAME), site.label(), YamlWriter.write(kustomization));
+    }
+
+    /** Writes {@code content} to a file of its own, and gives the reference to it. */
+    String attach(Site site, String label, byte[] content) throws IOException {
+        return relative(site, workspace.write(workspace.fresh(), label, content));
+    }
+
+    /** Stages what {@code reference} names, and gives the reference to the copy. */
+    String refer(Site site, String field, Role role, String reference) throws IOException, RenderException {
+        if (role == Role.KEYED_DATA) {
+            int equals = reference.indexOf('=');
+            String key =
+                    equals < 0 ? reference.substring(reference.lastIndexOf('/') + 1) : reference.substring(0, equals);
+            return key + "=" + refer(site, field, Role.DATA, reference.substring(equals + 1));
+        }
+        if (role == Role.PATCH_OR_TEXT && isText(reference)) {
+            return attach(site, site.label() + ", " + field, reference.getBytes(StandardCharsets.UTF_8));
+        }
+        if (RemoteReference.is(reference)) {
+            RemoteReference.check(reference, site.label() + ": " + field, tools.allowRemoteBases());
+            remote = true;
+            return reference;
+        }
+        // A manifest or a key=value that stands where a path belongs can be a secret.
+        boolean pathLike = !isText(reference) && !reference.contains("=") && reference.length() < 256;
+        String subject = "%s: %s in %s".formatted(site.label(), pathLike ? reference : "an entry", field);
+        Tree.Entry entry = revision.resolve(site.folder(), reference, subject)
+                .orElseThrow(
+                        () -> new RenderException(subject + " does not exist. Correct the path, or commit the file"));
+        if (role != Role.DATA) {
+            (role == Role.RESOURCE && !Plugins.FIELDS.contains(field) ? resources : patches).add(entry.path());
+        }
+        if (entry.type() == Tree.Type.FILE) {
+            return relative(site, file(entry, role));
+        }
+        if (role != Role.RESOURCE) {
+            throw new RenderException(subject + " is a folder. Name a file");
+        }
+        return relative(site, folder(entry.path(), subject));
+    }
+
+    /** Whether an entry that may be either holds YAML rather than a path. */
+    static boolean isText(String entry) {
+        return entry.contains("\n")
+                || entry.contains(": ")
+                || entry.stripLeading().startsWith("{");
+    }
+
+    private Path folder(String folder, String subject) throws IOException, RenderException {
+        if (!open.add(folder) || open.size() > MAX_DEPTH) {
+            throw new RenderException(subject
+                    + (open.size() > MAX_DEPTH
+                            ? " nests more than " + MAX_DEPTH + " kustomizations. Flatten them"
+                            : " leads back to a kustomization that includes it. Remove the entry"));
+        }
+        if (staged.add(folder)) {
+            Source.Kustomization source = Source.Kustomization.in(revision, folder)
+                    .orElseThrow(() -> new RenderException(
+                            subject + " is a folder with no kustomization.yaml. Add one, or name its files"));
+            ObjectNode kustomization = read(source);
+            gather(site(source), kustomization);
+            write(site(source), kustomization);
+        }
+        open.remove(folder);
+        return workspace.place(folder);
+    }
+
+    private Path file(Tree.Entry file, Role role) throws IOException, RenderException {
+        byte[] committed = revision.tree().read(file);
+        // Kustomize finds only the first document of a UTF-16 file.
+        byte[] content = role == Role.DATA ? committed : Utf8.of(committed);
+        if (role != Role.DATA) {
+            try {
+                YamlReader.documents(file.path(), content);
+            } catch (YamlException e) {
+                if (e.hidesObjects()) {
+                    throw new RenderException(String.valueOf(e.getMessage()));
+                }
+                unreadable.put(file.path(), e);
+            }
+        }
+        boolean inPlace = Arrays.equals(content, committed) && !Source.Kustomization.NAMES.contains(file.name());
+        return workspace.write(inPlace ? workspace.place(file.path()) : workspace.fresh(), file.path(), content);
+    }
+
+    private static String relative(Site site, Path target) {
+        return "./" + site.directory().relativize(target);
+    }
+
+    /** The documents that Kustomize prints for {@code site}. */
+    List<JsonNode> run(Site site) throws IOException, RenderException {
+        Path executable = tools.find("kustomize")
+                .orElseThrow(() -> RenderException.retryable(
+                        site.label() + " needs the program kustomize, which was not found. Put it on the PATH"));
+        List<String> arguments = List.of(
+                "build",
+                "--load-restrictor",
+                "LoadRestrictionsNone",
+                site.directory().toString());
+        return switch (new Program(executable, TIME_LIMIT, OUTPUT_LIMIT)
+                .run(arguments, workspace.root(), environment())) {
+            case Program.Output output ->
+                ManifestFile.documents("the output of " + site.label(), output.bytes()).stream()
+                        .map(YamlReader.Document::value)
+                        .toList();
+            case Program.Failure failure -> {
+                String label = workspace.lastNamedIn(failure.errors()).orElse(site.label());
+                String message = KustomizeErrors.explain(failure, label, unreadable);
+                throw remote || failure.errors().isEmpty()
+                        ? RenderException.retryable(message)
+                        : new RenderException(message);
+            }
+        };
+    }
+
+    private Map<String, String> environment() {
+        String home = workspace.root().toString();
+        if (!remote) {
+            return Map.of("HOME", home, "TMPDIR", home);
+        }
+        String path =
+                tools.programFolders().stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
+        return Map.of(
+                "HOME",
+                home,
+                "TMPDIR",
+                home,
+                "PATH",
+                path,
+                "GIT_ALLOW_PROTOCOL",
+                "http:https",
+                "GIT_CONFIG_NOSYSTEM",
+                "1",
+                "GIT_TERMINAL_PROMPT",
+                "0");
+    }
+
+    Build finish(Rendering rendering) {
+        return new Build(rendering, revision.inputs(), resources, patches);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.roundtrip.renderer;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A private folder for the files of one build, deleted on closing. It holds no links. Names are escaped to a few ASCII
+ * characters, which every locale can write and no program takes for a URL or an option.
+ */
+final class Workspace implements AutoCloseable {
+    private static final Pattern UNSAFE = Pattern.compile("[^A-Za-z0-9._/-]+");
+
+    private final Path root;
+    private final Map<Path, String> labels = new HashMap<>();
+    private int made;
+
+    Workspace(Path scratch) throws IOException {
+        root = Files.createTempDirectory(Files.createDirectories(scratch), "build-")
+                .toRealPath();
+    }
+
+    Path root() {
+        return root;
+    }
+
+    /** Where the repository's {@code path} lies. */
+    Path place(String path) {
+        return root.resolve("repository")
+                .resolve(UNSAFE.matcher(path)
+                        .replaceAll(unsafe ->
+                                "+" + HexFormat.of().formatHex(unsafe.group().getBytes(StandardCharsets.UTF_8)) + "+"));
+    }
+
+    /** A place for a file or folder that is not the repository's. */
+    Path fresh() {
+        return root.resolve("made-" + ++made + ".d");
+    }
+
+    /** @param label what messages call the file */
+    Path write(Path file, String label, byte[] content) throws IOException {
+        Files.createDirectories(file.getParent());
+        labels.put(file, label);
+        return Files.write(file, content);
+    }
+
+    /** The label of the last file or kustomization that {@code text} names by its absolute path. */
+    Optional<String> lastNamedIn(String text) {
+        return Pattern.compile(Pattern.quote(root.toString()) + "[A-Za-z0-9._/+-]*")
+                .matcher(text)
+                .results()
+                .map(found -> Path.of(found.group()))
+                .flatMap(path -> Stream.of(path, path.resolve(Staging.FILE_NAME)))
+                .flatMap(path -> Stream.ofNullable(labels.get(path)))
+                .reduce((_, later) -> later);
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (Stream<Path> files = Files.walk(root)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.deleteIfExists(file);
+            }
+        }
+    }
+}
