@@ -138,8 +138,7 @@ public final class BranchRepository {
                 default -> rejection(local, update, answer);
             };
         } catch (IOException e) {
-            Failures failures = new Failures(link.address(), true);
-            throw failures.ofConnection(e).isPresent() || store.isIntact() ? failures.explain(e) : store.failure(e);
+            throw explain(e, new Failures(link.address(), true));
         }
     }
 
@@ -167,7 +166,7 @@ public final class BranchRepository {
         try {
             History history = History.read(local, id, path, limit);
             for (int depth : HISTORY_DEPTHS) {
-                if (history.cutShort()) {
+                if (history.cutShort() && depth > history.depth()) {
                     link.fetch(
                             local,
                             prefixes(),
@@ -178,7 +177,7 @@ public final class BranchRepository {
             }
             return List.copyOf(history.entries());
         } catch (IOException e) {
-            throw new Failures(link.address(), false).explain(e);
+            throw explain(e, new Failures(link.address(), false));
         }
     }
 
@@ -201,6 +200,11 @@ public final class BranchRepository {
         } catch (IOException e) {
             throw store.failure(e);
         }
+    }
+
+    private GitException explain(IOException failure, Failures failures) {
+        boolean remote = failures.ofConnection(failure).isPresent() || store.isIntact();
+        return remote ? failures.explain(failure) : store.failure(failure);
     }
 
     private List<String> prefixes() {

@@ -19,16 +19,19 @@ import org.eclipse.jgit.treewalk.filter.TreeFilter;
  * The commits that changed a folder, newest first, along first parents.
  *
  * @param cutShort whether the walk ended where the fetched history does
+ * @param depth how many commits it met
  */
-record History(List<HistoryEntry> entries, boolean cutShort) {
+record History(List<HistoryEntry> entries, boolean cutShort, int depth) {
     static History read(Repository local, ObjectId tip, String folder, int limit) throws IOException {
         Set<ObjectId> shallow = local.getObjectDatabase().getShallowCommits();
         List<HistoryEntry> entries = new ArrayList<>();
+        int depth = 0;
         try (RevWalk walk = new RevWalk(local)) {
             RevCommit commit = walk.parseCommit(tip);
             while (entries.size() < limit) {
+                depth++;
                 if (shallow.contains(commit)) {
-                    return new History(entries, true);
+                    return new History(entries, true, depth);
                 }
                 List<String> paths = changedPaths(walk, commit, folder);
                 if (!paths.isEmpty()) {
@@ -42,7 +45,7 @@ record History(List<HistoryEntry> entries, boolean cutShort) {
                 commit = walk.parseCommit(commit.getParent(0));
             }
         }
-        return new History(entries, false);
+        return new History(entries, false, depth);
     }
 
     private static List<String> changedPaths(RevWalk commits, RevCommit commit, String folder) throws IOException {

@@ -41,6 +41,7 @@ final class HttpSession implements HttpConnectionFactory {
 
     private final Address address;
     private final @Nullable SSLSocketFactory tls;
+    private boolean posted;
 
     HttpSession(Address address, @Nullable SSLSocketFactory tls) {
         this.address = address;
@@ -68,6 +69,7 @@ final class HttpSession implements HttpConnectionFactory {
         return new JDKHttpConnection(opening(request), Proxy.NO_PROXY) {
             @Override
             public int getResponseCode() throws IOException {
+                posted |= request.getRequestMethod().equals("POST");
                 int status = request.getResponseCode();
                 String type = String.valueOf(request.getContentType());
                 if (status / 100 == 3 || (status == 200 && type.startsWith("application/x-git-"))) {
@@ -77,6 +79,11 @@ final class HttpSession implements HttpConnectionFactory {
                         status, type.startsWith("text/plain") ? words(request) : "", home ? "" : url.getAuthority());
             }
         };
+    }
+
+    /** Only in protocol version 2 does listing refs take a POST. */
+    boolean hasPosted() {
+        return posted;
     }
 
     /** The same scheme, host and port, or the step from plain HTTP to HTTPS on the default ports. */

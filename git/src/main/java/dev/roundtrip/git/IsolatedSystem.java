@@ -48,7 +48,7 @@ final class IsolatedSystem extends SystemReader.Delegate {
         @Override
         public @Nullable String getString(String section, @Nullable String subsection, String name) {
             return section.equals("filesystem") && name.equals("timestampResolution")
-                    ? "2 seconds"
+                    ? "20 milliseconds"
                     : super.getString(section, subsection, name);
         }
 

@@ -5,6 +5,7 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -40,6 +41,8 @@ final class Link {
     private final Address address;
     private final Duration silence;
     private final @Nullable SSLSocketFactory tls;
+    /** What the server spoke last. The depth has to be set before it speaks again. */
+    private volatile boolean version2 = true;
 
     Link(Address address, Duration silence) throws GitException {
         this.address = address;
@@ -59,17 +62,50 @@ final class Link {
         return address;
     }
 
-    /** Lists the refs that start with one of the prefixes, then downloads {@code depth} commits from each one chosen. */
+    /** False for a local path, where JGit's own server takes only the hashes of refs and prints a trace for others. */
+    boolean takesAnyHash() {
+        return address.uri().getHost() != null;
+    }
+
+    /**
+     * Lists the refs that start with one of the prefixes, then downloads {@code depth} commits from each one chosen. A
+     * server without protocol version 2 sends whole histories, because in the older protocol JGit misreads the answer
+     * to a shallow fetch that takes more than one round.
+     */
     Advertisement fetch(Repository local, List<String> prefixes, int depth, Choice choice) throws IOException {
+        for (int attempt = 0; attempt < 3; attempt++) {
+            Optional<Advertisement> result = fetchIfProtocolIsKnown(local, prefixes, depth, choice);
+            if (result.isPresent()) {
+                return result.get();
+            }
+        }
+        throw new IOException("the server keeps changing its protocol version");
+    }
+
+    private Optional<Advertisement> fetchIfProtocolIsKnown(
+            Repository local, List<String> prefixes, int depth, Choice choice) throws IOException {
         return exchange(local, transport -> {
-            transport.setDepth(depth);
+            boolean shallow = version2;
+            if (shallow) {
+                transport.setDepth(depth);
+            }
             try (FetchConnection connection = transport.openFetch(List.of(), prefixes.toArray(String[]::new))) {
+                version2 = transport instanceof TransportHttp http
+                        && http.getHttpConnectionFactory() instanceof HttpSession session
+                        && session.hasPosted();
                 Advertisement offered = new Advertisement(connection.getRefsMap(), address.display());
                 Collection<ObjectId> wanted = choice.from(offered);
-                if (!wanted.isEmpty()) {
-                    download(local, connection, wanted);
+                if (wanted.isEmpty()) {
+                    return Optional.of(offered);
                 }
-                return offered;
+                if (shallow != version2) {
+                    return Optional.empty();
+                }
+                if (!shallow && !local.getObjectDatabase().getShallowCommits().isEmpty()) {
+                    throw new Recovery.UnusableCache("the server does not support the shallow copy in the cache");
+                }
+                download(local, connection, wanted);
+                return Optional.of(offered);
             }
         });
     }
@@ -124,7 +160,9 @@ final class Link {
             } finally {
                 result.cancel(true);
             }
-        } catch (ExecutionException | TimeoutException e) {
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof IOException failure ? failure : new IOException(e);
+        } catch (TimeoutException e) {
             throw new IOException(e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -12,6 +12,13 @@ final class Recovery {
         T into(FileRepository local) throws IOException;
     }
 
+    /** The cache is whole, but the fetch cannot build on it. */
+    static final class UnusableCache extends IOException {
+        UnusableCache(String message) {
+            super(message);
+        }
+    }
+
     private Recovery() {}
 
     static <T> T fetching(Store store, Link link, Fetch<T> fetch) throws GitException {
@@ -19,7 +26,7 @@ final class Recovery {
         try {
             return fetch.into(healthy(store));
         } catch (IOException | RuntimeException e) {
-            if (failures.ofConnection(e).isPresent() || store.isIntact()) {
+            if (failures.ofConnection(e).isPresent() || (!(e instanceof UnusableCache) && store.isIntact())) {
                 throw failures.explain(e);
             }
             store.markDamaged();

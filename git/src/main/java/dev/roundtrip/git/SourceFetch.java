@@ -49,7 +49,7 @@ final class SourceFetch {
     private Advertisement download() throws IOException {
         List<String> missing = missingHashes();
         List<ObjectId> full = missing.stream()
-                .filter(ObjectId::isId)
+                .filter(hash -> ObjectId.isId(hash) && link.takesAnyHash())
                 .map(ObjectId::fromString)
                 .toList();
         try {

@@ -55,6 +55,9 @@ final class Backend {
                 environment.put(variable, value);
             }
         });
+        if (repository.usesOldProtocol()) {
+            environment.remove("GIT_PROTOCOL");
+        }
         String output = new String(
                 Programs.pipe(repository.path(), List.of("git", "http-backend"), environment, body), ISO_8859_1);
         if (output.contains("\1PACK")) {

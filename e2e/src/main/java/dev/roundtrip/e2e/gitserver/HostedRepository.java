@@ -30,6 +30,7 @@ public final class HostedRepository {
     private final List<Consumer<PushedRef>> listeners = new CopyOnWriteArrayList<>();
     private volatile Access anonymous = Access.READ_WRITE;
     private volatile String newUrl = "";
+    private volatile boolean oldProtocol;
 
     final Outage outage = new Outage();
     final AtomicInteger fetches = new AtomicInteger();
@@ -83,6 +84,11 @@ public final class HostedRepository {
     /** As {@link GitServer#setHanging}, for this repository alone. */
     public void setHanging(boolean hanging) {
         outage.setHanging(hanging);
+    }
+
+    /** Ignores requests for protocol version 2, as some hosting services do. */
+    public void useOldProtocol() {
+        oldProtocol = true;
     }
 
     /** Answers with a redirect, as for a repository that has moved. */
@@ -144,6 +150,10 @@ public final class HostedRepository {
         } catch (IllegalArgumentException e) {
             return "";
         }
+    }
+
+    boolean usesOldProtocol() {
+        return oldProtocol;
     }
 
     String newUrl() {
