@@ -27,11 +27,10 @@ final class BranchWriter {
     private static final Duration GATHERING = Duration.ofMillis(5);
 
     private static final Duration LONGEST_SLEEP = Duration.ofSeconds(1);
-    private static final int MOST_QUEUED_COMMITS = 5000;
-    private static final long MOST_QUEUED_BYTES = 64L << 20;
 
     private final Publisher publisher;
     private final String owner;
+    private final Limits limits;
     private final Registry registry;
     private final Set<Folder> folders = ConcurrentHashMap.newKeySet();
     private final Semaphore wakeUps = new Semaphore(0);
@@ -40,9 +39,10 @@ final class BranchWriter {
     private volatile boolean stopping;
 
     /** @param owner the remote's fingerprint */
-    BranchWriter(Publisher publisher, String owner, Registry registry) {
+    BranchWriter(Publisher publisher, String owner, Limits limits, Registry registry) {
         this.publisher = publisher;
         this.owner = owner;
+        this.limits = limits;
         this.registry = registry;
     }
 
@@ -124,7 +124,9 @@ final class BranchWriter {
         long bytes = loads.stream().mapToLong(Load::bytes).sum();
         for (Load load : loads) {
             Backlog backlog = load.folder().backlog();
-            if ((commits > MOST_QUEUED_COMMITS || bytes > MOST_QUEUED_BYTES) && load.commits() > 2 && backlog.claim()) {
+            if ((commits > limits.queuedCommits() || bytes > limits.queuedBytes())
+                    && load.commits() > 2
+                    && backlog.claim()) {
                 LOG.warn(
                         "The queue is full, so {} commits of {} become one.",
                         load.commits(),

@@ -25,7 +25,7 @@ final class FileNames {
     static final String REDACTED = ".redacted";
 
     private static final int LONGEST = 120;
-    private static final Pattern DEVICE = Pattern.compile("(con|prn|aux|nul|com[0-9]|lpt[0-9])(\\..*)?");
+    private static final Pattern DEVICE = Pattern.compile("(?s)(con|prn|aux|nul|com[0-9]|lpt[0-9])(\\..*)?");
 
     private FileNames() {}
 

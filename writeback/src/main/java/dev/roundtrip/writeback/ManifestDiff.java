@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
-import com.github.difflib.algorithm.myers.MyersDiffWithLinearSpace;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.YamlWriter;
 import java.util.List;
@@ -39,7 +38,7 @@ public final class ManifestDiff {
                         before == null ? "/dev/null" : "live/" + path,
                         after == null ? "/dev/null" : "planned/" + path,
                         from,
-                        DiffUtils.diff(from, to, new MyersDiffWithLinearSpace<>()),
+                        DiffUtils.diff(from, to),
                         CONTEXT_LINES)
                 .stream()
                 .map(line -> line + "\n")

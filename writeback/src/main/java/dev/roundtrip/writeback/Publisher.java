@@ -25,12 +25,12 @@ final class Publisher {
     private static final Duration FIRST_RACE_RETRY = Duration.ofMillis(40);
     private static final Duration LONGEST_RETRY = Duration.ofSeconds(30);
     private static final int MOST_RACES = 8;
-    private static final int COMMITS_PER_COMPACTION = 500;
 
     private final Repositories repositories;
     private final Remote remote;
     private final String branch;
     private final Duration pushInterval;
+    private final Limits limits;
     private final Countdown pace;
     private final Countdown poll;
     private final Countdown retry;
@@ -41,11 +41,18 @@ final class Publisher {
     private int failures;
     private int uncompacted;
 
-    Publisher(Repositories repositories, Remote remote, String branch, Duration pushInterval, Clock clock) {
+    Publisher(
+            Repositories repositories,
+            Remote remote,
+            String branch,
+            Duration pushInterval,
+            Limits limits,
+            Clock clock) {
         this.repositories = repositories;
         this.remote = remote;
         this.branch = branch;
         this.pushInterval = pushInterval;
+        this.limits = limits;
         this.pace = new Countdown(clock);
         this.poll = new Countdown(clock);
         this.retry = new Countdown(clock);
@@ -78,7 +85,9 @@ final class Publisher {
                     "Cannot write the branch " + branch + " (" + e.getClass().getSimpleName()
                             + "). The controller's log has more.");
         }
-        compactIfDue();
+        if (!hurry) {
+            compactIfDue();
+        }
     }
 
     private void publish(Collection<Folder> folders, boolean hurry)
@@ -154,7 +163,7 @@ final class Publisher {
     }
 
     private void compactIfDue() {
-        if (tip != null && uncompacted >= COMMITS_PER_COMPACTION) {
+        if (tip != null && uncompacted >= limits.commitsPerCompaction()) {
             uncompacted = 0;
             try {
                 tip.repository().compact();

@@ -23,15 +23,21 @@ public final class StateBranches implements AutoCloseable {
     private final Path spools;
     private final Duration pushInterval;
     private final Clock clock;
+    private final Limits limits;
     private final Map<BranchKey, BranchWriter> writers = new HashMap<>();
     private final Map<FolderId, Placed> folders = new HashMap<>();
     private boolean closed;
 
     public StateBranches(Repositories repositories, Path dataDir, Duration pushInterval, Clock clock) {
+        this(repositories, dataDir, pushInterval, clock, Limits.DEFAULT);
+    }
+
+    StateBranches(Repositories repositories, Path dataDir, Duration pushInterval, Clock clock, Limits limits) {
         this.repositories = repositories;
         this.spools = dataDir.resolve("state-queue");
         this.pushInterval = pushInterval;
         this.clock = clock;
+        this.limits = limits;
         Spool.removeAbandoned(spools, clock.instant());
     }
 
@@ -62,7 +68,10 @@ public final class StateBranches implements AutoCloseable {
     private BranchWriter start(BranchKey key) {
         String owner = key.remote().fingerprint();
         BranchWriter writer = new BranchWriter(
-                new Publisher(repositories, key.remote(), key.branch(), pushInterval, clock), owner, new Registry());
+                new Publisher(repositories, key.remote(), key.branch(), pushInterval, limits, clock),
+                owner,
+                limits,
+                new Registry());
         for (FolderId id : Spool.leftBehind(spools, owner, key.branch())) {
             if (!folders.containsKey(id)) {
                 place(id, writer, Observation.ROUNDTRIP, _ -> {}).close();

@@ -19,14 +19,22 @@ public final class SecretShapes {
             Pattern.compile("://[^\\s/:\"]*+:(?![0-9]{1,5}[/?#,])([^\\s\"]{1,512}?)@(?![^\\s/@\"]*+@)"
                     + "|(?<![\\w.-])[\\w.-]++:([^\\s\"]{1,512}?)@(?:tcp|unix)\\(");
     private static final String NAME = "(?<![\\w.-])([\\w.-]{3,100}+)";
-    private static final String VALUE = "(?=(\"(?:[^\"\\\\\\n]|\\\\.)*+\"|'[^'\\n]*+'|%s))";
-    private static final Pattern ASSIGNMENT = Pattern.compile(NAME + "=" + VALUE.formatted("[^\\s&;\"']++"));
-    private static final Pattern MEMBER = Pattern.compile("\"" + NAME + "\" *+: *+" + VALUE.formatted("(?!)"));
-    private static final Pattern SETTING =
-            Pattern.compile("(?m)^[ \\t-]*+" + NAME + "(?::[ \\t]| *+=)[ \\t]*+" + VALUE.formatted("\\S.*+"));
-    private static final Pattern FLAG = Pattern.compile("(?<!\\S)--([\\w.-]++) ++" + VALUE.formatted("[^\\s-]\\S*+"));
+    private static final Pair ASSIGNMENT = Pair.of(NAME + "=", "[^\\s&;\"']++");
+    private static final Pair MEMBER = Pair.of("\"" + NAME + "\" *+: *+", "(?!)");
+    private static final Pair SETTING = Pair.of("(?m)^[ \\t-]*+" + NAME + "(?::[ \\t]| *+=)[ \\t]*+", "\\S.*+");
+    private static final Pair FLAG = Pair.of("(?<!\\S)--([\\w.-]++) ++", "[^\\s-]\\S*+");
     private static final Pattern BEARER = Pattern.compile("\\bBearer ([\\w.~+/=-]{16,}+)");
-    private static final Pattern NO_SECRET = Pattern.compile("(?i)\"?(|true|false|null|\\$\\(\\w+\\)|\\$\\{\\w+})\"?");
+    /** A switch or a reference to a variable is no secret, whatever its name. */
+    private static final Pattern NO_SECRET = Pattern.compile("(?i)|true|false|null|\\$\\(\\w+\\)|\\$\\{\\w+}");
+
+    /** A name with what separates it from its value, and that value, which may always be in quotes instead. */
+    private record Pair(Pattern name, Pattern value) {
+        static Pair of(String name, String unquoted) {
+            return new Pair(
+                    Pattern.compile(name),
+                    Pattern.compile("\"((?:[^\"\\\\\\n]|\\\\.)*+)\"|'([^'\\n]*+)'|(" + unquoted + ")"));
+        }
+    }
 
     private SecretShapes() {}
 
@@ -62,22 +70,23 @@ public final class SecretShapes {
 
     /** The whole text, if it goes by the name of a secret. */
     public static void findNamed(String name, Spans spans) {
-        if (isSecret(name, spans.text())) {
+        if (SecretNames.isSecret(name) && !NO_SECRET.matcher(spans.text()).matches()) {
             spans.add(0, spans.text().length());
         }
     }
 
-    /** A switch or a reference to a variable is no secret, whatever its name. */
-    private static boolean isSecret(String name, String value) {
-        return SecretNames.isSecret(name) && !NO_SECRET.matcher(value).matches();
-    }
-
-    private static void findPairs(Pattern pattern, Spans spans) {
-        for (Matcher found = pattern.matcher(spans.text()); found.find(); ) {
-            String value = found.group(2);
-            if (isSecret(found.group(1), value)) {
-                int quote = value.length() > 1 && value.matches("\".*\"|'.*'") ? 1 : 0;
-                spans.add(found.start(2) + quote, found.end(2) - quote);
+    private static void findPairs(Pair pair, Spans spans) {
+        String text = spans.text();
+        Matcher name = pair.name().matcher(text);
+        for (int from = 0; name.find(from); ) {
+            from = name.end();
+            Matcher value = pair.value().matcher(text).region(from, text.length());
+            if (SecretNames.isSecret(name.group(1)) && value.lookingAt()) {
+                int group = value.start(1) >= 0 ? 1 : value.start(2) >= 0 ? 2 : 3;
+                if (!NO_SECRET.matcher(value.group(group)).matches()) {
+                    spans.add(value.start(group), value.end(group));
+                }
+                from = value.end();
             }
         }
     }
