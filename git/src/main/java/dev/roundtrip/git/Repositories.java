@@ -3,7 +3,6 @@ package dev.roundtrip.git;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -106,9 +105,7 @@ public final class Repositories implements AutoCloseable {
     }
 
     private Store store(String kind, Remote remote, String branch) {
-        List<String> key = new ArrayList<>(List.of(remote.url(), branch));
-        key.addAll(remote.credentials().values());
-        return new Store(dataDir.resolve(kind).resolve(Digests.of(key)));
+        return new Store(dataDir.resolve(kind).resolve(Digests.of(List.of(remote.fingerprint(), branch))));
     }
 
     /** Closes open files. The folders stay, as a cache for the next start. */

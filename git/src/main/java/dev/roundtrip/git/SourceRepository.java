@@ -13,7 +13,7 @@ public final class SourceRepository {
     /** A ref for each commit handed out keeps it, and tells the server what need not be sent again. */
     private static final String KEPT = "refs/kept/";
 
-    private static final int MOST_PACKS = 40;
+    private static final int MOST_PACKS = 20;
 
     private final Store store;
     private final Link link;

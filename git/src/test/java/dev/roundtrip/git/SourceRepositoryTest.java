@@ -154,7 +154,7 @@ class SourceRepositoryTest {
         fetch(MAIN);
         try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
             Future<?> fetches = threads.submit(() -> {
-                for (int i = 0; i < 85; i++) {
+                for (int i = 0; i < 42; i++) {
                     upstream.git("commit", "--amend", "-qm", "Commit " + i);
                     assertThat(fetch(MAIN).subject()).isEqualTo("Commit " + i);
                 }

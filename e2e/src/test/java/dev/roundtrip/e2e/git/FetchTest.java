@@ -114,7 +114,7 @@ class FetchTest extends ServedRepository {
         assertThat(fetch(Set.of(MAIN))).containsValue(third);
     }
 
-    /** JGit offers the commits that it has 32 at a time, and 40 packs start a compaction. */
+    /** JGit offers the commits that it has 32 at a time, and 20 packs start a compaction. */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void keepsFollowingThroughLongNegotiationsAndCompaction(boolean oldProtocol) throws Exception {
@@ -124,7 +124,7 @@ class FetchTest extends ServedRepository {
             shop.useOldProtocol();
         }
 
-        for (int i = 0; i < 44; i++) {
+        for (int i = 0; i < 36; i++) {
             String id = publish("main", "change " + i);
             assertThat(fetch(Set.of(MAIN))).containsValue(id);
             Tree tree = repositories.source(remote()).tree(id);
