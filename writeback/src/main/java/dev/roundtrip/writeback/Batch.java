@@ -26,6 +26,8 @@ final class Batch implements AutoCloseable {
     /** Each changed folder's last commit. */
     private final Map<Folder, String> changed = new HashMap<>();
 
+    private final Map<Folder, Folder.Seen> after = new HashMap<>();
+
     private BranchTip head;
     private int commits;
 
@@ -127,21 +129,22 @@ final class Batch implements AutoCloseable {
     /** Short of success each backlog keeps the attempt, since even a push that seems refused may have arrived. */
     PushResult push(String owner) throws GitException, IOException {
         String id = head.commit().orElseThrow();
-        Map<Folder, Folder.Seen> after = new HashMap<>();
+
         for (Map.Entry<Folder, String> entry : changed.entrySet()) {
             Folder folder = entry.getKey();
             String tree = head.treeOf(folder.id().path());
             after.put(folder, new Folder.Seen(tree, entry.getValue()));
             folder.backlog().attempting(base.commit().orElse(""), id, tree, owner);
         }
-        PushResult result = head.repository().push(id);
-        if (result instanceof PushResult.Pushed) {
-            after.forEach((folder, seen) -> {
-                folder.backlog().settle(true);
-                folder.recorded(seen);
-            });
-        }
-        return result;
+        return head.repository().push(id);
+    }
+
+    /** The server took the push. */
+    void confirm() {
+        after.forEach((folder, seen) -> {
+            folder.backlog().settle(true);
+            folder.recorded(seen);
+        });
     }
 
     BranchTip head() {

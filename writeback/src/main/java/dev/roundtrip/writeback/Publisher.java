@@ -124,6 +124,7 @@ final class Publisher {
                     tip = batch.head();
                     pace.start(pushInterval);
                     poll.start(POLL);
+                    batch.confirm();
                 }
             }
             return result;
@@ -151,9 +152,10 @@ final class Publisher {
         if (failures == 0) {
             LOG.warn("Commits for branch {} of {} are queued: {}", branch, remote, message);
         }
-        folders.stream().filter(folder -> !warm || folder.needsWork()).forEach(folder -> folder.failed(message));
+
         Duration backOff = jittered(FIRST_RETRY, failures++);
         retry.start(warm && backOff.compareTo(pushInterval) < 0 ? pushInterval : backOff);
+        folders.stream().filter(folder -> !warm || folder.needsWork()).forEach(folder -> folder.failed(message));
         warm = false;
     }
 
