@@ -5,9 +5,7 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.manifest.YamlWriter;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -43,16 +41,13 @@ final class Kustomize {
     /** Applies {@code options}, whose paths are relative to {@code folder}, to objects that are already rendered. */
     Build overlay(Tree tree, String folder, Rendering objects, KustomizeOptions options, @Nullable Build earlier)
             throws IOException, RenderException {
-        ByteArrayOutputStream yaml = new ByteArrayOutputStream();
-        for (Rendered object : objects.objects()) {
-            yaml.writeBytes("---\n".getBytes(StandardCharsets.UTF_8));
-            yaml.writeBytes(YamlWriter.write(object.manifest().tree()));
-        }
+        byte[] yaml = YamlWriter.writeAll(
+                objects.objects().stream().map(object -> object.manifest().tree()));
         try (Workspace workspace = new Workspace(tools.scratch())) {
             Staging staging = new Staging(tools, new ConfinedTree(tree), workspace);
             Staging.Site site = staging.freshSite(OPTIONS, folder);
             ObjectNode kustomization = Json.object();
-            kustomization.putArray("resources").add(staging.attach(site, OPTIONS, yaml.toByteArray()));
+            kustomization.putArray("resources").add(staging.attach(site, OPTIONS, yaml));
             return staging.finish(run(staging, site, kustomization, options, objects, earlier));
         }
     }

@@ -6,8 +6,7 @@ import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
+import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -16,7 +15,9 @@ import tools.jackson.databind.node.ObjectNode;
  * mistyped one would be pruned.
  */
 final class ManifestFile {
-    private static final Set<String> TYPE_KEYS = Set.of("apiversion", "kind");
+    /** In any case, and with the invisible characters that pasting leaves. */
+    private static final Pattern TYPE_KEY = Pattern.compile("(?i)[\\p{Z}\\p{Cf}]*(apiVersion|kind)[\\p{Z}\\p{Cf}]*");
+
     private static final String LFS_POINTER = "version https://git-lfs.github.com/spec/";
 
     private final String file;
@@ -66,7 +67,9 @@ final class ManifestFile {
     private static boolean resemblesManifest(JsonNode value) {
         JsonNode items = value.isArray() ? value : value.path("items");
         return items.valueStream().anyMatch(item -> item.has("apiVersion") && item.has("kind") && item.has("metadata"))
-                || value.propertyNames().stream().anyMatch(key -> TYPE_KEYS.contains(key.toLowerCase(Locale.ROOT)));
+                || value.propertyNames().stream()
+                        .anyMatch(key -> TYPE_KEY.matcher(key).matches())
+                || Json.text(value).contains("apiVersion");
     }
 
     private static boolean isList(ObjectNode object) {
@@ -97,13 +100,17 @@ final class ManifestFile {
     private static ObjectNode typed(JsonNode value, String origin) throws RenderException {
         if (!(value instanceof ObjectNode object)) {
             throw new RenderException(origin + ": a manifest is a map with apiVersion and kind, and this is not a map."
-                    + " Put a line of --- between manifests, or list the file in .sourceignore");
+                    + " Put a space after each colon and --- between manifests, or list the file in .sourceignore");
         }
         for (String field : List.of("apiVersion", "kind")) {
             if (Json.text(object, field).isBlank()) {
                 throw new RenderException(
                         "%s: the manifest has no %s. Add it, spelled exactly so, or list the file in .sourceignore"
                                 .formatted(origin, field));
+            }
+            if (!Json.text(object, field).chars().allMatch(c -> c > ' ' && c < 0x7F)) {
+                throw new RenderException("%s: %s holds a space or a character that is not ASCII. Type it again"
+                        .formatted(origin, field));
             }
         }
         return object;

@@ -98,19 +98,26 @@ final class Staging {
             int equals = reference.indexOf('=');
             String key =
                     equals < 0 ? reference.substring(reference.lastIndexOf('/') + 1) : reference.substring(0, equals);
-            return key + "=" + refer(site, field, Role.DATA, reference.substring(equals + 1));
+            // What follows the key can be a secret literal that was listed as a file by mistake.
+            String shown = equals < 0 ? reference : "the file of key " + key;
+            return key + "=" + stage(site, field, Role.DATA, reference.substring(equals + 1), shown);
         }
         if (role == Role.PATCH_OR_TEXT && isText(reference)) {
             return attach(site, site.label() + ", " + field, reference.getBytes(StandardCharsets.UTF_8));
         }
+        // So can a manifest or a key=value that stands where a path belongs.
+        boolean pathLike = !isText(reference) && !reference.contains("=") && reference.length() < 256;
+        return stage(site, field, role, reference, pathLike ? reference : "an entry");
+    }
+
+    private String stage(Site site, String field, Role role, String reference, String shown)
+            throws IOException, RenderException {
         if (RemoteReference.is(reference)) {
             RemoteReference.check(reference, site.label() + ": " + field, tools.allowRemoteBases());
             remote = true;
             return reference;
         }
-        // A manifest or a key=value that stands where a path belongs can be a secret.
-        boolean pathLike = !isText(reference) && !reference.contains("=") && reference.length() < 256;
-        String subject = "%s: %s in %s".formatted(site.label(), pathLike ? reference : "an entry", field);
+        String subject = "%s: %s in %s".formatted(site.label(), shown, field);
         Tree.Entry entry = revision.resolve(site.folder(), reference, subject)
                 .orElseThrow(
                         () -> new RenderException(subject + " does not exist. Correct the path, or commit the file"));
@@ -154,20 +161,31 @@ final class Staging {
 
     private Path file(Tree.Entry file, Role role) throws IOException, RenderException {
         byte[] committed = revision.tree().read(file);
-        // Kustomize finds only the first document of a UTF-16 file.
-        byte[] content = role == Role.DATA ? committed : Utf8.of(committed);
-        if (role != Role.DATA) {
-            try {
-                YamlReader.documents(file.path(), content);
-            } catch (YamlException e) {
-                if (e.hidesObjects()) {
-                    throw new RenderException(String.valueOf(e.getMessage()));
-                }
-                unreadable.put(file.path(), e);
-            }
-        }
+        byte[] content = role == Role.DATA ? committed : whole(file.path(), Utf8.of(committed));
         boolean inPlace = Arrays.equals(content, committed) && !Source.Kustomization.NAMES.contains(file.name());
         return workspace.write(inPlace ? workspace.place(file.path()) : workspace.fresh(), file.path(), content);
+    }
+
+    /**
+     * Kustomize silently reads only the first object of a file in UTF-16, of JSON values in a row, and of those that
+     * {@link YamlException#hidesObjects} tells. Other faults are left for it to judge.
+     */
+    private byte[] whole(String file, byte[] utf8) throws RenderException {
+        try {
+            List<YamlReader.Document> documents = YamlReader.documents(file, utf8);
+            return documents.size() > 1
+                            && new String(utf8, StandardCharsets.UTF_8)
+                                    .stripLeading()
+                                    .startsWith("{")
+                    ? YamlWriter.writeAll(documents.stream().map(YamlReader.Document::value))
+                    : utf8;
+        } catch (YamlException e) {
+            if (e.hidesObjects()) {
+                throw new RenderException(String.valueOf(e.getMessage()));
+            }
+            unreadable.put(file, e);
+            return utf8;
+        }
     }
 
     private static String relative(Site site, Path target) {

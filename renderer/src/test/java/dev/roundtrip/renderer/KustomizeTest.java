@@ -105,6 +105,10 @@ class KustomizeTest {
         Files.writeString(project.root.resolve("a.yaml"), configMap("a") + "---\n" + configMap("b"), UTF_16);
         assertThat(names(project.render(""))).containsExactly("a", "b");
 
+        String json = "{\"apiVersion\": \"v1\", \"kind\": \"ConfigMap\", \"metadata\": {\"name\": \"%s\"}}\n";
+        project.file("a.yaml", json.replace("%s", "c") + json.replace("%s", "d"));
+        assertThat(names(project.render(""))).containsExactly("c", "d");
+
         assertThat(project.file("a.yaml", configMap("a") + "...\n" + configMap("b"))
                         .failure(""))
                 .startsWith("a.yaml:8: ");
@@ -164,6 +168,7 @@ class KustomizeTest {
             images: [{name: a, newTag: 1.2}]                               | images.newTag must be text
             resources: [a.yaml, ./a.yaml]                                  | ConfigMap a is included twice
             secretGenerator: [{name: a, literals: [s3cret]}]               | lacks its key
+            secretGenerator: [{name: a, files: [password=s3cret]}]         | the file of key password in secretGenerator.files
             secretGenerator: [{name: a, envs: [password=s3cret]}]          | an entry in secretGenerator.envs does not exist
             secretGenerator: [{name: a, literals: [a=s3cret, a=b]}]        | repeats a key
             patches: [{patch: 'password: s3cret'}]                         | neither a JSON patch nor a manifest

@@ -35,6 +35,8 @@ class PlainFolderTest {
             {apiVersion: v1, kind: Job}                                         | no metadata.name
             {apiVersion: v1, kind: Job, metadata: {name: 7}}                    | metadata.name is not text
             {apiVersion: v1, kind: Job, metadata: {name: a, namespace: no}}     | metadata.namespace is not text
+            apiVersion:v1\\nkind:Job                                            | not a map
+            {apiVersion: v1, kind: 'Job ', metadata: {name: a}}                 | kind holds a space
             {kind: Job, metadata: {name: a}}                                    | no apiVersion
             {ApiVersion: v1, Kind: Job, metadata: {name: a}}                    | no apiVersion
             [{apiVersion: v1, kind: Job, metadata: {name: a}}]                  | not a map

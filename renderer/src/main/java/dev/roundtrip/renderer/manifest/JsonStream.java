@@ -1,6 +1,7 @@
 package dev.roundtrip.renderer.manifest;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -14,6 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class JsonStream {
     private final String file;
     private final String text;
+    private @Nullable YamlException failure;
 
     JsonStream(String file, String text) {
         this.file = file;
@@ -39,14 +41,21 @@ final class JsonStream {
             }
             return text.length();
         } catch (JacksonException e) {
-            if (count < 2) {
-                return end;
-            }
             int line = e.getLocation() == null
                     ? YamlReader.lineAt(text, end)
                     : e.getLocation().getLineNr();
-            throw new YamlException(file, line, "this is not valid JSON. Check its commas, quotes and brackets");
+            failure = new YamlException(
+                    file, line, "this is not valid JSON. Check its commas, quotes and brackets, and remove comments");
+            if (count >= 2) {
+                throw failure;
+            }
+            return end;
         }
+    }
+
+    /** What to report when the text is no YAML either. To the author of a JSON file, YAML's advice means nothing. */
+    YamlException choose(YamlException asYaml) {
+        return failure != null && file.endsWith(".json") && !asYaml.hidesObjects() ? failure : asYaml;
     }
 
     private JsonNode value(JsonParser parser, int depth) {

@@ -64,14 +64,13 @@ final class YamlDocument {
                     || complaint.contains("end of stream");
             Optional<Mark> mark = unfinished ? e.getContextMark().or(e::getProblemMark) : e.getProblemMark();
             int line = mark.map(Mark::getLine).orElse(0);
-            String source = text.lines().skip(line).findFirst().orElse("");
-            throw fault(line, YamlProblems.explain(complaint, source));
+            throw fault(line, YamlProblems.explain(complaint, lineText(line - 1), lineText(line)));
         } catch (ReaderException e) {
             throw fault(
                     YamlReader.lineAt(text, Math.max(0, text.indexOf(e.getCodePoint()))) - 1,
                     "the line holds a control character. Remove it or escape it, and save the file as UTF-8");
         } catch (YamlEngineException | NumberFormatException e) {
-            throw fault(0, YamlProblems.explain("", ""));
+            throw fault(0, YamlProblems.explain("", "", ""));
         }
     }
 
@@ -215,6 +214,10 @@ final class YamlDocument {
         } catch (IllegalArgumentException e) {
             return Json.ABSENT;
         }
+    }
+
+    private String lineText(int line) {
+        return line < 0 ? "" : text.lines().skip(line).findFirst().orElse("");
     }
 
     private static int line(Event event) {

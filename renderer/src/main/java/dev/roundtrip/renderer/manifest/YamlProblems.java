@@ -1,6 +1,7 @@
 package dev.roundtrip.renderer.manifest;
 
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** What is said about bad YAML. The parser's own words are never passed on, because they quote the source. */
 final class YamlProblems {
@@ -19,13 +20,20 @@ final class YamlProblems {
     static final String RUN_TOGETHER = "kind, metadata or items is given twice, so two manifests have run together."
             + " Put a line of --- between them, or in a list a dash before each";
     static final Set<String> HIDING = Set.of(CARRIAGE_RETURN, SECOND_DOCUMENT, RUN_TOGETHER);
+    private static final Pattern STRAY_SPACE = Pattern.compile("(?m)(?:^ *-?|:)\\u00A0");
 
     private YamlProblems() {}
 
     /** Our words for the parser's {@code complaint} about {@code line}. */
-    static String explain(String complaint, String line) {
+    static String explain(String complaint, String previousLine, String line) {
         if (line.startsWith("<<<<<<<") || line.startsWith("=======") || line.startsWith(">>>>>>>")) {
             return "the file holds a merge conflict. Resolve it";
+        }
+        if (line.startsWith("```")) {
+            return "the file holds a Markdown code fence. Remove it";
+        }
+        if (STRAY_SPACE.matcher(previousLine + "\n" + line).find()) {
+            return "this line or the one before has a no-break space where YAML needs a plain one. Type it again";
         }
         if (complaint.contains("escape")) {
             return ESCAPE;

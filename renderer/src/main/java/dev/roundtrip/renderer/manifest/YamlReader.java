@@ -22,9 +22,14 @@ public final class YamlReader {
     public static List<Document> documents(String file, byte[] bytes) {
         String text = decode(file, bytes);
         List<Document> documents = new ArrayList<>();
-        int yamlStart = new JsonStream(file, text).readInto(documents);
-        if (yamlStart < text.length()) {
-            split(file, text.substring(yamlStart).replace("\r\n", "\n"), lineAt(text, yamlStart), documents);
+        JsonStream json = new JsonStream(file, text);
+        int yamlStart = json.readInto(documents);
+        try {
+            if (yamlStart < text.length()) {
+                split(file, text.substring(yamlStart).replace("\r\n", "\n"), lineAt(text, yamlStart), documents);
+            }
+        } catch (YamlException e) {
+            throw json.choose(e);
         }
         return documents;
     }

@@ -1,9 +1,11 @@
 package dev.roundtrip.renderer.manifest;
 
+import java.io.ByteArrayOutputStream;
 import java.io.StringWriter;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.api.DumpSettings;
 import org.snakeyaml.engine.v2.common.FlowStyle;
 import org.snakeyaml.engine.v2.common.ScalarStyle;
@@ -34,6 +36,16 @@ public final class YamlWriter {
             write(value, out);
         }
         return YamlStyle.escapeInvisibles(text.toString()).getBytes(StandardCharsets.UTF_8);
+    }
+
+    /** Several documents, with a line of {@code ---} between each two. */
+    public static byte[] writeAll(Stream<? extends JsonNode> values) {
+        ByteArrayOutputStream all = new ByteArrayOutputStream();
+        values.forEachOrdered(value -> {
+            all.writeBytes((all.size() == 0 ? "" : "---\n").getBytes(StandardCharsets.UTF_8));
+            all.writeBytes(write(value));
+        });
+        return all.toByteArray();
     }
 
     private static void write(JsonNode value, JsonGenerator out) {

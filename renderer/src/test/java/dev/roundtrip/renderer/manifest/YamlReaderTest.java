@@ -75,6 +75,8 @@ class YamlReaderTest {
                 arguments("a: 1\ns3cret\nb: 2\n", 2, "colon"),
                 arguments("a: 1\nb: [s3cret\n", 2, "brackets"),
                 arguments("a: 1\nb: s3cret\u0001\n", 2, "control character"),
+                arguments("a:\u00A0s3cret\nb: 2\n", 2, "no-break space"),
+                arguments("```yaml\na: s3cret\n```\n", 1, "Markdown"),
                 arguments("<<: s3cret\n", 1, "merges only"),
                 arguments("{\"a\": 1}\n{\"a\": 2}\n{\"a\": s3cret}", 3, "JSON"),
                 arguments("{\"a\": 1e999}", 1, "not finite"),
@@ -91,6 +93,12 @@ class YamlReaderTest {
                 .hasMessageContaining(words)
                 .hasMessageNotContaining("s3cret")
                 .hasNoCause();
+    }
+
+    @Test
+    void speaksOfJsonInAJsonFile() {
+        assertThatThrownBy(() -> YamlReader.read("app.json", "{\n// note\n\"a\": 1}".getBytes(UTF_8)))
+                .hasMessageStartingWith("app.json:2: this is not valid JSON");
     }
 
     @Test

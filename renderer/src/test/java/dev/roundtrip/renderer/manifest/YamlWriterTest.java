@@ -3,7 +3,6 @@ package dev.roundtrip.renderer.manifest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.ByteArrayOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -105,14 +104,11 @@ class YamlWriterTest {
     }
 
     private static void assertReadBack(List<JsonNode> objects) throws Exception {
-        ByteArrayOutputStream all = new ByteArrayOutputStream();
         for (JsonNode object : objects) {
             byte[] yaml = YamlWriter.write(object);
             assertSame(YamlReader.read(new String(yaml, UTF_8), yaml), object);
-            all.writeBytes("---\n".getBytes(UTF_8));
-            all.writeBytes(yaml);
         }
-        List<JsonNode> read = Kubectl.read(all.toByteArray());
+        List<JsonNode> read = Kubectl.read(YamlWriter.writeAll(objects.stream()));
         assertThat(read).hasSameSizeAs(objects);
         for (int i = 0; i < objects.size(); i++) {
             assertSame(read.get(i), objects.get(i));
