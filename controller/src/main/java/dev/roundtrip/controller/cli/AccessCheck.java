@@ -1,7 +1,6 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.api.GitSyncSpec;
-import dev.roundtrip.git.Credentials;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Remote;
 import dev.roundtrip.git.Repositories;
@@ -15,10 +14,8 @@ import java.util.Optional;
 
 /** Tries a GitSync's repositories from the user's machine, before the GitSync exists. */
 record AccessCheck(GitSyncSpec spec, Remote source, Remote state) {
-    private static final String UNCHECKED = " If only the cluster can reach it, add --skip-checks.";
-
     /** Returns warnings. */
-    List<String> run() throws IOException {
+    List<String> run() throws IOException, GitException {
         try (Scratch scratch = Scratch.create();
                 Repositories repositories = new Repositories(scratch.folder(), true)) {
             Revision revision = checkRead(repositories);
@@ -43,32 +40,27 @@ record AccessCheck(GitSyncSpec spec, Remote source, Remote state) {
         try {
             return repositories.checkRead(source, spec.source().ref());
         } catch (GitException e) {
-            boolean anonymous = source.credentials().equals(Credentials.NONE);
-            throw new Failure(e.getMessage()
-                    + (anonymous ? " Credentials go in --username and --password-file." : "")
-                    + UNCHECKED);
+            throw new Failure(
+                    e.getMessage()
+                            + " (Credentials go in --password-file and a private CA in --ca-file; --skip-checks creates the GitSync regardless.)");
         }
     }
 
     /** A link on the way gets the benefit of the doubt: the renderer follows it, and a tree does not. */
-    private boolean hasPath(Repositories repositories, Revision revision) throws IOException {
-        try {
-            Tree tree = repositories.source(source).tree(revision.id());
-            String path = "";
-            for (String name : spec.source().path().split("/", -1)) {
-                if (name.isEmpty() || name.equals(".")) {
-                    continue;
-                }
-                path = path.isEmpty() ? name : path + "/" + name;
-                Optional<Tree.Entry> entry = tree.find(path);
-                if (entry.isEmpty() || entry.get().type() != Tree.Type.FOLDER) {
-                    return entry.isPresent();
-                }
+    private boolean hasPath(Repositories repositories, Revision revision) throws IOException, GitException {
+        Tree tree = repositories.source(source).tree(revision.id());
+        String path = "";
+        for (String name : spec.source().path().split("/", -1)) {
+            if (name.isEmpty() || name.equals(".")) {
+                continue;
             }
-            return true;
-        } catch (GitException e) {
-            throw new Failure(e.getMessage());
+            path = path.isEmpty() ? name : path + "/" + name;
+            Optional<Tree.Entry> entry = tree.find(path);
+            if (entry.isEmpty() || entry.get().type() != Tree.Type.FOLDER) {
+                return entry.isPresent();
+            }
         }
+        return true;
     }
 
     private void checkPush(Repositories repositories, Revision revision) {

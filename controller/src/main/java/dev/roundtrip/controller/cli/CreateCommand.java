@@ -3,6 +3,7 @@ package dev.roundtrip.controller.cli;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.SecretRef;
 import dev.roundtrip.git.Credentials;
+import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Remote;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
@@ -56,7 +57,7 @@ final class CreateCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() throws IOException, GitException {
         Terminal terminal = invocation.terminal();
         ObjectNode manifest =
                 Json.object().put("apiVersion", GitSync.API_VERSION).put("kind", GitSync.KIND);

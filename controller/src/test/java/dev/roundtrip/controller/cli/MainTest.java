@@ -193,6 +193,24 @@ class MainTest {
         assertThat(result.err()).hasLineCount(1).contains("app/b.yaml").doesNotContain(folder.toString());
     }
 
+    @Test
+    void aKustomizationReachesAnywhereUntilItIsInACheckout() throws IOException {
+        write("base/kustomization.yaml", "resources: [a.yaml]\n");
+        write("base/a.yaml", configMap("a"));
+        String overlay = write("deploy/prod/kustomization.yaml", "resources: [../../base]\nnamePrefix: prod-\n")
+                .getParent()
+                .toString();
+        assertThat(run("render", overlay)).isEqualTo(new Result(0, configMap("prod-a"), ""));
+
+        Files.createDirectory(folder.resolve(".git"));
+        assertThat(run("render", overlay).out()).isEqualTo(configMap("prod-a"));
+
+        Files.createDirectory(folder.resolve("deploy/.git"));
+        Result refused = run("render", overlay);
+        assertThat(refused.code()).isEqualTo(1);
+        assertThat(refused.err()).contains("../../base");
+    }
+
     private static String configMap(String name) {
         return "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: " + name + "\n";
     }
