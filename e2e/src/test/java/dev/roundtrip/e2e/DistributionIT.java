@@ -27,6 +27,9 @@ class DistributionIT {
                 .run("render", "app");
 
         assertThat(rendered).contains("name: theme-", "colour: brown");
+        // JUnit warns of a link that leads out of its folder.
+        Files.delete(links.resolve("roundtrip"));
+        Files.delete(links.resolve("first"));
     }
 
     @Test

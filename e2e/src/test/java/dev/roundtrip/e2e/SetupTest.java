@@ -21,21 +21,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** {@code deploy/setup.sh}, on a PATH that has no installer but the one that a test puts there. */
 class SetupTest {
-    private static final List<String> BASICS = List.of(
-            "bash",
-            "chmod",
-            "curl",
-            "cut",
-            "dirname",
-            "flock",
-            "mkdir",
-            "mv",
-            "realpath",
-            "rm",
-            "sha256sum",
-            "touch",
-            "uname",
-            "wget");
+    private static final List<String> BASICS =
+            List.of("chmod curl cut dirname flock mkdir mv realpath rm sha256sum touch uname wget".split(" "));
 
     @TempDir
     Path folder;
@@ -44,18 +31,17 @@ class SetupTest {
 
     @BeforeEach
     void hideTheInstallers() throws IOException {
-        Path bin = Files.createDirectory(folder.resolve("bin"));
         for (String program : BASICS) {
             String found = Command.of("bash", "-c", "type -P " + program)
                     .attempt()
                     .out()
                     .strip();
             if (!found.isEmpty()) {
-                Files.createSymbolicLink(bin.resolve(program), Path.of(found));
+                script(program, "exec '" + found + "' \"$@\"");
             }
         }
         setup = Command.of("bash", "-euo", "pipefail", "-c", ". ../deploy/setup.sh; echo $JAVA_HOME")
-                .env("PATH", bin.toString())
+                .env("PATH", folder.resolve("bin").toString())
                 .env("ROUNDTRIP_CACHE", folder.resolve("cache").toString())
                 .env("no_proxy", "127.0.0.1");
     }
@@ -113,7 +99,11 @@ class SetupTest {
 
     /** A {@code conda} that makes the prefix, its fourth argument, and then runs {@code script}. */
     private void installer(String script) throws IOException {
-        Path conda = Folders.write(folder.resolve("bin/conda"), "#!/bin/sh\nmkdir -p \"$4\"\n" + script + "\n");
-        Files.setPosixFilePermissions(conda, PosixFilePermissions.fromString("rwx------"));
+        script("conda", "mkdir -p \"$4\"\n" + script);
+    }
+
+    private void script(String program, String script) throws IOException {
+        Path file = Folders.write(folder.resolve("bin").resolve(program), "#!/bin/sh\n" + script + "\n");
+        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwx------"));
     }
 }

@@ -24,10 +24,10 @@ record Access(Path folder, URI server, String adminToken) {
         try {
             Files.setPosixFilePermissions(
                     Files.createDirectories(folder), PosixFilePermissions.fromString("rwx------"));
-            byte[] key = KeyPairGenerator.getInstance("RSA")
-                    .generateKeyPair()
-                    .getPrivate()
-                    .getEncoded();
+            var generator = KeyPairGenerator.getInstance("RSA");
+            // The default of 3072 bits takes seconds.
+            generator.initialize(2048);
+            byte[] key = generator.generateKeyPair().getPrivate().getEncoded();
             Folders.write(
                     access.signingKey(),
                     "-----BEGIN PRIVATE KEY-----\n%s\n-----END PRIVATE KEY-----\n"

@@ -53,7 +53,7 @@ final class Report {
         var lines = new ArrayList<String>();
         boolean wanted = false;
         for (String line : scene.controller().log().lines().toList()) {
-            wanted = dead || line.contains(app.name()) || (wanted && line.matches("(\\s|Caused by|[a-z]+\\.).*"));
+            wanted = dead || line.contains(app.name()) || (wanted && line.matches("(\\s|Caused by|[a-z]+\\.[a-z]).*"));
             if (wanted) {
                 lines.add(line);
             }

@@ -112,6 +112,21 @@ public record StateFolder(Command git, String branch, String folder) {
                 .toList();
     }
 
+    /** The paths that the commits of {@link #logSince} touched. */
+    public List<String> touchedSince(List<Commit> earlier) {
+        return logSince(earlier).stream()
+                .flatMap(commit -> commit.files().keySet().stream())
+                .toList();
+    }
+
+    /** Asserts that the folder has never recorded a change other than a deploy. Ask after a barrier. */
+    public void assertOnlyDeploys() {
+        assertThat(log()).allSatisfy(commit -> {
+            assertThat(commit.cause()).isNotIn("operator", "manual", "revert");
+            assertThat(commit.files().keySet()).noneMatch(path -> path.startsWith("changes/"));
+        });
+    }
+
     /** Every message and every line that the whole branch has ever held. */
     public String history() {
         return git.attempt("log", "--patch", "--text", "--format=fuller", branch, "--")

@@ -20,6 +20,7 @@ public final class Traffic {
         return audit.requests().stream()
                 .skip(start)
                 .filter(request -> request.namespace().equals(namespace))
+                .filter(request -> !request.resource().equals("namespaces"))
                 .toList();
     }
 

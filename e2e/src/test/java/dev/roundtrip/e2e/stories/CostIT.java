@@ -36,8 +36,7 @@ class CostIT {
                 .filteredOn(request -> request.resource().equals("configmaps")
                         && !request.verb().equals("watch"))
                 .allMatch(request -> request.name().equals("part-7"));
-        assertThat(app.state().logSince(before))
-                .flatMap(commit -> List.copyOf(commit.files().keySet()))
+        assertThat(app.state().touchedSince(before))
                 .allMatch(path -> path.matches("sync.yaml|README.md|status/.*|.*/part-7.yaml"));
     }
 

@@ -26,7 +26,7 @@ class CredentialsIT {
 
         app.attempt(configMap("settings", "1"))
                 .assertFalse("Fetched", "SourceUnavailable")
-                .containsPattern("(?i)password|credential");
+                .containsPattern("(?i)password|credentials(?!-)");
 
         secret.patchAs("kubectl-edit", "stringData: {password: planted-right-password}");
 

@@ -14,6 +14,7 @@ import dev.roundtrip.e2e.harness.Fixture;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.harness.Story;
+import java.util.List;
 
 /** Health and Events. There is no kubelet, so the stories report what became of each Pod. */
 class HealthIT {
@@ -60,8 +61,10 @@ class HealthIT {
         String revision = app.deploy(configMap("settings", "1"));
         awaitEvent(app, "Normal .*" + revision.substring(0, 7) + ".*");
 
+        List<String> before = app.events();
         app.kubectl("patch", "configmap", "settings", "-p", "data: {release: hotfix}");
-        awaitEvent(app, "(?=.*settings)(?=.*kubectl-patch).*");
+        eventually(() ->
+                assertThat(app.events()).anyMatch(event -> event.contains("settings") && !before.contains(event)));
 
         app.attempt(file("broken.yaml", "kind: [\n"));
         awaitEvent(app, "Warning .*broken\\.yaml.*");

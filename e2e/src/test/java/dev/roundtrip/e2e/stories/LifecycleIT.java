@@ -4,6 +4,7 @@ import static dev.roundtrip.e2e.harness.App.IMAGE;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static dev.roundtrip.e2e.harness.Fixture.configMap;
 import static dev.roundtrip.e2e.harness.Fixture.deployment;
+import static dev.roundtrip.e2e.harness.Kind.CONFIG_MAP;
 import static dev.roundtrip.e2e.harness.Values.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -71,11 +72,7 @@ class LifecycleIT {
 
     @Story
     void withPolicyDeleteItsObjectsGoInReverseOrder(App app) {
-        app.configure("deletionPolicy: Delete")
-                .deploy(
-                        configMap("settings", "1"),
-                        deployment("web", "shop:1", 1),
-                        configMap("precious", "1").annotated("roundtrip.dev/prune", "false"));
+        app.configure("deletionPolicy: Delete").deploy(configMap("settings", "1"), deployment("web", "shop:1", 1));
         app.state().await("live", app.deployment("web"), IMAGE, "shop:1");
         Traffic traffic = app.traffic();
 
@@ -85,7 +82,21 @@ class LifecycleIT {
         app.deployment("web").awaitGone();
         app.configMap("settings").awaitGone();
         assertThat(traffic.writes()).containsSubsequence("deployments/web", "configmaps/settings");
-        assertThat(app.configMap("precious").exists()).isTrue();
         eventually(() -> assertThat(app.state().files("")).isEmpty());
+    }
+
+    @Story
+    void policyDeleteSparesWhatIsProtected(App app) {
+        app.configure("deletionPolicy: Delete")
+                .deploy(
+                        configMap("settings", "1"),
+                        configMap("ours", "1").annotated("roundtrip.dev/prune", "false"),
+                        configMap("argo", "1").annotated("argocd.argoproj.io/sync-options", "Delete=false"));
+
+        app.gitSync().delete();
+        app.gitSync().awaitGone();
+
+        app.configMap("settings").awaitGone();
+        assertThat(app.names(CONFIG_MAP)).contains("ours", "argo");
     }
 }

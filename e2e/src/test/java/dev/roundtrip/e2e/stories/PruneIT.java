@@ -110,13 +110,12 @@ class PruneIT {
         app.deploy(without("old"));
 
         marked.forEach((kind, object) -> app.object(kind, object.name()).awaitGone());
-        String reported = app.status().at("") + app.events();
+        eventually(() -> assertThat(app.status().at("") + app.events())
+                .contains(held.values().stream().map(Fixture::name).toList()));
         app.barrier();
-        held.forEach((kind, object) -> {
-            assertThat(app.object(kind, object.name()).at(".metadata.deletionTimestamp"))
-                    .isEmpty();
-            assertThat(reported).contains(object.name());
-        });
+        held.forEach(
+                (kind, object) -> assertThat(app.object(kind, object.name()).at(".metadata.deletionTimestamp"))
+                        .isEmpty());
     }
 
     @Story

@@ -40,7 +40,6 @@ class RestartIT {
         assertThat(app.awaitApplied(applied).keptFields()).isEqualTo(1);
         assertThat(traffic.requests())
                 .as("requests about single objects")
-                .filteredOn(request -> !request.resource().equals("namespaces"))
                 .allMatch(request ->
                         request.verb().equals("list") || request.verb().equals("watch"));
 
@@ -51,8 +50,8 @@ class RestartIT {
         assertThat(traffic.writes()).containsExactly("configmaps/legacy");
         assertThat(app.state().logSince(before))
                 .allSatisfy(commit ->
-                        assertThat(commit.trailers().get("Roundtrip-Source")).contains(next))
-                .flatMap(commit -> List.copyOf(commit.files().keySet()))
+                        assertThat(commit.trailers().get("Roundtrip-Source")).contains(next));
+        assertThat(app.state().touchedSince(before))
                 .allMatch(path -> path.matches("sync.yaml|README.md|status/.*|.*/legacy.yaml"));
         assertThat(web.at(".spec.replicas")).isEqualTo("5");
     }

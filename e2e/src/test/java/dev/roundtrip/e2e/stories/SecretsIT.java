@@ -12,7 +12,6 @@ import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.History;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.StateFolder;
-import dev.roundtrip.e2e.harness.StateFolder.Commit;
 import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.harness.Story;
 
@@ -35,8 +34,7 @@ class SecretsIT {
         app.barrier();
         assertThat(login.uid()).isEqualTo(uid);
         assertThat(gitSync.states()).allMatch(state -> new Status(state).keptFields() == 0);
-        assertThat(app.state().history()).doesNotContain("/changes/");
-        assertThat(app.state().log()).extracting(Commit::cause).doesNotContain("manual", "revert");
+        app.state().assertOnlyDeploys();
         app.assertNeverShown("example-user", "example-old-token", "example-other-user");
     }
 

@@ -48,11 +48,10 @@ class ServerSpellingIT {
 
         state.awaitRevision(app.deploy(step(name, 2)));
 
-        assertThat(state.logSince(before))
-                .flatMap(commit -> List.copyOf(commit.files().keySet()))
+        assertThat(state.touchedSince(before))
                 .contains(StateFolder.path("desired", web), StateFolder.path("desired", db))
                 .allMatch(path -> path.matches("sync.yaml|README.md|desired/.*|status/.*"));
-        assertThat(state.history()).doesNotContain("/changes/");
+        state.assertOnlyDeploys();
         assertThat(List.of(web.uid(), db.uid())).isEqualTo(uids);
         assertThat(List.of(web.at(".metadata.generation"), db.at(".metadata.generation")))
                 .containsOnly("1");
@@ -82,7 +81,7 @@ class ServerSpellingIT {
 
         assertThat(List.of(role.uid(), region.uid())).isEqualTo(uids);
         assertThat(app.object(NAMESPACE, "stray").exists()).isFalse();
-        assertThat(state.log()).extracting(Commit::cause).doesNotContain("manual", "revert");
+        state.assertOnlyDeploys();
         assertThat(state.files("live/")).contains(StateFolder.path("live", role), StateFolder.path("live", region));
         assertThat(state.log().stream().flatMap(commit -> commit.files().entrySet().stream()))
                 .filteredOn(file -> file.getKey().matches(".*/(scope-reader|north).yaml"))
@@ -109,8 +108,7 @@ class ServerSpellingIT {
                 .anySatisfy(notice -> assertThat(notice).contains("dns", "LOG_LEVEL"));
         assertNoDiff(app);
         app.barrier();
-        assertThat(app.state().files("changes/")).isEmpty();
-        assertThat(app.state().log()).extracting(Commit::cause).doesNotContain("revert");
+        app.state().assertOnlyDeploys();
 
         Traffic traffic = app.traffic();
         app.attempt(step(name, 4))

@@ -54,7 +54,7 @@ class StateBranchIT {
         assertThat(live.path("metadata").toString())
                 .doesNotContain("managedFields", "resourceVersion", "uid", "generation", "creationTimestamp")
                 .doesNotContain("roundtrip.dev/sync", "deployment.kubernetes.io/revision");
-        assertThat(app.state().log()).extracting(Commit::cause).doesNotContain("operator", "manual", "revert");
+        app.state().assertOnlyDeploys();
 
         Path clone = scene.folder();
         app.repo().cloneTo("state", clone);
