@@ -19,6 +19,7 @@ final class Tour {
     private static final String AUTHOR = "Shop Team";
     private static final String AUTOSCALER = "HorizontalPodAutoscaler/web";
     private static final String LIVE = "default/roundtrip-system/shop/live/shop/deployment.apps/web.yaml";
+    private static final String COLUMNS = "custom-columns=REPLICAS:.spec.replicas,IMAGE:..image";
     private static final String WEB = "/apis/apps/v1/namespaces/shop/deployments/web";
     private static final String GIT_SYNC = "/apis/roundtrip.dev/v1alpha1/namespaces/roundtrip-system/gitsyncs/shop";
 
@@ -144,7 +145,7 @@ final class Tour {
             return spec.path("replicas").asInt(0) == replicas
                     && spec.at("/template/spec/containers/0/image").asString("").equals(image);
         });
-        screen.run("kubectl", kubectl, "-n", "shop", "get", "deployment", "web", "-o", "wide");
+        screen.run("kubectl", kubectl, "-n", "shop", "get", "deployment", "web", "-o", COLUMNS);
     }
 
     private List<String> authors() {

@@ -21,8 +21,8 @@ class DemoIT {
             tour.invite();
         }
 
-        assertThat(printed.toString(StandardCharsets.UTF_8))
-                .containsSubsequence("0/2", "shop:2", "0/5", "shop:3", "shop:hotfix", "0/5", "shop:3", "$ git log")
+        assertThat(printed.toString(StandardCharsets.UTF_8).replaceAll(" +", " "))
+                .containsSubsequence("2 shop:2", "5 shop:2", "5 shop:3", "shop:hotfix", "5 shop:3", "$ git log")
                 .containsSubsequence(
                         "$ git log", " roundtrip ", " kubectl-set ", " Shop Team ", " HorizontalPodAutoscaler/web ")
                 .contains("export KUBECONFIG=");
