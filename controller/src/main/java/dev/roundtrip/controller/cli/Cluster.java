@@ -4,13 +4,14 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.sync.Specs;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import tools.jackson.databind.node.ObjectNode;
@@ -76,10 +77,19 @@ record Cluster(ApiServer api, String namespace) implements AutoCloseable {
         } catch (ApiException e) {
             throw e.isForbidden() ? new Failure("you may not read " + which + ". Ask for the right to get it") : e;
         }
-        Map<String, byte[]> data = new TreeMap<>();
-        Json.strings(secret.path("data"))
-                .forEach((key, value) -> data.put(key, Base64.getDecoder().decode(value)));
-        return data;
+        return Specs.dataOf(secret);
+    }
+
+    /** A Secret or ConfigMap that a GitSync's spec names. */
+    Optional<Map<String, byte[]>> data(ObjectKey key) {
+        try {
+            return api.find((key.isSecret() ? Resource.SECRETS : Resource.CONFIG_MAPS).path(key))
+                    .map(Specs::dataOf);
+        } catch (ApiException e) {
+            throw e.isForbidden()
+                    ? new Failure("you may not read " + key + ", which the GitSync names. Ask for the right to get it")
+                    : e;
+        }
     }
 
     /** Reads until {@code done} or the timeout, and returns the last reading. Polling needs no right beyond get. */

@@ -1,6 +1,8 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.record.UnreadableRecordException;
+import dev.roundtrip.controller.sync.Refusal;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.renderer.RenderException;
 import java.util.function.Function;
@@ -37,7 +39,8 @@ record Errors(Terminal terminal)
     public int handleExecutionException(Exception failure, CommandLine command, CommandLine.ParseResult parsed) {
         terminal.error(
                 switch (failure) {
-                    case Failure _, GitException _, RenderException _ -> String.valueOf(failure.getMessage());
+                    case Failure _, Refusal _, UnreadableRecordException _, GitException _, RenderException _ ->
+                        String.valueOf(failure.getMessage());
                     case ApiException refusal -> describe(refusal);
                     default -> "unexpected " + failure;
                 });

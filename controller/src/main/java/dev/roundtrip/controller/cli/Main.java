@@ -49,10 +49,13 @@ public final class Main implements Callable<Integer> {
     static CommandLine commandLine(Invocation invocation) {
         Errors errors = new Errors(invocation.terminal());
         return new CommandLine(new Main(invocation))
+                .addSubcommand(new RunCommand(invocation))
                 .addSubcommand(new InstallCommand(invocation))
                 .addSubcommand(new CreateCommand(invocation))
                 .addSubcommand(new GetCommand(invocation))
+                .addSubcommand(new StatusCommand(invocation))
                 .addSubcommand(new LogCommand(invocation))
+                .addSubcommand(new DiffCommand(invocation))
                 .addSubcommand(new RenderCommand(invocation))
                 .addSubcommand(new SyncCommand(invocation))
                 .addSubcommand(new SuspendCommand(invocation))

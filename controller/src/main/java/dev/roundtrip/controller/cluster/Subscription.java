@@ -24,13 +24,17 @@ public final class Subscription implements AutoCloseable {
         this.onClose = onClose;
     }
 
+    /** Passes on these objects' changes from now on. */
+    public void follow(Collection<ObjectKey> objects) {
+        keys.addAll(objects);
+    }
+
     /**
-     * Follows these objects from now on. Returns once the listener has had a sighting of each, present or gone.
+     * Returns once the listener has had a sighting, present or gone, of each of these followed objects.
      *
      * @throws ApiException if they cannot be listed or watched
      */
     public void load(Collection<ObjectKey> objects) {
-        keys.addAll(objects);
         await(feed.load(this, Set.copyOf(objects)));
     }
 

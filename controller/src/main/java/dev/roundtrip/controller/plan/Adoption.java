@@ -51,6 +51,19 @@ final class Adoption {
         return start.with(adoption.ledger.kept, adoption.ledger.drift);
     }
 
+    /** What an earlier deployer declared and Git does not, which the first apply removes. */
+    static List<FieldPath> superseded(Manifest target, ObjectNode live, Context context) {
+        Ownership ownership = new Ownership(live);
+        return Differ.diff(target.tree(), Content.of(live), Json.ABSENT).stream()
+                .filter(change -> !context.observing()
+                        && change.isAddition()
+                        && !Defaults.isDefault(live, change.path(), change.after()))
+                .map(Change::path)
+                .filter(path -> !ownership.owners(path).isEmpty()
+                        && ownership.owners(path).stream().allMatch(context.managers()::isDeclarer))
+                .toList();
+    }
+
     private void consider(Change change) {
         FieldPath path = change.path();
         boolean known = ledger.isKept(path)

@@ -41,6 +41,14 @@ final class FieldSet {
         return !moving.isEmpty();
     }
 
+    /** Adds a map and all that is in it. */
+    void addAll(FieldPath path, JsonNode value) {
+        members.add(path.steps().stream()
+                .map(step -> "f:" + ((Step.Field) step).name())
+                .toList());
+        value.properties().forEach(field -> addAll(path.field(field.getKey()), field.getValue()));
+    }
+
     boolean isEmpty() {
         return members.isEmpty();
     }

@@ -2,9 +2,12 @@ package dev.roundtrip.controller.plan;
 
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -31,7 +34,7 @@ final class Handover {
     private final Ownership ownership;
     private final List<Entry> entries = new ArrayList<>();
 
-    Handover(ObjectState state, ObjectNode live, Managers managers) {
+    private Handover(ObjectState state, ObjectNode live, Managers managers) {
         this.state = state;
         this.live = live;
         this.managers = managers;
@@ -42,20 +45,37 @@ final class Handover {
         }
     }
 
-    /** Whether {@link #patch} could have anything to do. It is cheap, and true of few objects. */
-    static boolean isDue(ObjectState state, JsonNode live) {
-        return !state.applied()
+    /** The managedFields patch that must precede applying {@code target}. Few objects ever need one. */
+    static Optional<ArrayNode> before(Manifest target, ObjectState state, ObjectNode live, Managers managers) {
+        Optional<FieldPath> obstacle = defaultInTheWay(target, live);
+        boolean due = !state.applied()
+                || obstacle.isPresent()
                 || live.path("metadata")
                         .path("managedFields")
                         .valueStream()
                         .anyMatch(entry -> isUndo(Owner.of(entry)) && !entry.has("subresource"));
+        return due ? new Handover(state, live, managers).patch(obstacle) : Optional.empty();
+    }
+
+    /** A defaulted rolling update is nobody's, so no apply removes it, and the server refuses another strategy beside it. */
+    private static Optional<FieldPath> defaultInTheWay(Manifest target, JsonNode live) {
+        if (!target.key().group().equals("apps")) {
+            return Optional.empty();
+        }
+        JsonNode declared = target.tree();
+        return Stream.of(FieldPath.of("spec", "strategy"), FieldPath.of("spec", "updateStrategy"))
+                .filter(strategy -> Set.of("Recreate", "OnDelete").contains(Json.text(strategy.get(declared), "type")))
+                .map(strategy -> strategy.field("rollingUpdate"))
+                .filter(block ->
+                        block.get(live).isObject() && !block.get(declared).isObject())
+                .findFirst();
     }
 
     private static boolean isUndo(Owner owner) {
         return owner.isSelf() && !owner.applies();
     }
 
-    Optional<ArrayNode> patch() {
+    private Optional<ArrayNode> patch(Optional<FieldPath> obstacle) {
         boolean changed = false;
         for (Entry entry : List.copyOf(entries)) {
             if (entry.isMain() && isUndo(entry.owner())) {
@@ -65,6 +85,7 @@ final class Handover {
                 changed |= succeed(entry);
             }
         }
+        changed |= obstacle.filter(this::claim).isPresent();
         if (!changed) {
             return Optional.empty();
         }
@@ -92,6 +113,20 @@ final class Handover {
         }
         undo.fields().moveTo(applyEntryOf(Managers.SELF), path -> isDeclared(path) || isKept(path));
         entries.remove(undo);
+    }
+
+    private boolean claim(FieldPath block) {
+        FieldSet ours = applyEntryOf(Managers.SELF);
+        if (isKept(block.parent().field("type")) || leadsToKept(block)) {
+            return false;
+        }
+        ObjectNode before = ours.toJson();
+        boolean moved = false;
+        for (Entry entry : entries) {
+            moved |= !entry.owner().isSelf() && entry.fields().moveTo(ours, block::covers);
+        }
+        ours.addAll(block, block.get(live));
+        return moved || !before.equals(ours.toJson());
     }
 
     private boolean succeed(Entry entry) {

@@ -41,6 +41,11 @@ public record ObjectState(
                 .findFirst();
     }
 
+    /** Whether applying {@code target} would tell the server nothing new. */
+    public boolean isAt(Manifest target) {
+        return applied && declared.equals(target);
+    }
+
     public boolean isHeld(Instant now) {
         return Hold.isActive(seen.tree(), now);
     }
@@ -53,7 +58,7 @@ public record ObjectState(
         return object;
     }
 
-    ObjectState with(List<Kept> newKept, List<Drift> newDrift) {
+    public ObjectState with(List<Kept> newKept, List<Drift> newDrift) {
         return new ObjectState(uid, declared, seen, newKept, newDrift, applied);
     }
 }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -55,6 +56,40 @@ public final class Planner {
     /** The server's answer to {@link #apply}. */
     public static Observed.Settled applied(ObjectState state, Manifest target, ObjectNode live, Context context) {
         return reviewed(Aftermath.of(state, target, live, context), context);
+    }
+
+    /**
+     * The content that applying {@code target} would leave, once drift is undone too.
+     *
+     * @param dryRun the server's answer to {@link #apply}, or null to estimate without defaults and admission
+     */
+    public static ObjectNode foresee(
+            ObjectState state, Manifest target, ObjectNode live, @Nullable ObjectNode dryRun, Context context) {
+        ObjectState after = dryRun == null
+                ? adopt(
+                        state,
+                        target,
+                        live,
+                        new Context(context.managers(), context.rules(), context.autoscaler(), true, context.now()))
+                : applied(state, target, dryRun, context).state();
+        ObjectNode content = after.isHeld(context.now()) ? after.seen().tree() : after.expected();
+        JsonNode next = Content.of(target.tree());
+        Ledger ledger = new Ledger(after, next, content);
+        // A dry run precedes the handover, and an estimate knows of no removal.
+        Stream<FieldPath> leaving = state.applied()
+                ? Differ.diff(Content.of(state.declared().tree()), next, Json.ABSENT).stream()
+                        .filter(change -> dryRun == null && change.isRemoval())
+                        .map(Change::path)
+                : Adoption.superseded(target, live, context).stream();
+        leaving.filter(path -> !ledger.isKept(path)).forEach(path -> Trees.prune(content, path, next));
+        return content;
+    }
+
+    /** The kept fields as they would be under {@code target}. */
+    public static ObjectState carry(ObjectState state, Manifest target, Context context) {
+        Carry carry = new Carry(state, target, context);
+        return new ObjectState(
+                state.uid(), target, Manifest.of(carry.values), carry.ledger.kept, List.of(), state.applied());
     }
 
     /** The body that creates an object, with the kept fields of the one that it replaces. */
@@ -130,9 +165,9 @@ public final class Planner {
         return holdEnding || !state.isHeld(context.now());
     }
 
-    /** The JSON patch that undoes all drift. It fails if a value that it touches has moved since {@code live}. */
-    public static ArrayNode undo(ObjectState state, ObjectNode live) {
-        return JsonPatch.between(live, state.undone(live.deepCopy()));
+    /** The JSON patch that undoes some of the drift. It fails if a value that it touches has moved since {@code live}. */
+    public static ArrayNode undo(ObjectState state, List<Drift> which, ObjectNode live) {
+        return JsonPatch.between(live, state.with(state.kept(), which).undone(live.deepCopy()));
     }
 
     /** The server's answer to {@link #undo} or {@link #handover}. */
@@ -140,9 +175,20 @@ public final class Planner {
         return reviewed(new Observer(state, live, context, true).settle(Json.ABSENT), context);
     }
 
-    /** The JSON patch of managedFields that must precede the next apply, if any must. */
-    public static Optional<ArrayNode> handover(ObjectState state, ObjectNode live, Context context) {
-        return Handover.isDue(state, live) ? new Handover(state, live, context.managers()).patch() : Optional.empty();
+    /** The JSON patch of managedFields that must precede applying {@code target}, if any must. */
+    public static Optional<ArrayNode> handover(ObjectState state, Manifest target, ObjectNode live, Context context) {
+        return Handover.before(target, state, live, context.managers());
+    }
+
+    /** A JSON patch whose dry run shows whether {@code target} would pass if no field were kept. */
+    public static ArrayNode withoutKept(ObjectState state, Manifest target, ObjectNode live) {
+        ObjectNode wanted = live.deepCopy();
+        JsonNode next = target.tree();
+        state.kept().stream()
+                .filter(Review::canBeRefusedBeside)
+                .forEach(kept -> Drift.toGit(kept.path(), kept.manager(), next).undo(wanted, next));
+        Differ.diff(state.declared().tree(), next, Json.ABSENT).forEach(change -> change.redo(wanted));
+        return JsonPatch.between(live, wanted);
     }
 
     /**

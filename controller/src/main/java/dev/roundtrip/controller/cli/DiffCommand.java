@@ -1,0 +1,174 @@
+package dev.roundtrip.controller.cli;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.KeptField;
+import dev.roundtrip.controller.api.Source;
+import dev.roundtrip.controller.sync.Inspection;
+import dev.roundtrip.controller.sync.Preview;
+import dev.roundtrip.controller.sync.Specs;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.Ref;
+import dev.roundtrip.git.Repositories;
+import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.git.Resolution;
+import dev.roundtrip.git.Revision;
+import dev.roundtrip.git.SourceRepository;
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.RenderException;
+import dev.roundtrip.renderer.RenderTools;
+import dev.roundtrip.renderer.Renderer;
+import dev.roundtrip.renderer.Rendering;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.writeback.Redactor;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+@Command(
+        name = "diff",
+        description = {
+            "Show what a deploy would change, and which kept fields stay or conflict.",
+            "Exits with 0 if nothing differs, 1 if something does, and 2 on an error."
+        },
+        exitCodeOnExecutionException = 2,
+        footer = {"", "Examples:", "  roundtrip diff shop --path apps/shop", "  roundtrip diff shop --ref new-prices"})
+final class DiffCommand implements Callable<Integer> {
+    static final class From {
+        @Option(
+                names = "--path",
+                paramLabel = "DIR",
+                description = "A local folder in place of source.path, or the root of a checkout.")
+        private @Nullable Path path;
+
+        @Option(
+                names = "--ref",
+                paramLabel = "REF",
+                description = "A branch, tag or commit. Default: what the GitSync follows.")
+        private @Nullable String ref;
+    }
+
+    private final Invocation invocation;
+
+    @Parameters(paramLabel = "NAME", description = "The GitSync.")
+    private String name = "";
+
+    @ArgGroup
+    private From from = new From();
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "json or yaml. Default: a unified diff.")
+    private @Nullable Output output;
+
+    @Option(names = "--allow-remote-bases", description = "Let a kustomization fetch URLs.")
+    private boolean allowRemoteBases;
+
+    DiffCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() throws IOException, GitException {
+        Terminal terminal = invocation.terminal();
+        Preview preview;
+        try (Cluster cluster = invocation.connect();
+                Scratch scratch = Scratch.create();
+                Repositories repositories = new Repositories(scratch.folder(), true)) {
+            GitSync sync = cluster.gitSync(name);
+            Inspection inspection = new Inspection(cluster.api(), sync);
+            if (!inspection.hasRecord()) {
+                terminal.notice(
+                        "you may not list Secrets in " + sync.namespace()
+                                + ", where the record is kept: pruning is left out, and kept fields are told from managedFields alone");
+            }
+            preview = new Preview(inspection, render(cluster, sync, inspection.redactor(), repositories, scratch));
+        }
+        preview.notices().forEach(terminal::notice);
+        List<Preview.Effect> effects = preview.effects();
+        print(terminal, effects);
+        List<String> failures = effects.stream()
+                .map(Preview.Effect::failure)
+                .filter(text -> !text.isEmpty())
+                .toList();
+        failures.forEach(terminal::error);
+        return !failures.isEmpty() ? 2 : effects.stream().anyMatch(Preview.Effect::differs) ? 1 : 0;
+    }
+
+    private Rendering render(
+            Cluster cluster, GitSync sync, Redactor redactor, Repositories repositories, Scratch scratch)
+            throws IOException, GitException {
+        Specs.Lookup lookup = cluster::data;
+        String path = sync.spec().source().path();
+        Tree tree;
+        if (from.path != null) {
+            LocalSource local = LocalSource.of(from.path);
+            boolean checkout =
+                    local.path().isEmpty() && Files.exists(local.root().resolve("./" + path));
+            path = checkout ? path : local.path();
+            tree = local.tree();
+        } else {
+            Source source = sync.spec().source();
+            tree = fetch(repositories.source(Specs.remote(sync, source.url(), source.secretRef(), lookup)), source);
+        }
+        Specs.RenderInput input = Specs.renderInput(sync, path, lookup);
+        redactor.learn(input.secrets());
+        try {
+            return new Renderer(new RenderTools(scratch.folder().resolve("render"), allowRemoteBases))
+                    .render(tree, input.request());
+        } catch (RenderException e) {
+            throw new Failure(redactor.text(String.valueOf(e.getMessage())));
+        }
+    }
+
+    private Tree fetch(SourceRepository repository, Source source) throws GitException {
+        String ref = from.ref;
+        List<Ref> readings = ref == null
+                ? List.of(source.ref())
+                : List.of(new Ref.Branch(ref), new Ref.Tag(ref), new Ref.Commit(ref));
+        String failure = "";
+        for (Ref reading : readings) {
+            switch (Objects.requireNonNull(repository.fetch(Set.of(reading)).get(reading))) {
+                case Resolution.Found(Revision revision) -> {
+                    return repository.tree(revision.id());
+                }
+                case Resolution.Failed(String message) -> failure = message;
+            }
+        }
+        throw new Failure(
+                ref == null
+                        ? failure
+                        : RepositoryUrl.display(source.url()) + " has no branch, tag or commit " + ref
+                                + ". Push it, or use --path");
+    }
+
+    private void print(Terminal terminal, List<Preview.Effect> effects) {
+        List<KeptField> fields =
+                effects.stream().flatMap(effect -> effect.fields().stream()).toList();
+        if (output == null) {
+            effects.forEach(effect -> terminal.raw(effect.diff()));
+            StatusCommand.printFields(terminal, fields);
+            return;
+        }
+        ObjectNode json = Json.object();
+        ArrayNode changes = json.putArray("changes");
+        effects.stream()
+                .filter(effect -> !effect.diff().isEmpty() || !effect.failure().isEmpty())
+                .forEach(effect -> changes.addObject()
+                        .put("object", effect.key().toString())
+                        .put("diff", effect.diff())
+                        .put("error", effect.failure()));
+        output.print(terminal, json.set("kept", Json.MAPPER.valueToTree(fields)));
+    }
+}

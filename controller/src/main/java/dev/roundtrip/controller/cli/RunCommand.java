@@ -1,0 +1,125 @@
+package dev.roundtrip.controller.cli;
+
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.http.HttpEndpoints;
+import dev.roundtrip.controller.sync.Controller;
+import dev.roundtrip.controller.sync.Settings;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "run",
+        description = "Run the controller, for the GitSyncs of every namespace. -n names its own.",
+        footer = {"", "Example:", "  roundtrip run --cluster-name prod-eu --data-dir /var/cache/roundtrip"})
+final class RunCommand implements Callable<Integer> {
+    private final Invocation invocation;
+
+    @Option(
+            names = "--cluster-name",
+            paramLabel = "NAME",
+            description = "This cluster's folder on the state branch. Default: default.")
+    private String clusterName = "default";
+
+    @Option(
+            names = "--listen",
+            paramLabel = "[HOST]:PORT",
+            description = "For probes, metrics and webhooks. Default: :8080.")
+    private String listen = ":8080";
+
+    @Option(
+            names = "--data-dir",
+            paramLabel = "DIR",
+            description = "A cache of repositories and unpushed commits. Default: under the user's cache folder.")
+    private @Nullable Path dataDir;
+
+    @Option(
+            names = "--push-interval",
+            paramLabel = "DURATION",
+            description = "The least time between two pushes to a state branch. Default: 10s.")
+    private Duration pushInterval = Duration.ofSeconds(10);
+
+    @Option(
+            names = "--manual-manager",
+            paramLabel = "NAME",
+            split = ",",
+            description =
+                    "A further field manager whose changes are undone like kubectl's. May hold *, and be repeated.")
+    private List<String> manualManagers = new ArrayList<>();
+
+    @Option(names = "--allow-file-urls", description = "Let GitSyncs read repositories on this machine's disk.")
+    private boolean allowFileUrls;
+
+    @Option(names = "--allow-remote-bases", description = "Let kustomizations fetch from other addresses.")
+    private boolean allowRemoteBases;
+
+    @Option(names = "--log-format", paramLabel = "FORMAT", description = "text or json. Default: text.")
+    private LogFormat logFormat = LogFormat.TEXT;
+
+    RunCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        if (clusterName.isBlank()) {
+            throw new Failure("the cluster's name is empty. Give one with --cluster-name");
+        }
+        Logging.configure(logFormat);
+        Cluster cluster = invocation.connect();
+        cluster.requireCrd();
+        Settings settings = new Settings(
+                cluster.namespace(),
+                clusterName,
+                dataDir(),
+                pushInterval,
+                manualManagers,
+                allowFileUrls,
+                allowRemoteBases);
+        PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        Controller controller = new Controller(cluster.api(), settings, metrics);
+        HttpEndpoints http = serve(controller, metrics);
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            http.close();
+            controller.close();
+        }));
+        controller.start();
+        LoggerFactory.getLogger(RunCommand.class)
+                .atInfo()
+                .addKeyValue("cluster", clusterName)
+                .addKeyValue("port", http.port())
+                .log("Running");
+        new CountDownLatch(1).await();
+        return 0;
+    }
+
+    private HttpEndpoints serve(Controller controller, PrometheusMeterRegistry metrics) {
+        try {
+            return HttpEndpoints.start(listen, controller::isReady, metrics::scrape, controller::webhookTargets);
+        } catch (IOException e) {
+            throw new Failure(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private Path dataDir() {
+        String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", "");
+        Path base = cache.isEmpty() ? Path.of(System.getProperty("user.home"), ".cache") : Path.of(cache);
+        Path folder = dataDir != null ? dataDir : base.resolve("roundtrip/data").resolve(ApiServer.encode(clusterName));
+        try {
+            return Files.createDirectories(folder).toAbsolutePath();
+        } catch (IOException e) {
+            throw new Failure("cannot make the data folder " + folder + ". Choose a writable one with --data-dir");
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package dev.roundtrip.controller.cli;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.controller.api.KeptField;
+import dev.roundtrip.controller.api.Source;
+import dev.roundtrip.controller.record.UnreadableRecordException;
+import dev.roundtrip.controller.sync.Inspection;
+import dev.roundtrip.controller.sync.Refusal;
+import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+@Command(
+        name = "status",
+        description = "Show one GitSync, with its objects, kept fields and conflicts.",
+        footer = {"", "Example:", "  roundtrip status shop"})
+final class StatusCommand implements Callable<Integer> {
+    private final Invocation invocation;
+
+    @Parameters(paramLabel = "NAME", description = "The GitSync.")
+    private String name = "";
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "json or yaml. Default: tables.")
+    private @Nullable Output output;
+
+    StatusCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() {
+        GitSync sync;
+        Optional<List<Inspection.Entry>> objects;
+        try (Cluster cluster = invocation.connect()) {
+            sync = cluster.gitSync(name);
+            objects = objectsOf(cluster, sync);
+        }
+        // The controller's digests match those on the state branch, so its list is preferred where it is whole.
+        List<KeptField> fields = sync.status().kept().size() < GitSyncStatus.LISTED || objects.isEmpty()
+                ? sync.status().kept()
+                : objects.get().stream()
+                        .flatMap(object -> object.fields().stream())
+                        .toList();
+        if (output == null) {
+            print(sync, objects.orElse(List.of()), fields);
+        } else {
+            output.print(invocation.terminal(), json(sync, objects.orElse(List.of()), fields));
+        }
+        return 0;
+    }
+
+    private Optional<List<Inspection.Entry>> objectsOf(Cluster cluster, GitSync sync) {
+        String why;
+        try {
+            Inspection inspection = new Inspection(cluster.api(), sync);
+            if (inspection.hasRecord()) {
+                return Optional.of(inspection.entries());
+            }
+            why = "you may not list Secrets in " + sync.namespace() + ", where the record is kept";
+        } catch (Refusal | UnreadableRecordException e) {
+            why = String.valueOf(e.getMessage());
+        }
+        invocation
+                .terminal()
+                .notice("the objects, and kept fields past the first " + GitSyncStatus.LISTED + ", are missing: "
+                        + why);
+        return Optional.empty();
+    }
+
+    private void print(GitSync sync, List<Inspection.Entry> objects, List<KeptField> fields) {
+        Terminal terminal = invocation.terminal();
+        GitSyncStatus status = sync.status();
+        Source source = sync.spec().source();
+        terminal.line("GitSync:  " + sync.id() + (sync.spec().mode() == GitSyncSpec.Mode.OBSERVE ? " (observing)" : "")
+                + (sync.spec().suspend() ? " (suspended)" : ""));
+        terminal.line("Source:   " + RepositoryUrl.display(source.url())
+                + (source.path().isEmpty() ? "" : " " + source.path()));
+        terminal.line("Applied:  " + (status.appliedRevision().isEmpty() ? "nothing yet" : status.appliedRevision()));
+        if (!status.stateBranch().isEmpty()) {
+            terminal.line("State:    " + status.stateBranch() + ":" + status.stateFolder() + " "
+                    + Brief.revision(status.stateRevision()));
+        }
+        section(
+                List.of("CONDITION", "STATUS", "REASON", "MESSAGE"),
+                status.conditions().stream()
+                        .map(each -> List.of(each.type(), each.status().toString(), each.reason(), each.message())));
+        section(
+                List.of("OBJECT", "HEALTH", "MESSAGE"),
+                objects.stream().map(each -> List.of(each.key().toString(), each.health(), each.message())));
+        printFields(terminal, fields);
+        section(List.of("NOTICE"), status.notices().stream().map(List::of));
+    }
+
+    static void printFields(Terminal terminal, List<KeptField> fields) {
+        section(
+                terminal,
+                List.of("OBJECT", "FIELD", "MANAGER", "GIT", "LIVE", "OUTCOME"),
+                fields.stream()
+                        .map(each -> List.of(
+                                each.object(),
+                                each.path(),
+                                each.manager(),
+                                each.declared(),
+                                each.live(),
+                                each.outcome())));
+    }
+
+    private void section(List<String> headings, Stream<List<String>> rows) {
+        section(invocation.terminal(), headings, rows);
+    }
+
+    private static void section(Terminal terminal, List<String> headings, Stream<List<String>> rows) {
+        List<List<String>> all = rows.toList();
+        if (!all.isEmpty()) {
+            Table table = new Table(headings);
+            all.forEach(table::row);
+            terminal.line("");
+            table.print(terminal);
+        }
+    }
+
+    private static JsonNode json(GitSync sync, List<Inspection.Entry> objects, List<KeptField> fields) {
+        ObjectNode json = Json.object().put("namespace", sync.namespace()).put("name", sync.name());
+        json.set("status", sync.status().toJson());
+        ArrayNode list = json.putArray("objects");
+        objects.forEach(each -> list.addObject()
+                .put("group", each.key().group())
+                .put("kind", each.key().kind())
+                .put("namespace", each.key().namespace())
+                .put("name", each.key().name())
+                .put("health", each.health())
+                .put("message", each.message()));
+        return json.set("kept", Json.MAPPER.valueToTree(fields));
+    }
+}

@@ -1,0 +1,122 @@
+package dev.roundtrip.controller.plan;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Turns a rendered manifest into the one that is applied and remembered. */
+public final class Normaliser {
+    /** @param fault why the manifest cannot be applied, or the empty string. It quotes no value */
+    public record Result(Manifest manifest, List<String> notices, String fault) {}
+
+    private static final Set<String> CONTAINER_LISTS = Set.of("containers", "initContainers");
+
+    private final ObjectNode object;
+    private final List<String> notices = new ArrayList<>();
+    private String fault = "";
+
+    private Normaliser(ObjectNode object) {
+        this.object = object;
+    }
+
+    /** @param namespace for a manifest that names none; empty for a cluster-scoped kind, whatever the manifest says */
+    public static Result normalise(Manifest rendered, String namespace) {
+        Normaliser normaliser = new Normaliser(rendered.tree());
+        normaliser.placeIn(namespace);
+        if (rendered.key().isSecret()) {
+            normaliser.foldStringData();
+        } else {
+            normaliser.dropRepeatedVariables(normaliser.object.path("spec"));
+        }
+        Manifest manifest = Manifest.of(normaliser.object);
+        return new Result(
+                manifest.equals(rendered) ? rendered : manifest, List.copyOf(normaliser.notices), normaliser.fault);
+    }
+
+    private void placeIn(String namespace) {
+        ObjectNode metadata = object.withObjectProperty("metadata").remove(Content.SERVER_METADATA);
+        if (namespace.isEmpty()) {
+            metadata.remove("namespace");
+        } else if (Json.text(metadata, "namespace").isEmpty()) {
+            metadata.put("namespace", namespace);
+        }
+        if (metadata.path("annotations") instanceof ObjectNode annotations) {
+            annotations.remove(List.of(Content.LAST_APPLIED, Content.OWNER));
+        }
+        for (String map : List.of("annotations", "labels")) {
+            if (Values.isBlank(metadata.path(map))) {
+                metadata.remove(map);
+            } else if (!metadata.path(map).isObject()) {
+                fault = ".metadata." + map + " is not a map: write it as key: value lines";
+            }
+        }
+    }
+
+    /** Applied as written, stringData would leave each key of data unowned, and a revoked key would never go. */
+    private void foldStringData() {
+        for (String map : List.of("data", "stringData")) {
+            if (!Values.isBlank(object.path(map)) && !object.path(map).isObject()) {
+                fault = "." + map + " is not a map: write it as key: value lines";
+                return;
+            }
+            for (Map.Entry<String, JsonNode> entry : object.path(map).properties()) {
+                if (!entry.getValue().isString() && !entry.getValue().isNull()) {
+                    fault = "the value of " + FieldPath.of(map, entry.getKey()) + " is not a string: quote it";
+                    return;
+                }
+            }
+        }
+        ObjectNode data = Json.object();
+        // Base64 may be wrapped over lines, which the server reads but does not give back.
+        object.path("data")
+                .properties()
+                .forEach(entry ->
+                        data.put(entry.getKey(), Json.text(entry.getValue()).replaceAll("[\\r\\n]", "")));
+        object.path("stringData")
+                .properties()
+                .forEach(entry -> data.put(
+                        entry.getKey(),
+                        Base64.getEncoder()
+                                .encodeToString(Json.text(entry.getValue()).getBytes(StandardCharsets.UTF_8))));
+        object.remove(List.of("data", "stringData"));
+        if (!data.isEmpty()) {
+            object.set("data", data);
+        }
+    }
+
+    /** The kubelet takes a repeated variable's last value, and charts rely on that, but server-side apply refuses it. */
+    private void dropRepeatedVariables(JsonNode node) {
+        for (Map.Entry<String, JsonNode> member : node.properties()) {
+            if (CONTAINER_LISTS.contains(member.getKey())) {
+                member.getValue().forEach(this::dropRepeatedVariablesOf);
+            } else {
+                dropRepeatedVariables(member.getValue());
+            }
+        }
+    }
+
+    private void dropRepeatedVariablesOf(JsonNode container) {
+        if (container.path("env") instanceof ArrayNode env) {
+            Set<String> later = new HashSet<>();
+            for (int i = env.size() - 1; i >= 0; i--) {
+                String name = Json.text(env.path(i), "name");
+                if (!name.isEmpty() && !later.add(name)) {
+                    env.remove(i);
+                    notices.add("%s: container %s sets the variable %s more than once; the last value is used"
+                            .formatted(ObjectKey.of(object), Json.text(container, "name"), name));
+                }
+            }
+        }
+    }
+}

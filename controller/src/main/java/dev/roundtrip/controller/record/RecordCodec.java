@@ -1,0 +1,155 @@
+package dev.roundtrip.controller.record;
+
+import dev.roundtrip.controller.plan.Drift;
+import dev.roundtrip.controller.plan.Kept;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.util.RawValue;
+
+/** Format 1 of a chunk: gzipped JSON. A field that is absent from an object is absent here too. */
+final class RecordCodec {
+    static final int FORMAT = 1;
+
+    record Chunk(@Nullable Head head, List<Remembered> objects) {}
+
+    private RecordCodec() {}
+
+    static byte[] encode(Chunk chunk) {
+        ObjectNode root = Json.object();
+        if (chunk.head() != null) {
+            ObjectNode head =
+                    root.putObject("head").put("revision", chunk.head().revision());
+            chunk.head().secrets().stream().sorted().forEach(head.putArray("secrets")::add);
+        }
+        ArrayNode objects = root.putArray("objects");
+        chunk.objects().forEach(each -> write(objects.addObject(), each));
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (OutputStream gzip = new GZIPOutputStream(bytes, 1 << 14)) {
+            gzip.write(Json.bytes(root));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    static Chunk decode(byte[] bytes) throws IOException {
+        try (InputStream gzip = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
+            JsonNode root = Json.parse(gzip.readAllBytes());
+            JsonNode head = root.path("head");
+            Set<String> secrets =
+                    head.path("secrets").valueStream().map(JsonNode::asString).collect(Collectors.toSet());
+            return new Chunk(
+                    head.isObject() ? new Head(Json.text(head, "revision"), secrets) : null,
+                    root.required("objects")
+                            .valueStream()
+                            .map(RecordCodec::read)
+                            .toList());
+        }
+    }
+
+    private static void write(ObjectNode out, Remembered object) {
+        out.put("group", object.key().group())
+                .put("kind", object.key().kind())
+                .put("namespace", object.key().namespace())
+                .put("name", object.key().name())
+                .put("owned", object.owned())
+                .put("appliedUid", object.appliedUid())
+                .put("standing", object.standing().name());
+        embed(out, "pending", object.pending());
+        ObjectState state = object.state();
+        if (state == null) {
+            return;
+        }
+        out.put("uid", state.uid()).put("applied", state.applied());
+        embed(out, "declared", state.declared());
+        embed(out, "seen", state.seen());
+        for (Kept kept : state.kept()) {
+            field(out.withArrayProperty("kept"), kept.path(), kept.manager(), kept.gitValue())
+                    .put("reason", kept.reason().name())
+                    .put("conflict", kept.conflict())
+                    .put("applies", kept.applies());
+        }
+        for (Drift drift : state.drift()) {
+            field(out.withArrayProperty("drift"), drift.path(), drift.manager(), drift.expected())
+                    .put("position", drift.position())
+                    .put("reorder", drift.reorder());
+        }
+    }
+
+    private static ObjectNode field(ArrayNode list, FieldPath path, String manager, JsonNode value) {
+        ObjectNode field = list.addObject().put("path", path.toString()).put("manager", manager);
+        return value.isMissingNode() ? field : field.set("value", value);
+    }
+
+    private static void embed(ObjectNode out, String name, @Nullable Manifest manifest) {
+        if (manifest != null) {
+            out.putRawValue(name, new RawValue(new String(manifest.json(), StandardCharsets.UTF_8)));
+        }
+    }
+
+    private static Remembered read(JsonNode in) {
+        return new Remembered(
+                new ObjectKey(
+                        Json.text(in, "group"),
+                        Json.text(in, "kind"),
+                        Json.text(in, "namespace"),
+                        Json.text(in, "name")),
+                in.has("uid") ? readState(in) : null,
+                in.has("pending") ? manifest(in, "pending") : null,
+                in.required("owned").booleanValue(),
+                Json.text(in, "appliedUid"),
+                Remembered.Standing.valueOf(Json.text(in, "standing")));
+    }
+
+    private static ObjectState readState(JsonNode in) {
+        List<Kept> kept = in.path("kept")
+                .valueStream()
+                .map(field -> new Kept(
+                        FieldPath.parse(Json.text(field, "path")),
+                        Json.text(field, "manager"),
+                        Kept.Reason.valueOf(Json.text(field, "reason")),
+                        field.path("value"),
+                        field.required("conflict").booleanValue(),
+                        field.required("applies").booleanValue()))
+                .toList();
+        List<Drift> drift = in.path("drift")
+                .valueStream()
+                .map(field -> new Drift(
+                        FieldPath.parse(Json.text(field, "path")),
+                        Json.text(field, "manager"),
+                        field.path("value"),
+                        field.required("position").intValue(),
+                        field.required("reorder").booleanValue()))
+                .toList();
+        return new ObjectState(
+                Json.text(in, "uid"),
+                manifest(in, "declared"),
+                manifest(in, "seen"),
+                kept,
+                drift,
+                in.required("applied").booleanValue());
+    }
+
+    private static Manifest manifest(JsonNode in, String name) {
+        return Manifest.of((ObjectNode) in.required(name));
+    }
+}

@@ -1,0 +1,134 @@
+package dev.roundtrip.controller.record;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Parallel;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A GitSync's record. An object stays in the chunk where it was first put, so a change rewrites one chunk however many
+ * objects there are. For one thread at a time.
+ */
+public final class RecordStore {
+    public record Contents(Head head, List<Remembered> objects) {}
+
+    /** Before compression. */
+    private static final int CHUNK_BYTES = 256 * 1024;
+
+    private static final int WRITES_AT_ONCE = 8;
+
+    private static final class Chunk {
+        final Map<ObjectKey, Remembered> objects = new TreeMap<>();
+        long bytes;
+        volatile boolean dirty;
+    }
+
+    private final RecordSecrets secrets;
+    private final List<Chunk> chunks = new ArrayList<>(List.of(new Chunk()));
+    private final Map<ObjectKey, Chunk> homes = new HashMap<>();
+    private Head head = Head.EMPTY;
+
+    public RecordStore(ApiServer api, GitSync sync) {
+        this.secrets = new RecordSecrets(api, sync);
+    }
+
+    /** @throws UnreadableRecordException naming the Secret and the way out */
+    public Contents load() {
+        List<Remembered> all = new ArrayList<>();
+        secrets.readAll().forEach((number, blob) -> {
+            RecordCodec.Chunk read;
+            try {
+                read = RecordCodec.decode(blob);
+            } catch (IOException | RuntimeException _) {
+                // The cause may quote the content, which holds Secrets.
+                throw secrets.damaged(secrets.nameOf(number));
+            }
+            while (chunks.size() <= number) {
+                chunks.add(new Chunk());
+            }
+            head = read.head() == null ? head : read.head();
+            read.objects().forEach(object -> place(object, chunks.get(number)));
+            all.addAll(read.objects());
+        });
+        return new Contents(head, all);
+    }
+
+    public void put(Head newHead) {
+        if (!head.equals(newHead)) {
+            chunks.getFirst().dirty = true;
+        }
+        head = newHead;
+    }
+
+    public void put(Remembered object) {
+        Chunk home = homes.get(object.key());
+        if (home == null) {
+            home = chunks.stream()
+                    .filter(chunk -> chunk.bytes < CHUNK_BYTES)
+                    .findFirst()
+                    .orElseGet(() -> {
+                        chunks.add(new Chunk());
+                        return chunks.getLast();
+                    });
+        }
+        if (!object.equals(place(object, home))) {
+            home.dirty = true;
+        }
+    }
+
+    public void remove(ObjectKey key) {
+        Chunk home = homes.remove(key);
+        if (home != null) {
+            home.bytes -= size(home.objects.remove(key));
+            home.dirty = true;
+        }
+    }
+
+    /** Writes the chunks that changed. Those that fail are written by the next call. */
+    public void save() {
+        List<Integer> dirty = IntStream.range(0, chunks.size())
+                .filter(i -> chunks.get(i).dirty)
+                .boxed()
+                .toList();
+        Parallel.forEach(dirty, WRITES_AT_ONCE, number -> {
+            Chunk chunk = chunks.get(number);
+            secrets.write(
+                    number,
+                    RecordCodec.encode(
+                            new RecordCodec.Chunk(number == 0 ? head : null, List.copyOf(chunk.objects.values()))));
+            chunk.dirty = false;
+        });
+    }
+
+    public void delete() {
+        secrets.deleteAll();
+    }
+
+    private @Nullable Remembered place(Remembered object, Chunk home) {
+        Remembered old = home.objects.put(object.key(), object);
+        home.bytes += size(object) - size(old);
+        homes.put(object.key(), home);
+        return old;
+    }
+
+    /** A pending manifest counts double, for what the server will make of it. */
+    private static long size(@Nullable Remembered object) {
+        if (object == null) {
+            return 0;
+        }
+        ObjectState state = object.state();
+        if (state != null) {
+            return state.declared().size() + (long) state.seen().size();
+        }
+        return object.pending() == null ? 0 : 2L * object.pending().size();
+    }
+}

@@ -1,0 +1,196 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.plan.Content;
+import dev.roundtrip.controller.plan.Context;
+import dev.roundtrip.controller.plan.Rule;
+import dev.roundtrip.controller.record.RecordStore;
+import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.ObjectRule;
+import dev.roundtrip.writeback.Redactor;
+import io.micrometer.core.instrument.Tags;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The parts of one GitSync's loop, and what they all need. Unless a part says otherwise, it is for the loop's thread. */
+final class App {
+    /** For a deploy, and again for undoing. Small enough that a few slow GitSyncs cannot take every connection. */
+    static final int WRITES_AT_ONCE = 24;
+
+    private static final Logger LOG = LoggerFactory.getLogger(App.class);
+
+    final String id;
+    final Services services;
+
+    /** Acts as the GitSync's identity. */
+    final ApiServer api;
+
+    final Mailbox mailbox;
+    final Inventory inventory;
+    final Recorder recorder;
+    final Lookout lookout;
+    final Autoscalers autoscalers;
+    final Tracker tracker;
+    final Healer healer;
+    final Journal journal;
+    final Deployer deployer;
+    final StatusWriter status;
+
+    /** False while starting, ending or without a valid spec. */
+    private boolean active;
+
+    private boolean warm;
+
+    private volatile GitSync sync;
+    private volatile Redactor redactor;
+    private List<Rule> rules = List.of();
+    private List<ObjectRule> redacted = List.of();
+
+    App(Services services, GitSync sync) {
+        this.id = sync.id();
+        this.services = services;
+        this.sync = sync;
+        this.api = services.api().as(services.settings().identityOf(sync));
+        this.redactor = new Redactor(services.cluster().digestKey(), redacted);
+        this.mailbox = new Mailbox(id);
+        this.inventory = new Inventory(this);
+        this.recorder = new Recorder(this, new RecordStore(services.api(), sync));
+        this.lookout = new Lookout(this);
+        this.autoscalers = new Autoscalers(this);
+        this.tracker = new Tracker(this);
+        this.healer = new Healer(this);
+        this.journal = new Journal(this);
+        this.deployer = new Deployer(this);
+        this.status = new StatusWriter(this, sync);
+    }
+
+    /** From any thread. */
+    GitSync sync() {
+        return sync;
+    }
+
+    /** The rules of an invalid spec are passed over, and the last valid ones stay. */
+    void update(GitSync latest) {
+        sync = latest;
+        if (latest.spec().faults().isEmpty()) {
+            rules = Specs.rules(latest.spec());
+            List<ObjectRule> redact = Specs.objectRules(latest.spec().state().redact());
+            if (!redact.equals(redacted)) {
+                redacted = redact;
+                redactor = new Redactor(services.cluster().digestKey(), redact);
+            }
+        }
+        redactor.learn(recorder.head().secrets());
+    }
+
+    /** From any thread. */
+    Redactor redactor() {
+        return redactor;
+    }
+
+    boolean isObserving() {
+        return sync.spec().mode() == GitSyncSpec.Mode.OBSERVE;
+    }
+
+    /** Whether the object's drift is to be undone, and not only reported. */
+    boolean enforces(Tracked object) {
+        return object.owned
+                && object.standing != Remembered.Standing.RETIRED
+                && !isObserving()
+                && !sync.spec().suspend();
+    }
+
+    boolean undoes(Tracked object) {
+        return active && warm && enforces(object);
+    }
+
+    void activate(boolean on) {
+        active = on;
+        deployer.enable(on);
+        healer.considerAll();
+    }
+
+    /**
+     * The newest commit has been rendered, or cannot be had for now. Undoing waits for this after a start, lest it bring
+     * back what Git has dropped in the meantime.
+     */
+    void firstRenderKnown() {
+        if (!warm) {
+            warm = true;
+            healer.considerAll();
+        }
+    }
+
+    Context context(ObjectKey key) {
+        return new Context(services.managers(), rules, autoscalers.of(key), isObserving(), Instant.now());
+    }
+
+    /** From any thread. */
+    ObjectNode marked(ObjectNode body) {
+        return mark(body, id);
+    }
+
+    static ObjectNode mark(ObjectNode body, String sync) {
+        body.withObjectProperty("metadata").withObjectProperty("annotations").put(Content.OWNER, sync);
+        return body;
+    }
+
+    String identity() {
+        return api.user().isEmpty() ? "the controller's service account" : api.user();
+    }
+
+    String path(Tracked object, FieldPath path) {
+        return redactor.path(
+                object.key,
+                path,
+                object.state == null ? Json.ABSENT : object.state.seen().tree());
+    }
+
+    /** A failure in redacted words. The server may quote any version of the object. */
+    String explain(Tracked object, RuntimeException failure, @Nullable Manifest target) {
+        Manifest[] quoted = Stream.of(target, object.live, object.declared())
+                .filter(Objects::nonNull)
+                .toArray(Manifest[]::new);
+        return redactor.text(Refusal.explain(failure, identity()), quoted);
+    }
+
+    /** From any thread, as are the other ways to say something. */
+    void log(String message) {
+        LOG.atWarn().addKeyValue("sync", id).log("{}", redactor.text(message));
+    }
+
+    void announce(String reason, String message) {
+        say(false, reason, message);
+    }
+
+    void warn(String reason, String message) {
+        say(true, reason, message);
+    }
+
+    void count(String metric, String... tags) {
+        services.metrics()
+                .counter(metric, Tags.of(tags).and("namespace", sync.namespace(), "name", sync.name()))
+                .increment();
+    }
+
+    private void say(boolean warning, String reason, String message) {
+        String safe = redactor.text(message);
+        (warning ? LOG.atWarn() : LOG.atInfo())
+                .addKeyValue("sync", id)
+                .addKeyValue("reason", reason)
+                .log("{}", safe);
+        services.events().post(sync, warning, reason, safe);
+    }
+}

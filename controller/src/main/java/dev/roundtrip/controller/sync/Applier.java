@@ -1,0 +1,127 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.plan.Planner;
+import dev.roundtrip.git.Revision;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Applies one manifest, from a worker, without ever writing over a change that has not been judged. */
+final class Applier {
+    /** Each try loses only to a write in the few milliseconds between its plan and its request. */
+    private static final int TRIES = 20;
+
+    private final App app;
+    private final Turn turn;
+    private final Manifest target;
+    private final @Nullable Revision deploy;
+    private boolean force;
+    private boolean withKept = true;
+    private boolean remedied;
+
+    private Applier(App app, Turn turn, Manifest target, @Nullable Revision deploy) {
+        this.app = app;
+        this.turn = turn;
+        this.target = target;
+        this.deploy = deploy;
+    }
+
+    /**
+     * @param deploy what the write is credited to, or null if it undoes something
+     * @throws Refusal or {@link ApiException}
+     */
+    static void apply(App app, Turn turn, Manifest target, @Nullable Revision deploy) {
+        Applier applier = new Applier(app, turn, target, deploy);
+        for (int i = 0; i < TRIES; i++) {
+            if (applier.attempt(turn.view())) {
+                return;
+            }
+        }
+        throw new Refusal("it changed " + TRIES + " times while being written; this is tried again");
+    }
+
+    private boolean attempt(Turn.View view) {
+        ObjectNode live = view.live();
+        try {
+            return live == null ? create(view) : update(view, live);
+        } catch (ApiException e) {
+            if (isStale(e, view)) {
+                // What still conflicts once every change has been judged is Git's to take.
+                force |= e.causes().stream().anyMatch(cause -> cause.type().equals("FieldManagerConflict"));
+                turn.refresh(view);
+            } else if (live == null
+                    && e.isInvalid()
+                    && withKept
+                    && view.state() != null
+                    && !view.state().kept().isEmpty()) {
+                withKept = false;
+            } else if (live == null || remedied || deploy == null) {
+                throw e;
+            } else {
+                remedied = true;
+                remedy(new Diagnosis(app.api, view, target, app.id).of(e), view, deploy);
+            }
+            return false;
+        }
+    }
+
+    private boolean create(Turn.View view) {
+        ObjectNode body = Planner.create(withKept ? view.state() : null, target, view.context());
+        turn.created(app.api.apply(view.path(), app.marked(body), false, false), target, withKept, deploy);
+        return true;
+    }
+
+    private boolean update(Turn.View view, ObjectNode live) {
+        ObjectState state = Diagnosis.stateFor(view, target);
+        if (state.rival().isPresent()) {
+            throw new Refusal(state.rival().get() + " has just written to it");
+        }
+        if (!state.equals(view.state())) {
+
+            app.mailbox.call(() -> {
+                turn.object.state = state;
+                app.inventory.changed(turn.object);
+            });
+        }
+        Optional<ArrayNode> handover = Planner.handover(state, target, live, view.context());
+        if (handover.isPresent()) {
+            try {
+                turn.patched(app.api.jsonPatch(view.path(), handover.get()), state);
+            } catch (ApiException e) {
+                if (!e.isInvalid()) {
+                    throw e;
+                }
+                turn.refresh(view);
+            }
+            return false;
+        }
+        ObjectNode body = app.marked(Planner.apply(state, target, live, view.context()));
+        if (force) {
+            body.withObjectProperty("metadata").put("resourceVersion", view.version());
+        }
+        turn.applied(app.api.apply(view.path(), body, force, false), target, state, deploy);
+        return true;
+    }
+
+    private void remedy(Diagnosis.Remedy remedy, Turn.View view, Revision credited) {
+        switch (remedy) {
+            case Diagnosis.Replace _ -> {
+                if (!turn.deleteForReplacement(view, credited)) {
+                    throw new Refusal(
+                            "it is being replaced, and the old object has not gone yet: check its finalizers");
+                }
+            }
+            case Diagnosis.HoldBack(ObjectState state) -> app.mailbox.call(() -> turn.object.state = state);
+        }
+    }
+
+    private static boolean isStale(ApiException e, Turn.View view) {
+        return e.isConflict()
+                || (view.live() != null
+                        && e.causes().stream().anyMatch(cause -> cause.field().equals("metadata.uid")));
+    }
+}

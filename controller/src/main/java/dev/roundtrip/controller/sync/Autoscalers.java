@@ -1,0 +1,139 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Kinds;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.cluster.Subscription;
+import dev.roundtrip.controller.plan.Autoscaler;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Knows which workloads an HPA or a ScaledObject targets, whether Git declares it or not. */
+final class Autoscalers {
+    private record Scaler(ObjectKey target, Autoscaler autoscaler) {
+        static Scaler of(Manifest manifest) {
+            JsonNode tree = manifest.tree();
+            return new Scaler(Autoscaler.targetOf(tree), Autoscaler.of(tree));
+        }
+    }
+
+    /** The declared and the live form of one autoscaler count apart: either shows that the workload has one. */
+    private record Source(ObjectKey key, boolean live) {}
+
+    private final App app;
+    private final Map<Source, Scaler> scalers = new HashMap<>();
+    private final Map<ObjectKey, Map<Source, Autoscaler>> byTarget = new HashMap<>();
+    private final Map<String, Subscription> subscriptions = new HashMap<>();
+    private final Map<String, Object> locks = new ConcurrentHashMap<>();
+
+    Autoscalers(App app) {
+        this.app = app;
+    }
+
+    /** The kinds of autoscaler that a cluster serves. */
+    static List<Resource> kindsIn(Kinds kinds) {
+        return Stream.of(
+                        kinds.nearest("autoscaling", "HorizontalPodAutoscaler", "autoscaling/v2"),
+                        kinds.nearest("keda.sh", "ScaledObject", "keda.sh/v1alpha1"))
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    static boolean canScale(Resource resource) {
+        String group = resource.group();
+        return resource.namespaced()
+                && (group.equals("apps")
+                        || resource.kind().equals("ReplicationController")
+                        || (group.contains(".") && !group.endsWith(".k8s.io")));
+    }
+
+    @Nullable
+    Autoscaler of(ObjectKey workload) {
+        return byTarget.getOrDefault(workload, Map.of()).values().stream()
+                .reduce(Autoscaler::and)
+                .orElse(null);
+    }
+
+    void declare(ObjectKey key, @Nullable Manifest manifest) {
+        set(new Source(key, false), manifest);
+    }
+
+    /**
+     * From a worker, before workloads of this kind are judged: not knowing of an autoscaler would read as its being
+     * gone. An identity that may not list them has only those in Git, and its HPAs count as ordinary operators.
+     */
+    void watch(Resource workloads, String namespace) {
+        if (!canScale(workloads)) {
+            return;
+        }
+        for (Resource kind : kindsIn(app.services.discovery().kinds())) {
+            String path = kind.path(namespace);
+            synchronized (locks.computeIfAbsent(path, _ -> new Object())) {
+                if (!app.mailbox.ask(() -> subscriptions.containsKey(path))) {
+                    load(kind, namespace);
+                }
+            }
+        }
+    }
+
+    void close() {
+        subscriptions.values().forEach(Subscription::close);
+        subscriptions.clear();
+    }
+
+    private void load(Resource kind, String namespace) {
+        Subscription subscription = app.services
+                .watches()
+                .subscribe(
+                        app.api,
+                        kind,
+                        namespace,
+                        sighting -> app.mailbox.post(() -> set(new Source(sighting.key(), true), sighting.live())));
+        try {
+            try {
+                subscription.loadAll();
+            } catch (ApiException e) {
+                if (!e.isForbidden() && !e.isNotFound()) {
+                    throw e;
+                }
+            }
+            app.mailbox.call(() -> subscriptions.put(kind.path(namespace), subscription));
+        } catch (RuntimeException e) {
+            subscription.close();
+            throw e;
+        }
+    }
+
+    private void set(Source source, @Nullable Manifest manifest) {
+        Scaler now = manifest == null ? null : Scaler.of(manifest);
+        Scaler was = now == null ? scalers.remove(source) : scalers.put(source, now);
+        if (was != null) {
+            byTarget.computeIfPresent(was.target(), (_, sources) -> {
+                sources.remove(source);
+                return sources.isEmpty() ? null : sources;
+            });
+        }
+        if (now != null) {
+            byTarget.computeIfAbsent(now.target(), _ -> new HashMap<>()).put(source, now.autoscaler());
+        }
+        if (was == null || now == null || !was.target().equals(now.target())) {
+            Stream.of(was, now)
+                    .filter(Objects::nonNull)
+                    .forEach(scaler -> app.mailbox.post(() -> {
+                        Tracked workload = app.inventory.get(scaler.target());
+                        if (workload != null) {
+                            app.tracker.review(workload);
+                        }
+                    }));
+        }
+    }
+}

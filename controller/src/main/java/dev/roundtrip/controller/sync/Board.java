@@ -1,0 +1,208 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CancellationException;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which GitSync owns each object, and what each one's newest render declares. All write as one field manager, so the
+ * API server cannot tell them apart.
+ */
+final class Board {
+    interface Member {
+        /** Blocks while the member forgets an object that it no longer declares. Empty if it will not. */
+        Optional<Remembered> handOver(ObjectKey key);
+
+        /** Asks for a fetch. */
+        void hurry();
+
+        /** Something that a failed deploy may have been waiting for has happened. */
+        void nudge();
+    }
+
+    /**
+     * What a GitSync follows.
+     *
+     * @param line the branch or other ref, or the empty string while the default branch is not known
+     */
+    record Following(String repository, String line) {
+        boolean overlaps(Following other) {
+            return repository.equals(other.repository)
+                    && (line.isEmpty() || other.line.isEmpty() || line.equals(other.line));
+        }
+    }
+
+    private static final class Seat {
+        @Nullable
+        Member member;
+
+        @Nullable
+        Following following;
+
+        String revision = "";
+        Set<ObjectKey> declared = Set.of();
+    }
+
+    private final Map<String, Seat> seats = new HashMap<>();
+    private final Map<ObjectKey, String> owners = new HashMap<>();
+    private final Set<String> loading = new HashSet<>();
+
+    /** A GitSync exists. Nobody may claim anything until its record has been read. */
+    synchronized void expect(String sync) {
+        seats.putIfAbsent(sync, new Seat());
+        loading.add(sync);
+    }
+
+    synchronized void join(String sync, Member member, List<Remembered> record) {
+        seats.computeIfAbsent(sync, _ -> new Seat()).member = member;
+        record.stream().filter(Remembered::owned).forEach(object -> owners.putIfAbsent(object.key(), sync));
+        loading.remove(sync);
+        notifyAll();
+    }
+
+    synchronized void leave(String sync) {
+        seats.remove(sync);
+        loading.remove(sync);
+        owners.values().removeIf(sync::equals);
+        notifyAll();
+        seats.values().forEach(Board::nudge);
+    }
+
+    /** @param following null for a GitSync that takes no objects, as in Observe mode */
+    synchronized void follow(String sync, @Nullable Following following) {
+        Seat seat = seats.get(sync);
+        if (seat != null && !Objects.equals(seat.following, following)) {
+            seat.following = following;
+            seat.declared = following == null ? Set.of() : seat.declared;
+            notifyAll();
+        }
+    }
+
+    /** Publishes a render, and tells those who declare what it has dropped. */
+    synchronized void declare(String sync, String revision, Set<ObjectKey> declared) {
+        Seat seat = seats.get(sync);
+        if (seat == null || seat.following == null) {
+            return;
+        }
+        List<ObjectKey> dropped =
+                seat.declared.stream().filter(key -> !declared.contains(key)).toList();
+        seat.revision = revision;
+        seat.declared = declared;
+        notifyAll();
+        if (!dropped.isEmpty()) {
+            seats.values().stream()
+                    .filter(other -> dropped.stream().anyMatch(other.declared::contains))
+                    .forEach(Board::nudge);
+        }
+    }
+
+    synchronized void awaitRecords() {
+        while (!loading.isEmpty()) {
+            pause(0);
+        }
+    }
+
+    /** Takes an object that nobody owns, and returns whoever owns it then. */
+    synchronized String claim(ObjectKey key, String sync) {
+        return owners.computeIfAbsent(key, _ -> sync);
+    }
+
+    synchronized void release(ObjectKey key, String sync) {
+        owners.remove(key, sync);
+    }
+
+    synchronized Optional<String> ownerOf(ObjectKey key) {
+        return Optional.ofNullable(owners.get(key));
+    }
+
+    /** The owner of an object, if its newest render has dropped it. */
+    synchronized Optional<Member> giver(ObjectKey key) {
+        return ownerOf(key)
+                .map(seats::get)
+                .filter(seat -> seat.following != null && !seat.revision.isEmpty() && !seat.declared.contains(key))
+                .map(seat -> seat.member);
+    }
+
+    /** Another GitSync whose newest render declares the object. */
+    synchronized Optional<String> receiver(ObjectKey key, String sync) {
+        return seats.entrySet().stream()
+                .filter(seat ->
+                        !seat.getKey().equals(sync) && seat.getValue().declared.contains(key))
+                .map(Map.Entry::getKey)
+                .findFirst();
+    }
+
+    /**
+     * Hurries the GitSyncs that follow what {@code sync} follows, and waits a while for them to render its revision.
+     * Returns those that have not, and any GitSync that the revision declares but that does not exist yet.
+     */
+    synchronized Set<String> awaitSiblings(String sync, Predicate<String> among, Duration limit) {
+        long deadline = System.nanoTime() + limit.toNanos();
+        Set<String> late = laggards(sync, among);
+        // One that shares this GitSync's fetch is rendering already, and needs no second one.
+        for (boolean hurried = false; !late.isEmpty() && System.nanoTime() < deadline; late = laggards(sync, among)) {
+            if (!hurried && System.nanoTime() > deadline - limit.toNanos() * 4 / 5) {
+                hurried = true;
+                late.stream().map(seats::get).filter(Objects::nonNull).forEach(seat -> {
+                    if (seat.member != null) {
+                        seat.member.hurry();
+                    }
+                });
+            }
+            pause(limit.toMillis() / 10);
+        }
+        return late;
+    }
+
+    private Set<String> laggards(String sync, Predicate<String> among) {
+        Seat own = seats.get(sync);
+        Set<String> late = new TreeSet<>();
+        if (own == null || own.following == null) {
+            return late;
+        }
+        Following following = own.following;
+        seats.forEach((id, seat) -> {
+            if (seat.following != null && seat.following.overlaps(following)) {
+                if (!seat.revision.equals(own.revision)) {
+                    late.add(id);
+                }
+                seat.declared.stream()
+                        .filter(key -> key.is(GitSync.GROUP, GitSync.KIND))
+                        .map(key -> key.namespace() + "/" + key.name())
+                        .filter(child -> !seats.containsKey(child))
+                        .forEach(late::add);
+            }
+        });
+        late.addAll(loading);
+        late.removeIf(among.negate());
+        return late;
+    }
+
+    private static void nudge(Seat seat) {
+        if (seat.member != null) {
+            seat.member.nudge();
+        }
+    }
+
+    @SuppressWarnings("WaitNotInLoop") // Each caller loops.
+    private void pause(long millis) {
+        try {
+            wait(millis);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CancellationException();
+        }
+    }
+}

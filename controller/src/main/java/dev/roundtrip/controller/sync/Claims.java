@@ -1,0 +1,95 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.plan.Planner;
+import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Settles, from a deploy's worker, which GitSync an object belongs to. */
+final class Claims {
+    /** How long a deploy waits for another GitSync to render the same commit before it reports the wait. */
+    static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private final App app;
+    private final Board board;
+
+    Claims(App app) {
+        this.app = app;
+        this.board = app.services.board();
+    }
+
+    /** Claims these objects, taking over those that their owner has dropped. Returns the others with their owners. */
+    Map<ObjectKey, String> take(Collection<ObjectKey> keys) {
+        Map<ObjectKey, String> others = new HashMap<>();
+        keys.forEach(key -> others.put(key, board.claim(key, app.id)));
+        others.values().removeIf(app.id::equals);
+        if (!others.isEmpty()) {
+            board.awaitSiblings(app.id, Set.copyOf(others.values())::contains, PATIENCE);
+            others.replaceAll((key, _) -> takeOver(key));
+            others.values().removeIf(app.id::equals);
+        }
+        return others;
+    }
+
+    /** From the receiver's worker: forgets an object that this GitSync has dropped, leaving it in the cluster. */
+    Optional<Remembered> giveUp(ObjectKey key) {
+        Tracked object = app.mailbox
+                .ask(() -> Optional.ofNullable(app.inventory.get(key)))
+                .orElse(null);
+        if (object == null) {
+            return Optional.empty();
+        }
+        Optional<Remembered> record;
+        try (Turn turn = Turn.take(app, object)) {
+            record = app.mailbox.ask(() -> {
+                if (app.sync().spec().suspend() || turn.object.deletedBy != null || !app.inventory.holds(object)) {
+                    return Optional.empty();
+                }
+                Remembered given = object.toRecord();
+                app.journal.removed(object, app.deployer.current());
+                app.inventory.forget(object);
+                app.deployer.nudge();
+                return Optional.of(given);
+            });
+        }
+        // Were the receiver to save first, a crash could leave both remembering the object.
+        app.recorder.save();
+        return record;
+    }
+
+    private String takeOver(ObjectKey key) {
+        Optional<Remembered> given = board.giver(key).flatMap(giver -> giver.handOver(key));
+        String owner = board.claim(key, app.id);
+        if (owner.equals(app.id)) {
+            given.map(Remembered::state).ifPresent(state -> app.mailbox.call(() -> inherit(state)));
+        }
+        return owner;
+    }
+
+    /** What the giver kept stays kept. */
+    private void inherit(ObjectState state) {
+        Tracked object = app.inventory.get(state.key());
+        Manifest live = object == null ? null : object.live;
+        if (object != null
+                && live != null
+                && live.apiVersion().equals(state.seen().apiVersion())) {
+            ObjectNode tree = live.tree();
+            if (state.uid().equals(Json.text(tree, "metadata", "uid"))) {
+                object.state = Planner.settle(state, tree, Json.ABSENT, app.context(object.key))
+                        .state();
+                object.appliedUid = state.uid();
+                object.owned = true;
+                app.inventory.changed(object);
+            }
+        }
+    }
+}

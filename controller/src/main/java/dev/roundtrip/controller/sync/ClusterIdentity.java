@@ -1,0 +1,50 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.renderer.manifest.Json;
+import java.security.SecureRandom;
+import java.util.Base64;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What tells this cluster from others, and the key of the digests that stand in for its secrets. */
+public final class ClusterIdentity {
+    private static final String KEY_SECRET = "roundtrip-digest-key";
+
+    private final String uid;
+    private final byte[] key;
+
+    private ClusterIdentity(String uid, byte[] key) {
+        this.uid = uid;
+        this.key = key;
+    }
+
+    /** Makes the key, and the namespace for it, on the first start. */
+    static ClusterIdentity establish(ApiServer api, String namespace) {
+        String uid = Json.text(api.get(Resource.NAMESPACES.path("", "kube-system")), "metadata", "uid");
+        String path = Resource.SECRETS.path(namespace, KEY_SECRET);
+        if (api.find(path).isEmpty()) {
+            Namespaces.ensure(api, namespace);
+            ObjectNode secret = Json.object().put("immutable", true);
+            secret.putObject("metadata").put("name", KEY_SECRET);
+            secret.putObject("data").put("key", Base64.getEncoder().encodeToString(randomKey()));
+            Namespaces.createIfAbsent(api, Resource.SECRETS.path(namespace), secret);
+        }
+        return new ClusterIdentity(uid, Base64.getDecoder().decode(Json.text(api.get(path), "data", "key")));
+    }
+
+    /** A key for digests that need match no others. */
+    public static byte[] randomKey() {
+        byte[] key = new byte[32];
+        new SecureRandom().nextBytes(key);
+        return key;
+    }
+
+    String uid() {
+        return uid;
+    }
+
+    byte[] digestKey() {
+        return key.clone();
+    }
+}

@@ -1,0 +1,126 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.cluster.Kinds;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.plan.Normaliser;
+import dev.roundtrip.renderer.Rendered;
+import dev.roundtrip.renderer.Rendering;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** A render placed in a cluster: each object with its true key and the manifest to apply. */
+final class Declaration {
+    /**
+     * @param scoped whether the kind's scope is known, from the cluster or from a CRD in the same render. If not, the
+     *     key is a guess
+     */
+    record Target(Manifest manifest, String origin, boolean scoped, List<String> notices, String fault) {
+        ObjectKey key() {
+            return manifest.key();
+        }
+
+        @Override
+        public String toString() {
+            return key() + " (" + origin + ")";
+        }
+    }
+
+    private record Normalised(String namespace, Normaliser.Result result) {}
+
+    static final Declaration NONE = new Declaration();
+
+    final Map<ObjectKey, Target> targets = new LinkedHashMap<>();
+
+    /** The CRDs of this render, by the group and kind that each defines. */
+    private final Map<ObjectKey, Definition> definitions = new HashMap<>();
+
+    private record Definition(ObjectKey key, boolean namespaced) {}
+
+    /** By identity, since the renderer hands back the same instance for an unchanged file. */
+    private final IdentityHashMap<Manifest, Normalised> normalised = new IdentityHashMap<>();
+
+    private Declaration() {}
+
+    /** @throws Refusal if one object is declared in two ways */
+    static Declaration of(Rendering rendering, Kinds kinds, String targetNamespace, Declaration previous) {
+        Declaration declaration = new Declaration();
+        rendering.objects().stream()
+                .map(Rendered::manifest)
+                .filter(manifest -> manifest.key().is(Resource.DEFINITIONS.group(), Resource.DEFINITIONS.kind()))
+                .forEach(declaration::define);
+        rendering.objects().forEach(object -> declaration.place(object, kinds, targetNamespace, previous));
+        return declaration;
+    }
+
+    /** The CRD in this render that defines an object's kind. */
+    Optional<ObjectKey> definitionOf(ObjectKey key) {
+        return Optional.ofNullable(definitions.get(kindOf(key))).map(Definition::key);
+    }
+
+    /** Where a manifest can be written, if its kind is served at its version. */
+    static Optional<Resource> resourceOf(Manifest manifest, Kinds kinds) {
+        return kinds.nearest(manifest.key().group(), manifest.key().kind(), manifest.apiVersion())
+                .filter(resource -> resource.apiVersion().equals(manifest.apiVersion()));
+    }
+
+    static boolean isServed(Rendering rendering, Kinds kinds) {
+        return rendering.objects().stream()
+                .allMatch(object -> resourceOf(object.manifest(), kinds).isPresent());
+    }
+
+    /** Why {@link #resourceOf} is empty, and the way out. */
+    static String whyUnserved(Manifest manifest, Kinds kinds) {
+        String version = manifest.apiVersion();
+        String kind = manifest.key().kind();
+        if (kinds.isUnavailable(version)) {
+            return version + " is unavailable: check its APIService and the server behind it";
+        }
+        return kinds.nearest(manifest.key().group(), kind, version)
+                .map(other -> kind + " is not served at " + version + ": use " + other.apiVersion())
+                .orElse("unknown kind " + kind + " in " + version
+                        + ": install its CRD, or correct apiVersion and kind");
+    }
+
+    private void define(Manifest crd) {
+        JsonNode spec = crd.tree().path("spec");
+        definitions.put(
+                new ObjectKey(Json.text(spec, "group"), Json.text(spec, "names", "kind"), "", ""),
+                new Definition(
+                        Resource.DEFINITIONS.key("", crd.key().name()),
+                        !Json.text(spec, "scope").equals("Cluster")));
+    }
+
+    private void place(Rendered object, Kinds kinds, String targetNamespace, Declaration previous) {
+        Manifest manifest = object.manifest();
+        ObjectKey written = manifest.key();
+        Optional<Boolean> namespaced = kinds.nearest(written.group(), written.kind(), manifest.apiVersion())
+                .map(Resource::namespaced)
+                .or(() -> Optional.ofNullable(definitions.get(kindOf(written))).map(Definition::namespaced));
+        String namespace = namespaced.orElse(true) ? targetNamespace : "";
+        Normalised known = previous.normalised.get(manifest);
+        if (known == null || !known.namespace().equals(namespace)) {
+            known = new Normalised(namespace, Normaliser.normalise(manifest, namespace));
+        }
+        normalised.put(manifest, known);
+        Normaliser.Result result = known.result();
+        Target target = new Target(
+                result.manifest(), object.origin(), namespaced.isPresent(), result.notices(), result.fault());
+        Target twin = targets.putIfAbsent(target.key(), target);
+        if (twin != null && !twin.manifest().equals(target.manifest())) {
+            throw new Refusal("%s is declared in different ways in %s and %s: remove one"
+                    .formatted(target.key(), twin.origin(), target.origin()));
+        }
+    }
+
+    private static ObjectKey kindOf(ObjectKey key) {
+        return new ObjectKey(key.group(), key.kind(), "", "");
+    }
+}

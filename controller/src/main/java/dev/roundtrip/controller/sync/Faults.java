@@ -1,0 +1,37 @@
+package dev.roundtrip.controller.sync;
+
+import java.util.Collection;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Words for failures. */
+final class Faults {
+    private static final int LISTED = 5;
+
+    private Faults() {}
+
+    /** A fault in Roundtrip itself, by type and place. Its message could quote any manifest, so it is left out. */
+    static String describe(RuntimeException fault) {
+        return "Internal error, please report it: " + fault.getClass().getName() + " at "
+                + Stream.of(fault.getStackTrace())
+                        .filter(frame -> frame.getClassName().startsWith("dev.roundtrip"))
+                        .limit(LISTED)
+                        .map(frame -> frame.getFileName() + ":" + frame.getLineNumber())
+                        .collect(Collectors.joining(" < "));
+    }
+
+    /** The first few in order, and how many more there are. */
+    static String some(Collection<?> items, String separator) {
+        String first =
+                items.stream().map(Object::toString).sorted().limit(LISTED).collect(Collectors.joining(separator));
+        return items.size() > LISTED ? first + separator + "and " + (items.size() - LISTED) + " more" : first;
+    }
+
+    static String count(int number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    static String shortHash(String revision) {
+        return revision.substring(0, Math.min(7, revision.length()));
+    }
+}

@@ -1,0 +1,68 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.KeptField;
+import dev.roundtrip.controller.plan.Drift;
+import dev.roundtrip.controller.plan.Kept;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.FieldRecord;
+import dev.roundtrip.writeback.Redactor;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+/** An object's kept fields and drift as they are shown, not yet redacted. */
+public final class FieldRecords {
+    static final String KEPT = "kept";
+    static final String CONFLICT = "conflict";
+    static final String UNDONE = "undone";
+    static final String DRIFT = "drift";
+
+    private FieldRecords() {}
+
+    /** @param undoing whether drift is being undone, and not only reported */
+    public static List<FieldRecord> of(ObjectState state, boolean undoing, Instant now) {
+        if (state.kept().isEmpty() && state.drift().isEmpty()) {
+            return List.of();
+        }
+        JsonNode declared = state.declared().tree();
+        JsonNode seen = state.seen().tree();
+        JsonNode expected = state.drift().isEmpty() ? seen : state.expected();
+        List<FieldRecord> fields = new ArrayList<>();
+        for (Kept kept : state.kept()) {
+            FieldPath path = kept.path();
+            fields.add(new FieldRecord(
+                    path, kept.manager(), path.get(declared), path.get(expected), kept.conflict() ? CONFLICT : KEPT));
+        }
+        String outcome = state.isHeld(now) ? "held" : undoing && state.rival().isEmpty() ? UNDONE : DRIFT;
+        for (Drift drift : state.drift()) {
+            FieldPath path = drift.path();
+            fields.add(new FieldRecord(path, drift.manager(), path.get(declared), path.get(seen), outcome));
+        }
+        return fields;
+    }
+
+    /** A field as status and the commands show it, redacted. */
+    public static KeptField show(Redactor redactor, ObjectState state, FieldRecord field) {
+        ObjectKey key = state.key();
+        JsonNode[] objects = {state.seen().tree(), state.declared().tree()};
+        return new KeptField(
+                key.toString(),
+                redactor.path(key, field.path(), objects),
+                field.by(),
+                print(redactor.value(key, field.path(), field.declared(), true, objects)),
+                print(redactor.value(key, field.path(), field.live(), false, objects)),
+                field.outcome());
+    }
+
+    private static String print(JsonNode value) {
+        if (value.isMissingNode()) {
+            return "";
+        }
+        boolean plain = value.isString() && value.stringValue().matches("[!-~]+( [!-~]+)*");
+        return plain ? value.stringValue() : Json.print(value);
+    }
+}

@@ -1,0 +1,247 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.plan.Context;
+import dev.roundtrip.controller.plan.Drift;
+import dev.roundtrip.controller.plan.Managers;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.plan.Planner;
+import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Semaphore;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Undoes drift and deletions, one worker for each object that needs it. */
+final class Healer {
+    private static final int TRIES = 10;
+
+    private final App app;
+    private final Holds holds;
+    private final Semaphore slots = new Semaphore(App.WRITES_AT_ONCE);
+
+    Healer(App app) {
+        this.app = app;
+        this.holds = new Holds(app);
+    }
+
+    /** Starts whatever the object needs, now or when its back-off ends. */
+    void consider(Tracked object) {
+        if (object.busy || !app.inventory.holds(object)) {
+            return;
+        }
+        holds.consider(object);
+        Map<FieldPath, String> work = work(object);
+        Contest contest = object.contest;
+        Instant now = Instant.now();
+        if (work.isEmpty()) {
+            calmDown(object, now);
+            return;
+        }
+        Duration delay = contest == null ? Duration.ZERO : contest.delay(work.keySet(), now);
+        if (contest != null && delay.isPositive()) {
+            contest.timer.set(delay.plusMillis(1));
+            return;
+        }
+        Turn turn = Turn.grant(app, object);
+        app.mailbox.spawn(() -> heal(turn, work));
+    }
+
+    /** Looks at every object again, with no back-off: undoing has been switched on, or somebody has asked. */
+    void considerAll() {
+        for (Tracked object : app.inventory.all()) {
+            if (object.contest != null) {
+                object.contest.hurry();
+            }
+            app.tracker.review(object);
+        }
+    }
+
+    /** The fields to undo and who changed each. The root stands for the object itself. */
+    private Map<FieldPath, String> work(Tracked object) {
+        ObjectState state = object.state;
+        Map<FieldPath, String> work = new HashMap<>();
+        if (state == null || !object.loaded || object.resource == null || !app.undoes(object)) {
+            return work;
+        }
+        boolean intact = object.live != null && state.uid().equals(object.appliedUid);
+        if (intact && state.drift().isEmpty()) {
+            return work;
+        }
+        Context context = app.context(object.key);
+        if (object.live != null && object.live.tree().path("metadata").has("deletionTimestamp")) {
+            return work;
+        }
+        if (object.live != null && Planner.wantsUndo(state, context)) {
+            state.drift().forEach(drift -> work.put(drift.path(), drift.manager()));
+        } else if (!intact && mayCreate(object, state, context)) {
+            work.put(FieldPath.ROOT, Managers.UNKNOWN);
+        }
+        return work;
+    }
+
+    /** An object that a deploy is still to write for the first time is left to that deploy. */
+    private static boolean mayCreate(Tracked object, ObjectState state, Context context) {
+        return object.standing == Remembered.Standing.DECLARED
+                && !object.appliedUid.isEmpty()
+                && state.rival().isEmpty()
+                && !state.isHeld(context.now());
+    }
+
+    private void calmDown(Tracked object, Instant now) {
+        Contest contest = object.contest;
+        if (contest == null) {
+            return;
+        }
+        if (contest.isOver(now) || !contest.refusal.isEmpty()) {
+            contest.timer.cancel();
+            object.contest = null;
+            app.inventory.index(object);
+        } else {
+            contest.timer.set(Contest.CALM);
+        }
+    }
+
+    private void heal(Turn turn, Map<FieldPath, String> work) {
+        Tracked object = turn.object;
+        slots.acquireUninterruptibly();
+        try (turn) {
+            try {
+                boolean acted = work.containsKey(FieldPath.ROOT) ? restore(turn) : undo(turn);
+                app.mailbox.call(() -> healed(object, acted ? work : Map.of()));
+            } catch (CancellationException e) {
+                throw e;
+            } catch (RuntimeException e) {
+                app.mailbox.call(() -> failed(object, e));
+            }
+        } finally {
+            slots.release();
+        }
+    }
+
+    private boolean restore(Turn turn) {
+        ObjectState state = turn.view().state();
+        if (state == null || !app.mailbox.ask(() -> work(turn.object).containsKey(FieldPath.ROOT))) {
+            return false;
+        }
+        try {
+            Applier.apply(app, turn, state.declared(), null);
+        } catch (ApiException e) {
+            if (!e.isNotFound() || !state.key().namespace().equals(app.sync().targetNamespace())) {
+                throw e;
+            }
+            Namespaces.ensure(app.api, state.key().namespace());
+            Applier.apply(app, turn, state.declared(), null);
+        }
+        return true;
+    }
+
+    private boolean undo(Turn turn) {
+        ArrayNode refused = null;
+        ApiException refusal = null;
+        for (int i = 0; i < TRIES; i++) {
+            Turn.View view = turn.view();
+            ObjectState state = view.state();
+            ObjectNode live = view.live();
+            if (state == null
+                    || live == null
+                    || app.mailbox.ask(() -> work(turn.object).isEmpty())) {
+                return false;
+            }
+            ArrayNode patch = Planner.undo(state, state.drift(), live);
+            // A failed test and an invalid result are the same 422. Only the first goes away by itself.
+            if (refusal != null && patch.equals(refused)) {
+                undoOneByOne(turn, state);
+                throw refusal;
+            }
+            if (!state.kept().isEmpty() && app.mailbox.ask(app.recorder::hasUnsavedKeptValues)) {
+                app.recorder.saveInBackground();
+            }
+            try {
+                turn.patched(app.api.jsonPatch(view.path(), patch), state);
+                tidy(turn);
+                return true;
+            } catch (ApiException e) {
+                if (!e.isRefusal()) {
+                    throw e;
+                }
+                refused = patch;
+                refusal = e;
+                turn.refresh(view);
+            }
+        }
+        throw new Refusal("it keeps changing");
+    }
+
+    /** So that a field that cannot be undone does not shield the others. */
+    private void undoOneByOne(Turn turn, ObjectState state) {
+        for (Drift drift : state.drift().size() > 1 ? state.drift().reversed() : List.<Drift>of()) {
+            Turn.View view = turn.view();
+            ObjectState now = view.state();
+            if (now != null && view.live() != null && now.drift().contains(drift)) {
+                try {
+                    turn.patched(app.api.jsonPatch(view.path(), Planner.undo(now, List.of(drift), view.live())), now);
+                } catch (ApiException _) {
+                    // The caller reports the refusal of the whole.
+                }
+            }
+        }
+    }
+
+    /** Gives the restored fields back to their owners. If that keeps failing, the next apply does it. */
+    private void tidy(Turn turn) {
+        for (int i = 0; i < TRIES; i++) {
+            Turn.View view = turn.view();
+            ObjectState state = view.state();
+            if (state == null || view.live() == null) {
+                return;
+            }
+            Optional<ArrayNode> patch = Planner.handover(state, state.declared(), view.live(), view.context());
+            try {
+                patch.ifPresent(operations -> turn.patched(app.api.jsonPatch(view.path(), operations), state));
+                return;
+            } catch (ApiException e) {
+                turn.refresh(view);
+            }
+        }
+    }
+
+    private Contest contestOf(Tracked object) {
+        if (object.contest == null) {
+            object.contest = new Contest(app.mailbox.timer(() -> consider(object)));
+        }
+        return object.contest;
+    }
+
+    private void healed(Tracked object, Map<FieldPath, String> work) {
+        if (work.isEmpty() || !app.inventory.holds(object)) {
+            return;
+        }
+        contestOf(object).undone(work, Instant.now());
+        app.inventory.index(object);
+        app.count("roundtrip.undos");
+        List<String> fields = work.entrySet().stream()
+                .map(field -> app.path(object, field.getKey()) + " (" + field.getValue() + ")")
+                .toList();
+        app.announce(
+                "Undone",
+                object.key
+                        + (work.containsKey(FieldPath.ROOT)
+                                ? ": restored after it was deleted"
+                                : ": undid " + Faults.some(fields, ", ")));
+    }
+
+    private void failed(Tracked object, RuntimeException failure) {
+        if (app.inventory.holds(object)) {
+            contestOf(object).failed(app.explain(object, failure, null), Instant.now());
+            app.inventory.index(object);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.KeptField;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Discovery;
+import dev.roundtrip.controller.cluster.Kinds;
+import dev.roundtrip.controller.cluster.Parallel;
+import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.record.RecordStore;
+import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.Redactor;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A GitSync's record and objects as a command sees them: read once, with the user's own rights. */
+public final class Inspection {
+
+    public record Entry(ObjectKey key, String health, String message, List<KeptField> fields) {}
+
+    private static final int READS_AT_ONCE = 16;
+
+    final ApiServer api;
+    final GitSync sync;
+    final Kinds kinds;
+    final Redactor redactor;
+    final Map<ObjectKey, Remembered> record = new TreeMap<>();
+
+    private final boolean complete;
+
+    /** @throws UnreadableRecordException or {@link ApiException} */
+    public Inspection(ApiServer api, GitSync sync) {
+        this.api = api;
+        this.sync = sync;
+        this.kinds = new Discovery(api).kinds();
+        List<String> faults = sync.spec().faults();
+        if (!faults.isEmpty()) {
+            throw new Refusal("the spec is invalid: " + String.join("; ", faults));
+        }
+        this.redactor = new Redactor(
+                ClusterIdentity.randomKey(),
+                Specs.objectRules(sync.spec().state().redact()));
+        boolean readable = true;
+        try {
+            RecordStore.Contents contents = new RecordStore(api, sync).load();
+            contents.objects().forEach(object -> record.put(object.key(), object));
+            redactor.learn(contents.head().secrets());
+        } catch (ApiException e) {
+            if (!e.isForbidden()) {
+                throw e;
+            }
+            readable = false;
+        }
+        this.complete = readable;
+    }
+
+    /** False if the user may not list the Secrets that hold the record. */
+    public boolean hasRecord() {
+        return complete;
+    }
+
+    public Redactor redactor() {
+        return redactor;
+    }
+
+    public List<Entry> entries() {
+        Map<ObjectKey, Entry> entries = new ConcurrentHashMap<>();
+        Parallel.forEach(record.values(), READS_AT_ONCE, object -> entries.put(object.key(), entry(object)));
+        return List.copyOf(new TreeMap<>(entries).values());
+    }
+
+    /** Empty if the object does not exist, or its kind is not served. */
+    Optional<ObjectNode> live(ObjectKey key, String apiVersion) {
+        return kinds.nearest(key.group(), key.kind(), apiVersion).flatMap(resource -> api.find(resource.path(key)));
+    }
+
+    private Entry entry(Remembered object) {
+        ObjectState state = object.state();
+        boolean undoing =
+                sync.spec().mode() == GitSyncSpec.Mode.APPLY && !sync.spec().suspend();
+        List<KeptField> fields = state == null
+                ? List.of()
+                : FieldRecords.of(state, undoing, Instant.now()).stream()
+                        .map(field -> FieldRecords.show(redactor, state, field))
+                        .toList();
+        String note = object.standing().isInGit() ? "" : "not in Git, and not pruned";
+        try {
+            return live(object.key(), state == null ? "" : state.seen().apiVersion())
+                    .map(Health::of)
+                    .map(health -> new Entry(
+                            object.key(),
+                            health.state().toString(),
+                            note.isEmpty() ? redactor.text(health.message()) : note,
+                            fields))
+                    .orElseGet(() -> object.standing() == Remembered.Standing.EXPIRED
+                            ? new Entry(
+                                    object.key(),
+                                    Health.State.HEALTHY.toString(),
+                                    "finished, and removed by its TTL",
+                                    fields)
+                            : new Entry(object.key(), "Missing", "", fields));
+        } catch (ApiException e) {
+            return new Entry(object.key(), "Unknown", e.isForbidden() ? "you may not read it" : e.text(), fields);
+        }
+    }
+}

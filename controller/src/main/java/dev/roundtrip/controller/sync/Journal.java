@@ -1,0 +1,285 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.plan.Change;
+import dev.roundtrip.controller.plan.Finding;
+import dev.roundtrip.controller.plan.Managers;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.git.Revision;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.Cause;
+import dev.roundtrip.writeback.Edit;
+import dev.roundtrip.writeback.FieldRecord;
+import dev.roundtrip.writeback.ObjectRecord;
+import dev.roundtrip.writeback.Observation;
+import dev.roundtrip.writeback.StateFolder;
+import dev.roundtrip.writeback.Summary;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Tells the state branch what happened to a GitSync's objects, and who did it. */
+final class Journal {
+    private record Credit(Cause cause, String author) {
+        static final Credit SELF = new Credit(Cause.REVERT, Managers.SELF);
+    }
+
+    private final App app;
+    private @Nullable StateFolder folder;
+
+    /** Whether the folder may be given the whole truth: what is remembered has been checked against the cluster. */
+    private boolean complete;
+
+    /** A deploy's writes are gathered, so that they make one commit. */
+    private final Map<ObjectKey, ObjectRecord> deployed = new LinkedHashMap<>();
+
+    private final List<ObjectKey> pruned = new ArrayList<>();
+    private final List<Edit> edits = new ArrayList<>();
+    private @Nullable Revision gathering;
+    private String revision = "";
+
+    Journal(App app) {
+        this.app = app;
+    }
+
+    void use(@Nullable StateFolder next) {
+        flush();
+        folder = next;
+        revision = app.recorder.head().revision();
+        resync();
+    }
+
+    void completed() {
+        if (!complete) {
+            complete = true;
+            resync();
+        }
+    }
+
+    /**
+     * @param before null if the object has just appeared
+     * @param deploy what Roundtrip's own changes are credited to; without one they are undos
+     */
+    void changed(Tracked object, @Nullable ObjectState before, List<Finding> findings, @Nullable Revision deploy) {
+        ObjectState state = Objects.requireNonNull(object.state);
+        Map<Credit, List<Change>> groups = group(findings, deploy != null);
+        if (groups.isEmpty()) {
+            boolean ours = deploy != null || object.appliedUid.equals(state.uid());
+            Credit credit = ours ? Credit.SELF : new Credit(Cause.MANUAL, Managers.UNKNOWN);
+            enter(credit, recordOf(object), before == null ? List.of(Edit.created(object.key)) : List.of(), deploy);
+            return;
+        }
+        // Each author but the last gets a commit with the object as it would be had the others not written yet.
+        ObjectNode content = (before == null ? state : before).seen().tree();
+        int left = groups.size();
+        for (Map.Entry<Credit, List<Change>> group : groups.entrySet()) {
+            group.getValue().forEach(change -> change.redo(content));
+            ObjectRecord record = --left == 0 || before == null ? recordOf(object) : partial(object, before, content);
+            List<Edit> made = group.getValue().stream()
+                    .map(change -> new Edit(object.key, change.path(), change.before(), change.after()))
+                    .toList();
+            enter(group.getKey(), record, made, deploy);
+        }
+    }
+
+    /** An object's record has changed with no change in the cluster. */
+    void revised(Tracked object) {
+        emit(new Credit(Cause.RESYNC, Managers.SELF), List.of(recordOf(object)), List.of(), List.of());
+    }
+
+    /** A deploy has changed what is declared for an object without writing to it. */
+    void declared(Tracked object, Revision deploy) {
+        enter(Credit.SELF, recordOf(object), List.of(), deploy);
+    }
+
+    void deleted(Tracked object) {
+        Cause cause = object.standing == Remembered.Standing.EXPIRED ? Cause.OPERATOR : Cause.MANUAL;
+        emit(
+                new Credit(cause, Managers.UNKNOWN),
+                List.of(recordOf(object)),
+                List.of(),
+                List.of(Edit.deleted(object.key)));
+    }
+
+    /** @param deploy the one that pruned it or gave it away, or null if somebody else deleted it */
+    void removed(Tracked object, @Nullable Revision deploy) {
+        List<Edit> made = object.live == null && object.state != null ? List.of(Edit.deleted(object.key)) : List.of();
+        if (deploy == null) {
+            // After the loop has forgotten the object, so that the summary leaves it out.
+            app.mailbox.post(
+                    () -> emit(new Credit(Cause.MANUAL, Managers.UNKNOWN), List.of(), List.of(object.key), made));
+            return;
+        }
+        gather(deploy);
+        deployed.remove(object.key);
+        pruned.add(object.key);
+        edits.addAll(made);
+    }
+
+    void status(Tracked object, JsonNode status) {
+        if (folder != null && object.state != null && object.health != null && !deployed.containsKey(object.key)) {
+            folder.status(object.key, object.health.state().toString(), status);
+        }
+    }
+
+    void summarise() {
+        if (folder != null && complete && gathering == null) {
+            folder.summary(summary());
+        }
+    }
+
+    /** Ends the gathering of a deploy's commit. */
+    void flush() {
+        Revision deploy = gathering;
+        if (deploy == null) {
+            return;
+        }
+        gathering = null;
+        revision = app.recorder.head().revision();
+        List<ObjectRecord> records = List.copyOf(deployed.values());
+        if (folder != null) {
+            folder.record(new Observation(
+                    Cause.DEPLOY,
+                    deploy.author(),
+                    deploy.id(),
+                    deploy.subject(),
+                    records,
+                    List.copyOf(pruned),
+                    List.copyOf(edits),
+                    summary()));
+        }
+        deployed.clear();
+        pruned.clear();
+        edits.clear();
+        records.stream().map(record -> app.inventory.get(record.key())).forEach(this::currentStatus);
+    }
+
+    /** Makes sure that a deploy gets its commit, even if that only names it in {@code sync.yaml}. */
+    void gather(Revision deploy) {
+        if (!deploy.equals(gathering)) {
+            flush();
+            gathering = deploy;
+        }
+        if (!app.deployer.isRunning()) {
+            app.mailbox.post(this::flush);
+        }
+    }
+
+    private static Map<Credit, List<Change>> group(List<Finding> findings, boolean deploying) {
+        Map<Credit, List<Change>> groups = new LinkedHashMap<>();
+        // Others wrote first, where a write of Roundtrip's own holds their changes too.
+        Comparator<Finding> order = Comparator.comparing((Finding finding) -> finding.source() == Finding.Source.SERVER)
+                .thenComparing(finding -> finding.source() == Finding.Source.SELF)
+                .thenComparing(finding -> finding.author().equals(Managers.UNKNOWN));
+        for (Finding finding : findings.stream().sorted(order).toList()) {
+            Credit credit = switch (finding.source()) {
+                case SELF -> Credit.SELF;
+                case MANUAL -> new Credit(Cause.MANUAL, finding.author());
+                case OPERATOR -> new Credit(Cause.OPERATOR, finding.author());
+                case DEPLOYER -> new Credit(Cause.DEPLOY, finding.author());
+                case SERVER ->
+                    groups.keySet().stream().findFirst().orElse(new Credit(Cause.OPERATOR, finding.author()));
+            };
+            groups.computeIfAbsent(credit, _ -> new ArrayList<>()).add(finding.change());
+        }
+        if (deploying && !groups.isEmpty()) {
+            groups.putIfAbsent(Credit.SELF, List.of());
+        }
+        return groups;
+    }
+
+    private void enter(Credit credit, ObjectRecord record, List<Edit> made, @Nullable Revision deploy) {
+        if (deploy != null && credit.equals(Credit.SELF)) {
+            gather(deploy);
+            pruned.remove(record.key());
+            deployed.put(record.key(), record);
+            edits.addAll(made);
+        } else {
+            emit(credit, List.of(record), List.of(), made);
+        }
+    }
+
+    private void emit(Credit credit, List<ObjectRecord> records, List<ObjectKey> removed, List<Edit> made) {
+        if (Stream.concat(records.stream().map(ObjectRecord::key), removed.stream())
+                .anyMatch(deployed::containsKey)) {
+            flush();
+        }
+        if (folder != null) {
+            folder.record(new Observation(
+                    credit.cause(),
+                    Observation.manager(credit.author()),
+                    revision,
+                    "",
+                    records,
+                    removed,
+                    made,
+                    complete && gathering == null ? summary() : null));
+        }
+    }
+
+    private void resync() {
+        if (folder != null && complete) {
+            List<Tracked> all = app.inventory.all();
+            folder.resync(
+                    summary(),
+                    all.stream().filter(this::isRecorded).map(this::recordOf).toList());
+            all.forEach(this::currentStatus);
+        }
+    }
+
+    private void currentStatus(@Nullable Tracked object) {
+        if (object != null && object.live != null) {
+            status(object, object.live.tree().path("status"));
+        }
+    }
+
+    private boolean isRecorded(Tracked object) {
+        return object.state != null || (object.pending != null && !object.owned);
+    }
+
+    private ObjectRecord recordOf(Tracked object) {
+        ObjectState state = object.state;
+        boolean exists = state != null && !object.isMissing();
+        return new ObjectRecord(
+                object.key,
+                object.standing == Remembered.Standing.RETIRED ? null : object.declared(),
+                exists && state != null ? state.seen() : null,
+                exists ? fieldsOf(object) : List.of());
+    }
+
+    private ObjectRecord partial(Tracked object, ObjectState before, ObjectNode content) {
+        List<FieldRecord> fields = fieldsOf(object).stream()
+                .filter(field -> Json.same(field.path().get(content), field.live()))
+                .toList();
+        return new ObjectRecord(object.key, before.declared(), Manifest.of(content), fields);
+    }
+
+    List<FieldRecord> fieldsOf(Tracked object) {
+        return object.fields(app.enforces(object));
+    }
+
+    private Summary summary() {
+        GitSync sync = app.sync();
+        List<Summary.Field> fields = app.inventory.noteworthy.values().stream()
+                .flatMap(object -> fieldsOf(object).stream().map(field -> new Summary.Field(object.key, field)))
+                .toList();
+        return new Summary(
+                sync.spec().source().url(),
+                sync.spec().source().path(),
+                revision,
+                app.isObserving() ? "Observe" : "Apply",
+                Report.health(app.inventory).toString(),
+                app.inventory.count(),
+                fields);
+    }
+}

@@ -1,0 +1,212 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Backoff;
+import dev.roundtrip.controller.cluster.Discovery;
+import dev.roundtrip.controller.cluster.Kinds;
+import dev.roundtrip.controller.cluster.Parallel;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.cluster.Sighting;
+import dev.roundtrip.controller.cluster.Subscription;
+import dev.roundtrip.controller.cluster.Watches;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Keeps a GitSync's objects watched, under its identity and at a version that is served. */
+final class Lookout {
+    private static final int LISTS_AT_ONCE = 8;
+
+    private record Scope(Resource resource, String namespace) {
+        @Override
+        public String toString() {
+            return resource.plural() + (namespace.isEmpty() ? "" : " in " + namespace);
+        }
+    }
+
+    private record Load(Subscription subscription, Scope scope, List<ObjectKey> keys) {}
+
+    private final App app;
+    private final Map<Scope, Subscription> subscriptions = new HashMap<>();
+    private final Map<Scope, String> broken = new HashMap<>();
+    private final Mailbox.Timer retry;
+    private final Backoff backoff = new Backoff();
+
+    Lookout(App app) {
+        this.app = app;
+        this.retry = app.mailbox.timer(() -> app.mailbox.spawn(() -> watchRemembered(true)));
+    }
+
+    /**
+     * From a worker: watches these objects, and returns once a sighting of each is in. The result has those that could
+     * not be listed.
+     */
+    Map<ObjectKey, ApiException> watch(Map<ObjectKey, Resource> wanted) {
+        Map<ObjectKey, ApiException> failures = new ConcurrentHashMap<>();
+        Parallel.forEach(app.mailbox.ask(() -> subscribe(wanted)), LISTS_AT_ONCE, load -> {
+            try {
+                app.autoscalers.watch(load.scope().resource(), load.scope().namespace());
+                load.subscription().load(load.keys());
+            } catch (ApiException e) {
+                load.keys().forEach(key -> failures.put(key, e));
+            } catch (CancellationException e) {
+                // Either this worker is being stopped, or the objects were forgotten meanwhile and the watch closed.
+                if (Thread.currentThread().isInterrupted()) {
+                    throw e;
+                }
+            }
+        });
+        return failures;
+    }
+
+    /** From a worker: watches all that is remembered, and goes on trying for whatever fails. */
+    void watchRemembered(boolean rediscover) {
+        boolean complete;
+        try {
+            Discovery discovery = app.services.discovery();
+            Kinds known = rediscover ? discovery.refresh() : discovery.kinds();
+            boolean stale = !rediscover
+                    && app.mailbox.ask(() -> locate(known).size() < remembered().size());
+            Kinds kinds = stale ? discovery.refresh() : known;
+            complete = watch(app.mailbox.ask(() -> locate(kinds))).isEmpty();
+            complete &= app.mailbox.ask(() -> settleUnserved(kinds));
+        } catch (ApiException e) {
+            complete = false;
+        }
+        boolean done = complete;
+        app.mailbox.call(() -> {
+            if (done) {
+                backoff.reset();
+            } else {
+                retry.set(backoff.next());
+            }
+        });
+    }
+
+    void forget(ObjectKey key) {
+        subscriptions.entrySet().removeIf(entry -> {
+            Subscription subscription = entry.getValue();
+            if (!entry.getKey().equals(new Scope(entry.getKey().resource(), key.namespace()))) {
+                return false;
+            }
+            subscription.forget(key);
+            if (subscription.isEmpty()) {
+                subscription.close();
+                broken.remove(entry.getKey());
+            }
+            return subscription.isEmpty();
+        });
+    }
+
+    /** Why some objects cannot be guarded, if some cannot. */
+    Collection<String> failures() {
+        return broken.values();
+    }
+
+    void close() {
+        subscriptions.values().forEach(Subscription::close);
+        subscriptions.clear();
+    }
+
+    private List<Tracked> remembered() {
+        return app.inventory.all().stream().filter(Tracked::isRemembered).toList();
+    }
+
+    private Map<ObjectKey, Resource> locate(Kinds kinds) {
+        Map<ObjectKey, Resource> located = new HashMap<>();
+        for (Tracked object : remembered()) {
+            String version = object.resource != null ? object.resource.apiVersion() : apiVersionOf(object);
+            kinds.nearest(object.key.group(), object.key.kind(), version)
+                    .ifPresent(resource -> located.put(object.key, resource));
+        }
+        return located;
+    }
+
+    /** A kind that has gone took its objects with it. Returns whether nothing is left to wait for. */
+    private boolean settleUnserved(Kinds kinds) {
+        boolean settled = true;
+        for (Tracked object : remembered()) {
+            String version = apiVersionOf(object);
+            if (kinds.nearest(object.key.group(), object.key.kind(), version).isEmpty()) {
+                settled = false;
+                if (!kinds.isUnavailable(version) && !object.busy && !object.isMissing()) {
+                    app.tracker.sighted(object, new Sighting(object.key, "", null, true));
+                }
+            }
+        }
+        return settled;
+    }
+
+    private static String apiVersionOf(Tracked object) {
+        return Objects.requireNonNull(object.declared()).apiVersion();
+    }
+
+    private List<Load> subscribe(Map<ObjectKey, Resource> wanted) {
+        Map<Scope, List<ObjectKey>> loads = new HashMap<>();
+        wanted.forEach((key, resource) -> {
+            Tracked object = app.inventory.track(key);
+            if (object.resource != null && !object.resource.equals(resource)) {
+                forget(key);
+                object.loaded = false;
+                object.inbox.clear();
+            }
+            object.resource = resource;
+            if (!object.loaded || object.version.isEmpty()) {
+                loads.computeIfAbsent(new Scope(resource, key.namespace()), _ -> new ArrayList<>())
+                        .add(key);
+            }
+        });
+        return loads.entrySet().stream()
+                .map(load -> {
+                    Subscription subscription = subscriptions.computeIfAbsent(load.getKey(), this::open);
+                    subscription.follow(load.getValue());
+                    return new Load(subscription, load.getKey(), load.getValue());
+                })
+                .toList();
+    }
+
+    private Subscription open(Scope scope) {
+        return app.services.watches().subscribe(app.api, scope.resource(), scope.namespace(), new Watches.Listener() {
+            @Override
+            public void sighted(Sighting sighting) {
+                app.mailbox.post(() -> {
+                    Tracked object = app.inventory.get(sighting.key());
+                    if (object != null && scope.resource().equals(object.resource)) {
+                        app.tracker.sighted(object, sighting);
+                    }
+                });
+            }
+
+            @Override
+            public void failed(ApiException cause) {
+                app.mailbox.post(() -> broke(scope, cause));
+            }
+
+            @Override
+            public void recovered() {
+                app.mailbox.post(() -> {
+                    if (broken.remove(scope) != null) {
+                        app.status.touch();
+                        app.deployer.nudge();
+                    }
+                });
+            }
+        });
+    }
+
+    private void broke(Scope scope, ApiException cause) {
+        if (cause.isNotFound()) {
+            // The version is no longer served, though the objects may live on under another.
+            retry.setIfIdle(backoff.next());
+        } else if (cause.isForbidden() && subscriptions.containsKey(scope)) {
+            broken.put(scope, "Cannot watch " + scope + ": grant " + app.identity() + " the verbs get, list and watch");
+            app.status.touch();
+        }
+    }
+}

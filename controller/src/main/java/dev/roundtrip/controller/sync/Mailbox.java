@@ -1,0 +1,198 @@
+package dev.roundtrip.controller.sync;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One GitSync's serial thread, its timers, and the workers that do its blocking work. */
+final class Mailbox {
+    private static final Logger LOG = LoggerFactory.getLogger(Mailbox.class);
+    private static final ScheduledThreadPoolExecutor CLOCK = new ScheduledThreadPoolExecutor(
+            1, Thread.ofPlatform().daemon().name("timers").factory());
+
+    static {
+        CLOCK.setRemoveOnCancelPolicy(true);
+    }
+
+    private record Waiter(BooleanSupplier condition, CompletableFuture<Boolean> answer) {}
+
+    private final String name;
+    private final BlockingQueue<Runnable> messages = new LinkedBlockingQueue<>();
+    private final List<Waiter> waiters = new ArrayList<>();
+    private final Set<Thread> workers = ConcurrentHashMap.newKeySet();
+    private final Set<Runnable> cancellations = ConcurrentHashMap.newKeySet();
+    private volatile boolean closed;
+
+    Mailbox(String name) {
+        this.name = name;
+        Thread.ofVirtual().name(name).start(this::run);
+    }
+
+    void post(Runnable message) {
+        if (!closed) {
+            messages.add(message);
+        }
+    }
+
+    /** From a worker: runs {@code question} on the loop, after all that was posted before. */
+    <T> T ask(Supplier<T> question) {
+        CompletableFuture<T> answer = new CompletableFuture<>();
+        post(() -> {
+            try {
+                answer.complete(question.get());
+            } catch (RuntimeException e) {
+                answer.completeExceptionally(e);
+            }
+        });
+        return join(answer);
+    }
+
+    void call(Runnable action) {
+        ask(() -> {
+            action.run();
+            return true;
+        });
+    }
+
+    /** From a worker: returns true once {@code condition} holds on the loop, or false when the time is up. */
+    boolean await(BooleanSupplier condition, Duration limit) {
+        Waiter waiter = new Waiter(condition, new CompletableFuture<>());
+        Timer timer = timer(() -> waiter.answer().complete(false));
+        post(() -> {
+            if (condition.getAsBoolean()) {
+                waiter.answer().complete(true);
+            } else {
+                waiters.add(waiter);
+                timer.set(limit);
+            }
+        });
+        try {
+            return join(waiter.answer());
+        } finally {
+            post(timer::cancel);
+        }
+    }
+
+    /** Runs blocking work off the loop. It is interrupted when the mailbox closes. */
+    void spawn(Runnable work) {
+        Thread worker = Thread.ofVirtual().name(name).unstarted(() -> {
+            try {
+                guarded(work);
+            } finally {
+                workers.remove(Thread.currentThread());
+            }
+        });
+        workers.add(worker);
+        if (!closed) {
+            worker.start();
+        }
+    }
+
+    Timer timer(Runnable action) {
+        return new Timer(action);
+    }
+
+    void close() {
+        closed = true;
+        messages.add(() -> {});
+        workers.forEach(Thread::interrupt);
+        cancellations.forEach(Runnable::run);
+    }
+
+    private void run() {
+        try {
+            while (!closed) {
+                guarded(messages.take());
+                guarded(this::wake);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void wake() {
+        waiters.removeIf(waiter -> waiter.answer().isDone()
+                || (waiter.condition().getAsBoolean() && waiter.answer().complete(true)));
+    }
+
+    private void guarded(Runnable work) {
+        try {
+            work.run();
+        } catch (CancellationException _) {
+            // The loop is stopping.
+        } catch (RuntimeException e) {
+            LOG.atError().addKeyValue("sync", name).log(Faults.describe(e));
+        }
+    }
+
+    private <T> T join(CompletableFuture<T> answer) {
+        Runnable cancellation = () -> answer.cancel(false);
+        cancellations.add(cancellation);
+        try {
+            if (closed) {
+                throw new CancellationException();
+            }
+            return answer.get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CancellationException();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+        } finally {
+            cancellations.remove(cancellation);
+        }
+    }
+
+    /** An action that runs on the loop, at most once for each time that it is set there. */
+    final class Timer {
+        private final Runnable action;
+        private @Nullable ScheduledFuture<?> due;
+        private long round;
+
+        private Timer(Runnable action) {
+            this.action = action;
+        }
+
+        void set(Duration delay) {
+            cancel();
+            long mine = round;
+            due = CLOCK.schedule(() -> post(() -> fire(mine)), delay.toMillis(), TimeUnit.MILLISECONDS);
+        }
+
+        void setIfIdle(Duration delay) {
+            if (due == null) {
+                set(delay);
+            }
+        }
+
+        void cancel() {
+            round++;
+            if (due != null) {
+                due.cancel(false);
+                due = null;
+            }
+        }
+
+        private void fire(long setIn) {
+            if (setIn == round) {
+                due = null;
+                action.run();
+            }
+        }
+    }
+}

@@ -1,0 +1,240 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.KeptField;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Parallel;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.plan.Autoscaler;
+import dev.roundtrip.controller.plan.Content;
+import dev.roundtrip.controller.plan.Context;
+import dev.roundtrip.controller.plan.Managers;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.plan.Planner;
+import dev.roundtrip.controller.plan.PruneGuard;
+import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.renderer.Rendering;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.ManifestDiff;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What deploying a render would do, from the planner and the dry runs that a real deploy uses. Nothing is written. */
+public final class Preview {
+    /**
+     * All of it is redacted.
+     *
+     * @param diff a unified diff from live to planned, or the empty string
+     * @param fields the kept fields afterwards, conflicts among them
+     * @param failure why the object would be refused, or the empty string
+     */
+    public record Effect(ObjectKey key, String diff, List<KeptField> fields, String failure) {
+        public boolean differs() {
+            return !diff.isEmpty()
+                    || fields.stream().anyMatch(field -> field.outcome().equals(FieldRecords.CONFLICT));
+        }
+    }
+
+    private static final int AT_ONCE = 16;
+
+    private final Inspection cluster;
+    private final GitSync sync;
+    private final Declaration declaration;
+    private final Map<ObjectKey, Autoscaler> autoscalers = new HashMap<>();
+    private final Map<ObjectKey, Effect> effects = new ConcurrentHashMap<>();
+    private final Set<String> notices = ConcurrentHashMap.newKeySet();
+
+    /** @throws Refusal if a deploy would refuse the render as a whole */
+    public Preview(Inspection cluster, Rendering rendering) {
+        this.cluster = cluster;
+        this.sync = cluster.sync;
+        this.declaration = Declaration.of(rendering, cluster.kinds, sync.targetNamespace(), Declaration.NONE);
+        if (declaration.targets.isEmpty() && !sync.spec().allowEmpty()) {
+            throw new Refusal(
+                    "this renders no objects, so a deploy would change nothing. If that is meant, set spec.allowEmpty: true");
+        }
+        notices.addAll(rendering.notices());
+        findAutoscalers();
+        Set<ObjectKey> changing = declaration.targets.values().stream()
+                .filter(target -> !isAt(target))
+                .map(Declaration.Target::key)
+                .collect(Collectors.toSet());
+        Rehearsal rehearsal = new Rehearsal(cluster.api, sync, declaration, changing);
+        Parallel.forEach(
+                declaration.targets.values(),
+                AT_ONCE,
+                target -> effects.put(target.key(), effectOf(target, rehearsal)));
+        Parallel.forEach(cluster.record.values(), AT_ONCE, this::considerPruning);
+    }
+
+    public List<Effect> effects() {
+        return List.copyOf(new TreeMap<>(effects).values());
+    }
+
+    public List<String> notices() {
+        return notices.stream()
+                .sorted()
+                .map(notice -> cluster.redactor.text(notice))
+                .toList();
+    }
+
+    private boolean isAt(Declaration.Target target) {
+        Remembered known = cluster.record.get(target.key());
+        return known != null && known.state() != null && known.state().isAt(target.manifest());
+    }
+
+    private Effect effectOf(Declaration.Target target, Rehearsal rehearsal) {
+        notices.addAll(target.notices());
+        Manifest manifest = target.manifest();
+        Optional<Resource> resource = Declaration.resourceOf(manifest, cluster.kinds);
+        Remembered known = cluster.record.get(target.key());
+        ObjectNode live = null;
+        try {
+            if (!target.fault().isEmpty()) {
+                throw new Refusal(target.fault());
+            }
+            if (resource.isEmpty() && declaration.definitionOf(target.key()).isEmpty()) {
+                throw new Refusal(Declaration.whyUnserved(manifest, cluster.kinds));
+            }
+            live = cluster.live(target.key(), manifest.apiVersion()).orElse(null);
+            Turn.View view = new Turn.View(
+                    resource.map(served -> served.path(target.key())).orElse(""),
+                    live == null ? null : stateOf(known, live),
+                    live,
+                    context(target.key()));
+            if (live == null && known != null && known.standing() == Remembered.Standing.EXPIRED && isAt(target)) {
+                return new Effect(target.key(), "", List.of(), "");
+            }
+            return plan(view, manifest, rehearsal);
+        } catch (Refusal | ApiException e) {
+            Manifest[] quoted = live == null ? new Manifest[] {manifest} : new Manifest[] {manifest, Manifest.of(live)};
+            return new Effect(
+                    target.key(),
+                    "",
+                    List.of(),
+                    cluster.redactor.text(target + ": " + Refusal.explain(e, "yourself"), quoted));
+        }
+    }
+
+    private Effect plan(Turn.View view, Manifest target, Rehearsal rehearsal) {
+        ObjectNode live = view.live();
+        if (live == null) {
+            dryRun(view, target, rehearsal);
+            return new Effect(
+                    target.key(), ManifestDiff.unified(cluster.redactor, null, target, target), List.of(), "");
+        }
+        ObjectState state = Diagnosis.stateFor(view, target);
+        Context context = view.context();
+        ObjectNode answer = state.isAt(target) ? live : dryRun(view, target, rehearsal);
+        ObjectNode planned = Planner.foresee(state, target, live, answer, context);
+        ObjectState after = Planner.carry(state, target, context);
+        return new Effect(
+                target.key(),
+                ManifestDiff.unified(cluster.redactor, Manifest.of(Content.of(live)), Manifest.of(planned), target),
+                FieldRecords.of(after, true, context.now()).stream()
+                        .map(field -> FieldRecords.show(cluster.redactor, after, field))
+                        .toList(),
+                "");
+    }
+
+    private @Nullable ObjectNode dryRun(Turn.View view, Manifest target, Rehearsal rehearsal) {
+        try {
+            return view.context().observing() || view.path().isEmpty()
+                    ? null
+                    : rehearsal.of(view, target).orElse(null);
+        } catch (ApiException e) {
+            if (!e.isForbidden() || !e.text().contains(" cannot ")) {
+                throw e;
+            }
+            notices.add(
+                    "you may not dry-run changes to every kind, so some are estimated without the server's defaults");
+            return null;
+        }
+    }
+
+    private @Nullable ObjectState stateOf(@Nullable Remembered known, ObjectNode live) {
+        ObjectState state = known == null ? null : known.state();
+        if (state == null || !state.uid().equals(Json.text(live, "metadata", "uid"))) {
+            return null;
+        }
+        boolean sameVersion = state.seen().apiVersion().equals(Json.text(live, "apiVersion"));
+        return Planner.settle(
+                        sameVersion ? state : Planner.rebase(state, live), live, Json.ABSENT, context(state.key()))
+                .state();
+    }
+
+    private void considerPruning(Remembered object) {
+        ObjectState state = object.state();
+        if (declaration.targets.containsKey(object.key()) || !object.owned() || state == null) {
+            return;
+        }
+        cluster.live(object.key(), state.seen().apiVersion())
+                .filter(live -> PruneGuard.isOurs(live, object.appliedUid(), sync.id()))
+                .ifPresent(live -> Pruner.objection(sync.spec(), state, live, PruneGuard.Occasion.DROPPED)
+                        .ifPresentOrElse(
+                                why -> notices.add(object.key() + " is not pruned: " + why),
+                                () -> effects.put(
+                                        object.key(),
+                                        new Effect(
+                                                object.key(),
+                                                ManifestDiff.unified(
+                                                        cluster.redactor,
+                                                        Manifest.of(Content.of(live)),
+                                                        null,
+                                                        state.declared()),
+                                                List.of(),
+                                                ""))));
+    }
+
+    private Context context(ObjectKey key) {
+        return new Context(
+                new Managers(List.of()),
+                Specs.rules(sync.spec()),
+                autoscalers.get(key),
+                sync.spec().mode() == GitSyncSpec.Mode.OBSERVE,
+                Instant.now());
+    }
+
+    /** Those that the render declares, and those in the cluster that it would not prune. */
+    private void findAutoscalers() {
+        Consumer<JsonNode> add =
+                scaler -> autoscalers.merge(Autoscaler.targetOf(scaler), Autoscaler.of(scaler), Autoscaler::and);
+        Set<String> namespaces = new HashSet<>();
+        for (Declaration.Target target : declaration.targets.values()) {
+            if (Autoscaler.isKind(target.key())) {
+                add.accept(target.manifest().tree());
+            }
+            Declaration.resourceOf(target.manifest(), cluster.kinds)
+                    .filter(Autoscalers::canScale)
+                    .ifPresent(_ -> namespaces.add(target.key().namespace()));
+        }
+        for (String namespace : namespaces) {
+            for (Resource kind : Autoscalers.kindsIn(cluster.kinds)) {
+                try {
+                    cluster.api.list(kind, namespace, "", scaler -> {
+                        if (!cluster.record.containsKey(ObjectKey.of(scaler))) {
+                            add.accept(scaler);
+                        }
+                    });
+                } catch (ApiException e) {
+                    notices.add("cannot list " + kind.plural() + " in " + namespace + ", so only those in Git count");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.Outcome;
+import dev.roundtrip.controller.api.Reason;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** What went wrong in one deploy, gathered from its workers. Messages are already redacted. */
+final class Problems {
+    /** Refusals that stop the later stages. */
+    final Map<ObjectKey, String> refused = new ConcurrentHashMap<>();
+
+    /** Objects whose kind is unknown or unavailable. They hold up only pruning and the applied revision. */
+    final Map<ObjectKey, String> unserved = new ConcurrentHashMap<>();
+
+    /** Objects that belong to another GitSync or deployer. They hold up the same. */
+    final Map<ObjectKey, String> foreign = new ConcurrentHashMap<>();
+
+    /** Deletions that failed. The commit is applied all the same. */
+    final Map<ObjectKey, String> unpruned = new ConcurrentHashMap<>();
+
+    /** Writes that failed in a way that leaves open whether they happened. */
+    final Set<ObjectKey> unsure = ConcurrentHashMap.newKeySet();
+
+    boolean holdsUpPruning() {
+        return !(refused.isEmpty() && unserved.isEmpty() && foreign.isEmpty());
+    }
+
+    boolean has(ObjectKey key) {
+        return refused.containsKey(key) || unserved.containsKey(key) || foreign.containsKey(key);
+    }
+
+    /**
+     * @param written what this commit has changed so far, in this attempt or an earlier one
+     * @param waiting what the commit drops, which is not pruned until it has applied
+     */
+    Optional<Outcome> outcome(Collection<ObjectKey> written, Collection<ObjectKey> waiting) {
+        List<String> failures = Stream.of(refused, unserved, unpruned)
+                .flatMap(each -> each.values().stream())
+                .toList();
+        if (failures.isEmpty()) {
+            return foreign.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(Outcome.failed(Reason.OWNED_BY_OTHER, Faults.some(foreign.values(), "; ")));
+        }
+        StringBuilder message = new StringBuilder(Faults.some(failures, "; "));
+        if (holdsUpPruning()) {
+            message.append(written.isEmpty() ? ". Nothing was written" : ". Written: " + Faults.some(written, ", "));
+        }
+        List<ObjectKey> rivals = waiting.stream()
+                .filter(old -> refused.keySet().stream().anyMatch(key -> key.is(old.group(), old.kind())))
+                .toList();
+        if (!rivals.isEmpty()) {
+            message.append(". Waiting to be pruned once the commit has applied: ")
+                    .append(Faults.some(rivals, ", "))
+                    .append(". If that holds what is needed, delete it by hand, or remove it in a commit of its own");
+        }
+        return Optional.of(Outcome.failed(Reason.APPLY_FAILED, message.toString()));
+    }
+}

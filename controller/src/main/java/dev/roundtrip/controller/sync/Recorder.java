@@ -1,0 +1,140 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Backoff;
+import dev.roundtrip.controller.record.Head;
+import dev.roundtrip.controller.record.RecordStore;
+import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Saves the record: soon after any change, and at once for a worker that must not go on until it is safe. */
+final class Recorder {
+    private static final Duration SOON = Duration.ofMillis(50);
+    private static final Duration SPACING = Duration.ofSeconds(1);
+
+    private record Batch(Head head, List<Remembered> changed, List<ObjectKey> removed) {}
+
+    private final App app;
+    private final RecordStore store;
+    private final Mailbox.Timer timer;
+    private final Set<ObjectKey> dirty = new HashSet<>();
+    private final Backoff backoff = new Backoff();
+    private Head head = Head.EMPTY;
+    private Instant lastSave = Instant.EPOCH;
+    private volatile boolean discarded;
+
+    /** Counts changes to kept values, of which the record is the only memory once somebody has written over them. */
+    private long keptChanges;
+
+    private long keptChangesSaved;
+
+    Recorder(App app, RecordStore store) {
+        this.app = app;
+        this.store = store;
+        this.timer = app.mailbox.timer(() -> app.mailbox.spawn(this::saveInBackground));
+    }
+
+    /** From a worker. */
+    RecordStore.Contents load() {
+        RecordStore.Contents contents;
+        synchronized (store) {
+            contents = store.load();
+        }
+        app.mailbox.call(() -> head = contents.head());
+        return contents;
+    }
+
+    Head head() {
+        return head;
+    }
+
+    void set(Head newHead) {
+        if (!head.equals(newHead)) {
+            head = newHead;
+            schedule();
+        }
+    }
+
+    void touch(ObjectKey key) {
+        dirty.add(key);
+        schedule();
+    }
+
+    void keptValueChanged() {
+        keptChanges++;
+    }
+
+    boolean hasUnsavedKeptValues() {
+        return keptChangesSaved != keptChanges;
+    }
+
+    /** From a worker: returns once all that has changed so far is in the cluster. */
+    void save() {
+        synchronized (store) {
+            if (discarded) {
+                return;
+            }
+            long kept = app.mailbox.ask(() -> keptChanges);
+            Batch batch = app.mailbox.ask(this::takeBatch);
+            store.put(batch.head());
+            batch.changed().forEach(store::put);
+            batch.removed().forEach(store::remove);
+            try {
+                store.save();
+            } catch (ApiException e) {
+                app.mailbox.post(() -> timer.set(backoff.next()));
+                throw e;
+            }
+            app.mailbox.post(() -> {
+                keptChangesSaved = kept;
+                backoff.reset();
+            });
+        }
+    }
+
+    /** From a worker. */
+    void discard() {
+        synchronized (store) {
+            discarded = true;
+            store.delete();
+        }
+    }
+
+    /** From a worker: a failure is logged, and tried again. */
+    void saveInBackground() {
+        try {
+            save();
+        } catch (ApiException e) {
+            app.log("The record could not be saved: " + e.text());
+        }
+    }
+
+    private void schedule() {
+        Duration wait = Duration.between(Instant.now(), lastSave.plus(SPACING));
+        timer.setIfIdle(Collections.max(List.of(SOON, wait)));
+    }
+
+    private Batch takeBatch() {
+        Batch batch = new Batch(head, new ArrayList<>(), new ArrayList<>());
+        for (ObjectKey key : new TreeSet<>(dirty)) {
+            Tracked object = app.inventory.get(key);
+            if (object != null && object.isRemembered()) {
+                batch.changed().add(object.toRecord());
+            } else {
+                batch.removed().add(key);
+            }
+        }
+        dirty.clear();
+        timer.cancel();
+        lastSave = Instant.now();
+        return batch;
+    }
+}

@@ -1,0 +1,40 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.cluster.ApiException;
+
+/** Why something cannot be done, in Roundtrip's own words. Whoever catches it knows which object it is about. */
+public final class Refusal extends RuntimeException {
+    Refusal(String message) {
+        super(message);
+    }
+
+    /** Whether the server does not know an object's kind, or cannot reach whoever serves it. */
+    static boolean isAboutKind(ApiException e) {
+        return e.code() == 503 || (e.isNotFound() && !e.text().contains("\" not found"));
+    }
+
+    /** Any failure of a request, with the way out where one is known. It is not yet redacted. */
+    static String explain(RuntimeException failure, String identity) {
+        if (failure instanceof Refusal) {
+            return String.valueOf(failure.getMessage());
+        }
+        if (!(failure instanceof ApiException refusal)) {
+            return Faults.describe(failure);
+        }
+        String text = refusal.text().replaceFirst("^failed to create typed patch object \\([^)]*\\): ", "");
+        if (text.contains("duplicate entries for key")) {
+            return text + ". Remove one of the entries, or make their keys differ";
+        }
+        if (text.contains("field not declared in schema")) {
+            return text + ". Check the field's spelling and indentation";
+        }
+        if (text.contains("expected string, got")) {
+            return text.replaceAll("got &\\S+\\{[^}]*}", "got another type") + ". Quote the value";
+        }
+        boolean unauthorised =
+                refusal.isForbidden() && (text.contains(" cannot ") || text.contains("watch was refused"));
+        return unauthorised
+                ? text + ". Grant that to " + identity + ", or set spec.serviceAccountName to an account that has it"
+                : text;
+    }
+}

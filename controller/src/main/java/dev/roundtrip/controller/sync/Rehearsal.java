@@ -1,0 +1,94 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.plan.Planner;
+import dev.roundtrip.controller.plan.Stage;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Optional;
+import java.util.Set;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Dry-runs the objects of a commit, and tells a real refusal from one that the rest of the commit would cure. */
+final class Rehearsal {
+    private static final Set<String> GRANT_OR_LIMIT = Set.of(
+            "Namespace", "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "ResourceQuota", "LimitRange");
+
+    private final ApiServer api;
+    private final String sync;
+    private final String targetNamespace;
+    private final Declaration declaration;
+    private final Set<ObjectKey> changing;
+
+    Rehearsal(ApiServer api, GitSync sync, Declaration declaration, Set<ObjectKey> changing) {
+        this.api = api;
+        this.sync = sync.id();
+        this.targetNamespace = sync.targetNamespace();
+        this.declaration = declaration;
+        this.changing = changing;
+    }
+
+    /**
+     * What the server would make of a manifest, or empty if that cannot be known beforehand.
+     *
+     * @throws Refusal or {@link ApiException} if the real write would fail
+     */
+    Optional<ObjectNode> of(Turn.View view, Manifest target) {
+        if (declaration.definitionOf(target.key()).filter(changing::contains).isPresent()) {
+            return Optional.empty();
+        }
+        ObjectNode live = view.live();
+        ObjectState state = live == null ? null : Diagnosis.stateFor(view, target);
+        try {
+            return Optional.of(dryRun(
+                    view,
+                    live == null || state == null
+                            ? target.tree()
+                            : Planner.apply(state, target, live, view.context())));
+        } catch (ApiException e) {
+            if (isInconclusive(e, target.key())) {
+                return Optional.empty();
+            }
+            if (live == null || state == null) {
+                throw e;
+            }
+            Diagnosis diagnosis = new Diagnosis(api, view, target, sync);
+            boolean afterHandover =
+                    Planner.handover(state, target, live, view.context()).isPresent();
+            if (afterHandover && e.isInvalid() && !Diagnosis.isAboutImmutability(e)) {
+                diagnosis.requireValidAlone();
+                return Optional.empty();
+            }
+            return diagnosis.of(e) instanceof Diagnosis.HoldBack(ObjectState retreat)
+                    ? Optional.of(dryRun(view, Planner.apply(retreat, target, live, view.context())))
+                    : Optional.empty();
+        }
+    }
+
+    private ObjectNode dryRun(Turn.View view, ObjectNode body) {
+        return api.apply(view.path(), App.mark(body, sync), true, true);
+    }
+
+    private boolean isInconclusive(ApiException e, ObjectKey key) {
+        String text = e.text();
+        if (e.isConflict() || Refusal.isAboutKind(e) || text.contains("does not support dry run")) {
+            return true;
+        }
+        // The commit may be the one that mends the webhook's server.
+        if (text.contains("failed calling webhook") || text.contains("conversion webhook")) {
+            return true;
+        }
+        if (text.contains("namespaces \"" + targetNamespace + "\" not found")) {
+            return true;
+        }
+        boolean missing = text.contains("not found") || text.contains(" was found");
+        return (e.isForbidden() || e.isNotFound())
+                && changing.stream()
+                        .filter(other -> Stage.of(other).compareTo(Stage.of(key)) < 0)
+                        .anyMatch(other -> (missing && text.contains(other.name()))
+                                || (e.isForbidden() && GRANT_OR_LIMIT.contains(other.kind())));
+    }
+}

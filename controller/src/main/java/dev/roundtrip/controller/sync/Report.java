@@ -1,0 +1,166 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.Durations;
+import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.controller.api.KeptField;
+import dev.roundtrip.controller.api.Outcome;
+import dev.roundtrip.controller.api.Reason;
+import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.plan.Hold;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.FieldRecord;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Puts the state of a GitSync's objects into words. Values are redacted here. */
+final class Report {
+    private final App app;
+    private final List<String> contests = new ArrayList<>();
+    private final List<String> rivalries = new ArrayList<>();
+    private final List<String> conflicts = new ArrayList<>();
+    private final List<String> drift = new ArrayList<>();
+
+    final List<KeptField> listed = new ArrayList<>();
+    final List<String> notices = new ArrayList<>();
+    int kept;
+
+    Report(App app) {
+        this.app = app;
+        app.inventory.noteworthy.values().forEach(this::add);
+        app.inventory.unhealthy.values().stream()
+                .filter(Tracked::isMissing)
+                .forEach(object -> drift.add(object.key + " does not exist"));
+    }
+
+    static Health.State health(Inventory inventory) {
+        return inventory.unhealthy.values().stream()
+                .map(object -> object.health == null ? Health.State.PROGRESSING : object.health.state())
+                .max(Comparator.naturalOrder())
+                .orElse(Health.State.HEALTHY);
+    }
+
+    static String rivalry(ObjectKey key, String rival) {
+        return key + " is also deployed by " + rival
+                + ", so Roundtrip leaves it alone: stop that, then run roundtrip reclaim";
+    }
+
+    /** What keeps an applied commit from being the whole truth, if anything does. */
+    Optional<Outcome> trouble() {
+        Stream<Optional<Outcome>> candidates = app.isObserving()
+                ? Stream.of(failure(Reason.DRIFTED, drift, ""))
+                : Stream.of(
+                        failure(Reason.OWNED_BY_OTHER, rivalries, ""),
+                        failure(Reason.CONTESTED, contests, ""),
+                        failure(
+                                Reason.FIELD_CONFLICT,
+                                conflicts,
+                                ". The live value stays. Put it in Git, run roundtrip reclaim to let Git win once, or add a rule to spec.fields"));
+        return Stream.concat(Stream.of(failure(Reason.APPLY_FAILED, app.lookout.failures(), "")), candidates)
+                .flatMap(Optional::stream)
+                .findFirst();
+    }
+
+    /** @param overdue whether the time allowed for becoming healthy has passed */
+    Outcome health(boolean overdue) {
+        Health.State worst = health(app.inventory);
+        if (worst == Health.State.HEALTHY) {
+            return Outcome.succeeded("All objects are healthy");
+        }
+        List<String> causes = app.inventory.unhealthy.values().stream()
+                .filter(object ->
+                        worst == Health.State.PROGRESSING || (object.health != null && object.health.state() == worst))
+                .map(object ->
+                        object.key + ": " + (object.health == null ? "does not exist yet" : object.health.message()))
+                .toList();
+        String message = Faults.some(causes, "; ");
+        if (worst == Health.State.PROGRESSING && overdue) {
+            return Outcome.failed(
+                    Reason.DEGRADED,
+                    "Not healthy after " + Durations.print(app.sync().spec().timeout()) + ": " + message);
+        }
+        return Outcome.failed(worst == Health.State.DEGRADED ? Reason.DEGRADED : Reason.PROGRESSING, message);
+    }
+
+    private static Optional<Outcome> failure(Reason reason, Collection<String> causes, String advice) {
+        return causes.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Outcome.failed(reason, Faults.some(causes, "; ") + advice));
+    }
+
+    private void add(Tracked object) {
+        ObjectState state = object.state;
+        if (state == null) {
+            return;
+        }
+        for (FieldRecord field : app.journal.fieldsOf(object)) {
+            add(object, state, field);
+        }
+        if (object.standing.isInGit()) {
+            state.rival().ifPresent(rival -> rivalries.add(rivalry(object.key, rival)));
+        }
+        if (object.contest != null && app.enforces(object)) {
+            contest(object, object.contest);
+        }
+        if (state.kept().stream().anyMatch(each -> each.path().lastField().equals(Hold.ANNOTATION))) {
+            notices.add(Holds.until(object)
+                    .map(until -> object.key + " is on hold until " + until)
+                    .orElse(object.key + " is not on hold: " + Hold.ANNOTATION
+                            + " must be a time such as 2030-01-02T15:04:05Z"));
+        }
+    }
+
+    private void add(Tracked object, ObjectState state, FieldRecord field) {
+        boolean conflict = field.outcome().equals(FieldRecords.CONFLICT);
+        boolean isKept = conflict || field.outcome().equals(FieldRecords.KEPT);
+        kept += isKept ? 1 : 0;
+        boolean room = listed.size() < GitSyncStatus.LISTED;
+        if (field.outcome().equals(FieldRecords.UNDONE) || (isKept && !conflict && !room)) {
+            return;
+        }
+        KeptField shown = FieldRecords.show(app.redactor(), state, field);
+        if (room) {
+            listed.add(shown);
+        }
+        String words = "%s: %s is %s, set by %s, but Git says %s"
+                .formatted(
+                        shown.object(),
+                        shown.path(),
+                        orAbsent(shown.live()),
+                        shown.manager(),
+                        orAbsent(shown.declared()));
+        if (conflict && object.standing.isInGit()) {
+            conflicts.add(words);
+        } else if (field.outcome().equals(FieldRecords.DRIFT)) {
+            drift.add(words);
+        }
+    }
+
+    private void contest(Tracked object, Contest contest) {
+        if (!contest.refusal.isEmpty() && object.state != null) {
+            List<String> paths = object.state.drift().stream()
+                    .map(each -> app.path(object, each.path()))
+                    .toList();
+            contests.add(object.key
+                    + (object.live == null || paths.isEmpty()
+                            ? " cannot be restored: "
+                            : ": " + Faults.some(paths, ", ") + " cannot be undone: ")
+                    + contest.refusal);
+        } else if (!contest.contested().isEmpty()) {
+            List<String> paths = contest.contested().stream()
+                    .map(path -> path.length() == 0 ? "the object itself" : app.path(object, path))
+                    .toList();
+            contests.add(
+                    "%s: %s keeps changing %s, so undoing has slowed down. Stop that, or add a Keep rule to spec.fields"
+                            .formatted(object.key, contest.rival(), Faults.some(paths, ", ")));
+        }
+    }
+
+    private static String orAbsent(String value) {
+        return value.isEmpty() ? "absent" : value;
+    }
+}

@@ -1,0 +1,211 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Kinds;
+import dev.roundtrip.controller.cluster.Parallel;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.plan.PruneGuard;
+import dev.roundtrip.controller.plan.Stage;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** Writes the changed objects of a commit, from a deploy's worker: a dry run of all, then stage by stage. */
+final class Rollout {
+    /** A new or changed CRD takes a moment to be served, even once it is established. */
+    private static final Duration DEFINITION_PATIENCE = Duration.ofSeconds(5);
+
+    private static final Duration DEFINITION_POLL = Duration.ofMillis(100);
+
+    final Queue<ObjectKey> written = new ConcurrentLinkedQueue<>();
+
+    private final App app;
+    private final Deploy.Job job;
+    private final Declaration declaration;
+    private final Problems problems;
+    private final List<Declaration.Target> changes;
+    private final Set<ObjectKey> changing;
+
+    Rollout(App app, Deploy.Job job, Declaration declaration, Problems problems, List<Declaration.Target> changes) {
+        this.app = app;
+        this.job = job;
+        this.declaration = declaration;
+        this.problems = problems;
+        this.changes = changes;
+        this.changing = changes.stream().map(Declaration.Target::key).collect(Collectors.toSet());
+    }
+
+    void run() {
+        try {
+            rehearse();
+            if (problems.refused.isEmpty() && !job.stopped().getAsBoolean()) {
+                remember();
+                write();
+            }
+        } finally {
+            app.mailbox.call(this::releaseUnwritten);
+        }
+    }
+
+    /** A single write is its own dry run, and a first deploy has nothing running that half a commit could break. */
+    private void rehearse() {
+        if (changes.size() < 2 || !app.mailbox.ask(this::isRunning)) {
+            return;
+        }
+        Rehearsal rehearsal = new Rehearsal(app.api, job.sync(), declaration, changing);
+        Parallel.forEach(changes, App.WRITES_AT_ONCE, target -> {
+            if (app.mailbox.ask(() -> isWatched(target))) {
+                attempt(target, object -> rehearsal.of(Turn.peek(app, object), target.manifest()));
+            }
+        });
+    }
+
+    private boolean isRunning() {
+        return app.inventory.all().stream().anyMatch(object -> object.live != null);
+    }
+
+    private void remember() {
+        app.mailbox.call(() -> {
+            for (Declaration.Target target : changes) {
+                Tracked object = app.inventory.track(target.key());
+                object.pending = target.manifest();
+                object.owned = true;
+                app.inventory.changed(object);
+            }
+            app.deployer.credit(job.revision());
+        });
+        app.recorder.save();
+    }
+
+    private void write() {
+        Map<Stage, List<Declaration.Target>> stages = changes.stream()
+                .collect(Collectors.groupingBy(target -> Stage.of(target.key()), TreeMap::new, Collectors.toList()));
+        ensureTargetNamespace();
+        for (List<Declaration.Target> stage : stages.values()) {
+            if (problems.refused.isEmpty()) {
+                watchNewKinds(stage);
+                Parallel.forEach(stage, App.WRITES_AT_ONCE, target -> {
+                    if (!problems.has(target.key()) && !job.stopped().getAsBoolean()) {
+                        attempt(target, object -> apply(object, target));
+                    }
+                });
+            }
+        }
+    }
+
+    private void ensureTargetNamespace() {
+        ObjectKey namespace = Resource.NAMESPACES.key("", job.sync().targetNamespace());
+        boolean needed = !declaration.targets.containsKey(namespace)
+                && app.mailbox.ask(() -> changing.stream()
+                        .anyMatch(key ->
+                                key.namespace().equals(namespace.name()) && app.inventory.track(key).live == null));
+        try {
+            if (needed) {
+                Namespaces.ensure(app.api, namespace.name());
+            }
+        } catch (ApiException e) {
+            problems.refused.put(namespace, namespace + ": " + Refusal.explain(e, app.identity()));
+        }
+    }
+
+    /** Starts watching the objects whose kinds an earlier stage has just defined. */
+    private void watchNewKinds(List<Declaration.Target> stage) {
+        List<Declaration.Target> late = app.mailbox.ask(
+                () -> stage.stream().filter(target -> !isWatched(target)).toList());
+        Instant deadline = Instant.now().plus(DEFINITION_PATIENCE);
+        while (!late.isEmpty()) {
+            Problems found = new Problems();
+            Deploy.watch(app, late, app.services.discovery().refresh(), found);
+            problems.refused.putAll(found.refused);
+            late = late.stream()
+                    .filter(target -> found.unserved.containsKey(target.key()))
+                    .toList();
+            if (Instant.now().isAfter(deadline)) {
+                problems.unserved.putAll(found.unserved);
+                return;
+            }
+            if (!late.isEmpty()) {
+                app.mailbox.await(() -> false, DEFINITION_POLL);
+            }
+        }
+    }
+
+    private void apply(Tracked object, Declaration.Target target) {
+        boolean redefined = declaration
+                .definitionOf(target.key())
+                .filter(changing::contains)
+                .isPresent();
+        Instant deadline = Instant.now().plus(DEFINITION_PATIENCE);
+        while (true) {
+            try (Turn turn = Turn.take(app, object)) {
+                Applier.apply(app, turn, target.manifest(), job.revision());
+                written.add(target.key());
+                return;
+            } catch (ApiException e) {
+                boolean early =
+                        Refusal.isAboutKind(e) || e.isInvalid() || e.text().contains("not declared in schema");
+                if (!redefined || !early || Instant.now().isAfter(deadline)) {
+                    throw e;
+                }
+            }
+            app.mailbox.await(() -> false, DEFINITION_POLL);
+        }
+    }
+
+    private void attempt(Declaration.Target target, Consumer<Tracked> work) {
+        Tracked object = app.mailbox.ask(() -> app.inventory.track(target.key()));
+        try {
+            work.accept(object);
+        } catch (CancellationException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            if (e instanceof ApiException refusal && Refusal.isAboutKind(refusal)) {
+                Kinds kinds = app.services.discovery().refresh();
+                if (Declaration.resourceOf(target.manifest(), kinds).isEmpty()) {
+                    problems.unserved.put(
+                            target.key(), target + ": " + Declaration.whyUnserved(target.manifest(), kinds));
+                    return;
+                }
+            }
+            problems.refused.put(
+                    target.key(), target + ": " + app.mailbox.ask(() -> app.explain(object, e, target.manifest())));
+            if (e instanceof ApiException unclear && !unclear.isRefusal()) {
+                problems.unsure.add(target.key());
+            }
+        }
+    }
+
+    private boolean isWatched(Declaration.Target target) {
+        Tracked object = app.inventory.get(target.key());
+        return object != null
+                && object.loaded
+                && object.resource != null
+                && object.resource.apiVersion().equals(target.manifest().apiVersion());
+    }
+
+    /** What certainly was not written is not remembered as if it might have been, nor kept from other GitSyncs. */
+    private void releaseUnwritten() {
+        for (Declaration.Target target : changes) {
+            Tracked object = app.inventory.track(target.key());
+            boolean ours = !object.appliedUid.isEmpty()
+                    || (object.live != null && PruneGuard.isOurs(object.live.tree(), "", app.id) && object.owned);
+            if (!problems.unsure.contains(target.key()) && (object.pending != null || !ours)) {
+                object.pending = null;
+                object.owned = ours;
+                if (!ours) {
+                    app.services.board().release(object.key, app.id);
+                }
+                app.inventory.changed(object);
+            }
+        }
+    }
+}

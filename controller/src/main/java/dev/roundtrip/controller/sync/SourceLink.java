@@ -1,0 +1,173 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.Outcome;
+import dev.roundtrip.controller.api.Reason;
+import dev.roundtrip.controller.api.Source;
+import dev.roundtrip.controller.http.WebhookTarget;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.Ref;
+import dev.roundtrip.git.Remote;
+import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.git.Resolution;
+import dev.roundtrip.git.Revision;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Ties a GitSync to the poller of its repository, and to the webhooks and requests that hurry it. */
+final class SourceLink {
+    private record Wanted(Remote remote, Ref ref, Duration interval) {}
+
+    private final App app;
+    private final Runnable onFetch;
+    private @Nullable Wanted wanted;
+    private volatile Sources.@Nullable Lease lease;
+    private volatile @Nullable WebhookTarget webhook;
+    private volatile String branch = "";
+    private String token = "";
+    private long tokenRound;
+
+    /** @param onFetch runs on the loop after each fetch that found a commit */
+    SourceLink(App app, Runnable onFetch) {
+        this.app = app;
+        this.onFetch = onFetch;
+    }
+
+    void configure(Specs.Lookup lookup) {
+        GitSync sync = app.sync();
+        Source source = sync.spec().source();
+        Wanted before = wanted;
+        try {
+            Wanted now = new Wanted(
+                    Specs.remote(sync, source.url(), source.secretRef(), lookup), source.ref(), source.interval());
+            if (!now.equals(before)) {
+                follow(now);
+            }
+        } catch (Refusal | GitException e) {
+            close();
+            failed(String.valueOf(e.getMessage()));
+        }
+        announce();
+        byte[] secret = sync.spec()
+                .webhook()
+                .flatMap(hook -> lookup.apply(Specs.keyOf(sync, hook.secretRef())))
+                .orElse(Map.of())
+                .get("token");
+        webhook = secret == null ? null : new WebhookTarget(source.url(), secret, this::wants, this::hurry);
+        app.deployer.reconfigured(
+                () -> Specs.renderInput(sync, source.path(), lookup), before != null && before.equals(wanted));
+    }
+
+    /** The branch that is deployed, or the empty string. */
+    String branch() {
+        return branch;
+    }
+
+    /** From any thread. */
+    @Nullable
+    WebhookTarget webhook() {
+        return webhook;
+    }
+
+    /** From any thread. */
+    void hurry() {
+        Sources.Lease current = lease;
+        if (current != null) {
+            current.request();
+        }
+    }
+
+    /** The token is acknowledged once a fetch that began after this call has been deployed, or has failed. */
+    void request(String newToken) {
+        Sources.Lease current = lease;
+        if (current == null) {
+            app.status.handledSync(newToken);
+        } else {
+            token = newToken;
+            tokenRound = current.request();
+        }
+    }
+
+    /** Tells the others what this GitSync follows, as soon as that is known, since their pruning may have to wait for it. */
+    void announce() {
+        GitSyncSpec spec = app.sync().spec();
+        String line = switch (spec.source().ref()) {
+            case Ref.Branch(String name) -> name;
+            case Ref.DefaultBranch _ -> branch;
+            case Ref other -> other.toString();
+        };
+        boolean takes = spec.mode() == GitSyncSpec.Mode.APPLY && !app.sync().deleting();
+        app.services
+                .board()
+                .follow(
+                        app.id,
+                        takes
+                                ? new Board.Following(
+                                        RepositoryUrl.identity(spec.source().url()), line)
+                                : null);
+    }
+
+    void close() {
+        Sources.Lease current = lease;
+        lease = null;
+        wanted = null;
+        if (current != null) {
+            current.close();
+        }
+    }
+
+    private void follow(Wanted now) throws GitException {
+        close();
+        wanted = now;
+        branch = now.ref() instanceof Ref.Branch(String name) ? name : "";
+        tokenRound = 0;
+        lease = app.services
+                .sources()
+                .follow(
+                        now.remote(),
+                        now.ref(),
+                        now.interval(),
+                        result -> app.mailbox.post(() -> fetched(now, result)));
+    }
+
+    private void fetched(Wanted by, Sources.Fetched result) {
+        if (!by.equals(wanted)) {
+            return;
+        }
+        String answered = result.round() >= tokenRound ? token : "";
+        token = answered.isEmpty() ? token : "";
+        switch (result.resolution()) {
+            case Resolution.Found(Revision revision) -> {
+                branch = revision.branch();
+                announce();
+                app.status.fetched(Outcome.succeeded("Fetched " + Faults.shortHash(revision.id())));
+                onFetch.run();
+                app.deployer.fetched(result.repository(), revision, answered);
+            }
+            case Resolution.Failed(String message) -> {
+                failed(message);
+                app.status.handledSync(answered);
+            }
+        }
+    }
+
+    private void failed(String message) {
+        app.status.fetched(Outcome.failed(Reason.SOURCE_UNAVAILABLE, message));
+        app.firstRenderKnown();
+    }
+
+    private boolean wants(String pushed) {
+        GitSyncSpec spec = app.sync().spec();
+        String stateBranch = spec.state().branchFor(app.services.settings().clusterName());
+        return switch (spec.source().ref()) {
+            case Ref.Branch(String name) -> pushed.equals("refs/heads/" + name);
+            case Ref.DefaultBranch _ ->
+                branch.isEmpty() ? !pushed.equals("refs/heads/" + stateBranch) : pushed.equals("refs/heads/" + branch);
+            case Ref.Tag(String name) -> pushed.equals("refs/tags/" + name);
+            case Ref.Semver _ -> pushed.startsWith("refs/tags/");
+            case Ref.Commit _ -> false;
+        };
+    }
+}

@@ -1,0 +1,162 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.cluster.Backoff;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.Ref;
+import dev.roundtrip.git.Remote;
+import dev.roundtrip.git.Repositories;
+import dev.roundtrip.git.Resolution;
+import dev.roundtrip.git.SourceRepository;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Polls repositories: one thread and one fetch for all GitSyncs that share a URL and credentials. */
+final class Sources {
+    /** Requests that come within this time of each other, as from one webhook, share a fetch. */
+    private static final Duration GATHER = Duration.ofMillis(3);
+
+    /** @param round counts the poller's fetches; see {@link Lease#request} */
+    record Fetched(SourceRepository repository, Resolution resolution, long round) {}
+
+    private final Repositories repositories;
+    private final Map<SourceRepository, Poller> pollers = new HashMap<>();
+    private final Map<Remote, Boolean> readableByAnyone = new ConcurrentHashMap<>();
+
+    Sources(Repositories repositories) {
+        this.repositories = repositories;
+    }
+
+    /** The listener hears of every fetch, on the poller's thread, beginning with one that starts now. */
+    synchronized Lease follow(Remote remote, Ref ref, Duration interval, Consumer<Fetched> listener)
+            throws GitException {
+        Poller poller = pollers.computeIfAbsent(repositories.source(remote), repository -> {
+            Poller started = new Poller(repository);
+            Thread.ofVirtual().name("fetch").start(started::run);
+            return started;
+        });
+        Lease lease = new Lease(poller, ref, interval, listener);
+        poller.leases.add(lease);
+        lease.request();
+        return lease;
+    }
+
+    /** Asks the server once for each remote. Blocks. */
+    boolean isPublic(Remote remote) {
+        Boolean known = readableByAnyone.get(remote);
+        boolean answer = known == null ? repositories.isPublic(remote) : known;
+        readableByAnyone.put(remote, answer);
+        return answer;
+    }
+
+    private synchronized void end(Lease lease) {
+        Poller poller = lease.poller;
+        if (poller.leases.remove(lease) && poller.leases.isEmpty()) {
+            pollers.remove(poller.repository);
+            poller.retired = true;
+            poller.requests.release();
+        }
+    }
+
+    final class Lease implements AutoCloseable {
+        private final Poller poller;
+        private final Ref ref;
+        private final Duration interval;
+        private final Consumer<Fetched> listener;
+
+        private Lease(Poller poller, Ref ref, Duration interval, Consumer<Fetched> listener) {
+            this.poller = poller;
+            this.ref = ref;
+            this.interval = interval;
+            this.listener = listener;
+        }
+
+        /** Asks for a fetch, and returns the first round that begins after this call. */
+        long request() {
+            long next = poller.round.get() + 1;
+            poller.requests.release();
+            return next;
+        }
+
+        @Override
+        public void close() {
+            end(this);
+        }
+    }
+
+    private static final class Poller {
+        final SourceRepository repository;
+        final List<Lease> leases = new CopyOnWriteArrayList<>();
+        final Semaphore requests = new Semaphore(0);
+        final AtomicLong round = new AtomicLong();
+        volatile boolean retired;
+
+        private final Backoff backoff = new Backoff();
+
+        Poller(SourceRepository repository) {
+            this.repository = repository;
+        }
+
+        void run() {
+            try {
+                Duration pause = Duration.ofDays(1);
+                while (true) {
+                    boolean asked = requests.tryAcquire(pause.toMillis(), TimeUnit.MILLISECONDS);
+                    for (int i = 0; asked && i < 30; i++) {
+                        requests.drainPermits();
+                        asked = requests.tryAcquire(GATHER.toMillis(), TimeUnit.MILLISECONDS);
+                    }
+                    if (retired) {
+                        return;
+                    }
+                    pause = fetch();
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
+
+        /** Returns the time until the next. */
+        private Duration fetch() {
+            long thisRound = round.incrementAndGet();
+            List<Lease> served = List.copyOf(leases);
+            Function<Ref, Resolution> resolve =
+                    resolve(served.stream().map(lease -> lease.ref).collect(Collectors.toSet()));
+            Duration pause = Duration.ofDays(1);
+            boolean failed = false;
+            for (Lease lease : served) {
+                Resolution resolution = resolve.apply(lease.ref);
+                lease.listener.accept(new Fetched(repository, resolution, thisRound));
+                failed |= resolution instanceof Resolution.Failed;
+                pause = Collections.min(List.of(pause, lease.interval));
+            }
+            if (!failed) {
+                backoff.reset();
+            }
+            return failed ? Collections.min(List.of(pause, backoff.next())) : pause;
+        }
+
+        private Function<Ref, Resolution> resolve(Set<Ref> refs) {
+            try {
+                Map<Ref, Resolution> found = repository.fetch(refs);
+                return ref -> Objects.requireNonNull(found.get(ref));
+            } catch (GitException e) {
+                return _ -> new Resolution.Failed(e.getMessage());
+            } catch (RuntimeException e) {
+                return _ -> new Resolution.Failed(Faults.describe(e));
+            }
+        }
+    }
+}

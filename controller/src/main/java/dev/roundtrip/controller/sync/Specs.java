@@ -1,0 +1,129 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.FieldSelector;
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.Kustomize;
+import dev.roundtrip.controller.api.SecretRef;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.plan.Rule;
+import dev.roundtrip.git.Credentials;
+import dev.roundtrip.git.Remote;
+import dev.roundtrip.renderer.KustomizeOptions;
+import dev.roundtrip.renderer.RenderRequest;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.ObjectRule;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Turns a valid spec into what the planner, the renderer and the redactor take. */
+public final class Specs {
+    /** The decoded data of a Secret or ConfigMap beside the GitSync, or empty if there is none. */
+    public interface Lookup extends Function<ObjectKey, Optional<Map<String, byte[]>>> {}
+
+    /** What to render, and the values in it that came from Secrets. */
+    public record RenderInput(RenderRequest request, Set<String> secrets) {}
+
+    private Specs() {}
+
+    static List<Rule> rules(GitSyncSpec spec) {
+        return spec.fields().stream()
+                .map(rule -> new Rule(
+                        rule.kind(),
+                        rule.name(),
+                        rule.fieldPath(),
+                        rule.manager(),
+                        Rule.Policy.valueOf(rule.policy().name())))
+                .toList();
+    }
+
+    static List<ObjectRule> objectRules(List<FieldSelector> selectors) {
+        return selectors.stream()
+                .map(each -> new ObjectRule(
+                        each.kind(), each.name(), each.fieldPath().length() == 0 ? null : each.fieldPath()))
+                .toList();
+    }
+
+    /** Every Secret and ConfigMap that the spec names. They are all in the GitSync's own namespace. */
+    static Set<ObjectKey> references(GitSync sync) {
+        GitSyncSpec spec = sync.spec();
+        Stream<ObjectKey> secrets = Stream.of(
+                        spec.source().secretRef(),
+                        spec.stateSecretRef(),
+                        spec.webhook().map(GitSyncSpec.Webhook::secretRef))
+                .flatMap(Optional::stream)
+                .map(ref -> keyOf(sync, ref));
+        return Stream.concat(secrets, spec.kustomize().substituteFrom().stream().map(ref -> keyOf(sync, ref)))
+                .collect(Collectors.toSet());
+    }
+
+    static ObjectKey keyOf(GitSync sync, SecretRef ref) {
+        return Resource.SECRETS.key(sync.namespace(), ref.name());
+    }
+
+    private static ObjectKey keyOf(GitSync sync, Kustomize.ValuesRef ref) {
+        boolean secret = ref.kind() == Kustomize.ValuesRef.Kind.SECRET;
+        return (secret ? Resource.SECRETS : Resource.CONFIG_MAPS).key(sync.namespace(), ref.name());
+    }
+
+    /** @throws Refusal if the Secret is missing */
+    public static Remote remote(GitSync sync, String url, Optional<SecretRef> secret, Lookup lookup) {
+        return new Remote(
+                url,
+                secret.map(ref -> Credentials.fromSecret(required(keyOf(sync, ref), lookup)))
+                        .orElse(Credentials.NONE));
+    }
+
+    /** @throws Refusal if a Secret or ConfigMap is missing */
+    public static RenderInput renderInput(GitSync sync, String path, Lookup lookup) {
+        Kustomize kustomize = sync.spec().kustomize();
+        Map<String, String> variables = new TreeMap<>();
+        Set<String> secrets = new HashSet<>();
+        for (Kustomize.ValuesRef ref : kustomize.substituteFrom()) {
+            ObjectKey key = keyOf(sync, ref);
+            Map<String, byte[]> data = ref.optional() ? lookup.apply(key).orElse(Map.of()) : required(key, lookup);
+            data.forEach((name, bytes) -> {
+                // Flux drops line breaks, such as the one that echo leaves in a Secret.
+                String value = new String(bytes, StandardCharsets.UTF_8).replace("\n", "");
+                variables.put(name, value);
+                if (key.isSecret()) {
+                    secrets.add(value);
+                }
+            });
+        }
+        variables.putAll(kustomize.substitute());
+        JsonNode shapes = kustomize.toJson();
+        KustomizeOptions options = new KustomizeOptions(
+                shapes.path("patches").valueStream().toList(),
+                kustomize.components(),
+                shapes.path("images").valueStream().toList(),
+                variables,
+                !kustomize.substitute().isEmpty() || !kustomize.substituteFrom().isEmpty());
+        return new RenderInput(new RenderRequest(path, options), secrets);
+    }
+
+    public static Map<String, byte[]> dataOf(JsonNode secretOrConfigMap) {
+        boolean encoded = ObjectKey.of(secretOrConfigMap).isSecret();
+        Map<String, byte[]> data = new TreeMap<>();
+        Json.strings(secretOrConfigMap.path("data"))
+                .forEach((key, value) -> data.put(
+                        key, encoded ? Base64.getDecoder().decode(value) : value.getBytes(StandardCharsets.UTF_8)));
+        return data;
+    }
+
+    private static Map<String, byte[]> required(ObjectKey key, Lookup lookup) {
+        return lookup.apply(key)
+                .orElseThrow(() -> new Refusal(key + " does not exist: create it, or name another in the spec"));
+    }
+}

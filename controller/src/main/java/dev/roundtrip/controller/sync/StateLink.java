@@ -1,0 +1,130 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.Outcome;
+import dev.roundtrip.controller.api.Reason;
+import dev.roundtrip.git.Author;
+import dev.roundtrip.git.Remote;
+import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.writeback.FolderSettings;
+import dev.roundtrip.writeback.RecordStatus;
+import dev.roundtrip.writeback.StateFolder;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Ties a GitSync to its folder on the state branch. */
+final class StateLink {
+    private final App app;
+    private @Nullable FolderSettings settings;
+    private @Nullable StateFolder folder;
+
+    StateLink(App app) {
+        this.app = app;
+    }
+
+    /** @param sourceBranch the branch that is deployed, or the empty string */
+    void configure(Specs.Lookup lookup, String sourceBranch) {
+        GitSync sync = app.sync();
+        GitSyncSpec spec = sync.spec();
+        String cluster = app.services.settings().clusterName();
+        String branch = spec.state().branchFor(cluster);
+        boolean sameRepository = RepositoryUrl.identity(spec.stateUrl())
+                .equals(RepositoryUrl.identity(spec.source().url()));
+        if (!spec.state().enabled()) {
+            off(null);
+        } else if (sameRepository && branch.equals(sourceBranch)) {
+            off(Outcome.failed(
+                    Reason.NOT_A_STATE_BRANCH,
+                    "Branch " + branch
+                            + " is the source branch, which is never written: set spec.state.branch to another"));
+        } else {
+            try {
+                open(new FolderSettings(
+                        Specs.remote(sync, spec.stateUrl(), spec.stateSecretRef(), lookup),
+                        branch,
+                        cluster,
+                        app.services.cluster().uid(),
+                        sync.namespace(),
+                        sync.name(),
+                        new Author(
+                                spec.state().committer().name(),
+                                spec.state().committer().email()),
+                        Specs.objectRules(spec.state().exclude()),
+                        app.redactor()));
+            } catch (Refusal e) {
+                off(Outcome.failed(Reason.PUSH_FAILED, String.valueOf(e.getMessage())));
+            }
+        }
+    }
+
+    void check() {
+        if (folder != null) {
+            folder.check();
+        }
+    }
+
+    /** The GitSync is going. Nothing waits for the push. */
+    void end(boolean removeFolder) {
+        app.journal.use(null);
+        if (folder != null) {
+            var _ = folder.end(removeFolder);
+        }
+    }
+
+    void close() {
+        app.journal.use(null);
+        if (folder != null) {
+            folder.close();
+        }
+        folder = null;
+        settings = null;
+    }
+
+    private void off(@Nullable Outcome why) {
+        close();
+        app.status.recorded(why, "");
+        app.status.recordedAt("", "");
+    }
+
+    private void open(FolderSettings now) {
+        FolderSettings before = settings;
+        if (now.equals(before)) {
+            return;
+        }
+        close();
+        settings = now;
+        folder = app.services.stateBranches().open(now, status -> app.mailbox.post(() -> report(now, status)));
+        app.journal.use(folder);
+        app.status.recordedAt(now.branch(), now.folder());
+        if (before == null || !before.remote().url().equals(now.remote().url())) {
+            app.mailbox.spawn(() -> warnIfPublic(now.remote()));
+        }
+    }
+
+    private void warnIfPublic(Remote remote) {
+        if (app.services.sources().isPublic(remote)) {
+            app.warn(
+                    "PublicStateRepository",
+                    "Anyone can read " + RepositoryUrl.display(remote.url())
+                            + " without credentials, and so what this cluster runs. Make it private, or set spec.state.url to a private repository");
+        }
+    }
+
+    private void report(FolderSettings from, RecordStatus status) {
+        if (!from.equals(settings)) {
+            return;
+        }
+        switch (status) {
+            case RecordStatus.Recorded(String commit) ->
+                app.status.recorded(Outcome.succeeded("Recorded on branch " + from.branch()), commit);
+            case RecordStatus.Failed(String reason, String message) -> {
+                Reason known = Stream.of(Reason.values())
+                        .filter(each -> each.toString().equals(reason))
+                        .findFirst()
+                        .orElse(Reason.PUSH_FAILED);
+                app.status.recorded(Outcome.failed(known, message), "");
+            }
+        }
+    }
+}

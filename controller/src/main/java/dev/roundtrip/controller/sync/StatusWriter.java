@@ -1,0 +1,253 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.Condition;
+import dev.roundtrip.controller.api.ConditionType;
+import dev.roundtrip.controller.api.Conditions;
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.controller.api.Outcome;
+import dev.roundtrip.controller.api.Reason;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Backoff;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.renderer.manifest.Json;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ArrayNode;
+
+/** Keeps a GitSync's status true, with one request at a time and none when nothing has changed. */
+final class StatusWriter {
+    /** Not the manager that applies: a GitSync may itself be deployed by another. */
+    static final String AS_CONTROLLER = "?fieldManager=roundtrip-controller";
+
+    private static final Duration SOON = Duration.ofMillis(5);
+    private static final Duration SPACING = Duration.ofMillis(200);
+
+    /** Reasons that come from the objects, and not from a deploy. They are worked out afresh after a start. */
+    private static final Set<Reason> OF_OBJECTS = Set.of(Reason.FIELD_CONFLICT, Reason.CONTESTED, Reason.DRIFTED);
+
+    private final App app;
+    private final Mailbox.Timer timer;
+    private final Mailbox.Timer healthDeadline;
+    private final Backoff backoff = new Backoff();
+    private final Map<ConditionType, Outcome> outcomes;
+
+    private GitSyncStatus written;
+    private long generation;
+    private String appliedRevision;
+    private String stateRevision;
+    private String stateBranch;
+    private String stateFolder;
+    private String handledSync;
+    private String handledReclaim;
+    private List<String> notices;
+    private @Nullable Outcome blocked;
+    private Instant progressingSince;
+    private Instant lastWrite = Instant.EPOCH;
+    private boolean objectsKnown;
+    private boolean deploying;
+    private boolean writing;
+
+    StatusWriter(App app, GitSync sync) {
+        this.app = app;
+        this.timer = app.mailbox.timer(this::write);
+        this.healthDeadline = app.mailbox.timer(this::touch);
+        this.written = sync.status();
+        this.outcomes = Conditions.outcomesOf(written);
+        this.generation = written.observedGeneration();
+        this.appliedRevision = written.appliedRevision();
+        this.stateRevision = written.stateRevision();
+        this.stateBranch = written.stateBranch();
+        this.stateFolder = written.stateFolder();
+        this.handledSync = written.lastHandledSync();
+        this.handledReclaim = written.lastHandledReclaim();
+        this.notices = written.notices();
+        this.progressingSince = written.condition(ConditionType.HEALTHY)
+                .filter(health -> health.status() == Condition.Status.FALSE)
+                .map(health -> Instant.parse(health.lastTransitionTime()))
+                .orElseGet(Instant::now);
+    }
+
+    void touch() {
+        Duration wait = Duration.between(Instant.now(), lastWrite.plus(SPACING));
+        timer.setIfIdle(Collections.max(List.of(SOON, wait)));
+    }
+
+    /** Until then the counts, the kept fields and the health stay as the last run left them. */
+    void objectsKnown() {
+        objectsKnown = true;
+        touch();
+    }
+
+    /** Says why nothing can be done at all, or with null that something can again. */
+    void blocked(@Nullable Outcome why) {
+        blocked = why;
+        generation = why == null ? generation : app.sync().generation();
+        touch();
+    }
+
+    void fetched(Outcome outcome) {
+        outcomes.put(ConditionType.FETCHED, outcome);
+        generation = outcome.isTrue() ? generation : app.sync().generation();
+        touch();
+    }
+
+    /** @param outcome null if nothing is recorded */
+    void recorded(@Nullable Outcome outcome, String commit) {
+        outcomes.compute(ConditionType.RECORDED, (_, _) -> outcome);
+        stateRevision = commit.isEmpty() && outcome != null ? stateRevision : commit;
+        touch();
+    }
+
+    void recordedAt(String branch, String folder) {
+        stateBranch = branch;
+        stateFolder = folder;
+        touch();
+    }
+
+    void deploying(boolean underWay) {
+        deploying = underWay;
+        progressingSince = underWay ? Instant.now() : progressingSince;
+        touch();
+    }
+
+    /** @param revision the empty string if the applied revision stays */
+    void deployed(long forGeneration, @Nullable Outcome outcome, String revision, List<String> found) {
+        if (outcome != null) {
+            outcomes.put(ConditionType.APPLIED, outcome);
+        }
+        generation = Math.max(generation, forGeneration);
+        appliedRevision = revision.isEmpty() ? appliedRevision : revision;
+        notices = found;
+        timer.set(Duration.ZERO);
+    }
+
+    void handledSync(String token) {
+        handledSync = token.isEmpty() ? handledSync : token;
+        touch();
+    }
+
+    void handledReclaim(String id) {
+        handledReclaim = id;
+        touch();
+    }
+
+    private void write() {
+        if (writing) {
+            return;
+        }
+        app.journal.summarise();
+        GitSyncStatus status = current();
+        if (status.equals(written)) {
+            return;
+        }
+        writing = true;
+        lastWrite = Instant.now();
+        GitSync sync = app.sync();
+        ArrayNode patch = Json.array();
+        patch.addObject().put("op", "test").put("path", "/metadata/uid").put("value", sync.uid());
+        patch.addObject().put("op", "add").put("path", "/status").set("value", status.toJson());
+        app.mailbox.spawn(() -> {
+            try {
+                app.services
+                        .api()
+                        .jsonPatch(
+                                Resource.GIT_SYNCS.path(sync.namespace(), sync.name()) + "/status" + AS_CONTROLLER,
+                                patch);
+                app.mailbox.post(() -> wrote(status));
+            } catch (ApiException e) {
+                if (!e.isNotFound()) {
+                    app.log("The status could not be written: " + e.text());
+                }
+                app.mailbox.post(() -> {
+                    writing = false;
+                    timer.set(backoff.next());
+                });
+            }
+        });
+    }
+
+    private void wrote(GitSyncStatus status) {
+        Map<ConditionType, Outcome> before = Conditions.outcomesOf(written);
+        Conditions.outcomesOf(status).forEach((type, outcome) -> {
+            Outcome old = before.get(type);
+            // An operator's every write changes the words of a conflict.
+            boolean repeated = old != null
+                    && old.reason() == outcome.reason()
+                    && (OF_OBJECTS.contains(old.reason()) || type == ConditionType.HEALTHY);
+            if (outcome.isFalse() && outcome.reason() != Reason.PROGRESSING && !outcome.equals(old) && !repeated) {
+                app.count("roundtrip.failures", "reason", outcome.reason().toString());
+                app.warn(outcome.reason().toString(), outcome.message());
+            }
+        });
+        written = status;
+        writing = false;
+        backoff.reset();
+        touch();
+    }
+
+    private GitSyncStatus current() {
+        Map<ConditionType, Outcome> all = new EnumMap<>(ConditionType.class);
+        all.putAll(outcomes);
+        Report report = objectsKnown ? new Report(app) : null;
+        Outcome applied = all.get(ConditionType.APPLIED);
+        if (report != null && applied != null) {
+            if (applied.isTrue() || OF_OBJECTS.contains(applied.reason())) {
+                all.put(ConditionType.APPLIED, report.trouble().orElseGet(this::success));
+            }
+            if (!appliedRevision.isEmpty() || app.inventory.count() > 0) {
+                all.put(ConditionType.HEALTHY, health(report));
+            }
+        }
+        if (blocked != null) {
+            all.put(ConditionType.APPLIED, blocked);
+        }
+        all.replaceAll((_, outcome) ->
+                new Outcome(outcome.status(), outcome.reason(), app.redactor().text(outcome.message())));
+        List<String> said = Stream.concat(report == null ? Stream.of() : report.notices.stream(), notices.stream())
+                .distinct()
+                .limit(GitSyncStatus.LISTED)
+                .map(notice -> app.redactor().text(notice))
+                .toList();
+        return new GitSyncStatus(
+                generation,
+                appliedRevision,
+                stateRevision,
+                stateBranch,
+                stateFolder,
+                report == null ? written.objects() : app.inventory.count(),
+                report == null ? written.keptFields() : report.kept,
+                report == null ? written.kept() : report.listed,
+                said,
+                handledSync,
+                handledReclaim,
+                new Conditions(all, deploying, app.sync().spec().suspend())
+                        .derive(generation, written.conditions(), Instant.now()));
+    }
+
+    private Outcome success() {
+        return Outcome.succeeded(
+                (app.isObserving() ? "The cluster matches " : "Applied ") + Faults.shortHash(appliedRevision));
+    }
+
+    private Outcome health(Report report) {
+        Instant now = Instant.now();
+        boolean wasHealthy = written.condition(ConditionType.HEALTHY)
+                .filter(health -> health.status() == Condition.Status.TRUE)
+                .isPresent();
+        progressingSince = wasHealthy ? now : progressingSince;
+        Duration left =
+                Duration.between(now, progressingSince.plus(app.sync().spec().timeout()));
+        if (left.isPositive() && !app.inventory.unhealthy.isEmpty()) {
+            healthDeadline.set(left.plusMillis(10));
+        }
+        return report.health(!left.isPositive());
+    }
+}

@@ -1,0 +1,327 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.Markers;
+import dev.roundtrip.controller.api.Outcome;
+import dev.roundtrip.controller.api.Reason;
+import dev.roundtrip.controller.api.ReclaimRequest;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Backoff;
+import dev.roundtrip.controller.http.WebhookTarget;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.plan.Planner;
+import dev.roundtrip.controller.record.RecordStore;
+import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.controller.record.UnreadableRecordException;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+
+/** The life of one GitSync under one identity: reading its record, following its spec, answering requests, ending. */
+final class SyncLoop implements Board.Member {
+    /** How long after a start undoing waits to hear from Git. */
+    private static final Duration FIRST_RENDER = Duration.ofSeconds(5);
+
+    private static final Duration CATCH_UP = Duration.ofSeconds(5);
+
+    private enum Phase {
+        READING_RECORD,
+        AWAITING_SPEC,
+        LOADING_OBJECTS,
+        RUNNING,
+        ENDING
+    }
+
+    private final App app;
+    private final References references;
+    private final SourceLink source;
+    private final StateLink state;
+    private final CountDownLatch stopped = new CountDownLatch(1);
+
+    private Phase phase = Phase.READING_RECORD;
+    private long configured = -1;
+    private boolean fetched;
+    private String syncToken = "";
+    private String reclaim = "";
+
+    /** @param predecessor the loop that this one replaces, which must have saved its record first */
+    SyncLoop(Services services, GitSync sync, @Nullable SyncLoop predecessor) {
+        this.app = new App(services, sync);
+        this.references = new References(app, this::connect);
+        this.source = new SourceLink(app, this::onFetch);
+        this.state = new StateLink(app);
+        app.mailbox.spawn(() -> {
+            if (predecessor != null) {
+                predecessor.awaitStop();
+            }
+            readRecord();
+        });
+    }
+
+    /** Whether this loop can go on with a new version of the GitSync. Its watches and caches belong to one identity. */
+    boolean serves(GitSync sync) {
+        return sync.uid().equals(app.sync().uid())
+                && app.services.settings().identityOf(sync).equals(app.api.user());
+    }
+
+    String uid() {
+        return app.sync().uid();
+    }
+
+    void update(GitSync sync) {
+        app.mailbox.post(() -> {
+            app.update(sync);
+            proceed();
+        });
+    }
+
+    @Nullable
+    WebhookTarget webhook() {
+        return source.webhook();
+    }
+
+    @Override
+    public Optional<Remembered> handOver(ObjectKey key) {
+        return new Claims(app).giveUp(key);
+    }
+
+    @Override
+    public void hurry() {
+        source.hurry();
+    }
+
+    @Override
+    public void nudge() {
+        app.mailbox.post(app.deployer::nudge);
+    }
+
+    /** Returns at once. A GitSync that still exists has its record saved, and one that has gone has it deleted. */
+    void stop(boolean gone) {
+        app.mailbox.spawn(() -> {
+            try {
+                boolean loaded = app.mailbox.ask(this::disconnect);
+                if (gone) {
+                    app.recorder.discard();
+                } else if (loaded) {
+                    app.recorder.save();
+                }
+            } catch (ApiException e) {
+                app.log("The record could not be " + (gone ? "deleted: " : "saved: ") + e.text());
+            } finally {
+                stopped.countDown();
+                app.mailbox.close();
+            }
+        });
+    }
+
+    void awaitStop() {
+        try {
+            stopped.await();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CancellationException();
+        }
+    }
+
+    private boolean disconnect() {
+        boolean loaded = phase != Phase.READING_RECORD;
+        phase = Phase.ENDING;
+        app.activate(false);
+        references.close();
+        source.close();
+        app.lookout.close();
+        app.autoscalers.close();
+        state.close();
+        return loaded;
+    }
+
+    private void readRecord() {
+        Backoff backoff = new Backoff();
+        while (true) {
+            try {
+                Finalizer.add(app.services.api(), app.sync());
+                RecordStore.Contents record = app.recorder.load();
+                app.mailbox.call(() -> restore(record.objects()));
+                return;
+            } catch (UnreadableRecordException e) {
+                app.services.board().join(app.id, this, List.of());
+                if (app.sync().deleting() && app.sync().spec().deletionPolicy() == GitSyncSpec.DeletionPolicy.ORPHAN) {
+                    app.mailbox.call(() -> restore(List.of()));
+                    return;
+                }
+                app.mailbox.call(() ->
+                        app.status.blocked(Outcome.failed(Reason.RECORD_UNREADABLE, String.valueOf(e.getMessage()))));
+            } catch (ApiException e) {
+                app.log("The record cannot be read: " + e.text());
+            }
+            app.mailbox.await(() -> false, backoff.next());
+        }
+    }
+
+    private void restore(List<Remembered> objects) {
+        if (phase != Phase.READING_RECORD) {
+            return;
+        }
+        phase = Phase.AWAITING_SPEC;
+        app.update(app.sync());
+        objects.forEach(app.inventory::restore);
+        source.announce();
+        app.services.board().join(app.id, this, objects);
+        proceed();
+    }
+
+    private void proceed() {
+        GitSync sync = app.sync();
+        if (phase == Phase.READING_RECORD || phase == Phase.ENDING) {
+            return;
+        }
+        if (sync.generation() != configured) {
+            configured = sync.generation();
+            configure(sync);
+        }
+        if (phase == Phase.RUNNING && sync.deleting()) {
+            phase = Phase.ENDING;
+            app.activate(false);
+            source.close();
+            source.announce();
+            app.mailbox.spawn(new Teardown(app, state)::run);
+        } else if (phase == Phase.RUNNING) {
+            answerRequests(sync);
+        }
+    }
+
+    private void configure(GitSync sync) {
+        List<String> faults = sync.spec().faults();
+        app.status.blocked(
+                faults.isEmpty()
+                        ? null
+                        : Outcome.failed(
+                                Reason.INVALID_SPEC,
+                                String.join("; ", faults) + ". Nothing is applied or undone until this is mended"));
+        // Deploying resumes in connect, once the Secrets that the new spec names are at hand.
+        app.activate(false);
+        if (faults.isEmpty()) {
+            references.want(Specs.references(sync));
+        } else if (sync.deleting()) {
+            loadObjects();
+        } else {
+            sync.pendingSync().ifPresent(app.status::handledSync);
+        }
+    }
+
+    private void connect() {
+        if (phase == Phase.ENDING || !app.sync().spec().faults().isEmpty()) {
+            return;
+        }
+        if (!app.sync().deleting()) {
+            source.configure(references.lookup());
+        }
+        connectState();
+        loadObjects();
+        if (phase == Phase.RUNNING) {
+            app.activate(true);
+        }
+    }
+
+    /** Before the first commit is known there is nothing to record, and the default branch may be the state branch. */
+    private void connectState() {
+        if (app.sync().spec().faults().isEmpty()
+                && (fetched || !app.recorder.head().revision().isEmpty())) {
+            state.configure(references.lookup(), source.branch());
+        }
+    }
+
+    private void onFetch() {
+        fetched = true;
+        if (references.isComplete()) {
+            connectState();
+        }
+    }
+
+    private void loadObjects() {
+        if (phase != Phase.AWAITING_SPEC) {
+            return;
+        }
+        phase = Phase.LOADING_OBJECTS;
+        app.mailbox.spawn(() -> {
+            app.lookout.watchRemembered(false);
+            List<Tracked> objects = app.mailbox.ask(app.inventory::all);
+            app.mailbox.await(() -> objects.stream().noneMatch(object -> object.busy), CATCH_UP);
+            app.mailbox.call(() -> run(!objects.isEmpty()));
+        });
+    }
+
+    private void run(boolean hasHistory) {
+        if (phase != Phase.LOADING_OBJECTS) {
+            return;
+        }
+        phase = Phase.RUNNING;
+        if (hasHistory) {
+            app.journal.completed();
+        }
+        app.status.objectsKnown();
+        app.mailbox.timer(app::firstRenderKnown).set(FIRST_RENDER);
+        app.activate(app.sync().spec().faults().isEmpty()
+                && references.isComplete()
+                && !app.sync().deleting());
+        proceed();
+    }
+
+    private void answerRequests(GitSync sync) {
+        String token = sync.pendingSync().orElse(syncToken);
+        if (!token.equals(syncToken)) {
+            syncToken = token;
+            if (sync.spec().faults().isEmpty()) {
+                source.request(token);
+            } else {
+                app.status.handledSync(token);
+            }
+            state.check();
+            app.healer.considerAll();
+        }
+        String request = sync.annotations().getOrDefault(Markers.RECLAIM, reclaim);
+        if (!request.equals(reclaim)) {
+            reclaim = request;
+            try {
+                sync.pendingReclaim().ifPresent(this::reclaim);
+            } catch (IllegalArgumentException e) {
+                app.warn("InvalidRequest", String.valueOf(e.getMessage()));
+            }
+        }
+    }
+
+    private void reclaim(ReclaimRequest request) {
+        List<Tracked> reclaimed = new ArrayList<>();
+        for (Tracked object : List.copyOf(app.inventory.noteworthy.values())) {
+            ObjectState before = object.state;
+            if (before != null && request.covers(object.key)) {
+                ObjectState after = Planner.reclaim(before, request.path().length() == 0 ? null : request.path());
+                if (!after.equals(before)) {
+                    reclaimed.add(object);
+                    app.tracker.revise(object, after);
+                }
+            }
+        }
+        if (!reclaimed.isEmpty()) {
+            app.announce(
+                    "Reclaimed",
+                    "Git wins once on "
+                            + Faults.some(
+                                    reclaimed.stream().map(each -> each.key).toList(), ", "));
+        }
+        app.mailbox.spawn(() -> {
+            app.mailbox.await(() -> reclaimed.stream().noneMatch(object -> object.busy), CATCH_UP);
+            app.recorder.saveInBackground();
+            app.mailbox.call(() -> {
+                app.status.handledReclaim(request.id());
+                app.deployer.nudge();
+            });
+        });
+    }
+}

@@ -1,0 +1,83 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.Outcome;
+import dev.roundtrip.controller.api.Reason;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Backoff;
+import dev.roundtrip.controller.plan.PruneGuard;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Duration;
+import java.util.List;
+
+/** Ends a deleted GitSync, from a worker. Its objects stay unless its deletion policy says otherwise. */
+final class Teardown {
+    private final App app;
+    private final StateLink state;
+
+    Teardown(App app, StateLink state) {
+        this.app = app;
+        this.state = state;
+    }
+
+    void run() {
+        app.mailbox.await(() -> !app.deployer.isRunning(), Duration.ofDays(365));
+        Backoff backoff = new Backoff();
+        while (true) {
+            GitSync sync = app.sync();
+            boolean delete = sync.spec().deletionPolicy() == GitSyncSpec.DeletionPolicy.DELETE && !app.isObserving();
+            String obstacle = attempt(delete);
+            if (obstacle.isEmpty()) {
+                return;
+            }
+            app.mailbox.call(() -> app.status.blocked(Outcome.failed(
+                    Reason.APPLY_FAILED,
+                    "The deletion of this GitSync waits: " + obstacle
+                            + ". To leave its objects, set spec.deletionPolicy: Orphan")));
+            int left = app.mailbox.ask(app.inventory.dropped::size);
+            app.mailbox.await(
+                    () -> app.sync().generation() != sync.generation() || app.inventory.dropped.size() != left,
+                    backoff.next());
+        }
+    }
+
+    /** Returns what is in the way, or the empty string when the GitSync has been let go. */
+    private String attempt(boolean delete) {
+        try {
+            String obstacle = delete ? deleteObjects() : "";
+            if (obstacle.isEmpty()) {
+                app.mailbox.call(() -> state.end(delete));
+                Finalizer.remove(app.services.api(), app.sync());
+            }
+            return obstacle;
+        } catch (ApiException e) {
+            return e.text();
+        }
+    }
+
+    private String deleteObjects() {
+        List<Tracked> objects = app.mailbox.ask(() -> {
+            Deploy.markDropped(app, Declaration.NONE, app.deployer.current());
+            return List.copyOf(app.inventory.dropped.values());
+        });
+        app.services.board().awaitRecords();
+        Pruner pruner =
+                new Pruner(app, app.mailbox.ask(app.deployer::current), PruneGuard.Occasion.TEARDOWN, () -> false);
+        for (List<Tracked> stage : Pruner.inOrder(objects)) {
+            boolean gone = pruner.prune(stage);
+            if (!pruner.failures.isEmpty()) {
+                return Faults.some(pruner.failures.values(), "; ");
+            }
+            if (!gone) {
+                List<ObjectKey> going = app.mailbox.ask(() -> stage.stream()
+                        .filter(object -> object.deletedBy != null && app.inventory.holds(object))
+                        .map(object -> object.key)
+                        .toList());
+                return "finalizers hold " + Faults.some(going, ", ");
+            }
+        }
+        pruner.notices.forEach(notice -> app.warn("NotPruned", notice));
+        return "";
+    }
+}

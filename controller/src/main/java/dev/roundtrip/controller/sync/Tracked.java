@@ -1,0 +1,117 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.cluster.Sighting;
+import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.git.Revision;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.FieldRecord;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One object of a GitSync: its record, the last sighting that was judged, and those that wait their turn. */
+final class Tracked {
+    final ObjectKey key;
+
+    @Nullable
+    ObjectState state;
+
+    @Nullable
+    Manifest pending;
+
+    boolean owned;
+    String appliedUid = "";
+    Remembered.Standing standing = Remembered.Standing.DECLARED;
+
+    /** Where it is watched and written. Null while its kind is not served. */
+    @Nullable
+    Resource resource;
+
+    /** Whether a sighting has been judged. Until then a null {@link #live} says nothing. */
+    boolean loaded;
+
+    /** The whole object, or null if it does not exist. */
+    @Nullable
+    Manifest live;
+
+    String version = "";
+    final Deque<Sighting> inbox = new ArrayDeque<>(2);
+
+    /** Whether a worker is writing or probing it. Sightings then wait, as one of them may be that worker's own write. */
+    boolean busy;
+
+    /** The deploy that is deleting it, to which its going is credited. */
+    @Nullable
+    Revision deletedBy;
+
+    @Nullable
+    Health health;
+
+    @Nullable
+    Contest contest;
+
+    private record Shown(ObjectState state, boolean undoing, List<FieldRecord> fields) {}
+
+    private @Nullable Shown shown;
+
+    Tracked(ObjectKey key) {
+        this.key = key;
+    }
+
+    Tracked(Remembered record) {
+        this(record.key());
+        state = record.state();
+        pending = record.pending();
+        owned = record.owned();
+        appliedUid = record.appliedUid();
+        standing = record.standing();
+    }
+
+    Remembered toRecord() {
+        return new Remembered(key, state, pending, owned, appliedUid, standing);
+    }
+
+    /** False for an object that a deploy has only looked at. */
+    boolean isRemembered() {
+        return state != null || pending != null;
+    }
+
+    /** The manifest that it is held to or, before its first write, the one that is wanted. */
+    @Nullable
+    Manifest declared() {
+        return state == null ? pending : state.declared();
+    }
+
+    /** Kept fields and drift. Every summary lists them all, so they are worked out once for each state. */
+    List<FieldRecord> fields(boolean undoing) {
+        if (state == null) {
+            return List.of();
+        }
+        if (shown == null || shown.undoing() != undoing || !shown.state().equals(state)) {
+            shown = new Shown(state, undoing, FieldRecords.of(state, undoing, Instant.now()));
+        }
+        return shown.fields();
+    }
+
+    boolean isMissing() {
+        return loaded && live == null;
+    }
+
+    /** Whether the watch has delivered this sighting or a later one. */
+    boolean hasHeardOf(Sighting sighting) {
+        return (loaded || !inbox.isEmpty())
+                && !sighting.isAfter(inbox.isEmpty() ? version : inbox.getLast().version());
+    }
+
+    /** The path for requests. Only a loaded object is written, and that has one. */
+    String path() {
+        return Objects.requireNonNull(resource).path(key);
+    }
+}

@@ -1,0 +1,256 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Sighting;
+import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.plan.Autoscaler;
+import dev.roundtrip.controller.plan.Context;
+import dev.roundtrip.controller.plan.Finding;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.plan.Observed;
+import dev.roundtrip.controller.plan.Planner;
+import dev.roundtrip.controller.plan.PruneGuard;
+import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.git.Revision;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Judges each sighting of an object in the server's order, and has what it finds remembered and recorded. */
+final class Tracker {
+    /** How long an HPA gets to report a scaling as its own. */
+    private static final Duration AUTOSCALER_PATIENCE = Duration.ofSeconds(2);
+
+    private final App app;
+
+    Tracker(App app) {
+        this.app = app;
+    }
+
+    void sighted(Tracked object, Sighting sighting) {
+        if (!object.hasHeardOf(sighting)) {
+            object.inbox.add(sighting);
+            advance(object);
+        }
+    }
+
+    /** Works through the waiting sightings, unless a worker has the object or one must first find something out. */
+    void advance(Tracked object) {
+        while (!object.busy && !object.inbox.isEmpty() && app.inventory.holds(object)) {
+            Sighting next = object.inbox.getFirst();
+            Manifest live = next.live();
+            ObjectState state = object.state;
+            if (live == null || state == null || isSpecial(object, state, live)) {
+                judgeNext(object, Json.ABSENT);
+                continue;
+            }
+            ObjectNode tree = live.tree();
+            switch (Planner.observe(state, tree, app.context(object.key))) {
+                case Observed.Settled settled -> take(object, object.inbox.removeFirst(), tree, settled, null);
+                case Observed.NeedsDryRun needs -> probe(object, () -> dryRun(object, needs.body()));
+                case Observed.NeedsAutoscaler needs -> probe(object, () -> awaitAutoscaler(object, needs.replicas()));
+            }
+        }
+        app.healer.consider(object);
+    }
+
+    /** For the worker that has the object: judges all that has come in, as well as can be done without asking. */
+    void catchUp(Tracked object) {
+        while (!object.inbox.isEmpty()) {
+            judgeNext(object, Json.ABSENT);
+        }
+    }
+
+    /**
+     * For the worker that has the object: takes in the answer to its own write, after what came before it.
+     *
+     * @param deploy what the write is credited to, or null if it undoes something
+     */
+    void written(
+            Tracked object,
+            ObjectNode answer,
+            @Nullable Revision deploy,
+            Function<@Nullable ObjectState, Observed.Settled> outcome) {
+        Sighting own = Sighting.of(answer);
+        while (!object.inbox.isEmpty() && !object.inbox.getFirst().isAfter(own.version())) {
+            if (object.inbox.getFirst().version().equals(own.version())) {
+                object.inbox.removeFirst();
+            } else {
+                judgeNext(object, Json.ABSENT);
+            }
+        }
+        take(object, own, answer, outcome.apply(object.state), deploy);
+    }
+
+    /** Something around the object has changed. */
+    void review(Tracked object) {
+        if (object.state != null && object.loaded) {
+            revise(object, Planner.review(object.state, app.context(object.key)));
+        }
+    }
+
+    /** Takes a new view of an object that has not itself changed. */
+    void revise(Tracked object, ObjectState state) {
+        if (!state.equals(object.state)) {
+            object.state = state;
+            app.inventory.changed(object);
+            app.journal.revised(object);
+        }
+        app.healer.consider(object);
+    }
+
+    /** Whether the sighting cannot simply be compared with the last. */
+    private static boolean isSpecial(Tracked object, ObjectState state, Manifest live) {
+        return (!object.loaded && object.pending != null)
+                || !live.apiVersion().equals(state.seen().apiVersion())
+                || !state.uid().equals(Json.text(live.tree(), "metadata", "uid"));
+    }
+
+    private void judgeNext(Tracked object, JsonNode dryRun) {
+        Sighting sighting = object.inbox.removeFirst();
+        Manifest live = sighting.live();
+        if (live == null) {
+            gone(object, sighting);
+            return;
+        }
+        ObjectNode tree = live.tree();
+        Context context = app.context(object.key);
+        ObjectState state = object.state;
+        Manifest declared = object.declared();
+        boolean namesake = state != null && !state.uid().equals(Json.text(tree, "metadata", "uid"));
+        if (namesake && !object.standing.isInGit()) {
+            gone(object, sighting);
+        } else if (state == null || (namesake && context.observing())) {
+            boolean concernsUs = context.observing() || (!object.loaded && PruneGuard.isOurs(tree, "", app.id));
+            ObjectState first = declared != null && concernsUs ? Planner.adopt(null, declared, tree, context) : null;
+            take(object, sighting, tree, first == null ? null : new Observed.Settled(first, List.of()), null);
+        } else {
+            state = namesake ? Planner.succeed(state, tree) : state;
+            state = live.apiVersion().equals(state.seen().apiVersion()) ? state : Planner.rebase(state, tree);
+            Manifest pending = object.pending;
+            boolean landed = pending != null && !context.observing() && Planner.hasLanded(state, pending, tree);
+            take(
+                    object,
+                    sighting,
+                    tree,
+                    landed && pending != null
+                            ? Planner.applied(state, pending, tree, context)
+                            : Planner.settle(state, tree, dryRun, context),
+                    landed ? app.deployer.current() : null);
+        }
+    }
+
+    private void take(
+            Tracked object,
+            Sighting sighting,
+            ObjectNode live,
+            Observed.@Nullable Settled settled,
+            @Nullable Revision deploy) {
+        ObjectState before = object.state;
+        boolean appeared = object.isMissing() || before == null;
+        object.loaded = true;
+        object.version = sighting.version();
+        object.live = sighting.live();
+        object.health = Health.of(live);
+        if (settled != null && (appeared || !settled.state().equals(before))) {
+            object.state = settled.state();
+            if (object.standing == Remembered.Standing.EXPIRED) {
+                object.standing = Remembered.Standing.DECLARED;
+            }
+            if (!settled.state().kept().isEmpty() && settled.findings().stream().anyMatch(Tracker::mayBeKept)) {
+                app.recorder.keptValueChanged();
+            }
+            app.inventory.changed(object);
+            app.journal.changed(object, appeared ? null : before, settled.findings(), deploy);
+        } else {
+            app.inventory.index(object);
+        }
+        app.journal.status(object, live.path("status"));
+    }
+
+    private static boolean mayBeKept(Finding finding) {
+        return finding.source() == Finding.Source.OPERATOR;
+    }
+
+    private void gone(Tracked object, Sighting sighting) {
+        Manifest last = sighting.object() != null ? sighting.object() : object.live;
+        boolean news = !object.isMissing() && object.state != null;
+        object.loaded = true;
+        object.version = sighting.version();
+        object.live = null;
+        object.health = null;
+        if (!object.standing.isInGit()) {
+            app.journal.removed(object, object.deletedBy);
+            app.inventory.forget(object);
+            // What it held, such as a node port, may be what a deploy was refused for.
+            app.deployer.nudge();
+            return;
+        }
+        if (news && object.deletedBy == null && hasExpired(object, last)) {
+            object.standing = Remembered.Standing.EXPIRED;
+        }
+        app.inventory.changed(object);
+        if (news && object.deletedBy == null) {
+            app.journal.deleted(object);
+        }
+    }
+
+    /** A Job that went while nobody watched is taken to have finished: running it twice is the worse mistake. */
+    private static boolean hasExpired(Tracked object, @Nullable Manifest last) {
+        return object.key.is("batch", "Job")
+                && object.state != null
+                && object.state.seen().tree().path("spec").has("ttlSecondsAfterFinished")
+                && (last == null
+                        || last.tree()
+                                .path("status")
+                                .path("conditions")
+                                .valueStream()
+                                .anyMatch(condition -> Set.of("Complete", "Failed")
+                                                .contains(Json.text(condition, "type"))
+                                        && Json.text(condition, "status").equals("True")));
+    }
+
+    private void probe(Tracked object, Supplier<JsonNode> question) {
+        object.busy = true;
+        app.mailbox.spawn(() -> {
+            JsonNode answer = Json.ABSENT;
+            try {
+                answer = question.get();
+            } finally {
+                JsonNode dryRun = answer;
+                app.mailbox.post(() -> {
+                    object.busy = false;
+                    if (!object.inbox.isEmpty()) {
+                        judgeNext(object, dryRun);
+                    }
+                    advance(object);
+                });
+            }
+        });
+    }
+
+    private JsonNode dryRun(Tracked object, ObjectNode body) {
+        try {
+            return app.api.apply(app.mailbox.ask(object::path), app.marked(body), true, true);
+        } catch (ApiException _) {
+            return Json.ABSENT;
+        }
+    }
+
+    private JsonNode awaitAutoscaler(Tracked object, int replicas) {
+        app.mailbox.await(
+                () -> {
+                    Autoscaler autoscaler = app.autoscalers.of(object.key);
+                    return autoscaler == null || autoscaler.desiredReplicas() == replicas;
+                },
+                AUTOSCALER_PATIENCE);
+        return Json.ABSENT;
+    }
+}
