@@ -8,10 +8,10 @@ import java.util.HexFormat;
 import java.util.List;
 
 /** SHA-256 digests of several values, where no two lists give the same input. */
-final class Digests {
+public final class Digests {
     private Digests() {}
 
-    static String of(List<String> values) {
+    public static String of(List<String> values) {
         try {
             MessageDigest digest = MessageDigest.getInstance("SHA-256");
             for (String value : values) {

@@ -15,7 +15,7 @@ import org.semver4j.Semver;
  * A range as Masterminds/semver reads it, and so Flux and Helm. The library's own ranges are npm's, which lack commas
  * and {@code !=}, admit prereleases by another rule, and read a typing error as a range that matches nothing.
  */
-final class SemverRange {
+public final class SemverRange {
     private static final String PART = "(\\d{1,9}|[xX*])";
     private static final String IDENTIFIERS = "[0-9A-Za-z-]+(?:\\.[0-9A-Za-z-]+)*";
     private static final Pattern TERM = Pattern.compile("\\G[\\s,]*(!=|>=|=>|<=|=<|~>|[=<>~^]|)\\s*v?" + PART + "(?:\\."
@@ -28,7 +28,7 @@ final class SemverRange {
         this.test = test;
     }
 
-    static SemverRange parse(String range) throws GitException {
+    public static SemverRange parse(String range) throws GitException {
         Predicate<Semver> any = _ -> false;
         for (String alternative : range.split("\\|\\|", -1)) {
             any = any.or(allOf(alternative.strip().replaceAll("([^\\s,]+)\\s+-\\s+([^\\s,]+)", ">=$1 <=$2"))
@@ -39,7 +39,7 @@ final class SemverRange {
     }
 
     /** Tags that differ only in prefix or build metadata are ordered by name. */
-    Optional<String> highest(Collection<String> tags) {
+    public Optional<String> highest(Collection<String> tags) {
         return tags.stream()
                 .flatMap(tag -> version(tag).filter(test).map(version -> Map.entry(version, tag)).stream())
                 .max(Map.Entry.<Semver, String>comparingByKey()

@@ -18,10 +18,10 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 
 /** TLS that trusts private certificate authorities beside the runtime's own. */
-final class Trust {
+public final class Trust {
     private Trust() {}
 
-    static SSLSocketFactory adding(String pem) throws GitException {
+    public static SSLSocketFactory adding(String pem) throws GitException {
         try {
             List<Certificate> trusted = new ArrayList<>(CertificateFactory.getInstance("X.509")
                     .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8))));

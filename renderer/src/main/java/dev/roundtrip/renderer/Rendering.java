@@ -1,17 +1,34 @@
 package dev.roundtrip.renderer;
 
 import java.util.List;
+import java.util.Set;
 
 /**
  * The objects as they are written, with no namespace filled in. There may be none.
  *
  * @param notices what was skipped, and why
+ * @param secrets what must be redacted wherever it lands: values that SOPS decrypted, those of secret values
+ *     documents, and those of the Secrets that a chart rendered
  */
-public record Rendering(List<Rendered> objects, List<String> notices) {
+public record Rendering(List<Rendered> objects, List<String> notices, Set<String> secrets) {
     static final Rendering EMPTY = new Rendering(List.of(), List.of());
 
     public Rendering {
         objects = List.copyOf(objects);
         notices = List.copyOf(notices);
+        secrets = Set.copyOf(secrets);
+    }
+
+    public Rendering(List<Rendered> objects, List<String> notices) {
+        this(objects, notices, Set.of());
+    }
+
+    Rendering with(List<Rendered> changed) {
+        return new Rendering(changed, notices, secrets);
+    }
+
+    @Override
+    public String toString() {
+        return "Rendering[%s, notices %s, %d secrets]".formatted(objects, notices, secrets.size());
     }
 }
