@@ -36,9 +36,16 @@ public final class ControllerProcess implements AutoCloseable {
 
     /** Kills the controller, runs {@code meanwhile}, and starts it again with an empty data folder. */
     public void restart(Runnable meanwhile) {
+        restartKeepingData(() -> {
+            Folders.delete(folder.resolve("data"));
+            meanwhile.run();
+        });
+    }
+
+    /** Kills the controller, runs {@code meanwhile}, and starts it again. */
+    public void restartKeepingData(Runnable meanwhile) {
         daemon.close();
         try {
-            Folders.delete(folder.resolve("data"));
             meanwhile.run();
         } finally {
             daemon = launch();
