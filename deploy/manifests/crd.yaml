@@ -53,6 +53,23 @@ spec:
                 default: false
                 description: "Lets a commit that renders no objects prune them all."
                 type: "boolean"
+              decryption:
+                description: "Decrypts files that SOPS encrypted with age."
+                properties:
+                  secretRef:
+                    description: "A Secret whose keys named *.agekey hold age identities."
+                    properties:
+                      name:
+                        description: "The name of a Secret in the GitSync's namespace."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                        type: "string"
+                    required:
+                    - "name"
+                    type: "object"
+                required:
+                - "secretRef"
+                type: "object"
               deletionPolicy:
                 default: "Orphan"
                 description: "What deleting the GitSync does to its objects: Orphan\
@@ -61,6 +78,26 @@ spec:
                 - "Delete"
                 - "Orphan"
                 type: "string"
+              dependsOn:
+                description: "GitSyncs that must be applied and healthy before this\
+                  \ one deploys."
+                items:
+                  properties:
+                    name:
+                      description: "The name of a GitSync."
+                      maxLength: 253
+                      pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                      type: "string"
+                    namespace:
+                      description: "Its namespace. Default: this GitSync's."
+                      maxLength: 63
+                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                      type: "string"
+                  required:
+                  - "name"
+                  type: "object"
+                maxItems: 100
+                type: "array"
               fields:
                 description: "Rules for who wins a field, which override the defaults.\
                   \ The first match counts."
@@ -109,6 +146,113 @@ spec:
                       ])+)$')"
                 maxItems: 200
                 type: "array"
+              helm:
+                description: "Which Helm chart to deploy, and with which values."
+                properties:
+                  chart:
+                    description: "A chart in a chart repository or registry. Default:\
+                      \ the chart at source.path."
+                    properties:
+                      name:
+                        description: "The chart's name."
+                        maxLength: 253
+                        pattern: "^[A-Za-z0-9][-._A-Za-z0-9]*$"
+                        type: "string"
+                      repository:
+                        description: "The URL of the chart repository or OCI registry,\
+                          \ without the chart's name."
+                        maxLength: 2048
+                        type: "string"
+                      upgrade:
+                        default: "Automatic"
+                        description: "Automatic deploys a new version at once. Preview\
+                          \ commits its diff to the state branch, and waits for roundtrip\
+                          \ sync --chart-version."
+                        enum:
+                        - "Automatic"
+                        - "Preview"
+                        type: "string"
+                      version:
+                        description: "A version, or a range like 2.x whose highest\
+                          \ version is taken. Default: any."
+                        maxLength: 255
+                        minLength: 1
+                        type: "string"
+                    required:
+                    - "name"
+                    - "repository"
+                    type: "object"
+                    x-kubernetes-validations:
+                    - fieldPath: ".repository"
+                      message: "must be an https://, http:// or oci:// URL, like oci://registry.example/charts"
+                      rule: "self.repository.matches(r'^(https?|oci)://[^/\\s]+(/\\\
+                        S*)?$')"
+                    - fieldPath: ".repository"
+                      message: "must not hold credentials: put them in a Secret and\
+                        \ name that in helm.secretRef"
+                      rule: "!self.repository.matches('^[a-z]+://[^/]*@')"
+                  releaseName:
+                    description: "The release's name, as the chart's templates see\
+                      \ it. Default: the GitSync's."
+                    maxLength: 53
+                    pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                    type: "string"
+                  secretRef:
+                    description: "A Secret for the repositories of the chart and its\
+                      \ dependencies, with the keys username and password, and ca.crt\
+                      \ for a private CA."
+                    properties:
+                      name:
+                        description: "The name of a Secret in the GitSync's namespace."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                        type: "string"
+                    required:
+                    - "name"
+                    type: "object"
+                  values:
+                    description: "Values that win over all others. A GitSync is not\
+                      \ secret: keep passwords in valuesFrom."
+                    type: "object"
+                    x-kubernetes-preserve-unknown-fields: true
+                  valuesFiles:
+                    description: "Values files in the Git repository, relative to\
+                      \ source.path. A later one wins."
+                    items:
+                      type: "string"
+                    type: "array"
+                  valuesFrom:
+                    description: "ConfigMaps and Secrets that hold values. They win\
+                      \ over valuesFiles; a later one wins."
+                    items:
+                      properties:
+                        key:
+                          default: "values.yaml"
+                          description: "The key that holds the values, as YAML."
+                          maxLength: 253
+                          minLength: 1
+                          type: "string"
+                        kind:
+                          description: "ConfigMap or Secret."
+                          enum:
+                          - "ConfigMap"
+                          - "Secret"
+                          type: "string"
+                        name:
+                          description: "Its name, in the GitSync's namespace."
+                          maxLength: 253
+                          pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                          type: "string"
+                        optional:
+                          default: false
+                          description: "Whether it may be missing."
+                          type: "boolean"
+                      required:
+                      - "kind"
+                      - "name"
+                      type: "object"
+                    type: "array"
+                type: "object"
               kustomize:
                 description: "Changes made to the rendered manifests, with the meanings\
                   \ of Flux's Kustomization."
@@ -443,7 +587,7 @@ spec:
                 type: "string"
               timeout:
                 default: "5m"
-                description: "How long a deploy may wait, for health among other things,\
+                description: "How long a deploy may wait for a hook, a wave or health,\
                   \ like 90s or 1h30m. At least 1s."
                 maxLength: 32
                 pattern: "^([0-9]+(\\.[0-9]+)?(ms|s|m|h))+$"
@@ -481,6 +625,9 @@ spec:
             properties:
               appliedRevision:
                 description: "The full hash of the source commit last applied."
+                type: "string"
+              chartVersion:
+                description: "The version of the chart last applied."
                 type: "string"
               conditions:
                 description: "Ready, Fetched, Applied, Healthy and Recorded, and while\
@@ -567,6 +714,10 @@ spec:
                 description: "The generation of the spec that this status is about."
                 format: "int64"
                 type: "integer"
+              previewedChartVersion:
+                description: "Under upgrade: Preview, the version of the chart that\
+                  \ waits to be accepted."
+                type: "string"
               stateBranch:
                 description: "The state branch, with the cluster's name filled in."
                 type: "string"

@@ -52,6 +52,18 @@ public record GitSync(
         return spec.targetNamespace().isEmpty() ? namespace : spec.targetNamespace();
     }
 
+    /** The name of the Helm release. */
+    public String releaseName() {
+        return spec.helm().releaseName().isEmpty() ? name : spec.helm().releaseName();
+    }
+
+    /** {@code spec.dependsOn}, each with its namespace filled in. */
+    public List<Dependency> dependencies() {
+        return spec.dependsOn().stream()
+                .map(other -> other.namespace().isEmpty() ? new Dependency(other.name(), namespace) : other)
+                .toList();
+    }
+
     /** The token of a request to fetch that status does not yet acknowledge. */
     public Optional<String> pendingSync() {
         return Optional.ofNullable(annotations.get(Markers.SYNC_REQUESTED))

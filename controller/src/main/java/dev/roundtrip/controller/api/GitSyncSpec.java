@@ -59,6 +59,15 @@ public record GitSyncSpec(
 
         @JsonIgnore Duration timeout,
 
+        @Size(max = 100) @JsonPropertyDescription("GitSyncs that must be applied and healthy before this one deploys.")
+        List<Dependency> dependsOn,
+
+        @SchemaFrom(type = Decryption.class) @JsonPropertyDescription("Decrypts files that SOPS encrypted with age.")
+        Optional<Decryption> decryption,
+
+        @JsonPropertyDescription("Which Helm chart to deploy, and with which values.")
+        Helm helm,
+
         @JsonPropertyDescription("Changes made to the rendered manifests, with the meanings of Flux's Kustomization.")
         Kustomize kustomize,
 
@@ -91,11 +100,16 @@ public record GitSyncSpec(
         DELETE
     }
 
+    public record Decryption(
+            @Required @JsonPropertyDescription("A Secret whose keys named *.agekey hold age identities.")
+            SecretRef secretRef) {}
+
     public record Webhook(
             @Required @JsonPropertyDescription("A Secret whose key token holds the webhook's secret.")
             SecretRef secretRef) {}
 
     public GitSyncSpec {
+        dependsOn = List.copyOf(dependsOn);
         fields = List.copyOf(fields);
     }
 
@@ -111,6 +125,10 @@ public record GitSyncSpec(
                 spec.path("allowEmpty").asBoolean(false),
                 Wire.choice(spec, "deletionPolicy", DeletionPolicy.ORPHAN),
                 Durations.parse(Wire.text(spec, "timeout", "5m")),
+                Wire.list(spec, "dependsOn", Dependency::read),
+                Wire.optional(spec.path("decryption"), "secretRef", SecretRef::read)
+                        .map(Decryption::new),
+                Helm.read(spec.path("helm")),
                 Kustomize.read(spec.path("kustomize")),
                 Wire.list(spec, "fields", FieldRule::read),
                 Wire.optional(spec.path("webhook"), "secretRef", SecretRef::read)
@@ -123,8 +141,7 @@ public record GitSyncSpec(
     @Default("5m")
     @Pattern(Syntax.DURATION)
     @Size(max = 32)
-    @JsonPropertyDescription(
-            "How long a deploy may wait, for health among other things, like 90s or 1h30m. At least 1s.")
+    @JsonPropertyDescription("How long a deploy may wait for a hook, a wave or health, like 90s or 1h30m. At least 1s.")
     String timeoutText() {
         return Durations.print(timeout);
     }

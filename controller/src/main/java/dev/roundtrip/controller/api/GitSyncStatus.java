@@ -48,7 +48,13 @@ public record GitSyncStatus(
 
         @JsonPropertyDescription(
                 "Ready, Fetched, Applied, Healthy and Recorded, and while they hold, Reconciling and Stalled.")
-        List<Condition> conditions) {
+        List<Condition> conditions,
+
+        @JsonPropertyDescription("The version of the chart last applied.")
+        String chartVersion,
+
+        @JsonPropertyDescription("Under upgrade: Preview, the version of the chart that waits to be accepted.")
+        String previewedChartVersion) {
     public static final int LISTED = 50;
 
     public GitSyncStatus {
@@ -75,7 +81,9 @@ public record GitSyncStatus(
                 Wire.strings(status, "notices"),
                 Json.text(status, "lastHandledSync"),
                 Json.text(status, "lastHandledReclaim"),
-                Wire.list(status, "conditions", Condition::read));
+                Wire.list(status, "conditions", Condition::read),
+                Json.text(status, "chartVersion"),
+                Json.text(status, "previewedChartVersion"));
     }
 
     /** Leaves out empty strings and lists, so write it with an apply or a replace: a merge patch would not clear them. */

@@ -2,7 +2,7 @@ package dev.roundtrip.controller.api;
 
 /** The names of Roundtrip's annotations and finalizer. */
 public final class Markers {
-    /** On a GitSync: any fresh token asks for a fetch. It is copied to {@code status.lastHandledSync} once the deploy ends. */
+    /** On a GitSync: any fresh {@link SyncToken} asks for a fetch. It is copied to {@code status.lastHandledSync} once the deploy ends. */
     public static final String SYNC_REQUESTED = "roundtrip.dev/sync-requested";
 
     /** On a GitSync: a {@link ReclaimRequest}, whose id is copied to {@code status.lastHandledReclaim} once done. */

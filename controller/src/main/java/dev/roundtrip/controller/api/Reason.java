@@ -10,6 +10,8 @@ public enum Reason {
     RENDER_FAILED,
     EMPTY_RENDER,
     APPLY_FAILED,
+    HOOK_FAILED,
+    DEPENDENCY_NOT_READY,
     OWNED_BY_OTHER,
     FIELD_CONFLICT,
     CONTESTED,
@@ -23,11 +25,18 @@ public enum Reason {
     /** Whether it takes a person to end this, where otherwise waiting or trying again may. */
     public boolean stalls() {
         return switch (this) {
-            case SUCCEEDED, SUSPENDED, SOURCE_UNAVAILABLE, APPLY_FAILED, PROGRESSING, PUSH_FAILED -> false;
+            case SUCCEEDED,
+                    SUSPENDED,
+                    SOURCE_UNAVAILABLE,
+                    APPLY_FAILED,
+                    DEPENDENCY_NOT_READY,
+                    PROGRESSING,
+                    PUSH_FAILED -> false;
             case INVALID_SPEC,
                     RECORD_UNREADABLE,
                     RENDER_FAILED,
                     EMPTY_RENDER,
+                    HOOK_FAILED,
                     OWNED_BY_OTHER,
                     FIELD_CONFLICT,
                     CONTESTED,

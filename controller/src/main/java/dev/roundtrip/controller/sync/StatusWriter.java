@@ -229,7 +229,9 @@ final class StatusWriter {
                 handledSync,
                 handledReclaim,
                 new Conditions(all, deploying, app.sync().spec().suspend())
-                        .derive(generation, written.conditions(), Instant.now()));
+                        .derive(generation, written.conditions(), Instant.now()),
+                "",
+                "");
     }
 
     private Outcome success() {

@@ -30,6 +30,15 @@ class GitSyncTest {
             allowEmpty: true
             deletionPolicy: Delete
             timeout: 45s
+            dependsOn: [{name: platform}, {name: db, namespace: data}]
+            decryption: {secretRef: {name: age}}
+            helm:
+              releaseName: store
+              valuesFiles: [prod.yaml]
+              values: {image: {tag: "1"}, dropped: null, none: [], blank: ""}
+              valuesFrom: [{kind: ConfigMap, name: c, key: k, optional: true}]
+              chart: {repository: "oci://registry.example/charts", name: shop, version: 2.x, upgrade: Preview}
+              secretRef: {name: charts}
             kustomize:
               patches:
               - {patch: a, target: {group: g, version: v, kind: k, name: m, namespace: s, labelSelector: l, annotationSelector: o}}
@@ -126,7 +135,9 @@ class GitSyncTest {
                 Collections.nCopies(60, "n"),
                 "s",
                 "r",
-                List.of(new Condition("Ready", Condition.Status.FALSE, "Later", "m", 3, "2030-01-01T00:00:00Z")));
+                List.of(new Condition("Ready", Condition.Status.FALSE, "Later", "m", 3, "2030-01-01T00:00:00Z")),
+                "1.0.0",
+                "1.1.0");
         assertThat(status.kept()).hasSize(50);
         assertThat(status.notices()).hasSize(50);
         assertThat(field.live()).hasSizeLessThanOrEqualTo(256).endsWith("\uD83D\uDE00...");
