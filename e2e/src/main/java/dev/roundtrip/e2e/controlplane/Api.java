@@ -52,6 +52,13 @@ public final class Api implements AutoCloseable {
                 write("PATCH", path + "?fieldManager=" + manager, "application/merge-patch+json", patch), false);
     }
 
+    /** A forced server-side apply by the field manager {@code manager}. */
+    public JsonNode apply(String path, String manager, JsonNode object) {
+        return exchange(
+                write("PATCH", path + "?force=true&fieldManager=" + manager, "application/apply-patch+yaml", object),
+                false);
+    }
+
     /** Deletes an object or all of a collection, if there is any. */
     public void delete(String path) {
         exchange(request(path).DELETE().build(), true);

@@ -44,6 +44,11 @@ public record Resource(Scene scene, Kind kind, String namespace, String name) {
         scene.api().patch(path(), manager, Values.yaml(yaml));
     }
 
+    /** Plays an operator or a deployer: applies {@code object} on the server, by force, as {@code manager}. */
+    public void applyAs(String manager, Fixture object) {
+        scene.api().apply(path(), manager, object.json());
+    }
+
     /** Plays a kubelet or an operator: merges {@code yaml} into the object's status. */
     public void report(String yaml) {
         scene.api().patch(path() + "/status", "kubelet", Values.yaml("status: " + yaml));
