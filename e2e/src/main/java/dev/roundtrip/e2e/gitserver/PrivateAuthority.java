@@ -12,10 +12,10 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
 /** A new certificate authority, and TLS for a server at 127.0.0.1 with a certificate that it signed. */
-record PrivateAuthority(String pem, SSLContext server) {
+public record PrivateAuthority(String pem, SSLContext server) {
     private static final String PASSWORD = "loopback";
 
-    static PrivateAuthority create(Path folder) throws IOException {
+    public static PrivateAuthority create(Path folder) throws IOException {
         Path file = folder.resolve("tls.p12");
         Files.deleteIfExists(file);
         generate(folder, "-alias ca -dname CN=roundtrip-test-ca -ext bc:c");

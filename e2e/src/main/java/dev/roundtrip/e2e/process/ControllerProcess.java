@@ -83,6 +83,7 @@ public final class ControllerProcess implements AutoCloseable {
                         .with("--listen", "127.0.0.1:" + port)
                         .with("--data-dir", folder.resolve("data").toString())
                         .with("--push-interval", "200ms")
+                        .with("--manual-manager", "console-*")
                         // The distribution must bring every program that it runs.
                         .env("PATH", "")
                         .env("JAVA_HOME", ""),
