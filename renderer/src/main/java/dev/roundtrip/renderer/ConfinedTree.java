@@ -6,23 +6,31 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** A tree in which links are followed, but never out of the repository. It notes what it was asked for. */
 final class ConfinedTree {
     private static final int MAX_LINKS = 40;
 
     /** What a piece of work looked up. While every answer is the same, so is the work's result. */
-    record Inputs(Map<String, String> answers) {
+    record Inputs(Map<String, String> answers, Set<Tree.Entry> listed) {
         Inputs {
             answers = Map.copyOf(answers);
+            listed = Set.copyOf(listed);
         }
 
         boolean holdIn(Tree tree) throws IOException {
             for (Map.Entry<String, String> asked : answers.entrySet()) {
                 if (!answer(tree.find(asked.getKey())).equals(asked.getValue())) {
+                    return false;
+                }
+            }
+            for (Tree.Entry folder : listed) {
+                if (!tree.find(folder.path()).equals(Optional.of(folder))) {
                     return false;
                 }
             }
@@ -32,6 +40,7 @@ final class ConfinedTree {
 
     private final Tree tree;
     private final Map<String, String> answers = new HashMap<>();
+    private final Set<Tree.Entry> listed = new HashSet<>();
 
     ConfinedTree(Tree tree) {
         this.tree = tree;
@@ -42,7 +51,7 @@ final class ConfinedTree {
     }
 
     Inputs inputs() {
-        return new Inputs(answers);
+        return new Inputs(answers, listed);
     }
 
     /**
@@ -70,6 +79,12 @@ final class ConfinedTree {
                     parent(entry.path()), target + path.substring(entry.path().length()), "the link " + entry.path());
         }
         throw new RenderException(subject + " leads into a loop of links. Point them at a real file or folder");
+    }
+
+    /** A folder's children. From here on all of its content counts as looked up. */
+    List<Tree.Entry> list(Tree.Entry folder) throws IOException {
+        listed.add(folder);
+        return tree.list(folder);
     }
 
     Optional<Tree.Entry> file(String folder, String name) throws IOException, RenderException {

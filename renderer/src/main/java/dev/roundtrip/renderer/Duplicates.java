@@ -1,26 +1,31 @@
 package dev.roundtrip.renderer;
 
-import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** An object may be declared several times only in the same way. */
+/** An object may be declared several times only in the same way. A hook is not the object whose name it has. */
 final class Duplicates {
     private Duplicates() {}
 
     static Rendering remove(Rendering rendering) throws RenderException {
-        Map<ObjectKey, Rendered> firsts =
+        Map<Object, Rendered> firsts =
                 LinkedHashMap.newLinkedHashMap(rendering.objects().size());
         for (Rendered object : rendering.objects()) {
-            Rendered first = firsts.putIfAbsent(object.manifest().key(), object);
+            Rendered first = firsts.putIfAbsent(identity(object.manifest()), object);
             if (first != null && !first.manifest().equals(object.manifest())) {
                 throw new RenderException("%s is declared twice in different ways, in %s and in %s. Keep one"
                         .formatted(object.manifest().key(), first.origin(), object.origin()));
             }
         }
-        return firsts.size() == rendering.objects().size()
-                ? rendering
-                : new Rendering(List.copyOf(firsts.values()), rendering.notices());
+        return firsts.size() == rendering.objects().size() ? rendering : rendering.with(List.copyOf(firsts.values()));
+    }
+
+    private static Object identity(Manifest manifest) {
+        if (manifest.key().name().isEmpty()) {
+            return manifest;
+        }
+        return List.of(manifest.key(), manifest.hookEvents());
     }
 }

@@ -14,10 +14,12 @@ final class FolderScanner {
     private static final int MAX_DEPTH = 100;
 
     private final ConfinedTree revision;
+    private final Sops sops;
     private final Set<String> open = new HashSet<>();
     private final Set<String> followed = new HashSet<>();
 
-    FolderScanner(ConfinedTree revision) {
+    FolderScanner(ConfinedTree revision, Sops sops) {
+        this.sops = sops;
         this.revision = revision;
     }
 
@@ -31,8 +33,10 @@ final class FolderScanner {
         if (earlier instanceof Scan.File same && same.entry().equals(entry)) {
             return same;
         }
+        Plaintext plaintext = sops.open(entry.path(), revision.tree().read(entry));
         return new Scan.File(
-                entry, ManifestFile.read(entry.path(), revision.tree().read(entry)));
+                entry,
+                ManifestFile.read(entry.path(), plaintext.bytes()).adding(plaintext.notices(), plaintext.secrets()));
     }
 
     private Scan folder(Tree.Entry entry, IgnoreRules above, @Nullable Scan earlier)

@@ -20,8 +20,10 @@ final class Kustomize {
     private static final String OPTIONS = "spec.kustomize";
 
     private final RenderTools tools;
+    private final Sops sops;
 
-    Kustomize(RenderTools tools) {
+    Kustomize(RenderTools tools, Sops sops) {
+        this.sops = sops;
         this.tools = tools;
     }
 
@@ -41,14 +43,22 @@ final class Kustomize {
     /** Applies {@code options}, whose paths are relative to {@code folder}, to objects that are already rendered. */
     Build overlay(Tree tree, String folder, Rendering objects, KustomizeOptions options, @Nullable Build earlier)
             throws IOException, RenderException {
-        byte[] yaml = YamlWriter.writeAll(
-                objects.objects().stream().map(object -> object.manifest().tree()));
-        try (Workspace workspace = new Workspace(tools.scratch())) {
-            Staging staging = new Staging(tools, new ConfinedTree(tree), workspace);
+        try (Workspace workspace = workspace(objects)) {
+            Staging staging = new Staging(tools, sops, new ConfinedTree(tree), workspace);
             Staging.Site site = staging.freshSite(OPTIONS, folder);
+            List<JsonNode> documents = objects.objects().stream()
+                    .<JsonNode>map(object -> object.manifest().tree())
+                    .toList();
+            staging.standIns().nameNameless(documents);
+            staging.standIns().separateNamesakes(documents);
+            Map<ObjectKey, Rendered> origins = new HashMap<>();
+            for (int i = 0; i < documents.size(); i++) {
+                origins.put(ObjectKey.of(documents.get(i)), objects.objects().get(i));
+            }
+            byte[] yaml = YamlWriter.writeAll(documents.stream());
             ObjectNode kustomization = Json.object();
             kustomization.putArray("resources").add(staging.attach(site, OPTIONS, yaml));
-            return staging.finish(run(staging, site, kustomization, options, objects, earlier));
+            return staging.finish(objects.with(run(staging, site, kustomization, options, origins, earlier)));
         }
     }
 
@@ -58,8 +68,8 @@ final class Kustomize {
         Source.Kustomization source = Source.Kustomization.in(revision, folder)
                 .orElseThrow(
                         () -> RenderException.retryable(ConfinedTree.shown(folder) + " changed while it was read"));
-        try (Workspace workspace = new Workspace(tools.scratch())) {
-            Staging staging = new Staging(tools, revision, workspace);
+        try (Workspace workspace = workspace(Rendering.EMPTY)) {
+            Staging staging = new Staging(tools, sops, revision, workspace);
             ObjectNode kustomization = staging.read(source);
             if (found && Json.text(kustomization, "kind").equals("Component")) {
                 String notice = folder + ": skipped, because a Component is built only by what includes it";
@@ -67,32 +77,36 @@ final class Kustomize {
             }
             Staging.Site site = staging.site(source);
             staging.gather(site, kustomization);
-            return staging.finish(run(staging, site, kustomization, options, Rendering.EMPTY, earlier));
+            return staging.finish(Rendering.EMPTY.with(run(staging, site, kustomization, options, Map.of(), earlier)));
         }
     }
 
-    private static Rendering run(
+    private Workspace workspace(Rendering given) throws IOException, RenderException {
+        return new Workspace(
+                sops.decryption().hasKeys() || !given.secrets().isEmpty() ? MemoryFolder.find() : tools.scratch());
+    }
+
+    private static List<Rendered> run(
             Staging staging,
             Staging.Site site,
             ObjectNode kustomization,
             KustomizeOptions options,
-            Rendering given,
+            Map<ObjectKey, Rendered> origins,
             @Nullable Build earlier)
             throws IOException, RenderException {
         add(options, kustomization, staging, new Staging.Site(OPTIONS, site.folder(), site.directory()));
         staging.write(site, kustomization);
-        Map<ObjectKey, Rendered> origins = byKey(given);
         Map<ObjectKey, Rendered> before = byKey(earlier == null ? Rendering.EMPTY : earlier.rendering());
         List<Rendered> objects = new ArrayList<>();
         for (JsonNode document : staging.run(site)) {
+            Rendered original = origins.get(ObjectKey.of(document));
+            StandInNames.restore(document);
             Manifest manifest = ManifestFile.single(document, site.label());
             Rendered same = before.get(manifest.key());
-            Rendered original = origins.get(manifest.key());
-            objects.add(new Rendered(
-                    same != null && same.manifest().equals(manifest) ? same.manifest() : manifest,
-                    original == null ? site.label() : original.origin()));
+            Manifest kept = same != null && same.manifest().equals(manifest) ? same.manifest() : manifest;
+            objects.add(original == null ? new Rendered(kept, site.label()) : original.with(kept));
         }
-        return new Rendering(objects, given.notices());
+        return objects;
     }
 
     private static void add(KustomizeOptions options, ObjectNode kustomization, Staging staging, Staging.Site site)

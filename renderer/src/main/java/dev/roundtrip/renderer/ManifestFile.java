@@ -6,6 +6,7 @@ import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -18,6 +19,7 @@ final class ManifestFile {
     /** In any case, and with the invisible characters that pasting leaves. */
     private static final Pattern TYPE_KEY = Pattern.compile("(?i)[\\p{Z}\\p{Cf}]*(apiVersion|kind)[\\p{Z}\\p{Cf}]*");
 
+    private static final String OR_IGNORE = ", or list the file in .sourceignore";
     private static final String LFS_POINTER = "version https://git-lfs.github.com/spec/";
 
     private final String file;
@@ -29,6 +31,23 @@ final class ManifestFile {
 
     static Rendering read(String file, byte[] bytes) throws RenderException {
         return new ManifestFile(file).read(documents(file, bytes));
+    }
+
+    /** The {@code wanted} objects in a template's output, whose lines are not the template's. */
+    static List<Rendered> templated(String template, byte[] output, Predicate<JsonNode> wanted) throws RenderException {
+        ManifestFile file = new ManifestFile(template);
+        try {
+            for (YamlReader.Document document : YamlReader.documents(template, output)) {
+                if (wanted.test(document.value()) && !document.value().equals(Json.object())) {
+                    file.addDocument(document.value(), template);
+                }
+            }
+        } catch (YamlException e) {
+            throw new RenderException(template + ": in its output, " + e.problem());
+        } catch (RenderException e) {
+            throw new RenderException(String.valueOf(e.getMessage()).replace(OR_IGNORE, ""));
+        }
+        return file.objects;
     }
 
     /** The manifest in a document that a program or a substitution made. */
@@ -53,15 +72,18 @@ final class ManifestFile {
             return new Rendering(List.of(), List.of(file + ": skipped, because it has neither apiVersion nor kind"));
         }
         for (YamlReader.Document document : documents) {
-            String origin = file + ":" + document.line();
-            ObjectNode object = typed(document.value(), origin);
-            if (isList(object)) {
-                addItems(object, origin);
-            } else {
-                add(object, origin);
-            }
+            addDocument(document.value(), file + ":" + document.line());
         }
         return new Rendering(objects, List.of());
+    }
+
+    private void addDocument(JsonNode document, String origin) throws RenderException {
+        ObjectNode object = typed(document, origin);
+        if (isList(object)) {
+            addItems(object, origin);
+        } else {
+            add(object, origin);
+        }
     }
 
     private static boolean resemblesManifest(JsonNode value) {
@@ -100,13 +122,12 @@ final class ManifestFile {
     private static ObjectNode typed(JsonNode value, String origin) throws RenderException {
         if (!(value instanceof ObjectNode object)) {
             throw new RenderException(origin + ": a manifest is a map with apiVersion and kind, and this is not a map."
-                    + " Put a space after each colon and --- between manifests, or list the file in .sourceignore");
+                    + " Put a space after each colon and --- between manifests" + OR_IGNORE);
         }
         for (String field : List.of("apiVersion", "kind")) {
             if (Json.text(object, field).isBlank()) {
                 throw new RenderException(
-                        "%s: the manifest has no %s. Add it, spelled exactly so, or list the file in .sourceignore"
-                                .formatted(origin, field));
+                        "%s: the manifest has no %s. Add it, spelled exactly so%s".formatted(origin, field, OR_IGNORE));
             }
             if (!Json.text(object, field).chars().allMatch(c -> c > ' ' && c < 0x7F)) {
                 throw new RenderException("%s: %s holds a space or a character that is not ASCII. Type it again"
@@ -129,15 +150,21 @@ final class ManifestFile {
                 throw new RenderException("%s's metadata.%s is not text. Put it in quotes".formatted(subject, field));
             }
         }
-        if (Json.text(metadata, "name").isEmpty()) {
+        boolean generated = !Json.text(metadata, "generateName").isEmpty()
+                && !Manifest.hookEventsOf(object).isEmpty();
+        if (Json.text(metadata, "name").isEmpty() && !generated) {
             throw new RenderException(subject
                     + (metadata.has("generateName")
-                            ? " has generateName, so it could not be found again. Give it a metadata.name"
-                            : " has no metadata.name. Give it one, or list the file in .sourceignore"));
+                            ? " has generateName, which only a hook may use. Give it a metadata.name"
+                            : " has no metadata.name. Give it one" + OR_IGNORE));
         }
         if (object.has("items")) {
             throw new RenderException(
                     subject + " has items, so kubectl would read it as a list. Use kind: List, or remove them");
+        }
+        if (SopsPart.isEncrypted(object) || SecretValues.ofSecret(object).anyMatch(SopsPart::isCiphertext)) {
+            throw new RenderException(subject + " still holds values that SOPS encrypted. Keep them in a file"
+                    + " as sops wrote it, and for a chart in a values file");
         }
         return Manifest.of(object);
     }

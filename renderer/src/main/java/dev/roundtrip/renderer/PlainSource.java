@@ -16,17 +16,19 @@ import org.jspecify.annotations.Nullable;
 /** Renders a plain file or folder, with the kustomizations in its subfolders. */
 final class PlainSource {
     private final Kustomize kustomize;
+    private final Sops sops;
     private @Nullable Scan scan;
     private Map<String, Build> builds = Map.of();
     private Rendering rendering = Rendering.EMPTY;
     private @Nullable Scan rendered;
 
-    PlainSource(Kustomize kustomize) {
+    PlainSource(Kustomize kustomize, Sops sops) {
+        this.sops = sops;
         this.kustomize = kustomize;
     }
 
     Rendering render(Tree tree, Tree.Entry entry) throws IOException, RenderException {
-        Scan found = new FolderScanner(new ConfinedTree(tree)).scan(entry, scan);
+        Scan found = new FolderScanner(new ConfinedTree(tree), sops).scan(entry, scan);
         scan = found;
         if (found.equals(rendered) && builds.isEmpty()) {
             return rendering;
@@ -57,7 +59,14 @@ final class PlainSource {
                 case Scan.Folder _ -> {}
             }
         }
-        return new Rendering(objects, List.copyOf(notices));
+        Set<String> secrets = new HashSet<>();
+        builds.values().forEach(build -> secrets.addAll(build.rendering().secrets()));
+        for (Scan place : places) {
+            if (place instanceof Scan.File file) {
+                secrets.addAll(file.content().secrets());
+            }
+        }
+        return new Rendering(objects, List.copyOf(notices), secrets);
     }
 
     /**

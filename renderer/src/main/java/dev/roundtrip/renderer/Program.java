@@ -18,7 +18,17 @@ import java.util.concurrent.TimeoutException;
 
 /** A program that renders. It inherits no environment and is stopped at its limits. */
 record Program(Path executable, Duration timeLimit, int outputLimit) {
+    private static final Duration TIME_LIMIT = Duration.ofMinutes(2);
+    private static final int OUTPUT_LIMIT = 64 << 20;
     private static final int ERROR_LIMIT = 64 * 1024;
+
+    /** The program of that name, with the limits of every render. {@code subject} is the file that needs it. */
+    static Program find(RenderTools tools, String name, String subject) throws RenderException {
+        Path executable = tools.find(name)
+                .orElseThrow(() -> RenderException.retryable(
+                        "%s needs the program %s, which was not found. Put it on the PATH".formatted(subject, name)));
+        return new Program(executable, TIME_LIMIT, OUTPUT_LIMIT);
+    }
 
     sealed interface Outcome {}
 
@@ -40,6 +50,11 @@ record Program(Path executable, Duration timeLimit, int outputLimit) {
 
     Outcome run(List<String> arguments, Path folder, Map<String, String> environment)
             throws IOException, RenderException {
+        return run(arguments, folder, environment, new byte[0]);
+    }
+
+    Outcome run(List<String> arguments, Path folder, Map<String, String> environment, byte[] input)
+            throws IOException, RenderException {
         List<String> command = new ArrayList<>(List.of(executable.toString()));
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
@@ -47,7 +62,7 @@ record Program(Path executable, Duration timeLimit, int outputLimit) {
         builder.environment().putAll(environment);
         Process process = builder.start();
         try {
-            process.getOutputStream().close();
+            Thread.ofPlatform().daemon().name("program-input").start(() -> feed(process, input));
             return await(process);
         } catch (TimeoutException e) {
             throw RenderException.retryable("%s was stopped after %d s. Split the app over several GitSyncs"
@@ -82,6 +97,14 @@ record Program(Path executable, Duration timeLimit, int outputLimit) {
         return process.exitValue() == 0
                 ? new Output(bytes)
                 : new Failure(process.exitValue(), new String(words, StandardCharsets.UTF_8));
+    }
+
+    private static void feed(Process process, byte[] input) {
+        try (OutputStream pipe = process.getOutputStream()) {
+            pipe.write(input);
+        } catch (IOException _) {
+            // The program ended without reading it all, and its outcome says why.
+        }
     }
 
     private static byte[] beginningOf(InputStream stream) throws IOException {

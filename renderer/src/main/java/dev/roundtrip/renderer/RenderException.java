@@ -17,6 +17,11 @@ public final class RenderException extends Exception {
         return new RenderException(message, true);
     }
 
+    /** The same failure, with {@code subject} before its message. */
+    RenderException within(String subject) {
+        return new RenderException(subject + ": " + getMessage(), retryable);
+    }
+
     /** Whether the fault may lie outside the revision and the request, so that the same render can succeed later. */
     public boolean isRetryable() {
         return retryable;

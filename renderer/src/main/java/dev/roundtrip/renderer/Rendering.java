@@ -1,7 +1,10 @@
 package dev.roundtrip.renderer;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The objects as they are written, with no namespace filled in. There may be none.
@@ -25,6 +28,13 @@ public record Rendering(List<Rendered> objects, List<String> notices, Set<String
 
     Rendering with(List<Rendered> changed) {
         return new Rendering(changed, notices, secrets);
+    }
+
+    Rendering adding(Collection<String> moreNotices, Collection<String> moreSecrets) {
+        return new Rendering(
+                objects,
+                Stream.concat(notices.stream(), moreNotices.stream()).distinct().toList(),
+                Stream.concat(secrets.stream(), moreSecrets.stream()).collect(Collectors.toSet()));
     }
 
     @Override

@@ -8,9 +8,20 @@ import java.util.Optional;
 
 /** What a file or folder holds, which decides how it is rendered. */
 sealed interface Source {
-    record Plain(Tree.Entry entry) implements Source {}
+    record Plain(Tree.Entry entry) implements Source {
+        @Override
+        public String folder() {
+            return entry.type() == Tree.Type.FOLDER ? entry.path() : ConfinedTree.parent(entry.path());
+        }
+    }
 
-    record Chart(String folder) implements Source {}
+    /** @param entry the chart's folder or, for a chart from elsewhere, that of its values files */
+    record Chart(Tree.Entry entry) implements Source {
+        @Override
+        public String folder() {
+            return entry.path();
+        }
+    }
 
     /**
      * @param name the kustomization file's name in {@code folder}
@@ -36,6 +47,25 @@ sealed interface Source {
         }
     }
 
+    /** What the paths in a request are relative to. */
+    String folder();
+
+    static Source requested(ConfinedTree revision, RenderRequest request) throws IOException, RenderException {
+        String subject = "the path " + ConfinedTree.shown(request.path());
+        Tree.Entry entry = revision.resolve("", request.path(), subject)
+                .orElseThrow(() -> new RenderException(
+                        subject + " does not exist in this revision. Correct source.path, or commit the folder"));
+        boolean file = entry.type() != Tree.Type.FOLDER;
+        if (request.helm().chart().isPresent() || (file && entry.name().equals("Chart.yaml"))) {
+            return new Chart(
+                    file
+                            ? revision.resolve("", ConfinedTree.parent(entry.path()), subject)
+                                    .orElseThrow()
+                            : entry);
+        }
+        return of(revision, entry);
+    }
+
     static Source of(ConfinedTree revision, Tree.Entry entry) throws IOException, RenderException {
         if (entry.type() != Tree.Type.FOLDER) {
             return Kustomization.NAMES.contains(entry.name())
@@ -43,7 +73,7 @@ sealed interface Source {
                     : new Plain(entry);
         }
         if (revision.file(entry.path(), "Chart.yaml").isPresent()) {
-            return new Chart(entry.path());
+            return new Chart(entry);
         }
         Optional<Kustomization> kustomization = Kustomization.in(revision, entry.path());
         return kustomization.isPresent() ? kustomization.get() : new Plain(entry);

@@ -9,7 +9,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -28,8 +28,6 @@ import tools.jackson.databind.node.ObjectNode;
 final class Staging {
     static final String FILE_NAME = "kustomization.yaml";
 
-    private static final Duration TIME_LIMIT = Duration.ofMinutes(2);
-    private static final int OUTPUT_LIMIT = 64 << 20;
     private static final int MAX_DEPTH = 100;
 
     private final RenderTools tools;
@@ -40,9 +38,15 @@ final class Staging {
     private final Set<String> resources = new HashSet<>();
     private final Set<String> patches = new HashSet<>();
     private final Map<String, YamlException> unreadable = new TreeMap<>();
+    private final Sops sops;
+    private final StandInNames standIns = new StandInNames();
+    private final Set<String> secrets = new HashSet<>();
+    private final List<String> notices = new ArrayList<>();
     private boolean remote;
 
-    Staging(RenderTools tools, ConfinedTree revision, Workspace workspace) {
+    /** @param workspace one in memory, if {@code sops} has keys */
+    Staging(RenderTools tools, Sops sops, ConfinedTree revision, Workspace workspace) {
+        this.sops = sops;
         this.tools = tools;
         this.revision = revision;
         this.workspace = workspace;
@@ -61,8 +65,7 @@ final class Staging {
     }
 
     ObjectNode read(Source.Kustomization source) throws IOException, RenderException {
-        List<YamlReader.Document> documents =
-                ManifestFile.documents(source.path(), revision.tree().read(source.file()));
+        List<YamlReader.Document> documents = ManifestFile.documents(source.path(), decrypted(source.file()));
         if (documents.size() != 1 || !(documents.getFirst().value() instanceof ObjectNode kustomization)) {
             throw new RenderException(
                     source.path() + ": a kustomization is one map of fields. For an empty one, write resources: []");
@@ -75,8 +78,8 @@ final class Staging {
         for (String field : List.of("helmCharts", "helmChartInflationGenerator")) {
             if (References.spellings(kustomization, field).stream()
                     .anyMatch(name -> !kustomization.path(name).isEmpty())) {
-                throw new RenderException(
-                        "%s: %s is not supported. Commit the output of helm template".formatted(site.label(), field));
+                throw new RenderException("%s: %s is not supported. Give the chart a GitSync of its own, with spec.helm"
+                        .formatted(site.label(), field));
             }
         }
         References.IN_KUSTOMIZATION.rewrite(kustomization, (field, role, text) -> refer(site, field, role, text));
@@ -160,25 +163,36 @@ final class Staging {
     }
 
     private Path file(Tree.Entry file, Role role) throws IOException, RenderException {
-        byte[] committed = revision.tree().read(file);
-        byte[] content = role == Role.DATA ? committed : whole(file.path(), Utf8.of(committed));
+        byte[] committed = decrypted(file);
+        byte[] content = role == Role.DATA ? committed : whole(file.path(), Utf8.of(committed), role);
         boolean inPlace = Arrays.equals(content, committed) && !Source.Kustomization.NAMES.contains(file.name());
         return workspace.write(inPlace ? workspace.place(file.path()) : workspace.fresh(), file.path(), content);
+    }
+
+    private byte[] decrypted(Tree.Entry file) throws IOException, RenderException {
+        Plaintext plaintext = sops.open(file.path(), revision.tree().read(file));
+        secrets.addAll(plaintext.secrets());
+        notices.addAll(plaintext.notices());
+        return plaintext.bytes();
+    }
+
+    StandInNames standIns() {
+        return standIns;
     }
 
     /**
      * Kustomize silently reads only the first object of a file in UTF-16, of JSON values in a row, and of those that
      * {@link YamlException#hidesObjects} tells. Other faults are left for it to judge.
      */
-    private byte[] whole(String file, byte[] utf8) throws RenderException {
+    private byte[] whole(String file, byte[] utf8, Role role) throws RenderException {
         try {
-            List<YamlReader.Document> documents = YamlReader.documents(file, utf8);
-            return documents.size() > 1
-                            && new String(utf8, StandardCharsets.UTF_8)
-                                    .stripLeading()
-                                    .startsWith("{")
-                    ? YamlWriter.writeAll(documents.stream().map(YamlReader.Document::value))
-                    : utf8;
+            List<JsonNode> documents = YamlReader.documents(file, utf8).stream()
+                    .map(YamlReader.Document::value)
+                    .toList();
+            boolean renamed = role == Role.RESOURCE && standIns.nameNameless(documents);
+            boolean inARow = documents.size() > 1
+                    && new String(utf8, StandardCharsets.UTF_8).stripLeading().startsWith("{");
+            return renamed || inARow ? YamlWriter.writeAll(documents.stream()) : utf8;
         } catch (YamlException e) {
             if (e.hidesObjects()) {
                 throw new RenderException(String.valueOf(e.getMessage()));
@@ -194,16 +208,12 @@ final class Staging {
 
     /** The documents that Kustomize prints for {@code site}. */
     List<JsonNode> run(Site site) throws IOException, RenderException {
-        Path executable = tools.find("kustomize")
-                .orElseThrow(() -> RenderException.retryable(
-                        site.label() + " needs the program kustomize, which was not found. Put it on the PATH"));
         List<String> arguments = List.of(
                 "build",
                 "--load-restrictor",
                 "LoadRestrictionsNone",
                 site.directory().toString());
-        return switch (new Program(executable, TIME_LIMIT, OUTPUT_LIMIT)
-                .run(arguments, workspace.root(), environment())) {
+        return switch (Program.find(tools, "kustomize", site.label()).run(arguments, workspace.root(), environment())) {
             case Program.Output output ->
                 ManifestFile.documents("the output of " + site.label(), output.bytes()).stream()
                         .map(YamlReader.Document::value)
@@ -241,6 +251,6 @@ final class Staging {
     }
 
     Build finish(Rendering rendering) {
-        return new Build(rendering, revision.inputs(), resources, patches);
+        return new Build(rendering.adding(notices, secrets), revision.inputs(), resources, patches);
     }
 }

@@ -38,8 +38,10 @@ final class Substitution {
             Result known = earlier.get(object.manifest());
             Result result = known == null ? substitute(object, cleaned) : known;
             current.put(object.manifest(), result);
-            objects.add(new Rendered(result.manifest(), object.origin()));
-            result.unset().forEach(name -> unset.putIfAbsent(name, object.origin()));
+            objects.add(object.with(result.manifest()));
+            result.unset().stream()
+                    .filter(name -> rendering.secrets().stream().noneMatch(secret -> secret.contains("${" + name)))
+                    .forEach(name -> unset.putIfAbsent(name, object.origin()));
         }
         variables = cleaned;
         results = current;
@@ -47,7 +49,7 @@ final class Substitution {
         unset.forEach((name, origin) ->
                 notices.add("%s: the variable %s is not set, so it is empty. To keep it as text, write $$ for $"
                         .formatted(origin, name)));
-        return new Rendering(objects, notices);
+        return new Rendering(objects, notices, rendering.secrets());
     }
 
     private static Map<String, String> clean(Map<String, String> given) throws RenderException {

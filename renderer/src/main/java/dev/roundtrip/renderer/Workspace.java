@@ -17,6 +17,8 @@ import java.util.stream.Stream;
  * characters, which every locale can write and no program takes for a URL or an option.
  */
 final class Workspace implements AutoCloseable {
+    static final String PREFIX = "roundtrip-build-";
+
     private static final Pattern UNSAFE = Pattern.compile("[^A-Za-z0-9._/-]+");
 
     private final Path root;
@@ -24,7 +26,7 @@ final class Workspace implements AutoCloseable {
     private int made;
 
     Workspace(Path scratch) throws IOException {
-        root = Files.createTempDirectory(Files.createDirectories(scratch), "build-")
+        root = Files.createTempDirectory(Files.createDirectories(scratch), PREFIX)
                 .toRealPath();
     }
 
@@ -65,6 +67,10 @@ final class Workspace implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        delete(root);
+    }
+
+    static void delete(Path root) throws IOException {
         try (Stream<Path> files = Files.walk(root)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.deleteIfExists(file);

@@ -137,10 +137,9 @@ class PlainFolderTest {
     }
 
     @Test
-    void skipsAChartBelowAndRefusesOneAtThePath() throws Exception {
+    void skipsAChartBelow() throws Exception {
         project.file("chart/Chart.yaml", "apiVersion: v2").file("chart/templates/a.yaml", "{{ . }}");
         assertThat(project.render("").notices()).singleElement().asString().startsWith("chart: skipped");
-        assertThat(project.failure("chart")).startsWith("chart/Chart.yaml: Helm charts are not supported");
     }
 
     @Test

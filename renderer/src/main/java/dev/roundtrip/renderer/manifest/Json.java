@@ -21,6 +21,7 @@ public final class Json {
     public static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
                             .maxNameLength(1 << 20)
+                            .maxStringLength(1 << 27)
                             .build())
                     .build())
             .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)

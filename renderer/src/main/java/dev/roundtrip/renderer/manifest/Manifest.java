@@ -9,11 +9,13 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Manifest {
     private final ObjectKey key;
     private final String apiVersion;
+    private final String hookEvents;
     private final byte[] json;
 
     private Manifest(JsonNode object) {
         this.key = ObjectKey.of(object);
         this.apiVersion = Json.text(object, "apiVersion").intern();
+        this.hookEvents = hookEventsOf(object).intern();
         this.json = Json.bytes(object);
     }
 
@@ -27,6 +29,17 @@ public final class Manifest {
 
     public String apiVersion() {
         return apiVersion;
+    }
+
+    /** The values of Helm's and Argo CD's hook annotations as they are written; empty for an object that is no hook. */
+    public String hookEvents() {
+        return hookEvents;
+    }
+
+    public static String hookEventsOf(JsonNode object) {
+        JsonNode annotations = object.path("metadata").path("annotations");
+        return (Json.text(annotations, "helm.sh/hook") + " " + Json.text(annotations, "argocd.argoproj.io/hook"))
+                .strip();
     }
 
     /** A fresh tree, which the caller may change. */

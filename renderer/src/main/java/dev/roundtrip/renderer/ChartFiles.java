@@ -1,0 +1,115 @@
+package dev.roundtrip.renderer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.YamlException;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import java.util.Collections;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A chart in memory, by the paths from its folder. Every subchart is unpacked under {@code charts/}, so that all that
+ * Helm will read can be checked. A chart within it is named by its prefix, such as {@code charts/db/}.
+ */
+final class ChartFiles {
+    static final int MAX_BYTES = 100 << 20;
+    static final int MAX_FILES = 20_000;
+
+    private static final String SUBCHARTS = "(?:charts/[^/._][^/]*/){0,50}";
+    private static final Pattern CHART = Pattern.compile(SUBCHARTS + "Chart\\.yaml");
+    private static final Pattern PACKED = Pattern.compile(SUBCHARTS + "charts/[^/._][^/]*\\.tgz");
+    private static final Pattern TEMPLATE = Pattern.compile(SUBCHARTS + "templates/.*");
+    private static final Pattern TOO_DEEP = Pattern.compile("(?:charts/[^/]*/){20}");
+
+    private final String label;
+    private final SortedMap<String, byte[]> files = new TreeMap<>();
+    private long bytes;
+    private int added;
+
+    /** @param label what messages put before a path: the chart's folder, or a packaged chart's name */
+    ChartFiles(String label) {
+        this.label = label;
+    }
+
+    ChartFiles copy() {
+        ChartFiles copy = new ChartFiles(label);
+        copy.files.putAll(files);
+        return copy;
+    }
+
+    /** As messages name a file. */
+    String shown(String path) {
+        return ConfinedTree.child(label, path);
+    }
+
+    SortedMap<String, byte[]> files() {
+        return Collections.unmodifiableSortedMap(files);
+    }
+
+    void add(String path, byte[] content) throws RenderException {
+        bytes += content.length;
+        if (bytes > MAX_BYTES || ++added > MAX_FILES || TOO_DEEP.matcher(path).lookingAt()) {
+            throw new RenderException(
+                    "%s: the chart has more than %d MiB, %d files or 19 levels of subcharts. List what it does not need in .helmignore"
+                            .formatted(shown("Chart.yaml"), MAX_BYTES >> 20, MAX_FILES));
+        }
+        if (PACKED.matcher(path).matches()) {
+            String prefix = path + ".d/";
+            ChartArchive.unpack(shown(path), content, (inner, unpacked) -> add(prefix + inner, unpacked));
+        } else {
+            files.put(path, content);
+        }
+    }
+
+    void remove(String prefix) {
+        files.keySet().removeIf(path -> path.startsWith(prefix));
+    }
+
+    /** The prefixes of the chart, which is empty, and of its subcharts at every depth, each before its own. */
+    List<String> charts() {
+        return files.keySet().stream()
+                .filter(CHART.asMatchPredicate())
+                .map(path -> path.substring(0, path.length() - "Chart.yaml".length()))
+                .toList();
+    }
+
+    List<String> subchartsOf(String prefix) {
+        return charts().stream()
+                .filter(chart -> chart.startsWith(prefix)
+                        && chart.substring(prefix.length()).matches("charts/[^/]+/"))
+                .toList();
+    }
+
+    List<String> templates() {
+        return files.keySet().stream().filter(TEMPLATE.asMatchPredicate()).toList();
+    }
+
+    /** Empty if there is no such file. */
+    String text(String path) {
+        return new String(Utf8.of(files.getOrDefault(path, new byte[0])), UTF_8);
+    }
+
+    /** Absent if there is no such file. */
+    JsonNode yaml(String path) throws RenderException {
+        try {
+            return YamlReader.documents(shown(path), files.getOrDefault(path, new byte[0])).stream()
+                    .map(YamlReader.Document::value)
+                    .findFirst()
+                    .orElse(Json.ABSENT);
+        } catch (YamlException e) {
+            throw new RenderException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** The same in every process for the same content. */
+    List<String> fingerprint() {
+        return files.entrySet().stream()
+                .map(file -> Sha256.of(file.getValue()) + file.getKey())
+                .toList();
+    }
+}

@@ -1,0 +1,102 @@
+package dev.roundtrip.renderer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import dev.roundtrip.renderer.manifest.YamlWriter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** The values of one render, decrypted, in the order in which Helm merges them. */
+final class ChartValues {
+    private final List<ValuesDocument> documents = new ArrayList<>();
+    private final List<String> quotable = new ArrayList<>();
+    private final Set<String> secrets = new HashSet<>();
+    private final List<String> notices = new ArrayList<>();
+    private final Sops sops;
+
+    ChartValues(Sops sops) {
+        this.sops = sops;
+    }
+
+    /** All that {@code options} give, as it is written. */
+    static List<ValuesDocument> gather(ConfinedTree revision, String folder, HelmOptions options)
+            throws IOException, RenderException {
+        List<ValuesDocument> all = new ArrayList<>();
+        for (String name : options.valuesFiles()) {
+            String subject = "spec.helm.valuesFiles: " + name;
+            Tree.Entry file = revision.resolve(folder, name, subject)
+                    .filter(entry -> entry.type() == Tree.Type.FILE)
+                    .orElseThrow(
+                            () -> new RenderException("%s is no file under %s. Correct the name, or commit the file"
+                                    .formatted(subject, ConfinedTree.shown(folder))));
+            all.add(new ValuesDocument(
+                    file.path(), new String(Utf8.of(revision.tree().read(file)), UTF_8), false));
+        }
+        all.addAll(options.valuesFrom());
+        all.add(new ValuesDocument("spec.helm.values", new String(YamlWriter.write(options.values()), UTF_8), false));
+        return all;
+    }
+
+    void add(ValuesDocument written) throws IOException, RenderException {
+        byte[] yaml = open(written.label(), written.yaml().getBytes(UTF_8));
+        for (YamlReader.Document document : ManifestFile.documents(written.label(), yaml)) {
+            if (!document.value().isObject()) {
+                throw new RenderException("%s:%d: values are a map, and this is not one. Put a space after each colon"
+                        .formatted(written.label(), document.line()));
+            }
+            keys(document.value()).forEach(quotable::add);
+            if (written.secret()) {
+                SecretValues.leaves(document.value()).forEach(secrets::add);
+            }
+        }
+        quotable.add(written.secret() ? written.label() : written.label() + "\n" + written.yaml());
+        documents.add(new ValuesDocument(written.label(), new String(yaml, UTF_8), written.secret()));
+    }
+
+    /** A copy of {@code chart} whose own values files are decrypted. */
+    ChartFiles decrypt(ChartFiles chart) throws IOException, RenderException {
+        ChartFiles copy = chart.copy();
+        for (String prefix : chart.charts()) {
+            byte[] committed = chart.files().get(prefix + "values.yaml");
+            if (committed != null) {
+                copy.add(prefix + "values.yaml", open(chart.shown(prefix + "values.yaml"), committed));
+            }
+        }
+        return copy;
+    }
+
+    private byte[] open(String label, byte[] bytes) throws IOException, RenderException {
+        Plaintext plaintext = sops.open(label, bytes);
+        secrets.addAll(plaintext.secrets());
+        notices.addAll(plaintext.notices());
+        return plaintext.bytes();
+    }
+
+    private static Stream<String> keys(JsonNode tree) {
+        return Stream.concat(tree.propertyNames().stream(), tree.valueStream().flatMap(ChartValues::keys));
+    }
+
+    List<ValuesDocument> documents() {
+        return documents;
+    }
+
+    /** What an error message may quote: all keys, and the values that are not secret. */
+    List<String> quotable() {
+        return quotable;
+    }
+
+    Set<String> secrets() {
+        return secrets;
+    }
+
+    List<String> notices() {
+        return notices;
+    }
+}

@@ -1,0 +1,142 @@
+package dev.roundtrip.renderer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.manifest.Json;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * One dry run of the real {@code helm}. With its release records in memory, Helm reads only capabilities and
+ * {@code lookup}s from the cluster. So it needs no right to write, nor the chart's CRDs, and counts revisions from the
+ * record that it is given.
+ */
+final class HelmRun {
+    private static final Pattern SOURCE = Pattern.compile("(?m)^---\n# Source: [^/\n]*/(.*)\n");
+
+    private final RenderTools tools;
+    private final HelmOptions options;
+    private final ChartValues values;
+    private final HelmErrors errors;
+
+    HelmRun(RenderTools tools, HelmOptions options, ChartValues values, HelmErrors errors) {
+        this.tools = tools;
+        this.options = options;
+        this.values = values;
+        this.errors = errors;
+    }
+
+    /** The objects of the templates, with the hooks of this action. */
+    List<Rendered> render(ChartFiles chart) throws IOException, RenderException {
+        Program helm = Program.find(tools, "helm", chart.shown("Chart.yaml"));
+        boolean secret = options.cluster().isPresent() || !values.secrets().isEmpty();
+        try (Workspace workspace = new Workspace(secret ? MemoryFolder.find() : tools.scratch())) {
+            return switch (helm.run(arguments(chart, workspace), workspace.root(), environment(workspace))) {
+                case Program.Output output -> objects(chart, printed(output.bytes()));
+                case Program.Failure failure -> throw errors.explain(failure, workspace);
+            };
+        }
+    }
+
+    private boolean upgrades() {
+        return options.previousRevision().isPresent();
+    }
+
+    /** Only {@code helm upgrade} counts revisions, and it cannot run without a cluster. */
+    private boolean printsRelease() {
+        return upgrades() && options.cluster().isPresent();
+    }
+
+    private List<String> arguments(ChartFiles chart, Workspace workspace) throws IOException {
+        List<String> arguments = new ArrayList<>(
+                printsRelease()
+                        ? List.of("upgrade", "--output=json", "--reset-values")
+                        : List.of("template", "--is-upgrade=" + upgrades()));
+        arguments.add(options.cluster().isPresent() ? "--dry-run=server" : "--dry-run=client");
+        arguments.addAll(List.of("--take-ownership", "--skip-crds", "--namespace=" + options.namespace()));
+        for (ValuesDocument document : values.documents()) {
+            Path file = workspace.write(
+                    workspace.fresh(), document.label(), document.yaml().getBytes(UTF_8));
+            arguments.add("--values=" + file.getFileName());
+        }
+        Path archive = workspace.write(
+                workspace.root().resolve("chart.tgz"), chart.shown("Chart.yaml"), ChartArchive.pack(chart));
+        arguments.addAll(List.of("--", options.releaseName(), archive.toString()));
+        return arguments;
+    }
+
+    private Map<String, String> environment(Workspace workspace) throws IOException {
+        String kubeconfig = options.cluster().map(ClusterAccess::kubeconfig).orElse("");
+        Map<String, String> environment = new HashMap<>();
+        environment.put("HOME", workspace.root().toString());
+        environment.put("TMPDIR", workspace.root().toString());
+        environment.put("HELM_NO_PLUGINS", "1");
+        environment.put("HELM_DRIVER", "memory");
+        environment.put(
+                "HELM_MEMORY_DRIVER_DATA",
+                workspace
+                        .write(workspace.fresh(), "the release", Json.bytes(history()))
+                        .toString());
+        environment.put(
+                "KUBECONFIG",
+                workspace
+                        .write(workspace.fresh(), "the kubeconfig", kubeconfig.getBytes(UTF_8))
+                        .toString());
+        // The client's default of five requests a second would make every render wait for discovery.
+        environment.put("HELM_QPS", "200");
+        return environment;
+    }
+
+    private JsonNode history() {
+        ArrayNode history = Json.array();
+        if (printsRelease()) {
+            ObjectNode release = history.addObject()
+                    .put("name", options.releaseName())
+                    .put("namespace", options.namespace())
+                    .put("version", options.previousRevision().orElseThrow());
+            release.putObject("info").put("status", "deployed");
+            release.putObject("chart")
+                    .putObject("metadata")
+                    .put("apiVersion", "v2")
+                    .put("name", "previous")
+                    .put("version", "0.0.0");
+        }
+        return history;
+    }
+
+    /** In the form that {@code helm template} prints. */
+    private String printed(byte[] output) {
+        if (!printsRelease()) {
+            return new String(output, UTF_8);
+        }
+        JsonNode release = Json.parse(output);
+        StringBuilder text = new StringBuilder(Json.text(release, "manifest"));
+        for (JsonNode hook : release.path("hooks")) {
+            text.append("---\n# Source: %s\n%s\n".formatted(Json.text(hook, "path"), Json.text(hook, "manifest")));
+        }
+        return text.toString();
+    }
+
+    private List<Rendered> objects(ChartFiles chart, String printed) throws RenderException {
+        List<Rendered> objects = new ArrayList<>();
+        Matcher source = SOURCE.matcher(printed);
+        for (boolean more = source.find(); more; ) {
+            String template = chart.shown(source.group(1));
+            int start = source.end();
+            more = source.find();
+            String document = printed.substring(start, more ? source.start() : printed.length());
+            objects.addAll(ManifestFile.templated(
+                    template, document.getBytes(UTF_8), object -> Hooks.belongsTo(upgrades(), object)));
+        }
+        return objects;
+    }
+}

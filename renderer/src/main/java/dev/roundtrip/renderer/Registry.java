@@ -1,0 +1,135 @@
+package dev.roundtrip.renderer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.manifest.Json;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+
+/** Reads one chart from an OCI registry. A tag cannot hold a version's {@code +}, so Helm writes {@code _} for it. */
+final class Registry {
+    private static final int MAX_PAGES = 200;
+    private static final Pattern PARAMETER = Pattern.compile("(\\w+)=\"([^\"]*)\"");
+    private static final Pattern NEXT_PAGE = Pattern.compile("<([^>]*)>\\s*;\\s*rel=\"?next");
+    private static final Set<String> CHART_LAYERS =
+            Set.of("application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip");
+
+    private final ChartHttp http;
+    private final URI base;
+    private String authorization = "";
+
+    Registry(ChartHttp http) {
+        this.http = http;
+        this.base = http.address().inRegistry(http.credentials());
+    }
+
+    List<String> versions() throws RenderException {
+        List<String> versions = new ArrayList<>();
+        URI page = base.resolve("tags/list");
+        for (int pages = 0; pages < MAX_PAGES; pages++) {
+            ChartHttp.Answer answer = get(page, "application/json");
+            json(answer, "such chart")
+                    .path("tags")
+                    .forEach(tag -> versions.add(Json.text(tag).replace('_', '+')));
+            Matcher next = NEXT_PAGE.matcher(answer.header("Link"));
+            if (!next.find()) {
+                return versions;
+            }
+            page = http.resolve(answer.url, next.group(1));
+        }
+        throw http.failure("the registry lists more than %d pages of tags. Name an exact version".formatted(MAX_PAGES));
+    }
+
+    byte[] download(String version) throws RenderException {
+        String tag = version.replace('+', '_');
+        JsonNode manifest = json(
+                get(
+                        base.resolve("manifests/" + URLEncoder.encode(tag, UTF_8)),
+                        "application/vnd.oci.image.manifest.v1+json"),
+                "version " + version);
+        String digest = manifest.path("layers")
+                .valueStream()
+                .filter(layer -> CHART_LAYERS.contains(Json.text(layer, "mediaType")))
+                .map(layer -> Json.text(layer, "digest"))
+                .filter(text -> text.matches("sha256:[0-9a-f]{64}"))
+                .findFirst()
+                .orElseThrow(() ->
+                        http.failure("the tag " + tag + " is not a Helm chart. Check the repository and the name"));
+        byte[] archive = http.require(get(base.resolve("blobs/" + digest), "*/*"), "content for version " + version);
+        if (!digest.equals("sha256:" + Sha256.of(archive))) {
+            throw http.failure("the content of version " + version
+                    + " does not match its digest. Check the registry, and any proxy before it");
+        }
+        return archive;
+    }
+
+    private ChartHttp.Answer get(URI url, String type) throws RenderException {
+        ChartHttp.Answer answer = http.get(url, new ChartHttp.Login(base, authorization), Map.of("Accept", type));
+        if (answer.status != 401 || !ChartHttp.isSameServer(base, answer.url)) {
+            return answer;
+        }
+        String challenge = answer.header("WWW-Authenticate");
+        authorization =
+                challenge.toLowerCase(Locale.ROOT).startsWith("bearer ") ? "Bearer " + token(challenge) : basic();
+        return http.get(url, new ChartHttp.Login(base, authorization), Map.of("Accept", type));
+    }
+
+    private String basic() {
+        return http.credentials().hasLogin() ? http.credentials().basic() : "";
+    }
+
+    private String token(String challenge) throws RenderException {
+        Map<String, String> parameters = new HashMap<>();
+        PARAMETER.matcher(challenge).results().forEach(found -> parameters.put(found.group(1), found.group(2)));
+        URI realm = http.resolve(base, parameters.getOrDefault("realm", ""));
+        if (http.credentials().hasLogin() && !isTrusted(realm)) {
+            throw new RenderException(
+                    ("%s: the registry asks for the password to be sent to %s, which nothing names. If that is its"
+                                    + " token service, put that host under tokenHost in the Secret of spec.helm.secretRef")
+                            .formatted(http.address(), hostOf(realm)));
+        }
+        String scope = "repository:"
+                + base.getPath().substring("/v2/".length(), base.getPath().length() - 1) + ":pull";
+        String query = "scope=" + URLEncoder.encode(scope, UTF_8)
+                + Optional.ofNullable(parameters.get("service"))
+                        .map(service -> "&service=" + URLEncoder.encode(service, UTF_8))
+                        .orElse("");
+        URI url = http.resolve(realm, realm + (realm.getRawQuery() == null ? "?" : "&") + query);
+        JsonNode answer =
+                json(http.get(url, new ChartHttp.Login(realm, basic()), Map.of("Accept", "application/json")), "token");
+        String token = Json.text(answer, answer.has("token") ? "token" : "access_token");
+        if (!token.matches("[!-~]+")) {
+            throw http.failure("the registry's token service gave no token. Check the credentials");
+        }
+        return token;
+    }
+
+    private boolean isTrusted(URI realm) {
+        boolean asSafe = realm.getScheme().equals("https") || base.getScheme().equals("http");
+        return ChartHttp.isSameServer(base, realm)
+                || (asSafe && hostOf(realm).equalsIgnoreCase(http.credentials().tokenHost()));
+    }
+
+    private static String hostOf(URI url) {
+        return url.getHost() + (url.getPort() < 0 ? "" : ":" + url.getPort());
+    }
+
+    private JsonNode json(ChartHttp.Answer answer, String what) throws RenderException {
+        try {
+            return Json.parse(http.require(answer, what));
+        } catch (JacksonException _) {
+            throw http.failure("the server does not answer as an OCI registry does. Check the URL");
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.roundtrip.renderer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Picks the values that redaction looks for. */
+final class SecretValues {
+    private SecretValues() {}
+
+    /** All text and numbers in {@code tree}. */
+    static Stream<String> leaves(JsonNode tree) {
+        if (tree.isContainer()) {
+            return tree.valueStream().flatMap(SecretValues::leaves);
+        }
+        return tree.isString() || tree.isNumber()
+                ? Stream.of(tree.asString()).filter(text -> !text.isBlank())
+                : Stream.empty();
+    }
+
+    /** The decoded values of a Secret, and none of another object. */
+    static Stream<String> ofSecret(JsonNode object) {
+        if (!ObjectKey.of(object).isSecret()) {
+            return Stream.empty();
+        }
+        return Stream.concat(
+                        leaves(object.path("stringData")),
+                        Json.strings(object.path("data")).values().stream().map(SecretValues::decoded))
+                .filter(text -> !text.isBlank());
+    }
+
+    /** Bytes that are no text can land in a manifest only as base64. */
+    static String ofBytes(byte[] bytes) {
+        String text = new String(bytes, UTF_8);
+        return Arrays.equals(text.getBytes(UTF_8), bytes)
+                ? text
+                : Base64.getEncoder().encodeToString(bytes);
+    }
+
+    private static String decoded(String base64) {
+        try {
+            return ofBytes(Base64.getDecoder().decode(base64.replaceAll("[\r\n]", "")));
+        } catch (IllegalArgumentException _) {
+            return base64;
+        }
+    }
+}
