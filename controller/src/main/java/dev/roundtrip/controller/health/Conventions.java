@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.health;
 
 import dev.roundtrip.renderer.manifest.Json;
+import java.util.Arrays;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
@@ -29,6 +30,17 @@ final class Conventions {
         return live.says("Ready", "False")
                 .or(() -> live.says("Ready", "Unknown"))
                 .map(Health::progressing)
+                .orElse(Health.HEALTHY);
+    }
+
+    /** For a kind whose controller is known to set these conditions, so that a missing one is not yet true. */
+    static Health awaiting(Live live, String... types) {
+        return Arrays.stream(types)
+                .filter(type -> live.condition(type, "True").isEmpty())
+                .findFirst()
+                .map(type -> Health.progressing(live.says(type, "False")
+                        .or(() -> live.says(type, "Unknown"))
+                        .orElse("no " + type + " condition yet")))
                 .orElse(Health.HEALTHY);
     }
 

@@ -15,6 +15,10 @@ record Live(JsonNode object) {
         return object.path("status");
     }
 
+    long generation() {
+        return object.at("/metadata/generation").asLong(0);
+    }
+
     /** A number in status, where Kubernetes leaves zero out. */
     long count(String field) {
         return status().path(field).asLong(0);

@@ -19,8 +19,17 @@ final class Rules {
             case "/PersistentVolumeClaim" -> Rules::claim;
             case "/Service" -> Rules::service;
             case "apiextensions.k8s.io/CustomResourceDefinition" -> Rules::definition;
-            default -> Conventions::ready;
+            case "argoproj.io/Rollout" -> Argo::rollout;
+            case "argoproj.io/Workflow" -> Argo::workflow;
+            case "apiextensions.crossplane.io/CompositeResourceDefinition" -> Crossplane::definition;
+            case "pkg.crossplane.io/Provider", "pkg.crossplane.io/Configuration", "pkg.crossplane.io/Function" ->
+                Crossplane::installation;
+            default -> Ack.owns(key.group()) ? Ack::resource : Rules::other;
         };
+    }
+
+    private static Health other(Live live) {
+        return Crossplane.isResource(live) ? Crossplane.resource(live) : Conventions.ready(live);
     }
 
     private static Health claim(Live live) {

@@ -15,8 +15,12 @@ import tools.jackson.databind.node.ObjectNode;
 class HealthTest {
     @TestFactory
     Stream<DynamicTest> eachObjectHasTheHealthThatItsRowWants() throws IOException {
-        try (InputStream table = HealthTest.class.getResourceAsStream("objects.yaml")) {
-            return YamlReader.documents("objects.yaml", table.readAllBytes()).stream()
+        return Stream.concat(table("objects.yaml"), table("operators.yaml"));
+    }
+
+    private static Stream<DynamicTest> table(String name) throws IOException {
+        try (InputStream table = HealthTest.class.getResourceAsStream(name)) {
+            return YamlReader.documents(name, table.readAllBytes()).stream()
                     .flatMap(document -> rows(document.value()));
         }
     }
