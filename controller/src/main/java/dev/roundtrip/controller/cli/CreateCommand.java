@@ -38,6 +38,9 @@ final class CreateCommand implements Callable<Integer> {
     private final SpecOptions specOptions = new SpecOptions();
 
     @Mixin
+    private final ChartOptions chartOptions = new ChartOptions();
+
+    @Mixin
     private final SecretOptions secretOptions = new SecretOptions();
 
     @Option(names = "--skip-checks", description = "Do not try the repositories from this machine.")
@@ -63,6 +66,7 @@ final class CreateCommand implements Callable<Integer> {
                 Json.object().put("apiVersion", GitSync.API_VERSION).put("kind", GitSync.KIND);
         manifest.putObject("metadata").put("name", name).put("namespace", invocation.namespace());
         ObjectNode spec = specOptions.spec();
+        chartOptions.addTo(spec);
         List<NewSecret> secrets = secretOptions.link(name, spec, terminal.in());
         GitSync sync = GitSync.read(manifest.set("spec", spec));
         if (export) {

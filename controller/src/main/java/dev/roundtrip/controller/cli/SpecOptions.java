@@ -5,6 +5,8 @@ import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -49,6 +51,18 @@ final class SpecOptions {
     @Option(names = "--mode", paramLabel = "MODE", description = "Apply, or Observe to write nothing to the app.")
     private GitSyncSpec.@Nullable Mode mode;
 
+    @Option(
+            names = "--depends-on",
+            paramLabel = "[NAMESPACE/]NAME",
+            description = "A GitSync that must be ready first. May be repeated.")
+    private List<String> dependsOn = new ArrayList<>();
+
+    @Option(
+            names = "--decryption-secret",
+            paramLabel = "NAME",
+            description = "An existing Secret with age keys, for SOPS.")
+    private @Nullable String decryptionSecret;
+
     @Option(names = "--state-url", paramLabel = "URL", description = "The state branch's repository. Default: --url.")
     private @Nullable String stateUrl;
 
@@ -72,12 +86,23 @@ final class SpecOptions {
         put(spec, targetNamespace, "targetNamespace");
         put(spec, serviceAccount, "serviceAccountName");
         put(spec, mode == null ? null : mode.toString(), "mode");
+        dependsOn.forEach(other -> spec.withArrayProperty("dependsOn").add(dependency(other)));
+        put(spec, decryptionSecret, "decryption", "secretRef", "name");
         put(spec, stateUrl, "state", "url");
         put(spec, stateBranch, "state", "branch");
         if (noState) {
             spec.withObjectProperty("state").put("enabled", false);
         }
         return spec;
+    }
+
+    private static ObjectNode dependency(String text) {
+        if (!text.matches("([^/]+/)?[^/]+")) {
+            throw new Failure("--depends-on reads NAME or NAMESPACE/NAME");
+        }
+        int slash = text.indexOf('/');
+        ObjectNode dependency = Json.object().put("name", text.substring(slash + 1));
+        return slash < 0 ? dependency : dependency.put("namespace", text.substring(0, slash));
     }
 
     /** The server checks these too, but {@code --export} never asks it. */
@@ -95,7 +120,7 @@ final class SpecOptions {
         }
     }
 
-    private static void put(ObjectNode spec, @Nullable String value, String... fields) {
+    static void put(ObjectNode spec, @Nullable String value, String... fields) {
         if (value != null && !value.isEmpty()) {
             FieldPath.of(fields).set(spec, Json.string(value));
         }

@@ -2,6 +2,7 @@ package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Markers;
+import dev.roundtrip.controller.api.SyncToken;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -13,7 +14,12 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "sync",
         description = "Fetch and deploy now.",
-        footer = {"", "Example:", "  roundtrip sync shop --wait --timeout 2m"})
+        footer = {
+            "",
+            "Example:",
+            "  roundtrip sync shop --wait --timeout 2m",
+            "  roundtrip sync shop --chart-version 2.1.0"
+        })
 final class SyncCommand implements Callable<Integer> {
     private final Invocation invocation;
 
@@ -29,6 +35,17 @@ final class SyncCommand implements Callable<Integer> {
             description = "How long to wait. Default: the GitSync's timeout.")
     private @Nullable Duration timeout;
 
+    @Option(
+            names = "--chart-version",
+            paramLabel = "VERSION",
+            description = "Accept the previewed version of the chart, and wait until it is applied.")
+    private @Nullable String chartVersion;
+
+    @Option(names = "--retry-hooks", description = "Run a hook that has failed again.")
+    private boolean retryHooks;
+
+    private String shown = "";
+
     SyncCommand(Invocation invocation) {
         this.invocation = invocation;
     }
@@ -40,16 +57,40 @@ final class SyncCommand implements Callable<Integer> {
             if (sync.spec().suspend()) {
                 throw new Failure("GitSync " + sync.id() + " is suspended. Run roundtrip resume " + name + " first");
             }
-            SyncRequest request = new SyncRequest(UUID.randomUUID().toString());
-            cluster.annotate(sync, Markers.SYNC_REQUESTED, request.token());
-            if (!wait) {
+            SyncToken token = new SyncToken(UUID.randomUUID().toString(), accepted(sync), retryHooks);
+            cluster.annotate(sync, Markers.SYNC_REQUESTED, token.print());
+            if (!wait && chartVersion == null) {
                 invocation.terminal().line("GitSync " + sync.id() + " is asked to sync");
                 return 0;
             }
             Duration patience = timeout == null ? sync.spec().timeout() : timeout;
-            GitSync last = Cluster.poll(() -> cluster.gitSync(name), request::isOver, patience);
+            SyncRequest request = new SyncRequest(token, wait);
+            GitSync last = Cluster.poll(() -> read(cluster, request), request::isOver, patience);
             invocation.terminal().line(request.report(last, patience));
             return 0;
         }
+    }
+
+    private String accepted(GitSync sync) {
+        if (chartVersion == null) {
+            return "";
+        }
+        if (!sync.spec().helm().previews()) {
+            throw new Failure("GitSync " + sync.id() + " previews no chart, so there is none to accept."
+                    + " Set spec.helm.chart.upgrade to Preview, or change spec.helm.chart.version");
+        }
+        if (!chartVersion.matches("v?[0-9][-+.0-9A-Za-z]*")) {
+            throw new Failure("--chart-version takes one version, like 2.1.0. See roundtrip status " + name);
+        }
+        return chartVersion;
+    }
+
+    private GitSync read(Cluster cluster, SyncRequest request) {
+        GitSync sync = cluster.gitSync(name);
+        request.progress(sync).filter(message -> !message.equals(shown)).ifPresent(message -> {
+            shown = message;
+            invocation.terminal().notice(message);
+        });
+        return sync;
     }
 }

@@ -135,6 +135,38 @@ class MainTest {
     }
 
     @Test
+    void exportsAChartWithItsValuesKeysAndDependencies() {
+        String flags = "--chart-repository oci://registry.example/charts --chart shop --chart-version 2.x"
+                + " --chart-upgrade preview --chart-secret charts --release-name store --values-file a.yaml"
+                + " --values-from secret/s --values-from ConfigMap/c --decryption-secret age"
+                + " --depends-on platform --depends-on data/db";
+        Result result = run(("create shop --export -o json --url " + URL + " " + flags).split(" "));
+        assertThat(Json.parse(result.out()).at("/items/0/spec")).isEqualTo(Json.parse("""
+                {"source": {"url": "%s"},
+                 "dependsOn": [{"name": "platform"}, {"name": "db", "namespace": "data"}],
+                 "decryption": {"secretRef": {"name": "age"}},
+                 "helm": {"releaseName": "store", "secretRef": {"name": "charts"}, "valuesFiles": ["a.yaml"],
+                          "valuesFrom": [{"kind": "Secret", "name": "s"}, {"kind": "ConfigMap", "name": "c"}],
+                          "chart": {"repository": "oci://registry.example/charts", "name": "shop",
+                                    "version": "2.x", "upgrade": "Preview"}}}
+                """.formatted(URL)));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            --chart shop                                          | together
+            --chart-version 2.x                                   | need --chart-repository
+            --chart shop --chart-repository https://a:planted@b/c | --chart-secret
+            --values-from shop                                    | secret/NAME
+            --depends-on a/b/c                                    | NAMESPACE/NAME
+            """)
+    void refusesChartFlagsThatDoNotFit(String flags, String advice) {
+        Result result = run(("create shop --export --url " + URL + " " + flags).split(" "));
+        assertThat(result.out()).isEmpty();
+        assertThat(result.err()).contains(advice).doesNotContain("planted");
+    }
+
+    @Test
     void exportsSecretsFromFlagsFilesAndStdin() throws IOException {
         Result result = feed(
                 "from stdin\n",
