@@ -66,7 +66,16 @@ public final class Api implements AutoCloseable {
 
     /** The events of the object {@code name} from this moment on, led by one for its present state. Close it. */
     public Stream<JsonNode> watch(String collection, String name) {
-        String selected = collection + "?fieldSelector=metadata.name%3D" + name;
+        return watchSelected(collection, "metadata.name%3D" + name);
+    }
+
+    /** The same for every object of the collection. */
+    public Stream<JsonNode> watch(String collection) {
+        return watchSelected(collection, "");
+    }
+
+    private Stream<JsonNode> watchSelected(String collection, String fieldSelector) {
+        String selected = collection + "?fieldSelector=" + fieldSelector;
         JsonNode list = get(selected);
         if (list.isMissingNode()) {
             throw new IllegalStateException("The server does not serve " + collection);

@@ -118,6 +118,8 @@ public final class ControlPlane implements AutoCloseable {
                 "--kubeconfig=" + kubeconfig(),
                 "--leader-elect=false",
                 "--secure-port=0",
+                // It would find that the stand-in kubelet's node sends no heartbeat, and mark its Pods unready.
+                "--controllers=*,-node-lifecycle-controller",
                 "--service-account-private-key-file=" + access.signingKey(),
                 "--root-ca-file=" + access.certificate(),
                 "--flex-volume-plugin-dir=" + folder.resolve("volume-plugins"),

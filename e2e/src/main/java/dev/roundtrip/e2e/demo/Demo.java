@@ -31,8 +31,8 @@ public final class Demo {
                 .isPresent();
         var screen = new Screen(System.out, terminal && System.getenv("NO_COLOR") == null);
         screen.note("Starting etcd, a Kubernetes API server and controller manager, a Git server and Roundtrip...");
-        try (Sandbox sandbox = Sandbox.start(folder)) {
-            var tour = new Tour(sandbox, folder.resolve("shop"), screen);
+        try (Sandbox sandbox = Sandbox.start(folder);
+                var tour = new Tour(sandbox, folder.resolve("shop"), screen)) {
             tour.give();
             if (!once) {
                 tour.invite();

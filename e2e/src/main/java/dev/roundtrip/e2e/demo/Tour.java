@@ -1,6 +1,8 @@
 package dev.roundtrip.e2e.demo;
 
+import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
+import dev.roundtrip.e2e.kubelet.Kubelet;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.e2e.process.Folders;
@@ -15,7 +17,7 @@ import java.util.function.BooleanSupplier;
 import tools.jackson.databind.JsonNode;
 
 /** The round trip in four steps. Each checks what it claims, and throws {@link IllegalStateException} if it is not so. */
-final class Tour {
+final class Tour implements AutoCloseable {
     private static final String AUTHOR = "Shop Team";
     private static final String AUTOSCALER = "HorizontalPodAutoscaler/web";
     private static final String LIVE = "default/roundtrip-system/shop/live/shop/deployment.apps/web.yaml";
@@ -29,6 +31,7 @@ final class Tour {
     private final HostedRepository repository;
     private final Command git;
     private final Command kubectl;
+    private final Kubelet kubelet;
 
     Tour(Sandbox sandbox, Path clone, Screen screen) {
         this.sandbox = sandbox;
@@ -37,6 +40,7 @@ final class Tour {
         this.repository = sandbox.gitServer().create("shop");
         this.git = Sandbox.git(clone, AUTHOR);
         this.kubectl = sandbox.cluster().kubectl();
+        this.kubelet = Kubelet.start(sandbox.cluster().api(), "shop");
     }
 
     void give() {
@@ -60,7 +64,13 @@ final class Tour {
         screen.suggest("sed -i s/shop:3/shop:4/ web.yaml && git commit -am 'Release shop:4' && git push");
         screen.suggest("kubectl -n shop delete deployment web");
         screen.suggest("git fetch && git blame origin/state -- " + LIVE);
-        screen.note("\nThis cluster has no nodes, so its Pods stay Pending. Ctrl-C stops and removes everything.");
+        screen.note("\nNo container runs: a stand-in for the kubelet reports the Pods of namespace shop as ready.");
+        screen.note("Ctrl-C stops and removes everything.");
+    }
+
+    @Override
+    public void close() {
+        kubelet.close();
     }
 
     private void connect() {
@@ -88,7 +98,8 @@ final class Tour {
         screen.heading("1. A push deploys");
         push("web.yaml", Shop.web("shop:2"), "Release shop:2");
         showWeb("shop:2", 2);
-        screen.result("The webhook told Roundtrip, and the cluster followed.");
+        showReady();
+        screen.result("The webhook told Roundtrip, the cluster followed, and the app is healthy.");
     }
 
     private void autoscalersChangeIsKept() {
@@ -146,6 +157,11 @@ final class Tour {
                     && spec.at("/template/spec/containers/0/image").asString("").equals(image);
         });
         screen.run("kubectl", kubectl, "-n", "shop", "get", "deployment", "web", "-o", COLUMNS);
+    }
+
+    private void showReady() {
+        await("the GitSync is ready", () -> Health.of(get(GIT_SYNC)).state() == Health.State.HEALTHY);
+        screen.run("kubectl", kubectl, "-n", Sandbox.HOME, "wait", "gitsync/shop", "--for=condition=Ready");
     }
 
     private List<String> authors() {

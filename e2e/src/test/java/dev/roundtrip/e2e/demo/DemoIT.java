@@ -14,9 +14,9 @@ class DemoIT {
     @Test
     void theTourShowsEachResultAndItsAuthor(@TempDir Path folder) {
         var printed = new ByteArrayOutputStream();
-        try (Sandbox sandbox = Sandbox.start(folder)) {
-            var screen = new Screen(new PrintStream(printed, true, StandardCharsets.UTF_8), false);
-            var tour = new Tour(sandbox, folder.resolve("shop"), screen);
+        var screen = new Screen(new PrintStream(printed, true, StandardCharsets.UTF_8), false);
+        try (Sandbox sandbox = Sandbox.start(folder);
+                var tour = new Tour(sandbox, folder.resolve("shop"), screen)) {
             tour.give();
             tour.invite();
         }
@@ -25,6 +25,6 @@ class DemoIT {
                 .containsSubsequence("2 shop:2", "5 shop:2", "5 shop:3", "shop:hotfix", "5 shop:3", "$ git log")
                 .containsSubsequence(
                         "$ git log", " roundtrip ", " kubectl-set ", " Shop Team ", " HorizontalPodAutoscaler/web ")
-                .contains("export KUBECONFIG=");
+                .contains("shop condition met", "export KUBECONFIG=");
     }
 }

@@ -4,6 +4,7 @@ import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static dev.roundtrip.e2e.harness.Eventually.eventuallyGet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.kubelet.Kubelet;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
@@ -26,6 +27,7 @@ public final class App {
     private final String namespace;
     private final ObjectNode spec = Json.object();
     private boolean created;
+    private Kubelet kubelet;
 
     App(Scene scene, Repo repo, Resource gitSync, String namespace) {
         this.scene = scene;
@@ -201,6 +203,15 @@ public final class App {
         return scene.roundtrip()
                 .with(command, name(), "-n", gitSync.namespace())
                 .attempt(arguments);
+    }
+
+    /** Runs the Pods of the target namespace, from the first call on. Without it they stay Pending. */
+    public Kubelet kubelet() {
+        if (kubelet == null) {
+            kubelet = Kubelet.start(scene.api(), namespace);
+            scene.afterwards(kubelet::close);
+        }
+        return kubelet;
     }
 
     /** Starts counting the controller's requests in the target namespace. */
