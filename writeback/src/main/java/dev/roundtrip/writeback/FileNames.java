@@ -17,6 +17,7 @@ import java.util.stream.Collectors;
 final class FileNames {
     static final String README = "README.md";
     static final String SYNC = "sync.yaml";
+    static final String PREVIEW = "preview.diff";
     static final String DESIRED = "desired/";
     static final String LIVE = "live/";
     static final String STATUS = "status/";

@@ -34,6 +34,7 @@ public final class Redactor {
     private final Digests digests;
     private final List<ObjectRule> redact;
     private volatile KnownSecrets learned = KnownSecrets.NONE;
+    private volatile boolean masksChecksums;
 
     /** @param key not empty; the same key gives the same digests */
     public Redactor(byte[] key, List<ObjectRule> redact) {
@@ -50,6 +51,14 @@ public final class Redactor {
     }
 
     /**
+     * Masks {@code checksum/*} annotations from here on. A chart's are unkeyed hashes of its Secrets, against which anyone
+     * could check guesses. A manifest is still fit to apply with them masked.
+     */
+    public void maskChecksums() {
+        masksChecksums = true;
+    }
+
+    /**
      * @param desired what Git declares for the object; to redact that itself, pass it twice
      */
     public Redacted manifest(Manifest live, @Nullable Manifest desired) {
@@ -59,8 +68,9 @@ public final class Redactor {
     }
 
     Redacted manifest(ObjectKey key, ObjectNode tree, Declared declared) {
-        ObjectNode masked = (ObjectNode) value(key, FieldPath.ROOT, tree, declared);
-        return new Redacted(masked, !masked.equals(tree));
+        ObjectNode masked = (ObjectNode) withoutSecrets(key, FieldPath.ROOT, tree, declared);
+        boolean digested = !masked.equals(tree);
+        return new Redacted((ObjectNode) withoutChecksums("", masked), digested);
     }
 
     /**
@@ -74,6 +84,24 @@ public final class Redactor {
     }
 
     JsonNode value(ObjectKey key, FieldPath path, JsonNode value, Declared declared, JsonNode... objects) {
+        return withoutChecksums(path.lastField(), withoutSecrets(key, path, value, declared, objects));
+    }
+
+    /** Changes {@code copy} in place. */
+    private JsonNode withoutChecksums(String name, JsonNode copy) {
+        if (!masksChecksums) {
+            return copy;
+        }
+        if (copy instanceof ObjectNode object) {
+            object.properties().forEach(field -> field.setValue(withoutChecksums(field.getKey(), field.getValue())));
+        } else {
+            copy.forEach(item -> withoutChecksums("", item));
+        }
+        return name.startsWith("checksum/") && copy.isString() ? Json.string(digests.of(copy.stringValue())) : copy;
+    }
+
+    private JsonNode withoutSecrets(
+            ObjectKey key, FieldPath path, JsonNode value, Declared declared, JsonNode... objects) {
         if (value.isMissingNode()) {
             return value;
         }

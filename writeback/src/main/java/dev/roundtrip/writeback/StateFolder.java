@@ -1,9 +1,11 @@
 package dev.roundtrip.writeback;
 
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import tools.jackson.databind.JsonNode;
 
@@ -15,6 +17,7 @@ public final class StateFolder implements AutoCloseable {
     private final FolderView view;
     private final Folder folder;
     private final BranchWriter writer;
+    private Map<String, Blob> preview = Map.of();
 
     StateFolder(FolderView view, Folder folder, BranchWriter writer) {
         this.view = view;
@@ -69,10 +72,33 @@ public final class StateFolder implements AutoCloseable {
             Map<String, Blob> files =
                     new HashMap<>(view.files(objects, List.of()).written());
             files.putAll(view.pages(summary));
+            files.putAll(preview);
             folder.truth().summarised(summary.health());
             folder.truth().resync(FolderView.source(summary.revision()), files);
             writer.wake();
         }
+    }
+
+    /**
+     * Writes {@code preview.diff}, or with an empty {@code diff} removes it.
+     *
+     * @param diff already redacted
+     */
+    public void preview(String sourceRevision, String chartVersion, String diff) {
+        Map<String, Blob> next =
+                diff.isEmpty() ? Map.of() : Map.of(FileNames.PREVIEW, new Blob(diff.getBytes(StandardCharsets.UTF_8)));
+        if (folder.isClosed() || next.equals(preview)) {
+            return;
+        }
+        preview = next;
+        String headline =
+                diff.isEmpty() ? "Remove the chart preview" : "Preview chart version " + OneLine.of(chartVersion, 100);
+        folder.truth()
+                .record(
+                        Observation.ROUNDTRIP,
+                        Message.resync(FolderView.source(sourceRevision), headline),
+                        new FileChanges(next, diff.isEmpty() ? Set.of(FileNames.PREVIEW) : Set.of()));
+        writer.wake();
     }
 
     /** Looks at the branch without waiting for the next poll or the end of a back-off. */

@@ -8,6 +8,7 @@ import java.util.List;
  *
  * @param revision the last source commit that changed the render, or the empty string if there is none yet
  * @param fields kept fields, conflicts and drift
+ * @param chartVersion the empty string unless the source is a chart
  */
 public record Summary(
         String sourceUrl,
@@ -16,7 +17,8 @@ public record Summary(
         String mode,
         String health,
         int objects,
-        List<Field> fields) {
+        List<Field> fields,
+        String chartVersion) {
     public Summary {
         fields = List.copyOf(fields);
     }

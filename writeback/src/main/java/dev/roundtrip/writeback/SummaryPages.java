@@ -37,6 +37,9 @@ final class SummaryPages {
                 .put("mode", summary.mode())
                 .put("revision", summary.revision());
         sync.putObject("source").put("url", url(settings, summary)).put("path", summary.sourcePath());
+        if (!summary.chartVersion().isEmpty()) {
+            sync.put("chartVersion", summary.chartVersion());
+        }
         return YamlWriter.write(sync);
     }
 
@@ -62,14 +65,15 @@ final class SummaryPages {
                 - **Objects:** %d
 
                 """.formatted(
-                        code(settings.namespace() + "/" + settings.name()),
-                        code(settings.cluster()),
-                        code(url(settings, summary)),
-                        code(summary.sourcePath().isEmpty() ? "." : summary.sourcePath()),
-                        code(summary.revision()),
-                        code(summary.mode()),
-                        code(summary.health()),
-                        summary.objects()));
+                code(settings.namespace() + "/" + settings.name()),
+                code(settings.cluster()),
+                code(url(settings, summary)),
+                code(summary.sourcePath().isEmpty() ? "." : summary.sourcePath()),
+                code(summary.revision())
+                        + (summary.chartVersion().isEmpty() ? "" : ", chart version " + code(summary.chartVersion())),
+                code(summary.mode()),
+                code(summary.health()),
+                summary.objects()));
         if (rows.isEmpty()) {
             page.append("No field is kept, in conflict or adrift.\n\n");
         }

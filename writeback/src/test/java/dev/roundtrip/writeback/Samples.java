@@ -46,7 +46,7 @@ final class Samples {
 
     static Summary summary(String health, Summary.Field... fields) {
         return new Summary(
-                "https://git.example.test/deploy.git", "shop", REVISION, "Apply", health, 1, List.of(fields));
+                "https://git.example.test/deploy.git", "shop", REVISION, "Apply", health, 1, List.of(fields), "");
     }
 
     static Observation deploy(Manifest... manifests) {

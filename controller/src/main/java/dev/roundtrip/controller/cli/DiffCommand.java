@@ -1,10 +1,12 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Helm;
 import dev.roundtrip.controller.api.KeptField;
 import dev.roundtrip.controller.api.Source;
 import dev.roundtrip.controller.sync.Inspection;
 import dev.roundtrip.controller.sync.Preview;
+import dev.roundtrip.controller.sync.Renders;
 import dev.roundtrip.controller.sync.Specs;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Ref;
@@ -14,10 +16,10 @@ import dev.roundtrip.git.Resolution;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.git.SourceRepository;
 import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.ChartVersions;
 import dev.roundtrip.renderer.RenderException;
+import dev.roundtrip.renderer.RenderRequest;
 import dev.roundtrip.renderer.RenderTools;
-import dev.roundtrip.renderer.Renderer;
-import dev.roundtrip.renderer.Rendering;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.writeback.Redactor;
 import java.io.IOException;
@@ -56,6 +58,12 @@ final class DiffCommand implements Callable<Integer> {
                 paramLabel = "REF",
                 description = "A branch, tag or commit. Default: what the GitSync follows.")
         private @Nullable String ref;
+
+        @Option(
+                names = "--chart-version",
+                paramLabel = "VERSION",
+                description = "This version of the chart in spec.helm.chart.")
+        private @Nullable String chartVersion;
     }
 
     private final Invocation invocation;
@@ -93,7 +101,7 @@ final class DiffCommand implements Callable<Integer> {
                         "you may not list Secrets in " + sync.namespace()
                                 + ", where the record is kept: pruning is left out, and kept fields are told from managedFields alone");
             }
-            preview = new Preview(inspection, render(cluster, sync, inspection.redactor(), repositories, scratch));
+            preview = new Preview(inspection, render(cluster, sync, inspection, repositories, scratch));
         }
         preview.notices().forEach(terminal::notice);
         List<Preview.Effect> effects = preview.effects();
@@ -106,8 +114,8 @@ final class DiffCommand implements Callable<Integer> {
         return !failures.isEmpty() ? 2 : effects.stream().anyMatch(Preview.Effect::differs) ? 1 : 0;
     }
 
-    private Rendering render(
-            Cluster cluster, GitSync sync, Redactor redactor, Repositories repositories, Scratch scratch)
+    private Renders.Result render(
+            Cluster cluster, GitSync sync, Inspection inspection, Repositories repositories, Scratch scratch)
             throws IOException, GitException {
         Specs.Lookup lookup = cluster::data;
         String path = sync.spec().source().path();
@@ -123,13 +131,43 @@ final class DiffCommand implements Callable<Integer> {
             tree = fetch(repositories.source(Specs.remote(sync, source.url(), source.secretRef(), lookup)), source);
         }
         Specs.RenderInput input = Specs.renderInput(sync, path, lookup);
+        Redactor redactor = inspection.redactor();
         redactor.learn(input.secrets());
+        Renders renders =
+                new Renders(new RenderTools(scratch.folder().resolve("render"), allowRemoteBases), cluster.api());
         try {
-            return new Renderer(new RenderTools(scratch.folder().resolve("render"), allowRemoteBases))
-                    .render(tree, input.request());
+            return renders.render(
+                    sync, tree, withChart(sync, input.request(), renders, inspection), inspection.release());
         } catch (RenderException e) {
             throw new Failure(redactor.text(String.valueOf(e.getMessage())));
         }
+    }
+
+    private RenderRequest withChart(GitSync sync, RenderRequest request, Renders renders, Inspection inspection)
+            throws RenderException {
+        Helm.Chart chart = sync.spec().helm().chart().orElse(null);
+        if (chart == null && from.chartVersion != null) {
+            throw new Failure("GitSync " + sync.id()
+                    + " names no chart in spec.helm.chart. For a chart in Git, use --ref or --path");
+        }
+        if (chart == null) {
+            return request;
+        }
+        String range = from.chartVersion;
+        if (range == null) {
+            range = sync.spec().helm().previews()
+                    ? renders.runningVersion(sync, chart, inspection.release()).orElse(chart.version())
+                    : chart.version();
+        }
+        return Renders.atVersion(
+                request,
+                chart,
+                new ChartVersions()
+                        .newest(
+                                chart.repository(),
+                                chart.name(),
+                                range,
+                                request.helm().credentials()));
     }
 
     private Tree fetch(SourceRepository repository, Source source) throws GitException {

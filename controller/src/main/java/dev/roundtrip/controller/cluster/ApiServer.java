@@ -44,13 +44,15 @@ public final class ApiServer implements AutoCloseable {
     private static final Pattern UNSAFE_IN_YAML = Pattern.compile("[\\x7f-\\x9f\\u2028\\u2029\\ufeff\\ufffe\\uffff]");
 
     private final HttpClient http;
+    private final Config config;
     private final String address;
     private final Semaphore inFlight;
     private final String user;
 
-    private ApiServer(HttpClient http, String address, Semaphore inFlight, String user) {
+    private ApiServer(HttpClient http, Config config, Semaphore inFlight, String user) {
         this.http = http;
-        this.address = address;
+        this.config = config;
+        this.address = config.getMasterUrl().replaceAll("/+$", "");
         this.inFlight = inFlight;
         this.user = user;
     }
@@ -68,16 +70,21 @@ public final class ApiServer implements AutoCloseable {
         config.setRequestRetryBackoffLimit(0);
         config.setUserAgent(MANAGER);
         HttpClient http = new JdkHttpClientFactory().newBuilder(config).build();
-        return new ApiServer(http, config.getMasterUrl().replaceAll("/+$", ""), new Semaphore(IN_FLIGHT, true), "");
+        return new ApiServer(http, config, new Semaphore(IN_FLIGHT, true), "");
     }
 
     /** The same connections, impersonating {@code user}. The empty string is the kubeconfig's own identity. */
     public ApiServer as(String user) {
-        return new ApiServer(http, address, inFlight, user);
+        return new ApiServer(http, config, inFlight, user);
     }
 
     public String user() {
         return user;
+    }
+
+    /** For a program that is to act as this identity. Its token is the one that the last request used. */
+    public String kubeconfig() {
+        return Kubeconfig.of(config, user);
     }
 
     public static String encode(String text) {

@@ -19,6 +19,7 @@ final class Fields {
             "autoscaling.keda.sh/paused-scale-out",
             "crossplane.io/paused",
             "roundtrip.dev/prune",
+            "kustomize.toolkit.fluxcd.io/prune",
             Hold.ANNOTATION);
 
     /** Maps whose keys have nothing to do with each other. */
@@ -29,6 +30,7 @@ final class Fields {
     /** Whether people are meant to set this field on the live object, so that it is never undone. */
     static boolean isExempt(ObjectKey key, FieldPath path) {
         return path.equals(FINALIZERS)
+                || path.lastField().equals(Handling.RECONCILE)
                 || path.lastField().equals("kubectl.kubernetes.io/restartedAt")
                 || path.equals(FieldPath.of("spec", "paused"))
                 || (ANNOTATIONS.covers(path) && SWITCH_ANNOTATIONS.contains(path.lastField()))

@@ -100,6 +100,9 @@ final class Judge {
         if (Fields.isSecretValue(key, change.path()) && Fields.isPlaceholder(declared, change.path())) {
             return new Keep(author, Source.MANUAL, Kept.Reason.EXEMPT);
         }
+        if (change.isAddition() && !isDeclared(change.path()) && Handling.of(declared) == Handling.MERGE) {
+            return new Keep(author, Source.MANUAL, Kept.Reason.FOUND);
+        }
         return new Undo(author.manager(), Source.MANUAL);
     }
 

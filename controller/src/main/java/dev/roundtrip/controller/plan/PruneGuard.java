@@ -15,8 +15,8 @@ public enum PruneGuard {
         @Override
         Optional<String> objection(JsonNode object, Occasion occasion) {
             String option = occasion == Occasion.DROPPED ? "Prune" : "Delete";
-            Set<String> argo = Set.copyOf(
-                    List.of(marker(object, "argocd.argoproj.io/sync-options").split("\\s*,\\s*", -1)));
+            Set<String> argo = Set.copyOf(List.of(
+                    Handling.marker(object, "argocd.argoproj.io/sync-options").split("\\s*,\\s*", -1)));
             return Stream.of(
                             said(object, PRUNE, "false"),
                             said(object, "kustomize.toolkit.fluxcd.io/prune", "disabled"),
@@ -42,7 +42,7 @@ public enum PruneGuard {
                     || (key.group().equals("argoproj.io")
                             && Set.of("Application", "ApplicationSet", "AppProject")
                                     .contains(key.kind()));
-            return precious && !marker(object, PRUNE).equals("true")
+            return precious && !Handling.marker(object, PRUNE).equals("true")
                     ? Optional.of("a " + key.kind() + " is only deleted when marked " + PRUNE + ": \"true\"")
                     : Optional.empty();
         }
@@ -83,12 +83,8 @@ public enum PruneGuard {
     }
 
     private static Optional<String> said(JsonNode object, String name, String value) {
-        return marker(object, name).equalsIgnoreCase(value) ? Optional.of(name + ": " + value) : Optional.empty();
-    }
-
-    /** Flux reads its markers from labels too. */
-    private static String marker(JsonNode object, String name) {
-        String annotation = Json.text(object, "metadata", "annotations", name);
-        return (annotation.isEmpty() ? Json.text(object, "metadata", "labels", name) : annotation).strip();
+        return Handling.marker(object, name).equalsIgnoreCase(value)
+                ? Optional.of(name + ": " + value)
+                : Optional.empty();
     }
 }

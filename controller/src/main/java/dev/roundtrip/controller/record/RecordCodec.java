@@ -15,8 +15,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -36,12 +35,28 @@ final class RecordCodec {
     static byte[] encode(Chunk chunk) {
         ObjectNode root = Json.object();
         if (chunk.head() != null) {
-            ObjectNode head =
-                    root.putObject("head").put("revision", chunk.head().revision());
-            chunk.head().secrets().stream().sorted().forEach(head.putArray("secrets")::add);
+            root.set("head", HeadCodec.write(chunk.head()));
         }
         ArrayNode objects = root.putArray("objects");
         chunk.objects().forEach(each -> write(objects.addObject(), each));
+        return compress(root);
+    }
+
+    static byte[] encode(Optional<Release> release) {
+        return compress(release.map(HeadCodec::write).orElseGet(Json::object));
+    }
+
+    static Optional<Release> decodeRelease(byte[] bytes) throws IOException {
+        return Optional.of(decompress(bytes)).filter(root -> !root.isEmpty()).map(HeadCodec::readRelease);
+    }
+
+    private static JsonNode decompress(byte[] bytes) throws IOException {
+        try (InputStream gzip = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
+            return Json.parse(gzip.readAllBytes());
+        }
+    }
+
+    private static byte[] compress(JsonNode root) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (OutputStream gzip = new GZIPOutputStream(bytes, 1 << 14)) {
             gzip.write(Json.bytes(root));
@@ -52,25 +67,26 @@ final class RecordCodec {
     }
 
     static Chunk decode(byte[] bytes) throws IOException {
-        try (InputStream gzip = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
-            JsonNode root = Json.parse(gzip.readAllBytes());
-            JsonNode head = root.path("head");
-            Set<String> secrets =
-                    head.path("secrets").valueStream().map(JsonNode::asString).collect(Collectors.toSet());
-            return new Chunk(
-                    head.isObject() ? new Head(Json.text(head, "revision"), secrets) : null,
-                    root.required("objects")
-                            .valueStream()
-                            .map(RecordCodec::read)
-                            .toList());
-        }
+        JsonNode root = decompress(bytes);
+        return new Chunk(
+                root.has("head") ? HeadCodec.read(root.path("head")) : null,
+                root.required("objects").valueStream().map(RecordCodec::read).toList());
+    }
+
+    static ObjectNode writeKey(ObjectNode out, ObjectKey key) {
+        return out.put("group", key.group())
+                .put("kind", key.kind())
+                .put("namespace", key.namespace())
+                .put("name", key.name());
+    }
+
+    static ObjectKey readKey(JsonNode in) {
+        return new ObjectKey(
+                Json.text(in, "group"), Json.text(in, "kind"), Json.text(in, "namespace"), Json.text(in, "name"));
     }
 
     private static void write(ObjectNode out, Remembered object) {
-        out.put("group", object.key().group())
-                .put("kind", object.key().kind())
-                .put("namespace", object.key().namespace())
-                .put("name", object.key().name())
+        writeKey(out, object.key())
                 .put("owned", object.owned())
                 .put("appliedUid", object.appliedUid())
                 .put("standing", object.standing().name());
@@ -108,11 +124,7 @@ final class RecordCodec {
 
     private static Remembered read(JsonNode in) {
         return new Remembered(
-                new ObjectKey(
-                        Json.text(in, "group"),
-                        Json.text(in, "kind"),
-                        Json.text(in, "namespace"),
-                        Json.text(in, "name")),
+                readKey(in),
                 in.has("uid") ? readState(in) : null,
                 in.has("pending") ? manifest(in, "pending") : null,
                 in.required("owned").booleanValue(),

@@ -30,6 +30,9 @@ import tools.jackson.databind.node.ObjectNode;
 final class RecordSecrets {
     static final String LABEL = "roundtrip.dev/record";
 
+    /** The number of the blob that holds a chart's output. */
+    static final int RELEASE = -1;
+
     private static final String FORMAT = "roundtrip.dev/format";
     private static final String CHUNK = "roundtrip.dev/chunk";
     private static final String PARTS = "roundtrip.dev/parts";
@@ -49,7 +52,7 @@ final class RecordSecrets {
     }
 
     String nameOf(int chunk) {
-        return prefix + chunk;
+        return prefix + (chunk == RELEASE ? "chart" : String.valueOf(chunk));
     }
 
     SortedMap<Integer, byte[]> readAll() {
@@ -66,7 +69,7 @@ final class RecordSecrets {
             if (!format.equals(String.valueOf(RecordCodec.FORMAT))) {
                 throw unreadable(name, "has format " + format + ", which this version cannot read: upgrade Roundtrip");
             }
-            if (notes.getOrDefault(CHUNK, "").matches("[0-9]{1,9}")) {
+            if (notes.getOrDefault(CHUNK, "").matches("-1|[0-9]{1,5}")) {
                 int chunk = Integer.parseInt(notes.getOrDefault(CHUNK, ""));
                 List<String> rest = Stream.of(notes.getOrDefault(PARTS, "").split(",", -1))
                         .filter(part -> !part.isEmpty())

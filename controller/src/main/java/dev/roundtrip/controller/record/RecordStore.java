@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,8 @@ public final class RecordStore {
     private final List<Chunk> chunks = new ArrayList<>(List.of(new Chunk()));
     private final Map<ObjectKey, Chunk> homes = new HashMap<>();
     private Head head = Head.EMPTY;
+    private Optional<Release> release = Optional.empty();
+    private boolean releaseDirty;
 
     public RecordStore(ApiServer api, GitSync sync) {
         this.secrets = new RecordSecrets(api, sync);
@@ -47,6 +50,10 @@ public final class RecordStore {
         secrets.readAll().forEach((number, blob) -> {
             RecordCodec.Chunk read;
             try {
+                if (number == RecordSecrets.RELEASE) {
+                    release = RecordCodec.decodeRelease(blob);
+                    return;
+                }
                 read = RecordCodec.decode(blob);
             } catch (IOException | RuntimeException _) {
                 // The cause may quote the content, which holds Secrets.
@@ -59,14 +66,17 @@ public final class RecordStore {
             read.objects().forEach(object -> place(object, chunks.get(number)));
             all.addAll(read.objects());
         });
-        return new Contents(head, all);
+        return new Contents(head.with(release), all);
     }
 
     public void put(Head newHead) {
-        if (!head.equals(newHead)) {
+        Head rest = newHead.with(Optional.empty());
+        if (!head.equals(rest)) {
             chunks.getFirst().dirty = true;
         }
-        head = newHead;
+        releaseDirty |= !release.equals(newHead.release());
+        head = rest;
+        release = newHead.release();
     }
 
     public void put(Remembered object) {
@@ -107,6 +117,11 @@ public final class RecordStore {
                             new RecordCodec.Chunk(number == 0 ? head : null, List.copyOf(chunk.objects.values()))));
             chunk.dirty = false;
         });
+        // Last, since the head has the values in it that must be redacted.
+        if (releaseDirty) {
+            secrets.write(RecordSecrets.RELEASE, RecordCodec.encode(release));
+            releaseDirty = false;
+        }
     }
 
     public void delete() {

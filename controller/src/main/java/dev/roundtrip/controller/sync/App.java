@@ -5,6 +5,7 @@ import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.plan.Content;
 import dev.roundtrip.controller.plan.Context;
+import dev.roundtrip.controller.plan.Handling;
 import dev.roundtrip.controller.plan.Rule;
 import dev.roundtrip.controller.record.RecordStore;
 import dev.roundtrip.controller.record.Remembered;
@@ -47,6 +48,7 @@ final class App {
     final Journal journal;
     final Deployer deployer;
     final StatusWriter status;
+    final HookObjects hookObjects;
 
     /** False while starting, ending or without a valid spec. */
     private boolean active;
@@ -72,6 +74,7 @@ final class App {
         this.tracker = new Tracker(this);
         this.healer = new Healer(this);
         this.journal = new Journal(this);
+        this.hookObjects = new HookObjects(this);
         this.deployer = new Deployer(this);
         this.status = new StatusWriter(this, sync);
     }
@@ -92,7 +95,12 @@ final class App {
                 redactor = new Redactor(services.cluster().digestKey(), redact);
             }
         }
-        redactor.learn(recorder.head().secrets());
+        teachRedactor();
+    }
+
+    /** To be called when the record's secrets or release have changed. */
+    void teachRedactor() {
+        Specs.teach(redactor, recorder.head());
     }
 
     /** From any thread. */
@@ -106,7 +114,9 @@ final class App {
 
     /** Whether the object's drift is to be undone, and not only reported. */
     boolean enforces(Tracked object) {
+        Handling handling = object.state == null ? Handling.FULL : Handling.of(object.state);
         return object.owned
+                && (handling.updates() || (handling == Handling.CREATE_ONLY && object.isMissing()))
                 && object.standing != Remembered.Standing.RETIRED
                 && !isObserving()
                 && !sync.spec().suspend();

@@ -4,6 +4,7 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -52,6 +53,7 @@ final class Board {
         Following following;
 
         String revision = "";
+        String hurriedFor = "";
         Set<ObjectKey> declared = Set.of();
     }
 
@@ -152,18 +154,31 @@ final class Board {
         long deadline = System.nanoTime() + limit.toNanos();
         Set<String> late = laggards(sync, among);
         // One that shares this GitSync's fetch is rendering already, and needs no second one.
-        for (boolean hurried = false; !late.isEmpty() && System.nanoTime() < deadline; late = laggards(sync, among)) {
-            if (!hurried && System.nanoTime() > deadline - limit.toNanos() * 4 / 5) {
-                hurried = true;
-                late.stream().map(seats::get).filter(Objects::nonNull).forEach(seat -> {
-                    if (seat.member != null) {
-                        seat.member.hurry();
-                    }
-                });
+        for (; !late.isEmpty() && System.nanoTime() < deadline; late = laggards(sync, among)) {
+            if (System.nanoTime() > deadline - limit.toNanos() * 9 / 10) {
+                hurryIfBehind(sync, late, seats.getOrDefault(sync, new Seat()).revision);
             }
             pause(limit.toMillis() / 10);
         }
         return late;
+    }
+
+    /** Asks those of the others to fetch that follow what {@code sync} follows and have not rendered its revision, once. */
+    synchronized void hurryIfBehind(String sync, Collection<String> others, String revision) {
+        Following own = seats.getOrDefault(sync, new Seat()).following;
+        for (String other : others) {
+            Seat seat = seats.get(other);
+            if (own != null
+                    && seat != null
+                    && seat.member != null
+                    && seat.following != null
+                    && seat.following.overlaps(own)
+                    && !seat.revision.equals(revision)
+                    && !seat.hurriedFor.equals(revision)) {
+                seat.hurriedFor = revision;
+                seat.member.hurry();
+            }
+        }
     }
 
     private Set<String> laggards(String sync, Predicate<String> among) {

@@ -16,14 +16,20 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.StateBranches;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.search.Search;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,6 +49,7 @@ public final class Controller implements AutoCloseable {
     /** @throws ApiException if the cluster cannot be reached or read */
     public Controller(ApiServer api, Settings settings, MeterRegistry metrics) {
         ClusterIdentity cluster = ClusterIdentity.establish(api, settings.namespace());
+        empty(settings.scratch());
         this.repositories = new Repositories(settings.dataDir(), settings.allowFileUrls());
         this.services = new Services(
                 settings,
@@ -54,6 +61,7 @@ public final class Controller implements AutoCloseable {
                 new Sources(repositories),
                 new StateBranches(repositories, settings.dataDir(), settings.pushInterval(), Clock.systemUTC()),
                 new Board(),
+                new Dependencies(),
                 new Events(api),
                 metrics,
                 new Semaphore(Math.max(8, 2 * Runtime.getRuntime().availableProcessors()), true));
@@ -100,6 +108,17 @@ public final class Controller implements AutoCloseable {
         repositories.close();
     }
 
+    /** A process that was killed leaves its builds behind. */
+    private static void empty(Path scratch) {
+        try (Stream<Path> files = Files.exists(scratch) ? Files.walk(scratch) : Stream.empty()) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        } catch (IOException | UncheckedIOException e) {
+            LOG.warn("{} could not be emptied: {}", scratch, e.getMessage());
+        }
+    }
+
     private synchronized void sighted(Sighting sighting) {
         String id = sighting.key().namespace() + "/" + sighting.key().name();
         if (closed || !sighting.isAfter(versions.getOrDefault(id, ""))) {
@@ -132,6 +151,7 @@ public final class Controller implements AutoCloseable {
         versions.remove(id);
         loop.stop(true);
         services.board().leave(id);
+        services.dependencies().remove(id);
         MeterRegistry metrics = services.metrics();
         Search.in(metrics)
                 .tags("namespace", key.namespace(), "name", key.name())

@@ -2,27 +2,36 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.cluster.Kinds;
 import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.plan.Handling;
+import dev.roundtrip.controller.plan.Hook;
 import dev.roundtrip.controller.plan.Normaliser;
 import dev.roundtrip.renderer.Rendered;
 import dev.roundtrip.renderer.Rendering;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** A render placed in a cluster: each object with its true key and the manifest to apply. */
 final class Declaration {
-    /**
-     * @param scoped whether the kind's scope is known, from the cluster or from a CRD in the same render. If not, the
-     *     key is a guess
-     */
-    record Target(Manifest manifest, String origin, boolean scoped, List<String> notices, String fault) {
+    /** @param chartCrd whether it is from a chart's {@code crds/}, which several charts may share */
+    record Target(
+            Manifest manifest,
+            String origin,
+            List<String> notices,
+            String fault,
+            int wave,
+            Handling handling,
+            boolean chartCrd) {
         ObjectKey key() {
             return manifest.key();
         }
@@ -33,11 +42,27 @@ final class Declaration {
         }
     }
 
-    private record Normalised(String namespace, Normaliser.Result result) {}
+    record HookTarget(Manifest manifest, Hook hook, String origin) {
+        /** Its key, with the prefix for a name that is generated. */
+        String label() {
+            return manifest.key()
+                    + (manifest.key().name().isEmpty() ? Json.text(manifest.tree(), "metadata", "generateName") : "");
+        }
+
+        @Override
+        public String toString() {
+            return label() + " (" + origin + ")";
+        }
+    }
+
+    private record Normalised(
+            String namespace, Normaliser.Result result, Optional<Hook> hook, int wave, Handling handling) {}
 
     static final Declaration NONE = new Declaration();
 
     final Map<ObjectKey, Target> targets = new LinkedHashMap<>();
+
+    final List<HookTarget> hooks = new ArrayList<>();
 
     /** The CRDs of this render, by the group and kind that each defines. */
     private final Map<ObjectKey, Definition> definitions = new HashMap<>();
@@ -58,6 +83,24 @@ final class Declaration {
                 .forEach(declaration::define);
         rendering.objects().forEach(object -> declaration.place(object, kinds, targetNamespace, previous));
         return declaration;
+    }
+
+    /** Hooks alone make an app, but do not justify pruning all that it had. */
+    boolean isEmpty(boolean hadObjects) {
+        return targets.isEmpty() && (hadObjects || hooks.isEmpty());
+    }
+
+    boolean isHook(ObjectKey key) {
+        return hooks.stream().anyMatch(hook -> hook.manifest().key().equals(key));
+    }
+
+    /** Equal for equal renders. */
+    String digest() {
+        return Digests.of(Stream.concat(
+                        targets.values().stream().map(Target::manifest),
+                        hooks.stream().map(HookTarget::manifest))
+                .sorted(Comparator.comparing(Manifest::key))
+                .map(Manifest::json));
     }
 
     /** The CRD in this render that defines an object's kind. */
@@ -107,14 +150,35 @@ final class Declaration {
         String namespace = namespaced.orElse(true) ? targetNamespace : "";
         Normalised known = previous.normalised.get(manifest);
         if (known == null || !known.namespace().equals(namespace)) {
-            known = new Normalised(namespace, Normaliser.normalise(manifest, namespace));
+            known = new Normalised(
+                    namespace,
+                    Normaliser.normalise(manifest, namespace),
+                    Hook.of(manifest),
+                    Hook.waveOf(manifest),
+                    Handling.of(manifest));
         }
         normalised.put(manifest, known);
         Normaliser.Result result = known.result();
+        if (known.hook().isPresent()) {
+            if (!result.fault().isEmpty()) {
+                throw new Refusal("The hook " + written + " (" + object.origin() + "): " + result.fault());
+            }
+            hooks.add(new HookTarget(result.manifest(), known.hook().get(), object.origin()));
+            return;
+        }
         Target target = new Target(
-                result.manifest(), object.origin(), namespaced.isPresent(), result.notices(), result.fault());
+                result.manifest(),
+                object.origin(),
+                result.notices(),
+                result.fault(),
+                known.wave(),
+                known.handling(),
+                object.chartCrd());
         Target twin = targets.putIfAbsent(target.key(), target);
-        if (twin != null && !twin.manifest().equals(target.manifest())) {
+        // Like Helm, take the first of a CRD that a chart and its dependency both bring.
+        if (twin != null
+                && !(twin.chartCrd() && target.chartCrd())
+                && !twin.manifest().equals(target.manifest())) {
             throw new Refusal("%s is declared in different ways in %s and %s: remove one"
                     .formatted(target.key(), twin.origin(), target.origin()));
         }

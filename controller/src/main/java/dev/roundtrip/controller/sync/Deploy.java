@@ -2,12 +2,17 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.SyncToken;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Kinds;
 import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.plan.Handling;
+import dev.roundtrip.controller.plan.Hook;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.plan.Planner;
 import dev.roundtrip.controller.plan.PruneGuard;
+import dev.roundtrip.controller.plan.Stage;
+import dev.roundtrip.controller.record.Release;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -18,6 +23,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
@@ -25,50 +31,123 @@ import java.util.stream.Collectors;
 /** One attempt, on a worker, to bring the cluster to a commit. The loop goes on undoing drift meanwhile. */
 final class Deploy {
     /**
+     * @param request what a user asked for, beyond a fetch
+     * @param polled whether it is time to look for a new version of the chart
      * @param siblingsDue until when pruning waits for GitSyncs that could be receiving a dropped object
      * @param stopped true once nothing more may be written
      */
-    record Job(GitSync sync, Revision revision, Instant siblingsDue, BooleanSupplier stopped) {}
+    record Job(
+            GitSync sync,
+            Revision revision,
+            SyncToken request,
+            boolean polled,
+            Instant siblingsDue,
+            BooleanSupplier stopped) {
+        Job at(Revision other) {
+            return new Job(sync, other, request, polled, siblingsDue, stopped);
+        }
+    }
 
     private final App app;
     private final Job job;
     private final Declaration declaration;
     private final Kinds kinds;
+    private final Optional<Release> release;
 
     final Problems problems = new Problems();
     final List<String> notices = new ArrayList<>();
     final Set<ObjectKey> written = new HashSet<>();
     int pruned;
 
-    /** Whether pruning has been put off until other GitSyncs have rendered the commit. */
+    /** Whether something has been put off that is no failure: a prune, or an object that is switched off. */
     boolean postponed;
 
-    Deploy(App app, Job job, Declaration declaration, Kinds kinds) {
+    Deploy(App app, Job job, Declaration declaration, Kinds kinds, Optional<Release> release) {
+        this.release = release;
         this.app = app;
         this.job = job;
         this.declaration = declaration;
         this.kinds = kinds;
     }
 
-    void run() {
+    /** Returns what the deploy waits for. Other failures are in {@link #problems}. */
+    Optional<Halt> run() {
         Problems found = new Problems();
         watch(app, app.mailbox.ask(this::unwatched), kinds, found);
         problems.refused.putAll(found.refused);
         if (job.sync().spec().mode() == GitSyncSpec.Mode.OBSERVE) {
             problems.unserved.putAll(found.unserved);
-            app.mailbox.call(this::observe);
-            return;
+            app.mailbox.call(() -> declaration.targets.values().forEach(this::observe));
+            return Optional.empty();
         }
-        List<Declaration.Target> changes = changes(found.unserved);
-        if (!changes.isEmpty()) {
+        List<Declaration.Target> differing = app.mailbox.ask(this::differing);
+        String render = declaration.hooks.isEmpty()
+                ? ""
+                : release.map(chart -> chart.revision() + " " + chart.digest()).orElseGet(declaration::digest);
+        Hooks hooks = new Hooks(app, declaration.hooks);
+        boolean idle = differing.isEmpty() && !hooks.areDue(render) && !app.mailbox.ask(this::hasFreshDrops);
+        Optional<Halt> halt = idle ? Optional.empty() : awaitDependencies(app, job);
+        if (halt.isEmpty() && hooks.areDue(render)) {
+            halt = hooks.begin(render, isInstall(hooks), job.request().retryHooks());
+        }
+        return halt.or(() ->
+                proceed(changes(differing, found.unserved), Optional.of(hooks).filter(_ -> hooks.areDue(render))));
+    }
+
+    static Optional<Halt> awaitDependencies(App app, Job job) {
+        List<String> others = Dependencies.of(job.sync());
+        if (others.isEmpty() || job.sync().spec().mode() == GitSyncSpec.Mode.OBSERVE) {
+            return Optional.empty();
+        }
+
+        app.services.board().hurryIfBehind(app.id, others, job.revision().id());
+        return app.services
+                .dependencies()
+                .check(job.sync(), job.revision().id(), () -> app.mailbox.post(app.deployer::wake));
+    }
+
+    private boolean isInstall(Hooks hooks) {
+        return release.map(chart -> chart.revision() == 1)
+                .orElseGet(() -> hooks.isInstalling()
+                        || app.mailbox.ask(() -> app.recorder.head().revision().isEmpty()));
+    }
+
+    private Optional<Halt> proceed(List<Declaration.Target> changes, Optional<Hooks> hooks) {
+        Order order = new Order(app, job, declaration, problems, hooks);
+        if (!changes.isEmpty() || (hooks.isPresent() && !declaration.hooks.isEmpty())) {
             app.mailbox.call(app.deployer::writing);
-            Rollout rollout = new Rollout(app, job, declaration, problems, changes);
-            rollout.run();
+        }
+        Optional<Halt> halt = Optional.empty();
+        boolean begun;
+        try (Rollout rollout = new Rollout(app, job, declaration, problems, changes)) {
+            rollout.rehearse(
+                    hooks.filter(due -> due.notBegun(due.before()).findAny().isPresent())
+                            .isPresent());
+            begun = problems.refused.isEmpty();
+            if (begun) {
+                halt = order.write(rollout, changes);
+            }
             written.addAll(rollout.written);
         }
-        if (!problems.holdsUpPruning() && !job.stopped().getAsBoolean()) {
+        if (halt.isEmpty() && !problems.holdsUpPruning() && !job.stopped().getAsBoolean()) {
             prune();
+            halt = order.conclude();
+            if (halt.isEmpty()) {
+                hooks.ifPresent(Hooks::finish);
+            }
         }
+        boolean failed = begun
+                && (!problems.refused.isEmpty()
+                        || halt.filter(each -> each.outcome().isFalse()).isPresent());
+        if (failed && hooks.isPresent()) {
+            hooks.get()
+                    .run(Hook.Phase.FAILURE)
+                    .ifPresent(wait -> notices.add(wait.outcome().message()));
+            if (problems.refused.isEmpty() && halt.filter(Halt::retry).isEmpty()) {
+                hooks.get().abandon();
+            }
+        }
+        return halt;
     }
 
     /** Starts watching the targets whose kinds are served, and notes why the others cannot be. */
@@ -98,7 +177,9 @@ final class Deploy {
             boolean declared = declaration.targets.containsKey(object.key);
             if (!declared && !object.isRemembered()) {
                 app.inventory.forget(object);
-            } else if (!declared && !object.busy && (!object.owned || object.isMissing())) {
+            } else if (!declared
+                    && !object.busy
+                    && (!object.owned || object.isMissing() || declaration.isHook(object.key))) {
                 app.deployer.credit(revision);
                 app.journal.removed(object, revision);
                 app.inventory.forget(object);
@@ -132,9 +213,7 @@ final class Deploy {
     }
 
     /** The objects to write, all claimed. None, if it is already clear that the commit cannot apply. */
-    private List<Declaration.Target> changes(Map<ObjectKey, String> unserved) {
-        List<Declaration.Target> differing = app.mailbox.ask(() ->
-                declaration.targets.values().stream().filter(this::differs).toList());
+    private List<Declaration.Target> changes(List<Declaration.Target> differing, Map<ObjectKey, String> unserved) {
         Set<ObjectKey> keys = differing.stream().map(Declaration.Target::key).collect(Collectors.toSet());
         unserved.forEach((key, why) -> {
             if (!keys.contains(key)
@@ -149,11 +228,44 @@ final class Deploy {
             return List.of();
         }
         keys.removeIf(problems::has);
-        new Claims(app)
-                .take(keys)
-                .forEach((key, owner) -> problems.foreign.put(
-                        key, key + " belongs to GitSync " + owner + ": remove it from one of the two"));
-        return differing.stream().filter(target -> !problems.has(target.key())).toList();
+        Map<ObjectKey, String> taken = new Claims(app).take(keys);
+        for (Declaration.Target target : differing) {
+            String owner = taken.get(target.key());
+            if (owner != null && target.chartCrd()) {
+                notices.add(target.key() + " is left to GitSync " + owner + ", which declared it first");
+            } else if (owner != null) {
+                problems.foreign.put(
+                        target.key(),
+                        target.key() + " belongs to GitSync " + owner + ": remove it from one of the two");
+            }
+        }
+        return differing.stream()
+                .filter(target -> !problems.has(target.key()) && !taken.containsKey(target.key()))
+                .toList();
+    }
+
+    /** The objects that are not as the commit wants them, bar those that a marker says to leave alone. */
+    private List<Declaration.Target> differing() {
+        List<Declaration.Target> differing = new ArrayList<>();
+        for (Declaration.Target target : declaration.targets.values()) {
+            Tracked object = app.inventory.get(target.key());
+            boolean exists = object != null && object.live != null;
+            if (target.handling() == Handling.NONE
+                    || (exists && !target.handling().updates())) {
+                if (exists) {
+                    observe(target);
+                }
+            } else if (differs(target)) {
+                if (object != null && object.live != null && Handling.isSwitchedOff(object.live)) {
+                    notices.add(
+                            target.key() + " is not written while it is marked " + Handling.RECONCILE + ": disabled");
+                    postponed = true;
+                } else {
+                    differing.add(target);
+                }
+            }
+        }
+        return differing;
     }
 
     private boolean differs(Declaration.Target target) {
@@ -169,30 +281,32 @@ final class Deploy {
         return differs;
     }
 
-    /** Holds each object to its new manifest without writing anything. */
-    private void observe() {
-        for (Declaration.Target target : declaration.targets.values()) {
-            Tracked object = app.inventory.get(target.key());
-            if (object == null
-                    || !object.loaded
-                    || problems.has(object.key)
-                    || target.manifest().equals(object.declared())) {
-                continue;
-            }
-            object.state = object.live == null
-                    ? null
-                    : Planner.adopt(object.state, target.manifest(), object.live.tree(), app.context(object.key));
-            object.pending = object.state == null ? target.manifest() : null;
-            app.inventory.changed(object);
-            app.deployer.credit(job.revision());
-            app.journal.declared(object, job.revision());
+    /** Holds an object to its new manifest without writing anything. */
+    private void observe(Declaration.Target target) {
+        Tracked object = app.inventory.get(target.key());
+        if (object == null
+                || !object.loaded
+                || problems.has(object.key)
+                || target.manifest().equals(object.declared())) {
+            return;
         }
+        object.state = object.live == null
+                ? null
+                : Planner.adopt(object.state, target.manifest(), object.live.tree(), app.context(object.key));
+        object.pending = object.state == null ? target.manifest() : null;
+        app.inventory.changed(object);
+        app.deployer.credit(job.revision());
+        app.journal.declared(object, job.revision());
+    }
+
+    private boolean hasFreshDrops() {
+        return app.inventory.dropped.values().stream()
+                .anyMatch(object -> object.standing == Remembered.Standing.DROPPED && object.deletedBy == null);
     }
 
     private void prune() {
         List<Tracked> dropped = app.mailbox.ask(() -> List.copyOf(app.inventory.dropped.values()));
-        boolean fresh = app.mailbox.ask(() -> dropped.stream()
-                .anyMatch(object -> object.standing == Remembered.Standing.DROPPED && object.deletedBy == null));
+        boolean fresh = app.mailbox.ask(this::hasFreshDrops);
         if (fresh && job.sync().spec().prune() && Instant.now().isBefore(job.siblingsDue())) {
             Set<String> late = app.services.board().awaitSiblings(app.id, _ -> true, Claims.PATIENCE);
             if (!late.isEmpty()) {
@@ -201,6 +315,10 @@ final class Deploy {
                         + Faults.some(late, ", "));
                 return;
             }
+        }
+        if (fresh && written.stream().anyMatch(key -> Stage.of(key) == Stage.DEFINITIONS)) {
+            // The version at which a dropped object was watched may just have stopped being served.
+            app.lookout.watchRemembered(true);
         }
         Pruner pruner = new Pruner(app, job.revision(), PruneGuard.Occasion.DROPPED, job.stopped());
         Pruner.inOrder(dropped).forEach(pruner::prune);

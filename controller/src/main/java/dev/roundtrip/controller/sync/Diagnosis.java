@@ -5,6 +5,7 @@ import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.plan.Change;
 import dev.roundtrip.controller.plan.Differ;
+import dev.roundtrip.controller.plan.Handling;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.plan.Planner;
 import dev.roundtrip.renderer.manifest.FieldPath;
@@ -68,7 +69,7 @@ final class Diagnosis {
         List<String> frozen = immutableFields(refusal, live);
         if (!frozen.isEmpty()) {
             requireValidAlone();
-            if (allowsReplacing(target.tree())) {
+            if (Handling.allowsReplacing(target.tree())) {
                 return new Replace();
             }
             throw new Refusal(
@@ -106,10 +107,6 @@ final class Diagnosis {
                 throw e;
             }
         }
-    }
-
-    private static boolean allowsReplacing(JsonNode manifest) {
-        return Json.text(manifest, "metadata", "annotations", Markers.REPLACE).equals("true");
     }
 
     /** The cause's message starts with the refused value, in which anybody may have written "immutable". */

@@ -11,6 +11,7 @@ import dev.roundtrip.controller.cluster.Parallel;
 import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.record.RecordStore;
+import dev.roundtrip.controller.record.Release;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.Redactor;
@@ -36,6 +37,7 @@ public final class Inspection {
     final Map<ObjectKey, Remembered> record = new TreeMap<>();
 
     private final boolean complete;
+    private Optional<Release> release = Optional.empty();
 
     /** @throws UnreadableRecordException or {@link ApiException} */
     public Inspection(ApiServer api, GitSync sync) {
@@ -53,7 +55,8 @@ public final class Inspection {
         try {
             RecordStore.Contents contents = new RecordStore(api, sync).load();
             contents.objects().forEach(object -> record.put(object.key(), object));
-            redactor.learn(contents.head().secrets());
+            Specs.teach(redactor, contents.head());
+            release = contents.head().release();
         } catch (ApiException e) {
             if (!e.isForbidden()) {
                 throw e;
@@ -61,6 +64,20 @@ public final class Inspection {
             readable = false;
         }
         this.complete = readable;
+    }
+
+    /** For the controller, which has the record at hand. */
+    Inspection(ApiServer api, GitSync sync, Kinds kinds, Redactor redactor, List<Remembered> objects) {
+        this.api = api;
+        this.sync = sync;
+        this.kinds = kinds;
+        this.redactor = redactor;
+        this.complete = true;
+        objects.forEach(object -> record.put(object.key(), object));
+    }
+
+    public Optional<Release> release() {
+        return release;
     }
 
     /** False if the user may not list the Secrets that hold the record. */

@@ -5,6 +5,7 @@ import dev.roundtrip.controller.plan.Change;
 import dev.roundtrip.controller.plan.Finding;
 import dev.roundtrip.controller.plan.Managers;
 import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.record.Release;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
@@ -23,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -47,6 +49,7 @@ final class Journal {
     private final List<Edit> edits = new ArrayList<>();
     private @Nullable Revision gathering;
     private String revision = "";
+    private String chartVersion = "";
 
     Journal(App app) {
         this.app = app;
@@ -55,7 +58,8 @@ final class Journal {
     void use(@Nullable StateFolder next) {
         flush();
         folder = next;
-        revision = app.recorder.head().revision();
+        noteRevision();
+        preview();
         resync();
     }
 
@@ -132,6 +136,22 @@ final class Journal {
         }
     }
 
+    /** Brings {@code preview.diff} into line with the record. */
+    void preview() {
+        Optional<Release.Upgrade> upgrade = app.recorder.head().release().flatMap(Release::upgrade);
+        if (folder != null) {
+            folder.preview(
+                    revision,
+                    upgrade.map(Release.Upgrade::version).orElse(""),
+                    upgrade.map(Release.Upgrade::diff).orElse(""));
+        }
+    }
+
+    private void noteRevision() {
+        revision = app.recorder.head().revision();
+        chartVersion = app.recorder.head().chartVersion();
+    }
+
     void summarise() {
         if (folder != null && complete && gathering == null) {
             folder.summary(summary());
@@ -145,7 +165,7 @@ final class Journal {
             return;
         }
         gathering = null;
-        revision = app.recorder.head().revision();
+        noteRevision();
         List<ObjectRecord> records = List.copyOf(deployed.values());
         if (folder != null) {
             folder.record(new Observation(
@@ -280,6 +300,7 @@ final class Journal {
                 app.isObserving() ? "Observe" : "Apply",
                 Report.health(app.inventory).toString(),
                 app.inventory.count(),
-                fields);
+                fields,
+                chartVersion);
     }
 }

@@ -9,10 +9,12 @@ import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.plan.Autoscaler;
 import dev.roundtrip.controller.plan.Content;
 import dev.roundtrip.controller.plan.Context;
+import dev.roundtrip.controller.plan.Handling;
 import dev.roundtrip.controller.plan.Managers;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.plan.Planner;
 import dev.roundtrip.controller.plan.PruneGuard;
+import dev.roundtrip.controller.record.Head;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.renderer.Rendering;
 import dev.roundtrip.renderer.manifest.Json;
@@ -29,7 +31,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -60,11 +65,14 @@ public final class Preview {
     private final Set<String> notices = ConcurrentHashMap.newKeySet();
 
     /** @throws Refusal if a deploy would refuse the render as a whole */
-    public Preview(Inspection cluster, Rendering rendering) {
+    public Preview(Inspection cluster, Renders.Result rendered) {
+        Rendering rendering = rendered.rendering();
+        Specs.teach(
+                cluster.redactor, Head.EMPTY.withSecrets(rendering.secrets()).with(rendered.release()));
         this.cluster = cluster;
         this.sync = cluster.sync;
         this.declaration = Declaration.of(rendering, cluster.kinds, sync.targetNamespace(), Declaration.NONE);
-        if (declaration.targets.isEmpty() && !sync.spec().allowEmpty()) {
+        if (declaration.isEmpty(!cluster.record.isEmpty()) && !sync.spec().allowEmpty()) {
             throw new Refusal(
                     "this renders no objects, so a deploy would change nothing. If that is meant, set spec.allowEmpty: true");
         }
@@ -74,7 +82,7 @@ public final class Preview {
                 .filter(target -> !isAt(target))
                 .map(Declaration.Target::key)
                 .collect(Collectors.toSet());
-        Rehearsal rehearsal = new Rehearsal(cluster.api, sync, declaration, changing);
+        Rehearsal rehearsal = new Rehearsal(cluster.api, sync, declaration, changing, false);
         Parallel.forEach(
                 declaration.targets.values(),
                 AT_ONCE,
@@ -84,6 +92,31 @@ public final class Preview {
 
     public List<Effect> effects() {
         return List.copyOf(new TreeMap<>(effects).values());
+    }
+
+    /** All of it as one text, in which what is not a diff is a comment. */
+    String text(Predicate<ObjectKey> shown) {
+        List<Effect> all =
+                effects().stream().filter(effect -> shown.test(effect.key())).toList();
+        Stream<String> fields = all.stream()
+                .flatMap(effect -> effect.fields().stream())
+                .map(field -> "%s: %s %s stays %s (%s); the chart says %s"
+                        .formatted(
+                                field.outcome(),
+                                field.object(),
+                                field.path(),
+                                field.live(),
+                                field.manager(),
+                                field.declared().isEmpty() ? "nothing" : field.declared()));
+        Stream<String> failures = all.stream()
+                .map(Effect::failure)
+                .filter(text -> !text.isEmpty())
+                .map(text -> "refused: " + text);
+        return Stream.of(failures, fields, notices().stream())
+                        .flatMap(Function.identity())
+                        .map(line -> "# " + line.replaceAll("\\p{Cntrl}", " ") + "\n")
+                        .collect(Collectors.joining())
+                + all.stream().map(Effect::diff).collect(Collectors.joining());
     }
 
     public List<String> notices() {
@@ -117,7 +150,12 @@ public final class Preview {
                     live == null ? null : stateOf(known, live),
                     live,
                     context(target.key()));
-            if (live == null && known != null && known.standing() == Remembered.Standing.EXPIRED && isAt(target)) {
+            boolean expired =
+                    live == null && known != null && known.standing() == Remembered.Standing.EXPIRED && isAt(target);
+            boolean spared = live == null
+                    ? target.handling() == Handling.NONE
+                    : !target.handling().updates() || Handling.isSwitchedOff(Manifest.of(live));
+            if (expired || spared) {
                 return new Effect(target.key(), "", List.of(), "");
             }
             return plan(view, manifest, rehearsal);
@@ -180,7 +218,10 @@ public final class Preview {
 
     private void considerPruning(Remembered object) {
         ObjectState state = object.state();
-        if (declaration.targets.containsKey(object.key()) || !object.owned() || state == null) {
+        if (declaration.targets.containsKey(object.key())
+                || declaration.isHook(object.key())
+                || !object.owned()
+                || state == null) {
             return;
         }
         cluster.live(object.key(), state.seen().apiVersion())

@@ -22,13 +22,15 @@ final class Rehearsal {
     private final String targetNamespace;
     private final Declaration declaration;
     private final Set<ObjectKey> changing;
+    private final boolean hooksFirst;
 
-    Rehearsal(ApiServer api, GitSync sync, Declaration declaration, Set<ObjectKey> changing) {
+    Rehearsal(ApiServer api, GitSync sync, Declaration declaration, Set<ObjectKey> changing, boolean hooksFirst) {
         this.api = api;
         this.sync = sync.id();
         this.targetNamespace = sync.targetNamespace();
         this.declaration = declaration;
         this.changing = changing;
+        this.hooksFirst = hooksFirst;
     }
 
     /**
@@ -82,6 +84,13 @@ final class Rehearsal {
             return true;
         }
         if (text.contains("namespaces \"" + targetNamespace + "\" not found")) {
+            return true;
+        }
+        // A hook may make what is missing, or delete what is immutable.
+        if (hooksFirst
+                && (e.isNotFound()
+                        || (e.isForbidden() && text.contains("not found"))
+                        || Diagnosis.isAboutImmutability(e))) {
             return true;
         }
         boolean missing = text.contains("not found") || text.contains(" was found");

@@ -116,10 +116,13 @@ final class Report {
 
     private void add(Tracked object, ObjectState state, FieldRecord field) {
         boolean conflict = field.outcome().equals(FieldRecords.CONFLICT);
-        boolean isKept = conflict || field.outcome().equals(FieldRecords.KEPT);
-        kept += isKept ? 1 : 0;
-        boolean room = listed.size() < GitSyncStatus.LISTED;
-        if (field.outcome().equals(FieldRecords.UNDONE) || (isKept && !conflict && !room)) {
+        boolean isDrift = field.outcome().equals(FieldRecords.DRIFT);
+        if (field.outcome().equals(FieldRecords.UNDONE)) {
+            return;
+        }
+        kept += isDrift ? 0 : 1;
+        boolean room = !isDrift && listed.size() < GitSyncStatus.LISTED;
+        if (!room && !conflict && !isDrift) {
             return;
         }
         KeptField shown = FieldRecords.show(app.redactor(), state, field);
@@ -135,8 +138,9 @@ final class Report {
                         orAbsent(shown.declared()));
         if (conflict && object.standing.isInGit()) {
             conflicts.add(words);
-        } else if (field.outcome().equals(FieldRecords.DRIFT)) {
+        } else if (isDrift) {
             drift.add(words);
+            notices.add(words);
         }
     }
 

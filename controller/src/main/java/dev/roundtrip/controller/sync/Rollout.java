@@ -19,8 +19,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** Writes the changed objects of a commit, from a deploy's worker: a dry run of all, then stage by stage. */
-final class Rollout {
+/** Dry-runs and writes the changed objects of a commit, from a deploy's worker. Closing it ends the attempt. */
+final class Rollout implements AutoCloseable {
     /** A new or changed CRD takes a moment to be served, even once it is established. */
     private static final Duration DEFINITION_PATIENCE = Duration.ofSeconds(5);
 
@@ -44,24 +44,16 @@ final class Rollout {
         this.changing = changes.stream().map(Declaration.Target::key).collect(Collectors.toSet());
     }
 
-    void run() {
-        try {
-            rehearse();
-            if (problems.refused.isEmpty() && !job.stopped().getAsBoolean()) {
-                remember();
-                write();
-            }
-        } finally {
-            app.mailbox.call(this::releaseUnwritten);
-        }
-    }
-
-    /** A single write is its own dry run, and a first deploy has nothing running that half a commit could break. */
-    private void rehearse() {
-        if (changes.size() < 2 || !app.mailbox.ask(this::isRunning)) {
+    /**
+     * A single write is its own dry run, and a first deploy has nothing running that half a commit could break.
+     *
+     * @param hooksFirst whether hooks are to run before the first write, and may yet change the server's answer
+     */
+    void rehearse(boolean hooksFirst) {
+        if ((changes.size() < 2 && !hooksFirst) || !app.mailbox.ask(this::isRunning)) {
             return;
         }
-        Rehearsal rehearsal = new Rehearsal(app.api, job.sync(), declaration, changing);
+        Rehearsal rehearsal = new Rehearsal(app.api, job.sync(), declaration, changing, hooksFirst);
         Parallel.forEach(changes, App.WRITES_AT_ONCE, target -> {
             if (app.mailbox.ask(() -> isWatched(target))) {
                 attempt(target, object -> rehearsal.of(Turn.peek(app, object), target.manifest()));
@@ -69,13 +61,26 @@ final class Rollout {
         });
     }
 
+    /** Writes some of the changes stage by stage, having first remembered them. */
+    void write(List<Declaration.Target> targets) {
+        if (!targets.isEmpty() && problems.refused.isEmpty() && !job.stopped().getAsBoolean()) {
+            remember(targets);
+            writeStages(targets);
+        }
+    }
+
+    @Override
+    public void close() {
+        app.mailbox.call(this::releaseUnwritten);
+    }
+
     private boolean isRunning() {
         return app.inventory.all().stream().anyMatch(object -> object.live != null);
     }
 
-    private void remember() {
+    private void remember(List<Declaration.Target> targets) {
         app.mailbox.call(() -> {
-            for (Declaration.Target target : changes) {
+            for (Declaration.Target target : targets) {
                 Tracked object = app.inventory.track(target.key());
                 object.pending = target.manifest();
                 object.owned = true;
@@ -86,10 +91,10 @@ final class Rollout {
         app.recorder.save();
     }
 
-    private void write() {
-        Map<Stage, List<Declaration.Target>> stages = changes.stream()
+    private void writeStages(List<Declaration.Target> targets) {
+        Map<Stage, List<Declaration.Target>> stages = targets.stream()
                 .collect(Collectors.groupingBy(target -> Stage.of(target.key()), TreeMap::new, Collectors.toList()));
-        ensureTargetNamespace();
+        ensureTargetNamespace(targets);
         for (List<Declaration.Target> stage : stages.values()) {
             if (problems.refused.isEmpty()) {
                 watchNewKinds(stage);
@@ -102,10 +107,11 @@ final class Rollout {
         }
     }
 
-    private void ensureTargetNamespace() {
+    private void ensureTargetNamespace(List<Declaration.Target> targets) {
         ObjectKey namespace = Resource.NAMESPACES.key("", job.sync().targetNamespace());
         boolean needed = !declaration.targets.containsKey(namespace)
-                && app.mailbox.ask(() -> changing.stream()
+                && app.mailbox.ask(() -> targets.stream()
+                        .map(Declaration.Target::key)
                         .anyMatch(key ->
                                 key.namespace().equals(namespace.name()) && app.inventory.track(key).live == null));
         try {

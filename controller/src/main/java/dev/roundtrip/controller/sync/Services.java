@@ -19,6 +19,7 @@ record Services(
         Sources sources,
         StateBranches stateBranches,
         Board board,
+        Dependencies dependencies,
         Events events,
         MeterRegistry metrics,
         Semaphore renderSlots) {}

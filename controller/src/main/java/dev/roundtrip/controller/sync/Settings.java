@@ -18,6 +18,11 @@ public record Settings(
         List<String> manualManagers,
         boolean allowFileUrls,
         boolean allowRemoteBases) {
+    /** Where renders run. Nothing in it outlives the process. */
+    Path scratch() {
+        return dataDir.resolve("render");
+    }
+
     /** The user that a GitSync impersonates, or the empty string for the controller's own identity. */
     String identityOf(GitSync sync) {
         String account = sync.spec().serviceAccountName();

@@ -3,18 +3,26 @@ package dev.roundtrip.controller.sync;
 import dev.roundtrip.controller.api.FieldSelector;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.Helm;
 import dev.roundtrip.controller.api.Kustomize;
 import dev.roundtrip.controller.api.SecretRef;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.plan.Rule;
+import dev.roundtrip.controller.record.Head;
 import dev.roundtrip.git.Credentials;
 import dev.roundtrip.git.Remote;
+import dev.roundtrip.renderer.Decryption;
+import dev.roundtrip.renderer.HelmOptions;
 import dev.roundtrip.renderer.KustomizeOptions;
 import dev.roundtrip.renderer.RenderRequest;
+import dev.roundtrip.renderer.RepositoryCredentials;
+import dev.roundtrip.renderer.ValuesDocument;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.ObjectRule;
+import dev.roundtrip.writeback.Redactor;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
@@ -61,10 +69,16 @@ public final class Specs {
         Stream<ObjectKey> secrets = Stream.of(
                         spec.source().secretRef(),
                         spec.stateSecretRef(),
+                        spec.helm().secretRef(),
+                        spec.decryption().map(each -> each.secretRef()),
                         spec.webhook().map(GitSyncSpec.Webhook::secretRef))
                 .flatMap(Optional::stream)
                 .map(ref -> keyOf(sync, ref));
-        return Stream.concat(secrets, spec.kustomize().substituteFrom().stream().map(ref -> keyOf(sync, ref)))
+        return Stream.of(
+                        secrets,
+                        spec.kustomize().substituteFrom().stream().map(ref -> keyOf(sync, ref.kind(), ref.name())),
+                        spec.helm().valuesFrom().stream().map(ref -> keyOf(sync, ref.kind(), ref.name())))
+                .flatMap(Function.identity())
                 .collect(Collectors.toSet());
     }
 
@@ -72,9 +86,14 @@ public final class Specs {
         return Resource.SECRETS.key(sync.namespace(), ref.name());
     }
 
-    private static ObjectKey keyOf(GitSync sync, Kustomize.ValuesRef ref) {
-        boolean secret = ref.kind() == Kustomize.ValuesRef.Kind.SECRET;
-        return (secret ? Resource.SECRETS : Resource.CONFIG_MAPS).key(sync.namespace(), ref.name());
+    private static ObjectKey keyOf(GitSync sync, Kustomize.ValuesRef.Kind kind, String name) {
+        return (kind == Kustomize.ValuesRef.Kind.SECRET ? Resource.SECRETS : Resource.CONFIG_MAPS)
+                .key(sync.namespace(), name);
+    }
+
+    static void teach(Redactor redactor, Head head) {
+        redactor.learn(head.secrets());
+        head.release().ifPresent(_ -> redactor.maskChecksums());
     }
 
     /** @throws Refusal if the Secret is missing */
@@ -91,7 +110,7 @@ public final class Specs {
         Map<String, String> variables = new TreeMap<>();
         Set<String> secrets = new HashSet<>();
         for (Kustomize.ValuesRef ref : kustomize.substituteFrom()) {
-            ObjectKey key = keyOf(sync, ref);
+            ObjectKey key = keyOf(sync, ref.kind(), ref.name());
             Map<String, byte[]> data = ref.optional() ? lookup.apply(key).orElse(Map.of()) : required(key, lookup);
             data.forEach((name, bytes) -> {
                 // Flux drops line breaks, such as the one that echo leaves in a Secret.
@@ -110,7 +129,41 @@ public final class Specs {
                 shapes.path("images").valueStream().toList(),
                 variables,
                 !kustomize.substitute().isEmpty() || !kustomize.substituteFrom().isEmpty());
-        return new RenderInput(new RenderRequest(path, options), secrets);
+        return new RenderInput(
+                new RenderRequest(path, options, helmOptions(sync, lookup), decryption(sync, lookup)), secrets);
+    }
+
+    private static HelmOptions helmOptions(GitSync sync, Lookup lookup) {
+        Helm helm = sync.spec().helm();
+        List<ValuesDocument> documents = new ArrayList<>();
+        for (Helm.ValuesFrom ref : helm.valuesFrom()) {
+            ObjectKey key = keyOf(sync, ref.kind(), ref.name());
+            byte[] yaml = (ref.optional() ? lookup.apply(key).orElse(Map.of()) : required(key, lookup)).get(ref.key());
+            if (yaml != null) {
+                documents.add(new ValuesDocument(
+                        key + ", key " + ref.key(), new String(yaml, StandardCharsets.UTF_8), key.isSecret()));
+            } else if (!ref.optional()) {
+                throw new Refusal(
+                        key + " has no key " + ref.key() + ": add it, or name another in spec.helm.valuesFrom");
+            }
+        }
+        return HelmOptions.of(sync.releaseName(), sync.targetNamespace())
+                .withValues(helm.valuesFiles(), documents, helm.values())
+                .withCredentials(helm.secretRef()
+                        .map(ref -> RepositoryCredentials.of(required(keyOf(sync, ref), lookup)))
+                        .orElse(RepositoryCredentials.NONE));
+    }
+
+    private static Decryption decryption(GitSync sync, Lookup lookup) {
+        ObjectKey key = sync.spec()
+                .decryption()
+                .map(each -> keyOf(sync, each.secretRef()))
+                .orElse(null);
+        Decryption keys = key == null ? Decryption.NONE : Decryption.of(required(key, lookup));
+        if (key != null && !keys.hasKeys()) {
+            throw new Refusal(key + " holds no age key: add the private key under a name that ends in .agekey");
+        }
+        return keys;
     }
 
     public static Map<String, byte[]> dataOf(JsonNode secretOrConfigMap) {

@@ -10,6 +10,7 @@ import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Backoff;
 import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.record.Release;
 import dev.roundtrip.renderer.manifest.Json;
 import java.time.Duration;
 import java.time.Instant;
@@ -76,6 +77,7 @@ final class StatusWriter {
     }
 
     void touch() {
+        app.deployer.objectsChanged();
         Duration wait = Duration.between(Instant.now(), lastWrite.plus(SPACING));
         timer.setIfIdle(Collections.max(List.of(SOON, wait)));
     }
@@ -114,8 +116,12 @@ final class StatusWriter {
 
     void deploying(boolean underWay) {
         deploying = underWay;
-        progressingSince = underWay ? Instant.now() : progressingSince;
         touch();
+    }
+
+    /** Objects have been written, and get the whole timeout to become healthy. */
+    void restartHealthClock() {
+        progressingSince = Instant.now();
     }
 
     /** @param revision the empty string if the applied revision stays */
@@ -145,6 +151,9 @@ final class StatusWriter {
         }
         app.journal.summarise();
         GitSyncStatus status = current();
+        if (objectsKnown) {
+            app.services.dependencies().publish(app.sync(), status);
+        }
         if (status.equals(written)) {
             return;
         }
@@ -230,8 +239,13 @@ final class StatusWriter {
                 handledReclaim,
                 new Conditions(all, deploying, app.sync().spec().suspend())
                         .derive(generation, written.conditions(), Instant.now()),
-                "",
-                "");
+                app.recorder.head().chartVersion(),
+                app.recorder
+                        .head()
+                        .release()
+                        .flatMap(Release::upgrade)
+                        .map(Release.Upgrade::version)
+                        .orElse(""));
     }
 
     private Outcome success() {

@@ -137,6 +137,7 @@ final class SyncLoop implements Board.Member {
         source.close();
         app.lookout.close();
         app.autoscalers.close();
+        app.hookObjects.stopWatching();
         state.close();
         return loaded;
     }

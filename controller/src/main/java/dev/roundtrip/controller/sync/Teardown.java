@@ -6,10 +6,12 @@ import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Backoff;
+import dev.roundtrip.controller.plan.Hook;
 import dev.roundtrip.controller.plan.PruneGuard;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** Ends a deleted GitSync, from a worker. Its objects stay unless its deletion policy says otherwise. */
 final class Teardown {
@@ -27,6 +29,7 @@ final class Teardown {
         while (true) {
             GitSync sync = app.sync();
             boolean delete = sync.spec().deletionPolicy() == GitSyncSpec.DeletionPolicy.DELETE && !app.isObserving();
+            long wakeUps = app.mailbox.ask(app.deployer::wakeUps);
             String obstacle = attempt(delete);
             if (obstacle.isEmpty()) {
                 return;
@@ -37,7 +40,9 @@ final class Teardown {
                             + ". To leave its objects, set spec.deletionPolicy: Orphan")));
             int left = app.mailbox.ask(app.inventory.dropped::size);
             app.mailbox.await(
-                    () -> app.sync().generation() != sync.generation() || app.inventory.dropped.size() != left,
+                    () -> app.sync().generation() != sync.generation()
+                            || app.inventory.dropped.size() != left
+                            || app.deployer.wakeUps() != wakeUps,
                     backoff.next());
         }
     }
@@ -45,7 +50,7 @@ final class Teardown {
     /** Returns what is in the way, or the empty string when the GitSync has been let go. */
     private String attempt(boolean delete) {
         try {
-            String obstacle = delete ? deleteObjects() : "";
+            String obstacle = delete ? uninstall() : "";
             if (obstacle.isEmpty()) {
                 app.mailbox.call(() -> state.end(delete));
                 Finalizer.remove(app.services.api(), app.sync());
@@ -54,6 +59,31 @@ final class Teardown {
         } catch (ApiException e) {
             return e.text();
         }
+    }
+
+    private String uninstall() {
+        List<Declaration.HookTarget> targets = app
+                .mailbox
+                .ask(() -> app.recorder.head().hooks().onDelete())
+                .stream()
+                .flatMap(manifest -> Hook.of(manifest).stream()
+                        .map(hook -> new Declaration.HookTarget(manifest, hook, "the last commit")))
+                .toList();
+        if (targets.isEmpty()) {
+            return deleteObjects();
+        }
+        Hooks hooks = new Hooks(app, targets);
+        Optional<Halt> halt = hooks.begin("deletion", false, false).or(() -> hooks.run(Hook.Phase.PRE_DELETE));
+        String obstacle = halt.map(each -> each.outcome().message()).orElseGet(this::deleteObjects);
+        if (obstacle.isEmpty()) {
+            obstacle = hooks.run(Hook.Phase.POST_DELETE)
+                    .map(each -> each.outcome().message())
+                    .orElse("");
+        }
+        if (obstacle.isEmpty()) {
+            hooks.abandon();
+        }
+        return obstacle;
     }
 
     private String deleteObjects() {

@@ -116,7 +116,7 @@ class ServerSpellingIT {
                 .contains("Deployment", "dns")
                 .containsPattern("\\bapp\\b")
                 .containsPattern("\\b53\\b");
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(traffic.requests()).noneMatch(request -> request.isWrite() && request.code() < 300);
     }
 
     @Story

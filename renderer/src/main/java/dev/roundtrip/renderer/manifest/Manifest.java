@@ -1,5 +1,6 @@
 package dev.roundtrip.renderer.manifest;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -49,6 +50,11 @@ public final class Manifest {
 
     public byte[] json() {
         return json.clone();
+    }
+
+    /** Whether some ASCII text occurs anywhere in the JSON. It spares parsing an object that cannot have a rare marker. */
+    public boolean mentions(String text) {
+        return new String(json, StandardCharsets.ISO_8859_1).contains(text);
     }
 
     public int size() {

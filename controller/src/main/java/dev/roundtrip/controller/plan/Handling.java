@@ -1,0 +1,65 @@
+package dev.roundtrip.controller.plan;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.util.Locale;
+import tools.jackson.databind.JsonNode;
+
+/** How far Flux's and Argo CD's markers let an object be written. */
+public enum Handling {
+    FULL,
+    /** Flux's {@code ssa: Merge}: what people add stays. */
+    MERGE,
+    /** Flux's {@code ssa: IfNotPresent}. */
+    CREATE_ONLY,
+    /** Flux's {@code reconcile: disabled} or {@code ssa: Ignore}, or Argo CD's hook {@code Skip}. */
+    NONE;
+
+    public static final String RECONCILE = "kustomize.toolkit.fluxcd.io/reconcile";
+
+    private static final String FLUX = "kustomize.toolkit.fluxcd.io/";
+    private static final String ARGO_HOOK = "argocd.argoproj.io/hook";
+
+    public static Handling of(Manifest manifest) {
+        return manifest.mentions(FLUX) || manifest.mentions(ARGO_HOOK) ? of(manifest.tree()) : FULL;
+    }
+
+    /** By Git's markers, or by one that somebody has put on the live object to stop Roundtrip. */
+    public static Handling of(ObjectState state) {
+        return isSwitchedOff(state.seen()) ? NONE : of(state.declared());
+    }
+
+    public static boolean isSwitchedOff(Manifest live) {
+        return live.mentions(RECONCILE) && marker(live.tree(), RECONCILE).equalsIgnoreCase("disabled");
+    }
+
+    /** Whether an object may be deleted and created again when an immutable field changes. */
+    public static boolean allowsReplacing(JsonNode manifest) {
+        return Json.text(manifest, "metadata", "annotations", "roundtrip.dev/replace")
+                        .equals("true")
+                || marker(manifest, FLUX + "force").equalsIgnoreCase("enabled");
+    }
+
+    public boolean updates() {
+        return this == FULL || this == MERGE;
+    }
+
+    static Handling of(JsonNode manifest) {
+        if (marker(manifest, RECONCILE).equalsIgnoreCase("disabled")
+                || marker(manifest, ARGO_HOOK).equalsIgnoreCase("Skip")) {
+            return NONE;
+        }
+        return switch (marker(manifest, FLUX + "ssa").toLowerCase(Locale.ROOT)) {
+            case "ignore" -> NONE;
+            case "ifnotpresent" -> CREATE_ONLY;
+            case "merge" -> MERGE;
+            default -> FULL;
+        };
+    }
+
+    /** Flux reads its markers from labels too. */
+    static String marker(JsonNode object, String name) {
+        String annotation = Json.text(object, "metadata", "annotations", name);
+        return (annotation.isEmpty() ? Json.text(object, "metadata", "labels", name) : annotation).strip();
+    }
+}

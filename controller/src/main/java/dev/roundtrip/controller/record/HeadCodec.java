@@ -1,0 +1,119 @@
+package dev.roundtrip.controller.record;
+
+import dev.roundtrip.renderer.ChartOutput;
+import dev.roundtrip.renderer.Rendered;
+import dev.roundtrip.renderer.Rendering;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The JSON of a {@link Head} and of its {@link Release}, which is large and stored apart. */
+final class HeadCodec {
+    private HeadCodec() {}
+
+    static ObjectNode write(Head head) {
+        ObjectNode out = Json.object().put("revision", head.revision()).put("chartVersion", head.chartVersion());
+        head.secrets().stream().sorted().forEach(out.putArray("secrets")::add);
+        HookLog log = head.hooks();
+        ObjectNode hooks = out.putObject("hooks")
+                .put("render", log.render())
+                .put("serial", log.serial())
+                .put("install", log.install())
+                .put("finished", log.finished());
+        log.runs()
+                .forEach((hook, run) -> RecordCodec.writeKey(
+                                hooks.withObjectProperty("runs").putObject(hook), run.key())
+                        .put("apiVersion", run.apiVersion())
+                        .put("token", run.token())
+                        .put("started", run.started().toString())
+                        .put("state", run.state().name())
+                        .put("message", run.message())
+                        .put("tidied", run.tidied()));
+        log.onDelete().forEach(hook -> hooks.withArrayProperty("onDelete").add(hook.tree()));
+        return out;
+    }
+
+    static Head read(JsonNode in) {
+        JsonNode hooks = in.path("hooks");
+        Map<String, HookLog.Run> runs = new HashMap<>();
+        hooks.path("runs")
+                .forEachEntry((hook, run) -> runs.put(
+                        hook,
+                        new HookLog.Run(
+                                RecordCodec.readKey(run),
+                                Json.text(run, "apiVersion"),
+                                Json.text(run, "token"),
+                                Instant.parse(Json.text(run, "started")),
+                                HookLog.State.valueOf(Json.text(run, "state")),
+                                Json.text(run, "message"),
+                                run.required("tidied").booleanValue())));
+        return new Head(
+                Json.text(in, "revision"),
+                Json.text(in, "chartVersion"),
+                in.path("secrets").valueStream().map(JsonNode::asString).collect(Collectors.toSet()),
+                new HookLog(
+                        Json.text(hooks, "render"),
+                        hooks.required("serial").intValue(),
+                        hooks.required("install").booleanValue(),
+                        hooks.required("finished").booleanValue(),
+                        runs,
+                        hooks.path("onDelete")
+                                .valueStream()
+                                .map(hook -> Manifest.of((ObjectNode) hook))
+                                .toList()),
+                Optional.empty());
+    }
+
+    static ObjectNode write(Release release) {
+        ChartOutput output = release.output();
+        ObjectNode out = Json.object()
+                .put("digest", release.digest())
+                .put("revision", release.revision())
+                .put("progress", release.progress().name())
+                .put("chart", output.name())
+                .put("version", output.version());
+        output.rendering().notices().forEach(out.putArray("notices")::add);
+        ArrayNode objects = out.putArray("objects");
+        output.rendering()
+                .objects()
+                .forEach(object -> objects.addObject()
+                        .put("origin", object.origin())
+                        .put("crd", object.chartCrd())
+                        .set("manifest", object.manifest().tree()));
+        release.upgrade()
+                .ifPresent(upgrade -> out.putObject("upgrade")
+                        .put("version", upgrade.version())
+                        .put("basis", upgrade.basis())
+                        .put("diff", upgrade.diff()));
+        return out;
+    }
+
+    static Release readRelease(JsonNode in) {
+        Rendering rendering = new Rendering(
+                in.required("objects")
+                        .valueStream()
+                        .map(object -> new Rendered(
+                                Manifest.of((ObjectNode) object.required("manifest")),
+                                Json.text(object, "origin"),
+                                object.required("crd").booleanValue()))
+                        .toList(),
+                in.path("notices").valueStream().map(JsonNode::asString).toList());
+        return new Release(
+                Json.text(in, "digest"),
+                in.required("revision").intValue(),
+                Release.Progress.valueOf(Json.text(in, "progress")),
+                new ChartOutput(Json.text(in, "chart"), Json.text(in, "version"), rendering),
+                in.optional("upgrade")
+                        .map(upgrade -> new Release.Upgrade(
+                                Json.text(upgrade, "version"),
+                                Json.text(upgrade, "basis"),
+                                Json.text(upgrade, "diff"))));
+    }
+}

@@ -1,0 +1,49 @@
+package dev.roundtrip.controller.record;
+
+import dev.roundtrip.renderer.ChartOutput;
+import java.util.Optional;
+
+/**
+ * A chart as it was last rendered. It is not rendered again until {@code digest} changes, so that what it generates at
+ * random holds still.
+ *
+ * @param digest of the chart and its values
+ * @param revision what the chart was told as {@code .Release.Revision}
+ * @param output without its secrets, which {@link Head} has
+ */
+public record Release(String digest, int revision, Progress progress, ChartOutput output, Optional<Upgrade> upgrade) {
+    public enum Progress {
+        /** Rendered in Observe mode. What it looked up may be out of date by the time that it is to be applied. */
+        OBSERVED,
+        RENDERED,
+        /** Some of it has been written. */
+        BEGUN,
+        DEPLOYED
+    }
+
+    /**
+     * A newer version that waits to be accepted.
+     *
+     * @param basis a digest of all that {@code diff} depends on
+     * @param diff already redacted
+     */
+    public record Upgrade(String version, String basis, String diff) {}
+
+    /** The revision that the next render upgrades from, or 0 if that is an install. An install is repeated until it succeeds. */
+    public int base() {
+        return progress == Progress.DEPLOYED || (progress == Progress.BEGUN && revision > 1) ? revision : revision - 1;
+    }
+
+    public Release reached(Progress next) {
+        return next.compareTo(progress) > 0 ? new Release(digest, revision, next, output, upgrade) : this;
+    }
+
+    public Release offering(Optional<Upgrade> next) {
+        return new Release(digest, revision, progress, output, next);
+    }
+
+    @Override
+    public String toString() {
+        return output.name() + " " + output.version();
+    }
+}

@@ -1,0 +1,252 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.Outcome;
+import dev.roundtrip.controller.api.Reason;
+import dev.roundtrip.controller.cluster.Discovery;
+import dev.roundtrip.controller.cluster.Kinds;
+import dev.roundtrip.controller.record.Head;
+import dev.roundtrip.controller.record.Release;
+import dev.roundtrip.git.Revision;
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.RenderException;
+import dev.roundtrip.renderer.RenderRequest;
+import dev.roundtrip.renderer.RenderTools;
+import dev.roundtrip.renderer.Rendering;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The worker's side of deploying: from a fetched commit to a result. It runs one attempt at a time. */
+final class Attempts {
+    /**
+     * @param outcome null to leave the Applied condition as it is
+     * @param applied whether the applied revision moves
+     * @param halt what the deploy waits for, if anything
+     */
+    record Result(
+            @Nullable Outcome outcome,
+            boolean applied,
+            boolean retry,
+            List<String> notices,
+            @Nullable Halt halt) {
+        static Result of(Halt halt, List<String> notices) {
+            return new Result(halt.outcome(), false, halt.retry(), notices, halt);
+        }
+
+        static Result nothing(boolean retry, List<String> notices) {
+            return new Result(null, false, retry, notices, null);
+        }
+    }
+
+    /** Old values are redacted too, since objects may still hold them, but a chart makes new ones with each upgrade. */
+    private static final int OLD_SECRETS = 500;
+
+    private final App app;
+    private final Renders renders;
+    private final Upgrades upgrades;
+    private final Set<ObjectKey> writtenSoFar = new TreeSet<>();
+    private Declaration declaration = Declaration.NONE;
+    private String writtenFor = "";
+
+    Attempts(App app) {
+        Settings settings = app.services.settings();
+        RenderTools tools = new RenderTools(settings.scratch(), settings.allowRemoteBases());
+        this.app = app;
+        this.renders = new Renders(tools, app.api);
+        this.upgrades = new Upgrades(app, renders, tools);
+    }
+
+    Result run(Deploy.Job job, Tree tree, Supplier<Specs.RenderInput> inputs) {
+        try {
+            Result result = attempt(job, tree, inputs.get());
+            app.recorder.save();
+            return result;
+        } catch (RenderException | Refusal e) {
+            Halt failure = Halt.failed(Reason.RENDER_FAILED, String.valueOf(e.getMessage()));
+            if (e instanceof RenderException render && render.isRetryable()) {
+                return Result.of(failure.retried(), List.of());
+            }
+            upgrades.withdraw();
+            return Result.of(failure, List.of());
+        } catch (CancellationException e) {
+            return Result.nothing(true, List.of());
+        } catch (RuntimeException e) {
+            return Result.of(
+                    Halt.failed(Reason.APPLY_FAILED, Refusal.explain(e, app.identity()))
+                            .retried(),
+                    List.of());
+        }
+    }
+
+    private Result attempt(Deploy.Job job, Tree tree, Specs.RenderInput inputs) throws RenderException {
+        GitSync sync = job.sync();
+        List<String> notices = new ArrayList<>();
+        app.mailbox.call(() -> learn(inputs.secrets()));
+        Optional<Release> remembered = app.mailbox.ask(() -> app.recorder.head().release());
+        RenderRequest request = upgrades.choose(job, inputs.request(), remembered, notices);
+        // A chart is rendered once, and must see the CRDs and Secrets that its dependencies bring.
+        Optional<Halt> early = !Dependencies.of(sync).isEmpty() && renders.needsCluster(sync, tree, request, remembered)
+                ? Deploy.awaitDependencies(app, job)
+                : Optional.empty();
+        if (early.isPresent()) {
+            return Result.of(early.get(), notices);
+        }
+        Renders.Result rendered = render(sync, tree, request, remembered);
+        Result result = deploy(job, rendered, notices);
+        if (rendered.release().isPresent() && !job.stopped().getAsBoolean()) {
+            Optional<Release.Upgrade> upgrade =
+                    upgrades.preview(sync, tree, request, rendered.release().get());
+            app.mailbox.call(() -> update(release -> release.offering(upgrade)));
+        }
+        return result;
+    }
+
+    private Renders.Result render(GitSync sync, Tree tree, RenderRequest request, Optional<Release> remembered)
+            throws RenderException {
+        Semaphore slots = app.services.renderSlots();
+        slots.acquireUninterruptibly();
+        try {
+            Renders.Result rendered = renders.render(sync, tree, request, remembered);
+            app.mailbox.call(() -> {
+                learn(rendered.rendering().secrets());
+                app.recorder.set(app.recorder.head().with(rendered.release()));
+                app.teachRedactor();
+            });
+            return rendered;
+        } finally {
+            slots.release();
+        }
+    }
+
+    private Result deploy(Deploy.Job given, Renders.Result rendered, List<String> notices) {
+        GitSyncSpec spec = given.sync().spec();
+        Deploy.Job job = described(given, rendered.release());
+        Rendering rendering = rendered.rendering();
+        Discovery discovery = app.services.discovery();
+        Kinds kinds = Declaration.isServed(rendering, discovery.kinds()) ? discovery.kinds() : discovery.refresh();
+        Declaration declared = Declaration.of(rendering, kinds, job.sync().targetNamespace(), declaration);
+        declaration = declared;
+        app.services.board().awaitRecords();
+        app.services.board().declare(app.id, job.revision().id(), Set.copyOf(declared.targets.keySet()));
+        notices.addAll(rendering.notices());
+        declared.targets.values().forEach(target -> notices.addAll(target.notices()));
+        if (declared.isEmpty(app.mailbox.ask(app.inventory::count) > 0) && !spec.allowEmpty()) {
+            String message =
+                    "Commit %s renders no objects, so nothing is changed. If that is meant, set spec.allowEmpty: true"
+                            .formatted(Faults.shortHash(job.revision().id()));
+            return Result.of(Halt.failed(Reason.EMPTY_RENDER, message), notices);
+        }
+        app.mailbox.call(() -> {
+            Deploy.markDropped(app, declared, job.revision());
+            app.firstRenderKnown();
+        });
+        if (spec.suspend() && spec.mode() == GitSyncSpec.Mode.APPLY) {
+            return Result.nothing(false, notices);
+        }
+        Deploy deploy = new Deploy(app, job, declared, kinds, rendered.release());
+        Optional<Halt> halt = deploy.run();
+        notices.addAll(deploy.notices);
+        return conclude(job, deploy, halt, notices, rendering.secrets());
+    }
+
+    /** A new version of a chart in a repository comes with no commit, whose subject would then mislead. */
+    private Deploy.Job described(Deploy.Job job, Optional<Release> release) {
+        Head head = app.mailbox.ask(app.recorder::head);
+        Revision commit = job.revision();
+        return release.map(Release::output)
+                .filter(chart -> job.sync().spec().helm().chart().isPresent()
+                        && !chart.version().equals(head.chartVersion()))
+                .map(chart -> job.at(new Revision(
+                        commit.id(),
+                        commit.author(),
+                        commit.time(),
+                        "chart " + chart.name() + " " + chart.version(),
+                        commit.branch())))
+                .orElse(job);
+    }
+
+    private Result conclude(
+            Deploy.Job job, Deploy deploy, Optional<Halt> halt, List<String> notices, Set<String> secrets) {
+        String revision = job.revision().id();
+        if (!writtenFor.equals(revision)) {
+            writtenSoFar.clear();
+            writtenFor = revision;
+        }
+        writtenSoFar.addAll(deploy.written);
+        boolean applied = halt.isEmpty()
+                && !deploy.problems.holdsUpPruning()
+                && !job.stopped().getAsBoolean();
+        app.mailbox.call(() -> progressed(job, deploy, applied, secrets));
+        if (job.stopped().getAsBoolean()) {
+            return Result.nothing(true, notices);
+        }
+        Optional<Outcome> failure = deploy.problems.outcome(
+                writtenSoFar, app.mailbox.ask(() -> List.copyOf(app.inventory.dropped.keySet())));
+        if (applied && (!writtenSoFar.isEmpty() || deploy.pruned > 0)) {
+            app.count("roundtrip.deploys");
+            app.announce(
+                    "Deployed",
+                    "Deployed %s: %s written, %d pruned"
+                            .formatted(
+                                    Faults.shortHash(revision),
+                                    Faults.count(writtenSoFar.size(), "object"),
+                                    deploy.pruned));
+            writtenSoFar.clear();
+        }
+        return new Result(
+                failure.or(() -> halt.map(Halt::outcome)).orElse(Outcome.succeeded("")),
+                applied,
+                failure.isPresent()
+                        || deploy.postponed
+                        || halt.filter(Halt::retry).isPresent(),
+                notices,
+                halt.orElse(null));
+    }
+
+    private void progressed(Deploy.Job job, Deploy deploy, boolean applied, Set<String> secrets) {
+        if (!deploy.written.isEmpty()) {
+            app.status.restartHealthClock();
+        }
+        if (!app.isObserving() && (applied || !deploy.written.isEmpty())) {
+            update(release -> release.reached(applied ? Release.Progress.DEPLOYED : Release.Progress.BEGUN));
+        }
+        Head head = app.recorder.head();
+        if (applied
+                && !head.equals(
+                        head.at(head.revision().isEmpty() ? job.revision().id() : head.revision()))) {
+            app.deployer.credit(job.revision());
+        }
+        if (applied
+                && !deploy.written.isEmpty()
+                && !secrets.isEmpty()
+                && head.secrets().size() > secrets.size() + OLD_SECRETS) {
+            app.recorder.set(app.recorder.head().withSecrets(secrets));
+        }
+    }
+
+    private void update(UnaryOperator<Release> change) {
+        Head head = app.recorder.head();
+        app.recorder.set(head.with(head.release().map(change)));
+    }
+
+    private void learn(Set<String> secrets) {
+        Head head = app.recorder.head();
+        if (!head.secrets().containsAll(secrets)) {
+            app.recorder.set(head.withSecrets(
+                    Stream.concat(head.secrets().stream(), secrets.stream()).collect(Collectors.toSet())));
+            app.teachRedactor();
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.ConditionType;
+import dev.roundtrip.controller.api.Conditions;
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.controller.api.Outcome;
+import dev.roundtrip.controller.api.Reason;
+import dev.roundtrip.controller.api.Source;
+import dev.roundtrip.git.RepositoryUrl;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Which GitSyncs are applied and healthy, for those that depend on them. */
+final class Dependencies {
+    /** @param obstacle why it is not ready, or the empty string */
+    private record Standing(
+            List<String> dependsOn, Source source, String revision, boolean suspended, String obstacle) {}
+
+    private final Map<String, Standing> standings = new HashMap<>();
+    private final Map<String, Runnable> waiting = new HashMap<>();
+
+    static List<String> of(GitSync sync) {
+        return sync.dependencies().stream()
+                .map(each -> each.namespace() + "/" + each.name())
+                .toList();
+    }
+
+    synchronized void publish(GitSync sync, GitSyncStatus status) {
+        Standing now = new Standing(
+                of(sync),
+                sync.spec().source(),
+                status.appliedRevision(),
+                sync.spec().suspend(),
+                obstacle(sync, status));
+        if (!now.equals(standings.put(sync.id(), now))) {
+            wakeThoseBehind(sync.id());
+        }
+    }
+
+    synchronized void remove(String sync) {
+        standings.remove(sync);
+        waiting.remove(sync);
+        wakeThoseBehind(sync);
+    }
+
+    /** Why a GitSync may not deploy a commit yet. If there is a reason, {@code wake} runs when it may have changed. */
+    synchronized Optional<Halt> check(GitSync sync, String revision, Runnable wake) {
+        Optional<String> obstacle = cycle(sync.id(), of(sync), new ArrayList<>(List.of(sync.id())), new HashSet<>())
+                .map(chain ->
+                        "spec.dependsOn forms a cycle: " + String.join(" -> ", chain) + ". Remove one of these links")
+                .or(() -> of(sync).stream()
+                        .flatMap(other -> obstacle(sync, other, revision).stream())
+                        .findFirst());
+        waiting.compute(sync.id(), (_, _) -> obstacle.isPresent() ? wake : null);
+        return obstacle.map(message -> Halt.failed(Reason.DEPENDENCY_NOT_READY, message));
+    }
+
+    private Optional<String> obstacle(GitSync sync, String other, String revision) {
+        Standing standing = standings.get(other);
+        if (standing == null) {
+            return Optional.of(
+                    "Waiting for GitSync " + other + ", which does not exist: create it, or correct spec.dependsOn");
+        }
+        Source source = sync.spec().source();
+        boolean sameCommits = !standing.suspended()
+                && standing.source().ref().equals(source.ref())
+                && RepositoryUrl.identity(standing.source().url()).equals(RepositoryUrl.identity(source.url()));
+        String why = standing.obstacle().isEmpty()
+                        && sameCommits
+                        && !standing.revision().equals(revision)
+                ? "has not applied " + Faults.shortHash(revision) + " yet"
+                : standing.obstacle();
+        return why.isEmpty() ? Optional.empty() : Optional.of("Waiting for GitSync " + other + ", which " + why);
+    }
+
+    /** A conflict leaves the rest of the commit applied, so it does not block. */
+    private static String obstacle(GitSync sync, GitSyncStatus status) {
+        Map<ConditionType, Outcome> outcomes = Conditions.outcomesOf(status);
+        Outcome applied = outcomes.get(ConditionType.APPLIED);
+        Outcome healthy = outcomes.get(ConditionType.HEALTHY);
+        if (applied == null || healthy == null || status.observedGeneration() != sync.generation()) {
+            return "has not been applied yet";
+        }
+        if (!applied.isTrue() && applied.reason() != Reason.FIELD_CONFLICT) {
+            return "is not applied: " + applied.reason();
+        }
+        return healthy.isTrue() ? "" : "is not healthy: " + healthy.reason();
+    }
+
+    private Optional<List<String>> cycle(String start, List<String> next, List<String> chain, Set<String> seen) {
+        for (String other : next) {
+            chain.add(other);
+            Standing standing = standings.get(other);
+            if (other.equals(start)
+                    || (standing != null
+                            && seen.add(other)
+                            && cycle(start, standing.dependsOn(), chain, seen).isPresent())) {
+                return Optional.of(chain);
+            }
+            chain.removeLast();
+        }
+        return Optional.empty();
+    }
+
+    /** Those further behind hear of it when the one in between reports something new. */
+    private void wakeThoseBehind(String sync) {
+        waiting.forEach((waiter, wake) -> {
+            Standing standing = standings.get(waiter);
+            if (standing == null || standing.dependsOn().contains(sync) || waiter.equals(sync)) {
+                wake.run();
+            }
+        });
+    }
+}

@@ -1,0 +1,169 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Discovery;
+import dev.roundtrip.controller.cluster.Kinds;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.cluster.Subscription;
+import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.plan.Content;
+import dev.roundtrip.controller.plan.Hook;
+import dev.roundtrip.controller.plan.Stage;
+import dev.roundtrip.controller.record.HookLog;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Creates, reads and deletes the objects of hooks, from a worker. They are not guarded, recorded or pruned. */
+final class HookObjects {
+    /** Marks the run that made an object, so that a restart can tell it from one that an earlier run left. */
+    private static final String RUN = "roundtrip.dev/hook-run";
+
+    private final App app;
+    private final Map<ObjectKey, Subscription> watches = new ConcurrentHashMap<>();
+
+    /** A Job with a short TTL may be gone before it is looked at. */
+    private final Map<ObjectKey, Manifest> lastStates = new ConcurrentHashMap<>();
+
+    HookObjects(App app) {
+        this.app = app;
+    }
+
+    /** Whether an object of this kind runs and ends. */
+    static boolean runs(ObjectKey key) {
+        return key.is("batch", "Job") || key.is("", "Pod") || key.is("argoproj.io", "Workflow");
+    }
+
+    /** The object of this run, as it is or was last seen. It is watched from here on. */
+    Optional<ObjectNode> find(HookLog.Run run) {
+        watch(run);
+        return current(run).filter(object -> isOf(run, object));
+    }
+
+    Optional<ObjectNode> lastState(HookLog.Run run) {
+        return Optional.ofNullable(lastStates.get(run.key()))
+                .map(Manifest::tree)
+                .filter(object -> isOf(run, object));
+    }
+
+    /**
+     * Removes what an earlier run left, where the policy says so or the hook could not run otherwise. Returns whether the
+     * way is clear.
+     */
+    boolean clear(HookLog.Run run, Hook hook) {
+        ObjectNode old = current(run).orElse(null);
+        if (old == null || isOf(run, old)) {
+            return true;
+        }
+        boolean wasHook = Hook.of(Manifest.of(old)).isPresent();
+        if (!wasHook && runs(run.key())) {
+            throw new Refusal("an object of that name exists and is no hook: delete it, or rename the hook");
+        }
+        if (wasHook
+                && isDisposable(run.key())
+                && (runs(run.key()) || hook.cleanup().contains(Hook.Cleanup.BEFORE_CREATION))) {
+            delete(run, old);
+            return current(run).isEmpty();
+        }
+        return true;
+    }
+
+    ObjectNode create(HookLog.Run run, Manifest manifest) {
+        watch(run);
+        ObjectNode body = manifest.tree();
+        ObjectNode metadata =
+                body.withObjectProperty("metadata").put("name", run.key().name());
+        metadata.remove("generateName");
+        metadata.withObjectProperty("annotations").put(RUN, run.token());
+        if (run.key().namespace().equals(app.sync().targetNamespace())) {
+            Namespaces.ensure(app.api, run.key().namespace());
+        }
+        return app.api.apply(resource(run).path(run.key()), body, true, false);
+    }
+
+    void delete(HookLog.Run run) {
+        if (isDisposable(run.key())) {
+            current(run).filter(object -> isOf(run, object)).ifPresent(object -> delete(run, object));
+        }
+    }
+
+    /** Whether some GitSync manages an ordinary object of this name, which a hook then leaves alone. */
+    boolean isManaged(HookLog.Run run) {
+        return app.services.board().ownerOf(run.key()).isPresent()
+                && current(run)
+                        .filter(object -> !Json.text(object, "metadata", "annotations", Content.OWNER)
+                                .isEmpty())
+                        .isPresent();
+    }
+
+    /** From any thread. */
+    void stopWatching() {
+        watches.values().forEach(Subscription::close);
+        watches.clear();
+        lastStates.clear();
+    }
+
+    private boolean isDisposable(ObjectKey key) {
+        return Stage.of(key) != Stage.DEFINITIONS && !key.is("", "PersistentVolumeClaim");
+    }
+
+    private static boolean isOf(HookLog.Run run, JsonNode object) {
+        return Json.text(object, "metadata", "annotations", RUN).equals(run.token());
+    }
+
+    private Optional<ObjectNode> current(HookLog.Run run) {
+        return app.api.find(resource(run).path(run.key()));
+    }
+
+    private void delete(HookLog.Run run, ObjectNode object) {
+        try {
+            app.api.delete(resource(run).path(run.key()), Json.text(object, "metadata", "uid"));
+        } catch (ApiException e) {
+            if (!e.isNotFound() && !e.isConflict()) {
+                throw e;
+            }
+        }
+    }
+
+    private Resource resource(HookLog.Run run) {
+        Function<Kinds, Optional<Resource>> lookup =
+                kinds -> kinds.nearest(run.key().group(), run.key().kind(), run.apiVersion());
+        Discovery discovery = app.services.discovery();
+        return lookup.apply(discovery.kinds())
+                .or(() -> lookup.apply(discovery.refresh()))
+                .orElseThrow(() -> new Refusal(
+                        "unknown kind " + run.key().kind() + " in " + run.apiVersion() + ": install its CRD"));
+    }
+
+    private void watch(HookLog.Run run) {
+        if (watches.containsKey(run.key())) {
+            return;
+        }
+        Subscription subscription = app.services
+                .watches()
+                .subscribe(app.api, resource(run), run.key().namespace(), sighting -> {
+                    Manifest object = sighting.object();
+                    if (object != null) {
+                        lastStates.put(sighting.key(), object);
+                        if (sighting.gone() || Hooks.progressOf(object.tree()).state() != Health.State.PROGRESSING) {
+                            app.mailbox.post(app.deployer::wake);
+                        }
+                    }
+                });
+        try {
+            subscription.follow(List.of(run.key()));
+            subscription.load(List.of(run.key()));
+            watches.put(run.key(), subscription);
+        } catch (RuntimeException e) {
+            subscription.close();
+            throw e;
+        }
+    }
+}

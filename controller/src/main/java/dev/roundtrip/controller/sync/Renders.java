@@ -1,0 +1,101 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.Helm;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.record.Release;
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.ChartOutput;
+import dev.roundtrip.renderer.ClusterAccess;
+import dev.roundtrip.renderer.HelmOptions;
+import dev.roundtrip.renderer.RemoteChart;
+import dev.roundtrip.renderer.RenderException;
+import dev.roundtrip.renderer.RenderRequest;
+import dev.roundtrip.renderer.RenderTools;
+import dev.roundtrip.renderer.Renderer;
+import dev.roundtrip.renderer.Rendering;
+import java.util.Optional;
+
+/** Renders a GitSync's source. A chart is rendered again only when its inputs have changed. */
+public final class Renders {
+    /** @param release empty unless the source is a chart */
+    public record Result(Rendering rendering, Optional<Release> release) {}
+
+    private final Renderer renderer;
+    private final ApiServer api;
+
+    /** @param api the identity with which a chart looks things up */
+    public Renders(RenderTools tools, ApiServer api) {
+        this.renderer = new Renderer(tools);
+        this.api = api;
+    }
+
+    /** Whether {@link #render} would run Helm, and so ask the cluster what it has. */
+    boolean needsCluster(GitSync sync, Tree tree, RenderRequest request, Optional<Release> remembered)
+            throws RenderException {
+        return renderer.chartDigest(tree, request)
+                .filter(digest -> reusable(sync, digest, remembered).isEmpty())
+                .isPresent();
+    }
+
+    public Result render(GitSync sync, Tree tree, RenderRequest request, Optional<Release> remembered)
+            throws RenderException {
+        String digest = renderer.chartDigest(tree, request).orElse(null);
+        if (digest == null) {
+            return new Result(renderer.render(tree, request), Optional.empty());
+        }
+        Release release = reusable(sync, digest, remembered).orElse(null);
+        if (release == null) {
+            int base = remembered
+                    .filter(Renders::isOurs)
+                    .map(Release::base)
+                    .orElseGet(() -> HelmRelease.find(api, sync)
+                            .map(HelmRelease::revision)
+                            .orElse(0));
+            HelmOptions helm = request.helm().withCluster(new ClusterAccess(api.kubeconfig()));
+            ChartOutput output = renderer.renderChart(tree, with(request, base == 0 ? helm : helm.upgrading(base)));
+            release = new Release(
+                    digest,
+                    base + 1,
+                    isObserving(sync) ? Release.Progress.OBSERVED : Release.Progress.RENDERED,
+                    output,
+                    Optional.empty());
+        }
+        return new Result(renderer.finish(tree, request, release.output()), Optional.of(release));
+    }
+
+    /** The request for one version of the GitSync's chart in a repository. */
+    public static RenderRequest atVersion(RenderRequest request, Helm.Chart chart, String version) {
+        return with(request, request.helm().withChart(new RemoteChart(chart.repository(), chart.name(), version)));
+    }
+
+    /** The version that runs, by Roundtrip's record or else by Helm's. */
+    public Optional<String> runningVersion(GitSync sync, Helm.Chart chart, Optional<Release> remembered) {
+        return remembered
+                .filter(Renders::isOurs)
+                .map(release -> new HelmRelease(
+                        release.revision(),
+                        release.output().name(),
+                        release.output().version()))
+                .or(() -> HelmRelease.find(api, sync))
+                .filter(release -> release.chart().equals(chart.name()))
+                .map(HelmRelease::version);
+    }
+
+    private static Optional<Release> reusable(GitSync sync, String digest, Optional<Release> remembered) {
+        return remembered.filter(release -> release.digest().equals(digest) && (isOurs(release) || isObserving(sync)));
+    }
+
+    private static boolean isOurs(Release release) {
+        return release.progress() != Release.Progress.OBSERVED;
+    }
+
+    private static boolean isObserving(GitSync sync) {
+        return sync.spec().mode() == GitSyncSpec.Mode.OBSERVE;
+    }
+
+    private static RenderRequest with(RenderRequest request, HelmOptions helm) {
+        return new RenderRequest(request.path(), request.kustomize(), helm, request.decryption());
+    }
+}
