@@ -37,7 +37,7 @@ public final class ControllerProcess implements AutoCloseable {
     /** Kills the controller, runs {@code meanwhile}, and starts it again with an empty data folder. */
     public void restart(Runnable meanwhile) {
         restartKeepingData(() -> {
-            Folders.delete(folder.resolve("data"));
+            Folders.delete(dataFolder());
             meanwhile.run();
         });
     }
@@ -61,6 +61,10 @@ public final class ControllerProcess implements AutoCloseable {
         return URI.create("http://127.0.0.1:" + port + path);
     }
 
+    public Path dataFolder() {
+        return folder.resolve("data");
+    }
+
     public boolean isAlive() {
         return daemon.isAlive();
     }
@@ -81,7 +85,7 @@ public final class ControllerProcess implements AutoCloseable {
                 Command.of(launcher().toString(), "run")
                         .with("--kubeconfig", kubeconfig.toString())
                         .with("--listen", "127.0.0.1:" + port)
-                        .with("--data-dir", folder.resolve("data").toString())
+                        .with("--data-dir", dataFolder().toString())
                         .with("--push-interval", "200ms")
                         .with("--manual-manager", "console-*")
                         // The distribution must bring every program that it runs.
