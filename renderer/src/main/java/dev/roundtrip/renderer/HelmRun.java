@@ -51,16 +51,17 @@ final class HelmRun {
         return options.previousRevision().isPresent();
     }
 
-    /** Only {@code helm upgrade} counts revisions, and it cannot run without a cluster. */
+    /** {@code helm upgrade} cannot run without a cluster, so {@code helm template} stands in for it there. */
     private boolean printsRelease() {
-        return upgrades() && options.cluster().isPresent();
+        return !upgrades() || options.cluster().isPresent();
+    }
+
+    private List<String> action() {
+        return printsRelease() ? List.of(upgrades() ? "upgrade" : "install", "--output=json") : List.of("template", "--is-upgrade");
     }
 
     private List<String> arguments(ChartFiles chart, Workspace workspace) throws IOException {
-        List<String> arguments = new ArrayList<>(
-                printsRelease()
-                        ? List.of("upgrade", "--output=json", "--reset-values")
-                        : List.of("template", "--is-upgrade=" + upgrades()));
+        List<String> arguments = new ArrayList<>(action());
         arguments.add(options.cluster().isPresent() ? "--dry-run=server" : "--dry-run=client");
         arguments.addAll(List.of("--take-ownership", "--skip-crds", "--namespace=" + options.namespace()));
         for (ValuesDocument document : values.documents()) {
@@ -98,7 +99,7 @@ final class HelmRun {
 
     private JsonNode history() {
         ArrayNode history = Json.array();
-        if (printsRelease()) {
+        if (upgrades() && printsRelease()) {
             ObjectNode release = history.addObject()
                     .put("name", options.releaseName())
                     .put("namespace", options.namespace())

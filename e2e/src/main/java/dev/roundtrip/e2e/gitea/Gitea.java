@@ -1,0 +1,172 @@
+package dev.roundtrip.e2e.gitea;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.process.Daemon;
+import dev.roundtrip.e2e.process.Folders;
+import dev.roundtrip.e2e.process.Ports;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** Gitea from PATH, on SQLite and a free loopback port, speaking plain HTTP. */
+public final class Gitea implements AutoCloseable {
+    private static final String ADMIN = "keeper";
+    private static final String SETTINGS = """
+            RUN_MODE = prod
+            I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
+            [server]
+            HTTP_ADDR = 127.0.0.1
+            HTTP_PORT = %1$d
+            ROOT_URL = http://127.0.0.1:%1$d/
+            DISABLE_SSH = true
+            OFFLINE_MODE = true
+            [database]
+            DB_TYPE = sqlite3
+            SQLITE_JOURNAL_MODE = WAL
+            SQLITE_TIMEOUT = 20000
+            [security]
+            INSTALL_LOCK = true
+            ; The default hash costs a tenth of a second on every request.
+            PASSWORD_HASH_ALGO = pbkdf2_v1
+            [oauth2]
+            JWT_SIGNING_ALGORITHM = HS256
+            [service]
+            DISABLE_REGISTRATION = true
+            [cron.update_checker]
+            ENABLED = false
+            [actions]
+            ENABLED = false
+            [indexer]
+            ISSUE_INDEXER_TYPE = db
+            [log]
+            LEVEL = Warn
+            """;
+
+    private static @Nullable Gitea shared;
+
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final AtomicInteger users = new AtomicInteger();
+    private final String adminPassword = UUID.randomUUID().toString();
+    private final int port = Ports.free();
+    private final Path folder;
+    private final Daemon daemon;
+
+    private Gitea(Path folder) {
+        this.folder = folder;
+        Path settings = Folders.write(folder.resolve("app.ini"), SETTINGS.formatted(port));
+        Command gitea = Command.of("gitea", "--work-path", folder.toString(), "--config", settings.toString())
+                .env("HOME", folder.toString())
+                .in(folder);
+        daemon = Daemon.start(gitea.with("web"), folder.resolve("gitea.log"));
+        try {
+            daemon.awaitReady(this::answers);
+            gitea.run(
+                    "admin",
+                    "user",
+                    "create",
+                    "--admin",
+                    "--username=" + ADMIN,
+                    "--password=" + adminPassword,
+                    "--email=keeper@example.org",
+                    "--must-change-password=false");
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    /** Starts one with its data and its log in {@code folder}, which is new or empty. */
+    public static Gitea start(Path folder) {
+        return new Gitea(folder.toAbsolutePath());
+    }
+
+    /** The one that tests share, in {@code target/gitea}. It starts on first use and ends with the JVM, so do not close it. */
+    public static synchronized Gitea shared() {
+        if (shared == null) {
+            Path folder = Path.of("target/gitea");
+            Folders.delete(folder);
+            shared = start(folder);
+        }
+        return shared;
+    }
+
+    /** As in {@code 127.0.0.1:3000}. */
+    public String host() {
+        return "127.0.0.1:" + port;
+    }
+
+    /** A new user, whose charts anyone may read. */
+    public Publisher publicUser() {
+        return user("public");
+    }
+
+    /** A new user, whose charts can be read only with their password. */
+    public Publisher privateUser() {
+        return user("private");
+    }
+
+    private Publisher user(String visibility) {
+        String name = "team" + users.incrementAndGet();
+        String password = UUID.randomUUID().toString();
+        String user = """
+                {"username": "%1$s", "email": "%1$s@example.org", "password": "%2$s", "visibility": "%3$s",
+                 "must_change_password": false}""".formatted(name, password, visibility);
+        post("/api/v1/admin/users", basic(ADMIN, adminPassword), "application/json", user.getBytes(UTF_8));
+        return new Publisher(this, folder.resolve("users").resolve(name), name, password);
+    }
+
+    static String basic(String user, String password) {
+        return Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
+    }
+
+    void post(String path, String basic, String type, byte[] body) {
+        HttpResponse<String> answer = send(request(path)
+                .header("Authorization", "Basic " + basic)
+                .header("Content-Type", type)
+                .POST(HttpRequest.BodyPublishers.ofByteArray(body)));
+        if (answer.statusCode() != 201) {
+            throw new IllegalStateException("POST %s: HTTP %d %s".formatted(path, answer.statusCode(), answer.body()));
+        }
+    }
+
+    private boolean answers() {
+        try {
+            return send(request("/api/v1/version")).statusCode() == 200;
+        } catch (UncheckedIOException _) {
+            return false;
+        }
+    }
+
+    private HttpRequest.Builder request(String path) {
+        return HttpRequest.newBuilder(URI.create("http://" + host() + path)).timeout(Duration.ofMinutes(1));
+    }
+
+    private HttpResponse<String> send(HttpRequest.Builder request) {
+        try {
+            return http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        daemon.close();
+        http.shutdownNow();
+    }
+}

@@ -1,0 +1,76 @@
+package dev.roundtrip.e2e.gitea;
+
+import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.process.Folders;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+/** A user of {@link Gitea}, with a chart repository and an OCI registry of their own. */
+public final class Publisher {
+    private final Gitea gitea;
+    private final Path folder;
+    private final String name;
+    private final String password;
+
+    Publisher(Gitea gitea, Path folder, String name, String password) {
+        this.gitea = gitea;
+        this.folder = folder;
+        this.name = name;
+        this.password = password;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public String password() {
+        return password;
+    }
+
+    public String repository() {
+        return "http://%s/api/packages/%s/helm".formatted(gitea.host(), name);
+    }
+
+    public String registry() {
+        return "oci://%s/%s".formatted(gitea.host(), name);
+    }
+
+    /** Packages the chart in the folder {@code chart} as {@code version}, and adds it to {@link #repository()}. */
+    public synchronized void publish(Path chart, String version) {
+        try {
+            gitea.post(
+                    "/api/packages/%s/helm/api/charts".formatted(name),
+                    Gitea.basic(name, password),
+                    "application/gzip",
+                    Files.readAllBytes(pack(chart, version)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The same for {@link #registry()}. */
+    public synchronized void push(Path chart, String version) {
+        Path logins = Folders.write(
+                folder.resolve("registry.json"),
+                "{\"auths\": {\"%s\": {\"auth\": \"%s\"}}}".formatted(gitea.host(), Gitea.basic(name, password)));
+        helm().run("push", pack(chart, version).toString(), registry(), "--plain-http", "--registry-config=" + logins);
+    }
+
+    private Path pack(Path chart, String version) {
+        Path packed = folder.resolve("packed");
+        Folders.delete(packed);
+        helm().run("package", chart.toString(), "--version=" + version, "--destination=" + packed);
+        try (Stream<Path> files = Files.list(packed)) {
+            return files.findFirst().orElseThrow();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Command helm() {
+        return Command.of("helm").env("HOME", folder.toString()).env("no_proxy", "127.0.0.1");
+    }
+}

@@ -1,0 +1,5 @@
+/** The real Gitea, as a chart repository and an OCI registry. */
+@NullMarked
+package dev.roundtrip.e2e.gitea;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,120 @@
+package dev.roundtrip.e2e.charts;
+
+import static dev.roundtrip.e2e.charts.Charts.named;
+import static dev.roundtrip.e2e.charts.Charts.names;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.controlplane.ControlPlane;
+import dev.roundtrip.e2e.process.Folders;
+import dev.roundtrip.e2e.process.Ports;
+import dev.roundtrip.renderer.ClusterAccess;
+import dev.roundtrip.renderer.HelmOptions;
+import dev.roundtrip.renderer.RenderException;
+import dev.roundtrip.renderer.Rendered;
+import dev.roundtrip.renderer.Rendering;
+import dev.roundtrip.renderer.manifest.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a chart sees of a real API server. */
+class ChartsOnClusterIT {
+    private static final Path CASES = Path.of("src/test/resources/cases");
+
+    private static ControlPlane cluster;
+    private static Charts charts;
+    private static String kubeconfig;
+
+    @BeforeAll
+    static void start(@TempDir Path folder) throws IOException {
+        cluster = ControlPlane.start(folder.resolve("cluster"));
+        charts = new Charts(folder);
+        kubeconfig = Files.readString(cluster.kubeconfig());
+        cluster.kubectl().run("create", "secret", "generic", "looked-up", "--from-literal=password=s3cret-live");
+    }
+
+    @AfterAll
+    static void stop() {
+        cluster.close();
+    }
+
+    private static HelmOptions with(String kubeconfig) {
+        return HelmOptions.of("app", "default").withCluster(new ClusterAccess(kubeconfig));
+    }
+
+    private static HelmOptions as(String account) {
+        return with(kubeconfig.replace("{token:", "{as: \"system:serviceaccount:default:" + account + "\", token:"));
+    }
+
+    @Test
+    void capabilitiesAndHooksAreThoseOfInstallAndUpgrade() throws Exception {
+        String version = Json.text(cluster.api().get("/version"), "gitVersion");
+
+        Rendering first = charts.render(CASES.resolve("helm-template-gaps/1"), as("no-rights"));
+        assertThat(names(first)).containsExactly("widgets.charts.example.test", "seen", "first", "hook-pre-install");
+        assertThat(first.objects()).extracting(Rendered::chartCrd).containsExactly(true, false, false, false);
+        assertThat(Json.strings(named(first, "seen").path("data")))
+                .isEqualTo(
+                        Map.of("kubernetes", version, "kindKnown", "true", "removedApi", "false", "upgrade", "false"));
+
+        Rendering second = charts.render(
+                CASES.resolve("helm-template-gaps/2"), as("no-rights").upgrading(1));
+        assertThat(names(second)).containsExactly("widgets.charts.example.test", "seen", "first", "hook-pre-upgrade");
+        assertThat(Json.strings(named(second, "seen").path("data")))
+                .containsEntry("upgrade", "true")
+                .containsEntry("kubernetes", version);
+        assertThat(cluster.kubectl().run("get", "crds", "--output=name")).isEmpty();
+    }
+
+    @Test
+    void theRevisionRisesByOne() throws Exception {
+        assertThat(names(charts.render(CASES.resolve("helm-release-revision/1"), with(kubeconfig))))
+                .containsExactly("migrate-1");
+        assertThat(names(charts.render(
+                        CASES.resolve("helm-release-revision/2"),
+                        with(kubeconfig).upgrading(6))))
+                .containsExactly("migrate-7");
+        assertThat(cluster.kubectl().run("get", "jobs,secrets", "--output=name"))
+                .isEqualTo("secret/looked-up\n");
+    }
+
+    @Test
+    void lookupReadsOnlyWhatTheIdentityMay() throws Exception {
+        Path chart = CASES.resolve("helm-random-and-lookup/1/chart");
+        assertThat(charts.failure(chart, as("reader")))
+                .hasMessageContainingAll(
+                        "templates/looked-up.yaml:1", "default:reader\" cannot get resource \"secrets\"", "Grant")
+                .matches(RenderException::isRetryable);
+
+        cluster.kubectl().run("create", "role", "reader", "--verb=get", "--resource=secrets");
+        cluster.kubectl().run("create", "rolebinding", "reader", "--role=reader", "--serviceaccount=default:reader");
+
+        assertThat(charts.render(chart, as("reader")).secrets())
+                .contains("s3cret-live")
+                .hasSize(2);
+        assertThat(charts.render(chart, as("reader").upgrading(1)).secrets()).contains("s3cret-live");
+    }
+
+    @Test
+    void anErrorDoesNotQuoteWhatWasLookedUp() {
+        Path chart = charts.write("teller", "");
+        Folders.write(chart.resolve("templates/fail.yaml"), """
+                {{ fail (print "too weak: " ((lookup "v1" "Secret" "default" "looked-up").data.password | b64dec)) }}""");
+        assertThat(charts.failure(chart, with(kubeconfig)))
+                .hasMessageContaining("too weak: ***")
+                .matches(RenderException::isRetryable);
+    }
+
+    @Test
+    void aServerThatIsDownIsWorthRetrying() {
+        HelmOptions options = with(kubeconfig.replaceFirst("127.0.0.1:\\d+", "127.0.0.1:" + Ports.free()));
+        assertThat(charts.failure(CASES.resolve("helm-release-revision/1"), options))
+                .hasMessageContaining("could not read from the API server")
+                .matches(RenderException::isRetryable);
+    }
+}
