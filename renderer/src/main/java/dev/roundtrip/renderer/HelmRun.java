@@ -57,7 +57,9 @@ final class HelmRun {
     }
 
     private List<String> action() {
-        return printsRelease() ? List.of(upgrades() ? "upgrade" : "install", "--output=json") : List.of("template", "--is-upgrade");
+        return printsRelease()
+                ? List.of(upgrades() ? "upgrade" : "install", "--output=json")
+                : List.of("template", "--is-upgrade");
     }
 
     private List<String> arguments(ChartFiles chart, Workspace workspace) throws IOException {

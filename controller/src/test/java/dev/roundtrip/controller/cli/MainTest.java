@@ -209,6 +209,46 @@ class MainTest {
     }
 
     @Test
+    void rendersAChartWithItsValuesReleaseAndNamespace() throws IOException {
+        Path chart = write("app/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}")
+                .getParent();
+        write(
+                "app/templates/a.yaml",
+                configMap("{{ .Release.Name }}-{{ .Release.Namespace }}-{{ .Values.a }}{{ .Values.b }}"));
+        write("app/prod.yaml", "{a: x, b: x}");
+        String outside = write("mine.yaml", "b: z").toString();
+        assertThat(run(
+                        "render",
+                        chart.toString(),
+                        "-f",
+                        "prod.yaml",
+                        "-f",
+                        outside,
+                        "--release-name",
+                        "shop",
+                        "-n",
+                        "web"))
+                .isEqualTo(new Result(0, configMap("shop-web-xz"), ""));
+    }
+
+    @Test
+    void decryptsOnlyWithAKeyFile() throws Exception {
+        Path key = folder.resolve("key");
+        assertThat(new ProcessBuilder("age-keygen", "-o", key.toString())
+                        .start()
+                        .waitFor())
+                .isZero();
+        String recipient = Files.readString(key).replaceFirst("(?s).*public key: (\\w+).*", "$1");
+        String file = write("a.yaml", configMap("a")).toString();
+        assertThat(new ProcessBuilder("sops", "encrypt", "--in-place", "--age", recipient, file)
+                        .start()
+                        .waitFor())
+                .isZero();
+        assertThat(run("render", file).err()).contains("--age-key-file");
+        assertThat(run("render", file, "--age-key-file", key.toString())).isEqualTo(new Result(0, configMap("a"), ""));
+    }
+
+    @Test
     void rendersAFileAsYamlDocuments() throws IOException {
         String text = configMap("a") + "---\n" + configMap("b");
         assertThat(run("render", write("a.yaml", text).toString())).isEqualTo(new Result(0, text, ""));

@@ -22,7 +22,43 @@ import org.jspecify.annotations.Nullable;
 /** Gitea from PATH, on SQLite and a free loopback port, speaking plain HTTP. */
 public final class Gitea implements AutoCloseable {
     private static final String ADMIN = "keeper";
-    private static final String SETTINGS = """
+
+    private static @Nullable Gitea shared;
+
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final AtomicInteger users = new AtomicInteger();
+    private final String adminPassword = UUID.randomUUID().toString();
+    private final int port = Ports.free();
+    private final Path folder;
+    private final Daemon daemon;
+
+    private Gitea(Path folder) {
+        this.folder = folder;
+        Path settings = Folders.write(folder.resolve("app.ini"), settings(port));
+        Command gitea = Command.of("gitea", "--work-path", folder.toString(), "--config", settings.toString())
+                .env("HOME", folder.toString())
+                .in(folder);
+        daemon = Daemon.start(gitea.with("web"), folder.resolve("gitea.log"));
+        try {
+            daemon.awaitReady(this::answers);
+            gitea.run(
+                    "admin",
+                    "user",
+                    "create",
+                    "--admin",
+                    "--username=" + ADMIN,
+                    "--password=" + adminPassword,
+                    "--email=keeper@example.org",
+                    "--must-change-password=false");
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    private static String settings(int port) {
+        return """
             RUN_MODE = prod
             I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
             [server]
@@ -51,40 +87,7 @@ public final class Gitea implements AutoCloseable {
             ISSUE_INDEXER_TYPE = db
             [log]
             LEVEL = Warn
-            """;
-
-    private static @Nullable Gitea shared;
-
-    private final HttpClient http =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-    private final AtomicInteger users = new AtomicInteger();
-    private final String adminPassword = UUID.randomUUID().toString();
-    private final int port = Ports.free();
-    private final Path folder;
-    private final Daemon daemon;
-
-    private Gitea(Path folder) {
-        this.folder = folder;
-        Path settings = Folders.write(folder.resolve("app.ini"), SETTINGS.formatted(port));
-        Command gitea = Command.of("gitea", "--work-path", folder.toString(), "--config", settings.toString())
-                .env("HOME", folder.toString())
-                .in(folder);
-        daemon = Daemon.start(gitea.with("web"), folder.resolve("gitea.log"));
-        try {
-            daemon.awaitReady(this::answers);
-            gitea.run(
-                    "admin",
-                    "user",
-                    "create",
-                    "--admin",
-                    "--username=" + ADMIN,
-                    "--password=" + adminPassword,
-                    "--email=keeper@example.org",
-                    "--must-change-password=false");
-        } catch (RuntimeException e) {
-            close();
-            throw e;
-        }
+            """.formatted(port);
     }
 
     /** Starts one with its data and its log in {@code folder}, which is new or empty. */

@@ -4,22 +4,22 @@ import static dev.roundtrip.e2e.charts.Charts.names;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.sun.net.httpserver.HttpsServer;
 import com.sun.net.httpserver.HttpsConfigurator;
-import dev.roundtrip.e2e.gitserver.PrivateAuthority;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.nio.charset.StandardCharsets;
-import java.util.Map;
+import com.sun.net.httpserver.HttpsServer;
 import dev.roundtrip.e2e.gitea.Gitea;
 import dev.roundtrip.e2e.gitea.Publisher;
+import dev.roundtrip.e2e.gitserver.PrivateAuthority;
 import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.renderer.ChartVersions;
 import dev.roundtrip.renderer.HelmOptions;
 import dev.roundtrip.renderer.RemoteChart;
 import dev.roundtrip.renderer.RenderException;
 import dev.roundtrip.renderer.RepositoryCredentials;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -110,10 +110,12 @@ class RemoteChartsIT {
         server.start();
         try {
             String host = "127.0.0.1:" + server.getAddress().getPort();
-            RepositoryCredentials trusting = RepositoryCredentials.of(Map.of("ca.crt", authority.pem().getBytes(StandardCharsets.UTF_8)));
+            RepositoryCredentials trusting =
+                    RepositoryCredentials.of(Map.of("ca.crt", authority.pem().getBytes(StandardCharsets.UTF_8)));
             ChartVersions versions = new ChartVersions();
             assertThat(versions.newest("oci://" + host, "shop", "*", trusting)).isEqualTo("1.0.0");
-            assertThat(versions.newest("https://" + host, "shop", "*", trusting)).isEqualTo("2.0.0");
+            assertThat(versions.newest("https://" + host, "shop", "*", trusting))
+                    .isEqualTo("2.0.0");
             assertThatThrownBy(() -> versions.newest("https://" + host, "shop", "*", RepositoryCredentials.NONE))
                     .hasMessageContainingAll("TLS failed", "ca.crt");
         } finally {
