@@ -14,9 +14,11 @@ public final class ControllerProcess implements AutoCloseable {
     private final int port = Ports.free();
     private final Path kubeconfig;
     private final Path folder;
+    private final String[] flags;
     private volatile Daemon daemon;
 
-    private ControllerProcess(Path kubeconfig, Path folder) {
+    private ControllerProcess(Path kubeconfig, Path folder, String[] flags) {
+        this.flags = flags;
         this.kubeconfig = kubeconfig;
         this.folder = folder;
         this.daemon = launch();
@@ -28,8 +30,8 @@ public final class ControllerProcess implements AutoCloseable {
     }
 
     /** Starts the controller with its log and data in {@code folder}, and waits until it is ready. */
-    public static ControllerProcess start(Path kubeconfig, Path folder) {
-        var controller = new ControllerProcess(kubeconfig, folder);
+    public static ControllerProcess start(Path kubeconfig, Path folder, String... flags) {
+        var controller = new ControllerProcess(kubeconfig, folder, flags);
         controller.daemon.awaitReady(controller::isReady);
         return controller;
     }
@@ -88,6 +90,7 @@ public final class ControllerProcess implements AutoCloseable {
                         .with("--data-dir", dataFolder().toString())
                         .with("--push-interval", "200ms")
                         .with("--manual-manager", "console-*")
+                        .with(flags)
                         // The distribution must bring every program that it runs.
                         .env("PATH", "")
                         .env("JAVA_HOME", ""),

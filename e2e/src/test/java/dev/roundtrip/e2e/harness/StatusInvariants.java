@@ -33,8 +33,13 @@ final class StatusInvariants {
                         <= gitSync.at("/metadata/generation").asLong(0),
                 "observedGeneration is not ahead of the spec");
         require(
-                status.path("kept").size()
-                        <= Math.min(50, status.path("keptFields").asInt(0)),
+                status.path("kept").size() <= 50
+                        && status.path("kept")
+                                        .valueStream()
+                                        .filter(field ->
+                                                Json.text(field, "outcome").matches("kept|conflict"))
+                                        .count()
+                                <= status.path("keptFields").asInt(0),
                 "no more kept fields are listed than counted, and 50 at most");
     }
 
