@@ -15,6 +15,9 @@ final class Applier {
     /** Each try loses only to a write in the few milliseconds between its plan and its request. */
     private static final int TRIES = 20;
 
+    /** Saving the record widens that gap, so the later tries do without. */
+    private static final int SAVING_TRIES = 5;
+
     private final App app;
     private final Turn turn;
     private final Manifest target;
@@ -22,6 +25,7 @@ final class Applier {
     private boolean force;
     private boolean withKept = true;
     private boolean remedied;
+    private int saves;
 
     private Applier(App app, Turn turn, Manifest target, @Nullable Revision deploy) {
         this.app = app;
@@ -71,6 +75,7 @@ final class Applier {
 
     private boolean create(Turn.View view) {
         ObjectNode body = Planner.create(withKept ? view.state() : null, target, view.context());
+        turn.saveKept();
         turn.created(app.api.apply(view.path(), app.marked(body), false, false), target, withKept, deploy);
         return true;
     }
@@ -102,6 +107,9 @@ final class Applier {
         ObjectNode body = app.marked(Planner.apply(state, target, live, view.context()));
         if (force) {
             body.withObjectProperty("metadata").put("resourceVersion", view.version());
+            if (saves++ < SAVING_TRIES) {
+                turn.saveKept();
+            }
         }
         turn.applied(app.api.apply(view.path(), body, force, false), target, state, deploy);
         return true;

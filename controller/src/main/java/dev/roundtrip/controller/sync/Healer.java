@@ -161,9 +161,7 @@ final class Healer {
                 undoOneByOne(turn, state);
                 throw refusal;
             }
-            if (!state.kept().isEmpty() && app.mailbox.ask(app.recorder::hasUnsavedKeptValues)) {
-                app.recorder.saveInBackground();
-            }
+            turn.saveKept();
             try {
                 turn.patched(app.api.jsonPatch(view.path(), patch), state);
                 tidy(turn);

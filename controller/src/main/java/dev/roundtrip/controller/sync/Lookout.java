@@ -37,6 +37,7 @@ final class Lookout {
     private final Map<Scope, String> broken = new HashMap<>();
     private final Mailbox.Timer retry;
     private final Backoff backoff = new Backoff();
+    private boolean closed;
 
     Lookout(App app) {
         this.app = app;
@@ -110,6 +111,7 @@ final class Lookout {
     }
 
     void close() {
+        closed = true;
         subscriptions.values().forEach(Subscription::close);
         subscriptions.clear();
     }
@@ -148,6 +150,10 @@ final class Lookout {
     }
 
     private List<Load> subscribe(Map<ObjectKey, Resource> wanted) {
+        if (closed) {
+            // A worker outlives the loop's watches for a moment, and nobody would close what it opened.
+            throw new CancellationException();
+        }
         Map<Scope, List<ObjectKey>> loads = new HashMap<>();
         wanted.forEach((key, resource) -> {
             Tracked object = app.inventory.track(key);

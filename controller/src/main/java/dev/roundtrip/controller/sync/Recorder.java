@@ -10,8 +10,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -20,7 +22,7 @@ final class Recorder {
     private static final Duration SOON = Duration.ofMillis(50);
     private static final Duration SPACING = Duration.ofSeconds(1);
 
-    private record Batch(Head head, List<Remembered> changed, List<ObjectKey> removed) {}
+    private record Batch(long number, Head head, List<Remembered> changed, List<ObjectKey> removed) {}
 
     private final App app;
     private final RecordStore store;
@@ -31,10 +33,10 @@ final class Recorder {
     private Instant lastSave = Instant.EPOCH;
     private volatile boolean discarded;
 
-    /** Counts changes to kept values, of which the record is the only memory once somebody has written over them. */
-    private long keptChanges;
+    /** Each object whose kept fields have changed since they were saved, with the number of the batch that takes it. */
+    private final Map<ObjectKey, Long> unsavedKept = new HashMap<>();
 
-    private long keptChangesSaved;
+    private long batches;
 
     Recorder(App app, RecordStore store) {
         this.app = app;
@@ -68,12 +70,12 @@ final class Recorder {
         schedule();
     }
 
-    void keptValueChanged() {
-        keptChanges++;
+    void keptChanged(ObjectKey key) {
+        unsavedKept.put(key, batches + 1);
     }
 
-    boolean hasUnsavedKeptValues() {
-        return keptChangesSaved != keptChanges;
+    boolean hasUnsavedKept(ObjectKey key) {
+        return unsavedKept.containsKey(key);
     }
 
     /** From a worker: returns once all that has changed so far is in the cluster. */
@@ -82,7 +84,6 @@ final class Recorder {
             if (discarded) {
                 return;
             }
-            long kept = app.mailbox.ask(() -> keptChanges);
             Batch batch = app.mailbox.ask(this::takeBatch);
             store.put(batch.head());
             batch.changed().forEach(store::put);
@@ -94,7 +95,7 @@ final class Recorder {
                 throw e;
             }
             app.mailbox.post(() -> {
-                keptChangesSaved = kept;
+                unsavedKept.values().removeIf(number -> number <= batch.number());
                 backoff.reset();
             });
         }
@@ -123,7 +124,7 @@ final class Recorder {
     }
 
     private Batch takeBatch() {
-        Batch batch = new Batch(head, new ArrayList<>(), new ArrayList<>());
+        Batch batch = new Batch(++batches, head, new ArrayList<>(), new ArrayList<>());
         for (ObjectKey key : new TreeSet<>(dirty)) {
             Tracked object = app.inventory.get(key);
             if (object != null && object.isRemembered()) {

@@ -6,6 +6,8 @@ import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.plan.Autoscaler;
 import dev.roundtrip.controller.plan.Context;
 import dev.roundtrip.controller.plan.Finding;
+import dev.roundtrip.controller.plan.Kept;
+import dev.roundtrip.controller.plan.Landing;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.plan.Observed;
 import dev.roundtrip.controller.plan.Planner;
@@ -134,16 +136,16 @@ final class Tracker {
         } else {
             state = namesake ? Planner.succeed(state, tree) : state;
             state = live.apiVersion().equals(state.seen().apiVersion()) ? state : Planner.rebase(state, tree);
-            Manifest pending = object.pending;
-            boolean landed = pending != null && !context.observing() && Planner.hasLanded(state, pending, tree);
-            take(
-                    object,
-                    sighting,
-                    tree,
-                    landed && pending != null
-                            ? Planner.applied(state, pending, tree, context)
-                            : Planner.settle(state, tree, dryRun, context),
-                    landed ? app.deployer.current() : null);
+            if (namesake && !object.loaded && PruneGuard.isOurs(tree, "", app.id)) {
+                // Roundtrip created it again, and stopped before it could save the new UID.
+                object.appliedUid = state.uid();
+            }
+            if (object.pending == null || context.observing()) {
+                take(object, sighting, tree, Planner.settle(state, tree, dryRun, context), null);
+            } else {
+                Landing.Result result = Landing.of(state, object.pending, tree, dryRun, context);
+                take(object, sighting, tree, result.settled(), result.landed() ? app.deployer.current() : null);
+            }
         }
     }
 
@@ -164,8 +166,8 @@ final class Tracker {
             if (object.standing == Remembered.Standing.EXPIRED) {
                 object.standing = Remembered.Standing.DECLARED;
             }
-            if (!settled.state().kept().isEmpty() && settled.findings().stream().anyMatch(Tracker::mayBeKept)) {
-                app.recorder.keptValueChanged();
+            if (changesKept(before, settled)) {
+                app.recorder.keptChanged(object.key);
             }
             app.inventory.changed(object);
             app.journal.changed(object, appeared ? null : before, settled.findings(), deploy);
@@ -175,8 +177,11 @@ final class Tracker {
         app.journal.status(object, live.path("status"));
     }
 
-    private static boolean mayBeKept(Finding finding) {
-        return finding.source() == Finding.Source.OPERATOR;
+    private static boolean changesKept(@Nullable ObjectState before, Observed.Settled settled) {
+        List<Kept> kept = settled.state().kept();
+        return !kept.equals(before == null ? List.of() : before.kept())
+                || (!kept.isEmpty()
+                        && settled.findings().stream().anyMatch(finding -> finding.source() != Finding.Source.SELF));
     }
 
     private void gone(Tracked object, Sighting sighting) {

@@ -87,6 +87,16 @@ final class Turn implements AutoCloseable {
                 now.path(), now.state(), now.live() == null ? null : now.live().tree(), now.context());
     }
 
+    /**
+     * Precedes a write that makes Roundtrip the manager of kept values. From then on only the record says whose they
+     * are, and a crash must not lose that.
+     */
+    void saveKept() {
+        if (app.mailbox.ask(() -> app.recorder.hasUnsavedKept(object.key))) {
+            app.recorder.saveInBackground();
+        }
+    }
+
     /** After a write was refused as stale: finds out how far the object has moved, and waits for the watch to get there. */
     void refresh(View stale) {
         Optional<Sighting> fresh = app.api.find(stale.path()).map(Sighting::of);
@@ -121,13 +131,18 @@ final class Turn implements AutoCloseable {
     }
 
     void created(ObjectNode answer, Manifest target, boolean withKept, @Nullable Revision deploy) {
-        // Nothing can precede a creation but the old object's end, which the view has seen: no echo is awaited.
-        takeIn(
-                answer,
-                deploy,
-                true,
-                state -> new Observed.Settled(
-                        Planner.created(withKept ? state : null, target, answer, app.context(object.key)), List.of()));
+        // Nothing precedes a creation, unless somebody else's came a moment earlier, as with kubectl replace --force.
+        if (answer.path("metadata").path("managedFields").size() > 1) {
+            awaitEcho(Sighting.of(answer));
+        }
+        String uid = Json.text(answer, "metadata", "uid");
+        takeIn(answer, deploy, true, state -> {
+            Context context = app.context(object.key);
+            return state != null && state.uid().equals(uid)
+                    ? Planner.applied(state, target, answer, context)
+                    : new Observed.Settled(
+                            Planner.created(withKept ? state : null, target, answer, context), List.of());
+        });
     }
 
     void applied(ObjectNode answer, Manifest target, ObjectState planned, @Nullable Revision deploy) {

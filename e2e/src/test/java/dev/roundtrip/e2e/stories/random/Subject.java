@@ -1,0 +1,169 @@
+package dev.roundtrip.e2e.stories.random;
+
+import static dev.roundtrip.e2e.harness.Edit.without;
+import static dev.roundtrip.e2e.harness.Fixture.object;
+import static dev.roundtrip.e2e.harness.Kind.CONFIG_MAP;
+import static dev.roundtrip.e2e.harness.Values.at;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.StateFolder;
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/** One object of a walk: a ConfigMap, or a custom resource with plain fields and an atomic list. */
+final class Subject {
+    /** What each value that a person writes begins with. */
+    static final String BY_HAND = "hand";
+
+    private static final String LIST = ".spec.routes";
+
+    final Resource resource;
+    final List<Field> fields;
+    private final String parent;
+    private boolean declared;
+    private boolean dropped;
+    private boolean listWrittenByOperator;
+
+    Subject(Resource resource) {
+        boolean plain = resource.kind().equals(CONFIG_MAP);
+        this.resource = resource;
+        this.parent = plain ? "data" : "spec";
+        this.fields = List.of(
+                new Field("a", false),
+                new Field("b", false),
+                new Field("c", !plain),
+                new Field("d", !plain),
+                new Field("e", !plain));
+    }
+
+    boolean isDeclared() {
+        return declared;
+    }
+
+    void declare() {
+        declared = true;
+        if (dropped) {
+            fields.forEach(Field::returnsToGit);
+        }
+    }
+
+    void drop() {
+        declared = false;
+        dropped = true;
+    }
+
+    Edit inGit() {
+        if (!declared) {
+            return without(resource.name() + ".yaml");
+        }
+        Fixture manifest = bare().with("." + parent + ".constant", "yes");
+        if (fields.getLast().inList) {
+            manifest = manifest.with(LIST, List.of(Map.of("name", "constant", "weight", "some")));
+        }
+        for (Field field : fields) {
+            if (!field.declared().isEmpty()) {
+                manifest = manifest.with(path(field), field.declared());
+            }
+        }
+        return manifest;
+    }
+
+    /**
+     * Returns false if the object or the list item does not exist, or the controller got in first.
+     *
+     * @param value null to remove the field
+     */
+    boolean write(Field field, String value, String manager, boolean serverSide) {
+        JsonNode live = resource.get();
+        if (live.isMissingNode() || (field.inList && valueIn(live, field).isEmpty())) {
+            return false;
+        }
+        Fixture body = bare().with(".metadata.uid", at(live, ".metadata.uid"));
+        if (field.inList) {
+            body = body.with(LIST, live.path("spec").path("routes"))
+                    .with(".metadata.resourceVersion", at(live, ".metadata.resourceVersion"));
+        }
+        body = body.with(path(field), value == null ? Json.object().nullNode() : value);
+        try {
+            if (serverSide) {
+                resource.applyAs(manager, body);
+            } else {
+                resource.patchAs(manager, body.yaml());
+            }
+        } catch (IllegalStateException e) {
+            if (!e.getMessage().matches("(?s).*(: 404 |: 409 |metadata.uid).*")) {
+                throw e;
+            }
+            return false;
+        }
+        listWrittenByOperator |= field.inList && !value.startsWith(BY_HAND);
+        return true;
+    }
+
+    /** Allows for what a controller could not tell if it came upon the object now, having recorded nothing of late. */
+    void unwatched() {
+        JsonNode live = resource.get();
+        for (Field field : fields) {
+            String value = valueIn(live, field);
+            boolean byHand = value.startsWith(BY_HAND);
+            if (live.isMissingNode() || byHand) {
+                field.obscured();
+            }
+            if (byHand && field.inList && listWrittenByOperator) {
+                field.mayPassForOperators(value);
+                // Or, if the person wrote last, the operator's values pass for the person's.
+                fields.stream().filter(other -> other.inList).forEach(Field::obscured);
+            }
+        }
+    }
+
+    /** Asserts that the cluster matches the model, and returns the object. */
+    JsonNode check() {
+        JsonNode live = resource.get();
+        assertThat(!live.isMissingNode()).as("whether %s exists", resource).isEqualTo(declared);
+        for (Field field : declared ? fields : List.<Field>of()) {
+            assertThat(valueIn(live, field))
+                    .as("%s %s in %s", resource, path(field), live)
+                    .isIn(field.outcomes());
+        }
+        return live;
+    }
+
+    /** Asserts that the state branch has the object as it is, and lists as kept exactly what departs from Git. */
+    void checkRecord(StateFolder state, JsonNode live) {
+        assertThat(state.read("live", resource).path(parent))
+                .as("live/ of %s", resource)
+                .isEqualTo(live.path(parent));
+        assertThat(state.read("changes", resource).valueStream())
+                .as("changes/ of %s", resource)
+                .allMatch(change -> at(change, ".outcome").matches("kept|conflict"))
+                .map(change -> at(change, ".path"))
+                .containsExactlyInAnyOrderElementsOf(fields.stream()
+                        .filter(field -> !valueIn(live, field).equals(field.declared()))
+                        .map(this::path)
+                        .toList());
+    }
+
+    void quiet(JsonNode live) {
+        fields.forEach(field -> field.quiet(valueIn(live, field)));
+        dropped = false;
+        listWrittenByOperator = false;
+    }
+
+    private String valueIn(JsonNode live, Field field) {
+        return at(live, path(field));
+    }
+
+    private String path(Field field) {
+        return field.inList ? LIST + "[name=\"" + field.name + "\"].weight" : "." + parent + "." + field.name;
+    }
+
+    private Fixture bare() {
+        return object(resource.kind(), resource.name(), "{}");
+    }
+}
