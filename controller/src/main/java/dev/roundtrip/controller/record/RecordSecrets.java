@@ -74,10 +74,17 @@ final class RecordSecrets {
                 List<String> rest = Stream.of(notes.getOrDefault(PARTS, "").split(",", -1))
                         .filter(part -> !part.isEmpty())
                         .toList();
-                parts.put(chunk, rest);
                 blobs.put(chunk, join(Stream.concat(Stream.of(name), rest.stream()), secrets));
             }
         });
+        // With the parts that a crash left unused, which the chunk's next write then removes.
+        parts.clear();
+        blobs.keySet()
+                .forEach(chunk -> parts.put(
+                        chunk,
+                        secrets.keySet().stream()
+                                .filter(name -> name.startsWith(nameOf(chunk) + "-"))
+                                .toList()));
         return blobs;
     }
 

@@ -46,6 +46,10 @@ public final class RecordStore {
 
     /** @throws UnreadableRecordException naming the Secret and the way out */
     public Contents load() {
+        // An earlier load may have failed half-way, on a record that has since been deleted.
+        chunks.replaceAll(_ -> new Chunk());
+        homes.clear();
+        head = Head.EMPTY;
         List<Remembered> all = new ArrayList<>();
         secrets.readAll().forEach((number, blob) -> {
             RecordCodec.Chunk read;

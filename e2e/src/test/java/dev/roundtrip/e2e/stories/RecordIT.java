@@ -1,0 +1,126 @@
+package dev.roundtrip.e2e.stories;
+
+import static dev.roundtrip.e2e.harness.Edit.without;
+import static dev.roundtrip.e2e.harness.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.Kind.SECRET;
+import static dev.roundtrip.e2e.harness.Values.at;
+import static dev.roundtrip.e2e.harness.Values.base64;
+import static dev.roundtrip.e2e.harness.Values.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.SoloStory;
+import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.e2e.sandbox.Sandbox;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The Secrets in which a GitSync's objects are remembered. */
+class RecordIT {
+    @Story
+    void oneChangedObjectRewritesOneChunk(App app, Scene scene) {
+        app.deploy(Edit.all(
+                IntStream.range(0, 9).mapToObj(n -> bulky("part-" + n, 70_000)).toList()));
+        Map<String, String> before = versions(app, scene);
+        assertThat(before).hasSizeGreaterThan(2);
+
+        app.configMap("part-8").patchAs("tuner", "data: {release: tuned}");
+        app.gitSync().await(".status.keptFields", 1);
+        app.sync();
+
+        assertThat(versions(app, scene).entrySet())
+                .hasSameSizeAs(before.entrySet())
+                .filteredOn(secret -> !secret.getValue().equals(before.get(secret.getKey())))
+                .hasSize(1);
+    }
+
+    @SoloStory
+    void aChunkTooLargeForOneSecretIsReadBackAndLeavesNoPartBehind(App app, Scene scene) {
+        Resource large = app.configMap("large");
+        app.configure("state: {enabled: false}").deploy(bulky("large", 900_000));
+        large.patchAs("tuner", "data: {release: tuned}");
+        app.gitSync().await(".status.keptFields", 1);
+        app.sync();
+        assertThat(secrets(app, scene)).hasSize(2);
+
+        scene.controller().restart(large::delete);
+
+        large.await(".data.release", "tuned");
+        assertThat(large.at(".data.bulk").equals(at(bulky("large", 900_000).json(), ".data.bulk")))
+                .isTrue();
+        app.deploy(configMap("large", "1"));
+        assertThat(secrets(app, scene)).hasSize(1);
+    }
+
+    @SoloStory
+    void anUnreadableRecordChangesNothingUntilItIsMended(App newer, App damaged, Scene scene) {
+        List<App> apps = List.of(newer, damaged);
+        // Two chunks, so that one has been read by the time that the other proves damaged.
+        apps.forEach(app -> app.deploy(bulky("legacy", 140_000), configMap("settings", "1")));
+        apps.forEach(App::barrier);
+        Resource newerSecret = secrets(newer, scene).getLast();
+        Resource damagedSecret = secrets(damaged, scene).getLast();
+        assertThat(newerSecret.get().path("metadata").path("annotations"))
+                .isEqualTo(yaml("{roundtrip.dev/format: '1', roundtrip.dev/chunk: '1'}"));
+
+        scene.controller().restart(() -> {
+            newerSecret.patchAs("roundtrip", "metadata: {annotations: {roundtrip.dev/format: '2'}}");
+            damagedSecret.patchAs("kubectl-edit", "data: {record: %s}".formatted(base64("scrambled")));
+            for (App app : apps) {
+                app.configMap("settings").patchAs("kubectl-edit", "data: {release: hotfix}");
+                app.repo().push(without("legacy.yaml"));
+            }
+        });
+
+        newer.awaitFalse("Applied", "RecordUnreadable").contains(newerSecret.name(), "upgrade Roundtrip");
+        damaged.awaitFalse("Applied", "RecordUnreadable").contains(damagedSecret.name(), "delete the Secrets");
+        assertThat(damaged.roundtrip("status").err()).contains("is damaged");
+        for (App app : apps) {
+            assertThat(app.configMap("settings").at(".data.release")).isEqualTo("hotfix");
+            assertThat(app.configMap("legacy").exists()).isTrue();
+        }
+        assertThat(damagedSecret.at(".data.record")).isEqualTo(base64("scrambled"));
+
+        newerSecret.patchAs("roundtrip", "metadata: {annotations: {roundtrip.dev/format: '1'}}");
+        secrets(damaged, scene).forEach(Resource::delete);
+
+        for (App app : apps) {
+            app.awaitApplied(app.repo().tip("main"));
+            app.configMap("settings").await(".data.release", "1");
+        }
+        newer.configMap("legacy").awaitGone();
+        assertThat(damaged.configMap("legacy").exists())
+                .as("an object that nothing remembers")
+                .isTrue();
+        assertThat(damaged.roundtrip("status").out()).contains("settings").doesNotContain("legacy");
+    }
+
+    /** A ConfigMap that does not compress. */
+    private static Fixture bulky(String name, int characters) {
+        byte[] noise = new byte[characters / 4 * 3];
+        new Random(name.hashCode()).nextBytes(noise);
+        return configMap(name, "1").with(".data.bulk", Base64.getEncoder().encodeToString(noise));
+    }
+
+    private static List<Resource> secrets(App app, Scene scene) {
+        String label = "roundtrip.dev/record=" + app.gitSync().uid();
+        return scene.kubectl()
+                .run("get", "secrets", "-n", Sandbox.HOME, "-l", label, "-o", "name")
+                .lines()
+                .map(name -> new Resource(scene, SECRET, Sandbox.HOME, name.substring("secret/".length())))
+                .toList();
+    }
+
+    private static Map<String, String> versions(App app, Scene scene) {
+        return secrets(app, scene).stream()
+                .collect(Collectors.toMap(Resource::name, secret -> secret.at(".metadata.resourceVersion")));
+    }
+}

@@ -1,0 +1,56 @@
+package dev.roundtrip.writeback;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.Repositories;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Users hold branches like the sample, so it is never edited: a change that cannot go on from it needs a new format. */
+class FormatOneTest extends StateBranchFixture {
+    @BeforeEach
+    void importSample() throws IOException {
+        Process git = new ProcessBuilder("git", "--git-dir=" + temp.resolve("state.git"), "fast-import", "--quiet")
+                .redirectInput(
+                        Path.of("src/test/resources/format-1/state.fast-import").toFile())
+                .start();
+        assertThat(git.onExit().join().exitValue()).isZero();
+    }
+
+    @Test
+    void itsHistoryIsRead() throws GitException {
+        try (Repositories repositories = new Repositories(temp.resolve("reader"), true)) {
+            assertThat(new StateLog(repositories, server.remote(), "state", "prod", "apps", "shop").read(10))
+                    .extracting(entry -> entry.author().name(), StateLog.Entry::cause, StateLog.Entry::sourceRevision)
+                    .containsExactly(
+                            tuple("tuner", Cause.OPERATOR, Samples.REVISION),
+                            tuple("Ada", Cause.DEPLOY, Samples.REVISION));
+        }
+    }
+
+    @Test
+    void itIsContinuedWithEqualBytesForEqualState() {
+        String sample = server.tip();
+        Observation scaled = Samples.scale(Cause.OPERATOR, "tuner", "web", 2, 5);
+        Manifest login = Samples.object("Secret", "data: {password: ZXhhbXBsZQ==}");
+
+        open().resync(scaled.summary(), List.of(scaled.objects().getFirst(), Samples.applied(login)));
+
+        awaitRecorded();
+        assertThat(server.git("diff", "--name-only", sample, "state").lines())
+                .isSubsetOf(FOLDER + "README.md", FOLDER + "sync.yaml");
+    }
+
+    @Test
+    void anotherClusterLeavesItAlone() {
+        branches.open(settings("prod", "uid-2", "shop"), statuses::add).resync(Samples.summary("Healthy"), List.of());
+
+        awaitFailure("OtherCluster");
+    }
+}
