@@ -63,7 +63,10 @@ record FolderView(FolderSettings settings) {
             }
         }
         String source = source(observation.sourceRevision());
-        String headline = observation.cause() == Cause.DEPLOY ? deploy(source, observation.sourceSubject()) : "";
+        // Which commit another deployer is rolling out is not known, so its changes speak for it.
+        boolean named = observation.cause() == Cause.DEPLOY
+                && (changes.isEmpty() || !observation.sourceSubject().isBlank());
+        String headline = named ? deploy(source, observation.sourceSubject()) : "";
         return new Message(observation.cause(), source, headline, changes, unlisted);
     }
 

@@ -2,6 +2,7 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.plan.Change;
+import dev.roundtrip.controller.plan.Creator;
 import dev.roundtrip.controller.plan.Finding;
 import dev.roundtrip.controller.plan.Managers;
 import dev.roundtrip.controller.plan.ObjectState;
@@ -34,6 +35,16 @@ import tools.jackson.databind.node.ObjectNode;
 final class Journal {
     private record Credit(Cause cause, String author) {
         static final Credit SELF = new Credit(Cause.REVERT, Managers.SELF);
+        static final Credit NOBODY = new Credit(Cause.MANUAL, Managers.UNKNOWN);
+
+        static Credit of(Finding finding) {
+            return switch (finding.source()) {
+                case SELF -> SELF;
+                case MANUAL -> new Credit(Cause.MANUAL, finding.author());
+                case OPERATOR, SERVER -> new Credit(Cause.OPERATOR, finding.author());
+                case DEPLOYER -> new Credit(Cause.DEPLOY, finding.author());
+            };
+        }
     }
 
     private final App app;
@@ -79,7 +90,7 @@ final class Journal {
         Map<Credit, List<Change>> groups = group(findings, deploy != null);
         if (groups.isEmpty()) {
             boolean ours = deploy != null || object.appliedUid.equals(state.uid());
-            Credit credit = ours ? Credit.SELF : new Credit(Cause.MANUAL, Managers.UNKNOWN);
+            Credit credit = ours ? Credit.SELF : before == null ? creatorOf(object) : Credit.NOBODY;
             enter(credit, recordOf(object), before == null ? List.of(Edit.created(object.key)) : List.of(), deploy);
             return;
         }
@@ -120,8 +131,7 @@ final class Journal {
         List<Edit> made = object.live == null && object.state != null ? List.of(Edit.deleted(object.key)) : List.of();
         if (deploy == null) {
             // After the loop has forgotten the object, so that the summary leaves it out.
-            app.mailbox.post(
-                    () -> emit(new Credit(Cause.MANUAL, Managers.UNKNOWN), List.of(), List.of(object.key), made));
+            app.mailbox.post(() -> emit(Credit.NOBODY, List.of(), List.of(object.key), made));
             return;
         }
         gather(deploy);
@@ -195,6 +205,10 @@ final class Journal {
         }
     }
 
+    private Credit creatorOf(Tracked object) {
+        return Credit.of(Creator.of(Objects.requireNonNull(object.live).tree(), app.services.managers()));
+    }
+
     private static Map<Credit, List<Change>> group(List<Finding> findings, boolean deploying) {
         Map<Credit, List<Change>> groups = new LinkedHashMap<>();
         // Others wrote first, where a write of Roundtrip's own holds their changes too.
@@ -202,14 +216,9 @@ final class Journal {
                 .thenComparing(finding -> finding.source() == Finding.Source.SELF)
                 .thenComparing(finding -> finding.author().equals(Managers.UNKNOWN));
         for (Finding finding : findings.stream().sorted(order).toList()) {
-            Credit credit = switch (finding.source()) {
-                case SELF -> Credit.SELF;
-                case MANUAL -> new Credit(Cause.MANUAL, finding.author());
-                case OPERATOR -> new Credit(Cause.OPERATOR, finding.author());
-                case DEPLOYER -> new Credit(Cause.DEPLOY, finding.author());
-                case SERVER ->
-                    groups.keySet().stream().findFirst().orElse(new Credit(Cause.OPERATOR, finding.author()));
-            };
+            Credit credit = finding.source() == Finding.Source.SERVER && !groups.isEmpty()
+                    ? groups.keySet().iterator().next()
+                    : Credit.of(finding);
             groups.computeIfAbsent(credit, _ -> new ArrayList<>()).add(finding.change());
         }
         if (deploying && !groups.isEmpty()) {
