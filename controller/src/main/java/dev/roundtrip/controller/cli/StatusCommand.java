@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.api.Condition;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.GitSyncStatus;
@@ -8,6 +9,7 @@ import dev.roundtrip.controller.api.Source;
 import dev.roundtrip.controller.record.UnreadableRecordException;
 import dev.roundtrip.controller.sync.Inspection;
 import dev.roundtrip.controller.sync.Refusal;
+import dev.roundtrip.git.Ref;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
@@ -88,22 +90,43 @@ final class StatusCommand implements Callable<Integer> {
         Source source = sync.spec().source();
         terminal.line("GitSync:  " + sync.id() + (sync.spec().mode() == GitSyncSpec.Mode.OBSERVE ? " (observing)" : "")
                 + (sync.spec().suspend() ? " (suspended)" : ""));
-        terminal.line("Source:   " + RepositoryUrl.display(source.url())
-                + (source.path().isEmpty() ? "" : " " + source.path()));
+        terminal.line("Source:   " + RepositoryUrl.display(source.url()) + ", " + describe(source.ref())
+                + (source.path().isEmpty() ? "" : ", folder " + source.path()));
         terminal.line("Applied:  " + (status.appliedRevision().isEmpty() ? "nothing yet" : status.appliedRevision()));
         if (!status.stateBranch().isEmpty()) {
-            terminal.line("State:    " + status.stateBranch() + ":" + status.stateFolder() + " "
-                    + Brief.revision(status.stateRevision()));
+            terminal.line("State:    branch " + status.stateBranch() + ", folder " + status.stateFolder()
+                    + (status.stateRevision().isEmpty() ? "" : ", commit " + Brief.revision(status.stateRevision())));
         }
         section(
                 List.of("CONDITION", "STATUS", "REASON", "MESSAGE"),
                 status.conditions().stream()
-                        .map(each -> List.of(each.type(), each.status().toString(), each.reason(), each.message())));
+                        .map(each -> List.of(
+                                each.type(), each.status().toString(), each.reason(), messageOf(each, status))));
         section(
                 List.of("OBJECT", "HEALTH", "MESSAGE"),
                 objects.stream().map(each -> List.of(each.key().toString(), each.health(), each.message())));
         printFields(terminal, fields);
         section(List.of("NOTICE"), status.notices().stream().map(List::of));
+    }
+
+    private static String describe(Ref ref) {
+        return switch (ref) {
+            case Ref.DefaultBranch _ -> "default branch";
+            case Ref.Branch(String branch) -> "branch " + branch;
+            case Ref.Tag(String tag) -> "tag " + tag;
+            case Ref.Semver(String range) -> "newest tag in " + range;
+            case Ref.Commit(String hash) -> "commit " + hash;
+        };
+    }
+
+    /** Ready, Reconciling and Stalled come first, and mostly repeat the condition that causes them. */
+    private static String messageOf(Condition condition, GitSyncStatus status) {
+        return status.conditions().reversed().stream()
+                .filter(other -> other.message().equals(condition.message()))
+                .findFirst()
+                .filter(cause -> !cause.equals(condition) && !cause.message().isEmpty())
+                .map(cause -> "See " + cause.type())
+                .orElse(condition.message());
     }
 
     static void printFields(Terminal terminal, List<KeptField> fields) {
