@@ -31,7 +31,14 @@ final class Aftermath {
         Ownership ownership = new Ownership(live);
         for (Change change : Differ.diff(Content.of(carry.previous), Content.of(carry.next), Json.ABSENT)) {
             if (change.isRemoval() && !change.path().get(live).isMissingNode() && !ledger.isKept(change.path())) {
-                settleLeftover(change.path(), ownership, ledger, context);
+                carry.lapsed.stream()
+                        .filter(lapsed -> change.path().covers(lapsed.path(), live))
+                        .findFirst()
+                        .ifPresentOrElse(
+                                // An operator that applies a field of a list item shares the item, but only for that
+                                // field.
+                                lapsed -> ledger.giveBack(change.path(), lapsed.manager()),
+                                () -> settleLeftover(change.path(), ownership, ledger, context));
             }
         }
         if (held && !state.drift().isEmpty() && ledger.drift.isEmpty()) {

@@ -25,7 +25,11 @@ public record Autoscaler(String name, int desiredReplicas, boolean scalesToZero)
         return new Autoscaler(
                 key.kind() + "/" + key.name(),
                 scaler.path("status").path("desiredReplicas").asInt(-1),
-                key.kind().equals("ScaledObject"));
+                key.kind().equals("ScaledObject")
+                        || scaler.path("metadata")
+                                .path("ownerReferences")
+                                .valueStream()
+                                .anyMatch(owner -> Json.text(owner, "kind").equals("ScaledObject")));
     }
 
     /** The workload that an HPA or a ScaledObject scales. KEDA's defaults are an apps/v1 Deployment. */

@@ -81,6 +81,9 @@ final class Carry {
             ledger.keep(kept.agreeing(git));
         } else if (policy != null || kept.reason() == Kept.Reason.EXEMPT || yieldsToFirstDeclaration(kept)) {
             keepRest(kept, git);
+        } else if (kept.conflict()) {
+            // A conflict found on adoption has no common base, and merging against the live value would be Git's win.
+            ledger.keep(kept);
         } else {
             ListMerge.merge(kept.gitValue(), path.get(values), git)
                     .ifPresentOrElse(
@@ -94,7 +97,7 @@ final class Carry {
     }
 
     private boolean yieldsToFirstDeclaration(Kept kept) {
-        if (!Values.isBlank(kept.gitValue()) || kept.reason() == Kept.Reason.RIVAL) {
+        if (!Values.isBlank(kept.gitValue()) || kept.conflict() || kept.reason() == Kept.Reason.RIVAL) {
             return false;
         }
         Managers.Role role = context.managers().roleOf(kept.manager());

@@ -35,8 +35,14 @@ public record Drift(FieldPath path, String manager, JsonNode expected, int posit
         if (reorder) {
             return !ListIdentity.reordered(expected, value);
         }
-        // A number or switch that a custom resource has lost does not read as zero.
-        boolean lost = value.isMissingNode() && !Values.isBlank(expected);
-        return !lost && Values.equivalent(path, expected, value);
+        // An empty label, selector or switch means something, so its loss is not taken for the server's spelling.
+        return value.isMissingNode()
+                ? expected.isMissingNode() || expected.isNull()
+                : Values.equivalent(path, expected, value);
+    }
+
+    /** Whether the answer to an undo lacks the value only because the built-in kinds do not store zeros. */
+    boolean isDroppedFrom(JsonNode answer) {
+        return !reorder && path.get(answer).isMissingNode() && Values.isZero(expected);
     }
 }

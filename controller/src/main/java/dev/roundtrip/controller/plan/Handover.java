@@ -50,6 +50,7 @@ final class Handover {
         Optional<FieldPath> obstacle = defaultInTheWay(target, live);
         boolean due = !state.applied()
                 || obstacle.isPresent()
+                || !borrowed(state, live).isEmpty()
                 || live.path("metadata")
                         .path("managedFields")
                         .valueStream()
@@ -71,6 +72,26 @@ final class Handover {
                 .findFirst();
     }
 
+    /**
+     * The kept places that Roundtrip holds for an operator that applies, as it does after creating the object again. An
+     * atomic value that Git declares too is not among them: each deploy that merges into it takes it anyway.
+     */
+    private static List<Kept> borrowed(ObjectState state, JsonNode live) {
+        List<Kept> applied = state.kept().stream().filter(Kept::applies).toList();
+        if (applied.isEmpty()) {
+            return applied;
+        }
+        Ownership ownership = new Ownership(live);
+        JsonNode declared = state.declared().tree();
+        return applied.stream()
+                .filter(kept -> ownership.owners(kept.path()).equals(List.of(new Owner(Managers.SELF, true))))
+                .filter(kept -> ownership
+                        .atomicAround(kept.path())
+                        .filter(atomic -> !atomic.get(declared).isMissingNode())
+                        .isEmpty())
+                .toList();
+    }
+
     private static boolean isUndo(Owner owner) {
         return owner.isSelf() && !owner.applies();
     }
@@ -84,6 +105,9 @@ final class Handover {
             } else if (entry.isMain() && !state.applied()) {
                 changed |= succeed(entry);
             }
+        }
+        for (Kept kept : borrowed(state, live)) {
+            changed |= handBack(applyEntryOf(Managers.SELF), kept);
         }
         changed |= obstacle.filter(this::claim).isPresent();
         if (!changed) {
@@ -104,15 +128,15 @@ final class Handover {
     }
 
     private void absorbUndo(Entry undo) {
-        for (Kept kept : state.kept()) {
-            // Without its field, an operator's next unforced apply would conflict with Roundtrip.
-            if (kept.applies()) {
-                FieldPath held = ownership.atomicAround(kept.path()).orElse(kept.path());
-                undo.fields().moveTo(applyEntryOf(kept.manager()), path -> held.covers(path, live));
-            }
-        }
+        state.kept().stream().filter(Kept::applies).forEach(kept -> handBack(undo.fields(), kept));
         undo.fields().moveTo(applyEntryOf(Managers.SELF), path -> isDeclared(path) || isKept(path));
         entries.remove(undo);
+    }
+
+    /** Without its field, an operator's next unforced apply would conflict with Roundtrip. */
+    private boolean handBack(FieldSet from, Kept kept) {
+        FieldPath held = ownership.atomicAround(kept.path()).orElse(kept.path());
+        return from.moveTo(applyEntryOf(kept.manager()), path -> held.covers(path, live));
     }
 
     private boolean claim(FieldPath block) {

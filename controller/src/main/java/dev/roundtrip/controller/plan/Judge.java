@@ -117,7 +117,9 @@ final class Judge {
         }
         Optional<Kept> kept = keptAt(path);
         if (authors.isEmpty() && kept.isPresent() && kept.get().reason() == Kept.Reason.OPERATOR && !change.reorder()) {
-            return isDeclared(path) ? new GiveBack() : new Accept(Managers.UNKNOWN, Source.OPERATOR);
+            // Only an undo can tell a zero that is lost from one that is not stored, and Observe mode makes none.
+            boolean asGood = context.observing() && Values.satisfies(path, path.get(declared), change.after());
+            return isDeclared(path) && !asGood ? new GiveBack() : new Accept(Managers.UNKNOWN, Source.OPERATOR);
         }
         if (change.reorder() ? ListIdentity.reordered(path.get(declared), change.after()) : isDeclared(path)) {
             return isRewrite(change, authors, dryRun)

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.plan;
 
 import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
 import java.util.ArrayList;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -26,6 +27,20 @@ final class Ledger {
         drift.removeIf(each -> change.reorder()
                 ? each.reorder() && isSame(each.path(), change.path())
                 : change.path().covers(each.path(), objects));
+    }
+
+    /** The same, except that an earlier edit which merely rides along in a list of plain values is still undone. */
+    void acceptOnly(Change change) {
+        List<Drift> riding = drift.stream()
+                .filter(each -> !each.reorder() && !change.reorder() && isSame(each.path(), change.path()))
+                .toList();
+        accept(change);
+        for (Drift edit : riding) {
+            JsonNode without = edit.expected().isMissingNode() ? Json.array() : edit.expected();
+            ListMerge.merge(change.before(), change.after(), without)
+                    .filter(list -> !list.isEmpty())
+                    .ifPresent(list -> drift.add(new Drift(edit.path(), edit.manager(), list)));
+        }
     }
 
     void keep(Kept field) {

@@ -87,7 +87,7 @@ final class Observer {
                 yield new Finding(change, author, source);
             }
             case Judge.Keep(Owner owner, Finding.Source source, Kept.Reason reason) -> {
-                ledger.accept(change);
+                ledger.acceptOnly(change);
                 ledger.keep(new Kept(path, owner.manager(), reason, path.get(declared), false, owner.applies()));
                 yield new Finding(change, owner.manager(), source);
             }

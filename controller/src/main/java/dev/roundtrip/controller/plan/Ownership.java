@@ -102,6 +102,10 @@ final class Ownership {
                         key.startsWith("k:") && Json.parse(key.substring(2)).has(path.lastField()));
     }
 
+    boolean isAtomic(FieldPath path) {
+        return isAtomic(claims(path), path.get(live));
+    }
+
     private static boolean isAtomic(List<Claim> claims, JsonNode value) {
         return !claims.isEmpty()
                 && claims.stream().allMatch(claim -> claim.fields().isEmpty())

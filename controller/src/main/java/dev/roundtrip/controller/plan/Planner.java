@@ -3,6 +3,7 @@ package dev.roundtrip.controller.plan;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -45,7 +46,7 @@ public final class Planner {
 
     /** Takes account of what changed around an object: its rules, its autoscaler or the time. */
     public static ObjectState review(ObjectState state, Context context) {
-        return Review.of(state, context);
+        return Review.of(Review.sparing(state, context), context);
     }
 
     /** The body that applies {@code target} to an existing object. */
@@ -53,7 +54,13 @@ public final class Planner {
         return ApplyBody.of(state, new Carry(state, target, context), live, context);
     }
 
-    /** The server's answer to {@link #apply}. */
+    /** A JSON patch to the same effect as {@link #apply}, if there is one, for an object that others keep writing. */
+    public static Optional<ArrayNode> applyByPatch(
+            ObjectState state, Manifest target, ObjectNode live, Context context) {
+        return ApplyPatch.of(state, target, live, context);
+    }
+
+    /** The server's answer to {@link #apply} or {@link #applyByPatch}. */
     public static Observed.Settled applied(ObjectState state, Manifest target, ObjectNode live, Context context) {
         return reviewed(Aftermath.of(state, target, live, context), context);
     }
@@ -172,7 +179,12 @@ public final class Planner {
 
     /** The server's answer to {@link #undo} or {@link #handover}. */
     public static Observed.Settled patched(ObjectState state, ObjectNode live, Context context) {
-        return reviewed(new Observer(state, live, context, true).settle(Json.ABSENT), context);
+        Observed.Settled settled = new Observer(state, live, context, true).settle(Json.ABSENT);
+        List<Drift> left = settled.state().drift().stream()
+                .filter(drift -> !(state.drift().contains(drift) && drift.isDroppedFrom(live)))
+                .toList();
+        return reviewed(
+                new Observed.Settled(settled.state().with(settled.state().kept(), left), settled.findings()), context);
     }
 
     /** The JSON patch of managedFields that must precede applying {@code target}, if any must. */
@@ -218,8 +230,11 @@ public final class Planner {
      */
     public static List<ObjectState> retreats(ObjectState state, Manifest target) {
         JsonNode seen = state.seen().tree();
-        List<Kept> causes =
-                state.kept().stream().filter(Review::canBeRefusedBeside).toList();
+        // Deepest first, so that a held-back field is put down to its nearest cause.
+        List<Kept> causes = state.kept().stream()
+                .filter(Review::canBeRefusedBeside)
+                .sorted(Comparator.comparingInt(kept -> -kept.path().length()))
+                .toList();
         List<Change> changes = Differ.diff(state.declared().tree(), target.tree(), Json.ABSENT);
         Set<ObjectState> retreats = new LinkedHashSet<>();
         int deepest =

@@ -27,14 +27,39 @@ final class Review {
         return state.kept().isEmpty() ? state : new Review(state, context).run();
     }
 
-    private ObjectState run() {
-        List.copyOf(ledger.kept).forEach(this::reviewKept);
-        if (ledger.kept.stream().noneMatch(Review::canBeRefusedBeside)) {
-            List.copyOf(ledger.kept).stream()
-                    .filter(kept -> kept.reason() == Kept.Reason.REFUSED)
-                    .forEach(this::giveBack);
+    /** Keeps the drift that a Keep rule has come to cover. Nothing else ends a contest over what cannot be undone. */
+    static ObjectState sparing(ObjectState state, Context context) {
+        if (state.drift().isEmpty() || context.rules().isEmpty()) {
+            return state;
+        }
+        JsonNode declared = state.declared().tree();
+        JsonNode seen = state.seen().tree();
+        Ledger ledger = new Ledger(state, declared, seen);
+        for (Drift drift : state.drift()) {
+            FieldPath path = drift.path();
+            if (!path.equals(Hold.PATH)
+                    && context.policy(state.key(), path, drift.manager(), seen, declared) == Rule.Policy.KEEP) {
+                ledger.drift.remove(drift);
+                ledger.keep(new Kept(path, drift.manager(), Kept.Reason.RULE, path.get(declared)));
+            }
         }
         return state.with(ledger.kept, ledger.drift);
+    }
+
+    private ObjectState run() {
+        List.copyOf(ledger.kept).forEach(this::reviewKept);
+        List.copyOf(ledger.kept).stream()
+                .filter(kept -> kept.reason() == Kept.Reason.REFUSED && !hasCause(kept))
+                .forEach(this::giveBack);
+        return state.with(ledger.kept, ledger.drift);
+    }
+
+    /** A held-back field bears the name of its cause's manager. A neighbour counts too, as the cause may change hands. */
+    private boolean hasCause(Kept refused) {
+        return ledger.kept.stream()
+                .filter(Review::canBeRefusedBeside)
+                .anyMatch(kept -> kept.manager().equals(refused.manager())
+                        || refused.path().parent().covers(kept.path(), seen));
     }
 
     static boolean canBeRefusedBeside(Kept kept) {

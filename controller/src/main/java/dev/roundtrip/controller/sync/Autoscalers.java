@@ -5,13 +5,18 @@ import dev.roundtrip.controller.cluster.Kinds;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.cluster.Subscription;
 import dev.roundtrip.controller.plan.Autoscaler;
+import dev.roundtrip.controller.plan.Kept;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +34,13 @@ final class Autoscalers {
     /** The declared and the live form of one autoscaler count apart: either shows that the workload has one. */
     private record Source(ObjectKey key, boolean live) {}
 
+    private static final FieldPath REPLICAS = FieldPath.of("spec", "replicas");
+
     private final App app;
     private final Map<Source, Scaler> scalers = new HashMap<>();
     private final Map<ObjectKey, Map<Source, Autoscaler>> byTarget = new HashMap<>();
     private final Map<String, Subscription> subscriptions = new HashMap<>();
+    private final Set<String> askedAbout = new HashSet<>();
     private final Map<String, Object> locks = new ConcurrentHashMap<>();
 
     Autoscalers(App app) {
@@ -82,6 +90,35 @@ final class Autoscalers {
                     load(kind, namespace);
                 }
             }
+        }
+    }
+
+    /**
+     * KEDA may have been installed since the cluster's kinds were read. The sign is a replica count that somebody has
+     * set with no autoscaler in sight, so the kinds are read again, once for each such manager in a namespace.
+     */
+    void consider(Tracked object) {
+        ObjectState state = object.state;
+        Resource resource = object.resource;
+        if (state == null || resource == null) {
+            return;
+        }
+        String namespace = object.key.namespace();
+        for (Kept kept : state.kept()) {
+            if (kept.reason() == Kept.Reason.OPERATOR
+                    && kept.path().equals(REPLICAS)
+                    && askedAbout.add(namespace + "/" + kept.manager())) {
+                app.mailbox.spawn(() -> watchAfresh(resource, namespace, kept.manager()));
+            }
+        }
+    }
+
+    private void watchAfresh(Resource workloads, String namespace, String manager) {
+        try {
+            app.services.discovery().refresh();
+            watch(workloads, namespace);
+        } catch (ApiException _) {
+            app.mailbox.post(() -> askedAbout.remove(namespace + "/" + manager));
         }
     }
 

@@ -38,6 +38,7 @@ final class Healer {
             return;
         }
         holds.consider(object);
+        app.autoscalers.consider(object);
         Map<FieldPath, String> work = work(object);
         Contest contest = object.contest;
         Instant now = Instant.now();
@@ -140,6 +141,7 @@ final class Healer {
             Namespaces.ensure(app.api, state.key().namespace());
             Applier.apply(app, turn, state.declared(), null);
         }
+        tidy(turn);
         return true;
     }
 

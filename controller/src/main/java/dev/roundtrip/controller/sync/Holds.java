@@ -24,10 +24,10 @@ final class Holds {
         this.app = app;
     }
 
-    /** When the object's hold ends, if it has one. The annotation is a kept field, so most objects need no look. */
+    /** When the object's hold ends, if it has one. Without a kept field or drift there is nothing to hold. */
     static Optional<Instant> until(Tracked object) {
         ObjectState state = object.state;
-        return state == null || state.kept().isEmpty()
+        return state == null || (state.kept().isEmpty() && state.drift().isEmpty() && !object.isMissing())
                 ? Optional.empty()
                 : Hold.until(state.seen().tree());
     }
