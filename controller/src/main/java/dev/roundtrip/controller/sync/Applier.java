@@ -23,6 +23,7 @@ final class Applier {
     private final Manifest target;
     private final @Nullable Revision deploy;
     private boolean force;
+    private boolean outrun;
     private boolean withKept = true;
     private boolean remedied;
     private int saves;
@@ -54,6 +55,7 @@ final class Applier {
             return live == null ? create(view) : update(view, live);
         } catch (ApiException e) {
             if (isStale(e, view)) {
+                outrun = force;
                 // What still conflicts once every change has been judged is Git's to take.
                 force |= e.causes().stream().anyMatch(cause -> cause.type().equals("FieldManagerConflict"));
                 turn.refresh(view);
@@ -104,6 +106,9 @@ final class Applier {
             }
             return false;
         }
+        if (outrun && patch(view, state, live)) {
+            return true;
+        }
         ObjectNode body = app.marked(Planner.apply(state, target, live, view.context()));
         if (force) {
             body.withObjectProperty("metadata").put("resourceVersion", view.version());
@@ -113,6 +118,20 @@ final class Applier {
         }
         turn.applied(app.api.apply(view.path(), body, force, false), target, state, deploy);
         return true;
+    }
+
+    /** For an object that is written too often for a forced apply. If the patch is refused, the apply says why. */
+    private boolean patch(Turn.View view, ObjectState state, ObjectNode live) {
+        Optional<ArrayNode> patch = Planner.applyByPatch(state, target, live, view.context());
+        try {
+            patch.ifPresent(each -> turn.applied(app.api.jsonPatch(view.path(), each), target, state, deploy));
+            return patch.isPresent();
+        } catch (ApiException e) {
+            if (!e.isRefusal()) {
+                throw e;
+            }
+            return false;
+        }
     }
 
     private void remedy(Diagnosis.Remedy remedy, Turn.View view, Revision credited) {
