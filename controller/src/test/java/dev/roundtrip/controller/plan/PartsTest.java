@@ -1,0 +1,120 @@
+package dev.roundtrip.controller.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The small functions that the planner is made of, each against its table. */
+class PartsTest {
+    @TestFactory
+    Stream<DynamicTest> differ() {
+        return Tables.of("differ.yaml", row -> {
+            List<Change> changes = Differ.diff(row.path("before"), row.path("after"), row.path("declared"));
+
+            assertThat(changes)
+                    .map(change -> (change.reorder()
+                                    ? "order "
+                                    : change.isAddition() ? "add " : change.isRemoval() ? "remove " : "change ")
+                            + change.path())
+                    .isEqualTo(Tables.strings(row.path("changes")));
+            ObjectNode redone = (ObjectNode) row.path("before").deepCopy();
+            changes.forEach(change -> change.redo(redone));
+            assertThat(redone).isEqualTo(row.path("after"));
+        });
+    }
+
+    @TestFactory
+    Stream<DynamicTest> values() {
+        return Tables.of("values.yaml", row -> {
+            JsonNode git = row.path("git");
+            JsonNode live = row.path("live");
+            String verdict = Values.equivalent(FieldPath.ROOT, git, live)
+                    ? "equivalent"
+                    : Values.satisfies(FieldPath.ROOT, git, live) ? "satisfied" : "different";
+            assertThat(verdict).isEqualTo(Json.text(row, "is"));
+        });
+    }
+
+    @TestFactory
+    Stream<DynamicTest> listMerge() {
+        return Tables.of(
+                "list-merge.yaml",
+                row -> assertThat(ListMerge.merge(row.path("base"), row.path("theirs"), row.path("git"))
+                                .orElse(Json.ABSENT))
+                        .isEqualTo(row.path("merged")));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> normaliser() {
+        return Tables.of("normaliser.yaml", row -> {
+            Normaliser.Result result = Normaliser.normalise(
+                    Manifest.of((ObjectNode) row.path("in")),
+                    row.path("namespace").asString("shop"));
+
+            assertThat(result.fault()).isEqualTo(Json.text(row, "fault"));
+            assertThat(result.notices()).isEqualTo(Tables.strings(row.path("notices")));
+            if (result.fault().isEmpty()) {
+                assertThat(result.manifest().tree()).isEqualTo(row.path("out"));
+            }
+        });
+    }
+
+    @TestFactory
+    Stream<DynamicTest> pruneGuard() {
+        return Tables.of(
+                "prune-guard.yaml",
+                row -> assertThat(Stream.of(PruneGuard.Occasion.values())
+                                .filter(occasion ->
+                                        PruneGuard.firstObjection(row, occasion).isPresent())
+                                .map(Enum::name))
+                        .isEqualTo(Tables.strings(row.path("survives"))));
+    }
+
+    @Test
+    void anObjectIsOursByItsUidOrElseByMarkAndManager() {
+        String marked = """
+                {"metadata": {"uid": "1", "annotations": {"roundtrip.dev/sync": "ns/shop"},
+                              "managedFields": [{"manager": "%s"}]}}""";
+        JsonNode applied = Json.parse(marked.formatted("roundtrip"));
+
+        assertThat(PruneGuard.isOurs(applied, "1", "ns/shop")).isTrue();
+        assertThat(PruneGuard.isOurs(applied, "2", "ns/shop")).isFalse();
+        assertThat(PruneGuard.isOurs(applied, "", "ns/shop")).isTrue();
+        assertThat(PruneGuard.isOurs(applied, "", "ns/other")).isFalse();
+        assertThat(PruneGuard.isOurs(Json.parse(marked.formatted("velero")), "", "ns/shop"))
+                .isFalse();
+    }
+
+    @TestFactory
+    Stream<DynamicTest> managers() {
+        Managers managers = new Managers(List.of("console-*"));
+        return Tables.of(
+                "managers.yaml",
+                row -> assertThat(Tables.strings(row.path("names"))).allSatisfy(name -> {
+                    assertThat(managers.roleOf(name)).hasToString(Json.text(row, "role"));
+                    assertThat(managers.isDeclarer(new Owner(name, row.has("applies"))))
+                            .isEqualTo(row.has("declarer"));
+                }));
+    }
+
+    @Test
+    void anHpaThatKedaMadeMayScaleToZero() {
+        String hpa = """
+                {"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler",
+                 "metadata": {"name": "web", "ownerReferences": [{"kind": "%s"}]}, "status": {"desiredReplicas": 2}}""";
+
+        assertThat(Autoscaler.of(Json.parse(hpa.formatted("ScaledObject"))))
+                .isEqualTo(new Autoscaler("HorizontalPodAutoscaler/web", 2, true));
+        assertThat(Autoscaler.of(Json.parse(hpa.formatted("Shop"))).scalesToZero())
+                .isFalse();
+    }
+}

@@ -1,0 +1,99 @@
+package dev.roundtrip.controller.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+
+class PlannerTest {
+    @TestFactory
+    Stream<DynamicTest> theOwnershipTable() {
+        return Tables.of("ownership.yaml", PlannerTest::play);
+    }
+
+    @TestFactory
+    Stream<DynamicTest> rulesReclaimAndHolds() {
+        return Tables.of("levers.yaml", PlannerTest::play);
+    }
+
+    @Test
+    void aPatchPassesAnOperatorsLaterWriteUnlessThatTouchedItsValuesOrMovedItsItems() {
+        String list = "{\"spec\": {\"l\": [{\"name\": \"%s\", \"w\": %d}, {\"name\": \"%s\", \"w\": %d}]}}";
+        Timeline timeline = new Timeline("example.test/v1", "Thing");
+        timeline.deploy(Json.parse(list.formatted("p", 0, "q", 0)));
+        timeline.write("op", Json.parse(list.formatted("p", 1, "q", 0)));
+        Manifest target = timeline.manifest(Json.parse(list.formatted("p", 0, "q", 7)));
+        ArrayNode patch = Planner.applyByPatch(timeline.state(), target, timeline.live(), timeline.context())
+                .orElseThrow();
+
+        timeline.write("op", Json.parse(list.formatted("p", 1, "q", 2)));
+        assertThat(timeline.patch(patch)).isFalse();
+        timeline.write("op", Json.parse(list.formatted("q", 0, "p", 0)));
+        assertThat(timeline.patch(patch)).isFalse();
+        timeline.write("op", Json.parse(list.formatted("p", 3, "q", 0)));
+        assertThat(timeline.patch(patch)).isTrue();
+        assertThat(timeline.body()).isEqualTo(Json.parse(list.formatted("p", 3, "q", 7)));
+    }
+
+    /** A commit must come to the same whether it is applied or patched in. */
+    private static void play(JsonNode row) {
+        play(row, false);
+        play(row, true);
+    }
+
+    private static void play(JsonNode row, boolean patching) {
+        Timeline timeline =
+                row.has("kind") ? new Timeline("v1", Json.text(row, "kind")) : new Timeline("example.test/v1", "Thing");
+        timeline.observing = row.has("observing");
+        timeline.patching = patching;
+        boolean deployed = false;
+        for (JsonNode step : row.path("steps")) {
+            String verb = step.propertyNames().iterator().next();
+            take(timeline, verb, step.path(verb));
+            deployed |= verb.equals("git");
+            if (deployed && List.of("rules", "autoscaler", "hours").contains(verb)) {
+                timeline.review();
+            }
+            timeline.heal();
+        }
+        assertThat(Json.print(timeline.body())).isEqualTo(Json.print(row.path("live")));
+        assertThat(timeline.kept()).containsExactlyInAnyOrderElementsOf(Tables.strings(row.path("kept")));
+        assertThat(timeline.state().drift().stream().map(drift -> drift.path().toString()))
+                .containsExactlyInAnyOrderElementsOf(Tables.strings(row.path("drift")));
+    }
+
+    private static void take(Timeline timeline, String verb, JsonNode value) {
+        switch (verb) {
+            case "git" -> timeline.deploy(value);
+            case "rules" ->
+                timeline.rules = value.valueStream().map(PlannerTest::rule).toList();
+            case "autoscaler" ->
+                timeline.autoscaler = value.isNull()
+                        ? null
+                        : new Autoscaler(
+                                Json.text(value, "name"), value.path("desired").asInt(-1), value.has("keda"));
+            case "hours" -> timeline.now = Timeline.START.plus(Duration.ofHours(value.asInt()));
+            case "reclaim" -> timeline.reclaim(value.isNull() ? null : FieldPath.parse(value.asString()));
+            case "deleted" -> timeline.recreate();
+            default -> timeline.write(verb, value);
+        }
+    }
+
+    private static Rule rule(JsonNode rule) {
+        return new Rule(
+                rule.path("kind").asString("*"),
+                rule.path("name").asString("*"),
+                rule.has("path") ? FieldPath.parse(Json.text(rule, "path")) : FieldPath.ROOT,
+                rule.path("manager").asString("*"),
+                Rule.Policy.valueOf(Json.text(rule, "policy")));
+    }
+}
