@@ -59,6 +59,11 @@ public final class Api implements AutoCloseable {
                 false);
     }
 
+    public JsonNode jsonPatch(String path, String manager, JsonNode operations) {
+        return exchange(
+                write("PATCH", path + "?fieldManager=" + manager, "application/json-patch+json", operations), false);
+    }
+
     /** Deletes an object or all of a collection, if there is any. */
     public void delete(String path) {
         exchange(request(path).DELETE().build(), true);

@@ -49,6 +49,11 @@ public record Resource(Scene scene, Kind kind, String namespace, String name) {
         scene.api().apply(path(), manager, object.json());
     }
 
+    /** The same with the operations of a JSON patch, which can reach into a list. */
+    public void jsonPatchAs(String manager, String yaml) {
+        scene.api().jsonPatch(path(), manager, Values.yaml(yaml));
+    }
+
     /** Plays a kubelet or an operator: merges {@code yaml} into the object's status. */
     public void report(String yaml) {
         scene.api().patch(path() + "/status", "kubelet", Values.yaml("status: " + yaml));

@@ -72,6 +72,12 @@ public final class Scene {
         return stage.sandbox().cluster().kubectl();
     }
 
+    /** The real Helm, as an administrator. */
+    public Command helm() {
+        return Command.of(
+                "helm", "--kubeconfig", stage.sandbox().cluster().kubeconfig().toString());
+    }
+
     /** The distribution's command line, as an administrator. */
     public Command roundtrip() {
         return stage.sandbox().roundtrip();
