@@ -50,6 +50,7 @@ public final class RecordStore {
         chunks.replaceAll(_ -> new Chunk());
         homes.clear();
         head = Head.EMPTY;
+        release = Optional.empty();
         List<Remembered> all = new ArrayList<>();
         secrets.readAll().forEach((number, blob) -> {
             RecordCodec.Chunk read;

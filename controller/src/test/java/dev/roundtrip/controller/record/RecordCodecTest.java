@@ -23,6 +23,8 @@ class RecordCodecTest {
 
         assertThat(chunk.head().revision()).isEqualTo("0123456789abcdef0123456789abcdef01234567");
         assertThat(chunk.head().secrets()).containsExactly("example-value");
+        assertThat(chunk.head().hooks().runs().get("migrate").state()).isEqualTo(HookLog.State.SUCCEEDED);
+        assertThat(chunk.head().hooks().onDelete()).hasSize(1);
         assertThat(chunk.objects())
                 .extracting(
                         object -> object.key().toString(),
