@@ -2,6 +2,7 @@ package dev.roundtrip.renderer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.roundtrip.git.Digests;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
@@ -109,7 +110,7 @@ final class ChartFiles {
     /** The same in every process for the same content. */
     List<String> fingerprint() {
         return files.entrySet().stream()
-                .map(file -> Sha256.of(file.getValue()) + file.getKey())
+                .map(file -> Digests.of(file.getValue()) + file.getKey())
                 .toList();
     }
 }

@@ -2,6 +2,7 @@ package dev.roundtrip.renderer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.roundtrip.git.Digests;
 import dev.roundtrip.renderer.manifest.Json;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -67,7 +68,7 @@ final class Registry {
                 .orElseThrow(() ->
                         http.failure("the tag " + tag + " is not a Helm chart. Check the repository and the name"));
         byte[] archive = http.require(get(base.resolve("blobs/" + digest), "*/*"), "content for version " + version);
-        if (!digest.equals("sha256:" + Sha256.of(archive))) {
+        if (!digest.equals("sha256:" + Digests.of(archive))) {
             throw http.failure("the content of version " + version
                     + " does not match its digest. Check the registry, and any proxy before it");
         }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.roundtrip.git.Digests;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -147,7 +148,7 @@ class ChartDownloadsTest {
     @Test
     void anIndexMayPointIntoARegistryWhoseContentIsChecked() throws Exception {
         byte[] archive = archive();
-        String digest = "sha256:" + Sha256.of(archive);
+        String digest = "sha256:" + Digests.of(archive);
         named.serve("/index.yaml", Map.of(), INDEX.formatted("oci://" + other.host + "/a/db:1.0.0"));
         other.serve("/v2/a/db/manifests/1.0.0", Map.of(), """
                 {"layers": [{"mediaType": "application/vnd.cncf.helm.chart.content.v1.tar+gzip", "digest": "%s"}]}""".formatted(digest));

@@ -2,9 +2,8 @@ package dev.roundtrip.writeback;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.roundtrip.git.Digests;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -106,10 +105,6 @@ final class FileNames {
 
     /** 32 hexadecimal digits. */
     static String hash(String text) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)), 0, 16);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every Java runtime has SHA-256", e);
-        }
+        return Digests.of(text.getBytes(UTF_8)).substring(0, 32);
     }
 }

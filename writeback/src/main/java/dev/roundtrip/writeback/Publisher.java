@@ -120,7 +120,11 @@ final class Publisher {
             if (result instanceof PushResult.Pushed) {
                 failures = 0;
                 if (commits > 0) {
-                    LOG.info("Pushed {} commits to branch {} of {}.", commits, branch, remote);
+                    LOG.info(
+                            "Pushed {} to branch {} of {}",
+                            commits == 1 ? "1 commit" : commits + " commits",
+                            branch,
+                            remote);
                     tip = batch.head();
                     pace.start(pushInterval);
                     poll.start(POLL);

@@ -39,7 +39,11 @@ final class QuietStatus {
     }
 
     private static boolean isNoise(String name, JsonNode value) {
-        return NOISE.contains(name)
+        // A CronJob lists the Jobs that run at this moment.
+        boolean runningJobs =
+                name.equals("active") && Json.text(value.path(0), "kind").equals("Job");
+        return runningJobs
+                || NOISE.contains(name)
                 || HEARTBEAT.matcher(name).find()
                 || (!value.isContainer() && CLOCK_FIELD.matcher(name).matches())
                 || TIMESTAMP.matcher(Json.text(value)).matches();

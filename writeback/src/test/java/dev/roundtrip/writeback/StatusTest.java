@@ -22,6 +22,7 @@ class StatusTest extends StateBranchFixture {
                 readyReplicas: %d
                 observedGeneration: %2$d
                 currentMetrics: [{value: %2$d}]
+                active: [{kind: Job, name: backup-%2$d}]
                 lastSyncTime: 170000000%2$d
                 conditions:
                 - {type: Ready, lastHeartbeatTime: "2026-01-01T00:00:0%2$dZ", message: "Checked at 2026-01-01T00:00:0%2$d.5+01:00"}

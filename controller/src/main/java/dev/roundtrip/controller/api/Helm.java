@@ -68,11 +68,11 @@ public record Helm(
     }
 
     @ValidationRule(
-            value = "self.repository.matches(r'^(https?|oci)://[^/\\s]+(/\\S*)?$')",
+            value = "self.repository.matches(r'^(https?|oci|oci[+]http)://[^/\\s]+(/\\S*)?$')",
             fieldPath = ".repository",
             message = "must be an https://, http:// or oci:// URL, like oci://registry.example/charts")
     @ValidationRule(
-            value = "!self.repository.matches('^[a-z]+://[^/]*@')",
+            value = "!self.repository.matches('^[a-z+]+://[^/]*@')",
             fieldPath = ".repository",
             message = "must not hold credentials: put them in a Secret and name that in helm.secretRef")
     public record Chart(

@@ -43,7 +43,7 @@ public record Hook(Set<Phase> phases, int order, Set<Cleanup> cleanup, boolean a
     }
 
     public static Optional<Hook> of(Manifest manifest) {
-        if (!manifest.mentions("/hook\"")) {
+        if (manifest.hookEvents().isEmpty()) {
             return Optional.empty();
         }
         JsonNode notes = manifest.tree().path("metadata").path("annotations");

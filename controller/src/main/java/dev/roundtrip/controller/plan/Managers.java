@@ -33,7 +33,8 @@ public final class Managers {
             "headlamp",
             "rancher",
             "argocd-server",
-            "roundtrip-*");
+            "roundtrip-cli",
+            "roundtrip-hold");
 
     private static final Set<String> DEPLOYERS = Set.of(
             "kustomize-controller", "helm-controller", "argocd-controller", "argocd-application-controller", "argocd");

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,14 +37,15 @@ import org.slf4j.LoggerFactory;
 /** Watches GitSyncs in every namespace, and keeps one loop running for each. */
 public final class Controller implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
-    private static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
 
     private final Services services;
     private final Repositories repositories;
     private final Map<String, SyncLoop> loops = new ConcurrentHashMap<>();
     private final Map<String, String> versions = new HashMap<>();
     private final Subscription subscription;
-    private volatile boolean watching;
+    private volatile boolean started;
+    private volatile boolean watching = true;
     private boolean closed;
 
     /** @throws ApiException if the cluster cannot be reached or read */
@@ -68,17 +70,18 @@ public final class Controller implements AutoCloseable {
         this.subscription = services.watches().subscribe(api, Resource.GIT_SYNCS, "", new Listener());
     }
 
-    /** Returns once every GitSync has its loop. */
+    /** Returns once every GitSync's loop has started, or a few seconds have passed. */
     public void start() {
         // Holds back all claims until the last GitSync of the first list is on the board.
         services.board().expect("");
         subscription.loadAll();
         services.board().leave("");
-        watching = true;
+        forAllLoops(SyncLoop::awaitStart);
+        started = true;
     }
 
     public boolean isReady() {
-        return watching;
+        return started && watching;
     }
 
     public List<WebhookTarget> webhookTargets() {
@@ -94,18 +97,20 @@ public final class Controller implements AutoCloseable {
         synchronized (this) {
             closed = true;
         }
-        watching = false;
+        started = false;
         subscription.close();
         loops.values().forEach(loop -> loop.stop(false));
+        forAllLoops(SyncLoop::awaitStop);
+        services.stateBranches().close();
+        repositories.close();
+    }
+
+    private void forAllLoops(Consumer<SyncLoop> wait) {
         try {
-            Thread.ofVirtual()
-                    .start(() -> loops.values().forEach(SyncLoop::awaitStop))
-                    .join(STOP_PATIENCE);
+            Thread.ofVirtual().start(() -> loops.values().forEach(wait)).join(PATIENCE);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        services.stateBranches().close();
-        repositories.close();
     }
 
     /** A process that was killed leaves its builds behind. */

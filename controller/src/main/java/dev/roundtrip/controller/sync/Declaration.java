@@ -5,6 +5,7 @@ import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.plan.Handling;
 import dev.roundtrip.controller.plan.Hook;
 import dev.roundtrip.controller.plan.Normaliser;
+import dev.roundtrip.git.Digests;
 import dev.roundtrip.renderer.Rendered;
 import dev.roundtrip.renderer.Rendering;
 import dev.roundtrip.renderer.manifest.Json;
@@ -100,7 +101,8 @@ final class Declaration {
                         targets.values().stream().map(Target::manifest),
                         hooks.stream().map(HookTarget::manifest))
                 .sorted(Comparator.comparing(Manifest::key))
-                .map(Manifest::json));
+                .map(manifest -> Digests.of(manifest.json()))
+                .toList());
     }
 
     /** The CRD in this render that defines an object's kind. */

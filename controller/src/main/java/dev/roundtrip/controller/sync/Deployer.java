@@ -40,6 +40,11 @@ final class Deployer {
     private boolean polled;
     private boolean running;
     private boolean unfinished;
+
+    /** Whether the attempt is the first for its commit and spec. */
+    private boolean fresh;
+
+    private boolean news;
     private long wakeUps;
 
     Deployer(App app) {
@@ -62,6 +67,7 @@ final class Deployer {
     void reconfigured(Supplier<Specs.RenderInput> newInput, boolean sameSource) {
         input = newInput;
         source = sameSource ? source : null;
+        news = true;
         polled = true;
         backoff.reset();
         trigger();
@@ -71,6 +77,7 @@ final class Deployer {
     void fetched(SourceRepository repository, Revision revision, String token) {
         boolean moved = source == null || !source.revision().id().equals(revision.id());
         source = new Source(repository, revision);
+        news |= moved;
         sourceSince = moved ? Instant.now() : sourceSince;
         syncToken = token.isEmpty() ? syncToken : token;
         polled = true;
@@ -129,7 +136,7 @@ final class Deployer {
 
     /** The attempt has found something to do. A retry is no news. */
     void writing() {
-        app.status.deploying(!unfinished);
+        app.status.deploying(fresh);
     }
 
     /** A commit has changed what is declared. */
@@ -158,6 +165,8 @@ final class Deployer {
                 polled,
                 sourceSince.plus(sync.spec().timeout()),
                 () -> app.sync().generation() != sync.generation() || app.sync().deleting());
+        fresh = news;
+        news = false;
         due = false;
         polled = false;
         running = true;

@@ -7,6 +7,7 @@ import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.plan.Hook;
 import dev.roundtrip.controller.plan.Stage;
 import dev.roundtrip.controller.record.HookLog;
+import dev.roundtrip.git.Digests;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -179,7 +180,7 @@ final class Hooks {
 
     private Optional<Halt> start(Item item) {
         Manifest manifest = item.target().manifest();
-        String token = Digests.of(app.sync().uid(), String.valueOf(log.serial()), item.id())
+        String token = Digests.of(List.of(app.sync().uid(), String.valueOf(log.serial()), item.id()))
                 .substring(0, 8);
         ObjectKey key = manifest.key();
         String prefix = Json.text(manifest.tree(), "metadata", "generateName");

@@ -4,8 +4,10 @@ import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Kinds;
 import dev.roundtrip.controller.cluster.Parallel;
 import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.plan.PruneGuard;
 import dev.roundtrip.controller.plan.Stage;
+import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,7 +24,10 @@ import java.util.stream.Collectors;
 /** Dry-runs and writes the changed objects of a commit, from a deploy's worker. Closing it ends the attempt. */
 final class Rollout implements AutoCloseable {
     /** A new or changed CRD takes a moment to be served, even once it is established. */
-    private static final Duration DEFINITION_PATIENCE = Duration.ofSeconds(5);
+    private static final Duration DEFINITION_PATIENCE = Duration.ofSeconds(30);
+
+    /** For an object that the new CRD should admit. It may just as well be wrong. */
+    private static final Duration SCHEMA_PATIENCE = Duration.ofSeconds(5);
 
     private static final Duration DEFINITION_POLL = Duration.ofMillis(100);
 
@@ -34,6 +39,7 @@ final class Rollout implements AutoCloseable {
     private final Problems problems;
     private final List<Declaration.Target> changes;
     private final Set<ObjectKey> changing;
+    private boolean remembered;
 
     Rollout(App app, Deploy.Job job, Declaration declaration, Problems problems, List<Declaration.Target> changes) {
         this.app = app;
@@ -64,7 +70,7 @@ final class Rollout implements AutoCloseable {
     /** Writes some of the changes stage by stage, having first remembered them. */
     void write(List<Declaration.Target> targets) {
         if (!targets.isEmpty() && problems.refused.isEmpty() && !job.stopped().getAsBoolean()) {
-            remember(targets);
+            remember();
             writeStages(targets);
         }
     }
@@ -78,9 +84,14 @@ final class Rollout implements AutoCloseable {
         return app.inventory.all().stream().anyMatch(object -> object.live != null);
     }
 
-    private void remember(List<Declaration.Target> targets) {
+    /** All at once, so that a workload knows of an autoscaler that a later wave brings. */
+    private void remember() {
+        if (remembered) {
+            return;
+        }
+        remembered = true;
         app.mailbox.call(() -> {
-            for (Declaration.Target target : targets) {
+            for (Declaration.Target target : changes) {
                 Tracked object = app.inventory.track(target.key());
                 object.pending = target.manifest();
                 object.owned = true;
@@ -97,14 +108,60 @@ final class Rollout implements AutoCloseable {
         ensureTargetNamespace(targets);
         for (List<Declaration.Target> stage : stages.values()) {
             if (problems.refused.isEmpty()) {
-                watchNewKinds(stage);
-                Parallel.forEach(stage, App.WRITES_AT_ONCE, target -> {
-                    if (!problems.has(target.key()) && !job.stopped().getAsBoolean()) {
-                        attempt(target, object -> apply(object, target));
-                    }
-                });
+                writeStage(stage);
             }
         }
+    }
+
+    /** An object whose kind an earlier stage has just defined is written as soon as that is served, and holds up no other. */
+    private void writeStage(List<Declaration.Target> stage) {
+        Instant deadline = Instant.now().plus(DEFINITION_PATIENCE);
+        List<Declaration.Target> left = writeWatched(stage);
+        while (!left.isEmpty() && !job.stopped().getAsBoolean()) {
+            Problems found = new Problems();
+            Deploy.watch(app, left, app.services.discovery().refresh(), found);
+            problems.refused.putAll(found.refused);
+            left = writeWatched(left);
+            List<Declaration.Target> late = left;
+            if (Instant.now().isAfter(deadline)
+                    || app.mailbox.ask(() -> late.stream().noneMatch(this::mayYetBeServed))) {
+                late.forEach(target -> problems.unserved.put(
+                        target.key(), found.unserved.getOrDefault(target.key(), target + ": it cannot be read yet")));
+                return;
+            }
+            app.mailbox.await(() -> false, DEFINITION_POLL);
+        }
+    }
+
+    /** Returns those that are still to be written. */
+    private List<Declaration.Target> writeWatched(List<Declaration.Target> targets) {
+        Map<Boolean, List<Declaration.Target>> watched = app.mailbox.ask(() -> targets.stream()
+                .filter(target -> !problems.has(target.key()))
+                .collect(Collectors.partitioningBy(this::isWatched)));
+        Parallel.forEach(watched.getOrDefault(true, List.of()), App.WRITES_AT_ONCE, target -> {
+            if (!job.stopped().getAsBoolean()) {
+                attempt(target, object -> apply(object, target));
+            }
+        });
+        return watched.getOrDefault(false, List.of());
+    }
+
+    /** Whether the object's CRD lists its version, and has not been turned down, as for a missing certificate. */
+    private boolean mayYetBeServed(Declaration.Target target) {
+        Tracked definition =
+                declaration.definitionOf(target.key()).map(app.inventory::get).orElse(null);
+        if (definition == null || definition.live == null || definition.health == null) {
+            return false;
+        }
+        return definition.health.state() != Health.State.DEGRADED
+                && definition
+                        .live
+                        .tree()
+                        .path("spec")
+                        .path("versions")
+                        .valueStream()
+                        .anyMatch(version -> version.path("served").asBoolean(false)
+                                && target.manifest().apiVersion().endsWith("/" + Json.text(version, "name")));
     }
 
     private void ensureTargetNamespace(List<Declaration.Target> targets) {
@@ -123,34 +180,12 @@ final class Rollout implements AutoCloseable {
         }
     }
 
-    /** Starts watching the objects whose kinds an earlier stage has just defined. */
-    private void watchNewKinds(List<Declaration.Target> stage) {
-        List<Declaration.Target> late = app.mailbox.ask(
-                () -> stage.stream().filter(target -> !isWatched(target)).toList());
-        Instant deadline = Instant.now().plus(DEFINITION_PATIENCE);
-        while (!late.isEmpty()) {
-            Problems found = new Problems();
-            Deploy.watch(app, late, app.services.discovery().refresh(), found);
-            problems.refused.putAll(found.refused);
-            late = late.stream()
-                    .filter(target -> found.unserved.containsKey(target.key()))
-                    .toList();
-            if (Instant.now().isAfter(deadline)) {
-                problems.unserved.putAll(found.unserved);
-                return;
-            }
-            if (!late.isEmpty()) {
-                app.mailbox.await(() -> false, DEFINITION_POLL);
-            }
-        }
-    }
-
     private void apply(Tracked object, Declaration.Target target) {
         boolean redefined = declaration
                 .definitionOf(target.key())
                 .filter(changing::contains)
                 .isPresent();
-        Instant deadline = Instant.now().plus(DEFINITION_PATIENCE);
+        Instant deadline = Instant.now().plus(SCHEMA_PATIENCE);
         while (true) {
             try (Turn turn = Turn.take(app, object)) {
                 Applier.apply(app, turn, target.manifest(), job.revision());

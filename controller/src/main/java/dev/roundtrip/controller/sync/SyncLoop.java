@@ -42,6 +42,7 @@ final class SyncLoop implements Board.Member {
     private final References references;
     private final SourceLink source;
     private final StateLink state;
+    private final CountDownLatch started = new CountDownLatch(1);
     private final CountDownLatch stopped = new CountDownLatch(1);
 
     private Phase phase = Phase.READING_RECORD;
@@ -120,9 +121,18 @@ final class SyncLoop implements Board.Member {
         });
     }
 
+    /** Returns once the loop guards its objects and takes webhooks, or has said why it cannot. */
+    void awaitStart() {
+        await(started);
+    }
+
     void awaitStop() {
+        await(stopped);
+    }
+
+    private static void await(CountDownLatch latch) {
         try {
-            stopped.await();
+            latch.await();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new CancellationException();
@@ -132,6 +142,7 @@ final class SyncLoop implements Board.Member {
     private boolean disconnect() {
         boolean loaded = phase != Phase.READING_RECORD;
         phase = Phase.ENDING;
+        started.countDown();
         app.activate(false);
         references.close();
         source.close();
@@ -151,6 +162,7 @@ final class SyncLoop implements Board.Member {
                 app.mailbox.call(() -> restore(record.objects()));
                 return;
             } catch (UnreadableRecordException e) {
+                started.countDown();
                 app.services.board().join(app.id, this, List.of());
                 if (app.sync().deleting() && app.sync().spec().deletionPolicy() == GitSyncSpec.DeletionPolicy.ORPHAN) {
                     app.mailbox.call(() -> restore(List.of()));
@@ -212,6 +224,7 @@ final class SyncLoop implements Board.Member {
         } else if (sync.deleting()) {
             loadObjects();
         } else {
+            started.countDown();
             sync.pendingSync().ifPresent(app.status::handledSync);
         }
     }
@@ -263,6 +276,7 @@ final class SyncLoop implements Board.Member {
             return;
         }
         phase = Phase.RUNNING;
+        started.countDown();
         if (hasHistory) {
             app.journal.completed();
         }

@@ -5,6 +5,7 @@ import dev.roundtrip.controller.api.Helm;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.record.Release;
 import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.git.Digests;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.SemverRange;
 import dev.roundtrip.git.Tree;
@@ -89,7 +90,8 @@ final class Upgrades {
                 .toList());
         // A chart's random values make each preview differ, so one is made only when something that it shows has
         // changed.
-        String basis = Digests.of(newest, release.digest(), String.valueOf(sync.generation()), keptFields(record));
+        String basis =
+                Digests.of(List.of(newest, release.digest(), String.valueOf(sync.generation()), keptFields(record)));
         return release.upgrade()
                 .filter(upgrade -> upgrade.basis().equals(basis))
                 .or(() -> Optional.of(
