@@ -75,10 +75,10 @@ final class Attempts {
             return result;
         } catch (RenderException | Refusal e) {
             Halt failure = Halt.failed(Reason.RENDER_FAILED, String.valueOf(e.getMessage()));
+            upgrades.withdraw();
             if (e instanceof RenderException render && render.isRetryable()) {
                 return Result.of(failure.retried(), List.of());
             }
-            upgrades.withdraw();
             return Result.of(failure, List.of());
         } catch (CancellationException e) {
             return Result.nothing(true, List.of());
