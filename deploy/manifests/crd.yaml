@@ -184,13 +184,14 @@ spec:
                     type: "object"
                     x-kubernetes-validations:
                     - fieldPath: ".repository"
-                      message: "must be an https://, http:// or oci:// URL, like oci://registry.example/charts"
-                      rule: "self.repository.matches(r'^(https?|oci)://[^/\\s]+(/\\\
-                        S*)?$')"
+                      message: "must be an https://, http://, oci:// or oci+http://\
+                        \ URL, like oci://registry.example/charts"
+                      rule: "self.repository.matches(r'^(https?|oci|oci[+]http)://[^/\\\
+                        s]+(/\\S*)?$')"
                     - fieldPath: ".repository"
                       message: "must not hold credentials: put them in a Secret and\
                         \ name that in helm.secretRef"
-                      rule: "!self.repository.matches('^[a-z]+://[^/]*@')"
+                      rule: "!self.repository.matches('^[a-z+]+://[^/]*@')"
                   releaseName:
                     description: "The release's name, as the chart's templates see\
                       \ it. Default: the GitSync's."

@@ -69,6 +69,18 @@ class GitSyncSchemaIT {
         assertThat(GitSync.read(admit(read.toJson())).spec()).isEqualTo(read);
     }
 
+    @Test
+    void keepsAChartsValuesAsTheyAreAndHasTheReadersDefaults() {
+        String spec = """
+                source: {url: '%s'}
+                helm:
+                  chart: {repository: 'oci+http://registry.example/charts', name: shop}
+                  valuesFrom: [{kind: Secret, name: values}]
+                  values: {dropped: null, image: {tag: "1", dropped: null}, ports: [80], none: {}}
+                """.formatted(URL);
+        assertThat(GitSync.read(admit(spec)).spec()).isEqualTo(GitSyncSpec.read(yaml(spec)));
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -106,6 +118,10 @@ class GitSyncSchemaIT {
             {state: {exclude: [{path: '.data..a'}]}}                | position 6 on
             {state: {redact: [{kind: Database}]}}                   | each item needs a path
             {kustomize: {substituteFrom: [{kind: Pod, name: a}]}}   | ConfigMap
+            {helm: {chart: {name: a, repository: 'oci+http://me:hunter2@b/c'}}} | must not hold credentials
+            {helm: {chart: {name: a, repository: 'registry.example/charts'}}}   | must be an https://
+            {helm: {chart: {name: a/b, repository: 'oci://b'}}}     | spec.helm.chart.name
+            {dependsOn: [{name: a/b}]}                              | spec.dependsOn[0].name
             {webhook: {}}                                           | spec.webhook.secretRef
             {prunes: false}                                         | unknown field
             """)

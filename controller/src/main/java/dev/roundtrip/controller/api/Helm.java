@@ -70,7 +70,7 @@ public record Helm(
     @ValidationRule(
             value = "self.repository.matches(r'^(https?|oci|oci[+]http)://[^/\\s]+(/\\S*)?$')",
             fieldPath = ".repository",
-            message = "must be an https://, http:// or oci:// URL, like oci://registry.example/charts")
+            message = "must be an https://, http://, oci:// or oci+http:// URL, like oci://registry.example/charts")
     @ValidationRule(
             value = "!self.repository.matches('^[a-z+]+://[^/]*@')",
             fieldPath = ".repository",

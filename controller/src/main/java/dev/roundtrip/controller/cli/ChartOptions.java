@@ -11,7 +11,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The flags of {@code create} that go into {@code spec.helm}. */
 final class ChartOptions {
-    private static final Pattern WITH_CREDENTIALS = Pattern.compile("(?i)[a-z]+://[^/]*@.*");
+    private static final Pattern WITH_CREDENTIALS = Pattern.compile("(?i)[a-z+]+://[^/]*@.*");
 
     @Option(names = "--chart-repository", paramLabel = "URL", description = "A chart repository or OCI registry.")
     private @Nullable String repository;
