@@ -1,0 +1,128 @@
+package dev.roundtrip.e2e.stories;
+
+import static dev.roundtrip.e2e.harness.Charts.shop;
+import static dev.roundtrip.e2e.harness.Edit.file;
+import static dev.roundtrip.e2e.harness.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.Fixture.secret;
+import static dev.roundtrip.e2e.harness.Kind.SECRET;
+import static dev.roundtrip.e2e.harness.Values.base64;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.Status;
+import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.e2e.harness.Traffic;
+import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.process.Folders;
+import java.nio.file.Path;
+
+/** Files that the real {@code sops} encrypted are deployed, and their plain text goes nowhere but to the cluster. */
+class SopsIT {
+    @Story
+    void aPlainSecretIsDecryptedAndFollowsGit(App app, Scene scene) {
+        Key key = Key.of(app, scene);
+
+        app.deploy(key.encrypt("login.yaml", login("planted-plain-1"), "--encrypted-regex=^(data|stringData)$"));
+        assertDeployedUnseen(app, scene, "planted-plain-1");
+
+        app.deploy(key.encrypt("login.yaml", login("planted-plain-2"), "--encrypted-regex=^(data|stringData)$"));
+        assertDeployedUnseen(app, scene, "planted-plain-2");
+        assertThat(app.object(SECRET, "login").get().has("sops")).isFalse();
+    }
+
+    @Story
+    void aKustomizeGeneratorReadsAnEncryptedFile(App app, Scene scene) {
+        Key key = Key.of(app, scene);
+
+        app.deploy(key.encrypt("login.env", "password=planted-generated\n"), file("kustomization.yaml", """
+                secretGenerator: [{name: login, envs: [login.env], options: {disableNameSuffixHash: true}}]
+                """));
+
+        assertDeployedUnseen(app, scene, "planted-generated");
+    }
+
+    @Story
+    void aChartsValuesAreDecryptedWhereverTheyLand(App app, Scene scene) {
+        Key key = Key.of(app, scene);
+
+        app.configure("helm: {valuesFiles: [secrets.yaml]}")
+                .deploy(
+                        shop("1.0.0"),
+                        file("templates/login.yaml", login("{{ .Values.colour }}")),
+                        key.encrypt("secrets.yaml", "colour: planted-in-values\n"));
+
+        assertThat(app.configMap("settings").at(".data.release")).isEqualTo("planted-in-values");
+        assertDeployedUnseen(app, scene, "planted-in-values");
+    }
+
+    @Story
+    void aWrongKeyIsNamedAndTheAppStaysGuardedUntilTheRightOneComes(App app, Scene scene) {
+        Key.of(app, scene);
+        Key other = Key.fresh(scene);
+        Resource settings = app.configMap("settings");
+        String running = app.deploy(configMap("settings", "1"));
+        Traffic traffic = app.traffic();
+
+        Status status = app.attempt(
+                configMap("settings", "2"),
+                other.encrypt("login.yaml", login("planted-locked"), "--encrypted-regex=^stringData$"));
+
+        status.assertFalse("Applied", "RenderFailed")
+                .contains("login.yaml", "key")
+                .doesNotContain("AGE-SECRET-KEY");
+        assertThat(status.appliedRevision()).isEqualTo(running);
+        assertThat(traffic.writes()).isEmpty();
+        app.kubectl("patch", "configmap", "settings", "-p", "data: {release: hotfix}");
+        settings.await(".data.release", "1");
+
+        new Resource(scene, SECRET, app.gitSync().namespace(), app.name())
+                .patchAs("kubectl-edit", "data: {other.agekey: '%s'}".formatted(base64(other.identity())));
+
+        app.awaitApplied(app.repo().tip("main"));
+    }
+
+    private static String login(String password) {
+        return "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {password: '%s'}\n"
+                .formatted(password);
+    }
+
+    private static void assertDeployedUnseen(App app, Scene scene, String password) {
+        assertThat(app.object(SECRET, "login").at(".data.password")).isEqualTo(base64(password));
+        app.state().awaitRevision(app.repo().tip("main"));
+        app.assertNeverShown(password);
+        // Git's objects there are compressed, but they are those of the source and the state branch.
+        Command.Result found = Command.of("grep", "-rsl", "-e", password, "-e", base64(password))
+                .attempt(scene.controller().dataFolder().toString());
+        assertThat(scene.controller().dataFolder()).isNotEmptyDirectory();
+        assertThat(found.out()).as("files of the data folder").isEmpty();
+    }
+
+    private record Key(String identity, Path folder) {
+        static Key fresh(Scene scene) {
+            return new Key(Command.of("age-keygen").run(), scene.folder());
+        }
+
+        /** A key with which the app decrypts. */
+        static Key of(App app, Scene scene) {
+            Key key = fresh(scene);
+            app.createBeside(SECRET, secret(app.name(), "team.agekey", key.identity));
+            app.configure("decryption: {secretRef: {name: %s}}".formatted(app.name()));
+            return key;
+        }
+
+        Edit encrypt(String name, String text, String... options) {
+            String recipient =
+                    Command.of("age-keygen", "-y").reading(identity).run().strip();
+            Folders.write(folder.resolve(name), text);
+            return file(
+                    name,
+                    Command.of("sops", "encrypt", "--age", recipient)
+                            .with(options)
+                            .in(folder)
+                            .run(name));
+        }
+    }
+}
