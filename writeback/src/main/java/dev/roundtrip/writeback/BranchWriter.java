@@ -35,7 +35,11 @@ final class BranchWriter {
     private final Set<Folder> folders = ConcurrentHashMap.newKeySet();
     private final Semaphore wakeUps = new Semaphore(0);
     private final AtomicBoolean checkAsked = new AtomicBoolean();
-    private final Thread thread = Thread.ofVirtual().name("state-writer").unstarted(this::run);
+
+    /** Before JDK 25.0.3 a virtual thread may never wake from a short timed wait: bugs.openjdk.org/browse/JDK-8369227. */
+    private final Thread thread =
+            Thread.ofPlatform().daemon().name("state-writer").unstarted(this::run);
+
     private volatile boolean stopping;
 
     /** @param owner the remote's fingerprint */

@@ -44,7 +44,8 @@ final class Sources {
             throws GitException {
         Poller poller = pollers.computeIfAbsent(repositories.source(remote), repository -> {
             Poller started = new Poller(repository);
-            Thread.ofVirtual().name("fetch").start(started::run);
+            // Before JDK 25.0.3 a virtual thread may never wake from a short timed wait (JDK-8369227).
+            Thread.ofPlatform().daemon().name("fetch").start(started::run);
             return started;
         });
         Lease lease = new Lease(poller, ref, interval, listener);
