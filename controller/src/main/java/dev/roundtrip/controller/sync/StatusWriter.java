@@ -43,6 +43,7 @@ final class StatusWriter {
     private GitSyncStatus written;
     private long generation;
     private String appliedRevision;
+    private String chartVersion;
     private String stateRevision;
     private String stateBranch;
     private String stateFolder;
@@ -64,6 +65,7 @@ final class StatusWriter {
         this.outcomes = Conditions.outcomesOf(written);
         this.generation = written.observedGeneration();
         this.appliedRevision = written.appliedRevision();
+        this.chartVersion = written.chartVersion();
         this.stateRevision = written.stateRevision();
         this.stateBranch = written.stateBranch();
         this.stateFolder = written.stateFolder();
@@ -130,7 +132,14 @@ final class StatusWriter {
             outcomes.put(ConditionType.APPLIED, outcome);
         }
         generation = Math.max(generation, forGeneration);
-        appliedRevision = revision.isEmpty() ? appliedRevision : revision;
+        if (!revision.isEmpty()) {
+            appliedRevision = revision;
+            chartVersion = app.recorder
+                    .head()
+                    .release()
+                    .map(release -> release.output().version())
+                    .orElse("");
+        }
         notices = found;
         timer.set(Duration.ZERO);
     }
@@ -239,7 +248,7 @@ final class StatusWriter {
                 handledReclaim,
                 new Conditions(all, deploying, app.sync().spec().suspend())
                         .derive(generation, written.conditions(), Instant.now()),
-                app.recorder.head().chartVersion(),
+                chartVersion,
                 app.recorder
                         .head()
                         .release()

@@ -58,10 +58,11 @@ class HooksIT {
         assertThat(kubelet.images()).startsWith("backup", "check", "alter");
         assertThat(app.deployment("web").exists()).isTrue();
         assertThat(app.status().appliedRevision()).isEmpty();
+        assertThat(app.status().at(".chartVersion")).isEmpty();
 
         kubelet.release("announce");
 
-        app.awaitApplied(revision);
+        assertThat(app.awaitApplied(revision).at(".chartVersion")).isEqualTo("1.0.0");
         app.object(JOB, "announce").awaitGone();
 
         app.deploy(chart("shop", "1.1.0"));
