@@ -26,7 +26,6 @@ import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.Traffic;
-import dev.roundtrip.e2e.process.Command;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -50,7 +49,8 @@ class ChartObjectsIT {
                         """)));
         Path folder = scene.folder();
         chart.under("shop").apply(folder);
-        new Command(List.of("helm"), scene.kubectl().environment(), folder, "")
+        scene.helm()
+                .in(folder)
                 .env("HOME", folder.toString())
                 .run("install", "store", "./shop", "--namespace", app.namespace());
         Resource web = app.deployment("web");
