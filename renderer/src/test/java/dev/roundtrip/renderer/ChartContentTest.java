@@ -104,8 +104,8 @@ class ChartContentTest {
 
     @Test
     void followsLinksInsideTheRepositoryOnly() throws Exception {
-        project.file("shared/a b.txt", "linked")
-                .link("app/files", "../shared")
+        project.file("common/a b.txt", "linked")
+                .link("app/files", "../common")
                 .file("app/templates/a.yaml", configMap("a", "{{ .Files.Get `files/a b.txt` }}"))
                 .file("app/templates/.a.yaml.swp", "{{");
         assertThat(textsAt(project.render("app/Chart.yaml"), ".data.value")).containsExactly("linked");

@@ -142,8 +142,8 @@ class HelmTest {
         project.chart("app", "dependencies: [{name: lib, repository: 'file://../lib'}]")
                 .chart("lib", "")
                 .file("app/.helmignore", "*.md")
-                .file("shared.txt", "1")
-                .link("app/shared.txt", "../shared.txt")
+                .file("common.txt", "1")
+                .link("app/common.txt", "../common.txt")
                 .file("v.yaml", "a: 1");
         HelmOptions options = SHOP.withValues(List.of("../v.yaml"), List.of(), Json.object());
         String digest = digest(options);
@@ -152,7 +152,7 @@ class HelmTest {
         assertThat(digest(options.upgrading(4).withCluster(new ClusterAccess("any"))))
                 .isEqualTo(digest);
 
-        for (String file : List.of("app/templates/new.yaml", "lib/values.yaml", "shared.txt", "v.yaml")) {
+        for (String file : List.of("app/templates/new.yaml", "lib/values.yaml", "common.txt", "v.yaml")) {
             project.file(file, "a: 2");
             assertThat(digest(options)).as(file).isNotEqualTo(digest);
             digest = digest(options);

@@ -46,18 +46,18 @@ class KustomizeTest {
     void readsAnyFileOfTheRepository() throws Exception {
         project.file("base/kustomization.yaml", "resources: [a.yaml]")
                 .file("base/a.yaml", configMap("a"))
-                .file("shared/b c.yaml", configMap("b"))
-                .file("shared/real.txt", "text")
-                .file("shared/vars.env", "A=1")
-                .link("shared/linked.txt", "real.txt")
+                .file("common/b c.yaml", configMap("b"))
+                .file("common/real.txt", "text")
+                .file("common/vars.env", "A=1")
+                .link("common/linked.txt", "real.txt")
                 .link("apps/base", "../base")
                 .file("apps/prod/kustomization.yaml", """
                         namePrefix: p-
-                        resources: [../base, ../../shared/b c.yaml]
+                        resources: [../base, ../../common/b c.yaml]
                         patchesStrategicMerge: ['{apiVersion: v1, kind: ConfigMap, metadata: {name: b}, data: {value: two}}']
                         generatorOptions: {disableNameSuffixHash: true}
                         configMapGenerator:
-                        - {name: c, files: [../../shared/linked.txt, self=kustomization.yaml], envs: [../../shared/vars.env]}
+                        - {name: c, files: [../../common/linked.txt, self=kustomization.yaml], envs: [../../common/vars.env]}
                         """);
 
         Rendering rendering = project.render("apps/prod");

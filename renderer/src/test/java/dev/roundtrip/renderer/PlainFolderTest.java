@@ -106,12 +106,12 @@ class PlainFolderTest {
 
     @Test
     void followsLinksInsideTheRepository() throws Exception {
-        project.file("shared/a.txt", configMap("a"))
-                .file("shared/more/b.yaml", configMap("b"))
-                .link("all", "shared")
+        project.file("common/a.txt", configMap("a"))
+                .file("common/more/b.yaml", configMap("b"))
+                .link("all", "common")
                 .link("app/a.yaml", "../all/a.txt")
                 .link("app/more", "../all/more")
-                .link("app/notes", "../shared/a.txt")
+                .link("app/notes", "../common/a.txt")
                 .link("current", "app");
         assertThat(names(project.render("current"))).containsExactly("a", "b");
     }
