@@ -32,7 +32,7 @@ final class ApplyBody {
                 builder.leave(kept.path(), carry.values);
             }
         }
-        if (isLeftToAutoscaler(state.key(), carry, context)) {
+        if (isLeftToAutoscaler(state.key(), carry, context) && !isFoundSwitchedOff(state, live, context)) {
             builder.leave(Fields.REPLICAS, carry.values);
         }
         if (!state.drift().isEmpty() && state.isHeld(context.now())) {
@@ -43,6 +43,16 @@ final class ApplyBody {
         builder.untouched.forEach(path -> path.remove(builder.body));
         builder.body.withObjectProperty("metadata").put("uid", state.uid());
         return builder.body;
+    }
+
+    /** An HPA leaves a workload at zero alone, so adopting one takes Git's count. */
+    private static boolean isFoundSwitchedOff(ObjectState state, JsonNode live, Context context) {
+        Autoscaler autoscaler = context.autoscaler();
+        return !state.applied()
+                && autoscaler != null
+                && !autoscaler.scalesToZero()
+                && Fields.REPLICAS.get(live).asInt(-1) == 0
+                && Fields.REPLICAS.get(state.declared().tree()).asInt(0) > 0;
     }
 
     private static boolean isLeftToAutoscaler(ObjectKey key, Carry carry, Context context) {

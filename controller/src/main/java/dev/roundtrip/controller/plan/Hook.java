@@ -2,6 +2,7 @@ package dev.roundtrip.controller.plan;
 
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -47,9 +48,9 @@ public record Hook(Set<Phase> phases, int order, Set<Cleanup> cleanup, boolean a
             return Optional.empty();
         }
         JsonNode notes = manifest.tree().path("metadata").path("annotations");
-        // Argo CD's Skip and Helm 2's crd-install are no hooks.
-        List<String> argo =
-                words(notes, ARGO + "hook").filter(word -> !word.equals("skip")).toList();
+        List<String> marks = words(notes, ARGO + "hook").toList();
+        // Argo CD's Skip and Helm 2's crd-install are no hooks, though Skip switches off one of Helm's.
+        List<String> argo = marks.stream().filter(word -> !word.equals("skip")).toList();
         List<String> helm = words(notes, HELM + "hook")
                 .filter(word -> !word.equals("crd-install"))
                 .toList();
@@ -63,10 +64,15 @@ public record Hook(Set<Phase> phases, int order, Set<Cleanup> cleanup, boolean a
         Optional<Integer> wave = number(notes, ARGO + "sync-wave");
         Optional<Integer> weight = number(notes, HELM + "hook-weight");
         return Optional.of(new Hook(
-                (argo.isEmpty() ? helm : argo).stream().flatMap(Hook::phasesOf).collect(Collectors.toSet()),
+                (marks.isEmpty() ? helm : argo).stream().flatMap(Hook::phasesOf).collect(Collectors.toSet()),
                 (argo.isEmpty() ? weight.or(() -> wave) : wave.or(() -> weight)).orElse(0),
                 cleanup.isEmpty() ? Set.of(Cleanup.BEFORE_CREATION) : cleanup,
                 !argo.isEmpty()));
+    }
+
+    /** Whether an object of this kind runs and ends. */
+    public static boolean runs(ObjectKey key) {
+        return key.is("batch", "Job") || key.is("", "Pod") || key.is("argoproj.io", "Workflow");
     }
 
     /** The sync wave of any object. One that is not a number counts as 0, as it does in Argo CD. */

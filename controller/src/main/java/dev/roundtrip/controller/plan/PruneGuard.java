@@ -66,6 +66,13 @@ public enum PruneGuard {
                 .findFirst();
     }
 
+    /** A marker in a manifest that was not written, as under {@code reconcile: disabled}, and so is not on the object. */
+    public static Optional<String> unwrittenObjection(ObjectState state, Occasion occasion) {
+        return state.applied()
+                ? Optional.empty()
+                : MARKED.objection(state.declared().tree(), occasion);
+    }
+
     /**
      * Whether the live object is the one that a GitSync applied, and not a namesake.
      *

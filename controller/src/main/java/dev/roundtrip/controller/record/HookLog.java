@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.record;
 
+import dev.roundtrip.controller.plan.Hook;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Instant;
@@ -68,9 +69,7 @@ public record HookLog(
     public HookLog retrying() {
         Map<String, Run> kept = new HashMap<>(runs);
         // What a delete policy has removed, such as a failed Job's service account, is needed again.
-        kept.values()
-                .removeIf(run -> run.state() != State.SUCCEEDED
-                        || (run.tidied() && !run.key().kind().equals("Job")));
+        kept.values().removeIf(run -> run.state() != State.SUCCEEDED || (run.tidied() && !Hook.runs(run.key())));
         return finished ? this : new HookLog(render, serial + 1, install, false, kept, onDelete);
     }
 

@@ -15,6 +15,8 @@ public record Release(String digest, int revision, Progress progress, ChartOutpu
     public enum Progress {
         /** Rendered in Observe mode. What it looked up may be out of date by the time that it is to be applied. */
         OBSERVED,
+        /** The same, but in succession to a release of Roundtrip's own, whose revision and version still count. */
+        OBSERVED_SINCE,
         RENDERED,
         /** Some of it has been written. */
         BEGUN,

@@ -50,6 +50,9 @@ final class App {
     final StatusWriter status;
     final HookObjects hookObjects;
 
+    /** From any thread: the loop is about to end, and may have a successor. */
+    volatile boolean stopping;
+
     /** False while starting, ending or without a valid spec. */
     private boolean active;
 

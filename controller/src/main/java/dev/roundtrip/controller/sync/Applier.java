@@ -18,6 +18,8 @@ final class Applier {
     /** Saving the record widens that gap, so the later tries do without. */
     private static final int SAVING_TRIES = 5;
 
+    private static final int HAND_BACK_TRIES = 10;
+
     private final App app;
     private final Turn turn;
     private final Manifest target;
@@ -47,6 +49,24 @@ final class Applier {
             }
         }
         throw new Refusal("it changed " + TRIES + " times while being written; this is tried again");
+    }
+
+    /** Gives restored fields back to their owners. If that keeps failing, the next apply does it. */
+    static void handBack(App app, Turn turn) {
+        for (int i = 0; i < HAND_BACK_TRIES; i++) {
+            Turn.View view = turn.view();
+            ObjectState state = view.state();
+            if (state == null || view.live() == null) {
+                return;
+            }
+            Optional<ArrayNode> patch = Planner.handover(state, state.declared(), view.live(), view.context());
+            try {
+                patch.ifPresent(operations -> turn.patched(app.api.jsonPatch(view.path(), operations), state));
+                return;
+            } catch (ApiException e) {
+                turn.refresh(view);
+            }
+        }
     }
 
     private boolean attempt(Turn.View view) {
@@ -79,6 +99,9 @@ final class Applier {
         ObjectNode body = Planner.create(withKept ? view.state() : null, target, view.context());
         turn.saveKept();
         turn.created(app.api.apply(view.path(), app.marked(body), false, false), target, withKept, deploy);
+        if (view.state() != null) {
+            handBack(app, turn);
+        }
         return true;
     }
 

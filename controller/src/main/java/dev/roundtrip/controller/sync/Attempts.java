@@ -9,6 +9,7 @@ import dev.roundtrip.controller.cluster.Kinds;
 import dev.roundtrip.controller.record.Head;
 import dev.roundtrip.controller.record.Release;
 import dev.roundtrip.git.Revision;
+import dev.roundtrip.git.SourceRepository;
 import dev.roundtrip.git.Tree;
 import dev.roundtrip.renderer.RenderException;
 import dev.roundtrip.renderer.RenderRequest;
@@ -16,6 +17,7 @@ import dev.roundtrip.renderer.RenderTools;
 import dev.roundtrip.renderer.Rendering;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -68,9 +70,9 @@ final class Attempts {
         this.upgrades = new Upgrades(app, renders, tools);
     }
 
-    Result run(Deploy.Job job, Tree tree, Supplier<Specs.RenderInput> inputs) {
+    Result run(Deploy.Job job, SourceRepository repository, Supplier<Specs.RenderInput> inputs) {
         try {
-            Result result = attempt(job, tree, inputs.get());
+            Result result = attempt(job, repository.tree(job.revision().id()), inputs.get());
             app.recorder.save();
             return result;
         } catch (RenderException | Refusal e) {
@@ -104,7 +106,20 @@ final class Attempts {
             return Result.of(early.get(), notices);
         }
         Renders.Result rendered = render(sync, tree, request, remembered);
-        Result result = deploy(job, rendered, notices);
+        Kinds kinds = kindsFor(rendered.rendering());
+        declare(job, rendered.rendering(), kinds, notices);
+        if (declaration.isEmpty(app.mailbox.ask(app.inventory::count) > 0)
+                && !sync.spec().allowEmpty()) {
+            upgrades.withdraw();
+            String message =
+                    "Commit %s renders no objects, so nothing is changed. If that is meant, set spec.allowEmpty: true"
+                            .formatted(Faults.shortHash(job.revision().id()));
+            return Result.of(Halt.failed(Reason.EMPTY_RENDER, message), notices);
+        }
+        Result result = deploy(described(job, rendered.release()), rendered.release(), kinds, notices);
+        if (result.applied()) {
+            app.mailbox.call(() -> forgetOldSecrets(inputs, rendered));
+        }
         if (rendered.release().isPresent() && !job.stopped().getAsBoolean()) {
             Optional<Release.Upgrade> upgrade =
                     upgrades.preview(sync, tree, request, rendered.release().get());
@@ -119,46 +134,42 @@ final class Attempts {
         slots.acquireUninterruptibly();
         try {
             Renders.Result rendered = renders.render(sync, tree, request, remembered);
-            app.mailbox.call(() -> {
-                learn(rendered.rendering().secrets());
-                app.recorder.set(app.recorder.head().with(rendered.release()));
-                app.teachRedactor();
-            });
+            app.mailbox.call(() -> learn(rendered.rendering().secrets()));
             return rendered;
         } finally {
             slots.release();
         }
     }
 
-    private Result deploy(Deploy.Job given, Renders.Result rendered, List<String> notices) {
-        GitSyncSpec spec = given.sync().spec();
-        Deploy.Job job = described(given, rendered.release());
-        Rendering rendering = rendered.rendering();
+    private Kinds kindsFor(Rendering rendering) {
         Discovery discovery = app.services.discovery();
-        Kinds kinds = Declaration.isServed(rendering, discovery.kinds()) ? discovery.kinds() : discovery.refresh();
-        Declaration declared = Declaration.of(rendering, kinds, job.sync().targetNamespace(), declaration);
-        declaration = declared;
+        return Declaration.isServed(rendering, discovery.kinds()) ? discovery.kinds() : discovery.refresh();
+    }
+
+    private void declare(Deploy.Job job, Rendering rendering, Kinds kinds, List<String> notices) {
+        declaration = Declaration.of(rendering, kinds, job.sync().targetNamespace(), declaration);
         app.services.board().awaitRecords();
-        app.services.board().declare(app.id, job.revision().id(), Set.copyOf(declared.targets.keySet()));
+        app.services.board().declare(app.id, job.revision().id(), Set.copyOf(declaration.targets.keySet()));
         notices.addAll(rendering.notices());
-        declared.targets.values().forEach(target -> notices.addAll(target.notices()));
-        if (declared.isEmpty(app.mailbox.ask(app.inventory::count) > 0) && !spec.allowEmpty()) {
-            String message =
-                    "Commit %s renders no objects, so nothing is changed. If that is meant, set spec.allowEmpty: true"
-                            .formatted(Faults.shortHash(job.revision().id()));
-            return Result.of(Halt.failed(Reason.EMPTY_RENDER, message), notices);
-        }
+        declaration.targets.values().forEach(target -> notices.addAll(target.notices()));
+    }
+
+    private Result deploy(Deploy.Job job, Optional<Release> release, Kinds kinds, List<String> notices) {
+        GitSyncSpec spec = job.sync().spec();
         app.mailbox.call(() -> {
-            Deploy.markDropped(app, declared, job.revision());
+            // Not earlier: a render that is turned down must leave the running release its revision and passwords.
+            app.recorder.set(app.recorder.head().with(release));
+            app.teachRedactor();
+            Deploy.markDropped(app, declaration, job.revision());
             app.firstRenderKnown();
         });
         if (spec.suspend() && spec.mode() == GitSyncSpec.Mode.APPLY) {
             return Result.nothing(false, notices);
         }
-        Deploy deploy = new Deploy(app, job, declared, kinds, rendered.release());
+        Deploy deploy = new Deploy(app, job, declaration, kinds, release);
         Optional<Halt> halt = deploy.run();
         notices.addAll(deploy.notices);
-        return conclude(job, deploy, halt, notices, rendering.secrets());
+        return conclude(job, deploy, halt, notices);
     }
 
     /** A new version of a chart in a repository comes with no commit, whose subject would then mislead. */
@@ -177,8 +188,7 @@ final class Attempts {
                 .orElse(job);
     }
 
-    private Result conclude(
-            Deploy.Job job, Deploy deploy, Optional<Halt> halt, List<String> notices, Set<String> secrets) {
+    private Result conclude(Deploy.Job job, Deploy deploy, Optional<Halt> halt, List<String> notices) {
         String revision = job.revision().id();
         if (!writtenFor.equals(revision)) {
             writtenSoFar.clear();
@@ -188,7 +198,7 @@ final class Attempts {
         boolean applied = halt.isEmpty()
                 && !deploy.problems.holdsUpPruning()
                 && !job.stopped().getAsBoolean();
-        app.mailbox.call(() -> progressed(job, deploy, applied, secrets));
+        app.mailbox.call(() -> progressed(job, deploy, applied));
         if (job.stopped().getAsBoolean()) {
             return Result.nothing(true, notices);
         }
@@ -205,8 +215,10 @@ final class Attempts {
                                     deploy.pruned));
             writtenSoFar.clear();
         }
+        // A hook or a wave that is waited for may be what brings a kind that is still unknown.
+        Optional<Outcome> held = halt.map(Halt::outcome).filter(_ -> deploy.problems.refused.isEmpty());
         return new Result(
-                failure.or(() -> halt.map(Halt::outcome)).orElse(Outcome.succeeded("")),
+                held.or(() -> failure).orElse(Outcome.succeeded("")),
                 applied,
                 failure.isPresent()
                         || deploy.postponed
@@ -215,7 +227,7 @@ final class Attempts {
                 halt.orElse(null));
     }
 
-    private void progressed(Deploy.Job job, Deploy deploy, boolean applied, Set<String> secrets) {
+    private void progressed(Deploy.Job job, Deploy deploy, boolean applied) {
         if (!deploy.written.isEmpty()) {
             app.status.restartHealthClock();
         }
@@ -223,16 +235,21 @@ final class Attempts {
             update(release -> release.reached(applied ? Release.Progress.DEPLOYED : Release.Progress.BEGUN));
         }
         Head head = app.recorder.head();
-        if (applied
-                && !head.equals(
-                        head.at(head.revision().isEmpty() ? job.revision().id() : head.revision()))) {
+        if (applied && (head.revision().isEmpty() || !head.equals(head.at(head.revision())))) {
             app.deployer.credit(job.revision());
         }
-        if (applied
-                && !deploy.written.isEmpty()
-                && !secrets.isEmpty()
-                && head.secrets().size() > secrets.size() + OLD_SECRETS) {
-            app.recorder.set(app.recorder.head().withSecrets(secrets));
+    }
+
+    /** A chart that was read back from the record does not say which of the remembered values are its own. */
+    private void forgetOldSecrets(Specs.RenderInput inputs, Renders.Result rendered) {
+        Head head = app.recorder.head();
+        Set<String> current = new HashSet<>(inputs.secrets());
+        current.addAll(rendered.rendering().secrets());
+        boolean complete = rendered.release()
+                .filter(chart -> chart.output().rendering().secrets().isEmpty())
+                .isEmpty();
+        if (complete && !app.isObserving() && head.secrets().size() > current.size() + OLD_SECRETS) {
+            app.recorder.set(head.withSecrets(current));
         }
     }
 

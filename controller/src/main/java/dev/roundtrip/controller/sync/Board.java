@@ -68,7 +68,11 @@ final class Board {
     }
 
     synchronized void join(String sync, Member member, List<Remembered> record) {
-        seats.computeIfAbsent(sync, _ -> new Seat()).member = member;
+        Seat seat = seats.get(sync);
+        if (seat == null) {
+            return;
+        }
+        seat.member = member;
         record.stream().filter(Remembered::owned).forEach(object -> owners.putIfAbsent(object.key(), sync));
         loading.remove(sync);
         notifyAll();
@@ -87,7 +91,10 @@ final class Board {
         Seat seat = seats.get(sync);
         if (seat != null && !Objects.equals(seat.following, following)) {
             seat.following = following;
-            seat.declared = following == null ? Set.of() : seat.declared;
+            if (following == null) {
+                seat.declared = Set.of();
+                seat.revision = "";
+            }
             notifyAll();
         }
     }
@@ -116,8 +123,11 @@ final class Board {
         }
     }
 
-    /** Takes an object that nobody owns, and returns whoever owns it then. */
+    /** Takes an object that nobody owns, and returns whoever owns it then. A GitSync that has left takes nothing. */
     synchronized String claim(ObjectKey key, String sync) {
+        if (!seats.containsKey(sync)) {
+            throw new CancellationException();
+        }
         return owners.computeIfAbsent(key, _ -> sync);
     }
 

@@ -12,14 +12,12 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** A render placed in a cluster: each object with its true key and the manifest to apply. */
@@ -95,13 +93,12 @@ final class Declaration {
         return hooks.stream().anyMatch(hook -> hook.manifest().key().equals(key));
     }
 
-    /** Equal for equal renders. */
+    /** Equal for equal renders. Not of the placed manifests, which change when an unknown kind turns out cluster-scoped. */
     String digest() {
-        return Digests.of(Stream.concat(
-                        targets.values().stream().map(Target::manifest),
-                        hooks.stream().map(HookTarget::manifest))
-                .sorted(Comparator.comparing(Manifest::key))
+        return Digests.of(normalised.keySet().stream()
                 .map(manifest -> Digests.of(manifest.json()))
+                .distinct()
+                .sorted()
                 .toList());
     }
 

@@ -31,13 +31,15 @@ final class Dependencies {
                 .toList();
     }
 
-    synchronized void publish(GitSync sync, GitSyncStatus status) {
+    /** @param checked false while the status is only what the last run left */
+    synchronized void publish(GitSync sync, GitSyncStatus status, boolean checked) {
+        String obstacle = obstacle(sync, status);
         Standing now = new Standing(
                 of(sync),
                 sync.spec().source(),
                 status.appliedRevision(),
                 sync.spec().suspend(),
-                obstacle(sync, status));
+                obstacle.isEmpty() && !checked ? "is starting" : obstacle);
         if (!now.equals(standings.put(sync.id(), now))) {
             wakeThoseBehind(sync.id());
         }

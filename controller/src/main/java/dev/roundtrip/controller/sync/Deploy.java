@@ -33,18 +33,12 @@ final class Deploy {
     /**
      * @param request what a user asked for, beyond a fetch
      * @param polled whether it is time to look for a new version of the chart
-     * @param siblingsDue until when pruning waits for GitSyncs that could be receiving a dropped object
      * @param stopped true once nothing more may be written
      */
-    record Job(
-            GitSync sync,
-            Revision revision,
-            SyncToken request,
-            boolean polled,
-            Instant siblingsDue,
-            BooleanSupplier stopped) {
+    record Job(GitSync sync, Revision revision, SyncToken request, boolean polled, BooleanSupplier stopped) {
+
         Job at(Revision other) {
-            return new Job(sync, other, request, polled, siblingsDue, stopped);
+            return new Job(sync, other, request, polled, stopped);
         }
     }
 
@@ -83,7 +77,8 @@ final class Deploy {
         List<Declaration.Target> differing = app.mailbox.ask(this::differing);
         String render = declaration.hooks.isEmpty()
                 ? ""
-                : release.map(chart -> chart.revision() + " " + chart.digest()).orElseGet(declaration::digest);
+                : release.map(chart -> chart.revision() + " " + chart.digest())
+                        .orElseGet(() -> job.sync().targetNamespace() + " " + declaration.digest());
         Hooks hooks = new Hooks(app, declaration.hooks);
         boolean idle = differing.isEmpty() && !hooks.areDue(render) && !app.mailbox.ask(this::hasFreshDrops);
         Optional<Halt> halt = idle ? Optional.empty() : awaitDependencies(app, job);
@@ -121,8 +116,7 @@ final class Deploy {
         boolean begun;
         try (Rollout rollout = new Rollout(app, job, declaration, problems, changes)) {
             rollout.rehearse(
-                    hooks.filter(due -> due.notBegun(due.before()).findAny().isPresent())
-                            .isPresent());
+                    hooks.filter(due -> !due.haveSucceeded(due.before())).isPresent());
             begun = problems.refused.isEmpty();
             if (begun) {
                 halt = order.write(rollout, changes);
@@ -132,11 +126,9 @@ final class Deploy {
         if (halt.isEmpty() && !problems.holdsUpPruning() && !job.stopped().getAsBoolean()) {
             prune();
             halt = order.conclude();
-            if (halt.isEmpty()) {
-                hooks.ifPresent(Hooks::finish);
-            }
         }
         boolean failed = begun
+                && !job.stopped().getAsBoolean()
                 && (!problems.refused.isEmpty()
                         || halt.filter(each -> each.outcome().isFalse()).isPresent());
         if (failed && hooks.isPresent()) {
@@ -304,17 +296,35 @@ final class Deploy {
                 .anyMatch(object -> object.standing == Remembered.Standing.DROPPED && object.deletedBy == null);
     }
 
+    /** What is held back only for another GitSync counts too: after a start, that one has yet to say what it declares. */
+    private boolean mayDelete() {
+        return app.inventory.dropped.values().stream()
+                .anyMatch(object -> object.deletedBy == null
+                        && (object.live == null
+                                || Pruner.objection(
+                                                job.sync().spec(),
+                                                object.state,
+                                                object.live.tree(),
+                                                PruneGuard.Occasion.DROPPED)
+                                        .isEmpty()));
+    }
+
+    /** The GitSyncs that could be receiving a dropped object, for as long as pruning waits for them. */
+    private Set<String> lateSiblings() {
+        return app.mailbox.ask(() -> mayDelete() && Instant.now().isBefore(app.deployer.deadlineFor("siblings")))
+                ? app.services.board().awaitSiblings(app.id, _ -> true, Claims.PATIENCE)
+                : Set.of();
+    }
+
     private void prune() {
         List<Tracked> dropped = app.mailbox.ask(() -> List.copyOf(app.inventory.dropped.values()));
         boolean fresh = app.mailbox.ask(this::hasFreshDrops);
-        if (fresh && job.sync().spec().prune() && Instant.now().isBefore(job.siblingsDue())) {
-            Set<String> late = app.services.board().awaitSiblings(app.id, _ -> true, Claims.PATIENCE);
-            if (!late.isEmpty()) {
-                postponed = true;
-                notices.add("Pruning waits, up to spec.timeout, until it is clear that nothing has moved to GitSync "
-                        + Faults.some(late, ", "));
-                return;
-            }
+        Set<String> late = lateSiblings();
+        if (!late.isEmpty()) {
+            postponed = true;
+            notices.add("Pruning waits, up to spec.timeout, until it is clear that nothing has moved to GitSync "
+                    + Faults.some(late, ", "));
+            return;
         }
         if (fresh && written.stream().anyMatch(key -> Stage.of(key) == Stage.DEFINITIONS)) {
             // The version at which a dropped object was watched may just have stopped being served.

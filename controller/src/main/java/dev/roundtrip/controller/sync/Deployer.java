@@ -8,6 +8,8 @@ import dev.roundtrip.git.SourceRepository;
 import dev.roundtrip.writeback.Observation;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +25,11 @@ final class Deployer {
     private final Mailbox.Timer glance;
     private final Backoff backoff = new Backoff();
 
+    /** When each wait of the deploy under way began. */
+    private final Map<String, Instant> waits = new HashMap<>();
+
     private @Nullable Source source;
-    private Instant sourceSince = Instant.now();
+
     private Supplier<Specs.RenderInput> input = () -> {
         throw new Refusal("the spec has not been read yet");
     };
@@ -33,8 +38,7 @@ final class Deployer {
     private String syncToken = "";
 
     private @Nullable Halt halt;
-    private String waitingFor = "";
-    private Instant waitingSince = Instant.now();
+
     private boolean enabled;
     private boolean due;
     private boolean polled;
@@ -78,7 +82,7 @@ final class Deployer {
         boolean moved = source == null || !source.revision().id().equals(revision.id());
         source = new Source(repository, revision);
         news |= moved;
-        sourceSince = moved ? Instant.now() : sourceSince;
+
         syncToken = token.isEmpty() ? syncToken : token;
         polled = true;
         // A hold that has ended may have freed what was held back from pruning, and a chart may have a new version.
@@ -115,12 +119,10 @@ final class Deployer {
         }
     }
 
-    Instant waitingSince(String what) {
-        if (!waitingFor.equals(what)) {
-            waitingFor = what;
-            waitingSince = Instant.now();
-        }
-        return waitingSince;
+    /** When the deploy's patience with something ends, counted from the first time that this is asked. */
+    Instant deadlineFor(String what) {
+        return waits.computeIfAbsent(what, _ -> Instant.now())
+                .plus(app.sync().spec().timeout());
     }
 
     boolean isRunning() {
@@ -163,8 +165,10 @@ final class Deployer {
                 from.revision(),
                 SyncToken.parse(token),
                 polled,
-                sourceSince.plus(sync.spec().timeout()),
-                () -> app.sync().generation() != sync.generation() || app.sync().deleting());
+                () -> app.sync().generation() != sync.generation() || app.sync().deleting() || app.stopping);
+        if (news) {
+            waits.clear();
+        }
         fresh = news;
         news = false;
         due = false;
@@ -174,8 +178,7 @@ final class Deployer {
         halt = null;
         retry.cancel();
         app.mailbox.spawn(() -> {
-            Attempts.Result result =
-                    attempts.run(job, from.repository().tree(from.revision().id()), inputs);
+            Attempts.Result result = attempts.run(job, from.repository(), inputs);
             app.mailbox.post(() -> finish(job, result, token));
         });
     }
@@ -199,7 +202,9 @@ final class Deployer {
             app.status.handledSync(token);
         }
         app.status.deploying(false);
-        waitingFor = result.applied() ? "" : waitingFor;
+        if (result.applied() && !result.retry()) {
+            waits.clear();
+        }
         schedule(result);
         start();
     }

@@ -13,7 +13,6 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Semaphore;
 import tools.jackson.databind.node.ArrayNode;
@@ -141,7 +140,7 @@ final class Healer {
             Namespaces.ensure(app.api, state.key().namespace());
             Applier.apply(app, turn, state.declared(), null);
         }
-        tidy(turn);
+        Applier.handBack(app, turn);
         return true;
     }
 
@@ -166,7 +165,7 @@ final class Healer {
             turn.saveKept();
             try {
                 turn.patched(app.api.jsonPatch(view.path(), patch), state);
-                tidy(turn);
+                Applier.handBack(app, turn);
                 return true;
             } catch (ApiException e) {
                 if (!e.isRefusal()) {
@@ -191,24 +190,6 @@ final class Healer {
                 } catch (ApiException _) {
                     // The caller reports the refusal of the whole.
                 }
-            }
-        }
-    }
-
-    /** Gives the restored fields back to their owners. If that keeps failing, the next apply does it. */
-    private void tidy(Turn turn) {
-        for (int i = 0; i < TRIES; i++) {
-            Turn.View view = turn.view();
-            ObjectState state = view.state();
-            if (state == null || view.live() == null) {
-                return;
-            }
-            Optional<ArrayNode> patch = Planner.handover(state, state.declared(), view.live(), view.context());
-            try {
-                patch.ifPresent(operations -> turn.patched(app.api.jsonPatch(view.path(), operations), state));
-                return;
-            } catch (ApiException e) {
-                turn.refresh(view);
             }
         }
     }

@@ -36,11 +36,6 @@ final class HookObjects {
         this.app = app;
     }
 
-    /** Whether an object of this kind runs and ends. */
-    static boolean runs(ObjectKey key) {
-        return key.is("batch", "Job") || key.is("", "Pod") || key.is("argoproj.io", "Workflow");
-    }
-
     /** The object of this run, as it is or was last seen. It is watched from here on. */
     Optional<ObjectNode> find(HookLog.Run run) {
         watch(run);
@@ -62,13 +57,17 @@ final class HookObjects {
         if (old == null || isOf(run, old)) {
             return true;
         }
-        boolean wasHook = Hook.of(Manifest.of(old)).isPresent();
-        if (!wasHook && runs(run.key())) {
-            throw new Refusal("an object of that name exists and is no hook: delete it, or rename the hook");
+        if (!isDisposable(run.key())) {
+            return true;
         }
-        if (wasHook
-                && isDisposable(run.key())
-                && (runs(run.key()) || hook.cleanup().contains(Hook.Cleanup.BEFORE_CREATION))) {
+        boolean runs = Hook.runs(run.key());
+        if (!isHook(old)) {
+            // Writing it would make it a hook, which a delete policy then removes.
+            if (runs
+                    || !Json.text(old, "metadata", "annotations", Content.OWNER).equals(app.id)) {
+                throw new Refusal("an object of that name exists and is no hook: delete it, or rename the hook");
+            }
+        } else if (runs || hook.cleanup().contains(Hook.Cleanup.BEFORE_CREATION)) {
             delete(run, old);
             return current(run).isEmpty();
         }
@@ -94,12 +93,13 @@ final class HookObjects {
         }
     }
 
-    /** Whether some GitSync manages an ordinary object of this name, which a hook then leaves alone. */
+    /** Whether some GitSync manages or is adopting an ordinary object of this name, which a hook then leaves alone. */
     boolean isManaged(HookLog.Run run) {
         return app.services.board().ownerOf(run.key()).isPresent()
                 && current(run)
-                        .filter(object -> !Json.text(object, "metadata", "annotations", Content.OWNER)
-                                .isEmpty())
+                        .filter(object -> !isHook(object)
+                                || !Json.text(object, "metadata", "annotations", Content.OWNER)
+                                        .isEmpty())
                         .isPresent();
     }
 
@@ -110,7 +110,11 @@ final class HookObjects {
         lastStates.clear();
     }
 
-    private boolean isDisposable(ObjectKey key) {
+    private static boolean isHook(ObjectNode object) {
+        return Hook.of(Manifest.of(object)).isPresent();
+    }
+
+    private static boolean isDisposable(ObjectKey key) {
         return Stage.of(key) != Stage.DEFINITIONS && !key.is("", "PersistentVolumeClaim");
     }
 

@@ -101,6 +101,12 @@ final class Hooks {
                 .map(Item::hook);
     }
 
+    boolean haveSucceeded(Hook.Phase phase) {
+        return items(phase).stream()
+                .map(item -> log.runs().get(item.id()))
+                .allMatch(run -> run != null && run.state() == HookLog.State.SUCCEEDED);
+    }
+
     Optional<Halt> run(Hook.Phase phase) {
         return run(phase, _ -> true);
     }
@@ -157,8 +163,8 @@ final class Hooks {
                         each))
                 .sorted(Comparator.comparingInt((Item item) -> item.hook().order())
                         .thenComparing(item -> Stage.of(item.target().manifest().key()))
-                        .thenComparing(item ->
-                                HookObjects.runs(item.target().manifest().key()))
+                        .thenComparing(
+                                item -> Hook.runs(item.target().manifest().key()))
                         .thenComparing(item -> item.target().manifest().key().name()))
                 .toList();
     }
@@ -237,7 +243,7 @@ final class Hooks {
     private Optional<Halt> judge(Item item, HookLog.Run run, ObjectNode object) {
         Health health = progressOf(object);
         if (health.state() == Health.State.HEALTHY
-                || !(HookObjects.runs(run.key()) || item.hook().argo())) {
+                || !(Hook.runs(run.key()) || item.hook().argo())) {
             return end(item, run.ended(HookLog.State.SUCCEEDED, ""));
         }
         if (health.state() == Health.State.DEGRADED) {

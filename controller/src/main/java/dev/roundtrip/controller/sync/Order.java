@@ -64,10 +64,14 @@ final class Order {
 
     /** Argo CD's hooks wait until all is healthy. Helm's do not, unless it is told to wait. */
     Optional<Halt> conclude() {
-        return hooks.flatMap(due -> {
+        return hooks.filter(_ -> canGoOn()).flatMap(due -> {
             boolean patient = due.notBegun(due.after()).anyMatch(Hook::argo);
-            return (patient ? awaitHealth("The PostSync hook", _ -> true) : Optional.<Halt>empty())
+            Optional<Halt> halt = (patient ? awaitHealth("The PostSync hook", _ -> true) : Optional.<Halt>empty())
                     .or(() -> due.run(due.after()));
+            if (halt.isEmpty()) {
+                due.finish();
+            }
+            return halt;
         });
     }
 
@@ -91,9 +95,7 @@ final class Order {
             if (late.isEmpty()) {
                 return Optional.empty();
             }
-            Instant deadline = app.deployer
-                    .waitingSince(job.revision().id() + waiter)
-                    .plus(job.sync().spec().timeout());
+            Instant deadline = app.deployer.deadlineFor(waiter);
             List<Tracked> failed = late.stream().filter(Order::isDegraded).toList();
             Halt halt = !failed.isEmpty()
                     ? Halt.failed(Reason.APPLY_FAILED, waiter + " is held up by " + causes(failed))

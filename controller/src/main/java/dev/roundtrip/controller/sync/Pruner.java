@@ -150,7 +150,8 @@ final class Pruner {
         return Optional.ofNullable(state)
                 .flatMap(ObjectState::rival)
                 .map(rival -> rival + " writes to it")
-                .or(() -> PruneGuard.firstObjection(live, occasion));
+                .or(() -> PruneGuard.firstObjection(live, occasion))
+                .or(() -> state == null ? Optional.empty() : PruneGuard.unwrittenObjection(state, occasion));
     }
 
     private void retire(Tracked object) {

@@ -47,18 +47,18 @@ public final class Renders {
         }
         Release release = reusable(sync, digest, remembered).orElse(null);
         if (release == null) {
-            int base = remembered
-                    .filter(Renders::isOurs)
-                    .map(Release::base)
+            Optional<Release> ours = remembered.filter(Renders::isOurs);
+            int base = ours.map(Release::base)
                     .orElseGet(() -> HelmRelease.find(api, sync)
                             .map(HelmRelease::revision)
                             .orElse(0));
             HelmOptions helm = request.helm().withCluster(new ClusterAccess(api.kubeconfig()));
             ChartOutput output = renderer.renderChart(tree, with(request, base == 0 ? helm : helm.upgrading(base)));
+            Release.Progress observed = ours.isPresent() ? Release.Progress.OBSERVED_SINCE : Release.Progress.OBSERVED;
             release = new Release(
                     digest,
                     base + 1,
-                    isObserving(sync) ? Release.Progress.OBSERVED : Release.Progress.RENDERED,
+                    isObserving(sync) ? observed : Release.Progress.RENDERED,
                     output,
                     Optional.empty());
         }
@@ -84,7 +84,8 @@ public final class Renders {
     }
 
     private static Optional<Release> reusable(GitSync sync, String digest, Optional<Release> remembered) {
-        return remembered.filter(release -> release.digest().equals(digest) && (isOurs(release) || isObserving(sync)));
+        return remembered.filter(release -> release.digest().equals(digest)
+                && (release.progress().compareTo(Release.Progress.RENDERED) >= 0 || isObserving(sync)));
     }
 
     private static boolean isOurs(Release release) {

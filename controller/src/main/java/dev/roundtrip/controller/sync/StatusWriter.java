@@ -160,8 +160,8 @@ final class StatusWriter {
         }
         app.journal.summarise();
         GitSyncStatus status = current();
-        if (objectsKnown) {
-            app.services.dependencies().publish(app.sync(), status);
+        if (!app.stopping) {
+            app.services.dependencies().publish(app.sync(), status, objectsKnown);
         }
         if (status.equals(written)) {
             return;

@@ -104,6 +104,7 @@ final class SyncLoop implements Board.Member {
 
     /** Returns at once. A GitSync that still exists has its record saved, and one that has gone has it deleted. */
     void stop(boolean gone) {
+        app.stopping = true;
         app.mailbox.spawn(() -> {
             try {
                 boolean loaded = app.mailbox.ask(this::disconnect);
@@ -115,8 +116,8 @@ final class SyncLoop implements Board.Member {
             } catch (ApiException e) {
                 app.log("The record could not be " + (gone ? "deleted: " : "saved: ") + e.text());
             } finally {
-                stopped.countDown();
                 app.mailbox.close();
+                stopped.countDown();
             }
         });
     }
@@ -162,23 +163,40 @@ final class SyncLoop implements Board.Member {
                 app.mailbox.call(() -> restore(record.objects()));
                 return;
             } catch (UnreadableRecordException e) {
-                started.countDown();
-                app.services.board().join(app.id, this, List.of());
-                if (app.sync().deleting() && app.sync().spec().deletionPolicy() == GitSyncSpec.DeletionPolicy.ORPHAN) {
-                    app.mailbox.call(() -> restore(List.of()));
+                if (standAside(String.valueOf(e.getMessage()))) {
                     return;
                 }
-                app.mailbox.call(() ->
-                        app.status.blocked(Outcome.failed(Reason.RECORD_UNREADABLE, String.valueOf(e.getMessage()))));
             } catch (ApiException e) {
-                app.log("The record cannot be read: " + e.text());
+                String why = "The finalizer cannot be added or the record cannot be read: " + e.text();
+                app.log(why);
+                boolean lasting = e.isForbidden() || e.isInvalid() || e.text().contains("webhook");
+                if (lasting && standAside(why + ". Allow the controller that")) {
+                    return;
+                }
             }
             app.mailbox.await(() -> false, backoff.next());
         }
     }
 
+    /** Lets the other GitSyncs go on. Returns true if this one is ending in a way that needs no record. */
+    private boolean standAside(String why) {
+        started.countDown();
+        app.mailbox.call(source::announce);
+        app.services.board().join(app.id, this, List.of());
+        boolean orphaning =
+                app.sync().deleting() && app.sync().spec().deletionPolicy() == GitSyncSpec.DeletionPolicy.ORPHAN;
+        app.mailbox.call(() -> {
+            if (orphaning) {
+                restore(List.of());
+            } else {
+                app.status.blocked(Outcome.failed(Reason.RECORD_UNREADABLE, why));
+            }
+        });
+        return orphaning;
+    }
+
     private void restore(List<Remembered> objects) {
-        if (phase != Phase.READING_RECORD) {
+        if (phase != Phase.READING_RECORD || app.stopping) {
             return;
         }
         phase = Phase.AWAITING_SPEC;
@@ -238,7 +256,7 @@ final class SyncLoop implements Board.Member {
         }
         connectState();
         loadObjects();
-        if (phase == Phase.RUNNING) {
+        if (phase == Phase.RUNNING && !app.sync().deleting()) {
             app.activate(true);
         }
     }

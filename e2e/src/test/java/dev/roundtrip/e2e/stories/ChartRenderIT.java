@@ -15,6 +15,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Charts;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.History;
 import dev.roundtrip.e2e.harness.Kind;
@@ -167,6 +168,32 @@ class ChartRenderIT {
         settings.await(".data.release", "planted-ultraviolet");
         eventually(() -> assertThat(app.state().files("live/")).anyMatch(path -> path.endsWith("settings.redacted")));
         app.assertNeverShown("planted-ultraviolet");
+    }
+
+    @Story
+    void aCommitThatIsTurnedDownLeavesTheReleaseAsItWas(App app) {
+        Edit chart = Edit.all(List.of(
+                Charts.chart("shop", "1.0.0"),
+                template(configMap("settings", "{{ .Release.Revision }}-{{ randAlphaNum 16 }}"))));
+        app.deploy(chart);
+        String generated = app.configMap("settings").at(".data.release");
+
+        app.attempt(Edit.without("Chart.yaml"), Edit.without("templates"), file("README.md", "Moved"))
+                .assertFalse("Applied", "EmptyRender");
+        app.deploy(chart);
+
+        assertThat(app.configMap("settings").at(".data.release")).isEqualTo(generated);
+    }
+
+    @Story
+    void aSpellOfObservingDoesNotTurnAnUpgradeIntoAnInstall(App app) {
+        app.deploy(Charts.chart("shop", "1.0.0"), template(configMap("settings", "{{ .Release.Revision }}")));
+        app.configure("mode: Observe").sync();
+        app.attempt(Charts.chart("shop", "1.1.0"));
+
+        app.configure("mode: Apply");
+
+        app.configMap("settings").await(".data.release", "2");
     }
 
     private static String password(Resource secret) {

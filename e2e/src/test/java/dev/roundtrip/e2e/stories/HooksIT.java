@@ -17,6 +17,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.Kind;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -295,6 +296,86 @@ class HooksIT {
         app.gitSync().awaitGone();
 
         assertThat(app.names(JOB)).isEmpty();
+    }
+
+    @Story
+    void aPodThatSucceededIsNotRunAgainWithTheHookThatFailed(App app) {
+        Kubelet kubelet = app.kubelet().fail("announce");
+        app.attempt(
+                configMap("settings", "1"),
+                pod("backup").annotated("helm.sh/hook", "pre-install").annotated(HELM_POLICY, "hook-succeeded"),
+                helmHook("announce", "post-install"));
+        app.awaitFalse("Applied", "HookFailed").contains("announce");
+        kubelet.release("announce");
+
+        app.roundtrip("sync", "--retry-hooks");
+
+        app.awaitApplied(app.repo().tip("main"));
+        assertThat(kubelet.images()).containsExactly("backup", "announce", "announce");
+    }
+
+    @Story
+    void aHookThatBringsAKindIsWaitedForAndRunsOnce(App app, Scene scene) {
+        Kind kind = Kind.clusterWide(scene.uniqueName() + ".example.org/v1", "Region");
+        Kubelet kubelet = app.kubelet().hold("define");
+        String revision = app.repo().push(argoHook("define", "PreSync"), Fixture.object(kind, "north", "{}"));
+        app.requestSync();
+        awaitWaitingFor(app, "define");
+        String run = app.object(JOB, "define").uid();
+
+        Owners.install(app, Fixture.crd(kind));
+        kubelet.release("define");
+
+        app.awaitApplied(revision);
+        assertThat(app.object(JOB, "define").uid()).isEqualTo(run);
+    }
+
+    @Story
+    void whatARunningHookMayYetCureIsNoFailure(App app) {
+        Kubelet kubelet = app.kubelet().hold("clear");
+        app.deploy(configMap("frozen", "1").with(".immutable", true), configMap("settings", "1"));
+        String next = app.repo()
+                .push(
+                        configMap("frozen", "2").with(".immutable", true),
+                        configMap("settings", "2"),
+                        argoHook("clear", "PreSync"));
+        app.sync();
+
+        app.sync();
+
+        awaitWaitingFor(app, "clear");
+        kubelet.fail("clear");
+        app.awaitFalse("Applied", "HookFailed").contains("clear");
+        assertThat(app.status().appliedRevision()).isNotEqualTo(next);
+    }
+
+    @Story
+    void aHookLeavesAloneANamesakeThatIsNoHook(App app) {
+        Fixture hook = configMap("settings", "hook")
+                .annotated("helm.sh/hook", "pre-install")
+                .annotated(HELM_POLICY, "hook-succeeded");
+        Resource settings = app.create(Kind.CONFIG_MAP, configMap("settings", "1"));
+        String uid = settings.uid();
+
+        app.attempt(hook.under("hooks")).assertFalse("Applied", "HookFailed").contains("is no hook");
+        app.deploy(configMap("settings", "1"));
+
+        assertThat(settings.uid()).isEqualTo(uid);
+        assertThat(settings.at(".data.release")).isEqualTo("1");
+    }
+
+    @Story
+    void aFailedDeleteHookCanBeRetried(App app) {
+        Kubelet kubelet = app.kubelet().fail("drain");
+        app.configure("deletionPolicy: Delete").deploy(configMap("settings", "1"), helmHook("drain", "pre-delete"));
+        app.gitSync().delete();
+        eventually(() -> app.status().assertFalse("Applied", "ApplyFailed").contains("--retry-hooks"));
+        kubelet.release("drain");
+
+        app.roundtrip("sync", "--retry-hooks");
+
+        app.gitSync().awaitGone();
+        assertThat(kubelet.images()).containsExactly("drain", "drain");
     }
 
     /** The hook with {@code generateName} in place of its name. */

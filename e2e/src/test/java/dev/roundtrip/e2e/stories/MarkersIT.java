@@ -112,4 +112,15 @@ class MarkersIT {
         assertThat(settings.at(".data.release")).isEqualTo("2");
         assertThat(settings.uid()).isNotEqualTo(uid);
     }
+
+    @Story
+    void anObjectThatGitSwitchedOffIsNotPruned(App app) {
+        app.deploy(configMap("settings", "1"), configMap("legacy", "1"));
+        app.deploy(configMap("legacy", "1").annotated(FLUX + "reconcile", "disabled"));
+
+        app.deploy(without("legacy.yaml"));
+
+        assertThat(app.configMap("legacy").exists()).isTrue();
+        assertThat(app.status().notices()).anyMatch(notice -> notice.contains("legacy is not pruned"));
+    }
 }

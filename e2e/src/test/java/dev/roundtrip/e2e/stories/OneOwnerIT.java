@@ -10,6 +10,7 @@ import static dev.roundtrip.e2e.harness.Values.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.History;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
@@ -84,6 +85,26 @@ class OneOwnerIT {
 
         child.configMap("settings").await(".data.release", "1");
         parent.awaitTrue("Ready");
+    }
+
+    @Story
+    void whatWasHeldBackAlsoWaitsForAGitSyncThatMayBeReceivingIt(App shop, Scene scene) {
+        App platform = scene.sibling(shop).configure("source: {path: platform}");
+        shop.configure("{source: {path: shop}, prune: false}")
+                .deploy(
+                        configMap("shop", "1").under("shop"),
+                        configMap("gateway", "1").under("shop"),
+                        configMap("platform", "1").under("platform"));
+        platform.sync();
+        shop.deploy(without("shop/gateway.yaml"));
+        platform.attempt(configMap("gateway", "1").under("platform"), Edit.file("platform/broken.yaml", "kind: ["))
+                .assertFalse("Applied", "RenderFailed");
+        shop.awaitApplied(shop.repo().tip("main"));
+
+        shop.configure("prune: true");
+
+        eventually(() -> assertThat(shop.status().notices()).anyMatch(notice -> notice.contains("Pruning waits")));
+        assertThat(shop.configMap("gateway").exists()).isTrue();
     }
 
     private static void move(App shop, Scene scene, Consumer<App> fetch) {

@@ -1,6 +1,7 @@
 package dev.roundtrip.e2e.stories;
 
 import static dev.roundtrip.e2e.harness.Edit.without;
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static dev.roundtrip.e2e.harness.Fixture.configMap;
 import static dev.roundtrip.e2e.harness.Kind.SECRET;
 import static dev.roundtrip.e2e.harness.Values.at;
@@ -11,10 +12,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.Kind;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import java.util.Base64;
 import java.util.List;
@@ -101,6 +104,44 @@ class RecordIT {
                 .as("an object that nothing remembers")
                 .isTrue();
         assertThat(damaged.roundtrip("status").out()).contains("settings").doesNotContain("legacy");
+    }
+
+    @Story
+    void aGitSyncThatMayNotBeGivenItsFinalizerHoldsUpNoOther(App barred, App app, Scene scene) {
+        Command kubectl = scene.kubectl().reading("""
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingAdmissionPolicy
+                metadata: {name: %1$s}
+                spec:
+                  matchConstraints:
+                    resourceRules:
+                    - {apiGroups: [roundtrip.dev], apiVersions: ["*"], operations: ["*"], resources: [gitsyncs], resourceNames: [%1$s]}
+                  validations: [{expression: "!has(object.metadata.finalizers)", message: no finalizers}]
+                ---
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingAdmissionPolicyBinding
+                metadata: {name: %1$s}
+                spec: {policyName: %1$s, validationActions: [Deny]}
+                """.formatted(barred.name()));
+        Command probe = scene.kubectl()
+                .reading(Fixture.object(Kind.GIT_SYNC, barred.name(), "metadata: {finalizers: [example.org/probe]}")
+                        .with(".spec.source.url", barred.repo().url())
+                        .yaml());
+        kubectl.run("create", "-f", "-");
+        scene.afterwards(() -> kubectl.run("delete", "--ignore-not-found", "-f", "-"));
+        eventually(() -> assertThat(
+                        probe.attempt("create", "--dry-run=server", "-f", "-").err())
+                .contains("no finalizers"));
+        String revision = barred.repo().push(configMap("settings", "1"));
+
+        barred.requestSync();
+
+        barred.awaitFalse("Applied", "RecordUnreadable").contains("no finalizers");
+        app.deploy(configMap("settings", "1"));
+
+        kubectl.run("delete", "-f", "-");
+
+        barred.awaitApplied(revision);
     }
 
     /** A ConfigMap that does not compress. */

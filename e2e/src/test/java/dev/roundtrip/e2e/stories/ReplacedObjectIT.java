@@ -2,9 +2,12 @@ package dev.roundtrip.e2e.stories;
 
 import static dev.roundtrip.e2e.harness.Edit.without;
 import static dev.roundtrip.e2e.harness.Fixture.configMap;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.Kind;
 import dev.roundtrip.e2e.harness.Story;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -25,5 +28,20 @@ class ReplacedObjectIT {
         app.deploy(Edit.all(
                 names.stream().skip(1).map(name -> without(name + ".yaml")).toList()));
         names.stream().skip(1).forEach(name -> app.configMap(name).awaitGone());
+    }
+
+    @Story
+    void anOperatorThatAppliesGetsItsFieldsBackAfterADeployReplacesTheObject(App app) {
+        Fixture frozen = configMap("settings", "1").with(".immutable", true).annotated("roundtrip.dev/replace", "true");
+        Fixture note = Fixture.object(Kind.CONFIG_MAP, "settings", "{}");
+        app.deploy(frozen);
+        Owners.applyAs(app, "notary", note.annotated("seal", "1"));
+        Owners.awaitKept(app, app.configMap("settings"), ".metadata.annotations.seal kept by notary");
+
+        app.deploy(frozen.with(".data.release", "2"));
+
+        assertThat(app.configMap("settings").at(".metadata.annotations.seal")).isEqualTo("1");
+        Owners.applyAs(app, "notary", note.annotated("seal", "2"));
+        assertThat(app.configMap("settings").at(".metadata.annotations.seal")).isEqualTo("2");
     }
 }

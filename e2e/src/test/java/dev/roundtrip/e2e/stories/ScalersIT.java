@@ -99,6 +99,17 @@ class ScalersIT {
         web.await(REPLICAS, 3);
     }
 
+    @Story
+    void aWorkloadThatIsAdoptedAtZeroGetsGitsCount(App app) {
+        app.create(Kind.HPA, hpa(Kind.DEPLOYMENT, "web"));
+        Resource web = app.deployment("web");
+        web.applyAs("kubectl", deployment("web", "shop:1", 0));
+
+        app.deploy(deployment("web", "shop:1", 3));
+
+        assertThat(web.at(REPLICAS)).isEqualTo("3");
+    }
+
     private static Fixture hpa(Kind target, String name) {
         return object(
                 Kind.HPA,
