@@ -57,7 +57,7 @@ trust_store() {
 
 # Whether the file $1 is missing or older than the sources. A folder's time shows that a file left it.
 stale() {
-  [[ ! -e $1 || -n $(find "$root"/{pom.xml,deploy/tools.txt,*/pom.xml,*/src/main,controller/src/dist} \
+  [[ ! -e $1 || -n $(find "$root"/{pom.xml,deploy/tools.txt,deploy/chart,*/pom.xml,*/src/main,controller/src/dist} \
     -newer "$1" -print -quit) ]]
 }
 

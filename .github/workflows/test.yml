@@ -4,6 +4,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_call:
 
 permissions:
   contents: read
@@ -23,6 +24,8 @@ jobs:
             ~/.m2/repository
           key: ${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('deploy/tools.txt', '**/pom.xml') }}
       - run: e2e/test
+        env:
+          DOCKER_HOST: unix:///var/run/docker.sock
       - if: failure()
         uses: actions/upload-artifact@v4
         with:

@@ -14,6 +14,16 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>src/dist/conf/jvm.options</source>
+      <outputDirectory>conf</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>${project.build.outputDirectory}/META-INF/fabric8/gitsyncs.roundtrip.dev-v1.yml</source>
+      <outputDirectory>libexec/chart/files</outputDirectory>
+      <destName>crd.yaml</destName>
+    </file>
+    <file>
       <source>${project.build.directory}/${project.build.finalName}.jar</source>
       <outputDirectory>lib</outputDirectory>
       <destName>roundtrip.jar</destName>
@@ -43,6 +53,14 @@
   </dependencySets>
 
   <fileSets>
+    <!-- What roundtrip install renders. Its link to the committed CRD gives way to the one just generated. -->
+    <fileSet>
+      <directory>../deploy/chart</directory>
+      <outputDirectory>libexec/chart</outputDirectory>
+      <excludes>
+        <exclude>files/**</exclude>
+      </excludes>
+    </fileSet>
     <!-- conda-forge's JDK has no jmods, so jlink cannot cut it down. Its cacerts is the JDK's own, not the machine's. -->
     <fileSet>
       <directory>${java.home}</directory>

@@ -2,30 +2,67 @@ package dev.roundtrip.controller.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.Resource;
-import dev.roundtrip.controller.health.Health;
-import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.RenderException;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.YamlReader;
-import java.time.Duration;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 @Command(
         name = "install",
-        description = "Install the GitSync CRD, or print it.",
-        footer = {"", "Example:", "  roundtrip install --crds-only"})
+        description = "Install or upgrade the controller, with its CRD and roles, or print them.",
+        footer = {
+            "",
+            "An upgrade keeps what is not given again.",
+            "",
+            "Examples:",
+            "  roundtrip install --cluster-name prod-eu --image registry.example/roundtrip:0.1.0",
+            "  roundtrip install --crds-only"
+        })
 final class InstallCommand implements Callable<Integer> {
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final String LABEL = "[a-z0-9]([-a-z0-9]{0,%d}[a-z0-9])?";
 
     private final Invocation invocation;
 
-    @Option(names = "--crds-only", description = "Only the CRD. Required.")
+    @Option(names = "--cluster-name", paramLabel = "NAME", description = "This cluster's folder on the state branch.")
+    private @Nullable String clusterName;
+
+    @Option(names = "--image", paramLabel = "IMAGE", description = "Default: the local one that deploy/image builds.")
+    private @Nullable String image;
+
+    @Option(names = "--replicas", paramLabel = "N", description = "One leads, and the others stand by. Default: 1.")
+    private @Nullable Integer replicas;
+
+    @Option(names = "--shard", paramLabel = "NAME", description = "A further Deployment, for that shard's GitSyncs.")
+    private @Nullable String shard;
+
+    @Option(
+            names = "--tenants-only",
+            arity = "0..1",
+            paramLabel = "true|false",
+            description = "Do not bind cluster-admin. Every GitSync must then act as a service account.")
+    private @Nullable Boolean tenantsOnly;
+
+    @Option(
+            names = "--run-flag",
+            paramLabel = "FLAG",
+            description = "A further flag of roundtrip run, as in --run-flag=--log-format=json. Repeatable.")
+    private @Nullable List<String> runFlags;
+
+    @Option(names = "--crds-only", description = "Only the CRD, for a controller that runs outside the cluster.")
     private boolean crdsOnly;
 
-    @Option(names = "--export", description = "Print it instead, with no cluster.")
+    @Option(names = "--export", description = "Print the manifests instead, with no cluster.")
     private boolean export;
 
     InstallCommand(Invocation invocation) {
@@ -33,36 +70,111 @@ final class InstallCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws InterruptedException {
-        if (!crdsOnly) {
-            throw new Failure("this version installs only the CRD, not a controller in the cluster."
-                    + " Run roundtrip install --crds-only, then start the controller with roundtrip run");
+    public Integer call() throws InterruptedException, IOException, RenderException {
+        if (crdsOnly) {
+            installCrd();
+            return 0;
+        }
+        ObjectNode values = given();
+        if (export) {
+            Output.YAML.printManifests(
+                    invocation.terminal(),
+                    Installation.render(invocation.namespace(), values.put("createNamespace", true)).stream()
+                            .map(Manifest::tree)
+                            .toList());
+        } else {
+            install(values);
+        }
+        if (Json.text(values, "image").isEmpty()) {
+            invocation
+                    .terminal()
+                    .notice("the image has a local name, so the nodes must hold it already."
+                            + " Otherwise push what deploy/image builds to a registry, and name it with --image");
+        }
+        return 0;
+    }
+
+    private void installCrd() throws InterruptedException {
+        if (Stream.of(image, replicas, shard, tenantsOnly, runFlags).anyMatch(flag -> flag != null)) {
+            throw new Failure("--crds-only installs no controller. Leave it out, or the controller's flags");
         }
         byte[] yaml = Bundled.read(Bundled.CRD);
         if (export) {
             invocation.terminal().raw(new String(yaml, UTF_8));
-            return 0;
+            return;
         }
-        JsonNode crd = YamlReader.read(Bundled.CRD, yaml);
-        ObjectKey key = ObjectKey.of(crd);
         try (Cluster cluster = invocation.connect()) {
-            String path = Resource.DEFINITIONS.path(key);
-            cluster.api().apply(path, crd, true, false);
-            Health health = Cluster.poll(
-                    () -> served(cluster, path), seen -> seen.state() != Health.State.PROGRESSING, PATIENCE);
-            if (health.state() != Health.State.HEALTHY) {
-                throw new Failure(key + ": " + health.message() + ". See kubectl describe crd " + key.name());
-            }
+            new Installer(cluster, invocation.terminal())
+                    .apply(List.of(Manifest.of((ObjectNode) YamlReader.read(Bundled.CRD, yaml))));
         }
-        invocation.terminal().line(key + " is installed");
-        return 0;
     }
 
-    /** Discovery, on which the next command relies, follows a moment after the CRD is established. */
-    private static Health served(Cluster cluster, String path) {
-        Health health = Health.of(cluster.api().get(path));
-        boolean unlisted = health.state() == Health.State.HEALTHY
-                && cluster.api().find("/apis/" + GitSync.API_VERSION).isEmpty();
-        return unlisted ? new Health(Health.State.PROGRESSING, "not served yet") : health;
+    /** Adds to {@code values} what an earlier installation chose. */
+    private void install(ObjectNode values) throws InterruptedException, IOException, RenderException {
+        String name = shard == null ? "roundtrip" : "roundtrip-" + shard;
+        try (Cluster cluster = invocation.connect()) {
+            Installer installer = new Installer(cluster, invocation.terminal());
+            boolean wasTenantsOnly = installer.inspectRoles();
+            values.putIfAbsent("tenantsOnly", values.booleanNode(wasTenantsOnly));
+            Optional<ObjectNode> running = cluster.api().find(Installer.DEPLOYMENTS.path(cluster.namespace(), name));
+            running.map(Installation::valuesOf).ifPresent(before -> keep(before, values, name));
+            // The restricted profile would stop other Pods in a namespace that somebody else made.
+            values.put(
+                    "createNamespace",
+                    cluster.api()
+                            .find(Resource.NAMESPACES.path("", cluster.namespace()))
+                            .isEmpty());
+            installer.apply(Installation.render(cluster.namespace(), values));
+            if (values.path("tenantsOnly").asBoolean(false)) {
+                installer.unbindClusterAdmin();
+            }
+        }
+        invocation
+                .terminal()
+                .line("Follow it with kubectl rollout status -n " + invocation.namespace() + " deployment/" + name);
+    }
+
+    private void keep(ObjectNode before, ObjectNode values, String deployment) {
+        String named = Json.text(before, "clusterName");
+        if (!named.isEmpty() && !named.equals(clusterName)) {
+            throw new Failure("this cluster is installed as " + named + ", and another name would start another folder on"
+                    + " the state branch. Check --context, or delete the Deployment " + deployment + " to rename it");
+        }
+        before.forEachEntry(values::putIfAbsent);
+    }
+
+    private ObjectNode given() {
+        if (clusterName == null || clusterName.isBlank()) {
+            throw new Failure("name this cluster with --cluster-name, or run roundtrip install --crds-only");
+        }
+        require(invocation.namespace().matches(LABEL.formatted(61)), "-n takes a name such as roundtrip-system");
+        ObjectNode values = Json.object().put("clusterName", clusterName);
+        if (image != null) {
+            require(image.matches("\\S+"), "--image takes a name such as registry.example/roundtrip:0.1.0");
+            values.put("image", image);
+        }
+        if (replicas != null) {
+            require(replicas >= 0, "--replicas cannot be negative");
+            values.put("replicas", replicas);
+        }
+        if (shard != null) {
+            require(shard.matches(LABEL.formatted(51)), "--shard takes up to 53 lower-case letters, digits and dashes");
+            values.put("shard", shard);
+        }
+        if (tenantsOnly != null) {
+            values.put("tenantsOnly", tenantsOnly);
+        }
+        if (runFlags != null) {
+            require(runFlags.stream().noneMatch(Installation::isOwnFlag), "--run-flag names a flag that install sets");
+            ArrayNode args = values.putArray("args");
+            runFlags.stream().filter(flag -> !flag.isEmpty()).forEach(args::add);
+        }
+        return values;
+    }
+
+    private static void require(boolean valid, String advice) {
+        if (!valid) {
+            throw new Failure(advice + ". See roundtrip install --help");
+        }
     }
 }

@@ -1,0 +1,78 @@
+{{- if .Values.shared }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: roundtrip
+  namespace: {{ quote .Release.Namespace }}
+  labels: {app.kubernetes.io/name: roundtrip}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: roundtrip-controller
+  labels: {app.kubernetes.io/name: roundtrip}
+rules:
+  - apiGroups: [roundtrip.dev]
+    resources: [gitsyncs]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [roundtrip.dev]
+    resources: [gitsyncs/status]
+    verbs: [patch]
+  # What a spec refers to, and the records.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+  # Its UID tells this cluster from others.
+  - apiGroups: [""]
+    resources: [namespaces]
+    resourceNames: [kube-system]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    verbs: [impersonate]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: roundtrip-controller
+  labels: {app.kubernetes.io/name: roundtrip}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: roundtrip-controller}
+subjects: {{ include "roundtrip.subjects" . }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: roundtrip-leader
+  namespace: {{ quote .Release.Namespace }}
+  labels: {app.kubernetes.io/name: roundtrip}
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: roundtrip-leader
+  namespace: {{ quote .Release.Namespace }}
+  labels: {app.kubernetes.io/name: roundtrip}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: roundtrip-leader}
+subjects: {{ include "roundtrip.subjects" . }}
+{{- if not .Values.tenantsOnly }}
+---
+# For the GitSyncs in the controller's namespace that name no service account.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: roundtrip-cluster-admin
+  labels: {app.kubernetes.io/name: roundtrip}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+subjects: {{ include "roundtrip.subjects" . }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,9 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ include "roundtrip.name" . }}
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{ include "roundtrip.selector" . }}
+spec:
+  selector: {{ include "roundtrip.selector" . }}
+  ports: [{name: http, port: 80, targetPort: http}]

@@ -1,0 +1,37 @@
+# This cluster's folder on the state branch. Required.
+clusterName: ""
+
+# The default, localhost/roundtrip:VERSION, is what deploy/image builds, and must be on the nodes already.
+image: ""
+imagePullSecrets: []
+
+# One replica leads, and the others stand by.
+replicas: 1
+
+# Serve only the GitSyncs labelled roundtrip.dev/shard with this value, from a Deployment named roundtrip-SHARD.
+shard: ""
+
+# The CRD, service account and roles, which all shards share. Turn this off in each release but the first.
+shared: true
+
+# Leave out the binding to cluster-admin. Every GitSync must then act as a service account.
+tenantsOnly: false
+
+# Render the Namespace too. Not for helm install, which needs the namespace beforehand.
+createNamespace: false
+
+# Further flags of roundtrip run, such as --log-format=json.
+args: []
+
+resources:
+  requests: {cpu: 100m, memory: 256Mi}
+  limits: {memory: 1Gi}
+
+# As in a Pod.
+env: []
+volumes: []
+volumeMounts: []
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+priorityClassName: ""

@@ -1,0 +1,22 @@
+# Lets the Git host reach the webhook, and nothing else: /metrics has no login and names every GitSync.
+# Set the host, the class and the certificate, and let the ingress controller pass bodies of 25 MB.
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: roundtrip-webhook
+  namespace: roundtrip-system
+spec:
+  ingressClassName: public
+  tls:
+    - hosts: [roundtrip.example.org]
+      secretName: roundtrip-webhook-tls
+  rules:
+    - host: roundtrip.example.org
+      http:
+        paths:
+          - path: /webhook/github
+            pathType: Exact
+            backend:
+              service:
+                name: roundtrip
+                port: {name: http}
