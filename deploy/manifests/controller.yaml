@@ -1,0 +1,293 @@
+# Generated from deploy/chart. docs/installing.md says how to set the image and the cluster's name.
+apiVersion: v1
+kind: Namespace
+metadata:
+  labels:
+    app.kubernetes.io/name: roundtrip
+    pod-security.kubernetes.io/enforce: restricted
+    pod-security.kubernetes.io/warn: restricted
+  name: roundtrip-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  labels:
+    app.kubernetes.io/name: roundtrip
+  name: roundtrip
+  namespace: roundtrip-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/name: roundtrip
+  name: roundtrip-controller
+rules:
+- apiGroups:
+  - roundtrip.dev
+  resources:
+  - gitsyncs
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - roundtrip.dev
+  resources:
+  - gitsyncs/status
+  verbs:
+  - patch
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - ""
+  resources:
+  - configmaps
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - events
+  verbs:
+  - create
+- apiGroups:
+  - ""
+  resourceNames:
+  - kube-system
+  resources:
+  - namespaces
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
+  - serviceaccounts
+  verbs:
+  - impersonate
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/name: roundtrip
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+  name: roundtrip-view
+rules:
+- apiGroups:
+  - roundtrip.dev
+  resources:
+  - gitsyncs
+  verbs:
+  - get
+  - list
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/name: roundtrip
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+  name: roundtrip-edit
+rules:
+- apiGroups:
+  - roundtrip.dev
+  resources:
+  - gitsyncs
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  labels:
+    app.kubernetes.io/name: roundtrip
+  name: roundtrip-leader
+  namespace: roundtrip-system
+rules:
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - get
+  - create
+  - update
+  - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/name: roundtrip
+  name: roundtrip-controller
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: roundtrip-controller
+subjects:
+- kind: ServiceAccount
+  name: roundtrip
+  namespace: roundtrip-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/name: roundtrip
+  name: roundtrip-cluster-admin
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: cluster-admin
+subjects:
+- kind: ServiceAccount
+  name: roundtrip
+  namespace: roundtrip-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/name: roundtrip
+  name: roundtrip-leader
+  namespace: roundtrip-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: roundtrip-leader
+subjects:
+- kind: ServiceAccount
+  name: roundtrip
+  namespace: roundtrip-system
+---
+apiVersion: v1
+kind: Service
+metadata:
+  labels:
+    app.kubernetes.io/instance: roundtrip
+    app.kubernetes.io/name: roundtrip
+  name: roundtrip
+  namespace: roundtrip-system
+spec:
+  ports:
+  - name: http
+    port: 80
+    targetPort: http
+  selector:
+    app.kubernetes.io/instance: roundtrip
+    app.kubernetes.io/name: roundtrip
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  labels:
+    app.kubernetes.io/instance: roundtrip
+    app.kubernetes.io/name: roundtrip
+  name: roundtrip
+  namespace: roundtrip-system
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/instance: roundtrip
+      app.kubernetes.io/name: roundtrip
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/instance: roundtrip
+        app.kubernetes.io/name: roundtrip
+    spec:
+      containers:
+      - args:
+        - run
+        - --namespace=roundtrip-system
+        - --cluster-name=default
+        - --data-dir=/var/cache/roundtrip
+        - --leader-elect
+        image: localhost/roundtrip:0.1.0
+        livenessProbe:
+          failureThreshold: 6
+          httpGet:
+            path: /healthz
+            port: http
+          timeoutSeconds: 5
+        name: controller
+        ports:
+        - containerPort: 8080
+          name: http
+        readinessProbe:
+          httpGet:
+            path: /readyz
+            port: http
+          periodSeconds: 5
+          timeoutSeconds: 5
+        resources:
+          limits:
+            memory: 1Gi
+          requests:
+            cpu: 100m
+            memory: 256Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          failureThreshold: 90
+          httpGet:
+            path: /healthz
+            port: http
+          periodSeconds: 2
+          timeoutSeconds: 5
+        volumeMounts:
+        - mountPath: /var/cache/roundtrip
+          name: data
+        - mountPath: /tmp
+          name: tmp
+        - mountPath: /dev/shm
+          name: memory
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: roundtrip
+      terminationGracePeriodSeconds: 40
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/instance: roundtrip
+            app.kubernetes.io/name: roundtrip
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - emptyDir: {}
+        name: data
+      - emptyDir: {}
+        name: tmp
+      - emptyDir:
+          medium: Memory
+        name: memory
