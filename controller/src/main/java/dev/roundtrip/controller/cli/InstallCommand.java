@@ -137,7 +137,8 @@ final class InstallCommand implements Callable<Integer> {
     private void keep(ObjectNode before, ObjectNode values, String deployment) {
         String named = Json.text(before, "clusterName");
         if (!named.isEmpty() && !named.equals(clusterName)) {
-            throw new Failure("this cluster is installed as " + named + ", and another name would start another folder on"
+            throw new Failure("this cluster is installed as " + named
+                    + ", and another name would start another folder on"
                     + " the state branch. Check --context, or delete the Deployment " + deployment + " to rename it");
         }
         before.forEachEntry(values::putIfAbsent);

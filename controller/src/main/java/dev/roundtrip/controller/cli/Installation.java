@@ -40,12 +40,14 @@ final class Installation {
         HelmOptions helm = HelmOptions.of("roundtrip", namespace).withValues(List.of(), List.of(), values);
         try (Scratch scratch = Scratch.create()) {
             return new Renderer(new RenderTools(scratch.folder(), false))
-                    .render(new FolderTree(chart), new RenderRequest("", KustomizeOptions.NONE, helm, Decryption.NONE))
-                    .objects()
-                    .stream()
-                    .map(Rendered::manifest)
-                    .sorted(Comparator.comparing(manifest -> Stage.of(manifest.key())))
-                    .toList();
+                            .render(
+                                    new FolderTree(chart),
+                                    new RenderRequest("", KustomizeOptions.NONE, helm, Decryption.NONE))
+                            .objects()
+                            .stream()
+                            .map(Rendered::manifest)
+                            .sorted(Comparator.comparing(manifest -> Stage.of(manifest.key())))
+                            .toList();
         }
     }
 
@@ -63,7 +65,8 @@ final class Installation {
         ArrayNode further = values.putArray("args");
         container.path("args").valueStream().skip(1).map(JsonNode::asString).forEach(argument -> {
             if (argument.startsWith(CLUSTER_NAME)) {
-                values.put("clusterName", argument.substring(CLUSTER_NAME.length()).replace("$$", "$"));
+                values.put(
+                        "clusterName", argument.substring(CLUSTER_NAME.length()).replace("$$", "$"));
             } else if (!isOwnFlag(argument)) {
                 further.add(argument);
             }
