@@ -180,7 +180,7 @@ class ChartRenderIT {
 
         app.attempt(Edit.without("Chart.yaml"), Edit.without("templates"), file("README.md", "Moved"))
                 .assertFalse("Applied", "EmptyRender");
-        app.deploy(chart);
+        app.deploy(chart, Edit.without("README.md"));
 
         assertThat(app.configMap("settings").at(".data.release")).isEqualTo(generated);
     }
