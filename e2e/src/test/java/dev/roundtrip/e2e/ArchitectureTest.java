@@ -9,7 +9,9 @@ import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nam
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaMethodCall;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import org.junit.jupiter.api.Test;
@@ -21,6 +23,12 @@ class ArchitectureTest {
     private static final String MANIFEST = "dev.roundtrip.renderer.manifest..";
     private static final String WRITEBACK = "dev.roundtrip.writeback..";
     private static final String PLAN = "dev.roundtrip.controller.plan..";
+    private static final String TIMED_WAIT =
+            ".*\\.wait\\(long.*|java\\.lang\\.(Thread|Process)\\.(sleep|join|waitFor)\\(.+\\)"
+                    + "|java\\.util\\.concurrent\\..*\\.(sleep|timed.*|awaitNanos|awaitUntil|parkNanos|parkUntil)\\(.*"
+                    + "|java\\.util\\.concurrent\\..*\\.(get|poll.*|offer.*|await.*|try.*|invoke.*)\\(.*TimeUnit\\)";
+    private static final String ON_PLATFORM_THREADS =
+            ".*\\.(writeback\\.(BranchWriter|Publisher)|sync\\.(Sources|Controller)|cli\\.Cluster)(\\$.*)?";
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -115,6 +123,19 @@ class ArchitectureTest {
                 .accessTargetWhere(
                         target(nameMatching("now|currentTimeMillis|nanoTime|random|randomUUID|getenv|getProperty"))
                                 .and(targetOwner(resideInAPackage("java.."))))
+                .check(PRODUCT);
+    }
+
+    /** See {@code Alarm} for why. The classes that are let off wait on platform threads only. */
+    @Test
+    void noVirtualThreadMakesATimedWait() {
+        DescribedPredicate<JavaMethodCall> timedWait = DescribedPredicate.describe(
+                "is a timed wait", call -> call.getTarget().getFullName().matches(TIMED_WAIT));
+        noClasses()
+                .that()
+                .haveNameNotMatching(ON_PLATFORM_THREADS)
+                .should()
+                .callMethodWhere(timedWait)
                 .check(PRODUCT);
     }
 

@@ -7,6 +7,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -155,10 +157,16 @@ final class Link {
                     return exchange.over(transport);
                 }
             });
+            // The caller may be a virtual thread, which must make no timed wait of its own.
+            CompletableFuture<Boolean> ended = new CompletableFuture<>();
+            var _ = ended.completeOnTimeout(false, LONGEST_EXCHANGE.toSeconds(), TimeUnit.SECONDS)
+                    .thenRun(() -> result.cancel(true));
             try {
-                return result.get(LONGEST_EXCHANGE.toSeconds(), TimeUnit.SECONDS);
+                return result.get();
+            } catch (CancellationException _) {
+                throw new TimeoutException();
             } finally {
-                result.cancel(true);
+                ended.complete(true);
             }
         } catch (ExecutionException e) {
             throw e.getCause() instanceof IOException failure ? failure : new IOException(e);

@@ -10,9 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
@@ -83,20 +82,33 @@ record Program(Path executable, Duration timeLimit, int outputLimit) {
     private Outcome await(Process process)
             throws InterruptedException, ExecutionException, TimeoutException, RenderException {
         long deadline = System.nanoTime() + timeLimit.toNanos();
-        Future<byte[]> output = inBackground(() -> process.getInputStream().readNBytes(outputLimit + 1));
-        Future<byte[]> errors = inBackground(() -> beginningOf(process.getErrorStream()));
-        byte[] bytes = output.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        CompletableFuture<byte[]> output =
+                inBackground(() -> process.getInputStream().readNBytes(outputLimit + 1));
+        CompletableFuture<byte[]> errors = inBackground(() -> beginningOf(process.getErrorStream()));
+        byte[] bytes = by(deadline, output);
         if (bytes.length > outputLimit) {
             throw new RenderException("%s printed more than %d MiB. Split the app over several GitSyncs"
                     .formatted(executable.getFileName(), outputLimit >> 20));
         }
-        byte[] words = errors.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-        if (!process.waitFor(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
-            throw new TimeoutException();
-        }
+        byte[] words = by(deadline, errors);
+        by(deadline, process.onExit());
         return process.exitValue() == 0
                 ? new Output(bytes)
                 : new Failure(process.exitValue(), new String(words, StandardCharsets.UTF_8));
+    }
+
+    /** The caller may be a virtual thread, which must make no timed wait of its own. */
+    private static <T> T by(long deadline, CompletableFuture<T> result)
+            throws InterruptedException, ExecutionException, TimeoutException {
+        try {
+            return result.orTimeout(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)
+                    .get();
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof TimeoutException late) {
+                throw late;
+            }
+            throw e;
+        }
     }
 
     private static void feed(Process process, byte[] input) {
@@ -114,9 +126,15 @@ record Program(Path executable, Duration timeLimit, int outputLimit) {
     }
 
     /** Reading a pipe would hold a virtual thread's carrier for as long as the program runs. */
-    private static Future<byte[]> inBackground(Callable<byte[]> read) {
-        FutureTask<byte[]> task = new FutureTask<>(read);
-        Thread.ofPlatform().daemon().name("program-output").start(task);
-        return task;
+    private static CompletableFuture<byte[]> inBackground(Callable<byte[]> read) {
+        CompletableFuture<byte[]> result = new CompletableFuture<>();
+        Thread.ofPlatform().daemon().name("program-output").start(() -> {
+            try {
+                result.complete(read.call());
+            } catch (Exception e) {
+                result.completeExceptionally(e);
+            }
+        });
+        return result;
     }
 }

@@ -2,20 +2,22 @@ package dev.roundtrip.controller.cluster;
 
 import dev.roundtrip.renderer.manifest.Json;
 import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.http.WebSocket;
 import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
-import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
+import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -24,6 +26,7 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -36,21 +39,22 @@ public final class ApiServer implements AutoCloseable {
     public static final String MANAGER = "roundtrip";
 
     private static final Duration TIMEOUT = Duration.ofSeconds(70);
+    private static final String JSON = "application/json";
+    private static final String METADATA = JSON + ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + JSON;
     private static final int PAGE = 500;
-    private static final int THROTTLED_TRIES = 5;
     /** The JDK's client fails past 100 streams on a connection, and fabric8 does not enforce its own limit. */
     private static final int IN_FLIGHT = 80;
     /** The server reads an apply body as YAML, which refuses these characters or takes them for line breaks. */
     private static final Pattern UNSAFE_IN_YAML = Pattern.compile("[\\x7f-\\x9f\\u2028\\u2029\\ufeff\\ufffe\\uffff]");
 
-    private final HttpClient http;
+    private final Connections connections;
     private final Config config;
     private final String address;
     private final Semaphore inFlight;
     private final String user;
 
-    private ApiServer(HttpClient http, Config config, Semaphore inFlight, String user) {
-        this.http = http;
+    private ApiServer(Connections connections, Config config, Semaphore inFlight, String user) {
+        this.connections = connections;
         this.config = config;
         this.address = config.getMasterUrl().replaceAll("/+$", "");
         this.inFlight = inFlight;
@@ -69,13 +73,12 @@ public final class ApiServer implements AutoCloseable {
         // fabric8 retries every HTTP 500, which is also how the server refuses a misspelt field.
         config.setRequestRetryBackoffLimit(0);
         config.setUserAgent(MANAGER);
-        HttpClient http = new JdkHttpClientFactory().newBuilder(config).build();
-        return new ApiServer(http, config, new Semaphore(IN_FLIGHT, true), "");
+        return new ApiServer(new Connections(config), config, new Semaphore(IN_FLIGHT, true), "");
     }
 
     /** The same connections, impersonating {@code user}. The empty string is the kubeconfig's own identity. */
     public ApiServer as(String user) {
-        return new ApiServer(http, config, inFlight, user);
+        return new ApiServer(connections, config, inFlight, user);
     }
 
     public String user() {
@@ -92,7 +95,7 @@ public final class ApiServer implements AutoCloseable {
     }
 
     public ObjectNode get(String path) {
-        return get(path, "application/json");
+        return get(path, JSON);
     }
 
     ObjectNode get(String path, String accept) {
@@ -112,15 +115,28 @@ public final class ApiServer implements AutoCloseable {
     }
 
     /**
-     * Lists a page at a time, and returns the list's resource version.
+     * Lists a page at a time, and returns the list's resource version. A list that outlasts the server's history fails
+     * with 410, since going on from a later version could miss a deletion.
      *
      * @param selector empty, or an encoded query parameter
      */
     public String list(Resource resource, String namespace, String selector, Consumer<ObjectNode> each) {
+        return list(resource, namespace, selector, JSON, each);
+    }
+
+    /** The names alone, for which the server sends no content. */
+    public Set<String> names(Resource resource, String namespace, String selector) {
+        Set<String> names = new HashSet<>();
+        list(resource, namespace, selector, METADATA, each -> names.add(Json.text(each, "metadata", "name")));
+        return names;
+    }
+
+    private String list(
+            Resource resource, String namespace, String selector, String accept, Consumer<ObjectNode> each) {
         String path = resource.path(namespace) + "?limit=" + PAGE + (selector.isEmpty() ? "" : "&" + selector);
         String next = "";
         while (true) {
-            ObjectNode page = get(next.isEmpty() ? path : path + "&continue=" + encode(next));
+            ObjectNode page = get(next.isEmpty() ? path : path + "&continue=" + encode(next), accept);
             for (JsonNode item : page.path("items")) {
                 // Items of the built-in kinds come without these.
                 each.accept(((ObjectNode) item)
@@ -175,25 +191,45 @@ public final class ApiServer implements AutoCloseable {
     }
 
     WebSocket watch(String path, WebSocket.Listener listener) {
-        WebSocket.Builder socket = http.newWebSocketBuilder()
-                .uri(URI.create(address + path))
-                .connectTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
-                .header("Origin", address);
-        if (!user.isEmpty()) {
-            socket.header("Impersonate-User", user);
+        Retries retries = new Retries(true);
+        while (true) {
+            WebSocket.Builder socket = connections
+                    .client()
+                    .newWebSocketBuilder()
+                    .uri(URI.create(address + path))
+                    .connectTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+                    .header("Origin", address);
+            if (!user.isEmpty()) {
+                socket.header("Impersonate-User", user);
+            }
+            try {
+                return await(socket.buildAsync(listener));
+            } catch (ExecutionException e) {
+                if (!(e.getCause() instanceof WebSocketHandshakeException refused)) {
+                    throw unreachable(e);
+                }
+                // The server answers 429 while its cache of the kind fills, as for a new CRD.
+                int code = refused.getResponse().code();
+                pause(retries.after(code, refused.getResponse().header("Retry-After"))
+                        .orElseThrow(
+                                () -> ApiException.of(code, "the watch was refused".getBytes(StandardCharsets.UTF_8))));
+            }
         }
-        return await(socket.buildAsync(listener));
+    }
+
+    /** Whether the server says that it is starting, stopping or unwell. One that will not say is taken to be well. */
+    boolean isUnready() {
+        return exchange(request("/readyz").build()).code() >= 500;
     }
 
     @Override
     public void close() {
-        http.close();
+        connections.close();
     }
 
     private HttpRequest.Builder request(String path) {
-        HttpRequest.Builder request = http.newHttpRequestBuilder()
-                .uri(URI.create(address + path))
-                .timeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+        HttpRequest.Builder request =
+                connections.client().newHttpRequestBuilder().uri(URI.create(address + path));
         return user.isEmpty() ? request : request.header("Impersonate-User", user);
     }
 
@@ -201,49 +237,74 @@ public final class ApiServer implements AutoCloseable {
         return send(request(path).method(method, contentType, body));
     }
 
-    private ObjectNode send(HttpRequest.Builder request) {
-        try {
-            for (int tries = 1; ; tries++) {
-                HttpResponse<byte[]> response = exchange(request.build());
-                if (response.isSuccessful()) {
-                    return Json.parse(response.body()) instanceof ObjectNode object ? object : Json.object();
-                }
-                if (response.code() != 429 || tries == THROTTLED_TRIES) {
-                    throw ApiException.of(response.code(), response.body() == null ? new byte[0] : response.body());
-                }
-                String seconds = String.valueOf(response.header("Retry-After"));
-                Thread.sleep(Duration.ofSeconds(seconds.matches("[0-9]") ? Integer.parseInt(seconds) : tries));
+    private ObjectNode send(HttpRequest.Builder builder) {
+        HttpRequest request = builder.build();
+        Retries retries = new Retries(request.method().equals("GET"));
+        while (true) {
+            HttpResponse<byte[]> response = exchange(request);
+            byte[] body = response.body() == null ? new byte[0] : response.body();
+            if (response.isSuccessful()) {
+                return parse(body);
             }
-        } catch (InterruptedException e) {
-            throw cancelled();
+            pause(retries.after(response.code(), response.header("Retry-After"))
+                    .orElseThrow(() -> ApiException.of(response.code(), body)));
         }
     }
 
-    private HttpResponse<byte[]> exchange(HttpRequest request) throws InterruptedException {
-        inFlight.acquire();
+    /** A proxy's page of its own, or a body cut short, is no answer. The parser's words could quote a Secret. */
+    private ObjectNode parse(byte[] body) {
         try {
-            return await(http.sendAsync(request, byte[].class));
+            return Json.parse(body) instanceof ObjectNode object ? object : Json.object();
+        } catch (JacksonException _) {
+            throw ApiException.unreachable(address, new IOException("what came back is not readable JSON"));
+        }
+    }
+
+    private HttpResponse<byte[]> exchange(HttpRequest request) {
+        try {
+            inFlight.acquire();
+        } catch (InterruptedException e) {
+            throw cancelled();
+        }
+        long sentAt = System.nanoTime();
+        try {
+            HttpResponse<byte[]> response = await(connections.client().sendAsync(request, byte[].class));
+            connections.answered();
+            return response;
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof TimeoutException) {
+                connections.timedOut(sentAt);
+            }
+            throw unreachable(e);
         } finally {
             inFlight.release();
         }
     }
 
-    private <T> T await(CompletableFuture<T> answer) {
+    private static <T> T await(CompletableFuture<T> answer) throws ExecutionException {
         try {
-            return answer.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+            return answer.copy()
+                    .orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+                    .get();
         } catch (InterruptedException e) {
-            answer.cancel(true);
             throw cancelled();
-        } catch (TimeoutException e) {
+        } finally {
             answer.cancel(true);
-            throw ApiException.unreachable(address, e);
-        } catch (ExecutionException e) {
-            if (e.getCause() instanceof WebSocketHandshakeException refused) {
-                throw ApiException.of(
-                        refused.getResponse().code(), "the watch was refused".getBytes(StandardCharsets.UTF_8));
-            }
-            throw ApiException.unreachable(address, e.getCause() == null ? e : e.getCause());
         }
+    }
+
+    private static void pause(Duration time) {
+        CountDownLatch over = new CountDownLatch(1);
+        Alarm.after(time, over::countDown);
+        try {
+            over.await();
+        } catch (InterruptedException e) {
+            throw cancelled();
+        }
+    }
+
+    private ApiException unreachable(ExecutionException e) {
+        return ApiException.unreachable(address, e.getCause() == null ? e : e.getCause());
     }
 
     private static CancellationException cancelled() {

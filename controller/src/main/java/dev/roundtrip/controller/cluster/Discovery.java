@@ -1,7 +1,10 @@
 package dev.roundtrip.controller.cluster;
 
+import dev.roundtrip.renderer.manifest.Json;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** The server's kinds, read once and again on request. They are the same for every identity. */
 public final class Discovery {
@@ -27,11 +30,22 @@ public final class Discovery {
             Kinds known = kinds;
             if (known == null || readAt - askedAt < 0) {
                 long startedAt = System.nanoTime();
-                known = new Kinds(List.of(api.get("/api", AGGREGATED), api.get("/apis", AGGREGATED)));
+                boolean partial = api.isUnready();
+                known = new Kinds(List.of(read("/api"), read("/apis")), partial);
                 kinds = known;
                 readAt = startedAt;
             }
             return known;
         }
+    }
+
+    /** An older server answers in another form, which would read as a cluster with no kinds at all. */
+    private JsonNode read(String path) {
+        JsonNode document = api.get(path, AGGREGATED);
+        if (!Json.text(document, "kind").equals("APIGroupDiscoveryList")) {
+            String why = "the server does not offer aggregated discovery: Roundtrip needs Kubernetes 1.30 or later";
+            throw ApiException.of(406, why.getBytes(StandardCharsets.UTF_8));
+        }
+        return document;
     }
 }

@@ -17,8 +17,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -27,9 +28,13 @@ import tools.jackson.databind.node.ObjectNode;
  * follows costs nothing once it has passed.
  */
 final class Feed {
+    private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
     private static final int WATCH_SECONDS = 300;
-    /** A watch that outlives its own timeout by this much has lost its connection without a word. */
-    private static final Duration GRACE = Duration.ofSeconds(30);
+    /**
+     * A watch that is silent for this long may have lost its connection without a word, and is opened again where it
+     * left off. Bookmarks, which come about once a minute, spare most quiet ones that.
+     */
+    private static final Duration SILENCE = Duration.ofSeconds(100);
 
     private static final Duration SHORTEST_WATCH = Duration.ofSeconds(1);
 
@@ -90,7 +95,7 @@ final class Feed {
     void run() {
         try {
             while (!closed) {
-                step(signals.poll(dueAt - System.nanoTime(), TimeUnit.NANOSECONDS));
+                step(next());
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -98,6 +103,21 @@ final class Feed {
             closed = true;
             disconnect();
             loads.forEach(load -> load.done().cancel(false));
+        }
+    }
+
+    /** Null once {@link #dueAt} has passed. */
+    private @Nullable Signal next() throws InterruptedException {
+        Signal signal = signals.poll();
+        long left = dueAt - System.nanoTime();
+        if (signal != null || left <= 0) {
+            return signal;
+        }
+        Alarm alarm = Alarm.after(Duration.ofNanos(left), () -> signals.add(new Wake()));
+        try {
+            return signals.take();
+        } finally {
+            alarm.cancel();
         }
     }
 
@@ -173,7 +193,7 @@ final class Feed {
                         + "&resourceVersion=" + ApiServer.encode(version),
                 opened);
         stream = opened;
-        dueAt = System.nanoTime() + GRACE.plusSeconds(seconds).toNanos();
+        dueAt = System.nanoTime() + SILENCE.toNanos();
         if (failing) {
             failing = false;
             subscriptions.forEach(subscription -> subscription.listener.recovered());
@@ -187,10 +207,15 @@ final class Feed {
         if (type.equals("ERROR")) {
             // Whether the version has expired or is ahead of a restored server, only a new list helps.
             version = "";
+            LOG.info(
+                    "The watch of {} ended with {}, so it is listed again",
+                    resource.path(namespace),
+                    object.path("code").asInt(0));
             pause(message.from());
             return;
         }
         backoff.reset();
+        dueAt = System.nanoTime() + SILENCE.toNanos();
         version = Json.text(object, "metadata", "resourceVersion");
         if (!type.equals("BOOKMARK")) {
             ObjectKey key = ObjectKey.of(object);
@@ -216,6 +241,10 @@ final class Feed {
     private void pause(Stream ended) {
         disconnect();
         boolean brief = System.nanoTime() - ended.openedAt < SHORTEST_WATCH.toNanos();
+        if (!brief) {
+            // A quiet kind sends nothing, and would carry the delays of one outage into the next.
+            backoff.reset();
+        }
         dueAt = System.nanoTime() + (brief ? backoff.next().toNanos() : 0);
     }
 

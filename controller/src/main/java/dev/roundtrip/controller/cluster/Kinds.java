@@ -19,9 +19,15 @@ public final class Kinds {
 
     private final List<Resource> all = new ArrayList<>();
     private final Set<String> unavailable = new HashSet<>();
+    private final boolean partial;
 
-    /** Reads aggregated discovery, the one form that answers while an aggregated API is down. */
-    Kinds(List<JsonNode> documents) {
+    /**
+     * Reads aggregated discovery, the one form that answers while an aggregated API is down.
+     *
+     * @param partial whether the server was not ready. One that is starting answers before it has read its CRDs
+     */
+    Kinds(List<JsonNode> documents, boolean partial) {
+        this.partial = partial;
         for (JsonNode document : documents) {
             for (JsonNode group : document.path("items")) {
                 group.path("versions").forEach(version -> add(Json.text(group, "metadata", "name"), version));
@@ -63,8 +69,11 @@ public final class Kinds {
                 .or(() -> served.stream().findFirst());
     }
 
-    /** Whether an API is registered but does not answer, so that nothing can be said about its objects. */
+    /** Whether an API does not answer, or may not be listed yet, so that nothing can be said about its objects. */
     public boolean isUnavailable(String apiVersion) {
-        return unavailable.contains(apiVersion);
+        return unavailable.contains(apiVersion)
+                || (partial
+                        && all.stream()
+                                .noneMatch(resource -> resource.apiVersion().equals(apiVersion)));
     }
 }

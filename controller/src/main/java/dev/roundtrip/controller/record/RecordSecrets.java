@@ -12,18 +12,23 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Stores numbered blobs in Secrets. A blob too large for one goes on in parts, which are named after its digest and
- * written first, so that a crash leaves either the old blob or the new.
+ * written first, so that a crash leaves either the old blob or the new. Blob 0 is the first to be written and names the
+ * others, so that a lost one is noticed.
  */
 final class RecordSecrets {
     static final String LABEL = "roundtrip.dev/record";
@@ -34,12 +39,19 @@ final class RecordSecrets {
     private static final String FORMAT = "roundtrip.dev/format";
     private static final String CHUNK = "roundtrip.dev/chunk";
     private static final String PARTS = "roundtrip.dev/parts";
+    private static final String OTHERS = "roundtrip.dev/other-chunks";
+    private static final String NUMBER = "-1|[0-9]{1,5}";
     private static final int PART_BYTES = 900_000;
 
     private final ApiServer api;
     private final GitSync sync;
     private final String prefix;
     private final Map<Integer, List<String>> parts = new ConcurrentHashMap<>();
+
+    /** The blobs beside 0 that are known to exist, and those of them that blob 0 names. */
+    private final Set<Integer> others = new ConcurrentSkipListSet<>();
+
+    private volatile String named = "";
 
     RecordSecrets(ApiServer api, GitSync sync) {
         this.api = api;
@@ -67,7 +79,7 @@ final class RecordSecrets {
             if (!format.equals(String.valueOf(RecordCodec.FORMAT))) {
                 throw unreadable(name, "has format " + format + ", which this version cannot read: upgrade Roundtrip");
             }
-            if (notes.getOrDefault(CHUNK, "").matches("-1|[0-9]{1,5}")) {
+            if (notes.getOrDefault(CHUNK, "").matches(NUMBER)) {
                 int chunk = Integer.parseInt(notes.getOrDefault(CHUNK, ""));
                 List<String> rest = Stream.of(notes.getOrDefault(PARTS, "").split(",", -1))
                         .filter(part -> !part.isEmpty())
@@ -75,6 +87,10 @@ final class RecordSecrets {
                 blobs.put(chunk, join(Stream.concat(Stream.of(name), rest.stream()), secrets));
             }
         });
+        named = Json.text(secrets.getOrDefault(nameOf(0), Json.object()), "metadata", "annotations", OTHERS);
+        requireAll(blobs.keySet());
+        others.clear();
+        blobs.keySet().stream().filter(chunk -> chunk != 0).forEach(others::add);
         // With the parts that a crash left unused, which the chunk's next write then removes.
         parts.clear();
         blobs.keySet()
@@ -84,6 +100,39 @@ final class RecordSecrets {
                                 .filter(name -> name.startsWith(nameOf(chunk) + "-"))
                                 .toList()));
         return blobs;
+    }
+
+    private void requireAll(Set<Integer> present) {
+        if (!present.contains(0) && present.stream().anyMatch(chunk -> chunk > 0)) {
+            throw damaged(nameOf(0));
+        }
+        for (String chunk : named.split(",", -1)) {
+            if (chunk.matches(NUMBER) && !present.contains(Integer.parseInt(chunk))) {
+                throw damaged(nameOf(Integer.parseInt(chunk)));
+            }
+        }
+    }
+
+    boolean hasFirst() {
+        return parts.containsKey(0);
+    }
+
+    boolean firstNamesAll() {
+        return named.equals(othersAsText());
+    }
+
+    /** The blobs that were read or written, and of which a Secret has since gone. Any thread may ask. */
+    List<Integer> lost() {
+        Map<Integer, List<String>> expected = Map.copyOf(parts);
+        Set<String> present = expected.isEmpty() ? Set.of() : api.names(Resource.SECRETS, sync.namespace(), selector());
+        return expected.entrySet().stream()
+                .filter(blob -> !present.contains(nameOf(blob.getKey())) || !present.containsAll(blob.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    private String othersAsText() {
+        return others.stream().map(String::valueOf).collect(Collectors.joining(","));
     }
 
     private byte[] join(Stream<String> names, Map<String, ObjectNode> secrets) {
@@ -105,18 +154,33 @@ final class RecordSecrets {
             put(rest.getLast(), Json.object(), blob, from);
         }
         ObjectNode notes = Json.object().put(CHUNK, String.valueOf(chunk));
+        String naming = chunk == 0 ? othersAsText() : "";
+        if (!naming.isEmpty()) {
+            notes.put(OTHERS, naming);
+        }
         put(nameOf(chunk), rest.isEmpty() ? notes : notes.put(PARTS, String.join(",", rest)), blob, 0);
+        if (chunk == 0) {
+            named = naming;
+        } else {
+            others.add(chunk);
+        }
         List<String> old = parts.getOrDefault(chunk, List.of());
         parts.put(chunk, rest);
         old.stream().filter(name -> !rest.contains(name)).forEach(this::delete);
     }
 
+    /** In an order that leaves a readable record at each step: blob 0 after the others, and parts last. */
     void deleteAll() {
-        api.list(
-                Resource.SECRETS,
-                sync.namespace(),
-                selector(),
-                each -> delete(ObjectKey.of(each).name()));
+        Set<String> names = api.names(Resource.SECRETS, sync.namespace(), selector());
+        if (names.size() > 1 && names.contains(nameOf(0))) {
+            ObjectNode patch = Json.object();
+            patch.putObject("metadata").putObject("annotations").putNull(OTHERS);
+            ifPresent(() -> api.mergePatch(Resource.SECRETS.path(sync.namespace(), nameOf(0)), patch));
+        }
+        names.stream()
+                .sorted(Comparator.comparing((String name) -> name.lastIndexOf('-') >= prefix.length())
+                        .thenComparing(nameOf(0)::equals))
+                .forEach(this::delete);
     }
 
     UnreadableRecordException damaged(String secret) {
@@ -148,8 +212,12 @@ final class RecordSecrets {
     }
 
     private void delete(String name) {
+        ifPresent(() -> api.delete(Resource.SECRETS.path(sync.namespace(), name), ""));
+    }
+
+    private static void ifPresent(Runnable request) {
         try {
-            api.delete(Resource.SECRETS.path(sync.namespace(), name), "");
+            request.run();
         } catch (ApiException e) {
             if (!e.isNotFound()) {
                 throw e;

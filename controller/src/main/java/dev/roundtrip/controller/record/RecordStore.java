@@ -110,23 +110,50 @@ public final class RecordStore {
 
     /** Writes the chunks that changed. Those that fail are written by the next call. */
     public void save() {
-        List<Integer> dirty = IntStream.range(0, chunks.size())
-                .filter(i -> chunks.get(i).dirty)
-                .boxed()
-                .toList();
-        Parallel.forEach(dirty, WRITES_AT_ONCE, number -> {
-            Chunk chunk = chunks.get(number);
-            secrets.write(
-                    number,
-                    RecordCodec.encode(
-                            new RecordCodec.Chunk(number == 0 ? head : null, List.copyOf(chunk.objects.values()))));
-            chunk.dirty = false;
-        });
-        // Last, since the head has the values in it that must be redacted.
+        if (!secrets.hasFirst() && (releaseDirty || !dirty().isEmpty())) {
+            write(0);
+        }
+        Parallel.forEach(dirty(), WRITES_AT_ONCE, this::write);
+        // After the head, which has the values in it that must be redacted.
         if (releaseDirty) {
             secrets.write(RecordSecrets.RELEASE, RecordCodec.encode(release));
             releaseDirty = false;
         }
+        if (!secrets.firstNamesAll()) {
+            write(0);
+        }
+    }
+
+    /** The chunks whose Secrets somebody has deleted. Unlike the rest, this is for any thread. */
+    public List<Integer> lost() {
+        return secrets.lost();
+    }
+
+    /** Has the next save write these chunks. */
+    public void rewrite(List<Integer> numbers) {
+        for (int number : numbers) {
+            if (number == RecordSecrets.RELEASE) {
+                releaseDirty = true;
+            } else {
+                chunks.get(number).dirty = true;
+            }
+        }
+    }
+
+    private List<Integer> dirty() {
+        return IntStream.range(0, chunks.size())
+                .filter(i -> chunks.get(i).dirty)
+                .boxed()
+                .toList();
+    }
+
+    private void write(int number) {
+        Chunk chunk = chunks.get(number);
+        secrets.write(
+                number,
+                RecordCodec.encode(
+                        new RecordCodec.Chunk(number == 0 ? head : null, List.copyOf(chunk.objects.values()))));
+        chunk.dirty = false;
     }
 
     public void delete() {

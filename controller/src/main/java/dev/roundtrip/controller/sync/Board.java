@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.Alarm;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
@@ -223,11 +224,20 @@ final class Board {
 
     @SuppressWarnings("WaitNotInLoop") // Each caller loops.
     private void pause(long millis) {
+        Alarm alarm = millis == 0 ? null : Alarm.after(Duration.ofMillis(millis), this::wake);
         try {
-            wait(millis);
+            wait();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new CancellationException();
+        } finally {
+            if (alarm != null) {
+                alarm.cancel();
+            }
         }
+    }
+
+    private synchronized void wake() {
+        notifyAll();
     }
 }

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.controller.cluster.Alarm;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,9 +11,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +20,6 @@ import org.slf4j.LoggerFactory;
 /** One GitSync's serial thread, its timers, and the workers that do its blocking work. */
 final class Mailbox {
     private static final Logger LOG = LoggerFactory.getLogger(Mailbox.class);
-    private static final ScheduledThreadPoolExecutor CLOCK = new ScheduledThreadPoolExecutor(
-            1, Thread.ofPlatform().daemon().name("timers").factory());
-
-    static {
-        CLOCK.setRemoveOnCancelPolicy(true);
-    }
 
     private record Waiter(BooleanSupplier condition, CompletableFuture<Boolean> answer) {}
 
@@ -161,7 +153,7 @@ final class Mailbox {
     /** An action that runs on the loop, at most once for each time that it is set there. */
     final class Timer {
         private final Runnable action;
-        private @Nullable ScheduledFuture<?> due;
+        private @Nullable Alarm due;
         private long round;
 
         private Timer(Runnable action) {
@@ -171,7 +163,7 @@ final class Mailbox {
         void set(Duration delay) {
             cancel();
             long mine = round;
-            due = CLOCK.schedule(() -> post(() -> fire(mine)), delay.toMillis(), TimeUnit.MILLISECONDS);
+            due = Alarm.after(delay, () -> post(() -> fire(mine)));
         }
 
         void setIfIdle(Duration delay) {
@@ -183,7 +175,7 @@ final class Mailbox {
         void cancel() {
             round++;
             if (due != null) {
-                due.cancel(false);
+                due.cancel();
                 due = null;
             }
         }

@@ -21,12 +21,14 @@ import java.util.TreeSet;
 final class Recorder {
     private static final Duration SOON = Duration.ofMillis(50);
     private static final Duration SPACING = Duration.ofSeconds(1);
+    private static final Duration BETWEEN_CHECKS = Duration.ofMinutes(10);
 
     private record Batch(long number, Head head, List<Remembered> changed, List<ObjectKey> removed) {}
 
     private final App app;
     private final RecordStore store;
     private final Mailbox.Timer timer;
+    private final Mailbox.Timer nextCheck;
     private final Set<ObjectKey> dirty = new HashSet<>();
     private final Backoff backoff = new Backoff();
     private Head head = Head.EMPTY;
@@ -42,6 +44,7 @@ final class Recorder {
         this.app = app;
         this.store = store;
         this.timer = app.mailbox.timer(() -> app.mailbox.spawn(this::saveInBackground));
+        this.nextCheck = app.mailbox.timer(this::check);
     }
 
     /** From a worker. */
@@ -50,7 +53,10 @@ final class Recorder {
         synchronized (store) {
             contents = store.load();
         }
-        app.mailbox.call(() -> head = contents.head());
+        app.mailbox.call(() -> {
+            head = contents.head();
+            nextCheck.set(BETWEEN_CHECKS);
+        });
         return contents;
     }
 
@@ -116,6 +122,25 @@ final class Recorder {
         } catch (ApiException e) {
             app.log("The record could not be saved: " + e.text());
         }
+    }
+
+    /** Writes again, from memory, whatever Secret of the record has been deleted. */
+    void check() {
+        nextCheck.set(BETWEEN_CHECKS);
+        app.mailbox.spawn(() -> {
+            try {
+                List<Integer> lost = store.lost();
+                if (!lost.isEmpty() && !discarded && !app.sync().deleting()) {
+                    synchronized (store) {
+                        store.rewrite(lost);
+                    }
+                    save();
+                    app.log("Wrote " + Faults.count(lost.size(), "deleted Secret") + " of the record again");
+                }
+            } catch (ApiException e) {
+                app.log("The record could not be checked: " + e.text());
+            }
+        });
     }
 
     private void schedule() {

@@ -316,6 +316,7 @@ final class SyncLoop implements Board.Member {
                 app.status.handledSync(token);
             }
             state.check();
+            app.recorder.check();
             app.healer.considerAll();
         }
         String request = sync.annotations().getOrDefault(Markers.RECLAIM, reclaim);
