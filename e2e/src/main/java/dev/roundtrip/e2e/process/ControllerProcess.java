@@ -7,6 +7,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 
 /** The built distribution's {@code roundtrip run}, as a user would start it. */
 public final class ControllerProcess implements AutoCloseable {
@@ -21,7 +22,7 @@ public final class ControllerProcess implements AutoCloseable {
         this.flags = flags;
         this.kubeconfig = kubeconfig;
         this.folder = folder;
-        this.daemon = launch();
+        this.daemon = launch(List.of());
     }
 
     /** The launcher of the distribution that the system property {@code roundtrip.home} names. */
@@ -46,11 +47,16 @@ public final class ControllerProcess implements AutoCloseable {
 
     /** Kills the controller, runs {@code meanwhile}, and starts it again. */
     public void restartKeepingData(Runnable meanwhile) {
+        restartUnder(List.of(), meanwhile);
+    }
+
+    /** The same, with the new process started by {@code wrapper}, which must exec it. */
+    public void restartUnder(List<String> wrapper, Runnable meanwhile) {
         daemon.close();
         try {
             meanwhile.run();
         } finally {
-            daemon = launch();
+            daemon = launch(wrapper);
             daemon.awaitReady(this::isReady);
         }
     }
@@ -65,6 +71,10 @@ public final class ControllerProcess implements AutoCloseable {
 
     public Path dataFolder() {
         return folder.resolve("data");
+    }
+
+    public long pid() {
+        return daemon.pid();
     }
 
     public boolean isAlive() {
@@ -82,9 +92,10 @@ public final class ControllerProcess implements AutoCloseable {
         http.shutdownNow();
     }
 
-    private Daemon launch() {
+    private Daemon launch(List<String> wrapper) {
         return Daemon.start(
-                Command.of(launcher().toString(), "run")
+                Command.of(wrapper.toArray(String[]::new))
+                        .with(launcher().toString(), "run")
                         .with("--kubeconfig", kubeconfig.toString())
                         .with("--listen", "127.0.0.1:" + port)
                         .with("--data-dir", dataFolder().toString())
