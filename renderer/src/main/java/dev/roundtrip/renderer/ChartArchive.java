@@ -11,10 +11,13 @@ import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
-import org.apache.commons.io.input.BoundedInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Packaged charts. Helm is always given one, which keeps every file's name exact and holds no link. */
 final class ChartArchive {
+    private static final int HEADER_LIMIT = 64 << 10;
+    private static final int NAME_LIMIT = 1024;
+
     interface Receiver {
         /** @param path from the chart's folder */
         void accept(String path, byte[] content) throws RenderException;
@@ -23,14 +26,11 @@ final class ChartArchive {
     private ChartArchive() {}
 
     static void unpack(String label, byte[] archive, Receiver receiver) throws RenderException {
-        try (TarArchiveInputStream tar = new TarArchiveInputStream(
-                BoundedInputStream.builder()
-                        .setInputStream(new GZIPInputStream(new ByteArrayInputStream(archive)))
-                        .setMaxCount(2L * ChartFiles.MAX_BYTES)
-                        .get(),
-                "UTF-8")) {
+        try (RationedStream unpacked = new RationedStream(
+                        new GZIPInputStream(new ByteArrayInputStream(archive)), 3L * ChartFiles.MAX_BYTES);
+                TarArchiveInputStream tar = new TarArchiveInputStream(unpacked, "UTF-8")) {
             boolean chart = false;
-            for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
+            for (TarArchiveEntry entry = next(tar, unpacked); entry != null; entry = next(tar, unpacked)) {
                 List<String> steps = Arrays.stream(entry.getName().split("[/\\\\]"))
                         .skip(1)
                         .filter(step -> !step.isEmpty() && !step.equals("."))
@@ -39,9 +39,14 @@ final class ChartArchive {
                     throw new RenderException(
                             label + " holds a link, or a path that leaves it. Make it with helm package");
                 }
+                if (entry.getName().length() > NAME_LIMIT) {
+                    throw new RenderException(
+                            "%s holds a path of more than %d characters. Shorten it".formatted(label, NAME_LIMIT));
+                }
                 if (!entry.isDirectory() && !steps.isEmpty()) {
                     chart |= steps.equals(List.of("Chart.yaml"));
-                    receiver.accept(String.join("/", steps), tar.readNBytes(ChartFiles.MAX_BYTES + 1));
+                    String path = String.join("/", steps);
+                    receiver.accept(path, content(tar, entry, label + ": " + path));
                 }
             }
             if (!chart) {
@@ -52,6 +57,25 @@ final class ChartArchive {
                     label
                             + " is not a packaged chart, or is cut short. Make it with helm package, and keep it out of Git LFS");
         }
+    }
+
+    /** The library reads a long name or an extended header whole, however long it says that it is. */
+    private static @Nullable TarArchiveEntry next(TarArchiveInputStream tar, RationedStream unpacked)
+            throws IOException {
+        unpacked.ration(HEADER_LIMIT);
+        TarArchiveEntry entry = tar.getNextEntry();
+        unpacked.ration(Limits.FILE + HEADER_LIMIT);
+        return entry;
+    }
+
+    private static byte[] content(TarArchiveInputStream tar, TarArchiveEntry entry, String file)
+            throws IOException, RenderException {
+        long size = entry.getRealSize();
+        if (size > Limits.FILE) {
+            throw new RenderException("%s has %s unpacked, and one file may have %s. List it in .helmignore"
+                    .formatted(file, Limits.size(size), Limits.size(Limits.FILE)));
+        }
+        return Heap.spend(file, 2 * size, () -> tar.readNBytes((int) size));
     }
 
     static byte[] pack(ChartFiles chart) throws IOException {

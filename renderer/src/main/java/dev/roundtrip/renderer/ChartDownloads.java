@@ -78,6 +78,8 @@ final class ChartDownloads {
                     .download(inRegistry.group(3) == null ? version : inRegistry.group(3));
         }
         URI url = http.resolve(URI.create(http.address().repository() + "/"), location);
-        return http.require(http.get(url, http.basicLogin(), Map.of("Accept", "*/*")), "package of version " + version);
+        return http.require(
+                http.get(url, http.basicLogin(), Map.of("Accept", "*/*"), http.upTo(Limits.FILE)),
+                "package of version " + version);
     }
 }

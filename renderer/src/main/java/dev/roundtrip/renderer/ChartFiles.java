@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.git.Digests;
 import dev.roundtrip.renderer.manifest.Json;
-import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import java.util.Collections;
 import java.util.List;
@@ -18,7 +17,7 @@ import tools.jackson.databind.JsonNode;
  * Helm will read can be checked. A chart within it is named by its prefix, such as {@code charts/db/}.
  */
 final class ChartFiles {
-    static final int MAX_BYTES = 100 << 20;
+    static final int MAX_BYTES = 32 << 20;
     static final int MAX_FILES = 20_000;
 
     private static final String SUBCHARTS = "(?:charts/[^/._][^/]*/){0,50}";
@@ -59,6 +58,8 @@ final class ChartFiles {
                     "%s: the chart has more than %d MiB, %d files or 19 levels of subcharts. List what it does not need in .helmignore"
                             .formatted(shown("Chart.yaml"), MAX_BYTES >> 20, MAX_FILES));
         }
+        // Its texts are held beside it, and it is packed for Helm.
+        Heap.require(shown("Chart.yaml"), 4 * bytes);
         if (PACKED.matcher(path).matches()) {
             String prefix = path + ".d/";
             ChartArchive.unpack(shown(path), content, (inner, unpacked) -> add(prefix + inner, unpacked));
@@ -97,14 +98,10 @@ final class ChartFiles {
 
     /** Absent if there is no such file. */
     JsonNode yaml(String path) throws RenderException {
-        try {
-            return YamlReader.documents(shown(path), files.getOrDefault(path, new byte[0])).stream()
-                    .map(YamlReader.Document::value)
-                    .findFirst()
-                    .orElse(Json.ABSENT);
-        } catch (YamlException e) {
-            throw new RenderException(String.valueOf(e.getMessage()));
-        }
+        return ManifestFile.documents(shown(path), files.getOrDefault(path, new byte[0])).stream()
+                .map(YamlReader.Document::value)
+                .findFirst()
+                .orElse(Json.ABSENT);
     }
 
     /** The same in every process for the same content. */

@@ -2,7 +2,6 @@ package dev.roundtrip.renderer;
 
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Trust;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -17,13 +16,13 @@ import java.util.zip.GZIPInputStream;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSocketFactory;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Requests for one chart, within limits of time and size. An Authorization header goes to one server only. */
 final class ChartHttp {
     private static final Duration SILENCE_LIMIT = Duration.ofSeconds(30);
     private static final Duration TIME_LIMIT = Duration.ofMinutes(2);
-    private static final int SIZE_LIMIT = 128 << 20;
     private static final int MAX_REDIRECTS = 10;
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
 
@@ -33,6 +32,11 @@ final class ChartHttp {
         public String toString() {
             return "Login";
         }
+    }
+
+    /** Takes the body of an answer that says OK. */
+    interface Reader {
+        byte[] read(InputStream body) throws IOException, RenderException;
     }
 
     static final class Answer {
@@ -87,12 +91,20 @@ final class ChartHttp {
         return answered;
     }
 
+    /** Keeps a body of up to {@code limit} bytes. */
+    Reader upTo(int limit) {
+        return body -> Bytes.read(body, limit, address.toString())
+                .orElseThrow(() -> failure(
+                        "the server sent more than %s. Check the URL, and list what the chart does not need in .helmignore"
+                                .formatted(Limits.size(limit))));
+    }
+
     /** Follows redirects, and gives an answer of any other status. */
-    Answer get(URI start, Login login, Map<String, String> headers) throws RenderException {
+    Answer get(URI start, Login login, Map<String, String> headers, Reader reader) throws RenderException {
         URI url = start;
         try {
             for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-                Answer answer = once(url, login, headers);
+                Answer answer = once(url, login, headers, reader);
                 if (!REDIRECTS.contains(answer.status)) {
                     return answer;
                 }
@@ -173,7 +185,8 @@ final class ChartHttp {
         return url.getPort() > 0 ? url.getPort() : url.getScheme().equals("https") ? 443 : 80;
     }
 
-    private Answer once(URI url, Login login, Map<String, String> headers) throws IOException, RenderException {
+    private Answer once(URI url, Login login, Map<String, String> headers, Reader reader)
+            throws IOException, RenderException {
         HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection();
         if (tls != null && connection instanceof HttpsURLConnection secure) {
             secure.setSSLSocketFactory(tls);
@@ -190,23 +203,20 @@ final class ChartHttp {
         answered = true;
         boolean compressed = headers.containsKey("Accept-Encoding") && "gzip".equals(connection.getContentEncoding());
         try (InputStream body = status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
-            byte[] bytes = status != 200 ? new byte[0] : read(compressed ? new GZIPInputStream(body) : body);
+            byte[] bytes =
+                    status != 200 ? new byte[0] : reader.read(timed(compressed ? new GZIPInputStream(body) : body));
             return new Answer(url, status, bytes, connection);
         }
     }
 
-    private byte[] read(InputStream body) throws IOException, RenderException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        byte[] buffer = new byte[1 << 16];
-        for (int count = body.read(buffer); count >= 0; count = body.read(buffer)) {
-            bytes.write(buffer, 0, count);
-            if (bytes.size() > SIZE_LIMIT) {
-                throw failure("the server sent more than %d MiB. Check the URL".formatted(SIZE_LIMIT >> 20));
+    private InputStream timed(InputStream body) {
+        return new ProxyInputStream(body) {
+            @Override
+            protected void beforeRead(int count) throws SocketTimeoutException {
+                if (System.nanoTime() - deadline > 0) {
+                    throw new SocketTimeoutException();
+                }
             }
-            if (System.nanoTime() - deadline > 0) {
-                throw new SocketTimeoutException();
-            }
-        }
-        return bytes.toByteArray();
+        };
     }
 }

@@ -36,8 +36,7 @@ final class ChartValues {
                     .orElseThrow(
                             () -> new RenderException("%s is no file under %s. Correct the name, or commit the file"
                                     .formatted(subject, ConfinedTree.shown(folder))));
-            all.add(new ValuesDocument(
-                    file.path(), new String(Utf8.of(revision.tree().read(file)), UTF_8), false));
+            all.add(new ValuesDocument(file.path(), new String(Utf8.of(revision.read(file)), UTF_8), false));
         }
         all.addAll(options.valuesFrom());
         all.add(new ValuesDocument("spec.helm.values", new String(YamlWriter.write(options.values()), UTF_8), false));

@@ -82,14 +82,14 @@ public final class ChartVersions {
         if (known != null && !known.etag().isEmpty()) {
             headers.put("If-None-Match", known.etag());
         }
+        IndexReader reader = new IndexReader(http);
         ChartHttp.Answer answer =
-                http.get(URI.create(http.address().repository() + "/index.yaml"), http.basicLogin(), headers);
+                http.get(URI.create(http.address().repository() + "/index.yaml"), http.basicLogin(), headers, reader);
         if (known != null && answer.status == 304) {
             return known;
         }
-        ChartIndex index = ChartIndex.read(
-                        http.require(answer, "index.yaml"), http.address().name(), answer.header("ETag"))
-                .orElseThrow(() -> http.failure("its index.yaml is not that of a chart repository. Check the URL"));
+        http.require(answer, "index.yaml");
+        ChartIndex index = new ChartIndex(reader.urls(), answer.header("ETag"));
         indexes.putLast(key, index);
         if (indexes.size() > REMEMBERED_INDEXES) {
             indexes.pollFirstEntry();

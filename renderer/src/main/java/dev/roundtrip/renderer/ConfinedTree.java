@@ -12,9 +12,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** A tree in which links are followed, but never out of the repository. It notes what it was asked for. */
+/** A tree in which links are followed, but never out of the repository. It notes what it was asked for, and holds that to the limits. */
 final class ConfinedTree {
     private static final int MAX_LINKS = 40;
+    private static final int MAX_TARGET = 4096;
 
     /** What a piece of work looked up. While every answer is the same, so is the work's result. */
     record Inputs(Map<String, String> answers, Set<Tree.Entry> listed) {
@@ -41,13 +42,14 @@ final class ConfinedTree {
     private final Tree tree;
     private final Map<String, String> answers = new HashMap<>();
     private final Set<Tree.Entry> listed = new HashSet<>();
+    private final Set<String> listedPaths = new HashSet<>();
+    private final Set<String> read = new HashSet<>();
+    private final long deadline = System.nanoTime() + Limits.READING.toNanos();
+    private long bytes;
+    private int entries;
 
     ConfinedTree(Tree tree) {
         this.tree = tree;
-    }
-
-    Tree tree() {
-        return tree;
     }
 
     Inputs inputs() {
@@ -74,7 +76,7 @@ final class ConfinedTree {
             if (entry.type() != Tree.Type.LINK) {
                 return entry.path().equals(path) ? nearest : Optional.empty();
             }
-            String target = new String(tree.read(entry), StandardCharsets.UTF_8);
+            String target = target(entry);
             path = join(
                     parent(entry.path()), target + path.substring(entry.path().length()), "the link " + entry.path());
         }
@@ -82,9 +84,59 @@ final class ConfinedTree {
     }
 
     /** A folder's children. From here on all of its content counts as looked up. */
-    List<Tree.Entry> list(Tree.Entry folder) throws IOException {
+    List<Tree.Entry> list(Tree.Entry folder) throws IOException, RenderException {
         listed.add(folder);
-        return tree.list(folder);
+        listedPaths.add(folder.path());
+        List<Tree.Entry> children = tree.list(folder);
+        count(folder.path(), children.size(), 0);
+        return children;
+    }
+
+    byte[] read(Tree.Entry file) throws IOException, RenderException {
+        requireTime(file.path());
+        byte[] content = Heap.spend(file.path(), 0, () -> tree.read(file));
+        if (content.length > Limits.FILE) {
+            throw new RenderException("%s has %s, and one file may have %s. Split it, or leave it out of the app"
+                    .formatted(file.path(), Limits.size(content.length), Limits.size(Limits.FILE)));
+        }
+        Heap.require(file.path(), content.length);
+        if (read.add(file.path())) {
+            boolean counted = listedPaths.contains(parent(file.path()));
+            count(file.path(), counted ? 0 : 1, content.length);
+        }
+        return content;
+    }
+
+    /** Also for what an earlier render read, so that no limit depends on what is remembered. */
+    void count(String path, int moreEntries, long moreBytes) throws RenderException {
+        entries += moreEntries;
+        bytes += moreBytes;
+        String wayOut = "Narrow source.path, list what is not needed in .sourceignore, or split the app";
+        if (entries > Limits.ENTRIES) {
+            throw new RenderException("%s brings the files and folders to %s, and one app may have %s. %s"
+                    .formatted(shown(path), Limits.count(entries), Limits.count(Limits.ENTRIES), wayOut));
+        }
+        if (bytes > Limits.READ) {
+            throw new RenderException("%s brings what is read to %s, and one app may have %s. %s"
+                    .formatted(shown(path), Limits.size(bytes), Limits.size(Limits.READ), wayOut));
+        }
+    }
+
+    void requireTime(String path) throws RenderException {
+        if (System.nanoTime() - deadline > 0) {
+            throw RenderException.retryable("%s was not reached within the %d minutes that a render may take. %s"
+                    .formatted(shown(path), Limits.READING.toMinutes(), Limits.SPLIT));
+        }
+    }
+
+    private String target(Tree.Entry link) throws IOException, RenderException {
+        byte[] target = Heap.spend(link.path(), 0, () -> tree.read(link));
+        if (target.length > MAX_TARGET) {
+            throw new RenderException(
+                    "the link %s has a target of more than %d bytes. Point it at a real file or folder"
+                            .formatted(link.path(), MAX_TARGET));
+        }
+        return new String(target, StandardCharsets.UTF_8);
     }
 
     Optional<Tree.Entry> file(String folder, String name) throws IOException, RenderException {

@@ -4,6 +4,7 @@ import dev.roundtrip.git.Tree;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -15,6 +16,7 @@ final class FolderScanner {
 
     private final ConfinedTree revision;
     private final Sops sops;
+    private final Tally tally = new Tally();
     private final Set<String> open = new HashSet<>();
     private final Set<String> followed = new HashSet<>();
 
@@ -31,12 +33,26 @@ final class FolderScanner {
 
     private Scan file(Tree.Entry entry, @Nullable Scan earlier) throws IOException, RenderException {
         if (earlier instanceof Scan.File same && same.entry().equals(entry)) {
-            return same;
+            return counted(same);
         }
-        Plaintext plaintext = sops.open(entry.path(), revision.tree().read(entry));
-        return new Scan.File(
-                entry,
-                ManifestFile.read(entry.path(), plaintext.bytes()).adding(plaintext.notices(), plaintext.secrets()));
+        byte[] committed = revision.read(entry);
+        Plaintext plaintext = sops.open(entry.path(), committed);
+        Rendering content = ManifestFile.read(entry.path(), plaintext.bytes());
+        tally.addAll(content.objects());
+        return new Scan.File(entry, committed.length, content.adding(plaintext.notices(), plaintext.secrets()));
+    }
+
+    private Scan counted(Scan reused) throws RenderException {
+        if (reused instanceof Scan.File file) {
+            revision.count(file.entry().path(), 0, file.size());
+            tally.addAll(file.content().objects());
+        } else if (reused instanceof Scan.Folder folder) {
+            revision.count(folder.entry().path(), folder.entries(), 0);
+            for (Scan child : folder.children().values()) {
+                counted(child);
+            }
+        }
+        return reused;
     }
 
     private Scan folder(Tree.Entry entry, IgnoreRules above, @Nullable Scan earlier)
@@ -45,7 +61,7 @@ final class FolderScanner {
                 && !same.linked()
                 && same.entry().equals(entry)
                 && same.rules().equals(above)) {
-            return same;
+            return counted(same);
         }
         return switch (Source.of(revision, entry)) {
             case Source.Chart chart ->
@@ -68,14 +84,15 @@ final class FolderScanner {
         IgnoreRules rules = above.entering(revision, folder.path());
         Map<String, Scan> children = new LinkedHashMap<>();
         boolean linked = false;
-        for (Tree.Entry entry : revision.tree().list(folder)) {
+        List<Tree.Entry> entries = revision.list(folder);
+        for (Tree.Entry entry : entries) {
             Optional<Scan> child = child(entry, rules, earlier.get(entry.name()));
             child.ifPresent(scan -> children.put(entry.name(), scan));
             linked |= entry.type() == Tree.Type.LINK
                     || child.filter(FolderScanner::mayReadLinks).isPresent();
         }
         open.remove(folder.path());
-        return new Scan.Folder(folder, above, children, linked);
+        return new Scan.Folder(folder, above, children, entries.size(), linked);
     }
 
     /** A chart's or kustomization's own file can be a link too. */

@@ -48,7 +48,7 @@ final class GitChart {
         Optional<Tree.Entry> rules = revision.file(folder.path(), ".helmignore");
         HelmIgnore ignore = new HelmIgnore(
                 ConfinedTree.child(folder.path(), ".helmignore"),
-                rules.isPresent() ? revision.tree().read(rules.get()) : new byte[0]);
+                rules.isPresent() ? revision.read(rules.get()) : new byte[0]);
         walk(folder, prefix, "", ignore);
         if (!files.files().containsKey(prefix + "Chart.yaml")) {
             throw new RenderException(
@@ -78,7 +78,7 @@ final class GitChart {
             if (target.type() == Tree.Type.FOLDER) {
                 walk(target, prefix, path, ignore);
             } else {
-                files.add(prefix + path, revision.tree().read(target));
+                files.add(prefix + path, revision.read(target));
             }
         }
         openFolders.remove(folder.path());

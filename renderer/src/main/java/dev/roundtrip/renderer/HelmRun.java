@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tools.jackson.core.JsonParser;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -41,7 +42,11 @@ final class HelmRun {
         boolean secret = options.cluster().isPresent() || !values.secrets().isEmpty();
         try (Workspace workspace = new Workspace(secret ? MemoryFolder.find() : tools.scratch())) {
             return switch (helm.run(arguments(chart, workspace), workspace.root(), environment(workspace))) {
-                case Program.Output output -> objects(chart, printed(output.bytes()));
+                case Program.Output output ->
+                    Heap.spend(
+                            chart.shown("Chart.yaml") + ": its output",
+                            5L * output.bytes().length,
+                            () -> objects(chart, printed(output.bytes())));
                 case Program.Failure failure -> throw errors.explain(failure, workspace);
             };
         }
@@ -121,7 +126,7 @@ final class HelmRun {
         if (!printsRelease()) {
             return new String(output, UTF_8);
         }
-        JsonNode release = Json.parse(output);
+        JsonNode release = manifestsOf(output);
         StringBuilder text = new StringBuilder(Json.text(release, "manifest"));
         for (JsonNode hook : release.path("hooks")) {
             text.append("---\n# Source: %s\n%s\n".formatted(Json.text(hook, "path"), Json.text(hook, "manifest")));
@@ -129,16 +134,36 @@ final class HelmRun {
         return text.toString();
     }
 
+    /** Passes over the rest of the release, which repeats the whole chart and its values. */
+    private static JsonNode manifestsOf(byte[] output) {
+        ObjectNode release = Json.object();
+        try (JsonParser parser = Json.MAPPER.createParser(output)) {
+            parser.nextToken();
+            for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+                parser.nextToken();
+                if (name.equals("manifest") || name.equals("hooks")) {
+                    release.set(name, parser.<JsonNode>readValueAsTree());
+                } else {
+                    parser.skipChildren();
+                }
+            }
+        }
+        return release;
+    }
+
     private List<Rendered> objects(ChartFiles chart, String printed) throws RenderException {
         List<Rendered> objects = new ArrayList<>();
+        Tally tally = new Tally();
         Matcher source = SOURCE.matcher(printed);
         for (boolean more = source.find(); more; ) {
             String template = chart.shown(source.group(1));
             int start = source.end();
             more = source.find();
             String document = printed.substring(start, more ? source.start() : printed.length());
-            objects.addAll(ManifestFile.templated(
-                    template, document.getBytes(UTF_8), object -> Hooks.belongsTo(upgrades(), object)));
+            List<Rendered> found = ManifestFile.templated(
+                    template, document.getBytes(UTF_8), object -> Hooks.belongsTo(upgrades(), object));
+            tally.addAll(found);
+            objects.addAll(found);
         }
         return objects;
     }

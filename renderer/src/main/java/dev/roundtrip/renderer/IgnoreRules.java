@@ -72,7 +72,7 @@ final class IgnoreRules {
             return this;
         }
         List<Rule> all = new ArrayList<>(rules);
-        new String(Utf8.of(revision.tree().read(file.get())), StandardCharsets.UTF_8)
+        new String(Utf8.of(revision.read(file.get())), StandardCharsets.UTF_8)
                 .lines()
                 .map(line -> line.stripTrailing() + (line.stripTrailing().endsWith("\\") ? " " : ""))
                 .filter(line -> !line.isEmpty() && !line.startsWith("#"))

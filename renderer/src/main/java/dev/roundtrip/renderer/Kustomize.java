@@ -46,20 +46,28 @@ final class Kustomize {
         try (Workspace workspace = workspace(objects)) {
             Staging staging = new Staging(tools, sops, new ConfinedTree(tree), workspace);
             Staging.Site site = staging.freshSite(OPTIONS, folder);
-            List<JsonNode> documents = objects.objects().stream()
-                    .<JsonNode>map(object -> object.manifest().tree())
-                    .toList();
-            staging.standIns().nameNameless(documents);
-            staging.standIns().separateNamesakes(documents);
             Map<ObjectKey, Rendered> origins = new HashMap<>();
-            for (int i = 0; i < documents.size(); i++) {
-                origins.put(ObjectKey.of(documents.get(i)), objects.objects().get(i));
-            }
-            byte[] yaml = YamlWriter.writeAll(documents.stream());
+            long trees = objects.objects().stream()
+                    .mapToLong(object -> object.manifest().treeSize())
+                    .sum();
+            byte[] yaml = Heap.spend(OPTIONS, 2 * trees, () -> asInput(objects, staging.standIns(), origins));
             ObjectNode kustomization = Json.object();
             kustomization.putArray("resources").add(staging.attach(site, OPTIONS, yaml));
             return staging.finish(objects.with(run(staging, site, kustomization, options, origins, earlier)));
         }
+    }
+
+    /** Notes in {@code origins} which object each document is. */
+    private static byte[] asInput(Rendering objects, StandInNames standIns, Map<ObjectKey, Rendered> origins) {
+        List<JsonNode> documents = objects.objects().stream()
+                .<JsonNode>map(object -> object.manifest().tree())
+                .toList();
+        standIns.nameNameless(documents);
+        standIns.separateNamesakes(documents);
+        for (int i = 0; i < documents.size(); i++) {
+            origins.put(ObjectKey.of(documents.get(i)), objects.objects().get(i));
+        }
+        return YamlWriter.writeAll(documents.stream());
     }
 
     private Build build(Tree tree, String folder, KustomizeOptions options, @Nullable Build earlier, boolean found)
@@ -98,14 +106,16 @@ final class Kustomize {
         staging.write(site, kustomization);
         Map<ObjectKey, Rendered> before = byKey(earlier == null ? Rendering.EMPTY : earlier.rendering());
         List<Rendered> objects = new ArrayList<>();
-        for (JsonNode document : staging.run(site)) {
+        Tally tally = new Tally();
+        ManifestFile.each("the output of " + site.label(), staging.run(site), printed -> {
+            JsonNode document = printed.value();
             Rendered original = origins.get(ObjectKey.of(document));
             StandInNames.restore(document);
             Manifest manifest = ManifestFile.single(document, site.label());
             Rendered same = before.get(manifest.key());
             Manifest kept = same != null && same.manifest().equals(manifest) ? same.manifest() : manifest;
-            objects.add(original == null ? new Rendered(kept, site.label()) : original.with(kept));
-        }
+            objects.add(tally.add(original == null ? new Rendered(kept, site.label()) : original.with(kept)));
+        });
         return objects;
     }
 

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -25,27 +26,39 @@ final class ManifestFile {
     private final String file;
     private final List<Rendered> objects = new ArrayList<>();
 
+    private final Tally tally = new Tally();
+    private int documents;
+    private boolean pointer;
+    private boolean resembles;
+
+    /** The first. It counts only if the whole file is YAML, and some document shows that it holds manifests. */
+    private @Nullable RenderException fault;
+
     private ManifestFile(String file) {
         this.file = file;
     }
 
     static Rendering read(String file, byte[] bytes) throws RenderException {
-        return new ManifestFile(file).read(documents(file, bytes));
+        ManifestFile manifests = new ManifestFile(file);
+        each(file, bytes, manifests::take);
+        return manifests.rendering();
     }
 
     /** The {@code wanted} objects in a template's output, whose lines are not the template's. */
     static List<Rendered> templated(String template, byte[] output, Predicate<JsonNode> wanted) throws RenderException {
         ManifestFile file = new ManifestFile(template);
         try {
-            for (YamlReader.Document document : YamlReader.documents(template, output)) {
+            stream(template, output, document -> {
                 if (wanted.test(document.value()) && !document.value().equals(Json.object())) {
                     file.addDocument(document.value(), template);
                 }
-            }
+            });
         } catch (YamlException e) {
             throw new RenderException(template + ": in its output, " + e.problem());
         } catch (RenderException e) {
-            throw new RenderException(String.valueOf(e.getMessage()).replace(OR_IGNORE, ""));
+            throw e.isRetryable()
+                    ? e
+                    : new RenderException(String.valueOf(e.getMessage()).replace(OR_IGNORE, ""));
         }
         return file.objects;
     }
@@ -57,22 +70,51 @@ final class ManifestFile {
 
     static List<YamlReader.Document> documents(String file, byte[] bytes) throws RenderException {
         try {
-            return YamlReader.documents(file, bytes);
+            return Heap.parsing(file, bytes, () -> YamlReader.documents(file, bytes));
         } catch (YamlException e) {
             throw new RenderException(String.valueOf(e.getMessage()));
         }
     }
 
-    private Rendering read(List<YamlReader.Document> documents) throws RenderException {
-        if (documents.size() == 1 && Json.text(documents.getFirst().value()).startsWith(LFS_POINTER)) {
+    /** Holds only one document's tree at a time. */
+    static void each(String file, byte[] bytes, YamlReader.Receiver<RenderException> receiver) throws RenderException {
+        try {
+            stream(file, bytes, receiver);
+        } catch (YamlException e) {
+            throw new RenderException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static void stream(String file, byte[] bytes, YamlReader.Receiver<RenderException> receiver)
+            throws RenderException {
+        Heap.spend(file, YamlReader.memoryFor(bytes, true), () -> {
+            YamlReader.each(file, bytes, receiver);
+            return file;
+        });
+    }
+
+    private void take(YamlReader.Document document) throws RenderException {
+        pointer = ++documents == 1 && Json.text(document.value()).startsWith(LFS_POINTER);
+        resembles |= resemblesManifest(document.value());
+        if (fault == null) {
+            try {
+                addDocument(document.value(), file + ":" + document.line());
+            } catch (RenderException e) {
+                fault = e;
+            }
+        }
+    }
+
+    private Rendering rendering() throws RenderException {
+        if (pointer) {
             throw new RenderException(file + ":1: this is a Git LFS pointer, whose content is not fetched."
                     + " Commit the file itself, or list it in .sourceignore");
         }
-        if (!documents.isEmpty() && documents.stream().noneMatch(document -> resemblesManifest(document.value()))) {
+        if (documents > 0 && !resembles) {
             return new Rendering(List.of(), List.of(file + ": skipped, because it has neither apiVersion nor kind"));
         }
-        for (YamlReader.Document document : documents) {
-            addDocument(document.value(), file + ":" + document.line());
+        if (fault != null) {
+            throw fault;
         }
         return new Rendering(objects, List.of());
     }
@@ -138,7 +180,7 @@ final class ManifestFile {
     }
 
     private void add(ObjectNode object, String origin) throws RenderException {
-        objects.add(new Rendered(named(object, origin), origin));
+        objects.add(tally.add(new Rendered(named(object, origin), origin)));
     }
 
     /** Checks what identifies the object. A namespace that is not text would otherwise read as none. */
@@ -166,6 +208,6 @@ final class ManifestFile {
             throw new RenderException(subject + " still holds values that SOPS encrypted. Keep them in a file"
                     + " as sops wrote it, and for a chart in a values file");
         }
-        return Manifest.of(object);
+        return ObjectSize.checked(object, subject);
     }
 }

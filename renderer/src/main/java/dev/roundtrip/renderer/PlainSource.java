@@ -28,7 +28,8 @@ final class PlainSource {
     }
 
     Rendering render(Tree tree, Tree.Entry entry) throws IOException, RenderException {
-        Scan found = new FolderScanner(new ConfinedTree(tree), sops).scan(entry, scan);
+        ConfinedTree revision = new ConfinedTree(tree);
+        Scan found = new FolderScanner(revision, sops).scan(entry, scan);
         scan = found;
         if (found.equals(rendered) && builds.isEmpty()) {
             return rendering;
@@ -36,9 +37,13 @@ final class PlainSource {
         List<Scan> places = new ArrayList<>();
         found.forEach(places::add);
         Map<String, Build> current = new HashMap<>();
+        Tally tally = new Tally();
         for (Scan place : places) {
             if (place instanceof Scan.Kustomized(String folder) && !current.containsKey(folder)) {
-                current.put(folder, kustomize.subfolder(tree, folder, builds.get(folder)));
+                revision.requireTime(folder);
+                Build build = kustomize.subfolder(tree, folder, builds.get(folder));
+                tally.addAll(build.rendering().objects());
+                current.put(folder, build);
             }
         }
         builds = current;

@@ -2,6 +2,7 @@ package dev.roundtrip.renderer;
 
 import dev.roundtrip.renderer.References.Role;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.manifest.YamlWriter;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -66,7 +67,9 @@ final class Plugins {
                             : staging.refer(collecting, field, Role.RESOURCE, entry));
         }
         staging.write(collecting, collector);
-        return staging.run(collecting);
+        return ManifestFile.documents("the output of " + collecting.label(), staging.run(collecting)).stream()
+                .map(YamlReader.Document::value)
+                .toList();
     }
 
     private String check(String field, JsonNode settings) throws IOException, RenderException {

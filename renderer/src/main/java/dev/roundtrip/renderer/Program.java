@@ -10,23 +10,30 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.regex.Pattern;
 
 /** A program that renders. It inherits no environment and is stopped at its limits. */
-record Program(Path executable, Duration timeLimit, int outputLimit) {
-    private static final Duration TIME_LIMIT = Duration.ofMinutes(2);
+record Program(Path executable, String subject, Duration timeLimit, int outputLimit, ProgramMemory memory) {
+    private static final Duration TIME_LIMIT = Duration.ofSeconds(60);
     private static final int OUTPUT_LIMIT = 64 << 20;
     private static final int ERROR_LIMIT = 64 * 1024;
+
+    /** How Go's runtime ends when the kernel refuses it memory, or the stack of a new thread. */
+    private static final Pattern STARVED = Pattern.compile(
+            "(?m)^(fatal error: .*(out of memory|cannot allocate memory)|runtime/cgo: pthread_create failed)");
+
+    private static final String WAY_OUT =
+            "Look for a loop or an alias that grows without end, or split the app over several GitSyncs";
 
     /** The program of that name, with the limits of every render. {@code subject} is the file that needs it. */
     static Program find(RenderTools tools, String name, String subject) throws RenderException {
         Path executable = tools.find(name)
                 .orElseThrow(() -> RenderException.retryable(
                         "%s needs the program %s, which was not found. Put it on the PATH".formatted(subject, name)));
-        return new Program(executable, TIME_LIMIT, OUTPUT_LIMIT);
+        return new Program(executable, subject, TIME_LIMIT, OUTPUT_LIMIT, ProgramMemory.SHARED);
     }
 
     sealed interface Outcome {}
@@ -59,56 +66,67 @@ record Program(Path executable, Duration timeLimit, int outputLimit) {
         ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
         builder.environment().clear();
         builder.environment().putAll(environment);
-        Process process = builder.start();
+        // The caller may be a virtual thread, which must make no timed wait of its own.
+        Future<Outcome> outcome = inBackground(() -> {
+            try (ProgramMemory.Run run = memory.start(builder)) {
+                Thread.ofPlatform().daemon().name("program-input").start(() -> feed(run.process, input));
+                return await(run);
+            }
+        });
         try {
-            Thread.ofPlatform().daemon().name("program-input").start(() -> feed(process, input));
-            return await(process);
-        } catch (TimeoutException e) {
-            throw RenderException.retryable("%s was stopped after %d s. Split the app over several GitSyncs"
-                    .formatted(executable.getFileName(), timeLimit.toSeconds()));
+            return outcome.get();
         } catch (InterruptedException e) {
+            outcome.cancel(true);
             Thread.currentThread().interrupt();
             throw RenderException.retryable(executable.getFileName() + " was interrupted");
         } catch (ExecutionException e) {
-            throw new IOException(e.getCause());
-        } finally {
-            List<ProcessHandle> children =
-                    process.isAlive() ? process.descendants().toList() : List.of();
-            process.destroyForcibly();
-            children.forEach(ProcessHandle::destroyForcibly);
-        }
-    }
-
-    private Outcome await(Process process)
-            throws InterruptedException, ExecutionException, TimeoutException, RenderException {
-        long deadline = System.nanoTime() + timeLimit.toNanos();
-        CompletableFuture<byte[]> output =
-                inBackground(() -> process.getInputStream().readNBytes(outputLimit + 1));
-        CompletableFuture<byte[]> errors = inBackground(() -> beginningOf(process.getErrorStream()));
-        byte[] bytes = by(deadline, output);
-        if (bytes.length > outputLimit) {
-            throw new RenderException("%s printed more than %d MiB. Split the app over several GitSyncs"
-                    .formatted(executable.getFileName(), outputLimit >> 20));
-        }
-        byte[] words = by(deadline, errors);
-        by(deadline, process.onExit());
-        return process.exitValue() == 0
-                ? new Output(bytes)
-                : new Failure(process.exitValue(), new String(words, StandardCharsets.UTF_8));
-    }
-
-    /** The caller may be a virtual thread, which must make no timed wait of its own. */
-    private static <T> T by(long deadline, CompletableFuture<T> result)
-            throws InterruptedException, ExecutionException, TimeoutException {
-        try {
-            return result.orTimeout(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)
-                    .get();
-        } catch (ExecutionException e) {
-            if (e.getCause() instanceof TimeoutException late) {
-                throw late;
+            Throwable cause = e.getCause() instanceof ExecutionException inner ? inner.getCause() : e.getCause();
+            if (cause instanceof RenderException refusal) {
+                throw refusal;
             }
-            throw e;
+            throw new IOException(cause);
         }
+    }
+
+    private Outcome await(ProgramMemory.Run run) throws InterruptedException, ExecutionException, RenderException {
+        Process process = run.process;
+        long deadline = System.nanoTime() + timeLimit.toNanos();
+        Future<byte[]> output =
+                inBackground(() -> Bytes.read(process.getInputStream(), outputLimit, who() + "'s output")
+                        .orElseThrow(() -> new RenderException(
+                                "%s printed more than %s. %s".formatted(who(), Limits.size(outputLimit), WAY_OUT))));
+        Future<byte[]> errors = inBackground(() -> beginningOf(process.getErrorStream()));
+        while (output.state() != Future.State.FAILED && (process.isAlive() || !output.isDone() || !errors.isDone())) {
+            if (!run.fits()) {
+                throw starved(run);
+            }
+            if (System.nanoTime() - deadline > 0) {
+                throw RenderException.retryable(
+                        "%s was stopped after %d s. %s".formatted(who(), timeLimit.toSeconds(), WAY_OUT));
+            }
+            if (process.waitFor(ProgramMemory.LOOK_EVERY)) {
+                Thread.sleep(1);
+            }
+        }
+        byte[] bytes = output.get();
+        if (process.exitValue() == 0) {
+            return new Output(bytes);
+        }
+        String words = new String(errors.get(), StandardCharsets.UTF_8);
+        if (STARVED.matcher(words).find()) {
+            throw starved(run);
+        }
+        return new Failure(process.exitValue(), words);
+    }
+
+    private RenderException starved(ProgramMemory.Run run) {
+        return RenderException.retryable(
+                "%s needed more than the %d MiB of memory that it could have. %s, or raise the controller's memory limit"
+                        .formatted(who(), run.allowed() >> 20, WAY_OUT));
+    }
+
+    private String who() {
+        return subject + ": " + executable.getFileName();
     }
 
     private static void feed(Process process, byte[] input) {
@@ -126,15 +144,9 @@ record Program(Path executable, Duration timeLimit, int outputLimit) {
     }
 
     /** Reading a pipe would hold a virtual thread's carrier for as long as the program runs. */
-    private static CompletableFuture<byte[]> inBackground(Callable<byte[]> read) {
-        CompletableFuture<byte[]> result = new CompletableFuture<>();
-        Thread.ofPlatform().daemon().name("program-output").start(() -> {
-            try {
-                result.complete(read.call());
-            } catch (Exception e) {
-                result.completeExceptionally(e);
-            }
-        });
-        return result;
+    private static <T> Future<T> inBackground(Callable<T> work) {
+        FutureTask<T> task = new FutureTask<>(work);
+        Thread.ofPlatform().daemon().name("program").start(task);
+        return task;
     }
 }

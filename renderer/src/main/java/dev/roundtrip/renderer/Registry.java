@@ -21,6 +21,10 @@ import tools.jackson.databind.JsonNode;
 /** Reads one chart from an OCI registry. A tag cannot hold a version's {@code +}, so Helm writes {@code _} for it. */
 final class Registry {
     private static final int MAX_PAGES = 200;
+    private static final int MAX_TAGS = 50_000;
+    private static final int LONGEST_TAG = 128;
+    private static final int ANSWER_LIMIT = 1 << 20;
+    private static final String ANY_TYPE = "*/*";
     private static final Pattern PARAMETER = Pattern.compile("(\\w+)=\"([^\"]*)\"");
     private static final Pattern NEXT_PAGE = Pattern.compile("<([^>]*)>\\s*;\\s*rel=\"?next");
     private static final Set<String> CHART_LAYERS =
@@ -38,18 +42,22 @@ final class Registry {
     List<String> versions() throws RenderException {
         List<String> versions = new ArrayList<>();
         URI page = base.resolve("tags/list");
-        for (int pages = 0; pages < MAX_PAGES; pages++) {
+        for (int pages = 0; pages < MAX_PAGES && versions.size() <= MAX_TAGS; pages++) {
             ChartHttp.Answer answer = get(page, "application/json");
             json(answer, "such chart")
                     .path("tags")
-                    .forEach(tag -> versions.add(Json.text(tag).replace('_', '+')));
+                    .valueStream()
+                    .map(tag -> Json.text(tag).replace('_', '+'))
+                    .filter(tag -> tag.length() <= LONGEST_TAG)
+                    .forEach(versions::add);
             Matcher next = NEXT_PAGE.matcher(answer.header("Link"));
             if (!next.find()) {
                 return versions;
             }
             page = http.resolve(answer.url, next.group(1));
         }
-        throw http.failure("the registry lists more than %d pages of tags. Name an exact version".formatted(MAX_PAGES));
+        throw http.failure("the registry lists more than %s tags or %d pages. Name an exact version"
+                .formatted(Limits.count(MAX_TAGS), MAX_PAGES));
     }
 
     byte[] download(String version) throws RenderException {
@@ -67,7 +75,7 @@ final class Registry {
                 .findFirst()
                 .orElseThrow(() ->
                         http.failure("the tag " + tag + " is not a Helm chart. Check the repository and the name"));
-        byte[] archive = http.require(get(base.resolve("blobs/" + digest), "*/*"), "content for version " + version);
+        byte[] archive = http.require(get(base.resolve("blobs/" + digest), ANY_TYPE), "content for version " + version);
         if (!digest.equals("sha256:" + Digests.of(archive))) {
             throw http.failure("the content of version " + version
                     + " does not match its digest. Check the registry, and any proxy before it");
@@ -76,14 +84,16 @@ final class Registry {
     }
 
     private ChartHttp.Answer get(URI url, String type) throws RenderException {
-        ChartHttp.Answer answer = http.get(url, new ChartHttp.Login(base, authorization), Map.of("Accept", type));
+        ChartHttp.Reader reader = http.upTo(type.equals(ANY_TYPE) ? Limits.FILE : ANSWER_LIMIT);
+        ChartHttp.Answer answer =
+                http.get(url, new ChartHttp.Login(base, authorization), Map.of("Accept", type), reader);
         if (answer.status != 401 || !ChartHttp.isSameServer(base, answer.url)) {
             return answer;
         }
         String challenge = answer.header("WWW-Authenticate");
         authorization =
                 challenge.toLowerCase(Locale.ROOT).startsWith("bearer ") ? "Bearer " + token(challenge) : basic();
-        return http.get(url, new ChartHttp.Login(base, authorization), Map.of("Accept", type));
+        return http.get(url, new ChartHttp.Login(base, authorization), Map.of("Accept", type), reader);
     }
 
     private String basic() {
@@ -107,8 +117,13 @@ final class Registry {
                         .map(service -> "&service=" + URLEncoder.encode(service, UTF_8))
                         .orElse("");
         URI url = http.resolve(realm, realm + (realm.getRawQuery() == null ? "?" : "&") + query);
-        JsonNode answer =
-                json(http.get(url, new ChartHttp.Login(realm, basic()), Map.of("Accept", "application/json")), "token");
+        JsonNode answer = json(
+                http.get(
+                        url,
+                        new ChartHttp.Login(realm, basic()),
+                        Map.of("Accept", "application/json"),
+                        http.upTo(ANSWER_LIMIT)),
+                "token");
         String token = Json.text(answer, answer.has("token") ? "token" : "access_token");
         if (!token.matches("[!-~]+")) {
             throw http.failure("the registry's token service gave no token. Check the credentials");
@@ -128,7 +143,8 @@ final class Registry {
 
     private JsonNode json(ChartHttp.Answer answer, String what) throws RenderException {
         try {
-            return Json.parse(http.require(answer, what));
+            byte[] body = http.require(answer, what);
+            return Heap.parsing(http.address().toString(), body, () -> Json.parse(body));
         } catch (JacksonException _) {
             throw http.failure("the server does not answer as an OCI registry does. Check the URL");
         }

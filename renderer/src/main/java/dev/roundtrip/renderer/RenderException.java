@@ -2,28 +2,42 @@ package dev.roundtrip.renderer;
 
 /** A revision that does not render. The message names the file, the cause and the way out, and quotes no secret. */
 public final class RenderException extends Exception {
-    private final boolean retryable;
-
-    RenderException(String message) {
-        this(message, false);
+    private enum Cause {
+        INPUT,
+        ELSEWHERE,
+        HEAP
     }
 
-    private RenderException(String message, boolean retryable) {
+    private final Cause cause;
+
+    RenderException(String message) {
+        this(message, Cause.INPUT);
+    }
+
+    private RenderException(String message, Cause cause) {
         super(message);
-        this.retryable = retryable;
+        this.cause = cause;
     }
 
     static RenderException retryable(String message) {
-        return new RenderException(message, true);
+        return new RenderException(message, Cause.ELSEWHERE);
+    }
+
+    static RenderException outOfMemory(String message) {
+        return new RenderException(message, Cause.HEAP);
+    }
+
+    boolean isOutOfMemory() {
+        return cause == Cause.HEAP;
     }
 
     /** The same failure, with {@code subject} before its message. */
     RenderException within(String subject) {
-        return new RenderException(subject + ": " + getMessage(), retryable);
+        return new RenderException(subject + ": " + getMessage(), cause);
     }
 
     /** Whether the fault may lie outside the revision and the request, so that the same render can succeed later. */
     public boolean isRetryable() {
-        return retryable;
+        return cause != Cause.INPUT;
     }
 }

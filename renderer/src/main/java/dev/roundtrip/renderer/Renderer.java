@@ -18,7 +18,9 @@ public final class Renderer {
     /** The last run of Kustomize, and what it was given besides files. */
     private record Run(List<Object> arguments, Build build) {}
 
-    private record Result(Rendering built, KustomizeOptions options, Rendering rendering) {}
+    private record Result(Rendering built, KustomizeOptions options, Rendering rendering) {
+        static final Result NONE = new Result(Rendering.EMPTY, KustomizeOptions.NONE, Rendering.EMPTY);
+    }
 
     /** All that holds decrypted text, which other keys must not inherit. */
     private static final class Keyed {
@@ -42,9 +44,9 @@ public final class Renderer {
 
     private final RenderTools tools;
     private final Helm helm;
-    private final Substitution substitution = new Substitution();
+    private Substitution substitution = new Substitution();
     private Keyed keyed;
-    private Result last = new Result(Rendering.EMPTY, KustomizeOptions.NONE, Rendering.EMPTY);
+    private Result last = Result.NONE;
 
     public Renderer(RenderTools tools) {
         this.tools = tools;
@@ -106,7 +108,19 @@ public final class Renderer {
             return step.take(Source.requested(new ConfinedTree(tree), request));
         } catch (IOException e) {
             throw RenderException.retryable("the files could not be read or written: " + e.getMessage());
+        } catch (RenderException e) {
+            if (e.isOutOfMemory()) {
+                forget();
+            }
+            throw e;
         }
+    }
+
+    /** Lets go of the last results, so that a render for which there is no room holds no memory. */
+    public synchronized void forget() {
+        keyed = new Keyed(tools, keyed.sops.decryption());
+        substitution = new Substitution();
+        last = Result.NONE;
     }
 
     private static Rendering notingUnusedValues(Rendering rendering, RenderRequest request) {
@@ -122,6 +136,7 @@ public final class Renderer {
         if (!built.equals(last.built()) || !options.equals(last.options())) {
             Rendering rendering =
                     Duplicates.remove(options.substitutes() ? substitution.apply(built, options.substitute()) : built);
+            new Tally().addAll(rendering.objects());
             last = new Result(built, options, rendering.equals(last.rendering()) ? last.rendering() : rendering);
         }
         return last.rendering();

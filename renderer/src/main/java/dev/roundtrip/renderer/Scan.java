@@ -6,13 +6,15 @@ import java.util.function.Consumer;
 
 /** What was found at one place under a plain folder. The next revision's scan reuses what has not changed. */
 sealed interface Scan {
-    record File(Tree.Entry entry, Rendering content) implements Scan {}
+    record File(Tree.Entry entry, int size, Rendering content) implements Scan {}
 
     /**
      * @param children by name, in order
+     * @param entries how many it lists, whether they were read or not
      * @param linked whether a link lies below, so that the folder's id does not cover all that was read
      */
-    record Folder(Tree.Entry entry, IgnoreRules rules, Map<String, Scan> children, boolean linked) implements Scan {}
+    record Folder(Tree.Entry entry, IgnoreRules rules, Map<String, Scan> children, int entries, boolean linked)
+            implements Scan {}
 
     record Skipped(String notice) implements Scan {}
 

@@ -36,12 +36,16 @@ final class SchemaReferences {
             String path = prefix + "values.schema.json";
             SchemaReferences references = new SchemaReferences(chart.shown(path), allowRemote);
             try {
-                JsonNode schema = Json.parse(chart.text(path));
-                references.noteEmbedded(schema, LOCATION, true);
-                references.check(schema, LOCATION);
+                Heap.parsing(chart.shown(path), chart.files().getOrDefault(path, new byte[0]), () -> {
+                    JsonNode schema = Json.parseUntrusted(chart.text(path));
+                    references.noteEmbedded(schema, LOCATION, true);
+                    references.check(schema, LOCATION);
+                    return schema;
+                });
             } catch (JacksonException | IllegalArgumentException _) {
                 throw new RenderException(
-                        chart.shown(path) + " is not valid JSON, or has an $id or a $ref that is no URI. Correct it");
+                        chart.shown(path)
+                                + " is not valid JSON, has more than 500,000 values, or has an $id or a $ref that is no URI. Correct it");
             }
         }
     }

@@ -20,6 +20,7 @@ final class Sops {
     private static final int NO_KEY_FITS = 128;
     private static final int MAC_MISMATCH = 51;
     private static final int REMEMBERED_FILES = 256;
+    private static final int REMEMBERED_SIZE = 64 << 10;
 
     private final RenderTools tools;
     private final Decryption decryption;
@@ -51,7 +52,9 @@ final class Sops {
         Plaintext plaintext = recent.get(key);
         if (plaintext == null) {
             plaintext = decrypt(file, parts);
-            recent.put(key, plaintext);
+            if (bytes.length <= REMEMBERED_SIZE) {
+                recent.put(key, plaintext);
+            }
             if (recent.size() > REMEMBERED_FILES) {
                 recent.pollFirstEntry();
             }
@@ -66,7 +69,7 @@ final class Sops {
         for (SopsPart part : parts) {
             byte[] bytes =
                     part.format() == SopsPart.Format.CLEAR ? part.text().getBytes(UTF_8) : decrypt(file, part, notices);
-            secrets.addAll(Plaintext.secretsOf(file, part, bytes));
+            secrets.addAll(Heap.parsing(file, bytes, () -> Plaintext.secretsOf(file, part, bytes)));
             whole.writeBytes((whole.size() == 0 ? "" : "---\n").getBytes(UTF_8));
             whole.writeBytes(bytes);
         }

@@ -51,10 +51,12 @@ record SopsPart(Format format, String text) {
 
     /** The parts of a file in order, or none if nothing in it is encrypted. */
     static List<SopsPart> of(String file, byte[] bytes) throws RenderException {
-        byte[] utf8 = Utf8.of(bytes);
-        if (!new String(utf8, ISO_8859_1).contains(MARK)) {
-            return List.of();
-        }
+        boolean marked =
+                Heap.spend(file, 2L * bytes.length, () -> new String(Utf8.of(bytes), ISO_8859_1).contains(MARK));
+        return marked ? Heap.parsing(file, bytes, () -> ofMarked(file, Utf8.of(bytes))) : List.of();
+    }
+
+    private static List<SopsPart> ofMarked(String file, byte[] utf8) throws RenderException {
         String text = new String(utf8, UTF_8).replace("\r\n", "\n");
         if (Pattern.compile("(?m)^sops_mac=ENC\\[").matcher(text).find()) {
             return List.of(new SopsPart(Format.DOTENV, disarm(DOTENV_METADATA, text)));
@@ -79,7 +81,7 @@ record SopsPart(Format format, String text) {
 
     private static JsonNode json(String text) {
         try {
-            return text.stripLeading().startsWith("{") ? Json.parse(text) : Json.ABSENT;
+            return text.stripLeading().startsWith("{") ? Json.parseUntrusted(text) : Json.ABSENT;
         } catch (JacksonException _) {
             return Json.ABSENT;
         }

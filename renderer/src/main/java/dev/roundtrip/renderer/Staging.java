@@ -164,13 +164,15 @@ final class Staging {
 
     private Path file(Tree.Entry file, Role role) throws IOException, RenderException {
         byte[] committed = decrypted(file);
-        byte[] content = role == Role.DATA ? committed : whole(file.path(), Utf8.of(committed), role);
+        byte[] content = role == Role.DATA
+                ? committed
+                : Heap.parsing(file.path(), committed, () -> whole(file.path(), Utf8.of(committed), role));
         boolean inPlace = Arrays.equals(content, committed) && !Source.Kustomization.NAMES.contains(file.name());
         return workspace.write(inPlace ? workspace.place(file.path()) : workspace.fresh(), file.path(), content);
     }
 
     private byte[] decrypted(Tree.Entry file) throws IOException, RenderException {
-        Plaintext plaintext = sops.open(file.path(), revision.tree().read(file));
+        Plaintext plaintext = sops.open(file.path(), revision.read(file));
         secrets.addAll(plaintext.secrets());
         notices.addAll(plaintext.notices());
         return plaintext.bytes();
@@ -182,7 +184,7 @@ final class Staging {
 
     /**
      * Kustomize silently reads only the first object of a file in UTF-16, of JSON values in a row, and of those that
-     * {@link YamlException#hidesObjects} tells. Other faults are left for it to judge.
+     * {@link YamlException#hidesObjects} tells. Other faults, short of a limit, are left for it to judge.
      */
     private byte[] whole(String file, byte[] utf8, Role role) throws RenderException {
         try {
@@ -194,7 +196,7 @@ final class Staging {
                     && new String(utf8, StandardCharsets.UTF_8).stripLeading().startsWith("{");
             return renamed || inARow ? YamlWriter.writeAll(documents.stream()) : utf8;
         } catch (YamlException e) {
-            if (e.hidesObjects()) {
+            if (e.hidesObjects() || e.isPastLimit()) {
                 throw new RenderException(String.valueOf(e.getMessage()));
             }
             unreadable.put(file, e);
@@ -206,18 +208,15 @@ final class Staging {
         return "./" + site.directory().relativize(target);
     }
 
-    /** The documents that Kustomize prints for {@code site}. */
-    List<JsonNode> run(Site site) throws IOException, RenderException {
+    /** What Kustomize prints for {@code site}. */
+    byte[] run(Site site) throws IOException, RenderException {
         List<String> arguments = List.of(
                 "build",
                 "--load-restrictor",
                 "LoadRestrictionsNone",
                 site.directory().toString());
         return switch (Program.find(tools, "kustomize", site.label()).run(arguments, workspace.root(), environment())) {
-            case Program.Output output ->
-                ManifestFile.documents("the output of " + site.label(), output.bytes()).stream()
-                        .map(YamlReader.Document::value)
-                        .toList();
+            case Program.Output output -> output.bytes();
             case Program.Failure failure -> {
                 String label = workspace.lastNamedIn(failure.errors()).orElse(site.label());
                 String message = KustomizeErrors.explain(failure, label, unreadable);

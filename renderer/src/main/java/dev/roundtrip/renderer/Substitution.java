@@ -34,11 +34,12 @@ final class Substitution {
         Map<Manifest, Result> current = new HashMap<>();
         List<Rendered> objects = new ArrayList<>();
         Map<String, String> unset = new TreeMap<>();
+        Tally tally = new Tally();
         for (Rendered object : rendering.objects()) {
             Result known = earlier.get(object.manifest());
             Result result = known == null ? substitute(object, cleaned) : known;
             current.put(object.manifest(), result);
-            objects.add(object.with(result.manifest()));
+            objects.add(tally.add(object.with(result.manifest())));
             result.unset().stream()
                     .filter(name -> rendering.secrets().stream().noneMatch(secret -> secret.contains("${" + name)))
                     .forEach(name -> unset.putIfAbsent(name, object.origin()));
@@ -70,6 +71,11 @@ final class Substitution {
         if (new String(manifest.json(), StandardCharsets.ISO_8859_1).indexOf('$') < 0) {
             return new Result(manifest, Set.of());
         }
+        return Heap.spend(object.origin(), 8 * manifest.treeSize(), () -> expanded(object, variables));
+    }
+
+    private static Result expanded(Rendered object, Map<String, String> variables) throws RenderException {
+        Manifest manifest = object.manifest();
         JsonNode tree = manifest.tree();
         if (Json.text(tree, "metadata", "labels", MARKER).equals("disabled")
                 || Json.text(tree, "metadata", "annotations", MARKER).equals("disabled")) {
@@ -82,7 +88,9 @@ final class Substitution {
         try {
             // A notice names a variable, which in a Secret may be a piece of a password that only looks like one.
             Set<String> unset = manifest.key().isSecret() ? Set.of() : template.unset();
-            return new Result(ManifestFile.single(YamlReader.read(subject, yaml), subject), unset);
+            return new Result(
+                    Heap.parsing(subject, yaml, () -> ManifestFile.single(YamlReader.read(subject, yaml), subject)),
+                    unset);
         } catch (YamlException e) {
             throw new RenderException(
                     "%s: after variables are replaced, %s. A variable's value can bring its own quotes"

@@ -13,7 +13,6 @@ final class Template {
     private static final Pattern HEAD =
             Pattern.compile("(#?)([\\p{L}\\p{Nd}_]+)(:[-=?+]|[=:]|,,?|\\^\\^?|/[/#%]?|##?|%%?|)");
     private static final int MAX_DEPTH = 20;
-    private static final int MAX_LENGTH = 16 << 20;
 
     private final String text;
     private final Map<String, String> variables;
@@ -21,6 +20,7 @@ final class Template {
     private final Set<String> unset = new HashSet<>();
     private int at;
     private int depth;
+    private long produced;
 
     /** @param subject whose text it is, for messages */
     Template(String text, Map<String, String> variables, String subject) {
@@ -35,7 +35,7 @@ final class Template {
             if (take("$$")) {
                 expanded.append('$');
             } else if (take("${")) {
-                requireRoom(expanded.append(expression()).length());
+                expanded.append(expression());
             } else {
                 expanded.append(text.charAt(at++));
             }
@@ -71,6 +71,8 @@ final class Template {
             throw malformed();
         }
         depth--;
+        requireRoom(result.length());
+        produced += result.length();
         return result;
     }
 
@@ -113,7 +115,7 @@ final class Template {
             if (escapes && (take("\\/") || take("\\\\") || take("$$"))) {
                 argument.append(text.charAt(at - 1));
             } else if (take("${")) {
-                requireRoom(argument.append(expression()).length());
+                argument.append(expression());
             } else {
                 argument.append(text.charAt(at++));
             }
@@ -148,9 +150,9 @@ final class Template {
     }
 
     private void requireRoom(long length) throws RenderException {
-        if (length > MAX_LENGTH) {
-            throw new RenderException("%s: its variables expand to more than %d MiB. Use smaller values"
-                    .formatted(subject, MAX_LENGTH >> 20));
+        if (produced + length > Limits.OBJECT) {
+            throw new RenderException("%s: its variables expand to more than %s. Use smaller values"
+                    .formatted(subject, Limits.size(Limits.OBJECT)));
         }
     }
 

@@ -17,14 +17,16 @@ class ProgramTest {
     Path folder;
 
     private Program.Outcome run(String executable, Duration timeLimit, String... arguments) throws Exception {
-        return new Program(Path.of(executable), timeLimit, 1 << 20)
+        return new Program(Path.of(executable), "app.yaml", timeLimit, 1 << 20, new ProgramMemory(1L << 40, 64 << 20))
                 .run(List.of(arguments), folder, Map.of("GIVEN", "1"));
     }
 
     @Test
     void inheritsNoEnvironment() throws Exception {
         Program.Output output = (Program.Output) run("/usr/bin/env", Duration.ofMinutes(1));
-        assertThat(new String(output.bytes(), UTF_8)).isEqualTo("GIVEN=1\n");
+        assertThat(new String(output.bytes(), UTF_8))
+                .hasLineCount(3)
+                .contains("GIVEN=1\n", "GOMEMLIMIT=", "GOMAXPROCS=");
     }
 
     @Test
@@ -38,6 +40,14 @@ class ProgramTest {
         assertThatThrownBy(() -> run("/bin/sh", Duration.ofMillis(50), "-c", "while :; do :; done"))
                 .hasMessageContaining("sh was stopped after");
         await().until(() -> ProcessHandle.current().children().noneMatch(ProcessHandle::isAlive));
+    }
+
+    @Test
+    void isStoppedAtTheMemoryLimit() {
+        // Once tail holds a line of 70 MB, sleep keeps it waiting for more.
+        String hoard = "mkfifo pipe; (head -c 70000000 /dev/zero; exec sleep 600) >pipe & exec tail -n 1 pipe";
+        assertThatThrownBy(() -> run("/bin/sh", Duration.ofMinutes(1), "-c", hoard))
+                .hasMessageStartingWith("app.yaml: sh needed more than the 64 MiB of memory");
     }
 
     @Test

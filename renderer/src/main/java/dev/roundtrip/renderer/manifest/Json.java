@@ -27,6 +27,13 @@ public final class Json {
             .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
             .build();
 
+    /** A value is one token, and its name or its end another. */
+    private static final JsonMapper BOUNDED = new JsonMapper(JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxTokenCount(2L * Expansion.MAX_HELD)
+                    .build())
+            .build());
+
     private Json() {}
 
     public static ObjectNode object() {
@@ -47,6 +54,11 @@ public final class Json {
 
     public static JsonNode parse(String json) {
         return MAPPER.readTree(json);
+    }
+
+    /** Refuses, as if it were malformed, a text with about as many values as {@link YamlReader} refuses. */
+    public static JsonNode parseUntrusted(String json) {
+        return BOUNDED.readTree(json);
     }
 
     public static byte[] bytes(JsonNode node) {

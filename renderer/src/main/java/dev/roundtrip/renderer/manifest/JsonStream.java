@@ -1,6 +1,5 @@
 package dev.roundtrip.renderer.manifest;
 
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -15,15 +14,17 @@ import tools.jackson.databind.node.ObjectNode;
 final class JsonStream {
     private final String file;
     private final String text;
+    private final Expansion expansion;
     private @Nullable YamlException failure;
 
-    JsonStream(String file, String text) {
+    JsonStream(String file, String text, Expansion expansion) {
+        this.expansion = expansion;
         this.file = file;
         this.text = text;
     }
 
     /** Returns the offset from which the text is to be read as YAML. After two values, it never is. */
-    int readInto(List<YamlReader.Document> documents) {
+    <E extends Exception> int readInto(YamlReader.Receiver<E> receiver) throws E {
         if (!text.stripLeading().startsWith("{")) {
             return 0;
         }
@@ -34,7 +35,7 @@ final class JsonStream {
                 int line = parser.currentTokenLocation().getLineNr();
                 JsonNode value = value(parser, 0);
                 if (!value.isNull()) {
-                    documents.add(new YamlReader.Document(value, line));
+                    receiver.accept(new YamlReader.Document(value, line));
                 }
                 end = (int) parser.currentLocation().getCharOffset();
                 count++;
@@ -55,12 +56,17 @@ final class JsonStream {
 
     /** What to report when the text is no YAML either. To the author of a JSON file, YAML's advice means nothing. */
     YamlException choose(YamlException asYaml) {
-        return failure != null && file.endsWith(".json") && !asYaml.hidesObjects() ? failure : asYaml;
+        return failure != null && file.endsWith(".json") && !asYaml.hidesObjects() && !asYaml.isPastLimit()
+                ? failure
+                : asYaml;
     }
 
     private JsonNode value(JsonParser parser, int depth) {
         if (depth > Expansion.MAX_DEPTH) {
             throw fault(parser, YamlProblems.TOO_DEEP);
+        }
+        if (!expansion.admitsOne()) {
+            throw fault(parser, YamlProblems.TOO_MANY);
         }
         return switch (parser.currentToken()) {
             case START_OBJECT -> object(parser, depth);

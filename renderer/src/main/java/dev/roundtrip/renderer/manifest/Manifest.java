@@ -61,6 +61,16 @@ public final class Manifest {
         return json.length;
     }
 
+    /** A guess at the bytes of heap that {@link #tree} takes. */
+    public long treeSize() {
+        long size = json.length;
+        for (int i = 1; i < json.length; i++) {
+            boolean afterValue = json[i - 1] == '"' || json[i - 1] == '}' || json[i - 1] <= '9';
+            size += json[i] == '{' || json[i] == '[' ? 100 : json[i] == ',' && afterValue ? 60 : 0;
+        }
+        return size;
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Manifest manifest && Arrays.equals(json, manifest.json);

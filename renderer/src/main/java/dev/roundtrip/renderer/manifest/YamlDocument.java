@@ -46,7 +46,7 @@ final class YamlDocument {
         // With a smaller buffer the parser copies a long value again at every refill.
         LoadSettings settings = LoadSettings.builder()
                 .setCodePointLimit(Integer.MAX_VALUE)
-                .setBufferSize(text.length() + 1)
+                .setBufferSize(Math.min(text.length() + 1, 1 << 20))
                 .build();
         this.parser = new ParserImpl(settings, new StreamReader(settings, text));
     }
@@ -92,6 +92,9 @@ final class YamlDocument {
         if (depth > Expansion.MAX_DEPTH) {
             throw fault(event, YamlProblems.TOO_DEEP);
         }
+        if (!expansion.admitsOne()) {
+            throw fault(event, YamlProblems.TOO_MANY);
+        }
         if (event instanceof AliasEvent alias) {
             return alias(alias, depth);
         }
@@ -120,10 +123,7 @@ final class YamlDocument {
             throw fault(alias, YamlProblems.ALIAS);
         }
         if (!expansion.admits(target, depth)) {
-            throw fault(
-                    alias,
-                    "aliases expand to more than %d values, %d characters or %d levels. Use fewer, or split the file"
-                            .formatted(Expansion.MAX_VALUES, Expansion.MAX_CHARACTERS, Expansion.MAX_DEPTH));
+            throw fault(alias, YamlProblems.EXPANDS);
         }
         return target.deepCopy();
     }

@@ -14,6 +14,11 @@ public final class YamlException extends IllegalArgumentException {
         return problem;
     }
 
+    /** Whether the file is past a limit, so that no other reader should be given it. */
+    public boolean isPastLimit() {
+        return YamlProblems.LIMITS.contains(problem);
+    }
+
     /** Whether other readers accept such a file and silently leave out an object. */
     public boolean hidesObjects() {
         return YamlProblems.HIDING.contains(problem);

@@ -6,6 +6,7 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -16,22 +17,71 @@ public final class YamlReader {
     /** @param line where the value starts, counted from 1 */
     public record Document(JsonNode value, int line) {}
 
+    public interface Receiver<E extends Exception> {
+        void accept(Document document) throws E;
+    }
+
+    /** What a map with its entry in another takes, which is the most of any value. */
+    private static final int BYTES_PER_VALUE = 160;
+
     private YamlReader() {}
 
     /** The documents that are not empty, in order. */
     public static List<Document> documents(String file, byte[] bytes) {
-        String text = decode(file, bytes);
         List<Document> documents = new ArrayList<>();
-        JsonStream json = new JsonStream(file, text);
-        int yamlStart = json.readInto(documents);
+        read(file, bytes, new Expansion(), documents::add);
+        return documents;
+    }
+
+    /** The same one by one, for a receiver that lets each go. The limit on values then holds for each by itself. */
+    public static <E extends Exception> void each(String file, byte[] bytes, Receiver<E> receiver) throws E {
+        Expansion expansion = new Expansion();
+        YamlReader.<E>read(file, bytes, expansion, document -> {
+            receiver.accept(document);
+            expansion.release();
+        });
+    }
+
+    /** A generous guess at the bytes of heap that {@link #documents} needs, or {@link #each} if {@code oneByOne}. */
+    public static long memoryFor(byte[] bytes, boolean oneByOne) {
+        long most = 0;
+        int start = 0;
+        int values = 0;
+        boolean anchors = false;
+        for (int i = 1; i <= bytes.length; i++) {
+            byte before = bytes[i - 1];
+            values += before == '\n' || before == ',' || before == ':' || before == '[' || before == '-' ? 1 : 0;
+            anchors |= before == '&'
+                    && i < bytes.length
+                    && bytes[i] > '&'
+                    && (i < 2 || bytes[i - 2] < '0' || bytes[i - 2] == '[' || bytes[i - 2] == '{');
+            if (i == bytes.length || (before == '\n' && startsMarker(bytes, i))) {
+                long text = 10L * Math.min(i - start, Expansion.MAX_DOCUMENT);
+                most = Math.max(most, text + (long) BYTES_PER_VALUE * Math.min(values, Expansion.MAX_HELD));
+                start = i;
+                values = oneByOne ? 0 : values;
+            }
+        }
+        return 3L * bytes.length + most + (anchors ? BYTES_PER_VALUE / 2 * Expansion.MAX_VALUES : 0);
+    }
+
+    private static boolean startsMarker(byte[] bytes, int at) {
+        return at + 2 < bytes.length && bytes[at] == '-' && bytes[at + 1] == '-' && bytes[at + 2] == '-';
+    }
+
+    private static <E extends Exception> void read(String file, byte[] bytes, Expansion expansion, Receiver<E> receiver)
+            throws E {
+        String text = decode(file, bytes);
+        JsonStream json = new JsonStream(file, text, expansion);
+        int yamlStart = json.readInto(receiver);
         try {
             if (yamlStart < text.length()) {
-                split(file, text.substring(yamlStart).replace("\r\n", "\n"), lineAt(text, yamlStart), documents);
+                String yaml = text.substring(yamlStart).replace("\r\n", "\n");
+                split(file, yaml, lineAt(text, yamlStart), expansion, receiver);
             }
         } catch (YamlException e) {
             throw json.choose(e);
         }
-        return documents;
     }
 
     /** The value of a file that holds one document, or {@link Json#ABSENT} if it holds none. */
@@ -67,26 +117,33 @@ public final class YamlReader {
     }
 
     /** kubectl cuts at every line that starts with three dashes, before any YAML is parsed. */
-    private static void split(String file, String lines, int firstLine, List<Document> documents) {
+    private static <E extends Exception> void split(
+            String file, String lines, int firstLine, Expansion expansion, Receiver<E> receiver) throws E {
         String text = lines.endsWith("\n") ? lines : lines + "\n";
-        Expansion expansion = new Expansion();
         int start = 0;
         int startLine = firstLine;
         for (int at = 0, line = firstLine; at < text.length(); line++) {
             int next = text.indexOf('\n', at) + 1;
             if (text.startsWith("---", at)) {
                 requireBareMarker(file, line, text.substring(at + 3, next));
-                new YamlDocument(file, text.substring(start, at), startLine, expansion)
-                        .read()
-                        .ifPresent(documents::add);
+                document(file, text.substring(start, at), startLine, expansion, receiver);
                 start = next;
                 startLine = line + 1;
             }
             at = next;
         }
-        new YamlDocument(file, text.substring(start), startLine, expansion)
-                .read()
-                .ifPresent(documents::add);
+        document(file, text.substring(start), startLine, expansion, receiver);
+    }
+
+    private static <E extends Exception> void document(
+            String file, String text, int line, Expansion expansion, Receiver<E> receiver) throws E {
+        if (text.length() > Expansion.MAX_DOCUMENT) {
+            throw new YamlException(file, line, YamlProblems.TOO_LONG);
+        }
+        Optional<Document> document = new YamlDocument(file, text, line, expansion).read();
+        if (document.isPresent()) {
+            receiver.accept(document.get());
+        }
     }
 
     private static void requireBareMarker(String file, int line, String rest) {
