@@ -2,6 +2,7 @@ package dev.roundtrip.e2e.harness;
 
 import dev.roundtrip.e2e.controlplane.Api;
 import dev.roundtrip.e2e.controlplane.AuditLog;
+import dev.roundtrip.e2e.controlplane.ControlPlane;
 import dev.roundtrip.e2e.gitserver.GitServer;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
@@ -66,6 +67,11 @@ public final class Scene {
     /** Only a {@link SoloStory} may restart it. */
     public ControllerProcess controller() {
         return stage.sandbox().controller();
+    }
+
+    /** Only a {@link SoloStory} may restart its API server. */
+    public ControlPlane cluster() {
+        return stage.sandbox().cluster();
     }
 
     public Command kubectl() {
