@@ -719,6 +719,14 @@ spec:
                 description: "Under upgrade: Preview, the version of the chart that\
                   \ waits to be accepted."
                 type: "string"
+              servedBy:
+                description: "The shard that serves this GitSync, by the name of its\
+                  \ Lease."
+                type: "string"
+              stateBehindSince:
+                description: "While pushes fail, the time of the oldest change that\
+                  \ the state branch lacks."
+                type: "string"
               stateBranch:
                 description: "The state branch, with the cluster's name filled in."
                 type: "string"

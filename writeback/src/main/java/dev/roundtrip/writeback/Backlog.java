@@ -1,5 +1,6 @@
 package dev.roundtrip.writeback;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
@@ -23,6 +24,9 @@ final class Backlog {
     private @Nullable Attempt attempt;
     private boolean unsaved;
 
+    /** When the oldest commit was made that a collapse has merged into the first. */
+    private @Nullable Instant collapsedSince;
+
     Backlog(Spool spool) {
         this.spool = spool;
         Spool.Content saved = spool.load();
@@ -41,6 +45,17 @@ final class Backlog {
 
     synchronized int size() {
         return commits.size();
+    }
+
+    synchronized Lag lag() {
+        return commits.isEmpty()
+                ? Lag.NONE
+                : new Lag(
+                        commits.size(),
+                        Optional.of(
+                                collapsedSince != null
+                                        ? collapsedSince
+                                        : commits.firstEntry().getValue().time()));
     }
 
     synchronized long weight() {
@@ -80,6 +95,7 @@ final class Backlog {
     synchronized void settle(boolean done) {
         if (done) {
             commits.headMap(sealed, true).clear();
+            collapsedSince = null;
         }
         sealed = 0;
         attempt = null;
@@ -97,7 +113,9 @@ final class Backlog {
         PendingCommit end =
                 !all.isEmpty() && all.getLast().scope() == PendingCommit.Scope.ENDED ? all.removeLast() : null;
         if (all.size() > 1) {
+            Instant since = lag().since().orElse(null);
             discard();
+            collapsedSince = since;
             add(PendingCommit.collapse(all));
             Optional.ofNullable(end).ifPresent(this::add);
         }

@@ -35,6 +35,7 @@ final class BranchWriter {
     private final Set<Folder> folders = ConcurrentHashMap.newKeySet();
     private final Semaphore wakeUps = new Semaphore(0);
     private final AtomicBoolean checkAsked = new AtomicBoolean();
+    private final AtomicBoolean hurried = new AtomicBoolean();
 
     /** Before JDK 25.0.3 a virtual thread may never wake from a short timed wait: bugs.openjdk.org/browse/JDK-8369227. */
     private final Thread thread =
@@ -76,6 +77,12 @@ final class BranchWriter {
         wake();
     }
 
+    /** Asks for a push without regard to the pace. */
+    void hurry() {
+        hurried.set(true);
+        wake();
+    }
+
     /** Asks for one last push. */
     void stop() {
         stopping = true;
@@ -105,7 +112,7 @@ final class BranchWriter {
                     wakeUps.drainPermits();
                 }
                 last = stopping;
-                publisher.run(folders, checkAsked.getAndSet(false), last);
+                publisher.run(folders, checkAsked.getAndSet(false), hurried.getAndSet(false) || last);
                 if (publisher.isFailing()) {
                     boundQueue();
                 }

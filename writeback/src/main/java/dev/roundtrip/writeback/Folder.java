@@ -62,7 +62,7 @@ final class Folder {
     }
 
     boolean needsWork() {
-        return stale || backlog.size() > 0;
+        return (stale || backlog.size() > 0) && !isAbandoned();
     }
 
     /** The branch may hold something else than was last seen. */
@@ -106,6 +106,12 @@ final class Folder {
             patience.start(PATIENCE);
             closed = true;
         }
+    }
+
+    /** What is still queued is never to be pushed. */
+    synchronized void abandon() {
+        patience.start(Duration.ZERO);
+        closed = true;
     }
 
     boolean isClosed() {

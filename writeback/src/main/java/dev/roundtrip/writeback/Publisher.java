@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,7 @@ final class Publisher {
     private final String branch;
     private final Duration pushInterval;
     private final Limits limits;
+    private final PushGate gate;
     private final Countdown pace;
     private final Countdown poll;
     private final Countdown retry;
@@ -47,7 +49,9 @@ final class Publisher {
             String branch,
             Duration pushInterval,
             Limits limits,
-            Clock clock) {
+            Clock clock,
+            PushGate gate) {
+        this.gate = gate;
         this.repositories = repositories;
         this.remote = remote;
         this.branch = branch;
@@ -78,6 +82,9 @@ final class Publisher {
             }
         } catch (GitException | IOException e) {
             fail(folders, String.valueOf(e.getMessage()));
+        } catch (CancellationException _) {
+            // The gate is shut, and the process is ending.
+            return;
         } catch (RuntimeException e) {
             LOG.error("Cannot write branch {} of {}.", branch, remote, e);
             fail(
@@ -99,6 +106,7 @@ final class Publisher {
             if (!(push(tip(folders), folders) instanceof PushResult.Behind)) {
                 return;
             }
+            gate.after(PushGate.Result.OUTRUN);
             warm = false;
             Thread.sleep(jittered(FIRST_RACE_RETRY, race));
         }
@@ -112,7 +120,7 @@ final class Publisher {
         try (Batch batch = new Batch(base, due)) {
             int commits = due.isEmpty() ? 0 : batch.build(branch);
             uncompacted += commits;
-            PushResult result = commits == 0 ? new PushResult.Pushed() : batch.push(remote.fingerprint());
+            PushResult result = commits == 0 ? new PushResult.Pushed() : push(batch);
             if (result instanceof PushResult.Refused(String reason)) {
                 throw new GitException("The server refused the push to branch " + branch + " of " + remote + ": "
                         + reason + ". Let these credentials push to that branch, or name another in spec.state.");
@@ -120,11 +128,15 @@ final class Publisher {
             if (result instanceof PushResult.Pushed) {
                 failures = 0;
                 if (commits > 0) {
-                    LOG.info(
-                            "Pushed {} to branch {} of {}",
-                            commits == 1 ? "1 commit" : commits + " commits",
-                            branch,
-                            remote);
+                    gate.after(PushGate.Result.PUSHED);
+                    LOG.atInfo()
+                            .addKeyValue("reason", "Pushed")
+                            .addKeyValue("revision", batch.head().commit().orElse(""))
+                            .log(
+                                    "Pushed {} to branch {} of {}",
+                                    commits == 1 ? "1 commit" : commits + " commits",
+                                    branch,
+                                    remote);
                     tip = batch.head();
                     pace.start(pushInterval);
                     poll.start(POLL);
@@ -133,6 +145,11 @@ final class Publisher {
             }
             return result;
         }
+    }
+
+    private PushResult push(Batch batch) throws GitException, IOException {
+        gate.before();
+        return batch.push(remote.fingerprint());
     }
 
     private BranchTip tip(Collection<Folder> folders) throws GitException {
@@ -153,6 +170,7 @@ final class Publisher {
 
     /** While the branch can be read, only the folders that have something to push are in trouble. */
     private void fail(Collection<Folder> folders, String message) {
+        gate.after(PushGate.Result.FAILED);
         if (failures == 0) {
             LOG.warn("Commits for branch {} of {} are queued: {}", branch, remote, message);
         }

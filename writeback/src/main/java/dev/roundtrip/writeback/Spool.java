@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -61,6 +62,21 @@ final class Spool {
                 list(directory).forEach(Spool::delete);
                 delete(directory);
             }
+        }
+    }
+
+    /** Removes what an earlier run queued for the folders with these paths. */
+    static void remove(Path root, Predicate<String> paths) {
+        for (Path directory : list(root)) {
+            head(directory)
+                    .map(Head::folder)
+                    .filter(id -> paths.test(id.path()))
+                    .ifPresent(id -> {
+                        LOG.warn(
+                                "The queued commits of {} are dropped, since another controller has taken it over.",
+                                id.path());
+                        new Spool(root, id).wipe();
+                    });
         }
     }
 

@@ -9,7 +9,11 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** All the state branches that a controller writes, with one writer for each repository, credentials and branch. */
 public final class StateBranches implements AutoCloseable {
@@ -24,15 +28,18 @@ public final class StateBranches implements AutoCloseable {
     private final Duration pushInterval;
     private final Clock clock;
     private final Limits limits;
+    private final PushGate gate;
     private final Map<BranchKey, BranchWriter> writers = new HashMap<>();
     private final Map<FolderId, Placed> folders = new HashMap<>();
     private boolean closed;
 
-    public StateBranches(Repositories repositories, Path dataDir, Duration pushInterval, Clock clock) {
-        this(repositories, dataDir, pushInterval, clock, Limits.DEFAULT);
+    public StateBranches(Repositories repositories, Path dataDir, Duration pushInterval, Clock clock, PushGate gate) {
+        this(repositories, dataDir, pushInterval, clock, Limits.DEFAULT, gate);
     }
 
-    StateBranches(Repositories repositories, Path dataDir, Duration pushInterval, Clock clock, Limits limits) {
+    StateBranches(
+            Repositories repositories, Path dataDir, Duration pushInterval, Clock clock, Limits limits, PushGate gate) {
+        this.gate = gate;
         this.repositories = repositories;
         this.spools = dataDir.resolve("state-queue");
         this.pushInterval = pushInterval;
@@ -64,11 +71,45 @@ public final class StateBranches implements AutoCloseable {
         return new StateFolder(new FolderView(settings), folder, writer);
     }
 
+    /** The path of a GitSync's folder. */
+    public static String folderOf(String cluster, String namespace, String name) {
+        return FileNames.folder(cluster, namespace, name);
+    }
+
+    /**
+     * Before any folder is opened: drops what an earlier run queued for those that another controller may have written
+     * since. Pushing that would repeat its commits, and put old state over new.
+     */
+    public void dropQueued(Predicate<String> paths) {
+        Spool.remove(spools, paths);
+    }
+
+    /** Another controller is to write this closed folder. Pushes what is queued, for a while, and drops the rest. */
+    public void surrender(String path, Duration patience) throws InterruptedException {
+        List<Placed> leaving;
+        synchronized (this) {
+            leaving = folders.values().stream()
+                    .filter(placed -> placed.folder().id().path().equals(path))
+                    .toList();
+        }
+        leaving.forEach(placed -> placed.writer().hurry());
+        long deadline = System.nanoTime() + patience.toNanos();
+        for (Placed placed : leaving) {
+            try {
+                placed.folder().finished().get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+            } catch (ExecutionException | TimeoutException _) {
+                placed.folder().abandon();
+                placed.writer().wake();
+            }
+        }
+        dropQueued(path::equals);
+    }
+
     /** A new writer also takes on what an earlier run queued for GitSyncs that may be gone, such as their ends. */
     private BranchWriter start(BranchKey key) {
         String owner = key.remote().fingerprint();
         BranchWriter writer = new BranchWriter(
-                new Publisher(repositories, key.remote(), key.branch(), pushInterval, limits, clock),
+                new Publisher(repositories, key.remote(), key.branch(), pushInterval, limits, clock, gate),
                 owner,
                 limits,
                 new Registry());

@@ -101,6 +101,11 @@ public final class StateFolder implements AutoCloseable {
         writer.wake();
     }
 
+    /** From any thread. Status that waits for its minute does not count. */
+    public Lag lag() {
+        return folder.backlog().lag();
+    }
+
     /** Looks at the branch without waiting for the next poll or the end of a back-off. */
     public void check() {
         writer.check();

@@ -32,6 +32,7 @@ abstract class StateBranchFixture {
     final TestClock clock = new TestClock();
     final List<RecordStatus> statuses = new CopyOnWriteArrayList<>();
     private final List<Runnable> closers = new ArrayList<>();
+    PushGate gate = PushGate.OPEN;
     Server server;
     StateBranches branches;
 
@@ -49,7 +50,7 @@ abstract class StateBranchFixture {
 
     StateBranches controller(String dataDir, Duration interval) {
         Repositories repositories = new Repositories(temp.resolve(dataDir), true);
-        StateBranches started = new StateBranches(repositories, temp.resolve(dataDir), interval, clock, LIMITS);
+        StateBranches started = new StateBranches(repositories, temp.resolve(dataDir), interval, clock, LIMITS, gate);
         closers.add(started::close);
         closers.add(repositories::close);
         return started;

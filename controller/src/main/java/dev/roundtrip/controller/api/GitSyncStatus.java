@@ -54,7 +54,13 @@ public record GitSyncStatus(
         String chartVersion,
 
         @JsonPropertyDescription("Under upgrade: Preview, the version of the chart that waits to be accepted.")
-        String previewedChartVersion) {
+        String previewedChartVersion,
+
+        @JsonPropertyDescription("The shard that serves this GitSync, by the name of its Lease.")
+        String servedBy,
+
+        @JsonPropertyDescription("While pushes fail, the time of the oldest change that the state branch lacks.")
+        String stateBehindSince) {
     public static final int LISTED = 50;
 
     public GitSyncStatus {
@@ -83,7 +89,9 @@ public record GitSyncStatus(
                 Json.text(status, "lastHandledReclaim"),
                 Wire.list(status, "conditions", Condition::read),
                 Json.text(status, "chartVersion"),
-                Json.text(status, "previewedChartVersion"));
+                Json.text(status, "previewedChartVersion"),
+                Json.text(status, "servedBy"),
+                Json.text(status, "stateBehindSince"));
     }
 
     /** Leaves out empty strings and lists, so write it with an apply or a replace: a merge patch would not clear them. */

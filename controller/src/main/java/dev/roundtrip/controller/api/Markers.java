@@ -1,6 +1,6 @@
 package dev.roundtrip.controller.api;
 
-/** The names of Roundtrip's annotations and finalizer. */
+/** The names of Roundtrip's annotations, label and finalizer. */
 public final class Markers {
     /** On a GitSync: any fresh {@link SyncToken} asks for a fetch. It is copied to {@code status.lastHandledSync} once the deploy ends. */
     public static final String SYNC_REQUESTED = "roundtrip.dev/sync-requested";
@@ -19,6 +19,9 @@ public final class Markers {
 
     /** On an object: the GitSync that owns it, as {@code namespace/name}. */
     public static final String SYNC = "roundtrip.dev/sync";
+
+    /** A label on a GitSync: the shard that is to serve it. */
+    public static final String SHARD = "roundtrip.dev/shard";
 
     public static final String FINALIZER = "roundtrip.dev/finalizer";
 

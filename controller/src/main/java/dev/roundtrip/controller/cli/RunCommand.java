@@ -2,10 +2,8 @@ package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.http.HttpEndpoints;
-import dev.roundtrip.controller.sync.Controller;
+import dev.roundtrip.controller.sync.Metrics;
 import dev.roundtrip.controller.sync.Settings;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +15,7 @@ import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -67,6 +66,9 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--log-format", paramLabel = "FORMAT", description = "text or json. Default: text.")
     private LogFormat logFormat = LogFormat.TEXT;
 
+    @Mixin
+    private final ElectionOptions election = new ElectionOptions();
+
     RunCommand(Invocation invocation) {
         this.invocation = invocation;
     }
@@ -76,25 +78,29 @@ final class RunCommand implements Callable<Integer> {
         if (clusterName.isBlank()) {
             throw new Failure("the cluster's name is empty. Give one with --cluster-name");
         }
+        election.check();
         Logging.configure(logFormat);
         Cluster cluster = invocation.connect();
         cluster.requireCrd();
         Settings settings = new Settings(
                 cluster.namespace(),
                 clusterName,
+                election.shard(),
                 dataDir(),
                 pushInterval,
                 manualManagers,
                 allowFileUrls,
                 allowRemoteBases);
-        PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-        Controller controller = new Controller(cluster.api(), settings, metrics);
-        HttpEndpoints http = serve(controller, metrics);
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            http.close();
-            controller.close();
-        }));
-        controller.start();
+        Metrics metrics = new Metrics();
+        Replica replica = new Replica(cluster.api(), settings, metrics);
+        HttpEndpoints http = serve(replica, metrics);
+        Runtime.getRuntime().addShutdownHook(new Thread(replica::stop));
+        if (election.isOn()) {
+            replica.runFor(election.candidate(
+                    settings.namespace(), listen, http.port(), cluster.api().address()));
+        } else {
+            replica.runAlone();
+        }
         LoggerFactory.getLogger(RunCommand.class)
                 .atInfo()
                 .addKeyValue("cluster", clusterName)
@@ -104,9 +110,10 @@ final class RunCommand implements Callable<Integer> {
         return 0;
     }
 
-    private HttpEndpoints serve(Controller controller, PrometheusMeterRegistry metrics) {
+    private HttpEndpoints serve(Replica replica, Metrics metrics) {
         try {
-            return HttpEndpoints.start(listen, controller::isReady, metrics::scrape, controller::webhookTargets);
+            return HttpEndpoints.start(
+                    listen, replica::readiness, metrics::scrape, replica::webhookTargets, replica::otherLeaders);
         } catch (IOException e) {
             throw new Failure(String.valueOf(e.getMessage()));
         }
@@ -115,7 +122,8 @@ final class RunCommand implements Callable<Integer> {
     private Path dataDir() {
         String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", "");
         Path base = cache.isEmpty() ? Path.of(System.getProperty("user.home"), ".cache") : Path.of(cache);
-        Path folder = dataDir != null ? dataDir : base.resolve("roundtrip/data").resolve(ApiServer.encode(clusterName));
+        String name = ApiServer.encode(clusterName) + (election.shard().isEmpty() ? "" : "@" + election.shard());
+        Path folder = dataDir != null ? dataDir : base.resolve("roundtrip/data").resolve(name);
         try {
             return Files.createDirectories(folder).toAbsolutePath();
         } catch (IOException e) {

@@ -52,8 +52,10 @@ public final class ApiServer implements AutoCloseable {
     private final String address;
     private final Semaphore inFlight;
     private final String user;
+    private final Runnable fence;
 
-    private ApiServer(Connections connections, Config config, Semaphore inFlight, String user) {
+    private ApiServer(Connections connections, Config config, Semaphore inFlight, String user, Runnable fence) {
+        this.fence = fence;
         this.connections = connections;
         this.config = config;
         this.address = config.getMasterUrl().replaceAll("/+$", "");
@@ -73,12 +75,26 @@ public final class ApiServer implements AutoCloseable {
         // fabric8 retries every HTTP 500, which is also how the server refuses a misspelt field.
         config.setRequestRetryBackoffLimit(0);
         config.setUserAgent(MANAGER);
-        return new ApiServer(new Connections(config), config, new Semaphore(IN_FLIGHT, true), "");
+        return new ApiServer(new Connections(config), config, new Semaphore(IN_FLIGHT, true), "", () -> {});
     }
 
     /** The same connections, impersonating {@code user}. The empty string is the kubeconfig's own identity. */
     public ApiServer as(String user) {
-        return new ApiServer(connections, config, inFlight, user);
+        return new ApiServer(connections, config, inFlight, user, fence);
+    }
+
+    /** The same, but {@code fence} runs at the last moment before each write, and may throw. */
+    public ApiServer fenced(Runnable fence) {
+        return new ApiServer(connections, config, inFlight, user, fence);
+    }
+
+    /** The same, for a few requests that must not wait behind a large deploy. */
+    public ApiServer withOwnQueue() {
+        return new ApiServer(connections, config, new Semaphore(4, true), user, fence);
+    }
+
+    public URI address() {
+        return URI.create(address);
     }
 
     public String user() {
@@ -268,6 +284,9 @@ public final class ApiServer implements AutoCloseable {
         }
         long sentAt = System.nanoTime();
         try {
+            if (!request.method().equals("GET")) {
+                fence.run();
+            }
             HttpResponse<byte[]> response = await(connections.client().sendAsync(request, byte[].class));
             connections.answered();
             return response;

@@ -11,10 +11,10 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -43,10 +43,15 @@ public final class HttpEndpoints implements AutoCloseable {
     /**
      * @param listen {@code host:port}; no host means every interface, and port 0 any free port
      * @param metrics in Prometheus' text format
+     * @param leaders by Lease, the {@code host:port} of each other replica that a webhook is passed on to
      * @throws IOException if the address is malformed or cannot be bound
      */
     public static HttpEndpoints start(
-            String listen, BooleanSupplier ready, Supplier<String> metrics, Supplier<List<WebhookTarget>> targets)
+            String listen,
+            Supplier<Readiness> readiness,
+            Supplier<String> metrics,
+            Supplier<List<WebhookTarget>> targets,
+            Supplier<Map<String, String>> leaders)
             throws IOException {
         SocketAddress address = address(listen);
         Vertx vertx = Vertx.vertx(new VertxOptions()
@@ -57,14 +62,14 @@ public final class HttpEndpoints implements AutoCloseable {
                 .setFileSystemOptions(
                         new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false)));
         Webhook webhook = new Webhook(targets, OFF_LOOP);
+        Relay relay = new Relay(leaders);
         Uploads uploads = new Uploads();
         Router router = Router.router(vertx);
         router.get("/healthz").handler(context -> OK.sendTo(context.response()));
-        router.get("/readyz")
-                .handler(context -> answer(context, () -> ready.getAsBoolean() ? OK : new Answer(503, "not ready")));
+        router.get("/readyz").handler(context -> answer(context, () -> probe(readiness.get())));
         router.get("/metrics")
                 .handler(context -> answer(context, () -> new Answer(200, PROMETHEUS_TEXT, metrics.get())));
-        router.post("/webhook/github").handler(context -> receive(context, uploads, webhook));
+        router.post("/webhook/github").handler(context -> receive(context, uploads, webhook, relay));
         try {
             HttpServer server = vertx.createHttpServer(new HttpServerOptions()
                             .setHttp2ClearTextEnabled(false)
@@ -97,14 +102,23 @@ public final class HttpEndpoints implements AutoCloseable {
                 Integer.parseInt(parts.group("port")), host.isEmpty() ? "0.0.0.0" : host);
     }
 
-    private static void receive(RoutingContext context, Uploads uploads, Webhook webhook) {
+    private static Answer probe(Readiness readiness) {
+        return new Answer(readiness.ready() ? 200 : 503, readiness.text());
+    }
+
+    private static void receive(RoutingContext context, Uploads uploads, Webhook webhook, Relay relay) {
         Optional<Signature> signature = Signature.parse(context.request().getHeader("X-Hub-Signature-256"));
         if (signature.isEmpty()) {
             Webhook.UNVERIFIED.sendTo(context.response());
             return;
         }
         String event = context.request().getHeader("X-GitHub-Event");
-        uploads.read(context).onSuccess(body -> answer(context, () -> webhook.deliver(event, signature.get(), body)));
+        boolean forwarded = context.request().getHeader(Relay.FORWARDED) != null;
+        uploads.read(context)
+                .onSuccess(body -> answer(context, () -> {
+                    Answer own = webhook.deliver(event, signature.get(), body);
+                    return forwarded ? own : relay.pass(own, event, signature.get(), body);
+                }));
     }
 
     private static void answer(RoutingContext context, Supplier<Answer> work) {

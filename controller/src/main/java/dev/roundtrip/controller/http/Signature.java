@@ -30,6 +30,10 @@ final class Signature {
                 : Optional.empty();
     }
 
+    String header() {
+        return PREFIX + HexFormat.of().formatHex(digest);
+    }
+
     /** The targets whose token signed the body. The body is hashed once for each distinct token. */
     List<WebhookTarget> signers(byte[] body, List<WebhookTarget> targets) {
         Map<String, Boolean> verdicts = new HashMap<>();

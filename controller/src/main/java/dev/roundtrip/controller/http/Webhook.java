@@ -12,6 +12,8 @@ final class Webhook {
             401,
             "No GitSync's token verifies X-Hub-Signature-256. Set the webhook's secret to the token in the Secret that spec.webhook.secretRef names.");
 
+    static final Answer FETCHING = new Answer(202, "Fetching.");
+
     private final Supplier<List<WebhookTarget>> targets;
     private final Executor fetches;
 
@@ -40,6 +42,6 @@ final class Webhook {
         List<WebhookTarget> followers =
                 users.stream().filter(push.get()::isWantedBy).toList();
         followers.forEach(target -> fetches.execute(target.fetch()));
-        return new Answer(202, followers.isEmpty() ? "Ignored: no GitSync follows this ref." : "Fetching.");
+        return followers.isEmpty() ? new Answer(202, "Ignored: no GitSync follows this ref.") : FETCHING;
     }
 }

@@ -15,7 +15,6 @@ import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.ObjectRule;
 import dev.roundtrip.writeback.Redactor;
-import io.micrometer.core.instrument.Tags;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -39,6 +38,7 @@ final class App {
     final ApiServer api;
 
     final Mailbox mailbox;
+    final Meters meters;
     final Inventory inventory;
     final Recorder recorder;
     final Lookout lookout;
@@ -70,6 +70,8 @@ final class App {
         this.api = services.api().as(services.settings().identityOf(sync));
         this.redactor = new Redactor(services.cluster().digestKey(), redacted);
         this.mailbox = new Mailbox(id);
+        this.meters = services.metrics().of(sync);
+        meters.followQueue(mailbox::depth);
         this.inventory = new Inventory(this);
         this.recorder = new Recorder(this, new RecordStore(services.api(), sync));
         this.lookout = new Lookout(this);
@@ -130,8 +132,8 @@ final class App {
     }
 
     void activate(boolean on) {
-        active = on;
-        deployer.enable(on);
+        active = on && !stopping;
+        deployer.enable(active);
         healer.considerAll();
     }
 
@@ -192,10 +194,13 @@ final class App {
         say(true, reason, message);
     }
 
-    void count(String metric, String... tags) {
-        services.metrics()
-                .counter(metric, Tags.of(tags).and("namespace", sync.namespace(), "name", sync.name()))
-                .increment();
+    /** A line in the log for one thing done to one object, of which there are too many for Events. */
+    void did(String reason, ObjectKey object, String message) {
+        LOG.atInfo()
+                .addKeyValue("sync", id)
+                .addKeyValue("reason", reason)
+                .addKeyValue("object", object)
+                .log("{}", redactor.text(message));
     }
 
     private void say(boolean warning, String reason, String message) {

@@ -16,6 +16,7 @@ import dev.roundtrip.renderer.RenderRequest;
 import dev.roundtrip.renderer.RenderTools;
 import dev.roundtrip.renderer.Rendering;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -62,6 +63,11 @@ final class Attempts {
     private Declaration declaration = Declaration.NONE;
     private String writtenFor = "";
 
+    /** The revision whose deploy waits for a hook or a wave, and so goes on in the next attempt. */
+    private String waitingAt = "";
+
+    private long began;
+
     Attempts(App app) {
         Settings settings = app.services.settings();
         RenderTools tools = new RenderTools(settings.scratch(), settings.allowRemoteBases());
@@ -71,6 +77,8 @@ final class Attempts {
     }
 
     Result run(Deploy.Job job, SourceRepository repository, Supplier<Specs.RenderInput> inputs) {
+        began = waitingAt.equals(job.revision().id()) ? began : System.nanoTime();
+        waitingAt = "";
         try {
             Result result = attempt(job, repository.tree(job.revision().id()), inputs.get());
             app.recorder.save();
@@ -205,7 +213,7 @@ final class Attempts {
         Optional<Outcome> failure = deploy.problems.outcome(
                 writtenSoFar, app.mailbox.ask(() -> List.copyOf(app.inventory.dropped.keySet())));
         if (applied && (!writtenSoFar.isEmpty() || deploy.pruned > 0)) {
-            app.count("roundtrip.deploys");
+            app.meters.deployed(Duration.ofNanos(System.nanoTime() - began));
             app.announce(
                     "Deployed",
                     "Deployed %s: %s written, %d pruned"
@@ -215,6 +223,7 @@ final class Attempts {
                                     deploy.pruned));
             writtenSoFar.clear();
         }
+        waitingAt = halt.filter(each -> !each.outcome().isFalse()).isPresent() ? revision : "";
         // A hook or a wave that is waited for may be what brings a kind that is still unknown.
         Optional<Outcome> held = halt.map(Halt::outcome).filter(_ -> deploy.problems.refused.isEmpty());
         return new Result(

@@ -30,14 +30,52 @@ final class Claims {
     /** Claims these objects, taking over those that their owner has dropped. Returns the others with their owners. */
     Map<ObjectKey, String> take(Collection<ObjectKey> keys) {
         Map<ObjectKey, String> others = new HashMap<>();
-        keys.forEach(key -> others.put(key, board.claim(key, app.id)));
+        Map<ObjectKey, String> foreign = app.mailbox.ask(() -> ofOtherShards(keys));
+        keys.stream()
+                .filter(key -> !foreign.containsKey(key))
+                .forEach(key -> others.put(key, board.claim(key, app.id)));
         others.values().removeIf(app.id::equals);
         if (!others.isEmpty()) {
             board.awaitSiblings(app.id, Set.copyOf(others.values())::contains, PATIENCE);
             others.replaceAll((key, _) -> takeOver(key));
             others.values().removeIf(app.id::equals);
         }
+        others.putAll(foreign);
         return others;
+    }
+
+    /**
+     * On the loop: forgets an object that a GitSync of another shard has marked as its own. Shards share no board, so two
+     * can take an object at the same moment, and then the one that wrote last has it.
+     *
+     * @return whether it did
+     */
+    boolean cede(Tracked object) {
+        if (!object.owned || object.pending != null || !object.inbox.isEmpty() || !isOfOtherShard(object)) {
+            return false;
+        }
+        app.did("Ceded", object.key, "Left to GitSync " + object.marked + " of another shard");
+        app.journal.removed(object, app.deployer.current());
+        app.inventory.forget(object);
+        app.deployer.wake();
+        return true;
+    }
+
+    private Map<ObjectKey, String> ofOtherShards(Collection<ObjectKey> keys) {
+        Map<ObjectKey, String> owners = new HashMap<>();
+        for (ObjectKey key : keys) {
+            Tracked object = app.inventory.get(key);
+            if (object != null && isOfOtherShard(object)) {
+                owners.put(key, object.marked);
+            }
+        }
+        return owners;
+    }
+
+    private boolean isOfOtherShard(Tracked object) {
+        return object.live != null
+                && !object.marked.equals(app.id)
+                && app.services.elsewhere().contains(object.marked);
     }
 
     /** From the receiver's worker: forgets an object that this GitSync has dropped, leaving it in the cluster. */

@@ -20,7 +20,7 @@ public final class ClusterIdentity {
     }
 
     /** Makes the key, and the namespace for it, on the first start. */
-    static ClusterIdentity establish(ApiServer api, String namespace) {
+    public static ClusterIdentity establish(ApiServer api, String namespace) {
         String uid = Json.text(api.get(Resource.NAMESPACES.path("", "kube-system")), "metadata", "uid");
         String path = Resource.SECRETS.path(namespace, KEY_SECRET);
         if (api.find(path).isEmpty()) {

@@ -1,6 +1,6 @@
 package dev.roundtrip.controller.sync;
 
-import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Discovery;
@@ -8,14 +8,13 @@ import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.cluster.Sighting;
 import dev.roundtrip.controller.cluster.Subscription;
 import dev.roundtrip.controller.cluster.Watches;
+import dev.roundtrip.controller.http.Readiness;
 import dev.roundtrip.controller.http.WebhookTarget;
 import dev.roundtrip.controller.plan.Managers;
 import dev.roundtrip.git.Repositories;
-import dev.roundtrip.renderer.manifest.Manifest;
-import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.writeback.PushGate;
 import dev.roundtrip.writeback.StateBranches;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.search.Search;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -23,33 +22,31 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Comparator;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
 
-/** Watches GitSyncs in every namespace, and keeps one loop running for each. */
+/** Watches GitSyncs in every namespace, and keeps one loop running for each of its shard. */
 public final class Controller implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
     private final Services services;
     private final Repositories repositories;
-    private final Map<String, SyncLoop> loops = new ConcurrentHashMap<>();
-    private final Map<String, String> versions = new HashMap<>();
+    private final Roster roster;
     private final Subscription subscription;
-    private volatile boolean started;
-    private volatile boolean watching = true;
-    private boolean closed;
+    private volatile Readiness phase = Readiness.not("starting");
+    private volatile String watchFailure = "";
 
     /** @throws ApiException if the cluster cannot be reached or read */
-    public Controller(ApiServer api, Settings settings, MeterRegistry metrics) {
+    public Controller(ApiServer unfenced, Settings settings, Tenure tenure, Metrics metrics) {
+        ApiServer api = unfenced.fenced(tenure.fence());
         ClusterIdentity cluster = ClusterIdentity.establish(api, settings.namespace());
         empty(settings.scratch());
         this.repositories = new Repositories(settings.dataDir(), settings.allowFileUrls());
@@ -61,12 +58,20 @@ public final class Controller implements AutoCloseable {
                 new Discovery(api),
                 new Watches(),
                 new Sources(repositories),
-                new StateBranches(repositories, settings.dataDir(), settings.pushInterval(), Clock.systemUTC()),
+                new StateBranches(
+                        repositories,
+                        settings.dataDir(),
+                        settings.pushInterval(),
+                        Clock.systemUTC(),
+                        new Gate(tenure, metrics)),
                 new Board(),
                 new Dependencies(),
                 new Events(api),
                 metrics,
+                ConcurrentHashMap.newKeySet(),
                 new Semaphore(Math.max(8, 2 * Runtime.getRuntime().availableProcessors()), true));
+        dropStaleQueues(tenure);
+        this.roster = new Roster(services);
         this.subscription = services.watches().subscribe(api, Resource.GIT_SYNCS, "", new Listener());
     }
 
@@ -76,38 +81,49 @@ public final class Controller implements AutoCloseable {
         services.board().expect("");
         subscription.loadAll();
         services.board().leave("");
-        forAllLoops(SyncLoop::awaitStart);
-        started = true;
+        briefly(roster::awaitStart);
+        phase = Readiness.OK;
     }
 
-    public boolean isReady() {
-        return started && watching;
+    /** A GitSync's own failure does not count: it must not take the webhook from the others. */
+    public Readiness readiness() {
+        String failure = watchFailure;
+        return failure.isEmpty() ? phase : Readiness.not(failure);
     }
 
     public List<WebhookTarget> webhookTargets() {
-        return loops.values().stream()
-                .map(SyncLoop::webhook)
-                .filter(Objects::nonNull)
-                .toList();
+        return roster.webhookTargets();
     }
 
-    /** Saves the records and pushes what is queued, each within a bounded time. */
+    /** Saves the records and pushes what is queued, each within ten seconds. */
     @Override
     public void close() {
-        synchronized (this) {
-            closed = true;
-        }
-        started = false;
         subscription.close();
-        loops.values().forEach(loop -> loop.stop(false));
-        forAllLoops(SyncLoop::awaitStop);
+        roster.stop();
+        briefly(roster::awaitStop);
         services.stateBranches().close();
         repositories.close();
     }
 
-    private void forAllLoops(Consumer<SyncLoop> wait) {
+    private void dropStaleQueues(Tenure tenure) {
+        Settings settings = services.settings();
+        Set<String> moved = new HashSet<>();
+        services.api().list(Resource.GIT_SYNCS, "", "", object -> {
+            JsonNode metadata = object.path("metadata");
+            if (!Json.text(metadata, "labels", Markers.SHARD).equals(settings.shard())
+                    || !Json.text(object, "status", "servedBy").equals(settings.lease())) {
+                moved.add(StateBranches.folderOf(
+                        settings.clusterName(), Json.text(metadata, "namespace"), Json.text(metadata, "name")));
+            }
+        });
+        boolean unbroken = tenure.continues(settings.dataDir());
+        services.stateBranches().dropQueued(folder -> !unbroken || moved.contains(folder));
+        tenure.noteIn(settings.dataDir());
+    }
+
+    private static void briefly(Runnable wait) {
         try {
-            Thread.ofVirtual().start(() -> loops.values().forEach(wait)).join(PATIENCE);
+            Thread.ofVirtual().start(wait).join(PATIENCE);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -124,51 +140,23 @@ public final class Controller implements AutoCloseable {
         }
     }
 
-    private synchronized void sighted(Sighting sighting) {
-        String id = sighting.key().namespace() + "/" + sighting.key().name();
-        if (closed || !sighting.isAfter(versions.getOrDefault(id, ""))) {
-            return;
+    private record Gate(Tenure tenure, Metrics metrics) implements PushGate {
+        @Override
+        public void before() {
+            tenure.fence().run();
         }
-        Manifest live = sighting.live();
-        GitSync sync = live == null ? null : GitSync.read(live.tree());
-        SyncLoop loop = loops.get(id);
-        if (loop != null && (sync == null || !sync.uid().equals(loop.uid()))) {
-            end(id, sighting.key(), loop);
-            loop = null;
-        }
-        if (sync == null) {
-            return;
-        }
-        versions.put(id, sighting.version());
-        if (loop != null && loop.serves(sync)) {
-            loop.update(sync);
-            return;
-        }
-        if (loop != null) {
-            loop.stop(false);
-        }
-        services.board().expect(id);
-        loops.put(id, new SyncLoop(services, sync, loop));
-    }
 
-    private void end(String id, ObjectKey key, SyncLoop loop) {
-        loops.remove(id);
-        versions.remove(id);
-        loop.stop(true);
-        services.board().leave(id);
-        services.dependencies().remove(id);
-        MeterRegistry metrics = services.metrics();
-        Search.in(metrics)
-                .tags("namespace", key.namespace(), "name", key.name())
-                .meters()
-                .forEach(metrics::remove);
+        @Override
+        public void after(Result result) {
+            metrics.pushed(result);
+        }
     }
 
     private final class Listener implements Watches.Listener {
         @Override
         public void sighted(Sighting sighting) {
             try {
-                Controller.this.sighted(sighting);
+                roster.sighted(sighting);
             } catch (RuntimeException e) {
                 LOG.error("{} cannot be read. {}", sighting.key(), Faults.describe(e));
             }
@@ -176,13 +164,13 @@ public final class Controller implements AutoCloseable {
 
         @Override
         public void failed(ApiException cause) {
-            watching = false;
-            LOG.warn("GitSyncs cannot be watched: {}", cause.text());
+            watchFailure = "GitSyncs cannot be watched: " + cause.text();
+            LOG.warn("{}", watchFailure);
         }
 
         @Override
         public void recovered() {
-            watching = true;
+            watchFailure = "";
         }
     }
 }

@@ -36,6 +36,9 @@ final class Healer {
         if (object.busy || !app.inventory.holds(object)) {
             return;
         }
+        if (new Claims(app).cede(object)) {
+            return;
+        }
         holds.consider(object);
         app.autoscalers.consider(object);
         Map<FieldPath, String> work = work(object);
@@ -207,7 +210,7 @@ final class Healer {
         }
         contestOf(object).undone(work, Instant.now());
         app.inventory.index(object);
-        app.count("roundtrip.undos");
+        app.meters.undos.increment();
         List<String> fields = work.entrySet().stream()
                 .map(field -> app.path(object, field.getKey()) + " (" + field.getValue() + ")")
                 .toList();

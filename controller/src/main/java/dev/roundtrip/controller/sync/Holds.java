@@ -57,7 +57,7 @@ final class Holds {
             watch.warning().set(left.minus(Collections.min(List.of(WARNING, left.dividedBy(2)))));
             watch.end().set(left.plusMillis(50));
             watches.put(object.key, watch);
-            app.count("roundtrip.holds");
+            app.meters.holds.increment();
             app.announce("Held", object.key + ": nothing is undone until " + until);
         }
     }

@@ -216,7 +216,9 @@ final class Hooks {
 
     private Optional<Halt> create(Item item, HookLog.Run run) {
         try {
-            return judge(item, run, objects.create(run, item.target().manifest()));
+            ObjectNode created = objects.create(run, item.target().manifest());
+            app.did("HookStarted", run.key(), "Started the hook");
+            return judge(item, run, created);
         } catch (ApiException e) {
             if (e.isRefusal()) {
                 update(log.with(item.id(), null));
@@ -262,6 +264,10 @@ final class Hooks {
     private Optional<Halt> end(Item item, HookLog.Run run) {
         update(log.with(item.id(), run));
         app.recorder.save();
+        app.did(
+                "HookEnded",
+                run.key(),
+                run.state() == HookLog.State.SUCCEEDED ? "The hook succeeded" : "The hook failed: " + run.message());
         return verdict(run);
     }
 

@@ -41,6 +41,11 @@ final class Mailbox {
         }
     }
 
+    /** From any thread: how many messages wait. */
+    int depth() {
+        return messages.size();
+    }
+
     /** From a worker: runs {@code question} on the loop, after all that was posted before. */
     <T> T ask(Supplier<T> question) {
         CompletableFuture<T> answer = new CompletableFuture<>();

@@ -91,6 +91,13 @@ final class Pruner {
         try {
             app.api.delete(path, app.mailbox.ask(() -> object.appliedUid));
             deleted.incrementAndGet();
+            app.meters.prunes.increment();
+            app.did(
+                    "Pruned",
+                    object.key,
+                    occasion == PruneGuard.Occasion.DROPPED
+                            ? "Deleted, since Git has dropped it"
+                            : "Deleted with its GitSync");
             app.mailbox.call(() -> app.deployer.credit(revision));
         } catch (ApiException e) {
             // After a 404 or a failed UID check, the watch tells what became of the object.

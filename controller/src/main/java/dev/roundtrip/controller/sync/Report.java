@@ -10,6 +10,7 @@ import dev.roundtrip.controller.plan.Hold;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.FieldRecord;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -28,6 +29,7 @@ final class Report {
     final List<KeptField> listed = new ArrayList<>();
     final List<String> notices = new ArrayList<>();
     int kept;
+    int held;
 
     Report(App app) {
         this.app = app;
@@ -35,6 +37,14 @@ final class Report {
         app.inventory.unhealthy.values().stream()
                 .filter(Tracked::isMissing)
                 .forEach(object -> drift.add(object.key + " does not exist"));
+    }
+
+    int conflictCount() {
+        return conflicts.size();
+    }
+
+    int driftCount() {
+        return drift.size();
     }
 
     static Health.State health(Inventory inventory) {
@@ -100,6 +110,7 @@ final class Report {
         for (FieldRecord field : app.journal.fieldsOf(object)) {
             add(object, state, field);
         }
+        held += Holds.until(object).filter(Instant.now()::isBefore).isPresent() ? 1 : 0;
         if (object.standing.isInGit()) {
             state.rival().ifPresent(rival -> rivalries.add(rivalry(object.key, rival)));
         }

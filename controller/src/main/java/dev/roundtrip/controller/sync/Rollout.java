@@ -190,6 +190,11 @@ final class Rollout implements AutoCloseable {
             try (Turn turn = Turn.take(app, object)) {
                 Applier.apply(app, turn, target.manifest(), job.revision());
                 written.add(target.key());
+                app.meters.applies.increment();
+                app.did(
+                        "Applied",
+                        target.key(),
+                        "Applied from " + Faults.shortHash(job.revision().id()));
                 return;
             } catch (ApiException e) {
                 boolean early =

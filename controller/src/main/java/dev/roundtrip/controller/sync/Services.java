@@ -5,10 +5,15 @@ import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.Watches;
 import dev.roundtrip.controller.plan.Managers;
 import dev.roundtrip.writeback.StateBranches;
-import io.micrometer.core.instrument.MeterRegistry;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
 
-/** What all GitSyncs share. {@code api} has the controller's own identity. */
+/**
+ * What all GitSyncs share.
+ *
+ * @param api has the controller's own identity
+ * @param elsewhere the GitSyncs of other shards
+ */
 record Services(
         Settings settings,
         ApiServer api,
@@ -21,5 +26,6 @@ record Services(
         Board board,
         Dependencies dependencies,
         Events events,
-        MeterRegistry metrics,
+        Metrics metrics,
+        Set<String> elsewhere,
         Semaphore renderSlots) {}

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.lease.Lease;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -9,15 +10,32 @@ import java.util.List;
  * How the controller was started.
  *
  * @param namespace its own. A GitSync there that names no service account acts as the controller
+ * @param shard the empty string for the GitSyncs that name none
  */
 public record Settings(
         String namespace,
         String clusterName,
+        String shard,
         Path dataDir,
         Duration pushInterval,
         List<String> manualManagers,
         boolean allowFileUrls,
         boolean allowRemoteBases) {
+    /** The name of the shard's Lease, which also stands for the shard where it runs without one. */
+    public String lease() {
+        return Lease.nameFor(shard);
+    }
+
+    /** Whether the GitSync's label asks for this shard. */
+    boolean isFor(GitSync sync) {
+        return sync.shard().equals(shard);
+    }
+
+    /** Whether this shard has {@link Custody} of the GitSync. */
+    boolean holds(GitSync sync) {
+        return sync.status().servedBy().equals(lease());
+    }
+
     /** Where renders run. Nothing in it outlives the process. */
     Path scratch() {
         return dataDir.resolve("render");

@@ -140,6 +140,7 @@ final class SourceLink {
         token = answered.isEmpty() ? token : "";
         switch (result.resolution()) {
             case Resolution.Found(Revision revision) -> {
+                app.meters.fetches.increment();
                 branch = revision.branch();
                 announce();
                 app.status.fetched(Outcome.succeeded("Fetched " + Faults.shortHash(revision.id())));
@@ -147,6 +148,7 @@ final class SourceLink {
                 app.deployer.fetched(result.repository(), revision, answered);
             }
             case Resolution.Failed(String message) -> {
+                app.meters.failedFetches.increment();
                 failed(message);
                 app.status.handledSync(answered);
             }

@@ -8,6 +8,7 @@ import dev.roundtrip.git.Author;
 import dev.roundtrip.git.Remote;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.writeback.FolderSettings;
+import dev.roundtrip.writeback.Lag;
 import dev.roundtrip.writeback.RecordStatus;
 import dev.roundtrip.writeback.StateFolder;
 import java.util.stream.Stream;
@@ -77,6 +78,7 @@ final class StateLink {
         if (folder != null) {
             folder.close();
         }
+        app.meters.followLag(() -> Lag.NONE);
         folder = null;
         settings = null;
     }
@@ -95,6 +97,7 @@ final class StateLink {
         close();
         settings = now;
         folder = app.services.stateBranches().open(now, status -> app.mailbox.post(() -> report(now, status)));
+        app.meters.followLag(folder::lag);
         app.journal.use(folder);
         app.status.recordedAt(now.branch(), now.folder());
         if (before == null || !before.remote().url().equals(now.remote().url())) {

@@ -14,6 +14,7 @@ import dev.roundtrip.controller.record.Release;
 import dev.roundtrip.renderer.manifest.Json;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
@@ -159,7 +160,9 @@ final class StatusWriter {
             return;
         }
         app.journal.summarise();
-        GitSyncStatus status = current();
+        Report report = objectsKnown ? new Report(app) : null;
+        GitSyncStatus status = current(report);
+        app.meters.show(app.sync(), status, report);
         if (!app.stopping) {
             app.services.dependencies().publish(app.sync(), status, objectsKnown);
         }
@@ -171,6 +174,7 @@ final class StatusWriter {
         GitSync sync = app.sync();
         ArrayNode patch = Json.array();
         patch.addObject().put("op", "test").put("path", "/metadata/uid").put("value", sync.uid());
+        patch.addObject().put("op", "test").put("path", "/status/servedBy").put("value", status.servedBy());
         patch.addObject().put("op", "add").put("path", "/status").set("value", status.toJson());
         app.mailbox.spawn(() -> {
             try {
@@ -201,7 +205,7 @@ final class StatusWriter {
                     && old.reason() == outcome.reason()
                     && (OF_OBJECTS.contains(old.reason()) || type == ConditionType.HEALTHY);
             if (outcome.isFalse() && outcome.reason() != Reason.PROGRESSING && !outcome.equals(old) && !repeated) {
-                app.count("roundtrip.failures", "reason", outcome.reason().toString());
+                app.meters.failed(outcome.reason());
                 app.warn(outcome.reason().toString(), outcome.message());
             }
         });
@@ -211,10 +215,9 @@ final class StatusWriter {
         touch();
     }
 
-    private GitSyncStatus current() {
+    private GitSyncStatus current(@Nullable Report report) {
         Map<ConditionType, Outcome> all = new EnumMap<>(ConditionType.class);
         all.putAll(outcomes);
-        Report report = objectsKnown ? new Report(app) : null;
         Outcome applied = all.get(ConditionType.APPLIED);
         if (report != null && applied != null) {
             if (applied.isTrue() || OF_OBJECTS.contains(applied.reason())) {
@@ -254,7 +257,24 @@ final class StatusWriter {
                         .release()
                         .flatMap(Release::upgrade)
                         .map(Release.Upgrade::version)
-                        .orElse(""));
+                        .orElse(""),
+                app.services.settings().lease(),
+                behindSince());
+    }
+
+    /** A time and not a length, and only while pushes fail, so that it changes only along with something else. */
+    private String behindSince() {
+        Outcome recorded = outcomes.get(ConditionType.RECORDED);
+        if (recorded == null || recorded.reason() != Reason.PUSH_FAILED) {
+            return "";
+        }
+        return written.stateBehindSince().isEmpty()
+                ? app.meters
+                        .lag()
+                        .since()
+                        .map(since -> since.truncatedTo(ChronoUnit.SECONDS).toString())
+                        .orElse("")
+                : written.stateBehindSince();
     }
 
     private Outcome success() {

@@ -30,6 +30,8 @@ final class SyncLoop implements Board.Member {
 
     private static final Duration CATCH_UP = Duration.ofSeconds(5);
 
+    private static final Duration LAST_WRITES = Duration.ofSeconds(2);
+
     private enum Phase {
         READING_RECORD,
         AWAITING_SPEC,
@@ -104,14 +106,20 @@ final class SyncLoop implements Board.Member {
 
     /** Returns at once. A GitSync that still exists has its record saved, and one that has gone has it deleted. */
     void stop(boolean gone) {
+        if (app.stopping) {
+            return;
+        }
         app.stopping = true;
         app.mailbox.spawn(() -> {
             try {
+                if (!gone) {
+                    finishWrites();
+                }
                 boolean loaded = app.mailbox.ask(this::disconnect);
                 if (gone) {
                     app.recorder.discard();
                 } else if (loaded) {
-                    app.recorder.save();
+                    saveForSuccessor();
                 }
             } catch (ApiException e) {
                 app.log("The record could not be " + (gone ? "deleted: " : "saved: ") + e.text());
@@ -137,6 +145,31 @@ final class SyncLoop implements Board.Member {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new CancellationException();
+        }
+    }
+
+    /** Lets the writes under way end, so that they are recorded and none lands after a successor has started. */
+    private void finishWrites() {
+        app.mailbox.call(() -> app.activate(false));
+        app.mailbox.await(() -> !app.deployer.isRunning(), LAST_WRITES);
+        List<Tracked> busy = app.mailbox.ask(
+                () -> app.inventory.all().stream().filter(object -> object.busy).toList());
+        app.mailbox.await(() -> busy.stream().noneMatch(object -> object.busy), LAST_WRITES);
+    }
+
+    private void saveForSuccessor() {
+        Backoff backoff = new Backoff();
+        while (true) {
+            try {
+                app.recorder.save();
+                return;
+            } catch (ApiException e) {
+                if (e.isRefusal() && e.code() != 429) {
+                    throw e;
+                }
+                app.log("The record could not be saved yet: " + e.text());
+            }
+            app.mailbox.await(() -> false, backoff.next());
         }
     }
 

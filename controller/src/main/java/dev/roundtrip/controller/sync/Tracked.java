@@ -41,6 +41,9 @@ final class Tracked {
     @Nullable
     Manifest live;
 
+    /** The GitSync that the live object names as its owner, or the empty string. */
+    String marked = "";
+
     String version = "";
     final Deque<Sighting> inbox = new ArrayDeque<>(2);
 

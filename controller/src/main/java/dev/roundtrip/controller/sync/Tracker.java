@@ -4,6 +4,7 @@ import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Sighting;
 import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.plan.Autoscaler;
+import dev.roundtrip.controller.plan.Content;
 import dev.roundtrip.controller.plan.Context;
 import dev.roundtrip.controller.plan.Finding;
 import dev.roundtrip.controller.plan.Kept;
@@ -14,6 +15,7 @@ import dev.roundtrip.controller.plan.Planner;
 import dev.roundtrip.controller.plan.PruneGuard;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.git.Revision;
+import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.time.Duration;
@@ -21,6 +23,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -160,6 +163,7 @@ final class Tracker {
         object.loaded = true;
         object.version = sighting.version();
         object.live = sighting.live();
+        object.marked = Json.text(live, "metadata", "annotations", Content.OWNER);
         object.health = Health.of(live);
         if (settled != null && (appeared || !settled.state().equals(before))) {
             object.state = settled.state();
@@ -168,6 +172,7 @@ final class Tracker {
             }
             if (changesKept(before, settled)) {
                 app.recorder.keptChanged(object.key);
+                logKept(object, before, settled.state());
             }
             app.inventory.changed(object);
             app.journal.changed(object, appeared ? null : before, settled.findings(), deploy);
@@ -175,6 +180,17 @@ final class Tracker {
             app.inventory.index(object);
         }
         app.journal.status(object, live.path("status"));
+    }
+
+    /** Only when keeping begins: an operator may write the field many times a second. */
+    private void logKept(Tracked object, @Nullable ObjectState before, ObjectState now) {
+        Set<FieldPath> known = before == null
+                ? Set.of()
+                : before.kept().stream().map(Kept::path).collect(Collectors.toSet());
+        now.kept().stream()
+                .filter(kept -> !known.contains(kept.path()))
+                .forEach(kept -> app.did(
+                        "Kept", object.key, "Keeping " + app.path(object, kept.path()) + " (" + kept.manager() + ")"));
     }
 
     private static boolean changesKept(@Nullable ObjectState before, Observed.Settled settled) {

@@ -137,7 +137,9 @@ class GitSyncTest {
                 "r",
                 List.of(new Condition("Ready", Condition.Status.FALSE, "Later", "m", 3, "2030-01-01T00:00:00Z")),
                 "1.0.0",
-                "1.1.0");
+                "1.1.0",
+                "roundtrip",
+                "2030-01-01T00:00:00Z");
         assertThat(status.kept()).hasSize(50);
         assertThat(status.notices()).hasSize(50);
         assertThat(field.live()).hasSizeLessThanOrEqualTo(256).endsWith("\uD83D\uDE00...");

@@ -17,6 +17,7 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -45,7 +46,12 @@ class HttpEndpointsTest {
 
     @BeforeEach
     void start() throws IOException {
-        endpoints = HttpEndpoints.start("127.0.0.1:0", ready::get, () -> "syncs 3\n", () -> targets);
+        endpoints = HttpEndpoints.start(
+                "127.0.0.1:0",
+                () -> ready.get() ? Readiness.OK : Readiness.not("starting"),
+                () -> "syncs 3\n",
+                () -> targets,
+                Map::of);
     }
 
     @AfterEach
@@ -85,7 +91,7 @@ class HttpEndpointsTest {
     @Test
     void servesProbesAndMetrics() throws Exception {
         assertThat(send(to("/healthz"))).isEqualTo("200 ok");
-        assertThat(send(to("/readyz"))).startsWith("503");
+        assertThat(send(to("/readyz"))).isEqualTo("503 not ready: starting");
         ready.set(true);
         assertThat(send(to("/readyz"))).isEqualTo("200 ok");
         assertThat(send(to("/metrics"))).isEqualTo("200 syncs 3");
@@ -201,7 +207,7 @@ class HttpEndpointsTest {
     @Test
     void explainsAnAddressThatItCannotUse() {
         for (String listen : List.of("8080", "127.0.0.1:99999", "127.0.0.1:" + endpoints.port())) {
-            assertThatThrownBy(() -> HttpEndpoints.start(listen, () -> true, () -> "", List::of))
+            assertThatThrownBy(() -> HttpEndpoints.start(listen, () -> Readiness.OK, () -> "", List::of, Map::of))
                     .isInstanceOf(IOException.class)
                     .hasMessageContainingAll(listen, "--listen");
         }

@@ -1,0 +1,121 @@
+package dev.roundtrip.controller.cli;
+
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.http.Readiness;
+import dev.roundtrip.controller.http.WebhookTarget;
+import dev.roundtrip.controller.lease.Candidate;
+import dev.roundtrip.controller.lease.Election;
+import dev.roundtrip.controller.lease.Leaders;
+import dev.roundtrip.controller.sync.ClusterIdentity;
+import dev.roundtrip.controller.sync.Controller;
+import dev.roundtrip.controller.sync.Metrics;
+import dev.roundtrip.controller.sync.Settings;
+import dev.roundtrip.controller.sync.Tenure;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The life of the process: standing by, leading, and stopping. It leads once at most, so nothing stale can survive. */
+final class Replica {
+    private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
+    private static final Duration RELEASE_PATIENCE = Duration.ofSeconds(3);
+
+    private final ApiServer api;
+    private final Settings settings;
+    private final Metrics metrics;
+    private volatile @Nullable Election election;
+    private volatile @Nullable Leaders leaders;
+    private volatile @Nullable Controller controller;
+    private volatile boolean stopping;
+
+    Replica(ApiServer api, Settings settings, Metrics metrics) {
+        this.api = api;
+        this.settings = settings;
+        this.metrics = metrics;
+        metrics.leadership(settings.lease(), () -> controller != null && !stopping);
+    }
+
+    /** Returns once the controller has started. */
+    void runAlone() {
+        lead(Tenure.ALONE);
+    }
+
+    /** Returns once this replica leads and its controller has started, or it has been stopped. */
+    void runFor(Candidate candidate) throws InterruptedException {
+        // Makes the Lease's namespace, and shows a lack of rights before the day on which this replica is needed.
+        ClusterIdentity.establish(api, settings.namespace());
+        Election bid = new Election(api, candidate, Replica::abdicate);
+        leaders = new Leaders(api, candidate);
+        election = bid;
+        Optional<Election.Term> term = bid.acquire();
+        term.ifPresent(won -> lead(new Tenure(won.id(), won.previous(), bid::fence)));
+    }
+
+    Readiness readiness() {
+        Controller running = controller;
+        Election bid = election;
+        if (stopping) {
+            return Readiness.not("stopping");
+        }
+        if (running != null) {
+            return running.readiness();
+        }
+        if (bid == null || bid.isLeading()) {
+            return Readiness.not("starting");
+        }
+        String trouble = bid.trouble();
+        return trouble.isEmpty() ? new Readiness(true, "ok: standby for " + bid.leader()) : Readiness.not(trouble);
+    }
+
+    List<WebhookTarget> webhookTargets() {
+        Controller running = controller;
+        return running == null ? List.of() : running.webhookTargets();
+    }
+
+    Map<String, String> otherLeaders() {
+        Leaders known = leaders;
+        return known == null ? Map.of() : known.others();
+    }
+
+    /** Takes 23 seconds at most. The Lease is renewed until all else is done. */
+    void stop() {
+        Controller running;
+        synchronized (this) {
+            stopping = true;
+            running = controller;
+        }
+        LOG.atInfo().addKeyValue("reason", "Stopping").log("Stopping");
+        if (running != null) {
+            running.close();
+        }
+        Election bid = election;
+        try {
+            if (bid != null) {
+                bid.resign(RELEASE_PATIENCE);
+            }
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void lead(Tenure tenure) {
+        Controller made = new Controller(api, settings, tenure, metrics);
+        synchronized (this) {
+            if (stopping) {
+                return;
+            }
+            controller = made;
+        }
+        made.start();
+    }
+
+    /** Past the shutdown hook, whose saving and pushing would be writes. */
+    private static synchronized void abdicate(String why) {
+        LOG.atError().addKeyValue("reason", "LeaseLost").log("{}. Exiting without another write", why);
+        Runtime.getRuntime().halt(1);
+    }
+}

@@ -1,0 +1,22 @@
+package dev.roundtrip.controller.lease;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+
+/** A time by both clocks: the monotonic one stands still while a machine is suspended, and the other can be set back. */
+record Deadline(long nanos, Instant time) {
+    static Deadline after(Duration wait) {
+        return new Deadline(System.nanoTime() + wait.toNanos(), Instant.now().plus(wait));
+    }
+
+    Duration left() {
+        return Collections.min(
+                List.of(Duration.ofNanos(nanos - System.nanoTime()), Duration.between(Instant.now(), time)));
+    }
+
+    boolean hasPassed() {
+        return !left().isPositive();
+    }
+}

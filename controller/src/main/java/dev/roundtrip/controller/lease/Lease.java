@@ -1,0 +1,113 @@
+package dev.roundtrip.controller.lease;
+
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.renderer.manifest.Json;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.util.Locale;
+import java.util.Optional;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A Lease as the API server holds it. */
+public record Lease(ObjectNode object) {
+    public static final Duration USUAL_DURATION = Duration.ofSeconds(15);
+
+    static final Resource RESOURCE = new Resource("coordination.k8s.io/v1", "Lease", "leases", true);
+
+    /** On all of Roundtrip's Leases, so that the replicas can list them. */
+    static final String LABEL = "roundtrip.dev/lease";
+
+    private static final String ADDRESS = "roundtrip.dev/address";
+
+    /** The server takes no other number of digits. */
+    private static final DateTimeFormatter MICRO_TIME =
+            new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
+
+    /** @param shard the empty string for the GitSyncs without one */
+    public static String nameFor(String shard) {
+        return shard.isEmpty() ? "roundtrip" : "roundtrip-" + shard;
+    }
+
+    public static Optional<Lease> find(ApiServer api, String namespace, String name) {
+        return api.find(RESOURCE.path(namespace, name)).map(Lease::new);
+    }
+
+    static Lease unwritten(String name) {
+        ObjectNode object = Json.object();
+        object.putObject("metadata").put("name", name);
+        return new Lease(object);
+    }
+
+    String name() {
+        return Json.text(object, "metadata", "name");
+    }
+
+    /** Empty if it has not been written yet. */
+    String version() {
+        return Json.text(object, "metadata", "resourceVersion");
+    }
+
+    /** Empty once it is released. */
+    String holder() {
+        return Json.text(object, "spec", "holderIdentity");
+    }
+
+    /** The holder's {@code host:port}. */
+    String address() {
+        return Json.text(object, "metadata", "annotations", ADDRESS);
+    }
+
+    Duration duration() {
+        return Duration.ofSeconds(
+                object.path("spec").path("leaseDurationSeconds").asLong(USUAL_DURATION.toSeconds()));
+    }
+
+    /** By the holder's clock. */
+    Instant renewed() {
+        String time = Json.text(object, "spec", "renewTime");
+        return time.isEmpty() ? Instant.EPOCH : Instant.parse(time);
+    }
+
+    /** Names one holder's unbroken time in office. Empty if it has not been written yet. */
+    String term() {
+        return version().isEmpty() ? "" : Json.text(object, "metadata", "uid") + "/" + transitions();
+    }
+
+    /** Renewed, or taken if it is another's. */
+    Lease heldBy(Candidate candidate, Instant now) {
+        ObjectNode next = object.deepCopy();
+        ObjectNode metadata = next.withObjectProperty("metadata");
+        metadata.withObjectProperty("labels").put(LABEL, "true");
+        metadata.withObjectProperty("annotations").put(ADDRESS, candidate.address());
+        ObjectNode spec = next.withObjectProperty("spec");
+        if (!holder().equals(candidate.identity())) {
+            spec.put("holderIdentity", candidate.identity())
+                    .put("acquireTime", MICRO_TIME.format(now))
+                    .put("leaseTransitions", version().isEmpty() ? 0 : transitions() + 1);
+        }
+        spec.put("renewTime", MICRO_TIME.format(now))
+                .put("leaseDurationSeconds", candidate.duration().toSeconds());
+        return new Lease(next);
+    }
+
+    Lease released() {
+        ObjectNode next = object.deepCopy();
+        next.withObjectProperty("spec").put("holderIdentity", "");
+        return new Lease(next);
+    }
+
+    /** The server refuses this if anyone has written the Lease since it was read. */
+    Lease write(ApiServer api, String namespace) {
+        return new Lease(
+                version().isEmpty()
+                        ? api.create(RESOURCE.path(namespace), object)
+                        : api.replace(RESOURCE.path(namespace, name()), object));
+    }
+
+    private int transitions() {
+        return object.path("spec").path("leaseTransitions").asInt(0);
+    }
+}

@@ -1,0 +1,99 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.Alarm;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.cluster.Sighting;
+import dev.roundtrip.controller.lease.Expiry;
+import dev.roundtrip.controller.lease.Lease;
+import dev.roundtrip.renderer.manifest.Json;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Moves one GitSync into or out of this shard. The label says which shard is to have it, and {@code status.servedBy}
+ * which one does. That is set before a loop starts and cleared after it has ended, guarded by the resource version.
+ */
+final class Custody {
+    private static final Logger LOG = LoggerFactory.getLogger(Custody.class);
+    private static final Duration POLL = Duration.ofMillis(500);
+
+    private final ApiServer api;
+    private final Settings settings;
+    private final String id;
+    private final String path;
+    private String awaited = "";
+    private Expiry expiry = newExpiry();
+
+    Custody(ApiServer api, Settings settings, GitSync sync) {
+        this.api = api;
+        this.settings = settings;
+        this.id = sync.id();
+        this.path = Resource.GIT_SYNCS.path(sync.namespace(), sync.name());
+    }
+
+    /**
+     * Makes {@code servedBy} agree with the label, as far as this shard goes. No loop may be running unless both name it.
+     *
+     * @return the GitSync as it then is, or empty if it has gone
+     * @throws ApiException after which this may be called again
+     */
+    Optional<Sighting> settle() throws InterruptedException {
+        while (true) {
+            ObjectNode object = api.find(path).orElse(null);
+            GitSync sync = object == null ? null : GitSync.read(object);
+            if (object == null || sync == null || settings.isFor(sync) == settings.holds(sync)) {
+                return Optional.ofNullable(object).map(Sighting::of);
+            }
+            String holder = sync.status().servedBy();
+            if (settings.isFor(sync) && !holder.isEmpty() && !isDead(holder)) {
+                pause(POLL);
+                continue;
+            }
+            try {
+                return Optional.of(Sighting.of(write(object, settings.isFor(sync) ? settings.lease() : null)));
+            } catch (ApiException e) {
+                if (!e.isConflict() && !e.isNotFound()) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    static void pause(Duration time) throws InterruptedException {
+        CountDownLatch over = new CountDownLatch(1);
+        Alarm.after(time, over::countDown);
+        over.await();
+    }
+
+    private boolean isDead(String holder) {
+        if (!holder.equals(awaited)) {
+            awaited = holder;
+            expiry = newExpiry();
+            LOG.atInfo()
+                    .addKeyValue("sync", id)
+                    .addKeyValue("reason", "AwaitingShard")
+                    .log("Waiting until {} lets go, or its Lease runs out", holder);
+        }
+        return expiry.left(Lease.find(api, settings.namespace(), holder)).isZero();
+    }
+
+    /** A controller that runs without a Lease gives no sign of life, so it gets the usual time to let go. */
+    private static Expiry newExpiry() {
+        return new Expiry(Lease.USUAL_DURATION, System::nanoTime);
+    }
+
+    private ObjectNode write(ObjectNode object, @Nullable String holder) {
+        ObjectNode patch = Json.object();
+        patch.putObject("metadata").put("resourceVersion", Json.text(object, "metadata", "resourceVersion"));
+        patch.putObject("status").put("servedBy", holder);
+        return api.mergePatch(path + "/status" + StatusWriter.AS_CONTROLLER, patch);
+    }
+}

@@ -1,0 +1,210 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Backoff;
+import dev.roundtrip.controller.cluster.Sighting;
+import dev.roundtrip.controller.http.WebhookTarget;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.writeback.StateBranches;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Starts and ends loops as GitSyncs come, go, and move between shards. */
+final class Roster {
+    private static final Logger LOG = LoggerFactory.getLogger(Roster.class);
+    private static final Duration LAST_PUSH = Duration.ofSeconds(5);
+
+    private record Known(GitSync sync, String version) {}
+
+    private final Services services;
+    private final Settings settings;
+    private final Map<String, Known> known = new HashMap<>();
+    private final Map<String, SyncLoop> loops = new ConcurrentHashMap<>();
+
+    /** GitSyncs on their way into or out of this shard. What is sighted meanwhile is acted on afterwards. */
+    private final Map<String, CompletableFuture<Boolean>> moves = new ConcurrentHashMap<>();
+
+    private boolean stopped;
+
+    Roster(Services services) {
+        this.services = services;
+        this.settings = services.settings();
+    }
+
+    synchronized void sighted(Sighting sighting) {
+        String id = sighting.key().namespace() + "/" + sighting.key().name();
+        if (note(id, sighting)) {
+            consider(id);
+        }
+    }
+
+    List<WebhookTarget> webhookTargets() {
+        return loops.values().stream()
+                .map(SyncLoop::webhook)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    void awaitStart() {
+        moves.values().forEach(CompletableFuture::join);
+        loops.values().forEach(SyncLoop::awaitStart);
+    }
+
+    synchronized void stop() {
+        stopped = true;
+        loops.values().forEach(loop -> loop.stop(false));
+    }
+
+    void awaitStop() {
+        loops.values().forEach(SyncLoop::awaitStop);
+    }
+
+    /** Returns whether that was news. */
+    private boolean note(String id, Sighting sighting) {
+        Known before = known.get(id);
+        if (before != null && !sighting.isAfter(before.version())) {
+            return false;
+        }
+        Manifest live = sighting.live();
+        if (live == null) {
+            known.remove(id);
+        } else {
+            known.put(id, new Known(GitSync.read(live.tree()), sighting.version()));
+        }
+        return true;
+    }
+
+    private void consider(String id) {
+        if (stopped || moves.containsKey(id)) {
+            return;
+        }
+        Known latest = known.get(id);
+        SyncLoop loop = loops.get(id);
+        if (latest == null || (loop != null && !latest.sync().uid().equals(loop.uid()))) {
+            end(id);
+            loop = null;
+        }
+        if (latest == null) {
+            return;
+        }
+        GitSync sync = latest.sync();
+        if (settings.isFor(sync) && settings.holds(sync)) {
+            serve(sync, loop);
+            return;
+        }
+        boolean free = settings.isFor(sync) && sync.status().servedBy().isEmpty();
+        if (free) {
+            services.board().expect(id);
+        } else {
+            services.elsewhere().add(id);
+            services.dependencies().publish(sync, sync.status(), true);
+        }
+        if (loop != null || settings.isFor(sync) || settings.holds(sync)) {
+            SyncLoop leaving = loop;
+            moves.put(id, new CompletableFuture<>());
+            Thread.ofVirtual().name(id).start(() -> move(sync, leaving, free));
+        }
+    }
+
+    private void serve(GitSync sync, @Nullable SyncLoop loop) {
+        if (loop != null && loop.serves(sync)) {
+            loop.update(sync);
+            return;
+        }
+        if (loop != null) {
+            loop.stop(false);
+        }
+        services.elsewhere().remove(sync.id());
+        services.board().expect(sync.id());
+        loops.put(sync.id(), new SyncLoop(services, sync, loop));
+    }
+
+    private void end(String id) {
+        SyncLoop loop = loops.remove(id);
+        if (loop != null) {
+            loop.stop(true);
+        }
+        services.elsewhere().remove(id);
+        services.board().leave(id);
+        services.dependencies().remove(id);
+        services.metrics().remove(id);
+    }
+
+    private void move(GitSync sync, @Nullable SyncLoop loop, boolean free) {
+        try {
+            if (loop != null) {
+                dismiss(sync, loop, free);
+            }
+            moved(sync, settle(sync));
+        } catch (InterruptedException | CancellationException _) {
+            // The process is ending.
+        }
+    }
+
+    /** @param staying whether only its status was cleared, so that this shard takes it again */
+    private void dismiss(GitSync sync, SyncLoop loop, boolean staying) throws InterruptedException {
+        loop.stop(false);
+        loop.awaitStop();
+        loops.remove(sync.id());
+        if (!staying) {
+            services.stateBranches()
+                    .surrender(
+                            StateBranches.folderOf(settings.clusterName(), sync.namespace(), sync.name()), LAST_PUSH);
+            services.board().leave(sync.id());
+            services.metrics().remove(sync.id());
+            String message = "No longer served by " + settings.lease() + ". It waits for a controller "
+                    + (sync.shard().isEmpty() ? "without --shard" : "with --shard " + sync.shard());
+            LOG.atInfo()
+                    .addKeyValue("sync", sync.id())
+                    .addKeyValue("reason", "LeftShard")
+                    .log("{}", message);
+            services.events().post(sync, false, "LeftShard", message);
+        }
+    }
+
+    private Optional<Sighting> settle(GitSync sync) throws InterruptedException {
+        Custody custody = new Custody(services.api(), settings, sync);
+        Backoff backoff = new Backoff();
+        while (true) {
+            try {
+                return custody.settle();
+            } catch (ApiException e) {
+                LOG.atWarn().addKeyValue("sync", sync.id()).log("status.servedBy cannot be written: {}", e.text());
+                if (e.isForbidden() || e.isInvalid() || e.text().contains("webhook")) {
+                    // This may last, and must not hold up the others.
+                    services.board().leave(sync.id());
+                }
+            }
+            Custody.pause(backoff.next());
+        }
+    }
+
+    private synchronized void moved(GitSync sync, Optional<Sighting> outcome) {
+        String id = sync.id();
+        CompletableFuture<Boolean> move = Objects.requireNonNull(moves.remove(id));
+        Known latest = known.get(id);
+        // Unless the watch has seen it go since.
+        if (latest != null) {
+            outcome.ifPresent(sighting -> note(id, sighting));
+        }
+        // One that has gone, and that the watch has yet to report, is left to the watch.
+        if (latest == null || outcome.isPresent() || !latest.sync().uid().equals(sync.uid())) {
+            consider(id);
+        }
+        if (!loops.containsKey(id) && !moves.containsKey(id)) {
+            services.board().leave(id);
+        }
+        move.complete(true);
+    }
+}
