@@ -131,9 +131,10 @@ rules:
   - leases
   verbs:
   - get
+  - list
+  - watch
   - create
   - update
-  - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -43,7 +43,9 @@ final class ElectionOptions {
             throw new Failure("--lease-duration has no effect without a Lease. Add --leader-elect");
         }
         if (duration != null
-                && (duration.compareTo(SHORTEST) < 0 || duration.compareTo(LONGEST) > 0 || duration.toMillisPart() != 0)) {
+                && (duration.compareTo(SHORTEST) < 0
+                        || duration.compareTo(LONGEST) > 0
+                        || duration.toMillisPart() != 0)) {
             throw new Failure("--lease-duration must be whole seconds, from 3s to 5m");
         }
     }
