@@ -44,13 +44,14 @@ final class Feed {
 
     private record Wake() implements Signal {}
 
-    private record Message(Stream from, WebSocket socket, String text) implements Signal {}
+    private record Message(Stream from, WebSocket socket, String text, long receivedAt) implements Signal {}
 
     private record Ended(Stream from) implements Signal {}
 
     private final ApiServer api;
     private final Resource resource;
     private final String namespace;
+    private final WatchRight right;
     private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
     private final Queue<Load> loads = new ConcurrentLinkedQueue<>();
     private final BlockingQueue<Signal> signals = new LinkedBlockingQueue<>();
@@ -68,6 +69,7 @@ final class Feed {
         this.api = api;
         this.resource = resource;
         this.namespace = namespace;
+        this.right = new WatchRight(api, resource, namespace);
     }
 
     void join(Subscription subscription) {
@@ -193,6 +195,9 @@ final class Feed {
                         + "&resourceVersion=" + ApiServer.encode(version),
                 opened);
         stream = opened;
+        for (int i = 0; i < right.readAhead(); i++) {
+            opened.socket.request();
+        }
         dueAt = System.nanoTime() + SILENCE.toNanos();
         if (failing) {
             failing = false;
@@ -216,15 +221,16 @@ final class Feed {
         }
         backoff.reset();
         dueAt = System.nanoTime() + SILENCE.toNanos();
-        version = Json.text(object, "metadata", "resourceVersion");
         if (!type.equals("BOOKMARK")) {
             ObjectKey key = ObjectKey.of(object);
             for (Subscription subscription : subscriptions) {
                 if (subscription.wantsAll || subscription.keys.contains(key)) {
+                    right.confirm(message.receivedAt());
                     deliver(subscription, Sighting.of(object, type.equals("DELETED")));
                 }
             }
         }
+        version = Json.text(object, "metadata", "resourceVersion");
         message.socket().request();
     }
 
@@ -265,14 +271,14 @@ final class Feed {
         stream = null;
     }
 
-    /** One connection. The next message is requested only when the last has been handled. */
+    /** One connection. A further message is requested only when one has been handled. */
     private final class Stream implements WebSocket.Listener {
         private final long openedAt = System.nanoTime();
         private @Nullable WebSocket socket;
 
         @Override
         public void onMessage(WebSocket from, String text) {
-            signals.add(new Message(this, from, text));
+            signals.add(new Message(this, from, text, System.nanoTime()));
         }
 
         @Override

@@ -28,6 +28,9 @@ import tools.jackson.databind.util.RawValue;
 final class RecordCodec {
     static final int FORMAT = 1;
 
+    /** Twice the largest render. A tenant can write to its record, so the size is known before it is held in memory. */
+    private static final int LARGEST = 64 << 20;
+
     record Chunk(@Nullable Head head, List<Remembered> objects) {}
 
     private RecordCodec() {}
@@ -51,6 +54,11 @@ final class RecordCodec {
     }
 
     private static JsonNode decompress(byte[] bytes) throws IOException {
+        try (InputStream gzip = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
+            if (gzip.skip(LARGEST) == LARGEST) {
+                throw new IOException("too large");
+            }
+        }
         try (InputStream gzip = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
             return Json.parse(gzip.readAllBytes());
         }

@@ -83,6 +83,7 @@ final class RecordSecrets {
                 int chunk = Integer.parseInt(notes.getOrDefault(CHUNK, ""));
                 List<String> rest = Stream.of(notes.getOrDefault(PARTS, "").split(",", -1))
                         .filter(part -> !part.isEmpty())
+                        .distinct()
                         .toList();
                 blobs.put(chunk, join(Stream.concat(Stream.of(name), rest.stream()), secrets));
             }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Which GitSyncs are applied and healthy, for those that depend on them. */
 final class Dependencies {
@@ -51,16 +52,30 @@ final class Dependencies {
         wakeThoseBehind(sync);
     }
 
-    /** Why a GitSync may not deploy a commit yet. If there is a reason, {@code wake} runs when it may have changed. */
-    synchronized Optional<Halt> check(GitSync sync, String revision, Runnable wake) {
+    /**
+     * Why a GitSync may not deploy a commit yet. If there is a reason, {@code wake} runs when it may have changed.
+     *
+     * @param readable the GitSyncs of which the reason may say more than that they are not ready
+     */
+    synchronized Optional<Halt> check(GitSync sync, String revision, Predicate<String> readable, Runnable wake) {
         Optional<String> obstacle = cycle(sync.id(), of(sync), new ArrayList<>(List.of(sync.id())), new HashSet<>())
+                .map(chain -> chain.stream()
+                        .map(link -> readable.test(link) || of(sync).contains(link) ? link : "another")
+                        .toList())
                 .map(chain ->
                         "spec.dependsOn forms a cycle: " + String.join(" -> ", chain) + ". Remove one of these links")
                 .or(() -> of(sync).stream()
-                        .flatMap(other -> obstacle(sync, other, revision).stream())
+                        .flatMap(other ->
+                                obstacle(sync, other, revision)
+                                        .map(why -> readable.test(other) ? why : opaque(other))
+                                        .stream())
                         .findFirst());
         waiting.compute(sync.id(), (_, _) -> obstacle.isPresent() ? wake : null);
         return obstacle.map(message -> Halt.failed(Reason.DEPENDENCY_NOT_READY, message));
+    }
+
+    private static String opaque(String other) {
+        return "Waiting for GitSync " + other + ", which is missing or not ready. Ask whoever may read it";
     }
 
     private Optional<String> obstacle(GitSync sync, String other, String revision) {

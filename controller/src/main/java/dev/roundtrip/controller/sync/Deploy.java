@@ -6,6 +6,7 @@ import dev.roundtrip.controller.api.SyncToken;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Kinds;
 import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.cluster.Rights;
 import dev.roundtrip.controller.plan.Handling;
 import dev.roundtrip.controller.plan.Hook;
 import dev.roundtrip.controller.plan.ObjectState;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** One attempt, on a worker, to bring the cluster to a commit. The loop goes on undoing drift meanwhile. */
@@ -98,7 +100,24 @@ final class Deploy {
         app.services.board().hurryIfBehind(app.id, others, job.revision().id());
         return app.services
                 .dependencies()
-                .check(job.sync(), job.revision().id(), () -> app.mailbox.post(app.deployer::wake));
+                .check(
+                        job.sync(),
+                        job.revision().id(),
+                        readable(app, job.sync()),
+                        () -> app.mailbox.post(app.deployer::wake));
+    }
+
+    /** The GitSyncs that a message may tell of: those beside this one, and the dependencies that its identity may get. */
+    private static Predicate<String> readable(App app, GitSync sync) {
+        if (app.api.user().isEmpty()) {
+            return _ -> true;
+        }
+        Set<String> granted = sync.dependencies().stream()
+                .filter(each -> !each.namespace().equals(sync.namespace())
+                        && Rights.allow(app.api, "get", Resource.GIT_SYNCS, each.namespace(), each.name()))
+                .map(each -> each.namespace() + "/" + each.name())
+                .collect(Collectors.toSet());
+        return other -> other.startsWith(sync.namespace() + "/") || granted.contains(other);
     }
 
     private boolean isInstall(Hooks hooks) {

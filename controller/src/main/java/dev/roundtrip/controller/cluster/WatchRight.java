@@ -1,0 +1,39 @@
+package dev.roundtrip.controller.cluster;
+
+import java.nio.charset.StandardCharsets;
+
+/**
+ * The server authorises a watch only when it opens, and goes on sending for minutes after the right was withdrawn. So a
+ * service account's right is confirmed again before it is shown an event. For one feed's thread.
+ */
+final class WatchRight {
+    /** Events to take from the connection ahead of time, since one answer covers all that came before the question. */
+    private static final int READ_AHEAD = 15;
+
+    private final ApiServer api;
+    private final Resource resource;
+    private final String namespace;
+    private long confirmedAt = System.nanoTime();
+
+    WatchRight(ApiServer api, Resource resource, String namespace) {
+        this.api = api;
+        this.resource = resource;
+        this.namespace = namespace;
+    }
+
+    int readAhead() {
+        return api.user().isEmpty() ? 0 : READ_AHEAD;
+    }
+
+    /** @throws ApiException unless the identity may still watch, at some time after {@code receivedAt} */
+    void confirm(long receivedAt) {
+        if (api.user().isEmpty() || confirmedAt - receivedAt > 0) {
+            return;
+        }
+        long askedAt = System.nanoTime();
+        if (!Rights.allow(api, "watch", resource, namespace, "")) {
+            throw ApiException.of(403, "the watch was refused".getBytes(StandardCharsets.UTF_8));
+        }
+        confirmedAt = askedAt;
+    }
+}
