@@ -15,6 +15,7 @@ import java.util.UUID;
 record Access(Path folder, URI server, String adminToken) {
     static final String ADMIN = "admin";
     static final String CONTROLLER = "roundtrip";
+    static final String INSTALLED = "system:serviceaccount:roundtrip-system:roundtrip";
 
     static Access write(Path folder, int port) {
         var access = new Access(
@@ -66,7 +67,12 @@ record Access(Path folder, URI server, String adminToken) {
 
     /** Writes the user's kubeconfig and gives their line of the token file. */
     private String admit(String user, String token) {
-        Folders.write(kubeconfig(user), """
+        writeKubeconfig(user, token);
+        return "%s,%s,%s,system:masters\n".formatted(token, user, user);
+    }
+
+    Path writeKubeconfig(String user, String token) {
+        return Folders.write(kubeconfig(user), """
                 apiVersion: v1
                 kind: Config
                 current-context: local
@@ -80,6 +86,5 @@ record Access(Path folder, URI server, String adminToken) {
                   - name: local
                     context: {cluster: local, user: local}
                 """.formatted(server, certificate(), token));
-        return "%s,%s,%s,system:masters\n".formatted(token, user, user);
     }
 }

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** The requests of one user, as the API server logged them. A request is there once it has been answered. */
+/** The controller's requests, as the API server logged them. A request is there once it has been answered. */
 public final class AuditLog {
     private static final Set<String> WRITES = Set.of("create", "update", "patch", "delete", "deletecollection");
 
@@ -42,7 +42,7 @@ public final class AuditLog {
     }
 
     /** One entry for each request: a watch's when it starts, any other's when it ends. */
-    static String policy(String user) {
+    static String policy(String... users) {
         return """
                 apiVersion: audit.k8s.io/v1
                 kind: Policy
@@ -51,7 +51,7 @@ public final class AuditLog {
                   - {level: Metadata, users: [%1$s], verbs: [watch], omitStages: [ResponseComplete]}
                   - {level: Request, users: [%1$s], verbs: [delete]}
                   - {level: Metadata, users: [%1$s]}
-                """.formatted(user);
+                """.formatted("\"" + String.join("\", \"", users) + "\"");
     }
 
     Path file() {

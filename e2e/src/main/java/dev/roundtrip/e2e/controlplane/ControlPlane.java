@@ -4,6 +4,7 @@ import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.Daemon;
 import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.e2e.process.Ports;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -44,9 +45,29 @@ public final class ControlPlane implements AutoCloseable {
         return access.kubeconfig(Access.ADMIN);
     }
 
-    /** The kubeconfig of a second administrator, the only one whose requests {@link #audit()} holds. */
+    /** The kubeconfig of a second administrator, whose requests {@link #audit()} holds. */
     public Path controllerKubeconfig() {
         return access.kubeconfig(Access.CONTROLLER);
+    }
+
+    /** A token of the service account that {@code roundtrip install} makes. {@link #audit()} holds its requests too. */
+    public String installedToken() {
+        return kubectl()
+                .run("create", "token", "roundtrip", "--namespace=roundtrip-system", "--duration=8760h")
+                .strip();
+    }
+
+    public Path installedKubeconfig() {
+        return access.writeKubeconfig("installed", installedToken());
+    }
+
+    public URI server() {
+        return access.server();
+    }
+
+    /** The API server's certificate, with its authority's. */
+    public Path certificate() {
+        return access.certificate();
     }
 
     public Command kubectl() {
@@ -92,7 +113,8 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     private Daemon startApiServer(String etcd) {
-        Path policy = Folders.write(folder.resolve("audit-policy.yaml"), AuditLog.policy(Access.CONTROLLER));
+        Path policy = Folders.write(
+                folder.resolve("audit-policy.yaml"), AuditLog.policy(Access.CONTROLLER, Access.INSTALLED));
         return launch(Command.of(
                 "kube-apiserver",
                 "--etcd-servers=" + etcd,

@@ -27,8 +27,9 @@ public final class Sandbox implements AutoCloseable {
             gitServer = GitServer.start(folder.resolve("git"));
             stops.push(gitServer::close);
             cluster.kubectl().run("create", "namespace", HOME);
-            roundtrip().run("install", "--crds-only");
-            controller = ControllerProcess.start(cluster.controllerKubeconfig(), folder);
+            // No Pod can run here, so the controller runs beside the cluster, under the installed account.
+            roundtrip().run("install", "--cluster-name=default", "--replicas=0");
+            controller = ControllerProcess.start(cluster.installedKubeconfig(), folder);
             stops.push(controller::close);
         } catch (IOException | RuntimeException e) {
             close();
