@@ -17,13 +17,16 @@ public final class ControlPlane implements AutoCloseable {
     private final Access access;
     private final AuditLog audit;
     private final Api api;
+    private String etcd;
+    private Daemon server;
 
     private ControlPlane(Path folder) {
         this.folder = folder;
         this.access = Access.write(folder, Ports.free());
         this.audit = new AuditLog(folder.resolve("audit.log"));
         try {
-            Daemon server = startApiServer(startEtcd());
+            etcd = startEtcd();
+            server = startApiServer();
             server.awaitReady(() -> Files.exists(access.certificateKey()));
             this.api = new Api(access.server(), access.certificate(), access.adminToken());
             server.awaitReady(() -> api.answers("/readyz"));
@@ -85,6 +88,25 @@ public final class ControlPlane implements AutoCloseable {
         return audit;
     }
 
+    /** Kills the API server with SIGKILL and starts it again. */
+    public void restartApiServer() {
+        server.close();
+        daemons.remove(server);
+        server = startApiServer();
+        server.awaitReady(() -> api.answers("/readyz"));
+    }
+
+    /**
+     * Takes the controller out of {@code system:masters}, which Priority and Fairness never throttles, and leaves it its
+     * rights. This restarts the API server. Returns its user name.
+     */
+    public String makeControllerThrottleable() {
+        kubectl().run("create", "clusterrolebinding", "throttleable", "--clusterrole=cluster-admin", "--user", Access.CONTROLLER);
+        access.demoteController();
+        restartApiServer();
+        return Access.CONTROLLER;
+    }
+
     @Override
     public void close() {
         api.close();
@@ -112,7 +134,7 @@ public final class ControlPlane implements AutoCloseable {
         return clients;
     }
 
-    private Daemon startApiServer(String etcd) {
+    private Daemon startApiServer() {
         Path policy = Folders.write(
                 folder.resolve("audit-policy.yaml"), AuditLog.policy(Access.CONTROLLER, Access.INSTALLED));
         return launch(Command.of(
