@@ -67,6 +67,7 @@ rules:
   - ""
   resourceNames:
   - kube-system
+  - roundtrip-system
   resources:
   - namespaces
   verbs:

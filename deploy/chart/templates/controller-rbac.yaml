@@ -28,10 +28,10 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
-  # Its UID tells this cluster from others.
+  # The UID of kube-system tells this cluster from others.
   - apiGroups: [""]
     resources: [namespaces]
-    resourceNames: [kube-system]
+    resourceNames: [kube-system, {{ quote .Release.Namespace }}]
     verbs: [get]
   - apiGroups: [""]
     resources: [serviceaccounts]

@@ -68,7 +68,7 @@ final class App {
         this.services = services;
         this.sync = sync;
         this.api = services.api().as(services.settings().identityOf(sync));
-        this.redactor = new Redactor(services.cluster().digestKey(), redacted);
+        this.redactor = new Redactor(digestKey(), redacted);
         this.mailbox = new Mailbox(id);
         this.meters = services.metrics().of(sync);
         meters.followQueue(mailbox::depth);
@@ -97,7 +97,7 @@ final class App {
             List<ObjectRule> redact = Specs.objectRules(latest.spec().state().redact());
             if (!redact.equals(redacted)) {
                 redacted = redact;
-                redactor = new Redactor(services.cluster().digestKey(), redact);
+                redactor = new Redactor(digestKey(), redact);
             }
         }
         teachRedactor();
@@ -111,6 +111,13 @@ final class App {
     /** From any thread. */
     Redactor redactor() {
         return redactor;
+    }
+
+    /** From any thread. */
+    byte[] digestKey() {
+        return api.user().isEmpty()
+                ? services.cluster().digestKey()
+                : services.cluster().digestKeyOf(id);
     }
 
     boolean isObserving() {

@@ -27,6 +27,12 @@ final class Board {
         /** Blocks while the member forgets an object that it no longer declares. Empty if it will not. */
         Optional<Remembered> handOver(ObjectKey key);
 
+        /** Blocks while the server says whether the member's identity may write the object. */
+        boolean mayWrite(ObjectKey key);
+
+        /** Blocks while the member forgets an object that it may not write, declared or not. */
+        void disown(ObjectKey key);
+
         /** Asks for a fetch. */
         void hurry();
 
@@ -148,13 +154,23 @@ final class Board {
                 .map(seat -> seat.member);
     }
 
-    /** Another GitSync whose newest render declares the object. */
-    synchronized Optional<String> receiver(ObjectKey key, String sync) {
+    synchronized Optional<Member> member(String sync) {
+        return Optional.ofNullable(seats.get(sync)).map(seat -> seat.member);
+    }
+
+    /** The other GitSyncs whose newest render declares the object. */
+    synchronized List<String> receivers(ObjectKey key, String sync) {
         return seats.entrySet().stream()
                 .filter(seat ->
                         !seat.getKey().equals(sync) && seat.getValue().declared.contains(key))
                 .map(Map.Entry::getKey)
-                .findFirst();
+                .toList();
+    }
+
+    synchronized boolean shareRepository(String one, String other) {
+        Following first = seats.getOrDefault(one, new Seat()).following;
+        Following second = seats.getOrDefault(other, new Seat()).following;
+        return first != null && second != null && first.repository().equals(second.repository());
     }
 
     /**

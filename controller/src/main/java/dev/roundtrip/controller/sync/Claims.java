@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Rights;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.plan.Planner;
 import dev.roundtrip.controller.record.Remembered;
@@ -12,6 +14,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Settles, from a deploy's worker, which GitSync an object belongs to. */
@@ -104,7 +107,62 @@ final class Claims {
         return record;
     }
 
+    /** Blocks. Nobody can write a kind that is not served, so the question is left open. */
+    boolean mayWrite(ObjectKey key) {
+        return app.services
+                .discovery()
+                .kinds()
+                .nearest(key.group(), key.kind(), "")
+                .map(resource -> Rights.allow(app.api, "patch", resource, key.namespace(), key.name()))
+                .orElse(true);
+    }
+
+    /** From another GitSync's worker. */
+    void disown(ObjectKey key) {
+        Optional<Tracked> held = app.mailbox.ask(() -> Optional.ofNullable(app.inventory.get(key)));
+        held.ifPresent(object -> {
+            try (Turn turn = Turn.take(app, object)) {
+                app.mailbox.call(() -> {
+                    app.journal.removed(turn.object, app.deployer.current());
+                    app.inventory.forget(turn.object);
+                    app.deployer.nudge();
+                });
+            }
+        });
+        board.release(key, app.id);
+    }
+
+    /**
+     * Those that declare an object and cannot be receiving it: they may not write it, and are of another repository,
+     * whose commit would not have brought the right along. Blocks.
+     */
+    Set<String> pretenders(ObjectKey key) {
+        return board.receivers(key, app.id).stream()
+                .filter(other -> !board.shareRepository(app.id, other))
+                .filter(other -> board.member(other)
+                        .filter(member -> lacksRight(member, key))
+                        .isPresent())
+                .collect(Collectors.toSet());
+    }
+
+    /** False if in doubt, which leaves the object where it is. */
+    private static boolean lacksRight(Board.Member member, ObjectKey key) {
+        try {
+            return !member.mayWrite(key);
+        } catch (ApiException _) {
+            return false;
+        }
+    }
+
+    /** A tenant can edit its record and declare anything, so only the right to write an object backs a claim to it. */
     private String takeOver(ObjectKey key) {
+        String holder = board.ownerOf(key).orElse(app.id);
+        if (!holder.equals(app.id) && !mayWrite(key)) {
+            return holder;
+        }
+        board.member(holder)
+                .filter(member -> !holder.equals(app.id) && lacksRight(member, key))
+                .ifPresent(member -> member.disown(key));
         Optional<Remembered> given = board.giver(key).flatMap(giver -> giver.handOver(key));
         String owner = board.claim(key, app.id);
         if (owner.equals(app.id)) {

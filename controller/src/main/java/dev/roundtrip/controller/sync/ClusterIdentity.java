@@ -3,12 +3,17 @@ package dev.roundtrip.controller.sync;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.renderer.manifest.Json;
+import java.nio.charset.StandardCharsets;
+import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.Base64;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What tells this cluster from others, and the key of the digests that stand in for its secrets. */
 public final class ClusterIdentity {
+    private static final String HMAC = "HmacSHA512";
     private static final String KEY_SECRET = "roundtrip-digest-key";
 
     private final String uid;
@@ -44,7 +49,19 @@ public final class ClusterIdentity {
         return uid;
     }
 
+    /** The key of the GitSyncs that act as the controller. */
     byte[] digestKey() {
         return key.clone();
+    }
+
+    /** A tenant's own key. With a shared one, it could digest guesses in its own folder and compare them with another's. */
+    byte[] digestKeyOf(String sync) {
+        try {
+            Mac mac = Mac.getInstance(HMAC);
+            mac.init(new SecretKeySpec(key, HMAC));
+            return mac.doFinal(("key of " + sync).getBytes(StandardCharsets.UTF_8));
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("every Java runtime has " + HMAC, e);
+        }
     }
 }

@@ -79,8 +79,9 @@ final class Pruner {
     }
 
     private void prune(Tracked object, Set<String> declaredUids) {
+        Set<String> pretenders = new Claims(app).pretenders(object.key);
         try (Turn turn = Turn.take(app, object)) {
-            Optional<String> path = app.mailbox.ask(() -> decide(turn.object, declaredUids));
+            Optional<String> path = app.mailbox.ask(() -> decide(turn.object, declaredUids, pretenders));
             if (path.isPresent()) {
                 delete(object, path.get());
             }
@@ -114,7 +115,7 @@ final class Pruner {
     }
 
     /** The path to delete, or empty. */
-    private Optional<String> decide(Tracked object, Set<String> declaredUids) {
+    private Optional<String> decide(Tracked object, Set<String> declaredUids, Set<String> pretenders) {
         app.tracker.catchUp(object);
         if (!app.inventory.holds(object) || object.standing.isInGit()) {
             return Optional.empty();
@@ -130,9 +131,9 @@ final class Pruner {
             app.inventory.forget(object);
             return Optional.empty();
         }
-        Optional<String> objection = app.services
-                .board()
-                .receiver(object.key, app.id)
+        Optional<String> objection = app.services.board().receivers(object.key, app.id).stream()
+                .filter(other -> !pretenders.contains(other))
+                .findFirst()
                 .map(other -> "GitSync " + other + " declares it")
                 .or(() -> objection(app.sync().spec(), object.state, live, occasion));
         if (objection.isPresent()) {

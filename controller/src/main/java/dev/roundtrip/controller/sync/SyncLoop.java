@@ -95,6 +95,16 @@ final class SyncLoop implements Board.Member {
     }
 
     @Override
+    public boolean mayWrite(ObjectKey key) {
+        return new Claims(app).mayWrite(key);
+    }
+
+    @Override
+    public void disown(ObjectKey key) {
+        new Claims(app).disown(key);
+    }
+
+    @Override
     public void hurry() {
         source.hurry();
     }
@@ -202,8 +212,21 @@ final class SyncLoop implements Board.Member {
             } catch (ApiException e) {
                 String why = "The finalizer cannot be added or the record cannot be read: " + e.text();
                 app.log(why);
-                boolean lasting = e.isForbidden() || e.isInvalid() || e.text().contains("webhook");
+                boolean lasting = e.isForbidden()
+                        || e.isInvalid()
+                        || e.text().contains("webhook")
+                        || e.text().contains("too large")
+                        || e.code() == 413;
                 if (lasting && standAside(why + ". Allow the controller that")) {
+                    return;
+                }
+            } catch (CancellationException e) {
+                throw e;
+            } catch (RuntimeException e) {
+                // A tenant can edit its record, and every deploy waits until all records are on the board.
+                app.mailbox.call(() -> phase = phase == Phase.AWAITING_SPEC ? Phase.READING_RECORD : phase);
+                if (standAside("The record makes no sense: restore or delete the Secrets labelled roundtrip.dev/record="
+                        + uid())) {
                     return;
                 }
             }

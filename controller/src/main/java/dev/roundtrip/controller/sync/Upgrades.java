@@ -126,7 +126,7 @@ final class Upgrades {
             GitSync sync, Tree tree, RenderRequest request, Release release, List<Remembered> record, String basis) {
         List<ObjectRule> excluded = Specs.objectRules(sync.spec().state().exclude());
         Redactor redactor = new Redactor(
-                app.services.cluster().digestKey(),
+                app.digestKey(),
                 Stream.concat(
                                 excluded.stream(),
                                 Specs.objectRules(sync.spec().state().redact()).stream())
