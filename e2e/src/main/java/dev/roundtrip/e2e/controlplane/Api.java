@@ -59,6 +59,15 @@ public final class Api implements AutoCloseable {
                 false);
     }
 
+    /** An unforced apply with nothing to encode or parse, which costs only what the server takes. */
+    public void applyBytes(String path, String manager, byte[] object) {
+        HttpRequest request = write("PATCH", path + "?fieldManager=" + manager, "application/apply-patch+yaml", object);
+        int status = send(request, HttpResponse.BodyHandlers.discarding()).statusCode();
+        if (status >= 300) {
+            throw new IllegalStateException(request + ": " + status);
+        }
+    }
+
     public JsonNode jsonPatch(String path, String manager, JsonNode operations) {
         return exchange(
                 write("PATCH", path + "?fieldManager=" + manager, "application/json-patch+json", operations), false);
@@ -116,9 +125,13 @@ public final class Api implements AutoCloseable {
     }
 
     private HttpRequest write(String method, String path, String type, JsonNode body) {
+        return write(method, path, type, Json.bytes(body));
+    }
+
+    private HttpRequest write(String method, String path, String type, byte[] body) {
         return request(path)
                 .header("Content-Type", type)
-                .method(method, HttpRequest.BodyPublishers.ofByteArray(Json.bytes(body)))
+                .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
                 .build();
     }
 

@@ -6,7 +6,6 @@ import dev.roundtrip.e2e.sandbox.Sandbox;
 import java.io.Console;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -21,11 +20,7 @@ public final class Demo {
             System.err.println("usage: deploy/demo [--once]");
             System.exit(2);
         }
-        Path folder = Files.createTempDirectory("roundtrip-demo-");
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            Daemon.closeAll();
-            Folders.delete(folder);
-        }));
+        Path folder = Folders.temporary("roundtrip-demo-");
         boolean terminal = Optional.ofNullable(System.console())
                 .filter(Console::isTerminal)
                 .isPresent();

@@ -90,7 +90,7 @@ public record Command(List<String> words, Map<String, String> environment, Path 
         }
     }
 
-    ProcessBuilder builder() {
+    public ProcessBuilder builder() {
         var builder = new ProcessBuilder(words).directory(folder.toFile());
         builder.environment().putAll(environment);
         return builder;

@@ -8,17 +8,22 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The built distribution's {@code roundtrip run}, as a user would start it. */
 public final class ControllerProcess implements AutoCloseable {
+    /** A story should not wait ten seconds for each push. */
+    private static final List<String> BRISK = List.of("--push-interval=200ms", "--manual-manager=console-*");
+
     private final HttpClient http = HttpClient.newHttpClient();
     private final int port = Ports.free();
     private final Path kubeconfig;
     private final Path folder;
-    private final String[] flags;
+    private volatile List<String> flags;
     private volatile Daemon daemon;
 
-    private ControllerProcess(Path kubeconfig, Path folder, String[] flags) {
+    private ControllerProcess(Path kubeconfig, Path folder, List<String> flags) {
         this.flags = flags;
         this.kubeconfig = kubeconfig;
         this.folder = folder;
@@ -32,6 +37,14 @@ public final class ControllerProcess implements AutoCloseable {
 
     /** Starts the controller with its log and data in {@code folder}, and waits until it is ready. */
     public static ControllerProcess start(Path kubeconfig, Path folder, String... flags) {
+        return startExactly(
+                kubeconfig,
+                folder,
+                Stream.concat(BRISK.stream(), Stream.of(flags)).toList());
+    }
+
+    /** The same with these flags alone, and otherwise the settings that a user gets. */
+    public static ControllerProcess startExactly(Path kubeconfig, Path folder, List<String> flags) {
         var controller = new ControllerProcess(kubeconfig, folder, flags);
         controller.daemon.awaitReady(controller::isReady);
         return controller;
@@ -63,6 +76,25 @@ public final class ControllerProcess implements AutoCloseable {
 
     public void restart() {
         restart(() -> {});
+    }
+
+    public void restartWith(String... otherFlags) {
+        flags = List.of(otherFlags);
+        restart();
+    }
+
+    /** The sum of all series of a metric. */
+    public double metric(String name) {
+        return get("/metrics")
+                .orElseThrow()
+                .lines()
+                .filter(line -> line.startsWith(name + "{") || line.startsWith(name + " "))
+                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+                .sum();
+    }
+
+    public ProcessHandle process() {
+        return ProcessHandle.of(pid()).orElseThrow();
     }
 
     public URI url(String path) {
@@ -99,9 +131,7 @@ public final class ControllerProcess implements AutoCloseable {
                         .with("--kubeconfig", kubeconfig.toString())
                         .with("--listen", "127.0.0.1:" + port)
                         .with("--data-dir", dataFolder().toString())
-                        .with("--push-interval", "200ms")
-                        .with("--manual-manager", "console-*")
-                        .with(flags)
+                        .with(flags.toArray(String[]::new))
                         // The distribution must bring every program that it runs.
                         .env("PATH", "")
                         .env("JAVA_HOME", ""),
@@ -109,13 +139,18 @@ public final class ControllerProcess implements AutoCloseable {
     }
 
     private boolean isReady() {
-        var request = HttpRequest.newBuilder(url("/readyz")).timeout(Duration.ofSeconds(10));
+        return get("/readyz").isPresent();
+    }
+
+    /** Empty unless the answer is 200. */
+    private Optional<String> get(String path) {
+        var request = HttpRequest.newBuilder(url(path)).timeout(Duration.ofSeconds(10));
         try {
-            return http.send(request.build(), HttpResponse.BodyHandlers.discarding())
-                            .statusCode()
-                    == 200;
+            return Optional.of(http.send(request.build(), HttpResponse.BodyHandlers.ofString()))
+                    .filter(answer -> answer.statusCode() == 200)
+                    .map(HttpResponse::body);
         } catch (IOException e) {
-            return false;
+            return Optional.empty();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException(e);

@@ -11,6 +11,16 @@ import java.util.List;
 public final class Folders {
     private Folders() {}
 
+    /** A new folder, which goes when this JVM exits, after every {@link Daemon}. */
+    public static Path temporary(String prefix) throws IOException {
+        Path folder = Files.createTempDirectory(prefix);
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            Daemon.closeAll();
+            delete(folder);
+        }));
+        return folder;
+    }
+
     /** Writes a file, making its folders. */
     public static Path write(Path file, String text) {
         try {

@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Locale;
+import java.util.function.BiFunction;
 
 /** A control plane, a Git server and the distribution's controller, with all their files in one folder. */
 public final class Sandbox implements AutoCloseable {
@@ -20,7 +22,7 @@ public final class Sandbox implements AutoCloseable {
     private final GitServer gitServer;
     private final ControllerProcess controller;
 
-    private Sandbox(Path folder) {
+    private Sandbox(Path folder, BiFunction<Path, Path, ControllerProcess> launch) {
         try {
             cluster = ControlPlane.start(folder.resolve("cluster"));
             stops.push(cluster::close);
@@ -29,7 +31,7 @@ public final class Sandbox implements AutoCloseable {
             cluster.kubectl().run("create", "namespace", HOME);
             // No Pod can run here, so the controller runs beside the cluster, under the installed account.
             roundtrip().run("install", "--cluster-name=default", "--replicas=0");
-            controller = ControllerProcess.start(cluster.installedKubeconfig(), folder);
+            controller = launch.apply(cluster.installedKubeconfig(), folder);
             stops.push(controller::close);
         } catch (IOException | RuntimeException e) {
             close();
@@ -39,7 +41,14 @@ public final class Sandbox implements AutoCloseable {
 
     /** Starts everything in a new or empty folder, and waits until the controller is ready. */
     public static Sandbox start(Path folder) {
-        return new Sandbox(folder.toAbsolutePath());
+        return new Sandbox(folder.toAbsolutePath(), ControllerProcess::start);
+    }
+
+    /** The same with the controller's settings as a user gets them. */
+    public static Sandbox startWithDefaults(Path folder) {
+        return new Sandbox(
+                folder.toAbsolutePath(),
+                (kubeconfig, home) -> ControllerProcess.startExactly(kubeconfig, home, List.of()));
     }
 
     /** The real Git as {@code author}, blind to the configuration of the machine. */
