@@ -368,6 +368,23 @@ spec:
                 description: "Deletes objects that this GitSync applied once Git drops\
                   \ them."
                 type: "boolean"
+              rollback:
+                description: "Set by roundtrip rollback and removed by resume: deploys\
+                  \ this in place of the newest."
+                properties:
+                  chartVersion:
+                    description: "The version of spec.helm.chart to deploy. Default:\
+                      \ as if there were no rollback."
+                    maxLength: 128
+                    pattern: "^v?[0-9][-+.0-9A-Za-z]*$"
+                    type: "string"
+                  commit:
+                    description: "The full hash of the source commit to deploy."
+                    pattern: "^[0-9a-f]{40}$"
+                    type: "string"
+                required:
+                - "commit"
+                type: "object"
               serviceAccountName:
                 description: "The service account, in the GitSync's namespace, to\
                   \ act as. Default: the controller itself in the controller's namespace,\
@@ -663,6 +680,29 @@ spec:
                   - "type"
                   type: "object"
                 type: "array"
+              history:
+                description: "The last 20 deploys that changed what is rendered, newest\
+                  \ first."
+                items:
+                  properties:
+                    chartVersion:
+                      description: "The version of spec.helm.chart that went with\
+                        \ it."
+                      type: "string"
+                    revision:
+                      description: "The full hash of the source commit."
+                      type: "string"
+                    rollback:
+                      description: "Whether a rollback applied it."
+                      type: "boolean"
+                    subject:
+                      description: "The commit's subject."
+                      type: "string"
+                    time:
+                      description: "When it was applied."
+                      type: "string"
+                  type: "object"
+                type: "array"
               kept:
                 description: "The first 50 kept fields."
                 items:
@@ -693,6 +733,10 @@ spec:
                 description: "How many fields keep a value that is not Git's."
                 format: "int32"
                 type: "integer"
+              lastCommitStatus:
+                description: "The commit status last posted, so that a restart does\
+                  \ not repeat it."
+                type: "string"
               lastHandledReclaim:
                 description: "The id in the last annotation roundtrip.dev/reclaim\
                   \ that was carried out."

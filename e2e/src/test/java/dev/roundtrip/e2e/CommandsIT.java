@@ -331,7 +331,24 @@ class CommandsIT {
         List<Condition> conditions = new Conditions(Map.of(ConditionType.APPLIED, applied), false, false)
                 .derive(generation, List.of(), Instant.now());
         ObjectNode status = new GitSyncStatus(
-                        generation, "", "", "", "", 0, 0, List.of(), List.of(), "", "", conditions, "", "", "", "")
+                        generation,
+                        "",
+                        "",
+                        "",
+                        "",
+                        0,
+                        0,
+                        List.of(),
+                        List.of(),
+                        "",
+                        "",
+                        conditions,
+                        "",
+                        "",
+                        "",
+                        "",
+                        List.of(),
+                        "")
                 .toJson();
         cluster.api().patch(shop + "/status", "test", Json.object().set("status", status.put(field, value)));
     }

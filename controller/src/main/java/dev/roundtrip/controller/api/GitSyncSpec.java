@@ -3,6 +3,7 @@ package dev.roundtrip.controller.api;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.git.Ref;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import io.fabric8.crd.generator.annotation.SchemaFrom;
@@ -45,6 +46,11 @@ public record GitSyncSpec(
 
         @Default("false") @JsonPropertyDescription("Stops applying and undoing. Recording goes on.")
         boolean suspend,
+
+        @SchemaFrom(type = Rollback.class)
+        @JsonPropertyDescription(
+                "Set by roundtrip rollback and removed by resume: deploys this in place of the newest.")
+        Optional<Rollback> rollback,
 
         @Default("true") @JsonPropertyDescription("Deletes objects that this GitSync applied once Git drops them.")
         boolean prune,
@@ -121,6 +127,7 @@ public record GitSyncSpec(
                 Json.text(spec, "serviceAccountName"),
                 Wire.choice(spec, "mode", Mode.APPLY),
                 spec.path("suspend").asBoolean(false),
+                Wire.optional(spec, "rollback", Rollback::read),
                 spec.path("prune").asBoolean(true),
                 spec.path("allowEmpty").asBoolean(false),
                 Wire.choice(spec, "deletionPolicy", DeletionPolicy.ORPHAN),
@@ -148,6 +155,11 @@ public record GitSyncSpec(
 
     public ObjectNode toJson() {
         return Wire.write(this);
+    }
+
+    /** What is deployed: the source's ref, unless a rollback pins a commit. */
+    public Ref deployedRef() {
+        return rollback.<Ref>map(pin -> new Ref.Commit(pin.commit())).orElseGet(source::ref);
     }
 
     /** The repository of the state branch. */

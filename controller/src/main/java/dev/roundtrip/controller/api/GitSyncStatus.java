@@ -60,7 +60,13 @@ public record GitSyncStatus(
         String servedBy,
 
         @JsonPropertyDescription("While pushes fail, the time of the oldest change that the state branch lacks.")
-        String stateBehindSince) {
+        String stateBehindSince,
+
+        @JsonPropertyDescription("The last 20 deploys that changed what is rendered, newest first.")
+        List<Deployed> history,
+
+        @JsonPropertyDescription("The commit status last posted, so that a restart does not repeat it.")
+        String lastCommitStatus) {
     public static final int LISTED = 50;
 
     public GitSyncStatus {
@@ -70,6 +76,7 @@ public record GitSyncStatus(
                 .map(notice -> Clip.to(Clip.MESSAGE, notice))
                 .toList();
         conditions = List.copyOf(conditions);
+        history = List.copyOf(history);
     }
 
     /** Ignores unknown fields. */
@@ -91,7 +98,9 @@ public record GitSyncStatus(
                 Json.text(status, "chartVersion"),
                 Json.text(status, "previewedChartVersion"),
                 Json.text(status, "servedBy"),
-                Json.text(status, "stateBehindSince"));
+                Json.text(status, "stateBehindSince"),
+                Wire.list(status, "history", Deployed::read),
+                Json.text(status, "lastCommitStatus"));
     }
 
     /** Leaves out empty strings and lists, so write it with an apply or a replace: a merge patch would not clear them. */

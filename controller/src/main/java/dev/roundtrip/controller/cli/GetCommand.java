@@ -90,7 +90,8 @@ final class GetCommand implements Callable<Integer> {
                 sync.name(),
                 ready.map(Condition::status).orElse(Condition.Status.UNKNOWN).toString(),
                 ready.map(Condition::reason).orElse(""),
-                Brief.revision(status.appliedRevision()),
+                Brief.revision(status.appliedRevision())
+                        + (sync.spec().rollback().isPresent() ? " (pinned)" : ""),
                 String.valueOf(status.objects()),
                 String.valueOf(status.keptFields()),
                 Brief.age(Duration.between(created, now)),

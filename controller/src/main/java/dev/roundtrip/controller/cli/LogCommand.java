@@ -2,6 +2,7 @@ package dev.roundtrip.controller.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.roundtrip.controller.api.Deployed;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncStatus;
 import dev.roundtrip.git.Credentials;
@@ -26,7 +27,7 @@ import tools.jackson.databind.JsonNode;
 @Command(
         name = "log",
         description = "Show who changed what, from the state branch.",
-        footer = {"", "Example:", "  roundtrip log shop deployment/web --limit 5"})
+        footer = {"", "Examples:", "  roundtrip log shop deployment/web --limit 5", "  roundtrip log shop --revisions"})
 final class LogCommand implements Callable<Integer> {
     private final Invocation invocation;
 
@@ -42,6 +43,9 @@ final class LogCommand implements Callable<Integer> {
 
     @Mixin
     private final ObjectArgument objects = new ObjectArgument();
+
+    @Option(names = "--revisions", description = "Show the last deploys instead, to choose one for rollback.")
+    private boolean revisions;
 
     @Option(names = "--limit", paramLabel = "COUNT", description = "The most commits to show. Default: 20.")
     private int limit = 20;
@@ -60,6 +64,10 @@ final class LogCommand implements Callable<Integer> {
     public Integer call() throws IOException, GitException {
         if (limit < 1) {
             throw new Failure("--limit must be 1 or more");
+        }
+        if (revisions) {
+            printRevisions();
+            return 0;
         }
         List<StateLog.Entry> entries;
         try (Cluster cluster = invocation.connect()) {
@@ -84,6 +92,33 @@ final class LogCommand implements Callable<Integer> {
             table.print(terminal);
         }
         return 0;
+    }
+
+    private void printRevisions() {
+        if (object != null) {
+            throw new Failure("--revisions is about the whole GitSync. Leave " + object + " out");
+        }
+        List<Deployed> history;
+        try (Cluster cluster = invocation.connect()) {
+            history = cluster.gitSync(name).status().history().stream()
+                    .limit(limit)
+                    .toList();
+        }
+        Terminal terminal = invocation.terminal();
+        if (output != null) {
+            output.print(terminal, Json.MAPPER.valueToTree(history));
+        } else if (history.isEmpty()) {
+            terminal.notice(name + " has deployed nothing yet");
+        } else {
+            Table table = new Table(List.of("REVISION", "CHART", "APPLIED", "BY", "SUBJECT"));
+            history.forEach(entry -> table.row(List.of(
+                    Brief.revision(entry.revision()),
+                    entry.chartVersion(),
+                    entry.time(),
+                    entry.rollback() ? "rollback" : "deploy",
+                    entry.subject())));
+            table.print(terminal);
+        }
     }
 
     private List<StateLog.Entry> read(Cluster cluster, GitSync sync) throws IOException, GitException {

@@ -60,6 +60,7 @@ public final class Main implements Callable<Integer> {
                 .addSubcommand(new SyncCommand(invocation))
                 .addSubcommand(new SuspendCommand(invocation))
                 .addSubcommand(new ResumeCommand(invocation))
+                .addSubcommand(new RollbackCommand(invocation))
                 .addSubcommand(new ReclaimCommand(invocation))
                 .addSubcommand(new HoldCommand(invocation))
                 .addSubcommand(new CompletionCommand(invocation))

@@ -1,14 +1,14 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.controller.sync.Rollbacks;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "resume",
-        description = "Go on after suspend.",
+        description = "Go on after suspend or rollback.",
         footer = {"", "Example:", "  roundtrip resume shop"})
 final class ResumeCommand implements Callable<Integer> {
     private final Invocation invocation;
@@ -24,8 +24,14 @@ final class ResumeCommand implements Callable<Integer> {
     public Integer call() {
         try (Cluster cluster = invocation.connect()) {
             GitSync sync = cluster.gitSync(name);
-            cluster.patch(sync, Json.object().set("spec", Json.object().put("suspend", false)));
-            invocation.terminal().line("GitSync " + sync.id() + " is resumed");
+            Rollbacks.resume(cluster.api(), sync);
+            invocation
+                    .terminal()
+                    .line("GitSync " + sync.id() + " is resumed"
+                            + sync.spec()
+                                    .rollback()
+                                    .map(pin -> ", and no longer pinned to " + pin)
+                                    .orElse(""));
             return 0;
         }
     }

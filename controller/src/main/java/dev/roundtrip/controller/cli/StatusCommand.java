@@ -93,6 +93,9 @@ final class StatusCommand implements Callable<Integer> {
         terminal.line("Source:   " + RepositoryUrl.display(source.url()) + ", " + describe(source.ref())
                 + (source.path().isEmpty() ? "" : ", folder " + source.path()));
         terminal.line("Applied:  " + (status.appliedRevision().isEmpty() ? "nothing yet" : status.appliedRevision()));
+        sync.spec()
+                .rollback()
+                .ifPresent(pin -> terminal.line("Rollback: pinned to " + pin + " until roundtrip resume " + name));
         if (!status.stateBranch().isEmpty()) {
             terminal.line("State:    branch " + status.stateBranch() + ", folder " + status.stateFolder()
                     + (status.stateRevision().isEmpty() ? "" : ", commit " + Brief.revision(status.stateRevision())));
@@ -160,6 +163,9 @@ final class StatusCommand implements Callable<Integer> {
     private static JsonNode json(GitSync sync, List<Inspection.Entry> objects, List<KeptField> fields) {
         ObjectNode json = Json.object().put("namespace", sync.namespace()).put("name", sync.name());
         json.set("status", sync.status().toJson());
+        sync.spec()
+                .rollback()
+                .ifPresent(_ -> json.set("rollback", sync.spec().toJson().path("rollback")));
         ArrayNode list = json.putArray("objects");
         objects.forEach(each -> list.addObject()
                 .put("group", each.key().group())

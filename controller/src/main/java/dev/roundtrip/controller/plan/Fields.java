@@ -35,7 +35,13 @@ final class Fields {
                 || path.equals(FieldPath.of("spec", "paused"))
                 || (ANNOTATIONS.covers(path) && SWITCH_ANNOTATIONS.contains(path.lastField()))
                 || (key.is("roundtrip.dev", "GitSync") && path.equals(FieldPath.of("spec", "suspend")))
+                || isRollback(key, path)
                 || (key.is("argoproj.io", "Rollout") && path.equals(FieldPath.of("spec", "restartAt")));
+    }
+
+    static boolean isRollback(ObjectKey key, FieldPath path) {
+        return key.is("roundtrip.dev", "GitSync")
+                && FieldPath.of("spec", "rollback").covers(path);
     }
 
     /** Whether Git only holds this place open for somebody else's value. */

@@ -19,9 +19,11 @@ import java.util.function.Predicate;
 
 /** Which GitSyncs are applied and healthy, for those that depend on them. */
 final class Dependencies {
-    /** @param obstacle why it is not ready, or the empty string */
-    private record Standing(
-            List<String> dependsOn, Source source, String revision, boolean suspended, String obstacle) {}
+    /**
+     * @param parked whether it is suspended or rolled back, and so takes no new commits
+     * @param obstacle why it is not ready, or the empty string
+     */
+    private record Standing(List<String> dependsOn, Source source, String revision, boolean parked, String obstacle) {}
 
     private final Map<String, Standing> standings = new HashMap<>();
     private final Map<String, Runnable> waiting = new HashMap<>();
@@ -39,7 +41,7 @@ final class Dependencies {
                 of(sync),
                 sync.spec().source(),
                 status.appliedRevision(),
-                sync.spec().suspend(),
+                sync.spec().suspend() || sync.spec().rollback().isPresent(),
                 obstacle.isEmpty() && !checked ? "is starting" : obstacle);
         if (!now.equals(standings.put(sync.id(), now))) {
             wakeThoseBehind(sync.id());
@@ -85,7 +87,8 @@ final class Dependencies {
                     "Waiting for GitSync " + other + ", which does not exist: create it, or correct spec.dependsOn");
         }
         Source source = sync.spec().source();
-        boolean sameCommits = !standing.suspended()
+        boolean sameCommits = !standing.parked()
+                && sync.spec().rollback().isEmpty()
                 && standing.source().ref().equals(source.ref())
                 && RepositoryUrl.identity(standing.source().url()).equals(RepositoryUrl.identity(source.url()));
         String why = standing.obstacle().isEmpty()

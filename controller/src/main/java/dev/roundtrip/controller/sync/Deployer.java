@@ -1,13 +1,17 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.controller.api.Deployed;
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.SyncToken;
 import dev.roundtrip.controller.cluster.Backoff;
+import dev.roundtrip.controller.record.Head;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.git.SourceRepository;
 import dev.roundtrip.writeback.Observation;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -200,6 +204,9 @@ final class Deployer {
                     result.applied() ? job.revision().id() : "",
                     result.notices());
             app.status.handledSync(token);
+            if (result.applied() && !app.isObserving()) {
+                app.status.addToHistory(entryFor(job));
+            }
         }
         app.status.deploying(false);
         if (result.applied() && !result.retry()) {
@@ -207,6 +214,21 @@ final class Deployer {
         }
         schedule(result);
         start();
+    }
+
+    /** A commit that renders the same as the last is no new deploy to go back to. */
+    private Deployed entryFor(Deploy.Job job) {
+        GitSyncSpec spec = job.sync().spec();
+        Head head = app.recorder.head();
+        String revision = spec.rollback().isPresent() ? job.revision().id() : head.revision();
+        return new Deployed(
+                revision,
+                spec.helm().chart().isPresent() ? head.chartVersion() : "",
+                Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
+                revision.equals(job.revision().id())
+                        ? app.redactor().text(job.revision().subject())
+                        : "",
+                spec.rollback().isPresent());
     }
 
     private void schedule(Attempts.Result result) {

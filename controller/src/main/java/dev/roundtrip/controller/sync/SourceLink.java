@@ -41,7 +41,9 @@ final class SourceLink {
         Wanted before = wanted;
         try {
             Wanted now = new Wanted(
-                    Specs.remote(sync, source.url(), source.secretRef(), lookup), source.ref(), source.interval());
+                    Specs.remote(sync, source.url(), source.secretRef(), lookup),
+                    sync.spec().deployedRef(),
+                    source.interval());
             if (!now.equals(before)) {
                 follow(now);
             }
@@ -93,7 +95,7 @@ final class SourceLink {
     /** Tells the others what this GitSync follows, as soon as that is known, since their pruning may have to wait for it. */
     void announce() {
         GitSyncSpec spec = app.sync().spec();
-        String line = switch (spec.source().ref()) {
+        String line = switch (spec.deployedRef()) {
             case Ref.Branch(String name) -> name;
             case Ref.DefaultBranch _ -> branch;
             case Ref other -> other.toString();
@@ -163,7 +165,7 @@ final class SourceLink {
     private boolean wants(String pushed) {
         GitSyncSpec spec = app.sync().spec();
         String stateBranch = spec.state().branchFor(app.services.settings().clusterName());
-        return switch (spec.source().ref()) {
+        return switch (spec.deployedRef()) {
             case Ref.Branch(String name) -> pushed.equals("refs/heads/" + name);
             case Ref.DefaultBranch _ ->
                 branch.isEmpty() ? !pushed.equals("refs/heads/" + stateBranch) : pushed.equals("refs/heads/" + branch);

@@ -3,6 +3,7 @@ package dev.roundtrip.controller.sync;
 import dev.roundtrip.controller.api.Condition;
 import dev.roundtrip.controller.api.ConditionType;
 import dev.roundtrip.controller.api.Conditions;
+import dev.roundtrip.controller.api.Deployed;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncStatus;
 import dev.roundtrip.controller.api.Outcome;
@@ -51,6 +52,7 @@ final class StatusWriter {
     private String handledSync;
     private String handledReclaim;
     private List<String> notices;
+    private List<Deployed> history;
     private @Nullable Outcome blocked;
     private Instant progressingSince;
     private Instant lastWrite = Instant.EPOCH;
@@ -73,6 +75,7 @@ final class StatusWriter {
         this.handledSync = written.lastHandledSync();
         this.handledReclaim = written.lastHandledReclaim();
         this.notices = written.notices();
+        this.history = written.history();
         this.progressingSince = written.condition(ConditionType.HEALTHY)
                 .filter(health -> health.status() == Condition.Status.FALSE)
                 .map(health -> Instant.parse(health.lastTransitionTime()))
@@ -143,6 +146,10 @@ final class StatusWriter {
         }
         notices = found;
         timer.set(Duration.ZERO);
+    }
+
+    void addToHistory(Deployed deploy) {
+        history = deploy.onTopOf(history);
     }
 
     void handledSync(String token) {
@@ -259,7 +266,9 @@ final class StatusWriter {
                         .map(Release.Upgrade::version)
                         .orElse(""),
                 app.services.settings().lease(),
-                behindSince());
+                behindSince(),
+                history,
+                written.lastCommitStatus());
     }
 
     /** A time and not a length, and only while pushes fail, so that it changes only along with something else. */
@@ -278,8 +287,9 @@ final class StatusWriter {
     }
 
     private Outcome success() {
+        String pinned = app.sync().spec().rollback().isPresent() ? "; rolled back until roundtrip resume" : "";
         return Outcome.succeeded(
-                (app.isObserving() ? "The cluster matches " : "Applied ") + Faults.shortHash(appliedRevision));
+                (app.isObserving() ? "The cluster matches " : "Applied ") + Faults.shortHash(appliedRevision) + pinned);
     }
 
     private Outcome health(Report report) {

@@ -2,6 +2,7 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Helm;
+import dev.roundtrip.controller.api.Rollback;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.record.Release;
 import dev.roundtrip.controller.record.Remembered;
@@ -50,6 +51,16 @@ final class Upgrades {
         if (chart == null) {
             return request;
         }
+        Optional<String> pinned = pinnedVersion(job.sync());
+        if (pinned.isPresent()) {
+            accepted = "";
+            lookedUp = null;
+            if (!job.request().chartVersion().isEmpty()) {
+                notices.add("Chart version " + job.request().chartVersion()
+                        + " is not accepted during a rollback: run roundtrip resume first");
+            }
+            return Renders.atVersion(request, chart, pinned.get());
+        }
         accept(job.request().chartVersion(), chart, notices);
         if (job.polled() || !chart.equals(lookedUp)) {
             lookedUp = null;
@@ -81,6 +92,7 @@ final class Upgrades {
         Helm.Chart chart = sync.spec().helm().chart().orElse(null);
         if (chart == null
                 || !sync.spec().helm().previews()
+                || pinnedVersion(sync).isPresent()
                 || newest.equals(release.output().version())) {
             return Optional.empty();
         }
@@ -101,6 +113,10 @@ final class Upgrades {
     /** The accepted version does not render, and must not hold up the one that runs. */
     void withdraw() {
         accepted = "";
+    }
+
+    private static Optional<String> pinnedVersion(GitSync sync) {
+        return sync.spec().rollback().map(Rollback::chartVersion).filter(version -> !version.isEmpty());
     }
 
     private void accept(String version, Helm.Chart chart, List<String> notices) {

@@ -61,8 +61,8 @@ class ConditionsTest {
                 .filteredOn(type -> type.matches("Reconciling|Stalled"))
                 .isEqualTo(Stream.ofNullable(flag).toList());
         assertThat(derived).allMatch(condition -> condition.observedGeneration() == 7);
-        GitSyncStatus status =
-                new GitSyncStatus(7, "", "", "", "", 0, 0, List.of(), List.of(), "", "", derived, "", "", "", "");
+        GitSyncStatus status = new GitSyncStatus(
+                7, "", "", "", "", 0, 0, List.of(), List.of(), "", "", derived, "", "", "", "", List.of(), "");
         assertThat(Health.of(Json.object().set("status", status.toJson())).state())
                 .isEqualTo(seenAs);
         assertThat(Conditions.outcomesOf(status)).isEqualTo(outcomes);

@@ -139,7 +139,9 @@ class GitSyncTest {
                 "1.0.0",
                 "1.1.0",
                 "roundtrip",
-                "2030-01-01T00:00:00Z");
+                "2030-01-01T00:00:00Z",
+                List.of(new Deployed("a", "1.0.0", "2030-01-01T00:00:00Z", "Go", true)),
+                "c");
         assertThat(status.kept()).hasSize(50);
         assertThat(status.notices()).hasSize(50);
         assertThat(field.live()).hasSizeLessThanOrEqualTo(256).endsWith("\uD83D\uDE00...");

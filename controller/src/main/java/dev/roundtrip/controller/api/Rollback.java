@@ -1,0 +1,32 @@
+package dev.roundtrip.controller.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.renderer.manifest.Json;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import tools.jackson.databind.JsonNode;
+
+/** What a GitSync is pinned to. */
+public record Rollback(
+        @Required @Pattern("^[0-9a-f]{40}$") @JsonPropertyDescription("The full hash of the source commit to deploy.")
+        String commit,
+
+        @Pattern(Rollback.VERSION)
+        @Size(max = 128)
+        @JsonPropertyDescription("The version of spec.helm.chart to deploy. Default: as if there were no rollback.")
+        String chartVersion) {
+
+    public static final String VERSION = "^v?[0-9][-+.0-9A-Za-z]*$";
+
+    static Rollback read(JsonNode rollback) {
+        return new Rollback(Json.text(rollback, "commit"), Json.text(rollback, "chartVersion"));
+    }
+
+    /** As messages name it: {@code 3f2a9c1 with chart 1.2.0}. */
+    @Override
+    public String toString() {
+        return commit.substring(0, Math.min(7, commit.length()))
+                + (chartVersion.isEmpty() ? "" : " with chart " + chartVersion);
+    }
+}

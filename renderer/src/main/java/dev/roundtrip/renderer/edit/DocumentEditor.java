@@ -1,0 +1,90 @@
+package dev.roundtrip.renderer.edit;
+
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.YamlException;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import java.nio.charset.Charset;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Makes one document of a file mean something else, keeping comments, order, quotes, indentation and line ends. */
+public final class DocumentEditor {
+    private static final int MOST_EDITS = 500;
+    private static final String DISTURBS = "editing it in place would disturb other values";
+
+    private final Charset charset;
+    private final Text original;
+    private final List<YamlReader.Document> before;
+    private final int index;
+    private final JsonNode wanted;
+
+    private DocumentEditor(byte[] file, int index, JsonNode wanted) {
+        int mark = file.length < 2 ? 0 : (file[0] & 0xff) << 8 | (file[1] & 0xff);
+        this.charset = mark == 0xfffe ? UTF_16LE : mark == 0xfeff ? UTF_16BE : UTF_8;
+        this.original = new Text(new String(file, charset));
+        this.before = YamlReader.documents("", file);
+        this.index = index;
+        this.wanted = wanted;
+    }
+
+    /**
+     * The file afterwards. It has been read back: that document is {@code wanted}, and the others are as they were.
+     *
+     * @param index among {@link YamlReader#documents}, of a document that is a map
+     * @param wanted not empty
+     * @throws YamlException if the file cannot be read
+     */
+    public static byte[] edit(byte[] file, int index, ObjectNode wanted) throws UneditableException {
+        return new DocumentEditor(file, index, wanted).edit();
+    }
+
+    /** One change at a time, each on a fresh reading, so that no two can overlap. */
+    private byte[] edit() throws UneditableException {
+        Set<JsonNode> tried = new HashSet<>();
+        Text text = original;
+        try {
+            while (tried.size() < MOST_EDITS) {
+                byte[] bytes = text.chars().getBytes(charset);
+                List<YamlReader.Document> now = YamlReader.documents("", bytes);
+                if (!leavesOthers(now) || !tried.add(now.get(index).value())) {
+                    break;
+                }
+                if (Json.same(now.get(index).value(), wanted)) {
+                    return bytes;
+                }
+                Outline outline = outline(text, now);
+                Splices splices = new Splices(text, Spelling.of(text, outline.root));
+                text = new NextEdit(text, outline, splices)
+                        .within(outline.root, now.get(index).value(), wanted);
+            }
+        } catch (YamlException _) {
+            throw new UneditableException(DISTURBS);
+        }
+        throw new UneditableException(DISTURBS);
+    }
+
+    private boolean leavesOthers(List<YamlReader.Document> now) {
+        return now.size() == before.size()
+                && now.get(index).value().isObject()
+                && IntStream.range(0, now.size())
+                        .allMatch(i -> i == index
+                                || now.get(i).value().equals(before.get(i).value()));
+    }
+
+    private Outline outline(Text text, List<YamlReader.Document> documents) throws UneditableException {
+        int from = text.startOfLine(documents.get(index).line());
+        int next = index + 1 < documents.size()
+                ? text.startOfLine(documents.get(index + 1).line())
+                : text.chars().length();
+        int marker = text.chars().indexOf("\n---", from);
+        return new Outline(text, from, marker < 0 ? next : Math.min(next, marker + 1));
+    }
+}

@@ -1,0 +1,97 @@
+package dev.roundtrip.renderer.edit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.edit.Node.Entry;
+import dev.roundtrip.renderer.edit.Node.Form;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import java.util.List;
+import java.util.Objects;
+import tools.jackson.databind.JsonNode;
+
+/** Finds the first place in which a document is not as it should be, and makes the smallest change there. */
+record NextEdit(Text text, Outline outline, Splices splices) {
+    private static final String SHARED = "the value is shared through a YAML anchor";
+
+    /** Both values are maps or both are lists, and they differ. */
+    Text within(Node node, JsonNode is, JsonNode wanted) throws UneditableException {
+        if (outline.isShared(node)) {
+            throw new UneditableException(SHARED);
+        }
+        return node.isMap() ? inMap(node, is, wanted) : inList(node, is, wanted);
+    }
+
+    private Text inMap(Node map, JsonNode is, JsonNode wanted) throws UneditableException {
+        List<String> names = map.entries().stream().map(this::nameOf).toList();
+        // Removals come last, so that a block map is never left without entries.
+        for (String name : wanted.propertyNames()) {
+            int position = names.lastIndexOf(name);
+            if (Json.same(is.path(name), wanted.path(name))) {
+                continue;
+            }
+            if (position >= 0) {
+                return change(map, map.entries().get(position), is.path(name), wanted.path(name));
+            }
+            if (is.path(name).isContainer()) {
+                throw new UneditableException(SHARED);
+            }
+            return splices.insert(map, names.size(), name, wanted.path(name));
+        }
+        int position = names.lastIndexOf(is.propertyNames().stream()
+                .filter(name -> !wanted.has(name))
+                .findFirst()
+                .orElseThrow());
+        if (position < 0) {
+            throw new UneditableException(SHARED);
+        }
+        return splices.remove(map, position);
+    }
+
+    private Text inList(Node list, JsonNode is, JsonNode wanted) throws UneditableException {
+        int at = 0;
+        while (Json.same(is.path(at), wanted.path(at))) {
+            at++;
+        }
+        if (wanted.size() > is.size() && (at == is.size() || comesLater(is.path(at), wanted, at))) {
+            return splices.insert(list, at, null, wanted.path(at));
+        }
+        if (wanted.size() < is.size() && (at == wanted.size() || comesLater(wanted.path(at), is, at))) {
+            return splices.remove(list, at);
+        }
+        return change(list, list.entries().get(at), is.path(at), wanted.path(at));
+    }
+
+    private static boolean comesLater(JsonNode item, JsonNode list, int after) {
+        return list.valueStream()
+                .skip(after + 1L)
+                .anyMatch(other -> Json.same(item, other)
+                        || (item.has("name") && item.path("name").equals(other.path("name"))));
+    }
+
+    private Text change(Node parent, Entry entry, JsonNode is, JsonNode wanted) throws UneditableException {
+        Node node = entry.value();
+        boolean alike = (node.isMap() && wanted.isObject()) || (node.isList() && wanted.isArray());
+        if (alike && !is.isEmpty() && !wanted.isEmpty()) {
+            return within(node, is, wanted);
+        }
+        if (outline.isShared(node) || (node.form() == Form.ALIAS && is.isContainer())) {
+            throw new UneditableException(SHARED);
+        }
+        return splices.replace(parent, entry, wanted);
+    }
+
+    /** As kubectl reads it, for which {@code on} is {@code true}. */
+    private String nameOf(Entry entry) {
+        Node key = Objects.requireNonNull(entry.key());
+        String spelt = text.chars().substring(key.start(), key.end());
+        if (key.form() == Form.ALIAS || spelt.equals("<<") || spelt.contains("\n")) {
+            return spelt;
+        }
+        String map = key.form() == Form.DOUBLE_QUOTED ? "{" + spelt + ": 0}" : spelt + ": 0";
+        return YamlReader.read("", map.getBytes(UTF_8))
+                .propertyNames()
+                .iterator()
+                .next();
+    }
+}

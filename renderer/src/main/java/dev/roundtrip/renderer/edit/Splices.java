@@ -1,0 +1,117 @@
+package dev.roundtrip.renderer.edit;
+
+import dev.roundtrip.renderer.edit.Node.Entry;
+import dev.roundtrip.renderer.edit.Node.Form;
+import dev.roundtrip.renderer.edit.Spelling.Block;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** The three changes to a map or a list, each giving the text afterwards. */
+record Splices(Text text, Spelling spelling) {
+    Text replace(Node parent, Entry entry, JsonNode value) {
+        Node old = entry.value();
+        if (parent.isFlow()) {
+            String spelt = value.isContainer() ? flow(parent, value) : spelling.inline(value, old.form(), true);
+            return text.splice(old.start(), old.end(), (old.start() == old.end() ? " " : "") + spelt);
+        }
+        Block block = blockFor(entry, value, spellingBefore(old.end(), text.column(entry.start())));
+        Node key = entry.key();
+        int indicator = key == null ? entry.start() : text.chars().indexOf(':', key.end());
+        boolean sameLine = !old.isBlockCollection() && old.start() < old.end();
+        int from = sameLine && !block.head().isEmpty() ? old.start() : indicator + 1;
+        String head = from == indicator + 1 && !block.head().isEmpty() ? " " + block.head() : block.head();
+        return text.splice(from, text.lineEnd(old.end()), head + commentOf(old) + block.body());
+    }
+
+    /** @param name null for an item of a list */
+    Text insert(Node parent, int position, @Nullable String name, JsonNode value) {
+        List<Entry> entries = parent.entries();
+        if (parent.isFlow()) {
+            String spelt = (name == null ? "" : spelling.key(name, true) + ": ") + flow(parent, value);
+            if (entries.isEmpty()) {
+                return text.splice(parent.start() + 1, parent.start() + 1, spelt);
+            }
+            int first = entries.getFirst().start();
+            String comma = text.beginsLine(first) ? ",\n" + text.indentation(first) : ", ";
+            int at = position == 0 ? first : entries.get(position - 1).value().end();
+            return text.splice(at, at, position == 0 ? spelt + comma : comma + spelt);
+        }
+        int column = text.column(parent.start());
+        String newLine = "\n" + " ".repeat(column);
+        int at = position == 0
+                ? parent.start()
+                : text.lineEnd(entries.get(position - 1).value().end());
+        Spelling manner = spellingBefore(at, column);
+        String spelt = name == null ? manner.item(value, column, gapOf(parent)) : manner.field(name, value, column);
+        return text.splice(at, at, position == 0 ? spelt + newLine : newLine + spelt);
+    }
+
+    /** The parent has other entries. */
+    Text remove(Node parent, int position) {
+        List<Entry> entries = parent.entries();
+        Entry entry = entries.get(position);
+        if (!parent.isFlow() && text.beginsLine(entry.start())) {
+            return text.splice(
+                    text.lineStart(entry.start()), text.nextLine(entry.value().end()), "");
+        }
+        return position == entries.size() - 1
+                ? text.splice(
+                        entries.get(position - 1).value().end(), entry.value().end(), "")
+                : text.splice(entry.start(), entries.get(position + 1).start(), "");
+    }
+
+    private Block blockFor(Entry entry, JsonNode value, Spelling manner) {
+        Node old = entry.value();
+        int column = text.column(entry.start());
+        boolean quoted = old.form() == Form.SINGLE_QUOTED || old.form() == Form.DOUBLE_QUOTED;
+        if (value.isContainer() ? entry.key() == null : quoted) {
+            return new Block(manner.inline(value, old.form(), false), "");
+        }
+        Optional<Block> literal = old.form() == Form.BLOCK_SCALAR && text.nextLine(old.start()) < old.end()
+                ? manner.literal(
+                        value,
+                        Math.max(
+                                column + 1,
+                                text.indentation(text.nextLine(old.start())).length()))
+                : Optional.empty();
+        return literal.orElseGet(() -> manner.block(value, column));
+    }
+
+    /** A literal block would take in an indented comment below it. */
+    private Spelling spellingBefore(int at, int column) {
+        boolean inTheWay = text.chars()
+                .substring(text.nextLine(at))
+                .lines()
+                .filter(line -> !line.isBlank())
+                .limit(1)
+                .anyMatch(line -> line.strip().startsWith("#") && line.indexOf('#') > column);
+        return inTheWay ? spelling.withoutLiterals() : spelling;
+    }
+
+    /** What follows a value on its line, or a block scalar's header on that. */
+    private String commentOf(Node value) {
+        return value.form() == Form.BLOCK_SCALAR
+                ? text.chars()
+                        .substring(value.start(), text.lineEnd(value.start()))
+                        .replaceFirst("^\\S+", "")
+                : value.isBlockCollection() ? "" : text.chars().substring(value.end(), text.lineEnd(value.end()));
+    }
+
+    /** Spread over lines if its neighbours are. */
+    private String flow(Node parent, JsonNode value) {
+        if (parent.entries().isEmpty()
+                || !text.beginsLine(parent.entries().getFirst().start())) {
+            return spelling.flow(value, "", "");
+        }
+        String inner = text.indentation(parent.entries().getFirst().start());
+        int outer = text.indentation(parent.start()).length();
+        return spelling.flow(value, inner, inner.substring(Math.min(outer, inner.length())));
+    }
+
+    private int gapOf(Node list) {
+        int item = list.entries().getFirst().value().start();
+        return item < text.lineEnd(list.start()) ? Math.max(2, item - list.start()) : 2;
+    }
+}
