@@ -72,6 +72,19 @@ build() {
     mv "$started" "$stamp"
 }
 
+# Runs a program of the module e2e, such as demo.Demo, on the distribution.
+run() {
+  exec java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Droundtrip.home="$root/controller/target/roundtrip" \
+    -cp "$root/e2e/target/classes:$root/controller/target/roundtrip/lib/*" "dev.roundtrip.e2e.$1" "${@:2}"
+}
+
+# Builds the distribution as it is shipped: with the ahead-of-time cache, which makes it start twice as fast.
+build_trained() {
+  build e2e || return
+  [[ $root/controller/target/roundtrip/lib/roundtrip.aot -nt $root/controller/target/roundtrip/lib/roundtrip.jar ]] ||
+    { say "Training the JVM on a local control plane" && (run demo.Training); }
+}
+
 [[ -e $tools/.complete ]] || install_tools || return
 unset CLASSPATH MAVEN_HOME M2_HOME
 export JAVA_HOME=$tools/lib/jvm PATH=$tools/bin:$PATH MAVEN_SKIP_RC=true LC_ALL=C.UTF-8
