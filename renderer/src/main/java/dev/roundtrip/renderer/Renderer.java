@@ -47,6 +47,7 @@ public final class Renderer {
     private Substitution substitution = new Substitution();
     private Keyed keyed;
     private Result last = Result.NONE;
+    private long renders;
 
     public Renderer(RenderTools tools) {
         this.tools = tools;
@@ -116,6 +117,11 @@ public final class Renderer {
         }
     }
 
+    /** How many calls have had to make their result, and could not reuse the last one. */
+    public synchronized long renders() {
+        return renders;
+    }
+
     /** Lets go of the last results, so that a render for which there is no room holds no memory. */
     public synchronized void forget() {
         keyed = new Keyed(tools, keyed.sops.decryption());
@@ -132,12 +138,16 @@ public final class Renderer {
         return rendering.adding(List.of(notice), List.of());
     }
 
+    @SuppressWarnings("ReferenceEquality") // Work that gave an equal result was still done.
     private Rendering substituted(Rendering built, KustomizeOptions options) throws RenderException {
+        renders += built != last.built() || !options.equals(last.options()) ? 1 : 0;
         if (!built.equals(last.built()) || !options.equals(last.options())) {
             Rendering rendering =
                     Duplicates.remove(options.substitutes() ? substitution.apply(built, options.substitute()) : built);
             new Tally().addAll(rendering.objects());
             last = new Result(built, options, rendering.equals(last.rendering()) ? last.rendering() : rendering);
+        } else {
+            last = new Result(built, options, last.rendering());
         }
         return last.rendering();
     }

@@ -141,7 +141,9 @@ final class Attempts {
         Semaphore slots = app.services.renderSlots();
         slots.acquireUninterruptibly();
         try {
+            long before = renders.count();
             Renders.Result rendered = renders.render(sync, tree, request, remembered);
+            app.meters.renders.increment((double) (renders.count() - before));
             app.mailbox.call(() -> learn(rendered.rendering().secrets()));
             return rendered;
         } finally {

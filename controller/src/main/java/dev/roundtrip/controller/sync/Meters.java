@@ -27,6 +27,7 @@ final class Meters {
             .mapToObj(Duration::ofMillis)
             .toArray(Duration[]::new);
 
+    final Counter renders;
     final Counter applies;
     final Counter prunes;
     final Counter undos;
@@ -55,6 +56,7 @@ final class Meters {
         this.tags = Tags.of("namespace", sync.namespace(), "name", sync.name());
         this.status = sync.status();
         deploys = counter("deploys", "Deploys that changed the cluster", tags);
+        renders = counter("renders", "Renders that could not reuse the last result", tags);
         applies = counter("applies", "Objects that deploys wrote", tags);
         prunes = counter("prunes", "Objects deleted", tags);
         undos = counter("undos", "Times that an object's drift or deletion was undone", tags);

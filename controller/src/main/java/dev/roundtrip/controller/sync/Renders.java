@@ -65,6 +65,10 @@ public final class Renders {
         return new Result(renderer.finish(tree, request, release.output()), Optional.of(release));
     }
 
+    long count() {
+        return renderer.renders();
+    }
+
     /** The request for one version of the GitSync's chart in a repository. */
     public static RenderRequest atVersion(RenderRequest request, Helm.Chart chart, String version) {
         return with(request, request.helm().withChart(new RemoteChart(chart.repository(), chart.name(), version)));

@@ -1,0 +1,75 @@
+package dev.roundtrip.e2e.bench;
+
+import dev.roundtrip.e2e.bench.Baseline.Kind;
+import dev.roundtrip.e2e.controlplane.AuditLog.Request;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** A first deploy of 1,000 objects and a change to one of them, by turns with the baselines on one cluster. */
+final class Deploys {
+    private static final int OBJECTS = 1000;
+    private static final int ROUNDS = 3;
+    static final int QUICK_RUNS = 15;
+
+    /** Times, with the requests of the last run. */
+    private static final class Runs {
+        final Samples times = new Samples();
+        List<Request> requests = List.of();
+
+        void take(Rig rig, Supplier<Duration> run) {
+            rig.settle();
+            requests = rig.requestsOf(() -> times.add(run.get()));
+        }
+
+        @Override
+        public String toString() {
+            return requests.isEmpty() ? times.toString() : "%s, %,d requests".formatted(times, requests.size());
+        }
+    }
+
+    private Deploys() {}
+
+    static void measure(Rig rig, Table table) {
+        // The API server's first requests are slower too.
+        new Baseline(rig, Kind.FLOOR, OBJECTS).deploy();
+        var cold = new Runs();
+        var site = new Site(rig, OBJECTS, ".");
+        cold.take(rig, site::deploy);
+
+        Map<Kind, Runs> first = new EnumMap<>(Kind.class);
+        Map<Kind, Runs> change = new EnumMap<>(Kind.class);
+        var warm = new Runs();
+        for (int round = 0; round < ROUNDS; round++) {
+            for (Kind kind : Kind.values()) {
+                var baseline = new Baseline(rig, kind, OBJECTS);
+                first.computeIfAbsent(kind, _ -> new Runs()).take(rig, baseline::deploy);
+                change.computeIfAbsent(kind, _ -> new Runs()).take(rig, baseline::change);
+            }
+            site = new Site(rig, OBJECTS, ".");
+            warm.take(rig, site::deploy);
+            site.awaitRecorded();
+        }
+        table.note("**First deploy of 1,000 objects**, warm JVM", warm);
+        table.note("in a JVM that has just started", cold);
+        first.forEach((kind, runs) -> table.note(kind.toString(), runs));
+        table.atMost("against the floor", warm.times.over(timesOf(first, Kind.FLOOR)), 1.5);
+        table.atLeast("faster than Flux's engine", timesOf(first, Kind.FLUX).over(warm.times), 3);
+
+        var one = new Runs();
+        for (int run = 0; run < QUICK_RUNS; run++) {
+            one.take(rig, site::change);
+        }
+        table.note("**One object changed among 1,000**, webhook to live", one);
+        change.forEach((kind, runs) -> table.note(kind.toString(), runs));
+        table.atLeast("faster than Flux's engine", timesOf(change, Kind.FLUX).over(one.times), 30);
+        long writes = Rig.writesIn(site.workload, one.requests);
+        table.check("writes to the app's objects", writes, "1", writes == 1);
+    }
+
+    private static Samples timesOf(Map<Kind, Runs> runs, Kind kind) {
+        return runs.getOrDefault(kind, new Runs()).times;
+    }
+}

@@ -1,0 +1,30 @@
+package dev.roundtrip.e2e.bench;
+
+import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.process.Folders;
+
+/** One change among 1,000 objects through Kustomize and through Helm, beside the time that those programs take alone. */
+final class Renderers {
+    private static final int RUNS = 5;
+
+    private Renderers() {}
+
+    static void measure(Rig rig, Table table) {
+        var kustomized = new Site(rig, 1000, ".");
+        kustomized.workload.kustomize(kustomized.clone);
+        compare(table, "Kustomize", kustomized, Command.of("kustomize", "build"));
+
+        var chart = new Site(rig, 1000, "templates");
+        Folders.write(chart.clone.resolve("Chart.yaml"), "{apiVersion: v2, name: bench, version: 1.0.0}\n");
+        Folders.write(chart.clone.resolve(".helmignore"), ".git/\n");
+        compare(table, "Helm", chart, Command.of("helm", "template"));
+    }
+
+    private static void compare(Table table, String name, Site site, Command program) {
+        site.deploy();
+        site.awaitRecorded();
+        Samples alone = Samples.of(RUNS, () -> Samples.time(() -> program.run(site.clone.toString())));
+        table.note("**One change among 1,000 through " + name + "**", Samples.of(RUNS, site::change));
+        table.note("`" + String.join(" ", program.words()) + "` alone", alone);
+    }
+}

@@ -1,0 +1,120 @@
+package dev.roundtrip.e2e.bench;
+
+import dev.roundtrip.e2e.gitserver.HostedRepository;
+import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.process.Poll;
+import dev.roundtrip.e2e.sandbox.Sandbox;
+import dev.roundtrip.e2e.sandbox.Webhook;
+import dev.roundtrip.renderer.manifest.Json;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.UUID;
+import tools.jackson.databind.JsonNode;
+
+/** A workload in a repository of its own, which Roundtrip deploys. */
+final class Site {
+    static final String GIT_SYNCS = "/apis/roundtrip.dev/v1alpha1/namespaces/" + Sandbox.HOME + "/gitsyncs";
+    static final String SECRETS = "/api/v1/namespaces/" + Sandbox.HOME + "/secrets";
+
+    /** So that each change finds the controller done with the last. */
+    private static final Duration BETWEEN_PUSHES = Duration.ofMillis(1100);
+
+    final Workload workload;
+    final HostedRepository repository;
+    final Path clone;
+    final Command git;
+    private final Rig rig;
+    private final Path manifests;
+    private final Webhook webhook;
+    private String revision = "";
+    private int releases;
+
+    /** @param manifests the folder of the repository that is to hold the workload's files */
+    Site(Rig rig, int objects, String manifests) {
+        this.rig = rig;
+        this.workload = rig.workload(objects);
+        this.repository = rig.sandbox.gitServer().create(workload.namespace());
+        this.clone = rig.folder(workload.namespace());
+        this.manifests = clone.resolve(manifests);
+        this.git = Sandbox.git(clone, "Bench");
+        this.webhook = new Webhook(rig.sandbox.controller(), UUID.randomUUID().toString());
+        workload.write(this.manifests);
+        git.run("init", "--quiet", "--initial-branch=main");
+        git.run("remote", "add", "origin", repository.url());
+        rig.api.create(SECRETS, Json.parse("""
+                {"metadata": {"name": "%s"}, "stringData": {"token": "%s"}}
+                """.formatted(workload.namespace(), webhook.token())));
+    }
+
+    /** Pushes, and returns the time from a new GitSync until its status says that the commit is applied. */
+    Duration deploy() {
+        push();
+        rig.settle();
+        return applied().after(() -> rig.api.create(GIT_SYNCS, gitSync(workload.namespace(), ".")));
+    }
+
+    /** Pushes a change to one ConfigMap, and returns the time from the webhook until a watch sees it. */
+    Duration change() {
+        String release = "r" + ++releases;
+        int app = releases * 37 % (workload.size() / Workload.OBJECTS_IN_APP);
+        Workload.write(manifests, workload.configMap(app, release));
+        push();
+        Arrival live = Arrival.in(
+                rig.api.watch(workload.configMaps(), Workload.appName(app)),
+                object -> Json.text(object, "data", "release").equals(release));
+        Rig.pause(BETWEEN_PUSHES);
+        return live.after(() -> webhook.push(repository.url(), revision));
+    }
+
+    String revision() {
+        return revision;
+    }
+
+    void commit() {
+        git.run("add", "--all");
+        git.run("commit", "--quiet", "--message=Release " + releases);
+    }
+
+    void push() {
+        commit();
+        git.run("push", "--quiet", "origin", "main");
+        revision = git.run("rev-parse", "HEAD").strip();
+    }
+
+    JsonNode gitSync(String name, String path) {
+        return Json.parse("""
+                {"apiVersion": "roundtrip.dev/v1alpha1", "kind": "GitSync", "metadata": {"name": "%s"}, "spec": {
+                  "source": {"url": "%s", "branch": "main", "path": "%s"},
+                  "targetNamespace": "%4$s", "webhook": {"secretRef": {"name": "%4$s"}}}}
+                """.formatted(name, repository.url(), path, workload.namespace()));
+    }
+
+    /** Git on the server's own copy. */
+    Command hosted() {
+        return Sandbox.git(repository.path(), "Bench");
+    }
+
+    int stateCommits() {
+        return Integer.parseInt(hosted().run("rev-list", "--count", "state").strip());
+    }
+
+    /** Waits until all that is due has been pushed to the state branch. Status is due within a minute. */
+    void awaitRecorded() {
+        if (!Poll.until(
+                () -> repository.path().resolve("refs/heads/state").toFile().exists())) {
+            throw new IllegalStateException("Nothing was recorded for " + workload.namespace());
+        }
+        for (int pushes = -1; pushes != repository.pushes(); ) {
+            pushes = repository.pushes();
+            rig.settle();
+            Rig.pause(Rig.QUIET_SPELL);
+        }
+        rig.settle();
+    }
+
+    private Arrival applied() {
+        return Arrival.in(
+                rig.api.watch(GIT_SYNCS, workload.namespace()),
+                sync -> Json.text(sync, "status", "appliedRevision").equals(revision));
+    }
+}
