@@ -26,6 +26,11 @@ record LocalSource(Path root, String path) {
         return new LocalSource(root, root.relativize(real).toString());
     }
 
+    /** The folder to render in place of a GitSync's {@code source.path}. The root of a checkout stands for that path. */
+    String standingFor(String sourcePath) {
+        return path.isEmpty() && Files.exists(root.resolve("./" + sourcePath)) ? sourcePath : path;
+    }
+
     Tree tree() {
         return new FolderTree(root);
     }

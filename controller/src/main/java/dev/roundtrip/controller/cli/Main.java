@@ -61,6 +61,7 @@ public final class Main implements Callable<Integer> {
                 .addSubcommand(new SuspendCommand(invocation))
                 .addSubcommand(new ResumeCommand(invocation))
                 .addSubcommand(new RollbackCommand(invocation))
+                .addSubcommand(new PromoteCommand(invocation))
                 .addSubcommand(new ReclaimCommand(invocation))
                 .addSubcommand(new HoldCommand(invocation))
                 .addSubcommand(new CompletionCommand(invocation))

@@ -21,6 +21,10 @@ public final class Digests {
         this.key = new SecretKeySpec(key, "HmacSHA256");
     }
 
+    public static boolean occursIn(String text) {
+        return FORM.matcher(text).find();
+    }
+
     public String of(String secret) {
         return of(secret.getBytes(UTF_8));
     }

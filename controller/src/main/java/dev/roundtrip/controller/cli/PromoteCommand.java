@@ -1,0 +1,209 @@
+package dev.roundtrip.controller.cli;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Helm;
+import dev.roundtrip.controller.plan.Promotable;
+import dev.roundtrip.controller.promote.Promotion;
+import dev.roundtrip.controller.promote.Promotion.Result;
+import dev.roundtrip.controller.sync.Inspection;
+import dev.roundtrip.controller.sync.KeptValues;
+import dev.roundtrip.controller.sync.Renders;
+import dev.roundtrip.controller.sync.Specs;
+import dev.roundtrip.git.Checkout;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.renderer.RenderException;
+import dev.roundtrip.renderer.RenderRequest;
+import dev.roundtrip.renderer.RenderTools;
+import dev.roundtrip.renderer.Renderer;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.Redactor;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "promote",
+        description = "Write kept values into a local checkout of the source, for a pull request.",
+        footer = {
+            "",
+            "Examples:",
+            "  roundtrip promote shop --path .",
+            "  roundtrip promote shop deployment/web .spec.replicas --path apps/shop"
+        })
+final class PromoteCommand implements Callable<Integer> {
+    /** The controller saves its record a moment after it has seen a change. */
+    private static final Duration CATCH_UP = Duration.ofSeconds(10);
+
+    private final Invocation invocation;
+
+    @Parameters(index = "0", paramLabel = "NAME", description = "The GitSync.")
+    private String name = "";
+
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "OBJECT",
+            description = ObjectArgument.HELP + " Default: every object.")
+    private @Nullable String object;
+
+    @Parameters(
+            index = "2",
+            arity = "0..1",
+            paramLabel = "PATH",
+            description = "Like .spec.replicas. Default: every kept field.")
+    private FieldPath path = FieldPath.ROOT;
+
+    @Mixin
+    private final ObjectArgument objects = new ObjectArgument();
+
+    @Option(
+            names = "--path",
+            required = true,
+            paramLabel = "DIR",
+            description = "The root of a checkout, or the folder in it that source.path names.")
+    private Path folder = Path.of("");
+
+    @Option(names = "--dry-run", description = "Say what would be written, and write nothing.")
+    private boolean dryRun;
+
+    @Option(names = "--allow-remote-bases", description = "Let a kustomization fetch URLs.")
+    private boolean allowRemoteBases;
+
+    PromoteCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() throws IOException, GitException, InterruptedException {
+        LocalSource local = LocalSource.of(folder);
+        try (Cluster cluster = invocation.connect();
+                Scratch scratch = Scratch.create()) {
+            GitSync sync = cluster.gitSync(name);
+            KeptValues kept = kept(cluster);
+            Redactor redactor = kept.inspection().redactor();
+            List<Promotable> fields = fields(cluster, sync, kept);
+            if (fields.isEmpty()) {
+                invocation.terminal().notice("GitSync " + sync.id() + " keeps no field to promote");
+                return 0;
+            }
+            Specs.RenderInput input = Specs.renderInput(
+                    sync, local.standingFor(sync.spec().source().path()), cluster::data);
+            redactor.learn(input.secrets());
+            Promotion promotion = begin(sync, local, input.request(), redactor, scratch);
+            List<Result> results = new ArrayList<>();
+            for (Promotable field : fields) {
+                results.add(promotion.promote(field));
+            }
+            write(local.root(), promotion.edits());
+            for (int i = 0; i < fields.size(); i++) {
+                report(fields.get(i), results.get(i), redactor);
+            }
+            promotion.edits().keySet().stream()
+                    .filter(promotion::isShared)
+                    .forEach(file -> invocation
+                            .terminal()
+                            .warning(file + " is outside source.path: check what else is built from it"));
+            return 0;
+        }
+    }
+
+    private KeptValues kept(Cluster cluster) throws InterruptedException {
+        KeptValues kept = Cluster.poll(
+                () -> new KeptValues(new Inspection(cluster.api(), cluster.gitSync(name))),
+                each -> !each.inspection().hasRecord() || each.areCurrent(),
+                CATCH_UP);
+        if (!kept.inspection().hasRecord()) {
+            throw new Failure("you may not list Secrets in " + cluster.namespace() + ", where the kept values are on"
+                    + " record. Ask for that right, or copy them from roundtrip status " + name);
+        }
+        if (!kept.areCurrent()) {
+            invocation
+                    .terminal()
+                    .warning("the cluster has changed since these values were recorded. Check that the controller"
+                            + " runs, and compare them with roundtrip diff " + name + " --path " + folder);
+        }
+        return kept;
+    }
+
+    private List<Promotable> fields(Cluster cluster, GitSync sync, KeptValues kept) {
+        ObjectKey key =
+                object == null ? null : objects.resolve(object, cluster, sync).key();
+        List<Promotable> fields = kept.states().stream()
+                .filter(state -> key == null || state.key().equals(key))
+                .flatMap(state -> Promotable.of(state, path, Instant.now()).stream())
+                .toList();
+        if (key != null && fields.isEmpty()) {
+            throw new Failure("GitSync " + sync.id() + " keeps no field of " + key
+                    + (path.length() == 0 ? "" : " at " + path) + " to promote. See roundtrip status " + name);
+        }
+        return fields;
+    }
+
+    private Promotion begin(GitSync sync, LocalSource local, RenderRequest request, Redactor redactor, Scratch scratch)
+            throws IOException {
+        Helm.Chart chart = sync.spec().helm().chart().orElse(null);
+        try {
+            return new Promotion(
+                    new Renderer(new RenderTools(scratch.folder(), allowRemoteBases)),
+                    local.tree(),
+                    chart == null
+                            ? request
+                            : Renders.atVersion(request, chart, sync.status().chartVersion()),
+                    sync.targetNamespace(),
+                    redactor);
+        } catch (RenderException e) {
+            throw new Failure(redactor.text(String.valueOf(e.getMessage())));
+        }
+    }
+
+    private void write(Path root, Map<String, byte[]> edits) throws IOException, GitException {
+        if (edits.isEmpty()) {
+            return;
+        }
+        if (!Files.exists(root.resolve(".git"))) {
+            throw new Failure(folder + " is not in a Git checkout. Clone the source, and name that folder");
+        }
+        List<String> uncommitted = new Checkout(root).uncommitted(edits.keySet());
+        if (!uncommitted.isEmpty()) {
+            throw new Failure("nothing is written, because of uncommitted changes in " + String.join(", ", uncommitted)
+                    + ". Commit or stash them first");
+        }
+        for (String file : edits.keySet()) {
+            if (!Files.isWritable(root.resolve(file))) {
+                throw new Failure("nothing is written, because " + file + " is read-only. Make it writable");
+            }
+        }
+        if (!dryRun) {
+            for (Map.Entry<String, byte[]> edit : edits.entrySet()) {
+                Files.write(root.resolve(edit.getKey()), edit.getValue());
+            }
+        }
+    }
+
+    private void report(Promotable field, Result result, Redactor redactor) {
+        Terminal terminal = invocation.terminal();
+        String place = field.key() + " "
+                + redactor.path(field.key(), field.path(), field.object().tree());
+        String change = place + (field.value().isMissingNode() ? " removed" : " = " + Json.print(field.value()));
+        switch (result) {
+            case Result.Edited(String file) ->
+                terminal.line((dryRun ? "would edit " : "edited ") + file + ": " + change);
+            case Result.ByHand(String why) -> terminal.line("set by hand: " + change + " (" + why + ")");
+            case Result.Present _ -> terminal.line("already in the checkout: " + change);
+            case Result.Skipped(String why) -> terminal.notice(place + " is not promoted: " + why);
+        }
+    }
+}

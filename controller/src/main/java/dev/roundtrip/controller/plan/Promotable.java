@@ -1,0 +1,112 @@
+package dev.roundtrip.controller.plan;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.Step;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A value that Git could take over from the cluster: a kept one, or a hot-fix under a hold.
+ *
+ * @param object the object that has the value
+ * @param objection why it is not to be promoted, or the empty string
+ */
+public record Promotable(Manifest object, FieldPath path, String objection) {
+    private static final FieldPath OWNERS = FieldPath.of("metadata", "ownerReferences");
+
+    /** @param named the path that a user asked for, or {@link FieldPath#ROOT} */
+    public static List<Promotable> of(ObjectState state, FieldPath named, Instant now) {
+        if (state.kept().isEmpty() && state.drift().isEmpty()) {
+            return List.of();
+        }
+        boolean held = state.isHeld(now);
+        ObjectNode values = held ? state.seen().tree() : state.expected();
+        Manifest object = Manifest.of(values);
+        List<Promotable> found = new ArrayList<>();
+        for (Kept kept : state.kept()) {
+            String objection = switch (kept.reason()) {
+                case REFUSED -> "the server refuses Git's newer value, so promote or reclaim the field beside it";
+                case RIVAL -> named.length() == 0 ? "another deployer wrote it. Name its path to promote it" : "";
+                default -> "";
+            };
+            narrowed(kept.path(), named, values).forEach(path -> found.add(judged(object, path, named, objection)));
+        }
+        for (Drift drift : held ? state.drift() : List.<Drift>of()) {
+            narrowed(drift.path(), named, values).forEach(path -> found.add(judged(object, path, named, "")));
+        }
+        return found.stream()
+                .filter(each -> !isBookkeeping(each.key(), each.path()))
+                .distinct()
+                .toList();
+    }
+
+    public ObjectKey key() {
+        return object.key();
+    }
+
+    /** Absent if the field has been removed. */
+    public JsonNode value() {
+        return path.get(object.tree());
+    }
+
+    /** A new item goes where the cluster has it, since reordering a Pod template's list would restart its Pods. */
+    public void writeTo(ObjectNode manifest) {
+        boolean isNew = path.get(manifest).isMissingNode();
+        path.set(manifest, value());
+        if (isNew
+                && !value().isMissingNode()
+                && path.steps().getLast() instanceof Step.Item item
+                && path.parent().get(manifest) instanceof ArrayNode list) {
+            JsonNode live = path.parent().get(object.tree());
+            IntStream.range(0, list.size() - 1)
+                    .filter(i -> sibling(item, list.get(i)).indexIn(live) > item.indexIn(live))
+                    .findFirst()
+                    .ifPresent(i -> list.insert(i, list.remove(list.size() - 1)));
+        }
+    }
+
+    private static Step.Item sibling(Step.Item item, JsonNode other) {
+        return new Step.Item(
+                item.fields().keySet().stream().filter(other::has).collect(Collectors.toMap(name -> name, other::get)));
+    }
+
+    private static Stream<FieldPath> narrowed(FieldPath path, FieldPath named, JsonNode values) {
+        if (named.covers(path, values)) {
+            return Stream.of(path);
+        }
+        boolean exact = !named.get(values).isMissingNode();
+        return (exact ? Stream.of(named) : named.expand(values).stream()).filter(part -> path.covers(part, values));
+    }
+
+    private static Promotable judged(Manifest object, FieldPath path, FieldPath named, String objection) {
+        String unlessNamed = Fields.isExempt(object.key(), path)
+                ? "it is a switch that people set in the cluster"
+                : path.lastField().equals("caBundle")
+                                || (object.tree().has("aggregationRule") && path.equals(FieldPath.of("rules")))
+                                || Fields.isTiedToInstance(object.tree(), path)
+                        ? "it belongs to this one cluster"
+                        : "";
+        return new Promotable(
+                object,
+                path,
+                unlessNamed.isEmpty() || named.length() > 0
+                        ? objection
+                        : unlessNamed + ". Name its path to promote it");
+    }
+
+    private static boolean isBookkeeping(ObjectKey key, FieldPath path) {
+        return Fields.FINALIZERS.covers(path)
+                || OWNERS.covers(path)
+                || path.equals(Hold.PATH)
+                || Fields.isRollback(key, path);
+    }
+}

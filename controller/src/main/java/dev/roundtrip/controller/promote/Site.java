@@ -1,0 +1,68 @@
+package dev.roundtrip.controller.promote;
+
+import dev.roundtrip.controller.plan.Promotable;
+import dev.roundtrip.renderer.edit.DocumentEditor;
+import dev.roundtrip.renderer.edit.UneditableException;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.Step;
+import dev.roundtrip.renderer.manifest.YamlException;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import java.util.ArrayList;
+import java.util.List;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A plain manifest or a strategic merge patch, in a file.
+ *
+ * @param place in the document, which may be a List
+ * @param key as it is written, before Kustomize or a namespace is applied
+ */
+record Site(String file, int document, FieldPath place, ObjectKey key) {
+    /** None in a file that is not YAML or JSON, or that SOPS has encrypted. */
+    static List<Site> in(String file, byte[] content) {
+        List<YamlReader.Document> documents;
+        try {
+            documents = YamlReader.documents(file, content);
+        } catch (YamlException _) {
+            return List.of();
+        }
+        List<Site> sites = new ArrayList<>();
+        for (int i = 0; i < documents.size(); i++) {
+            if (documents.get(i).value().has("sops")) {
+                return List.of();
+            }
+            List<FieldPath> items = FieldPath.of("items")
+                    .child(new Step.AnyItem())
+                    .expand(documents.get(i).value());
+            for (FieldPath place : items.isEmpty() ? List.of(FieldPath.ROOT) : items) {
+                sites.add(new Site(
+                        file, i, place, ObjectKey.of(place.get(documents.get(i).value()))));
+            }
+        }
+        return sites;
+    }
+
+    /** Kustomize may add to a name and replace a namespace, so only rendering tells for sure. */
+    boolean mayDeclare(ObjectKey object) {
+        return key.is(object.group(), object.kind())
+                && !key.name().isEmpty()
+                && object.name().contains(key.name());
+    }
+
+    /** If not, something else has the last word on the field, or it holds a variable that an edit would destroy. */
+    boolean agreesWith(byte[] content, FieldPath path, ObjectNode rendered) {
+        return Json.same(path.get(place.get(read(content))), path.get(rendered));
+    }
+
+    byte[] edited(byte[] content, Promotable field) throws UneditableException {
+        ObjectNode wanted = read(content);
+        field.writeTo((ObjectNode) place.get(wanted));
+        return DocumentEditor.edit(content, document, wanted);
+    }
+
+    private ObjectNode read(byte[] content) {
+        return (ObjectNode) YamlReader.documents(file, content).get(document).value();
+    }
+}

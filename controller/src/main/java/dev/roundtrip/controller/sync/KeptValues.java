@@ -1,0 +1,33 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.plan.Content;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+
+/** The objects on record that differ from Git, with their values unredacted. */
+public record KeptValues(Inspection inspection) {
+    public List<ObjectState> states() {
+        return inspection.record.values().stream()
+                .filter(object -> object.standing().isInGit())
+                .map(Remembered::state)
+                .filter(Objects::nonNull)
+                .filter(state -> !state.kept().isEmpty() || state.isHeld(Instant.now()))
+                .toList();
+    }
+
+    /** The record is saved a moment after a change, so it can be behind the status and the objects. */
+    public boolean areCurrent() {
+        List<ObjectState> states = states();
+        return states.stream().mapToInt(state -> state.kept().size()).sum()
+                        >= inspection.sync.status().keptFields()
+                && states.stream()
+                        .allMatch(state -> inspection
+                                .live(state.key(), state.seen().apiVersion())
+                                .map(live -> Manifest.of(Content.of(live)).equals(state.seen()))
+                                .orElse(true));
+    }
+}
