@@ -23,9 +23,10 @@ import dev.roundtrip.renderer.RenderTools;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.writeback.Redactor;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -66,6 +67,17 @@ final class DiffCommand implements Callable<Integer> {
         private @Nullable String chartVersion;
     }
 
+    enum Format {
+        JSON,
+        YAML,
+        MARKDOWN;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
     private final Invocation invocation;
 
     @Parameters(paramLabel = "NAME", description = "The GitSync.")
@@ -77,8 +89,8 @@ final class DiffCommand implements Callable<Integer> {
     @Option(
             names = {"-o", "--output"},
             paramLabel = "FORMAT",
-            description = "json or yaml. Default: a unified diff.")
-    private @Nullable Output output;
+            description = "json, yaml, or markdown for a comment on a pull request. Default: a unified diff.")
+    private @Nullable Format format;
 
     @Option(names = "--allow-remote-bases", description = "Let a kustomization fetch URLs.")
     private boolean allowRemoteBases;
@@ -90,6 +102,7 @@ final class DiffCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, GitException {
         Terminal terminal = invocation.terminal();
+        List<String> notices = new ArrayList<>();
         Preview preview;
         try (Cluster cluster = invocation.connect();
                 Scratch scratch = Scratch.create();
@@ -97,15 +110,22 @@ final class DiffCommand implements Callable<Integer> {
             GitSync sync = cluster.gitSync(name);
             Inspection inspection = new Inspection(cluster.api(), sync);
             if (!inspection.hasRecord()) {
-                terminal.notice(
+                notices.add(
                         "you may not list Secrets in " + sync.namespace()
                                 + ", where the record is kept: pruning is left out, and kept fields are told from managedFields alone");
             }
             preview = new Preview(inspection, render(cluster, sync, inspection, repositories, scratch));
+            notices.addAll(preview.notices());
+        } catch (IOException | GitException | RuntimeException e) {
+            if (format == Format.MARKDOWN) {
+                terminal.raw(DiffComment.ofFailure(name, Errors.messageOf(e)));
+            }
+            throw e;
+        } finally {
+            notices.forEach(terminal::notice);
         }
-        preview.notices().forEach(terminal::notice);
         List<Preview.Effect> effects = preview.effects();
-        print(terminal, effects);
+        print(terminal, effects, notices);
         List<String> failures = effects.stream()
                 .map(Preview.Effect::failure)
                 .filter(text -> !text.isEmpty())
@@ -122,9 +142,7 @@ final class DiffCommand implements Callable<Integer> {
         Tree tree;
         if (from.path != null) {
             LocalSource local = LocalSource.of(from.path);
-            boolean checkout =
-                    local.path().isEmpty() && Files.exists(local.root().resolve("./" + path));
-            path = checkout ? path : local.path();
+            path = local.standingFor(path);
             tree = local.tree();
         } else {
             Source source = sync.spec().source();
@@ -191,10 +209,14 @@ final class DiffCommand implements Callable<Integer> {
                                 + ". Push it, or use --path");
     }
 
-    private void print(Terminal terminal, List<Preview.Effect> effects) {
+    private void print(Terminal terminal, List<Preview.Effect> effects, List<String> notices) {
+        if (format == Format.MARKDOWN) {
+            terminal.raw(DiffComment.of(name, effects, notices));
+            return;
+        }
         List<KeptField> fields =
                 effects.stream().flatMap(effect -> effect.fields().stream()).toList();
-        if (output == null) {
+        if (format == null) {
             effects.forEach(effect -> terminal.raw(effect.diff()));
             StatusCommand.printFields(terminal, fields);
             return;
@@ -207,6 +229,7 @@ final class DiffCommand implements Callable<Integer> {
                         .put("object", effect.key().toString())
                         .put("diff", effect.diff())
                         .put("error", effect.failure()));
+        Output output = format == Format.JSON ? Output.JSON : Output.YAML;
         output.print(terminal, json.set("kept", Json.MAPPER.valueToTree(fields)));
     }
 }

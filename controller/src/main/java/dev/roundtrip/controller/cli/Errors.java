@@ -37,14 +37,17 @@ record Errors(Terminal terminal)
 
     @Override
     public int handleExecutionException(Exception failure, CommandLine command, CommandLine.ParseResult parsed) {
-        terminal.error(
-                switch (failure) {
-                    case Failure _, Refusal _, UnreadableRecordException _, GitException _, RenderException _ ->
-                        String.valueOf(failure.getMessage());
-                    case ApiException refusal -> describe(refusal);
-                    default -> "unexpected " + failure;
-                });
+        terminal.error(messageOf(failure));
         return command.getCommandSpec().exitCodeOnExecutionException();
+    }
+
+    static String messageOf(Exception failure) {
+        return switch (failure) {
+            case Failure _, Refusal _, UnreadableRecordException _, GitException _, RenderException _ ->
+                String.valueOf(failure.getMessage());
+            case ApiException refusal -> describe(refusal);
+            default -> "unexpected " + failure;
+        };
     }
 
     /** Names only the word that was not understood: what follows a misspelt {@code --password} is a secret. */
