@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.cli;
 
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.http.HttpEndpoints;
 import dev.roundtrip.controller.sync.Metrics;
@@ -71,6 +73,12 @@ final class RunCommand implements Callable<Integer> {
 
     RunCommand(Invocation invocation) {
         this.invocation = invocation;
+    }
+
+    /** The last of a repeated flag wins, so that arguments added to a Deployment can overrule those it has. */
+    @Spec
+    void allowRepeats(CommandSpec spec) {
+        spec.parser().overwrittenOptionsAllowed(true);
     }
 
     @Override

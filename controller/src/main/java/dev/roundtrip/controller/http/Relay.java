@@ -42,7 +42,7 @@ final class Relay {
         this.leaders = leaders;
     }
 
-    /** The most telling of all answers. The sender is not kept waiting once this replica has begun a fetch. */
+    /** The most telling of all answers. The sender is not kept waiting once any replica has begun a fetch. */
     Answer pass(Answer own, @Nullable String event, Signature signature, byte[] body) {
         if (own.equals(Webhook.FETCHING)) {
             Thread.startVirtualThread(() -> best(own, event, signature, body));
@@ -55,9 +55,16 @@ final class Relay {
         List<CompletableFuture<Answer>> answers = leaders.get().entrySet().stream()
                 .map(leader -> send(leader.getKey(), leader.getValue(), event, signature, body))
                 .toList();
-        return Stream.concat(Stream.of(own), answers.stream().map(CompletableFuture::join))
-                .min(Comparator.comparingInt(Relay::rank))
-                .orElse(own);
+        CompletableFuture<Answer> first = new CompletableFuture<>();
+        for (CompletableFuture<Answer> answer : answers) {
+            var _ = answer.thenApply(each -> each.equals(Webhook.FETCHING) && first.complete(each));
+        }
+        return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
+                .thenApply(_ -> Stream.concat(Stream.of(own), answers.stream().map(CompletableFuture::join))
+                        .min(Comparator.comparingInt(Relay::rank))
+                        .orElse(own))
+                .applyToEither(first, answer -> answer)
+                .join();
     }
 
     /** A shard that knows nothing of the repository answers 401, which says least. */

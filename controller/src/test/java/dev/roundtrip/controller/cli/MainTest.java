@@ -62,6 +62,9 @@ class MainTest {
             hold a deploy/web                                  | 1 | --for
             hold a deploy/web --for 1h --release               | 1 | --release
             install                                            | 1 | roundtrip install --crds-only
+            run --shard Team_A                                 | 1 | cannot name a shard
+            run --lease-duration 30s                           | 1 | Add --leader-elect
+            run --leader-elect --lease-duration 1s             | 1 | from 3s to 5m
             render no-such-folder                              | 1 | no file or folder no-such-folder
             create a --export --url u --pasword hunter2        | 2 | unknown option --pasword.
             create a --export --url u --pasword=hunter2        | 2 | unknown option --pasword.

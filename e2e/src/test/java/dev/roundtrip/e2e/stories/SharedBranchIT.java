@@ -6,6 +6,7 @@ import static dev.roundtrip.e2e.harness.Fixture.object;
 import static dev.roundtrip.e2e.harness.Kind.GIT_SYNC;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.harness.Values;
 import dev.roundtrip.e2e.controlplane.ControlPlane;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
 import dev.roundtrip.e2e.harness.App;
@@ -72,7 +73,7 @@ class SharedBranchIT {
     }
 
     @Story
-    void aSecondClusterNeedsANameOfItsOwnAndThenSharesTheBranch(App app, Scene scene) {
+    void aSecondClusterNeedsANameOfItsOwnAndThenBothItsShardsShareTheBranch(App app, Scene scene) {
         app.deploy(configMap("settings", "1"));
         app.barrier();
         Path folder = scene.folder();
@@ -97,7 +98,19 @@ class SharedBranchIT {
             }
             assertThat(app.state().logSince(before)).isEmpty();
 
-            try (var _ = ControllerProcess.start(second.controllerKubeconfig(), folder, "--cluster-name", "west")) {
+            kubectl.reading(object(GIT_SYNC, "edge", "{metadata: {labels: {roundtrip.dev/shard: edge}}}")
+                            .with(".spec.source.url", app.repo().url())
+                            .with(".spec.targetNamespace", "edge")
+                            .yaml())
+                    .run("create", "-f", "-");
+            Path kubeconfig = second.controllerKubeconfig();
+            try (var _ = ControllerProcess.start(kubeconfig, folder, "--cluster-name", "west", "--leader-elect");
+                    var _ = ControllerProcess.start(kubeconfig, scene.folder(), "--cluster-name", "west", "--shard", "edge")) {
+                StateFolder edge = new StateFolder(app.repo().bare(), "state", "west/" + Sandbox.HOME + "/edge");
+                String edgeLive = "live/edge/configmap/settings.yaml";
+                eventually(() -> assertThat(edge.text(edgeLive)).isNotEmpty());
+                assertThat(kubectl.run("get", "leases,gitsyncs", "-o", "jsonpath={.items[*].metadata.name} / {.items[*].status.servedBy}"))
+                        .isEqualTo("roundtrip roundtrip-edge edge " + app.name() + " / roundtrip-edge roundtrip");
                 StateFolder west =
                         new StateFolder(app.repo().bare(), "state", "west/" + Sandbox.HOME + "/" + app.name());
                 String live = "live/" + Sandbox.HOME + "/configmap/settings.yaml";
@@ -108,12 +121,15 @@ class SharedBranchIT {
                             "--field-manager=tuner",
                             "-p",
                             "data: {west: " + value + "}");
+                    second.api().patch("/api/v1/namespaces/edge/configmaps/settings", "tuner", Values.yaml("data: {edge: " + value + "}"));
                     app.configMap("settings").patchAs("tuner", "data: {east: " + value + "}");
                 }
 
                 eventually(() -> assertThat(west.text(live)).contains("west: three"));
                 app.state().await("live", app.configMap("settings"), ".data.east", "three");
-                assertThat(west.text(live)).doesNotContain("east");
+                eventually(() -> assertThat(edge.text(edgeLive)).contains("edge: three"));
+                assertThat(west.text(live)).doesNotContain("east", "edge");
+                assertThat(edge.logSince(List.of())).extracting(Commit::cause).containsOnly("deploy", "operator");
                 assertThat(app.state().logSince(before))
                         .extracting(Commit::author)
                         .containsOnly("tuner");

@@ -1,0 +1,78 @@
+package dev.roundtrip.e2e.stories;
+
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static dev.roundtrip.e2e.harness.Fixture.configMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.History;
+import dev.roundtrip.e2e.harness.Replicas;
+import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.Scrape;
+import dev.roundtrip.e2e.harness.Shard;
+import dev.roundtrip.e2e.harness.StateFolder.Commit;
+import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.e2e.harness.Traffic;
+import dev.roundtrip.e2e.process.ControllerProcess;
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.List;
+
+/** A second shard beside the shared controller. */
+class ShardsIT {
+    @Story
+    void aGitSyncMovesBetweenShardsThatFightOverNothing(App app, Scene scene) {
+        App other = scene.sibling(app).configure("source: {path: other}");
+        app.configure("source: {path: app}").deploy(configMap("settings", "1").under("app"), configMap("old", "1").under("app"));
+        Resource settings = app.configMap("settings");
+        settings.patchAs("tuner", "data: {release: tuned}");
+        app.state().awaitCommit("operator");
+        List<Commit> before = app.state().log();
+        Shard shard = new Shard(scene);
+        ControllerProcess replica = shard.replica();
+        History custody = app.gitSync().watch();
+        Traffic traffic = app.traffic();
+
+        shard.take(app);
+
+        assertThat(app.sync().keptFields()).isEqualTo(1);
+        assertThat(custody.values(".status.servedBy")).containsExactly("roundtrip", "", shard.lease().name());
+        assertThat(traffic.writes()).isEmpty();
+        assertThat(app.state().logSince(before)).isEmpty();
+        assertThat(new Scrape(scene.controller(), app).series()).isEmpty();
+
+        // What the first shard applied, the second prunes.
+        app.deploy(Edit.without("app/old.yaml"));
+        app.configMap("old").awaitGone();
+
+        // dependsOn reaches across, and an object stays with its owner.
+        other.configure("dependsOn: [{name: %s}]".formatted(app.name()));
+        other.attempt(configMap("own", "1").under("other"), configMap("settings", "9").under("other"))
+                .assertFalse("Applied", "DependencyNotReady");
+        app.sync();
+        other.awaitFalse("Applied", "OwnedByOther").contains("belongs to GitSync", app.name());
+        assertThat(settings.at(".data.release")).isEqualTo("tuned");
+        assertThat(other.configMap("own").exists()).isTrue();
+
+        // Without the mark, both have it for a moment, as if they had created it at once. The last to write keeps it.
+        settings.patchAs("kubectl-annotate", "metadata: {annotations: {roundtrip.dev/sync: null}}");
+        other.configure("fields: [{policy: Revert}]").sync();
+        settings.await(".data.release", "9");
+        app.awaitFalse("Applied", "OwnedByOther").contains(other.name());
+        traffic = app.traffic();
+        app.sync();
+        other.sync();
+        assertThat(traffic.writes()).isEmpty();
+
+        // A leader whose Lease is taken from it ends, and lets go of nothing. Its GitSync moves once that Lease is over.
+        shard.lease().patchAs("kubectl-edit", "spec: {holderIdentity: nobody, leaseDurationSeconds: 1}");
+        Replicas.awaitExit(replica);
+        assertThat(replica.log().lines().map(line -> Json.text(Json.parse(line), "reason")))
+                .containsSubsequence("Leading", "Pruned", "Ceded", "LeaseLost");
+        shard.giveBack(app);
+        eventually(() -> assertThat(new Scrape(scene.controller(), app).series()).isNotEmpty());
+        app.sync().assertFalse("Applied", "OwnedByOther");
+        assertThat(settings.at(".data.release")).isEqualTo("9");
+    }
+}
