@@ -1,7 +1,5 @@
 package dev.roundtrip.controller.cli;
 
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.http.HttpEndpoints;
 import dev.roundtrip.controller.sync.Metrics;
@@ -18,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "run",

@@ -27,7 +27,8 @@ class RelayTest {
         Semaphore fetches = new Semaphore(0);
         var target = new WebhookTarget(SHOP, "far".getBytes(UTF_8), _ -> true, fetches::release);
         // It takes itself for another leader, so passing on what was passed on would never end.
-        try (var far = HttpEndpoints.start("127.0.0.1:0", () -> Readiness.OK, () -> "", () -> List.of(target), () -> leaders)) {
+        try (var far = HttpEndpoints.start(
+                "127.0.0.1:0", () -> Readiness.OK, () -> "", () -> List.of(target), () -> leaders)) {
             leaders.put("roundtrip-far", "127.0.0.1:" + far.port());
 
             assertThat(pass(Webhook.UNVERIFIED, "push", "wrong")).isEqualTo(Webhook.UNVERIFIED);

@@ -10,13 +10,17 @@ import java.util.stream.Stream;
 /** A controller's {@code /metrics}, for one GitSync. */
 public record Scrape(ControllerProcess controller, App app) {
     public List<String> series() {
-        return Replicas.get(controller, "/metrics").lines().filter(line -> line.contains("name=\"" + app.name() + "\"")).toList();
+        return Replicas.get(controller, "/metrics")
+                .lines()
+                .filter(line -> line.contains("name=\"" + app.name() + "\""))
+                .toList();
     }
 
     /** The value of the series whose labels hold all these texts, or -1. */
     public double value(String metric, String... labels) {
         return series().stream()
-                .filter(line -> line.startsWith(metric + "{") && Stream.of(labels).allMatch(line::contains))
+                .filter(line ->
+                        line.startsWith(metric + "{") && Stream.of(labels).allMatch(line::contains))
                 .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
                 .findFirst()
                 .orElse(-1);

@@ -75,12 +75,17 @@ class FailoverIT {
         // A stop, with a commit queued behind the push interval.
         settings.patchAs("tuner", "data: {tuned: new}");
         editByHand(settings);
-        eventually(() -> assertThat(new Scrape(two, app).value("roundtrip_state_lag_commits")).isGreaterThanOrEqualTo(2));
+        eventually(() -> assertThat(new Scrape(two, app).value("roundtrip_state_lag_commits"))
+                .isGreaterThanOrEqualTo(2));
         Replicas.signal(two, "TERM");
         Replicas.awaitExit(two);
         assertThat(Values.at(app.state().read("live", settings), ".data.tuned")).isEqualTo("new");
         lease.await(TRANSITIONS, 2);
-        assertThat(terms.values(HOLDER)).as("released before it was taken").hasSize(4).element(2).isEqualTo("");
+        assertThat(terms.values(HOLDER))
+                .as("released before it was taken")
+                .hasSize(4)
+                .element(2)
+                .isEqualTo("");
         app.sync();
         eventually(() -> assertThat(one.log()).contains("are dropped, since another controller"));
 
@@ -106,7 +111,11 @@ class FailoverIT {
                 .containsSubsequence("operator", "manual", "revert", "manual", "revert", "deploy")
                 .filteredOn(cause -> !cause.equals("operator"))
                 .hasSize(5);
-        assertThat(app.state().history().lines().filter(line -> line.matches("\\+ +tuned: .*")).map(String::strip))
+        assertThat(app.state()
+                        .history()
+                        .lines()
+                        .filter(line -> line.matches("\\+ +tuned: .*"))
+                        .map(String::strip))
                 .as("each value reached the branch once, newest first")
                 .containsExactly("+  tuned: new", "+  tuned: old");
         assertThat(app.repo().bare().run("rev-list", "--merges", "state")).isEmpty();
@@ -120,7 +129,10 @@ class FailoverIT {
     /** From the last renewal before a term to its beginning, by the Lease's own times. */
     private static Duration gap(History lease, int term) {
         List<JsonNode> states = lease.states();
-        int first = states.stream().map(state -> Values.at(state, TRANSITIONS)).toList().indexOf(String.valueOf(term));
+        int first = states.stream()
+                .map(state -> Values.at(state, TRANSITIONS))
+                .toList()
+                .indexOf(String.valueOf(term));
         return Duration.between(
                 Instant.parse(Values.at(states.get(first - 1), ".spec.renewTime")),
                 Instant.parse(Values.at(states.get(first), ".spec.acquireTime")));
@@ -128,7 +140,8 @@ class FailoverIT {
 
     private static long queuedOnDisk(ControllerProcess controller) {
         try (Stream<Path> files = Files.walk(controller.dataFolder().resolve("state-queue"))) {
-            return files.filter(file -> file.getFileName().toString().matches("\\d+")).count();
+            return files.filter(file -> file.getFileName().toString().matches("\\d+"))
+                    .count();
         } catch (IOException | UncheckedIOException _) {
             return 0;
         }

@@ -48,7 +48,8 @@ class MonitoringIT {
         assertThat(metrics.value("roundtrip_fetches_total", "success")).isGreaterThanOrEqualTo(2);
         String log = scene.controller().log();
         assertThat(found(" sync=\\S+/" + app.name() + " reason=(\\w+)", log))
-                .containsSubsequence("Applied", "Applied", "Deployed", "Undone", "Kept", "Applied", "Pruned", "Deployed");
+                .containsSubsequence(
+                        "Applied", "Applied", "Deployed", "Undone", "Kept", "Applied", "Pruned", "Deployed");
         assertOnlyServedMetricsAreNamed(Replicas.get(scene.controller(), "/metrics"));
 
         metrics.await("roundtrip_state_lag_commits", 0);
@@ -74,7 +75,8 @@ class MonitoringIT {
     private static void assertOnlyServedMetricsAreNamed(String scrape) throws IOException {
         List<String> families = found("# TYPE (\\w+)", scrape);
         List<String> served = found("(?m)^(?:# TYPE )?(\\w+)", scrape);
-        for (String file : List.of("docs/metrics.md", "deploy/examples/alerts.yaml", "deploy/examples/grafana-dashboard.json")) {
+        for (String file :
+                List.of("docs/metrics.md", "deploy/examples/alerts.yaml", "deploy/examples/grafana-dashboard.json")) {
             assertThat(found("\\b((?:roundtrip|jvm|process)_\\w+)", Files.readString(Path.of("..", file))))
                     .as(file)
                     .isNotEmpty()
@@ -86,6 +88,10 @@ class MonitoringIT {
     }
 
     private static List<String> found(String pattern, String text) {
-        return Pattern.compile(pattern).matcher(text).results().map(match -> match.group(1)).toList();
+        return Pattern.compile(pattern)
+                .matcher(text)
+                .results()
+                .map(match -> match.group(1))
+                .toList();
     }
 }

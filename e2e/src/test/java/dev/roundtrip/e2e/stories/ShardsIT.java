@@ -24,7 +24,10 @@ class ShardsIT {
     @Story
     void aGitSyncMovesBetweenShardsThatFightOverNothing(App app, Scene scene) {
         App other = scene.sibling(app).configure("source: {path: other}");
-        app.configure("source: {path: app}").deploy(configMap("settings", "1").under("app"), configMap("old", "1").under("app"));
+        app.configure("source: {path: app}")
+                .deploy(
+                        configMap("settings", "1").under("app"),
+                        configMap("old", "1").under("app"));
         Resource settings = app.configMap("settings");
         settings.patchAs("tuner", "data: {release: tuned}");
         app.state().awaitCommit("operator");
@@ -37,7 +40,8 @@ class ShardsIT {
         shard.take(app);
 
         assertThat(app.sync().keptFields()).isEqualTo(1);
-        assertThat(custody.values(".status.servedBy")).containsExactly("roundtrip", "", shard.lease().name());
+        assertThat(custody.values(".status.servedBy"))
+                .containsExactly("roundtrip", "", shard.lease().name());
         assertThat(traffic.writes()).isEmpty();
         assertThat(app.state().logSince(before)).isEmpty();
         assertThat(new Scrape(scene.controller(), app).series()).isEmpty();
@@ -48,7 +52,9 @@ class ShardsIT {
 
         // dependsOn reaches across, and an object stays with its owner.
         other.configure("dependsOn: [{name: %s}]".formatted(app.name()));
-        other.attempt(configMap("own", "1").under("other"), configMap("settings", "9").under("other"))
+        other.attempt(
+                        configMap("own", "1").under("other"),
+                        configMap("settings", "9").under("other"))
                 .assertFalse("Applied", "DependencyNotReady");
         app.sync();
         other.awaitFalse("Applied", "OwnedByOther").contains("belongs to GitSync", app.name());
@@ -65,13 +71,14 @@ class ShardsIT {
         other.sync();
         assertThat(traffic.writes()).isEmpty();
 
-        // A leader whose Lease is taken from it ends, and lets go of nothing. Its GitSync moves once that Lease is over.
+        // A leader whose Lease is taken from it ends. Its GitSync moves once that Lease has run out.
         shard.lease().patchAs("kubectl-edit", "spec: {holderIdentity: nobody, leaseDurationSeconds: 1}");
         Replicas.awaitExit(replica);
         assertThat(replica.log().lines().map(line -> Json.text(Json.parse(line), "reason")))
                 .containsSubsequence("Leading", "Pruned", "Ceded", "LeaseLost");
         shard.giveBack(app);
-        eventually(() -> assertThat(new Scrape(scene.controller(), app).series()).isNotEmpty());
+        eventually(
+                () -> assertThat(new Scrape(scene.controller(), app).series()).isNotEmpty());
         app.sync().assertFalse("Applied", "OwnedByOther");
         assertThat(settings.at(".data.release")).isEqualTo("9");
     }

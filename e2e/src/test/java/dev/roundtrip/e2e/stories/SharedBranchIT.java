@@ -6,7 +6,6 @@ import static dev.roundtrip.e2e.harness.Fixture.object;
 import static dev.roundtrip.e2e.harness.Kind.GIT_SYNC;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.roundtrip.e2e.harness.Values;
 import dev.roundtrip.e2e.controlplane.ControlPlane;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
 import dev.roundtrip.e2e.harness.App;
@@ -15,6 +14,7 @@ import dev.roundtrip.e2e.harness.StateFolder;
 import dev.roundtrip.e2e.harness.StateFolder.Commit;
 import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.e2e.harness.Values;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.e2e.process.Folders;
@@ -105,11 +105,16 @@ class SharedBranchIT {
                     .run("create", "-f", "-");
             Path kubeconfig = second.controllerKubeconfig();
             try (var _ = ControllerProcess.start(kubeconfig, folder, "--cluster-name", "west", "--leader-elect");
-                    var _ = ControllerProcess.start(kubeconfig, scene.folder(), "--cluster-name", "west", "--shard", "edge")) {
+                    var _ = ControllerProcess.start(
+                            kubeconfig, scene.folder(), "--cluster-name", "west", "--shard", "edge")) {
                 StateFolder edge = new StateFolder(app.repo().bare(), "state", "west/" + Sandbox.HOME + "/edge");
                 String edgeLive = "live/edge/configmap/settings.yaml";
                 eventually(() -> assertThat(edge.text(edgeLive)).isNotEmpty());
-                assertThat(kubectl.run("get", "leases,gitsyncs", "-o", "jsonpath={.items[*].metadata.name} / {.items[*].status.servedBy}"))
+                assertThat(kubectl.run(
+                                "get",
+                                "leases,gitsyncs",
+                                "-o",
+                                "jsonpath={.items[*].metadata.name} / {.items[*].status.servedBy}"))
                         .isEqualTo("roundtrip roundtrip-edge edge " + app.name() + " / roundtrip-edge roundtrip");
                 StateFolder west =
                         new StateFolder(app.repo().bare(), "state", "west/" + Sandbox.HOME + "/" + app.name());
@@ -121,7 +126,11 @@ class SharedBranchIT {
                             "--field-manager=tuner",
                             "-p",
                             "data: {west: " + value + "}");
-                    second.api().patch("/api/v1/namespaces/edge/configmaps/settings", "tuner", Values.yaml("data: {edge: " + value + "}"));
+                    second.api()
+                            .patch(
+                                    "/api/v1/namespaces/edge/configmaps/settings",
+                                    "tuner",
+                                    Values.yaml("data: {edge: " + value + "}"));
                     app.configMap("settings").patchAs("tuner", "data: {east: " + value + "}");
                 }
 
