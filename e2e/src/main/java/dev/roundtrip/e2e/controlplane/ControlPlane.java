@@ -90,8 +90,13 @@ public final class ControlPlane implements AutoCloseable {
 
     /** Kills the API server with SIGKILL and starts it again. */
     public void restartApiServer() {
+        restartApiServer(() -> {});
+    }
+
+    public void restartApiServer(Runnable meanwhile) {
         server.close();
         daemons.remove(server);
+        meanwhile.run();
         server = startApiServer();
         server.awaitReady(() -> api.answers("/readyz"));
     }
@@ -101,7 +106,14 @@ public final class ControlPlane implements AutoCloseable {
      * rights. This restarts the API server. Returns its user name.
      */
     public String makeControllerThrottleable() {
-        kubectl().run("create", "clusterrolebinding", "throttleable", "--clusterrole=cluster-admin", "--user", Access.CONTROLLER);
+        kubectl()
+                .run(
+                        "create",
+                        "clusterrolebinding",
+                        "throttleable",
+                        "--clusterrole=cluster-admin",
+                        "--user",
+                        Access.CONTROLLER);
         access.demoteController();
         restartApiServer();
         return Access.CONTROLLER;
