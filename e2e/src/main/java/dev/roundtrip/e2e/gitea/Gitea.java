@@ -2,6 +2,7 @@ package dev.roundtrip.e2e.gitea;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.roundtrip.e2e.gitserver.SshKeyPair;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.Daemon;
 import dev.roundtrip.e2e.process.Folders;
@@ -15,11 +16,13 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Gitea from PATH, on SQLite and a free loopback port, speaking plain HTTP. */
+/** Gitea from PATH, on SQLite and free loopback ports, speaking plain HTTP and SSH. */
 public final class Gitea implements AutoCloseable {
     private static final String ADMIN = "keeper";
 
@@ -30,14 +33,23 @@ public final class Gitea implements AutoCloseable {
     private final AtomicInteger users = new AtomicInteger();
     private final String adminPassword = UUID.randomUUID().toString();
     private final int port = Ports.free();
+    private final int sshPort = Ports.free();
+    private final List<SshKeyPair> hostKeys;
+    private final SshKeyPair signer;
     private final Path folder;
     private final Daemon daemon;
 
     private Gitea(Path folder) {
         this.folder = folder;
-        Path settings = Folders.write(folder.resolve("app.ini"), settings(port));
+        hostKeys = List.of(
+                SshKeyPair.generate(folder.resolve("keys/host-ed25519"), "-t", "ed25519"),
+                SshKeyPair.generate(folder.resolve("keys/host-ecdsa"), "-t", "ecdsa"),
+                SshKeyPair.generate(folder.resolve("keys/host-rsa"), "-t", "rsa", "-b", "2048"));
+        signer = SshKeyPair.generate(folder.resolve("keys/signer"), "-t", "ed25519");
+        Path settings = Folders.write(folder.resolve("app.ini"), settings());
         Command gitea = Command.of("gitea", "--work-path", folder.toString(), "--config", settings.toString())
                 .env("HOME", folder.toString())
+                .env("no_proxy", "127.0.0.1")
                 .in(folder);
         daemon = Daemon.start(gitea.with("web"), folder.resolve("gitea.log"));
         try {
@@ -57,7 +69,7 @@ public final class Gitea implements AutoCloseable {
         }
     }
 
-    private static String settings(int port) {
+    private String settings() {
         return """
             RUN_MODE = prod
             I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
@@ -65,8 +77,20 @@ public final class Gitea implements AutoCloseable {
             HTTP_ADDR = 127.0.0.1
             HTTP_PORT = %1$d
             ROOT_URL = http://127.0.0.1:%1$d/
-            DISABLE_SSH = true
+            START_SSH_SERVER = true
+            SSH_DOMAIN = 127.0.0.1
+            SSH_LISTEN_HOST = 127.0.0.1
+            SSH_PORT = %2$d
+            SSH_LISTEN_PORT = %2$d
+            BUILTIN_SSH_SERVER_USER = git
+            SSH_SERVER_HOST_KEYS = %3$s
+            MINIMUM_KEY_SIZE_CHECK = false
             OFFLINE_MODE = true
+            [webhook]
+            ALLOWED_HOST_LIST = loopback
+            DELIVER_TIMEOUT = 60
+            [repository.signing]
+            TRUSTED_SSH_KEYS = %4$s
             [database]
             DB_TYPE = sqlite3
             SQLITE_JOURNAL_MODE = WAL
@@ -87,7 +111,11 @@ public final class Gitea implements AutoCloseable {
             ISSUE_INDEXER_TYPE = db
             [log]
             LEVEL = Warn
-            """.formatted(port);
+            """.formatted(
+                        port,
+                        sshPort,
+                        hostKeys.stream().map(key -> key.file().toString()).collect(Collectors.joining(",")),
+                        signer.publicKey());
     }
 
     /** Starts one with its data and its log in {@code folder}, which is new or empty. */
@@ -108,6 +136,27 @@ public final class Gitea implements AutoCloseable {
     /** As in {@code 127.0.0.1:3000}. */
     public String host() {
         return "127.0.0.1:" + port;
+    }
+
+    int sshPort() {
+        return sshPort;
+    }
+
+    /** A line of {@code known_hosts} for each of its keys: ed25519, ECDSA and RSA. */
+    public List<String> knownHosts() {
+        return hostKeys.stream()
+                .map(key -> "[127.0.0.1]:" + sshPort + " " + key.publicKey())
+                .toList();
+    }
+
+    /** A key whose signatures it accepts from anyone. */
+    public SshKeyPair signer() {
+        return signer;
+    }
+
+    /** A new private and empty repository of a new user. */
+    public Project project() {
+        return new Project(this, privateUser());
     }
 
     /** A new user, whose charts anyone may read. */
@@ -135,13 +184,19 @@ public final class Gitea implements AutoCloseable {
     }
 
     void post(String path, String basic, String type, byte[] body) {
+        call("POST", path, basic, type, body);
+    }
+
+    String call(String method, String path, String basic, String type, byte[] body) {
         HttpResponse<String> answer = send(request(path)
                 .header("Authorization", "Basic " + basic)
                 .header("Content-Type", type)
-                .POST(HttpRequest.BodyPublishers.ofByteArray(body)));
-        if (answer.statusCode() != 201) {
-            throw new IllegalStateException("POST %s: HTTP %d %s".formatted(path, answer.statusCode(), answer.body()));
+                .method(method, HttpRequest.BodyPublishers.ofByteArray(body)));
+        if (answer.statusCode() / 100 != 2) {
+            throw new IllegalStateException(
+                    "%s %s: HTTP %d %s".formatted(method, path, answer.statusCode(), answer.body()));
         }
+        return answer.body();
     }
 
     private boolean answers() {

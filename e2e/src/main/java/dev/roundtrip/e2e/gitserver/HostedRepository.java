@@ -65,9 +65,16 @@ public final class HostedRepository {
 
     /** Adds a user, or changes the access of one. */
     public HostedRepository addUser(String name, String password, Access access) {
-        byAuthorization.put(
-                "Basic " + Base64.getEncoder().encodeToString((name + ":" + password).getBytes(UTF_8)), access);
+        byAuthorization.put(basic(name, password), access);
         return this;
+    }
+
+    public void removeUser(String name, String password) {
+        byAuthorization.remove(basic(name, password));
+    }
+
+    private static String basic(String name, String password) {
+        return "Basic " + Base64.getEncoder().encodeToString((name + ":" + password).getBytes(UTF_8));
     }
 
     /** Adds a token, which is accepted as a bearer token and as the password of any user name. */

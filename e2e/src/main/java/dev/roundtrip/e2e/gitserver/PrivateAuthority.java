@@ -11,7 +11,7 @@ import java.util.List;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
-/** A new certificate authority, and TLS for a server at 127.0.0.1 with a certificate that it signed. */
+/** A new certificate authority, and TLS for a server at 127.0.0.1 or git.example, with a certificate that it signed. */
 public record PrivateAuthority(String pem, SSLContext server) {
     private static final String PASSWORD = "loopback";
 
@@ -19,7 +19,7 @@ public record PrivateAuthority(String pem, SSLContext server) {
         Path file = folder.resolve("tls.p12");
         Files.deleteIfExists(file);
         generate(folder, "-alias ca -dname CN=roundtrip-test-ca -ext bc:c");
-        generate(folder, "-alias server -signer ca -dname CN=git-server -ext san=ip:127.0.0.1");
+        generate(folder, "-alias server -signer ca -dname CN=git-server -ext san=ip:127.0.0.1,dns:git.example");
         try {
             KeyStore store = KeyStore.getInstance(file.toFile(), PASSWORD.toCharArray());
             String encoded = Base64.getMimeEncoder(64, new byte[] {'\n'})

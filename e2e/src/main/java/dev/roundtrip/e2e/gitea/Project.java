@@ -1,0 +1,84 @@
+package dev.roundtrip.e2e.gitea;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.e2e.gitserver.SshKeyPair;
+import java.net.URI;
+import java.util.UUID;
+
+/** A private repository on {@link Gitea}, and what its owner can set in the web interface. */
+public final class Project {
+    private final Gitea gitea;
+    private final Publisher owner;
+
+    Project(Gitea gitea, Publisher owner) {
+        this.gitea = gitea;
+        this.owner = owner;
+        send("POST", "/api/v1/user/repos", "{\"name\": \"shop\", \"private\": true, \"default_branch\": \"main\"}");
+    }
+
+    public Publisher owner() {
+        return owner;
+    }
+
+    public String httpUrl() {
+        return "http://%s/%s/shop.git".formatted(gitea.host(), owner.name());
+    }
+
+    /** For the git program to push to. */
+    public String httpUrlWithLogin() {
+        return httpUrl().replace("://", "://" + owner.name() + ":" + owner.password() + "@");
+    }
+
+    public String sshUrl() {
+        return "ssh://git@127.0.0.1:%d/%s/shop.git".formatted(gitea.sshPort(), owner.name());
+    }
+
+    public void addDeployKey(SshKeyPair key, boolean mayPush) {
+        api(
+                "POST",
+                "keys",
+                "{\"title\": \"%s\", \"key\": \"%s\", \"read_only\": %b}"
+                        .formatted(UUID.randomUUID(), key.publicKey(), !mayPush));
+    }
+
+    /** @param contentType {@code json} or {@code form} */
+    public void addWebhook(URI url, String secret, String contentType) {
+        api("POST", "hooks", """
+                {"type": "gitea", "active": true, "events": ["push"],
+                 "config": {"url": "%s", "secret": "%s", "content_type": "%s"}}""".formatted(url, secret, contentType));
+    }
+
+    /** Lets nobody push to the branch. */
+    public void protect(String branch) {
+        api("POST", "branch_protections", "{\"rule_name\": \"%s\", \"enable_push\": false}".formatted(branch));
+    }
+
+    public void requireSignatures(String branch) {
+        api("POST", "branch_protections", """
+                {"rule_name": "%s", "enable_push": true, "require_signed_commits": true}""".formatted(branch));
+    }
+
+    public void unprotect(String branch) {
+        api("DELETE", "branch_protections/" + branch, "");
+    }
+
+    /** A file as it is on a branch. Throws if it is not there. */
+    public String read(String branch, String path) {
+        return api("GET", "raw/" + path + "?ref=" + branch, "");
+    }
+
+    /** A branch and its newest commit, as the API's JSON. */
+    public String describe(String branch) {
+        return api("GET", "branches/" + branch, "");
+    }
+
+    private String api(String method, String resource, String json) {
+        return send(method, "/api/v1/repos/" + owner.name() + "/shop/" + resource, json);
+    }
+
+    private String send(String method, String path, String json) {
+        return gitea.call(
+                method, path, Gitea.basic(owner.name(), owner.password()), "application/json", json.getBytes(UTF_8));
+    }
+}
