@@ -87,6 +87,8 @@ class GitSyncSchemaIT {
                 "https://acme@git.example/acme/_git/deploy",
                 "http://127.0.0.1:3000/a@b.git",
                 "https://[::1]:8443/a",
+                "ssh://git@git.example:2222/a.git",
+                "git@git.example:a.git",
                 "file:///srv/a.git"
             })
     void admitsUrlsWithoutAPassword(String url) {
@@ -101,8 +103,8 @@ class GitSyncSchemaIT {
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             {source: {branch: a, tag: b}}                           | at most one of
             {source: {url: 'https://me:hunter2@git.example/a'}}     | must not hold a password
-            {source: {url: 'ssh://me:hunter2@git.example/a'}}       | must be an https://
-            {source: {url: 'git@git.example:a.git'}}                | must be an https://
+            {source: {url: 'ssh://me:hunter2@git.example/a'}}       | must not hold a password
+            {source: {url: 'git://git.example/a.git'}}              | must be an https://
             {state: {url: 'https://me:hunter2@git.example/a'}}      | spec.state.url
             {source: {commit: main}}                                | spec.source.commit
             {source: {path: apps/../..}}                            | without ..

@@ -12,7 +12,7 @@ import org.eclipse.jgit.transport.URIish;
 /**
  * A remote whose URL has been checked.
  *
- * @param uri without user info, which has moved into {@code credentials}
+ * @param uri for HTTP without user info, which has moved into {@code credentials}
  */
 record Address(URIish uri, Credentials credentials, String display) {
     static Address of(Remote remote, boolean allowFileUrls) throws GitException {
@@ -22,13 +22,13 @@ record Address(URIish uri, Credentials credentials, String display) {
             throw new GitException(
                     display + " is a local path. Use an https URL, or run the controller with --allow-file-urls.");
         }
-        if (!RepositoryUrl.isLocal(url) && RepositoryUrl.isSsh(url)) {
-            throw new GitException(
-                    display
-                            + " is an SSH address, and SSH is not supported. Use the repository's https URL with a password or token.");
-        }
         try {
-            return RepositoryUrl.isLocal(url) ? local(url, display) : http(new URI(url), remote.credentials(), display);
+            if (RepositoryUrl.isLocal(url)) {
+                return local(url, display);
+            }
+            return RepositoryUrl.isSsh(url)
+                    ? ssh(url, remote.credentials(), display)
+                    : http(new URI(url), remote.credentials(), display);
         } catch (URISyntaxException | IllegalArgumentException e) {
             // The cause quotes the URL with its password.
             throw malformed(display);
@@ -42,6 +42,32 @@ record Address(URIish uri, Credentials credentials, String display) {
             throw new URISyntaxException(url, "a local path has no host");
         }
         return new Address(uri, Credentials.NONE, display);
+    }
+
+    private static Address ssh(String url, Credentials credentials, String display)
+            throws URISyntaxException, GitException {
+        URIish uri = new URIish(url.replaceFirst("(?i)^(git\\+)?ssh://", "ssh://"));
+        if (uri.getPass() != null) {
+            throw new GitException(display + " holds a password, but SSH logs in only with a key. Take it out.");
+        }
+        if (uri.getHost() == null
+                || !(uri.getScheme() == null || uri.getScheme().equals("ssh"))
+                || uri.getPort() > 65535
+                || !String.valueOf(uri.getPath()).matches("[^-\\s]\\S*")
+                || uri.getPath() == null) {
+            throw malformed(display);
+        }
+        if (!credentials.has(Credentials.Key.IDENTITY)) {
+            throw new GitException(display + " is an SSH address, which needs a key. Name a Secret with identity (the"
+                    + " private key) and known_hosts as secretRef, or use the repository's https URL.");
+        }
+        if (!credentials.has(Credentials.Key.KNOWN_HOSTS)) {
+            throw new GitException("The Secret for " + display + " has no known_hosts, without which the server cannot"
+                    + " be told from an impostor. Add the output of ssh-keyscan "
+                    + (uri.getPort() > 0 ? "-p " + uri.getPort() + " " : "") + uri.getHost()
+                    + ", after checking its fingerprints.");
+        }
+        return new Address(uri.getUser() == null ? uri.setUser("git") : uri, credentials, display);
     }
 
     private static Address http(URI url, Credentials credentials, String display)
@@ -75,13 +101,25 @@ record Address(URIish uri, Credentials credentials, String display) {
                 "\"" + display + "\" is not a repository URL. Write one such as https://github.com/acme/deploy.git.");
     }
 
+    boolean isHttp() {
+        return String.valueOf(uri.getScheme()).startsWith("http");
+    }
+
+    boolean isSsh() {
+        return uri.getHost() != null && !isHttp();
+    }
+
     Address anonymous() {
         return new Address(uri, credentials.withoutLogin(), display);
     }
 
     /** Text from a server or a library, made fit for a message. */
     String quote(String text) {
-        String line = credentials.mask(text).replaceAll("[\\s\\p{Cc}]+", " ").strip();
+        return line(credentials.mask(text));
+    }
+
+    static String line(String text) {
+        String line = text.replaceAll("[\\s\\p{Cc}]+", " ").strip();
         return line.length() > 1000 ? line.substring(0, 1000) + "..." : line;
     }
 }

@@ -13,8 +13,9 @@ final class Advertisement {
     /**
      * @param id what to ask the server for, which may be a tag object
      * @param commit what that points to
+     * @param name the ref's full name
      */
-    record Tip(ObjectId id, ObjectId commit, String branch) {}
+    record Tip(ObjectId id, ObjectId commit, String name, String branch) {}
 
     private static final int NAMES_SHOWN = 10;
 
@@ -111,7 +112,7 @@ final class Advertisement {
             return Optional.empty();
         }
         ObjectId peeled = ref.getPeeledObjectId();
-        return Optional.of(new Tip(ref.getObjectId(), peeled == null ? ref.getObjectId() : peeled, branch));
+        return Optional.of(new Tip(ref.getObjectId(), peeled == null ? ref.getObjectId() : peeled, name, branch));
     }
 
     private List<String> names(String prefix) {

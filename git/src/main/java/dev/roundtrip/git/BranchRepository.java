@@ -1,15 +1,21 @@
 package dev.roundtrip.git;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.io.IOException;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.eclipse.jgit.internal.storage.file.FileRepository;
 import org.eclipse.jgit.lib.CommitBuilder;
 import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.GpgSignature;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.ObjectInserter;
 import org.eclipse.jgit.lib.Repository;
+import org.eclipse.jgit.revwalk.RevCommit;
 import org.eclipse.jgit.revwalk.RevWalk;
 import org.eclipse.jgit.transport.RemoteRefUpdate;
 import org.jspecify.annotations.Nullable;
@@ -24,14 +30,22 @@ public final class BranchRepository {
     /** The newest commit made here. */
     private static final String LOCAL = "refs/tips/local";
 
+    private static final int COMMITS_KEPT = 256;
     private static final int EDITS_WORTH_A_PACK = 32;
     private static final List<Integer> HISTORY_DEPTHS = List.of(128, 2048, 32768, Constants.INFINITE_DEPTH);
 
     private final Store store;
     private final Link link;
     private final String branch;
+    private final @Nullable SshKey signer;
 
-    BranchRepository(Store store, Link link, String branch) {
+    BranchRepository(Store store, Link link, String branch, Credentials credentials) {
+        this.signer = credentials.has(Credentials.Key.SIGNING_KEY)
+                ? new SshKey(
+                        credentials.get(Credentials.Key.SIGNING_KEY),
+                        credentials.get(Credentials.Key.SIGNING_PASSWORD),
+                        "The identity in the Secret of state.signingKeyRef")
+                : null;
         this.store = store;
         this.link = link;
         this.branch = branch;
@@ -62,7 +76,7 @@ public final class BranchRepository {
     }
 
     /**
-     * Makes a local commit by applying the edits in order.
+     * Makes a local commit by applying the edits in order, signed if the credentials have a key for that.
      *
      * @param parent null for the first commit of the branch
      * @return its id, or empty if the edits change nothing
@@ -99,11 +113,17 @@ public final class BranchRepository {
                 commit.setCommitter(committer.at(time));
                 // Servers refuse a commit with a NUL in it.
                 commit.setMessage(message.replace('\0', ' '));
+                if (signer != null) {
+                    commit.setGpgSignature(new GpgSignature(
+                            SshSignatures.sign(signer, commit.build()).getBytes(US_ASCII)));
+                }
                 ObjectId id = inserter.insert(commit);
                 inserter.flush();
                 Store.setRef(local, LOCAL, id);
                 return Optional.of(id.name());
             }
+        } catch (Explained e) {
+            throw new GitException(e.getMessage());
         } catch (IOException e) {
             throw store.failure(e);
         }
@@ -181,12 +201,34 @@ public final class BranchRepository {
         }
     }
 
-    /** Frees the space of all but the server's tip and the newest commit made here, with their ancestors. */
+    /** Frees the space of all but the server's tip and the newest commit made here, with their recent ancestors. */
     public synchronized void compact() throws GitException {
         try {
+            if (link.takesShallowCopies()) {
+                cutHistory(store.healthy());
+            }
             store.compact();
         } catch (IOException e) {
             throw store.failure(e);
+        }
+    }
+
+    /** {@link #history} fetches again what it needs of the rest. */
+    private static void cutHistory(FileRepository local) throws IOException {
+        org.eclipse.jgit.lib.Ref tip = local.exactRef(REMOTE);
+        if (tip == null) {
+            return;
+        }
+        try (RevWalk walk = new RevWalk(local)) {
+            RevCommit oldest = walk.parseCommit(tip.getObjectId());
+            for (int kept = 1; kept < COMMITS_KEPT && oldest.getParentCount() > 0; kept++) {
+                oldest = walk.parseCommit(oldest.getParent(0));
+            }
+            if (oldest.getParentCount() > 0) {
+                Set<ObjectId> shallow = new HashSet<>(local.getObjectDatabase().getShallowCommits());
+                shallow.add(oldest.copy());
+                local.getObjectDatabase().setShallowCommits(shallow);
+            }
         }
     }
 
@@ -215,7 +257,7 @@ public final class BranchRepository {
         return offered.branch(branch).map(Advertisement.Tip::id);
     }
 
-    void close() {
-        store.close();
+    Store store() {
+        return store;
     }
 }

@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A commit's files, read straight from the object store. Safe for any number of threads. */
 final class CommitTree implements Tree {
-    private static final int MAX_FILE_MEGABYTES = 100;
-
     private final Store store;
     private final String commitId;
     private volatile @Nullable ObjectId root;
@@ -85,13 +83,22 @@ final class CommitTree implements Tree {
         if (file.type() != Type.FILE && file.type() != Type.LINK) {
             throw new IOException(file.path() + " is not a file.");
         }
+        int limit = store.limits().inMemory();
         try {
-            return store.read(repository -> repository
-                    .open(ObjectId.fromString(file.id()), Constants.OBJ_BLOB)
-                    .getBytes(MAX_FILE_MEGABYTES << 20));
+            return store.read(repository -> {
+                try (ObjectReader reader = repository.newObjectReader()) {
+                    ObjectId id = ObjectId.fromString(file.id());
+                    if (reader.getObjectSize(id, Constants.OBJ_BLOB) > limit) {
+                        throw new LargeObjectException(id);
+                    }
+                    return reader.open(id, Constants.OBJ_BLOB).getBytes(limit);
+                }
+            });
         } catch (LargeObjectException e) {
             throw new IOException(
-                    file.path() + " is too large to read; the limit is " + MAX_FILE_MEGABYTES + " MB.", e);
+                    file.path() + " is larger than " + GitLimits.size(limit)
+                            + ", which is too much to read. Split it, or leave it out of the render.",
+                    e);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.roundtrip.git;
 
+import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
 import java.net.HttpRetryException;
@@ -11,9 +12,17 @@ import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLException;
 import org.eclipse.jgit.errors.NoRemoteRepositoryException;
+import org.eclipse.jgit.transport.URIish;
 
 /** Turns a failed exchange with a server into its cause and the way out. */
 final class Failures {
+    /** An SSH server took the key, but would not run Git. The message is in its own words. */
+    static final class SshRefusal extends IOException {
+        SshRefusal(String words) {
+            super(words);
+        }
+    }
+
     private static final String ADD_LOGIN = "a Secret with username and password, or bearerToken, as secretRef";
 
     private final Address address;
@@ -34,9 +43,19 @@ final class Failures {
     /** Empty unless the server was out of reach or turned the request away. */
     Optional<String> ofConnection(Throwable failure) {
         String url = address.display();
+        URIish uri = address.uri();
+        Optional<String> known = Explained.among(failure, Explained.class)
+                .map(Explained::getMessage)
+                .or(() -> address.isHttp()
+                        ? Connections.blameProxy(uri.getScheme(), uri.getHost(), uri.getPort(), failure)
+                        : Optional.empty());
+        if (known.isPresent()) {
+            return known;
+        }
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             String message = switch (cause) {
                 case HttpSession.Rejection answer -> ofStatus(answer.status, answer.elsewhere) + said(answer.words);
+                case SshRefusal refusal -> ofSsh() + said(String.valueOf(refusal.getMessage()));
                 case HttpRetryException answer -> ofStatus(answer.responseCode(), "");
                 case UnknownHostException _ -> "The host of " + url + " is unknown. Check the URL's spelling, and DNS.";
                 case ConnectException _, NoRouteToHostException _ ->
@@ -58,9 +77,27 @@ final class Failures {
         return Optional.empty();
     }
 
+    static boolean isUnauthorized(Throwable failure) {
+        return Explained.among(failure, HttpSession.Rejection.class)
+                        .filter(answer -> answer.status == 401 && answer.elsewhere.isEmpty())
+                        .isPresent()
+                || Explained.among(failure, HttpRetryException.class)
+                        .filter(answer -> answer.responseCode() == 401)
+                        .isPresent();
+    }
+
+    private String ofSsh() {
+        return pushing
+                ? "The SSH key may not push to " + address.display() + ". If it is read-only, give it write access,"
+                        + " or name another in state.secretRef, or set state.enabled to false."
+                : "The SSH key may not read " + address.display()
+                        + ", or there is no such repository. Check the URL, and give the key access to it.";
+    }
+
     private String ofStatus(int status, String elsewhere) {
         String url = address.display();
-        boolean loggedIn = address.credentials().authorization().isPresent();
+        boolean loggedIn = address.credentials().authorization().isPresent()
+                || address.credentials().isGitHubApp();
         boolean denied = status == 401 || status == 403;
         if (!elsewhere.isEmpty() && (denied || status == 404)) {
             return url + " redirects to " + address.quote(elsewhere) + ", which answered HTTP " + status
@@ -69,6 +106,11 @@ final class Failures {
         if (denied && !loggedIn) {
             return url + " needs credentials" + (pushing ? " to push" : "") + ", and none were given. Name " + ADD_LOGIN
                     + ".";
+        }
+        if (address.credentials().isGitHubApp() && (denied || status == 404)) {
+            return "The GitHub App may not " + (pushing ? "push to " : "read ") + url + " (HTTP " + status
+                    + "). Check the URL, install the app on the repository, and give it "
+                    + (pushing ? "write" : "read") + " access to Contents.";
         }
         if (pushing && (status == 403 || status == 404)) {
             return "The credentials may not push to " + url + " (HTTP " + status
@@ -109,7 +151,7 @@ final class Failures {
         return "TLS with " + address.display() + " failed (" + reason + "). Check that the port serves HTTPS.";
     }
 
-    private static String innermost(Throwable failure) {
+    static String innermost(Throwable failure) {
         Throwable cause = failure;
         while (cause.getCause() != null) {
             cause = cause.getCause();

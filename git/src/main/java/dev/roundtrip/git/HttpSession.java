@@ -10,8 +10,9 @@ import java.net.URI;
 import java.net.URL;
 import java.net.URLConnection;
 import java.net.URLStreamHandler;
-import javax.net.ssl.HttpsURLConnection;
-import javax.net.ssl.SSLSocketFactory;
+import java.util.zip.GZIPInputStream;
+import org.eclipse.jgit.transport.Transport;
+import org.eclipse.jgit.transport.TransportHttp;
 import org.eclipse.jgit.transport.URIish;
 import org.eclipse.jgit.transport.http.HttpConnection;
 import org.eclipse.jgit.transport.http.HttpConnectionFactory;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * The HTTP requests of one Git operation. It logs in here, request by request, because JGit would send its own
  * credentials and headers on to wherever a redirect leads.
  */
-final class HttpSession implements HttpConnectionFactory {
+final class HttpSession implements HttpConnectionFactory, Session {
     /** An answer that is not Git's protocol. */
     static final class Rejection extends IOException {
         final int status;
@@ -40,12 +41,23 @@ final class HttpSession implements HttpConnectionFactory {
     }
 
     private final Address address;
-    private final @Nullable SSLSocketFactory tls;
+    private final Connections connections;
+    private final Credentials credentials;
+    private final Meter meter;
+    private final Pause pause;
     private boolean posted;
 
-    HttpSession(Address address, @Nullable SSLSocketFactory tls) {
+    HttpSession(Address address, Connections connections, Credentials credentials, Meter meter, Pause pause) {
         this.address = address;
-        this.tls = tls;
+        this.connections = connections;
+        this.credentials = credentials;
+        this.meter = meter;
+        this.pause = pause;
+    }
+
+    @Override
+    public void attach(Transport transport) {
+        ((TransportHttp) transport).setHttpConnectionFactory(this);
     }
 
     @Override
@@ -55,16 +67,10 @@ final class HttpSession implements HttpConnectionFactory {
 
     @Override
     public HttpConnection create(URL url, @Nullable Proxy proxy) throws IOException {
-        HttpURLConnection request =
-                (HttpURLConnection) (proxy == null ? url.openConnection() : url.openConnection(proxy));
-        if (tls != null && request instanceof HttpsURLConnection secure) {
-            secure.setSSLSocketFactory(tls);
-        }
+        HttpURLConnection request = connections.open(url);
         boolean home = isHome(url);
         if (home) {
-            address.credentials()
-                    .authorization()
-                    .ifPresent(value -> request.setRequestProperty("Authorization", value));
+            credentials.authorization().ifPresent(value -> request.setRequestProperty("Authorization", value));
         }
         return new JDKHttpConnection(opening(request), Proxy.NO_PROXY) {
             @Override
@@ -75,14 +81,31 @@ final class HttpSession implements HttpConnectionFactory {
                 if (status / 100 == 3 || (status == 200 && type.startsWith("application/x-git-"))) {
                     return status;
                 }
+                pause.heed(request);
                 throw new Rejection(
-                        status, type.startsWith("text/plain") ? words(request) : "", home ? "" : url.getAuthority());
+                        status,
+                        type.startsWith("text/plain") ? credentials.mask(words(request)) : "",
+                        home ? "" : url.getAuthority());
+            }
+
+            // Unzipped here and not by JGit, so that the meter sees its true size.
+            @Override
+            public InputStream getInputStream() throws IOException {
+                InputStream body = request.getInputStream();
+                boolean zipped = String.valueOf(request.getContentEncoding()).endsWith("gzip");
+                return meter.counting(zipped ? new GZIPInputStream(body) : body);
+            }
+
+            @Override
+            public @Nullable String getHeaderField(String name) {
+                return name.equalsIgnoreCase("Content-Encoding") ? null : request.getHeaderField(name);
             }
         };
     }
 
     /** Only in protocol version 2 does listing refs take a POST. */
-    boolean hasPosted() {
+    @Override
+    public boolean spokeVersion2() {
         return posted;
     }
 

@@ -2,6 +2,7 @@ package dev.roundtrip.git;
 
 import org.eclipse.jgit.lib.Config;
 import org.eclipse.jgit.storage.file.FileBasedConfig;
+import org.eclipse.jgit.storage.file.WindowCacheConfig;
 import org.eclipse.jgit.util.FS;
 import org.eclipse.jgit.util.SystemReader;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,11 @@ final class IsolatedSystem extends SystemReader.Delegate {
     static synchronized void install() {
         if (!(SystemReader.getInstance() instanceof IsolatedSystem)) {
             SystemReader.setInstance(new IsolatedSystem(SystemReader.getInstance()));
+            // By default, checking or packing a cache reads each file of up to 50 MB into memory.
+            WindowCacheConfig cache = new WindowCacheConfig();
+            cache.setStreamFileThreshold(16 << 20);
+            cache.setExposeStatsViaJmx(false);
+            cache.install();
         }
     }
 

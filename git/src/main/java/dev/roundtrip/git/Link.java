@@ -5,17 +5,18 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import javax.net.ssl.SSLSocketFactory;
 import org.eclipse.jgit.lib.NullProgressMonitor;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.ObjectIdRef;
@@ -23,8 +24,6 @@ import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.transport.FetchConnection;
 import org.eclipse.jgit.transport.RemoteRefUpdate;
 import org.eclipse.jgit.transport.Transport;
-import org.eclipse.jgit.transport.TransportHttp;
-import org.jspecify.annotations.Nullable;
 
 /** Every exchange with one remote, each under a timeout. */
 final class Link {
@@ -34,34 +33,43 @@ final class Link {
     }
 
     private interface Exchange<T> {
-        T over(Transport transport) throws IOException;
+        T over(Transport transport, Session session, Meter meter) throws IOException;
     }
 
     /** Ends what the timeout on silence cannot: a blocked write, or an answer that trickles. */
     private static final Duration LONGEST_EXCHANGE = Duration.ofMinutes(10);
 
+    private static final int REFUSALS_REMEMBERED = 100;
+
     private final Address address;
     private final Duration silence;
-    private final @Nullable SSLSocketFactory tls;
+    private final Login login;
+    private final GitLimits limits;
+    private final SshKey key;
+    private final Pause pause = new Pause();
+    /** Downloads that were past a limit, which would be so again on every retry. */
+    private final Map<Set<ObjectId>, Explained.TooLarge> refused = new ConcurrentHashMap<>();
     /** What the server spoke last. The depth has to be set before it speaks again. */
     private volatile boolean version2 = true;
 
-    Link(Address address, Duration silence) throws GitException {
+    Link(Address address, Login login, Duration silence, GitLimits limits) {
         this.address = address;
+        this.login = login;
         this.silence = silence;
-        String authorities = address.credentials().authorities();
-        this.tls = authorities.isEmpty() ? null : Trust.adding(authorities);
-        if (address.credentials()
-                .authorization()
-                .filter(value -> !value.matches("[ -~]*"))
-                .isPresent()) {
-            throw new GitException(
-                    "The Secret's bearerToken has a line break or a character that is not ASCII. Store the token alone.");
-        }
+        this.limits = limits;
+        this.key = new SshKey(
+                address.credentials().get(Credentials.Key.IDENTITY),
+                address.credentials().get(Credentials.Key.PASSWORD),
+                "The identity in the Secret for " + address.display());
     }
 
     Address address() {
         return address;
+    }
+
+    /** Whether the server can build on a copy that lacks history. */
+    boolean takesShallowCopies() {
+        return version2;
     }
 
     /** False for a local path, where JGit's own server takes only the hashes of refs and prints a trace for others. */
@@ -86,15 +94,15 @@ final class Link {
 
     private Optional<Advertisement> fetchIfProtocolIsKnown(
             Repository local, List<String> prefixes, int depth, Choice choice) throws IOException {
-        return exchange(local, transport -> {
+        return exchange(local, (transport, session, meter) -> {
+            // The base of a thin pack's delta would be read into memory, whatever its size.
+            transport.setFetchThin(false);
             boolean shallow = version2;
             if (shallow) {
                 transport.setDepth(depth);
             }
             try (FetchConnection connection = transport.openFetch(List.of(), prefixes.toArray(String[]::new))) {
-                version2 = transport instanceof TransportHttp http
-                        && http.getHttpConnectionFactory() instanceof HttpSession session
-                        && session.hasPosted();
+                version2 = session.spokeVersion2();
                 Advertisement offered = new Advertisement(connection.getRefsMap(), address.display());
                 Collection<ObjectId> wanted = choice.from(offered);
                 if (wanted.isEmpty()) {
@@ -106,7 +114,7 @@ final class Link {
                 if (!shallow && !local.getObjectDatabase().getShallowCommits().isEmpty()) {
                     throw new Recovery.UnusableCache("the server does not support the shallow copy in the cache");
                 }
-                download(local, connection, wanted);
+                download(local, connection, Set.copyOf(wanted), meter);
                 return Optional.of(offered);
             }
         });
@@ -116,47 +124,77 @@ final class Link {
         return fetch(local, prefixes, 1, _ -> List.of());
     }
 
-    private static void download(Repository local, FetchConnection connection, Collection<ObjectId> wanted)
+    private void download(Repository local, FetchConnection connection, Set<ObjectId> wanted, Meter meter)
             throws IOException {
+        Explained.TooLarge before = refused.get(wanted);
+        if (before != null) {
+            throw before;
+        }
         Set<ObjectId> shallow = Set.copyOf(local.getObjectDatabase().getShallowCommits());
         List<org.eclipse.jgit.lib.Ref> wants = wanted.stream()
                 .<org.eclipse.jgit.lib.Ref>map(
                         id -> new ObjectIdRef.Unpeeled(org.eclipse.jgit.lib.Ref.Storage.NETWORK, id.name(), id))
                 .toList();
         try {
-            connection.fetch(NullProgressMonitor.INSTANCE, wants, Set.of());
+            new Intake(address, limits, meter).download(connection, wants);
         } catch (IOException e) {
             // JGit moves the shallow boundary before the pack arrives.
             local.getObjectDatabase().setShallowCommits(shallow);
+            if (refused.size() >= REFUSALS_REMEMBERED) {
+                refused.clear();
+            }
+            Explained.among(e, Explained.TooLarge.class).ifPresent(refusal -> refused.put(wanted, refusal));
             throw e;
         }
     }
 
     /** Sets the update's status. */
     org.eclipse.jgit.transport.PushResult push(Repository local, RemoteRefUpdate update) throws IOException {
-        return exchange(local, transport -> transport.push(NullProgressMonitor.INSTANCE, List.of(update)));
+        return exchange(local, (transport, _, _) -> transport.push(NullProgressMonitor.INSTANCE, List.of(update)));
     }
 
     /** Servers check the right to push when they are asked for their refs. */
     void openPush(Repository local) throws IOException {
-        exchange(local, transport -> {
+        exchange(local, (transport, _, _) -> {
             transport.openPush().close();
             return true;
         });
     }
 
-    /** Interrupting a virtual thread closes the socket that it waits on. */
+    /** A GitHub App's token can be revoked before its time, so after a 401 a new one gets a try. */
+    private <T> T loggedIn(Repository local, Exchange<T> exchange) throws IOException {
+        pause.requireOver(address.display());
+        Credentials credentials = address.isHttp() ? login.current() : address.credentials();
+        try {
+            return once(local, credentials, exchange);
+        } catch (IOException e) {
+            if (!Failures.isUnauthorized(e) || !login.rejected(credentials.get(Credentials.Key.PASSWORD))) {
+                throw e;
+            }
+            return once(local, login.current(), exchange);
+        }
+    }
+
+    private <T> T once(Repository local, Credentials credentials, Exchange<T> exchange) throws IOException {
+        Meter meter = new Meter(address, limits.listing());
+        Session session = address.isHttp()
+                ? new HttpSession(address, login.connections(), credentials, meter, pause)
+                : address.isSsh() ? SshSession.of(address, key, meter) : Session.LOCAL;
+        try (Transport transport = Transport.open(local, address.uri())) {
+            transport.setTimeout((int) Math.max(1, silence.toSeconds()));
+            session.attach(transport);
+            return exchange.over(transport, session, meter);
+        } catch (IOException e) {
+            Optional<Explained> explained = Explained.among(e, Explained.class);
+            throw explained.isPresent() ? explained.get() : session.explain(e);
+        }
+    }
+
+    /** Interrupting a virtual thread closes the socket that it waits on. SSH needs no such help, and makes timed waits. */
     private <T> T exchange(Repository local, Exchange<T> exchange) throws IOException {
-        try (ExecutorService thread = Executors.newVirtualThreadPerTaskExecutor()) {
-            Future<T> result = thread.submit(() -> {
-                try (Transport transport = Transport.open(local, address.uri())) {
-                    transport.setTimeout((int) Math.max(1, silence.toSeconds()));
-                    if (transport instanceof TransportHttp http) {
-                        http.setHttpConnectionFactory(new HttpSession(address, tls));
-                    }
-                    return exchange.over(transport);
-                }
-            });
+        Thread.Builder kind = address.isSsh() ? Thread.ofPlatform().daemon().name("ssh") : Thread.ofVirtual();
+        try (ExecutorService thread = Executors.newThreadPerTaskExecutor(kind.factory())) {
+            Future<T> result = thread.submit(() -> loggedIn(local, exchange));
             // The caller may be a virtual thread, which must make no timed wait of its own.
             CompletableFuture<Boolean> ended = new CompletableFuture<>();
             var _ = ended.completeOnTimeout(false, LONGEST_EXCHANGE.toSeconds(), TimeUnit.SECONDS)

@@ -1,25 +1,43 @@
 package dev.roundtrip.git;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.eclipse.jgit.internal.storage.dfs.DfsRepositoryDescription;
 import org.eclipse.jgit.internal.storage.dfs.InMemoryRepository;
 import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.util.FS;
+import org.eclipse.jgit.util.FileUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The bare repositories in a data folder. Nothing fetched with one set of credentials is shared with another. */
 public final class Repositories implements AutoCloseable {
     private record BranchKey(Remote remote, String branch) {}
 
+    private static final Logger LOG = LoggerFactory.getLogger(Repositories.class);
+    private static final String SOURCES = "sources";
+    private static final String BRANCHES = "branches";
+
     private final Path dataDir;
     private final boolean allowFileUrls;
     private final Duration timeout;
+    private final GitLimits limits;
+    private final long started = System.nanoTime();
+    /** Those of GitHub Apps, which hold a token. */
+    private final Map<Credentials, Login> logins = new HashMap<>();
+
     private final Map<Remote, SourceRepository> sources = new HashMap<>();
     private final Map<BranchKey, BranchRepository> branches = new HashMap<>();
 
@@ -29,10 +47,15 @@ public final class Repositories implements AutoCloseable {
 
     /** @param timeout how long a server may stay silent, in whole seconds */
     public Repositories(Path dataDir, boolean allowFileUrls, Duration timeout) {
+        this(dataDir, allowFileUrls, timeout, GitLimits.DEFAULT);
+    }
+
+    Repositories(Path dataDir, boolean allowFileUrls, Duration timeout, GitLimits limits) {
         IsolatedSystem.install();
         this.dataDir = dataDir.toAbsolutePath();
         this.allowFileUrls = allowFileUrls;
         this.timeout = timeout;
+        this.limits = limits;
     }
 
     /**
@@ -43,9 +66,10 @@ public final class Repositories implements AutoCloseable {
     public synchronized SourceRepository source(Remote remote) throws GitException {
         SourceRepository source = sources.get(remote);
         if (source == null) {
-            source = new SourceRepository(store("sources", remote, ""), link(remote));
+            source = new SourceRepository(remote, store(SOURCES, remote, ""), link(remote), this::source);
             sources.put(remote, source);
         }
+        source.store().touch();
         return source;
     }
 
@@ -58,10 +82,33 @@ public final class Repositories implements AutoCloseable {
         BranchKey key = new BranchKey(remote, branch);
         BranchRepository repository = branches.get(key);
         if (repository == null) {
-            repository = new BranchRepository(store("branches", remote, branch), link(remote), branch);
+            repository =
+                    new BranchRepository(store(BRANCHES, remote, branch), link(remote), branch, remote.credentials());
             branches.put(key, repository);
         }
+        repository.store().touch();
         return repository;
+    }
+
+    /**
+     * The login of a remote, for calls to its host's API. It shares a GitHub App's token with fetches and pushes. The
+     * passphrase of an SSH key is never given as a token.
+     */
+    public Login login(Remote remote) throws GitException {
+        return login(Address.of(remote, allowFileUrls));
+    }
+
+    private synchronized Login login(Address address) throws GitException {
+        Credentials credentials = address.isSsh() ? address.credentials().withoutSsh() : address.credentials();
+        if (!credentials.isGitHubApp()) {
+            return new Login(credentials, timeout);
+        }
+        Login login = logins.get(credentials);
+        if (login == null) {
+            login = new Login(credentials, timeout);
+            logins.put(credentials, login);
+        }
+        return login;
     }
 
     /** Fetches a ref and says what it means, or throws why it cannot be read. */
@@ -83,10 +130,14 @@ public final class Repositories implements AutoCloseable {
         }
     }
 
-    /** Whether a server lets anyone read the repository without logging in. False too if it cannot be asked. */
+    /** Whether a server lets anyone read the repository without logging in. False too if it cannot be asked, as over SSH. */
     public boolean isPublic(Remote remote) {
         try (Repository nothing = emptyRepository()) {
-            new Link(Address.of(remote, false).anonymous(), timeout).list(nothing, List.of(Constants.HEAD));
+            Address address = Address.of(remote, false);
+            if (address.isSsh()) {
+                return false;
+            }
+            link(address.anonymous()).list(nothing, List.of(Constants.HEAD));
             return true;
         } catch (IOException | GitException e) {
             return false;
@@ -101,17 +152,72 @@ public final class Repositories implements AutoCloseable {
     }
 
     private Link link(Remote remote) throws GitException {
-        return new Link(Address.of(remote, allowFileUrls), timeout);
+        return link(Address.of(remote, allowFileUrls));
+    }
+
+    private Link link(Address address) throws GitException {
+        return new Link(address, login(address), timeout, limits);
     }
 
     private Store store(String kind, Remote remote, String branch) {
-        return new Store(dataDir.resolve(kind).resolve(Digests.of(List.of(remote.fingerprint(), branch))));
+        return new Store(dataDir.resolve(kind).resolve(Digests.of(List.of(remote.fingerprint(), branch))), limits);
+    }
+
+    /**
+     * Removes the caches that have gone unused for a time, with those that an earlier run left. A branch is in use while
+     * it has a writer, which asks for it every minute.
+     *
+     * @param followed these stay, however seldom they are fetched
+     */
+    public void removeIdle(Duration idle, Set<SourceRepository> followed) {
+        Path trash = dataDir.resolve("git-trash");
+        try {
+            moveIdle(idle, followed, trash);
+            FileUtils.delete(trash.toFile(), FileUtils.RECURSIVE | FileUtils.SKIP_MISSING);
+        } catch (IOException | UncheckedIOException e) {
+            LOG.warn("Cannot remove unused Git caches from {}: {}", dataDir, e.getMessage());
+        }
+    }
+
+    /** Deleting takes too long to do under the lock. */
+    private synchronized void moveIdle(Duration idle, Set<SourceRepository> followed, Path trash) throws IOException {
+        followed.forEach(source -> source.store().touch());
+        sources.values().removeIf(source -> !followed.contains(source) && closeIfIdle(source.store(), idle));
+        branches.values().removeIf(branch -> closeIfIdle(branch.store(), idle));
+        logins.values().removeIf(Login::isSpent);
+        Set<Path> used = stores().map(Store::folder).collect(Collectors.toSet());
+        for (Path kind : List.of(dataDir.resolve(SOURCES), dataDir.resolve(BRANCHES))) {
+            if (System.nanoTime() - started >= idle.toNanos() && Files.isDirectory(kind)) {
+                try (Stream<Path> folders = Files.list(kind)) {
+                    for (Path folder :
+                            folders.filter(Predicate.not(used::contains)).toList()) {
+                        Files.move(
+                                folder,
+                                Files.createDirectories(trash)
+                                        .resolve(UUID.randomUUID().toString()));
+                    }
+                }
+            }
+        }
+    }
+
+    private static boolean closeIfIdle(Store store, Duration idle) {
+        boolean unused = store.isIdleFor(idle);
+        if (unused) {
+            store.close();
+        }
+        return unused;
+    }
+
+    private Stream<Store> stores() {
+        return Stream.concat(
+                sources.values().stream().map(SourceRepository::store),
+                branches.values().stream().map(BranchRepository::store));
     }
 
     /** Closes open files. The folders stay, as a cache for the next start. */
     @Override
     public synchronized void close() {
-        sources.values().forEach(SourceRepository::close);
-        branches.values().forEach(BranchRepository::close);
+        stores().forEach(Store::close);
     }
 }

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.eclipse.jgit.lib.AbbreviatedObjectId;
 import org.eclipse.jgit.lib.Constants;
@@ -15,17 +16,26 @@ import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.ObjectReader;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.revwalk.RevCommit;
+import org.eclipse.jgit.revwalk.RevTag;
 import org.eclipse.jgit.revwalk.RevWalk;
 
 /** One fetch of a source: downloads the commits that the refs mean, without their history where it can. */
 final class SourceFetch {
+    /** @param signed empty if it has no signature */
+    record AnnotatedTag(String name, String commit, Optional<Signed> signed) {}
+
     private final Repository local;
     private final Link link;
     private final Set<Ref> refs;
     private final Set<ObjectId> searched;
+    private final Map<Ref, AnnotatedTag> tags;
 
-    /** {@code searched} holds the tips whose whole history is in the repository, and is added to. */
-    SourceFetch(Repository local, Link link, Set<Ref> refs, Set<ObjectId> searched) {
+    /**
+     * @param searched the tips whose whole history is in the repository, which is added to
+     * @param tags the tag that each ref last meant, which is brought up to date
+     */
+    SourceFetch(Repository local, Link link, Set<Ref> refs, Set<ObjectId> searched, Map<Ref, AnnotatedTag> tags) {
+        this.tags = tags;
         this.local = local;
         this.link = link;
         this.refs = refs;
@@ -101,7 +111,8 @@ final class SourceFetch {
             }
             try {
                 Advertisement.Tip tip = offered.resolve(ref);
-                if (!local.getObjectDatabase().has(tip.commit())) {
+                if (!local.getObjectDatabase().has(tip.commit())
+                        || !local.getObjectDatabase().has(tip.id())) {
                     missing.add(tip.id());
                 }
             } catch (GitException _) {
@@ -140,7 +151,20 @@ final class SourceFetch {
             }
         }
         Advertisement.Tip tip = offered.resolve(ref);
+        tags.remove(ref);
+        annotation(tip).ifPresent(tag -> tags.put(ref, tag));
         return revision(tip.commit(), tip.branch());
+    }
+
+    /** The name and the commit are the tag object's own. One under another name would pass for another release. */
+    private Optional<AnnotatedTag> annotation(Advertisement.Tip tip) throws IOException {
+        try (RevWalk walk = new RevWalk(local)) {
+            return walk.parseAny(tip.id()) instanceof RevTag tag
+                            && tip.name().equals(Constants.R_TAGS + tag.getTagName())
+                    ? Optional.of(new AnnotatedTag(
+                            tag.getTagName(), tag.getObject().name(), Signed.ofTag(tag.getRawBuffer())))
+                    : Optional.empty();
+        }
     }
 
     private Revision revision(ObjectId id, String branch) throws IOException, GitException {

@@ -1,11 +1,14 @@
 package dev.roundtrip.git;
 
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.eclipse.jgit.internal.storage.file.FileRepository;
+import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.ObjectId;
 
 /** The local copy of a repository that is deployed from. Fetches take turns, and trees can be read meanwhile. */
@@ -15,14 +18,19 @@ public final class SourceRepository {
 
     private static final int MOST_PACKS = 20;
 
+    private final Remote remote;
     private final Store store;
     private final Link link;
+    private final SubmoduleTree.Finder submodules;
     private final Set<String> usedSinceCompaction = ConcurrentHashMap.newKeySet();
     private final Set<ObjectId> searched = new HashSet<>();
+    private final Map<Ref, SourceFetch.AnnotatedTag> tags = new HashMap<>();
 
-    SourceRepository(Store store, Link link) {
+    SourceRepository(Remote remote, Store store, Link link, SubmoduleTree.Finder submodules) {
+        this.remote = remote;
         this.store = store;
         this.link = link;
+        this.submodules = submodules;
     }
 
     /**
@@ -38,24 +46,92 @@ public final class SourceRepository {
             if (local.getObjectDatabase().getPacks().isEmpty()) {
                 searched.clear();
             }
-            Map<Ref, Resolution> resolutions = new SourceFetch(local, link, refs, searched).run();
-            for (Resolution resolution : resolutions.values()) {
-                if (resolution instanceof Resolution.Found(Revision revision)) {
-                    usedSinceCompaction.add(revision.id());
-                    if (local.exactRef(KEPT + revision.id()) == null) {
-                        Store.setRef(local, KEPT + revision.id(), ObjectId.fromString(revision.id()));
-                    }
+            try {
+                return fetch(local, refs);
+            } catch (Explained.TooLarge e) {
+                if (refs.size() == 1) {
+                    throw e;
                 }
+                return fetchSingly(local, refs);
             }
-            return resolutions;
         });
     }
 
+    private Map<Ref, Resolution> fetch(FileRepository local, Set<Ref> refs) throws IOException {
+        Map<Ref, Resolution> resolutions = new SourceFetch(local, link, refs, searched, tags).run();
+        for (Resolution resolution : resolutions.values()) {
+            if (resolution instanceof Resolution.Found(Revision revision)) {
+                usedSinceCompaction.add(revision.id());
+                if (local.exactRef(KEPT + revision.id()) == null) {
+                    Store.setRef(local, KEPT + revision.id(), ObjectId.fromString(revision.id()));
+                }
+            }
+        }
+        return resolutions;
+    }
+
+    /** A branch that is past a limit must not hold up those who follow another. */
+    private Map<Ref, Resolution> fetchSingly(FileRepository local, Set<Ref> refs) throws IOException {
+        Map<Ref, Resolution> resolutions = new HashMap<>();
+        for (Ref ref : refs) {
+            try {
+                resolutions.putAll(fetch(local, Set.of(ref)));
+            } catch (Explained.TooLarge e) {
+                resolutions.put(ref, new Resolution.Failed(e.getMessage()));
+            }
+        }
+        return resolutions;
+    }
+
     /**
-     * The files of a commit that {@link #fetch} found. One that goes unused for some dozens of newer commits leaves the
-     * cache; reading it then fails until it is fetched as a {@link Ref.Commit}.
+     * Throws unless the commit that {@link #fetch} found for a ref is signed by one of the signers, or the ref means a
+     * tag that is. Older commits do not matter: a signature covers all of a commit's files.
+     */
+    public synchronized void verify(Ref ref, Revision revision, Signers signers) throws GitException {
+        signers.requireKeys();
+        SourceFetch.AnnotatedTag tag = tags.get(ref);
+        Optional<String> fault;
+        try {
+            fault = store.read(local -> {
+                byte[] commit = local.open(ObjectId.fromString(revision.id()), Constants.OBJ_COMMIT)
+                        .getCachedBytes();
+                Optional<String> own = signers.fault(local, Signed.ofCommit(commit));
+                if (own.isEmpty() || tag == null || !tag.commit().equals(revision.id())) {
+                    return own;
+                }
+                return signers.fault(local, tag.signed())
+                        .map(theirs -> own.get() + ", and its tag " + Address.line(tag.name()) + " " + theirs);
+            });
+        } catch (IOException e) {
+            throw new GitException(String.valueOf(e.getMessage()), e);
+        }
+        if (fault.isPresent()) {
+            throw new GitException("Commit " + revision.id().substring(0, 7) + " " + fault.get()
+                    + ", so it is not deployed. Push a commit that is signed with a key in the Secret of"
+                    + " source.verify, or add the signer's key there.");
+        }
+    }
+
+    /**
+     * The files of a commit that {@link #fetch} found, with its submodules. One that goes unused for some dozens of
+     * newer commits leaves the cache; reading it then fails until it is fetched as a {@link Ref.Commit}.
      */
     public Tree tree(String commitId) {
+        return new SubmoduleTree(ownFiles(commitId), remote, submodules);
+    }
+
+    /** The files of the commit that a submodule points to. The server is asked only if the cache lacks it. */
+    synchronized Tree pinned(String commitId) throws GitException {
+        Ref commit = new Ref.Commit(commitId);
+        boolean cached = Recovery.fetching(store, link, local -> local.exactRef(KEPT + commitId) != null);
+        if (!cached && !(fetch(Set.of(commit)).get(commit) instanceof Resolution.Found)) {
+            throw new GitException(
+                    remote + " has no commit " + commitId + ". Push it, or point the submodule at another.");
+        }
+        return ownFiles(commitId);
+    }
+
+    private Tree ownFiles(String commitId) {
         usedSinceCompaction.add(commitId);
         return new CommitTree(store, commitId);
     }
@@ -70,7 +146,7 @@ public final class SourceRepository {
         store.compact();
     }
 
-    void close() {
-        store.close();
+    Store store() {
+        return store;
     }
 }

@@ -2,11 +2,14 @@ package dev.roundtrip.git;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.text.ParseException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -16,6 +19,7 @@ import org.eclipse.jgit.api.errors.GitAPIException;
 import org.eclipse.jgit.internal.storage.file.FileRepository;
 import org.eclipse.jgit.internal.storage.file.GC;
 import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectInserter;
 import org.eclipse.jgit.lib.RefUpdate;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.lib.StoredConfig;
@@ -40,18 +44,38 @@ final class Store implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Store.class);
 
     private final Path folder;
+    private final GitLimits limits;
     /** Held for writing while files are removed. */
     private final ReadWriteLock files = new ReentrantReadWriteLock();
 
     private volatile @Nullable FileRepository repository;
     private volatile boolean damaged;
+    private volatile long lastUsed = System.nanoTime();
 
-    Store(Path folder) {
+    Store(Path folder, GitLimits limits) {
         this.folder = folder;
+        this.limits = limits;
+    }
+
+    Path folder() {
+        return folder;
+    }
+
+    GitLimits limits() {
+        return limits;
+    }
+
+    void touch() {
+        lastUsed = System.nanoTime();
+    }
+
+    boolean isIdleFor(Duration time) {
+        return System.nanoTime() - lastUsed >= time.toNanos();
     }
 
     /** The repository, made anew if need be. */
     FileRepository healthy() throws IOException {
+        touch();
         FileRepository current = repository;
         if (current != null && !damaged && isLaidOut()) {
             return current;
@@ -70,6 +94,7 @@ final class Store implements AutoCloseable {
 
     /** Reads objects that should be there, so a failure counts as damage. */
     <T> T read(Reading<T> reading) throws IOException {
+        touch();
         files.readLock().lock();
         try {
             FileRepository current = repository;
@@ -145,6 +170,10 @@ final class Store implements AutoCloseable {
             PackConfig packing = new PackConfig(current);
             packing.setBuildBitmaps(false);
             packing.setThreads(1);
+            // By default the search for deltas holds ten files of up to 50 MB each, and as much again in results.
+            packing.setBigFileThreshold(2 << 20);
+            packing.setDeltaSearchMemoryLimit(16 << 20);
+            packing.setDeltaCacheSize(4 << 20);
             GC gc = new GC(current);
             gc.setPackConfig(packing);
             // File times are coarse, so the present moment would spare what was written in it.
@@ -178,6 +207,7 @@ final class Store implements AutoCloseable {
 
     private FileRepository openOrCreate() throws IOException {
         try {
+            removeUnfinishedPacks();
             FileRepository opened = open();
             opened.getRefDatabase().getRefs();
             opened.getObjectDatabase().getShallowCommits();
@@ -185,6 +215,18 @@ final class Store implements AutoCloseable {
         } catch (IOException | RuntimeException e) {
             LOG.warn("Rebuilding the Git cache in {}: {}", folder, e.getMessage());
             return create();
+        }
+    }
+
+    /** A process that is killed while it downloads or packs leaves these behind. */
+    private void removeUnfinishedPacks() throws IOException {
+        for (String place : List.of("objects", "objects/pack")) {
+            try (DirectoryStream<Path> left =
+                    Files.newDirectoryStream(folder.resolve(place), "{incoming_,insert_,gc_,noz}*")) {
+                for (Path file : left) {
+                    Files.delete(file);
+                }
+            }
         }
     }
 
@@ -204,7 +246,12 @@ final class Store implements AutoCloseable {
 
     private FileRepository open() throws IOException {
         return new FileRepository(
-                new FileRepositoryBuilder().setGitDir(folder.toFile()).setBare().setup());
+                new FileRepositoryBuilder().setGitDir(folder.toFile()).setBare().setup()) {
+            @Override
+            public ObjectInserter newObjectInserter() {
+                return Intake.guarding(super.newObjectInserter());
+            }
+        };
     }
 
     @Override

@@ -14,6 +14,7 @@ public interface Tree {
         FOLDER,
         /** A symbolic link, whose content is its target. */
         LINK,
+        /** One whose URL is not known. In a source, any other is a folder. */
         SUBMODULE
     }
 

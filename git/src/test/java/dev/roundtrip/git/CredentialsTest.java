@@ -24,6 +24,20 @@ class CredentialsTest {
     }
 
     @Test
+    void keepTheFingerprintUnderWhichCommitsAreQueued() {
+        assertThat(of("password", "hunter2").values()).containsExactly("", "hunter2", "", "");
+        assertThat(of("identity", "a").values())
+                .isNotEqualTo(of("known_hosts", "a").values());
+    }
+
+    @Test
+    void aPassphraseIsNoLogin() {
+        Credentials ssh = Credentials.fromSecret(Map.of("identity", new byte[] {'k'}, "password", new byte[] {'p'}));
+
+        assertThat(ssh.orElse("", "").authorization()).isEmpty();
+    }
+
+    @Test
     void neverShow() {
         Credentials credentials = of("password", "hunter2");
 

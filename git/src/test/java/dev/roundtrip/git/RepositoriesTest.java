@@ -26,8 +26,10 @@ class RepositoriesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "git@git.example:acme/shop.git, SSH is not supported",
-        "ssh://git:hunter2@git.example/shop.git, SSH is not supported",
+        "git@git.example:acme/shop.git, needs a key",
+        "ssh://git:hunter2@git.example/shop.git, holds a password",
+        "git@git.example:-oops, is not a repository URL",
+        "ssh://git.example, is not a repository URL",
         "file:///srv/shop.git, --allow-file-urls",
         "FILE:/srv/shop.git, --allow-file-urls",
         "/srv/shop.git, --allow-file-urls",
@@ -49,7 +51,11 @@ class RepositoriesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"ca.crt, hunter2, BEGIN CERTIFICATE", "bearerToken, 'hunter2\nX: y', line break"})
+    @CsvSource({
+        "ca.crt, hunter2, BEGIN CERTIFICATE",
+        "githubAppID, hunter2!, client ID",
+        "bearerToken, 'hunter2\nX: y', line break"
+    })
     void refusesAMalformedSecret(String key, String value, String message) {
         Remote remote = new Remote(SHOP.url(), Credentials.fromSecret(Map.of(key, value.getBytes(UTF_8))));
 

@@ -35,11 +35,18 @@ final class Upstream {
                 new ArrayList<>(List.of("git", "-c", "user.name=Ada", "-c", "user.email=ada@acme.example"));
         command.addAll(List.of("-c", "maintenance.auto=false"));
         command.addAll(List.of(arguments));
+        return run(command);
+    }
+
+    /** GnuPG keeps its keys in the folder {@code g} beside the repository. */
+    String run(List<String> command) throws IOException, InterruptedException {
         ProcessBuilder builder =
                 new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true);
         builder.environment().keySet().removeIf(name -> name.startsWith("GIT_"));
         builder.environment().put("GIT_CONFIG_NOSYSTEM", "1");
         builder.environment().put("GIT_CONFIG_GLOBAL", "/dev/null");
+        builder.environment().put("GNUPGHOME", folder.resolveSibling("g").toString());
+        builder.environment().remove("SSH_AUTH_SOCK");
         Process process = builder.start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
         assertThat(process.waitFor()).as("%s: %s", command, output).isZero();

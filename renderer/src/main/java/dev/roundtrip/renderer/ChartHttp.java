@@ -1,7 +1,7 @@
 package dev.roundtrip.renderer;
 
+import dev.roundtrip.git.Connections;
 import dev.roundtrip.git.GitException;
-import dev.roundtrip.git.Trust;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -11,13 +11,11 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.zip.GZIPInputStream;
-import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLSocketFactory;
 import org.apache.commons.io.input.ProxyInputStream;
-import org.jspecify.annotations.Nullable;
 
 /** Requests for one chart, within limits of time and size. An Authorization header goes to one server only. */
 final class ChartHttp {
@@ -60,7 +58,7 @@ final class ChartHttp {
 
     private final ChartAddress address;
     private final RepositoryCredentials credentials;
-    private final @Nullable SSLSocketFactory tls;
+    private final Connections connections;
     private final long deadline = System.nanoTime() + TIME_LIMIT.toNanos();
     private boolean answered;
 
@@ -68,7 +66,7 @@ final class ChartHttp {
         this.address = address;
         this.credentials = credentials;
         try {
-            this.tls = credentials.authority().isBlank() ? null : Trust.adding(credentials.authority());
+            this.connections = new Connections(credentials.authority());
         } catch (GitException e) {
             throw new RenderException(address + ": " + e.getMessage());
         }
@@ -111,18 +109,21 @@ final class ChartHttp {
                 url = resolve(url, answer.header("Location"));
             }
             throw failure("the server redirects in a loop. Check the URL");
-        } catch (UnknownHostException _) {
-            throw unreachable(url, "its name is unknown. Check the URL and DNS");
-        } catch (SocketTimeoutException _) {
-            throw unreachable(url, "it did not answer in time. Check that it is up");
-        } catch (SSLException _) {
-            throw unreachable(
-                    url,
-                    "TLS failed. For a private certificate authority put ca.crt in the Secret of"
-                            + " spec.helm.secretRef; for a server without TLS write http:// or oci+http://");
-        } catch (IOException _) {
-            throw unreachable(url, "the connection was refused or cut. Check the URL, and that the server is up");
+        } catch (IOException e) {
+            Optional<String> proxy = Connections.blameProxy(url.getScheme(), url.getHost(), url.getPort(), e);
+            throw proxy.isPresent() ? failure(proxy.get()) : unreachable(url, explain(e));
         }
+    }
+
+    private static String explain(IOException failure) {
+        return switch (failure) {
+            case UnknownHostException _ -> "its name is unknown. Check the URL and DNS";
+            case SocketTimeoutException _ -> "it did not answer in time. Check that it is up";
+            case SSLException _ ->
+                "TLS failed. For a private certificate authority put ca.crt in the Secret of"
+                        + " spec.helm.secretRef; for a server without TLS write http:// or oci+http://";
+            default -> "the connection was refused or cut. Check the URL, and that the server is up";
+        };
     }
 
     URI resolve(URI base, String reference) throws RenderException {
@@ -144,6 +145,7 @@ final class ChartHttp {
         return switch (answer.status) {
             case 200 -> answer.body;
             case 401, 403 -> throw failure(refusal(answer));
+            case 407 -> throw failure("the proxy wants a login, or refused the one that it got. Check HTTP_PROXY");
             case 404 ->
                 throw failure(
                         "the server has no %s (HTTP 404). Check the repository, the name and the version, and the credentials if it is private"
@@ -187,11 +189,7 @@ final class ChartHttp {
 
     private Answer once(URI url, Login login, Map<String, String> headers, Reader reader)
             throws IOException, RenderException {
-        HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection();
-        if (tls != null && connection instanceof HttpsURLConnection secure) {
-            secure.setSSLSocketFactory(tls);
-        }
-        connection.setInstanceFollowRedirects(false);
+        HttpURLConnection connection = connections.open(url.toURL());
         connection.setConnectTimeout((int) SILENCE_LIMIT.toMillis());
         connection.setReadTimeout((int) SILENCE_LIMIT.toMillis());
         connection.setRequestProperty("User-Agent", "roundtrip");

@@ -70,8 +70,8 @@ final class ConfinedTree {
             }
             Tree.Entry entry = nearest.get();
             if (entry.type() == Tree.Type.SUBMODULE) {
-                throw new RenderException(entry.path() + " is a submodule, whose files are not fetched."
-                        + " Copy them into the repository, or list it in .sourceignore");
+                throw new RenderException(entry.path() + " is a submodule, for which .gitmodules gives no URL."
+                        + " Add it there, or list it in .sourceignore");
             }
             if (entry.type() != Tree.Type.LINK) {
                 return entry.path().equals(path) ? nearest : Optional.empty();

@@ -86,8 +86,8 @@ final class GitChart {
 
     private Tree.Entry follow(Tree.Entry link) throws IOException, RenderException {
         if (link.type() == Tree.Type.SUBMODULE) {
-            throw new RenderException(link.path() + " is a submodule, whose files are not fetched."
-                    + " Copy them into the repository, or list it in .helmignore");
+            throw new RenderException(link.path() + " is a submodule, for which .gitmodules gives no URL."
+                    + " Add it there, or list it in .helmignore");
         }
         String subject = "the link " + link.path();
         return revision.resolve("", link.path(), subject)

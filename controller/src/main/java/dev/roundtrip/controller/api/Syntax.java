@@ -7,11 +7,12 @@ final class Syntax {
     static final String SUBDOMAIN = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
 
     /** The URL rules sit on the parent object, since the server's refusal of a string quotes it. */
-    static final String URL_SCHEME = "!has(self.url) || self.url.matches(r'^(https?://[^/\\s]+(/\\S*)?|file:/.*)$')";
+    static final String URL_SCHEME = "!has(self.url) || self.url.matches(r'^(https?://[^/\\s]+(/\\S*)?"
+            + "|ssh://[^/\\s]+/\\S+|[^/:@\\s]+@[^/@\\s]+:\\S+|file:/.*)$')";
 
-    static final String URL_SCHEME_MESSAGE =
-            "must be an https://, http:// or file:// URL, like https://github.com/acme/deploy.git";
-    static final String URL_PASSWORD = "!has(self.url) || !self.url.matches('^https?://[^/]*:[^/]*@')";
+    static final String URL_SCHEME_MESSAGE = "must be an https://, http://, ssh:// or file:// URL, like"
+            + " https://github.com/acme/deploy.git, or read like git@github.com:acme/deploy.git";
+    static final String URL_PASSWORD = "!has(self.url) || !self.url.matches('^(https?|ssh)://[^/]*:[^/]*@')";
     static final String URL_PASSWORD_MESSAGE =
             "must not hold a password: put it in a Secret and name that in secretRef";
 

@@ -42,7 +42,7 @@ record AccessCheck(GitSyncSpec spec, Remote source, Remote state) {
         } catch (GitException e) {
             throw new Failure(
                     e.getMessage()
-                            + " (Credentials go in --password-file and a private CA in --ca-file; --skip-checks creates the GitSync regardless.)");
+                            + " (Credentials go in --password-file, or for SSH in --identity-file and --known-hosts-file, and a private CA in --ca-file; --skip-checks creates the GitSync regardless.)");
         }
     }
 
@@ -73,7 +73,7 @@ record AccessCheck(GitSyncSpec spec, Remote source, Remote state) {
             repositories.checkPush(state);
         } catch (GitException e) {
             throw new Failure("cannot push the state branch. " + e.getMessage()
-                    + " To keep a read-only key for the source, add --state-password-file with a key that may push, and"
+                    + " To keep a read-only key for the source, add --state-password-file or --state-identity-file with a key that may push, and"
                     + " --state-url for another repository; or record nothing, with --no-state.");
         }
     }

@@ -20,7 +20,12 @@ public final class Logging {
     }
 
     static boolean wants(String logger, Level level) {
-        return sink != null && level.toInt() >= (logger.startsWith("dev.roundtrip.") ? Level.INFO : Level.WARN).toInt();
+        // The SSH libraries warn of each failed connection, which is reported anyway.
+        boolean ssh =
+                logger.startsWith("org.apache.sshd.") || logger.startsWith("org.eclipse.jgit.internal.transport.sshd.");
+        return sink != null
+                && !ssh
+                && level.toInt() >= (logger.startsWith("dev.roundtrip.") ? Level.INFO : Level.WARN).toInt();
     }
 
     static void write(LogEvent event) {

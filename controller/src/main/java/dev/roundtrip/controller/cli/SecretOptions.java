@@ -17,7 +17,10 @@ final class SecretOptions {
     @Option(names = "--username", paramLabel = "NAME", description = "For the Git server.")
     private @Nullable String username;
 
-    @Option(names = "--password", paramLabel = "TEXT", description = "A password, or a GitHub or GitLab access token.")
+    @Option(
+            names = "--password",
+            paramLabel = "TEXT",
+            description = "A password, a GitHub or GitLab access token, or an SSH key's passphrase.")
     private @Nullable String password;
 
     @Option(
@@ -35,6 +38,30 @@ final class SecretOptions {
     @Option(names = "--ca-file", paramLabel = "FILE", description = "The PEM certificate of a private CA.")
     private @Nullable String caFile;
 
+    @Option(names = "--identity-file", paramLabel = "FILE", description = "A private SSH key.")
+    private @Nullable String identityFile;
+
+    @Option(
+            names = "--known-hosts-file",
+            paramLabel = "FILE",
+            description = "The SSH server's keys, as from ssh-keyscan.")
+    private @Nullable String knownHostsFile;
+
+    @Option(names = "--github-app-id", paramLabel = "ID", description = "A GitHub App's ID or client ID.")
+    private @Nullable String appId;
+
+    @Option(
+            names = "--github-app-installation",
+            paramLabel = "ID|OWNER",
+            description = "Its installation, or the account that has it.")
+    private @Nullable String appInstallation;
+
+    @Option(names = "--github-app-key-file", paramLabel = "FILE", description = "Its private key.")
+    private @Nullable String appKeyFile;
+
+    @Option(names = "--github-app-base-url", paramLabel = "URL", description = "The API of a GitHub Enterprise.")
+    private @Nullable String appUrl;
+
     @Option(names = "--secret", paramLabel = "NAME", description = "An existing Secret, in place of the above.")
     private @Nullable String secret;
 
@@ -46,6 +73,9 @@ final class SecretOptions {
 
     @Option(names = "--state-password-file", paramLabel = "FILE", description = "The same from a file.")
     private @Nullable String statePasswordFile;
+
+    @Option(names = "--state-identity-file", paramLabel = "FILE", description = "Or its private SSH key.")
+    private @Nullable String stateIdentityFile;
 
     @Option(names = "--state-secret", paramLabel = "NAME", description = "An existing Secret, in place of those.")
     private @Nullable String stateSecret;
@@ -65,6 +95,9 @@ final class SecretOptions {
         input.read("--token", token, tokenFile).ifPresent(value -> source.put("bearerToken", value));
         Optional<String> authority = input.read("--ca", null, caFile);
         authority.ifPresent(value -> source.put("ca.crt", value));
+        Optional<String> knownHosts = input.read("--known-hosts", null, knownHostsFile);
+        addSsh(source, input.read("--identity", null, identityFile), knownHosts);
+        addGitHubApp(source, input);
         if (source.containsKey("password") && source.containsKey("bearerToken")) {
             throw new Failure("give either a password or a token");
         }
@@ -73,6 +106,10 @@ final class SecretOptions {
         Optional.ofNullable(stateUsername).ifPresent(value -> state.put("username", value));
         input.read("--state-password", statePassword, statePasswordFile)
                 .ifPresent(value -> state.put("password", value));
+        addSsh(state, input.read("--state-identity", null, stateIdentityFile), knownHosts);
+        if (knownHosts.isPresent() && identityFile == null && stateIdentityFile == null) {
+            throw new Failure("--known-hosts-file goes with an SSH key. Add --identity-file");
+        }
         authority.filter(_ -> !state.isEmpty()).ifPresent(value -> state.put("ca.crt", value));
 
         Map<String, String> webhook = input.read("--webhook-token", webhookToken, webhookTokenFile)
@@ -85,6 +122,33 @@ final class SecretOptions {
                         link(spec, "webhook", null, new NewSecret(gitSync + "-webhook", webhook)))
                 .flatMap(Optional::stream)
                 .toList();
+    }
+
+    /** OpenSSH cannot read a key without its last line break, should anyone take it from the Secret. */
+    private static void addSsh(Map<String, String> values, Optional<String> identity, Optional<String> knownHosts) {
+        if (identity.isPresent()) {
+            values.put("identity", identity.get() + "\n");
+            values.put(
+                    "known_hosts",
+                    knownHosts.orElseThrow(() -> new Failure("an SSH key needs --known-hosts-file. Make that file"
+                                    + " with ssh-keyscan HOST, and check its fingerprints"))
+                            + "\n");
+        }
+    }
+
+    private void addGitHubApp(Map<String, String> values, SecretInput input) {
+        Optional<String> key = input.read("--github-app-key", null, appKeyFile);
+        if (appId != null && appInstallation != null && key.isPresent()) {
+            values.put("githubAppID", appId);
+            values.put(
+                    appInstallation.matches("\\d+") ? "githubAppInstallationID" : "githubAppInstallationOwner",
+                    appInstallation);
+            values.put("githubAppPrivateKey", key.get());
+            Optional.ofNullable(appUrl).ifPresent(value -> values.put("githubAppBaseURL", value));
+        } else if (appId != null || appInstallation != null || key.isPresent() || appUrl != null) {
+            throw new Failure(
+                    "a GitHub App needs --github-app-id, --github-app-installation and --github-app-key-file");
+        }
     }
 
     private static Optional<NewSecret> link(

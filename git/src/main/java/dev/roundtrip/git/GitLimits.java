@@ -1,0 +1,19 @@
+package dev.roundtrip.git;
+
+/**
+ * What keeps one repository from filling the heap or the disk. Sizes are in bytes.
+ *
+ * @param listing all that a server sends in one exchange besides a pack, which is mostly its list of refs
+ * @param download one pack, as it is sent
+ * @param unpacked the objects that a pack holds whole, inflated
+ * @param objects in one pack
+ * @param object one object of a pack, which passes through as a stream
+ * @param inMemory a file that is read, or an object that is rebuilt from a delta
+ */
+record GitLimits(long listing, long download, long unpacked, int objects, int object, int inMemory) {
+    static final GitLimits DEFAULT = new GitLimits(16 << 20, 512 << 20, 2048L << 20, 500_000, 100 << 20, 32 << 20);
+
+    static String size(long bytes) {
+        return bytes >= 1 << 20 ? (bytes >> 20) + " MiB" : (bytes >> 10) + " KiB";
+    }
+}

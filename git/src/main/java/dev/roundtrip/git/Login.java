@@ -1,0 +1,64 @@
+package dev.roundtrip.git;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One set of credentials in use over HTTP, for Git and for the host's API alike. Safe for any number of threads. */
+public final class Login {
+    private final Credentials credentials;
+    private final Connections connections;
+    private final @Nullable GitHubApp app;
+
+    Login(Credentials credentials, Duration timeout) throws GitException {
+        if (!credentials.authorization().orElse("").matches("[ -~]*")) {
+            throw new GitException(
+                    "The Secret's bearerToken has a line break or a character that is not ASCII. Store the token alone.");
+        }
+        this.credentials = credentials;
+        this.connections = new Connections(credentials.get(Credentials.Key.AUTHORITIES));
+        this.app = credentials.isGitHubApp() ? new GitHubApp(credentials, connections, timeout) : null;
+    }
+
+    /** Connections that trust the Secret's {@code ca.crt}. They carry no login. */
+    public Connections connections() {
+        return connections;
+    }
+
+    /** The GitHub App's current token, which may take a request, or else the password or the bearer token. */
+    public Optional<String> token() throws GitException {
+        try {
+            Credentials now = current();
+            return Optional.of(now.get(
+                            now.has(Credentials.Key.PASSWORD)
+                                    ? Credentials.Key.PASSWORD
+                                    : Credentials.Key.BEARER_TOKEN))
+                    .filter(token -> !token.isEmpty());
+        } catch (IOException e) {
+            throw new GitException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /**
+     * Reports that a server answered 401 to a token.
+     *
+     * @return whether {@link #token} will now give another, so that one more try is worth making
+     */
+    public boolean rejected(String token) {
+        if (app != null) {
+            app.forget(token);
+        }
+        return app != null;
+    }
+
+    /** Whether it holds no token that is worth sharing. */
+    boolean isSpent() {
+        return app == null || app.isSpent();
+    }
+
+    /** What to send now. */
+    Credentials current() throws IOException {
+        return app == null ? credentials : credentials.withToken(app.token());
+    }
+}
