@@ -417,8 +417,9 @@ spec:
                     maxLength: 1024
                     type: "string"
                   secretRef:
-                    description: "A Secret with the keys username and password, or\
-                      \ bearerToken, and ca.crt for a private CA."
+                    description: "A Secret with Flux's keys: username and password,\
+                      \ bearerToken, identity and known_hosts, or githubApp*; and\
+                      \ ca.crt for a private CA."
                     properties:
                       name:
                         description: "The name of a Secret in the GitSync's namespace."
@@ -440,8 +441,8 @@ spec:
                     minLength: 1
                     type: "string"
                   url:
-                    description: "The repository's URL: https or http, or file where\
-                      \ the controller allows it."
+                    description: "The repository's URL: https, http, ssh or git@host:path,\
+                      \ or file where the controller allows it."
                     maxLength: 2048
                     type: "string"
                 required:
@@ -452,13 +453,14 @@ spec:
                   rule: "[has(self.branch), has(self.tag), has(self.semver), has(self.commit)].filter(given,\
                     \ given).size() <= 1"
                 - fieldPath: ".url"
-                  message: "must be an https://, http:// or file:// URL, like https://github.com/acme/deploy.git"
+                  message: "must be an https://, http://, ssh:// or file:// URL, like\
+                    \ https://github.com/acme/deploy.git, or read like git@github.com:acme/deploy.git"
                   rule: "!has(self.url) || self.url.matches(r'^(https?://[^/\\s]+(/\\\
-                    S*)?|file:/.*)$')"
+                    S*)?|ssh://[^/\\s]+/\\S+|[^/:@\\s]+@[^/@\\s]+:\\S+|file:/.*)$')"
                 - fieldPath: ".url"
                   message: "must not hold a password: put it in a Secret and name\
                     \ that in secretRef"
-                  rule: "!has(self.url) || !self.url.matches('^https?://[^/]*:[^/]*@')"
+                  rule: "!has(self.url) || !self.url.matches('^(https?|ssh)://[^/]*:[^/]*@')"
                 - fieldPath: ".path"
                   message: "must be a folder of the repository, without .., like apps/shop"
                   rule: "!has(self.path) || !self.path.matches(r'(^|/)\\.\\.(/|$)')"
@@ -583,13 +585,14 @@ spec:
                 type: "object"
                 x-kubernetes-validations:
                 - fieldPath: ".url"
-                  message: "must be an https://, http:// or file:// URL, like https://github.com/acme/deploy.git"
+                  message: "must be an https://, http://, ssh:// or file:// URL, like\
+                    \ https://github.com/acme/deploy.git, or read like git@github.com:acme/deploy.git"
                   rule: "!has(self.url) || self.url.matches(r'^(https?://[^/\\s]+(/\\\
-                    S*)?|file:/.*)$')"
+                    S*)?|ssh://[^/\\s]+/\\S+|[^/:@\\s]+@[^/@\\s]+:\\S+|file:/.*)$')"
                 - fieldPath: ".url"
                   message: "must not hold a password: put it in a Secret and name\
                     \ that in secretRef"
-                  rule: "!has(self.url) || !self.url.matches('^https?://[^/]*:[^/]*@')"
+                  rule: "!has(self.url) || !self.url.matches('^(https?|ssh)://[^/]*:[^/]*@')"
                 - fieldPath: ".redact"
                   message: "each item needs a path, like .status.dsn"
                   rule: "!has(self.redact) || self.redact.all(item, has(item.path))"

@@ -1,5 +1,6 @@
 package dev.roundtrip.writeback;
 
+import dev.roundtrip.git.Author;
 import dev.roundtrip.git.Edit;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.PushResult;
@@ -111,12 +112,15 @@ final class Batch implements AutoCloseable {
         if (head.commit().isEmpty()) {
             edits.add(Guards.marker());
         }
+        // A server that checks signatures checks the committer too, so a corrected one must reach what is queued.
+        Author committer =
+                folder.isClosed() ? commit.committer() : folder.truth().committer();
         head.repository()
                 .commit(
                         head.commit().orElse(null),
                         edits,
                         commit.author(),
-                        commit.committer(),
+                        committer,
                         commit.time(),
                         commit.message().text(path))
                 .ifPresent(id -> {

@@ -40,6 +40,10 @@ final class Truth {
         this.statusPause = new Countdown(clock);
     }
 
+    Author committer() {
+        return committer;
+    }
+
     /** Whether that would change any file, as far as is known. */
     synchronized boolean isNews(FileChanges changes) {
         return news(changes).paths().findAny().isPresent();

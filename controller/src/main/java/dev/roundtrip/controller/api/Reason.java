@@ -6,6 +6,7 @@ public enum Reason {
     SUSPENDED,
     INVALID_SPEC,
     SOURCE_UNAVAILABLE,
+    UNVERIFIED,
     RECORD_UNREADABLE,
     RENDER_FAILED,
     EMPTY_RENDER,
@@ -33,6 +34,7 @@ public enum Reason {
                     PROGRESSING,
                     PUSH_FAILED -> false;
             case INVALID_SPEC,
+                    UNVERIFIED,
                     RECORD_UNREADABLE,
                     RENDER_FAILED,
                     EMPTY_RENDER,

@@ -33,7 +33,8 @@ import tools.jackson.databind.JsonNode;
 public record Source(
         @Required
         @Size(max = 2048)
-        @JsonPropertyDescription("The repository's URL: https or http, or file where the controller allows it.")
+        @JsonPropertyDescription(
+                "The repository's URL: https, http, ssh or git@host:path, or file where the controller allows it.")
         String url,
 
         @Size(min = 1, max = 255)
@@ -57,8 +58,20 @@ public record Source(
 
         @SchemaFrom(type = SecretRef.class)
         @JsonPropertyDescription(
-                "A Secret with the keys username and password, or bearerToken, and ca.crt for a private CA.")
-        Optional<SecretRef> secretRef) {
+                "A Secret with Flux's keys: username and password, bearerToken, identity and known_hosts, or githubApp*; and ca.crt for a private CA.")
+        Optional<SecretRef> secretRef,
+
+        @SchemaFrom(type = Verify.class)
+        @JsonPropertyDescription("Deploy only commits or tags that are signed by one of these keys.")
+        Optional<Verify> verify) {
+
+    public record Verify(
+            @Required @JsonPropertyDescription("A Secret whose values are PGP or SSH public keys.")
+            SecretRef secretRef) {
+        static Verify read(JsonNode verify) {
+            return new Verify(SecretRef.read(verify.path("secretRef")));
+        }
+    }
 
     /** The form in JSON. The CRD generator reads a default as its field's type, and Duration has another syntax. */
     @JsonProperty("interval")
@@ -79,7 +92,8 @@ public record Source(
                 Json.text(source, "commit"),
                 Json.text(source, "path"),
                 Durations.parse(Wire.text(source, "interval", "1m")),
-                Wire.optional(source, "secretRef", SecretRef::read));
+                Wire.optional(source, "secretRef", SecretRef::read),
+                Wire.optional(source, "verify", Verify::read));
     }
 
     public Ref ref() {

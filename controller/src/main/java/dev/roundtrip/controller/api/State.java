@@ -36,6 +36,11 @@ public record State(
                 "A Secret with credentials that may push, with the keys of source.secretRef. Default: the source's, when the URL is the source's.")
         Optional<SecretRef> secretRef,
 
+        @SchemaFrom(type = SecretRef.class)
+        @JsonPropertyDescription(
+                "A Secret whose key identity is a private SSH key that signs state commits, with any passphrase in password.")
+        Optional<SecretRef> signingKeyRef,
+
         @JsonPropertyDescription("The committer of state commits. Their author is whoever made the change.")
         Committer committer,
 
@@ -73,6 +78,7 @@ public record State(
                 Wire.text(state, "branch", "state"),
                 Json.text(state, "url"),
                 Wire.optional(state, "secretRef", SecretRef::read),
+                Wire.optional(state, "signingKeyRef", SecretRef::read),
                 Committer.read(state.path("committer")),
                 Wire.list(state, "exclude", FieldSelector::read),
                 Wire.list(state, "redact", FieldSelector::read));

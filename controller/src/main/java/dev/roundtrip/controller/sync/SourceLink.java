@@ -12,13 +12,15 @@ import dev.roundtrip.git.Remote;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.git.Resolution;
 import dev.roundtrip.git.Revision;
+import dev.roundtrip.git.Signers;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Ties a GitSync to the poller of its repository, and to the webhooks and requests that hurry it. */
 final class SourceLink {
-    private record Wanted(Remote remote, Ref ref, Duration interval) {}
+    private record Wanted(Remote remote, Ref ref, Optional<Signers> signers, Duration interval) {}
 
     private final App app;
     private final Runnable onFetch;
@@ -39,17 +41,21 @@ final class SourceLink {
         GitSync sync = app.sync();
         Source source = sync.spec().source();
         Wanted before = wanted;
+        Reason failure = Reason.UNVERIFIED;
         try {
+            Optional<Signers> signers = Specs.signers(sync, lookup);
+            failure = Reason.SOURCE_UNAVAILABLE;
             Wanted now = new Wanted(
                     Specs.remote(sync, source.url(), source.secretRef(), lookup),
                     sync.spec().deployedRef(),
+                    signers,
                     source.interval());
             if (!now.equals(before)) {
                 follow(now);
             }
         } catch (Refusal | GitException e) {
             close();
-            failed(String.valueOf(e.getMessage()));
+            failed(failure, String.valueOf(e.getMessage()));
         }
         announce();
         byte[] secret = sync.spec()
@@ -130,6 +136,7 @@ final class SourceLink {
                 .follow(
                         now.remote(),
                         now.ref(),
+                        now.signers(),
                         now.interval(),
                         result -> app.mailbox.post(() -> fetched(now, result)));
     }
@@ -145,20 +152,25 @@ final class SourceLink {
                 app.meters.fetches.increment();
                 branch = revision.branch();
                 announce();
-                app.status.fetched(Outcome.succeeded("Fetched " + Faults.shortHash(revision.id())));
                 onFetch.run();
-                app.deployer.fetched(result.repository(), revision, answered);
+                if (result.objection().isPresent()) {
+                    failed(Reason.UNVERIFIED, result.objection().get());
+                    app.status.handledSync(answered);
+                } else {
+                    app.status.fetched(Outcome.succeeded("Fetched " + Faults.shortHash(revision.id())));
+                    app.deployer.fetched(result.repository(), revision, answered);
+                }
             }
             case Resolution.Failed(String message) -> {
                 app.meters.failedFetches.increment();
-                failed(message);
+                failed(Reason.SOURCE_UNAVAILABLE, message);
                 app.status.handledSync(answered);
             }
         }
     }
 
-    private void failed(String message) {
-        app.status.fetched(Outcome.failed(Reason.SOURCE_UNAVAILABLE, message));
+    private void failed(Reason reason, String message) {
+        app.status.fetched(Outcome.failed(reason, message));
         app.firstRenderKnown();
     }
 

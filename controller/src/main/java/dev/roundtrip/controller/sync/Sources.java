@@ -6,14 +6,19 @@ import dev.roundtrip.git.Ref;
 import dev.roundtrip.git.Remote;
 import dev.roundtrip.git.Repositories;
 import dev.roundtrip.git.Resolution;
+import dev.roundtrip.git.Revision;
+import dev.roundtrip.git.Signers;
 import dev.roundtrip.git.SourceRepository;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
@@ -28,8 +33,14 @@ final class Sources {
     /** Requests that come within this time of each other, as from one webhook, share a fetch. */
     private static final Duration GATHER = Duration.ofMillis(3);
 
-    /** @param round counts the poller's fetches; see {@link Lease#request} */
-    record Fetched(SourceRepository repository, Resolution resolution, long round) {}
+    /** How long the cache of a repository outlasts its last use. */
+    private static final Duration IDLE = Duration.ofHours(1);
+
+    /**
+     * @param objection why the commit that was found must not be deployed
+     * @param round counts the poller's fetches; see {@link Lease#request}
+     */
+    record Fetched(SourceRepository repository, Resolution resolution, Optional<String> objection, long round) {}
 
     private final Repositories repositories;
     private final Map<SourceRepository, Poller> pollers = new HashMap<>();
@@ -37,10 +48,28 @@ final class Sources {
 
     Sources(Repositories repositories) {
         this.repositories = repositories;
+        sweepLater(new WeakReference<>(this));
+    }
+
+    /** Holds the sources weakly, so that it ends with them. */
+    private static void sweepLater(WeakReference<Sources> reference) {
+        CompletableFuture.delayedExecutor(IDLE.dividedBy(6).toSeconds(), TimeUnit.SECONDS)
+                .execute(() -> {
+                    Sources sources = reference.get();
+                    if (sources != null) {
+                        sweepLater(reference);
+                        sources.repositories.removeIdle(IDLE, sources.followed());
+                    }
+                });
+    }
+
+    private synchronized Set<SourceRepository> followed() {
+        return Set.copyOf(pollers.keySet());
     }
 
     /** The listener hears of every fetch, on the poller's thread, beginning with one that starts now. */
-    synchronized Lease follow(Remote remote, Ref ref, Duration interval, Consumer<Fetched> listener)
+    synchronized Lease follow(
+            Remote remote, Ref ref, Optional<Signers> signers, Duration interval, Consumer<Fetched> listener)
             throws GitException {
         Poller poller = pollers.computeIfAbsent(repositories.source(remote), repository -> {
             Poller started = new Poller(repository);
@@ -48,7 +77,7 @@ final class Sources {
             Thread.ofPlatform().daemon().name("fetch").start(started::run);
             return started;
         });
-        Lease lease = new Lease(poller, ref, interval, listener);
+        Lease lease = new Lease(poller, ref, signers, interval, listener);
         poller.leases.add(lease);
         lease.request();
         return lease;
@@ -74,12 +103,15 @@ final class Sources {
     final class Lease implements AutoCloseable {
         private final Poller poller;
         private final Ref ref;
+        private final Optional<Signers> signers;
         private final Duration interval;
         private final Consumer<Fetched> listener;
 
-        private Lease(Poller poller, Ref ref, Duration interval, Consumer<Fetched> listener) {
+        private Lease(
+                Poller poller, Ref ref, Optional<Signers> signers, Duration interval, Consumer<Fetched> listener) {
             this.poller = poller;
             this.ref = ref;
+            this.signers = signers;
             this.interval = interval;
             this.listener = listener;
         }
@@ -139,7 +171,7 @@ final class Sources {
             boolean failed = false;
             for (Lease lease : served) {
                 Resolution resolution = resolve.apply(lease.ref);
-                lease.listener.accept(new Fetched(repository, resolution, thisRound));
+                lease.listener.accept(new Fetched(repository, resolution, objection(lease, resolution), thisRound));
                 failed |= resolution instanceof Resolution.Failed;
                 pause = Collections.min(List.of(pause, lease.interval));
             }
@@ -147,6 +179,19 @@ final class Sources {
                 backoff.reset();
             }
             return failed ? Collections.min(List.of(pause, backoff.next())) : pause;
+        }
+
+        private Optional<String> objection(Lease lease, Resolution resolution) {
+            try {
+                if (lease.signers.isPresent() && resolution instanceof Resolution.Found(Revision revision)) {
+                    repository.verify(lease.ref, revision, lease.signers.get());
+                }
+                return Optional.empty();
+            } catch (GitException e) {
+                return Optional.of(e.getMessage());
+            } catch (RuntimeException e) {
+                return Optional.of(Faults.describe(e));
+            }
         }
 
         private Function<Ref, Resolution> resolve(Set<Ref> refs) {

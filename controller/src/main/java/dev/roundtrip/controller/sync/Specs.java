@@ -6,11 +6,14 @@ import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.Helm;
 import dev.roundtrip.controller.api.Kustomize;
 import dev.roundtrip.controller.api.SecretRef;
+import dev.roundtrip.controller.api.Source;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.plan.Rule;
 import dev.roundtrip.controller.record.Head;
 import dev.roundtrip.git.Credentials;
+import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Remote;
+import dev.roundtrip.git.Signers;
 import dev.roundtrip.renderer.Decryption;
 import dev.roundtrip.renderer.HelmOptions;
 import dev.roundtrip.renderer.KustomizeOptions;
@@ -68,7 +71,9 @@ public final class Specs {
         GitSyncSpec spec = sync.spec();
         Stream<ObjectKey> secrets = Stream.of(
                         spec.source().secretRef(),
+                        spec.source().verify().map(Source.Verify::secretRef),
                         spec.stateSecretRef(),
+                        spec.state().signingKeyRef(),
                         spec.helm().secretRef(),
                         spec.decryption().map(each -> each.secretRef()),
                         spec.webhook().map(GitSyncSpec.Webhook::secretRef))
@@ -102,6 +107,28 @@ public final class Specs {
                 url,
                 secret.map(ref -> Credentials.fromSecret(required(keyOf(sync, ref), lookup)))
                         .orElse(Credentials.NONE));
+    }
+
+    /** @throws Refusal if a Secret is missing, or holds no signing key */
+    static Remote stateRemote(GitSync sync, Lookup lookup) {
+        GitSyncSpec spec = sync.spec();
+        Remote remote = remote(sync, spec.stateUrl(), spec.stateSecretRef(), lookup);
+        SecretRef signer = spec.state().signingKeyRef().orElse(null);
+        try {
+            return signer == null
+                    ? remote
+                    : new Remote(remote.url(), remote.credentials().signingWith(required(keyOf(sync, signer), lookup)));
+        } catch (GitException e) {
+            throw new Refusal(e.getMessage());
+        }
+    }
+
+    /** @throws Refusal if the Secret is missing */
+    static Optional<Signers> signers(GitSync sync, Lookup lookup) {
+        return sync.spec()
+                .source()
+                .verify()
+                .map(verify -> Signers.fromSecret(required(keyOf(sync, verify.secretRef()), lookup)));
     }
 
     /** @throws Refusal if a Secret or ConfigMap is missing */

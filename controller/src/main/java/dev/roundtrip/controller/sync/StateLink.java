@@ -42,7 +42,7 @@ final class StateLink {
         } else {
             try {
                 open(new FolderSettings(
-                        Specs.remote(sync, spec.stateUrl(), spec.stateSecretRef(), lookup),
+                        Specs.stateRemote(sync, lookup),
                         branch,
                         cluster,
                         app.services.cluster().uid(),
