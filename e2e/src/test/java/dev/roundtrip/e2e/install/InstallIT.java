@@ -43,6 +43,7 @@ class InstallIT {
                     .toArray(String[]::new);
             try (var _ = ControllerProcess.start(site.cluster.installedKubeconfig(), folder, flags)) {
                 site.passRoundTrip();
+                assertTenantRoles(site);
 
                 assertThat(site.cluster.audit().requests())
                         .anyMatch(request -> request.resource().equals("leases"))
@@ -53,6 +54,19 @@ class InstallIT {
                         site.platform().assertFalse("Applied", "ApplyFailed").contains("serviceAccountName"));
             }
         }
+    }
+
+    private static void assertTenantRoles(Site site) {
+        Command kubectl = site.cluster.kubectl().with("--namespace=shop");
+        kubectl.run("create", "rolebinding", "viewer", "--clusterrole=view", "--user=viewer");
+        Command viewer = kubectl.with("auth", "can-i", "--as=viewer");
+        Command editor = kubectl.with("auth", "can-i", "--as=ada", "--as-group=shop-team");
+
+        eventually(() -> assertThat(viewer.attempt("list", "gitsyncs").out()).startsWith("yes"));
+        assertThat(viewer.attempt("patch", "gitsyncs").out()).startsWith("no");
+        assertThat(editor.attempt("patch", "gitsyncs").out()).startsWith("yes");
+        assertThat(editor.attempt("patch", "gitsyncs", "--subresource=status").out())
+                .startsWith("no");
     }
 
     private static void assertRestricted(Site site, Command kubectl) {
