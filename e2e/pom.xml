@@ -32,6 +32,32 @@
 
   <build>
     <plugins>
+      <!-- The stories try the distribution as it is shipped, and its many starts take half as long. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.1</version>
+        <executions>
+          <execution>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${quick}</skip>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>-XX:+UseSerialGC</argument>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-Droundtrip.home=${project.basedir}/../controller/target/roundtrip</argument>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>dev.roundtrip.e2e.demo.Training</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>

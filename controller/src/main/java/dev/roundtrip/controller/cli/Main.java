@@ -5,10 +5,13 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
@@ -43,30 +46,41 @@ public final class Main implements Callable<Integer> {
 
     /** Runs one command, and returns its exit code. */
     public static int run(InputStream in, PrintStream out, PrintStream err, String... args) {
-        return commandLine(new Invocation(new Terminal(in, out, err))).execute(args);
+        return commandLine(new Invocation(new Terminal(in, out, err)), List.of(args)::contains)
+                .execute(args);
     }
 
+    /** With every command in full. */
     static CommandLine commandLine(Invocation invocation) {
+        return commandLine(invocation, _ -> true);
+    }
+
+    /** Reading a command's options takes milliseconds, so those that are not {@code wanted} are only listed. */
+    private static CommandLine commandLine(Invocation invocation, Predicate<String> wanted) {
         Errors errors = new Errors(invocation.terminal());
-        return new CommandLine(new Main(invocation))
-                .addSubcommand(new RunCommand(invocation))
-                .addSubcommand(new InstallCommand(invocation))
-                .addSubcommand(new CreateCommand(invocation))
-                .addSubcommand(new GetCommand(invocation))
-                .addSubcommand(new StatusCommand(invocation))
-                .addSubcommand(new LogCommand(invocation))
-                .addSubcommand(new DiffCommand(invocation))
-                .addSubcommand(new RenderCommand(invocation))
-                .addSubcommand(new SyncCommand(invocation))
-                .addSubcommand(new SuspendCommand(invocation))
-                .addSubcommand(new ResumeCommand(invocation))
-                .addSubcommand(new RollbackCommand(invocation))
-                .addSubcommand(new PromoteCommand(invocation))
-                .addSubcommand(new ReclaimCommand(invocation))
-                .addSubcommand(new HoldCommand(invocation))
-                .addSubcommand(new CompletionCommand(invocation))
-                // These settings reach only the subcommands above them.
-                .registerConverter(Duration.class, Errors.converter(Durations::parse))
+        CommandLine root = new CommandLine(new Main(invocation));
+        for (Object command : List.of(
+                new RunCommand(invocation),
+                new InstallCommand(invocation),
+                new CreateCommand(invocation),
+                new GetCommand(invocation),
+                new StatusCommand(invocation),
+                new LogCommand(invocation),
+                new DiffCommand(invocation),
+                new RenderCommand(invocation),
+                new SyncCommand(invocation),
+                new SuspendCommand(invocation),
+                new ResumeCommand(invocation),
+                new RollbackCommand(invocation),
+                new PromoteCommand(invocation),
+                new ReclaimCommand(invocation),
+                new HoldCommand(invocation),
+                new CompletionCommand(invocation))) {
+            Command about = command.getClass().getAnnotation(Command.class);
+            root.addSubcommand(about.name(), wanted.test(about.name()) ? command : listed(about));
+        }
+        // These settings reach only the subcommands that are there by now.
+        return root.registerConverter(Duration.class, Errors.converter(Durations::parse))
                 .registerConverter(FieldPath.class, Errors.converter(FieldPath::parse))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
@@ -75,9 +89,15 @@ public final class Main implements Callable<Integer> {
                 .setExecutionExceptionHandler(errors);
     }
 
+    private static CommandSpec listed(Command about) {
+        CommandSpec spec = CommandSpec.create();
+        spec.usageMessage().description(about.description());
+        return spec;
+    }
+
     @Override
     public Integer call() {
-        commandLine(invocation).usage(invocation.terminal().outWriter());
+        commandLine(invocation, _ -> false).usage(invocation.terminal().outWriter());
         return 0;
     }
 }

@@ -15,11 +15,12 @@ public record ObjectKey(String group, String kind, String namespace, String name
             .thenComparing(ObjectKey::group)
             .thenComparing(ObjectKey::name);
 
+    /** The parts that many keys have in common are shared, which also makes comparing them quick. */
     public static ObjectKey of(JsonNode object) {
         return new ObjectKey(
-                groupOf(Json.text(object, "apiVersion")),
-                Json.text(object, "kind"),
-                Json.text(object, "metadata", "namespace"),
+                groupOf(Json.text(object, "apiVersion")).intern(),
+                Json.text(object, "kind").intern(),
+                Json.text(object, "metadata", "namespace").intern(),
                 Json.text(object, "metadata", "name"));
     }
 
