@@ -12,7 +12,6 @@ import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -63,18 +62,26 @@ public final class HttpEndpoints implements AutoCloseable {
                         new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false)));
         Webhook webhook = new Webhook(targets, OFF_LOOP);
         Relay relay = new Relay(leaders);
-        Uploads uploads = new Uploads();
+        Deliveries deliveries = new Deliveries(
+                (headers, signature, body) -> {
+                    String event = headers.get("X-GitHub-Event");
+                    Answer own = webhook.deliver(event, signature, body);
+                    return headers.contains(Relay.FORWARDED) ? own : relay.pass(own, event, signature, body);
+                },
+                OFF_LOOP,
+                System::nanoTime);
         Router router = Router.router(vertx);
         router.get("/healthz").handler(context -> OK.sendTo(context.response()));
         router.get("/readyz").handler(context -> answer(context, () -> probe(readiness.get())));
         router.get("/metrics")
                 .handler(context -> answer(context, () -> new Answer(200, PROMETHEUS_TEXT, metrics.get())));
-        router.post("/webhook/github").handler(context -> receive(context, uploads, webhook, relay));
+        router.post("/webhook/github").handler(deliveries::receive);
         try {
             HttpServer server = vertx.createHttpServer(new HttpServerOptions()
                             .setHttp2ClearTextEnabled(false)
                             .setHandle100ContinueAutomatically(true)
                             .setIdleTimeout(60))
+                    .connectionHandler(deliveries::connected)
                     .requestHandler(router)
                     .listen(address)
                     .toCompletionStage()
@@ -106,21 +113,6 @@ public final class HttpEndpoints implements AutoCloseable {
         return new Answer(readiness.ready() ? 200 : 503, readiness.text());
     }
 
-    private static void receive(RoutingContext context, Uploads uploads, Webhook webhook, Relay relay) {
-        Optional<Signature> signature = Signature.parse(context.request().getHeader("X-Hub-Signature-256"));
-        if (signature.isEmpty()) {
-            Webhook.UNVERIFIED.sendTo(context.response());
-            return;
-        }
-        String event = context.request().getHeader("X-GitHub-Event");
-        boolean forwarded = context.request().getHeader(Relay.FORWARDED) != null;
-        uploads.read(context)
-                .onSuccess(body -> answer(context, () -> {
-                    Answer own = webhook.deliver(event, signature.get(), body);
-                    return forwarded ? own : relay.pass(own, event, signature.get(), body);
-                }));
-    }
-
     private static void answer(RoutingContext context, Supplier<Answer> work) {
         Context loop = context.vertx().getOrCreateContext();
         String path = context.normalizedPath();
@@ -135,7 +127,7 @@ public final class HttpEndpoints implements AutoCloseable {
             return work.get();
         } catch (RuntimeException e) {
             LOG.error("Cannot answer {}", path, e);
-            return new Answer(500, "Internal error; see the controller's log.");
+            return Answer.FAULT;
         }
     }
 

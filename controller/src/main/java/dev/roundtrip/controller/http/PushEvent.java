@@ -1,17 +1,17 @@
 package dev.roundtrip.controller.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.roundtrip.git.RepositoryUrl;
-import java.net.URLDecoder;
-import java.util.Arrays;
-import java.util.HashSet;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.json.JsonFactory;
 
 /**
@@ -24,28 +24,24 @@ record PushEvent(String ref, Set<String> repository) {
     /** Not {@code url}, which is the repository's address in the REST API. */
     private static final Set<String> URL_FIELDS = Set.of("clone_url", "ssh_url", "git_url", "html_url");
 
-    private static final String FORM_FIELD = "payload=";
-    private static final JsonFactory JSON = new JsonFactory();
+    private static final String FORM_FIELD = "payload";
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .streamReadConstraints(
+                    StreamReadConstraints.builder().maxStringLength(64 << 10).build())
+            .build();
 
     /** Empty unless the body is a JSON object, or a form whose {@code payload} field holds one. */
     static Optional<PushEvent> parse(byte[] body) {
         try {
-            return read(body).or(() -> fromForm(body));
+            return read(new ByteArrayInputStream(body))
+                    .or(() -> FormField.find(body, FORM_FIELD).flatMap(PushEvent::read));
         } catch (IllegalArgumentException e) {
             return Optional.empty();
         }
     }
 
-    private static Optional<PushEvent> fromForm(byte[] body) {
-        return Arrays.stream(new String(body, UTF_8).split("&", -1))
-                .filter(field -> field.startsWith(FORM_FIELD))
-                .findFirst()
-                .flatMap(field -> read(URLDecoder.decode(field.substring(FORM_FIELD.length()), UTF_8)
-                        .getBytes(UTF_8)));
-    }
-
     /** Streams past the list of commits, which is nearly all of a large payload. */
-    private static Optional<PushEvent> read(byte[] json) {
+    private static Optional<PushEvent> read(InputStream json) {
         try (JsonParser parser = JSON.createParser(ObjectReadContext.empty(), json)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 return Optional.empty();
@@ -69,14 +65,14 @@ record PushEvent(String ref, Set<String> repository) {
     }
 
     private static Set<String> identities(JsonParser parser) {
-        Set<String> identities = new HashSet<>();
+        Map<String, String> identities = new HashMap<>();
         for (String name = parser.nextName(); name != null; name = parser.nextName()) {
             if (parser.nextToken() == JsonToken.VALUE_STRING && URL_FIELDS.contains(name)) {
-                identities.add(RepositoryUrl.identity(parser.getString()));
+                identities.put(name, RepositoryUrl.identity(parser.getString()));
             }
             parser.skipChildren();
         }
-        return identities;
+        return Set.copyOf(identities.values());
     }
 
     /** GitHub and Gitea ignore the case of a repository's name, and a needless fetch does no harm. */

@@ -67,15 +67,17 @@ final class Relay {
                 .join();
     }
 
-    /** A shard that knows nothing of the repository answers 401, which says least. */
+    /** A shard that knows nothing of the repository cannot verify the delivery, which says least. */
     private static int rank(Answer answer) {
         if (answer.equals(Webhook.FETCHING)) {
             return 0;
         }
+        if (Webhook.isUnverified(answer)) {
+            return 4;
+        }
         return switch (answer.status()) {
             case 202 -> 2;
             case 400 -> 3;
-            case 401 -> 4;
             default -> 1;
         };
     }

@@ -16,16 +16,15 @@ import java.util.List;
 final class Uploads {
     static final int LARGEST = 25 << 20;
 
-    private static final int LARGEST_SUM = 2 * LARGEST;
+    private static final int LARGEST_SUM = 32 << 20;
     /** A body this small is taken even when others have used up the sum, so that they cannot crowd out a usual push. */
-    private static final int SMALL = 64 << 10;
+    static final int SMALL = 64 << 10;
     /** GitHub gives up after ten seconds. */
     private static final Duration SLOWEST = Duration.ofSeconds(30);
 
     private static final Answer TOO_LARGE =
-            new Answer(413, "The body is larger than 25 MB. Polling will find the push.");
-    private static final Answer BUSY =
-            new Answer(503, "Too many large deliveries at once. Polling will find the push.");
+            new Answer(413, "The body is larger than 25 MiB. Polling will find the push.");
+    static final Answer BUSY = new Answer(429, "Too many deliveries at once. Polling will find the push.");
 
     private long held;
 

@@ -12,14 +12,26 @@ final class Webhook {
             401,
             "No GitSync's token verifies X-Hub-Signature-256. Set the webhook's secret to the token in the Secret that spec.webhook.secretRef names.");
 
+    static final Answer FLOOD = new Answer(
+            429,
+            "Too many deliveries that no token verifies. " + UNVERIFIED.text().strip());
+
     static final Answer FETCHING = new Answer(202, "Fetching.");
 
+    private static final Answer PACED =
+            new Answer(429, "Too many pushes to this repository at once. One fetch for them all follows in a second.");
+
     private final Supplier<List<WebhookTarget>> targets;
-    private final Executor fetches;
+    private final FetchPace pace;
 
     Webhook(Supplier<List<WebhookTarget>> targets, Executor fetches) {
         this.targets = targets;
-        this.fetches = fetches;
+        this.pace = new FetchPace(fetches);
+    }
+
+    /** Also for the answer of another replica. */
+    static boolean isUnverified(Answer answer) {
+        return answer.status() == UNVERIFIED.status() || answer.equals(FLOOD);
     }
 
     /** A delivery that names no event counts as a push. Nothing is parsed before it is verified. */
@@ -41,7 +53,9 @@ final class Webhook {
         }
         List<WebhookTarget> followers =
                 users.stream().filter(push.get()::isWantedBy).toList();
-        followers.forEach(target -> fetches.execute(target.fetch()));
-        return followers.isEmpty() ? new Answer(202, "Ignored: no GitSync follows this ref.") : FETCHING;
+        if (followers.isEmpty()) {
+            return new Answer(202, "Ignored: no GitSync follows this ref.");
+        }
+        return pace.fetch(followers) ? FETCHING : PACED;
     }
 }

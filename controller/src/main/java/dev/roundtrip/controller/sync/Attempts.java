@@ -11,6 +11,7 @@ import dev.roundtrip.controller.record.Release;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.git.SourceRepository;
 import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.Heap;
 import dev.roundtrip.renderer.RenderException;
 import dev.roundtrip.renderer.RenderRequest;
 import dev.roundtrip.renderer.RenderTools;
@@ -58,6 +59,7 @@ final class Attempts {
 
     private final App app;
     private final Renders renders;
+    private final Footprint footprint;
     private final Upgrades upgrades;
     private final Set<ObjectKey> writtenSoFar = new TreeSet<>();
     private Declaration declaration = Declaration.NONE;
@@ -72,6 +74,7 @@ final class Attempts {
         Settings settings = app.services.settings();
         RenderTools tools = new RenderTools(settings.scratch(), settings.allowRemoteBases());
         this.app = app;
+        this.footprint = new Footprint(app);
         this.renders = new Renders(tools, app.api);
         this.upgrades = new Upgrades(app, renders, tools);
     }
@@ -114,6 +117,29 @@ final class Attempts {
             return Result.of(early.get(), notices);
         }
         Renders.Result rendered = render(sync, tree, request, remembered);
+        try (Heap.Claim _ = claimRoom(job, rendered.rendering())) {
+            return roll(job, tree, inputs, request, rendered, notices);
+        }
+    }
+
+    private Heap.Claim claimRoom(Deploy.Job job, Rendering rendering) throws RenderException {
+        try {
+            return footprint.claim(rendering, job.revision().id());
+        } catch (RenderException e) {
+            renders.forget();
+            throw e;
+        }
+    }
+
+    private Result roll(
+            Deploy.Job job,
+            Tree tree,
+            Specs.RenderInput inputs,
+            RenderRequest request,
+            Renders.Result rendered,
+            List<String> notices)
+            throws RenderException {
+        GitSync sync = job.sync();
         Kinds kinds = kindsFor(rendered.rendering());
         declare(job, rendered.rendering(), kinds, notices);
         if (declaration.isEmpty(app.mailbox.ask(app.inventory::count) > 0)

@@ -69,6 +69,11 @@ public final class Renders {
         return renderer.renders();
     }
 
+    /** Lets go of what is kept to make the next render quick. */
+    void forget() {
+        renderer.forget();
+    }
+
     /** The request for one version of the GitSync's chart in a repository. */
     public static RenderRequest atVersion(RenderRequest request, Helm.Chart chart, String version) {
         return with(request, request.helm().withChart(new RemoteChart(chart.repository(), chart.name(), version)));

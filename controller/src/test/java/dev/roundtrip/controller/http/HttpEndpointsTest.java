@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -15,12 +17,15 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.AfterEach;
@@ -201,6 +206,53 @@ class HttpEndpointsTest {
         // More than the sum that may be held at once, so each must have been let go.
         for (int i = 0; i < 3; i++) {
             assertThat(send(delivery(largest, "ours"))).isEqualTo("202 Fetching.");
+        }
+    }
+
+    /** Sends until the answer is a 429. */
+    private HttpResponse<String> flood(HttpRequest.Builder request) {
+        return await().atMost(Duration.ofMinutes(2))
+                .pollInterval(Duration.ofMillis(1))
+                .until(
+                        () -> IntStream.range(0, 25)
+                                .mapToObj(_ -> client.sendAsync(request.build(), BodyHandlers.ofString()))
+                                .toList()
+                                .stream()
+                                .map(CompletableFuture::join)
+                                .filter(response -> response.statusCode() == 429)
+                                .findAny(),
+                        Optional::isPresent)
+                .orElseThrow();
+    }
+
+    @Test
+    void floodsAreToldToWaitWhileOtherPushesGetThrough() throws Exception {
+        target("shop", SHOP, "ours");
+        target("noisy", SHOP, "theirs");
+
+        for (String token : List.of("wrong", "theirs")) {
+            assertThat(flood(delivery(PUSH, token)).headers().firstValue("Retry-After"))
+                    .contains("1");
+            assertThat(send(delivery(PUSH, "ours"))).isEqualTo("202 Fetching.");
+        }
+    }
+
+    @Test
+    void idleConnectionsLockNobodyOut() throws Exception {
+        target("shop", SHOP, "ours");
+        List<Socket> idle = new ArrayList<>();
+        try {
+            while (idle.size() <= Deliveries.CONNECTIONS) {
+                idle.add(new Socket(InetAddress.getLoopbackAddress(), endpoints.port()));
+            }
+            idle.getFirst().setSoTimeout(50_000);
+
+            assertThat(idle.getFirst().getInputStream().read()).isEqualTo(-1);
+            assertThat(send(delivery(PUSH, "ours"))).isEqualTo("202 Fetching.");
+        } finally {
+            for (Socket socket : idle) {
+                socket.close();
+            }
         }
     }
 

@@ -35,6 +35,11 @@ class RelayTest {
             assertThat(pass(Webhook.UNVERIFIED, "ping", "far")).isEqualTo(new Answer(202, "pong"));
             assertThat(fetches.availablePermits()).isZero();
 
+            Answer ignored = new Answer(202, "Ignored.");
+            for (int i = 0; i < 3 * Deliveries.UNVERIFIED_BURST; i++) {
+                assertThat(pass(ignored, "push", "near")).isEqualTo(ignored);
+            }
+
             leaders.put("roundtrip", "");
             assertThat(pass(Webhook.UNVERIFIED, "push", "wrong").text()).startsWith("Lease roundtrip has no leader");
             assertThat(pass(Webhook.UNVERIFIED, "push", "far")).isEqualTo(Webhook.FETCHING);

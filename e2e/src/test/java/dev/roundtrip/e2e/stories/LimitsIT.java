@@ -1,0 +1,184 @@
+package dev.roundtrip.e2e.stories;
+
+import static dev.roundtrip.e2e.harness.Edit.without;
+import static dev.roundtrip.e2e.harness.Fixture.configMap;
+import static dev.roundtrip.e2e.stories.Excess.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Charts;
+import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.MemoryPeak;
+import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.SoloStory;
+import dev.roundtrip.e2e.harness.Status;
+import dev.roundtrip.e2e.process.ControllerProcess;
+import dev.roundtrip.e2e.sandbox.Webhook;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+
+/** The limits, on a controller that is told that it has 512 MiB and is measured against that. */
+class LimitsIT {
+    private static final int CAP_MIB = 512;
+
+    private Scene scene;
+    private MemoryPeak memory;
+    private App neighbour;
+
+    private void cap(Scene scene) {
+        this.scene = scene;
+        ControllerProcess controller = scene.controller();
+        controller.restartUnder(List.of("/usr/bin/env", "ROUNDTRIP_JAVA_OPTS=-XX:MaxRAM=" + CAP_MIB + "m"), () -> {});
+        scene.afterwards(controller::restart);
+        memory = new MemoryPeak(ProcessHandle.of(controller.pid()).orElseThrow());
+        scene.afterwards(memory::close);
+        neighbour = scene.app();
+    }
+
+    @SoloStory
+    void whatIsPastALimitIsRefusedAndHarmsNobody(Scene scene) {
+        cap(scene);
+        refuseEach(Excess.cheap());
+
+        Instant start = Instant.now();
+        Webhook stranger = new Webhook(scene.controller(), "wrong");
+        assertThat(stranger.push(neighbour.repo().url(), "0".repeat(25 * MIB))).isEqualTo(413);
+        try (var senders = Executors.newVirtualThreadPerTaskExecutor()) {
+            Callable<Integer> large = () -> stranger.push(neighbour.repo().url(), "0".repeat(20 * MIB));
+            await().atMost(Duration.ofMinutes(2))
+                    .until(() -> senders.invokeAll(Collections.nCopies(3, large)).stream()
+                            .anyMatch(answer -> answer.resultNow() == 429));
+        }
+        neighbour.deploy(configMap("beside", "last"));
+        measure("webhook size and rate", start);
+    }
+
+    @SoloStory
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    void soIsWhatCostsMoreToTry(Scene scene) {
+        cap(scene);
+        refuseEach(Excess.costly());
+    }
+
+    @SoloStory
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    void manyGitSyncsAtOnceExhaustNothing(Scene scene) {
+        cap(scene);
+        List<App> apps = Stream.of(
+                        Excess.objects(25_001, 1000),
+                        Excess.objects(25_001, 1000),
+                        Excess.objects(33, MIB),
+                        Excess.objects(33, MIB),
+                        Excess.packedChart(33),
+                        Excess.cheap().getLast().files(),
+                        Excess.cheap().getLast().files(),
+                        Excess.costly().getFirst().files())
+                .map(files -> {
+                    App app = scene.app();
+                    app.repo().push(files);
+                    return app;
+                })
+                .toList();
+        Instant start = Instant.now();
+        List<String> tokens = apps.stream().map(App::requestSync).toList();
+
+        for (int i = 0; i < apps.size(); i++) {
+            meanwhile(apps.get(i), tokens.get(i)).assertFalse("Applied", "RenderFailed");
+        }
+        measure("eight at once", start);
+    }
+
+    @SoloStory
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    void whatIsJustWithinTheLimitsIsDeployed(Scene scene) {
+        cap(scene);
+        deploy("16 MiB files, 63 MiB read", Excess.many(4, n -> Excess.padding(n + ".yaml", (n == 0 ? 15 : 16) * MIB)));
+        deploy("49,950 files", Excess.many(49_900, n -> Edit.file("d%d/%d.txt".formatted(n / 1000, n), "")));
+        deploy("a chart of 12 MiB", Edit.all(List.of(Excess.packedChart(12), Charts.template(configMap("a", "1")))));
+        deploy("16 objects of 1 MB", Excess.objects(16, 1_000_000));
+    }
+
+    @SoloStory
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    void twentyThousandObjectsFitAndASecondSuchAppIsRefused(Scene scene) {
+        cap(scene);
+        App app = scene.app();
+        Instant start = Instant.now();
+        String revision = app.repo().push(Excess.objects(20_000, 900));
+        meanwhile(app, app.requestSync()).assertTrue("Applied");
+        await().atMost(Duration.ofMinutes(5)).untilAsserted(() -> app.status().assertTrue("Recorded"));
+        app.state().awaitRevision(revision);
+        measure("20,000 objects", start);
+
+        start = Instant.now();
+        App second = scene.app();
+        second.repo().push(Excess.objects(20_000, 900));
+        meanwhile(second, second.requestSync())
+                .assertFalse("Applied", "RenderFailed")
+                .contains("the controller can spare");
+        measure("20,000 more", start);
+
+        start = Instant.now();
+        app.deploy(configMap("one-more", "1"));
+        neighbour.deploy(Charts.shop("1.0.0"));
+        measure("a change and a chart beside 20,000 objects", start);
+    }
+
+    private void refuseEach(List<Excess> all) {
+        App app = scene.app()
+                .configure("{source: {path: app}, kustomize: {substitute: {seed: %s}}}".formatted("x".repeat(13)));
+        String running = app.deploy(configMap("settings", "1").under("app"));
+        for (Excess excess : all) {
+            app.repo().push(without("app"), excess.files().under("app"));
+            Instant start = Instant.now();
+
+            Status status = meanwhile(app, app.requestSync());
+
+            status.assertFalse("Applied", "RenderFailed").contains(excess.words());
+            assertThat(status.appliedRevision()).isEqualTo(running);
+            measure(excess.limit(), start);
+        }
+        app.configMap("settings").patchAs("kubectl-patch", "data: {release: hotfix}");
+        app.configMap("settings").await(".data.release", "1");
+        app.deploy(without("app"), configMap("settings", "2").under("app"));
+    }
+
+    private void deploy(String what, Edit files) {
+        App app = scene.app();
+        app.repo().push(files, configMap("settings", "1"));
+        Instant start = Instant.now();
+        meanwhile(app, app.requestSync()).assertTrue("Applied");
+        measure(what, start);
+    }
+
+    /** Has the neighbour deploy commits until {@code app} has handled its own. */
+    private Status meanwhile(App app, String token) {
+        return await().atMost(Duration.ofMinutes(15))
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(300))
+                .until(
+                        () -> {
+                            neighbour.deploy(
+                                    configMap("beside", UUID.randomUUID().toString()));
+                            return app.status();
+                        },
+                        status -> status.at(".lastHandledSync").equals(token));
+    }
+
+    private void measure(String what, Instant start) {
+        long peak = memory.take();
+        System.out.printf(
+                "%-45s %6.1f s %4d MiB%n",
+                what, Duration.between(start, Instant.now()).toMillis() / 1000.0, peak);
+        assertThat(peak).as("MiB at the peak of: %s", what).isBetween(1L, (long) CAP_MIB);
+    }
+}
