@@ -171,7 +171,8 @@ public final class BranchRepository {
             return new PushResult.Behind();
         }
         String status = update.getMessage() == null ? "the server gave no reason" : update.getMessage();
-        String words = answer.getMessages();
+        // Gitea and GitLab frame a hook's words with lines that say nothing.
+        String words = answer.getMessages().replaceAll("(?m)^(error:|[-=*]{4,}$)", "");
         return new PushResult.Refused(link.address().quote(words.isBlank() ? status : status + ": " + words));
     }
 

@@ -194,6 +194,9 @@ final class GitHubApp {
     }
 
     private Explained refusal(Answer answer, String jwt) {
+        if (answer.status() == 429 || answer.get("message").contains("rate limit")) {
+            pause.beginUnlessBegun();
+        }
         String advice = switch (answer.status()) {
             case 401 -> "Check githubAppID, githubAppPrivateKey and this machine's clock.";
             case 404 ->

@@ -26,6 +26,13 @@ final class Pause {
         }
     }
 
+    /** For a limit that came with no time, after which GitHub wants a minute. */
+    void beginUnlessBegun() {
+        if (!Instant.now().isBefore(until)) {
+            until = Instant.now().plusSeconds(60);
+        }
+    }
+
     void requireOver(String server) throws Explained {
         Instant end = until;
         if (Instant.now().isBefore(end)) {

@@ -74,7 +74,8 @@ final class SshSession extends SshSessionFactory implements Session {
             @Override
             public Process exec(String line, Map<String, String> environment, int seconds) throws IOException {
                 SshCommand started = new SshCommand(session.exec(line, environment, seconds), meter);
-                command = started;
+                // After a refused push JGit tries a fetch, which must not hide the refusal.
+                command = command == null ? started : command;
                 return started;
             }
 

@@ -158,7 +158,8 @@ final class Publisher {
         }
         BranchRepository repository = repositories.branch(remote, branch);
         Optional<String> fetched = repository.fetchTip();
-        if (tip == null || !tip.commit().equals(fetched)) {
+        // After a long wait the cache may have been removed as idle.
+if (tip == null || !tip.commit().equals(fetched) || !tip.repository().equals(repository)) {
             tip = new BranchTip(repository, fetched.orElse(null));
             folders.forEach(Folder::doubt);
             uncompacted++;

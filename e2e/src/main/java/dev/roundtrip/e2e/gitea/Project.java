@@ -42,11 +42,11 @@ public final class Project {
                         .formatted(UUID.randomUUID(), key.publicKey(), !mayPush));
     }
 
-    /** @param contentType {@code json} or {@code form} */
-    public void addWebhook(URI url, String secret, String contentType) {
+    /** With JSON bodies: for a form, Gitea signs the payload inside it and not the body. */
+    public void addWebhook(URI url, String secret) {
         api("POST", "hooks", """
                 {"type": "gitea", "active": true, "events": ["push"],
-                 "config": {"url": "%s", "secret": "%s", "content_type": "%s"}}""".formatted(url, secret, contentType));
+                 "config": {"url": "%s", "secret": "%s", "content_type": "json"}}""".formatted(url, secret));
     }
 
     /** Lets nobody push to the branch. */

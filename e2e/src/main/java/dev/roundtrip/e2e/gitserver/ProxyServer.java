@@ -50,7 +50,7 @@ public final class ProxyServer implements AutoCloseable {
         try (client) {
             String head = head(client.getInputStream());
             requests.add(head.lines().findFirst().orElseThrow());
-            if (!head.contains(authorization + "\r\n")) {
+            if (head.lines().noneMatch(authorization::equalsIgnoreCase)) {
                 write(client, """
                         HTTP/1.1 407 Login
                         Proxy-Authenticate: Basic realm="proxy"

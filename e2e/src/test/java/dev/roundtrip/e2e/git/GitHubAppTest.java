@@ -1,4 +1,6 @@
 package dev.roundtrip.e2e.git;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -34,7 +36,7 @@ class GitHubAppTest extends ServedRepository {
     private final AtomicInteger issued = new AtomicInteger();
     private final AtomicInteger requests = new AtomicInteger();
     private volatile int tokenSeconds = 3600;
-    private volatile boolean rateLimited;
+    private volatile int limitStatus;
     private HttpServer api;
 
     @BeforeAll
@@ -94,12 +96,13 @@ class GitHubAppTest extends ServedRepository {
         assertThatThrownBy(() -> repositories.checkRead(other, MAIN)).hasMessageContaining("install the app");
     }
 
-    @Test
-    void aRateLimitIsWaitedOut() {
-        rateLimited = true;
+    @ParameterizedTest
+    @ValueSource(ints = {429, 403})
+    void aRateLimitIsWaitedOutWhetherOrNotItNamesATime(int status) {
+        limitStatus = status;
         Remote remote = app("12", "githubAppInstallationID", "7", pkcs8());
 
-        assertThatThrownBy(() -> repositories.checkRead(remote, MAIN)).hasMessageContaining("HTTP 429");
+        assertThatThrownBy(() -> repositories.checkRead(remote, MAIN)).hasMessageContaining("HTTP " + status);
         assertThatThrownBy(() -> repositories.checkRead(remote, MAIN)).hasMessageContaining("no requests until");
         assertThat(requests).hasValue(1);
     }
@@ -128,7 +131,9 @@ class GitHubAppTest extends ServedRepository {
     private void answer(HttpExchange exchange) throws IOException {
         requests.incrementAndGet();
         String request = exchange.getRequestMethod() + " " + exchange.getRequestURI();
-        if (rateLimited) {
+        if (limitStatus == 403) {
+            send(exchange, 403, "{\"message\": \"You have exceeded a secondary rate limit.\"}");
+        } else if (limitStatus == 429) {
             exchange.getResponseHeaders().set("Retry-After", "3600");
             send(exchange, 429, "{}");
         } else if (!isOurs(exchange.getRequestHeaders().getFirst("Authorization"))) {
