@@ -159,7 +159,7 @@ final class Publisher {
         BranchRepository repository = repositories.branch(remote, branch);
         Optional<String> fetched = repository.fetchTip();
         // After a long wait the cache may have been removed as idle.
-if (tip == null || !tip.commit().equals(fetched) || !tip.repository().equals(repository)) {
+        if (tip == null || !tip.commit().equals(fetched) || !tip.repository().equals(repository)) {
             tip = new BranchTip(repository, fetched.orElse(null));
             folders.forEach(Folder::doubt);
             uncompacted++;

@@ -36,7 +36,8 @@ class GiteaIT {
                         .formatted(project.httpUrl(), app.name()))
                 .sync();
         app.awaitApplied(first);
-        app.awaitFalse("Recorded", "PushFailed").contains("declined: Not allowed to push to protected branch state. Let");
+        app.awaitFalse("Recorded", "PushFailed")
+                .contains("declined: Not allowed to push to protected branch state. Let");
 
         project.addWebhook(scene.controller().url("/webhook/github"), token);
         String second = push(app, project, "2");
