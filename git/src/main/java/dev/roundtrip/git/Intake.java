@@ -1,9 +1,11 @@
 package dev.roundtrip.git;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Set;
@@ -12,6 +14,7 @@ import org.eclipse.jgit.errors.TooLargeObjectInPackException;
 import org.eclipse.jgit.internal.JGitText;
 import org.eclipse.jgit.lib.EmptyProgressMonitor;
 import org.eclipse.jgit.lib.ObjectInserter;
+import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.transport.FetchConnection;
 import org.eclipse.jgit.transport.PackParser;
 import org.jspecify.annotations.Nullable;
@@ -26,9 +29,12 @@ final class Intake extends EmptyProgressMonitor {
     /** Applying a delta takes its base and its result into memory, so packs with large objects take turns at it. */
     private static final Semaphore LARGE_DELTAS = new Semaphore(1);
 
-    private static final int LARGE = 4 << 20;
+    /** A file in a cache that has held a large object. */
+    private static final String HOLDS_LARGE = "holds-large-objects";
+
     private static final int HEADER = 12;
 
+    private final Repository local;
     private final Address address;
     private final GitLimits limits;
     private final Meter meter;
@@ -40,10 +46,16 @@ final class Intake extends EmptyProgressMonitor {
     private boolean large;
     private boolean resolving;
 
-    Intake(Address address, GitLimits limits, Meter meter) {
+    Intake(Repository local, Address address, GitLimits limits, Meter meter) {
+        this.local = local;
         this.address = address;
         this.limits = limits;
         this.meter = meter;
+    }
+
+    /** A thin pack has deltas against objects of the cache, and JGit reads those into memory whatever their size. */
+    static boolean takesThinPacks(Repository local) {
+        return local.getDirectory() != null && !new File(local.getDirectory(), HOLDS_LARGE).exists();
     }
 
     /** The inserter, under the limits of the download that this thread is making, if any. */
@@ -107,11 +119,22 @@ final class Intake extends EmptyProgressMonitor {
     public void update(int completed) {
         for (; parser != null && !resolving && counted < parser.getObjectCount(); counted++) {
             long size = parser.getObject(counted).getFullSize();
-            large |= size > LARGE;
+            if (!large && size > limits.inMemory() / 8) {
+                large = true;
+                markLarge();
+            }
             unpacked += size;
         }
         if (unpacked > limits.unpacked()) {
             throw new UncheckedIOException(tooLarge("more than " + GitLimits.size(limits.unpacked()) + " of files"));
+        }
+    }
+
+    private void markLarge() {
+        try {
+            Files.write(local.getDirectory().toPath().resolve(HOLDS_LARGE), new byte[0]);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

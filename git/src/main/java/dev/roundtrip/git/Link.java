@@ -95,8 +95,7 @@ final class Link {
     private Optional<Advertisement> fetchIfProtocolIsKnown(
             Repository local, List<String> prefixes, int depth, Choice choice) throws IOException {
         return exchange(local, (transport, session, meter) -> {
-            // The base of a thin pack's delta would be read into memory, whatever its size.
-            transport.setFetchThin(false);
+            transport.setFetchThin(Intake.takesThinPacks(local));
             boolean shallow = version2;
             if (shallow) {
                 transport.setDepth(depth);
@@ -136,7 +135,7 @@ final class Link {
                         id -> new ObjectIdRef.Unpeeled(org.eclipse.jgit.lib.Ref.Storage.NETWORK, id.name(), id))
                 .toList();
         try {
-            new Intake(address, limits, meter).download(connection, wants);
+            new Intake(local, address, limits, meter).download(connection, wants);
         } catch (IOException e) {
             // JGit moves the shallow boundary before the pack arrives.
             local.getObjectDatabase().setShallowCommits(shallow);

@@ -97,6 +97,16 @@ class GitLimitsTest {
     }
 
     @Test
+    void aLargeFileThatChangesIsSentWhole() throws Exception {
+        upstream.commit("video", noise(2, 90 * KIB));
+        repositories.checkRead(upstream.remote(), MAIN);
+
+        String commit = upstream.commit("video", noise(2, 90 * KIB) + "!");
+
+        assertThat(repositories.checkRead(upstream.remote(), MAIN).id()).isEqualTo(commit);
+    }
+
+    @Test
     void whatIsNoPackIsCountedApart() throws Exception {
         Meter meter = new Meter(Address.of(upstream.remote(), true), KIB);
         InputStream answer = meter.counting(new ByteArrayInputStream(new byte[4 * KIB]));

@@ -93,6 +93,11 @@ public final class HostedRepository {
         outage.setHanging(hanging);
     }
 
+    /** How many requests {@link #setHanging} holds now. */
+    public int waiting() {
+        return outage.waiting();
+    }
+
     /** Ignores requests for protocol version 2, as some hosting services do. */
     public void useOldProtocol() {
         oldProtocol = true;

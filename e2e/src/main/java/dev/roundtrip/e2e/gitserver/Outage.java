@@ -4,6 +4,7 @@ package dev.roundtrip.e2e.gitserver;
 final class Outage {
     private boolean down;
     private boolean hanging;
+    private int waiting;
 
     synchronized void setDown(boolean down) {
         this.down = down;
@@ -14,10 +15,19 @@ final class Outage {
         notifyAll();
     }
 
+    synchronized int waiting() {
+        return waiting;
+    }
+
     /** Waits while requests hang, then says whether this one is served. */
     synchronized boolean admits() throws InterruptedException {
-        while (hanging) {
-            wait();
+        waiting++;
+        try {
+            while (hanging) {
+                wait();
+            }
+        } finally {
+            waiting--;
         }
         return !down;
     }

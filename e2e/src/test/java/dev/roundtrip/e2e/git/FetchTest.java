@@ -172,7 +172,7 @@ class FetchTest extends ServedRepository {
         shop.setHanging(true);
         Thread fetch = Thread.startVirtualThread(
                 () -> assertThatThrownBy(() -> source.fetch(Set.of(MAIN))).isInstanceOf(GitException.class));
-        await().until(() -> fetch.getState() == Thread.State.TIMED_WAITING);
+        await().until(() -> shop.waiting() == 1);
 
         assertThat(source.tree(first).find("file")).isPresent();
 
