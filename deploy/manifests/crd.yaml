@@ -445,6 +445,25 @@ spec:
                       \ or file where the controller allows it."
                     maxLength: 2048
                     type: "string"
+                  verify:
+                    description: "Deploy only commits or tags that are signed by one\
+                      \ of these keys."
+                    properties:
+                      secretRef:
+                        description: "A Secret whose values are PGP or SSH public\
+                          \ keys."
+                        properties:
+                          name:
+                            description: "The name of a Secret in the GitSync's namespace."
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                            type: "string"
+                        required:
+                        - "name"
+                        type: "object"
+                    required:
+                    - "secretRef"
+                    type: "object"
                 required:
                 - "url"
                 type: "object"
@@ -477,6 +496,22 @@ spec:
                     maxLength: 255
                     minLength: 1
                     type: "string"
+                  children:
+                    description: "Kinds to record too, when a managed object owns\
+                      \ them. Crossplane's composed resources always are."
+                    items:
+                      properties:
+                        group:
+                          description: "The API group, where * stands for any text.\
+                            \ Default: the core group."
+                          type: "string"
+                        kind:
+                          description: "The kind, where * stands for any text. Default:\
+                            \ *."
+                          type: "string"
+                      type: "object"
+                    maxItems: 50
+                    type: "array"
                   committer:
                     description: "The committer of state commits. Their author is\
                       \ whoever made the change."
@@ -577,6 +612,28 @@ spec:
                     required:
                     - "name"
                     type: "object"
+                  signingKeyRef:
+                    description: "A Secret whose key identity is a private SSH key\
+                      \ that signs state commits, with any passphrase in password."
+                    properties:
+                      name:
+                        description: "The name of a Secret in the GitSync's namespace."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                        type: "string"
+                    required:
+                    - "name"
+                    type: "object"
+                  takeover:
+                    default: "Refuse"
+                    description: "What a first deploy does about another cluster's\
+                      \ record: Refuse leaves it and holds back cloud resources, Restore\
+                      \ carries its kept fields over, Overwrite starts afresh."
+                    enum:
+                    - "Overwrite"
+                    - "Refuse"
+                    - "Restore"
+                    type: "string"
                   url:
                     description: "The repository that holds the branch, best a private\
                       \ one. Default: source.url."

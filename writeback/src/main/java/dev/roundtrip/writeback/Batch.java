@@ -83,7 +83,18 @@ final class Batch implements AutoCloseable {
         }
         boolean tampered = folder.seen().filter(seen -> seen.tree().equals(id)).isEmpty();
         Optional<Tree> tree = base.tree().filter(_ -> tampered);
-        Optional<Failed> taken = tree.isEmpty() ? Optional.empty() : Guards.ofFolder(tree.get(), folder.id());
+        Entitlement entitlement = folder.entitlement();
+        if (entitlement == Entitlement.SUCCESSOR
+                && !id.isEmpty()
+                && !folder.truth().isWhole()) {
+            // Nothing less than the whole truth replaces another cluster's record.
+            if (!folder.isClosed()) {
+                return;
+            }
+            entitlement = Entitlement.NEWCOMER;
+        }
+        Optional<Failed> taken =
+                tree.isEmpty() ? Optional.empty() : Guards.ofFolder(tree.get(), folder.id(), entitlement);
         if (taken.isPresent()) {
             bar(folder, taken.get());
             return;

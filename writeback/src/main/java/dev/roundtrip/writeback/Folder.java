@@ -1,9 +1,13 @@
 package dev.roundtrip.writeback;
 
+import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -25,7 +29,10 @@ final class Folder {
     private final Consumer<RecordStatus> listener;
     private final Countdown patience;
     private final CompletableFuture<Void> finished = new CompletableFuture<>();
+    private final AtomicReference<Entitlement> entitlement = new AtomicReference<>(Entitlement.HOLDER);
+    private final Queue<CompletableFuture<FolderRecord>> readers = new ConcurrentLinkedQueue<>();
     private volatile boolean closed;
+    private volatile boolean claimed;
 
     // These belong to the writer's thread.
     private @Nullable Seen seen;
@@ -61,7 +68,58 @@ final class Folder {
         return Optional.ofNullable(seen);
     }
 
+    /** Before the folder is given to a writer. */
+    void enter(Entitlement first) {
+        entitlement.set(first);
+    }
+
+    /** From any thread. It means nothing once the folder has been written. */
+    void claim(Entitlement next) {
+        Entitlement before = entitlement.getAndUpdate(now -> now == Entitlement.HOLDER ? now : next);
+        if (before != Entitlement.HOLDER && before != next) {
+            claimed = true;
+        }
+    }
+
+    Entitlement entitlement() {
+        return entitlement.get();
+    }
+
+    /** From any thread. */
+    CompletableFuture<FolderRecord> read() {
+        CompletableFuture<FolderRecord> answer = new CompletableFuture<>();
+        readers.add(answer);
+        return answer;
+    }
+
+    boolean hasReaders() {
+        return !readers.isEmpty();
+    }
+
+    void answerReaders(BranchTip tip) throws IOException {
+        try {
+            FolderRecord record = FolderRecord.of(tip.tree().orElse(null), id.path());
+            eachReader(reader -> reader.complete(record));
+        } catch (BadRecordException e) {
+            failReaders(e);
+        }
+    }
+
+    void failReaders(Exception cause) {
+        eachReader(reader -> reader.completeExceptionally(cause));
+    }
+
+    private void eachReader(Consumer<CompletableFuture<FolderRecord>> answer) {
+        for (var reader = readers.poll(); reader != null; reader = readers.poll()) {
+            answer.accept(reader);
+        }
+    }
+
     boolean needsWork() {
+        if (claimed) {
+            claimed = false;
+            stale = true;
+        }
         return (stale || backlog.size() > 0) && !isAbandoned();
     }
 
@@ -74,6 +132,7 @@ final class Folder {
         seen = now;
         stale = false;
         if (!now.tree().isEmpty()) {
+            entitlement.set(Entitlement.HOLDER);
             report(new RecordStatus.Recorded(now.commit()));
         }
     }

@@ -11,8 +11,8 @@ import java.util.Optional;
 
 /** The reasons not to write to a branch or a folder. */
 final class Guards {
-    private static final String MARKER = ".roundtrip.yaml";
-    private static final int FORMAT = 1;
+    static final String MARKER = ".roundtrip.yaml";
+    static final int FORMAT = 1;
 
     private Guards() {}
 
@@ -22,7 +22,7 @@ final class Guards {
 
     /** A branch without the marker is somebody's work, and one of a newer format would be damaged. */
     static Optional<Failed> ofBranch(Tree tree, String branch) throws IOException {
-        int format = TreeFiles.document(tree, MARKER).path("format").intValue(0);
+        int format = formatOf(tree);
         if (format == FORMAT) {
             return Optional.empty();
         }
@@ -34,16 +34,39 @@ final class Guards {
         return Optional.of(new Failed(Failed.NOT_A_STATE_BRANCH, message));
     }
 
+    /** Zero if the marker is missing or garbled. */
+    static int formatOf(Tree tree) throws IOException {
+        return TreeFiles.document(tree, MARKER).path("format").intValue(0);
+    }
+
     /** Another cluster's record may be all that is left of that cluster. */
-    static Optional<Failed> ofFolder(Tree tree, FolderId folder) throws IOException {
+    static Optional<Failed> ofFolder(Tree tree, FolderId folder, Entitlement entitlement) throws IOException {
         String uid =
                 Json.text(TreeFiles.document(tree, folder.path() + "/" + FileNames.SYNC), SummaryPages.CLUSTER_UID);
-        if (uid.isEmpty() || uid.equals(folder.clusterUid())) {
+        boolean ours = uid.equals(folder.clusterUid());
+        boolean allowed = switch (entitlement) {
+            case HOLDER -> ours || uid.isEmpty();
+            case NEWCOMER -> ours;
+            case RESTORING -> false;
+            case SUCCESSOR -> true;
+        };
+        if (allowed || tree.find(folder.path()).isEmpty()) {
             return Optional.empty();
         }
+        String whose = uid.isEmpty()
+                ? "its " + FileNames.SYNC + " names no cluster"
+                : "kube-system has UID " + OneLine.of(uid, 64) + " there, " + folder.clusterUid() + " here";
+        String why = switch (entitlement) {
+            case HOLDER ->
+                "has been taken over by another cluster (" + whose
+                        + "), so this one has stopped recording and will not take it back. Suspend or delete this GitSync, or give this cluster its own --cluster-name.";
+            case RESTORING ->
+                "is being restored from, and is left alone until a commit has been applied in full. See the Applied condition.";
+            case NEWCOMER, SUCCESSOR ->
+                "is the record of another cluster (" + whose
+                        + "), so it is left alone. If this cluster replaces that one, set spec.state.takeover to Restore or Overwrite. If not, give it its own --cluster-name.";
+        };
         return Optional.of(new Failed(
-                Failed.OTHER_CLUSTER,
-                "The folder %s on branch %s is the record of another cluster (kube-system has UID %s there, %s here), so it is left alone. Give this cluster its own --cluster-name, or move or delete that folder."
-                        .formatted(folder.path(), folder.branch(), OneLine.of(uid, 64), folder.clusterUid())));
+                Failed.OTHER_CLUSTER, "The folder " + folder.path() + " on branch " + folder.branch() + " " + why));
     }
 }

@@ -74,6 +74,11 @@ final class Publisher {
             return;
         }
         try {
+            List<Folder> asking = folders.stream().filter(Folder::hasReaders).toList();
+            warm &= asking.isEmpty();
+            for (Folder folder : asking) {
+                folder.answerReaders(tip(folders));
+            }
             if (hurry || pace.isOver()) {
                 folders.forEach(folder -> folder.truth().commitStatus(false));
                 publish(folders, hurry);
@@ -172,6 +177,7 @@ final class Publisher {
     /** While the branch can be read, only the folders that have something to push are in trouble. */
     private void fail(Collection<Folder> folders, String message) {
         gate.after(PushGate.Result.FAILED);
+        folders.forEach(folder -> folder.failReaders(new GitException(message)));
         if (failures == 0) {
             LOG.warn("Commits for branch {} of {} are queued: {}", branch, remote, message);
         }

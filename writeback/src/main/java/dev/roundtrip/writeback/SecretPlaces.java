@@ -26,6 +26,13 @@ final class SecretPlaces {
             .map(name -> FieldPath.of("metadata", "annotations", name))
             .toList();
 
+    /** Crossplane's provider-kubernetes wraps any manifest, and compositions make Secrets with it. */
+    private static final List<String> WRAPPER_GROUPS =
+            List.of("kubernetes.crossplane.io", "kubernetes.m.crossplane.io");
+
+    private static final List<FieldPath> WRAPPED =
+            List.of(FieldPath.of("spec", "forProvider", "manifest"), FieldPath.of("status", "atProvider", "manifest"));
+
     private final boolean secret;
     private final List<ObjectRule> rules = new ArrayList<>();
 
@@ -38,6 +45,14 @@ final class SecretPlaces {
         }
         if (secret) {
             PAYLOADS.forEach(payload -> add(payload.child(new Step.AnyField())));
+        }
+        if (key.kind().equals("Object") && WRAPPER_GROUPS.contains(key.group())) {
+            for (FieldPath wrapped : WRAPPED) {
+                PAYLOADS.forEach(
+                        payload -> add(wrapped.field(payload.lastField()).child(new Step.AnyField())));
+                COPIES.forEach(copy ->
+                        add(wrapped.field("metadata").field("annotations").field(copy.lastField())));
+            }
         }
         if (!rules.isEmpty()) {
             COPIES.forEach(this::add);

@@ -48,13 +48,19 @@ public final class StateBranches implements AutoCloseable {
         Spool.removeAbandoned(spools, clock.instant());
     }
 
+    /** For a GitSync that has written its folder before. */
+    public StateFolder open(FolderSettings settings, Consumer<RecordStatus> listener) {
+        return open(settings, Entitlement.HOLDER, listener);
+    }
+
     /**
      * Starts recording a GitSync, after whatever is still queued for its folder. A bad URL or branch name is reported
      * like any other failure.
      *
      * @param listener told of each change of status, on the writer's thread; it must not block
      */
-    public synchronized StateFolder open(FolderSettings settings, Consumer<RecordStatus> listener) {
+    public synchronized StateFolder open(
+            FolderSettings settings, Entitlement entitlement, Consumer<RecordStatus> listener) {
         if (closed) {
             throw new IllegalStateException("The state branches are closed.");
         }
@@ -63,6 +69,7 @@ public final class StateBranches implements AutoCloseable {
                 FolderId.of(settings),
                 writer,
                 settings.committer(),
+                entitlement,
                 status -> listener.accept(
                         status instanceof RecordStatus.Failed(String reason, String message)
                                 ? new RecordStatus.Failed(
@@ -115,14 +122,20 @@ public final class StateBranches implements AutoCloseable {
                 new Registry());
         for (FolderId id : Spool.leftBehind(spools, owner, key.branch())) {
             if (!folders.containsKey(id)) {
-                place(id, writer, Observation.ROUNDTRIP, _ -> {}).close();
+                place(id, writer, Observation.ROUNDTRIP, Entitlement.NEWCOMER, _ -> {})
+                        .close();
             }
         }
         writer.start();
         return writer;
     }
 
-    private Folder place(FolderId id, BranchWriter writer, Author committer, Consumer<RecordStatus> listener) {
+    private Folder place(
+            FolderId id,
+            BranchWriter writer,
+            Author committer,
+            Entitlement entitlement,
+            Consumer<RecordStatus> listener) {
         Placed before = folders.get(id);
         Backlog backlog = before == null
                 ? new Backlog(new Spool(spools, id))
@@ -134,6 +147,7 @@ public final class StateBranches implements AutoCloseable {
             before.folder().finished().complete(null);
         }
         Folder folder = new Folder(id, backlog, new Truth(backlog, committer, clock), clock, listener);
+        folder.enter(entitlement);
         folders.put(id, new Placed(folder, writer));
         writer.add(folder);
         return folder;

@@ -106,6 +106,19 @@ public final class StateFolder implements AutoCloseable {
         return folder.backlog().lag();
     }
 
+    /** The folder as the server has it now. It fails with a {@link BadRecordException} or with why Git did. */
+    public CompletableFuture<FolderRecord> read() {
+        CompletableFuture<FolderRecord> answer = folder.read();
+        writer.check();
+        return answer;
+    }
+
+    /** Changes what the folder was opened with, unless it has been written since. */
+    public void claim(Entitlement entitlement) {
+        folder.claim(entitlement);
+        writer.wake();
+    }
+
     /** Looks at the branch without waiting for the next poll or the end of a back-off. */
     public void check() {
         writer.check();

@@ -44,6 +44,10 @@ final class Truth {
         return committer;
     }
 
+    synchronized boolean isWhole() {
+        return whole;
+    }
+
     /** Whether that would change any file, as far as is known. */
     synchronized boolean isNews(FileChanges changes) {
         return news(changes).paths().findAny().isPresent();

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.api;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.roundtrip.renderer.manifest.Json;
 import io.fabric8.crd.generator.annotation.SchemaFrom;
@@ -50,7 +51,31 @@ public record State(
 
         @Size(max = 200)
         @JsonPropertyDescription("Fields to record only as a keyed digest, beside those known to be secret.")
-        List<FieldSelector> redact) {
+        List<FieldSelector> redact,
+
+        @Size(max = 50)
+        @JsonPropertyDescription(
+                "Kinds to record too, when a managed object owns them. Crossplane's composed resources always are.")
+        List<ChildKind> children,
+
+        @Default("Refuse")
+        @JsonPropertyDescription(
+                "What a first deploy does about another cluster's record: Refuse leaves it and holds back cloud resources, Restore carries its kept fields over, Overwrite starts afresh.")
+        Takeover takeover) {
+
+    public enum Takeover {
+        @JsonProperty("Refuse")
+        REFUSE,
+        @JsonProperty("Restore")
+        RESTORE,
+        @JsonProperty("Overwrite")
+        OVERWRITE;
+
+        @Override
+        public String toString() {
+            return Spelling.of(this);
+        }
+    }
 
     public record Committer(
             @Pattern("^[^<>\\r\\n]+$") @Size(max = 255) @JsonPropertyDescription("The name. Default: roundtrip.")
@@ -70,6 +95,7 @@ public record State(
     public State {
         exclude = List.copyOf(exclude);
         redact = List.copyOf(redact);
+        children = List.copyOf(children);
     }
 
     static State read(JsonNode state) {
@@ -81,7 +107,9 @@ public record State(
                 Wire.optional(state, "signingKeyRef", SecretRef::read),
                 Committer.read(state.path("committer")),
                 Wire.list(state, "exclude", FieldSelector::read),
-                Wire.list(state, "redact", FieldSelector::read));
+                Wire.list(state, "redact", FieldSelector::read),
+                Wire.list(state, "children", ChildKind::read),
+                Wire.choice(state, "takeover", Takeover.REFUSE));
     }
 
     public String branchFor(String cluster) {

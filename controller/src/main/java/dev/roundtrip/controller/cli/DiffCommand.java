@@ -7,6 +7,7 @@ import dev.roundtrip.controller.api.Source;
 import dev.roundtrip.controller.sync.Inspection;
 import dev.roundtrip.controller.sync.Preview;
 import dev.roundtrip.controller.sync.Renders;
+import dev.roundtrip.controller.sync.RestorePreview;
 import dev.roundtrip.controller.sync.Specs;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Ref;
@@ -114,7 +115,10 @@ final class DiffCommand implements Callable<Integer> {
                         "you may not list Secrets in " + sync.namespace()
                                 + ", where the record is kept: pruning is left out, and kept fields are told from managedFields alone");
             }
-            preview = new Preview(inspection, render(cluster, sync, inspection, repositories, scratch));
+            preview = new Preview(
+                    inspection,
+                    render(cluster, sync, inspection, repositories, scratch),
+                    RestorePreview.of(sync, cluster::data, repositories));
             notices.addAll(preview.notices());
         } catch (IOException | GitException | RuntimeException e) {
             if (format == Format.MARKDOWN) {

@@ -2,6 +2,7 @@ package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.api.Durations;
 import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.State;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import java.time.Duration;
@@ -69,6 +70,12 @@ final class SpecOptions {
     @Option(names = "--state-branch", paramLabel = "NAME", description = "Default: state.")
     private @Nullable String stateBranch;
 
+    @Option(
+            names = "--takeover",
+            paramLabel = "CHOICE",
+            description = "For another cluster's record: Refuse, Restore or Overwrite. Default: Refuse.")
+    private State.@Nullable Takeover takeover;
+
     @Option(names = "--no-state", description = "Record nothing.")
     private boolean noState;
 
@@ -90,6 +97,7 @@ final class SpecOptions {
         put(spec, decryptionSecret, "decryption", "secretRef", "name");
         put(spec, stateUrl, "state", "url");
         put(spec, stateBranch, "state", "branch");
+        put(spec, takeover == null ? null : takeover.toString(), "state", "takeover");
         if (noState) {
             spec.withObjectProperty("state").put("enabled", false);
         }
@@ -115,7 +123,7 @@ final class SpecOptions {
             throw new Failure(
                     "a URL must not hold a password, since a GitSync is not secret. Give it with --password-file");
         }
-        if (noState && (stateUrl != null || stateBranch != null)) {
+        if (noState && (stateUrl != null || stateBranch != null || takeover != null)) {
             throw new Failure("give either --no-state or the other --state flags");
         }
     }

@@ -199,7 +199,16 @@ public final class ApiServer implements AutoCloseable {
      * @param uid the only UID that may be deleted, or empty for any
      */
     public ObjectNode delete(String path, String uid) {
-        ObjectNode options = Json.object().put("propagationPolicy", "Background");
+        return delete(path, uid, "Background");
+    }
+
+    /** The same, but the object stays until what it owns has gone. */
+    public ObjectNode deleteInForeground(String path, String uid) {
+        return delete(path, uid, "Foreground");
+    }
+
+    private ObjectNode delete(String path, String uid, String propagation) {
+        ObjectNode options = Json.object().put("propagationPolicy", propagation);
         if (!uid.isEmpty()) {
             options.putObject("preconditions").put("uid", uid);
         }

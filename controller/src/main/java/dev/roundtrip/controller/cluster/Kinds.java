@@ -48,11 +48,20 @@ public final class Kinds {
                     Json.text(served, "responseKind", "kind"),
                     Json.text(served, "resource"),
                     Json.text(served, "scope").equals("Namespaced"),
-                    aliases);
+                    aliases,
+                    isCrossplane(served));
             all.add(resource);
             versions.computeIfAbsent(new GroupKind(group, resource.kind()), _ -> new ArrayList<>())
                     .add(resource);
         }
+    }
+
+    private static boolean isCrossplane(JsonNode served) {
+        List<String> categories =
+                served.path("categories").valueStream().map(JsonNode::asString).toList();
+        return categories.contains("composite")
+                || categories.contains("claim")
+                || categories.containsAll(List.of("crossplane", "managed"));
     }
 
     /** Every version of every kind: the core group first, and each group's preferred version before its others. */

@@ -7,8 +7,10 @@ import java.util.List;
  * A kind as one API version serves it.
  *
  * @param aliases the singular and short names that kubectl accepts
+ * @param crossplane whether its categories make it a managed resource, a composite or a claim
  */
-public record Resource(String apiVersion, String kind, String plural, boolean namespaced, List<String> aliases) {
+public record Resource(
+        String apiVersion, String kind, String plural, boolean namespaced, List<String> aliases, boolean crossplane) {
     public static final Resource SECRETS = new Resource("v1", "Secret", "secrets", true);
     public static final Resource CONFIG_MAPS = new Resource("v1", "ConfigMap", "configmaps", true);
     public static final Resource NAMESPACES = new Resource("v1", "Namespace", "namespaces", false);
@@ -22,7 +24,7 @@ public record Resource(String apiVersion, String kind, String plural, boolean na
     }
 
     public Resource(String apiVersion, String kind, String plural, boolean namespaced) {
-        this(apiVersion, kind, plural, namespaced, List.of());
+        this(apiVersion, kind, plural, namespaced, List.of(), false);
     }
 
     public String group() {

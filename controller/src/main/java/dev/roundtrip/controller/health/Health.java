@@ -26,9 +26,16 @@ public record Health(State state, String message) {
 
     /** Depends on nothing but the object, so health can only change with a watch event. */
     public static Health of(JsonNode liveObject) {
+        return of(liveObject, false);
+    }
+
+    /** @param crossplane whether its kind is known to be Crossplane's, which a new composite does not show by itself */
+    public static Health of(JsonNode liveObject, boolean crossplane) {
         Live live = new Live(liveObject);
         return Conventions.unsettled(live)
-                .orElseGet(() -> Rules.of(ObjectKey.of(liveObject)).apply(live));
+                .orElseGet(() -> crossplane
+                        ? Crossplane.resource(live)
+                        : Rules.of(ObjectKey.of(liveObject)).apply(live));
     }
 
     static Health progressing(String message) {

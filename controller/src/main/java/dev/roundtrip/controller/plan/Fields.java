@@ -66,6 +66,8 @@ final class Fields {
         ObjectKey key = ObjectKey.of(object);
         return path.equals(FINALIZERS)
                 || path.equals(Hold.PATH)
+                // With this, ACK neither adopts a cloud resource nor creates one.
+                || path.equals(ANNOTATIONS.field("services.k8s.aws/adopted"))
                 || FieldPath.of("metadata", "ownerReferences").covers(path)
                 || key.is("", "PersistentVolumeClaim")
                 || key.is("", "PersistentVolume")

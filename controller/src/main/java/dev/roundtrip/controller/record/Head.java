@@ -10,10 +10,16 @@ import java.util.Set;
  * @param chartVersion the version of the chart that went with it, or the empty string
  * @param secrets values to redact wherever they appear
  * @param release empty unless the source is a chart
+ * @param folder the folder on the state branch that this cluster has written, or the empty string
  */
 public record Head(
-        String revision, String chartVersion, Set<String> secrets, HookLog hooks, Optional<Release> release) {
-    public static final Head EMPTY = new Head("", "", Set.of(), HookLog.EMPTY, Optional.empty());
+        String revision,
+        String chartVersion,
+        Set<String> secrets,
+        HookLog hooks,
+        Optional<Release> release,
+        String folder) {
+    public static final Head EMPTY = new Head("", "", Set.of(), HookLog.EMPTY, Optional.empty(), "");
 
     public Head {
         secrets = Set.copyOf(secrets);
@@ -22,19 +28,28 @@ public record Head(
     /** The release is being deployed, from this commit. */
     public Head at(String newRevision) {
         return new Head(
-                newRevision, release.map(chart -> chart.output().version()).orElse(""), secrets, hooks, release);
+                newRevision,
+                release.map(chart -> chart.output().version()).orElse(""),
+                secrets,
+                hooks,
+                release,
+                folder);
     }
 
     public Head withSecrets(Set<String> newSecrets) {
-        return new Head(revision, chartVersion, newSecrets, hooks, release);
+        return new Head(revision, chartVersion, newSecrets, hooks, release, folder);
     }
 
     public Head with(HookLog newHooks) {
-        return new Head(revision, chartVersion, secrets, newHooks, release);
+        return new Head(revision, chartVersion, secrets, newHooks, release, folder);
     }
 
     public Head with(Optional<Release> newRelease) {
-        return new Head(revision, chartVersion, secrets, hooks, newRelease);
+        return new Head(revision, chartVersion, secrets, hooks, newRelease, folder);
+    }
+
+    public Head holding(String newFolder) {
+        return new Head(revision, chartVersion, secrets, hooks, release, newFolder);
     }
 
     @Override

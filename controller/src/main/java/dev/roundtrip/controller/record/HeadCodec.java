@@ -21,6 +21,9 @@ final class HeadCodec {
     static ObjectNode write(Head head) {
         ObjectNode out = Json.object().put("revision", head.revision()).put("chartVersion", head.chartVersion());
         head.secrets().stream().sorted().forEach(out.putArray("secrets")::add);
+        if (!head.folder().isEmpty()) {
+            out.put("folder", head.folder());
+        }
         HookLog log = head.hooks();
         ObjectNode hooks = out.putObject("hooks")
                 .put("render", log.render())
@@ -68,7 +71,8 @@ final class HeadCodec {
                                 .valueStream()
                                 .map(hook -> Manifest.of((ObjectNode) hook))
                                 .toList()),
-                Optional.empty());
+                Optional.empty(),
+                Json.text(in, "folder"));
     }
 
     static ObjectNode write(Release release) {

@@ -49,6 +49,8 @@ final class App {
     final Deployer deployer;
     final StatusWriter status;
     final HookObjects hookObjects;
+    final Children children;
+    final Takeover takeover;
 
     /** From any thread: the loop is about to end, and may have a successor. */
     volatile boolean stopping;
@@ -73,6 +75,8 @@ final class App {
         this.meters = services.metrics().of(sync);
         meters.followQueue(mailbox::depth);
         this.inventory = new Inventory(this);
+        this.children = new Children(this);
+        this.takeover = new Takeover(this);
         this.recorder = new Recorder(this, new RecordStore(services.api(), sync));
         this.lookout = new Lookout(this);
         this.autoscalers = new Autoscalers(this);
@@ -94,6 +98,7 @@ final class App {
         sync = latest;
         if (latest.spec().faults().isEmpty()) {
             rules = Specs.rules(latest.spec());
+            children.configure();
             List<ObjectRule> redact = Specs.objectRules(latest.spec().state().redact());
             if (!redact.equals(redacted)) {
                 redacted = redact;

@@ -6,6 +6,7 @@ import dev.roundtrip.controller.plan.Planner;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -24,6 +25,10 @@ final class Applier {
     private final Turn turn;
     private final Manifest target;
     private final @Nullable Revision deploy;
+
+    /** What another cluster recorded of the object. Unlike a predecessor on this one, it is never given up. */
+    private @Nullable ObjectState restored;
+
     private boolean force;
     private boolean outrun;
     private boolean withKept = true;
@@ -42,9 +47,19 @@ final class Applier {
      * @throws Refusal or {@link ApiException}
      */
     static void apply(App app, Turn turn, Manifest target, @Nullable Revision deploy) {
-        Applier applier = new Applier(app, turn, target, deploy);
+        new Applier(app, turn, target, deploy).run();
+    }
+
+    /** Like {@link #apply}, but a missing object is created with the kept fields of {@code recorded}. */
+    static void restore(App app, Turn turn, ObjectState recorded, Revision deploy) {
+        Applier applier = new Applier(app, turn, recorded.declared(), deploy);
+        applier.restored = recorded;
+        applier.run();
+    }
+
+    private void run() {
         for (int i = 0; i < TRIES; i++) {
-            if (applier.attempt(turn.view())) {
+            if (attempt(turn.view())) {
                 return;
             }
         }
@@ -96,9 +111,11 @@ final class Applier {
     }
 
     private boolean create(Turn.View view) {
-        ObjectNode body = Planner.create(withKept ? view.state() : null, target, view.context());
+        UnaryOperator<@Nullable ObjectState> predecessor =
+                state -> restored != null ? restored : withKept ? state : null;
+        ObjectNode body = Planner.create(predecessor.apply(view.state()), target, view.context());
         turn.saveKept();
-        turn.created(app.api.apply(view.path(), app.marked(body), false, false), target, withKept, deploy);
+        turn.created(app.api.apply(view.path(), app.marked(body), false, false), target, predecessor, deploy);
         if (view.state() != null) {
             handBack(app, turn);
         }

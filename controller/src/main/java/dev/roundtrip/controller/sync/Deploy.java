@@ -83,12 +83,14 @@ final class Deploy {
                         .orElseGet(() -> job.sync().targetNamespace() + " " + declaration.digest());
         Hooks hooks = new Hooks(app, declaration.hooks);
         boolean idle = differing.isEmpty() && !hooks.areDue(render) && !app.mailbox.ask(this::hasFreshDrops);
-        Optional<Halt> halt = idle ? Optional.empty() : awaitDependencies(app, job);
+        Restore restore = new Restore(app, job, declaration, problems);
+        Optional<Halt> halt =
+                (idle ? Optional.<Halt>empty() : awaitDependencies(app, job)).or(() -> restore.prepare(differing));
         if (halt.isEmpty() && hooks.areDue(render)) {
             halt = hooks.begin(render, isInstall(hooks), job.request().retryHooks());
         }
-        return halt.or(() ->
-                proceed(changes(differing, found.unserved), Optional.of(hooks).filter(_ -> hooks.areDue(render))));
+        return halt.or(() -> proceed(
+                restore, changes(differing, found.unserved), Optional.of(hooks).filter(_ -> hooks.areDue(render))));
     }
 
     static Optional<Halt> awaitDependencies(App app, Job job) {
@@ -126,14 +128,14 @@ final class Deploy {
                         || app.mailbox.ask(() -> app.recorder.head().revision().isEmpty()));
     }
 
-    private Optional<Halt> proceed(List<Declaration.Target> changes, Optional<Hooks> hooks) {
+    private Optional<Halt> proceed(Restore restore, List<Declaration.Target> changes, Optional<Hooks> hooks) {
         Order order = new Order(app, job, declaration, problems, hooks);
         if (!changes.isEmpty() || (hooks.isPresent() && !declaration.hooks.isEmpty())) {
             app.mailbox.call(app.deployer::writing);
         }
         Optional<Halt> halt = Optional.empty();
         boolean begun;
-        try (Rollout rollout = new Rollout(app, job, declaration, problems, changes)) {
+        try (Rollout rollout = new Rollout(app, job, declaration, problems, restore, changes)) {
             rollout.rehearse(
                     hooks.filter(due -> !due.haveSucceeded(due.before())).isPresent());
             begun = problems.refused.isEmpty();
@@ -143,6 +145,7 @@ final class Deploy {
             written.addAll(rollout.written);
         }
         if (halt.isEmpty() && !problems.holdsUpPruning() && !job.stopped().getAsBoolean()) {
+            app.mailbox.call(() -> app.takeover.applied(job.sync()));
             prune();
             halt = order.conclude();
         }
@@ -350,7 +353,15 @@ final class Deploy {
             app.lookout.watchRemembered(true);
         }
         Pruner pruner = new Pruner(app, job.revision(), PruneGuard.Occasion.DROPPED, job.stopped());
-        Pruner.inOrder(dropped).forEach(pruner::prune);
+        for (List<Tracked> stage : app.mailbox.ask(() -> Pruner.inOrder(dropped))) {
+            List<ObjectKey> going =
+                    pruner.prune(stage) ? List.of() : app.mailbox.ask(() -> pruner.lingeringInCloud(stage));
+            if (!going.isEmpty()) {
+                postponed = true;
+                notices.add("Pruning goes on once the finalizers of " + Faults.some(going, ", ") + " have run");
+                break;
+            }
+        }
         problems.unpruned.putAll(pruner.failures);
         pruner.notices.stream().sorted().forEach(notices::add);
         pruned = pruner.deleted.get();

@@ -8,6 +8,7 @@ import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.Kinds;
 import dev.roundtrip.controller.cluster.Parallel;
+import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.record.RecordStore;
@@ -112,7 +113,11 @@ public final class Inspection {
         String note = object.standing().isInGit() ? "" : "not in Git, and not pruned";
         try {
             return live(object.key(), state == null ? "" : state.seen().apiVersion())
-                    .map(Health::of)
+                    .map(live -> Health.of(
+                            live,
+                            kinds.nearest(object.key().group(), object.key().kind(), "")
+                                    .filter(Resource::crossplane)
+                                    .isPresent()))
                     .map(health -> new Entry(
                             object.key(),
                             health.state().toString(),

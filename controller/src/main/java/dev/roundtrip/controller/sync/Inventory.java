@@ -101,6 +101,7 @@ final class Inventory {
                 object.contest != null
                         || (state != null
                                 && !(state.kept().isEmpty() && state.drift().isEmpty())));
+        app.children.consider(object);
         if (Autoscaler.isKind(object.key)) {
             app.autoscalers.declare(object.key, inGit && object.owned ? object.declared() : null);
         }

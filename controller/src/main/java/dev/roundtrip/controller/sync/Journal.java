@@ -1,7 +1,9 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.plan.Change;
+import dev.roundtrip.controller.plan.Content;
 import dev.roundtrip.controller.plan.Creator;
 import dev.roundtrip.controller.plan.Finding;
 import dev.roundtrip.controller.plan.Managers;
@@ -36,6 +38,7 @@ final class Journal {
     private record Credit(Cause cause, String author) {
         static final Credit SELF = new Credit(Cause.REVERT, Managers.SELF);
         static final Credit NOBODY = new Credit(Cause.MANUAL, Managers.UNKNOWN);
+        static final Credit SOME_OPERATOR = new Credit(Cause.OPERATOR, Managers.UNKNOWN);
 
         static Credit of(Finding finding) {
             return switch (finding.source()) {
@@ -146,6 +149,52 @@ final class Journal {
         }
     }
 
+    /** What was there before the journal is complete is left to the resync. */
+    void childAppeared(Manifest live) {
+        if (complete) {
+            Finding creation = Creator.of(live.tree(), app.services.managers());
+            Credit credit = creation.author().equals(Managers.UNKNOWN) ? Credit.SOME_OPERATOR : Credit.of(creation);
+            emitChild(credit, List.of(childRecord(live)), List.of(), List.of(Edit.created(live.key())));
+            childStatus(live);
+        }
+    }
+
+    void childChanged(Manifest live, List<Finding> findings) {
+        if (!findings.isEmpty()) {
+            List<Edit> made = findings.stream()
+                    .map(Finding::change)
+                    .map(change -> new Edit(live.key(), change.path(), change.before(), change.after()))
+                    .toList();
+            emitChild(group(findings, false).keySet().iterator().next(), List.of(childRecord(live)), List.of(), made);
+        }
+        childStatus(live);
+    }
+
+    /** @param deleted false if it is merely no longer anyone's child */
+    void childRemoved(ObjectKey key, boolean deleted) {
+        emitChild(
+                deleted ? Credit.SOME_OPERATOR : new Credit(Cause.RESYNC, Managers.SELF),
+                List.of(),
+                List.of(key),
+                deleted ? List.of(Edit.deleted(key)) : List.of());
+    }
+
+    /** The summary tells nothing of children. */
+    private void emitChild(Credit credit, List<ObjectRecord> records, List<ObjectKey> removed, List<Edit> made) {
+        emit(credit, records, removed, made, false);
+    }
+
+    private void childStatus(Manifest live) {
+        if (folder != null) {
+            JsonNode tree = live.tree();
+            folder.status(live.key(), Health.of(tree).state().toString(), tree.path("status"));
+        }
+    }
+
+    private static ObjectRecord childRecord(Manifest live) {
+        return new ObjectRecord(live.key(), null, Manifest.of(Content.of(live.tree())), List.of());
+    }
+
     /** Brings {@code preview.diff} into line with the record. */
     void preview() {
         Optional<Release.Upgrade> upgrade = app.recorder.head().release().flatMap(Release::upgrade);
@@ -239,6 +288,11 @@ final class Journal {
     }
 
     private void emit(Credit credit, List<ObjectRecord> records, List<ObjectKey> removed, List<Edit> made) {
+        emit(credit, records, removed, made, true);
+    }
+
+    private void emit(
+            Credit credit, List<ObjectRecord> records, List<ObjectKey> removed, List<Edit> made, boolean summarised) {
         if (Stream.concat(records.stream().map(ObjectRecord::key), removed.stream())
                 .anyMatch(deployed::containsKey)) {
             flush();
@@ -252,7 +306,7 @@ final class Journal {
                     records,
                     removed,
                     made,
-                    complete && gathering == null ? summary() : null));
+                    summarised && complete && gathering == null ? summary() : null));
         }
     }
 
@@ -261,8 +315,12 @@ final class Journal {
             List<Tracked> all = app.inventory.all();
             folder.resync(
                     summary(),
-                    all.stream().filter(this::isRecorded).map(this::recordOf).toList());
+                    Stream.concat(
+                                    app.children.recorded().stream().map(Journal::childRecord),
+                                    all.stream().filter(this::isRecorded).map(this::recordOf))
+                            .toList());
             all.forEach(this::currentStatus);
+            app.children.recorded().forEach(this::childStatus);
         }
     }
 

@@ -14,6 +14,7 @@ import dev.roundtrip.controller.plan.Managers;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.plan.Planner;
 import dev.roundtrip.controller.plan.PruneGuard;
+import dev.roundtrip.controller.plan.Restoration;
 import dev.roundtrip.controller.record.Head;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.renderer.Rendering;
@@ -60,12 +61,18 @@ public final class Preview {
     private final Inspection cluster;
     private final GitSync sync;
     private final Declaration declaration;
+    private final RestorePreview restore;
     private final Map<ObjectKey, Autoscaler> autoscalers = new HashMap<>();
     private final Map<ObjectKey, Effect> effects = new ConcurrentHashMap<>();
     private final Set<String> notices = ConcurrentHashMap.newKeySet();
 
     /** @throws Refusal if a deploy would refuse the render as a whole */
     public Preview(Inspection cluster, Renders.Result rendered) {
+        this(cluster, rendered, RestorePreview.NONE);
+    }
+
+    public Preview(Inspection cluster, Renders.Result rendered, RestorePreview restore) {
+        this.restore = restore;
         Rendering rendering = rendered.rendering();
         Specs.teach(
                 cluster.redactor, Head.EMPTY.withSecrets(rendering.secrets()).with(rendered.release()));
@@ -173,8 +180,9 @@ public final class Preview {
         ObjectNode live = view.live();
         if (live == null) {
             dryRun(view, target, rehearsal);
-            return new Effect(
-                    target.key(), ManifestDiff.unified(cluster.redactor, null, target, target), List.of(), "");
+            return restore.find(target.key(), notices::add)
+                    .map(restoration -> restored(restoration, target, view.context()))
+                    .orElseGet(() -> creation(target, target, List.of()));
         }
         ObjectState state = Diagnosis.stateFor(view, target);
         Context context = view.context();
@@ -188,6 +196,26 @@ public final class Preview {
                         .map(field -> FieldRecords.show(cluster.redactor, after, field))
                         .toList(),
                 "");
+    }
+
+    private Effect restored(Restoration restoration, Manifest target, Context context) {
+        for (Manifest child : restoration.children()) {
+            if (!declaration.targets.containsKey(child.key())
+                    && cluster.live(child.key(), child.apiVersion()).isEmpty()) {
+                effects.put(child.key(), creation(child, null, List.of()));
+            }
+        }
+        ObjectState state = restoration.predecessor(target, context);
+        return creation(
+                Manifest.of(Planner.create(state, target, context)),
+                target,
+                FieldRecords.of(state, true, context.now()).stream()
+                        .map(field -> FieldRecords.show(cluster.redactor, state, field))
+                        .toList());
+    }
+
+    private Effect creation(Manifest body, @Nullable Manifest declared, List<KeptField> fields) {
+        return new Effect(body.key(), ManifestDiff.unified(cluster.redactor, null, body, declared), fields, "");
     }
 
     private @Nullable ObjectNode dryRun(Turn.View view, Manifest target, Rehearsal rehearsal) {

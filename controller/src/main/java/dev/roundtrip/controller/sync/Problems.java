@@ -4,6 +4,7 @@ import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +23,9 @@ final class Problems {
     /** Objects that belong to another GitSync or deployer. They hold up the same. */
     final Map<ObjectKey, String> foreign = new ConcurrentHashMap<>();
 
+    /** Objects that may exist in a cloud already, each with why that is thought. They hold up the same. */
+    final Map<ObjectKey, String> waiting = new ConcurrentHashMap<>();
+
     /** Deletions that failed. The commit is applied all the same. */
     final Map<ObjectKey, String> unpruned = new ConcurrentHashMap<>();
 
@@ -29,21 +33,31 @@ final class Problems {
     final Set<ObjectKey> unsure = ConcurrentHashMap.newKeySet();
 
     boolean holdsUpPruning() {
-        return !(refused.isEmpty() && unserved.isEmpty() && foreign.isEmpty());
+        return !(refused.isEmpty() && unserved.isEmpty() && foreign.isEmpty() && waiting.isEmpty());
     }
 
     boolean has(ObjectKey key) {
-        return refused.containsKey(key) || unserved.containsKey(key) || foreign.containsKey(key);
+        return refused.containsKey(key)
+                || unserved.containsKey(key)
+                || foreign.containsKey(key)
+                || waiting.containsKey(key);
     }
 
     /**
      * @param written what this commit has changed so far, in this attempt or an earlier one
-     * @param waiting what the commit drops, which is not pruned until it has applied
+     * @param dropped what the commit drops, which is not pruned until it has applied
      */
-    Optional<Outcome> outcome(Collection<ObjectKey> written, Collection<ObjectKey> waiting) {
+    Optional<Outcome> outcome(Collection<ObjectKey> written, Collection<ObjectKey> dropped) {
         List<String> failures = Stream.of(refused, unserved, unpruned)
                 .flatMap(each -> each.values().stream())
                 .toList();
+        if (!waiting.isEmpty() && refused.isEmpty()) {
+            return Optional.of(Outcome.failed(
+                    Reason.AWAITING_TAKEOVER,
+                    "Not creating " + Faults.some(waiting.keySet(), ", ") + ": "
+                            + waiting.get(Collections.min(waiting.keySet()))
+                            + (failures.isEmpty() ? "" : ". Also: " + Faults.some(failures, "; "))));
+        }
         if (failures.isEmpty()) {
             return foreign.isEmpty()
                     ? Optional.empty()
@@ -53,7 +67,7 @@ final class Problems {
         if (holdsUpPruning()) {
             message.append(written.isEmpty() ? ". Nothing was written" : ". Written: " + Faults.some(written, ", "));
         }
-        List<ObjectKey> rivals = waiting.stream()
+        List<ObjectKey> rivals = dropped.stream()
                 .filter(old -> refused.keySet().stream().anyMatch(key -> key.is(old.group(), old.kind())))
                 .toList();
         if (!rivals.isEmpty()) {

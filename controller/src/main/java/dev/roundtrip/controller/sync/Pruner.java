@@ -3,9 +3,11 @@ package dev.roundtrip.controller.sync;
 import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Parallel;
+import dev.roundtrip.controller.health.CloudKinds;
+import dev.roundtrip.controller.plan.Composed;
+import dev.roundtrip.controller.plan.DeletionRank;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.plan.PruneGuard;
-import dev.roundtrip.controller.plan.Stage;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
@@ -51,11 +53,28 @@ final class Pruner {
         this.stopped = stopped;
     }
 
-    /** Latest stage first. */
+    /** On the loop: in the reverse order of a deploy. */
     static List<List<Tracked>> inOrder(Collection<Tracked> objects) {
-        Map<Stage, List<Tracked>> stages = objects.stream()
-                .collect(Collectors.groupingBy(object -> Stage.of(object.key), TreeMap::new, Collectors.toList()));
+        Map<DeletionRank, List<Tracked>> stages = objects.stream()
+                .filter(Tracked::isRemembered)
+                .collect(Collectors.groupingBy(
+                        object -> DeletionRank.of(Objects.requireNonNull(object.declared()), isCloud(object)),
+                        TreeMap::new,
+                        Collectors.toList()));
         return List.copyOf(stages.values()).reversed();
+    }
+
+    /** On the loop: the cloud resources that are still being deleted, and may need what comes after them for that. */
+    List<ObjectKey> lingeringInCloud(List<Tracked> stage) {
+        return stage.stream()
+                .filter(object -> object.deletedBy != null && app.inventory.holds(object) && isCloud(object))
+                .map(object -> object.key)
+                .toList();
+    }
+
+    private static boolean isCloud(Tracked object) {
+        return (object.resource != null && object.resource.crossplane())
+                || (object.live != null && CloudKinds.isCustom(object.key) && CloudKinds.isCloud(object.live.tree()));
     }
 
     /** Returns whether all that was deleted has gone. */
@@ -90,7 +109,15 @@ final class Pruner {
 
     private void delete(Tracked object, String path) {
         try {
-            app.api.delete(path, app.mailbox.ask(() -> object.appliedUid));
+            String uid = app.mailbox.ask(() -> object.appliedUid);
+            // A composite has no finalizer that waits for what it composed.
+            if (app.mailbox.ask(() -> isCloud(object)
+                    && object.live != null
+                    && !Composed.of(object.live).isEmpty())) {
+                app.api.deleteInForeground(path, uid);
+            } else {
+                app.api.delete(path, uid);
+            }
             deleted.incrementAndGet();
             app.meters.prunes.increment();
             app.did(

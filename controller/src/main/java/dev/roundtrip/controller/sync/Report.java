@@ -34,6 +34,7 @@ final class Report {
     Report(App app) {
         this.app = app;
         app.inventory.noteworthy.values().forEach(this::add);
+        notices.addAll(app.children.notices());
         app.inventory.unhealthy.values().stream()
                 .filter(Tracked::isMissing)
                 .forEach(object -> drift.add(object.key + " does not exist"));

@@ -37,11 +37,19 @@ final class Rollout implements AutoCloseable {
     private final Deploy.Job job;
     private final Declaration declaration;
     private final Problems problems;
+    private final Restore restore;
     private final List<Declaration.Target> changes;
     private final Set<ObjectKey> changing;
     private boolean remembered;
 
-    Rollout(App app, Deploy.Job job, Declaration declaration, Problems problems, List<Declaration.Target> changes) {
+    Rollout(
+            App app,
+            Deploy.Job job,
+            Declaration declaration,
+            Problems problems,
+            Restore restore,
+            List<Declaration.Target> changes) {
+        this.restore = restore;
         this.app = app;
         this.job = job;
         this.declaration = declaration;
@@ -181,6 +189,9 @@ final class Rollout implements AutoCloseable {
     }
 
     private void apply(Tracked object, Declaration.Target target) {
+        if (!restore.admits(object, target)) {
+            return;
+        }
         boolean redefined = declaration
                 .definitionOf(target.key())
                 .filter(changing::contains)
@@ -188,7 +199,7 @@ final class Rollout implements AutoCloseable {
         Instant deadline = Instant.now().plus(SCHEMA_PATIENCE);
         while (true) {
             try (Turn turn = Turn.take(app, object)) {
-                Applier.apply(app, turn, target.manifest(), job.revision());
+                restore.apply(turn, target, job.revision());
                 written.add(target.key());
                 app.meters.applies.increment();
                 app.did(

@@ -55,6 +55,7 @@ final class StateLink {
                         app.redactor()));
             } catch (Refusal e) {
                 off(Outcome.failed(Reason.PUSH_FAILED, String.valueOf(e.getMessage())));
+                app.takeover.use(null, String.valueOf(e.getMessage()));
             }
         }
     }
@@ -79,6 +80,7 @@ final class StateLink {
             folder.close();
         }
         app.meters.followLag(() -> Lag.NONE);
+        app.takeover.use(null, "");
         folder = null;
         settings = null;
     }
@@ -92,12 +94,16 @@ final class StateLink {
     private void open(FolderSettings now) {
         FolderSettings before = settings;
         if (now.equals(before)) {
+            app.takeover.reconsider();
             return;
         }
         close();
         settings = now;
-        folder = app.services.stateBranches().open(now, status -> app.mailbox.post(() -> report(now, status)));
+        folder = app.services
+                .stateBranches()
+                .open(now, app.takeover.enter(now), status -> app.mailbox.post(() -> report(now, status)));
         app.meters.followLag(folder::lag);
+        app.takeover.use(folder, "");
         app.journal.use(folder);
         app.status.recordedAt(now.branch(), now.folder());
         if (before == null || !before.remote().url().equals(now.remote().url())) {
@@ -119,8 +125,10 @@ final class StateLink {
             return;
         }
         switch (status) {
-            case RecordStatus.Recorded(String commit) ->
+            case RecordStatus.Recorded(String commit) -> {
+                app.takeover.recorded();
                 app.status.recorded(Outcome.succeeded("Recorded on branch " + from.branch()), commit);
+            }
             case RecordStatus.Failed(String reason, String message) -> {
                 Reason known = Stream.of(Reason.values())
                         .filter(each -> each.toString().equals(reason))

@@ -192,6 +192,7 @@ final class SyncLoop implements Board.Member {
         source.close();
         app.lookout.close();
         app.autoscalers.close();
+        app.children.close();
         app.hookObjects.stopWatching();
         state.close();
         return loaded;
@@ -341,6 +342,7 @@ final class SyncLoop implements Board.Member {
             app.lookout.watchRemembered(false);
             List<Tracked> objects = app.mailbox.ask(app.inventory::all);
             app.mailbox.await(() -> objects.stream().noneMatch(object -> object.busy), CATCH_UP);
+            app.children.load();
             app.mailbox.call(() -> run(!objects.isEmpty()));
         });
     }

@@ -106,7 +106,7 @@ final class Teardown {
         // The change may be to Orphan, by somebody who has just seen their mistake.
         BooleanSupplier changed = () -> app.sync().generation() != sync.generation();
         Pruner pruner = new Pruner(app, app.mailbox.ask(app.deployer::current), PruneGuard.Occasion.TEARDOWN, changed);
-        for (List<Tracked> stage : Pruner.inOrder(objects)) {
+        for (List<Tracked> stage : app.mailbox.ask(() -> Pruner.inOrder(objects))) {
             boolean gone = pruner.prune(stage);
             if (changed.getAsBoolean()) {
                 return "its spec has just changed";

@@ -164,7 +164,7 @@ final class Tracker {
         object.version = sighting.version();
         object.live = sighting.live();
         object.marked = Json.text(live, "metadata", "annotations", Content.OWNER);
-        object.health = Health.of(live);
+        object.health = Health.of(live, object.resource != null && object.resource.crossplane());
         if (settled != null && (appeared || !settled.state().equals(before))) {
             object.state = settled.state();
             if (object.standing == Remembered.Standing.EXPIRED) {

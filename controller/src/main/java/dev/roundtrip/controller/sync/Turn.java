@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -130,7 +131,12 @@ final class Turn implements AutoCloseable {
         }
     }
 
-    void created(ObjectNode answer, Manifest target, boolean withKept, @Nullable Revision deploy) {
+    /** @param predecessor from what is remembered to the object whose kept fields went into the new one */
+    void created(
+            ObjectNode answer,
+            Manifest target,
+            UnaryOperator<@Nullable ObjectState> predecessor,
+            @Nullable Revision deploy) {
         // Nothing precedes a creation, unless somebody else's came a moment earlier, as with kubectl replace --force.
         if (answer.path("metadata").path("managedFields").size() > 1) {
             awaitEcho(Sighting.of(answer));
@@ -141,7 +147,7 @@ final class Turn implements AutoCloseable {
             return state != null && state.uid().equals(uid)
                     ? Planner.applied(state, target, answer, context)
                     : new Observed.Settled(
-                            Planner.created(withKept ? state : null, target, answer, context), List.of());
+                            Planner.created(predecessor.apply(state), target, answer, context), List.of());
         });
     }
 

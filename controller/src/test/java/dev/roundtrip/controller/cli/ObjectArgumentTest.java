@@ -10,9 +10,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ObjectArgumentTest {
     private static final List<Resource> SERVED = List.of(
-            new Resource("v1", "Service", "services", true, List.of("service", "svc")),
-            new Resource("apps/v1", "Deployment", "deployments", true, List.of("deployment", "deploy")),
-            new Resource("serving.knative.dev/v1", "Service", "services", true, List.of("service", "ksvc")),
+            new Resource("v1", "Service", "services", true, List.of("service", "svc"), false),
+            new Resource("apps/v1", "Deployment", "deployments", true, List.of("deployment", "deploy"), false),
+            new Resource("serving.knative.dev/v1", "Service", "services", true, List.of("service", "ksvc"), false),
             new Resource("a.example/v2", "Bucket", "buckets", true),
             new Resource("a.example/v1", "Bucket", "buckets", true),
             new Resource("b.example/v1", "Bucket", "buckets", true));

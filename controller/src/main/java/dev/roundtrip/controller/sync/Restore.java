@@ -1,0 +1,222 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.Reason;
+import dev.roundtrip.controller.api.State;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.health.CloudKinds;
+import dev.roundtrip.controller.plan.CloudIdentity;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.plan.PruneGuard;
+import dev.roundtrip.controller.plan.Restoration;
+import dev.roundtrip.git.Revision;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.BadRecordException;
+import dev.roundtrip.writeback.FolderRecord;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** What one attempt at a first deploy makes of the folder's record, from its workers. */
+final class Restore {
+    /** Longer than this is reported as a wait, and the deploy goes on when the answer comes. */
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    /** For a custom resource that shows no sign of standing for anything in a cloud. It is then created regardless. */
+    private static final Duration GLANCE = Duration.ofSeconds(5);
+
+    private static final String OR_OVERWRITE = ", or set spec.state.takeover to Overwrite to start afresh";
+
+    private final App app;
+    private final Declaration declaration;
+    private final Problems problems;
+    private final boolean open;
+    private final boolean restoring;
+    private final Map<ObjectKey, Restoration> restorations = new HashMap<>();
+
+    /** Whether the answer is left for the next attempt. */
+    private final AtomicBoolean late = new AtomicBoolean();
+
+    private @Nullable CompletableFuture<FolderRecord> reading;
+    private Instant asked = Instant.EPOCH;
+
+    Restore(App app, Deploy.Job job, Declaration declaration, Problems problems) {
+        this.app = app;
+        this.declaration = declaration;
+        this.problems = problems;
+        this.open = app.mailbox.ask(app.takeover::isOpen);
+        this.restoring = open && job.sync().spec().state().takeover() == State.Takeover.RESTORE;
+    }
+
+    /** A restore writes nothing, and runs no hook, until it has understood all of the record that it needs. */
+    Optional<Halt> prepare(List<Declaration.Target> changes) {
+        if (!restoring) {
+            return Optional.empty();
+        }
+        try {
+            FolderRecord record = record(PATIENCE);
+            if (record.clusterUid().isEmpty()) {
+                app.warn(
+                        "NothingToRestore",
+                        "The state branch has no folder for this GitSync, so all is created from Git alone. If there should be one, check --cluster-name and spec.state");
+            }
+            for (Declaration.Target target : app.mailbox.ask(() -> unwritten(changes))) {
+                Restoration.of(record, target.key()).ifPresent(found -> restorations.put(target.key(), found));
+            }
+            return Optional.empty();
+        } catch (BadRecordException | Refusal e) {
+            return Optional.of(Halt.failed(Reason.AWAITING_TAKEOVER, "The restore waits: " + unreadable(e))
+                    .retried());
+        }
+    }
+
+    /** Whether an object may be written now. Why not goes to the problems. Its composed resources are created first. */
+    boolean admits(Tracked object, Declaration.Target target) {
+        if (!open || !CloudKinds.isCustom(target.key()) || !app.mailbox.ask(() -> isNew(object))) {
+            return true;
+        }
+        if (restoring) {
+            Restoration restoration = restorations.get(target.key());
+            return restoration == null || restoration.children().stream().allMatch(child -> create(child, target));
+        }
+        Optional<String> reason = reasonToWait(target, app.mailbox.ask(() -> isCloud(object, target)));
+        reason.ifPresent(why -> problems.waiting.put(target.key(), why));
+        return reason.isEmpty();
+    }
+
+    /** Applies a target with what the record has for it. */
+    void apply(Turn turn, Declaration.Target target, Revision revision) {
+        Restoration restoration = restorations.get(target.key());
+        Manifest manifest = target.manifest();
+        if (restoration == null) {
+            Applier.apply(app, turn, manifest, revision);
+            return;
+        }
+        Turn.View view = turn.view();
+        ObjectState found = view.state();
+        if (found != null && view.live() != null && PruneGuard.isOurs(view.live(), "", app.id)) {
+            ObjectState resumed = restoration.resume(found, manifest, view.context());
+            app.mailbox.call(() -> app.tracker.revise(turn.object, resumed));
+        }
+        try {
+            Applier.restore(app, turn, restoration.predecessor(manifest, view.context()), revision);
+        } catch (ApiException e) {
+            if (!e.isInvalid() || declaration.definitionOf(target.key()).isPresent()) {
+                throw e;
+            }
+            throw new Refusal(e.text() + ". It was given the kept fields of " + restoration.file()
+                    + ": if one of those is at fault, mend it under changes/ on the state branch");
+        }
+    }
+
+    private List<Declaration.Target> unwritten(List<Declaration.Target> changes) {
+        return changes.stream()
+                .filter(target -> {
+                    Tracked object = app.inventory.get(target.key());
+                    return object == null || object.appliedUid.isEmpty();
+                })
+                .toList();
+    }
+
+    private static boolean isNew(Tracked object) {
+        return object.live == null && object.appliedUid.isEmpty();
+    }
+
+    private static boolean isCloud(Tracked object, Declaration.Target target) {
+        return (object.resource != null && object.resource.crossplane())
+                || CloudKinds.isCloud(target.manifest().tree());
+    }
+
+    private Optional<String> reasonToWait(Declaration.Target target, boolean cloud) {
+        try {
+            FolderRecord record = record(cloud ? PATIENCE : GLANCE);
+            // First, since it is a reason whatever is wrong with sync.yaml.
+            boolean identified = record.object(target.key())
+                    .filter(CloudIdentity::isOnRecord)
+                    .isPresent();
+            cloud |= identified;
+            return !record.clusterUid().equals(app.services.cluster().uid()) && identified
+                    ? Optional.of(
+                            "another cluster's record shows what exists in the cloud already. Set spec.state.takeover to Restore to carry that over (roundtrip diff shows how), or to Overwrite to create it all anew")
+                    : Optional.empty();
+        } catch (BadRecordException | Refusal e) {
+            return cloud
+                    ? Optional.of(
+                            "another cluster's record may show what exists in the cloud already, and " + unreadable(e))
+                    : Optional.empty();
+        }
+    }
+
+    /** One that exists is left as it is: an earlier attempt made it, or somebody who knows better. */
+    private boolean create(Manifest child, Declaration.Target parent) {
+        ObjectKey key = child.key();
+        if (declaration.targets.containsKey(key)) {
+            return true;
+        }
+        Optional<Resource> resource = Declaration.resourceOf(
+                        child, app.services.discovery().kinds())
+                .or(() -> Declaration.resourceOf(child, app.services.discovery().refresh()));
+        if (resource.isEmpty()) {
+            problems.unserved.put(
+                    parent.key(),
+                    parent + " waits for its composed " + key + ": "
+                            + Declaration.whyUnserved(
+                                    child, app.services.discovery().kinds()));
+            return false;
+        }
+        try {
+            String collection = resource.get().path(key.namespace());
+            if (app.api.find(resource.get().path(key)).isEmpty()) {
+                app.api.create(collection + "?fieldManager=roundtrip-restore&fieldValidation=Strict", child.tree());
+            }
+            return true;
+        } catch (ApiException e) {
+            throw new Refusal("its composed " + key + " cannot be restored: " + Refusal.explain(e, app.identity()));
+        }
+    }
+
+    private static String unreadable(RuntimeException e) {
+        return e instanceof BadRecordException
+                ? "on the state branch, " + e.getMessage() + ". Mend that" + OR_OVERWRITE
+                : "the state branch cannot be read: "
+                        + String.valueOf(e.getMessage()).replaceFirst("\\.$", "") + ". This is tried again"
+                        + OR_OVERWRITE;
+    }
+
+    /** @throws Refusal or {@link BadRecordException} */
+    private FolderRecord record(Duration patience) {
+        CompletableFuture<FolderRecord> answer = ask();
+        Duration left = Duration.between(Instant.now(), asked.plus(patience));
+        if (!answer.isDone() && !(left.isPositive() && app.mailbox.await(answer::isDone, left))) {
+            if (!late.getAndSet(true)) {
+                var _ = answer.whenComplete((_, _) -> app.mailbox.post(app.deployer::wake));
+            }
+            throw new Refusal("its server has not answered yet");
+        }
+        if (!late.get()) {
+            app.mailbox.post(app.takeover::consumed);
+        }
+        if (answer.isCompletedExceptionally()) {
+            Throwable cause = answer.exceptionNow();
+            throw cause instanceof BadRecordException bad ? bad : new Refusal(String.valueOf(cause.getMessage()));
+        }
+        return answer.resultNow();
+    }
+
+    private synchronized CompletableFuture<FolderRecord> ask() {
+        if (reading == null) {
+            reading = app.mailbox.ask(app.takeover::read);
+            asked = Instant.now();
+            // The loop looks at what is awaited only after a message.
+            var _ = reading.whenComplete((_, _) -> app.mailbox.post(() -> {}));
+        }
+        return reading;
+    }
+}

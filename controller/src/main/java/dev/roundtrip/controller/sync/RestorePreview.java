@@ -1,0 +1,79 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.controller.api.State;
+import dev.roundtrip.controller.plan.Restoration;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.Repositories;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.BadRecordException;
+import dev.roundtrip.writeback.FolderRecord;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The record that {@code diff} shows a restore from: before {@code takeover} is chosen too, to help with the choice. */
+public final class RestorePreview {
+    static final RestorePreview NONE = new RestorePreview(null, "", false);
+
+    private final @Nullable FolderRecord record;
+    private final String obstacle;
+    private final boolean chosen;
+
+    private RestorePreview(@Nullable FolderRecord record, String obstacle, boolean chosen) {
+        this.record = record;
+        this.obstacle = obstacle;
+        this.chosen = chosen;
+    }
+
+    /** Reads the state branch only for a GitSync that has never written its folder. */
+    public static RestorePreview of(GitSync sync, Specs.Lookup lookup, Repositories repositories) {
+        GitSyncStatus status = sync.status();
+        State.Takeover takeover = sync.spec().state().takeover();
+        boolean chosen = takeover == State.Takeover.RESTORE;
+        if (status.stateFolder().isEmpty()
+                || !status.stateRevision().isEmpty()
+                || takeover == State.Takeover.OVERWRITE) {
+            return NONE;
+        }
+        try {
+            FolderRecord record = FolderRecord.fetch(
+                    repositories.branch(
+                            Specs.remote(
+                                    sync, sync.spec().stateUrl(), sync.spec().stateSecretRef(), lookup),
+                            status.stateBranch()),
+                    status.stateFolder());
+            return record.clusterUid().isEmpty() ? NONE : new RestorePreview(record, "", chosen);
+        } catch (GitException | IOException | BadRecordException | Refusal e) {
+            return new RestorePreview(null, String.valueOf(e.getMessage()), chosen);
+        }
+    }
+
+    /**
+     * For an object that does not exist.
+     *
+     * @throws Refusal if the restore that was chosen would wait
+     */
+    Optional<Restoration> find(ObjectKey key, Consumer<String> notices) {
+        String why = obstacle;
+        try {
+            Optional<Restoration> found = Optional.ofNullable(record).flatMap(folder -> Restoration.of(folder, key));
+            if (found.isPresent() && !chosen) {
+                notices.accept(
+                        "missing objects are shown as spec.state.takeover: Restore would create them, from another cluster's record");
+            }
+            if (why.isEmpty()) {
+                return found;
+            }
+        } catch (BadRecordException e) {
+            why = String.valueOf(e.getMessage());
+        }
+        if (chosen) {
+            throw new Refusal("the restore would wait: " + why);
+        }
+        notices.accept("what a restore would carry over cannot be shown: " + why);
+        return Optional.empty();
+    }
+}

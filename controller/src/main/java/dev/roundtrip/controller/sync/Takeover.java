@@ -1,0 +1,146 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.State;
+import dev.roundtrip.controller.record.Head;
+import dev.roundtrip.writeback.Entitlement;
+import dev.roundtrip.writeback.FolderRecord;
+import dev.roundtrip.writeback.FolderSettings;
+import dev.roundtrip.writeback.StateFolder;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whether a GitSync has made its folder on the state branch its own. Until it has, {@code state.takeover} decides what
+ * becomes of another cluster's record. Afterwards that means nothing, so a folder that is lost is never taken back.
+ */
+final class Takeover {
+    private final App app;
+    private @Nullable StateFolder folder;
+
+    /** Cluster, branch and folder. Not the URL: a repository that has moved still holds the successor's record. */
+    private String place = "";
+
+    /** Why there is a folder that cannot be opened, or the empty string. */
+    private String obstacle = "";
+
+    private boolean restored;
+    private @Nullable CompletableFuture<FolderRecord> reading;
+
+    Takeover(App app) {
+        this.app = app;
+    }
+
+    /** If the GitSync's own record has been lost, its status still tells. */
+    private static boolean holds(Head head, GitSync sync, String cluster, String branch, String folder) {
+        return head.folder().isEmpty()
+                ? !sync.status().stateRevision().isEmpty()
+                        && sync.status().stateBranch().equals(branch)
+                        && sync.status().stateFolder().equals(folder)
+                : head.folder().equals(placeOf(cluster, branch, folder));
+    }
+
+    /** Precedes opening the folder. */
+    Entitlement enter(FolderSettings settings) {
+        String next = placeOf(settings.clusterUid(), settings.branch(), settings.folder());
+        restored &= next.equals(place);
+        place = next;
+        if (holds(app.recorder.head(), app.sync(), settings.clusterUid(), settings.branch(), settings.folder())) {
+            recorded();
+        }
+        return entitlement();
+    }
+
+    /** @param why there is no folder, if there should be one */
+    void use(@Nullable StateFolder next, String why) {
+        folder = next;
+        obstacle = why;
+        reading = null;
+    }
+
+    /** The spec has changed. */
+    void reconsider() {
+        if (folder != null) {
+            folder.claim(entitlement());
+        }
+    }
+
+    /** The folder on the branch is this cluster's. */
+    void recorded() {
+        if (!isHeld()) {
+            app.recorder.set(app.recorder.head().holding(place));
+            if (reading != null) {
+                reading = null;
+                app.deployer.nudge();
+            }
+        }
+    }
+
+    /** A commit is applied, so the old record has been used. Its successor is to name the children too. */
+    void applied(GitSync sync) {
+        if (entitlement() == Entitlement.RESTORING
+                && sync.generation() == app.sync().generation()
+                && !app.isObserving()) {
+            String used = place;
+            app.mailbox.spawn(() -> {
+                app.recorder.save();
+                app.children.load();
+                app.mailbox.call(() -> {
+                    restored = used.equals(place);
+                    reconsider();
+                });
+            });
+        }
+    }
+
+    /** Whether a deploy must mind what the folder holds. */
+    boolean isOpen() {
+        if (folder == null) {
+            return app.recorder.head().folder().isEmpty()
+                    && app.sync().status().stateRevision().isEmpty()
+                    && (!obstacle.isEmpty() || mode() == State.Takeover.RESTORE);
+        }
+        return entitlement() == Entitlement.NEWCOMER || entitlement() == Entitlement.RESTORING;
+    }
+
+    /** The answer that an earlier attempt could not wait for, or a new one. It is handed out until {@link #consumed}. */
+    CompletableFuture<FolderRecord> read() {
+        if (folder == null) {
+            return CompletableFuture.failedFuture(new Refusal(
+                    obstacle.isEmpty()
+                            ? "there is no state branch to read: check spec.state.enabled and spec.state.branch"
+                            : obstacle));
+        }
+        if (reading == null) {
+            reading = folder.read();
+        }
+        return reading;
+    }
+
+    void consumed() {
+        reading = null;
+    }
+
+    private Entitlement entitlement() {
+        if (isHeld()) {
+            return Entitlement.HOLDER;
+        }
+        return switch (mode()) {
+            case REFUSE -> Entitlement.NEWCOMER;
+            case RESTORE -> restored ? Entitlement.SUCCESSOR : Entitlement.RESTORING;
+            case OVERWRITE -> Entitlement.SUCCESSOR;
+        };
+    }
+
+    private boolean isHeld() {
+        return app.recorder.head().folder().equals(place);
+    }
+
+    private State.Takeover mode() {
+        return app.sync().spec().state().takeover();
+    }
+
+    private static String placeOf(String cluster, String branch, String folder) {
+        return cluster + ":" + branch + ":" + folder;
+    }
+}
