@@ -14,6 +14,7 @@ final class Connections implements AutoCloseable {
     private volatile long heardAt = System.nanoTime();
 
     Connections(Config config) {
+        TokenFile.follow(config);
         this.config = config;
         this.client = open(config);
     }

@@ -25,7 +25,7 @@ final class Kubeconfig {
         }
         put(cluster, "tls-server-name", config.getTlsServerName());
         ObjectNode login = Json.object();
-        put(login, "token", config.getOauthToken() == null ? config.getAutoOAuthToken() : config.getOauthToken());
+        put(login, "token", token(config));
         put(login, "client-certificate-data", data(config.getClientCertData(), config.getClientCertFile()));
         put(login, "client-key-data", data(config.getClientKeyData(), config.getClientKeyFile()));
         put(login, "as", user.isEmpty() ? config.getImpersonateUsername() : user);
@@ -40,6 +40,13 @@ final class Kubeconfig {
                 .put("cluster", "only")
                 .put("user", "only");
         return Json.print(file);
+    }
+
+    private static @Nullable String token(Config config) {
+        if (config.getOauthTokenProvider() != null) {
+            return config.getOauthTokenProvider().getToken();
+        }
+        return config.getOauthToken() == null ? config.getAutoOAuthToken() : config.getOauthToken();
     }
 
     private static void put(ObjectNode into, String name, @Nullable String value) {

@@ -2,7 +2,6 @@ package dev.roundtrip.e2e.controlplane;
 
 import dev.roundtrip.e2e.process.Folders;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,15 +41,6 @@ record Access(Path folder, URI server, String adminToken) {
                 access.admit(ADMIN, access.adminToken())
                         + access.admit(CONTROLLER, UUID.randomUUID().toString()));
         return access;
-    }
-
-    /** Takes effect when the API server next starts. */
-    void demoteController() {
-        try {
-            Folders.write(tokens(), Files.readString(tokens()).replace(CONTROLLER + ",system:masters", CONTROLLER));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     Path tokens() {

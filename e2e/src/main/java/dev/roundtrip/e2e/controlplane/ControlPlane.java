@@ -101,22 +101,9 @@ public final class ControlPlane implements AutoCloseable {
         server.awaitReady(() -> api.answers("/readyz"));
     }
 
-    /**
-     * Takes the controller out of {@code system:masters}, which Priority and Fairness never throttles, and leaves it its
-     * rights. This restarts the API server. Returns its user name.
-     */
-    public String makeControllerThrottleable() {
-        kubectl()
-                .run(
-                        "create",
-                        "clusterrolebinding",
-                        "throttleable",
-                        "--clusterrole=cluster-admin",
-                        "--user",
-                        Access.CONTROLLER);
-        access.demoteController();
-        restartApiServer();
-        return Access.CONTROLLER;
+    /** The user name behind {@link #installedToken()}. */
+    public String installedUser() {
+        return Access.INSTALLED;
     }
 
     @Override

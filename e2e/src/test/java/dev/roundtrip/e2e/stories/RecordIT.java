@@ -8,7 +8,11 @@ import static dev.roundtrip.e2e.harness.Values.at;
 import static dev.roundtrip.e2e.harness.Values.base64;
 import static dev.roundtrip.e2e.harness.Values.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.record.RecordStore;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.Fixture;
@@ -25,6 +29,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The Secrets in which a GitSync's objects are remembered. */
 class RecordIT {
@@ -43,6 +48,35 @@ class RecordIT {
                 .hasSameSizeAs(before.entrySet())
                 .filteredOn(secret -> !secret.getValue().equals(before.get(secret.getKey())))
                 .hasSize(1);
+    }
+
+    @Story
+    void aDeletedChunkIsWrittenAgainOrElseReported(App app, Scene scene) {
+        app.deploy(bulky("legacy", 140_000), configMap("settings", "1"));
+        List<Resource> chunks = secrets(app, scene);
+        assertThat(chunks).hasSize(2);
+
+        for (Resource chunk : chunks) {
+            chunk.delete();
+            app.sync();
+            eventually(() -> assertThat(chunk.exists()).isTrue());
+        }
+
+        // With the loop idle, a second reader meets the gap as a controller would that had just started.
+        app.barrier();
+        try (ApiServer api = ApiServer.connect(scene.cluster().kubeconfig(), null)) {
+            RecordStore reader =
+                    new RecordStore(api, GitSync.read((ObjectNode) app.gitSync().get()));
+            assertThat(reader.load().objects()).hasSize(3);
+            for (Resource chunk : chunks.reversed()) {
+                eventually(() -> {
+                    chunk.delete();
+                    assertThatThrownBy(reader::load).hasMessageContaining(chunk.name() + " is damaged or missing");
+                });
+                app.sync();
+                eventually(() -> assertThat(chunk.exists()).isTrue());
+            }
+        }
     }
 
     @SoloStory
