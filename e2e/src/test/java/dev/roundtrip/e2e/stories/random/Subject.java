@@ -28,6 +28,11 @@ final class Subject {
     private boolean declared;
     private boolean dropped;
     private boolean listWrittenByOperator;
+    private boolean moved;
+    private boolean deleted;
+
+    /** Which of the walk's GitSyncs declares it, or last did. */
+    int home;
 
     Subject(Resource resource) {
         boolean plain = resource.kind().equals(CONFIG_MAP);
@@ -55,6 +60,29 @@ final class Subject {
     void drop() {
         declared = false;
         dropped = true;
+    }
+
+    boolean mayHaveBeenPruned() {
+        return dropped;
+    }
+
+    void move(int to) {
+        home = to;
+        moved = true;
+        allowForLossInTransit();
+    }
+
+    void delete() {
+        resource.delete();
+        deleted = true;
+        allowForLossInTransit();
+    }
+
+    /** A GitSync forgets a missing object that it has dropped, so the receiver may create it from Git alone. */
+    void allowForLossInTransit() {
+        if (moved && deleted) {
+            fields.forEach(Field::returnsToGit);
+        }
     }
 
     Edit inGit() {
@@ -152,6 +180,8 @@ final class Subject {
     void quiet(JsonNode live) {
         fields.forEach(field -> field.quiet(valueIn(live, field)));
         dropped = false;
+        moved = false;
+        deleted = false;
         listWrittenByOperator = false;
     }
 

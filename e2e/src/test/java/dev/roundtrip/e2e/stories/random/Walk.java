@@ -6,13 +6,17 @@ import static dev.roundtrip.e2e.harness.Fixture.configMap;
 import static dev.roundtrip.e2e.harness.Values.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.controlplane.AuditLog.Request;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.StateFolder;
+import dev.roundtrip.e2e.harness.Traffic;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,18 +27,22 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** One seed's steps on one app. What is chosen depends on the seed alone, never on the cluster. */
+/** One seed's steps on one repository and namespace. What is chosen depends on the seed alone, never on the cluster. */
 final class Walk {
     private static final List<String> PEOPLE = List.of("kubectl-edit", "k9s", "kubectl-patch");
     private static final Duration REACTION = Duration.ofSeconds(3);
 
     private final long seed;
     private final Random random;
+    private final List<App> apps;
     private final App app;
     private final List<Subject> subjects;
     private final List<String> sinceQuiet = new ArrayList<>();
     private int steps;
     private int values;
+    private int moves;
+    private int prunes;
+    private Traffic traffic;
 
     /** From a kill until the next quiet, since nothing tells when the new controller has seen each object. */
     private boolean unwatched;
@@ -42,10 +50,14 @@ final class Walk {
     private Subject provoked;
     private String provokedVersion = "";
 
-    Walk(long seed, App app, Kind router) {
+    /** @param apps siblings, between which objects move if there are several */
+    Walk(long seed, List<App> apps, Kind router) {
         this.seed = seed;
         this.random = new Random(seed);
-        this.app = app;
+        this.apps = apps;
+        this.app = apps.getFirst();
+        this.traffic = app.traffic();
+        homes().forEach(home -> apps.get(home).configure("source: {path: %s}".formatted(folder(home))));
         this.subjects = IntStream.range(0, 6)
                 .mapToObj(n -> new Subject(n % 2 == 0 ? app.configMap("map-" + n) : app.object(router, "router-" + n)))
                 .toList();
@@ -55,12 +67,24 @@ final class Walk {
         return steps;
     }
 
+    int moves() {
+        return moves;
+    }
+
+    int prunes() {
+        return prunes;
+    }
+
+    App app() {
+        return app;
+    }
+
     void begin() {
         for (Subject subject : subjects) {
             subject.declare();
             subject.fields.stream().filter(_ -> random.nextInt(4) > 0).forEach(field -> field.declare(value("git")));
         }
-        app.repo().push(Edit.all(subjects.stream().map(Subject::inGit).toList()));
+        app.repo().push(inGit(subjects));
         check();
     }
 
@@ -80,6 +104,7 @@ final class Walk {
             } else {
                 delete(subject);
             }
+            subject.allowForLossInTransit();
             if (unwatched) {
                 subject.unwatched();
             }
@@ -107,8 +132,12 @@ final class Walk {
         }
     }
 
-    void killed() {
-        sinceQuiet.add("the controller is killed");
+    void mention(String event) {
+        sinceQuiet.add(event);
+    }
+
+    /** The controller is killed, or its watches miss what happens next. */
+    void unwatched() {
         unwatched = true;
         subjects.forEach(Subject::unwatched);
     }
@@ -119,29 +148,80 @@ final class Walk {
             eventually(() -> subjects.forEach(Subject::check));
         }
         String token = value("barrier");
-        String revision = app.repo().push(configMap("barrier", token));
-        app.sync();
-        StateFolder state = app.state();
-        state.await("live", app.configMap("barrier"), ".data.release", token);
+        String revision = app.repo()
+                .push(Edit.all(homes().map(
+                                home -> inFolder(home, configMap(barrier(home).name(), token)))
+                        .toList()));
+        List<String> requests = apps.stream().map(App::requestSync).toList();
+        homes().forEach(home -> {
+            apps.get(home).awaitSync(requests.get(home));
+            apps.get(home).state().await("live", barrier(home), ".data.release", token);
+        });
         Map<Subject, JsonNode> settled = eventuallyGet(() -> {
-            assertThat(app.status().appliedRevision()).isEqualTo(revision);
+            apps.forEach(each -> assertThat(each.status().appliedRevision()).isEqualTo(revision));
             Map<Subject, JsonNode> live = subjects.stream().collect(Collectors.toMap(each -> each, Subject::check));
-            List<Subject> declared =
-                    subjects.stream().filter(Subject::isDeclared).toList();
-            declared.forEach(subject -> subject.checkRecord(state, live.get(subject)));
-            for (String area : List.of("live", "desired")) {
-                assertThat(state.files(area + "/"))
-                        .containsExactlyInAnyOrderElementsOf(Stream.concat(
-                                        declared.stream().map(subject -> subject.resource),
-                                        Stream.of(app.configMap("barrier")))
-                                .map(resource -> StateFolder.path(area, resource))
-                                .toList());
-            }
+            homes().forEach(home -> checkRecord(home, live));
             return live;
         });
+        checkDeletions();
         settled.forEach(Subject::quiet);
         sinceQuiet.clear();
         unwatched = false;
+    }
+
+    private void checkRecord(int home, Map<Subject, JsonNode> live) {
+        StateFolder state = apps.get(home).state();
+        List<Subject> declared = subjects.stream()
+                .filter(subject -> subject.isDeclared() && subject.home == home)
+                .toList();
+        declared.forEach(subject -> subject.checkRecord(state, live.get(subject)));
+        for (String area : List.of("live", "desired")) {
+            assertThat(state.files(area + "/"))
+                    .containsExactlyInAnyOrderElementsOf(
+                            Stream.concat(declared.stream().map(subject -> subject.resource), Stream.of(barrier(home)))
+                                    .map(resource -> StateFolder.path(area, resource))
+                                    .toList());
+        }
+    }
+
+    /** An object that was wrongly deleted would be created again, and look no different afterwards. */
+    private void checkDeletions() {
+        List<String> deleted = traffic.requests().stream()
+                .filter(request -> request.verb().equals("delete") && request.code() == 200)
+                .map(Request::name)
+                .toList();
+        traffic = app.traffic();
+        assertThat(deleted)
+                .as("what the controller deleted")
+                .isSubsetOf(subjects.stream()
+                        .filter(Subject::mayHaveBeenPruned)
+                        .map(subject -> subject.resource.name())
+                        .toList());
+        prunes += deleted.size();
+    }
+
+    private Stream<Integer> homes() {
+        return IntStream.range(0, apps.size()).boxed();
+    }
+
+    private Resource barrier(int home) {
+        return app.configMap("barrier-" + home);
+    }
+
+    private static Edit inFolder(int home, Edit edit) {
+        return edit.under(folder(home));
+    }
+
+    private static String folder(int home) {
+        return "part-" + home;
+    }
+
+    private Edit inGit(Collection<Subject> changed) {
+        return Edit.all(changed.stream()
+                .flatMap(subject -> homes().map(home -> inFolder(
+                        home,
+                        home == subject.home ? subject.inGit() : Edit.without(subject.resource.name() + ".yaml"))))
+                .toList());
     }
 
     private void push(Subject first) {
@@ -152,8 +232,8 @@ final class Walk {
         String what = changed.stream()
                 .map(subject -> subject.resource.name() + " " + changeInGit(subject))
                 .collect(Collectors.joining(", "));
-        app.repo().push(Edit.all(changed.stream().map(Subject::inGit).toList()));
-        app.requestSync();
+        app.repo().push(inGit(changed));
+        apps.forEach(App::requestSync);
         note("push " + what, true);
     }
 
@@ -166,6 +246,10 @@ final class Walk {
         } else if (roll < 15) {
             subject.drop();
             return "is dropped";
+        } else if (roll >= 75 && apps.size() > 1) {
+            subject.move((subject.home + 1) % apps.size());
+            moves++;
+            return "moves to " + apps.get(subject.home).name();
         } else if (roll < 40 && !field.declared().isEmpty()) {
             field.drop();
             return "drops " + field.name;
@@ -203,7 +287,7 @@ final class Walk {
     }
 
     private void delete(Subject subject) {
-        subject.resource.delete();
+        subject.delete();
         note("delete " + subject.resource.name(), true);
     }
 

@@ -1,0 +1,185 @@
+package dev.roundtrip.e2e.stories.random;
+
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.controlplane.Throttle;
+import dev.roundtrip.e2e.gitserver.Access;
+import dev.roundtrip.e2e.gitserver.HostedRepository;
+import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.Values;
+import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.process.ControllerProcess;
+import dev.roundtrip.e2e.process.Folders;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Deals faults to walks under way. One that lasts stays until it is lifted, so faults overlap. */
+final class Dealer {
+    private static final int STEPS_UNWATCHED = 3;
+
+    private final Scene scene;
+    private final Walks walks;
+    private final ControllerProcess controller;
+    private final List<Meddler> meddlers;
+    private final Map<Fault, Runnable> lasting = new EnumMap<>(Fault.class);
+    private final DataFolder data;
+    private int turn;
+
+    Dealer(Scene scene, Walks walks, DataFolder data) {
+        this.scene = scene;
+        this.walks = walks;
+        this.data = data;
+        this.controller = scene.controller();
+        this.meddlers =
+                walks.all().stream().map(walk -> new Meddler(walk.app())).toList();
+    }
+
+    List<Meddler> meddlers() {
+        return meddlers;
+    }
+
+    void deal(Fault fault) {
+        lift(fault);
+        turn++;
+        walks.all().forEach(walk -> walk.mention(fault.toString()));
+        switch (fault) {
+            case KILL -> restart(controller::restartKeepingData, () -> {});
+            case KILL_AND_WIPE -> restart(controller::restart, () -> {});
+            case KILL_AND_CORRUPT -> restart(controller::restartKeepingData, data::corrupt);
+            case WIPE -> data.wipe();
+            case CORRUPT -> data.corrupt();
+            case FULL_DISK -> fillDisk();
+            case GIT_DOWN -> upsetGit(fault, git -> git.setDown(true), git -> git.setDown(false));
+            case GIT_HANGING -> upsetGit(fault, git -> git.setHanging(true), git -> git.setHanging(false));
+            case GIT_REFUSING -> upsetGit(fault, Dealer::protectStateBranch, git -> Folders.delete(updateHook(git)));
+            case GIT_DENYING ->
+                upsetGit(fault, git -> git.setPublicAccess(Access.NONE), git -> git.setPublicAccess(Access.READ_WRITE));
+            case COMPETING_PUSHER ->
+                lasting.put(fault, meddlers.get(turn % meddlers.size()).compete());
+            case BRANCH_DELETED -> meddlers.get(turn % meddlers.size()).delete();
+            case BRANCH_REWRITTEN -> meddlers.get(turn % meddlers.size()).rewrite();
+            case API_RESTART -> restartApiServer();
+            case THROTTLED -> throttle();
+            case EXPIRED_WATCH -> expireWatches();
+        }
+    }
+
+    void lift(Fault fault) {
+        Runnable relief = lasting.remove(fault);
+        if (relief != null) {
+            relief.run();
+            walks.all().forEach(walk -> walk.mention(fault + " is lifted"));
+        }
+    }
+
+    void liftAll() {
+        List.copyOf(lasting.keySet()).forEach(this::lift);
+    }
+
+    /** How many of the controller's requests the API server has answered with 429. */
+    long throttledRequests() {
+        return scene.audit().requests().stream()
+                .filter(request -> request.code() == 429)
+                .count();
+    }
+
+    long expiredWatches() {
+        return controller
+                .log()
+                .lines()
+                .filter(line -> line.contains("ended with 410"))
+                .count();
+    }
+
+    private void restart(Consumer<Runnable> how, Runnable whileDown) {
+        // A controller that gets no answer never becomes ready, and the full disk goes with the process.
+        lift(Fault.THROTTLED);
+        lift(Fault.FULL_DISK);
+        walks.provoke(turn);
+        how.accept(() -> {
+            whileDown.run();
+            walkUnwatched();
+        });
+    }
+
+    private void walkUnwatched() {
+        walks.together(walk -> {
+            walk.unwatched();
+            walk.take(STEPS_UNWATCHED);
+        });
+    }
+
+    private void fillDisk() {
+        if (!data.isOnSmallDisk()) {
+            restart(data::restartOnSmallDisk, () -> {});
+        }
+        lasting.put(Fault.FULL_DISK, data.fill());
+    }
+
+    private void upsetGit(Fault fault, Consumer<HostedRepository> upset, Consumer<HostedRepository> relief) {
+        List<HostedRepository> all =
+                walks.all().stream().map(walk -> walk.app().repo().hosted()).toList();
+        all.forEach(upset);
+        lasting.put(fault, () -> all.forEach(relief));
+    }
+
+    /** The authors' pushes to the source branch must still go through. */
+    private static void protectStateBranch(HostedRepository git) {
+        Folders.write(updateHook(git), "#!/bin/sh\n[ \"$1\" != refs/heads/state ]\n")
+                .toFile()
+                .setExecutable(true);
+    }
+
+    private static Path updateHook(HostedRepository git) {
+        return git.path().resolve("hooks/update");
+    }
+
+    private void restartApiServer() {
+        walks.provoke(turn);
+        scene.cluster().restartApiServer();
+        walkUnwatched();
+    }
+
+    private void throttle() {
+        long before = throttledRequests();
+        lasting.put(
+                Fault.THROTTLED,
+                Throttle.start(scene.api(), "fault-" + turn, scene.cluster().installedUser())::close);
+        eventually(() -> {
+            walks.together(walk -> walk.app().requestSync());
+            assertThat(throttledRequests()).as("answers of 429").isGreaterThan(before);
+        });
+    }
+
+    /**
+     * A changed CRD has the server drop its cache of the kind, and with it the history from which a watch could resume.
+     * The controller is frozen meanwhile, so that it misses changes.
+     */
+    private void expireWatches() {
+        String group = walks.router().group();
+        signal("STOP");
+        try (Stream<JsonNode> watch = scene.api().watch("/apis/" + group + "/v1/routers")) {
+            scene.api()
+                    .jsonPatch(
+                            "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/routers." + group,
+                            "dealer",
+                            Values.yaml(
+                                    "[{op: add, path: /spec/versions/0/schema/openAPIV3Schema/description, value: turn %d}]"
+                                            .formatted(turn)));
+            watch.forEach(_ -> {});
+            walkUnwatched();
+        } finally {
+            signal("CONT");
+        }
+    }
+
+    private void signal(String name) {
+        Command.of("sh", "-c", "kill -%s %d".formatted(name, controller.pid())).run();
+    }
+}

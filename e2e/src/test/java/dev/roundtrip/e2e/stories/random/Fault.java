@@ -1,0 +1,27 @@
+package dev.roundtrip.e2e.stories.random;
+
+/** What the fault run deals, and how many of each a deck holds. Those that take many seconds are rarer. */
+enum Fault {
+    KILL(2),
+    KILL_AND_WIPE(1),
+    KILL_AND_CORRUPT(1),
+    WIPE(4),
+    CORRUPT(4),
+    FULL_DISK(2),
+    GIT_DOWN(3),
+    GIT_HANGING(4),
+    GIT_REFUSING(3),
+    GIT_DENYING(2),
+    COMPETING_PUSHER(4),
+    BRANCH_DELETED(2),
+    BRANCH_REWRITTEN(2),
+    API_RESTART(1),
+    THROTTLED(3),
+    EXPIRED_WATCH(2);
+
+    final int inDeck;
+
+    Fault(int inDeck) {
+        this.inDeck = inDeck;
+    }
+}

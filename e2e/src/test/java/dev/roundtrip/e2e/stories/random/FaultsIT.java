@@ -1,0 +1,103 @@
+package dev.roundtrip.e2e.stories.random;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.SoloStory;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The random story's walks, with objects that also move between two GitSyncs, while everything around the controller
+ * breaks. {@code e2e/test --faults} runs the full form.
+ */
+class FaultsIT {
+    private static final int FAULTS = Integer.getInteger("roundtrip.faults", 0);
+    private static final boolean FULL = FAULTS > 0;
+    private static final long SEED = Long.getLong("roundtrip.seed", 1);
+    private static final int BETWEEN_CHECKS = 8;
+
+    /** These leave the stage as it was, and need no long back-off. */
+    private static final List<Fault> SHORT_FORM =
+            List.of(Fault.EXPIRED_WATCH, Fault.BRANCH_REWRITTEN, Fault.COMPETING_PUSHER, Fault.CORRUPT);
+
+    private final Random random = new Random(SEED);
+
+    @SoloStory
+    void nothingIsLostWhileAllAroundBreaks(Scene scene) {
+        Instant start = Instant.now();
+        DataFolder data = new DataFolder(scene.controller(), SEED);
+        List<Fault> faults = FULL ? shuffled(data) : SHORT_FORM;
+        Walks walks = Walks.begin(scene, FULL ? SEED + "," + (SEED + 1000) : String.valueOf(SEED), 2);
+        Dealer dealer = new Dealer(scene, walks, data);
+        scene.afterwards(dealer::liftAll);
+        long expiredBefore = dealer.expiredWatches();
+
+        for (int from = 0; from < faults.size(); from += BETWEEN_CHECKS) {
+            List<Fault> hand = faults.subList(from, Math.min(faults.size(), from + BETWEEN_CHECKS));
+            play(hand, dealer, walks);
+            walks.together(Walk::check);
+            dealer.meddlers().forEach(Meddler::checkHistory);
+            System.out.printf(
+                    "%d s: came through %s%n",
+                    Duration.between(start, Instant.now()).toSeconds(), hand);
+        }
+
+        dealer.meddlers().forEach(Meddler::checkObjects);
+        assertThat(scene.controller().log().lines()).noneMatch(line -> line.contains("Internal error"));
+        long expired = dealer.expiredWatches() - expiredBefore;
+        if (faults.contains(Fault.EXPIRED_WATCH)) {
+            assertThat(expired).as("watches that ended with 410").isPositive();
+        }
+        System.out.printf(
+                "Seed %d: %d faults %s; %d steps, %d prunes, %d moves; %d answers of 429, %d of 410%n",
+                SEED,
+                faults.size(),
+                new TreeMap<>(faults.stream().collect(Collectors.groupingBy(fault -> fault, Collectors.counting()))),
+                walks.all().stream().mapToInt(Walk::steps).sum(),
+                walks.all().stream().mapToInt(Walk::prunes).sum(),
+                walks.all().stream().mapToInt(Walk::moves).sum(),
+                dealer.throttledRequests(),
+                expired);
+    }
+
+    /** Each fault comes right after steps that the controller is still working on, and outlasts up to two more. */
+    private void play(List<Fault> hand, Dealer dealer, Walks walks) {
+        walks.together(walk -> walk.take(4));
+        for (int i = 0; i < hand.size(); i++) {
+            dealer.deal(hand.get(i));
+            walks.together(walk -> walk.take(4));
+            if (random.nextBoolean()) {
+                dealer.lift(hand.get(i));
+            }
+            if (i >= 2) {
+                dealer.lift(hand.get(i - 2));
+            }
+        }
+        dealer.liftAll();
+    }
+
+    private List<Fault> shuffled(DataFolder data) {
+        List<Fault> deck = Stream.of(Fault.values())
+                .flatMap(fault -> Collections.nCopies(fault.inDeck, fault).stream())
+                .collect(Collectors.toCollection(ArrayList::new));
+        String obstacle = data.whyNoSmallDisk();
+        if (!obstacle.isEmpty()) {
+            System.out.println("SKIPPED: a full disk needs the right to mount in a user namespace: " + obstacle);
+            deck.removeIf(Fault.FULL_DISK::equals);
+        }
+        List<Fault> faults = new ArrayList<>();
+        while (faults.size() < FAULTS) {
+            Collections.shuffle(deck, random);
+            faults.addAll(deck);
+        }
+        return faults.subList(0, FAULTS);
+    }
+}
