@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Board {
     interface Member {
-        /** Blocks while the member forgets an object that it no longer declares. Empty if it will not. */
-        Optional<Remembered> handOver(ObjectKey key);
+        /** Blocks while the member gives {@code receiver} the record of an object that it has dropped, if it will. */
+        void handOver(ObjectKey key, Consumer<Remembered> receiver);
 
         /** Blocks while the server says whether the member's identity may write the object. */
         boolean mayWrite(ObjectKey key);
@@ -68,9 +69,15 @@ final class Board {
     private final Map<ObjectKey, String> owners = new HashMap<>();
     private final Set<String> loading = new HashSet<>();
 
+    /** While records are being read: the objects whose owner's record has them as dropped. */
+    private final Set<ObjectKey> ownedAsDropped = new HashSet<>();
+
     /** A GitSync exists. Nobody may claim anything until its record has been read. */
     synchronized void expect(String sync) {
         seats.putIfAbsent(sync, new Seat());
+        if (loading.isEmpty()) {
+            ownedAsDropped.clear();
+        }
         loading.add(sync);
     }
 
@@ -80,9 +87,19 @@ final class Board {
             return;
         }
         seat.member = member;
-        record.stream().filter(Remembered::owned).forEach(object -> owners.putIfAbsent(object.key(), sync));
+        record.stream().filter(Remembered::owned).forEach(object -> restoreOwner(object, sync));
         loading.remove(sync);
         notifyAll();
+    }
+
+    /** After a crash in a handover two records have the object, and the one that still declares it prevails. */
+    private void restoreOwner(Remembered object, String sync) {
+        boolean first = owners.putIfAbsent(object.key(), sync) == null;
+        if (first && !object.standing().isInGit()) {
+            ownedAsDropped.add(object.key());
+        } else if (!first && object.standing().isInGit() && ownedAsDropped.remove(object.key())) {
+            owners.put(object.key(), sync);
+        }
     }
 
     synchronized void leave(String sync) {

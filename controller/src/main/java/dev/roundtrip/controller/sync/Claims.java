@@ -11,9 +11,11 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -81,30 +83,49 @@ final class Claims {
                 && app.services.elsewhere().contains(object.marked);
     }
 
-    /** From the receiver's worker: forgets an object that this GitSync has dropped, leaving it in the cluster. */
-    Optional<Remembered> giveUp(ObjectKey key) {
+    /**
+     * From the receiver's worker: passes on an object that this GitSync has dropped, leaving it in the cluster. The
+     * receiver's record has it before this one lets go, so that a crash loses neither it nor its kept fields.
+     */
+    void giveUp(ObjectKey key, Consumer<Remembered> receiver) {
         Tracked object = app.mailbox
                 .ask(() -> Optional.ofNullable(app.inventory.get(key)))
                 .orElse(null);
         if (object == null) {
-            return Optional.empty();
+            return;
         }
-        Optional<Remembered> record;
         try (Turn turn = Turn.take(app, object)) {
-            record = app.mailbox.ask(() -> {
-                if (app.sync().spec().suspend() || turn.object.deletedBy != null || !app.inventory.holds(object)) {
-                    return Optional.empty();
-                }
-                Remembered given = object.toRecord();
-                app.journal.removed(object, app.deployer.current());
-                app.inventory.forget(object);
-                app.deployer.nudge();
-                return Optional.of(given);
+            Optional<Remembered> record = app.mailbox.ask(() -> {
+                app.tracker.catchUp(turn.object);
+                boolean stays = app.sync().spec().suspend() || object.deletedBy != null || !app.inventory.holds(object);
+                return stays ? Optional.empty() : Optional.of(object.toRecord());
             });
+            if (record.isPresent()) {
+                // Should both records outlive a crash, this one must say that the object was dropped.
+                app.recorder.save();
+                receiver.accept(record.get());
+                app.mailbox.call(() -> letGo(object));
+            }
         }
-        // Were the receiver to save first, a crash could leave both remembering the object.
-        app.recorder.save();
-        return record;
+    }
+
+    /** From a worker, at the start: forgets the dropped objects that another GitSync's record has taken over. */
+    void finishHandovers() {
+        List<Tracked> dropped = app.mailbox.ask(() -> List.copyOf(app.inventory.dropped.values()));
+        for (Tracked object : dropped) {
+            board.awaitRecords();
+            board.ownerOf(object.key)
+                    .filter(owner -> !owner.equals(app.id))
+                    .flatMap(board::member)
+                    .filter(member -> !lacksRight(member, object.key))
+                    .ifPresent(_ -> app.mailbox.call(() -> app.inventory.forget(object)));
+        }
+    }
+
+    private void letGo(Tracked object) {
+        app.journal.removed(object, app.deployer.current());
+        app.inventory.forget(object);
+        app.deployer.nudge();
     }
 
     /** Blocks. Nobody can write a kind that is not served, so the question is left open. */
@@ -122,11 +143,7 @@ final class Claims {
         Optional<Tracked> held = app.mailbox.ask(() -> Optional.ofNullable(app.inventory.get(key)));
         held.ifPresent(object -> {
             try (Turn turn = Turn.take(app, object)) {
-                app.mailbox.call(() -> {
-                    app.journal.removed(turn.object, app.deployer.current());
-                    app.inventory.forget(turn.object);
-                    app.deployer.nudge();
-                });
+                app.mailbox.call(() -> letGo(turn.object));
             }
         });
         board.release(key, app.id);
@@ -163,12 +180,34 @@ final class Claims {
         board.member(holder)
                 .filter(member -> !holder.equals(app.id) && lacksRight(member, key))
                 .ifPresent(member -> member.disown(key));
-        Optional<Remembered> given = board.giver(key).flatMap(giver -> giver.handOver(key));
-        String owner = board.claim(key, app.id);
-        if (owner.equals(app.id)) {
-            given.map(Remembered::state).ifPresent(state -> app.mailbox.call(() -> inherit(state)));
+        Tracked object = app.mailbox.ask(() -> app.inventory.track(key));
+        boolean known = app.mailbox.ask(object::isRemembered);
+        try {
+            board.giver(key).ifPresent(giver -> giver.handOver(key, this::receive));
+            return board.claim(key, app.id);
+        } finally {
+            app.mailbox.call(() -> conclude(object, known));
         }
-        return owner;
+    }
+
+    private void receive(Remembered given) {
+        ObjectState state = given.state();
+        if (state != null) {
+            app.mailbox.call(() -> inherit(state));
+            app.recorder.save();
+        }
+    }
+
+    /** Records what has been received, since the apply that follows may change nothing, or else gives it back. */
+    private void conclude(Tracked object, boolean knownBefore) {
+        if (object.state == null) {
+            return;
+        }
+        if (board.ownerOf(object.key).filter(app.id::equals).isPresent()) {
+            app.journal.declared(object, app.deployer.current());
+        } else if (!knownBefore) {
+            app.inventory.forget(object);
+        }
     }
 
     /** What the giver kept stays kept. */

@@ -288,7 +288,9 @@ final class Deploy {
         if (object == null || state == null) {
             return true;
         }
-        boolean differs = object.pending != null || !object.owned || !state.isAt(target.manifest());
+        // One that was handed over names the giver until its first write.
+        boolean received = object.live != null && !object.marked.isEmpty() && !object.marked.equals(app.id);
+        boolean differs = object.pending != null || !object.owned || received || !state.isAt(target.manifest());
         if (differs) {
             state.rival().ifPresent(rival -> problems.foreign.put(object.key, Report.rivalry(object.key, rival)));
         }

@@ -18,9 +18,9 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The life of one GitSync under one identity: reading its record, following its spec, answering requests, ending. */
@@ -90,8 +90,8 @@ final class SyncLoop implements Board.Member {
     }
 
     @Override
-    public Optional<Remembered> handOver(ObjectKey key) {
-        return new Claims(app).giveUp(key);
+    public void handOver(ObjectKey key, Consumer<Remembered> receiver) {
+        new Claims(app).giveUp(key, receiver);
     }
 
     @Override
@@ -339,6 +339,7 @@ final class SyncLoop implements Board.Member {
         }
         phase = Phase.LOADING_OBJECTS;
         app.mailbox.spawn(() -> {
+            new Claims(app).finishHandovers();
             app.lookout.watchRemembered(false);
             List<Tracked> objects = app.mailbox.ask(app.inventory::all);
             app.mailbox.await(() -> objects.stream().noneMatch(object -> object.busy), CATCH_UP);
