@@ -32,6 +32,12 @@ final class Link {
         Collection<ObjectId> from(Advertisement offered) throws IOException;
     }
 
+    private record Download(Set<ObjectId> wanted, int depth) {
+        boolean includes(Download other) {
+            return depth >= other.depth && wanted.containsAll(other.wanted);
+        }
+    }
+
     private interface Exchange<T> {
         T over(Transport transport, Session session, Meter meter) throws IOException;
     }
@@ -48,7 +54,7 @@ final class Link {
     private final SshKey key;
     private final Pause pause = new Pause();
     /** Downloads that were past a limit, which would be so again on every retry. */
-    private final Map<Set<ObjectId>, Explained.TooLarge> refused = new ConcurrentHashMap<>();
+    private final Map<Download, Explained.TooLarge> refused = new ConcurrentHashMap<>();
     /** What the server spoke last. The depth has to be set before it speaks again. */
     private volatile boolean version2 = true;
 
@@ -113,7 +119,7 @@ final class Link {
                 if (!shallow && !local.getObjectDatabase().getShallowCommits().isEmpty()) {
                     throw new Recovery.UnusableCache("the server does not support the shallow copy in the cache");
                 }
-                download(local, connection, Set.copyOf(wanted), meter);
+                download(local, connection, new Download(Set.copyOf(wanted), depth), meter);
                 return Optional.of(offered);
             }
         });
@@ -123,14 +129,15 @@ final class Link {
         return fetch(local, prefixes, 1, _ -> List.of());
     }
 
-    private void download(Repository local, FetchConnection connection, Set<ObjectId> wanted, Meter meter)
+    private void download(Repository local, FetchConnection connection, Download download, Meter meter)
             throws IOException {
-        Explained.TooLarge before = refused.get(wanted);
-        if (before != null) {
-            throw before;
+        for (Map.Entry<Download, Explained.TooLarge> before : refused.entrySet()) {
+            if (download.includes(before.getKey())) {
+                throw before.getValue();
+            }
         }
         Set<ObjectId> shallow = Set.copyOf(local.getObjectDatabase().getShallowCommits());
-        List<org.eclipse.jgit.lib.Ref> wants = wanted.stream()
+        List<org.eclipse.jgit.lib.Ref> wants = download.wanted().stream()
                 .<org.eclipse.jgit.lib.Ref>map(
                         id -> new ObjectIdRef.Unpeeled(org.eclipse.jgit.lib.Ref.Storage.NETWORK, id.name(), id))
                 .toList();
@@ -142,7 +149,7 @@ final class Link {
             if (refused.size() >= REFUSALS_REMEMBERED) {
                 refused.clear();
             }
-            Explained.among(e, Explained.TooLarge.class).ifPresent(refusal -> refused.put(wanted, refusal));
+            Explained.among(e, Explained.TooLarge.class).ifPresent(refusal -> refused.put(download, refusal));
             throw e;
         }
     }

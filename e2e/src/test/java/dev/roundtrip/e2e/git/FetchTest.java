@@ -12,6 +12,7 @@ import dev.roundtrip.git.Repositories;
 import dev.roundtrip.git.Resolution;
 import dev.roundtrip.git.SourceRepository;
 import dev.roundtrip.git.Tree;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -155,6 +156,25 @@ class FetchTest extends ServedRepository {
                 MAIN, first, new Ref.Commit(onSideBranch), onSideBranch, new Ref.Commit("1".repeat(40)), "failed");
 
         assertThat(fetch(expected.keySet())).isEqualTo(expected);
+    }
+
+    @Test
+    void aBranchPastALimitIsDownloadedNoMoreWhileOthersMove() throws Exception {
+        try (RandomAccessFile video =
+                new RandomAccessFile(folder.resolve("work/video").toFile(), "rw")) {
+            video.setLength((100 << 20) + 1);
+        }
+        publish("large", "large");
+        git("reset", "-q", "--hard", first);
+        Set<Ref> both = Set.of(MAIN, new Ref.Branch("large"));
+        SourceRepository source = repositories.source(remote());
+        assertThat(source.fetch(both).values().toString()).contains(first, "a file of more than 100 MiB");
+        String next = publish("main", "next");
+        int downloads = shop.downloads();
+
+        assertThat(source.fetch(both).values().toString()).contains(next, "a file of more than 100 MiB");
+
+        assertThat(shop.downloads()).isEqualTo(downloads + 1);
     }
 
     @Test
