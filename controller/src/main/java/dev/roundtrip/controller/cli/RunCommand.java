@@ -88,6 +88,7 @@ final class RunCommand implements Callable<Integer> {
         }
         election.check();
         Logging.configure(logFormat);
+        HeapKeeper.start();
         Cluster cluster = invocation.connect();
         cluster.requireCrd();
         Settings settings = new Settings(
