@@ -26,6 +26,6 @@ final class Duplicates {
         if (manifest.key().name().isEmpty()) {
             return manifest;
         }
-        return List.of(manifest.key(), manifest.hookEvents());
+        return manifest.hookEvents().isEmpty() ? manifest.key() : List.of(manifest.key(), manifest.hookEvents());
     }
 }

@@ -35,9 +35,9 @@ record FolderView(FolderSettings settings) {
 
     Map<String, Blob> pages(Summary summary) {
         List<SummaryPages.Row> rows = summary.fields().stream()
-                .filter(field -> shows(field.key()))
-                .flatMap(field ->
-                        view(field.key()).field(field.field()).map(f -> new SummaryPages.Row(field.key(), f)).stream())
+                .filter(field -> shows(field.key()) && view(field.key()).shows(field.field()))
+                .map(field ->
+                        new SummaryPages.Row(field, () -> view(field.key()).field(field.field())))
                 .toList();
         return Map.of(
                 FileNames.README, new Blob(SummaryPages.readme(settings, summary, rows)),

@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -41,7 +40,8 @@ final class ObjectView {
         manifest(FileNames.DESIRED, desired, Declared.ALL, written);
         manifest(FileNames.LIVE, live, declared, written);
         List<JsonNode> entries = changes.stream()
-                .flatMap(field -> field(field).stream())
+                .filter(this::shows)
+                .map(this::field)
                 .sorted(Comparator.comparing(ShownField::path))
                 .map(ShownField::entry)
                 .toList();
@@ -74,21 +74,24 @@ final class ObjectView {
         return new Blob(YamlWriter.write(file));
     }
 
-    /** Empty if all that sets the field apart from Git is excluded. */
-    Optional<ShownField> field(FieldRecord field) {
+    /** False if all that sets the field apart from Git is excluded. */
+    boolean shows(FieldRecord field) {
+        JsonNode inGit = strip(field.path(), field.declared());
+        JsonNode inCluster = strip(field.path(), field.live());
+        return !Json.same(inGit, inCluster) || (inGit.equals(field.declared()) && inCluster.equals(field.live()));
+    }
+
+    ShownField field(FieldRecord field) {
         FieldPath path = field.path();
         JsonNode inGit = strip(path, field.declared());
         JsonNode inCluster = strip(path, field.live());
         boolean same = Json.same(inGit, inCluster);
-        if (same && !(inGit.equals(field.declared()) && inCluster.equals(field.live()))) {
-            return Optional.empty();
-        }
-        return Optional.of(new ShownField(
+        return new ShownField(
                 redactor.path(key, path, live, desired),
                 field.by(),
                 redactor.value(key, path, inGit, Declared.ALL, desired, live),
                 redactor.value(key, path, inCluster, same ? Declared.ALL : declared, live, desired),
-                field.outcome()));
+                field.outcome());
     }
 
     /** Whether anything is left of an edit once the excluded paths are taken out. */

@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -26,8 +27,8 @@ final class SummaryPages {
             Map.of("conflict", "Conflicts", "drift", "Drift", "held", "Held fields", "kept", "Kept fields");
     private static final Pattern MARKUP = Pattern.compile("[`|<>]");
 
-    /** @param field already redacted */
-    record Row(ObjectKey key, ShownField field) {}
+    /** @param shown redacts the field, which is worth doing only for the rows that fit on the page */
+    record Row(Summary.Field of, Supplier<ShownField> shown) {}
 
     private SummaryPages() {}
 
@@ -78,7 +79,7 @@ final class SummaryPages {
             page.append("No field is kept, in conflict or adrift.\n\n");
         }
         rows.stream()
-                .collect(Collectors.groupingBy(row -> row.field().outcome(), TreeMap::new, Collectors.toList()))
+                .collect(Collectors.groupingBy(row -> row.of().field().outcome(), TreeMap::new, Collectors.toList()))
                 .forEach((outcome, group) -> table(page, HEADINGS.getOrDefault(outcome, code(outcome)), group));
         return page.append("""
                         ## Files
@@ -95,19 +96,20 @@ final class SummaryPages {
                 .append(heading)
                 .append("\n\n| Object | Field | By | In Git | Live |\n|---|---|---|---|---|\n");
         rows.stream()
-                .sorted(Comparator.comparing(Row::key)
-                        .thenComparing(row -> row.field().path()))
+                .sorted(Comparator.comparing((Row row) -> row.of().key())
+                        .thenComparing(row -> row.of().field().path()))
                 .limit(MOST_ROWS)
-                .forEach(row -> page.append("| [%s](%s) | %s | %s | %s | %s |\n"
-                        .formatted(
-                                code(row.key().toString()),
-                                FileNames.changes(row.key()).replace("%", "%25"),
-                                code(row.field().path()),
-                                code(row.field().by()),
-                                value(row.field().declared()),
-                                value(row.field().live()))));
+                .forEach(row -> page.append(line(row.of().key(), row.shown().get())));
         page.append(
                 rows.size() > MOST_ROWS ? "\n" + (rows.size() - MOST_ROWS) + " more are under `changes/`.\n\n" : "\n");
+    }
+
+    private static String line(ObjectKey key, ShownField field) {
+        String link = "[" + code(key.toString()) + "](" + FileNames.changes(key).replace("%", "%25") + ")";
+        return "| "
+                + String.join(
+                        " | ", link, code(field.path()), code(field.by()), value(field.declared()), value(field.live()))
+                + " |\n";
     }
 
     private static String value(JsonNode value) {

@@ -186,11 +186,19 @@ public final class ApiServer implements AutoCloseable {
     public ObjectNode apply(String path, JsonNode object, boolean force, boolean dryRun) {
         String query = "?fieldManager=" + MANAGER + "&fieldValidation=Strict" + (force ? "&force=true" : "")
                 + (dryRun ? "&dryRun=All" : "");
-        String body = UNSAFE_IN_YAML
-                .matcher(Json.print(object))
-                .replaceAll(match -> Matcher.quoteReplacement(
-                        "\\u%04x".formatted((int) match.group().charAt(0))));
-        return send("PATCH", path + query, "application/apply-patch+yaml", body);
+        return send("PATCH", path + query, "application/apply-patch+yaml", safeAsYaml(Json.print(object)));
+    }
+
+    private static String safeAsYaml(String json) {
+        for (int i = 0; i < json.length(); i++) {
+            if (json.charAt(i) >= 0x7f) {
+                return UNSAFE_IN_YAML
+                        .matcher(json)
+                        .replaceAll(match -> Matcher.quoteReplacement(
+                                "\\u%04x".formatted((int) match.group().charAt(0))));
+            }
+        }
+        return json;
     }
 
     /**

@@ -72,10 +72,12 @@ public final class Kinds {
     /** The kind at {@code apiVersion} if that is served, else at its preferred version. */
     public Optional<Resource> nearest(String group, String kind, String apiVersion) {
         List<Resource> served = versions.getOrDefault(new GroupKind(group, kind), List.of());
-        return served.stream()
-                .filter(resource -> resource.apiVersion().equals(apiVersion))
-                .findFirst()
-                .or(() -> served.stream().findFirst());
+        for (Resource resource : served) {
+            if (resource.apiVersion().equals(apiVersion)) {
+                return Optional.of(resource);
+            }
+        }
+        return served.stream().findFirst();
     }
 
     /** Whether an API does not answer, or may not be listed yet, so that nothing can be said about its objects. */

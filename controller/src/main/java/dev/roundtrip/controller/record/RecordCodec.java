@@ -16,6 +16,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
+import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,14 @@ final class RecordCodec {
     private static final int LARGEST = 64 << 20;
 
     record Chunk(@Nullable Head head, List<Remembered> objects) {}
+
+    /** A deploy waits for its chunks, and the default level takes twice as long to save a tenth. */
+    private static final class QuickGzip extends GZIPOutputStream {
+        QuickGzip(OutputStream out) throws IOException {
+            super(out, 1 << 14);
+            def.setLevel(Deflater.BEST_SPEED);
+        }
+    }
 
     private RecordCodec() {}
 
@@ -66,7 +75,7 @@ final class RecordCodec {
 
     private static byte[] compress(JsonNode root) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (OutputStream gzip = new GZIPOutputStream(bytes, 1 << 14)) {
+        try (OutputStream gzip = new QuickGzip(bytes)) {
             gzip.write(Json.bytes(root));
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -23,7 +23,10 @@ public final class RecordStore {
     public record Contents(Head head, List<Remembered> objects) {}
 
     /** Before compression. */
-    private static final int CHUNK_BYTES = 256 * 1024;
+    private static final int CHUNK_BYTES = 64 * 1024;
+
+    /** The first chunk also holds the head, which every deploy changes. It has room for a small app. */
+    private static final int FIRST_CHUNK_BYTES = 16 * 1024;
 
     private static final int WRITES_AT_ONCE = 8;
 
@@ -88,7 +91,7 @@ public final class RecordStore {
         Chunk home = homes.get(object.key());
         if (home == null) {
             home = chunks.stream()
-                    .filter(chunk -> chunk.bytes < CHUNK_BYTES)
+                    .filter(chunk -> chunk.bytes < (chunk.equals(chunks.getFirst()) ? FIRST_CHUNK_BYTES : CHUNK_BYTES))
                     .findFirst()
                     .orElseGet(() -> {
                         chunks.add(new Chunk());

@@ -19,6 +19,7 @@ import dev.roundtrip.renderer.Rendering;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -185,7 +186,9 @@ final class Attempts {
     private void declare(Deploy.Job job, Rendering rendering, Kinds kinds, List<String> notices) {
         declaration = Declaration.of(rendering, kinds, job.sync().targetNamespace(), declaration);
         app.services.board().awaitRecords();
-        app.services.board().declare(app.id, job.revision().id(), Set.copyOf(declaration.targets.keySet()));
+        app.services
+                .board()
+                .declare(app.id, job.revision().id(), Collections.unmodifiableSet(declaration.targets.keySet()));
         notices.addAll(rendering.notices());
         declaration.targets.values().forEach(target -> notices.addAll(target.notices()));
     }

@@ -57,9 +57,9 @@ final class Declaration {
     private record Normalised(
             String namespace, Normaliser.Result result, Optional<Hook> hook, int wave, Handling handling) {}
 
-    static final Declaration NONE = new Declaration();
+    static final Declaration NONE = new Declaration(0);
 
-    final Map<ObjectKey, Target> targets = new LinkedHashMap<>();
+    final Map<ObjectKey, Target> targets;
 
     final List<HookTarget> hooks = new ArrayList<>();
 
@@ -69,13 +69,16 @@ final class Declaration {
     private record Definition(ObjectKey key, boolean namespaced) {}
 
     /** By identity, since the renderer hands back the same instance for an unchanged file. */
-    private final IdentityHashMap<Manifest, Normalised> normalised = new IdentityHashMap<>();
+    private final IdentityHashMap<Manifest, Normalised> normalised;
 
-    private Declaration() {}
+    private Declaration(int objects) {
+        targets = LinkedHashMap.newLinkedHashMap(objects);
+        normalised = new IdentityHashMap<>(objects);
+    }
 
     /** @throws Refusal if one object is declared in two ways */
     static Declaration of(Rendering rendering, Kinds kinds, String targetNamespace, Declaration previous) {
-        Declaration declaration = new Declaration();
+        Declaration declaration = new Declaration(rendering.objects().size());
         rendering.objects().stream()
                 .map(Rendered::manifest)
                 .filter(manifest -> manifest.key().is(Resource.DEFINITIONS.group(), Resource.DEFINITIONS.kind()))

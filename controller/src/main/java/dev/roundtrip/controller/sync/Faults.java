@@ -22,9 +22,13 @@ final class Faults {
 
     /** The first few in order, and how many more there are. */
     static String some(Collection<?> items, String separator) {
-        String first =
-                items.stream().map(Object::toString).sorted().limit(LISTED).collect(Collectors.joining(separator));
-        return items.size() > LISTED ? first + separator + "and " + (items.size() - LISTED) + " more" : first;
+        return first(items.stream().map(Object::toString).sorted(), items.size(), separator);
+    }
+
+    /** The same for {@code count} items that are in order already, so that only the first few are put into words. */
+    static String first(Stream<String> items, int count, String separator) {
+        String first = items.limit(LISTED).collect(Collectors.joining(separator));
+        return count > LISTED ? first + separator + "and " + (count - LISTED) + " more" : first;
     }
 
     static String count(int number, String noun) {

@@ -26,6 +26,7 @@ final class Report {
     private final List<String> conflicts = new ArrayList<>();
     private final List<String> drift = new ArrayList<>();
 
+    private final List<Tracked> missing;
     final List<KeptField> listed = new ArrayList<>();
     final List<String> notices = new ArrayList<>();
     int kept;
@@ -35,9 +36,9 @@ final class Report {
         this.app = app;
         app.inventory.noteworthy.values().forEach(this::add);
         notices.addAll(app.children.notices());
-        app.inventory.unhealthy.values().stream()
+        missing = app.inventory.unhealthy.values().stream()
                 .filter(Tracked::isMissing)
-                .forEach(object -> drift.add(object.key + " does not exist"));
+                .toList();
     }
 
     int conflictCount() {
@@ -45,7 +46,7 @@ final class Report {
     }
 
     int driftCount() {
-        return drift.size();
+        return drift.size() + missing.size();
     }
 
     static Health.State health(Inventory inventory) {
@@ -63,7 +64,7 @@ final class Report {
     /** What keeps an applied commit from being the whole truth, if anything does. */
     Optional<Outcome> trouble() {
         Stream<Optional<Outcome>> candidates = app.isObserving()
-                ? Stream.of(failure(Reason.DRIFTED, drift, ""))
+                ? Stream.of(drifted())
                 : Stream.of(
                         failure(Reason.OWNED_BY_OTHER, rivalries, ""),
                         failure(Reason.CONTESTED, contests, ""),
@@ -82,19 +83,29 @@ final class Report {
         if (worst == Health.State.HEALTHY) {
             return Outcome.succeeded("All objects are healthy");
         }
-        List<String> causes = app.inventory.unhealthy.values().stream()
+        List<Tracked> causes = app.inventory.unhealthy.values().stream()
                 .filter(object ->
                         worst == Health.State.PROGRESSING || (object.health != null && object.health.state() == worst))
-                .map(object ->
-                        object.key + ": " + (object.health == null ? "does not exist yet" : object.health.message()))
                 .toList();
-        String message = Faults.some(causes, "; ");
+        String message = Faults.first(causes.stream().map(Report::ailment), causes.size(), "; ");
         if (worst == Health.State.PROGRESSING && overdue) {
             return Outcome.failed(
                     Reason.DEGRADED,
                     "Not healthy after " + Durations.print(app.sync().spec().timeout()) + ": " + message);
         }
         return Outcome.failed(worst == Health.State.DEGRADED ? Reason.DEGRADED : Reason.PROGRESSING, message);
+    }
+
+    private static String ailment(Tracked object) {
+        return object.key + ": " + (object.health == null ? "does not exist yet" : object.health.message());
+    }
+
+    private Optional<Outcome> drifted() {
+        Stream<String> causes =
+                Stream.concat(drift.stream(), missing.stream().map(object -> object.key + " does not exist"));
+        return driftCount() == 0
+                ? Optional.empty()
+                : Optional.of(Outcome.failed(Reason.DRIFTED, Faults.first(causes, driftCount(), "; ")));
     }
 
     private static Optional<Outcome> failure(Reason reason, Collection<String> causes, String advice) {

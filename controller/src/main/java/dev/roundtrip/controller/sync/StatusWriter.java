@@ -55,7 +55,7 @@ final class StatusWriter {
     private List<Deployed> history;
     private @Nullable Outcome blocked;
     private Instant progressingSince;
-    private Instant lastWrite = Instant.EPOCH;
+    private Instant lastLook = Instant.EPOCH;
     private boolean objectsKnown;
     private boolean deploying;
     private boolean writing;
@@ -84,7 +84,7 @@ final class StatusWriter {
 
     void touch() {
         app.deployer.objectsChanged();
-        Duration wait = Duration.between(Instant.now(), lastWrite.plus(SPACING));
+        Duration wait = Duration.between(Instant.now(), lastLook.plus(SPACING));
         timer.setIfIdle(Collections.max(List.of(SOON, wait)));
     }
 
@@ -173,11 +173,11 @@ final class StatusWriter {
         if (!app.stopping) {
             app.services.dependencies().publish(app.sync(), status, objectsKnown);
         }
+        lastLook = Instant.now();
         if (status.equals(written)) {
             return;
         }
         writing = true;
-        lastWrite = Instant.now();
         GitSync sync = app.sync();
         ArrayNode patch = Json.array();
         patch.addObject().put("op", "test").put("path", "/metadata/uid").put("value", sync.uid());

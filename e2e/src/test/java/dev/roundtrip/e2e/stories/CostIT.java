@@ -5,10 +5,12 @@ import static dev.roundtrip.e2e.harness.Fixture.secret;
 import static dev.roundtrip.e2e.harness.Kind.SECRET;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.controlplane.AuditLog.Request;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.Scrape;
 import dev.roundtrip.e2e.harness.StateFolder.Commit;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.Traffic;
@@ -21,9 +23,7 @@ import java.util.stream.IntStream;
 class CostIT {
     @Story
     void onlyTheChangedObjectIsTouched(App app) {
-        app.deploy(Edit.all(IntStream.range(0, 50)
-                .mapToObj(n -> configMap("part-" + n, "1"))
-                .toList()));
+        app.deploy(parts(50));
         app.barrier();
         List<Commit> before = app.state().log();
         Traffic traffic = app.traffic();
@@ -41,7 +41,31 @@ class CostIT {
     }
 
     @Story
-    void gitSyncsThatShareARepositoryShareItsFetch(App first, Scene scene) {
+    void aFirstDeployAndAnUndoWriteEachObjectOnce(App app) {
+        Traffic deploy = app.traffic();
+        app.deploy(parts(50));
+        app.barrier();
+
+        assertThat(deploy.requests())
+                .filteredOn(request -> request.resource().equals("configmaps")
+                        && request.name().startsWith("part-"))
+                .hasSize(50)
+                .allMatch(Request::isWrite);
+
+        Traffic undo = app.traffic();
+        app.configMap("part-7").patchAs("kubectl-edit", "data: {release: by-hand}");
+        app.configMap("part-7").await(".data.release", "1");
+        app.barrier();
+
+        assertThat(undo.writes())
+                .filteredOn(write -> write.contains("part-"))
+                .as("the value, then its owner")
+                .containsOnly("configmaps/part-7")
+                .hasSizeLessThanOrEqualTo(2);
+    }
+
+    @Story
+    void gitSyncsOfOneRepositoryShareItsFetchAndRenderOnlyWhatChanged(App first, Scene scene) {
         List<App> apps = List.of(first, scene.sibling(first), scene.sibling(first), scene.sibling(first));
         String token = UUID.randomUUID().toString();
         first.createBeside(SECRET, secret(first.name(), "token", token));
@@ -51,10 +75,8 @@ class CostIT {
                             .formatted(app.name(), first.name()))
                     .deploy(configMap(app.name(), "1").under(app.name()));
         }
-        String revision = first.repo()
-                .push(Edit.all(apps.stream()
-                        .map(app -> configMap(app.name(), "2").under(app.name()))
-                        .toList()));
+        String revision = first.repo().push(configMap(first.name(), "2").under(first.name()));
+        List<Traffic> traffic = apps.stream().map(App::traffic).toList();
         HostedRepository hosted = first.repo().hosted();
         int fetches = hosted.fetches();
         int downloads = hosted.downloads();
@@ -67,5 +89,15 @@ class CostIT {
         assertThat(hosted.fetches() - fetches)
                 .as("sessions: one to list refs, one to download")
                 .isLessThanOrEqualTo(2);
+        assertThat(apps.stream().map(app -> new Scrape(scene.controller(), app).value("roundtrip_renders_total")))
+                .containsExactly(2.0, 1.0, 1.0, 1.0);
+        assertThat(traffic.stream().flatMap(each -> each.writes().stream()).distinct())
+                .containsExactly("configmaps/" + first.name());
+    }
+
+    private static Edit parts(int count) {
+        return Edit.all(IntStream.range(0, count)
+                .mapToObj(n -> configMap("part-" + n, "1"))
+                .toList());
     }
 }
