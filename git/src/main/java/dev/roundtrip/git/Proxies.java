@@ -15,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Which proxy the variables HTTPS_PROXY, HTTP_PROXY and NO_PROXY, in either case, name for a server. */
-final class Proxies {
+public final class Proxies {
     /** @param user empty if the proxy needs no login */
     record Server(String host, int port, String user, String password) {
         @Override
@@ -30,7 +30,7 @@ final class Proxies {
 
     private final Map<String, String> environment;
 
-    Proxies(Map<String, String> environment) {
+    public Proxies(Map<String, String> environment) {
         this.environment = environment;
     }
 
@@ -38,10 +38,14 @@ final class Proxies {
     Optional<Server> to(String scheme, String host, int port) throws Explained {
         String name = scheme.equals("https") ? "HTTPS_PROXY" : "HTTP_PROXY";
         String value = variable(name);
+        return value.isEmpty() || isExempt(scheme, host, port) ? Optional.empty() : Optional.of(parse(name, value));
+    }
+
+    /** @param port -1 for the scheme's own */
+    public boolean isExempt(String scheme, String host, int port) {
         int effective = port > 0 ? port : scheme.equals("https") ? 443 : 80;
-        boolean exempt = List.of(variable("NO_PROXY").toLowerCase(Locale.ROOT).split("[,\\s]+", -1)).stream()
+        return List.of(variable("NO_PROXY").toLowerCase(Locale.ROOT).split("[,\\s]+", -1)).stream()
                 .anyMatch(rule -> !rule.isEmpty() && exempts(rule, bare(host.toLowerCase(Locale.ROOT)), effective));
-        return value.isEmpty() || exempt ? Optional.empty() : Optional.of(parse(name, value));
     }
 
     private String variable(String name) {

@@ -103,7 +103,7 @@ public final class ApiServer implements AutoCloseable {
 
     /** For a program that is to act as this identity. Its token is the one that the last request used. */
     public String kubeconfig() {
-        return Kubeconfig.of(config, user);
+        return Kubeconfig.of(config, login());
     }
 
     public static String encode(String text) {
@@ -232,9 +232,7 @@ public final class ApiServer implements AutoCloseable {
                     .uri(URI.create(address + path))
                     .connectTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
                     .header("Origin", address);
-            if (!user.isEmpty()) {
-                socket.header("Impersonate-User", user);
-            }
+            login().addTo(socket);
             try {
                 return await(socket.buildAsync(listener));
             } catch (ExecutionException e) {
@@ -263,7 +261,12 @@ public final class ApiServer implements AutoCloseable {
     private HttpRequest.Builder request(String path) {
         HttpRequest.Builder request =
                 connections.client().newHttpRequestBuilder().uri(URI.create(address + path));
-        return user.isEmpty() ? request : request.header("Impersonate-User", user);
+        login().addTo(request);
+        return request;
+    }
+
+    private Login login() {
+        return connections.login().as(user);
     }
 
     private ObjectNode send(String method, String path, String contentType, String body) {

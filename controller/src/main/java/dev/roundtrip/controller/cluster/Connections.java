@@ -10,13 +10,19 @@ import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
  */
 final class Connections implements AutoCloseable {
     private final Config config;
+    private final Login login;
     private volatile HttpClient client;
     private volatile long heardAt = System.nanoTime();
 
     Connections(Config config) {
-        TokenFile.follow(config);
+        ProxyChoice.settle(config, System.getenv());
+        this.login = Login.complete(config);
         this.config = config;
         this.client = open(config);
+    }
+
+    Login login() {
+        return login;
     }
 
     HttpClient client() {

@@ -15,8 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class Kubeconfig {
     private Kubeconfig() {}
 
-    /** @param user whom to impersonate, or the empty string */
-    static String of(Config config, String user) {
+    static String of(Config config, Login identity) {
         ObjectNode cluster = Json.object().put("server", config.getMasterUrl());
         if (config.isTrustCerts()) {
             cluster.put("insecure-skip-tls-verify", true);
@@ -24,11 +23,13 @@ final class Kubeconfig {
             put(cluster, "certificate-authority-data", data(config.getCaCertData(), config.getCaCertFile()));
         }
         put(cluster, "tls-server-name", config.getTlsServerName());
+        put(cluster, "proxy-url", ProxyChoice.of(config));
         ObjectNode login = Json.object();
         put(login, "token", token(config));
         put(login, "client-certificate-data", data(config.getClientCertData(), config.getClientCertFile()));
         put(login, "client-key-data", data(config.getClientKeyData(), config.getClientKeyFile()));
-        put(login, "as", user.isEmpty() ? config.getImpersonateUsername() : user);
+        put(login, "as", identity.as());
+        identity.groups().forEach(group -> login.withArrayProperty("as-groups").add(group));
         ObjectNode file =
                 Json.object().put("apiVersion", "v1").put("kind", "Config").put("current-context", "only");
         file.putArray("clusters").addObject().put("name", "only").set("cluster", cluster);

@@ -13,10 +13,12 @@ import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.process.Folders;
+import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import tools.jackson.databind.JsonNode;
 
 /** The controller's client against the real API server. */
 class ApiClientIT {
@@ -40,6 +42,29 @@ class ApiClientIT {
                 assertThat(api.kubeconfig()).as("what Helm is given").contains(token);
             }
         }
+    }
+
+    @Story
+    void aKubeconfigImpersonatesAsForKubectlButLendsATenantNothing(Scene scene) throws IOException {
+        Path kubeconfig = kubeconfig(scene, scene.folder().resolve("config"), "$0, as: auditor, as-groups: [a, b]");
+        try (ApiServer api = ApiServer.connect(kubeconfig, null)) {
+            assertThat(identity(api, scene)).isEqualTo("auditor [a, b, system:authenticated]");
+            assertThat(identity(api.as("tenant"), scene)).isEqualTo("tenant [system:authenticated]");
+        }
+    }
+
+    /** Who the server takes it for, which must be the same for a program that is given its kubeconfig. */
+    private static String identity(ApiServer api, Scene scene) {
+        JsonNode own = api.create("/apis/authentication.k8s.io/v1/selfsubjectreviews", Json.object())
+                .path("status")
+                .path("userInfo");
+        Path given = Folders.write(scene.folder().resolve("given"), api.kubeconfig());
+        assertThat(Json.parse(scene.kubectl().run("--kubeconfig", given.toString(), "auth", "whoami", "-o", "json"))
+                        .path("status")
+                        .path("userInfo"))
+                .isEqualTo(own);
+        return Json.text(own, "username") + " "
+                + own.path("groups").valueStream().map(JsonNode::asString).toList();
     }
 
     @Story
