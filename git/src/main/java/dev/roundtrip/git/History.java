@@ -1,5 +1,6 @@
 package dev.roundtrip.git;
 
+import java.util.stream.Stream;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ record History(List<HistoryEntry> entries, boolean cutShort, int depth) {
                 if (!paths.isEmpty()) {
                     Instant time = Instant.ofEpochSecond(Integer.toUnsignedLong(commit.getCommitTime()));
                     entries.add(new HistoryEntry(
-                            commit.name(), Author.of(commit.getAuthorIdent()), time, commit.getFullMessage(), paths));
+                            commit.name(), Stream.of(commit.getParents()).findFirst().map(RevCommit::name), Author.of(commit.getAuthorIdent()), time, commit.getFullMessage(), paths));
                 }
                 if (commit.getParentCount() == 0) {
                     break;

@@ -1,5 +1,6 @@
 package dev.roundtrip.writeback;
 
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.git.Digests;
@@ -53,16 +54,16 @@ final class FileNames {
         return CHANGES + stem(key) + (key.isSecret() ? REDACTED : PLAIN);
     }
 
+    /** The two paths that an object's manifest can have under {@link #LIVE} or {@link #DESIRED}. */
+    static List<String> manifests(String part, ObjectKey key) {
+        return List.of(part + stem(key) + PLAIN, part + stem(key) + REDACTED);
+    }
+
     /** Every path that an object's files can have. */
     static List<String> all(ObjectKey key) {
-        String stem = stem(key);
-        return List.of(
-                DESIRED + stem + PLAIN,
-                DESIRED + stem + REDACTED,
-                LIVE + stem + PLAIN,
-                LIVE + stem + REDACTED,
-                status(key),
-                changes(key));
+        return Stream.of(manifests(DESIRED, key), manifests(LIVE, key), List.of(status(key), changes(key)))
+                .flatMap(List::stream)
+                .toList();
     }
 
     /** Whether {@code path} is the status file of an object that has a live file among {@code files}. */

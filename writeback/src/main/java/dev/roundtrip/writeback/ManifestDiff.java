@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows how two versions of an object differ, without its secrets. */
 public final class ManifestDiff {
-    private static final int CONTEXT_LINES = 3;
-
     private ManifestDiff() {}
 
     /**
@@ -32,17 +30,11 @@ public final class ManifestDiff {
         String path = FileNames.stem(
                         Objects.requireNonNull(before == null ? after : before).key())
                 + FileNames.PLAIN;
-        List<String> from = lines(redactor, before, desired);
-        List<String> to = lines(redactor, after, desired);
-        return UnifiedDiffUtils.generateUnifiedDiff(
-                        before == null ? "/dev/null" : "live/" + path,
-                        after == null ? "/dev/null" : "planned/" + path,
-                        from,
-                        DiffUtils.diff(from, to),
-                        CONTEXT_LINES)
-                .stream()
-                .map(line -> line + "\n")
-                .collect(Collectors.joining());
+        return UnifiedDiff.of(
+                before == null ? UnifiedDiff.NOTHING : "live/" + path,
+                lines(redactor, before, desired),
+                after == null ? UnifiedDiff.NOTHING : "planned/" + path,
+                lines(redactor, after, desired));
     }
 
     private static List<String> lines(Redactor redactor, @Nullable Manifest manifest, @Nullable Manifest desired) {

@@ -1,5 +1,11 @@
 package dev.roundtrip.writeback;
 
+import java.util.ArrayList;
+import java.io.IOException;
+import dev.roundtrip.renderer.manifest.Json;
+import tools.jackson.databind.node.ObjectNode;
+import dev.roundtrip.git.Tree;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.roundtrip.git.Author;
 import dev.roundtrip.git.BranchRepository;
 import dev.roundtrip.git.GitException;
@@ -13,7 +19,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one GitSync's history back. Give it {@link Repositories} of its own, since a branch's copy has one user. */
+/**
+ * Reads one GitSync's history back, as it stands when first read. Give it {@link Repositories} that no writer uses.
+ * Thread-safe.
+ */
 public final class StateLog {
     /**
      * One commit. Its texts fit on one line and hold no control characters.
@@ -27,12 +36,42 @@ public final class StateLog {
             Instant time,
             @Nullable Cause cause,
             String sourceRevision,
-            String subject) {}
+            String subject) {
+        /** Empty if there is no cause. */
+        public String causeWord() {
+            return cause == null ? "" : cause.word();
+        }
+
+        public ObjectNode toJson() {
+            return Json.object()
+                    .put("commit", commit)
+                    .put("time", time.toString())
+                    .put("author", author.name())
+                    .put("cause", causeWord())
+                    .put("source", sourceRevision)
+                    .put("subject", subject);
+        }
+    }
+
+    /**
+     * @param details the lines of the message between its subject and its trailers
+     * @param files those that it changed, relative to the GitSync's folder
+     */
+    public record Commit(Entry entry, List<String> details, List<String> files) {}
 
     private static final int FIRST_WINDOW = 100;
 
+    /** How much of an object's past is parsed for its numbers. */
+    private static final int MOST_BYTES = 4 << 20;
+
     private final BranchRepository repository;
     private final String folder;
+    private @Nullable String tip;
+
+    /** The folder's newest commits, and whether they are all of them. */
+    private List<HistoryEntry> known = List.of();
+
+    private boolean whole;
 
     /** @param branch a <code>{cluster}</code> in it is replaced by the cluster's name */
     public StateLog(
@@ -42,34 +81,129 @@ public final class StateLog {
         this.folder = FileNames.folder(cluster, namespace, name);
     }
 
+    /** Whether both read one branch with the same credentials. */
+    public boolean sharesCopyWith(StateLog other) {
+        return repository.equals(other.repository);
+    }
+
     /** The newest commits, newest first; none if the branch or the folder does not exist. */
     public List<Entry> read(int limit) throws GitException {
-        return read(_ -> true, limit, limit);
+        return read(Optional.empty(), _ -> true, limit);
     }
 
     /** Those that touched one object's files. */
     public List<Entry> read(ObjectKey object, int limit) throws GitException {
-        List<String> files =
-                FileNames.all(object).stream().map(file -> folder + "/" + file).toList();
-        return read(files::contains, limit, Math.max(limit, FIRST_WINDOW));
+        return read(Optional.of(object), _ -> true, limit);
     }
 
-    private List<Entry> read(Predicate<String> wanted, int limit, int firstWindow) throws GitException {
-        Optional<String> tip = repository.fetchTip();
-        if (tip.isEmpty()) {
-            return List.of();
+    public List<Entry> read(Optional<ObjectKey> object, Predicate<Entry> wanted, int limit) throws GitException {
+        Predicate<HistoryEntry> about =
+                object.map(key -> touching(FileNames.all(key))).orElse(_ -> true);
+        return find(about.and(commit -> wanted.test(entry(commit))), limit).stream()
+                .map(StateLog::entry)
+                .toList();
+    }
+
+    /** Empty unless the commit with this full hash changed the folder. */
+    public Optional<Commit> commit(String id) throws GitException {
+        return find(id).map(commit -> {
+            List<String> paragraphs = List.of(commit.message().strip().split("\n\n", -1));
+            int end = paragraphs.size() - (entry(commit).cause() == null ? 0 : 1);
+            return new Commit(
+                    entry(commit),
+                    paragraphs.stream()
+                            .limit(end)
+                            .skip(1)
+                            .flatMap(String::lines)
+                            .map(line -> OneLine.of(line, 1000))
+                            .toList(),
+                    commit.paths().stream()
+                            .filter(path -> path.startsWith(folder + "/"))
+                            .map(path -> path.substring(folder.length() + 1))
+                            .toList());
+        });
+    }
+
+    /** A unified diff of one of {@link Commit#files}, or empty if the commit did not change that file. */
+    public Optional<String> diff(String id, String file) throws IOException, GitException {
+        HistoryEntry commit = find(id).filter(touching(List.of(file))).orElse(null);
+        if (commit == null) {
+            return Optional.empty();
         }
-        for (int window = firstWindow; ; window = Math.clamp(window * 8L, 1, Integer.MAX_VALUE)) {
-            List<HistoryEntry> history = repository.history(tip.get(), folder, window);
-            List<Entry> found = history.stream()
-                    .filter(commit -> commit.paths().stream().anyMatch(wanted))
-                    .limit(limit)
-                    .map(StateLog::entry)
-                    .toList();
-            if (found.size() == limit || history.size() < window) {
-                return found;
+        Optional<byte[]> before =
+                commit.parent().isEmpty() ? Optional.empty() : content(commit.parent().get(), file);
+        Optional<byte[]> after = content(id, file);
+        String name = OneLine.of(file, 1000);
+        return Optional.of(UnifiedDiff.of(
+                before.isEmpty() ? UnifiedDiff.NOTHING : name,
+                lines(before),
+                after.isEmpty() ? UnifiedDiff.NOTHING : name,
+                lines(after)));
+    }
+
+    /** How an object's numbers went, over at most {@code limit} of its newest changes. */
+    public List<Numbers.Series> numbers(ObjectKey object, int limit) throws IOException, GitException {
+        List<String> live = FileNames.manifests(FileNames.LIVE, object);
+        List<String> desired = FileNames.manifests(FileNames.DESIRED, object);
+        List<Numbers.Version> versions = new ArrayList<>();
+        long bytes = 0;
+        for (HistoryEntry commit : find(touching(live).or(touching(desired)), limit)) {
+            byte[] held = firstOf(commit.id(), live);
+            byte[] declared = firstOf(commit.id(), desired);
+            versions.add(Numbers.Version.of(entry(commit), held, declared));
+            bytes += (long) held.length + declared.length;
+            if (bytes > MOST_BYTES) {
+                break;
             }
         }
+        return Numbers.of(versions.reversed());
+    }
+
+    private Predicate<HistoryEntry> touching(List<String> files) {
+        List<String> paths = files.stream().map(file -> folder + "/" + file).toList();
+        return commit -> commit.paths().stream().anyMatch(paths::contains);
+    }
+
+    private Optional<HistoryEntry> find(String id) throws GitException {
+        return find(commit -> commit.id().equals(id), 1).stream().findFirst();
+    }
+
+    private synchronized List<HistoryEntry> find(Predicate<HistoryEntry> wanted, int limit) throws GitException {
+        if (tip == null) {
+            tip = repository.fetchTip().orElse("");
+            whole = tip.isEmpty();
+        }
+        while (true) {
+            List<HistoryEntry> found = known.stream().filter(wanted).limit(limit).toList();
+            if (found.size() == limit || whole) {
+                return found;
+            }
+            int window = known.isEmpty()
+                    ? Math.min(limit, FIRST_WINDOW)
+                    : Math.clamp(known.size() * 8L, FIRST_WINDOW, Integer.MAX_VALUE);
+            known = repository.history(tip, folder, window);
+            whole = known.size() < window;
+        }
+    }
+
+    private byte[] firstOf(String commit, List<String> files) throws IOException {
+        for (String file : files) {
+            Optional<byte[]> content = content(commit, file);
+            if (content.isPresent()) {
+                return content.get();
+            }
+        }
+        return new byte[0];
+    }
+
+    private Optional<byte[]> content(String commit, String file) throws IOException {
+        Tree tree = repository.tree(commit);
+        Optional<Tree.Entry> entry = tree.find(folder + "/" + file).filter(found -> found.type() == Tree.Type.FILE);
+        return entry.isEmpty() ? Optional.empty() : Optional.of(tree.read(entry.get()));
+    }
+
+    private static List<String> lines(Optional<byte[]> content) {
+        return content.map(bytes -> new String(bytes, UTF_8).lines().toList()).orElse(List.of());
     }
 
     private static Entry entry(HistoryEntry commit) {

@@ -273,6 +273,19 @@ class CommitsTest extends StateBranchFixture {
                     .map(entry -> entry.author().name() + "|" + entry.subject() + "|" + entry.sourceRevision())
                     .containsExactly(
                             "one|Deployment shop/web: .spec.replicas 2 -> 3|" + REVISION, DEPLOYED + "|" + REVISION);
+            Numbers.Series replicas = log.numbers(deployment("web", 2).key(), 9).getFirst();
+            assertThat(replicas.points())
+                    .map(point -> replicas.path() + " " + point.live() + " " + point.declared())
+                    .containsExactly(".spec.replicas 2.0 2.0", ".spec.replicas 3.0 2.0");
+            String scaled = replicas.points().getLast().commit().commit();
+            String file = "live/shop/deployment.apps/web.yaml";
+            assertThat(log.commit(scaled).orElseThrow().files()).contains(file);
+            assertThat(log.diff(scaled, file).orElseThrow()).contains("-  replicas: 2\n+  replicas: 3\n");
+            assertThat(log.diff(scaled, "note")).isEmpty();
+            assertThat(log.diff(log.read(1).getFirst().commit(), "note").orElseThrow())
+                    .startsWith("--- /dev/null\n+++ note\n")
+                    .endsWith("\n+hello\n");
+            assertThat(log.commit(REVISION)).isEmpty();
             assertThat(new StateLog(repositories, server.remote(), "{cluster}", "prod", "apps", "shop").read(9))
                     .isEmpty();
         }

@@ -108,4 +108,15 @@ public record Source(
         }
         return branch.isEmpty() ? new Ref.DefaultBranch() : new Ref.Branch(branch);
     }
+
+    /** What is followed, in words: {@code branch main}. */
+    public String describeRef() {
+        return switch (ref()) {
+            case Ref.DefaultBranch _ -> "default branch";
+            case Ref.Branch(String name) -> "branch " + name;
+            case Ref.Tag(String name) -> "tag " + name;
+            case Ref.Semver(String range) -> "newest tag in " + range;
+            case Ref.Commit(String hash) -> "commit " + hash;
+        };
+    }
 }

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Failure;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

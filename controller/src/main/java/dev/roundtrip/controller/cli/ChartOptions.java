@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.api.Helm;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.SecretRef;
 import dev.roundtrip.git.Credentials;

@@ -1,5 +1,8 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.Scratch;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Helm;
 import dev.roundtrip.controller.api.KeptField;
@@ -122,7 +125,7 @@ final class DiffCommand implements Callable<Integer> {
             notices.addAll(preview.notices());
         } catch (IOException | GitException | RuntimeException e) {
             if (format == Format.MARKDOWN) {
-                terminal.raw(DiffComment.ofFailure(name, Errors.messageOf(e)));
+                terminal.raw(DiffComment.ofFailure(name, Failure.describe(e)));
             }
             throw e;
         } finally {

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.lease.Candidate;
 import dev.roundtrip.controller.lease.Lease;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.record.UnreadableRecordException;
 import dev.roundtrip.controller.sync.Refusal;
@@ -37,17 +38,8 @@ record Errors(Terminal terminal)
 
     @Override
     public int handleExecutionException(Exception failure, CommandLine command, CommandLine.ParseResult parsed) {
-        terminal.error(messageOf(failure));
+        terminal.error(Failure.describe(failure));
         return command.getCommandSpec().exitCodeOnExecutionException();
-    }
-
-    static String messageOf(Exception failure) {
-        return switch (failure) {
-            case Failure _, Refusal _, UnreadableRecordException _, GitException _, RenderException _ ->
-                String.valueOf(failure.getMessage());
-            case ApiException refusal -> describe(refusal);
-            default -> "unexpected " + failure;
-        };
     }
 
     /** Names only the word that was not understood: what follows a misspelt {@code --password} is a secret. */
@@ -61,16 +53,5 @@ record Errors(Terminal terminal)
         }
         String word = mistake.getUnmatched().getFirst().replaceFirst("(?s)=.*", "");
         return "unknown " + (mistake.isUnknownOption() ? "option " : "command ") + word;
-    }
-
-    private static String describe(ApiException refusal) {
-        return switch (refusal.code()) {
-            case 0 ->
-                refusal.text() + ". Check that the cluster is up, or choose another with --context or --kubeconfig";
-            case 401 -> "the cluster refused your credentials. Log in again, or choose another --context";
-            case 403 ->
-                refusal.text() + ". Ask the cluster's administrator for that right, or choose another --context";
-            default -> refusal.text();
-        };
     }
 }

@@ -1,5 +1,10 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.NamedObject;
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
+import java.util.Optional;
+import dev.roundtrip.controller.user.Switches;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.renderer.manifest.Json;
@@ -53,28 +58,8 @@ final class HoldCommand implements Callable<Integer> {
         }
         try (Cluster cluster = invocation.connect()) {
             GitSync sync = cluster.gitSync(name);
-            ObjectArgument.Resolved target = objects.resolve(object, cluster, sync);
-            JsonNode metadata = cluster.api()
-                    .find(target.path())
-                    .orElseThrow(target::missing)
-                    .path("metadata");
-            String owner = Json.text(metadata, "annotations", Markers.SYNC);
-            if (!owner.equals(sync.id())) {
-                throw new Failure(target.key() + " is not managed by GitSync " + sync.id()
-                        + (owner.isEmpty()
-                                ? ". See its objects with roundtrip status " + name
-                                : " but by " + owner + ". Name that one"));
-            }
-            String until = length == null
-                    ? null
-                    : Instant.now().plus(length).truncatedTo(ChronoUnit.SECONDS).toString();
-            ObjectNode patch = Json.object();
-            patch.putObject("metadata")
-                    .put("uid", Json.text(metadata, "uid"))
-                    .putObject("annotations")
-                    .put(Markers.HOLD_UNTIL, until);
-            cluster.api().mergePatch(target.path() + "?fieldManager=" + Markers.HOLD_MANAGER, patch);
-            invocation.terminal().line(target.key() + (until == null ? " is released" : " is held until " + until));
+            NamedObject target = objects.resolve(object, cluster, sync);
+            invocation.terminal().line(new Switches(cluster, sync).hold(target, Optional.ofNullable(length)));
             return 0;
         }
     }

@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.controller.cluster.Resource;

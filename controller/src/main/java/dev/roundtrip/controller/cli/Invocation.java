@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.cluster.ApiServer;
 import io.fabric8.kubernetes.client.Config;
 import java.nio.file.Files;
@@ -43,6 +45,10 @@ final class Invocation {
 
     String namespace() {
         return namespace == null || namespace.isEmpty() ? "roundtrip-system" : namespace;
+    }
+
+    boolean namesNamespace() {
+        return namespace != null && !namespace.isEmpty();
     }
 
     /** Makes no request yet. */

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.git.FolderTree;
 import dev.roundtrip.git.Tree;
 import java.io.IOException;

@@ -1,5 +1,9 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.Scratch;
+import dev.roundtrip.controller.user.StateLogs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.controller.api.Deployed;
@@ -77,7 +81,7 @@ final class LogCommand implements Callable<Integer> {
         if (output != null) {
             output.print(
                     terminal,
-                    Json.array().addAll(entries.stream().map(LogCommand::json).toList()));
+                    Json.array().addAll(entries.stream().map(StateLog.Entry::toJson).toList()));
         } else if (entries.isEmpty()) {
             terminal.notice("the state branch has no commit about " + (object == null ? name : object));
         } else {
@@ -86,7 +90,7 @@ final class LogCommand implements Callable<Integer> {
                     Brief.revision(entry.commit()),
                     entry.time().toString(),
                     entry.author().name(),
-                    cause(entry),
+                    entry.causeWord(),
                     Brief.revision(entry.sourceRevision()),
                     entry.subject())));
             table.print(terminal);
@@ -122,54 +126,12 @@ final class LogCommand implements Callable<Integer> {
     }
 
     private List<StateLog.Entry> read(Cluster cluster, GitSync sync) throws IOException, GitException {
-        GitSyncStatus status = sync.status();
-        if (!sync.spec().state().enabled()) {
-            throw new Failure("GitSync " + sync.id() + " records nothing. Set its spec.state.enabled to true");
-        }
-        if (status.stateBranch().isEmpty() || status.stateFolder().isEmpty()) {
-            throw new Failure("GitSync " + sync.id() + " has not been recorded yet. See roundtrip status " + name);
-        }
         ObjectKey key =
                 object == null ? null : objects.resolve(object, cluster, sync).key();
-        Remote remote = remote(cluster, sync);
-        // The folder's first part is the cluster's name, percent-encoded.
-        String clusterName = URLDecoder.decode(status.stateFolder().split("/", 2)[0], UTF_8);
         try (Scratch scratch = Scratch.create();
                 Repositories repositories = new Repositories(scratch.folder(), true)) {
-            StateLog log = new StateLog(
-                    repositories, remote, status.stateBranch(), clusterName, sync.namespace(), sync.name());
+            StateLog log = StateLogs.open(cluster, sync, repositories);
             return key == null ? log.read(limit) : log.read(key, limit);
         }
-    }
-
-    private static Remote remote(Cluster cluster, GitSync sync) {
-        String url = sync.spec().stateUrl();
-        try {
-            return new Remote(
-                    url,
-                    sync.spec()
-                            .stateSecretRef()
-                            .map(ref -> Credentials.fromSecret(
-                                    cluster.secret(ref.name(), "the state repository's credentials")))
-                            .orElse(Credentials.NONE));
-        } catch (Failure e) {
-            throw new Failure(e.getMessage() + ", or clone " + RepositoryUrl.display(url)
-                    + " with your own credentials and run git log origin/"
-                    + sync.status().stateBranch() + " -- " + sync.status().stateFolder());
-        }
-    }
-
-    private static JsonNode json(StateLog.Entry entry) {
-        return Json.object()
-                .put("commit", entry.commit())
-                .put("time", entry.time().toString())
-                .put("author", entry.author().name())
-                .put("cause", cause(entry))
-                .put("source", entry.sourceRevision())
-                .put("subject", entry.subject());
-    }
-
-    private static String cause(StateLog.Entry entry) {
-        return entry.cause() == null ? "" : entry.cause().word();
     }
 }

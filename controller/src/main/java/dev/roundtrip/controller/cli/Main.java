@@ -75,6 +75,7 @@ public final class Main implements Callable<Integer> {
                 new PromoteCommand(invocation),
                 new ReclaimCommand(invocation),
                 new HoldCommand(invocation),
+                new UiCommand(invocation),
                 new CompletionCommand(invocation))) {
             Command about = command.getClass().getAnnotation(Command.class);
             root.addSubcommand(about.name(), wanted.test(about.name()) ? command : listed(about));

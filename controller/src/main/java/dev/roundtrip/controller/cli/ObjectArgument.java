@@ -1,5 +1,8 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.NamedObject;
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.Resource;
@@ -15,31 +18,20 @@ import picocli.CommandLine.Option;
 final class ObjectArgument {
     static final String HELP = "Like deployment/web, deploy/web or deployment.apps/web.";
 
-    record Resolved(Resource resource, ObjectKey key) {
-        String path() {
-            return resource.path(key);
-        }
-
-        Failure missing() {
-            return new Failure("there is no " + key + ". Check the name"
-                    + (resource.namespaced() ? ", or give --object-namespace" : ""));
-        }
-    }
-
     @Option(
             names = "--object-namespace",
             paramLabel = "NAMESPACE",
             description = "The object's namespace. Default: the GitSync's target namespace.")
     private @Nullable String namespace;
 
-    Resolved resolve(String text, Cluster cluster, GitSync sync) {
+    NamedObject resolve(String text, Cluster cluster, GitSync sync) {
         String[] parts = text.split("/", -1);
         if (parts.length != 2 || parts[0].isEmpty() || parts[1].isEmpty()) {
             throw new Failure(text + " does not name an object. Write it like deployment/web");
         }
         Resource resource =
                 resource(parts[0], new Discovery(cluster.api()).kinds().all());
-        return new Resolved(resource, resource.key(namespace == null ? sync.targetNamespace() : namespace, parts[1]));
+        return new NamedObject(resource, resource.key(namespace == null ? sync.targetNamespace() : namespace, parts[1]));
     }
 
     /** Where several groups have the name, a built-in kind wins as it does in kubectl; between others it is no guess. */

@@ -1,5 +1,8 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.NamedObject;
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Reclaiming;
 import dev.roundtrip.controller.api.Durations;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
@@ -60,62 +63,9 @@ final class ReclaimCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         try (Cluster cluster = invocation.connect()) {
             GitSync sync = cluster.gitSync(name);
-            requireWilling(sync);
-            Optional<ObjectKey> key =
-                    Optional.ofNullable(object).map(text -> existing(cluster, objects.resolve(text, cluster, sync)));
-            ReclaimRequest request = new ReclaimRequest(UUID.randomUUID().toString(), key, path);
-            cluster.annotate(sync, Markers.RECLAIM, request.print());
-            Predicate<GitSync> done = seen -> seen.status().lastHandledReclaim().equals(request.id());
-            if (!done.test(Cluster.poll(() -> cluster.gitSync(name), done, timeout))) {
-                throw new Failure("the controller has not answered in " + Durations.print(timeout)
-                        + ". Check that it is running: the request stands until then. " + howToWithdraw(sync));
-            }
-            invocation
-                    .terminal()
-                    .line("Reclaimed " + (path.length() == 0 ? "the kept fields" : path.toString()) + " of "
-                            + key.map(ObjectKey::toString).orElse("GitSync " + sync.id()));
+            Optional<NamedObject> target = Optional.ofNullable(object).map(text -> objects.resolve(text, cluster, sync));
+            invocation.terminal().line(new Reclaiming(cluster, sync).reclaim(target, path, timeout));
             return 0;
         }
-    }
-
-    private static void requireWilling(GitSync sync) {
-        String subject = "GitSync " + sync.id();
-        if (sync.spec().suspend()) {
-            throw new Failure(subject + " is suspended. Run roundtrip resume " + sync.name() + " first");
-        }
-        if (sync.spec().mode() == GitSyncSpec.Mode.OBSERVE) {
-            throw new Failure(subject + " only observes. Set its spec.mode to Apply first");
-        }
-        if (hasPendingRequest(sync)) {
-            throw new Failure(
-                    subject + " has a reclaim still waiting, which this one would replace. " + howToWithdraw(sync));
-        }
-    }
-
-    private static boolean hasPendingRequest(GitSync sync) {
-        try {
-            return sync.pendingReclaim().isPresent();
-        } catch (IllegalArgumentException unreadable) {
-            return false;
-        }
-    }
-
-    private static String howToWithdraw(GitSync sync) {
-        return "To withdraw it, run kubectl annotate gitsync " + sync.name() + " -n " + sync.namespace() + " "
-                + Markers.RECLAIM + "-";
-    }
-
-    /** Catches a misspelt name, which would otherwise succeed at nothing. Reclaiming needs no right to the object itself. */
-    private static ObjectKey existing(Cluster cluster, ObjectArgument.Resolved target) {
-        try {
-            if (cluster.api().find(target.path()).isEmpty()) {
-                throw target.missing();
-            }
-        } catch (ApiException e) {
-            if (!e.isForbidden()) {
-                throw e;
-            }
-        }
-        return target.key();
     }
 }

@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.Scratch;
 import dev.roundtrip.renderer.Decryption;
 import dev.roundtrip.renderer.HelmOptions;
 import dev.roundtrip.renderer.KustomizeOptions;

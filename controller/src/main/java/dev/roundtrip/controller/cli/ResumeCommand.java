@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Switches;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.sync.Rollbacks;
 import java.util.concurrent.Callable;
@@ -23,15 +25,7 @@ final class ResumeCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         try (Cluster cluster = invocation.connect()) {
-            GitSync sync = cluster.gitSync(name);
-            Rollbacks.resume(cluster.api(), sync);
-            invocation
-                    .terminal()
-                    .line("GitSync " + sync.id() + " is resumed"
-                            + sync.spec()
-                                    .rollback()
-                                    .map(pin -> ", and no longer pinned to " + pin)
-                                    .orElse(""));
+            invocation.terminal().line(new Switches(cluster, cluster.gitSync(name)).resume());
             return 0;
         }
     }

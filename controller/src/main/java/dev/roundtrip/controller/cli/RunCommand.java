@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.http.HttpEndpoints;
 import dev.roundtrip.controller.sync.Metrics;

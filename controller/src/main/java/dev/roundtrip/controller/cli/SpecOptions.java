@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.api.Durations;
 import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.State;

@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Contents;
 import dev.roundtrip.controller.api.Condition;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
@@ -47,41 +49,18 @@ final class StatusCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         GitSync sync;
-        Optional<List<Inspection.Entry>> objects;
+        Contents contents;
         try (Cluster cluster = invocation.connect()) {
             sync = cluster.gitSync(name);
-            objects = objectsOf(cluster, sync);
+            contents = Contents.of(sync, () -> new Inspection(cluster.api(), sync));
         }
-        // The controller's digests match those on the state branch, so its list is preferred where it is whole.
-        List<KeptField> fields = sync.status().kept().size() < GitSyncStatus.LISTED || objects.isEmpty()
-                ? sync.status().kept()
-                : objects.get().stream()
-                        .flatMap(object -> object.fields().stream())
-                        .toList();
+        contents.missing().ifPresent(invocation.terminal()::notice);
         if (output == null) {
-            print(sync, objects.orElse(List.of()), fields);
+            print(sync, contents.objects(), contents.fields());
         } else {
-            output.print(invocation.terminal(), json(sync, objects.orElse(List.of()), fields));
+            output.print(invocation.terminal(), json(sync, contents.objects(), contents.fields()));
         }
         return 0;
-    }
-
-    private Optional<List<Inspection.Entry>> objectsOf(Cluster cluster, GitSync sync) {
-        String why;
-        try {
-            Inspection inspection = new Inspection(cluster.api(), sync);
-            if (inspection.hasRecord()) {
-                return Optional.of(inspection.entries());
-            }
-            why = "you may not list Secrets in " + sync.namespace() + ", where the record is kept";
-        } catch (Refusal | UnreadableRecordException e) {
-            why = String.valueOf(e.getMessage());
-        }
-        invocation
-                .terminal()
-                .notice("the objects, and kept fields past the first " + GitSyncStatus.LISTED + ", are missing: "
-                        + why);
-        return Optional.empty();
     }
 
     private void print(GitSync sync, List<Inspection.Entry> objects, List<KeptField> fields) {
@@ -90,7 +69,7 @@ final class StatusCommand implements Callable<Integer> {
         Source source = sync.spec().source();
         terminal.line("GitSync:  " + sync.id() + (sync.spec().mode() == GitSyncSpec.Mode.OBSERVE ? " (observing)" : "")
                 + (sync.spec().suspend() ? " (suspended)" : ""));
-        terminal.line("Source:   " + RepositoryUrl.display(source.url()) + ", " + describe(source.ref())
+        terminal.line("Source:   " + RepositoryUrl.display(source.url()) + ", " + source.describeRef()
                 + (source.path().isEmpty() ? "" : ", folder " + source.path()));
         terminal.line("Applied:  " + (status.appliedRevision().isEmpty() ? "nothing yet" : status.appliedRevision()));
         sync.spec()
@@ -110,16 +89,6 @@ final class StatusCommand implements Callable<Integer> {
                 objects.stream().map(each -> List.of(each.key().toString(), each.health(), each.message())));
         printFields(terminal, fields);
         section(List.of("NOTICE"), status.notices().stream().map(List::of));
-    }
-
-    private static String describe(Ref ref) {
-        return switch (ref) {
-            case Ref.DefaultBranch _ -> "default branch";
-            case Ref.Branch(String branch) -> "branch " + branch;
-            case Ref.Tag(String tag) -> "tag " + tag;
-            case Ref.Semver(String range) -> "newest tag in " + range;
-            case Ref.Commit(String hash) -> "commit " + hash;
-        };
     }
 
     /** Ready, Reconciling and Stalled come first, and mostly repeat the condition that causes them. */

@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Switches;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.concurrent.Callable;
@@ -23,9 +25,7 @@ final class SuspendCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         try (Cluster cluster = invocation.connect()) {
-            GitSync sync = cluster.gitSync(name);
-            cluster.patch(sync, Json.object().set("spec", Json.object().put("suspend", true)));
-            invocation.terminal().line("GitSync " + sync.id() + " is suspended");
+            invocation.terminal().line(new Switches(cluster, cluster.gitSync(name)).suspend());
             return 0;
         }
     }

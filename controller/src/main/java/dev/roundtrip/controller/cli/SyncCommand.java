@@ -1,5 +1,9 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Cluster;
+import java.util.Optional;
+import dev.roundtrip.controller.user.Switches;
+import dev.roundtrip.controller.user.SyncRequest;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.api.SyncToken;
@@ -54,11 +58,7 @@ final class SyncCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         try (Cluster cluster = invocation.connect()) {
             GitSync sync = cluster.gitSync(name);
-            if (sync.spec().suspend()) {
-                throw new Failure("GitSync " + sync.id() + " is suspended. Run roundtrip resume " + name + " first");
-            }
-            SyncToken token = new SyncToken(UUID.randomUUID().toString(), accepted(sync), retryHooks);
-            cluster.annotate(sync, Markers.SYNC_REQUESTED, token.print());
+            SyncToken token = new Switches(cluster, sync).requestSync(Optional.ofNullable(chartVersion), retryHooks);
             if (!wait && chartVersion == null) {
                 invocation.terminal().line("GitSync " + sync.id() + " is asked to sync");
                 return 0;
@@ -69,20 +69,6 @@ final class SyncCommand implements Callable<Integer> {
             invocation.terminal().line(request.report(last, patience));
             return 0;
         }
-    }
-
-    private String accepted(GitSync sync) {
-        if (chartVersion == null) {
-            return "";
-        }
-        if (!sync.spec().helm().previews()) {
-            throw new Failure("GitSync " + sync.id() + " previews no chart, so there is none to accept."
-                    + " Set spec.helm.chart.upgrade to Preview, or change spec.helm.chart.version");
-        }
-        if (!chartVersion.matches("v?[0-9][-+.0-9A-Za-z]*")) {
-            throw new Failure("--chart-version takes one version, like 2.1.0. See roundtrip status " + name);
-        }
-        return chartVersion;
     }
 
     private GitSync read(Cluster cluster, SyncRequest request) {

@@ -53,13 +53,7 @@ public final class HttpEndpoints implements AutoCloseable {
             Supplier<Map<String, String>> leaders)
             throws IOException {
         SocketAddress address = address(listen);
-        Vertx vertx = Vertx.vertx(new VertxOptions()
-                .setEventLoopPoolSize(1)
-                .setWorkerPoolSize(1)
-                .setInternalBlockingPoolSize(1)
-                .setUseDaemonThread(true)
-                .setFileSystemOptions(
-                        new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false)));
+        Vertx vertx = EventLoop.start();
         Webhook webhook = new Webhook(targets, OFF_LOOP);
         Relay relay = new Relay(leaders);
         Deliveries deliveries = new Deliveries(

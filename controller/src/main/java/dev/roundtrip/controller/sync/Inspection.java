@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.writeback.FieldRecord;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.KeptField;
@@ -42,15 +43,18 @@ public final class Inspection {
 
     /** @throws UnreadableRecordException or {@link ApiException} */
     public Inspection(ApiServer api, GitSync sync) {
+        this(api, sync, new Discovery(api), ClusterIdentity.randomKey());
+    }
+
+    /** For one who looks again and again: kinds are read anew only when one is missing, and digests hold still. */
+    public Inspection(ApiServer api, GitSync sync, Discovery discovery, byte[] digestKey) {
         this.api = api;
         this.sync = sync;
-        this.kinds = new Discovery(api).kinds();
         List<String> faults = sync.spec().faults();
         if (!faults.isEmpty()) {
             throw new Refusal("the spec is invalid: " + String.join("; ", faults));
         }
-        this.redactor = new Redactor(
-                ClusterIdentity.randomKey(),
+        this.redactor = new Redactor(digestKey,
                 Specs.objectRules(sync.spec().state().redact()));
         boolean readable = true;
         try {
@@ -65,6 +69,16 @@ public final class Inspection {
             readable = false;
         }
         this.complete = readable;
+        Kinds known = discovery.kinds();
+        this.kinds = record.values().stream().allMatch(object -> serves(known, object)) ? known : discovery.refresh();
+    }
+
+    private static boolean serves(Kinds kinds, Remembered object) {
+        ObjectState state = object.state();
+        String apiVersion = state == null ? "" : state.seen().apiVersion();
+        return kinds.nearest(object.key().group(), object.key().kind(), apiVersion)
+                .filter(resource -> state == null || resource.apiVersion().equals(apiVersion))
+                .isPresent();
     }
 
     /** For the controller, which has the record at hand. */
@@ -101,13 +115,17 @@ public final class Inspection {
         return kinds.nearest(key.group(), key.kind(), apiVersion).flatMap(resource -> api.find(resource.path(key)));
     }
 
-    private Entry entry(Remembered object) {
-        ObjectState state = object.state();
+    List<FieldRecord> fieldsOf(ObjectState state) {
         boolean undoing =
                 sync.spec().mode() == GitSyncSpec.Mode.APPLY && !sync.spec().suspend();
+        return FieldRecords.of(state, undoing, Instant.now());
+    }
+
+    Entry entry(Remembered object) {
+        ObjectState state = object.state();
         List<KeptField> fields = state == null
                 ? List.of()
-                : FieldRecords.of(state, undoing, Instant.now()).stream()
+                : fieldsOf(state).stream()
                         .map(field -> FieldRecords.show(redactor, state, field))
                         .toList();
         String note = object.standing().isInGit() ? "" : "not in Git, and not pruned";

@@ -1,4 +1,4 @@
-package dev.roundtrip.controller.cli;
+package dev.roundtrip.controller.user;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Source;

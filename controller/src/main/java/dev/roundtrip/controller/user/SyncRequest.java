@@ -1,4 +1,4 @@
-package dev.roundtrip.controller.cli;
+package dev.roundtrip.controller.user;
 
 import dev.roundtrip.controller.api.Condition;
 import dev.roundtrip.controller.api.ConditionType;
@@ -16,11 +16,11 @@ import java.util.Set;
  *
  * @param untilReady whether the app must be ready, or only the token's version of the chart applied
  */
-record SyncRequest(SyncToken token, boolean untilReady) {
+public record SyncRequest(SyncToken token, boolean untilReady) {
     private static final Set<String> WAITING =
             Set.of(Reason.PROGRESSING.toString(), Reason.DEPENDENCY_NOT_READY.toString());
 
-    boolean isOver(GitSync sync) {
+    public boolean isOver(GitSync sync) {
         if (!hasChart(sync)) {
             return settled(sync, ConditionType.APPLIED).isPresent();
         }
@@ -28,7 +28,7 @@ record SyncRequest(SyncToken token, boolean untilReady) {
     }
 
     /** What the GitSync is waiting for, if anything. */
-    Optional<String> progress(GitSync sync) {
+    public Optional<String> progress(GitSync sync) {
         return sync.status()
                 .condition(ConditionType.READY)
                 .filter(ready -> WAITING.contains(ready.reason()))
@@ -36,7 +36,7 @@ record SyncRequest(SyncToken token, boolean untilReady) {
     }
 
     /** @throws Failure unless the request has succeeded */
-    String report(GitSync sync, Duration waited) {
+    public String report(GitSync sync, Duration waited) {
         String subject = "GitSync " + sync.id();
         String chart = "chart version " + token.chartVersion();
         if (!isOver(sync)) {

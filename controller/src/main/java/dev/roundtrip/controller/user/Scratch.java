@@ -1,4 +1,4 @@
-package dev.roundtrip.controller.cli;
+package dev.roundtrip.controller.user;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -7,8 +7,8 @@ import java.util.Comparator;
 import java.util.stream.Stream;
 
 /** A private temporary folder for one command, so that nothing fetched or rendered stays on the user's disk. */
-record Scratch(Path folder) implements AutoCloseable {
-    static Scratch create() throws IOException {
+public record Scratch(Path folder) implements AutoCloseable {
+    public static Scratch create() throws IOException {
         return new Scratch(Files.createTempDirectory("roundtrip-"));
     }
 

@@ -1,4 +1,4 @@
-package dev.roundtrip.controller.cli;
+package dev.roundtrip.controller.user;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,4 +1,4 @@
-package dev.roundtrip.controller.cli;
+package dev.roundtrip.controller.user;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.ApiException;
@@ -17,17 +17,17 @@ import java.util.function.Supplier;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The GitSyncs of one namespace, and their Secrets, as the user may see them. */
-record Cluster(ApiServer api, String namespace) implements AutoCloseable {
+public record Cluster(ApiServer api, String namespace) implements AutoCloseable {
     /** Not the controller's manager: to a GitSync that deploys this one, a command's write is someone else's. */
-    static final String AS_CLI = "?fieldManager=roundtrip-cli";
+    public static final String AS_CLI = "?fieldManager=roundtrip-cli";
 
     private static final Duration POLL = Duration.ofMillis(250);
 
-    GitSync gitSync(String name) {
+    public GitSync gitSync(String name) {
         return GitSync.read(gitSyncJson(name));
     }
 
-    ObjectNode gitSyncJson(String name) {
+    public ObjectNode gitSyncJson(String name) {
         if (name.isEmpty()) {
             throw new Failure("the GitSync's name is empty. List them with roundtrip get -A");
         }
@@ -38,7 +38,7 @@ record Cluster(ApiServer api, String namespace) implements AutoCloseable {
         });
     }
 
-    List<ObjectNode> gitSyncs(boolean allNamespaces) {
+    public List<ObjectNode> gitSyncs(boolean allNamespaces) {
         List<ObjectNode> found = new ArrayList<>();
         try {
             api.list(Resource.GIT_SYNCS, allNamespaces ? "" : namespace, "", found::add);
@@ -51,24 +51,24 @@ record Cluster(ApiServer api, String namespace) implements AutoCloseable {
         return found;
     }
 
-    void requireCrd() {
+    public void requireCrd() {
         if (api.find("/apis/" + GitSync.API_VERSION).isEmpty()) {
             throw new Failure("this cluster does not know GitSyncs. Run roundtrip install --crds-only");
         }
     }
 
-    void patch(GitSync sync, ObjectNode mergePatch) {
+    public void patch(GitSync sync, ObjectNode mergePatch) {
         api.mergePatch(Resource.GIT_SYNCS.path(sync.namespace(), sync.name()) + AS_CLI, mergePatch);
     }
 
-    void annotate(GitSync sync, String annotation, String value) {
+    public void annotate(GitSync sync, String annotation, String value) {
         ObjectNode patch = Json.object();
         patch.putObject("metadata").putObject("annotations").put(annotation, value);
         patch(sync, patch);
     }
 
     /** @param purpose what it holds, for the message to a user who may not read it */
-    Map<String, byte[]> secret(String name, String purpose) {
+    public Map<String, byte[]> secret(String name, String purpose) {
         String which = "the Secret " + namespace + "/" + name + ", which holds " + purpose;
         ObjectNode secret;
         try {
@@ -81,7 +81,7 @@ record Cluster(ApiServer api, String namespace) implements AutoCloseable {
     }
 
     /** A Secret or ConfigMap that a GitSync's spec names. */
-    Optional<Map<String, byte[]>> data(ObjectKey key) {
+    public Optional<Map<String, byte[]>> data(ObjectKey key) {
         try {
             return api.find((key.isSecret() ? Resource.SECRETS : Resource.CONFIG_MAPS).path(key))
                     .map(Specs::dataOf);
@@ -93,7 +93,7 @@ record Cluster(ApiServer api, String namespace) implements AutoCloseable {
     }
 
     /** Reads until {@code done} or the timeout, and returns the last reading. Polling needs no right beyond get. */
-    static <T> T poll(Supplier<T> read, Predicate<T> done, Duration timeout) throws InterruptedException {
+    public static <T> T poll(Supplier<T> read, Predicate<T> done, Duration timeout) throws InterruptedException {
         long start = System.nanoTime();
         T latest = read.get();
         while (!done.test(latest) && System.nanoTime() - start < timeout.toNanos()) {

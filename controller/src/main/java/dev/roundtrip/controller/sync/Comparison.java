@@ -1,0 +1,84 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.plan.Content;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.controller.plan.Hold;
+import java.time.Instant;
+import dev.roundtrip.renderer.manifest.Json;
+import tools.jackson.databind.JsonNode;
+import dev.roundtrip.controller.api.KeptField;
+import java.util.List;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import tools.jackson.databind.node.ObjectNode;
+import dev.roundtrip.controller.plan.ObjectState;
+import java.util.Optional;
+import dev.roundtrip.writeback.Redactor;
+import dev.roundtrip.controller.record.Remembered;
+/**
+ * One object as Git declares it and as the controller last saw it, all redacted. Both come from the record, as do the
+ * values to redact, so that neither can hold a secret which is newer than that list.
+ *
+ * @param declared {@link Json#ABSENT} if Git has dropped the object
+ * @param live {@link Json#ABSENT} if the object does not exist
+ * @param behind whether the cluster has changed since
+ */
+public record Comparison(
+        Inspection.Entry entry,
+        JsonNode declared,
+        JsonNode live,
+        List<Field> fields,
+        Optional<Instant> heldUntil,
+        boolean behind) {
+    /** A field, and where it lies in each tree, with list items given by position. */
+    public record Field(KeptField shown, List<FieldPath> inDeclared, List<FieldPath> inLive) {}
+
+    /** Empty if the record does not hold the object. */
+    public static Optional<Comparison> of(Inspection inspection, ObjectKey key) {
+        return Optional.ofNullable(inspection.record.get(key)).map(object -> of(inspection, object));
+    }
+
+    private static Comparison of(Inspection inspection, Remembered object) {
+        Redactor redactor = inspection.redactor;
+        Inspection.Entry entry = inspection.entry(object);
+        ObjectState state = object.state();
+        Manifest wanted = state == null ? object.pending() : state.declared();
+        JsonNode declared = wanted == null || object.standing() == Remembered.Standing.RETIRED
+                ? Json.ABSENT
+                : redactor.manifest(wanted, wanted).tree();
+        if (state == null) {
+            return new Comparison(entry, declared, Json.ABSENT, List.of(), Optional.empty(), false);
+        }
+        ObjectNode seen = state.seen().tree();
+        JsonNode present = present(inspection, state).orElse(seen);
+        if (present.isMissingNode()) {
+            return new Comparison(entry, declared, Json.ABSENT, List.of(), Optional.empty(), false);
+        }
+        ObjectNode git = state.declared().tree();
+        return new Comparison(
+                entry,
+                declared,
+                redactor.manifest(state.seen(), wanted).tree(),
+                inspection.fieldsOf(state).stream()
+                        .map(field -> new Field(
+                                FieldRecords.show(redactor, state, field),
+                                field.path().expand(git),
+                                field.path().expand(seen)))
+                        .toList(),
+                Hold.until(seen).filter(Instant.now()::isBefore),
+                !Json.same(present, seen));
+    }
+
+    /** The object's content at this moment, {@link Json#ABSENT} if it is gone, and empty if the server will not say. */
+    private static Optional<JsonNode> present(Inspection inspection, ObjectState state) {
+        try {
+            return Optional.of(inspection
+                    .live(state.key(), state.seen().apiVersion())
+                    .<JsonNode>map(Content::of)
+                    .orElse(Json.ABSENT));
+        } catch (ApiException _) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package dev.roundtrip.controller.ui;
+
+import java.util.Base64;
+import java.util.HexFormat;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.roundtrip.git.Digests;
+
+/** The page's files, from the jar. */
+final class Assets {
+    private static final Pattern NAME = Pattern.compile("(?:/[a-z-]+){1,2}\\.(html|js|css|svg)");
+    private static final Map<String, String> TYPES =
+            Map.of("html", "text/html", "js", "text/javascript", "css", "text/css", "svg", "image/svg+xml");
+
+    /** For one who has no token, and so can load nothing else. */
+    static final Reply LOCKED = new Reply(401, "text/html", read("/locked.html").orElseThrow());
+
+    /** Scripts come from this server alone, and can turn no text into markup. The one inline style is {@link #LOCKED}'s. */
+    static final String POLICY = String.join(
+            "; ",
+            "default-src 'none'",
+            "script-src 'self'",
+            "style-src 'self' 'sha256-" + hashOfStyle(LOCKED.body()) + "'",
+            "img-src 'self'",
+            "connect-src 'self'",
+            "base-uri 'none'",
+            "form-action 'none'",
+            "frame-ancestors 'none'",
+            "require-trusted-types-for 'script'",
+            "trusted-types 'none'");
+
+    private Assets() {}
+
+    static Reply at(String path) {
+        Matcher name = NAME.matcher(path.equals("/") ? "/index.html" : path);
+        Optional<String> content = name.matches() ? read(name.group()) : Optional.empty();
+        return content.map(text -> new Reply(200, Objects.requireNonNull(TYPES.get(name.group(1))), text))
+                .orElseGet(() -> Reply.error(404, "there is no such file"));
+    }
+
+    private static Optional<String> read(String path) {
+        try (InputStream in = Assets.class.getResourceAsStream("page" + path)) {
+            return in == null ? Optional.empty() : Optional.of(new String(in.readAllBytes(), UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static String hashOfStyle(String html) {
+        String style = html.substring(html.indexOf("<style>") + "<style>".length(), html.indexOf("</style>"));
+        return Base64.getEncoder().encodeToString(HexFormat.of().parseHex(Digests.of(style.getBytes(UTF_8))));
+    }
+}

@@ -1,0 +1,152 @@
+package dev.roundtrip.controller.ui;
+
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.user.Cluster;
+import java.util.concurrent.CompletionException;
+import dev.roundtrip.controller.http.EventLoop;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.git.GitException;
+import java.util.HashMap;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import java.io.IOException;
+import tools.jackson.databind.JsonNode;
+import java.util.Map;
+import java.util.Objects;
+import dev.roundtrip.controller.sync.Refusal;
+import io.vertx.ext.web.Router;
+import dev.roundtrip.controller.record.UnreadableRecordException;
+import io.vertx.core.Vertx;
+import io.vertx.core.Context;
+import io.vertx.ext.web.Route;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.RoutingContext;
+
+/** Serves the page and its data on loopback, with the rights of one user. */
+public final class Dashboard implements AutoCloseable {
+    private interface Endpoint {
+        JsonNode answer(Call call) throws IOException, GitException, InterruptedException;
+    }
+
+    private static final String HOST = "127.0.0.1";
+    private static final String SYNC = "/api/syncs/:namespace/:name";
+
+    private final Gate gate = new Gate();
+
+    /** Not virtual threads: actions make timed waits. */
+    private final ExecutorService workers =
+            Executors.newCachedThreadPool(Thread.ofPlatform().daemon().name("dashboard").factory());
+
+    private final Fleet fleet;
+    private final HistoryView history;
+    private final Vertx vertx;
+    private final Router router;
+
+    /**
+     * Reads the GitSyncs, but does not listen yet.
+     *
+     * @param everywhere whether to show all namespaces if the user may see them, and not only the cluster's own
+     * @param context what the page calls the cluster
+     * @throws Failure or {@link ApiException} if there is nothing that the user may list
+     */
+    public Dashboard(Cluster cluster, boolean everywhere, String context) throws IOException {
+        Session session = new Session(cluster.api());
+        fleet = Fleet.follow(cluster, everywhere, context);
+        history = new HistoryView(session);
+        vertx = EventLoop.start();
+        router = Router.router(vertx);
+        SyncView sync = new SyncView(session);
+        Actions actions = new Actions(session);
+        router.route().handler(this::admit);
+        serve(router.get("/api/syncs"), fleet::changes);
+        serve(router.get(SYNC), sync::summary);
+        serve(router.get(SYNC + "/contents"), sync::contents);
+        serve(router.get(SYNC + "/preview"), sync::preview);
+        serve(router.get(SYNC + "/object"), new ObjectView(session)::object);
+        serve(router.get(SYNC + "/history"), history::timeline);
+        serve(router.get(SYNC + "/numbers"), history::numbers);
+        serve(router.get(SYNC + "/history/:commit"), history::commit);
+        serve(router.get(SYNC + "/history/:commit/diff"), history::diff);
+        serve(router.post(SYNC + "/:action"), actions::perform);
+        router.get().handler(request -> Assets.at(request.normalizedPath()).sendTo(request.response()));
+    }
+
+    /**
+     * Gives the address to open, with the token in it.
+     *
+     * @param port 0 for any that is free
+     * @throws IOException if the port cannot be had
+     */
+    public String listen(int port) throws IOException {
+        try {
+            HttpServer server = vertx.createHttpServer(new HttpServerOptions()
+                            .setHttp2ClearTextEnabled(false)
+                            .setMaxInitialLineLength(1 << 14)
+                            // Cookies of every other program on this host come along.
+                            .setMaxHeaderSize(1 << 16))
+                    .requestHandler(router)
+                    .listen(port, HOST)
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join();
+            return "http://" + HOST + ":" + server.actualPort() + "/?token=" + gate.token();
+        } catch (CompletionException e) {
+            throw new IOException(Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);
+        }
+    }
+
+    private void admit(RoutingContext context) {
+        HttpServerRequest request = context.request();
+        boolean data = context.normalizedPath().startsWith("/api/");
+        if (!Gate.isForLoopback(request)) {
+            Reply.error(403, "the dashboard answers only to " + HOST + " and localhost")
+                    .sendTo(context.response());
+        } else if (data ? gate.opensData(request) : gate.opensFiles(request)) {
+            context.next();
+        } else {
+            (data ? Reply.error(401, "open the address that roundtrip ui printed") : Assets.LOCKED)
+                    .sendTo(context.response());
+        }
+    }
+
+    private void serve(Route route, Endpoint endpoint) {
+        route.handler(context -> {
+            Map<String, String> values = new HashMap<>();
+            context.queryParams().forEach(each -> values.put(each.getKey(), each.getValue()));
+            values.putAll(context.pathParams());
+            Context loop = vertx.getOrCreateContext();
+            workers.execute(() -> {
+                Reply reply = attempt(endpoint, new Call(values));
+                loop.runOnContext(_ -> reply.sendTo(context.response()));
+            });
+        });
+    }
+
+    private static Reply attempt(Endpoint endpoint, Call call) {
+        try {
+            return Reply.of(endpoint.answer(call));
+        } catch (Failure | Refusal | UnreadableRecordException e) {
+            return Reply.error(422, Failure.describe(e));
+        } catch (ApiException e) {
+            return Reply.error(e.isForbidden() ? 403 : 502, Failure.describe(e));
+        } catch (GitException | IOException e) {
+            return Reply.error(502, String.valueOf(e.getMessage()));
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            return Reply.error(503, "the dashboard is stopping");
+        } catch (RuntimeException e) {
+            // Its message was not written to be shown, and could quote anything.
+            return Reply.error(500, "unexpected " + e.getClass().getName());
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        vertx.close().await();
+        workers.shutdownNow();
+        fleet.close();
+        history.close();
+    }
+}

@@ -1,0 +1,53 @@
+package dev.roundtrip.controller.ui;
+
+import tools.jackson.databind.node.ArrayNode;
+import dev.roundtrip.controller.sync.Comparison;
+import dev.roundtrip.controller.user.Contents;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.sync.Inspection;
+import java.time.Instant;
+import dev.roundtrip.renderer.manifest.Json;
+import tools.jackson.databind.JsonNode;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import tools.jackson.databind.node.ObjectNode;
+/** The data of one object's page. */
+record ObjectView(Session session) {
+    JsonNode object(Call call) {
+        GitSync sync = session.sync(call);
+        ObjectKey key = call.requiredObject();
+        Comparison comparison = Comparison.of(Contents.requireRecord(sync, session.inspect(sync)), key)
+                .orElseThrow(() -> new Failure(key + " is not managed by GitSync " + sync.id()));
+        boolean mayHold = session.find(key)
+                .filter(found -> session.mayPatch(found.resource(), key.namespace(), key.name()))
+                .isPresent();
+        ObjectNode json = json(comparison.entry())
+                .put("inGit", !comparison.declared().isMissingNode())
+                .put("exists", !comparison.live().isMissingNode())
+                .put("behind", comparison.behind())
+                .put("heldUntil", comparison.heldUntil().map(Instant::toString).orElse(""))
+                .put("mayHold", mayHold);
+        json.set(
+                "fields",
+                Json.MAPPER.valueToTree(
+                        comparison.fields().stream().map(Comparison.Field::shown).toList()));
+        return json.set(
+                "rows",
+                Json.MAPPER.valueToTree(SideBySide.of(comparison.declared(), comparison.live(), comparison.fields())));
+    }
+
+    static ObjectNode json(Inspection.Entry entry) {
+        ObjectKey key = entry.key();
+        ObjectNode json = Json.object()
+                .put("id", Call.id(key))
+                .put("label", key.toString())
+                .put("kind", key.kind())
+                .put("namespace", key.namespace())
+                .put("name", key.name())
+                .put("health", entry.health())
+                .put("message", entry.message());
+        ArrayNode outcomes = json.putArray("outcomes");
+        entry.fields().forEach(field -> outcomes.add(field.outcome()));
+        return json;
+    }
+}

@@ -1,0 +1,50 @@
+package dev.roundtrip.controller.ui;
+
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.sync.ClusterIdentity;
+import dev.roundtrip.controller.cluster.Discovery;
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.sync.Inspection;
+import dev.roundtrip.controller.user.NamedObject;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Optional;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.cluster.Rights;
+/** The user's connection, and what is worth keeping from one request to the next. */
+final class Session {
+    private final ApiServer api;
+    private final Discovery discovery;
+    private final byte[] digestKey = ClusterIdentity.randomKey();
+
+    Session(ApiServer api) {
+        this.api = api;
+        this.discovery = new Discovery(api);
+    }
+
+    /** The namespace of the GitSync that a request is about. It shares the connection, so do not close it. */
+    Cluster cluster(Call call) {
+        return new Cluster(api, call.required("namespace"));
+    }
+
+    GitSync sync(Call call) {
+        return cluster(call).gitSync(call.required("name"));
+    }
+
+    Inspection inspect(GitSync sync) {
+        return new Inspection(api, sync, discovery, digestKey);
+    }
+
+    /** Empty if the cluster does not serve its kind. */
+    Optional<NamedObject> find(ObjectKey key) {
+        return discovery
+                .kinds()
+                .nearest(key.group(), key.kind(), "")
+                .or(() -> discovery.refresh().nearest(key.group(), key.kind(), ""))
+                .map(resource -> new NamedObject(resource, key));
+    }
+
+    boolean mayPatch(Resource resource, String namespace, String name) {
+        return Rights.allow(api, "patch", resource, namespace, name);
+    }
+}

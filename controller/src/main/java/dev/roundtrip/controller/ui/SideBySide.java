@@ -1,0 +1,204 @@
+package dev.roundtrip.controller.ui;
+
+import java.util.ArrayList;
+import dev.roundtrip.controller.sync.Comparison;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import tools.jackson.databind.JsonNode;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import java.util.Set;
+import dev.roundtrip.renderer.manifest.Step;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import dev.roundtrip.renderer.manifest.YamlWriter;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/** Lays two manifests out as YAML, with the lines of each field facing each other. */
+final class SideBySide {
+    /**
+     * @param declared null where that side has no line
+     * @param field which of the fields the line belongs to, or -1
+     */
+    record Row(@Nullable String declared, @Nullable String live, boolean differs, int field) {}
+
+    /** A value in one of the two trees. */
+    private record Side(FieldPath path, JsonNode value) {
+        static final Side NONE = new Side(FieldPath.ROOT, Json.ABSENT);
+
+        Side child(Step step) {
+            return step.from(value).isMissingNode() ? NONE : new Side(path.child(step), step.from(value));
+        }
+
+        boolean exists() {
+            return !value.isMissingNode();
+        }
+
+        /** Whether it can be shown member by member, facing a value of this shape. */
+        boolean opensAs(Predicate<JsonNode> shape) {
+            return !exists() || (shape.test(value) && !value.isEmpty());
+        }
+
+        boolean meets(List<FieldPath> places) {
+            return exists() && places.stream().anyMatch(place -> place.covers(path) || path.covers(place));
+        }
+    }
+
+    private static final String STEP = "  ";
+    private static final String DASH = "- ";
+
+    private final List<Comparison.Field> fields;
+    private final List<Row> rows = new ArrayList<>();
+
+    private SideBySide(List<Comparison.Field> fields) {
+        this.fields = fields;
+    }
+
+    static List<Row> of(JsonNode declared, JsonNode live, List<Comparison.Field> fields) {
+        SideBySide layout = new SideBySide(fields);
+        layout.members(new Side(FieldPath.ROOT, declared), new Side(FieldPath.ROOT, live), "");
+        return List.copyOf(layout.rows);
+    }
+
+    private void members(Side declared, Side live, String indent) {
+        Set<String> names = new TreeSet<>(declared.value().propertyNames());
+        names.addAll(live.value().propertyNames());
+        for (String name : names) {
+            Side left = declared.child(new Step.Field(name));
+            Side right = live.child(new Step.Field(name));
+            UnaryOperator<JsonNode> member = value -> Json.object().set(name, value);
+            boolean map = opens(left, right, JsonNode::isObject);
+            if (!map && !opens(left, right, JsonNode::isArray)) {
+                whole(left, right, member, indent);
+                continue;
+            }
+            List<String> sample = lines(member.apply(Json.array().add(0)), indent);
+            for (String heading : sample.subList(0, sample.size() - 1)) {
+                rows.add(new Row(left.exists() ? heading : null, right.exists() ? heading : null, false, -1));
+            }
+            if (map) {
+                members(left, right, indent + STEP);
+            } else {
+                items(left, right, indent);
+            }
+        }
+    }
+
+    /** Both lists keep their order, so an item that moved shows as gone from one place and added in another. */
+    private void items(Side declared, Side live, String indent) {
+        int next = 0;
+        for (int i = 0; i < declared.value().size(); i++) {
+            int partner = partnerOf(declared.value(), i, live.value(), next);
+            for (; next < partner; next++) {
+                item(Side.NONE, live.child(new Step.Index(next)), indent);
+            }
+            item(declared.child(new Step.Index(i)), partner < 0 ? Side.NONE : live.child(new Step.Index(next++)), indent);
+        }
+        for (; next < live.value().size(); next++) {
+            item(Side.NONE, live.child(new Step.Index(next)), indent);
+        }
+    }
+
+    /** The live item that stands for a declared one, at {@code from} or after; or -1. */
+    private static int partnerOf(JsonNode declared, int position, JsonNode live, int from) {
+        JsonNode item = declared.path(position);
+        for (int i = from; i < live.size(); i++) {
+            if (corresponds(item, live.path(i))) {
+                return i;
+            }
+        }
+        boolean free = from < live.size()
+                && declared.valueStream().skip(position).noneMatch(later -> corresponds(later, live.path(from)));
+        return free && !item.has("name") ? from : -1;
+    }
+
+    /** By name, or else by all that is declared, since the server fills the rest in. */
+    private static boolean corresponds(JsonNode declared, JsonNode live) {
+        if (declared.has("name")) {
+            return declared.path("name").equals(live.path("name"));
+        }
+        return declared.isObject()
+                ? declared.propertyStream().allMatch(each -> Json.same(each.getValue(), live.path(each.getKey())))
+                : Json.same(declared, live);
+    }
+
+    private void item(Side declared, Side live, String indent) {
+        if (!opens(declared, live, JsonNode::isObject)) {
+            whole(declared, live, value -> Json.array().add(value), indent);
+            return;
+        }
+        int first = rows.size();
+        members(declared, live, indent + STEP);
+        boolean left = false;
+        boolean right = false;
+        for (int i = first; i < rows.size(); i++) {
+            Row row = rows.get(i);
+            rows.set(
+                    i,
+                    new Row(
+                            left ? row.declared() : dashed(row.declared(), indent),
+                            right ? row.live() : dashed(row.live(), indent),
+                            row.differs(),
+                            row.field()));
+            left |= row.declared() != null;
+            right |= row.live() != null;
+        }
+    }
+
+    private static @Nullable String dashed(@Nullable String line, String indent) {
+        return line == null ? null : indent + DASH + line.substring(indent.length() + DASH.length());
+    }
+
+    private boolean opens(Side declared, Side live, Predicate<JsonNode> shape) {
+        return declared.opensAs(shape)
+                && live.opensAs(shape)
+                && !Json.same(declared.value(), live.value())
+                && ((declared.exists() && live.exists()) || fieldOf(declared, live) >= 0);
+    }
+
+    /** Of a text that has many lines, those that both sides begin and end with do not count as differing. */
+    private void whole(Side declared, Side live, UnaryOperator<JsonNode> wrap, String indent) {
+        List<String> left = declared.exists() ? lines(wrap.apply(declared.value()), indent) : List.of();
+        List<String> right = live.exists() ? lines(wrap.apply(live.value()), indent) : List.of();
+        int head = alike(left, right);
+        int tail = alike(
+                left.subList(head, left.size()).reversed(),
+                right.subList(head, right.size()).reversed());
+        int field = fieldOf(declared, live);
+        left.subList(0, head).forEach(line -> rows.add(new Row(line, line, false, -1)));
+        for (int i = head; i < Math.max(left.size(), right.size()) - tail; i++) {
+            rows.add(new Row(
+                    i < left.size() - tail ? left.get(i) : null,
+                    i < right.size() - tail ? right.get(i) : null,
+                    true,
+                    field));
+        }
+        left.subList(left.size() - tail, left.size()).forEach(line -> rows.add(new Row(line, line, false, -1)));
+    }
+
+    private static int alike(List<String> left, List<String> right) {
+        int count = 0;
+        while (count < Math.min(left.size(), right.size()) && left.get(count).equals(right.get(count))) {
+            count++;
+        }
+        return count;
+    }
+
+    /** The last, since a change by hand is listed after the kept field that it lies on. */
+    private int fieldOf(Side declared, Side live) {
+        int i = fields.size() - 1;
+        while (i >= 0
+                && !declared.meets(fields.get(i).inDeclared())
+                && !live.meets(fields.get(i).inLive())) {
+            i--;
+        }
+        return i;
+    }
+
+    private static List<String> lines(JsonNode value, String indent) {
+        return new String(YamlWriter.write(value), UTF_8)
+                .lines()
+                .map(line -> indent + line)
+                .toList();
+    }
+}

@@ -1,0 +1,86 @@
+package dev.roundtrip.controller.ui;
+
+import dev.roundtrip.controller.api.Condition;
+import dev.roundtrip.controller.api.ConditionType;
+import dev.roundtrip.controller.api.Deployed;
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.renderer.manifest.Json;
+import tools.jackson.databind.node.ObjectNode;
+import java.util.Optional;
+import dev.roundtrip.controller.api.Outcome;
+import dev.roundtrip.controller.api.Reason;
+import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.controller.api.Rollback;
+/** A GitSync in one row. Of its spec only the parts named here reach the browser, since Helm values may be anything. */
+final class Summary {
+    private Summary() {}
+
+    static ObjectNode of(GitSync sync) {
+        GitSyncSpec spec = sync.spec();
+        GitSyncStatus status = sync.status();
+        Optional<Condition> ready = status.condition(ConditionType.READY);
+        Optional<Deployed> last = status.history().stream().findFirst();
+        return Json.object()
+                .put("namespace", sync.namespace())
+                .put("name", sync.name())
+                .put("state", ready.map(Summary::state).orElse("unseen"))
+                .put("reason", ready.map(Condition::reason).orElse(""))
+                .put("message", ready.map(Condition::message).orElse(""))
+                .put("suspended", spec.suspend())
+                .put("observing", spec.mode() == GitSyncSpec.Mode.OBSERVE)
+                .put("deleting", sync.deleting())
+                .put("pinned", spec.rollback().map(Rollback::toString).orElse(""))
+                .put("url", RepositoryUrl.display(spec.source().url()))
+                .put("path", spec.source().path())
+                .put("target", sync.targetNamespace())
+                .put("revision", status.appliedRevision())
+                .put("subject", last.map(Deployed::subject).orElse(""))
+                .put("deployed", last.map(Deployed::time).orElse(""))
+                .put("chartVersion", status.chartVersion())
+                .put("previewed", status.previewedChartVersion())
+                .put("objects", status.objects())
+                .put("kept", status.keptFields())
+                .put("conflicts", conflicts(status))
+                .put("recording", recording(sync))
+                .put("behindSince", status.stateBehindSince())
+                .put("stateRevision", status.stateRevision());
+    }
+
+    private static String state(Condition ready) {
+        if (ready.status() == Condition.Status.TRUE) {
+            return "ready";
+        }
+        return switch (ready.outcome().map(Outcome::reason).orElse(Reason.APPLY_FAILED)) {
+            case PROGRESSING, DEPENDENCY_NOT_READY, SUSPENDED -> "progressing";
+            case FIELD_CONFLICT, DRIFTED, CONTESTED -> "differs";
+            default -> "failed";
+        };
+    }
+
+    /** Status lists only the first kept fields, which may hold none of the conflicts that its condition reports. */
+    private static long conflicts(GitSyncStatus status) {
+        boolean reported = status.condition(ConditionType.APPLIED)
+                .filter(applied -> applied.reason().equals(Reason.FIELD_CONFLICT.toString()))
+                .isPresent();
+        long listed = status.kept().stream()
+                .filter(field -> field.outcome().equals("conflict"))
+                .count();
+        return Math.max(listed, reported ? 1 : 0);
+    }
+
+    private static String recording(GitSync sync) {
+        if (!sync.spec().state().enabled()) {
+            return "off";
+        }
+        return switch (sync.status()
+                .condition(ConditionType.RECORDED)
+                .map(Condition::status)
+                .orElse(Condition.Status.UNKNOWN)) {
+            case TRUE -> "current";
+            case FALSE -> "failing";
+            case UNKNOWN -> "waiting";
+        };
+    }
+}

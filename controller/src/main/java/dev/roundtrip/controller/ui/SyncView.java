@@ -1,0 +1,62 @@
+package dev.roundtrip.controller.ui;
+
+import tools.jackson.databind.node.ArrayNode;
+import dev.roundtrip.controller.user.Contents;
+import dev.roundtrip.controller.api.Deployed;
+import dev.roundtrip.controller.api.Durations;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.Helm;
+import dev.roundtrip.renderer.manifest.Json;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+import dev.roundtrip.controller.sync.Refusal;
+import dev.roundtrip.controller.record.Release;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.sync.Rollbacks;
+/** The data of one GitSync's page. */
+record SyncView(Session session) {
+    /** All that needs no right beyond reading the GitSync. */
+    JsonNode summary(Call call) {
+        GitSync sync = session.sync(call);
+        GitSyncSpec spec = sync.spec();
+        ObjectNode json = Summary.of(sync)
+                .put("ref", spec.source().describeRef())
+                .put("interval", Durations.print(spec.source().interval()))
+                .put("account", spec.serviceAccountName())
+                .put("chart", spec.helm().chart().map(Helm.Chart::name).orElse(""))
+                .put("previous", previous(sync))
+                .put("mayAct", session.mayPatch(Resource.GIT_SYNCS, sync.namespace(), sync.name()));
+        json.set("status", sync.status().toJson());
+        return json.set("dependencies", Json.MAPPER.valueToTree(sync.dependencies()));
+    }
+
+    JsonNode contents(Call call) {
+        GitSync sync = session.sync(call);
+        Contents contents = Contents.of(sync, () -> session.inspect(sync));
+        ObjectNode json = Json.object().put("missing", contents.missing().orElse(""));
+        ArrayNode objects = json.putArray("objects");
+        contents.objects().forEach(entry -> objects.add(ObjectView.json(entry)));
+        return json.set("fields", Json.MAPPER.valueToTree(contents.fields()));
+    }
+
+    /** What the chart version that waits would change. */
+    JsonNode preview(Call call) {
+        GitSync sync = session.sync(call);
+        Release.Upgrade upgrade = Contents.requireRecord(sync, session.inspect(sync))
+                .release()
+                .flatMap(Release::upgrade)
+                .orElseThrow(() -> new Failure("no version of the chart is waiting"));
+        return Json.object().put("version", upgrade.version()).put("diff", upgrade.diff());
+    }
+
+    /** The position in the history of the deploy that a plain rollback goes to, or -1. */
+    private static int previous(GitSync sync) {
+        try {
+            return sync.status().history().stream().map(Deployed::pin).toList().indexOf(Rollbacks.previous(sync));
+        } catch (Refusal _) {
+            return -1;
+        }
+    }
+}

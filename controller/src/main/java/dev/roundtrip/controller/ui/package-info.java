@@ -1,0 +1,5 @@
+/** The dashboard's server. Its page is in this package's resources. */
+@NullMarked
+package dev.roundtrip.controller.ui;
+
+import org.jspecify.annotations.NullMarked;

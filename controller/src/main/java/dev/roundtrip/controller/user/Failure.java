@@ -1,0 +1,34 @@
+package dev.roundtrip.controller.user;
+
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.controller.sync.Refusal;
+import dev.roundtrip.renderer.RenderException;
+import dev.roundtrip.controller.record.UnreadableRecordException;
+import dev.roundtrip.controller.cluster.ApiException;
+/** Ends a command or an action with one line. The message gives the cause, then what to do. */
+public final class Failure extends RuntimeException {
+    public Failure(String message) {
+        super(message);
+    }
+
+    /** One line about anything that ended a command or an action, with the way out where one is known. */
+    public static String describe(Exception failure) {
+        return switch (failure) {
+            case Failure _, Refusal _, UnreadableRecordException _, GitException _, RenderException _ ->
+                String.valueOf(failure.getMessage());
+            case ApiException refusal -> advise(refusal);
+            default -> "unexpected " + failure;
+        };
+    }
+
+    private static String advise(ApiException refusal) {
+        return switch (refusal.code()) {
+            case 0 ->
+                refusal.text() + ". Check that the cluster is up, or choose another with --context or --kubeconfig";
+            case 401 -> "the cluster refused your credentials. Log in again, or choose another --context";
+            case 403 ->
+                refusal.text() + ". Ask the cluster's administrator for that right, or choose another --context";
+            default -> refusal.text();
+        };
+    }
+}

@@ -1,0 +1,77 @@
+package dev.roundtrip.controller.user;
+
+import dev.roundtrip.controller.cluster.ApiException;
+import java.time.Duration;
+import dev.roundtrip.controller.api.Durations;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.Markers;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Optional;
+import java.util.function.Predicate;
+import dev.roundtrip.controller.api.ReclaimRequest;
+import java.util.UUID;
+/** Lets Git win once over kept fields. */
+public record Reclaiming(Cluster cluster, GitSync sync) {
+    /**
+     * Waits for the controller's answer, and says what was done.
+     *
+     * @param object empty for every object
+     * @param path {@link FieldPath#ROOT} for every field
+     */
+    public String reclaim(Optional<NamedObject> object, FieldPath path, Duration timeout) throws InterruptedException {
+        requireWilling();
+        Optional<ObjectKey> key = object.map(this::existing);
+        ReclaimRequest request = new ReclaimRequest(UUID.randomUUID().toString(), key, path);
+        cluster.annotate(sync, Markers.RECLAIM, request.print());
+        Predicate<GitSync> done = seen -> seen.status().lastHandledReclaim().equals(request.id());
+        if (!done.test(Cluster.poll(() -> cluster.gitSync(sync.name()), done, timeout))) {
+            throw new Failure("the controller has not answered in " + Durations.print(timeout)
+                    + ". Check that it is running: the request stands until then. " + howToWithdraw());
+        }
+        return "Reclaimed " + (path.length() == 0 ? "the kept fields" : path.toString()) + " of "
+                + key.map(ObjectKey::toString).orElse("GitSync " + sync.id());
+    }
+
+    private void requireWilling() {
+        String subject = "GitSync " + sync.id();
+        if (sync.spec().suspend()) {
+            throw new Failure(subject + " is suspended. Run roundtrip resume " + sync.name() + " first");
+        }
+        if (sync.spec().mode() == GitSyncSpec.Mode.OBSERVE) {
+            throw new Failure(subject + " only observes. Set its spec.mode to Apply first");
+        }
+        if (hasPendingRequest()) {
+            throw new Failure(
+                    subject + " has a reclaim still waiting, which this one would replace. " + howToWithdraw());
+        }
+    }
+
+    private boolean hasPendingRequest() {
+        try {
+            return sync.pendingReclaim().isPresent();
+        } catch (IllegalArgumentException unreadable) {
+            return false;
+        }
+    }
+
+    private String howToWithdraw() {
+        return "To withdraw it, run kubectl annotate gitsync " + sync.name() + " -n " + sync.namespace() + " "
+                + Markers.RECLAIM + "-";
+    }
+
+    /** Catches a misspelt name, which would otherwise succeed at nothing. Reclaiming needs no right to the object itself. */
+    private ObjectKey existing(NamedObject target) {
+        try {
+            if (cluster.api().find(target.path()).isEmpty()) {
+                throw target.missing();
+            }
+        } catch (ApiException e) {
+            if (!e.isForbidden()) {
+                throw e;
+            }
+        }
+        return target.key();
+    }
+}

@@ -1,0 +1,42 @@
+// Numbers, times and names in words.
+import { h } from './dom.js';
+
+const UNITS = [['d', 86400], ['h', 3600], ['min', 60]];
+const FULL = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+
+export const short = (hash) => hash.slice(0, 7);
+export const number = (value) => value.toLocaleString();
+export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? '' : 's'}`;
+export const moment = (time) => FULL.format(new Date(time));
+
+/** `FieldConflict` as `Field conflict`. */
+export const words = (reason) => reason.replace(/(?<=[a-zA-Z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+
+/** A command's one-line message as a sentence. A file's name at its start stays as it is. */
+export function sentence(text) {
+  const begun = /^[a-z]+ (?!ui )/.test(text) ? text[0].toUpperCase() + text.slice(1) : text;
+  return /[.?]$/.test(begun) ? begun : `${begun}.`;
+}
+
+/** The time between then and now. */
+export function span(time) {
+  const seconds = Math.round(Math.abs(Date.now() - new Date(time)) / 1000);
+  const [unit, size] = UNITS.find(([, each]) => seconds >= each) ?? ['s', 1];
+  return `${Math.round(seconds / size)} ${unit}`;
+}
+
+export function ago(time) {
+  const recent = Date.now() - new Date(time) < 10000;
+  return h('time', { datetime: time, title: moment(time) }, recent ? 'just now' : `${span(time)} ago`);
+}
+
+/** A field's path that may break before each step. */
+export function path(text) {
+  return h('code.path', text.split(/(?=[.[])/).map((step, i) => [i > 0 && h('wbr'), step]));
+}
+
+/** `Deployment.apps/shop/web` as `Deployment shop/web`. */
+export function objectLabel(id) {
+  const [type, ...name] = id.split('/');
+  return `${type.split('.')[0]} ${name.filter(Boolean).join('/')}`;
+}

@@ -1,0 +1,45 @@
+// Draws the view that the address names, and again whenever anything changes.
+import { takeToken } from './core/api.js';
+import { morph } from './core/dom.js';
+import { followFleet } from './core/fleet.js';
+import { onRedraw, redraw } from './core/redraw.js';
+import { route } from './core/router.js';
+import { forgetUnused } from './core/store.js';
+import { applyTheme } from './core/theme.js';
+import { listenForKeys } from './parts/keys.js';
+import { shell } from './parts/shell.js';
+import { toast } from './parts/toast.js';
+import { overview } from './views/overview.js';
+import { syncPage } from './views/sync.js';
+
+const AGES_REDRAWN_MS = 5000;
+let shownPage = null;
+
+function draw() {
+  const at = route();
+  morph(document.getElementById('app'), shell(at, at.name ? syncPage(at) : overview(at)));
+  forgetUnused();
+  document.title = [at.query.object?.split('/').pop(), at.name, 'Roundtrip'].filter(Boolean).join(' · ');
+
+  const page = JSON.stringify([at.namespace, at.name, at.view === 'object' && at.query.object, at.query.page]);
+  if (shownPage !== null && page !== shownPage) {
+    scrollTo(0, 0);
+    if (!document.activeElement.matches('input, select')) {
+      document.querySelector('main').focus({ preventScroll: true });
+    }
+  }
+  shownPage = page;
+}
+
+addEventListener('error', (event) => toast(`The page has a fault: ${event.message}`, 'bad'));
+addEventListener('unhandledrejection', (event) => toast(`The page has a fault: ${event.reason}`, 'bad'));
+addEventListener('securitypolicyviolation', (event) => toast(`The page blocked ${event.blockedURI}`, 'bad'));
+addEventListener('hashchange', redraw);
+setInterval(() => document.hidden || redraw(), AGES_REDRAWN_MS);
+
+takeToken();
+applyTheme();
+listenForKeys();
+onRedraw(draw);
+followFleet();
+draw();

@@ -1,0 +1,57 @@
+// States as short labels. Each has a word beside its colour.
+import { h } from '../core/dom.js';
+import { span, words } from '../core/format.js';
+import { icon } from './icons.js';
+
+export const STATE_TONES = { failed: 'bad', differs: 'warn', progressing: 'busy', unseen: 'idle', ready: 'good' };
+export const HEALTH_TONES = { Degraded: 'bad', Missing: 'bad', Progressing: 'busy', Unknown: 'idle', Healthy: 'good' };
+
+const OUTCOMES = {
+  conflict: ['warn', 'Git and the cluster both changed it. The live value stays until you choose'],
+  drift: ['warn', 'It differs from Git, and is only reported'],
+  held: ['busy', 'Changed by hand, and left alone until the hold ends'],
+  undone: ['good', 'Changed by hand, and being undone'],
+  kept: ['kept', 'The live value stays, also through later deploys'],
+};
+
+export function badge(tone, text, picture = tone) {
+  return h('span.badge', { class: tone }, icon(picture), text);
+}
+
+export function tag(tone, text, title) {
+  return h('span.tag', { class: tone, title }, text);
+}
+
+export function stateBadge(sync) {
+  const text = { ready: 'Ready', unseen: 'Not seen yet' }[sync.state] ?? words(sync.reason);
+  return badge(STATE_TONES[sync.state], text);
+}
+
+export function healthBadge(health) {
+  return badge(HEALTH_TONES[health], health);
+}
+
+export function outcomeTone(outcome) {
+  return OUTCOMES[outcome]?.[0] ?? 'idle';
+}
+
+export function outcomeTag(outcome, text = outcome) {
+  return tag(outcomeTone(outcome), text, OUTCOMES[outcome]?.[1]);
+}
+
+export function modeTags(sync) {
+  return [
+    sync.deleting && tag('bad', 'deleting'),
+    sync.suspended && tag('idle', 'suspended'),
+    sync.pinned && tag('idle', 'rolled back'),
+    sync.observing && tag('idle', 'observing'),
+    sync.previewed && tag('busy', `chart ${sync.previewed} waits`),
+  ];
+}
+
+/** How far the state branch is behind. */
+export function lag(sync) {
+  if (sync.behindSince) return badge('warn', `${span(sync.behindSince)} behind`);
+  if (sync.recording === 'failing') return badge('warn', 'Not recorded');
+  return h('span.quiet', { current: 'Up to date', waiting: 'Nothing yet', off: 'Off' }[sync.recording]);
+}

@@ -1,0 +1,46 @@
+// Modal dialogs. They lie outside the part of the page that is redrawn, so what is being confirmed holds still.
+import { h } from '../core/dom.js';
+import { sentence } from '../core/format.js';
+import { reloadAll } from '../core/store.js';
+import { button, callout } from './blocks.js';
+import { toast } from './toast.js';
+
+function open(title, onsubmit, ...content) {
+  const dialog = h('dialog', { 'aria-labelledby': 'dialog-title', onclose: () => dialog.remove() },
+    h('form', { onsubmit }, h('h2', { id: 'dialog-title' }, title), content));
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+export function inform(title, content) {
+  const dialog = open(title, null, content, h('footer', button('Close', { onclick: () => dialog.close() })));
+}
+
+/** `perform` gets the form's values, and resolves to `{message}`. Cancel has the focus, so that a stray Enter does nothing. */
+export function confirm({ title, content, verb, danger, perform }) {
+  const problem = h('div', { role: 'alert' });
+  const cancel = button('Cancel', { autofocus: true, onclick: () => dialog.close() });
+  const go = button(verb, { type: 'submit', kind: danger ? 'danger' : 'primary' });
+
+  async function submit(event) {
+    event.preventDefault();
+    if (go.disabled) return;
+    Object.assign(go, { disabled: true, textContent: 'Working…' });
+    cancel.textContent = 'Hide';
+    problem.replaceChildren();
+    try {
+      toast((await perform(Object.fromEntries(new FormData(event.target)))).message);
+      dialog.close();
+    } catch (error) {
+      if (!dialog.open) toast(sentence(error.message), 'bad');
+      problem.append(callout('bad', 'That did not work', sentence(error.message)));
+      Object.assign(go, { disabled: false, textContent: verb });
+      cancel.textContent = 'Cancel';
+      cancel.focus();
+    }
+    reloadAll();
+  }
+
+  const dialog = open(title, submit, content, problem, h('footer', cancel, go));
+}

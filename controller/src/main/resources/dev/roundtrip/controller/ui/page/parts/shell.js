@@ -1,0 +1,48 @@
+// What surrounds every view: where you are, and whether what you see is current.
+import { h } from '../core/dom.js';
+import { fleet } from '../core/fleet.js';
+import { objectLabel, sentence } from '../core/format.js';
+import { link } from '../core/router.js';
+import { isDark, toggleTheme } from '../core/theme.js';
+import { callout } from './blocks.js';
+import { icon } from './icons.js';
+import { showKeys } from './keys.js';
+import { toast } from './toast.js';
+
+export function shell(at, view) {
+  const problem = fleet.error?.message || fleet.about?.problem;
+  return [
+    h('header.bar', h('div.inner',
+      h('a.brand', { href: link(), 'aria-label': 'Roundtrip' }, h('img', { src: '/icon.svg', alt: '' }), h('span', 'Roundtrip')),
+      crumbs(at),
+      fleet.about && h('span.connection', { class: problem ? 'bad' : 'good', title: 'The kubeconfig context' },
+        h('i'), h('span', fleet.about.context), h('small', problem ? 'offline' : 'live')),
+      tool('link', 'Copy a link to this view', copyLink),
+      tool(isDark() ? 'sun' : 'moon', isDark() ? 'Switch to light' : 'Switch to dark', toggleTheme),
+      tool('keys', 'Keyboard shortcuts', showKeys))),
+    h('main', { tabindex: -1 },
+      problem && h('div.offline', { role: 'alert' }, callout('bad', 'What you see may be out of date', sentence(problem))),
+      view),
+  ];
+}
+
+function crumbs(at) {
+  const steps = [
+    ['GitSyncs', link()],
+    at.name && [at.name, link(at)],
+    at.view === 'object' && at.query.object && [objectLabel(at.query.object), location.hash],
+  ].filter(Boolean);
+  return h('nav.crumbs', { 'aria-label': 'Breadcrumb' },
+    steps.map(([text, href], i) => h('a', { href, 'aria-current': i === steps.length - 1 && 'page' }, text)));
+}
+
+function tool(picture, label, onclick) {
+  return h('button.tool', { type: 'button', class: picture, title: label, 'aria-label': label, onclick }, icon(picture));
+}
+
+function copyLink() {
+  navigator.clipboard.writeText(location.href).then(
+    () => toast('Link copied. It opens for anyone who runs roundtrip ui on this cluster, with their own rights'),
+    () => toast('The browser refused. Copy the address from its bar: that holds no token', 'bad'),
+  );
+}

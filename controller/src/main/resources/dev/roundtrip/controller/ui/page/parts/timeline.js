@@ -1,0 +1,56 @@
+// The state branch's commits, newest first, by day.
+import { syncUrl } from '../core/api.js';
+import { h } from '../core/dom.js';
+import { ago, path, short } from '../core/format.js';
+import { load } from '../core/store.js';
+import { icon } from './icons.js';
+
+const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: 'full' });
+
+export const CAUSES = {
+  deploy: { text: 'Deploy', plural: 'Deploys', tone: 'busy', picture: 'commit' },
+  operator: { text: 'Operator', plural: 'Operators', tone: 'kept', picture: 'operator' },
+  manual: { text: 'By hand', plural: 'By hand', tone: 'warn', picture: 'person' },
+  revert: { text: 'Undone', plural: 'Undos', tone: 'good', picture: 'undo' },
+  status: { text: 'Status', plural: 'Status', tone: 'idle', picture: 'pulse' },
+};
+
+export function causeOf({ cause }) {
+  if (Object.hasOwn(CAUSES, cause)) return CAUSES[cause];
+  return cause ? { text: 'Caught up', tone: 'idle', picture: 'sync' } : { text: 'Not by Roundtrip', tone: 'idle', picture: 'person' };
+}
+
+/** A longer list takes the place of a shorter one without a gap. */
+export function loadTimeline(sync, { object, cause }, limit) {
+  return load(syncUrl(sync, '/history', { object, cause }), {
+    stamp: sync.stateRevision,
+    exactly: syncUrl(sync, '/history', { object, cause, limit }),
+  });
+}
+
+/** Reads the two forms that Roundtrip gives a subject. `bare` leaves the object's name out. */
+export function headline(entry, bare) {
+  const deploy = entry.cause === 'deploy' && /^Deploy [0-9a-f]+: (.*)$/.exec(entry.subject);
+  if (deploy) return h('span.headline', deploy[1]);
+  const change = entry.cause && /^(\w+ \S+): ([.[]\S*) (.*) -> (.*?)( \(and \d+ more\))?$/.exec(entry.subject);
+  if (!change) return h('span.headline', entry.subject);
+  const [, object, field, before, after, more] = change;
+  return h('span.headline', (!bare || more) && h('span.object', object),
+    path(field), ' ', h('code.values', h('span.before', before), ' → ', after), more && h('span.quiet', more));
+}
+
+export function timeline(entries, { href, current, bare }) {
+  const days = Map.groupBy(entries, (entry) => DAY.format(new Date(entry.time)));
+  return h('div.timeline', [...days].map(([day, list]) => [
+    h('h3', day === DAY.format(new Date()) ? 'Today' : day),
+    h('ol', { key: day }, list.map((entry) => {
+      const cause = causeOf(entry);
+      return h('li', { key: entry.commit },
+        h('a.event', { href: href(entry), 'data-row': true, 'data-cause': entry.cause, 'aria-current': entry.commit === current && 'true' },
+          h('span.dot', { class: cause.tone }, icon(cause.picture)),
+          h('span.what', headline(entry, bare),
+            h('small', h('b', { class: cause.tone }, cause.text), ' · ', entry.author,
+              entry.cause === 'deploy' && entry.source && [' · ', h('code', short(entry.source))], ' · ', ago(entry.time)))));
+    })),
+  ]));
+}

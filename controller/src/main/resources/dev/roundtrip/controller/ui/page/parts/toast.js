@@ -1,0 +1,14 @@
+// A line that says how something went. Bad news stays until it is clicked.
+import { h } from '../core/dom.js';
+import { icon } from './icons.js';
+
+const SHOWN_MS = 7000;
+
+export function toast(text, tone = 'good') {
+  const toasts = document.getElementById('toasts');
+  if ([...toasts.children].some((shown) => shown.matches('.bad') && shown.textContent === text)) return;
+  const line = h('div.toast', { class: tone, onclick: () => line.remove() }, icon(tone), h('span', text));
+  toasts.querySelector('.good')?.remove();
+  toasts.append(line);
+  if (tone !== 'bad') setTimeout(() => line.remove(), SHOWN_MS);
+}

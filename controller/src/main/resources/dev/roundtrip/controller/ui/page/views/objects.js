@@ -1,0 +1,91 @@
+// A GitSync's objects, the unhealthy first, and the fields in which they depart from Git.
+import { syncUrl } from '../core/api.js';
+import { h } from '../core/dom.js';
+import { sentence, short, span, words } from '../core/format.js';
+import { amend, link } from '../core/router.js';
+import { load } from '../core/store.js';
+import { reclaimButton } from '../parts/actions.js';
+import { HEALTH_TONES, healthBadge, lag, outcomeTag } from '../parts/badges.js';
+import { card, empty, matches, once, searchBox } from '../parts/blocks.js';
+import { fieldTable, isKept } from '../parts/fields.js';
+import { icon } from '../parts/icons.js';
+import { paged, table } from '../parts/table.js';
+
+const HEALTHS = Object.keys(HEALTH_TONES);
+const STAGES = ['Fetched', 'Applied', 'Healthy', 'Recorded'];
+
+export function objectsTab(sync, query) {
+  const contents = load(syncUrl(sync, '/contents'), { stamp: sync.version, poll: true });
+  const notices = sync.status.notices ?? [];
+  return h('div.columns',
+    h('div.stack',
+      card('Objects', contents.data?.objects.length > 0 && searchBox('Search objects', query.q, (q) => amend({ q, objects: '' })),
+        once(contents, 'Cannot read the objects', (data) => objectTable(sync, data, query))),
+      contents.data && fieldsCard(sync, contents.data, query),
+      notices.length > 0 && card('Notices', null, h('ul.notices', notices.map((notice) => h('li', icon('info'), h('span', notice)))))),
+    h('aside.stack', stages(sync), facts(sync)));
+}
+
+function objectTable(sync, { objects, missing }, query) {
+  if (missing) return empty('lock', 'Only the GitSync’s status is shown', sentence(missing));
+  if (!objects.length) return empty('box', 'No objects', 'They appear here once a commit has been applied.');
+  const differs = (object) => Number(object.outcomes.some((outcome) => outcome !== 'kept')) + Number(object.outcomes.length > 0);
+  const rows = objects
+    .filter((object) => matches(query.q, object.label, object.health))
+    .sort((a, b) => HEALTHS.indexOf(a.health) - HEALTHS.indexOf(b.health) || differs(b) - differs(a));
+  if (!rows.length) return empty('search', 'No object matches', 'Search by kind, namespace, name or health.');
+  return paged(rows, query, 'objects', (shown) => table('objects', [
+    ['Object', (object) => [
+      h('a.name', { href: link(sync, 'object', { object: object.id }), 'data-row': true }, object.name),
+      h('small', object.kind, object.namespace && ` · ${object.namespace}`),
+    ], 'lead'],
+    ['Health', (object) => [healthBadge(object.health), object.message && h('small', object.message)]],
+    ['Against Git', againstGit],
+  ], shown, (object) => object.id));
+}
+
+function againstGit(object) {
+  if (!object.outcomes.length) return h('span.quiet', object.health === 'Missing' || !object.inGit ? '–' : 'Matches');
+  return h('div.named', [...Map.groupBy(object.outcomes, (outcome) => outcome)].map(([outcome, all]) => outcomeTag(outcome, `${all.length} ${outcome}`)));
+}
+
+function fieldsCard(sync, { objects, fields }, query) {
+  // Status names an object without its API group, so a name that two objects share leads to neither.
+  const byLabel = Map.groupBy(objects, (object) => object.label);
+  const idOf = (field) => byLabel.get(field.object)?.length === 1 && byLabel.get(field.object)[0].id;
+  const reclaimed = fields.filter((field) => field.outcome === 'conflict' || (isKept(field) && field.declared));
+  return card('Kept fields', (reclaimed.length > 0 || sync.reason === 'OwnedByOther') && reclaimButton(sync, reclaimed),
+    fields.length ? fieldTable(sync, fields, query, idOf, true)
+      : h('p.note', 'None. What an autoscaler or operator changes is kept, and listed here.'));
+}
+
+function stages(sync) {
+  return card('Round trip', null, h('ol.stages', STAGES.map((type) => {
+    const condition = sync.status.conditions?.find((each) => each.type === type);
+    const waiting = condition?.status === 'Unknown' || ['Progressing', 'DependencyNotReady'].includes(condition?.reason);
+    const differs = type === 'Recorded' || ['FieldConflict', 'Drifted', 'Contested'].includes(condition?.reason);
+    const tone = !condition ? 'idle' : condition.status === 'True' ? 'good' : waiting ? 'busy' : differs ? 'warn' : 'bad';
+    return h('li', { class: tone, title: condition?.message }, icon(tone), h('span', type),
+      h('small', condition && (tone === 'good' ? `for ${span(condition.lastTransitionTime)}` : words(condition.reason))));
+  })));
+}
+
+function facts(sync) {
+  const { stateBranch, stateFolder } = sync.status;
+  const all = [
+    ['Repository', sync.url],
+    ['Follows', `${sync.ref}, every ${sync.interval}`],
+    ['Folder', sync.path],
+    ['Chart', sync.chart && `${sync.chart} ${sync.chartVersion}`],
+    ['Namespace', sync.namespace],
+    ['Deploys to', sync.target],
+    ['Acts as', sync.account],
+    ['Depends on', sync.dependencies.length > 0 && sync.dependencies.map((other) => h('div', h('a', { href: link(other) }, other.name)))],
+    ['State branch', [
+      stateBranch && h('div', stateBranch, ' ', sync.stateRevision && h('code.hash', short(sync.stateRevision))),
+      lag(sync),
+    ]],
+    ['State folder', stateFolder],
+  ];
+  return card('Details', null, h('dl.facts', all.filter(([, value]) => value).map(([name, value]) => [h('dt', name), h('dd', value)])));
+}

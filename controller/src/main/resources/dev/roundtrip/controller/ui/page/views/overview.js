@@ -1,0 +1,90 @@
+// Every GitSync, those in trouble first.
+import { h } from '../core/dom.js';
+import { fleet } from '../core/fleet.js';
+import { ago, count, number, short } from '../core/format.js';
+import { amend, amended, link } from '../core/router.js';
+import { STATE_TONES, lag, modeTags, stateBadge, tag } from '../parts/badges.js';
+import { callout, choice, empty, loading, matches, searchBox } from '../parts/blocks.js';
+import { paged, table } from '../parts/table.js';
+
+const FILTERS = [
+  ['', 'All', 'plain', () => true],
+  ['failed', 'Failing', 'bad', (sync) => sync.state === 'failed'],
+  ['differs', 'Conflict or drift', 'warn', (sync) => sync.state === 'differs' || sync.conflicts > 0],
+  ['progressing', 'In progress', 'busy', (sync) => ['progressing', 'unseen'].includes(sync.state) && !sync.suspended],
+  ['ready', 'Ready', 'good', (sync) => sync.state === 'ready'],
+  ['paused', 'Paused', 'idle', (sync) => sync.suspended || sync.pinned],
+  ['behind', 'Record behind', 'warn', (sync) => sync.recording === 'failing' || sync.behindSince],
+];
+
+const STATES = Object.keys(STATE_TONES);
+const { compare } = new Intl.Collator(undefined, { numeric: true });
+const ORDERS = [
+  ['', 'Trouble first', (a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state)],
+  ['name', 'By name', () => 0],
+  ['deployed', 'Last deployed', (a, b) => compare(b.deployed, a.deployed)],
+  ['kept', 'Most kept fields', (a, b) => b.kept - a.kept],
+];
+
+const COLUMNS = [
+  ['Name', (sync) => [
+    h('div.named', h('a.name', { href: link(sync), 'data-row': true }, sync.name), modeTags(sync)),
+    h('small', sync.namespace),
+  ], 'lead'],
+  ['Health', (sync) => [stateBadge(sync), sync.state !== 'ready' && h('small.clip', { title: sync.message }, sync.message)], 'wide'],
+  ['Revision', (sync) => sync.revision ? [
+    h('div.clip', h('code.hash', short(sync.revision)), ' ', sync.subject),
+    h('small', sync.deployed && ago(sync.deployed), sync.chartVersion && ` · chart ${sync.chartVersion}`),
+  ] : h('span.quiet', 'Nothing applied'), 'wide'],
+  ['Objects', (sync) => number(sync.objects), 'count'],
+  ['Kept', (sync) => tally('kept', sync.kept), 'count'],
+  ['Conflicts', (sync) => tally('warn', sync.conflicts), 'count'],
+  ['State branch', lag],
+];
+
+export function overview({ query }) {
+  if (!fleet.about) return fleet.error ? null : loading();
+  const all = [...fleet.syncs.values()];
+  const { namespace, narrowed } = fleet.about;
+  const objects = all.reduce((sum, sync) => sum + sync.objects, 0);
+  return [
+    h('div.title', h('div', h('h1', 'GitSyncs'),
+      h('p.quiet', `${count(all.length, 'GitSync')} with ${count(objects, 'object')}, in ${namespace ? `namespace ${namespace}` : 'all namespaces'}`))),
+    narrowed && callout('idle', `Only namespace ${namespace} is shown`,
+      'You may not list GitSyncs across the cluster. Start roundtrip ui with -n to see another namespace.', { picture: 'lock' }),
+    all.length ? list(all, query) : h('section.card', empty('box', 'No GitSyncs yet', 'Point one at a repository, and it appears here:',
+      h('code.command', `roundtrip create shop --url https://github.com/acme/deploy.git${namespace && ` -n ${namespace}`}`))),
+  ];
+}
+
+function list(all, query) {
+  const pick = (options, id) => options.find(([each]) => each === id) ?? options[0];
+  const filter = pick(FILTERS, query.show);
+  const order = pick(ORDERS, query.sort)[2];
+  const found = all.filter((sync) => (!query.namespace || sync.namespace === query.namespace)
+    && matches(query.q, `${sync.namespace}/${sync.name}`, sync.target, sync.url, sync.path, sync.revision, sync.subject, sync.reason));
+  const rows = found.filter(filter[3]).sort((a, b) => order(a, b) || compare(a.name, b.name) || compare(a.namespace, b.namespace));
+  const namespaces = [...new Set([...all.map((sync) => sync.namespace), query.namespace])].filter(Boolean).sort();
+  const set = (name) => (value) => amend({ [name]: value, page: '' });
+
+  return [
+    h('nav.tiles', { 'aria-label': 'Filters' }, FILTERS.map(([id, text, tone, test]) => {
+      const n = found.filter(test).length;
+      return h('a.tile', { href: amended({ show: id, page: '' }), class: n ? tone : 'zero', 'aria-current': id === filter[0] && 'true' },
+        h('strong', number(n)), h('span', text));
+    })),
+    h('section.card',
+      h('header.filters',
+        searchBox('Search by name, repository, commit or reason', query.q, set('q')),
+        namespaces.length > 1
+          && choice('Namespace', [['', 'All namespaces'], ...namespaces.map((each) => [each, each])], query.namespace, set('namespace')),
+        choice('Order', ORDERS, query.sort, set('sort'))),
+      rows.length
+        ? paged(rows, query, 'page', (shown) => table('syncs', COLUMNS, shown, (sync) => `${sync.namespace}/${sync.name}`))
+        : empty('search', 'No GitSync matches', h('a', { href: link() }, 'Clear the search and filters'))),
+  ];
+}
+
+function tally(tone, n) {
+  return n ? tag(tone, number(n)) : h('span.quiet', '–');
+}
