@@ -1,11 +1,11 @@
 package dev.roundtrip.git;
 
-import java.util.stream.Stream;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.revwalk.RevCommit;
@@ -38,7 +38,12 @@ record History(List<HistoryEntry> entries, boolean cutShort, int depth) {
                 if (!paths.isEmpty()) {
                     Instant time = Instant.ofEpochSecond(Integer.toUnsignedLong(commit.getCommitTime()));
                     entries.add(new HistoryEntry(
-                            commit.name(), Stream.of(commit.getParents()).findFirst().map(RevCommit::name), Author.of(commit.getAuthorIdent()), time, commit.getFullMessage(), paths));
+                            commit.name(),
+                            Stream.of(commit.getParents()).findFirst().map(RevCommit::name),
+                            Author.of(commit.getAuthorIdent()),
+                            time,
+                            commit.getFullMessage(),
+                            paths));
                 }
                 if (commit.getParentCount() == 0) {
                     break;

@@ -191,7 +191,8 @@ class BranchRepositoryTest {
         assertThat(branch.history(tip, "shop/", 5))
                 .hasSize(2)
                 .last()
-                .isEqualTo(new HistoryEntry(first, Optional.empty(), BOT, NOON, "Record\n\nCause: test\n", List.of("shop/a")));
+                .isEqualTo(new HistoryEntry(
+                        first, Optional.empty(), BOT, NOON, "Record\n\nCause: test\n", List.of("shop/a")));
         assertThat(branch.history(tip, "", 200)).hasSize(5);
     }
 

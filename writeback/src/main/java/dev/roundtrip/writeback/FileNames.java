@@ -1,6 +1,5 @@
 package dev.roundtrip.writeback;
 
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.git.Digests;
@@ -12,6 +11,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Paths that never collide and that check out on Windows and macOS. A path depends on its own object alone. */
 final class FileNames {

@@ -1,24 +1,28 @@
 package dev.roundtrip.writeback;
 
-import java.util.ArrayList;
-import java.util.Comparator;
 import dev.roundtrip.renderer.manifest.FieldPath;
-import java.util.HashMap;
-import java.util.HashSet;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Set;
 import dev.roundtrip.renderer.manifest.Step;
-import java.util.TreeMap;
 import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
 /** Follows the numbers in an object, such as its replicas, through its recorded versions. */
 public final class Numbers {
     /** A value is null while the object or the field does not exist. */
-    public record Point(StateLog.Entry commit, @Nullable Double live, @Nullable Double declared) {}
+    public record Point(
+            StateLog.Entry commit,
+            @Nullable Double live,
+            @Nullable Double declared) {}
 
     /** @param points oldest first, one for each commit that changed either value */
     public record Series(String path, List<Point> points) {}
@@ -58,7 +62,9 @@ public final class Numbers {
         Double declared = null;
         for (Version version : versions) {
             Point point = new Point(
-                    version.commit(), version.live().get(path), version.declared().get(path));
+                    version.commit(),
+                    version.live().get(path),
+                    version.declared().get(path));
             if (!Objects.equals(point.live(), live) || !Objects.equals(point.declared(), declared)) {
                 points.add(point);
             }

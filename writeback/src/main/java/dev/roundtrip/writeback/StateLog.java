@@ -1,23 +1,24 @@
 package dev.roundtrip.writeback;
 
-import java.util.ArrayList;
-import java.io.IOException;
-import dev.roundtrip.renderer.manifest.Json;
-import tools.jackson.databind.node.ObjectNode;
-import dev.roundtrip.git.Tree;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.roundtrip.git.Author;
 import dev.roundtrip.git.BranchRepository;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.HistoryEntry;
 import dev.roundtrip.git.Remote;
 import dev.roundtrip.git.Repositories;
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Reads one GitSync's history back, as it stands when first read. Give it {@link Repositories} that no writer uses.
@@ -53,11 +54,8 @@ public final class StateLog {
         }
     }
 
-    /**
-     * @param details the lines of the message between its subject and its trailers
-     * @param files those that it changed, relative to the GitSync's folder
-     */
-    public record Commit(Entry entry, List<String> details, List<String> files) {}
+    /** @param files those that it changed, relative to the GitSync's folder */
+    public record Commit(Entry entry, List<String> files) {}
 
     private static final int FIRST_WINDOW = 100;
 
@@ -104,24 +102,20 @@ public final class StateLog {
                 .toList();
     }
 
-    /** Empty unless the commit with this full hash changed the folder. */
-    public Optional<Commit> commit(String id) throws GitException {
-        return find(id).map(commit -> {
-            List<String> paragraphs = List.of(commit.message().strip().split("\n\n", -1));
-            int end = paragraphs.size() - (entry(commit).cause() == null ? 0 : 1);
-            return new Commit(
-                    entry(commit),
-                    paragraphs.stream()
-                            .limit(end)
-                            .skip(1)
-                            .flatMap(String::lines)
-                            .map(line -> OneLine.of(line, 1000))
-                            .toList(),
-                    commit.paths().stream()
-                            .filter(path -> path.startsWith(folder + "/"))
-                            .map(path -> path.substring(folder.length() + 1))
-                            .toList());
-        });
+    /**
+     * Empty unless the commit with this full hash changed the folder.
+     *
+     * @param object whose files alone are wanted
+     */
+    public Optional<Commit> commit(String id, Optional<ObjectKey> object) throws GitException {
+        Optional<List<String>> wanted = object.map(FileNames::all);
+        return find(id).map(commit -> new Commit(
+                entry(commit),
+                commit.paths().stream()
+                        .filter(path -> path.startsWith(folder + "/"))
+                        .map(path -> path.substring(folder.length() + 1))
+                        .filter(file -> wanted.isEmpty() || wanted.get().contains(file))
+                        .toList()));
     }
 
     /** A unified diff of one of {@link Commit#files}, or empty if the commit did not change that file. */
@@ -130,8 +124,9 @@ public final class StateLog {
         if (commit == null) {
             return Optional.empty();
         }
-        Optional<byte[]> before =
-                commit.parent().isEmpty() ? Optional.empty() : content(commit.parent().get(), file);
+        Optional<byte[]> before = commit.parent().isEmpty()
+                ? Optional.empty()
+                : content(commit.parent().get(), file);
         Optional<byte[]> after = content(id, file);
         String name = OneLine.of(file, 1000);
         return Optional.of(UnifiedDiff.of(
@@ -174,7 +169,8 @@ public final class StateLog {
             whole = tip.isEmpty();
         }
         while (true) {
-            List<HistoryEntry> found = known.stream().filter(wanted).limit(limit).toList();
+            List<HistoryEntry> found =
+                    known.stream().filter(wanted).limit(limit).toList();
             if (found.size() == limit || whole) {
                 return found;
             }

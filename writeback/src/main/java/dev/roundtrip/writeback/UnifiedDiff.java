@@ -1,11 +1,11 @@
 package dev.roundtrip.writeback;
 
-import java.util.stream.Collectors;
 import com.github.difflib.DiffUtils;
-import java.util.List;
 import com.github.difflib.UnifiedDiffUtils;
 import com.github.difflib.algorithm.myers.MyersDiffWithLinearSpace;
 import com.github.difflib.patch.Patch;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /** Two texts' differences, as {@code git diff} prints them. */
 final class UnifiedDiff {

@@ -23,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -279,13 +280,14 @@ class CommitsTest extends StateBranchFixture {
                     .containsExactly(".spec.replicas 2.0 2.0", ".spec.replicas 3.0 2.0");
             String scaled = replicas.points().getLast().commit().commit();
             String file = "live/shop/deployment.apps/web.yaml";
-            assertThat(log.commit(scaled).orElseThrow().files()).contains(file);
+            assertThat(log.commit(scaled, Optional.empty()).orElseThrow().files())
+                    .contains(file);
             assertThat(log.diff(scaled, file).orElseThrow()).contains("-  replicas: 2\n+  replicas: 3\n");
             assertThat(log.diff(scaled, "note")).isEmpty();
             assertThat(log.diff(log.read(1).getFirst().commit(), "note").orElseThrow())
                     .startsWith("--- /dev/null\n+++ note\n")
                     .endsWith("\n+hello\n");
-            assertThat(log.commit(REVISION)).isEmpty();
+            assertThat(log.commit(REVISION, Optional.empty())).isEmpty();
             assertThat(new StateLog(repositories, server.remote(), "{cluster}", "prod", "apps", "shop").read(9))
                     .isEmpty();
         }

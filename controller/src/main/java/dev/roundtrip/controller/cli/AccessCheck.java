@@ -1,8 +1,8 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.user.Scratch;
-import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Remote;
 import dev.roundtrip.git.Repositories;

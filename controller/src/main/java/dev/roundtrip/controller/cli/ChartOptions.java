@@ -1,7 +1,7 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.api.Helm;
+import dev.roundtrip.controller.user.Failure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

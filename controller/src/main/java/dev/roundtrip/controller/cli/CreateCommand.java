@@ -1,8 +1,8 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.SecretRef;
+import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.git.Credentials;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Remote;

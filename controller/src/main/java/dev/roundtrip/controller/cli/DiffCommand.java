@@ -1,8 +1,5 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.user.Cluster;
-import dev.roundtrip.controller.user.Failure;
-import dev.roundtrip.controller.user.Scratch;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Helm;
 import dev.roundtrip.controller.api.KeptField;
@@ -12,6 +9,9 @@ import dev.roundtrip.controller.sync.Preview;
 import dev.roundtrip.controller.sync.Renders;
 import dev.roundtrip.controller.sync.RestorePreview;
 import dev.roundtrip.controller.sync.Specs;
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.Scratch;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Ref;
 import dev.roundtrip.git.Repositories;

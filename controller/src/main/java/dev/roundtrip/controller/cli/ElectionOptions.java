@@ -1,8 +1,8 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.lease.Candidate;
 import dev.roundtrip.controller.lease.Lease;
+import dev.roundtrip.controller.user.Failure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.DatagramSocket;

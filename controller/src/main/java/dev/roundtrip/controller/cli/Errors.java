@@ -1,11 +1,6 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.user.Failure;
-import dev.roundtrip.controller.cluster.ApiException;
-import dev.roundtrip.controller.record.UnreadableRecordException;
-import dev.roundtrip.controller.sync.Refusal;
-import dev.roundtrip.git.GitException;
-import dev.roundtrip.renderer.RenderException;
 import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;

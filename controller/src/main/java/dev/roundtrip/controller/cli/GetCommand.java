@@ -1,11 +1,11 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.user.Cluster;
-import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.api.Condition;
 import dev.roundtrip.controller.api.ConditionType;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;

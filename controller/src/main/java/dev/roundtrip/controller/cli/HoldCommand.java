@@ -1,24 +1,18 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.user.NamedObject;
+import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Failure;
-import java.util.Optional;
+import dev.roundtrip.controller.user.NamedObject;
 import dev.roundtrip.controller.user.Switches;
-import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.Markers;
-import dev.roundtrip.renderer.manifest.Json;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 @Command(
         name = "hold",

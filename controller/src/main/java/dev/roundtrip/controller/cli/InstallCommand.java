@@ -1,10 +1,10 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.user.Cluster;
-import dev.roundtrip.controller.user.Failure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.renderer.RenderException;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;

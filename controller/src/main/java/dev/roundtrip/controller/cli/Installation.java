@@ -1,8 +1,8 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.plan.Stage;
 import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.user.Scratch;
-import dev.roundtrip.controller.plan.Stage;
 import dev.roundtrip.git.FolderTree;
 import dev.roundtrip.renderer.Decryption;
 import dev.roundtrip.renderer.HelmOptions;

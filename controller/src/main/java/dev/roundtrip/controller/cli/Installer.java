@@ -1,12 +1,12 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.user.Cluster;
-import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.Kinds;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;

@@ -1,8 +1,8 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Failure;
-import dev.roundtrip.controller.cluster.ApiServer;
 import io.fabric8.kubernetes.client.Config;
 import java.nio.file.Files;
 import java.nio.file.Path;

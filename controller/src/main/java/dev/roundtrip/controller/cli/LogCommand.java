@@ -1,24 +1,17 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.api.Deployed;
+import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.user.Scratch;
 import dev.roundtrip.controller.user.StateLogs;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.roundtrip.controller.api.Deployed;
-import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.GitSyncStatus;
-import dev.roundtrip.git.Credentials;
 import dev.roundtrip.git.GitException;
-import dev.roundtrip.git.Remote;
 import dev.roundtrip.git.Repositories;
-import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.StateLog;
 import java.io.IOException;
-import java.net.URLDecoder;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +19,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import tools.jackson.databind.JsonNode;
 
 @Command(
         name = "log",
@@ -81,7 +73,8 @@ final class LogCommand implements Callable<Integer> {
         if (output != null) {
             output.print(
                     terminal,
-                    Json.array().addAll(entries.stream().map(StateLog.Entry::toJson).toList()));
+                    Json.array()
+                            .addAll(entries.stream().map(StateLog.Entry::toJson).toList()));
         } else if (entries.isEmpty()) {
             terminal.notice("the state branch has no commit about " + (object == null ? name : object));
         } else {

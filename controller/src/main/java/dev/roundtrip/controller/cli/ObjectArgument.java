@@ -1,12 +1,11 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.user.NamedObject;
-import dev.roundtrip.controller.user.Cluster;
-import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.Resource;
-import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.NamedObject;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +30,8 @@ final class ObjectArgument {
         }
         Resource resource =
                 resource(parts[0], new Discovery(cluster.api()).kinds().all());
-        return new NamedObject(resource, resource.key(namespace == null ? sync.targetNamespace() : namespace, parts[1]));
+        return new NamedObject(
+                resource, resource.key(namespace == null ? sync.targetNamespace() : namespace, parts[1]));
     }
 
     /** Where several groups have the name, a built-in kind wins as it does in kubectl; between others it is no guess. */

@@ -1,21 +1,13 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.user.NamedObject;
-import dev.roundtrip.controller.user.Cluster;
-import dev.roundtrip.controller.user.Reclaiming;
-import dev.roundtrip.controller.api.Durations;
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.GitSyncSpec;
-import dev.roundtrip.controller.api.Markers;
-import dev.roundtrip.controller.api.ReclaimRequest;
-import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.NamedObject;
+import dev.roundtrip.controller.user.Reclaiming;
 import dev.roundtrip.renderer.manifest.FieldPath;
-import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.Callable;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -63,7 +55,8 @@ final class ReclaimCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         try (Cluster cluster = invocation.connect()) {
             GitSync sync = cluster.gitSync(name);
-            Optional<NamedObject> target = Optional.ofNullable(object).map(text -> objects.resolve(text, cluster, sync));
+            Optional<NamedObject> target =
+                    Optional.ofNullable(object).map(text -> objects.resolve(text, cluster, sync));
             invocation.terminal().line(new Reclaiming(cluster, sync).reclaim(target, path, timeout));
             return 0;
         }

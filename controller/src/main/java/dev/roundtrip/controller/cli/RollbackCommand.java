@@ -1,20 +1,13 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.user.RollingBack;
-import dev.roundtrip.controller.api.Condition;
-import dev.roundtrip.controller.api.ConditionType;
-import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.Rollback;
-import dev.roundtrip.controller.sync.Rollbacks;
 import dev.roundtrip.git.GitException;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -67,8 +60,8 @@ final class RollbackCommand implements Callable<Integer> {
                 throw new Failure("GitSync " + before.id()
                         + " is suspended, so nothing would be applied. Add --unsuspend, which also undoes drift again");
             }
-            RollingBack.Result result = new RollingBack(cluster, before)
-                    .to(revision == null ? "" : revision, chartVersion, timeout);
+            RollingBack.Result result =
+                    new RollingBack(cluster, before).to(revision == null ? "" : revision, chartVersion, timeout);
             result.warning().ifPresent(invocation.terminal()::warning);
             result.waitsFor().ifPresent(invocation.terminal()::notice);
             invocation.terminal().line(result.message());

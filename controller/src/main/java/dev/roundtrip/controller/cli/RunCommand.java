@@ -1,11 +1,11 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.user.Cluster;
-import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.http.HttpEndpoints;
 import dev.roundtrip.controller.sync.Metrics;
 import dev.roundtrip.controller.sync.Settings;
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.user.Failure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.roundtrip.controller.user.Failure;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -1,9 +1,9 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.api.Durations;
 import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.State;
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import java.time.Duration;

@@ -1,21 +1,17 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.user.Cluster;
-import dev.roundtrip.controller.user.Contents;
 import dev.roundtrip.controller.api.Condition;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.GitSyncStatus;
 import dev.roundtrip.controller.api.KeptField;
 import dev.roundtrip.controller.api.Source;
-import dev.roundtrip.controller.record.UnreadableRecordException;
 import dev.roundtrip.controller.sync.Inspection;
-import dev.roundtrip.controller.sync.Refusal;
-import dev.roundtrip.git.Ref;
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Contents;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -2,8 +2,6 @@ package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Switches;
-import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.renderer.manifest.Json;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;

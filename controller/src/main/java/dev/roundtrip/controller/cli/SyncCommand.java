@@ -1,14 +1,12 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.SyncToken;
 import dev.roundtrip.controller.user.Cluster;
-import java.util.Optional;
 import dev.roundtrip.controller.user.Switches;
 import dev.roundtrip.controller.user.SyncRequest;
-import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.Markers;
-import dev.roundtrip.controller.api.SyncToken;
 import java.time.Duration;
-import java.util.UUID;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

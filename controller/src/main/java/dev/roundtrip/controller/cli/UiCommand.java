@@ -1,14 +1,14 @@
 package dev.roundtrip.controller.cli;
 
-import java.util.concurrent.Callable;
-import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.ui.Dashboard;
+import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Failure;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 import io.fabric8.kubernetes.api.model.NamedContext;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "ui",

@@ -1,8 +1,9 @@
 package dev.roundtrip.controller.http;
 
-import io.vertx.core.file.FileSystemOptions;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+
 /** Vert.x at its smallest: one thread, and no files of its own. */
 public final class EventLoop {
     private EventLoop() {}

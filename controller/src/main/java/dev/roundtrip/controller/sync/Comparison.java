@@ -1,21 +1,22 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.controller.api.KeptField;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.plan.Content;
-import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.controller.plan.Hold;
-import java.time.Instant;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
-import tools.jackson.databind.JsonNode;
-import dev.roundtrip.controller.api.KeptField;
-import java.util.List;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import tools.jackson.databind.node.ObjectNode;
-import dev.roundtrip.controller.plan.ObjectState;
-import java.util.Optional;
 import dev.roundtrip.writeback.Redactor;
-import dev.roundtrip.controller.record.Remembered;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /**
  * One object as Git declares it and as the controller last saw it, all redacted. Both come from the record, as do the
  * values to redact, so that neither can hold a secret which is newer than that list.

@@ -1,6 +1,5 @@
 package dev.roundtrip.controller.sync;
 
-import dev.roundtrip.writeback.FieldRecord;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.KeptField;
@@ -16,6 +15,7 @@ import dev.roundtrip.controller.record.RecordStore;
 import dev.roundtrip.controller.record.Release;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.FieldRecord;
 import dev.roundtrip.writeback.Redactor;
 import java.time.Instant;
 import java.util.List;
@@ -28,8 +28,13 @@ import tools.jackson.databind.node.ObjectNode;
 /** A GitSync's record and objects as a command sees them: read once, with the user's own rights. */
 public final class Inspection {
 
-    public record Entry(ObjectKey key, String health, String message, List<KeptField> fields) {}
+    public record Entry(ObjectKey key, String health, String message, List<KeptField> fields) {
+        public boolean isDropped() {
+            return message.equals(DROPPED);
+        }
+    }
 
+    private static final String DROPPED = "not in Git, and not pruned";
     private static final int READS_AT_ONCE = 16;
 
     final ApiServer api;
@@ -54,8 +59,8 @@ public final class Inspection {
         if (!faults.isEmpty()) {
             throw new Refusal("the spec is invalid: " + String.join("; ", faults));
         }
-        this.redactor = new Redactor(digestKey,
-                Specs.objectRules(sync.spec().state().redact()));
+        this.redactor =
+                new Redactor(digestKey, Specs.objectRules(sync.spec().state().redact()));
         boolean readable = true;
         try {
             RecordStore.Contents contents = new RecordStore(api, sync).load();
@@ -128,7 +133,7 @@ public final class Inspection {
                 : fieldsOf(state).stream()
                         .map(field -> FieldRecords.show(redactor, state, field))
                         .toList();
-        String note = object.standing().isInGit() ? "" : "not in Git, and not pruned";
+        String note = object.standing().isInGit() ? "" : DROPPED;
         try {
             return live(object.key(), state == null ? "" : state.seen().apiVersion())
                     .map(live -> Health.of(

@@ -1,22 +1,23 @@
 package dev.roundtrip.controller.ui;
 
-import dev.roundtrip.controller.user.Cluster;
-import java.time.Duration;
 import dev.roundtrip.controller.api.Durations;
-import dev.roundtrip.controller.user.Failure;
-import dev.roundtrip.renderer.manifest.FieldPath;
-import dev.roundtrip.git.GitException;
 import dev.roundtrip.controller.api.GitSync;
-import java.io.IOException;
-import dev.roundtrip.renderer.manifest.Json;
-import tools.jackson.databind.JsonNode;
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.user.NamedObject;
-import dev.roundtrip.renderer.manifest.ObjectKey;
-import java.util.Optional;
 import dev.roundtrip.controller.user.Reclaiming;
 import dev.roundtrip.controller.user.RollingBack;
 import dev.roundtrip.controller.user.Switches;
 import dev.roundtrip.controller.user.SyncRequest;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
 /** Carries out what the user has confirmed, as the command of the same name would. */
 record Actions(Session session) {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
@@ -27,7 +28,8 @@ record Actions(Session session) {
         Switches switches = new Switches(cluster, sync);
         String message = switch (call.required("action")) {
             case "sync" -> {
-                switches.requestSync(Optional.empty(), call.optional("retryHooks").isPresent());
+                switches.requestSync(
+                        Optional.empty(), call.optional("retryHooks").isPresent());
                 yield "GitSync " + sync.id() + " is asked to sync";
             }
             case "accept" -> {

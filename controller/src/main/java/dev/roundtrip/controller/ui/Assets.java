@@ -1,17 +1,18 @@
 package dev.roundtrip.controller.ui;
 
-import java.util.Base64;
-import java.util.HexFormat;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.git.Digests;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Base64;
+import java.util.HexFormat;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.roundtrip.git.Digests;
 
 /** The page's files, from the jar. */
 final class Assets {

@@ -1,10 +1,11 @@
 package dev.roundtrip.controller.ui;
 
 import dev.roundtrip.controller.user.Failure;
-import java.util.function.Function;
-import java.util.Map;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+
 /** What one request gives: the parts of its path and its query. Each getter throws {@link Failure} on a mistake. */
 record Call(Map<String, String> values) {
     /** Empty if it is not given. */

@@ -1,28 +1,28 @@
 package dev.roundtrip.controller.ui;
 
 import dev.roundtrip.controller.cluster.ApiException;
-import dev.roundtrip.controller.user.Cluster;
-import java.util.concurrent.CompletionException;
 import dev.roundtrip.controller.http.EventLoop;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import dev.roundtrip.controller.record.UnreadableRecordException;
+import dev.roundtrip.controller.sync.Refusal;
+import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.git.GitException;
-import java.util.HashMap;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.Route;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
-import tools.jackson.databind.JsonNode;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import dev.roundtrip.controller.sync.Refusal;
-import io.vertx.ext.web.Router;
-import dev.roundtrip.controller.record.UnreadableRecordException;
-import io.vertx.core.Vertx;
-import io.vertx.core.Context;
-import io.vertx.ext.web.Route;
-import io.vertx.core.http.HttpServerRequest;
-import io.vertx.ext.web.RoutingContext;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import tools.jackson.databind.JsonNode;
 
 /** Serves the page and its data on loopback, with the rights of one user. */
 public final class Dashboard implements AutoCloseable {
@@ -36,8 +36,8 @@ public final class Dashboard implements AutoCloseable {
     private final Gate gate = new Gate();
 
     /** Not virtual threads: actions make timed waits. */
-    private final ExecutorService workers =
-            Executors.newCachedThreadPool(Thread.ofPlatform().daemon().name("dashboard").factory());
+    private final ExecutorService workers = Executors.newCachedThreadPool(
+            Thread.ofPlatform().daemon().name("dashboard").factory());
 
     private final Fleet fleet;
     private final HistoryView history;

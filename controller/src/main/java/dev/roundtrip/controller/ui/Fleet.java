@@ -1,31 +1,32 @@
 package dev.roundtrip.controller.ui;
 
-import java.util.concurrent.atomic.AtomicBoolean;
+import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.Alarm;
 import dev.roundtrip.controller.cluster.ApiException;
-import tools.jackson.databind.node.ArrayNode;
-import dev.roundtrip.controller.user.Cluster;
-import java.time.Duration;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import dev.roundtrip.controller.user.Failure;
-import dev.roundtrip.controller.api.GitSync;
-import java.util.HashMap;
-import java.util.HashSet;
-import dev.roundtrip.renderer.manifest.Json;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import dev.roundtrip.renderer.manifest.Manifest;
-import java.util.Map;
-import dev.roundtrip.renderer.manifest.ObjectKey;
-import tools.jackson.databind.node.ObjectNode;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.cluster.Rights;
-import java.util.Set;
 import dev.roundtrip.controller.cluster.Sighting;
 import dev.roundtrip.controller.cluster.Subscription;
-import java.util.concurrent.TimeUnit;
 import dev.roundtrip.controller.cluster.Watches;
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /** A summary of every GitSync, kept current by one watch however many pages are open. */
 final class Fleet implements Watches.Listener, AutoCloseable {
     /** @param changed the value of {@link #clock} when it last did */
@@ -60,7 +61,10 @@ final class Fleet implements Watches.Listener, AutoCloseable {
         Fleet fleet = new Fleet(
                 cluster,
                 all,
-                Json.object().put("context", context).put("namespace", namespace).put("narrowed", everywhere && !all));
+                Json.object()
+                        .put("context", context)
+                        .put("namespace", namespace)
+                        .put("narrowed", everywhere && !all));
         if (Rights.allow(cluster.api(), "watch", Resource.GIT_SYNCS, namespace, "")) {
             Subscription subscription = new Watches().subscribe(cluster.api(), Resource.GIT_SYNCS, namespace, fleet);
             fleet.stop = subscription::close;

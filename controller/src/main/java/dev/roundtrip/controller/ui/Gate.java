@@ -1,14 +1,15 @@
 package dev.roundtrip.controller.ui;
 
-import java.util.Base64;
-import dev.roundtrip.controller.sync.ClusterIdentity;
-import java.security.MessageDigest;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.controller.sync.ClusterIdentity;
 import io.vertx.core.http.Cookie;
 import io.vertx.core.http.CookieSameSite;
 import io.vertx.core.http.HttpServerRequest;
+import java.security.MessageDigest;
+import java.util.Base64;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides who is answered. The token opens everything. The cookie that comes with the first page opens only the page's

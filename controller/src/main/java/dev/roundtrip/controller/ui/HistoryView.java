@@ -1,22 +1,22 @@
 package dev.roundtrip.controller.ui;
 
-import tools.jackson.databind.node.ArrayNode;
-import dev.roundtrip.writeback.Cause;
-import dev.roundtrip.controller.user.Failure;
-import dev.roundtrip.git.GitException;
 import dev.roundtrip.controller.api.GitSync;
-import java.io.IOException;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.Scratch;
+import dev.roundtrip.controller.user.StateLogs;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.Repositories;
 import dev.roundtrip.renderer.manifest.Json;
-import tools.jackson.databind.JsonNode;
+import dev.roundtrip.writeback.Cause;
+import dev.roundtrip.writeback.Numbers;
+import dev.roundtrip.writeback.StateLog;
+import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.roundtrip.writeback.Numbers;
-import tools.jackson.databind.node.ObjectNode;
-import dev.roundtrip.git.Repositories;
-import dev.roundtrip.controller.user.Scratch;
-import dev.roundtrip.writeback.StateLog;
-import dev.roundtrip.controller.user.StateLogs;
 import java.util.SequencedMap;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The data of the timeline, from a copy of the state branch that lasts as long as the dashboard does. */
 final class HistoryView implements AutoCloseable {
@@ -56,10 +56,9 @@ final class HistoryView implements AutoCloseable {
 
     JsonNode commit(Call call) throws GitException {
         StateLog.Commit commit = log(call)
-                .commit(call.required("commit"))
+                .commit(call.required("commit"), call.object())
                 .orElseThrow(() -> new Failure("the state branch has no such commit about this GitSync"));
         ObjectNode json = commit.entry().toJson();
-        commit.details().forEach(json.putArray("details")::add);
         commit.files().forEach(json.putArray("files")::add);
         return json;
     }
@@ -93,7 +92,8 @@ final class HistoryView implements AutoCloseable {
         // Opened each time, so that a right or a credential that has been withdrawn is missed.
         StateLog fresh = StateLogs.open(session.cluster(call), sync, repositories);
         synchronized (logs) {
-            StateLog log = logs.compute(reading, (_, known) -> known != null && known.sharesCopyWith(fresh) ? known : fresh);
+            StateLog log =
+                    logs.compute(reading, (_, known) -> known != null && known.sharesCopyWith(fresh) ? known : fresh);
             if (logs.size() > READINGS) {
                 logs.pollFirstEntry();
             }

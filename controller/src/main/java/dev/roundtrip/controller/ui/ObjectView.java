@@ -1,16 +1,17 @@
 package dev.roundtrip.controller.ui;
 
-import tools.jackson.databind.node.ArrayNode;
+import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.sync.Comparison;
+import dev.roundtrip.controller.sync.Inspection;
 import dev.roundtrip.controller.user.Contents;
 import dev.roundtrip.controller.user.Failure;
-import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.sync.Inspection;
-import java.time.Instant;
 import dev.roundtrip.renderer.manifest.Json;
-import tools.jackson.databind.JsonNode;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Instant;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
+
 /** The data of one object's page. */
 record ObjectView(Session session) {
     JsonNode object(Call call) {
@@ -29,8 +30,9 @@ record ObjectView(Session session) {
                 .put("mayHold", mayHold);
         json.set(
                 "fields",
-                Json.MAPPER.valueToTree(
-                        comparison.fields().stream().map(Comparison.Field::shown).toList()));
+                Json.MAPPER.valueToTree(comparison.fields().stream()
+                        .map(Comparison.Field::shown)
+                        .toList()));
         return json.set(
                 "rows",
                 Json.MAPPER.valueToTree(SideBySide.of(comparison.declared(), comparison.live(), comparison.fields())));
@@ -45,7 +47,8 @@ record ObjectView(Session session) {
                 .put("namespace", key.namespace())
                 .put("name", key.name())
                 .put("health", entry.health())
-                .put("message", entry.message());
+                .put("message", entry.message())
+                .put("dropped", entry.isDropped());
         ArrayNode outcomes = json.putArray("outcomes");
         entry.fields().forEach(field -> outcomes.add(field.outcome()));
         return json;

@@ -1,8 +1,9 @@
 package dev.roundtrip.controller.ui;
 
-import io.vertx.core.http.HttpServerResponse;
 import dev.roundtrip.renderer.manifest.Json;
+import io.vertx.core.http.HttpServerResponse;
 import tools.jackson.databind.JsonNode;
+
 /** A response, in UTF-8. */
 record Reply(int status, String type, String body) {
     static Reply of(JsonNode json) {

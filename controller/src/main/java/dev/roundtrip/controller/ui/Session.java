@@ -1,16 +1,17 @@
 package dev.roundtrip.controller.ui;
 
-import dev.roundtrip.controller.cluster.ApiServer;
-import dev.roundtrip.controller.user.Cluster;
-import dev.roundtrip.controller.sync.ClusterIdentity;
-import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Discovery;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.cluster.Rights;
+import dev.roundtrip.controller.sync.ClusterIdentity;
 import dev.roundtrip.controller.sync.Inspection;
+import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.NamedObject;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.Optional;
-import dev.roundtrip.controller.cluster.Resource;
-import dev.roundtrip.controller.cluster.Rights;
+
 /** The user's connection, and what is worth keeping from one request to the next. */
 final class Session {
     private final ApiServer api;

@@ -1,19 +1,21 @@
 package dev.roundtrip.controller.ui;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.roundtrip.controller.sync.Comparison;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import java.util.Set;
 import dev.roundtrip.renderer.manifest.Step;
-import java.util.TreeSet;
-import java.util.function.UnaryOperator;
 import dev.roundtrip.renderer.manifest.YamlWriter;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
 /** Lays two manifests out as YAML, with the lines of each field facing each other. */
 final class SideBySide {
     /**
@@ -92,7 +94,10 @@ final class SideBySide {
             for (; next < partner; next++) {
                 item(Side.NONE, live.child(new Step.Index(next)), indent);
             }
-            item(declared.child(new Step.Index(i)), partner < 0 ? Side.NONE : live.child(new Step.Index(next++)), indent);
+            item(
+                    declared.child(new Step.Index(i)),
+                    partner < 0 ? Side.NONE : live.child(new Step.Index(next++)),
+                    indent);
         }
         for (; next < live.value().size(); next++) {
             item(Side.NONE, live.child(new Step.Index(next)), indent);

@@ -6,13 +6,14 @@ import dev.roundtrip.controller.api.Deployed;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.GitSyncStatus;
-import dev.roundtrip.renderer.manifest.Json;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Optional;
 import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
-import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.controller.api.Rollback;
+import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.Optional;
+import tools.jackson.databind.node.ObjectNode;
+
 /** A GitSync in one row. Of its spec only the parts named here reach the browser, since Helm values may be anything. */
 final class Summary {
     private Summary() {}

@@ -1,20 +1,21 @@
 package dev.roundtrip.controller.ui;
 
-import tools.jackson.databind.node.ArrayNode;
-import dev.roundtrip.controller.user.Contents;
 import dev.roundtrip.controller.api.Deployed;
 import dev.roundtrip.controller.api.Durations;
-import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.Helm;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.record.Release;
+import dev.roundtrip.controller.sync.Refusal;
+import dev.roundtrip.controller.sync.Rollbacks;
+import dev.roundtrip.controller.user.Contents;
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.renderer.manifest.Json;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
-import dev.roundtrip.controller.sync.Refusal;
-import dev.roundtrip.controller.record.Release;
-import dev.roundtrip.controller.cluster.Resource;
-import dev.roundtrip.controller.sync.Rollbacks;
+
 /** The data of one GitSync's page. */
 record SyncView(Session session) {
     /** All that needs no right beyond reading the GitSync. */

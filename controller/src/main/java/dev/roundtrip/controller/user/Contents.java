@@ -2,13 +2,14 @@ package dev.roundtrip.controller.user;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncStatus;
-import dev.roundtrip.controller.sync.Inspection;
 import dev.roundtrip.controller.api.KeptField;
+import dev.roundtrip.controller.record.UnreadableRecordException;
+import dev.roundtrip.controller.sync.Inspection;
+import dev.roundtrip.controller.sync.Refusal;
 import java.util.List;
 import java.util.Optional;
-import dev.roundtrip.controller.sync.Refusal;
 import java.util.function.Supplier;
-import dev.roundtrip.controller.record.UnreadableRecordException;
+
 /**
  * A GitSync's objects and kept fields, as far as the user may see them.
  *

@@ -1,10 +1,11 @@
 package dev.roundtrip.controller.user;
 
-import dev.roundtrip.git.GitException;
-import dev.roundtrip.controller.sync.Refusal;
-import dev.roundtrip.renderer.RenderException;
-import dev.roundtrip.controller.record.UnreadableRecordException;
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.record.UnreadableRecordException;
+import dev.roundtrip.controller.sync.Refusal;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.renderer.RenderException;
+
 /** Ends a command or an action with one line. The message gives the cause, then what to do. */
 public final class Failure extends RuntimeException {
     public Failure(String message) {

@@ -1,7 +1,8 @@
 package dev.roundtrip.controller.user;
 
-import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+
 /** One object that a person names. */
 public record NamedObject(Resource resource, ObjectKey key) {
     String path() {

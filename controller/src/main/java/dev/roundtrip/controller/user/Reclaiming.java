@@ -1,17 +1,18 @@
 package dev.roundtrip.controller.user;
 
-import dev.roundtrip.controller.cluster.ApiException;
-import java.time.Duration;
 import dev.roundtrip.controller.api.Durations;
-import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.Markers;
-import dev.roundtrip.renderer.manifest.ObjectKey;
-import java.util.Optional;
-import java.util.function.Predicate;
 import dev.roundtrip.controller.api.ReclaimRequest;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Predicate;
+
 /** Lets Git win once over kept fields. */
 public record Reclaiming(Cluster cluster, GitSync sync) {
     /**

@@ -2,15 +2,16 @@ package dev.roundtrip.controller.user;
 
 import dev.roundtrip.controller.api.Condition;
 import dev.roundtrip.controller.api.ConditionType;
-import java.time.Duration;
-import dev.roundtrip.git.GitException;
 import dev.roundtrip.controller.api.GitSync;
-import java.io.IOException;
-import java.util.Optional;
 import dev.roundtrip.controller.api.Rollback;
 import dev.roundtrip.controller.sync.Rollbacks;
+import dev.roundtrip.git.GitException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+
 /** Pins a GitSync to an earlier deploy and sees what the controller makes of it. A pin that cannot be deployed is withdrawn. */
 public record RollingBack(Cluster cluster, GitSync before) {
     /**
@@ -32,7 +33,9 @@ public record RollingBack(Cluster cluster, GitSync before) {
                 : Rollbacks.named(before, revision, chartVersion, new SourceCommits(cluster, before));
         long generation = Rollbacks.pin(cluster.api(), before, pin).generation();
         GitSync after = Cluster.poll(
-                () -> cluster.gitSync(before.name()), sync -> sync.status().observedGeneration() >= generation, timeout);
+                () -> cluster.gitSync(before.name()),
+                sync -> sync.status().observedGeneration() >= generation,
+                timeout);
         if (after.status().observedGeneration() < generation) {
             throw new Failure("GitSync " + before.id() + " is pinned to " + pin
                     + ", but the controller has not answered yet. See roundtrip status " + before.name());

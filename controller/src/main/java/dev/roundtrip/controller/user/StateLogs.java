@@ -1,15 +1,17 @@
 package dev.roundtrip.controller.user;
 
-import dev.roundtrip.git.Credentials;
-import dev.roundtrip.git.GitException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.git.Credentials;
+import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Remote;
 import dev.roundtrip.git.Repositories;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.writeback.StateLog;
 import java.net.URLDecoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Finds a GitSync's folder on the state branch, and the credentials to read it. */
 public final class StateLogs {
     private StateLogs() {}
@@ -21,7 +23,8 @@ public final class StateLogs {
             throw new Failure("GitSync " + sync.id() + " records nothing. Set its spec.state.enabled to true");
         }
         if (status.stateBranch().isEmpty() || status.stateFolder().isEmpty()) {
-            throw new Failure("GitSync " + sync.id() + " has not been recorded yet. See roundtrip status " + sync.name());
+            throw new Failure(
+                    "GitSync " + sync.id() + " has not been recorded yet. See roundtrip status " + sync.name());
         }
         // The folder's first part is the cluster's name, percent-encoded.
         String clusterName = URLDecoder.decode(status.stateFolder().split("/", 2)[0], UTF_8);

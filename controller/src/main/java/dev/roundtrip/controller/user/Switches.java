@@ -1,20 +1,21 @@
 package dev.roundtrip.controller.user;
 
-import dev.roundtrip.controller.cluster.ApiException;
-import java.time.temporal.ChronoUnit;
-import java.time.Duration;
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Markers;
+import dev.roundtrip.controller.api.Rollback;
+import dev.roundtrip.controller.api.SyncToken;
+import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.sync.Inspection;
-import java.time.Instant;
+import dev.roundtrip.controller.sync.Rollbacks;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
-import dev.roundtrip.controller.api.Markers;
-import tools.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
-import dev.roundtrip.controller.api.Rollback;
-import dev.roundtrip.controller.sync.Rollbacks;
-import dev.roundtrip.controller.api.SyncToken;
 import java.util.UUID;
+import tools.jackson.databind.node.ObjectNode;
+
 /** The actions that take one write and do not wait for the controller. Each throws {@link Failure} if it makes no sense. */
 public record Switches(Cluster cluster, GitSync sync) {
     /**

@@ -1,10 +1,10 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.user.Failure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.io.ByteArrayInputStream;

@@ -5,6 +5,7 @@ import dev.roundtrip.e2e.gitserver.HostedRepository;
 import dev.roundtrip.e2e.kubelet.Kubelet;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
+import dev.roundtrip.e2e.process.DashboardProcess;
 import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.e2e.process.Poll;
 import dev.roundtrip.e2e.sandbox.Sandbox;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** The round trip in four steps. Each checks what it claims, and throws {@link IllegalStateException} if it is not so. */
@@ -32,6 +34,7 @@ final class Tour implements AutoCloseable {
     private final Command git;
     private final Command kubectl;
     private final Kubelet kubelet;
+    private @Nullable DashboardProcess dashboard;
 
     Tour(Sandbox sandbox, Path clone, Screen screen) {
         this.sandbox = sandbox;
@@ -51,7 +54,10 @@ final class Tour implements AutoCloseable {
         stateBranchSaysWho();
     }
 
+    /** Also starts the dashboard, which runs until the tour is closed. */
     void invite() {
+        DashboardProcess started = new DashboardProcess(sandbox.roundtrip(), clone.resolveSibling("dashboard"));
+        dashboard = started;
         Path tools = Path.of(System.getProperty("java.home"), "../../bin").normalize();
         String path = ControllerProcess.launcher().getParent() + ":" + tools;
         screen.heading("It is all still running. In another terminal:");
@@ -66,11 +72,16 @@ final class Tour implements AutoCloseable {
         screen.suggest("git fetch && git blame origin/state -- " + LIVE);
         screen.note("\nNo container runs: a stand-in for the kubelet reports the Pods of namespace shop as ready.");
         screen.note("Ctrl-C stops and removes everything.");
+        screen.heading("Watch it all on the dashboard:");
+        screen.suggest(started.address().toString());
     }
 
     @Override
     public void close() {
         kubelet.close();
+        if (dashboard != null) {
+            dashboard.close();
+        }
     }
 
     private void connect() {

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.PrintStream;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -12,13 +15,19 @@ import org.junit.jupiter.api.io.TempDir;
 
 class DemoIT {
     @Test
-    void theTourShowsEachResultAndItsAuthor(@TempDir Path folder) {
+    void theTourShowsEachResultAndItsAuthor(@TempDir Path folder) throws IOException {
         var printed = new ByteArrayOutputStream();
         var screen = new Screen(new PrintStream(printed, true, StandardCharsets.UTF_8), false);
         try (Sandbox sandbox = Sandbox.start(folder);
                 var tour = new Tour(sandbox, folder.resolve("shop"), screen)) {
             tour.give();
             tour.invite();
+
+            String lastLine =
+                    printed.toString(StandardCharsets.UTF_8).lines().toList().getLast();
+            try (InputStream page = URI.create(lastLine.strip()).toURL().openStream()) {
+                assertThat(page).asString(StandardCharsets.UTF_8).contains("<title>Roundtrip</title>");
+            }
         }
 
         assertThat(printed.toString(StandardCharsets.UTF_8).replaceAll(" +", " "))

@@ -45,7 +45,7 @@ function objectTable(sync, { objects, missing }, query) {
 }
 
 function againstGit(object) {
-  if (!object.outcomes.length) return h('span.quiet', object.health === 'Missing' || !object.inGit ? '–' : 'Matches');
+  if (!object.outcomes.length) return h('span.quiet', ['Missing', 'Unknown'].includes(object.health) || object.dropped ? '–' : 'Matches');
   return h('div.named', [...Map.groupBy(object.outcomes, (outcome) => outcome)].map(([outcome, all]) => outcomeTag(outcome, `${all.length} ${outcome}`)));
 }
 

@@ -1,0 +1,82 @@
+package dev.roundtrip.e2e.dashboard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.process.DashboardProcess;
+import dev.roundtrip.e2e.sandbox.Sandbox;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
+
+/** Pictures of every view, in both themes, on a laptop and a phone, in {@code e2e/target/screenshots}. */
+@ResourceLock(Browser.LOCK)
+@EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+class ScreenshotsIT {
+    /** @param button what to click once the view is there, or empty */
+    private record View(String name, String route, String shows, String button) {}
+
+    private static final String HOME = Sandbox.HOME + "/";
+    private static final String WEB = "?object=Deployment.apps/shop/web";
+    private static final List<View> VIEWS = List.of(
+            new View("overview", "", "table.syncs", ""),
+            new View("nothing-found", "?q=warehouse", ".empty", ""),
+            new View("gitsync", HOME + "shop", "table.fields", ""),
+            new View("conflict", HOME + "payments", "table.fields", ""),
+            new View("unhealthy", HOME + "search", "table.objects", ""),
+            new View("object", HOME + "shop/object" + WEB, ".plot", ""),
+            new View("secret", HOME + "shop/object?object=Secret/shop/database", ".compare", ""),
+            new View("history", HOME + "shop/history", ".timeline", ""),
+            new View("change", HOME + "shop/history" + WEB, ".timeline", "a[data-cause=manual]"),
+            new View("deploys", HOME + "shop/deploys", "table.deploys", ""),
+            new View("preview", HOME + "outlet/preview", ".diff", ""),
+            new View("missing", HOME + "warehouse", ".empty", ""),
+            new View("rollback", HOME + "shop", "table.fields", "[data-action=rollback]"),
+            new View("reclaim", HOME + "payments", "table.fields", "[data-action=reclaim]"));
+
+    @Test
+    void everyViewFitsItsScreen(@TempDir Path folder) throws IOException {
+        try (Sandbox sandbox = Sandbox.start(folder);
+                var showcase = new Showcase(sandbox, folder)) {
+            showcase.play();
+            try (var dashboard = new DashboardProcess(sandbox.roundtrip(), folder, "--port=0")) {
+                photograph(dashboard, Files.createDirectories(Path.of("target/screenshots")));
+            }
+        }
+    }
+
+    static void photograph(DashboardProcess dashboard, Path album) throws IOException {
+        Browser browser = Browser.shared();
+        browser.open(dashboard.address());
+        for (String screen : List.of("phone", "laptop")) {
+            browser.resize(screen.equals("phone") ? 390 : 1360, 860);
+            for (String theme : List.of("light", "dark")) {
+                browser.run("localStorage.setItem('roundtrip-theme', arguments[0])", theme);
+                for (View view : VIEWS) {
+                    show(browser, dashboard, view);
+                    Files.write(
+                            album.resolve("%s-%s-%s.png".formatted(view.name(), screen, theme)), browser.screenshot());
+                    assertThat(browser.run("return document.documentElement.scrollWidth <= innerWidth"))
+                            .as("%s fits a %s", view.name(), screen)
+                            .isEqualTo(true);
+                    assertThat(browser.texts(".toast")).isEmpty();
+                }
+            }
+        }
+        browser.open("about:blank");
+    }
+
+    private static void show(Browser browser, DashboardProcess dashboard, View view) {
+        browser.open(dashboard.link(view.route()));
+        browser.reload();
+        browser.await(view.shows());
+        if (!view.button().isEmpty()) {
+            browser.click(view.button(), "");
+        }
+        browser.awaitNone(".loading");
+    }
+}
