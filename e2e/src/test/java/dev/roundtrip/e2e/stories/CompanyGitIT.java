@@ -47,6 +47,11 @@ class CompanyGitIT {
         signers.patchAs("kubectl-edit", "data: {bob: %s}".formatted(base64(bob.publicKey())));
         app.awaitApplied(byBob);
         app.configMap("settings").await(".data.release", "2");
+
+        String unsigned = app.repo().bare().run("rev-parse", "main~").strip();
+        Command.Result rollback = scene.roundtrip().attempt("rollback", app.name(), unsigned);
+        assertThat(rollback.err()).contains("is left as it was", "is not signed");
+        app.awaitTrue("Fetched");
     }
 
     @Story
