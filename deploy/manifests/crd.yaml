@@ -53,6 +53,41 @@ spec:
                 default: false
                 description: "Lets a commit that renders no objects prune them all."
                 type: "boolean"
+              commitStatus:
+                description: "Posts how each commit's deploy went as a commit status\
+                  \ on GitHub or Gitea."
+                properties:
+                  apiUrl:
+                    description: "The root of that API. Default: worked out from source.url."
+                    maxLength: 2048
+                    type: "string"
+                  provider:
+                    description: "Whose API the source's host speaks."
+                    enum:
+                    - "gitea"
+                    - "github"
+                    type: "string"
+                  secretRef:
+                    description: "Credentials that may write commit statuses. Default:\
+                      \ the source's."
+                    properties:
+                      name:
+                        description: "The name of a Secret in the GitSync's namespace."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                        type: "string"
+                    required:
+                    - "name"
+                    type: "object"
+                required:
+                - "provider"
+                type: "object"
+                x-kubernetes-validations:
+                - fieldPath: ".apiUrl"
+                  message: "must be an https:// or http:// URL without a login or\
+                    \ a query, like https://git.example/api/v3"
+                  rule: "!has(self.apiUrl) || self.apiUrl.matches(r'^https?://[^/@?#\\\
+                    s]+(/[^?#\\s]*)?$')"
               decryption:
                 description: "Decrypts files that SOPS encrypted with age."
                 properties:

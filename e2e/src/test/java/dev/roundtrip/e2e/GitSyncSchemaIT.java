@@ -125,6 +125,8 @@ class GitSyncSchemaIT {
             {helm: {chart: {name: a/b, repository: 'oci://b'}}}     | spec.helm.chart.name
             {dependsOn: [{name: a/b}]}                              | spec.dependsOn[0].name
             {webhook: {}}                                           | spec.webhook.secretRef
+            {commitStatus: {provider: gitlab}}                      | gitea
+            {commitStatus: {provider: gitea, apiUrl: 'https://me:hunter2@a/b'}} | without a login
             {prunes: false}                                         | unknown field
             """)
     void refusesAMistakeWithoutQuotingAPassword(String spec, String advice) {

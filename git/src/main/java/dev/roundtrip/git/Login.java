@@ -40,6 +40,15 @@ public final class Login {
         }
     }
 
+    /** The Authorization header that Git's own requests carry, which may take a request too. */
+    public Optional<String> authorization() throws GitException {
+        try {
+            return current().authorization();
+        } catch (IOException e) {
+            throw new GitException(String.valueOf(e.getMessage()));
+        }
+    }
+
     /**
      * Reports that a server answered 401 to a token.
      *

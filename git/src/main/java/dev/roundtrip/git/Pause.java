@@ -5,14 +5,14 @@ import java.time.Duration;
 import java.time.Instant;
 
 /** The wait that a server has asked for. GitHub may ban a client that goes on asking past its rate limit. */
-final class Pause {
+public final class Pause {
     /** GitHub's limits reset every hour. */
     private static final Duration LONGEST = Duration.ofHours(1);
 
     private volatile Instant until = Instant.MIN;
 
     /** Takes note of a refusal's Retry-After, or of GitHub's headers for a limit that is used up. */
-    void heed(HttpURLConnection refusal) {
+    public void heed(HttpURLConnection refusal) {
         long now = refusal.getHeaderFieldDate("Date", Instant.now().toEpochMilli()) / 1000;
         long end = "0".equals(refusal.getHeaderField("X-RateLimit-Remaining"))
                 ? refusal.getHeaderFieldLong("X-RateLimit-Reset", now)
@@ -31,6 +31,12 @@ final class Pause {
         if (!Instant.now().isBefore(until)) {
             until = Instant.now().plusSeconds(60);
         }
+    }
+
+    public Duration left() {
+        Instant end = until;
+        Instant now = Instant.now();
+        return now.isBefore(end) ? Duration.between(now, end) : Duration.ZERO;
     }
 
     void requireOver(String server) throws Explained {

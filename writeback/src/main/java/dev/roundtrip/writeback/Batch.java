@@ -28,6 +28,7 @@ final class Batch implements AutoCloseable {
     private final Map<Folder, String> changed = new HashMap<>();
 
     private final Map<Folder, Folder.Seen> after = new HashMap<>();
+    private final Map<Folder, Folder.Deploy> deploys = new HashMap<>();
 
     private BranchTip head;
     private int commits;
@@ -138,6 +139,9 @@ final class Batch implements AutoCloseable {
                     head = new BranchTip(head.repository(), id);
                     changed.put(folder, id);
                     commits++;
+                    if (commit.message().cause() == Cause.DEPLOY) {
+                        deploys.put(folder, new Folder.Deploy(commit.message().source(), id));
+                    }
                 });
     }
 
@@ -156,6 +160,7 @@ final class Batch implements AutoCloseable {
 
     /** The server took the push. */
     void confirm() {
+        deploys.forEach(Folder::deployed);
         after.forEach((folder, seen) -> {
             folder.backlog().settle(true);
             folder.recorded(seen);

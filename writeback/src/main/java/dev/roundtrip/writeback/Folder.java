@@ -23,6 +23,9 @@ final class Folder {
     /** @param tree the folder's id in the branch, or the empty string if it is not there */
     record Seen(String tree, String commit) {}
 
+    /** A source commit, and the state commit that recorded its deploy. */
+    record Deploy(String source, String commit) {}
+
     private final FolderId id;
     private final Backlog backlog;
     private final Truth truth;
@@ -33,6 +36,7 @@ final class Folder {
     private final Queue<CompletableFuture<FolderRecord>> readers = new ConcurrentLinkedQueue<>();
     private volatile boolean closed;
     private volatile boolean claimed;
+    private volatile @Nullable Deploy lastDeploy;
 
     // These belong to the writer's thread.
     private @Nullable Seen seen;
@@ -113,6 +117,14 @@ final class Folder {
         for (var reader = readers.poll(); reader != null; reader = readers.poll()) {
             answer.accept(reader);
         }
+    }
+
+    Optional<Deploy> lastDeploy() {
+        return Optional.ofNullable(lastDeploy);
+    }
+
+    void deployed(Deploy deploy) {
+        lastDeploy = deploy;
     }
 
     boolean needsWork() {

@@ -5,6 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import tools.jackson.databind.JsonNode;
@@ -117,6 +118,13 @@ public final class StateFolder implements AutoCloseable {
     public void claim(Entitlement entitlement) {
         folder.claim(entitlement);
         writer.wake();
+    }
+
+    /** From any thread: the state commit of a source commit's deploy, if that is the last deploy that has been pushed. */
+    public Optional<String> commitOf(String sourceRevision) {
+        return folder.lastDeploy()
+                .filter(deploy -> deploy.source().equals(sourceRevision))
+                .map(Folder.Deploy::commit);
     }
 
     /** Looks at the branch without waiting for the next poll or the end of a back-off. */

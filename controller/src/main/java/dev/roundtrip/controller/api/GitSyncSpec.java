@@ -84,6 +84,10 @@ public record GitSyncSpec(
         @SchemaFrom(type = Webhook.class) @JsonPropertyDescription("Lets GitHub's push webhook start a fetch.")
         Optional<Webhook> webhook,
 
+        @SchemaFrom(type = CommitStatus.class)
+        @JsonPropertyDescription("Posts how each commit's deploy went as a commit status on GitHub or Gitea.")
+        Optional<CommitStatus> commitStatus,
+
         @JsonPropertyDescription("The branch that records what the cluster holds.")
         State state) {
 
@@ -140,6 +144,7 @@ public record GitSyncSpec(
                 Wire.list(spec, "fields", FieldRule::read),
                 Wire.optional(spec.path("webhook"), "secretRef", SecretRef::read)
                         .map(Webhook::new),
+                Wire.optional(spec, "commitStatus", CommitStatus::read),
                 State.read(spec.path("state")));
     }
 

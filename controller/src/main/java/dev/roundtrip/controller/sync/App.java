@@ -48,6 +48,7 @@ final class App {
     final Journal journal;
     final Deployer deployer;
     final StatusWriter status;
+    final CommitReporter reporter;
     final HookObjects hookObjects;
     final Children children;
     final Takeover takeover;
@@ -86,6 +87,7 @@ final class App {
         this.hookObjects = new HookObjects(this);
         this.deployer = new Deployer(this);
         this.status = new StatusWriter(this, sync);
+        this.reporter = new CommitReporter(this, sync);
     }
 
     /** From any thread. */

@@ -8,6 +8,7 @@ import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.cluster.Sighting;
 import dev.roundtrip.controller.cluster.Subscription;
 import dev.roundtrip.controller.cluster.Watches;
+import dev.roundtrip.controller.forge.Outbox;
 import dev.roundtrip.controller.http.Readiness;
 import dev.roundtrip.controller.http.WebhookTarget;
 import dev.roundtrip.controller.plan.Managers;
@@ -67,6 +68,7 @@ public final class Controller implements AutoCloseable {
                 new Board(),
                 new Dependencies(),
                 new Events(api),
+                new Outbox(repositories, tenure.fence()),
                 metrics,
                 ConcurrentHashMap.newKeySet(),
                 new Semaphore(Math.max(8, 2 * Runtime.getRuntime().availableProcessors()), true));

@@ -181,6 +181,7 @@ final class Deployer {
         syncToken = "";
         halt = null;
         retry.cancel();
+        app.reporter.deploying(from.revision().id());
         app.mailbox.spawn(() -> {
             Attempts.Result result = attempts.run(job, from.repository(), inputs);
             app.mailbox.post(() -> finish(job, result, token));
@@ -204,6 +205,9 @@ final class Deployer {
                     result.applied() ? job.revision().id() : "",
                     result.notices());
             app.status.handledSync(token);
+            if (result.outcome() != null) {
+                app.reporter.tried(job.revision().id());
+            }
             if (result.applied() && !app.isObserving()) {
                 app.status.addToHistory(entryFor(job));
             }

@@ -206,6 +206,15 @@ final class Journal {
         }
     }
 
+    /** Whether commits wait for a push. */
+    boolean isBehind() {
+        return folder != null && folder.lag().commits() > 0;
+    }
+
+    Optional<String> commitOf(String sourceRevision) {
+        return folder == null ? Optional.empty() : folder.commitOf(sourceRevision);
+    }
+
     private void noteRevision() {
         revision = app.recorder.head().revision();
         chartVersion = app.recorder.head().chartVersion();

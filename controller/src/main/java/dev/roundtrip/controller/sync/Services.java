@@ -3,6 +3,7 @@ package dev.roundtrip.controller.sync;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.Watches;
+import dev.roundtrip.controller.forge.Outbox;
 import dev.roundtrip.controller.plan.Managers;
 import dev.roundtrip.writeback.StateBranches;
 import java.util.Set;
@@ -26,6 +27,7 @@ record Services(
         Board board,
         Dependencies dependencies,
         Events events,
+        Outbox outbox,
         Metrics metrics,
         Set<String> elsewhere,
         Semaphore renderSlots) {}

@@ -155,6 +155,9 @@ final class SourceLink {
                 onFetch.run();
                 if (result.objection().isPresent()) {
                     failed(Reason.UNVERIFIED, result.objection().get());
+                    app.reporter.refused(
+                            revision.id(),
+                            Outcome.failed(Reason.UNVERIFIED, result.objection().get()));
                     app.status.handledSync(answered);
                 } else {
                     app.status.fetched(Outcome.succeeded("Fetched " + Faults.shortHash(revision.id())));

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.controller.api.CommitStatus;
 import dev.roundtrip.controller.api.FieldSelector;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
@@ -75,6 +76,7 @@ public final class Specs {
                         spec.stateSecretRef(),
                         spec.state().signingKeyRef(),
                         spec.helm().secretRef(),
+                        spec.commitStatus().flatMap(CommitStatus::secretRef),
                         spec.decryption().map(each -> each.secretRef()),
                         spec.webhook().map(GitSyncSpec.Webhook::secretRef))
                 .flatMap(Optional::stream)

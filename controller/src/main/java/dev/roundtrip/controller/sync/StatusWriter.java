@@ -21,6 +21,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ArrayNode;
@@ -74,7 +75,9 @@ final class StatusWriter {
         this.stateFolder = written.stateFolder();
         this.handledSync = written.lastHandledSync();
         this.handledReclaim = written.lastHandledReclaim();
-        this.notices = written.notices();
+        this.notices = written.notices().stream()
+                .filter(notice -> !CommitReporter.isOwn(notice))
+                .toList();
         this.history = written.history();
         this.progressingSince = written.condition(ConditionType.HEALTHY)
                 .filter(health -> health.status() == Condition.Status.FALSE)
@@ -162,6 +165,11 @@ final class StatusWriter {
         touch();
     }
 
+    /** The status that would be written now. */
+    GitSyncStatus now() {
+        return current(objectsKnown ? new Report(app) : null);
+    }
+
     private void write() {
         if (writing) {
             return;
@@ -172,6 +180,7 @@ final class StatusWriter {
         app.meters.show(app.sync(), status, report);
         if (!app.stopping) {
             app.services.dependencies().publish(app.sync(), status, objectsKnown);
+            app.reporter.observe(status);
         }
         lastLook = Instant.now();
         if (status.equals(written)) {
@@ -239,7 +248,11 @@ final class StatusWriter {
         }
         all.replaceAll((_, outcome) ->
                 new Outcome(outcome.status(), outcome.reason(), app.redactor().text(outcome.message())));
-        List<String> said = Stream.concat(report == null ? Stream.of() : report.notices.stream(), notices.stream())
+        List<String> said = Stream.of(
+                        app.reporter.notice().stream(),
+                        report == null ? Stream.<String>of() : report.notices.stream(),
+                        notices.stream())
+                .flatMap(Function.identity())
                 .distinct()
                 .limit(GitSyncStatus.LISTED)
                 .map(notice -> app.redactor().text(notice))
@@ -268,7 +281,7 @@ final class StatusWriter {
                 app.services.settings().lease(),
                 behindSince(),
                 history,
-                written.lastCommitStatus());
+                app.reporter.lastPosted());
     }
 
     /** A time and not a length, and only while pushes fail, so that it changes only along with something else. */

@@ -189,6 +189,7 @@ final class SyncLoop implements Board.Member {
         started.countDown();
         app.activate(false);
         references.close();
+        app.reporter.close();
         source.close();
         app.lookout.close();
         app.autoscalers.close();
@@ -309,6 +310,7 @@ final class SyncLoop implements Board.Member {
             return;
         }
         if (!app.sync().deleting()) {
+            app.reporter.configure(references.lookup());
             source.configure(references.lookup());
         }
         connectState();
@@ -375,6 +377,7 @@ final class SyncLoop implements Board.Member {
                 app.status.handledSync(token);
             }
             state.check();
+            app.reporter.retry();
             app.recorder.check();
             app.healer.considerAll();
         }

@@ -73,6 +73,18 @@ public final class Project {
         return api("GET", "branches/" + branch, "");
     }
 
+    /** What the API says of a resource below the repository, as JSON. */
+    public String get(String resource) {
+        return api("GET", resource, "");
+    }
+
+    /** A new access token of the owner. */
+    public String token(String scope) {
+        String request = "{\"name\": \"%s\", \"scopes\": [\"%s\"]}".formatted(UUID.randomUUID(), scope);
+        return send("POST", "/api/v1/users/" + owner.name() + "/tokens", request)
+                .replaceFirst("(?s).*\"sha1\": *\"(\\w+)\".*", "$1");
+    }
+
     private String api(String method, String resource, String json) {
         return send(method, "/api/v1/repos/" + owner.name() + "/shop/" + resource, json);
     }

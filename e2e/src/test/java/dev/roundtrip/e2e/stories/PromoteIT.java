@@ -51,6 +51,7 @@ class PromoteIT {
         Result promote = app.roundtrip("promote", "--path", checkout.toString());
 
         assertThat(promote.out()).as("%s", promote).contains("edited shop/web.yaml", App.IMAGE, "shop:2");
+        assertThat(promote.err()).doesNotContain("warning");
         assertThat(git.run("diff", "--numstat")).isEqualTo("1\t1\tshop/web.yaml\n");
         assertThat(checkout.resolve("shop/web.yaml")).hasContent(WEB.replace("shop:1", "shop:2"));
 
@@ -86,7 +87,9 @@ class PromoteIT {
 
         assertThat(git.run("diff", "--numstat")).isEqualTo("1\t1\tsettings.yaml\n1\t1\tweb.yaml\n");
         assertThat(promote.out()).contains(".spec.replicas = 4", "hotfix");
-        assertThat(promote.err()).contains("secret", ".spec.paused is not promoted");
+        assertThat(promote.err())
+                .contains("secret", ".spec.paused is not promoted")
+                .doesNotContain("warning");
         assertThat(promote.out() + promote.err()).doesNotContain("rotated-key", base64("rotated-key"));
 
         Result comment = app.roundtrip("diff", "--path", checkout.toString(), "-o", "markdown");

@@ -1,0 +1,104 @@
+package dev.roundtrip.controller.forge;
+
+import dev.roundtrip.controller.api.CommitStatus;
+import dev.roundtrip.git.RepositoryUrl;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A repository's addresses on its host.
+ *
+ * @param api with no slash at the end
+ * @param repository as in {@code acme/deploy}
+ * @param host the name alone, as the source's URL has it
+ */
+public record Forge(CommitStatus.Provider provider, String api, String repository, String host) {
+    private static final Pattern IDENTITY = Pattern.compile(
+            "(?<host>\\[[^]]*]|[^/:]*)(?<port>:\\d+)?(?<prefix>/.*)?/(?<repository>\\w[\\w.-]*/(?!\\.\\.?$)[\\w.-]+)");
+
+    /** @throws IllegalArgumentException with the cause and the way out */
+    public static Forge of(CommitStatus spec, String sourceUrl) {
+        Matcher source = IDENTITY.matcher(RepositoryUrl.identity(sourceUrl));
+        if (!source.matches()) {
+            throw new IllegalArgumentException("source.url does not end in an owner and a repository, as"
+                    + " https://github.com/acme/deploy.git does. Change it, or remove spec.commitStatus");
+        }
+        String api = spec.apiUrl().isEmpty()
+                ? usualApi(spec.provider(), sourceUrl, source)
+                : spec.apiUrl().replaceFirst("/+$", "");
+        if (!isUrl(api)) {
+            throw new IllegalArgumentException(
+                    "the API's address is not known. Set spec.commitStatus.apiUrl to one like https://git.example/api/v3");
+        }
+        return new Forge(spec.provider(), api, source.group("repository"), hostOf(source));
+    }
+
+    URI statuses(String commit) {
+        return URI.create(api + "/repos/" + repository + "/statuses/" + commit);
+    }
+
+    /** The page of a commit. There is none for a repository that is local, or reached by SSH on another host. */
+    public Optional<String> commitPage(String repositoryUrl, String commit) {
+        return home(repositoryUrl).map(home -> home + "/commit/" + commit);
+    }
+
+    /** The page of a folder as of a commit. Other hosts spell it in ways of their own, and so have none. */
+    public Optional<String> folderPage(String repositoryUrl, String commit, String folder) {
+        String view = provider == CommitStatus.Provider.GITHUB ? "/tree/" : "/src/commit/";
+        return home(repositoryUrl)
+                .filter(_ -> onThisHost(repositoryUrl).isPresent())
+                .map(home -> home + view + commit + "/" + folder.replace("%", "%25"));
+    }
+
+    private Optional<String> home(String url) {
+        String site =
+                api.replaceFirst("/api/v\\d$", "").replaceFirst("://api\\.(github\\.com|.+\\.ghe\\.com)$", "://$1");
+        Optional<String> home = isHttp(url)
+                ? Optional.of(schemeOf(url) + RepositoryUrl.identity(RepositoryUrl.display(url)))
+                : onThisHost(url).map(name -> site + "/" + name);
+        return home.filter(Forge::isUrl);
+    }
+
+    private Optional<String> onThisHost(String url) {
+        return Optional.of(IDENTITY.matcher(RepositoryUrl.identity(url)))
+                .filter(other ->
+                        other.matches() && !host.isEmpty() && hostOf(other).equals(host))
+                .map(other -> other.group("repository"));
+    }
+
+    private static String usualApi(CommitStatus.Provider provider, String url, Matcher source) {
+        String host = hostOf(source);
+        if (provider == CommitStatus.Provider.GITHUB && (host.equals("github.com") || host.endsWith(".ghe.com"))) {
+            return "https://api." + host;
+        }
+        // An SSH port says nothing of the web's.
+        String site = isHttp(url)
+                ? schemeOf(url) + source.group().substring(0, source.start("repository") - 1)
+                : "https://" + host;
+        return site + (provider == CommitStatus.Provider.GITHUB ? "/api/v3" : "/api/v1");
+    }
+
+    private static String hostOf(Matcher identity) {
+        return identity.group("host").replaceFirst("^(www|ssh)\\.(github\\.com)$", "$2");
+    }
+
+    private static boolean isHttp(String url) {
+        return url.matches("(?i)https?://.*");
+    }
+
+    private static String schemeOf(String httpUrl) {
+        return httpUrl.matches("(?i)https.*") ? "https://" : "http://";
+    }
+
+    private static boolean isUrl(String text) {
+        try {
+            URI url = new URI(text);
+            return url.getHost() != null && url.getPort() <= 0xffff;
+        } catch (URISyntaxException _) {
+            return false;
+        }
+    }
+}
