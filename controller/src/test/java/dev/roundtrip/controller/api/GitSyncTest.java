@@ -21,7 +21,13 @@ import tools.jackson.databind.JsonNode;
 
 class GitSyncTest {
     private static final String FULL = """
-            source: {url: "https://git.example/a.git", semver: 1.x, path: apps, interval: 1h30m, secretRef: {name: git}}
+            source:
+              url: https://git.example/a.git
+              semver: 1.x
+              path: apps
+              interval: 1h30m
+              secretRef: {name: git}
+              verify: {secretRef: {name: signers}}
             targetNamespace: shop
             serviceAccountName: deployer
             mode: Observe
@@ -54,6 +60,8 @@ class GitSyncTest {
               branch: state/{cluster}
               url: https://git.example/b.git
               secretRef: {name: state}
+              signingKeyRef: {name: signer}
+              takeover: Restore
               committer: {name: bot, email: bot@acme.example}
               exclude: [{kind: ConfigMap, name: lock, path: .data}]
               redact: [{kind: Database, name: db, path: .status.dsn}]
