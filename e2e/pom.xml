@@ -80,6 +80,12 @@
           <systemPropertyVariables>
             <roundtrip.home>${project.basedir}/../controller/target/roundtrip</roundtrip.home>
           </systemPropertyVariables>
+          <!-- Without each of these, Testcontainers pulls an image of its own, and retries for minutes where it cannot. -->
+          <environmentVariables>
+            <TESTCONTAINERS_CHECKS_DISABLE>true</TESTCONTAINERS_CHECKS_DISABLE>
+            <TESTCONTAINERS_HOST_OVERRIDE>127.0.0.1</TESTCONTAINERS_HOST_OVERRIDE>
+            <TESTCONTAINERS_RYUK_DISABLED>true</TESTCONTAINERS_RYUK_DISABLED>
+          </environmentVariables>
           <properties>
             <!-- Stories ask to run concurrently; any other test runs in its turn. -->
             <configurationParameters>
