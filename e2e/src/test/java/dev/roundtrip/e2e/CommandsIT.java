@@ -21,6 +21,7 @@ import dev.roundtrip.e2e.gitserver.GitServer;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
+import dev.roundtrip.e2e.process.Daemon;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.io.ByteArrayOutputStream;
@@ -169,6 +170,33 @@ class CommandsIT {
         assertThat(GitSync.read(
                         Json.parse(roundtrip("get", "shop", "-o", "json").out())))
                 .isEqualTo(current());
+    }
+
+    @Test
+    void getFollowsChangesAndBashCompletesNames() {
+        create("--skip-checks");
+        Command launcher = Command.of(ControllerProcess.launcher().toString())
+                .env("KUBECONFIG", cluster.kubeconfig().toString());
+        try (Daemon watch = Daemon.start(launcher.with("get", "--watch", "-n", namespace), checkout.resolve("watch"))) {
+            watch.awaitReady(() -> watch.log().contains("shop"));
+            String typed = ControllerProcess.launcher() + " --namespace=" + namespace + " status s";
+            assertThat(Command.of("bash", "-c", """
+                            source /dev/stdin
+                            COMP_LINE=$1 COMP_POINT=${#1} _roundtrip roundtrip s status
+                            echo "${COMPREPLY[@]}"
+                            """, "bash", typed)
+                            .env("KUBECONFIG", cluster.kubeconfig().toString())
+                            .reading(roundtrip("completion", "bash").out())
+                            .run())
+                    .isEqualTo("shop\n");
+
+            kubectl("label", "gitsync", "shop", "shown=nowhere");
+            setStatus(Outcome.failed(Reason.RENDER_FAILED, "broken"), "appliedRevision", "0123456789");
+            cluster.api().delete(shop);
+            watch.awaitReady(() -> watch.log().contains("Deleted"));
+            assertThat(watch.log())
+                    .matches("NAME .*\nshop +Unknown .*\nshop +False +RenderFailed .* broken\nshop +- +Deleted .*\n");
+        }
     }
 
     @Test

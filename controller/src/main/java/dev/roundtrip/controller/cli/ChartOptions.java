@@ -20,7 +20,10 @@ final class ChartOptions {
     @Option(names = "--chart", paramLabel = "NAME", description = "A chart there. Default: the one at --path, if any.")
     private @Nullable String chart;
 
-    @Option(names = "--chart-version", paramLabel = "RANGE", description = "Like 2.1.0 or 2.x. Default: any.")
+    @Option(
+            names = "--chart-version",
+            paramLabel = "RANGE",
+            description = "Its version, like 2.1.0 or 2.x. Default: any.")
     private @Nullable String version;
 
     @Option(

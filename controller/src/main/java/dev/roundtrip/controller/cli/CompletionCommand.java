@@ -1,25 +1,33 @@
 package dev.roundtrip.controller.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Locale;
 import java.util.concurrent.Callable;
-import picocli.AutoComplete;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
+/** The scripts only pass the line to {@link Completer}, so a saved one never goes stale. */
 @Command(
         name = "completion",
         description = "Print a completion script for bash or zsh.",
-        footer = {"", "Example:", "  source <(roundtrip completion bash)"})
+        footer = {"", "Examples:", "  source <(roundtrip completion bash)", "  source <(roundtrip completion zsh)"})
 final class CompletionCommand implements Callable<Integer> {
     enum Shell {
         BASH,
-        ZSH
+        ZSH;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
     private final Invocation invocation;
 
-    /** Taken for kubectl's habit. The script finds out by itself which of the two runs it. */
-    @Parameters(paramLabel = "SHELL", arity = "0..1", description = "bash or zsh.")
-    Shell shell = Shell.BASH;
+    @Parameters(paramLabel = "SHELL", arity = "0..1", description = "bash or zsh. Default: your login shell.")
+    private @Nullable Shell shell;
 
     CompletionCommand(Invocation invocation) {
         this.invocation = invocation;
@@ -27,7 +35,8 @@ final class CompletionCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        invocation.terminal().raw(AutoComplete.bash("roundtrip", Main.commandLine(invocation)));
+        Shell login = System.getenv().getOrDefault("SHELL", "").endsWith("zsh") ? Shell.ZSH : Shell.BASH;
+        invocation.terminal().raw(new String(Bundled.read("completion." + (shell == null ? login : shell)), UTF_8));
         return 0;
     }
 }

@@ -21,8 +21,6 @@ import tools.jackson.databind.node.ObjectNode;
 @Command(
         name = "create",
         description = "Make a GitSync and its Secrets, after checking access to Git.",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         footer = {
             "",
             "Example:",
@@ -84,6 +82,7 @@ final class CreateCommand implements Callable<Integer> {
             Creation creation = new Creation(cluster, manifest, secrets);
             creation.check();
             if (!skipChecks) {
+                terminal.progress("Trying the repositories");
                 new AccessCheck(
                                 sync.spec(),
                                 new Remote(

@@ -111,6 +111,7 @@ final class DiffCommand implements Callable<Integer> {
         try (Cluster cluster = invocation.connect();
                 Scratch scratch = Scratch.create();
                 Repositories repositories = new Repositories(scratch.folder(), true)) {
+            terminal.progress("Reading the GitSync");
             GitSync sync = cluster.gitSync(name);
             Inspection inspection = new Inspection(cluster.api(), sync);
             if (!inspection.hasRecord()) {
@@ -153,8 +154,10 @@ final class DiffCommand implements Callable<Integer> {
             tree = local.tree();
         } else {
             Source source = sync.spec().source();
+            invocation.terminal().progress("Fetching " + RepositoryUrl.display(source.url()));
             tree = fetch(repositories.source(Specs.remote(sync, source.url(), source.secretRef(), lookup)), source);
         }
+        invocation.terminal().progress("Rendering, and comparing with the cluster");
         Specs.RenderInput input = Specs.renderInput(sync, path, lookup);
         Redactor redactor = inspection.redactor();
         redactor.learn(input.secrets());
@@ -224,7 +227,7 @@ final class DiffCommand implements Callable<Integer> {
         List<KeptField> fields =
                 effects.stream().flatMap(effect -> effect.fields().stream()).toList();
         if (format == null) {
-            effects.forEach(effect -> terminal.raw(effect.diff()));
+            effects.forEach(effect -> terminal.diff(effect.diff()));
             StatusCommand.printFields(terminal, fields);
             return;
         }

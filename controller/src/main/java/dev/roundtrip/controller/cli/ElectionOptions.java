@@ -32,7 +32,8 @@ final class ElectionOptions {
     @Option(
             names = "--lease-duration",
             paramLabel = "DURATION",
-            description = "How long after a leader's last sign of life another takes over. Default: 15s.")
+            description =
+                    "How long after a leader's last sign of life another takes over, from 3s to 5m. Default: 15s.")
     private @Nullable Duration duration;
 
     void check() {

@@ -1,7 +1,12 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.user.Failure;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -27,7 +32,7 @@ record Errors(Terminal terminal)
         String what = mistake instanceof CommandLine.UnmatchedArgumentException unmatched
                 ? describe(unmatched)
                 : String.valueOf(mistake.getMessage()).replaceFirst("^Error: ", "");
-        terminal.error(what + ". See " + command.qualifiedName() + " --help");
+        terminal.error(what.replaceFirst("\\.$", "") + ". See " + command.qualifiedName() + " --help");
         return command.exitCodeOnInvalidInput();
     }
 
@@ -47,6 +52,37 @@ record Errors(Terminal terminal)
             return "too many arguments";
         }
         String word = mistake.getUnmatched().getFirst().replaceFirst("(?s)=.*", "");
-        return "unknown " + (mistake.isUnknownOption() ? "option " : "command ") + word;
+        CommandSpec command = mistake.getCommandLine().getCommandSpec();
+        Set<String> known = mistake.isUnknownOption()
+                ? command.optionsMap().keySet()
+                : command.subcommands().keySet();
+        return "unknown " + (mistake.isUnknownOption() ? "option " : "command ") + word + advice(word, known);
+    }
+
+    private static String advice(String word, Set<String> known) {
+        return switch (word) {
+            case "apply", "delete", "edit" -> ". A GitSync is a resource like any other: use kubectl " + word;
+            case "describe", "show" -> ". Try status";
+            case "list", "ls" -> ". Try get";
+            case "history" -> ". Try log";
+            case "reconcile" -> ". Try sync";
+            default ->
+                known.stream()
+                        .filter(other -> word.length() > 3 && isSlipFor(word, other))
+                        .min(Comparator.comparingInt(String::length))
+                        .map(other -> ". Try " + other)
+                        .orElse("");
+        };
+    }
+
+    /** Whether one is the other cut short, or with a letter dropped, added, changed or moved. */
+    private static boolean isSlipFor(String word, String other) {
+        return other.startsWith(word) || !Collections.disjoint(shortened(word), shortened(other));
+    }
+
+    private static List<String> shortened(String word) {
+        return IntStream.rangeClosed(0, word.length())
+                .mapToObj(at -> word.substring(0, at) + word.substring(Math.min(at + 1, word.length())))
+                .toList();
     }
 }

@@ -1,30 +1,32 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.api.Condition;
-import dev.roundtrip.controller.api.ConditionType;
-import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.cluster.Sighting;
+import dev.roundtrip.controller.cluster.Subscription;
+import dev.roundtrip.controller.cluster.Watches;
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.renderer.manifest.FieldPath;
-import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import java.time.Duration;
-import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 @Command(
         name = "get",
         description = "List GitSyncs.",
-        footer = {"", "Examples:", "  roundtrip get -A", "  roundtrip get shop -o yaml"})
+        footer = {"", "Examples:", "  roundtrip get -A --watch", "  roundtrip get shop -o yaml"})
 final class GetCommand implements Callable<Integer> {
     private final Invocation invocation;
 
@@ -37,6 +39,11 @@ final class GetCommand implements Callable<Integer> {
     private boolean all;
 
     @Option(
+            names = {"-w", "--watch"},
+            description = "Go on to print each change, until Ctrl-C.")
+    private boolean watch;
+
+    @Option(
             names = {"-o", "--output"},
             paramLabel = "FORMAT",
             description = "json or yaml. Default: a table.")
@@ -47,61 +54,131 @@ final class GetCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
-        List<ObjectNode> found = find();
-        Terminal terminal = invocation.terminal();
-        if (output != null) {
-            found.forEach(object -> FieldPath.of("metadata", "managedFields").remove(object));
-            output.print(terminal, name != null && !all ? found.getFirst() : Output.list(found));
-        } else if (found.isEmpty()) {
-            terminal.notice("no GitSyncs in " + (all ? "any namespace" : "namespace " + invocation.namespace())
-                    + ". Make one with roundtrip create");
-        } else {
-            Table table = new Table(
-                    shown("NAMESPACE", "NAME", "READY", "REASON", "REVISION", "OBJECTS", "KEPT", "AGE", "MESSAGE"));
-            Instant now = Instant.now();
-            found.forEach(object -> table.row(row(object, now)));
-            table.print(terminal);
+    public Integer call() throws InterruptedException {
+        try (Cluster cluster = invocation.connect()) {
+            List<ObjectNode> found = find(cluster);
+            if (found.isEmpty() && output == null) {
+                invocation
+                        .terminal()
+                        .notice("no GitSyncs in " + (all ? "any namespace" : "namespace " + invocation.namespace())
+                                + ". Make one with roundtrip create" + (all ? "" : ", or look everywhere with -A"));
+            }
+            if (watch) {
+                follow(cluster);
+            } else {
+                print(found);
+            }
         }
         return 0;
     }
 
-    private List<ObjectNode> find() {
-        try (Cluster cluster = invocation.connect()) {
-            if (name != null && !all) {
-                return List.of(cluster.gitSyncJson(name));
-            }
-            List<ObjectNode> found = cluster.gitSyncs(all).stream()
-                    .filter(object ->
-                            name == null || name.equals(ObjectKey.of(object).name()))
-                    .toList();
-            if (name != null && found.isEmpty()) {
-                throw new Failure("no GitSync " + name + " in any namespace. List them with roundtrip get -A");
-            }
-            return found;
+    private List<ObjectNode> find(Cluster cluster) {
+        if (name != null && !all) {
+            return List.of(cluster.gitSyncJson(name));
+        }
+        List<ObjectNode> found = cluster.gitSyncs(all).stream()
+                .filter(object -> isWanted(ObjectKey.of(object)))
+                .toList();
+        if (name != null && found.isEmpty()) {
+            throw new Failure("no GitSync " + name + " in any namespace. List them with roundtrip get -A");
+        }
+        return found;
+    }
+
+    private boolean isWanted(ObjectKey key) {
+        return name == null || name.equals(key.name());
+    }
+
+    private void print(List<ObjectNode> found) {
+        if (output != null) {
+            found.forEach(GetCommand::tidy);
+            output.print(invocation.terminal(), name != null && !all ? found.getFirst() : Output.list(found));
+        } else if (!found.isEmpty()) {
+            GitSyncTable table = new GitSyncTable(all);
+            found.forEach(table::add);
+            table.print(invocation.terminal());
         }
     }
 
-    private List<String> row(JsonNode object, Instant now) {
-        GitSync sync = GitSync.read(object);
-        GitSyncStatus status = sync.status();
-        Optional<Condition> ready = status.condition(ConditionType.READY);
-        Instant created = Instant.parse(Json.text(object, "metadata", "creationTimestamp"));
-        return shown(
-                sync.namespace(),
-                sync.name(),
-                ready.map(Condition::status).orElse(Condition.Status.UNKNOWN).toString(),
-                ready.map(Condition::reason).orElse(""),
-                Brief.revision(status.appliedRevision())
-                        + (sync.spec().rollback().isPresent() ? " (pinned)" : ""),
-                String.valueOf(status.objects()),
-                String.valueOf(status.keptFields()),
-                Brief.age(Duration.between(created, now)),
-                ready.map(Condition::message).orElse("No controller has seen it. Is roundtrip run running?"));
+    private void follow(Cluster cluster) throws InterruptedException {
+        Terminal terminal = invocation.terminal();
+        Changes changes = new Changes(terminal);
+        GitSyncTable table = new GitSyncTable(all);
+        try (Subscription subscription =
+                new Watches().subscribe(cluster.api(), Resource.GIT_SYNCS, all ? "" : cluster.namespace(), changes)) {
+            subscription.loadAll();
+            while (terminal.isRead()) {
+                changes.await().stream().filter(each -> isWanted(each.key())).forEach(each -> show(each, table));
+                if (output == null) {
+                    table.print(terminal);
+                }
+            }
+        }
     }
 
-    /** The first column, the namespace, is shown only with {@code -A}. */
-    private List<String> shown(String... cells) {
-        return List.of(cells).subList(all ? 0 : 1, cells.length);
+    private void show(Sighting sighting, GitSyncTable table) {
+        Manifest live = sighting.live();
+        if (output == null && live == null) {
+            table.addDeleted(sighting.key());
+        } else if (live == null) {
+            invocation.terminal().notice(sighting.key() + " is deleted");
+        } else if (output == null) {
+            table.add(live.tree());
+        } else {
+            output.printNext(invocation.terminal(), tidy(live.tree()));
+        }
+    }
+
+    private static ObjectNode tidy(ObjectNode object) {
+        FieldPath.of("metadata", "managedFields").remove(object);
+        return object;
+    }
+
+    /** Takes sightings off the watch's thread, less those that a broken watch repeats when it is back. */
+    private static final class Changes implements Watches.Listener {
+        private final BlockingQueue<Sighting> queue = new LinkedBlockingQueue<>();
+        private final Map<ObjectKey, String> versions = new HashMap<>();
+        private final Terminal terminal;
+        /** Until the first list is in, a failure ends the command and needs no warning. */
+        private volatile boolean started;
+
+        private boolean broken;
+
+        Changes(Terminal terminal) {
+            this.terminal = terminal;
+        }
+
+        /** All that has come since the last call, and at least one. */
+        List<Sighting> await() throws InterruptedException {
+            started = true;
+            List<Sighting> batch = new ArrayList<>(List.of(queue.take()));
+            queue.drainTo(batch);
+            return batch;
+        }
+
+        @Override
+        public synchronized void sighted(Sighting sighting) {
+            String seen = versions.get(sighting.key());
+            if (seen == null || sighting.gone() || sighting.isAfter(seen)) {
+                versions.compute(sighting.key(), (_, _) -> sighting.gone() ? null : sighting.version());
+                queue.add(sighting);
+            }
+        }
+
+        @Override
+        public synchronized void failed(ApiException cause) {
+            if (started && !broken) {
+                broken = true;
+                terminal.warning("the watch broke, and is tried again: " + cause.text());
+            }
+        }
+
+        @Override
+        public synchronized void recovered() {
+            if (broken) {
+                broken = false;
+                terminal.notice("the watch is back");
+            }
+        }
     }
 }

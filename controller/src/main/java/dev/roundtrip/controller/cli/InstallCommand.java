@@ -28,7 +28,7 @@ import tools.jackson.databind.node.ObjectNode;
             "An upgrade keeps what is not given again.",
             "",
             "Examples:",
-            "  roundtrip install --cluster-name prod-eu --image registry.example/roundtrip:0.1.0",
+            "  roundtrip install --cluster-name prod --image registry.example/roundtrip:1",
             "  roundtrip install --crds-only"
         })
 final class InstallCommand implements Callable<Integer> {
@@ -36,10 +36,16 @@ final class InstallCommand implements Callable<Integer> {
 
     private final Invocation invocation;
 
-    @Option(names = "--cluster-name", paramLabel = "NAME", description = "This cluster's folder on the state branch.")
+    @Option(
+            names = "--cluster-name",
+            paramLabel = "NAME",
+            description = "This cluster's folder on the state branch. Required for a controller.")
     private @Nullable String clusterName;
 
-    @Option(names = "--image", paramLabel = "IMAGE", description = "Default: the local one that deploy/image builds.")
+    @Option(
+            names = "--image",
+            paramLabel = "IMAGE",
+            description = "The controller's image. Default: the local one that deploy/image builds.")
     private @Nullable String image;
 
     @Option(names = "--replicas", paramLabel = "N", description = "One leads, and the others stand by. Default: 1.")
@@ -58,7 +64,8 @@ final class InstallCommand implements Callable<Integer> {
     @Option(
             names = "--run-flag",
             paramLabel = "FLAG",
-            description = "A further flag of roundtrip run, as in --run-flag=--log-format=json. Repeatable.")
+            description =
+                    "A further flag of roundtrip run, as in --run-flag=--log-format=json. Repeatable; an empty one clears them.")
     private @Nullable List<String> runFlags;
 
     @Option(names = "--crds-only", description = "Only the CRD, for a controller that runs outside the cluster.")

@@ -52,6 +52,7 @@ record Installer(Cluster cluster, Terminal terminal) {
             ObjectKey key = manifest.key();
             Resource resource = kinds.nearest(key.group(), key.kind(), manifest.apiVersion())
                     .orElseThrow(() -> new Failure("this cluster does not serve " + key.kind() + ". Check --context"));
+            terminal.progress("Installing " + key);
             cluster.api().apply(resource.path(key), manifest.tree(), true, false);
             if (key.kind().equals(Resource.DEFINITIONS.kind())) {
                 awaitServed(key);

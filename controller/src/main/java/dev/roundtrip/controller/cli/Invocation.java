@@ -18,7 +18,7 @@ final class Invocation {
             names = "--kubeconfig",
             paramLabel = "FILE",
             scope = ScopeType.INHERIT,
-            description = "Default: KUBECONFIG, else ~/.kube/config.")
+            description = "The kubeconfig. Default: KUBECONFIG, else ~/.kube/config.")
     private @Nullable Path kubeconfig;
 
     @Option(
@@ -32,7 +32,8 @@ final class Invocation {
             names = {"-n", "--namespace"},
             paramLabel = "NAMESPACE",
             scope = ScopeType.INHERIT,
-            description = "Default: roundtrip-system.")
+            description =
+                    "The namespace of the GitSync, or for run and install of the controller. Default: roundtrip-system.")
     private @Nullable String namespace;
 
     Invocation(Terminal terminal) {
@@ -58,7 +59,7 @@ final class Invocation {
 
     /** Left alone, fabric8 takes the current context for a misspelt one, and guesses an address when it has none. */
     Config config() {
-        Config config = load();
+        Config config = kubeconfig();
         String chosen = config.getCurrentContext() == null
                 ? null
                 : config.getCurrentContext().getName();
@@ -74,7 +75,8 @@ final class Invocation {
         return config;
     }
 
-    private Config load() {
+    /** As it is, even with no context chosen. */
+    Config kubeconfig() {
         if (kubeconfig != null && !Files.isReadable(kubeconfig)) {
             throw new Failure("cannot read the kubeconfig " + kubeconfig + ". Check --kubeconfig");
         }

@@ -65,6 +65,7 @@ final class LogCommand implements Callable<Integer> {
             printRevisions();
             return 0;
         }
+        invocation.terminal().progress("Reading the state branch");
         List<StateLog.Entry> entries;
         try (Cluster cluster = invocation.connect()) {
             entries = read(cluster, cluster.gitSync(name));

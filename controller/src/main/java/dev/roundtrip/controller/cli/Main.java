@@ -8,8 +8,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Help;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -21,7 +23,12 @@ import picocli.CommandLine.ScopeType;
         versionProvider = Version.class,
         synopsisSubcommandLabel = "COMMAND",
         description = "Deploys what Git declares, and commits what the cluster holds to a state branch.",
-        footer = {"", "Example:", "  roundtrip create shop --url https://github.com/acme/deploy.git --path shop"})
+        footer = {
+            "",
+            "Examples:",
+            "  roundtrip create shop --url https://github.com/acme/deploy.git --path shop",
+            "  roundtrip status --help"
+        })
 public final class Main implements Callable<Integer> {
     @Mixin
     private final Invocation invocation;
@@ -41,13 +48,36 @@ public final class Main implements Callable<Integer> {
     }
 
     public static void main(String[] args) {
-        System.exit(run(System.in, System.out, System.err, args));
+        Display display = Display.of(System.getProperty("roundtrip.terminals", ""), System.getenv());
+        System.exit(run(new Terminal(System.in, System.out, System.err, display), List.of(args)));
     }
 
-    /** Runs one command, and returns its exit code. */
+    /** Runs one command on streams that are no terminals, and returns its exit code. */
     public static int run(InputStream in, PrintStream out, PrintStream err, String... args) {
-        return commandLine(new Invocation(new Terminal(in, out, err)), List.of(args)::contains)
-                .execute(args);
+        return run(new Terminal(in, out, err, Display.PLAIN), List.of(args));
+    }
+
+    private static int run(Terminal terminal, List<String> args) {
+        Invocation invocation = new Invocation(terminal);
+        CommandLine root = commandLine(invocation, args::contains);
+        List<String> rest = args.stream().skip(1).toList();
+        try {
+            return switch (args.isEmpty() ? "help" : args.getFirst()) {
+                case Completer.COMMAND -> {
+                    new Completer(root, new ClusterNames(invocation))
+                            .complete(rest)
+                            .forEach(line -> terminal.raw(line + "\n"));
+                    yield 0;
+                }
+                case "help" ->
+                    root.execute(
+                            Stream.concat(rest.stream(), Stream.of("--help")).toArray(String[]::new));
+                case "version" -> root.execute("--version");
+                default -> root.execute(args.toArray(String[]::new));
+            };
+        } finally {
+            terminal.endProgress();
+        }
     }
 
     /** With every command in full. */
@@ -85,6 +115,9 @@ public final class Main implements Callable<Integer> {
                 .registerConverter(FieldPath.class, Errors.converter(FieldPath::parse))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
+                .setColorScheme(
+                        Help.defaultColorScheme(invocation.terminal().hasColour() ? Help.Ansi.ON : Help.Ansi.OFF))
+                .setHelpFactory(CommandHelp::new)
                 .setOut(invocation.terminal().outWriter())
                 .setParameterExceptionHandler(errors)
                 .setExecutionExceptionHandler(errors);
@@ -92,7 +125,7 @@ public final class Main implements Callable<Integer> {
 
     private static CommandSpec listed(Command about) {
         CommandSpec spec = CommandSpec.create();
-        spec.usageMessage().description(about.description());
+        spec.usageMessage().description(about.description()[0]);
         return spec;
     }
 

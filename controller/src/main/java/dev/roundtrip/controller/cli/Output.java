@@ -41,6 +41,11 @@ enum Output {
         terminal.raw(text(value));
     }
 
+    /** One of a stream of values, as {@code kubectl get --watch} prints them. */
+    void printNext(Terminal terminal, JsonNode value) {
+        terminal.raw((this == YAML ? "---\n" : "") + text(value));
+    }
+
     private String text(JsonNode value) {
         if (this == YAML) {
             return new String(YamlWriter.write(value), UTF_8);

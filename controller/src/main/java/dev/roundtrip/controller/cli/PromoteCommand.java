@@ -108,6 +108,7 @@ final class PromoteCommand implements Callable<Integer> {
             Promotion promotion = begin(sync, local, input.request(), redactor, scratch);
             List<Result> results = new ArrayList<>();
             for (Promotable field : fields) {
+                invocation.terminal().progress("Promoting field " + (results.size() + 1) + " of " + fields.size());
                 results.add(promotion.promote(field));
             }
             write(local.root(), promotion.edits());

@@ -53,6 +53,7 @@ final class ReclaimCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
+        invocation.terminal().progress("Waiting for the controller");
         try (Cluster cluster = invocation.connect()) {
             GitSync sync = cluster.gitSync(name);
             Optional<NamedObject> target =

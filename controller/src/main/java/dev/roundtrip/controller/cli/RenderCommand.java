@@ -72,6 +72,7 @@ final class RenderCommand implements Callable<Integer> {
     public Integer call() throws IOException, RenderException {
         LocalSource source = LocalSource.of(path);
         RenderRequest request = new RenderRequest(source.path(), KustomizeOptions.NONE, helm(), decryption());
+        invocation.terminal().progress("Rendering " + path);
         Rendering rendering;
         try (Scratch scratch = Scratch.create()) {
             rendering =

@@ -54,6 +54,7 @@ final class RollbackCommand implements Callable<Integer> {
         if (revision != null && revision.isBlank()) {
             throw new Failure("REV is empty. Leave it out for the previous deploy");
         }
+        invocation.terminal().progress("Rolling back");
         try (Cluster cluster = invocation.connect()) {
             GitSync before = cluster.gitSync(name);
             if (before.spec().suspend() && !unsuspend) {

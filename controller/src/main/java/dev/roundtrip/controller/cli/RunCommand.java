@@ -24,7 +24,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "run",
-        description = "Run the controller, for the GitSyncs of every namespace. -n names its own.",
+        description = "Run the controller, for the GitSyncs of every namespace.",
         footer = {"", "Example:", "  roundtrip run --cluster-name prod-eu --data-dir /var/cache/roundtrip"})
 final class RunCommand implements Callable<Integer> {
     private final Invocation invocation;
@@ -44,7 +44,7 @@ final class RunCommand implements Callable<Integer> {
     @Option(
             names = "--data-dir",
             paramLabel = "DIR",
-            description = "A cache of repositories and unpushed commits. Default: under the user's cache folder.")
+            description = "A cache of repositories and unpushed commits. Default: under ~/.cache/roundtrip/data.")
     private @Nullable Path dataDir;
 
     @Option(

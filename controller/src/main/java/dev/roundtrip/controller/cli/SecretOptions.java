@@ -15,7 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The flags of {@code create} that end in Secrets. */
 final class SecretOptions {
-    @Option(names = "--username", paramLabel = "NAME", description = "For the Git server.")
+    @Option(names = "--username", paramLabel = "NAME", description = "A user name, if the Git server needs one.")
     private @Nullable String username;
 
     @Option(
@@ -66,7 +66,7 @@ final class SecretOptions {
     @Option(names = "--secret", paramLabel = "NAME", description = "An existing Secret, in place of the above.")
     private @Nullable String secret;
 
-    @Option(names = "--state-username", paramLabel = "NAME", description = "For pushing the state branch.")
+    @Option(names = "--state-username", paramLabel = "NAME", description = "A user name for pushing the state branch.")
     private @Nullable String stateUsername;
 
     @Option(names = "--state-password", paramLabel = "TEXT", description = "Its password or access token.")

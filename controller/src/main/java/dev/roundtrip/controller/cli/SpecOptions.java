@@ -23,7 +23,10 @@ final class SpecOptions {
     @Option(names = "--url", required = true, paramLabel = "URL", description = "The Git repository.")
     private String url = "";
 
-    @Option(names = "--branch", paramLabel = "NAME", description = "Default: the repository's default branch.")
+    @Option(
+            names = "--branch",
+            paramLabel = "NAME",
+            description = "The branch to follow. Default: the repository's default branch.")
     private @Nullable String branch;
 
     @Option(names = "--tag", paramLabel = "NAME", description = "Deploy this tag instead.")
@@ -68,7 +71,7 @@ final class SpecOptions {
     @Option(names = "--state-url", paramLabel = "URL", description = "The state branch's repository. Default: --url.")
     private @Nullable String stateUrl;
 
-    @Option(names = "--state-branch", paramLabel = "NAME", description = "Default: state.")
+    @Option(names = "--state-branch", paramLabel = "NAME", description = "Its name. Default: state.")
     private @Nullable String stateBranch;
 
     @Option(

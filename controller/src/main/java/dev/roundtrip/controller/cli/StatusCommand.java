@@ -44,6 +44,7 @@ final class StatusCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        invocation.terminal().progress("Reading the GitSync and its objects");
         GitSync sync;
         Contents contents;
         try (Cluster cluster = invocation.connect()) {

@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
         description = "Fetch and deploy now.",
         footer = {
             "",
-            "Example:",
+            "Examples:",
             "  roundtrip sync shop --wait --timeout 2m",
             "  roundtrip sync shop --chart-version 2.1.0"
         })
@@ -46,8 +46,6 @@ final class SyncCommand implements Callable<Integer> {
     @Option(names = "--retry-hooks", description = "Run a hook that has failed again.")
     private boolean retryHooks;
 
-    private String shown = "";
-
     SyncCommand(Invocation invocation) {
         this.invocation = invocation;
     }
@@ -71,10 +69,7 @@ final class SyncCommand implements Callable<Integer> {
 
     private GitSync read(Cluster cluster, SyncRequest request) {
         GitSync sync = cluster.gitSync(name);
-        request.progress(sync).filter(message -> !message.equals(shown)).ifPresent(message -> {
-            shown = message;
-            invocation.terminal().notice(message);
-        });
+        invocation.terminal().progress(request.progress(sync).orElse("Waiting for the controller"));
         return sync;
     }
 }

@@ -2,34 +2,34 @@ package dev.roundtrip.controller.cli;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Columns aligned as kubectl aligns them. */
 final class Table {
     private static final int GAP = 3;
 
-    private final List<List<String>> rows = new ArrayList<>();
+    private final List<List<String>> unprinted = new ArrayList<>();
+    private final int[] widths;
 
     Table(List<String> headings) {
+        widths = new int[headings.size()];
         row(headings);
     }
 
     /** An empty cell shows as a dash, so that tools which split on spaces keep count. */
     void row(List<String> cells) {
-        rows.add(cells.stream()
+        List<String> row = cells.stream()
                 .map(Terminal::clean)
                 .map(cell -> cell.isEmpty() ? "-" : cell)
-                .toList());
+                .toList();
+        for (int column = 0; column < widths.length; column++) {
+            widths[column] = Math.max(widths[column], row.get(column).length());
+        }
+        unprinted.add(row);
     }
 
+    /** Prints the rows that are new since the last call. */
     void print(Terminal terminal) {
-        int[] widths = IntStream.range(0, rows.getFirst().size())
-                .map(column -> rows.stream()
-                        .mapToInt(row -> row.get(column).length())
-                        .max()
-                        .orElse(0))
-                .toArray();
-        for (List<String> row : rows) {
+        for (List<String> row : unprinted) {
             StringBuilder line = new StringBuilder();
             for (int column = 0; column < widths.length; column++) {
                 line.append(row.get(column))
@@ -37,5 +37,6 @@ final class Table {
             }
             terminal.line(line.toString().stripTrailing());
         }
+        unprinted.clear();
     }
 }

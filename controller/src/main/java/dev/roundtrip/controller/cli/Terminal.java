@@ -6,17 +6,50 @@ import java.io.InputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** A command's streams. Text is cleaned on its way out, since much of it was written by others, in the cluster or in Git. */
-record Terminal(InputStream in, PrintStream out, PrintStream err) {
+final class Terminal {
     private static final Pattern BREAKS = Pattern.compile("[\\t\\n\\r\\u0085\\u2028\\u2029]+");
     /** Whole colour and cursor sequences, any other control character, and the marks that reverse text. */
     private static final Pattern CONTROLS =
             Pattern.compile("\\e\\[[0-?]*[ -/]*[@-~]|[\\p{Cc}\\u202a-\\u202e\\u2066-\\u2069]");
 
+    private static final int RED = 31;
+    private static final int GREEN = 32;
+    private static final int YELLOW = 33;
+    private static final int CYAN = 36;
+
+    private final InputStream in;
+    private final PrintStream out;
+    private final PrintStream err;
+    private final Display display;
+    private final Progress progress;
+
+    Terminal(InputStream in, PrintStream out, PrintStream err, Display display) {
+        this.in = in;
+        this.out = out;
+        this.err = err;
+        this.display = display;
+        this.progress = new Progress(err);
+    }
+
     /** One line without control characters. */
     static String clean(String text) {
         return CONTROLS.matcher(BREAKS.matcher(text).replaceAll(" ")).replaceAll("");
+    }
+
+    InputStream in() {
+        return in;
+    }
+
+    boolean hasColour() {
+        return display.colourOut();
+    }
+
+    /** False once the reader of the result has gone, as {@code head} does. */
+    boolean isRead() {
+        return !out.checkError();
     }
 
     /** One line of the result. */
@@ -29,24 +62,58 @@ record Terminal(InputStream in, PrintStream out, PrintStream err) {
         write(out, text);
     }
 
+    /** A unified diff that is already safe. */
+    void diff(String text) {
+        raw(hasColour() ? text.lines().map(line -> colourOfDiff(line) + "\n").collect(Collectors.joining()) : text);
+    }
+
     void notice(String text) {
-        write(err, "notice: " + clean(text) + "\n");
+        remark("notice:", CYAN, text);
     }
 
     void warning(String text) {
-        write(err, "warning: " + clean(text) + "\n");
+        remark("warning:", YELLOW, text);
     }
 
     void error(String text) {
-        write(err, "error: " + clean(text) + "\n");
+        remark("error:", RED, text);
+    }
+
+    /** Says what takes so long, on a terminal only, until anything else is written. */
+    void progress(String text) {
+        if (display.progress()) {
+            progress.show(clean(text));
+        }
+    }
+
+    void endProgress() {
+        progress.end();
     }
 
     PrintWriter outWriter() {
         return new PrintWriter(out, true, UTF_8);
     }
 
+    private void remark(String label, int colour, String text) {
+        write(err, (display.colourErr() ? paint(colour, label) : label) + " " + clean(text) + "\n");
+    }
+
+    private static String colourOfDiff(String line) {
+        return switch (line.isEmpty() ? ' ' : line.charAt(0)) {
+            case '-' -> paint(RED, line);
+            case '+' -> paint(GREEN, line);
+            case '@' -> paint(CYAN, line);
+            default -> line;
+        };
+    }
+
+    private static String paint(int colour, String text) {
+        return "\033[" + colour + "m" + text + "\033[0m";
+    }
+
     /** As UTF-8 whatever the locale, in which a manifest's text could turn into question marks. */
-    private static void write(PrintStream stream, String text) {
+    private void write(PrintStream stream, String text) {
+        endProgress();
         stream.writeBytes(text.getBytes(UTF_8));
         stream.flush();
     }

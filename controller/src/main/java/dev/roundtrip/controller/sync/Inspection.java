@@ -109,6 +109,11 @@ public final class Inspection {
         return redactor;
     }
 
+    /** The objects on record, without reading them. */
+    public List<ObjectKey> keys() {
+        return List.copyOf(record.keySet());
+    }
+
     public List<Entry> entries() {
         Map<ObjectKey, Entry> entries = new ConcurrentHashMap<>();
         Parallel.forEach(record.values(), READS_AT_ONCE, object -> entries.put(object.key(), entry(object)));

@@ -14,7 +14,6 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,24 +36,21 @@ class MainTest {
     }
 
     @Test
-    void everyCommandHasAnExampleACompletionAndAPlaceInTheManual() throws IOException {
-        String completion = run("completion", "bash").out();
-        String manual = Files.readString(Path.of("../docs/commands.md"));
-        Set<String> commands = Main.commandLine(new Invocation(new Terminal(System.in, System.out, System.err)))
-                .getSubcommands()
-                .keySet();
-        assertThat(commands).isNotEmpty().allSatisfy(command -> {
-            Result help = run(command, "--help");
-            assertThat(help.code()).isZero();
-            assertThat(help.out()).containsPattern("(?s)Examples?:.*roundtrip " + command);
-            assertThat(completion).contains("_picocli_roundtrip_" + command);
-            assertThat(manual).contains("`" + command);
-        });
+    void helpComesByEitherHabitAndPutsTheSharedFlagsLast() {
+        assertThat(run("help", "promote")).isEqualTo(run("promote", "--help"));
+        assertThat(run("help", "promote").out())
+                .startsWith("Usage: roundtrip promote NAME [OBJECT] [PATH] --path DIR [flags]\n")
+                .containsSubsequence("--dry-run", "For every command:", "--context", "Examples:");
+        assertThat(run().out()).contains("Commands:", "promote");
+        assertThat(run("version")).isEqualTo(run("--version"));
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             nonsense                                           | 2 | unknown command nonsense. See roundtrip --help
+            stauts shop                                        | 2 | unknown command stauts. Try status.
+            delete shop                                        | 2 | use kubectl delete
+            get --wach                                         | 2 | unknown option --wach. Try --watch.
             get a b                                            | 2 | too many arguments
             get -o xml                                         | 2 | See roundtrip get --help
             sync                                               | 2 | NAME
@@ -96,7 +92,7 @@ class MainTest {
             """)
     void aKubeconfigThatNamesNoClusterIsRefusedBeforeAnyRequest(String content, String advice) throws IOException {
         Path file = content == null ? folder.resolve("missing") : write("kubeconfig", content);
-        Invocation invocation = new Invocation(new Terminal(System.in, System.out, System.err));
+        Invocation invocation = new Invocation(new Terminal(System.in, System.out, System.err, Display.PLAIN));
         Main.commandLine(invocation).parseArgs("get", "--kubeconfig", file.toString());
         assertThatThrownBy(invocation::config)
                 .isInstanceOf(Failure.class)

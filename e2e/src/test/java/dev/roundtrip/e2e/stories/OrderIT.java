@@ -78,7 +78,7 @@ class OrderIT {
         Command.Result impatient = app.roundtrip("sync", "--wait", "--timeout", "1s");
 
         assertThat(impatient.exit()).isEqualTo(1);
-        assertThat(impatient.err()).containsSubsequence("notice: ", platform.name(), "error: ", "after 1s");
+        assertThat(impatient.err()).hasLineCount(1).containsSubsequence("error: ", "after 1s", platform.name());
         assertThat(app.configMap("settings").exists()).isFalse();
 
         kubelet.release("gateway:1");

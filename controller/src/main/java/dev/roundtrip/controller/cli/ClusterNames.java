@@ -1,0 +1,63 @@
+package dev.roundtrip.controller.cli;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.sync.Inspection;
+import dev.roundtrip.controller.user.Cluster;
+import io.fabric8.kubernetes.api.model.NamedContext;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Names for completion. Someone waits at a prompt, so a cluster that fails or is slow just has none. */
+record ClusterNames(Invocation invocation) {
+    private static final int PATIENCE_SECONDS = 10;
+
+    Stream<String> contexts() {
+        return orNone(() -> invocation.kubeconfig().getContexts().stream().map(NamedContext::getName));
+    }
+
+    Stream<String> namespaces() {
+        return ask(cluster -> cluster.api().names(Resource.NAMESPACES, "", "").stream());
+    }
+
+    Stream<String> gitSyncs() {
+        return ask(cluster -> cluster.api().names(Resource.GIT_SYNCS, cluster.namespace(), "").stream());
+    }
+
+    /** @param namespace empty for the GitSync's target namespace */
+    Stream<String> objects(String gitSync, String namespace) {
+        return ask(cluster -> {
+            GitSync sync = cluster.gitSync(gitSync);
+            List<String> reached = List.of("", namespace.isEmpty() ? sync.targetNamespace() : namespace);
+            return new Inspection(cluster.api(), sync)
+                    .keys().stream()
+                            .filter(key -> reached.contains(key.namespace()))
+                            .map(key -> key.kind().toLowerCase(Locale.ROOT) + "/" + key.name());
+        });
+    }
+
+    Stream<String> revisions(String gitSync) {
+        return ask(cluster -> cluster.gitSync(gitSync).status().history().stream()
+                .map(deploy -> Brief.revision(deploy.revision()) + "\t" + Terminal.clean(deploy.subject())));
+    }
+
+    private Stream<String> ask(Function<Cluster, Stream<String>> question) {
+        return orNone(() -> {
+            try (Cluster cluster = invocation.connect()) {
+                return question.apply(cluster);
+            }
+        });
+    }
+
+    private static Stream<String> orNone(Supplier<Stream<String>> names) {
+        return CompletableFuture.supplyAsync(names, Thread::startVirtualThread)
+                .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
+                .exceptionally(_ -> Stream.empty())
+                .join();
+    }
+}
