@@ -10,14 +10,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** Gives the tour in a temporary sandbox, which is gone when this process is. */
+/** Gives the tour, or sets the tutorial's stage, in a temporary folder that is gone when this process is. */
 public final class Demo {
     private Demo() {}
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        boolean once = List.of(arguments).equals(List.of("--once"));
-        if (!once && arguments.length > 0) {
-            System.err.println("usage: deploy/demo [--once]");
+        String option = String.join(" ", arguments);
+        if (!List.of("", "--once", "--empty").contains(option)) {
+            System.err.println("usage: deploy/demo [--once | --empty]");
             System.exit(2);
         }
         Path folder = Folders.temporary("roundtrip-demo-");
@@ -25,6 +25,22 @@ public final class Demo {
                 .filter(Console::isTerminal)
                 .isPresent();
         var screen = new Screen(System.out, terminal && System.getenv("NO_COLOR") == null);
+        try {
+            if (option.equals("--empty")) {
+                play(folder, screen);
+            } else {
+                tour(folder, screen, option.equals("--once"));
+            }
+        } catch (IllegalStateException | UncheckedIOException e) {
+            // Ctrl-C reaches the servers too, and that they have gone is then no news.
+            if (!Daemon.closing()) {
+                System.err.println("\nThe demo failed: " + e.getMessage());
+            }
+            System.exit(1);
+        }
+    }
+
+    private static void tour(Path folder, Screen screen, boolean once) throws IOException, InterruptedException {
         screen.note("Starting etcd, a Kubernetes API server and controller manager, a Git server and Roundtrip...");
         try (Sandbox sandbox = Sandbox.start(folder);
                 var tour = new Tour(sandbox, folder.resolve("shop"), screen)) {
@@ -33,12 +49,14 @@ public final class Demo {
                 tour.invite();
                 Thread.currentThread().join();
             }
-        } catch (IllegalStateException | UncheckedIOException e) {
-            // Ctrl-C reaches the servers too, and that they have gone is then no news.
-            if (!Daemon.closing()) {
-                System.err.println("\nThe demo failed: " + e.getMessage());
-            }
-            System.exit(1);
+        }
+    }
+
+    private static void play(Path folder, Screen screen) throws IOException, InterruptedException {
+        screen.note("Starting etcd, a Kubernetes API server and controller manager, and a Git server...");
+        try (var playground = new Playground(folder)) {
+            playground.invite(screen);
+            Thread.currentThread().join();
         }
     }
 }
