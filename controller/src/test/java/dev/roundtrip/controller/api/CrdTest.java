@@ -33,18 +33,13 @@ class CrdTest {
                         assertThat(Json.text(field, "description")).as(path).endsWith("."));
     }
 
-    @Test
-    void theManualNamesEveryField() throws IOException {
-        String manual = Files.readString(Path.of("../docs/gitsync.md"));
-        assertThat(fields().keySet())
-                .allSatisfy(path -> assertThat(manual)
-                        .as(path)
-                        .containsPattern("[`.]" + path.substring(path.lastIndexOf('.') + 1) + "[`.]"));
+    static JsonNode schema() throws IOException {
+        return YamlReader.read(GENERATED, generated()).at("/spec/versions/0/schema/openAPIV3Schema");
     }
 
     private static Map<String, JsonNode> fields() throws IOException {
         Map<String, JsonNode> fields = new TreeMap<>();
-        collect("", YamlReader.read(GENERATED, generated()).at("/spec/versions/0/schema/openAPIV3Schema"), fields);
+        collect("", schema(), fields);
         return fields;
     }
 

@@ -4,7 +4,6 @@ import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
 import dev.roundtrip.e2e.kubelet.Kubelet;
 import dev.roundtrip.e2e.process.Command;
-import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.e2e.process.DashboardProcess;
 import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.e2e.process.Poll;
@@ -58,12 +57,10 @@ final class Tour implements AutoCloseable {
     void invite() {
         DashboardProcess started = new DashboardProcess(sandbox.roundtrip(), clone.resolveSibling("dashboard"));
         dashboard = started;
-        Path tools = Path.of(System.getProperty("java.home"), "../../bin").normalize();
-        String path = ControllerProcess.launcher().getParent() + ":" + tools;
         screen.heading("It is all still running. In another terminal:");
         screen.suggest("export KUBECONFIG="
                 + Screen.quoted(sandbox.cluster().kubeconfig().toString()));
-        screen.suggest("export PATH=" + Screen.quoted(path) + ":$PATH");
+        screen.suggest("export PATH=" + Screen.quoted(Playground.programs()) + ":$PATH");
         screen.suggest("cd " + Screen.quoted(clone.toString()));
         screen.heading("Then try:");
         screen.suggest("roundtrip status shop");

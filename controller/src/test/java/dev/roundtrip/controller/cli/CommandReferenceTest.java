@@ -1,0 +1,124 @@
+package dev.roundtrip.controller.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.controller.manual.Page;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** Generates the reference in {@code docs/commands.md} from the commands, and holds every example to them. */
+class CommandReferenceTest {
+    /** A command, and its arguments up to the end of the line or a character of the shell's. */
+    private static final Pattern CALL =
+            Pattern.compile("(?m)(?:^ *|[|&(/] ?|\\$ )roundtrip ([a-z]+)((?: [^\n|&;)#]*)?)");
+
+    private final CommandSpec root = commandLine().getCommandSpec();
+    private final List<CommandSpec> commands = root.subcommands().values().stream()
+            .map(CommandLine::getCommandSpec)
+            .toList();
+
+    @Test
+    void theReferenceIsTheHelp() throws IOException {
+        Map<String, String> parts = new HashMap<>();
+        parts.put(
+                "index",
+                commands.stream()
+                        .map(command -> Page.row(
+                                "[`%1$s`](#%1$s)".formatted(command.name()),
+                                Page.prose(command.usageMessage().description()[0])))
+                        .collect(Collectors.joining("", "| Command | Does |\n|---|---|\n", "")));
+        parts.put("common", arguments(root));
+        commands.forEach(command -> parts.put(
+                command.name(),
+                "```sh\n" + examples(command) + "```\n" + (own(command).isEmpty() ? "" : "\n" + arguments(command))));
+        Page.named("commands.md").assertGenerated(parts);
+    }
+
+    @Test
+    void eachCommandsHelpHasExamplesThatParseAndAreNotWrapped() {
+        assertThat(commands).isNotEmpty().allSatisfy(command -> {
+            assertThat(calls(examples(command)))
+                    .isNotEmpty()
+                    .allSatisfy(call -> assertThat(commandLine()
+                                    .parseArgs((call.group(1) + call.group(2)).split(" +"))
+                                    .subcommand()
+                                    .commandSpec()
+                                    .name())
+                            .isEqualTo(command.name()));
+            assertThat(command.commandLine().getUsageMessage())
+                    .contains(examples(command).indent(2));
+        });
+    }
+
+    @Test
+    void theManualCallsOnlyCommandsAndFlagsThatExist() throws IOException {
+        assertThat(Page.all())
+                .allSatisfy(page -> assertThat(page.code().stream().flatMap(code -> calls(code).stream()))
+                        .allSatisfy(call -> {
+                            assertThat(root.subcommands()).as(call.group()).containsKey(call.group(1));
+                            assertThat(Stream.of(call.group(2).split("[ \\[\\]]+"))
+                                            .filter(word -> word.matches("--?[a-zA-Z].*"))
+                                            .map(word -> word.replaceFirst("=.*", "")))
+                                    .as(call.group())
+                                    .isSubsetOf(root.subcommands()
+                                            .get(call.group(1))
+                                            .getCommandSpec()
+                                            .optionsMap()
+                                            .keySet());
+                        }));
+    }
+
+    private static CommandLine commandLine() {
+        return Main.commandLine(new Invocation(new Terminal(System.in, System.out, System.err, Display.PLAIN)));
+    }
+
+    private static List<MatchResult> calls(String code) {
+        return CALL.matcher(code.replace("\\\n", "")).results().toList();
+    }
+
+    private static String examples(CommandSpec command) {
+        return Stream.of(command.usageMessage().footer())
+                .dropWhile(line -> !line.startsWith("Example"))
+                .skip(1)
+                .map(line -> line.substring(2) + "\n")
+                .collect(Collectors.joining());
+    }
+
+    private static List<ArgSpec> own(CommandSpec command) {
+        return Stream.<ArgSpec>concat(command.positionalParameters().stream(), command.options().stream())
+                .filter(argument -> !argument.inherited())
+                .toList();
+    }
+
+    private static String arguments(CommandSpec command) {
+        return own(command).stream()
+                .map(argument -> Page.row(
+                        spelling(argument),
+                        Page.prose(String.join(" ", argument.description()))
+                                + (argument.isOption() && argument.required() && argument.group() == null
+                                        ? " Required."
+                                        : "")))
+                .collect(Collectors.joining("", "| Argument | Meaning |\n|---|---|\n", ""));
+    }
+
+    private static String spelling(ArgSpec argument) {
+        if (argument instanceof OptionSpec option) {
+            String value = option.arity().max() == 0
+                    ? ""
+                    : (option.arity().min() == 0 ? "[=%s]" : " %s").formatted(option.paramLabel());
+            return "`" + String.join("`, `", option.names()) + value + "`";
+        }
+        return (argument.required() ? "`%s`" : "`[%s]`").formatted(argument.paramLabel());
+    }
+}
