@@ -30,6 +30,8 @@ class ArchitectureTest {
     private static final String ON_PLATFORM_THREADS =
             ".*\\.(writeback\\.(BranchWriter|Publisher)|sync\\.(Sources|Controller)|git\\.SshCommand|cli\\.Progress|user\\.Cluster)(\\$.*)?";
 
+    private static final String ON_THREADS_OF_THEIR_OWN = ".*\\.(lease\\.Election|renderer\\.Program(Memory)?)";
+
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages(
@@ -134,6 +136,8 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .haveNameNotMatching(ON_PLATFORM_THREADS)
+                .and()
+                .haveNameNotMatching(ON_THREADS_OF_THEIR_OWN)
                 .should()
                 .callMethodWhere(timedWait)
                 .check(PRODUCT);

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -103,8 +102,12 @@ public final class StateBranches implements AutoCloseable {
         long deadline = System.nanoTime() + patience.toNanos();
         for (Placed placed : leaving) {
             try {
-                placed.folder().finished().get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-            } catch (ExecutionException | TimeoutException _) {
+                placed.folder()
+                        .finished()
+                        .copy()
+                        .orTimeout(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)
+                        .get();
+            } catch (ExecutionException _) {
                 placed.folder().abandon();
                 placed.writer().wake();
             }

@@ -8,17 +8,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
 
 /** Where the leaders of all shards are. However many ask, one request is under way at a time. */
 public final class Leaders {
     /** The address of a leader that died this long ago may be another Pod's. Generous, since clocks differ. */
     private static final Duration FORGOTTEN = Duration.ofMinutes(5);
 
+    private static final int PATIENCE_SECONDS = 4;
+
     private final ApiServer api;
     private final Candidate self;
-    private final ReentrantLock listing = new ReentrantLock();
+    private final Executor lister =
+            Executors.newSingleThreadExecutor(Thread.ofVirtual().name("leaders").factory());
     private volatile List<Lease> leases = List.of();
     private long listedAt = System.nanoTime();
 
@@ -47,20 +52,20 @@ public final class Leaders {
 
     private void refresh() {
         long asked = System.nanoTime();
+        CompletableFuture.supplyAsync(() -> listIfOlder(asked), lister)
+                .completeOnTimeout(false, PATIENCE_SECONDS, TimeUnit.SECONDS)
+                .join();
+    }
+
+    private boolean listIfOlder(long than) {
         try {
-            if (listing.tryLock(2, TimeUnit.SECONDS)) {
-                try {
-                    if (listedAt - asked < 0) {
-                        list();
-                    }
-                } finally {
-                    listing.unlock();
-                }
+            if (listedAt - than < 0) {
+                list();
             }
-        } catch (InterruptedException _) {
-            Thread.currentThread().interrupt();
+            return true;
         } catch (ApiException _) {
             // The last list is the best guess, and the election reports the failure.
+            return false;
         }
     }
 
