@@ -21,13 +21,21 @@ public record KeptValues(Inspection inspection) {
 
     /** The record is saved a moment after a change, so it can be behind the status and the objects. */
     public boolean areCurrent() {
-        List<ObjectState> states = states();
-        return states.stream().mapToInt(state -> state.kept().size()).sum()
-                        >= inspection.sync.status().keptFields()
-                && states.stream()
+        return count() >= inspection.sync.status().keptFields()
+                && states().stream()
                         .allMatch(state -> inspection
                                 .live(state.key(), state.seen().apiVersion())
                                 .map(live -> Manifest.of(Content.of(live)).equals(state.seen()))
                                 .orElse(true));
+    }
+
+    /** As the status counts them: with hot-fixes under a hold, and with objects that Git has dropped. */
+    private int count() {
+        return inspection.record.values().stream()
+                .map(Remembered::state)
+                .filter(Objects::nonNull)
+                .mapToInt(state -> state.kept().size()
+                        + (state.isHeld(Instant.now()) ? state.drift().size() : 0))
+                .sum();
     }
 }
