@@ -126,6 +126,9 @@ public final class BranchRepository {
             throw new GitException(e.getMessage());
         } catch (IOException e) {
             throw store.failure(e);
+        } catch (RuntimeException e) {
+            requireIntact(e);
+            throw e;
         }
     }
 
@@ -154,11 +157,19 @@ public final class BranchRepository {
                     Store.setRef(local, REMOTE, id);
                     yield new PushResult.Pushed();
                 }
-                case REJECTED_NONFASTFORWARD, REJECTED_REMOTE_CHANGED -> new PushResult.Behind();
+                case REJECTED_NONFASTFORWARD -> {
+                    // JGit says the same when a commit is missing here, and no fetch would bring that back.
+                    requireIntact(new IOException("a commit is missing"));
+                    yield new PushResult.Behind();
+                }
+                case REJECTED_REMOTE_CHANGED -> new PushResult.Behind();
                 default -> rejection(local, update, answer);
             };
         } catch (IOException e) {
             throw explain(e, new Failures(link.address(), true));
+        } catch (RuntimeException e) {
+            requireIntact(e);
+            throw e;
         }
     }
 
@@ -199,6 +210,9 @@ public final class BranchRepository {
             return List.copyOf(history.entries());
         } catch (IOException e) {
             throw explain(e, new Failures(link.address(), false));
+        } catch (RuntimeException e) {
+            requireIntact(e);
+            throw e;
         }
     }
 
@@ -209,7 +223,7 @@ public final class BranchRepository {
                 cutHistory(store.healthy());
             }
             store.compact();
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException e) {
             throw store.failure(e);
         }
     }
@@ -240,8 +254,14 @@ public final class BranchRepository {
                 throw new NotFetchedException("commit " + commit.name() + " is missing");
             }
             return local;
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException e) {
             throw store.failure(e);
+        }
+    }
+
+    private void requireIntact(Exception symptom) throws GitException {
+        if (!store.isIntact()) {
+            throw store.failure(symptom);
         }
     }
 

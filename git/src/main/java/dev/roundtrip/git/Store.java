@@ -1,7 +1,6 @@
 package dev.roundtrip.git;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,8 +13,8 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.stream.Stream;
 import org.eclipse.jgit.api.errors.GitAPIException;
+import org.eclipse.jgit.errors.LargeObjectException;
 import org.eclipse.jgit.internal.storage.file.FileRepository;
 import org.eclipse.jgit.internal.storage.file.GC;
 import org.eclipse.jgit.lib.ObjectId;
@@ -23,8 +22,6 @@ import org.eclipse.jgit.lib.ObjectInserter;
 import org.eclipse.jgit.lib.RefUpdate;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.lib.StoredConfig;
-import org.eclipse.jgit.revwalk.ObjectWalk;
-import org.eclipse.jgit.revwalk.RevObject;
 import org.eclipse.jgit.storage.file.FileRepositoryBuilder;
 import org.eclipse.jgit.storage.pack.PackConfig;
 import org.eclipse.jgit.util.FileUtils;
@@ -102,9 +99,10 @@ final class Store implements AutoCloseable {
                 throw new NotFetchedException("Nothing has been fetched yet.");
             }
             return reading.from(current);
-        } catch (NotFetchedException e) {
+        } catch (NotFetchedException | LargeObjectException e) {
             throw e;
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException e) {
+            // JGit runs off the end of an array on some damaged files.
             markDamaged();
             throw new IOException("The Git cache in " + folder + " is damaged; the next fetch rebuilds it.", e);
         } finally {
@@ -112,24 +110,11 @@ final class Store implements AutoCloseable {
         }
     }
 
-    /** Whether all that the refs reach can be read, and a ref can be written. Costs a read of every object. */
+    /** Whether every file is sound, all that the refs reach is there, and a ref can be written. */
     boolean isIntact() {
-        try (Repository fresh = open();
-                ObjectWalk walk = new ObjectWalk(fresh)) {
-            fresh.getObjectDatabase().getShallowCommits();
-            for (org.eclipse.jgit.lib.Ref ref : fresh.getRefDatabase().getRefs()) {
-                walk.markStart(walk.parseAny(ref.getObjectId()));
-            }
-            while (walk.next() != null) {
-                // Walking the commits queues their trees.
-            }
-            for (RevObject object = walk.nextObject(); object != null; object = walk.nextObject()) {
-                walk.getObjectReader().open(object).copyTo(OutputStream.nullOutputStream());
-            }
-            try (Stream<Path> all = Files.walk(folder)) {
-                // A process that is killed while it writes leaves its lock behind.
-                return isLaidOut() && all.noneMatch(file -> file.toString().endsWith(".lock"));
-            }
+        try (Repository fresh = open()) {
+            Integrity.requireReachable(fresh);
+            return isLaidOut() && Integrity.areSound(folder);
         } catch (IOException | RuntimeException e) {
             return false;
         }
@@ -182,7 +167,7 @@ final class Store implements AutoCloseable {
             gc.setPackExpire(everything);
             gc.gc().get();
             forgetAbsentShallows(current);
-        } catch (ParseException | ExecutionException | GitAPIException e) {
+        } catch (ParseException | ExecutionException | GitAPIException | RuntimeException e) {
             throw new IOException(e.getMessage(), e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -25,8 +25,8 @@ class FaultsIT {
     private static final int BETWEEN_CHECKS = 8;
 
     /** These leave the stage as it was, and need no long back-off. */
-    private static final List<Fault> SHORT_FORM =
-            List.of(Fault.EXPIRED_WATCH, Fault.BRANCH_REWRITTEN, Fault.COMPETING_PUSHER, Fault.CORRUPT);
+    private static final List<Fault> SHORT_FORM = List.of(
+            Fault.EXPIRED_WATCH, Fault.BRANCH_DELETED, Fault.BRANCH_REWRITTEN, Fault.COMPETING_PUSHER, Fault.CORRUPT);
 
     private final Random random = new Random(SEED);
 
@@ -51,7 +51,10 @@ class FaultsIT {
         }
 
         dealer.meddlers().forEach(Meddler::checkObjects);
-        assertThat(scene.controller().log().lines()).noneMatch(line -> line.contains("Internal error"));
+        assertThat(scene.controller().log().lines())
+                .noneMatch(line -> line.contains("Internal error"))
+                .as("a full disk is not blamed on the server")
+                .noneMatch(line -> line.contains("No space left") && line.contains("check the URL"));
         long expired = dealer.expiredWatches() - expiredBefore;
         if (faults.contains(Fault.EXPIRED_WATCH)) {
             assertThat(expired).as("watches that ended with 410").isPositive();
