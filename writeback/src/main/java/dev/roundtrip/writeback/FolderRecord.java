@@ -1,7 +1,5 @@
 package dev.roundtrip.writeback;
 
-import dev.roundtrip.git.BranchRepository;
-import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Tree;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
@@ -31,13 +29,8 @@ public final class FolderRecord {
         this.folder = folder;
     }
 
-    /** For a reader with no writer at hand. */
-    public static FolderRecord fetch(BranchRepository repository, String folder) throws GitException, IOException {
-        return of(repository.fetchTip().map(repository::tree).orElse(null), folder);
-    }
-
     /** @param tree null if the branch does not exist */
-    static FolderRecord of(@Nullable Tree tree, String folder) throws IOException {
+    public static FolderRecord of(@Nullable Tree tree, String folder) throws IOException {
         FolderRecord record = new FolderRecord(folder);
         if (tree == null) {
             return record;

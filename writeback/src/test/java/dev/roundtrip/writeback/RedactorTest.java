@@ -44,6 +44,28 @@ class RedactorTest {
     }
 
     @Test
+    void aSecretThatCrossplaneWrapsIsStillASecret() {
+        Manifest wrapper = manifest("""
+                apiVersion: kubernetes.m.crossplane.io/v1alpha1
+                kind: Object
+                metadata: {name: login, namespace: shop}
+                spec: {forProvider: {manifest: {kind: Secret, data: {dsn: marker}, stringData: {pin: marker}}}}
+                status:
+                  atProvider:
+                    manifest:
+                      metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: marker}}
+                      data: {dsn: marker}
+                """);
+
+        assertThat(shown(redactor.manifest(wrapper, null).tree()))
+                .doesNotContain("marker")
+                .contains("'dsn':'#'");
+        assertThat(shown(redactor.value(
+                        wrapper.key(), FieldPath.of("status"), wrapper.tree().path("status"), false)))
+                .doesNotContain("marker");
+    }
+
+    @Test
     void aSecretsValuesGetKeyedDigestsThatAreNotBase64() {
         Manifest secret = manifest("""
                 apiVersion: v1

@@ -4,6 +4,7 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncStatus;
 import dev.roundtrip.controller.api.State;
 import dev.roundtrip.controller.plan.Restoration;
+import dev.roundtrip.git.BranchRepository;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Repositories;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -39,12 +40,11 @@ public final class RestorePreview {
             return NONE;
         }
         try {
-            FolderRecord record = FolderRecord.fetch(
-                    repositories.branch(
-                            Specs.remote(
-                                    sync, sync.spec().stateUrl(), sync.spec().stateSecretRef(), lookup),
-                            status.stateBranch()),
-                    status.stateFolder());
+            BranchRepository branch = repositories.branch(
+                    Specs.remote(sync, sync.spec().stateUrl(), sync.spec().stateSecretRef(), lookup),
+                    status.stateBranch());
+            FolderRecord record =
+                    FolderRecord.of(branch.fetchTip().map(branch::tree).orElse(null), status.stateFolder());
             return record.clusterUid().isEmpty() ? NONE : new RestorePreview(record, "", chosen);
         } catch (GitException | IOException | BadRecordException | Refusal e) {
             return new RestorePreview(null, String.valueOf(e.getMessage()), chosen);

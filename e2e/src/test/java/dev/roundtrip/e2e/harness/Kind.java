@@ -37,7 +37,7 @@ public record Kind(String apiVersion, String kind, String plural, boolean namesp
         return ObjectKey.groupOf(apiVersion);
     }
 
-    String collection(String namespace) {
+    public String collection(String namespace) {
         return (group().isEmpty() ? "/api/" : "/apis/")
                 + apiVersion
                 + (namespaced ? "/namespaces/" + namespace : "")

@@ -19,17 +19,43 @@ public final class Scene {
     private final List<App> apps = new ArrayList<>();
     private final List<Runnable> endings = new ArrayList<>();
     private final Stage stage;
+    private final Sandbox sandbox;
     private final String topic;
+    private final List<Scene> others = new ArrayList<>();
 
     Scene(Stage stage, Class<?> testClass) {
+        this(
+                stage,
+                stage.sandbox(),
+                testClass.getSimpleName().replaceAll("IT$", "").toLowerCase(Locale.ROOT));
+    }
+
+    private Scene(Stage stage, Sandbox sandbox, String topic) {
         this.stage = stage;
-        this.topic = testClass.getSimpleName().replaceAll("IT$", "").toLowerCase(Locale.ROOT);
+        this.sandbox = sandbox;
+        this.topic = topic;
+    }
+
+    /** An empty cluster of the same name, with a controller, until the story ends. It is dear. */
+    public Scene secondCluster() {
+        Scene other = new Scene(stage, Sandbox.start(folder()), topic);
+        others.add(other);
+        afterwards(() -> {
+            other.endings.forEach(Runnable::run);
+            other.sandbox.close();
+        });
+        return other;
+    }
+
+    /** An app of another cluster, with the same names and repository. Its spec starts from the defaults. */
+    public App twin(App original) {
+        return add(original.repo(), Sandbox.HOME, original.name(), createNamespace(original.namespace()));
     }
 
     /** An app with a repository and a namespace of its own. */
     public App app() {
         String name = uniqueName();
-        return add(repo(stage.sandbox().gitServer(), name), Sandbox.HOME, name, createNamespace(name));
+        return add(repo(sandbox.gitServer(), name), Sandbox.HOME, name, createNamespace(name));
     }
 
     /** An app whose repository is served over HTTPS, under a private CA. */
@@ -46,7 +72,7 @@ public final class Scene {
     /** An app whose GitSync lives in its target namespace, not in the controller's. */
     public App tenant() {
         String name = uniqueName();
-        return add(repo(stage.sandbox().gitServer(), name), name, name, createNamespace(name));
+        return add(repo(sandbox.gitServer(), name), name, name, createNamespace(name));
     }
 
     /** A name for a cluster-wide object. Neither it nor an app's name is part of any other. */
@@ -66,35 +92,34 @@ public final class Scene {
 
     /** Only a {@link SoloStory} may restart it. */
     public ControllerProcess controller() {
-        return stage.sandbox().controller();
+        return sandbox.controller();
     }
 
     /** Only a {@link SoloStory} may restart its API server. */
     public ControlPlane cluster() {
-        return stage.sandbox().cluster();
+        return sandbox.cluster();
     }
 
     public Command kubectl() {
-        return stage.sandbox().cluster().kubectl();
+        return sandbox.cluster().kubectl();
     }
 
     /** The real Helm, as an administrator. */
     public Command helm() {
-        return Command.of(
-                "helm", "--kubeconfig", stage.sandbox().cluster().kubeconfig().toString());
+        return Command.of("helm", "--kubeconfig", sandbox.cluster().kubeconfig().toString());
     }
 
     /** The distribution's command line, as an administrator. */
     public Command roundtrip() {
-        return stage.sandbox().roundtrip();
+        return sandbox.roundtrip();
     }
 
     public Api api() {
-        return stage.sandbox().cluster().api();
+        return sandbox.cluster().api();
     }
 
     public AuditLog audit() {
-        return stage.sandbox().cluster().audit();
+        return sandbox.cluster().audit();
     }
 
     void requireController() {
@@ -104,7 +129,10 @@ public final class Scene {
     }
 
     String report() {
-        return apps.stream().map(app -> Report.of(app, this)).collect(Collectors.joining());
+        return apps.stream().map(app -> Report.of(app, this)).collect(Collectors.joining())
+                + others.stream()
+                        .map(other -> "\n===== The second cluster" + other.report())
+                        .collect(Collectors.joining());
     }
 
     void end(boolean passed) {

@@ -1,0 +1,13 @@
+apiVersion: roundtrip.dev/v1alpha1
+kind: GitSync
+metadata:
+  name: shop
+  namespace: roundtrip-system
+spec:
+  source:
+    url: https://github.com/acme/deploy.git
+    path: app
+  targetNamespace: shop
+  timeout: 30m
+  state:
+    takeover: Restore

@@ -1,0 +1,168 @@
+package dev.roundtrip.e2e.cloud;
+
+import static dev.roundtrip.e2e.cloud.Example.EXTERNAL_NAME;
+import static dev.roundtrip.e2e.cloud.Operators.DATABASE;
+import static dev.roundtrip.e2e.cloud.Operators.DB_INSTANCE;
+import static dev.roundtrip.e2e.cloud.Operators.VPC;
+import static dev.roundtrip.e2e.harness.Edit.file;
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static dev.roundtrip.e2e.harness.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.Fixture.object;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.StateFolder;
+import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.sandbox.Sandbox;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** First deploys that meet a record which is out of reach, or which somebody has written by hand. */
+class BadRecordIT {
+    private static final Fixture DB = object(DB_INSTANCE, "db", "spec: {forProvider: {region: eu-west-1}}");
+    private static final Edit MARKER = file(".roundtrip.yaml", "format: 1");
+
+    @Story
+    void aRestoreWaitsUntilEveryFileThatItNeedsMakesSense(App app, Scene scene) throws IOException {
+        Cloud cloud = new Cloud();
+        String id = cloud.create("instance", DB.json());
+        Operators.start(scene, app, cloud);
+        Resource db = app.object(DB_INSTANCE, "db");
+        String live = StateFolder.path("live", db);
+        Fixture recorded = DB.with(".metadata.namespace", app.namespace()).annotated("crossplane.io/external-name", id);
+        app.configure("state: {takeover: Restore}").repo().push(DB, configMap("settings", "1"));
+
+        record(app, scene, file(".roundtrip.yaml", "format: 2"), file(live, recorded.yaml()));
+        app.sync().assertFalse("Applied", "AwaitingTakeover").contains(".roundtrip.yaml", "newer version");
+
+        String damaged = record(app, scene, MARKER, file(live, "{kind: ["));
+        app.sync().assertFalse("Applied", "AwaitingTakeover").contains(live, "not valid YAML");
+        Command.Result diff = app.roundtrip("diff");
+        assertThat(diff.exit()).isEqualTo(2);
+        assertThat(diff.err()).contains(live);
+        assertThat(app.configMap("settings").exists()).isFalse();
+        assertThat(db.exists()).isFalse();
+        assertThat(app.repo().tip("state")).isEqualTo(damaged);
+
+        Resource planted = app.configMap("planted");
+        record(
+                app,
+                scene,
+                MARKER,
+                file(live, recorded.yaml()),
+                file(
+                        StateFolder.path("live", planted),
+                        configMap("planted", "1")
+                                .with(".metadata.namespace", app.namespace())
+                                .yaml()));
+        app.sync();
+
+        app.awaitTrue("Ready");
+        app.awaitTrue("Recorded");
+        assertThat(db.at(EXTERNAL_NAME)).isEqualTo(id);
+        assertThat(cloud.made()).isEqualTo(1);
+        assertThat(planted.exists()).isFalse();
+        assertThat(app.state().files("")).noneMatch(path -> path.contains("planted"));
+    }
+
+    @Story
+    void whileTheRecordIsOutOfReachOnlyCloudResourcesWait(App app, Scene scene) {
+        Operators.start(scene, app, new Cloud());
+        App elsewhere = scene.app();
+        elsewhere.repo().hosted().setDown(true);
+
+        app.configure("state: {url: '%s'}".formatted(elsewhere.repo().url()))
+                .attempt(
+                        DB,
+                        object(VPC, "main", "{}"),
+                        object(DATABASE, "orders", "spec: {region: eu-west-1, storageGB: 20}"),
+                        configMap("settings", "1"))
+                .assertFalse("Applied", "AwaitingTakeover")
+                .contains("Instance", "VPC", "Database", "cannot be read");
+        assertThat(app.configMap("settings").exists()).isTrue();
+        assertThat(List.of(DB_INSTANCE, VPC, DATABASE))
+                .allMatch(kind -> app.names(kind).isEmpty());
+
+        elsewhere.repo().hosted().setDown(false);
+        app.awaitTrue("Ready");
+    }
+
+    @Story
+    void overwriteStartsAfreshWhateverTheRecordHolds(App app, Scene scene) throws IOException {
+        Cloud cloud = new Cloud();
+        Operators.start(scene, app, cloud);
+        Resource db = app.object(DB_INSTANCE, "db");
+        String old =
+                record(app, scene, MARKER, file(StateFolder.path("live", db), "{kind: ["), file("live/stale.yaml", ""));
+        app.attempt(DB).assertFalse("Applied", "AwaitingTakeover").contains("db.yaml");
+
+        app.configure("state: {takeover: Overwrite}").awaitTrue("Ready");
+
+        app.state().await("live", db, EXTERNAL_NAME, cloud.ids().iterator().next());
+        assertThat(app.state().files("live/")).hasSize(1);
+        assertThat(app.state().log()).anyMatch(commit -> commit.hash().equals(old));
+    }
+
+    @Story
+    void composedResourcesAreRestoredOnlyWithTheTenantsOwnRights(Scene scene) throws IOException {
+        App tenant = scene.tenant();
+        Operators.start(scene, tenant, new Cloud());
+        tenant.create(
+                Kind.ROLE,
+                object(
+                        Kind.ROLE,
+                        "databases",
+                        "rules: [{verbs: ['*'], resources: ['*'], apiGroups: [platform.example.org]}]"));
+        tenant.kubectl(
+                "create",
+                "rolebinding",
+                "databases",
+                "--role=databases",
+                "--serviceaccount=" + tenant.namespace() + ":default");
+        Fixture database = object(DATABASE, "orders", "{}").with(".metadata.namespace", tenant.namespace());
+        record(
+                tenant,
+                scene,
+                MARKER,
+                file(
+                        StateFolder.path("live", tenant.object(DATABASE, "orders")),
+                        database.with(
+                                        ".spec.crossplane.resourceRefs",
+                                        List.of(Map.of(
+                                                "apiVersion", DB_INSTANCE.apiVersion(), "kind", "Instance", "name", "db")))
+                                .yaml()),
+                file(
+                        StateFolder.path("live", tenant.object(DB_INSTANCE, "db")),
+                        DB.with(".metadata.namespace", tenant.namespace()).yaml()));
+
+        tenant.configure("state: {takeover: Restore}").attempt(database);
+
+        eventually(() ->
+                tenant.status().assertFalse("Applied", "ApplyFailed").contains("its composed Instance", "default"));
+        assertThat(tenant.names(DB_INSTANCE)).isEmpty();
+        assertThat(tenant.names(DATABASE)).isEmpty();
+    }
+
+    /** Makes the state branch another cluster's record of these files. Gives the commit. */
+    private static String record(App app, Scene scene, Edit marker, Edit... files) throws IOException {
+        Path root = scene.folder();
+        marker.apply(root);
+        Path folder = root.resolve(app.state().folder());
+        file("sync.yaml", "clusterUid: lost").apply(folder);
+        Edit.all(List.of(files)).apply(folder);
+        Command git = Sandbox.git(root, "Admin");
+        git.run("init", "--quiet", "--initial-branch=state");
+        git.run("add", "--all");
+        git.run("commit", "--quiet", "--message=Record");
+        git.run("push", "--quiet", "--force", app.repo().hosted().path().toString(), "state");
+        return app.repo().tip("state");
+    }
+}

@@ -1,0 +1,198 @@
+package dev.roundtrip.e2e.cloud;
+
+import static dev.roundtrip.e2e.cloud.Example.EXTERNAL_NAME;
+import static dev.roundtrip.e2e.cloud.Operators.DATABASE;
+import static dev.roundtrip.e2e.cloud.Operators.DB_INSTANCE;
+import static dev.roundtrip.e2e.cloud.Operators.SUBNET_GROUP;
+import static dev.roundtrip.e2e.cloud.Operators.VPC;
+import static dev.roundtrip.e2e.harness.Edit.step;
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static dev.roundtrip.e2e.harness.Fixture.object;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.History;
+import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.SoloStory;
+import dev.roundtrip.e2e.harness.StateFolder.Commit;
+import dev.roundtrip.e2e.harness.Values;
+import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.renderer.manifest.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/** One story, since a second cluster is dear: three apps lose the first and come back on it, each in its own way. */
+class RestoreIT {
+    private static final String CASE = "crossplane-external-name";
+    private static final Kind NETWORK = Kind.namespaced("cloud.example.test/v1", "Network");
+    private static final String SUBNET_ID = ".spec.forProvider.subnets[0].id";
+    private static final String TENANCY = ".spec.forProvider.tenancy";
+
+    private final Cloud cloud = new Cloud();
+
+    @SoloStory
+    void aLostClusterIsRebuiltWithNoDuplicateAndThenStandsBack(App shop, App careful, App network, Scene scene)
+            throws IOException {
+        Map<String, String> identifiers = runTheExample(shop, scene);
+        runAClaimAndAVpc(careful, scene);
+        runANetwork(network);
+        assertThat(cloud.made()).isEqualTo(5);
+        Scene fresh = scene.secondCluster();
+        App newShop = Example.configure(fresh.twin(shop));
+
+        scene.controller().restart(() -> {
+            App newCareful = fresh.twin(careful);
+            App newNetwork = fresh.twin(network);
+            restoreAtOnce(newShop, fresh, identifiers);
+            refuseThenRestore(newCareful, fresh);
+            restoreTheNetwork(newNetwork);
+        });
+        assertThat(cloud.made()).isEqualTo(5);
+
+        // The old shop's spec says Restore, which must not win the folder back.
+        shop.awaitFalse("Recorded", "OtherCluster").contains("taken over", "stopped recording");
+        careful.awaitFalse("Recorded", "OtherCluster").contains("taken over");
+        List<Commit> before = shop.state().log();
+        shop.configure("state: {takeover: Overwrite}");
+        shop.deployment("web").patchAs("kube-controller-manager", "spec: {replicas: 3}");
+        shop.sync().assertFalse("Recorded", "OtherCluster");
+        newShop.barrier();
+        assertThat(shop.state().touchedSince(before)).noneMatch(path -> path.contains("deployment.apps"));
+        shop.state().await("live", shop.deployment("web"), ".spec.replicas", 6);
+    }
+
+    private Map<String, String> runTheExample(App shop, Scene scene) throws IOException {
+        Operators.start(scene, shop, cloud);
+        shop.kubelet();
+        Example.configure(shop).deploy(Example.FILES);
+        shop.deployment("web").patchAs("kube-controller-manager", "spec: {replicas: 6}");
+        shop.state().await("live", shop.deployment("web"), ".spec.replicas", 6);
+        awaitRecorded(shop, 6);
+        return identifiers(shop);
+    }
+
+    private void restoreAtOnce(App shop, Scene fresh, Map<String, String> identifiers) {
+        Operators.start(fresh, shop, cloud);
+        shop.kubelet();
+        History web = shop.deployment("web").watch();
+
+        shop.sync();
+
+        shop.awaitTrue("Ready");
+        assertThat(web.values(".spec.replicas")).containsExactly("6");
+        assertThat(identifiers(shop)).isEqualTo(identifiers);
+        assertThat(Example.composed(shop, DB_INSTANCE).at(".metadata.ownerReferences[0].uid"))
+                .isEqualTo(shop.object(DATABASE, "orders").uid());
+        awaitTakenOver(shop, fresh);
+        awaitRecorded(shop, 6);
+    }
+
+    private void runAClaimAndAVpc(App app, Scene scene) {
+        Operators.start(scene, app, cloud);
+        Operators.startForClaims(scene, app, cloud);
+        app.deploy(
+                object(Operators.claim(app), "sessions", "spec: {region: eu-west-1, storageGB: 1}"),
+                object(VPC, "main", "spec: {cidrBlocks: [10.1.0.0/16]}"));
+        app.barrier();
+        awaitRecorded(app, 5);
+    }
+
+    private void refuseThenRestore(App app, Scene fresh) {
+        Operators.start(fresh, app, cloud);
+        Operators.startForClaims(fresh, app, cloud);
+        String record = app.repo().tip("state");
+
+        app.sync().assertFalse("Applied", "AwaitingTakeover").contains("Cache", "VPC", "spec.state.takeover");
+        app.awaitFalse("Recorded", "OtherCluster").contains("Restore");
+        Command.Result diff = app.roundtrip("diff");
+
+        assertThat(app.configMap("barrier").exists()).isTrue();
+        assertThat(app.names(VPC)).isEmpty();
+        assertThat(app.names(Operators.claim(app))).isEmpty();
+        assertThat(app.repo().tip("state")).isEqualTo(record);
+        assertThat(diff.exit()).as(diff.toString()).isEqualTo(1);
+        assertThat(diff.err()).contains("takeover: Restore");
+        assertThat(diff.out())
+                .contains("kind: XCache", "external-name: cachenode-", "adoption-fields", "instanceTenancy: default")
+                .doesNotContain("finalizer", "ownerReferences", "external-create");
+
+        app.configure("state: {takeover: Restore}");
+
+        app.awaitTrue("Ready");
+        awaitTakenOver(app, fresh);
+        assertThat(diff.out()).contains(app.object(VPC, "main").at(".status.vpcID"));
+    }
+
+    private static void runANetwork(App app) throws IOException {
+        Resource network = app.object(NETWORK, "main");
+        app.deploy(step(CASE, 1));
+        network.patchAs("provider", Files.readString(Edit.caseFolder(CASE, "provider.yaml")));
+
+        app.state().awaitRevision(app.deploy(step(CASE, 2)));
+
+        assertThat(network.at(".spec.forProvider.mtu")).isEqualTo("9000");
+        assertThat(network.at(".metadata.finalizers")).contains("crossplane.io");
+        assertHasIdentity(network.get());
+        app.state().await("live", network, ".spec.forProvider.mtu", 9000);
+    }
+
+    private static void restoreTheNetwork(App app) {
+        Resource network = app.object(NETWORK, "main");
+        String record = app.repo().tip("state");
+
+        app.sync().assertFalse("Applied", "AwaitingTakeover");
+        app.awaitFalse("Recorded", "OtherCluster");
+        assertThat(app.object(Kind.CRD, "networks.cloud.example.test").exists()).isTrue();
+        assertThat(network.exists()).isFalse();
+        assertThat(app.repo().tip("state")).isEqualTo(record);
+
+        History history = network.watch();
+        app.configure("state: {takeover: Restore}").awaitTrue("Applied");
+        JsonNode first = history.states().getFirst();
+        assertHasIdentity(first);
+        assertThat(Json.print(first)).doesNotContain("finalizer", "external-create-pending");
+
+        app.deploy(step(CASE, 3));
+        assertThat(network.at(".spec.forProvider.tags.team")).isEqualTo("sales");
+        assertHasIdentity(network.get());
+        assertThat(app.status().at(".kept")).contains("external-name", "tenancy", "sub-77");
+    }
+
+    private static void assertHasIdentity(JsonNode network) {
+        assertThat(List.of(EXTERNAL_NAME, TENANCY, SUBNET_ID))
+                .map(path -> Values.at(network, path))
+                .containsExactly("net-0a1b2c", "shared", "sub-77");
+    }
+
+    private static Map<String, String> identifiers(App shop) {
+        Resource instance = Example.composed(shop, DB_INSTANCE);
+        Resource group = Example.composed(shop, SUBNET_GROUP);
+        return Map.of(
+                "vpc",
+                shop.object(VPC, "main").at(".status.vpcID"),
+                instance.name(),
+                instance.at(EXTERNAL_NAME),
+                group.name(),
+                group.at(EXTERNAL_NAME));
+    }
+
+    /** An operator reports health last, so all else is then on record too. */
+    private static void awaitRecorded(App app, int objects) {
+        app.awaitTrue("Ready");
+        eventually(() -> assertThat(app.state().files("status/"))
+                .hasSize(objects)
+                .allSatisfy(file -> assertThat(app.state().text(file)).contains("health: Healthy")));
+    }
+
+    private static void awaitTakenOver(App app, Scene fresh) {
+        app.awaitTrue("Recorded");
+        assertThat(app.state().text("sync.yaml"))
+                .contains(Json.text(fresh.api().get("/api/v1/namespaces/kube-system"), "metadata", "uid"));
+    }
+}
