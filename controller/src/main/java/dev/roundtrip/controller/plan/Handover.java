@@ -58,6 +58,19 @@ final class Handover {
         return due ? new Handover(state, live, managers).patch(obstacle) : Optional.empty();
     }
 
+    /**
+     * Passes restored fields to a manager of their own. Were they Roundtrip's, a GitSync that later adopts the object
+     * would take them for dropped from Git, and remove them. Were they their operator's, its next apply might.
+     */
+    static Optional<ArrayNode> afterRestore(ObjectState state, ObjectNode live, Managers managers) {
+        Handover handover = new Handover(state, live, managers);
+        boolean changed = false;
+        for (Kept kept : heldAlone(state.kept(), state, live)) {
+            changed |= handover.pass(handover.applyEntryOf(Managers.SELF), kept.path(), Restoration.MANAGER);
+        }
+        return changed ? Optional.of(handover.rewrite()) : Optional.empty();
+    }
+
     /** A defaulted rolling update is nobody's, so no apply removes it, and the server refuses another strategy beside it. */
     private static Optional<FieldPath> defaultInTheWay(Manifest target, JsonNode live) {
         if (!target.key().group().equals("apps")) {
@@ -77,13 +90,16 @@ final class Handover {
      * atomic value that Git declares too is not among them: each deploy that merges into it takes it anyway.
      */
     private static List<Kept> borrowed(ObjectState state, JsonNode live) {
-        List<Kept> applied = state.kept().stream().filter(Kept::applies).toList();
-        if (applied.isEmpty()) {
-            return applied;
+        return heldAlone(state.kept().stream().filter(Kept::applies).toList(), state, live);
+    }
+
+    private static List<Kept> heldAlone(List<Kept> places, ObjectState state, JsonNode live) {
+        if (places.isEmpty()) {
+            return places;
         }
         Ownership ownership = new Ownership(live);
         JsonNode declared = state.declared().tree();
-        return applied.stream()
+        return places.stream()
                 .filter(kept -> ownership.owners(kept.path()).equals(List.of(new Owner(Managers.SELF, true))))
                 .filter(kept -> ownership
                         .atomicAround(kept.path())
@@ -110,9 +126,10 @@ final class Handover {
             changed |= handBack(applyEntryOf(Managers.SELF), kept);
         }
         changed |= obstacle.filter(this::claim).isPresent();
-        if (!changed) {
-            return Optional.empty();
-        }
+        return changed ? Optional.of(rewrite()) : Optional.empty();
+    }
+
+    private ArrayNode rewrite() {
         ArrayNode rewritten = Json.array();
         entries.stream()
                 .filter(entry -> !entry.fields().isEmpty())
@@ -124,7 +141,7 @@ final class Handover {
         }
         ObjectNode wanted = live.deepCopy();
         wanted.withObjectProperty("metadata").set("managedFields", rewritten);
-        return Optional.of(JsonPatch.between(live, wanted));
+        return JsonPatch.between(live, wanted);
     }
 
     private void absorbUndo(Entry undo) {
@@ -135,8 +152,12 @@ final class Handover {
 
     /** Without its field, an operator's next unforced apply would conflict with Roundtrip. */
     private boolean handBack(FieldSet from, Kept kept) {
-        FieldPath held = ownership.atomicAround(kept.path()).orElse(kept.path());
-        return from.moveTo(applyEntryOf(kept.manager()), path -> held.covers(path, live));
+        return pass(from, kept.path(), kept.manager());
+    }
+
+    private boolean pass(FieldSet from, FieldPath place, String manager) {
+        FieldPath held = ownership.atomicAround(place).orElse(place);
+        return from.moveTo(applyEntryOf(manager), path -> held.covers(path, live));
     }
 
     private boolean claim(FieldPath block) {

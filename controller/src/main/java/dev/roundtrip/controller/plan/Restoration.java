@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan;
 
+import tools.jackson.databind.node.ArrayNode;
 import dev.roundtrip.controller.health.CloudKinds;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
@@ -20,8 +21,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** What a restore carries over to one object that Git renders, from the record of another cluster. */
 public final class Restoration {
-    /** Stands for the manager of an identifier whose writer is not on record. */
-    private static final String MANAGER = "roundtrip-restore";
+    /** The field manager of what is restored, and of an identifier whose writer is not on record. */
+    public static final String MANAGER = "roundtrip-restore";
 
     private static final Set<String> STANDING = Set.of("kept", "conflict");
 
@@ -99,6 +100,11 @@ public final class Restoration {
                         !ledger.isKept(kept.path()) && !kept.path().get(seen).isMissingNode())
                 .forEach(ledger::keep);
         return found.with(ledger.kept, ledger.drift);
+    }
+
+    /** The JSON patch of managedFields that follows the creation, if any must. */
+    public static Optional<ArrayNode> handover(ObjectState state, ObjectNode live, Context context) {
+        return Handover.afterRestore(state, live, context.managers());
     }
 
     /** Merging and Keep rules draw on the recorded manifest too, so what they yield is checked like any other field. */

@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.controller.plan.Context;
+import dev.roundtrip.controller.plan.Restoration;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.plan.Planner;
@@ -55,6 +57,7 @@ final class Applier {
         Applier applier = new Applier(app, turn, recorded.declared(), deploy);
         applier.restored = recorded;
         applier.run();
+        rewriteOwners(app, turn, Restoration::handover);
     }
 
     private void run() {
@@ -68,13 +71,21 @@ final class Applier {
 
     /** Gives restored fields back to their owners. If that keeps failing, the next apply does it. */
     static void handBack(App app, Turn turn) {
+        rewriteOwners(app, turn, (state, live, context) -> Planner.handover(state, state.declared(), live, context));
+    }
+
+    private interface OwnersPatch {
+        Optional<ArrayNode> of(ObjectState state, ObjectNode live, Context context);
+    }
+
+    private static void rewriteOwners(App app, Turn turn, OwnersPatch owners) {
         for (int i = 0; i < HAND_BACK_TRIES; i++) {
             Turn.View view = turn.view();
             ObjectState state = view.state();
             if (state == null || view.live() == null) {
                 return;
             }
-            Optional<ArrayNode> patch = Planner.handover(state, state.declared(), view.live(), view.context());
+            Optional<ArrayNode> patch = owners.of(state, view.live(), view.context());
             try {
                 patch.ifPresent(operations -> turn.patched(app.api.jsonPatch(view.path(), operations), state));
                 return;

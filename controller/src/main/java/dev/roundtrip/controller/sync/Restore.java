@@ -174,7 +174,7 @@ final class Restore {
         try {
             String collection = resource.get().path(key.namespace());
             if (app.api.find(resource.get().path(key)).isEmpty()) {
-                app.api.create(collection + "?fieldManager=roundtrip-restore&fieldValidation=Strict", child.tree());
+                app.api.create(collection + "?fieldValidation=Strict&fieldManager=" + Restoration.MANAGER, child.tree());
             }
             return true;
         } catch (ApiException e) {

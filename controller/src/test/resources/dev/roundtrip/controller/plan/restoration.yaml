@@ -112,6 +112,16 @@ a second restore goes by the status, not by the first one's annotations:
     metadata:
       annotations: {services.k8s.aws/adoption-policy: adopt-or-create, services.k8s.aws/adoption-fields: '{"vpcID":"vpc-2"}'}
 
+Git may forbid ACK to create:
+  kind: ec2.services.k8s.aws/v1alpha1 VPC
+  git: {metadata: {annotations: {services.k8s.aws/adoption-policy: adopt}}}
+  desired: {}
+  live: {}
+  status: {health: Healthy, status: {vpcID: vpc-1}}
+  created:
+    metadata:
+      annotations: {services.k8s.aws/adoption-policy: adopt, services.k8s.aws/adoption-fields: '{"vpcID":"vpc-1"}'}
+
 a provider's creation that was never confirmed:
   live: {metadata: {annotations: {crossplane.io/external-create-pending: "2026-01-01T10:00:00Z"}}}
   waits: [app/live/shop/thing.example.test/main.yaml, never confirmed]

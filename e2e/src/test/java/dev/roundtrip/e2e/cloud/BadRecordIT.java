@@ -1,5 +1,8 @@
 package dev.roundtrip.e2e.cloud;
 
+import java.util.stream.IntStream;
+import dev.roundtrip.e2e.harness.SoloStory;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import static dev.roundtrip.e2e.cloud.Example.EXTERNAL_NAME;
 import static dev.roundtrip.e2e.cloud.Operators.DATABASE;
 import static dev.roundtrip.e2e.cloud.Operators.DB_INSTANCE;
@@ -149,6 +152,44 @@ class BadRecordIT {
                 tenant.status().assertFalse("Applied", "ApplyFailed").contains("its composed Instance", "default"));
         assertThat(tenant.names(DB_INSTANCE)).isEmpty();
         assertThat(tenant.names(DATABASE)).isEmpty();
+    }
+
+    @Story
+    void aRestoreGoesOnWhenASilentServerAnswers(App app, App elsewhere) {
+        elsewhere.repo().hosted().setHanging(true);
+
+        app.configure("state: {takeover: Restore, url: '%s'}".formatted(elsewhere.repo().url()))
+                .attempt(configMap("settings", "1"))
+                .assertFalse("Applied", "AwaitingTakeover")
+                .contains("cannot be read");
+        assertThat(app.configMap("settings").exists()).isFalse();
+
+        elsewhere.repo().hosted().setHanging(false);
+        app.awaitTrue("Applied");
+        eventually(() -> assertThat(app.events()).anyMatch(event -> event.contains("NothingToRestore")));
+    }
+
+    @SoloStory
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    void aRestoreThatIsKilledHalfWayLosesNoIdentifier(App app, Scene scene) throws IOException {
+        Kind kind = Kind.namespaced(scene.uniqueName() + ".example.test/v1", "Disk");
+        List<Fixture> disks = IntStream.range(0, 300)
+                .mapToObj(i -> object(kind, "disk" + i, "spec: {forProvider: {size: 1}}").with(".metadata.namespace", app.namespace()))
+                .toList();
+        record(app, scene, MARKER, disks.stream()
+                .map(disk -> file(
+                        StateFolder.path("live", app.object(kind, disk.name())),
+                        disk.annotated("crossplane.io/external-name", "id-" + disk.name()).yaml()))
+                .toArray(Edit[]::new));
+        app.configure("state: {takeover: Restore}").repo().push(Fixture.crd(kind), Edit.all(disks));
+
+        app.requestSync();
+        eventually(() -> assertThat(app.names(kind)).isNotEmpty());
+        scene.controller().restart();
+
+        app.awaitTrue("Recorded");
+        app.deploy(Edit.all(disks.stream().map(disk -> disk.with(".spec.forProvider.size", 2)).toList()));
+        assertThat(disks).allSatisfy(disk -> assertThat(app.object(kind, disk.name()).at(EXTERNAL_NAME)).isEqualTo("id-" + disk.name()));
     }
 
     /** Makes the state branch another cluster's record of these files. Gives the commit. */

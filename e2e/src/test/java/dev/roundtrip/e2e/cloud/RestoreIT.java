@@ -82,7 +82,11 @@ class RestoreIT {
         shop.kubelet();
         History web = shop.deployment("web").watch();
 
-        shop.sync();
+        shop.configure("suspend: true").sync();
+        shop.awaitFalse("Recorded", "OtherCluster").contains("being restored from");
+        assertThat(shop.roundtrip("diff").out()).contains("replicas: 6").contains(identifiers.values());
+        assertThat(shop.names(VPC)).isEmpty();
+        shop.configure("suspend: false");
 
         shop.awaitTrue("Ready");
         assertThat(web.values(".spec.replicas")).containsExactly("6");
@@ -162,6 +166,13 @@ class RestoreIT {
         assertThat(network.at(".spec.forProvider.tags.team")).isEqualTo("sales");
         assertHasIdentity(network.get());
         assertThat(app.status().at(".kept")).contains("external-name", "tenancy", "sub-77");
+
+        // A GitSync that starts with no memory must not take the restored fields for ones that Git has dropped.
+        app.gitSync().delete();
+        app.gitSync().awaitGone();
+        app.anew().deploy(step(CASE, 2));
+        assertThat(network.at(".spec.forProvider.tags.team")).isEqualTo("shop");
+        assertThat(List.of(EXTERNAL_NAME, TENANCY)).map(network::at).containsExactly("net-0a1b2c", "shared");
     }
 
     private static void assertHasIdentity(JsonNode network) {

@@ -72,6 +72,12 @@ public final class App {
         return this;
     }
 
+    /** For a GitSync that has been deleted: the next {@link #sync()} creates it again, as it was first. */
+    public App anew() {
+        created = false;
+        return this;
+    }
+
     /** Asks for a fetch and waits until it and the deploy that follows have finished or failed. */
     public Status sync() {
         return awaitSync(requestSync());
