@@ -85,10 +85,10 @@ final class Batch implements AutoCloseable {
         boolean tampered = folder.seen().filter(seen -> seen.tree().equals(id)).isEmpty();
         Optional<Tree> tree = base.tree().filter(_ -> tampered);
         Entitlement entitlement = folder.entitlement();
-        if (entitlement == Entitlement.SUCCESSOR
-                && !id.isEmpty()
-                && !folder.truth().isWhole()) {
-            // Nothing less than the whole truth replaces another cluster's record.
+        // A restore must first see that there is no record, and nothing less than the whole truth replaces one.
+        if (id.isEmpty()
+                ? entitlement == Entitlement.RESTORING
+                : entitlement == Entitlement.SUCCESSOR && !folder.truth().isWhole()) {
             if (!folder.isClosed()) {
                 return;
             }

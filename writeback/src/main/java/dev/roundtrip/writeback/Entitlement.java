@@ -6,7 +6,7 @@ public enum Entitlement {
     HOLDER,
     /** Only this cluster's record: one that names no cluster may be another's, damaged. */
     NEWCOMER,
-    /** Nothing, since whatever is there has yet to be restored. */
+    /** Nothing is written, since whatever is there has yet to be restored. */
     RESTORING,
     /** Anything. */
     SUCCESSOR

@@ -1,6 +1,5 @@
 package dev.roundtrip.controller.plan;
 
-import tools.jackson.databind.node.ArrayNode;
 import dev.roundtrip.controller.health.CloudKinds;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
@@ -17,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What a restore carries over to one object that Git renders, from the record of another cluster. */

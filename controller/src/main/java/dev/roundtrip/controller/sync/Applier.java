@@ -1,10 +1,10 @@
 package dev.roundtrip.controller.sync;
 
-import dev.roundtrip.controller.plan.Context;
-import dev.roundtrip.controller.plan.Restoration;
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.plan.Context;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.plan.Planner;
+import dev.roundtrip.controller.plan.Restoration;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.Optional;

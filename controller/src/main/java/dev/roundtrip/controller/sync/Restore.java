@@ -63,9 +63,7 @@ final class Restore {
         try {
             FolderRecord record = record(PATIENCE);
             if (record.clusterUid().isEmpty()) {
-                app.warn(
-                        "NothingToRestore",
-                        "The state branch has no folder for this GitSync, so all is created from Git alone. If there should be one, check --cluster-name and spec.state");
+                app.mailbox.call(app.takeover::nothingToRestore);
             }
             for (Declaration.Target target : app.mailbox.ask(() -> unwritten(changes))) {
                 Restoration.of(record, target.key()).ifPresent(found -> restorations.put(target.key(), found));
@@ -174,7 +172,8 @@ final class Restore {
         try {
             String collection = resource.get().path(key.namespace());
             if (app.api.find(resource.get().path(key)).isEmpty()) {
-                app.api.create(collection + "?fieldValidation=Strict&fieldManager=" + Restoration.MANAGER, child.tree());
+                app.api.create(
+                        collection + "?fieldValidation=Strict&fieldManager=" + Restoration.MANAGER, child.tree());
             }
             return true;
         } catch (ApiException e) {

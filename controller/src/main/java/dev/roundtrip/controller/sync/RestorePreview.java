@@ -29,13 +29,14 @@ public final class RestorePreview {
         this.chosen = chosen;
     }
 
-    /** Reads the state branch only for a GitSync that has never written its folder. */
+    /** Reads the state branch only for a GitSync that has yet to deploy or to write its folder. */
     public static RestorePreview of(GitSync sync, Specs.Lookup lookup, Repositories repositories) {
         GitSyncStatus status = sync.status();
         State.Takeover takeover = sync.spec().state().takeover();
         boolean chosen = takeover == State.Takeover.RESTORE;
         if (status.stateFolder().isEmpty()
-                || !status.stateRevision().isEmpty()
+                || !(status.stateRevision().isEmpty()
+                        || status.appliedRevision().isEmpty())
                 || takeover == State.Takeover.OVERWRITE) {
             return NONE;
         }
@@ -45,7 +46,7 @@ public final class RestorePreview {
                     status.stateBranch());
             FolderRecord record =
                     FolderRecord.of(branch.fetchTip().map(branch::tree).orElse(null), status.stateFolder());
-            return record.clusterUid().isEmpty() ? NONE : new RestorePreview(record, "", chosen);
+            return record.clusterUid().isEmpty() && !chosen ? NONE : new RestorePreview(record, "", chosen);
         } catch (GitException | IOException | BadRecordException | Refusal e) {
             return new RestorePreview(null, String.valueOf(e.getMessage()), chosen);
         }
@@ -57,6 +58,9 @@ public final class RestorePreview {
      * @throws Refusal if the restore that was chosen would wait
      */
     Optional<Restoration> find(ObjectKey key, Consumer<String> notices) {
+        if (record != null && !record.exists()) {
+            notices.accept(Takeover.NO_FOLDER);
+        }
         String why = obstacle;
         try {
             Optional<Restoration> found = Optional.ofNullable(record).flatMap(folder -> Restoration.of(folder, key));

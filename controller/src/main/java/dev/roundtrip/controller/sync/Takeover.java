@@ -15,6 +15,12 @@ import org.jspecify.annotations.Nullable;
  * becomes of another cluster's record. Afterwards that means nothing, so a folder that is lost is never taken back.
  */
 final class Takeover {
+    static final String NO_FOLDER =
+            "The state branch has no folder for this GitSync, so all is created from Git alone. If there should be one, check --cluster-name and spec.state";
+
+    /** Unlike no place at all, this does not leave the question to the status. */
+    private static final String GIVEN_UP = "none";
+
     private final App app;
     private @Nullable StateFolder folder;
 
@@ -25,6 +31,7 @@ final class Takeover {
     private String obstacle = "";
 
     private boolean restored;
+    private boolean vacant;
     private @Nullable CompletableFuture<FolderRecord> reading;
 
     Takeover(App app) {
@@ -44,9 +51,12 @@ final class Takeover {
     Entitlement enter(FolderSettings settings) {
         String next = placeOf(settings.clusterUid(), settings.branch(), settings.folder());
         restored &= next.equals(place);
+        vacant = false;
         place = next;
         if (holds(app.recorder.head(), app.sync(), settings.clusterUid(), settings.branch(), settings.folder())) {
-            recorded();
+            // Before anything is deployed, a mended URL may yet lead to the record that matters.
+            Head head = app.recorder.head();
+            app.recorder.set(head.holding(head.revision().isEmpty() ? GIVEN_UP : place));
         }
         return entitlement();
     }
@@ -73,6 +83,15 @@ final class Takeover {
                 reading = null;
                 app.deployer.nudge();
             }
+        }
+    }
+
+    /** A restore has found no folder. */
+    void nothingToRestore() {
+        if (!vacant) {
+            vacant = true;
+            app.warn("NothingToRestore", NO_FOLDER);
+            reconsider();
         }
     }
 
@@ -127,7 +146,10 @@ final class Takeover {
         }
         return switch (mode()) {
             case REFUSE -> Entitlement.NEWCOMER;
-            case RESTORE -> restored ? Entitlement.SUCCESSOR : Entitlement.RESTORING;
+            case RESTORE ->
+                restored
+                        ? Entitlement.SUCCESSOR
+                        : vacant || app.isObserving() ? Entitlement.NEWCOMER : Entitlement.RESTORING;
             case OVERWRITE -> Entitlement.SUCCESSOR;
         };
     }

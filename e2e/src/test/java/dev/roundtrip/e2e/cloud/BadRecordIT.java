@@ -1,8 +1,5 @@
 package dev.roundtrip.e2e.cloud;
 
-import java.util.stream.IntStream;
-import dev.roundtrip.e2e.harness.SoloStory;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import static dev.roundtrip.e2e.cloud.Example.EXTERNAL_NAME;
 import static dev.roundtrip.e2e.cloud.Operators.DATABASE;
 import static dev.roundtrip.e2e.cloud.Operators.DB_INSTANCE;
@@ -19,6 +16,7 @@ import dev.roundtrip.e2e.harness.Fixture;
 import dev.roundtrip.e2e.harness.Kind;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.StateFolder;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.process.Command;
@@ -27,6 +25,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** First deploys that meet a record which is out of reach, or which somebody has written by hand. */
 class BadRecordIT {
@@ -99,6 +99,23 @@ class BadRecordIT {
     }
 
     @Story
+    void aWrongStateUrlCanBeMendedBeforeTheFirstDeploy(App app, App wrong, Scene scene) throws IOException {
+        Operators.start(scene, app, new Cloud());
+        Fixture recorded =
+                DB.with(".metadata.namespace", app.namespace()).annotated("crossplane.io/external-name", "db-1");
+        record(app, scene, MARKER, file(StateFolder.path("live", app.object(DB_INSTANCE, "db")), recorded.yaml()));
+        app.configure("{suspend: true, state: {url: '%s'}}"
+                        .formatted(wrong.repo().url()))
+                .attempt(DB);
+        app.awaitTrue("Recorded");
+
+        app.configure("{suspend: false, state: {url: null}}");
+
+        app.awaitFalse("Applied", "AwaitingTakeover").contains("Instance");
+        assertThat(app.names(DB_INSTANCE)).isEmpty();
+    }
+
+    @Story
     void overwriteStartsAfreshWhateverTheRecordHolds(App app, Scene scene) throws IOException {
         Cloud cloud = new Cloud();
         Operators.start(scene, app, cloud);
@@ -140,7 +157,12 @@ class BadRecordIT {
                         database.with(
                                         ".spec.crossplane.resourceRefs",
                                         List.of(Map.of(
-                                                "apiVersion", DB_INSTANCE.apiVersion(), "kind", "Instance", "name", "db")))
+                                                "apiVersion",
+                                                DB_INSTANCE.apiVersion(),
+                                                "kind",
+                                                "Instance",
+                                                "name",
+                                                "db")))
                                 .yaml()),
                 file(
                         StateFolder.path("live", tenant.object(DB_INSTANCE, "db")),
@@ -158,7 +180,8 @@ class BadRecordIT {
     void aRestoreGoesOnWhenASilentServerAnswers(App app, App elsewhere) {
         elsewhere.repo().hosted().setHanging(true);
 
-        app.configure("state: {takeover: Restore, url: '%s'}".formatted(elsewhere.repo().url()))
+        app.configure("state: {takeover: Restore, url: '%s'}"
+                        .formatted(elsewhere.repo().url()))
                 .attempt(configMap("settings", "1"))
                 .assertFalse("Applied", "AwaitingTakeover")
                 .contains("cannot be read");
@@ -174,13 +197,19 @@ class BadRecordIT {
     void aRestoreThatIsKilledHalfWayLosesNoIdentifier(App app, Scene scene) throws IOException {
         Kind kind = Kind.namespaced(scene.uniqueName() + ".example.test/v1", "Disk");
         List<Fixture> disks = IntStream.range(0, 300)
-                .mapToObj(i -> object(kind, "disk" + i, "spec: {forProvider: {size: 1}}").with(".metadata.namespace", app.namespace()))
+                .mapToObj(i -> object(kind, "disk" + i, "spec: {forProvider: {size: 1}}")
+                        .with(".metadata.namespace", app.namespace()))
                 .toList();
-        record(app, scene, MARKER, disks.stream()
-                .map(disk -> file(
-                        StateFolder.path("live", app.object(kind, disk.name())),
-                        disk.annotated("crossplane.io/external-name", "id-" + disk.name()).yaml()))
-                .toArray(Edit[]::new));
+        record(
+                app,
+                scene,
+                MARKER,
+                disks.stream()
+                        .map(disk -> file(
+                                StateFolder.path("live", app.object(kind, disk.name())),
+                                disk.annotated("crossplane.io/external-name", "id-" + disk.name())
+                                        .yaml()))
+                        .toArray(Edit[]::new));
         app.configure("state: {takeover: Restore}").repo().push(Fixture.crd(kind), Edit.all(disks));
 
         app.requestSync();
@@ -188,8 +217,12 @@ class BadRecordIT {
         scene.controller().restart();
 
         app.awaitTrue("Recorded");
-        app.deploy(Edit.all(disks.stream().map(disk -> disk.with(".spec.forProvider.size", 2)).toList()));
-        assertThat(disks).allSatisfy(disk -> assertThat(app.object(kind, disk.name()).at(EXTERNAL_NAME)).isEqualTo("id-" + disk.name()));
+        app.deploy(Edit.all(disks.stream()
+                .map(disk -> disk.with(".spec.forProvider.size", 2))
+                .toList()));
+        assertThat(disks)
+                .allSatisfy(disk -> assertThat(app.object(kind, disk.name()).at(EXTERNAL_NAME))
+                        .isEqualTo("id-" + disk.name()));
     }
 
     /** Makes the state branch another cluster's record of these files. Gives the commit. */
