@@ -70,14 +70,14 @@ final class SideBySide {
             Side right = live.child(new Step.Field(name));
             UnaryOperator<JsonNode> member = value -> Json.object().set(name, value);
             boolean map = opens(left, right, JsonNode::isObject);
-            if (!map && !opens(left, right, JsonNode::isArray)) {
+            boolean nested = map || opens(left, right, JsonNode::isArray);
+            String heading = nested ? lines(member.apply(Json.array().add(0)), "").getFirst() : "";
+            // YAML spells a very long key in another form, which is not taken apart.
+            if (!nested || heading.startsWith("? ")) {
                 whole(left, right, member, indent);
                 continue;
             }
-            List<String> sample = lines(member.apply(Json.array().add(0)), indent);
-            for (String heading : sample.subList(0, sample.size() - 1)) {
-                rows.add(new Row(left.exists() ? heading : null, right.exists() ? heading : null, false, -1));
-            }
+            rows.add(new Row(left.exists() ? indent + heading : null, right.exists() ? indent + heading : null, false, -1));
             if (map) {
                 members(left, right, indent + STEP);
             } else {

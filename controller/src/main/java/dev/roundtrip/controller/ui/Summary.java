@@ -37,7 +37,8 @@ final class Summary {
                 .put("path", spec.source().path())
                 .put("target", sync.targetNamespace())
                 .put("revision", status.appliedRevision())
-                .put("subject", last.map(Deployed::subject).orElse(""))
+                .put("deployedRevision", last.map(Deployed::revision).orElse(status.appliedRevision()))
+.put("subject", last.map(Deployed::subject).orElse(""))
                 .put("deployed", last.map(Deployed::time).orElse(""))
                 .put("chartVersion", status.chartVersion())
                 .put("previewed", status.previewedChartVersion())
@@ -49,11 +50,12 @@ final class Summary {
                 .put("stateRevision", status.stateRevision());
     }
 
-    private static String state(Condition ready) {
-        if (ready.status() == Condition.Status.TRUE) {
+    /** What a condition means for the reader, in the few words that the page has a colour for. */
+    static String state(Condition condition) {
+        if (condition.status() == Condition.Status.TRUE) {
             return "ready";
         }
-        return switch (ready.outcome().map(Outcome::reason).orElse(Reason.APPLY_FAILED)) {
+        return switch (condition.outcome().map(Outcome::reason).orElse(Reason.APPLY_FAILED)) {
             case PROGRESSING, DEPENDENCY_NOT_READY, SUSPENDED -> "progressing";
             case FIELD_CONFLICT, DRIFTED, CONTESTED -> "differs";
             default -> "failed";

@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.ui;
 
+import dev.roundtrip.controller.api.ConditionType;
+import java.util.List;
 import dev.roundtrip.controller.api.Deployed;
 import dev.roundtrip.controller.api.Durations;
 import dev.roundtrip.controller.api.GitSync;
@@ -18,6 +20,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The data of one GitSync's page. */
 record SyncView(Session session) {
+    private static final List<ConditionType> STAGES =
+            List.of(ConditionType.FETCHED, ConditionType.APPLIED, ConditionType.HEALTHY, ConditionType.RECORDED);
+
     /** All that needs no right beyond reading the GitSync. */
     JsonNode summary(Call call) {
         GitSync sync = session.sync(call);
@@ -29,6 +34,16 @@ record SyncView(Session session) {
                 .put("chart", spec.helm().chart().map(Helm.Chart::name).orElse(""))
                 .put("previous", previous(sync))
                 .put("mayAct", session.mayPatch(Resource.GIT_SYNCS, sync.namespace(), sync.name()));
+        ArrayNode stages = json.putArray("stages");
+        for (ConditionType type : STAGES) {
+            ObjectNode stage = stages.addObject().put("type", type.toString()).put("state", "unseen");
+            sync.status()
+                    .condition(type)
+                    .ifPresent(condition -> stage.put("state", Summary.state(condition))
+                            .put("reason", condition.reason())
+                            .put("message", condition.message())
+                            .put("since", condition.lastTransitionTime()));
+        }
         json.set("status", sync.status().toJson());
         return json.set("dependencies", Json.MAPPER.valueToTree(sync.dependencies()));
     }

@@ -1,5 +1,7 @@
 package dev.roundtrip.e2e.harness;
 
+import dev.roundtrip.e2e.process.Folders;
+import java.nio.file.Path;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static dev.roundtrip.e2e.harness.Eventually.eventuallyGet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -209,6 +211,19 @@ public final class App {
         return scene.roundtrip()
                 .with(command, name(), "-n", gitSync.namespace())
                 .attempt(arguments);
+    }
+
+    /** The distribution's command line, as a service account of the target namespace. */
+    public Command roundtripAs(String account) {
+        Path kubeconfig = scene.folder().resolve("kubeconfig");
+        Folders.write(
+                kubeconfig,
+                scene.kubectl()
+                        .run("config", "view", "--raw")
+                        .replaceFirst(
+                                "token: .*",
+                                "token: " + kubectl("create", "token", account).strip()));
+        return scene.roundtrip().env("KUBECONFIG", kubeconfig.toString());
     }
 
     /** Runs the Pods of the target namespace, from the first call on. Without it they stay Pending. */

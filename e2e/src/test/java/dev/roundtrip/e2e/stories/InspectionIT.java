@@ -142,10 +142,10 @@ class InspectionIT {
     }
 
     @Story
-    void aUserWithFewerRightsGetsWhatThereIsAndIsToldWhatIsMissing(App app, Scene scene) {
+    void aUserWithFewerRightsGetsWhatThereIsAndIsToldWhatIsMissing(App app) {
         deployAndTune(app);
         app.repo().push(SETTINGS.with(".data.release", "2").with(".data.size", "medium"));
-        Command roundtrip = asReader(app, scene);
+        Command roundtrip = asReader(app);
 
         Result status = roundtrip.attempt("status", app.name());
         Result diff = roundtrip.attempt("diff", app.name());
@@ -167,20 +167,12 @@ class InspectionIT {
     }
 
     /** The command line of a user who may read GitSyncs and ConfigMaps, and no more. */
-    private static Command asReader(App app, Scene scene) {
+    private static Command asReader(App app) {
         String name = app.name();
         app.kubectl("create", "serviceaccount", name);
         app.kubectl("create", "clusterrole", name, "--verb=get,list", "--resource=configmaps,gitsyncs");
         app.kubectl(
                 "create", "clusterrolebinding", name, "--clusterrole=" + name, "--serviceaccount=" + name + ":" + name);
-        Path kubeconfig = scene.folder().resolve("kubeconfig");
-        Folders.write(
-                kubeconfig,
-                scene.kubectl()
-                        .run("config", "view", "--raw")
-                        .replaceFirst(
-                                "token: .*",
-                                "token: " + app.kubectl("create", "token", name).strip()));
-        return scene.roundtrip().env("KUBECONFIG", kubeconfig.toString());
+        return app.roundtripAs(name);
     }
 }

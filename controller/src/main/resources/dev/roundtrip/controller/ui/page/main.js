@@ -21,7 +21,9 @@ function draw() {
   forgetUnused();
   document.title = [at.query.object?.split('/').pop(), at.name, 'Roundtrip'].filter(Boolean).join(' · ');
 
-  const page = JSON.stringify([at.namespace, at.name, at.view === 'object' && at.query.object, at.query.page]);
+  // On a narrow screen, the chosen change takes the timeline's place.
+  const change = document.querySelector('.history .back')?.checkVisibility() && at.query.commit;
+  const page = JSON.stringify([at.namespace, at.name, at.view === 'object' && at.query.object, at.query.page, change || '']);
   if (shownPage !== null && page !== shownPage) {
     scrollTo(0, 0);
     if (!document.activeElement.matches('input, select')) {

@@ -27,6 +27,11 @@ export function stateBadge(sync) {
   return badge(STATE_TONES[sync.state], text);
 }
 
+/** A failure to record is only a warning: the app runs all the same. */
+export function stageTone({ type, state }) {
+  return type === 'Recorded' && state === 'failed' ? 'warn' : STATE_TONES[state];
+}
+
 export function healthBadge(health) {
   return badge(HEALTH_TONES[health], health);
 }

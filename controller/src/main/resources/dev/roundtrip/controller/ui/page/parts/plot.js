@@ -22,10 +22,10 @@ export function plotCard(sync, query) {
     all.length > 1
       ? choice('Number', all.map((each) => [each.path, each.path]), series.path, (chosen) => amend({ number: chosen }))
       : path(series.path),
-    plot(series, (point) => link(sync, 'history', { object: query.object, number: query.number, commit: point.commit })));
+    plot(series, pointed ?? query.commit, (point) => link(sync, 'history', { object: query.object, number: query.number, commit: point.commit })));
 }
 
-function plot({ path: field, points }, href) {
+function plot({ path: field, points }, chosen, href) {
   const ticks = scale(points.flatMap((point) => [point.live, point.declared]).filter((value) => value !== null));
   const y = (value) => BOTTOM - ((value - ticks[0]) / (ticks.at(-1) - ticks[0])) * (BOTTOM - TOP);
   const xs = [...positions(points), 100];
@@ -34,7 +34,7 @@ function plot({ path: field, points }, href) {
     svg('line', { x1: x(i), x2: x(i + 1), y1: y(point[name]), y2: y(point[name]) }),
     points[i - 1]?.[name] != null && svg('line', { x1: x(i), x2: x(i), y1: y(points[i - 1][name]), y2: y(point[name]) }),
   ]);
-  const shown = points.find((point) => point.commit === pointed) ?? points.at(-1);
+  const shown = points.find((point) => point.commit === chosen) ?? points.at(-1);
   const point = (commit) => () => {
     pointed = commit;
     redraw();
@@ -57,8 +57,8 @@ function plot({ path: field, points }, href) {
       svg('g.declared', steps('declared')),
       svg('g.live', steps('live')),
       points.map((each, i) => each.live !== null
-        && svg('a', { href: href(each), tabindex: -1, onpointerenter: point(each.commit), onpointerleave: point(null) },
-          svg('circle', { class: causeOf(each).tone, cx: x(i), cy: y(each.live), r: points.length > 40 ? 3 : 4.5 })))),
+        && svg('a', { href: href(each), tabindex: -1, onclick: point(null), onpointerenter: point(each.commit), onpointerleave: point(null) },
+          svg('circle', { class: causeOf(each).tone, cx: x(i), cy: y(each.live), r: each === shown ? 6 : points.length > 40 ? 3 : 4.5 })))),
     h('div.legend', h('span.live', 'Live'), h('span.declared', 'Git'),
       [...new Map(points.map((each) => [causeOf(each).text, causeOf(each).tone]))].map(([text, tone]) => h('span.cause', { class: tone }, text))));
 }

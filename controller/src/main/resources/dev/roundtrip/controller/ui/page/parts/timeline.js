@@ -49,8 +49,8 @@ export function timeline(entries, { href, current, bare }) {
         h('a.event', { href: href(entry), 'data-row': true, 'data-cause': entry.cause, 'aria-current': entry.commit === current && 'true' },
           h('span.dot', { class: cause.tone }, icon(cause.picture)),
           h('span.what', headline(entry, bare),
-            h('small', h('b', { class: cause.tone }, cause.text), ' · ', entry.author,
-              entry.cause === 'deploy' && entry.source && [' · ', h('code', short(entry.source))], ' · ', ago(entry.time)))));
+            h('small', h('b', { class: cause.tone }, cause.text), h('span', entry.author),
+              entry.cause === 'deploy' && entry.source && h('code', short(entry.source)), ago(entry.time)))));
     })),
   ]));
 }

@@ -30,7 +30,7 @@ export function historyTab(sync, query) {
       ])),
       loaded.data && current && h('div.stack.detail',
         h('a.back', { href: amended({ commit: '' }) }, icon('left'), 'Timeline'),
-        query.object && plotCard(sync, query),
-        commitCard(sync, current, query.object))),
+        commitCard(sync, current, query.object),
+        query.object && plotCard(sync, query))),
   ];
 }

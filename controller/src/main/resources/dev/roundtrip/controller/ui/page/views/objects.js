@@ -5,23 +5,24 @@ import { sentence, short, span, words } from '../core/format.js';
 import { amend, link } from '../core/router.js';
 import { load } from '../core/store.js';
 import { reclaimButton } from '../parts/actions.js';
-import { HEALTH_TONES, healthBadge, lag, outcomeTag } from '../parts/badges.js';
+import { HEALTH_TONES, healthBadge, lag, outcomeTag, stageTone } from '../parts/badges.js';
 import { card, empty, matches, once, searchBox } from '../parts/blocks.js';
 import { fieldTable, isKept } from '../parts/fields.js';
 import { icon } from '../parts/icons.js';
 import { paged, table } from '../parts/table.js';
 
 const HEALTHS = Object.keys(HEALTH_TONES);
-const STAGES = ['Fetched', 'Applied', 'Healthy', 'Recorded'];
 
 export function objectsTab(sync, query) {
   const contents = load(syncUrl(sync, '/contents'), { stamp: sync.version, poll: true });
+  const fields = contents.data && fieldsCard(sync, contents.data, query);
   const notices = sync.status.notices ?? [];
   return h('div.columns',
     h('div.stack',
+      sync.conflicts > 0 && fields,
       card('Objects', contents.data?.objects.length > 0 && searchBox('Search objects', query.q, (q) => amend({ q, objects: '' })),
         once(contents, 'Cannot read the objects', (data) => objectTable(sync, data, query))),
-      contents.data && fieldsCard(sync, contents.data, query),
+      !sync.conflicts && fields,
       notices.length > 0 && card('Notices', null, h('ul.notices', notices.map((notice) => h('li', icon('info'), h('span', notice)))))),
     h('aside.stack', stages(sync), facts(sync)));
 }
@@ -60,13 +61,10 @@ function fieldsCard(sync, { objects, fields }, query) {
 }
 
 function stages(sync) {
-  return card('Round trip', null, h('ol.stages', STAGES.map((type) => {
-    const condition = sync.status.conditions?.find((each) => each.type === type);
-    const waiting = condition?.status === 'Unknown' || ['Progressing', 'DependencyNotReady'].includes(condition?.reason);
-    const differs = type === 'Recorded' || ['FieldConflict', 'Drifted', 'Contested'].includes(condition?.reason);
-    const tone = !condition ? 'idle' : condition.status === 'True' ? 'good' : waiting ? 'busy' : differs ? 'warn' : 'bad';
-    return h('li', { class: tone, title: condition?.message }, icon(tone), h('span', type),
-      h('small', condition && (tone === 'good' ? `for ${span(condition.lastTransitionTime)}` : words(condition.reason))));
+  return card('Round trip', null, h('ol.stages', sync.stages.map((stage) => {
+    const tone = stageTone(stage);
+    return h('li', { class: tone, title: stage.message }, icon(tone), h('span', stage.type),
+      h('small', stage.state === 'ready' ? `for ${span(stage.since)}` : words(stage.reason ?? '')));
   })));
 }
 
@@ -75,6 +73,7 @@ function facts(sync) {
   const all = [
     ['Repository', sync.url],
     ['Follows', `${sync.ref}, every ${sync.interval}`],
+    ['Applied', sync.revision && h('code.hash', short(sync.revision))],
     ['Folder', sync.path],
     ['Chart', sync.chart && `${sync.chart} ${sync.chartVersion}`],
     ['Namespace', sync.namespace],

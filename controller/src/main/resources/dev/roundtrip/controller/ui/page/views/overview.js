@@ -14,7 +14,7 @@ const FILTERS = [
   ['progressing', 'In progress', 'busy', (sync) => ['progressing', 'unseen'].includes(sync.state) && !sync.suspended],
   ['ready', 'Ready', 'good', (sync) => sync.state === 'ready'],
   ['paused', 'Paused', 'idle', (sync) => sync.suspended || sync.pinned],
-  ['behind', 'Record behind', 'warn', (sync) => sync.recording === 'failing' || sync.behindSince],
+  ['behind', 'Not recorded', 'warn', (sync) => sync.recording === 'failing' || sync.behindSince],
 ];
 
 const STATES = Object.keys(STATE_TONES);
@@ -33,8 +33,10 @@ const COLUMNS = [
   ], 'lead'],
   ['Health', (sync) => [stateBadge(sync), sync.state !== 'ready' && h('small.clip', { title: sync.message }, sync.message)], 'wide'],
   ['Revision', (sync) => sync.revision ? [
-    h('div.clip', h('code.hash', short(sync.revision)), ' ', sync.subject),
-    h('small', sync.deployed && ago(sync.deployed), sync.chartVersion && ` · chart ${sync.chartVersion}`),
+    h('div.clip', h('code.hash', short(sync.deployedRevision)), ' ', sync.subject),
+    h('small.clip', sync.deployed && ago(sync.deployed), sync.chartVersion && ` · chart ${sync.chartVersion}`,
+      // Later commits that changed nothing for this GitSync are applied too.
+      sync.revision !== sync.deployedRevision && ` · current as of ${short(sync.revision)}`),
   ] : h('span.quiet', 'Nothing applied'), 'wide'],
   ['Objects', (sync) => number(sync.objects), 'count'],
   ['Kept', (sync) => tally('kept', sync.kept), 'count'],
@@ -62,7 +64,7 @@ function list(all, query) {
   const filter = pick(FILTERS, query.show);
   const order = pick(ORDERS, query.sort)[2];
   const found = all.filter((sync) => (!query.namespace || sync.namespace === query.namespace)
-    && matches(query.q, `${sync.namespace}/${sync.name}`, sync.target, sync.url, sync.path, sync.revision, sync.subject, sync.reason));
+    && matches(query.q, `${sync.namespace}/${sync.name}`, sync.target, sync.url, sync.path, sync.revision, sync.deployedRevision, sync.subject, sync.reason));
   const rows = found.filter(filter[3]).sort((a, b) => order(a, b) || compare(a.name, b.name) || compare(a.namespace, b.namespace));
   const namespaces = [...new Set([...all.map((sync) => sync.namespace), query.namespace])].filter(Boolean).sort();
   const set = (name) => (value) => amend({ [name]: value, page: '' });

@@ -3,9 +3,12 @@ import { syncUrl } from '../core/api.js';
 import { h } from '../core/dom.js';
 import { load } from '../core/store.js';
 import { acceptButton } from '../parts/actions.js';
+import { outcomeTag, tag } from '../parts/badges.js';
 import { card, empty, once } from '../parts/blocks.js';
 import { hunks, parseDiff } from '../parts/diff.js';
 import { icon } from '../parts/icons.js';
+
+const SAID_ABOVE = /^(Chart \S+ \S+ -> |Accept it with)/;
 
 export function previewTab(sync) {
   if (!sync.previewed) {
@@ -16,12 +19,18 @@ export function previewTab(sync) {
   const version = loaded.data?.version ?? sync.previewed;
   return card(`Chart ${sync.chart}, ${sync.chartVersion} → ${version}`, acceptButton(sync, version),
     once(loaded, 'Cannot show the changes', ({ diff }) => {
-      const { notes, files } = parseDiff(diff);
+      const { notes: all, files } = parseDiff(diff);
+      const notes = all.filter((note) => !SAID_ABOVE.test(note));
       return [
-        notes.length > 0 && h('ul.notices', notes.map((note) =>
-          h('li', icon(/^(conflict|refused):/.test(note) ? 'warn' : 'info'), h('span', note)))),
+        notes.length > 0 && h('ul.notices', notes.map(noteLine)),
         files.map((file) => h('div.file', h('h3', h('code', file.name.replace(/^(live|planned)\//, ''))), hunks(file))),
         !files.length && h('p.note', 'It changes no object.'),
       ];
     }));
+}
+
+function noteLine(note) {
+  const [, outcome, text] = /^(?:(kept|conflict|refused): )?(.*)$/s.exec(note);
+  const mark = outcome === 'refused' ? tag('bad', outcome) : outcome ? outcomeTag(outcome) : icon('info');
+  return h('li', mark, h('span', text));
 }

@@ -6,7 +6,7 @@ import { short, span, words } from '../core/format.js';
 import { link } from '../core/router.js';
 import { load } from '../core/store.js';
 import { resumeButton, rollbackButton, suspendButton, syncButton } from '../parts/actions.js';
-import { STATE_TONES, modeTags, stateBadge, tag } from '../parts/badges.js';
+import { modeTags, stageTone, stateBadge, tag } from '../parts/badges.js';
 import { callout, empty, loading, once } from '../parts/blocks.js';
 import { deploysTab } from './deploys.js';
 import { historyTab } from './history.js';
@@ -39,24 +39,20 @@ function title(sync) {
     h('div',
       h('div.named', h('h1', sync.name), stateBadge(sync), modeTags(sync), !sync.mayAct && tag('idle', 'read-only', 'You may not change this GitSync')),
       h('p.quiet', sync.revision
-        ? [h('code.hash', short(sync.revision)), ' ', sync.subject, sync.chartVersion && ` · chart ${sync.chartVersion}`]
+        ? [h('code.hash', short(sync.deployedRevision)), ' ', sync.subject, sync.chartVersion && ` · chart ${sync.chartVersion}`]
         : 'Nothing applied yet')),
     h('div.tools', rollbackButton(sync), sync.suspended ? resumeButton(sync) : suspendButton(sync), syncButton(sync)));
 }
 
 function blockers(sync, view) {
-  const failing = (sync.status.conditions ?? []).filter((each) => each.status === 'False' && ['Fetched', 'Applied', 'Healthy', 'Recorded'].includes(each.type));
-  const toneOf = ({ type, reason }) => {
-    if (reason === sync.reason) return STATE_TONES[sync.state];
-    return reason === 'Progressing' ? 'busy' : type === 'Recorded' || reason === 'FieldConflict' ? 'warn' : 'bad';
-  };
-  const heading = ({ type, reason }) => type === 'Recorded'
+  const failing = sync.stages.filter((stage) => !['ready', 'unseen'].includes(stage.state));
+  const heading = ({ type, state, reason }) => type === 'Recorded' && state === 'failed'
     ? `The state branch is ${sync.behindSince ? `${span(sync.behindSince)} behind` : 'not written'}: ${words(reason).toLowerCase()}`
     : words(reason);
   const waits = sync.state === 'progressing' && !sync.suspended && !failing.some((each) => each.reason === sync.reason);
   return h('div.blockers',
     sync.state === 'unseen' && callout('idle', 'No controller has seen it', 'Check that roundtrip run is running, and serves this GitSync’s shard.'),
-    failing.map((each) => callout(toneOf(each), heading(each), each.message)),
+    failing.map((each) => callout(stageTone(each), heading(each), each.message)),
     waits && callout('busy', words(sync.reason), sync.message),
     sync.suspended && callout('idle', 'Suspended', 'Nothing is deployed or undone. Changes are still recorded.', { picture: 'pause' }),
     sync.pinned && callout('idle', `Rolled back to ${sync.pinned}`, 'Newer commits wait until you resume.',
