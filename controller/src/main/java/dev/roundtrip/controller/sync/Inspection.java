@@ -14,6 +14,7 @@ import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.record.RecordStore;
 import dev.roundtrip.controller.record.Release;
 import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.FieldRecord;
 import dev.roundtrip.writeback.Redactor;
@@ -141,16 +142,18 @@ public final class Inspection {
         String note = object.standing().isInGit() ? "" : DROPPED;
         try {
             return live(object.key(), state == null ? "" : state.seen().apiVersion())
-                    .map(live -> Health.of(
-                            live,
-                            kinds.nearest(object.key().group(), object.key().kind(), "")
-                                    .filter(Resource::crossplane)
-                                    .isPresent()))
-                    .map(health -> new Entry(
-                            object.key(),
-                            health.state().toString(),
-                            note.isEmpty() ? redactor.text(health.message()) : note,
-                            fields))
+                    .map(live -> {
+                        boolean crossplane = kinds.nearest(
+                                        object.key().group(), object.key().kind(), "")
+                                .filter(Resource::crossplane)
+                                .isPresent();
+                        Health health = Health.of(live, crossplane);
+                        return new Entry(
+                                object.key(),
+                                health.state().toString(),
+                                note.isEmpty() ? redactor.text(health.message(), Manifest.of(live)) : note,
+                                fields);
+                    })
                     .orElseGet(() -> object.standing() == Remembered.Standing.EXPIRED
                             ? new Entry(
                                     object.key(),

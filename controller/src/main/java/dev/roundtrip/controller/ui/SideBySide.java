@@ -71,13 +71,15 @@ final class SideBySide {
             UnaryOperator<JsonNode> member = value -> Json.object().set(name, value);
             boolean map = opens(left, right, JsonNode::isObject);
             boolean nested = map || opens(left, right, JsonNode::isArray);
-            String heading = nested ? lines(member.apply(Json.array().add(0)), "").getFirst() : "";
+            String heading =
+                    nested ? lines(member.apply(Json.array().add(0)), "").getFirst() : "";
             // YAML spells a very long key in another form, which is not taken apart.
             if (!nested || heading.startsWith("? ")) {
                 whole(left, right, member, indent);
                 continue;
             }
-            rows.add(new Row(left.exists() ? indent + heading : null, right.exists() ? indent + heading : null, false, -1));
+            rows.add(new Row(
+                    left.exists() ? indent + heading : null, right.exists() ? indent + heading : null, false, -1));
             if (map) {
                 members(left, right, indent + STEP);
             } else {

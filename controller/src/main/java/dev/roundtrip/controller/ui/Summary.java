@@ -38,7 +38,7 @@ final class Summary {
                 .put("target", sync.targetNamespace())
                 .put("revision", status.appliedRevision())
                 .put("deployedRevision", last.map(Deployed::revision).orElse(status.appliedRevision()))
-.put("subject", last.map(Deployed::subject).orElse(""))
+                .put("subject", last.map(Deployed::subject).orElse(""))
                 .put("deployed", last.map(Deployed::time).orElse(""))
                 .put("chartVersion", status.chartVersion())
                 .put("previewed", status.previewedChartVersion())

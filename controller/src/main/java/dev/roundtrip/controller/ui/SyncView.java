@@ -1,7 +1,6 @@
 package dev.roundtrip.controller.ui;
 
 import dev.roundtrip.controller.api.ConditionType;
-import java.util.List;
 import dev.roundtrip.controller.api.Deployed;
 import dev.roundtrip.controller.api.Durations;
 import dev.roundtrip.controller.api.GitSync;
@@ -14,6 +13,7 @@ import dev.roundtrip.controller.sync.Rollbacks;
 import dev.roundtrip.controller.user.Contents;
 import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.renderer.manifest.Json;
+import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;

@@ -1,25 +1,25 @@
 package dev.roundtrip.controller.ui;
 
-import java.util.stream.Collectors;
-import dev.roundtrip.controller.sync.Comparison;
-import dev.roundtrip.renderer.manifest.FieldPath;
-import java.util.function.Function;
-import dev.roundtrip.renderer.manifest.Json;
-import tools.jackson.databind.JsonNode;
-import dev.roundtrip.controller.api.KeptField;
-import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.roundtrip.renderer.manifest.YamlReader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.controller.api.KeptField;
+import dev.roundtrip.controller.sync.Comparison;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 class SideBySideTest {
     @Test

@@ -59,14 +59,18 @@ final class Browser {
                         .with("--websocket-port=" + Ports.free(), "--profile-root=" + home)
                         .env("HOME", home.toString())
                         .env("TMPDIR", home.toString())
-                        .env("FONTCONFIG_FILE", tools.resolve("etc/fonts/fonts.conf").toString()).env("LD_LIBRARY_PATH", tools.resolve("lib").toString()),
+                        .env(
+                                "FONTCONFIG_FILE",
+                                tools.resolve("etc/fonts/fonts.conf").toString())
+                        .env("LD_LIBRARY_PATH", tools.resolve("lib").toString()),
                 home.resolve("geckodriver.log"));
         geckodriver.awaitReady(() -> geckodriver.log().contains("Listening on"));
         FirefoxOptions options = new FirefoxOptions()
                 .setBinary(tools.resolve("bin/FirefoxApp/firefox"))
                 .enableBiDi()
                 .addArguments("-headless")
-                .addPreference("ui.useOverlayScrollbars", 1).addPreference("ui.prefersReducedMotion", 1)
+                .addPreference("ui.useOverlayScrollbars", 1)
+                .addPreference("ui.prefersReducedMotion", 1)
                 .addPreference("dom.ipc.processPrelaunch.enabled", false);
         OFFLINE.forEach(options::addPreference);
         driver = new RemoteWebDriver(URI.create("http://127.0.0.1:" + port).toURL(), options, false);

@@ -35,6 +35,8 @@ class ScreenshotsIT {
             new View("deploys", HOME + "shop/deploys", "table.deploys", ""),
             new View("preview", HOME + "outlet/preview", ".diff", ""),
             new View("missing", HOME + "warehouse", ".empty", ""),
+            new View("unrecorded", HOME + "catalog/history", ".empty", ""),
+            new View("hold", HOME + "shop/object" + WEB, ".plot", "[data-action=hold]"),
             new View("rollback", HOME + "shop", "table.fields", "[data-action=rollback]"),
             new View("reclaim", HOME + "payments", "table.fields", "[data-action=reclaim]"));
 

@@ -91,17 +91,20 @@ final class Showcase implements AutoCloseable {
         patch("payments", "configmap/settings", "pool-tuner", "data: {poolSize: '40'}");
         awaitRecorded("poolSize");
         push("Payments Team", "Raise the connection pool", settings("25").under("apps/payments"));
+        sync("payments");
+        await("payments", "FieldConflict");
         push(
                 "Search Team",
                 "Move to the new index format",
                 web("search", "2.0.0").under("apps/search"));
+        sync("search");
+        awaitRecorded("new index format");
         push(
                 "Billing Team",
                 "Add the invoice job",
                 file("apps/billing/invoices.yaml", "apiVersion: batch/v1\nkind: [Job\n"));
-        List.of("payments", "search", "billing").forEach(this::sync);
+        sync("billing");
         patch(Sandbox.HOME, "gitsync/analytics", "kubectl-patch", "spec: {suspend: true}");
-        await("payments", "FieldConflict");
         await("billing", "RenderFailed");
 
         HostedRepository closed = sandbox.gitServer().create("state");
@@ -114,6 +117,7 @@ final class Showcase implements AutoCloseable {
         Path chart = folder.resolve("chart");
         Charts.shop("0.0.0").apply(chart);
         publisher.publish(chart, "1.4.0");
+        push("Shop Team", "Open the outlet store", file("apps/outlet/README.md", "From the chart repository"));
         kubelets.add(Kubelet.start(sandbox.cluster().api(), "outlet"));
         create("outlet", """
                 source: {url: '%s'}, helm: {chart: {repository: '%s', name: shop, version: 1.x, upgrade: Preview}}""".formatted(repository.url(), publisher.repository()));

@@ -1,14 +1,14 @@
 package dev.roundtrip.e2e.harness;
 
-import dev.roundtrip.e2e.process.Folders;
-import java.nio.file.Path;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static dev.roundtrip.e2e.harness.Eventually.eventuallyGet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.kubelet.Kubelet;
 import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.renderer.manifest.Json;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 import org.assertj.core.api.AbstractStringAssert;

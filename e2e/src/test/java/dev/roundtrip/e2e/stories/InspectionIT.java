@@ -15,7 +15,6 @@ import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.Traffic;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.Command.Result;
-import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -23,7 +23,13 @@ function draw() {
 
   // On a narrow screen, the chosen change takes the timeline's place.
   const change = document.querySelector('.history .back')?.checkVisibility() && at.query.commit;
-  const page = JSON.stringify([at.namespace, at.name, at.view === 'object' && at.query.object, at.query.page, change || '']);
+  const page = JSON.stringify([
+    at.namespace,
+    at.name,
+    at.view === 'object' && at.query.object,
+    at.query.page,
+    change || '',
+  ]);
   if (shownPage !== null && page !== shownPage) {
     scrollTo(0, 0);
     if (!document.activeElement.matches('input, select')) {

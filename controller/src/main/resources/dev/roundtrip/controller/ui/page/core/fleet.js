@@ -20,7 +20,8 @@ export async function followFleet() {
   for (;;) {
     asking = new AbortController();
     try {
-      if (!document.hidden || !since) since = take(await request(`/api/syncs?since=${since}`, { signal: asking.signal }));
+      if (!document.hidden || !since)
+        since = take(await request(`/api/syncs?since=${since}`, { signal: asking.signal }));
     } catch (error) {
       if (!asking.signal.aborted) {
         fleet.error = error;

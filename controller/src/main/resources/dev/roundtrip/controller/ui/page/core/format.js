@@ -1,7 +1,11 @@
 // Numbers, times and names in words.
 import { h } from './dom.js';
 
-const UNITS = [['d', 86400], ['h', 3600], ['min', 60]];
+const UNITS = [
+  ['d', 86400],
+  ['h', 3600],
+  ['min', 60],
+];
 const FULL = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 
 export const short = (hash) => hash.slice(0, 7);
@@ -32,7 +36,10 @@ export function ago(time) {
 
 /** A field's path that may break before each step. */
 export function path(text) {
-  return h('code.path', text.split(/(?=[.[])/).map((step, i) => [i > 0 && h('wbr'), step]));
+  return h(
+    'code.path',
+    text.split(/(?=[.[])/).map((step, i) => [i > 0 && h('wbr'), step]),
+  );
 }
 
 /** `Deployment.apps/shop/web` as `Deployment shop/web`. */

@@ -33,10 +33,14 @@ export function syncButton(sync) {
       title: `Sync ${sync.name}?`,
       verb: 'Sync',
       content: [
-        h('p', sync.pinned ? `It stays pinned to ${sync.pinned}, and is checked against that.`
-          : `Fetches the ${sync.ref} now and ${sync.observing ? 'compares the cluster with it' : 'deploys what has changed'}.`),
-        sync.reason === 'HookFailed'
-          && h('label.option', h('input', { type: 'checkbox', name: 'retryHooks' }), 'Run the failed hook again'),
+        h(
+          'p',
+          sync.pinned
+            ? `It stays pinned to ${sync.pinned}, and is checked against that.`
+            : `Fetches the ${sync.ref} now and ${sync.observing ? 'compares the cluster with it' : 'deploys what has changed'}.`,
+        ),
+        sync.reason === 'HookFailed' &&
+          h('label.option', h('input', { type: 'checkbox', name: 'retryHooks' }), 'Run the failed hook again'),
       ],
     }),
   });
@@ -61,10 +65,12 @@ export function resumeButton(sync) {
     ask: () => ({
       title: `Resume ${sync.name}?`,
       verb: 'Resume',
-      content: h('p',
+      content: h(
+        'p',
         sync.pinned && `This ends the rollback to ${sync.pinned}. `,
         `It follows the ${sync.ref} again`,
-        sync.suspended && !sync.observing ? ', and undoes what was edited by hand meanwhile.' : '.'),
+        sync.suspended && !sync.observing ? ', and undoes what was edited by hand meanwhile.' : '.',
+      ),
     }),
   });
 }
@@ -82,13 +88,32 @@ export function rollbackButton(sync, chosen = sync.previous, text = 'Roll back',
       danger: true,
       values: ({ deploy }) => ({ revision: deploys[deploy].revision, chartVersion: deploys[deploy].chartVersion }),
       content: [
-        h('p', 'Deploys this revision and stays on it until you resume. Kept fields stay, and edits are still undone.',
-          sync.suspended && ' This also ends the suspension.'),
-        h('div.options', deploys.map((deploy, i) => h('label.option',
-          h('input', { type: 'radio', name: 'deploy', value: i, checked: i === chosen, required: true }),
-          h('span', deploy.subject, h('small',
-            h('code', short(deploy.revision)), deploy.chartVersion && ` · chart ${deploy.chartVersion}`, ' · ', ago(deploy.time),
-            i === 0 && ' · latest'))))),
+        h(
+          'p',
+          'Deploys this revision and stays on it until you resume. Kept fields stay, and edits are still undone.',
+          sync.suspended && ' This also ends the suspension.',
+        ),
+        h(
+          'div.options',
+          deploys.map((deploy, i) =>
+            h(
+              'label.option',
+              h('input', { type: 'radio', name: 'deploy', value: i, checked: i === chosen, required: true }),
+              h(
+                'span',
+                deploy.subject,
+                h(
+                  'small',
+                  h('code', short(deploy.revision)),
+                  deploy.chartVersion && ` · chart ${deploy.chartVersion}`,
+                  ' · ',
+                  ago(deploy.time),
+                  i === 0 && ' · latest',
+                ),
+              ),
+            ),
+          ),
+        ),
       ],
     }),
   });
@@ -103,7 +128,10 @@ export function acceptButton(sync, version) {
       title: `Upgrade ${sync.name} to chart ${version}?`,
       verb: 'Upgrade',
       values: () => ({ chartVersion: version }),
-      content: h('p', `Chart ${sync.chart} goes from ${sync.chartVersion} to ${version}, with its hooks. Kept fields stay.`),
+      content: h(
+        'p',
+        `Chart ${sync.chart} goes from ${sync.chartVersion} to ${version}, with its hooks. Kept fields stay.`,
+      ),
     }),
   });
 }
@@ -119,12 +147,26 @@ export function reclaimButton(sync, fields, object) {
       danger: true,
       values: () => (object ? { object, path: fields[0].path } : {}),
       content: [
-        h('p', object ? 'Git wins once. If an operator writes the field again, its value is kept again.'
-          : 'Git wins once over conflicts and every kept field that it has a value for. What operators merely added stays.'),
-        h('ul.changes',
-          fields.slice(0, LISTED).map((field) => h('li', field.object, path(field.path),
-            h('code', h('del', field.live || 'absent'), ' → ', h('ins', field.declared || 'removed')))),
-          fields.length > LISTED && h('li', `and ${count(fields.length - LISTED, 'more field')}`)),
+        h(
+          'p',
+          object
+            ? 'Git wins once. If an operator writes the field again, its value is kept again.'
+            : 'Git wins once over conflicts and every kept field that it has a value for. What operators merely added stays.',
+        ),
+        h(
+          'ul.changes',
+          fields
+            .slice(0, LISTED)
+            .map((field) =>
+              h(
+                'li',
+                field.object,
+                path(field.path),
+                h('code', h('del', field.live || 'absent'), ' → ', h('ins', field.declared || 'removed')),
+              ),
+            ),
+          fields.length > LISTED && h('li', `and ${count(fields.length - LISTED, 'more field')}`),
+        ),
       ],
     }),
   });
@@ -133,15 +175,25 @@ export function reclaimButton(sync, fields, object) {
 export function holdButton(sync, object) {
   return action(sync, 'hold', object.heldUntil ? 'Extend hold' : 'Hold', {
     picture: 'lock',
-    denied: (!object.mayHold && 'You may not change this object') || observing(sync) || (!object.exists && 'It does not exist'),
+    denied:
+      (!object.mayHold && 'You may not change this object') ||
+      observing(sync) ||
+      (!object.exists && 'It does not exist'),
     ask: () => ({
       title: `Hold ${object.label}?`,
       verb: 'Hold',
       values: (form) => ({ ...form, object: object.id }),
       content: [
-        h('p', 'Edits by hand stay until the hold ends, and are then undone. It ends early once Git has the same change.'),
-        h('label.field', 'From now, for',
-          h('input', { name: 'duration', value: '2h', required: true, autocomplete: 'off' }), h('small', 'like 30m, 2h or 1h30m')),
+        h(
+          'p',
+          'Edits by hand stay until the hold ends, and are then undone. It ends early once Git has the same change.',
+        ),
+        h(
+          'label.field',
+          'From now, for',
+          h('input', { name: 'duration', value: '2h', required: true, autocomplete: 'off' }),
+          h('small', 'like 30m, 2h or 1h30m'),
+        ),
       ],
     }),
   });

@@ -5,14 +5,22 @@ import { reloadAll } from '../core/store.js';
 import { icon } from './icons.js';
 
 export function card(title, tools, ...content) {
-  return h('section.card', { key: title, 'aria-label': title }, h('header', h('h2', title), h('div.tools', tools)), content);
+  return h(
+    'section.card',
+    { key: title, 'aria-label': title },
+    h('header', h('h2', title), h('div.tools', tools)),
+    content,
+  );
 }
 
 export function callout(tone, title, text, { picture = tone, actions } = {}) {
-  return h('div.callout', { class: tone },
+  return h(
+    'div.callout',
+    { class: tone },
     icon(picture),
     h('div.words', h('strong', title), text && h('p', text)),
-    actions && h('div.tools', actions));
+    actions && h('div.tools', actions),
+  );
 }
 
 export function empty(picture, title, ...text) {
@@ -25,11 +33,14 @@ export function loading() {
 
 export function failure(title, error) {
   const picture = error.message.includes('may not') || error.status === 403 ? 'lock' : 'warn';
-  return h('div.empty', { role: 'alert' },
+  return h(
+    'div.empty',
+    { role: 'alert' },
     icon(picture),
     h('strong', title),
     h('p', sentence(error.message)),
-    button('Try again', { onclick: reloadAll }));
+    button('Try again', { onclick: reloadAll }),
+  );
 }
 
 /** What `show` makes of loaded data, or else why there is none. */
@@ -40,24 +51,51 @@ export function once({ data, error }, failureTitle, show) {
 
 /** `denied` is why it cannot be used. It stays focusable then, so that a keyboard reaches the reason too. */
 export function button(text, { picture, kind, denied, onclick, ...attributes }) {
-  return h('button.button',
-    { type: 'button', key: text, class: kind, title: denied, 'aria-disabled': denied && 'true', onclick: denied ? null : onclick, ...attributes },
-    picture && icon(picture), text);
+  return h(
+    'button.button',
+    {
+      type: 'button',
+      key: text,
+      class: kind,
+      title: denied,
+      'aria-disabled': denied && 'true',
+      onclick: denied ? null : onclick,
+      ...attributes,
+    },
+    picture && icon(picture),
+    text,
+  );
 }
 
 export function searchBox(label, value, change) {
-  return h('label.search', icon('search'),
-    h('input', { type: 'search', placeholder: label, 'aria-label': label, value: value ?? '', spellcheck: 'false', oninput: (event) => change(event.target.value) }),
-    h('kbd', { 'aria-hidden': 'true' }, '/'));
+  return h(
+    'label.search',
+    icon('search'),
+    h('input', {
+      type: 'search',
+      placeholder: label,
+      'aria-label': label,
+      value: value ?? '',
+      spellcheck: 'false',
+      oninput: (event) => change(event.target.value),
+    }),
+    h('kbd', { 'aria-hidden': 'true' }, '/'),
+  );
 }
 
 /** `options` are pairs of value and text. */
 export function choice(label, options, chosen, change) {
-  return h('select', { key: label, 'aria-label': label, onchange: (event) => change(event.target.value) },
-    options.map(([value, text]) => h('option', { value, selected: value === (chosen ?? '') }, text)));
+  return h(
+    'select',
+    { key: label, 'aria-label': label, onchange: (event) => change(event.target.value) },
+    options.map(([value, text]) => h('option', { value, selected: value === (chosen ?? '') }, text)),
+  );
 }
 
 export function matches(search, ...texts) {
   const all = texts.join(' ').toLowerCase();
-  return (search ?? '').toLowerCase().split(/\s+/).every((word) => all.includes(word));
+  return (search ?? '')
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => all.includes(word));
 }

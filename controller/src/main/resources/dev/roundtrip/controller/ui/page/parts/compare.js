@@ -12,29 +12,56 @@ export function comparison(object, query) {
   const both = object.exists && object.inGit;
   const isDefault = (row) => both && row.differs && row.field < 0 && row.declared === null;
   const defaults = object.rows.filter(isDefault).length;
-  const rows = query.defaults ? object.rows : object.rows.filter((row, i) => !isDefault(row) || opensItem(object.rows, i));
+  const rows = query.defaults
+    ? object.rows
+    : object.rows.filter((row, i) => !isDefault(row) || opensItem(object.rows, i));
   const mark = (row, i) => {
-    if (!both || !row.differs || isDefault(row) || (rows[i - 1]?.differs && rows[i - 1].field === row.field)) return null;
+    if (!both || !row.differs || isDefault(row) || (rows[i - 1]?.differs && rows[i - 1].field === row.field))
+      return null;
     const field = object.fields[row.field];
-    return field ? outcomeTag(field.outcome, `${field.outcome} · ${field.manager}`)
+    return field
+      ? outcomeTag(field.outcome, `${field.outcome} · ${field.manager}`)
       : tag('idle', 'not drift', 'The API server or an admission webhook stores it this way');
   };
   const tone = (row) => {
     if (!both || !row.differs) return 'same';
     return isDefault(row) ? 'default' : `differs ${outcomeTone(object.fields[row.field]?.outcome)}`;
   };
-  const line = (row, i) => h('div.pair', { class: tone(row), role: 'row' },
-    side('declared', row.declared), side('live', row.live, mark(row, i)));
+  const line = (row, i) =>
+    h(
+      'div.pair',
+      { class: tone(row), role: 'row' },
+      side('declared', row.declared),
+      side('live', row.live, mark(row, i)),
+    );
 
-  return card('Git and live',
-    defaults > 0 && h('label.check',
-      h('input', { type: 'checkbox', key: `defaults ${query.defaults}`, checked: Boolean(query.defaults), onclick: () => amend({ defaults: !query.defaults && 'shown' }) }),
-      `Show ${count(defaults, 'line')} of server defaults`),
-    h('div.compare', { role: 'table' },
-      h('div.heads', { role: 'row' },
+  return card(
+    'Git and live',
+    defaults > 0 &&
+      h(
+        'label.check',
+        h('input', {
+          type: 'checkbox',
+          key: `defaults ${query.defaults}`,
+          checked: Boolean(query.defaults),
+          onclick: () => amend({ defaults: !query.defaults && 'shown' }),
+        }),
+        `Show ${count(defaults, 'line')} of server defaults`,
+      ),
+    h(
+      'div.compare',
+      { role: 'table' },
+      h(
+        'div.heads',
+        { role: 'row' },
         h('span', { role: 'columnheader' }, object.inGit ? 'Declared in Git' : 'Not in Git'),
-        h('span', { role: 'columnheader' }, object.exists ? 'Live in the cluster' : 'Not in the cluster')),
-      query.lines || rows.length <= FOLD_ABOVE ? rows.map(line) : folded(rows, (row) => tone(row).startsWith('differs'), line)));
+        h('span', { role: 'columnheader' }, object.exists ? 'Live in the cluster' : 'Not in the cluster'),
+      ),
+      query.lines || rows.length <= FOLD_ABOVE
+        ? rows.map(line)
+        : folded(rows, (row) => tone(row).startsWith('differs'), line),
+    ),
+  );
 }
 
 /** Whether the row holds the dash of a list item that Git declares too, which cannot be left out. */
@@ -52,12 +79,17 @@ function side(name, text, mark) {
 
 /** The start, and what is near a marked line. */
 function folded(rows, isMarked, line) {
-  const shown = rows.map((_, i) => i < FOLD_ABOVE / 3 || rows.slice(Math.max(0, i - CONTEXT), i + CONTEXT + 1).some(isMarked));
+  const shown = rows.map(
+    (_, i) => i < FOLD_ABOVE / 3 || rows.slice(Math.max(0, i - CONTEXT), i + CONTEXT + 1).some(isMarked),
+  );
   return rows.map((row, i) => {
     if (shown[i]) return line(row, i);
     if (!shown[i - 1]) return null;
     const end = shown.indexOf(true, i);
-    return h('button.fold', { type: 'button', onclick: () => amend({ lines: 'all' }) },
-      `Show ${count((end < 0 ? rows.length : end) - i, 'more line')}`);
+    return h(
+      'button.fold',
+      { type: 'button', onclick: () => amend({ lines: 'all' }) },
+      `Show ${count((end < 0 ? rows.length : end) - i, 'more line')}`,
+    );
   });
 }

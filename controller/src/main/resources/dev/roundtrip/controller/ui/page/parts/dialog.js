@@ -6,8 +6,11 @@ import { button, callout } from './blocks.js';
 import { toast } from './toast.js';
 
 function open(title, onsubmit, ...content) {
-  const dialog = h('dialog', { 'aria-labelledby': 'dialog-title', onclose: () => dialog.remove() },
-    h('form', { onsubmit }, h('h2', { id: 'dialog-title' }, title), content));
+  const dialog = h(
+    'dialog',
+    { 'aria-labelledby': 'dialog-title', onclose: () => dialog.remove() },
+    h('form', { onsubmit }, h('h2', { id: 'dialog-title' }, title), content),
+  );
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

@@ -29,18 +29,34 @@ export function parseDiff(text) {
 }
 
 export function hunks(file) {
-  return h('div.diff', file.hunks.map((hunk) => {
-    const partners = pairUp(hunk.lines);
-    return h('div.hunk', hunk.lines.map((line) => h('div.line', { class: { '+': 'added', '-': 'removed' }[line.sign] },
-      h('span.number', line.old), h('span.number', line.new), h('span.sign', line.sign),
-      h('span.text', partners.has(line) ? emphasised(line.text, partners.get(line).text) : line.text))));
-  }));
+  return h(
+    'div.diff',
+    file.hunks.map((hunk) => {
+      const partners = pairUp(hunk.lines);
+      return h(
+        'div.hunk',
+        hunk.lines.map((line) =>
+          h(
+            'div.line',
+            { class: { '+': 'added', '-': 'removed' }[line.sign] },
+            h('span.number', line.old),
+            h('span.number', line.new),
+            h('span.sign', line.sign),
+            h('span.text', partners.has(line) ? emphasised(line.text, partners.get(line).text) : line.text),
+          ),
+        ),
+      );
+    }),
+  );
 }
 
 /** Where some lines were replaced by as many, each faces its replacement. */
 function pairUp(lines) {
   const partners = new Map();
-  for (const { 1: removed, 2: added, index } of lines.map((line) => line.sign).join('').matchAll(/(-+)(\+*)/g)) {
+  for (const { 1: removed, 2: added, index } of lines
+    .map((line) => line.sign)
+    .join('')
+    .matchAll(/(-+)(\+*)/g)) {
     for (let i = index; removed.length === added.length && i < index + removed.length; i++) {
       partners.set(lines[i], lines[i + added.length]).set(lines[i + added.length], lines[i]);
     }
@@ -56,5 +72,9 @@ function emphasised(text, other) {
   while (head < most && mine[head] === theirs[head]) head++;
   while (head + tail < most && mine.at(-1 - tail) === theirs.at(-1 - tail)) tail++;
   const end = mine.length - tail;
-  return [mine.slice(0, head).join(''), end > head && h('mark', mine.slice(head, end).join('')), mine.slice(end).join('')];
+  return [
+    mine.slice(0, head).join(''),
+    end > head && h('mark', mine.slice(head, end).join('')),
+    mine.slice(end).join(''),
+  ];
 }

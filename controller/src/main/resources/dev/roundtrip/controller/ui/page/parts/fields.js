@@ -13,19 +13,34 @@ export const isKept = (field) => ['kept', 'conflict'].includes(field.outcome);
 /** `idOf` gives the id of a field's object where that is known; `named` adds the object's name to each row. */
 export function fieldTable(sync, fields, query, idOf, named) {
   const sorted = fields.toSorted((a, b) => WORST_FIRST.indexOf(a.outcome) - WORST_FIRST.indexOf(b.outcome));
-  const owner = (field) => idOf(field)
-    ? h('a.name', { href: link(sync, 'object', { object: idOf(field) }), 'data-row': true }, field.object)
-    : h('span.name', field.object);
+  const owner = (field) =>
+    idOf(field)
+      ? h('a.name', { href: link(sync, 'object', { object: idOf(field) }), 'data-row': true }, field.object)
+      : h('span.name', field.object);
   // A path that is partly a digest names nothing.
   const reclaimable = (field) => idOf(field) && isKept(field) && !/redacted:|hold-until/.test(field.path);
-  return paged(sorted, query, 'fields', (rows) => table('fields', [
-    ['Field', (field) => [named && owner(field), path(field.path)], 'lead'],
-    ['In Git', (field) => value(field.declared)],
-    ['Live', (field) => value(field.live)],
-    ['Changed by', (field) => h('span.manager', field.manager.split(/(?<=\/)/).map((part) => [part, h('wbr')]))],
-    ['Outcome', (field) => outcomeTag(field.outcome)],
-    ['', (field) => reclaimable(field) && reclaimButton(sync, [field], idOf(field)), 'end'],
-  ], rows, (field) => `${field.object} ${field.path} ${field.outcome}`));
+  return paged(sorted, query, 'fields', (rows) =>
+    table(
+      'fields',
+      [
+        ['Field', (field) => [named && owner(field), path(field.path)], 'lead'],
+        ['In Git', (field) => value(field.declared)],
+        ['Live', (field) => value(field.live)],
+        [
+          'Changed by',
+          (field) =>
+            h(
+              'span.manager',
+              field.manager.split(/(?<=\/)/).map((part) => [part, h('wbr')]),
+            ),
+        ],
+        ['Outcome', (field) => outcomeTag(field.outcome)],
+        ['', (field) => reclaimable(field) && reclaimButton(sync, [field], idOf(field)), 'end'],
+      ],
+      rows,
+      (field) => `${field.object} ${field.path} ${field.outcome}`,
+    ),
+  );
 }
 
 function value(text) {

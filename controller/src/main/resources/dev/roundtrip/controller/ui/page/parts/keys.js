@@ -15,7 +15,13 @@ const KEYS = {
 };
 
 export function showKeys() {
-  inform('Keyboard', h('dl.keys', Object.entries(KEYS).map(([key, [text]]) => [h('dt', h('kbd', key)), h('dd', text)])));
+  inform(
+    'Keyboard',
+    h(
+      'dl.keys',
+      Object.entries(KEYS).map(([key, [text]]) => [h('dt', h('kbd', key)), h('dd', text)]),
+    ),
+  );
 }
 
 function move(step) {
@@ -31,7 +37,9 @@ export function listenForKeys() {
     let act = KEYS[event.key]?.[1];
     if (event.target.matches('input[type=search]')) {
       const first = () => document.querySelector('[data-row]');
-      act = { Escape: () => event.target.blur(), ArrowDown: () => first()?.focus(), Enter: () => first()?.click() }[event.key];
+      act = { Escape: () => event.target.blur(), ArrowDown: () => first()?.focus(), Enter: () => first()?.click() }[
+        event.key
+      ];
     } else if (event.target.matches('input, select')) {
       return;
     }

@@ -18,11 +18,23 @@ let pointed = null;
 export function plotCard(sync, query) {
   const all = load(syncUrl(sync, '/numbers', { object: query.object }), { stamp: sync.stateRevision }).data ?? [];
   const series = all.find((each) => each.path === query.number) ?? all[0];
-  return series && card('Over time',
-    all.length > 1
-      ? choice('Number', all.map((each) => [each.path, each.path]), series.path, (chosen) => amend({ number: chosen }))
-      : path(series.path),
-    plot(series, pointed ?? query.commit, (point) => link(sync, 'history', { object: query.object, number: query.number, commit: point.commit })));
+  return (
+    series &&
+    card(
+      'Over time',
+      all.length > 1
+        ? choice(
+            'Number',
+            all.map((each) => [each.path, each.path]),
+            series.path,
+            (chosen) => amend({ number: chosen }),
+          )
+        : path(series.path),
+      plot(series, pointed ?? query.commit, (point) =>
+        link(sync, 'history', { object: query.object, number: query.number, commit: point.commit }),
+      ),
+    )
+  );
 }
 
 function plot({ path: field, points }, chosen, href) {
@@ -30,44 +42,102 @@ function plot({ path: field, points }, chosen, href) {
   const y = (value) => BOTTOM - ((value - ticks[0]) / (ticks.at(-1) - ticks[0])) * (BOTTOM - TOP);
   const xs = [...positions(points), 100];
   const x = (i) => `${xs[i]}%`;
-  const steps = (name) => points.map((point, i) => point[name] !== null && [
-    svg('line', { x1: x(i), x2: x(i + 1), y1: y(point[name]), y2: y(point[name]) }),
-    points[i - 1]?.[name] != null && svg('line', { x1: x(i), x2: x(i), y1: y(points[i - 1][name]), y2: y(point[name]) }),
-  ]);
+  const steps = (name) =>
+    points.map(
+      (point, i) =>
+        point[name] !== null && [
+          svg('line', { x1: x(i), x2: x(i + 1), y1: y(point[name]), y2: y(point[name]) }),
+          points[i - 1]?.[name] != null &&
+            svg('line', { x1: x(i), x2: x(i), y1: y(points[i - 1][name]), y2: y(point[name]) }),
+        ],
+    );
   const shown = points.find((point) => point.commit === chosen) ?? points.at(-1);
   const point = (commit) => () => {
     pointed = commit;
     redraw();
   };
 
-  return h('figure.plot',
-    h('figcaption', h('strong', shown.live === null ? 'none' : number(shown.live)),
-      h('span', shown.author, h('small', moment(shown.time)))),
-    svg('svg.chart', { height: BOTTOM + 24, role: 'img', 'aria-label': `${field}: ${points.map((each) => each.live ?? 'none').join(', ')}` },
-      svg('g.axis',
+  return h(
+    'figure.plot',
+    h(
+      'figcaption',
+      h('strong', shown.live === null ? 'none' : number(shown.live)),
+      h('span', shown.author, h('small', moment(shown.time))),
+    ),
+    svg(
+      'svg.chart',
+      {
+        height: BOTTOM + 24,
+        role: 'img',
+        'aria-label': `${field}: ${points.map((each) => each.live ?? 'none').join(', ')}`,
+      },
+      svg(
+        'g.axis',
         ticks.map((tick) => [
           svg('line', { x1: 0, x2: '100%', y1: y(tick), y2: y(tick) }),
-          svg('text', { x: -8, y: y(tick) + 4, 'text-anchor': 'end' }, tick.toLocaleString(undefined, { notation: 'compact' })),
+          svg(
+            'text',
+            { x: -8, y: y(tick) + 4, 'text-anchor': 'end' },
+            tick.toLocaleString(undefined, { notation: 'compact' }),
+          ),
         ]),
         svg('text', { x: 0, y: BOTTOM + 19 }, clock(points[0], points)),
-        points.length > 1 && svg('text', { x: '100%', y: BOTTOM + 19, 'text-anchor': 'end' }, clock(points.at(-1), points))),
-      svg('g.area', points.map((each, i) => each.live !== null && svg('rect', {
-        x: x(i), width: `${xs[i + 1] - xs[i]}%`, y: Math.min(y(each.live), y(0)), height: Math.abs(y(0) - y(each.live)),
-      }))),
+        points.length > 1 &&
+          svg('text', { x: '100%', y: BOTTOM + 19, 'text-anchor': 'end' }, clock(points.at(-1), points)),
+      ),
+      svg(
+        'g.area',
+        points.map(
+          (each, i) =>
+            each.live !== null &&
+            svg('rect', {
+              x: x(i),
+              width: `${xs[i + 1] - xs[i]}%`,
+              y: Math.min(y(each.live), y(0)),
+              height: Math.abs(y(0) - y(each.live)),
+            }),
+        ),
+      ),
       svg('g.declared', steps('declared')),
       svg('g.live', steps('live')),
-      points.map((each, i) => each.live !== null
-        && svg('a', { href: href(each), tabindex: -1, onclick: point(null), onpointerenter: point(each.commit), onpointerleave: point(null) },
-          svg('circle', { class: causeOf(each).tone, cx: x(i), cy: y(each.live), r: each === shown ? 6 : points.length > 40 ? 3 : 4.5 })))),
-    h('div.legend', h('span.live', 'Live'), h('span.declared', 'Git'),
-      [...new Map(points.map((each) => [causeOf(each).text, causeOf(each).tone]))].map(([text, tone]) => h('span.cause', { class: tone }, text))));
+      points.map(
+        (each, i) =>
+          each.live !== null &&
+          svg(
+            'a',
+            {
+              href: href(each),
+              tabindex: -1,
+              onclick: point(null),
+              onpointerenter: point(each.commit),
+              onpointerleave: point(null),
+            },
+            svg('circle', {
+              class: causeOf(each).tone,
+              cx: x(i),
+              cy: y(each.live),
+              r: each === shown ? 6 : points.length > 40 ? 3 : 4.5,
+            }),
+          ),
+      ),
+    ),
+    h(
+      'div.legend',
+      h('span.live', 'Live'),
+      h('span.declared', 'Git'),
+      [...new Map(points.map((each) => [causeOf(each).text, causeOf(each).tone]))].map(([text, tone]) =>
+        h('span.cause', { class: tone }, text),
+      ),
+    ),
+  );
 }
 
 /** Commits are timed to the second, so those of one second share it out. */
 function positions(points) {
   let latest = 0;
-  const times = [...Map.groupBy(points, (point) => (latest = Math.max(latest, Date.parse(point.time))))]
-    .flatMap(([time, group]) => group.map((_, i) => time + (1000 * i) / group.length));
+  const times = [...Map.groupBy(points, (point) => (latest = Math.max(latest, Date.parse(point.time))))].flatMap(
+    ([time, group]) => group.map((_, i) => time + (1000 * i) / group.length),
+  );
   return times.map((time) => ((time - times[0]) / (times.at(-1) - times[0] || 1)) * LAST);
 }
 

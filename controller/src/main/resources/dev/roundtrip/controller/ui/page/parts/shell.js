@@ -12,17 +12,37 @@ import { toast } from './toast.js';
 export function shell(at, view) {
   const problem = fleet.error?.message || fleet.about?.problem;
   return [
-    h('header.bar', h('div.inner',
-      h('a.brand', { href: link(), 'aria-label': 'Roundtrip' }, h('img', { src: '/icon.svg', alt: '' }), h('span', 'Roundtrip')),
-      crumbs(at),
-      fleet.about && h('span.connection', { class: problem ? 'bad' : 'good', title: 'The kubeconfig context' },
-        h('i'), h('span', fleet.about.context), h('small', problem ? 'offline' : 'live')),
-      tool('link', 'Copy a link to this view', copyLink),
-      tool(isDark() ? 'sun' : 'moon', isDark() ? 'Switch to light' : 'Switch to dark', toggleTheme),
-      tool('keys', 'Keyboard shortcuts', showKeys))),
-    h('main', { tabindex: -1 },
-      problem && h('div.offline', { role: 'alert' }, callout('bad', 'What you see may be out of date', sentence(problem))),
-      view),
+    h(
+      'header.bar',
+      h(
+        'div.inner',
+        h(
+          'a.brand',
+          { href: link(), 'aria-label': 'Roundtrip' },
+          h('img', { src: '/icon.svg', alt: '' }),
+          h('span', 'Roundtrip'),
+        ),
+        crumbs(at),
+        fleet.about &&
+          h(
+            'span.connection',
+            { class: problem ? 'bad' : 'good', title: 'The kubeconfig context' },
+            h('i'),
+            h('span', fleet.about.context),
+            h('small', problem ? 'offline' : 'live'),
+          ),
+        tool('link', 'Copy a link to this view', copyLink),
+        tool(isDark() ? 'sun' : 'moon', isDark() ? 'Switch to light' : 'Switch to dark', toggleTheme),
+        tool('keys', 'Keyboard shortcuts', showKeys),
+      ),
+    ),
+    h(
+      'main',
+      { tabindex: -1 },
+      problem &&
+        h('div.offline', { role: 'alert' }, callout('bad', 'What you see may be out of date', sentence(problem))),
+      view,
+    ),
   ];
 }
 
@@ -32,12 +52,19 @@ function crumbs(at) {
     at.name && [at.name, link(at)],
     at.view === 'object' && at.query.object && [objectLabel(at.query.object), location.hash],
   ].filter(Boolean);
-  return h('nav.crumbs', { 'aria-label': 'Breadcrumb' },
-    steps.map(([text, href], i) => h('a', { href, 'aria-current': i === steps.length - 1 && 'page' }, text)));
+  return h(
+    'nav.crumbs',
+    { 'aria-label': 'Breadcrumb' },
+    steps.map(([text, href], i) => h('a', { href, 'aria-current': i === steps.length - 1 && 'page' }, text)),
+  );
 }
 
 function tool(picture, label, onclick) {
-  return h('button.tool', { type: 'button', class: picture, title: label, 'aria-label': label, onclick }, icon(picture));
+  return h(
+    'button.tool',
+    { type: 'button', class: picture, title: label, 'aria-label': label, onclick },
+    icon(picture),
+  );
 }
 
 function copyLink() {

@@ -17,7 +17,9 @@ export const CAUSES = {
 
 export function causeOf({ cause }) {
   if (Object.hasOwn(CAUSES, cause)) return CAUSES[cause];
-  return cause ? { text: 'Caught up', tone: 'idle', picture: 'sync' } : { text: 'Not by Roundtrip', tone: 'idle', picture: 'person' };
+  return cause
+    ? { text: 'Caught up', tone: 'idle', picture: 'sync' }
+    : { text: 'Not by Roundtrip', tone: 'idle', picture: 'person' };
 }
 
 /** A longer list takes the place of a shorter one without a gap. */
@@ -35,22 +37,54 @@ export function headline(entry, bare) {
   const change = entry.cause && /^(\w+ \S+): ([.[]\S*) (.*) -> (.*?)( \(and \d+ more\))?$/.exec(entry.subject);
   if (!change) return h('span.headline', entry.subject);
   const [, object, field, before, after, more] = change;
-  return h('span.headline', (!bare || more) && h('span.object', object),
-    path(field), ' ', h('code.values', h('span.before', before), ' → ', after), more && h('span.quiet', more));
+  return h(
+    'span.headline',
+    (!bare || more) && h('span.object', object),
+    path(field),
+    ' ',
+    h('code.values', h('span.before', before), ' → ', after),
+    more && h('span.quiet', more),
+  );
 }
 
 export function timeline(entries, { href, current, bare }) {
   const days = Map.groupBy(entries, (entry) => DAY.format(new Date(entry.time)));
-  return h('div.timeline', [...days].map(([day, list]) => [
-    h('h3', day === DAY.format(new Date()) ? 'Today' : day),
-    h('ol', { key: day }, list.map((entry) => {
-      const cause = causeOf(entry);
-      return h('li', { key: entry.commit },
-        h('a.event', { href: href(entry), 'data-row': true, 'data-cause': entry.cause, 'aria-current': entry.commit === current && 'true' },
-          h('span.dot', { class: cause.tone }, icon(cause.picture)),
-          h('span.what', headline(entry, bare),
-            h('small', h('b', { class: cause.tone }, cause.text), h('span', entry.author),
-              entry.cause === 'deploy' && entry.source && h('code', short(entry.source)), ago(entry.time)))));
-    })),
-  ]));
+  return h(
+    'div.timeline',
+    [...days].map(([day, list]) => [
+      h('h3', day === DAY.format(new Date()) ? 'Today' : day),
+      h(
+        'ol',
+        { key: day },
+        list.map((entry) => {
+          const cause = causeOf(entry);
+          return h(
+            'li',
+            { key: entry.commit },
+            h(
+              'a.event',
+              {
+                href: href(entry),
+                'data-row': true,
+                'data-cause': entry.cause,
+                'aria-current': entry.commit === current && 'true',
+              },
+              h('span.dot', { class: cause.tone }, icon(cause.picture)),
+              h(
+                'span.what',
+                headline(entry, bare),
+                h(
+                  'small',
+                  h('b', { class: cause.tone }, cause.text),
+                  h('span', entry.author),
+                  entry.cause === 'deploy' && entry.source && h('code', short(entry.source)),
+                  ago(entry.time),
+                ),
+              ),
+            ),
+          );
+        }),
+      ),
+    ]),
+  );
 }

@@ -11,7 +11,13 @@ import { icon } from '../parts/icons.js';
 import { causeOf, headline } from '../parts/timeline.js';
 
 /** The folders of the record, in the order in which they matter. */
-const PARTS = [['live/', 'live'], ['desired/', 'declared'], ['changes/', 'kept fields'], ['status/', 'status'], ['', 'summary']];
+const PARTS = [
+  ['live/', 'live'],
+  ['desired/', 'declared'],
+  ['changes/', 'kept fields'],
+  ['status/', 'status'],
+  ['', 'summary'],
+];
 const OPEN_AT_FIRST = 5;
 const LISTED = 100;
 
@@ -21,27 +27,57 @@ let choices = { commit: '' };
 export function commitCard(sync, id, object) {
   if (choices.commit !== id) choices = { commit: id, open: new Map(), listed: LISTED };
   const url = (rest, query) => syncUrl(sync, `/history/${encodeURIComponent(id)}${rest}`, query);
-  return h('section.card.commit', { 'aria-label': 'Change' }, once(load(url('', { object })), 'Cannot show this change', (commit) => {
-    const cause = causeOf(commit);
-    const files = commit.files.map((name) => ({ name, part: PARTS.findIndex(([folder]) => name.startsWith(folder)) }))
-      .sort((a, b) => a.part - b.part);
-    return [
-      h('div.about',
-        h('h2', headline(commit)),
-        h('p', badge(cause.tone, cause.text, cause.picture), h('span', 'by ', h('b', commit.author)), h('span', moment(commit.time)),
-          h('span', 'state ', h('code.hash', short(commit.commit))),
-          commit.source && h('span', 'source ', h('code.hash', short(commit.source))))),
-      files.slice(0, choices.listed).map(({ name, part }, i) => {
-        const open = choices.open.get(name) ?? (part === files[0].part && i < OPEN_AT_FIRST);
-        return h('div.file', { key: name },
-          h('button', { type: 'button', 'aria-expanded': String(open), onclick: () => choose(() => choices.open.set(name, !open)) },
-            icon('right'), h('code', name.slice(PARTS[part][0].length)), tag('idle', PARTS[part][1])),
-          open && once(load(url('/diff', { file: name })), 'Cannot show this file', fileDiff));
-      }),
-      files.length > choices.listed
-        && h('div.pager', button(`Show ${count(files.length - choices.listed, 'more file')}`, { kind: 'small', onclick: () => choose(() => (choices.listed = Infinity)) })),
-    ];
-  }));
+  return h(
+    'section.card.commit',
+    { 'aria-label': 'Change' },
+    once(load(url('', { object })), 'Cannot show this change', (commit) => {
+      const cause = causeOf(commit);
+      const files = commit.files
+        .map((name) => ({ name, part: PARTS.findIndex(([folder]) => name.startsWith(folder)) }))
+        .sort((a, b) => a.part - b.part);
+      return [
+        h(
+          'div.about',
+          h('h2', headline(commit)),
+          h(
+            'p',
+            badge(cause.tone, cause.text, cause.picture),
+            h('span', 'by ', h('b', commit.author)),
+            h('span', moment(commit.time)),
+            h('span', 'state ', h('code.hash', short(commit.commit))),
+            commit.source && h('span', 'source ', h('code.hash', short(commit.source))),
+          ),
+        ),
+        files.slice(0, choices.listed).map(({ name, part }, i) => {
+          const open = choices.open.get(name) ?? (part === files[0].part && i < OPEN_AT_FIRST);
+          return h(
+            'div.file',
+            { key: name },
+            h(
+              'button',
+              {
+                type: 'button',
+                'aria-expanded': String(open),
+                onclick: () => choose(() => choices.open.set(name, !open)),
+              },
+              icon('right'),
+              h('code', name.slice(PARTS[part][0].length)),
+              tag('idle', PARTS[part][1]),
+            ),
+            open && once(load(url('/diff', { file: name })), 'Cannot show this file', fileDiff),
+          );
+        }),
+        files.length > choices.listed &&
+          h(
+            'div.pager',
+            button(`Show ${count(files.length - choices.listed, 'more file')}`, {
+              kind: 'small',
+              onclick: () => choose(() => (choices.listed = Infinity)),
+            }),
+          ),
+      ];
+    }),
+  );
 }
 
 function choose(change) {

@@ -14,23 +14,56 @@ export function historyTab(sync, query) {
   const limit = parseInt(query.limit, 10) || PAGE;
   const loaded = loadTimeline(sync, query, limit);
   const current = query.commit ?? loaded.data?.entries[0]?.commit;
-  const filter = (cause, text) => h('a.chip', { href: amended({ cause, commit: '', limit: '' }), 'aria-current': cause === (query.cause ?? '') && 'true' }, text);
+  const filter = (cause, text) =>
+    h(
+      'a.chip',
+      { href: amended({ cause, commit: '', limit: '' }), 'aria-current': cause === (query.cause ?? '') && 'true' },
+      text,
+    );
   return [
-    h('nav.chips', { 'aria-label': 'Filters' },
+    h(
+      'nav.chips',
+      { 'aria-label': 'Filters' },
       filter('', 'All changes'),
       Object.entries(CAUSES).map(([cause, { plural }]) => filter(cause, plural)),
-      query.object && h('span.scope', 'of ', h('a', { href: link(sync, 'object', { object: query.object }) }, objectLabel(query.object)),
-        h('a.tool', { href: amended({ object: '', number: '' }), title: 'Show every object', 'aria-label': 'Show every object' }, icon('bad')))),
-    h('div.history', { class: !loaded.data || !current ? 'alone' : query.commit && 'chosen' },
-      h('section.card.events', { 'aria-label': 'Timeline' }, once(loaded, 'Cannot read the history', ({ entries, more }) => [
-        entries.length
-          ? timeline(entries, { href: ({ commit }) => amended({ commit }), current, bare: Boolean(query.object) })
-          : empty('commit', 'No such changes', 'The state branch has no commit of this kind.'),
-        more && h('div.pager', button('Show older', { kind: 'small', onclick: () => amend({ limit: limit + PAGE }) })),
-      ])),
-      loaded.data && current && h('div.stack.detail',
-        h('a.back', { href: amended({ commit: '' }) }, icon('left'), 'Timeline'),
-        commitCard(sync, current, query.object),
-        query.object && plotCard(sync, query))),
+      query.object &&
+        h(
+          'span.scope',
+          'of ',
+          h('a', { href: link(sync, 'object', { object: query.object }) }, objectLabel(query.object)),
+          h(
+            'a.tool',
+            {
+              href: amended({ object: '', number: '' }),
+              title: 'Show every object',
+              'aria-label': 'Show every object',
+            },
+            icon('bad'),
+          ),
+        ),
+    ),
+    h(
+      'div.history',
+      { class: !loaded.data || !current ? 'alone' : query.commit && 'chosen' },
+      h(
+        'section.card.events',
+        { 'aria-label': 'Timeline' },
+        once(loaded, 'Cannot read the history', ({ entries, more }) => [
+          entries.length
+            ? timeline(entries, { href: ({ commit }) => amended({ commit }), current, bare: Boolean(query.object) })
+            : empty('commit', 'No such changes', 'The state branch has no commit of this kind.'),
+          more &&
+            h('div.pager', button('Show older', { kind: 'small', onclick: () => amend({ limit: limit + PAGE }) })),
+        ]),
+      ),
+      loaded.data &&
+        current &&
+        h(
+          'div.stack.detail',
+          h('a.back', { href: amended({ commit: '' }) }, icon('left'), 'Timeline'),
+          commitCard(sync, current, query.object),
+          query.object && plotCard(sync, query),
+        ),
+    ),
   ];
 }

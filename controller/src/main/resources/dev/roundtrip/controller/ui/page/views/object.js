@@ -19,34 +19,76 @@ export function objectPage(sync, query) {
   const loaded = load(syncUrl(sync, '/object', { object: id }), { stamp: sync.version, poll: true });
   const object = loaded.data;
   const [type, namespace, ...name] = id.split('/');
-  const fields = object?.fields ?? (loaded.error && sync.status.kept?.filter((field) => field.object === objectLabel(id))) ?? [];
+  const fields =
+    object?.fields ?? (loaded.error && sync.status.kept?.filter((field) => field.object === objectLabel(id))) ?? [];
   return [
-    h('div.title',
-      h('div',
+    h(
+      'div.title',
+      h(
+        'div',
         h('div.named', h('h1', name.join('/')), object && healthBadge(object.health)),
-        h('p.quiet', type.split('.')[0], namespace && ` in ${namespace}`, ', managed by ', h('a', { href: link(sync) }, sync.name))),
-      object && h('div.tools', holdButton(sync, object))),
+        h(
+          'p.quiet',
+          type.split('.')[0],
+          namespace && ` in ${namespace}`,
+          ', managed by ',
+          h('a', { href: link(sync) }, sync.name),
+        ),
+      ),
+      object && h('div.tools', holdButton(sync, object)),
+    ),
     object && blockers(sync, object),
-    h('div.columns.object',
-      h('div.stack',
-        fields.length > 0 && card('Fields that differ from Git', null, fieldTable(sync, fields, query, () => id, false)),
-        object ? comparison(object, query) : card('Git and live', null, once(loaded, 'Cannot compare this object'))),
-      h('aside.stack', plotCard(sync, query), recent(sync, id))),
+    h(
+      'div.columns.object',
+      h(
+        'div.stack',
+        fields.length > 0 &&
+          card(
+            'Fields that differ from Git',
+            null,
+            fieldTable(sync, fields, query, () => id, false),
+          ),
+        object ? comparison(object, query) : card('Git and live', null, once(loaded, 'Cannot compare this object')),
+      ),
+      h('aside.stack', plotCard(sync, query), recent(sync, id)),
+    ),
   ];
 }
 
 function blockers(sync, object) {
-  return h('div.blockers',
-    object.health !== 'Healthy' && callout(HEALTH_TONES[object.health], object.health, object.message || (!object.exists && 'The cluster does not hold it.')),
+  return h(
+    'div.blockers',
+    object.health !== 'Healthy' &&
+      callout(
+        HEALTH_TONES[object.health],
+        object.health,
+        object.message || (!object.exists && 'The cluster does not hold it.'),
+      ),
     object.health === 'Healthy' && object.message && callout('idle', object.message, '', { picture: 'info' }),
-    object.heldUntil && callout('busy', `On hold for another ${span(object.heldUntil)}`,
-      `Edits by hand stay until ${moment(object.heldUntil)}.`, { picture: 'lock', actions: releaseButton(sync, object) }),
-    object.behind && callout('busy', 'It has just changed', 'This is the object as the controller last saw it. If this note stays, check that the controller is running.'));
+    object.heldUntil &&
+      callout(
+        'busy',
+        `On hold for another ${span(object.heldUntil)}`,
+        `Edits by hand stay until ${moment(object.heldUntil)}.`,
+        { picture: 'lock', actions: releaseButton(sync, object) },
+      ),
+    object.behind &&
+      callout(
+        'busy',
+        'It has just changed',
+        'This is the object as the controller last saw it. If this note stays, check that the controller is running.',
+      ),
+  );
 }
 
 function recent(sync, object) {
-  return card('Recent changes', h('a', { href: link(sync, 'history', { object }) }, 'All history'),
-    once(loadTimeline(sync, { object }, RECENT), 'Cannot read the history', ({ entries }) => entries.length
-      ? timeline(entries, { href: ({ commit }) => link(sync, 'history', { object, commit }), bare: true })
-      : h('p.note', 'Nothing is recorded about it yet.')));
+  return card(
+    'Recent changes',
+    h('a', { href: link(sync, 'history', { object }) }, 'All history'),
+    once(loadTimeline(sync, { object }, RECENT), 'Cannot read the history', ({ entries }) =>
+      entries.length
+        ? timeline(entries, { href: ({ commit }) => link(sync, 'history', { object, commit }), bare: true })
+        : h('p.note', 'Nothing is recorded about it yet.'),
+    ),
+  );
 }

@@ -17,37 +17,70 @@ export function objectsTab(sync, query) {
   const contents = load(syncUrl(sync, '/contents'), { stamp: sync.version, poll: true });
   const fields = contents.data && fieldsCard(sync, contents.data, query);
   const notices = sync.status.notices ?? [];
-  return h('div.columns',
-    h('div.stack',
+  return h(
+    'div.columns',
+    h(
+      'div.stack',
       sync.conflicts > 0 && fields,
-      card('Objects', contents.data?.objects.length > 0 && searchBox('Search objects', query.q, (q) => amend({ q, objects: '' })),
-        once(contents, 'Cannot read the objects', (data) => objectTable(sync, data, query))),
+      card(
+        'Objects',
+        contents.data?.objects.length > 0 && searchBox('Search objects', query.q, (q) => amend({ q, objects: '' })),
+        once(contents, 'Cannot read the objects', (data) => objectTable(sync, data, query)),
+      ),
       !sync.conflicts && fields,
-      notices.length > 0 && card('Notices', null, h('ul.notices', notices.map((notice) => h('li', icon('info'), h('span', notice)))))),
-    h('aside.stack', stages(sync), facts(sync)));
+      notices.length > 0 &&
+        card(
+          'Notices',
+          null,
+          h(
+            'ul.notices',
+            notices.map((notice) => h('li', icon('info'), h('span', notice))),
+          ),
+        ),
+    ),
+    h('aside.stack', stages(sync), facts(sync)),
+  );
 }
 
 function objectTable(sync, { objects, missing }, query) {
   if (missing) return empty('lock', 'Only the GitSync’s status is shown', sentence(missing));
   if (!objects.length) return empty('box', 'No objects', 'They appear here once a commit has been applied.');
-  const differs = (object) => Number(object.outcomes.some((outcome) => outcome !== 'kept')) + Number(object.outcomes.length > 0);
+  const differs = (object) =>
+    Number(object.outcomes.some((outcome) => outcome !== 'kept')) + Number(object.outcomes.length > 0);
   const rows = objects
     .filter((object) => matches(query.q, object.label, object.health))
     .sort((a, b) => HEALTHS.indexOf(a.health) - HEALTHS.indexOf(b.health) || differs(b) - differs(a));
   if (!rows.length) return empty('search', 'No object matches', 'Search by kind, namespace, name or health.');
-  return paged(rows, query, 'objects', (shown) => table('objects', [
-    ['Object', (object) => [
-      h('a.name', { href: link(sync, 'object', { object: object.id }), 'data-row': true }, object.name),
-      h('small', object.kind, object.namespace && ` · ${object.namespace}`),
-    ], 'lead'],
-    ['Health', (object) => [healthBadge(object.health), object.message && h('small', object.message)]],
-    ['Against Git', againstGit],
-  ], shown, (object) => object.id));
+  return paged(rows, query, 'objects', (shown) =>
+    table(
+      'objects',
+      [
+        [
+          'Object',
+          (object) => [
+            h('a.name', { href: link(sync, 'object', { object: object.id }), 'data-row': true }, object.name),
+            h('small', object.kind, object.namespace && ` · ${object.namespace}`),
+          ],
+          'lead',
+        ],
+        ['Health', (object) => [healthBadge(object.health), object.message && h('small', object.message)]],
+        ['Against Git', againstGit],
+      ],
+      shown,
+      (object) => object.id,
+    ),
+  );
 }
 
 function againstGit(object) {
-  if (!object.outcomes.length) return h('span.quiet', ['Missing', 'Unknown'].includes(object.health) || object.dropped ? '–' : 'Matches');
-  return h('div.named', [...Map.groupBy(object.outcomes, (outcome) => outcome)].map(([outcome, all]) => outcomeTag(outcome, `${all.length} ${outcome}`)));
+  if (!object.outcomes.length)
+    return h('span.quiet', ['Missing', 'Unknown'].includes(object.health) || object.dropped ? '–' : 'Matches');
+  return h(
+    'div.named',
+    [...Map.groupBy(object.outcomes, (outcome) => outcome)].map(([outcome, all]) =>
+      outcomeTag(outcome, `${all.length} ${outcome}`),
+    ),
+  );
 }
 
 function fieldsCard(sync, { objects, fields }, query) {
@@ -55,17 +88,33 @@ function fieldsCard(sync, { objects, fields }, query) {
   const byLabel = Map.groupBy(objects, (object) => object.label);
   const idOf = (field) => byLabel.get(field.object)?.length === 1 && byLabel.get(field.object)[0].id;
   const reclaimed = fields.filter((field) => field.outcome === 'conflict' || (isKept(field) && field.declared));
-  return card('Kept fields', (reclaimed.length > 0 || sync.reason === 'OwnedByOther') && reclaimButton(sync, reclaimed),
-    fields.length ? fieldTable(sync, fields, query, idOf, true)
-      : h('p.note', 'None. What an autoscaler or operator changes is kept, and listed here.'));
+  return card(
+    'Kept fields',
+    (reclaimed.length > 0 || sync.reason === 'OwnedByOther') && reclaimButton(sync, reclaimed),
+    fields.length
+      ? fieldTable(sync, fields, query, idOf, true)
+      : h('p.note', 'None. What an autoscaler or operator changes is kept, and listed here.'),
+  );
 }
 
 function stages(sync) {
-  return card('Round trip', null, h('ol.stages', sync.stages.map((stage) => {
-    const tone = stageTone(stage);
-    return h('li', { class: tone, title: stage.message }, icon(tone), h('span', stage.type),
-      h('small', stage.state === 'ready' ? `for ${span(stage.since)}` : words(stage.reason ?? '')));
-  })));
+  return card(
+    'Round trip',
+    null,
+    h(
+      'ol.stages',
+      sync.stages.map((stage) => {
+        const tone = stageTone(stage);
+        return h(
+          'li',
+          { class: tone, title: stage.message },
+          icon(tone),
+          h('span', stage.type),
+          h('small', stage.state === 'ready' ? `for ${span(stage.since)}` : words(stage.reason ?? '')),
+        );
+      }),
+    ),
+  );
 }
 
 function facts(sync) {
@@ -79,12 +128,26 @@ function facts(sync) {
     ['Namespace', sync.namespace],
     ['Deploys to', sync.target],
     ['Acts as', sync.account],
-    ['Depends on', sync.dependencies.length > 0 && sync.dependencies.map((other) => h('div', h('a', { href: link(other) }, other.name)))],
-    ['State branch', [
-      stateBranch && h('div', stateBranch, ' ', sync.stateRevision && h('code.hash', short(sync.stateRevision))),
-      lag(sync),
-    ]],
+    [
+      'Depends on',
+      sync.dependencies.length > 0 &&
+        sync.dependencies.map((other) => h('div', h('a', { href: link(other) }, other.name))),
+    ],
+    [
+      'State branch',
+      [
+        stateBranch && h('div', stateBranch, ' ', sync.stateRevision && h('code.hash', short(sync.stateRevision))),
+        lag(sync),
+      ],
+    ],
     ['State folder', stateFolder],
   ];
-  return card('Details', null, h('dl.facts', all.filter(([, value]) => value).map(([name, value]) => [h('dt', name), h('dd', value)])));
+  return card(
+    'Details',
+    null,
+    h(
+      'dl.facts',
+      all.filter(([, value]) => value).map(([name, value]) => [h('dt', name), h('dd', value)]),
+    ),
+  );
 }

@@ -27,17 +27,36 @@ const ORDERS = [
 ];
 
 const COLUMNS = [
-  ['Name', (sync) => [
-    h('div.named', h('a.name', { href: link(sync), 'data-row': true }, sync.name), modeTags(sync)),
-    h('small', sync.namespace),
-  ], 'lead'],
-  ['Health', (sync) => [stateBadge(sync), sync.state !== 'ready' && h('small.clip', { title: sync.message }, sync.message)], 'wide'],
-  ['Revision', (sync) => sync.revision ? [
-    h('div.clip', h('code.hash', short(sync.deployedRevision)), ' ', sync.subject),
-    h('small.clip', sync.deployed && ago(sync.deployed), sync.chartVersion && ` · chart ${sync.chartVersion}`,
-      // Later commits that changed nothing for this GitSync are applied too.
-      sync.revision !== sync.deployedRevision && ` · current as of ${short(sync.revision)}`),
-  ] : h('span.quiet', 'Nothing applied'), 'wide'],
+  [
+    'Name',
+    (sync) => [
+      h('div.named', h('a.name', { href: link(sync), 'data-row': true }, sync.name), modeTags(sync)),
+      h('small', sync.namespace),
+    ],
+    'lead',
+  ],
+  [
+    'Health',
+    (sync) => [stateBadge(sync), sync.state !== 'ready' && h('small.clip', { title: sync.message }, sync.message)],
+    'wide',
+  ],
+  [
+    'Revision',
+    (sync) =>
+      sync.revision
+        ? [
+            h('div.clip', h('code.hash', short(sync.deployedRevision)), ' ', sync.subject),
+            h(
+              'small.clip',
+              sync.deployed && ago(sync.deployed),
+              sync.chartVersion && ` · chart ${sync.chartVersion}`,
+              // Later commits that changed nothing for this GitSync are applied too.
+              sync.revision !== sync.deployedRevision && ` · current as of ${short(sync.revision)}`,
+            ),
+          ]
+        : h('span.quiet', 'Nothing applied'),
+    'wide',
+  ],
   ['Objects', (sync) => number(sync.objects), 'count'],
   ['Kept', (sync) => tally('kept', sync.kept), 'count'],
   ['Conflicts', (sync) => tally('warn', sync.conflicts), 'count'],
@@ -50,12 +69,38 @@ export function overview({ query }) {
   const { namespace, narrowed } = fleet.about;
   const objects = all.reduce((sum, sync) => sum + sync.objects, 0);
   return [
-    h('div.title', h('div', h('h1', 'GitSyncs'),
-      h('p.quiet', `${count(all.length, 'GitSync')} with ${count(objects, 'object')}, in ${namespace ? `namespace ${namespace}` : 'all namespaces'}`))),
-    narrowed && callout('idle', `Only namespace ${namespace} is shown`,
-      'You may not list GitSyncs across the cluster. Start roundtrip ui with -n to see another namespace.', { picture: 'lock' }),
-    all.length ? list(all, query) : h('section.card', empty('box', 'No GitSyncs yet', 'Point one at a repository, and it appears here:',
-      h('code.command', `roundtrip create shop --url https://github.com/acme/deploy.git${namespace && ` -n ${namespace}`}`))),
+    h(
+      'div.title',
+      h(
+        'div',
+        h('h1', 'GitSyncs'),
+        h(
+          'p.quiet',
+          `${count(all.length, 'GitSync')} with ${count(objects, 'object')}, in ${namespace ? `namespace ${namespace}` : 'all namespaces'}`,
+        ),
+      ),
+    ),
+    narrowed &&
+      callout(
+        'idle',
+        `Only namespace ${namespace} is shown`,
+        'You may not list GitSyncs across the cluster. Start roundtrip ui with -n to see another namespace.',
+        { picture: 'lock' },
+      ),
+    all.length
+      ? list(all, query)
+      : h(
+          'section.card',
+          empty(
+            'box',
+            'No GitSyncs yet',
+            'Point one at a repository, and it appears here:',
+            h(
+              'code.command',
+              `roundtrip create shop --url https://github.com/acme/deploy.git${namespace && ` -n ${namespace}`}`,
+            ),
+          ),
+        ),
   ];
 }
 
@@ -63,27 +108,65 @@ function list(all, query) {
   const pick = (options, id) => options.find(([each]) => each === id) ?? options[0];
   const filter = pick(FILTERS, query.show);
   const order = pick(ORDERS, query.sort)[2];
-  const found = all.filter((sync) => (!query.namespace || sync.namespace === query.namespace)
-    && matches(query.q, `${sync.namespace}/${sync.name}`, sync.target, sync.url, sync.path, sync.revision, sync.deployedRevision, sync.subject, sync.reason));
-  const rows = found.filter(filter[3]).sort((a, b) => order(a, b) || compare(a.name, b.name) || compare(a.namespace, b.namespace));
+  const found = all.filter(
+    (sync) =>
+      (!query.namespace || sync.namespace === query.namespace) &&
+      matches(
+        query.q,
+        `${sync.namespace}/${sync.name}`,
+        sync.target,
+        sync.url,
+        sync.path,
+        sync.revision,
+        sync.deployedRevision,
+        sync.subject,
+        sync.reason,
+      ),
+  );
+  const rows = found
+    .filter(filter[3])
+    .sort((a, b) => order(a, b) || compare(a.name, b.name) || compare(a.namespace, b.namespace));
   const namespaces = [...new Set([...all.map((sync) => sync.namespace), query.namespace])].filter(Boolean).sort();
   const set = (name) => (value) => amend({ [name]: value, page: '' });
 
   return [
-    h('nav.tiles', { 'aria-label': 'Filters' }, FILTERS.map(([id, text, tone, test]) => {
-      const n = found.filter(test).length;
-      return h('a.tile', { href: amended({ show: id, page: '' }), class: n ? tone : 'zero', 'aria-current': id === filter[0] && 'true' },
-        h('strong', number(n)), h('span', text));
-    })),
-    h('section.card',
-      h('header.filters',
+    h(
+      'nav.tiles',
+      { 'aria-label': 'Filters' },
+      FILTERS.map(([id, text, tone, test]) => {
+        const n = found.filter(test).length;
+        return h(
+          'a.tile',
+          {
+            href: amended({ show: id, page: '' }),
+            class: n ? tone : 'zero',
+            'aria-current': id === filter[0] && 'true',
+          },
+          h('strong', number(n)),
+          h('span', text),
+        );
+      }),
+    ),
+    h(
+      'section.card',
+      h(
+        'header.filters',
         searchBox('Search by name, repository, commit or reason', query.q, set('q')),
-        namespaces.length > 1
-          && choice('Namespace', [['', 'All namespaces'], ...namespaces.map((each) => [each, each])], query.namespace, set('namespace')),
-        choice('Order', ORDERS, query.sort, set('sort'))),
+        namespaces.length > 1 &&
+          choice(
+            'Namespace',
+            [['', 'All namespaces'], ...namespaces.map((each) => [each, each])],
+            query.namespace,
+            set('namespace'),
+          ),
+        choice('Order', ORDERS, query.sort, set('sort')),
+      ),
       rows.length
-        ? paged(rows, query, 'page', (shown) => table('syncs', COLUMNS, shown, (sync) => `${sync.namespace}/${sync.name}`))
-        : empty('search', 'No GitSync matches', h('a', { href: link() }, 'Clear the search and filters'))),
+        ? paged(rows, query, 'page', (shown) =>
+            table('syncs', COLUMNS, shown, (sync) => `${sync.namespace}/${sync.name}`),
+          )
+        : empty('search', 'No GitSync matches', h('a', { href: link() }, 'Clear the search and filters')),
+    ),
   ];
 }
 

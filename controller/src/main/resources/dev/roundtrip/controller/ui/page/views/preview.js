@@ -12,12 +12,17 @@ const SAID_ABOVE = /^(Chart \S+ \S+ -> |Accept it with)/;
 
 export function previewTab(sync) {
   if (!sync.previewed) {
-    return h('section.card', empty('good', 'No version is waiting', sync.chartVersion && `Chart ${sync.chartVersion} is running.`));
+    return h(
+      'section.card',
+      empty('good', 'No version is waiting', sync.chartVersion && `Chart ${sync.chartVersion} is running.`),
+    );
   }
   const loaded = load(syncUrl(sync, '/preview'), { stamp: sync.version, poll: true });
   // The version to accept is the one whose diff is on show.
   const version = loaded.data?.version ?? sync.previewed;
-  return card(`Chart ${sync.chart}, ${sync.chartVersion} → ${version}`, acceptButton(sync, version),
+  return card(
+    `Chart ${sync.chart}, ${sync.chartVersion} → ${version}`,
+    acceptButton(sync, version),
     once(loaded, 'Cannot show the changes', ({ diff }) => {
       const { notes: all, files } = parseDiff(diff);
       const notes = all.filter((note) => !SAID_ABOVE.test(note));
@@ -26,7 +31,8 @@ export function previewTab(sync) {
         files.map((file) => h('div.file', h('h3', h('code', file.name.replace(/^(live|planned)\//, ''))), hunks(file))),
         !files.length && h('p.note', 'It changes no object.'),
       ];
-    }));
+    }),
+  );
 }
 
 function noteLine(note) {

@@ -14,7 +14,12 @@ import { objectPage } from './object.js';
 import { objectsTab } from './objects.js';
 import { previewTab } from './preview.js';
 
-const TABS = [['', 'Objects', objectsTab], ['history', 'History', historyTab], ['deploys', 'Deploys', deploysTab], ['preview', 'Chart preview', previewTab]];
+const TABS = [
+  ['', 'Objects', objectsTab],
+  ['history', 'History', historyTab],
+  ['deploys', 'Deploys', deploysTab],
+  ['preview', 'Chart preview', previewTab],
+];
 
 export function syncPage(at) {
   if (!fleet.about) return fleet.error ? null : loading();
@@ -27,36 +32,75 @@ export function syncPage(at) {
     return [
       title(sync),
       blockers(sync, at.view),
-      h('nav.tabs', { 'aria-label': 'Views' }, TABS.filter(([view]) => view !== 'preview' || sync.previewed || at.view === view)
-        .map(([view, text]) => h('a', { href: link(sync, view), 'aria-current': view === at.view && 'page' }, text))),
+      h(
+        'nav.tabs',
+        { 'aria-label': 'Views' },
+        TABS.filter(([view]) => view !== 'preview' || sync.previewed || at.view === view).map(([view, text]) =>
+          h('a', { href: link(sync, view), 'aria-current': view === at.view && 'page' }, text),
+        ),
+      ),
       tab ? tab[2](sync, at.query) : empty('search', 'There is no such view', 'Choose one of the tabs.'),
     ];
   });
 }
 
 function title(sync) {
-  return h('div.title',
-    h('div',
-      h('div.named', h('h1', sync.name), stateBadge(sync), modeTags(sync), !sync.mayAct && tag('idle', 'read-only', 'You may not change this GitSync')),
-      h('p.quiet', sync.revision
-        ? [h('code.hash', short(sync.deployedRevision)), ' ', sync.subject, sync.chartVersion && ` · chart ${sync.chartVersion}`]
-        : 'Nothing applied yet')),
-    h('div.tools', rollbackButton(sync), sync.suspended ? resumeButton(sync) : suspendButton(sync), syncButton(sync)));
+  return h(
+    'div.title',
+    h(
+      'div',
+      h(
+        'div.named',
+        h('h1', sync.name),
+        stateBadge(sync),
+        modeTags(sync),
+        !sync.mayAct && tag('idle', 'read-only', 'You may not change this GitSync'),
+      ),
+      h(
+        'p.quiet',
+        sync.revision
+          ? [
+              h('code.hash', short(sync.deployedRevision)),
+              ' ',
+              sync.subject,
+              sync.chartVersion && ` · chart ${sync.chartVersion}`,
+            ]
+          : 'Nothing applied yet',
+      ),
+    ),
+    h('div.tools', rollbackButton(sync), sync.suspended ? resumeButton(sync) : suspendButton(sync), syncButton(sync)),
+  );
 }
 
 function blockers(sync, view) {
   const failing = sync.stages.filter((stage) => !['ready', 'unseen'].includes(stage.state));
-  const heading = ({ type, state, reason }) => type === 'Recorded' && state === 'failed'
-    ? `The state branch is ${sync.behindSince ? `${span(sync.behindSince)} behind` : 'not written'}: ${words(reason).toLowerCase()}`
-    : words(reason);
+  const heading = ({ type, state, reason }) =>
+    type === 'Recorded' && state === 'failed'
+      ? `The state branch is ${sync.behindSince ? `${span(sync.behindSince)} behind` : 'not written'}: ${words(reason).toLowerCase()}`
+      : words(reason);
   const waits = sync.state === 'progressing' && !sync.suspended && !failing.some((each) => each.reason === sync.reason);
-  return h('div.blockers',
-    sync.state === 'unseen' && callout('idle', 'No controller has seen it', 'Check that roundtrip run is running, and serves this GitSync’s shard.'),
+  return h(
+    'div.blockers',
+    sync.state === 'unseen' &&
+      callout(
+        'idle',
+        'No controller has seen it',
+        'Check that roundtrip run is running, and serves this GitSync’s shard.',
+      ),
     failing.map((each) => callout(stageTone(each), heading(each), each.message)),
     waits && callout('busy', words(sync.reason), sync.message),
-    sync.suspended && callout('idle', 'Suspended', 'Nothing is deployed or undone. Changes are still recorded.', { picture: 'pause' }),
-    sync.pinned && callout('idle', `Rolled back to ${sync.pinned}`, 'Newer commits wait until you resume.',
-      { picture: 'undo', actions: !sync.suspended && resumeButton(sync) }),
-    sync.previewed && view !== 'preview' && callout('busy', `Chart ${sync.previewed} waits to be accepted`, `Version ${sync.chartVersion} runs until then.`,
-      { picture: 'up', actions: h('a.button', { href: link(sync, 'preview') }, 'Review the changes') }));
+    sync.suspended &&
+      callout('idle', 'Suspended', 'Nothing is deployed or undone. Changes are still recorded.', { picture: 'pause' }),
+    sync.pinned &&
+      callout('idle', `Rolled back to ${sync.pinned}`, 'Newer commits wait until you resume.', {
+        picture: 'undo',
+        actions: !sync.suspended && resumeButton(sync),
+      }),
+    sync.previewed &&
+      view !== 'preview' &&
+      callout('busy', `Chart ${sync.previewed} waits to be accepted`, `Version ${sync.chartVersion} runs until then.`, {
+        picture: 'up',
+        actions: h('a.button', { href: link(sync, 'preview') }, 'Review the changes'),
+      }),
+  );
 }
