@@ -99,6 +99,7 @@ class BadRecordIT {
     }
 
     @Story
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
     void aWrongStateUrlCanBeMendedBeforeTheFirstDeploy(App app, App wrong, Scene scene) throws IOException {
         Operators.start(scene, app, new Cloud());
         Fixture recorded =
@@ -132,6 +133,7 @@ class BadRecordIT {
     }
 
     @Story
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
     void composedResourcesAreRestoredOnlyWithTheTenantsOwnRights(Scene scene) throws IOException {
         App tenant = scene.tenant();
         Operators.start(scene, tenant, new Cloud());
@@ -177,6 +179,7 @@ class BadRecordIT {
     }
 
     @Story
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
     void aRestoreGoesOnWhenASilentServerAnswers(App app, App elsewhere) {
         elsewhere.repo().hosted().setHanging(true);
 

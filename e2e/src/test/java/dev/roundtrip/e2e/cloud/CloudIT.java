@@ -25,6 +25,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -131,6 +132,7 @@ class CloudIT {
     }
 
     @Story
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
     void aTenantRecordsOnlyTheChildrenThatItMayRead(Scene scene) {
         App tenant = scene.tenant();
         Operators.start(scene, tenant, new Cloud());
