@@ -70,6 +70,52 @@ class GitSyncSchemaIT {
     }
 
     @Test
+    void everyPartOfTheSpecCanBeSetAtOnceAndNoneIsLostOnReading() {
+        JsonNode admitted = admit("""
+                source:
+                  {branch: main, path: a, interval: 2m, secretRef: {name: a}, verify: {secretRef: {name: a}}}
+                targetNamespace: a
+                serviceAccountName: a
+                mode: Observe
+                suspend: true
+                prune: false
+                allowEmpty: true
+                deletionPolicy: Delete
+                timeout: 1m
+                dependsOn: [{name: a}]
+                decryption: {secretRef: {name: a}}
+                helm:
+                  releaseName: a
+                  valuesFiles: [a.yaml]
+                  values: {a: 1}
+                  valuesFrom: [{kind: Secret, name: a, key: a}]
+                  chart: {repository: 'oci://registry.example/a', name: a, version: 2.x, upgrade: Preview}
+                  secretRef: {name: a}
+                kustomize:
+                  patches: [{patch: a}]
+                  components: [a]
+                  images: [{name: a, newTag: b}]
+                  substitute: {a: b}
+                  substituteFrom: [{kind: ConfigMap, name: a}]
+                fields: [{kind: A, name: a, path: .spec.a, manager: a, policy: Keep}]
+                webhook: {secretRef: {name: a}}
+                commitStatus: {provider: gitea, apiUrl: 'https://git.example/api/v1'}
+                state:
+                  enabled: false
+                  branch: 'state/{cluster}'
+                  url: https://git.example/state.git
+                  secretRef: {name: a}
+                  signingKeyRef: {name: a}
+                  committer: {name: a, email: a@example.org}
+                  exclude: [{kind: A, name: a, path: .a}]
+                  redact: [{kind: A, name: a, path: .a}]
+                  children: [{group: example.org, kind: A}]
+                  takeover: Restore
+                """);
+        assertThat(admit(GitSync.read(admitted).spec().toJson()).path("spec")).isEqualTo(admitted.path("spec"));
+    }
+
+    @Test
     void keepsAChartsValuesAsTheyAreAndHasTheReadersDefaults() {
         String spec = """
                 source: {url: '%s'}

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Tries a GitSync's repositories from the user's machine, before the GitSync exists. */
 record AccessCheck(GitSyncSpec spec, Remote source, Remote state) {
@@ -42,9 +43,13 @@ record AccessCheck(GitSyncSpec spec, Remote source, Remote state) {
         try {
             return repositories.checkRead(source, spec.source().ref());
         } catch (GitException e) {
-            throw new Failure(
-                    e.getMessage()
-                            + " (Credentials go in --password-file, or for SSH in --identity-file and --known-hosts-file, and a private CA in --ca-file; --skip-checks creates the GitSync regardless.)");
+            // Git's messages speak of a Secret's keys, which here are flags.
+            boolean aboutKeys =
+                    Stream.of("Secret", "credentials", "known_hosts").anyMatch(e.getMessage()::contains);
+            throw new Failure(e.getMessage()
+                    + (aboutKeys
+                            ? " (Credentials go in --password-file, or for SSH in --identity-file and --known-hosts-file, and a private CA in --ca-file.)"
+                            : " (--skip-checks creates the GitSync regardless.)"));
         }
     }
 

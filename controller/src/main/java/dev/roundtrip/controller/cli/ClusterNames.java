@@ -7,16 +7,12 @@ import dev.roundtrip.controller.user.Cluster;
 import io.fabric8.kubernetes.api.model.NamedContext;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Names for completion. Someone waits at a prompt, so a cluster that fails or is slow just has none. */
+/** Names for completion. An error would garble the line that is being typed, so a cluster that fails just has none. */
 record ClusterNames(Invocation invocation) {
-    private static final int PATIENCE_SECONDS = 10;
-
     Stream<String> contexts() {
         return orNone(() -> invocation.kubeconfig().getContexts().stream().map(NamedContext::getName));
     }
@@ -55,9 +51,10 @@ record ClusterNames(Invocation invocation) {
     }
 
     private static Stream<String> orNone(Supplier<Stream<String>> names) {
-        return CompletableFuture.supplyAsync(names, Thread::startVirtualThread)
-                .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
-                .exceptionally(_ -> Stream.empty())
-                .join();
+        try {
+            return names.get();
+        } catch (RuntimeException _) {
+            return Stream.empty();
+        }
     }
 }

@@ -5,9 +5,19 @@ import java.util.stream.Collectors;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.UsageMessageSpec;
 
 /** Help in which what is a command's own stands out: a short synopsis, and the flags that all share last. */
 final class CommandHelp extends Help {
+    static final List<String> SECTIONS = List.of(
+            UsageMessageSpec.SECTION_KEY_SYNOPSIS_HEADING,
+            UsageMessageSpec.SECTION_KEY_SYNOPSIS,
+            UsageMessageSpec.SECTION_KEY_DESCRIPTION,
+            UsageMessageSpec.SECTION_KEY_COMMAND_LIST,
+            UsageMessageSpec.SECTION_KEY_PARAMETER_LIST,
+            UsageMessageSpec.SECTION_KEY_OPTION_LIST,
+            UsageMessageSpec.SECTION_KEY_FOOTER);
+
     CommandHelp(CommandSpec command, ColorScheme colours) {
         super(command, colours);
     }
@@ -27,11 +37,19 @@ final class CommandHelp extends Help {
     }
 
     @Override
+    public String description(Object... parameters) {
+        return super.description(parameters) + "\n";
+    }
+
+    @Override
     public String optionList() {
         List<OptionSpec> options = commandSpec().options();
+        if (commandSpec().parent() == null) {
+            return "\nFlags:\n" + list(options);
+        }
         String own = list(options.stream().filter(each -> !each.inherited()).toList());
         String shared = list(options.stream().filter(OptionSpec::inherited).toList());
-        return shared.isEmpty() ? own : own + "\nFor every command:\n" + shared;
+        return own + "\nFor every command:\n" + shared;
     }
 
     /** In the order of declaration, in which a description may lean on the one before. */

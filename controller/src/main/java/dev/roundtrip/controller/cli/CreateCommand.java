@@ -3,6 +3,7 @@ package dev.roundtrip.controller.cli;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.SecretRef;
 import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.git.Credentials;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Remote;
@@ -60,6 +61,10 @@ final class CreateCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, GitException {
+        if (!name.matches("[a-z0-9]([-.a-z0-9]*[a-z0-9])?")) {
+            throw new Failure(
+                    "a GitSync's name takes lower-case letters, digits, and inner hyphens or dots, like shop-eu");
+        }
         Terminal terminal = invocation.terminal();
         ObjectNode manifest =
                 Json.object().put("apiVersion", GitSync.API_VERSION).put("kind", GitSync.KIND);

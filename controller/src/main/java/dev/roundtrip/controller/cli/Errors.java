@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.user.Failure;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -8,7 +9,9 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 /**
  * Turns whatever ends a command into one line. A mistake on the command line exits with 2, and any other failure with
@@ -31,7 +34,7 @@ record Errors(Terminal terminal)
         CommandSpec command = mistake.getCommandLine().getCommandSpec();
         String what = mistake instanceof CommandLine.UnmatchedArgumentException unmatched
                 ? describe(unmatched)
-                : String.valueOf(mistake.getMessage()).replaceFirst("^Error: ", "");
+                : describe(mistake);
         terminal.error(what.replaceFirst("\\.$", "") + ". See " + command.qualifiedName() + " --help");
         return command.exitCodeOnInvalidInput();
     }
@@ -42,6 +45,16 @@ record Errors(Terminal terminal)
         return command.getCommandSpec().exitCodeOnExecutionException();
     }
 
+    private static String describe(CommandLine.ParameterException mistake) {
+        ArgSpec argument = mistake.getArgSpec();
+        if (argument != null && argument.type().isEnum() && mistake.getValue() != null) {
+            return (argument instanceof OptionSpec option ? option.longestName() : argument.paramLabel())
+                    + " takes one of "
+                    + Arrays.toString(argument.type().getEnumConstants()).replaceAll("[\\[\\]]", "");
+        }
+        return String.valueOf(mistake.getMessage()).replaceFirst("^Error: ", "");
+    }
+
     /** Names only the word that was not understood: what follows a misspelt {@code --password} is a secret. */
     private static String describe(CommandLine.UnmatchedArgumentException mistake) {
         if (mistake.getUnmatched().isEmpty()) {
@@ -49,7 +62,8 @@ record Errors(Terminal terminal)
         }
         boolean root = mistake.getCommandLine().getParent() == null;
         if (!root && !mistake.isUnknownOption()) {
-            return "too many arguments";
+            return "too many arguments for "
+                    + mistake.getCommandLine().getHelp().synopsis(0).strip();
         }
         String word = mistake.getUnmatched().getFirst().replaceFirst("(?s)=.*", "");
         CommandSpec command = mistake.getCommandLine().getCommandSpec();

@@ -118,6 +118,8 @@ public final class Main implements Callable<Integer> {
                 .setColorScheme(
                         Help.defaultColorScheme(invocation.terminal().hasColour() ? Help.Ansi.ON : Help.Ansi.OFF))
                 .setHelpFactory(CommandHelp::new)
+                .setUsageHelpWidth(100)
+                .setHelpSectionKeys(CommandHelp.SECTIONS)
                 .setOut(invocation.terminal().outWriter())
                 .setParameterExceptionHandler(errors)
                 .setExecutionExceptionHandler(errors);

@@ -52,6 +52,11 @@ final class StatusCommand implements Callable<Integer> {
             contents = Contents.of(sync, () -> new Inspection(cluster.api(), sync));
         }
         contents.missing().ifPresent(invocation.terminal()::notice);
+        if (output == null && sync.status().conditions().isEmpty()) {
+            invocation
+                    .terminal()
+                    .notice("no controller has seen it yet. Check that one is running, for its shard if it has one");
+        }
         if (output == null) {
             print(sync, contents.objects(), contents.fields());
         } else {

@@ -12,6 +12,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
@@ -77,6 +80,48 @@ class CommandReferenceTest {
                                             .optionsMap()
                                             .keySet());
                         }));
+    }
+
+    /** Scripts and Deployments rely on these, so renewing the page must not be enough to change one. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "run --kubeconfig k --namespace n --cluster-name c --listen :1 --data-dir d --push-interval 1s --leader-elect",
+                "run --shard s --log-format json --manual-manager m --allow-file-urls --allow-remote-bases",
+                "install --cluster-name c --export",
+                "install --crds-only",
+                "create a --url u",
+                "get --context c -n n -o yaml -A --watch",
+                "status a -o json",
+                "log a -o yaml",
+                "render p -o json",
+                "diff a --path d",
+                "diff a --ref r",
+                "diff a --chart-version 1.0.0",
+                "sync a --wait --chart-version 1.0.0",
+                "suspend a",
+                "resume a",
+                "reclaim a deployment/web .spec.replicas",
+                "hold a deployment/web --for 2h",
+                "hold a deployment/web --release",
+                "rollback a 3f2a9c1",
+                "promote a --path d",
+                "ui"
+            })
+    void aPromisedLineParses(String line) {
+        assertThat(commandLine().parseArgs(line.split(" ")).hasSubcommand()).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"--cluster-name, default", "--listen, :8080", "--push-interval, PT10S", "--leader-elect, false"})
+    void theControllerHasItsPromisedDefault(String flag, String value) {
+        Object actual = commandLine()
+                .parseArgs("run")
+                .subcommand()
+                .commandSpec()
+                .findOption(flag)
+                .getValue();
+        assertThat(actual).hasToString(value);
     }
 
     private static CommandLine commandLine() {

@@ -41,7 +41,7 @@ class MainTest {
         assertThat(run("help", "promote").out())
                 .startsWith("Usage: roundtrip promote NAME [OBJECT] [PATH] --path DIR [flags]\n")
                 .containsSubsequence("--dry-run", "For every command:", "--context", "Examples:");
-        assertThat(run().out()).contains("Commands:", "promote");
+        assertThat(run().out()).containsSubsequence("promote", "Flags:", "--version");
         assertThat(run("version")).isEqualTo(run("--version"));
     }
 
@@ -51,8 +51,8 @@ class MainTest {
             stauts shop                                        | 2 | unknown command stauts. Try status.
             delete shop                                        | 2 | use kubectl delete
             get --wach                                         | 2 | unknown option --wach. Try --watch.
-            get a b                                            | 2 | too many arguments
-            get -o xml                                         | 2 | See roundtrip get --help
+            get a b                                            | 2 | too many arguments for roundtrip get [NAME]
+            get -o xml                                         | 2 | --output takes one of json, yaml. See roundtrip get --help
             sync                                               | 2 | NAME
             sync a --timeout soon                              | 2 | like 30s
             reclaim a deploy/web .spec[name=app]               | 2 | position 12
@@ -62,6 +62,7 @@ class MainTest {
             run --shard Team_A                                 | 1 | cannot name a shard
             run --lease-duration 30s                           | 1 | Add --leader-elect
             run --leader-elect --lease-duration 1s             | 1 | from 3s to 5m
+            create Shop --export --url u                       | 1 | lower-case letters
             render no-such-folder                              | 1 | no file or folder no-such-folder
             create a --export --url u --pasword hunter2        | 2 | unknown option --pasword.
             create a --export --url u --pasword=hunter2        | 2 | unknown option --pasword.
