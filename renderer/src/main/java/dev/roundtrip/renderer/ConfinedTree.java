@@ -80,7 +80,8 @@ final class ConfinedTree {
             path = join(
                     parent(entry.path()), target + path.substring(entry.path().length()), "the link " + entry.path());
         }
-        throw new RenderException(subject + " leads into a loop of links. Point them at a real file or folder");
+        throw new RenderException(subject + " leads into a loop of links, or through more than " + MAX_LINKS
+                + " links. Point them at a real file or folder");
     }
 
     /** A folder's children. From here on all of its content counts as looked up. */

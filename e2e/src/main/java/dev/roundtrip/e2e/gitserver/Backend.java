@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.sun.net.httpserver.HttpExchange;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -20,6 +21,9 @@ final class Backend {
             "Git-Protocol", "GIT_PROTOCOL");
     /** Before a large push, Git tries its credentials with a request that holds only a flush packet. */
     private static final int PROBE_LENGTH = 4;
+
+    /** Holds the headers, and the first bytes of a pack if one follows. */
+    private static final int BEGINNING = 1 << 20;
 
     private Backend() {}
 
@@ -58,27 +62,44 @@ final class Backend {
         if (repository.usesOldProtocol()) {
             environment.remove("GIT_PROTOCOL");
         }
-        String output = new String(
-                Programs.pipe(repository.path(), List.of("git", "http-backend"), environment, body), ISO_8859_1);
-        if (output.contains("\1PACK")) {
-            repository.downloads.incrementAndGet();
+        Path output = repository.path().resolveSibling("answer-" + UUID.randomUUID());
+        List<String> moved;
+        try {
+            Programs.pipe(repository.path(), List.of("git", "http-backend"), environment, body, output);
+            moved = Files.exists(pushLog) ? Files.readAllLines(pushLog) : List.of();
+            Files.deleteIfExists(pushLog);
+            respond(exchange, repository, output);
+        } finally {
+            Files.deleteIfExists(output);
         }
-        List<String> moved = Files.exists(pushLog) ? Files.readAllLines(pushLog) : List.of();
-        Files.deleteIfExists(pushLog);
-        respond(exchange, output);
         for (String line : moved) {
             String[] fields = line.split(" ", 3);
             repository.announce(new PushedRef(fields[2], fields[0], fields[1]));
         }
     }
 
-    private static void respond(HttpExchange exchange, String output) throws IOException {
-        String[] parts = output.split("\r\n\r\n", 2);
-        if (parts.length < 2) {
-            throw new IOException("git http-backend gave no answer");
+    /** From a file, since a pack may be larger than the heap. */
+    private static void respond(HttpExchange exchange, HostedRepository repository, Path output) throws IOException {
+        try (InputStream in = Files.newInputStream(output)) {
+            String[] parts = new String(in.readNBytes(BEGINNING), ISO_8859_1).split("\r\n\r\n", 2);
+            if (parts.length < 2) {
+                throw new IOException("git http-backend gave no answer");
+            }
+            if (parts[1].contains("\1PACK")) {
+                repository.downloads.incrementAndGet();
+            }
+            long length = Files.size(output) - parts[0].length() - 4;
+            exchange.sendResponseHeaders(copyHeaders(parts[0], exchange), length == 0 ? -1 : length);
+            exchange.getResponseBody().write(parts[1].getBytes(ISO_8859_1));
+            in.transferTo(exchange.getResponseBody());
+            exchange.close();
         }
+    }
+
+    /** Gives the status. */
+    private static int copyHeaders(String headers, HttpExchange exchange) {
         int status = 200;
-        for (String line : parts[0].lines().toList()) {
+        for (String line : headers.lines().toList()) {
             String[] header = line.split(": ", 2);
             if (header[0].equals("Status")) {
                 status = Integer.parseInt(header[1].substring(0, 3));
@@ -86,7 +107,7 @@ final class Backend {
                 exchange.getResponseHeaders().add(header[0], header[1]);
             }
         }
-        send(exchange, status, parts[1].getBytes(ISO_8859_1));
+        return status;
     }
 
     static void send(HttpExchange exchange, int status, byte[] body) throws IOException {

@@ -22,11 +22,12 @@ final class Programs {
         }
     }
 
-    /** The program's output, whatever its exit code. */
-    static byte[] pipe(Path folder, List<String> command, Map<String, String> environment, byte[] input)
+    /** Leaves the program's output in a file, whatever its exit code. */
+    static void pipe(Path folder, List<String> command, Map<String, String> environment, byte[] input, Path output)
             throws IOException {
-        return finish(
+        finish(
                 builder(folder, command, environment)
+                        .redirectOutput(output.toFile())
                         .redirectError(ProcessBuilder.Redirect.DISCARD)
                         .start(),
                 input);

@@ -6,6 +6,7 @@ import static dev.roundtrip.e2e.harness.Edit.file;
 import dev.roundtrip.e2e.harness.Edit;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.Random;
@@ -54,6 +55,12 @@ record Excess(String limit, Edit files, List<String> words) {
     static List<Excess> costly() {
         return List.of(
                 new Excess("values of a document", file("big.json", withValues(500_001)), "more than 500,000 values"),
+                new Excess("links", links(41), "more than 40 links"),
+                new Excess("kustomizations", kustomizations(101), "more than 100 kustomizations"),
+                new Excess(
+                        "levels of subcharts",
+                        many(21, n -> chart("sub", "1.0.0").under("charts/sub/".repeat(n))),
+                        "19 levels of subcharts"),
                 new Excess("all that is read", many(65, n -> padding("p" + n + ".yaml", MIB)), "65 MiB", "64 MiB"),
                 new Excess(
                         "files", many(50_001, n -> file("d%d/%d.txt".formatted(n / 1000, n), "")), "may have 50,000"),
@@ -133,6 +140,22 @@ record Excess(String limit, Edit files, List<String> words) {
                 each.apply(n).apply(folder);
             }
         };
+    }
+
+    private static Edit links(int count) {
+        return Edit.all(List.of(
+                file("link-0.yaml", configMap("far", "1")),
+                many(
+                        count,
+                        n -> folder -> Files.createSymbolicLink(
+                                folder.resolve("link-" + (n + 1) + ".yaml"), Path.of("link-" + n + ".yaml")))));
+    }
+
+    /** That many below the outermost. */
+    private static Edit kustomizations(int count) {
+        return many(
+                count + 1,
+                n -> file("a/".repeat(n) + "kustomization.yaml", n < count ? "resources: [a]" : "resources: []"));
     }
 
     private static Edit template(String text) {

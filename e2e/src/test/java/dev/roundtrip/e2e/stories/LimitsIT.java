@@ -6,6 +6,8 @@ import static dev.roundtrip.e2e.stories.Excess.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.SimpleFileServer;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Charts;
 import dev.roundtrip.e2e.harness.Edit;
@@ -14,7 +16,14 @@ import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.process.ControllerProcess;
+import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.e2e.sandbox.Webhook;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -38,7 +47,7 @@ class LimitsIT {
         ControllerProcess controller = scene.controller();
         controller.restartUnder(List.of("/usr/bin/env", "ROUNDTRIP_JAVA_OPTS=-XX:MaxRAM=" + CAP_MIB + "m"), () -> {});
         scene.afterwards(controller::restart);
-        memory = new MemoryPeak(ProcessHandle.of(controller.pid()).orElseThrow());
+        memory = new MemoryPeak(controller.process());
         scene.afterwards(memory::close);
         neighbour = scene.app();
     }
@@ -47,6 +56,7 @@ class LimitsIT {
     void whatIsPastALimitIsRefusedAndHarmsNobody(Scene scene) {
         cap(scene);
         refuseEach(Excess.cheap());
+        refuse(ExcessRepository.cheap());
 
         Instant start = Instant.now();
         Webhook stranger = new Webhook(scene.controller(), "wrong");
@@ -66,6 +76,43 @@ class LimitsIT {
     void soIsWhatCostsMoreToTry(Scene scene) {
         cap(scene);
         refuseEach(Excess.costly());
+    }
+
+    @SoloStory
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    void soAreRepositories(Scene scene) {
+        cap(scene);
+        ExcessRepository.costly().forEach(this::refuse);
+
+        App app = scene.app();
+        app.deploy(configMap("settings", "1"));
+        ExcessRepository.addSubmodules(app.repo(), 101);
+        Instant start = Instant.now();
+        meanwhile(app, app.requestSync()).assertFalse("Applied", "RenderFailed").contains("more than 100 submodules");
+        measure("submodules", start);
+    }
+
+    @SoloStory
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    void soAreTheAnswersOfChartRepositories(Scene scene) throws IOException {
+        cap(scene);
+        Path site = scene.folder();
+        Folders.write(site.resolve("package/index.yaml"), "entries: {big: [{version: 1.0.0, urls: [big.tgz]}]}");
+        Files.write(site.resolve("package/big.tgz"), new byte[16 * MIB + 1]);
+        Folders.write(site.resolve("v2/registry/big/tags/list"), " ".repeat(MIB + 1));
+        Files.write(
+                Folders.write(site.resolve("index/index.yaml"), "entries:\n  other:\n"),
+                Collections.nCopies(128 << 10, "  - description: " + "x".repeat(1006)),
+                StandardOpenOption.APPEND);
+        HttpServer server = SimpleFileServer.createFileServer(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), site, SimpleFileServer.OutputLevel.NONE);
+        server.start();
+        scene.afterwards(() -> server.stop(0));
+        String host = "127.0.0.1:" + server.getAddress().getPort();
+
+        refuseChart("a packaged chart", "http://" + host + "/package", "sent more than 16 MiB");
+        refuseChart("a registry's answer", "oci+http://" + host + "/registry", "sent more than 1 MiB");
+        refuseChart("index.yaml", "http://" + host + "/index", "index.yaml has more than 128 MiB");
     }
 
     @SoloStory
@@ -149,6 +196,30 @@ class LimitsIT {
         app.configMap("settings").patchAs("kubectl-patch", "data: {release: hotfix}");
         app.configMap("settings").await(".data.release", "1");
         app.deploy(without("app"), configMap("settings", "2").under("app"));
+    }
+
+    private void refuse(ExcessRepository excess) {
+        App app = scene.app();
+        String running = app.deploy(configMap("settings", "1"));
+        excess.grow().accept(app.repo());
+        Instant start = Instant.now();
+
+        Status status = meanwhile(app, app.requestSync());
+
+        status.assertFalse("Fetched", "SourceUnavailable").contains(excess.words());
+        assertThat(status.appliedRevision()).isEqualTo(running);
+        measure(excess.limit(), start);
+        app.gitSync().delete();
+    }
+
+    private void refuseChart(String limit, String repository, String words) {
+        App app = scene.app()
+                .configure("helm: {chart: {repository: '%s', name: big, version: 1.x}}".formatted(repository));
+        app.repo().push(Edit.file("values.yaml", ""));
+        Instant start = Instant.now();
+        meanwhile(app, app.requestSync()).assertFalse("Applied", "RenderFailed").contains(words);
+        measure(limit, start);
+        app.gitSync().delete();
     }
 
     private void deploy(String what, Edit files) {
