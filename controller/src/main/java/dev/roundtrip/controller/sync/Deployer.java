@@ -3,6 +3,8 @@ package dev.roundtrip.controller.sync;
 import dev.roundtrip.controller.api.Deployed;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.Outcome;
+import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.api.SyncToken;
 import dev.roundtrip.controller.cluster.Backoff;
 import dev.roundtrip.controller.record.Head;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides when to deploy: one attempt at a time, for the newest commit, with back-off after a failure. */
 final class Deployer {
     private static final Duration GLANCE = Duration.ofMillis(20);
+    private static final Duration SLOW = Duration.ofSeconds(30);
 
     private record Source(SourceRepository repository, Revision revision) {}
 
@@ -54,6 +57,7 @@ final class Deployer {
 
     private boolean news;
     private long wakeUps;
+    private long startedAt;
 
     Deployer(App app) {
         this.app = app;
@@ -178,6 +182,7 @@ final class Deployer {
         due = false;
         polled = false;
         running = true;
+        startedAt = System.nanoTime();
         syncToken = "";
         halt = null;
         retry.cancel();
@@ -238,12 +243,19 @@ final class Deployer {
     private void schedule(Attempts.Result result) {
         Instant until = result.halt() == null ? null : result.halt().until();
         if (result.retry()) {
-            retry.set(backoff.next());
+            retry.set(restAfter(result.outcome()));
         } else if (until != null) {
             retry.set(Duration.between(Instant.now(), until).plus(GLANCE));
         } else {
             backoff.reset();
         }
         objectsChanged();
+    }
+
+    /** A template that hangs would otherwise keep a core busy for good, and the commit that mends it waiting. */
+    private Duration restAfter(@Nullable Outcome failure) {
+        Duration took = Duration.ofNanos(System.nanoTime() - startedAt);
+        boolean costly = failure != null && failure.reason() == Reason.RENDER_FAILED && took.compareTo(SLOW) > 0;
+        return costly ? took.multipliedBy(4) : backoff.next();
     }
 }

@@ -16,7 +16,8 @@ class RunbookTest {
         String[] parts = Files.readString(Path.of("../docs/runbook.md")).split("\n## Alerts\n", -1);
 
         assertThat(found("### (\\w+)", parts[0]))
-                .containsAll(Stream.of(Reason.values()).map(Reason::toString).toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        Stream.of(Reason.values()).map(Reason::toString).toList());
         assertThat(found("### (\\w+)", parts[1]))
                 .isNotEmpty()
                 .isEqualTo(found("- alert: (\\w+)", Files.readString(Path.of("../deploy/examples/alerts.yaml"))));

@@ -75,7 +75,6 @@ record ExcessRepository(String limit, Consumer<Repo> grow, String words) {
 
     /** Straight into one pack, which the server sends as it is: a working copy would take minutes. */
     private static void importCommit(Repo repo, int depth, Changes changes) {
-        repo.bare().run("config", "pack.window", "0");
         try {
             Process git = repo.bare()
                     .with("-c", "pack.compression=1", "-c", "fastimport.unpackLimit=0")

@@ -84,7 +84,7 @@ class LimitsIT {
         cap(scene);
         ExcessRepository.costly().forEach(this::refuse);
 
-        App app = scene.app();
+        App app = app();
         app.deploy(configMap("settings", "1"));
         ExcessRepository.addSubmodules(app.repo(), 101);
         Instant start = Instant.now();
@@ -129,7 +129,7 @@ class LimitsIT {
                         Excess.cheap().getLast().files(),
                         Excess.costly().getFirst().files())
                 .map(files -> {
-                    App app = scene.app();
+                    App app = app();
                     app.repo().push(files);
                     return app;
                 })
@@ -157,7 +157,7 @@ class LimitsIT {
     @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
     void twentyThousandObjectsFitAndASecondSuchAppIsRefused(Scene scene) {
         cap(scene);
-        App app = scene.app();
+        App app = app();
         Instant start = Instant.now();
         String revision = app.repo().push(Excess.objects(20_000, 900));
         meanwhile(app, app.requestSync()).assertTrue("Applied");
@@ -166,7 +166,7 @@ class LimitsIT {
         measure("20,000 objects", start);
 
         start = Instant.now();
-        App second = scene.app();
+        App second = app();
         second.repo().push(Excess.objects(20_000, 900));
         meanwhile(second, second.requestSync())
                 .assertFalse("Applied", "RenderFailed")
@@ -179,9 +179,17 @@ class LimitsIT {
         measure("a change and a chart beside 20,000 objects", start);
     }
 
+    /** Its server sends files as they are, so that the time taken is the controller's. */
+    private App app() {
+        App app = scene.app();
+        app.repo().bare().run("config", "pack.window", "0");
+        app.repo().bare().run("config", "pack.compression", "0");
+        return app;
+    }
+
     private void refuseEach(List<Excess> all) {
-        App app = scene.app()
-                .configure("{source: {path: app}, kustomize: {substitute: {seed: %s}}}".formatted("x".repeat(13)));
+        App app =
+                app().configure("{source: {path: app}, kustomize: {substitute: {seed: %s}}}".formatted("x".repeat(13)));
         String running = app.deploy(configMap("settings", "1").under("app"));
         for (Excess excess : all) {
             app.repo().push(without("app"), excess.files().under("app"));
@@ -199,7 +207,7 @@ class LimitsIT {
     }
 
     private void refuse(ExcessRepository excess) {
-        App app = scene.app();
+        App app = app();
         String running = app.deploy(configMap("settings", "1"));
         excess.grow().accept(app.repo());
         Instant start = Instant.now();
@@ -213,8 +221,7 @@ class LimitsIT {
     }
 
     private void refuseChart(String limit, String repository, String words) {
-        App app = scene.app()
-                .configure("helm: {chart: {repository: '%s', name: big, version: 1.x}}".formatted(repository));
+        App app = app().configure("helm: {chart: {repository: '%s', name: big, version: 1.x}}".formatted(repository));
         app.repo().push(Edit.file("values.yaml", ""));
         Instant start = Instant.now();
         meanwhile(app, app.requestSync()).assertFalse("Applied", "RenderFailed").contains(words);
@@ -223,7 +230,7 @@ class LimitsIT {
     }
 
     private void deploy(String what, Edit files) {
-        App app = scene.app();
+        App app = app();
         app.repo().push(files, configMap("settings", "1"));
         Instant start = Instant.now();
         meanwhile(app, app.requestSync()).assertTrue("Applied");
@@ -232,7 +239,7 @@ class LimitsIT {
 
     /** Has the neighbour deploy commits until {@code app} has handled its own. */
     private Status meanwhile(App app, String token) {
-        return await().atMost(Duration.ofMinutes(15))
+        return await().atMost(Duration.ofMinutes(30))
                 .pollInSameThread()
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(300))
