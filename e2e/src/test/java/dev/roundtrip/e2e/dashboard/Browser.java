@@ -59,9 +59,7 @@ final class Browser {
                         .with("--websocket-port=" + Ports.free(), "--profile-root=" + home)
                         .env("HOME", home.toString())
                         .env("TMPDIR", home.toString())
-                        .env(
-                                "FONTCONFIG_FILE",
-                                tools.resolve("etc/fonts/fonts.conf").toString())
+                        .env("FONTCONFIG_FILE", fonts(tools, home).toString())
                         .env("LD_LIBRARY_PATH", tools.resolve("lib").toString()),
                 home.resolve("geckodriver.log"));
         geckodriver.awaitReady(() -> geckodriver.log().contains("Listening on"));
@@ -76,6 +74,18 @@ final class Browser {
         driver = new RemoteWebDriver(URI.create("http://127.0.0.1:" + port).toURL(), options, false);
         tab = new BrowsingContext(new Augmenter().augment(driver), driver.getWindowHandle());
         resize(1360, 860);
+    }
+
+    /** The pinned fonts alone, so that pages look the same on any machine. Firefox's sandbox can read them in its home. */
+    private static Path fonts(Path tools, Path home) {
+        Folders.copy(tools.resolve("fonts"), home.resolve(".fonts"));
+        return Folders.write(home.resolve("fonts.conf"), """
+                <fontconfig>
+                  <dir>~/.fonts</dir>
+                  <cachedir>~/.cache/fontconfig</cachedir>
+                  <match><edit name="hintstyle"><const>hintslight</const></edit></match>
+                </fontconfig>
+                """);
     }
 
     static synchronized Browser shared() {

@@ -8,6 +8,9 @@ const UNITS = [
 ];
 const FULL = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 
+/** Orders `app-2` before `app-10`. */
+export const { compare } = new Intl.Collator(undefined, { numeric: true });
+
 export const short = (hash) => hash.slice(0, 7);
 export const number = (value) => value.toLocaleString();
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? '' : 's'}`;

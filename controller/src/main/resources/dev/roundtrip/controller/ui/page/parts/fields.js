@@ -26,14 +26,7 @@ export function fieldTable(sync, fields, query, idOf, named) {
         ['Field', (field) => [named && owner(field), path(field.path)], 'lead'],
         ['In Git', (field) => value(field.declared)],
         ['Live', (field) => value(field.live)],
-        [
-          'Changed by',
-          (field) =>
-            h(
-              'span.manager',
-              field.manager.split(/(?<=\/)/).map((part) => [part, h('wbr')]),
-            ),
-        ],
+        ['Changed by', (field) => h('span.manager', field.manager)],
         ['Outcome', (field) => outcomeTag(field.outcome)],
         ['', (field) => reclaimable(field) && reclaimButton(sync, [field], idOf(field)), 'end'],
       ],

@@ -76,7 +76,7 @@ export function timeline(entries, { href, current, bare }) {
                 h(
                   'small',
                   h('b', { class: cause.tone }, cause.text),
-                  h('span', entry.author),
+                  h('span.clip', { title: entry.author }, entry.author),
                   entry.cause === 'deploy' && entry.source && h('code', short(entry.source)),
                   ago(entry.time),
                 ),

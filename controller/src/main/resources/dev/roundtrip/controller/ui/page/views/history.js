@@ -51,7 +51,11 @@ export function historyTab(sync, query) {
         once(loaded, 'Cannot read the history', ({ entries, more }) => [
           entries.length
             ? timeline(entries, { href: ({ commit }) => amended({ commit }), current, bare: Boolean(query.object) })
-            : empty('commit', 'No such changes', 'The state branch has no commit of this kind.'),
+            : empty(
+                'commit',
+                'Nothing recorded',
+                `The state branch has no commit ${query.cause ? 'of this kind' : 'about it'} yet.`,
+              ),
           more &&
             h('div.pager', button('Show older', { kind: 'small', onclick: () => amend({ limit: limit + PAGE }) })),
         ]),

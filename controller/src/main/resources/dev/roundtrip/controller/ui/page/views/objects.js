@@ -1,7 +1,7 @@
 // A GitSync's objects, the unhealthy first, and the fields in which they depart from Git.
 import { syncUrl } from '../core/api.js';
 import { h } from '../core/dom.js';
-import { sentence, short, span, words } from '../core/format.js';
+import { compare, sentence, short, span, words } from '../core/format.js';
 import { amend, link } from '../core/router.js';
 import { load } from '../core/store.js';
 import { reclaimButton } from '../parts/actions.js';
@@ -49,7 +49,10 @@ function objectTable(sync, { objects, missing }, query) {
     Number(object.outcomes.some((outcome) => outcome !== 'kept')) + Number(object.outcomes.length > 0);
   const rows = objects
     .filter((object) => matches(query.q, object.label, object.health))
-    .sort((a, b) => HEALTHS.indexOf(a.health) - HEALTHS.indexOf(b.health) || differs(b) - differs(a));
+    .sort(
+      (a, b) =>
+        HEALTHS.indexOf(a.health) - HEALTHS.indexOf(b.health) || differs(b) - differs(a) || compare(a.name, b.name),
+    );
   if (!rows.length) return empty('search', 'No object matches', 'Search by kind, namespace, name or health.');
   return paged(rows, query, 'objects', (shown) =>
     table(

@@ -1,7 +1,7 @@
 // Every GitSync, those in trouble first.
 import { h } from '../core/dom.js';
 import { fleet } from '../core/fleet.js';
-import { ago, count, number, short } from '../core/format.js';
+import { ago, compare, count, number, short } from '../core/format.js';
 import { amend, amended, link } from '../core/router.js';
 import { STATE_TONES, lag, modeTags, stateBadge, tag } from '../parts/badges.js';
 import { callout, choice, empty, loading, matches, searchBox } from '../parts/blocks.js';
@@ -18,7 +18,6 @@ const FILTERS = [
 ];
 
 const STATES = Object.keys(STATE_TONES);
-const { compare } = new Intl.Collator(undefined, { numeric: true });
 const ORDERS = [
   ['', 'Trouble first', (a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state)],
   ['name', 'By name', () => 0],
@@ -51,7 +50,7 @@ const COLUMNS = [
               sync.deployed && ago(sync.deployed),
               sync.chartVersion && ` · chart ${sync.chartVersion}`,
               // Later commits that changed nothing for this GitSync are applied too.
-              sync.revision !== sync.deployedRevision && ` · current as of ${short(sync.revision)}`,
+              sync.revision !== sync.deployedRevision && ` · applied up to ${short(sync.revision)}`,
             ),
           ]
         : h('span.quiet', 'Nothing applied'),
@@ -151,7 +150,7 @@ function list(all, query) {
       'section.card',
       h(
         'header.filters',
-        searchBox('Search by name, repository, commit or reason', query.q, set('q')),
+        searchBox('Search name, repository, commit', query.q, set('q')),
         namespaces.length > 1 &&
           choice(
             'Namespace',
