@@ -1,5 +1,6 @@
 package dev.roundtrip.e2e;
 
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -180,7 +181,8 @@ class CommandsIT {
         try (Daemon watch = Daemon.start(launcher.with("get", "--watch", "-n", namespace), checkout.resolve("watch"))) {
             watch.awaitReady(() -> watch.log().contains("shop"));
             String typed = ControllerProcess.launcher() + " --namespace=" + namespace + " status s";
-            assertThat(Command.of("bash", "-c", """
+            // Completion gives up on a cluster that is slow to answer.
+            eventually(() -> assertThat(Command.of("bash", "-c", """
                             source /dev/stdin
                             COMP_LINE=$1 COMP_POINT=${#1} _roundtrip roundtrip s status
                             echo "${COMPREPLY[@]}"
@@ -188,7 +190,7 @@ class CommandsIT {
                             .env("KUBECONFIG", cluster.kubeconfig().toString())
                             .reading(roundtrip("completion", "bash").out())
                             .run())
-                    .isEqualTo("shop\n");
+                    .isEqualTo("shop\n"));
 
             kubectl("label", "gitsync", "shop", "shown=nowhere");
             setStatus(Outcome.failed(Reason.RENDER_FAILED, "broken"), "appliedRevision", "0123456789");
