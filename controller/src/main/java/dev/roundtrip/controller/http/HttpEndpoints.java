@@ -63,7 +63,8 @@ public final class HttpEndpoints implements AutoCloseable {
                 OFF_LOOP,
                 System::nanoTime);
         Router router = Router.router(vertx);
-        router.get("/healthz").handler(context -> OK.sendTo(context.response()));
+        // The loops run on virtual threads, which all stop if those that cannot unmount hold every carrier.
+        router.get("/healthz").handler(context -> answer(context, () -> OK));
         router.get("/readyz").handler(context -> answer(context, () -> probe(readiness.get())));
         router.get("/metrics")
                 .handler(context -> answer(context, () -> new Answer(200, PROMETHEUS_TEXT, metrics.get())));

@@ -16,6 +16,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import javax.crypto.Mac;
@@ -91,6 +93,30 @@ class HttpEndpointsTest {
 
     private void awaitFetched(String... names) {
         await().untilAsserted(() -> assertThat(fetched).containsExactlyInAnyOrder(names));
+    }
+
+    @Test
+    void isNotLiveWhileNoVirtualThreadCanRun() throws Exception {
+        assertThat(send(to("/healthz"))).isEqualTo("200 ok");
+        AtomicBoolean stuck = new AtomicBoolean(true);
+        CountDownLatch carriers = new CountDownLatch(Runtime.getRuntime().availableProcessors());
+        try {
+            for (long left = carriers.getCount(); left > 0; left--) {
+                Thread.startVirtualThread(() -> {
+                    carriers.countDown();
+                    while (stuck.get()) {
+                        Thread.onSpinWait();
+                    }
+                });
+            }
+            await().until(() -> carriers.getCount() == 0);
+
+            assertThatThrownBy(() -> send(to("/healthz").timeout(Duration.ofMillis(500))))
+                    .isInstanceOf(HttpTimeoutException.class);
+        } finally {
+            stuck.set(false);
+        }
+        assertThat(send(to("/healthz"))).isEqualTo("200 ok");
     }
 
     @Test
