@@ -35,6 +35,10 @@ final class Failures {
 
     /** The cause is left out, since a library's text may quote a header. */
     GitException explain(Throwable failure) {
+        if (isFullDisk(failure)) {
+            return new GitException("The disk of the data folder is full, so " + address.display()
+                    + " cannot be cached. Give the folder more room, or empty it: it is only a cache.");
+        }
         return new GitException(ofConnection(failure)
                 .orElseGet(() -> "Cannot " + (pushing ? "push to " : "fetch ") + address.display() + ": "
                         + address.quote(innermost(failure)) + ". If this lasts, check the URL and the server's log."));

@@ -1,7 +1,6 @@
 package dev.roundtrip.git;
 
 import java.io.IOException;
-import java.nio.file.FileSystemException;
 import org.eclipse.jgit.internal.storage.file.FileRepository;
 
 /**
@@ -27,7 +26,6 @@ final class Recovery {
         try {
             return fetch.into(healthy(store));
         } catch (IOException | RuntimeException e) {
-            requireRoom(store, e);
             if (failures.ofConnection(e).isPresent() || (!(e instanceof UnusableCache) && store.isIntact())) {
                 throw failures.explain(e);
             }
@@ -36,19 +34,7 @@ final class Recovery {
         try {
             return fetch.into(healthy(store));
         } catch (IOException e) {
-            requireRoom(store, e);
             throw failures.explain(e);
-        }
-    }
-
-    /** A server's own full disk comes as one of JGit's exceptions. */
-    private static void requireRoom(Store store, Exception failure) throws GitException {
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if ((cause.getClass() == IOException.class || cause instanceof FileSystemException)
-                    && String.valueOf(cause.getMessage()).endsWith("No space left on device")) {
-                throw new GitException("The disk that holds " + store.folder()
-                        + " is full. Give the data folder more room, or empty it: it is only a cache.");
-            }
         }
     }
 
