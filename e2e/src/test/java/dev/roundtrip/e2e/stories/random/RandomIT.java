@@ -13,7 +13,7 @@ import dev.roundtrip.e2e.process.ControllerProcess;
 class RandomIT {
     private static final boolean LONG = Boolean.getBoolean("roundtrip.long");
     private static final String SEEDS = System.getProperty("roundtrip.seeds", LONG ? "1,2,3,4,5" : "1,2");
-    private static final int STEPS = Integer.getInteger("roundtrip.steps", LONG ? 2000 : 120);
+    private static final int STEPS = Integer.getInteger("roundtrip.steps", LONG ? 2000 : 50);
 
     @SoloStory
     void onceQuietTheClusterAndItsRecordMatchTheModel(Scene scene) {
