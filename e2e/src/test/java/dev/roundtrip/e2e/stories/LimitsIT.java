@@ -158,6 +158,11 @@ class LimitsIT {
     void twentyThousandObjectsFitAndASecondSuchAppIsRefused(Scene scene) {
         cap(scene);
         App app = app();
+        // Before the controller is restarted, which would first have to load it all again.
+        scene.afterwards(() -> {
+            app.gitSync().delete();
+            await().atMost(Duration.ofMinutes(5)).until(() -> !app.gitSync().exists());
+        });
         Instant start = Instant.now();
         String revision = app.repo().push(Excess.objects(20_000, 900));
         meanwhile(app, app.requestSync()).assertTrue("Applied");
