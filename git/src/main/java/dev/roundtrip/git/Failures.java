@@ -7,6 +7,7 @@ import java.net.HttpRetryException;
 import java.net.NoRouteToHostException;
 import java.net.SocketException;
 import java.net.UnknownHostException;
+import java.nio.file.FileSystemException;
 import java.security.cert.CertificateException;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
@@ -161,5 +162,16 @@ final class Failures {
             cause = cause.getCause();
         }
         return cause.getMessage() == null ? cause.getClass().getSimpleName() : cause.getMessage();
+    }
+
+    /** A server's own full disk comes as one of JGit's exceptions. */
+    static boolean isFullDisk(Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if ((cause.getClass() == IOException.class || cause instanceof FileSystemException)
+                    && String.valueOf(cause.getMessage()).endsWith("No space left on device")) {
+                return true;
+            }
+        }
+        return false;
     }
 }

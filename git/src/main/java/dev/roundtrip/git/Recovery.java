@@ -26,7 +26,9 @@ final class Recovery {
         try {
             return fetch.into(healthy(store));
         } catch (IOException | RuntimeException e) {
-            if (failures.ofConnection(e).isPresent() || (!(e instanceof UnusableCache) && store.isIntact())) {
+            if (Failures.isFullDisk(e)
+                    || failures.ofConnection(e).isPresent()
+                    || (!(e instanceof UnusableCache) && store.isIntact())) {
                 throw failures.explain(e);
             }
             store.markDamaged();
