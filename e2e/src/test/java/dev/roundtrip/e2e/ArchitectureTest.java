@@ -28,9 +28,8 @@ class ArchitectureTest {
                     + "|java\\.util\\.concurrent\\..*\\.(sleep|timed.*|awaitNanos|awaitUntil|parkNanos|parkUntil)\\(.*"
                     + "|java\\.util\\.concurrent\\..*\\.(get|poll.*|offer.*|await.*|try.*|invoke.*)\\(.*TimeUnit\\)";
     private static final String ON_PLATFORM_THREADS =
-            ".*\\.(writeback\\.(BranchWriter|Publisher)|sync\\.(Sources|Controller)|git\\.SshCommand|cli\\.Progress|user\\.Cluster)(\\$.*)?";
-
-    private static final String ON_THREADS_OF_THEIR_OWN = ".*\\.(lease\\.Election|renderer\\.Program(Memory)?)";
+            ".*\\.(writeback\\.(BranchWriter|Publisher)|sync\\.(Sources|Controller)|git\\.SshCommand|cli\\.Progress"
+                    + "|user\\.Cluster|lease\\.Election|renderer\\.Program(Memory)?)(\\$.*)?";
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -136,8 +135,6 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .haveNameNotMatching(ON_PLATFORM_THREADS)
-                .and()
-                .haveNameNotMatching(ON_THREADS_OF_THEIR_OWN)
                 .should()
                 .callMethodWhere(timedWait)
                 .check(PRODUCT);

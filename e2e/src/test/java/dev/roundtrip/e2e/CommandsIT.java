@@ -1,34 +1,22 @@
 package dev.roundtrip.e2e;
 
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.roundtrip.controller.api.Condition;
-import dev.roundtrip.controller.api.ConditionType;
-import dev.roundtrip.controller.api.Conditions;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
-import dev.roundtrip.controller.api.GitSyncStatus;
 import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.api.ReclaimRequest;
-import dev.roundtrip.controller.cli.Main;
-import dev.roundtrip.e2e.controlplane.ControlPlane;
 import dev.roundtrip.e2e.gitserver.Access;
-import dev.roundtrip.e2e.gitserver.GitServer;
-import dev.roundtrip.e2e.gitserver.HostedRepository;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.e2e.process.Daemon;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -36,61 +24,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Base64;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
-/** The commands, on a cluster of their own with no controller, so that each test decides what status says. */
-class CommandsIT {
-    private static Path folder;
-    private static ControlPlane cluster;
-    private static GitServer git;
-    private static Command.Result beforeInstall;
-
-    private final String namespace = "test-" + UUID.randomUUID();
-    private final String shop = "/apis/roundtrip.dev/v1alpha1/namespaces/" + namespace + "/gitsyncs/shop";
-    private final Path checkout = folder.resolve(namespace);
-    private final HostedRepository repository = git.create(namespace);
-
-    @BeforeAll
-    static void start(@TempDir Path temporary) throws IOException {
-        folder = temporary;
-        git = GitServer.startTls(folder.resolve("git"));
-        Files.writeString(folder.resolve("ca.crt"), git.caPem());
-        cluster = ControlPlane.start(folder.resolve("cluster"));
-        beforeInstall = run(cluster.kubeconfig(), "get");
-        assertThat(run(cluster.kubeconfig(), "install", "--crds-only").exit()).isZero();
-    }
-
-    @AfterAll
-    static void stop() {
-        git.close();
-        cluster.close();
-    }
-
-    @BeforeEach
-    void pushASource() throws IOException {
-        Files.createDirectories(checkout);
-        git("init", "--initial-branch=main");
-        commit("main", "app/README", "alice", "Start");
-        repository
-                .setPublicAccess(Access.NONE)
-                .addToken("may-read", Access.READ_ONLY)
-                .addToken("may-push", Access.READ_WRITE);
-    }
-
+/** The commands, with no controller, so that each test decides what status says. */
+class CommandsIT extends CommandsFixture {
     @Test
     void eachWayToMissAGitSyncSaysWhatToDo() throws IOException {
         assertFailure(beforeInstall, "Run roundtrip install --crds-only");
@@ -293,118 +232,5 @@ class CommandsIT {
         assertFailure(
                 run(reader, "log", "shop", "-n", namespace), "you may not read the Secret " + namespace + "/shop-git");
         assertFailure(run(reader, "suspend", "shop", "-n", namespace), "Ask the cluster's administrator");
-    }
-
-    private Path readerOfGitSyncs() throws IOException {
-        kubectl("create", "serviceaccount", "reader");
-        kubectl("create", "role", "reader", "--verb=get", "--resource=gitsyncs");
-        kubectl("create", "rolebinding", "reader", "--role=reader", "--serviceaccount=" + namespace + ":reader");
-        ObjectNode config = (ObjectNode) Json.parse(kubectl("config", "view", "--raw", "--flatten", "-o", "json"));
-        config.withObject("/users/0")
-                .putObject("user")
-                .put("token", kubectl("create", "token", "reader").strip());
-        return Files.write(checkout.resolve("reader"), Json.bytes(config));
-    }
-
-    private Command.Result create(String... flags) {
-        return roundtrip(Stream.concat(
-                        Stream.of(
-                                "create",
-                                "shop",
-                                "--url",
-                                repository.url(),
-                                "--ca-file",
-                                folder.resolve("ca.crt").toString()),
-                        Stream.of(flags))
-                .toArray(String[]::new));
-    }
-
-    private Command.Result roundtrip(String... args) {
-        return run(
-                cluster.kubeconfig(),
-                Stream.concat(Stream.of(args), Stream.of("-n", namespace)).toArray(String[]::new));
-    }
-
-    private static Command.Result run(Path kubeconfig, String... args) {
-        var out = new ByteArrayOutputStream();
-        var err = new ByteArrayOutputStream();
-        int exit = Main.run(
-                InputStream.nullInputStream(),
-                new PrintStream(out, true, UTF_8),
-                new PrintStream(err, true, UTF_8),
-                Stream.concat(Stream.of("--kubeconfig", kubeconfig.toString()), Stream.of(args))
-                        .toArray(String[]::new));
-        return new Command.Result(exit, out.toString(UTF_8), err.toString(UTF_8));
-    }
-
-    private static void assertFailure(Command.Result result, String advice) {
-        assertThat(result.err())
-                .hasLineCount(1)
-                .startsWith("error: ")
-                .contains(advice)
-                .doesNotContain("hunter2", "may-read", "may-push");
-        assertThat(result.exit()).isEqualTo(1);
-    }
-
-    private GitSync current() {
-        return GitSync.read(cluster.api().get(shop));
-    }
-
-    private <T> T awaited(Function<GitSync, Optional<T>> request) {
-        return await().atMost(Duration.ofMinutes(1))
-                .until(() -> request.apply(current()), Optional::isPresent)
-                .orElseThrow();
-    }
-
-    private void setStatus(Outcome applied, String field, String value) {
-        long generation = current().generation();
-        List<Condition> conditions = new Conditions(Map.of(ConditionType.APPLIED, applied), false, false)
-                .derive(generation, List.of(), Instant.now());
-        ObjectNode status = new GitSyncStatus(
-                        generation,
-                        "",
-                        "",
-                        "",
-                        "",
-                        0,
-                        0,
-                        List.of(),
-                        List.of(),
-                        "",
-                        "",
-                        conditions,
-                        "",
-                        "",
-                        "",
-                        "",
-                        List.of(),
-                        "")
-                .toJson();
-        cluster.api().patch(shop + "/status", "test", Json.object().set("status", status.put(field, value)));
-    }
-
-    private String secret(String name, String key) {
-        JsonNode secret = cluster.api().get("/api/v1/namespaces/" + namespace + "/secrets/" + name);
-        return new String(Base64.getDecoder().decode(Json.text(secret, "data", key)), UTF_8);
-    }
-
-    private String kubectl(String... args) {
-        return cluster.kubectl().with("-n", namespace).run(args);
-    }
-
-    private void commit(String branch, String file, String author, String message) throws IOException {
-        Files.createDirectories(checkout.resolve(file).getParent());
-        Files.writeString(checkout.resolve(file), message);
-        git("add", ".");
-        git("-c", "user.name=" + author, "-c", "user.email=" + author + "@acme.example", "commit", "-m", message);
-        git("push", repository.path().toString(), "HEAD:refs/heads/" + branch);
-    }
-
-    private void git(String... args) {
-        Command.of("git")
-                .env("GIT_CONFIG_GLOBAL", "/dev/null")
-                .env("GIT_CONFIG_NOSYSTEM", "1")
-                .in(checkout)
-                .run(args);
     }
 }

@@ -1,10 +1,14 @@
 package dev.roundtrip.git;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.SequencedMap;
 import org.eclipse.jgit.errors.LargeObjectException;
 import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.FileMode;
@@ -13,13 +17,18 @@ import org.eclipse.jgit.lib.ObjectReader;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.revwalk.RevWalk;
 import org.eclipse.jgit.treewalk.CanonicalTreeParser;
-import org.eclipse.jgit.treewalk.TreeWalk;
 import org.jspecify.annotations.Nullable;
 
 /** A commit's files, read straight from the object store. Safe for any number of threads. */
 final class CommitTree implements Tree {
+    private static final int RECENT_FOLDERS = 16;
+
     private final Store store;
     private final String commitId;
+
+    /** A render looks up several names in each folder, and each lookup passes through all the folders above. */
+    private final SequencedMap<ObjectId, byte[]> recent = new LinkedHashMap<>();
+
     private volatile @Nullable ObjectId root;
 
     CommitTree(Store store, String commitId) {
@@ -37,14 +46,48 @@ final class CommitTree implements Tree {
             if (path.isEmpty()) {
                 return Optional.of(new Entry("", Type.FOLDER, top.name()));
             }
-            try (TreeWalk walk = TreeWalk.forPath(repository, path, top)) {
-                return Optional.ofNullable(walk)
-                        .map(found -> new Entry(
-                                path,
-                                type(found.getRawMode(0)),
-                                found.getObjectId(0).name()));
-            }
+            return find(repository, top, path);
         });
+    }
+
+    private Optional<Entry> find(Repository repository, ObjectId top, String path) throws IOException {
+        ObjectId id = top;
+        Type type = Type.FOLDER;
+        for (String step : path.split("/", -1)) {
+            if (type != Type.FOLDER) {
+                return Optional.empty();
+            }
+            byte[] name = step.getBytes(StandardCharsets.UTF_8);
+            CanonicalTreeParser entry = entries(repository, id);
+            while (!entry.eof()
+                    && !Arrays.equals(
+                            entry.getEntryPathBuffer(), 0, entry.getEntryPathLength(), name, 0, name.length)) {
+                entry.next(1);
+            }
+            if (entry.eof()) {
+                return Optional.empty();
+            }
+            id = entry.getEntryObjectId();
+            type = type(entry.getEntryRawMode());
+        }
+        return Optional.of(new Entry(path, type, id.name()));
+    }
+
+    private CanonicalTreeParser entries(Repository repository, ObjectId folder) throws IOException {
+        byte[] content;
+        synchronized (recent) {
+            content = recent.remove(folder);
+            if (content == null) {
+                content = repository.open(folder, Constants.OBJ_TREE).getCachedBytes();
+            }
+            recent.put(folder, content);
+            if (recent.size() > RECENT_FOLDERS) {
+                recent.pollFirstEntry();
+            }
+        }
+        CanonicalTreeParser entries = new CanonicalTreeParser();
+        entries.reset(content);
+        return entries;
     }
 
     @Override
@@ -53,17 +96,14 @@ final class CommitTree implements Tree {
             throw new IOException(folder.path() + " is not a folder.");
         }
         List<Entry> children = store.read(repository -> {
-            try (ObjectReader reader = repository.newObjectReader()) {
-                List<Entry> found = new ArrayList<>();
-                CanonicalTreeParser entry = new CanonicalTreeParser(null, reader, ObjectId.fromString(folder.id()));
-                for (; !entry.eof(); entry.next(1)) {
-                    found.add(new Entry(
-                            entry.getEntryPathString(),
-                            type(entry.getEntryRawMode()),
-                            entry.getEntryObjectId().name()));
-                }
-                return found;
+            List<Entry> found = new ArrayList<>();
+            for (var entry = entries(repository, ObjectId.fromString(folder.id())); !entry.eof(); entry.next(1)) {
+                found.add(new Entry(
+                        entry.getEntryPathString(),
+                        type(entry.getEntryRawMode()),
+                        entry.getEntryObjectId().name()));
             }
+            return found;
         });
         for (Entry child : children) {
             // Git's format allows names that would lead a reader who copies the files out of its own folder.

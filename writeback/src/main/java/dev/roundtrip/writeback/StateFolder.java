@@ -2,7 +2,7 @@ package dev.roundtrip.writeback;
 
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.nio.charset.StandardCharsets;
-import java.util.HashMap;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -69,9 +69,15 @@ public final class StateFolder implements AutoCloseable {
      * name are removed, except the status of objects that it names.
      */
     public void resync(Summary summary, List<ObjectRecord> objects) {
+        resync(summary, objects, List.of());
+    }
+
+    /** @param asRecorded further objects, which stay as {@link #record} has just been told of them */
+    public void resync(Summary summary, List<ObjectRecord> objects, Collection<ObjectKey> asRecorded) {
         if (!folder.isClosed()) {
-            Map<String, Blob> files =
-                    new HashMap<>(view.files(objects, List.of()).written());
+            Map<String, Blob> files = folder.truth()
+                    .filesAmong(asRecorded.stream().map(FileNames::all).flatMap(List::stream));
+            files.putAll(view.files(objects, List.of()).written());
             files.putAll(view.pages(summary));
             files.putAll(preview);
             folder.truth().summarised(summary.health());

@@ -9,6 +9,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What a folder holds once its backlog is pushed, and the status that is still due. All commits enter the backlog here. */
 final class Truth {
@@ -46,6 +48,11 @@ final class Truth {
 
     synchronized boolean isWhole() {
         return whole;
+    }
+
+    synchronized Map<String, Blob> filesAmong(Stream<String> paths) {
+        return paths.filter(files::containsKey)
+                .collect(Collectors.toMap(path -> path, files::get, (a, _) -> a, HashMap::new));
     }
 
     /** Whether that would change any file, as far as is known. */

@@ -11,12 +11,10 @@ import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 import tools.jackson.databind.node.ObjectNode;
 
 @Command(
@@ -28,12 +26,7 @@ import tools.jackson.databind.node.ObjectNode;
             "  gh auth token | roundtrip create shop --path apps/shop --password-file - \\",
             "      --url https://github.com/acme/deploy.git --target-namespace shop"
         })
-final class CreateCommand implements Callable<Integer> {
-    private final Invocation invocation;
-
-    @Parameters(paramLabel = "NAME", description = "The GitSync.")
-    private String name = "";
-
+final class CreateCommand extends GitSyncCommand {
     @Mixin
     private final SpecOptions specOptions = new SpecOptions();
 
@@ -56,7 +49,7 @@ final class CreateCommand implements Callable<Integer> {
     private Output output = Output.YAML;
 
     CreateCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override

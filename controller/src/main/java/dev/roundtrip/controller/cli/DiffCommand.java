@@ -33,12 +33,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -50,7 +48,7 @@ import tools.jackson.databind.node.ObjectNode;
         },
         exitCodeOnExecutionException = 2,
         footer = {"", "Examples:", "  roundtrip diff shop --path apps/shop", "  roundtrip diff shop --ref new-prices"})
-final class DiffCommand implements Callable<Integer> {
+final class DiffCommand extends GitSyncCommand {
     static final class From {
         @Option(
                 names = "--path",
@@ -82,11 +80,6 @@ final class DiffCommand implements Callable<Integer> {
         }
     }
 
-    private final Invocation invocation;
-
-    @Parameters(paramLabel = "NAME", description = "The GitSync.")
-    private String name = "";
-
     @ArgGroup
     private From from = new From();
 
@@ -100,7 +93,7 @@ final class DiffCommand implements Callable<Integer> {
     private boolean allowRemoteBases;
 
     DiffCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override

@@ -7,7 +7,6 @@ import dev.roundtrip.controller.user.NamedObject;
 import dev.roundtrip.controller.user.Switches;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,12 +22,7 @@ import picocli.CommandLine.Parameters;
             "  roundtrip hold shop deployment/web --for 2h",
             "  roundtrip hold shop deployment/web --release"
         })
-final class HoldCommand implements Callable<Integer> {
-    private final Invocation invocation;
-
-    @Parameters(index = "0", paramLabel = "NAME", description = "The GitSync.")
-    private String name = "";
-
+final class HoldCommand extends GitSyncCommand {
     @Parameters(index = "1", paramLabel = "OBJECT", description = ObjectArgument.HELP)
     private String object = "";
 
@@ -42,7 +36,7 @@ final class HoldCommand implements Callable<Integer> {
     private boolean release;
 
     HoldCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override

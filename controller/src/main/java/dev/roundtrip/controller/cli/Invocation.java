@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.LightHttp;
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Failure;
 import io.fabric8.kubernetes.client.Config;
@@ -54,6 +55,7 @@ final class Invocation {
 
     /** Makes no request yet. */
     Cluster connect() {
+        LightHttp.warmUp();
         return new Cluster(ApiServer.connect(config()), namespace());
     }
 

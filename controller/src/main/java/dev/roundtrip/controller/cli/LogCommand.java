@@ -13,7 +13,6 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.StateLog;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,12 +23,7 @@ import picocli.CommandLine.Parameters;
         name = "log",
         description = "Show who changed what, from the state branch.",
         footer = {"", "Examples:", "  roundtrip log shop deployment/web --limit 5", "  roundtrip log shop --revisions"})
-final class LogCommand implements Callable<Integer> {
-    private final Invocation invocation;
-
-    @Parameters(index = "0", paramLabel = "NAME", description = "The GitSync.")
-    private String name = "";
-
+final class LogCommand extends GitSyncCommand {
     @Parameters(
             index = "1",
             arity = "0..1",
@@ -53,7 +47,7 @@ final class LogCommand implements Callable<Integer> {
     private @Nullable Output output;
 
     LogCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override

@@ -17,7 +17,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** The entry point. Commands keep their constructors light, since every run builds them all. */
+/** The entry point. */
 @Command(
         name = "roundtrip",
         versionProvider = Version.class,
@@ -30,6 +30,25 @@ import picocli.CommandLine.ScopeType;
             "  roundtrip status --help"
         })
 public final class Main implements Callable<Integer> {
+    private static final List<Class<?>> COMMANDS = List.of(
+            RunCommand.class,
+            InstallCommand.class,
+            CreateCommand.class,
+            GetCommand.class,
+            StatusCommand.class,
+            LogCommand.class,
+            DiffCommand.class,
+            RenderCommand.class,
+            SyncCommand.class,
+            SuspendCommand.class,
+            ResumeCommand.class,
+            RollbackCommand.class,
+            PromoteCommand.class,
+            ReclaimCommand.class,
+            HoldCommand.class,
+            UiCommand.class,
+            CompletionCommand.class);
+
     @Mixin
     private final Invocation invocation;
 
@@ -48,8 +67,17 @@ public final class Main implements Callable<Integer> {
     }
 
     public static void main(String[] args) {
+        hasten();
         Display display = Display.of(System.getProperty("roundtrip.terminals", ""), System.getenv());
         System.exit(run(new Terminal(System.in, System.out, System.err, display), List.of(args)));
+    }
+
+    private static void hasten() {
+        // picocli would search for Groovy, and load JDBC for converters that no option needs.
+        System.setProperty("picocli.disable.closures", "true");
+        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
+        // The first search for a service opens every jar, which another core can do meanwhile.
+        Thread.ofPlatform().daemon().start(() -> ClassLoader.getSystemResource("absent"));
     }
 
     /** Runs one command on streams that are no terminals, and returns its exit code. */
@@ -89,26 +117,9 @@ public final class Main implements Callable<Integer> {
     private static CommandLine commandLine(Invocation invocation, Predicate<String> wanted) {
         Errors errors = new Errors(invocation.terminal());
         CommandLine root = new CommandLine(new Main(invocation));
-        for (Object command : List.of(
-                new RunCommand(invocation),
-                new InstallCommand(invocation),
-                new CreateCommand(invocation),
-                new GetCommand(invocation),
-                new StatusCommand(invocation),
-                new LogCommand(invocation),
-                new DiffCommand(invocation),
-                new RenderCommand(invocation),
-                new SyncCommand(invocation),
-                new SuspendCommand(invocation),
-                new ResumeCommand(invocation),
-                new RollbackCommand(invocation),
-                new PromoteCommand(invocation),
-                new ReclaimCommand(invocation),
-                new HoldCommand(invocation),
-                new UiCommand(invocation),
-                new CompletionCommand(invocation))) {
-            Command about = command.getClass().getAnnotation(Command.class);
-            root.addSubcommand(about.name(), wanted.test(about.name()) ? command : listed(about));
+        for (Class<?> command : COMMANDS) {
+            Command about = command.getAnnotation(Command.class);
+            root.addSubcommand(about.name(), wanted.test(about.name()) ? create(command, invocation) : listed(about));
         }
         // These settings reach only the subcommands that are there by now.
         return root.registerConverter(Duration.class, Errors.converter(Durations::parse))
@@ -123,6 +134,14 @@ public final class Main implements Callable<Integer> {
                 .setOut(invocation.terminal().outWriter())
                 .setParameterExceptionHandler(errors)
                 .setExecutionExceptionHandler(errors);
+    }
+
+    private static Object create(Class<?> command, Invocation invocation) {
+        try {
+            return command.getDeclaredConstructor(Invocation.class).newInstance(invocation);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(command.getName(), e);
+        }
     }
 
     private static CommandSpec listed(Command about) {

@@ -11,6 +11,7 @@ import dev.roundtrip.controller.sync.Renders;
 import dev.roundtrip.controller.sync.Specs;
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.NamedObject;
 import dev.roundtrip.controller.user.Scratch;
 import dev.roundtrip.git.Checkout;
 import dev.roundtrip.git.GitException;
@@ -30,12 +31,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "promote",
@@ -46,31 +44,12 @@ import picocli.CommandLine.Parameters;
             "  roundtrip promote shop --path .",
             "  roundtrip promote shop deployment/web .spec.replicas --path apps/shop"
         })
-final class PromoteCommand implements Callable<Integer> {
+final class PromoteCommand extends GitSyncCommand {
     /** The controller saves its record a moment after it has seen a change. */
     private static final Duration CATCH_UP = Duration.ofSeconds(10);
 
-    private final Invocation invocation;
-
-    @Parameters(index = "0", paramLabel = "NAME", description = "The GitSync.")
-    private String name = "";
-
-    @Parameters(
-            index = "1",
-            arity = "0..1",
-            paramLabel = "OBJECT",
-            description = ObjectArgument.HELP + " Default: every object.")
-    private @Nullable String object;
-
-    @Parameters(
-            index = "2",
-            arity = "0..1",
-            paramLabel = "PATH",
-            description = "Like .spec.replicas. Default: every kept field.")
-    private FieldPath path = FieldPath.ROOT;
-
     @Mixin
-    private final ObjectArgument objects = new ObjectArgument();
+    private final FieldArguments chosen = new FieldArguments();
 
     @Option(
             names = "--path",
@@ -86,7 +65,7 @@ final class PromoteCommand implements Callable<Integer> {
     private boolean allowRemoteBases;
 
     PromoteCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override
@@ -143,8 +122,8 @@ final class PromoteCommand implements Callable<Integer> {
     }
 
     private List<Promotable> fields(Cluster cluster, GitSync sync, KeptValues kept) {
-        ObjectKey key =
-                object == null ? null : objects.resolve(object, cluster, sync).key();
+        ObjectKey key = chosen.object(cluster, sync).map(NamedObject::key).orElse(null);
+        FieldPath path = chosen.path();
         List<Promotable> fields = kept.states().stream()
                 .filter(state -> key == null || state.key().equals(key))
                 .flatMap(state -> Promotable.of(state, path, Instant.now()).stream())

@@ -2,22 +2,15 @@ package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Switches;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "resume",
         description = "Go on after suspend or rollback.",
         footer = {"", "Example:", "  roundtrip resume shop"})
-final class ResumeCommand implements Callable<Integer> {
-    private final Invocation invocation;
-
-    @Parameters(paramLabel = "NAME", description = "The GitSync.")
-    private String name = "";
-
+final class ResumeCommand extends GitSyncCommand {
     ResumeCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override

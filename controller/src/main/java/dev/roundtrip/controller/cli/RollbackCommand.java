@@ -7,7 +7,6 @@ import dev.roundtrip.controller.user.RollingBack;
 import dev.roundtrip.git.GitException;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -17,12 +16,7 @@ import picocli.CommandLine.Parameters;
         name = "rollback",
         description = "Deploy an earlier commit and its chart version, and stay there until resume.",
         footer = {"", "Examples:", "  roundtrip rollback shop", "  roundtrip rollback shop 3f2a9c1"})
-final class RollbackCommand implements Callable<Integer> {
-    private final Invocation invocation;
-
-    @Parameters(index = "0", paramLabel = "NAME", description = "The GitSync.")
-    private String name = "";
-
+final class RollbackCommand extends GitSyncCommand {
     @Parameters(
             index = "1",
             arity = "0..1",
@@ -46,7 +40,7 @@ final class RollbackCommand implements Callable<Integer> {
     private Duration timeout = Duration.ofMinutes(1);
 
     RollbackCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Carriers;
 import dev.roundtrip.controller.http.HttpEndpoints;
 import dev.roundtrip.controller.sync.Metrics;
 import dev.roundtrip.controller.sync.Settings;
@@ -91,6 +92,7 @@ final class RunCommand implements Callable<Integer> {
         election.check();
         Logging.configure(logFormat);
         HeapKeeper.start();
+        Carriers.watch();
         Cluster cluster = invocation.connect();
         cluster.requireCrd();
         Settings settings = new Settings(

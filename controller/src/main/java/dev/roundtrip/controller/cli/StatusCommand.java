@@ -12,12 +12,10 @@ import dev.roundtrip.controller.user.Contents;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -26,12 +24,7 @@ import tools.jackson.databind.node.ObjectNode;
         name = "status",
         description = "Show one GitSync, with its objects, kept fields and conflicts.",
         footer = {"", "Example:", "  roundtrip status shop"})
-final class StatusCommand implements Callable<Integer> {
-    private final Invocation invocation;
-
-    @Parameters(paramLabel = "NAME", description = "The GitSync.")
-    private String name = "";
-
+final class StatusCommand extends GitSyncCommand {
     @Option(
             names = {"-o", "--output"},
             paramLabel = "FORMAT",
@@ -39,7 +32,7 @@ final class StatusCommand implements Callable<Integer> {
     private @Nullable Output output;
 
     StatusCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override

@@ -2,22 +2,15 @@ package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Switches;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "suspend",
         description = "Stop applying and undoing. Recording goes on.",
         footer = {"", "Example:", "  roundtrip suspend shop"})
-final class SuspendCommand implements Callable<Integer> {
-    private final Invocation invocation;
-
-    @Parameters(paramLabel = "NAME", description = "The GitSync.")
-    private String name = "";
-
+final class SuspendCommand extends GitSyncCommand {
     SuspendCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override

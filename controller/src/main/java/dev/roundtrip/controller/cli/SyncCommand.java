@@ -7,11 +7,9 @@ import dev.roundtrip.controller.user.Switches;
 import dev.roundtrip.controller.user.SyncRequest;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "sync",
@@ -22,12 +20,7 @@ import picocli.CommandLine.Parameters;
             "  roundtrip sync shop --wait --timeout 2m",
             "  roundtrip sync shop --chart-version 2.1.0"
         })
-final class SyncCommand implements Callable<Integer> {
-    private final Invocation invocation;
-
-    @Parameters(paramLabel = "NAME", description = "The GitSync.")
-    private String name = "";
-
+final class SyncCommand extends GitSyncCommand {
     @Option(names = "--wait", description = "Wait until it is ready, and fail if it cannot be.")
     private boolean wait;
 
@@ -47,7 +40,7 @@ final class SyncCommand implements Callable<Integer> {
     private boolean retryHooks;
 
     SyncCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override

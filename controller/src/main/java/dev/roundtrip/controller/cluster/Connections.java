@@ -2,7 +2,6 @@ package dev.roundtrip.controller.cluster;
 
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.http.HttpClient;
-import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 
 /**
  * The HTTP client that all identities share. Every request travels on one HTTP/2 connection, which the JDK never pings:
@@ -47,6 +46,6 @@ final class Connections implements AutoCloseable {
     }
 
     private static HttpClient open(Config config) {
-        return new JdkHttpClientFactory().newBuilder(config).build();
+        return new LightHttp(config).newBuilder(config).build();
     }
 }

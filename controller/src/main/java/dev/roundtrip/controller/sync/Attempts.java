@@ -4,7 +4,6 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
-import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.Kinds;
 import dev.roundtrip.controller.record.Head;
 import dev.roundtrip.controller.record.Release;
@@ -141,8 +140,8 @@ final class Attempts {
             List<String> notices)
             throws RenderException {
         GitSync sync = job.sync();
-        Kinds kinds = kindsFor(rendered.rendering());
-        declare(job, rendered.rendering(), kinds, notices);
+        Kinds kinds = place(rendered.rendering(), sync.targetNamespace());
+        declare(job, rendered.rendering(), notices);
         if (declaration.isEmpty(app.mailbox.ask(app.inventory::count) > 0)
                 && !sync.spec().allowEmpty()) {
             upgrades.withdraw();
@@ -178,13 +177,19 @@ final class Attempts {
         }
     }
 
-    private Kinds kindsFor(Rendering rendering) {
-        Discovery discovery = app.services.discovery();
-        return Declaration.isServed(rendering, discovery.kinds()) ? discovery.kinds() : discovery.refresh();
+    /** Renews the declaration, and returns the kinds by which it went. They are read again if one is missing. */
+    private Kinds place(Rendering rendering, String targetNamespace) {
+        Kinds kinds = app.services.discovery().kinds();
+        Declaration placed = Declaration.of(rendering, kinds, targetNamespace, declaration);
+        if (!placed.isServed()) {
+            kinds = app.services.discovery().refresh();
+            placed = Declaration.of(rendering, kinds, targetNamespace, placed);
+        }
+        declaration = placed;
+        return kinds;
     }
 
-    private void declare(Deploy.Job job, Rendering rendering, Kinds kinds, List<String> notices) {
-        declaration = Declaration.of(rendering, kinds, job.sync().targetNamespace(), declaration);
+    private void declare(Deploy.Job job, Rendering rendering, List<String> notices) {
         app.services.board().awaitRecords();
         app.services
                 .board()

@@ -57,6 +57,9 @@ final class Declaration {
     private record Normalised(
             String namespace, Normaliser.Result result, Optional<Hook> hook, int wave, Handling handling) {}
 
+    /** @param served whether the server has the kind at the manifest's version */
+    private record Place(String namespace, boolean served) {}
+
     static final Declaration NONE = new Declaration(0);
 
     final Map<ObjectKey, Target> targets;
@@ -71,6 +74,8 @@ final class Declaration {
     /** By identity, since the renderer hands back the same instance for an unchanged file. */
     private final IdentityHashMap<Manifest, Normalised> normalised;
 
+    private boolean served = true;
+
     private Declaration(int objects) {
         targets = LinkedHashMap.newLinkedHashMap(objects);
         normalised = new IdentityHashMap<>(objects);
@@ -83,7 +88,14 @@ final class Declaration {
                 .map(Rendered::manifest)
                 .filter(manifest -> manifest.key().is(Resource.DEFINITIONS.group(), Resource.DEFINITIONS.kind()))
                 .forEach(declaration::define);
-        rendering.objects().forEach(object -> declaration.place(object, kinds, targetNamespace, previous));
+        Map<String, Map<String, Place>> places = new HashMap<>();
+        for (Rendered object : rendering.objects()) {
+            Manifest manifest = object.manifest();
+            Place place = places.computeIfAbsent(manifest.apiVersion(), _ -> new HashMap<>())
+                    .computeIfAbsent(manifest.key().kind(), _ -> declaration.placeOf(manifest, kinds, targetNamespace));
+            declaration.served &= place.served();
+            declaration.add(object, place.namespace(), previous);
+        }
         return declaration;
     }
 
@@ -116,9 +128,9 @@ final class Declaration {
                 .filter(resource -> resource.apiVersion().equals(manifest.apiVersion()));
     }
 
-    static boolean isServed(Rendering rendering, Kinds kinds) {
-        return rendering.objects().stream()
-                .allMatch(object -> resourceOf(object.manifest(), kinds).isPresent());
+    /** Whether {@link #resourceOf} has every object and hook. */
+    boolean isServed() {
+        return served;
     }
 
     /** Why {@link #resourceOf} is empty, and the way out. */
@@ -143,13 +155,18 @@ final class Declaration {
                         !Json.text(spec, "scope").equals("Cluster")));
     }
 
-    private void place(Rendered object, Kinds kinds, String targetNamespace, Declaration previous) {
-        Manifest manifest = object.manifest();
+    private Place placeOf(Manifest manifest, Kinds kinds, String targetNamespace) {
         ObjectKey written = manifest.key();
         Optional<Boolean> namespaced = kinds.nearest(written.group(), written.kind(), manifest.apiVersion())
                 .map(Resource::namespaced)
                 .or(() -> Optional.ofNullable(definitions.get(kindOf(written))).map(Definition::namespaced));
-        String namespace = namespaced.orElse(true) ? targetNamespace : "";
+        return new Place(
+                namespaced.orElse(true) ? targetNamespace : "",
+                resourceOf(manifest, kinds).isPresent());
+    }
+
+    private void add(Rendered object, String namespace, Declaration previous) {
+        Manifest manifest = object.manifest();
         Normalised known = previous.normalised.get(manifest);
         if (known == null || !known.namespace().equals(namespace)) {
             known = new Normalised(
@@ -163,7 +180,7 @@ final class Declaration {
         Normaliser.Result result = known.result();
         if (known.hook().isPresent()) {
             if (!result.fault().isEmpty()) {
-                throw new Refusal("The hook " + written + " (" + object.origin() + "): " + result.fault());
+                throw new Refusal("The hook " + manifest.key() + " (" + object.origin() + "): " + result.fault());
             }
             hooks.add(new HookTarget(result.manifest(), known.hook().get(), object.origin()));
             return;

@@ -197,9 +197,7 @@ final class Deployer {
         running = false;
         unfinished = result.retry();
         halt = result.halt();
-        app.journal.flush();
-        app.journal.preview();
-        app.journal.completed();
+
         app.firstRenderKnown();
         if (job.stopped().getAsBoolean() || (result.outcome() == null && result.retry())) {
             syncToken = syncToken.isEmpty() ? token : syncToken;
@@ -218,6 +216,9 @@ final class Deployer {
             }
         }
         app.status.deploying(false);
+        // The status first, since the files of a large deploy take seconds to write.
+        app.status.write();
+        app.journal.attempted();
         if (result.applied() && !result.retry()) {
             waits.clear();
         }

@@ -9,8 +9,10 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Works out the heap that a GitSync's deploy will take, so that one without room is refused before its first write. */
 final class Footprint {
@@ -32,27 +34,44 @@ final class Footprint {
 
     /** To be closed when the attempt ends. What the GitSync already holds is not claimed again. */
     Heap.Claim claim(Rendering rendering, String commit) throws RenderException {
-        Set<Manifest> known = Collections.newSetFromMap(new IdentityHashMap<>());
-        admitted.objects().forEach(object -> known.add(object.manifest()));
-        List<Manifest> objects =
-                rendering.objects().stream().map(Rendered::manifest).toList();
-        long held = app.mailbox.ask(() -> app.inventory.all().stream()
-                .map(Tracked::declared)
-                .filter(Objects::nonNull)
-                .mapToLong(Footprint::lasting)
-                .sum());
-        long growth = Math.max(0, objects.stream().mapToLong(Footprint::lasting).sum() - held);
-        long passing = objects.stream()
-                .filter(object -> !known.contains(object))
+        List<Rendered> objects = rendering.objects();
+        long growth = -app.mailbox.ask(this::held);
+        for (Rendered object : objects) {
+            growth += lasting(object.manifest());
+        }
+        long passing = changed(admitted.objects(), objects)
                 .map(Manifest::treeSize)
                 .sorted(Comparator.reverseOrder())
                 .limit(App.WRITES_AT_ONCE)
                 .reduce(0L, Long::sum);
         Heap.Claim claim = Heap.claim(
                 "Commit %s with its %d objects".formatted(Faults.shortHash(commit), objects.size()),
-                growth + TREES * passing);
+                Math.max(0, growth) + TREES * passing);
         admitted = rendering;
         return claim;
+    }
+
+    private long held() {
+        long held = 0;
+        for (Tracked object : app.inventory.all()) {
+            Manifest declared = object.declared();
+            held += declared == null ? 0 : lasting(declared);
+        }
+        return held;
+    }
+
+    /** The renderer hands back the same instance for an unchanged file, and mostly in the same position. */
+    @SuppressWarnings("ReferenceEquality")
+    private static Stream<Manifest> changed(List<Rendered> before, List<Rendered> now) {
+        IntPredicate moved = i -> i >= before.size() || i >= now.size() || before.get(i) != now.get(i);
+        Set<Manifest> known = Collections.newSetFromMap(new IdentityHashMap<>());
+        IntStream.range(0, before.size())
+                .filter(moved)
+                .forEach(i -> known.add(before.get(i).manifest()));
+        return IntStream.range(0, now.size())
+                .filter(moved)
+                .mapToObj(i -> now.get(i).manifest())
+                .filter(manifest -> !known.contains(manifest));
     }
 
     private static long lasting(Manifest object) {

@@ -22,7 +22,7 @@ import dev.roundtrip.writeback.Observation;
 import dev.roundtrip.writeback.StateFolder;
 import dev.roundtrip.writeback.Summary;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,21 +35,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Tells the state branch what happened to a GitSync's objects, and who did it. */
 final class Journal {
-    private record Credit(Cause cause, String author) {
-        static final Credit SELF = new Credit(Cause.REVERT, Managers.SELF);
-        static final Credit NOBODY = new Credit(Cause.MANUAL, Managers.UNKNOWN);
-        static final Credit SOME_OPERATOR = new Credit(Cause.OPERATOR, Managers.UNKNOWN);
-
-        static Credit of(Finding finding) {
-            return switch (finding.source()) {
-                case SELF -> SELF;
-                case MANUAL -> new Credit(Cause.MANUAL, finding.author());
-                case OPERATOR, SERVER -> new Credit(Cause.OPERATOR, finding.author());
-                case DEPLOYER -> new Credit(Cause.DEPLOY, finding.author());
-            };
-        }
-    }
-
     private final App app;
     private @Nullable StateFolder folder;
 
@@ -74,13 +59,25 @@ final class Journal {
         folder = next;
         noteRevision();
         preview();
-        resync();
+        resync(Map.of());
     }
 
     void completed() {
+        complete(Map.of());
+    }
+
+    /** An attempt at a deploy has ended. After the first, the journal is complete. */
+    void attempted() {
+        Map<ObjectKey, ObjectRecord> recorded = complete ? Map.of() : Map.copyOf(deployed);
+        flush();
+        preview();
+        complete(recorded);
+    }
+
+    private void complete(Map<ObjectKey, ObjectRecord> justRecorded) {
         if (!complete) {
             complete = true;
-            resync();
+            resync(justRecorded);
         }
     }
 
@@ -90,7 +87,7 @@ final class Journal {
      */
     void changed(Tracked object, @Nullable ObjectState before, List<Finding> findings, @Nullable Revision deploy) {
         ObjectState state = Objects.requireNonNull(object.state);
-        Map<Credit, List<Change>> groups = group(findings, deploy != null);
+        Map<Credit, List<Change>> groups = Credit.group(findings, deploy != null);
         if (groups.isEmpty()) {
             boolean ours = deploy != null || object.appliedUid.equals(state.uid());
             Credit credit = ours ? Credit.SELF : before == null ? creatorOf(object) : Credit.NOBODY;
@@ -165,7 +162,11 @@ final class Journal {
                     .map(Finding::change)
                     .map(change -> new Edit(live.key(), change.path(), change.before(), change.after()))
                     .toList();
-            emitChild(group(findings, false).keySet().iterator().next(), List.of(childRecord(live)), List.of(), made);
+            emitChild(
+                    Credit.group(findings, false).keySet().iterator().next(),
+                    List.of(childRecord(live)),
+                    List.of(),
+                    made);
         }
         childStatus(live);
     }
@@ -208,7 +209,7 @@ final class Journal {
 
     /** Whether commits wait for a push. */
     boolean isBehind() {
-        return folder != null && folder.lag().commits() > 0;
+        return folder != null && (gathering != null || folder.lag().commits() > 0);
     }
 
     Optional<String> commitOf(String sourceRevision) {
@@ -267,24 +268,6 @@ final class Journal {
         return Credit.of(Creator.of(Objects.requireNonNull(object.live).tree(), app.services.managers()));
     }
 
-    private static Map<Credit, List<Change>> group(List<Finding> findings, boolean deploying) {
-        Map<Credit, List<Change>> groups = new LinkedHashMap<>();
-        // Others wrote first, where a write of Roundtrip's own holds their changes too.
-        Comparator<Finding> order = Comparator.comparing((Finding finding) -> finding.source() == Finding.Source.SERVER)
-                .thenComparing(finding -> finding.source() == Finding.Source.SELF)
-                .thenComparing(finding -> finding.author().equals(Managers.UNKNOWN));
-        for (Finding finding : findings.stream().sorted(order).toList()) {
-            Credit credit = finding.source() == Finding.Source.SERVER && !groups.isEmpty()
-                    ? groups.keySet().iterator().next()
-                    : Credit.of(finding);
-            groups.computeIfAbsent(credit, _ -> new ArrayList<>()).add(finding.change());
-        }
-        if (deploying && !groups.isEmpty()) {
-            groups.putIfAbsent(Credit.SELF, List.of());
-        }
-        return groups;
-    }
-
     private void enter(Credit credit, ObjectRecord record, List<Edit> made, @Nullable Revision deploy) {
         if (deploy != null && credit.equals(Credit.SELF)) {
             gather(deploy);
@@ -319,18 +302,29 @@ final class Journal {
         }
     }
 
-    private void resync() {
-        if (folder != null && complete) {
-            List<Tracked> all = app.inventory.all();
-            folder.resync(
-                    summary(),
-                    Stream.concat(
-                                    app.children.recorded().stream().map(Journal::childRecord),
-                                    all.stream().filter(this::isRecorded).map(this::recordOf))
-                            .toList());
-            all.forEach(this::currentStatus);
-            app.children.recorded().forEach(this::childStatus);
+    private void resync(Map<ObjectKey, ObjectRecord> justRecorded) {
+        if (folder == null || !complete) {
+            return;
         }
+        List<ObjectRecord> news = new ArrayList<>();
+        List<ObjectKey> same = new ArrayList<>();
+        for (Tracked object :
+                app.inventory.all().stream().filter(this::isRecorded).toList()) {
+            ObjectRecord record = recordOf(object);
+            if (record.equals(justRecorded.get(object.key))) {
+                same.add(object.key);
+            } else {
+                news.add(record);
+            }
+        }
+        Collection<Manifest> children = app.children.recorded();
+        folder.resync(
+                summary(),
+                Stream.concat(children.stream().map(Journal::childRecord), news.stream())
+                        .toList(),
+                same);
+        news.forEach(record -> currentStatus(app.inventory.get(record.key())));
+        children.forEach(this::childStatus);
     }
 
     private void currentStatus(@Nullable Tracked object) {

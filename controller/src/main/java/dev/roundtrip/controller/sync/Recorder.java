@@ -21,6 +21,10 @@ import java.util.TreeSet;
 final class Recorder {
     private static final Duration SOON = Duration.ofMillis(50);
     private static final Duration SPACING = Duration.ofSeconds(1);
+
+    /** A deploy saves before its first write and after its last, and between those would write each chunk many times. */
+    private static final Duration SPACING_IN_DEPLOY = Duration.ofSeconds(10);
+
     private static final Duration BETWEEN_CHECKS = Duration.ofMinutes(10);
 
     private record Batch(long number, Head head, List<Remembered> changed, List<ObjectKey> removed) {}
@@ -43,7 +47,7 @@ final class Recorder {
     Recorder(App app, RecordStore store) {
         this.app = app;
         this.store = store;
-        this.timer = app.mailbox.timer(() -> app.mailbox.spawn(this::saveInBackground));
+        this.timer = app.mailbox.timer(this::saveIfDue);
         this.nextCheck = app.mailbox.timer(this::check);
     }
 
@@ -144,8 +148,21 @@ final class Recorder {
     }
 
     private void schedule() {
-        Duration wait = Duration.between(Instant.now(), lastSave.plus(SPACING));
-        timer.setIfIdle(Collections.max(List.of(SOON, wait)));
+        timer.setIfIdle(Collections.max(List.of(SOON, until(SPACING))));
+    }
+
+    private void saveIfDue() {
+        if (app.deployer.isRunning()
+                && unsavedKept.isEmpty()
+                && until(SPACING_IN_DEPLOY).isPositive()) {
+            timer.set(SPACING);
+        } else {
+            app.mailbox.spawn(this::saveInBackground);
+        }
+    }
+
+    private Duration until(Duration spacing) {
+        return Duration.between(Instant.now(), lastSave.plus(spacing));
     }
 
     private Batch takeBatch() {

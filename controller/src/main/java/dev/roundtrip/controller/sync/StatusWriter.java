@@ -33,6 +33,7 @@ final class StatusWriter {
 
     private static final Duration SOON = Duration.ofMillis(5);
     private static final Duration SPACING = Duration.ofMillis(200);
+    private static final Duration SPACING_IN_DEPLOY = Duration.ofSeconds(1);
 
     /** Reasons that come from the objects, and not from a deploy. They are worked out afresh after a start. */
     private static final Set<Reason> OF_OBJECTS = Set.of(Reason.FIELD_CONFLICT, Reason.CONTESTED, Reason.DRIFTED);
@@ -87,7 +88,7 @@ final class StatusWriter {
 
     void touch() {
         app.deployer.objectsChanged();
-        Duration wait = Duration.between(Instant.now(), lastLook.plus(SPACING));
+        Duration wait = Duration.between(Instant.now(), lastLook.plus(deploying ? SPACING_IN_DEPLOY : SPACING));
         timer.setIfIdle(Collections.max(List.of(SOON, wait)));
     }
 
@@ -124,8 +125,8 @@ final class StatusWriter {
     }
 
     void deploying(boolean underWay) {
-        deploying = underWay;
         touch();
+        deploying = underWay;
     }
 
     /** Objects have been written, and get the whole timeout to become healthy. */
@@ -148,7 +149,6 @@ final class StatusWriter {
                     .orElse("");
         }
         notices = found;
-        timer.set(Duration.ZERO);
     }
 
     void addToHistory(Deployed deploy) {
@@ -170,10 +170,12 @@ final class StatusWriter {
         return current(objectsKnown ? new Report(app) : null);
     }
 
-    private void write() {
+    /** Without waiting for its turn, unless a request is under way. */
+    void write() {
         if (writing) {
             return;
         }
+        timer.cancel();
         app.journal.summarise();
         Report report = objectsKnown ? new Report(app) : null;
         GitSyncStatus status = current(report);
@@ -228,6 +230,7 @@ final class StatusWriter {
         written = status;
         writing = false;
         backoff.reset();
+        timer.cancel();
         touch();
     }
 

@@ -2,21 +2,16 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
-import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
-import dev.roundtrip.controller.api.ReclaimRequest;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Backoff;
 import dev.roundtrip.controller.http.WebhookTarget;
-import dev.roundtrip.controller.plan.ObjectState;
-import dev.roundtrip.controller.plan.Planner;
 import dev.roundtrip.controller.record.RecordStore;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.controller.record.UnreadableRecordException;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
@@ -44,14 +39,13 @@ final class SyncLoop implements Board.Member {
     private final References references;
     private final SourceLink source;
     private final StateLink state;
+    private final Requests requests;
     private final CountDownLatch started = new CountDownLatch(1);
     private final CountDownLatch stopped = new CountDownLatch(1);
 
     private Phase phase = Phase.READING_RECORD;
     private long configured = -1;
     private boolean fetched;
-    private String syncToken = "";
-    private String reclaim = "";
 
     /** @param predecessor the loop that this one replaces, which must have saved its record first */
     SyncLoop(Services services, GitSync sync, @Nullable SyncLoop predecessor) {
@@ -59,6 +53,7 @@ final class SyncLoop implements Board.Member {
         this.references = new References(app, this::connect);
         this.source = new SourceLink(app, this::onFetch);
         this.state = new StateLink(app);
+        this.requests = new Requests(app, source, state);
         app.mailbox.spawn(() -> {
             if (predecessor != null) {
                 predecessor.awaitStop();
@@ -281,7 +276,7 @@ final class SyncLoop implements Board.Member {
             source.announce();
             app.mailbox.spawn(new Teardown(app, state)::run);
         } else if (phase == Phase.RUNNING) {
-            answerRequests(sync);
+            requests.answer(sync);
         }
     }
 
@@ -365,59 +360,5 @@ final class SyncLoop implements Board.Member {
                 && references.isComplete()
                 && !app.sync().deleting());
         proceed();
-    }
-
-    private void answerRequests(GitSync sync) {
-        String token = sync.pendingSync().orElse(syncToken);
-        if (!token.equals(syncToken)) {
-            syncToken = token;
-            if (sync.spec().faults().isEmpty()) {
-                source.request(token);
-            } else {
-                app.status.handledSync(token);
-            }
-            state.check();
-            app.reporter.retry();
-            app.recorder.check();
-            app.healer.considerAll();
-        }
-        String request = sync.annotations().getOrDefault(Markers.RECLAIM, reclaim);
-        if (!request.equals(reclaim)) {
-            reclaim = request;
-            try {
-                sync.pendingReclaim().ifPresent(this::reclaim);
-            } catch (IllegalArgumentException e) {
-                app.warn("InvalidRequest", String.valueOf(e.getMessage()));
-            }
-        }
-    }
-
-    private void reclaim(ReclaimRequest request) {
-        List<Tracked> reclaimed = new ArrayList<>();
-        for (Tracked object : List.copyOf(app.inventory.noteworthy.values())) {
-            ObjectState before = object.state;
-            if (before != null && request.covers(object.key)) {
-                ObjectState after = Planner.reclaim(before, request.path().length() == 0 ? null : request.path());
-                if (!after.equals(before)) {
-                    reclaimed.add(object);
-                    app.tracker.revise(object, after);
-                }
-            }
-        }
-        if (!reclaimed.isEmpty()) {
-            app.announce(
-                    "Reclaimed",
-                    "Git wins once on "
-                            + Faults.some(
-                                    reclaimed.stream().map(each -> each.key).toList(), ", "));
-        }
-        app.mailbox.spawn(() -> {
-            app.mailbox.await(() -> reclaimed.stream().noneMatch(object -> object.busy), CATCH_UP);
-            app.recorder.saveInBackground();
-            app.mailbox.call(() -> {
-                app.status.handledReclaim(request.id());
-                app.deployer.nudge();
-            });
-        });
     }
 }

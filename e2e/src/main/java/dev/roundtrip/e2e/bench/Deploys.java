@@ -21,7 +21,8 @@ final class Deploys {
 
         void take(Rig rig, Supplier<Duration> run) {
             rig.settle();
-            requests = rig.requestsOf(() -> times.add(run.get()));
+            // Here its answers to new objects would take most of the processor, and hide what the deployers cost.
+            requests = rig.requestsOf(() -> times.add(rig.sandbox.cluster().withoutControllerManager(run)));
         }
 
         @Override

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.Supplier;
 
 /** etcd, kube-apiserver and kube-controller-manager from PATH, on free loopback ports. Pods stay Pending. */
 public final class ControlPlane implements AutoCloseable {
@@ -17,6 +18,7 @@ public final class ControlPlane implements AutoCloseable {
     private final Access access;
     private final AuditLog audit;
     private final Api api;
+    private final Daemon manager;
     private String etcd;
     private Daemon server;
 
@@ -30,8 +32,8 @@ public final class ControlPlane implements AutoCloseable {
             server.awaitReady(() -> Files.exists(access.certificateKey()));
             this.api = new Api(access.server(), access.certificate(), access.adminToken());
             server.awaitReady(() -> api.answers("/readyz"));
-            startControllerManager()
-                    .awaitReady(() -> api.answers("/api/v1/namespaces/default/serviceaccounts/default"));
+            manager = startControllerManager();
+            manager.awaitReady(() -> api.answers("/api/v1/namespaces/default/serviceaccounts/default"));
         } catch (RuntimeException e) {
             stop();
             throw e;
@@ -99,6 +101,16 @@ public final class ControlPlane implements AutoCloseable {
         meanwhile.run();
         server = startApiServer();
         server.awaitReady(() -> api.answers("/readyz"));
+    }
+
+    /** Does {@code work} while the controller manager stands still. It catches up afterwards. */
+    public <T> T withoutControllerManager(Supplier<T> work) {
+        manager.signal("STOP");
+        try {
+            return work.get();
+        } finally {
+            manager.signal("CONT");
+        }
     }
 
     /** The user name behind {@link #installedToken()}. */

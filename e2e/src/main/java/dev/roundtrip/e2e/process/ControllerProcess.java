@@ -109,6 +109,11 @@ public final class ControllerProcess implements AutoCloseable {
         return daemon.pid();
     }
 
+    /** @param signal such as {@code TERM}, {@code STOP} or {@code CONT} */
+    public void signal(String signal) {
+        daemon.signal(signal);
+    }
+
     public boolean isAlive() {
         return daemon.isAlive();
     }

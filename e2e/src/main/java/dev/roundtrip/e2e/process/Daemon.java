@@ -77,6 +77,11 @@ public final class Daemon implements AutoCloseable {
         return process.pid();
     }
 
+    /** @param signal such as {@code TERM}, {@code STOP} or {@code CONT} */
+    public void signal(String signal) {
+        Command.of("sh", "-c", "kill -" + signal + " " + process.pid()).run();
+    }
+
     public boolean isAlive() {
         return process.isAlive();
     }

@@ -3,7 +3,6 @@ package dev.roundtrip.e2e.harness;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -30,11 +29,6 @@ public final class Replicas {
             Thread.currentThread().interrupt();
             throw new IllegalStateException(e);
         }
-    }
-
-    /** @param name such as {@code TERM}, {@code STOP} or {@code CONT} */
-    public static void signal(ControllerProcess replica, String name) {
-        Command.of("sh", "-c", "kill -" + name + " " + replica.pid()).run();
     }
 
     public static void awaitExit(ControllerProcess replica) {

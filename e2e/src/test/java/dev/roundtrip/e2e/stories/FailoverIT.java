@@ -77,7 +77,7 @@ class FailoverIT {
         editByHand(settings);
         eventually(() -> assertThat(new Scrape(two, app).value("roundtrip_state_lag_commits"))
                 .isGreaterThanOrEqualTo(2));
-        Replicas.signal(two, "TERM");
+        two.signal("TERM");
         Replicas.awaitExit(two);
         assertThat(Values.at(app.state().read("live", settings), ".data.tuned")).isEqualTo("new");
         lease.await(TRANSITIONS, 2);
@@ -91,17 +91,17 @@ class FailoverIT {
 
         // A pause, during which there is something for the paused leader to undo and record.
         two.restart();
-        Replicas.signal(one, "STOP");
+        one.signal("STOP");
         editByHand(settings);
         assertThat(lease.at(TRANSITIONS)).isEqualTo("3");
         app.sync();
         Traffic traffic = app.traffic();
-        Replicas.signal(one, "CONT");
+        one.signal("CONT");
         Replicas.awaitExit(one);
         assertThat(one.log()).contains("LeaseLost", "not renewed in time");
         assertThat(traffic.writes()).isEmpty();
 
-        Replicas.signal(two, "TERM");
+        two.signal("TERM");
         Replicas.awaitExit(two);
         shard.giveBack(app);
         app.barrier();

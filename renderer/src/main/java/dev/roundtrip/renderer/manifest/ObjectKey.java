@@ -1,6 +1,7 @@
 package dev.roundtrip.renderer.manifest;
 
 import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -15,13 +16,13 @@ public record ObjectKey(String group, String kind, String namespace, String name
             .thenComparing(ObjectKey::group)
             .thenComparing(ObjectKey::name);
 
-    /** The parts that many keys have in common are shared, which also makes comparing them quick. */
+    /** The parts are shared between keys, which saves memory and makes comparing them quick. */
     public static ObjectKey of(JsonNode object) {
         return new ObjectKey(
                 groupOf(Json.text(object, "apiVersion")).intern(),
                 Json.text(object, "kind").intern(),
                 Json.text(object, "metadata", "namespace").intern(),
-                Json.text(object, "metadata", "name"));
+                Json.text(object, "metadata", "name").intern());
     }
 
     public static String groupOf(String apiVersion) {
@@ -34,6 +35,20 @@ public record ObjectKey(String group, String kind, String namespace, String name
 
     public boolean isSecret() {
         return is("", "Secret");
+    }
+
+    /** By hand, like {@link #hashCode}: a deploy looks up every key, and C1 compiles a record's own to slow code. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ObjectKey key
+                && name.equals(key.name)
+                && is(key.group, key.kind)
+                && namespace.equals(key.namespace);
+    }
+
+    @Override
+    public int hashCode() {
+        return (name.hashCode() * 1021 + kind.hashCode()) * 1021 + namespace.hashCode();
     }
 
     @Override

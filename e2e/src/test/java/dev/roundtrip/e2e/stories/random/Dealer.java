@@ -8,7 +8,6 @@ import dev.roundtrip.e2e.gitserver.Access;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Values;
-import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.e2e.process.Folders;
 import java.nio.file.Path;
@@ -163,7 +162,7 @@ final class Dealer {
      */
     private void expireWatches() {
         String group = walks.router().group();
-        signal("STOP");
+        controller.signal("STOP");
         try (Stream<JsonNode> watch = scene.api().watch("/apis/" + group + "/v1/routers")) {
             scene.api()
                     .jsonPatch(
@@ -175,11 +174,7 @@ final class Dealer {
             watch.forEach(_ -> {});
             walkUnwatched();
         } finally {
-            signal("CONT");
+            controller.signal("CONT");
         }
-    }
-
-    private void signal(String name) {
-        Command.of("sh", "-c", "kill -%s %d".formatted(name, controller.pid())).run();
     }
 }
