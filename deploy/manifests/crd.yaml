@@ -264,7 +264,7 @@ spec:
                       properties:
                         key:
                           default: "values.yaml"
-                          description: "The key that holds the values, as YAML."
+                          description: "Which key holds the values, as YAML."
                           maxLength: 253
                           minLength: 1
                           type: "string"
@@ -874,6 +874,10 @@ spec:
                 type: "string"
               stateRevision:
                 description: "The full hash of the state commit last pushed."
+                type: "string"
+              unappliedRevision:
+                description: "The full hash of a source commit whose deploy has failed\
+                  \ or still waits."
                 type: "string"
             type: "object"
         required:

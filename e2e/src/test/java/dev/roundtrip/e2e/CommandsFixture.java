@@ -161,6 +161,7 @@ abstract class CommandsFixture {
                         "",
                         "",
                         List.of(),
+                        "",
                         "")
                 .toJson();
         cluster.api().patch(shop + "/status", "test", Json.object().set("status", status.put(field, value)));

@@ -9,4 +9,9 @@ import java.time.Instant;
  * @param time when it was committed
  * @param branch empty unless it was resolved from a branch
  */
-public record Revision(String id, Author author, Instant time, String subject, String branch) {}
+public record Revision(String id, Author author, Instant time, String subject, String branch) {
+    /** As Git prints a hash in short. */
+    public static String shortId(String id) {
+        return id.substring(0, Math.min(7, id.length()));
+    }
+}

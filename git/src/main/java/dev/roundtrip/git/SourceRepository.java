@@ -106,7 +106,7 @@ public final class SourceRepository {
             throw new GitException(String.valueOf(e.getMessage()), e);
         }
         if (fault.isPresent()) {
-            throw new GitException("Commit " + revision.id().substring(0, 7) + " " + fault.get()
+            throw new GitException("Commit " + Revision.shortId(revision.id()) + " " + fault.get()
                     + ", so it is not deployed. Push a commit that is signed with a key in the Secret of"
                     + " source.verify, or add the signer's key there.");
         }

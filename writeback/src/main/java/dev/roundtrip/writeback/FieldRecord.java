@@ -8,9 +8,15 @@ import tools.jackson.databind.JsonNode;
  * Json.ABSENT}.
  *
  * @param by the field manager
- * @param outcome a word such as kept, conflict, undone, held or drift
+ * @param outcome one of the words below, which are part of the state branch's format
  */
 public record FieldRecord(FieldPath path, String by, JsonNode declared, JsonNode live, String outcome) {
+    public static final String KEPT = "kept";
+    public static final String CONFLICT = "conflict";
+    public static final String UNDONE = "undone";
+    public static final String HELD = "held";
+    public static final String DRIFT = "drift";
+
     /** Neither path nor values, since they may be secret. */
     @Override
     public String toString() {

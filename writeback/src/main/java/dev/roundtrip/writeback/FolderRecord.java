@@ -23,15 +23,22 @@ import tools.jackson.databind.node.ObjectNode;
 public final class FolderRecord {
     private final String folder;
     private final Map<String, byte[]> files = new HashMap<>();
+    private long room;
     private boolean exists;
 
-    private FolderRecord(String folder) {
+    private FolderRecord(String folder, long room) {
+        this.room = room;
         this.folder = folder;
     }
 
     /** @param tree null if the branch does not exist */
     public static FolderRecord of(@Nullable Tree tree, String folder) throws IOException {
-        FolderRecord record = new FolderRecord(folder);
+        return of(tree, folder, Runtime.getRuntime().maxMemory() / 4);
+    }
+
+    /** @param room in bytes. Whoever may push can fill the folder, and running out of heap would stop every GitSync */
+    static FolderRecord of(@Nullable Tree tree, String folder, long room) throws IOException {
+        FolderRecord record = new FolderRecord(folder, room);
         if (tree == null) {
             return record;
         }
@@ -89,9 +96,14 @@ public final class FolderRecord {
                 copy(tree, child);
             }
         } else if (entry.path().length() > folder.length()) {
-            files.put(
-                    entry.path().substring(folder.length() + 1),
-                    entry.type() == Tree.Type.FILE ? tree.read(entry) : new byte[0]);
+            byte[] content = entry.type() == Tree.Type.FILE ? tree.read(entry) : new byte[0];
+            room -= content.length + 2L * entry.path().length();
+            if (room < 0) {
+                throw new BadRecordException(
+                        folder,
+                        "is larger than a quarter of the controller's heap: raise its memory limit, or remove files");
+            }
+            files.put(entry.path().substring(folder.length() + 1), content);
         }
     }
 

@@ -17,7 +17,7 @@ import tools.jackson.databind.JsonNode;
  * @param path null for the whole object
  */
 public record ObjectRule(String kind, String name, @Nullable FieldPath path) {
-    boolean matches(ObjectKey key) {
+    public boolean matches(ObjectKey key) {
         return Glob.matches(kind.toLowerCase(Locale.ROOT), key.kind().toLowerCase(Locale.ROOT))
                 && Glob.matches(name, key.name());
     }

@@ -67,12 +67,9 @@ public final class StateFolder implements AutoCloseable {
     /**
      * The whole truth, to which the folder returns from here on whatever happens to the branch. Files that it does not
      * name are removed, except the status of objects that it names.
+     *
+     * @param asRecorded further objects, which stay as {@link #record} has just been told of them
      */
-    public void resync(Summary summary, List<ObjectRecord> objects) {
-        resync(summary, objects, List.of());
-    }
-
-    /** @param asRecorded further objects, which stay as {@link #record} has just been told of them */
     public void resync(Summary summary, List<ObjectRecord> objects, Collection<ObjectKey> asRecorded) {
         if (!folder.isClosed()) {
             Map<String, Blob> files = folder.truth()

@@ -8,7 +8,6 @@ import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.HistoryEntry;
 import dev.roundtrip.git.Remote;
 import dev.roundtrip.git.Repositories;
-import dev.roundtrip.git.Tree;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.io.IOException;
@@ -71,12 +70,10 @@ public final class StateLog {
 
     private boolean whole;
 
-    /** @param branch a <code>{cluster}</code> in it is replaced by the cluster's name */
-    public StateLog(
-            Repositories repositories, Remote remote, String branch, String cluster, String namespace, String name)
-            throws GitException {
-        this.repository = repositories.branch(remote, branch.replace("{cluster}", cluster));
-        this.folder = FileNames.folder(cluster, namespace, name);
+    /** @param folder its path in the branch */
+    public StateLog(Repositories repositories, Remote remote, String branch, String folder) throws GitException {
+        this.repository = repositories.branch(remote, branch);
+        this.folder = folder;
     }
 
     /** Whether both read one branch with the same credentials. */
@@ -193,9 +190,7 @@ public final class StateLog {
     }
 
     private Optional<byte[]> content(String commit, String file) throws IOException {
-        Tree tree = repository.tree(commit);
-        Optional<Tree.Entry> entry = tree.find(folder + "/" + file).filter(found -> found.type() == Tree.Type.FILE);
-        return entry.isEmpty() ? Optional.empty() : Optional.of(tree.read(entry.get()));
+        return TreeFiles.bytes(repository.tree(commit), folder + "/" + file);
     }
 
     private static List<String> lines(Optional<byte[]> content) {

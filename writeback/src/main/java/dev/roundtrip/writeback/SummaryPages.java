@@ -23,8 +23,15 @@ final class SummaryPages {
     private static final int MOST_ROWS = 50;
     private static final String ENDED =
             "> **Ended.** This GitSync was deleted and its objects were left in place. Nothing more is recorded.\n\n";
-    private static final Map<String, String> HEADINGS =
-            Map.of("conflict", "Conflicts", "drift", "Drift", "held", "Held fields", "kept", "Kept fields");
+    private static final Map<String, String> HEADINGS = Map.of(
+            FieldRecord.CONFLICT,
+            "Conflicts",
+            FieldRecord.DRIFT,
+            "Drift",
+            FieldRecord.HELD,
+            "Held fields",
+            FieldRecord.KEPT,
+            "Kept fields");
     private static final Pattern MARKUP = Pattern.compile("[`|<>]");
 
     /** @param shown redacts the field, which is worth doing only for the rows that fit on the page */

@@ -268,7 +268,7 @@ class CommitsTest extends StateBranchFixture {
         server.commit(Map.of("elsewhere", "hello"));
 
         try (Repositories repositories = new Repositories(temp.resolve("reader"), true)) {
-            StateLog log = new StateLog(repositories, server.remote(), "state", "prod", "apps", "shop");
+            StateLog log = new StateLog(repositories, server.remote(), "state", "prod/apps/shop");
             assertThat(log.read(3)).map(StateLog.Entry::cause).containsExactly(null, Cause.MANUAL, Cause.OPERATOR);
             assertThat(log.read(deployment("web", 2).key(), 9))
                     .map(entry -> entry.author().name() + "|" + entry.subject() + "|" + entry.sourceRevision())
@@ -288,7 +288,7 @@ class CommitsTest extends StateBranchFixture {
                     .startsWith("--- /dev/null\n+++ note\n")
                     .endsWith("\n+hello\n");
             assertThat(log.commit(REVISION, Optional.empty())).isEmpty();
-            assertThat(new StateLog(repositories, server.remote(), "{cluster}", "prod", "apps", "shop").read(9))
+            assertThat(new StateLog(repositories, server.remote(), "prod", "prod/apps/shop").read(9))
                     .isEmpty();
         }
     }

@@ -26,7 +26,7 @@ class FormatOneTest extends StateBranchFixture {
     @Test
     void itsHistoryIsRead() throws GitException {
         try (Repositories repositories = new Repositories(temp.resolve("reader"), true)) {
-            assertThat(new StateLog(repositories, server.remote(), "state", "prod", "apps", "shop").read(10))
+            assertThat(new StateLog(repositories, server.remote(), "state", "prod/apps/shop").read(10))
                     .extracting(entry -> entry.author().name(), StateLog.Entry::cause, StateLog.Entry::sourceRevision)
                     .containsExactly(
                             tuple("tuner", Cause.OPERATOR, Samples.REVISION),
@@ -40,7 +40,7 @@ class FormatOneTest extends StateBranchFixture {
         Observation scaled = Samples.scale(Cause.OPERATOR, "tuner", "web", 2, 5);
         Manifest login = Samples.object("Secret", "data: {password: ZXhhbXBsZQ==}");
 
-        open().resync(scaled.summary(), List.of(scaled.objects().getFirst(), Samples.applied(login)));
+        open().resync(scaled.summary(), List.of(scaled.objects().getFirst(), Samples.applied(login)), List.of());
 
         awaitRecorded();
         assertThat(server.git("diff", "--name-only", sample, "state").lines())
@@ -49,7 +49,8 @@ class FormatOneTest extends StateBranchFixture {
 
     @Test
     void anotherClusterLeavesItAlone() {
-        branches.open(settings("prod", "uid-2", "shop"), statuses::add).resync(Samples.summary("Healthy"), List.of());
+        branches.open(settings("prod", "uid-2", "shop"), statuses::add)
+                .resync(Samples.summary("Healthy"), List.of(), List.of());
 
         awaitFailure("OtherCluster");
     }

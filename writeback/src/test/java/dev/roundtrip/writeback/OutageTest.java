@@ -37,7 +37,7 @@ class OutageTest extends StateBranchFixture {
     }
 
     private void resume() {
-        open().resync(summary("Healthy"), List.of(applied(deployment("web", 2))));
+        open().resync(summary("Healthy"), List.of(applied(deployment("web", 2))), List.of());
         awaitRecorded();
     }
 

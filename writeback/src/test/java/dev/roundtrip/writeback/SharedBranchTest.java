@@ -121,7 +121,7 @@ class SharedBranchTest extends StateBranchFixture {
         server.commit(Map.of(file, content));
         StateFolder folder = open();
         folder.record(deploy(deployment("web", 2)));
-        folder.resync(summary("Healthy"), List.of(applied(deployment("web", 2))));
+        folder.resync(summary("Healthy"), List.of(applied(deployment("web", 2))), List.of());
 
         assertThat(awaitFailure("NotAStateBranch").message()).contains(advice);
         assertThat(server.log()).containsExactly("Eve|Meddle");
@@ -137,7 +137,7 @@ class SharedBranchTest extends StateBranchFixture {
         restart("successor");
         StateFolder folder = branches.open(settings("prod", "uid-2", "shop"), statuses::add);
         folder.record(deploy(deployment("web", 7)));
-        folder.resync(summary("Healthy"), List.of());
+        folder.resync(summary("Healthy"), List.of(), List.of());
 
         assertThat(awaitFailure("OtherCluster").message()).contains("uid-1", "--cluster-name");
         assertThat(folder.end(true)).succeedsWithin(Duration.ofSeconds(30));
@@ -169,7 +169,7 @@ class SharedBranchTest extends StateBranchFixture {
         assertThat(server.show(FOLDER + "README.md")).startsWith("> **Ended.**");
         assertThat(server.files()).contains(LIVE_WEB);
 
-        open().resync(summary("Healthy"), List.of(applied(deployment("web", 2))));
+        open().resync(summary("Healthy"), List.of(applied(deployment("web", 2))), List.of());
         stop();
         assertThat(server.git("diff", "state~2", "state")).isEmpty();
     }

@@ -89,7 +89,8 @@ abstract class StateBranchFixture {
         awaitRecorded();
         folder.resync(
                 Samples.summary("Healthy"),
-                Arrays.stream(manifests).map(Samples::applied).toList());
+                Arrays.stream(manifests).map(Samples::applied).toList(),
+                List.of());
         return folder;
     }
 

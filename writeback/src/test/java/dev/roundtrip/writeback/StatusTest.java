@@ -86,7 +86,7 @@ class StatusTest extends StateBranchFixture {
         restart("empty");
 
         StateFolder folder = open();
-        folder.resync(summary("Healthy"), List.of(applied(deployment("web", 2))));
+        folder.resync(summary("Healthy"), List.of(applied(deployment("web", 2))), List.of());
         awaitRecorded();
         folder.status(WEB, "Healthy", status(2, 5));
         stop();
@@ -104,7 +104,7 @@ class StatusTest extends StateBranchFixture {
         folder = open();
         Observation found = scale(Cause.OPERATOR, "one", "web", 2, 3);
         folder.record(found);
-        folder.resync(found.summary(), found.objects());
+        folder.resync(found.summary(), found.objects(), List.of());
         stop();
 
         assertThat(server.log())

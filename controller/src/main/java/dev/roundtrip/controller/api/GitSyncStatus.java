@@ -66,7 +66,10 @@ public record GitSyncStatus(
         List<Deployed> history,
 
         @JsonPropertyDescription("The commit status last posted, so that a restart does not repeat it.")
-        String lastCommitStatus) {
+        String lastCommitStatus,
+
+        @JsonPropertyDescription("The full hash of a source commit whose deploy has failed or still waits.")
+        String unappliedRevision) {
     public static final int LISTED = 50;
 
     public GitSyncStatus {
@@ -100,7 +103,8 @@ public record GitSyncStatus(
                 Json.text(status, "servedBy"),
                 Json.text(status, "stateBehindSince"),
                 Wire.list(status, "history", Deployed::read),
-                Json.text(status, "lastCommitStatus"));
+                Json.text(status, "lastCommitStatus"),
+                Json.text(status, "unappliedRevision"));
     }
 
     /** Leaves out empty strings and lists, so write it with an apply or a replace: a merge patch would not clear them. */

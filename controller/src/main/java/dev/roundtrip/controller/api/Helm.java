@@ -56,7 +56,7 @@ public record Helm(
 
             @Default("values.yaml")
             @Size(min = 1, max = 253)
-            @JsonPropertyDescription("The key that holds the values, as YAML.")
+            @JsonPropertyDescription("Which key holds the values, as YAML.")
             String key,
 
             @Default("false") @JsonPropertyDescription("Whether it may be missing.")

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.api;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
@@ -26,7 +27,6 @@ public record Rollback(
     /** As messages name it: {@code 3f2a9c1 with chart 1.2.0}. */
     @Override
     public String toString() {
-        return commit.substring(0, Math.min(7, commit.length()))
-                + (chartVersion.isEmpty() ? "" : " with chart " + chartVersion);
+        return Revision.shortId(commit) + (chartVersion.isEmpty() ? "" : " with chart " + chartVersion);
     }
 }

@@ -24,7 +24,7 @@ record AccessCheck(GitSyncSpec spec, Remote source, Remote state) {
             Revision revision = checkRead(repositories);
             List<String> warnings = new ArrayList<>();
             if (!hasPath(repositories, revision)) {
-                warnings.add("commit " + Brief.revision(revision.id()) + " has no "
+                warnings.add("commit " + Revision.shortId(revision.id()) + " has no "
                         + spec.source().path() + ". Push it, or correct spec.source.path");
             }
             if (spec.state().enabled()) {

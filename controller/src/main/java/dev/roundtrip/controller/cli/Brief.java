@@ -6,10 +6,6 @@ import java.time.Duration;
 final class Brief {
     private Brief() {}
 
-    static String revision(String hash) {
-        return hash.substring(0, Math.min(7, hash.length()));
-    }
-
     /** In the largest unit of which there are at least two. */
     static String age(Duration age) {
         if (age.toDays() >= 2) {

@@ -4,6 +4,7 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.sync.Inspection;
 import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.git.Revision;
 import io.fabric8.kubernetes.api.model.NamedContext;
 import java.util.List;
 import java.util.Locale;
@@ -39,7 +40,7 @@ record ClusterNames(Invocation invocation) {
 
     Stream<String> revisions(String gitSync) {
         return ask(cluster -> cluster.gitSync(gitSync).status().history().stream()
-                .map(deploy -> Brief.revision(deploy.revision()) + "\t" + Terminal.clean(deploy.subject())));
+                .map(deploy -> Revision.shortId(deploy.revision()) + "\t" + Terminal.clean(deploy.subject())));
     }
 
     private Stream<String> ask(Function<Cluster, Stream<String>> question) {

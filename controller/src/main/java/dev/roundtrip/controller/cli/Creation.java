@@ -3,6 +3,7 @@ package dev.roundtrip.controller.cli;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Namespaces;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Failure;
@@ -17,7 +18,7 @@ record Creation(Cluster cluster, ObjectNode manifest, List<NewSecret> secrets) {
     void check() {
         GitSync sync = GitSync.read(manifest);
         cluster.requireCrd();
-        if (hasNamespace()) {
+        if (!Namespaces.isMissing(cluster.api(), cluster.namespace())) {
             dryRun(sync);
         }
         secrets.forEach(secret -> earlier(secret, sync));
@@ -26,7 +27,7 @@ record Creation(Cluster cluster, ObjectNode manifest, List<NewSecret> secrets) {
     void write(Terminal terminal) {
         GitSync sync = GitSync.read(manifest);
         ApiServer api = cluster.api();
-        if (!hasNamespace()) {
+        if (Namespaces.isMissing(cluster.api(), cluster.namespace())) {
             ObjectNode namespace = Json.object().put("apiVersion", "v1").put("kind", "Namespace");
             namespace.putObject("metadata").put("name", sync.namespace());
             try {
@@ -61,20 +62,6 @@ record Creation(Cluster cluster, ObjectNode manifest, List<NewSecret> secrets) {
                     ? new Failure("GitSync " + sync.id() + " already exists. Change it with kubectl edit gitsync "
                             + sync.name() + " -n " + sync.namespace() + ", or choose another name")
                     : e;
-        }
-    }
-
-    /** A tenant may not read namespaces, and then has one already. */
-    private boolean hasNamespace() {
-        try {
-            return cluster.api()
-                    .find(Resource.NAMESPACES.path("", cluster.namespace()))
-                    .isPresent();
-        } catch (ApiException e) {
-            if (e.isForbidden()) {
-                return true;
-            }
-            throw e;
         }
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.controller.api.KeptField;
 import dev.roundtrip.controller.sync.Preview.Effect;
+import dev.roundtrip.writeback.FieldRecord;
 import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -58,7 +59,7 @@ final class DiffComment {
 
     private static List<String> describe(List<KeptField> fields, boolean conflicts) {
         return fields.stream()
-                .filter(field -> field.outcome().equals("conflict") == conflicts)
+                .filter(field -> field.outcome().equals(FieldRecord.CONFLICT) == conflicts)
                 .map(field -> "%s %s: %s by %s, %s in Git (%s)"
                         .formatted(
                                 code(field.object()),

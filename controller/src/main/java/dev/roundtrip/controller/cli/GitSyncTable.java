@@ -4,6 +4,7 @@ import dev.roundtrip.controller.api.Condition;
 import dev.roundtrip.controller.api.ConditionType;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
@@ -38,7 +39,7 @@ final class GitSyncTable {
                 sync.name(),
                 ready.map(Condition::status).orElse(Condition.Status.UNKNOWN).toString(),
                 ready.map(Condition::reason).orElse(""),
-                Brief.revision(status.appliedRevision())
+                Revision.shortId(status.appliedRevision())
                         + (sync.spec().rollback().isPresent() ? " (pinned)" : ""),
                 String.valueOf(status.objects()),
                 String.valueOf(status.keptFields()),

@@ -8,6 +8,7 @@ import dev.roundtrip.controller.user.Scratch;
 import dev.roundtrip.controller.user.StateLogs;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Repositories;
+import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.StateLog;
@@ -75,11 +76,11 @@ final class LogCommand extends GitSyncCommand {
         } else {
             Table table = new Table(List.of("COMMIT", "TIME", "AUTHOR", "CAUSE", "SOURCE", "SUBJECT"));
             entries.forEach(entry -> table.row(List.of(
-                    Brief.revision(entry.commit()),
+                    Revision.shortId(entry.commit()),
                     entry.time().toString(),
                     entry.author().name(),
                     entry.causeWord(),
-                    Brief.revision(entry.sourceRevision()),
+                    Revision.shortId(entry.sourceRevision()),
                     entry.subject())));
             table.print(terminal);
         }
@@ -104,7 +105,7 @@ final class LogCommand extends GitSyncCommand {
         } else {
             Table table = new Table(List.of("REVISION", "CHART", "APPLIED", "BY", "SUBJECT"));
             history.forEach(entry -> table.row(List.of(
-                    Brief.revision(entry.revision()),
+                    Revision.shortId(entry.revision()),
                     entry.chartVersion(),
                     entry.time(),
                     entry.rollback() ? "rollback" : "deploy",

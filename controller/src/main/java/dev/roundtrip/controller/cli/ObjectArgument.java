@@ -3,6 +3,7 @@ package dev.roundtrip.controller.cli;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.health.CloudKinds;
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.user.NamedObject;
@@ -44,8 +45,8 @@ final class ObjectArgument {
                 .findFirst()
                 .orElseThrow(() ->
                         new Failure("this cluster has no kind " + type + ". List them with kubectl api-resources"));
-        boolean builtIn = !first.group().contains(".") || first.group().endsWith(".k8s.io");
-        if (matches.size() > 1 && !builtIn) {
+
+        if (matches.size() > 1 && CloudKinds.isCustom(first.group())) {
             throw new Failure("several kinds go by " + type + ". Write one of " + String.join(", ", matches.keySet()));
         }
         return first;

@@ -32,7 +32,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -44,12 +43,9 @@ import picocli.CommandLine.Option;
             "  roundtrip promote shop --path .",
             "  roundtrip promote shop deployment/web .spec.replicas --path apps/shop"
         })
-final class PromoteCommand extends GitSyncCommand {
+final class PromoteCommand extends FieldCommand {
     /** The controller saves its record a moment after it has seen a change. */
     private static final Duration CATCH_UP = Duration.ofSeconds(10);
-
-    @Mixin
-    private final FieldArguments chosen = new FieldArguments();
 
     @Option(
             names = "--path",
@@ -122,8 +118,8 @@ final class PromoteCommand extends GitSyncCommand {
     }
 
     private List<Promotable> fields(Cluster cluster, GitSync sync, KeptValues kept) {
-        ObjectKey key = chosen.object(cluster, sync).map(NamedObject::key).orElse(null);
-        FieldPath path = chosen.path();
+        ObjectKey key = object(cluster, sync).map(NamedObject::key).orElse(null);
+        FieldPath path = path();
         List<Promotable> fields = kept.states().stream()
                 .filter(state -> key == null || state.key().equals(key))
                 .flatMap(state -> Promotable.of(state, path, Instant.now()).stream())

@@ -5,16 +5,13 @@ import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Reclaiming;
 import java.time.Duration;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "reclaim",
         description = "Let Git win once over kept fields.",
         footer = {"", "Example:", "  roundtrip reclaim shop deployment/web .spec.replicas"})
-final class ReclaimCommand extends GitSyncCommand {
-    @Mixin
-    private final FieldArguments chosen = new FieldArguments();
+final class ReclaimCommand extends FieldCommand {
 
     @Option(
             names = "--timeout",
@@ -32,9 +29,7 @@ final class ReclaimCommand extends GitSyncCommand {
         try (Cluster cluster = invocation.connect()) {
             GitSync sync = cluster.gitSync(name);
 
-            invocation
-                    .terminal()
-                    .line(new Reclaiming(cluster, sync).reclaim(chosen.object(cluster, sync), chosen.path(), timeout));
+            invocation.terminal().line(new Reclaiming(cluster, sync).reclaim(object(cluster, sync), path(), timeout));
             return 0;
         }
     }

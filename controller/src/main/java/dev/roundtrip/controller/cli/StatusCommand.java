@@ -10,6 +10,7 @@ import dev.roundtrip.controller.sync.Inspection;
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Contents;
 import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
 import java.util.stream.Stream;
@@ -72,7 +73,7 @@ final class StatusCommand extends GitSyncCommand {
                 .ifPresent(pin -> terminal.line("Rollback: pinned to " + pin + " until roundtrip resume " + name));
         if (!status.stateBranch().isEmpty()) {
             terminal.line("State:    branch " + status.stateBranch() + ", folder " + status.stateFolder()
-                    + (status.stateRevision().isEmpty() ? "" : ", commit " + Brief.revision(status.stateRevision())));
+                    + (status.stateRevision().isEmpty() ? "" : ", commit " + Revision.shortId(status.stateRevision())));
         }
         section(
                 List.of("CONDITION", "STATUS", "REASON", "MESSAGE"),

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.cluster;
 
 import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -26,6 +27,12 @@ public final class Alarm {
     /** @param ring must not block */
     public static Alarm after(Duration delay, Runnable ring) {
         return new Alarm(CLOCK.schedule(ring, TimeUnit.NANOSECONDS.convert(delay), TimeUnit.NANOSECONDS));
+    }
+
+    public static void sleep(Duration time) throws InterruptedException {
+        CountDownLatch over = new CountDownLatch(1);
+        after(time, over::countDown);
+        over.await();
     }
 
     /** It may still ring, if it was just about to. */

@@ -12,20 +12,20 @@ public final class ApiException extends RuntimeException {
     public record Cause(String type, String field, String message) {}
 
     private final int code;
-    private final String reason;
+
     private final List<Cause> causes;
 
-    private ApiException(int code, String reason, String message, List<Cause> causes) {
+    private ApiException(int code, String message, List<Cause> causes) {
         super(message);
         this.code = code;
-        this.reason = reason;
+
         this.causes = causes;
     }
 
     static ApiException unreachable(String server, Throwable cause) {
         String why = cause.getMessage() == null ? cause.getClass().getSimpleName() : cause.getMessage();
         ApiException failure =
-                new ApiException(0, "", "no answer from the API server at " + server + ": " + why, List.of());
+                new ApiException(0, "no answer from the API server at " + server + ": " + why, List.of());
         failure.initCause(cause);
         return failure;
     }
@@ -40,7 +40,7 @@ public final class ApiException extends RuntimeException {
             // Unknown paths and unavailable aggregated APIs answer in plain text.
         }
         String text = new String(body, StandardCharsets.UTF_8).strip();
-        return new ApiException(code, "", "HTTP " + code + (text.isEmpty() ? "" : ": " + text), List.of());
+        return new ApiException(code, "HTTP " + code + (text.isEmpty() ? "" : ": " + text), List.of());
     }
 
     static ApiException of(int code, JsonNode status) {
@@ -50,17 +50,12 @@ public final class ApiException extends RuntimeException {
                 .map(cause ->
                         new Cause(Json.text(cause, "reason"), Json.text(cause, "field"), Json.text(cause, "message")))
                 .toList();
-        return new ApiException(code, Json.text(status, "reason"), Json.text(status, "message"), causes);
+        return new ApiException(code, Json.text(status, "message"), causes);
     }
 
     /** The HTTP status, or 0 if the server did not answer. */
     public int code() {
         return code;
-    }
-
-    /** The reason of the server's Status, or the empty string if it sent none. */
-    public String reason() {
-        return reason;
     }
 
     public List<Cause> causes() {

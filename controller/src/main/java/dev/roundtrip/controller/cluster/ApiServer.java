@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -42,7 +41,7 @@ public final class ApiServer implements AutoCloseable {
     private static final String JSON = "application/json";
     private static final String METADATA = JSON + ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + JSON;
     private static final int PAGE = 500;
-    /** The JDK's client fails past 100 streams on a connection, and fabric8 does not enforce its own limit. */
+    /** The JDK's client fails past 100 streams on a connection, those of other queues too, and fabric8 has no limit. */
     private static final int IN_FLIGHT = 80;
     /** The server reads an apply body as YAML, which refuses these characters or takes them for line breaks. */
     private static final Pattern UNSAFE_IN_YAML = Pattern.compile("[\\x7f-\\x9f\\u2028\\u2029\\ufeff\\ufffe\\uffff]");
@@ -88,9 +87,9 @@ public final class ApiServer implements AutoCloseable {
         return new ApiServer(connections, config, inFlight, user, fence);
     }
 
-    /** The same, for a few requests that must not wait behind a large deploy. */
-    public ApiServer withOwnQueue() {
-        return new ApiServer(connections, config, new Semaphore(4, true), user, fence);
+    /** The same, for requests that must neither wait behind a large deploy nor hold one up. */
+    public ApiServer withOwnQueue(int atOnce) {
+        return new ApiServer(connections, config, new Semaphore(atOnce, true), user, fence);
     }
 
     public URI address() {
@@ -333,10 +332,8 @@ public final class ApiServer implements AutoCloseable {
     }
 
     private static void pause(Duration time) {
-        CountDownLatch over = new CountDownLatch(1);
-        Alarm.after(time, over::countDown);
         try {
-            over.await();
+            Alarm.sleep(time);
         } catch (InterruptedException e) {
             throw cancelled();
         }

@@ -15,10 +15,6 @@ public final class Backoff {
         return Duration.ofMillis(millis - ThreadLocalRandom.current().nextLong(millis / 5));
     }
 
-    public int failures() {
-        return failures;
-    }
-
     public void reset() {
         failures = 0;
     }

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
@@ -17,6 +18,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +32,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class Feed {
     private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
     private static final int WATCH_SECONDS = 300;
+    private static final int FEW_NAMESPACES = 16;
     /**
      * A watch that is silent for this long may have lost its connection without a word, and is opened again where it
      * left off. Bookmarks, which come about once a minute, spare most quiet ones that.
@@ -159,8 +162,23 @@ final class Feed {
         waiting.forEach(load -> load.done().complete(true));
     }
 
-    /** Answers any number of loads with one list, which names the object if only one is wanted. */
+    /** Returns the earliest version that it listed. A few namespaces are listed one by one, and more all at once. */
     private String list(List<Load> wanted) {
+        Map<String, List<Load>> places = byNamespace(wanted);
+        if (places.isEmpty() || places.size() > FEW_NAMESPACES) {
+            return list(namespace, wanted);
+        }
+        String earliest = "";
+        for (Map.Entry<String, List<Load>> place : places.entrySet()) {
+            String listed = list(place.getKey(), place.getValue());
+            earliest = earliest.isEmpty() ? listed : earliest;
+        }
+        return earliest;
+    }
+
+    /** Answers any number of loads with one list, which names the object if only one is wanted. */
+    private String list(String within, List<Load> wanted) {
+        Map<String, List<Load>> places = byNamespace(wanted);
         List<ObjectKey> keys =
                 wanted.stream().flatMap(load -> load.keys().stream()).limit(2).toList();
         boolean single = keys.size() == 1 && wanted.stream().noneMatch(load -> load.subscription().wantsAll);
@@ -170,12 +188,14 @@ final class Feed {
                                 "metadata.name=" + keys.getFirst().name().replaceAll("[\\\\,=]", "\\\\$0"))
                 : "";
         Set<ObjectKey> found = new HashSet<>();
-        String listed = api.list(resource, namespace, selector, object -> {
+        String listed = api.list(resource, within, selector, object -> {
             ObjectKey key = ObjectKey.of(object);
-            for (Load load : wanted) {
-                if (load.subscription().wantsAll || load.keys().contains(key)) {
-                    found.add(key);
-                    deliver(load.subscription(), Sighting.of(object));
+            for (String place : key.namespace().isEmpty() ? List.of("") : List.of("", key.namespace())) {
+                for (Load load : places.getOrDefault(place, List.of())) {
+                    if (load.subscription().wantsAll || load.keys().contains(key)) {
+                        found.add(key);
+                        deliver(load.subscription(), Sighting.of(object));
+                    }
                 }
             }
         });
@@ -185,6 +205,10 @@ final class Feed {
                     .forEach(key -> deliver(load.subscription(), new Sighting(key, listed, null, true)));
         }
         return listed;
+    }
+
+    private static Map<String, List<Load>> byNamespace(List<Load> loads) {
+        return loads.stream().collect(Collectors.groupingBy(load -> load.subscription().namespace));
     }
 
     private void connect() {
@@ -224,7 +248,7 @@ final class Feed {
         if (!type.equals("BOOKMARK")) {
             ObjectKey key = ObjectKey.of(object);
             for (Subscription subscription : subscriptions) {
-                if (subscription.wantsAll || subscription.keys.contains(key)) {
+                if (subscription.wants(key)) {
                     right.confirm(message.receivedAt());
                     deliver(subscription, Sighting.of(object, type.equals("DELETED")));
                 }

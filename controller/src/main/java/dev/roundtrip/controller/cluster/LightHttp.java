@@ -44,6 +44,7 @@ public final class LightHttp extends JdkHttpClientFactory {
 
     @Override
     protected void additionalConfig(HttpClient.Builder builder) {
+
         builder.sslParameters(new SSLParameters(
                 cipherSuites(),
                 Stream.of(config.getTlsVersions()).map(TlsVersion::javaName).toArray(String[]::new)));

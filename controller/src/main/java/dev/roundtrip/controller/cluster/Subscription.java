@@ -11,6 +11,9 @@ import java.util.function.Consumer;
 
 /** One listener's share of a watch: the objects that it has loaded, and no others. */
 public final class Subscription implements AutoCloseable {
+    /** Empty for all. The feed may cover more. */
+    final String namespace;
+
     final Watches.Listener listener;
     final Set<ObjectKey> keys = ConcurrentHashMap.newKeySet();
     volatile boolean wantsAll;
@@ -18,8 +21,9 @@ public final class Subscription implements AutoCloseable {
     private final Feed feed;
     private final Consumer<Subscription> onClose;
 
-    Subscription(Feed feed, Watches.Listener listener, Consumer<Subscription> onClose) {
+    Subscription(Feed feed, String namespace, Watches.Listener listener, Consumer<Subscription> onClose) {
         this.feed = feed;
+        this.namespace = namespace;
         this.listener = listener;
         this.onClose = onClose;
     }
@@ -42,6 +46,10 @@ public final class Subscription implements AutoCloseable {
     public void loadAll() {
         wantsAll = true;
         await(feed.load(this, Set.of()));
+    }
+
+    boolean wants(ObjectKey key) {
+        return wantsAll ? namespace.isEmpty() || namespace.equals(key.namespace()) : keys.contains(key);
     }
 
     public void forget(ObjectKey key) {

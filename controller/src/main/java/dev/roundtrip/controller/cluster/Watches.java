@@ -3,8 +3,12 @@ package dev.roundtrip.controller.cluster;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ThreadFactory;
+import java.util.stream.Stream;
 
-/** One watch for each identity, kind and namespace, shared by all who subscribe. No object is cached. */
+/**
+ * One watch for each identity, kind and namespace, shared by all who subscribe. No object is cached. A watch takes a
+ * connection, so once a kind has many, further namespaces can share one of the whole cluster.
+ */
 public final class Watches {
     /** Called on the watch's thread, in the server's order; must not block. */
     public interface Listener {
@@ -22,24 +26,61 @@ public final class Watches {
     private static final ThreadFactory THREADS =
             Thread.ofVirtual().name("watch").factory();
 
+    private static final Resource EVERYTHING = new Resource("*/v1", "*", "*", false);
+
+    /** Below this, the connections cost less than hearing of every object in the cluster. */
+    private static final int MOST_NAMESPACES = 32;
+
     private final Map<Scope, Feed> feeds = new HashMap<>();
+
+    /** How many namespaces have a feed of their own, by the scope that would cover them all. */
+    private final Map<Scope, Integer> narrow = new HashMap<>();
+
+    private final int mostNamespaces;
+
+    /** Never watches more than is asked for. */
+    public Watches() {
+        this(Integer.MAX_VALUE);
+    }
+
+    /** @param mostNamespaces for one kind, past which an identity that impersonates nobody watches the whole cluster */
+    public Watches(int mostNamespaces) {
+        this.mostNamespaces = mostNamespaces;
+    }
+
+    /** Blocks while the server says whether {@code api} may watch the whole cluster. */
+    public static Watches widening(ApiServer api) {
+        boolean may = Stream.of("list", "watch").allMatch(verb -> Rights.allow(api, verb, EVERYTHING, "", ""));
+        return may ? new Watches(MOST_NAMESPACES) : new Watches();
+    }
 
     /** Nothing is requested or delivered until the subscription loads something. */
     public synchronized Subscription subscribe(ApiServer api, Resource resource, String namespace, Listener listener) {
-        Scope scope = new Scope(api.user(), resource.path(namespace));
+        Scope all = new Scope(api.user(), resource.path(""));
+        Scope own = new Scope(api.user(), resource.path(namespace));
+        boolean many = api.user().isEmpty() && !feeds.containsKey(own) && narrow.getOrDefault(all, 0) >= mostNamespaces;
+        Scope scope = many ? all : own;
         Feed feed = feeds.computeIfAbsent(scope, _ -> {
-            Feed started = new Feed(api, resource, namespace);
+            Feed started = new Feed(api, resource, many ? "" : namespace);
             THREADS.newThread(started::run).start();
+            count(scope, all, 1);
             return started;
         });
-        Subscription subscription = new Subscription(feed, listener, closed -> leave(scope, feed, closed));
+        Subscription subscription = new Subscription(
+                feed, resource.namespaced() ? namespace : "", listener, closed -> leave(scope, all, feed, closed));
         feed.join(subscription);
         return subscription;
     }
 
-    private synchronized void leave(Scope scope, Feed feed, Subscription subscription) {
-        if (feed.leave(subscription)) {
-            feeds.remove(scope, feed);
+    private synchronized void leave(Scope scope, Scope all, Feed feed, Subscription subscription) {
+        if (feed.leave(subscription) && feeds.remove(scope, feed)) {
+            count(scope, all, -1);
+        }
+    }
+
+    private void count(Scope scope, Scope all, int change) {
+        if (!scope.equals(all)) {
+            narrow.merge(all, change, (before, _) -> before + change == 0 ? null : before + change);
         }
     }
 }

@@ -13,7 +13,11 @@ public final class CloudKinds {
 
     /** Whether a kind may come from a CRD that is not Kubernetes' own. */
     public static boolean isCustom(ObjectKey key) {
-        return key.group().contains(".") && !key.group().endsWith(".k8s.io");
+        return isCustom(key.group());
+    }
+
+    public static boolean isCustom(String group) {
+        return group.contains(".") && !group.endsWith(".k8s.io");
     }
 
     /** An ACK resource, or a managed resource, composite or claim of Crossplane's. */

@@ -53,7 +53,7 @@ public final class Election {
 
     /** @param onLoss told why the Lease is lost, on any thread and maybe on several; it should end the process */
     public Election(ApiServer api, Candidate self, Consumer<String> onLoss) {
-        this.api = api.withOwnQueue();
+        this.api = api.withOwnQueue(4);
         this.self = self;
         this.onLoss = onLoss;
         this.period = self.duration().dividedBy(8);

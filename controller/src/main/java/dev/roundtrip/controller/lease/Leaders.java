@@ -28,7 +28,7 @@ public final class Leaders {
     private long listedAt = System.nanoTime();
 
     public Leaders(ApiServer api, Candidate self) {
-        this.api = api.withOwnQueue();
+        this.api = api.withOwnQueue(4);
         this.self = self;
     }
 

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan;
 
+import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
 import java.util.Map;
@@ -9,8 +10,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The part of a live object that somebody chose: no status, and nobody's bookkeeping. */
 public final class Content {
-    /** Names the GitSync that applied an object. It also makes the server track the fields of a bare object. */
-    public static final String OWNER = "roundtrip.dev/sync";
 
     static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -25,7 +24,7 @@ public final class Content {
             "selfLink");
 
     private static final List<String> ANNOTATIONS = List.of(
-            OWNER,
+            Markers.SYNC,
             LAST_APPLIED,
             "roundtrip.dev/sync-requested",
             "roundtrip.dev/reclaim",

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan;
 
+import dev.roundtrip.controller.health.CloudKinds;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -31,7 +32,7 @@ final class Defaults {
 
     static boolean isDefault(JsonNode object, FieldPath path, JsonNode value) {
         String group = ObjectKey.of(object).group();
-        if (group.contains(".") && !group.endsWith(".k8s.io")) {
+        if (CloudKinds.isCustom(group)) {
             return false;
         }
         String field = path.lastField();

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan;
 
+import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -18,9 +19,9 @@ final class Fields {
             "autoscaling.keda.sh/paused-scale-in",
             "autoscaling.keda.sh/paused-scale-out",
             "crossplane.io/paused",
-            "roundtrip.dev/prune",
+            Markers.PRUNE,
             "kustomize.toolkit.fluxcd.io/prune",
-            Hold.ANNOTATION);
+            Markers.HOLD_UNTIL);
 
     /** Maps whose keys have nothing to do with each other. */
     private static final Set<String> BAGS = Set.of("metadata", "labels", "annotations", "data", "binaryData");

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan;
 
+import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.Locale;
@@ -35,8 +36,7 @@ public enum Handling {
 
     /** Whether an object may be deleted and created again when an immutable field changes. */
     public static boolean allowsReplacing(JsonNode manifest) {
-        return Json.text(manifest, "metadata", "annotations", "roundtrip.dev/replace")
-                        .equals("true")
+        return Json.text(manifest, "metadata", "annotations", Markers.REPLACE).equals("true")
                 || marker(manifest, FLUX + "force").equalsIgnoreCase("enabled");
     }
 

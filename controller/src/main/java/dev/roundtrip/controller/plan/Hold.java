@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan;
 
+import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import java.time.Instant;
@@ -10,9 +11,8 @@ import tools.jackson.databind.JsonNode;
 
 /** The break-glass annotation: while it names a time still ahead, nothing on the object is undone. */
 public final class Hold {
-    public static final String ANNOTATION = "roundtrip.dev/hold-until";
 
-    static final FieldPath PATH = FieldPath.of("metadata", "annotations", ANNOTATION);
+    static final FieldPath PATH = FieldPath.of("metadata", "annotations", Markers.HOLD_UNTIL);
 
     private Hold() {}
 
@@ -26,10 +26,6 @@ public final class Hold {
         } catch (DateTimeParseException _) {
             return Optional.empty();
         }
-    }
-
-    public static boolean isUnreadable(JsonNode object) {
-        return !PATH.get(object).isMissingNode() && until(object).isEmpty();
     }
 
     static boolean isActive(JsonNode object, Instant now) {

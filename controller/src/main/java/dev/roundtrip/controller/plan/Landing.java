@@ -19,7 +19,7 @@ public final class Landing {
 
     public static Result of(ObjectState state, Manifest pending, ObjectNode live, JsonNode dryRun, Context context) {
         ObjectState absorbed = absorb(state, pending.tree(), live);
-        if (!Planner.hasLanded(state, pending, live)) {
+        if (!hasLanded(state, pending, live)) {
             return new Result(Planner.settle(absorbed, live, dryRun, context), false);
         }
         // An apply removes nothing that it declares, so those removals came after it.
@@ -36,6 +36,17 @@ public final class Landing {
                         Stream.concat(applied.findings().stream(), later.findings().stream())
                                 .toList()),
                 true);
+    }
+
+    /** Whether an apply of {@code target}, whose answer was lost, shows in the object. */
+    private static boolean hasLanded(ObjectState state, Manifest target, ObjectNode live) {
+        JsonNode declared = state.declared().tree();
+        JsonNode next = target.tree();
+        Ownership ownership = new Ownership(live);
+        return Differ.diff(state.seen().tree(), Content.of(live), declared).stream()
+                .filter(change -> ownership.authors(change).stream().allMatch(Owner::isSelf))
+                .anyMatch(change ->
+                        !Json.same(change.path().get(declared), change.path().get(next)));
     }
 
     /** Whoever wrote to an atomic list last owns all of it, so there only the values tell what is Git's. */

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan;
 
+import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
@@ -52,7 +53,7 @@ public final class Normaliser {
             metadata.put("namespace", namespace);
         }
         if (metadata.path("annotations") instanceof ObjectNode annotations) {
-            annotations.remove(List.of(Content.LAST_APPLIED, Content.OWNER));
+            annotations.remove(List.of(Content.LAST_APPLIED, Markers.SYNC));
         }
         for (String map : List.of("annotations", "labels")) {
             if (Values.isBlank(metadata.path(map))) {

@@ -46,6 +46,11 @@ public record ObjectState(
         return applied && declared.equals(target);
     }
 
+    /** Whether no field is kept or adrift. */
+    public boolean matchesGit() {
+        return kept.isEmpty() && drift.isEmpty();
+    }
+
     public boolean isHeld(Instant now) {
         return Hold.isActive(seen.tree(), now);
     }

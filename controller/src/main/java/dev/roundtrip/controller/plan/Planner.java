@@ -151,17 +151,6 @@ public final class Planner {
                 state.applied());
     }
 
-    /** Whether an apply of {@code target}, whose answer was lost, shows in the object. */
-    public static boolean hasLanded(ObjectState state, Manifest target, ObjectNode live) {
-        JsonNode declared = state.declared().tree();
-        JsonNode next = target.tree();
-        Ownership ownership = new Ownership(live);
-        return Differ.diff(state.seen().tree(), Content.of(live), declared).stream()
-                .filter(change -> ownership.authors(change).stream().allMatch(Owner::isSelf))
-                .anyMatch(change ->
-                        !Json.same(change.path().get(declared), change.path().get(next)));
-    }
-
     /** Whether anything is to be undone now. */
     public static boolean wantsUndo(ObjectState state, Context context) {
         if (state.drift().isEmpty() || context.observing() || state.rival().isPresent()) {

@@ -25,7 +25,7 @@ public record Promotable(Manifest object, FieldPath path, String objection) {
 
     /** @param named the path that a user asked for, or {@link FieldPath#ROOT} */
     public static List<Promotable> of(ObjectState state, FieldPath named, Instant now) {
-        if (state.kept().isEmpty() && state.drift().isEmpty()) {
+        if (state.matchesGit()) {
             return List.of();
         }
         boolean held = state.isHeld(now);

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan;
 
+import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.List;
@@ -55,7 +56,7 @@ public enum PruneGuard {
         TEARDOWN
     }
 
-    private static final String PRUNE = "roundtrip.dev/prune";
+    private static final String PRUNE = Markers.PRUNE;
 
     abstract Optional<String> objection(JsonNode object, Occasion occasion);
 
@@ -82,7 +83,7 @@ public enum PruneGuard {
         if (!appliedUid.isEmpty()) {
             return appliedUid.equals(Json.text(live, "metadata", "uid"));
         }
-        return Json.text(live, "metadata", "annotations", Content.OWNER).equals(sync)
+        return Json.text(live, "metadata", "annotations", Markers.SYNC).equals(sync)
                 && live.path("metadata")
                         .path("managedFields")
                         .valueStream()

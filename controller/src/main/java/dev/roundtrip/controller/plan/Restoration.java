@@ -24,7 +24,7 @@ public final class Restoration {
     /** The field manager of what is restored, and of an identifier whose writer is not on record. */
     public static final String MANAGER = "roundtrip-restore";
 
-    private static final Set<String> STANDING = Set.of("kept", "conflict");
+    private static final Set<String> STANDING = Set.of(FieldRecord.KEPT, FieldRecord.CONFLICT);
 
     private final RecordedObject recorded;
     private final Map<FieldPath, JsonNode> identity;
@@ -125,7 +125,7 @@ public final class Restoration {
 
     /** A conflict has no common base, as on adoption, and stands until Git comes to say the same. */
     private static Kept kept(FieldRecord field, Context context) {
-        boolean conflict = field.outcome().equals("conflict");
+        boolean conflict = field.outcome().equals(FieldRecord.CONFLICT);
         Managers.Role role = context.managers().roleOf(field.by());
         Kept.Reason reason = role == Managers.Role.OPERATOR
                 ? Kept.Reason.OPERATOR

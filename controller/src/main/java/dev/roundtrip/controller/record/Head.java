@@ -10,7 +10,7 @@ import java.util.Set;
  * @param chartVersion the version of the chart that went with it, or the empty string
  * @param secrets values to redact wherever they appear
  * @param release empty unless the source is a chart
- * @param folder the folder on the state branch that this cluster has written, or the empty string
+ * @param folder {@code clusterUid:branch:folder} once this cluster has written there, {@code none} if it has given that up, or else the empty string
  */
 public record Head(
         String revision,

@@ -2,8 +2,8 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.cluster.ApiServer;
-import dev.roundtrip.controller.plan.Content;
 import dev.roundtrip.controller.plan.Context;
 import dev.roundtrip.controller.plan.Handling;
 import dev.roundtrip.controller.plan.Rule;
@@ -52,6 +52,7 @@ final class App {
     final HookObjects hookObjects;
     final Children children;
     final Takeover takeover;
+    final Claims claims;
 
     /** From any thread: the loop is about to end, and may have a successor. */
     volatile boolean stopping;
@@ -78,6 +79,7 @@ final class App {
         this.inventory = new Inventory(this);
         this.children = new Children(this);
         this.takeover = new Takeover(this);
+        this.claims = new Claims(this);
         this.recorder = new Recorder(this, new RecordStore(services.api(), sync));
         this.lookout = new Lookout(this);
         this.autoscalers = new Autoscalers(this);
@@ -172,7 +174,7 @@ final class App {
     }
 
     static ObjectNode mark(ObjectNode body, String sync) {
-        body.withObjectProperty("metadata").withObjectProperty("annotations").put(Content.OWNER, sync);
+        body.withObjectProperty("metadata").withObjectProperty("annotations").put(Markers.SYNC, sync);
         return body;
     }
 

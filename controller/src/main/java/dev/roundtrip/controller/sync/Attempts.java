@@ -111,7 +111,7 @@ final class Attempts {
         RenderRequest request = upgrades.choose(job, inputs.request(), remembered, notices);
         // A chart is rendered once, and must see the CRDs and Secrets that its dependencies bring.
         Optional<Halt> early = !Dependencies.of(sync).isEmpty() && renders.needsCluster(sync, tree, request, remembered)
-                ? Deploy.awaitDependencies(app, job)
+                ? DependencyGate.check(app, job)
                 : Optional.empty();
         if (early.isPresent()) {
             return Result.of(early.get(), notices);
@@ -147,7 +147,7 @@ final class Attempts {
             upgrades.withdraw();
             String message =
                     "Commit %s renders no objects, so nothing is changed. If that is meant, set spec.allowEmpty: true"
-                            .formatted(Faults.shortHash(job.revision().id()));
+                            .formatted(Revision.shortId(job.revision().id()));
             return Result.of(Halt.failed(Reason.EMPTY_RENDER, message), notices);
         }
         Result result = deploy(described(job, rendered.release()), rendered.release(), kinds, notices);
@@ -204,7 +204,7 @@ final class Attempts {
             // Not earlier: a render that is turned down must leave the running release its revision and passwords.
             app.recorder.set(app.recorder.head().with(release));
             app.teachRedactor();
-            Deploy.markDropped(app, declaration, job.revision());
+            Drops.mark(app, declaration, job.revision());
             app.firstRenderKnown();
         });
         if (spec.suspend() && spec.mode() == GitSyncSpec.Mode.APPLY) {
@@ -254,7 +254,7 @@ final class Attempts {
                     "Deployed",
                     "Deployed %s: %s written, %d pruned"
                             .formatted(
-                                    Faults.shortHash(revision),
+                                    Revision.shortId(revision),
                                     Faults.count(writtenSoFar.size(), "object"),
                                     deploy.pruned));
             writtenSoFar.clear();
@@ -280,7 +280,11 @@ final class Attempts {
             update(release -> release.reached(applied ? Release.Progress.DEPLOYED : Release.Progress.BEGUN));
         }
         Head head = app.recorder.head();
-        if (applied && (head.revision().isEmpty() || !head.equals(head.at(head.revision())))) {
+        // A commit that was begun and never completed must not get the credit for one that takes it back.
+        boolean abandoned = !app.isObserving()
+                && !head.revision().equals(job.revision().id())
+                && !head.revision().equals(app.status.lastInHistory());
+        if (applied && (head.revision().isEmpty() || abandoned || !head.equals(head.at(head.revision())))) {
             app.deployer.credit(job.revision());
         }
     }

@@ -4,6 +4,7 @@ import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Kinds;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.cluster.Subscription;
+import dev.roundtrip.controller.health.CloudKinds;
 import dev.roundtrip.controller.plan.Autoscaler;
 import dev.roundtrip.controller.plan.Kept;
 import dev.roundtrip.controller.plan.ObjectState;
@@ -61,7 +62,7 @@ final class Autoscalers {
         return resource.namespaced()
                 && (group.equals("apps")
                         || resource.kind().equals("ReplicationController")
-                        || (group.contains(".") && !group.endsWith(".k8s.io")));
+                        || CloudKinds.isCustom(group));
     }
 
     @Nullable

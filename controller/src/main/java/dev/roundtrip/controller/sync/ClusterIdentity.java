@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Namespaces;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.renderer.manifest.Json;
 import java.nio.charset.StandardCharsets;

@@ -12,6 +12,7 @@ import dev.roundtrip.controller.forge.Outbox;
 import dev.roundtrip.controller.forge.Post;
 import dev.roundtrip.controller.forge.Said;
 import dev.roundtrip.controller.forge.Verdict;
+import dev.roundtrip.git.Revision;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -91,7 +92,7 @@ final class CommitReporter {
         GitSyncStatus status = target == null ? null : app.status.now();
         if (status != null && said.isPending(commit)) {
             Verdict verdict = Verdict.of(commit, tried, status);
-            say(commit, verdict.isPending() ? Verdict.superseded(Faults.shortHash(revision)) : verdict, status);
+            say(commit, verdict.isPending() ? Verdict.superseded(Revision.shortId(revision)) : verdict, status);
         }
         commit = revision;
         tried = false;

@@ -38,6 +38,9 @@ public final class Controller implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
+    /** A commit moves the status of every GitSync that follows it, and the few that have work to do must not queue behind that. */
+    private static final int STATUSES_AT_ONCE = 8;
+
     private final Services services;
     private final Repositories repositories;
     private final Roster roster;
@@ -54,10 +57,11 @@ public final class Controller implements AutoCloseable {
         this.services = new Services(
                 settings,
                 api,
+                api.withOwnQueue(STATUSES_AT_ONCE),
                 cluster,
                 new Managers(settings.manualManagers()),
                 new Discovery(api),
-                new Watches(),
+                Watches.widening(api),
                 new Sources(repositories),
                 new StateBranches(
                         repositories,

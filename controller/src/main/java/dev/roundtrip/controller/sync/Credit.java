@@ -13,6 +13,7 @@ import java.util.Map;
 /** Whom a state commit names as its author, and with what cause. */
 record Credit(Cause cause, String author) {
     static final Credit SELF = new Credit(Cause.REVERT, Managers.SELF);
+    static final Credit RESYNC = new Credit(Cause.RESYNC, Managers.SELF);
     static final Credit NOBODY = new Credit(Cause.MANUAL, Managers.UNKNOWN);
     static final Credit SOME_OPERATOR = new Credit(Cause.OPERATOR, Managers.UNKNOWN);
 

@@ -11,7 +11,6 @@ import dev.roundtrip.controller.lease.Lease;
 import dev.roundtrip.renderer.manifest.Json;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,7 +53,7 @@ final class Custody {
             }
             String holder = sync.status().servedBy();
             if (settings.isFor(sync) && !holder.isEmpty() && !isDead(holder)) {
-                pause(POLL);
+                Alarm.sleep(POLL);
                 continue;
             }
             try {
@@ -65,12 +64,6 @@ final class Custody {
                 }
             }
         }
-    }
-
-    static void pause(Duration time) throws InterruptedException {
-        CountDownLatch over = new CountDownLatch(1);
-        Alarm.after(time, over::countDown);
-        over.await();
     }
 
     private boolean isDead(String holder) {

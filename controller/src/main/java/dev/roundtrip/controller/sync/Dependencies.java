@@ -8,6 +8,7 @@ import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.api.Source;
 import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.git.Revision;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -94,7 +95,7 @@ final class Dependencies {
         String why = standing.obstacle().isEmpty()
                         && sameCommits
                         && !standing.revision().equals(revision)
-                ? "has not applied " + Faults.shortHash(revision) + " yet"
+                ? "has not applied " + Revision.shortId(revision) + " yet"
                 : standing.obstacle();
         return why.isEmpty() ? Optional.empty() : Optional.of("Waiting for GitSync " + other + ", which " + why);
     }

@@ -6,18 +6,13 @@ import dev.roundtrip.controller.api.SyncToken;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Kinds;
 import dev.roundtrip.controller.cluster.Resource;
-import dev.roundtrip.controller.cluster.Rights;
 import dev.roundtrip.controller.plan.Handling;
 import dev.roundtrip.controller.plan.Hook;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.plan.Planner;
-import dev.roundtrip.controller.plan.PruneGuard;
-import dev.roundtrip.controller.plan.Stage;
 import dev.roundtrip.controller.record.Release;
-import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -27,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** One attempt, on a worker, to bring the cluster to a commit. The loop goes on undoing drift meanwhile. */
@@ -49,6 +43,7 @@ final class Deploy {
     private final Declaration declaration;
     private final Kinds kinds;
     private final Optional<Release> release;
+    private final Drops drops;
 
     final Problems problems = new Problems();
     final List<String> notices = new ArrayList<>();
@@ -64,6 +59,7 @@ final class Deploy {
         this.job = job;
         this.declaration = declaration;
         this.kinds = kinds;
+        this.drops = new Drops(app, job, this);
     }
 
     /** Returns what the deploy waits for. Other failures are in {@link #problems}. */
@@ -82,44 +78,15 @@ final class Deploy {
                 : release.map(chart -> chart.revision() + " " + chart.digest())
                         .orElseGet(() -> job.sync().targetNamespace() + " " + declaration.digest());
         Hooks hooks = new Hooks(app, declaration.hooks);
-        boolean idle = differing.isEmpty() && !hooks.areDue(render) && !app.mailbox.ask(this::hasFreshDrops);
+        boolean idle = differing.isEmpty() && !hooks.areDue(render) && !app.mailbox.ask(drops::areFresh);
         Restore restore = new Restore(app, job, declaration, problems);
         Optional<Halt> halt =
-                (idle ? Optional.<Halt>empty() : awaitDependencies(app, job)).or(() -> restore.prepare(differing));
+                (idle ? Optional.<Halt>empty() : DependencyGate.check(app, job)).or(() -> restore.prepare(differing));
         if (halt.isEmpty() && hooks.areDue(render)) {
             halt = hooks.begin(render, isInstall(hooks), job.request().retryHooks());
         }
         return halt.or(() -> proceed(
                 restore, changes(differing, found.unserved), Optional.of(hooks).filter(_ -> hooks.areDue(render))));
-    }
-
-    static Optional<Halt> awaitDependencies(App app, Job job) {
-        List<String> others = Dependencies.of(job.sync());
-        if (others.isEmpty() || job.sync().spec().mode() == GitSyncSpec.Mode.OBSERVE) {
-            return Optional.empty();
-        }
-
-        app.services.board().hurryIfBehind(app.id, others, job.revision().id());
-        return app.services
-                .dependencies()
-                .check(
-                        job.sync(),
-                        job.revision().id(),
-                        readable(app, job.sync()),
-                        () -> app.mailbox.post(app.deployer::wake));
-    }
-
-    /** The GitSyncs that a message may tell of: those beside this one, and the dependencies that its identity may get. */
-    private static Predicate<String> readable(App app, GitSync sync) {
-        if (app.api.user().isEmpty()) {
-            return _ -> true;
-        }
-        Set<String> granted = sync.dependencies().stream()
-                .filter(each -> !each.namespace().equals(sync.namespace())
-                        && Rights.allow(app.api, "get", Resource.GIT_SYNCS, each.namespace(), each.name()))
-                .map(each -> each.namespace() + "/" + each.name())
-                .collect(Collectors.toSet());
-        return other -> other.startsWith(sync.namespace() + "/") || granted.contains(other);
     }
 
     private boolean isInstall(Hooks hooks) {
@@ -146,7 +113,7 @@ final class Deploy {
         }
         if (halt.isEmpty() && !problems.holdsUpPruning() && !job.stopped().getAsBoolean()) {
             app.mailbox.call(() -> app.takeover.applied(job.sync()));
-            prune();
+            drops.prune();
             halt = order.conclude();
         }
         boolean failed = begun
@@ -185,32 +152,6 @@ final class Deploy {
         }
     }
 
-    /** On the loop: notes which objects the commit has dropped, so that none of them is created again. */
-    static void markDropped(App app, Declaration declaration, Revision revision) {
-        for (Tracked object : app.inventory.all()) {
-            boolean declared = declaration.targets.containsKey(object.key);
-            if (!declared && !object.isRemembered()) {
-                app.inventory.forget(object);
-            } else if (!declared
-                    && !object.busy
-                    && (!object.owned || object.isMissing() || declaration.isHook(object.key))) {
-                app.deployer.credit(revision);
-                app.journal.removed(object, revision);
-                app.inventory.forget(object);
-            } else if (declared != object.standing.isInGit()) {
-                boolean back = object.standing == Remembered.Standing.RETIRED;
-                object.standing = declared ? Remembered.Standing.DECLARED : Remembered.Standing.DROPPED;
-                object.deletedBy = null;
-                app.inventory.changed(object);
-                if (back) {
-                    app.deployer.credit(revision);
-                    app.journal.declared(object, revision);
-                    app.healer.consider(object);
-                }
-            }
-        }
-    }
-
     private List<Declaration.Target> unwatched() {
         return declaration.targets.values().stream()
                 .filter(target -> {
@@ -242,7 +183,7 @@ final class Deploy {
             return List.of();
         }
         keys.removeIf(problems::has);
-        Map<ObjectKey, String> taken = new Claims(app).take(keys);
+        Map<ObjectKey, String> taken = app.claims.take(keys);
         for (Declaration.Target target : differing) {
             String owner = taken.get(target.key());
             if (owner != null && target.chartCrd()) {
@@ -313,59 +254,5 @@ final class Deploy {
         app.inventory.changed(object);
         app.deployer.credit(job.revision());
         app.journal.declared(object, job.revision());
-    }
-
-    private boolean hasFreshDrops() {
-        return app.inventory.dropped.values().stream()
-                .anyMatch(object -> object.standing == Remembered.Standing.DROPPED && object.deletedBy == null);
-    }
-
-    /** What is held back only for another GitSync counts too: after a start, that one has yet to say what it declares. */
-    private boolean mayDelete() {
-        return app.inventory.dropped.values().stream()
-                .anyMatch(object -> object.deletedBy == null
-                        && (object.live == null
-                                || Pruner.objection(
-                                                job.sync().spec(),
-                                                object.state,
-                                                object.live.tree(),
-                                                PruneGuard.Occasion.DROPPED)
-                                        .isEmpty()));
-    }
-
-    /** The GitSyncs that could be receiving a dropped object, for as long as pruning waits for them. */
-    private Set<String> lateSiblings() {
-        return app.mailbox.ask(() -> mayDelete() && Instant.now().isBefore(app.deployer.deadlineFor("siblings")))
-                ? app.services.board().awaitSiblings(app.id, _ -> true, Claims.PATIENCE)
-                : Set.of();
-    }
-
-    private void prune() {
-        List<Tracked> dropped = app.mailbox.ask(() -> List.copyOf(app.inventory.dropped.values()));
-        boolean fresh = app.mailbox.ask(this::hasFreshDrops);
-        Set<String> late = lateSiblings();
-        if (!late.isEmpty()) {
-            postponed = true;
-            notices.add("Pruning waits, up to spec.timeout, until it is clear that nothing has moved to GitSync "
-                    + Faults.some(late, ", "));
-            return;
-        }
-        if (fresh && written.stream().anyMatch(key -> Stage.of(key) == Stage.DEFINITIONS)) {
-            // The version at which a dropped object was watched may just have stopped being served.
-            app.lookout.watchRemembered(true);
-        }
-        Pruner pruner = new Pruner(app, job.revision(), PruneGuard.Occasion.DROPPED, job.stopped());
-        for (List<Tracked> stage : app.mailbox.ask(() -> Pruner.inOrder(dropped))) {
-            List<ObjectKey> going =
-                    pruner.prune(stage) ? List.of() : app.mailbox.ask(() -> pruner.lingeringInCloud(stage));
-            if (!going.isEmpty()) {
-                postponed = true;
-                notices.add("Pruning goes on once the finalizers of " + Faults.some(going, ", ") + " have run");
-                break;
-            }
-        }
-        problems.unpruned.putAll(pruner.failures);
-        pruner.notices.stream().sorted().forEach(notices::add);
-        pruned = pruner.deleted.get();
     }
 }

@@ -202,11 +202,7 @@ final class Deployer {
         if (job.stopped().getAsBoolean() || (result.outcome() == null && result.retry())) {
             syncToken = syncToken.isEmpty() ? token : syncToken;
         } else {
-            app.status.deployed(
-                    job.sync().generation(),
-                    result.outcome(),
-                    result.applied() ? job.revision().id() : "",
-                    result.notices());
+            app.status.deployed(job, result);
             app.status.handledSync(token);
             if (result.outcome() != null) {
                 app.reporter.tried(job.revision().id());

@@ -34,8 +34,4 @@ final class Faults {
     static String count(int number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");
     }
-
-    static String shortHash(String revision) {
-        return revision.substring(0, Math.min(7, revision.length()));
-    }
 }

@@ -16,16 +16,11 @@ import tools.jackson.databind.JsonNode;
 
 /** An object's kept fields and drift as they are shown, not yet redacted. */
 public final class FieldRecords {
-    static final String KEPT = "kept";
-    static final String CONFLICT = "conflict";
-    static final String UNDONE = "undone";
-    static final String DRIFT = "drift";
-
     private FieldRecords() {}
 
     /** @param undoing whether drift is being undone, and not only reported */
     public static List<FieldRecord> of(ObjectState state, boolean undoing, Instant now) {
-        if (state.kept().isEmpty() && state.drift().isEmpty()) {
+        if (state.matchesGit()) {
             return List.of();
         }
         JsonNode declared = state.declared().tree();
@@ -35,9 +30,15 @@ public final class FieldRecords {
         for (Kept kept : state.kept()) {
             FieldPath path = kept.path();
             fields.add(new FieldRecord(
-                    path, kept.manager(), path.get(declared), path.get(expected), kept.conflict() ? CONFLICT : KEPT));
+                    path,
+                    kept.manager(),
+                    path.get(declared),
+                    path.get(expected),
+                    kept.conflict() ? FieldRecord.CONFLICT : FieldRecord.KEPT));
         }
-        String outcome = state.isHeld(now) ? "held" : undoing && state.rival().isEmpty() ? UNDONE : DRIFT;
+        String outcome = state.isHeld(now)
+                ? FieldRecord.HELD
+                : undoing && state.rival().isEmpty() ? FieldRecord.UNDONE : FieldRecord.DRIFT;
         for (Drift drift : state.drift()) {
             FieldPath path = drift.path();
             fields.add(new FieldRecord(path, drift.manager(), path.get(declared), path.get(seen), outcome));

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.Heap;
 import dev.roundtrip.renderer.RenderException;
 import dev.roundtrip.renderer.Rendered;
@@ -45,7 +46,7 @@ final class Footprint {
                 .limit(App.WRITES_AT_ONCE)
                 .reduce(0L, Long::sum);
         Heap.Claim claim = Heap.claim(
-                "Commit %s with its %d objects".formatted(Faults.shortHash(commit), objects.size()),
+                "Commit %s with its %d objects".formatted(Revision.shortId(commit), objects.size()),
                 Math.max(0, growth) + TREES * passing);
         admitted = rendering;
         return claim;

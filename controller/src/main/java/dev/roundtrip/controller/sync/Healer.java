@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Namespaces;
 import dev.roundtrip.controller.plan.Context;
 import dev.roundtrip.controller.plan.Drift;
 import dev.roundtrip.controller.plan.Managers;
@@ -36,7 +37,7 @@ final class Healer {
         if (object.busy || !app.inventory.holds(object)) {
             return;
         }
-        if (new Claims(app).cede(object)) {
+        if (app.claims.cede(object)) {
             return;
         }
         holds.consider(object);

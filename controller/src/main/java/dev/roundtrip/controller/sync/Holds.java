@@ -27,7 +27,7 @@ final class Holds {
     /** When the object's hold ends, if it has one. Without a kept field or drift there is nothing to hold. */
     static Optional<Instant> until(Tracked object) {
         ObjectState state = object.state;
-        return state == null || (state.kept().isEmpty() && state.drift().isEmpty() && !object.isMissing())
+        return state == null || (state.matchesGit() && !object.isMissing())
                 ? Optional.empty()
                 : Hold.until(state.seen().tree());
     }

@@ -1,12 +1,13 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.Kinds;
+import dev.roundtrip.controller.cluster.Namespaces;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.cluster.Subscription;
 import dev.roundtrip.controller.health.Health;
-import dev.roundtrip.controller.plan.Content;
 import dev.roundtrip.controller.plan.Hook;
 import dev.roundtrip.controller.plan.Stage;
 import dev.roundtrip.controller.record.HookLog;
@@ -63,8 +64,7 @@ final class HookObjects {
         boolean runs = Hook.runs(run.key());
         if (!isHook(old)) {
             // Writing it would make it a hook, which a delete policy then removes.
-            if (runs
-                    || !Json.text(old, "metadata", "annotations", Content.OWNER).equals(app.id)) {
+            if (runs || !Json.text(old, "metadata", "annotations", Markers.SYNC).equals(app.id)) {
                 throw new Refusal("an object of that name exists and is no hook: delete it, or rename the hook");
             }
         } else if (runs || hook.cleanup().contains(Hook.Cleanup.BEFORE_CREATION)) {
@@ -98,7 +98,7 @@ final class HookObjects {
         return app.services.board().ownerOf(run.key()).isPresent()
                 && current(run)
                         .filter(object -> !isHook(object)
-                                || !Json.text(object, "metadata", "annotations", Content.OWNER)
+                                || !Json.text(object, "metadata", "annotations", Markers.SYNC)
                                         .isEmpty())
                         .isPresent();
     }

@@ -95,12 +95,7 @@ final class Inventory {
         }
         enter(unhealthy, object, inGit && !healthy);
         enter(dropped, object, object.isRemembered() && !inGit);
-        enter(
-                noteworthy,
-                object,
-                object.contest != null
-                        || (state != null
-                                && !(state.kept().isEmpty() && state.drift().isEmpty())));
+        enter(noteworthy, object, object.contest != null || (state != null && !state.matchesGit()));
         app.children.consider(object);
         if (Autoscaler.isKind(object.key)) {
             app.autoscalers.declare(object.key, inGit && object.owned ? object.declared() : null);

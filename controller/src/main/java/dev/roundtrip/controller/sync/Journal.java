@@ -100,16 +100,13 @@ final class Journal {
         for (Map.Entry<Credit, List<Change>> group : groups.entrySet()) {
             group.getValue().forEach(change -> change.redo(content));
             ObjectRecord record = --left == 0 || before == null ? recordOf(object) : partial(object, before, content);
-            List<Edit> made = group.getValue().stream()
-                    .map(change -> new Edit(object.key, change.path(), change.before(), change.after()))
-                    .toList();
-            enter(group.getKey(), record, made, deploy);
+            enter(group.getKey(), record, editsOf(object.key, group.getValue().stream()), deploy);
         }
     }
 
     /** An object's record has changed with no change in the cluster. */
     void revised(Tracked object) {
-        emit(new Credit(Cause.RESYNC, Managers.SELF), List.of(recordOf(object)), List.of(), List.of());
+        emit(Credit.RESYNC, List.of(recordOf(object)), List.of(), List.of());
     }
 
     /** A deploy has changed what is declared for an object without writing to it. */
@@ -158,10 +155,7 @@ final class Journal {
 
     void childChanged(Manifest live, List<Finding> findings) {
         if (!findings.isEmpty()) {
-            List<Edit> made = findings.stream()
-                    .map(Finding::change)
-                    .map(change -> new Edit(live.key(), change.path(), change.before(), change.after()))
-                    .toList();
+            List<Edit> made = editsOf(live.key(), findings.stream().map(Finding::change));
             emitChild(
                     Credit.group(findings, false).keySet().iterator().next(),
                     List.of(childRecord(live)),
@@ -174,7 +168,7 @@ final class Journal {
     /** @param deleted false if it is merely no longer anyone's child */
     void childRemoved(ObjectKey key, boolean deleted) {
         emitChild(
-                deleted ? Credit.SOME_OPERATOR : new Credit(Cause.RESYNC, Managers.SELF),
+                deleted ? Credit.SOME_OPERATOR : Credit.RESYNC,
                 List.of(),
                 List.of(key),
                 deleted ? List.of(Edit.deleted(key)) : List.of());
@@ -262,6 +256,11 @@ final class Journal {
         if (!app.deployer.isRunning()) {
             app.mailbox.post(this::flush);
         }
+    }
+
+    private static List<Edit> editsOf(ObjectKey key, Stream<Change> changes) {
+        return changes.map(change -> new Edit(key, change.path(), change.before(), change.after()))
+                .toList();
     }
 
     private Credit creatorOf(Tracked object) {

@@ -85,6 +85,11 @@ final class Mailbox {
         }
     }
 
+    /** From a worker. */
+    void pause(Duration time) {
+        await(() -> false, time);
+    }
+
     /** Runs blocking work off the loop. It is interrupted when the mailbox closes. */
     void spawn(Runnable work) {
         Thread worker = Thread.ofVirtual().name(name).unstarted(() -> {

@@ -21,6 +21,7 @@ import dev.roundtrip.renderer.Rendering;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.FieldRecord;
 import dev.roundtrip.writeback.ManifestDiff;
 import java.time.Instant;
 import java.util.HashMap;
@@ -52,7 +53,7 @@ public final class Preview {
     public record Effect(ObjectKey key, String diff, List<KeptField> fields, String failure) {
         public boolean differs() {
             return !diff.isEmpty()
-                    || fields.stream().anyMatch(field -> field.outcome().equals(FieldRecords.CONFLICT));
+                    || fields.stream().anyMatch(field -> field.outcome().equals(FieldRecord.CONFLICT));
         }
     }
 

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** What went wrong in one deploy, gathered from its workers. Messages are already redacted. */
+/** What went wrong in one deploy, gathered from its workers. {@link StatusWriter} redacts the messages. */
 final class Problems {
     /** Refusals that stop the later stages. */
     final Map<ObjectKey, String> refused = new ConcurrentHashMap<>();

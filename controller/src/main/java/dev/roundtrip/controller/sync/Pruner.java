@@ -98,7 +98,7 @@ final class Pruner {
     }
 
     private void prune(Tracked object, Set<String> declaredUids) {
-        Set<String> pretenders = new Claims(app).pretenders(object.key);
+        Set<String> pretenders = app.claims.pretenders(object.key);
         try (Turn turn = Turn.take(app, object)) {
             Optional<String> path = app.mailbox.ask(() -> decide(turn.object, declaredUids, pretenders));
             if (path.isPresent()) {

@@ -152,9 +152,9 @@ final class Recorder {
     }
 
     private void saveIfDue() {
-        if (app.deployer.isRunning()
-                && unsavedKept.isEmpty()
-                && until(SPACING_IN_DEPLOY).isPositive()) {
+        // Only the record tells that a value is kept, or that a Job has run which its TTL has since removed.
+        boolean urgent = !unsavedKept.isEmpty() || dirty.stream().anyMatch(key -> key.is("batch", "Job"));
+        if (app.deployer.isRunning() && !urgent && until(SPACING_IN_DEPLOY).isPositive()) {
             timer.set(SPACING);
         } else {
             app.mailbox.spawn(this::saveInBackground);

@@ -69,7 +69,7 @@ final class References {
                 return;
             } catch (ApiException e) {
                 app.log(key + " cannot be read: " + e.text());
-                app.mailbox.await(() -> false, backoff.next());
+                app.mailbox.pause(backoff.next());
             }
         }
     }

@@ -3,10 +3,10 @@ package dev.roundtrip.controller.sync;
 import dev.roundtrip.controller.api.Durations;
 import dev.roundtrip.controller.api.GitSyncStatus;
 import dev.roundtrip.controller.api.KeptField;
+import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.health.Health;
-import dev.roundtrip.controller.plan.Hold;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.FieldRecord;
@@ -129,18 +129,18 @@ final class Report {
         if (object.contest != null && app.enforces(object)) {
             contest(object, object.contest);
         }
-        if (state.kept().stream().anyMatch(each -> each.path().lastField().equals(Hold.ANNOTATION))) {
+        if (state.kept().stream().anyMatch(each -> each.path().lastField().equals(Markers.HOLD_UNTIL))) {
             notices.add(Holds.until(object)
                     .map(until -> object.key + " is on hold until " + until)
-                    .orElse(object.key + " is not on hold: " + Hold.ANNOTATION
+                    .orElse(object.key + " is not on hold: " + Markers.HOLD_UNTIL
                             + " must be a time such as 2030-01-02T15:04:05Z"));
         }
     }
 
     private void add(Tracked object, ObjectState state, FieldRecord field) {
-        boolean conflict = field.outcome().equals(FieldRecords.CONFLICT);
-        boolean isDrift = field.outcome().equals(FieldRecords.DRIFT);
-        if (field.outcome().equals(FieldRecords.UNDONE)) {
+        boolean conflict = field.outcome().equals(FieldRecord.CONFLICT);
+        boolean isDrift = field.outcome().equals(FieldRecord.DRIFT);
+        if (field.outcome().equals(FieldRecord.UNDONE)) {
             return;
         }
         kept += isDrift ? 0 : 1;

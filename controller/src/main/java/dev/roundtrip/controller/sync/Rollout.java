@@ -2,11 +2,13 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Kinds;
+import dev.roundtrip.controller.cluster.Namespaces;
 import dev.roundtrip.controller.cluster.Parallel;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.plan.PruneGuard;
 import dev.roundtrip.controller.plan.Stage;
+import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
@@ -137,7 +139,7 @@ final class Rollout implements AutoCloseable {
                         target.key(), found.unserved.getOrDefault(target.key(), target + ": it cannot be read yet")));
                 return;
             }
-            app.mailbox.await(() -> false, DEFINITION_POLL);
+            app.mailbox.pause(DEFINITION_POLL);
         }
     }
 
@@ -205,7 +207,7 @@ final class Rollout implements AutoCloseable {
                 app.did(
                         "Applied",
                         target.key(),
-                        "Applied from " + Faults.shortHash(job.revision().id()));
+                        "Applied from " + Revision.shortId(job.revision().id()));
                 return;
             } catch (ApiException e) {
                 boolean early =
@@ -214,7 +216,7 @@ final class Rollout implements AutoCloseable {
                     throw e;
                 }
             }
-            app.mailbox.await(() -> false, DEFINITION_POLL);
+            app.mailbox.pause(DEFINITION_POLL);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.Alarm;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Backoff;
 import dev.roundtrip.controller.cluster.Sighting;
@@ -186,7 +187,7 @@ final class Roster {
                     services.board().leave(sync.id());
                 }
             }
-            Custody.pause(backoff.next());
+            Alarm.sleep(backoff.next());
         }
     }
 

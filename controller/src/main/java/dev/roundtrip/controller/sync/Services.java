@@ -18,6 +18,7 @@ import java.util.concurrent.Semaphore;
 record Services(
         Settings settings,
         ApiServer api,
+        ApiServer statusApi,
         ClusterIdentity cluster,
         Managers managers,
         Discovery discovery,

@@ -101,7 +101,9 @@ final class SourceLink {
     /** Tells the others what this GitSync follows, as soon as that is known, since their pruning may have to wait for it. */
     void announce() {
         GitSyncSpec spec = app.sync().spec();
-        String line = switch (spec.deployedRef()) {
+        // Not the pin of a rollback: an object that it drops may belong with a GitSync that is yet to be rolled back
+        // too.
+        String line = switch (spec.source().ref()) {
             case Ref.Branch(String name) -> name;
             case Ref.DefaultBranch _ -> branch;
             case Ref other -> other.toString();
@@ -160,7 +162,7 @@ final class SourceLink {
                             Outcome.failed(Reason.UNVERIFIED, result.objection().get()));
                     app.status.handledSync(answered);
                 } else {
-                    app.status.fetched(Outcome.succeeded("Fetched " + Faults.shortHash(revision.id())));
+                    app.status.fetched(Outcome.succeeded("Fetched " + Revision.shortId(revision.id())));
                     app.deployer.fetched(result.repository(), revision, answered);
                 }
             }

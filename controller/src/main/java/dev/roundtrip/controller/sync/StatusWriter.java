@@ -12,6 +12,7 @@ import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Backoff;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.record.Release;
+import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,18 +36,23 @@ final class StatusWriter {
     private static final Duration SPACING = Duration.ofMillis(200);
     private static final Duration SPACING_IN_DEPLOY = Duration.ofSeconds(1);
 
+    /** A new commit is mostly reported along with its deploy, which saves each GitSync of the repository a write. */
+    private static final Duration AFTER_FETCH = Duration.ofSeconds(10);
+
     /** Reasons that come from the objects, and not from a deploy. They are worked out afresh after a start. */
     private static final Set<Reason> OF_OBJECTS = Set.of(Reason.FIELD_CONFLICT, Reason.CONTESTED, Reason.DRIFTED);
 
     private final App app;
     private final Mailbox.Timer timer;
     private final Mailbox.Timer healthDeadline;
+    private final Mailbox.Timer unhurried;
     private final Backoff backoff = new Backoff();
     private final Map<ConditionType, Outcome> outcomes;
 
     private GitSyncStatus written;
     private long generation;
     private String appliedRevision;
+    private String unappliedRevision;
     private String chartVersion;
     private String stateRevision;
     private String stateBranch;
@@ -66,10 +72,12 @@ final class StatusWriter {
         this.app = app;
         this.timer = app.mailbox.timer(this::write);
         this.healthDeadline = app.mailbox.timer(this::touch);
+        this.unhurried = app.mailbox.timer(this::touch);
         this.written = sync.status();
         this.outcomes = Conditions.outcomesOf(written);
         this.generation = written.observedGeneration();
         this.appliedRevision = written.appliedRevision();
+        this.unappliedRevision = written.unappliedRevision();
         this.chartVersion = written.chartVersion();
         this.stateRevision = written.stateRevision();
         this.stateBranch = written.stateBranch();
@@ -106,9 +114,13 @@ final class StatusWriter {
     }
 
     void fetched(Outcome outcome) {
-        outcomes.put(ConditionType.FETCHED, outcome);
+        Outcome before = outcomes.put(ConditionType.FETCHED, outcome);
         generation = outcome.isTrue() ? generation : app.sync().generation();
-        touch();
+        if (before != null && before.isTrue() && outcome.isTrue()) {
+            unhurried.setIfIdle(AFTER_FETCH);
+        } else {
+            touch();
+        }
     }
 
     /** @param outcome null if nothing is recorded */
@@ -134,13 +146,14 @@ final class StatusWriter {
         progressingSince = Instant.now();
     }
 
-    /** @param revision the empty string if the applied revision stays */
-    void deployed(long forGeneration, @Nullable Outcome outcome, String revision, List<String> found) {
-        if (outcome != null) {
-            outcomes.put(ConditionType.APPLIED, outcome);
+    void deployed(Deploy.Job job, Attempts.Result result) {
+        String revision = job.revision().id();
+        if (result.outcome() != null) {
+            outcomes.put(ConditionType.APPLIED, result.outcome());
+            unappliedRevision = result.applied() ? "" : revision;
         }
-        generation = Math.max(generation, forGeneration);
-        if (!revision.isEmpty()) {
+        generation = Math.max(generation, job.sync().generation());
+        if (result.applied()) {
             appliedRevision = revision;
             chartVersion = app.recorder
                     .head()
@@ -148,7 +161,12 @@ final class StatusWriter {
                     .map(release -> release.output().version())
                     .orElse("");
         }
-        notices = found;
+        notices = result.notices();
+    }
+
+    /** The commit of the newest deploy that was completed and changed something, or the empty string. */
+    String lastInHistory() {
+        return history.isEmpty() ? "" : history.getFirst().revision();
     }
 
     void addToHistory(Deployed deploy) {
@@ -197,7 +215,7 @@ final class StatusWriter {
         app.mailbox.spawn(() -> {
             try {
                 app.services
-                        .api()
+                        .statusApi()
                         .jsonPatch(
                                 Resource.GIT_SYNCS.path(sync.namespace(), sync.name()) + "/status" + AS_CONTROLLER,
                                 patch);
@@ -235,6 +253,35 @@ final class StatusWriter {
     }
 
     private GitSyncStatus current(@Nullable Report report) {
+        return new GitSyncStatus(
+                generation,
+                appliedRevision,
+                stateRevision,
+                stateBranch,
+                stateFolder,
+                report == null ? written.objects() : app.inventory.count(),
+                report == null ? written.keptFields() : report.kept,
+                report == null ? written.kept() : report.listed,
+                notices(report),
+                handledSync,
+                handledReclaim,
+                new Conditions(outcomes(report), deploying, app.sync().spec().suspend())
+                        .derive(generation, written.conditions(), Instant.now()),
+                chartVersion,
+                app.recorder
+                        .head()
+                        .release()
+                        .flatMap(Release::upgrade)
+                        .map(Release.Upgrade::version)
+                        .orElse(""),
+                app.services.settings().lease(),
+                behindSince(),
+                history,
+                app.reporter.lastPosted(),
+                unappliedRevision);
+    }
+
+    private Map<ConditionType, Outcome> outcomes(@Nullable Report report) {
         Map<ConditionType, Outcome> all = new EnumMap<>(ConditionType.class);
         all.putAll(outcomes);
         Outcome applied = all.get(ConditionType.APPLIED);
@@ -251,7 +298,11 @@ final class StatusWriter {
         }
         all.replaceAll((_, outcome) ->
                 new Outcome(outcome.status(), outcome.reason(), app.redactor().text(outcome.message())));
-        List<String> said = Stream.of(
+        return all;
+    }
+
+    private List<String> notices(@Nullable Report report) {
+        return Stream.of(
                         app.reporter.notice().stream(),
                         report == null ? Stream.<String>of() : report.notices.stream(),
                         notices.stream())
@@ -260,31 +311,6 @@ final class StatusWriter {
                 .limit(GitSyncStatus.LISTED)
                 .map(notice -> app.redactor().text(notice))
                 .toList();
-        return new GitSyncStatus(
-                generation,
-                appliedRevision,
-                stateRevision,
-                stateBranch,
-                stateFolder,
-                report == null ? written.objects() : app.inventory.count(),
-                report == null ? written.keptFields() : report.kept,
-                report == null ? written.kept() : report.listed,
-                said,
-                handledSync,
-                handledReclaim,
-                new Conditions(all, deploying, app.sync().spec().suspend())
-                        .derive(generation, written.conditions(), Instant.now()),
-                chartVersion,
-                app.recorder
-                        .head()
-                        .release()
-                        .flatMap(Release::upgrade)
-                        .map(Release.Upgrade::version)
-                        .orElse(""),
-                app.services.settings().lease(),
-                behindSince(),
-                history,
-                app.reporter.lastPosted());
     }
 
     /** A time and not a length, and only while pushes fail, so that it changes only along with something else. */
@@ -305,7 +331,7 @@ final class StatusWriter {
     private Outcome success() {
         String pinned = app.sync().spec().rollback().isPresent() ? "; rolled back until roundtrip resume" : "";
         return Outcome.succeeded(
-                (app.isObserving() ? "The cluster matches " : "Applied ") + Faults.shortHash(appliedRevision) + pinned);
+                (app.isObserving() ? "The cluster matches " : "Applied ") + Revision.shortId(appliedRevision) + pinned);
     }
 
     private Outcome health(Report report) {

@@ -86,17 +86,17 @@ final class SyncLoop implements Board.Member {
 
     @Override
     public void handOver(ObjectKey key, Consumer<Remembered> receiver) {
-        new Claims(app).giveUp(key, receiver);
+        app.claims.giveUp(key, receiver);
     }
 
     @Override
     public boolean mayWrite(ObjectKey key) {
-        return new Claims(app).mayWrite(key);
+        return app.claims.mayWrite(key);
     }
 
     @Override
     public void disown(ObjectKey key) {
-        new Claims(app).disown(key);
+        app.claims.disown(key);
     }
 
     @Override
@@ -174,7 +174,7 @@ final class SyncLoop implements Board.Member {
                 }
                 app.log("The record could not be saved yet: " + e.text());
             }
-            app.mailbox.await(() -> false, backoff.next());
+            app.mailbox.pause(backoff.next());
         }
     }
 
@@ -227,7 +227,7 @@ final class SyncLoop implements Board.Member {
                     return;
                 }
             }
-            app.mailbox.await(() -> false, backoff.next());
+            app.mailbox.pause(backoff.next());
         }
     }
 
@@ -336,7 +336,7 @@ final class SyncLoop implements Board.Member {
         }
         phase = Phase.LOADING_OBJECTS;
         app.mailbox.spawn(() -> {
-            new Claims(app).finishHandovers();
+            app.claims.finishHandovers();
             app.lookout.watchRemembered(false);
             List<Tracked> objects = app.mailbox.ask(app.inventory::all);
             app.mailbox.await(() -> objects.stream().noneMatch(object -> object.busy), CATCH_UP);

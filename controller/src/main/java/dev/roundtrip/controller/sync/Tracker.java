@@ -1,10 +1,10 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Sighting;
 import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.plan.Autoscaler;
-import dev.roundtrip.controller.plan.Content;
 import dev.roundtrip.controller.plan.Context;
 import dev.roundtrip.controller.plan.Finding;
 import dev.roundtrip.controller.plan.Kept;
@@ -163,7 +163,7 @@ final class Tracker {
         object.loaded = true;
         object.version = sighting.version();
         object.live = sighting.live();
-        object.marked = Json.text(live, "metadata", "annotations", Content.OWNER);
+        object.marked = Json.text(live, "metadata", "annotations", Markers.SYNC);
         object.health = Health.of(live, object.resource != null && object.resource.crossplane());
         if (settled != null && (appeared || !settled.state().equals(before))) {
             object.state = settled.state();

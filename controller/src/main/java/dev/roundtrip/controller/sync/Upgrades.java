@@ -14,7 +14,6 @@ import dev.roundtrip.renderer.ChartVersions;
 import dev.roundtrip.renderer.RenderException;
 import dev.roundtrip.renderer.RenderRequest;
 import dev.roundtrip.renderer.RenderTools;
-import dev.roundtrip.renderer.manifest.Glob;
 import dev.roundtrip.writeback.ObjectRule;
 import dev.roundtrip.writeback.Redactor;
 import java.util.List;
@@ -164,10 +163,8 @@ final class Upgrades {
                     newest,
                     basis,
                     heading
-                            + preview.text(key -> excluded.stream()
-                                    .noneMatch(rule -> rule.path() == null
-                                            && Glob.matches(rule.kind(), key.kind())
-                                            && Glob.matches(rule.name(), key.name()))));
+                            + preview.text(key ->
+                                    excluded.stream().noneMatch(rule -> rule.path() == null && rule.matches(key))));
         } catch (RenderException | Refusal | ApiException e) {
             boolean lasting = e instanceof RenderException failure ? !failure.isRetryable() : e instanceof Refusal;
             String why = redactor.text(String.valueOf(e.getMessage())).replace("\n", "\n# ");

@@ -11,6 +11,7 @@ import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.api.Rollback;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.writeback.FieldRecord;
 import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -68,7 +69,7 @@ final class Summary {
                 .filter(applied -> applied.reason().equals(Reason.FIELD_CONFLICT.toString()))
                 .isPresent();
         long listed = status.kept().stream()
-                .filter(field -> field.outcome().equals("conflict"))
+                .filter(field -> field.outcome().equals(FieldRecord.CONFLICT))
                 .count();
         return Math.max(listed, reported ? 1 : 0);
     }

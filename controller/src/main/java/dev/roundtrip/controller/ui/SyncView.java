@@ -8,10 +8,9 @@ import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.Helm;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.record.Release;
-import dev.roundtrip.controller.sync.Refusal;
-import dev.roundtrip.controller.sync.Rollbacks;
 import dev.roundtrip.controller.user.Contents;
 import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.Rollbacks;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -71,7 +70,7 @@ record SyncView(Session session) {
     private static int previous(GitSync sync) {
         try {
             return sync.status().history().stream().map(Deployed::pin).toList().indexOf(Rollbacks.previous(sync));
-        } catch (Refusal _) {
+        } catch (Failure _) {
             return -1;
         }
     }

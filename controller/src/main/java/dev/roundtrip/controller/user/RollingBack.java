@@ -4,7 +4,6 @@ import dev.roundtrip.controller.api.Condition;
 import dev.roundtrip.controller.api.ConditionType;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Rollback;
-import dev.roundtrip.controller.sync.Rollbacks;
 import dev.roundtrip.git.GitException;
 import java.io.IOException;
 import java.time.Duration;

@@ -2,7 +2,6 @@ package dev.roundtrip.controller.user;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Source;
-import dev.roundtrip.controller.sync.Rollbacks;
 import dev.roundtrip.controller.sync.Specs;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Ref;

@@ -1,7 +1,5 @@
 package dev.roundtrip.controller.user;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncStatus;
 import dev.roundtrip.git.Credentials;
@@ -10,7 +8,6 @@ import dev.roundtrip.git.Remote;
 import dev.roundtrip.git.Repositories;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.writeback.StateLog;
-import java.net.URLDecoder;
 
 /** Finds a GitSync's folder on the state branch, and the credentials to read it. */
 public final class StateLogs {
@@ -26,10 +23,7 @@ public final class StateLogs {
             throw new Failure(
                     "GitSync " + sync.id() + " has not been recorded yet. See roundtrip status " + sync.name());
         }
-        // The folder's first part is the cluster's name, percent-encoded.
-        String clusterName = URLDecoder.decode(status.stateFolder().split("/", 2)[0], UTF_8);
-        return new StateLog(
-                repositories, remote(cluster, sync), status.stateBranch(), clusterName, sync.namespace(), sync.name());
+        return new StateLog(repositories, remote(cluster, sync), status.stateBranch(), status.stateFolder());
     }
 
     private static Remote remote(Cluster cluster, GitSync sync) {

@@ -6,7 +6,6 @@ import dev.roundtrip.controller.api.Rollback;
 import dev.roundtrip.controller.api.SyncToken;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.sync.Inspection;
-import dev.roundtrip.controller.sync.Rollbacks;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.time.Duration;

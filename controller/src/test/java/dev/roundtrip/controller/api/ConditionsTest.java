@@ -62,7 +62,7 @@ class ConditionsTest {
                 .isEqualTo(Stream.ofNullable(flag).toList());
         assertThat(derived).allMatch(condition -> condition.observedGeneration() == 7);
         GitSyncStatus status = new GitSyncStatus(
-                7, "", "", "", "", 0, 0, List.of(), List.of(), "", "", derived, "", "", "", "", List.of(), "");
+                7, "", "", "", "", 0, 0, List.of(), List.of(), "", "", derived, "", "", "", "", List.of(), "", "");
         assertThat(Health.of(Json.object().set("status", status.toJson())).state())
                 .isEqualTo(seenAs);
         assertThat(Conditions.outcomesOf(status)).isEqualTo(outcomes);

@@ -149,7 +149,8 @@ class GitSyncTest {
                 "roundtrip",
                 "2030-01-01T00:00:00Z",
                 List.of(new Deployed("a", "1.0.0", "2030-01-01T00:00:00Z", "Go", true)),
-                "c");
+                "c",
+                "d");
         assertThat(status.kept()).hasSize(50);
         assertThat(status.notices()).hasSize(50);
         assertThat(field.live()).hasSizeLessThanOrEqualTo(256).endsWith("\uD83D\uDE00...");

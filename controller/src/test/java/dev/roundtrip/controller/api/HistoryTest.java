@@ -3,7 +3,7 @@ package dev.roundtrip.controller.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.roundtrip.controller.sync.Rollbacks;
+import dev.roundtrip.controller.user.Rollbacks;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,19 +14,18 @@ class HistoryTest {
     /** Deploys come oldest first, a capital being a rollback. */
     @ParameterizedTest
     @CsvSource({
-        "abc, '', Succeeded, b",
-        "abb, '', Succeeded, a",
-        "abc, '', FieldConflict, b",
-        "abc, '', HookFailed, c",
-        "abc, c, Succeeded, b",
-        "abcB, b, Succeeded, a",
-        "abcBd, '', Succeeded, b",
-        "abcBA, a, Succeeded, ''",
-        "abX, x, Succeeded, ''",
-        "a, '', Succeeded, ''",
-        "'', '', RenderFailed, ''"
+        "abc, '', '', b",
+        "abb, '', '', a",
+        "abc, '', d, c",
+        "abc, c, '', b",
+        "abcB, b, '', a",
+        "abcBd, '', '', b",
+        "abcBA, a, '', ''",
+        "abX, x, '', ''",
+        "a, '', '', ''",
+        "'', '', a, ''"
     })
-    void thePreviousDeploy(String deploys, String pin, String reason, String expected) {
+    void thePreviousDeploy(String deploys, String pin, String unapplied, String expected) {
         List<Deployed> history = List.of();
         for (int i = 0; i < deploys.length(); i++) {
             char letter = deploys.charAt(i);
@@ -38,13 +37,7 @@ class HistoryTest {
         if (!pin.isEmpty()) {
             json.putObject("spec").putObject("rollback").put("commit", pin);
         }
-        json.putObject("status")
-                .set("history", Json.MAPPER.valueToTree(history))
-                .putArray("conditions")
-                .addObject()
-                .put("type", "Applied")
-                .put("status", reason.equals("Succeeded") ? "True" : "False")
-                .put("reason", reason);
+        json.putObject("status").put("unappliedRevision", unapplied).set("history", Json.MAPPER.valueToTree(history));
         GitSync sync = GitSync.read(json);
 
         if (expected.isEmpty()) {

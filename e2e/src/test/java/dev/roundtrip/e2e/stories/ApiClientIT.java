@@ -8,16 +8,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Parallel;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.cluster.Subscription;
+import dev.roundtrip.controller.cluster.Watches;
+import dev.roundtrip.e2e.controlplane.AuditLog;
 import dev.roundtrip.e2e.controlplane.Throttle;
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.Kind;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import tools.jackson.databind.JsonNode;
 
 /** The controller's client against the real API server. */
@@ -65,6 +76,38 @@ class ApiClientIT {
                 .isEqualTo(own);
         return Json.text(own, "username") + " "
                 + own.path("groups").valueStream().map(JsonNode::asString).toList();
+    }
+
+    @Story
+    void namespacesPastTheFirstShareOneWatchAndEachHearsOnlyOfItsOwn(App first, App second, App third, Scene scene) {
+        var templates = new Resource("v1", "PodTemplate", "podtemplates", true);
+        Kind kind = Kind.namespaced("v1", "PodTemplate");
+        String body = "template: {spec: {containers: [{name: app, image: shop}]}}";
+        Map<App, Set<ObjectKey>> heard = new LinkedHashMap<>();
+        List<App> apps = List.of(first, second, third);
+        apps.forEach(app -> app.create(kind, Fixture.object(kind, "early", body)));
+        ApiServer api = ApiServer.connect(scene.cluster().controllerKubeconfig(), null);
+        scene.afterwards(api::close);
+        var watches = new Watches(1);
+        for (App app : apps) {
+            Set<ObjectKey> keys = ConcurrentHashMap.newKeySet();
+            heard.put(app, keys);
+            Subscription subscription =
+                    watches.subscribe(api, templates, app.namespace(), seen -> keys.add(seen.key()));
+            scene.afterwards(subscription::close);
+            subscription.loadAll();
+        }
+
+        apps.reversed().forEach(app -> app.create(kind, Fixture.object(kind, "late", body)));
+
+        eventually(() -> heard.forEach((app, keys) -> assertThat(keys)
+                .containsExactlyInAnyOrder(
+                        templates.key(app.namespace(), "early"), templates.key(app.namespace(), "late"))));
+        assertThat(scene.audit().requests())
+                .filteredOn(request ->
+                        request.verb().equals("watch") && request.resource().equals("podtemplates"))
+                .map(AuditLog.Request::namespace)
+                .containsOnly(first.namespace(), "");
     }
 
     @Story

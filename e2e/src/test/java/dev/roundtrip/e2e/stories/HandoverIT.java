@@ -28,6 +28,22 @@ class HandoverIT {
         move.awaitGiverLetGo();
     }
 
+    @Story
+    void rollingBackTheReceiverFirstHandsTheObjectBackToo(Scene scene) {
+        Move move = new Move(scene);
+        String before = move.giver.repo().tip("main");
+        String uid = move.gateway.at(".metadata.uid");
+        move.push();
+        move.awaitGiverLetGo();
+
+        move.receiver.roundtrip("rollback", before);
+        assertThat(move.receiver.awaitApplied(before).notices()).anyMatch(notice -> notice.contains("Pruning waits"));
+        move.giver.roundtrip("rollback", before);
+
+        move.gateway.await(OWNER, move.giver.gitSync().namespace() + "/" + move.giver.name());
+        assertThat(move.gateway.at(".metadata.uid")).isEqualTo(uid);
+    }
+
     @SoloStory
     void aCrashOnEitherSideOfTheReceiversSaveLeavesOneOwner(Scene scene) {
         Move early = new Move(scene);

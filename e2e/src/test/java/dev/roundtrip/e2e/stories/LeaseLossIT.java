@@ -35,7 +35,7 @@ class LeaseLossIT {
         List<String> losses = new CopyOnWriteArrayList<>();
         var election = new Election(
                 api, new Candidate(app.namespace(), "fence", "me", "", Duration.ofMinutes(2)), losses::add);
-        ApiServer fenced = api.fenced(election::fence).as("").withOwnQueue();
+        ApiServer fenced = api.fenced(election::fence).as("").withOwnQueue(4);
         String all = Resource.CONFIG_MAPS.path(app.namespace());
         String path = Resource.CONFIG_MAPS.path(app.namespace(), "settings");
         JsonNode next = Fixture.configMap("settings", "2").json();

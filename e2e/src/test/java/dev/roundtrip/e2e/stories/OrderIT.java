@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.e2e.harness.Traffic;
 import dev.roundtrip.e2e.kubelet.Kubelet;
 import dev.roundtrip.e2e.process.Command;
 import java.util.List;
@@ -18,6 +19,16 @@ import java.util.List;
 /** Sync waves within a GitSync, and {@code dependsOn} between GitSyncs. */
 class OrderIT {
     private static final String WAVE = "argocd.argoproj.io/sync-wave";
+
+    @Story
+    void configurationIsWrittenBeforeWorkloadsWhateverTheFilesOrder(App app) {
+        Traffic traffic = app.traffic();
+
+        app.deploy(deployment("a-web", "shop:1", 0), configMap("z-settings", "1"));
+        app.barrier();
+
+        assertThat(traffic.writes()).containsSubsequence("configmaps/z-settings", "deployments/a-web");
+    }
 
     @Story
     void eachWaveWaitsForTheHealthOfThoseBefore(App app) {

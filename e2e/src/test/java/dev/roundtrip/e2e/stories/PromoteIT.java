@@ -48,6 +48,11 @@ class PromoteIT {
         app.repo().cloneTo("main", checkout);
         Command git = Sandbox.git(checkout, "Ada");
 
+        assertThat(app.roundtrip("promote", "--path", checkout.toString(), "--dry-run")
+                        .out())
+                .contains("would edit shop/web.yaml");
+        assertThat(git.run("status", "--short")).isEmpty();
+
         Result promote = app.roundtrip("promote", "--path", checkout.toString());
 
         assertThat(promote.out()).as("%s", promote).contains("edited shop/web.yaml", App.IMAGE, "shop:2");

@@ -181,4 +181,22 @@ class PruneIT {
                 flux, object(flux, prefix + "-flux", "{}"),
                 argo, object(argo, prefix + "-argo", "{}"));
     }
+
+    @Story
+    void anObjectThatIsDeclaredUnderItsOtherGroupIsNotPruned(App app) {
+        String about = "{kind: ConfigMap, name: settings, namespace: %s}".formatted(app.namespace());
+        String rest =
+                "eventTime: '2030-01-01T00:00:00.000000Z', action: Test, reason: Test, type: Normal, reportingInstance: a";
+        app.deploy(Fixture.object(
+                Kind.EVENT, "note", "{involvedObject: %s, reportingComponent: a, %s}".formatted(about, rest)));
+        String uid = app.object(Kind.EVENT, "note").at(".metadata.uid");
+
+        app.deploy(Fixture.object(
+                Kind.namespaced("events.k8s.io/v1", "Event"),
+                "note",
+                "{regarding: %s, reportingController: a, %s}".formatted(about, rest)));
+        app.barrier();
+
+        assertThat(app.object(Kind.EVENT, "note").at(".metadata.uid")).isEqualTo(uid);
+    }
 }

@@ -17,6 +17,7 @@ import dev.roundtrip.e2e.harness.Kind;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
+import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.process.Command.Result;
 import java.io.IOException;
@@ -59,6 +60,38 @@ class RollbackIT {
 
         app.awaitApplied(rewritten);
         eventually(() -> assertThat(history.values(RELEASE)).containsExactly("bad", "good", "hotfix", "good", "fixed"));
+    }
+
+    @Story
+    void aCommitThatWasRefusedAndRevertedIsNothingToGoBackTo(App app) {
+        app.deploy(configMap("settings", "1"));
+        app.attempt(configMap("settings", "1").with(".data[\"not a key\"]", "x"))
+                .assertFalse("Applied", "ApplyFailed");
+        String reverted = app.deploy(configMap("settings", "1"));
+        app.deploy(configMap("settings", "bad"));
+        app.roundtrip("suspend");
+
+        assertThat(app.roundtrip("rollback").err()).contains("--unsuspend");
+        assertThat(app.roundtrip("rollback", "--unsuspend").exit()).isZero();
+
+        app.awaitApplied(reverted);
+        assertThat(app.configMap("settings").at(RELEASE)).isEqualTo("1");
+    }
+
+    @Story
+    void aCommitThatWasAppliedInPartGoesBackToTheLastCompleteOne(App app, App other) {
+        other.deploy(configMap("theirs", "1"));
+        app.deploy(configMap("settings", "1"));
+        String complete = app.deploy(configMap("settings", "2"), configMap("extra", "1"));
+        Status stuck = app.attempt(
+                configMap("settings", "bad"), configMap("theirs", "2").with(".metadata.namespace", other.namespace()));
+        stuck.assertFalse("Applied", "OwnedByOther");
+        assertThat(stuck.at(".unappliedRevision")).isEqualTo(app.repo().tip("main"));
+
+        app.roundtrip("rollback");
+
+        assertThat(app.awaitApplied(complete).at(".unappliedRevision")).isEmpty();
+        assertThat(app.configMap("extra").exists()).isTrue();
     }
 
     @Story

@@ -1,22 +1,18 @@
-package dev.roundtrip.controller.sync;
+package dev.roundtrip.controller.user;
 
-import dev.roundtrip.controller.api.Condition;
-import dev.roundtrip.controller.api.ConditionType;
 import dev.roundtrip.controller.api.Deployed;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
-import dev.roundtrip.controller.api.Outcome;
-import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.api.Rollback;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Pins a GitSync to an earlier deploy and lets it go on, with the caller's own rights. */
@@ -26,25 +22,18 @@ public final class Rollbacks {
         String resolve(String revision) throws IOException, GitException;
     }
 
-    /** Not the controller's manager: to a GitSync that deploys this one, the pin is someone else's. */
-    private static final String AS_CLI = "?fieldManager=roundtrip-cli";
-
-    /** Under these the newest commit has been applied, although the condition is false. */
-    private static final Set<Reason> APPLIED_ANYWAY =
-            Set.of(Reason.FIELD_CONFLICT, Reason.CONTESTED, Reason.OWNED_BY_OTHER);
-
     private Rollbacks() {}
 
     /**
      * The deploy to go back to: the one before the present pin, or the last complete one while a newer commit is stuck,
      * or else the one before the last.
      *
-     * @throws Refusal if there is none
+     * @throws Failure if there is none
      */
     public static Rollback previous(GitSync sync) {
         List<Deployed> history = sync.status().history();
         Optional<Rollback> pin = sync.spec().rollback();
-        if (pin.isEmpty() && isStuck(sync) && !history.isEmpty()) {
+        if (pin.isEmpty() && !sync.status().unappliedRevision().isEmpty() && !history.isEmpty()) {
             return history.getFirst().pin();
         }
         // From where the pinned deploy first stood, so that a second rollback does not return to what the first left.
@@ -54,7 +43,7 @@ public final class Rollbacks {
                 .skip(1)
                 .findFirst()
                 .map(Deployed::pin)
-                .orElseThrow(() -> new Refusal("GitSync " + sync.id()
+                .orElseThrow(() -> new Failure("GitSync " + sync.id()
                         + " has no earlier deploy on record. Name a commit: see roundtrip log " + sync.name()));
     }
 
@@ -63,21 +52,21 @@ public final class Rollbacks {
      *
      * @param revision empty for the applied one
      * @param chartVersion empty for the one that went with the revision
-     * @throws Refusal if it names nothing that can be deployed
+     * @throws Failure if it names nothing that can be deployed
      */
     public static Rollback named(GitSync sync, String revision, String chartVersion, Resolver resolver)
             throws IOException, GitException {
         boolean chart = sync.spec().helm().chart().isPresent();
         if (!chartVersion.isEmpty() && !chart) {
-            throw new Refusal("GitSync " + sync.id()
+            throw new Failure("GitSync " + sync.id()
                     + " names no chart in spec.helm.chart. A chart in Git goes back with its commit");
         }
         if (!chartVersion.isEmpty() && !chartVersion.matches(Rollback.VERSION)) {
-            throw new Refusal(chartVersion + " is not one version of a chart. Write it like 2.1.0");
+            throw new Failure(chartVersion + " is not one version of a chart. Write it like 2.1.0");
         }
         String commit = revision.isEmpty() ? sync.status().appliedRevision() : commitOf(sync, revision, resolver);
         if (commit.isEmpty()) {
-            throw new Refusal("GitSync " + sync.id() + " has applied nothing yet. Name a commit");
+            throw new Failure("GitSync " + sync.id() + " has applied nothing yet. Name a commit");
         }
         return new Rollback(commit, chart && chartVersion.isEmpty() ? versionWith(sync, commit) : chartVersion);
     }
@@ -85,11 +74,11 @@ public final class Rollbacks {
     /**
      * Also ends a suspension. Returns the GitSync as it is afterwards.
      *
-     * @throws Refusal in Observe mode
+     * @throws Failure in Observe mode
      */
     public static GitSync pin(ApiServer api, GitSync sync, Rollback pin) {
         if (sync.spec().mode() == GitSyncSpec.Mode.OBSERVE) {
-            throw new Refusal("GitSync " + sync.id()
+            throw new Failure("GitSync " + sync.id()
                     + " only observes, so it would roll nothing back. Set its spec.mode to Apply first");
         }
         return set(api, sync, Optional.of(pin), false);
@@ -111,22 +100,12 @@ public final class Rollbacks {
                 .put("commit", to.commit())
                 .put("chartVersion", to.chartVersion().isEmpty() ? null : to.chartVersion()));
         GitSync after = GitSync.read(api.mergePatch(
-                Resource.GIT_SYNCS.path(sync.namespace(), sync.name()) + AS_CLI,
+                Resource.GIT_SYNCS.path(sync.namespace(), sync.name()) + Cluster.AS_CLI,
                 Json.object().set("spec", spec)));
         if (!after.spec().rollback().equals(pin)) {
-            throw new Refusal("this cluster's GitSync CRD has no spec.rollback. Run roundtrip install --crds-only");
+            throw new Failure("this cluster's GitSync CRD has no spec.rollback. Run roundtrip install --crds-only");
         }
         return after;
-    }
-
-    private static boolean isStuck(GitSync sync) {
-        return sync.status()
-                .condition(ConditionType.APPLIED)
-                .flatMap(Condition::outcome)
-                .filter(applied -> !applied.isTrue())
-                .map(Outcome::reason)
-                .filter(reason -> !APPLIED_ANYWAY.contains(reason))
-                .isPresent();
     }
 
     private static String commitOf(GitSync sync, String revision, Resolver resolver) throws IOException, GitException {
@@ -147,7 +126,7 @@ public final class Rollbacks {
                 .map(Deployed::chartVersion)
                 .filter(version -> !version.isEmpty())
                 .findFirst()
-                .orElseThrow(() -> new Refusal("no version of the chart is on record for " + Faults.shortHash(commit)
+                .orElseThrow(() -> new Failure("no version of the chart is on record for " + Revision.shortId(commit)
                         + ". Give one with --chart-version"));
     }
 }

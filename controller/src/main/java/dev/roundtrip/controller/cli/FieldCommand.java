@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-/** The arguments after a GitSync's name that choose some of its kept fields. */
-final class FieldArguments {
+/** A command whose further arguments choose some of the GitSync's kept fields. */
+abstract class FieldCommand extends GitSyncCommand {
     @Parameters(
             index = "1",
             arity = "0..1",
@@ -27,6 +27,10 @@ final class FieldArguments {
 
     @Mixin
     private final ObjectArgument objects = new ObjectArgument();
+
+    FieldCommand(Invocation invocation) {
+        super(invocation);
+    }
 
     Optional<NamedObject> object(Cluster cluster, GitSync sync) {
         return Optional.ofNullable(object).map(text -> objects.resolve(text, cluster, sync));
