@@ -69,14 +69,32 @@
         <version>3.6.1</version>
         <executions>
           <execution>
+            <id>together</id>
+            <goals>
+              <goal>integration-test</goal>
+            </goals>
+            <configuration>
+              <groups>together</groups>
+            </configuration>
+          </execution>
+          <!-- A solo story would stop all those. Here it waits only for its like, while tests with no stage use the processor. -->
+          <execution>
+            <id>apart</id>
             <goals>
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+            <configuration>
+              <excludedGroups>together</excludedGroups>
+              <reportNameSuffix>apart</reportNameSuffix>
+              <systemPropertyVariables>
+                <roundtrip.stage>solo-stage</roundtrip.stage>
+              </systemPropertyVariables>
+            </configuration>
           </execution>
         </executions>
         <configuration>
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx1g</argLine>
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx1g --enable-native-access=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <roundtrip.home>${project.basedir}/../controller/target/roundtrip</roundtrip.home>
           </systemPropertyVariables>

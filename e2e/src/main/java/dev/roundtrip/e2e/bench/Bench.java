@@ -3,7 +3,6 @@ package dev.roundtrip.e2e.bench;
 import dev.roundtrip.e2e.process.Folders;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -17,9 +16,9 @@ public final class Bench {
         LOOP(false, Reactions::measure),
         RENDER(false, Renderers::measure),
         SCALE(false, Footprint::scale),
-        REST(false, (rig, table) -> Footprint.rest(rig, table, Duration.ofMinutes(1))),
+
         FLEET(false, Fleet::measure),
-        IDLE(true, (rig, table) -> Footprint.rest(rig, table, Duration.ofMinutes(10))),
+        IDLE(true, Footprint::idle),
         BYSTANDERS(true, Footprint::bystanders),
         STORM(true, Storm::measure),
         HISTORY(true, History::measure);
@@ -65,9 +64,7 @@ public final class Bench {
             System.exit(2);
         }
         return named.isEmpty()
-                ? Stream.of(Part.values())
-                        .filter(part -> all ? part != Part.REST : !part.isLong)
-                        .toList()
+                ? Stream.of(Part.values()).filter(part -> all || !part.isLong).toList()
                 : named;
     }
 }

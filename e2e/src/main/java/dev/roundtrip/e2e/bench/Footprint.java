@@ -32,7 +32,8 @@ final class Footprint {
         peak(rig, table, 20_000, 512);
     }
 
-    static void rest(Rig rig, Table table, Duration idle) {
+    static void idle(Rig rig, Table table) {
+        Duration idle = Duration.ofMinutes(10);
         Site site = deployed(rig, 2000);
         Rig.pause(STATUS_DUE);
         int commits = site.stateCommits();

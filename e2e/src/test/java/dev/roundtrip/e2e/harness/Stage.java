@@ -9,11 +9,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** The one sandbox that all stories share. Its logs and repositories stay in {@code e2e/target/stage} after a run. */
+/** The sandbox that stories share. Its logs and repositories stay under {@code e2e/target} after a run. */
 final class Stage implements AutoCloseable {
     static final String LOCK = "stage";
 
-    private final Path folder = Path.of("target/stage").toAbsolutePath();
+    private final Path folder =
+            Path.of("target", System.getProperty("roundtrip.stage", "stage")).toAbsolutePath();
     private final AtomicInteger numbers = new AtomicInteger();
     private final Sandbox sandbox;
     private GitServer tlsGitServer;

@@ -37,6 +37,9 @@ class RecordIT {
     void oneChangedObjectRewritesOneChunk(App app, Scene scene) {
         app.deploy(Edit.all(
                 IntStream.range(0, 9).mapToObj(n -> bulky("part-" + n, 70_000)).toList()));
+        // The first push is noted in the record too.
+        app.awaitTrue("Recorded");
+        app.sync();
         Map<String, String> before = versions(app, scene);
         assertThat(before).hasSizeGreaterThan(2);
 
