@@ -18,6 +18,7 @@ public final class Bench {
         SCALE(false, Footprint::scale),
 
         FLEET(false, Fleet::measure),
+        CAPACITY(true, Footprint::capacity),
         IDLE(true, Footprint::idle),
         BYSTANDERS(true, Footprint::bystanders),
         STORM(true, Storm::measure),

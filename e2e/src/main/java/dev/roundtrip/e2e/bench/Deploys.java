@@ -11,7 +11,11 @@ import java.util.function.Supplier;
 /** A first deploy of 1,000 objects and a change to one of them, by turns with the baselines on one cluster. */
 final class Deploys {
     private static final int OBJECTS = 1000;
-    private static final int ROUNDS = 3;
+    private static final int ROUNDS = 7;
+
+    /** The programs are slow, and run in every third round. */
+    private static final int PROGRAMS_EVERY = 3;
+
     static final int QUICK_RUNS = 15;
 
     /** Times, with the requests of the last run. */
@@ -21,8 +25,7 @@ final class Deploys {
 
         void take(Rig rig, Supplier<Duration> run) {
             rig.settle();
-            // Here its answers to new objects would take most of the processor, and hide what the deployers cost.
-            requests = rig.requestsOf(() -> times.add(rig.sandbox.cluster().withoutControllerManager(run)));
+            requests = rig.requestsOf(() -> times.add(run.get()));
         }
 
         @Override
@@ -33,7 +36,12 @@ final class Deploys {
 
     private Deploys() {}
 
+    /** The controller manager's answers to new objects would take most of the processor, and hide what the deployers cost. */
     static void measure(Rig rig, Table table) {
+        rig.sandbox.cluster().withoutControllerManager(() -> compare(rig, table));
+    }
+
+    private static void compare(Rig rig, Table table) {
         // The API server's first requests are slower too.
         new Baseline(rig, Kind.FLOOR, OBJECTS).deploy();
         var cold = new Runs();
@@ -44,14 +52,16 @@ final class Deploys {
         Map<Kind, Runs> change = new EnumMap<>(Kind.class);
         var warm = new Runs();
         for (int round = 0; round < ROUNDS; round++) {
-            for (Kind kind : Kind.values()) {
+            // The floor comes last, so that it and Roundtrip find the machine and the cluster much the same.
+            for (Kind kind :
+                    round % PROGRAMS_EVERY == 0 ? List.of(Kind.KUBECTL, Kind.FLUX, Kind.FLOOR) : List.of(Kind.FLOOR)) {
                 var baseline = new Baseline(rig, kind, OBJECTS);
                 first.computeIfAbsent(kind, _ -> new Runs()).take(rig, baseline::deploy);
                 change.computeIfAbsent(kind, _ -> new Runs()).take(rig, baseline::change);
             }
             site = new Site(rig, OBJECTS, ".");
             warm.take(rig, site::deploy);
-            site.awaitRecorded();
+            site.awaitFirstPush();
         }
         table.note("**First deploy of 1,000 objects**, warm JVM", warm);
         table.note("in a JVM that has just started", cold);
@@ -59,6 +69,7 @@ final class Deploys {
         table.atMost("against the floor", warm.times.over(timesOf(first, Kind.FLOOR)), 1.5);
         table.atLeast("faster than Flux's engine", timesOf(first, Kind.FLUX).over(warm.times), 3);
 
+        site.awaitRecorded();
         var one = new Runs();
         for (int run = 0; run < QUICK_RUNS; run++) {
             one.take(rig, site::change);

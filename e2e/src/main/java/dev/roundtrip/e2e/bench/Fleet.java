@@ -38,7 +38,8 @@ final class Fleet {
                 (long) site.repository.downloads() - downloads,
                 Math.round(rig.sandbox.controller().metric(RENDERS) - renders),
                 Rig.writesIn(site.workload, requests),
-                (long) site.repository.pushes() - pushes);
+                // One of them brought the change.
+                (long) site.repository.pushes() - pushes - 1);
         table.check(
                 "**1,000 GitSyncs of 4 objects, one folder changed**: fetches, renders, writes, pushes",
                 counts.toString().replaceAll("[\\[\\]]", ""),

@@ -15,7 +15,7 @@ final class Footprint {
 
     private Footprint() {}
 
-    /** One controller takes on 2,000 objects, then 10,000 more in one GitSync, then the rest of 20,000. */
+    /** One controller takes on 2,000 objects, then 10,000 more in one GitSync. */
     static void scale(Rig rig, Table table) {
         deployed(rig, 1000);
         Site small = deployed(rig, 1000);
@@ -27,8 +27,11 @@ final class Footprint {
         table.note("**One object changed among 10,000**", many);
         table.note("among 1,000, in the same controller", few);
         table.atMost("against 1,000", many.over(few), 2);
+    }
 
-        deployed(rig, 8000);
+    static void capacity(Rig rig, Table table) {
+        deployed(rig, 10_000);
+        Samples.of(Deploys.QUICK_RUNS, deployed(rig, 10_000)::change);
         peak(rig, table, 20_000, 512);
     }
 

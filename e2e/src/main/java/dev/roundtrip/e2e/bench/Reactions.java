@@ -11,7 +11,7 @@ import tools.jackson.databind.JsonNode;
 
 /** How soon a change in the cluster is undone or recorded, among 1,000 objects, and how soon the command line answers. */
 final class Reactions {
-    private static final int SLOW_RUNS = 7;
+    private static final int SLOW_RUNS = 5;
     private static final Duration BETWEEN_EDITS = Duration.ofMillis(300);
 
     private final Rig rig;

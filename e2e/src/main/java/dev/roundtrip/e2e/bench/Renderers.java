@@ -22,7 +22,7 @@ final class Renderers {
 
     private static void compare(Table table, String name, Site site, Command program) {
         site.deploy();
-        site.awaitRecorded();
+        site.awaitFirstPush();
         Samples alone = Samples.of(RUNS, () -> Samples.time(() -> program.run(site.clone.toString())));
         table.note("**One change among 1,000 through " + name + "**", Samples.of(RUNS, site::change));
         table.note("`" + String.join(" ", program.words()) + "` alone", alone);

@@ -98,12 +98,17 @@ final class Site {
         return Integer.parseInt(hosted().run("rev-list", "--count", "state").strip());
     }
 
-    /** Waits until all that is due has been pushed to the state branch. Status is due within a minute. */
-    void awaitRecorded() {
+    void awaitFirstPush() {
         if (!Poll.until(
                 () -> repository.path().resolve("refs/heads/state").toFile().exists())) {
             throw new IllegalStateException("Nothing was recorded for " + workload.namespace());
         }
+        rig.settle();
+    }
+
+    /** Waits until all that is due has been pushed to the state branch. Status is due within a minute. */
+    void awaitRecorded() {
+        awaitFirstPush();
         for (int pushes = -1; pushes != repository.pushes(); ) {
             pushes = repository.pushes();
             rig.settle();

@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.function.Supplier;
 
 /** etcd, kube-apiserver and kube-controller-manager from PATH, on free loopback ports. Pods stay Pending. */
 public final class ControlPlane implements AutoCloseable {
@@ -104,10 +103,10 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     /** Does {@code work} while the controller manager stands still. It catches up afterwards. */
-    public <T> T withoutControllerManager(Supplier<T> work) {
+    public void withoutControllerManager(Runnable work) {
         manager.signal("STOP");
         try {
-            return work.get();
+            work.run();
         } finally {
             manager.signal("CONT");
         }

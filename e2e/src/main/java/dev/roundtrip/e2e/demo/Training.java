@@ -37,7 +37,10 @@ public final class Training {
             tour.give();
             ProcessHandle process = controller.process();
             process.destroy();
-            sandbox.roundtrip().env(OPTIONS, into(folder, COMMANDS)).run("status", "shop");
+            // A command has ended before it would gain by compiling what was hot in training.
+            sandbox.roundtrip()
+                    .env(OPTIONS, "-XX:-AOTRecordTraining " + into(folder, COMMANDS))
+                    .run("status", "shop");
             process.onExit().join();
             if (!Files.exists(folder.resolve(CONTROLLER))) {
                 throw new IllegalStateException("The JVM made no cache:\n" + controller.log());
