@@ -21,6 +21,8 @@ import dev.roundtrip.writeback.ObjectRecord;
 import dev.roundtrip.writeback.Observation;
 import dev.roundtrip.writeback.StateFolder;
 import dev.roundtrip.writeback.Summary;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -35,6 +37,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Tells the state branch what happened to a GitSync's objects, and who did it. */
 final class Journal {
+    private static final int FEW_NOTEWORTHY = 20;
+    private static final Duration SUMMARY_SPACING = Duration.ofSeconds(1);
+
     private final App app;
     private @Nullable StateFolder folder;
 
@@ -47,6 +52,7 @@ final class Journal {
     private final List<ObjectKey> pruned = new ArrayList<>();
     private final List<Edit> edits = new ArrayList<>();
     private @Nullable Revision gathering;
+    private Instant nextSummary = Instant.MIN;
     private String revision = "";
     private String chartVersion = "";
 
@@ -297,8 +303,18 @@ final class Journal {
                     records,
                     removed,
                     made,
-                    summarised && complete && gathering == null ? summary() : null));
+                    summarised && complete && gathering == null && claimSummary() ? summary() : null));
         }
+    }
+
+    /** A summary costs more the more fields are kept. Where that is many, a run of changes leaves it to {@link #summarise}. */
+    private boolean claimSummary() {
+        Instant now = Instant.now();
+        if (app.inventory.noteworthy.size() > FEW_NOTEWORTHY && now.isBefore(nextSummary)) {
+            return false;
+        }
+        nextSummary = now.plus(SUMMARY_SPACING);
+        return true;
     }
 
     private void resync(Map<ObjectKey, ObjectRecord> justRecorded) {

@@ -30,8 +30,10 @@ final class Footprint {
     }
 
     static void capacity(Rig rig, Table table) {
-        deployed(rig, 10_000);
+        deployed(rig, 1000);
+        deployed(rig, 1000);
         Samples.of(Deploys.QUICK_RUNS, deployed(rig, 10_000)::change);
+        deployed(rig, 8000);
         peak(rig, table, 20_000, 512);
     }
 

@@ -6,8 +6,8 @@ import java.nio.file.Path;
 import java.util.stream.IntStream;
 
 /**
- * The state repository after 100,000 commits, each an operator's change to one of 1,000 objects. Two managers take turns
- * at each object, so that no commits fold.
+ * The state repository after 100,000 commits, each an operator's change to one of 1,000 objects. Each object has two managers
+ * of its own, which take turns, so that no commits fold.
  */
 final class History {
     private static final int COMMITS = 100_000;
@@ -24,12 +24,13 @@ final class History {
         site.deploy();
         site.awaitRecorded();
         for (int round = 0; site.stateCommits() < COMMITS; round++) {
-            String manager = "operator-" + round % 2;
+            String operator = "operator-" + round % 2 + "-";
             String value = "v" + round;
             Parallel.forEach(
                     IntStream.range(0, APPS).mapToObj(Workload::appName).toList(),
                     8,
-                    name -> rig.api.patch(site.workload.configMaps() + "/" + name, manager, Reactions.release(value)));
+                    name -> rig.api.patch(
+                            site.workload.configMaps() + "/" + name, operator + name, Reactions.release(value)));
             if (round % ROUNDS_AHEAD == 0) {
                 rig.settle();
             }
