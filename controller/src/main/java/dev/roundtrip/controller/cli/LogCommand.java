@@ -4,6 +4,7 @@ import dev.roundtrip.controller.api.Deployed;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.NamedObject;
 import dev.roundtrip.controller.user.Scratch;
 import dev.roundtrip.controller.user.StateLogs;
 import dev.roundtrip.git.GitException;
@@ -16,24 +17,13 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "log",
         description = "Show who changed what, from the state branch.",
         footer = {"", "Examples:", "  roundtrip log shop deployment/web --limit 5", "  roundtrip log shop --revisions"})
-final class LogCommand extends GitSyncCommand {
-    @Parameters(
-            index = "1",
-            arity = "0..1",
-            paramLabel = "OBJECT",
-            description = ObjectArgument.HELP + " Default: every object.")
-    private @Nullable String object;
-
-    @Mixin
-    private final ObjectArgument objects = new ObjectArgument();
+final class LogCommand extends ObjectCommand {
 
     @Option(names = "--revisions", description = "Show the last deploys instead, to choose one for rollback.")
     private boolean revisions;
@@ -115,8 +105,7 @@ final class LogCommand extends GitSyncCommand {
     }
 
     private List<StateLog.Entry> read(Cluster cluster, GitSync sync) throws IOException, GitException {
-        ObjectKey key =
-                object == null ? null : objects.resolve(object, cluster, sync).key();
+        ObjectKey key = object(cluster, sync).map(NamedObject::key).orElse(null);
         try (Scratch scratch = Scratch.create();
                 Repositories repositories = new Repositories(scratch.folder(), true)) {
             StateLog log = StateLogs.open(cluster, sync, repositories);

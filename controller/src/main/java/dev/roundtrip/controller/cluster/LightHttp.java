@@ -44,7 +44,6 @@ public final class LightHttp extends JdkHttpClientFactory {
 
     @Override
     protected void additionalConfig(HttpClient.Builder builder) {
-
         builder.sslParameters(new SSLParameters(
                 cipherSuites(),
                 Stream.of(config.getTlsVersions()).map(TlsVersion::javaName).toArray(String[]::new)));
