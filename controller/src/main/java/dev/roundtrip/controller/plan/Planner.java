@@ -73,11 +73,7 @@ public final class Planner {
     public static ObjectNode foresee(
             ObjectState state, Manifest target, ObjectNode live, @Nullable ObjectNode dryRun, Context context) {
         ObjectState after = dryRun == null
-                ? adopt(
-                        state,
-                        target,
-                        live,
-                        new Context(context.managers(), context.rules(), context.autoscaler(), true, context.now()))
+                ? estimate(state, target, live, context)
                 : applied(state, target, dryRun, context).state();
         ObjectNode content = after.isHeld(context.now()) ? after.seen().tree() : after.expected();
         JsonNode next = Content.of(target.tree());
@@ -242,6 +238,18 @@ public final class Planner {
         }
         retreats.remove(state);
         return List.copyOf(retreats);
+    }
+
+    /** As Observe mode would judge, except that only history makes a conflict. */
+    private static ObjectState estimate(ObjectState state, Manifest target, ObjectNode live, Context context) {
+        Context observing = new Context(context.managers(), context.rules(), context.autoscaler(), true, context.now());
+        ObjectState adopted = adopt(state, target, live, observing);
+        Ledger carried = new Carry(state, target, context).ledger;
+        Ledger ledger = new Ledger(adopted, target.tree(), live);
+        adopted.kept().stream()
+                .filter(kept -> kept.conflict() && !carried.isKept(kept.path()))
+                .forEach(kept -> ledger.giveBack(kept.path(), kept.manager()));
+        return adopted.with(ledger.kept, ledger.drift);
     }
 
     private static List<Kept> inherited(Carry carry) {

@@ -55,10 +55,16 @@ final class Diagnosis {
         this.sync = sync;
     }
 
-    /** What is known of an existing object, which is sized up first if Roundtrip has not written it yet. */
+    /**
+     * What is known of an existing object, which is sized up first if Roundtrip has never written it. One that took the
+     * place of a written one is not: adopting it would make a conflict of each field that history gives to Git.
+     */
     static ObjectState stateFor(Turn.View view, Manifest target) {
         ObjectState state = view.state();
-        return state == null || (!state.applied() && !state.declared().equals(target))
+        return state == null
+                        || (!state.applied()
+                                && !view.written()
+                                && !state.declared().equals(target))
                 ? Planner.adopt(state, target, Objects.requireNonNull(view.live()), view.context())
                 : state;
     }

@@ -156,6 +156,7 @@ public final class Preview {
             Turn.View view = new Turn.View(
                     resource.map(served -> served.path(target.key())).orElse(""),
                     live == null ? null : stateOf(known, live),
+                    known != null && !known.appliedUid().isEmpty(),
                     live,
                     context(target.key()));
             boolean expired =

@@ -27,10 +27,15 @@ final class Turn implements AutoCloseable {
 
     private static final Duration GONE = Duration.ofSeconds(30);
 
-    /** All that planning needs, so that it can be done off the loop. */
+    /**
+     * All that planning needs, so that it can be done off the loop.
+     *
+     * @param written whether Roundtrip has ever applied this object, or an earlier one of its name
+     */
     record View(
             String path,
             @Nullable ObjectState state,
+            boolean written,
             @Nullable ObjectNode live,
             Context context) {
         String version() {
@@ -41,6 +46,7 @@ final class Turn implements AutoCloseable {
     private record Snapshot(
             String path,
             @Nullable ObjectState state,
+            boolean written,
             @Nullable Manifest live,
             Context context) {}
 
@@ -82,10 +88,15 @@ final class Turn implements AutoCloseable {
     private static View view(App app, Tracked object, Runnable first) {
         Snapshot now = app.mailbox.ask(() -> {
             first.run();
-            return new Snapshot(object.path(), object.state, object.live, app.context(object.key));
+            return new Snapshot(
+                    object.path(), object.state, !object.appliedUid.isEmpty(), object.live, app.context(object.key));
         });
         return new View(
-                now.path(), now.state(), now.live() == null ? null : now.live().tree(), now.context());
+                now.path(),
+                now.state(),
+                now.written(),
+                now.live() == null ? null : now.live().tree(),
+                now.context());
     }
 
     /**

@@ -44,6 +44,22 @@ class PlannerTest {
         assertThat(timeline.body()).isEqualTo(Json.parse(list.formatted("p", 3, "q", 7)));
     }
 
+    @Test
+    void anEstimateLetsGitWinWhereTheDeployWould() {
+        Timeline timeline = new Timeline("example.test/v1", "Thing");
+        timeline.deploy(Json.parse("{\"spec\": {\"a\": 1}}"));
+        timeline.write("op", Json.parse("{\"spec\": {\"a\": 2, \"b\": 2}}"));
+        JsonNode next = Json.parse("{\"spec\": {\"a\": 3, \"b\": 3}}");
+
+        JsonNode estimate =
+                Planner.foresee(timeline.state(), timeline.manifest(next), timeline.live(), null, timeline.context());
+        timeline.deploy(next);
+
+        assertThat(estimate.path("spec"))
+                .isEqualTo(timeline.body().path("spec"))
+                .isEqualTo(Json.parse("{\"a\": 2, \"b\": 3}"));
+    }
+
     /** A commit must come to the same whether it is applied or patched in. */
     private static void play(JsonNode row) {
         play(row, false);

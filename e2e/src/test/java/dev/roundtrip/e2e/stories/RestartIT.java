@@ -9,6 +9,8 @@ import static dev.roundtrip.e2e.harness.Fixture.service;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.Kind;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -54,6 +56,27 @@ class RestartIT {
         assertThat(app.state().touchedSince(before))
                 .allMatch(path -> path.matches("sync.yaml|README.md|status/.*|.*/legacy.yaml"));
         assertThat(web.at(".spec.replicas")).isEqualTo("5");
+    }
+
+    @SoloStory
+    void anObjectRestoredJustBeforeAKillIsNotAdoptedAfresh(App app, Scene scene) {
+        Resource settings = app.configMap("settings");
+        Fixture filledIn = Fixture.object(Kind.CONFIG_MAP, "settings", "data: {region: north}");
+        app.deploy(configMap("settings", "1"));
+        settings.applyAs("placer", filledIn);
+        app.barrier();
+        String owner = settings.at(".metadata.annotations[\"roundtrip.dev/sync\"]");
+
+        scene.controller().restart(() -> {
+            // What a restoration leaves, with a record that still has the old UID.
+            settings.delete();
+            settings.applyAs("roundtrip", configMap("settings", "1").annotated("roundtrip.dev/sync", owner));
+            settings.applyAs("placer", filledIn);
+            app.repo().push(configMap("settings", "1").with(".data.region", "south"));
+        });
+
+        app.sync().assertTrue("Applied");
+        assertThat(settings.at(".data.region")).isEqualTo("south");
     }
 
     @SoloStory
