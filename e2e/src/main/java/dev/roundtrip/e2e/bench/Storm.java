@@ -7,12 +7,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 
 /** An operator that makes 100 changes a second for five minutes, spread over 250 ConfigMaps. */
 final class Storm {
     private static final int PER_SECOND = 100;
     private static final int MINUTES = 5;
     private static final int APPS = 250;
+    private static final int WRITES_AT_ONCE = 4;
     private static final long MINUTE = Duration.ofMinutes(1).toNanos();
 
     private Storm() {}
@@ -29,15 +33,22 @@ final class Storm {
         int changes = PER_SECOND * 60 * MINUTES;
         Duration cpu = rig.cpu();
         long start = System.nanoTime();
-        for (int change = 1; change <= changes; change++) {
-            Rig.pause(Duration.ofNanos(start + change * 1_000_000_000L / PER_SECOND - System.nanoTime()));
-            String name = Workload.appName(change % APPS);
-            last.put(name, "v" + change);
-            rig.api.patch(site.workload.configMaps() + "/" + name, "an-operator", Reactions.release("v" + change));
-            if (change % (changes / MINUTES) == 0) {
-                memory.add(rig.residentMebibytes());
+        // Several at a time, or a server that takes more than 10 ms for a write would set the pace.
+        List<Future<?>> writes = new ArrayList<>();
+        try (ExecutorService operator = Executors.newFixedThreadPool(WRITES_AT_ONCE)) {
+            for (int change = 1; change <= changes; change++) {
+                Rig.pause(Duration.ofNanos(start + change * 1_000_000_000L / PER_SECOND - System.nanoTime()));
+                String name = Workload.appName(change % APPS);
+                String value = "v" + change;
+                last.put(name, value);
+                writes.add(operator.submit(() -> rig.api.patch(
+                        site.workload.configMaps() + "/" + name, "an-operator", Reactions.release(value))));
+                if (change % (changes / MINUTES) == 0) {
+                    memory.add(rig.residentMebibytes());
+                }
             }
         }
+        writes.forEach(Future::resultNow);
         long elapsed = System.nanoTime() - start;
         table.note(
                 "**An operator's changes for five minutes**",
