@@ -120,6 +120,16 @@ public final class SourceRepository {
         return new SubmoduleTree(ownFiles(commitId), remote, submodules);
     }
 
+    /** Whether reading a commit has to wait for another fetch, because the cache has lost it or was found damaged. */
+    public boolean lacks(String commitId) {
+        try {
+            return store.isMarkedDamaged()
+                    || !store.read(local -> local.getObjectDatabase().has(ObjectId.fromString(commitId)));
+        } catch (IOException _) {
+            return true;
+        }
+    }
+
     /** The files of the commit that a submodule points to. The server is asked only if the cache lacks it. */
     synchronized Tree pinned(String commitId) throws GitException {
         Ref commit = new Ref.Commit(commitId);

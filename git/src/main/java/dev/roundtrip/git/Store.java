@@ -120,6 +120,10 @@ final class Store implements AutoCloseable {
         }
     }
 
+    boolean isMarkedDamaged() {
+        return damaged;
+    }
+
     void markDamaged() {
         damaged = true;
     }

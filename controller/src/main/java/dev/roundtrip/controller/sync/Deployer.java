@@ -24,7 +24,7 @@ final class Deployer {
     private static final Duration GLANCE = Duration.ofMillis(20);
     private static final Duration SLOW = Duration.ofSeconds(30);
 
-    private record Source(SourceRepository repository, Revision revision) {}
+    private record Source(SourceRepository repository, Revision revision, Runnable refetch) {}
 
     private final App app;
     private final Attempts attempts;
@@ -52,6 +52,9 @@ final class Deployer {
     private boolean running;
     private boolean unfinished;
 
+    /** Whether the last attempt found its commit gone from the cache, which only a fetch mends. */
+    private boolean uncached;
+
     /** Whether the attempt is the first for its commit and spec. */
     private boolean fresh;
 
@@ -62,7 +65,7 @@ final class Deployer {
     Deployer(App app) {
         this.app = app;
         this.attempts = new Attempts(app);
-        this.retry = app.mailbox.timer(this::trigger);
+        this.retry = app.mailbox.timer(this::tryAgain);
         this.glance = app.mailbox.timer(() -> {
             if (halt != null && halt.passable().getAsBoolean()) {
                 trigger();
@@ -85,19 +88,26 @@ final class Deployer {
         trigger();
     }
 
-    /** @param token of a sync request that this fetch answers, or the empty string */
-    void fetched(SourceRepository repository, Revision revision, String token) {
+    /**
+     * @param token of a sync request that this fetch answers, or the empty string
+     * @param refetch asks for another fetch
+     */
+    void fetched(SourceRepository repository, Revision revision, String token, Runnable refetch) {
         boolean moved = source == null || !source.revision().id().equals(revision.id());
-        source = new Source(repository, revision);
+        source = new Source(repository, revision, refetch);
         news |= moved;
 
         syncToken = token.isEmpty() ? syncToken : token;
         polled = true;
-        // A hold that has ended may have freed what was held back from pruning, and a chart may have a new version.
-        if (moved
-                || !token.isEmpty()
-                || !app.inventory.dropped.isEmpty()
+        if (moved || !token.isEmpty()) {
+            backoff.reset();
+            trigger();
+        } else if (uncached) {
+            // The back-off goes on, lest a cache that is damaged each time be fetched without pause.
+            trigger();
+        } else if (!app.inventory.dropped.isEmpty()
                 || app.sync().spec().helm().chart().isPresent()) {
+            // A hold that has ended may have freed what was held back from pruning, and a chart may have a new version.
             backoff.reset();
             trigger();
         }
@@ -155,6 +165,15 @@ final class Deployer {
         app.journal.gather(revision);
     }
 
+    private void tryAgain() {
+        Source from = source;
+        if (uncached && from != null) {
+            from.refetch().run();
+        } else {
+            trigger();
+        }
+    }
+
     private void trigger() {
         due = true;
         start();
@@ -189,7 +208,12 @@ final class Deployer {
         app.reporter.deploying(from.revision().id());
         app.mailbox.spawn(() -> {
             Attempts.Result result = attempts.run(job, from.repository(), inputs);
-            app.mailbox.post(() -> finish(job, result, token));
+            boolean lost =
+                    result.retry() && from.repository().lacks(from.revision().id());
+            app.mailbox.post(() -> {
+                uncached = lost;
+                finish(job, result, token);
+            });
         });
     }
 

@@ -163,7 +163,7 @@ final class SourceLink {
                     app.status.handledSync(answered);
                 } else {
                     app.status.fetched(Outcome.succeeded("Fetched " + Revision.shortId(revision.id())));
-                    app.deployer.fetched(result.repository(), revision, answered);
+                    app.deployer.fetched(result.repository(), revision, answered, this::hurry);
                 }
             }
             case Resolution.Failed(String message) -> {

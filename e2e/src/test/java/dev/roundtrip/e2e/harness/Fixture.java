@@ -4,6 +4,8 @@ import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import java.nio.file.Path;
+import java.util.Base64;
+import java.util.Random;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A small manifest. As an edit it writes {@code <name>.yaml}. */
@@ -19,6 +21,13 @@ public record Fixture(ObjectNode json) implements Edit {
     /** A ConfigMap with the one key {@code release}. */
     public static Fixture configMap(String name, String release) {
         return object(Kind.CONFIG_MAP, name, "{}").with(".data.release", release);
+    }
+
+    /** A ConfigMap that does not compress. */
+    public static Fixture bulky(String name, int characters) {
+        byte[] noise = new byte[characters / 4 * 3];
+        new Random(name.hashCode()).nextBytes(noise);
+        return configMap(name, "1").with(".data.bulk", Base64.getEncoder().encodeToString(noise));
     }
 
     public static Fixture secret(String name, String key, String value) {

@@ -2,6 +2,7 @@ package dev.roundtrip.e2e.stories;
 
 import static dev.roundtrip.e2e.harness.Edit.without;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static dev.roundtrip.e2e.harness.Fixture.bulky;
 import static dev.roundtrip.e2e.harness.Fixture.configMap;
 import static dev.roundtrip.e2e.harness.Kind.SECRET;
 import static dev.roundtrip.e2e.harness.Values.at;
@@ -23,10 +24,8 @@ import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.sandbox.Sandbox;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import tools.jackson.databind.node.ObjectNode;
@@ -179,13 +178,6 @@ class RecordIT {
         kubectl.run("delete", "-f", "-");
 
         barred.awaitApplied(revision);
-    }
-
-    /** A ConfigMap that does not compress. */
-    private static Fixture bulky(String name, int characters) {
-        byte[] noise = new byte[characters / 4 * 3];
-        new Random(name.hashCode()).nextBytes(noise);
-        return configMap(name, "1").with(".data.bulk", Base64.getEncoder().encodeToString(noise));
     }
 
     private static List<Resource> secrets(App app, Scene scene) {

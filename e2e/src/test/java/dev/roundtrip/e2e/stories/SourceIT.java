@@ -1,11 +1,18 @@
 package dev.roundtrip.e2e.stories;
 
+import static dev.roundtrip.e2e.harness.Fixture.bulky;
 import static dev.roundtrip.e2e.harness.Fixture.configMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.harness.Story;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /** Which commit is deployed, and how the controller learns of it. */
@@ -19,6 +26,27 @@ class SourceIT {
         app.awaitApplied(app.repo().push(configMap("settings", "2")));
 
         assertThat(app.configMap("settings").at(RELEASE)).isEqualTo("2");
+    }
+
+    @Story
+    void aCacheThatIsDamagedAfterAFetchIsFetchedAgainUnasked(App app, Scene scene) throws IOException {
+        // Large enough to lie beyond the part of the pack that the first render brings into memory.
+        Fixture later = bulky("later", 200_000);
+        String revision = app.configure("source: {path: first}")
+                .deploy(configMap("settings", "1").under("first"), later.under("second"));
+        try (Stream<Path> caches = Files.list(scene.controller().dataFolder().resolve("sources"))) {
+            Path cache = caches.filter(each -> Files.exists(each.resolve("refs/kept/" + revision)))
+                    .findFirst()
+                    .orElseThrow();
+            for (File pack : cache.resolve("objects/pack").toFile().listFiles()) {
+                pack.setWritable(true);
+                Files.write(pack.toPath(), new byte[0]);
+            }
+        }
+
+        app.configure("source: {path: second}");
+
+        app.configMap("later").await(RELEASE, "1");
     }
 
     @Story
