@@ -3,6 +3,8 @@ package dev.roundtrip.git;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.DigestOutputStream;
@@ -45,6 +47,17 @@ final class Integrity {
         return true;
     }
 
+    /** JGit takes as much memory as an index says, so that a damaged one could end the process on each start. */
+    static void requireSoundIndexes(Path folder) throws IOException {
+        try (DirectoryStream<Path> indexes = Files.newDirectoryStream(folder.resolve("objects/pack"), "pack-*.idx")) {
+            for (Path index : indexes) {
+                if (!endsInItsChecksum(index)) {
+                    throw new IOException(index.getFileName() + " is damaged");
+                }
+            }
+        }
+    }
+
     private static boolean isSound(Path file, String name) throws IOException {
         if (name.matches("objects/[0-9a-f]{2}/[0-9a-f]{38}")) {
             return hashOfLoose(file).equals(name.substring("objects/".length()).replace("/", ""));
@@ -53,7 +66,12 @@ final class Integrity {
             return endsInItsChecksum(file);
         }
         // A process that is killed while it writes leaves its lock behind.
-        return !name.endsWith(".lock");
+        if (name.endsWith(".lock")) {
+            return false;
+        }
+        // JGit leaves a ref that it cannot parse out of its lists, and fails when it is asked for by name.
+        return !name.startsWith("refs/")
+                || Files.readString(file, StandardCharsets.ISO_8859_1).matches("[0-9a-f]{40}\n");
     }
 
     private static String hashOfLoose(Path file) throws IOException {

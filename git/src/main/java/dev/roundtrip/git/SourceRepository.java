@@ -133,7 +133,8 @@ public final class SourceRepository {
     /** The files of the commit that a submodule points to. The server is asked only if the cache lacks it. */
     synchronized Tree pinned(String commitId) throws GitException {
         Ref commit = new Ref.Commit(commitId);
-        boolean cached = Recovery.fetching(store, link, local -> local.exactRef(KEPT + commitId) != null);
+        boolean cached =
+                Recovery.fetching(store, link, local -> local.exactRef(KEPT + commitId) != null) && !lacks(commitId);
         if (!cached && !(fetch(Set.of(commit)).get(commit) instanceof Resolution.Found)) {
             throw new GitException(
                     remote + " has no commit " + commitId + ". Push it, or point the submodule at another.");

@@ -46,6 +46,7 @@ final class Store implements AutoCloseable {
     private final ReadWriteLock files = new ReentrantReadWriteLock();
 
     private volatile @Nullable FileRepository repository;
+    private volatile @Nullable ObjectId knownLarge;
     private volatile boolean damaged;
     private volatile long lastUsed = System.nanoTime();
 
@@ -99,10 +100,14 @@ final class Store implements AutoCloseable {
                 throw new NotFetchedException("Nothing has been fetched yet.");
             }
             return reading.from(current);
-        } catch (NotFetchedException | LargeObjectException e) {
+        } catch (NotFetchedException e) {
             throw e;
         } catch (IOException | RuntimeException e) {
+            if (e instanceof LargeObjectException large && isReallyLarge(large.getObjectId())) {
+                throw large;
+            }
             // JGit runs off the end of an array on some damaged files.
+
             markDamaged();
             throw new IOException("The Git cache in " + folder + " is damaged; the next fetch rebuilds it.", e);
         } finally {
@@ -110,11 +115,24 @@ final class Store implements AutoCloseable {
         }
     }
 
+    /** A damaged size looks the same. The answer is kept, since a render that fails on it is tried again and again. */
+    private boolean isReallyLarge(@Nullable ObjectId id) throws IOException {
+        if (id != null && id.equals(knownLarge)) {
+            return true;
+        }
+        boolean sound = Integrity.areSound(folder);
+        knownLarge = sound ? id : null;
+        return sound;
+    }
+
     /** Whether every file is sound, all that the refs reach is there, and a ref can be written. */
     boolean isIntact() {
         try (Repository fresh = open()) {
+            if (!isLaidOut() || !Integrity.areSound(folder)) {
+                return false;
+            }
             Integrity.requireReachable(fresh);
-            return isLaidOut() && Integrity.areSound(folder);
+            return true;
         } catch (IOException | RuntimeException e) {
             return false;
         }
@@ -197,6 +215,7 @@ final class Store implements AutoCloseable {
     private FileRepository openOrCreate() throws IOException {
         try {
             removeUnfinishedPacks();
+            Integrity.requireSoundIndexes(folder);
             FileRepository opened = open();
             opened.getRefDatabase().getRefs();
             opened.getObjectDatabase().getShallowCommits();

@@ -3,25 +3,31 @@ package dev.roundtrip.e2e.git;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.git.Author;
 import dev.roundtrip.git.BranchRepository;
 import dev.roundtrip.git.Edit;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.PushResult;
 import dev.roundtrip.git.Repositories;
+import dev.roundtrip.git.SourceRepository;
 import dev.roundtrip.git.Tree;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whichever file of a cache is damaged, and however, a few tries get past it. */
 class DamagedCacheTest extends ServedRepository {
@@ -59,15 +65,112 @@ class DamagedCacheTest extends ServedRepository {
         }
     }
 
+    /** Other damage would have the cache rebuilt, and so hide damage that goes unnoticed. */
+    @ParameterizedTest
+    @ValueSource(strings = {"HEAD", "config", "refs/tips/remote", "refs/tips/local", ".idx", ".pack"})
+    void aWriterGetsPastOneScribbledFile(String ending) throws Exception {
+        try (Repositories others = new Repositories(folder.resolve("others"), false);
+                Repositories restarted = new Repositories(folder.resolve("data"), false)) {
+            write(others.branch(remote(), "state"), "rival's");
+            write(repositories.branch(remote(), "state"), "own");
+
+            scribble(files(folder.resolve("data")).stream()
+                    .filter(file -> file.toString().endsWith(ending))
+                    .findFirst()
+                    .orElseThrow());
+
+            assertThat(tryToGoOn(restarted.branch(remote(), "state"), "own")).isEmpty();
+        }
+    }
+
+    @Test
+    void aSourceGetsPastEachFileScribbledOrRemoved() throws Exception {
+        repositories.checkRead(remote(), MAIN);
+        Path data = folder.resolve("data");
+        for (Path each : files(data)) {
+            for (boolean remove : List.of(true, false)) {
+                Path copy = Files.createTempDirectory(folder, "data");
+                Command.of("cp").run("-a", data + "/.", copy.toString());
+                Path file = copy.resolve(data.relativize(each));
+                if (remove) {
+                    Files.delete(file);
+                } else {
+                    scribble(file);
+                }
+                assertThat(readAfterRestart(copy))
+                        .as("%s, removed: %s", each, remove)
+                        .isEqualTo("first");
+            }
+        }
+    }
+
+    @Test
+    void aScribbledSizeIsNotTakenForAFileThatIsTooLarge() throws Exception {
+        repositories.checkRead(remote(), MAIN);
+        Path pack = files(folder.resolve("data")).stream()
+                .filter(file -> file.toString().endsWith(".pack"))
+                .findFirst()
+                .orElseThrow();
+        String listing = git("verify-pack", "--verbose", pack.toString());
+        String[] blob = listing.lines()
+                .filter(line -> line.contains(" blob "))
+                .findFirst()
+                .orElseThrow()
+                .split(" +", -1);
+
+        // The header of a blob of 256 MiB.
+        overwrite(pack, Integer.parseInt(blob[4]), HexFormat.of().parseHex("b080808008"));
+
+        assertThat(readAfterRestart(folder.resolve("data"))).isEqualTo("first");
+    }
+
+    /** Reads the source's file as a deploy does, which fetches again only if the cache says so. */
+    private String readAfterRestart(Path data) throws Exception {
+        try (Repositories restarted = new Repositories(data, false)) {
+            SourceRepository source = restarted.source(remote());
+            restarted.checkRead(remote(), MAIN);
+            try {
+                return read(source.tree(first), "file");
+            } catch (IOException e) {
+                assertThat(source.lacks(first))
+                        .as("a fetch is called for after: %s", e)
+                        .isTrue();
+                restarted.checkRead(remote(), MAIN);
+                return read(source.tree(first), "file");
+            }
+        }
+    }
+
+    private static String read(Tree tree, String path) throws IOException {
+        return new String(tree.read(tree.find(path).orElseThrow()), UTF_8);
+    }
+
+    /** In an index these bytes ask for gigabytes. */
+    private static void scribble(Path file) throws IOException {
+        overwrite(file, 8, HexFormat.of().parseHex("06".repeat(16)));
+    }
+
+    private static void overwrite(Path file, int at, byte[] bytes) throws IOException {
+        file.toFile().setWritable(true);
+        try (var out = new RandomAccessFile(file.toFile(), "rw")) {
+            out.seek(at);
+            out.write(bytes);
+        }
+    }
+
+    private static List<Path> files(Path data) throws IOException {
+        try (Stream<Path> all = Files.walk(data)) {
+            return all.filter(Files::isRegularFile).sorted().toList();
+        }
+    }
+
     /** Returns the last failure, or the empty string. */
     private static String tryToGoOn(BranchRepository branch, String expected) {
         String failure = "";
         for (int i = 0; i < TRIES; i++) {
             try {
                 Tree tree = branch.tree(branch.fetchTip().orElseThrow());
-                assertThat(tree.read(tree.find("app/live/file").orElseThrow()))
-                        .asString(UTF_8)
-                        .isEqualTo(expected);
+                assertThat(read(tree, "app/live/file")).isEqualTo(expected);
                 write(branch, "after " + expected);
                 return "";
             } catch (GitException | IOException e) {
@@ -89,12 +192,8 @@ class DamagedCacheTest extends ServedRepository {
     }
 
     private static String damage(Path data, Random random) throws IOException {
-        List<Path> files;
-        try (Stream<Path> all = Files.walk(data)) {
-            files = all.filter(Files::isRegularFile).sorted().toList();
-        }
         List<String> done = new ArrayList<>();
-        for (Path file : files) {
+        for (Path file : files(data)) {
             if (random.nextInt(10) == 0) {
                 byte[] bytes = Files.readAllBytes(file);
                 int at = random.nextInt(bytes.length + 1);

@@ -11,6 +11,8 @@ import dev.roundtrip.git.Remote;
 import dev.roundtrip.git.Tree;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SubmodulesTest extends ServedRepository {
@@ -65,6 +67,23 @@ class SubmodulesTest extends ServedRepository {
             assertThatThrownBy(() -> text(tree, "lost/file")).hasMessageContaining("has no commit 1111111");
             assertThatThrownBy(() -> text(tree, "local/file")).hasMessageContaining("--allow-file-urls");
         }
+    }
+
+    @Test
+    void oneWhoseCacheHasLostItsPackIsFetchedAgain() throws Exception {
+        HostedRepository lib = server.create("acme/lib");
+        link("lib", lib.url(), commitTo(lib, "lib"));
+        commitTo(shop, "shop");
+        assertThat(text(tree(remote()), "lib/file")).isEqualTo("lib");
+
+        repositories.close();
+        try (Stream<Path> files = Files.walk(folder.resolve("data"))) {
+            files.filter(file -> file.toString().endsWith(".idx"))
+                    .toList()
+                    .forEach(file -> file.toFile().delete());
+        }
+
+        assertThat(text(tree(remote()), "lib/file")).isEqualTo("lib");
     }
 
     private static HostedRepository privately(HostedRepository repository) {
