@@ -135,6 +135,10 @@ final class Tracker {
         } else if (state == null || (namesake && context.observing())) {
             boolean concernsUs = context.observing() || (!object.loaded && PruneGuard.isOurs(tree, "", app.id));
             ObjectState first = declared != null && concernsUs ? Planner.adopt(null, declared, tree, context) : null;
+            if (first != null && object.owned && !context.observing()) {
+                // Roundtrip created it, and stopped before it could save the UID.
+                object.appliedUid = first.uid();
+            }
             take(object, sighting, tree, first == null ? null : new Observed.Settled(first, List.of()), null);
         } else {
             state = namesake ? Planner.succeed(state, tree) : state;

@@ -8,6 +8,10 @@ import static dev.roundtrip.e2e.harness.Fixture.secret;
 import static dev.roundtrip.e2e.harness.Fixture.service;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.record.RecordStore;
+import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Fixture;
 import dev.roundtrip.e2e.harness.Kind;
@@ -17,6 +21,7 @@ import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.StateFolder.Commit;
 import dev.roundtrip.e2e.harness.Traffic;
 import java.util.List;
+import tools.jackson.databind.node.ObjectNode;
 
 /** All that is remembered lives in the cluster: each restart here is a SIGKILL and an empty data folder. */
 class RestartIT {
@@ -59,24 +64,31 @@ class RestartIT {
     }
 
     @SoloStory
-    void anObjectRestoredJustBeforeAKillIsNotAdoptedAfresh(App app, Scene scene) {
-        Resource settings = app.configMap("settings");
-        Fixture filledIn = Fixture.object(Kind.CONFIG_MAP, "settings", "data: {region: north}");
-        app.deploy(configMap("settings", "1"));
-        settings.applyAs("placer", filledIn);
+    void anObjectCreatedOrRestoredJustBeforeAKillIsNotAdoptedAfresh(App app, Scene scene) {
+        Resource created = app.configMap("created");
+        Resource restored = app.configMap("restored");
+        app.deploy(configMap("created", "1"), configMap("restored", "1"));
+        fillInRegion(restored);
         app.barrier();
-        String owner = settings.at(".metadata.annotations[\"roundtrip.dev/sync\"]");
+        String owner = restored.at(".metadata.annotations[\"roundtrip.dev/sync\"]");
 
         scene.controller().restart(() -> {
+            rememberAsPending(app, scene, created);
+            fillInRegion(created);
             // What a restoration leaves, with a record that still has the old UID.
-            settings.delete();
-            settings.applyAs("roundtrip", configMap("settings", "1").annotated("roundtrip.dev/sync", owner));
-            settings.applyAs("placer", filledIn);
-            app.repo().push(configMap("settings", "1").with(".data.region", "south"));
+            restored.delete();
+            restored.applyAs("roundtrip", configMap("restored", "1").annotated("roundtrip.dev/sync", owner));
+            fillInRegion(restored);
+            app.repo()
+                    .push(
+                            configMap("created", "1").with(".data.region", "south"),
+                            configMap("restored", "1").with(".data.region", "south"));
         });
 
         app.sync().assertTrue("Applied");
-        assertThat(settings.at(".data.region")).isEqualTo("south");
+        assertThat(List.of(created, restored))
+                .extracting(each -> each.at(".data.region"))
+                .containsOnly("south");
     }
 
     @SoloStory
@@ -101,5 +113,23 @@ class RestartIT {
         app.state().await("live", web, ".spec.replicas", 5);
         app.state().await("live", web, IMAGE, "shop:1");
         assertThat(web.at(".spec.replicas")).isEqualTo("5");
+    }
+
+    private static void fillInRegion(Resource configMap) {
+        configMap.applyAs("placer", Fixture.object(Kind.CONFIG_MAP, configMap.name(), "data: {region: north}"));
+    }
+
+    /** Takes the record of an object back to the moment before its first write. */
+    private static void rememberAsPending(App app, Scene scene, Resource object) {
+        try (ApiServer api = ApiServer.connect(scene.cluster().kubeconfig(), null)) {
+            RecordStore store =
+                    new RecordStore(api, GitSync.read((ObjectNode) app.gitSync().get()));
+            Remembered known = store.load().objects().stream()
+                    .filter(each -> each.key().name().equals(object.name()))
+                    .findFirst()
+                    .orElseThrow();
+            store.put(new Remembered(known.key(), null, known.state().declared(), true, "", known.standing()));
+            store.save();
+        }
     }
 }
