@@ -40,7 +40,7 @@ final class HelmRun {
     List<Rendered> render(ChartFiles chart) throws IOException, RenderException {
         Program helm = Program.find(tools, "helm", chart.shown("Chart.yaml"));
         boolean secret = options.cluster().isPresent() || !values.secrets().isEmpty();
-        try (Workspace workspace = new Workspace(secret ? MemoryFolder.find() : tools.scratch())) {
+        try (Workspace workspace = secret ? Workspace.inMemory(ProgramMemory.SHARED) : new Workspace(tools.scratch())) {
             return switch (helm.run(arguments(chart, workspace), workspace.root(), environment(workspace))) {
                 case Program.Output output ->
                     Heap.spend(
@@ -67,7 +67,7 @@ final class HelmRun {
                 : List.of("template", "--is-upgrade");
     }
 
-    private List<String> arguments(ChartFiles chart, Workspace workspace) throws IOException {
+    private List<String> arguments(ChartFiles chart, Workspace workspace) throws IOException, RenderException {
         List<String> arguments = new ArrayList<>(action());
         arguments.add(options.cluster().isPresent() ? "--dry-run=server" : "--dry-run=client");
         arguments.addAll(List.of("--take-ownership", "--skip-crds", "--namespace=" + options.namespace()));
@@ -82,7 +82,7 @@ final class HelmRun {
         return arguments;
     }
 
-    private Map<String, String> environment(Workspace workspace) throws IOException {
+    private Map<String, String> environment(Workspace workspace) throws IOException, RenderException {
         String kubeconfig = options.cluster().map(ClusterAccess::kubeconfig).orElse("");
         Map<String, String> environment = new HashMap<>();
         environment.put("HOME", workspace.root().toString());

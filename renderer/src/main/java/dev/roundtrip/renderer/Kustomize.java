@@ -90,8 +90,9 @@ final class Kustomize {
     }
 
     private Workspace workspace(Rendering given) throws IOException, RenderException {
-        return new Workspace(
-                sops.decryption().hasKeys() || !given.secrets().isEmpty() ? MemoryFolder.find() : tools.scratch());
+        return sops.decryption().hasKeys() || !given.secrets().isEmpty()
+                ? Workspace.inMemory(ProgramMemory.SHARED)
+                : new Workspace(tools.scratch());
     }
 
     private static List<Rendered> run(

@@ -25,10 +25,19 @@ final class ProgramMemory {
 
     private static final long MAPPED_AHEAD = 32 << 20;
 
+    /** Of files. So much is never refused, lest a large render beside it starve a small one. */
+    private static final long LITTLE = 2 << 20;
+
+    private static final long PAGE = 4096;
+
+    /** What the kernel keeps for a file and its folder. */
+    private static final long INODES = 2048;
+
     private final long container;
     private final long most;
     private final List<Run> runs = new ArrayList<>();
     private final ReentrantLock queue = new ReentrantLock(true);
+    private long staged;
 
     /** @param most for any one program */
     ProgramMemory(long container, long most) {
@@ -73,11 +82,44 @@ final class ProgramMemory {
     }
 
     private synchronized long left() {
-        long jvm = ProcessMemory.of(ProcessHandle.current().pid()).resident();
+        return forPrograms() - runs.stream().mapToLong(run -> run.used).sum();
+    }
+
+    private synchronized long forPrograms() {
         return container
                 - MARGIN
-                - jvm
-                - runs.stream().mapToLong(run -> run.used).sum();
+                - ProcessMemory.of(ProcessHandle.current().pid()).resident()
+                - staged;
+    }
+
+    /** A program's input in a file system that is held in memory, for which the container is charged too. */
+    final class Input implements AutoCloseable {
+        private long size;
+
+        /** To be called before a file is written. Throws if that would leave no room to run the program. */
+        void add(String label, long bytes) throws RenderException {
+            long cost = Math.ceilDiv(bytes, PAGE) * PAGE + INODES;
+            synchronized (ProgramMemory.this) {
+                size += cost;
+                staged += cost;
+            }
+            if (size > LITTLE && forPrograms() < 2 * USUAL) {
+                System.gc();
+                if (forPrograms() < 2 * USUAL) {
+                    throw RenderException.retryable(
+                            "%s: the files up to here need %s of memory, since a render that handles secrets keeps them off the disk, and the controller can spare no more. Raise its memory limit, or split the app over several GitSyncs"
+                                    .formatted(label, Limits.size(size)));
+                }
+            }
+        }
+
+        @Override
+        public void close() {
+            synchronized (ProgramMemory.this) {
+                staged -= size;
+                size = 0;
+            }
+        }
     }
 
     final class Run implements AutoCloseable {

@@ -86,12 +86,12 @@ final class Staging {
         new Plugins(this, site).gather(kustomization);
     }
 
-    void write(Site site, ObjectNode kustomization) throws IOException {
+    void write(Site site, ObjectNode kustomization) throws IOException, RenderException {
         workspace.write(site.directory().resolve(FILE_NAME), site.label(), YamlWriter.write(kustomization));
     }
 
     /** Writes {@code content} to a file of its own, and gives the reference to it. */
-    String attach(Site site, String label, byte[] content) throws IOException {
+    String attach(Site site, String label, byte[] content) throws IOException, RenderException {
         return relative(site, workspace.write(workspace.fresh(), label, content));
     }
 

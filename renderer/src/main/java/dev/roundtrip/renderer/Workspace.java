@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A private folder for the files of one build, deleted on closing. It holds no links. Names are escaped to a few ASCII
@@ -23,9 +24,21 @@ final class Workspace implements AutoCloseable {
 
     private final Path root;
     private final Map<Path, String> labels = new HashMap<>();
+    private final ProgramMemory.@Nullable Input charged;
     private int made;
 
     Workspace(Path scratch) throws IOException {
+        this(scratch, null);
+    }
+
+    /** For files that must not reach a disk. */
+    static Workspace inMemory(ProgramMemory memory) throws IOException, RenderException {
+        return new Workspace(MemoryFolder.find(), memory.new Input());
+    }
+
+    private Workspace(Path scratch, ProgramMemory.@Nullable Input charged) throws IOException {
+        this.charged = charged;
+
         root = Files.createTempDirectory(Files.createDirectories(scratch), PREFIX)
                 .toRealPath();
     }
@@ -48,7 +61,10 @@ final class Workspace implements AutoCloseable {
     }
 
     /** @param label what messages call the file */
-    Path write(Path file, String label, byte[] content) throws IOException {
+    Path write(Path file, String label, byte[] content) throws IOException, RenderException {
+        if (charged != null) {
+            charged.add(label, content.length);
+        }
         Files.createDirectories(file.getParent());
         labels.put(file, label);
         return Files.write(file, content);
@@ -67,7 +83,9 @@ final class Workspace implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        delete(root);
+        try (var _ = charged) {
+            delete(root);
+        }
     }
 
     static void delete(Path root) throws IOException {

@@ -43,6 +43,25 @@ class ProgramTest {
     }
 
     @Test
+    void filesInMemoryTakeFromTheSameRoomUntilTheyAreDeleted() throws Exception {
+        ProgramMemory memory = new ProgramMemory(1L << 40, 64 << 20);
+        try (ProgramMemory.Input hoard = memory.new Input();
+                Workspace workspace = Workspace.inMemory(memory)) {
+            assertThatThrownBy(() -> hoard.add("huge.yaml", 1L << 40))
+                    .hasMessageContainingAll("huge.yaml", "Raise its memory limit");
+
+            assertThat(workspace.write(workspace.fresh(), "small.yaml", new byte[100]))
+                    .exists();
+            assertThatThrownBy(() -> workspace.write(workspace.fresh(), "large.yaml", new byte[3 << 20]))
+                    .hasMessageContaining("large.yaml");
+        }
+        try (Workspace workspace = Workspace.inMemory(memory)) {
+            assertThat(workspace.write(workspace.fresh(), "large.yaml", new byte[3 << 20]))
+                    .exists();
+        }
+    }
+
+    @Test
     void isStoppedAtTheMemoryLimit() {
         // Once tail holds a line of 70 MB, sleep keeps it waiting for more.
         String hoard = "mkfifo pipe; (head -c 70000000 /dev/zero; exec sleep 600) >pipe & exec tail -n 1 pipe";

@@ -106,6 +106,18 @@ record Excess(String limit, Edit files, List<String> words) {
                                 .collect(Collectors.joining("---\n"))));
     }
 
+    /** A kustomization that reads that many files, each of which takes a page in a file system. */
+    static Edit smallFiles(int count) {
+        IntFunction<String> name = n -> "d%d/%d.txt".formatted(n / 1000, n);
+        return Edit.all(List.of(
+                many(count, n -> file(name.apply(n), "x")),
+                file(
+                        "kustomization.yaml",
+                        "configMapGenerator: [{name: many, files: %s}]"
+                                .formatted(
+                                        IntStream.range(0, count).mapToObj(name).toList()))));
+    }
+
     /** A file of exactly that size, with only comments in it. */
     static Edit padding(String name, int size) {
         return folder -> {

@@ -11,10 +11,13 @@ import com.sun.net.httpserver.SimpleFileServer;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Charts;
 import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.Kind;
 import dev.roundtrip.e2e.harness.MemoryPeak;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.Status;
+import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.e2e.sandbox.Webhook;
@@ -34,9 +37,13 @@ import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
-/** The limits, on a controller that is told that it has 512 MiB and is measured against that. */
+/**
+ * The limits, on a controller that is told that it has 512 MiB and is measured against that. {@code
+ * -Droundtrip.cgroup=FOLDER} runs it in a control group with that limit instead, so that the kernel enforces it.
+ */
 class LimitsIT {
     private static final int CAP_MIB = 512;
+    private static final String CGROUP = System.getProperty("roundtrip.cgroup", "");
 
     private Scene scene;
     private MemoryPeak memory;
@@ -45,7 +52,11 @@ class LimitsIT {
     private void cap(Scene scene) {
         this.scene = scene;
         ControllerProcess controller = scene.controller();
-        controller.restartUnder(List.of("/usr/bin/env", "ROUNDTRIP_JAVA_OPTS=-XX:MaxRAM=" + CAP_MIB + "m"), () -> {});
+        controller.restartUnder(
+                CGROUP.isEmpty()
+                        ? List.of("/usr/bin/env", "ROUNDTRIP_JAVA_OPTS=-XX:MaxRAM=" + CAP_MIB + "m")
+                        : List.of("/bin/sh", "-c", "echo $$ >\"$0/cgroup.procs\" && exec \"$@\"", CGROUP),
+                () -> {});
         scene.afterwards(controller::restart);
         memory = new MemoryPeak(controller.process());
         scene.afterwards(memory::close);
@@ -141,6 +152,27 @@ class LimitsIT {
             meanwhile(apps.get(i), tokens.get(i)).assertFalse("Applied", "RenderFailed");
         }
         measure("eight at once", start);
+    }
+
+    @SoloStory
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    void norDoRendersThatKeepTheirFilesInMemory(Scene scene) {
+        cap(scene);
+        String key = Command.of("age-keygen").run();
+        List<App> apps = List.of(app(), app(), app());
+        for (App app : apps) {
+            app.createBeside(Kind.SECRET, Fixture.secret(app.name(), "app.agekey", key));
+            app.configure("decryption: {secretRef: {name: %s}}".formatted(app.name()));
+            app.repo().push(Excess.smallFiles(45_000));
+        }
+        Instant start = Instant.now();
+        List<String> tokens = apps.stream().map(App::requestSync).toList();
+        for (int i = 0; i < apps.size(); i++) {
+            meanwhile(apps.get(i), tokens.get(i))
+                    .assertFalse("Applied", "RenderFailed")
+                    .contains("memory limit");
+        }
+        measure("three that keep 45,000 files in memory", start);
     }
 
     @SoloStory
