@@ -126,7 +126,13 @@ final class InstallCommand implements Callable<Integer> {
             boolean wasTenantsOnly = installer.inspectRoles();
             values.putIfAbsent("tenantsOnly", values.booleanNode(wasTenantsOnly));
             Optional<ObjectNode> running = cluster.api().find(Installer.DEPLOYMENTS.path(cluster.namespace(), name));
-            running.map(Installation::valuesOf).ifPresent(before -> keep(before, values, name));
+            running.ifPresentOrElse(
+                    same -> Installation.valuesOf(sameCluster(same)).forEachEntry(values::putIfAbsent),
+                    () -> installer
+                            .anyShard()
+                            .map(this::sameCluster)
+                            .ifPresent(other -> values.putIfAbsent(
+                                    "image", Installation.valuesOf(other).path("image"))));
             // The restricted profile would stop other Pods in a namespace that somebody else made.
             values.put(
                     "createNamespace",
@@ -143,14 +149,16 @@ final class InstallCommand implements Callable<Integer> {
                 .line("Follow it with kubectl rollout status -n " + invocation.namespace() + " deployment/" + name);
     }
 
-    private void keep(ObjectNode before, ObjectNode values, String deployment) {
-        String named = Json.text(before, "clusterName");
+    /** Returns an installed Deployment, unless it has another name for the cluster. */
+    private ObjectNode sameCluster(ObjectNode deployment) {
+        String named = Json.text(Installation.valuesOf(deployment), "clusterName");
         if (!named.isEmpty() && !named.equals(clusterName)) {
             throw new Failure("this cluster is installed as " + named
                     + ", and another name would start another folder on"
-                    + " the state branch. Check --context, or delete the Deployment " + deployment + " to rename it");
+                    + " the state branch. Check --context, or delete the Deployment "
+                    + Json.text(deployment, "metadata", "name") + " to rename it");
         }
-        before.forEachEntry(values::putIfAbsent);
+        return deployment;
     }
 
     private ObjectNode given() {

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.Kinds;
 import dev.roundtrip.controller.cluster.Resource;
@@ -11,7 +12,9 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Writes an {@link Installation} to a cluster. */
@@ -44,6 +47,14 @@ record Installer(Cluster cluster, Terminal terminal) {
                     + ", and a second installation would take its rights. Upgrade it with -n " + home);
         }
         return cluster.api().find(BINDINGS.path(CLUSTER_ADMIN)).isEmpty();
+    }
+
+    /** The Deployment of some installed controller. */
+    Optional<ObjectNode> anyShard() {
+        List<ObjectNode> all = new ArrayList<>();
+        String selector = "labelSelector=" + ApiServer.encode("app.kubernetes.io/name=roundtrip");
+        cluster.api().list(DEPLOYMENTS, cluster.namespace(), selector, all::add);
+        return all.stream().findFirst();
     }
 
     void apply(List<Manifest> manifests) throws InterruptedException {

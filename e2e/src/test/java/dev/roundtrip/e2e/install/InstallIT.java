@@ -33,6 +33,13 @@ class InstallIT {
             assertThat(site.deployment().path("spec")).isEqualTo(first.path("spec"));
             assertThat(site.install().attempt("--cluster-name=west").err()).contains("installed as east");
             assertThat(site.install()
+                            .attempt("--cluster-name=west", "--shard=blue")
+                            .err())
+                    .contains("installed as east");
+            site.install().run("--cluster-name=east", "--shard=blue", "--replicas=0");
+            assertThat(kubectl.run("get", "deployment/roundtrip-blue", "-o=jsonpath={..image}"))
+                    .isEqualTo(IMAGE);
+            assertThat(site.install()
                             .attempt("--cluster-name=east", "-n", "other")
                             .err())
                     .contains("installed in namespace roundtrip-system");
