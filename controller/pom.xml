@@ -120,6 +120,31 @@
           </archive>
         </configuration>
       </plugin>
+      <!-- Before 25.0.4 the JVM would run the old classes of a cache beside new jars (JDK-8377932). -->
+      <plugin>
+        <artifactId>maven-clean-plugin</artifactId>
+        <version>3.2.0</version>
+        <executions>
+          <execution>
+            <id>stale-caches</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>clean</goal>
+            </goals>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+              <filesets>
+                <fileset>
+                  <directory>${project.build.directory}/roundtrip/lib</directory>
+                  <includes>
+                    <include>*.aot</include>
+                  </includes>
+                </fileset>
+              </filesets>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- The distribution, target/roundtrip/. -->
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>

@@ -3,7 +3,7 @@
 ARG BASE=gcr.io/distroless/java-base-debian12:nonroot
 FROM ${BASE}
 
-# COPY keeps the jars' modification times, without which the JVM takes lib/roundtrip.aot for stale.
+# COPY keeps the jars' modification times, by which a JVM from 25.0.4 on tells that lib/roundtrip.aot fits.
 COPY . /opt/roundtrip
 
 ENV LC_ALL=C.UTF-8 XDG_CACHE_HOME=/tmp
@@ -11,7 +11,7 @@ USER 65532:65532
 WORKDIR /
 EXPOSE 8080
 
-# The JVM starts without the cache if that is missing or stale, and falls back on its own trust store likewise.
+# The JVM starts without the cache if that is missing, and falls back on its own trust store likewise.
 ENTRYPOINT ["/opt/roundtrip/libexec/java/bin/java", "@/opt/roundtrip/conf/jvm.options", \
   "-Droundtrip.tools=/opt/roundtrip/libexec", "-Djavax.net.ssl.trustStore=/etc/ssl/certs/java/cacerts", \
   "-XX:AOTCache=/opt/roundtrip/lib/roundtrip.aot", "-jar", "/opt/roundtrip/lib/roundtrip.jar"]

@@ -33,7 +33,8 @@ jobs:
           fi
           image=ghcr.io/${GITHUB_REPOSITORY,,}:$version
           deploy/image "$image" --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
-          docker run --rm --read-only "$image" --version
+          # In this mode the JVM refuses to start unless its cache fits.
+          docker run --rm --read-only --env _JAVA_OPTIONS=-XX:AOTMode=on "$image" --version
           echo "IMAGE=$image" >>"$GITHUB_ENV"
           mkdir assets
           cp controller/target/roundtrip-linux-*.tar.gz assets/

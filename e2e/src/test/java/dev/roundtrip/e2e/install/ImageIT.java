@@ -15,9 +15,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -49,13 +47,15 @@ class ImageIT {
     @BeforeAll
     static void build() throws IOException {
         requireEngine();
-        // Tests run on a distribution without the ahead-of-time cache, so a copy gets a small one.
+
         Command.of("cp").run("-a", System.getProperty("roundtrip.home") + "/.", context.toString());
         Path cache = context.resolve("lib/roundtrip.aot");
-        Files.deleteIfExists(cache);
-        Command.of(context.resolve("bin/roundtrip").toString())
-                .env("ROUNDTRIP_JAVA_OPTS", "-XX:AOTCacheOutput=" + cache)
-                .run("--version");
+        if (!Files.exists(cache)) {
+            // A run of chosen tests has not trained the distribution, so the copy gets a small cache.
+            Command.of(context.resolve("bin/roundtrip").toString())
+                    .env("ROUNDTRIP_JAVA_OPTS", "-XX:AOTCacheOutput=" + cache)
+                    .run("--version");
+        }
         Command.of("chmod").run("-R", "a+rX", context.toString());
         String base = System.getProperty("roundtrip.base", "");
         Command build = DOCKER.with("build", "--file=../deploy/Dockerfile", "--tag=" + IMAGE);
@@ -94,20 +94,18 @@ class ImageIT {
     }
 
     @Test
-    void theAheadOfTimeCacheFitsInTheImageAndIsPassedOverWhenStaleOrMissing(@TempDir Path folder) throws IOException {
-        Path newer = Files.copy(context.resolve("lib/roundtrip.jar"), folder.resolve("roundtrip.jar"));
-        Files.setLastModifiedTime(newer, FileTime.from(Instant.now().plusSeconds(60)));
-        String stale = "--volume=" + newer + ":/opt/roundtrip/lib/roundtrip.jar:ro";
-        String missing = "--env=_JAVA_OPTIONS=-XX:AOTCache=/opt/roundtrip/lib/missing.aot";
+    void theAheadOfTimeCacheFitsInTheImageAndIsPassedOverWhenMissing() {
+        String elsewhere = "-XX:AOTCache=/opt/roundtrip/lib/missing.aot";
         // In this mode the JVM refuses to start without a cache that fits.
         String insisting = "--env=_JAVA_OPTIONS=-XX:AOTMode=on";
         String version = Command.of(ControllerProcess.launcher().toString()).run("--version");
         Command run = DOCKER.with("run", "--rm", "--read-only", "--network=none");
 
         assertThat(run.run(insisting, IMAGE, "--version")).isEqualTo(version);
-        assertThat(run.attempt(insisting, stale, IMAGE, "--version").toString()).contains("AOT cache");
-        assertThat(run.run(stale, IMAGE, "--version")).isEqualTo(version);
-        assertThat(run.run(missing, IMAGE, "--version")).isEqualTo(version);
+        assertThat(run.attempt(insisting + " " + elsewhere, IMAGE, "--version").toString())
+                .contains("AOT cache");
+        assertThat(run.run("--env=_JAVA_OPTIONS=" + elsewhere, IMAGE, "--version"))
+                .isEqualTo(version);
     }
 
     /** No engine is used unasked. */
