@@ -181,9 +181,12 @@ public final class ApiServer implements AutoCloseable {
         return send("PATCH", path, "application/json-patch+json", Json.print(operations));
     }
 
-    /** Server-side apply as {@link #MANAGER}. */
+    /**
+     * Server-side apply as {@link #MANAGER}. An apply always refuses unknown fields; field validation would only have the
+     * server parse the body again for duplicate keys, which a tree cannot have.
+     */
     public ObjectNode apply(String path, JsonNode object, boolean force, boolean dryRun) {
-        String query = "?fieldManager=" + MANAGER + "&fieldValidation=Strict" + (force ? "&force=true" : "")
+        String query = "?fieldManager=" + MANAGER + "&fieldValidation=Ignore" + (force ? "&force=true" : "")
                 + (dryRun ? "&dryRun=All" : "");
         return send("PATCH", path + query, "application/apply-patch+yaml", safeAsYaml(Json.print(object)));
     }
