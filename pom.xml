@@ -20,6 +20,7 @@
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <output.folder>target</output.folder>
     <fabric8.version>8.0.0</fabric8.version>
     <slf4j.version>2.0.20</slf4j.version>
     <errorprone>-Xplugin:ErrorProne -Xep:MissingSummary:OFF</errorprone>
@@ -147,6 +148,7 @@
   </dependencies>
 
   <build>
+    <directory>${project.basedir}/${output.folder}</directory>
     <pluginManagement>
       <plugins>
         <plugin>

@@ -38,6 +38,12 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
       <!-- The stories try the distribution as it is shipped, and its many starts take half as long. -->
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
@@ -98,8 +104,11 @@
           <systemPropertyVariables>
             <roundtrip.home>${project.basedir}/../controller/target/roundtrip</roundtrip.home>
           </systemPropertyVariables>
-          <!-- Without each of these, Testcontainers pulls an image of its own, and retries for minutes where it cannot. -->
           <environmentVariables>
+            <!-- The control plane and kubectl trade memory for processor time. -->
+            <GOGC>400</GOGC>
+            <GOMEMLIMIT>1GiB</GOMEMLIMIT>
+            <!-- Without each of these, Testcontainers pulls an image of its own, and retries for minutes where it cannot. -->
             <TESTCONTAINERS_CHECKS_DISABLE>true</TESTCONTAINERS_CHECKS_DISABLE>
             <TESTCONTAINERS_HOST_OVERRIDE>127.0.0.1</TESTCONTAINERS_HOST_OVERRIDE>
             <TESTCONTAINERS_RYUK_DISABLED>true</TESTCONTAINERS_RYUK_DISABLED>

@@ -5,6 +5,8 @@ import static dev.roundtrip.e2e.harness.Eventually.eventuallyGet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.process.Command;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +18,8 @@ import tools.jackson.databind.JsonNode;
  * the folder. A branch that does not exist reads as empty.
  */
 public record StateFolder(Command git, String branch, String folder) {
+
+    private static final ThreadLocal<Map.Entry<List<Object>, String>> LAST_ANSWER = new ThreadLocal<>();
 
     /** @param files Git's letter (A, M or D) for each path that the commit touched in the folder */
     public record Commit(
@@ -37,8 +41,7 @@ public record StateFolder(Command git, String branch, String folder) {
 
     /** The paths that start with {@code prefix}. */
     public List<String> files(String prefix) {
-        String listing = git.attempt("ls-tree", "-rz", "--name-only", branch + ":" + folder)
-                .out();
+        String listing = ask("ls-tree", "-rz", "--name-only", branch + ":" + folder);
         return listing.isEmpty()
                 ? List.of()
                 : List.of(listing.split("\0")).stream()
@@ -48,7 +51,7 @@ public record StateFolder(Command git, String branch, String folder) {
 
     /** The file's text, or the empty string if there is none. */
     public String text(String path) {
-        return text(branch, path);
+        return ask("cat-file", "blob", branch + ":" + folder + "/" + path);
     }
 
     public String text(String revision, String path) {
@@ -94,8 +97,7 @@ public record StateFolder(Command git, String branch, String folder) {
     /** The commits that touched the folder, oldest first. */
     public List<Commit> log() {
         String format = "--format=%x1e%H%x1f%an%x1f%s%x1f%(trailers:only,unfold)%x1f";
-        String log = git.attempt("log", "--reverse", "--no-renames", "--name-status", format, branch, "--", folder)
-                .out();
+        String log = ask("log", "--reverse", "--no-renames", "--name-status", format, branch, "--", folder);
         var commits = new ArrayList<Commit>();
         for (String entry : log.split("\u001e", -1)) {
             if (!entry.isEmpty()) {
@@ -129,8 +131,30 @@ public record StateFolder(Command git, String branch, String folder) {
 
     /** Every message and every line that the whole branch has ever held. */
     public String history() {
-        return git.attempt("log", "--patch", "--text", "--format=fuller", branch, "--")
-                .out();
+        return ask("log", "--patch", "--text", "--format=fuller", branch, "--");
+    }
+
+    /** A story that waits asks the same ten times a second. Git is started again only once the branch has moved. */
+    private String ask(String... arguments) {
+        String tip = looseTip();
+        List<Object> question = List.of(git, tip, List.of(arguments));
+        Map.Entry<List<Object>, String> last = LAST_ANSWER.get();
+        if (last != null && last.getKey().equals(question)) {
+            return last.getValue();
+        }
+        String answer = git.attempt(arguments).out();
+        if (!tip.isEmpty() && tip.equals(looseTip())) {
+            LAST_ANSWER.set(Map.entry(question, answer));
+        }
+        return answer;
+    }
+
+    private String looseTip() {
+        try {
+            return Files.readString(git.folder().resolve("refs/heads/" + branch));
+        } catch (IOException _) {
+            return "";
+        }
     }
 
     private Commit commit(String[] parts) {

@@ -76,7 +76,7 @@ class CostIT {
                     .deploy(configMap(app.name(), "1").under(app.name()));
         }
         String revision = first.repo().push(configMap(first.name(), "2").under(first.name()));
-        List<Traffic> traffic = apps.stream().map(App::traffic).toList();
+        Traffic traffic = first.traffic();
         HostedRepository hosted = first.repo().hosted();
         int fetches = hosted.fetches();
         int downloads = hosted.downloads();
@@ -91,8 +91,28 @@ class CostIT {
                 .isLessThanOrEqualTo(2);
         assertThat(apps.stream().map(app -> new Scrape(scene.controller(), app).value("roundtrip_renders_total")))
                 .containsExactly(2.0, 1.0, 1.0, 1.0);
-        assertThat(traffic.stream().flatMap(each -> each.writes().stream()).distinct())
-                .containsExactly("configmaps/" + first.name());
+        assertThat(traffic.writes()).containsExactly("configmaps/" + first.name());
+    }
+
+    /** A push takes a commit, so there is no second push either. */
+    @Story
+    void aChangeToOneOfThemMakesOneStateCommit(App first, Scene scene) {
+        List<App> apps = List.of(first, scene.sibling(first), scene.sibling(first));
+        for (App app : apps) {
+            app.configure("source: {path: %s}".formatted(app.name()))
+                    .deploy(configMap(app.name(), "1").under(app.name()));
+            app.state().await("status", app.configMap(app.name()), ".health", "Healthy");
+        }
+        List<Commit> before =
+                apps.stream().flatMap(app -> app.state().log().stream()).toList();
+
+        String revision = first.repo().push(configMap(first.name(), "2").under(first.name()));
+        apps.reversed().forEach(App::sync);
+        first.state().awaitRevision(revision);
+
+        assertThat(apps.stream().flatMap(app -> app.state().logSince(before).stream()))
+                .extracting(Commit::cause)
+                .containsExactly("deploy");
     }
 
     private static Edit parts(int count) {
