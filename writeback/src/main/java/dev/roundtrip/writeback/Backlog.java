@@ -1,5 +1,7 @@
 package dev.roundtrip.writeback;
 
+import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +16,11 @@ import org.jspecify.annotations.Nullable;
  * meet here: only the one that has {@linkplain #claim claimed} it may seal, settle or collapse.
  */
 final class Backlog {
+    private static final long LIGHT = 32 << 10;
+    private static final Duration BETWEEN_SAVES = Duration.ofSeconds(1);
+
     private final Spool spool;
+    private final Countdown savePause = new Countdown(Clock.systemUTC());
     private final Semaphore claim = new Semaphore(1);
     private final NavigableMap<Long, PendingCommit> commits = new TreeMap<>();
     private long newest;
@@ -118,6 +124,14 @@ final class Backlog {
             collapsedSince = since;
             add(PendingCommit.collapse(all));
             Optional.ofNullable(end).ifPresent(this::add);
+        }
+    }
+
+    /** A change that folds into a commit has all of that written again, so a heavy backlog waits its turn. */
+    void saveIfDue(String owner) {
+        if (savePause.isOver() || weight() < LIGHT) {
+            savePause.start(BETWEEN_SAVES);
+            save(owner);
         }
     }
 

@@ -159,7 +159,7 @@ final class BranchWriter {
         }
         // Asked before the backlog's size, since the last commits are added just before closing.
         boolean done = folder.isClosed() && backlog.size() == 0;
-        backlog.save(owner);
+        backlog.saveIfDue(owner);
         if (done) {
             folders.remove(folder);
             registry.forget(folder);

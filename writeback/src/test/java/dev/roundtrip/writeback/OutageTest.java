@@ -60,6 +60,22 @@ class OutageTest extends StateBranchFixture {
     }
 
     @Test
+    void aLongQueueReachesTheDiskWholeWithNoFurtherChange() throws IOException {
+        StateFolder folder = deployed(deployment("web", 2));
+        for (int replicas = 2; replicas < 100; replicas++) {
+            folder.record(scale(Cause.MANUAL, "kubectl", "web", replicas, replicas + 1));
+        }
+        eventually(() -> assertThat(spooled())
+                .as("the head, and each commit")
+                .hasSize(folder.lag().commits() + 1)
+                .hasSizeGreaterThan(98));
+
+        folder.record(scale(Cause.MANUAL, "kubectl", "web", 100, 101));
+
+        eventually(() -> assertThat(spooled()).hasSize(folder.lag().commits() + 1));
+    }
+
+    @Test
     void theQueueSurvivesARestart() throws IOException {
         queued();
         restart("data");
