@@ -59,7 +59,7 @@ final class Deploy {
         this.job = job;
         this.declaration = declaration;
         this.kinds = kinds;
-        this.drops = new Drops(app, job, this);
+        this.drops = new Drops(app, job);
     }
 
     /** Returns what the deploy waits for. Other failures are in {@link #problems}. */
@@ -113,7 +113,11 @@ final class Deploy {
         }
         if (halt.isEmpty() && !problems.holdsUpPruning() && !job.stopped().getAsBoolean()) {
             app.mailbox.call(() -> app.takeover.applied(job.sync()));
-            drops.prune();
+            Drops.Result dropped = drops.prune(written);
+            pruned = dropped.pruned();
+            postponed |= dropped.postponed();
+            problems.unpruned.putAll(dropped.failures());
+            notices.addAll(dropped.notices());
             halt = order.conclude();
         }
         boolean failed = begun

@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.sync;
 
+import java.util.ArrayList;
+import java.util.Map;
 import dev.roundtrip.controller.plan.PruneGuard;
 import dev.roundtrip.controller.plan.Stage;
 import dev.roundtrip.controller.record.Remembered;
@@ -11,15 +13,16 @@ import java.util.Set;
 
 /** The objects that a commit has dropped, from noting that to pruning them. */
 final class Drops {
+    /** @param postponed whether some must wait, which is no failure */
+    record Result(int pruned, boolean postponed, Map<ObjectKey, String> failures, List<String> notices) {}
+
     private final App app;
     private final Deploy.Job job;
-    private final Deploy deploy;
-
-    /** @param deploy is told the results */
-    Drops(App app, Deploy.Job job, Deploy deploy) {
+    
+Drops(App app, Deploy.Job job) {
         this.app = app;
         this.job = job;
-        this.deploy = deploy;
+        
     }
 
     /** On the loop: notes which objects the commit has dropped, so that none of them is created again. */
@@ -75,17 +78,15 @@ final class Drops {
     }
 
     /** From the deploy's worker, once the commit has applied. */
-    void prune() {
+    Result prune(Set<ObjectKey> written) {
         List<Tracked> dropped = app.mailbox.ask(() -> List.copyOf(app.inventory.dropped.values()));
         boolean fresh = app.mailbox.ask(this::areFresh);
         Set<String> late = lateSiblings();
         if (!late.isEmpty()) {
-            deploy.postponed = true;
-            deploy.notices.add("Pruning waits, up to spec.timeout, until it is clear that nothing has moved to GitSync "
-                    + Faults.some(late, ", "));
-            return;
+            String notice = "Pruning waits, up to spec.timeout, until it is clear that nothing has moved to GitSync " + Faults.some(late, ", ");
+            return new Result(0, true, Map.of(), List.of(notice));
         }
-        if (fresh && deploy.written.stream().anyMatch(key -> Stage.of(key) == Stage.DEFINITIONS)) {
+        if (fresh && written.stream().anyMatch(key -> Stage.of(key) == Stage.DEFINITIONS)) {
             // The version at which a dropped object was watched may just have stopped being served.
             app.lookout.watchRemembered(true);
         }
@@ -94,17 +95,17 @@ final class Drops {
             app.recorder.save();
         }
         Pruner pruner = new Pruner(app, job.revision(), PruneGuard.Occasion.DROPPED, job.stopped());
-        for (List<Tracked> stage : app.mailbox.ask(() -> Pruner.inOrder(dropped))) {
+        List<String> notices = new ArrayList<>();
+boolean postponed = false;
+for (List<Tracked> stage : app.mailbox.ask(() -> Pruner.inOrder(dropped))) {
             List<ObjectKey> going =
                     pruner.prune(stage) ? List.of() : app.mailbox.ask(() -> pruner.lingeringInCloud(stage));
             if (!going.isEmpty()) {
-                deploy.postponed = true;
-                deploy.notices.add("Pruning goes on once the finalizers of " + Faults.some(going, ", ") + " have run");
+                postponed = true; notices.add("Pruning goes on once the finalizers of " + Faults.some(going, ", ") + " have run");
                 break;
             }
         }
-        deploy.problems.unpruned.putAll(pruner.failures);
-        pruner.notices.stream().sorted().forEach(deploy.notices::add);
-        deploy.pruned = pruner.deleted.get();
+        pruner.notices.stream().sorted().forEach(notices::add);
+        return new Result(pruner.deleted.get(), postponed, pruner.failures, notices);
     }
 }
