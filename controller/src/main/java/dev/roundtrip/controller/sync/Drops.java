@@ -1,14 +1,14 @@
 package dev.roundtrip.controller.sync;
 
-import java.util.ArrayList;
-import java.util.Map;
 import dev.roundtrip.controller.plan.PruneGuard;
 import dev.roundtrip.controller.plan.Stage;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** The objects that a commit has dropped, from noting that to pruning them. */
@@ -18,11 +18,10 @@ final class Drops {
 
     private final App app;
     private final Deploy.Job job;
-    
-Drops(App app, Deploy.Job job) {
+
+    Drops(App app, Deploy.Job job) {
         this.app = app;
         this.job = job;
-        
     }
 
     /** On the loop: notes which objects the commit has dropped, so that none of them is created again. */
@@ -83,7 +82,8 @@ Drops(App app, Deploy.Job job) {
         boolean fresh = app.mailbox.ask(this::areFresh);
         Set<String> late = lateSiblings();
         if (!late.isEmpty()) {
-            String notice = "Pruning waits, up to spec.timeout, until it is clear that nothing has moved to GitSync " + Faults.some(late, ", ");
+            String notice = "Pruning waits, up to spec.timeout, until it is clear that nothing has moved to GitSync "
+                    + Faults.some(late, ", ");
             return new Result(0, true, Map.of(), List.of(notice));
         }
         if (fresh && written.stream().anyMatch(key -> Stage.of(key) == Stage.DEFINITIONS)) {
@@ -96,12 +96,13 @@ Drops(App app, Deploy.Job job) {
         }
         Pruner pruner = new Pruner(app, job.revision(), PruneGuard.Occasion.DROPPED, job.stopped());
         List<String> notices = new ArrayList<>();
-boolean postponed = false;
-for (List<Tracked> stage : app.mailbox.ask(() -> Pruner.inOrder(dropped))) {
+        boolean postponed = false;
+        for (List<Tracked> stage : app.mailbox.ask(() -> Pruner.inOrder(dropped))) {
             List<ObjectKey> going =
                     pruner.prune(stage) ? List.of() : app.mailbox.ask(() -> pruner.lingeringInCloud(stage));
             if (!going.isEmpty()) {
-                postponed = true; notices.add("Pruning goes on once the finalizers of " + Faults.some(going, ", ") + " have run");
+                postponed = true;
+                notices.add("Pruning goes on once the finalizers of " + Faults.some(going, ", ") + " have run");
                 break;
             }
         }

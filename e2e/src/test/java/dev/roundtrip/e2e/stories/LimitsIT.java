@@ -170,7 +170,7 @@ class LimitsIT {
         for (int i = 0; i < apps.size(); i++) {
             meanwhile(apps.get(i), tokens.get(i))
                     .assertFalse("Applied", "RenderFailed")
-                    .contains("memory limit");
+                    .contains("off the disk");
         }
         measure("three that keep 45,000 files in memory", start);
     }
