@@ -107,7 +107,6 @@ final class Store implements AutoCloseable {
                 throw large;
             }
             // JGit runs off the end of an array on some damaged files.
-
             markDamaged();
             throw new IOException("The Git cache in " + folder + " is damaged; the next fetch rebuilds it.", e);
         } finally {

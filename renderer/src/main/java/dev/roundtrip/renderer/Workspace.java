@@ -38,7 +38,6 @@ final class Workspace implements AutoCloseable {
 
     private Workspace(Path scratch, ProgramMemory.@Nullable Input charged) throws IOException {
         this.charged = charged;
-
         root = Files.createTempDirectory(Files.createDirectories(scratch), PREFIX)
                 .toRealPath();
     }
