@@ -41,7 +41,7 @@ export function morph(parent, children) {
     const old = unused.get(identity(fresh))?.shift();
     return old ? patch(old, fresh) : fresh;
   });
-  [...unused.values()].flat().forEach((node) => node.remove());
+  for (const node of [...unused.values()].flat()) node.remove();
   let place = parent.firstChild;
   for (const node of wanted) {
     if (node === place) place = place.nextSibling;
@@ -65,7 +65,7 @@ function patch(old, fresh) {
   for (const { name, value: text } of fresh.attributes) {
     if (old.getAttribute(name) !== text) old.setAttribute(name, text);
   }
-  HANDLERS.forEach((name) => (old[name] = fresh[name]));
+  for (const name of HANDLERS) old[name] = fresh[name];
   morph(old, [...fresh.childNodes]);
   if (old.matches('input, select') && old.value !== value) old.value = value;
   return old;

@@ -36,7 +36,7 @@ export async function followFleet() {
 function take({ syncs, whole, clock, ...about }) {
   if (fleet.error || (fleet.about && fleet.about.problem !== about.problem)) reloadAll();
   if (whole) fleet.syncs.clear();
-  syncs.forEach((sync) => fleet.syncs.set(`${sync.namespace}/${sync.name}`, sync));
+  for (const sync of syncs) fleet.syncs.set(`${sync.namespace}/${sync.name}`, sync);
   Object.assign(fleet, { about, error: null });
   redraw();
   return clock;

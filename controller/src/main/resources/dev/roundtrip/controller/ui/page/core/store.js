@@ -23,12 +23,12 @@ export function load(url, { stamp = '', poll = false, exactly = url } = {}) {
 }
 
 export function forgetUnused() {
-  [...entries.keys()].filter((url) => !used.has(url)).forEach((url) => entries.delete(url));
+  for (const url of entries.keys()) if (!used.has(url)) entries.delete(url);
   used = new Set();
 }
 
 export function reloadAll() {
-  entries.forEach((entry) => (entry.asked = null));
+  for (const entry of entries.values()) entry.asked = null;
   redraw();
 }
 

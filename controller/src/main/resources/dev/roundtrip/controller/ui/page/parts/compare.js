@@ -68,7 +68,7 @@ export function comparison(object, query) {
 function opensItem(rows, i) {
   const dash = /^ *- /.exec(rows[i].live)?.[0];
   const next = dash && rows.find((row, at) => at > i && (row.declared !== null || row.live.startsWith(dash)));
-  return Boolean(next && next.declared?.startsWith(dash) && next.live !== null && !next.live.startsWith(dash));
+  return Boolean(next?.declared?.startsWith(dash) && next.live !== null && !next.live.startsWith(dash));
 }
 
 function side(name, text, mark) {

@@ -65,7 +65,7 @@ function pairUp(lines) {
 }
 
 function emphasised(text, other) {
-  const [mine, theirs] = [text, other].map((each) => each.match(/\w+|[^]/gu) ?? []);
+  const [mine, theirs] = [text, other].map((each) => each.match(/\w+|./gsu) ?? []);
   const most = Math.min(mine.length, theirs.length);
   let head = 0;
   let tail = 0;
