@@ -173,6 +173,8 @@ class CommandsIT extends CommandsFixture {
         create("--skip-checks");
         kubectl("create", "deployment", "web", "--image=web", "--replicas=0");
         assertFailure(roundtrip("reclaim", "shop", "deploy/wbe"), "there is no Deployment " + namespace + "/wbe");
+        assertFailure(roundtrip("reclaim", "shop", "deploy/web"), "is not managed by GitSync");
+        kubectl("annotate", "deployment", "web", Markers.SYNC + "=" + namespace + "/shop");
 
         var reclaiming =
                 CompletableFuture.supplyAsync(() -> roundtrip("reclaim", "shop", "deploy/web", ".spec.replicas"));

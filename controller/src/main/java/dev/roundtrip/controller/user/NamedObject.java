@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.user;
 
+import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 
@@ -12,5 +13,13 @@ public record NamedObject(Resource resource, ObjectKey key) {
     Failure missing() {
         return new Failure("there is no " + key + ". Check the name"
                 + (resource.namespaced() ? ", or give --object-namespace" : ""));
+    }
+
+    /** @param owner the GitSync whose mark the object bears, or the empty string */
+    Failure notManagedBy(GitSync sync, String owner) {
+        return new Failure(key + " is not managed by GitSync " + sync.id()
+                + (owner.isEmpty()
+                        ? ". See its objects with roundtrip status " + sync.name()
+                        : " but by " + owner + ". Name that one"));
     }
 }

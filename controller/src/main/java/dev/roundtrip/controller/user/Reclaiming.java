@@ -6,12 +6,15 @@ import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.api.ReclaimRequest;
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.sync.Inspection;
 import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Lets Git win once over kept fields. */
 public record Reclaiming(Cluster cluster, GitSync sync) {
@@ -23,7 +26,7 @@ public record Reclaiming(Cluster cluster, GitSync sync) {
      */
     public String reclaim(Optional<NamedObject> object, FieldPath path, Duration timeout) throws InterruptedException {
         requireWilling();
-        Optional<ObjectKey> key = object.map(this::existing);
+        Optional<ObjectKey> key = object.map(this::managed);
         ReclaimRequest request = new ReclaimRequest(UUID.randomUUID().toString(), key, path);
         cluster.annotate(sync, Markers.RECLAIM, request.print());
         Predicate<GitSync> done = seen -> seen.status().lastHandledReclaim().equals(request.id());
@@ -62,11 +65,13 @@ public record Reclaiming(Cluster cluster, GitSync sync) {
                 + Markers.RECLAIM + "-";
     }
 
-    /** Catches a misspelt name, which would otherwise succeed at nothing. Reclaiming needs no right to the object itself. */
-    private ObjectKey existing(NamedObject target) {
+    /** Catches a wrong name, which would otherwise succeed at nothing. Reclaiming needs no right to the object itself. */
+    private ObjectKey managed(NamedObject target) {
         try {
-            if (cluster.api().find(target.path()).isEmpty()) {
-                throw target.missing();
+            ObjectNode live = cluster.api().find(target.path()).orElseThrow(target::missing);
+            String owner = Json.text(live, "metadata", "annotations", Markers.SYNC);
+            if (!owner.equals(sync.id()) && !mayBeOnRecord(target.key())) {
+                throw target.notManagedBy(sync, owner);
             }
         } catch (ApiException e) {
             if (!e.isForbidden()) {
@@ -74,5 +79,11 @@ public record Reclaiming(Cluster cluster, GitSync sync) {
             }
         }
         return target.key();
+    }
+
+    /** Another deployer can take an object's mark away, or keep it from getting one. */
+    private boolean mayBeOnRecord(ObjectKey key) {
+        Inspection inspection = new Inspection(cluster.api(), sync);
+        return !inspection.hasRecord() || inspection.keys().contains(key);
     }
 }

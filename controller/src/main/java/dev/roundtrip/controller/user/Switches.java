@@ -51,10 +51,7 @@ public record Switches(Cluster cluster, GitSync sync) {
         ObjectNode live = cluster.api().find(target.path()).orElseThrow(target::missing);
         String owner = Json.text(live, "metadata", "annotations", Markers.SYNC);
         if (!owner.equals(sync.id())) {
-            throw new Failure(target.key() + " is not managed by " + subject()
-                    + (owner.isEmpty()
-                            ? ". See its objects with roundtrip status " + sync.name()
-                            : " but by " + owner + ". Name that one"));
+            throw target.notManagedBy(sync, owner);
         }
         String until = length.map(time ->
                         Instant.now().plus(time).truncatedTo(ChronoUnit.SECONDS).toString())

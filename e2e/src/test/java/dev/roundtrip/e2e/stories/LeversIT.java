@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.History;
+import dev.roundtrip.e2e.harness.Kind;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Story;
 import java.time.Duration;
@@ -113,6 +114,33 @@ class LeversIT {
                 .isZero();
         assertThat(settings.at(".data")).isEqualTo("{\"release\":\"again\"}");
         assertThat(app.configMap("other").at(RELEASE)).isEqualTo("tuned");
+    }
+
+    @Story
+    void anObjectOutsideTheTargetNamespaceIsNamedWithItsOwn(App app, App elsewhere) {
+        Resource far = elsewhere.configMap("settings");
+        app.deploy(configMap("settings", "1").with(".metadata.namespace", elsewhere.namespace()));
+        far.patchAs("tuner", "data: {release: tuned}");
+        eventually(() -> assertThat(app.status().keptFields()).isEqualTo(1));
+
+        assertThat(app.roundtrip("reclaim", "configmap/settings").err()).contains("--object-namespace");
+        app.roundtrip("reclaim", "configmap/settings", "--object-namespace", elsewhere.namespace());
+
+        assertThat(far.at(RELEASE)).isEqualTo("1");
+    }
+
+    @Story
+    void reclaimNamesOnlyTheGitSyncsObjectsEvenOneThatHasLostItsMark(App app) {
+        Resource settings = app.configMap("settings");
+        app.deploy(configMap("settings", "1"));
+        app.create(Kind.CONFIG_MAP, configMap("stranger", "1"));
+        assertThat(app.roundtrip("reclaim", "configmap/stranger").err()).contains("is not managed by GitSync");
+
+        settings.patchAs("kustomize-controller", "{metadata: {annotations: null}, data: {release: flux}}");
+        app.awaitFalse("Applied", "OwnedByOther");
+
+        assertThat(app.roundtrip("reclaim", "configmap/settings").exit()).isZero();
+        settings.await(RELEASE, "1");
     }
 
     @Story
