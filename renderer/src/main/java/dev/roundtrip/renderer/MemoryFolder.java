@@ -50,7 +50,7 @@ final class MemoryFolder {
                     if (Files.getLastModifiedTime(workspace, LinkOption.NOFOLLOW_LINKS)
                             .toInstant()
                             .isBefore(limit)) {
-                        Workspace.delete(workspace);
+                        Scratch.delete(workspace);
                     }
                 } catch (IOException _) {
                     // It is another user's, or its render has just ended.

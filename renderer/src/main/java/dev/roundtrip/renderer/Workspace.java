@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
@@ -83,15 +82,7 @@ final class Workspace implements AutoCloseable {
     @Override
     public void close() throws IOException {
         try (var _ = charged) {
-            delete(root);
-        }
-    }
-
-    static void delete(Path root) throws IOException {
-        try (Stream<Path> files = Files.walk(root)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.deleteIfExists(file);
-            }
+            Scratch.delete(root);
         }
     }
 }

@@ -2,13 +2,13 @@ package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.user.Failure;
-import dev.roundtrip.controller.user.Scratch;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Remote;
 import dev.roundtrip.git.Repositories;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.Scratch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

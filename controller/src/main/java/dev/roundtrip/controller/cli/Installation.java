@@ -2,7 +2,6 @@ package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.plan.Stage;
 import dev.roundtrip.controller.user.Failure;
-import dev.roundtrip.controller.user.Scratch;
 import dev.roundtrip.git.FolderTree;
 import dev.roundtrip.renderer.Decryption;
 import dev.roundtrip.renderer.HelmOptions;
@@ -12,6 +11,7 @@ import dev.roundtrip.renderer.RenderRequest;
 import dev.roundtrip.renderer.RenderTools;
 import dev.roundtrip.renderer.Rendered;
 import dev.roundtrip.renderer.Renderer;
+import dev.roundtrip.renderer.Scratch;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.io.IOException;

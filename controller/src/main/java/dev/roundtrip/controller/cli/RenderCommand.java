@@ -1,7 +1,6 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.user.Failure;
-import dev.roundtrip.controller.user.Scratch;
 import dev.roundtrip.renderer.Decryption;
 import dev.roundtrip.renderer.HelmOptions;
 import dev.roundtrip.renderer.KustomizeOptions;
@@ -10,6 +9,7 @@ import dev.roundtrip.renderer.RenderRequest;
 import dev.roundtrip.renderer.RenderTools;
 import dev.roundtrip.renderer.Renderer;
 import dev.roundtrip.renderer.Rendering;
+import dev.roundtrip.renderer.Scratch;
 import dev.roundtrip.renderer.ValuesDocument;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;

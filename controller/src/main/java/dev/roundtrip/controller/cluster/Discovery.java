@@ -3,6 +3,8 @@ package dev.roundtrip.controller.cluster;
 import dev.roundtrip.renderer.manifest.Json;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -21,6 +23,11 @@ public final class Discovery {
     public Kinds kinds() {
         Kinds known = kinds;
         return known == null ? refresh() : known;
+    }
+
+    /** Looks among the known kinds, and then among those of a new reading. */
+    public Optional<Resource> find(Function<Kinds, Optional<Resource>> lookup) {
+        return lookup.apply(kinds()).or(() -> lookup.apply(refresh()));
     }
 
     /** Kinds read after this call began. Callers who wait together share one reading. */

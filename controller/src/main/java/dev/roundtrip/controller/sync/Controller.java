@@ -13,22 +13,20 @@ import dev.roundtrip.controller.http.Readiness;
 import dev.roundtrip.controller.http.WebhookTarget;
 import dev.roundtrip.controller.plan.Managers;
 import dev.roundtrip.git.Repositories;
+import dev.roundtrip.renderer.Scratch;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.writeback.PushGate;
 import dev.roundtrip.writeback.StateBranches;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
@@ -137,10 +135,8 @@ public final class Controller implements AutoCloseable {
 
     /** A process that was killed leaves its builds behind. */
     private static void empty(Path scratch) {
-        try (Stream<Path> files = Files.exists(scratch) ? Files.walk(scratch) : Stream.empty()) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
+        try {
+            Scratch.delete(scratch);
         } catch (IOException | UncheckedIOException e) {
             LOG.warn("{} could not be emptied: {}", scratch, e.getMessage());
         }

@@ -2,8 +2,6 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.cluster.ApiException;
-import dev.roundtrip.controller.cluster.Discovery;
-import dev.roundtrip.controller.cluster.Kinds;
 import dev.roundtrip.controller.cluster.Namespaces;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.cluster.Subscription;
@@ -18,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -137,11 +134,9 @@ final class HookObjects {
     }
 
     private Resource resource(HookLog.Run run) {
-        Function<Kinds, Optional<Resource>> lookup =
-                kinds -> kinds.nearest(run.key().group(), run.key().kind(), run.apiVersion());
-        Discovery discovery = app.services.discovery();
-        return lookup.apply(discovery.kinds())
-                .or(() -> lookup.apply(discovery.refresh()))
+        return app.services
+                .discovery()
+                .find(kinds -> kinds.nearest(run.key().group(), run.key().kind(), run.apiVersion()))
                 .orElseThrow(() -> new Refusal(
                         "unknown kind " + run.key().kind() + " in " + run.apiVersion() + ": install its CRD"));
     }

@@ -158,9 +158,7 @@ final class Restore {
         if (declaration.targets.containsKey(key)) {
             return true;
         }
-        Optional<Resource> resource = Declaration.resourceOf(
-                        child, app.services.discovery().kinds())
-                .or(() -> Declaration.resourceOf(child, app.services.discovery().refresh()));
+        Optional<Resource> resource = app.services.discovery().find(kinds -> Declaration.resourceOf(child, kinds));
         if (resource.isEmpty()) {
             problems.unserved.put(
                     parent.key(),

@@ -2,10 +2,10 @@ package dev.roundtrip.controller.ui;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.user.Failure;
-import dev.roundtrip.controller.user.Scratch;
 import dev.roundtrip.controller.user.StateLogs;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Repositories;
+import dev.roundtrip.renderer.Scratch;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.writeback.Cause;
 import dev.roundtrip.writeback.Numbers;

@@ -39,9 +39,7 @@ final class Session {
     /** Empty if the cluster does not serve its kind. */
     Optional<NamedObject> find(ObjectKey key) {
         return discovery
-                .kinds()
-                .nearest(key.group(), key.kind(), "")
-                .or(() -> discovery.refresh().nearest(key.group(), key.kind(), ""))
+                .find(kinds -> kinds.nearest(key.group(), key.kind(), ""))
                 .map(resource -> new NamedObject(resource, key));
     }
 

@@ -10,6 +10,7 @@ import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.git.Resolution;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.git.SourceRepository;
+import dev.roundtrip.renderer.Scratch;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;

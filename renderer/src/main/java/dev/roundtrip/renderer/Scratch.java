@@ -1,4 +1,4 @@
-package dev.roundtrip.controller.user;
+package dev.roundtrip.renderer;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -6,18 +6,23 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.stream.Stream;
 
-/** A private temporary folder for one command, so that nothing fetched or rendered stays on the user's disk. */
+/** A private temporary folder, deleted on closing, so that nothing fetched or rendered stays on the disk. */
 public record Scratch(Path folder) implements AutoCloseable {
     public static Scratch create() throws IOException {
         return new Scratch(Files.createTempDirectory("roundtrip-"));
     }
 
-    @Override
-    public void close() throws IOException {
-        try (Stream<Path> files = Files.walk(folder)) {
+    /** Deletes a folder with all that it holds, following no link. */
+    public static void delete(Path folder) throws IOException {
+        try (Stream<Path> files = Files.exists(folder) ? Files.walk(folder) : Stream.empty()) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.deleteIfExists(file);
             }
         }
+    }
+
+    @Override
+    public void close() throws IOException {
+        delete(folder);
     }
 }
