@@ -1,20 +1,15 @@
 package dev.roundtrip.controller.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.roundtrip.controller.cli.Result.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Base64;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,10 +18,6 @@ import tools.jackson.databind.JsonNode;
 
 /** The commands that need no cluster. */
 class MainTest {
-    private static final String URL = "https://git.example/deploy.git";
-
-    private record Result(int code, String out, String err) {}
-
     @TempDir
     Path folder;
 
@@ -72,6 +63,7 @@ class MainTest {
             create a --export --url u --token t --password p   | 1 | either a password or a token
             create a --export --url u --secret s --password p  | 1 | either an existing Secret
             create a --export --url u --password-file -        | 1 | --password-file is empty
+            create a --export --url u --github-app-id 12       | 1 | a GitHub App needs
             """)
     void aMistakeGetsOneLineThatQuotesNoSecret(String line, int code, String advice) {
         Result result = run(line.split(" "));
@@ -105,97 +97,6 @@ class MainTest {
     void exportsTheCrd() throws IOException {
         assertThat(run("install", "--crds-only", "--export").out())
                 .isEqualTo(Files.readString(Path.of("../deploy/manifests/crd.yaml")));
-    }
-
-    @Test
-    void exportsAGitSyncWithOnlyWhatWasGiven() {
-        assertThat(run(
-                        "-n",
-                        "team",
-                        "create",
-                        "shop",
-                        "--url",
-                        URL,
-                        "--mode",
-                        "observe",
-                        "--interval",
-                        "90s",
-                        "--export"))
-                .isEqualTo(new Result(0, """
-                apiVersion: roundtrip.dev/v1alpha1
-                kind: GitSync
-                metadata:
-                  name: shop
-                  namespace: team
-                spec:
-                  mode: Observe
-                  source:
-                    interval: 1m30s
-                    url: https://git.example/deploy.git
-                """, ""));
-    }
-
-    @Test
-    void exportsAChartWithItsValuesKeysAndDependencies() {
-        String flags = "--chart-repository oci://registry.example/charts --chart shop --chart-version 2.x"
-                + " --chart-upgrade preview --chart-secret charts --release-name store --values-file a.yaml"
-                + " --values-from secret/s --values-from ConfigMap/c --decryption-secret age"
-                + " --depends-on platform --depends-on data/db";
-        Result result = run(("create shop --export -o json --url " + URL + " " + flags).split(" "));
-        assertThat(Json.parse(result.out()).at("/items/0/spec")).isEqualTo(Json.parse("""
-                {"source": {"url": "%s"},
-                 "dependsOn": [{"name": "platform"}, {"name": "db", "namespace": "data"}],
-                 "decryption": {"secretRef": {"name": "age"}},
-                 "helm": {"releaseName": "store", "secretRef": {"name": "charts"}, "valuesFiles": ["a.yaml"],
-                          "valuesFrom": [{"kind": "Secret", "name": "s"}, {"kind": "ConfigMap", "name": "c"}],
-                          "chart": {"repository": "oci://registry.example/charts", "name": "shop",
-                                    "version": "2.x", "upgrade": "Preview"}}}
-                """.formatted(URL)));
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            --chart shop                                          | together
-            --chart-version 2.x                                   | need --chart-repository
-            --chart shop --chart-repository https://a:planted@b/c | --chart-secret
-            --values-from shop                                    | secret/NAME
-            --depends-on a/b/c                                    | NAMESPACE/NAME
-            """)
-    void refusesChartFlagsThatDoNotFit(String flags, String advice) {
-        Result result = run(("create shop --export --url " + URL + " " + flags).split(" "));
-        assertThat(result.out()).isEmpty();
-        assertThat(result.err()).contains(advice).doesNotContain("planted");
-    }
-
-    @Test
-    void exportsSecretsFromFlagsFilesAndStdin() throws IOException {
-        Result result = feed(
-                "from stdin\n",
-                "create",
-                "shop",
-                "--url",
-                URL,
-                "--password-file",
-                "-",
-                "--state-password",
-                "@push",
-                "--webhook-token-file",
-                write("hook", "from a file\r\n").toString(),
-                "--export",
-                "-o",
-                "json",
-                "-n",
-                "team");
-        JsonNode items = Json.parse(result.out()).path("items");
-        assertThat(Stream.of("/0/data/password", "/1/data/password", "/2/data/token")
-                        .map(at -> new String(
-                                Base64.getDecoder().decode(items.at(at).asString()), UTF_8)))
-                .containsExactly("from stdin", "@push", "from a file");
-        assertThat(Stream.of("source", "state", "webhook")
-                        .map(section -> Json.text(items.path(3), "spec", section, "secretRef", "name")))
-                .containsExactly("shop-git", "shop-state", "shop-webhook");
-        assertThat(items).allMatch(item -> ObjectKey.of(item).namespace().equals("team"));
-        assertThat(result.err()).contains("holds credentials");
     }
 
     @Test
@@ -291,20 +192,5 @@ class MainTest {
     private Path write(String path, String text) throws IOException {
         Files.createDirectories(folder.resolve(path).getParent());
         return Files.writeString(folder.resolve(path), text);
-    }
-
-    private static Result run(String... args) {
-        return feed("", args);
-    }
-
-    private static Result feed(String stdin, String... args) {
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        ByteArrayOutputStream err = new ByteArrayOutputStream();
-        int code = Main.run(
-                new ByteArrayInputStream(stdin.getBytes(UTF_8)),
-                new PrintStream(out, true, UTF_8),
-                new PrintStream(err, true, UTF_8),
-                args);
-        return new Result(code, out.toString(UTF_8), err.toString(UTF_8));
     }
 }

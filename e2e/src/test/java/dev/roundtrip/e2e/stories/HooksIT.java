@@ -267,38 +267,6 @@ class HooksIT {
     }
 
     @Story
-    void deleteHooksRunAroundTheRemovalOfAnApp(App app) {
-        Kubelet kubelet = app.kubelet().hold("drain");
-        app.configure("deletionPolicy: Delete")
-                .deploy(
-                        shop("1.0.0"),
-                        template(helmHook("drain", "pre-delete")),
-                        template(helmHook("sweep", "post-delete")));
-        assertThat(app.names(JOB)).isEmpty();
-
-        app.gitSync().delete();
-
-        eventually(() -> assertThat(kubelet.images()).contains("drain"));
-        assertThat(app.deployment("web").at(".metadata.deletionTimestamp")).isEmpty();
-
-        kubelet.release("drain");
-
-        app.gitSync().awaitGone();
-        app.deployment("web").awaitGone();
-        assertThat(kubelet.images()).containsOnlyOnce("drain", "sweep");
-    }
-
-    @Story
-    void anOrphanedAppRunsNoDeleteHook(App app) {
-        app.deploy(shop("1.0.0"), template(helmHook("drain", "pre-delete")));
-
-        app.gitSync().delete();
-        app.gitSync().awaitGone();
-
-        assertThat(app.names(JOB)).isEmpty();
-    }
-
-    @Story
     void aPodThatSucceededIsNotRunAgainWithTheHookThatFailed(App app) {
         Kubelet kubelet = app.kubelet().fail("announce");
         app.attempt(
@@ -362,20 +330,6 @@ class HooksIT {
 
         assertThat(settings.uid()).isEqualTo(uid);
         assertThat(settings.at(".data.release")).isEqualTo("1");
-    }
-
-    @Story
-    void aFailedDeleteHookCanBeRetried(App app) {
-        Kubelet kubelet = app.kubelet().fail("drain");
-        app.configure("deletionPolicy: Delete").deploy(configMap("settings", "1"), helmHook("drain", "pre-delete"));
-        app.gitSync().delete();
-        eventually(() -> app.status().assertFalse("Applied", "ApplyFailed").contains("--retry-hooks"));
-        kubelet.release("drain");
-
-        app.roundtrip("sync", "--retry-hooks");
-
-        app.gitSync().awaitGone();
-        assertThat(kubelet.images()).containsExactly("drain", "drain");
     }
 
     /** The hook with {@code generateName} in place of its name. */

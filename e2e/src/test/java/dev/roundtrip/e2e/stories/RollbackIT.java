@@ -158,5 +158,11 @@ class RollbackIT {
         assertThat(app.deployment("web").at(IMAGE)).isEqualTo("shop:1.0.0");
         assertThat(app.roundtrip("log", "--revisions").out())
                 .containsPattern("(?s)1\\.0\\.0 +\\S+ +rollback.*1\\.1\\.0 +\\S+ +deploy.*1\\.0\\.0 +\\S+ +deploy");
+
+        publisher.publish(chart, "0.9.0");
+        assertThat(app.roundtrip("rollback", "--chart-version", "0.9.0").out()).contains("with chart 0.9.0");
+        assertThat(app.deployment("web").at(IMAGE))
+                .as("a named version need not have run, nor be in the spec's range")
+                .isEqualTo("shop:0.9.0");
     }
 }

@@ -26,6 +26,7 @@ import dev.roundtrip.renderer.manifest.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 
 /** What the state branch's history says happened, and who did it. */
@@ -109,6 +110,25 @@ class StateHistoryIT {
                 .containsPattern("(?s)## Conflicts.*\\| `.data.release` \\| `tuner` \\| `\"2\"` \\| `\"tuned\"` \\|")
                 .containsPattern("(?s)## Kept fields.*\\| `.data.added` \\| `tuner` \\| none \\| `\"more\"` \\|")
                 .contains("(" + StateFolder.path("changes", app.configMap("settings")) + ")"));
+    }
+
+    @Story
+    void theReadmeCatchesUpWithARunOfChangesInTheNextStatusCommit(App app) {
+        List<String> names = IntStream.range(0, 30).mapToObj(n -> "part-" + n).toList();
+        app.repo().push(names.stream().map(name -> configMap(name, "1")).toArray(Fixture[]::new));
+        app.deploy(deployment("web", "shop:1", 1));
+
+        for (String value : List.of("early", "late")) {
+            names.forEach(name -> app.configMap(name).patchAs("tuner", "data: {release: %s}".formatted(value)));
+        }
+        app.state().await("live", app.configMap(names.getLast()), ".data.release", "late");
+        // A change of health brings that commit forward.
+        app.kubelet();
+
+        eventually(() -> assertThat(app.state().text("README.md").lines())
+                .filteredOn(line -> line.contains("`tuner`"))
+                .isNotEmpty()
+                .allMatch(row -> row.contains("late")));
     }
 
     @Story
