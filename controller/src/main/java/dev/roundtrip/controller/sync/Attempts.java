@@ -200,18 +200,20 @@ final class Attempts {
 
     private Result deploy(Deploy.Job job, Optional<Release> release, Kinds kinds, List<String> notices) {
         GitSyncSpec spec = job.sync().spec();
-        app.mailbox.call(() -> {
+        List<Declaration.Target> open = app.mailbox.ask(() -> {
             // Not earlier: a render that is turned down must leave the running release its revision and passwords.
             app.recorder.set(app.recorder.head().with(release));
             app.teachRedactor();
-            Drops.mark(app, declaration, job.revision());
+            Survey survey = Survey.of(app, declaration);
+            Drops.mark(app, survey.doubtful(), declaration, job.revision());
             app.firstRenderKnown();
+            return survey.open();
         });
         if (spec.suspend() && spec.mode() == GitSyncSpec.Mode.APPLY) {
             return Result.nothing(false, notices);
         }
         Deploy deploy = new Deploy(app, job, declaration, kinds, release);
-        Optional<Halt> halt = deploy.run();
+        Optional<Halt> halt = deploy.run(open);
         notices.addAll(deploy.notices);
         return conclude(job, deploy, halt, notices);
     }

@@ -62,17 +62,21 @@ final class Deploy {
         this.drops = new Drops(app, job);
     }
 
-    /** Returns what the deploy waits for. Other failures are in {@link #problems}. */
-    Optional<Halt> run() {
+    /**
+     * Returns what the deploy waits for. Other failures are in {@link #problems}.
+     *
+     * @param open the {@link Survey}'s
+     */
+    Optional<Halt> run(List<Declaration.Target> open) {
         Problems found = new Problems();
-        watch(app, app.mailbox.ask(this::unwatched), kinds, found);
+        watch(app, app.mailbox.ask(() -> unwatched(open)), kinds, found);
         problems.refused.putAll(found.refused);
         if (job.sync().spec().mode() == GitSyncSpec.Mode.OBSERVE) {
             problems.unserved.putAll(found.unserved);
-            app.mailbox.call(() -> declaration.targets.values().forEach(this::observe));
+            app.mailbox.call(() -> open.forEach(this::observe));
             return Optional.empty();
         }
-        List<Declaration.Target> differing = app.mailbox.ask(this::differing);
+        List<Declaration.Target> differing = app.mailbox.ask(() -> differing(open));
         String render = declaration.hooks.isEmpty()
                 ? ""
                 : release.map(chart -> chart.revision() + " " + chart.digest())
@@ -156,17 +160,11 @@ final class Deploy {
         }
     }
 
-    private List<Declaration.Target> unwatched() {
-        return declaration.targets.values().stream()
+    private List<Declaration.Target> unwatched(List<Declaration.Target> open) {
+        return open.stream()
                 .filter(target -> {
                     Tracked object = app.inventory.get(target.key());
-                    return object == null
-                            || !object.loaded
-                            || object.version.isEmpty()
-                            || object.resource == null
-                            || !object.resource
-                                    .apiVersion()
-                                    .equals(target.manifest().apiVersion());
+                    return object == null || !object.isWatchedFor(target.manifest());
                 })
                 .toList();
     }
@@ -204,9 +202,9 @@ final class Deploy {
     }
 
     /** The objects that are not as the commit wants them, bar those that a marker says to leave alone. */
-    private List<Declaration.Target> differing() {
+    private List<Declaration.Target> differing(List<Declaration.Target> open) {
         List<Declaration.Target> differing = new ArrayList<>();
-        for (Declaration.Target target : declaration.targets.values()) {
+        for (Declaration.Target target : open) {
             Tracked object = app.inventory.get(target.key());
             boolean exists = object != null && object.live != null;
             if (target.handling() == Handling.NONE
@@ -233,9 +231,7 @@ final class Deploy {
         if (object == null || state == null) {
             return true;
         }
-        // One that was handed over names the giver until its first write.
-        boolean received = object.live != null && !object.marked.isEmpty() && !object.marked.equals(app.id);
-        boolean differs = object.pending != null || !object.owned || received || !state.isAt(target.manifest());
+        boolean differs = !object.isAt(target.manifest(), app.id);
         if (differs) {
             state.rival().ifPresent(rival -> problems.foreign.put(object.key, Report.rivalry(object.key, rival)));
         }

@@ -25,8 +25,8 @@ final class Drops {
     }
 
     /** On the loop: notes which objects the commit has dropped, so that none of them is created again. */
-    static void mark(App app, Declaration declaration, Revision revision) {
-        for (Tracked object : app.inventory.all()) {
+    static void mark(App app, List<Tracked> among, Declaration declaration, Revision revision) {
+        for (Tracked object : among) {
             boolean declared = declaration.targets.containsKey(object.key);
             if (!declared && !object.isRemembered()) {
                 app.inventory.forget(object);

@@ -56,6 +56,10 @@ final class Inventory {
         return List.copyOf(objects.values());
     }
 
+    int size() {
+        return objects.size();
+    }
+
     /** How many objects Git declares. */
     int count() {
         return counted.size();

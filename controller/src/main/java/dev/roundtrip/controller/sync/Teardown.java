@@ -99,7 +99,7 @@ final class Teardown {
 
     private String deleteObjects(GitSync sync) {
         List<Tracked> objects = app.mailbox.ask(() -> {
-            Drops.mark(app, Declaration.NONE, app.deployer.current());
+            Drops.mark(app, app.inventory.all(), Declaration.NONE, app.deployer.current());
             return List.copyOf(app.inventory.dropped.values());
         });
         app.services.board().awaitRecords();

@@ -103,6 +103,20 @@ final class Tracked {
         return shown.fields();
     }
 
+    /** Whether it has been sighted at the manifest's API version. */
+    boolean isWatchedFor(Manifest manifest) {
+        return loaded
+                && !version.isEmpty()
+                && resource != null
+                && resource.apiVersion().equals(manifest.apiVersion());
+    }
+
+    /** Whether that GitSync has written the manifest. An object that was handed over names the giver until its first write. */
+    boolean isAt(Manifest manifest, String sync) {
+        boolean received = live != null && !marked.isEmpty() && !marked.equals(sync);
+        return state != null && pending == null && owned && !received && state.isAt(manifest);
+    }
+
     boolean isMissing() {
         return loaded && live == null;
     }

@@ -13,11 +13,15 @@ public final class Manifest {
     private final String hookEvents;
     private final byte[] json;
 
+    /** Each deploy adds up the sizes of all its objects, and asking the array would fetch it from memory. */
+    private final int size;
+
     private Manifest(JsonNode object) {
         this.key = ObjectKey.of(object);
         this.apiVersion = Json.text(object, "apiVersion").intern();
         this.hookEvents = hookEventsOf(object).intern();
         this.json = Json.bytes(object);
+        this.size = json.length;
     }
 
     public static Manifest of(ObjectNode object) {
@@ -58,17 +62,17 @@ public final class Manifest {
     }
 
     public int size() {
-        return json.length;
+        return size;
     }
 
     /** A guess at the bytes of heap that {@link #tree} takes. */
     public long treeSize() {
-        long size = json.length;
-        for (int i = 1; i < json.length; i++) {
+        long guess = size;
+        for (int i = 1; i < size; i++) {
             boolean afterValue = json[i - 1] == '"' || json[i - 1] == '}' || json[i - 1] <= '9';
-            size += json[i] == '{' || json[i] == '[' ? 100 : json[i] == ',' && afterValue ? 60 : 0;
+            guess += json[i] == '{' || json[i] == '[' ? 100 : json[i] == ',' && afterValue ? 60 : 0;
         }
-        return size;
+        return guess;
     }
 
     @Override
