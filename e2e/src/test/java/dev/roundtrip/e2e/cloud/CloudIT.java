@@ -3,6 +3,7 @@ package dev.roundtrip.e2e.cloud;
 import static dev.roundtrip.e2e.cloud.Example.EXTERNAL_NAME;
 import static dev.roundtrip.e2e.cloud.Operators.DATABASE;
 import static dev.roundtrip.e2e.cloud.Operators.DB_INSTANCE;
+import static dev.roundtrip.e2e.cloud.Operators.SUBNET_GROUP;
 import static dev.roundtrip.e2e.cloud.Operators.VPC;
 import static dev.roundtrip.e2e.harness.Edit.without;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
@@ -25,6 +26,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -86,6 +88,7 @@ class CloudIT {
         credentials.awaitGone();
         assertThat(cloud.ids()).hasSize(2);
 
+        awaitCollected(app, DATABASE, DB_INSTANCE, SUBNET_GROUP);
         cloud.holdDeletions(true);
         app.configure("deletionPolicy: Delete").gitSync().delete();
         eventually(() -> assertThat(instance.at(".metadata.deletionTimestamp")).isNotEmpty());
@@ -163,6 +166,18 @@ class CloudIT {
         assertThat(quotes)
                 .isNotEmpty()
                 .allSatisfy(quote -> assertThat(Path.of("..", quote.group(1))).hasContent(quote.group(2)));
+    }
+
+    /**
+     * Waits until the garbage collector, which looks for new kinds every 30 s, watches these. A foreground deletion that began earlier
+     * passes over whichever dependents it lists after their owner.
+     */
+    private static void awaitCollected(App app, Kind... kinds) {
+        String orphan = "metadata: {ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: none, uid: none}]}";
+        Stream.of(kinds)
+                .map(kind -> app.createBeside(kind, object(kind, app.name(), orphan)))
+                .toList()
+                .forEach(Resource::awaitGone);
     }
 
     private static void grant(App tenant, String resource) {
