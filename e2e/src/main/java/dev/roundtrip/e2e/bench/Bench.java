@@ -16,8 +16,7 @@ public final class Bench {
         LOOP(false, Reactions::measure),
         RENDER(false, Renderers::measure),
         SCALE(false, Footprint::scale),
-
-        FLEET(false, Fleet::measure),
+        FLEET(true, Fleet::measure),
         CAPACITY(true, Footprint::capacity),
         IDLE(true, Footprint::idle),
         BYSTANDERS(true, Footprint::bystanders),

@@ -30,7 +30,7 @@ final class Deploys {
 
         @Override
         public String toString() {
-            return requests.isEmpty() ? times.toString() : "%s, %,d requests".formatted(times, requests.size());
+            return "%s, %,d requests".formatted(times, requests.size());
         }
     }
 
@@ -65,7 +65,7 @@ final class Deploys {
         }
         table.note("**First deploy of 1,000 objects**, warm JVM", warm);
         table.note("in a JVM that has just started", cold);
-        first.forEach((kind, runs) -> table.note(kind.toString(), runs));
+        note(table, first);
         table.atMost("against the floor", warm.times.over(timesOf(first, Kind.FLOOR)), 1.5);
         table.atLeast("faster than Flux's engine", timesOf(first, Kind.FLUX).over(warm.times), 3);
 
@@ -75,10 +75,15 @@ final class Deploys {
             one.take(rig, site::change);
         }
         table.note("**One object changed among 1,000**, webhook to live", one);
-        change.forEach((kind, runs) -> table.note(kind.toString(), runs));
+        note(table, change);
         table.atLeast("faster than Flux's engine", timesOf(change, Kind.FLUX).over(one.times), 30);
         long writes = Rig.writesIn(site.workload, one.requests);
         table.check("writes to the app's objects", writes, "1", writes == 1);
+    }
+
+    /** The floor is not audited, so what the log holds for its runs is the idle controller's. */
+    private static void note(Table table, Map<Kind, Runs> baselines) {
+        baselines.forEach((kind, runs) -> table.note(kind.toString(), kind == Kind.FLOOR ? runs.times : runs));
     }
 
     private static Samples timesOf(Map<Kind, Runs> runs, Kind kind) {

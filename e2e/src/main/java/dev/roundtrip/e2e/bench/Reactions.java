@@ -61,15 +61,15 @@ final class Reactions {
         var recorded = new Samples();
         var pushes = new Samples();
         site.git.run("push", "--quiet", "origin", "main:other");
-        site.awaitRecorded();
         for (int run = 0; run < SLOW_RUNS; run++) {
+            // A fixed pause would not do: a status commit may fall into it, and the next push would wait its turn.
+            site.awaitRecorded();
             String path = site.workload.configMaps() + "/" + Workload.appName(++edits);
             recorded.add(pushTo("state").after(() -> rig.api.patch(path, "an-operator", release("kept"))));
             rig.settle();
             Folders.write(site.clone.resolve("notes.txt"), UUID.randomUUID().toString());
             site.commit();
             pushes.add(pushTo("other").after(() -> site.git.run("push", "--quiet", "origin", "main:other")));
-            Rig.pause(Rig.QUIET_SPELL);
         }
         table.note("**An operator's change to pushed commit**", recorded);
         table.note("a bare `git push` of one file", pushes);

@@ -14,9 +14,6 @@ import java.util.List;
 
 /** A sandbox whose controller has its default settings, and the means to take readings from it. */
 final class Rig implements AutoCloseable {
-    /** The default of {@code --push-interval}, and a little more. */
-    static final Duration QUIET_SPELL = Duration.ofSeconds(11);
-
     private static final Duration LULL = Duration.ofMillis(700);
     private static final Duration IDLE_CPU = Duration.ofMillis(30);
 

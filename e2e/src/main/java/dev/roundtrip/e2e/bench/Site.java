@@ -19,6 +19,9 @@ final class Site {
     /** So that each change finds the controller done with the last. */
     private static final Duration BETWEEN_PUSHES = Duration.ofMillis(1100);
 
+    /** The default of {@code --push-interval}, and a little more. */
+    private static final Duration QUIET_SPELL = Duration.ofSeconds(11);
+
     final Workload workload;
     final HostedRepository repository;
     final Path clone;
@@ -106,13 +109,13 @@ final class Site {
         rig.settle();
     }
 
-    /** Waits until all that is due has been pushed to the state branch. Status is due within a minute. */
+    /** Waits until a quiet spell has passed without a push. Status may still be due, within a minute. */
     void awaitRecorded() {
         awaitFirstPush();
         for (int pushes = -1; pushes != repository.pushes(); ) {
             pushes = repository.pushes();
             rig.settle();
-            Rig.pause(Rig.QUIET_SPELL);
+            Rig.pause(QUIET_SPELL);
         }
         rig.settle();
     }
