@@ -29,6 +29,10 @@ final class Deployer {
     private final App app;
     private final Attempts attempts;
     private final Mailbox.Timer retry;
+
+    /** Unlike {@link #retry} it outlasts other attempts, which could otherwise put the fetch off for ever. */
+    private final Mailbox.Timer refetch;
+
     private final Mailbox.Timer glance;
     private final Backoff backoff = new Backoff();
 
@@ -65,7 +69,12 @@ final class Deployer {
     Deployer(App app) {
         this.app = app;
         this.attempts = new Attempts(app);
-        this.retry = app.mailbox.timer(this::tryAgain);
+        this.retry = app.mailbox.timer(this::trigger);
+        this.refetch = app.mailbox.timer(() -> {
+            if (uncached && source != null) {
+                source.refetch().run();
+            }
+        });
         this.glance = app.mailbox.timer(() -> {
             if (halt != null && halt.passable().getAsBoolean()) {
                 trigger();
@@ -165,15 +174,6 @@ final class Deployer {
         app.journal.gather(revision);
     }
 
-    private void tryAgain() {
-        Source from = source;
-        if (uncached && from != null) {
-            from.refetch().run();
-        } else {
-            trigger();
-        }
-    }
-
     private void trigger() {
         due = true;
         start();
@@ -263,7 +263,9 @@ final class Deployer {
 
     private void schedule(Attempts.Result result) {
         Instant until = result.halt() == null ? null : result.halt().until();
-        if (result.retry()) {
+        if (uncached) {
+            refetch.setIfIdle(backoff.next());
+        } else if (result.retry()) {
             retry.set(restAfter(result.outcome()));
         } else if (until != null) {
             retry.set(Duration.between(Instant.now(), until).plus(GLANCE));

@@ -1,5 +1,6 @@
 package dev.roundtrip.e2e.stories;
 
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static dev.roundtrip.e2e.harness.Fixture.bulky;
 import static dev.roundtrip.e2e.harness.Fixture.configMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +14,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /** Which commit is deployed, and how the controller learns of it. */
@@ -43,9 +45,16 @@ class SourceIT {
                 Files.write(pack.toPath(), new byte[0]);
             }
         }
+        int downloads = app.repo().hosted().downloads();
 
         app.configure("source: {path: second}");
 
+        // Each edit brings another attempt, as other GitSyncs' news does, and none may put the fetch off.
+        var minutes = new AtomicInteger(10);
+        eventually(() -> {
+            app.configure("timeout: %dm".formatted(minutes.incrementAndGet()));
+            assertThat(app.repo().hosted().downloads()).isGreaterThan(downloads);
+        });
         app.configMap("later").await(RELEASE, "1");
     }
 
