@@ -4,7 +4,7 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.seed.Decoys;
 import dev.roundtrip.renderer.seed.Run;
-import dev.roundtrip.renderer.seed.SecretData;
+import dev.roundtrip.renderer.seed.SecretBytes;
 import dev.roundtrip.renderer.seed.Seeding;
 import dev.roundtrip.renderer.seed.Seeds;
 import dev.roundtrip.renderer.template.Bytewise;
@@ -88,7 +88,7 @@ final class ChartSecrets {
                             key.namespace().isEmpty() ? namespace : key.namespace(),
                             key.name()));
             if (found != null) {
-                Set<String> copied = SecretData.of(object.manifest().tree()).entrySet().stream()
+                Set<String> copied = SecretBytes.of(object.manifest().tree()).entrySet().stream()
                         .filter(entry -> Bytewise.encode(entry.getValue()).equals(found.get(entry.getKey()))
                                 && !isSupplied(Bytewise.text(entry.getValue())))
                         .map(Map.Entry::getKey)

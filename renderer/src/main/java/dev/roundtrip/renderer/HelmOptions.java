@@ -72,29 +72,16 @@ public record HelmOptions(
     }
 
     public HelmOptions upgrading(int previousRevision) {
-        return new HelmOptions(
-                releaseName,
-                namespace,
-                valuesFiles,
-                valuesFrom,
-                values,
-                chart,
-                credentials,
-                OptionalInt.of(previousRevision),
-                cluster);
+        return after(OptionalInt.of(previousRevision));
     }
 
     HelmOptions installing() {
+        return after(OptionalInt.empty());
+    }
+
+    private HelmOptions after(OptionalInt previousRevision) {
         return new HelmOptions(
-                releaseName,
-                namespace,
-                valuesFiles,
-                valuesFrom,
-                values,
-                chart,
-                credentials,
-                OptionalInt.empty(),
-                cluster);
+                releaseName, namespace, valuesFiles, valuesFrom, values, chart, credentials, previousRevision, cluster);
     }
 
     public HelmOptions withCluster(ClusterAccess cluster) {

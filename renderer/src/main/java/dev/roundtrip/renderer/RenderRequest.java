@@ -13,9 +13,7 @@ public record RenderRequest(
         String path, KustomizeOptions kustomize, HelmOptions helm, Decryption decryption, Set<String> inherited) {
     public RenderRequest {
         inherited = Set.copyOf(inherited);
-        path = Arrays.stream(path.split("/"))
-                .filter(part -> !part.isEmpty() && !part.equals("."))
-                .collect(Collectors.joining("/"));
+        path = normalised(path);
     }
 
     public RenderRequest(String path, KustomizeOptions kustomize, HelmOptions helm, Decryption decryption) {
@@ -24,6 +22,13 @@ public record RenderRequest(
 
     public RenderRequest(String path, KustomizeOptions kustomize) {
         this(path, kustomize, HelmOptions.DEFAULT, Decryption.NONE);
+    }
+
+    /** The one spelling of a path, with no empty part and no {@code .} in it. */
+    public static String normalised(String path) {
+        return Arrays.stream(path.split("/"))
+                .filter(part -> !part.isEmpty() && !part.equals("."))
+                .collect(Collectors.joining("/"));
     }
 
     /** Leaves out what may be secret. */

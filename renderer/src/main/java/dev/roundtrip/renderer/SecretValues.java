@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Picks the values that redaction looks for. */
-final class SecretValues {
+public final class SecretValues {
     private SecretValues() {}
 
     /** All text and numbers in {@code tree}. */
@@ -35,14 +35,15 @@ final class SecretValues {
     }
 
     /** Bytes that are no text can land in a manifest only as base64. */
-    static String ofBytes(byte[] bytes) {
+    public static String ofBytes(byte[] bytes) {
         String text = new String(bytes, UTF_8);
         return Arrays.equals(text.getBytes(UTF_8), bytes)
                 ? text
                 : Base64.getEncoder().encodeToString(bytes);
     }
 
-    private static String decoded(String base64) {
+    /** A value of a Secret's {@code data} as text, or as it is written if it is no base64. */
+    public static String decoded(String base64) {
         try {
             return ofBytes(Base64.getDecoder().decode(base64.replaceAll("[\r\n]", "")));
         } catch (IllegalArgumentException _) {

@@ -8,7 +8,7 @@ import dev.roundtrip.git.FolderTree;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.seed.Live;
-import dev.roundtrip.renderer.seed.SecretData;
+import dev.roundtrip.renderer.seed.SecretBytes;
 import dev.roundtrip.renderer.seed.Seeds;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -101,7 +101,7 @@ class SeedsTest {
     }
 
     private Map<String, String> data(String secret) {
-        return SecretData.of(live.get(secret));
+        return SecretBytes.of(live.get(secret));
     }
 
     private String annotation(String name) {

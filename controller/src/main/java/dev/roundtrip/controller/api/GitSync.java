@@ -22,6 +22,10 @@ public record GitSync(
     public static final String VERSION = "v1alpha1";
     public static final String API_VERSION = GROUP + "/" + VERSION;
     public static final String KIND = "GitSync";
+
+    /** The query for the controller's own writes to a GitSync, which keeps them apart from a parent's apply. */
+    public static final String AS_CONTROLLER = "?fieldManager=roundtrip-controller";
+
     public static final String PLURAL = "gitsyncs";
 
     public GitSync {

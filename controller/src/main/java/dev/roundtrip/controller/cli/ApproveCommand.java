@@ -4,6 +4,7 @@ import dev.roundtrip.controller.api.AwaitingApproval;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.user.Approving;
 import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.renderer.manifest.Listing;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -49,8 +50,6 @@ final class ApproveCommand extends GitSyncCommand {
 
     /** The entries that a status lists, and how many more there are. */
     static Stream<String> all(List<String> listed, int count) {
-        return Stream.concat(
-                listed.stream(),
-                count > listed.size() ? Stream.of("and " + (count - listed.size()) + " more") : Stream.empty());
+        return Listing.first(listed.stream(), count, listed.size());
     }
 }

@@ -36,7 +36,7 @@ public final class Deleter {
         if (live.key().is(GitSync.GROUP, GitSync.KIND)) {
             ObjectNode patch = Json.object();
             patch.putObject("metadata").put("uid", uid).putObject("annotations").put(Markers.DELETED_BY, sync);
-            api.mergePatch(path + "?fieldManager=roundtrip-controller", patch);
+            api.mergePatch(path + GitSync.AS_CONTROLLER, patch);
         }
         // A Secret was judged by its values, so one that is written meanwhile has to be judged again.
         String version = live.key().isSecret() ? Json.text(tree, "metadata", "resourceVersion") : "";

@@ -11,6 +11,7 @@ import dev.roundtrip.controller.plan.deletion.BuiltInKinds;
 import dev.roundtrip.controller.plan.deletion.DataRules;
 import dev.roundtrip.controller.plan.deletion.Verdict;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Listing;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.ArrayList;
@@ -113,7 +114,7 @@ public final class DeletionGuard {
             }
         }
         losses.forEach((owner, keys) -> objections.putIfAbsent(
-                owner, new Verdict(Verdict.Kind.DATA, listed(keys) + " would be deleted with it")));
+                owner, new Verdict(Verdict.Kind.DATA, Listing.of(keys, LISTED) + " would be deleted with it")));
         // Operators give their data to their own kinds, so a doubt does not hold back a Service or a ConfigMap.
         doubts.stream()
                 .sorted()
@@ -133,11 +134,6 @@ public final class DeletionGuard {
                 && (staying.test(key)
                         || PruneGuard.objection(metadata, PruneGuard.Occasion.TEARDOWN)
                                 .isPresent());
-    }
-
-    private static String listed(List<ObjectKey> keys) {
-        return keys.stream().limit(LISTED).map(ObjectKey::toString).collect(Collectors.joining(", "))
-                + (keys.size() > LISTED ? " and " + (keys.size() - LISTED) + " more" : "");
     }
 
     /** What speaks against deleting the object itself. It asks nothing of the cluster, so it can be repeated at the last moment. */

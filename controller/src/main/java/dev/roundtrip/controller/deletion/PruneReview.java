@@ -11,6 +11,7 @@ import dev.roundtrip.controller.plan.deletion.PrunePlan;
 import dev.roundtrip.controller.plan.deletion.Verdict;
 import dev.roundtrip.git.Digests;
 import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.renderer.RenderRequest;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Instant;
@@ -67,9 +68,7 @@ public final class PruneReview {
 
     public static Approvals.Spec specOf(GitSync sync) {
         Source source = sync.spec().source();
-        String path = Stream.of(source.path().split("/"))
-                .filter(part -> !part.isEmpty() && !part.equals("."))
-                .collect(Collectors.joining("/"));
+        String path = RenderRequest.normalised(source.path());
         JsonNode spec = sync.spec().toJson();
         return new Approvals.Spec(
                 Digests.of(List.of(

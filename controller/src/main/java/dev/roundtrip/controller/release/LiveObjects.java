@@ -15,7 +15,7 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.seed.Live;
-import dev.roundtrip.renderer.seed.SecretData;
+import dev.roundtrip.renderer.seed.SecretBytes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -161,7 +161,7 @@ public final class LiveObjects {
     }
 
     private static List<String> digests(ObjectKey secret, Set<String> keys, JsonNode content) {
-        return SecretData.of(content).entrySet().stream()
+        return SecretBytes.of(content).entrySet().stream()
                 .filter(value -> keys.contains(value.getKey()))
                 .map(value -> Digests.of(List.of(secret.toString(), value.getKey(), value.getValue())))
                 .toList();

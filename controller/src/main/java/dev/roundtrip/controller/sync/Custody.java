@@ -87,6 +87,6 @@ final class Custody {
         ObjectNode patch = Json.object();
         patch.putObject("metadata").put("resourceVersion", Json.text(object, "metadata", "resourceVersion"));
         patch.putObject("status").put("servedBy", holder);
-        return api.mergePatch(path + "/status" + StatusWriter.AS_CONTROLLER, patch);
+        return api.mergePatch(path + "/status" + GitSync.AS_CONTROLLER, patch);
     }
 }

@@ -20,6 +20,7 @@ import dev.roundtrip.controller.plan.deletion.Approvals;
 import dev.roundtrip.controller.record.Release;
 import dev.roundtrip.controller.release.Installed;
 import dev.roundtrip.git.Revision;
+import dev.roundtrip.renderer.manifest.Listing;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.ArrayList;
@@ -124,19 +125,14 @@ final class Deploy {
                 ? Optional.empty()
                 : Optional.of(Outcome.failed(
                         Reason.AWAITING_APPROVAL,
-                        "%s. If that is meant, run roundtrip approve %s -n %s. If not, take back the commit or the change of the spec. Waiting: %s%s"
+                        "%s. If that is meant, run roundtrip approve %s -n %s. If not, take back the commit or the change of the spec. Waiting: %s"
                                 .formatted(
                                         largePrune.isEmpty()
                                                 ? "A CRD of the chart would lose what is stored"
                                                 : largePrune,
                                         job.sync().name(),
                                         job.sync().namespace(),
-                                        waiting.stream()
-                                                .limit(GitSyncStatus.LISTED)
-                                                .collect(Collectors.joining(", ")),
-                                        waiting.size() > GitSyncStatus.LISTED
-                                                ? ", and " + (waiting.size() - GitSyncStatus.LISTED) + " more"
-                                                : "")));
+                                        Listing.of(waiting, GitSyncStatus.LISTED))));
     }
 
     /** What the GitSyncs of other shards need to know. */

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.renderer.manifest.Listing;
 import java.util.Collection;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,8 +28,7 @@ final class Faults {
 
     /** The same for {@code count} items that are in order already, so that only the first few are put into words. */
     static String first(Stream<String> items, int count, String separator) {
-        String first = items.limit(LISTED).collect(Collectors.joining(separator));
-        return count > LISTED ? first + separator + "and " + (count - LISTED) + " more" : first;
+        return Listing.first(items, count, LISTED).collect(Collectors.joining(separator));
     }
 
     static String count(int number, String noun) {

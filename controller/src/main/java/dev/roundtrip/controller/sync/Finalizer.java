@@ -46,7 +46,7 @@ final class Finalizer {
                 finalizers.add(Markers.FINALIZER);
             }
             try {
-                api.mergePatch(path + StatusWriter.AS_CONTROLLER, patch);
+                api.mergePatch(path + GitSync.AS_CONTROLLER, patch);
                 return;
             } catch (ApiException e) {
                 if (!e.isConflict()) {

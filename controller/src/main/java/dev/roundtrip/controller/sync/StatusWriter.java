@@ -32,9 +32,8 @@ import tools.jackson.databind.node.ArrayNode;
 /** Keeps a GitSync's status true, with one request at a time and none when nothing has changed. */
 final class StatusWriter {
     /** Not the manager that applies: a GitSync may itself be deployed by another. */
-    static final String AS_CONTROLLER = "?fieldManager=roundtrip-controller";
-
     private static final Duration SOON = Duration.ofMillis(5);
+
     private static final Duration SPACING = Duration.ofMillis(200);
     private static final Duration SPACING_IN_DEPLOY = Duration.ofSeconds(1);
 
@@ -222,7 +221,8 @@ final class StatusWriter {
                 app.services
                         .statusApi()
                         .jsonPatch(
-                                Resource.GIT_SYNCS.path(sync.namespace(), sync.name()) + "/status" + AS_CONTROLLER,
+                                Resource.GIT_SYNCS.path(sync.namespace(), sync.name()) + "/status"
+                                        + GitSync.AS_CONTROLLER,
                                 patch);
                 app.mailbox.post(() -> wrote(status));
             } catch (ApiException e) {

@@ -98,6 +98,6 @@ final class Checksums {
     }
 
     private static Map<String, String> dataOf(JsonNode object, Manifest rendered) {
-        return rendered.key().isSecret() ? SecretData.of(object) : Json.strings(object.path("data"));
+        return rendered.key().isSecret() ? SecretBytes.of(object) : Json.strings(object.path("data"));
     }
 }

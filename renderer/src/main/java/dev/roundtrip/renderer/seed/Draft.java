@@ -27,7 +27,7 @@ final class Draft {
 
     /** The key of a Secret that lies at a place, or the empty string. */
     String secretKey(Run.Place place) {
-        return run.manifest(place.object()).key().isSecret() ? SecretData.keyAt(place.path()) : "";
+        return run.manifest(place.object()).key().isSecret() ? SecretBytes.keyAt(place.path()) : "";
     }
 
     String get(Run.Place place) {
@@ -37,7 +37,7 @@ final class Draft {
     /** What another copy of the object has at a place, or the empty string. List items that have a name go by it. */
     String valueIn(JsonNode object, Run.Place place) {
         if (!secretKey(place).isEmpty()) {
-            return SecretData.of(object).getOrDefault(secretKey(place), "");
+            return SecretBytes.of(object).getOrDefault(secretKey(place), "");
         }
         JsonNode mine = tree(place.object());
         JsonNode theirs = object;
@@ -56,13 +56,13 @@ final class Draft {
     }
 
     void set(SecretKey key, String value) {
-        SecretData.set(tree(key.object()), key.name(), value);
+        SecretBytes.set(tree(key.object()), key.name(), value);
     }
 
     void set(Run.Place place, String value) {
         ObjectNode tree = tree(place.object());
         if (!secretKey(place).isEmpty()) {
-            SecretData.set(tree, secretKey(place), value);
+            SecretBytes.set(tree, secretKey(place), value);
         } else if (place.path().get(tree).isNumber() && value.matches("-?[1-9]\\d{0,17}|0")) {
             place.path().set(tree, Json.parse(value));
         } else {

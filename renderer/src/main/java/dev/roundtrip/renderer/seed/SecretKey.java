@@ -20,8 +20,8 @@ record SecretKey(int object, ObjectKey secret, String name, String rendered, Str
         List<SecretKey> keys = new ArrayList<>();
         for (int object : run.secrets()) {
             ObjectKey secret = run.manifest(object).key();
-            Map<String, String> live = SecretData.of(cluster.find(secret));
-            SecretData.of(run.manifest(object).tree())
+            Map<String, String> live = SecretBytes.of(cluster.find(secret));
+            SecretBytes.of(run.manifest(object).tree())
                     .forEach((name, value) -> keys.add(new SecretKey(
                             object,
                             secret,

@@ -210,7 +210,7 @@ public final class Seeding<E extends Exception> {
             return !homes.isEmpty()
                     && homes.stream()
                             .filter(key -> key.rendered().equals(value))
-                            .allMatch(key -> SecretData.isString(
+                            .allMatch(key -> SecretBytes.isString(
                                     other.manifest(key.object()).tree(), key.name()));
         });
     }

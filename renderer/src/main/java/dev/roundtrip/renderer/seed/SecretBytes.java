@@ -9,8 +9,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A Secret's values, {@link Bytewise}, whether they are written in {@code data} or in {@code stringData}. */
-public final class SecretData {
-    private SecretData() {}
+public final class SecretBytes {
+    private SecretBytes() {}
 
     /** Empty values are left out: there is nothing in them to keep. */
     public static Map<String, String> of(JsonNode secret) {
