@@ -17,6 +17,9 @@ shared: true
 # Leave out the binding to cluster-admin. Every GitSync must then act as a service account.
 tenantsOnly: false
 
+# The groups that may read the Lease by which commands and the dashboard tell that the controller runs.
+heartbeatReaders: ["system:authenticated"]
+
 # Render the Namespace too. Not for helm install, which needs the namespace beforehand.
 createNamespace: false
 

@@ -142,6 +142,23 @@ rules:
   - update
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  labels:
+    app.kubernetes.io/name: roundtrip
+  name: roundtrip.heartbeat
+  namespace: roundtrip-system
+rules:
+- apiGroups:
+  - coordination.k8s.io
+  resourceNames:
+  - roundtrip.heartbeat
+  resources:
+  - leases
+  verbs:
+  - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   labels:
@@ -186,6 +203,22 @@ subjects:
 - kind: ServiceAccount
   name: roundtrip
   namespace: roundtrip-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/name: roundtrip
+  name: roundtrip.heartbeat
+  namespace: roundtrip-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: roundtrip.heartbeat
+subjects:
+- apiGroup: rbac.authorization.k8s.io
+  kind: Group
+  name: system:authenticated
 ---
 apiVersion: v1
 kind: Service

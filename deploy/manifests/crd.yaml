@@ -823,6 +823,10 @@ spec:
                       type: "string"
                     type: "array"
                 type: "object"
+              heartbeat:
+                description: "The Lease that its controller renews while it runs,\
+                  \ as namespace/name."
+                type: "string"
               history:
                 description: "The last 20 deploys that changed what is rendered, newest\
                   \ first."

@@ -166,7 +166,8 @@ abstract class CommandsFixture {
                         "",
                         Optional.empty(),
                         Optional.empty(),
-                        Optional.empty())
+                        Optional.empty(),
+                        "")
                 .toJson();
         cluster.api().patch(shop + "/status", "test", Json.object().set("status", status.put(field, value)));
     }

@@ -78,7 +78,10 @@ public record GitSyncStatus(
         Optional<LastApproval> lastApproval,
 
         @JsonPropertyDescription("Set while objects may be moving between this GitSync and one of another shard.")
-        Optional<ShardHandover> handover) {
+        Optional<ShardHandover> handover,
+
+        @JsonPropertyDescription("The Lease that its controller renews while it runs, as namespace/name.")
+        String heartbeat) {
     public static final int LISTED = 50;
 
     public GitSyncStatus {
@@ -116,7 +119,8 @@ public record GitSyncStatus(
                 Json.text(status, "unappliedRevision"),
                 Wire.optional(status, "awaitingApproval", AwaitingApproval::read),
                 Wire.optional(status, "lastApproval", LastApproval::read),
-                Wire.optional(status, "handover", ShardHandover::read));
+                Wire.optional(status, "handover", ShardHandover::read),
+                Json.text(status, "heartbeat"));
     }
 
     /** Leaves out empty strings and lists, so write it with an apply or a replace: a merge patch would not clear them. */

@@ -5,6 +5,7 @@ import dev.roundtrip.controller.http.Readiness;
 import dev.roundtrip.controller.http.WebhookTarget;
 import dev.roundtrip.controller.lease.Candidate;
 import dev.roundtrip.controller.lease.Election;
+import dev.roundtrip.controller.lease.HeartbeatWriter;
 import dev.roundtrip.controller.lease.Leaders;
 import dev.roundtrip.controller.sync.ClusterIdentity;
 import dev.roundtrip.controller.sync.Controller;
@@ -24,9 +25,13 @@ final class Replica {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     private static final Duration RELEASE_PATIENCE = Duration.ofSeconds(3);
 
+    private static final Duration SUCCESSOR_PATIENCE = Duration.ofMillis(1500);
+    private static final Duration HEARTBEAT_PATIENCE = Duration.ofMillis(500);
+
     private final ApiServer api;
     private final Settings settings;
     private final Metrics metrics;
+    private final HeartbeatWriter heartbeat;
     private volatile @Nullable Election election;
     private volatile @Nullable Leaders leaders;
     private volatile @Nullable Controller controller;
@@ -36,11 +41,14 @@ final class Replica {
         this.api = api;
         this.settings = settings;
         this.metrics = metrics;
+        this.heartbeat = new HeartbeatWriter(api, settings.namespace(), settings.shard(), this::isWorking);
         metrics.leadership(settings.lease(), () -> controller != null && !stopping);
     }
 
     /** Returns once the controller has started. */
     void runAlone() {
+        // Makes the namespace of the heartbeat.
+        ClusterIdentity.establish(api, settings.namespace());
         lead(Tenure.ALONE);
     }
 
@@ -81,7 +89,7 @@ final class Replica {
         return known == null ? Map.of() : known.others();
     }
 
-    /** Takes 23 seconds at most. The Lease is renewed until all else is done. */
+    /** Takes 25 seconds at most. The Lease is renewed until all else is done. */
     void stop() {
         Controller running;
         synchronized (this) {
@@ -89,21 +97,40 @@ final class Replica {
             running = controller;
         }
         LOG.atInfo().addKeyValue("reason", "Stopping").log("Stopping");
-        if (running != null) {
-            running.close();
-        }
-        Election bid = election;
         try {
-            if (bid != null) {
-                bid.resign(RELEASE_PATIENCE);
+            if (running != null) {
+                close(running);
+            } else if (election != null) {
+                election.resign(RELEASE_PATIENCE);
             }
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
         }
     }
 
+    /** If a standby takes over, the heartbeat is left to it, so that readers see no gap. */
+    private void close(Controller running) throws InterruptedException {
+        Election bid = election;
+        if (bid == null) {
+            heartbeat.end(HEARTBEAT_PATIENCE);
+            running.close();
+            return;
+        }
+        running.close();
+        bid.resign(RELEASE_PATIENCE);
+        if (!bid.awaitSuccessor(SUCCESSOR_PATIENCE)) {
+            heartbeat.end(HEARTBEAT_PATIENCE);
+        }
+    }
+
+    private boolean isWorking() {
+        Controller running = controller;
+        Election bid = election;
+        return (bid == null || bid.isLeading()) && (running == null || running.isWatching());
+    }
+
     private void lead(Tenure tenure) {
-        Controller made = new Controller(api, settings, tenure, metrics);
+        Controller made = new Controller(api, settings, tenure, heartbeat.start(), metrics);
         synchronized (this) {
             if (stopping) {
                 return;

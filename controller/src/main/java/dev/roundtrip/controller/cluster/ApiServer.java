@@ -12,6 +12,9 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -113,6 +116,22 @@ public final class ApiServer implements AutoCloseable {
 
     public ObjectNode get(String path) {
         return get(path, JSON);
+    }
+
+    /** An answer, and the time by the API server's clock if the answer tells it. */
+    public record Dated(ObjectNode object, Optional<Instant> time) {}
+
+    public Dated getDated(String path) {
+        HttpResponse<byte[]> response =
+                succeed(request(path).setHeader("Accept", JSON).build());
+        try {
+            return new Dated(
+                    parse(response),
+                    Optional.ofNullable(response.header("Date"))
+                            .map(date -> DateTimeFormatter.RFC_1123_DATE_TIME.parse(date, Instant::from)));
+        } catch (DateTimeParseException _) {
+            return new Dated(parse(response), Optional.empty());
+        }
     }
 
     ObjectNode get(String path, String accept) {
@@ -289,23 +308,29 @@ public final class ApiServer implements AutoCloseable {
     }
 
     private ObjectNode send(HttpRequest.Builder builder) {
-        HttpRequest request = builder.build();
+        return parse(succeed(builder.build()));
+    }
+
+    private HttpResponse<byte[]> succeed(HttpRequest request) {
         Retries retries = new Retries(request.method().equals("GET"));
         while (true) {
             HttpResponse<byte[]> response = exchange(request);
-            byte[] body = response.body() == null ? new byte[0] : response.body();
             if (response.isSuccessful()) {
-                return parse(body);
+                return response;
             }
             pause(retries.after(response.code(), response.header("Retry-After"))
-                    .orElseThrow(() -> ApiException.of(response.code(), body)));
+                    .orElseThrow(() -> ApiException.of(response.code(), body(response))));
         }
     }
 
+    private static byte[] body(HttpResponse<byte[]> response) {
+        return response.body() == null ? new byte[0] : response.body();
+    }
+
     /** A proxy's page of its own, or a body cut short, is no answer. The parser's words could quote a Secret. */
-    private ObjectNode parse(byte[] body) {
+    private ObjectNode parse(HttpResponse<byte[]> response) {
         try {
-            return Json.parse(body) instanceof ObjectNode object ? object : Json.object();
+            return Json.parse(body(response)) instanceof ObjectNode object ? object : Json.object();
         } catch (JacksonException _) {
             throw ApiException.unreachable(address, new IOException("what came back is not readable JSON"));
         }

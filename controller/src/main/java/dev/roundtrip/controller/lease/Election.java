@@ -36,6 +36,8 @@ public final class Election {
 
     private static final Logger LOG = LoggerFactory.getLogger(Election.class);
 
+    private static final Duration SUCCESSOR_POLL = Duration.ofMillis(250);
+
     /** Platform threads, since renders can keep every carrier of virtual threads busy. */
     private static final ExecutorService THREADS = Executors.newCachedThreadPool(
             Thread.ofPlatform().daemon().name("lease").factory());
@@ -136,6 +138,24 @@ public final class Election {
         } catch (Failed e) {
             LOG.warn("The next leader has to wait for the Lease to run out. {}", e.text);
         }
+    }
+
+    /** After {@link #resign}: whether a standby takes the Lease within this time. */
+    public boolean awaitSuccessor(Duration patience) throws InterruptedException {
+        Deadline end = Deadline.after(patience);
+        try {
+            while (!end.hasPassed()) {
+                String holder =
+                        request(end.left(), this::find).map(Lease::holder).orElse("");
+                if (!holder.isEmpty() && !holder.equals(self.identity())) {
+                    return true;
+                }
+                sleep(shorter(SUCCESSOR_POLL, end.left()));
+            }
+        } catch (Failed _) {
+            // Resigning has reported that the Lease is out of reach.
+        }
+        return false;
     }
 
     private boolean release() {

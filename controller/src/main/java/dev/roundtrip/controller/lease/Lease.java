@@ -23,7 +23,7 @@ public record Lease(ObjectNode object) {
     private static final String ADDRESS = "roundtrip.dev/address";
 
     /** The server takes no other number of digits. */
-    private static final DateTimeFormatter MICRO_TIME =
+    static final DateTimeFormatter MICRO_TIME =
             new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
 
     /** @param shard the empty string for the GitSyncs without one */

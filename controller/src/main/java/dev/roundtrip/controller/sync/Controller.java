@@ -48,13 +48,14 @@ public final class Controller implements AutoCloseable {
     private volatile String watchFailure = "";
 
     /** @throws ApiException if the cluster cannot be reached or read */
-    public Controller(ApiServer unfenced, Settings settings, Tenure tenure, Metrics metrics) {
+    public Controller(ApiServer unfenced, Settings settings, Tenure tenure, String heartbeat, Metrics metrics) {
         ApiServer api = unfenced.fenced(tenure.fence());
         ClusterIdentity cluster = ClusterIdentity.establish(api, settings.namespace());
         empty(settings.scratch());
         this.repositories = new Repositories(settings.dataDir(), settings.allowFileUrls());
         this.services = new Services(
                 settings,
+                heartbeat,
                 api,
                 api.withOwnQueue(STATUSES_AT_ONCE),
                 cluster,
@@ -95,6 +96,11 @@ public final class Controller implements AutoCloseable {
     public Readiness readiness() {
         String failure = watchFailure;
         return failure.isEmpty() ? phase : Readiness.not(failure);
+    }
+
+    /** Whether it would notice a new or changed GitSync. */
+    public boolean isWatching() {
+        return watchFailure.isEmpty();
     }
 
     public List<WebhookTarget> webhookTargets() {

@@ -26,14 +26,16 @@ final class Custody {
 
     private final ApiServer api;
     private final Settings settings;
+    private final String heartbeat;
     private final String id;
     private final String path;
     private String awaited = "";
     private Expiry expiry = newExpiry();
 
-    Custody(ApiServer api, Settings settings, GitSync sync) {
+    Custody(ApiServer api, Settings settings, String heartbeat, GitSync sync) {
         this.api = api;
         this.settings = settings;
+        this.heartbeat = heartbeat;
         this.id = sync.id();
         this.path = Resource.GIT_SYNCS.path(sync.namespace(), sync.name());
     }
@@ -86,7 +88,7 @@ final class Custody {
     private ObjectNode write(ObjectNode object, @Nullable String holder) {
         ObjectNode patch = Json.object();
         patch.putObject("metadata").put("resourceVersion", Json.text(object, "metadata", "resourceVersion"));
-        patch.putObject("status").put("servedBy", holder);
+        patch.putObject("status").put("servedBy", holder).put("heartbeat", heartbeat.isEmpty() ? null : heartbeat);
         return api.mergePatch(path + "/status" + GitSync.AS_CONTROLLER, patch);
     }
 }

@@ -188,7 +188,7 @@ final class Roster {
     }
 
     private Optional<Sighting> settle(GitSync sync) throws InterruptedException {
-        Custody custody = new Custody(services.api(), settings, sync);
+        Custody custody = new Custody(services.api(), settings, services.heartbeat(), sync);
         Backoff backoff = new Backoff();
         while (true) {
             try {

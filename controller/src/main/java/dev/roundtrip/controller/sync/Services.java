@@ -15,11 +15,13 @@ import java.util.concurrent.Semaphore;
 /**
  * What all GitSyncs share.
  *
+ * @param heartbeat the Lease that shows that this controller runs, or the empty string if it may not write one
  * @param api has the controller's own identity
  * @param secrets what each GitSync knows to be secret, by its UID, so that those nested in it know it at once
  */
 record Services(
         Settings settings,
+        String heartbeat,
         ApiServer api,
         ApiServer statusApi,
         ClusterIdentity cluster,

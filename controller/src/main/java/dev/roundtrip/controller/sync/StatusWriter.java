@@ -286,7 +286,8 @@ final class StatusWriter {
                 unappliedRevision,
                 app.deployer.approvals.awaiting(),
                 app.deployer.approvals.last(),
-                handover);
+                handover,
+                app.services.heartbeat());
     }
 
     private Map<ConditionType, Outcome> outcomes(@Nullable Report report) {

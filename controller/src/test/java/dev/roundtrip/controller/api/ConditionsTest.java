@@ -84,7 +84,8 @@ class ConditionsTest {
                 "",
                 Optional.empty(),
                 Optional.empty(),
-                Optional.empty());
+                Optional.empty(),
+                "");
         assertThat(Health.of(Json.object().set("status", status.toJson())).state())
                 .isEqualTo(seenAs);
         assertThat(Conditions.outcomesOf(status)).isEqualTo(outcomes);

@@ -154,7 +154,8 @@ class GitSyncTest {
                 "d",
                 Optional.of(new AwaitingApproval("1", 1, List.of("a"), 0, List.of())),
                 Optional.of(new LastApproval("2", false)),
-                Optional.of(new ShardHandover(List.of("b"), List.of("c/d"))));
+                Optional.of(new ShardHandover(List.of("b"), List.of("c/d"))),
+                "e/f");
         assertThat(status.kept()).hasSize(50);
         assertThat(status.notices()).hasSize(50);
         assertThat(field.live()).hasSizeLessThanOrEqualTo(256).endsWith("\uD83D\uDE00...");

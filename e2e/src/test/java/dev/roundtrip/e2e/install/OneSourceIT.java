@@ -50,13 +50,22 @@ class OneSourceIT {
     }
 
     @Test
-    void aFurtherShardAddsOnlyItsDeploymentAndServiceAndNamesStayText() {
+    void aFurtherShardAddsOnlyWhatIsItsOwnAndNamesStayText() {
         Map<ObjectKey, JsonNode> shard = objects(HELM.run(
                 "--set=shard=blue,shared=false,nodeSelector.pool=system", "--set-literal=clusterName=a: $(B) #c"));
 
         ObjectKey deployment = new ObjectKey("apps", "Deployment", "roundtrip-system", "roundtrip-blue");
         assertThat(shard)
-                .containsOnlyKeys(deployment, new ObjectKey("", "Service", "roundtrip-system", "roundtrip-blue"));
+                .containsOnlyKeys(
+                        deployment,
+                        new ObjectKey("", "Service", "roundtrip-system", "roundtrip-blue"),
+                        new ObjectKey(
+                                "rbac.authorization.k8s.io", "Role", "roundtrip-system", "roundtrip-blue.heartbeat"),
+                        new ObjectKey(
+                                "rbac.authorization.k8s.io",
+                                "RoleBinding",
+                                "roundtrip-system",
+                                "roundtrip-blue.heartbeat"));
         JsonNode pod = shard.get(deployment).at("/spec/template/spec");
         assertThat(pod.at("/containers/0/args"))
                 .extracting(JsonNode::asString)

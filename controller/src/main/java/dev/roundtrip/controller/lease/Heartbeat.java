@@ -1,0 +1,86 @@
+package dev.roundtrip.controller.lease;
+
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.renderer.manifest.Json;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The Lease that a shard's controller renews for as long as it works, so that commands and the dashboard can tell.
+ * It is not the election's Lease: it exists without {@code --leader-elect} too, and it keeps nobody from writing.
+ */
+public record Heartbeat(ObjectNode object) {
+    public static final Resource RESOURCE = Lease.RESOURCE;
+
+    /** On every heartbeat, so that a reader who may list Leases finds them in any namespace. */
+    public static final String LABEL = "roundtrip.dev/heartbeat";
+
+    static final Duration PERIOD = Duration.ofSeconds(2);
+
+    /** Outlasts a fail-over after a kill, which takes the election's usual 15 seconds and one period. */
+    private static final Duration DURATION = Duration.ofSeconds(18);
+
+    /**
+     * No shard's name holds a dot, so this is never the name of an election's Lease.
+     *
+     * @param shard the empty string for the GitSyncs without one
+     */
+    public static String nameFor(String shard) {
+        return Lease.nameFor(shard) + ".heartbeat";
+    }
+
+    static Heartbeat unwritten(String name) {
+        return new Heartbeat(Lease.unwritten(name).object());
+    }
+
+    public String name() {
+        return lease().name();
+    }
+
+    /** Whether the controller has said that it stopped. */
+    public boolean hasEnded() {
+        return lease().holder().isEmpty();
+    }
+
+    /** @param serverTime now, by the API server's clock */
+    public boolean isOverdue(Instant serverTime) {
+        return age(serverTime).compareTo(lease().duration()) > 0;
+    }
+
+    /** The API server stamps managedFields by its own clock, so neither the controller's clock nor the reader's matters. */
+    public Duration age(Instant serverTime) {
+        Instant written = object.at("/metadata/managedFields")
+                .valueStream()
+                .filter(entry -> entry.at("/fieldsV1/f:spec").has("f:renewTime") && entry.hasNonNull("time"))
+                .map(entry -> Instant.parse(Json.text(entry, "time")))
+                .max(Comparator.naturalOrder())
+                .orElseGet(lease()::renewed);
+        return written.isAfter(serverTime) ? Duration.ZERO : Duration.between(written, serverTime);
+    }
+
+    boolean isOf(String identity) {
+        return lease().holder().equals(identity);
+    }
+
+    /** @param identity the empty string says that the controller has stopped */
+    Heartbeat renewedBy(String identity, Instant now) {
+        ObjectNode next = object.deepCopy();
+        next.withObjectProperty("metadata").withObjectProperty("labels").put(LABEL, "true");
+        next.withObjectProperty("spec")
+                .put("holderIdentity", identity)
+                .put("renewTime", Lease.MICRO_TIME.format(now))
+                .put("leaseDurationSeconds", DURATION.toSeconds());
+        return new Heartbeat(next);
+    }
+
+    Heartbeat write(ApiServer api, String namespace) {
+        return new Heartbeat(lease().write(api, namespace).object());
+    }
+
+    private Lease lease() {
+        return new Lease(object);
+    }
+}

@@ -1,0 +1,122 @@
+package dev.roundtrip.controller.lease;
+
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiServer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Renews a shard's {@link Heartbeat}, on a platform thread and with a request queue of its own. */
+public final class HeartbeatWriter {
+    private static final Logger LOG = LoggerFactory.getLogger(HeartbeatWriter.class);
+
+    private final ApiServer api;
+    private final String namespace;
+    private final String name;
+    private final BooleanSupplier working;
+
+    /** Random, since tenants may read it. */
+    private final String identity = UUID.randomUUID().toString();
+
+    private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(
+            Thread.ofPlatform().daemon().name("heartbeat").factory());
+
+    private @Nullable Heartbeat written;
+    private boolean failing;
+    private boolean forbidden;
+
+    /** @param working while this is false nothing is renewed, so the heartbeat runs out */
+    public HeartbeatWriter(ApiServer api, String namespace, String shard, BooleanSupplier working) {
+        this.api = api.withOwnQueue(1);
+        this.namespace = namespace;
+        this.name = Heartbeat.nameFor(shard);
+        this.working = working;
+    }
+
+    /**
+     * Writes the heartbeat once, and from then on in the background.
+     *
+     * @return its {@code namespace/name}, or the empty string if the controller may not write it
+     */
+    public String start() {
+        String reference = CompletableFuture.supplyAsync(
+                        () -> {
+                            beat();
+                            return forbidden ? "" : namespace + "/" + name;
+                        },
+                        thread)
+                .join();
+        long period = Heartbeat.PERIOD.toMillis();
+        Future<?> _ = thread.scheduleWithFixedDelay(this::beat, period, period, TimeUnit.MILLISECONDS);
+        return reference;
+    }
+
+    /** Stops renewing, and tells readers that this controller has stopped. A successor's heartbeat is left alone. */
+    public void end(Duration patience) throws InterruptedException {
+        thread.execute(this::writeEnd);
+        thread.shutdown();
+        thread.awaitTermination(patience.toNanos(), TimeUnit.NANOSECONDS);
+    }
+
+    private void beat() {
+        try {
+            if (working.getAsBoolean()) {
+                renew();
+                failing = false;
+            }
+        } catch (Throwable fault) {
+            // Whatever escaped would end the schedule, and with it the heartbeat of a controller that works.
+            written = null;
+            forbidden = fault instanceof ApiException refusal && refusal.isForbidden();
+            if (!failing) {
+                LOG.warn(
+                        "Lease {}/{} cannot be written, so commands cannot tell that this controller runs: {}",
+                        namespace,
+                        name,
+                        fault instanceof ApiException refusal ? refusal.text() : fault.toString());
+            }
+            failing = true;
+        }
+    }
+
+    private void renew() {
+        try {
+            written = renewed(written != null ? written : find());
+        } catch (ApiException e) {
+            if (!e.isConflict()) {
+                throw e;
+            }
+            written = renewed(find());
+        }
+    }
+
+    private Heartbeat renewed(Heartbeat last) {
+        return last.renewedBy(identity, Instant.now()).write(api, namespace);
+    }
+
+    private void writeEnd() {
+        try {
+            Heartbeat last = find();
+            if (last.isOf(identity)) {
+                last.renewedBy("", Instant.now()).write(api, namespace);
+            }
+        } catch (ApiException e) {
+            LOG.debug("Lease {} is left to run out: {}", name, e.text());
+        }
+    }
+
+    private Heartbeat find() {
+        return api.find(Heartbeat.RESOURCE.path(namespace, name))
+                .map(Heartbeat::new)
+                .orElseGet(() -> Heartbeat.unwritten(name));
+    }
+}
