@@ -99,8 +99,7 @@ final class Adoption {
 
     private void consider(Change change) {
         FieldPath path = change.path();
-        boolean known = ledger.isKept(path)
-                || ledger.drift.stream().anyMatch(drift -> drift.path().covers(path, content));
+        boolean known = ledger.isKept(path) || ledger.drift.covers(path, content);
         if (known || path.equals(FieldPath.of("apiVersion")) || isJudged(change)) {
             return;
         }

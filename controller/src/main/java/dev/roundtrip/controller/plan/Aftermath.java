@@ -31,8 +31,7 @@ final class Aftermath {
         Ownership ownership = new Ownership(live);
         for (Change change : Differ.diff(Content.of(carry.previous), Content.of(carry.next), Json.ABSENT)) {
             if (change.isRemoval() && !change.path().get(live).isMissingNode() && !ledger.isKept(change.path())) {
-                carry.lapsed.stream()
-                        .filter(lapsed -> change.path().covers(lapsed.path(), live))
+                carry.lapsed.within(change.path(), live).stream()
                         .findFirst()
                         .ifPresentOrElse(
                                 // An operator that applies a field of a list item shares the item, but only for that

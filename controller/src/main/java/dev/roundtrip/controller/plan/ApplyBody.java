@@ -26,7 +26,7 @@ final class ApplyBody {
 
     static ObjectNode of(ObjectState state, Carry carry, JsonNode live, Context context) {
         ApplyBody builder = new ApplyBody(state, carry, live);
-        for (Kept kept : carry.ledger.kept) {
+        for (Kept kept : Trees.inListOrder(carry.ledger.kept, Kept::path, carry.values)) {
             // Finalizers are a set, in which each writer's values stand beside the others'.
             if (!kept.path().equals(Fields.FINALIZERS)) {
                 builder.leave(kept.path(), carry.values);
@@ -36,7 +36,7 @@ final class ApplyBody {
             builder.leave(Fields.REPLICAS, carry.values);
         }
         if (!state.drift().isEmpty() && state.isHeld(context.now())) {
-            state.drift().stream()
+            Trees.inListOrder(state.drift(), Drift::path, live).stream()
                     .filter(drift -> !drift.reorder())
                     .forEach(drift -> builder.leave(drift.path(), live));
         }
@@ -71,9 +71,7 @@ final class ApplyBody {
         Optional<FieldPath> atomic = ownership.atomicAround(path);
         if (atomic.isPresent()) {
             Trees.copy(source, body, path);
-            if (!ours
-                    && applied
-                    && Json.same(atomic.get().get(carry.previous), atomic.get().get(carry.next))) {
+            if (!ours && applied && carry.isUnchanged(atomic.get())) {
                 untouched.add(atomic.get());
             }
         } else if (ours || carry.merged.contains(path) || (ownership.isItemKey(path) && hasItem(path))) {

@@ -4,9 +4,13 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.PathList;
 import dev.roundtrip.renderer.manifest.Step;
-import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -19,16 +23,22 @@ final class Carry {
     final ObjectNode values;
 
     /** Kept fields whose parent left Git. They go with it. */
-    final List<Kept> lapsed = new ArrayList<>();
+    final PathList<Kept> lapsed = PathList.of(List.of(), Kept::path);
 
     /** Kept lists whose value Git's change was merged into. */
-    final List<FieldPath> merged = new ArrayList<>();
+    final Set<FieldPath> merged = new HashSet<>();
 
     final ObjectNode previous;
     final ObjectNode next;
 
     private final ObjectKey key;
     private final Context context;
+
+    // What is asked about a whole list is asked again for each kept field in it.
+    private final Map<FieldPath, Boolean> unchanged = new HashMap<>();
+    private final Map<Naming, Boolean> gainsNames = new HashMap<>();
+
+    private record Naming(FieldPath list, ListIdentity identity) {}
 
     Carry(ObjectState state, Manifest target, Context context) {
         this.key = state.key();
@@ -39,6 +49,11 @@ final class Carry {
         this.ledger = new Ledger(state.with(List.of(), state.drift()), next, values, previous, next);
         state.kept().forEach(this::carry);
         Differ.diff(previous, next, Json.ABSENT).forEach(this::seed);
+    }
+
+    /** Whether Git says the same of this place as before. */
+    boolean isUnchanged(FieldPath path) {
+        return unchanged.computeIfAbsent(path, _ -> Json.same(path.get(previous), path.get(next)));
     }
 
     private void carry(Kept kept) {
@@ -135,16 +150,20 @@ final class Carry {
         }
         JsonNode was = path.parent().get(previous);
         JsonNode is = path.parent().get(next);
-        if (Json.same(was, is)) {
+        if (isUnchanged(path.parent())) {
             return false;
         }
-        if (is.valueStream().filter(item::matches).count() > 1) {
+        if (item.positionsIn(is).size() > 1) {
             return true;
         }
         ListIdentity identity = new ListIdentity(List.copyOf(item.fields().keySet()));
         return !identity.fields().equals(List.of("name"))
                 && path.get(next).isMissingNode()
-                && !identity.index(was).keySet().containsAll(identity.index(is).keySet());
+                && gainsNames.computeIfAbsent(
+                        new Naming(path.parent(), identity),
+                        _ -> !identity.index(was)
+                                .keySet()
+                                .containsAll(identity.index(is).keySet()));
     }
 
     /** Git only seeds an autoscaled count or a field under a Keep rule, so its later changes there are not written. */

@@ -3,6 +3,7 @@ package dev.roundtrip.controller.plan;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.PathList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -34,6 +35,7 @@ final class Handover {
     private final Managers managers;
     private final JsonNode declared;
     private final Ownership ownership;
+    private final PathList<Kept> keptFields;
     private final List<Entry> entries = new ArrayList<>();
 
     private Handover(ObjectState state, ObjectNode live, Managers managers) {
@@ -42,6 +44,7 @@ final class Handover {
         this.managers = managers;
         this.declared = state.declared().tree();
         this.ownership = new Ownership(live);
+        this.keptFields = PathList.of(state.kept(), Kept::path);
         for (JsonNode entry : live.path("metadata").path("managedFields")) {
             entries.add(new Entry((ObjectNode) entry.deepCopy(), new FieldSet(entry.path("fieldsV1"))));
         }
@@ -170,7 +173,7 @@ final class Handover {
 
     private boolean pass(FieldSet from, FieldPath place, Owner to) {
         FieldPath held = ownership.atomicAround(place).orElse(place);
-        return from.moveTo(entryOf(to), path -> held.covers(path, live));
+        return from.moveTo(entryOf(to), held, live);
     }
 
     private boolean claim(FieldPath block) {
@@ -205,11 +208,11 @@ final class Handover {
     }
 
     private boolean isKept(FieldPath path) {
-        return state.kept().stream().anyMatch(kept -> kept.path().covers(path, live));
+        return keptFields.covers(path, live);
     }
 
     private boolean leadsToKept(FieldPath path) {
-        return state.kept().stream().anyMatch(kept -> path.covers(kept.path(), live));
+        return !keptFields.within(path, live).isEmpty();
     }
 
     private FieldSet applyEntryOf(String manager) {

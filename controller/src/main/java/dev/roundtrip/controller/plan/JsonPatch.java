@@ -2,7 +2,8 @@ package dev.roundtrip.controller.plan;
 
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Step;
-import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,14 +18,44 @@ import tools.jackson.databind.node.ObjectNode;
  * write elsewhere in the object.
  */
 final class JsonPatch {
+    /** The server takes 10,000 operations, and one more may be needed to name a resource version. */
+    private static final int MOST_OPERATIONS = 9_999;
+
     private JsonPatch() {}
 
     /** A list whose items cannot be told apart is tested and replaced whole, as is managedFields. */
     static ArrayNode between(JsonNode live, JsonNode wanted) {
+        ArrayNode operations = start(live);
+        walk("", live, wanted, operations);
+        return operations.size() <= MOST_OPERATIONS ? operations : inLargePieces(live, wanted);
+    }
+
+    /** Tests and replaces whole parts, such as {@code spec} or the labels. */
+    private static ArrayNode inLargePieces(JsonNode live, JsonNode wanted) {
+        ArrayNode operations = start(live);
+        for (String name : namesIn(live, wanted)) {
+            JsonNode was = live.path(name);
+            JsonNode is = wanted.path(name);
+            if (name.equals("metadata")) {
+                namesIn(was, is)
+                        .forEach(part -> replace(below("/metadata", part), was.path(part), is.path(part), operations));
+            } else {
+                replace(below("", name), was, is, operations);
+            }
+        }
+        return operations;
+    }
+
+    private static ArrayNode start(JsonNode live) {
         ArrayNode operations = Json.array();
         add(operations, "test", "/metadata/uid", live.path("metadata").path("uid"));
-        walk("", live, wanted, operations);
         return operations;
+    }
+
+    private static Set<String> namesIn(JsonNode live, JsonNode wanted) {
+        Set<String> names = new TreeSet<>(live.propertyNames());
+        names.addAll(wanted.propertyNames());
+        return names;
     }
 
     private static void walk(String pointer, JsonNode live, JsonNode wanted, ArrayNode operations) {
@@ -32,9 +63,7 @@ final class JsonPatch {
             return;
         }
         if (live.isObject() && wanted.isObject()) {
-            Set<String> names = new TreeSet<>(live.propertyNames());
-            names.addAll(wanted.propertyNames());
-            for (String name : names) {
+            for (String name : namesIn(live, wanted)) {
                 walk(below(pointer, name), live.path(name), wanted.path(name), operations);
             }
             return;
@@ -45,6 +74,13 @@ final class JsonPatch {
                         : Optional.empty();
         if (identity.isPresent()) {
             walkItems(pointer, identity.get().index(live), identity.get().index(wanted), operations);
+        } else {
+            replace(pointer, live, wanted, operations);
+        }
+    }
+
+    private static void replace(String pointer, JsonNode live, JsonNode wanted, ArrayNode operations) {
+        if (Json.same(live, wanted)) {
             return;
         }
         // The server's test for null also passes on a field that is not there.
@@ -52,32 +88,44 @@ final class JsonPatch {
         add(operations, wanted.isMissingNode() ? "remove" : "add", pointer, wanted);
     }
 
-    /** Each item's name is tested first, because a position alone could have come to mean another item. */
+    /**
+     * An item's name is tested before the item is changed, because a position alone could have come to mean another item.
+     * Where an item is added or moved, that holds for all of them.
+     */
     private static void walkItems(
             String list, Map<Step.Item, JsonNode> live, Map<Step.Item, JsonNode> wanted, ArrayNode operations) {
-        List<Step.Item> order = new ArrayList<>();
+        List<Step.Item> goal = List.copyOf(wanted.keySet());
+        boolean placing =
+                !live.keySet().stream().filter(wanted::containsKey).toList().equals(goal);
+        Map<Step.Item, Integer> staying = new HashMap<>();
         live.forEach((name, item) -> {
-            String pointer = list + "/" + order.size();
-            name.fields().forEach((field, value) -> add(operations, "test", below(pointer, field), value));
-            walk(pointer, item, wanted.getOrDefault(name, Json.ABSENT), operations);
+            String pointer = list + "/" + staying.size();
+            JsonNode next = wanted.getOrDefault(name, Json.ABSENT);
+            if (placing || !Json.same(item, next)) {
+                name.fields().forEach((field, value) -> add(operations, "test", below(pointer, field), value));
+                walk(pointer, item, next, operations);
+            }
             if (wanted.containsKey(name)) {
-                order.add(name);
+                staying.put(name, staying.size());
             }
         });
-        List<Step.Item> goal = List.copyOf(wanted.keySet());
+        // The items that have yet to be placed follow those that have been, in their old order.
+        BitSet waiting = new BitSet();
+        waiting.set(0, staying.size());
         for (int to = 0; to < goal.size(); to++) {
-            Step.Item name = goal.get(to);
-            int from = order.indexOf(name);
-            if (from < 0) {
-                add(operations, "add", list + "/" + to, wanted.getOrDefault(name, Json.ABSENT));
-                order.add(to, name);
-            } else if (from != to) {
+            Integer old = staying.get(goal.get(to));
+            if (old == null) {
+                add(operations, "add", list + "/" + to, wanted.getOrDefault(goal.get(to), Json.ABSENT));
+                continue;
+            }
+            int ahead = waiting.get(0, old).cardinality();
+            waiting.clear(old);
+            if (ahead > 0) {
                 operations
                         .addObject()
                         .put("op", "move")
-                        .put("from", list + "/" + from)
+                        .put("from", list + "/" + (to + ahead))
                         .put("path", list + "/" + to);
-                order.add(to, order.remove(from));
             }
         }
     }

@@ -4,8 +4,11 @@ import dev.roundtrip.controller.plan.Finding.Source;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.PathList;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
@@ -23,7 +26,9 @@ final class Judge {
     /** An operator has let go of a field, so Git decides again. */
     record GiveBack() implements Verdict {}
 
-    private final ObjectState state;
+    private final PathList<Kept> keptFields;
+    private final PathList<Drift> drifted;
+    private final Map<Drift, Boolean> over = new IdentityHashMap<>();
     private final Context context;
     private final ObjectKey key;
     private final JsonNode declared;
@@ -33,7 +38,8 @@ final class Judge {
     private final boolean ownWrite;
 
     Judge(ObjectState state, Context context, JsonNode declared, JsonNode before, JsonNode live, boolean ownWrite) {
-        this.state = state;
+        this.keptFields = PathList.of(state.kept(), Kept::path);
+        this.drifted = PathList.of(state.drift(), Drift::path);
         this.context = context;
         this.key = state.key();
         this.declared = declared;
@@ -71,7 +77,7 @@ final class Judge {
                 && keptAt(change.path()).isEmpty()
                 && !change.path().equals(Fields.REPLICAS)
                 && !Fields.isExempt(key, change.path())
-                && state.drift().stream().noneMatch(drift -> drift.path().covers(change.path(), before, after));
+                && !drifted.covers(change.path(), before, after);
     }
 
     /** Whether the HPA may yet claim this change. */
@@ -194,8 +200,8 @@ final class Judge {
     }
 
     private boolean restores(Change change) {
-        return state.drift().stream()
-                .anyMatch(drift -> drift.path().covers(change.path(), before, after) && drift.isOver(after));
+        return drifted.covering(change.path(), before, after).stream()
+                .anyMatch(drift -> over.computeIfAbsent(drift, _ -> drift.isOver(after)));
     }
 
     private boolean isDeclared(FieldPath path) {
@@ -204,8 +210,6 @@ final class Judge {
     }
 
     private Optional<Kept> keptAt(FieldPath path) {
-        return state.kept().stream()
-                .filter(kept -> kept.path().covers(path, before, after))
-                .findFirst();
+        return keptFields.covering(path, before, after).stream().findFirst();
     }
 }

@@ -3,9 +3,8 @@ package dev.roundtrip.controller.plan;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.PathList;
 import dev.roundtrip.renderer.manifest.Step;
-import java.util.ArrayList;
-import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -47,7 +46,7 @@ public final class Landing {
         ObjectNode declared = state.declared().tree();
         ObjectNode seen = state.seen().tree();
         Ownership ownership = new Ownership(live);
-        List<Drift> drift = new ArrayList<>(state.drift());
+        PathList<Drift> drift = PathList.of(state.drift(), Drift::path);
         for (Change change : Differ.diff(state.declared().tree(), next, Json.ABSENT)) {
             FieldPath path = change.path();
             JsonNode was = path.get(seen);
@@ -57,7 +56,7 @@ public final class Landing {
             if (shows && !change.reorder() && !Json.same(was, is) && isOthers(path, ownership)) {
                 change.redo(declared);
                 change.redo(seen);
-                drift.removeIf(each -> path.covers(each.path()));
+                drift.within(path).forEach(drift::remove);
             }
         }
         return new ObjectState(

@@ -2,38 +2,35 @@ package dev.roundtrip.controller.plan;
 
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
-import java.util.ArrayList;
+import dev.roundtrip.renderer.manifest.PathList;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
 /** An object's kept fields and drift while they are being revised. No kept path lies below another. */
 final class Ledger {
-    final List<Kept> kept;
-    final List<Drift> drift;
+    final PathList<Kept> kept;
+    final PathList<Drift> drift;
 
     private final JsonNode declared;
     private final JsonNode[] objects;
 
     /** @param objects versions of the object, by which two names of one list item are told to be the same */
     Ledger(ObjectState state, JsonNode declared, JsonNode... objects) {
-        this.kept = new ArrayList<>(state.kept());
-        this.drift = new ArrayList<>(state.drift());
+        this.kept = PathList.of(state.kept(), Kept::path);
+        this.drift = PathList.of(state.drift(), Drift::path);
         this.declared = declared;
         this.objects = objects.clone();
     }
 
     /** The value at {@code path} stands, so whatever was to be undone there is not. */
     void accept(Change change) {
-        drift.removeIf(each -> change.reorder()
-                ? each.reorder() && isSame(each.path(), change.path())
-                : change.path().covers(each.path(), objects));
+        List<Drift> ended = change.reorder() ? driftAt(change.path(), true) : drift.within(change.path(), objects);
+        ended.forEach(drift::remove);
     }
 
     /** The same, except that an earlier edit which merely rides along in a list of plain values is still undone. */
     void acceptOnly(Change change) {
-        List<Drift> riding = drift.stream()
-                .filter(each -> !each.reorder() && !change.reorder() && isSame(each.path(), change.path()))
-                .toList();
+        List<Drift> riding = change.reorder() ? List.of() : driftAt(change.path(), false);
         accept(change);
         for (Drift edit : riding) {
             JsonNode without = edit.expected().isMissingNode() ? Json.array() : edit.expected();
@@ -44,10 +41,7 @@ final class Ledger {
     }
 
     void keep(Kept field) {
-        Kept around = kept.stream()
-                .filter(each -> each.path().covers(field.path(), objects))
-                .findFirst()
-                .orElse(null);
+        Kept around = kept.covering(field.path(), objects).stream().findFirst().orElse(null);
         if (around == null) {
             forget(field.path());
             kept.add(field);
@@ -60,20 +54,19 @@ final class Ledger {
     }
 
     void forget(FieldPath path) {
-        kept.removeIf(each -> path.covers(each.path(), objects));
+        kept.within(path, objects).forEach(kept::remove);
     }
 
     /** Drift that is already on record keeps its expected value, which is the last one that was right. */
     void add(Drift found) {
-        for (int i = 0; i < drift.size(); i++) {
-            Drift known = drift.get(i);
+        for (Drift known : drift.covering(found.path(), objects)) {
             if (known.reorder() == found.reorder() && isSame(known.path(), found.path())) {
-                drift.set(
-                        i,
+                drift.replace(
+                        known,
                         new Drift(known.path(), found.manager(), known.expected(), known.position(), known.reorder()));
                 return;
             }
-            if (!known.reorder() && known.path().covers(found.path(), objects)) {
+            if (!known.reorder()) {
                 return;
             }
         }
@@ -83,12 +76,18 @@ final class Ledger {
     /** Ends keeping, and marks the field to be set to Git's value, or removed if Git has none. */
     void giveBack(FieldPath path, String manager) {
         forget(path);
-        drift.removeIf(each -> path.covers(each.path(), objects));
+        drift.within(path, objects).forEach(drift::remove);
         drift.addFirst(Drift.toGit(path, manager, declared));
     }
 
     boolean isKept(FieldPath path) {
-        return kept.stream().anyMatch(each -> each.path().covers(path, objects));
+        return kept.covers(path, objects);
+    }
+
+    private List<Drift> driftAt(FieldPath path, boolean reorder) {
+        return drift.covering(path, objects).stream()
+                .filter(each -> each.reorder() == reorder && each.path().length() == path.length())
+                .toList();
     }
 
     private boolean isSame(FieldPath one, FieldPath other) {

@@ -3,6 +3,7 @@ package dev.roundtrip.controller.plan;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Step;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,9 @@ record ListIdentity(List<String> fields) {
             "path",
             "type");
 
+    /** Pairs are tried among only so many of an item's fields, since their number grows with the square. */
+    private static final int MOST_PAIRED = 24;
+
     /** Empty if the items cannot be told apart, so that the list is one value. */
     static Optional<ListIdentity> of(JsonNode before, JsonNode after, JsonNode declared) {
         if (NAME.separates(before) && NAME.separates(after)) {
@@ -44,9 +48,11 @@ record ListIdentity(List<String> fields) {
                         .thenComparing(Comparator.naturalOrder()))
                 .toList();
         Stream<ListIdentity> singles = names.stream().map(name -> new ListIdentity(List.of(name)));
-        Stream<ListIdentity> pairs = IntStream.range(0, names.size())
+        List<String> paired = names.subList(0, Math.min(names.size(), MOST_PAIRED));
+        Stream<ListIdentity> pairs = IntStream.range(0, paired.size())
                 .boxed()
-                .flatMap(i -> names.stream().skip(i + 1L).map(other -> new ListIdentity(List.of(names.get(i), other))));
+                .flatMap(i ->
+                        paired.stream().skip(i + 1L).map(other -> new ListIdentity(List.of(paired.get(i), other))));
         return best(singles, before, after, declared).or(() -> best(pairs, before, after, declared));
     }
 
@@ -61,10 +67,19 @@ record ListIdentity(List<String> fields) {
     private static Optional<ListIdentity> best(
             Stream<ListIdentity> candidates, JsonNode before, JsonNode after, JsonNode declared) {
         boolean oneSided = before.isEmpty() || after.isEmpty();
-        return candidates
-                .filter(each -> each.separates(before) && each.separates(after) && each.separates(declared))
-                .filter(each -> oneSided ? USUAL.contains(each.fields.getFirst()) : each.matches(before, after) > 0)
-                .reduce((first, next) -> next.matches(before, after) > first.matches(before, after) ? next : first);
+        ListIdentity best = null;
+        long most = 0;
+        for (ListIdentity each : candidates.toList()) {
+            if (most == Math.max(1, Math.min(before.size(), after.size()))) {
+                break;
+            }
+            if (each.separates(before) && each.separates(after) && each.separates(declared)) {
+                long matches = !oneSided ? each.matches(before, after) : USUAL.contains(each.fields.getFirst()) ? 1 : 0;
+                best = matches > most ? each : best;
+                most = Math.max(most, matches);
+            }
+        }
+        return Optional.ofNullable(best);
     }
 
     /** A plain number, such as a weight, that turns up in another position has more likely been swapped than moved. */
@@ -74,7 +89,7 @@ record ListIdentity(List<String> fields) {
         boolean measure = fields.stream()
                 .anyMatch(field ->
                         !USUAL.contains(field) && before.path(0).path(field).isNumber());
-        Set<Step.Item> present = Set.copyOf(is);
+        Set<Step.Item> present = new HashSet<>(is);
         return IntStream.range(0, was.size())
                 .filter(i -> measure ? i < is.size() && is.get(i).equals(was.get(i)) : present.contains(was.get(i)))
                 .count();

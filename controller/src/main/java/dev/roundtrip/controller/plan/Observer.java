@@ -2,15 +2,19 @@ package dev.roundtrip.controller.plan;
 
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.PathList;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Brings what is remembered of an object up to one sighting of it. */
 final class Observer {
+    private record Judged(Change change, Judge.Verdict verdict) {}
+
     private final ObjectState state;
     private final ObjectNode declared;
     private final ObjectNode before;
@@ -36,12 +40,20 @@ final class Observer {
     }
 
     Observed.Settled settle(JsonNode dryRun) {
-        Map<Change, Judge.Verdict> verdicts = new LinkedHashMap<>();
-        changes.forEach(change -> verdicts.put(change, judge.judge(change, dryRun)));
+        PathList<Judged> all = PathList.of(
+                changes.stream()
+                        .map(change -> new Judged(change, judge.judge(change, dryRun)))
+                        .toList(),
+                judged -> judged.change().path());
         Ledger ledger = new Ledger(state, declared, before, after);
+        Map<FieldPath, Optional<Judge.Verdict>> blocks = new HashMap<>();
         List<Finding> findings = new ArrayList<>();
-        verdicts.forEach(
-                (change, verdict) -> findings.add(enter(ledger, change, inContext(change, verdict, verdicts))));
+        for (Judged judged : all) {
+            Judge.Verdict verdict = addedBlock(judged)
+                    .flatMap(block -> blocks.computeIfAbsent(block, _ -> undoOfAll(all.within(block))))
+                    .orElse(judged.verdict());
+            findings.add(enter(ledger, judged.change(), verdict));
+        }
         ledger.drift.removeIf(drift -> drift.isOver(after) && !isBuried(drift, ledger));
         return new Observed.Settled(
                 new ObjectState(
@@ -51,29 +63,32 @@ final class Observer {
 
     /** Whether a later change hides this drift, which undoing that change would bring back. */
     private boolean isBuried(Drift drift, Ledger ledger) {
-        return ledger.drift.stream()
-                .anyMatch(other -> !other.reorder()
-                        && other.path().length() < drift.path().length()
-                        && other.path().covers(drift.path(), before, after));
+        return ledger.drift.covering(drift.path(), before, after).stream()
+                .anyMatch(other ->
+                        !other.reorder() && other.path().length() < drift.path().length());
     }
 
-    /** The defaults of a block that somebody added by hand go with that block, which is invalid with them alone. */
-    private Judge.Verdict inContext(Change change, Judge.Verdict verdict, Map<Change, Judge.Verdict> all) {
-        if (!(verdict instanceof Judge.Accept accept && accept.source() == Finding.Source.SERVER)) {
-            return verdict;
+    /** For a default that the server filled in, the largest new block that it lies in. */
+    private Optional<FieldPath> addedBlock(Judged judged) {
+        if (!(judged.verdict() instanceof Judge.Accept accept && accept.source() == Finding.Source.SERVER)) {
+            return Optional.empty();
         }
-        FieldPath top = change.path();
+        FieldPath top = judged.change().path();
         while (top.parent().get(before).isMissingNode()) {
             top = top.parent();
         }
-        FieldPath block = top;
-        List<Judge.Verdict> beside = all.entrySet().stream()
-                .filter(other -> block.covers(other.getKey().path()) && !(other.getValue() instanceof Judge.Accept))
-                .map(Map.Entry::getValue)
+        return Optional.of(top);
+    }
+
+    /** The defaults of a block that somebody added by hand go with that block, which is invalid with them alone. */
+    private static Optional<Judge.Verdict> undoOfAll(List<Judged> block) {
+        List<Judge.Verdict> beside = block.stream()
+                .map(Judged::verdict)
+                .filter(verdict -> !(verdict instanceof Judge.Accept))
                 .toList();
-        return !beside.isEmpty() && beside.stream().allMatch(Judge.Undo.class::isInstance)
-                ? beside.getFirst()
-                : verdict;
+        return beside.stream().allMatch(Judge.Undo.class::isInstance)
+                ? beside.stream().findFirst()
+                : Optional.empty();
     }
 
     private Finding enter(Ledger ledger, Change change, Judge.Verdict verdict) {

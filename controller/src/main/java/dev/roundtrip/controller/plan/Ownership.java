@@ -2,15 +2,18 @@ package dev.roundtrip.controller.plan;
 
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.JsonKey;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.manifest.Step;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,6 +30,9 @@ final class Ownership {
 
     private final JsonNode live;
     private final List<Claim> roots;
+
+    /** The keys of each list's entry, parsed once. */
+    private final Map<JsonNode, ItemClaims> lists = new IdentityHashMap<>();
 
     Ownership(JsonNode live) {
         this.live = live;
@@ -74,10 +80,9 @@ final class Ownership {
             return List.of();
         }
         if (change.after().isArray() && !change.after().isEmpty()) {
+            Set<JsonKey> old = change.before().valueStream().map(JsonKey::new).collect(Collectors.toSet());
             return IntStream.range(0, change.after().size())
-                    .filter(i -> change.before()
-                            .valueStream()
-                            .noneMatch(old -> Json.same(old, change.after().path(i))))
+                    .filter(i -> !old.contains(new JsonKey(change.after().path(i))))
                     .mapToObj(i -> path.child(new Step.Index(i)))
                     .flatMap(item -> claims(item).stream().map(Claim::owner))
                     .toList();
@@ -112,9 +117,7 @@ final class Ownership {
             return false;
         }
         return claims(path.parent().parent()).stream()
-                .flatMap(claim -> claim.fields().propertyNames().stream())
-                .anyMatch(key ->
-                        key.startsWith("k:") && Json.parse(key.substring(2)).has(path.lastField()));
+                .anyMatch(claim -> itemsOf(claim).areNamedBy(path.lastField()));
     }
 
     boolean isAtomic(FieldPath path) {
@@ -137,13 +140,13 @@ final class Ownership {
         return claims;
     }
 
-    private static List<Claim> descend(List<Claim> claims, JsonNode parent, Step step) {
+    private List<Claim> descend(List<Claim> claims, JsonNode parent, Step step) {
         JsonNode child = step.from(parent);
         List<Claim> below = new ArrayList<>();
         for (Claim claim : claims) {
             JsonNode fields = step instanceof Step.Field field
                     ? claim.fields().path("f:" + field.name())
-                    : itemFields(claim.fields(), child);
+                    : itemsOf(claim).fieldsOf(child);
             if (!fields.isMissingNode()) {
                 below.add(new Claim(claim.owner(), fields));
             }
@@ -151,20 +154,7 @@ final class Ownership {
         return below;
     }
 
-    private static JsonNode itemFields(JsonNode listFields, JsonNode item) {
-        for (Map.Entry<String, JsonNode> member : listFields.properties()) {
-            String key = member.getKey();
-            if ((key.startsWith("k:") && itemNamed(key).matches(item))
-                    || (key.startsWith("v:") && Json.same(Json.parse(key.substring(2)), item))) {
-                return member.getValue();
-            }
-        }
-        return Json.ABSENT;
-    }
-
-    /** The item that a {@code k:} key names. */
-    static Step.Item itemNamed(String key) {
-        return new Step.Item(Json.parse(key.substring(2)).properties().stream()
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    private ItemClaims itemsOf(Claim list) {
+        return lists.computeIfAbsent(list.fields(), ItemClaims::new);
     }
 }

@@ -4,7 +4,9 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.PathList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -155,7 +157,8 @@ public final class Planner {
         }
         Carry carry = new Carry(earlier, target, context);
         ObjectNode body = target.tree();
-        inherited(carry).forEach(kept -> Trees.copy(carry.values, body, kept.path()));
+        Trees.inListOrder(inherited(carry), Kept::path, carry.values)
+                .forEach(kept -> Trees.copy(carry.values, body, kept.path()));
         return body;
     }
 
@@ -218,8 +221,9 @@ public final class Planner {
     /** The server's answer to {@link #undo} or {@link #handover}. */
     public static Observed.Settled patched(ObjectState state, ObjectNode live, Context context) {
         Observed.Settled settled = new Observer(state, live, context, true).settle(Json.ABSENT);
+        Set<Drift> undone = new HashSet<>(state.drift());
         List<Drift> left = settled.state().drift().stream()
-                .filter(drift -> !(state.drift().contains(drift) && drift.isDroppedFrom(live)))
+                .filter(drift -> !(undone.contains(drift) && drift.isDroppedFrom(live)))
                 .toList();
         return reviewed(
                 new Observed.Settled(settled.state().with(settled.state().kept(), left), settled.findings()), context);
@@ -278,17 +282,22 @@ public final class Planner {
                 .filter(Review::canBeRefusedBeside)
                 .sorted(Comparator.comparingInt(kept -> -kept.path().length()))
                 .toList();
-        List<Change> changes = Differ.diff(state.declared().tree(), target.tree(), Json.ABSENT);
+        PathList<Change> changes =
+                PathList.of(Differ.diff(state.declared().tree(), target.tree(), Json.ABSENT), Change::path);
         Set<ObjectState> retreats = new LinkedHashSet<>();
         int deepest =
                 causes.stream().mapToInt(kept -> kept.path().length()).max().orElse(0);
         for (int depth = deepest - 1; depth >= 0; depth--) {
             Ledger ledger = new Ledger(state, Json.ABSENT, seen);
+            Set<FieldPath> circles = new HashSet<>();
             for (Kept cause : causes) {
                 FieldPath circle =
                         cause.path().prefix(Math.min(depth, cause.path().length()));
-                changes.stream()
-                        .filter(change -> circle.covers(change.path(), seen) && !ledger.isKept(change.path()))
+                if (!circles.add(circle)) {
+                    continue;
+                }
+                changes.within(circle, seen).stream()
+                        .filter(change -> !ledger.isKept(change.path()))
                         .forEach(change -> ledger.keep(new Kept(
                                 change.path(), cause.manager(), Kept.Reason.REFUSED, change.after(), true, false)));
             }

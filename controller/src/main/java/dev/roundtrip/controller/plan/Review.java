@@ -3,7 +3,12 @@ package dev.roundtrip.controller.plan;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.PathList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -42,6 +47,7 @@ final class Review {
         JsonNode declared = state.declared().tree();
         JsonNode seen = state.seen().tree();
         Ledger ledger = new Ledger(state, declared, seen);
+        PathList<Kept> keptBefore = PathList.of(state.kept(), Kept::path);
         for (Drift drift : candidates) {
             FieldPath path = drift.path();
             JsonNode git = path.get(declared);
@@ -52,7 +58,7 @@ final class Review {
             if (Safeguard.of(key, path, declared, seen).isPresent()) {
                 ledger.drift.remove(drift);
                 ledger.keep(new Kept(path, drift.manager(), Kept.Reason.SAFEGUARD, git));
-            } else if (takesBack(state, drift)) {
+            } else if (takesBack(key, keptBefore, drift)) {
                 ledger.drift.remove(drift);
                 ledger.forget(path);
                 if (!git.isMissingNode() && !Values.satisfies(path, git, path.get(seen))) {
@@ -67,10 +73,10 @@ final class Review {
      * Whether somebody has taken back a change that was kept, as by resuming a CronJob that they had suspended. A
      * Secret's value is not among these: if it is removed, the kept one returns.
      */
-    private static boolean takesBack(ObjectState state, Drift drift) {
+    private static boolean takesBack(ObjectKey key, PathList<Kept> keptBefore, Drift drift) {
         boolean wasOn = drift.expected().isBoolean() && drift.expected().booleanValue();
-        return !state.key().isSecret()
-                && state.kept().stream()
+        return !key.isSecret()
+                && keptBefore.covering(drift.path()).stream()
                         .filter(kept -> kept.path().equals(drift.path()))
                         .anyMatch(kept -> kept.reason() == Kept.Reason.SAFEGUARD
                                 || (kept.reason() == Kept.Reason.FOUND && wasOn));
@@ -97,18 +103,27 @@ final class Review {
 
     private ObjectState run() {
         List.copyOf(ledger.kept).forEach(this::reviewKept);
-        List.copyOf(ledger.kept).stream()
-                .filter(kept -> kept.reason() == Kept.Reason.REFUSED && !hasCause(kept))
-                .forEach(this::giveBack);
+        List<Kept> refused = ledger.kept.stream()
+                .filter(kept -> kept.reason() == Kept.Reason.REFUSED)
+                .toList();
+        if (!refused.isEmpty()) {
+            withoutCause(refused).forEach(this::giveBack);
+        }
         return state.with(ledger.kept, ledger.drift);
     }
 
     /** A held-back field bears the name of its cause's manager. A neighbour counts too, as the cause may change hands. */
-    private boolean hasCause(Kept refused) {
-        return ledger.kept.stream()
-                .filter(Review::canBeRefusedBeside)
-                .anyMatch(kept -> kept.manager().equals(refused.manager())
-                        || refused.path().parent().covers(kept.path(), seen));
+    private List<Kept> withoutCause(List<Kept> refused) {
+        PathList<Kept> causes = PathList.of(
+                ledger.kept.stream().filter(Review::canBeRefusedBeside).toList(), Kept::path);
+        Set<String> managers = causes.stream().map(Kept::manager).collect(Collectors.toSet());
+        Map<FieldPath, Boolean> alone = new HashMap<>();
+        return refused.stream()
+                .filter(kept -> !managers.contains(kept.manager()))
+                .filter(kept -> alone.computeIfAbsent(
+                        kept.path().parent(),
+                        parent -> causes.within(parent, seen).isEmpty()))
+                .toList();
     }
 
     static boolean canBeRefusedBeside(Kept kept) {
@@ -175,6 +190,6 @@ final class Review {
     }
 
     private void replace(Kept kept, Kept with) {
-        ledger.kept.set(ledger.kept.indexOf(kept), with);
+        ledger.kept.replace(kept, with);
     }
 }

@@ -7,6 +7,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -39,7 +42,9 @@ final class Trees {
     /** Copies one place from {@code source}. A missing list item goes after the item that it follows there. */
     static void copy(JsonNode source, ObjectNode object, FieldPath path) {
         JsonNode value = path.get(source);
-        if (value.isMissingNode() || !(path.steps().getLast() instanceof Step.Item item)) {
+        if (value.isMissingNode()
+                || !path.get(object).isMissingNode()
+                || !(path.steps().getLast() instanceof Step.Item item)) {
             path.set(object, value);
             return;
         }
@@ -50,6 +55,17 @@ final class Trees {
             anchor = identity.nameOf(from.path(i)).indexIn(path.parent().get(object));
         }
         insert(object, path, value, anchor + 1);
+    }
+
+    /** The order in which {@link #copy} costs least: list items come last, each after the one that it follows. */
+    static <T> List<T> inListOrder(List<T> places, Function<T, FieldPath> pathOf, JsonNode source) {
+        return places.stream()
+                .collect(Collectors.groupingBy(
+                        place -> position(source, pathOf.apply(place)), TreeMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .flatMap(List::stream)
+                .toList();
     }
 
     /** The position in its list of the item that {@code path} ends in, or -1. */

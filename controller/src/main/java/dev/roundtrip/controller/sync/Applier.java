@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.GuardedPatch;
 import dev.roundtrip.controller.plan.Context;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.plan.Planner;
@@ -88,7 +89,7 @@ final class Applier {
             }
             Optional<ArrayNode> patch = owners.of(state, view.live(), view.context());
             try {
-                patch.ifPresent(operations -> turn.patched(app.api.jsonPatch(view.path(), operations), state));
+                patch.ifPresent(operations -> turn.patched(send(app, view, operations), state));
                 return;
             } catch (ApiException e) {
                 turn.refresh(view);
@@ -149,7 +150,7 @@ final class Applier {
         Optional<ArrayNode> handover = Planner.handover(state, target, live, view.context());
         if (handover.isPresent()) {
             try {
-                turn.patched(app.api.jsonPatch(view.path(), handover.get()), state);
+                turn.patched(send(app, view, handover.get()), state);
             } catch (ApiException e) {
                 if (!e.isInvalid()) {
                     throw e;
@@ -176,7 +177,7 @@ final class Applier {
     private boolean patch(Turn.View view, ObjectState state, ObjectNode live) {
         Optional<ArrayNode> patch = Planner.applyByPatch(state, target, live, view.context());
         try {
-            patch.ifPresent(each -> turn.applied(app.api.jsonPatch(view.path(), each), target, state, deploy));
+            patch.ifPresent(each -> turn.applied(send(app, view, each), target, state, deploy));
             return patch.isPresent();
         } catch (ApiException e) {
             if (!e.isRefusal()) {
@@ -201,6 +202,10 @@ final class Applier {
             }
             case Diagnosis.HoldBack(ObjectState state) -> app.mailbox.call(() -> turn.object.state = state);
         }
+    }
+
+    private static ObjectNode send(App app, Turn.View view, ArrayNode patch) {
+        return GuardedPatch.send(app.api, view.path(), patch, view.version());
     }
 
     private static boolean isStale(ApiException e, Turn.View view) {

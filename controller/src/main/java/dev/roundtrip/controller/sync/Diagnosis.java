@@ -3,6 +3,7 @@ package dev.roundtrip.controller.sync;
 import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.GuardedPatch;
 import dev.roundtrip.controller.plan.Change;
 import dev.roundtrip.controller.plan.Differ;
 import dev.roundtrip.controller.plan.Handling;
@@ -85,7 +86,8 @@ final class Diagnosis {
         ObjectState state = stateFor(view, target);
         List<ObjectState> retreats = refusal.isRefusal() ? Planner.retreats(state, target) : List.of();
         if (!retreats.isEmpty()
-                && passes(() -> api.jsonPatch(view.path() + "?dryRun=All", Planner.withoutKept(state, target, live)))) {
+                && passes(() -> GuardedPatch.send(
+                        api, view.path() + "?dryRun=All", Planner.withoutKept(state, target, live), view.version()))) {
             for (ObjectState retreat : retreats) {
                 ObjectNode body = App.mark(Planner.apply(retreat, target, live, view.context()), sync);
                 if (passes(() -> api.apply(view.path(), body, true, true))) {

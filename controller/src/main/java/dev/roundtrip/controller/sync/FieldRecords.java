@@ -63,7 +63,15 @@ public final class FieldRecords {
         if (value.isMissingNode()) {
             return "";
         }
-        boolean plain = value.isString() && value.stringValue().matches("[!-~]+( [!-~]+)*");
-        return plain ? value.stringValue() : Json.print(value);
+        return value.isString() && isPlain(value.stringValue()) ? value.stringValue() : Json.print(value);
+    }
+
+    /** Whether it is words of visible ASCII characters, with single spaces between them. */
+    private static boolean isPlain(String text) {
+        return !text.isEmpty()
+                && !text.startsWith(" ")
+                && !text.endsWith(" ")
+                && !text.contains("  ")
+                && text.chars().allMatch(c -> c >= ' ' && c <= '~');
     }
 }

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.GuardedPatch;
 import dev.roundtrip.controller.cluster.Namespaces;
 import dev.roundtrip.controller.plan.Context;
 import dev.roundtrip.controller.plan.Drift;
@@ -11,17 +12,24 @@ import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Collectors;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Undoes drift and deletions, one worker for each object that needs it. */
 final class Healer {
     private static final int TRIES = 10;
+
+    /** Enough to find a few refused fields among thousands, or any number among fifty. */
+    private static final int MOST_PARTS = 100;
     /** A Secret is often rotated by deleting and creating it. Coming in between would make that creation fail. */
     private static final Duration SECRET_GRACE = Duration.ofSeconds(2);
 
@@ -95,7 +103,7 @@ final class Healer {
             return work;
         }
         if (object.live != null && Planner.wantsUndo(state, context)) {
-            state.drift().forEach(drift -> work.put(drift.path(), drift.manager()));
+            work.putAll(authorsOf(state.drift()));
         } else if (!intact && mayCreate(object, state, context)) {
             work.put(FieldPath.ROOT, Managers.UNKNOWN);
         }
@@ -172,21 +180,21 @@ final class Healer {
                 return false;
             }
             ArrayNode patch = Planner.undo(state, state.drift(), live);
-            // A failed test and an invalid result are the same 422. Only the first goes away by itself.
+            // A refusal may be due to a change that has since come in, so it stands only if the patch is the same.
             if (refusal != null && patch.equals(refused)) {
-                undoOneByOne(turn, state);
+                undoInParts(turn, state.drift());
                 throw refusal;
             }
             turn.saveKept();
             try {
-                turn.patched(app.api.jsonPatch(view.path(), patch), state);
+                turn.patched(GuardedPatch.send(app.api, view.path(), patch, view.version()), state);
                 Applier.handBack(app, turn);
                 return true;
             } catch (ApiException e) {
                 if (!e.isRefusal()) {
                     throw e;
                 }
-                refused = patch;
+                refused = e.isConflict() ? null : patch;
                 refusal = e;
                 turn.refresh(view);
             }
@@ -194,20 +202,42 @@ final class Healer {
         throw new Refusal("it keeps changing");
     }
 
-    /** So that a field that cannot be undone does not shield the others. */
-    private void undoOneByOne(Turn turn, ObjectState state) {
-        for (Drift drift : state.drift().size() > 1 ? state.drift().reversed() : List.<Drift>of()) {
+    /** Halves what was refused, the newest changes first, so that a field that cannot be undone does not shield the others. */
+    private void undoInParts(Turn turn, List<Drift> refused) {
+        Deque<List<Drift>> parts = new ArrayDeque<>();
+        halve(refused, parts);
+        for (int i = 0; i < MOST_PARTS && !parts.isEmpty(); i++) {
             Turn.View view = turn.view();
-            ObjectState now = view.state();
-            if (now != null && view.live() != null && now.drift().contains(drift)) {
-                try {
-                    turn.patched(app.api.jsonPatch(view.path(), Planner.undo(now, List.of(drift), view.live())), now);
-                    app.mailbox.call(() -> events.undone(turn.object, Map.of(drift.path(), drift.manager())));
-                } catch (ApiException _) {
-                    // The caller reports the refusal of the whole.
-                }
+            ObjectState state = view.state();
+            if (state == null || view.live() == null) {
+                return;
+            }
+            List<Drift> part = parts.pop().stream()
+                    .filter(new HashSet<>(state.drift())::contains)
+                    .toList();
+            if (part.isEmpty()) {
+                continue;
+            }
+            try {
+                ArrayNode patch = Planner.undo(state, part, view.live());
+                turn.patched(GuardedPatch.send(app.api, view.path(), patch, view.version()), state);
+                app.mailbox.call(() -> events.undone(turn.object, authorsOf(part)));
+            } catch (ApiException _) {
+                // The caller reports the refusal of the whole.
+                halve(part, parts);
             }
         }
+    }
+
+    private static void halve(List<Drift> drift, Deque<List<Drift>> parts) {
+        if (drift.size() > 1) {
+            parts.push(drift.subList(0, drift.size() / 2));
+            parts.push(drift.subList(drift.size() / 2, drift.size()));
+        }
+    }
+
+    private static Map<FieldPath, String> authorsOf(List<Drift> drift) {
+        return drift.stream().collect(Collectors.toMap(Drift::path, Drift::manager, (_, later) -> later));
     }
 
     private Contest contestOf(Tracked object) {

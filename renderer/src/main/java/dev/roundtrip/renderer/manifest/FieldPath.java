@@ -3,7 +3,6 @@ package dev.roundtrip.renderer.manifest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -75,17 +74,32 @@ public record FieldPath(List<Step> steps) implements Comparable<FieldPath> {
             root.removeAll().setAll(copy);
             return;
         }
-        JsonNode node = root;
-        for (int i = 0; i < length() - 1; i++) {
-            JsonNode child = steps.get(i).from(node);
-            boolean wantsObject = steps.get(i + 1) instanceof Step.Field;
-            if (wantsObject ? !child.isObject() : !child.isArray()) {
-                child = wantsObject ? seed(steps.get(i)) : Json.array();
-                put(node, steps.get(i), child);
-            }
-            node = child;
+        setBelow(root, 0, value);
+    }
+
+    private void setBelow(JsonNode node, int at, JsonNode value) {
+        Step step = steps.get(at);
+        if (at == length() - 1) {
+            put(node, step, value.deepCopy());
+            return;
         }
-        put(node, steps.getLast(), value.deepCopy());
+        boolean wantsObject = steps.get(at + 1) instanceof Step.Field;
+        JsonNode child = step.from(node);
+        int position = position(node, step);
+        if (wantsObject ? !child.isObject() : !child.isArray()) {
+            child = wantsObject ? seed(step) : Json.array();
+            put(node, step, child);
+            position = position < 0 ? node.size() - 1 : position;
+        }
+        setBelow(child, at + 1, value);
+        changedItem(node, position, at);
+    }
+
+    /** Tells a long list that its item, to which step {@code at} leads, may now have another name. */
+    private void changedItem(JsonNode list, int position, int at) {
+        if (position >= 0 && steps.get(at + 1) instanceof Step.Field field) {
+            ListNode.changed(list, position, field.name());
+        }
     }
 
     /** The root itself cannot go, so it is emptied. */
@@ -94,11 +108,19 @@ public record FieldPath(List<Step> steps) implements Comparable<FieldPath> {
             ((ContainerNode<?>) root).removeAll();
             return;
         }
-        JsonNode parent = parent().get(root);
-        if (parent instanceof ObjectNode object && steps.getLast() instanceof Step.Field field) {
+        removeBelow(root, 0);
+    }
+
+    private void removeBelow(JsonNode node, int at) {
+        Step step = steps.get(at);
+        int position = position(node, step);
+        if (at < length() - 1) {
+            removeBelow(step.from(node), at + 1);
+            changedItem(node, position, at);
+        } else if (node instanceof ObjectNode object && step instanceof Step.Field field) {
             object.remove(field.name());
-        } else if (parent instanceof ArrayNode list) {
-            list.remove(position(list, steps.getLast()));
+        } else if (node instanceof ArrayNode list) {
+            list.remove(position);
         }
     }
 
@@ -146,7 +168,11 @@ public record FieldPath(List<Step> steps) implements Comparable<FieldPath> {
         }
         for (JsonNode object : objects) {
             JsonNode list = other.prefix(at).get(object);
-            if (matches(mine, list).contains(new Step.Index(position(list, theirs)))) {
+            int position = position(list, theirs);
+            boolean same = mine instanceof Step.Item item
+                    ? item.matches(list.path(position))
+                    : mine.equals(new Step.Index(position));
+            if (list.isArray() && position >= 0 && same) {
                 return true;
             }
         }
@@ -160,10 +186,7 @@ public record FieldPath(List<Step> steps) implements Comparable<FieldPath> {
                 parent.propertyNames().stream().<Step>map(Step.Field::new).toList();
             case Step.AnyItem _ -> positions.<Step>mapToObj(Step.Index::new).toList();
             case Step.Item item ->
-                positions
-                        .filter(i -> item.matches(parent.path(i)))
-                        .<Step>mapToObj(Step.Index::new)
-                        .toList();
+                item.positionsIn(parent).stream().<Step>map(Step.Index::new).toList();
             case Step.Field _, Step.Index _ -> step.from(parent).isMissingNode() ? List.of() : List.of(step);
         };
     }
@@ -196,11 +219,22 @@ public record FieldPath(List<Step> steps) implements Comparable<FieldPath> {
 
     @Override
     public int compareTo(FieldPath other) {
-        return toString().compareTo(other.toString());
+        // The order is that of the texts, but what both begin with need not be printed.
+        int at = 0;
+        while (at < length() - 1 && at < other.length() - 1 && steps.get(at).equals(other.steps.get(at))) {
+            at++;
+        }
+        return textFrom(at).compareTo(other.textFrom(at));
     }
 
     @Override
     public String toString() {
-        return steps.isEmpty() ? "." : steps.stream().map(Step::toString).collect(Collectors.joining());
+        return textFrom(0);
+    }
+
+    private String textFrom(int at) {
+        StringBuilder text = new StringBuilder(steps.isEmpty() ? "." : "");
+        steps.subList(at, length()).forEach(text::append);
+        return text.toString();
     }
 }

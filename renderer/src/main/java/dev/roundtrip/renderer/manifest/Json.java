@@ -24,24 +24,27 @@ public final class Json {
                             .maxStringLength(1 << 27)
                             .build())
                     .build())
+            .nodeFactory(ListNode.FACTORY)
             .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
             .build();
 
     /** A value is one token, and its name or its end another. */
-    private static final JsonMapper BOUNDED = new JsonMapper(JsonFactory.builder()
-            .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxTokenCount(2L * Expansion.MAX_HELD)
+    private static final JsonMapper BOUNDED = JsonMapper.builder(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxTokenCount(2L * Expansion.MAX_HELD)
+                            .build())
                     .build())
-            .build());
+            .nodeFactory(ListNode.FACTORY)
+            .build();
 
     private Json() {}
 
     public static ObjectNode object() {
-        return JsonNodeFactory.instance.objectNode();
+        return ListNode.FACTORY.objectNode();
     }
 
     public static ArrayNode array() {
-        return JsonNodeFactory.instance.arrayNode();
+        return ListNode.FACTORY.arrayNode();
     }
 
     public static JsonNode string(String value) {
@@ -96,6 +99,9 @@ public final class Json {
     }
 
     private static int compareScalars(JsonNode left, JsonNode right) {
+        if (left.isInt() && right.isInt()) {
+            return Integer.compare(left.intValue(), right.intValue());
+        }
         if (isFinite(left) && isFinite(right)) {
             return left.decimalValue().compareTo(right.decimalValue());
         }

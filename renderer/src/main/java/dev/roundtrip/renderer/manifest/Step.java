@@ -1,10 +1,13 @@
 package dev.roundtrip.renderer.manifest;
 
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** One step of a {@link FieldPath}. Each prints as it is written in a path. */
@@ -46,6 +49,9 @@ public sealed interface Step {
          * of the fields out matches, as a declared port does without its default protocol.
          */
         public int indexIn(JsonNode list) {
+            if (ListNode.indexOf(list) instanceof ItemIndex index) {
+                return index.first(this);
+            }
             int partial = -1;
             for (int i = 0; list.isArray() && i < list.size(); i++) {
                 if (matches(list.path(i))) {
@@ -56,6 +62,31 @@ public sealed interface Step {
                 }
             }
             return partial;
+        }
+
+        /** The positions of all the items that match exactly. */
+        public List<Integer> positionsIn(JsonNode list) {
+            if (ListNode.indexOf(list) instanceof ItemIndex index) {
+                return index.all(this);
+            }
+            return IntStream.range(0, list.isArray() ? list.size() : 0)
+                    .filter(i -> matches(list.path(i)))
+                    .boxed()
+                    .toList();
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return this == other || (other instanceof Item item && fields.equals(item.fields));
+        }
+
+        @Override
+        public int hashCode() {
+            int hash = 0;
+            for (JsonNode value : fields.values()) {
+                hash = JsonKey.mix(hash, new JsonKey(value).hashCode());
+            }
+            return hash;
         }
 
         private boolean agreesWith(JsonNode item) {

@@ -1,0 +1,154 @@
+package dev.roundtrip.renderer.manifest;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/** Finds the items of one list by the values of some of their fields. It has a table for each set of fields asked for. */
+final class ItemIndex {
+    private final List<Slot> slots = new ArrayList<>();
+    private final Map<Set<String>, Table> tables = new HashMap<>();
+
+    /** The slots before this one know their position. The others are numbered again only when one is asked for. */
+    private int numbered;
+
+    ItemIndex(List<JsonNode> items) {
+        items.forEach(item -> slots.add(new Slot(item)));
+    }
+
+    /** As {@link Step.Item#indexIn}. */
+    synchronized int first(Step.Item name) {
+        Table table = tableFor(name);
+        List<Slot> exact = table.find(name, table.fields);
+        if (!exact.isEmpty()) {
+            return positionOf(exact.getFirst());
+        }
+        return table.partialNames.stream()
+                .flatMap(fields -> table.find(name, fields).stream().limit(1))
+                .mapToInt(this::positionOf)
+                .min()
+                .orElse(-1);
+    }
+
+    /** As {@link Step.Item#positionsIn}. */
+    synchronized List<Integer> all(Step.Item name) {
+        Table table = tableFor(name);
+        return table.find(name, table.fields).stream().map(this::positionOf).toList();
+    }
+
+    synchronized void inserted(int position, JsonNode item) {
+        Slot slot = new Slot(item);
+        slots.add(position, slot);
+        numbered = Math.min(numbered, position);
+        tables.values().forEach(table -> table.add(slot));
+    }
+
+    synchronized void removed(int position) {
+        Slot slot = slots.remove(position);
+        numbered = Math.min(numbered, position);
+        tables.values().forEach(table -> table.remove(slot));
+    }
+
+    synchronized void replaced(int position, JsonNode item) {
+        Slot slot = slots.get(position);
+        slot.item = item;
+        tables.values().forEach(table -> table.renew(slot));
+    }
+
+    synchronized void changed(int position, String field) {
+        for (Table table : tables.values()) {
+            if (table.fields.contains(field)) {
+                table.renew(slots.get(position));
+            }
+        }
+    }
+
+    private Table tableFor(Step.Item name) {
+        Table table = tables.get(name.fields().keySet());
+        if (table == null) {
+            table = new Table(List.copyOf(name.fields().keySet()));
+            slots.forEach(table::add);
+            tables.put(Set.copyOf(table.fields), table);
+        }
+        return table;
+    }
+
+    private int positionOf(Slot slot) {
+        while (slot.position >= numbered || slots.get(slot.position) != slot) {
+            slots.get(numbered).position = numbered++;
+        }
+        return slot.position;
+    }
+
+    private static final class Slot {
+        JsonNode item;
+        int position;
+
+        Slot(JsonNode item) {
+            this.item = item;
+        }
+    }
+
+    private final class Table {
+        final List<String> fields;
+
+        /** For the items that have only some of the fields, which ones. */
+        final Set<List<String>> partialNames = new HashSet<>();
+
+        /** Items of one name are in the list's order. */
+        private final Map<List<JsonKey>, List<Slot>> byName = new HashMap<>();
+
+        private final Map<Slot, List<JsonKey>> names = new HashMap<>();
+
+        Table(List<String> fields) {
+            this.fields = fields;
+        }
+
+        /** The items that have exactly the fields {@code present}, with the values that {@code name} gives them. */
+        List<Slot> find(Step.Item name, List<String> present) {
+            List<JsonKey> key = new ArrayList<>(fields.size());
+            name.fields()
+                    .forEach((field, value) -> key.add(new JsonKey(present.contains(field) ? value : Json.ABSENT)));
+            return byName.getOrDefault(key, List.of());
+        }
+
+        void add(Slot slot) {
+            List<String> present = fields.stream().filter(slot.item::has).toList();
+            if (present.isEmpty() && !fields.isEmpty()) {
+                return;
+            }
+            if (present.size() < fields.size()) {
+                partialNames.add(present);
+            }
+            // A copy, since a value that is changed in place would be lost in the map.
+            List<JsonKey> name = fields.stream()
+                    .map(field -> new JsonKey(slot.item.path(field).deepCopy()))
+                    .toList();
+            names.put(slot, name);
+            List<Slot> namesakes = byName.computeIfAbsent(name, _ -> new ArrayList<>(1));
+            int found = Collections.binarySearch(namesakes, slot, Comparator.comparingInt(ItemIndex.this::positionOf));
+            namesakes.add(-found - 1, slot);
+        }
+
+        void remove(Slot slot) {
+            List<JsonKey> name = names.remove(slot);
+            if (name != null) {
+                byName.computeIfPresent(name, (_, namesakes) -> {
+                    namesakes.remove(slot);
+                    return namesakes.isEmpty() ? null : namesakes;
+                });
+            }
+        }
+
+        void renew(Slot slot) {
+            remove(slot);
+            add(slot);
+        }
+    }
+}
