@@ -35,7 +35,7 @@
       <groupId>dev.roundtrip</groupId>
       <artifactId>roundtrip-writeback</artifactId>
     </dependency>
-    <!-- Of its models only the kubeconfig's is used, and reading one loads every kind that is on the class path. -->
+    <!-- Only for the class from which the CRD is generated. -->
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client-api</artifactId>
@@ -49,16 +49,6 @@
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-model-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-httpclient-jdk</artifactId>
-      <exclusions>
-        <exclusion>
-          <groupId>io.fabric8</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.fabric8</groupId>

@@ -31,7 +31,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** TLS that trusts the runtime's certificate authorities, those of the system's PEM bundle, and private ones. */
-final class Trust {
+public final class Trust {
     private static final Logger LOG = LoggerFactory.getLogger(Trust.class);
     private static final Pattern BLOCK = Pattern.compile("-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----");
 
@@ -64,6 +64,10 @@ final class Trust {
     /** Only for a request that carries no credentials and no data, and whose answer is not deployed. */
     static SSLSocketFactory unverified() {
         return Unverified.TLS;
+    }
+
+    public static Set<Certificate> ofMachine() {
+        return Set.copyOf(Machine.AUTHORITIES);
     }
 
     static SSLSocketFactory system() {

@@ -5,7 +5,6 @@ import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.sync.Inspection;
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.git.Revision;
-import io.fabric8.kubernetes.api.model.NamedContext;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -15,7 +14,7 @@ import java.util.stream.Stream;
 /** Names for completion. An error would garble the line that is being typed, so a cluster that fails just has none. */
 record ClusterNames(Invocation invocation) {
     Stream<String> contexts() {
-        return orNone(() -> invocation.kubeconfig().getContexts().stream().map(NamedContext::getName));
+        return orNone(() -> invocation.kubeconfigs().read().contexts().stream());
     }
 
     Stream<String> namespaces() {

@@ -1,11 +1,11 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.cluster.ApiServer;
-import dev.roundtrip.controller.cluster.LightHttp;
+import dev.roundtrip.controller.kubeconfig.Access;
+import dev.roundtrip.controller.kubeconfig.KubeconfigFiles;
+import dev.roundtrip.controller.kubeconfig.Machine;
+import dev.roundtrip.controller.transport.Tls;
 import dev.roundtrip.controller.user.Cluster;
-import dev.roundtrip.controller.user.Failure;
-import io.fabric8.kubernetes.client.Config;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -37,6 +37,8 @@ final class Invocation {
                     "The namespace of the GitSync, or for run and install of the controller. Default: roundtrip-system.")
     private @Nullable String namespace;
 
+    private @Nullable Access access;
+
     Invocation(Terminal terminal) {
         this.terminal = terminal;
     }
@@ -55,40 +57,19 @@ final class Invocation {
 
     /** Makes no request yet. */
     Cluster connect() {
-        LightHttp.warmUp();
-        return new Cluster(ApiServer.connect(config()), namespace());
+        Tls.warmUp();
+        return new Cluster(ApiServer.connect(access()), namespace());
     }
 
-    /** Left alone, fabric8 takes the current context for a misspelt one, and guesses an address when it has none. */
-    Config config() {
-        Config config = kubeconfig();
-        String chosen = config.getCurrentContext() == null
-                ? null
-                : config.getCurrentContext().getName();
-        if (context != null && !context.equals(chosen)) {
-            throw new Failure(
-                    "the kubeconfig has no context " + context + ". List them with kubectl config get-contexts");
+    /** Read once, so that a command's connections share one run of a credential plugin. */
+    Access access() {
+        if (access == null) {
+            access = kubeconfigs().access(context == null ? "" : context);
         }
-        boolean inPod = kubeconfig == null && System.getenv("KUBERNETES_SERVICE_HOST") != null;
-        if (chosen == null && !inPod) {
-            throw new Failure(
-                    "no cluster is configured. Set KUBECONFIG, or choose one with --kubeconfig and --context");
-        }
-        return config;
+        return access;
     }
 
-    /** As it is, even with no context chosen. */
-    Config kubeconfig() {
-        if (kubeconfig != null && !Files.isReadable(kubeconfig)) {
-            throw new Failure("cannot read the kubeconfig " + kubeconfig + ". Check --kubeconfig");
-        }
-        try {
-            return kubeconfig == null
-                    ? Config.autoConfigure(context)
-                    : Config.fromKubeconfig(context, kubeconfig.toFile());
-        } catch (RuntimeException e) {
-            // The parser's message can quote a line that holds a token.
-            throw new Failure("the kubeconfig is broken or names no cluster. Check it with kubectl config view");
-        }
+    KubeconfigFiles kubeconfigs() {
+        return new KubeconfigFiles(kubeconfig, Machine.local());
     }
 }

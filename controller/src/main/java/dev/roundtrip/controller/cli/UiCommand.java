@@ -3,7 +3,6 @@ package dev.roundtrip.controller.cli;
 import dev.roundtrip.controller.ui.Dashboard;
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Failure;
-import io.fabric8.kubernetes.api.model.NamedContext;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +38,10 @@ final class UiCommand implements Callable<Integer> {
             throw new Failure("--port must be from 0 to 65535");
         }
         try (Cluster cluster = invocation.connect();
-                Dashboard dashboard = new Dashboard(cluster, !invocation.namesNamespace(), context(cluster))) {
+                Dashboard dashboard = new Dashboard(
+                        cluster,
+                        !invocation.namesNamespace(),
+                        invocation.access().context())) {
             String address = listen(dashboard);
             Runtime.getRuntime().addShutdownHook(new Thread(() -> close(dashboard)));
             invocation.terminal().notice("open this address, and keep it to yourself: it acts as you. Ctrl-C stops");
@@ -47,11 +49,6 @@ final class UiCommand implements Callable<Integer> {
             Thread.currentThread().join();
             return 0;
         }
-    }
-
-    private String context(Cluster cluster) {
-        NamedContext current = invocation.config().getCurrentContext();
-        return current == null ? cluster.api().address().toString() : current.getName();
     }
 
     private String listen(Dashboard dashboard) throws IOException {

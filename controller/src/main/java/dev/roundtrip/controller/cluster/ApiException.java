@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.cluster;
 
+import dev.roundtrip.controller.kubeconfig.KubeconfigException;
 import dev.roundtrip.renderer.manifest.Json;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -23,9 +24,16 @@ public final class ApiException extends RuntimeException {
     }
 
     static ApiException unreachable(String server, Throwable cause) {
-        String why = cause.getMessage() == null ? cause.getClass().getSimpleName() : cause.getMessage();
+        String why = NetworkFailures.describe(cause);
         ApiException failure =
                 new ApiException(0, "no answer from the API server at " + server + ": " + why, List.of());
+        failure.initCause(cause);
+        return failure;
+    }
+
+    /** No request was sent, for want of a credential. */
+    static ApiException noLogin(KubeconfigException cause) {
+        ApiException failure = new ApiException(401, String.valueOf(cause.getMessage()), List.of());
         failure.initCause(cause);
         return failure;
     }

@@ -1,14 +1,17 @@
 package dev.roundtrip.controller.cluster;
 
+import dev.roundtrip.controller.kubeconfig.Access;
+import dev.roundtrip.controller.kubeconfig.Credential;
+import dev.roundtrip.controller.kubeconfig.KubeconfigFiles;
+import dev.roundtrip.controller.kubeconfig.Machine;
 import dev.roundtrip.renderer.manifest.Json;
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.http.HttpRequest;
-import io.fabric8.kubernetes.client.http.HttpResponse;
-import io.fabric8.kubernetes.client.http.WebSocket;
-import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.WebSocket;
+import java.net.http.WebSocketHandshakeException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -35,8 +38,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Blocking JSON requests as one identity. fabric8 supplies kubeconfig, TLS and token handling; its typed models are
- * passed over because they drop empty values. Every method throws {@link ApiException}, or
+ * Blocking JSON requests as one identity. Every method throws {@link ApiException}, or
  * {@link CancellationException} when its thread is interrupted.
  */
 public final class ApiServer implements AutoCloseable {
@@ -46,55 +48,47 @@ public final class ApiServer implements AutoCloseable {
     private static final String JSON = "application/json";
     private static final String METADATA = JSON + ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + JSON;
     private static final int PAGE = 500;
-    /** The JDK's client fails past 100 streams on a connection, those of other queues too, and fabric8 has no limit. */
+    /** The JDK's client fails past 100 streams on a connection, those of other queues too. */
     private static final int IN_FLIGHT = 80;
     /** The server reads an apply body as YAML, which refuses these characters or takes them for line breaks. */
     private static final Pattern UNSAFE_IN_YAML = Pattern.compile("[\\x7f-\\x9f\\u2028\\u2029\\ufeff\\ufffe\\uffff]");
 
     private final Connections connections;
-    private final Config config;
     private final String address;
     private final Semaphore inFlight;
     private final String user;
     private final Runnable fence;
 
-    private ApiServer(Connections connections, Config config, Semaphore inFlight, String user, Runnable fence) {
+    private ApiServer(Connections connections, Semaphore inFlight, String user, Runnable fence) {
         this.fence = fence;
         this.connections = connections;
-        this.config = config;
-        this.address = config.getMasterUrl().replaceAll("/+$", "");
+        this.address = connections.address();
         this.inFlight = inFlight;
         this.user = user;
     }
 
     /** With no file given, follows {@code KUBECONFIG}, then the home folder, then a Pod's service account. */
     public static ApiServer connect(@Nullable Path kubeconfig, @Nullable String context) {
-        return connect(
-                kubeconfig == null
-                        ? Config.autoConfigure(context)
-                        : Config.fromKubeconfig(context, kubeconfig.toFile()));
+        return connect(new KubeconfigFiles(kubeconfig, Machine.local()).access(context == null ? "" : context));
     }
 
-    public static ApiServer connect(Config config) {
-        // fabric8 retries every HTTP 500, which is also how the server refuses a misspelt field.
-        config.setRequestRetryBackoffLimit(0);
-        config.setUserAgent(MANAGER);
-        return new ApiServer(new Connections(config), config, new Semaphore(IN_FLIGHT, true), "", () -> {});
+    public static ApiServer connect(Access access) {
+        return new ApiServer(new Connections(access), new Semaphore(IN_FLIGHT, true), "", () -> {});
     }
 
     /** The same connections, impersonating {@code user}. The empty string is the kubeconfig's own identity. */
     public ApiServer as(String user) {
-        return new ApiServer(connections, config, inFlight, user, fence);
+        return new ApiServer(connections, inFlight, user, fence);
     }
 
     /** The same, but {@code fence} runs at the last moment before each write, and may throw. */
     public ApiServer fenced(Runnable fence) {
-        return new ApiServer(connections, config, inFlight, user, fence);
+        return new ApiServer(connections, inFlight, user, fence);
     }
 
     /** The same, for requests that must neither wait behind a large deploy nor hold one up. */
     public ApiServer withOwnQueue(int atOnce) {
-        return new ApiServer(connections, config, new Semaphore(atOnce, true), user, fence);
+        return new ApiServer(connections, new Semaphore(atOnce, true), user, fence);
     }
 
     public URI address() {
@@ -105,9 +99,9 @@ public final class ApiServer implements AutoCloseable {
         return user;
     }
 
-    /** For a program that is to act as this identity. Its token is the one that the last request used. */
+    /** For a program that is to act as this identity. It holds the credential itself, and names no plugin or file. */
     public String kubeconfig() {
-        return Kubeconfig.of(config, login());
+        return connections.kubeconfig(user);
     }
 
     public static String encode(String text) {
@@ -127,7 +121,8 @@ public final class ApiServer implements AutoCloseable {
         try {
             return new Dated(
                     parse(response),
-                    Optional.ofNullable(response.header("Date"))
+                    response.headers()
+                            .firstValue("Date")
                             .map(date -> DateTimeFormatter.RFC_1123_DATE_TIME.parse(date, Instant::from)));
         } catch (DateTimeParseException _) {
             return new Dated(parse(response), Optional.empty());
@@ -259,23 +254,22 @@ public final class ApiServer implements AutoCloseable {
 
     WebSocket watch(String path, WebSocket.Listener listener) {
         Retries retries = new Retries(true);
+        boolean renewed = false;
         while (true) {
-            WebSocket.Builder socket = connections
-                    .client()
-                    .newWebSocketBuilder()
-                    .uri(URI.create(address + path))
-                    .connectTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
-                    .header("Origin", address);
-            login().addTo(socket);
+            Credential credential = connections.credential();
             try {
-                return await(socket.buildAsync(listener));
+                return await(connections.watch(path, listener, TIMEOUT, credential, user));
             } catch (ExecutionException e) {
                 if (!(e.getCause() instanceof WebSocketHandshakeException refused)) {
                     throw unreachable(e);
                 }
+                int code = refused.getResponse().statusCode();
+                if (code == 401 && !renewed && connections.renew(credential)) {
+                    renewed = true;
+                    continue;
+                }
                 // The server answers 429 while its cache of the kind fills, as for a new CRD.
-                int code = refused.getResponse().code();
-                pause(retries.after(code, refused.getResponse().header("Retry-After"))
+                pause(retries.after(code, retryAfter(refused.getResponse()))
                         .orElseThrow(
                                 () -> ApiException.of(code, "the watch was refused".getBytes(StandardCharsets.UTF_8))));
             }
@@ -284,7 +278,7 @@ public final class ApiServer implements AutoCloseable {
 
     /** Whether the server says that it is starting, stopping or unwell. One that will not say is taken to be well. */
     boolean isUnready() {
-        return exchange(request("/readyz").build()).code() >= 500;
+        return exchange(request("/readyz").build()).statusCode() >= 500;
     }
 
     @Override
@@ -293,18 +287,13 @@ public final class ApiServer implements AutoCloseable {
     }
 
     private HttpRequest.Builder request(String path) {
-        HttpRequest.Builder request =
-                connections.client().newHttpRequestBuilder().uri(URI.create(address + path));
-        login().addTo(request);
-        return request;
-    }
-
-    private Login login() {
-        return connections.login().as(user);
+        return HttpRequest.newBuilder(URI.create(address + path));
     }
 
     private ObjectNode send(String method, String path, String contentType, String body) {
-        return send(request(path).method(method, contentType, body));
+        return send(request(path)
+                .header("Content-Type", contentType)
+                .method(method, HttpRequest.BodyPublishers.ofByteArray(body.getBytes(StandardCharsets.UTF_8))));
     }
 
     private ObjectNode send(HttpRequest.Builder builder) {
@@ -315,12 +304,16 @@ public final class ApiServer implements AutoCloseable {
         Retries retries = new Retries(request.method().equals("GET"));
         while (true) {
             HttpResponse<byte[]> response = exchange(request);
-            if (response.isSuccessful()) {
+            if (response.statusCode() / 100 == 2) {
                 return response;
             }
-            pause(retries.after(response.code(), response.header("Retry-After"))
-                    .orElseThrow(() -> ApiException.of(response.code(), body(response))));
+            pause(retries.after(response.statusCode(), retryAfter(response))
+                    .orElseThrow(() -> ApiException.of(response.statusCode(), body(response))));
         }
+    }
+
+    private static @Nullable String retryAfter(HttpResponse<?> response) {
+        return response.headers().firstValue("Retry-After").orElse(null);
     }
 
     private static byte[] body(HttpResponse<byte[]> response) {
@@ -336,7 +329,19 @@ public final class ApiServer implements AutoCloseable {
         }
     }
 
+    /** A request that got 401 was not carried out, so it is sent once more if there is a newer credential. */
     private HttpResponse<byte[]> exchange(HttpRequest request) {
+        Credential credential = connections.credential();
+        HttpResponse<byte[]> response = exchange(request, credential);
+        if (response.statusCode() == 407) {
+            throw connections.unreachable(new IOException("the proxy refused its login"));
+        }
+        return response.statusCode() == 401 && connections.renew(credential)
+                ? exchange(request, connections.credential())
+                : response;
+    }
+
+    private HttpResponse<byte[]> exchange(HttpRequest request, Credential credential) {
         try {
             inFlight.acquire();
         } catch (InterruptedException e) {
@@ -347,7 +352,7 @@ public final class ApiServer implements AutoCloseable {
             if (!request.method().equals("GET")) {
                 fence.run();
             }
-            HttpResponse<byte[]> response = await(connections.client().sendAsync(request, byte[].class));
+            HttpResponse<byte[]> response = await(connections.send(request, credential, user));
             connections.answered();
             return response;
         } catch (ExecutionException e) {
@@ -381,7 +386,7 @@ public final class ApiServer implements AutoCloseable {
     }
 
     private ApiException unreachable(ExecutionException e) {
-        return ApiException.unreachable(address, e.getCause() == null ? e : e.getCause());
+        return connections.unreachable(e.getCause() == null ? e : e.getCause());
     }
 
     private static CancellationException cancelled() {

@@ -1,31 +1,75 @@
 package dev.roundtrip.controller.cluster;
 
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.http.HttpClient;
+import dev.roundtrip.controller.kubeconfig.Access;
+import dev.roundtrip.controller.kubeconfig.ClientCertificate;
+import dev.roundtrip.controller.kubeconfig.Credential;
+import dev.roundtrip.controller.kubeconfig.KubeconfigException;
+import dev.roundtrip.controller.transport.Transport;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.WebSocket;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The HTTP client that all identities share. Every request travels on one HTTP/2 connection, which the JDK never pings:
- * if a load balancer dropped it without a word, requests would time out until TCP gave up, a quarter of an hour later.
+ * The HTTP client and the login that all identities share. Every request travels on one HTTP/2 connection, which the JDK
+ * never pings: if a load balancer dropped it without a word, requests would time out until TCP gave up, a quarter of an
+ * hour later.
  */
 final class Connections implements AutoCloseable {
-    private final Config config;
-    private final Login login;
-    private volatile HttpClient client;
+    private record Client(HttpClient http, Optional<ClientCertificate> certificate) {}
+
+    private final Access access;
+    private final Transport transport;
+    private @Nullable Client client;
     private volatile long heardAt = System.nanoTime();
 
-    Connections(Config config) {
-        ProxyChoice.settle(config, System.getenv());
-        this.login = Login.complete(config);
-        this.config = config;
-        this.client = open(config);
+    Connections(Access access) {
+        this.access = access;
+        this.transport = new Transport(access.endpoint());
     }
 
-    Login login() {
-        return login;
+    String address() {
+        return access.endpoint().address().toString();
     }
 
-    HttpClient client() {
-        return client;
+    /** This may wait for a credential plugin. */
+    Credential credential() {
+        return withLogin(() -> access.login().validFor(Duration.ZERO));
+    }
+
+    /** Whether there is a new credential to try after a 401. */
+    boolean renew(Credential refused) {
+        return withLogin(() -> access.login().renew(refused));
+    }
+
+    /** @param user whom to impersonate, or empty for whom the kubeconfig says */
+    String kubeconfig(String user) {
+        return withLogin(() -> access.selfContained(access.impersonation().as(user)));
+    }
+
+    CompletableFuture<HttpResponse<byte[]>> send(HttpRequest request, Credential credential, String user) {
+        HttpRequest.Builder complete = HttpRequest.newBuilder(request, (_, _) -> true);
+        addHeaders(complete::header, credential, user);
+        return client(credential).sendAsync(complete.build(), HttpResponse.BodyHandlers.ofByteArray());
+    }
+
+    CompletableFuture<WebSocket> watch(
+            String path, WebSocket.Listener listener, Duration timeout, Credential credential, String user) {
+        WebSocket.Builder socket =
+                client(credential).newWebSocketBuilder().connectTimeout(timeout).header("Origin", address());
+        addHeaders(socket::header, credential, user);
+        return socket.buildAsync(URI.create(address().replaceFirst("^http", "ws") + path), listener);
+    }
+
+    ApiException unreachable(Throwable cause) {
+        return ApiException.unreachable(transport.route(), transport.cause(cause));
     }
 
     void answered() {
@@ -35,17 +79,39 @@ final class Connections implements AutoCloseable {
     /** Starts afresh if nothing else was answered meanwhile. The old client stays open for the watches that it holds. */
     synchronized void timedOut(long sentAt) {
         if (heardAt - sentAt < 0) {
-            client = open(config);
+            client = null;
             heardAt = System.nanoTime();
         }
     }
 
     @Override
-    public void close() {
-        client.close();
+    public synchronized void close() {
+        if (client != null) {
+            client.http().shutdownNow();
+        }
+        transport.close();
     }
 
-    private static HttpClient open(Config config) {
-        return new LightHttp(config).newBuilder(config).build();
+    /** A connection keeps the certificate of its handshake, so a new certificate needs a new client. */
+    private synchronized HttpClient client(Credential credential) {
+        if (client == null || !client.certificate().equals(credential.certificate())) {
+            client = new Client(transport.open(credential.certificate()), credential.certificate());
+        }
+        return client.http();
+    }
+
+    private void addHeaders(BiConsumer<String, String> headers, Credential credential, String user) {
+        headers.accept("User-Agent", ApiServer.MANAGER);
+        credential.authorization().ifPresent(value -> headers.accept("Authorization", value));
+        access.impersonation().as(user).addTo(headers);
+        transport.addProxyLogin(headers);
+    }
+
+    private static <T> T withLogin(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (KubeconfigException e) {
+            throw ApiException.noLogin(e);
+        }
     }
 }

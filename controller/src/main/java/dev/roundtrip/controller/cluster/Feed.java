@@ -2,9 +2,7 @@ package dev.roundtrip.controller.cluster;
 
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import io.fabric8.kubernetes.client.http.WebSocket;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
+import java.net.http.WebSocket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -220,7 +218,7 @@ final class Feed {
                 opened);
         stream = opened;
         for (int i = 0; i < right.readAhead(); i++) {
-            opened.socket.request();
+            opened.socket.request(1);
         }
         dueAt = System.nanoTime() + SILENCE.toNanos();
         if (failing) {
@@ -255,7 +253,7 @@ final class Feed {
             }
         }
         version = Json.text(object, "metadata", "resourceVersion");
-        message.socket().request();
+        message.socket().request(1);
     }
 
     private static void deliver(Subscription subscription, Sighting sighting) {
@@ -290,33 +288,23 @@ final class Feed {
 
     private void disconnect() {
         if (stream != null && stream.socket != null) {
-            stream.socket.sendClose(1000, "");
+            WatchListener.close(stream.socket);
         }
         stream = null;
     }
 
     /** One connection. A further message is requested only when one has been handled. */
-    private final class Stream implements WebSocket.Listener {
+    private final class Stream extends WatchListener {
         private final long openedAt = System.nanoTime();
         private @Nullable WebSocket socket;
 
         @Override
-        public void onMessage(WebSocket from, String text) {
+        void onMessage(WebSocket from, String text) {
             signals.add(new Message(this, from, text, System.nanoTime()));
         }
 
         @Override
-        public void onMessage(WebSocket from, ByteBuffer bytes) {
-            onMessage(from, StandardCharsets.UTF_8.decode(bytes).toString());
-        }
-
-        @Override
-        public void onClose(WebSocket from, int code, String reason) {
-            signals.add(new Ended(this));
-        }
-
-        @Override
-        public void onError(WebSocket from, Throwable error) {
+        void onEnd() {
             signals.add(new Ended(this));
         }
     }

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.user;
 
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.kubeconfig.KubeconfigException;
 import dev.roundtrip.controller.record.UnreadableRecordException;
 import dev.roundtrip.controller.sync.Refusal;
 import dev.roundtrip.git.GitException;
@@ -15,8 +16,13 @@ public final class Failure extends RuntimeException {
     /** One line about anything that ended a command or an action, with the way out where one is known. */
     public static String describe(Exception failure) {
         return switch (failure) {
-            case Failure _, Refusal _, UnreadableRecordException _, GitException _, RenderException _ ->
-                String.valueOf(failure.getMessage());
+            case Failure _,
+                    KubeconfigException _,
+                    Refusal _,
+                    UnreadableRecordException _,
+                    GitException _,
+                    RenderException _ -> String.valueOf(failure.getMessage());
+            case ApiException refusal when refusal.getCause() instanceof KubeconfigException -> refusal.text();
             case ApiException refusal -> advise(refusal);
             default -> "unexpected " + failure;
         };

@@ -4,7 +4,7 @@ import static dev.roundtrip.controller.cli.Result.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.kubeconfig.KubeconfigException;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.io.IOException;
@@ -79,16 +79,16 @@ class MainTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
                                        | cannot read the kubeconfig
-            ''                         | names no cluster
-            {kind: Config}             | names no cluster
+            ''                         | no cluster is configured
+            {kind: Config}             | no cluster is configured
             users: [{token: hunter2}}} | is broken
             """)
     void aKubeconfigThatNamesNoClusterIsRefusedBeforeAnyRequest(String content, String advice) throws IOException {
         Path file = content == null ? folder.resolve("missing") : write("kubeconfig", content);
         Invocation invocation = new Invocation(new Terminal(System.in, System.out, System.err, Display.PLAIN));
         Main.commandLine(invocation).parseArgs("get", "--kubeconfig", file.toString());
-        assertThatThrownBy(invocation::config)
-                .isInstanceOf(Failure.class)
+        assertThatThrownBy(invocation::access)
+                .isInstanceOf(KubeconfigException.class)
                 .hasMessageContaining(advice)
                 .hasMessageNotContaining("hunter2");
     }

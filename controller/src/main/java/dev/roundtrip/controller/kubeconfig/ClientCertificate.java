@@ -1,0 +1,82 @@
+package dev.roundtrip.controller.kubeconfig;
+
+import java.security.GeneralSecurityException;
+import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.Signature;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.function.Function;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A certificate, the intermediate ones after it, and its key. Two are equal if their certificates are. */
+public final class ClientCertificate {
+    private final String chainPem;
+    private final String keyPem;
+    private final List<X509Certificate> chain;
+    private final PrivateKey key;
+
+    /** @param problem makes the error for a cause, which reads as something that the source "has" */
+    ClientCertificate(String chainPem, String keyPem, Function<String, KubeconfigException> problem) {
+        this.chainPem = chainPem;
+        this.keyPem = keyPem;
+        this.chain = Pem.certificates(chainPem);
+        if (chain.isEmpty()) {
+            throw problem.apply("no readable client certificate. Give it in PEM form");
+        }
+        if (keyPem.contains("ENCRYPTED PRIVATE KEY") || keyPem.contains("4,ENCRYPTED")) {
+            throw problem.apply("a client key with a passphrase. Remove that with openssl pkey");
+        }
+        PublicKey certified = chain.getFirst().getPublicKey();
+        this.key = Pem.privateKey(keyPem, certified)
+                .filter(each -> isPair(each, certified))
+                .orElseThrow(() -> problem.apply("no client key that fits the client certificate. Give its RSA, EC or"
+                        + " ed25519 key in PEM form"));
+    }
+
+    private static boolean isPair(PrivateKey key, PublicKey certified) {
+        try {
+            Signature signature = Signature.getInstance(
+                    switch (certified.getAlgorithm()) {
+                        case "RSA" -> "SHA256withRSA";
+                        case "EC" -> "SHA256withECDSA";
+                        default -> "EdDSA";
+                    });
+            signature.initSign(key);
+            signature.update((byte) 0);
+            byte[] signed = signature.sign();
+            signature.initVerify(certified);
+            signature.update((byte) 0);
+            return signature.verify(signed);
+        } catch (GeneralSecurityException _) {
+            return false;
+        }
+    }
+
+    public List<X509Certificate> chain() {
+        return chain;
+    }
+
+    public PrivateKey key() {
+        return key;
+    }
+
+    boolean isFrom(String otherChain, String otherKey) {
+        return chainPem.equals(otherChain) && keyPem.equals(otherKey);
+    }
+
+    void writeTo(ObjectNode user) {
+        Pem.put(user, "client-certificate-data", chainPem);
+        Pem.put(user, "client-key-data", keyPem);
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof ClientCertificate that && chainPem.equals(that.chainPem);
+    }
+
+    @Override
+    public int hashCode() {
+        return chainPem.hashCode();
+    }
+}

@@ -1,0 +1,84 @@
+package dev.roundtrip.controller.transport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.controller.kubeconfig.ProxyUrl;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+
+/**
+ * The client's side of SOCKS 5 (RFC 1928 and 1929). The JDK's own takes its login from the one Authenticator of the whole
+ * process. As for kubectl, it is the proxy that resolves the server's name.
+ */
+final class Socks {
+    private static final int NO_LOGIN = 0;
+    private static final int PASSWORD = 2;
+
+    private final DataInputStream in;
+    private final DataOutputStream out;
+
+    private Socks(Socket socket) throws IOException {
+        this.in = new DataInputStream(socket.getInputStream());
+        this.out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
+    }
+
+    /** Afterwards the socket leads to the server. */
+    static void connect(Socket socket, ProxyUrl proxy, URI server) throws IOException {
+        Socks socks = new Socks(socket);
+        socks.logIn(proxy);
+        socks.ask(server);
+    }
+
+    private void logIn(ProxyUrl proxy) throws IOException {
+        out.write(proxy.user().isEmpty() ? new byte[] {5, 1, NO_LOGIN} : new byte[] {5, 2, NO_LOGIN, PASSWORD});
+        int method = answer();
+        if (method == PASSWORD) {
+            out.write(1);
+            write(proxy.user());
+            write(proxy.password());
+        }
+        if (method == PASSWORD ? answer() != 0 : method != NO_LOGIN) {
+            throw new IOException("the proxy refused the login, or does not speak SOCKS 5");
+        }
+    }
+
+    private void ask(URI server) throws IOException {
+        out.write(new byte[] {5, 1, 0});
+        try {
+            byte[] address = InetAddress.ofLiteral(server.getHost()).getAddress();
+            out.write(address.length == 4 ? 1 : 4);
+            out.write(address);
+        } catch (IllegalArgumentException _) {
+            out.write(3);
+            write(server.getHost());
+        }
+        out.writeShort(
+                server.getPort() >= 0 ? server.getPort() : server.getScheme().equals("https") ? 443 : 80);
+        int reply = answer();
+        if (reply != 0) {
+            throw new IOException("the proxy did not connect to the server (SOCKS reply " + reply + ")");
+        }
+        int type = in.readUnsignedShort() & 0xff;
+        in.readFully(new byte[(type == 1 ? 4 : type == 4 ? 16 : in.readUnsignedByte()) + 2]);
+    }
+
+    /** Every answer starts with a version and a code. */
+    private int answer() throws IOException {
+        out.flush();
+        return in.readUnsignedShort() & 0xff;
+    }
+
+    private void write(String text) throws IOException {
+        byte[] bytes = text.getBytes(UTF_8);
+        if (bytes.length > 0xff) {
+            throw new IOException("SOCKS takes no name or password of over 255 bytes");
+        }
+        out.write(bytes.length);
+        out.write(bytes);
+    }
+}

@@ -1,0 +1,175 @@
+package dev.roundtrip.controller.transport;
+
+import dev.roundtrip.controller.kubeconfig.ClientCertificate;
+import dev.roundtrip.controller.kubeconfig.Endpoint;
+import dev.roundtrip.controller.kubeconfig.Pem;
+import dev.roundtrip.git.Trust;
+import java.io.IOException;
+import java.net.Socket;
+import java.security.GeneralSecurityException;
+import java.security.KeyPairGenerator;
+import java.security.KeyStore;
+import java.security.Principal;
+import java.security.PrivateKey;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedKeyManager;
+import javax.net.ssl.X509ExtendedTrustManager;
+import org.jspecify.annotations.Nullable;
+
+/** TLS as a kubeconfig asks for it. */
+public final class Tls {
+    private Tls() {}
+
+    /** Has another core work out the tables of the first handshake while the kubeconfig is read. */
+    public static void warmUp() {
+        Thread.ofPlatform().daemon().name("tls").start(() -> {
+            try {
+                KeyPairGenerator curve = KeyPairGenerator.getInstance("EC");
+                curve.initialize(256);
+                curve.generateKeyPair();
+                KeyPairGenerator.getInstance("X25519").generateKeyPair();
+                parameters();
+            } catch (GeneralSecurityException | IllegalStateException _) {
+                // The handshake says what is missing, if it needs that.
+            }
+        });
+    }
+
+    static SSLContext context(Endpoint endpoint, Optional<ClientCertificate> certificate) {
+        KeyManager[] keys = certificate.map(OneKey::new).stream().toArray(KeyManager[]::new);
+        SSLContext context = context(keys, trust(endpoint));
+        return endpoint.serverName().isEmpty() ? context : RenamedEngine.context(context, endpoint.serverName());
+    }
+
+    /** The JDK's own, with ChaCha20 first. Only the optimising compiler, which is off, uses the processor's AES. */
+    static SSLParameters parameters() {
+        String[] suites = context(new KeyManager[0]).getDefaultSSLParameters().getCipherSuites();
+        return new SSLParameters(
+                Stream.of(suites)
+                        .sorted(Comparator.comparing(suite -> !suite.contains("CHACHA20")))
+                        .toArray(String[]::new),
+                new String[] {"TLSv1.3", "TLSv1.2"});
+    }
+
+    private static SSLContext context(KeyManager[] keys, TrustManager... trust) {
+        try {
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(keys, trust, null);
+            return context;
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** A kubeconfig's certificate authority replaces the machine's. */
+    private static TrustManager[] trust(Endpoint endpoint) {
+        if (endpoint.insecure()) {
+            return new TrustManager[] {new Unverified()};
+        }
+        Collection<? extends Certificate> authorities =
+                endpoint.authorities().isEmpty() ? Trust.ofMachine() : Pem.certificates(endpoint.authorities());
+        try {
+            KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+            store.load(null, null);
+            for (Certificate authority : authorities) {
+                store.setCertificateEntry("ca" + store.size(), authority);
+            }
+            TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            factory.init(store);
+            return factory.getTrustManagers();
+        } catch (GeneralSecurityException | IOException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Offers the certificate whichever issuers the server lists, as client-go does. */
+    private static final class OneKey extends X509ExtendedKeyManager {
+        private final ClientCertificate certificate;
+
+        OneKey(ClientCertificate certificate) {
+            this.certificate = certificate;
+        }
+
+        @Override
+        public @Nullable String chooseEngineClientAlias(String[] types, Principal[] issuers, SSLEngine engine) {
+            return List.of(types).contains(certificate.key().getAlgorithm()) ? "only" : null;
+        }
+
+        @Override
+        public X509Certificate[] getCertificateChain(String alias) {
+            return certificate.chain().toArray(X509Certificate[]::new);
+        }
+
+        @Override
+        public PrivateKey getPrivateKey(String alias) {
+            return certificate.key();
+        }
+
+        @Override
+        public @Nullable String chooseClientAlias(String[] types, Principal[] issuers, Socket socket) {
+            return null;
+        }
+
+        @Override
+        public @Nullable String chooseServerAlias(String type, Principal[] issuers, Socket socket) {
+            return null;
+        }
+
+        @Override
+        public String[] getClientAliases(String type, Principal[] issuers) {
+            return new String[0];
+        }
+
+        @Override
+        public String[] getServerAliases(String type, Principal[] issuers) {
+            return new String[0];
+        }
+    }
+
+    /** For {@code insecure-skip-tls-verify}. Only the extended kind of trust manager also skips the name's check. */
+    private static final class Unverified extends X509ExtendedTrustManager {
+        @Override
+        public void checkServerTrusted(X509Certificate[] chain, String type) {}
+
+        @Override
+        public void checkServerTrusted(X509Certificate[] chain, String type, Socket socket) {}
+
+        @Override
+        public void checkServerTrusted(X509Certificate[] chain, String type, SSLEngine engine) {}
+
+        @Override
+        public void checkClientTrusted(X509Certificate[] chain, String type) throws CertificateException {
+            throw new CertificateException("This is for clients only.");
+        }
+
+        @Override
+        public void checkClientTrusted(X509Certificate[] chain, String type, Socket socket)
+                throws CertificateException {
+            checkClientTrusted(chain, type);
+        }
+
+        @Override
+        public void checkClientTrusted(X509Certificate[] chain, String type, SSLEngine engine)
+                throws CertificateException {
+            checkClientTrusted(chain, type);
+        }
+
+        @Override
+        public X509Certificate[] getAcceptedIssuers() {
+            return new X509Certificate[0];
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package dev.roundtrip.controller.transport;
+
+import dev.roundtrip.controller.kubeconfig.ClientCertificate;
+import dev.roundtrip.controller.kubeconfig.Endpoint;
+import dev.roundtrip.controller.kubeconfig.ProxyUrl;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ProxySelector;
+import java.net.http.HttpClient;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Makes HTTP clients for one API server. */
+public final class Transport implements AutoCloseable {
+    static {
+        // By default the JDK drops a proxy's Basic login from a tunnel. It reads this when its first client is made.
+        System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
+    }
+
+    private final Endpoint endpoint;
+    private final @Nullable ProxyBridge bridge;
+
+    public Transport(Endpoint endpoint) {
+        this.endpoint = endpoint;
+        this.bridge = endpoint.proxy()
+                .filter(proxy -> !proxy.scheme().equals("http"))
+                .map(proxy -> ProxyBridge.start(proxy, endpoint))
+                .orElse(null);
+    }
+
+    public HttpClient open(Optional<ClientCertificate> certificate) {
+        // No callback of ours blocks, and passing each step of a request to a pool's thread costs more than the step.
+        return HttpClient.newBuilder()
+                .executor(Runnable::run)
+                .followRedirects(HttpClient.Redirect.NORMAL)
+                // Over plain HTTP the JDK asks for an upgrade to HTTP/2, which kubectl proxy takes for a tunnel.
+                .version(endpoint.isSecure() ? HttpClient.Version.HTTP_2 : HttpClient.Version.HTTP_1_1)
+                .sslContext(Tls.context(endpoint, certificate))
+                .sslParameters(Tls.parameters())
+                .proxy(endpoint.proxy().map(this::selector).orElse(HttpClient.Builder.NO_PROXY))
+                .build();
+    }
+
+    private ProxySelector selector(ProxyUrl proxy) {
+        return ProxySelector.of(
+                bridge == null ? InetSocketAddress.createUnresolved(proxy.host(), proxy.port()) : bridge.address());
+    }
+
+    /** The JDK sends this header to the proxy alone. */
+    public void addProxyLogin(BiConsumer<String, String> headers) {
+        endpoint.proxy()
+                .flatMap(ProxyUrl::authorization)
+                .ifPresent(login -> headers.accept("Proxy-Authorization", login));
+    }
+
+    /** Where requests go, for a message. */
+    public String route() {
+        return endpoint.address()
+                + endpoint.proxy().map(proxy -> " through the proxy " + proxy).orElse("");
+    }
+
+    /** Of a failure behind the bridge, the JDK's client knows only that its tunnel was not made. */
+    public Throwable cause(Throwable failure) {
+        IOException behind = bridge == null ? null : bridge.failure();
+        return behind == null ? failure : behind;
+    }
+
+    @Override
+    public void close() {
+        if (bridge != null) {
+            bridge.close();
+        }
+    }
+}
