@@ -33,6 +33,7 @@ public final class Main implements Callable<Integer> {
     private static final List<Class<?>> COMMANDS = List.of(
             RunCommand.class,
             InstallCommand.class,
+            UninstallCommand.class,
             CreateCommand.class,
             GetCommand.class,
             StatusCommand.class,

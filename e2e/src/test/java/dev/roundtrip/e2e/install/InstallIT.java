@@ -7,7 +7,6 @@ import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -66,18 +65,9 @@ class InstallIT {
     }
 
     /** A GitSync with no targetNamespace deploys beside the controller. */
-    private static void assertRemovingSparesTheApps(Site site, Command kubectl) throws IOException {
+    private static void assertRemovingSparesTheApps(Site site, Command kubectl) {
         kubectl.run("create", "configmap", "an-app");
-        String manual = Files.readString(Path.of("../docs/installing.md"));
-        String steps = manual.substring(manual.indexOf("## Removing")).split("```(sh)?", -1)[1];
-
-        Command.of("bash", "-e", "-c", steps)
-                .env("KUBECONFIG", site.cluster.kubeconfig().toString())
-                .env(
-                        "XDG_CACHE_HOME",
-                        site.cluster.kubeconfig().resolveSibling("cache").toString())
-                .run();
-
+        site.roundtrip().run("uninstall");
         assertThat(kubectl.run("get", "namespace/roundtrip-system", "-o=jsonpath={.status.phase}"))
                 .isEqualTo("Active");
         kubectl.run("get", "configmap/an-app");

@@ -1,6 +1,7 @@
 package dev.roundtrip.e2e.install;
 
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static dev.roundtrip.e2e.harness.Fixture.deployment;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.controlplane.ControlPlane;
@@ -39,8 +40,16 @@ final class Site implements AutoCloseable {
         cluster = ControlPlane.start(folder.resolve("cluster"));
     }
 
+    String url() {
+        return hosted.url();
+    }
+
     Command install() {
-        return Command.of(ControllerProcess.launcher().toString(), "install")
+        return roundtrip().with("install");
+    }
+
+    Command roundtrip() {
+        return Command.of(ControllerProcess.launcher().toString())
                 .env("KUBECONFIG", cluster.kubeconfig().toString());
     }
 
@@ -136,7 +145,7 @@ final class Site implements AutoCloseable {
                 .isEqualTo(value));
     }
 
-    private void push(Edit... edits) throws IOException {
+    void push(Edit... edits) throws IOException {
         Edit.all(List.of(edits)).apply(work);
         Command git = Sandbox.git(work, "Shop Team");
         git.run("init", "--quiet", "--initial-branch=main");

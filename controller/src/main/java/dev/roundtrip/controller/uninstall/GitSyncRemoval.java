@@ -1,0 +1,112 @@
+package dev.roundtrip.controller.uninstall;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Markers;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Deletes every GitSync and none of its objects, whether or not a controller runs. No controller gets to tear one down:
+ * the finalizer is taken off first, and the deletion names the version that showed it off, under {@code Orphan}.
+ */
+final class GitSyncRemoval {
+    private final ApiServer api;
+    private final Consumer<String> report;
+    private final Set<String> deleted = new HashSet<>();
+
+    GitSyncRemoval(ApiServer api, Consumer<String> report) {
+        this.api = api;
+        this.report = report;
+    }
+
+    /**
+     * Suspends every GitSync, so that none brings a child or the controller back, and returns those that were not
+     * suspended yet. A parent never undoes that field of its child.
+     */
+    List<String> suspend() {
+        List<String> changed = new ArrayList<>();
+        for (ObjectNode object : all()) {
+            if (!GitSync.read(object).spec().suspend()) {
+                ObjectNode patch = Json.object();
+                patch.putObject("spec").put("suspend", true).put("deletionPolicy", "Orphan");
+                unlessOvertaken(() -> api.mergePatch(path(object) + Cluster.AS_CLI, patch));
+                changed.add("GitSync " + GitSync.read(object).id() + ", which something keeps resuming");
+            }
+        }
+        return changed;
+    }
+
+    /** Returns the GitSyncs that it found, so an empty answer means that none is left. */
+    List<String> delete() {
+        List<String> found = new ArrayList<>();
+        for (ObjectNode object : all()) {
+            GitSync sync = GitSync.read(object);
+            List<String> others = sync.finalizers().stream()
+                    .filter(name -> !name.equals(Markers.FINALIZER))
+                    .toList();
+            unlessOvertaken(() -> {
+                ObjectNode released = release(object, others);
+                if (!sync.deleting()) {
+                    api.delete(path(object), sync.uid(), versionOf(released), "Background");
+                }
+                if (others.isEmpty() && deleted.add(sync.id())) {
+                    report.accept("GitSync " + sync.id() + " is deleted. Its objects stay");
+                }
+            });
+            found.add("GitSync " + sync.id()
+                    + (others.isEmpty()
+                            ? ", which something keeps creating or changing"
+                            : ", which is held by the finalizer " + String.join(" and ", others)));
+        }
+        return found;
+    }
+
+    /** The server leaves a GitSync as it is if it has been released before. */
+    private ObjectNode release(ObjectNode object, List<String> otherFinalizers) {
+        ObjectNode patch = Json.object();
+        ObjectNode metadata = patch.putObject("metadata").put("resourceVersion", versionOf(object));
+        otherFinalizers.forEach(metadata.putArray("finalizers")::add);
+        patch.putObject("spec").put("suspend", true).put("deletionPolicy", "Orphan");
+        return api.mergePatch(path(object) + Cluster.AS_CLI, patch);
+    }
+
+    private List<ObjectNode> all() {
+        List<ObjectNode> all = new ArrayList<>();
+        // Without the CRD there are none.
+        unlessOvertaken(() -> {
+            if (api.find(Resource.DEFINITIONS.path(Uninstaller.CRD)).isPresent()) {
+                api.list(Resource.GIT_SYNCS, "", "", all::add);
+            }
+        });
+        return all;
+    }
+
+    /** The next pass deals with whatever has changed meanwhile. */
+    private static void unlessOvertaken(Runnable requests) {
+        try {
+            requests.run();
+        } catch (ApiException e) {
+            if (!e.isConflict() && !e.isNotFound()) {
+                throw e;
+            }
+        }
+    }
+
+    private static String path(ObjectNode object) {
+        return Resource.GIT_SYNCS.path(ObjectKey.of(object));
+    }
+
+    private static String versionOf(ObjectNode object) {
+        return Json.text(object, "metadata", "resourceVersion");
+    }
+}

@@ -1,0 +1,273 @@
+package dev.roundtrip.controller.uninstall;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.lease.Heartbeat;
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Listing;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Removes Roundtrip in steps that each look at what is there, so that a second run finishes what a first one left. The
+ * namespace is never deleted: no list can prove that it holds nothing of anybody else's.
+ */
+public final class Uninstaller {
+    static final ObjectKey CRD = Resource.DEFINITIONS.key("", GitSync.PLURAL + "." + GitSync.GROUP);
+
+    private static final String RBAC = "rbac.authorization.k8s.io/v1";
+    private static final Resource CLUSTER_BINDINGS =
+            new Resource(RBAC, "ClusterRoleBinding", "clusterrolebindings", false);
+    private static final Resource DEPLOYMENTS = new Resource("apps/v1", "Deployment", "deployments", true);
+    private static final Resource SERVICES = new Resource("v1", "Service", "services", true);
+    private static final Resource PODS = new Resource("v1", "Pod", "pods", true);
+
+    /** The cluster-wide bindings come last, since one of them tells a second run which namespace to look in. */
+    private static final List<Resource> RIGHTS = List.of(
+            new Resource("v1", "ServiceAccount", "serviceaccounts", true),
+            new Resource(RBAC, "RoleBinding", "rolebindings", true),
+            new Resource(RBAC, "Role", "roles", true),
+            new Resource(RBAC, "ClusterRole", "clusterroles", false));
+
+    /** What the chart calls its account, roles and bindings. */
+    private static final Set<String> NAMES = Set.of(
+            "roundtrip",
+            "roundtrip-leader",
+            "roundtrip-controller",
+            "roundtrip-cluster-admin",
+            "roundtrip-view",
+            "roundtrip-edit");
+
+    private static final String INSTALLED = "app.kubernetes.io/name=roundtrip";
+    private static final String HEARTBEAT = ".heartbeat";
+    private static final String CHECKPOINT = "roundtrip.dev/record";
+
+    private final ApiServer api;
+    private final String namespace;
+    private final Duration timeout;
+    private final Consumer<String> report;
+    private final Consumer<String> progress;
+    private final GitSyncRemoval gitSyncs;
+    private final Set<ObjectKey> deleted = new HashSet<>();
+    private final Set<String> helmReleases = new TreeSet<>();
+    private int checkpoints;
+
+    /** @param timeout for each step that waits */
+    public Uninstaller(Cluster cluster, Duration timeout, Consumer<String> report, Consumer<String> progress) {
+        this.api = cluster.api();
+        this.namespace = cluster.namespace();
+        this.timeout = timeout;
+        this.report = report;
+        this.progress = progress;
+        this.gitSyncs = new GitSyncRemoval(api, report);
+    }
+
+    /** The namespace in which the controller is installed, unless it is not. */
+    public static Optional<String> homeOf(ApiServer api) {
+        return api.find(CLUSTER_BINDINGS.path("", "roundtrip-controller"))
+                .map(binding -> Json.text(binding.path("subjects").path(0), "namespace"))
+                .filter(home -> !home.isEmpty());
+    }
+
+    /**
+     * @param foundAny whether there was anything to remove
+     * @param elsewhere the controllers that seem to run outside the cluster, by the name of their Lease
+     * @param otherReleases the Helm releases of other charts that included Roundtrip, and would bring it back
+     */
+    public record Result(boolean foundAny, List<String> elsewhere, Set<String> otherReleases) {}
+
+    /** @throws Failure if something is still there when the time is up */
+    public Result run() throws InterruptedException {
+        List<String> elsewhere = runningElsewhere();
+        untilNone("Suspending the GitSyncs", gitSyncs::suspend);
+        deleteControllers();
+        untilNone("Deleting the GitSyncs", gitSyncs::delete);
+        untilNone("Waiting for the controller's Pods to end", this::deleteControllers);
+        untilNone("Deleting the CRD", this::deleteCrd);
+        untilNone(
+                "Deleting the roles",
+                () -> concat(
+                        deleteControllers(),
+                        RIGHTS.stream()
+                                .flatMap(kind -> deleteNamed(kind).stream())
+                                .toList()));
+        untilNone("Deleting the checkpoints", this::deleteCheckpoints);
+        if (checkpoints > 0) {
+            report.accept("The checkpoints are deleted");
+        }
+        deleteLeases();
+        deleteHelmRecords();
+        untilNone("Deleting the bindings", () -> deleteNamed(CLUSTER_BINDINGS));
+        return new Result(!deleted.isEmpty(), elsewhere, helmReleases);
+    }
+
+    /** Repeats a pass, which deletes what it finds and names it, until it finds nothing. */
+    private void untilNone(String step, Supplier<List<String>> pass) throws InterruptedException {
+        progress.accept(step);
+        List<String> left = pass.get().isEmpty() ? List.of() : Cluster.poll(pass, List::isEmpty, timeout);
+        if (!left.isEmpty()) {
+            throw new Failure("Roundtrip is only partly removed. Still there: "
+                    + Listing.first(left.stream(), left.size(), 5).collect(Collectors.joining("; "))
+                    + ". See to that, and run roundtrip uninstall again");
+        }
+    }
+
+    /** Every shard's Deployment and Service. Their Pods are named too, since one that runs can still write. */
+    private List<String> deleteControllers() {
+        List<String> left = new ArrayList<>();
+        for (Resource kind : List.of(DEPLOYMENTS, SERVICES)) {
+            left.addAll(deleteAll(
+                    kind,
+                    list(kind, namespace, INSTALLED).stream()
+                            .filter(object -> isShard(instanceOf(object))
+                                    && instanceOf(object).equals(nameOf(object)))
+                            .toList()));
+        }
+        list(PODS, namespace, INSTALLED).stream()
+                .filter(pod -> isShard(instanceOf(pod))
+                        && Json.text(pod, "spec", "serviceAccountName").equals("roundtrip"))
+                .forEach(pod -> left.add(ObjectKey.of(pod).toString()));
+        return left;
+    }
+
+    /** Deleting the CRD would tear down any GitSync that has come since, so those go first. */
+    private List<String> deleteCrd() {
+        List<String> latecomers = gitSyncs.delete();
+        return latecomers.isEmpty()
+                ? deleteAll(
+                        Resource.DEFINITIONS,
+                        api.find(Resource.DEFINITIONS.path(CRD)).stream().toList())
+                : latecomers;
+    }
+
+    /** The shards whose heartbeat is fresh although no Pod of theirs runs. */
+    private List<String> runningElsewhere() {
+        Set<String> inPods = list(PODS, namespace, INSTALLED).stream()
+                .filter(pod -> Json.text(pod, "status", "phase").equals("Running"))
+                .map(pod -> instanceOf(pod) + HEARTBEAT)
+                .collect(Collectors.toSet());
+        ApiServer.Dated leases =
+                api.getDated(Heartbeat.RESOURCE.path("") + "?labelSelector=" + ApiServer.encode(Heartbeat.LABEL));
+        Instant now = leases.time().orElseGet(Instant::now);
+        return leases.object()
+                .path("items")
+                .valueStream()
+                .map(lease -> new Heartbeat((ObjectNode) lease))
+                .filter(heartbeat -> !heartbeat.hasEnded() && !heartbeat.isOverdue(now))
+                .map(Heartbeat::name)
+                .filter(name -> !inPods.contains(name))
+                .map(name -> name.replace(HEARTBEAT, ""))
+                .toList();
+    }
+
+    private List<String> deleteNamed(Resource kind) {
+        return deleteAll(
+                kind,
+                list(kind, namespace, INSTALLED).stream()
+                        .filter(object -> NAMES.contains(nameOf(object)) || isHeartbeat(nameOf(object)))
+                        .toList());
+    }
+
+    private List<String> deleteCheckpoints() {
+        List<String> found = new ArrayList<>();
+        String selector = "labelSelector=" + ApiServer.encode(CHECKPOINT) + "&fieldSelector="
+                + ApiServer.encode("type=" + CHECKPOINT);
+        api.listMetadata(Resource.SECRETS, "", selector, secret -> {
+            delete(Resource.SECRETS, secret);
+            found.add(ObjectKey.of(secret).toString());
+        });
+        checkpoints += found.size();
+        return found;
+    }
+
+    /** Only once, since a controller outside the cluster may write its Lease again. */
+    private void deleteLeases() {
+        deleteAll(
+                Heartbeat.RESOURCE,
+                Stream.of("roundtrip.dev/lease", Heartbeat.LABEL)
+                        .flatMap(label -> list(Heartbeat.RESOURCE, "", label).stream())
+                        .toList());
+    }
+
+    /** Not by helm uninstall, which would also delete the namespace if the chart made that. */
+    private void deleteHelmRecords() {
+        Set<String> releases = new TreeSet<>();
+        for (ObjectNode record : HelmRecords.in(api, namespace)) {
+            delete(Resource.SECRETS, record);
+            releases.add(Json.text(record, "metadata", "labels", "name"));
+        }
+        releases.forEach(release -> report.accept("Helm release " + namespace + "/" + release + " is deleted"));
+        helmReleases.removeAll(releases);
+    }
+
+    private List<String> deleteAll(Resource kind, List<ObjectNode> objects) {
+        List<String> found = new ArrayList<>();
+        for (ObjectNode object : objects) {
+            String release = Json.text(object, "metadata", "annotations", "meta.helm.sh/release-name");
+            if (kind.equals(DEPLOYMENTS) && !release.isEmpty()) {
+                helmReleases.add(release);
+            }
+            boolean held = !object.path("metadata").path("finalizers").isEmpty();
+            if (delete(kind, object)) {
+                report.accept(ObjectKey.of(object) + (held ? " is being deleted" : " is deleted"));
+            }
+            found.add(ObjectKey.of(object) + (held ? ", which has a finalizer" : ""));
+        }
+        return found;
+    }
+
+    /** Returns whether that is the first object of its name that this run has deleted. */
+    private boolean delete(Resource kind, ObjectNode object) {
+        try {
+            api.delete(kind.path(ObjectKey.of(object)), Json.text(object, "metadata", "uid"));
+        } catch (ApiException e) {
+            if (!e.isNotFound() && !e.isConflict()) {
+                throw e;
+            }
+        }
+        return deleted.add(ObjectKey.of(object));
+    }
+
+    private List<ObjectNode> list(Resource kind, String within, String labels) {
+        List<ObjectNode> all = new ArrayList<>();
+        api.list(kind, within, labels.isEmpty() ? "" : "labelSelector=" + ApiServer.encode(labels), all::add);
+        return all;
+    }
+
+    private static boolean isHeartbeat(String name) {
+
+        return name.endsWith(HEARTBEAT) && isShard(name.replace(HEARTBEAT, ""));
+    }
+
+    private static boolean isShard(String name) {
+        return name.equals("roundtrip") || name.startsWith("roundtrip-");
+    }
+
+    private static String instanceOf(ObjectNode object) {
+        return Json.text(object, "metadata", "labels", "app.kubernetes.io/instance");
+    }
+
+    private static String nameOf(ObjectNode object) {
+        return Json.text(object, "metadata", "name");
+    }
+
+    private static List<String> concat(List<String> one, List<String> other) {
+        return Stream.concat(one.stream(), other.stream()).toList();
+    }
+}

@@ -1,0 +1,108 @@
+package dev.roundtrip.e2e.install;
+
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static dev.roundtrip.e2e.harness.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.Fixture.object;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.Values;
+import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.process.ControllerProcess;
+import dev.roundtrip.e2e.sandbox.Sandbox;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.node.ObjectNode;
+
+/** {@link InstallIT} removes a plain installation. Here Helm made it, GitSyncs nest, and one manages Roundtrip itself. */
+class UninstallIT {
+    private static final String[] ALL = {
+        "get",
+        "-A",
+        "-o=name",
+        "deployments,services,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings,crds,leases,secrets"
+    };
+
+    @Test
+    void everyGitSyncGoesAndEveryAppStays(@TempDir Path folder) throws IOException {
+        try (Site site = new Site(folder)) {
+            Command kubectl = site.cluster.kubectl();
+            Command helm =
+                    Command.of("helm", "--kubeconfig", site.cluster.kubeconfig().toString(), "-n", Sandbox.HOME);
+            String chart = ControllerProcess.launcher()
+                    .resolveSibling("../libexec/chart")
+                    .normalize()
+                    .toString();
+            Command release = helm.with("install", "--create-namespace", "--set=clusterName=east,replicas=0");
+            release.run("roundtrip", chart);
+            release.run("blue", chart, "--set=shard=blue,shared=false");
+            kubectl.run("create", "service", "clusterip", "mine", "--tcp=80", "-n", Sandbox.HOME);
+            kubectl.run("label", "service/mine", "app.kubernetes.io/name=roundtrip", "-n", Sandbox.HOME);
+            Fixture root = gitSync(site, "root");
+            Fixture deployment = new Fixture((ObjectNode) Values.yaml(helm.run(
+                    "template", chart, "--set=clusterName=east,replicas=0", "--show-only=templates/deployment.yaml")));
+            site.push(
+                    Edit.all(List.of(root, deployment, gitSync(site, "child"))).under("root"),
+                    Edit.all(List.of(configMap("of-child", "1"), gitSync(site, "a-grandchild")))
+                            .under("child"),
+                    configMap("of-grandchild", "1").under("a-grandchild"));
+
+            // An administrator's process, which loses no rights and so could undo any step.
+            try (var _ = ControllerProcess.start(site.cluster.controllerKubeconfig(), folder)) {
+                kubectl.reading(root.yaml()).run("create", "-f", "-");
+                kubectl.reading(gitSync(site, "unserved")
+                                .with(".metadata.labels", Map.of("roundtrip.dev/shard", "blue"))
+                                .with(".metadata.finalizers", List.of("roundtrip.dev/finalizer", "example.test/audit"))
+                                .yaml())
+                        .run("create", "-f", "-");
+                String[] apps = {
+                    "get", "-n", Sandbox.HOME, "cm/of-child", "cm/of-grandchild", "svc/mine", "-o=jsonpath={..uid}"
+                };
+                eventually(() -> assertThat(kubectl.attempt(apps).exit()).isZero());
+                String uids = kubectl.run(apps);
+
+                assertThat(site.roundtrip().attempt("uninstall", "-n", "shop").err())
+                        .contains("leave out -n");
+                Command.Result held = site.roundtrip().attempt("uninstall", "--timeout=1s");
+                assertThat(held.exit()).isOne();
+                assertThat(held.err()).contains("partly removed", "unserved", "example.test/audit");
+                assertThat(held.out()).contains("GitSync roundtrip-system/a-grandchild is deleted");
+
+                kubectl.run(
+                        "patch",
+                        "gitsync/unserved",
+                        "-n",
+                        Sandbox.HOME,
+                        "--type=merge",
+                        "-p",
+                        "metadata: {finalizers: []}");
+                Command.Result done = site.roundtrip().attempt("uninstall");
+                assertThat(done.out())
+                        .as("%s", done)
+                        .contains("roundtrip-system/blue is deleted", "Roundtrip is removed");
+                assertThat(done.err()).contains("outside the cluster");
+
+                assertThat(kubectl.run(apps)).isEqualTo(uids);
+                assertThat(site.cluster.audit().requests())
+                        .noneMatch(request -> request.verb().equals("delete")
+                                && !request.resource().equals("secrets"));
+            }
+            site.roundtrip().run("uninstall");
+            assertThat(site.roundtrip().run("uninstall")).contains("nothing to remove");
+            assertThat(kubectl.run(ALL).lines().filter(name -> name.contains("roundtrip") || name.contains("helm")))
+                    .containsExactly("secret/roundtrip-digest-key");
+        }
+    }
+
+    private static Fixture gitSync(Site site, String name) {
+        return object(Kind.GIT_SYNC, name, "spec: {deletionPolicy: Delete, state: {enabled: false}}")
+                .with(".metadata.namespace", Sandbox.HOME)
+                .with(".spec.source", Map.of("url", site.url(), "path", name));
+    }
+}
