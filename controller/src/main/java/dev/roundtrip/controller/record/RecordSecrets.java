@@ -59,12 +59,18 @@ final class RecordSecrets {
 
     private volatile String named = "";
 
+    private volatile boolean owned;
+
+    /** Whether the Secret of each blob names the GitSync as its owner. */
+    private final Map<Integer, Boolean> ownedBlobs = new ConcurrentHashMap<>();
+
     /** @param uid of the GitSync, or of an earlier one of its name, whose Secrets are only read and deleted */
     RecordSecrets(ApiServer api, GitSync sync, String uid) {
         this.api = api;
         this.sync = sync;
         this.uid = uid;
         this.prefix = prefixOf(sync, uid);
+        this.owned = !sync.deletesObjects();
     }
 
     private static String prefixOf(GitSync sync, String uid) {
@@ -115,6 +121,7 @@ final class RecordSecrets {
                 selector(),
                 each -> secrets.put(ObjectKey.of(each).name(), each));
         SortedMap<Integer, byte[]> blobs = new TreeMap<>();
+        ownedBlobs.clear();
         secrets.forEach((name, secret) -> {
             Map<String, String> notes = Json.strings(secret.path("metadata").path("annotations"));
             String format = notes.getOrDefault(FORMAT, "unknown");
@@ -128,6 +135,8 @@ final class RecordSecrets {
                         .distinct()
                         .toList();
                 blobs.put(chunk, join(Stream.concat(Stream.of(name), rest.stream()), secrets));
+                ownedBlobs.put(
+                        chunk, !secret.path("metadata").path("ownerReferences").isEmpty());
             }
         });
         named = Json.text(secrets.getOrDefault(nameOf(0), Json.object()), "metadata", "annotations", OTHERS);
@@ -154,6 +163,20 @@ final class RecordSecrets {
                 throw damaged(nameOf(Integer.parseInt(chunk)));
             }
         }
+    }
+
+    /**
+     * Owned Secrets go with their GitSync even if no controller runs. But a deletion in the foreground collects them
+     * before the GitSync, so those that a teardown will need must have no owner.
+     *
+     * @return the blobs that have to be written again
+     */
+    List<Integer> setOwned(boolean wanted) {
+        owned = wanted;
+        return ownedBlobs.entrySet().stream()
+                .filter(blob -> blob.getValue() != wanted)
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     boolean hasFirst() {
@@ -192,6 +215,20 @@ final class RecordSecrets {
 
     void write(int chunk, byte[] blob) {
         List<String> rest = new ArrayList<>();
+        try {
+            write(chunk, blob, rest);
+        } catch (ApiException e) {
+            if (e.isForbidden()) {
+                // Parts that nothing names would use up the quota that the next write needs.
+                List<String> inUse = parts.getOrDefault(chunk, List.of());
+                rest.stream().filter(name -> !inUse.contains(name)).forEach(this::delete);
+            }
+            throw e;
+        }
+    }
+
+    /** @param rest is given the name of each further part before that is written */
+    private void write(int chunk, byte[] blob, List<String> rest) {
         for (int from = PART_BYTES; from < blob.length; from += PART_BYTES) {
             rest.add(nameOf(chunk) + "-" + digest(blob) + "-" + from / PART_BYTES);
             put(rest.getLast(), Json.object(), blob, from);
@@ -202,6 +239,7 @@ final class RecordSecrets {
             notes.put(OTHERS, naming);
         }
         put(nameOf(chunk), rest.isEmpty() ? notes : notes.put(PARTS, String.join(",", rest)), blob, 0);
+        ownedBlobs.put(chunk, owned);
         if (chunk == 0) {
             named = naming;
         } else {
@@ -243,12 +281,14 @@ final class RecordSecrets {
         ObjectNode metadata = secret.putObject("metadata").put("name", name);
         metadata.putObject("labels").put(LABEL, uid).put(NAME_LABEL, nameLabel(sync));
         metadata.set("annotations", notes.put(FORMAT, String.valueOf(RecordCodec.FORMAT)));
-        metadata.putArray("ownerReferences")
-                .addObject()
-                .put("apiVersion", GitSync.API_VERSION)
-                .put("kind", GitSync.KIND)
-                .put("name", sync.name())
-                .put("uid", sync.uid());
+        if (owned) {
+            metadata.putArray("ownerReferences")
+                    .addObject()
+                    .put("apiVersion", GitSync.API_VERSION)
+                    .put("kind", GitSync.KIND)
+                    .put("name", sync.name())
+                    .put("uid", sync.uid());
+        }
         byte[] part = Arrays.copyOfRange(blob, from, Math.min(blob.length, from + PART_BYTES));
         secret.putObject("data").put("record", Base64.getEncoder().encodeToString(part));
         api.apply(Resource.SECRETS.path(sync.namespace(), name), secret, true, false);

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.record;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Parallel;
 import dev.roundtrip.controller.plan.ObjectState;
@@ -34,6 +35,9 @@ public final class RecordStore {
         final Map<ObjectKey, Remembered> objects = new TreeMap<>();
         long bytes;
         volatile boolean dirty;
+
+        /** Whether its Secret exists, or may after a write that got no clear answer. */
+        volatile boolean stored;
     }
 
     private final RecordSecrets secrets;
@@ -42,6 +46,7 @@ public final class RecordStore {
     private Head head = Head.EMPTY;
     private Optional<Release> release = Optional.empty();
     private boolean releaseDirty;
+    private boolean releaseStored;
     /** Whether the head has news of what to redact, which must be stored before any object that needs it. */
     private boolean headFirst;
 
@@ -71,6 +76,7 @@ public final class RecordStore {
             try {
                 if (number == RecordSecrets.RELEASE) {
                     release = RecordCodec.decodeRelease(blob);
+                    releaseStored = true;
                     return;
                 }
                 read = RecordCodec.decode(blob);
@@ -81,6 +87,7 @@ public final class RecordStore {
             while (chunks.size() <= number) {
                 chunks.add(new Chunk());
             }
+            chunks.get(number).stored = true;
             head = read.head() == null ? head : read.head();
             read.objects().forEach(object -> place(object, chunks.get(number)));
             all.addAll(read.objects());
@@ -126,6 +133,7 @@ public final class RecordStore {
 
     /** Writes the chunks that changed. Those that fail are written by the next call. */
     public void save() {
+        repack();
         if (headFirst || (!secrets.hasFirst() && (releaseDirty || !dirty().isEmpty()))) {
             write(0);
             headFirst = false;
@@ -133,8 +141,7 @@ public final class RecordStore {
         Parallel.forEach(dirty(), WRITES_AT_ONCE, this::write);
         // After the head, which has the values in it that must be redacted.
         if (releaseDirty) {
-            secrets.write(RecordSecrets.RELEASE, RecordCodec.encode(release));
-            releaseDirty = false;
+            writeRelease();
         }
         if (!secrets.firstNamesAll()) {
             write(0);
@@ -144,6 +151,17 @@ public final class RecordStore {
     /** The chunks whose Secrets somebody has deleted. Unlike the rest, this is for any thread. */
     public List<Integer> lost() {
         return secrets.lost();
+    }
+
+    /**
+     * Has the next save go by the GitSync's deletion policy.
+     *
+     * @see RecordSecrets#setOwned
+     */
+    public void follow(GitSync sync) {
+        if (!sync.deleting() || sync.deletesObjects()) {
+            rewrite(secrets.setOwned(!sync.deletesObjects()));
+        }
     }
 
     /** Has the next save write these chunks. */
@@ -157,6 +175,35 @@ public final class RecordStore {
         }
     }
 
+    /**
+     * A quota may refuse a new Secret. Once the commit that needed it is taken back, what is left must go into the
+     * Secrets that exist, and the refused one must not be asked for again.
+     */
+    private void repack() {
+        List<Remembered> homeless = new ArrayList<>();
+        for (Chunk chunk : chunks.subList(1, chunks.size())) {
+            if (!chunk.stored) {
+                homeless.addAll(chunk.objects.values());
+                List.copyOf(chunk.objects.keySet()).forEach(this::remove);
+                chunk.dirty = false;
+            }
+        }
+        homeless.forEach(this::put);
+        releaseDirty &= releaseStored || release.isPresent();
+    }
+
+    private void writeRelease() {
+        boolean before = releaseStored;
+        releaseStored = true;
+        try {
+            secrets.write(RecordSecrets.RELEASE, RecordCodec.encode(release));
+        } catch (ApiException e) {
+            releaseStored = before || !e.isRefusal();
+            throw e;
+        }
+        releaseDirty = false;
+    }
+
     private List<Integer> dirty() {
         return IntStream.range(0, chunks.size())
                 .filter(i -> chunks.get(i).dirty)
@@ -166,10 +213,17 @@ public final class RecordStore {
 
     private void write(int number) {
         Chunk chunk = chunks.get(number);
-        secrets.write(
-                number,
-                RecordCodec.encode(
-                        new RecordCodec.Chunk(number == 0 ? head : null, List.copyOf(chunk.objects.values()))));
+        byte[] blob = RecordCodec.encode(
+                new RecordCodec.Chunk(number == 0 ? head : null, List.copyOf(chunk.objects.values())));
+        boolean before = chunk.stored;
+        chunk.stored = true;
+        try {
+            secrets.write(number, blob);
+        } catch (ApiException e) {
+            chunk.stored = before || !e.isRefusal();
+
+            throw e;
+        }
         chunk.dirty = false;
     }
 

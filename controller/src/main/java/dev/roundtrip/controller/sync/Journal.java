@@ -95,6 +95,10 @@ final class Journal {
     void changed(Tracked object, @Nullable ObjectState before, List<Finding> findings, @Nullable Revision deploy) {
         ObjectState state = Objects.requireNonNull(object.state);
         Map<Credit, List<Change>> groups = Credit.group(findings, deploy != null);
+        if (before != null && before.isRestored() && deploy == null) {
+            revised(object);
+            return;
+        }
         if (groups.isEmpty()) {
             boolean ours = deploy != null || object.appliedUid.equals(state.uid());
             Credit credit = ours ? Credit.SELF : before == null ? creatorOf(object) : Credit.NOBODY;

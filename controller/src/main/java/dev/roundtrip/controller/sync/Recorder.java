@@ -29,6 +29,8 @@ final class Recorder {
 
     private record Batch(long number, Head head, List<Remembered> changed, List<ObjectKey> removed) {}
 
+    final CheckpointAge age;
+
     private final App app;
     private final RecordStore store;
     private final CheckpointRecovery recovery;
@@ -49,6 +51,7 @@ final class Recorder {
         this.app = app;
         this.store = store;
         this.recovery = new CheckpointRecovery(app);
+        this.age = new CheckpointAge(app.id, message -> app.warn("CheckpointOutdated", message));
         this.timer = app.mailbox.timer(this::saveIfDue);
         this.nextCheck = app.mailbox.timer(this::check);
     }
@@ -65,9 +68,15 @@ final class Recorder {
         new Inheritance(app).learnAtStart();
         app.mailbox.call(() -> {
             head = contents.head();
+            age.loaded(head, app.sync());
             nextCheck.set(BETWEEN_CHECKS);
         });
         return contents;
+    }
+
+    /** The spec has changed, or has been read for the first time. Its deletion policy decides who owns the Secrets. */
+    void reconfigured() {
+        schedule();
     }
 
     Head head() {
@@ -101,9 +110,10 @@ final class Recorder {
                 return;
             }
             Batch batch = app.mailbox.ask(this::takeBatch);
+            store.follow(app.sync());
             store.put(batch.head());
-            batch.changed().forEach(store::put);
             batch.removed().forEach(store::remove);
+            batch.changed().forEach(store::put);
             try {
                 store.save();
             } catch (ApiException e) {

@@ -271,6 +271,7 @@ final class SyncLoop implements Board.Member {
         }
         if (sync.generation() != configured) {
             configured = sync.generation();
+            app.recorder.reconfigured();
             configure(sync);
         }
         if (phase == Phase.RUNNING && sync.deleting()) {

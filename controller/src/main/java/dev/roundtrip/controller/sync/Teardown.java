@@ -113,7 +113,10 @@ final class Teardown {
     private Optional<Obstacle> attempt(GitSync sync, boolean retryHooks) {
         try {
             boolean complete = sync.deletesObjects();
-            if (sync.deletesObjects()) {
+            if (sync.deletesObjects() && hasLostCheckpoint(sync)) {
+                complete = false;
+                reportLostCheckpoint(sync);
+            } else if (sync.deletesObjects()) {
                 Optional<String> gone = Stream.of(sync.namespace(), sync.targetNamespace())
                         .distinct()
                         .filter(this::isGoing)
@@ -129,6 +132,10 @@ final class Teardown {
             }
             boolean removeFolder = complete;
             app.mailbox.call(() -> state.end(removeFolder));
+            if (sync.deletesObjects()) {
+                // Its Secrets have no owner, so nothing else would delete them if the controller stopped now.
+                app.recorder.discard();
+            }
             Finalizer.remove(app.services.api(), app.sync());
             return Optional.empty();
         } catch (CancellationException e) {
@@ -153,16 +160,37 @@ final class Teardown {
         }
     }
 
+    private boolean hasLostCheckpoint(GitSync sync) {
+        return !sync.status().history().isEmpty()
+                && app.mailbox.ask(() -> app.recorder.head().revision().isEmpty() && app.inventory.size() == 0);
+    }
+
+    private void reportLostCheckpoint(GitSync sync) {
+        if (!sync.finalizers().contains(Markers.FINALIZER)) {
+            // The teardown has ended before, and somebody else's finalizer holds the GitSync.
+            return;
+        }
+        warnAtEnd(
+                sync,
+                isGoing(sync.namespace()),
+                ("The checkpoint of GitSync %s is gone, so it ends without deleting its objects. They have the annotation"
+                                + " %s: %1$s. Delete them by hand")
+                        .formatted(sync.id(), Markers.SYNC));
+    }
+
     private void reportGone(GitSync sync, String namespace, Optional<Obstacle> obstacle) {
         String message = "Namespace %s is terminating or gone, so GitSync %s ends without delete hooks"
                         .formatted(namespace, sync.id())
                 + obstacle.map(each -> ", and leaves what it could not delete: " + each.message())
                         .orElse("")
                 + (spared.isEmpty() ? "" : ". " + Faults.some(spared, "; "));
+        warnAtEnd(sync, namespace.equals(sync.namespace()), message);
+    }
+
+    /** @param terminating whether the GitSync's namespace is, and so takes no new Events */
+    private void warnAtEnd(GitSync sync, boolean terminating, String message) {
         app.log(message);
-        // A terminating namespace takes no new Events.
-        String home =
-                namespace.equals(sync.namespace()) ? app.services.settings().namespace() : sync.namespace();
+        String home = terminating ? app.services.settings().namespace() : sync.namespace();
         app.services.events().postIn(home, sync, "TeardownEnded", app.redactor().text(message));
     }
 

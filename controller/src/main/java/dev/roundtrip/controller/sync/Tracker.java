@@ -43,6 +43,9 @@ final class Tracker {
 
     void sighted(Tracked object, Sighting sighting) {
         if (!object.hasHeardOf(sighting)) {
+            if (object.version.isEmpty() && !object.loaded && object.inbox.isEmpty()) {
+                app.recorder.age.compare(object, sighting.live());
+            }
             object.inbox.add(sighting);
             advance(object);
         }

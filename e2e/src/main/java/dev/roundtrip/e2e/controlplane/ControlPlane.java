@@ -4,11 +4,16 @@ import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.Daemon;
 import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.e2e.process.Ports;
+import dev.roundtrip.renderer.manifest.Json;
 import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 
 /** etcd, kube-apiserver and kube-controller-manager from PATH, on free loopback ports. Pods stay Pending. */
 public final class ControlPlane implements AutoCloseable {
@@ -17,8 +22,11 @@ public final class ControlPlane implements AutoCloseable {
     private final Access access;
     private final AuditLog audit;
     private final Api api;
-    private final Daemon manager;
-    private String etcd;
+    private final String etcd = "http://127.0.0.1:" + Ports.free();
+    private final String etcdPeer = "http://127.0.0.1:" + Ports.free();
+    private List<String> serverFlags = List.of();
+    private Daemon manager;
+    private Daemon store;
     private Daemon server;
 
     private ControlPlane(Path folder) {
@@ -26,7 +34,7 @@ public final class ControlPlane implements AutoCloseable {
         this.access = Access.write(folder, Ports.free());
         this.audit = new AuditLog(folder.resolve("audit.log"));
         try {
-            etcd = startEtcd();
+            store = startEtcd();
             server = startApiServer();
             server.awaitReady(() -> Files.exists(access.certificateKey()));
             this.api = new Api(access.server(), access.certificate(), access.adminToken());
@@ -95,11 +103,46 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     public void restartApiServer(Runnable meanwhile) {
-        server.close();
-        daemons.remove(server);
+        end(server);
         meanwhile.run();
         server = startApiServer();
         server.awaitReady(() -> api.answers("/readyz"));
+    }
+
+    /** The same, with these further flags from now on. */
+    public void restartApiServerWith(String... flags) {
+        serverFlags = List.of(flags);
+        restartApiServer();
+    }
+
+    /** Saves a copy of etcd, in place of any earlier one. */
+    public void snapshot() {
+        etcdctl().run("snapshot", "save", folder.resolve("snapshot.db").toString());
+    }
+
+    /**
+     * Takes the cluster back to the last {@link #snapshot}, with every server stopped meanwhile, as Kubernetes' manual asks.
+     *
+     * @param bump whether revisions go on from beyond those that were in use, with all earlier ones compacted. Otherwise
+     *     they are used again
+     */
+    public void restore(boolean bump) {
+        long reached = etcdRevision();
+        end(manager);
+        restartApiServer(() -> {
+            end(store);
+            Folders.delete(folder.resolve("etcd"));
+            etcdctl()
+                    .with("snapshot", "restore", folder.resolve("snapshot.db").toString())
+                    .with("--data-dir=" + folder.resolve("etcd"), "--initial-cluster=default=" + etcdPeer)
+                    .run("--initial-advertise-peer-urls=" + etcdPeer);
+            store = startEtcd();
+            store.awaitReady(() -> etcdctl().attempt("endpoint", "health").exit() == 0);
+            if (bump) {
+                bumpRevision(reached + 100);
+            }
+        });
+        manager = startControllerManager();
     }
 
     /** Does {@code work} while the controller manager stands still. It catches up afterwards. */
@@ -127,43 +170,70 @@ public final class ControlPlane implements AutoCloseable {
         daemons.forEach(Daemon::close);
     }
 
-    private String startEtcd() {
-        String clients = "http://127.0.0.1:" + Ports.free();
-        String peers = "http://127.0.0.1:" + Ports.free();
-        launch(Command.of(
+    private void end(Daemon daemon) {
+        daemon.close();
+        daemons.remove(daemon);
+    }
+
+    private Command etcdctl() {
+        return Command.of("etcdctl", "--endpoints=" + etcd).env("ETCD_UNSUPPORTED_ARCH", "arm64");
+    }
+
+    private long etcdRevision() {
+        return Json.parse(etcdctl().run("get", "bump", "--write-out=json"))
+                .at("/header/revision")
+                .asLong();
+    }
+
+    /** What later releases of etcd do for --bump-revision with --mark-compacted. */
+    private void bumpRevision(long wanted) {
+        HttpRequest put = HttpRequest.newBuilder(URI.create(etcd + "/v3/kv/put"))
+                .POST(HttpRequest.BodyPublishers.ofString("{\"key\": \"YnVtcA==\"}"))
+                .build();
+        try (HttpClient http =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()) {
+            for (long revision = etcdRevision(); revision < wanted; revision++) {
+                http.sendAsync(put, HttpResponse.BodyHandlers.discarding()).join();
+            }
+        }
+        etcdctl().run("compact", String.valueOf(wanted));
+    }
+
+    private Daemon startEtcd() {
+        return launch(Command.of(
                         "etcd",
                         "--data-dir=" + folder.resolve("etcd"),
-                        "--listen-client-urls=" + clients,
-                        "--advertise-client-urls=" + clients,
-                        "--listen-peer-urls=" + peers,
-                        "--initial-advertise-peer-urls=" + peers,
-                        "--initial-cluster=default=" + peers,
+                        "--listen-client-urls=" + etcd,
+                        "--advertise-client-urls=" + etcd,
+                        "--listen-peer-urls=" + etcdPeer,
+                        "--initial-advertise-peer-urls=" + etcdPeer,
+                        "--initial-cluster=default=" + etcdPeer,
                         "--unsafe-no-fsync")
                 // etcd 3.4 refuses to start on arm64 without this, and ignores it on x86-64.
                 .env("ETCD_UNSUPPORTED_ARCH", "arm64"));
-        return clients;
     }
 
     private Daemon startApiServer() {
         Path policy = Folders.write(
                 folder.resolve("audit-policy.yaml"), AuditLog.policy(Access.CONTROLLER, Access.INSTALLED));
         return launch(Command.of(
-                "kube-apiserver",
-                "--etcd-servers=" + etcd,
-                "--bind-address=127.0.0.1",
-                "--advertise-address=127.0.0.1",
-                "--secure-port=" + access.server().getPort(),
-                "--endpoint-reconciler-type=none",
-                "--service-cluster-ip-range=10.96.0.0/16",
-                "--cert-dir=" + access.certificate().getParent(),
-                "--token-auth-file=" + access.tokens(),
-                "--authorization-mode=RBAC",
-                "--service-account-issuer=" + access.server(),
-                "--service-account-key-file=" + access.signingKey(),
-                "--service-account-signing-key-file=" + access.signingKey(),
-                "--audit-policy-file=" + policy,
-                "--audit-log-path=" + audit.file(),
-                "--audit-log-maxsize=100000"));
+                        "kube-apiserver",
+                        "--etcd-servers=" + etcd,
+                        "--bind-address=127.0.0.1",
+                        "--advertise-address=127.0.0.1",
+                        "--secure-port=" + access.server().getPort(),
+                        "--endpoint-reconciler-type=none",
+                        "--service-cluster-ip-range=10.96.0.0/16",
+                        "--cert-dir=" + access.certificate().getParent(),
+                        "--token-auth-file=" + access.tokens(),
+                        "--authorization-mode=RBAC",
+                        "--service-account-issuer=" + access.server(),
+                        "--service-account-key-file=" + access.signingKey(),
+                        "--service-account-signing-key-file=" + access.signingKey(),
+                        "--audit-policy-file=" + policy,
+                        "--audit-log-path=" + audit.file(),
+                        "--audit-log-maxsize=100000")
+                .with(serverFlags.toArray(String[]::new)));
     }
 
     private Daemon startControllerManager() {

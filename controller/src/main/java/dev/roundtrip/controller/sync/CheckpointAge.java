@@ -1,0 +1,67 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.Deployed;
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.plan.OutdatedState;
+import dev.roundtrip.controller.record.Head;
+import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a checkpoint that is older than the objects from undoing Roundtrip's own later deploys. An object that has moved
+ * on is treated as if its checkpoint came from a backup: it is adopted again by the next deploy, and until then is
+ * neither undone, created nor pruned. It is for the loop's thread.
+ */
+final class CheckpointAge {
+    private final String sync;
+    private final Consumer<String> warn;
+    private boolean behindStatus;
+    private boolean warned;
+
+    CheckpointAge(String sync, Consumer<String> warn) {
+        this.sync = sync;
+        this.warn = warn;
+    }
+
+    /** The checkpoint is saved before the status, so its commit is never one that the history has left behind. */
+    void loaded(Head head, GitSync gitSync) {
+        List<Deployed> history = gitSync.status().history();
+        // A rollback is the one deploy that goes back on purpose.
+        behindStatus = !history.isEmpty()
+                && gitSync.spec().rollback().isEmpty()
+                && !history.getFirst().rollback()
+                && !history.getFirst().revision().equals(head.revision())
+                && history.stream().anyMatch(deploy -> deploy.revision().equals(head.revision()));
+    }
+
+    /** Precedes the judging of an object's first sighting. */
+    void compare(Tracked object, @Nullable Manifest live) {
+        ObjectState state = object.state;
+        boolean settled = object.owned && object.pending == null && object.standing == Remembered.Standing.DECLARED;
+        if (state == null || !settled || state.isRestored() || !isOutdated(state, live)) {
+            return;
+        }
+        object.state = OutdatedState.distrusted(state);
+        object.owned = false;
+        object.appliedUid = "";
+        if (!warned) {
+            warned = true;
+            warn.accept("The checkpoint is older than the last deploy, as after a restore of its Secrets. Objects that"
+                    + " differ from it are adopted again. None of them is undone or pruned on its word");
+        }
+    }
+
+    private boolean isOutdated(ObjectState state, @Nullable Manifest live) {
+        if (live == null) {
+            return behindStatus;
+        }
+        return live.apiVersion().equals(state.seen().apiVersion())
+                && (behindStatus
+                        ? OutdatedState.differs(state, live.tree())
+                        : OutdatedState.showsLaterDeploy(state, live.tree(), sync));
+    }
+}
