@@ -28,7 +28,7 @@ class ArchitectureTest {
                     + "|java\\.util\\.concurrent\\..*\\.(sleep|timed.*|awaitNanos|awaitUntil|parkNanos|parkUntil)\\(.*"
                     + "|java\\.util\\.concurrent\\..*\\.(get|poll.*|offer.*|await.*|try.*|invoke.*)\\(.*TimeUnit\\)";
     private static final String ON_PLATFORM_THREADS =
-            ".*\\.(writeback\\.(BranchWriter|Publisher)|sync\\.(Sources|Controller)|git\\.SshCommand|cli\\.Progress"
+            ".*\\.(writeback\\.(BranchWriter|Publisher)|sync\\.(Sources|Controller)|git\\.SshCommand|cli\\.(Progress|GetCommand)"
                     + "|user\\.Cluster|lease\\.Election|renderer\\.Program(Memory)?)(\\$.*)?";
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()

@@ -7,6 +7,8 @@ import dev.roundtrip.controller.kubeconfig.Machine;
 import dev.roundtrip.controller.transport.Tls;
 import dev.roundtrip.controller.user.Cluster;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
@@ -41,6 +43,19 @@ final class Invocation {
 
     Invocation(Terminal terminal) {
         this.terminal = terminal;
+        terminal.connectWith(this::connectionFlags);
+    }
+
+    /** The flags with which the user chose the cluster, which a command that is suggested to them needs too. */
+    List<String> connectionFlags() {
+        List<String> flags = new ArrayList<>();
+        if (kubeconfig != null) {
+            flags.addAll(List.of("--kubeconfig", kubeconfig.toAbsolutePath().toString()));
+        }
+        if (context != null) {
+            flags.addAll(List.of("--context", context));
+        }
+        return flags;
     }
 
     Terminal terminal() {

@@ -2,9 +2,12 @@ package dev.roundtrip.controller.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.roundtrip.controller.api.Hint;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.util.List;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -25,6 +28,7 @@ final class Terminal {
     private final PrintStream err;
     private final Display display;
     private final Progress progress;
+    private Supplier<List<String>> connectionFlags = List::of;
 
     Terminal(InputStream in, PrintStream out, PrintStream err, Display display) {
         this.in = in;
@@ -55,6 +59,20 @@ final class Terminal {
     /** One line of the result. */
     void line(String text) {
         write(out, clean(text) + "\n");
+    }
+
+    /** One line of the result, which may suggest a command. */
+    void message(String text) {
+        line(pastable(text));
+    }
+
+    /** The text with the user's own flags for reaching the cluster in each command that it suggests. */
+    String pastable(String text) {
+        return Hint.complete(text, connectionFlags.get());
+    }
+
+    void connectWith(Supplier<List<String>> flags) {
+        connectionFlags = flags;
     }
 
     /** Output that is already safe, such as YAML, as it is. */
@@ -95,7 +113,7 @@ final class Terminal {
     }
 
     private void remark(String label, int colour, String text) {
-        write(err, (display.colourErr() ? paint(colour, label) : label) + " " + clean(text) + "\n");
+        write(err, (display.colourErr() ? paint(colour, label) : label) + " " + clean(pastable(text)) + "\n");
     }
 
     private static String colourOfDiff(String line) {

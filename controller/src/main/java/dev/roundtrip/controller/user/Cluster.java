@@ -57,8 +57,10 @@ public record Cluster(ApiServer api, String namespace) implements AutoCloseable 
         }
     }
 
-    public void patch(GitSync sync, ObjectNode mergePatch) {
-        api.mergePatch(Resource.GIT_SYNCS.path(sync.namespace(), sync.name()) + AS_CLI, mergePatch);
+    /** Returns the GitSync as it is afterwards. */
+    public GitSync patch(GitSync sync, ObjectNode mergePatch) {
+        return GitSync.read(
+                api.mergePatch(Resource.GIT_SYNCS.path(sync.namespace(), sync.name()) + AS_CLI, mergePatch));
     }
 
     public void annotate(GitSync sync, String annotation, String value) {

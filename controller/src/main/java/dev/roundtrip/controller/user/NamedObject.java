@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.user;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 
@@ -19,7 +20,7 @@ public record NamedObject(Resource resource, ObjectKey key) {
     Failure notManagedBy(GitSync sync, String owner) {
         return new Failure(key + " is not managed by GitSync " + sync.id()
                 + (owner.isEmpty()
-                        ? ". See its objects with roundtrip status " + sync.name()
+                        ? ". See its objects with " + Hint.of(sync, "status")
                         : " but by " + owner + ". Name that one"));
     }
 }

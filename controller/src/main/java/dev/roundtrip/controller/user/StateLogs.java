@@ -2,6 +2,7 @@ package dev.roundtrip.controller.user;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.git.Credentials;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Remote;
@@ -20,8 +21,7 @@ public final class StateLogs {
             throw new Failure("GitSync " + sync.id() + " records nothing. Set its spec.state.enabled to true");
         }
         if (status.stateBranch().isEmpty() || status.stateFolder().isEmpty()) {
-            throw new Failure(
-                    "GitSync " + sync.id() + " has not been recorded yet. See roundtrip status " + sync.name());
+            throw new Failure("GitSync " + sync.id() + " has not been recorded yet. See " + Hint.of(sync, "status"));
         }
         return new StateLog(repositories, remote(cluster, sync), status.stateBranch(), status.stateFolder());
     }
