@@ -7,68 +7,58 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.UUID;
+import java.util.zip.GZIPInputStream;
 
-/** Hands one request to {@code git http-backend} by CGI. */
+/**
+ * Hands one request to the real {@code git upload-pack} or {@code git receive-pack}, as Gitea does. Going through
+ * {@code git http-backend} would start twice as many processes.
+ */
 final class Backend {
-    private static final Map<String, String> HEADERS = Map.of(
-            "Content-Type", "CONTENT_TYPE",
-            "Content-Encoding", "HTTP_CONTENT_ENCODING",
-            "Git-Protocol", "GIT_PROTOCOL");
+    private static final String UPLOAD = "upload-pack";
+    private static final String RECEIVE = "receive-pack";
+
     /** Before a large push, Git tries its credentials with a request that holds only a flush packet. */
     private static final int PROBE_LENGTH = 4;
 
-    /** Holds the headers, and the first bytes of a pack if one follows. */
+    /** How far into an answer its pack begins, at the latest. */
     private static final int BEGINNING = 1 << 20;
 
     private Backend() {}
 
     /** {@code resource} is the part of the path below the repository. */
     static void serve(HttpExchange exchange, HostedRepository repository, String resource) throws IOException {
-        byte[] body = exchange.getRequestBody().readAllBytes();
-        String query = Objects.requireNonNullElse(exchange.getRequestURI().getRawQuery(), "");
-        if (query.equals("service=git-upload-pack")) {
+        String service = exchange.getRequestURI().toString().endsWith(RECEIVE) ? RECEIVE : UPLOAD;
+        boolean listing = resource.equals("/info/refs");
+        byte[] body = body(exchange);
+        if (listing && service.equals(UPLOAD)) {
             repository.fetches.incrementAndGet();
-        } else if (resource.equals("/git-receive-pack") && body.length > PROBE_LENGTH) {
+        } else if (service.equals(RECEIVE) && body.length > PROBE_LENGTH) {
             repository.pushes.incrementAndGet();
         }
         Path pushLog = repository.path().resolve("push-" + UUID.randomUUID());
-        Map<String, String> environment = new HashMap<>(Map.of(
-                "GIT_PROJECT_ROOT",
-                repository.path().toString(),
-                "GIT_HTTP_EXPORT_ALL",
-                "1",
-                "PATH_INFO",
-                resource,
-                "QUERY_STRING",
-                query,
-                "REQUEST_METHOD",
-                exchange.getRequestMethod(),
-                "CONTENT_LENGTH",
-                String.valueOf(body.length),
-                "REMOTE_USER",
-                "git"));
-        environment.put(HostedRepository.PUSH_LOG, pushLog.toString());
-        HEADERS.forEach((header, variable) -> {
-            String value = exchange.getRequestHeaders().getFirst(header);
-            if (value != null) {
-                environment.put(variable, value);
-            }
-        });
-        if (repository.usesOldProtocol()) {
-            environment.remove("GIT_PROTOCOL");
+        var environment = new HashMap<>(Map.of(HostedRepository.PUSH_LOG, pushLog.toString()));
+        String protocol = exchange.getRequestHeaders().getFirst("Git-Protocol");
+        if (protocol != null && !repository.usesOldProtocol()) {
+            environment.put("GIT_PROTOCOL", protocol);
+        }
+        var command = new ArrayList<>(List.of("git", service, "--stateless-rpc", "."));
+        if (listing) {
+            command.add(2, "--advertise-refs");
         }
         Path output = repository.path().resolveSibling("answer-" + UUID.randomUUID());
         List<String> moved;
         try {
-            Programs.pipe(repository.path(), List.of("git", "http-backend"), environment, body, output);
+            Programs.pipe(repository.path(), command, environment, body, output);
             moved = Files.exists(pushLog) ? Files.readAllLines(pushLog) : List.of();
             Files.deleteIfExists(pushLog);
-            respond(exchange, repository, output);
+            exchange.getResponseHeaders()
+                    .set("Content-Type", "application/x-git-" + service + (listing ? "-advertisement" : "-result"));
+            respond(exchange, repository, listing ? "# service=git-" + service + "\n" : "", output);
         } finally {
             Files.deleteIfExists(output);
         }
@@ -78,36 +68,28 @@ final class Backend {
         }
     }
 
-    /** From a file, since a pack may be larger than the heap. */
-    private static void respond(HttpExchange exchange, HostedRepository repository, Path output) throws IOException {
+    private static byte[] body(HttpExchange exchange) throws IOException {
+        boolean zipped = "gzip".equals(exchange.getRequestHeaders().getFirst("Content-Encoding"));
+        return (zipped ? new GZIPInputStream(exchange.getRequestBody()) : exchange.getRequestBody()).readAllBytes();
+    }
+
+    /** Answers from a file, since a pack may be larger than the heap. Protocol version 2 has no {@code title}. */
+    private static void respond(HttpExchange exchange, HostedRepository repository, String title, Path output)
+            throws IOException {
         try (InputStream in = Files.newInputStream(output)) {
-            String[] parts = new String(in.readNBytes(BEGINNING), ISO_8859_1).split("\r\n\r\n", 2);
-            if (parts.length < 2) {
-                throw new IOException("git http-backend gave no answer");
-            }
-            if (parts[1].contains("\1PACK")) {
+            String beginning = new String(in.readNBytes(BEGINNING), ISO_8859_1);
+            if (beginning.contains("\1PACK")) {
                 repository.downloads.incrementAndGet();
             }
-            long length = Files.size(output) - parts[0].length() - 4;
-            exchange.sendResponseHeaders(copyHeaders(parts[0], exchange), length == 0 ? -1 : length);
-            exchange.getResponseBody().write(parts[1].getBytes(ISO_8859_1));
+            String header = title.isEmpty() || beginning.startsWith("version 2", 4)
+                    ? ""
+                    : "%04x%s0000".formatted(title.length() + 4, title);
+            long length = header.length() + Files.size(output);
+            exchange.sendResponseHeaders(200, length == 0 ? -1 : length);
+            exchange.getResponseBody().write((header + beginning).getBytes(ISO_8859_1));
             in.transferTo(exchange.getResponseBody());
             exchange.close();
         }
-    }
-
-    /** Gives the status. */
-    private static int copyHeaders(String headers, HttpExchange exchange) {
-        int status = 200;
-        for (String line : headers.lines().toList()) {
-            String[] header = line.split(": ", 2);
-            if (header[0].equals("Status")) {
-                status = Integer.parseInt(header[1].substring(0, 3));
-            } else {
-                exchange.getResponseHeaders().add(header[0], header[1]);
-            }
-        }
-        return status;
     }
 
     static void send(HttpExchange exchange, int status, byte[] body) throws IOException {

@@ -21,7 +21,7 @@ import java.util.concurrent.Executors;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Serves Git's smart HTTP protocol on a free loopback port, through the real {@code git http-backend}. */
+/** Serves Git's smart HTTP protocol on a free loopback port, through the real Git. */
 public final class GitServer implements AutoCloseable {
     private static final Pattern NAME = Pattern.compile("[\\w-]+(/[\\w-]+)*");
     private static final Pattern REQUEST =

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Base64;
 import java.util.List;
@@ -44,9 +45,10 @@ public final class HostedRepository {
         Files.createDirectories(path.resolve("hooks"));
         Programs.run(path, List.of("git", "init", "--quiet", "--bare", "--template=", "--initial-branch=main"));
         // Hosting services check objects too. Upkeep in the background would outlive the server.
-        Programs.run(path, List.of("git", "config", "receive.fsckObjects", "true"));
-        Programs.run(path, List.of("git", "config", "receive.autogc", "false"));
-        hook("post-receive", "cat >\"${" + PUSH_LOG + ":-/dev/null}\"");
+        Files.writeString(
+                path.resolve("config"),
+                "[receive]\nfsckObjects = true\nautogc = false\n[core]\nfsync = none\n",
+                StandardOpenOption.APPEND);
     }
 
     public String url() {
@@ -157,6 +159,11 @@ public final class HostedRepository {
 
     /** Calls the listener for each ref that a push moved, once the pusher has its answer. */
     public void afterPush(Consumer<PushedRef> listener) {
+        try {
+            hook("post-receive", "cat >\"${" + PUSH_LOG + ":-/dev/null}\"");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
         listeners.add(listener);
     }
 

@@ -36,7 +36,7 @@ public interface Edit {
     static Edit step(String name, int step) {
         return folder -> {
             try (var entries = Files.list(folder)) {
-                entries.filter(entry -> !entry.endsWith(".git")).toList().forEach(Folders::delete);
+                entries.toList().forEach(Folders::delete);
             }
             Folders.copy(caseFolder(name, Integer.toString(step)), folder);
         };

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * A repository on the Git server and its authors' working copy. They push straight into the bare folder, so the
+ * A repository on the Git server and its authors' working copy. They commit straight into the bare folder, so the
  * server's access rules, outages and counters concern the controller alone.
  */
 public final class Repo {
@@ -25,7 +25,6 @@ public final class Repo {
         this.server = server;
         this.hosted = server.create(name);
         this.folder = folder;
-        Sandbox.git(folder, AUTHOR).run("init", "--quiet", "--initial-branch=main");
     }
 
     public String url() {
@@ -58,10 +57,11 @@ public final class Repo {
             throw new UncheckedIOException(e);
         }
         commits++;
-        Command git = Sandbox.git(folder, author);
+        Command git =
+                Sandbox.git(folder, author).with("--git-dir", hosted.path().toString(), "--work-tree", ".");
         git.run("add", "--all", "--force");
         git.run("commit", "--quiet", "--allow-empty", "--message=Change " + commits);
-        git.run("push", "--quiet", hosted.path().toString(), "main");
+
         return tip("main");
     }
 
