@@ -91,6 +91,10 @@ public final class ApiServer implements AutoCloseable {
         return new ApiServer(connections, new Semaphore(atOnce, true), user, fence);
     }
 
+    public Continuity continuity() {
+        return connections.continuity;
+    }
+
     public URI address() {
         return URI.create(address);
     }
@@ -291,9 +295,15 @@ public final class ApiServer implements AutoCloseable {
     }
 
     private ObjectNode send(String method, String path, String contentType, String body) {
-        return send(request(path)
-                .header("Content-Type", contentType)
-                .method(method, HttpRequest.BodyPublishers.ofByteArray(body.getBytes(StandardCharsets.UTF_8))));
+        return continuity()
+                .write(
+                        path,
+                        () -> send(request(path)
+                                .header("Content-Type", contentType)
+                                .method(
+                                        method,
+                                        HttpRequest.BodyPublishers.ofByteArray(
+                                                body.getBytes(StandardCharsets.UTF_8)))));
     }
 
     private ObjectNode send(HttpRequest.Builder builder) {
@@ -350,6 +360,7 @@ public final class ApiServer implements AutoCloseable {
         long sentAt = System.nanoTime();
         try {
             if (!request.method().equals("GET")) {
+                continuity().confirm(this);
                 fence.run();
             }
             HttpResponse<byte[]> response = await(connections.send(request, credential, user));

@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class Connections implements AutoCloseable {
     private record Client(HttpClient http, Optional<ClientCertificate> certificate) {}
 
+    final Continuity continuity = new Continuity();
+
     private final Access access;
     private final Transport transport;
     private @Nullable Client client;
@@ -69,6 +71,7 @@ final class Connections implements AutoCloseable {
     }
 
     ApiException unreachable(Throwable cause) {
+        continuity.broke();
         return ApiException.unreachable(transport.route(), transport.cause(cause));
     }
 

@@ -32,12 +32,15 @@ final class Feed {
     private static final int WATCH_SECONDS = 300;
     private static final int FEW_NAMESPACES = 16;
     /**
-     * A watch that is silent for this long may have lost its connection without a word, and is opened again where it
-     * left off. Bookmarks, which come about once a minute, spare most quiet ones that.
+     * A watch that is silent for this long may have lost its connection without a word, and is opened again as after
+     * a break. Bookmarks, which come about once a minute, spare most quiet ones that.
      */
     private static final Duration SILENCE = Duration.ofSeconds(100);
 
     private static final Duration SHORTEST_WATCH = Duration.ofSeconds(1);
+
+    /** A watch that ends this close to its timeout has not broken. */
+    private static final Duration PUNCTUAL = Duration.ofSeconds(5);
 
     private record Load(Subscription subscription, Set<ObjectKey> keys, CompletableFuture<Boolean> done) {}
 
@@ -62,6 +65,15 @@ final class Feed {
     /** Where the next watch resumes, or empty if a list must come first. */
     private String version = "";
 
+    /** The same, but it outlasts an expired watch. */
+    private String watched = "";
+
+    /** The {@linkplain Continuity#era era} of all that has been delivered. */
+    private long era;
+
+    /** Whether the watch has broken, so that the server must first show that it still has the same history. */
+    private boolean broken;
+
     private @Nullable Stream stream;
     private long dueAt = System.nanoTime() + Duration.ofSeconds(WATCH_SECONDS).toNanos();
     private boolean failing;
@@ -71,6 +83,7 @@ final class Feed {
         this.resource = resource;
         this.namespace = namespace;
         this.right = new WatchRight(api, resource, namespace);
+        this.era = api.continuity().era();
     }
 
     void join(Subscription subscription) {
@@ -80,9 +93,15 @@ final class Feed {
     /** Returns whether that was the last subscription, which ends the feed. */
     boolean leave(Subscription subscription) {
         subscriptions.remove(subscription);
-        closed = subscriptions.isEmpty();
-        signals.add(new Wake());
+        if (subscriptions.isEmpty()) {
+            close();
+        }
         return closed;
+    }
+
+    void close() {
+        closed = true;
+        signals.add(new Wake());
     }
 
     CompletableFuture<Boolean> load(Subscription subscription, Set<ObjectKey> keys) {
@@ -133,13 +152,13 @@ final class Feed {
             switch (signal) {
                 case Message message when message.from().equals(stream) -> receive(message);
                 case Ended ended when ended.from().equals(stream) -> pause(ended.from());
-                case null -> disconnect();
+                case null -> abandonStream();
                 default -> {}
             }
             if (signal == null || !waiting.isEmpty()) {
                 serve(waiting);
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             ApiException cause = e instanceof ApiException known ? known : ApiException.unreachable("its address", e);
             waiting.forEach(load -> load.done().completeExceptionally(cause));
             fail(cause);
@@ -147,10 +166,14 @@ final class Feed {
     }
 
     private void serve(List<Load> waiting) {
+        checkHistory();
+        if (closed) {
+            waiting.forEach(load -> load.done().cancel(false));
+            return;
+        }
         if (version.isEmpty()) {
-            version = list(subscriptions.stream()
-                    .map(each -> new Load(each, Set.copyOf(each.keys), new CompletableFuture<>()))
-                    .toList());
+            version = list(everything());
+            watched = version;
         } else if (!waiting.isEmpty()) {
             list(waiting);
         }
@@ -158,6 +181,49 @@ final class Feed {
             connect();
         }
         waiting.forEach(load -> load.done().complete(true));
+    }
+
+    private List<Load> everything() {
+        return subscriptions.stream()
+                .map(each -> new Load(each, Set.copyOf(each.versions.keySet()), new CompletableFuture<>()))
+                .toList();
+    }
+
+    private void reload(Set<ObjectKey> keys) {
+        List<Load> wanted = subscriptions.stream()
+                .map(each -> new Load(
+                        each, keys.stream().filter(each::wants).collect(Collectors.toSet()), new CompletableFuture<>()))
+                .filter(load -> !load.keys().isEmpty())
+                .toList();
+        if (!wanted.isEmpty()) {
+            list(wanted);
+        }
+    }
+
+    /**
+     * A restored server does not refuse a version that it has yet to reach, or has given to another change. The watch
+     * would hang, or pass over what differs.
+     */
+    private void checkHistory() {
+        Continuity continuity = api.continuity();
+        continuity.confirm(api);
+        if (broken && era == continuity.era() && !watched.isEmpty()) {
+            HistoryCheck check = new HistoryCheck(api, resource, watched, List.copyOf(subscriptions));
+            Set<String> places = byNamespace(everything()).keySet();
+            (places.size() > FEW_NAMESPACES ? Set.of(namespace) : places).forEach(check::list);
+            check.evidence().ifPresent(evidence -> continuity.rewound(era, evidence));
+            if (era == continuity.era() && !version.isEmpty()) {
+                reload(check.inDoubt());
+            }
+        }
+        broken = false;
+        if (era != continuity.era() && !closed) {
+            era = continuity.era();
+            version = "";
+            watched = "";
+            disconnect();
+            subscriptions.forEach(Subscription::rewound);
+        }
     }
 
     /** Returns the earliest version that it listed. A few namespaces are listed one by one, and more all at once. */
@@ -211,7 +277,7 @@ final class Feed {
 
     private void connect() {
         int seconds = WATCH_SECONDS + ThreadLocalRandom.current().nextInt(WATCH_SECONDS);
-        Stream opened = new Stream();
+        Stream opened = new Stream(Duration.ofSeconds(seconds));
         opened.socket = api.watch(
                 resource.path(namespace) + "?watch=true&allowWatchBookmarks=true&timeoutSeconds=" + seconds
                         + "&resourceVersion=" + ApiServer.encode(version),
@@ -253,22 +319,35 @@ final class Feed {
             }
         }
         version = Json.text(object, "metadata", "resourceVersion");
+        watched = version;
         message.socket().request(1);
     }
 
-    private static void deliver(Subscription subscription, Sighting sighting) {
-        // Keeping the keys lets the list after an expired watch tell which objects went in between.
-        if (subscription.wantsAll && sighting.gone()) {
-            subscription.keys.remove(sighting.key());
-        } else if (subscription.wantsAll) {
-            subscription.keys.add(sighting.key());
+    private void deliver(Subscription subscription, Sighting sighting) {
+        if (!closed) {
+            subscription.deliver(sighting);
         }
-        subscription.listener.sighted(sighting);
+    }
+
+    private void abandonStream() {
+        if (stream != null) {
+            noteBreak();
+        }
+        disconnect();
+    }
+
+    private void noteBreak() {
+        broken = true;
+        api.continuity().broke();
     }
 
     private void pause(Stream ended) {
+        Duration lasted = Duration.ofNanos(System.nanoTime() - ended.openedAt);
+        if (lasted.minus(ended.timeout).abs().compareTo(PUNCTUAL) > 0) {
+            noteBreak();
+        }
         disconnect();
-        boolean brief = System.nanoTime() - ended.openedAt < SHORTEST_WATCH.toNanos();
+        boolean brief = lasted.compareTo(SHORTEST_WATCH) < 0;
         if (!brief) {
             // A quiet kind sends nothing, and would carry the delays of one outage into the next.
             backoff.reset();
@@ -277,6 +356,10 @@ final class Feed {
     }
 
     private void fail(ApiException cause) {
+        broken = true;
+        if (!cause.isRefusal()) {
+            api.continuity().broke();
+        }
         disconnect();
         if (cause.code() == 410) {
             version = "";
@@ -296,7 +379,12 @@ final class Feed {
     /** One connection. A further message is requested only when one has been handled. */
     private final class Stream extends WatchListener {
         private final long openedAt = System.nanoTime();
+        private final Duration timeout;
         private @Nullable WebSocket socket;
+
+        Stream(Duration timeout) {
+            this.timeout = timeout;
+        }
 
         @Override
         void onMessage(WebSocket from, String text) {

@@ -28,17 +28,12 @@ public record Sighting(
     }
 
     /**
-     * Whether this tells anything new to someone who has seen {@code seen}. The API server's versions are numbers that
-     * only grow; an aggregated API's may be anything, and then any other version counts as newer.
+     * Whether this tells anything new to someone who has seen {@code seen} in the same era: see {@link Continuity}. Of
+     * versions that have no order, any other counts as newer.
      */
     public boolean isAfter(String seen) {
-        if (!isNumber(version) || !isNumber(seen)) {
-            return version.isEmpty() || !version.equals(seen);
-        }
-        return version.length() == seen.length() ? version.compareTo(seen) > 0 : version.length() > seen.length();
-    }
-
-    private static boolean isNumber(String text) {
-        return !text.isEmpty() && text.chars().allMatch(c -> c >= '0' && c <= '9');
+        return Versions.areOrdered(version, seen)
+                ? Versions.precedes(seen, version)
+                : version.isEmpty() || !version.equals(seen);
     }
 }

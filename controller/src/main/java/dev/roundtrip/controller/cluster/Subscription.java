@@ -2,6 +2,7 @@ package dev.roundtrip.controller.cluster;
 
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.Collection;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -15,7 +16,10 @@ public final class Subscription implements AutoCloseable {
     final String namespace;
 
     final Watches.Listener listener;
-    final Set<ObjectKey> keys = ConcurrentHashMap.newKeySet();
+
+    /** The followed objects, each with the newest version that was delivered of it, or the empty string. */
+    final Map<ObjectKey, String> versions = new ConcurrentHashMap<>();
+
     volatile boolean wantsAll;
 
     private final Feed feed;
@@ -30,7 +34,7 @@ public final class Subscription implements AutoCloseable {
 
     /** Passes on these objects' changes from now on. */
     public void follow(Collection<ObjectKey> objects) {
-        keys.addAll(objects);
+        objects.forEach(key -> versions.putIfAbsent(key, ""));
     }
 
     /**
@@ -49,15 +53,31 @@ public final class Subscription implements AutoCloseable {
     }
 
     boolean wants(ObjectKey key) {
-        return wantsAll ? namespace.isEmpty() || namespace.equals(key.namespace()) : keys.contains(key);
+        return wantsAll ? namespace.isEmpty() || namespace.equals(key.namespace()) : versions.containsKey(key);
+    }
+
+    void deliver(Sighting sighting) {
+        // Keeping the keys lets the list after an expired watch tell which objects went in between.
+        if (wantsAll && sighting.gone()) {
+            versions.remove(sighting.key());
+        } else if (wantsAll) {
+            versions.putIfAbsent(sighting.key(), "");
+        }
+        versions.computeIfPresent(sighting.key(), (_, known) -> sighting.isAfter(known) ? sighting.version() : known);
+        listener.sighted(sighting);
+    }
+
+    void rewound() {
+        versions.replaceAll((_, _) -> "");
+        listener.rewound();
     }
 
     public void forget(ObjectKey key) {
-        keys.remove(key);
+        versions.remove(key);
     }
 
     public boolean isEmpty() {
-        return !wantsAll && keys.isEmpty();
+        return !wantsAll && versions.isEmpty();
     }
 
     @Override

@@ -19,6 +19,9 @@ public final class Watches {
         default void failed(ApiException cause) {}
 
         default void recovered() {}
+
+        /** The cluster has gone back to an earlier state. A sighting of every object follows, whatever its version. */
+        default void rewound() {}
     }
 
     private record Scope(String user, String path) {}
@@ -37,6 +40,7 @@ public final class Watches {
     private final Map<Scope, Integer> narrow = new HashMap<>();
 
     private final int mostNamespaces;
+    private boolean closed;
 
     /** Never watches more than is asked for. */
     public Watches() {
@@ -62,6 +66,9 @@ public final class Watches {
         Scope scope = many ? all : own;
         Feed feed = feeds.computeIfAbsent(scope, _ -> {
             Feed started = new Feed(api, resource, many ? "" : namespace);
+            if (closed) {
+                started.close();
+            }
             THREADS.newThread(started::run).start();
             count(scope, all, 1);
             return started;
@@ -70,6 +77,17 @@ public final class Watches {
                 feed, resource.namespaced() ? namespace : "", listener, closed -> leave(scope, all, feed, closed));
         feed.join(subscription);
         return subscription;
+    }
+
+    /** With the same limits, and no watch yet. */
+    public Watches afresh() {
+        return new Watches(mostNamespaces);
+    }
+
+    /** Ends every watch at once. Nothing more is delivered, and loads are cancelled. */
+    public synchronized void close() {
+        closed = true;
+        feeds.values().forEach(Feed::close);
     }
 
     private synchronized void leave(Scope scope, Scope all, Feed feed, Subscription subscription) {

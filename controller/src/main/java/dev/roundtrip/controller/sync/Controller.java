@@ -1,12 +1,12 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.Markers;
+import dev.roundtrip.controller.cluster.Alarm;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Backoff;
 import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.Resource;
-import dev.roundtrip.controller.cluster.Sighting;
-import dev.roundtrip.controller.cluster.Subscription;
 import dev.roundtrip.controller.cluster.Watches;
 import dev.roundtrip.controller.forge.Outbox;
 import dev.roundtrip.controller.http.Readiness;
@@ -25,8 +25,12 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,10 +46,13 @@ public final class Controller implements AutoCloseable {
 
     private final Services services;
     private final Repositories repositories;
-    private final Roster roster;
-    private final Subscription subscription;
+    private final Tenure tenure;
+    private final Optional<String> restoredWhileDown;
+    private final Executor restarts = Executors.newSingleThreadExecutor(
+            Thread.ofPlatform().daemon().name("restarts").factory());
+    private volatile Era era;
+    private boolean closed;
     private volatile Readiness phase = Readiness.not("starting");
-    private volatile String watchFailure = "";
 
     /** @throws ApiException if the cluster cannot be reached or read */
     public Controller(ApiServer unfenced, Settings settings, Tenure tenure, String heartbeat, Metrics metrics) {
@@ -78,43 +85,102 @@ public final class Controller implements AutoCloseable {
                 new Semaphore(Math.max(8, 2 * Runtime.getRuntime().availableProcessors()), true),
                 new ConcurrentHashMap<>());
         dropStaleQueues(tenure);
-        this.roster = new Roster(services);
-        this.subscription = services.watches().subscribe(api, Resource.GIT_SYNCS, "", new Listener());
+        this.tenure = tenure;
+        this.restoredWhileDown = new LastWrites(api, settings.dataDir()).takeOver();
+        this.era = new Era(services, tenure.fence());
     }
 
     /** Returns once every GitSync's loop has started, or a few seconds have passed. */
     public void start() {
-        // Holds back all claims until the last GitSync of the first list is on the board.
-        services.board().expect("");
-        subscription.loadAll();
-        services.board().leave("");
-        briefly(roster::awaitStart);
+        Era first = era;
+        services.api().continuity().onRewind(this::rewound);
+        try {
+            first.load();
+        } catch (CancellationException _) {
+            // The cluster has been restored this very moment, and the next era is on its way.
+            return;
+        }
+        restoredWhileDown.ifPresent(evidence -> {
+            logRestore(evidence);
+            first.announce(evidence);
+        });
+        briefly(first.roster::awaitStart);
         phase = Readiness.OK;
     }
 
     /** A GitSync's own failure does not count: it must not take the webhook from the others. */
     public Readiness readiness() {
-        String failure = watchFailure;
+        String failure = era.watchFailure();
         return failure.isEmpty() ? phase : Readiness.not(failure);
     }
 
     /** Whether it would notice a new or changed GitSync. */
     public boolean isWatching() {
-        return watchFailure.isEmpty();
+        return era.watchFailure().isEmpty();
     }
 
     public List<WebhookTarget> webhookTargets() {
-        return roster.webhookTargets();
+        return era.roster.webhookTargets();
     }
 
     /** Saves the records and pushes what is queued, each within ten seconds. */
     @Override
     public void close() {
-        subscription.close();
-        roster.stop();
-        briefly(roster::awaitStop);
+        synchronized (this) {
+            closed = true;
+        }
+        era.close();
+        briefly(era.roster::awaitStop);
         services.stateBranches().close();
         repositories.close();
+    }
+
+    private void rewound(String evidence) {
+        era.end();
+        logRestore(evidence);
+        restarts.execute(() -> restart(evidence));
+    }
+
+    private void restart(String evidence) {
+        Era old = era;
+        old.end();
+        old.roster.stop();
+        briefly(old.roster::awaitStop);
+        old.roster.own().forEach(sync -> services.metrics().remove(sync.id()));
+        Era next;
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            next = new Era(services, tenure.fence());
+            era = next;
+        }
+        try {
+            load(next);
+            next.announce(evidence);
+            phase = Readiness.OK;
+        } catch (InterruptedException | CancellationException _) {
+            // Another restore has come, or the process is ending.
+        }
+    }
+
+    private static void load(Era next) throws InterruptedException {
+        for (Backoff backoff = new Backoff(); ; Alarm.sleep(backoff.next())) {
+            try {
+                next.load();
+                return;
+            } catch (ApiException _) {
+                // The era reports that GitSyncs cannot be watched.
+            }
+        }
+    }
+
+    private static void logRestore(String evidence) {
+        LOG.atWarn()
+                .addKeyValue("reason", "ClusterRestored")
+                .log(
+                        "The cluster has gone back to an earlier state: {}. Every GitSync starts from its checkpoint",
+                        evidence);
     }
 
     private void dropStaleQueues(Tenure tenure) {
@@ -159,28 +225,6 @@ public final class Controller implements AutoCloseable {
         @Override
         public void after(Result result) {
             metrics.pushed(result);
-        }
-    }
-
-    private final class Listener implements Watches.Listener {
-        @Override
-        public void sighted(Sighting sighting) {
-            try {
-                roster.sighted(sighting);
-            } catch (RuntimeException e) {
-                LOG.error("{} cannot be read. {}", sighting.key(), Faults.describe(e));
-            }
-        }
-
-        @Override
-        public void failed(ApiException cause) {
-            watchFailure = "GitSyncs cannot be watched: " + cause.text();
-            LOG.warn("{}", watchFailure);
-        }
-
-        @Override
-        public void recovered() {
-            watchFailure = "";
         }
     }
 }

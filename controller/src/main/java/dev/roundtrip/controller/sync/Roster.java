@@ -70,6 +70,11 @@ final class Roster {
         loops.values().forEach(loop -> loop.stop(false));
     }
 
+    /** The GitSyncs that are for this shard. */
+    synchronized List<GitSync> own() {
+        return known.values().stream().map(Known::sync).filter(settings::isFor).toList();
+    }
+
     void awaitStop() {
         loops.values().forEach(SyncLoop::awaitStop);
     }

@@ -10,6 +10,7 @@ import dev.roundtrip.controller.plan.Managers;
 import dev.roundtrip.writeback.StateBranches;
 import dev.roundtrip.writeback.secret.KnownSecrets;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 
 /**
@@ -38,6 +39,29 @@ record Services(
         Peers peers,
         Semaphore renderSlots,
         Map<String, KnownSecrets> secrets) {
+    /** With nothing that has been learned from the cluster, and with {@code fence} before each write to it. */
+    Services afresh(Runnable fence) {
+        return new Services(
+                settings,
+                heartbeat,
+                api.fenced(fence),
+                statusApi.fenced(fence),
+                cluster,
+                managers,
+                new Discovery(api),
+                watches.afresh(),
+                sources,
+                stateBranches,
+                new Board(),
+                new Dependencies(),
+                events,
+                outbox,
+                metrics,
+                new Peers(cluster.digestKey()),
+                renderSlots,
+                new ConcurrentHashMap<>());
+    }
+
     KnownSecrets secretsOf(GitSync sync) {
         return secrets.computeIfAbsent(sync.uid(), _ -> new KnownSecrets());
     }

@@ -1,0 +1,167 @@
+package dev.roundtrip.controller.cluster;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.SequencedMap;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Notices that the cluster has gone back to an earlier state, as it does when etcd is restored. Resource versions cannot
+ * be compared across that moment, so each stretch of unbroken history has a number of its own, its era.
+ *
+ * <p>A restore restarts the API servers, and so breaks every connection. After any break, this client's latest writes
+ * are read back before it writes or watches again. Feeds report what their own objects show.
+ */
+public final class Continuity {
+    /** The version that a write of this client's gave to the object at {@code path}. */
+    public record Write(String path, String uid, String version) {}
+
+    /** The kinds of Roundtrip's own bookkeeping. It is written after every change, and is always stored in etcd. */
+    private static final Set<String> KINDS = Set.of("Secret", "Lease", "GitSync");
+
+    private static final int KEPT = 8;
+
+    private final SequencedMap<String, Write> writes = new LinkedHashMap<>();
+    private final ReentrantLock checking = new ReentrantLock();
+    private final AtomicLong breaks = new AtomicLong();
+    private volatile long checkedBreaks;
+    private volatile long era;
+    private volatile Consumer<String> onRewind = _ -> {};
+    private volatile Runnable onWrite = () -> {};
+
+    Continuity() {}
+
+    public long era() {
+        return era;
+    }
+
+    /** The listener is given the evidence, before any watch delivers something of the new era. It must not block. */
+    public void onRewind(Consumer<String> listener) {
+        onRewind = listener;
+    }
+
+    /** The listener is told when {@link #latestWrites} has changed. It must not block. */
+    public void onWrite(Runnable listener) {
+        onWrite = listener;
+    }
+
+    public synchronized List<Write> latestWrites() {
+        return List.copyOf(writes.values());
+    }
+
+    /**
+     * Describes one of these writes that the cluster no longer holds, if there is one. An object that is missing or has
+     * been written again proves nothing.
+     */
+    public static Optional<String> findLost(ApiServer api, List<Write> writes) {
+        ApiServer reader = api.as("").withOwnQueue(KEPT);
+        Queue<String> lost = new ConcurrentLinkedQueue<>();
+        Parallel.forEach(
+                writes,
+                KEPT,
+                write -> readBack(reader, write)
+                        .flatMap(object -> evidence(write, object))
+                        .ifPresent(lost::add));
+        return Optional.ofNullable(lost.peek());
+    }
+
+    /** A connection has broken, so the server that answers next may hold another history. */
+    void broke() {
+        breaks.incrementAndGet();
+    }
+
+    /**
+     * Returns at once unless a connection has broken since the last call.
+     *
+     * @throws ApiException if the server cannot say yet what it holds
+     */
+    void confirm(ApiServer api) {
+        long wanted = breaks.get();
+        if (checkedBreaks >= wanted) {
+            return;
+        }
+        try {
+            checking.lockInterruptibly();
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            throw new CancellationException();
+        }
+        try {
+            if (checkedBreaks < wanted) {
+                long covered = breaks.get();
+                long since = era;
+                findLost(api, latestWrites()).ifPresent(evidence -> rewound(since, evidence));
+                checkedBreaks = covered;
+            }
+        } finally {
+            checking.unlock();
+        }
+    }
+
+    /** Sends a write, and remembers it if it is one to read back. */
+    ObjectNode write(String url, Supplier<ObjectNode> request) {
+        long since = era;
+        ObjectNode answer = request.get();
+        String name = Json.text(answer, "metadata", "name");
+        if (!url.contains("dryRun=") && KINDS.contains(Json.text(answer, "kind"))) {
+            String path = url.split("\\?", -1)[0];
+            int end = path.lastIndexOf("/" + name);
+            // A creation names only the collection, and a write of the status goes on past the name.
+            if (end > 0 && (path.endsWith("/" + name) || path.endsWith("/" + name + "/status"))) {
+                String uid = Json.text(answer, "metadata", "uid");
+                String version = Json.text(answer, "metadata", "resourceVersion");
+                remember(since, new Write(path.substring(0, end + 1 + name.length()), uid, version));
+            }
+        }
+        return answer;
+    }
+
+    /** Begins a new era, unless somebody has already found that the one numbered {@code since} is over. */
+    synchronized void rewound(long since, String evidence) {
+        if (since == era) {
+            writes.clear();
+            onRewind.accept(evidence);
+            era++;
+        }
+    }
+
+    private synchronized void remember(long since, Write write) {
+        if (since == era) {
+            writes.putLast(write.path(), write);
+            if (writes.size() > KEPT) {
+                writes.pollFirstEntry();
+            }
+            onWrite.run();
+        }
+    }
+
+    private static Optional<ObjectNode> readBack(ApiServer api, Write write) {
+        try {
+            return api.find(write.path());
+        } catch (ApiException e) {
+            // A server that is starting refuses everybody until it has read the roles.
+            if (e.isForbidden() && !api.isUnready()) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    private static Optional<String> evidence(Write write, ObjectNode object) {
+        String version = Json.text(object, "metadata", "resourceVersion");
+        return write.uid().equals(Json.text(object, "metadata", "uid")) && Versions.precedes(version, write.version())
+                ? Optional.of(Versions.wentBack(ObjectKey.of(object).kind(), write.version(), version))
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,68 @@
+package dev.roundtrip.controller.cluster;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Compares what a feed has delivered with the metadata that the server lists now. Each is used once. */
+final class HistoryCheck {
+    private final ApiServer api;
+    private final Resource resource;
+    private final String watched;
+    private final boolean wantsAll;
+
+    /** The newest delivered version of each followed object that no list has shown yet. */
+    private final Map<ObjectKey, String> unlisted = new HashMap<>();
+
+    private final Set<ObjectKey> unannounced = new HashSet<>();
+    private @Nullable String evidence;
+
+    /** @param watched the version up to which the feed has delivered every change */
+    HistoryCheck(ApiServer api, Resource resource, String watched, List<Subscription> subscriptions) {
+        this.api = api;
+        this.resource = resource;
+        this.watched = watched;
+        this.wantsAll = subscriptions.stream().anyMatch(subscription -> subscription.wantsAll);
+        subscriptions.forEach(subscription -> subscription.versions.forEach((key, version) ->
+                unlisted.merge(key, version, (one, other) -> Versions.precedes(one, other) ? other : one)));
+    }
+
+    void list(String namespace) {
+        String listed = api.listMetadata(resource, namespace, "", this::compare);
+        if (Versions.precedes(listed, watched)) {
+            evidence = Versions.wentBack(resource.kind() + " list", watched, listed);
+        }
+    }
+
+    /** What shows that the cluster has gone back, if anything does. */
+    Optional<String> evidence() {
+        return Optional.ofNullable(evidence);
+    }
+
+    /** The objects of which a resumed watch might say nothing, since a restore may have taken them away or brought them back. */
+    Set<ObjectKey> inDoubt() {
+        Set<ObjectKey> keys = new HashSet<>(unannounced);
+        keys.addAll(unlisted.keySet());
+        return keys;
+    }
+
+    private void compare(ObjectNode object) {
+        ObjectKey key = ObjectKey.of(object);
+        String listed = Json.text(object, "metadata", "resourceVersion");
+        String known = unlisted.remove(key);
+        if (known == null) {
+            if (wantsAll && !Versions.precedes(watched, listed)) {
+                unannounced.add(key);
+            }
+        } else if (Versions.contradicts(listed, known, watched)) {
+            evidence = Versions.wentBack(resource.kind(), known, listed);
+        }
+    }
+}
