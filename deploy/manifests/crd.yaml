@@ -806,6 +806,20 @@ spec:
                   - "type"
                   type: "object"
                 type: "array"
+              endedHolds:
+                description: "The last 200 holds that were ended early, until their\
+                  \ time has passed, so that none comes back."
+                items:
+                  properties:
+                    object:
+                      description: "The object, like Deployment shop/web. Absent for\
+                        \ a hold on every object."
+                      type: "string"
+                    until:
+                      description: "The time until which it was set."
+                      type: "string"
+                  type: "object"
+                type: "array"
               handover:
                 description: "Set while objects may be moving between this GitSync\
                   \ and one of another shard."
@@ -847,6 +861,19 @@ spec:
                       type: "string"
                     time:
                       description: "When it was applied."
+                      type: "string"
+                  type: "object"
+                type: "array"
+              holds:
+                description: "The first 200 holds in force."
+                items:
+                  properties:
+                    object:
+                      description: "The object, like Deployment shop/web. Absent for\
+                        \ a hold on every object."
+                      type: "string"
+                    until:
+                      description: "The time until which it was set."
                       type: "string"
                   type: "object"
                 type: "array"
@@ -896,6 +923,11 @@ spec:
                 description: "The commit status last posted, so that a restart does\
                   \ not repeat it."
                 type: "string"
+              lastHandledHold:
+                description: "The number of the last request in the annotation roundtrip.dev/hold-requests\
+                  \ that was carried out."
+                format: "int64"
+                type: "integer"
               lastHandledReclaim:
                 description: "The id in the last annotation roundtrip.dev/reclaim\
                   \ that was carried out."

@@ -167,6 +167,9 @@ abstract class CommandsFixture {
                         Optional.empty(),
                         Optional.empty(),
                         Optional.empty(),
+                        List.of(),
+                        List.of(),
+                        0,
                         "")
                 .toJson();
         cluster.api().patch(shop + "/status", "test", Json.object().set("status", status.put(field, value)));

@@ -237,7 +237,7 @@ class CommandsIT extends CommandsFixture {
         assertFailure(roundtrip("hold", "shop", "cm/settings", "--for", "2h"), "is not managed by");
 
         kubectl("annotate", "configmap", "settings", Markers.SYNC + "=" + namespace + "/shop");
-        roundtrip("hold", "shop", "cm/settings", "--for", "2h");
+        roundtrip("hold", "shop", "cm/settings", "--for", "2h", "--timeout", "0s");
         JsonNode held = cluster.api().get(path).path("metadata");
         assertThat(Duration.between(Instant.now(), Instant.parse(Json.text(held, "annotations", Markers.HOLD_UNTIL))))
                 .isBetween(Duration.ofMinutes(110), Duration.ofHours(2));
@@ -245,7 +245,7 @@ class CommandsIT extends CommandsFixture {
                 .map(entry -> Json.text(entry, "manager"))
                 .contains("roundtrip-hold");
 
-        roundtrip("hold", "shop", "configmaps/settings", "--release");
+        roundtrip("hold", "shop", "configmaps/settings", "--release", "--timeout", "0s");
         assertThat(cluster.api().get(path).at("/metadata/annotations").propertyNames())
                 .containsExactly(Markers.SYNC);
     }

@@ -80,6 +80,18 @@ public record GitSyncStatus(
         @JsonPropertyDescription("Set while objects may be moving between this GitSync and one of another shard.")
         Optional<ShardHandover> handover,
 
+        @JsonPropertyDescription("The first 200 holds in force.")
+        List<Held> holds,
+
+        @JsonPropertyDescription(
+                "The last 200 holds that were ended early, until their time has passed, so that none comes back.")
+        List<Held> endedHolds,
+
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        @JsonPropertyDescription(
+                "The number of the last request in the annotation roundtrip.dev/hold-requests that was carried out.")
+        long lastHandledHold,
+
         @JsonPropertyDescription("The Lease that its controller renews while it runs, as namespace/name.")
         String heartbeat) {
     public static final int LISTED = 50;
@@ -92,6 +104,8 @@ public record GitSyncStatus(
                 .toList();
         conditions = List.copyOf(conditions);
         history = List.copyOf(history);
+        holds = List.copyOf(holds);
+        endedHolds = List.copyOf(endedHolds);
     }
 
     /** Ignores unknown fields. */
@@ -120,6 +134,9 @@ public record GitSyncStatus(
                 Wire.optional(status, "awaitingApproval", AwaitingApproval::read),
                 Wire.optional(status, "lastApproval", LastApproval::read),
                 Wire.optional(status, "handover", ShardHandover::read),
+                Wire.list(status, "holds", Held::read),
+                Wire.list(status, "endedHolds", Held::read),
+                status.path("lastHandledHold").asLong(0),
                 Json.text(status, "heartbeat"));
     }
 

@@ -8,6 +8,9 @@ public final class Markers {
     /** On a GitSync: a {@link ReclaimRequest}, whose id is copied to {@code status.lastHandledReclaim} once done. */
     public static final String RECLAIM = "roundtrip.dev/reclaim";
 
+    /** On a GitSync: the {@link HoldRequest}s, which {@code status.lastHandledHold} answers. */
+    public static final String HOLD_REQUESTS = "roundtrip.dev/hold-requests";
+
     /** On a GitSync: an {@link ApprovalRequest}, which {@code status.lastApproval} answers. */
     public static final String APPROVE = "roundtrip.dev/approve";
 

@@ -3,51 +3,53 @@ package dev.roundtrip.controller.cli;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.Holding;
 import dev.roundtrip.controller.user.NamedObject;
-import dev.roundtrip.controller.user.Switches;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "hold",
-        description = "Keep changes by hand on one object for a while.",
+        description = "Keep changes by hand for a while, on one object or on all.",
         footer = {
             "",
             "Examples:",
             "  roundtrip hold shop deployment/web --for 2h",
-            "  roundtrip hold shop deployment/web --release"
+            "  roundtrip hold shop deployment/web --release",
+            "  roundtrip hold shop --for 30m"
         })
-final class HoldCommand extends GitSyncCommand {
-    @Parameters(index = "1", paramLabel = "OBJECT", description = ObjectArgument.HELP)
-    private String object = "";
-
-    @Mixin
-    private final ObjectArgument objects = new ObjectArgument();
-
+final class HoldCommand extends ObjectCommand {
     @Option(names = "--for", paramLabel = "DURATION", description = "How long, like 30m or 2h.")
     private @Nullable Duration length;
 
-    @Option(names = "--release", description = "End the hold now.")
+    @Option(names = "--release", description = "End the hold now. Without OBJECT, end every hold.")
     private boolean release;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "How long to wait for the controller's answer. Default: 1m.")
+    private Duration timeout = Duration.ofMinutes(1);
 
     HoldCommand(Invocation invocation) {
         super(invocation);
     }
 
     @Override
-    public Integer call() {
+    public Integer call() throws InterruptedException {
         if (release == (length != null) || (length != null && length.toSeconds() < 1)) {
             throw new Failure("give either --for with a second or more, like --for 2h, or --release");
         }
         try (Cluster cluster = invocation.connect()) {
             GitSync sync = cluster.gitSync(name);
-            NamedObject target = objects.resolve(object, cluster, sync);
-            invocation.terminal().line(new Switches(cluster, sync).hold(target, Optional.ofNullable(length)));
+            Optional<NamedObject> target = object(cluster, sync);
+            Holding holding = new Holding(cluster, sync);
+            invocation
+                    .terminal()
+                    .line(length == null ? holding.release(target, timeout) : holding.hold(target, length, timeout));
             return 0;
         }
     }

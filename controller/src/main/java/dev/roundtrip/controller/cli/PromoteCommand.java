@@ -27,7 +27,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -122,7 +121,7 @@ final class PromoteCommand extends FieldCommand {
         FieldPath path = path();
         List<Promotable> fields = kept.states().stream()
                 .filter(state -> key == null || state.key().equals(key))
-                .flatMap(state -> Promotable.of(state, path, Instant.now()).stream())
+                .flatMap(state -> Promotable.of(state, path, kept.inspection().isHeld(state)).stream())
                 .toList();
         if (key != null && fields.isEmpty()) {
             throw new Failure("GitSync " + sync.id() + " keeps no field of " + key

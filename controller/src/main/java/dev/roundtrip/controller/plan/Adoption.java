@@ -26,6 +26,7 @@ final class Adoption {
     private final @Nullable ObjectState earlier;
     private final JsonNode seenEarlier;
     private final boolean doubting;
+    private final boolean held;
 
     private Adoption(
             @Nullable ObjectState earlier, ObjectState start, ObjectNode live, Context context, boolean doubting) {
@@ -33,6 +34,7 @@ final class Adoption {
         this.seenEarlier = earlier == null ? Json.ABSENT : earlier.seen().tree();
         this.doubting = doubting;
         this.context = context;
+        this.held = start.isHeld(context);
         this.key = start.key();
         this.declared = Content.of(start.declared().tree());
         this.content = start.seen().tree();
@@ -79,6 +81,9 @@ final class Adoption {
         }
         ObjectState start = new ObjectState(
                 Json.text(live, "metadata", "uid"), target, Manifest.of(Content.of(live)), kept, drift, false);
+        if (earlier == null || earlier.isRestored()) {
+            start = Hold.found(start, live, context);
+        }
         Adoption adoption = new Adoption(earlier, start, live, context, doubting);
         Differ.diff(adoption.declared, adoption.content, Json.ABSENT).forEach(adoption::consider);
         return start.with(adoption.ledger.kept, adoption.ledger.drift);
@@ -220,7 +225,7 @@ final class Adoption {
             ledger.keep(new Kept(path, Managers.UNKNOWN, Kept.Reason.OPERATOR, change.after(), true, false));
         } else if (isSafeguarded(change, owner)) {
             keep(path, owner.isSelf() ? Owner.NOBODY : owner, Kept.Reason.SAFEGUARD, change.before());
-        } else if ((context.observing() || (role != Managers.Role.SELF && Hold.isActive(content, context.now())))
+        } else if ((context.observing() || (role != Managers.Role.SELF && held))
                 && role != Managers.Role.DEPLOYER
                 && !placeholder) {
             ledger.add(Drift.toGit(path, owner.manager(), declared));

@@ -15,7 +15,7 @@ final class Aftermath {
     static Observed.Settled of(ObjectState state, Manifest target, ObjectNode live, Context context) {
         Carry carry = new Carry(state, target, context);
         ObjectNode seen = state.seen().tree();
-        boolean held = Hold.isActive(seen, context.now());
+        boolean held = state.isHeld(context);
         List<Drift> drift = state.drift().stream()
                 .flatMap(each -> carried(each, carry, seen, held).stream())
                 .toList();
@@ -40,7 +40,10 @@ final class Aftermath {
                                 () -> settleLeftover(change.path(), ownership, ledger, context));
             }
         }
-        if (held && !state.drift().isEmpty() && ledger.drift.isEmpty()) {
+        boolean ownHold = state.isHeld(KnownHolds.NONE, context.now());
+        if (ownHold
+                && !state.drift().stream().allMatch(Hold::isAbout)
+                && ledger.drift.stream().allMatch(Hold::isAbout)) {
             ledger.giveBack(Hold.PATH, Managers.SELF);
         }
         return new Observed.Settled(settled.state().with(ledger.kept, ledger.drift), settled.findings());

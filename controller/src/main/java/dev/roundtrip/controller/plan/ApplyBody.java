@@ -35,7 +35,7 @@ final class ApplyBody {
         if (isLeftToAutoscaler(state.key(), carry, context) && !isFoundSwitchedOff(state, live, context)) {
             builder.leave(Fields.REPLICAS, carry.values);
         }
-        if (!state.drift().isEmpty() && state.isHeld(context.now())) {
+        if (!state.drift().isEmpty() && state.isHeld(context)) {
             Trees.inListOrder(state.drift(), Drift::path, live).stream()
                     .filter(drift -> !drift.reorder())
                     .forEach(drift -> builder.leave(drift.path(), live));

@@ -33,6 +33,7 @@ final class Carry {
 
     private final ObjectKey key;
     private final Context context;
+    private final boolean held;
 
     // What is asked about a whole list is asked again for each kept field in it.
     private final Map<FieldPath, Boolean> unchanged = new HashMap<>();
@@ -43,6 +44,7 @@ final class Carry {
     Carry(ObjectState state, Manifest target, Context context) {
         this.key = state.key();
         this.context = context;
+        this.held = state.isHeld(context);
         this.previous = state.declared().tree();
         this.next = target.tree();
         this.values = state.expected();
@@ -97,7 +99,7 @@ final class Carry {
         } else if (kept.reason() == Kept.Reason.SAFEGUARD) {
             if (Safeguard.isIrreversible(key, path, next, values)) {
                 ledger.keep(kept.agreeing(git));
-            } else if (Hold.isActive(values, context.now())) {
+            } else if (held) {
                 // Git wins when the hold ends.
                 ledger.keep(kept);
             }

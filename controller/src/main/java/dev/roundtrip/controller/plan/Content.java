@@ -29,6 +29,7 @@ public final class Content {
             "roundtrip.dev/sync-requested",
             "roundtrip.dev/reclaim",
             Markers.APPROVE,
+            Markers.HOLD_REQUESTS,
             Markers.DELETED_BY,
             "deployment.kubernetes.io/revision",
             "deployment.kubernetes.io/desired-replicas",

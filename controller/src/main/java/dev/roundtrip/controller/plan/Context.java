@@ -14,7 +14,18 @@ import tools.jackson.databind.JsonNode;
  * @param observing whether the GitSync is in Observe mode
  */
 public record Context(
-        Managers managers, List<Rule> rules, @Nullable Autoscaler autoscaler, boolean observing, Instant now) {
+        Managers managers,
+        List<Rule> rules,
+        @Nullable Autoscaler autoscaler,
+        boolean observing,
+        Instant now,
+        KnownHolds holds) {
+    /** For an object that only its own annotation can put on hold. */
+    public Context(
+            Managers managers, List<Rule> rules, @Nullable Autoscaler autoscaler, boolean observing, Instant now) {
+        this(managers, rules, autoscaler, observing, now, KnownHolds.NONE);
+    }
+
     /** The first rule for a field that {@code manager} changed. */
     Optional<Rule> rule(ObjectKey key, FieldPath path, String manager, JsonNode... objects) {
         List<String> names = isAutoscaler(manager) || manager.startsWith("HorizontalPodAutoscaler/")

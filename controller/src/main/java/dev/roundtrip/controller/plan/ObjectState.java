@@ -61,8 +61,12 @@ public record ObjectState(
         return kept.isEmpty() && drift.isEmpty();
     }
 
-    public boolean isHeld(Instant now) {
-        return Hold.isActive(seen.tree(), now);
+    public boolean isHeld(Context context) {
+        return isHeld(context.holds(), context.now());
+    }
+
+    public boolean isHeld(KnownHolds holds, Instant now) {
+        return Hold.isActive(this, holds, now);
     }
 
     ObjectNode undone(ObjectNode object) {

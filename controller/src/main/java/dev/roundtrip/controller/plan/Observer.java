@@ -21,9 +21,13 @@ final class Observer {
     private final ObjectNode after;
     private final List<Change> changes;
     private final Judge judge;
+    private final ObjectNode live;
+    private final Context context;
 
     Observer(ObjectState state, ObjectNode live, Context context, boolean ownWrite) {
         this.state = state;
+        this.live = live;
+        this.context = context;
         this.declared = state.declared().tree();
         this.before = state.seen().tree();
         this.after = Content.of(live);
@@ -42,7 +46,7 @@ final class Observer {
     Observed.Settled settle(JsonNode dryRun) {
         PathList<Judged> all = PathList.of(
                 changes.stream()
-                        .map(change -> new Judged(change, judge.judge(change, dryRun)))
+                        .map(change -> new Judged(change, verdictOn(change, dryRun)))
                         .toList(),
                 judged -> judged.change().path());
         Ledger ledger = new Ledger(state, declared, before, after);
@@ -115,5 +119,12 @@ final class Observer {
                 yield new Finding(change, Managers.UNKNOWN, Finding.Source.OPERATOR);
             }
         };
+    }
+
+    private Judge.Verdict verdictOn(Change change, JsonNode dryRun) {
+        Judge.Verdict verdict = judge.judge(change, dryRun);
+        return change.path().equals(Hold.PATH)
+                ? Hold.judge(verdict, state, live, changes.size() == 1, context)
+                : verdict;
     }
 }

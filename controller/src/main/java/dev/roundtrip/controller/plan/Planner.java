@@ -130,7 +130,7 @@ public final class Planner {
         ObjectState after = dryRun == null
                 ? estimate(state, target, live, context)
                 : applied(state, target, dryRun, context).state();
-        ObjectNode content = after.isHeld(context.now()) ? after.seen().tree() : after.expected();
+        ObjectNode content = after.isHeld(context) ? after.seen().tree() : after.expected();
         JsonNode next = Content.of(target.tree());
         Ledger ledger = new Ledger(after, next, content);
         // A dry run precedes the handover, and an estimate knows of no removal.
@@ -205,12 +205,17 @@ public final class Planner {
 
     /** Whether anything is to be undone now. */
     public static boolean wantsUndo(ObjectState state, Context context) {
+        return !toUndo(state, context).isEmpty();
+    }
+
+    /** The drift to undo now. Under a hold, that is only a stray change of the hold's own annotation. */
+    public static List<Drift> toUndo(ObjectState state, Context context) {
         if (state.drift().isEmpty() || context.observing() || state.rival().isPresent()) {
-            return false;
+            return List.of();
         }
-        boolean holdEnding =
-                state.drift().stream().anyMatch(drift -> drift.path().equals(Hold.PATH));
-        return holdEnding || !state.isHeld(context.now());
+        return state.isHeld(context)
+                ? state.drift().stream().filter(Hold::isAbout).toList()
+                : state.drift();
     }
 
     /** The JSON patch that undoes some of the drift. It fails if a value that it touches has moved since {@code live}. */
@@ -309,7 +314,8 @@ public final class Planner {
 
     /** As Observe mode would judge, except that only history makes a conflict. */
     private static ObjectState estimate(ObjectState state, Manifest target, ObjectNode live, Context context) {
-        Context observing = new Context(context.managers(), context.rules(), context.autoscaler(), true, context.now());
+        Context observing = new Context(
+                context.managers(), context.rules(), context.autoscaler(), true, context.now(), context.holds());
         ObjectState adopted = adopt(state, target, live, observing);
         Ledger carried = new Carry(state, target, context).ledger;
         Ledger ledger = new Ledger(adopted, target.tree(), live);

@@ -4,7 +4,6 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.manifest.Step;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -24,11 +23,11 @@ public record Promotable(Manifest object, FieldPath path, String objection) {
     private static final FieldPath OWNERS = FieldPath.of("metadata", "ownerReferences");
 
     /** @param named the path that a user asked for, or {@link FieldPath#ROOT} */
-    public static List<Promotable> of(ObjectState state, FieldPath named, Instant now) {
+    public static List<Promotable> of(ObjectState state, FieldPath named, boolean held) {
         if (state.matchesGit()) {
             return List.of();
         }
-        boolean held = state.isHeld(now);
+
         ObjectNode values = held ? state.seen().tree() : state.expected();
         Manifest object = Manifest.of(values);
         List<Promotable> found = new ArrayList<>();

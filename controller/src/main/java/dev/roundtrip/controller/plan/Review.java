@@ -138,7 +138,10 @@ final class Review {
         if (agreesWithGit(kept, git, path.get(expected))) {
             ledger.kept.remove(kept);
         } else if (Fields.isExempt(state.key(), path) && !kept.conflict()) {
-            if (path.equals(Hold.PATH) && Hold.until(seen).isPresent() && !Hold.isActive(seen, context.now())) {
+            if (path.equals(Hold.PATH)
+                    && Hold.until(state)
+                            .filter(until -> !context.now().isBefore(until))
+                            .isPresent()) {
                 giveBack(kept);
             }
         } else if (policy == Rule.Policy.REVERT || (policy == Rule.Policy.LATEST && isWinnable(kept))) {
@@ -164,7 +167,7 @@ final class Review {
         return kept.reason() == Kept.Reason.SAFEGUARD
                 && !Values.isBlank(git)
                 && !Json.same(git, kept.gitValue())
-                && !Hold.isActive(seen, context.now());
+                && !state.isHeld(context);
     }
 
     private static boolean isWinnable(Kept kept) {

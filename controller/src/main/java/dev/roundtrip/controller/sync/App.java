@@ -46,6 +46,7 @@ final class App {
     final Autoscalers autoscalers;
     final Tracker tracker;
     final Healer healer;
+    final Holds holds;
     final Journal journal;
     final Deployer deployer;
     final StatusWriter status;
@@ -86,6 +87,7 @@ final class App {
         this.lookout = new Lookout(this);
         this.autoscalers = new Autoscalers(this);
         this.tracker = new Tracker(this);
+        this.holds = new Holds(this, sync);
         this.healer = new Healer(this);
         this.journal = new Journal(this);
         this.hookObjects = new HookObjects(this);
@@ -162,7 +164,8 @@ final class App {
     }
 
     Context context(ObjectKey key) {
-        return new Context(services.managers(), rules, autoscalers.of(key), isObserving(), Instant.now());
+        return new Context(
+                services.managers(), rules, autoscalers.of(key), isObserving(), Instant.now(), holds.about(key));
     }
 
     /** From any thread. */

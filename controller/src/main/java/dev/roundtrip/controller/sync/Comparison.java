@@ -12,8 +12,10 @@ import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.Redactor;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -53,9 +55,13 @@ public record Comparison(
             return new Comparison(entry, declared, Json.ABSENT, List.of(), Optional.empty(), false);
         }
         ObjectNode seen = state.seen().tree();
+        Optional<Instant> heldUntil = Stream.concat(
+                        Hold.until(state).stream(), inspection.holdsOn(state.key()).all().stream())
+                .filter(Instant.now()::isBefore)
+                .max(Comparator.naturalOrder());
         JsonNode present = present(inspection, state).orElse(seen);
         if (present.isMissingNode()) {
-            return new Comparison(entry, declared, Json.ABSENT, List.of(), Optional.empty(), false);
+            return new Comparison(entry, declared, Json.ABSENT, List.of(), heldUntil, false);
         }
         ObjectNode git = state.declared().tree();
         return new Comparison(
@@ -68,7 +74,7 @@ public record Comparison(
                                 field.path().expand(git),
                                 field.path().expand(seen)))
                         .toList(),
-                Hold.until(seen).filter(Instant.now()::isBefore),
+                heldUntil,
                 !Json.same(present, seen));
     }
 

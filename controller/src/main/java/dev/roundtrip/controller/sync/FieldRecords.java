@@ -9,7 +9,6 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.FieldRecord;
 import dev.roundtrip.writeback.Redactor;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -19,7 +18,7 @@ public final class FieldRecords {
     private FieldRecords() {}
 
     /** @param undoing whether drift is being undone, and not only reported */
-    public static List<FieldRecord> of(ObjectState state, boolean undoing, Instant now) {
+    public static List<FieldRecord> of(ObjectState state, boolean undoing, boolean held) {
         if (state.matchesGit()) {
             return List.of();
         }
@@ -36,9 +35,8 @@ public final class FieldRecords {
                     path.get(expected),
                     kept.conflict() ? FieldRecord.CONFLICT : FieldRecord.KEPT));
         }
-        String outcome = state.isHeld(now)
-                ? FieldRecord.HELD
-                : undoing && state.rival().isEmpty() ? FieldRecord.UNDONE : FieldRecord.DRIFT;
+        String outcome =
+                held ? FieldRecord.HELD : undoing && state.rival().isEmpty() ? FieldRecord.UNDONE : FieldRecord.DRIFT;
         for (Drift drift : state.drift()) {
             FieldPath path = drift.path();
             fields.add(new FieldRecord(path, drift.manager(), path.get(declared), path.get(seen), outcome));

@@ -5,6 +5,7 @@ import dev.roundtrip.controller.cluster.GuardedPatch;
 import dev.roundtrip.controller.cluster.Namespaces;
 import dev.roundtrip.controller.plan.Context;
 import dev.roundtrip.controller.plan.Drift;
+import dev.roundtrip.controller.plan.Hold;
 import dev.roundtrip.controller.plan.Managers;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.plan.Planner;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
@@ -34,13 +36,13 @@ final class Healer {
     private static final Duration SECRET_GRACE = Duration.ofSeconds(2);
 
     private final App app;
-    private final Holds holds;
+
     private final ObjectEvents events;
     private final Semaphore slots = new Semaphore(App.WRITES_AT_ONCE);
 
     Healer(App app) {
         this.app = app;
-        this.holds = new Holds(app);
+
         this.events = new ObjectEvents(app);
     }
 
@@ -52,7 +54,7 @@ final class Healer {
         if (app.claims.cede(object)) {
             return;
         }
-        holds.consider(object);
+        app.holds.consider(object);
         events.warnOfKept(object);
         app.autoscalers.consider(object);
         Map<FieldPath, String> work = work(object);
@@ -103,7 +105,7 @@ final class Healer {
             return work;
         }
         if (object.live != null && Planner.wantsUndo(state, context)) {
-            work.putAll(authorsOf(state.drift()));
+            work.putAll(authorsOf(Planner.toUndo(state, context)));
         } else if (!intact && mayCreate(object, state, context)) {
             work.put(FieldPath.ROOT, Managers.UNKNOWN);
         }
@@ -115,7 +117,7 @@ final class Healer {
         return object.standing == Remembered.Standing.DECLARED
                 && !object.appliedUid.isEmpty()
                 && state.rival().isEmpty()
-                && !state.isHeld(context.now());
+                && !state.isHeld(context);
     }
 
     private void calmDown(Tracked object, Instant now) {
@@ -179,10 +181,11 @@ final class Healer {
                     || app.mailbox.ask(() -> work(turn.object).isEmpty())) {
                 return false;
             }
-            ArrayNode patch = Planner.undo(state, state.drift(), live);
+            List<Drift> due = Planner.toUndo(state, view.context());
+            ArrayNode patch = Holds.keepingMark(Planner.undo(state, due, live), state, due, live, app.id);
             // A refusal may be due to a change that has since come in, so it stands only if the patch is the same.
             if (refusal != null && patch.equals(refused)) {
-                undoInParts(turn, state.drift());
+                undoInParts(turn, due);
                 throw refusal;
             }
             turn.saveKept();
@@ -253,8 +256,11 @@ final class Healer {
         }
         contestOf(object).undone(work, Instant.now());
         app.inventory.index(object);
-        app.meters.undos.increment();
-        events.undone(object, work);
+        // Putting the annotation of a hold right undoes nobody's change.
+        if (!work.keySet().equals(Set.of(Hold.PATH))) {
+            app.meters.undos.increment();
+            events.undone(object, work);
+        }
     }
 
     private void failed(Tracked object, RuntimeException failure) {

@@ -10,6 +10,7 @@ import dev.roundtrip.controller.cluster.Kinds;
 import dev.roundtrip.controller.cluster.Parallel;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.plan.KnownHolds;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.record.Head;
 import dev.roundtrip.controller.record.RecordStore;
@@ -171,7 +172,17 @@ public final class Inspection {
     List<FieldRecord> fieldsOf(ObjectState state) {
         boolean undoing =
                 sync.spec().mode() == GitSyncSpec.Mode.APPLY && !sync.spec().suspend();
-        return FieldRecords.of(state, undoing, Instant.now());
+        return FieldRecords.of(state, undoing, isHeld(state));
+    }
+
+    public boolean isHeld(ObjectState state) {
+        return state.isHeld(holdsOn(state.key()), Instant.now());
+    }
+
+    KnownHolds holdsOn(ObjectKey key) {
+        return sync.status().holds().isEmpty()
+                ? KnownHolds.NONE
+                : KnownHolds.of(sync.status(), redactor.key(key).toString());
     }
 
     Entry entry(Remembered object) {

@@ -83,6 +83,7 @@ final class Inventory {
         index(object);
         app.recorder.touch(object.key);
         app.lookout.forget(object.key);
+        app.holds.forget(object.key);
         app.services.board().release(object.key, app.id);
     }
 

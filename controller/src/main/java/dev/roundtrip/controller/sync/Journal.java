@@ -377,7 +377,9 @@ final class Journal {
     }
 
     List<FieldRecord> fieldsOf(Tracked object) {
-        return object.fields(app.enforces(object));
+        return object.fields(
+                app.enforces(object),
+                object.state != null && !object.state.drift().isEmpty() && app.holds.isHeld(object));
     }
 
     private Summary summary() {

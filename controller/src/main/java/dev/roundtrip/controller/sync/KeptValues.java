@@ -4,7 +4,6 @@ import dev.roundtrip.controller.plan.Content;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.renderer.manifest.Manifest;
-import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 
@@ -15,7 +14,7 @@ public record KeptValues(Inspection inspection) {
                 .filter(object -> object.standing().isInGit())
                 .map(Remembered::state)
                 .filter(Objects::nonNull)
-                .filter(state -> !state.kept().isEmpty() || state.isHeld(Instant.now()))
+                .filter(state -> !state.kept().isEmpty() || (!state.drift().isEmpty() && inspection.isHeld(state)))
                 .toList();
     }
 
@@ -35,7 +34,7 @@ public record KeptValues(Inspection inspection) {
                 .map(Remembered::state)
                 .filter(Objects::nonNull)
                 .mapToInt(state -> state.kept().size()
-                        + (state.isHeld(Instant.now()) ? state.drift().size() : 0))
+                        + (inspection.isHeld(state) ? state.drift().size() : 0))
                 .sum();
     }
 }

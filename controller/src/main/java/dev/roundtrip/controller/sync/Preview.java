@@ -210,7 +210,7 @@ public final class Preview {
         return new Effect(
                 target.key(),
                 ManifestDiff.unified(cluster.redactor, Manifest.of(Content.of(live)), Manifest.of(planned), target),
-                FieldRecords.of(after, true, context.now()).stream()
+                FieldRecords.of(after, true, after.isHeld(context)).stream()
                         .map(field -> FieldRecords.show(cluster.redactor, after, field))
                         .toList(),
                 "");
@@ -227,7 +227,7 @@ public final class Preview {
         return creation(
                 Manifest.of(Planner.create(state, target, context)),
                 target,
-                FieldRecords.of(state, true, context.now()).stream()
+                FieldRecords.of(state, true, state.isHeld(context)).stream()
                         .map(field -> FieldRecords.show(cluster.redactor, state, field))
                         .toList());
     }
@@ -280,7 +280,8 @@ public final class Preview {
                 Specs.rules(sync.spec()),
                 autoscalers.get(key),
                 sync.spec().mode() == GitSyncSpec.Mode.OBSERVE,
-                Instant.now());
+                Instant.now(),
+                cluster.holdsOn(key));
     }
 
     /** Those that the render declares, and those in the cluster that it would not prune. */

@@ -91,7 +91,12 @@ final class PrunePreview {
                                         Manifest.of(live),
                                         state.declared(),
                                         cluster.head.generated().contains(object.key())),
-                                Pruner.protection(cluster.sync.spec(), state, live, PruneGuard.Occasion.DROPPED),
+                                Pruner.protection(
+                                        cluster.sync.spec(),
+                                        state,
+                                        state != null && cluster.isHeld(state),
+                                        live,
+                                        PruneGuard.Occasion.DROPPED),
                                 object.standing() == Remembered.Standing.RETIRED));
     }
 }

@@ -25,7 +25,6 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -82,7 +81,12 @@ final class Pruner {
         return app.inventory.dropped.values().stream()
                 .anyMatch(object -> object.deletedBy == null
                         && (object.live == null
-                                || (protection(app.sync().spec(), object.state, object.live.tree(), occasion)
+                                || (protection(
+                                                        app.sync().spec(),
+                                                        object.state,
+                                                        app.holds.isHeld(object),
+                                                        object.live.tree(),
+                                                        occasion)
                                                 .isEmpty()
                                         && !isData(object))));
     }
@@ -151,11 +155,11 @@ final class Pruner {
 
     /** Why an object must stay whatever is approved, and whatever other GitSyncs declare. */
     static Optional<String> protection(
-            GitSyncSpec spec, @Nullable ObjectState state, JsonNode live, PruneGuard.Occasion occasion) {
+            GitSyncSpec spec, @Nullable ObjectState state, boolean held, JsonNode live, PruneGuard.Occasion occasion) {
         if (occasion == PruneGuard.Occasion.DROPPED && !spec.prune()) {
             return Optional.of("spec.prune is false");
         }
-        if (state != null && state.isHeld(Instant.now())) {
+        if (held) {
             return Optional.of("it is on hold");
         }
         return Optional.ofNullable(state)
@@ -177,6 +181,7 @@ final class Pruner {
                 .or(() -> protection(
                         app.sync().spec(),
                         object.state,
+                        app.holds.isHeld(object),
                         Objects.requireNonNull(object.live).tree(),
                         occasion))
                 .or(() -> isCloud(object) && hasLostRecord()

@@ -36,6 +36,10 @@ final class Report {
         this.app = app;
         app.inventory.noteworthy.values().forEach(this::add);
         notices.addAll(app.children.notices());
+        app.holds.onAll().ifPresent(until -> {
+            held = app.inventory.count();
+            notices.addFirst("Every object is on hold until " + until);
+        });
         missing = app.inventory.unhealthy.values().stream()
                 .filter(Tracked::isMissing)
                 .toList();

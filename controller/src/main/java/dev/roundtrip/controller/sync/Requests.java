@@ -27,6 +27,7 @@ final class Requests {
     }
 
     void answer(GitSync sync) {
+        app.holds.answer(sync);
         String token = sync.pendingSync().orElse(syncToken);
         if (!token.equals(syncToken)) {
             syncToken = token;

@@ -287,6 +287,9 @@ final class StatusWriter {
                 app.deployer.approvals.awaiting(),
                 app.deployer.approvals.last(),
                 handover,
+                app.holds.inForce(),
+                app.holds.ended(),
+                app.holds.lastHandled(),
                 app.services.heartbeat());
     }
 

@@ -68,7 +68,7 @@ final class Tracked {
     /** The safeguarded fields that an Event has told of. */
     Set<FieldPath> warned = Set.of();
 
-    private record Shown(ObjectState state, boolean undoing, List<FieldRecord> fields) {}
+    private record Shown(ObjectState state, boolean undoing, boolean held, List<FieldRecord> fields) {}
 
     private @Nullable Shown shown;
 
@@ -102,12 +102,15 @@ final class Tracked {
     }
 
     /** Kept fields and drift. Every summary lists them all, so they are worked out once for each state. */
-    List<FieldRecord> fields(boolean undoing) {
+    List<FieldRecord> fields(boolean undoing, boolean held) {
         if (state == null) {
             return List.of();
         }
-        if (shown == null || shown.undoing() != undoing || !shown.state().equals(state)) {
-            shown = new Shown(state, undoing, FieldRecords.of(state, undoing, Instant.now()));
+        if (shown == null
+                || shown.undoing() != undoing
+                || shown.held() != held
+                || !shown.state().equals(state)) {
+            shown = new Shown(state, undoing, held, FieldRecords.of(state, undoing, held));
         }
         return shown.fields();
     }

@@ -85,6 +85,9 @@ class ConditionsTest {
                 Optional.empty(),
                 Optional.empty(),
                 Optional.empty(),
+                List.of(),
+                List.of(),
+                0,
                 "");
         assertThat(Health.of(Json.object().set("status", status.toJson())).state())
                 .isEqualTo(seenAs);

@@ -155,6 +155,9 @@ class GitSyncTest {
                 Optional.of(new AwaitingApproval("1", 1, List.of("a"), 0, List.of())),
                 Optional.of(new LastApproval("2", false)),
                 Optional.of(new ShardHandover(List.of("b"), List.of("c/d"))),
+                List.of(new Held("", "2030-01-01T00:00:00Z")),
+                List.of(new Held("a", "2030-01-01T00:00:00Z")),
+                3,
                 "e/f");
         assertThat(status.kept()).hasSize(50);
         assertThat(status.notices()).hasSize(50);

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -31,6 +32,7 @@ final class Timeline {
     Autoscaler autoscaler;
 
     Instant now = START;
+    KnownHolds holds = KnownHolds.NONE;
     boolean observing;
 
     /** Whether commits go by JSON patch where they can. */
@@ -53,7 +55,7 @@ final class Timeline {
     }
 
     Context context() {
-        return new Context(new Managers(List.of()), rules, autoscaler, observing, now);
+        return new Context(new Managers(List.of()), rules, autoscaler, observing, now, holds);
     }
 
     /** The object without its kind and name. */
@@ -126,6 +128,10 @@ final class Timeline {
         }
     }
 
+    void hold(Optional<Instant> until) {
+        state = Hold.set(state(), until);
+    }
+
     void review() {
         state = Planner.review(state(), context());
     }
@@ -139,7 +145,7 @@ final class Timeline {
         if (state == null || !Planner.wantsUndo(state, context())) {
             return;
         }
-        patch(Planner.undo(state, state.drift(), live()));
+        patch(Planner.undo(state, Planner.toUndo(state, context()), live()));
         state = Planner.patched(state, live(), context()).state();
     }
 

@@ -1,0 +1,74 @@
+package dev.roundtrip.controller.api;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Sets or ends a hold. Requests wait in an annotation of the GitSync, where nothing that happens to the held object can
+ * reach them, and are carried out in the order of their numbers.
+ *
+ * @param object empty for every object
+ * @param until empty to end the hold
+ */
+public record HoldRequest(long number, Optional<ObjectKey> object, Optional<Instant> until) {
+    /**
+     * The requests on the GitSync, oldest first. On a copy of a GitSync, such as one from a backup, only a hold on every
+     * object counts: the objects' own annotations are newer than the other requests.
+     *
+     * @throws IllegalArgumentException if the annotation does not parse
+     */
+    public static List<HoldRequest> of(GitSync sync) {
+        try {
+            JsonNode queue = Json.parse(sync.annotations().getOrDefault(Markers.HOLD_REQUESTS, "{}"));
+            boolean own = Json.text(queue, "uid").equals(sync.uid());
+            return Wire.list(queue, "requests", HoldRequest::read).stream()
+                    .filter(request -> own || request.holdsAll())
+                    .toList();
+        } catch (JacksonException | DateTimeParseException _) {
+            throw new IllegalArgumentException(
+                    "the annotation " + Markers.HOLD_REQUESTS + " cannot be read. Write it with roundtrip hold");
+        }
+    }
+
+    /** The value of the annotation. */
+    public static String print(GitSync sync, List<HoldRequest> requests) {
+        ObjectNode queue = Json.object().put("uid", sync.uid());
+        ArrayNode list = queue.putArray("requests");
+        requests.forEach(request -> request.writeTo(list.addObject()));
+        return Json.print(queue);
+    }
+
+    public boolean holdsAll() {
+        return object.isEmpty() && until.isPresent();
+    }
+
+    private void writeTo(ObjectNode json) {
+        json.put("number", number);
+        object.ifPresent(key -> json.putObject("object")
+                .put("group", key.group())
+                .put("kind", key.kind())
+                .put("namespace", key.namespace())
+                .put("name", key.name()));
+        until.ifPresent(time -> json.put("until", time.toString()));
+    }
+
+    private static HoldRequest read(JsonNode json) {
+        return new HoldRequest(
+                json.required("number").longValue(),
+                json.optional("object")
+                        .map(key -> new ObjectKey(
+                                Json.text(key, "group"),
+                                Json.text(key, "kind"),
+                                Json.text(key, "namespace"),
+                                Json.text(key, "name"))),
+                json.optional("until").map(time -> Instant.parse(time.asString())));
+    }
+}
