@@ -83,7 +83,7 @@
               <groups>together</groups>
             </configuration>
           </execution>
-          <!-- A solo story would stop all those. Here it waits only for its like, while tests with no stage use the processor. -->
+          <!-- A solo story would stop all those. Solo stories mostly wait, so two JVMs run them, each on a stage of its own. -->
           <execution>
             <id>apart</id>
             <goals>
@@ -92,15 +92,17 @@
             </goals>
             <configuration>
               <excludedGroups>together</excludedGroups>
+              <forkCount>2</forkCount>
               <reportNameSuffix>apart</reportNameSuffix>
               <systemPropertyVariables>
-                <roundtrip.stage>solo-stage</roundtrip.stage>
+                <roundtrip.stage>solo-stage-${surefire.forkNumber}</roundtrip.stage>
               </systemPropertyVariables>
             </configuration>
           </execution>
         </executions>
         <configuration>
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx1g --enable-native-access=ALL-UNNAMED</argLine>
+          <!-- The JDK reads the proxy setting once, and the harness makes an HTTP client before Roundtrip's classes can set it. -->
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx1g --enable-native-access=ALL-UNNAMED -Djdk.http.auth.tunneling.disabledSchemes=</argLine>
           <systemPropertyVariables>
             <roundtrip.home>${project.basedir}/../controller/target/roundtrip</roundtrip.home>
           </systemPropertyVariables>

@@ -18,8 +18,9 @@ final class StoryExtension implements ParameterResolver, TestExecutionExceptionH
 
     @Override
     public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
-        Stage stage =
-                context.getRoot().getStore(STORE).getOrComputeIfAbsent(Stage.class, _ -> new Stage(), Stage.class);
+        // Where classes are shared among several JVMs, each class is a run of its own within one session.
+        Stage stage = context.getStore(ExtensionContext.StoreScope.LAUNCHER_SESSION, STORE)
+                .getOrComputeIfAbsent(Stage.class, _ -> new Stage(), Stage.class);
         Scene scene = context.getStore(STORE)
                 .getOrComputeIfAbsent(Scene.class, _ -> new Scene(stage, context.getRequiredTestClass()), Scene.class);
         return parameter.getParameter().getType() == App.class ? scene.app() : scene;
