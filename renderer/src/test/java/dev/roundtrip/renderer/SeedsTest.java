@@ -4,12 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.roundtrip.git.FolderTree;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import dev.roundtrip.renderer.seed.Live;
-import dev.roundtrip.renderer.seed.SecretBytes;
-import dev.roundtrip.renderer.seed.Seeds;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.MessageDigest;
@@ -27,9 +23,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
-/** Each render is taken as deployed, and so is what the next one finds live. */
+/** The values that a chart generates hold still from one release to the next. */
 class SeedsTest {
     private static final String WORKLOAD = """
             apiVersion: apps/v1
@@ -44,68 +39,18 @@ class SeedsTest {
                 spec: {containers: [{name: web, envFrom: [{secretRef: {name: db}}]}]}
             """;
 
-    private final Map<String, ObjectNode> live = new HashMap<>();
-    private Optional<Seeds> seeds = Optional.empty();
-    private String reclaimed = "";
+    private Releases releases;
     private Project project;
 
     @BeforeEach
     void start(@TempDir Path folder) throws IOException {
         project = new Project(folder).chart("app", "").file("app/values.yaml", "{host: one, user: shop, password: ''}");
+        releases = new Releases(project);
     }
 
     private static String secret(String name, String lines) {
         return "---\napiVersion: v1\nkind: Secret\nmetadata: {name: %s}\nstringData:\n%s"
                 .formatted(name, lines.indent(2));
-    }
-
-    private ChartOutput deploy(String values) throws RenderException {
-        HelmOptions options = HelmOptions.of("shop", "prod").withValues(List.of(), List.of(), Json.parse(values));
-        Live cluster = new Live() {
-            @Override
-            public JsonNode find(ObjectKey key) {
-                return live.containsKey(key.name()) ? live.get(key.name()) : Json.ABSENT;
-            }
-
-            @Override
-            public boolean isReclaimed(ObjectKey secret, String key) {
-                return secret.name().equals(reclaimed);
-            }
-        };
-        ChartOutput output = project.renderer()
-                .renderChart(
-                        new FolderTree(project.root),
-                        new RenderRequest(
-                                "app",
-                                KustomizeOptions.NONE,
-                                live.isEmpty() ? options : options.upgrading(1),
-                                Decryption.NONE),
-                        new LiveRelease(_ -> cluster, seeds));
-        output.rendering()
-                .objects()
-                .forEach(object -> live.put(
-                        object.manifest().key().name(), object.manifest().tree()));
-        seeds = Optional.of(output.seeds());
-        return output;
-    }
-
-    /** As Argo CD does it. */
-    private void deployWithHelmTemplate() throws Exception {
-        ManifestFile.read(
-                        "output",
-                        project.run("helm", "template", "shop", "app", "-n", "prod")
-                                .getBytes(UTF_8))
-                .objects()
-                .forEach(object -> live.put(
-                        object.manifest().key().name(), object.manifest().tree()));
-    }
-
-    private Map<String, String> data(String secret) {
-        return SecretBytes.of(live.get(secret));
-    }
-
-    private String annotation(String name) {
-        return Json.text(live.get("web"), "spec", "template", "metadata", "annotations", name);
     }
 
     private static String base64(String text) {
@@ -149,20 +94,20 @@ class SeedsTest {
                         """)
                                 + "data: {raw: {{ randBytes 24 | quote }}, twice: {{ randAlphaNum 9 | b64enc | b64enc }} }");
         if (adopted) {
-            deployWithHelmTemplate();
+            releases.deployWithHelmTemplate();
         } else {
-            deploy("{}");
+            releases.deploy("{}");
         }
-        Map<String, String> first = data("db");
-        String checksum = annotation("checksum/secret");
+        Map<String, String> first = releases.data("db");
+        String checksum = releases.annotation("checksum/secret");
         assertThat(first.values()).hasSize(20).doesNotHaveDuplicates();
 
         for (int upgrade = 0; upgrade < 2; upgrade++) {
-            String rollme = annotation("rollme");
-            assertThat(deploy("{}").seeds().keys().values()).containsExactly(first.keySet());
-            assertThat(data("db")).isEqualTo(first);
-            assertThat(annotation("checksum/secret")).isEqualTo(checksum);
-            assertThat(annotation("rollme")).isNotEqualTo(rollme);
+            String rollme = releases.annotation("rollme");
+            assertThat(releases.deploy("{}").seeds().keys().values()).containsExactly(first.keySet());
+            assertThat(releases.data("db")).isEqualTo(first);
+            assertThat(releases.annotation("checksum/secret")).isEqualTo(checksum);
+            assertThat(releases.annotation("rollme")).isNotEqualTo(rollme);
         }
     }
 
@@ -179,37 +124,37 @@ class SeedsTest {
                                 """)
                                 + secret("copy", "config: \"host = {{ .Values.host }}\\npassword = {{ $p }}\\n\"")
                                 + "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: map}, data: {p: '{{ b64enc $p }}', sum: '{{ sha1sum $p }}'}}");
-        deployWithHelmTemplate();
-        String password = data("db").get("url").replaceAll(".*:|@.*", "");
+        releases.deployWithHelmTemplate();
+        String password = releases.data("db").get("url").replaceAll(".*:|@.*", "");
         String token = new String(
                         Base64.getDecoder()
-                                .decode(Json.text(Json.parse(data("db").get("auth")), "auth")),
+                                .decode(Json.text(Json.parse(releases.data("db").get("auth")), "auth")),
                         UTF_8)
                 .substring(5);
-        JsonNode map = live.get("map");
-        String checksum = annotation("checksum/secret");
-        deploy("{}");
-        assertThat(annotation("checksum/secret")).isEqualTo(checksum);
+        JsonNode map = releases.live.get("map");
+        String checksum = releases.annotation("checksum/secret");
+        releases.deploy("{}");
+        assertThat(releases.annotation("checksum/secret")).isEqualTo(checksum);
 
-        seeds = seeds.filter(_ -> checkpoint);
-        deploy("{\"host\": \"two.example\", \"user\": \"buyer\"}");
-        assertThat(data("db").get("url")).isEqualTo("postgres://buyer:" + password + "@two.example/shop");
-        assertThat(data("db").get("auth")).contains("two.example", base64("buyer:" + token));
-        assertThat(data("copy").get("config")).isEqualTo("host = two.example\npassword = " + password + "\n");
-        assertThat(live.get("map")).isEqualTo(map);
-        assertThat(annotation("checksum/secret")).isNotEqualTo(checksum);
+        releases.seeds = releases.seeds.filter(_ -> checkpoint);
+        releases.deploy("{\"host\": \"two.example\", \"user\": \"buyer\"}");
+        assertThat(releases.data("db").get("url")).isEqualTo("postgres://buyer:" + password + "@two.example/shop");
+        assertThat(releases.data("db").get("auth")).contains("two.example", base64("buyer:" + token));
+        assertThat(releases.data("copy").get("config")).isEqualTo("host = two.example\npassword = " + password + "\n");
+        assertThat(releases.live.get("map")).isEqualTo(map);
+        assertThat(releases.annotation("checksum/secret")).isNotEqualTo(checksum);
 
-        deploy("{\"password\": \"supplied\"}");
-        assertThat(data("db").get("url")).isEqualTo("postgres://shop:supplied@one/shop");
-        seeds = seeds.filter(_ -> checkpoint);
-        deploy("{}");
-        assertThat(data("db").get("url")).isEqualTo("postgres://shop:supplied@one/shop");
+        releases.deploy("{\"password\": \"supplied\"}");
+        assertThat(releases.data("db").get("url")).isEqualTo("postgres://shop:supplied@one/shop");
+        releases.seeds = releases.seeds.filter(_ -> checkpoint);
+        releases.deploy("{}");
+        assertThat(releases.data("db").get("url")).isEqualTo("postgres://shop:supplied@one/shop");
 
-        reclaimed = "db";
-        deploy("{}");
-        String renewed = data("db").get("url").replaceAll(".*:|@.*", "");
+        releases.reclaimed = "db";
+        releases.deploy("{}");
+        String renewed = releases.data("db").get("url").replaceAll(".*:|@.*", "");
         assertThat(renewed).hasSize(16).isNotEqualTo(password);
-        assertThat(data("copy").get("config")).contains(renewed);
+        assertThat(releases.data("copy").get("config")).contains(renewed);
     }
 
     @Test
@@ -218,16 +163,17 @@ class SeedsTest {
         project.file("app/templates/_helpers.tpl", "{{ define \"password\" }}{{ randAlpha 16 }}{{ end }}")
                 .file("app/templates/db.yaml", secret("db", "p: '{{ include \"password\" . }}'"))
                 .file("app/templates/web.yaml", web);
-        deploy("{}");
-        byte[] hash =
-                MessageDigest.getInstance("SHA-256").digest(data("db").get("p").getBytes(UTF_8));
-        assertThat(annotation("checksum/secret")).isEqualTo(HexFormat.of().formatHex(hash));
+        releases.deploy("{}");
+        byte[] hash = MessageDigest.getInstance("SHA-256")
+                .digest(releases.data("db").get("p").getBytes(UTF_8));
+        assertThat(releases.annotation("checksum/secret"))
+                .isEqualTo(HexFormat.of().formatHex(hash));
 
         project.file("app/templates/web.yaml", web.replace(" | sha256sum", ""));
-        deploy("{}");
-        assertThat(annotation("checksum/secret"))
+        releases.deploy("{}");
+        assertThat(releases.annotation("checksum/secret"))
                 .hasSize(16)
-                .isNotEqualTo(data("db").get("p"));
+                .isNotEqualTo(releases.data("db").get("p"));
     }
 
     @Test
@@ -235,26 +181,26 @@ class SeedsTest {
         project.file(
                 "app/templates/db.yaml",
                 "{{ $p := randAlpha 16 }}\n" + secret("db", "p: {{ quote $p }}") + secret("copy", "p: {{ quote $p }}"));
-        deploy("{}");
-        live.get("db").putObject("stringData").put("p", "rotated: \"é\"");
-        deploy("{}");
-        assertThat(Json.text(live.get("copy"), "stringData", "p")).isEqualTo("rotated: \"é\"");
+        releases.deploy("{}");
+        releases.live.get("db").putObject("stringData").put("p", "rotated: \"é\"");
+        releases.deploy("{}");
+        assertThat(Json.text(releases.live.get("copy"), "stringData", "p")).isEqualTo("rotated: \"é\"");
 
-        seeds = Optional.empty();
-        live.get("copy").putObject("stringData").put("p", "one of its own");
-        deploy("{}");
-        assertThat(Json.text(live.get("db"), "stringData", "p")).isEqualTo("rotated: \"é\"");
-        assertThat(data("copy")).containsEntry("p", "one of its own");
+        releases.seeds = Optional.empty();
+        releases.live.get("copy").putObject("stringData").put("p", "one of its own");
+        releases.deploy("{}");
+        assertThat(Json.text(releases.live.get("db"), "stringData", "p")).isEqualTo("rotated: \"é\"");
+        assertThat(releases.data("copy")).containsEntry("p", "one of its own");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"cut #here", "a: [b", "a #b", "yes", "12345678"})
     void aLiveValueThatTheTemplateWouldMangleStaysWhole(String value) throws Exception {
         project.file("app/templates/db.yaml", secret("db", "p: {{ randAlpha 16 }}"));
-        deploy("{}");
-        live.get("db").putObject("stringData").put("p", value);
-        deploy("{}");
-        assertThat(Json.text(live.get("db"), "stringData", "p")).isEqualTo(value);
+        releases.deploy("{}");
+        releases.live.get("db").putObject("stringData").put("p", value);
+        releases.deploy("{}");
+        assertThat(Json.text(releases.live.get("db"), "stringData", "p")).isEqualTo(value);
     }
 
     @ParameterizedTest
@@ -271,10 +217,11 @@ class SeedsTest {
                 "{{ $p := .Values.password | default (%s) }}\n".formatted(expression)
                         + secret("db", "p: {{ quote $p }}\nurl: db://shop:{{ $p }}@{{ .Values.host }}"));
         for (String password : List.of("hunter2", "Abcdefgh1234567890XY")) {
-            deploy("{\"password\": \"%s\"}".formatted(password));
+            releases.deploy("{\"password\": \"%s\"}".formatted(password));
             for (String host : List.of("one", "two")) {
-                deploy("{\"host\": \"%s\"}".formatted(host));
-                assertThat(data("db")).isEqualTo(Map.of("p", password, "url", "db://shop:" + password + "@" + host));
+                releases.deploy("{\"host\": \"%s\"}".formatted(host));
+                assertThat(releases.data("db"))
+                        .isEqualTo(Map.of("p", password, "url", "db://shop:" + password + "@" + host));
             }
         }
     }
@@ -282,10 +229,10 @@ class SeedsTest {
     @Test
     void aLivePasswordGainsNoLineBreak() throws Exception {
         project.file("app/templates/db.yaml", secret("db", "p: |\n  {{ randAlpha 16 }}\nhost: one"));
-        deploy("{}");
-        live.get("db").withObjectProperty("stringData").put("p", "hunter2");
-        deploy("{}");
-        assertThat(data("db")).containsEntry("p", "hunter2");
+        releases.deploy("{}");
+        releases.live.get("db").withObjectProperty("stringData").put("p", "hunter2");
+        releases.deploy("{}");
+        assertThat(releases.data("db")).containsEntry("p", "hunter2");
     }
 
     @Test
@@ -297,25 +244,25 @@ class SeedsTest {
                 json{{ . }}: {{ dict "host" $.Values.host "password" (randAscii 20) | toJson | quote }}
                 {{- end }}
                 """));
-        deployWithHelmTemplate();
-        Map<String, String> expected = new HashMap<>(data("db"));
-        deploy("{}");
-        assertThat(data("db")).isEqualTo(expected);
+        releases.deployWithHelmTemplate();
+        Map<String, String> expected = new HashMap<>(releases.data("db"));
+        releases.deploy("{}");
+        assertThat(releases.data("db")).isEqualTo(expected);
 
-        deploy("{\"host\": \"two\"}");
+        releases.deploy("{\"host\": \"two\"}");
         expected.replaceAll((_, value) -> value.replace("@one", "@two").replace("\"one\"", "\"two\""));
-        assertThat(data("db")).isEqualTo(expected);
+        assertThat(releases.data("db")).isEqualTo(expected);
     }
 
     @Test
     void anIndentedKeyOfAnotherLengthStaysWhileTheFileAroundItChanges() throws Exception {
         String config = "config: {{ dict `key` (genPrivateKey `ecdsa`) `server` .Values.host | toYaml | quote }}";
         project.file("app/templates/db.yaml", secret("db", config));
-        deployWithHelmTemplate();
-        String shorter = data("db").get("config").replaceFirst("(?m)^  Aw.*\n", "");
-        live.get("db").putObject("stringData").put("config", shorter);
-        deploy("{\"host\": \"two.example\"}");
-        assertThat(data("db")).containsEntry("config", shorter.replace("server: one", "server: two.example"));
+        releases.deployWithHelmTemplate();
+        String shorter = releases.data("db").get("config").replaceFirst("(?m)^  Aw.*\n", "");
+        releases.live.get("db").putObject("stringData").put("config", shorter);
+        releases.deploy("{\"host\": \"two.example\"}");
+        assertThat(releases.data("db")).containsEntry("config", shorter.replace("server: one", "server: two.example"));
     }
 
     @Test
@@ -330,20 +277,21 @@ class SeedsTest {
                 sealed: {{ .Values.host | encryptAES "key" }}
                 """)
                         + "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: map}, data: {hash: '{{ $p | bcrypt }}'}}");
-        deployWithHelmTemplate();
-        Map<String, String> first = data("db");
-        JsonNode map = live.get("map");
-        deploy("{}");
-        assertThat(data("db")).isEqualTo(first);
+        releases.deployWithHelmTemplate();
+        Map<String, String> first = releases.data("db");
+        JsonNode map = releases.live.get("map");
+        releases.deploy("{}");
+        assertThat(releases.data("db")).isEqualTo(first);
 
-        deploy("{\"host\": \"two\"}");
-        assertThat(data("db").get("ofSeed")).isEqualTo(first.get("ofSeed"));
-        assertThat(data("db").get("sealed")).isNotEqualTo(first.get("sealed"));
-        assertThat(OpenBSDBCrypt.checkPassword(data("db").get("rewritten"), "two".toCharArray()))
+        releases.deploy("{\"host\": \"two\"}");
+        assertThat(releases.data("db").get("ofSeed")).isEqualTo(first.get("ofSeed"));
+        assertThat(releases.data("db").get("sealed")).isNotEqualTo(first.get("sealed"));
+        assertThat(OpenBSDBCrypt.checkPassword(releases.data("db").get("rewritten"), "two".toCharArray()))
                 .isTrue();
-        assertThat(OpenBSDBCrypt.checkPassword(data("db").get("ofValue").substring(5), "two".toCharArray()))
+        assertThat(OpenBSDBCrypt.checkPassword(
+                        releases.data("db").get("ofValue").substring(5), "two".toCharArray()))
                 .isTrue();
-        assertThat(live.get("map")).isEqualTo(map);
+        assertThat(releases.live.get("map")).isEqualTo(map);
     }
 
     @Test
@@ -357,13 +305,14 @@ class SeedsTest {
                 tls.key: {{ quote $cert.Key }}
                 tls.crt: {{ quote $cert.Cert }}
                 """) + secret("copy", "ca.crt: {{ quote $ca.Cert }}"));
-        deploy("{}");
-        Map<String, String> first = data("db");
-        deploy("{}");
-        assertThat(data("db").keySet().stream()
-                        .filter(key -> first.get(key).equals(data("db").get(key))))
+        releases.deploy("{}");
+        Map<String, String> first = releases.data("db");
+        releases.deploy("{}");
+        assertThat(releases.data("db").keySet().stream()
+                        .filter(key -> first.get(key).equals(releases.data("db").get(key))))
                 .containsExactly("p");
-        assertThat(data("copy").get("ca.crt")).isEqualTo(data("db").get("ca.crt"));
+        assertThat(releases.data("copy").get("ca.crt"))
+                .isEqualTo(releases.data("db").get("ca.crt"));
     }
 
     @Test
@@ -373,10 +322,10 @@ class SeedsTest {
                 "{{ $p := randAlpha 16 }}\n"
                         + secret("db, annotations: {helm.sh/hook: pre-install}", "p: {{ $p }}")
                         + Project.configMap("map", "{{ $p }}").replace("apiVersion", "---\napiVersion"));
-        deploy("{}");
-        assertThat(Project.names(deploy("{}").rendering())).containsExactly("map");
-        assertThat(Json.text(live.get("map"), "data", "value"))
-                .isEqualTo(data("db").get("p"));
+        releases.deploy("{}");
+        assertThat(Project.names(releases.deploy("{}").rendering())).containsExactly("map");
+        assertThat(Json.text(releases.live.get("map"), "data", "value"))
+                .isEqualTo(releases.data("db").get("p"));
     }
 
     @Test
@@ -386,16 +335,16 @@ class SeedsTest {
         String chart =
                 "{{ $p := randAlphaNum 16 }}\n" + secret("db", "hash: '{{ sha256sum $p }}'") + map.formatted("map");
         project.file("app/templates/db.yaml", chart);
-        deploy("{}");
-        Map<String, String> first = data("db");
-        String url = Json.text(live.get("map"), "data", "url");
-        deploy("{\"host\": \"two\"}");
-        assertThat(data("db")).isEqualTo(first);
-        assertThat(Json.text(live.get("map"), "data", "url")).isEqualTo(url.replace("@one", "@two"));
+        releases.deploy("{}");
+        Map<String, String> first = releases.data("db");
+        String url = Json.text(releases.live.get("map"), "data", "url");
+        releases.deploy("{\"host\": \"two\"}");
+        assertThat(releases.data("db")).isEqualTo(first);
+        assertThat(Json.text(releases.live.get("map"), "data", "url")).isEqualTo(url.replace("@one", "@two"));
 
         for (String more : List.of(map.formatted("new"), secret("new", "p: '{{ $p }}'"))) {
             project.file("app/templates/db.yaml", chart + more);
-            assertThatThrownBy(() -> deploy("{}"))
+            assertThatThrownBy(() -> releases.deploy("{}"))
                     .hasMessageContainingAll(
                             "app/templates/db.yaml", " new ", "the key hash of Secret db", "roundtrip reclaim")
                     .hasMessageNotContaining(first.get("hash"));
@@ -406,18 +355,18 @@ class SeedsTest {
     void aNewRandomPartTakesNoOthersValueAndALostOneFailsTheRender() throws Exception {
         String config = "config: |\n  timeout: 30\n  token: {{ randAlphaNum 16 }}\n";
         project.file("app/templates/db.yaml", secret("db", config));
-        deploy("{}");
-        String token = data("db").get("config").replaceAll("(?s).*: |\n", "");
+        releases.deploy("{}");
+        String token = releases.data("db").get("config").replaceAll("(?s).*: |\n", "");
         project.file(
                 "app/templates/db.yaml", secret("db", config.replace("timeout: 30", "cookie: {{ randAlphaNum 16 }}")));
-        deploy("{}");
-        assertThat(data("db").get("config"))
+        releases.deploy("{}");
+        assertThat(releases.data("db").get("config"))
                 .matches("cookie: \\w{16}\ntoken: " + token + "\n")
                 .containsOnlyOnce(token);
 
-        seeds = Optional.empty();
-        live.get("db").putObject("stringData").put("config", "<auth key='Zq81LmT0aXw2'/>");
-        assertThatThrownBy(() -> deploy("{}")).hasMessageContaining("the key config of Secret db");
+        releases.seeds = Optional.empty();
+        releases.live.get("db").putObject("stringData").put("config", "<auth key='Zq81LmT0aXw2'/>");
+        assertThatThrownBy(() -> releases.deploy("{}")).hasMessageContaining("the key config of Secret db");
     }
 
     @Test
@@ -426,6 +375,7 @@ class SeedsTest {
                 "app/templates/db.yaml",
                 secret("db", "p: '{{ randAlpha 9 }}'\nhost: one")
                         + secret("plain", "p: {{ .Values.host | default uuidv4 }}"));
-        assertThat(deploy("{}").seeds().keys()).isEqualTo(Map.of(new ObjectKey("", "Secret", "", "db"), Set.of("p")));
+        assertThat(releases.deploy("{}").seeds().keys())
+                .isEqualTo(Map.of(new ObjectKey("", "Secret", "", "db"), Set.of("p")));
     }
 }
