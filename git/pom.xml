@@ -56,10 +56,5 @@
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.semver4j</groupId>
-      <artifactId>semver4j</artifactId>
-      <version>6.0.0</version>
-    </dependency>
   </dependencies>
 </project>

@@ -31,38 +31,53 @@ final class Advertisement {
         return tip(Constants.R_HEADS + name, name);
     }
 
-    /** Throws for a {@link Ref.Commit} that is not the tip of a branch or tag, though the server may have it. */
-    Tip resolve(Ref ref) throws GitException {
+    /**
+     * What a ref may mean. Only a range can have several candidates, which are tags of equal version.
+     *
+     * @throws GitException also for a {@link Ref.Commit} that is not the tip of a branch or tag, though the server may
+     *     have it
+     */
+    List<Tip> resolve(Ref ref) throws GitException {
         if (refs.values().stream().allMatch(offered -> offered.getObjectId() == null)) {
             throw new GitException(url + " is an empty repository. Push a commit to it.");
         }
         return switch (ref) {
             case Ref.DefaultBranch() ->
-                defaultBranch()
+                List.of(defaultBranch()
                         .orElseThrow(() -> new GitException(
-                                "The default branch of " + url + " does not exist. Set source.branch. " + branches()));
+                                "The default branch of " + url + " does not exist. Set source.branch. " + branches())));
             case Ref.Branch(String name) ->
-                branch(name)
+                List.of(branch(name)
                         .orElseThrow(() -> new GitException(url + " has no branch \"" + name
-                                + "\". Push it, or correct source.branch. " + branches()));
+                                + "\". Push it, or correct source.branch. " + branches())));
             case Ref.Tag(String name) ->
-                tag(name)
+                List.of(tag(name)
                         .orElseThrow(() -> new GitException(
-                                url + " has no tag \"" + name + "\". Push it, or correct source.tag. " + tags()));
-            case Ref.Semver(String range) ->
-                SemverRange.parse(range)
-                        .highest(names(Constants.R_TAGS))
-                        .flatMap(this::tag)
-                        .orElseThrow(() -> new GitException(url + " has no tag in the range \"" + range
-                                + "\". Push one, or widen source.semver; prereleases count only if the range names one. "
-                                + tags()));
+                                url + " has no tag \"" + name + "\". Push it, or correct source.tag. " + tags())));
+            case Ref.Semver(String range) -> highestIn(range);
             case Ref.Commit(String hash) ->
-                tipStartingWith(hash)
+                List.of(tipStartingWith(hash)
                         .orElseThrow(() -> new GitException(url + " has no commit " + hash
                                 + (ObjectId.isId(hash)
                                         ? ". Push it, or correct source.commit."
-                                        : " on its default branch or under a tag. Give the full hash.")));
+                                        : " on its default branch or under a tag. Give the full hash."))));
         };
+    }
+
+    /** A tag of one number is more often a date, a build or a moving alias such as {@code v2} than a release. */
+    private List<Tip> highestIn(String range) throws GitException {
+        List<String> versions = names(Constants.R_TAGS).stream()
+                .filter(name -> Version.numbersIn(name) > 1)
+                .toList();
+        List<Tip> highest = SemverRange.parse(range).highest(versions).stream()
+                .flatMap(version -> tag(version.text()).stream())
+                .toList();
+        if (highest.isEmpty()) {
+            throw new GitException(url + " has no tag in the range \"" + range
+                    + "\". Push one, or widen source.semver. A tag needs at least two numbers, and prereleases count"
+                    + " only if the range names one. " + tags());
+        }
+        return highest;
     }
 
     Optional<Tip> tipStartingWith(String hash) {

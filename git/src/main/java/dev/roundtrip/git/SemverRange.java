@@ -2,109 +2,123 @@ package dev.roundtrip.git;
 
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.semver4j.Semver;
+import java.util.stream.IntStream;
 
 /**
- * A range as Masterminds/semver reads it, and so Flux and Helm. The library's own ranges are npm's, which lack commas
- * and {@code !=}, admit prereleases by another rule, and read a typing error as a range that matches nothing.
+ * A range as Masterminds/semver reads it, and so Flux and Helm. The Java libraries read npm's ranges, which lack commas
+ * and {@code !=}, admit prereleases by another rule, and hold no number as large as a timestamp.
  */
 public final class SemverRange {
-    private static final String PART = "(\\d{1,9}|[xX*])";
-    private static final String IDENTIFIERS = "[0-9A-Za-z-]+(?:\\.[0-9A-Za-z-]+)*";
-    private static final Pattern TERM = Pattern.compile("\\G[\\s,]*(!=|>=|=>|<=|=<|~>|[=<>~^]|)\\s*v?" + PART + "(?:\\."
-            + PART + ")?(?:\\." + PART + ")?(-" + IDENTIFIERS + ")?(?:\\+" + IDENTIFIERS + ")?(?=[\\s,]|$)");
-    private static final Pattern TAG = Pattern.compile("v?0*(\\d{1,9})\\.0*(\\d{1,9})\\.0*(\\d{1,9})([-+].*|)");
+    private static final int LONGEST = 512;
+    private static final String PART = "(\\d++|[xX*])";
+    private static final Pattern TERM = Pattern.compile("\\G[\\s,]*+(!=|>=|=>|<=|=<|~>|[=<>~^]|)\\s*+v?" + PART
+            + "(?:\\." + PART + ")?(?:\\." + PART + ")?((?:[-+][0-9A-Za-z.+-]++)?)(?=[\\s,]|$)");
 
-    private final Predicate<Semver> test;
+    private final String text;
+    private final Predicate<Version> test;
 
-    private SemverRange(Predicate<Semver> test) {
+    private SemverRange(String text, Predicate<Version> test) {
+        this.text = text;
         this.test = test;
     }
 
     public static SemverRange parse(String range) throws GitException {
-        Predicate<Semver> any = _ -> false;
+        if (range.length() > LONGEST) {
+            throw new GitException("A semver range may have " + LONGEST + " characters. Shorten it.");
+        }
+        Predicate<Version> any = _ -> false;
         for (String alternative : range.split("\\|\\|", -1)) {
             any = any.or(allOf(alternative.strip().replaceAll("([^\\s,]+)\\s+-\\s+([^\\s,]+)", ">=$1 <=$2"))
                     .orElseThrow(() -> new GitException("\"" + range
                             + "\" is not a semver range. Write one such as 1.x, ^1.2.0 or \">=1.0.0 <2.0.0\".")));
         }
-        return new SemverRange(any);
+        return new SemverRange(range.strip(), any);
     }
 
-    /** Tags that differ only in prefix or build metadata are ordered by name. */
-    public Optional<String> highest(Collection<String> tags) {
-        return tags.stream()
-                .flatMap(tag -> version(tag).filter(test).map(version -> Map.entry(version, tag)).stream())
-                .max(Map.Entry.<Semver, String>comparingByKey()
-                        .thenComparing(Map.Entry::getValue, Comparator.naturalOrder()))
-                .map(Map.Entry::getValue);
+    public boolean admits(String version) {
+        return Version.parse(version).filter(test).isPresent();
     }
 
-    private static Optional<Semver> version(String tag) {
-        Matcher matcher = TAG.matcher(tag);
-        return matcher.matches()
-                ? Optional.ofNullable(Semver.parse(matcher.replaceFirst("$1.$2.$3$4")))
-                : Optional.empty();
+    /**
+     * The highest of {@code versions} in the range. There are several if they differ only in spelling or in build
+     * metadata, and then the highest build number comes first. A range that is one build gives only that build.
+     */
+    public List<Version> highest(Collection<String> versions) {
+        String build = Version.parse(text).map(Version::build).orElse("");
+        List<Version> admitted = versions.stream()
+                .flatMap(version -> Version.parse(version).stream())
+                .filter(test)
+                .filter(version -> build.isEmpty() || version.build().equals(build))
+                .toList();
+        if (admitted.isEmpty()) {
+            return List.of();
+        }
+        Version top = Collections.max(admitted, Version.PRECEDENCE);
+        return admitted.stream()
+                .filter(version -> Version.PRECEDENCE.compare(version, top) == 0)
+                .sorted(Version.BUILD_ORDER.reversed())
+                .toList();
     }
 
-    private static Optional<Predicate<Semver>> allOf(String terms) {
-        Predicate<Semver> all = _ -> true;
+    private static Optional<Predicate<Version>> allOf(String terms) {
+        Predicate<Version> all = _ -> true;
         boolean prereleases = false;
         int end = 0;
         for (Matcher term = TERM.matcher(terms); term.find(); end = term.end()) {
-            List<Integer> given = new ArrayList<>();
+            List<String> given = new ArrayList<>();
             for (int group = 2;
                     group <= 4 && term.group(group) != null && term.group(group).matches("\\d+");
                     group++) {
-                given.add(Integer.parseInt(term.group(group)));
+                given.add(term.group(group));
             }
-            String prerelease = term.group(5) == null ? "" : term.group(5);
-            Semver lowest = Semver.parse(part(given, 0) + "." + part(given, 1) + "." + part(given, 2) + prerelease);
-            if (lowest == null) {
+            Optional<Version> lowest = Version.parse((given.isEmpty() ? "0" : String.join(".", given)) + term.group(5));
+            if (lowest.isEmpty()) {
                 return Optional.empty();
             }
-            prereleases |= !prerelease.isEmpty();
-            all = all.and(term(term.group(1), lowest, given.size()));
+            prereleases |= !lowest.get().prerelease().isEmpty();
+            all = all.and(term(term.group(1), lowest.get(), given.size()));
         }
         if (end == 0 || end < terms.length()) {
             return Optional.empty();
         }
         return Optional.of(
-                prereleases ? all : all.and(version -> version.getPreRelease().isEmpty()));
-    }
-
-    private static int part(List<Integer> given, int index) {
-        return index < given.size() ? given.get(index) : 0;
+                prereleases ? all : all.and(version -> version.prerelease().isEmpty()));
     }
 
     /** {@code given} counts the numbers that were written; the rest are wildcards. */
-    private static Predicate<Semver> term(String operator, Semver lowest, int given) {
-        Predicate<Semver> atLeast = version -> version.compareTo(lowest) >= 0;
-        Predicate<Semver> equal =
-                given == 3 ? version -> version.compareTo(lowest) == 0 : atLeast.and(startsLike(lowest, given));
-        int fixedByCaret = lowest.getMajor() > 0 ? 1 : lowest.getMinor() > 0 ? 2 : 3;
+    private static Predicate<Version> term(String operator, Version lowest, int given) {
+        Predicate<Version> atLeast = version -> Version.PRECEDENCE.compare(version, lowest) >= 0;
+        Predicate<Version> equal = given == 3
+                ? version -> Version.PRECEDENCE.compare(version, lowest) == 0
+                : atLeast.and(startsLike(lowest, given));
+        int zeros = (int) IntStream.range(0, 3)
+                .takeWhile(index -> lowest.number(index).signum() == 0)
+                .count();
+        // Masterminds/semver reads ~0.0.0 as any version.
+        int fixedByTilde = given == 3 && zeros == 3 ? 0 : Math.min(given, 2);
         return switch (operator) {
-            case "!=" -> equal.negate();
+            case "!=" ->
+                startsLike(lowest, given)
+                        .and(version -> given < 2 || version.prerelease().equals(lowest.prerelease()))
+                        .negate();
             case ">=", "=>" -> atLeast;
             case ">" -> atLeast.and(equal.negate());
             case "<" -> atLeast.negate();
             case "<=", "=<" -> atLeast.negate().or(equal);
-            case "~", "~>" -> atLeast.and(startsLike(lowest, Math.min(given, 2)));
-            case "^" -> atLeast.and(startsLike(lowest, Math.min(given, fixedByCaret)));
+            case "~", "~>" -> atLeast.and(startsLike(lowest, fixedByTilde));
+            case "^" -> atLeast.and(startsLike(lowest, Math.min(given, zeros + 1)));
             default -> equal;
         };
     }
 
-    private static Predicate<Semver> startsLike(Semver other, int parts) {
-        return version -> (parts < 1 || version.getMajor() == other.getMajor())
-                && (parts < 2 || version.getMinor() == other.getMinor())
-                && (parts < 3 || version.getPatch() == other.getPatch());
+    private static Predicate<Version> startsLike(Version other, int numbers) {
+        return version -> IntStream.range(0, numbers)
+                .allMatch(index -> version.number(index).equals(other.number(index)));
     }
 }

@@ -29,12 +29,20 @@ final class SourceFetch {
     private final Set<Ref> refs;
     private final Set<ObjectId> searched;
     private final Map<Ref, AnnotatedTag> tags;
+    private final NewestTag newest;
 
     /**
      * @param searched the tips whose whole history is in the repository, which is added to
      * @param tags the tag that each ref last meant, which is brought up to date
      */
-    SourceFetch(Repository local, Link link, Set<Ref> refs, Set<ObjectId> searched, Map<Ref, AnnotatedTag> tags) {
+    SourceFetch(
+            Repository local,
+            Link link,
+            Set<Ref> refs,
+            Set<ObjectId> searched,
+            Map<Ref, AnnotatedTag> tags,
+            NewestTag newest) {
+        this.newest = newest;
         this.tags = tags;
         this.local = local;
         this.link = link;
@@ -52,6 +60,7 @@ final class SourceFetch {
                 resolutions.put(ref, new Resolution.Failed(e.getMessage()));
             }
         }
+        newest.trim();
         return Map.copyOf(resolutions);
     }
 
@@ -110,7 +119,9 @@ final class SourceFetch {
                 continue;
             }
             try {
-                Advertisement.Tip tip = offered.resolve(ref);
+                List<Advertisement.Tip> candidates = offered.resolve(ref);
+                newest.undated(local, candidates).forEach(undated -> missing.add(undated.id()));
+                Advertisement.Tip tip = newest.of(local, candidates);
                 if (!local.getObjectDatabase().has(tip.commit())
                         || !local.getObjectDatabase().has(tip.id())) {
                     missing.add(tip.id());
@@ -150,7 +161,7 @@ final class SourceFetch {
                 return revision(matches.getFirst(), "");
             }
         }
-        Advertisement.Tip tip = offered.resolve(ref);
+        Advertisement.Tip tip = newest.of(local, offered.resolve(ref));
         tags.remove(ref);
         annotation(tip).ifPresent(tag -> tags.put(ref, tag));
         return revision(tip.commit(), tip.branch());

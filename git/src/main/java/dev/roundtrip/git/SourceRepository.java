@@ -25,6 +25,7 @@ public final class SourceRepository {
     private final Set<String> usedSinceCompaction = ConcurrentHashMap.newKeySet();
     private final Set<ObjectId> searched = new HashSet<>();
     private final Map<Ref, SourceFetch.AnnotatedTag> tags = new HashMap<>();
+    private final NewestTag newest = new NewestTag();
 
     SourceRepository(Remote remote, Store store, Link link, SubmoduleTree.Finder submodules) {
         this.remote = remote;
@@ -58,7 +59,7 @@ public final class SourceRepository {
     }
 
     private Map<Ref, Resolution> fetch(FileRepository local, Set<Ref> refs) throws IOException {
-        Map<Ref, Resolution> resolutions = new SourceFetch(local, link, refs, searched, tags).run();
+        Map<Ref, Resolution> resolutions = new SourceFetch(local, link, refs, searched, tags, newest).run();
         for (Resolution resolution : resolutions.values()) {
             if (resolution instanceof Resolution.Found(Revision revision)) {
                 usedSinceCompaction.add(revision.id());

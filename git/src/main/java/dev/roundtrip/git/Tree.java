@@ -31,4 +31,9 @@ public interface Tree {
     List<Entry> list(Entry folder) throws IOException;
 
     byte[] read(Entry file) throws IOException;
+
+    /** The same files, for a look that cannot change what is rendered. A tree that notes what is read does not note it. */
+    default Tree unwatched() {
+        return this;
+    }
 }

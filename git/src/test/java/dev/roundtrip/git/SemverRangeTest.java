@@ -11,8 +11,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SemverRangeTest {
     private static final List<String> TAGS = List.of(
             "latest",
-            "20260101",
-            "v9",
             "0.0.3",
             "0.0.4",
             "0.2.5",
@@ -57,11 +55,43 @@ class SemverRangeTest {
             9.x                  ;
             """)
     void picksTheHighestTagInRange(String range, String tag) throws GitException {
-        assertThat(SemverRange.parse(range).highest(TAGS).orElse(null)).isEqualTo(tag);
+        assertThat(SemverRange.parse(range).highest(TAGS).stream()
+                        .map(Version::text)
+                        .findFirst()
+                        .orElse(null))
+                .isEqualTo(tag);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "latest", ">=", "1.2.3.4", "1.x ||", ">=1.0.0 and <2", "99999999999"})
+    @CsvSource(delimiter = ';', textBlock = """
+            1.0.x       ; 1.0.5 1.0.1767060000                  ; 1.0.1767060000
+            *           ; 1.0.18446744073709551615 2.0.18446744073709551616 ; 1.0.18446744073709551615
+            2.x         ; 1.9.9 2.0                             ; 2.0
+            >=2026.1.0  ; 2026.09.03 2026.8.30                  ; 2026.09.03
+            1.x-0       ; 1.0.0-20260102030405 1.0.0-9          ; 1.0.0-20260102030405
+            1.x         ; 1.4.0+9 1.3.0+11 1.4.0+10 1.4.0       ; 1.4.0+10 1.4.0+9 1.4.0
+            1.x         ; 1.4.0+b9 1.4.0+b10                    ; 1.4.0+b10 1.4.0+b9
+            1.4.0+9     ; 1.4.0+9 1.4.0+10                      ; 1.4.0+9
+            """)
+    void ordersLargeShortAndEqualVersions(String range, String versions, String highest) throws GitException {
+        assertThat(SemverRange.parse(range).highest(List.of(versions.split(" "))))
+                .extracting(Version::text)
+                .containsExactly(highest.split(" "));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "latest",
+                ">=",
+                "1.2.3.4",
+                "1.x ||",
+                ">=1.0.0 and <2",
+                "99999999999999999999",
+                "1.0.0-01",
+                "1.0.0-a..b"
+            })
     void refusesWhatIsNoRange(String range) {
         assertThatThrownBy(() -> SemverRange.parse(range)).hasMessageContaining("is not a semver range");
     }

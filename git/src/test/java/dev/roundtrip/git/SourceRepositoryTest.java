@@ -80,6 +80,43 @@ class SourceRepositoryTest {
         assertThat(Trees.text(source.tree(first), "a")).isEqualTo("1");
     }
 
+    private String tagged(String tag, int second) throws Exception {
+        upstream.commit("a", tag);
+        upstream.run(List.of(
+                "env",
+                "GIT_COMMITTER_DATE=2026-01-02T03:04:0%dZ".formatted(second),
+                "git",
+                "-c",
+                "user.name=Ada",
+                "-c",
+                "user.email=ada@acme.example",
+                "commit",
+                "--amend",
+                "--no-edit"));
+        upstream.git("tag", "-a", "-m", "Release", tag);
+        return upstream.git("rev-parse", "HEAD");
+    }
+
+    @Test
+    void ofEqualVersionsTheNewestCommitWins() throws Exception {
+        Ref range = new Ref.Semver("*");
+        tagged("1.4.0+9", 1);
+        String ten = tagged("1.4.0+10", 1);
+        assertThat(fetch(range).id()).as("within one second, the higher number").isEqualTo(ten);
+
+        tagged("1.4.0+ff00", 2);
+        String newest = tagged("1.4.0+0a0a", 3);
+        tagged("1.3.0", 4);
+        tagged("20260102", 4);
+        assertThat(fetch(range).id()).isEqualTo(newest);
+        assertThat(fetch(new Ref.Semver("1.4.0+10")).id()).isEqualTo(ten);
+
+        String large = tagged("v1.4.1767060000", 0);
+        assertThat(fetch(range).id()).isEqualTo(large);
+        String twoNumbers = tagged("2.0", 0);
+        assertThat(fetch(range).id()).isEqualTo(twoNumbers);
+    }
+
     @Test
     void followsForcePushesMovedTagsAndDeletedBranches() throws Exception {
         String first = upstream.commit("a", "1");

@@ -12,7 +12,6 @@ import java.util.Set;
  */
 record ChartAddress(URI repository, String name) {
     private static final Set<String> SCHEMES = Set.of("https", "http", "oci", "oci+http");
-    private static final Set<String> DOCKER_HUB = Set.of("docker.io", "index.docker.io");
 
     static ChartAddress of(String repository, String name) throws RenderException {
         if (!isName(name)) {
@@ -52,7 +51,7 @@ record ChartAddress(URI repository, String name) {
         boolean loopback = host.matches("localhost|127(\\.\\d+){3}|\\[::1]");
         boolean plain = repository.getScheme().equals("oci+http")
                 || (loopback && credentials.authority().isEmpty());
-        String server = DOCKER_HUB.contains(host) ? "registry-1.docker.io" : repository.getRawAuthority();
+        String server = DockerConfig.canonical(repository.getRawAuthority());
         return URI.create(
                 "%s://%s/v2%s/%s/".formatted(plain ? "http" : "https", server, repository.getRawPath(), name));
     }

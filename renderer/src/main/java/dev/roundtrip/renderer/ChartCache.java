@@ -57,6 +57,7 @@ final class ChartCache {
                 version,
                 credentials.username(),
                 credentials.password(),
+                credentials.dockerConfig(),
                 credentials.authority());
         return folder.resolve(Digests.of(key) + ".tgz");
     }

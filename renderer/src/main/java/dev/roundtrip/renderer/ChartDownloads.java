@@ -59,7 +59,7 @@ final class ChartDownloads {
         try {
             return request.send(anonymous);
         } catch (RenderException e) {
-            if (!credentials.hasLogin() || !anonymous.hasBeenAnswered()) {
+            if (!credentials.at(address).hasLogin() || !anonymous.hasBeenAnswered()) {
                 throw e;
             }
             return request.send(new ChartHttp(address, credentials));
@@ -74,7 +74,7 @@ final class ChartDownloads {
         Matcher inRegistry = IN_REGISTRY.matcher(location);
         if (inRegistry.matches()) {
             ChartAddress elsewhere = ChartAddress.of(inRegistry.group(1), inRegistry.group(2));
-            return new Registry(new ChartHttp(elsewhere, http.credentials().withoutLogin()))
+            return new Registry(new ChartHttp(elsewhere, http.credentials().forAnotherServer()))
                     .download(inRegistry.group(3) == null ? version : inRegistry.group(3));
         }
         URI url = http.resolve(URI.create(http.address().repository() + "/"), location);

@@ -64,7 +64,7 @@ final class ChartHttp {
 
     ChartHttp(ChartAddress address, RepositoryCredentials credentials) throws RenderException {
         this.address = address;
-        this.credentials = credentials;
+        this.credentials = credentials.at(address);
         try {
             this.connections = new Connections(credentials.authority());
         } catch (GitException e) {
@@ -158,6 +158,11 @@ final class ChartHttp {
 
     private String refusal(Answer answer) {
         String server = "%s (HTTP %d)".formatted(answer.url.getHost(), answer.status);
+        if (!credentials.hasLogin() && !credentials.dockerConfig().isEmpty()) {
+            return server + " asks for credentials, or has no such chart. The Docker config in the Secret of"
+                    + " spec.helm.secretRef has no login for "
+                    + address.repository().getRawAuthority() + ": add one";
+        }
         if (!credentials.hasLogin()) {
             return server
                     + " asks for credentials, or has no such chart. Put username and password in the Secret of spec.helm.secretRef";

@@ -2,6 +2,7 @@ package dev.roundtrip.renderer;
 
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.SemverRange;
+import dev.roundtrip.git.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -56,7 +57,7 @@ record Dependency(
         try {
             return range.isBlank()
                     || range.equals(version)
-                    || SemverRange.parse(range).highest(List.of(version)).isPresent();
+                    || SemverRange.parse(range).admits(version);
         } catch (GitException e) {
             throw new RenderException(subject() + ": " + e.getMessage());
         }
@@ -65,7 +66,9 @@ record Dependency(
     /** The version to download, or without a lock file the range to choose one from. */
     String wanted() throws RenderException {
         if (locked.isEmpty()) {
-            return range;
+            // For a dependency in an index, Helm reads 2.0 as a range even if a release is spelled so.
+            boolean isShort = Version.numbersIn(range) > 0 && !ChartVersions.isExact(range);
+            return isShort && !repository.startsWith("oci") ? "=" + range : range;
         }
         for (String version : locked.get()) {
             if (admits(version)) {

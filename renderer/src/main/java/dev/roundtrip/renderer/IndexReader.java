@@ -28,7 +28,7 @@ final class IndexReader implements ChartHttp.Reader {
             .build());
 
     private final ChartHttp http;
-    private final Map<String, String> urls = new HashMap<>();
+    private final Map<String, ChartIndex.Release> releases = new HashMap<>();
     private long kept;
 
     private record Tokens(JsonParser parser, RationedStream stream) {
@@ -76,8 +76,8 @@ final class IndexReader implements ChartHttp.Reader {
     }
 
     /** By version. */
-    Map<String, String> urls() {
-        return urls;
+    Map<String, ChartIndex.Release> releases() {
+        return releases;
     }
 
     @Override
@@ -116,9 +116,12 @@ final class IndexReader implements ChartHttp.Reader {
         JsonParser parser = tokens.parser();
         String version = "";
         String url = "";
+        String created = "";
         for (String key = tokens.nextKey(); key != null; key = tokens.nextKey()) {
             if (key.equals("version") && parser.currentToken().isScalarValue()) {
                 version = parser.getString();
+            } else if (key.equals("created") && parser.currentToken().isScalarValue()) {
+                created = parser.getString();
             } else if (key.equals("urls") && parser.isExpectedStartArrayToken()) {
                 while (tokens.next() == JsonToken.VALUE_STRING) {
                     url = url.isEmpty() ? parser.getString() : url;
@@ -127,8 +130,8 @@ final class IndexReader implements ChartHttp.Reader {
                 tokens.skip();
             }
         }
-        if (!url.isEmpty() && urls.putIfAbsent(version, url) == null) {
-            kept += MAP_ENTRY + version.length() + url.length();
+        if (!url.isEmpty() && releases.putIfAbsent(version, new ChartIndex.Release(url, created)) == null) {
+            kept += MAP_ENTRY + version.length() + url.length() + created.length();
         }
         if (kept > KEPT_LIMIT) {
             throw tooLarge();

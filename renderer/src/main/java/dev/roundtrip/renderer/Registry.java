@@ -6,6 +6,7 @@ import dev.roundtrip.git.Digests;
 import dev.roundtrip.renderer.manifest.Json;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
@@ -29,6 +31,10 @@ final class Registry {
     private static final Pattern NEXT_PAGE = Pattern.compile("<([^>]*)>\\s*;\\s*rel=\"?next");
     private static final Set<String> CHART_LAYERS =
             Set.of("application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip");
+
+    /** The registries whose owners serve tokens from another host, for which a Docker config has no place. */
+    private static final Map<String, String> TOKEN_HOSTS =
+            Map.of(DockerConfig.DOCKER_HUB, "auth.docker.io", "registry.gitlab.com", "gitlab.com");
 
     private final ChartHttp http;
     private final URI base;
@@ -60,21 +66,30 @@ final class Registry {
                 .formatted(Limits.count(MAX_TAGS), MAX_PAGES));
     }
 
+    /** When a version was published, by the annotation that {@code helm push} writes. Without it, the epoch. */
+    Instant created(String version) throws RenderException {
+        return ChartIndex.time(Json.text(manifest(version), "annotations", "org.opencontainers.image.created"));
+    }
+
+    private JsonNode manifest(String version) throws RenderException {
+        URI url = base.resolve("manifests/" + URLEncoder.encode(tag(version), UTF_8));
+        return json(get(url, "application/vnd.oci.image.manifest.v1+json"), "version " + version);
+    }
+
+    private static String tag(String version) {
+        return version.replace('+', '_');
+    }
+
     byte[] download(String version) throws RenderException {
-        String tag = version.replace('+', '_');
-        JsonNode manifest = json(
-                get(
-                        base.resolve("manifests/" + URLEncoder.encode(tag, UTF_8)),
-                        "application/vnd.oci.image.manifest.v1+json"),
-                "version " + version);
-        String digest = manifest.path("layers")
+        String digest = manifest(version)
+                .path("layers")
                 .valueStream()
                 .filter(layer -> CHART_LAYERS.contains(Json.text(layer, "mediaType")))
                 .map(layer -> Json.text(layer, "digest"))
                 .filter(text -> text.matches("sha256:[0-9a-f]{64}"))
                 .findFirst()
-                .orElseThrow(() ->
-                        http.failure("the tag " + tag + " is not a Helm chart. Check the repository and the name"));
+                .orElseThrow(() -> http.failure(
+                        "the tag " + tag(version) + " is not a Helm chart. Check the repository and the name"));
         byte[] archive = http.require(get(base.resolve("blobs/" + digest), ANY_TYPE), "content for version " + version);
         if (!digest.equals("sha256:" + Digests.of(archive))) {
             throw http.failure("the content of version " + version
@@ -131,10 +146,13 @@ final class Registry {
         return token;
     }
 
-    private boolean isTrusted(URI realm) {
+    /** Whether the login may be shown to this token service. */
+    boolean isTrusted(URI realm) {
         boolean asSafe = realm.getScheme().equals("https") || base.getScheme().equals("http");
         return ChartHttp.isSameServer(base, realm)
-                || (asSafe && hostOf(realm).equalsIgnoreCase(http.credentials().tokenHost()));
+                || (asSafe
+                        && Stream.of(http.credentials().tokenHost(), TOKEN_HOSTS.get(hostOf(base)))
+                                .anyMatch(hostOf(realm)::equalsIgnoreCase));
     }
 
     private static String hostOf(URI url) {

@@ -10,19 +10,58 @@ import java.util.Map;
  *
  * @param authority certificates in PEM form, trusted beside the runtime's own
  * @param tokenHost a host other than the registry's own that may be given the password, in exchange for a token
+ * @param dockerConfig the text of a {@code .dockerconfigjson}, each of whose logins is for one host
  */
-public record RepositoryCredentials(String username, String password, String authority, String tokenHost) {
+public record RepositoryCredentials(
+        String username, String password, String authority, String tokenHost, String dockerConfig) {
     public static final RepositoryCredentials NONE = new RepositoryCredentials("", "", "", "");
 
-    /** Reads a Secret's decoded {@code username}, {@code password}, {@code ca.crt} and {@code tokenHost}. */
-    public static RepositoryCredentials of(Map<String, byte[]> data) {
-        return new RepositoryCredentials(
-                text(data, "username"), text(data, "password"), text(data, "ca.crt"), text(data, "tokenHost"));
+    public RepositoryCredentials(String username, String password, String authority, String tokenHost) {
+        this(username, password, authority, tokenHost, "");
+    }
+
+    /**
+     * Reads a Secret's decoded data.
+     *
+     * @throws RenderException if it holds nothing that can be used. The message is to follow the Secret's name
+     */
+    public static RepositoryCredentials of(Map<String, byte[]> data) throws RenderException {
+        String configKey = data.containsKey(".dockercfg") ? ".dockercfg" : ".dockerconfigjson";
+        RepositoryCredentials credentials = new RepositoryCredentials(
+                text(data, "username"),
+                text(data, "password"),
+                text(data, "ca.crt"),
+                text(data, "tokenHost"),
+                text(data, configKey));
+        if (credentials.hasLogin()) {
+            return credentials;
+        }
+        if (data.containsKey(configKey)) {
+            if (DockerConfig.of(credentials.dockerConfig()).logins().isEmpty()) {
+                throw new RenderException(
+                        "has no login in its " + configKey + ": it must be JSON with auth, or username"
+                                + " and password, for each host. Credential helpers and identity tokens are not supported."
+                                + " Make it with kubectl create secret docker-registry");
+            }
+        } else if (credentials.authority().isEmpty()) {
+            throw new RenderException(
+                    "has no key that spec.helm.secretRef can use: add username and password, .dockerconfigjson or ca.crt");
+        }
+        return credentials;
     }
 
     /** A value that came from a file often ends in a line break. */
     private static String text(Map<String, byte[]> data, String key) {
         return new String(data.getOrDefault(key, new byte[0]), UTF_8).replaceFirst("[\r\n]+\\z", "");
+    }
+
+    /** With the Docker config's login for that repository as username and password, if it has one. */
+    RepositoryCredentials at(ChartAddress address) {
+        return DockerConfig.of(dockerConfig)
+                .at(address.repository())
+                .map(login -> new RepositoryCredentials(
+                        login.username(), login.password(), authority, tokenHost, dockerConfig))
+                .orElse(this);
     }
 
     boolean hasLogin() {
@@ -31,6 +70,11 @@ public record RepositoryCredentials(String username, String password, String aut
 
     RepositoryCredentials withoutLogin() {
         return new RepositoryCredentials("", "", authority, "");
+    }
+
+    /** For a server that no spec or chart names, which gets only a login that the Docker config has for it. */
+    RepositoryCredentials forAnotherServer() {
+        return new RepositoryCredentials("", "", authority, "", dockerConfig);
     }
 
     /** The value of an Authorization header. */

@@ -34,6 +34,13 @@ public final class SecretValues {
                 .filter(text -> !text.isBlank());
     }
 
+    /** A Secret's value and, if that is a Docker config, its logins, which it holds only encoded. */
+    public static Stream<String> withLogins(String value) {
+        return value.contains("\"auth")
+                ? Stream.concat(Stream.of(value), DockerConfig.of(value).secrets())
+                : Stream.of(value);
+    }
+
     /** Bytes that are no text can land in a manifest only as base64. */
     public static String ofBytes(byte[] bytes) {
         String text = new String(bytes, UTF_8);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.roundtrip.git.Digests;
+import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -21,6 +22,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Where credentials go, and what is asked for, on servers that answer as they are told. */
 class ChartDownloadsTest {
@@ -177,6 +181,77 @@ class ChartDownloadsTest {
                     .isEqualTo("1.0.0");
         }
         assertThat(named.requests).containsExactly("/index.yaml anonymous", "/index.yaml anonymous unchanged");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', textBlock = """
+            1.0.x ; 1.0.5 1.0.1767060000              ; 1.0.1767060000 ; 1.0.1767060000
+            2.x   ; 1.0.0 2.0                         ; 2.0            ; 2.0
+            2.0   ; 2.0.1 2.0                         ; 2.0            ; 2.0
+            *     ; 1.0.5 2.0 20260101                ; 20260101       ; 1.0.5
+            1.x   ; 1.4.0+9@00:00 1.4.0+10@00:05      ; 1.4.0+10       ; 1.4.0+10
+            1.x   ; 1.4.0+10@00:00 1.4.0+9@00:05      ; 1.4.0+9        ; 1.4.0+9
+            1.x   ; 1.4.0+10@00:00.1 1.4.0+9@00:00.2  ; 1.4.0+10       ; 1.4.0+10
+            1.x   ; 1.4.0+fe1@00:00.1 1.4.0+a0c@00:00.2 ; 1.4.0+a0c    ; 1.4.0+a0c
+            """)
+    void choosesAVersion(String range, String published, String inIndex, String inRegistry) throws Exception {
+        ObjectNode index = Json.object();
+        ObjectNode tags = Json.object();
+        for (String release : published.split(" ")) {
+            String version = release.replaceFirst("@.*", "");
+            String created = release.contains("@") ? "2026-01-02T03:" + release.replaceFirst(".*@", "") + "Z" : "";
+            ObjectNode entry =
+                    index.withObjectProperty("entries").withArrayProperty("db").addObject();
+            entry.put("version", version)
+                    .put("created", created)
+                    .putArray("urls")
+                    .add("db.tgz");
+            tags.withArrayProperty("tags").add(version.replace('+', '_'));
+            named.serve(
+                    "/v2/db/manifests/" + version.replace('+', '_'),
+                    Map.of(),
+                    "{\"annotations\": {\"org.opencontainers.image.created\": \"%s\"}}".formatted(created));
+        }
+        named.serve("/index.yaml", Map.of(), Json.print(index));
+        named.serve("/v2/db/tags/list", Map.of(), Json.print(tags));
+        ChartVersions versions = new ChartVersions();
+
+        assertThat(versions.newest("http://" + named.host, "db", range, LOGIN)).isEqualTo(inIndex);
+        assertThat(versions.newest("oci://" + named.host, "db", range, LOGIN)).isEqualTo(inRegistry);
+
+        named.requests.clear();
+        assertThat(versions.newest("oci://" + named.host, "db", range, LOGIN)).isEqualTo(inRegistry);
+        assertThat(named.requests).containsExactly("/v2/db/tags/list anonymous");
+    }
+
+    @Test
+    void aDockerConfigsLoginGoesOnlyToItsHost() throws Exception {
+        for (Server server : List.of(named, other)) {
+            server.serve("/v2/a/db/tags/list", 401, Map.of("WWW-Authenticate", "Basic realm=\"a\""), new byte[0]);
+            server.serve("/v2/a/db/tags/list " + LOGIN.basic(), Map.of(), "{\"tags\": [\"1.0.0\"]}");
+        }
+        String config = "{\"auths\": {\"%s\": {\"auth\": \"%s\"}}}"
+                .formatted(named.host, LOGIN.basic().substring("Basic ".length()));
+        RepositoryCredentials credentials =
+                RepositoryCredentials.of(Map.of(".dockerconfigjson", config.getBytes(UTF_8)));
+
+        assertThat(new ChartVersions().newest("oci://" + named.host + "/a", "db", "*", credentials))
+                .isEqualTo("1.0.0");
+        assertThatThrownBy(() -> new ChartVersions().newest("oci://" + other.host + "/a", "db", "*", credentials))
+                .hasMessageContaining("has no login for " + other.host);
+        assertThat(other.requests).isNotEmpty().allMatch(request -> request.endsWith(" anonymous"));
+    }
+
+    @Test
+    void aRotatedPasswordStartsNoSecondCopyOfTheIndex() throws Exception {
+        named.serve("/index.yaml", Map.of("ETag", "\"1\""), INDEX);
+        RepositoryCredentials rotated = new RepositoryCredentials("me", "other", "", "");
+        ChartVersions versions = new ChartVersions();
+
+        versions.newest("http://" + named.host, "db", "*", LOGIN);
+        versions.newest("http://" + named.host, "db", "*", rotated);
+
+        assertThat(named.requests).endsWith("/index.yaml " + rotated.basic() + " unchanged");
     }
 
     @Test

@@ -26,6 +26,8 @@ public final class SecretData {
     }
 
     private static Set<String> rare(Stream<String> values) {
-        return values.filter(value -> Rarity.of(value) != Rarity.ORDINARY).collect(Collectors.toSet());
+        return values.flatMap(SecretValues::withLogins)
+                .filter(value -> Rarity.of(value) != Rarity.ORDINARY)
+                .collect(Collectors.toSet());
     }
 }

@@ -61,7 +61,6 @@ final class Upgrades {
             }
             return Renders.atVersion(request, chart, pinned.get());
         }
-        accept(job.request().chartVersion(), chart, notices);
         if (job.polled() || !chart.equals(lookedUp)) {
             lookedUp = null;
             newest = versions.newest(
@@ -71,6 +70,7 @@ final class Upgrades {
                     request.helm().credentials());
             lookedUp = chart;
         }
+        accept(job.request().chartVersion(), chart, notices);
         if (remembered
                 .filter(release -> release.output().version().equals(accepted))
                 .isPresent()) {
@@ -120,7 +120,8 @@ final class Upgrades {
     }
 
     private void accept(String version, Helm.Chart chart, List<String> notices) {
-        if (ChartVersions.isExact(version) && isInRange(version, chart.version())) {
+        // A short version such as 2.0 could also be a range, so it counts only if it is the one on offer.
+        if ((ChartVersions.isExact(version) || version.equals(newest)) && isInRange(version, chart.version())) {
             accepted = version;
         } else if (!version.isEmpty()) {
             notices.add(
@@ -130,9 +131,7 @@ final class Upgrades {
 
     private static boolean isInRange(String version, String range) {
         try {
-            return SemverRange.parse(range.isEmpty() ? "*" : range)
-                    .highest(List.of(version))
-                    .isPresent();
+            return SemverRange.parse(range.isEmpty() ? "*" : range).admits(version);
         } catch (GitException _) {
             return false;
         }
