@@ -54,6 +54,10 @@ final class BuildSecrets {
         return new BuildSecrets(sops, given, options, true);
     }
 
+    boolean givesStandIns() {
+        return givesStandIns;
+    }
+
     /** @param field the field of the kustomization that names the file */
     byte[] open(String file, byte[] committed, String field, Role role) throws IOException, RenderException {
         Plaintext plaintext = sops.open(file, committed);

@@ -27,6 +27,7 @@ final class ChartCrds {
     private final ChartFiles chart;
     private final List<String> charts;
     private final Map<String, List<Rendered>> byChart = new LinkedHashMap<>();
+    private final List<String> skipped = new ArrayList<>();
 
     ChartCrds(ChartFiles chart) throws RenderException {
         this.chart = chart;
@@ -35,8 +36,9 @@ final class ChartCrds {
             List<Rendered> objects = new ArrayList<>();
             for (Map.Entry<String, byte[]> file : chart.files().entrySet()) {
                 if (file.getKey().startsWith(prefix + "crds/") && file.getKey().matches("(?is).*\\.(ya?ml|json)")) {
-                    objects.addAll(ManifestFile.read(chart.shown(file.getKey()), file.getValue())
-                            .objects());
+                    Rendering content = ManifestFile.read(chart.shown(file.getKey()), file.getValue());
+                    objects.addAll(content.objects());
+                    skipped.addAll(prefix.isEmpty() ? content.notices() : List.of());
                 }
             }
             if (!objects.isEmpty()) {
@@ -103,7 +105,7 @@ final class ChartCrds {
         Map<ObjectKey, Rendered> firsts = new LinkedHashMap<>();
         templated.forEach(object -> firsts.put(object.manifest().key(), object));
         List<Rendered> crds = new ArrayList<>();
-        List<String> notices = new ArrayList<>();
+        List<String> notices = new ArrayList<>(skipped);
         for (Rendered crd : objects(enabled)) {
             Rendered first = firsts.putIfAbsent(crd.manifest().key(), crd);
             if (first == null) {

@@ -48,6 +48,7 @@ final class ChartValues {
     }
 
     void add(ValuesDocument written) throws IOException, RenderException {
+        LfsPointer.refuse(written.label(), written.yaml().getBytes(UTF_8));
         byte[] yaml = open(written.label(), written.yaml().getBytes(UTF_8));
         for (YamlReader.Document document : ManifestFile.documents(written.label(), yaml)) {
             if (!document.value().isObject()) {

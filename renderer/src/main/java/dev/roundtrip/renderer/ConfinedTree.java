@@ -52,6 +52,11 @@ final class ConfinedTree {
         this.tree = tree;
     }
 
+    /** The same files for a look that only gives notices, and so counts neither as an input nor against the limits. */
+    ConfinedTree aside() {
+        return new ConfinedTree(tree.unwatched());
+    }
+
     Inputs inputs() {
         return new Inputs(answers, listed);
     }
@@ -93,7 +98,14 @@ final class ConfinedTree {
         return children;
     }
 
+    /** The content of a file that a render needs, which must not be a Git LFS pointer. */
     byte[] read(Tree.Entry file) throws IOException, RenderException {
+        byte[] content = readAsStored(file);
+        LfsPointer.refuse(file.path(), content);
+        return content;
+    }
+
+    byte[] readAsStored(Tree.Entry file) throws IOException, RenderException {
         requireTime(file.path());
         byte[] content = Heap.spend(file.path(), 0, () -> tree.read(file));
         if (content.length > Limits.FILE) {

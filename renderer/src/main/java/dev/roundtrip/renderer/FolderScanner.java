@@ -112,16 +112,23 @@ final class FolderScanner {
 
     /** A chart's or kustomization's own file can be a link too. */
     private static boolean mayReadLinks(Scan scan) {
-        return scan instanceof Scan.Folder folder ? folder.linked() : !(scan instanceof Scan.File);
+        return scan instanceof Scan.Folder folder
+                ? folder.linked()
+                : !(scan instanceof Scan.File || scan instanceof Scan.Unread);
     }
 
     private Optional<Scan> child(Tree.Entry entry, IgnoreRules rules, @Nullable Scan earlier)
             throws IOException, RenderException {
         String name = entry.name();
-        boolean manifest = name.endsWith(".yaml") || name.endsWith(".yml") || name.endsWith(".json");
+        boolean manifest = FileKinds.isManifestName(name);
         boolean asFile = entry.type() == Tree.Type.FILE || (entry.type() == Tree.Type.LINK && manifest);
-        if ((asFile ? !manifest : name.startsWith(".")) || rules.ignores(entry.path(), !asFile)) {
+        if ((!asFile && name.startsWith(".")) || rules.ignores(entry.path(), !asFile)) {
             return Optional.empty();
+        }
+        if (asFile && !manifest) {
+            return FileKinds.whyUnread(revision, entry)
+                    .map(cause -> new Scan.Unread(
+                            "%s: skipped, because %s, or list it in .sourceignore".formatted(entry.path(), cause)));
         }
         return switch (entry.type()) {
             case FILE -> Optional.of(file(entry, earlier));

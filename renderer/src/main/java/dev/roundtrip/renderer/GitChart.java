@@ -78,7 +78,7 @@ final class GitChart {
             if (target.type() == Tree.Type.FOLDER) {
                 walk(target, prefix, path, ignore);
             } else {
-                files.add(prefix + path, revision.read(target));
+                files.add(prefix + path, revision.readAsStored(target));
             }
         }
         openFolders.remove(folder.path());

@@ -71,6 +71,7 @@ final class Helm {
             values.add(document);
         }
         ChartFiles chart = load(revision, folder, options);
+        ChartExtras extras = new ChartExtras(chart);
         SchemaReferences.check(chart, tools.allowRemoteBases());
         ChartWords words = new ChartWords(chart);
         ChartFiles decrypted = values.decrypt(chart);
@@ -103,6 +104,8 @@ final class Helm {
         objects.addAll(templated);
         List<String> notices = new ArrayList<>(values.notices());
         notices.addAll(definitions.notices());
+        notices.addAll(extras.pointers(templated));
+        notices.addAll(options.chart().isPresent() ? List.of() : extras.unused());
         return new ChartOutput(
                 Json.text(metadata, "name"),
                 metadata.path("version").asString(""),

@@ -14,13 +14,10 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Builds kustomizations. An object that equals one of the {@code earlier} build keeps that one's instance. */
 final class Kustomize {
-    private static final String OPTIONS = "spec.kustomize";
-
     private interface SecondBuild {
         Build run() throws IOException, RenderException;
     }
@@ -33,51 +30,52 @@ final class Kustomize {
         this.tools = tools;
     }
 
-    /** As in Flux, {@code options} are added to the kustomization itself, so they see names before its prefix. */
-    Build build(Tree tree, String folder, KustomizeOptions options, @Nullable Build earlier)
+    /** As in Flux, {@code additions} are added to the kustomization itself, so they see names before its prefix. */
+    Build build(Tree tree, String folder, Additions additions, @Nullable Build earlier)
             throws IOException, RenderException {
-        return build(tree, folder, options, earlier, false);
+        return build(tree, folder, additions, earlier, false);
     }
 
     /** Builds a kustomization that was found under a plain folder, unless nothing that it read has changed. */
     Build subfolder(Tree tree, String folder, @Nullable Build earlier) throws IOException, RenderException {
         return earlier != null && earlier.inputs().holdIn(tree)
                 ? earlier
-                : build(tree, folder, KustomizeOptions.NONE, earlier, true);
+                : build(tree, folder, Additions.NONE, earlier, true);
     }
 
-    /** Applies {@code options}, whose paths are relative to {@code folder}, to objects that are already rendered. */
-    Build overlay(Tree tree, String folder, Rendering objects, KustomizeOptions options, @Nullable Build earlier)
+    /** Applies {@code additions}, whose paths are relative to {@code folder}, to objects that are already rendered. */
+    Build overlay(Tree tree, String folder, Rendering objects, Additions additions, @Nullable Build earlier)
             throws IOException, RenderException {
-        BuildSecrets secrets = new BuildSecrets(sops, objects, options);
-        Build build = overlay(tree, folder, objects, options, earlier, secrets);
+        BuildSecrets secrets = new BuildSecrets(sops, objects, additions.options());
+        Build build = overlay(tree, folder, objects, additions, earlier, secrets);
         return withDerived(
                 build,
                 secrets,
-                () -> overlay(tree, folder, StandInSecrets.of(objects), options, null, secrets.standIns()));
+                () -> overlay(tree, folder, StandInSecrets.of(objects), additions, null, secrets.standIns()));
     }
 
     private Build overlay(
             Tree tree,
             String folder,
             Rendering objects,
-            KustomizeOptions options,
+            Additions additions,
             @Nullable Build earlier,
             BuildSecrets secrets)
             throws IOException, RenderException {
         try (Workspace workspace = workspace(objects)) {
             Staging staging = new Staging(tools, secrets, new ConfinedTree(tree), workspace);
-            Staging.Site site = staging.freshSite(OPTIONS, folder);
+            Staging.Site site = staging.freshSite(Additions.LABEL, folder);
             Map<ObjectKey, Rendered> origins = new HashMap<>();
             long trees = objects.objects().stream()
                     .mapToLong(object -> object.manifest().treeSize())
                     .sum();
-            byte[] yaml = Heap.spend(OPTIONS, 2 * trees, () -> asInput(objects, staging.standIns(), origins));
+            byte[] yaml = Heap.spend(Additions.LABEL, 2 * trees, () -> asInput(objects, staging.standIns(), origins));
             ObjectNode kustomization = Json.object();
-            kustomization.putArray("resources").add(staging.attach(site, OPTIONS, yaml));
-            List<Rendered> built = run(staging, site, kustomization, options, origins, earlier);
-            return staging.finish(new Rendering(
-                    built, objects.notices(), objects.secrets(), DerivedPlaces.relocated(objects.derived(), built)));
+            kustomization.putArray("resources").add(staging.attach(site, Additions.LABEL, yaml));
+            Rendering built = run(staging, site, kustomization, additions, origins, earlier);
+            Set<Derived> derived = DerivedPlaces.relocated(objects.derived(), built.objects());
+            Rendering overlaid = new Rendering(built.objects(), objects.notices(), objects.secrets(), derived);
+            return finish(staging, site, overlaid.adding(built.notices(), List.of()), secrets, earlier);
         }
     }
 
@@ -92,11 +90,7 @@ final class Kustomize {
                 derived.addAll(Differences.unspelled(real, secrets.spelled()));
             }
         }
-        return new Build(
-                real.deriving(DerivedPlaces.outsideSecretData(derived)),
-                build.inputs(),
-                build.resources(),
-                build.patches());
+        return build.with(real.deriving(DerivedPlaces.outsideSecretData(derived)));
     }
 
     /** Notes in {@code origins} which object each document is. */
@@ -112,22 +106,17 @@ final class Kustomize {
         return YamlWriter.writeAll(documents.stream());
     }
 
-    private Build build(Tree tree, String folder, KustomizeOptions options, @Nullable Build earlier, boolean found)
+    private Build build(Tree tree, String folder, Additions additions, @Nullable Build earlier, boolean found)
             throws IOException, RenderException {
-        BuildSecrets secrets = new BuildSecrets(sops, Rendering.EMPTY, options);
+        BuildSecrets secrets = new BuildSecrets(sops, Rendering.EMPTY, additions.options());
         return withDerived(
-                build(tree, folder, options, earlier, found, secrets),
+                build(tree, folder, additions, earlier, found, secrets),
                 secrets,
-                () -> build(tree, folder, options, null, found, secrets.standIns()));
+                () -> build(tree, folder, additions, null, found, secrets.standIns()));
     }
 
     private Build build(
-            Tree tree,
-            String folder,
-            KustomizeOptions options,
-            @Nullable Build earlier,
-            boolean found,
-            BuildSecrets secrets)
+            Tree tree, String folder, Additions additions, @Nullable Build earlier, boolean found, BuildSecrets secrets)
             throws IOException, RenderException {
         ConfinedTree revision = new ConfinedTree(tree);
         Source.Kustomization source = Source.Kustomization.in(revision, folder)
@@ -138,11 +127,12 @@ final class Kustomize {
             ObjectNode kustomization = staging.read(source);
             if (found && Json.text(kustomization, "kind").equals("Component")) {
                 String notice = folder + ": skipped, because a Component is built only by what includes it";
-                return staging.finish(new Rendering(List.of(), List.of(notice)));
+                return staging.finish(new Rendering(List.of(), List.of(notice)), MatchCheck.Result.NONE);
             }
             Staging.Site site = staging.site(source);
             staging.gather(site, kustomization);
-            return staging.finish(Rendering.EMPTY.with(run(staging, site, kustomization, options, Map.of(), earlier)));
+            Rendering built = run(staging, site, kustomization, additions, Map.of(), earlier);
+            return finish(staging, site, built, secrets, earlier);
         }
     }
 
@@ -154,72 +144,51 @@ final class Kustomize {
                 : new Workspace(tools.scratch());
     }
 
-    private static List<Rendered> run(
+    /** The objects of the build, and the notices for those that are not for the cluster. */
+    private static Rendering run(
             Staging staging,
             Staging.Site site,
             ObjectNode kustomization,
-            KustomizeOptions options,
+            Additions additions,
             Map<ObjectKey, Rendered> origins,
             @Nullable Build earlier)
             throws IOException, RenderException {
-        add(options, kustomization, staging, new Staging.Site(OPTIONS, site.folder(), site.directory()));
-        staging.write(site, kustomization);
+        staging.objects().addAll(origins.keySet());
+        additions.addTo(kustomization, staging, site);
+        if (staging.mentionsLocalConfig()) {
+            Additions.list(kustomization, "transformers")
+                    .add(staging.attach(site, site.label(), LocalConfig.transformer()));
+        }
+        staging.add(site, kustomization);
         Map<ObjectKey, Rendered> before = byKey(earlier == null ? Rendering.EMPTY : earlier.rendering());
         List<Rendered> objects = new ArrayList<>();
+        List<String> notices = new ArrayList<>();
         Tally tally = new Tally();
         ManifestFile.each("the output of " + site.label(), staging.run(site), printed -> {
             JsonNode document = printed.value();
             Rendered original = origins.get(ObjectKey.of(document));
             StandInNames.restore(document);
+            staging.matches().printed(document);
+            if (LocalConfig.wasRenamed(document)) {
+                notices.add(LocalConfig.notice(
+                        original == null ? site.label() : original.origin(), ObjectKey.of(document)));
+                return;
+            }
             Manifest manifest = ManifestFile.single(document, site.label());
             Rendered same = before.get(manifest.key());
             Manifest kept = same != null && same.manifest().equals(manifest) ? same.manifest() : manifest;
             objects.add(tally.add(original == null ? new Rendered(kept, site.label()) : original.with(kept)));
         });
-        return objects;
+        return new Rendering(objects, notices);
     }
 
-    private static void add(KustomizeOptions options, ObjectNode kustomization, Staging staging, Staging.Site site)
-            throws IOException, RenderException {
-        ObjectNode added = Json.object();
-        options.patches().forEach(patch -> added.withArrayProperty("patches").add(patch.deepCopy()));
-        options.components()
-                .forEach(component -> added.withArrayProperty("components").add(component));
-        staging.gather(site, added);
-        for (Map.Entry<String, JsonNode> field : added.properties()) {
-            field.getValue().forEach(list(kustomization, field.getKey(), site)::add);
-        }
-        for (JsonNode image : options.images()) {
-            ArrayNode images = list(kustomization, "images", site);
-            images.valueStream()
-                    .filter(other -> References.spellings(other, "name").stream()
-                            .anyMatch(name -> other.path(name).equals(image.path("name"))))
-                    .findFirst()
-                    .ifPresentOrElse(own -> merge(image, (ObjectNode) own), () -> images.add(image.deepCopy()));
-        }
-    }
-
-    /** As in Flux, a tag and a digest are replaced together, since an old digest would win over a new tag. */
-    private static void merge(JsonNode image, ObjectNode own) {
-        for (List<String> fields : List.of(List.of("newName"), List.of("newTag", "digest", "tagSuffix"))) {
-            List<String> given = fields.stream()
-                    .filter(field -> !Json.text(image, field).isEmpty())
-                    .toList();
-            if (!given.isEmpty()) {
-                fields.forEach(field -> own.remove(References.spellings(own, field)));
-                given.forEach(field -> own.set(field, image.path(field)));
-            }
-        }
-    }
-
-    private static ArrayNode list(ObjectNode kustomization, String field, Staging.Site site) throws RenderException {
-        String name =
-                References.spellings(kustomization, field).stream().findFirst().orElse(field);
-        if (kustomization.hasNonNull(name) && !kustomization.path(name).isArray()) {
-            throw new RenderException(
-                    "%s cannot add to the kustomization's %s. Make that a list".formatted(site.label(), field));
-        }
-        return kustomization.withArrayProperty(name);
+    /** The build with other secret values is only compared, so its entries are not checked. */
+    private static Build finish(
+            Staging staging, Staging.Site site, Rendering built, BuildSecrets secrets, @Nullable Build earlier)
+            throws IOException {
+        MatchCheck.Result known = earlier == null ? MatchCheck.Result.NONE : earlier.matches();
+        return staging.finish(
+                built, secrets.givesStandIns() ? known : staging.matches().run(staging, site, known));
     }
 
     private static Map<ObjectKey, Rendered> byKey(Rendering rendering) {

@@ -21,14 +21,12 @@ final class ManifestFile {
     private static final Pattern TYPE_KEY = Pattern.compile("(?i)[\\p{Z}\\p{Cf}]*(apiVersion|kind)[\\p{Z}\\p{Cf}]*");
 
     private static final String OR_IGNORE = ", or list the file in .sourceignore";
-    private static final String LFS_POINTER = "version https://git-lfs.github.com/spec/";
 
     private final String file;
     private final List<Rendered> objects = new ArrayList<>();
 
     private final Tally tally = new Tally();
     private int documents;
-    private boolean pointer;
     private boolean resembles;
 
     /** The first. It counts only if the whole file is YAML, and some document shows that it holds manifests. */
@@ -94,7 +92,7 @@ final class ManifestFile {
     }
 
     private void take(YamlReader.Document document) throws RenderException {
-        pointer = ++documents == 1 && Json.text(document.value()).startsWith(LFS_POINTER);
+        documents++;
         resembles |= resemblesManifest(document.value());
         if (fault == null) {
             try {
@@ -106,17 +104,20 @@ final class ManifestFile {
     }
 
     private Rendering rendering() throws RenderException {
-        if (pointer) {
-            throw new RenderException(file + ":1: this is a Git LFS pointer, whose content is not fetched."
-                    + " Commit the file itself, or list it in .sourceignore");
+        if (documents == 0) {
+            return new Rendering(List.of(), List.of(emptyNotice(file)));
         }
-        if (documents > 0 && !resembles) {
+        if (!resembles) {
             return new Rendering(List.of(), List.of(file + ": skipped, because it has neither apiVersion nor kind"));
         }
         if (fault != null) {
             throw fault;
         }
         return new Rendering(objects, List.of());
+    }
+
+    static String emptyNotice(String file) {
+        return file + ": skipped, because it is empty or holds only comments";
     }
 
     private void addDocument(JsonNode document, String origin) throws RenderException {
@@ -194,7 +195,7 @@ final class ManifestFile {
         }
         boolean generated = !Json.text(metadata, "generateName").isEmpty()
                 && !Manifest.hookEventsOf(object).isEmpty();
-        if (Json.text(metadata, "name").isEmpty() && !generated) {
+        if (Json.text(metadata, "name").isEmpty() && !generated && !Manifest.isLocalConfig(object)) {
             throw new RenderException(subject
                     + (metadata.has("generateName")
                             ? " has generateName, which only a hook may use. Give it a metadata.name"

@@ -53,6 +53,13 @@ final class PlainSource {
         return rendering;
     }
 
+    /** The kustomizations of the last render by their folders, without the Components, which are not built. */
+    Map<String, Build> builds() {
+        Map<String, Build> built = new HashMap<>(builds);
+        built.values().removeIf(build -> build.resources().isEmpty());
+        return built;
+    }
+
     private Rendering assemble(List<Scan> places) {
         Map<String, String> reasons = reasonsToSkip();
         List<Rendered> objects = new ArrayList<>();
@@ -76,6 +83,7 @@ final class PlainSource {
                     add.accept(
                             folder, Objects.requireNonNull(builds.get(folder)).rendering());
                 case Scan.Skipped(String notice) -> notices.add(notice);
+                case Scan.Unread(String notice) -> notices.add(notice);
                 case Scan.Folder _ -> {}
             }
         }

@@ -2,10 +2,13 @@ package dev.roundtrip.renderer;
 
 import dev.roundtrip.git.Tree;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,8 +22,9 @@ public final class Renderer {
     /** The last run of Kustomize, and what it was given besides files. */
     private record Run(List<Object> arguments, Build build) {}
 
-    private record Result(Rendering built, KustomizeOptions options, Rendering rendering) {
-        static final Result NONE = new Result(Rendering.EMPTY, KustomizeOptions.NONE, Rendering.EMPTY);
+    /** @param notices those that {@code built} does not have, since they do not come from its inputs */
+    private record Result(Rendering built, KustomizeOptions options, List<String> notices, Rendering rendering) {
+        static final Result NONE = new Result(Rendering.EMPTY, KustomizeOptions.NONE, List.of(), Rendering.EMPTY);
     }
 
     /** All that holds decrypted text, which other keys must not inherit. */
@@ -49,6 +53,7 @@ public final class Renderer {
 
     private final RenderTools tools;
     private final Helm helm;
+    private final UnusedFiles unused = new UnusedFiles();
     private Substitution substitution = new Substitution();
     private Keyed keyed;
     private Result last = Result.NONE;
@@ -62,15 +67,16 @@ public final class Renderer {
 
     /** Renders any source, and a chart anew on every call. */
     public synchronized Rendering render(Tree tree, RenderRequest request) throws RenderException {
-        KustomizeOptions options = request.kustomize();
         return withSource(tree, request, source -> switch (source) {
             case Source.Chart _ -> finish(tree, request, renderChart(tree, request));
-            case Source.Kustomization _ ->
-                substituted(notingUnusedValues(kustomized(tree, source.folder(), null, options), request), options);
-            case Source.Plain(Tree.Entry entry) ->
-                substituted(
-                        notingUnusedValues(overlaid(tree, source, keyed.plain.render(tree, entry), options), request),
-                        options);
+            case Source.Kustomization _ -> {
+                Build build = kustomized(tree, source.folder(), null, request);
+                yield substituted(tree, request, build.rendering(), Map.of(source.folder(), build));
+            }
+            case Source.Plain(Tree.Entry entry) -> {
+                Rendering objects = overlaid(tree, source, keyed.plain.render(tree, entry), request);
+                yield substituted(tree, request, objects, keyed.plain.builds());
+            }
         });
     }
 
@@ -135,12 +141,16 @@ public final class Renderer {
             if (options.substitutes()) {
                 chartValues(tree, source, request).requireNoneIn(output);
             }
+            List<String> notices = request.helm().chart().isPresent()
+                    ? unused.besideValues(tree, source.folder(), options.components())
+                    : List.of();
             if (!options.substitutes() || !options.needsKustomize()) {
-                return completed(overlaid(tree, source, output, options), options, built -> built);
+                return completed(overlaid(tree, source, output, request), options, notices, built -> built);
             }
             return completed(
-                    overlaid(tree, source, ChartText.hide(output, Set.of()), options),
+                    overlaid(tree, source, ChartText.hide(output, Set.of()), request),
                     options,
+                    notices,
                     built -> ChartText.show(substitution.apply(built, Variables.of(options))));
         });
     }
@@ -178,45 +188,53 @@ public final class Renderer {
         last = Result.NONE;
     }
 
-    private static Rendering notingUnusedValues(Rendering rendering, RenderRequest request) {
-        if (!request.helm().hasValues()) {
-            return rendering;
+    /** @param builds the kustomizations that made {@code objects}, by their folders */
+    private Rendering substituted(Tree tree, RenderRequest request, Rendering objects, Map<String, Build> builds)
+            throws RenderException {
+        KustomizeOptions options = request.kustomize();
+        List<String> notices = new ArrayList<>(unused.besideKustomizations(tree, builds));
+        if (request.helm().hasValues()) {
+            notices.add("spec.helm: its values are not used, because %s holds no Chart.yaml"
+                    .formatted(ConfinedTree.shown(request.path())));
         }
-        String notice = "spec.helm: its values are not used, because %s holds no Chart.yaml"
-                .formatted(ConfinedTree.shown(request.path()));
-        return rendering.adding(List.of(notice), List.of());
-    }
-
-    private Rendering substituted(Rendering objects, KustomizeOptions options) throws RenderException {
         return completed(
                 objects,
                 options,
+                notices,
                 built -> options.substitutes() ? substitution.apply(built, Variables.of(options)) : built);
     }
 
     @SuppressWarnings("ReferenceEquality") // Work that gave an equal result was still done.
-    private Rendering completed(Rendering built, KustomizeOptions options, LastStep step) throws RenderException {
+    private Rendering completed(Rendering built, KustomizeOptions options, List<String> notices, LastStep step)
+            throws RenderException {
         renders += built != last.built() || !options.equals(last.options()) ? 1 : 0;
-        if (!built.equals(last.built()) || !options.equals(last.options())) {
-            Rendering rendering = Duplicates.remove(step.apply(built));
+        Rendering result = last.rendering();
+        if (!built.equals(last.built()) || !options.equals(last.options()) || !notices.equals(last.notices())) {
+            Rendering rendering = Duplicates.remove(step.apply(LocalConfig.remove(built)));
             new Tally().addAll(rendering.objects());
-            last = new Result(built, options, rendering.equals(last.rendering()) ? last.rendering() : rendering);
-        } else {
-            last = new Result(built, options, last.rendering());
+            rendering = rendering.withNotices(Notices.bounded(Stream.of(options.notices(), rendering.notices(), notices)
+                    .flatMap(List::stream)
+                    .toList()));
+            result = rendering.equals(result) ? result : rendering;
         }
-        return last.rendering();
+        last = new Result(built, options, notices, result);
+        return result;
     }
 
-    private Rendering overlaid(Tree tree, Source source, Rendering objects, KustomizeOptions options)
+    private Rendering overlaid(Tree tree, Source source, Rendering objects, RenderRequest request)
             throws IOException, RenderException {
-        return options.needsKustomize() ? kustomized(tree, source.folder(), objects, options) : objects;
+        return request.kustomize().needsKustomize()
+                ? kustomized(tree, source.folder(), objects, request).rendering()
+                : objects;
     }
 
-    /** Applies {@code options} to {@code objects}, or without any to the kustomization in {@code folder}. */
-    private Rendering kustomized(Tree tree, String folder, @Nullable Rendering objects, KustomizeOptions options)
+    /** Applies {@code spec.kustomize} to {@code objects}, or without any to the kustomization in {@code folder}. */
+    private Build kustomized(Tree tree, String folder, @Nullable Rendering objects, RenderRequest request)
             throws IOException, RenderException {
-        List<Object> arguments =
-                Arrays.asList(folder, objects, options.patches(), options.components(), options.images());
+        KustomizeOptions options = request.kustomize();
+        Additions additions = new Additions(options, request.helm().namespace());
+        List<Object> arguments = Arrays.asList(
+                folder, objects, options.patches(), options.components(), options.images(), additions.namespace());
         Run run = keyed.run;
         if (run == null
                 || !run.arguments().equals(arguments)
@@ -225,10 +243,10 @@ public final class Renderer {
             run = new Run(
                     arguments,
                     objects == null
-                            ? keyed.kustomize.build(tree, folder, options, earlier)
-                            : keyed.kustomize.overlay(tree, folder, Duplicates.remove(objects), options, earlier));
+                            ? keyed.kustomize.build(tree, folder, additions, earlier)
+                            : keyed.kustomize.overlay(tree, folder, Duplicates.remove(objects), additions, earlier));
             keyed.run = run;
         }
-        return run.build().rendering();
+        return run.build();
     }
 }

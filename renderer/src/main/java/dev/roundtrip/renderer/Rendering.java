@@ -36,6 +36,10 @@ public record Rendering(List<Rendered> objects, List<String> notices, Set<String
         return new Rendering(changed, notices, secrets, derived);
     }
 
+    Rendering withNotices(List<String> others) {
+        return new Rendering(objects, others, secrets, derived);
+    }
+
     Rendering adding(Collection<String> moreNotices, Collection<String> moreSecrets) {
         return new Rendering(
                 objects,

@@ -18,6 +18,9 @@ sealed interface Scan {
 
     record Skipped(String notice) implements Scan {}
 
+    /** A file that is not read because of its name, though it looks meant for the cluster. */
+    record Unread(String notice) implements Scan {}
+
     record Kustomized(String folder) implements Scan {}
 
     default void forEach(Consumer<Scan> action) {

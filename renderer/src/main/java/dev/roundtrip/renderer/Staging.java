@@ -2,6 +2,9 @@ package dev.roundtrip.renderer;
 
 import dev.roundtrip.git.Tree;
 import dev.roundtrip.renderer.References.Role;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.manifest.YamlWriter;
@@ -9,8 +12,10 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,7 +44,15 @@ final class Staging {
     private final Map<String, YamlException> unreadable = new TreeMap<>();
     private final BuildSecrets secrets;
     private final StandInNames standIns = new StandInNames();
+    private final Map<Site, ObjectNode> kustomizations = new LinkedHashMap<>();
+    private final Set<ObjectKey> objects = new HashSet<>();
+    private final List<String> notices = new ArrayList<>();
+    private final MatchCheck matches = new MatchCheck();
     private boolean remote;
+    private boolean mentionsLocalConfig;
+
+    /** Above zero while the settings of plugins are staged, which are built apart and are no objects of the app. */
+    private int inPlugins;
 
     /** @param workspace one in memory, if files may be decrypted */
     Staging(RenderTools tools, BuildSecrets secrets, ConfinedTree revision, Workspace workspace) {
@@ -82,7 +95,21 @@ final class Staging {
         }
         secrets.note(kustomization);
         References.IN_KUSTOMIZATION.rewrite(kustomization, (field, role, text) -> refer(site, field, role, text));
+        inPlugins++;
         new Plugins(this, site).gather(kustomization);
+        inPlugins--;
+        if (inPlugins == 0) {
+            matches.note(site.label(), kustomization);
+            mentionsLocalConfig |= Json.print(kustomization).contains(Manifest.LOCAL_CONFIG);
+        }
+    }
+
+    /** Writes one of the kustomizations that make the app's objects. */
+    void add(Site site, ObjectNode kustomization) throws IOException, RenderException {
+        if (inPlugins == 0) {
+            kustomizations.put(site, kustomization);
+        }
+        write(site, kustomization);
     }
 
     void write(Site site, ObjectNode kustomization) throws IOException, RenderException {
@@ -91,6 +118,7 @@ final class Staging {
 
     /** Writes {@code content} to a file of its own, and gives the reference to it. */
     String attach(Site site, String label, byte[] content) throws IOException, RenderException {
+        noteLocalConfig(content);
         return relative(site, workspace.write(workspace.fresh(), label, content));
     }
 
@@ -155,7 +183,7 @@ final class Staging {
                             subject + " is a folder with no kustomization.yaml. Add one, or name its files"));
             ObjectNode kustomization = read(source);
             gather(site(source), kustomization);
-            write(site(source), kustomization);
+            add(site(source), kustomization);
         }
         open.remove(folder);
         return workspace.place(folder);
@@ -166,12 +194,39 @@ final class Staging {
         byte[] content = role == Role.DATA
                 ? committed
                 : Heap.parsing(file.path(), committed, () -> whole(file.path(), Utf8.of(committed), role));
+        noteLocalConfig(content);
         boolean inPlace = Arrays.equals(content, committed) && !Source.Kustomization.NAMES.contains(file.name());
         return workspace.write(inPlace ? workspace.place(file.path()) : workspace.fresh(), file.path(), content);
     }
 
     private byte[] decrypted(Tree.Entry file, String field, Role role) throws IOException, RenderException {
         return secrets.open(file.path(), revision.read(file), field, role);
+    }
+
+    private void noteLocalConfig(byte[] content) {
+        mentionsLocalConfig |= new String(content, StandardCharsets.ISO_8859_1).contains(Manifest.LOCAL_CONFIG);
+    }
+
+    boolean mentionsLocalConfig() {
+        return mentionsLocalConfig;
+    }
+
+    boolean isRemote() {
+        return remote;
+    }
+
+    /** Those that were added, each after what it includes. */
+    Map<Site, ObjectNode> kustomizations() {
+        return kustomizations;
+    }
+
+    /** The objects of the staged resources, as their files name them. */
+    Set<ObjectKey> objects() {
+        return objects;
+    }
+
+    MatchCheck matches() {
+        return matches;
     }
 
     StandInNames standIns() {
@@ -187,6 +242,13 @@ final class Staging {
             List<JsonNode> documents = YamlReader.documents(file, utf8).stream()
                     .map(YamlReader.Document::value)
                     .toList();
+            if (documents.isEmpty()) {
+                notices.add(ManifestFile.emptyNotice(file));
+            }
+            for (JsonNode document : role == Role.RESOURCE ? documents : List.<JsonNode>of()) {
+                objects.add(ObjectKey.of(document));
+                document.path("items").forEach(item -> objects.add(ObjectKey.of(item)));
+            }
             boolean renamed = role == Role.RESOURCE && standIns.nameNameless(documents);
             boolean inARow = documents.size() > 1
                     && new String(utf8, StandardCharsets.UTF_8).stripLeading().startsWith("{");
@@ -245,7 +307,8 @@ final class Staging {
                 "0");
     }
 
-    Build finish(Rendering rendering) {
-        return new Build(secrets.addTo(rendering), revision.inputs(), resources, patches);
+    Build finish(Rendering rendering, MatchCheck.Result matched) {
+        Rendering noticed = rendering.adding(notices, List.of()).adding(matched.notices(), List.of());
+        return new Build(secrets.addTo(noticed), revision.inputs(), resources, patches, matched);
     }
 }

@@ -4,18 +4,15 @@ import dev.roundtrip.renderer.manifest.Json;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** @param secret the names whose values come from a Secret */
 record Variables(Map<String, String> values, Set<String> secret) {
     static final Variables NONE = new Variables(Map.of(), Set.of());
 
-    private static final Pattern NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
-
     static Variables of(KustomizeOptions options) throws RenderException {
         Map<String, String> values = new HashMap<>();
         for (Map.Entry<String, String> variable : options.substitute().entrySet()) {
-            if (!NAME.matcher(variable.getKey()).matches()) {
+            if (!KustomizeOptions.isVariableName(variable.getKey())) {
                 throw new RenderException(
                         "spec.kustomize: %s cannot name a variable. Use letters, digits and _, and no digit first"
                                 .formatted(Json.print(Json.string(variable.getKey()))));

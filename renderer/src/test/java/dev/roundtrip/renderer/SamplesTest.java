@@ -70,7 +70,7 @@ class SamplesTest {
         assertThat(textsAt(rendering, ".data.text")).containsExactly("one\ntwo\n", "above\n---\nbelow\n");
         assertThat(rendering.notices())
                 .map(notice -> notice.substring(0, notice.indexOf(':')))
-                .containsExactly("patch.json", "values.yaml");
+                .containsExactly("comments.yaml", "empty.yaml", "patch.json", "values.yaml");
         assertThat(rendering.objects()).map(Rendered::origin).contains("documents.yaml:5", "list.yaml:1, item 2");
     }
 

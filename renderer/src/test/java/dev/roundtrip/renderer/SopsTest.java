@@ -58,6 +58,22 @@ class SopsTest {
         return new RenderRequest("app", KustomizeOptions.NONE, HelmOptions.DEFAULT, decryption);
     }
 
+    @ParameterizedTest
+    @CsvSource({"false", "true"})
+    void aDecryptedValueKeepsItsDollarSigns(boolean kustomized) throws Exception {
+        encrypt("app/a.yaml", SECRET.formatted("a", "s3cret$$x$$$-${v}-$${v}"), ONLY_DATA);
+        project.file("app/b.yaml", configMap("b", "$$x"));
+        if (kustomized) {
+            project.file("app/kustomization.yaml", "resources: [a.yaml, b.yaml]");
+        }
+        KustomizeOptions options = new KustomizeOptions(List.of(), List.of(), List.of(), Map.of("v", "1"), true);
+
+        Rendering rendering = project.render(new RenderRequest("app", options, HelmOptions.DEFAULT, keys));
+
+        assertThat(textsAt(rendering, ".stringData.p")).containsExactly("s3cret$$x$$$-1-${v}");
+        assertThat(textsAt(rendering, ".data.value")).containsExactly("$x");
+    }
+
     @Test
     void decryptsPlainFiles() throws Exception {
         String together = encrypt(

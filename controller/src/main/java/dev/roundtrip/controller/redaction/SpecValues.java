@@ -113,13 +113,7 @@ public final class SpecValues {
         });
         return new RenderRequest(
                 request.path(),
-                new KustomizeOptions(
-                        kustomize.patches(),
-                        kustomize.components(),
-                        kustomize.images(),
-                        kustomize.substitute(),
-                        kustomize.substitutes(),
-                        variables),
+                kustomize.withSecretVariables(variables),
                 request.helm(),
                 request.decryption(),
                 Stream.concat(request.inherited().stream(), secrets.stream()).collect(Collectors.toSet()));

@@ -18,10 +18,12 @@ import dev.roundtrip.git.Signers;
 import dev.roundtrip.renderer.Decryption;
 import dev.roundtrip.renderer.HelmOptions;
 import dev.roundtrip.renderer.KustomizeOptions;
+import dev.roundtrip.renderer.RenderException;
 import dev.roundtrip.renderer.RenderRequest;
 import dev.roundtrip.renderer.RepositoryCredentials;
 import dev.roundtrip.renderer.ValuesDocument;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Listing;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.ObjectRule;
 import java.nio.charset.StandardCharsets;
@@ -142,6 +144,7 @@ public final class Specs {
         Map<String, String> variables = new TreeMap<>();
         Set<String> secrets = new HashSet<>();
         Set<String> secretVariables = new HashSet<>();
+        List<String> notices = new ArrayList<>();
         for (Kustomize.ValuesRef ref : kustomize.substituteFrom()) {
             ObjectKey key = keyOf(sync, ref.kind(), ref.name());
             Map<String, byte[]> data = ref.optional() ? lookup.apply(key).orElse(Map.of()) : required(key, lookup);
@@ -155,7 +158,9 @@ public final class Specs {
                     secretVariables.remove(name);
                 }
             });
+            oddKeys(key, data.keySet()).ifPresent(notices::add);
         }
+        variables.keySet().removeIf(name -> !KustomizeOptions.isVariableName(name));
         variables.putAll(kustomize.substitute());
         secretVariables.removeAll(kustomize.substitute().keySet());
         JsonNode shapes = kustomize.toJson();
@@ -165,9 +170,31 @@ public final class Specs {
                 shapes.path("images").valueStream().toList(),
                 variables,
                 !kustomize.substitute().isEmpty() || !kustomize.substituteFrom().isEmpty(),
-                secretVariables);
+                secretVariables,
+                notices);
         RenderRequest request = new RenderRequest(path, options, helmOptions(sync, lookup), decryption(sync, lookup));
         return new RenderInput(request, secrets).withSecrets(SpecValues.credentials(request));
+    }
+
+    /** A ConfigMap or Secret may serve other readers too, so a key that no manifest can refer to is no fault. */
+    private static Optional<String> oddKeys(ObjectKey source, Set<String> keys) {
+        List<String> odd = keys.stream()
+                .filter(name -> !KustomizeOptions.isVariableName(name))
+                .sorted()
+                .toList();
+        return odd.isEmpty()
+                ? Optional.empty()
+                : Optional.of(("%s, %s %s: passed over by substituteFrom, because a variable's name has only letters,"
+                                + " digits and _, and no digit first")
+                        .formatted(source, odd.size() == 1 ? "key" : "keys", Listing.of(odd, 10)));
+    }
+
+    private static RepositoryCredentials chartCredentials(ObjectKey secret, Lookup lookup) {
+        try {
+            return RepositoryCredentials.of(required(secret, lookup));
+        } catch (RenderException e) {
+            throw new Refusal(secret + " " + e.getMessage());
+        }
     }
 
     private static HelmOptions helmOptions(GitSync sync, Lookup lookup) {
@@ -187,7 +214,7 @@ public final class Specs {
         return HelmOptions.of(sync.releaseName(), sync.targetNamespace())
                 .withValues(helm.valuesFiles(), documents, helm.values())
                 .withCredentials(helm.secretRef()
-                        .map(ref -> RepositoryCredentials.of(required(keyOf(sync, ref), lookup)))
+                        .map(ref -> chartCredentials(keyOf(sync, ref), lookup))
                         .orElse(RepositoryCredentials.NONE));
     }
 

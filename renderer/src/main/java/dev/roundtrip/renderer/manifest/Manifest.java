@@ -8,9 +8,12 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** An immutable Kubernetes object. It is held as sorted JSON bytes, which take a quarter of a tree's memory. */
 public final class Manifest {
+    public static final String LOCAL_CONFIG = "config.kubernetes.io/local-config";
+
     private final ObjectKey key;
     private final String apiVersion;
     private final String hookEvents;
+    private final boolean localConfig;
     private final byte[] json;
 
     /** Each deploy adds up the sizes of all its objects, and asking the array would fetch it from memory. */
@@ -20,6 +23,7 @@ public final class Manifest {
         this.key = ObjectKey.of(object);
         this.apiVersion = Json.text(object, "apiVersion").intern();
         this.hookEvents = hookEventsOf(object).intern();
+        this.localConfig = isLocalConfig(object);
         this.json = Json.bytes(object);
         this.size = json.length;
     }
@@ -45,6 +49,17 @@ public final class Manifest {
         JsonNode annotations = object.path("metadata").path("annotations");
         return (Json.text(annotations, "helm.sh/hook") + " " + Json.text(annotations, "argocd.argoproj.io/hook"))
                 .strip();
+    }
+
+    /** Whether it is marked as input for tools, and not for the cluster. */
+    public boolean isLocalConfig() {
+        return localConfig;
+    }
+
+    /** As for Kustomize, every value but {@code false} counts. */
+    public static boolean isLocalConfig(JsonNode object) {
+        JsonNode mark = object.path("metadata").path("annotations").path(LOCAL_CONFIG);
+        return !mark.isMissingNode() && !mark.asString("").equals("false");
     }
 
     /** A fresh tree, which the caller may change. */

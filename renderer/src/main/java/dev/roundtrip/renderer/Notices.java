@@ -1,0 +1,43 @@
+package dev.roundtrip.renderer;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Keeps a render's notices few enough to read, without letting one cause push the others out. */
+final class Notices {
+    private static final int PER_CAUSE = 10;
+    private static final int IN_ALL = 40;
+
+    private Notices() {}
+
+    /** A notice is a subject, a colon and a cause. What is cut is counted. */
+    static List<String> bounded(List<String> notices) {
+        if (notices.size() <= PER_CAUSE) {
+            return notices;
+        }
+        Map<String, List<String>> byCause = new LinkedHashMap<>();
+        notices.forEach(notice -> byCause.computeIfAbsent(
+                        notice.substring(notice.indexOf(": ") + 1).strip(), _ -> new ArrayList<>())
+                .add(notice));
+        int share = Math.clamp(IN_ALL / byCause.size() - 1, 1, PER_CAUSE);
+        List<String> shown = new ArrayList<>();
+        int unshown = 0;
+        for (Map.Entry<String, List<String>> cause : byCause.entrySet()) {
+            List<String> alike = cause.getValue();
+            if (shown.size() >= IN_ALL) {
+                unshown += alike.size();
+            } else if (alike.size() <= share + 1) {
+                shown.addAll(alike);
+            } else {
+                shown.addAll(alike.subList(0, share));
+                shown.add("and %d more: %s".formatted(alike.size() - share, cause.getKey()));
+            }
+        }
+        if (unshown > 0) {
+            shown.add("and %d more notices".formatted(unshown));
+        }
+        return shown;
+    }
+}
