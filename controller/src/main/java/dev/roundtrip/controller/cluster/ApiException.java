@@ -38,6 +38,11 @@ public final class ApiException extends RuntimeException {
         return failure;
     }
 
+    /** A refusal in the server's form, for a write that the server would accept and then not carry out. */
+    public static ApiException invalid(String field, String message) {
+        return new ApiException(422, field + ": " + message, List.of(new Cause("FieldValueInvalid", field, message)));
+    }
+
     static ApiException of(int code, byte[] body) {
         try {
             JsonNode status = Json.parse(body);

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.plan;
 
 import dev.roundtrip.controller.health.CloudKinds;
+import dev.roundtrip.controller.plan.write.DerivedDefaults;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -24,9 +25,11 @@ final class Defaults {
              "revisionHistoryLimit": [10], "scheme": ["HTTP"], "schedulerName": ["default-scheduler"],
              "sessionAffinity": ["None"], "successThreshold": [1], "successfulJobsHistoryLimit": [3],
              "terminationGracePeriodSeconds": [30], "terminationMessagePath": ["/dev/termination-log"],
-             "terminationMessagePolicy": ["File"], "timeoutSeconds": [1], "type": ["RollingUpdate", "ClusterIP", "Opaque"],
+             "terminationMessagePolicy": ["File"], "timeoutSeconds": [1, 10800], "type": ["RollingUpdate", "ClusterIP", "Opaque"],
              "volumeMode": ["Filesystem"], "apiGroup": ["rbac.authorization.k8s.io"], "scope": ["*"],
-             "kind": ["PersistentVolumeClaim"], "phase": ["Pending"], "whenDeleted": ["Retain"], "whenScaled": ["Retain"]}
+             "kind": ["PersistentVolumeClaim"], "phase": ["Pending"], "whenDeleted": ["Retain"], "whenScaled": ["Retain"],
+             "allocateLoadBalancerNodePorts": [true], "expirationSeconds": [3600], "minReplicas": [1],
+             "selectPolicy": ["Max"], "strategy": ["None"], "targetCPUUtilizationPercentage": [80]}
             """);
 
     private Defaults() {}
@@ -35,6 +38,9 @@ final class Defaults {
         String group = ObjectKey.of(object).group();
         if (CloudKinds.isCustom(group)) {
             return false;
+        }
+        if (DerivedDefaults.isDefault(object, path, value)) {
+            return true;
         }
         String field = path.lastField();
         boolean userText = path.steps().stream()

@@ -3,7 +3,6 @@ package dev.roundtrip.controller.plan;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.PathList;
-import dev.roundtrip.renderer.manifest.Step;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -69,16 +68,6 @@ final class FieldSet {
         if (members.add(member) && byPath != null) {
             byPath.add(member);
         }
-    }
-
-    /** Adds a map and all that is in it. */
-    void addAll(FieldPath path, JsonNode value) {
-        add(new Member(
-                path.steps().stream()
-                        .map(step -> "f:" + ((Step.Field) step).name())
-                        .toList(),
-                path));
-        value.properties().forEach(field -> addAll(path.field(field.getKey()), field.getValue()));
     }
 
     boolean isEmpty() {

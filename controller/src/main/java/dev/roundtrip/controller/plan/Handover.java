@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -50,17 +49,20 @@ final class Handover {
         }
     }
 
-    /** The managedFields patch that must precede applying {@code target}. Few objects ever need one. */
+    /** The managedFields patch that must precede an apply. Few objects ever need one. */
     static Optional<ArrayNode> before(Manifest target, ObjectState state, ObjectNode live, Managers managers) {
-        Optional<FieldPath> obstacle = defaultInTheWay(target, live);
+        return outcome(state, live, managers).map(wanted -> JsonPatch.between(live, wanted));
+    }
+
+    /** The object as {@link #before} would leave it. */
+    static Optional<ObjectNode> outcome(ObjectState state, ObjectNode live, Managers managers) {
         boolean due = !state.applied()
-                || obstacle.isPresent()
                 || !borrowed(state, live).isEmpty()
                 || live.path("metadata")
                         .path("managedFields")
                         .valueStream()
                         .anyMatch(entry -> isUndo(Owner.of(entry)) && !entry.has("subresource"));
-        return due ? new Handover(state, live, managers).patch(obstacle) : Optional.empty();
+        return due ? new Handover(state, live, managers).run() : Optional.empty();
     }
 
     /**
@@ -73,21 +75,7 @@ final class Handover {
         for (Kept kept : heldAlone(state.kept(), state, live)) {
             changed |= handover.pass(handover.applyEntryOf(Managers.SELF), kept.path(), RESTORE);
         }
-        return changed ? Optional.of(handover.rewrite()) : Optional.empty();
-    }
-
-    /** A defaulted rolling update is nobody's, so no apply removes it, and the server refuses another strategy beside it. */
-    private static Optional<FieldPath> defaultInTheWay(Manifest target, JsonNode live) {
-        if (!target.key().group().equals("apps")) {
-            return Optional.empty();
-        }
-        JsonNode declared = target.tree();
-        return Stream.of(FieldPath.of("spec", "strategy"), FieldPath.of("spec", "updateStrategy"))
-                .filter(strategy -> Set.of("Recreate", "OnDelete").contains(Json.text(strategy.get(declared), "type")))
-                .map(strategy -> strategy.field("rollingUpdate"))
-                .filter(block ->
-                        block.get(live).isObject() && !block.get(declared).isObject())
-                .findFirst();
+        return changed ? Optional.of(JsonPatch.between(live, handover.rewrite())) : Optional.empty();
     }
 
     /**
@@ -124,7 +112,7 @@ final class Handover {
         return owner.isSelf() && !owner.applies();
     }
 
-    private Optional<ArrayNode> patch(Optional<FieldPath> obstacle) {
+    private Optional<ObjectNode> run() {
         boolean changed = false;
         for (Entry entry : List.copyOf(entries)) {
             if (entry.isMain() && isUndo(entry.owner())) {
@@ -137,11 +125,10 @@ final class Handover {
         for (Kept kept : borrowed(state, live)) {
             changed |= handBack(applyEntryOf(Managers.SELF), kept);
         }
-        changed |= obstacle.filter(this::claim).isPresent();
         return changed ? Optional.of(rewrite()) : Optional.empty();
     }
 
-    private ArrayNode rewrite() {
+    private ObjectNode rewrite() {
         ArrayNode rewritten = Json.array();
         entries.stream()
                 .filter(entry -> !entry.fields().isEmpty())
@@ -153,7 +140,7 @@ final class Handover {
         }
         ObjectNode wanted = live.deepCopy();
         wanted.withObjectProperty("metadata").set("managedFields", rewritten);
-        return JsonPatch.between(live, wanted);
+        return wanted;
     }
 
     private void absorbUndo(Entry undo) {
@@ -176,20 +163,6 @@ final class Handover {
         return from.moveTo(entryOf(to), held, live);
     }
 
-    private boolean claim(FieldPath block) {
-        FieldSet ours = applyEntryOf(Managers.SELF);
-        if (isKept(block.parent().field("type")) || leadsToKept(block)) {
-            return false;
-        }
-        ObjectNode before = ours.toJson();
-        boolean moved = false;
-        for (Entry entry : entries) {
-            moved |= !entry.owner().isSelf() && entry.fields().moveTo(ours, block::covers);
-        }
-        ours.addAll(block, block.get(live));
-        return moved || !before.equals(ours.toJson());
-    }
-
     private boolean succeed(Entry entry) {
         Owner owner = entry.owner();
         boolean declarer = managers.isDeclarer(owner);
@@ -197,9 +170,10 @@ final class Handover {
         if (!declarer && role != Managers.Role.MANUAL && role != Managers.Role.NOBODY) {
             return false;
         }
+        // The fields have the names of the entry's API version, so a new entry of Roundtrip's takes that version.
         return entry.fields()
                 .moveTo(
-                        applyEntryOf(Managers.SELF),
+                        entryOf(new Owner(Managers.SELF, true), declarer ? entry.header() : live),
                         path -> !isKept(path) && (isDeclared(path) || (declarer && !leadsToKept(path))));
     }
 
@@ -220,6 +194,11 @@ final class Handover {
     }
 
     private FieldSet entryOf(Owner wanted) {
+        return entryOf(wanted, live);
+    }
+
+    /** @param versioned gives its API version to an entry that has to be made */
+    private FieldSet entryOf(Owner wanted, JsonNode versioned) {
         for (Entry entry : entries) {
             if (entry.isMain() && entry.owner().equals(wanted)) {
                 return entry.fields();
@@ -228,7 +207,7 @@ final class Handover {
         ObjectNode header = Json.object()
                 .put("manager", wanted.manager())
                 .put("operation", wanted.applies() ? "Apply" : "Update")
-                .put("apiVersion", Json.text(live, "apiVersion"))
+                .put("apiVersion", Json.text(versioned, "apiVersion"))
                 .put("fieldsType", "FieldsV1");
         entries.add(new Entry(header, new FieldSet(Json.ABSENT)));
         return entries.getLast().fields();

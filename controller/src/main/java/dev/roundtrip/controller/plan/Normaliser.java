@@ -1,6 +1,8 @@
 package dev.roundtrip.controller.plan;
 
 import dev.roundtrip.controller.api.Markers;
+import dev.roundtrip.controller.health.CloudKinds;
+import dev.roundtrip.controller.plan.write.Repeats;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
@@ -8,20 +10,15 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Turns a rendered manifest into the one that is applied and remembered. */
 public final class Normaliser {
     /** @param fault why the manifest cannot be applied, or the empty string. It quotes no value */
     public record Result(Manifest manifest, List<String> notices, String fault) {}
-
-    private static final Set<String> CONTAINER_LISTS = Set.of("containers", "initContainers");
 
     private final ObjectNode object;
     private final List<String> notices = new ArrayList<>();
@@ -37,9 +34,8 @@ public final class Normaliser {
         normaliser.placeIn(namespace);
         if (rendered.key().isSecret()) {
             normaliser.foldStringData();
-        } else {
-            normaliser.dropRepeatedVariables(normaliser.object.path("spec"));
         }
+        normaliser.foldRepeats();
         Manifest manifest = Manifest.of(normaliser.object);
         return new Result(
                 manifest.equals(rendered) ? rendered : manifest, List.copyOf(normaliser.notices), normaliser.fault);
@@ -96,28 +92,9 @@ public final class Normaliser {
         }
     }
 
-    /** The kubelet takes a repeated variable's last value, and charts rely on that, but server-side apply refuses it. */
-    private void dropRepeatedVariables(JsonNode node) {
-        for (Map.Entry<String, JsonNode> member : node.properties()) {
-            if (CONTAINER_LISTS.contains(member.getKey())) {
-                member.getValue().forEach(this::dropRepeatedVariablesOf);
-            } else {
-                dropRepeatedVariables(member.getValue());
-            }
-        }
-    }
-
-    private void dropRepeatedVariablesOf(JsonNode container) {
-        if (container.path("env") instanceof ArrayNode env) {
-            Set<String> later = new HashSet<>();
-            for (int i = env.size() - 1; i >= 0; i--) {
-                String name = Json.text(env.path(i), "name");
-                if (!name.isEmpty() && !later.add(name)) {
-                    env.remove(i);
-                    notices.add("%s: container %s sets the variable %s more than once; the last value is used"
-                            .formatted(ObjectKey.of(object), Json.text(container, "name"), name));
-                }
-            }
-        }
+    private void foldRepeats() {
+        Repeats.Result folded = Repeats.fold(object, CloudKinds.isCustom(ObjectKey.of(object)));
+        notices.addAll(folded.notices());
+        fault = fault.isEmpty() ? folded.fault() : fault;
     }
 }

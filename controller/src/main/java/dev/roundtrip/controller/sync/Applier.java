@@ -33,6 +33,9 @@ final class Applier {
     /** What another cluster recorded of the object. Unlike a predecessor on this one, it is never given up. */
     private @Nullable ObjectState restored;
 
+    /** Whether a patch has written the manifest. What is left to do is to own its fields. */
+    private boolean patched;
+
     private boolean force;
     private boolean outrun;
     private boolean withKept = true;
@@ -68,7 +71,9 @@ final class Applier {
                 return;
             }
         }
-        throw new Refusal("it changed " + TRIES + " times while being written; this is tried again");
+        if (!patched) {
+            throw new Refusal("it changed " + TRIES + " times while being written; this is tried again");
+        }
     }
 
     /** Gives restored fields back to their owners. If that keeps failing, the next apply does it. */
@@ -107,6 +112,10 @@ final class Applier {
                 // What still conflicts once every change has been judged is Git's to take.
                 force |= e.causes().stream().anyMatch(cause -> cause.type().equals("FieldManagerConflict"));
                 turn.refresh(view);
+            } else if (patched && live != null) {
+                // The manifest is written, so the deploy has not failed. The next apply takes the fields.
+                app.log(target.key() + " is written, but its managedFields could not be brought up to date");
+                return true;
             } else if (live == null
                     && e.isInvalid()
                     && withKept
@@ -128,7 +137,8 @@ final class Applier {
                 state -> restored != null ? restored : withKept ? state : null;
         ObjectNode body = Planner.create(predecessor.apply(view.state()), target, view.context());
         turn.saveKept();
-        turn.created(app.api.apply(view.path(), app.marked(body), false, false), target, predecessor, deploy);
+        ObjectNode answer = ObjectWriter.create(app.api, view.path(), app.marked(body), false, false);
+        turn.created(answer, target, predecessor, deploy);
         if (view.state() != null) {
             handBack(app, turn);
         }
@@ -159,18 +169,24 @@ final class Applier {
             }
             return false;
         }
+        ObjectWriter writer = new ObjectWriter(app.api, view, target, app.id);
+        if (patched) {
+            writer.takeOwnership(state, force).ifPresent(answer -> turn.applied(answer, target, state, deploy));
+            return true;
+        }
         if (outrun && patch(view, state, live)) {
             return true;
         }
-        ObjectNode body = app.marked(Planner.apply(state, target, live, view.context()));
-        if (force) {
-            body.withObjectProperty("metadata").put("resourceVersion", view.version());
-            if (saves++ < SAVING_TRIES) {
-                turn.saveKept();
-            }
+        ObjectWriter.Written written = writer.write(state, force, this::saveKept);
+        turn.applied(written.answer(), target, state, deploy);
+        patched = written.patched();
+        return !patched;
+    }
+
+    private void saveKept() {
+        if (saves++ < SAVING_TRIES) {
+            turn.saveKept();
         }
-        turn.applied(app.api.apply(view.path(), body, force, false), target, state, deploy);
-        return true;
     }
 
     /** For an object that is written too often for a forced apply. If the patch is refused, the apply says why. */

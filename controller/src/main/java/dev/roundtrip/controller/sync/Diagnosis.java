@@ -89,8 +89,7 @@ final class Diagnosis {
                 && passes(() -> GuardedPatch.send(
                         api, view.path() + "?dryRun=All", Planner.withoutKept(state, target, live), view.version()))) {
             for (ObjectState retreat : retreats) {
-                ObjectNode body = App.mark(Planner.apply(retreat, target, live, view.context()), sync);
-                if (passes(() -> api.apply(view.path(), body, true, true))) {
+                if (passes(() -> new ObjectWriter(api, view, target, sync).dryRun(retreat))) {
                     return new HoldBack(retreat);
                 }
             }
@@ -103,7 +102,7 @@ final class Diagnosis {
     }
 
     /** Throws what the server has against the manifest as a new object, other than that the old one is there. */
-    void requireValidAlone() {
+    private void requireValidAlone() {
         String collection = view.path().substring(0, view.path().lastIndexOf('/'));
         try {
             api.create(collection + "?dryRun=All&fieldValidation=Strict", target.tree());

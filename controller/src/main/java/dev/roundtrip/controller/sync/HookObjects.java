@@ -83,7 +83,7 @@ final class HookObjects {
         if (run.key().namespace().equals(app.sync().targetNamespace())) {
             Namespaces.ensure(app.api, run.key().namespace());
         }
-        return app.api.apply(resource(run).path(run.key()), body, true, false);
+        return ObjectWriter.create(app.api, resource(run).path(run.key()), body, true, false);
     }
 
     void delete(HookLog.Run run) {

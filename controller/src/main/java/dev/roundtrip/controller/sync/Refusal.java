@@ -1,6 +1,10 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.plan.write.RemovalPatch;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Why something cannot be done, in Roundtrip's own words. Whoever catches it knows which object it is about. */
 public final class Refusal extends RuntimeException {
@@ -15,6 +19,11 @@ public final class Refusal extends RuntimeException {
 
     /** Any failure of a request, with the way out where one is known. It is not yet redacted. */
     static String explain(RuntimeException failure, String identity) {
+        return explain(failure, identity, null);
+    }
+
+    /** @param written the manifest that was being written, if any was */
+    static String explain(RuntimeException failure, String identity, @Nullable Manifest written) {
         if (failure instanceof Refusal) {
             return String.valueOf(failure.getMessage());
         }
@@ -23,10 +32,10 @@ public final class Refusal extends RuntimeException {
         }
         String text = refusal.text().replaceFirst("^failed to create typed patch object \\([^)]*\\): ", "");
         if (text.contains("duplicate entries for key")) {
-            return text + ". Remove one of the entries, or make their keys differ";
+            return text + ". Remove one of the entries, or make their keys differ" + orPatch(text, written);
         }
         if (text.contains("field not declared in schema")) {
-            return text + ". Check the field's spelling and indentation";
+            return text + ". Check the field's spelling and indentation" + orPatch(text, written);
         }
         if (text.contains("expected string, got")) {
             return text.replaceAll("got &\\S+\\{[^}]*}", "got another type") + ". Quote the value";
@@ -36,5 +45,13 @@ public final class Refusal extends RuntimeException {
         return unauthorised
                 ? text + ". Grant that to " + identity + ", or set spec.serviceAccountName to an account that has it"
                 : text;
+    }
+
+    private static String orPatch(String refusal, @Nullable Manifest written) {
+        return Optional.ofNullable(written)
+                .flatMap(manifest -> RemovalPatch.of(refusal, manifest.tree()))
+                .map(patch ->
+                        ". If you cannot edit the file, add this to the GitSync's spec.kustomize.patches: " + patch)
+                .orElse("");
     }
 }

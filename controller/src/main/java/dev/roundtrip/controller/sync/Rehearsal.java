@@ -4,7 +4,6 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.plan.ObjectState;
-import dev.roundtrip.controller.plan.Planner;
 import dev.roundtrip.controller.plan.Stage;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -44,34 +43,23 @@ final class Rehearsal {
         }
         ObjectNode live = view.live();
         ObjectState state = live == null ? null : Diagnosis.stateFor(view, target);
+        ObjectWriter writer = new ObjectWriter(api, view, target, sync);
         try {
-            return Optional.of(dryRun(
-                    view,
-                    live == null || state == null
-                            ? target.tree()
-                            : Planner.apply(state, target, live, view.context())));
+            return Optional.of(
+                    state == null
+                            ? ObjectWriter.create(api, view.path(), App.mark(target.tree(), sync), true, true)
+                            : writer.dryRun(state));
         } catch (ApiException e) {
             if (isInconclusive(e, target.key())) {
                 return Optional.empty();
             }
-            if (live == null || state == null) {
+            if (state == null) {
                 throw e;
             }
-            Diagnosis diagnosis = new Diagnosis(api, view, target, sync);
-            boolean afterHandover =
-                    Planner.handover(state, target, live, view.context()).isPresent();
-            if (afterHandover && e.isInvalid() && !Diagnosis.isAboutImmutability(e)) {
-                diagnosis.requireValidAlone();
-                return Optional.empty();
-            }
-            return diagnosis.of(e) instanceof Diagnosis.HoldBack(ObjectState retreat)
-                    ? Optional.of(dryRun(view, Planner.apply(retreat, target, live, view.context())))
+            return new Diagnosis(api, view, target, sync).of(e) instanceof Diagnosis.HoldBack(ObjectState retreat)
+                    ? Optional.of(writer.dryRun(retreat))
                     : Optional.empty();
         }
-    }
-
-    private ObjectNode dryRun(Turn.View view, ObjectNode body) {
-        return api.apply(view.path(), App.mark(body, sync), true, true);
     }
 
     private boolean isInconclusive(ApiException e, ObjectKey key) {

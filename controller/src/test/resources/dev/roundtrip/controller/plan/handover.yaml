@@ -49,8 +49,3 @@ an atomic list that Git declares stays with the deploy that merged it:
   live: {l: [{name: p, w: 1}]}
   kept: ['.spec.l[name="p"].w']
   before: {roundtrip Apply: {"f:l": {}}}
-a defaulted rolling update is claimed, so that the apply removes it:
-  git: {strategy: {type: Recreate}}
-  live: {a: 1, strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 1}}}
-  before: {roundtrip Apply: {"f:a": {}}}
-  after: {roundtrip Apply: {"f:a": {}, "f:strategy": {"f:rollingUpdate": {".": {}, "f:maxSurge": {}}}}}
