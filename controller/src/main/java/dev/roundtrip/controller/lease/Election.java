@@ -180,7 +180,10 @@ public final class Election {
                     Lease lease = known != null
                             ? known
                             : request(patience(), this::find).orElseGet(() -> Lease.unwritten(self.lease()));
-                    if (!lease.version().isEmpty() && !lease.holder().equals(self.identity())) {
+                    // A restored Lease may name an earlier leader. That one has ended, since a replica leads only once.
+                    if (!lease.version().isEmpty()
+                            && !lease.holder().equals(self.identity())
+                            && !lease.precedes(first)) {
                         lose(
                                 lease.holder().isEmpty()
                                         ? "somebody has cleared its holder"

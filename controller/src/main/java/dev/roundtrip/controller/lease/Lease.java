@@ -76,6 +76,11 @@ public record Lease(ObjectNode object) {
         return version().isEmpty() ? "" : Json.text(object, "metadata", "uid") + "/" + transitions();
     }
 
+    /** Whether this is from an earlier term than {@code acquired}, which only a restore of etcd can bring back. */
+    boolean precedes(Lease acquired) {
+        return transitions() < acquired.transitions() && renewed().isBefore(acquired.renewed());
+    }
+
     /** Renewed, or taken if it is another's. */
     Lease heldBy(Candidate candidate, Instant now) {
         ObjectNode next = object.deepCopy();

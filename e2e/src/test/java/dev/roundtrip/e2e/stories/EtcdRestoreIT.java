@@ -1,15 +1,13 @@
 package dev.roundtrip.e2e.stories;
 
-import static dev.roundtrip.controller.cluster.Resource.GIT_SYNCS;
+import static dev.roundtrip.controller.cluster.Resource.CONFIG_MAPS;
 import static dev.roundtrip.e2e.harness.Edit.without;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static dev.roundtrip.e2e.harness.Fixture.configMap;
 import static dev.roundtrip.e2e.harness.Kind.CONFIG_MAP;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.ApiServer;
-import dev.roundtrip.controller.cluster.Sighting;
 import dev.roundtrip.controller.cluster.Subscription;
 import dev.roundtrip.controller.cluster.Watches;
 import dev.roundtrip.e2e.harness.App;
@@ -17,8 +15,9 @@ import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.StateFolder;
+import dev.roundtrip.e2e.harness.Values;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
@@ -71,7 +70,9 @@ class EtcdRestoreIT {
         app.state().await("live", settings, ".data.late", "lost");
         app.state().await("live", app.configMap("varied"), ".data.release", "lost");
         List<StateFolder.Commit> before = app.state().log();
-        Set<String> shown = watchGitSyncs(scene, app);
+        bystander.patchAs("kubectl-edit", "data: {release: lost}");
+        Resource fleeting = app.create(CONFIG_MAP, configMap("fleeting", "1"));
+        Map<String, String> shown = watch(scene, app);
 
         restore.run();
 
@@ -96,30 +97,29 @@ class EtcdRestoreIT {
         // The generation that the lost change of the timeout had.
         app.configure("suspend: true");
         app.gitSync().await(".status.conditions[type=\"Ready\"].reason", "Suspended");
-        eventually(() -> assertThat(shown).contains("rewound", "suspended"));
+        eventually(() -> assertThat(shown)
+                .containsEntry(bystander.name(), "1")
+                .containsEntry("varied", "later")
+                .doesNotContainKey(fleeting.name()));
     }
 
     /** A watch by a client that writes nothing, like the dashboard's. */
-    private static Set<String> watchGitSyncs(Scene scene, App app) {
-        Set<String> shown = ConcurrentHashMap.newKeySet();
+    private static Map<String, String> watch(Scene scene, App app) {
+        Map<String, String> releases = new ConcurrentHashMap<>();
         ApiServer api = ApiServer.connect(scene.cluster().kubeconfig(), null);
         scene.afterwards(api::close);
-        Subscription subscription = new Watches().subscribe(api, GIT_SYNCS, "", new Watches.Listener() {
-            @Override
-            public void sighted(Sighting sighting) {
-                if (sighting.key().name().equals(app.name())
-                        && GitSync.read(sighting.object().tree()).spec().suspend()) {
-                    shown.add("suspended");
-                }
-            }
-
-            @Override
-            public void rewound() {
-                shown.add("rewound");
-            }
-        });
+        Subscription subscription = new Watches()
+                .subscribe(
+                        api,
+                        CONFIG_MAPS,
+                        app.namespace(),
+                        sighting -> releases.compute(
+                                sighting.key().name(),
+                                (_, _) -> sighting.gone()
+                                        ? null
+                                        : Values.at(sighting.object().tree(), ".data.release")));
         scene.afterwards(subscription::close);
         subscription.loadAll();
-        return shown;
+        return releases;
     }
 }

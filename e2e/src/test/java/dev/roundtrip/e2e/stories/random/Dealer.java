@@ -21,6 +21,7 @@ import tools.jackson.databind.JsonNode;
 /** Deals faults to walks under way. One that lasts stays until it is lifted, so faults overlap. */
 final class Dealer {
     private static final int STEPS_UNWATCHED = 3;
+    private static final String RESTORED = "reason=ClusterRestored";
 
     private final Scene scene;
     private final Walks walks;
@@ -28,13 +29,17 @@ final class Dealer {
     private final List<Meddler> meddlers;
     private final Map<Fault, Runnable> lasting = new EnumMap<>(Fault.class);
     private final DataFolder data;
+    private final long reportedBefore;
+    private final ReadyCheck ready = new ReadyCheck();
     private int turn;
+    private int restores;
 
     Dealer(Scene scene, Walks walks, DataFolder data) {
         this.scene = scene;
         this.walks = walks;
         this.data = data;
         this.controller = scene.controller();
+        this.reportedBefore = logged(RESTORED);
         this.meddlers =
                 walks.all().stream().map(walk -> new Meddler(walk.app())).toList();
     }
@@ -66,7 +71,24 @@ final class Dealer {
             case API_RESTART -> restartApiServer();
             case THROTTLED -> throttle();
             case EXPIRED_WATCH -> expireWatches();
+            case ETCD_RESTORE -> restoreEtcd();
+            case GOAWAY -> sendGoaway();
+            case HANGING_WEBHOOK ->
+                lasting.put(
+                        fault,
+                        SilentWebhook.register(
+                                scene,
+                                walks.all().get(turn % walks.all().size()).app()));
         }
+    }
+
+    /** With the lasting faults in force. */
+    void checkReady() {
+        walks.together(walk -> ready.run(walk, !lasting.containsKey(Fault.GIT_HANGING)));
+    }
+
+    ReadyCheck readyChecks() {
+        return ready;
     }
 
     void lift(Fault fault) {
@@ -89,11 +111,11 @@ final class Dealer {
     }
 
     long expiredWatches() {
-        return controller
-                .log()
-                .lines()
-                .filter(line -> line.contains("ended with 410"))
-                .count();
+        return logged("ended with 410");
+    }
+
+    private long logged(String words) {
+        return controller.log().lines().filter(line -> line.contains(words)).count();
     }
 
     private void restart(Consumer<Runnable> how, Runnable whileDown) {
@@ -143,6 +165,45 @@ final class Dealer {
         walks.provoke(turn);
         scene.cluster().restartApiServer();
         walkUnwatched();
+    }
+
+    /** One request in fifty, which is the most that the server allows. */
+    private void sendGoaway() {
+        scene.cluster().restartApiServerWith("--goaway-chance=0.02");
+        walkUnwatched();
+        lasting.put(Fault.GOAWAY, () -> {
+            scene.cluster().restartApiServerWith();
+            walks.together(Walk::unwatched);
+        });
+    }
+
+    /**
+     * To the model, the controller is killed at the snapshot and only Git moves until the restore. Every other restore
+     * bumps the revision, and during every third the controller is down.
+     */
+    private void restoreEtcd() {
+        boolean bump = ++restores % 2 == 0;
+        lift(Fault.THROTTLED);
+        lift(Fault.FULL_DISK);
+        walks.provoke(turn);
+        walks.together(Walk::unwatched);
+        scene.cluster().snapshot();
+        walks.together(walk -> walk.push(3));
+        checkReady();
+        walks.together(Walk::takeDoomedSteps);
+
+        if (restores % 3 == 0) {
+            controller.restartKeepingData(() -> scene.cluster().restore(bump));
+        } else {
+            scene.cluster().restore(bump);
+        }
+        walkUnwatched();
+        eventually(this::checkRestoresReported);
+    }
+
+    /** Asserts that the controller took no other fault for a restore, and reported none twice. */
+    void checkRestoresReported() {
+        assertThat(logged(RESTORED) - reportedBefore).as("restores reported").isEqualTo(restores);
     }
 
     private void throttle() {

@@ -17,7 +17,10 @@ enum Fault {
     BRANCH_REWRITTEN(2),
     API_RESTART(1),
     THROTTLED(3),
-    EXPIRED_WATCH(2);
+    EXPIRED_WATCH(2),
+    ETCD_RESTORE(2),
+    GOAWAY(1),
+    HANGING_WEBHOOK(2);
 
     final int inDeck;
 

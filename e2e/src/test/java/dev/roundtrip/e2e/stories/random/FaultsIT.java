@@ -19,8 +19,15 @@ import java.util.stream.Stream;
  * breaks. {@code e2e/test --faults} runs the full form.
  */
 class FaultsIT {
+    /** The only faults to deal, in this order, as in {@code ETCD_RESTORE,GOAWAY}. */
+    private static final List<Fault> CHOSEN = Stream.of(
+                    System.getProperty("roundtrip.deal", "").split(","))
+            .filter(name -> !name.isEmpty())
+            .map(Fault::valueOf)
+            .toList();
+
     private static final int FAULTS = Integer.getInteger("roundtrip.faults", 0);
-    private static final boolean FULL = FAULTS > 0;
+    private static final boolean FULL = FAULTS > 0 || !CHOSEN.isEmpty();
     private static final long SEED = Long.getLong("roundtrip.seed", 1);
     private static final int BETWEEN_CHECKS = 8;
 
@@ -34,7 +41,7 @@ class FaultsIT {
     void nothingIsLostWhileAllAroundBreaks(Scene scene) {
         Instant start = Instant.now();
         DataFolder data = new DataFolder(scene.controller(), SEED);
-        List<Fault> faults = FULL ? shuffled(data) : SHORT_FORM;
+        List<Fault> faults = !CHOSEN.isEmpty() ? CHOSEN : FULL ? shuffled(data) : SHORT_FORM;
         Walks walks = Walks.begin(scene, FULL ? SEED + "," + (SEED + 1000) : String.valueOf(SEED), 2);
         Dealer dealer = new Dealer(scene, walks, data);
         scene.afterwards(dealer::liftAll);
@@ -51,6 +58,12 @@ class FaultsIT {
         }
 
         dealer.meddlers().forEach(Meddler::checkObjects);
+        dealer.checkRestoresReported();
+        if (FAULTS > BETWEEN_CHECKS && CHOSEN.isEmpty()) {
+            assertThat(dealer.readyChecks().timesRight())
+                    .as("%s", dealer.readyChecks())
+                    .isPositive();
+        }
         assertThat(scene.controller().log().lines())
                 .noneMatch(line -> line.contains("Internal error"))
                 .as("a full disk is not blamed on the server")
@@ -60,7 +73,7 @@ class FaultsIT {
             assertThat(expired).as("watches that ended with 410").isPositive();
         }
         System.out.printf(
-                "Seed %d: %d faults %s; %d steps, %d prunes, %d moves; %d answers of 429, %d of 410%n",
+                "Seed %d: %d faults %s; %d steps, %d prunes, %d moves; %d answers of 429, %d of 410; %s%n",
                 SEED,
                 faults.size(),
                 new TreeMap<>(faults.stream().collect(Collectors.groupingBy(fault -> fault, Collectors.counting()))),
@@ -68,7 +81,8 @@ class FaultsIT {
                 walks.all().stream().mapToInt(Walk::prunes).sum(),
                 walks.all().stream().mapToInt(Walk::moves).sum(),
                 dealer.throttledRequests(),
-                expired);
+                expired,
+                dealer.readyChecks());
     }
 
     /** Each fault comes right after steps that the controller is still working on, and outlasts up to two more. */
@@ -76,7 +90,9 @@ class FaultsIT {
         walks.together(walk -> walk.take(4));
         for (int i = 0; i < hand.size(); i++) {
             dealer.deal(hand.get(i));
-            walks.together(walk -> walk.take(4));
+            walks.together(walk -> walk.take(2));
+            dealer.checkReady();
+            walks.together(walk -> walk.take(3));
             if (random.nextBoolean()) {
                 dealer.lift(hand.get(i));
             }

@@ -82,6 +82,10 @@ final class Walk {
         return app;
     }
 
+    List<App> apps() {
+        return apps;
+    }
+
     void begin() {
         for (Subject subject : subjects) {
             subject.declare();
@@ -115,6 +119,22 @@ final class Walk {
                 subject.unwatched();
             }
         }
+    }
+
+    /** Steps in Git alone, which a restore of etcd does not take back. */
+    void push(int count) {
+        IntStream.range(0, count).forEach(_ -> push(any(subjects)));
+    }
+
+    /** Changes that the model is not told of, since a restore of etcd is about to take them back. */
+    void takeDoomedSteps() {
+        Subject written = any(subjects);
+        written.write(any(written.fields), value("doomed"), "tuner", false);
+        any(subjects).resource.delete();
+    }
+
+    void checkObjects() {
+        subjects.forEach(Subject::check);
     }
 
     /** Gives the controller something to write: a deploy, or an undo that has to bring an operator's value back. */
@@ -151,7 +171,7 @@ final class Walk {
     /** The cluster must first come right unprompted: a sync request would make up for any lost wake-up. */
     void check() {
         if (steps > 0) {
-            eventually(() -> subjects.forEach(Subject::check));
+            eventually(this::checkObjects);
         }
         String token = value("barrier");
         String revision = app.repo()
@@ -212,7 +232,7 @@ final class Walk {
         return IntStream.range(0, apps.size()).boxed();
     }
 
-    private Resource barrier(int home) {
+    Resource barrier(int home) {
         return app.configMap("barrier-" + home);
     }
 

@@ -1,0 +1,69 @@
+package dev.roundtrip.e2e.stories.random;
+
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.Status;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Holds GitSyncs to their word while faults are in force: each must come to be right, or else say that it is not Ready. */
+final class ReadyCheck {
+    private final AtomicInteger probes = new AtomicInteger();
+    private final AtomicInteger undone = new AtomicInteger();
+    private final AtomicInteger right = new AtomicInteger();
+
+    /** @param fetchesEnd false while Git hangs, when a GitSync may rightly be Ready at an older commit */
+    void run(Walk walk, boolean fetchesEnd) {
+        if (fetchesEnd) {
+            awaitNewestCommit(walk);
+        }
+        for (int home = 0; home < walk.apps().size(); home++) {
+            probe(walk.apps().get(home), walk.barrier(home));
+        }
+    }
+
+    /** How often a walk was Ready throughout and had to match its model. */
+    int timesRight() {
+        return right.get();
+    }
+
+    @Override
+    public String toString() {
+        return "Ready and right %s times; %s of %s edits undone while Ready".formatted(right, undone, probes);
+    }
+
+    /** Objects move between a walk's GitSyncs, so one that is in trouble excuses the others. */
+    private void awaitNewestCommit(Walk walk) {
+        String newest = walk.app().repo().tip("main");
+        eventually(() -> {
+            List<Status> statuses = walk.apps().stream().map(App::status).toList();
+            if (statuses.stream().noneMatch(status -> status.condition("Ready").isFalse())) {
+                for (Status status : statuses) {
+                    status.assertTrue("Ready");
+                    assertThat(status.appliedRevision())
+                            .as("the commit at which it is Ready")
+                            .isEqualTo(newest);
+                }
+                walk.checkObjects();
+                right.incrementAndGet();
+            }
+        });
+    }
+
+    /** A loop that is dead or blind leaves an edit by hand in place. */
+    private void probe(App app, Resource configMap) {
+        String key = "probe" + probes.incrementAndGet();
+        configMap.patchAs("kubectl-edit", "data: {%s: left}".formatted(key));
+        eventually(() -> {
+            if (app.status().condition("Ready").isTrue()) {
+                assertThat(configMap.at(".data." + key))
+                        .as("an edit by hand, while %s is Ready", app.name())
+                        .isEmpty();
+                undone.incrementAndGet();
+            }
+        });
+    }
+}
