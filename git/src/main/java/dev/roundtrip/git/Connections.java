@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 /** Opens HTTP connections through the environment's proxy, trusting the system's authorities and a Secret's. */
 public final class Connections {
     private static final Proxies PROXIES = new Proxies(System.getenv());
-    private static final Pattern TUNNEL_REFUSED = Pattern.compile("Unable to tunnel through proxy.*HTTP/\\S+ (\\d+)");
+    private static final Pattern TUNNEL_REFUSED =
+            Pattern.compile("Unable to tunnel through proxy.{0,200}HTTP/\\S+ (\\d+)");
 
     /** The login for this thread's next tunnel. It is given once, as the JDK would try a wrong one twenty times. */
     private static final ThreadLocal<Proxies.@Nullable Server> TUNNEL = new ThreadLocal<>();

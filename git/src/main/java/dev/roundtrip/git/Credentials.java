@@ -66,7 +66,7 @@ public final class Credentials {
 
     private static String text(Map<String, byte[]> data, String key) {
         byte[] value = data.get(key);
-        return value == null ? "" : new String(value, UTF_8).replaceFirst("[\\r\\n]+\\z", "");
+        return value == null ? "" : new String(value, UTF_8).replaceFirst("(?<![\\r\\n])[\\r\\n]++\\z", "");
     }
 
     /**

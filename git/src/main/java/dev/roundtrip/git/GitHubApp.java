@@ -62,7 +62,7 @@ final class GitHubApp {
 
     private static URI api(String url) throws GitException {
         try {
-            URI api = new URI(url.strip().replaceFirst("/+$", ""));
+            URI api = new URI(url.strip().replaceFirst("(?<!/)/++$", ""));
             if (api.getHost() != null
                     && api.getPort() <= 0xffff
                     && api.getUserInfo() == null

@@ -48,7 +48,7 @@ public final class RepositoryUrl {
             return text.replaceFirst("^([^:/@]+://|(?![^:/@]+://))([^:/@]*):.*@", "$1$2@");
         }
         // A password with an unescaped slash reaches past the host, so a colon that starts no port widens the cut.
-        return text.replaceFirst("^([^:/@]+:/+)?(?:[^/@]*:(?!\\d+/)[^@]*@)?(?:[^/]*@)?", "$1")
+        return text.replaceFirst("^([^:/@]+:/+)?(?:(?>[^/@]*?:(?!\\d+/))[^@]*+@)?(?:[^/]*@)?", "$1")
                 .replaceFirst("\\?.*", "");
     }
 

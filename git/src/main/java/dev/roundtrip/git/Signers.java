@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The public keys whose signatures are trusted: every value of a Secret. Equal by value, and read on first use. */
 public final class Signers {
-    private static final Pattern PGP_BLOCK =
-            Pattern.compile("(?s)-----BEGIN PGP PUBLIC KEY BLOCK-----.*?-----END PGP PUBLIC KEY BLOCK-----");
+    private static final Pattern PGP_BLOCK = Pattern.compile(
+            "(?s)-----BEGIN PGP PUBLIC KEY BLOCK-----(?:(?!-----).)*+-----END PGP PUBLIC KEY BLOCK-----");
 
     /** A line of a {@code .pub} file, or of {@code allowed_signers} with no option that would narrow the trust. */
     private static final Pattern SSH_LINE = Pattern.compile("(?:(?!cert-authority)[^\\s=]+\\s+)?"

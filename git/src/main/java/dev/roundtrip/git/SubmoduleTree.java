@@ -153,7 +153,7 @@ final class SubmoduleTree implements Tree {
             String path = config.getString("submodule", name, "path");
             String url = config.getString("submodule", name, "url");
             if (path != null && url != null) {
-                found.put(path.replaceFirst("/+$", ""), url.strip());
+                found.put(path.replaceFirst("(?<!/)/++$", ""), url.strip());
             }
         }
         urls = found;

@@ -51,7 +51,7 @@ final class SubmoduleUrl {
     }
 
     private static String relative(String parent, String url) throws GitException {
-        String path = part(parent, "path").replaceFirst("/+$", "");
+        String path = part(parent, "path").replaceFirst("(?<!/)/++$", "");
         for (String step : url.split("/", -1)) {
             if (step.equals("..")) {
                 if (path.isEmpty()) {

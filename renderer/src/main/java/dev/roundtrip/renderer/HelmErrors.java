@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 final class HelmErrors {
     private static final int MAX_LENGTH = 1500;
     private static final Pattern START = Pattern.compile("(?m)^Error: (?:(?:INSTALLATION|UPGRADE) FAILED: )?");
-    private static final Pattern TEMPLATE =
-            Pattern.compile("[\\w.-]+/((?:charts/[\\w.-]+/){0,20}templates/[\\w./-]*\\w(?::\\d+)?)(?::\\d+)?");
+    private static final Pattern TEMPLATE = Pattern.compile(
+            "(?<![\\w.-])[\\w.-]++/((?:charts/[\\w.-]++/){0,20}templates/[\\w./-]*\\w(?::\\d+)?)(?::\\d+)?");
     private static final Pattern UNREACHABLE = Pattern.compile(
             "cluster unreachable|could not get (?:server version|apiVersions)|dial tcp|connection re(?:fused|set)|i/o timeout");
     private static final Pattern FORBIDDEN = Pattern.compile(
@@ -41,7 +41,7 @@ final class HelmErrors {
         }
         String said = failure.errors()
                 .substring(start.end())
-                .replaceFirst("\\s*Use --debug flag.*", "")
+                .replaceFirst("(?<!\\s)\\s*+Use --debug flag.*", "")
                 .strip();
         Matcher template = TEMPLATE.matcher(said);
         boolean inTemplate = template.find();
@@ -127,7 +127,7 @@ final class HelmErrors {
             text = new Censor(secrets, quotable).apply(said);
         }
         text = text.strip()
-                .replaceAll("\\s*\n\\s*- (?=at ')", "; ")
+                .replaceAll("(?<!\\s)[^\\S\n]*+\n\\s*+- (?=at ')", "; ")
                 .replace(":;", ":")
                 .replaceAll("[\\s\\p{Cntrl}]+", " ")
                 .replaceFirst("\\.$", "");

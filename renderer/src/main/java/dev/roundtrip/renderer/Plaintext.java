@@ -16,7 +16,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** A file's content once all that was encrypted in it is decrypted. */
 final class Plaintext {
-    private static final Pattern ASSIGNMENT = Pattern.compile("(?m)^[\\w. -]+= *([\"']?)(.*[^=\\s].*)\\1$");
+    private static final Pattern ASSIGNMENT = Pattern.compile("(?m)^[\\w. -]++= *+([\"']?)((?>.*?[^=\\s]).*)\\1$");
 
     private final byte[] bytes;
     private final byte[] standIn;

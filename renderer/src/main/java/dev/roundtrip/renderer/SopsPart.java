@@ -39,7 +39,7 @@ record SopsPart(Format format, String text) {
             "age|key_groups|shamir_threshold|lastmodified|mac|mac_only_encrypted|version|(un)?encrypted_\\w+");
     private static final Pattern SEPARATOR = Pattern.compile("(?m)^---.*\n");
     private static final Pattern YAML_METADATA = Pattern.compile("(?ms)^sops:.*?(?=^[^\\s#]|\\z)");
-    private static final Pattern DOTENV_METADATA = Pattern.compile("(?m)^\\s*sops_[^=]*");
+    private static final Pattern DOTENV_METADATA = Pattern.compile("(?m)^[^\\S\n]*+sops_[^=]*");
     private static final Pattern INI_METADATA = Pattern.compile("(?s)\\[sops].*");
 
     /** The steps of a flattened name, other than those that lead to an age key. */
@@ -61,7 +61,9 @@ record SopsPart(Format format, String text) {
         if (Pattern.compile("(?m)^sops_mac=ENC\\[").matcher(text).find()) {
             return List.of(new SopsPart(Format.DOTENV, disarm(DOTENV_METADATA, text)));
         }
-        if (Pattern.compile("(?ms)^\\[sops]$.*^mac *= *ENC\\[").matcher(text).find()) {
+        if (Pattern.compile("(?ms)\\A(?>.*?^\\[sops]$).*^mac *= *ENC\\[")
+                .matcher(text)
+                .find()) {
             return List.of(new SopsPart(Format.INI, disarm(INI_METADATA, text)));
         }
         if (json(text) instanceof ObjectNode object) {

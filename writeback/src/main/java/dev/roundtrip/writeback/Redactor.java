@@ -126,7 +126,8 @@ public final class Redactor {
         }
         SecretPlaces places = new SecretPlaces(key, redact);
         ObjectNode holder = Json.object().set("value", places.isEmpty() ? value : value.deepCopy());
-        for (FieldPath place : places.in(path, value, objects)) {
+        List<FieldPath> hidden = places.in(path, value, objects);
+        for (FieldPath place : hidden) {
             JsonNode secret = place.get(value);
             if (!secret.isNull() && !secret.equals(Json.string(""))) {
                 List<Step> steps = new ArrayList<>(place.steps());
@@ -134,8 +135,9 @@ public final class Redactor {
                 new FieldPath(steps).set(holder, Json.string(digests.of(places.content(path, place, secret))));
             }
         }
-        Masking masking = new Masking(
-                digests, knowledge, knowledge.originOf(key), declared, ownData(key, places, path, value, objects));
+        // Nothing is left to find in a value that is one digest, and looking costs as much as the whole Secret.
+        KnownSecrets own = hidden.contains(FieldPath.ROOT) ? null : ownData(key, places, path, value, objects);
+        Masking masking = new Masking(digests, knowledge, knowledge.originOf(key), declared, own);
         JsonNode masked = masking.copy(Place.of(path, objects), holder.path("value"));
         if (path.length() == 0 && masked instanceof ObjectNode object) {
             identify(object, value);

@@ -8,7 +8,10 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.manifest.Step;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -78,9 +81,11 @@ final class SecretPlaces {
                             .filter(place -> !place.get(value).isObject())
                             .forEach(places::add);
         }
-        return places.stream()
-                .distinct()
-                .filter(place -> places.stream().noneMatch(o -> o.length() < place.length() && o.covers(place)))
+        Set<FieldPath> all = new LinkedHashSet<>(places);
+        return all.stream()
+                .filter(place -> IntStream.range(0, place.length())
+                        .mapToObj(place::prefix)
+                        .noneMatch(all::contains))
                 .toList();
     }
 

@@ -24,7 +24,9 @@ final class SecretInput {
         if (given != null && file != null) {
             throw new Failure("give either " + flag + " or " + flag + "-file");
         }
-        String value = file == null ? given : new String(bytes(flag, file), UTF_8).replaceFirst("[\\r\\n]+\\z", "");
+        String value = file == null
+                ? given
+                : new String(bytes(flag, file), UTF_8).replaceFirst("(?<![\\r\\n])[\\r\\n]++\\z", "");
         if (value != null && value.isEmpty()) {
             throw new Failure(flag + (file == null ? "" : "-file") + " is empty. Give a value, or leave the flag out");
         }

@@ -28,7 +28,7 @@ public record Forge(CommitStatus.Provider provider, String api, String repositor
         }
         String api = spec.apiUrl().isEmpty()
                 ? usualApi(spec.provider(), sourceUrl, source)
-                : spec.apiUrl().replaceFirst("/+$", "");
+                : spec.apiUrl().replaceFirst("(?<!/)/++$", "");
         if (!isUrl(api)) {
             throw new IllegalArgumentException(
                     "the API's address is not known. Set spec.commitStatus.apiUrl to one like https://git.example/api/v3");
@@ -55,7 +55,7 @@ public record Forge(CommitStatus.Provider provider, String api, String repositor
 
     private Optional<String> home(String url) {
         String site =
-                api.replaceFirst("/api/v\\d$", "").replaceFirst("://api\\.(github\\.com|.+\\.ghe\\.com)$", "://$1");
+                api.replaceFirst("/api/v\\d$", "").replaceFirst("://api\\.(github\\.com|[^/]+\\.ghe\\.com)$", "://$1");
         Optional<String> home = isHttp(url)
                 ? Optional.of(schemeOf(url) + RepositoryUrl.identity(RepositoryUrl.display(url)))
                 : onThisHost(url).map(name -> site + "/" + name);

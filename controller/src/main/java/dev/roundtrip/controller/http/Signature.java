@@ -45,7 +45,7 @@ final class Signature {
 
     /** A token that was read from a file ends in a newline, which the sender's settings page cannot hold. */
     private boolean verifies(String token, byte[] body) {
-        String trimmed = token.replaceFirst("[\\r\\n]+\\z", "");
+        String trimmed = token.replaceFirst("(?<![\\r\\n])[\\r\\n]++\\z", "");
         return isKey(trimmed) && (signs(trimmed, body) || (!trimmed.equals(token) && signs(token, body)));
     }
 

@@ -3,8 +3,10 @@ package dev.roundtrip.controller.plan;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -25,9 +27,13 @@ final class ApplyPatch {
         ObjectNode body = ApplyBody.of(state, carry, live, context);
         Ownership ownership = new Ownership(live);
         ObjectNode wanted = live.deepCopy();
+        Set<FieldPath> replaced = new HashSet<>();
         for (Change change : Differ.diff(Content.of(carry.previous), Content.of(carry.next), Json.ABSENT)) {
             FieldPath path = ownership.atomicAround(change.path()).orElse(change.path());
             boolean atomic = path.length() < change.path().length();
+            if (atomic && !replaced.add(path)) {
+                continue;
+            }
             JsonNode value = path.get(body);
             if (value.isMissingNode()) {
                 List<Owner> owners = ownership.owners(path);

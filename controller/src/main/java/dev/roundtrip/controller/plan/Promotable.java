@@ -37,10 +37,11 @@ public record Promotable(Manifest object, FieldPath path, String objection) {
                 case RIVAL -> named.length() == 0 ? "another deployer wrote it. Name its path to promote it" : "";
                 default -> "";
             };
-            narrowed(kept.path(), named, values).forEach(path -> found.add(judged(object, path, named, objection)));
+            narrowed(kept.path(), named, values)
+                    .forEach(path -> found.add(judged(object, values, path, named, objection)));
         }
         for (Drift drift : held ? state.drift() : List.<Drift>of()) {
-            narrowed(drift.path(), named, values).forEach(path -> found.add(judged(object, path, named, "")));
+            narrowed(drift.path(), named, values).forEach(path -> found.add(judged(object, values, path, named, "")));
         }
         return found.stream()
                 .filter(each -> !isBookkeeping(each.key(), each.path()))
@@ -86,12 +87,13 @@ public record Promotable(Manifest object, FieldPath path, String objection) {
         return (exact ? Stream.of(named) : named.expand(values).stream()).filter(part -> path.covers(part, values));
     }
 
-    private static Promotable judged(Manifest object, FieldPath path, FieldPath named, String objection) {
+    private static Promotable judged(
+            Manifest object, JsonNode values, FieldPath path, FieldPath named, String objection) {
         String unlessNamed = Fields.isExempt(object.key(), path)
                 ? "it is a switch that people set in the cluster"
                 : path.lastField().equals("caBundle")
-                                || (object.tree().has("aggregationRule") && path.equals(FieldPath.of("rules")))
-                                || Fields.isTiedToInstance(object.tree(), path)
+                                || (values.has("aggregationRule") && path.equals(FieldPath.of("rules")))
+                                || Fields.isTiedToInstance(values, path)
                         ? "it belongs to this one cluster"
                         : "";
         return new Promotable(

@@ -23,7 +23,7 @@ public final class PruneGuard {
     public static Optional<String> objection(JsonNode object, Occasion occasion) {
         String option = occasion == Occasion.DROPPED ? "Prune" : "Delete";
         Set<String> argo = Set.copyOf(List.of(
-                Handling.marker(object, "argocd.argoproj.io/sync-options").split("\\s*,\\s*", -1)));
+                Handling.marker(object, "argocd.argoproj.io/sync-options").split("(?:(?<!\\s)\\s++)?,\\s*+", -1)));
         return Stream.of(
                         said(object, Markers.PRUNE, "false"),
                         said(object, "kustomize.toolkit.fluxcd.io/prune", "disabled"),

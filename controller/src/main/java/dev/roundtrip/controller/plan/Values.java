@@ -13,8 +13,8 @@ import tools.jackson.databind.JsonNode;
 
 /** Compares what Git says with what a server made of it: quantities respelt, empty values dropped, defaults added. */
 final class Values {
-    private static final Pattern QUANTITY =
-            Pattern.compile("([+-]?(?:[0-9]+\\.?[0-9]*|\\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?)([numkMGTPE]|[KMGTPE]i)?");
+    private static final Pattern QUANTITY = Pattern.compile(
+            "([+-]?(?:[0-9]{1,100}+(?:\\.[0-9]{0,100}+)?|\\.[0-9]{1,100}+)(?:[eE][+-]?[0-9]{1,2})?)([numkMGTPE]|[KMGTPE]i)?");
     private static final Set<String> HOLD_QUANTITIES =
             Set.of("resources", "limits", "requests", "hard", "capacity", "overhead", "sizeLimit", "divisor", "target");
 

@@ -95,15 +95,17 @@ class HostileValuesIT {
                 Json.parse("{\"list\": [null, 1]}"),
                 // Jackson and Go disagree on the digits of this one, so no test of it can pass.
                 Json.parse("{\"value\": 5e-324}"),
-                Json.object().set("many", many));
+                Json.object().set("many", many),
+                Json.parse("{\"value\": %s}".formatted("[{\"a\":".repeat(1000) + "1" + "}]".repeat(1000))));
         for (JsonNode each : edits) {
             patch(scene, thing, "kubectl-edit", ".spec", each);
             thing.await(".spec", declared);
         }
+        patch(scene, thing, "tuner", ".spec.deep", Json.parse("{\"a\":".repeat(600) + "1" + "}".repeat(600)));
         app.barrier();
         app.awaitTrue("Applied");
-        assertThat(app.state().read("live", thing).path("spec"))
-                .isEqualTo(thing.get().path("spec"));
+        assertThat(app.status().keptFields()).isEqualTo(1);
+        assertThat(app.state().read("live", thing).path("spec").path(TEXT)).isEqualTo(Json.string(TEXT));
     }
 
     private static void patch(Scene scene, Resource object, String manager, String path, JsonNode value) {

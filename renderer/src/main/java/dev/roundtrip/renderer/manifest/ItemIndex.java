@@ -29,6 +29,9 @@ final class ItemIndex {
         if (!exact.isEmpty()) {
             return positionOf(exact.getFirst());
         }
+        if (table.partialNames.isEmpty()) {
+            return -1;
+        }
         return table.partialNames.stream()
                 .flatMap(fields -> table.find(name, fields).stream().limit(1))
                 .mapToInt(this::positionOf)
@@ -70,9 +73,10 @@ final class ItemIndex {
     }
 
     private Table tableFor(Step.Item name) {
-        Table table = tables.get(name.fields().keySet());
+        Set<String> fields = name.fields().keySet();
+        Table table = tables.get(fields);
         if (table == null) {
-            table = new Table(List.copyOf(name.fields().keySet()));
+            table = new Table(List.copyOf(fields));
             slots.forEach(table::add);
             tables.put(Set.copyOf(table.fields), table);
         }
@@ -119,17 +123,22 @@ final class ItemIndex {
         }
 
         void add(Slot slot) {
-            List<String> present = fields.stream().filter(slot.item::has).toList();
+            List<String> present = new ArrayList<>(fields.size());
+            List<JsonKey> name = new ArrayList<>(fields.size());
+            for (String field : fields) {
+                // A copy, since a value that is changed in place would be lost in the map.
+                name.add(new JsonKey(slot.item.path(field).deepCopy()));
+                if (slot.item.has(field)) {
+                    present.add(field);
+                }
+            }
             if (present.isEmpty() && !fields.isEmpty()) {
                 return;
             }
             if (present.size() < fields.size()) {
                 partialNames.add(present);
             }
-            // A copy, since a value that is changed in place would be lost in the map.
-            List<JsonKey> name = fields.stream()
-                    .map(field -> new JsonKey(slot.item.path(field).deepCopy()))
-                    .toList();
+
             names.put(slot, name);
             List<Slot> namesakes = byName.computeIfAbsent(name, _ -> new ArrayList<>(1));
             int found = Collections.binarySearch(namesakes, slot, Comparator.comparingInt(ItemIndex.this::positionOf));

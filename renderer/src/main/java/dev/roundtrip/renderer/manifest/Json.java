@@ -1,8 +1,10 @@
 package dev.roundtrip.renderer.manifest;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.TreeMap;
 import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.cfg.JsonNodeFeature;
@@ -17,13 +19,15 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Json {
     public static final JsonNode ABSENT = MissingNode.getInstance();
 
+    static final StreamReadConstraints LIMITS = StreamReadConstraints.builder()
+            .maxNameLength(1 << 22)
+            .maxStringLength(1 << 27)
+            .maxNestingDepth(DeepValue.DEPTH)
+            .build();
+
     /** Writes trees with sorted keys, so that equal values give equal bytes. */
-    public static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
-                    .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxNameLength(1 << 20)
-                            .maxStringLength(1 << 27)
-                            .build())
-                    .build())
+    public static final JsonMapper MAPPER = JsonMapper.builder(
+                    JsonFactory.builder().streamReadConstraints(LIMITS).build())
             .nodeFactory(ListNode.FACTORY)
             .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
             .build();
@@ -51,12 +55,21 @@ public final class Json {
         return JsonNodeFactory.instance.stringNode(value);
     }
 
+    /** What is nested deeper than any manifest may be is read as a {@link DeepValue}. */
     public static JsonNode parse(byte[] json) {
-        return MAPPER.readTree(json);
+        try {
+            return MAPPER.readTree(json);
+        } catch (StreamConstraintsException _) {
+            return DeepValue.treeOf(json);
+        }
     }
 
     public static JsonNode parse(String json) {
-        return MAPPER.readTree(json);
+        try {
+            return MAPPER.readTree(json);
+        } catch (StreamConstraintsException _) {
+            return DeepValue.treeOf(json.getBytes(StandardCharsets.UTF_8));
+        }
     }
 
     /** Refuses, as if it were malformed, a text with about as many values as {@link YamlReader} refuses. */

@@ -8,7 +8,6 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -50,6 +49,9 @@ public final class PathList<T> extends AbstractList<T> {
 
     /** Those at {@code path} or above it. */
     public List<T> covering(FieldPath path, JsonNode... objects) {
+        if (isEmpty()) {
+            return List.of();
+        }
         List<Entry<T>> found = new ArrayList<>(root.entries);
         List<Node> level = List.of(root);
         for (int depth = 0; depth < path.length() && !level.isEmpty(); depth++) {
@@ -184,9 +186,7 @@ public final class PathList<T> extends AbstractList<T> {
                 below.addAll(node.children.values());
                 continue;
             }
-            Set<Step> candidates = node.otherSteps(step, path, objects);
-            candidates.add(step);
-            for (Step candidate : candidates) {
+            for (Step candidate : node.stepsLike(step, path, objects)) {
                 Node child = node.children.get(candidate);
                 if (child != null) {
                     below.add(child);
@@ -221,12 +221,12 @@ public final class PathList<T> extends AbstractList<T> {
         }
 
         /** The steps from here that may mean the same as {@code step}, which is part of {@code asked}. */
-        Set<Step> otherSteps(Step step, FieldPath asked, JsonNode[] objects) {
-            Set<Step> found = new LinkedHashSet<>();
+        Set<Step> stepsLike(Step step, FieldPath asked, JsonNode[] objects) {
             if (names == null) {
-                return found;
+                return Set.of(step);
             }
-            found.addAll(names.inexact);
+            Set<Step> found = new HashSet<>(names.inexact);
+            found.add(step);
             if (step instanceof Step.Item item) {
                 found.addAll(names.agreeingWith(item));
                 if (names.hasOtherShapesThan(item)) {

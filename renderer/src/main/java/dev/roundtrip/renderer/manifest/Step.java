@@ -27,21 +27,53 @@ public sealed interface Step {
 
         @Override
         public String toString() {
-            return PLAIN.matcher(name).matches() ? "." + name : "[" + Json.print(Json.string(name)) + "]";
+            return isPlain(name) ? "." + name : "[" + Json.print(Json.string(name)) + "]";
+        }
+
+        /** As {@link #PLAIN}, which costs too much for the many paths that are printed to be sorted. */
+        private static boolean isPlain(String name) {
+            for (int i = 0; i < name.length(); i++) {
+                char c = name.charAt(i);
+                if (c > 'z' || !(Character.isLetterOrDigit(c) || c == '_' || c == '$' || c == '-')) {
+                    return false;
+                }
+            }
+            return !name.isEmpty();
         }
     }
 
     /** The list item whose fields have these values. */
-    record Item(Map<String, JsonNode> fields) implements Step {
-        public Item {
+    final class Item implements Step {
+        private final Map<String, JsonNode> fields;
+        private final int hash;
+
+        /** Printed once, since paths are sorted by their text. */
+        private @Nullable String text;
+
+        public Item(Map<String, JsonNode> fields) {
             // Nodes are equal only if the same Java type holds their number, so take the type that parsing gives.
             Map<String, JsonNode> sorted = new TreeMap<>(fields);
             sorted.replaceAll((_, value) -> value.isLong() ? YamlScalars.integer(value.longValue()) : value);
-            fields = Collections.unmodifiableMap(sorted);
+            this.fields = Collections.unmodifiableMap(sorted);
+            int mixed = 0;
+            for (JsonNode value : sorted.values()) {
+                mixed = JsonKey.mix(mixed, new JsonKey(value).hashCode());
+            }
+            this.hash = mixed;
+        }
+
+        /** Sorted by name. */
+        public Map<String, JsonNode> fields() {
+            return fields;
         }
 
         public boolean matches(JsonNode item) {
-            return fields.entrySet().stream().allMatch(field -> Json.same(field.getValue(), item.path(field.getKey())));
+            for (Map.Entry<String, JsonNode> field : fields.entrySet()) {
+                if (!Json.same(field.getValue(), item.path(field.getKey()))) {
+                    return false;
+                }
+            }
+            return true;
         }
 
         /**
@@ -77,15 +109,12 @@ public sealed interface Step {
 
         @Override
         public boolean equals(@Nullable Object other) {
-            return this == other || (other instanceof Item item && fields.equals(item.fields));
+            return this == other || (other instanceof Item item && hash == item.hash && fields.equals(item.fields));
         }
 
         @Override
         public int hashCode() {
-            int hash = 0;
-            for (JsonNode value : fields.values()) {
-                hash = JsonKey.mix(hash, new JsonKey(value).hashCode());
-            }
+
             return hash;
         }
 
@@ -98,13 +127,18 @@ public sealed interface Step {
 
         @Override
         public String toString() {
-            return fields.entrySet().stream()
-                    .map(field -> spell(field.getKey()) + "=" + Json.print(field.getValue()))
-                    .collect(Collectors.joining(",", "[", "]"));
+            String printed = text;
+            if (printed == null) {
+                printed = fields.entrySet().stream()
+                        .map(field -> spell(field.getKey()) + "=" + Json.print(field.getValue()))
+                        .collect(Collectors.joining(",", "[", "]"));
+                text = printed;
+            }
+            return printed;
         }
 
         private static String spell(String name) {
-            return Field.PLAIN.matcher(name).matches() ? name : Json.print(Json.string(name));
+            return Field.isPlain(name) ? name : Json.print(Json.string(name));
         }
     }
 
