@@ -29,7 +29,7 @@ class ArchitectureTest {
                     + "|java\\.util\\.concurrent\\..*\\.(get|poll.*|offer.*|await.*|try.*|invoke.*)\\(.*TimeUnit\\)";
     private static final String ON_PLATFORM_THREADS =
             ".*\\.(writeback\\.(BranchWriter|Publisher)|sync\\.(Sources|Controller)|git\\.SshCommand|cli\\.(Progress|GetCommand)"
-                    + "|user\\.Cluster|lease\\.Election|renderer\\.Program(Memory)?)(\\$.*)?";
+                    + "|user\\.Cluster|lease\\.(Election|HeartbeatWriter)|renderer\\.Program(Memory)?)(\\$.*)?";
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())

@@ -15,6 +15,7 @@ public final class ApiException extends RuntimeException {
     private final int code;
 
     private final List<Cause> causes;
+    private boolean inDoubt;
 
     private ApiException(int code, String message, List<Cause> causes) {
         super(message);
@@ -95,8 +96,21 @@ public final class ApiException extends RuntimeException {
         return code == 422;
     }
 
+    ApiException inDoubt() {
+        inDoubt = true;
+        return this;
+    }
+
+    /** Whether a connection was closed under this write, which may have happened whatever a repeat of it was told. */
+    public boolean isInDoubt() {
+        return inDoubt;
+    }
+
     /** Whether a write certainly did not happen. After a timeout or a server fault it may have. */
     public boolean isRefusal() {
+        if (inDoubt) {
+            return false;
+        }
         return (code >= 400 && code < 500) || (code == 500 && text().startsWith("failed to create typed patch"));
     }
 }

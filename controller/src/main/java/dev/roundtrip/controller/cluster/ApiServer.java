@@ -1,7 +1,6 @@
 package dev.roundtrip.controller.cluster;
 
 import dev.roundtrip.controller.kubeconfig.Access;
-import dev.roundtrip.controller.kubeconfig.Credential;
 import dev.roundtrip.controller.kubeconfig.KubeconfigFiles;
 import dev.roundtrip.controller.kubeconfig.Machine;
 import dev.roundtrip.renderer.manifest.Json;
@@ -11,10 +10,8 @@ import java.net.URLEncoder;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.WebSocket;
-import java.net.http.WebSocketHandshakeException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
@@ -24,11 +21,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -44,27 +36,28 @@ import tools.jackson.databind.node.ObjectNode;
 public final class ApiServer implements AutoCloseable {
     public static final String MANAGER = "roundtrip";
 
-    private static final Duration TIMEOUT = Duration.ofSeconds(70);
     private static final String JSON = "application/json";
     private static final String METADATA = JSON + ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + JSON;
     private static final int PAGE = 500;
-    /** The JDK's client fails past 100 streams on a connection, those of other queues too. */
-    private static final int IN_FLIGHT = 80;
+    private static final int IN_FLIGHT = 48;
+
     /** The server reads an apply body as YAML, which refuses these characters or takes them for line breaks. */
     private static final Pattern UNSAFE_IN_YAML = Pattern.compile("[\\x7f-\\x9f\\u2028\\u2029\\ufeff\\ufffe\\uffff]");
 
     private final Connections connections;
     private final String address;
-    private final Semaphore inFlight;
-    private final String user;
+    private final Sender sender;
     private final Runnable fence;
 
-    private ApiServer(Connections connections, Semaphore inFlight, String user, Runnable fence) {
+    /** For the requests that have been given no other slots. */
+    private final Slots common;
+
+    private ApiServer(Sender sender, Slots common, Runnable fence) {
         this.fence = fence;
-        this.connections = connections;
+        this.connections = sender.connections();
         this.address = connections.address();
-        this.inFlight = inFlight;
-        this.user = user;
+        this.sender = sender;
+        this.common = common;
     }
 
     /** With no file given, follows {@code KUBECONFIG}, then the home folder, then a Pod's service account. */
@@ -73,22 +66,33 @@ public final class ApiServer implements AutoCloseable {
     }
 
     public static ApiServer connect(Access access) {
-        return new ApiServer(new Connections(access), new Semaphore(IN_FLIGHT, true), "", () -> {});
+        Slots common = Slots.forRequests(IN_FLIGHT);
+        return new ApiServer(new Sender(new Connections(access), common, "", ""), common, () -> {});
     }
 
     /** The same connections, impersonating {@code user}. The empty string is the kubeconfig's own identity. */
     public ApiServer as(String user) {
-        return new ApiServer(connections, inFlight, user, fence);
+        return new ApiServer(new Sender(connections, sender.slots(), sender.owner(), user), common, fence);
     }
 
     /** The same, but {@code fence} runs at the last moment before each write, and may throw. */
     public ApiServer fenced(Runnable fence) {
-        return new ApiServer(connections, inFlight, user, fence);
+        return new ApiServer(sender, common, fence);
     }
 
     /** The same, for requests that must neither wait behind a large deploy nor hold one up. */
     public ApiServer withOwnQueue(int atOnce) {
-        return new ApiServer(connections, new Semaphore(atOnce, true), user, fence);
+        return through(Slots.forRequests(atOnce), "");
+    }
+
+    /** The same, with each request taking one of {@code owner}'s share of these slots. */
+    public ApiServer through(Slots slots, String owner) {
+        return new ApiServer(new Sender(connections, slots, owner, user()), common, fence);
+    }
+
+    /** The same for a watch that many share, which must not wait behind the requests of whoever opened it. */
+    ApiServer forWatchOf(String path) {
+        return through(common, user() + " " + path);
     }
 
     public Continuity continuity() {
@@ -100,12 +104,12 @@ public final class ApiServer implements AutoCloseable {
     }
 
     public String user() {
-        return user;
+        return sender.user();
     }
 
     /** For a program that is to act as this identity. It holds the credential itself, and names no plugin or file. */
     public String kubeconfig() {
-        return connections.kubeconfig(user);
+        return connections.kubeconfig(user());
     }
 
     public static String encode(String text) {
@@ -121,7 +125,7 @@ public final class ApiServer implements AutoCloseable {
 
     public Dated getDated(String path) {
         HttpResponse<byte[]> response =
-                succeed(request(path).setHeader("Accept", JSON).build());
+                sender.read(request(path).setHeader("Accept", JSON).build());
         try {
             return new Dated(
                     parse(response),
@@ -134,7 +138,7 @@ public final class ApiServer implements AutoCloseable {
     }
 
     ObjectNode get(String path, String accept) {
-        return send(request(path).setHeader("Accept", accept));
+        return parse(sender.read(request(path).setHeader("Accept", accept).build()));
     }
 
     /** Empty on 404, which also means that the kind is not served at this path. */
@@ -198,19 +202,36 @@ public final class ApiServer implements AutoCloseable {
     }
 
     public ObjectNode create(String path, JsonNode object) {
-        return send("POST", path, "application/json", Json.print(object));
+        try {
+            return send("POST", path, JSON, Json.print(object), Repeats.isSafeCreation(path, object));
+        } catch (ApiException e) {
+            String name = Json.text(object, "metadata", "name");
+            if (!e.isInDoubt() || !e.isConflict() || name.isEmpty()) {
+                throw e;
+            }
+            // What is in the way may be what the first copy of this request created.
+            return find(path.split("\\?", -1)[0] + "/" + encode(name))
+                    .filter(stored -> Repeats.isCopyOf(object, stored))
+                    .orElseThrow(() -> e);
+        }
     }
 
     public ObjectNode replace(String path, JsonNode object) {
-        return send("PUT", path, "application/json", Json.print(object));
+        return send("PUT", path, JSON, Json.print(object), true);
     }
 
     public ObjectNode mergePatch(String path, JsonNode patch) {
-        return send("PATCH", path, "application/merge-patch+json", Json.print(patch));
+        return send("PATCH", path, "application/merge-patch+json", Json.print(patch), true);
     }
 
+    /** A patch that shifts the items of a list is not sent again: after {@link ApiException#isInDoubt}, plan afresh. */
     public ObjectNode jsonPatch(String path, JsonNode operations) {
-        return send("PATCH", path, "application/json-patch+json", Json.print(operations));
+        return send(
+                "PATCH",
+                path,
+                "application/json-patch+json",
+                Json.print(operations),
+                Repeats.isSafePatch(path, operations));
     }
 
     /**
@@ -220,7 +241,7 @@ public final class ApiServer implements AutoCloseable {
     public ObjectNode apply(String path, JsonNode object, boolean force, boolean dryRun) {
         String query = "?fieldManager=" + MANAGER + "&fieldValidation=Ignore" + (force ? "&force=true" : "")
                 + (dryRun ? "&dryRun=All" : "");
-        return send("PATCH", path + query, "application/apply-patch+yaml", safeAsYaml(Json.print(object)));
+        return send("PATCH", path + query, "application/apply-patch+yaml", safeAsYaml(Json.print(object)), true);
     }
 
     private static String safeAsYaml(String json) {
@@ -253,36 +274,24 @@ public final class ApiServer implements AutoCloseable {
         if (!version.isEmpty()) {
             options.withObjectProperty("preconditions").put("resourceVersion", version);
         }
-        return send("DELETE", path, "application/json", Json.print(options));
+        try {
+            return send("DELETE", path, JSON, Json.print(options), true);
+        } catch (ApiException e) {
+            if (e.isInDoubt() && e.isNotFound()) {
+                // The first copy of this request has deleted it.
+                return Json.object();
+            }
+            throw e;
+        }
     }
 
     WebSocket watch(String path, WebSocket.Listener listener) {
-        Retries retries = new Retries(true);
-        boolean renewed = false;
-        while (true) {
-            Credential credential = connections.credential();
-            try {
-                return await(connections.watch(path, listener, TIMEOUT, credential, user));
-            } catch (ExecutionException e) {
-                if (!(e.getCause() instanceof WebSocketHandshakeException refused)) {
-                    throw unreachable(e);
-                }
-                int code = refused.getResponse().statusCode();
-                if (code == 401 && !renewed && connections.renew(credential)) {
-                    renewed = true;
-                    continue;
-                }
-                // The server answers 429 while its cache of the kind fills, as for a new CRD.
-                pause(retries.after(code, retryAfter(refused.getResponse()))
-                        .orElseThrow(
-                                () -> ApiException.of(code, "the watch was refused".getBytes(StandardCharsets.UTF_8))));
-            }
-        }
+        return sender.watch(path, listener);
     }
 
     /** Whether the server says that it is starting, stopping or unwell. One that will not say is taken to be well. */
     boolean isUnready() {
-        return exchange(request("/readyz").build()).statusCode() >= 500;
+        return sender.answer(request("/readyz").build()) >= 500;
     }
 
     @Override
@@ -294,114 +303,24 @@ public final class ApiServer implements AutoCloseable {
         return HttpRequest.newBuilder(URI.create(address + path));
     }
 
-    private ObjectNode send(String method, String path, String contentType, String body) {
-        return continuity()
-                .write(
-                        path,
-                        () -> send(request(path)
-                                .header("Content-Type", contentType)
-                                .method(
-                                        method,
-                                        HttpRequest.BodyPublishers.ofByteArray(
-                                                body.getBytes(StandardCharsets.UTF_8)))));
-    }
-
-    private ObjectNode send(HttpRequest.Builder builder) {
-        return parse(succeed(builder.build()));
-    }
-
-    private HttpResponse<byte[]> succeed(HttpRequest request) {
-        Retries retries = new Retries(request.method().equals("GET"));
-        while (true) {
-            HttpResponse<byte[]> response = exchange(request);
-            if (response.statusCode() / 100 == 2) {
-                return response;
-            }
-            pause(retries.after(response.statusCode(), retryAfter(response))
-                    .orElseThrow(() -> ApiException.of(response.statusCode(), body(response))));
-        }
-    }
-
-    private static @Nullable String retryAfter(HttpResponse<?> response) {
-        return response.headers().firstValue("Retry-After").orElse(null);
-    }
-
-    private static byte[] body(HttpResponse<byte[]> response) {
-        return response.body() == null ? new byte[0] : response.body();
+    private ObjectNode send(String method, String path, String contentType, String body, boolean repeatable) {
+        HttpRequest request = request(path)
+                .header("Content-Type", contentType)
+                .method(method, HttpRequest.BodyPublishers.ofByteArray(body.getBytes(StandardCharsets.UTF_8)))
+                .build();
+        Runnable lastCheck = () -> {
+            continuity().confirm(this);
+            fence.run();
+        };
+        return continuity().write(path, () -> parse(sender.send(request, repeatable, lastCheck)));
     }
 
     /** A proxy's page of its own, or a body cut short, is no answer. The parser's words could quote a Secret. */
     private ObjectNode parse(HttpResponse<byte[]> response) {
         try {
-            return Json.parse(body(response)) instanceof ObjectNode object ? object : Json.object();
+            return Json.parse(Sender.body(response)) instanceof ObjectNode object ? object : Json.object();
         } catch (JacksonException _) {
             throw ApiException.unreachable(address, new IOException("what came back is not readable JSON"));
         }
-    }
-
-    /** A request that got 401 was not carried out, so it is sent once more if there is a newer credential. */
-    private HttpResponse<byte[]> exchange(HttpRequest request) {
-        Credential credential = connections.credential();
-        HttpResponse<byte[]> response = exchange(request, credential);
-        if (response.statusCode() == 407) {
-            throw connections.unreachable(new IOException("the proxy refused its login"));
-        }
-        return response.statusCode() == 401 && connections.renew(credential)
-                ? exchange(request, connections.credential())
-                : response;
-    }
-
-    private HttpResponse<byte[]> exchange(HttpRequest request, Credential credential) {
-        try {
-            inFlight.acquire();
-        } catch (InterruptedException e) {
-            throw cancelled();
-        }
-        long sentAt = System.nanoTime();
-        try {
-            if (!request.method().equals("GET")) {
-                continuity().confirm(this);
-                fence.run();
-            }
-            HttpResponse<byte[]> response = await(connections.send(request, credential, user));
-            connections.answered();
-            return response;
-        } catch (ExecutionException e) {
-            if (e.getCause() instanceof TimeoutException) {
-                connections.timedOut(sentAt);
-            }
-            throw unreachable(e);
-        } finally {
-            inFlight.release();
-        }
-    }
-
-    private static <T> T await(CompletableFuture<T> answer) throws ExecutionException {
-        try {
-            return answer.copy()
-                    .orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
-                    .get();
-        } catch (InterruptedException e) {
-            throw cancelled();
-        } finally {
-            answer.cancel(true);
-        }
-    }
-
-    private static void pause(Duration time) {
-        try {
-            Alarm.sleep(time);
-        } catch (InterruptedException e) {
-            throw cancelled();
-        }
-    }
-
-    private ApiException unreachable(ExecutionException e) {
-        return connections.unreachable(e.getCause() == null ? e : e.getCause());
-    }
-
-    private static CancellationException cancelled() {
-        Thread.currentThread().interrupt();
-        return new CancellationException();
     }
 }

@@ -11,25 +11,33 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.WebSocket;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The HTTP client and the login that all identities share. Every request travels on one HTTP/2 connection, which the JDK
+ * The HTTP client and the login that all identities share. Requests travel on one HTTP/2 connection, which the JDK
  * never pings: if a load balancer dropped it without a word, requests would time out until TCP gave up, a quarter of an
  * hour later.
  */
 final class Connections implements AutoCloseable {
-    private record Client(HttpClient http, Optional<ClientCertificate> certificate) {}
+    /** The API server allows 100 requests on a connection, and past that the JDK fails instead of opening another. */
+    private static final int MOST_STREAMS = 90;
+
+    private record Client(HttpClient http, Optional<ClientCertificate> certificate, AtomicInteger streams) {}
 
     final Continuity continuity = new Continuity();
 
     private final Access access;
     private final Transport transport;
-    private @Nullable Client client;
+
+    /** The first is the only one, unless many requests hang. */
+    private final List<Client> clients = new ArrayList<>();
+
     private volatile long heardAt = System.nanoTime();
 
     Connections(Access access) {
@@ -59,13 +67,21 @@ final class Connections implements AutoCloseable {
     CompletableFuture<HttpResponse<byte[]>> send(HttpRequest request, Credential credential, String user) {
         HttpRequest.Builder complete = HttpRequest.newBuilder(request, (_, _) -> true);
         addHeaders(complete::header, credential, user);
-        return client(credential).sendAsync(complete.build(), HttpResponse.BodyHandlers.ofByteArray());
+        HttpRequest built = complete.build();
+        Client client = reserve(credential);
+        CompletableFuture<HttpResponse<byte[]>> answer =
+                client.http().sendAsync(built, HttpResponse.BodyHandlers.ofByteArray());
+        var _ = answer.whenComplete((_, _) -> client.streams().decrementAndGet());
+        return answer;
     }
 
     CompletableFuture<WebSocket> watch(
             String path, WebSocket.Listener listener, Duration timeout, Credential credential, String user) {
-        WebSocket.Builder socket =
-                client(credential).newWebSocketBuilder().connectTimeout(timeout).header("Origin", address());
+        WebSocket.Builder socket = client(credential)
+                .http()
+                .newWebSocketBuilder()
+                .connectTimeout(timeout)
+                .header("Origin", address());
         addHeaders(socket::header, credential, user);
         return socket.buildAsync(URI.create(address().replaceFirst("^http", "ws") + path), listener);
     }
@@ -82,25 +98,34 @@ final class Connections implements AutoCloseable {
     /** Starts afresh if nothing else was answered meanwhile. The old client stays open for the watches that it holds. */
     synchronized void timedOut(long sentAt) {
         if (heardAt - sentAt < 0) {
-            client = null;
+            clients.clear();
             heardAt = System.nanoTime();
         }
     }
 
     @Override
     public synchronized void close() {
-        if (client != null) {
-            client.http().shutdownNow();
-        }
+        clients.forEach(client -> client.http().shutdownNow());
         transport.close();
     }
 
     /** A connection keeps the certificate of its handshake, so a new certificate needs a new client. */
-    private synchronized HttpClient client(Credential credential) {
-        if (client == null || !client.certificate().equals(credential.certificate())) {
-            client = new Client(transport.open(credential.certificate()), credential.certificate());
+    private synchronized Client client(Credential credential) {
+        clients.removeIf(client -> !client.certificate().equals(credential.certificate()));
+        for (Client client : clients) {
+            if (client.streams().get() < MOST_STREAMS) {
+                return client;
+            }
         }
-        return client.http();
+        clients.add(
+                new Client(transport.open(credential.certificate()), credential.certificate(), new AtomicInteger()));
+        return clients.getLast();
+    }
+
+    private synchronized Client reserve(Credential credential) {
+        Client client = client(credential);
+        client.streams().incrementAndGet();
+        return client;
     }
 
     private void addHeaders(BiConsumer<String, String> headers, Credential credential, String user) {

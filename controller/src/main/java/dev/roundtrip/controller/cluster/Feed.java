@@ -79,10 +79,10 @@ final class Feed {
     private boolean failing;
 
     Feed(ApiServer api, Resource resource, String namespace) {
-        this.api = api;
+        this.api = api.forWatchOf(resource.path(namespace));
         this.resource = resource;
         this.namespace = namespace;
-        this.right = new WatchRight(api, resource, namespace);
+        this.right = new WatchRight(this.api, resource, namespace);
         this.era = api.continuity().era();
     }
 

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.cluster;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -11,8 +12,12 @@ final class Retries {
     /** Priority and Fairness asks for up to 32 seconds at a time. */
     private static final Duration LONGEST_IN_ALL = Duration.ofMinutes(1);
 
+    /** The first comes at once, since a new connection is all that it needs. Together they take about three seconds. */
+    private static final List<Integer> MILLIS_AFTER_LOSS = List.of(0, 20, 50, 100, 200, 400, 800, 1600);
+
     private final boolean reading;
     private int made;
+    private int losses;
     private Duration waited = Duration.ZERO;
 
     Retries(boolean reading) {
@@ -34,5 +39,12 @@ final class Retries {
         Duration pause = Duration.ofSeconds(retryAfter != null && invited ? Long.parseLong(retryAfter) : made);
         waited = waited.plus(pause);
         return made > MOST || waited.compareTo(LONGEST_IN_ALL) > 0 ? Optional.empty() : Optional.of(pause);
+    }
+
+    /** After a closed connection, for a request that is safe to repeat. */
+    Optional<Duration> afterLoss() {
+        return losses < MILLIS_AFTER_LOSS.size()
+                ? Optional.of(Duration.ofMillis(MILLIS_AFTER_LOSS.get(losses++)))
+                : Optional.empty();
     }
 }
