@@ -52,9 +52,8 @@ public record Update(ObjectNode body, Optional<ArrayNode> patch, String stuck) {
                 custom,
                 manager -> partyOf(context.managers().roleOf(manager)),
                 objections));
-        boolean needsPatch = merged.needsPatch()
-                || (merged.removes() && handedOver.isPresent())
-                || (!custom && Repeats.dropFurtherHostPorts(body.deepCopy()));
+        boolean needsPatch =
+                merged.needsPatch() || (merged.removes() && handedOver.isPresent()) || Repeats.defeatApply(body);
         return new Update(
                 body,
                 needsPatch ? Optional.of(JsonPatch.between(live, merged.wanted())) : Optional.empty(),

@@ -4,6 +4,7 @@ import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.GuardedPatch;
 import dev.roundtrip.controller.health.CloudKinds;
+import dev.roundtrip.controller.plan.FoundDefaults;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.plan.Update;
 import dev.roundtrip.controller.plan.write.Blanks;
@@ -45,19 +46,18 @@ final class ObjectWriter {
 
     /** Creates an object, or applies all of {@code body} over one that Roundtrip does not follow, such as a hook's. */
     static ObjectNode create(ApiServer api, String path, ObjectNode body, boolean force, boolean dryRun) {
-        if (!CloudKinds.isCustom(ObjectKey.of(body))) {
-            Blanks.dropFromKeys(body);
-            if (Repeats.dropFurtherHostPorts(body.deepCopy())) {
-                String query =
-                        "?fieldValidation=Strict&fieldManager=" + ApiServer.MANAGER + (dryRun ? "&dryRun=All" : "");
-                return api.create(path.substring(0, path.lastIndexOf('/')) + query, body);
-            }
+        if (Repeats.defeatApply(body)) {
+            String query = "?fieldValidation=Strict&fieldManager=" + ApiServer.MANAGER + (dryRun ? "&dryRun=All" : "");
+            return api.create(collectionOf(path) + query, body);
         }
         return apply(api, path, body, force, dryRun);
     }
 
     /** A server-side apply, without those nulls that the server refuses here and drops from any other write. */
     static ObjectNode apply(ApiServer api, String path, ObjectNode body, boolean force, boolean dryRun) {
+        if (!CloudKinds.isCustom(ObjectKey.of(body))) {
+            Blanks.dropFromKeys(body);
+        }
         try {
             return api.apply(path, body, force, dryRun);
         } catch (ApiException e) {
@@ -82,12 +82,13 @@ final class ObjectWriter {
     /** The apply that follows a patch, and changes only who owns what. Empty for a manifest that no apply can carry. */
     Optional<ObjectNode> takeOwnership(ObjectState state, boolean force) {
         ObjectNode body = plan(state, Objections.NONE).body();
-        return Repeats.dropFurtherHostPorts(body.deepCopy())
+        return Repeats.defeatApply(body)
                 ? Optional.empty()
                 : Optional.of(apply(api, view.path(), force ? guarded(body) : body, force, false));
     }
 
-    private Written update(ObjectState state, boolean force, boolean dryRun, Runnable beforeTaking) {
+    private Written update(ObjectState known, boolean force, boolean dryRun, Runnable beforeTaking) {
+        ObjectState state = FoundDefaults.mayBeInTheWay(known, target) ? withoutFoundDefaults(known) : known;
         Objections objections = Objections.NONE;
         Update update = plan(state, objections);
         if (!update.stuck().isEmpty()) {
@@ -118,6 +119,24 @@ final class ObjectWriter {
         }
     }
 
+    /** Dry-runs the old manifest under another name. If the server will not say, the fields stay kept. */
+    private ObjectState withoutFoundDefaults(ObjectState state) {
+        ObjectNode twin = state.declared().tree();
+        twin.withObjectProperty("metadata").put("generateName", "dry-run-").remove("name");
+        try {
+            return FoundDefaults.forget(state, api.create(collectionOf(view.path()) + "?dryRun=All", twin));
+        } catch (ApiException e) {
+            if (!e.isRefusal()) {
+                throw e;
+            }
+            return state;
+        }
+    }
+
+    private static String collectionOf(String path) {
+        return path.substring(0, path.lastIndexOf('/'));
+    }
+
     private ObjectNode patch(Update update, Objections known, boolean dryRun, Runnable beforeTaking) {
         requireWellFormed(update.body().deepCopy(), known);
         String path = view.path() + (dryRun ? "?dryRun=All" : "");
@@ -130,7 +149,7 @@ final class ObjectWriter {
      * not depend on how it is written, so an apply is asked. Only an apply tells of a retired version, too.
      */
     private void requireWellFormed(ObjectNode body, Objections known) {
-        Repeats.dropFurtherHostPorts(body);
+        Repeats.fitApply(body);
         try {
             api.apply(view.path(), body, true, true);
         } catch (ApiException e) {

@@ -185,7 +185,7 @@ public final class Preview {
                     target.key(),
                     "",
                     List.of(),
-                    cluster.redactor.text(target + ": " + Refusal.explain(e, "yourself"), quoted));
+                    cluster.redactor.text(target + ": " + Refusal.explain(e, "yourself", manifest), quoted));
         }
     }
 

@@ -288,7 +288,7 @@ final class Tracker {
 
     private JsonNode dryRun(Tracked object, ObjectNode body) {
         try {
-            return app.api.apply(app.mailbox.ask(object::path), app.marked(body), true, true);
+            return ObjectWriter.apply(app.api, app.mailbox.ask(object::path), app.marked(body), true, true);
         } catch (ApiException _) {
             return Json.ABSENT;
         }

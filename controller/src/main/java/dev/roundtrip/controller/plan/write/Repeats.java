@@ -55,26 +55,34 @@ public final class Repeats {
         return new Result(List.copyOf(repeats.notices), repeats.fault);
     }
 
-    /**
-     * Leaves one entry of each container port that is published on several host ports or addresses. That is no mistake,
-     * but no apply can say it.
-     *
-     * @return whether there was any
-     */
-    public static boolean dropFurtherHostPorts(ObjectNode object) {
-        List<JsonNode> containers = new ArrayList<>();
-        forEachPodSpec(object.path("spec"), pod -> containersOf(pod).forEach(containers::add));
-        boolean dropped = false;
-        for (JsonNode container : containers) {
-            if (container.path("ports") instanceof ArrayNode ports) {
-                ItemNames names = new ItemNames(List.of("containerPort", "protocol"), Json.ABSENT, Json.ABSENT);
-                Set<JsonKey> published = new HashSet<>();
-                int size = ports.size();
-                ports.removeIf(port -> port.path("hostPort").asInt(0) > 0 && !published.add(names.of(port)));
-                dropped |= ports.size() < size;
-            }
-        }
-        return dropped;
+    /** Whether a container publishes one port on several host ports. That is no mistake, but no apply can say it. */
+    public static boolean defeatApply(JsonNode object) {
+        return portListsOf(object).stream().anyMatch(ports -> dropFurtherHostPorts(ports.deepCopy()));
+    }
+
+    /** Leaves one entry of each such port, so that an apply can check the rest of the manifest. */
+    public static void fitApply(ObjectNode object) {
+        portListsOf(object).forEach(Repeats::dropFurtherHostPorts);
+    }
+
+    private static List<ArrayNode> portListsOf(JsonNode object) {
+        List<ArrayNode> lists = new ArrayList<>();
+        forEachPodSpec(
+                object.path("spec"),
+                pod -> containersOf(pod).forEach(container -> {
+                    if (container.path("ports") instanceof ArrayNode ports) {
+                        lists.add(ports);
+                    }
+                }));
+        return lists;
+    }
+
+    private static boolean dropFurtherHostPorts(ArrayNode ports) {
+        ItemNames names = new ItemNames(List.of("containerPort", "protocol"), Json.ABSENT, Json.ABSENT);
+        Set<JsonKey> published = new HashSet<>();
+        int size = ports.size();
+        ports.removeIf(port -> port.path("hostPort").asInt(0) > 0 && !published.add(names.of(port)));
+        return ports.size() < size;
     }
 
     private static void forEachPodSpec(JsonNode node, Consumer<JsonNode> action) {

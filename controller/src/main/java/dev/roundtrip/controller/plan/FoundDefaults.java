@@ -1,0 +1,49 @@
+package dev.roundtrip.controller.plan;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Whoever creates an object owns its defaults too, so adoption keeps those that {@link Defaults} does not know, such as a
+ * CRD's. That matters only once such a field would hold in place what Git removes. The server is then asked.
+ */
+public final class FoundDefaults {
+    private FoundDefaults() {}
+
+    /** Whether {@code target} removes a field that was found on adoption, or the block around one. */
+    public static boolean mayBeInTheWay(ObjectState state, Manifest target) {
+        List<FieldPath> found = state.kept().stream()
+                .filter(kept -> kept.reason() == Kept.Reason.FOUND)
+                .map(Kept::path)
+                .toList();
+        if (found.isEmpty()) {
+            return false;
+        }
+        JsonNode previous = state.declared().tree();
+        JsonNode next = target.tree();
+        return found.stream().anyMatch(path -> {
+            FieldPath block = path;
+            while (block.get(previous).isMissingNode()) {
+                block = block.parent();
+            }
+            return !path.get(previous).isNull()
+                    && (path.get(next).isNull()
+                            || block.get(next).isNull()
+                            || block.get(next).isMissingNode());
+        });
+    }
+
+    /** @param created what the server would make of the state's manifest as a new object */
+    public static ObjectState forget(ObjectState state, JsonNode created) {
+        JsonNode seen = state.seen().tree();
+        return state.with(
+                state.kept().stream()
+                        .filter(kept -> kept.reason() != Kept.Reason.FOUND
+                                || !Json.same(kept.path().get(seen), kept.path().get(created)))
+                        .toList(),
+                state.drift());
+    }
+}
