@@ -7,6 +7,8 @@ import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -23,6 +25,8 @@ final class Adoption {
     private final Ownership ownership;
     private final Ledger ledger;
     private final Doubt doubt;
+    private final Leftovers leftovers;
+    private final boolean counting;
     private final @Nullable ObjectState earlier;
     private final JsonNode seenEarlier;
     private final boolean doubting;
@@ -40,6 +44,8 @@ final class Adoption {
         this.content = start.seen().tree();
         this.ownership = new Ownership(live);
         this.doubt = new Doubt(live, ownership);
+        this.leftovers = new Leftovers(live, ownership, context.managers());
+        this.counting = context.observing() && Handling.of(start).updates();
         this.ledger = new Ledger(start, declared, content, declared);
     }
 
@@ -89,16 +95,41 @@ final class Adoption {
         return start.with(adoption.ledger.kept, adoption.ledger.drift);
     }
 
+    /**
+     * In Observe mode, judges afresh all that the app's own deployer has written. Its values are drift exactly while
+     * adopting the object would change them.
+     */
+    static ObjectState afterDeployer(ObjectState state, ObjectNode live, Context context) {
+        Ownership ownership = new Ownership(live);
+        Predicate<FieldPath> deployed =
+                path -> ownership.owners(path).stream().anyMatch(context.managers()::isDeclarer);
+        Ledger known = new Ledger(state, Json.ABSENT, live);
+        List<Drift> byOthers = state.drift().stream()
+                .filter(drift -> known.isKept(drift.path()) || !deployed.test(drift.path()))
+                .toList();
+        Adoption adoption = new Adoption(null, state.with(state.kept(), byOthers), live, context, false);
+        Differ.diff(adoption.declared, adoption.content, Json.ABSENT).stream()
+                .filter(change -> deployed.test(change.path()))
+                .forEach(adoption::consider);
+        return state.with(adoption.ledger.kept, adoption.ledger.drift);
+    }
+
     /** What an earlier deployer declared and Git does not, which the first apply removes. */
     static List<FieldPath> superseded(Manifest target, ObjectNode live, Context context) {
-        Ownership ownership = new Ownership(live);
+        return leftovers(target, live, context, Leftovers::isDifference);
+    }
+
+    /** The earlier deployer's tracking labels and annotations. They go too, but that is no difference. */
+    static List<FieldPath> bookkeeping(Manifest target, ObjectNode live, Context context) {
+        return leftovers(target, live, context, Leftovers::isBookkeeping);
+    }
+
+    private static List<FieldPath> leftovers(
+            Manifest target, ObjectNode live, Context context, BiPredicate<Leftovers, Change> which) {
+        Leftovers leftovers = new Leftovers(live, new Ownership(live), context.managers());
         return Differ.diff(target.tree(), Content.of(live), Json.ABSENT).stream()
-                .filter(change -> !context.observing()
-                        && change.isAddition()
-                        && !Defaults.isDefault(live, change.path(), change.after()))
+                .filter(change -> which.test(leftovers, change))
                 .map(Change::path)
-                .filter(path -> !ownership.owners(path).isEmpty()
-                        && ownership.owners(path).stream().allMatch(context.managers()::isDeclarer))
                 .toList();
     }
 
@@ -118,6 +149,11 @@ final class Adoption {
             // Only an atomic list's order has an author. It may matter, as that of routes does.
             if (!owners.isEmpty() && (isInDoubt(change, owner) || (isOperator(owner) && hasNoHistory(change)))) {
                 differing(change, owner);
+            } else if (counting) {
+                ownership.owners(path).stream()
+                        .filter(context.managers()::isDeclarer)
+                        .findFirst()
+                        .ifPresent(by -> ledger.add(new Drift(path, by.manager(), change.before(), -1, true)));
             }
         } else if (change.isAddition() || change.before().isNull()) {
             undeclared(change, owner, owners);
@@ -200,6 +236,8 @@ final class Adoption {
             keep(path, Owner.NOBODY, Kept.Reason.FOUND, Json.ABSENT);
         } else if (precious || (owners.isEmpty() ? !ownership.isTracked() : !replaced && !inGitsValue)) {
             keep(path, owner, Kept.Reason.FOUND, Json.ABSENT);
+        } else if (counting && leftovers.isDifference(change)) {
+            ledger.add(Drift.toGit(path, owner.manager(), declared));
         }
     }
 
@@ -225,9 +263,9 @@ final class Adoption {
             ledger.keep(new Kept(path, Managers.UNKNOWN, Kept.Reason.OPERATOR, change.after(), true, false));
         } else if (isSafeguarded(change, owner)) {
             keep(path, owner.isSelf() ? Owner.NOBODY : owner, Kept.Reason.SAFEGUARD, change.before());
-        } else if ((context.observing() || (role != Managers.Role.SELF && held))
-                && role != Managers.Role.DEPLOYER
-                && !placeholder) {
+        } else if (role == Managers.Role.DEPLOYER
+                ? counting
+                : (context.observing() || (role != Managers.Role.SELF && held)) && !placeholder) {
             ledger.add(Drift.toGit(path, owner.manager(), declared));
         }
     }

@@ -16,7 +16,10 @@ final class Aftermath {
         Carry carry = new Carry(state, target, context);
         ObjectNode seen = state.seen().tree();
         boolean held = state.isHeld(context);
+        // Adoption settles all that an earlier deployer wrote. What it leaves, the server or admission put there.
         List<Drift> drift = state.drift().stream()
+                .filter(each ->
+                        state.applied() || held || !context.managers().isDeclarer(new Owner(each.manager(), false)))
                 .flatMap(each -> carried(each, carry, seen, held).stream())
                 .toList();
         ObjectState carried = new ObjectState(state.uid(), target, state.seen(), carry.ledger.kept, drift, true);

@@ -103,7 +103,10 @@ final class Carry {
                 // Git wins when the hold ends.
                 ledger.keep(kept);
             }
-        } else if (policy != null || kept.reason() == Kept.Reason.EXEMPT || yieldsToFirstDeclaration(kept)) {
+        } else if (policy != null
+                || kept.reason() == Kept.Reason.EXEMPT
+                || yieldsToFirstDeclaration(kept)
+                || givesWay(kept, git)) {
             keepRest(kept, git);
         } else if (kept.conflict()) {
             // A conflict found on adoption has no common base, and merging against the live value would be Git's win.
@@ -118,6 +121,13 @@ final class Carry {
                             },
                             () -> ledger.keep(kept.conflicting()));
         }
+    }
+
+    /** A conflict that was found on adoption stands until Git's value is really a new one. */
+    private boolean givesWay(Kept kept, JsonNode git) {
+        return kept.reason() == Kept.Reason.OPERATOR
+                && context.managers().givesWay(kept.manager())
+                && !Json.same(git, kept.path().get(previous));
     }
 
     private boolean yieldsToFirstDeclaration(Kept kept) {

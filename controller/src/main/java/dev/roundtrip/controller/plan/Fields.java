@@ -12,6 +12,7 @@ final class Fields {
     static final FieldPath REPLICAS = FieldPath.of("spec", "replicas");
     static final FieldPath FINALIZERS = FieldPath.of("metadata", "finalizers");
     static final FieldPath ANNOTATIONS = FieldPath.of("metadata", "annotations");
+    static final FieldPath LABELS = FieldPath.of("metadata", "labels");
 
     private static final Set<String> SWITCH_ANNOTATIONS = Set.of(
             "autoscaling.keda.sh/paused",
@@ -23,6 +24,9 @@ final class Fields {
             "kustomize.toolkit.fluxcd.io/prune",
             Markers.HOLD_UNTIL);
 
+    private static final Set<String> ARGO_REQUESTS = Set.of(
+            "argocd.argoproj.io/refresh", "argocd.argoproj.io/hydrate", "argocd.argoproj.io/application-set-refresh");
+
     /** Maps whose keys have nothing to do with each other. */
     private static final Set<String> BAGS = Set.of("metadata", "labels", "annotations", "data", "binaryData");
 
@@ -32,12 +36,35 @@ final class Fields {
     static boolean isExempt(ObjectKey key, FieldPath path) {
         return path.equals(FINALIZERS)
                 || path.lastField().equals(Handling.RECONCILE)
-                || path.lastField().equals("kubectl.kubernetes.io/restartedAt")
+                || isRestart(path)
+                || isArgoRequest(key, path)
                 || path.equals(FieldPath.of("spec", "paused"))
                 || (ANNOTATIONS.covers(path) && SWITCH_ANNOTATIONS.contains(path.lastField()))
                 || (key.is("roundtrip.dev", "GitSync") && path.equals(FieldPath.of("spec", "suspend")))
                 || isRollback(key, path)
                 || (key.is("argoproj.io", "Rollout") && path.equals(FieldPath.of("spec", "restartAt")));
+    }
+
+    /** kubectl, OpenShift's console and others each have a prefix of their own. Undoing a restart would be another. */
+    private static boolean isRestart(FieldPath path) {
+        return path.lastField().endsWith("/restartedAt")
+                && path.parent().lastField().equals("annotations");
+    }
+
+    /** A request to sync or refresh an Application, which Argo CD removes once it is carried out. */
+    private static boolean isArgoRequest(ObjectKey key, FieldPath path) {
+        return key.group().equals("argoproj.io")
+                && key.kind().startsWith("Application")
+                && (FieldPath.of("operation").covers(path)
+                        || (ANNOTATIONS.covers(path) && ARGO_REQUESTS.contains(path.lastField())));
+    }
+
+    /** Whether charts commonly set this with kubectl from a hook, because no template can. */
+    static boolean isLeftToHooks(ObjectKey key, JsonNode declared, FieldPath path) {
+        return path.lastField().equals("caBundle")
+                || (key.is("", "Namespace")
+                        && (LABELS.covers(path) || ANNOTATIONS.covers(path))
+                        && path.get(declared).isMissingNode());
     }
 
     static boolean isRollback(ObjectKey key, FieldPath path) {
@@ -67,6 +94,7 @@ final class Fields {
         ObjectKey key = ObjectKey.of(object);
         return path.equals(FINALIZERS)
                 || path.equals(Hold.PATH)
+                || isArgoRequest(key, path)
                 // With this, ACK neither adopts a cloud resource nor creates one.
                 || path.equals(ANNOTATIONS.field("services.k8s.aws/adopted"))
                 || FieldPath.of("metadata", "ownerReferences").covers(path)

@@ -106,6 +106,9 @@ final class Judge {
         if (Fields.isSecretValue(key, change.path()) && Fields.isPlaceholder(declared, change.path())) {
             return new Keep(author, Source.MANUAL, Kept.Reason.EXEMPT);
         }
+        if (context.managers().mayBeHook(author.manager()) && Fields.isLeftToHooks(key, declared, change.path())) {
+            return new Keep(author, Source.OPERATOR, Kept.Reason.FOUND);
+        }
         if (change.isAddition() && !isDeclared(change.path()) && Handling.of(declared) == Handling.MERGE) {
             return new Keep(author, Source.MANUAL, Kept.Reason.FOUND);
         }

@@ -1,11 +1,10 @@
 package dev.roundtrip.controller.plan;
 
 import dev.roundtrip.renderer.manifest.Glob;
+import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
 
-/** Sorts field managers by name. Operators cannot be listed, so an operator is whoever is nothing else. */
+/** Sorts field managers by name, after the {@link ManagerTable}. Operators cannot be listed, so an operator is whoever is nothing else. */
 public final class Managers {
     public static final String SELF = "roundtrip";
     public static final String UNKNOWN = "unknown";
@@ -18,32 +17,33 @@ public final class Managers {
         OPERATOR
     }
 
-    private static final List<String> MANUAL = List.of(
-            "kubectl",
-            "kubectl-*",
-            "kubectl.exe",
-            "k9s",
-            "oc",
-            "helm",
-            "curl",
-            "Mozilla",
-            "node-fetch",
-            "Lens",
-            "dashboard",
-            "headlamp",
-            "rancher",
-            "argocd-server",
-            "roundtrip-cli",
-            "roundtrip-hold");
-
-    private static final Set<String> DEPLOYERS = Set.of(
-            "kustomize-controller", "helm-controller", "argocd-controller", "argocd-application-controller", "argocd");
-
-    private final List<String> manual;
+    private final List<String> alsoManual;
+    private final String object;
+    private final boolean hookRuns;
 
     /** @param alsoManual further names that stand for people; they may hold {@code *} */
     public Managers(List<String> alsoManual) {
-        this.manual = Stream.concat(MANUAL.stream(), alsoManual.stream()).toList();
+        this(List.copyOf(alsoManual), "", false);
+    }
+
+    private Managers(List<String> alsoManual, String object, boolean hookRuns) {
+        this.alsoManual = alsoManual;
+        this.object = object;
+        this.hookRuns = hookRuns;
+    }
+
+    /** The roles on one object. A tool that people use may also look after objects of its own. */
+    public Managers on(ObjectKey key) {
+        return new Managers(alsoManual, key.kind() + "/" + key.name(), hookRuns);
+    }
+
+    /** @param running whether a hook's Job or Pod is at work, which may use kubectl as a person does */
+    public Managers duringHook(boolean running) {
+        return new Managers(alsoManual, object, running);
+    }
+
+    boolean mayBeHook(String manager) {
+        return hookRuns && roleOf(manager) == Role.MANUAL;
     }
 
     Role roleOf(String manager) {
@@ -54,18 +54,38 @@ public final class Managers {
         if (manager.equals(UNKNOWN) || manager.equals("before-first-apply")) {
             return Role.NOBODY;
         }
-        if (manual.stream().anyMatch(pattern -> Glob.matches(pattern, manager))) {
+        if (alsoManual.stream().anyMatch(pattern -> Glob.matches(pattern, manager))) {
             return Role.MANUAL;
         }
-        return DEPLOYERS.contains(manager) ? Role.DEPLOYER : Role.OPERATOR;
+        return ManagerTable.find(manager)
+                .filter(tool -> !tool.operatorOf().contains(object))
+                .map(tool -> switch (tool.kind()) {
+                    case PERSON -> Role.MANUAL;
+                    case DEPLOYER -> Role.DEPLOYER;
+                    case EITHER -> Role.OPERATOR;
+                })
+                .orElse(Role.OPERATOR);
+    }
+
+    /**
+     * Whether a value that is kept as this operator's gives way to a new one in Git. It does if the name may stand for a
+     * person, or has become known as no operator's since the value was kept.
+     */
+    boolean givesWay(String manager) {
+        return switch (roleOf(manager)) {
+            case MANUAL, DEPLOYER -> true;
+            case SELF, NOBODY -> false;
+            case OPERATOR ->
+                ManagerTable.find(manager)
+                        .filter(tool -> tool.kind() == ManagerTable.Kind.EITHER)
+                        .isPresent();
+        };
     }
 
     /** Whether an entry's fields came from a manifest, which Git's manifest succeeds on adoption. */
     boolean isDeclarer(Owner owner) {
-        return roleOf(owner.manager()) == Role.DEPLOYER
-                || owner.manager().equals("helm")
-                || owner.manager().equals("kubectl-client-side-apply")
-                || owner.manager().equals("kubectl-last-applied")
-                || (owner.manager().equals("kubectl") && owner.applies());
+        return ManagerTable.find(owner.manager())
+                .filter(tool -> tool.isDeclarer(owner.applies()))
+                .isPresent();
     }
 }

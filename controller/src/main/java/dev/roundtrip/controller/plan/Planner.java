@@ -84,12 +84,12 @@ public final class Planner {
         if (observer.needsDryRun()) {
             return new Observed.NeedsDryRun(apply(state, state.declared(), live, context));
         }
-        return reviewed(observer.settle(Json.ABSENT), context);
+        return judged(observer.settle(Json.ABSENT), live, context);
     }
 
     /** @param dryRun the answer to {@link Observed.NeedsDryRun}, or {@link Json#ABSENT} if there is none */
     public static Observed.Settled settle(ObjectState state, ObjectNode live, JsonNode dryRun, Context context) {
-        return reviewed(new Observer(state, live, context, false).settle(dryRun), context);
+        return judged(new Observer(state, live, context, false).settle(dryRun), live, context);
     }
 
     /** Takes account of what changed around an object: its rules, its autoscaler or the time. */
@@ -140,6 +140,9 @@ public final class Planner {
                         .map(Change::path)
                 : Adoption.superseded(target, live, context).stream();
         leaving.filter(path -> !ledger.isKept(path)).forEach(path -> Trees.prune(content, path, next));
+        if (!state.applied()) {
+            Adoption.bookkeeping(target, live, context).forEach(path -> path.set(content, path.get(live)));
+        }
         return content;
     }
 
@@ -333,6 +336,12 @@ public final class Planner {
                         || (kept.reason() == Kept.Reason.SAFEGUARD
                                 && !ObjectKey.of(carry.values).isSecret()))
                 .toList();
+    }
+
+    private static Observed.Settled judged(Observed.Settled settled, ObjectNode live, Context context) {
+        ObjectState state =
+                context.observing() ? Adoption.afterDeployer(settled.state(), live, context) : settled.state();
+        return reviewed(new Observed.Settled(state, settled.findings()), context);
     }
 
     private static Observed.Settled reviewed(Observed.Settled settled, Context context) {

@@ -54,6 +54,11 @@ public record HookLog(
         onDelete = List.copyOf(onDelete);
     }
 
+    /** Whether a hook's Job or Pod has been started and has not ended. */
+    public boolean isRunning() {
+        return runs.values().stream().anyMatch(run -> run.state() == State.STARTED && Hook.runs(run.key()));
+    }
+
     public HookLog begin(String newRender, boolean first) {
         return new HookLog(newRender, serial + 1, first, false, Map.of(), onDelete);
     }

@@ -165,7 +165,12 @@ final class App {
 
     Context context(ObjectKey key) {
         return new Context(
-                services.managers(), rules, autoscalers.of(key), isObserving(), Instant.now(), holds.about(key));
+                services.managers().on(key).duringHook(recorder.head().hooks().isRunning()),
+                rules,
+                autoscalers.of(key),
+                isObserving(),
+                Instant.now(),
+                holds.about(key));
     }
 
     /** From any thread. */

@@ -132,7 +132,7 @@ public final class Renders {
                 .or(() -> remembered);
     }
 
-    private static Optional<Release> reusable(GitSync sync, String digest, Optional<Release> remembered) {
+    private Optional<Release> reusable(GitSync sync, String digest, Optional<Release> remembered) {
         return remembered.filter(release -> release.inputs().equals(digest)
                 && (release.progress().compareTo(Release.Progress.RENDERED) >= 0 || isObserving(sync))
                 && Regeneration.due(sync, remembered).stream()
@@ -144,8 +144,9 @@ public final class Renders {
         return release.progress() != Release.Progress.OBSERVED;
     }
 
-    private static boolean isObserving(GitSync sync) {
-        return sync.spec().mode() == GitSyncSpec.Mode.OBSERVE;
+    /** A command renders as Apply mode would, whatever the mode. */
+    private boolean isObserving(GitSync sync) {
+        return deploying && sync.spec().mode() == GitSyncSpec.Mode.OBSERVE;
     }
 
     private static RenderRequest with(RenderRequest request, HelmOptions helm) {

@@ -21,6 +21,11 @@ class PlannerTest {
     }
 
     @TestFactory
+    Stream<DynamicTest> otherTools() {
+        return Tables.of("other-tools.yaml", PlannerTest::play);
+    }
+
+    @TestFactory
     Stream<DynamicTest> rulesReclaimAndHolds() {
         return Tables.of("levers.yaml", PlannerTest::play);
     }

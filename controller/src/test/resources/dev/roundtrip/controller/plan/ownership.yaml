@@ -182,11 +182,11 @@ another deployer is not fought, and stops all undoing:
   live: {spec: {a: 2, b: 2}}
   kept: [.spec.a by argocd-controller]
   drift: [.spec.b]
-Observe mode reports drift, and takes a deployer's value for Git's:
+Observe mode reports what Apply would change, whoever wrote it:
   observing: true
   steps: [kustomize-controller: {spec: {a: 2, b: 1}}, git: {spec: {a: 1, b: 1}}, kubectl: {spec: {b: 2}}]
   live: {spec: {a: 2, b: 2}}
-  drift: [.spec.b]
+  drift: [.spec.a, .spec.b]
 switches and finalizers are never undone:
   steps:
     - git: {spec: {a: 1}}
