@@ -11,8 +11,12 @@ final class HelmErrors {
     private static final Pattern START = Pattern.compile("(?m)^Error: (?:(?:INSTALLATION|UPGRADE) FAILED: )?");
     private static final Pattern TEMPLATE = Pattern.compile(
             "(?<![\\w.-])[\\w.-]++/((?:charts/[\\w.-]++/){0,20}templates/[\\w./-]*\\w(?::\\d+)?)(?::\\d+)?");
+    private static final Pattern CUT =
+            Pattern.compile("connection reset|broken pipe|GOAWAY|http2: client connection|server closed idle connection"
+                    + "|use of closed network connection|error when reading response body|\": (?:unexpected )?EOF");
     private static final Pattern UNREACHABLE = Pattern.compile(
-            "cluster unreachable|could not get (?:server version|apiVersions)|dial tcp|connection re(?:fused|set)|i/o timeout");
+            "cluster unreachable|could not get (?:server version|apiVersions)|dial tcp|connection refused|i/o timeout|"
+                    + CUT.pattern());
     private static final Pattern FORBIDDEN = Pattern.compile(
             "is forbidden: (User \"[\\w:.@-]+\" cannot \\w+ resource \"[\\w./-]+\" in API group \"[\\w.-]*\"(?: in the namespace \"[\\w-]+\")?)");
     private static final Pattern REFUSED_VALUE =
@@ -69,6 +73,11 @@ final class HelmErrors {
         }
         String message = "%s: %s. %s".formatted(subject, quote(shorten(said, workspace)), remedy(said, inTemplate));
         return dependsOnCluster(said, inTemplate) ? RenderException.retryable(message) : new RenderException(message);
+    }
+
+    /** Whether a connection to the API server was closed under Helm. Its client repeats only some of those requests. */
+    boolean lostConnection(Program.Failure failure) {
+        return options.cluster().isPresent() && CUT.matcher(failure.errors()).find();
     }
 
     /** Whether Helm got all that it asked of the cluster, and then refused the chart or its values. */

@@ -28,6 +28,8 @@ import tools.jackson.databind.node.ObjectNode;
 final class HelmRun {
     private static final Pattern SOURCE = Pattern.compile("(?m)^---\n# Source: [^/\n]*/(.*)\n");
 
+    private static final int TRIES = 3;
+
     private final RenderTools tools;
     private final HelmOptions options;
     private final boolean secret;
@@ -56,7 +58,7 @@ final class HelmRun {
         boolean inMemory = options.cluster().isPresent() || secret;
         try (Workspace workspace =
                 inMemory ? Workspace.inMemory(ProgramMemory.SHARED) : new Workspace(tools.scratch())) {
-            return switch (helm.run(arguments(chart, values, workspace), workspace.root(), environment(workspace))) {
+            return switch (run(helm, arguments(chart, values, workspace), workspace)) {
                 case Program.Output output ->
                     Heap.spend(
                             chart.shown("Chart.yaml") + ": its output",
@@ -69,6 +71,18 @@ final class HelmRun {
                     throw errors.explain(failure, workspace);
                 }
             };
+        }
+    }
+
+    /** A dry run only reads, so it is safe to repeat. */
+    private Program.Outcome run(Program helm, List<String> arguments, Workspace workspace)
+            throws IOException, RenderException {
+        Map<String, String> environment = environment(workspace);
+        for (int tries = 1; ; tries++) {
+            Program.Outcome outcome = helm.run(arguments, workspace.root(), environment);
+            if (tries == TRIES || !(outcome instanceof Program.Failure failure && errors.lostConnection(failure))) {
+                return outcome;
+            }
         }
     }
 

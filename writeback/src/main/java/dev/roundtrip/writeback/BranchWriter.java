@@ -112,14 +112,26 @@ final class BranchWriter {
                     wakeUps.drainPermits();
                 }
                 last = stopping;
-                publisher.run(folders, checkAsked.getAndSet(false), hurried.getAndSet(false) || last);
-                if (publisher.isFailing()) {
-                    boundQueue();
-                }
-                folders.forEach(this::tidy);
+                work(last);
             }
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    private void work(boolean last) throws InterruptedException {
+        try {
+            publisher.run(folders, checkAsked.getAndSet(false), hurried.getAndSet(false) || last);
+        } catch (RuntimeException | Error fault) {
+            publisher.faulted(folders, fault);
+        }
+        try {
+            if (publisher.isFailing()) {
+                boundQueue();
+            }
+            folders.forEach(this::tidy);
+        } catch (RuntimeException | Error fault) {
+            publisher.faulted(folders, fault);
         }
     }
 

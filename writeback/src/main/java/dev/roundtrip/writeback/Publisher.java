@@ -96,16 +96,20 @@ final class Publisher {
         } catch (CancellationException _) {
             // The gate is shut, and the process is ending.
             return;
-        } catch (RuntimeException e) {
-            LOG.error("Cannot write branch {} of {}.", branch, remote, e);
-            fail(
-                    folders,
-                    "Cannot write the branch " + branch + " (" + e.getClass().getSimpleName()
-                            + "). The controller's log has more.");
         }
         if (!hurry) {
             compactIfDue();
         }
+    }
+
+    /** After a fault in Roundtrip itself, nothing that is remembered of the branch is trusted. */
+    void faulted(Collection<Folder> folders, Throwable fault) {
+        LOG.error("Cannot write branch {} of {}.", branch, remote, fault);
+        warm = false;
+        fail(
+                folders,
+                "Cannot write the branch " + branch + " (" + fault.getClass().getSimpleName()
+                        + "). The controller's log has more.");
     }
 
     private void publish(Collection<Folder> folders, boolean hurry)

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.api.Durations;
+import dev.roundtrip.controller.sync.Faults;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import java.io.InputStream;
 import java.io.PrintStream;
@@ -71,7 +72,13 @@ public final class Main implements Callable<Integer> {
     public static void main(String[] args) {
         hasten();
         Display display = Display.of(System.getProperty("roundtrip.terminals", ""), System.getenv());
-        System.exit(run(new Terminal(System.in, System.out, System.err, display), List.of(args)));
+        try {
+            System.exit(run(new Terminal(System.in, System.out, System.err, display), List.of(args)));
+        } catch (RuntimeException | Error fault) {
+            // Otherwise the threads of a server would keep a process alive that does nothing.
+            System.err.println("roundtrip: " + Faults.describe(fault));
+            System.exit(1);
+        }
     }
 
     private static void hasten() {

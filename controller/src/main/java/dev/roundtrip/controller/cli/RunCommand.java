@@ -3,6 +3,8 @@ package dev.roundtrip.controller.cli;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Carriers;
 import dev.roundtrip.controller.http.HttpEndpoints;
+import dev.roundtrip.controller.supervision.LostThreads;
+import dev.roundtrip.controller.sync.Faults;
 import dev.roundtrip.controller.sync.Metrics;
 import dev.roundtrip.controller.sync.Settings;
 import dev.roundtrip.controller.user.Cluster;
@@ -91,6 +93,8 @@ final class RunCommand implements Callable<Integer> {
         }
         election.check();
         Logging.configure(logFormat);
+        LostThreads lost = new LostThreads(Faults::describe);
+        Thread.setDefaultUncaughtExceptionHandler(lost);
         HeapKeeper.start();
         Carriers.watch();
         Cluster cluster = invocation.connect();
@@ -106,7 +110,7 @@ final class RunCommand implements Callable<Integer> {
                 allowRemoteBases);
         Metrics metrics = new Metrics();
         Replica replica = new Replica(cluster.api(), settings, metrics);
-        HttpEndpoints http = serve(replica, metrics);
+        HttpEndpoints http = serve(replica, lost, metrics);
         Runtime.getRuntime().addShutdownHook(new Thread(replica::stop));
         if (election.isOn()) {
             replica.runFor(election.candidate(
@@ -123,10 +127,15 @@ final class RunCommand implements Callable<Integer> {
         return 0;
     }
 
-    private HttpEndpoints serve(Replica replica, Metrics metrics) {
+    private HttpEndpoints serve(Replica replica, LostThreads lost, Metrics metrics) {
         try {
             return HttpEndpoints.start(
-                    listen, replica::readiness, metrics::scrape, replica::webhookTargets, replica::otherLeaders);
+                    listen,
+                    lost::trouble,
+                    replica::readiness,
+                    metrics::scrape,
+                    replica::webhookTargets,
+                    replica::otherLeaders);
         } catch (IOException e) {
             throw new Failure(String.valueOf(e.getMessage()));
         }

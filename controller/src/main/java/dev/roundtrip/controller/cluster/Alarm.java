@@ -26,7 +26,7 @@ public final class Alarm {
 
     /** @param ring must not block */
     public static Alarm after(Duration delay, Runnable ring) {
-        return new Alarm(CLOCK.schedule(ring, TimeUnit.NANOSECONDS.convert(delay), TimeUnit.NANOSECONDS));
+        return new Alarm(CLOCK.schedule(() -> report(ring), TimeUnit.NANOSECONDS.convert(delay), TimeUnit.NANOSECONDS));
     }
 
     public static void sleep(Duration time) throws InterruptedException {
@@ -38,5 +38,15 @@ public final class Alarm {
     /** It may still ring, if it was just about to. */
     public void cancel() {
         due.cancel(false);
+    }
+
+    /** The executor would keep a fault in a future that nobody reads. */
+    private static void report(Runnable ring) {
+        try {
+            ring.run();
+        } catch (RuntimeException | Error fault) {
+            Thread thread = Thread.currentThread();
+            thread.getUncaughtExceptionHandler().uncaughtException(thread, fault);
+        }
     }
 }

@@ -11,30 +11,37 @@ import java.util.function.Consumer;
 public final class Parallel {
     private Parallel() {}
 
-    /** Returns when all is done. After a failure no further item is begun, and the first failure is thrown. */
+    /** Returns when all is done. After a failure no further item is begun, and the first failure is thrown, whatever its type. */
     public static <T> void forEach(Collection<T> items, int atOnce, Consumer<T> work) {
         if (items.size() <= 1) {
             items.forEach(work);
             return;
         }
         Queue<T> queue = new ConcurrentLinkedQueue<>(items);
-        Queue<RuntimeException> failures = new ConcurrentLinkedQueue<>();
+        Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
         // Closing waits for the threads, and passes an interrupt on to them.
-        try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+        try (ExecutorService threads = Executors.newThreadPerTaskExecutor(
+                Thread.ofVirtual().name(Thread.currentThread().getName()).factory())) {
             for (int i = 0; i < Math.min(atOnce, items.size()); i++) {
                 threads.execute(() -> {
                     try {
                         for (T item = queue.poll(); item != null && failures.isEmpty(); item = queue.poll()) {
                             work.accept(item);
                         }
-                    } catch (RuntimeException e) {
+                    } catch (RuntimeException | Error e) {
                         failures.add(e);
                     }
                 });
             }
         }
-        if (!failures.isEmpty()) {
-            throw failures.element();
+        // An Error goes first, since a caller may take an exception for an ordinary refusal and go on.
+        for (Throwable failure : failures) {
+            if (failure instanceof Error error) {
+                throw error;
+            }
+        }
+        if (failures.peek() instanceof RuntimeException failure) {
+            throw failure;
         }
     }
 }

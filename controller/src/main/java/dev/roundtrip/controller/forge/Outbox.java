@@ -53,7 +53,7 @@ public final class Outbox {
             return new StatusApi(target.forge(), repositories.login(target.remote())).post(post);
         } catch (GitException e) {
             return new Answer(Answer.Kind.REFUSED, String.valueOf(e.getMessage()));
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             // Its message may quote a header.
             return new Answer(
                     Answer.Kind.FAILED, "Unexpected " + e.getClass().getSimpleName() + ". It is tried again.");

@@ -97,7 +97,7 @@ final class Deliveries {
     private Answer attempt(MultiMap headers, Signature signature, byte[] body) {
         try {
             return handler.deliver(headers, signature, body);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             LOG.error("Cannot answer a webhook", e);
             return Answer.FAULT;
         }

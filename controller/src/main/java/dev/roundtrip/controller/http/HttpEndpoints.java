@@ -10,6 +10,7 @@ import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -39,12 +40,14 @@ public final class HttpEndpoints implements AutoCloseable {
 
     /**
      * @param listen {@code host:port}; no host means every interface, and port 0 any free port
+     * @param trouble why only a restart can help, if that is so
      * @param metrics in Prometheus' text format
      * @param leaders by Lease, the {@code host:port} of each other replica that a webhook is passed on to
      * @throws IOException if the address is malformed or cannot be bound
      */
     public static HttpEndpoints start(
             String listen,
+            Supplier<Optional<String>> trouble,
             Supplier<Readiness> readiness,
             Supplier<String> metrics,
             Supplier<List<WebhookTarget>> targets,
@@ -64,7 +67,7 @@ public final class HttpEndpoints implements AutoCloseable {
                 System::nanoTime);
         Router router = Router.router(vertx);
         // The loops run on virtual threads, which all stop if those that cannot unmount hold every carrier.
-        router.get("/healthz").handler(context -> answer(context, () -> OK));
+        router.get("/healthz").handler(context -> answer(context, () -> health(trouble.get())));
         router.get("/readyz").handler(context -> answer(context, () -> probe(readiness.get())));
         router.get("/metrics")
                 .handler(context -> answer(context, () -> new Answer(200, PROMETHEUS_TEXT, metrics.get())));
@@ -102,6 +105,10 @@ public final class HttpEndpoints implements AutoCloseable {
                 Integer.parseInt(parts.group("port")), host.isEmpty() ? "0.0.0.0" : host);
     }
 
+    private static Answer health(Optional<String> trouble) {
+        return trouble.map(why -> new Answer(503, "not healthy: " + why)).orElse(OK);
+    }
+
     private static Answer probe(Readiness readiness) {
         return new Answer(readiness.ready() ? 200 : 503, readiness.text());
     }
@@ -118,7 +125,7 @@ public final class HttpEndpoints implements AutoCloseable {
     private static Answer attempt(String path, Supplier<Answer> work) {
         try {
             return work.get();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             LOG.error("Cannot answer {}", path, e);
             return Answer.FAULT;
         }

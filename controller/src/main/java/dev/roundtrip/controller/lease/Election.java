@@ -202,6 +202,8 @@ public final class Election {
             lose(overdue());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        } catch (RuntimeException | Error e) {
+            lose("renewing it failed with " + e.getClass().getName());
         }
     }
 

@@ -10,9 +10,12 @@ import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoUnit;
+import java.util.HexFormat;
 import java.util.Locale;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ThreadLocalRandom;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.node.ObjectNode;
@@ -38,7 +41,7 @@ final class Events {
     /** @param message already redacted */
     void post(GitSync sync, boolean warning, String reason, String message) {
         ObjectNode event = event(warning, reason, message);
-        event.putObject("metadata").put("namespace", sync.namespace()).put("generateName", sync.name() + "-");
+        event.putObject("metadata").put("namespace", sync.namespace()).put("name", nameAfter(sync.name()));
         involve(event, GitSync.API_VERSION, GitSync.KIND, sync.namespace(), sync.name(), sync.uid());
         offer(queue, event);
     }
@@ -54,7 +57,7 @@ final class Events {
                 .put("eventTime", MICRO_TIME.format(Instant.now()))
                 .put("reportingInstance", ApiServer.MANAGER)
                 .put("action", reason);
-        event.putObject("metadata").put("namespace", namespace).put("generateName", sync.name() + "-");
+        event.putObject("metadata").put("namespace", namespace).put("name", nameAfter(sync.name()));
         involve(event, GitSync.API_VERSION, GitSync.KIND, sync.namespace(), sync.name(), sync.uid());
         offer(queue, event);
     }
@@ -68,9 +71,15 @@ final class Events {
         ObjectNode event = event(true, reason, message);
         event.putObject("metadata")
                 .put("namespace", object.namespace().isEmpty() ? "default" : object.namespace())
-                .put("generateName", ApiServer.MANAGER + "-");
+                .put("name", nameAfter(ApiServer.MANAGER));
         involve(event, apiVersion, object.kind(), object.namespace(), object.name(), uid);
         offer(objectQueue, event);
+    }
+
+    /** Chosen here and not by the server, so that a request which is sent twice makes one Event. */
+    private static String nameAfter(String subject) {
+        return subject.substring(0, Math.min(subject.length(), 46)).replace('.', '-') + "-"
+                + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
     }
 
     private static ObjectNode event(boolean warning, String reason, String message) {
@@ -111,6 +120,11 @@ final class Events {
                     api.create(Resource.EVENTS.path(Json.text(event, "metadata", "namespace")), event);
                 } catch (ApiException e) {
                     LOG.debug("An Event was dropped: {}", e.text());
+                } catch (CancellationException _) {
+                    // The process has lost its Lease, and is ending.
+                    return;
+                } catch (RuntimeException | Error e) {
+                    LOG.error("An Event was dropped. {}", Faults.describe(e));
                 }
             }
         } catch (InterruptedException e) {

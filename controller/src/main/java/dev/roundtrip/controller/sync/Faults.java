@@ -2,23 +2,31 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.renderer.manifest.Listing;
 import java.util.Collection;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Words for failures. */
-final class Faults {
+public final class Faults {
     private static final int LISTED = 5;
 
     private Faults() {}
 
     /** A fault in Roundtrip itself, by type and place. Its message could quote any manifest, so it is left out. */
-    static String describe(RuntimeException fault) {
+    public static String describe(Throwable fault) {
         return "Internal error, please report it: " + fault.getClass().getName() + " at "
-                + Stream.of(fault.getStackTrace())
-                        .filter(frame -> frame.getClassName().startsWith("dev.roundtrip"))
-                        .limit(LISTED)
-                        .map(frame -> frame.getFileName() + ":" + frame.getLineNumber())
-                        .collect(Collectors.joining(" < "));
+                + place(fault.getStackTrace());
+    }
+
+    /** A stack that has overflowed may show none of Roundtrip's frames, and then its innermost ones have to do. */
+    static String place(StackTraceElement[] stack) {
+        List<StackTraceElement> own = Stream.of(stack)
+                .filter(frame -> frame.getClassName().startsWith("dev.roundtrip"))
+                .toList();
+        return (own.isEmpty() ? Stream.of(stack) : own.stream())
+                .limit(LISTED)
+                .map(frame -> frame.getFileName() + ":" + frame.getLineNumber())
+                .collect(Collectors.joining(" < "));
     }
 
     /** The first few in order, and how many more there are. */

@@ -179,7 +179,7 @@ final class Sources {
                 return Optional.empty();
             } catch (GitException e) {
                 return Optional.of(e.getMessage());
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 return Optional.of(Faults.describe(e));
             }
         }
@@ -190,7 +190,7 @@ final class Sources {
                 return ref -> Objects.requireNonNull(found.get(ref));
             } catch (GitException e) {
                 return _ -> new Resolution.Failed(e.getMessage());
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 return _ -> new Resolution.Failed(Faults.describe(e));
             }
         }

@@ -55,6 +55,7 @@ class HttpEndpointsTest {
     void start() throws IOException {
         endpoints = HttpEndpoints.start(
                 "127.0.0.1:0",
+                Optional::empty,
                 () -> ready.get() ? Readiness.OK : Readiness.not("starting"),
                 () -> "syncs 3\n",
                 () -> targets,
@@ -285,7 +286,8 @@ class HttpEndpointsTest {
     @Test
     void explainsAnAddressThatItCannotUse() {
         for (String listen : List.of("8080", "127.0.0.1:99999", "127.0.0.1:" + endpoints.port())) {
-            assertThatThrownBy(() -> HttpEndpoints.start(listen, () -> Readiness.OK, () -> "", List::of, Map::of))
+            assertThatThrownBy(() -> HttpEndpoints.start(
+                            listen, Optional::empty, () -> Readiness.OK, () -> "", List::of, Map::of))
                     .isInstanceOf(IOException.class)
                     .hasMessageContainingAll(listen, "--listen");
         }

@@ -7,6 +7,7 @@ import java.security.GeneralSecurityException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -28,7 +29,7 @@ class RelayTest {
         var target = new WebhookTarget(SHOP, "far".getBytes(UTF_8), _ -> true, fetches::release);
         // It takes itself for another leader, so passing on what was passed on would never end.
         try (var far = HttpEndpoints.start(
-                "127.0.0.1:0", () -> Readiness.OK, () -> "", () -> List.of(target), () -> leaders)) {
+                "127.0.0.1:0", Optional::empty, () -> Readiness.OK, () -> "", () -> List.of(target), () -> leaders)) {
             leaders.put("roundtrip-far", "127.0.0.1:" + far.port());
 
             assertThat(pass(Webhook.UNVERIFIED, "push", "wrong")).isEqualTo(Webhook.UNVERIFIED);
