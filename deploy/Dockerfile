@@ -1,6 +1,6 @@
 # Build it with deploy/image. The context is the distribution, controller/target/roundtrip.
 # The base must bring glibc and the C.UTF-8 locale. It needs no shell.
-ARG BASE=gcr.io/distroless/java-base-debian12:nonroot
+ARG BASE=gcr.io/distroless/java-base-debian13:nonroot
 FROM ${BASE}
 
 # COPY keeps the jars' modification times, by which a JVM from 25.0.4 on tells that lib/roundtrip.aot fits.

@@ -192,11 +192,25 @@ final class Staging {
     private Path file(Tree.Entry file, String field, Role role) throws IOException, RenderException {
         byte[] committed = decrypted(file, field, role);
         byte[] content = role == Role.DATA
-                ? committed
+                ? (field.endsWith("envs") || field.endsWith("env") ? envFile(file.path(), committed) : committed)
                 : Heap.parsing(file.path(), committed, () -> whole(file.path(), Utf8.of(committed), role));
         noteLocalConfig(content);
         boolean inPlace = Arrays.equals(content, committed) && !Source.Kustomization.NAMES.contains(file.name());
         return workspace.write(inPlace ? workspace.place(file.path()) : workspace.fresh(), file.path(), content);
+    }
+
+    /** Kustomize reads a file with only carriage returns as one line, and so as one value. */
+    private static byte[] envFile(String file, byte[] content) throws RenderException {
+        byte[] utf8 = Utf8.of(content);
+        String text = new String(utf8, StandardCharsets.UTF_8);
+        if (!Arrays.equals(text.getBytes(StandardCharsets.UTF_8), utf8)) {
+            throw new RenderException(file + " is not UTF-8 text. Save it as UTF-8");
+        }
+        if (text.stripTrailing().contains("\r") && !text.stripTrailing().contains("\n")) {
+            throw new RenderException(
+                    file + ":1: a line ends in a carriage return alone. Save the file with LF or CRLF line ends");
+        }
+        return utf8;
     }
 
     private byte[] decrypted(Tree.Entry file, String field, Role role) throws IOException, RenderException {

@@ -3,11 +3,14 @@ package dev.roundtrip.renderer;
 import static dev.roundtrip.renderer.Project.configMap;
 import static dev.roundtrip.renderer.Project.names;
 import static dev.roundtrip.renderer.Project.textsAt;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.git.FolderTree;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -228,6 +231,19 @@ class LeftOutTest {
                 .file("app/templates/a.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n" + data);
 
         assertThat(project.failure("app")).contains("app/logo.png", "Git LFS");
+    }
+
+    @Test
+    void anEnvFileLosesNoLine() throws Exception {
+        project.file("app/kustomization.yaml", "configMapGenerator: [{name: a, envs: [a.env]}]");
+        Path file = project.root.resolve("app/a.env");
+
+        Files.writeString(file, "a=1\r\ncity=Zürich\r\n", UTF_16);
+        assertThat(textsAt(project.render("app"), ".data.city")).containsExactly("Zürich");
+        Files.writeString(file, "a=1\rcity=Zürich\r", UTF_8);
+        assertThat(project.failure("app")).contains("app/a.env", "carriage return");
+        Files.writeString(file, "city=Zürich\n", ISO_8859_1);
+        assertThat(project.failure("app")).contains("app/a.env", "not UTF-8");
     }
 
     @Test
