@@ -806,6 +806,11 @@ spec:
                   - "type"
                   type: "object"
                 type: "array"
+              driftedFields:
+                description: "While suspended or observing, how many fields differ\
+                  \ from Git or objects are missing."
+                format: "int32"
+                type: "integer"
               endedHolds:
                 description: "The last 200 holds that were ended early, until their\
                   \ time has passed, so that none comes back."
@@ -930,12 +935,24 @@ spec:
                 type: "integer"
               lastHandledReclaim:
                 description: "The id in the last annotation roundtrip.dev/reclaim\
-                  \ that was carried out."
+                  \ that was answered."
                 type: "string"
               lastHandledSync:
                 description: "The last value of the annotation roundtrip.dev/sync-requested\
                   \ whose fetch and deploy have ended."
                 type: "string"
+              lastReclaim:
+                description: "What came of that reclaim."
+                properties:
+                  reclaimed:
+                    description: "How many fields or generated Secrets went back to\
+                      \ Git's value."
+                    format: "int32"
+                    type: "integer"
+                  refusal:
+                    description: "Why others did not. They stay kept."
+                    type: "string"
+                type: "object"
               notices:
                 description: "The first 50 things worth knowing that are not failures,\
                   \ such as skipped files."

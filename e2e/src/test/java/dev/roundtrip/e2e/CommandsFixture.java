@@ -1,6 +1,5 @@
 package dev.roundtrip.e2e;
 
-import static dev.roundtrip.e2e.harness.Fixture.secret;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -9,7 +8,6 @@ import dev.roundtrip.controller.api.Condition;
 import dev.roundtrip.controller.api.ConditionType;
 import dev.roundtrip.controller.api.Conditions;
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.GitSyncStatus;
 import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.cli.Main;
 import dev.roundtrip.e2e.controlplane.ControlPlane;
@@ -95,6 +93,7 @@ abstract class CommandsFixture {
                         Stream.of(
                                 "create",
                                 "shop",
+                                "--timeout=0s",
                                 "--url",
                                 repository.url(),
                                 "--ca-file",
@@ -144,34 +143,9 @@ abstract class CommandsFixture {
         long generation = current().generation();
         List<Condition> conditions = new Conditions(Map.of(ConditionType.APPLIED, applied), false, false)
                 .derive(generation, List.of(), Instant.now());
-        ObjectNode status = new GitSyncStatus(
-                        generation,
-                        "",
-                        "",
-                        "",
-                        "",
-                        0,
-                        0,
-                        List.of(),
-                        List.of(),
-                        "",
-                        "",
-                        conditions,
-                        "",
-                        "",
-                        "",
-                        "",
-                        List.of(),
-                        "",
-                        "",
-                        Optional.empty(),
-                        Optional.empty(),
-                        Optional.empty(),
-                        List.of(),
-                        List.of(),
-                        0,
-                        "")
-                .toJson();
+        // With no heartbeat named, commands cannot tell that no controller runs, and wait for the test's answer.
+        ObjectNode status = Json.object().put("observedGeneration", generation).put("servedBy", "roundtrip");
+        status.set("conditions", Json.MAPPER.valueToTree(conditions));
         cluster.api().patch(shop + "/status", "test", Json.object().set("status", status.put(field, value)));
     }
 

@@ -54,7 +54,7 @@ class CommandsIT extends CommandsFixture {
     @Test
     void createMakesTheNamespaceTheSecretsAndTheGitSync() {
         Command.Result result = create("--password", "may-push", "--path", "app", "--webhook-token", "hook");
-        assertThat(result.err()).isEmpty();
+        assertThat(result.err()).hasLineCount(1).contains("no controller is serving", "not deployed yet");
         GitSyncSpec spec = GitSync.read(cluster.api().get(shop)).spec();
         assertThat(spec.source().path()).isEqualTo("app");
         assertThat(secret(spec.source().secretRef().orElseThrow().name(), "password"))
@@ -84,7 +84,7 @@ class CommandsIT extends CommandsFixture {
         repository.setPublicAccess(Access.READ_ONLY);
         Command.Result result = create("--password", "may-push", "--path", "apps");
         assertThat(result.exit()).isZero();
-        assertThat(result.err()).hasLineCount(2).contains("anyone can read " + repository.url(), "has no apps");
+        assertThat(result.err()).hasLineCount(3).contains("anyone can read " + repository.url(), "has no apps");
         assertThat(result.err()).contains("nothing will be recorded", "--state-allow-public");
 
         cluster.api().delete(shop);
@@ -105,7 +105,8 @@ class CommandsIT extends CommandsFixture {
         Sandbox.git(checkout, "alice").run("push", "--quiet", project.httpUrlWithLogin(), "main");
         git.create(project.owner().name() + "/shop");
         try (ProxyServer proxy = new ProxyServer("ada:pass")) {
-            Command create = Command.of(ControllerProcess.launcher().toString(), "create", "-n", namespace)
+            Command create = Command.of(
+                            ControllerProcess.launcher().toString(), "create", "--timeout=0s", "-n", namespace)
                     .env("KUBECONFIG", cluster.kubeconfig().toString())
                     .env("HTTPS_PROXY", "http://ada:pass@" + proxy.host())
                     .env("NO_PROXY", "elsewhere.example")
@@ -134,7 +135,15 @@ class CommandsIT extends CommandsFixture {
         cluster.api().delete(shop);
         kubectl("annotate", "secret", "shop-git", "roundtrip.dev/created-for-");
         assertFailure(create("--password", "may-push"), "--secret");
-        assertThat(roundtrip("create", "shop", "--url", repository.url(), "--secret", "shop-git", "--no-state")
+        assertThat(roundtrip(
+                                "create",
+                                "shop",
+                                "--url",
+                                repository.url(),
+                                "--secret",
+                                "shop-git",
+                                "--no-state",
+                                "--timeout=0s")
                         .exit())
                 .isZero();
     }
@@ -179,19 +188,41 @@ class CommandsIT extends CommandsFixture {
             cluster.api().delete(shop);
             watch.awaitReady(() -> watch.log().contains("Deleted"));
             assertThat(watch.log())
-                    .matches("NAME .*\nshop +Unknown .*\nshop +False +RenderFailed .* broken\nshop +- +Deleted .*\n");
+                    .matches(
+                            "NAME .*\nshop +Unknown +NoController .*\nnotice: .*\nshop +False +RenderFailed .* broken\nshop +- +Deleted .*\n");
         }
     }
 
     @Test
-    void aSuspendedGitSyncTakesNoRequestsUntilResumed() {
+    void withNoControllerASettingIsStoredAndARequestIsNot() {
         create("--skip-checks");
-        roundtrip("suspend", "shop");
-        assertFailure(roundtrip("sync", "shop"), "roundtrip resume shop");
-        assertFailure(roundtrip("reclaim", "shop"), "roundtrip resume shop");
-        roundtrip("resume", "shop");
-        assertThat(roundtrip("sync", "shop").exit()).isZero();
-        assertThat(current().pendingSync()).isPresent();
+        setStatus(Outcome.succeeded("long ago"), "servedBy", "");
+
+        assertThat(roundtrip("get").out()).containsPattern("shop +Unknown +NoController");
+        assertThat(roundtrip("status", "shop").out())
+                .contains("no controller is serving it")
+                .containsPattern("Ready +Unknown");
+        assertThat(Json.parse(roundtrip("get", "shop", "-o", "json").out())
+                        .at("/status/conditions/0/reason")
+                        .asString())
+                .isEqualTo("NoController");
+        JsonNode status = Json.parse(roundtrip("status", "shop", "-o", "json").out());
+        assertThat(Json.text(status, "controller", "state")).isEqualTo("NoController");
+        assertThat(status.at("/status/conditions/0/status").asString()).isEqualTo("Unknown");
+
+        assertFailure(roundtrip("reclaim", "shop"), "Nothing was changed or left pending");
+        assertFailure(roundtrip("sync", "shop", "--timeout=0s"), "Nothing was changed or left pending");
+        assertThat(current().annotations()).isEmpty();
+
+        Command.Result suspended = roundtrip("suspend", "shop", "--timeout=0s");
+        assertThat(suspended.exit()).isZero();
+        assertThat(suspended.out()).contains("is stored");
+        assertThat(suspended.err()).contains("no controller is serving");
+        String hint = "roundtrip resume shop -n %s --kubeconfig %s".formatted(namespace, cluster.kubeconfig());
+        assertFailure(roundtrip("sync", "shop"), hint);
+        assertFailure(roundtrip("reclaim", "shop"), hint);
+        assertFailure(roundtrip("resume", "shop", "--timeout=0s"), "stays stored");
+        assertThat(current().spec().suspend()).isFalse();
     }
 
     @Test
@@ -208,7 +239,8 @@ class CommandsIT extends CommandsFixture {
         var passing = CompletableFuture.supplyAsync(() -> roundtrip("sync", "shop", "--wait"));
         setStatus(Outcome.succeeded("mended"), "lastHandledSync", awaited(GitSync::pendingSync));
         assertThat(passing.join().out()).endsWith("is ready: mended\n");
-        assertFailure(roundtrip("sync", "shop", "--wait", "--timeout", "0s"), "has not answered");
+        assertFailure(roundtrip("sync", "shop", "--wait", "--timeout", "0s"), "The request is taken back");
+        assertThat(current().pendingSync()).isEmpty();
     }
 
     @Test
@@ -219,12 +251,15 @@ class CommandsIT extends CommandsFixture {
         assertFailure(roundtrip("reclaim", "shop", "deploy/web"), "is not managed by GitSync");
         kubectl("annotate", "deployment", "web", Markers.SYNC + "=" + namespace + "/shop");
 
+        setStatus(Outcome.succeeded("fine"), "appliedRevision", "a");
         var reclaiming =
                 CompletableFuture.supplyAsync(() -> roundtrip("reclaim", "shop", "deploy/web", ".spec.replicas"));
         ReclaimRequest request = awaited(GitSync::pendingReclaim);
         assertThat(request.object()).contains(new ObjectKey("apps", "Deployment", namespace, "web"));
         assertThat(request.path()).hasToString(".spec.replicas");
         assertFailure(roundtrip("reclaim", "shop"), "still waiting");
+        cluster.api()
+                .patch(shop + "/status", "test", Json.parse("{\"status\": {\"lastReclaim\": {\"reclaimed\": 1}}}"));
         setStatus(Outcome.succeeded("fine"), "lastHandledReclaim", request.id());
         assertThat(reclaiming.join().exit()).isZero();
     }

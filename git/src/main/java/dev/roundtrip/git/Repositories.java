@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.eclipse.jgit.internal.storage.dfs.DfsRepositoryDescription;
 import org.eclipse.jgit.internal.storage.dfs.InMemoryRepository;
 import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.util.FS;
 import org.eclipse.jgit.util.FileUtils;
@@ -118,6 +119,24 @@ public final class Repositories implements AutoCloseable {
             case Resolution.Failed(String message) -> throw new GitException(message);
             case null -> throw new IllegalStateException("A fetch resolves every ref.");
         };
+    }
+
+    /**
+     * Whether a commit is another, or descends from it. False if the server does not have the first.
+     *
+     * @param ancestor a hash or its first digits, in lower case
+     */
+    public boolean descends(Remote remote, String commitId, String ancestor) throws GitException {
+        SourceRepository source = source(remote);
+        Link link = link(remote);
+        Ref commit = new Ref.Commit(commitId);
+        synchronized (source) {
+            return source.fetch(Set.of(commit)).get(commit) instanceof Resolution.Found
+                    && Recovery.fetching(
+                            source.store(),
+                            link,
+                            local -> new AncestorSearch(local, link).finds(ObjectId.fromString(commitId), ancestor));
+        }
     }
 
     /** Throws unless the credentials may push. Nothing is pushed, so a hook or a protected branch may still refuse. */

@@ -25,7 +25,7 @@ public record ApprovalRequest(String id, String awaiting, boolean withData) {
                 request.path("withData").equals(BooleanNode.TRUE));
         if (parsed.id.isEmpty() || parsed.awaiting.isEmpty()) {
             throw new IllegalArgumentException("the annotation " + Markers.APPROVE
-                    + " must be JSON with the fields id and awaiting. Write it with roundtrip approve");
+                    + " must be JSON with the fields id and awaiting. The command approve writes it");
         }
         return parsed;
     }

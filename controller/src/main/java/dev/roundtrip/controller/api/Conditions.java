@@ -69,7 +69,7 @@ public record Conditions(Map<ConditionType, Outcome> outcomes, boolean deploying
         Outcome applied = outcomes.get(APPLIED);
         if (applied == null || (deploying && applied.isTrue())) {
             return suspended
-                    ? Outcome.unknown(Reason.SUSPENDED, "Suspended: run roundtrip resume to deploy")
+                    ? Outcome.unknown(Reason.SUSPENDED, "Suspended: nothing is deployed until it is resumed")
                     : Outcome.unknown(Reason.PROGRESSING, deploying ? "Deploying" : "Waiting for the first deploy");
         }
         return first(outcome -> !outcome.isTrue(), APPLIED, HEALTHY).orElseGet(() -> success(applied));

@@ -36,6 +36,11 @@ public record GitSyncStatus(
         @JsonPropertyDescription("The first 50 kept fields.")
         List<KeptField> kept,
 
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        @JsonPropertyDescription(
+                "While suspended or observing, how many fields differ from Git or objects are missing.")
+        int driftedFields,
+
         @JsonPropertyDescription("The first 50 things worth knowing that are not failures, such as skipped files.")
         List<String> notices,
 
@@ -43,8 +48,11 @@ public record GitSyncStatus(
                 "The last value of the annotation roundtrip.dev/sync-requested whose fetch and deploy have ended.")
         String lastHandledSync,
 
-        @JsonPropertyDescription("The id in the last annotation roundtrip.dev/reclaim that was carried out.")
+        @JsonPropertyDescription("The id in the last annotation roundtrip.dev/reclaim that was answered.")
         String lastHandledReclaim,
+
+        @JsonPropertyDescription("What came of that reclaim.")
+        Optional<LastReclaim> lastReclaim,
 
         @JsonPropertyDescription(
                 "Ready, Fetched, Applied, Healthy and Recorded, and while they hold, Reconciling and Stalled.")
@@ -120,9 +128,11 @@ public record GitSyncStatus(
                 status.path("objects").asInt(0),
                 status.path("keptFields").asInt(0),
                 Wire.list(status, "kept", KeptField::read),
+                status.path("driftedFields").asInt(0),
                 Wire.strings(status, "notices"),
                 Json.text(status, "lastHandledSync"),
                 Json.text(status, "lastHandledReclaim"),
+                Wire.optional(status, "lastReclaim", LastReclaim::read),
                 Wire.list(status, "conditions", Condition::read),
                 Json.text(status, "chartVersion"),
                 Json.text(status, "previewedChartVersion"),

@@ -30,7 +30,16 @@ public final class Hint {
 
     /** Such as {@code roundtrip approve shop -n apps --with-data}. */
     public static String of(GitSync sync, String command, String... arguments) {
-        return line(List.of("roundtrip", command, sync.name(), "-n", sync.namespace()), List.of(arguments));
+        return of(sync.namespace(), sync.name(), command, List.of(arguments));
+    }
+
+    public static String of(String namespace, String name, String command, List<String> arguments) {
+        return line(List.of("roundtrip", command, name, "-n", namespace), arguments);
+    }
+
+    /** Names the GitSync in a command that the renderer suggests, which knows of none. */
+    public static String address(String message, GitSync sync) {
+        return message.replace("run roundtrip reclaim secret/", "run " + of(sync, "reclaim") + " secret/");
     }
 
     /** The same for a command about one of the GitSync's objects. */

@@ -34,7 +34,7 @@ public record HoldRequest(long number, Optional<ObjectKey> object, Optional<Inst
                     .toList();
         } catch (JacksonException | DateTimeParseException _) {
             throw new IllegalArgumentException(
-                    "the annotation " + Markers.HOLD_REQUESTS + " cannot be read. Write it with roundtrip hold");
+                    "the annotation " + Markers.HOLD_REQUESTS + " cannot be read. The command hold writes it");
         }
     }
 

@@ -70,6 +70,6 @@ public record ReclaimRequest(String id, Optional<ObjectKey> object, FieldPath pa
 
     private static IllegalArgumentException fault(String cause) {
         return new IllegalArgumentException(
-                "the annotation " + Markers.RECLAIM + " " + cause + ". Write it with roundtrip reclaim");
+                "the annotation " + Markers.RECLAIM + " " + cause + ". The command reclaim writes it");
     }
 }

@@ -35,16 +35,16 @@ final class ApproveCommand extends GitSyncCommand {
         Terminal terminal = invocation.terminal();
         try (Cluster cluster = invocation.connect()) {
             GitSync sync = cluster.gitSync(name);
-            Approving approving = new Approving(cluster, sync);
+            Approving approving = new Approving(sync);
             AwaitingApproval awaiting = approving.awaiting(withData);
             Stream.concat(
                             all(awaiting.objects(), awaiting.count()),
                             withData ? all(awaiting.data(), awaiting.dataCount()) : Stream.empty())
                     .forEach(terminal::line);
-            terminal.progress("Waiting for the controller");
-            terminal.line(approving.approve(
-                    awaiting.id(), withData, timeout == null ? sync.spec().timeout() : timeout));
-            return 0;
+            return report(approving.approve(
+                    awaiting.id(),
+                    withData,
+                    waiting(cluster, timeout == null ? sync.spec().timeout() : timeout)));
         }
     }
 

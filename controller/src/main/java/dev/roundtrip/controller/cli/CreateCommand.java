@@ -4,11 +4,13 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.SecretRef;
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.FirstDeploy;
 import dev.roundtrip.git.Credentials;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Remote;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -48,12 +50,18 @@ final class CreateCommand extends GitSyncCommand {
             description = "For --export: yaml or json. Default: yaml.")
     private Output output = Output.YAML;
 
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "How long to wait for word of the first deploy. Default: 20s.")
+    private Duration timeout = Duration.ofSeconds(20);
+
     CreateCommand(Invocation invocation) {
         super(invocation);
     }
 
     @Override
-    public Integer call() throws IOException, GitException {
+    public Integer call() throws IOException, GitException, InterruptedException {
         if (!name.matches("[a-z0-9]([-.a-z0-9]*[a-z0-9])?")) {
             throw new Failure(
                     "a GitSync's name takes lower-case letters, digits, and inner hyphens or dots, like shop-eu");
@@ -96,9 +104,8 @@ final class CreateCommand extends GitSyncCommand {
                         .run()
                         .forEach(terminal::warning);
             }
-            creation.write(terminal);
+            return report(new FirstDeploy(creation.write(terminal), waiting(cluster, timeout)).await());
         }
-        return 0;
     }
 
     private static Credentials credentials(Cluster cluster, List<NewSecret> fresh, Optional<SecretRef> ref) {

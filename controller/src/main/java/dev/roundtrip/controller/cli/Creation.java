@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Namespaces;
@@ -24,7 +25,8 @@ record Creation(Cluster cluster, ObjectNode manifest, List<NewSecret> secrets) {
         secrets.forEach(secret -> earlier(secret, sync));
     }
 
-    void write(Terminal terminal) {
+    /** Returns the GitSync as the server has stored it. */
+    GitSync write(Terminal terminal) {
         GitSync sync = GitSync.read(manifest);
         ApiServer api = cluster.api();
         if (Namespaces.isMissing(cluster.api(), cluster.namespace())) {
@@ -49,8 +51,7 @@ record Creation(Cluster cluster, ObjectNode manifest, List<NewSecret> secrets) {
             }
             terminal.line(ObjectKey.of(object) + " is written");
         }
-        api.create(Resource.GIT_SYNCS.path(sync.namespace()) + Cluster.AS_CLI, manifest);
-        terminal.line("GitSync " + sync.id() + " is created");
+        return GitSync.read(api.create(Resource.GIT_SYNCS.path(sync.namespace()) + Cluster.AS_CLI, manifest));
     }
 
     /** Only in a namespace that exists: the server refuses even a dry run in any other. */
@@ -59,8 +60,8 @@ record Creation(Cluster cluster, ObjectNode manifest, List<NewSecret> secrets) {
             cluster.api().create(Resource.GIT_SYNCS.path(sync.namespace()) + Cluster.AS_CLI + "&dryRun=All", manifest);
         } catch (ApiException e) {
             throw e.isConflict()
-                    ? new Failure("GitSync " + sync.id() + " already exists. Change it with kubectl edit gitsync "
-                            + sync.name() + " -n " + sync.namespace() + ", or choose another name")
+                    ? new Failure("GitSync " + sync.id() + " already exists. Choose another name, or change it with "
+                            + Hint.kubectl(sync, "edit"))
                     : e;
         }
     }

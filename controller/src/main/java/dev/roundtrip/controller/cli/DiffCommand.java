@@ -2,6 +2,7 @@ package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Helm;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.KeptField;
 import dev.roundtrip.controller.api.Source;
 import dev.roundtrip.controller.sync.Inspection;
@@ -32,6 +33,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -218,9 +220,18 @@ final class DiffCommand extends GitSyncCommand {
                                 + ". Push it, or use --path");
     }
 
+    /** This command for a colleague who has checked the same branch out. */
+    private String again() {
+        List<String> choice = new ArrayList<>();
+        Optional.ofNullable(from.ref).ifPresent(ref -> choice.addAll(List.of("--ref", ref)));
+        Optional.ofNullable(from.chartVersion).ifPresent(version -> choice.addAll(List.of("--chart-version", version)));
+        Optional.ofNullable(from.path).ifPresent(_ -> choice.addAll(List.of("--path", ".")));
+        return Hint.of(invocation.namespace(), name, "diff", choice);
+    }
+
     private void print(Terminal terminal, List<Preview.Effect> effects, List<String> notices) {
         if (format == Format.MARKDOWN) {
-            terminal.raw(DiffComment.of(name, effects, notices));
+            terminal.raw(DiffComment.of(name, again(), effects, notices));
             return;
         }
         List<KeptField> fields =

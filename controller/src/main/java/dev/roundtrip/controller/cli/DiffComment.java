@@ -20,7 +20,7 @@ final class DiffComment {
     private static final Pattern BACKTICKS = Pattern.compile("`+");
 
     private final StringBuilder text = new StringBuilder();
-    private int room = LONGEST - 300;
+    private int room = LONGEST - 2000;
     private int omitted;
 
     private DiffComment(String sync, String verdict) {
@@ -30,10 +30,11 @@ final class DiffComment {
     static String ofFailure(String sync, String message) {
         DiffComment comment = new DiffComment(sync, "**This cannot be previewed.**");
         comment.add("\n" + fenced("text", message, LONGEST / 2));
-        return comment.finish();
+        return comment.text.toString();
     }
 
-    static String of(String sync, List<Effect> effects, List<String> notices) {
+    /** @param command shows the same to a reader, whose kubeconfig is not that of the job which comments */
+    static String of(String sync, String command, List<Effect> effects, List<String> notices) {
         List<String> refusals = effects.stream()
                 .filter(effect -> !effect.failure().isEmpty())
                 .map(effect -> code(effect.failure()))
@@ -54,7 +55,7 @@ final class DiffComment {
         comment.list("Notices", notices.stream().map(DiffComment::code).toList());
         comment.diffs(changes);
         comment.list("Fields that differ from Git", describe(fields, false));
-        return comment.finish();
+        return comment.finish(command);
     }
 
     private static List<String> describe(List<KeptField> fields, boolean conflicts) {
@@ -106,10 +107,11 @@ final class DiffComment {
         }
     }
 
-    private String finish() {
+    private String finish(String command) {
         return omitted == 0
                 ? text.toString()
-                : text + "\n" + omitted + " more entries do not fit in a comment. Run `roundtrip diff` to see all.\n";
+                : text + "\n" + omitted + " more entries do not fit in a comment. To see all, run " + code(command)
+                        + "\n";
     }
 
     private static String fenced(String language, String body, int most) {

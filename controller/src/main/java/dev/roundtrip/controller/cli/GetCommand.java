@@ -1,22 +1,35 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.cluster.Sighting;
 import dev.roundtrip.controller.cluster.Subscription;
 import dev.roundtrip.controller.cluster.Watches;
 import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.CurrentStatus;
 import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.Heartbeats;
+import dev.roundtrip.controller.user.Serving;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,7 +41,12 @@ import tools.jackson.databind.node.ObjectNode;
         description = "List GitSyncs.",
         footer = {"", "Examples:", "  roundtrip get -A --watch", "  roundtrip get shop -o yaml"})
 final class GetCommand implements Callable<Integer> {
+    /** No GitSync changes when its controller dies, so a watch has to look for itself. */
+    private static final Duration BETWEEN_HEARTBEATS = Duration.ofSeconds(2);
+
     private final Invocation invocation;
+
+    private final Set<String> doubts = new HashSet<>();
 
     @Parameters(paramLabel = "NAME", arity = "0..1", description = "Only this GitSync.")
     private @Nullable String name;
@@ -61,12 +79,14 @@ final class GetCommand implements Callable<Integer> {
                 invocation
                         .terminal()
                         .notice("no GitSyncs in " + (all ? "any namespace" : "namespace " + invocation.namespace())
-                                + ". Make one with roundtrip create" + (all ? "" : ", or look everywhere with -A"));
+                                + (all
+                                        ? ". To make one, see roundtrip create --help"
+                                        : ". Look everywhere with roundtrip get -A"));
             }
             if (watch) {
                 follow(cluster);
             } else {
-                print(found);
+                print(cluster, found);
             }
         }
         return 0;
@@ -89,47 +109,100 @@ final class GetCommand implements Callable<Integer> {
         return name == null || name.equals(key.name());
     }
 
-    private void print(List<ObjectNode> found) {
+    private void print(Cluster cluster, List<ObjectNode> found) {
+        Map<String, Serving> serving = new Heartbeats(cluster.api())
+                .of(found.stream().map(GitSync::read).toList());
+        GitSyncTable table = new GitSyncTable(invocation.terminal(), all);
+        List<ObjectNode> shown = new ArrayList<>();
+        for (ObjectNode object : found) {
+            CurrentStatus current = current(object, serving);
+            if (output == null) {
+                table.add(object, current);
+            } else {
+                shown.add(tidy(object, current));
+            }
+        }
         if (output != null) {
-            found.forEach(GetCommand::tidy);
-            output.print(invocation.terminal(), name != null && !all ? found.getFirst() : Output.list(found));
+            output.print(invocation.terminal(), name != null && !all ? shown.getFirst() : Output.list(shown));
         } else if (!found.isEmpty()) {
-            GitSyncTable table = new GitSyncTable(all);
-            found.forEach(table::add);
-            table.print(invocation.terminal());
+            table.print();
         }
     }
 
     private void follow(Cluster cluster) throws InterruptedException {
         Terminal terminal = invocation.terminal();
         Changes changes = new Changes(terminal);
-        GitSyncTable table = new GitSyncTable(all);
+        GitSyncTable table = new GitSyncTable(terminal, all);
+        Map<ObjectKey, Followed> followed = new TreeMap<>();
         try (Subscription subscription =
                 new Watches().subscribe(cluster.api(), Resource.GIT_SYNCS, all ? "" : cluster.namespace(), changes)) {
             subscription.loadAll();
             while (terminal.isRead()) {
-                changes.await().stream().filter(each -> isWanted(each.key())).forEach(each -> show(each, table));
-                if (output == null) {
-                    table.print(terminal);
+                List<Sighting> batch = changes.await(BETWEEN_HEARTBEATS).stream()
+                        .filter(each -> isWanted(each.key()))
+                        .toList();
+                Set<ObjectKey> unchanged = new TreeSet<>(followed.keySet());
+                Map<String, Serving> serving = new Heartbeats(cluster.api())
+                        .of(Stream.concat(
+                                        followed.values().stream().map(Followed::sync),
+                                        batch.stream()
+                                                .flatMap(each -> Stream.ofNullable(each.live()))
+                                                .map(live -> GitSync.read(live.tree())))
+                                .toList());
+                for (Sighting sighting : batch) {
+                    unchanged.remove(sighting.key());
+                    followed.compute(sighting.key(), (key, _) -> show(key, sighting.live(), serving, table));
+                }
+                for (ObjectKey key : unchanged) {
+                    followed.computeIfPresent(
+                            key,
+                            (_, known) -> known.isOutdated(serving) ? show(key, known.live(), serving, table) : known);
+                }
+                if (output == null && !(batch.isEmpty() && followed.isEmpty())) {
+                    table.print();
                 }
             }
         }
     }
 
-    private void show(Sighting sighting, GitSyncTable table) {
-        Manifest live = sighting.live();
-        if (output == null && live == null) {
-            table.addDeleted(sighting.key());
-        } else if (live == null) {
-            invocation.terminal().notice(sighting.key() + " is deleted");
-        } else if (output == null) {
-            table.add(live.tree());
-        } else {
-            output.printNext(invocation.terminal(), tidy(live.tree()));
+    /** A GitSync as it was last printed. */
+    private record Followed(Manifest live, GitSync sync, Serving serving) {
+        /** A heartbeat that cannot be read, as while the API server is down, is no news. */
+        boolean isOutdated(Map<String, Serving> all) {
+            Serving.State now = all.getOrDefault(sync.id(), serving).state();
+            return now != serving.state() && now != Serving.State.UNKNOWN;
         }
     }
 
-    private static ObjectNode tidy(ObjectNode object) {
+    /** Gives null for a GitSync that has been deleted. */
+    private @Nullable Followed show(
+            ObjectKey key, @Nullable Manifest live, Map<String, Serving> serving, GitSyncTable table) {
+        if (live == null) {
+            if (output == null) {
+                table.addDeleted(key);
+            } else {
+                invocation.terminal().notice(key + " is deleted");
+            }
+            return null;
+        }
+        CurrentStatus current = current(live.tree(), serving);
+        if (output == null) {
+            table.add(live.tree(), current);
+        } else {
+            output.printNext(invocation.terminal(), tidy(live.tree(), current));
+        }
+        return new Followed(live, current.sync(), current.serving());
+    }
+
+    private CurrentStatus current(ObjectNode object, Map<String, Serving> serving) {
+        GitSync sync = GitSync.read(object);
+        CurrentStatus current = new CurrentStatus(sync, Objects.requireNonNull(serving.get(sync.id())));
+        current.doubt().filter(doubts::add).ifPresent(invocation.terminal()::notice);
+        return current;
+    }
+
+    private static ObjectNode tidy(ObjectNode object, CurrentStatus current) {
+        CurrentJson.status(object.withObjectProperty("status"), current);
         FieldPath.of("metadata", "managedFields").remove(object);
         return object;
     }
@@ -148,10 +221,12 @@ final class GetCommand implements Callable<Integer> {
             this.terminal = terminal;
         }
 
-        /** All that has come since the last call, and at least one. */
-        List<Sighting> await() throws InterruptedException {
+        /** All that has come since the last call, which is nothing if the time is up first. */
+        List<Sighting> await(Duration limit) throws InterruptedException {
             started = true;
-            List<Sighting> batch = new ArrayList<>(List.of(queue.take()));
+            List<Sighting> batch = new ArrayList<>();
+            Optional.ofNullable(queue.poll(limit.toMillis(), TimeUnit.MILLISECONDS))
+                    .ifPresent(batch::add);
             queue.drainTo(batch);
             return batch;
         }

@@ -1,5 +1,9 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.Result;
+import dev.roundtrip.controller.user.Waiting;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Parameters;
 
@@ -12,5 +16,16 @@ abstract class GitSyncCommand implements Callable<Integer> {
 
     GitSyncCommand(Invocation invocation) {
         this.invocation = invocation;
+    }
+
+    Waiting waiting(Cluster cluster, Duration timeout) {
+        return new Waiting(cluster, timeout, Waiting.GRACE, invocation.terminal()::progress);
+    }
+
+    /** Prints what came of the command, and gives its exit code. */
+    int report(Result result) {
+        invocation.terminal().message(result.message());
+        result.warning().ifPresent(invocation.terminal()::warning);
+        return 0;
     }
 }

@@ -1,9 +1,10 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.api.Condition;
-import dev.roundtrip.controller.api.ConditionType;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.controller.api.Held;
+import dev.roundtrip.controller.user.CurrentStatus;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -13,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** The table of {@code get}. A GitSync gets a further row only when more than its age has changed. */
@@ -23,27 +23,29 @@ final class GitSyncTable {
 
     private final boolean withNamespace;
     private final Table table;
+    private final Terminal terminal;
     private final Map<ObjectKey, List<String>> last = new HashMap<>();
 
-    GitSyncTable(boolean withNamespace) {
+    GitSyncTable(Terminal terminal, boolean withNamespace) {
+        this.terminal = terminal;
         this.withNamespace = withNamespace;
         this.table = new Table(shown(HEADINGS));
     }
 
-    void add(JsonNode object) {
-        GitSync sync = GitSync.read(object);
+    void add(JsonNode object, CurrentStatus current) {
+        GitSync sync = current.sync();
         GitSyncStatus status = sync.status();
-        Optional<Condition> ready = status.condition(ConditionType.READY);
+        Condition ready = current.ready();
         List<String> cells = List.of(
                 sync.namespace(),
                 sync.name(),
-                ready.map(Condition::status).orElse(Condition.Status.UNKNOWN).toString(),
-                ready.map(Condition::reason).orElse(""),
+                ready.status().toString(),
+                ready.reason(),
                 Revision.shortId(status.appliedRevision())
                         + (sync.spec().rollback().isPresent() ? " (pinned)" : ""),
                 String.valueOf(status.objects()),
                 String.valueOf(status.keptFields()),
-                ready.map(Condition::message).orElse("No controller has seen it yet"));
+                holds(current.holds()) + terminal.pastable(ready.message()));
         if (!cells.equals(last.put(ObjectKey.of(object), cells))) {
             Instant created = Instant.parse(Json.text(object, "metadata", "creationTimestamp"));
             List<String> row = new ArrayList<>(cells);
@@ -52,12 +54,24 @@ final class GitSyncTable {
         }
     }
 
+    /** Comes first in the message, whose end a narrow terminal wraps out of sight. */
+    private static String holds(List<Held> holds) {
+        return holds.stream()
+                .findFirst()
+                .map(first -> "On hold until %s: %s%s. "
+                        .formatted(
+                                first.until(),
+                                StatusCommand.subjectOf(first),
+                                holds.size() == 1 ? "" : ", and " + (holds.size() - 1) + " more"))
+                .orElse("");
+    }
+
     void addDeleted(ObjectKey key) {
         last.remove(key);
         table.row(shown(List.of(key.namespace(), key.name(), "", "Deleted", "", "", "", "", "")));
     }
 
-    void print(Terminal terminal) {
+    void print() {
         table.print(terminal);
     }
 

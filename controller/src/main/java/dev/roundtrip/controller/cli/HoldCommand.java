@@ -46,11 +46,8 @@ final class HoldCommand extends ObjectCommand {
         try (Cluster cluster = invocation.connect()) {
             GitSync sync = cluster.gitSync(name);
             Optional<NamedObject> target = object(cluster, sync);
-            Holding holding = new Holding(cluster, sync);
-            invocation
-                    .terminal()
-                    .line(length == null ? holding.release(target, timeout) : holding.hold(target, length, timeout));
-            return 0;
+            Holding holding = new Holding(cluster, sync, waiting(cluster, timeout));
+            return report(length == null ? holding.release(target) : holding.hold(target, length));
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Helm;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.plan.Promotable;
 import dev.roundtrip.controller.promote.Promotion;
 import dev.roundtrip.controller.promote.Promotion.Result;
@@ -105,13 +106,15 @@ final class PromoteCommand extends FieldCommand {
                 CATCH_UP);
         if (!kept.inspection().hasRecord()) {
             throw new Failure("you may not list Secrets in " + cluster.namespace() + ", where the kept values are on"
-                    + " record. Ask for that right, or copy them from roundtrip status " + name);
+                    + " record. Ask for that right, or copy them from "
+                    + Hint.of(cluster.namespace(), name, "status", List.of()));
         }
         if (!kept.areCurrent()) {
             invocation
                     .terminal()
                     .warning("the cluster has changed since these values were recorded. Check that the controller"
-                            + " runs, and compare them with roundtrip diff " + name + " --path " + folder);
+                            + " runs, and compare them with "
+                            + Hint.of(cluster.namespace(), name, "diff", List.of("--path", folder.toString())));
         }
         return kept;
     }
@@ -125,7 +128,7 @@ final class PromoteCommand extends FieldCommand {
                 .toList();
         if (key != null && fields.isEmpty()) {
             throw new Failure("GitSync " + sync.id() + " keeps no field of " + key
-                    + (path.length() == 0 ? "" : " at " + path) + " to promote. See roundtrip status " + name);
+                    + (path.length() == 0 ? "" : " at " + path) + " to promote. See " + Hint.of(sync, "status"));
         }
         return fields;
     }

@@ -29,8 +29,8 @@ final class ReclaimCommand extends FieldCommand {
         try (Cluster cluster = invocation.connect()) {
             GitSync sync = cluster.gitSync(name);
 
-            invocation.terminal().line(new Reclaiming(cluster, sync).reclaim(object(cluster, sync), path(), timeout));
-            return 0;
+            return report(
+                    new Reclaiming(cluster, sync, waiting(cluster, timeout)).reclaim(object(cluster, sync), path()));
         }
     }
 }

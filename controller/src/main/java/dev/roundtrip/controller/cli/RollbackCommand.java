@@ -36,7 +36,7 @@ final class RollbackCommand extends GitSyncCommand {
     @Option(
             names = "--timeout",
             paramLabel = "DURATION",
-            description = "How long to wait for the controller's answer. Default: 1m.")
+            description = "How long to wait until it is applied. Default: 1m.")
     private Duration timeout = Duration.ofMinutes(1);
 
     RollbackCommand(Invocation invocation) {
@@ -55,12 +55,8 @@ final class RollbackCommand extends GitSyncCommand {
                 throw new Failure("GitSync " + before.id()
                         + " is suspended, so nothing would be applied. Add --unsuspend, which also undoes drift again");
             }
-            RollingBack.Result result =
-                    new RollingBack(cluster, before).to(revision == null ? "" : revision, chartVersion, timeout);
-            result.warning().ifPresent(invocation.terminal()::warning);
-            result.waitsFor().ifPresent(invocation.terminal()::notice);
-            invocation.terminal().line(result.message());
-            return 0;
+            return report(new RollingBack(cluster, before, waiting(cluster, timeout))
+                    .to(revision == null ? "" : revision, chartVersion));
         }
     }
 }

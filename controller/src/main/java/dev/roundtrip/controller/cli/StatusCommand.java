@@ -1,14 +1,21 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.api.Condition;
+import dev.roundtrip.controller.api.ConditionType;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.controller.api.Held;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.KeptField;
 import dev.roundtrip.controller.api.Source;
 import dev.roundtrip.controller.sync.Inspection;
 import dev.roundtrip.controller.user.Cluster;
 import dev.roundtrip.controller.user.Contents;
+import dev.roundtrip.controller.user.CurrentStatus;
+import dev.roundtrip.controller.user.DeployOutcome;
+import dev.roundtrip.controller.user.Heartbeats;
+import dev.roundtrip.controller.user.Serving;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
@@ -23,7 +30,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 @Command(
         name = "status",
-        description = "Show one GitSync, with its objects, kept fields and conflicts.",
+        description = "Show one GitSync, with its objects, holds, kept fields and conflicts.",
         footer = {"", "Example:", "  roundtrip status shop"})
 final class StatusCommand extends GitSyncCommand {
     @Option(
@@ -39,47 +46,65 @@ final class StatusCommand extends GitSyncCommand {
     @Override
     public Integer call() {
         invocation.terminal().progress("Reading the GitSync and its objects");
-        GitSync sync;
+        CurrentStatus current;
         Contents contents;
         try (Cluster cluster = invocation.connect()) {
-            sync = cluster.gitSync(name);
+            GitSync sync = cluster.gitSync(name);
+            current = new CurrentStatus(sync, new Heartbeats(cluster.api()).of(sync));
             contents = Contents.of(sync, () -> new Inspection(cluster.api(), sync));
         }
         contents.missing().ifPresent(invocation.terminal()::notice);
-        if (output == null && sync.status().conditions().isEmpty()) {
-            invocation
-                    .terminal()
-                    .notice("no controller has seen it yet. Check that one is running, for its shard if it has one");
-        }
+        current.doubt().ifPresent(invocation.terminal()::notice);
         if (output == null) {
-            print(sync, contents.objects(), contents.fields());
+            printHeading(current);
+            printTables(current, contents.objects(), contents.fields());
         } else {
-            output.print(invocation.terminal(), json(sync, contents.objects(), contents.fields()));
+            output.print(invocation.terminal(), json(current, contents.objects(), contents.fields()));
         }
         return 0;
     }
 
-    private void print(GitSync sync, List<Inspection.Entry> objects, List<KeptField> fields) {
+    private void printHeading(CurrentStatus current) {
         Terminal terminal = invocation.terminal();
+        GitSync sync = current.sync();
         GitSyncStatus status = sync.status();
         Source source = sync.spec().source();
         terminal.line("GitSync:  " + sync.id() + (sync.spec().mode() == GitSyncSpec.Mode.OBSERVE ? " (observing)" : "")
                 + (sync.spec().suspend() ? " (suspended)" : ""));
+        if (current.serving().isAbsent()) {
+            terminal.line("Warning:  no controller is serving it: "
+                    + current.serving().cause() + ". Nothing is deployed, undone or recorded");
+        }
         terminal.line("Source:   " + RepositoryUrl.display(source.url()) + ", " + source.describeRef()
                 + (source.path().isEmpty() ? "" : ", folder " + source.path()));
         terminal.line("Applied:  " + (status.appliedRevision().isEmpty() ? "nothing yet" : status.appliedRevision()));
         sync.spec()
                 .rollback()
-                .ifPresent(pin -> terminal.line("Rollback: pinned to " + pin + " until roundtrip resume " + name));
+                .ifPresent(pin -> terminal.message("Rollback: pinned to " + pin
+                        + (DeployOutcome.isRolledBack(sync) ? "" : ", which is not applied,") + " until "
+                        + Hint.of(sync, "resume")));
         if (!status.stateBranch().isEmpty()) {
             terminal.line("State:    branch " + status.stateBranch() + ", folder " + status.stateFolder()
                     + (status.stateRevision().isEmpty() ? "" : ", commit " + Revision.shortId(status.stateRevision())));
         }
+    }
+
+    private void printTables(CurrentStatus current, List<Inspection.Entry> objects, List<KeptField> fields) {
+        Terminal terminal = invocation.terminal();
+        GitSyncStatus status = current.sync().status();
+        List<Condition> conditions = current.conditions();
         section(
                 List.of("CONDITION", "STATUS", "REASON", "MESSAGE"),
-                status.conditions().stream()
+                conditions.stream()
                         .map(each -> List.of(
-                                each.type(), each.status().toString(), each.reason(), messageOf(each, status))));
+                                each.type(),
+                                each.status().toString(),
+                                each.reason(),
+                                (current.serving().isAbsent() && !each.is(ConditionType.READY) ? "Last report: " : "")
+                                        + terminal.pastable(messageOf(each, conditions)))));
+        section(
+                List.of("ON HOLD", "UNTIL"),
+                current.holds().stream().map(hold -> List.of(subjectOf(hold), hold.until())));
         section(
                 List.of("OBJECT", "HEALTH", "MESSAGE"),
                 objects.stream().map(each -> List.of(each.key().toString(), each.health(), each.message())));
@@ -89,12 +114,18 @@ final class StatusCommand extends GitSyncCommand {
                 status.awaitingApproval().stream()
                         .flatMap(awaiting -> ApproveCommand.all(awaiting.objects(), awaiting.count()))
                         .map(List::of));
-        section(List.of("NOTICE"), status.notices().stream().map(List::of));
+        section(
+                List.of("NOTICE"),
+                status.notices().stream().map(terminal::pastable).map(List::of));
+    }
+
+    static String subjectOf(Held hold) {
+        return hold.object().equals(Held.ALL) ? "every object" : hold.object();
     }
 
     /** Ready, Reconciling and Stalled come first, and mostly repeat the condition that causes them. */
-    private static String messageOf(Condition condition, GitSyncStatus status) {
-        return status.conditions().reversed().stream()
+    private static String messageOf(Condition condition, List<Condition> all) {
+        return all.reversed().stream()
                 .filter(other -> other.message().equals(condition.message()))
                 .findFirst()
                 .filter(cause -> !cause.equals(condition) && !cause.message().isEmpty())
@@ -130,9 +161,14 @@ final class StatusCommand extends GitSyncCommand {
         }
     }
 
-    private static JsonNode json(GitSync sync, List<Inspection.Entry> objects, List<KeptField> fields) {
+    private static JsonNode json(CurrentStatus current, List<Inspection.Entry> objects, List<KeptField> fields) {
+        GitSync sync = current.sync();
         ObjectNode json = Json.object().put("namespace", sync.namespace()).put("name", sync.name());
-        json.set("status", sync.status().toJson());
+        json.putObject("controller")
+                .put("state", stateOf(current.serving()))
+                .put("cause", current.serving().cause());
+        json.set("status", CurrentJson.status(sync.status().toJson(), current));
+        json.set("holds", Json.MAPPER.valueToTree(current.holds()));
         sync.spec()
                 .rollback()
                 .ifPresent(_ -> json.set("rollback", sync.spec().toJson().path("rollback")));
@@ -145,5 +181,14 @@ final class StatusCommand extends GitSyncCommand {
                 .put("health", each.health())
                 .put("message", each.message()));
         return json.set("kept", Json.MAPPER.valueToTree(fields));
+    }
+
+    private static String stateOf(Serving serving) {
+        return switch (serving.state()) {
+            case SERVING -> "Serving";
+            case PENDING -> "Pending";
+            case NOT_SERVING -> "NoController";
+            case UNKNOWN -> "Unknown";
+        };
     }
 }

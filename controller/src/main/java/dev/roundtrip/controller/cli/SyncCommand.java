@@ -1,10 +1,10 @@
 package dev.roundtrip.controller.cli;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.SyncToken;
 import dev.roundtrip.controller.user.Cluster;
-import dev.roundtrip.controller.user.Switches;
-import dev.roundtrip.controller.user.SyncRequest;
+import dev.roundtrip.controller.user.Syncing;
+import dev.roundtrip.controller.user.Waiting;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -13,16 +13,25 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "sync",
-        description = "Fetch and deploy now.",
+        description = "Fetch and deploy now, and say how that went.",
         footer = {
             "",
             "Examples:",
             "  roundtrip sync shop --wait --timeout 2m",
+            "  roundtrip sync shop --revision 3f2a9c1",
             "  roundtrip sync shop --chart-version 2.1.0"
         })
 final class SyncCommand extends GitSyncCommand {
-    @Option(names = "--wait", description = "Wait until it is ready, and fail if it cannot be.")
+    @Option(
+            names = "--wait",
+            description = "Wait until the newest commit is deployed and ready, and fail if it cannot be.")
     private boolean wait;
+
+    @Option(
+            names = "--revision",
+            paramLabel = "REV",
+            description = "As --wait, but for this commit, tag or branch, or a descendant.")
+    private @Nullable String revision;
 
     @Option(
             names = "--timeout",
@@ -44,25 +53,17 @@ final class SyncCommand extends GitSyncCommand {
     }
 
     @Override
-    public Integer call() throws InterruptedException {
+    public Integer call() throws IOException, InterruptedException {
         try (Cluster cluster = invocation.connect()) {
             GitSync sync = cluster.gitSync(name);
-            SyncToken token = new Switches(cluster, sync).requestSync(Optional.ofNullable(chartVersion), retryHooks);
-            if (!wait && chartVersion == null) {
-                invocation.terminal().line("GitSync " + sync.id() + " is asked to sync");
-                return 0;
-            }
-            Duration patience = timeout == null ? sync.spec().timeout() : timeout;
-            SyncRequest request = new SyncRequest(token, wait);
-            GitSync last = Cluster.poll(() -> read(cluster, request), request::isOver, patience);
-            invocation.terminal().line(request.report(last, patience));
-            return 0;
+            Waiting waiting = new Waiting(
+                    cluster,
+                    timeout == null ? sync.spec().timeout() : timeout,
+                    Waiting.graceForFirstDeploy(sync),
+                    invocation.terminal()::progress);
+            return report(new Syncing(cluster, sync, waiting)
+                    .sync(new Syncing.Options(
+                            Optional.ofNullable(chartVersion), retryHooks, wait, Optional.ofNullable(revision))));
         }
-    }
-
-    private GitSync read(Cluster cluster, SyncRequest request) {
-        GitSync sync = cluster.gitSync(name);
-        invocation.terminal().progress(request.progress(sync).orElse("Waiting for the controller"));
-        return sync;
     }
 }

@@ -41,7 +41,8 @@ final class UiCommand implements Callable<Integer> {
                 Dashboard dashboard = new Dashboard(
                         cluster,
                         !invocation.namesNamespace(),
-                        invocation.access().context())) {
+                        invocation.access().context(),
+                        invocation.connectionFlags())) {
             String address = listen(dashboard);
             Runtime.getRuntime().addShutdownHook(new Thread(() -> close(dashboard)));
             invocation.terminal().notice("open this address, and keep it to yourself: it acts as you. Ctrl-C stops");

@@ -122,7 +122,7 @@ record StatusApi(Forge forge, Login login) {
                         && (response.pause().isPositive()
                                 || response.words().toLowerCase(Locale.ROOT).contains("rate limit")));
         Kind kind = limited ? Kind.LIMITED : code >= 500 || code == 408 ? Kind.FAILED : Kind.REFUSED;
-        String advice = kind == Kind.REFUSED ? advice(code) + ", then run roundtrip sync." : "It is tried again.";
+        String advice = kind == Kind.REFUSED ? advice(code) + "." : "It is tried again.";
         return new Answer(
                 kind,
                 "%s answered HTTP %d for %s. %s%s"

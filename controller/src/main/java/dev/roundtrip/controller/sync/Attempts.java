@@ -2,6 +2,7 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.api.ShardHandover;
@@ -96,7 +97,7 @@ final class Attempts {
             app.recorder.save();
             return result;
         } catch (RenderException | Refusal e) {
-            Halt failure = Halt.failed(Reason.RENDER_FAILED, String.valueOf(e.getMessage()));
+            Halt failure = Halt.failed(Reason.RENDER_FAILED, Hint.address(String.valueOf(e.getMessage()), job.sync()));
             upgrades.withdraw();
             if (e instanceof RenderException render && render.isRetryable()) {
                 return Result.of(failure.retried(), List.of());

@@ -5,6 +5,7 @@ import dev.roundtrip.controller.api.Condition;
 import dev.roundtrip.controller.api.ConditionType;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.forge.Answer;
 import dev.roundtrip.controller.forge.Forge;
@@ -203,7 +204,8 @@ final class CommitReporter {
             return;
         }
         if (answer.kind() != Answer.Kind.POSTED) {
-            complain(answer.message());
+            complain(answer.message()
+                    + (answer.kind() == Answer.Kind.REFUSED ? " Then run " + Hint.of(app.sync(), "sync") : ""));
         } else if (unconfirmed == null || post.equals(unconfirmed)) {
             lastPosted = unconfirmed == null ? lastPosted : Said.line(post.commit(), post.verdict());
             unconfirmed = null;

@@ -3,6 +3,7 @@ package dev.roundtrip.controller.sync;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.api.ShardHandover;
@@ -125,13 +126,12 @@ final class Deploy {
                 ? Optional.empty()
                 : Optional.of(Outcome.failed(
                         Reason.AWAITING_APPROVAL,
-                        "%s. If that is meant, run roundtrip approve %s -n %s. If not, take back the commit or the change of the spec. Waiting: %s"
+                        "%s. If that is meant, run %s. If not, take back the commit or the change of the spec. Waiting: %s"
                                 .formatted(
                                         largePrune.isEmpty()
                                                 ? "A CRD of the chart would lose what is stored"
                                                 : largePrune,
-                                        job.sync().name(),
-                                        job.sync().namespace(),
+                                        Hint.of(job.sync(), "approve"),
                                         Listing.of(waiting, GitSyncStatus.LISTED))));
     }
 
@@ -334,7 +334,9 @@ final class Deploy {
         }
         boolean differs = !object.isAt(target.manifest(), app.id);
         if (differs) {
-            state.rival().ifPresent(rival -> problems.foreign.put(object.key, Report.rivalry(object.key, rival)));
+            state.rival()
+                    .ifPresent(
+                            rival -> problems.foreign.put(object.key, Report.rivalry(job.sync(), object.key, rival)));
         }
         return differs;
     }

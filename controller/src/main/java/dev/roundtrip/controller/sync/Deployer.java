@@ -273,8 +273,17 @@ final class Deployer {
                 app.status.addToHistory(entryFor(job));
             }
         }
-        Regeneration.done(app.sync(), app.recorder.head().release())
-                .ifPresent(request -> app.status.handledReclaim(request.id()));
+        Regeneration.done(app.sync(), app.recorder.head().release()).ifPresent(request -> {
+            Outcome failure = result.outcome();
+            boolean failed = failure != null && !result.applied() && failure.reason() == Reason.APPLY_FAILED;
+            app.status.handledReclaim(
+                    request.id(),
+                    1,
+                    failed
+                            ? "the new values are generated, and will be written once this is mended: "
+                                    + failure.message()
+                            : "");
+        });
         app.status.deploying(false);
         // The status first, since the files of a large deploy take seconds to write.
         app.status.write();

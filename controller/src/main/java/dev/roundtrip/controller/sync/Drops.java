@@ -2,6 +2,7 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Resource;
@@ -242,8 +243,8 @@ final class Drops {
     }
 
     static String howToDelete(GitSync sync) {
-        return "To delete it, mark it %s: \"true\", or run roundtrip approve %s -n %s --with-data"
-                .formatted(Markers.PRUNE, sync.name(), sync.namespace());
+        return "To delete it, mark it %s: \"true\", or run %s"
+                .formatted(Markers.PRUNE, Hint.of(sync, "approve", "--with-data"));
     }
 
     private void update(UnaryOperator<Approvals> change) {

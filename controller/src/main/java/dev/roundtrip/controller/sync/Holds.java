@@ -2,6 +2,7 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Held;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.HoldRequest;
 import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.plan.Drift;
@@ -100,7 +101,7 @@ final class Holds {
         if (state == null || state.isRestored() || (until.isEmpty() && list.isEmpty() && watches.isEmpty())) {
             return;
         }
-        set(nameOf(object.key), until, () -> app.tracker.review(object));
+        set(nameOf(object.key), object.key, until, () -> app.tracker.review(object));
     }
 
     /** The object is no longer this GitSync's. */
@@ -143,7 +144,7 @@ final class Holds {
             if (request.until().isEmpty()) {
                 list.exempt(nameOf(key));
             }
-            set(nameOf(key), until, () -> review(app.inventory.get(key)));
+            set(nameOf(key), key, until, () -> review(app.inventory.get(key)));
             revise(object, until);
             wakePruning();
             return object == null ? List.of() : List.of(object);
@@ -200,6 +201,11 @@ final class Holds {
 
     /** @param atEnd runs when the hold has run out */
     private void set(String name, Optional<Instant> until, Runnable atEnd) {
+        set(name, null, until, atEnd);
+    }
+
+    /** @param key the object, for the command that would extend its hold */
+    private void set(String name, @Nullable ObjectKey key, Optional<Instant> until, Runnable atEnd) {
         Watch old = watches.get(name);
         boolean news = !list.get(name).equals(until);
         if (!news && until.equals(Optional.ofNullable(old).map(Watch::until))) {
@@ -217,7 +223,7 @@ final class Holds {
                 app.announce("HoldEnded", subject + ": the hold has ended");
             }
         }
-        until.ifPresent(end -> watches.put(name, watch(subject, end, atEnd)));
+        until.ifPresent(end -> watches.put(name, watch(subject, key, end, atEnd)));
         if (news && until.isPresent()) {
             app.meters.holds.increment();
             app.announce("Held", subject + ": nothing is undone until " + until.get());
@@ -225,13 +231,16 @@ final class Holds {
         app.status.touch();
     }
 
-    private Watch watch(String subject, Instant until, Runnable atEnd) {
+    private Watch watch(String subject, @Nullable ObjectKey key, Instant until, Runnable atEnd) {
         Watch watch = new Watch(
                 until,
                 app.mailbox.timer(() -> app.warn(
                         "HoldExpiring",
                         subject + ": the hold ends at " + until
-                                + ", and changes by hand are then undone. Commit them, or run roundtrip hold again")),
+                                + ", and changes by hand are then undone. Commit them, or run "
+                                + (key == null
+                                        ? Hint.of(app.sync(), "hold", "--for", "1h")
+                                        : Hint.about(app.sync(), "hold", key, "--for", "1h")))),
                 app.mailbox.timer(atEnd));
         Duration left = Duration.between(Instant.now(), until);
         watch.warning().set(left.minus(Collections.min(List.of(WARNING, left.dividedBy(2)))));

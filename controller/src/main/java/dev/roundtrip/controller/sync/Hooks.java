@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.Durations;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.health.Health;
@@ -257,8 +258,11 @@ final class Hooks {
                         ? Halt.waiting("Waiting for the hook " + run.key(), deadline)
                         : Halt.failed(
                                 Reason.HOOK_FAILED,
-                                "The hook %s has not finished after %s. The deploy goes on if it does; to start it again, run roundtrip sync --retry-hooks"
-                                        .formatted(run.key(), Durations.print(timeout))));
+                                "The hook %s has not finished after %s. The deploy goes on if it does; to start it again, run %s"
+                                        .formatted(
+                                                run.key(),
+                                                Durations.print(timeout),
+                                                Hint.of(app.sync(), "sync", "--retry-hooks"))));
     }
 
     private Optional<Halt> end(Item item, HookLog.Run run) {
@@ -271,13 +275,13 @@ final class Hooks {
         return verdict(run);
     }
 
-    private static Optional<Halt> verdict(HookLog.Run run) {
+    private Optional<Halt> verdict(HookLog.Run run) {
         return run.state() == HookLog.State.SUCCEEDED
                 ? Optional.empty()
                 : Optional.of(Halt.failed(
                         Reason.HOOK_FAILED,
-                        "The hook %s failed: %s. Push a fix, or run roundtrip sync --retry-hooks"
-                                .formatted(run.key(), run.message())));
+                        "The hook %s failed: %s. Push a fix, or run %s"
+                                .formatted(run.key(), run.message(), Hint.of(app.sync(), "sync", "--retry-hooks"))));
     }
 
     private void tidy(Stream<Item> items) {

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.controller.api.Contested;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.KeptField;
@@ -172,7 +173,14 @@ public final class Inspection {
     List<FieldRecord> fieldsOf(ObjectState state) {
         boolean undoing =
                 sync.spec().mode() == GitSyncSpec.Mode.APPLY && !sync.spec().suspend();
-        return FieldRecords.of(state, undoing, isHeld(state));
+        // What the checkpoint lists as undone has yet to be: the drift leaves it once that has succeeded.
+        String pending =
+                Contested.about(sync.status(), redactor.key(state.key())).isPresent() ? "contested" : "undoing";
+        return FieldRecords.of(state, undoing, isHeld(state)).stream()
+                .map(field -> field.outcome().equals(FieldRecord.UNDONE)
+                        ? new FieldRecord(field.path(), field.by(), field.declared(), field.live(), pending)
+                        : field)
+                .toList();
     }
 
     public boolean isHeld(ObjectState state) {

@@ -1,6 +1,6 @@
 package dev.roundtrip.controller.sync;
 
-import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.plan.Handling;
 import dev.roundtrip.controller.plan.Kept;
 import dev.roundtrip.controller.plan.ObjectState;
@@ -9,7 +9,6 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.origin.GeneratedNames;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -43,7 +42,7 @@ final class ObjectEvents {
                 object,
                 "Undone",
                 "GitSync %s manages this object. To keep a change by hand, commit it, or first run %s. This time: %s"
-                        .formatted(app.id, command("hold", object.key, "--for 1h"), what));
+                        .formatted(app.id, Hint.about(app.sync(), "hold", object.key, "--for", "1h"), what));
     }
 
     /** The fields that a safeguard keeps. */
@@ -77,7 +76,7 @@ final class ObjectEvents {
         List<String> fields = fresh.stream()
                 .map(kept -> app.path(object, kept.path()) + " (" + kept.manager() + ")")
                 .toList();
-        String reclaim = command("reclaim", object.key, "'" + app.path(object, first) + "'");
+        String reclaim = Hint.about(app.sync(), "reclaim", object.key, app.path(object, first));
         String message = "the change by hand to %s is kept%s. Put it in Git%s%s"
                 .formatted(
                         Faults.some(fields, ", "),
@@ -112,21 +111,5 @@ final class ObjectEvents {
     private ObjectKey involved(ObjectKey key) {
         String name = GeneratedNames.isOne(key.name()) ? app.redactor().key(key).name() : key.name();
         return new ObjectKey(key.group(), key.kind(), key.namespace(), name);
-    }
-
-    /** A command that works when it is pasted. */
-    private String command(String verb, ObjectKey key, String arguments) {
-        GitSync sync = app.sync();
-        boolean elsewhere = !key.namespace().isEmpty() && !key.namespace().equals(sync.targetNamespace());
-        return "roundtrip %s %s %s%s/%s %s -n %s%s"
-                .formatted(
-                        verb,
-                        sync.name(),
-                        key.kind().toLowerCase(Locale.ROOT),
-                        key.group().isEmpty() ? "" : "." + key.group(),
-                        key.name(),
-                        arguments,
-                        sync.namespace(),
-                        elsewhere ? " --object-namespace " + key.namespace() : "");
     }
 }

@@ -76,7 +76,7 @@ final class PrunePreview {
             }
         });
         if (!plan.cause().isEmpty()) {
-            notices.add(plan.cause() + ", so pruning would wait for roundtrip approve");
+            notices.add(plan.cause() + ", so pruning would wait for approval");
         }
     }
 

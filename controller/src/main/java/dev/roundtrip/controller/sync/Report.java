@@ -1,7 +1,10 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.controller.api.Contested;
 import dev.roundtrip.controller.api.Durations;
+import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.KeptField;
 import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.api.Outcome;
@@ -35,6 +38,7 @@ final class Report {
     Report(App app) {
         this.app = app;
         app.inventory.noteworthy.values().forEach(this::add);
+        notices.addAll(0, contests.stream().map(Contested::notice).toList());
         notices.addAll(app.children.notices());
         app.holds.onAll().ifPresent(until -> {
             held = app.inventory.count();
@@ -60,9 +64,9 @@ final class Report {
                 .orElse(Health.State.HEALTHY);
     }
 
-    static String rivalry(ObjectKey key, String rival) {
-        return key + " is also deployed by " + rival
-                + ", so Roundtrip leaves it alone: stop that, then run roundtrip reclaim";
+    static String rivalry(GitSync sync, ObjectKey key, String rival) {
+        return key + " is also deployed by " + rival + ", so Roundtrip leaves it alone: stop that, then run "
+                + Hint.about(sync, "reclaim", key);
     }
 
     /** What keeps an applied commit from being the whole truth, if anything does. */
@@ -75,7 +79,8 @@ final class Report {
                         failure(
                                 Reason.FIELD_CONFLICT,
                                 conflicts,
-                                ". The live value stays. Put it in Git, run roundtrip reclaim to let Git win once, or add a rule to spec.fields"));
+                                ". The live value stays. Put it in Git, add a rule to spec.fields, or let Git win once with "
+                                        + Hint.of(app.sync(), "reclaim")));
         return Stream.concat(Stream.of(failure(Reason.APPLY_FAILED, app.lookout.failures(), "")), candidates)
                 .flatMap(Optional::stream)
                 .findFirst();
@@ -128,7 +133,7 @@ final class Report {
         }
         held += Holds.until(object).filter(Instant.now()::isBefore).isPresent() ? 1 : 0;
         if (object.standing.isInGit()) {
-            state.rival().ifPresent(rival -> rivalries.add(rivalry(object.key, rival)));
+            state.rival().ifPresent(rival -> rivalries.add(rivalry(app.sync(), object.key, rival)));
         }
         if (object.contest != null && app.enforces(object)) {
             contest(object, object.contest);

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.api.State;
 import dev.roundtrip.controller.cluster.ApiException;
@@ -151,7 +152,8 @@ final class Restore {
             cloud |= identified;
             return !record.clusterUid().equals(app.services.cluster().uid()) && identified
                     ? Optional.of(
-                            "another cluster's record shows what exists in the cloud already. Set spec.state.takeover to Restore to carry that over (roundtrip diff shows how), or to Overwrite to create it all anew")
+                            "another cluster's record shows what exists in the cloud already. Set spec.state.takeover to Restore to carry that over, or to Overwrite to create it all anew. To see what Restore would do, run "
+                                    + Hint.of(app.sync(), "diff"))
                     : Optional.empty();
         } catch (BadRecordException | Refusal e) {
             return cloud

@@ -6,6 +6,8 @@ import dev.roundtrip.controller.api.Conditions;
 import dev.roundtrip.controller.api.Deployed;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncStatus;
+import dev.roundtrip.controller.api.Hint;
+import dev.roundtrip.controller.api.LastReclaim;
 import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.api.ShardHandover;
@@ -60,6 +62,7 @@ final class StatusWriter {
     private String stateFolder;
     private String handledSync;
     private String handledReclaim;
+    private Optional<LastReclaim> lastReclaim;
     private List<String> notices;
     private List<Deployed> history;
     private Optional<ShardHandover> handover;
@@ -86,6 +89,7 @@ final class StatusWriter {
         this.stateFolder = written.stateFolder();
         this.handledSync = written.lastHandledSync();
         this.handledReclaim = written.lastHandledReclaim();
+        this.lastReclaim = written.lastReclaim();
         this.notices = written.notices().stream()
                 .filter(notice -> !CommitReporter.isOwn(notice))
                 .toList();
@@ -182,7 +186,8 @@ final class StatusWriter {
         touch();
     }
 
-    void handledReclaim(String id) {
+    void handledReclaim(String id, int reclaimed, String refusal) {
+        lastReclaim = Optional.of(new LastReclaim(reclaimed, app.redactor().text(refusal)));
         handledReclaim = id;
         touch();
     }
@@ -258,6 +263,7 @@ final class StatusWriter {
     }
 
     private GitSyncStatus current(@Nullable Report report) {
+        boolean undoing = !app.isObserving() && !app.sync().spec().suspend();
         return new GitSyncStatus(
                 generation,
                 appliedRevision,
@@ -267,9 +273,11 @@ final class StatusWriter {
                 report == null ? written.objects() : app.inventory.count(),
                 report == null ? written.keptFields() : report.kept,
                 report == null ? written.kept() : report.listed,
+                report == null ? written.driftedFields() : undoing ? 0 : report.driftCount(),
                 notices(report),
                 handledSync,
                 handledReclaim,
+                lastReclaim,
                 new Conditions(outcomes(report), deploying, app.sync().spec().suspend())
                         .derive(generation, written.conditions(), Instant.now()),
                 chartVersion,
@@ -341,7 +349,13 @@ final class StatusWriter {
     }
 
     private Outcome success() {
-        String pinned = app.sync().spec().rollback().isPresent() ? "; rolled back until roundtrip resume" : "";
+        boolean rolledBack = app.sync()
+                        .spec()
+                        .rollback()
+                        .filter(pin -> pin.commit().equals(appliedRevision))
+                        .isPresent()
+                && generation == app.sync().generation();
+        String pinned = rolledBack ? "; rolled back until " + Hint.of(app.sync(), "resume") : "";
         return Outcome.succeeded(
                 (app.isObserving() ? "The cluster matches " : "Applied ") + Revision.shortId(appliedRevision) + pinned);
     }

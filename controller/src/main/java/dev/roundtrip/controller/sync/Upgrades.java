@@ -2,6 +2,7 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Helm;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.Rollback;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.record.Release;
@@ -57,7 +58,7 @@ final class Upgrades {
             lookedUp = null;
             if (!job.request().chartVersion().isEmpty()) {
                 notices.add("Chart version " + job.request().chartVersion()
-                        + " is not accepted during a rollback: run roundtrip resume first");
+                        + " is not accepted during a rollback. First run " + Hint.of(job.sync(), "resume"));
             }
             return Renders.atVersion(request, chart, pinned.get());
         }
@@ -147,14 +148,12 @@ final class Upgrades {
                                 Specs.objectRules(sync.spec().state().redact()).stream())
                         .toList(),
                 app.redaction.knowledge.fork());
-        String heading = "# Chart %s %s -> %s\n# Accept it with: roundtrip sync %s -n %s --chart-version %s\n"
+        String heading = "# Chart %s %s -> %s\n# Accept it with: %s\n"
                 .formatted(
                         release.output().name(),
                         release.output().version(),
                         newest,
-                        sync.name(),
-                        sync.namespace(),
-                        newest);
+                        Hint.of(sync, "sync", "--chart-version", newest));
         try {
             Inspection inspection = new Inspection(
                     app.api,

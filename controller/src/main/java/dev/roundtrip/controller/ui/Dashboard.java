@@ -17,6 +17,7 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
@@ -39,6 +40,7 @@ public final class Dashboard implements AutoCloseable {
     private final ExecutorService workers = Executors.newCachedThreadPool(
             Thread.ofPlatform().daemon().name("dashboard").factory());
 
+    private final Session session;
     private final Fleet fleet;
     private final HistoryView history;
     private final Vertx vertx;
@@ -49,16 +51,18 @@ public final class Dashboard implements AutoCloseable {
      *
      * @param everywhere whether to show all namespaces if the user may see them, and not only the cluster's own
      * @param context what the page calls the cluster
+     * @param connectionFlags how the user chose the cluster, for the commands that messages suggest
      * @throws Failure or {@link ApiException} if there is nothing that the user may list
      */
-    public Dashboard(Cluster cluster, boolean everywhere, String context) throws IOException {
-        Session session = new Session(cluster.api());
-        fleet = Fleet.follow(cluster, everywhere, context);
+    public Dashboard(Cluster cluster, boolean everywhere, String context, List<String> connectionFlags)
+            throws IOException {
+        session = new Session(cluster.api(), connectionFlags);
+        fleet = Fleet.follow(cluster, everywhere, context, session::pastable);
         history = new HistoryView(session);
         vertx = EventLoop.start();
         router = Router.router(vertx);
         SyncView sync = new SyncView(session);
-        Actions actions = new Actions(session);
+        Actions actions = new Actions(session, fleet);
         router.route().handler(this::admit);
         serve(router.get("/api/syncs"), fleet::changes);
         serve(router.get(SYNC), sync::summary);
@@ -124,13 +128,15 @@ public final class Dashboard implements AutoCloseable {
         });
     }
 
-    private static Reply attempt(Endpoint endpoint, Call call) {
+    private Reply attempt(Endpoint endpoint, Call call) {
         try {
             return Reply.of(endpoint.answer(call));
         } catch (Failure | Refusal | UnreadableRecordException e) {
-            return Reply.error(422, Failure.describe(e));
+            return Reply.error(422, session.pastable(Failure.describe(e)));
         } catch (ApiException e) {
-            return Reply.error(e.isForbidden() ? 403 : 502, Failure.describe(e));
+            // On a 503 the page goes on showing what it last knew.
+            return Reply.error(
+                    e.isForbidden() ? 403 : e.code() == 0 || e.code() >= 500 ? 503 : 502, Failure.describe(e));
         } catch (GitException | IOException e) {
             return Reply.error(502, String.valueOf(e.getMessage()));
         } catch (InterruptedException _) {

@@ -9,7 +9,10 @@ import dev.roundtrip.controller.cluster.Sighting;
 import dev.roundtrip.controller.cluster.Subscription;
 import dev.roundtrip.controller.cluster.Watches;
 import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.CurrentStatus;
 import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.Heartbeats;
+import dev.roundtrip.controller.user.Serving;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -23,6 +26,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.UnaryOperator;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -30,12 +34,18 @@ import tools.jackson.databind.node.ObjectNode;
 /** A summary of every GitSync, kept current by one watch however many pages are open. */
 final class Fleet implements Watches.Listener, AutoCloseable {
     /** @param changed the value of {@link #clock} when it last did */
-    private record Row(String version, long changed, ObjectNode summary) {}
+    private record Row(String version, long changed, CurrentStatus current, ObjectNode summary) {}
 
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(25);
     private static final Duration BETWEEN_LISTS = Duration.ofSeconds(5);
 
+    /** No GitSync changes when its controller dies, so the heartbeats are polled. */
+    private static final Duration BETWEEN_HEARTBEATS = Duration.ofSeconds(2);
+
     private final Cluster cluster;
+    private final UnaryOperator<String> pastable;
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
+            Thread.ofPlatform().daemon().name("fleet").factory());
     private final boolean all;
     private final ObjectNode about;
     private final Map<ObjectKey, Row> rows = new HashMap<>();
@@ -44,14 +54,15 @@ final class Fleet implements Watches.Listener, AutoCloseable {
     private String problem = "";
     private Runnable stop = () -> {};
 
-    private Fleet(Cluster cluster, boolean all, ObjectNode about) {
+    private Fleet(Cluster cluster, UnaryOperator<String> pastable, boolean all, ObjectNode about) {
+        this.pastable = pastable;
         this.cluster = cluster;
         this.all = all;
         this.about = about;
     }
 
     /** Returns once the GitSyncs are read. For a user who may not watch them, they are listed again and again. */
-    static Fleet follow(Cluster cluster, boolean everywhere, String context) {
+    static Fleet follow(Cluster cluster, boolean everywhere, String context, UnaryOperator<String> pastable) {
         cluster.requireCrd();
         boolean all = everywhere && Rights.allow(cluster.api(), "list", Resource.GIT_SYNCS, "", "");
         String namespace = all ? "" : cluster.namespace();
@@ -60,8 +71,10 @@ final class Fleet implements Watches.Listener, AutoCloseable {
         }
         Fleet fleet = new Fleet(
                 cluster,
+                pastable,
                 all,
                 Json.object()
+                        .put("create", pastable.apply("roundtrip create shop -n " + cluster.namespace()))
                         .put("context", context)
                         .put("namespace", namespace)
                         .put("narrowed", everywhere && !all));
@@ -70,13 +83,11 @@ final class Fleet implements Watches.Listener, AutoCloseable {
             fleet.stop = subscription::close;
             subscription.loadAll();
         } else {
-            ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
-                    Thread.ofPlatform().daemon().name("lists").factory());
-            fleet.stop = timer::shutdownNow;
             fleet.list();
-            long pause = BETWEEN_LISTS.toSeconds();
-            var _ = timer.scheduleWithFixedDelay(fleet::list, pause, pause, TimeUnit.SECONDS);
+            fleet.repeat(fleet::list, BETWEEN_LISTS);
         }
+        fleet.checkControllers();
+        fleet.repeat(fleet::checkControllers, BETWEEN_HEARTBEATS);
         return fleet;
     }
 
@@ -115,15 +126,55 @@ final class Fleet implements Watches.Listener, AutoCloseable {
             return;
         }
         Manifest live = sighting.live();
-        clock++;
         if (live == null) {
             rows.remove(sighting.key());
-            lastRemoval = clock;
+            lastRemoval = ++clock;
+            wake();
         } else {
-            ObjectNode summary = Summary.of(GitSync.read(live.tree())).put("version", sighting.version());
-            rows.put(sighting.key(), new Row(sighting.version(), clock, summary));
+            Serving serving = known == null ? Serving.YES : known.current().serving();
+            put(sighting.key(), sighting.version(), new CurrentStatus(GitSync.read(live.tree()), serving));
         }
-        wake();
+    }
+
+    /** Whether the page already says that no controller is serving the GitSync. */
+    synchronized boolean isUnserved(GitSync sync) {
+        Row row = rows.get(new ObjectKey(GitSync.GROUP, GitSync.KIND, sync.namespace(), sync.name()));
+        return row != null && row.current().serving().isAbsent();
+    }
+
+    private void put(ObjectKey key, String version, CurrentStatus current) {
+        ObjectNode summary = Summary.of(current, pastable).put("version", version);
+        Row known = rows.get(key);
+        if (known == null || !known.summary().equals(summary)) {
+            rows.put(key, new Row(version, ++clock, current, summary));
+            wake();
+        }
+    }
+
+    private void checkControllers() {
+        List<GitSync> syncs;
+        synchronized (this) {
+            syncs = rows.values().stream().map(row -> row.current().sync()).toList();
+        }
+        Map<String, Serving> answers = new Heartbeats(cluster.api()).of(syncs);
+        synchronized (this) {
+            Map.copyOf(rows).forEach((key, row) -> {
+                Serving before = row.current().serving();
+                Serving now = answers.getOrDefault(row.current().sync().id(), before);
+                // The cause holds an age, and sending every row anew for that would never let the page rest.
+                boolean news =
+                        now.state() != before.state() && !(before.isAbsent() && now.state() == Serving.State.UNKNOWN);
+                if (news
+                        || row.summary().path("holds").size()
+                                != row.current().holds().size()) {
+                    put(key, row.version(), new CurrentStatus(row.current().sync(), news ? now : before));
+                }
+            });
+        }
+    }
+
+    private void repeat(Runnable task, Duration pause) {
+        var _ = timer.scheduleWithFixedDelay(task, pause.toSeconds(), pause.toSeconds(), TimeUnit.SECONDS);
     }
 
     @Override
@@ -168,6 +219,7 @@ final class Fleet implements Watches.Listener, AutoCloseable {
 
     @Override
     public void close() {
+        timer.shutdownNow();
         stop.run();
     }
 }

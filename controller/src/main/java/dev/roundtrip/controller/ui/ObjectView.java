@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.ui;
 
+import dev.roundtrip.controller.api.Contested;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.sync.Comparison;
 import dev.roundtrip.controller.sync.Inspection;
@@ -28,6 +29,11 @@ record ObjectView(Session session) {
                 .put("exists", !comparison.live().isMissingNode())
                 .put("behind", comparison.behind())
                 .put("heldUntil", comparison.heldUntil().map(Instant::toString).orElse(""))
+                .put(
+                        "contested",
+                        Contested.about(sync.status(), comparison.entry().key())
+                                .map(session::pastable)
+                                .orElse(""))
                 .put("mayHold", mayHold);
         json.set(
                 "fields",

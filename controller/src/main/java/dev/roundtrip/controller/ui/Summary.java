@@ -9,31 +9,40 @@ import dev.roundtrip.controller.api.GitSyncStatus;
 import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.api.Rollback;
+import dev.roundtrip.controller.user.CurrentStatus;
+import dev.roundtrip.controller.user.DeployOutcome;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.writeback.FieldRecord;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A GitSync in one row. Of its spec only the parts named here reach the browser, since Helm values may be anything. */
 final class Summary {
     private Summary() {}
 
-    static ObjectNode of(GitSync sync) {
+    /** @param pastable completes the commands that a message suggests */
+    static ObjectNode of(CurrentStatus current, UnaryOperator<String> pastable) {
+        GitSync sync = current.sync();
         GitSyncSpec spec = sync.spec();
         GitSyncStatus status = sync.status();
-        Optional<Condition> ready = status.condition(ConditionType.READY);
+        Condition ready = current.ready();
+        boolean unserved = current.serving().isAbsent();
         Optional<Deployed> last = status.history().stream().findFirst();
-        return Json.object()
+        ObjectNode json = Json.object()
                 .put("namespace", sync.namespace())
                 .put("name", sync.name())
-                .put("state", ready.map(Summary::state).orElse("unseen"))
-                .put("reason", ready.map(Condition::reason).orElse(""))
-                .put("message", ready.map(Condition::message).orElse(""))
+                .put("state", unserved ? "unserved" : state(ready))
+                .put("reason", ready.reason())
+                .put("message", pastable.apply(ready.message()))
+                .put("serving", current.serving().state().name())
+                .put("servingCause", current.serving().cause())
                 .put("suspended", spec.suspend())
                 .put("observing", spec.mode() == GitSyncSpec.Mode.OBSERVE)
                 .put("deleting", sync.deleting())
                 .put("pinned", spec.rollback().map(Rollback::toString).orElse(""))
+                .put("rolledBack", DeployOutcome.isRolledBack(sync))
                 .put("url", RepositoryUrl.display(spec.source().url()))
                 .put("path", spec.source().path())
                 .put("target", sync.targetNamespace())
@@ -46,9 +55,11 @@ final class Summary {
                 .put("objects", status.objects())
                 .put("kept", status.keptFields())
                 .put("conflicts", conflicts(status))
-                .put("recording", recording(sync))
+                .put("drifted", status.driftedFields())
+                .put("recording", recording(sync, unserved))
                 .put("behindSince", status.stateBehindSince())
                 .put("stateRevision", status.stateRevision());
+        return json.set("holds", Json.MAPPER.valueToTree(current.holds()));
     }
 
     /** What a condition means for the reader, in the few words that the page has a colour for. */
@@ -74,9 +85,12 @@ final class Summary {
         return Math.max(listed, reported ? 1 : 0);
     }
 
-    private static String recording(GitSync sync) {
+    private static String recording(GitSync sync, boolean unserved) {
         if (!sync.spec().state().enabled()) {
             return "off";
+        }
+        if (unserved) {
+            return "stopped";
         }
         return switch (sync.status()
                 .condition(ConditionType.RECORDED)

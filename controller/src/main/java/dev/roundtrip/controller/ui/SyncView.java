@@ -26,7 +26,7 @@ record SyncView(Session session) {
     JsonNode summary(Call call) {
         GitSync sync = session.sync(call);
         GitSyncSpec spec = sync.spec();
-        ObjectNode json = Summary.of(sync)
+        ObjectNode json = Summary.of(session.current(sync), session::pastable)
                 .put("ref", spec.source().describeRef())
                 .put("interval", Durations.print(spec.source().interval()))
                 .put("account", spec.serviceAccountName())
@@ -40,10 +40,12 @@ record SyncView(Session session) {
                     .condition(type)
                     .ifPresent(condition -> stage.put("state", Summary.state(condition))
                             .put("reason", condition.reason())
-                            .put("message", condition.message())
+                            .put("message", session.pastable(condition.message()))
                             .put("since", condition.lastTransitionTime()));
         }
-        json.set("status", sync.status().toJson());
+        ObjectNode status = sync.status().toJson();
+        sync.status().notices().stream().map(session::pastable).forEach(status.putArray("notices")::add);
+        json.set("status", status);
         return json.set("dependencies", Json.MAPPER.valueToTree(sync.dependencies()));
     }
 

@@ -1,6 +1,5 @@
 package dev.roundtrip.controller.user;
 
-import dev.roundtrip.controller.api.Durations;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.Held;
@@ -25,24 +24,27 @@ import tools.jackson.databind.node.ObjectNode;
  * the controller hears of it before any later edit, and as a request on the GitSync, which still stands if the object
  * is deleted or loses its annotations while no controller runs.
  */
-public record Holding(Cluster cluster, GitSync sync) {
+public record Holding(Cluster cluster, GitSync sync, Waiting waiting) {
     private static final int TRIES = 20;
     private static final int MOST_WAITING = 200;
 
     /** @param object empty for every object */
-    public String hold(Optional<NamedObject> object, Duration length, Duration timeout) throws InterruptedException {
+    public Result hold(Optional<NamedObject> object, Duration length) throws InterruptedException {
         if (sync.spec().mode() == GitSyncSpec.Mode.OBSERVE) {
             throw new Failure("GitSync " + sync.id() + " only observes, so it undoes nothing and needs no hold");
         }
         Instant until = Instant.now().plus(length).truncatedTo(ChronoUnit.SECONDS);
         Optional<ObjectNode> live = object.flatMap(this::managed);
         live.ifPresent(found -> annotate(object.orElseThrow(), found, until));
-        await(object, Optional.of(until), live.isPresent(), timeout);
-        return nameOf(object) + " is held until " + until;
+        return waiting.restraint(
+                "The hold on " + object.map(named -> named.key().toString()).orElse("every object") + " until " + until,
+                sync,
+                submit(object, Optional.of(until), live.isPresent()),
+                nameOf(object) + " is held until " + until);
     }
 
     /** @param object empty to end every hold of the GitSync */
-    public String release(Optional<NamedObject> object, Duration timeout) throws InterruptedException {
+    public Result release(Optional<NamedObject> object) throws InterruptedException {
         Optional<ObjectNode> annotated = object.flatMap(this::managed)
                 .filter(live -> live.path("metadata").path("annotations").has(Markers.HOLD_UNTIL));
         // A removal has no author in managedFields. So the hold is made to run out, and the controller removes it.
@@ -50,14 +52,14 @@ public record Holding(Cluster cluster, GitSync sync) {
                 live -> annotate(object.orElseThrow(), live, Instant.now().truncatedTo(ChronoUnit.SECONDS)));
         boolean removed = false;
         try {
-            await(object, Optional.empty(), annotated.isPresent(), timeout);
+            waiting.effectOf("The release", sync, submit(object, Optional.empty(), annotated.isPresent()));
             removed = !sync.spec().suspend() && sync.spec().mode() == GitSyncSpec.Mode.APPLY;
         } finally {
             if (!removed) {
                 annotated.ifPresent(live -> annotate(object.orElseThrow(), live, null));
             }
         }
-        return nameOf(object) + " is released";
+        return Result.of(nameOf(object) + " is released");
     }
 
     private String nameOf(Optional<NamedObject> object) {
@@ -97,9 +99,11 @@ public record Holding(Cluster cluster, GitSync sync) {
         }
     }
 
-    /** @param annotated whether the object's annotation says the same, which is enough for a user who may not edit the GitSync */
-    private void await(Optional<NamedObject> object, Optional<Instant> until, boolean annotated, Duration timeout)
-            throws InterruptedException {
+    /**
+     * Gives the test for whether the controller has taken it in.
+     *
+     * @param annotated whether the object's annotation says the same, which is enough for a user who may not edit the GitSync */
+    private Predicate<GitSync> submit(Optional<NamedObject> object, Optional<Instant> until, boolean annotated) {
         Predicate<GitSync> taken;
         try {
             long number = request(object, until);
@@ -116,11 +120,7 @@ public record Holding(Cluster cluster, GitSync sync) {
                     .orElseGet(
                             () -> Held.on(seen.status(), shown, Instant.now()).isEmpty());
         }
-        if (!taken.test(Cluster.poll(() -> cluster.gitSync(sync.name()), taken, timeout))) {
-            throw new Failure("the controller has not answered in " + Durations.print(timeout) + ". The "
-                    + (until.isPresent() ? "hold" : "release")
-                    + " is saved, and counts as soon as a controller serves GitSync " + sync.id());
-        }
+        return taken;
     }
 
     /** Adds a request to those that wait on the GitSync, and returns its number. */

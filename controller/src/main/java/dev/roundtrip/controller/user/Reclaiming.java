@@ -1,9 +1,9 @@
 package dev.roundtrip.controller.user;
 
-import dev.roundtrip.controller.api.Durations;
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.KeptField;
+import dev.roundtrip.controller.api.LastReclaim;
 import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.api.ReclaimRequest;
 import dev.roundtrip.controller.cluster.ApiException;
@@ -11,15 +11,13 @@ import dev.roundtrip.controller.sync.Inspection;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Predicate;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Lets Git win once over kept fields. */
-public record Reclaiming(Cluster cluster, GitSync sync) {
+public record Reclaiming(Cluster cluster, GitSync sync, Waiting waiting) {
     private static final FieldPath STORAGE = FieldPath.of("spec", "resources", "requests", "storage");
 
     /**
@@ -28,44 +26,65 @@ public record Reclaiming(Cluster cluster, GitSync sync) {
      * @param object empty for every object
      * @param path {@link FieldPath#ROOT} for every field
      */
-    public String reclaim(Optional<NamedObject> object, FieldPath path, Duration timeout) throws InterruptedException {
-        requireWilling();
-        Optional<ObjectKey> key = object.map(this::managed);
-        ReclaimRequest request = new ReclaimRequest(UUID.randomUUID().toString(), key, path);
-        cluster.annotate(sync, Markers.RECLAIM, request.print());
-        Predicate<GitSync> done = seen -> seen.status().lastHandledReclaim().equals(request.id());
-        GitSync answered = Cluster.poll(() -> cluster.gitSync(sync.name()), done, timeout);
-        if (!done.test(answered)) {
-            throw new Failure("the controller has not answered in " + Durations.print(timeout)
-                    + ". Check that it is running: the request stands until then. " + howToWithdraw());
+    public Result reclaim(Optional<NamedObject> object, FieldPath path) throws InterruptedException {
+        Waiting.requireWriting(sync);
+        if (hasPendingRequest()) {
+            throw new Failure("GitSync " + sync.id()
+                    + " has a reclaim still waiting, which this one would replace. To take that back, run "
+                    + Hint.kubectl(sync, "annotate", Markers.RECLAIM + "-"));
         }
+        ReclaimRequest request = new ReclaimRequest(UUID.randomUUID().toString(), object.map(this::managed), path);
+        return report(
+                request,
+                waiting.request(
+                        sync,
+                        Markers.RECLAIM,
+                        request.print(),
+                        now -> now.status().lastHandledReclaim().equals(request.id())));
+    }
+
+    private static Result report(ReclaimRequest request, GitSync answered) {
+        LastReclaim answer = answered.status()
+                .lastReclaim()
+                .orElseThrow(() ->
+                        new Failure("the controller does not say what came of the reclaim, because it or its CRD is"
+                                + " older than this command. See " + Hint.of(answered, "status")));
+        String where = request.object().map(ObjectKey::toString).orElse("GitSync " + answered.id());
+        if (!answer.refusal().isEmpty()) {
+            throw new Failure((answer.reclaimed() == 0
+                            ? "nothing was reclaimed: "
+                            : "only " + fields(answer) + " went back to Git: ")
+                    + answer.refusal());
+        }
+        Optional<String> tooLarge = grownClaims(request, answered);
+        if (answer.reclaimed() == 0 && request.path().length() > 0) {
+            throw new Failure(tooLarge.orElse(where + " has no kept field at " + request.path()
+                    + ", so nothing was reclaimed. See " + Hint.of(answered, "status")));
+        }
+        return Result.of(tooLarge.map(text -> text + ". ").orElse("")
+                + (answer.reclaimed() == 0
+                        ? "Nothing to reclaim in " + where
+                        : "Reclaimed " + (request.path().length() == 0 ? fields(answer) : request.path()) + " of "
+                                + where));
+    }
+
+    private static String fields(LastReclaim answer) {
+        return answer.reclaimed() + (answer.reclaimed() == 1 ? " field" : " fields");
+    }
+
+    private static Optional<String> grownClaims(ReclaimRequest request, GitSync answered) {
+        FieldPath path = request.path();
+        Optional<ObjectKey> key = request.object();
         List<String> claims = answered.status().kept().stream()
                 .filter(field -> field.path().equals(STORAGE.toString()) && path.covers(STORAGE))
                 .map(KeptField::object)
                 .filter(name -> name.startsWith("PersistentVolumeClaim "))
                 .filter(name -> key.isEmpty() || key.get().toString().equals(name))
                 .toList();
-        String tooLarge = "A claim cannot shrink, so " + String.join(", ", claims) + " keeps its size: put that in Git";
-        if (!claims.isEmpty() && path.equals(STORAGE)) {
-            throw new Failure(tooLarge);
-        }
-        return (claims.isEmpty() ? "" : tooLarge + ". ") + "Reclaimed "
-                + (path.length() == 0 ? "the kept fields" : path.toString()) + " of "
-                + key.map(ObjectKey::toString).orElse("GitSync " + sync.id());
-    }
-
-    private void requireWilling() {
-        String subject = "GitSync " + sync.id();
-        if (sync.spec().suspend()) {
-            throw new Failure(subject + " is suspended. Run roundtrip resume " + sync.name() + " first");
-        }
-        if (sync.spec().mode() == GitSyncSpec.Mode.OBSERVE) {
-            throw new Failure(subject + " only observes. Set its spec.mode to Apply first");
-        }
-        if (hasPendingRequest()) {
-            throw new Failure(
-                    subject + " has a reclaim still waiting, which this one would replace. " + howToWithdraw());
-        }
+        return claims.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "A claim cannot shrink, so " + String.join(", ", claims) + " keeps its size: put that in Git");
     }
 
     private boolean hasPendingRequest() {
@@ -74,11 +93,6 @@ public record Reclaiming(Cluster cluster, GitSync sync) {
         } catch (IllegalArgumentException unreadable) {
             return false;
         }
-    }
-
-    private String howToWithdraw() {
-        return "To withdraw it, run kubectl annotate gitsync " + sync.name() + " -n " + sync.namespace() + " "
-                + Markers.RECLAIM + "-";
     }
 
     /** Catches a wrong name, which would otherwise succeed at nothing. Reclaiming needs no right to the object itself. */

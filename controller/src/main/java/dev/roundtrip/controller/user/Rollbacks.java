@@ -3,6 +3,7 @@ package dev.roundtrip.controller.user;
 import dev.roundtrip.controller.api.Deployed;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.Rollback;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Resource;
@@ -44,7 +45,7 @@ public final class Rollbacks {
                 .findFirst()
                 .map(Deployed::pin)
                 .orElseThrow(() -> new Failure("GitSync " + sync.id()
-                        + " has no earlier deploy on record. Name a commit: see roundtrip log " + sync.name()));
+                        + " has no earlier deploy on record. Name a commit: see " + Hint.of(sync, "log")));
     }
 
     /**

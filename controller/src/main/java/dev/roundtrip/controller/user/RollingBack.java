@@ -1,74 +1,92 @@
 package dev.roundtrip.controller.user;
 
 import dev.roundtrip.controller.api.Condition;
-import dev.roundtrip.controller.api.ConditionType;
+import dev.roundtrip.controller.api.Durations;
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.Rollback;
 import dev.roundtrip.git.GitException;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
-/** Pins a GitSync to an earlier deploy and sees what the controller makes of it. A pin that cannot be deployed is withdrawn. */
-public record RollingBack(Cluster cluster, GitSync before) {
-    /**
-     * @param warning what is amiss although the revision is applied
-     * @param waitsFor what the deploy is waiting for, while it is under way
-     */
-    public record Result(String message, Optional<String> warning, Optional<String> waitsFor) {}
-
+/** Pins a GitSync to an earlier deploy and waits until that is applied. A pin that can never be deployed is taken back. */
+public record RollingBack(Cluster cluster, GitSync before, Waiting waiting) {
     /** The controller has turned the revision down before writing anything. */
     private static final Set<String> UNFIT = Set.of("Unverified", "RenderFailed", "EmptyRender");
 
-    private static final Set<String> WAITING = Set.of("Progressing", "DependencyNotReady");
-
     /** Also ends a suspension. With neither a revision nor a chart's version, it goes to the previous deploy. */
-    public Result to(String revision, String chartVersion, Duration timeout)
-            throws IOException, GitException, InterruptedException {
-        Rollback pin = revision.isEmpty() && chartVersion.isEmpty()
-                ? Rollbacks.previous(before)
-                : Rollbacks.named(before, revision, chartVersion, new SourceCommits(cluster, before));
-        long generation = Rollbacks.pin(cluster.api(), before, pin).generation();
-        GitSync after = Cluster.poll(
-                () -> cluster.gitSync(before.name()),
-                sync -> sync.status().observedGeneration() >= generation,
-                timeout);
-        if (after.status().observedGeneration() < generation) {
-            throw new Failure("GitSync " + before.id() + " is pinned to " + pin
-                    + ", but the controller has not answered yet. See roundtrip status " + before.name());
+    public Result to(String revision, String chartVersion) throws IOException, GitException, InterruptedException {
+        if (revision.isEmpty() && chartVersion.isEmpty()) {
+            return to(Rollbacks.previous(before));
         }
-        return report(after, pin);
+        Rollback pin;
+        try (SourceCommits commits = new SourceCommits(cluster, before)) {
+            pin = Rollbacks.named(before, revision, chartVersion, commits);
+        }
+        return to(pin);
+    }
+
+    private Result to(Rollback pin) throws InterruptedException {
+        Waiting.requireNotDeleting(before);
+        waiting.requireController(before);
+        GitSync pinned = Rollbacks.pin(cluster.api(), before, pin);
+        Waiting.End end = waiting.until(
+                pinned,
+                now -> Switches.hasSeen(pinned, now)
+                        && (isOverruled(pinned, now)
+                                || DeployOutcome.of(now).state() != DeployOutcome.State.UNDER_WAY));
+        GitSync after = end.sync();
+        if (isOverruled(pinned, after)) {
+            throw new Failure(subject() + " was suspended, resumed or pinned again by someone else meanwhile. See "
+                    + Hint.of(before, "status"));
+        }
+        if (end.silence().isEmpty()) {
+            return report(after, pin);
+        }
+        if (end.unserved() && !Switches.hasSeen(pinned, after)) {
+            Rollbacks.withdraw(cluster.api(), before);
+            throw new Failure(end.silence().get() + ". The rollback is taken back. Start it, and try again");
+        }
+        if (Switches.hasSeen(pinned, after) && !end.unserved()) {
+            throw staysPinned(
+                    pin,
+                    "after " + Durations.print(waiting.timeout()) + " the deploy is still under way: "
+                            + DeployOutcome.of(after).detail());
+        }
+        // A part may have been applied. Taking the pin back would deploy the bad commit over that.
+        throw staysPinned(pin, end.silence().get());
+    }
+
+    private static boolean isOverruled(GitSync pinned, GitSync now) {
+        return now.spec().suspend()
+                || !now.spec().rollback().equals(pinned.spec().rollback());
     }
 
     private Result report(GitSync after, Rollback pin) {
-        String subject = "GitSync " + after.id();
-        String until = " until roundtrip resume " + after.name();
-        String done = subject + " is rolled back to " + pin + ", and stays there" + until;
-        Condition obstacle = Stream.of(ConditionType.FETCHED, ConditionType.APPLIED)
-                .map(after.status()::condition)
-                .flatMap(Optional::stream)
-                .filter(condition -> condition.status() != Condition.Status.TRUE)
-                .findFirst()
-                .orElse(null);
-        if (obstacle == null) {
-            return new Result(done, Optional.empty(), Optional.empty());
-        }
-        if (UNFIT.contains(obstacle.reason())) {
+        Optional<Condition> unfit = DeployOutcome.obstacle(after).filter(obstacle -> UNFIT.contains(obstacle.reason()));
+        if (unfit.isPresent()) {
             Rollbacks.withdraw(cluster.api(), before);
-            throw new Failure(pin + " cannot be deployed, so " + subject + " is left as it was: " + obstacle.message());
+            throw new Failure(pin + " cannot be deployed, so " + subject() + " is left as it was: "
+                    + unfit.get().message());
         }
-        if (WAITING.contains(obstacle.reason())) {
-            return new Result(
-                    subject + " is rolling back to " + pin + ", and stays there" + until,
-                    Optional.empty(),
-                    Optional.of(obstacle.message()));
+        DeployOutcome outcome = DeployOutcome.of(after);
+        if (outcome.state() == DeployOutcome.State.FAILED
+                || !after.status().appliedRevision().equals(pin.commit())) {
+            throw staysPinned(pin, outcome.detail());
         }
-        String why = obstacle.reason() + ": " + obstacle.message();
-        if (!after.status().appliedRevision().equals(pin.commit())) {
-            throw new Failure(subject + " is pinned to " + pin + until + ", but has not applied it: " + why);
-        }
-        return new Result(done, Optional.of(why), Optional.empty());
+        Result done = Result.of(
+                subject() + " is rolled back to " + pin + ", and stays there until " + Hint.of(before, "resume"));
+        return outcome.state() == DeployOutcome.State.APPLIED ? done : done.butNote(outcome.detail());
+    }
+
+    private Failure staysPinned(Rollback pin, String why) {
+        return new Failure(subject() + " has not applied the rollback to " + pin + ": " + why
+                + ". The pin stays, so it is applied as soon as it can be, and newer commits stay out. To end it, run "
+                + Hint.of(before, "resume"));
+    }
+
+    private String subject() {
+        return "GitSync " + before.id();
     }
 }

@@ -1,10 +1,12 @@
 package dev.roundtrip.controller.user;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.Source;
 import dev.roundtrip.controller.sync.Specs;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Ref;
+import dev.roundtrip.git.Remote;
 import dev.roundtrip.git.Repositories;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.git.Resolution;
@@ -13,31 +15,84 @@ import dev.roundtrip.git.SourceRepository;
 import dev.roundtrip.renderer.Scratch;
 import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
-/** Looks a revision to roll back to up on the Git server, with the GitSync's credentials. */
-record SourceCommits(Cluster cluster, GitSync sync) implements Rollbacks.Resolver {
-    @Override
-    public String resolve(String revision) throws IOException, GitException {
-        Source source = sync.spec().source();
-        try (Scratch scratch = Scratch.create();
-                Repositories repositories = new Repositories(scratch.folder(), true)) {
-            SourceRepository repository =
-                    repositories.source(Specs.remote(sync, source.url(), source.secretRef(), cluster::data));
-            for (Ref ref : List.of(new Ref.Tag(revision), new Ref.Branch(revision), new Ref.Commit(revision))) {
-                if (repository.fetch(Set.of(ref)).get(ref) instanceof Resolution.Found(Revision found)) {
-                    if (repository.tree(found.id()).find(".roundtrip.yaml").isPresent()) {
-                        throw new Failure(revision + " is on the state branch, which is never deployed. " + choices());
-                    }
-                    return found.id();
-                }
-            }
-        }
-        throw new Failure(
-                RepositoryUrl.display(source.url()) + " has no commit, tag or branch " + revision + ". " + choices());
+/** Asks the Git server about a GitSync's source, with that GitSync's credentials. Nothing is fetched until then. */
+final class SourceCommits implements Rollbacks.Resolver, AutoCloseable {
+    /** Fewer digits than Git itself prints could match another commit than the one meant. */
+    private static final Pattern HASH = Pattern.compile("[0-9a-fA-F]{7,40}");
+
+    private final Cluster cluster;
+    private final GitSync sync;
+    private final Scratch scratch = Scratch.create();
+    private final Repositories repositories = new Repositories(scratch.folder(), true);
+
+    SourceCommits(Cluster cluster, GitSync sync) throws IOException {
+        this.cluster = cluster;
+        this.sync = sync;
     }
 
-    private String choices() {
-        return "Choose one from roundtrip log " + sync.name() + " --revisions";
+    @Override
+    public String resolve(String revision) throws IOException, GitException {
+        String choices = "Choose one from " + Hint.of(sync, "log", "--revisions");
+        String commit = find(List.of(new Ref.Tag(revision), new Ref.Branch(revision), new Ref.Commit(revision)))
+                .orElseThrow(() ->
+                        new Failure(RepositoryUrl.display(sync.spec().source().url()) + " has no commit, tag or branch "
+                                + revision + ". " + choices));
+        if (repository().tree(commit).find(".roundtrip.yaml").isPresent()) {
+            throw new Failure(revision + " is on the state branch, which is never deployed. " + choices);
+        }
+        return commit;
+    }
+
+    /** The commit that the GitSync would deploy if no rollback pinned it. */
+    Optional<String> newest() throws GitException {
+        return find(List.of(sync.spec().source().ref()));
+    }
+
+    /**
+     * Whether a commit is the revision or descends from it. The server is not asked if the two hashes agree.
+     *
+     * @param revision a hash, tag or branch, which need not exist yet
+     */
+    boolean includes(String commit, String revision) throws GitException {
+        Optional<String> hash = Optional.of(revision.toLowerCase(Locale.ROOT)).filter(HASH.asMatchPredicate());
+        if (hash.filter(commit::startsWith).isPresent()) {
+            return true;
+        }
+        Optional<String> ancestor =
+                find(List.of(new Ref.Tag(revision), new Ref.Branch(revision))).or(() -> hash);
+        if (ancestor.isEmpty() && revision.matches("[0-9a-fA-F]{1,6}")) {
+            throw new Failure(revision + " is no tag or branch, and too short for a commit. Give 7 digits or more");
+        }
+        return ancestor.isPresent() && repositories.descends(remote(), commit, ancestor.get());
+    }
+
+    private Optional<String> find(List<Ref> refs) throws GitException {
+        SourceRepository repository = repository();
+        for (Ref ref : refs) {
+            if (repository.fetch(Set.of(ref)).get(ref) instanceof Resolution.Found(Revision found)) {
+                return Optional.of(found.id());
+            }
+        }
+        return Optional.empty();
+    }
+
+    private SourceRepository repository() throws GitException {
+        return repositories.source(remote());
+    }
+
+    private Remote remote() {
+        Source source = sync.spec().source();
+        return Specs.remote(sync, source.url(), source.secretRef(), cluster::data);
+    }
+
+    @Override
+    public void close() throws IOException {
+        repositories.close();
+        scratch.close();
     }
 }

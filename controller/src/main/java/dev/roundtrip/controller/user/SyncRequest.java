@@ -4,39 +4,28 @@ import dev.roundtrip.controller.api.Condition;
 import dev.roundtrip.controller.api.ConditionType;
 import dev.roundtrip.controller.api.Durations;
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.Markers;
-import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.api.SyncToken;
+import dev.roundtrip.git.Revision;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Reads from a GitSync what became of one request to sync.
  *
  * @param untilReady whether the app must be ready, or only the token's version of the chart applied
  */
-public record SyncRequest(SyncToken token, boolean untilReady) {
-    private static final Set<String> WAITING =
-            Set.of(Reason.PROGRESSING.toString(), Reason.DEPENDENCY_NOT_READY.toString());
-
-    public boolean isOver(GitSync sync) {
+record SyncRequest(SyncToken token, boolean untilReady) {
+    boolean isOver(GitSync sync) {
         if (!hasChart(sync)) {
             return settled(sync, ConditionType.APPLIED).isPresent();
         }
         return untilReady ? settled(sync, ConditionType.READY).isPresent() : isAnswered(sync);
     }
 
-    /** What the GitSync is waiting for, if anything. */
-    public Optional<String> progress(GitSync sync) {
-        return sync.status()
-                .condition(ConditionType.READY)
-                .filter(ready -> WAITING.contains(ready.reason()))
-                .map(Condition::message);
-    }
-
     /** @throws Failure unless the request has succeeded */
-    public String report(GitSync sync, Duration waited) {
+    String report(GitSync sync, Duration waited) {
         String subject = "GitSync " + sync.id();
         String chart = "chart version " + token.chartVersion();
         if (!isOver(sync)) {
@@ -53,6 +42,10 @@ public record SyncRequest(SyncToken token, boolean untilReady) {
         if (ready.status() != Condition.Status.TRUE) {
             throw new Failure(subject + " is not ready: " + explain(ready));
         }
+        if (!sync.status().unappliedRevision().isEmpty()) {
+            throw new Failure(subject + " has not deployed its newest commit, "
+                    + Revision.shortId(sync.status().unappliedRevision()) + ". See " + Hint.of(sync, "status"));
+        }
         return subject + " is ready: " + ready.message();
     }
 
@@ -60,10 +53,10 @@ public record SyncRequest(SyncToken token, boolean untilReady) {
     private Optional<Condition> settled(GitSync sync, ConditionType type) {
         return sync.status()
                 .condition(type)
-                .filter(condition -> isAnswered(sync) && !WAITING.contains(condition.reason()));
+                .filter(condition -> isAnswered(sync) && !DeployOutcome.isWaiting(condition));
     }
 
-    private boolean isAnswered(GitSync sync) {
+    boolean isAnswered(GitSync sync) {
         return isHandled(sync) && sync.status().observedGeneration() == sync.generation();
     }
 
@@ -75,25 +68,21 @@ public record SyncRequest(SyncToken token, boolean untilReady) {
 
     private boolean hasChart(GitSync sync) {
         return token.chartVersion().isEmpty()
-                || bare(token.chartVersion()).equals(bare(sync.status().chartVersion()));
-    }
-
-    /** To Helm, v1.2.0 is 1.2.0. */
-    private static String bare(String version) {
-        return version.startsWith("v") ? version.substring(1) : version;
+                || DeployOutcome.isSameVersion(
+                        token.chartVersion(), sync.status().chartVersion());
     }
 
     private String refusal(GitSync sync) {
         String previewed = sync.status().previewedChartVersion();
         Optional<String> failure = sync.status()
                 .condition(ConditionType.READY)
-                .filter(ready -> ready.status() == Condition.Status.FALSE && !WAITING.contains(ready.reason()))
+                .filter(ready -> ready.status() == Condition.Status.FALSE && !DeployOutcome.isWaiting(ready))
                 .map(SyncRequest::explain);
         Optional<String> notice = sync.status().notices().stream()
                 .filter(text -> text.contains(token.chartVersion()))
                 .findFirst();
         // A version that still waits has a notice of its own, which does not say why it failed.
-        boolean offered = bare(previewed).equals(bare(token.chartVersion()));
+        boolean offered = DeployOutcome.isSameVersion(previewed, token.chartVersion());
         return (offered ? failure.or(() -> notice) : notice.or(() -> failure))
                 .orElse(previewed.isEmpty() ? "no version is previewed" : "the previewed version is " + previewed);
     }
@@ -101,8 +90,8 @@ public record SyncRequest(SyncToken token, boolean untilReady) {
     private String obstacle(GitSync sync) {
         return sync.status()
                 .condition(ConditionType.READY)
-                .filter(ready -> isHandled(sync) || WAITING.contains(ready.reason()))
-                .map(ready -> ready.message() + ". See roundtrip status " + sync.name())
+                .filter(ready -> isHandled(sync) || DeployOutcome.isWaiting(ready))
+                .map(ready -> ready.message() + ". See " + Hint.of(sync, "status"))
                 .orElse("the controller has not answered. Check that it is running, or give a longer --timeout");
     }
 

@@ -8,7 +8,6 @@ import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,33 +61,8 @@ class ConditionsTest {
                 .filteredOn(type -> type.matches("Reconciling|Stalled"))
                 .isEqualTo(Stream.ofNullable(flag).toList());
         assertThat(derived).allMatch(condition -> condition.observedGeneration() == 7);
-        GitSyncStatus status = new GitSyncStatus(
-                7,
-                "",
-                "",
-                "",
-                "",
-                0,
-                0,
-                List.of(),
-                List.of(),
-                "",
-                "",
-                derived,
-                "",
-                "",
-                "",
-                "",
-                List.of(),
-                "",
-                "",
-                Optional.empty(),
-                Optional.empty(),
-                Optional.empty(),
-                List.of(),
-                List.of(),
-                0,
-                "");
+        GitSyncStatus status = GitSyncStatus.read(
+                Json.object().put("observedGeneration", 7).set("conditions", Json.MAPPER.valueToTree(derived)));
         assertThat(Health.of(Json.object().set("status", status.toJson())).state())
                 .isEqualTo(seenAs);
         assertThat(Conditions.outcomesOf(status)).isEqualTo(outcomes);

@@ -16,7 +16,7 @@ class DiffCommentTest {
         KeptField field = new KeptField("ConfigMap a", ".data.x", "@team", "", "`\n# [a](b)", "conflict");
         Effect effect = new Effect(new ObjectKey("", "Role", "", "<b>&"), " ```\n+</details>\n", List.of(field), "");
 
-        assertThat(DiffComment.of("ops/shop", List.of(effect), List.of("<img>")))
+        assertThat(DiffComment.of("ops/shop", "roundtrip diff shop -n ops", List.of(effect), List.of("<img>")))
                 .isEqualTo("""
                 ### Roundtrip: `ops/shop`
 
@@ -44,7 +44,10 @@ class DiffCommentTest {
     @Test
     void aHugeDiffIsCutAndCrowdsNothingOut() {
         String comment = DiffComment.of(
-                "shop", List.of(change("huge", "+é😀\n".repeat(100_000)), change("small", "+small\n")), List.of());
+                "shop",
+                "roundtrip diff shop -n ops",
+                List.of(change("huge", "+é😀\n".repeat(100_000)), change("small", "+small\n")),
+                List.of());
 
         assertThat(comment.getBytes(UTF_8).length).isBetween(DiffComment.LONGEST / 2, DiffComment.LONGEST);
         assertThat(comment).contains("+small\n").endsWith(" more lines\n```\n\n</details>\n");
@@ -54,6 +57,7 @@ class DiffCommentTest {
     void whatDoesNotFitIsCounted() {
         String comment = DiffComment.of(
                 "shop",
+                "roundtrip diff shop -n ops",
                 IntStream.range(0, 5000).mapToObj(n -> change("n" + n, "+x\n")).toList(),
                 List.of());
 

@@ -254,7 +254,7 @@ class DashboardIT {
         browser.await("tbody tr:first-child", "app-20", "suspended");
         assertThat(browser.texts("tbody tr")).hasSize(count / 20);
         browser.type("jj", Keys.ENTER);
-        browser.await("main", "app-40", "No controller has seen it");
+        browser.await("main", "app-40", "No controller is serving this GitSync");
 
         scene.api().delete(syncs + "/app-40");
         browser.await(".empty", "No GitSync app-40");

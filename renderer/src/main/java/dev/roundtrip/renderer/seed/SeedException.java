@@ -2,9 +2,9 @@ package dev.roundtrip.renderer.seed;
 
 /** A generated value cannot be kept. The message names its key and the way out, and quotes no value. */
 public final class SeedException extends Exception {
-    SeedException(String origin, String problem) {
+    SeedException(String origin, SecretKey seed, String problem) {
         super(origin + ": " + problem
-                + ". Supply the value in the chart's values. To have it generated anew instead, run roundtrip reclaim"
-                + " on the Secret, or delete the Secret if it has not been adopted yet");
+                + ". Supply the value in the chart's values. To have it generated anew instead, delete the Secret if it has not been adopted yet,"
+                + " or else run roundtrip reclaim secret/" + seed.secret().name());
     }
 }

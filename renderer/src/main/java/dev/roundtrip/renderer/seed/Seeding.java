@@ -280,6 +280,7 @@ public final class Seeding<E extends Exception> {
             if (chosen.isEmpty() && key.stays() && mayHoldSeed(key)) {
                 throw new SeedException(
                         run.objects().get(key.object()).origin(),
+                        key,
                         "the chart generates a part of %s, and the live value is too different to tell which part to keep"
                                 .formatted(key));
             }

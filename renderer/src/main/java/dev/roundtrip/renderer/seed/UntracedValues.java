@@ -157,6 +157,7 @@ final class UntracedValues<E extends Exception> {
         } else if (!complete) {
             throw new SeedException(
                     draft.run.objects().get(place.object()).origin(),
+                    seed,
                     "%s of %s is computed from the random value behind %s. That key keeps its live value, and the cluster has nothing in this place to go with it"
                             .formatted(
                                     place.path(),

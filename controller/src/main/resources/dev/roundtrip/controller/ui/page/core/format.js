@@ -22,7 +22,9 @@ export const words = (reason) => reason.replace(/(?<=[a-zA-Z])[A-Z]/g, (letter) 
 /** A command's one-line message as a sentence. A file's name at its start stays as it is. */
 export function sentence(text) {
   const begun = /^[a-z]+ (?!ui )/.test(text) ? text[0].toUpperCase() + text.slice(1) : text;
-  return /[.?]$/.test(begun) ? begun : `${begun}.`;
+  // A full stop would be copied along with a command at the end.
+  const endsInCommand = / (roundtrip|kubectl) .* -/.test(begun.slice(begun.lastIndexOf('. ') + 1).slice(-500));
+  return endsInCommand || /[.?]$/.test(begun) ? begun : `${begun}.`;
 }
 
 /** The time between then and now. */

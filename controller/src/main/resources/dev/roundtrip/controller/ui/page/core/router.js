@@ -21,6 +21,6 @@ export function amended(changes) {
 
 /** Goes there without a step in the browser's history, as typing in a search box should. */
 export function amend(changes) {
-  location.replace(amended(changes));
+  history.replaceState(null, '', amended(changes));
   redraw();
 }

@@ -6,6 +6,8 @@ import { redraw } from './redraw.js';
 const SETTLED_MS = 1500;
 const POLL_MS = 5000;
 const RETRY_MS = 15000;
+/** The dashboard or the API server is gone. The page says so above what it last knew. */
+const OUT_OF_REACH = [0, 401, 503];
 
 const entries = new Map();
 let used = new Set();
@@ -20,6 +22,11 @@ export function load(url, { stamp = '', poll = false, exactly = url } = {}) {
   used.add(url);
   consider(entry);
   return entry;
+}
+
+/** Why some of what is on show could not be read again, if it could not. */
+export function staleness() {
+  return [...used].map((url) => entries.get(url)).find(({ data, error }) => data && error)?.error.message;
 }
 
 export function forgetUnused() {
@@ -43,8 +50,7 @@ async function read(entry) {
   Object.assign(entry, { busy: true, asked: entry.wanted });
   const outcome = await request(entry.url).then(
     (data) => ({ data, error: null }),
-    // When the dashboard itself is gone, the page says so above what it last knew.
-    (error) => ({ data: [0, 401].includes(error.status) ? entry.data : null, error }),
+    (error) => ({ data: OUT_OF_REACH.includes(error.status) ? entry.data : null, error }),
   );
   const now = performance.now();
   // A slow answer, as about a thousand objects, is asked for less often.

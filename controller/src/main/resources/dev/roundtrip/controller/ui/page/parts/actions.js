@@ -86,7 +86,10 @@ export function rollbackButton(sync, chosen = sync.previous, text = 'Roll back',
       title: `Roll ${sync.name} back?`,
       verb: 'Roll back',
       danger: true,
-      values: ({ deploy }) => ({ revision: deploys[deploy].revision, chartVersion: deploys[deploy].chartVersion }),
+      values: ({ deploy }) => {
+        const { revision, chartVersion, inputs } = deploys[deploy];
+        return { revision: inputs ? `${revision}:${inputs}` : revision, chartVersion };
+      },
       content: [
         h(
           'p',
@@ -197,13 +200,13 @@ export function reclaimButton(sync, fields, object) {
   });
 }
 
+/** A deleted object has no annotation to write, so its hold goes through the GitSync alone. */
+const mayNotHold = (sync, object) => (object.exists ? !object.mayHold && 'You may not change this object' : mayNot(sync));
+
 export function holdButton(sync, object) {
   return action(sync, 'hold', object.heldUntil ? 'Extend hold' : 'Hold', {
     picture: 'lock',
-    denied:
-      (!object.mayHold && 'You may not change this object') ||
-      observing(sync) ||
-      (!object.exists && 'It does not exist'),
+    denied: mayNotHold(sync, object) || observing(sync),
     ask: () => ({
       title: `Hold ${object.label}?`,
       verb: 'Hold',
@@ -226,13 +229,25 @@ export function holdButton(sync, object) {
 
 export function releaseButton(sync, object) {
   return action(sync, 'release', 'Release', {
-    denied: !object.mayHold && 'You may not change this object',
+    denied: mayNotHold(sync, object),
     ask: () => ({
       title: `Release ${object.label}?`,
       verb: 'Release',
       danger: true,
       values: () => ({ object: object.id }),
       content: h('p', 'The hold ends now, and what was edited by hand is undone.'),
+    }),
+  });
+}
+
+export function releaseAllButton(sync) {
+  return action(sync, 'release', 'Release all', {
+    denied: mayNot(sync),
+    ask: () => ({
+      title: `End every hold of ${sync.name}?`,
+      verb: 'Release',
+      danger: true,
+      content: h('p', 'The holds end now, and what was edited by hand is undone.'),
     }),
   });
 }

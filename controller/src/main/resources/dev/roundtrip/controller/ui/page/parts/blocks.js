@@ -10,6 +10,7 @@ export function card(title, tools, ...content) {
     { key: title, 'aria-label': title },
     h('header', h('h2', title), h('div.tools', tools)),
     content,
+    reasons(tools, content),
   );
 }
 
@@ -20,6 +21,7 @@ export function callout(tone, title, text, { picture = tone, actions } = {}) {
     icon(picture),
     h('div.words', h('strong', title), text && h('p', text)),
     actions && h('div.tools', actions),
+    reasons(actions),
   );
 }
 
@@ -49,7 +51,25 @@ export function once({ data, error }, failureTitle, show) {
   return error ? failure(failureTitle, error) : loading();
 }
 
-/** `denied` is why it cannot be used. It stays focusable then, so that a keyboard reaches the reason too. */
+/** Says in words why buttons among this content cannot be used, each reason once. A tooltip needs a mouse. */
+export function reasons(...content) {
+  const denied = content
+    .flat(Infinity)
+    .filter((node) => node instanceof Element)
+    .flatMap((node) => [node, ...node.querySelectorAll('button')])
+    .filter((node) => node.matches('button[aria-disabled]'));
+  const lines = [...Map.groupBy(denied, (each) => each.title)].map(([reason, buttons]) =>
+    h('span', `${[...new Set(buttons.map((each) => each.textContent))].join(', ')}: ${sentence(reason)} `),
+  );
+  return lines.length > 0 && h('small.reasons', lines);
+}
+
+/** The buttons of a page's title. */
+export function toolbar(...buttons) {
+  return h('div.toolbar', h('div.tools', buttons), reasons(buttons));
+}
+
+/** `denied` is why it cannot be used, which `card`, `callout` and `toolbar` spell out. It stays focusable then. */
 export function button(text, { picture, kind, denied, onclick, ...attributes }) {
   return h(
     'button.button',
@@ -58,6 +78,7 @@ export function button(text, { picture, kind, denied, onclick, ...attributes }) 
       key: text,
       class: kind,
       title: denied,
+      'aria-description': denied,
       'aria-disabled': denied && 'true',
       onclick: denied ? null : onclick,
       ...attributes,

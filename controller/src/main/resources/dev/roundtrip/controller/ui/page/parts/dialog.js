@@ -5,6 +5,9 @@ import { reloadAll } from '../core/store.js';
 import { button, callout } from './blocks.js';
 import { toast } from './toast.js';
 
+// A dialog is about the view that opened it. An action under way goes on, and reports in a toast.
+addEventListener('hashchange', () => document.querySelector('dialog')?.close());
+
 function open(title, onsubmit, ...content) {
   const dialog = h(
     'dialog',
@@ -20,7 +23,7 @@ export function inform(title, content) {
   const dialog = open(title, null, content, h('footer', button('Close', { onclick: () => dialog.close() })));
 }
 
-/** `perform` gets the form's values, and resolves to `{message}`. Cancel has the focus, so that a stray Enter does nothing. */
+/** `perform` gets the form's values, and resolves to `{message, warning}`. Cancel has the focus, so that a stray Enter does nothing. */
 export function confirm({ title, content, verb, danger, perform }) {
   const problem = h('div', { role: 'alert' });
   const cancel = button('Cancel', { autofocus: true, onclick: () => dialog.close() });
@@ -33,7 +36,9 @@ export function confirm({ title, content, verb, danger, perform }) {
     cancel.textContent = 'Hide';
     problem.replaceChildren();
     try {
-      toast((await perform(Object.fromEntries(new FormData(event.target)))).message);
+      const { message, warning } = await perform(Object.fromEntries(new FormData(event.target)));
+      if (warning) toast(`${sentence(message)} ${sentence(warning)}`, 'warn');
+      else toast(message);
       dialog.close();
     } catch (error) {
       if (!dialog.open) toast(sentence(error.message), 'bad');

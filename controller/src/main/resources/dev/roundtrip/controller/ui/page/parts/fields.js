@@ -6,7 +6,7 @@ import { reclaimButton } from './actions.js';
 import { outcomeTag } from './badges.js';
 import { paged, table } from './table.js';
 
-const WORST_FIRST = ['conflict', 'drift', 'held', 'undone', 'kept'];
+const WORST_FIRST = ['contested', 'conflict', 'drift', 'undoing', 'held', 'kept'];
 
 export const isKept = (field) => ['kept', 'conflict'].includes(field.outcome);
 

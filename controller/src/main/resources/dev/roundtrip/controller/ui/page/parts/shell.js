@@ -1,8 +1,9 @@
 // What surrounds every view: where you are, and whether what you see is current.
 import { h } from '../core/dom.js';
-import { fleet } from '../core/fleet.js';
+import { fleet, summaryOf } from '../core/fleet.js';
 import { objectLabel, sentence } from '../core/format.js';
 import { link } from '../core/router.js';
+import { staleness } from '../core/store.js';
 import { isDark, toggleTheme } from '../core/theme.js';
 import { callout } from './blocks.js';
 import { icon } from './icons.js';
@@ -10,7 +11,10 @@ import { showKeys } from './keys.js';
 import { toast } from './toast.js';
 
 export function shell(at, view) {
-  const problem = fleet.error?.message || fleet.about?.problem;
+  const problem = fleet.error?.message || fleet.about?.problem || staleness();
+  const shown = at.name ? [summaryOf(at)] : [...fleet.syncs.values()];
+  const unserved = shown.length > 0 && shown.every((sync) => sync?.state === 'unserved');
+  const [tone, connection] = problem ? ['bad', 'offline'] : unserved ? ['bad', 'no controller'] : ['good', 'live'];
   return [
     h(
       'header.bar',
@@ -26,10 +30,10 @@ export function shell(at, view) {
         fleet.about &&
           h(
             'span.connection',
-            { class: problem ? 'bad' : 'good', title: 'The kubeconfig context' },
+            { class: tone, title: 'The kubeconfig context' },
             h('i'),
             h('span', fleet.about.context),
-            h('small', problem ? 'offline' : 'live'),
+            h('small', connection),
           ),
         tool('link', 'Copy a link to this view', copyLink),
         tool(isDark() ? 'sun' : 'moon', isDark() ? 'Switch to light' : 'Switch to dark', toggleTheme),

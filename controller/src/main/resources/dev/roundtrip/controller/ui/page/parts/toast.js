@@ -1,4 +1,4 @@
-// A line that says how something went. Bad news stays until it is clicked.
+// A line that says how something went. All but good news stays until it is clicked.
 import { h } from '../core/dom.js';
 import { icon } from './icons.js';
 
@@ -6,9 +6,9 @@ const SHOWN_MS = 7000;
 
 export function toast(text, tone = 'good') {
   const toasts = document.getElementById('toasts');
-  if ([...toasts.children].some((shown) => shown.matches('.bad') && shown.textContent === text)) return;
+  if ([...toasts.children].some((shown) => !shown.matches('.good') && shown.textContent === text)) return;
   const line = h('div.toast', { class: tone, onclick: () => line.remove() }, icon(tone), h('span', text));
   toasts.querySelector('.good')?.remove();
   toasts.append(line);
-  if (tone !== 'bad') setTimeout(() => line.remove(), SHOWN_MS);
+  if (tone === 'good') setTimeout(() => line.remove(), SHOWN_MS);
 }

@@ -9,11 +9,15 @@ import { CAUSES, loadTimeline, timeline } from '../parts/timeline.js';
 import { commitCard } from './commit.js';
 
 const PAGE = 50;
+/** Wider than this, the styles show a change beside the timeline. */
+const NARROW = matchMedia('(max-width: 900px)');
 
 export function historyTab(sync, query) {
   const limit = parseInt(query.limit, 10) || PAGE;
   const loaded = loadTimeline(sync, query, limit);
   const current = query.commit ?? loaded.data?.entries[0]?.commit;
+  // The newest change is on show, and a link must open that one, however many have come since.
+  if (current && !query.commit && !NARROW.matches) amend({ commit: current });
   const filter = (cause, text) =>
     h(
       'a.chip',

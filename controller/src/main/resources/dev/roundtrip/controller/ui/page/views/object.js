@@ -6,8 +6,9 @@ import { link } from '../core/router.js';
 import { load } from '../core/store.js';
 import { holdButton, releaseButton } from '../parts/actions.js';
 import { HEALTH_TONES, healthBadge } from '../parts/badges.js';
-import { callout, card, once } from '../parts/blocks.js';
+import { callout, card, once, toolbar } from '../parts/blocks.js';
 import { comparison } from '../parts/compare.js';
+import { controllerCallout } from '../parts/controller.js';
 import { fieldTable } from '../parts/fields.js';
 import { plotCard } from '../parts/plot.js';
 import { loadTimeline, timeline } from '../parts/timeline.js';
@@ -35,9 +36,9 @@ export function objectPage(sync, query) {
           h('a', { href: link(sync) }, sync.name),
         ),
       ),
-      object && h('div.tools', holdButton(sync, object)),
+      object && toolbar(holdButton(sync, object)),
     ),
-    object && blockers(sync, object),
+    h('div.blockers', controllerCallout(sync), object && blockers(sync, object)),
     h(
       'div.columns.object',
       h(
@@ -56,8 +57,8 @@ export function objectPage(sync, query) {
 }
 
 function blockers(sync, object) {
-  return h(
-    'div.blockers',
+  return [
+    object.contested && callout('bad', 'Contested', object.contested),
     object.health !== 'Healthy' &&
       callout(
         HEALTH_TONES[object.health],
@@ -69,16 +70,16 @@ function blockers(sync, object) {
       callout(
         'busy',
         `On hold for another ${span(object.heldUntil)}`,
-        `Edits by hand stay until ${moment(object.heldUntil)}.`,
+        `${object.exists ? 'Edits by hand stay' : 'It is not restored'} until ${moment(object.heldUntil)}.`,
         { picture: 'lock', actions: releaseButton(sync, object) },
       ),
     object.behind &&
       callout(
         'busy',
-        'It has just changed',
-        'This is the object as the controller last saw it. If this note stays, check that the controller is running.',
+        sync.state === 'unserved' ? 'It has changed since' : 'It has just changed',
+        'This is the object as the controller last saw it.',
       ),
-  );
+  ];
 }
 
 function recent(sync, object) {

@@ -67,7 +67,7 @@ function objectTable(sync, { objects, missing }, query) {
           'lead',
         ],
         ['Health', (object) => [healthBadge(object.health), object.message && h('small', object.message)]],
-        ['Against Git', againstGit],
+        ['Against Git', (object) => againstGit(sync, object)],
       ],
       shown,
       (object) => object.id,
@@ -75,7 +75,8 @@ function objectTable(sync, { objects, missing }, query) {
   );
 }
 
-function againstGit(object) {
+function againstGit(sync, object) {
+  if (sync.state === 'unserved') return h('span.quiet', 'Not compared');
   if (!object.outcomes.length)
     return h('span.quiet', ['Missing', 'Unknown'].includes(object.health) || object.dropped ? '–' : 'Matches');
   return h(
@@ -107,13 +108,14 @@ function stages(sync) {
     h(
       'ol.stages',
       sync.stages.map((stage) => {
-        const tone = stageTone(stage);
+        const tone = sync.state === 'unserved' ? 'idle' : stageTone(stage);
+        const text = stage.state === 'ready' ? `for ${span(stage.since)}` : words(stage.reason ?? '');
         return h(
           'li',
           { class: tone, title: stage.message },
           icon(tone),
           h('span', stage.type),
-          h('small', stage.state === 'ready' ? `for ${span(stage.since)}` : words(stage.reason ?? '')),
+          h('small', sync.state === 'unserved' ? 'Unknown' : text),
         );
       }),
     ),

@@ -9,13 +9,18 @@ import { paged, table } from '../parts/table.js';
 
 const FILTERS = [
   ['', 'All', 'plain', () => true],
+  ['unserved', 'No controller', 'bad', (sync) => sync.state === 'unserved'],
   ['failed', 'Failing', 'bad', (sync) => sync.state === 'failed'],
-  ['differs', 'Conflict or drift', 'warn', (sync) => sync.state === 'differs' || sync.conflicts > 0],
-  ['progressing', 'In progress', 'busy', (sync) => ['progressing', 'unseen'].includes(sync.state) && !sync.suspended],
+  ['differs', 'Conflict or drift', 'warn', (sync) => sync.state === 'differs' || sync.conflicts + sync.drifted > 0],
+  ['progressing', 'In progress', 'busy', (sync) => sync.state === 'progressing' && !sync.suspended],
   ['ready', 'Ready', 'good', (sync) => sync.state === 'ready'],
   ['paused', 'Paused', 'idle', (sync) => sync.suspended || sync.pinned],
+  ['held', 'On hold', 'busy', (sync) => sync.holds.length > 0],
   ['behind', 'Not recorded', 'warn', (sync) => sync.recording === 'failing' || sync.behindSince],
 ];
+
+/** Tiles that take room only while they count something. */
+const RARE = ['unserved', 'held'];
 
 const STATES = Object.keys(STATE_TONES);
 const ORDERS = [
@@ -36,7 +41,12 @@ const COLUMNS = [
   ],
   [
     'Health',
-    (sync) => [stateBadge(sync), sync.state !== 'ready' && h('small.clip', { title: sync.message }, sync.message)],
+    (sync) => [
+      stateBadge(sync),
+      sync.state === 'unserved'
+        ? h('small.clip', 'Nothing is deployed or undone')
+        : sync.state !== 'ready' && h('small.clip', { title: sync.message }, sync.message),
+    ],
     'wide',
   ],
   [
@@ -65,7 +75,7 @@ const COLUMNS = [
 export function overview({ query }) {
   if (!fleet.about) return fleet.error ? null : loading();
   const all = [...fleet.syncs.values()];
-  const { namespace, narrowed } = fleet.about;
+  const { namespace, narrowed, create } = fleet.about;
   const objects = all.reduce((sum, sync) => sum + sync.objects, 0);
   return [
     h(
@@ -94,10 +104,7 @@ export function overview({ query }) {
             'box',
             'No GitSyncs yet',
             'Point one at a repository, and it appears here:',
-            h(
-              'code.command',
-              `roundtrip create shop --url https://github.com/acme/deploy.git${namespace && ` -n ${namespace}`}`,
-            ),
+            h('code.command', `${create} --url https://github.com/acme/deploy.git`),
           ),
         ),
   ];
@@ -134,6 +141,7 @@ function list(all, query) {
       { 'aria-label': 'Filters' },
       FILTERS.map(([id, text, tone, test]) => {
         const n = found.filter(test).length;
+        if (!n && RARE.includes(id) && id !== filter[0]) return null;
         return h(
           'a.tile',
           {

@@ -2,18 +2,27 @@
 import { syncUrl } from '../core/api.js';
 import { h } from '../core/dom.js';
 import { fleet, summaryOf } from '../core/fleet.js';
-import { count, short, span, words } from '../core/format.js';
+import { count, moment, short, span, words } from '../core/format.js';
 import { link } from '../core/router.js';
 import { load } from '../core/store.js';
-import { approveButton, resumeButton, rollbackButton, suspendButton, syncButton } from '../parts/actions.js';
-import { modeTags, stageTone, stateBadge, tag } from '../parts/badges.js';
-import { callout, empty, loading, once } from '../parts/blocks.js';
+import {
+  approveButton,
+  releaseAllButton,
+  resumeButton,
+  rollbackButton,
+  suspendButton,
+  syncButton,
+} from '../parts/actions.js';
+import { heldName, modeTags, stageTone, stateBadge, tag } from '../parts/badges.js';
+import { callout, empty, loading, once, toolbar } from '../parts/blocks.js';
+import { controllerCallout } from '../parts/controller.js';
 import { deploysTab } from './deploys.js';
 import { historyTab } from './history.js';
 import { objectPage } from './object.js';
 import { objectsTab } from './objects.js';
 import { previewTab } from './preview.js';
 
+const HOLDS_LISTED = 5;
 const TABS = [
   ['', 'Objects', objectsTab],
   ['history', 'History', historyTab],
@@ -23,9 +32,11 @@ const TABS = [
 
 export function syncPage(at) {
   if (!fleet.about) return fleet.error ? null : loading();
-  const version = summaryOf(at)?.version;
-  // A link can lead to a namespace that is not being watched.
-  return once(load(syncUrl(at), { stamp: version, poll: !version }), `Cannot show ${at.name}`, (summary) => {
+  const row = summaryOf(at);
+  const version = row && `${row.version} ${row.serving} ${row.holds.length}`;
+  // A link can lead to a namespace that is not being watched. Nor does any watch tell how long a controller has been gone.
+  const poll = !row || row.state === 'unserved';
+  return once(load(syncUrl(at), { stamp: version, poll }), `Cannot show ${at.name}`, (summary) => {
     const sync = { ...summary, version };
     if (at.view === 'object') return objectPage(sync, at.query);
     const tab = TABS.find(([view]) => view === at.view);
@@ -68,7 +79,7 @@ function title(sync) {
           : 'Nothing applied yet',
       ),
     ),
-    h('div.tools', rollbackButton(sync), sync.suspended ? resumeButton(sync) : suspendButton(sync), syncButton(sync)),
+    toolbar(rollbackButton(sync), sync.suspended ? resumeButton(sync) : suspendButton(sync), syncButton(sync)),
   );
 }
 
@@ -83,12 +94,7 @@ function blockers(sync, view) {
   const actionsFor = ({ reason }) => reason === 'AwaitingApproval' && awaiting?.count > 0 && approveButton(sync, false);
   return h(
     'div.blockers',
-    sync.state === 'unseen' &&
-      callout(
-        'idle',
-        'No controller has seen it',
-        'Check that roundtrip run is running, and serves this GitSync’s shard.',
-      ),
+    controllerCallout(sync),
     failing.map((each) => callout(stageTone(each), heading(each), each.message, { actions: actionsFor(each) })),
     awaiting?.dataCount > 0 &&
       callout('idle', `${count(awaiting.dataCount, 'object')} held back as data`, awaiting.data.slice(0, 3).join('; '), {
@@ -98,11 +104,8 @@ function blockers(sync, view) {
     waits && callout('busy', words(sync.reason), sync.message),
     sync.suspended &&
       callout('idle', 'Suspended', 'Nothing is deployed or undone. Changes are still recorded.', { picture: 'pause' }),
-    sync.pinned &&
-      callout('idle', `Rolled back to ${sync.pinned}`, 'Newer commits wait until you resume.', {
-        picture: 'undo',
-        actions: !sync.suspended && resumeButton(sync),
-      }),
+    sync.holds.length > 0 && holds(sync),
+    sync.pinned && pin(sync),
     sync.previewed &&
       view !== 'preview' &&
       callout('busy', `Chart ${sync.previewed} waits to be accepted`, `Version ${sync.chartVersion} runs until then.`, {
@@ -110,4 +113,23 @@ function blockers(sync, view) {
         actions: h('a.button', { href: link(sync, 'preview') }, 'Review the changes'),
       }),
   );
+}
+
+/** A pin says only what was asked for. */
+function pin(sync) {
+  const look = { picture: 'undo', actions: !sync.suspended && resumeButton(sync) };
+  return sync.rolledBack
+    ? callout('idle', `Rolled back to ${sync.pinned}`, 'Newer commits wait until you resume.', look)
+    : callout(
+        'warn',
+        `The rollback to ${sync.pinned} is not applied`,
+        'It is applied as soon as it can be. Newer commits wait until you resume.',
+        look,
+      );
+}
+
+function holds(sync) {
+  const lines = sync.holds.slice(0, HOLDS_LISTED).map((hold) => `${heldName(hold)}, until ${moment(hold.until)}`);
+  if (sync.holds.length > HOLDS_LISTED) lines.push(`and ${sync.holds.length - HOLDS_LISTED} more`);
+  return callout('busy', 'On hold', lines.join('\n'), { picture: 'lock', actions: releaseAllButton(sync) });
 }

@@ -1,0 +1,104 @@
+package dev.roundtrip.controller.user;
+
+import dev.roundtrip.controller.api.Condition;
+import dev.roundtrip.controller.api.ConditionType;
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.Reason;
+import dev.roundtrip.git.Revision;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * How the last deploy went, as a GitSync's status tells it.
+ *
+ * @param detail what it waits for, or the reason and the message of what went wrong
+ */
+public record DeployOutcome(State state, String detail) {
+    public enum State {
+        APPLIED,
+        /** The commit is applied, but some field or object is not as it says. */
+        PARTLY_APPLIED,
+        UNDER_WAY,
+        FAILED
+    }
+
+    private static final Set<String> WAITING = spelled(Reason.PROGRESSING, Reason.DEPENDENCY_NOT_READY);
+    private static final Set<String> ABOUT_SOME_OBJECTS =
+            spelled(Reason.FIELD_CONFLICT, Reason.CONTESTED, Reason.OWNED_BY_OTHER, Reason.AWAITING_APPROVAL);
+
+    public static DeployOutcome of(GitSync sync) {
+        Condition obstacle = obstacle(sync).orElse(null);
+        if (obstacle == null) {
+            return sync.status().condition(ConditionType.APPLIED).isPresent()
+                    ? new DeployOutcome(State.APPLIED, "")
+                    : new DeployOutcome(State.UNDER_WAY, "Waiting for the first deploy");
+        }
+        if (isWaiting(obstacle)) {
+            return new DeployOutcome(State.UNDER_WAY, obstacle.message());
+        }
+        boolean applied = ABOUT_SOME_OBJECTS.contains(obstacle.reason())
+                && sync.status().unappliedRevision().isEmpty();
+        return new DeployOutcome(
+                applied ? State.PARTLY_APPLIED : State.FAILED, obstacle.reason() + ": " + obstacle.message());
+    }
+
+    /** Whether the GitSync is pinned by a rollback, and that is what runs. A pin alone says only what was asked for. */
+    public static boolean isRolledBack(GitSync sync) {
+        return sync.spec()
+                .rollback()
+                .filter(pin -> pin.commit().equals(sync.status().appliedRevision())
+                        && sync.status().unappliedRevision().isEmpty()
+                        && (pin.chartVersion().isEmpty()
+                                || isSameVersion(
+                                        pin.chartVersion(), sync.status().chartVersion()))
+                        && sync.status().observedGeneration() >= sync.generation())
+                .isPresent();
+    }
+
+    /** To Helm, v1.2.0 is 1.2.0. */
+    static boolean isSameVersion(String one, String other) {
+        return one.replaceFirst("^v", "").equals(other.replaceFirst("^v", ""));
+    }
+
+    /** The first of {@code Fetched} and {@code Applied} that is not true. */
+    static Optional<Condition> obstacle(GitSync sync) {
+        return Stream.of(ConditionType.FETCHED, ConditionType.APPLIED)
+                .flatMap(type -> sync.status().condition(type).stream())
+                .filter(condition -> condition.status() != Condition.Status.TRUE)
+                .findFirst();
+    }
+
+    /** Whether the condition will change by itself. */
+    static boolean isWaiting(Condition condition) {
+        return WAITING.contains(condition.reason());
+    }
+
+    /**
+     * Says what the GitSync runs now.
+     *
+     * @param subject the start of the sentence, such as "GitSync apps/shop is resumed, and"
+     * @throws Failure if the deploy has failed
+     */
+    static Result report(String subject, GitSync sync) {
+        DeployOutcome outcome = of(sync);
+        String revision = Revision.shortId(sync.status().appliedRevision());
+        boolean observing = sync.spec().mode() == GitSyncSpec.Mode.OBSERVE;
+        String done = subject + (observing ? " only observes. The cluster matches " : " has applied ") + revision;
+        return switch (outcome.state) {
+            case APPLIED -> Result.of(done);
+            case PARTLY_APPLIED -> Result.of(done + " in part").butNote(outcome.detail);
+            case UNDER_WAY -> Result.of(subject + " is still deploying: " + outcome.detail);
+            case FAILED ->
+                throw new Failure(subject
+                        + (observing ? " only observes, so nothing was deployed: " : " has not deployed: ")
+                        + outcome.detail);
+        };
+    }
+
+    private static Set<String> spelled(Reason... reasons) {
+        return Stream.of(reasons).map(Reason::toString).collect(Collectors.toUnmodifiableSet());
+    }
+}

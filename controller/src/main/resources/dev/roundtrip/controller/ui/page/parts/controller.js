@@ -1,0 +1,17 @@
+// Says when no controller stands behind a GitSync's status.
+import { sentence } from '../core/format.js';
+import { callout } from './blocks.js';
+
+export function controllerCallout(sync) {
+  if (sync.state === 'unserved') {
+    return callout(
+      'bad',
+      'No controller is serving this GitSync',
+      `${sentence(sync.servingCause)} Nothing is deployed, undone or recorded, and what you see is its last report.`,
+    );
+  }
+  return (
+    sync.serving === 'UNKNOWN' &&
+    callout('idle', 'Cannot tell whether a controller is running', sentence(sync.servingCause), { picture: 'info' })
+  );
+}

@@ -1,0 +1,41 @@
+package dev.roundtrip.controller.user;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.renderer.manifest.Json;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DeployOutcomeTest {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            True  | True    | Succeeded     | pin | ''  | 2 | APPLIED        | true
+            True  | True    | Succeeded     | bad | ''  | 1 | APPLIED        | false
+            True  | False   | FieldConflict | pin | ''  | 2 | PARTLY_APPLIED | true
+            True  | False   | OwnedByOther  | bad | pin | 2 | FAILED         | false
+            True  | False   | ApplyFailed   | pin | pin | 2 | FAILED         | false
+            True  | False   | Drifted       | bad | ''  | 2 | FAILED         | false
+            True  | Unknown | Progressing   | bad | pin | 2 | UNDER_WAY      | false
+            False | True    | Succeeded     | bad | ''  | 2 | FAILED         | false
+            """)
+    void onlyAnAppliedCommitCountsAsDeployedOrRolledBackTo(
+            String fetched,
+            String applied,
+            String reason,
+            String revision,
+            String unapplied,
+            int observed,
+            DeployOutcome.State state,
+            boolean rolledBack) {
+        GitSync sync = GitSync.read(Json.parse("""
+                {"metadata": {"generation": 2}, "spec": {"rollback": {"commit": "pin"}},
+                 "status": {"appliedRevision": "%s", "unappliedRevision": "%s", "observedGeneration": %d, "conditions": [
+                   {"type": "Fetched", "status": "%s", "reason": "SourceUnavailable"},
+                   {"type": "Applied", "status": "%s", "reason": "%s"}]}}
+                """.formatted(revision, unapplied, observed, fetched, applied, reason)));
+
+        assertThat(DeployOutcome.of(sync).state()).isEqualTo(state);
+        assertThat(DeployOutcome.isRolledBack(sync)).isEqualTo(rolledBack);
+    }
+}

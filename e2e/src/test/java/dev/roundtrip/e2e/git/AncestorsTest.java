@@ -1,0 +1,25 @@
+package dev.roundtrip.e2e.git;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class AncestorsTest extends ServedRepository {
+    @Test
+    void anAncestorIsFoundAtAnyDepthAndNothingElseIs() throws Exception {
+        String aside = publish("aside", "aside");
+        git("reset", "-q", "--hard", first);
+        for (int i = 0; i < 40; i++) {
+            git("commit", "-q", "--allow-empty", "-m", "Filler " + i);
+        }
+        String parent = git("rev-parse", "HEAD");
+        String tip = publish("main", "tip");
+
+        assertThat(repositories.descends(remote(), tip, tip)).isTrue();
+        assertThat(repositories.descends(remote(), tip, parent.substring(0, 7))).isTrue();
+        assertThat(repositories.descends(remote(), tip, first)).isTrue();
+        assertThat(repositories.descends(remote(), tip, aside)).isFalse();
+        assertThat(repositories.descends(remote(), parent, tip)).isFalse();
+        assertThat(repositories.descends(remote(), "1".repeat(40), first)).isFalse();
+    }
+}
