@@ -34,7 +34,8 @@ public final class SemverRange {
         }
         Predicate<Version> any = _ -> false;
         for (String alternative : range.split("\\|\\|", -1)) {
-            any = any.or(allOf(alternative.strip().replaceAll("([^\\s,]+)\\s+-\\s+([^\\s,]+)", ">=$1 <=$2"))
+            any = any.or(allOf(
+                            alternative.strip().replaceAll("(?<![^\\s,])([^\\s,]++)\\s++-\\s++([^\\s,]+)", ">=$1 <=$2"))
                     .orElseThrow(() -> new GitException("\"" + range
                             + "\" is not a semver range. Write one such as 1.x, ^1.2.0 or \">=1.0.0 <2.0.0\".")));
         }

@@ -19,7 +19,7 @@ record ChartAddress(URI repository, String name) {
                     "the chart's name is not valid. Use letters, digits, - _ and ., and put a path in the repository's URL");
         }
         try {
-            URI url = new URI(repository.replaceFirst("/+$", ""));
+            URI url = new URI(repository.replaceFirst("(?<!/)/++$", ""));
             if (url.getRawUserInfo() != null) {
                 throw new RenderException("the repository URL of chart " + name
                         + " holds credentials. Move them to the Secret of spec.helm.secretRef");

@@ -46,7 +46,7 @@ record Dependency(
     }
 
     private static String repositoryOf(JsonNode entry) {
-        return entry.path("repository").asString("").replaceFirst("/+$", "");
+        return entry.path("repository").asString("").replaceFirst("(?<!/)/++$", "");
     }
 
     String subject() {

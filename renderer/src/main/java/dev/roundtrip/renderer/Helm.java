@@ -39,7 +39,7 @@ final class Helm {
         List<String> parts = new ArrayList<>(List.of(options.releaseName(), options.namespace()));
         if (options.chart().isPresent()) {
             RemoteChart chart = options.chart().get();
-            parts.addAll(List.of(chart.repository().replaceFirst("/+$", ""), chart.name(), chart.version()));
+            parts.addAll(List.of(chart.repository().replaceFirst("(?<!/)/++$", ""), chart.name(), chart.version()));
         } else {
             parts.add(filesDigest(tree, folder));
         }

@@ -80,7 +80,7 @@ final class MatchCheck {
             output.add(Json.text(document, "apiVersion") + " " + ObjectKey.of(document) + metadata.path("labels")
                     + (selectsByAnnotation ? metadata.path("annotations") : ""));
             document.findValues("image")
-                    .forEach(image -> output.add(Json.text(image).replaceFirst("[:@][\\w.:@-]*+$", "")));
+                    .forEach(image -> output.add(Json.text(image).replaceFirst("(?<![\\w.:@-])([\\w.-]*+)[:@][\\w.:@-]*+$", "$1")));
         }
     }
 

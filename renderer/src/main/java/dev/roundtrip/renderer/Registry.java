@@ -27,8 +27,8 @@ final class Registry {
     private static final int LONGEST_TAG = 128;
     private static final int ANSWER_LIMIT = 1 << 20;
     private static final String ANY_TYPE = "*/*";
-    private static final Pattern PARAMETER = Pattern.compile("(\\w+)=\"([^\"]*)\"");
-    private static final Pattern NEXT_PAGE = Pattern.compile("<([^>]*)>\\s*;\\s*rel=\"?next");
+    private static final Pattern PARAMETER = Pattern.compile("\\b(\\w++)=\"([^\"]*)\"");
+    private static final Pattern NEXT_PAGE = Pattern.compile("<([^<>]*+)>\\s*;\\s*rel=\"?next");
     private static final Set<String> CHART_LAYERS =
             Set.of("application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip");
 

@@ -52,7 +52,7 @@ public record RepositoryCredentials(
 
     /** A value that came from a file often ends in a line break. */
     private static String text(Map<String, byte[]> data, String key) {
-        return new String(data.getOrDefault(key, new byte[0]), UTF_8).replaceFirst("[\r\n]+\\z", "");
+        return new String(data.getOrDefault(key, new byte[0]), UTF_8).replaceFirst("(?<![\r\n])[\r\n]++\\z", "");
     }
 
     /** With the Docker config's login for that repository as username and password, if it has one. */

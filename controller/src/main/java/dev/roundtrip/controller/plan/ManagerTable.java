@@ -52,7 +52,7 @@ final class ManagerTable {
             .toList();
 
     /** A name, and then any of a version, a platform, {@code .exe} and a remark in brackets. */
-    private static final Pattern DECORATED = Pattern.compile("(.+?)(?:[ _.-]?v?[0-9][0-9.]*?(?:_x[0-9])?)?"
+    private static final Pattern DECORATED = Pattern.compile("(.{1,128}?)(?:[ _.-]?v?[0-9][0-9.]{0,40}?(?:_x[0-9])?)?"
             + "(?:[-_](?:linux|darwin|windows)[-_][a-z0-9]+)?(?:\\.exe)?(?: \\(.*)?");
 
     /** The API server takes no longer name. */

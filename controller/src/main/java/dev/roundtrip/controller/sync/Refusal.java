@@ -38,7 +38,7 @@ public final class Refusal extends RuntimeException {
             return text + ". Check the field's spelling and indentation" + orPatch(text, written);
         }
         if (text.contains("expected string, got")) {
-            return text.replaceAll("got &\\S+\\{[^}]*}", "got another type") + ". Quote the value";
+            return text.replaceAll("got &[^\\s{]++\\{[^}]*+}?", "got another type") + ". Quote the value";
         }
         boolean unauthorised =
                 refusal.isForbidden() && (text.contains(" cannot ") || text.contains("watch was refused"));
