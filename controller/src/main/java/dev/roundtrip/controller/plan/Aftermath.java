@@ -40,7 +40,7 @@ final class Aftermath {
                                 // An operator that applies a field of a list item shares the item, but only for that
                                 // field.
                                 lapsed -> ledger.giveBack(change.path(), lapsed.manager()),
-                                () -> settleLeftover(change.path(), ownership, ledger, context));
+                                () -> settleLeftover(change, live, ownership, ledger, context));
             }
         }
         boolean ownHold = state.isHeld(KnownHolds.NONE, context.now());
@@ -88,8 +88,17 @@ final class Aftermath {
                 : Optional.empty();
     }
 
-    /** A field that left Git outlives the apply if somebody shares it. Only an operator's share is a reason to. */
-    private static void settleLeftover(FieldPath path, Ownership ownership, Ledger ledger, Context context) {
+    /**
+     * A field that left Git is still there if an operator shares it, if the server has filled it in again, or if somebody
+     * came to share it a moment before the apply. Only in the last case is it still to be removed.
+     */
+    private static void settleLeftover(
+            Change removal, JsonNode live, Ownership ownership, Ledger ledger, Context context) {
+        FieldPath path = removal.path();
+        JsonNode value = path.get(live);
+        boolean refilled = removal.before().isNull()
+                || !Values.satisfies(path, removal.before(), value)
+                || Defaults.isDefault(live, path, value);
         List<Owner> others =
                 ownership.owners(path).stream().filter(owner -> !owner.isSelf()).toList();
         Optional<Owner> operator = others.stream()
@@ -98,7 +107,7 @@ final class Aftermath {
         if (operator.isPresent() && ownership.atomicAround(path).isEmpty()) {
             Owner owner = operator.get();
             ledger.keep(new Kept(path, owner.manager(), Kept.Reason.OPERATOR, Json.ABSENT, false, owner.applies()));
-        } else if (!others.isEmpty() && !path.equals(Fields.FINALIZERS)) {
+        } else if (!others.isEmpty() && !refilled && !path.equals(Fields.FINALIZERS)) {
             ledger.giveBack(path, others.getFirst().manager());
         }
     }

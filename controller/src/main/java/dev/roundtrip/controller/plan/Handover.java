@@ -2,7 +2,6 @@ package dev.roundtrip.controller.plan;
 
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
-import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.PathList;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +49,7 @@ final class Handover {
     }
 
     /** The managedFields patch that must precede an apply. Few objects ever need one. */
-    static Optional<ArrayNode> before(Manifest target, ObjectState state, ObjectNode live, Managers managers) {
+    static Optional<ArrayNode> before(ObjectState state, ObjectNode live, Managers managers) {
         return outcome(state, live, managers).map(wanted -> JsonPatch.between(live, wanted));
     }
 

@@ -133,13 +133,15 @@ public final class Planner {
         ObjectNode content = after.isHeld(context) ? after.seen().tree() : after.expected();
         JsonNode next = Content.of(target.tree());
         Ledger ledger = new Ledger(after, next, content);
-        // A dry run precedes the handover, and an estimate knows of no removal.
-        Stream<FieldPath> leaving = state.applied()
-                ? Differ.diff(Content.of(state.declared().tree()), next, Json.ABSENT).stream()
-                        .filter(change -> dryRun == null && change.isRemoval())
-                        .map(Change::path)
-                : Adoption.superseded(target, live, context).stream();
-        leaving.filter(path -> !ledger.isKept(path)).forEach(path -> Trees.prune(content, path, next));
+        if (dryRun == null) {
+            // An estimate knows of no removal.
+            Stream<FieldPath> leaving = state.applied()
+                    ? Differ.diff(Content.of(state.declared().tree()), next, Json.ABSENT).stream()
+                            .filter(Change::isRemoval)
+                            .map(Change::path)
+                    : Adoption.superseded(target, live, context).stream();
+            leaving.filter(path -> !ledger.isKept(path)).forEach(path -> Trees.prune(content, path, next));
+        }
         if (!state.applied()) {
             Adoption.bookkeeping(target, live, context).forEach(path -> path.set(content, path.get(live)));
         }
@@ -239,7 +241,7 @@ public final class Planner {
 
     /** The JSON patch of managedFields that must precede applying {@code target}, if any must. */
     public static Optional<ArrayNode> handover(ObjectState state, Manifest target, ObjectNode live, Context context) {
-        return Handover.before(target, state, live, context.managers());
+        return Handover.before(state, live, context.managers());
     }
 
     /** A JSON patch whose dry run shows whether {@code target} would pass if no field were kept. */

@@ -50,7 +50,7 @@ public record Update(ObjectNode body, Optional<ArrayNode> patch, String stuck) {
                 kept,
                 carry.lapsed.stream().map(Kept::path).toList(),
                 custom,
-                manager -> partyOf(context.managers().roleOf(manager)),
+                manager -> partyOf(manager, context.managers()),
                 objections));
         boolean needsPatch =
                 merged.needsPatch() || (merged.removes() && handedOver.isPresent()) || Repeats.defeatApply(body);
@@ -80,9 +80,12 @@ public record Update(ObjectNode body, Optional<ArrayNode> patch, String stuck) {
         return places;
     }
 
-    private static Merge.Party partyOf(Managers.Role role) {
-        return role == Managers.Role.SELF
-                ? Merge.Party.SELF
-                : role == Managers.Role.OPERATOR ? Merge.Party.OPERATOR : Merge.Party.OTHER;
+    private static Merge.Party partyOf(String manager, Managers managers) {
+        if (manager.equals(Managers.SELF)) {
+            return Merge.Party.SELF;
+        }
+        return managers.roleOf(manager) == Managers.Role.OPERATOR && !managers.givesWay(manager)
+                ? Merge.Party.OPERATOR
+                : Merge.Party.OTHER;
     }
 }

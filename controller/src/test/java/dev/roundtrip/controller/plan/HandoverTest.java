@@ -47,7 +47,7 @@ class HandoverTest {
                 .toList();
         ObjectState state =
                 new ObjectState("1", git, Manifest.of(Content.of(live)), kept, List.of(), !row.has("adopting"));
-        return Handover.before(git, state, live, new Managers(List.of()))
+        return Handover.before(state, live, new Managers(List.of()))
                 .map(patch -> patch.path(patch.size() - 1).path("value"));
     }
 
