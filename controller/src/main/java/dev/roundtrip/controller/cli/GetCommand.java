@@ -249,6 +249,11 @@ final class GetCommand implements Callable<Integer> {
         }
 
         @Override
+        public synchronized void rewound() {
+            versions.clear();
+        }
+
+        @Override
         public synchronized void recovered() {
             if (broken) {
                 broken = false;

@@ -36,7 +36,7 @@ final class Invocation {
             paramLabel = "NAMESPACE",
             scope = ScopeType.INHERIT,
             description =
-                    "The namespace of the GitSync, or for run and install of the controller. Default: roundtrip-system.")
+                    "The namespace of the GitSync, or for run, install and uninstall of the controller. Default: roundtrip-system.")
     private @Nullable String namespace;
 
     private @Nullable Access access;

@@ -112,10 +112,19 @@ public final class Continuity {
     /** Sends a write, and remembers it if it is one to read back. */
     ObjectNode write(String url, Supplier<ObjectNode> request) {
         long since = era;
-        ObjectNode answer = request.get();
+        String path = url.split("\\?", -1)[0];
+        ObjectNode answer;
+        try {
+            answer = request.get();
+        } catch (ApiException e) {
+            // Behind a proxy that keeps connections open, the first sign may be a Lease that is not as it was left.
+            if (e.isConflict() && isRemembered(path)) {
+                broke();
+            }
+            throw e;
+        }
         String name = Json.text(answer, "metadata", "name");
         if (!url.contains("dryRun=") && KINDS.contains(Json.text(answer, "kind"))) {
-            String path = url.split("\\?", -1)[0];
             int end = path.lastIndexOf("/" + name);
             // A creation names only the collection, and a write of the status goes on past the name.
             if (end > 0 && (path.endsWith("/" + name) || path.endsWith("/" + name + "/status"))) {
@@ -134,6 +143,10 @@ public final class Continuity {
             onRewind.accept(evidence);
             era++;
         }
+    }
+
+    private synchronized boolean isRemembered(String path) {
+        return writes.containsKey(path);
     }
 
     private synchronized void remember(long since, Write write) {

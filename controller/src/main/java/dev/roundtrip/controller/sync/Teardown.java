@@ -133,8 +133,7 @@ final class Teardown {
             boolean removeFolder = complete;
             app.mailbox.call(() -> state.end(removeFolder));
             if (sync.deletesObjects()) {
-                // Its Secrets have no owner, so nothing else would delete them if the controller stopped now.
-                app.recorder.discard();
+                discardCheckpoint();
             }
             Finalizer.remove(app.services.api(), app.sync());
             return Optional.empty();
@@ -157,6 +156,15 @@ final class Teardown {
                 throw e;
             }
             return failure(e);
+        }
+    }
+
+    /** Its Secrets have no owner, so nothing would delete them if the controller stopped just after the GitSync has gone. */
+    private void discardCheckpoint() {
+        try {
+            app.recorder.discard();
+        } catch (ApiException e) {
+            app.log("The checkpoint could not be deleted yet: " + e.text());
         }
     }
 

@@ -183,6 +183,11 @@ final class Fleet implements Watches.Listener, AutoCloseable {
     }
 
     @Override
+    public synchronized void rewound() {
+        rows.replaceAll((_, row) -> new Row("", row.changed(), row.current(), row.summary()));
+    }
+
+    @Override
     public void recovered() {
         report("");
     }

@@ -1,6 +1,7 @@
 package dev.roundtrip.e2e.stories;
 
 import static dev.roundtrip.e2e.harness.App.IMAGE;
+import static dev.roundtrip.e2e.harness.Edit.file;
 import static dev.roundtrip.e2e.harness.Edit.without;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static dev.roundtrip.e2e.harness.Fixture.bulky;
@@ -46,6 +47,14 @@ class CheckpointMishapsIT {
         app.deploy(without("large.yaml"), without("vast.yaml"), configMap("settings", "2"));
         assertThat(app.configMap("settings").at(".data.release")).isEqualTo("2");
         assertThat(app.configMap("small").exists()).isTrue();
+
+        // A chart's output takes a Secret of its own.
+        app.attempt(
+                        file("Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}"),
+                        configMap("settings", "3").under("templates"))
+                .assertFalse("Applied", "ApplyFailed")
+                .contains("exceeded quota");
+        app.deploy(without("Chart.yaml"), without("templates"));
 
         deleteInForeground(app);
         app.gitSync().awaitGone();
