@@ -528,6 +528,13 @@ spec:
                     default: false
                     description: "Record even if anyone can read the repository."
                     type: "boolean"
+                  authorEmail:
+                    description: "The email address of every state commit's author,\
+                      \ for a host that checks it. {name} stands for the author's\
+                      \ name. Default: a source commit's own, and otherwise {name}@roundtrip.invalid."
+                    maxLength: 255
+                    pattern: "^[^<>\\s]+@[^<>\\s]+$"
+                    type: "string"
                   branch:
                     default: "state"
                     description: "The branch, which Roundtrip creates. {cluster} stands\

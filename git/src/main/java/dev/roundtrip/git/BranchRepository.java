@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.eclipse.jgit.internal.storage.file.FileRepository;
 import org.eclipse.jgit.lib.CommitBuilder;
@@ -33,7 +35,6 @@ public final class BranchRepository {
 
     private static final int COMMITS_KEPT = 256;
     private static final int EDITS_WORTH_A_PACK = 32;
-    private static final List<Integer> HISTORY_DEPTHS = List.of(128, 2048, 32768, Constants.INFINITE_DEPTH);
 
     private final Store store;
     private final Link link;
@@ -62,6 +63,12 @@ public final class BranchRepository {
             Store.setRef(local, REMOTE, tip.orElse(null));
             return tip.map(ObjectId::name);
         });
+    }
+
+    /** As {@link #fetchTip}, for a {@link #walk}: no length of the history is too much. */
+    public Optional<String> fetchTipToWalk() throws GitException {
+        link.acceptWholeHistories();
+        return fetchTip();
     }
 
     /** The files of a commit that was fetched or made here. */
@@ -221,21 +228,38 @@ public final class BranchRepository {
      * @param path the empty string for the whole branch
      */
     public synchronized List<HistoryEntry> history(String tip, String path, int limit) throws GitException {
-        ObjectId id = ObjectId.fromString(tip);
-        FileRepository local = holding(id);
+        holding(ObjectId.fromString(tip));
+        List<HistoryEntry> entries = new ArrayList<>();
+        reading(
+                false,
+                history -> history.walk(
+                        ObjectId.fromString(tip), path, entry -> entries.add(entry) && entries.size() < limit));
+        return List.copyOf(entries);
+    }
+
+    /**
+     * Shows the visitor each commit that changed a folder, from {@code tip} back, for as long as it returns true. This is
+     * only for a copy that nobody writes to, since a long walk empties the cache.
+     */
+    public synchronized void walk(String tip, String path, Predicate<HistoryEntry> visitor) throws GitException {
+        reading(true, history -> history.walk(ObjectId.fromString(tip), path, visitor));
+    }
+
+    /** A file of a commit that {@link #walk} has shown, or of that commit's parent. Empty if there is no such file. */
+    public synchronized Optional<byte[]> file(String commitId, String path) throws IOException, GitException {
+        reading(true, history -> history.require(ObjectId.fromString(commitId)));
+        Tree tree = tree(commitId);
+        Optional<Tree.Entry> file = tree.find(path).filter(entry -> entry.type() == Tree.Type.FILE);
+        return file.isEmpty() ? Optional.empty() : Optional.of(tree.read(file.get()));
+    }
+
+    private interface Reading {
+        void from(History history) throws IOException;
+    }
+
+    private void reading(boolean disposable, Reading reading) throws GitException {
         try {
-            History history = History.read(local, id, path, limit);
-            for (int depth : HISTORY_DEPTHS) {
-                if (history.cutShort() && depth > history.depth()) {
-                    link.fetch(
-                            local,
-                            prefixes(),
-                            depth,
-                            offered -> tipOf(offered).stream().toList());
-                    history = History.read(local, id, path, limit);
-                }
-            }
-            return List.copyOf(history.entries());
+            reading.from(new History(store, link, branch, disposable));
         } catch (IOException e) {
             throw explain(e, new Failures(link.address(), false));
         } catch (RuntimeException e) {

@@ -1,77 +1,164 @@
 package dev.roundtrip.git;
 
 import java.io.IOException;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.eclipse.jgit.internal.storage.file.FileRepository;
+import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.ObjectId;
-import org.eclipse.jgit.lib.Repository;
+import org.eclipse.jgit.lib.ObjectReader;
 import org.eclipse.jgit.revwalk.RevCommit;
-import org.eclipse.jgit.revwalk.RevWalk;
-import org.eclipse.jgit.treewalk.EmptyTreeIterator;
-import org.eclipse.jgit.treewalk.TreeWalk;
-import org.eclipse.jgit.treewalk.filter.AndTreeFilter;
-import org.eclipse.jgit.treewalk.filter.PathFilter;
-import org.eclipse.jgit.treewalk.filter.TreeFilter;
 
 /**
- * The commits that changed a folder, newest first, along first parents.
- *
- * @param cutShort whether the walk ended where the fetched history does
- * @param depth how many commits it met
+ * Walks a branch back along first parents, and downloads its history a page at a time. No page comes near the limits on
+ * one download, and what has been walked is dropped once the cache is large, so a branch may have any length.
  */
-record History(List<HistoryEntry> entries, boolean cutShort, int depth) {
-    static History read(Repository local, ObjectId tip, String folder, int limit) throws IOException {
-        Set<ObjectId> shallow = local.getObjectDatabase().getShallowCommits();
-        List<HistoryEntry> entries = new ArrayList<>();
-        int depth = 0;
-        try (RevWalk walk = new RevWalk(local)) {
-            RevCommit commit = walk.parseCommit(tip);
-            while (entries.size() < limit) {
-                depth++;
-                if (shallow.contains(commit)) {
-                    return new History(entries, true, depth);
-                }
-                List<String> paths = changedPaths(walk, commit, folder);
-                if (!paths.isEmpty()) {
-                    Instant time = Instant.ofEpochSecond(Integer.toUnsignedLong(commit.getCommitTime()));
-                    entries.add(new HistoryEntry(
-                            commit.name(),
-                            Stream.of(commit.getParents()).findFirst().map(RevCommit::name),
-                            Author.of(commit.getAuthorIdent()),
-                            time,
-                            commit.getFullMessage(),
-                            paths));
-                }
-                if (commit.getParentCount() == 0) {
-                    break;
-                }
-                commit = walk.parseCommit(commit.getParent(0));
-            }
-        }
-        return new History(entries, false, depth);
+final class History {
+    private static final int FIRST_PAGE = 128;
+    private static final int LARGEST_PAGE = 8192;
+
+    /** The cache's indexes are held in memory, so it may have only this many full downloads. */
+    private static final int DOWNLOADS_KEPT = 2;
+
+    /** How often a branch that is growing may outrun a download that counts from its tip. */
+    private static final int TRIES = 4;
+
+    private final Store store;
+    private final Link link;
+    private final String branch;
+    private final boolean disposable;
+    private boolean byHash;
+    private boolean servedHash;
+    private int page = FIRST_PAGE;
+    private int largestPage = LARGEST_PAGE;
+    private int walked;
+
+    /** @param disposable whether the cache may be emptied, which it must not be while it holds unpushed commits */
+    History(Store store, Link link, String branch, boolean disposable) {
+        this.store = store;
+        this.link = link;
+        this.branch = branch;
+        this.disposable = disposable;
+        this.byHash = link.takesAnyHash();
     }
 
-    private static List<String> changedPaths(RevWalk commits, RevCommit commit, String folder) throws IOException {
-        try (TreeWalk walk = new TreeWalk(commits.getObjectReader())) {
-            if (commit.getParentCount() == 0) {
-                walk.addTree(new EmptyTreeIterator());
-            } else {
-                walk.addTree(commits.parseCommit(commit.getParent(0)).getTree());
-            }
-            walk.addTree(commit.getTree());
-            walk.setRecursive(true);
-            walk.setFilter(
-                    folder.isEmpty()
-                            ? TreeFilter.ANY_DIFF
-                            : AndTreeFilter.create(PathFilter.create(folder), TreeFilter.ANY_DIFF));
-            List<String> paths = new ArrayList<>();
-            while (walk.next()) {
-                paths.add(walk.getPathString());
-            }
-            return paths;
+    /** Shows the visitor each commit that changed the folder, newest first, for as long as it returns true. */
+    void walk(ObjectId tip, String folder, Predicate<HistoryEntry> visitor) throws IOException {
+        require(tip);
+        for (Optional<ObjectId> edge = walkCached(tip, folder, visitor);
+                edge.isPresent();
+                edge = walkCached(edge.get(), folder, visitor)) {
+            fetchBelow(edge.get());
         }
+    }
+
+    /** Fetches a commit again that an earlier walk has dropped. */
+    void require(ObjectId commit) throws IOException {
+        if (!store.healthy().getObjectDatabase().has(commit)) {
+            if (!byHash) {
+                throw new NotFetchedException("commit " + commit.name() + " is missing");
+            }
+            link.fetch(store.healthy(), prefixes(), 1, _ -> List.of(commit));
+        }
+    }
+
+    /** Returns the commit whose parent is not in the cache, or empty if the walk is over. */
+    private Optional<ObjectId> walkCached(ObjectId from, String folder, Predicate<HistoryEntry> visitor)
+            throws IOException {
+        try (ObjectReader reader = store.healthy().newObjectReader()) {
+            for (RevCommit commit = Commits.read(reader, from); commit != null; walked++) {
+                boolean root = commit.getParentCount() == 0;
+                RevCommit parent = root ? null : Commits.read(reader, commit.getParent(0));
+                if (!root && parent == null) {
+                    return Optional.of(commit.copy());
+                }
+                List<String> paths = new ArrayList<>();
+                Commits.anyChanged(reader, parent, commit, folder, path -> !paths.add(path));
+                if (!paths.isEmpty() && !visitor.test(entry(commit, paths))) {
+                    break;
+                }
+                commit = parent;
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static HistoryEntry entry(RevCommit commit, List<String> paths) {
+        return new HistoryEntry(
+                commit.name(),
+                commit.getParentCount() == 0
+                        ? Optional.empty()
+                        : Optional.of(commit.getParent(0).name()),
+                Author.of(commit.getAuthorIdent()),
+                Commits.timeOf(commit),
+                commit.getFullMessage(),
+                paths);
+    }
+
+    private void fetchBelow(ObjectId edge) throws IOException {
+        while (true) {
+            try {
+                fetchPage(edge);
+                page = Math.min(largestPage, page * 4);
+                return;
+            } catch (IOException e) {
+                if (Explained.among(e, Explained.TooLarge.class).isPresent() && page > 1) {
+                    page = Math.max(1, page / 4);
+                    largestPage = page;
+                } else if (byHash && !servedHash) {
+                    // Some servers serve only the tips of their refs, and they word that in many ways.
+                    byHash = false;
+                } else {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private void fetchPage(ObjectId edge) throws IOException {
+        if (byHash && link.takesShallowCopies()) {
+            // Only a server that has served a hash can be asked again for what is dropped.
+            if (disposable && servedHash && isFull()) {
+                store.markDamaged();
+            }
+            link.fetch(store.healthy(), prefixes(), page + 1, _ -> List.of(edge));
+            if (hasParentOf(edge)) {
+                servedHash = true;
+                return;
+            }
+        }
+        for (int attempt = 1; attempt <= TRIES; attempt++) {
+            link.fetch(
+                    store.healthy(),
+                    prefixes(),
+                    walked + 1 + attempt * page,
+                    offered -> offered.branch(branch).stream()
+                            .map(Advertisement.Tip::id)
+                            .toList());
+            if (hasParentOf(edge)) {
+                return;
+            }
+        }
+        throw new Explained("The branch " + branch + " of " + link.address().display()
+                + " was rewritten while its history was read. Try again.");
+    }
+
+    private boolean isFull() throws IOException {
+        return store.healthy().getObjectDatabase().getApproximateObjectCount()
+                > (long) DOWNLOADS_KEPT * store.limits().objects();
+    }
+
+    private boolean hasParentOf(ObjectId edge) throws IOException {
+        FileRepository local = store.healthy();
+        try (ObjectReader reader = local.newObjectReader()) {
+            RevCommit commit = Commits.read(reader, edge);
+            return commit != null && reader.has(commit.getParent(0));
+        }
+    }
+
+    private List<String> prefixes() {
+        return List.of(Constants.R_HEADS + branch);
     }
 }

@@ -58,6 +58,8 @@ final class Link {
     /** What the server spoke last. The depth has to be set before it speaks again. */
     private volatile boolean version2 = true;
 
+    private volatile boolean wholeHistories;
+
     Link(Address address, Login login, Duration silence, GitLimits limits) {
         this.address = address;
         this.login = login;
@@ -71,6 +73,11 @@ final class Link {
 
     Address address() {
         return address;
+    }
+
+    /** Lifts the limits on a download from a server that sends only whole histories. */
+    void acceptWholeHistories() {
+        wholeHistories = true;
     }
 
     /** Whether the server can build on a copy that lacks history. */
@@ -142,7 +149,8 @@ final class Link {
                         id -> new ObjectIdRef.Unpeeled(org.eclipse.jgit.lib.Ref.Storage.NETWORK, id.name(), id))
                 .toList();
         try {
-            new Intake(local, address, limits, meter).download(connection, wants);
+            new Intake(local, address, wholeHistories && !version2 ? limits.forWholeHistory() : limits, meter)
+                    .download(connection, wants);
         } catch (IOException e) {
             // JGit moves the shallow boundary before the pack arrives.
             local.getObjectDatabase().setShallowCommits(shallow);

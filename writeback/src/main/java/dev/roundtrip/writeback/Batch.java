@@ -148,7 +148,7 @@ final class Batch implements AutoCloseable {
                 .commit(
                         head.commit().orElse(null),
                         edits,
-                        commit.author(),
+                        folder.truth().addresses().of(commit.author()),
                         committer(folder, commit),
                         commit.time(),
                         commit.message().text(path))
@@ -169,7 +169,7 @@ final class Batch implements AutoCloseable {
             String id = head.repository()
                     .emptyCommit(
                             head.commit().get(),
-                            commit.author(),
+                            queued.folder().truth().addresses().of(commit.author()),
                             committer(queued.folder(), commit),
                             commit.time(),
                             commit.message().text(queued.folder().id().path()));
@@ -181,7 +181,9 @@ final class Batch implements AutoCloseable {
 
     /** A server that checks signatures checks the committer too, so a corrected one must reach what is queued. */
     private static Author committer(Folder folder, PendingCommit commit) {
-        return folder.isClosed() ? commit.committer() : folder.truth().committer();
+        return folder.isClosed()
+                ? commit.committer()
+                : folder.truth().addresses().committer();
     }
 
     Set<Folder> changedFolders() {

@@ -10,7 +10,10 @@ import tools.jackson.databind.JsonNode;
  * @param before one line, or empty where there was no value
  */
 record Change(String object, String path, String before, String after) {
-    private static final int LONGEST_VALUE = 200;
+    static final int LONGEST_VALUE = 200;
+    static final int LONGEST_IN_SUBJECT = 60;
+    static final String NONE = "(none)";
+    static final String HEALTH = "health";
 
     static String print(JsonNode value) {
         return value.isMissingNode() ? "" : OneLine.of(Json.print(value), LONGEST_VALUE);
@@ -33,10 +36,14 @@ record Change(String object, String path, String before, String after) {
         if (path.isEmpty()) {
             return object + ": " + (before.isEmpty() ? "created" : after.isEmpty() ? "deleted" : "changed");
         }
+        if (path.equals(HEALTH) && before.isEmpty()) {
+            // What it was is not known, since the branch is never read back.
+            return object + ": health is " + after;
+        }
         return "%s: %s %s -> %s".formatted(object, path, shown(before, longestValue), shown(after, longestValue));
     }
 
     private static String shown(String value, int longest) {
-        return value.isEmpty() ? "(none)" : OneLine.of(value, longest);
+        return value.isEmpty() ? NONE : OneLine.of(value, longest);
     }
 }

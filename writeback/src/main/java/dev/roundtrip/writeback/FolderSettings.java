@@ -12,6 +12,7 @@ import java.util.List;
  * @param namespace the GitSync's
  * @param name the GitSync's
  * @param allowPublic whether to record even if anyone can read the repository
+ * @param authorEmail the address of every author, in which <code>{name}</code> stands for the name; empty to leave each their own
  */
 public record FolderSettings(
         Remote remote,
@@ -23,7 +24,8 @@ public record FolderSettings(
         Author committer,
         List<ObjectRule> exclude,
         Redactor redactor,
-        boolean allowPublic) {
+        boolean allowPublic,
+        String authorEmail) {
     public FolderSettings {
         branch = branch.replace("{cluster}", cluster);
         exclude = List.copyOf(exclude);
@@ -40,7 +42,7 @@ public record FolderSettings(
             Author committer,
             List<ObjectRule> exclude,
             Redactor redactor) {
-        this(remote, branch, cluster, clusterUid, namespace, name, committer, exclude, redactor, false);
+        this(remote, branch, cluster, clusterUid, namespace, name, committer, exclude, redactor, false, "");
     }
 
     /** The folder's path in the branch. */

@@ -1,6 +1,7 @@
 package dev.roundtrip.writeback;
 
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -72,16 +73,33 @@ record FolderView(FolderSettings settings) {
         // Which commit another deployer is rolling out is not known, so its changes speak for it.
         boolean named = observation.cause() == Cause.DEPLOY
                 && (changes.isEmpty() || !observation.sourceSubject().isBlank());
-        String headline = named ? deploy(source, observation.sourceSubject()) : "";
-        return new Message(observation.cause(), source, headline, changes, unlisted);
+        String headline = named ? deploy(source, observation) : "";
+        if (observation.cause() == Cause.MANUAL && changes.size() == 1) {
+            headline = HoldChange.of(changes.getFirst(), Instant.now())
+                    .map(HoldChange::subject)
+                    .orElse("");
+        }
+        return new Message(
+                observation.cause(),
+                source,
+                headline,
+                changes,
+                unlisted,
+                observation.credit().map(DeployCredit::trailers).orElse(List.of()));
     }
 
     static String source(String revision) {
         return OneLine.of(revision, 100).strip();
     }
 
-    private String deploy(String source, String subject) {
-        String commit = ("Deploy " + source.substring(0, Math.min(source.length(), 12))).strip();
+    private String deploy(String source, Observation observation) {
+        String subject = observation.sourceSubject();
+        boolean rollback = observation
+                .credit()
+                .filter(credit -> credit.kind() == DeployCredit.Kind.ROLLBACK)
+                .isPresent();
+        String commit =
+                ((rollback ? "Rollback to " : "Deploy ") + source.substring(0, Math.min(source.length(), 12))).strip();
         return subject.isBlank()
                 ? commit
                 : commit + ": " + OneLine.of(settings.redactor().text(subject).strip(), 200);

@@ -2,6 +2,7 @@ package dev.roundtrip.writeback;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 
 /**
@@ -10,16 +11,29 @@ import java.util.stream.IntStream;
  * @param source the source commit, or empty
  * @param headline the subject, or empty to let the first change speak
  * @param unlisted how many changes there are beyond those listed
+ * @param trailers further lines for the last paragraph
  */
-record Message(Cause cause, String source, String headline, List<Change> changes, int unlisted) {
+record Message(Cause cause, String source, String headline, List<Change> changes, int unlisted, List<String> trailers) {
     static final String SYNC_TRAILER = "Roundtrip-Sync";
     static final String SOURCE_TRAILER = "Roundtrip-Source";
     static final String CAUSE_TRAILER = "Roundtrip-Cause";
+    static final String DEPLOY_TRAILER = "Roundtrip-Deploy";
+    static final String CO_AUTHOR_TRAILER = "Co-authored-by";
+    static final String SKIP_CI = "[skip ci]";
     static final int MOST_LISTED = 100;
+
+    /** CircleCI looks for {@link #SKIP_CI} only in the first 250 characters, and it comes after the subject. */
+    private static final int LONGEST_SUBJECT = 235;
 
     Message {
         unlisted += Math.max(0, changes.size() - MOST_LISTED);
         changes = List.copyOf(changes.subList(0, Math.min(changes.size(), MOST_LISTED)));
+        // A commit that an earlier release has queued has none.
+        trailers = List.copyOf(Objects.requireNonNullElse(trailers, List.of()));
+    }
+
+    Message(Cause cause, String source, String headline, List<Change> changes, int unlisted) {
+        this(cause, source, headline, changes, unlisted, List.of());
     }
 
     static Message resync(String source, String headline) {
@@ -36,11 +50,11 @@ record Message(Cause cause, String source, String headline, List<Change> changes
                     .ifPresentOrElse(i -> all.set(i, all.get(i).then(change)), () -> all.add(change));
         }
         all.removeIf(Change::endsWhereItBegan);
-        return new Message(cause, source, headline, all, unlisted + later.unlisted);
+        return new Message(cause, source, headline, all, unlisted + later.unlisted, trailers);
     }
 
     String text(String folder) {
-        StringBuilder text = new StringBuilder(subject(folder)).append("\n\n");
+        StringBuilder text = new StringBuilder(subject(folder)).append("\n\n" + SKIP_CI + "\n\n");
         if (!changes.isEmpty() && !changes.getFirst().line(Integer.MAX_VALUE).equals(subject(folder))) {
             changes.forEach(
                     change -> text.append(change.line(Integer.MAX_VALUE)).append('\n'));
@@ -50,20 +64,25 @@ record Message(Cause cause, String source, String headline, List<Change> changes
         if (!source.isEmpty()) {
             text.append(SOURCE_TRAILER + ": ").append(source).append('\n');
         }
-        return text.append(CAUSE_TRAILER + ": ")
-                .append(cause.word())
-                .append('\n')
-                .toString();
+        text.append(CAUSE_TRAILER + ": ").append(cause.word()).append('\n');
+        trailers.forEach(trailer -> text.append(trailer).append('\n'));
+        return text.toString();
     }
 
     private String subject(String folder) {
         if (!headline.isEmpty()) {
-            return headline;
+            return shortened(headline, "");
         }
         if (changes.isEmpty()) {
-            return "Update the " + (cause == Cause.STATUS ? "status" : "record") + " of " + folder;
+            return shortened("Update the " + (cause == Cause.STATUS ? "summary" : "record") + " of " + folder, "");
         }
         int others = changes.size() - 1 + unlisted;
-        return changes.getFirst().line(60) + (others > 0 ? " (and " + others + " more)" : "");
+        return shortened(
+                changes.getFirst().line(Change.LONGEST_IN_SUBJECT), others > 0 ? " (and " + others + " more)" : "");
+    }
+
+    private static String shortened(String text, String ending) {
+        int room = LONGEST_SUBJECT - ending.length();
+        return (text.length() > room ? OneLine.of(text, room - "....".length()) : text) + ending;
     }
 }

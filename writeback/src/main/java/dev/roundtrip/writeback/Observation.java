@@ -3,6 +3,7 @@ package dev.roundtrip.writeback;
 import dev.roundtrip.git.Author;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param objects the objects that it touched, as they are afterwards
  * @param removed objects that leave the record altogether
  * @param summary the summary afterwards, or null to leave it as it is
+ * @param credit what more there is to say of a deploy by Roundtrip
  */
 public record Observation(
         Cause cause,
@@ -23,7 +25,8 @@ public record Observation(
         List<ObjectRecord> objects,
         List<ObjectKey> removed,
         List<Edit> edits,
-        @Nullable Summary summary) {
+        @Nullable Summary summary,
+        Optional<DeployCredit> credit) {
     /** The author of undos, status and resyncs. */
     public static final Author ROUNDTRIP = manager("roundtrip");
 
@@ -33,12 +36,24 @@ public record Observation(
         edits = List.copyOf(edits);
     }
 
+    public Observation(
+            Cause cause,
+            Author author,
+            String sourceRevision,
+            String sourceSubject,
+            List<ObjectRecord> objects,
+            List<ObjectKey> removed,
+            List<Edit> edits,
+            @Nullable Summary summary) {
+        this(cause, author, sourceRevision, sourceSubject, objects, removed, edits, summary, Optional.empty());
+    }
+
     /** A field manager as an author. The address is under {@code .invalid}, so no Git host takes it for a user's. */
     public static Author manager(String name) {
         String shown = OneLine.of(name.replaceAll("[<>]", " "), 128).strip();
         if (shown.isEmpty()) {
             shown = "unknown";
         }
-        return new Author(shown, shown.replaceAll("[^A-Za-z0-9_-]", "-") + "@roundtrip.invalid");
+        return new Author(shown, Addresses.localPart(shown) + "@roundtrip.invalid");
     }
 }

@@ -1,6 +1,5 @@
 package dev.roundtrip.writeback;
 
-import dev.roundtrip.git.Author;
 import dev.roundtrip.git.Remote;
 import dev.roundtrip.git.Repositories;
 import java.nio.file.Path;
@@ -71,7 +70,7 @@ public final class StateBranches implements AutoCloseable {
                 id,
                 backlog,
                 writer,
-                settings.committer(),
+                new Addresses(settings.committer(), settings.authorEmail()),
                 entitlement,
                 status -> listener.accept(
                         status instanceof RecordStatus.Failed(String reason, String message)
@@ -134,7 +133,7 @@ public final class StateBranches implements AutoCloseable {
             if (!folders.containsKey(id)) {
                 Backlog backlog = takeBacklog(id);
                 if (backlog.hasEnded()) {
-                    place(id, backlog, writer, Observation.ROUNDTRIP, Entitlement.NEWCOMER, _ -> {})
+                    place(id, backlog, writer, new Addresses(Observation.ROUNDTRIP, ""), Entitlement.NEWCOMER, _ -> {})
                             .close();
                 }
             }
@@ -160,10 +159,10 @@ public final class StateBranches implements AutoCloseable {
             FolderId id,
             Backlog backlog,
             BranchWriter writer,
-            Author committer,
+            Addresses addresses,
             Entitlement entitlement,
             Consumer<RecordStatus> listener) {
-        Folder folder = new Folder(id, backlog, new Truth(backlog, committer, clock), clock, listener);
+        Folder folder = new Folder(id, backlog, new Truth(backlog, addresses, clock), clock, listener);
         folder.enter(entitlement);
         folders.put(id, new Placed(folder, writer));
         writer.add(folder);

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -29,6 +30,8 @@ public final class StateLog {
      *
      * @param cause null for a commit that Roundtrip did not make
      * @param sourceRevision empty if the commit names none
+     * @param kind {@code hold}, {@code release}, a {@link DeployCredit.Kind#word}, or the empty string
+     * @param change the first of the changed fields, if the commit is about those
      */
     public record Entry(
             String commit,
@@ -36,27 +39,50 @@ public final class StateLog {
             Instant time,
             @Nullable Cause cause,
             String sourceRevision,
-            String subject) {
+            String subject,
+            String kind,
+            List<String> coAuthors,
+            Optional<FieldChange> change) {
+        public Entry {
+            coAuthors = List.copyOf(coAuthors);
+        }
+
         /** Empty if there is no cause. */
         public String causeWord() {
             return cause == null ? "" : cause.word();
         }
 
         public ObjectNode toJson() {
-            return Json.object()
+            ObjectNode json = Json.object()
                     .put("commit", commit)
                     .put("time", time.toString())
                     .put("author", author.name())
                     .put("cause", causeWord())
                     .put("source", sourceRevision)
-                    .put("subject", subject);
+                    .put("subject", subject)
+                    .put("kind", kind);
+            coAuthors.forEach(json.putArray("coAuthors")::add);
+            change.ifPresent(field -> json.putObject("change")
+                    .put("object", field.object())
+                    .put("path", field.path())
+                    .put("before", field.before())
+                    .put("after", field.after())
+                    .put("more", field.more()));
+            return json;
         }
     }
+
+    /**
+     * @param before as the message spells it, or the empty string where there was no value
+     * @param more how many other changes the commit has
+     */
+    public record FieldChange(String object, String path, String before, String after, int more) {}
 
     /** @param files those that it changed, relative to the GitSync's folder */
     public record Commit(Entry entry, List<String> files) {}
 
-    private static final int FIRST_WINDOW = 100;
+    /** About how many bytes of the newest commits are kept for the next question. */
+    private static final int MOST_KNOWN = 8 << 20;
 
     /** How much of an object's past is parsed for its numbers. */
     private static final int MOST_BYTES = 4 << 20;
@@ -92,11 +118,17 @@ public final class StateLog {
     }
 
     public List<Entry> read(Optional<ObjectKey> object, Predicate<Entry> wanted, int limit) throws GitException {
+        List<Entry> entries = new ArrayList<>();
+        read(object, wanted, limit, entries::add);
+        return entries;
+    }
+
+    /** Hands each entry over as soon as it is found. */
+    public void read(Optional<ObjectKey> object, Predicate<Entry> wanted, int limit, Consumer<Entry> found)
+            throws GitException {
         Predicate<HistoryEntry> about =
                 object.map(key -> touching(FileNames.all(key))).orElse(_ -> true);
-        return find(about.and(commit -> wanted.test(entry(commit))), limit).stream()
-                .map(StateLog::entry)
-                .toList();
+        find(about.and(commit -> wanted.test(entry(commit))), limit, commit -> found.accept(entry(commit)));
     }
 
     /**
@@ -160,26 +192,57 @@ public final class StateLog {
         return find(commit -> commit.id().equals(id), 1).stream().findFirst();
     }
 
-    private synchronized List<HistoryEntry> find(Predicate<HistoryEntry> wanted, int limit) throws GitException {
+    private List<HistoryEntry> find(Predicate<HistoryEntry> wanted, int limit) throws GitException {
+        List<HistoryEntry> found = new ArrayList<>();
+        find(wanted, limit, found::add);
+        return found;
+    }
+
+    private synchronized void find(Predicate<HistoryEntry> wanted, int limit, Consumer<HistoryEntry> found)
+            throws GitException {
         if (tip == null) {
-            tip = repository.fetchTip().orElse("");
+            tip = repository.fetchTipToWalk().orElse("");
             whole = tip.isEmpty();
         }
-        while (true) {
-            List<HistoryEntry> found =
-                    known.stream().filter(wanted).limit(limit).toList();
-            if (found.size() == limit || whole) {
-                return found;
+        List<HistoryEntry> recent = known.stream().filter(wanted).limit(limit).toList();
+        if (recent.size() == limit || whole) {
+            recent.forEach(found);
+            return;
+        }
+        Search search = new Search(wanted, limit, found);
+        repository.walk(tip, folder, search::visit);
+        known = search.newest;
+        whole = search.left > 0 && search.bytes <= MOST_KNOWN;
+    }
+
+    /** One walk from the tip, which keeps the first commits that it meets. */
+    private static final class Search {
+        final List<HistoryEntry> newest = new ArrayList<>();
+        private final Predicate<HistoryEntry> wanted;
+        private final Consumer<HistoryEntry> found;
+        int left;
+        long bytes;
+
+        Search(Predicate<HistoryEntry> wanted, int limit, Consumer<HistoryEntry> found) {
+            this.wanted = wanted;
+            this.left = limit;
+            this.found = found;
+        }
+
+        boolean visit(HistoryEntry commit) {
+            bytes += 400L + commit.message().length() + 150L * commit.paths().size();
+            if (bytes <= MOST_KNOWN) {
+                newest.add(commit);
             }
-            int window = known.isEmpty()
-                    ? Math.min(limit, FIRST_WINDOW)
-                    : Math.clamp(known.size() * 8L, FIRST_WINDOW, Integer.MAX_VALUE);
-            known = repository.history(tip, folder, window);
-            whole = known.size() < window;
+            if (wanted.test(commit)) {
+                found.accept(commit);
+                left--;
+            }
+            return left > 0;
         }
     }
 
-    private byte[] firstOf(String commit, List<String> files) throws IOException {
+    private byte[] firstOf(String commit, List<String> files) throws IOException, GitException {
         for (String file : files) {
             Optional<byte[]> content = content(commit, file);
             if (content.isPresent()) {
@@ -189,8 +252,8 @@ public final class StateLog {
         return new byte[0];
     }
 
-    private Optional<byte[]> content(String commit, String file) throws IOException {
-        return TreeFiles.bytes(repository.tree(commit), folder + "/" + file);
+    private Optional<byte[]> content(String commit, String file) throws IOException, GitException {
+        return repository.file(commit, folder + "/" + file);
     }
 
     private static List<String> lines(Optional<byte[]> content) {
@@ -198,23 +261,6 @@ public final class StateLog {
     }
 
     private static Entry entry(HistoryEntry commit) {
-        String message = commit.message().strip();
-        return new Entry(
-                commit.id(),
-                commit.author(),
-                commit.time(),
-                Cause.of(trailer(message, Message.CAUSE_TRAILER)).orElse(null),
-                trailer(message, Message.SOURCE_TRAILER),
-                OneLine.of(message.lines().findFirst().orElse(""), 1000));
-    }
-
-    private static String trailer(String message, String name) {
-        int lastParagraph = message.lastIndexOf("\n\n");
-        return (lastParagraph < 0 ? "" : message.substring(lastParagraph))
-                .lines()
-                .filter(line -> line.startsWith(name + ": "))
-                .map(line -> OneLine.of(line.substring(name.length() + 2), 100))
-                .findFirst()
-                .orElse("");
+        return MessageReader.entry(commit);
     }
 }

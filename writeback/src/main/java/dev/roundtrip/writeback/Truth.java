@@ -20,7 +20,7 @@ final class Truth {
     record Status(String object, String health, Blob file) {}
 
     private final Backlog backlog;
-    private final Author committer;
+    private final Addresses addresses;
     private final Clock clock;
     private final Map<String, Blob> files = new HashMap<>();
     /** Whether {@link #files} is all there should be, and not only what was mentioned so far. */
@@ -35,15 +35,15 @@ final class Truth {
     private String summaryHealth = "";
     private boolean healthChanged;
 
-    Truth(Backlog backlog, Author committer, Clock clock) {
+    Truth(Backlog backlog, Addresses addresses, Clock clock) {
         this.backlog = backlog;
-        this.committer = committer;
+        this.addresses = addresses;
         this.clock = clock;
         this.statusPause = new Countdown(clock);
     }
 
-    Author committer() {
-        return committer;
+    Addresses addresses() {
+        return addresses;
     }
 
     synchronized boolean isWhole() {
@@ -70,7 +70,8 @@ final class Truth {
         FileChanges news = news(changes);
         if (news.paths().findAny().isPresent()) {
             news.applyTo(files);
-            backlog.add(new PendingCommit(Scope.NAMED, author, committer, clock.instant(), message, news));
+            backlog.add(new PendingCommit(
+                    Scope.NAMED, addresses.of(author), addresses.committer(), clock.instant(), message, news));
         }
     }
 
@@ -110,14 +111,10 @@ final class Truth {
             return;
         }
         Map<String, Blob> written = new HashMap<>(duePages);
-        List<Change> changes = new ArrayList<>();
+        StatusChanges changes = new StatusChanges();
         dueStatus.forEach((path, status) -> {
             written.put(path, status.file());
-            String before = recordedHealth.put(path, status.health());
-            if (before != null && !before.equals(status.health())) {
-                changes.add(
-                        new Change(status.object(), "health", OneLine.of(before, 60), OneLine.of(status.health(), 60)));
-            }
+            changes.add(status, recordedHealth.put(path, status.health()), files.get(path));
         });
         dueStatus.clear();
         healthChanged = false;
@@ -125,7 +122,7 @@ final class Truth {
         if (isNews(due)) {
             statusPause.start(STATUS_INTERVAL);
         }
-        record(Observation.ROUNDTRIP, new Message(Cause.STATUS, source, "", changes, 0), due);
+        record(Observation.ROUNDTRIP, changes.message(source), due);
     }
 
     synchronized void resync(String revision, Map<String, Blob> all) {
@@ -169,8 +166,8 @@ final class Truth {
     private PendingCommit own(Scope scope, String headline, Map<String, Blob> written) {
         return new PendingCommit(
                 scope,
-                Observation.ROUNDTRIP,
-                committer,
+                addresses.of(Observation.ROUNDTRIP),
+                addresses.committer(),
                 clock.instant(),
                 Message.resync(source, headline),
                 FileChanges.writing(written));

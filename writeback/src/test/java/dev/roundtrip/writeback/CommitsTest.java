@@ -52,6 +52,8 @@ class CommitsTest extends StateBranchFixture {
                 ada@example.test bot@example.test
                 Deploy 0123456789ab: Open the shop
 
+                [skip ci]
+
                 Deployment shop/web: created
 
                 Roundtrip-Sync: prod/apps/shop
@@ -60,6 +62,32 @@ class CommitsTest extends StateBranchFixture {
 
                 """.formatted(REVISION));
         server.git("fsck", "--strict");
+    }
+
+    @Test
+    void anAuthorsAddressCanBeSetAlsoForWhatIsQueued() {
+        StateFolder folder = deployed(deployment("web", 2));
+        folder.record(scale(Cause.OPERATOR, "HorizontalPodAutoscaler/web", "web", 2, 5));
+        FolderSettings old = settings("prod", "uid-1", "shop");
+
+        branches.open(
+                new FolderSettings(
+                        old.remote(),
+                        "state",
+                        "prod",
+                        "uid-1",
+                        "apps",
+                        "shop",
+                        COMMITTER,
+                        List.of(),
+                        old.redactor(),
+                        false,
+                        "bot+{name}@example.test"),
+                statuses::add);
+        stop();
+
+        assertThat(server.git("log", "-1", "--format=%an %ae", "state").strip())
+                .isEqualTo("HorizontalPodAutoscaler/web bot+HorizontalPodAutoscaler-web@example.test");
     }
 
     @Test

@@ -45,7 +45,7 @@ class StatusTest extends StateBranchFixture {
         clock.advance(Duration.ofHours(1));
         stop();
 
-        assertThat(server.log()).containsExactly(DEPLOYED, "roundtrip|Update the status of prod/apps/shop");
+        assertThat(server.log()).containsExactly(DEPLOYED, "roundtrip|Deployment shop/web: health is Healthy");
         assertThat(yaml(server.show(STATUS_WEB))).isEqualTo(yaml("""
                 health: Healthy
                 status: {readyReplicas: 2, conditions: [{type: Ready, message: Checked at (time)}]}
@@ -64,6 +64,7 @@ class StatusTest extends StateBranchFixture {
 
         pass(Duration.ofSeconds(11), folder);
         eventually(() -> assertThat(server.show(STATUS_WEB)).contains("readyReplicas: 3"));
+        assertThat(server.log()).endsWith("roundtrip|Deployment shop/web: .status.readyReplicas 2 -> 3");
     }
 
     @Test

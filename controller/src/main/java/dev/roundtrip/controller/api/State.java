@@ -47,6 +47,12 @@ public record State(
         @JsonPropertyDescription("The committer of state commits. Their author is whoever made the change.")
         Committer committer,
 
+        @Pattern("^[^<>\\s]+@[^<>\\s]+$")
+        @Size(max = 255)
+        @JsonPropertyDescription(
+                "The email address of every state commit's author, for a host that checks it. {name} stands for the author's name. Default: a source commit's own, and otherwise {name}@roundtrip.invalid.")
+        String authorEmail,
+
         @Size(max = 200)
         @JsonPropertyDescription("Fields to leave out of the record or, without a path, whole objects.")
         List<FieldSelector> exclude,
@@ -109,6 +115,7 @@ public record State(
                 Wire.optional(state, "secretRef", SecretRef::read),
                 Wire.optional(state, "signingKeyRef", SecretRef::read),
                 Committer.read(state.path("committer")),
+                Json.text(state, "authorEmail"),
                 Wire.list(state, "exclude", FieldSelector::read),
                 Wire.list(state, "redact", FieldSelector::read),
                 Wire.list(state, "children", ChildKind::read),

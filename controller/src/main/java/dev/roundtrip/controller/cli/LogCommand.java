@@ -18,6 +18,7 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.StateLog;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -40,6 +41,12 @@ final class LogCommand extends ObjectCommand {
             description = "json or yaml. Default: a table.")
     private @Nullable Output output;
 
+    /** Rows are printed before the later ones are known, so the columns start as wide as they are likely to get. */
+    private final Table entries =
+            new Table(List.of("COMMIT", "TIME", "AUTHOR", "CAUSE", "SOURCE", "SUBJECT")).widen(7, 20, 28, 8, 7);
+
+    private int printed;
+
     LogCommand(Invocation invocation) {
         super(invocation);
     }
@@ -54,30 +61,31 @@ final class LogCommand extends ObjectCommand {
             return 0;
         }
         invocation.terminal().progress("Reading the state branch");
-        List<StateLog.Entry> entries;
         try (Cluster cluster = invocation.connect()) {
-            entries = read(cluster, cluster.gitSync(name));
+            read(cluster, cluster.gitSync(name));
         }
-        Terminal terminal = invocation.terminal();
         if (output != null) {
-            output.print(
-                    terminal,
-                    Json.array()
-                            .addAll(entries.stream().map(StateLog.Entry::toJson).toList()));
-        } else if (entries.isEmpty()) {
-            terminal.notice("the state branch has no commit about " + (object == null ? name : object));
+            output.endList(invocation.terminal(), printed == 0);
+        } else if (printed == 0) {
+            invocation.terminal().notice("the state branch has no commit about " + (object == null ? name : object));
+        }
+        return 0;
+    }
+
+    private void print(StateLog.Entry entry) {
+        if (output != null) {
+            output.printItem(invocation.terminal(), entry.toJson(), printed == 0);
         } else {
-            Table table = new Table(List.of("COMMIT", "TIME", "AUTHOR", "CAUSE", "SOURCE", "SUBJECT"));
-            entries.forEach(entry -> table.row(List.of(
+            entries.row(List.of(
                     Revision.shortId(entry.commit()),
                     entry.time().toString(),
                     entry.author().name(),
                     entry.causeWord(),
                     Revision.shortId(entry.sourceRevision()),
-                    entry.subject())));
-            table.print(terminal);
+                    entry.subject()));
+            entries.print(invocation.terminal());
         }
-        return 0;
+        printed++;
     }
 
     private void printRevisions() {
@@ -107,12 +115,16 @@ final class LogCommand extends ObjectCommand {
         }
     }
 
-    private List<StateLog.Entry> read(Cluster cluster, GitSync sync) throws IOException, GitException {
+    private void read(Cluster cluster, GitSync sync) throws IOException, GitException {
         ObjectKey key = object(cluster, sync).map(NamedObject::key).orElse(null);
         try (Scratch scratch = Scratch.create();
                 Repositories repositories = new Repositories(scratch.folder(), true)) {
             StateLog log = StateLogs.open(cluster, sync, repositories);
-            return key == null ? log.read(limit) : log.read(recorded(cluster, sync, key), limit);
+            log.read(
+                    Optional.ofNullable(key).map(named -> recorded(cluster, sync, named)),
+                    _ -> true,
+                    limit,
+                    this::print);
         }
     }
 

@@ -41,6 +41,20 @@ enum Output {
         terminal.raw(text(value));
     }
 
+    /** One item of a list that is printed while it grows. {@link #endList} completes it. */
+    void printItem(Terminal terminal, JsonNode item, boolean first) {
+        String list = text(Json.array().add(item));
+        terminal.raw(
+                this == YAML
+                        ? list
+                        : (first ? "[" : ",")
+                                + list.substring(1, list.lastIndexOf(']')).stripTrailing());
+    }
+
+    void endList(Terminal terminal, boolean empty) {
+        terminal.raw(empty ? text(Json.array()) : this == JSON ? "\n]\n" : "");
+    }
+
     /** One of a stream of values, as {@code kubectl get --watch} prints them. */
     void printNext(Terminal terminal, JsonNode value) {
         terminal.raw((this == YAML ? "---\n" : "") + text(value));

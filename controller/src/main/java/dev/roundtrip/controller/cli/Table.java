@@ -15,6 +15,14 @@ final class Table {
         row(headings);
     }
 
+    /** Sets the least widths of the first columns. */
+    Table widen(int... least) {
+        for (int column = 0; column < least.length; column++) {
+            widths[column] = Math.max(widths[column], least[column]);
+        }
+        return this;
+    }
+
     /** An empty cell shows as a dash, so that tools which split on spaces keep count. */
     void row(List<String> cells) {
         List<String> row = cells.stream()

@@ -57,7 +57,8 @@ final class StateLink {
                                 spec.state().committer().email()),
                         Specs.objectRules(spec.state().exclude()),
                         app.redactor(),
-                        spec.state().allowPublic()));
+                        spec.state().allowPublic(),
+                        spec.state().authorEmail()));
             } catch (Refusal e) {
                 off(Outcome.failed(Reason.PUSH_FAILED, String.valueOf(e.getMessage())));
                 app.takeover.use(null, String.valueOf(e.getMessage()));

@@ -66,7 +66,8 @@ abstract class RecordingFixture extends ServedRepository {
                             new Author("roundtrip", "bot@example.test"),
                             exclude,
                             new Redactor("a key".getBytes(UTF_8), redact),
-                            allowPublic),
+                            allowPublic,
+                            ""),
                     statuses::add);
             state.resync(
                     new Summary(shop.url(), name, first, "Apply", "Healthy", 1, List.of(), ""),
