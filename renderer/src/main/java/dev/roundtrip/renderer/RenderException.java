@@ -19,7 +19,7 @@ public final class RenderException extends Exception {
         this.cause = cause;
     }
 
-    static RenderException retryable(String message) {
+    public static RenderException retryable(String message) {
         return new RenderException(message, Cause.ELSEWHERE);
     }
 

@@ -7,6 +7,7 @@ import io.fabric8.generator.annotation.Required;
 import java.util.Arrays;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A standard Kubernetes condition. Type and reason are text, so that another version's can be read and shown. */
 public record Condition(
@@ -49,6 +50,10 @@ public record Condition(
                 Json.text(condition, "message"),
                 condition.path("observedGeneration").asLong(0),
                 Json.text(condition, "lastTransitionTime"));
+    }
+
+    public ObjectNode toJson() {
+        return Wire.write(this);
     }
 
     public boolean is(ConditionType other) {

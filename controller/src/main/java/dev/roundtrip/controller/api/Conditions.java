@@ -47,9 +47,13 @@ public record Conditions(Map<ConditionType, Outcome> outcomes, boolean deploying
 
     /** Equal to {@code previous} when nothing has changed. As kstatus asks, Reconciling and Stalled appear only while true. */
     public List<Condition> derive(long generation, List<Condition> previous, Instant now) {
+        return deriveWith(ready(), generation, previous, now);
+    }
+
+    /** The same for a Ready that something other than these outcomes has decided. */
+    public List<Condition> deriveWith(Outcome ready, long generation, List<Condition> previous, Instant now) {
         Map<ConditionType, Outcome> all = new EnumMap<>(ConditionType.class);
         all.putAll(outcomes);
-        Outcome ready = ready();
         all.put(READY, ready);
         if (ready.reason().stalls() && !deploying) {
             all.put(STALLED, new Outcome(Condition.Status.TRUE, ready.reason(), ready.message()));
@@ -61,7 +65,7 @@ public record Conditions(Map<ConditionType, Outcome> outcomes, boolean deploying
                 .toList();
     }
 
-    private Outcome ready() {
+    public Outcome ready() {
         Optional<Outcome> failure = first(Outcome::isFalse, FETCHED, APPLIED);
         if (failure.isPresent()) {
             return failure.get();

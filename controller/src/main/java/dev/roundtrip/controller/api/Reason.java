@@ -24,7 +24,9 @@ public enum Reason {
     PUSH_FAILED,
     NOT_A_STATE_BRANCH,
     PUBLIC_REPOSITORY,
-    OTHER_CLUSTER;
+    OTHER_CLUSTER,
+    WATCH_FAILED,
+    INTERNAL_ERROR;
 
     /** Whether it takes a person to end this, where otherwise waiting or trying again may. */
     public boolean stalls() {
@@ -35,7 +37,9 @@ public enum Reason {
                     APPLY_FAILED,
                     DEPENDENCY_NOT_READY,
                     PROGRESSING,
-                    PUSH_FAILED -> false;
+                    PUSH_FAILED,
+                    WATCH_FAILED,
+                    INTERNAL_ERROR -> false;
             case INVALID_SPEC,
                     UNVERIFIED,
                     RECORD_UNREADABLE,

@@ -79,6 +79,11 @@ final class Replica {
         return trouble.isEmpty() ? new Readiness(true, "ok: standby for " + bid.leader()) : Readiness.not(trouble);
     }
 
+    Optional<String> trouble() {
+        Controller running = controller;
+        return running == null ? Optional.empty() : running.trouble();
+    }
+
     List<WebhookTarget> webhookTargets() {
         Controller running = controller;
         return running == null ? List.of() : running.webhookTargets();

@@ -131,7 +131,7 @@ final class RunCommand implements Callable<Integer> {
         try {
             return HttpEndpoints.start(
                     listen,
-                    lost::trouble,
+                    () -> lost.trouble().or(replica::trouble),
                     replica::readiness,
                     metrics::scrape,
                     replica::webhookTargets,

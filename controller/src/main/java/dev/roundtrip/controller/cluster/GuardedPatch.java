@@ -33,6 +33,9 @@ public final class GuardedPatch {
                 return api.jsonPatch(path, tested.get());
             }
         } catch (ApiException e) {
+            if (e.isInDoubt()) {
+                throw e;
+            }
             // A failed test is a 422 that names no field. A proxy may take less than the server does.
             if (!(e.isInvalid() && e.causes().isEmpty()) && e.code() != HttpURLConnection.HTTP_ENTITY_TOO_LARGE) {
                 throw e;

@@ -26,7 +26,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The parts of one GitSync's loop, and what they all need. Unless a part says otherwise, it is for the loop's thread. */
 final class App {
-    /** For a deploy, and again for undoing. Small enough that a few slow GitSyncs cannot take every connection. */
+    /** For a deploy, and again for undoing. More would be no faster. */
     static final int WRITES_AT_ONCE = 24;
 
     private static final Logger LOG = LoggerFactory.getLogger(App.class);
@@ -37,6 +37,12 @@ final class App {
     /** Acts as the GitSync's identity. */
     final ApiServer api;
 
+    /** The same identity, for requests that must not wait behind any deploy. */
+    final ApiServer undoApi;
+
+    /** Acts as the controller, for this GitSync's checkpoint and finalizer. */
+    final ApiServer ownApi;
+
     final Mailbox mailbox;
     final Redaction redaction;
     final Meters meters;
@@ -44,6 +50,7 @@ final class App {
     final Recorder recorder;
     final Lookout lookout;
     final Autoscalers autoscalers;
+    final Quarantine quarantine;
     final Tracker tracker;
     final Healer healer;
     final Holds holds;
@@ -69,12 +76,15 @@ final class App {
     private List<Rule> rules = List.of();
     private List<ObjectRule> redacted = List.of();
 
-    App(Services services, GitSync sync) {
+    App(Services services, GitSync sync, Mailbox mailbox) {
         this.id = sync.id();
         this.services = services;
         this.sync = sync;
-        this.api = services.api().as(services.settings().identityOf(sync));
-        this.mailbox = new Mailbox(id);
+        ApiServer identity = services.api().as(services.settings().identityOf(sync));
+        this.api = services.lanes().deploys(identity, id);
+        this.undoApi = services.lanes().undos(identity, id);
+        this.ownApi = services.lanes().checkpoints(services.api(), id);
+        this.mailbox = mailbox;
         this.redaction = new Redaction(this);
         this.redactor = new Redactor(digestKey(), redacted, redaction.knowledge);
         this.meters = services.metrics().of(sync);
@@ -83,9 +93,10 @@ final class App {
         this.children = new Children(this);
         this.takeover = new Takeover(this);
         this.claims = new Claims(this);
-        this.recorder = new Recorder(this, new RecordStore(services.api(), sync));
+        this.recorder = new Recorder(this, new RecordStore(ownApi, sync));
         this.lookout = new Lookout(this);
         this.autoscalers = new Autoscalers(this);
+        this.quarantine = new Quarantine(mailbox, inventory, lookout);
         this.tracker = new Tracker(this);
         this.holds = new Holds(this, sync);
         this.healer = new Healer(this);
@@ -195,7 +206,7 @@ final class App {
     }
 
     /** A failure in redacted words. The server may quote any version of the object. */
-    String explain(Tracked object, RuntimeException failure, @Nullable Manifest target) {
+    String explain(Tracked object, Throwable failure, @Nullable Manifest target) {
         Manifest[] quoted = Stream.of(target, object.live, object.declared())
                 .filter(Objects::nonNull)
                 .toArray(Manifest[]::new);

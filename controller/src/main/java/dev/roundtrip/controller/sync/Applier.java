@@ -24,6 +24,7 @@ final class Applier {
     private static final int SAVING_TRIES = 5;
 
     private static final int HAND_BACK_TRIES = 10;
+    static final int LOST_ANSWERS = 3;
 
     private final App app;
     private final Turn turn;
@@ -41,6 +42,7 @@ final class Applier {
     private boolean withKept = true;
     private boolean remedied;
     private int saves;
+    private int lostAnswers;
 
     private Applier(App app, Turn turn, Manifest target, @Nullable Revision deploy) {
         this.app = app;
@@ -94,7 +96,7 @@ final class Applier {
             }
             Optional<ArrayNode> patch = owners.of(state, view.live(), view.context());
             try {
-                patch.ifPresent(operations -> turn.patched(send(app, view, operations), state));
+                patch.ifPresent(operations -> turn.patched(send(turn, view, operations), state));
                 return;
             } catch (ApiException e) {
                 turn.refresh(view);
@@ -107,7 +109,8 @@ final class Applier {
         try {
             return live == null ? create(view) : update(view, live);
         } catch (ApiException e) {
-            if (isStale(e, view)) {
+            // After a lost answer the object may have changed too, by this very write.
+            if (isStale(e, view) || (e.isInDoubt() && lostAnswers++ < LOST_ANSWERS)) {
                 outrun = force;
                 // What still conflicts once every change has been judged is Git's to take.
                 force |= e.causes().stream().anyMatch(cause -> cause.type().equals("FieldManagerConflict"));
@@ -137,7 +140,7 @@ final class Applier {
                 state -> restored != null ? restored : withKept ? state : null;
         ObjectNode body = Planner.create(predecessor.apply(view.state()), target, view.context());
         turn.saveKept();
-        ObjectNode answer = ObjectWriter.create(app.api, view.path(), app.marked(body), false, false);
+        ObjectNode answer = ObjectWriter.create(turn.api, view.path(), app.marked(body), false, false);
         turn.created(answer, target, predecessor, deploy);
         if (view.state() != null) {
             handBack(app, turn);
@@ -160,7 +163,7 @@ final class Applier {
         Optional<ArrayNode> handover = Planner.handover(state, target, live, view.context());
         if (handover.isPresent()) {
             try {
-                turn.patched(send(app, view, handover.get()), state);
+                turn.patched(send(turn, view, handover.get()), state);
             } catch (ApiException e) {
                 if (!e.isInvalid()) {
                     throw e;
@@ -169,7 +172,7 @@ final class Applier {
             }
             return false;
         }
-        ObjectWriter writer = new ObjectWriter(app.api, view, target, app.id);
+        ObjectWriter writer = new ObjectWriter(turn.api, view, target, app.id);
         if (patched) {
             writer.takeOwnership(state, force).ifPresent(answer -> turn.applied(answer, target, state, deploy));
             return true;
@@ -193,7 +196,7 @@ final class Applier {
     private boolean patch(Turn.View view, ObjectState state, ObjectNode live) {
         Optional<ArrayNode> patch = Planner.applyByPatch(state, target, live, view.context());
         try {
-            patch.ifPresent(each -> turn.applied(send(app, view, each), target, state, deploy));
+            patch.ifPresent(each -> turn.applied(send(turn, view, each), target, state, deploy));
             return patch.isPresent();
         } catch (ApiException e) {
             if (!e.isRefusal()) {
@@ -220,8 +223,8 @@ final class Applier {
         }
     }
 
-    private static ObjectNode send(App app, Turn.View view, ArrayNode patch) {
-        return GuardedPatch.send(app.api, view.path(), patch, view.version());
+    private static ObjectNode send(Turn turn, Turn.View view, ArrayNode patch) {
+        return GuardedPatch.send(turn.api, view.path(), patch, view.version());
     }
 
     private static boolean isStale(ApiException e, Turn.View view) {

@@ -7,6 +7,7 @@ import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.api.ShardHandover;
 import dev.roundtrip.controller.cluster.Kinds;
+import dev.roundtrip.controller.cluster.Slots;
 import dev.roundtrip.controller.plan.deletion.Approvable;
 import dev.roundtrip.controller.record.Head;
 import dev.roundtrip.controller.record.Release;
@@ -31,7 +32,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -174,16 +174,16 @@ final class Attempts {
 
     private Renders.Result render(GitSync sync, Tree tree, RenderRequest request, Optional<Release> remembered)
             throws RenderException {
-        Semaphore slots = app.services.renderSlots();
-        slots.acquireUninterruptibly();
-        try {
+        try (Slots.Slot _ = app.services.lanes().render(app.id)) {
             long before = renders.count();
             Renders.Result rendered = renders.render(sync, tree, request, remembered);
             app.meters.renders.increment((double) (renders.count() - before));
             app.mailbox.call(() -> app.redaction.learn(rendered.rendering().secrets()));
             return rendered;
-        } finally {
-            slots.release();
+        } catch (Error fault) {
+            // A render changes nothing but its caches, so the loop can go on guarding the last deploy.
+            renders.forget();
+            throw RenderException.retryable(Faults.describe(fault));
         }
     }
 

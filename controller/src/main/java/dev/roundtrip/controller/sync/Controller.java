@@ -31,7 +31,6 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Semaphore;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
@@ -40,9 +39,6 @@ import tools.jackson.databind.JsonNode;
 public final class Controller implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
     private static final Duration PATIENCE = Duration.ofSeconds(10);
-
-    /** A commit moves the status of every GitSync that follows it, and the few that have work to do must not queue behind that. */
-    private static final int STATUSES_AT_ONCE = 8;
 
     private final Services services;
     private final Repositories repositories;
@@ -64,7 +60,7 @@ public final class Controller implements AutoCloseable {
                 settings,
                 heartbeat,
                 api,
-                api.withOwnQueue(STATUSES_AT_ONCE),
+                new Lanes(),
                 cluster,
                 new Managers(settings.manualManagers()),
                 new Discovery(api),
@@ -82,7 +78,6 @@ public final class Controller implements AutoCloseable {
                 new Outbox(repositories, tenure.fence()),
                 metrics,
                 new Peers(cluster.digestKey()),
-                new Semaphore(Math.max(8, 2 * Runtime.getRuntime().availableProcessors()), true),
                 new ConcurrentHashMap<>());
         dropStaleQueues(tenure);
         this.tenure = tenure;
@@ -112,6 +107,11 @@ public final class Controller implements AutoCloseable {
     public Readiness readiness() {
         String failure = era.watchFailure();
         return failure.isEmpty() ? phase : Readiness.not(failure);
+    }
+
+    /** Why only a restart of the process can help, if that is so. */
+    public Optional<String> trouble() {
+        return era.roster.trouble();
     }
 
     /** Whether it would notice a new or changed GitSync. */

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.controller.api.Condition;
 import dev.roundtrip.controller.api.ConditionType;
 import dev.roundtrip.controller.api.Conditions;
 import dev.roundtrip.controller.api.GitSync;
@@ -107,6 +108,12 @@ final class Dependencies {
         Outcome healthy = outcomes.get(ConditionType.HEALTHY);
         if (applied == null || healthy == null || status.observedGeneration() != sync.generation()) {
             return "has not been applied yet";
+        }
+        if (status.condition(ConditionType.READY)
+                .flatMap(Condition::outcome)
+                .filter(ready -> ready.reason() == Reason.INTERNAL_ERROR)
+                .isPresent()) {
+            return "is not ready: " + Reason.INTERNAL_ERROR;
         }
         boolean pruneWaits = applied.reason() == Reason.AWAITING_APPROVAL
                 && status.unappliedRevision().isEmpty();

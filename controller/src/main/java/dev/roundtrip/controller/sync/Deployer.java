@@ -114,6 +114,7 @@ final class Deployer {
         boolean moved = source == null || !source.revision().id().equals(revision.id());
         source = new Source(repository, revision, refetch);
         news |= moved;
+        app.status.readyGuard.fetched(revision.id());
 
         syncToken = token.isEmpty() ? syncToken : token;
         polled = true;

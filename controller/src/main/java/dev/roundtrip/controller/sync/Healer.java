@@ -143,7 +143,7 @@ final class Healer {
                 app.mailbox.call(() -> healed(object, acted ? work : Map.of()));
             } catch (CancellationException e) {
                 throw e;
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 app.mailbox.call(() -> failed(object, e));
             }
         } finally {
@@ -162,7 +162,7 @@ final class Healer {
             if (!e.isNotFound() || !state.key().namespace().equals(app.sync().targetNamespace())) {
                 throw e;
             }
-            Namespaces.ensure(app.api, state.key().namespace());
+            Namespaces.ensure(app.undoApi, state.key().namespace());
             Applier.apply(app, turn, state.declared(), null);
         }
         Applier.handBack(app, turn);
@@ -179,22 +179,26 @@ final class Healer {
             if (state == null
                     || live == null
                     || app.mailbox.ask(() -> work(turn.object).isEmpty())) {
-                return false;
+                // A patch whose answer was lost has arrived if the drift has gone.
+                return refusal != null
+                        && refusal.isInDoubt()
+                        && state != null
+                        && state.drift().isEmpty()
+                        && handBack(turn);
             }
             List<Drift> due = Planner.toUndo(state, view.context());
             ArrayNode patch = Holds.keepingMark(Planner.undo(state, due, live), state, due, live, app.id);
             // A refusal may be due to a change that has since come in, so it stands only if the patch is the same.
-            if (refusal != null && patch.equals(refused)) {
+            if (refusal != null && !refusal.isInDoubt() && patch.equals(refused)) {
                 undoInParts(turn, due);
                 throw refusal;
             }
             turn.saveKept();
             try {
-                turn.patched(GuardedPatch.send(app.api, view.path(), patch, view.version()), state);
-                Applier.handBack(app, turn);
-                return true;
+                turn.patched(GuardedPatch.send(app.undoApi, view.path(), patch, view.version()), state);
+                return handBack(turn);
             } catch (ApiException e) {
-                if (!e.isRefusal()) {
+                if (!e.isRefusal() && !(e.isInDoubt() && i < Applier.LOST_ANSWERS)) {
                     throw e;
                 }
                 refused = e.isConflict() ? null : patch;
@@ -203,6 +207,12 @@ final class Healer {
             }
         }
         throw new Refusal("it keeps changing");
+    }
+
+    /** Ends an undo, and returns true. */
+    private boolean handBack(Turn turn) {
+        Applier.handBack(app, turn);
+        return true;
     }
 
     /** Halves what was refused, the newest changes first, so that a field that cannot be undone does not shield the others. */
@@ -223,7 +233,7 @@ final class Healer {
             }
             try {
                 ArrayNode patch = Planner.undo(state, part, view.live());
-                turn.patched(GuardedPatch.send(app.api, view.path(), patch, view.version()), state);
+                turn.patched(GuardedPatch.send(app.undoApi, view.path(), patch, view.version()), state);
                 app.mailbox.call(() -> events.undone(turn.object, authorsOf(part)));
             } catch (ApiException _) {
                 // The caller reports the refusal of the whole.
@@ -263,7 +273,7 @@ final class Healer {
         }
     }
 
-    private void failed(Tracked object, RuntimeException failure) {
+    private void failed(Tracked object, Throwable failure) {
         if (app.inventory.holds(object)) {
             contestOf(object).failed(app.explain(object, failure, null), Instant.now());
             app.inventory.index(object);

@@ -106,6 +106,7 @@ final class Lookout {
             if (subscription.isEmpty()) {
                 subscription.close();
                 broken.remove(entry.getKey());
+                app.status.readyGuard.watchEnded(entry.getKey().toString());
             }
             return subscription.isEmpty();
         });
@@ -203,8 +204,9 @@ final class Lookout {
             @Override
             public void recovered() {
                 app.mailbox.post(() -> {
+                    app.status.readyGuard.watchEnded(scope.toString());
+                    app.status.touch();
                     if (broken.remove(scope) != null) {
-                        app.status.touch();
                         app.deployer.nudge();
                     }
                 });
@@ -218,6 +220,11 @@ final class Lookout {
             retry.setIfIdle(backoff.next());
         } else if (cause.isForbidden() && subscriptions.containsKey(scope)) {
             broken.put(scope, "Cannot watch " + scope + ": grant " + app.identity() + " the verbs get, list and watch");
+            app.status.touch();
+        } else if (subscriptions.containsKey(scope)) {
+            app.status.readyGuard.watchBroke(
+                    scope.toString(),
+                    app.redactor().text("Cannot watch " + scope + ", so changes there go unseen: " + cause.text()));
             app.status.touch();
         }
     }

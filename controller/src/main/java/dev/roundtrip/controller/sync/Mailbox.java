@@ -1,9 +1,11 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.cluster.Alarm;
+import dev.roundtrip.controller.supervision.Standstill;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
@@ -11,13 +13,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One GitSync's serial thread, its timers, and the workers that do its blocking work. */
+/**
+ * One GitSync's serial thread, its timers, and the workers that do its blocking work. A fault that escapes from any of
+ * them may have left a step half done, so it closes the mailbox, and nothing more is done or saved.
+ */
 final class Mailbox {
     private static final Logger LOG = LoggerFactory.getLogger(Mailbox.class);
 
@@ -28,11 +35,45 @@ final class Mailbox {
     private final List<Waiter> waiters = new ArrayList<>();
     private final Set<Thread> workers = ConcurrentHashMap.newKeySet();
     private final Set<Runnable> cancellations = ConcurrentHashMap.newKeySet();
+    private final Standstill standstill = new Standstill();
+    private final AtomicLong handled = new AtomicLong();
+    private final Thread thread;
+    private final Consumer<Throwable> onFault;
+    private final Runnable onEnd;
+    private volatile boolean busy;
     private volatile boolean closed;
 
-    Mailbox(String name) {
+    /**
+     * @param onFault told of the fault that has just closed the mailbox, on the thread that had it
+     * @param onEnd runs on the loop's thread once the mailbox is closed and every worker has ended
+     */
+    Mailbox(String name, Consumer<Throwable> onFault, Runnable onEnd) {
         this.name = name;
-        Thread.ofVirtual().name(name).start(this::run);
+        this.onFault = onFault;
+        this.onEnd = onEnd;
+        this.thread = Thread.ofVirtual().name(name).unstarted(this::run);
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    /** For one thread, to be asked at the pace of {@link Standstill}: where the loop or a worker is stuck, if one is. */
+    Optional<String> stuckAt() {
+        List<Thread> computing = workers.stream()
+                .filter(worker -> worker.getState() == Thread.State.RUNNABLE)
+                .toList();
+        boolean hasWork = thread.isAlive() && (busy || !messages.isEmpty());
+        if (!standstill.isStuck(
+                handled.get(), hasWork, computing.stream().map(Thread::threadId).toList())) {
+            return Optional.empty();
+        }
+        Thread culprit = computing.isEmpty() || (busy && !closed) ? thread : computing.getFirst();
+        return Optional.of(Faults.place(culprit.getStackTrace()));
     }
 
     void post(Runnable message) {
@@ -109,19 +150,36 @@ final class Mailbox {
         return new Timer(action);
     }
 
-    void close() {
+    /** Returns whether it was still open. */
+    synchronized boolean close() {
+        boolean open = !closed;
         closed = true;
         messages.add(() -> {});
         workers.forEach(Thread::interrupt);
         cancellations.forEach(Runnable::run);
+        return open;
     }
 
     private void run() {
         try {
             while (!closed) {
-                guarded(messages.take());
-                guarded(this::wake);
+                Runnable message = messages.take();
+                busy = true;
+                if (!closed) {
+                    guarded(message);
+                }
+                if (!closed) {
+                    guarded(this::wake);
+                }
+                busy = false;
+                handled.incrementAndGet();
             }
+            busy = true;
+            messages.clear();
+            for (Thread worker : workers) {
+                worker.join();
+            }
+            onEnd.run();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -137,8 +195,12 @@ final class Mailbox {
             work.run();
         } catch (CancellationException _) {
             // The loop is stopping.
-        } catch (RuntimeException e) {
-            LOG.atError().addKeyValue("sync", name).log(Faults.describe(e));
+        } catch (RuntimeException | Error fault) {
+            if (close()) {
+                onFault.accept(fault);
+            } else {
+                LOG.atError().addKeyValue("sync", name).log("{}", Faults.describe(fault));
+            }
         }
     }
 

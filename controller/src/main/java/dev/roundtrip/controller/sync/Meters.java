@@ -32,6 +32,7 @@ final class Meters {
     final Counter prunes;
     final Counter undos;
     final Counter holds;
+    final Counter restarts;
     final Counter fetches;
     final Counter failedFetches;
 
@@ -61,6 +62,7 @@ final class Meters {
         prunes = counter("prunes", "Objects deleted", tags);
         undos = counter("undos", "Times that an object's drift or deletion was undone", tags);
         holds = counter("holds", "Holds begun", tags);
+        restarts = counter("loop.restarts", "Times that the loop died of an internal error", tags);
         fetches = counter("fetches", "Fetches of the source", tags.and("result", "success"));
         failedFetches = counter("fetches", "Fetches of the source", tags.and("result", "failure"));
         deployTime = Timer.builder("roundtrip.deploy.duration")

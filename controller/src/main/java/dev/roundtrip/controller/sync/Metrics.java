@@ -12,6 +12,7 @@ import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 
@@ -47,6 +48,10 @@ public final class Metrics {
     /** They outlive a change of the GitSync's identity, and so of its loop. */
     Meters of(GitSync sync) {
         return meters.computeIfAbsent(sync.id(), _ -> new Meters(registry, sync));
+    }
+
+    Optional<Meters> find(String sync) {
+        return Optional.ofNullable(meters.get(sync));
     }
 
     void remove(String sync) {

@@ -18,17 +18,17 @@ public final class Refusal extends RuntimeException {
     }
 
     /** Any failure of a request, with the way out where one is known. It is not yet redacted. */
-    static String explain(RuntimeException failure, String identity) {
+    static String explain(Throwable failure, String identity) {
         return explain(failure, identity, null);
     }
 
     /** @param written the manifest that was being written, if any was */
-    static String explain(RuntimeException failure, String identity, @Nullable Manifest written) {
+    static String explain(Throwable failure, String identity, @Nullable Manifest written) {
         if (failure instanceof Refusal) {
             return String.valueOf(failure.getMessage());
         }
         if (!(failure instanceof ApiException refusal)) {
-            return Faults.describe(failure);
+            return Faults.describe(failure instanceof Quarantine.SetAside aside ? aside.fault : failure);
         }
         String text = refusal.text().replaceFirst("^failed to create typed patch object \\([^)]*\\): ", "");
         if (text.contains("duplicate entries for key")) {

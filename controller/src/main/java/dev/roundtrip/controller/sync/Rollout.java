@@ -228,7 +228,7 @@ final class Rollout implements AutoCloseable {
             problems.unreplaced.put(target.key(), e.replacement);
         } catch (CancellationException e) {
             throw e;
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             if (e instanceof ApiException refusal && Refusal.isAboutKind(refusal)) {
                 Kinds kinds = app.services.discovery().refresh();
                 if (Declaration.resourceOf(target.manifest(), kinds).isEmpty()) {
@@ -239,7 +239,7 @@ final class Rollout implements AutoCloseable {
             }
             problems.refused.put(
                     target.key(), target + ": " + app.mailbox.ask(() -> app.explain(object, e, target.manifest())));
-            if (e instanceof ApiException unclear && !unclear.isRefusal()) {
+            if (e instanceof ApiException answer ? !answer.isRefusal() : !(e instanceof Refusal)) {
                 problems.unsure.add(target.key());
             }
         }

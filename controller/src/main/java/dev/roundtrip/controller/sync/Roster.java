@@ -30,6 +30,7 @@ final class Roster {
 
     private final Services services;
     private final Settings settings;
+    private final Supervisor supervisor;
     private final Map<String, Known> known = new HashMap<>();
     private final Map<String, SyncLoop> loops = new ConcurrentHashMap<>();
 
@@ -39,11 +40,15 @@ final class Roster {
     /** Loops of deleted GitSyncs that are still deleting their checkpoint, which a namesake must not take for a restored one. */
     private final Map<String, SyncLoop> ending = new ConcurrentHashMap<>();
 
+    /** The UID of each GitSync whose loop has died, until its back-off is over. */
+    private final Map<String, String> resting = new ConcurrentHashMap<>();
+
     private boolean stopped;
 
     Roster(Services services) {
         this.services = services;
         this.settings = services.settings();
+        this.supervisor = new Supervisor(services, loops::values);
     }
 
     synchronized void sighted(Sighting sighting) {
@@ -60,6 +65,10 @@ final class Roster {
                 .toList();
     }
 
+    Optional<String> trouble() {
+        return supervisor.trouble();
+    }
+
     void awaitStart() {
         moves.values().forEach(CompletableFuture::join);
         loops.values().forEach(SyncLoop::awaitStart);
@@ -67,6 +76,7 @@ final class Roster {
 
     synchronized void stop() {
         stopped = true;
+        supervisor.close();
         loops.values().forEach(loop -> loop.stop(false));
     }
 
@@ -132,6 +142,9 @@ final class Roster {
     }
 
     private void serve(GitSync sync, @Nullable SyncLoop loop) {
+        if (sync.uid().equals(resting.get(sync.id()))) {
+            return;
+        }
         if (loop != null && loop.serves(sync)) {
             loop.update(sync);
             return;
@@ -141,7 +154,33 @@ final class Roster {
         }
         services.peers().setElsewhere(sync.id(), false);
         services.board().expect(sync.id());
-        loops.put(sync.id(), new SyncLoop(services, sync, loop != null ? loop : ending.get(sync.id())));
+        try {
+            loops.put(sync.id(), new SyncLoop(services, sync, loop != null ? loop : ending.get(sync.id()), this::died));
+        } catch (RuntimeException | Error fault) {
+            services.board().leave(sync.id());
+            rest(sync, fault, () -> {});
+        }
+    }
+
+    private synchronized void died(SyncLoop loop, Throwable fault) {
+        GitSync sync = loop.sync();
+        if (!stopped && loop.equals(loops.get(sync.id())) && !moves.containsKey(sync.id())) {
+            rest(sync, fault, loop::awaitStop);
+        } else {
+            LOG.atError().addKeyValue("sync", sync.id()).log("{}", Faults.describe(fault));
+        }
+    }
+
+    private void rest(GitSync sync, Throwable fault, Runnable awaitEnd) {
+        resting.put(sync.id(), sync.uid());
+        supervisor.died(sync, fault, awaitEnd, reported -> restart(sync, reported));
+    }
+
+    private synchronized void restart(GitSync sync, Optional<Sighting> reported) {
+        if (resting.remove(sync.id(), sync.uid()) && known.containsKey(sync.id())) {
+            reported.ifPresent(sighting -> note(sync.id(), sighting));
+            consider(sync.id());
+        }
     }
 
     private void end(String id) {
@@ -157,6 +196,7 @@ final class Roster {
         services.peers().setElsewhere(id, false);
         services.board().leave(id);
         services.dependencies().remove(id);
+        supervisor.forget(id);
         services.metrics().remove(id);
     }
 
@@ -182,6 +222,8 @@ final class Roster {
                             StateBranches.folderOf(settings.clusterName(), sync.namespace(), sync.name()), LAST_PUSH);
             services.board().leave(sync.id());
             services.metrics().remove(sync.id());
+            supervisor.forget(sync.id());
+            resting.remove(sync.id());
             String message = "No longer served by " + settings.lease() + ". It waits for a controller "
                     + (sync.shard().isEmpty() ? "without --shard" : "with --shard " + sync.shard());
             LOG.atInfo()
@@ -193,7 +235,8 @@ final class Roster {
     }
 
     private Optional<Sighting> settle(GitSync sync) throws InterruptedException {
-        Custody custody = new Custody(services.api(), settings, services.heartbeat(), sync);
+        Custody custody =
+                new Custody(services.lanes().statuses(services.api(), sync.id()), settings, services.heartbeat(), sync);
         Backoff backoff = new Backoff();
         while (true) {
             try {

@@ -11,7 +11,6 @@ import dev.roundtrip.writeback.StateBranches;
 import dev.roundtrip.writeback.secret.KnownSecrets;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
 
 /**
  * What all GitSyncs share.
@@ -24,7 +23,7 @@ record Services(
         Settings settings,
         String heartbeat,
         ApiServer api,
-        ApiServer statusApi,
+        Lanes lanes,
         ClusterIdentity cluster,
         Managers managers,
         Discovery discovery,
@@ -37,7 +36,7 @@ record Services(
         Outbox outbox,
         Metrics metrics,
         Peers peers,
-        Semaphore renderSlots,
+
         Map<String, KnownSecrets> secrets) {
     /** With nothing that has been learned from the cluster, and with {@code fence} before each write to it. */
     Services afresh(Runnable fence) {
@@ -45,7 +44,7 @@ record Services(
                 settings,
                 heartbeat,
                 api.fenced(fence),
-                statusApi.fenced(fence),
+                lanes,
                 cluster,
                 managers,
                 new Discovery(api),
@@ -58,7 +57,6 @@ record Services(
                 outbox,
                 metrics,
                 new Peers(cluster.digestKey()),
-                renderSlots,
                 new ConcurrentHashMap<>());
     }
 

@@ -43,12 +43,14 @@ final class StatusWriter {
     private static final Duration AFTER_FETCH = Duration.ofSeconds(10);
 
     /** Reasons that come from the objects, and not from a deploy. They are worked out afresh after a start. */
-    private static final Set<Reason> OF_OBJECTS = Set.of(Reason.FIELD_CONFLICT, Reason.CONTESTED, Reason.DRIFTED);
+    private static final Set<Reason> OF_OBJECTS =
+            Set.of(Reason.INTERNAL_ERROR, Reason.FIELD_CONFLICT, Reason.CONTESTED, Reason.DRIFTED);
 
     private final App app;
     private final Mailbox.Timer timer;
     private final Mailbox.Timer healthDeadline;
     private final Mailbox.Timer unhurried;
+    final ReadyGuard readyGuard;
     private final Backoff backoff = new Backoff();
     private final Map<ConditionType, Outcome> outcomes;
 
@@ -78,6 +80,7 @@ final class StatusWriter {
         this.timer = app.mailbox.timer(this::write);
         this.healthDeadline = app.mailbox.timer(this::touch);
         this.unhurried = app.mailbox.timer(this::touch);
+        this.readyGuard = new ReadyGuard(sync.generation(), System::nanoTime, app.mailbox.timer(this::touch)::set);
         this.written = sync.status();
         this.outcomes = Conditions.outcomesOf(written);
         this.generation = written.observedGeneration();
@@ -110,6 +113,23 @@ final class StatusWriter {
     /** Until then the counts, the kept fields and the health stay as the last run left them. */
     void objectsKnown() {
         objectsKnown = true;
+        touch();
+    }
+
+    void specChanged(GitSync sync) {
+        if (readyGuard.specChanged(sync.generation(), sync.deleting()) && objectsKnown) {
+            touch();
+        }
+    }
+
+    void setStuck(String message) {
+        readyGuard.setStuck(message);
+        touch();
+    }
+
+    /** Somebody else has written this status. */
+    void overwritten(GitSyncStatus status) {
+        written = status;
         touch();
     }
 
@@ -160,6 +180,7 @@ final class StatusWriter {
             unappliedRevision = result.applied() ? "" : revision;
         }
         generation = Math.max(generation, job.sync().generation());
+        readyGuard.compared(job.sync().generation(), revision);
         if (result.applied()) {
             appliedRevision = revision;
             chartVersion = app.recorder
@@ -224,7 +245,8 @@ final class StatusWriter {
         app.mailbox.spawn(() -> {
             try {
                 app.services
-                        .statusApi()
+                        .lanes()
+                        .statuses(app.services.api(), app.id)
                         .jsonPatch(
                                 Resource.GIT_SYNCS.path(sync.namespace(), sync.name()) + "/status"
                                         + GitSync.AS_CONTROLLER,
@@ -278,8 +300,7 @@ final class StatusWriter {
                 handledSync,
                 handledReclaim,
                 lastReclaim,
-                new Conditions(outcomes(report), deploying, app.sync().spec().suspend())
-                        .derive(generation, written.conditions(), Instant.now()),
+                conditions(report),
                 chartVersion,
                 app.recorder
                         .head()
@@ -301,13 +322,26 @@ final class StatusWriter {
                 app.services.heartbeat());
     }
 
+    private List<Condition> conditions(@Nullable Report report) {
+        Conditions conditions =
+                new Conditions(outcomes(report), deploying, app.sync().spec().suspend());
+        Outcome ready = readyGuard
+                .objection(
+                        conditions.ready(),
+                        written.condition(ConditionType.READY).flatMap(Condition::outcome))
+                .orElseGet(conditions::ready);
+        return conditions.deriveWith(ready, generation, written.conditions(), Instant.now());
+    }
+
     private Map<ConditionType, Outcome> outcomes(@Nullable Report report) {
         Map<ConditionType, Outcome> all = new EnumMap<>(ConditionType.class);
         all.putAll(outcomes);
         Outcome applied = all.get(ConditionType.APPLIED);
         if (report != null && applied != null) {
             if (applied.isTrue() || OF_OBJECTS.contains(applied.reason())) {
-                all.put(ConditionType.APPLIED, report.trouble().orElseGet(this::success));
+                all.put(
+                        ConditionType.APPLIED,
+                        app.quarantine.trouble().or(report::trouble).orElseGet(this::success));
             }
             if (!appliedRevision.isEmpty() || app.inventory.count() > 0) {
                 all.put(ConditionType.HEALTHY, health(report));
@@ -323,6 +357,7 @@ final class StatusWriter {
 
     private List<String> notices(@Nullable Report report) {
         return Stream.of(
+                        app.quarantine.trouble().map(Outcome::message).stream(),
                         app.reporter.notice().stream(),
                         report == null ? Stream.<String>of() : report.notices.stream(),
                         notices.stream())

@@ -2,6 +2,7 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
+import dev.roundtrip.controller.api.GitSyncStatus;
 import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.cluster.ApiException;
@@ -15,6 +16,7 @@ import dev.roundtrip.controller.redaction.ObjectSecrets;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BiConsumer;
@@ -38,6 +40,7 @@ final class SyncLoop implements Board.Member {
     }
 
     private final App app;
+    private final BiConsumer<SyncLoop, Throwable> onDeath;
     private final References references;
     private final SourceLink source;
     private final StateLink state;
@@ -48,15 +51,21 @@ final class SyncLoop implements Board.Member {
     private Phase phase = Phase.READING_RECORD;
     private long configured = -1;
     private boolean fetched;
+    private boolean disconnected;
 
-    /** @param predecessor the loop that this one replaces, which must have saved its record first */
-    SyncLoop(Services services, GitSync sync, @Nullable SyncLoop predecessor) {
-        this.app = new App(services, sync);
+    /**
+     * @param predecessor the loop that this one replaces, which must have saved its record first
+     * @param onDeath told of a fault that has ended this loop with nothing saved
+     */
+    SyncLoop(Services services, GitSync sync, @Nullable SyncLoop predecessor, BiConsumer<SyncLoop, Throwable> onDeath) {
+        this.onDeath = onDeath;
+        this.app = new App(services, sync, new Mailbox(sync.id(), this::died, this::ended));
         this.references = new References(app, this::connect);
         this.source = new SourceLink(app, this::onFetch);
         this.state = new StateLink(app);
         this.requests = new Requests(app, source, state);
-        app.mailbox.spawn(() -> {
+        app.mailbox.start();
+        spawnEssential(() -> {
             if (predecessor != null) {
                 predecessor.awaitStop();
             }
@@ -66,12 +75,32 @@ final class SyncLoop implements Board.Member {
 
     /** Whether this loop can go on with a new version of the GitSync. Its watches and caches belong to one identity. */
     boolean serves(GitSync sync) {
-        return sync.uid().equals(app.sync().uid())
+        return !app.mailbox.isClosed()
+                && sync.uid().equals(app.sync().uid())
                 && app.services.settings().identityOf(sync).equals(app.api.user());
     }
 
     String uid() {
         return app.sync().uid();
+    }
+
+    GitSync sync() {
+        return app.sync();
+    }
+
+    /** For the {@link Supervisor}'s regular look. */
+    Optional<String> stuckAt() {
+        return app.mailbox.stuckAt();
+    }
+
+    /** @param message the empty string once the loop gets on again */
+    void setStuck(String message) {
+        app.mailbox.post(() -> app.status.setStuck(message));
+    }
+
+    /** The {@link Supervisor} has written the status while this loop was stuck. */
+    void statusOverwritten(GitSyncStatus status) {
+        app.mailbox.post(() -> app.status.overwritten(status));
     }
 
     void update(GitSync sync) {
@@ -117,6 +146,9 @@ final class SyncLoop implements Board.Member {
             return;
         }
         app.stopping = true;
+        if (gone && app.mailbox.isClosed()) {
+            app.services.secrets().remove(uid());
+        }
         app.mailbox.spawn(() -> {
             try {
                 if (!gone) {
@@ -181,27 +213,70 @@ final class SyncLoop implements Board.Member {
         }
     }
 
+    private void died(Throwable fault) {
+        started.countDown();
+        // Every deploy waits until each GitSync is on the board.
+        app.services.board().join(app.id, this, List.of());
+        onDeath.accept(this, fault);
+    }
+
+    /** Whatever has killed the loop may strike again here, and must not leave a watch or a folder open. */
+    private void ended() {
+        try {
+            for (Runnable step : disconnected ? List.<Runnable>of(app.hookObjects::stopWatching) : connections()) {
+                try {
+                    step.run();
+                } catch (RuntimeException | Error fault) {
+                    app.log("A loop that has died could not be cleared away. " + Faults.describe(fault));
+                }
+            }
+        } finally {
+            started.countDown();
+            stopped.countDown();
+        }
+    }
+
+    /** For a step that nothing would repeat. If it is cancelled while the loop lives, the loop starts again. */
+    private void spawnEssential(Runnable work) {
+        app.mailbox.spawn(() -> {
+            try {
+                work.run();
+            } catch (CancellationException e) {
+                // A fence that has shut cancels requests a moment before the loop is told to stop.
+                app.mailbox.pause(LAST_WRITES);
+                throw app.stopping ? e : new IllegalStateException(e);
+            }
+        });
+    }
+
     private boolean disconnect() {
         boolean loaded = phase != Phase.READING_RECORD;
         phase = Phase.ENDING;
         started.countDown();
         app.activate(false);
-        references.close();
-        app.reporter.close();
-        source.close();
-        app.lookout.close();
-        app.autoscalers.close();
-        app.children.close();
-        app.hookObjects.stopWatching();
-        state.close();
+        connections().forEach(Runnable::run);
+        disconnected = true;
         return loaded;
+    }
+
+    /** What closes each thing that the loop holds outside itself. */
+    private List<Runnable> connections() {
+        return List.of(
+                references::close,
+                app.reporter::close,
+                source::close,
+                app.lookout::close,
+                app.autoscalers::close,
+                app.children::close,
+                app.hookObjects::stopWatching,
+                state::close);
     }
 
     private void readRecord() {
         Backoff backoff = new Backoff();
         while (true) {
             try {
-                Finalizer.add(app.services.api(), app.sync());
+                Finalizer.add(app.ownApi, app.sync());
                 RecordStore.Contents record = app.recorder.load();
                 app.mailbox.call(() -> restore(record.objects()));
                 return;
@@ -271,6 +346,7 @@ final class SyncLoop implements Board.Member {
         }
         if (sync.generation() != configured) {
             configured = sync.generation();
+            app.status.specChanged(sync);
             app.recorder.reconfigured();
             configure(sync);
         }
@@ -279,7 +355,7 @@ final class SyncLoop implements Board.Member {
             app.activate(false);
             source.close();
             source.announce();
-            app.mailbox.spawn(new Teardown(app, state)::run);
+            spawnEssential(new Teardown(app, state)::run);
         } else if (phase == Phase.RUNNING) {
             requests.answer(sync);
             app.deployer.answerApproval();
@@ -347,7 +423,7 @@ final class SyncLoop implements Board.Member {
             return;
         }
         phase = Phase.LOADING_OBJECTS;
-        app.mailbox.spawn(() -> {
+        spawnEssential(() -> {
             app.claims.finishHandovers();
             app.lookout.watchRemembered(false);
             List<Tracked> objects = app.mailbox.ask(app.inventory::all);

@@ -53,6 +53,11 @@ final class Tracker {
 
     /** Works through the waiting sightings, unless a worker has the object or one must first find something out. */
     void advance(Tracked object) {
+        app.quarantine.contain(object, () -> judgeWaiting(object));
+        app.healer.consider(object);
+    }
+
+    private void judgeWaiting(Tracked object) {
         while (!object.busy && !object.inbox.isEmpty() && app.inventory.holds(object)) {
             Sighting next = object.inbox.getFirst();
             Manifest live = next.live();
@@ -68,14 +73,15 @@ final class Tracker {
                 case Observed.NeedsAutoscaler needs -> probe(object, () -> awaitAutoscaler(object, needs.replicas()));
             }
         }
-        app.healer.consider(object);
     }
 
     /** For the worker that has the object: judges all that has come in, as well as can be done without asking. */
     void catchUp(Tracked object) {
-        while (!object.inbox.isEmpty()) {
-            judgeNext(object, Json.ABSENT);
-        }
+        app.quarantine.guard(object, () -> {
+            while (!object.inbox.isEmpty()) {
+                judgeNext(object, Json.ABSENT);
+            }
+        });
     }
 
     /**
@@ -89,20 +95,23 @@ final class Tracker {
             @Nullable Revision deploy,
             Function<@Nullable ObjectState, Observed.Settled> outcome) {
         Sighting own = Sighting.of(answer);
-        while (!object.inbox.isEmpty() && !object.inbox.getFirst().isAfter(own.version())) {
-            if (object.inbox.getFirst().version().equals(own.version())) {
-                object.inbox.removeFirst();
-            } else {
-                judgeNext(object, Json.ABSENT);
+        app.quarantine.guard(object, () -> {
+            while (!object.inbox.isEmpty() && !object.inbox.getFirst().isAfter(own.version())) {
+                if (object.inbox.getFirst().version().equals(own.version())) {
+                    object.inbox.removeFirst();
+                } else {
+                    judgeNext(object, Json.ABSENT);
+                }
             }
-        }
-        take(object, own, answer, outcome.apply(object.state), deploy);
+            take(object, own, answer, outcome.apply(object.state), deploy);
+        });
     }
 
     /** Something around the object has changed. */
     void review(Tracked object) {
-        if (object.state != null && object.loaded) {
-            revise(object, Planner.review(object.state, app.context(object.key)));
+        ObjectState state = object.state;
+        if (state != null && object.loaded) {
+            app.quarantine.contain(object, () -> revise(object, Planner.review(state, app.context(object.key))));
         }
     }
 
@@ -278,7 +287,7 @@ final class Tracker {
                 app.mailbox.post(() -> {
                     object.busy = false;
                     if (!object.inbox.isEmpty()) {
-                        judgeNext(object, dryRun);
+                        app.quarantine.contain(object, () -> judgeNext(object, dryRun));
                     }
                     advance(object);
                 });
@@ -288,7 +297,7 @@ final class Tracker {
 
     private JsonNode dryRun(Tracked object, ObjectNode body) {
         try {
-            return ObjectWriter.apply(app.api, app.mailbox.ask(object::path), app.marked(body), true, true);
+            return ObjectWriter.apply(app.undoApi, app.mailbox.ask(object::path), app.marked(body), true, true);
         } catch (ApiException _) {
             return Json.ABSENT;
         }

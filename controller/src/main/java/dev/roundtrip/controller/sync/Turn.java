@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Sighting;
 import dev.roundtrip.controller.deletion.Deleter;
 import dev.roundtrip.controller.plan.Context;
@@ -52,9 +53,14 @@ final class Turn implements AutoCloseable {
             Context context) {}
 
     final Tracked object;
+
+    /** Acts as the GitSync, in the lane of a deploy or of undoing. */
+    final ApiServer api;
+
     private final App app;
 
-    private Turn(App app, Tracked object) {
+    private Turn(App app, Tracked object, ApiServer api) {
+        this.api = api;
         this.app = app;
         this.object = object;
     }
@@ -68,13 +74,13 @@ final class Turn implements AutoCloseable {
                     return free;
                 },
                 Duration.ofDays(365));
-        return new Turn(app, object);
+        return new Turn(app, object, app.api);
     }
 
-    /** On the loop, for an object that is free. */
+    /** On the loop, to undo something on an object that is free. */
     static Turn grant(App app, Tracked object) {
         object.busy = true;
-        return new Turn(app, object);
+        return new Turn(app, object, app.undoApi);
     }
 
     /** From a worker: a look at an object without taking a turn, which is enough for a dry run. */
@@ -112,7 +118,7 @@ final class Turn implements AutoCloseable {
 
     /** After a write was refused as stale: finds out how far the object has moved, and waits for the watch to get there. */
     void refresh(View stale) {
-        Optional<Sighting> fresh = app.api.find(stale.path()).map(Sighting::of);
+        Optional<Sighting> fresh = api.find(stale.path()).map(Sighting::of);
         if (fresh.isEmpty()) {
             awaitGone(ECHO);
             return;

@@ -1,0 +1,146 @@
+package dev.roundtrip.e2e.stories;
+
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static dev.roundtrip.e2e.harness.Fixture.configMap;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.History;
+import dev.roundtrip.e2e.harness.Replicas;
+import dev.roundtrip.e2e.harness.Sabotage;
+import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.Scrape;
+import dev.roundtrip.e2e.harness.Shard;
+import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.e2e.harness.Traffic;
+import dev.roundtrip.e2e.process.ControllerProcess;
+import java.time.Duration;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+
+/** Errors inside the real controller. Each story has a shard of its own, whose health it ruins. */
+class SupervisionIT {
+    private static final String READY_REASON = ".status.conditions[type=\"Ready\"].reason";
+
+    @Story
+    void noErrorIsLostOrTakenForSuccess(App app, Scene scene) {
+        app.deploy(configMap("one", "1"), configMap("two", "1"), configMap("old", "1"));
+        Shard shard = new Shard(scene);
+        ControllerProcess controller = shard.replica();
+        shard.take(app);
+
+        aFailedWritePrunesNothing(app, controller);
+        aBadObjectStopsNoOther(app, controller);
+        sharedThreadsOutliveAnError(app, controller);
+        aDeadLoopStartsAgain(app, controller);
+
+        new Sabotage(controller, app, Sabotage.IN_LOOP).fail(LinkageError.class, Sabotage.ALWAYS);
+        app.requestSync();
+        eventually(() -> assertThat(Replicas.get(controller, "/healthz"))
+                .isEqualTo("503 not healthy: the loop of a GitSync dies again and again"));
+        app.awaitFalse("Ready", "InternalError").contains("LinkageError");
+        new Scrape(controller, app).await("roundtrip_ready", 0);
+
+        shard.giveBack(app);
+        app.sync().assertTrue("Ready");
+        assertThat(Replicas.get(controller, "/healthz")).isEqualTo("200 ok");
+    }
+
+    private static void aFailedWritePrunesNothing(App app, ControllerProcess controller) {
+        Sabotage writes =
+                new Sabotage(controller, app, Sabotage.IN_DEPLOY).fail(StackOverflowError.class, Sabotage.ALWAYS);
+        app.attempt(configMap("one", "2"), configMap("two", "2"), Edit.without("old.yaml"))
+                .assertFalse("Applied", "ApplyFailed")
+                .contains("(one.yaml:2): Internal error", "StackOverflowError");
+        assertThat(app.configMap("old").exists()).isTrue();
+        writes.lift();
+
+        // Here the Error strikes in a parallel step that has no catch of its own.
+        new Sabotage(controller, app, "controller.deletion.Deleter#delete").fail(OutOfMemoryError.class, 1);
+        app.sync();
+        app.configMap("old").awaitGone();
+        app.awaitTrue("Ready");
+        assertThat(app.events()).anyMatch(event -> event.matches("Warning InternalError: .*OutOfMemoryError.*"));
+    }
+
+    private static void aBadObjectStopsNoOther(App app, ControllerProcess controller) {
+        Sabotage keeping = new Sabotage(controller, app, "controller.sync.Tracker#logKept")
+                .fail(StackOverflowError.class, Sabotage.ALWAYS);
+        app.configMap("one").patchAs("tuner", "data: {release: tuned}");
+        app.awaitFalse("Ready", "InternalError").contains("one is neither guarded nor recorded");
+        editByHand(app);
+        keeping.lift();
+        app.awaitTrue("Ready");
+        app.state().await("live", app.configMap("one"), ".data.release", "tuned");
+    }
+
+    private static void sharedThreadsOutliveAnError(App app, ControllerProcess controller) {
+        new Sabotage(controller, "fetch", "git.SourceRepository#fetch").fail(StackOverflowError.class, 1);
+        new Sabotage(controller, "watch", "controller.cluster.Feed#deliver").fail(StackOverflowError.class, 1);
+        new Sabotage(controller, "state-writer", "writeback.Publisher#publish").fail(StackOverflowError.class, 1);
+        Sabotage renders = new Sabotage(controller, app, "controller.sync.Renders#render")
+                .fail(StackOverflowError.class, Sabotage.ALWAYS);
+        app.attempt(configMap("new", "1"));
+        app.awaitFalse("Applied", "RenderFailed").contains("StackOverflowError");
+        editByHand(app);
+        renders.lift();
+        app.barrier();
+    }
+
+    private static void aDeadLoopStartsAgain(App app, ControllerProcess controller) {
+        History status = app.gitSync().watch();
+        Traffic traffic = app.traffic();
+        new Sabotage(controller, app, Sabotage.IN_LOOP).fail(AssertionError.class, 1);
+        app.sync();
+        app.awaitTrue("Ready");
+        assertThat(status.values(READY_REASON)).containsExactly("Succeeded", "InternalError", "Succeeded");
+        assertThat(app.status().keptFields()).isEqualTo(1);
+        assertThat(traffic.writes()).isEmpty();
+        assertThat(new Scrape(controller, app).value("roundtrip_loop_restarts_total"))
+                .isEqualTo(2);
+        assertThat(Replicas.get(controller, "/healthz")).isEqualTo("200 ok");
+        editByHand(app);
+    }
+
+    @Story
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    void aStuckLoopALostWatchAndALostThreadAllShow(App app, App blind, Scene scene) {
+        app.deploy(configMap("two", "2"));
+        blind.deploy(configMap("two", "2"));
+        Shard shard = new Shard(scene);
+        ControllerProcess controller = shard.replica();
+        shard.take(app);
+        shard.take(blind);
+        app.sync();
+        blind.sync();
+
+        Sabotage loop = new Sabotage(controller, app, Sabotage.IN_LOOP).hang();
+        app.requestSync();
+        Sabotage watches = new Sabotage(controller, "watch", "controller.cluster.Feed#connect")
+                .fail(AssertionError.class, Sabotage.ALWAYS);
+        new Sabotage(controller, "watch", "controller.cluster.Feed#deliver").fail(AssertionError.class, 1);
+        blind.configMap("two").patchAs("kubectl-edit", "data: {release: hotfix}");
+        blind.gitSync().await(READY_REASON, "WatchFailed");
+        watches.lift();
+        blind.configMap("two").await(".data.release", "2");
+        blind.awaitTrue("Ready");
+
+        await().atMost(Duration.ofMinutes(2))
+                .until(() -> Replicas.get(controller, "/healthz").endsWith("is stuck"));
+        app.awaitFalse("Ready", "InternalError").contains("is stuck", "StatusWriter");
+        loop.lift();
+        app.awaitTrue("Ready");
+        assertThat(Replicas.get(controller, "/healthz")).isEqualTo("200 ok");
+
+        new Sabotage(controller, "fetch", "controller.sync.Sources$Poller#fetch").fail(AssertionError.class, 1);
+        app.requestSync();
+        eventually(() -> assertThat(Replicas.get(controller, "/healthz"))
+                .isEqualTo("503 not healthy: the thread \"fetch\" has died"));
+    }
+
+    private static void editByHand(App app) {
+        app.configMap("two").patchAs("kubectl-edit", "data: {release: hotfix}");
+        app.configMap("two").await(".data.release", "2");
+    }
+}
