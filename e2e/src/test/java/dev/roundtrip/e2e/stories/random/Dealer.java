@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.e2e.controlplane.Throttle;
 import dev.roundtrip.e2e.gitserver.Access;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
+import dev.roundtrip.e2e.harness.Sabotage;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Values;
 import dev.roundtrip.e2e.process.ControllerProcess;
@@ -20,6 +21,10 @@ import tools.jackson.databind.JsonNode;
 
 /** Deals faults to walks under way. One that lasts stays until it is lifted, so faults overlap. */
 final class Dealer {
+    /** What is thrown inside a loop. The controller has no cause of its own to meet one. */
+    static final Class<? extends Error> ERROR = InternalError.class;
+
+    private static final List<String> ERROR_SITES = List.of(Sabotage.IN_LOOP, Sabotage.IN_DEPLOY, Sabotage.IN_JUDGING);
     private static final int STEPS_UNWATCHED = 3;
     private static final String RESTORED = "reason=ClusterRestored";
 
@@ -33,6 +38,7 @@ final class Dealer {
     private final ReadyCheck ready = new ReadyCheck();
     private int turn;
     private int restores;
+    private int errors;
 
     Dealer(Scene scene, Walks walks, DataFolder data) {
         this.scene = scene;
@@ -73,6 +79,7 @@ final class Dealer {
             case EXPIRED_WATCH -> expireWatches();
             case ETCD_RESTORE -> restoreEtcd();
             case GOAWAY -> sendGoaway();
+            case ERROR_IN_LOOP -> throwError();
             case HANGING_WEBHOOK ->
                 lasting.put(
                         fault,
@@ -165,6 +172,24 @@ final class Dealer {
         walks.provoke(turn);
         scene.cluster().restartApiServer();
         walkUnwatched();
+    }
+
+    /** Each site in turn. A loop that dies loses what it had not saved, like a controller that is killed. */
+    private void throwError() {
+        String site = ERROR_SITES.get(errors++ % ERROR_SITES.size());
+        Walk walk = walks.all().get(turn % walks.all().size());
+        Sabotage sabotage = new Sabotage(controller, walk.app(), site);
+        long before = logged(ERROR.getName());
+        walks.together(Walk::unwatched);
+        sabotage.fail(ERROR, 1);
+        lasting.put(Fault.ERROR_IN_LOOP, sabotage::lift);
+        walkUnwatched();
+        // Whether the other sites are reached depends on the steps, and on the faults in force.
+        if (site.equals(Sabotage.IN_LOOP)) {
+            walk.app().configure("timeout: %dm".formatted(5 + errors));
+            eventually(() ->
+                    assertThat(logged(ERROR.getName())).as("Errors reported").isGreaterThan(before));
+        }
     }
 
     /** One request in fifty, which is the most that the server allows. */

@@ -20,7 +20,8 @@ enum Fault {
     EXPIRED_WATCH(2),
     ETCD_RESTORE(2),
     GOAWAY(1),
-    HANGING_WEBHOOK(2);
+    HANGING_WEBHOOK(2),
+    ERROR_IN_LOOP(3);
 
     final int inDeck;
 

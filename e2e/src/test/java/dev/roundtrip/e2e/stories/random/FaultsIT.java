@@ -65,7 +65,8 @@ class FaultsIT {
                     .isPositive();
         }
         assertThat(scene.controller().log().lines())
-                .noneMatch(line -> line.contains("Internal error, please report it"))
+                .noneMatch(line ->
+                        line.contains("Internal error, please report it") && !line.contains(Dealer.ERROR.getName()))
                 .as("a full disk is not blamed on the server")
                 .noneMatch(line -> line.contains("No space left") && line.contains("check the URL"));
         long expired = dealer.expiredWatches() - expiredBefore;
