@@ -29,10 +29,10 @@ public final class FoundDefaults {
             while (block.get(previous).isMissingNode()) {
                 block = block.parent();
             }
-            return !path.get(previous).isNull()
-                    && (path.get(next).isNull()
-                            || block.get(next).isNull()
-                            || block.get(next).isMissingNode());
+            JsonNode rest = block.get(next);
+            return rest.isMissingNode()
+                    || (!path.get(previous).isNull()
+                            && (rest.isNull() || path.get(next).isNull()));
         });
     }
 

@@ -239,8 +239,8 @@ public final class Planner {
                 new Observed.Settled(settled.state().with(settled.state().kept(), left), settled.findings()), context);
     }
 
-    /** The JSON patch of managedFields that must precede applying {@code target}, if any must. */
-    public static Optional<ArrayNode> handover(ObjectState state, Manifest target, ObjectNode live, Context context) {
+    /** The JSON patch of managedFields that must precede an apply, if any must. */
+    public static Optional<ArrayNode> handover(ObjectState state, ObjectNode live, Context context) {
         return Handover.before(state, live, context.managers());
     }
 

@@ -23,8 +23,6 @@ import tools.jackson.databind.node.ObjectNode;
  * @param stuck a field that no update can bring to what a first deploy would make of it, or the empty string
  */
 public record Update(ObjectNode body, Optional<ArrayNode> patch, String stuck) {
-    private static final FieldPath CLUSTER_IP = FieldPath.of("spec", "clusterIP");
-
     /**
      * If a {@link Planner#handover} is due, the patch includes it, so that a dry run shows what the real write will do.
      *
@@ -41,13 +39,12 @@ public record Update(ObjectNode body, Optional<ArrayNode> patch, String stuck) {
             Blanks.dropFromKeys(body);
         }
         Optional<ObjectNode> handedOver = Handover.outcome(state, live, context.managers());
-        List<FieldPath> kept = leftAlone(state, carry, context);
         Merge.Result merged = Merge.of(new Merge.Input(
                 carry.previous,
                 state.applied(),
                 body,
                 handedOver.orElse(live),
-                kept,
+                leftAlone(state, carry, context),
                 carry.lapsed.stream().map(Kept::path).toList(),
                 custom,
                 manager -> partyOf(manager, context.managers()),
@@ -57,7 +54,7 @@ public record Update(ObjectNode body, Optional<ArrayNode> patch, String stuck) {
         return new Update(
                 body,
                 needsPatch ? Optional.of(JsonPatch.between(live, merged.wanted())) : Optional.empty(),
-                DerivedDefaults.staysHeadless(body, live) && !kept.contains(CLUSTER_IP) ? "spec.clusterIP" : "");
+                DerivedDefaults.staysHeadless(body, merged.wanted(), live) ? "spec.clusterIP" : "");
     }
 
     /** The places that {@link ApplyBody} may leave out although they are to stay. */

@@ -80,7 +80,7 @@ final class Applier {
 
     /** Gives restored fields back to their owners. If that keeps failing, the next apply does it. */
     static void handBack(App app, Turn turn) {
-        rewriteOwners(app, turn, (state, live, context) -> Planner.handover(state, state.declared(), live, context));
+        rewriteOwners(app, turn, Planner::handover);
     }
 
     private interface OwnersPatch {
@@ -160,7 +160,7 @@ final class Applier {
                 app.inventory.changed(turn.object);
             });
         }
-        Optional<ArrayNode> handover = Planner.handover(state, target, live, view.context());
+        Optional<ArrayNode> handover = Planner.handover(state, live, view.context());
         if (handover.isPresent()) {
             try {
                 turn.patched(send(turn, view, handover.get()), state);

@@ -179,7 +179,9 @@ final class Hooks {
             return run.state() == HookLog.State.STARTED ? resume(item, run) : verdict(run);
         } catch (Refusal | ApiException e) {
             String why = app.redactor()
-                    .text(Refusal.explain(e, app.identity()), item.target().manifest());
+                    .text(
+                            Refusal.explain(e, app.identity(), item.target().manifest()),
+                            item.target().manifest());
             return Optional.of(Halt.failed(Reason.HOOK_FAILED, "The hook " + item.target() + " cannot be run: " + why)
                     .retried());
         }

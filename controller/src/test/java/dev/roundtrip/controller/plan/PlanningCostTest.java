@@ -3,6 +3,7 @@ package dev.roundtrip.controller.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import dev.roundtrip.controller.plan.write.Objections;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
@@ -85,6 +86,10 @@ class PlanningCostTest {
             ObjectNode after = served(2, SELF, true, SELF);
             count("apply", () -> Planner.apply(kept, target, before, CONTEXT));
             count("apply by patch", () -> Planner.applyByPatch(kept, target, before, CONTEXT));
+            count("update", () -> Update.of(kept, target, before, CONTEXT, "shop", Objections.NONE));
+            count(
+                    "update to none",
+                    () -> Update.of(kept, Manifest.of(header()), before, CONTEXT, "shop", Objections.NONE));
             count("foresee", () -> Planner.foresee(kept, target, before, null, CONTEXT));
             count("lose the answer", () -> Landing.of(kept, target, after, Json.ABSENT, CONTEXT));
             ObjectState deployed = count("take the answer", () -> Planner.applied(kept, target, after, CONTEXT))
@@ -102,7 +107,7 @@ class PlanningCostTest {
             ObjectState undone = count("undone", () -> Planner.patched(drifted, answer, CONTEXT))
                     .state();
             assertThat(undone.drift()).isEmpty();
-            count("hand back", () -> Planner.handover(undone, undone.declared(), answer, CONTEXT));
+            count("hand back", () -> Planner.handover(undone, answer, CONTEXT));
 
             ObjectNode emptied = header();
             emptied.set("metadata", answer.path("metadata"));

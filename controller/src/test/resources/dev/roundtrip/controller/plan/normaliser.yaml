@@ -21,3 +21,14 @@ a repeated variable keeps its last value:
   in: {apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: app, env: [{name: A, value: one}, {name: B}, {name: A, value: two}]}]}}
   out: {apiVersion: v1, kind: Pod, metadata: {name: a, namespace: shop}, spec: {containers: [{name: app, env: [{name: B}, {name: A, value: two}]}]}}
   notices: ['Pod shop/a: container app sets the variable A more than once; the last value is used']
+an overridden variable that cannot be copied lives on under another name:
+  in: {apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: app, env: [{name: A, valueFrom: {secretKeyRef: {name: s, key: k}}}, {name: A, value: $(A) -x}]}]}}
+  out: {apiVersion: v1, kind: Pod, metadata: {name: a, namespace: shop}, spec: {containers: [{name: app, env: [{name: ROUNDTRIP_EARLIER_1_A, valueFrom: {secretKeyRef: {name: s, key: k}}}, {name: A, value: $(ROUNDTRIP_EARLIER_1_A) -x}]}]}}
+  notices: ['Pod shop/a: container app sets the variable A more than once; the last value is used']
+a variable that is overridden only if a key exists is refused:
+  in: {apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: app, env: [{name: A, value: a}, {name: A, valueFrom: {secretKeyRef: {name: s, key: k, optional: true}}}]}]}}
+  notices: ['Pod shop/a: container app sets the variable A more than once; the last value is used']
+  fault: 'container app sets the variable A again from an optional key, and an apply can keep only one of the entries. Remove one, or drop optional: true'
+repeated pull secrets, host aliases and finalizers are folded:
+  in: {apiVersion: v1, kind: Pod, metadata: {name: a, finalizers: [a/b, a/b]}, spec: {containers: [], imagePullSecrets: [{name: r}, null, {name: r}], hostAliases: [{ip: x, hostnames: [a]}, {ip: z}, {ip: x, hostnames: [b]}]}}
+  out: {apiVersion: v1, kind: Pod, metadata: {name: a, namespace: shop, finalizers: [a/b]}, spec: {containers: [], imagePullSecrets: [{name: r}], hostAliases: [{ip: x, hostnames: [a, b]}, {ip: z}]}}

@@ -103,12 +103,14 @@ public final class DerivedDefaults {
      * Whether a Service is to stop being headless. The server carries {@code None} over to an update that leaves it out,
      * and refuses any other value.
      */
-    public static boolean staysHeadless(JsonNode body, JsonNode live) {
-        JsonNode spec = body.path("spec");
+    public static boolean staysHeadless(JsonNode body, JsonNode wanted, JsonNode live) {
+        JsonNode spec = wanted.path("spec");
+        // The server keeps both fields, and the merge has removed the one that Git had.
         return ObjectKey.of(live).is("", "Service")
                 && isHeadless(live.path("spec"))
-                && Blanks.isUnset(spec.path("clusterIP"))
-                && spec.path("clusterIPs").isEmpty()
+                && !isHeadless(body.path("spec"))
+                && (Blanks.isUnset(spec.path("clusterIP"))
+                        || spec.path("clusterIPs").isEmpty())
                 && !Json.text(spec, "type").equals("ExternalName");
     }
 
@@ -121,15 +123,17 @@ public final class DerivedDefaults {
                         || FieldPath.of("spec", "selector").covers(path))) {
             return Json.same(parent, templateLabels(object));
         }
-        return switch (path.lastField()) {
-            case "serviceAccount" -> Json.same(value, parent.path("serviceAccountName"));
-            case "policyTypes" -> Json.same(value, policyTypes(parent));
-            case "singular" -> Json.text(value).equalsIgnoreCase(Json.text(parent, "kind"));
-            case "listKind" -> Json.text(value).equals(Json.text(parent, "kind") + "List");
-            default ->
-                kind.equals("HorizontalPodAutoscaler")
-                        && SCALING.valueStream().anyMatch(known -> Json.same(known, value));
-        };
+        return FieldPath.of("spec").covers(path)
+                && switch (path.lastField()) {
+                    case "serviceAccount" -> Json.same(value, parent.path("serviceAccountName"));
+                    case "policyTypes" -> Json.same(value, policyTypes(parent));
+                    case "singular" ->
+                        parent.has("plural") && Json.text(value).equalsIgnoreCase(Json.text(parent, "kind"));
+                    case "listKind" -> Json.text(value).equals(Json.text(parent, "kind") + "List");
+                    default ->
+                        kind.equals("HorizontalPodAutoscaler")
+                                && SCALING.valueStream().anyMatch(known -> Json.same(known, value));
+                };
     }
 
     /** A Job or a ReplicationController with no labels gets those of its template. */

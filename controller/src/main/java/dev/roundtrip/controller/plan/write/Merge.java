@@ -248,40 +248,55 @@ public final class Merge {
     private JsonNode undeclared(Place at, boolean isItem) {
         Claims claims = at.claims();
         JsonNode live = at.live();
-        if (!wasDeclared(at) && !claims.include(Party.SELF)) {
+        boolean dropped = wasDeclared(at) || (at.previous().isNull() && Blanks.isUnset(live));
+        if (!dropped && !claims.include(Party.SELF)) {
             return live;
         }
-        if (in.applied() && at.previous().isNull() && !live.isContainer() && !Blanks.isUnset(live)) {
+        if (!dropped && in.applied() && at.previous().isNull() && !live.isContainer()) {
             // Roundtrip owns the place for the null that it sent, but the value is admission's or a default.
             claims.release();
             needsPatch = true;
             return live;
         }
-        if (!staysInPart(at, isItem)) {
-            orphans |= kept.hasBelow(live);
-            needsPatch |= !claims.areOnlyOwn() || kept.hasBelow(live);
-            removes = true;
-            claims.release();
-            return Json.ABSENT;
+        boolean onlyOwn = claims.areOnlyOwn();
+        boolean whole = !live.isContainer() || live.isEmpty() || claims.areWhole();
+        JsonNode rest = Json.ABSENT;
+        if ((!whole && isBag(at)) || isHeldUp(at, isItem, dropped)) {
+            if (whole) {
+                return live;
+            }
+            rest = live.isArray() ? list(at).orElse(live) : map(at);
         }
-        if (!live.isContainer() || live.isEmpty() || claims.areWhole()) {
-            return live;
+        if (!rest.isEmpty()) {
+            // An apply would remove all of it, what nobody owns included.
+            needsPatch |= onlyOwn;
+            return rest;
         }
-        needsPatch |= claims.areOnlyOwn();
-        JsonNode rest = live.isArray() ? list(at).orElse(live) : map(at);
-        return rest.isEmpty() ? Json.ABSENT : rest;
+        orphans |= kept.hasBelow(live);
+        needsPatch |= !onlyOwn || kept.hasBelow(live);
+        removes = true;
+        claims.release();
+        return Json.ABSENT;
     }
 
-    private boolean staysInPart(Place at, boolean isItem) {
+    /** Whether a collection's members have nothing to do with each other, so that admission's outlive Git's. */
+    private static boolean isBag(Place at) {
+        return at.live().isArray()
+                ? !at.claims().isEmpty()
+                : at.path().endsWith("metadata.labels") || at.path().endsWith("metadata.annotations");
+    }
+
+    /** Whether somebody's field keeps a place from going whole. */
+    private boolean isHeldUp(Place at, boolean isItem, boolean dropped) {
         Claims claims = at.claims();
         boolean holdsKept = kept.hasBelow(at.live());
-        if (!wasDeclared(at)) {
+        if (!dropped) {
             return holdsKept
                     || (isItem
                             ? claims.ownPlace(Party.OPERATOR) || claims.ownPlace(Party.OTHER)
                             : !claims.areOnlyOwn());
         }
-        boolean lapses = lapsed.hasBelow(at.live()) && (at.live().isObject() || claims.areWhole());
+        boolean lapses = lapsed.hasBelow(at.live());
         if (isItem) {
             return !holdsKept && !lapses && claims.ownPlace(Party.OPERATOR);
         }
