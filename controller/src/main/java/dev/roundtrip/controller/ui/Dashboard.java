@@ -142,7 +142,7 @@ public final class Dashboard implements AutoCloseable {
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
             return Reply.error(503, "the dashboard is stopping");
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             // Its message was not written to be shown, and could quote anything.
             return Reply.error(500, "unexpected " + e.getClass().getName());
         }

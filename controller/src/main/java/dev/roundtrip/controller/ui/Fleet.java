@@ -174,7 +174,15 @@ final class Fleet implements Watches.Listener, AutoCloseable {
     }
 
     private void repeat(Runnable task, Duration pause) {
-        var _ = timer.scheduleWithFixedDelay(task, pause.toSeconds(), pause.toSeconds(), TimeUnit.SECONDS);
+        Runnable guarded = () -> {
+            try {
+                task.run();
+            } catch (RuntimeException | Error e) {
+                // The executor would cancel the task in silence, and the page would go on saying "live".
+                report("the dashboard has failed to read the cluster. Start roundtrip ui again");
+            }
+        };
+        var _ = timer.scheduleWithFixedDelay(guarded, pause.toSeconds(), pause.toSeconds(), TimeUnit.SECONDS);
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.api.Rollback;
 import dev.roundtrip.controller.api.SyncToken;
+import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.sync.Refusal;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Revision;
@@ -31,6 +32,9 @@ public record Syncing(Cluster cluster, GitSync sync, Waiting waiting) {
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
 
     public Result sync(Options options) throws IOException, InterruptedException {
+        if (sync.deleting() && options.retryHooks && !options.untilReady) {
+            return retryDeletion();
+        }
         requireSensible(options);
         SyncToken token =
                 new SyncToken(UUID.randomUUID().toString(), options.chartVersion.orElse(""), options.retryHooks);
@@ -60,6 +64,27 @@ public record Syncing(Cluster cluster, GitSync sync, Waiting waiting) {
                 throw new Failure(lacks(options.revision.get(), last));
             }
             return withPin(Result.of(message), last);
+        }
+    }
+
+    /** The answer to this request may be that the GitSync has gone. */
+    private Result retryDeletion() throws InterruptedException {
+        String token = new SyncToken(UUID.randomUUID().toString(), "", true).print();
+        try {
+            GitSync answered = waiting.request(
+                    sync,
+                    Markers.SYNC_REQUESTED,
+                    token,
+                    now -> now.status().lastHandledSync().equals(token));
+            return Result.of(subject() + " is still being deleted")
+                    .butNote(DeployOutcome.of(answered).detail());
+        } catch (Failure e) {
+            if (cluster.api()
+                    .find(Resource.GIT_SYNCS.path(sync.namespace(), sync.name()))
+                    .isPresent()) {
+                throw e;
+            }
+            return Result.of(subject() + " is deleted");
         }
     }
 

@@ -55,7 +55,7 @@ class ActionResultsIT {
         browser.click("[data-action=approve]", "Delete data");
         app.kubectl("patch", "pvc", "data", "-p", "metadata: {finalizers: null}");
         app.kubectl("delete", "pvc", "data");
-        app.gitSync().await(".status.awaitingApproval", "");
+        app.sync();
         confirmRefused("has nothing to approve");
 
         refused("rollback", "has not applied the rollback", Admission.WORDS, "The pin stays");
@@ -168,7 +168,12 @@ class ActionResultsIT {
 
     @Story
     void thePageShowsDriftAndHoldsKeepsItsLinksAndOutlastsTheApiServer(App app, Scene scene) {
-        app.deploy(SETTINGS, configMap("other", "1"));
+        String first = app.deploy(SETTINGS, configMap("other", "1"));
+        app.deploy(configMap("other", "2"));
+        app.configure("rollback: {commit: '%s'}".formatted(first)).awaitApplied(first);
+        app.configMap("settings").patchAs("tuner", "data: {size: 'a -> b'}");
+        app.roundtrip("hold", "cm/settings", "--for", "1h");
+        app.roundtrip("hold", "cm/settings", "--release");
         app.configure("suspend: true").sync();
         app.configMap("settings").patchAs("kubectl-edit", "data: {release: hotfix}");
         app.configMap("other")
@@ -191,12 +196,16 @@ class ActionResultsIT {
         browser.open(dashboard.link("?q=" + app.name()));
         browser.click(".tile", "Conflict or drift");
         browser.await(".tile[aria-current]", "1", "Conflict or drift");
-        browser.await("tbody tr", app.name(), "suspended", "1 on hold", "drift");
+        browser.await("tbody tr", app.name(), "suspended", "rolled back", "1 on hold", "drift");
         photograph("overview");
 
         browser.click("tbody a", app.name());
         browser.click(".tabs a", "History");
+        browser.await(".event", "small → \"a -> b\"");
+        browser.await(".event", "Release the hold on", "settings", "Hold ended");
+        browser.await(".event small", "Rollback");
         browser.await(".commit h2");
+        photograph("history");
         assertThat(browser.address()).containsPattern("commit=[0-9a-f]{40}");
 
         browser.click("[data-action=resume]", "");
@@ -209,7 +218,7 @@ class ActionResultsIT {
         browser.await(".offline", "out of date", "API server");
         refused("resume", "No answer from the API server");
         browser.await(".objects tr", "settings");
-        assertThat(browser.texts("body").getFirst()).doesNotContain("Exception", "java.");
+        assertThat(browser.texts("body").getFirst()).doesNotContain("Exception", "java.", "Ready");
         photograph("api-server-down");
     }
 

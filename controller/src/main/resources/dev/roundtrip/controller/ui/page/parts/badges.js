@@ -1,5 +1,6 @@
 // States as short labels. Each has a word beside its colour.
 import { h } from '../core/dom.js';
+import { fleet } from '../core/fleet.js';
 import { moment, span, words } from '../core/format.js';
 import { icon } from './icons.js';
 
@@ -31,7 +32,8 @@ export function tag(tone, text, title) {
 }
 
 export function stateBadge(sync) {
-  return badge(STATE_TONES[sync.state], sync.state === 'ready' ? 'Ready' : words(sync.reason));
+  if (sync.state !== 'ready') return badge(STATE_TONES[sync.state], words(sync.reason));
+  return fleet.error || fleet.about?.problem ? badge('idle', 'Was ready') : badge('good', 'Ready');
 }
 
 /** A failure to record is only a warning: the app runs all the same. */

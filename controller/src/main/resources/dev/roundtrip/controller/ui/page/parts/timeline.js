@@ -15,7 +15,17 @@ export const CAUSES = {
   status: { text: 'Status', plural: 'Status', tone: 'idle', picture: 'pulse' },
 };
 
-export function causeOf({ cause }) {
+/** Commits that their cause alone would describe wrongly. */
+const KINDS = {
+  rollback: { text: 'Rollback', tone: 'warn', picture: 'undo' },
+  spec: { text: 'Spec change', tone: 'busy', picture: 'commit' },
+  chart: { text: 'New chart', tone: 'busy', picture: 'up' },
+  hold: { text: 'Hold', tone: 'busy', picture: 'lock' },
+  release: { text: 'Hold ended', tone: 'idle', picture: 'lock' },
+};
+
+export function causeOf({ cause, kind }) {
+  if (Object.hasOwn(KINDS, kind)) return KINDS[kind];
   if (Object.hasOwn(CAUSES, cause)) return CAUSES[cause];
   return cause
     ? { text: 'Caught up', tone: 'idle', picture: 'sync' }
@@ -30,20 +40,19 @@ export function loadTimeline(sync, { object, cause }, limit) {
   });
 }
 
-/** Reads the two forms that Roundtrip gives a subject. `bare` leaves the object's name out. */
+/** A deploy's subject, or the first field that changed. `bare` leaves the object's name out. */
 export function headline(entry, bare) {
   const deploy = entry.cause === 'deploy' && /^Deploy [0-9a-f]+: (.*)$/.exec(entry.subject);
   if (deploy) return h('span.headline', deploy[1]);
-  const change = entry.cause && /^(\w+ \S+): ([.[]\S*) (.*) -> (.*?)( \(and \d+ more\))?$/.exec(entry.subject);
-  if (!change) return h('span.headline', entry.subject);
-  const [, object, field, before, after, more] = change;
+  if (!entry.change) return h('span.headline', entry.subject);
+  const { object, path: field, before, after, more } = entry.change;
   return h(
     'span.headline',
-    (!bare || more) && h('span.object', object),
+    (!bare || more > 0) && h('span.object', object),
     path(field),
     ' ',
-    h('code.values', h('span.before', before), ' → ', after),
-    more && h('span.quiet', more),
+    h('code.values', h('span.before', before || 'absent'), ' → ', after || 'absent'),
+    more > 0 && h('span.quiet', ` (and ${more} more)`),
   );
 }
 

@@ -42,7 +42,7 @@ export function commitCard(sync, id, object) {
           h(
             'p',
             badge(cause.tone, cause.text, cause.picture),
-            h('span', 'by ', h('b', commit.author)),
+            h('span', 'by ', h('b', [commit.author, ...commit.coAuthors].join(', '))),
             h('span', moment(commit.time)),
             h('span', 'state ', h('code.hash', short(commit.commit))),
             commit.source && h('span', 'source ', h('code.hash', short(commit.source))),

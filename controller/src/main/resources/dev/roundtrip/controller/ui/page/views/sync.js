@@ -13,7 +13,7 @@ import {
   suspendButton,
   syncButton,
 } from '../parts/actions.js';
-import { heldName, modeTags, stageTone, stateBadge, tag } from '../parts/badges.js';
+import { STATE_TONES, heldName, modeTags, stageTone, stateBadge, tag } from '../parts/badges.js';
 import { callout, empty, loading, once, toolbar } from '../parts/blocks.js';
 import { controllerCallout } from '../parts/controller.js';
 import { deploysTab } from './deploys.js';
@@ -89,7 +89,11 @@ function blockers(sync, view) {
     type === 'Recorded' && state === 'failed'
       ? `The state branch is ${sync.behindSince ? `${span(sync.behindSince)} behind` : 'not written'}: ${words(reason).toLowerCase()}`
       : words(reason);
-  const waits = sync.state === 'progressing' && !sync.suspended && !failing.some((each) => each.reason === sync.reason);
+  // Ready can have a reason that no stage has, such as a watch that is down.
+  const unexplained =
+    !['ready', 'unserved'].includes(sync.state) &&
+    sync.reason !== 'Suspended' &&
+    !failing.some((each) => each.reason === sync.reason);
   const awaiting = sync.status.awaitingApproval;
   const actionsFor = ({ reason }) => reason === 'AwaitingApproval' && awaiting?.count > 0 && approveButton(sync, false);
   return h(
@@ -101,9 +105,14 @@ function blockers(sync, view) {
         picture: 'lock',
         actions: approveButton(sync, true),
       }),
-    waits && callout('busy', words(sync.reason), sync.message),
+    unexplained && callout(STATE_TONES[sync.state], words(sync.reason), sync.message),
     sync.suspended &&
-      callout('idle', 'Suspended', 'Nothing is deployed or undone. Changes are still recorded.', { picture: 'pause' }),
+      callout(
+        'idle',
+        'Suspended',
+        `Nothing is deployed or undone.${sync.state === 'unserved' ? '' : ' Changes are still recorded.'}`,
+        { picture: 'pause' },
+      ),
     sync.holds.length > 0 && holds(sync),
     sync.pinned && pin(sync),
     sync.previewed &&
