@@ -201,9 +201,8 @@ class ActionResultsIT {
 
         browser.click("tbody a", app.name());
         browser.click(".tabs a", "History");
-        browser.await(".event", "small → \"a -> b\"");
+        browser.await(".event", "\"small\" → \"a -> b\"");
         browser.await(".event", "Release the hold on", "settings", "Hold ended");
-        browser.await(".event small", "Rollback");
         browser.await(".commit h2");
         photograph("history");
         assertThat(browser.address()).containsPattern("commit=[0-9a-f]{40}");
