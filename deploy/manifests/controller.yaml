@@ -77,6 +77,14 @@ rules:
   verbs:
   - list
 - apiGroups:
+  - storage.k8s.io
+  resources:
+  - storageclasses
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
   - ""
   resources:
   - serviceaccounts

@@ -36,6 +36,10 @@ rules:
   - apiGroups: [""]
     resources: [persistentvolumeclaims, pods]
     verbs: [list]
+  # Whether a pending claim only waits for its first Pod.
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [get, list, watch]
   - apiGroups: [""]
     resources: [serviceaccounts]
     verbs: [impersonate]

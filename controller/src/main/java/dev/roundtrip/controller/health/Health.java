@@ -2,6 +2,7 @@ package dev.roundtrip.controller.health;
 
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.Locale;
+import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -24,21 +25,31 @@ public record Health(State state, String message) {
 
     static final Health HEALTHY = new Health(State.HEALTHY, "");
 
-    /** Depends on nothing but the object, so health can only change with a watch event. */
+    /** Judges by the object alone, so a claim counts as healthy only once it is bound. */
     public static Health of(JsonNode liveObject) {
-        return of(liveObject, false);
+        return of(liveObject, false, _ -> false);
     }
 
-    /** @param crossplane whether its kind is known to be Crossplane's, which a new composite does not show by itself */
-    public static Health of(JsonNode liveObject, boolean crossplane) {
+    /**
+     * @param crossplane whether its kind is known to be Crossplane's, which a new composite does not show by itself
+     * @param waitsForPods tells by its name whether a StorageClass has {@code WaitForFirstConsumer}
+     */
+    public static Health of(JsonNode liveObject, boolean crossplane, Predicate<String> waitsForPods) {
         Live live = new Live(liveObject);
         if (NestedGitSync.awaitsOnlyAPrune(live)) {
             return NestedGitSync.health(live);
         }
         return Conventions.unsettled(live)
+                .or(() -> VolumeClaims.classOfUnused(liveObject)
+                        .filter(waitsForPods)
+                        .map(_ -> VolumeClaims.WAITING))
                 .orElseGet(() -> crossplane
                         ? Crossplane.resource(live)
                         : Rules.of(ObjectKey.of(liveObject)).apply(live));
+    }
+
+    public static Health of(JsonNode liveObject, boolean crossplane) {
+        return of(liveObject, crossplane, _ -> false);
     }
 
     static Health progressing(String message) {

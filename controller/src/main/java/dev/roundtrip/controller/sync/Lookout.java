@@ -9,6 +9,7 @@ import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.cluster.Sighting;
 import dev.roundtrip.controller.cluster.Subscription;
 import dev.roundtrip.controller.cluster.Watches;
+import dev.roundtrip.controller.health.VolumeClaims;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -32,6 +33,8 @@ final class Lookout {
 
     private record Load(Subscription subscription, Scope scope, List<ObjectKey> keys) {}
 
+    final StorageClasses storageClasses;
+
     private final App app;
     private final Map<Scope, Subscription> subscriptions = new HashMap<>();
     private final Map<Scope, String> broken = new HashMap<>();
@@ -41,6 +44,8 @@ final class Lookout {
 
     Lookout(App app) {
         this.app = app;
+        this.storageClasses = new StorageClasses(
+                app.services.watches(), app.services.api(), () -> app.mailbox.post(() -> app.tracker.judgeClaims()));
         this.retry = app.mailbox.timer(() -> app.mailbox.spawn(() -> watchRemembered(true)));
     }
 
@@ -53,6 +58,9 @@ final class Lookout {
         Parallel.forEach(app.mailbox.ask(() -> subscribe(wanted)), LISTS_AT_ONCE, load -> {
             try {
                 app.autoscalers.watch(load.scope().resource(), load.scope().namespace());
+                if (load.keys().stream().anyMatch(VolumeClaims::isClaim)) {
+                    storageClasses.watch();
+                }
                 load.subscription().load(load.keys());
             } catch (ApiException e) {
                 load.keys().forEach(key -> failures.put(key, e));
@@ -119,6 +127,7 @@ final class Lookout {
 
     void close() {
         closed = true;
+        storageClasses.close();
         subscriptions.values().forEach(Subscription::close);
         subscriptions.clear();
     }

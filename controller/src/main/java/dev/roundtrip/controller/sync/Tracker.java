@@ -4,6 +4,7 @@ import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Sighting;
 import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.health.VolumeClaims;
 import dev.roundtrip.controller.plan.Autoscaler;
 import dev.roundtrip.controller.plan.Context;
 import dev.roundtrip.controller.plan.Finding;
@@ -115,6 +116,26 @@ final class Tracker {
         }
     }
 
+    /** A StorageClass has come or gone, and with it the reason why a claim may be pending. */
+    void judgeClaims() {
+        for (Tracked object : app.inventory.all()) {
+            if (VolumeClaims.isClaim(object.key) && object.live != null) {
+                ObjectNode live = object.live.tree();
+                Health health = healthOf(object, live);
+                if (!health.equals(object.health)) {
+                    object.health = health;
+                    app.inventory.index(object);
+                    app.journal.status(object, live.path("status"));
+                }
+            }
+        }
+    }
+
+    private Health healthOf(Tracked object, JsonNode live) {
+        boolean crossplane = object.resource != null && object.resource.crossplane();
+        return Health.of(live, crossplane, app.lookout.storageClasses::waitsForPods);
+    }
+
     /** Takes a new view of an object that has not itself changed. */
     void revise(Tracked object, ObjectState state) {
         if (!state.equals(object.state)) {
@@ -195,7 +216,7 @@ final class Tracker {
         object.version = sighting.version();
         object.live = sighting.live();
         object.marked = Json.text(live, "metadata", "annotations", Markers.SYNC);
-        object.health = Health.of(live, object.resource != null && object.resource.crossplane());
+        object.health = healthOf(object, live);
         if (settled != null && (appeared || !settled.state().equals(before))) {
             object.state = settled.state();
 
