@@ -26,7 +26,7 @@ final class Replica {
     private static final Duration RELEASE_PATIENCE = Duration.ofSeconds(3);
 
     private static final Duration SUCCESSOR_PATIENCE = Duration.ofMillis(1500);
-    private static final Duration HEARTBEAT_PATIENCE = Duration.ofMillis(500);
+    private static final Duration HEARTBEAT_PATIENCE = Duration.ofSeconds(2);
 
     private final ApiServer api;
     private final Settings settings;
@@ -94,7 +94,7 @@ final class Replica {
         return known == null ? Map.of() : known.others();
     }
 
-    /** Takes 25 seconds at most. The Lease is renewed until all else is done. */
+    /** Takes 27 seconds at most. The Lease is renewed until all else is done. */
     void stop() {
         Controller running;
         synchronized (this) {
@@ -102,29 +102,29 @@ final class Replica {
             running = controller;
         }
         LOG.atInfo().addKeyValue("reason", "Stopping").log("Stopping");
+        Election bid = election;
+        if (bid == null) {
+            heartbeat.end();
+        }
+        if (running != null) {
+            running.close();
+        }
         try {
-            if (running != null) {
-                close(running);
-            } else if (election != null) {
-                election.resign(RELEASE_PATIENCE);
+            if (bid != null) {
+                resign(bid);
             }
+            heartbeat.awaitEnd(HEARTBEAT_PATIENCE);
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
         }
     }
 
     /** If a standby takes over, the heartbeat is left to it, so that readers see no gap. */
-    private void close(Controller running) throws InterruptedException {
-        Election bid = election;
-        if (bid == null) {
-            heartbeat.end(HEARTBEAT_PATIENCE);
-            running.close();
-            return;
-        }
-        running.close();
+    private void resign(Election bid) throws InterruptedException {
+        boolean led = bid.isLeading();
         bid.resign(RELEASE_PATIENCE);
-        if (!bid.awaitSuccessor(SUCCESSOR_PATIENCE)) {
-            heartbeat.end(HEARTBEAT_PATIENCE);
+        if (led && !bid.awaitSuccessor(SUCCESSOR_PATIENCE)) {
+            heartbeat.end();
         }
     }
 

@@ -5,12 +5,14 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.net.http.WebSocket;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -159,10 +161,24 @@ final class Feed {
                 serve(waiting);
             }
         } catch (RuntimeException | Error e) {
-            ApiException cause = e instanceof ApiException known ? known : ApiException.unreachable("its address", e);
+            ApiException cause = e instanceof ApiException known ? known : faulted(e);
             waiting.forEach(load -> load.done().completeExceptionally(cause));
             fail(cause);
         }
+    }
+
+    /** An event may have reached only some listeners, so a list follows. The fault's message could quote a Secret. */
+    private ApiException faulted(Throwable fault) {
+        version = "";
+        String text = "Internal error, please report it: " + fault.getClass().getName() + " at "
+                + Arrays.stream(fault.getStackTrace())
+                        .limit(5)
+                        .map(String::valueOf)
+                        .collect(Collectors.joining(" < "));
+        if (!(fault instanceof CancellationException)) {
+            LOG.error("The watch of {} is listed again. {}", resource.path(namespace), text);
+        }
+        return ApiException.of(500, Json.object().put("message", text));
     }
 
     private void serve(List<Load> waiting) {

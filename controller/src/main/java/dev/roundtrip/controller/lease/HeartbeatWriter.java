@@ -31,6 +31,7 @@ public final class HeartbeatWriter {
             Thread.ofPlatform().daemon().name("heartbeat").factory());
 
     private @Nullable Heartbeat written;
+    private volatile boolean ended;
     private boolean failing;
     private boolean forbidden;
 
@@ -60,16 +61,21 @@ public final class HeartbeatWriter {
         return reference;
     }
 
-    /** Stops renewing, and tells readers that this controller has stopped. A successor's heartbeat is left alone. */
-    public void end(Duration patience) throws InterruptedException {
+    /** Stops renewing, and begins to tell readers that this controller has stopped. A successor's heartbeat is left alone. */
+    public void end() {
+        ended = true;
         thread.execute(this::writeEnd);
+    }
+
+    /** The last call, which returns once {@link #end} has been written or the time is up. */
+    public void awaitEnd(Duration patience) throws InterruptedException {
         thread.shutdown();
         thread.awaitTermination(patience.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     private void beat() {
         try {
-            if (working.getAsBoolean()) {
+            if (!ended && working.getAsBoolean()) {
                 renew();
                 failing = false;
             }

@@ -1,9 +1,7 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
-import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Instant;
@@ -12,30 +10,25 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.Locale;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.ThreadLocalRandom;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Kubernetes Events on GitSyncs and their objects. They are written in the background, and dropped rather than let hold anything up. */
 final class Events {
-    private static final Logger LOG = LoggerFactory.getLogger(Events.class);
+
     private static final int QUEUED = 1000;
     private static final int LONGEST = 1000;
     private static final DateTimeFormatter MICRO_TIME =
             new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
 
-    private final BlockingQueue<ObjectNode> queue = new ArrayBlockingQueue<>(QUEUED);
+    private final EventQueue queue;
 
     /** A queue of their own, so that undoing thousands of objects crowds out no Event of a GitSync. */
-    private final BlockingQueue<ObjectNode> objectQueue = new ArrayBlockingQueue<>(5 * QUEUED);
+    private final EventQueue objectQueue;
 
     Events(ApiServer api) {
-        Thread.ofVirtual().name("events").start(() -> run(api, queue));
-        Thread.ofVirtual().name("object-events").start(() -> run(api, objectQueue));
+        queue = new EventQueue(api, QUEUED);
+        objectQueue = new EventQueue(api, 5 * QUEUED);
     }
 
     /** @param message already redacted */
@@ -43,7 +36,7 @@ final class Events {
         ObjectNode event = event(warning, reason, message);
         event.putObject("metadata").put("namespace", sync.namespace()).put("name", nameAfter(sync.name()));
         involve(event, GitSync.API_VERSION, GitSync.KIND, sync.namespace(), sync.name(), sync.uid());
-        offer(queue, event);
+        queue.add(event);
     }
 
     /**
@@ -59,7 +52,7 @@ final class Events {
                 .put("action", reason);
         event.putObject("metadata").put("namespace", namespace).put("name", nameAfter(sync.name()));
         involve(event, GitSync.API_VERSION, GitSync.KIND, sync.namespace(), sync.name(), sync.uid());
-        offer(queue, event);
+        queue.add(event);
     }
 
     /**
@@ -73,7 +66,7 @@ final class Events {
                 .put("namespace", object.namespace().isEmpty() ? "default" : object.namespace())
                 .put("name", nameAfter(ApiServer.MANAGER));
         involve(event, apiVersion, object.kind(), object.namespace(), object.name(), uid);
-        offer(objectQueue, event);
+        objectQueue.add(event);
     }
 
     /** Chosen here and not by the server, so that a request which is sent twice makes one Event. */
@@ -104,31 +97,5 @@ final class Events {
                 .put("namespace", namespace)
                 .put("name", name)
                 .put("uid", uid);
-    }
-
-    private static void offer(BlockingQueue<ObjectNode> queue, ObjectNode event) {
-        if (!queue.offer(event)) {
-            LOG.debug("An Event was dropped: too many are waiting");
-        }
-    }
-
-    private static void run(ApiServer api, BlockingQueue<ObjectNode> queue) {
-        try {
-            while (true) {
-                ObjectNode event = queue.take();
-                try {
-                    api.create(Resource.EVENTS.path(Json.text(event, "metadata", "namespace")), event);
-                } catch (ApiException e) {
-                    LOG.debug("An Event was dropped: {}", e.text());
-                } catch (CancellationException _) {
-                    // The process has lost its Lease, and is ending.
-                    return;
-                } catch (RuntimeException | Error e) {
-                    LOG.error("An Event was dropped. {}", Faults.describe(e));
-                }
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
     }
 }

@@ -135,7 +135,7 @@ final class Teardown {
             if (sync.deletesObjects()) {
                 discardCheckpoint();
             }
-            Finalizer.remove(app.services.api(), app.sync());
+            Finalizer.remove(app.ownApi, app.sync());
             return Optional.empty();
         } catch (CancellationException e) {
             throw e;

@@ -15,6 +15,7 @@ import dev.roundtrip.e2e.harness.Kind;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Shard;
+import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.Values;
 import dev.roundtrip.e2e.process.ControllerProcess;
@@ -25,6 +26,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import tools.jackson.databind.JsonNode;
 
 /** Connections to the API server that end in the middle of a request. */
@@ -117,6 +119,24 @@ class ClosedConnectionsIT {
         assertThat(status.values(App.APPLIED_REASON)).containsExactly("Succeeded");
         assertThat(app.configMap("failed").exists()).isFalse();
         shard.giveBack(app);
+    }
+
+    @SoloStory
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    void goAwayFailsNoDeployOrCommand(App app, Scene scene) {
+        scene.cluster().restartApiServerWith("--goaway-chance=0.02");
+        scene.afterwards(() -> scene.cluster().restartApiServerWith());
+        app.deploy(chart(0));
+        History status = app.gitSync().watch();
+
+        for (int release = 1; release <= 10; release++) {
+            app.repo().push(chart(release));
+            scene.roundtrip().run("sync", app.name(), "--wait");
+            app.configMap("part-29").await(".data.release", release);
+        }
+
+        assertThat(status.values(App.APPLIED_REASON)).containsExactly("Succeeded");
+        assertThat(app.configMap("failed").exists()).isFalse();
     }
 
     private static Edit chart(int release) {

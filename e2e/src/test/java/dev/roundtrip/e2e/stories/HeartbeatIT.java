@@ -21,6 +21,9 @@ import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.e2e.sandbox.Sandbox;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** How a command tells whether a controller is serving a GitSync. */
@@ -86,6 +89,31 @@ class HeartbeatIT {
         scene.controller()
                 .restart(() ->
                         eventually(() -> assertThat(serving(api, app).state()).isEqualTo(NOT_SERVING)));
+    }
+
+    @Story
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    void aFailOverShowsNoGap(App app, Scene scene) {
+        ApiServer api = ApiServer.connect(scene.cluster().kubeconfig(), null);
+        scene.afterwards(api::close);
+        app.deploy(configMap("settings", "1"));
+        Shard shard = new Shard(scene);
+        ControllerProcess leader = shard.replica();
+        shard.take(app);
+        Set<Serving> answers = new HashSet<>();
+
+        for (String signal : List.of("TERM", "KILL")) {
+            ControllerProcess standby = shard.replica();
+            leader.signal(signal);
+            eventually(() -> {
+                answers.add(serving(api, app));
+                assertThat(Replicas.get(standby, "/readyz")).isEqualTo("200 ok");
+            });
+            leader = standby;
+        }
+
+        assertThat(answers).containsExactly(Serving.YES);
+        shard.giveBack(app);
     }
 
     private static Serving serving(ApiServer api, App app) {

@@ -19,9 +19,20 @@ import dev.roundtrip.e2e.process.ControllerProcess;
 import java.time.Duration;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
-/** Errors inside the real controller. Each story has a shard of its own, whose health it ruins. */
+/** What Ready and /healthz say when the real controller cannot do its work. */
 class SupervisionIT {
     private static final String READY_REASON = ".status.conditions[type=\"Ready\"].reason";
+
+    @Story
+    void aSpecThatCannotBeComparedIsNotReady(App app) {
+        app.deploy(configMap("settings", "1"));
+        app.repo().hosted().setHanging(true);
+
+        app.configure("source: {branch: main}");
+
+        app.gitSync().await(READY_REASON, "Progressing");
+        assertThat(app.status().condition("Ready").message()).contains("not been compared with the new spec");
+    }
 
     @Story
     void noErrorIsLostOrTakenForSuccess(App app, Scene scene) {
