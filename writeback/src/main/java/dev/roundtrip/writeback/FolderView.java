@@ -74,7 +74,9 @@ record FolderView(FolderSettings settings) {
         boolean named = observation.cause() == Cause.DEPLOY
                 && (changes.isEmpty() || !observation.sourceSubject().isBlank());
         String headline = named ? deploy(source, observation) : "";
-        if (observation.cause() == Cause.MANUAL && changes.size() == 1) {
+        if (observation.cause() == Cause.OPERATOR) {
+            headline = OneLine.of(settings.redactor().text(observation.sourceSubject()), 250);
+        } else if (observation.cause() == Cause.MANUAL && changes.size() == 1) {
             headline = HoldChange.of(changes.getFirst(), Instant.now())
                     .map(HoldChange::subject)
                     .orElse("");

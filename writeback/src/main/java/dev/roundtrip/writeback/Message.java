@@ -50,7 +50,13 @@ record Message(Cause cause, String source, String headline, List<Change> changes
                     .ifPresentOrElse(i -> all.set(i, all.get(i).then(change)), () -> all.add(change));
         }
         all.removeIf(Change::endsWhereItBegan);
-        return new Message(cause, source, headline, all, unlisted + later.unlisted, trailers);
+        return new Message(
+                cause,
+                source,
+                later.headline.isEmpty() ? headline : later.headline,
+                all,
+                unlisted + later.unlisted,
+                trailers);
     }
 
     String text(String folder) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param author for a deploy the source commit's author, otherwise {@link #manager}
  * @param sourceRevision the source commit in force, or the empty string
- * @param sourceSubject that commit's subject, which only a deploy shows
+ * @param sourceSubject for a deploy that commit's subject; for an operator the fight that its change is part of, if any
  * @param objects the objects that it touched, as they are afterwards
  * @param removed objects that leave the record altogether
  * @param summary the summary afterwards, or null to leave it as it is

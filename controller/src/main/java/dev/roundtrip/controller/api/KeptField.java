@@ -22,6 +22,7 @@ public record KeptField(
         String outcome) {
 
     public KeptField {
+        path = Clip.to(Clip.MESSAGE, path);
         declared = Clip.to(Clip.VALUE, declared);
         live = Clip.to(Clip.VALUE, live);
     }

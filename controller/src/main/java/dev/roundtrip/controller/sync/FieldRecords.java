@@ -11,6 +11,7 @@ import dev.roundtrip.writeback.FieldRecord;
 import dev.roundtrip.writeback.Redactor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 
 /** An object's kept fields and drift as they are shown, not yet redacted. */
@@ -44,10 +45,24 @@ public final class FieldRecords {
         return fields;
     }
 
-    /** A field as status and the commands show it, redacted. */
-    public static KeptField show(Redactor redactor, ObjectState state, FieldRecord field) {
+    /** Gives each field as status and the commands show it, redacted. The object is read only once for all of them. */
+    public static Function<FieldRecord, KeptField> showing(Redactor redactor, ObjectState state) {
         ObjectKey key = state.key();
-        JsonNode[] objects = {state.seen().tree(), state.declared().tree()};
+        List<JsonNode> trees = new ArrayList<>();
+        return field -> {
+            // Most objects of a large GitSync have no field that is shown.
+            if (trees.isEmpty()) {
+                trees.addAll(List.of(state.seen().tree(), state.declared().tree()));
+            }
+            return show(redactor, key, field, trees.toArray(JsonNode[]::new));
+        };
+    }
+
+    public static KeptField show(Redactor redactor, ObjectState state, FieldRecord field) {
+        return showing(redactor, state).apply(field);
+    }
+
+    private static KeptField show(Redactor redactor, ObjectKey key, FieldRecord field, JsonNode[] objects) {
         return new KeptField(
                 redactor.key(key).toString(),
                 redactor.path(key, field.path(), objects),

@@ -89,7 +89,7 @@ final class Inventory {
 
     /** To be called after a change to its health or contest, which are not recorded. */
     void index(Tracked object) {
-        ObjectState state = object.state;
+        ObjectState state = object.reported();
         boolean inGit = object.isRemembered() && object.standing.isInGit();
         boolean healthy = object.standing == Remembered.Standing.EXPIRED
                 || (object.health != null && object.health.state() == Health.State.HEALTHY);

@@ -11,6 +11,7 @@ import dev.roundtrip.writeback.origin.GeneratedNames;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -28,12 +29,13 @@ final class ObjectEvents {
 
     /** @param fields with who changed each; {@link FieldPath#ROOT} stands for the deleted object */
     void undone(Tracked object, Map<FieldPath, String> fields) {
+        Function<FieldPath, String> paths = object.paths(app.redactor());
         String what = fields.containsKey(FieldPath.ROOT)
                 ? "restored after it was deleted"
                 : "undid "
                         + Faults.some(
                                 fields.entrySet().stream()
-                                        .map(field -> app.path(object, field.getKey()) + " (" + field.getValue() + ")")
+                                        .map(field -> paths.apply(field.getKey()) + " (" + field.getValue() + ")")
                                         .toList(),
                                 ", ");
         app.announce("Undone", object.key + ": " + what);
@@ -73,8 +75,9 @@ final class ObjectEvents {
         FieldPath first = fresh.getFirst().path();
         JsonNode declared = state.declared().tree();
         JsonNode live = state.expected();
+        Function<FieldPath, String> paths = object.paths(app.redactor());
         List<String> fields = fresh.stream()
-                .map(kept -> app.path(object, kept.path()) + " (" + kept.manager() + ")")
+                .map(kept -> paths.apply(kept.path()) + " (" + kept.manager() + ")")
                 .toList();
         String reclaim = Hint.about(app.sync(), "reclaim", object.key, app.path(object, first));
         String message = "the change by hand to %s is kept%s. Put it in Git%s%s"

@@ -97,6 +97,7 @@ final class Recorder {
 
     void keptChanged(ObjectKey key) {
         unsavedKept.put(key, batches + 1);
+        dirty.add(key);
     }
 
     boolean hasUnsavedKept(ObjectKey key) {

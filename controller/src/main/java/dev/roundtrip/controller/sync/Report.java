@@ -10,7 +10,9 @@ import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.plan.Drift;
 import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.FieldRecord;
 import java.time.Instant;
@@ -19,6 +21,8 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Puts the state of a GitSync's objects into words. Values are redacted here. */
@@ -26,8 +30,10 @@ final class Report {
     private final App app;
     private final List<String> contests = new ArrayList<>();
     private final List<String> rivalries = new ArrayList<>();
-    private final List<String> conflicts = new ArrayList<>();
-    private final List<String> drift = new ArrayList<>();
+
+    // Redacting is costly, and there may be thousands of these, so only the first few are put into words.
+    private final List<Supplier<String>> conflicts = new ArrayList<>();
+    private final List<Supplier<String>> drift = new ArrayList<>();
 
     private final List<Tracked> missing;
     final List<KeptField> listed = new ArrayList<>();
@@ -37,6 +43,7 @@ final class Report {
 
     Report(App app) {
         this.app = app;
+        notices.addAll(app.tracker.fights.notices());
         app.inventory.noteworthy.values().forEach(this::add);
         notices.addAll(0, contests.stream().map(Contested::notice).toList());
         notices.addAll(app.children.notices());
@@ -78,7 +85,8 @@ final class Report {
                         failure(Reason.CONTESTED, contests, ""),
                         failure(
                                 Reason.FIELD_CONFLICT,
-                                conflicts,
+                                conflicts.stream().map(Supplier::get),
+                                conflicts.size(),
                                 ". The live value stays. Put it in Git, add a rule to spec.fields, or let Git win once with "
                                         + Hint.of(app.sync(), "reclaim")));
         return Stream.concat(Stream.of(failure(Reason.APPLY_FAILED, app.lookout.failures(), "")), candidates)
@@ -110,26 +118,31 @@ final class Report {
     }
 
     private Optional<Outcome> drifted() {
-        Stream<String> causes =
-                Stream.concat(drift.stream(), missing.stream().map(object -> object.key + " does not exist"));
+        Stream<String> causes = Stream.concat(
+                drift.stream().map(Supplier::get), missing.stream().map(object -> object.key + " does not exist"));
         return driftCount() == 0
                 ? Optional.empty()
                 : Optional.of(Outcome.failed(Reason.DRIFTED, Faults.first(causes, driftCount(), "; ")));
     }
 
     private static Optional<Outcome> failure(Reason reason, Collection<String> causes, String advice) {
-        return causes.isEmpty()
+        return failure(reason, causes.stream().map(Object::toString).sorted(), causes.size(), advice);
+    }
+
+    private static Optional<Outcome> failure(Reason reason, Stream<String> causes, int count, String advice) {
+        return count == 0
                 ? Optional.empty()
-                : Optional.of(Outcome.failed(reason, Faults.some(causes, "; ") + advice));
+                : Optional.of(Outcome.failed(reason, Faults.first(causes, count, "; ") + advice));
     }
 
     private void add(Tracked object) {
-        ObjectState state = object.state;
+        ObjectState state = object.reported();
         if (state == null) {
             return;
         }
+        Function<FieldRecord, KeptField> show = FieldRecords.showing(app.redactor(), state);
         for (FieldRecord field : app.journal.fieldsOf(object)) {
-            add(object, state, field);
+            add(object, field, () -> show.apply(field));
         }
         held += Holds.until(object).filter(Instant.now()::isBefore).isPresent() ? 1 : 0;
         if (object.standing.isInGit()) {
@@ -146,40 +159,41 @@ final class Report {
         }
     }
 
-    private void add(Tracked object, ObjectState state, FieldRecord field) {
+    private void add(Tracked object, FieldRecord field, Supplier<KeptField> shown) {
         boolean conflict = field.outcome().equals(FieldRecord.CONFLICT);
         boolean isDrift = field.outcome().equals(FieldRecord.DRIFT);
         if (field.outcome().equals(FieldRecord.UNDONE)) {
             return;
         }
         kept += isDrift ? 0 : 1;
-        boolean room = !isDrift && listed.size() < GitSyncStatus.LISTED;
-        if (!room && !conflict && !isDrift) {
-            return;
+        if (!isDrift && listed.size() < GitSyncStatus.LISTED) {
+            listed.add(shown.get());
         }
-        KeptField shown = FieldRecords.show(app.redactor(), state, field);
-        if (room) {
-            listed.add(shown);
-        }
-        String words = "%s: %s is %s, set by %s, but Git says %s"
-                .formatted(
-                        shown.object(),
-                        shown.path(),
-                        orAbsent(shown.live()),
-                        shown.manager(),
-                        orAbsent(shown.declared()));
         if (conflict && object.standing.isInGit()) {
-            conflicts.add(words);
+            conflicts.add(() -> describe(shown.get()));
         } else if (isDrift) {
-            drift.add(words);
-            notices.add(words);
+            drift.add(() -> describe(shown.get()));
+            if (drift.size() <= GitSyncStatus.LISTED) {
+                notices.add(describe(shown.get()));
+            }
         }
+    }
+
+    private static String describe(KeptField field) {
+        return "%s: %s is %s, set by %s, but Git says %s"
+                .formatted(
+                        field.object(),
+                        field.path(),
+                        orAbsent(field.live()),
+                        field.manager(),
+                        orAbsent(field.declared()));
     }
 
     private void contest(Tracked object, Contest contest) {
         if (!contest.refusal.isEmpty() && object.state != null) {
             List<String> paths = object.state.drift().stream()
-                    .map(each -> app.path(object, each.path()))
+                    .map(Drift::path)
+                    .map(object.paths(app.redactor()))
                     .toList();
             contests.add(object.key
                     + (object.live == null || paths.isEmpty()
@@ -187,8 +201,9 @@ final class Report {
                             : ": " + Faults.some(paths, ", ") + " cannot be undone: ")
                     + contest.refusal);
         } else if (!contest.contested().isEmpty()) {
+            Function<FieldPath, String> words = object.paths(app.redactor());
             List<String> paths = contest.contested().stream()
-                    .map(path -> path.length() == 0 ? "the object itself" : app.path(object, path))
+                    .map(path -> path.length() == 0 ? "the object itself" : words.apply(path))
                     .toList();
             contests.add(
                     "%s: %s keeps changing %s, so undoing has slowed down. Stop that, or add a Keep rule to spec.fields"

@@ -7,16 +7,20 @@ import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.FieldRecord;
+import dev.roundtrip.writeback.Redactor;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** One object of a GitSync: its record, the last sighting that was judged, and those that wait their turn. */
 final class Tracked {
@@ -24,6 +28,10 @@ final class Tracked {
 
     @Nullable
     ObjectState state;
+
+    /** While {@link Fights} holds writes back, the state before them. */
+    @Nullable
+    ObjectState recorded;
 
     @Nullable
     Manifest pending;
@@ -101,8 +109,15 @@ final class Tracked {
         return state == null ? pending : state.declared();
     }
 
+    /** The state that the status and the summary tell of. */
+    @Nullable
+    ObjectState reported() {
+        return state == null || recorded == null ? state : recorded;
+    }
+
     /** Kept fields and drift. Every summary lists them all, so they are worked out once for each state. */
     List<FieldRecord> fields(boolean undoing, boolean held) {
+        ObjectState state = reported();
         if (state == null) {
             return List.of();
         }
@@ -127,6 +142,12 @@ final class Tracked {
     boolean isAt(Manifest manifest, String sync) {
         boolean received = live != null && !marked.isEmpty() && !marked.equals(sync);
         return state != null && pending == null && owned && !received && state.isAt(manifest);
+    }
+
+    /** Puts its paths into redacted words, and reads the object only once for all of them. */
+    Function<FieldPath, String> paths(Redactor redactor) {
+        JsonNode seen = state == null ? Json.ABSENT : state.seen().tree();
+        return path -> redactor.path(key, path, seen);
     }
 
     boolean isMissing() {

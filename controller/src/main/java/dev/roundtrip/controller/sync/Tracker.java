@@ -19,6 +19,7 @@ import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Listing;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,6 +28,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -36,10 +38,15 @@ final class Tracker {
     /** How long an HPA gets to report a scaling as its own. */
     private static final Duration AUTOSCALER_PATIENCE = Duration.ofSeconds(2);
 
+    private static final int MOST_LOGGED = 20;
+
+    final Fights fights;
+
     private final App app;
 
     Tracker(App app) {
         this.app = app;
+        this.fights = new Fights(app);
     }
 
     void sighted(Tracked object, Sighting sighting) {
@@ -138,6 +145,7 @@ final class Tracker {
 
     /** Takes a new view of an object that has not itself changed. */
     void revise(Tracked object, ObjectState state) {
+        fights.record(object);
         if (!state.equals(object.state)) {
             if (object.state != null && !state.kept().equals(object.state.kept())) {
                 app.recorder.keptChanged(object.key);
@@ -217,7 +225,14 @@ final class Tracker {
         object.live = sighting.live();
         object.marked = Json.text(live, "metadata", "annotations", Markers.SYNC);
         object.health = healthOf(object, live);
-        if (settled != null && (appeared || !settled.state().equals(before))) {
+        if (settled == null || (!appeared && settled.state().equals(before))) {
+            app.inventory.index(object);
+        } else if (before != null && !appeared && deploy == null && fights.defers(object, before, settled)) {
+            object.state = settled.state();
+            app.recorder.keptChanged(object.key);
+            app.inventory.index(object);
+        } else {
+            fights.record(object);
             object.state = settled.state();
 
             if (changesKept(before, settled)) {
@@ -226,8 +241,6 @@ final class Tracker {
             }
             app.inventory.changed(object);
             app.journal.changed(object, appeared ? null : before, settled.findings(), deploy);
-        } else {
-            app.inventory.index(object);
         }
         app.journal.status(object, live.path("status"));
         noteRun(object);
@@ -250,10 +263,14 @@ final class Tracker {
         Set<FieldPath> known = before == null
                 ? Set.of()
                 : before.kept().stream().map(Kept::path).collect(Collectors.toSet());
-        now.kept().stream()
-                .filter(kept -> !known.contains(kept.path()))
-                .forEach(kept -> app.did(
-                        "Kept", object.key, "Keeping " + app.path(object, kept.path()) + " (" + kept.manager() + ")"));
+        List<Kept> fresh =
+                now.kept().stream().filter(kept -> !known.contains(kept.path())).toList();
+        if (!fresh.isEmpty()) {
+            Function<FieldPath, String> paths = object.paths(app.redactor());
+            Stream<String> lines =
+                    fresh.stream().map(kept -> "Keeping " + paths.apply(kept.path()) + " (" + kept.manager() + ")");
+            Listing.first(lines, fresh.size(), MOST_LOGGED).forEach(line -> app.did("Kept", object.key, line));
+        }
     }
 
     private static boolean changesKept(@Nullable ObjectState before, Observed.Settled settled) {
@@ -264,6 +281,7 @@ final class Tracker {
     }
 
     private void gone(Tracked object, Sighting sighting) {
+        fights.record(object);
         Manifest last = sighting.object() != null ? sighting.object() : object.live;
         ObjectState state = object.state;
         boolean news = !object.isMissing() && state != null && !state.isRestored();

@@ -31,6 +31,7 @@ class PlannerPropertiesTest {
                     ".spec.a",
                     ".spec.m.b",
                     ".spec.added",
+                    ".spec[\"a.b/c~0 & <d> -> \\\"\\u2028\"]",
                     ".spec.named[name=\"p\"].w",
                     ".spec.named[name=\"q\"].w",
                     ".spec.named[name=\"q\"].added",
@@ -47,14 +48,33 @@ class PlannerPropertiesTest {
         DELETER
     }
 
-    record Event(Actor actor, FieldPath field, int value) {}
+    /** None is blank, since Git's blank value only holds a place open. */
+    private static final List<JsonNode> VALUES = Stream.of(
+                    "0",
+                    "1",
+                    "1.5e300",
+                    "\"a&b <c>\"",
+                    "\"\\b\\u007f\\u0085\\u2028\"",
+                    "\"\\ud83d\\ude00 \\u65e5\"",
+                    "\"" + "long line ".repeat(300) + "\"")
+            .map(Json::parse)
+            .toList();
+
+    /** Enough for the list to be searched through its index. */
+    private static final int PADDING = 24;
+
+    record Event(Actor actor, FieldPath field, int choice) {
+        JsonNode value() {
+            return VALUES.get(choice);
+        }
+    }
 
     @Provide
     Arbitrary<List<Event>> lives() {
         return Combinators.combine(
                         Arbitraries.of(Actor.class),
                         Arbitraries.of(FIELDS),
-                        Arbitraries.integers().between(0, 3))
+                        Arbitraries.integers().between(0, VALUES.size() - 1))
                 .as(Event::new)
                 .list()
                 .ofMaxSize(20);
@@ -86,7 +106,7 @@ class PlannerPropertiesTest {
         for (Event event : events) {
             FieldPath field = event.field();
             if (event.actor() == Actor.OPERATOR) {
-                kept.put(field, Json.parse(Integer.toString(event.value())));
+                kept.put(field, event.value());
             } else if (event.actor() == Actor.GIT && field.get(life.git).isMissingNode()) {
                 kept.remove(field);
             }
@@ -122,11 +142,17 @@ class PlannerPropertiesTest {
         final ObjectNode git = (ObjectNode) Json.parse(SEED);
 
         Life() {
+            for (int i = 0; i < PADDING; i++) {
+                git.withArray("/spec/named")
+                        .insertObject(1)
+                        .put("name", "<" + i + ">")
+                        .put("w", 0);
+            }
             timeline.deploy(git);
         }
 
         void take(Event event) {
-            JsonNode value = Json.parse(Integer.toString(event.value()));
+            JsonNode value = event.value();
             switch (event.actor()) {
                 case GIT -> {
                     event.field().set(git, value);

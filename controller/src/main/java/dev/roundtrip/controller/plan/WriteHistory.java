@@ -1,0 +1,124 @@
+package dev.roundtrip.controller.plan;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.JsonKey;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * The recent writes of operators to one object, from which a fight is told: managers that take one field from each other
+ * again and again, or one manager that keeps returning a field to a value that it had. Each such write is a turn.
+ */
+public final class WriteHistory {
+    /** So many turns make a fight. */
+    private static final int TURNS = 4;
+
+    /** Turns that are further apart are no fight. */
+    private static final Duration LONGEST_GAP = Duration.ofMinutes(1);
+
+    /** The same for one manager alone. An autoscaler, which decides every 15 seconds, may well go up and down. */
+    private static final Duration LONGEST_FLAP = Duration.ofSeconds(10);
+
+    private static final Duration SHORTEST_CALM = Duration.ofSeconds(5);
+
+    /** How many values and turns of a field are remembered. */
+    private static final int REMEMBERED = 8;
+
+    /** Both lists are sorted, so that a fight that goes on is described in the same words. */
+    public record Fight(List<String> managers, List<FieldPath> fields) {}
+
+    private final Map<FieldPath, Field> fields = new HashMap<>();
+
+    /** Takes account of an operator's changes.  */
+    public void add(List<Finding> findings, Instant now) {
+        for (Finding finding : findings) {
+            fields.computeIfAbsent(finding.change().path(), _ -> new Field()).take(finding, now);
+        }
+    }
+
+    /** Forgets the fights that have calmed down, and the writes that are too old to begin one. */
+    public void expire(Instant now) {
+        fields.values().removeIf(field -> !now.isBefore(field.expiry()));
+    }
+
+    public boolean isEmpty() {
+        return fields.isEmpty();
+    }
+
+    public Optional<Fight> fight() {
+        Set<String> managers = new TreeSet<>();
+        List<FieldPath> fought = new ArrayList<>();
+        fields.forEach((path, field) -> {
+            if (field.isFought()) {
+                fought.add(path);
+                field.turns.forEach(turn -> managers.addAll(List.of(turn.from(), turn.to())));
+            }
+        });
+        return fought.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Fight(
+                        List.copyOf(managers), fought.stream().sorted().toList()));
+    }
+
+    private record Turn(String from, String to, Instant time) {}
+
+    private static final class Field {
+        final Deque<Turn> turns = new ArrayDeque<>(1);
+
+        /** Only their hashes, since values may be large. */
+        private final Deque<Integer> values = new ArrayDeque<>(1);
+
+        private String manager = "";
+        private Instant written = Instant.MIN;
+
+        void take(Finding finding, Instant now) {
+            int value = new JsonKey(finding.change().after()).hashCode();
+            boolean flaps = values.contains(value) && now.isBefore(written.plus(LONGEST_FLAP));
+            if (flaps || (!values.isEmpty() && !manager.equals(finding.author()))) {
+                if (!turns.isEmpty() && !now.isBefore(turns.getLast().time().plus(LONGEST_GAP))) {
+                    turns.clear();
+                }
+                remember(turns, new Turn(manager, finding.author(), now));
+            }
+            remember(values, value);
+            manager = finding.author();
+            written = now;
+        }
+
+        boolean isFought() {
+            return turns.size() >= TURNS;
+        }
+
+        /** A fight is over after three times its longest pause, so that a slow one is not reported again and again. */
+        Instant expiry() {
+            if (!isFought()) {
+                return written.plus(LONGEST_GAP);
+            }
+            Duration calm = SHORTEST_CALM;
+            Instant previous = turns.getFirst().time();
+            for (Turn turn : turns) {
+                calm = Collections.max(
+                        List.of(calm, Duration.between(previous, turn.time()).multipliedBy(3)));
+                previous = turn.time();
+            }
+            return previous.plus(calm);
+        }
+
+        private static <T> void remember(Deque<T> recent, T latest) {
+            recent.add(latest);
+            if (recent.size() > REMEMBERED) {
+                recent.removeFirst();
+            }
+        }
+    }
+}
