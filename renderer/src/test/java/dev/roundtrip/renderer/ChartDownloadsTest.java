@@ -197,7 +197,7 @@ class ChartDownloadsTest {
     void choosesAVersion(String range, String published, String inIndex, String inRegistry) throws Exception {
         ObjectNode index = Json.object();
         ObjectNode tags = Json.object();
-        for (String release : published.split(" ")) {
+        for (String release : published.split(" ", -1)) {
             String version = release.replaceFirst("@.*", "");
             String created = release.contains("@") ? "2026-01-02T03:" + release.replaceFirst(".*@", "") + "Z" : "";
             ObjectNode entry =

@@ -5,6 +5,7 @@ import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.health.VolumeClaims;
 import dev.roundtrip.controller.plan.Hook;
 import dev.roundtrip.controller.plan.Stage;
 import dev.roundtrip.controller.record.HookLog;
@@ -245,8 +246,14 @@ final class Hooks {
         return create(item, run);
     }
 
+    private Health claimHealth(JsonNode claim) {
+        app.lookout.storageClasses.watch();
+        return Health.of(claim, false, app.lookout.storageClasses::waitsForPods);
+    }
+
     private Optional<Halt> judge(Item item, HookLog.Run run, ObjectNode object) {
-        Health health = progressOf(object);
+        Health health =
+                item.hook().argo() && VolumeClaims.isClaim(run.key()) ? claimHealth(object) : progressOf(object);
         if (health.state() == Health.State.HEALTHY
                 || !(Hook.runs(run.key()) || item.hook().argo())) {
             return end(item, run.ended(HookLog.State.SUCCEEDED, ""));

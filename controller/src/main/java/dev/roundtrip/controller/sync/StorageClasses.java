@@ -71,7 +71,8 @@ final class StorageClasses {
     private void sighted(Sighting sighting) {
         Manifest live = sighting.live();
         String name = sighting.key().name();
-        if (live != null && VolumeClaims.waitsForPods(live.tree()) ? waiting.add(name) : waiting.remove(name)) {
+        boolean waits = live != null && VolumeClaims.waitsForPods(live.tree());
+        if (waits ? waiting.add(name) : waiting.remove(name)) {
             changed.run();
         }
     }
