@@ -64,7 +64,7 @@ final class Applier {
         Applier applier = new Applier(app, turn, recorded.declared(), deploy);
         applier.restored = recorded;
         applier.run();
-        rewriteOwners(app, turn, Restoration::handover);
+        rewriteOwners(turn, Restoration::handover);
     }
 
     private void run() {
@@ -79,15 +79,15 @@ final class Applier {
     }
 
     /** Gives restored fields back to their owners. If that keeps failing, the next apply does it. */
-    static void handBack(App app, Turn turn) {
-        rewriteOwners(app, turn, Planner::handover);
+    static void handBack(Turn turn) {
+        rewriteOwners(turn, Planner::handover);
     }
 
     private interface OwnersPatch {
         Optional<ArrayNode> of(ObjectState state, ObjectNode live, Context context);
     }
 
-    private static void rewriteOwners(App app, Turn turn, OwnersPatch owners) {
+    private static void rewriteOwners(Turn turn, OwnersPatch owners) {
         for (int i = 0; i < HAND_BACK_TRIES; i++) {
             Turn.View view = turn.view();
             ObjectState state = view.state();
@@ -143,7 +143,7 @@ final class Applier {
         ObjectNode answer = ObjectWriter.create(turn.api, view.path(), app.marked(body), false, false);
         turn.created(answer, target, predecessor, deploy);
         if (view.state() != null) {
-            handBack(app, turn);
+            handBack(turn);
         }
         return true;
     }

@@ -165,7 +165,7 @@ final class Healer {
             Namespaces.ensure(app.undoApi, state.key().namespace());
             Applier.apply(app, turn, state.declared(), null);
         }
-        Applier.handBack(app, turn);
+        Applier.handBack(turn);
         return true;
     }
 
@@ -210,8 +210,8 @@ final class Healer {
     }
 
     /** Ends an undo, and returns true. */
-    private boolean handBack(Turn turn) {
-        Applier.handBack(app, turn);
+    private static boolean handBack(Turn turn) {
+        Applier.handBack(turn);
         return true;
     }
 

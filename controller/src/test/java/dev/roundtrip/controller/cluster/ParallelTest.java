@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.cluster;
 
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
@@ -18,9 +19,7 @@ class ParallelTest {
                         throw new IllegalStateException();
                     }
                     begun.complete(true);
-                    while (refused.join().isAlive()) {
-                        Thread.yield();
-                    }
+                    assertThatCode(refused.join()::join).doesNotThrowAnyException();
                     throw new StackOverflowError();
                 }))
                 .isInstanceOf(StackOverflowError.class);

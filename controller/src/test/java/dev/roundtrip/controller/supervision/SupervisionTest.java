@@ -24,7 +24,7 @@ class SupervisionTest {
         Restarts restarts = new Restarts();
         List<Long> waited = new ArrayList<>();
         long now = 0;
-        for (String life : lives.split(" ")) {
+        for (String life : lives.split(" ", -1)) {
             restarts.started(now);
             now += Long.parseLong(life) * SECOND;
             waited.add(restarts.died(now).toMillis());

@@ -35,8 +35,8 @@ class ReadyGuardTest {
             """)
     void whatReadySays(String rule, Reason written, String steps, Reason expected) {
         Outcome ready = written == Reason.SUCCEEDED ? READY : Outcome.failed(written, "as written");
-        for (String step : steps.split(" ")) {
-            String[] words = step.split(":");
+        for (String step : steps.split(" ", -1)) {
+            String[] words = step.split(":", -1);
             switch (words[0]) {
                 case "fetch" -> guard.fetched(words[1]);
                 case "spec" -> guard.specChanged(Long.parseLong(words[1]), false);

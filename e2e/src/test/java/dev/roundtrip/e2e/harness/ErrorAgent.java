@@ -33,7 +33,7 @@ public final class ErrorAgent {
 
     /** @param order {@code class#method#thread#error#times} */
     public static void agentmain(String order, Instrumentation jvm) throws Exception {
-        String[] parts = order.split("#");
+        String[] parts = order.split("#", -1);
         Class<?> target = Class.forName(parts[0], false, ClassLoader.getSystemClassLoader());
         if (Stream.of(target.getDeclaredMethods())
                 .noneMatch(method -> method.getName().equals(parts[1]))) {

@@ -141,8 +141,8 @@ class SupervisionIT {
                 .until(() -> Replicas.get(controller, "/healthz").endsWith("is stuck"));
         app.awaitFalse("Ready", "InternalError").contains("is stuck", "StatusWriter");
         loop.lift();
+        eventually(() -> assertThat(Replicas.get(controller, "/healthz")).isEqualTo("200 ok"));
         app.awaitTrue("Ready");
-        assertThat(Replicas.get(controller, "/healthz")).isEqualTo("200 ok");
 
         new Sabotage(controller, "fetch", "controller.sync.Sources$Poller#fetch").fail(AssertionError.class, 1);
         app.requestSync();
