@@ -25,6 +25,11 @@ public final class FoundDefaults {
         JsonNode previous = state.declared().tree();
         JsonNode next = target.tree();
         return found.stream().anyMatch(path -> {
+            // The server fills this field in from its older name.
+            FieldPath alias = path.parent().field("serviceAccount");
+            if (path.lastField().equals("serviceAccountName") && !Json.same(alias.get(previous), alias.get(next))) {
+                return true;
+            }
             FieldPath block = path;
             while (block.get(previous).isMissingNode()) {
                 block = block.parent();

@@ -132,3 +132,15 @@ a list that holds nothing else is left to the apply:
   was: {a: 1, env: [{name: a}]}
   git: {a: 1}
   owners: {roundtrip: {"f:a": {}, "f:env": {'k:{"name":"a"}': {".": {}, "f:name": {}}}}}
+a dropped field is patched out while anybody uses another version:
+  was: {a: 1, b: 2}
+  git: {a: 1}
+  owners: {roundtrip: {"f:a": {}, "f:b": {}}, operator@v2: {"f:c": {}}}
+  patch: {a: 1}
+a person who applied Git's null does not own what the server will put there:
+  was: {type: ClusterIP, nodePort: null}
+  live: {type: ClusterIP}
+  git: {type: NodePort, nodePort: null}
+  owners: {roundtrip: {"f:type": {}}, kubectl: {"f:nodePort": {}}}
+  patch: {type: NodePort}
+  ownersAfter: {roundtrip@v1: {"f:type": {}}}

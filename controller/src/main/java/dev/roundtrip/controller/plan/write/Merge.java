@@ -77,12 +77,12 @@ public final class Merge {
     private final Marks lapsed;
     private final DerivedDefaults defaults;
 
-    /** Whether Roundtrip last wrote through another API version. The server does not prune reliably across versions. */
-    private final boolean moving;
+    /** Whether anybody wrote through another API version. The server does not prune reliably across versions. */
+    private final boolean mixedVersions;
 
     /**
-     * Whether that version had Git's fields in other places, so that any field which nobody accounts for may be one of
-     * them. That is not assumed while it could as well be an operator's.
+     * Whether Roundtrip last wrote through a version that has Git's fields in other places, so that any field which
+     * nobody accounts for may be one of them. That is not assumed while it could as well be an operator's.
      */
     private final boolean converted;
 
@@ -98,7 +98,7 @@ public final class Merge {
         this.lapsed = new Marks(in.lapsed(), in.live());
         this.defaults = new DerivedDefaults(in.previous(), in.body(), in.live());
         List<JsonNode> own = OtherVersions.of(in.live(), Party.SELF, in.parties());
-        this.moving = !own.isEmpty();
+        this.mixedVersions = OtherVersions.exist(in.live());
         this.converted = own.stream().anyMatch(fields -> OtherVersions.namesMissingField(fields, in.live()))
                 && OtherVersions.of(in.live(), Party.OPERATOR, in.parties()).isEmpty();
     }
@@ -122,7 +122,7 @@ public final class Merge {
         if (!entries.isEmpty()) {
             wanted.withObjectProperty("metadata").set("managedFields", entries);
         }
-        return new Result(in.body(), wanted, removes, needsPatch || (moving && removes));
+        return new Result(in.body(), wanted, removes, needsPatch || (mixedVersions && removes));
     }
 
     private JsonNode declared(Place at) {
@@ -146,14 +146,14 @@ public final class Merge {
         return collection.valueStream().allMatch(JsonNode::isNull);
     }
 
-    /** A map that was declared empty is owned whole as well, although the server merges it. */
+    /** A map that somebody applied empty is owned whole as well, although the server merges it. */
     private boolean isAtomic(Place at) {
-        boolean wasEmpty =
-                in.applied() && !at.previous().isMissingNode() && at.previous().isEmpty();
         return at.claims().areWhole()
                 && !at.live().isEmpty()
-                && !wasEmpty
-                && !at.path().equals("metadata");
+                && !at.previous().isEmpty()
+                && !at.path().equals("metadata")
+                && !isBag(at)
+                && !in.objections().namesBelow(at.path());
     }
 
     private ObjectNode map(Place at) {
@@ -180,7 +180,26 @@ public final class Merge {
             }
         }
         renewDefaults(at, unset, wanted);
+        releaseBlanks(at);
         return wanted;
+    }
+
+    /**
+     * Somebody who applied Git's {@code nodePort: null} owns a field that is not there. Once the server fills it in, the
+     * value would pass for that person's change.
+     */
+    private void releaseBlanks(Place at) {
+        for (Map.Entry<String, JsonNode> member : at.previous().properties()) {
+            JsonNode value = member.getValue();
+            if (!at.live().has(member.getKey())
+                    && (Blanks.isUnset(value) || (value.isInt() && value.intValue() == 0))) {
+                Claims claims = at.claims().field(member.getKey());
+                if (claims.include(Party.OTHER) && !claims.include(Party.OPERATOR)) {
+                    claims.release();
+                    needsPatch = true;
+                }
+            }
+        }
     }
 
     /** Takes out what the server filled in for an earlier manifest, and would not fill in for this one. */

@@ -32,6 +32,10 @@ public record Objections(Set<String> fields, Set<String> retiredVersions) {
         return fields.contains(path);
     }
 
+    boolean namesBelow(String path) {
+        return fields.stream().anyMatch(field -> field.startsWith(path + "."));
+    }
+
     static String below(String path, String field) {
         return path.isEmpty() ? field : path + "." + field;
     }

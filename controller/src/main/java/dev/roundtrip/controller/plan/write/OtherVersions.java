@@ -20,6 +20,13 @@ final class OtherVersions {
 
     private OtherVersions() {}
 
+    static boolean exist(JsonNode live) {
+        return live.path("metadata")
+                .path("managedFields")
+                .valueStream()
+                .anyMatch(entry -> !Json.text(entry, "apiVersion").equals(Json.text(live, "apiVersion")));
+    }
+
     /** The field sets of one party's entries for the object itself, at other versions than the one that it is read at. */
     static List<JsonNode> of(JsonNode live, Merge.Party party, Function<String, Merge.Party> parties) {
         return live.path("metadata")
