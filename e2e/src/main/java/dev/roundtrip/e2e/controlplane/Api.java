@@ -7,12 +7,14 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
 import java.time.Duration;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -55,8 +57,19 @@ public final class Api implements AutoCloseable {
     /** A forced server-side apply by the field manager {@code manager}. */
     public JsonNode apply(String path, String manager, JsonNode object) {
         return exchange(
-                write("PATCH", path + "?force=true&fieldManager=" + manager, "application/apply-patch+yaml", object),
+                write(
+                        "PATCH",
+                        path + "?force=true&fieldManager=" + manager,
+                        "application/apply-patch+yaml",
+                        asYaml(object).getBytes(StandardCharsets.UTF_8)),
                 false);
+    }
+
+    /** JSON with escapes for the characters that YAML refuses, or takes for line breaks. */
+    public static String asYaml(JsonNode value) {
+        return Pattern.compile("[\\x7f-\\x9f\\u2028\\u2029\\ufeff]")
+                .matcher(Json.print(value))
+                .replaceAll(found -> "\\\\u%04x".formatted((int) found.group().charAt(0)));
     }
 
     /** An unforced apply with nothing to encode or parse, which costs only what the server takes. */

@@ -1,9 +1,6 @@
 package dev.roundtrip.e2e.harness;
 
-import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
-import tools.jackson.core.json.JsonWriteFeature;
-import tools.jackson.databind.JsonNode;
 
 /** Text that JSON, YAML, JSON pointers, field paths, commit messages or the API server treat specially. */
 public final class Hostile {
@@ -20,13 +17,4 @@ public final class Hostile {
             "{\"word\": \"and another\"}, ".repeat(1000));
 
     private Hostile() {}
-
-    /** JSON in ASCII alone, which every YAML parser reads as the same value. */
-    public static String asYaml(JsonNode value) {
-        return Json.MAPPER
-                .writer()
-                .with(JsonWriteFeature.ESCAPE_NON_ASCII)
-                .writeValueAsString(value)
-                .replace("\u007f", "\\u007f");
-    }
 }

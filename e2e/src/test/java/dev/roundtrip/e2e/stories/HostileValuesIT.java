@@ -8,6 +8,7 @@ import static dev.roundtrip.e2e.harness.Fixture.deployment;
 import static dev.roundtrip.e2e.harness.Fixture.object;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.controlplane.Api;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Hostile;
 import dev.roundtrip.e2e.harness.Kind;
@@ -77,8 +78,7 @@ class HostileValuesIT {
                 crd(kind),
                 file(
                         "it.yaml",
-                        Hostile.asYaml(
-                                object(kind, "it", "{}").with(".spec", spec).json())));
+                        Api.asYaml(object(kind, "it", "{}").with(".spec", spec).json())));
         String declared = thing.at(".spec");
 
         ObjectNode many = Json.object();

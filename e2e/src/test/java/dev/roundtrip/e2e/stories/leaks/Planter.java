@@ -68,8 +68,11 @@ final class Planter {
 
     /** A secret as an operator might write it. */
     String copy(String secret) {
-        return any(
-                List.of(secret, "login " + secret + " was refused", "db://db/shop?x=" + secret, Values.base64(secret)));
+        return any(List.of(
+                secret,
+                "login " + secret + " was refused",
+                "db://db/shop?tls=1&x=" + secret + "&pool=<5>",
+                Values.base64(secret)));
     }
 
     /** Variables that only their name or their shape gives away. */

@@ -222,7 +222,8 @@ final class Planting {
                 {conditions: [{type: ReplicaFailure, status: 'True', reason: FailedCreate, message: 'tried %s'}]}
                 """.formatted(String.join(" and ", known)));
 
-        List<String> byHand = new ArrayList<>(List.of("set", "env", "deployment/web", "COPY=" + known.getLast()));
+        List<String> byHand = new ArrayList<>(
+                List.of("set", "env", "deployment/web", "COPY=db://db/shop?tls=1&x=" + known.getLast()));
         planter.credentials().forEach((name, value) -> byHand.add(name + "=" + value));
         parent.kubectl(byHand.toArray(String[]::new));
         parent.state().awaitCommit("revert");

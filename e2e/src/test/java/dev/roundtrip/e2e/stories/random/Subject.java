@@ -1,11 +1,13 @@
 package dev.roundtrip.e2e.stories.random;
 
+import static dev.roundtrip.e2e.harness.Edit.file;
 import static dev.roundtrip.e2e.harness.Edit.without;
 import static dev.roundtrip.e2e.harness.Fixture.object;
 import static dev.roundtrip.e2e.harness.Kind.CONFIG_MAP;
 import static dev.roundtrip.e2e.harness.Values.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.controlplane.Api;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.Fixture;
 import dev.roundtrip.e2e.harness.Resource;
@@ -14,6 +16,8 @@ import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** One object of a walk: a ConfigMap, or a custom resource with plain fields and an atomic list. */
 final class Subject {
@@ -25,6 +29,7 @@ final class Subject {
     final Resource resource;
     final List<Field> fields;
     private final String parent;
+    private final int padding;
     private boolean declared;
     private boolean dropped;
     private boolean listWrittenByOperator;
@@ -34,7 +39,9 @@ final class Subject {
     /** Which of the walk's GitSyncs declares it, or last did. */
     int home;
 
-    Subject(Resource resource) {
+    /** @param padding how many items or keys that never change stand around those that do */
+    Subject(Resource resource, int padding) {
+        this.padding = padding;
         boolean plain = resource.kind().equals(CONFIG_MAP);
         this.resource = resource;
         this.parent = plain ? "data" : "spec";
@@ -42,7 +49,7 @@ final class Subject {
                 new Field("a", false),
                 new Field("b", false),
                 new Field("c", !plain),
-                new Field("d", !plain),
+                new Field(plain ? "d" : "d & <\"~/\"> -> \u2028\u65e5", !plain),
                 new Field("e", !plain));
     }
 
@@ -98,7 +105,17 @@ final class Subject {
                 manifest = manifest.with(path(field), field.declared());
             }
         }
-        return manifest;
+        ObjectNode part = manifest.json().withObjectProperty(parent);
+        for (int i = 0; i < padding; i++) {
+            if (part.path("routes") instanceof ArrayNode list) {
+                list.insertObject(i % 2 == 0 ? 0 : list.size())
+                        .put("name", "padding-" + i)
+                        .put("weight", "some");
+            } else {
+                part.put("padding-" + i, "some");
+            }
+        }
+        return file(resource.name() + ".yaml", Api.asYaml(manifest.json()));
     }
 
     /**
@@ -121,7 +138,7 @@ final class Subject {
             if (serverSide) {
                 resource.applyAs(manager, body);
             } else {
-                resource.patchAs(manager, body.yaml());
+                resource.patchAs(manager, Api.asYaml(body.json()));
             }
         } catch (IllegalStateException e) {
             if (!e.getMessage().matches("(?s).*(: 404 |: 409 |metadata.uid).*")) {
@@ -190,7 +207,9 @@ final class Subject {
     }
 
     private String path(Field field) {
-        return field.inList ? LIST + "[name=\"" + field.name + "\"].weight" : "." + parent + "." + field.name;
+        return field.inList
+                ? LIST + "[name=" + Json.print(Json.string(field.name)) + "].weight"
+                : "." + parent + "." + field.name;
     }
 
     private Fixture bare() {

@@ -6,14 +6,17 @@ import static dev.roundtrip.e2e.harness.Fixture.configMap;
 import static dev.roundtrip.e2e.harness.Values.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.controlplane.Api;
 import dev.roundtrip.e2e.controlplane.AuditLog.Request;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.Hostile;
 import dev.roundtrip.e2e.harness.Kind;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.StateFolder;
 import dev.roundtrip.e2e.harness.Traffic;
+import dev.roundtrip.renderer.manifest.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,6 +34,8 @@ import tools.jackson.databind.JsonNode;
 /** One seed's steps on one repository and namespace. What is chosen depends on the seed alone, never on the cluster. */
 final class Walk {
     private static final List<String> PEOPLE = List.of("kubectl-edit", "k9s", "kubectl-patch");
+    private static final int LONG_LIST = 200;
+    private static final List<Integer> LIST_LENGTHS = List.of(0, 0, 20, LONG_LIST);
     private static final Duration REACTION = Duration.ofSeconds(3);
 
     private final long seed;
@@ -62,7 +67,9 @@ final class Walk {
         this.data = new StoredData(app);
         homes().forEach(home -> apps.get(home).configure("source: {path: %s}".formatted(folder(home))));
         this.subjects = IntStream.range(0, 6)
-                .mapToObj(n -> new Subject(n % 2 == 0 ? app.configMap("map-" + n) : app.object(router, "router-" + n)))
+                .mapToObj(n -> new Subject(
+                        n % 2 == 0 ? app.configMap("map-" + n) : app.object(router, "router-" + n),
+                        n == 5 ? LONG_LIST : any(LIST_LENGTHS)))
                 .toList();
     }
 
@@ -173,7 +180,7 @@ final class Walk {
         if (steps > 0) {
             eventually(this::checkObjects);
         }
-        String token = value("barrier");
+        String token = "barrier-" + ++values;
         String revision = app.repo()
                 .push(Edit.all(homes().map(
                                 home -> inFolder(home, configMap(barrier(home).name(), token)))
@@ -333,11 +340,12 @@ final class Walk {
     }
 
     private void note(String step, boolean happened) {
-        sinceQuiet.add(++steps + ": " + step + (happened ? "" : " (in vain)"));
+        String shown = Api.asYaml(Json.string(step.substring(0, Math.min(step.length(), 200))));
+        sinceQuiet.add(++steps + ": " + shown + (happened ? "" : " (in vain)"));
     }
 
     private String value(String writer) {
-        return writer + "-" + ++values;
+        return writer + "-" + ++values + (random.nextBoolean() ? "" : " " + any(Hostile.TEXTS));
     }
 
     private <T> T any(List<T> choices) {
