@@ -16,6 +16,7 @@ public final class Bench {
         LOOP(false, Reactions::measure),
         RENDER(false, Renderers::measure),
         SCALE(false, Footprint::scale),
+        GROWTH(false, Growth::measure),
         FLEET(true, Fleet::measure),
         CAPACITY(true, Footprint::capacity),
         IDLE(true, Footprint::idle),

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.UUID;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A workload in a repository of its own, which Roundtrip deploys. */
 final class Site {
@@ -68,6 +69,19 @@ final class Site {
                 object -> Json.text(object, "data", "release").equals(release));
         Rig.pause(BETWEEN_PUSHES);
         return live.after(() -> webhook.push(repository.url(), revision));
+    }
+
+    /** Returns the time from the webhook for the last push until the status says that it is applied. */
+    Duration announce() {
+        return applied().after(() -> webhook.push(repository.url(), revision));
+    }
+
+    /** Asks for what {@code roundtrip reclaim} asks for. */
+    void reclaim(String id) {
+        ObjectNode patch = Json.object();
+        patch.withObject("/metadata/annotations")
+                .put("roundtrip.dev/reclaim", Json.print(Json.object().put("id", id)));
+        rig.api.patch(GIT_SYNCS + "/" + workload.namespace(), "kubectl-annotate", patch);
     }
 
     String revision() {
