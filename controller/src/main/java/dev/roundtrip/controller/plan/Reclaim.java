@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.plan;
 
 import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.PathList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -34,8 +35,8 @@ public record Reclaim(ObjectState before, ObjectState after) {
         Set<FieldPath> paths = outstanding.stream().map(Kept::path).collect(Collectors.toSet());
         // Giving a field back swallowed the edits by hand inside it, which are still to be undone.
         JsonNode seen = now.seen().tree();
-        Stream<Drift> swallowed =
-                before.drift().stream().filter(edit -> paths.stream().anyMatch(path -> path.covers(edit.path(), seen)));
+        PathList<FieldPath> around = PathList.of(paths);
+        Stream<Drift> swallowed = before.drift().stream().filter(edit -> around.covers(edit.path(), seen));
         return now.with(
                 Stream.concat(now.kept().stream(), outstanding.stream()).toList(),
                 Stream.concat(swallowed, now.drift().stream().filter(drift -> !paths.contains(drift.path())))

@@ -156,7 +156,8 @@ final class Requests {
                                 object.key,
                                 Faults.some(
                                         left.stream()
-                                                .map(field -> app.path(object, field.path()))
+                                                .map(Kept::path)
+                                                .map(object.paths(app.redactor()))
                                                 .toList(),
                                         ", "),
                                 refusalOf(object).isEmpty() ? "it could not be written now" : refusalOf(object)));

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.roundtrip.controller.sync.Comparison;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.PathList;
 import dev.roundtrip.renderer.manifest.Step;
 import dev.roundtrip.renderer.manifest.YamlWriter;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -23,6 +25,8 @@ final class SideBySide {
      * @param field which of the fields the line belongs to, or -1
      */
     record Row(@Nullable String declared, @Nullable String live, boolean differs, int field) {}
+
+    private record Place(FieldPath path, int field) {}
 
     /** A value in one of the two trees. */
     private record Side(FieldPath path, JsonNode value) {
@@ -41,19 +45,30 @@ final class SideBySide {
             return !exists() || (shape.test(value) && !value.isEmpty());
         }
 
-        boolean meets(List<FieldPath> places) {
-            return exists() && places.stream().anyMatch(place -> place.covers(path) || path.covers(place));
+        /** The last field that lies at, above or below it, or -1. */
+        int lastIn(PathList<Place> places) {
+            return exists()
+                    ? Stream.concat(places.covering(path).stream(), places.within(path).stream())
+                            .mapToInt(Place::field)
+                            .max()
+                            .orElse(-1)
+                    : -1;
         }
     }
 
     private static final String STEP = "  ";
     private static final String DASH = "- ";
 
-    private final List<Comparison.Field> fields;
+    private final PathList<Place> inDeclared = PathList.of(List.of(), Place::path);
+    private final PathList<Place> inLive = PathList.of(List.of(), Place::path);
     private final List<Row> rows = new ArrayList<>();
 
     private SideBySide(List<Comparison.Field> fields) {
-        this.fields = fields;
+        for (int i = 0; i < fields.size(); i++) {
+            int field = i;
+            fields.get(i).inDeclared().forEach(path -> inDeclared.add(new Place(path, field)));
+            fields.get(i).inLive().forEach(path -> inLive.add(new Place(path, field)));
+        }
     }
 
     static List<Row> of(JsonNode declared, JsonNode live, List<Comparison.Field> fields) {
@@ -193,13 +208,7 @@ final class SideBySide {
 
     /** The last, since a change by hand is listed after the kept field that it lies on. */
     private int fieldOf(Side declared, Side live) {
-        int i = fields.size() - 1;
-        while (i >= 0
-                && !declared.meets(fields.get(i).inDeclared())
-                && !live.meets(fields.get(i).inLive())) {
-            i--;
-        }
-        return i;
+        return Math.max(declared.lastIn(inDeclared), live.lastIn(inLive));
     }
 
     private static List<String> lines(JsonNode value, String indent) {

@@ -73,6 +73,10 @@ class PlanningCostTest {
             count("retreat", () -> Planner.retreats(deployed, first));
             ObjectState reclaimed = count("reclaim", () -> Planner.reclaim(overridden, null));
             assertThat(reclaimed.drift()).hasSize(size);
+            count(
+                    "refuse the reclaim",
+                    () -> Reclaim.of(drifted.with(overridden.kept(), drifted.drift()), FieldPath.ROOT)
+                            .takenBack(reclaimed));
             count("adopt", () -> Planner.adopt(null, second, tuned, CONTEXT));
             count("create again", () -> Planner.create(overridden, second, CONTEXT));
             count("promote", () -> Promotable.of(overridden, FieldPath.ROOT, false));
@@ -84,7 +88,12 @@ class PlanningCostTest {
         private ObjectState deploy(ObjectState kept, Manifest target) {
             ObjectNode before = served(1, SELF, true, OPERATOR);
             ObjectNode after = served(2, SELF, true, SELF);
-            count("apply", () -> Planner.apply(kept, target, before, CONTEXT));
+            count("apply", () -> Update.of(kept, target, before, CONTEXT, "ns/app", Objections.NONE));
+            ObjectNode weightless = target.tree();
+            weightless.path("spec").path("items").forEach(item -> ((ObjectNode) item).remove("weight"));
+            count(
+                    "drop a field",
+                    () -> Update.of(kept, Manifest.of(weightless), before, CONTEXT, "ns/app", Objections.NONE));
             count("apply by patch", () -> Planner.applyByPatch(kept, target, before, CONTEXT));
             count("update", () -> Update.of(kept, target, before, CONTEXT, "shop", Objections.NONE));
             count(

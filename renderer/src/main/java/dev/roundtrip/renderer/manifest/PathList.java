@@ -182,7 +182,7 @@ public final class PathList<T> extends AbstractList<T> {
         Step step = path.steps().get(depth);
         List<Node> below = new ArrayList<>();
         for (Node node : level) {
-            if (!(step instanceof Step.Field || step instanceof Step.Item)) {
+            if (!node.canLookUp(step)) {
                 below.addAll(node.children.values());
                 continue;
             }
@@ -212,6 +212,13 @@ public final class PathList<T> extends AbstractList<T> {
             return entries.isEmpty() && children.isEmpty();
         }
 
+        /** A wildcard may meet any child, and so may a position where items go by other names too. */
+        boolean canLookUp(Step step) {
+            return step instanceof Step.Field
+                    || (step instanceof Step.Item && (names == null || !names.hasPositions))
+                    || (step instanceof Step.Index && (names == null || names.shapes.isEmpty()));
+        }
+
         Node child(Step step) {
             if (!(step instanceof Step.Field)) {
                 names = names == null ? new Names() : names;
@@ -225,7 +232,7 @@ public final class PathList<T> extends AbstractList<T> {
             if (names == null) {
                 return Set.of(step);
             }
-            Set<Step> found = new HashSet<>(names.inexact);
+            Set<Step> found = new HashSet<>(names.wildcards);
             found.add(step);
             if (step instanceof Step.Item item) {
                 found.addAll(names.agreeingWith(item));
@@ -242,8 +249,9 @@ public final class PathList<T> extends AbstractList<T> {
 
     /** The steps into one list. An item has as many names as there are sets of fields by which it is known. */
     private static final class Names {
-        /** Positions and wildcards. */
-        final Set<Step> inexact = new HashSet<>();
+        boolean hasPositions;
+
+        final Set<Step> wildcards = new HashSet<>();
 
         private final Set<Step> known = new HashSet<>();
         private final Set<Set<String>> shapes = new HashSet<>();
@@ -253,8 +261,10 @@ public final class PathList<T> extends AbstractList<T> {
         private final ArrayNode fields = Json.array();
 
         void add(Step step) {
-            if (!(step instanceof Step.Item item)) {
-                inexact.add(step);
+            if (step instanceof Step.Index) {
+                hasPositions = true;
+            } else if (!(step instanceof Step.Item item)) {
+                wildcards.add(step);
             } else if (known.add(item)) {
                 shapes.add(item.fields().keySet());
                 steps.add(item);

@@ -52,11 +52,12 @@ class PathListTest {
     @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8})
     void pathsAboveAndBelowAreFoundUnderEachOfAnItemsNames(int seed) {
         Random random = new Random(seed);
+        int inexact = seed % 3 * 9;
         JsonNode[] objects = {tree(random, 3 * seed), tree(random, 20)};
         List<FieldPath> plain = new ArrayList<>();
         PathList<FieldPath> indexed = PathList.of(List.of());
         for (int i = 0; i < 300; i++) {
-            FieldPath path = path(random);
+            FieldPath path = path(random, inexact);
             if (random.nextInt(4) == 0 && !plain.isEmpty()) {
                 FieldPath going = any(plain, random);
                 plain.remove(going);
@@ -68,7 +69,7 @@ class PathListTest {
                 plain.addFirst(path);
                 indexed.addFirst(path);
             }
-            FieldPath asked = path(random);
+            FieldPath asked = path(random, inexact + 2);
             assertThat(indexed.covering(asked, objects))
                     .isEqualTo(plain.stream()
                             .filter(each -> each.covers(asked, objects))
@@ -85,18 +86,22 @@ class PathListTest {
                         .toList());
     }
 
-    private static FieldPath path(Random random) {
+    private static FieldPath path(Random random, int inexact) {
         List<Step> steps = List.of(
-                new Step.Field("items"), step(random), new Step.Field("items"), step(random), new Step.Field("port"));
+                new Step.Field("items"),
+                step(random, inexact),
+                new Step.Field("items"),
+                step(random, inexact),
+                new Step.Field("port"));
         return new FieldPath(steps.subList(0, random.nextInt(steps.size() + 1)));
     }
 
-    private static Step step(Random random) {
-        return switch (random.nextInt(20)) {
-            case 0 -> new Step.AnyItem();
-            case 1 -> new Step.Index(random.nextInt(3));
-            default -> name(random);
-        };
+    /** @param inexact how many of 20 steps are positions or wildcards */
+    private static Step step(Random random, int inexact) {
+        if (random.nextInt(20) >= inexact) {
+            return name(random);
+        }
+        return random.nextInt(5) == 0 ? new Step.AnyItem() : new Step.Index(random.nextInt(3));
     }
 
     private static ObjectNode tree(Random random, int length) {
