@@ -17,12 +17,13 @@ import java.util.stream.Stream;
 public final class Hint {
     private static final Pattern PLAIN = Pattern.compile("[\\w@%+=:,./-]+");
     private static final String NAME = "[a-z0-9](?:[-.a-z0-9]{0,251}[a-z0-9])?";
+    private static final String OBJECT = "(?: [-.a-z0-9]{1,320}/\\S{1,260}| '[^']{1,600}')?";
     private static final String NAMESPACE = "-n [a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?";
 
     /** The start of a suggested command, up to the place where further flags fit in. */
     private static final Pattern START = Pattern.compile(String.join(
             "|",
-            "\\broundtrip [a-z]{2,12} (?:" + NAME + " " + NAMESPACE + "|" + NAMESPACE + "|-A|--crds-only)",
+            "\\broundtrip [a-z]{2,12} (?:" + NAME + OBJECT + " " + NAMESPACE + "|-A|--crds-only)",
             "\\bkubectl (?:" + NAME + " ){2,3}" + NAMESPACE,
             "\\bkubectl (?:api-resources|describe crd " + NAME + "|config get-contexts|config view)"));
 
@@ -44,15 +45,14 @@ public final class Hint {
 
     /** The same for a command about one of the GitSync's objects. */
     public static String about(GitSync sync, String command, ObjectKey object, String... arguments) {
-        List<String> words = new ArrayList<>();
-        words.add(object.kind().toLowerCase(Locale.ROOT)
+        String named = object.kind().toLowerCase(Locale.ROOT)
                 + (object.group().isEmpty() ? "" : "." + object.group())
-                + "/" + object.name());
-        words.addAll(List.of(arguments));
+                + "/" + object.name();
+        List<String> words = new ArrayList<>(List.of(arguments));
         if (!object.namespace().isEmpty() && !object.namespace().equals(sync.targetNamespace())) {
             words.addAll(List.of("--object-namespace", object.namespace()));
         }
-        return of(sync, command, words.toArray(String[]::new));
+        return line(List.of("roundtrip", command, sync.name(), named, "-n", sync.namespace()), words);
     }
 
     /** Such as {@code kubectl edit gitsync shop -n apps}. */

@@ -22,9 +22,9 @@ class HintTest {
     @Test
     void aHintNamesTheGitSyncAndTheObjectAndQuotesWhatAShellWouldRead() {
         assertThat(Hint.about(SYNC, "reclaim", new ObjectKey("apps", "Deployment", "shop", "web"), ".a[name=\"it's\"]"))
-                .isEqualTo("roundtrip reclaim shop.eu -n apps deployment.apps/web '.a[name=\"it'\\''s\"]'");
+                .isEqualTo("roundtrip reclaim shop.eu deployment.apps/web -n apps '.a[name=\"it'\\''s\"]'");
         assertThat(Hint.about(SYNC, "hold", new ObjectKey("", "Secret", "other", "db"), "--release"))
-                .isEqualTo("roundtrip hold shop.eu -n apps secret/db --release --object-namespace other");
+                .isEqualTo("roundtrip hold shop.eu secret/db -n apps --release --object-namespace other");
     }
 
     @ParameterizedTest
@@ -32,6 +32,7 @@ class HintTest {
             See roundtrip status shop.eu -n apps^. Then roundtrip sync shop -n a-b^ --wait
             run kubectl annotate gitsync shop -n apps^ roundtrip.dev/reclaim-
             Follow it with kubectl rollout status -n ops^ deployment/roundtrip
+            First run roundtrip hold shop clusterrole.rbac.authorization.k8s.io/system:a -n apps^ --release
             List them with roundtrip get -A^
             Run roundtrip install --crds-only^
             List them with kubectl api-resources^
