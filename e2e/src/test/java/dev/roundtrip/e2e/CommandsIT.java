@@ -32,6 +32,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import tools.jackson.databind.JsonNode;
 
 /** The commands, with no controller, so that each test decides what status says. */
@@ -241,6 +242,20 @@ class CommandsIT extends CommandsFixture {
         assertThat(passing.join().out()).endsWith("is ready: mended\n");
         assertFailure(roundtrip("sync", "shop", "--wait", "--timeout", "0s"), "The request is taken back");
         assertThat(current().pendingSync()).isEmpty();
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    void aRollbackIsTakenBackIfTheControllerGoesBeforeItAnswers() {
+        create("--skip-checks", "--password", "may-read");
+        setStatus(Outcome.succeeded("fine"), "appliedRevision", "a");
+        var rollback = CompletableFuture.supplyAsync(() -> roundtrip("rollback", "shop", "main"));
+        awaited(sync -> sync.spec().rollback());
+
+        cluster.api().patch(shop + "/status", "test", Json.parse("{\"status\": {\"servedBy\": null}}"));
+
+        assertFailure(rollback.join(), "The rollback is taken back");
+        assertThat(current().spec().rollback()).isEmpty();
     }
 
     @Test

@@ -146,7 +146,7 @@ final class InstallCommand implements Callable<Integer> {
         }
         invocation
                 .terminal()
-                .line("Follow it with kubectl rollout status -n " + invocation.namespace() + " deployment/" + name);
+                .message("Follow it with kubectl rollout status -n " + invocation.namespace() + " deployment/" + name);
     }
 
     /** Returns an installed Deployment, unless it has another name for the cluster. */
