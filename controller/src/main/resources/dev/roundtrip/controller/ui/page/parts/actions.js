@@ -93,7 +93,7 @@ export function rollbackButton(sync, chosen = sync.previous, text = 'Roll back',
       content: [
         h(
           'p',
-          'Deploys this revision and stays on it until you resume. Kept fields stay, and edits are still undone.',
+          'Deploys this revision with the values that it had, and stays on it until you resume. Kept fields stay, and edits are still undone.',
           sync.suspended && ' This also ends the suspension.',
         ),
         h(

@@ -6,6 +6,8 @@ import { tag } from '../parts/badges.js';
 import { empty, reasons } from '../parts/blocks.js';
 import { table } from '../parts/table.js';
 
+const CAUSES = { spec: 'spec change', chart: 'new chart' };
+
 export function deploysTab(sync) {
   const deploys = (sync.status.history ?? []).map((deploy, position) => ({ ...deploy, position }));
   const content = deploys.length
@@ -13,18 +15,20 @@ export function deploysTab(sync) {
         'deploys',
         [
           [
-            'Commit',
+            'Change',
             (deploy) =>
               h(
                 'div.named',
                 h('span.name', deploy.subject),
                 deploy.position === 0 && tag('good', 'latest'),
                 deploy.rollback && tag('idle', 'rollback'),
+                CAUSES[deploy.cause] && tag('idle', CAUSES[deploy.cause]),
               ),
             'lead',
           ],
           ['Revision', (deploy) => h('code.hash', short(deploy.revision))],
           ...(sync.chart ? [['Chart', (deploy) => deploy.chartVersion]] : []),
+          ['By', (deploy) => deploy.author],
           ['Applied', (deploy) => ago(deploy.time)],
           [
             '',
@@ -33,7 +37,7 @@ export function deploysTab(sync) {
           ],
         ],
         deploys,
-        (deploy) => `${deploy.time} ${deploy.revision}`,
+        (deploy) => `${deploy.time} ${deploy.revision} ${deploy.inputs}`,
       )
     : empty('commit', 'No deploys yet', 'Each commit that changes what is rendered is listed here.');
   return h('section.card', { 'aria-label': 'Deploys' }, content, reasons(content));
