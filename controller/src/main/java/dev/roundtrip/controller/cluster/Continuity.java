@@ -1,19 +1,17 @@
 package dev.roundtrip.controller.cluster;
 
 import dev.roundtrip.renderer.manifest.Json;
-import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -31,6 +29,9 @@ public final class Continuity {
     private static final Set<String> KINDS = Set.of("Secret", "Lease", "GitSync");
 
     private static final int KEPT = 8;
+
+    /** One intact write vouches for all earlier ones, but the last few may have raced the news of the break. */
+    private static final int ENOUGH = 3;
 
     private final SequencedMap<String, Write> writes = new LinkedHashMap<>();
     private final ReentrantLock checking = new ReentrantLock();
@@ -56,6 +57,7 @@ public final class Continuity {
         onWrite = listener;
     }
 
+    /** Oldest first. */
     public synchronized List<Write> latestWrites() {
         return List.copyOf(writes.values());
     }
@@ -65,15 +67,22 @@ public final class Continuity {
      * been written again proves nothing.
      */
     public static Optional<String> findLost(ApiServer api, List<Write> writes) {
-        ApiServer reader = api.as("").withOwnQueue(KEPT);
-        Queue<String> lost = new ConcurrentLinkedQueue<>();
-        Parallel.forEach(
-                writes,
-                KEPT,
-                write -> readBack(reader, write)
-                        .flatMap(object -> evidence(write, object))
-                        .ifPresent(lost::add));
-        return Optional.ofNullable(lost.peek());
+        // One at a time and as few as will do, since a server that has just started may be short of seats.
+        ApiServer reader = api.as("").withOwnQueue(1);
+        int intact = 0;
+        for (Write write : writes.reversed()) {
+            JsonNode object = readBack(reader, write).orElseGet(Json::object);
+            if (write.uid().equals(Json.text(object, "metadata", "uid"))) {
+                String version = Json.text(object, "metadata", "resourceVersion");
+                if (Versions.precedes(version, write.version())) {
+                    return Optional.of(Versions.wentBack(Json.text(object, "kind"), write.version(), version));
+                }
+                if (version.equals(write.version()) && ++intact == ENOUGH) {
+                    break;
+                }
+            }
+        }
+        return Optional.empty();
     }
 
     /** A connection has broken, so the server that answers next may hold another history. */
@@ -169,12 +178,5 @@ public final class Continuity {
             }
             throw e;
         }
-    }
-
-    private static Optional<String> evidence(Write write, ObjectNode object) {
-        String version = Json.text(object, "metadata", "resourceVersion");
-        return write.uid().equals(Json.text(object, "metadata", "uid")) && Versions.precedes(version, write.version())
-                ? Optional.of(Versions.wentBack(ObjectKey.of(object).kind(), write.version(), version))
-                : Optional.empty();
     }
 }

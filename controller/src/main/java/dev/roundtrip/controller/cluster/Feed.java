@@ -182,6 +182,7 @@ final class Feed {
     }
 
     private void serve(List<Load> waiting) {
+        boolean checked = broken;
         checkHistory();
         if (closed) {
             waiting.forEach(load -> load.done().cancel(false));
@@ -194,7 +195,7 @@ final class Feed {
             list(waiting);
         }
         if (stream == null) {
-            connect();
+            connect(checked);
         }
         waiting.forEach(load -> load.done().complete(true));
     }
@@ -291,9 +292,9 @@ final class Feed {
         return loads.stream().collect(Collectors.groupingBy(load -> load.subscription().namespace));
     }
 
-    private void connect() {
+    private void connect(boolean checked) {
         int seconds = WATCH_SECONDS + ThreadLocalRandom.current().nextInt(WATCH_SECONDS);
-        Stream opened = new Stream(Duration.ofSeconds(seconds));
+        Stream opened = new Stream(Duration.ofSeconds(seconds), checked);
         opened.socket = api.watch(
                 resource.path(namespace) + "?watch=true&allowWatchBookmarks=true&timeoutSeconds=" + seconds
                         + "&resourceVersion=" + ApiServer.encode(version),
@@ -359,7 +360,9 @@ final class Feed {
 
     private void pause(Stream ended) {
         Duration lasted = Duration.ofNanos(System.nanoTime() - ended.openedAt);
-        if (lasted.minus(ended.timeout).abs().compareTo(PUNCTUAL) > 0) {
+        // After a restart the server has no history from which to resume. The check that came just before still stands.
+        boolean expiredAtOnce = version.isEmpty() && ended.checked && lasted.compareTo(PUNCTUAL) < 0;
+        if (!expiredAtOnce && lasted.minus(ended.timeout).abs().compareTo(PUNCTUAL) > 0) {
             noteBreak();
         }
         disconnect();
@@ -396,9 +399,14 @@ final class Feed {
     private final class Stream extends WatchListener {
         private final long openedAt = System.nanoTime();
         private final Duration timeout;
+
+        /** Whether the server's history was checked just before it was opened. */
+        private final boolean checked;
+
         private @Nullable WebSocket socket;
 
-        Stream(Duration timeout) {
+        Stream(Duration timeout, boolean checked) {
+            this.checked = checked;
             this.timeout = timeout;
         }
 

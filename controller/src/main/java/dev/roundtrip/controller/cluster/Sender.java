@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -153,9 +154,10 @@ record Sender(Connections connections, Slots slots, String owner, String user) {
         }
     }
 
+    /** Up to a quarter longer, or requests that were refused together would come back together and be refused again. */
     private static void pause(Duration time) {
         try {
-            Alarm.sleep(time);
+            Alarm.sleep(time.plusMillis(ThreadLocalRandom.current().nextLong(time.toMillis() / 4 + 1)));
         } catch (InterruptedException e) {
             throw cancelled();
         }

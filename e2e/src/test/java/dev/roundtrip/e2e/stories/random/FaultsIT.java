@@ -59,7 +59,7 @@ class FaultsIT {
 
         dealer.meddlers().forEach(Meddler::checkObjects);
         dealer.checkRestoresReported();
-        if (FAULTS > BETWEEN_CHECKS && CHOSEN.isEmpty()) {
+        if (faults.size() > BETWEEN_CHECKS) {
             assertThat(dealer.readyChecks().timesRight())
                     .as("%s", dealer.readyChecks())
                     .isPositive();
