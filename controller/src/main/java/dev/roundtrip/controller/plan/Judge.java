@@ -52,7 +52,7 @@ final class Judge {
     /** @param dryRun the server's answer to applying Git's manifest, or {@link Json#ABSENT} */
     Verdict judge(Change change, JsonNode dryRun) {
         List<Owner> authors = ownership.authors(change);
-        if (ownWrite && (authors.stream().anyMatch(Owner::isSelf) || (authors.isEmpty() && !isScaling(change)))) {
+        if (ownWrite && isOwnDoing(change, authors)) {
             return new Accept(Managers.SELF, Source.SELF);
         }
         Owner author = foremost(authors);
@@ -66,6 +66,19 @@ final class Judge {
             case SELF, NOBODY -> byNobody(change, authors, dryRun);
         };
         return Fields.isExempt(key, change.path()) ? exempt(change, verdict, author) : overruled(change, verdict);
+    }
+
+    /** Whoever created an object goes on owning its defaults, also when Roundtrip's write makes the server set them anew. */
+    private boolean isOwnDoing(Change change, List<Owner> authors) {
+        if (authors.stream().anyMatch(Owner::isSelf)) {
+            return true;
+        }
+        return !isScaling(change)
+                && (authors.isEmpty()
+                        || (!change.isRemoval()
+                                && !isDeclared(change.path())
+                                && context.managers().roleOf(foremost(authors).manager()) != Managers.Role.OPERATOR
+                                && Defaults.isDefault(after, change.path(), change.after())));
     }
 
     /** Whether only a dry run can tell this change from admission's work. */

@@ -145,8 +145,8 @@ public final class DerivedDefaults {
     }
 
     /** The server carries this field over to an update that leaves it out, so the default has to be spelled out. */
-    private Optional<JsonNode> ipFamilyPolicy(Field field) {
-        String policy = defaultIpFamilyPolicy(next.path("spec"));
+    private static Optional<JsonNode> ipFamilyPolicy(Field field) {
+        String policy = defaultIpFamilyPolicy(field.wanted());
         boolean outdated = !Blanks.isUnset(field.previous().path(field.name()))
                 || !policy.equals(defaultIpFamilyPolicy(field.live()));
         boolean unchanged = policy.equals(Json.text(field.value()));

@@ -150,7 +150,7 @@ public final class Merge {
     private boolean isAtomic(Place at) {
         return at.claims().areWhole()
                 && !at.live().isEmpty()
-                && !at.previous().isEmpty()
+                && !(in.applied() && at.previous().isEmpty())
                 && !at.path().equals("metadata")
                 && !isBag(at)
                 && !in.objections().namesBelow(at.path());
