@@ -960,6 +960,12 @@ spec:
                     description: "Why others did not. They stay kept."
                     type: "string"
                 type: "object"
+              manualManagers:
+                description: "The names given to the controller's --manual-manager,\
+                  \ by which roundtrip diff judges too."
+                items:
+                  type: "string"
+                type: "array"
               notices:
                 description: "The first 50 things worth knowing that are not failures,\
                   \ such as skipped files."

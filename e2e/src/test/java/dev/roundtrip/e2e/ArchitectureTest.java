@@ -8,6 +8,7 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsid
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -138,6 +139,18 @@ class ArchitectureTest {
                 .should()
                 .callMethodWhere(timedWait)
                 .check(PRODUCT);
+    }
+
+    @Test
+    void everyRenderInTheControllerTakesASlot() {
+        String sync = "dev.roundtrip.controller.sync.";
+        assertThat(PRODUCT.get(sync + "Renders").getMethodCallsToSelf())
+                .filteredOn(call -> call.getName().equals("render")
+                        && call.getOriginOwner().getName().startsWith(sync))
+                .hasSizeGreaterThan(1)
+                .allSatisfy(call -> assertThat(call.getOrigin().getMethodCallsFromSelf())
+                        .as("what %s calls", call.getOrigin().getFullName())
+                        .anyMatch(other -> other.getTarget().getFullName().startsWith(sync + "Lanes.render(")));
     }
 
     @Test

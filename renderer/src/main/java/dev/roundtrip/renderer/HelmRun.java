@@ -146,6 +146,10 @@ final class HelmRun {
                 workspace
                         .write(workspace.fresh(), "the kubeconfig", kubeconfig.getBytes(UTF_8))
                         .toString());
+        // A kubeconfig with no certificate authority relies on the machine's.
+        Optional.ofNullable(System.getenv("SSL_CERT_FILE"))
+                .ifPresent(file -> environment.put(
+                        "SSL_CERT_FILE", Path.of(file).toAbsolutePath().toString()));
         // The client's default of five requests a second would make every render wait for discovery.
         environment.put("HELM_QPS", "200");
         return environment;

@@ -101,7 +101,11 @@ public record GitSyncStatus(
         long lastHandledHold,
 
         @JsonPropertyDescription("The Lease that its controller renews while it runs, as namespace/name.")
-        String heartbeat) {
+        String heartbeat,
+
+        @JsonPropertyDescription(
+                "The names given to the controller's --manual-manager, by which roundtrip diff judges too.")
+        List<String> manualManagers) {
     public static final int LISTED = 50;
 
     public GitSyncStatus {
@@ -112,6 +116,7 @@ public record GitSyncStatus(
                 .toList();
         conditions = List.copyOf(conditions);
         history = List.copyOf(history);
+        manualManagers = List.copyOf(manualManagers);
         holds = List.copyOf(holds);
         endedHolds = List.copyOf(endedHolds);
     }
@@ -147,7 +152,8 @@ public record GitSyncStatus(
                 Wire.list(status, "holds", Held::read),
                 Wire.list(status, "endedHolds", Held::read),
                 status.path("lastHandledHold").asLong(0),
-                Json.text(status, "heartbeat"));
+                Json.text(status, "heartbeat"),
+                Wire.strings(status, "manualManagers"));
     }
 
     /** Leaves out empty strings and lists, so write it with an apply or a replace: a merge patch would not clear them. */

@@ -64,16 +64,47 @@ public final class Preview {
     private final GitSync sync;
     private final Declaration declaration;
     private final RestorePreview restore;
+    private final Managers managers;
+    private final boolean dryRuns;
     private final Map<ObjectKey, Autoscaler> autoscalers = new HashMap<>();
     private final Map<ObjectKey, Effect> effects = new ConcurrentHashMap<>();
     private final Set<String> notices = ConcurrentHashMap.newKeySet();
 
-    /** @throws Refusal if a deploy would refuse the render as a whole */
-    public Preview(Inspection cluster, PreviewSecrets secrets, Renders.Result rendered) {
-        this(cluster, secrets, rendered, RestorePreview.NONE);
+    /**
+     * For a command, which plans as Apply mode would and knows people by the names that the controller has published.
+     *
+     * @throws Refusal if a deploy would refuse the render as a whole
+     */
+    public Preview(Inspection cluster, PreviewSecrets secrets, Renders.Result rendered, RestorePreview restore) {
+        this(
+                cluster,
+                secrets,
+                rendered,
+                restore,
+                new Managers(cluster.sync.status().manualManagers()),
+                true);
     }
 
-    public Preview(Inspection cluster, PreviewSecrets secrets, Renders.Result rendered, RestorePreview restore) {
+    /** For the controller, which in Observe mode sends not even a dry run. */
+    Preview(Inspection cluster, PreviewSecrets secrets, Renders.Result rendered, Managers managers) {
+        this(
+                cluster,
+                secrets,
+                rendered,
+                RestorePreview.NONE,
+                managers,
+                cluster.sync.spec().mode() == GitSyncSpec.Mode.APPLY);
+    }
+
+    private Preview(
+            Inspection cluster,
+            PreviewSecrets secrets,
+            Renders.Result rendered,
+            RestorePreview restore,
+            Managers managers,
+            boolean dryRuns) {
+        this.managers = managers;
+        this.dryRuns = dryRuns;
         this.restore = restore;
         Rendering rendering = rendered.rendering();
         this.secrets = secrets;
@@ -169,7 +200,7 @@ public final class Preview {
                     live == null ? null : stateOf(known, manifest, live),
                     known != null && !known.appliedUid().isEmpty(),
                     live,
-                    context(target.key()));
+                    context(target.key(), false));
             boolean expired =
                     live == null && known != null && known.standing() == Remembered.Standing.EXPIRED && isAt(target);
             boolean spared = live == null
@@ -238,7 +269,7 @@ public final class Preview {
 
     private @Nullable ObjectNode dryRun(Turn.View view, Manifest target, Rehearsal rehearsal) {
         try {
-            return view.context().observing() || view.path().isEmpty()
+            return !dryRuns || view.path().isEmpty()
                     ? null
                     : rehearsal.of(view, target).orElse(null);
         } catch (ApiException e) {
@@ -252,16 +283,17 @@ public final class Preview {
     }
 
     private @Nullable ObjectState stateOf(@Nullable Remembered known, Manifest target, ObjectNode live) {
+        // What has happened so far is judged as the controller judges it, in its present mode.
+        Context context = context(target.key(), sync.spec().mode() == GitSyncSpec.Mode.OBSERVE);
         if (!cluster.hasRecord()) {
-            return Planner.adoptUnseen(target, live, context(target.key()));
+            return Planner.adoptUnseen(target, live, context);
         }
         ObjectState state = known == null ? null : known.state();
         if (state == null || !state.uid().equals(Json.text(live, "metadata", "uid"))) {
             return null;
         }
         boolean sameVersion = state.seen().apiVersion().equals(Json.text(live, "apiVersion"));
-        return Planner.settle(
-                        sameVersion ? state : Planner.rebase(state, live), live, Json.ABSENT, context(state.key()))
+        return Planner.settle(sameVersion ? state : Planner.rebase(state, live), live, Json.ABSENT, context)
                 .state();
     }
 
@@ -274,12 +306,12 @@ public final class Preview {
                         key, ManifestDiff.unified(cluster.redactor, content, null, object.declared()), List.of(), ""));
     }
 
-    private Context context(ObjectKey key) {
+    private Context context(ObjectKey key, boolean observing) {
         return new Context(
-                new Managers(List.of()),
+                managers.on(key).duringHook(cluster.head.hooks().isRunning()),
                 Specs.rules(sync.spec()),
                 autoscalers.get(key),
-                sync.spec().mode() == GitSyncSpec.Mode.OBSERVE,
+                observing,
                 Instant.now(),
                 cluster.holdsOn(key));
     }

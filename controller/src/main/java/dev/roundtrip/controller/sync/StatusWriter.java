@@ -319,7 +319,8 @@ final class StatusWriter {
                 app.holds.inForce(),
                 app.holds.ended(),
                 app.holds.lastHandled(),
-                app.services.heartbeat());
+                app.services.heartbeat(),
+                app.services.settings().manualManagers());
     }
 
     private List<Condition> conditions(@Nullable Report report) {

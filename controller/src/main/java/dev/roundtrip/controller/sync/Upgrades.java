@@ -5,6 +5,7 @@ import dev.roundtrip.controller.api.Helm;
 import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.Rollback;
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Slots;
 import dev.roundtrip.controller.record.Release;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.git.Digests;
@@ -164,9 +165,12 @@ final class Upgrades {
                     record);
             PreviewSecrets secrets = new PreviewSecrets(
                     inspection, tree, new Specs.RenderInput(request, Set.of()), tools.allowRemoteBases());
-            Renders.Result result = new Renders(tools, app.api, app.services.discovery())
-                    .render(sync, secrets.tree(), request, Optional.of(release));
-            Preview preview = new Preview(inspection, secrets, result);
+            Renders.Result result;
+            try (Slots.Slot _ = app.services.lanes().render(app.id)) {
+                result = new Renders(tools, app.api, app.services.discovery())
+                        .render(sync, secrets.tree(), request, Optional.of(release));
+            }
+            Preview preview = new Preview(inspection, secrets, result, app.services.managers());
             return new Release.Upgrade(
                     newest,
                     basis,

@@ -160,7 +160,8 @@ class GitSyncTest {
                 List.of(new Held("", "2030-01-01T00:00:00Z")),
                 List.of(new Held("a", "2030-01-01T00:00:00Z")),
                 3,
-                "e/f");
+                "e/f",
+                List.of("console-*"));
         assertThat(status.kept()).hasSize(50);
         assertThat(status.notices()).hasSize(50);
         assertThat(field.live()).hasSizeLessThanOrEqualTo(256).endsWith("\uD83D\uDE00...");
