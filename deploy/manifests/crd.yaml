@@ -417,6 +417,12 @@ spec:
                     description: "The full hash of the source commit to deploy."
                     pattern: "^[0-9a-f]{40}$"
                     type: "string"
+                  inputs:
+                    description: "The inputs of an entry in status.history, which\
+                      \ then stand in for spec.helm and spec.kustomize. Default: today's."
+                    maxLength: 32
+                    pattern: "^[0-9a-z]+$"
+                    type: "string"
                 required:
                 - "commit"
                 type: "object"
@@ -858,9 +864,22 @@ spec:
                   \ first."
                 items:
                   properties:
+                    author:
+                      description: "The author of that commit, or the manager of that\
+                        \ change."
+                      type: "string"
+                    cause:
+                      description: "What brought it about: commit, spec, chart, rollback,\
+                        \ or render if no input changed."
+                      type: "string"
                     chartVersion:
                       description: "The version of spec.helm.chart that went with\
                         \ it."
+                      type: "string"
+                    inputs:
+                      description: "Names the spec.helm and spec.kustomize of that\
+                        \ time, which the checkpoint has. none if both were empty,\
+                        \ and absent if they are not known."
                       type: "string"
                     revision:
                       description: "The full hash of the source commit."
@@ -869,7 +888,8 @@ spec:
                       description: "Whether a rollback applied it."
                       type: "boolean"
                     subject:
-                      description: "The commit's subject."
+                      description: "What changed: the subject of the commit, a part\
+                        \ of the spec, or the chart's version."
                       type: "string"
                     time:
                       description: "When it was applied."

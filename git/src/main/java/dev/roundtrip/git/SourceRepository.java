@@ -3,13 +3,18 @@ package dev.roundtrip.git;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.eclipse.jgit.internal.storage.file.FileRepository;
 import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectReader;
 
 /** The local copy of a repository that is deployed from. Fetches take turns, and trees can be read meanwhile. */
 public final class SourceRepository {
@@ -17,6 +22,12 @@ public final class SourceRepository {
     private static final String KEPT = "refs/kept/";
 
     private static final int MOST_PACKS = 20;
+
+    /** How many commits are fetched, in turn, until it is known who changed a render's files. */
+    private static final List<Integer> DEPTHS = List.of(8, 128, 1024, 10_000);
+
+    /** With no earlier deploy to stop at, a search for the files' last author ends sooner. */
+    private static final int DEEPEST_WITH_NO_BASE = 1024;
 
     private final Remote remote;
     private final Store store;
@@ -119,6 +130,51 @@ public final class SourceRepository {
      */
     public Tree tree(String commitId) {
         return new SubmoduleTree(ownFiles(commitId), remote, submodules);
+    }
+
+    /**
+     * Who changed a render's files up to a commit that {@link #fetch} found. The server is asked only if commits in between
+     * are missing. If it cannot give them, this goes by those that are there.
+     *
+     * @param since the commit that was deployed before, or empty to find only the newest change
+     * @param isInput is given the path of a file, link or submodule that a commit added, changed or deleted
+     */
+    public InputChanges inputChanges(String commitId, Optional<String> since, Predicate<String> isInput)
+            throws IOException {
+        ObjectId tip = ObjectId.fromString(commitId);
+        Optional<ObjectId> base = since.filter(ObjectId::isId).map(ObjectId::fromString);
+        Iterator<Integer> depths = DEPTHS.stream()
+                .filter(depth -> base.isPresent() || depth <= DEEPEST_WITH_NO_BASE)
+                .iterator();
+        while (true) {
+            InputWalk.Result result = store.read(local -> {
+                try (ObjectReader reader = local.newObjectReader()) {
+                    return new InputWalk(reader, base.orElse(null), isInput).from(tip);
+                }
+            });
+            if (!result.lacksHistory() || !depths.hasNext() || !deepen(tip, base, depths.next())) {
+                return result.changes();
+            }
+        }
+    }
+
+    /** The base's own history tells where the branches forked. After a force-push the server may no longer serve that. */
+    private synchronized boolean deepen(ObjectId tip, Optional<ObjectId> base, int depth) {
+        if (!link.takesShallowCopies()) {
+            return false;
+        }
+        try {
+            link.fetch(
+                    store.healthy(),
+                    List.of(Constants.HEAD),
+                    depth,
+                    _ -> Stream.concat(Stream.of(tip), base.stream()).toList());
+            return true;
+        } catch (IOException e) {
+            boolean unreachable =
+                    new Failures(link.address(), false).ofConnection(e).isPresent();
+            return base.isPresent() && !unreachable && deepen(tip, Optional.empty(), depth);
+        }
     }
 
     /** Whether reading a commit has to wait for another fetch, because the cache has lost it or was found damaged. */

@@ -53,6 +53,14 @@ final class PlainSource {
         return rendering;
     }
 
+    /** Adds what the last render depended on. */
+    void addInputsTo(InputFiles inputs) {
+        if (scan != null) {
+            inputs.add(scan);
+        }
+        builds.values().forEach(inputs::add);
+    }
+
     /** The kustomizations of the last render by their folders, without the Components, which are not built. */
     Map<String, Build> builds() {
         Map<String, Build> built = new HashMap<>(builds);

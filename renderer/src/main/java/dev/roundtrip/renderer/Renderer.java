@@ -155,6 +155,29 @@ public final class Renderer {
         });
     }
 
+    /** The paths that a render depended on. Call it right after that render, with the same arguments. */
+    public synchronized InputFiles inputs(Tree tree, RenderRequest request) throws RenderException {
+        return withSource(tree, request, source -> {
+            InputFiles inputs = new InputFiles(tree);
+            ConfinedTree noted = inputs.noting();
+            Source.requested(noted, request);
+            if (source instanceof Source.Chart(Tree.Entry folder)) {
+                ChartValues.gather(noted, folder.path(), request.helm());
+                if (request.helm().chart().isEmpty()) {
+                    GitChart.read(noted, folder);
+                }
+            } else if (source instanceof Source.Plain) {
+                keyed.plain.addInputsTo(inputs);
+            }
+            if (keyed.run != null
+                    && (source instanceof Source.Kustomization
+                            || request.kustomize().needsKustomize())) {
+                inputs.add(keyed.run.build());
+            }
+            return inputs;
+        });
+    }
+
     private ChartVariables chartValues(Tree tree, Source source, RenderRequest request)
             throws IOException, RenderException {
         return new ChartVariables(new ConfinedTree(tree), source.folder(), request, keyed.sops);

@@ -16,15 +16,32 @@ public record Deployed(
 
         @JsonPropertyDescription("When it was applied.") String time,
 
-        @JsonPropertyDescription("The commit's subject.") String subject,
+        @JsonPropertyDescription("What changed: the subject of the commit, a part of the spec, or the chart's version.")
+        String subject,
 
         @JsonPropertyDescription("Whether a rollback applied it.")
-        boolean rollback) {
+        boolean rollback,
+
+        @JsonPropertyDescription("The author of that commit, or the manager of that change.")
+        String author,
+
+        @JsonPropertyDescription("What brought it about: commit, spec, chart, rollback, or render if no input changed.")
+        String cause,
+
+        @JsonPropertyDescription(
+                "Names the spec.helm and spec.kustomize of that time, which the checkpoint has. none if both were empty, and absent if they are not known.")
+        String inputs) {
+    public static final String NO_INPUTS = "none";
 
     public static final int LISTED = 20;
 
     public Deployed {
         subject = Clip.to(Clip.VALUE, subject);
+        author = Clip.to(Clip.VALUE, author);
+    }
+
+    public Deployed(String revision, String chartVersion, String time, String subject, boolean rollback) {
+        this(revision, chartVersion, time, subject, rollback, "", "", "");
     }
 
     static Deployed read(JsonNode entry) {
@@ -33,12 +50,28 @@ public record Deployed(
                 Json.text(entry, "chartVersion"),
                 Json.text(entry, "time"),
                 Json.text(entry, "subject"),
-                entry.path("rollback").asBoolean(false));
+                entry.path("rollback").asBoolean(false),
+                Json.text(entry, "author"),
+                Json.text(entry, "cause"),
+                Json.text(entry, "inputs"));
     }
 
     /** The pin that would bring this deploy back. */
     public Rollback pin() {
-        return new Rollback(revision, chartVersion);
+        return new Rollback(revision, chartVersion, inputs);
+    }
+
+    /** Whether the pin names this deploy. Inputs that one of them does not know fit any. */
+    public boolean isOf(Rollback pin) {
+        return revision.equals(pin.commit())
+                && chartVersion.equals(pin.chartVersion())
+                && (inputs.equals(pin.inputs())
+                        || inputs.isEmpty()
+                        || pin.inputs().isEmpty());
+    }
+
+    public Deployed withInputs(String id) {
+        return new Deployed(revision, chartVersion, time, subject, rollback, author, cause, id);
     }
 
     /** The history with this as its newest entry, unless that is the same deploy. */

@@ -48,6 +48,10 @@ public record GitSync(
                 GitSyncStatus.read(object.path("status")));
     }
 
+    public GitSync with(GitSyncSpec other) {
+        return new GitSync(namespace, name, uid, generation, shard, annotations, finalizers, deleting, other, status);
+    }
+
     /** {@code namespace/name}, as {@link Markers#SYNC} spells it. */
     public String id() {
         return namespace + "/" + name;

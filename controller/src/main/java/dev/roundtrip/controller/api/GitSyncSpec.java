@@ -162,6 +162,38 @@ public record GitSyncSpec(
         return Wire.write(this);
     }
 
+    /** {@code helm} and {@code kustomize}, which a rollback takes back. Those that are empty are left out. */
+    public ObjectNode inputs() {
+        ObjectNode inputs = Json.object();
+        inputs.set("helm", Wire.write(helm));
+        inputs.set("kustomize", kustomize.toJson());
+        inputs.properties().removeIf(part -> part.getValue().isEmpty());
+        return inputs;
+    }
+
+    /** @param inputs as {@link #inputs} gives them */
+    public GitSyncSpec withInputs(JsonNode inputs) {
+        return new GitSyncSpec(
+                source,
+                targetNamespace,
+                serviceAccountName,
+                mode,
+                suspend,
+                rollback,
+                prune,
+                allowEmpty,
+                deletionPolicy,
+                timeout,
+                dependsOn,
+                decryption,
+                Helm.read(inputs.path("helm")),
+                Kustomize.read(inputs.path("kustomize")),
+                fields,
+                webhook,
+                commitStatus,
+                state);
+    }
+
     /** What is deployed: the source's ref, unless a rollback pins a commit. */
     public Ref deployedRef() {
         return rollback.<Ref>map(pin -> new Ref.Commit(pin.commit())).orElseGet(source::ref);

@@ -16,12 +16,19 @@ public record Rollback(
         @Pattern(Rollback.VERSION)
         @Size(max = 128)
         @JsonPropertyDescription("The version of spec.helm.chart to deploy. Default: as if there were no rollback.")
-        String chartVersion) {
+        String chartVersion,
+
+        @Pattern("^[0-9a-z]+$")
+        @Size(max = 32)
+        @JsonPropertyDescription(
+                "The inputs of an entry in status.history, which then stand in for spec.helm and spec.kustomize. Default: today's.")
+        String inputs) {
 
     public static final String VERSION = "^v?[0-9][-+.0-9A-Za-z]*$";
 
     static Rollback read(JsonNode rollback) {
-        return new Rollback(Json.text(rollback, "commit"), Json.text(rollback, "chartVersion"));
+        return new Rollback(
+                Json.text(rollback, "commit"), Json.text(rollback, "chartVersion"), Json.text(rollback, "inputs"));
     }
 
     /** As messages name it: {@code 3f2a9c1 with chart 1.2.0}. */

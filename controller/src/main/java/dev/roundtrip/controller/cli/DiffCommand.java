@@ -4,7 +4,9 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Helm;
 import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.KeptField;
+import dev.roundtrip.controller.api.Rollback;
 import dev.roundtrip.controller.api.Source;
+import dev.roundtrip.controller.sync.DeployInputs;
 import dev.roundtrip.controller.sync.Inspection;
 import dev.roundtrip.controller.sync.Preview;
 import dev.roundtrip.controller.sync.PreviewSecrets;
@@ -114,11 +116,25 @@ final class DiffCommand extends GitSyncCommand {
                         "you may not list Secrets in " + sync.namespace()
                                 + ", where the record is kept: pruning is left out, and kept fields are told from managedFields alone");
             }
-            PreviewSecrets secrets = source(cluster, sync, inspection, repositories);
+            Snapshot files = files(cluster, sync, repositories);
+            Optional<Rollback> pin = sync.spec()
+                    .rollback()
+                    .filter(each -> from.ref != null && each.commit().equals(files.commit()));
+            Specs.RenderInput input;
+            if (pin.isPresent()) {
+                DeployInputs deployed = DeployInputs.of(sync, inspection.deploys(), cluster::data);
+                input = deployed.toRender(files.path());
+                sync = deployed.sync();
+                inspection = new Inspection(cluster.api(), sync);
+            } else {
+                input = Specs.renderInput(sync, files.path(), cluster::data);
+                rollbackNotice(sync).ifPresent(notices::add);
+            }
+            PreviewSecrets secrets = new PreviewSecrets(inspection, files.tree(), input, allowRemoteBases);
             preview = new Preview(
                     inspection,
                     secrets,
-                    render(cluster, sync, inspection, secrets, scratch),
+                    render(cluster, sync, pin, inspection, secrets, scratch),
                     RestorePreview.of(sync, cluster::data, repositories));
             notices.addAll(preview.notices());
         } catch (IOException | GitException | RuntimeException e) {
@@ -139,25 +155,37 @@ final class DiffCommand extends GitSyncCommand {
         return !failures.isEmpty() ? 2 : effects.stream().anyMatch(Preview.Effect::differs) ? 1 : 0;
     }
 
-    private PreviewSecrets source(Cluster cluster, GitSync sync, Inspection inspection, Repositories repositories)
-            throws IOException, GitException {
-        Specs.Lookup lookup = cluster::data;
-        String path = sync.spec().source().path();
-        Tree tree;
+    /** @param commit empty for a local folder */
+    private record Snapshot(Tree tree, String path, String commit) {}
+
+    private Snapshot files(Cluster cluster, GitSync sync, Repositories repositories) throws IOException, GitException {
+        Source source = sync.spec().source();
         if (from.path != null) {
             LocalSource local = LocalSource.of(from.path);
-            path = local.standingFor(path);
-            tree = local.tree();
-        } else {
-            Source source = sync.spec().source();
-            invocation.terminal().progress("Fetching " + RepositoryUrl.display(source.url()));
-            tree = fetch(repositories.source(Specs.remote(sync, source.url(), source.secretRef(), lookup)), source);
+            return new Snapshot(local.tree(), local.standingFor(source.path()), "");
         }
-        return new PreviewSecrets(inspection, tree, Specs.renderInput(sync, path, lookup), allowRemoteBases);
+        invocation.terminal().progress("Fetching " + RepositoryUrl.display(source.url()));
+        SourceRepository repository =
+                repositories.source(Specs.remote(sync, source.url(), source.secretRef(), cluster::data));
+        String commit = fetch(repository, source);
+        return new Snapshot(repository.tree(commit), source.path(), commit);
+    }
+
+    private static Optional<String> rollbackNotice(GitSync sync) {
+        return sync.spec()
+                .rollback()
+                .map(pin -> "the GitSync is pinned to " + pin + ", so this is what a deploy would change after "
+                        + Hint.of(sync, "resume") + ". For the rollback itself, give --ref "
+                        + Revision.shortId(pin.commit()));
     }
 
     private Renders.Result render(
-            Cluster cluster, GitSync sync, Inspection inspection, PreviewSecrets source, Scratch scratch) {
+            Cluster cluster,
+            GitSync sync,
+            Optional<Rollback> pin,
+            Inspection inspection,
+            PreviewSecrets source,
+            Scratch scratch) {
         invocation.terminal().progress("Rendering, and comparing with the cluster");
         Renders renders =
                 new Renders(new RenderTools(scratch.folder().resolve("render"), allowRemoteBases), cluster.api());
@@ -165,14 +193,15 @@ final class DiffCommand extends GitSyncCommand {
             return renders.render(
                     sync,
                     source.tree(),
-                    withChart(sync, source.input().request(), renders, inspection),
+                    withChart(sync, pin, source.input().request(), renders, inspection),
                     inspection.release());
         } catch (RenderException e) {
             throw new Failure(inspection.redactor().text(String.valueOf(e.getMessage())));
         }
     }
 
-    private RenderRequest withChart(GitSync sync, RenderRequest request, Renders renders, Inspection inspection)
+    private RenderRequest withChart(
+            GitSync sync, Optional<Rollback> pin, RenderRequest request, Renders renders, Inspection inspection)
             throws RenderException {
         Helm.Chart chart = sync.spec().helm().chart().orElse(null);
         if (chart == null && from.chartVersion != null) {
@@ -182,7 +211,9 @@ final class DiffCommand extends GitSyncCommand {
         if (chart == null) {
             return request;
         }
-        String range = from.chartVersion;
+        String range = pin.map(Rollback::chartVersion)
+                .filter(version -> !version.isEmpty())
+                .orElse(from.chartVersion);
         if (range == null) {
             range = sync.spec().helm().previews()
                     ? renders.runningVersion(sync, chart, inspection.release()).orElse(chart.version())
@@ -199,7 +230,7 @@ final class DiffCommand extends GitSyncCommand {
                                 request.helm().credentials()));
     }
 
-    private Tree fetch(SourceRepository repository, Source source) throws GitException {
+    private String fetch(SourceRepository repository, Source source) throws GitException {
         String ref = from.ref;
         List<Ref> readings = ref == null
                 ? List.of(source.ref())
@@ -208,7 +239,7 @@ final class DiffCommand extends GitSyncCommand {
         for (Ref reading : readings) {
             switch (Objects.requireNonNull(repository.fetch(Set.of(reading)).get(reading))) {
                 case Resolution.Found(Revision revision) -> {
-                    return repository.tree(revision.id());
+                    return revision.id();
                 }
                 case Resolution.Failed(String message) -> failure = message;
             }

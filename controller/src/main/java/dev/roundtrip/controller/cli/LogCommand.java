@@ -104,12 +104,14 @@ final class LogCommand extends ObjectCommand {
         } else if (history.isEmpty()) {
             terminal.notice(name + " has deployed nothing yet");
         } else {
-            Table table = new Table(List.of("REVISION", "CHART", "APPLIED", "BY", "SUBJECT"));
+            Table table = new Table(List.of("REVISION", "CHART", "APPLIED", "BY", "INPUTS", "AUTHOR", "SUBJECT"));
             history.forEach(entry -> table.row(List.of(
                     Revision.shortId(entry.revision()),
                     entry.chartVersion(),
                     entry.time(),
                     entry.rollback() ? "rollback" : "deploy",
+                    entry.inputs(),
+                    entry.author(),
                     entry.subject())));
             table.print(terminal);
         }

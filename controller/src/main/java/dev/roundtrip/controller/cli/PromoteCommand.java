@@ -6,6 +6,7 @@ import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.plan.Promotable;
 import dev.roundtrip.controller.promote.Promotion;
 import dev.roundtrip.controller.promote.Promotion.Result;
+import dev.roundtrip.controller.sync.DeployInputs;
 import dev.roundtrip.controller.sync.Inspection;
 import dev.roundtrip.controller.sync.KeptValues;
 import dev.roundtrip.controller.sync.Renders;
@@ -77,10 +78,11 @@ final class PromoteCommand extends FieldCommand {
                 invocation.terminal().notice("GitSync " + sync.id() + " keeps no field to promote");
                 return 0;
             }
-            Specs.RenderInput input = Specs.renderInput(
-                    sync, local.standingFor(sync.spec().source().path()), cluster::data);
+            DeployInputs deployed = DeployInputs.of(sync, kept.inspection().deploys(), cluster::data);
+            Specs.RenderInput input =
+                    deployed.toRender(local.standingFor(sync.spec().source().path()));
             redactor.learn(input.secrets());
-            Promotion promotion = begin(sync, local, input.request(), redactor, scratch);
+            Promotion promotion = begin(deployed.sync(), local, input.request(), redactor, scratch);
             List<Result> results = new ArrayList<>();
             for (Promotable field : fields) {
                 invocation.terminal().progress("Promoting field " + (results.size() + 1) + " of " + fields.size());
@@ -90,6 +92,13 @@ final class PromoteCommand extends FieldCommand {
             for (int i = 0; i < fields.size(); i++) {
                 report(fields.get(i), results.get(i), redactor);
             }
+            sync.spec()
+                    .rollback()
+                    .ifPresent(pin -> invocation
+                            .terminal()
+                            .warning("GitSync " + sync.id() + " is pinned to " + pin
+                                    + ", and these edits were checked with the inputs of that deploy. They are deployed only after "
+                                    + Hint.of(sync, "resume")));
             promotion.edits().keySet().stream()
                     .filter(promotion::isShared)
                     .forEach(file -> invocation

@@ -14,14 +14,15 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "rollback",
-        description = "Deploy an earlier commit and its chart version, and stay there until resume.",
+        description = "Deploy an earlier commit with its chart version and values, and stay there until resume.",
         footer = {"", "Examples:", "  roundtrip rollback shop", "  roundtrip rollback shop 3f2a9c1"})
 final class RollbackCommand extends GitSyncCommand {
     @Parameters(
             index = "1",
             arity = "0..1",
             paramLabel = "REV",
-            description = "A commit, tag or branch. Default: the previous deploy in roundtrip log NAME --revisions.")
+            description =
+                    "A commit, tag or branch, or COMMIT:INPUTS for one of several deploys of a commit. Default: the previous deploy in roundtrip log NAME --revisions.")
     private @Nullable String revision;
 
     @Option(

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
  * @param generated the managed Secrets that hold a value which a chart generated, and so exists nowhere else
  * @param provenance where the strings of the declared objects came from
  * @param approvals the deletions that wait, and what has been approved
+ * @param deploys what a rollback needs of earlier deploys
  */
 public record Head(
         String revision,
@@ -32,9 +33,19 @@ public record Head(
         String folder,
         Set<ObjectKey> generated,
         Provenance provenance,
-        Approvals approvals) {
+        Approvals approvals,
+        DeployLog deploys) {
     public static final Head EMPTY = new Head(
-            "", "", Set.of(), HookLog.EMPTY, Optional.empty(), "", Set.of(), Provenance.UNTRACED, Approvals.NONE);
+            "",
+            "",
+            Set.of(),
+            HookLog.EMPTY,
+            Optional.empty(),
+            "",
+            Set.of(),
+            Provenance.UNTRACED,
+            Approvals.NONE,
+            DeployLog.EMPTY);
 
     public Head {
         secrets = Set.copyOf(secrets);
@@ -52,30 +63,36 @@ public record Head(
                 folder,
                 generated,
                 provenance,
-                approvals);
+                approvals,
+                deploys);
     }
 
     public Head withSecrets(Set<String> newSecrets) {
-        return new Head(revision, chartVersion, newSecrets, hooks, release, folder, generated, provenance, approvals);
+        return new Head(
+                revision, chartVersion, newSecrets, hooks, release, folder, generated, provenance, approvals, deploys);
     }
 
     public Head with(HookLog newHooks) {
-        return new Head(revision, chartVersion, secrets, newHooks, release, folder, generated, provenance, approvals);
+        return new Head(
+                revision, chartVersion, secrets, newHooks, release, folder, generated, provenance, approvals, deploys);
     }
 
     /** The Secrets of earlier releases stay in {@code generated}, since they may outlive their release. */
     public Head with(Optional<Release> newRelease) {
         Set<ObjectKey> all = new HashSet<>(generated);
         newRelease.ifPresent(chart -> all.addAll(chart.generated().secrets().keySet()));
-        return new Head(revision, chartVersion, secrets, hooks, newRelease, folder, all, provenance, approvals);
+        return new Head(
+                revision, chartVersion, secrets, hooks, newRelease, folder, all, provenance, approvals, deploys);
     }
 
     public Head holding(String newFolder) {
-        return new Head(revision, chartVersion, secrets, hooks, release, newFolder, generated, provenance, approvals);
+        return new Head(
+                revision, chartVersion, secrets, hooks, release, newFolder, generated, provenance, approvals, deploys);
     }
 
     public Head withGenerated(Set<ObjectKey> newGenerated) {
-        return new Head(revision, chartVersion, secrets, hooks, release, folder, newGenerated, provenance, approvals);
+        return new Head(
+                revision, chartVersion, secrets, hooks, release, folder, newGenerated, provenance, approvals, deploys);
     }
 
     /** A release that does not say what it generated may have generated any of the remembered Secrets. */
@@ -103,11 +120,18 @@ public record Head(
     }
 
     public Head with(Provenance newProvenance) {
-        return new Head(revision, chartVersion, secrets, hooks, release, folder, generated, newProvenance, approvals);
+        return new Head(
+                revision, chartVersion, secrets, hooks, release, folder, generated, newProvenance, approvals, deploys);
     }
 
     public Head with(Approvals newApprovals) {
-        return new Head(revision, chartVersion, secrets, hooks, release, folder, generated, provenance, newApprovals);
+        return new Head(
+                revision, chartVersion, secrets, hooks, release, folder, generated, provenance, newApprovals, deploys);
+    }
+
+    public Head with(DeployLog newDeploys) {
+        return new Head(
+                revision, chartVersion, secrets, hooks, release, folder, generated, provenance, approvals, newDeploys);
     }
 
     @Override

@@ -29,6 +29,9 @@ final class HeadCodec {
             out.set("provenance", ProvenanceCodec.write(head.provenance()));
         }
         out.set("approvals", ApprovalsCodec.write(head.approvals()));
+        if (!head.deploys().equals(DeployLog.EMPTY)) {
+            out.set("deploys", DeployLogCodec.write(head.deploys()));
+        }
         HookLog log = head.hooks();
         ObjectNode hooks = out.putObject("hooks")
                 .put("render", log.render())
@@ -80,7 +83,8 @@ final class HeadCodec {
                 Json.text(in, "folder"),
                 in.path("generated").valueStream().map(RecordCodec::readKey).collect(Collectors.toSet()),
                 ProvenanceCodec.read(in.path("provenance")),
-                ApprovalsCodec.read(in.path("approvals")));
+                ApprovalsCodec.read(in.path("approvals")),
+                DeployLogCodec.read(in.path("deploys")));
     }
 
     static ObjectNode write(Release release) {

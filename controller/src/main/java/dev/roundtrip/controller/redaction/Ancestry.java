@@ -46,7 +46,8 @@ public record Ancestry(List<Ancestor> ancestors, Set<String> flowed) {
         Set<String> visited = new HashSet<>(Set.of(sync.id()));
         GitSync child = sync;
         while (ancestors.size() < DEEPEST) {
-            GitSync parent = parentOf(api, child).orElse(null);
+            GitSync parent = ownerOf(api, child.annotations().getOrDefault(Markers.SYNC, ""))
+                    .orElse(null);
             if (parent == null || !visited.add(parent.id())) {
                 break;
             }
@@ -86,8 +87,9 @@ public record Ancestry(List<Ancestor> ancestors, Set<String> flowed) {
         return found;
     }
 
-    private static Optional<GitSync> parentOf(ApiServer api, GitSync child) {
-        String[] id = child.annotations().getOrDefault(Markers.SYNC, "").split("/", -1);
+    /** The GitSync that an object's mark names, if it exists. */
+    public static Optional<GitSync> ownerOf(ApiServer api, String mark) {
+        String[] id = mark.split("/", -1);
         return id.length == 2 && id[0].matches("[a-z0-9-]++") && id[1].matches("[a-z0-9][a-z0-9.-]*+")
                 ? api.find(Resource.GIT_SYNCS.path(id[0], id[1])).map(GitSync::read)
                 : Optional.empty();

@@ -54,6 +54,7 @@ final class App {
     final Tracker tracker;
     final Healer healer;
     final Holds holds;
+    final DeployHistory deploys;
     final Journal journal;
     final Deployer deployer;
     final StatusWriter status;
@@ -94,6 +95,7 @@ final class App {
         this.takeover = new Takeover(this);
         this.claims = new Claims(this);
         this.recorder = new Recorder(this, new RecordStore(ownApi, sync));
+        this.deploys = new DeployHistory(recorder, sync.status().history());
         this.lookout = new Lookout(this);
         this.autoscalers = new Autoscalers(this);
         this.quarantine = new Quarantine(mailbox, inventory, lookout);
@@ -107,14 +109,14 @@ final class App {
         this.reporter = new CommitReporter(this, sync);
     }
 
-    /** From any thread. */
+    /** From any thread. During a rollback, its {@code helm} and {@code kustomize} are those that are deployed. */
     GitSync sync() {
         return sync;
     }
 
     /** The rules of an invalid spec are passed over, and the last valid ones stay. */
     void update(GitSync latest) {
-        sync = latest;
+        sync = DeployInputs.effective(latest, recorder.head().deploys());
         if (latest.spec().faults().isEmpty()) {
             rules = Specs.rules(latest.spec());
             children.configure();

@@ -9,13 +9,17 @@ import dev.roundtrip.controller.api.ShardHandover;
 import dev.roundtrip.controller.cluster.Kinds;
 import dev.roundtrip.controller.cluster.Slots;
 import dev.roundtrip.controller.plan.deletion.Approvable;
+import dev.roundtrip.controller.record.Attribution;
 import dev.roundtrip.controller.record.Head;
 import dev.roundtrip.controller.record.Release;
 import dev.roundtrip.controller.redaction.Tracer;
+import dev.roundtrip.git.InputChanges;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.git.SourceRepository;
 import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.ChartOutput;
 import dev.roundtrip.renderer.Heap;
+import dev.roundtrip.renderer.InputFiles;
 import dev.roundtrip.renderer.RenderException;
 import dev.roundtrip.renderer.RenderRequest;
 import dev.roundtrip.renderer.RenderTools;
@@ -32,7 +36,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -61,11 +64,15 @@ final class Attempts {
         }
     }
 
+    /** @param marked what {@code given} comes to, with its secrets marked */
+    private record Input(SourceRepository repository, Tree tree, DeployInputs given, Specs.RenderInput marked) {}
+
     private final App app;
     private final Renders renders;
     private final Footprint footprint;
     private final Upgrades upgrades;
     private final Inheritance inheritance;
+    private final Attributions attributions;
     private final Tracer tracer = new Tracer();
     private final Set<ObjectKey> writtenSoFar = new TreeSet<>();
     private Declaration declaration = Declaration.NONE;
@@ -82,18 +89,27 @@ final class Attempts {
         this.app = app;
         this.footprint = new Footprint(app);
         this.renders = new Renders(tools, app.api, app.services.discovery());
+        this.attributions = new Attributions(app.services.api(), app.services.managers());
         this.inheritance = new Inheritance(app);
         this.upgrades = new Upgrades(app, renders, tools);
     }
 
-    Result run(Deploy.Job job, SourceRepository repository, Supplier<Specs.RenderInput> inputs) {
+    Result run(Deploy.Job job, SourceRepository repository, DeployInputs given) {
         began = waitingAt.equals(job.revision().id()) ? began : System.nanoTime();
         waitingAt = "";
         try {
             Tree tree = tracer.watching(
                     job.sync().spec().source().url(),
                     repository.tree(job.revision().id()));
-            Result result = attempt(job, tree, inheritance.mark(job.sync(), inputs.get()));
+            Result result = attempt(
+                    job,
+                    new Input(
+                            repository,
+                            tree,
+                            given,
+                            inheritance.mark(
+                                    job.sync(),
+                                    given.toRender(job.sync().spec().source().path()))));
             app.recorder.save();
             return result;
         } catch (RenderException | Refusal e) {
@@ -115,9 +131,11 @@ final class Attempts {
         }
     }
 
-    private Result attempt(Deploy.Job job, Tree tree, Specs.RenderInput inputs) throws RenderException {
+    private Result attempt(Deploy.Job job, Input input) throws RenderException {
         GitSync sync = job.sync();
-        List<String> notices = new ArrayList<>();
+        Tree tree = input.tree();
+        Specs.RenderInput inputs = input.marked();
+        List<String> notices = new ArrayList<>(input.given().notices());
         app.mailbox.call(() -> app.redaction.learn(inputs.secrets()));
         Optional<Release> remembered = app.mailbox.ask(() -> app.recorder.head().release());
         RenderRequest request = upgrades.choose(job, inputs.request(), remembered, notices);
@@ -130,7 +148,7 @@ final class Attempts {
         }
         Renders.Result rendered = render(sync, tree, request, remembered);
         try (Heap.Claim _ = claimRoom(job, rendered.rendering())) {
-            return roll(job, tree, inputs, request, rendered, notices);
+            return roll(job, input, request, rendered, notices);
         }
     }
 
@@ -144,16 +162,12 @@ final class Attempts {
     }
 
     private Result roll(
-            Deploy.Job job,
-            Tree tree,
-            Specs.RenderInput inputs,
-            RenderRequest request,
-            Renders.Result rendered,
-            List<String> notices)
+            Deploy.Job job, Input input, RenderRequest request, Renders.Result rendered, List<String> notices)
             throws RenderException {
         GitSync sync = job.sync();
         Kinds kinds = place(rendered.rendering(), sync.targetNamespace());
-        trace(sync, tree, inputs, rendered);
+        Tree tree = input.tree();
+        trace(sync, tree, input.marked(), rendered);
         declare(job, rendered.rendering(), notices);
         if (declaration.isEmpty(app.mailbox.ask(app.inventory::count) > 0)
                 && !sync.spec().allowEmpty()) {
@@ -163,7 +177,8 @@ final class Attempts {
                             .formatted(Revision.shortId(job.revision().id()));
             return Result.of(Halt.failed(Reason.EMPTY_RENDER, message), notices);
         }
-        Result result = deploy(described(job, rendered.release()), rendered.release(), kinds, notices);
+        attribute(job, input, request, rendered);
+        Result result = deploy(job, rendered.release(), kinds, notices);
         if (rendered.release().isPresent() && !job.stopped().getAsBoolean()) {
             Optional<Release.Upgrade> upgrade =
                     upgrades.preview(sync, tree, request, rendered.release().get());
@@ -229,20 +244,38 @@ final class Attempts {
         return conclude(job, deploy, halt, notices);
     }
 
-    /** A new version of a chart in a repository comes with no commit, whose subject would then mislead. */
-    private Deploy.Job described(Deploy.Job job, Optional<Release> release) {
-        Head head = app.mailbox.ask(app.recorder::head);
-        Revision commit = job.revision();
-        return release.map(Release::output)
-                .filter(chart -> job.sync().spec().helm().chart().isPresent()
-                        && !chart.version().equals(head.chartVersion()))
-                .map(chart -> job.at(new Revision(
-                        commit.id(),
-                        commit.author(),
-                        commit.time(),
-                        "chart " + chart.name() + " " + chart.version(),
-                        commit.branch())))
-                .orElse(job);
+    /** Settles whom the deploy's commit is to name. That comes first, since another's write can bring that commit forward. */
+    private void attribute(Deploy.Job job, Input input, RenderRequest request, Renders.Result rendered) {
+        Optional<ChartOutput> chart = rendered.release()
+                .map(Release::output)
+                .filter(_ -> job.sync().spec().helm().chart().isPresent());
+        Attributions.Now now = new Attributions.Now(
+                job.sync(),
+                job.revision(),
+                input.given().toRemember(request.inherited()),
+                input.given().source(),
+                chart.map(ChartOutput::name).orElse(""),
+                chart.map(ChartOutput::version).orElse(""),
+                rendered.rendering());
+        Attribution attribution = attributions.of(
+                app.mailbox.ask(() -> app.deploys.before(
+                        app.status.now().appliedRevision(), app.status.now().chartVersion())),
+                now,
+                since -> commitsSince(since, job.revision(), input, request));
+        app.mailbox.call(() ->
+                app.deploys.begin(job.revision(), new DeployHistory.Attempt(now.inputs(), now.source(), attribution)));
+    }
+
+    private InputChanges commitsSince(Optional<String> since, Revision commit, Input input, RenderRequest request) {
+        try {
+            InputFiles files = renders.inputs(input.tree().unwatched(), request);
+            return files.isEmpty()
+                    ? InputChanges.NONE
+                    : input.repository().inputChanges(commit.id(), since, files::contains);
+        } catch (IOException | RenderException e) {
+            app.log("The deploy's author is not known: " + e.getMessage());
+            return new InputChanges(List.of(), true);
+        }
     }
 
     private Result conclude(Deploy.Job job, Deploy deploy, Optional<Halt> halt, List<String> notices) {
@@ -265,11 +298,14 @@ final class Attempts {
             app.meters.deployed(Duration.ofNanos(System.nanoTime() - began));
             app.announce(
                     "Deployed",
-                    "Deployed %s: %s written, %d pruned"
+                    "Deployed %s: %s written, %d pruned. %s"
                             .formatted(
                                     Revision.shortId(revision),
                                     Faults.count(writtenSoFar.size(), "object"),
-                                    deploy.pruned));
+                                    deploy.pruned,
+                                    app.mailbox
+                                            .ask(() -> app.deploys.attributionOf(job.revision()))
+                                            .sentence()));
             writtenSoFar.clear();
         }
         waitingAt = halt.filter(each -> !each.outcome().isFalse()).isPresent() ? revision : "";
@@ -304,9 +340,13 @@ final class Attempts {
         // A commit that was begun and never completed must not get the credit for one that takes it back.
         boolean abandoned = !app.isObserving()
                 && !head.revision().equals(job.revision().id())
-                && !head.revision().equals(app.status.lastInHistory());
+                && !head.revision().equals(app.deploys.lastRevision());
         if (applied && (head.revision().isEmpty() || abandoned || !head.equals(head.at(head.revision())))) {
             app.deployer.credit(job.revision());
+        }
+        if (applied) {
+            app.deploys.applied(job.sync(), job.revision(), app.isObserving(), app.redactor());
+            app.deploys.entries().stream().findFirst().ifPresent(app.status::addToHistory);
         }
     }
 

@@ -42,12 +42,7 @@ final class Deploy {
      * @param polled whether it is time to look for a new version of the chart
      * @param stopped true once nothing more may be written
      */
-    record Job(GitSync sync, Revision revision, SyncToken request, boolean polled, BooleanSupplier stopped) {
-
-        Job at(Revision other) {
-            return new Job(sync, other, request, polled, stopped);
-        }
-    }
+    record Job(GitSync sync, Revision revision, SyncToken request, boolean polled, BooleanSupplier stopped) {}
 
     private final App app;
     private final Job job;

@@ -1,26 +1,21 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.ApprovalRequest;
-import dev.roundtrip.controller.api.Deployed;
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.api.SyncToken;
 import dev.roundtrip.controller.cluster.Backoff;
-import dev.roundtrip.controller.record.Head;
 import dev.roundtrip.controller.release.Regeneration;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.git.SourceRepository;
 import dev.roundtrip.writeback.Observation;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Decides when to deploy: one attempt at a time, for the newest commit, with back-off after a failure. */
@@ -46,9 +41,7 @@ final class Deployer {
 
     private @Nullable Source source;
 
-    private Supplier<Specs.RenderInput> input = () -> {
-        throw new Refusal("the spec has not been read yet");
-    };
+    private @Nullable DeployInputs inputs;
 
     /** The sync request that the next attempt answers, or the empty string. */
     private String syncToken = "";
@@ -97,8 +90,8 @@ final class Deployer {
     }
 
     /** The spec, or a Secret or ConfigMap that it names, has changed. */
-    void reconfigured(Supplier<Specs.RenderInput> newInput, boolean sameSource) {
-        input = newInput;
+    void reconfigured(DeployInputs newInputs, boolean sameSource) {
+        inputs = newInputs;
         source = sameSource ? source : null;
         news = true;
         polled = true;
@@ -208,6 +201,7 @@ final class Deployer {
     /** A commit has changed what is declared. */
     void credit(Revision revision) {
         app.recorder.set(app.recorder.head().at(revision.id()));
+        app.deploys.changing(app.sync());
         app.journal.gather(revision);
     }
 
@@ -218,12 +212,13 @@ final class Deployer {
 
     private void start() {
         Source from = source;
-        if (!due || running || !enabled || from == null) {
+        DeployInputs given = inputs;
+        if (!due || running || !enabled || from == null || given == null) {
             return;
         }
         GitSync sync = app.sync();
         String token = syncToken;
-        Supplier<Specs.RenderInput> inputs = input;
+
         Deploy.Job job = new Deploy.Job(
                 sync,
                 from.revision(),
@@ -244,7 +239,7 @@ final class Deployer {
         retry.cancel();
         app.reporter.deploying(from.revision().id());
         app.mailbox.spawn(() -> {
-            Attempts.Result result = attempts.run(job, from.repository(), inputs);
+            Attempts.Result result = attempts.run(job, from.repository(), given);
             boolean lost =
                     result.retry() && from.repository().lacks(from.revision().id());
             app.mailbox.post(() -> {
@@ -270,9 +265,6 @@ final class Deployer {
             if (result.outcome() != null) {
                 app.reporter.tried(job.revision().id());
             }
-            if (result.applied() && !app.isObserving()) {
-                app.status.addToHistory(entryFor(job));
-            }
         }
         Regeneration.done(app.sync(), app.recorder.head().release()).ifPresent(request -> {
             Outcome failure = result.outcome();
@@ -295,21 +287,6 @@ final class Deployer {
         schedule(result);
         answerApproval();
         start();
-    }
-
-    /** A commit that renders the same as the last is no new deploy to go back to. */
-    private Deployed entryFor(Deploy.Job job) {
-        GitSyncSpec spec = job.sync().spec();
-        Head head = app.recorder.head();
-        String revision = spec.rollback().isPresent() ? job.revision().id() : head.revision();
-        return new Deployed(
-                revision,
-                spec.helm().chart().isPresent() ? head.chartVersion() : "",
-                Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
-                revision.equals(job.revision().id())
-                        ? app.redactor().text(job.revision().subject())
-                        : "",
-                spec.rollback().isPresent());
     }
 
     private void schedule(Attempts.Result result) {

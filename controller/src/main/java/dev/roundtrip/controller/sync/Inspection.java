@@ -13,6 +13,7 @@ import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.plan.KnownHolds;
 import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.record.DeployLog;
 import dev.roundtrip.controller.record.Head;
 import dev.roundtrip.controller.record.RecordStore;
 import dev.roundtrip.controller.record.Release;
@@ -116,6 +117,11 @@ public final class Inspection {
         this.ancestry = Optional.of(Ancestry.NONE);
         this.complete = true;
         objects.forEach(object -> record.put(object.key(), object));
+    }
+
+    /** Empty if the checkpoint cannot be read. */
+    public DeployLog deploys() {
+        return head.deploys();
     }
 
     public Optional<Release> release() {

@@ -9,6 +9,7 @@ import dev.roundtrip.controller.plan.Finding;
 import dev.roundtrip.controller.plan.JobRuns;
 import dev.roundtrip.controller.plan.Managers;
 import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.record.Attribution;
 import dev.roundtrip.controller.record.Release;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.git.Revision;
@@ -53,6 +54,7 @@ final class Journal {
     private final List<ObjectKey> pruned = new ArrayList<>();
     private final List<Edit> edits = new ArrayList<>();
     private @Nullable Revision gathering;
+    private @Nullable Attribution gatheredFor;
     private Instant nextSummary = Instant.MIN;
     private String revision = "";
     private String chartVersion = "";
@@ -237,7 +239,8 @@ final class Journal {
     /** Ends the gathering of a deploy's commit. */
     void flush() {
         Revision deploy = gathering;
-        if (deploy == null) {
+        Attribution by = gatheredFor;
+        if (deploy == null || by == null) {
             return;
         }
         gathering = null;
@@ -246,13 +249,14 @@ final class Journal {
         if (folder != null) {
             folder.record(new Observation(
                     Cause.DEPLOY,
-                    deploy.author(),
+                    by.author(),
                     deploy.id(),
-                    deploy.subject(),
+                    by.subject(),
                     records,
                     List.copyOf(pruned),
                     List.copyOf(edits),
-                    summary()));
+                    summary(),
+                    Optional.of(by.credit())));
         }
         deployed.clear();
         pruned.clear();
@@ -265,6 +269,7 @@ final class Journal {
         if (!deploy.equals(gathering)) {
             flush();
             gathering = deploy;
+            gatheredFor = app.deploys.attributionOf(deploy);
         }
         if (!app.deployer.isRunning()) {
             app.mailbox.post(this::flush);

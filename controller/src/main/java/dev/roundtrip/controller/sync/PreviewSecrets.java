@@ -62,7 +62,10 @@ public final class PreviewSecrets {
     /** The checkpoint says which values of the spec are a parent's secrets. Without any checkpoint, all may be. */
     private Set<String> inherited(Set<String> given) {
         Set<String> known = cluster.provenance.inherited();
-        boolean current = !isBlind() && cluster.sync.status().observedGeneration() >= cluster.sync.generation();
+        // During a rollback the checkpoint knows only the values that are deployed, and the spec may hold newer ones.
+        boolean current = !isBlind()
+                && cluster.sync.spec().rollback().isEmpty()
+                && cluster.sync.status().observedGeneration() >= cluster.sync.generation();
         return cluster.ancestry
                 .map(ancestry -> ancestry.secretsIn(given, known))
                 .orElse(current ? known : given);

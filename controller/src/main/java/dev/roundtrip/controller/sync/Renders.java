@@ -13,6 +13,7 @@ import dev.roundtrip.controller.release.Regeneration;
 import dev.roundtrip.git.Tree;
 import dev.roundtrip.renderer.ClusterAccess;
 import dev.roundtrip.renderer.HelmOptions;
+import dev.roundtrip.renderer.InputFiles;
 import dev.roundtrip.renderer.RemoteChart;
 import dev.roundtrip.renderer.RenderException;
 import dev.roundtrip.renderer.RenderRequest;
@@ -89,6 +90,11 @@ public final class Renders {
     private RenderRequest upgrading(RenderRequest request, int base) {
         HelmOptions helm = request.helm().withCluster(new ClusterAccess(api.kubeconfig()));
         return with(request, base == 0 ? helm : helm.upgrading(base));
+    }
+
+    /** The paths that the last render depended on. */
+    InputFiles inputs(Tree tree, RenderRequest request) throws RenderException {
+        return renderer.inputs(tree, request);
     }
 
     long count() {

@@ -64,7 +64,7 @@ final class SourceLink {
                 .get("token");
         webhook = secret == null ? null : new WebhookTarget(source.url(), secret, this::wants, this::hurry);
         app.deployer.reconfigured(
-                () -> Specs.renderInput(sync, source.path(), lookup), before != null && before.equals(wanted));
+                DeployInputs.of(sync, app.recorder.head().deploys(), lookup), before != null && before.equals(wanted));
     }
 
     /** The branch that is deployed, or the empty string. */

@@ -103,7 +103,7 @@ public final class Specs {
         return Resource.SECRETS.key(sync.namespace(), ref.name());
     }
 
-    private static ObjectKey keyOf(GitSync sync, Kustomize.ValuesRef.Kind kind, String name) {
+    static ObjectKey keyOf(GitSync sync, Kustomize.ValuesRef.Kind kind, String name) {
         return (kind == Kustomize.ValuesRef.Kind.SECRET ? Resource.SECRETS : Resource.CONFIG_MAPS)
                 .key(sync.namespace(), name);
     }

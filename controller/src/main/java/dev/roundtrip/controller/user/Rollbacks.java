@@ -39,8 +39,7 @@ public final class Rollbacks {
         }
         // From where the pinned deploy first stood, so that a second rollback does not return to what the first left.
         return history.stream()
-                .dropWhile(entry ->
-                        pin.isPresent() && (entry.rollback() || !entry.pin().equals(pin.get())))
+                .dropWhile(entry -> pin.isPresent() && (entry.rollback() || !entry.isOf(pin.get())))
                 .skip(1)
                 .findFirst()
                 .map(Deployed::pin)
@@ -51,25 +50,53 @@ public final class Rollbacks {
     /**
      * The pin for what a user names. The resolver is asked only about a revision that the history lacks.
      *
-     * @param revision empty for the applied one
+     * @param revision empty for the applied one. {@code COMMIT:INPUTS} tells the deploys of one commit apart
      * @param chartVersion empty for the one that went with the revision
      * @throws Failure if it names nothing that can be deployed
      */
     public static Rollback named(GitSync sync, String revision, String chartVersion, Resolver resolver)
             throws IOException, GitException {
-        boolean chart = sync.spec().helm().chart().isPresent();
-        if (!chartVersion.isEmpty() && !chart) {
+        String[] parts = revision.split(":", 2);
+        String commit = parts[0].isEmpty() ? sync.status().appliedRevision() : commitOf(sync, parts[0], resolver);
+        if (commit.isEmpty()) {
+            throw new Failure("GitSync " + sync.id() + " has applied nothing yet. Name a commit");
+        }
+        Optional<Deployed> entry = entryOf(sync, commit, parts.length > 1 ? parts[1] : "", chartVersion);
+        if (parts.length > 1 && entry.isEmpty()) {
+            throw new Failure("GitSync " + sync.id() + " has no deploy " + revision
+                    + " in its history. Choose one from " + Hint.of(sync, "log", "--revisions"));
+        }
+        String inputs = entry.map(Deployed::inputs).orElse("");
+        String recorded = entry.map(Deployed::chartVersion).orElse("");
+        boolean chart = inputs.isEmpty() ? sync.spec().helm().chart().isPresent() : !recorded.isEmpty();
+        if (!chartVersion.isEmpty() && !chart && sync.spec().helm().chart().isEmpty()) {
             throw new Failure("GitSync " + sync.id()
                     + " names no chart in spec.helm.chart. A chart in Git goes back with its commit");
         }
         if (!chartVersion.isEmpty() && !chartVersion.matches(Rollback.VERSION)) {
             throw new Failure(chartVersion + " is not one version of a chart. Write it like 2.1.0");
         }
-        String commit = revision.isEmpty() ? sync.status().appliedRevision() : commitOf(sync, revision, resolver);
-        if (commit.isEmpty()) {
-            throw new Failure("GitSync " + sync.id() + " has applied nothing yet. Name a commit");
+        if (chart && chartVersion.isEmpty() && recorded.isEmpty()) {
+            throw new Failure("no version of the chart is on record for " + Revision.shortId(commit)
+                    + ". Give one with --chart-version");
         }
-        return new Rollback(commit, chart && chartVersion.isEmpty() ? versionWith(sync, commit) : chartVersion);
+        return new Rollback(
+                commit,
+                chart && chartVersion.isEmpty() ? recorded : chartVersion,
+                chart || chartVersion.isEmpty() ? inputs : "");
+    }
+
+    /** What the pin cannot take back, if anything. */
+    public static Optional<String> caveat(GitSync sync, Rollback pin) {
+        boolean anyInputs = !sync.spec().inputs().isEmpty()
+                || sync.status().history().stream()
+                        .map(Deployed::inputs)
+                        .anyMatch(id -> !id.isEmpty() && !id.equals(Deployed.NO_INPUTS));
+        return pin.inputs().isEmpty() && anyInputs
+                ? Optional.of(
+                        "spec.helm and spec.kustomize are not rolled back, since it is not known what they were for "
+                                + Revision.shortId(pin.commit()) + ". If the fault is in them, change them in the spec")
+                : Optional.empty();
     }
 
     /**
@@ -99,12 +126,14 @@ public final class Rollbacks {
         ObjectNode spec = Json.object().put("suspend", suspend).putNull("rollback");
         pin.ifPresent(to -> spec.putObject("rollback")
                 .put("commit", to.commit())
-                .put("chartVersion", to.chartVersion().isEmpty() ? null : to.chartVersion()));
+                .put("chartVersion", to.chartVersion().isEmpty() ? null : to.chartVersion())
+                .put("inputs", to.inputs().isEmpty() ? null : to.inputs()));
         GitSync after = GitSync.read(api.mergePatch(
                 Resource.GIT_SYNCS.path(sync.namespace(), sync.name()) + Cluster.AS_CLI,
                 Json.object().set("spec", spec)));
         if (!after.spec().rollback().equals(pin)) {
-            throw new Failure("this cluster's GitSync CRD has no spec.rollback. Run roundtrip install --crds-only");
+            throw new Failure(
+                    "this cluster's GitSync CRD is older than this command. Run roundtrip install --crds-only");
         }
         return after;
     }
@@ -118,16 +147,27 @@ public final class Rollbacks {
         return known.size() == 1 ? known.getFirst() : resolver.resolve(revision);
     }
 
-    private static String versionWith(GitSync sync, String commit) {
-        if (commit.equals(sync.status().appliedRevision())) {
-            return sync.status().chartVersion();
+    /**
+     * The newest deploy of a commit, and for choice one with that version of the chart.
+     *
+     * @param inputs empty for any
+     */
+    private static Optional<Deployed> entryOf(GitSync sync, String commit, String inputs, String chartVersion) {
+        List<Deployed> history = sync.status().history();
+        List<Deployed> fitting = history.stream()
+                .filter(entry -> entry.revision().equals(commit)
+                        && (inputs.isEmpty() || entry.inputs().equals(inputs)))
+                .toList();
+        if (fitting.isEmpty() && inputs.isEmpty() && commit.equals(sync.status().appliedRevision())) {
+            // It renders the same as the newest entry. A history that has been lost leaves the status's own version.
+            return Optional.of(
+                    history.isEmpty()
+                            ? new Deployed(commit, sync.status().chartVersion(), "", "", false, "", "", "")
+                            : history.getFirst());
         }
-        return sync.status().history().stream()
-                .filter(entry -> entry.revision().equals(commit))
-                .map(Deployed::chartVersion)
-                .filter(version -> !version.isEmpty())
+        return fitting.stream()
+                .filter(entry -> entry.chartVersion().equals(chartVersion))
                 .findFirst()
-                .orElseThrow(() -> new Failure("no version of the chart is on record for " + Revision.shortId(commit)
-                        + ". Give one with --chart-version"));
+                .or(() -> fitting.stream().findFirst());
     }
 }

@@ -5,8 +5,11 @@ import dev.roundtrip.controller.api.Durations;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Hint;
 import dev.roundtrip.controller.api.Rollback;
+import dev.roundtrip.controller.sync.DeployInputs;
 import dev.roundtrip.git.GitException;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -75,9 +78,17 @@ public record RollingBack(Cluster cluster, GitSync before, Waiting waiting) {
                 || !after.status().appliedRevision().equals(pin.commit())) {
             throw staysPinned(pin, outcome.detail());
         }
-        Result done = Result.of(
-                subject() + " is rolled back to " + pin + ", and stays there until " + Hint.of(before, "resume"));
-        return outcome.state() == DeployOutcome.State.APPLIED ? done : done.butNote(outcome.detail());
+        Optional<String> caveat = Rollbacks.caveat(after, pin);
+        Result done = Result.of(subject() + " is rolled back to " + pin + (caveat.isPresent() ? " in part" : "")
+                + ", and stays there until " + Hint.of(before, "resume"));
+        List<String> notes = new ArrayList<>(caveat.stream().toList());
+        if (outcome.state() != DeployOutcome.State.APPLIED) {
+            notes.add(outcome.detail());
+        }
+        after.status().notices().stream()
+                .filter(notice -> notice.endsWith(DeployInputs.EARLIER_VALUES))
+                .forEach(notes::add);
+        return notes.isEmpty() ? done : done.butNote(String.join(". ", notes));
     }
 
     private Failure staysPinned(Rollback pin, String why) {

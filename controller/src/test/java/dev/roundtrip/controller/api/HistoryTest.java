@@ -30,7 +30,14 @@ class HistoryTest {
         for (int i = 0; i < deploys.length(); i++) {
             char letter = deploys.charAt(i);
             history = new Deployed(
-                            String.valueOf(Character.toLowerCase(letter)), "", "", "", Character.isUpperCase(letter))
+                            String.valueOf(Character.toLowerCase(letter)),
+                            "",
+                            "",
+                            "",
+                            Character.isUpperCase(letter),
+                            "",
+                            "",
+                            "")
                     .onTopOf(history);
         }
         ObjectNode json = Json.object();
