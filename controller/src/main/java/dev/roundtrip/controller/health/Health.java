@@ -48,10 +48,6 @@ public record Health(State state, String message) {
                         : Rules.of(ObjectKey.of(liveObject)).apply(live));
     }
 
-    public static Health of(JsonNode liveObject, boolean crossplane) {
-        return of(liveObject, crossplane, _ -> false);
-    }
-
     static Health progressing(String message) {
         return new Health(State.PROGRESSING, message);
     }

@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.controller.api.Condition;
+import dev.roundtrip.controller.api.ConditionType;
 import dev.roundtrip.controller.api.Contested;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncSpec;
@@ -11,6 +13,7 @@ import dev.roundtrip.controller.cluster.Kinds;
 import dev.roundtrip.controller.cluster.Parallel;
 import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.health.VolumeClaims;
 import dev.roundtrip.controller.plan.KnownHolds;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.record.DeployLog;
@@ -199,6 +202,23 @@ public final class Inspection {
                 : KnownHolds.of(sync.status(), redactor.key(key).toString());
     }
 
+    /** Someone who may not read the StorageClass goes by the controller, which finds the app healthy only if it waits. */
+    private boolean waitsForPods(String storageClass) {
+        try {
+            return api.find(StorageClasses.RESOURCE.path("", storageClass))
+                    .filter(VolumeClaims::waitsForPods)
+                    .isPresent();
+        } catch (ApiException e) {
+            if (!e.isForbidden()) {
+                throw e;
+            }
+            return sync.status()
+                    .condition(ConditionType.HEALTHY)
+                    .filter(healthy -> healthy.status() == Condition.Status.TRUE)
+                    .isPresent();
+        }
+    }
+
     Entry entry(Remembered object) {
         ObjectState state = object.state();
         List<KeptField> fields = state == null
@@ -215,7 +235,7 @@ public final class Inspection {
                                         object.key().group(), object.key().kind(), "")
                                 .filter(Resource::crossplane)
                                 .isPresent();
-                        Health health = Health.of(live, crossplane);
+                        Health health = Health.of(live, crossplane, this::waitsForPods);
                         return new Entry(
                                 shown,
                                 health.state().toString(),
