@@ -8,7 +8,6 @@ import dev.roundtrip.renderer.manifest.PathList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
@@ -28,7 +27,7 @@ final class Judge {
 
     private final PathList<Kept> keptFields;
     private final PathList<Drift> drifted;
-    private final Map<Drift, Boolean> over = new IdentityHashMap<>();
+    private final IdentityHashMap<Drift, Boolean> over = new IdentityHashMap<>();
     private final Context context;
     private final ObjectKey key;
     private final JsonNode declared;
