@@ -235,8 +235,8 @@ spec:
                     type: "string"
                   secretRef:
                     description: "A Secret for the repositories of the chart and its\
-                      \ dependencies, with the keys username and password, and ca.crt\
-                      \ for a private CA."
+                      \ dependencies, with the keys username and password or .dockerconfigjson,\
+                      \ and ca.crt for a private CA."
                     properties:
                       name:
                         description: "The name of a Secret in the GitSync's namespace."

@@ -41,7 +41,7 @@ public record Helm(
 
         @SchemaFrom(type = SecretRef.class)
         @JsonPropertyDescription(
-                "A Secret for the repositories of the chart and its dependencies, with the keys username and password, and ca.crt for a private CA.")
+                "A Secret for the repositories of the chart and its dependencies, with the keys username and password or .dockerconfigjson, and ca.crt for a private CA.")
         Optional<SecretRef> secretRef) {
 
     public record ValuesFrom(
