@@ -212,7 +212,7 @@ final class App {
         Manifest[] quoted = Stream.of(target, object.live, object.declared())
                 .filter(Objects::nonNull)
                 .toArray(Manifest[]::new);
-        return redactor.text(Refusal.explain(failure, identity()), quoted);
+        return redactor.text(Refusal.explain(failure, identity(), target), quoted);
     }
 
     /** From any thread, as are the other ways to say something. */
