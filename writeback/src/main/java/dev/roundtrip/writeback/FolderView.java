@@ -3,6 +3,7 @@ package dev.roundtrip.writeback;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -76,6 +77,10 @@ record FolderView(FolderSettings settings) {
         String headline = named ? deploy(source, observation) : "";
         if (observation.cause() == Cause.OPERATOR) {
             headline = OneLine.of(settings.redactor().text(observation.sourceSubject()), 250);
+        } else // What a hold let stand, or what is undone at its end, matters more than its annotation.
+        changes.sort(Comparator.comparing(HoldChange::isAbout));
+        if (observation.cause() == Cause.REVERT && changes.size() == 1) {
+            headline = HoldChange.tidying(changes.getFirst()).orElse("");
         } else if (observation.cause() == Cause.MANUAL && changes.size() == 1) {
             headline = HoldChange.of(changes.getFirst(), Instant.now())
                     .map(HoldChange::subject)

@@ -21,7 +21,7 @@ record HoldChange(String object, Optional<Instant> until) {
 
     /** Empty if the change is about another field, or its value is not a time. */
     static Optional<HoldChange> of(Change change, Instant when) {
-        if (!change.path().equals(PATH)) {
+        if (!isAbout(change)) {
             return Optional.empty();
         }
         Optional<Instant> before = timeOf(change.before());
@@ -33,6 +33,17 @@ record HoldChange(String object, Optional<Instant> until) {
             return Optional.of(new HoldChange(change.object(), Optional.empty()));
         }
         return after.filter(when::isBefore).map(_ -> new HoldChange(change.object(), after));
+    }
+
+    static boolean isAbout(Change change) {
+        return change.path().equals(PATH);
+    }
+
+    /** Roundtrip's own removal of the annotation once the hold is over, which undoes nobody's change. */
+    static Optional<String> tidying(Change change) {
+        return isAbout(change) && change.after().isEmpty()
+                ? Optional.of("Remove the ended hold from " + change.object())
+                : Optional.empty();
     }
 
     String kind() {

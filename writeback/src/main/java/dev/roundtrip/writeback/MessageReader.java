@@ -42,6 +42,8 @@ final class MessageReader {
         Optional<HoldChange> hold = change.filter(
                         _ -> others == 0 && (cause == Cause.MANUAL || cause == Cause.OPERATOR))
                 .flatMap(only -> HoldChange.of(only, commit.time()));
+        Optional<String> tidying =
+                change.filter(_ -> others == 0 && cause == Cause.REVERT).flatMap(HoldChange::tidying);
         return new StateLog.Entry(
                 commit.id(),
                 commit.author(),
@@ -49,13 +51,15 @@ final class MessageReader {
                 // A removal has no author, and earlier releases took that of a hold for an operator's.
                 hold.filter(found -> found.until().isEmpty()).isPresent() ? Cause.MANUAL : cause,
                 trailer(trailers, Message.SOURCE_TRAILER),
-                hold.map(HoldChange::subject).orElse(subject),
-                hold.map(HoldChange::kind).orElse(trailer(trailers, Message.DEPLOY_TRAILER)),
+                hold.map(HoldChange::subject).or(() -> tidying).orElse(subject),
+                hold.map(HoldChange::kind)
+                        .or(() -> tidying.map(_ -> "release"))
+                        .orElse(trailer(trailers, Message.DEPLOY_TRAILER)),
                 values(trailers, Message.CO_AUTHOR_TRAILER)
                         .limit(DeployCredit.MOST_CO_AUTHORS)
                         .map(author -> author.contains(" <") ? author.substring(0, author.indexOf(" <")) : author)
                         .toList(),
-                change.filter(_ -> hold.isEmpty())
+                change.filter(_ -> hold.isEmpty() && tidying.isEmpty())
                         .map(field -> new StateLog.FieldChange(
                                 field.object(), field.path(), field.before(), field.after(), others)));
     }

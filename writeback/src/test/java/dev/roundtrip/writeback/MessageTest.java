@@ -61,7 +61,7 @@ class MessageTest {
             operator | "2030-01-01T14:00:00Z" -> (none)                 | manual | release | Release the hold on Deployment shop/web
             manual   | "2030-01-01T14:00:00Z" -> "2030-01-01T12:00:01Z" | manual | release | Release the hold on Deployment shop/web
             manual   | (none) -> "2030-01-01T14:00:00Z"                 | manual | hold    | Hold Deployment shop/web until 2030-01-01T14:00:00Z
-            revert   | "2030-01-01T11:00:00Z" -> (none)                 | revert | ''      | Deployment shop/web: .metadata
+            revert   | "2030-01-01T11:00:00Z" -> (none)                 | revert | release | Remove the ended hold from Deployment shop/web
             manual   | (none) -> "soon"                                 | manual | ''      | Deployment shop/web: .metadata
             """)
     void aHoldAndItsReleaseAreToldInOldCommitsToo(

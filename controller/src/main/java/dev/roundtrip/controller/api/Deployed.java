@@ -40,10 +40,6 @@ public record Deployed(
         author = Clip.to(Clip.VALUE, author);
     }
 
-    public Deployed(String revision, String chartVersion, String time, String subject, boolean rollback) {
-        this(revision, chartVersion, time, subject, rollback, "", "", "");
-    }
-
     static Deployed read(JsonNode entry) {
         return new Deployed(
                 Json.text(entry, "revision"),

@@ -258,8 +258,8 @@ final class Attempts {
                 chart.map(ChartOutput::version).orElse(""),
                 rendered.rendering());
         Attribution attribution = attributions.of(
-                app.mailbox.ask(() -> app.deploys.before(
-                        app.status.now().appliedRevision(), app.status.now().chartVersion())),
+                app.mailbox.ask(
+                        () -> app.deploys.before(app.status.appliedRevision(), app.status.appliedChartVersion())),
                 now,
                 since -> commitsSince(since, job.revision(), input, request));
         app.mailbox.call(() ->
@@ -346,7 +346,6 @@ final class Attempts {
         }
         if (applied) {
             app.deploys.applied(job.sync(), job.revision(), app.isObserving(), app.redactor());
-            app.deploys.entries().stream().findFirst().ifPresent(app.status::addToHistory);
         }
     }
 

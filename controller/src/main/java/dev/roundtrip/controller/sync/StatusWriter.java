@@ -3,7 +3,6 @@ package dev.roundtrip.controller.sync;
 import dev.roundtrip.controller.api.Condition;
 import dev.roundtrip.controller.api.ConditionType;
 import dev.roundtrip.controller.api.Conditions;
-import dev.roundtrip.controller.api.Deployed;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.GitSyncStatus;
 import dev.roundtrip.controller.api.Hint;
@@ -66,7 +65,7 @@ final class StatusWriter {
     private String handledReclaim;
     private Optional<LastReclaim> lastReclaim;
     private List<String> notices;
-    private List<Deployed> history;
+
     private Optional<ShardHandover> handover;
     private @Nullable Outcome blocked;
     private Instant progressingSince;
@@ -96,7 +95,7 @@ final class StatusWriter {
         this.notices = written.notices().stream()
                 .filter(notice -> !CommitReporter.isOwn(notice))
                 .toList();
-        this.history = written.history();
+
         this.handover = written.handover();
         this.progressingSince = written.condition(ConditionType.HEALTHY)
                 .filter(health -> health.status() == Condition.Status.FALSE)
@@ -193,13 +192,14 @@ final class StatusWriter {
         handover = Optional.of(result.handover()).filter(news -> !news.equals(ShardHandover.NONE));
     }
 
-    /** The commit of the newest deploy that was completed and changed something, or the empty string. */
-    String lastInHistory() {
-        return history.isEmpty() ? "" : history.getFirst().revision();
+    /** The commit that was last applied, even with no change, or the empty string. */
+    String appliedRevision() {
+        return appliedRevision;
     }
 
-    void addToHistory(Deployed deploy) {
-        history = deploy.onTopOf(history);
+    /** The version of the chart that went with it. */
+    String appliedChartVersion() {
+        return chartVersion;
     }
 
     void handledSync(String token) {
@@ -310,7 +310,7 @@ final class StatusWriter {
                         .orElse(""),
                 app.services.settings().lease(),
                 behindSince(),
-                history,
+                report == null ? written.history() : app.deploys.entries(),
                 app.reporter.lastPosted(),
                 unappliedRevision,
                 app.deployer.approvals.awaiting(),

@@ -151,7 +151,7 @@ class GitSyncTest {
                 "1.1.0",
                 "roundtrip",
                 "2030-01-01T00:00:00Z",
-                List.of(new Deployed("a", "1.0.0", "2030-01-01T00:00:00Z", "Go", true)),
+                List.of(new Deployed("a", "1.0.0", "2030-01-01T00:00:00Z", "Go", true, "Ada", "commit", "0a1b2c3d")),
                 "c",
                 "d",
                 Optional.of(new AwaitingApproval("1", 1, List.of("a"), 0, List.of())),

@@ -93,7 +93,7 @@ class DeployHistoryIT {
 
         assertThat(settings.at(".data")).isEqualTo("{\"release\":\"green\",\"word\":\"%s\"}".formatted(old));
         lastDeploy(child, "roundtrip-cli", "rollback", "change of spec.helm.values");
-        assertThat(child.state().history() + child.status() + child.events() + child.roundtrip("diff"))
+        assertThat(child.state().history() + child.gitSync().at(".status") + child.events() + child.roundtrip("diff"))
                 .doesNotContain(old, rotated);
     }
 

@@ -49,6 +49,10 @@ class HoldsIT {
         web.await(IMAGE, "shop:bad");
         web.await(HOLD, "");
         assertThat(held(app)).isEmpty();
+        eventually(() -> assertThat(app.state().log())
+                .anyMatch(commit -> commit.subject().startsWith("Release the hold on Deployment")
+                        && commit.author().equals("roundtrip-hold")
+                        && commit.cause().equals("manual")));
     }
 
     @Story
