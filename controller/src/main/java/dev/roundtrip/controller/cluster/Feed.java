@@ -337,7 +337,7 @@ final class Feed {
         }
         version = Json.text(object, "metadata", "resourceVersion");
         watched = version;
-        message.socket().request(1);
+        message.from().requestNext(message.socket());
     }
 
     private void deliver(Subscription subscription, Sighting sighting) {
