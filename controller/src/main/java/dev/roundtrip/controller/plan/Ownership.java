@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -32,7 +31,7 @@ final class Ownership {
     private final List<Claim> roots;
 
     /** The keys of each list's entry, parsed once. */
-    private final Map<JsonNode, ItemClaims> lists = new IdentityHashMap<>();
+    private final IdentityHashMap<JsonNode, ItemClaims> lists = new IdentityHashMap<>();
 
     Ownership(JsonNode live) {
         this.live = live;

@@ -10,11 +10,13 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.FieldRecord;
 import dev.roundtrip.writeback.Redactor;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -64,13 +66,14 @@ public record Comparison(
             return new Comparison(entry, declared, Json.ABSENT, List.of(), heldUntil, false);
         }
         ObjectNode git = state.declared().tree();
+        Function<FieldRecord, KeptField> show = FieldRecords.showing(redactor, state);
         return new Comparison(
                 entry,
                 declared,
                 redactor.manifest(state.seen(), wanted).tree(),
                 inspection.fieldsOf(state).stream()
                         .map(field -> new Field(
-                                FieldRecords.show(redactor, state, field),
+                                show.apply(field),
                                 field.path().expand(git),
                                 field.path().expand(seen)))
                         .toList(),

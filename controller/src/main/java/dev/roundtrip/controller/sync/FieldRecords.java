@@ -58,10 +58,6 @@ public final class FieldRecords {
         };
     }
 
-    public static KeptField show(Redactor redactor, ObjectState state, FieldRecord field) {
-        return showing(redactor, state).apply(field);
-    }
-
     private static KeptField show(Redactor redactor, ObjectKey key, FieldRecord field, JsonNode[] objects) {
         return new KeptField(
                 redactor.key(key).toString(),

@@ -224,7 +224,7 @@ public final class Inspection {
         List<KeptField> fields = state == null
                 ? List.of()
                 : fieldsOf(state).stream()
-                        .map(field -> FieldRecords.show(redactor, state, field))
+                        .map(FieldRecords.showing(redactor, state))
                         .toList();
         ObjectKey shown = redactor.key(object.key());
         String note = object.standing().isInGit() ? "" : DROPPED;

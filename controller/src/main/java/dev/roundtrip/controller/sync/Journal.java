@@ -311,7 +311,9 @@ final class Journal {
                     credit.cause(),
                     Observation.manager(credit.author()),
                     revision,
-                    "",
+                    credit.cause() == Cause.OPERATOR && !records.isEmpty()
+                            ? app.tracker.fights.over(records.getFirst().key())
+                            : "",
                     records,
                     removed,
                     made,

@@ -242,7 +242,7 @@ public final class Preview {
                 target.key(),
                 ManifestDiff.unified(cluster.redactor, Manifest.of(Content.of(live)), Manifest.of(planned), target),
                 FieldRecords.of(after, true, after.isHeld(context)).stream()
-                        .map(field -> FieldRecords.show(cluster.redactor, after, field))
+                        .map(FieldRecords.showing(cluster.redactor, after))
                         .toList(),
                 "");
     }
@@ -259,7 +259,7 @@ public final class Preview {
                 Manifest.of(Planner.create(state, target, context)),
                 target,
                 FieldRecords.of(state, true, state.isHeld(context)).stream()
-                        .map(field -> FieldRecords.show(cluster.redactor, state, field))
+                        .map(FieldRecords.showing(cluster.redactor, state))
                         .toList());
     }
 

@@ -175,7 +175,7 @@ class PlanningCostTest {
                             .put("operation", owner.applies() ? "Apply" : "Update")
                             .withObject("/fieldsV1/f:spec/f:items"));
             if (shape == Shape.ATOMIC_LIST || shape == Shape.UNNAMED_LIST) {
-                itemsOf.apply(lastWriter);
+                itemsOf.apply(lastWriter).removeAll();
                 return live;
             }
             for (int i = 0; i < size; i++) {

@@ -36,7 +36,8 @@ final class ListNode extends ArrayNode {
 
     /** Reports a change at or below one field of the item at {@code position}. */
     static void changed(JsonNode list, int position, String field) {
-        if (list instanceof ListNode node && node.items.currentIndex() instanceof ItemIndex index) {
+        ItemIndex index = list instanceof ListNode node ? node.items.currentIndex() : null;
+        if (index != null) {
             index.changed(position, field);
         }
     }
@@ -113,7 +114,8 @@ final class ListNode extends ArrayNode {
         @Override
         public JsonNode set(int position, JsonNode item) {
             JsonNode replaced = super.set(position, item);
-            if (currentIndex() instanceof ItemIndex current) {
+            ItemIndex current = currentIndex();
+            if (current != null) {
                 current.replaced(position, item);
             }
             return replaced;

@@ -81,7 +81,8 @@ public sealed interface Step {
          * of the fields out matches, as a declared port does without its default protocol.
          */
         public int indexIn(JsonNode list) {
-            if (ListNode.indexOf(list) instanceof ItemIndex index) {
+            ItemIndex index = ListNode.indexOf(list);
+            if (index != null) {
                 return index.first(this);
             }
             int partial = -1;
@@ -98,7 +99,8 @@ public sealed interface Step {
 
         /** The positions of all the items that match exactly. */
         public List<Integer> positionsIn(JsonNode list) {
-            if (ListNode.indexOf(list) instanceof ItemIndex index) {
+            ItemIndex index = ListNode.indexOf(list);
+            if (index != null) {
                 return index.all(this);
             }
             return IntStream.range(0, list.isArray() ? list.size() : 0)
