@@ -56,7 +56,10 @@ public final class ErrorAgent {
             return;
         }
         if (!rule.error().equals(HANG)) {
-            throw (Throwable) Class.forName(rule.error()).getConstructor().newInstance();
+            throw Class.forName(rule.error())
+                    .asSubclass(Throwable.class)
+                    .getConstructor()
+                    .newInstance();
         }
         while (rule.equals(RULES.get(key))) {
             LockSupport.parkNanos(100_000_000);

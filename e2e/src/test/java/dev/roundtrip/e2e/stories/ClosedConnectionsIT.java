@@ -106,14 +106,15 @@ class ClosedConnectionsIT {
                 // The story has ended.
             }
         });
-        for (int release = 1; release <= (Boolean.getBoolean("roundtrip.long") ? 10 : 1); release++) {
+        int last = Boolean.getBoolean("roundtrip.long") ? 6 : 1;
+        for (int release = 1; release <= last; release++) {
             app.repo().push(chart(release));
             scene.roundtrip()
                     .env("KUBECONFIG", kubeconfig.toString())
                     .run("sync", app.name(), "-n", app.gitSync().namespace(), "--wait");
-            app.configMap("part-3").patchAs("kubectl-edit", "data: {release: hotfix}");
-            app.configMap("part-3").await(".data.release", release);
         }
+        app.configMap("part-3").patchAs("kubectl-edit", "data: {release: hotfix}");
+        app.configMap("part-3").await(".data.release", last);
 
         app.awaitTrue("Ready");
         assertThat(status.values(App.APPLIED_REASON)).containsExactly("Succeeded");

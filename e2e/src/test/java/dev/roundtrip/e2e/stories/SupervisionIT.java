@@ -128,9 +128,8 @@ class SupervisionIT {
 
         Sabotage loop = new Sabotage(controller, app, Sabotage.IN_LOOP).hang();
         app.requestSync();
-        Sabotage watches = new Sabotage(controller, "watch", "controller.cluster.Feed#connect")
+        Sabotage watches = new Sabotage(controller, "watch", "controller.cluster.Feed#deliver")
                 .fail(AssertionError.class, Sabotage.ALWAYS);
-        new Sabotage(controller, "watch", "controller.cluster.Feed#deliver").fail(AssertionError.class, 1);
         blind.configMap("two").patchAs("kubectl-edit", "data: {release: hotfix}");
         blind.gitSync().await(READY_REASON, "WatchFailed");
         watches.lift();
