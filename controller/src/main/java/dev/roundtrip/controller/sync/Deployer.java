@@ -268,11 +268,11 @@ final class Deployer {
         }
         Regeneration.done(app.sync(), app.recorder.head().release()).ifPresent(request -> {
             Outcome failure = result.outcome();
-            boolean failed = failure != null && !result.applied() && failure.reason() == Reason.APPLY_FAILED;
+
             app.status.handledReclaim(
                     request.id(),
                     1,
-                    failed
+                    failure != null && !result.applied() && failure.reason() == Reason.APPLY_FAILED
                             ? "the new values are generated, and will be written once this is mended: "
                                     + failure.message()
                             : "");

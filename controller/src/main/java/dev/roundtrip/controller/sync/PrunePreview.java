@@ -94,7 +94,7 @@ final class PrunePreview {
                                 Pruner.protection(
                                         cluster.sync.spec(),
                                         state,
-                                        state != null && cluster.isHeld(state),
+                                        cluster.isHeld(state),
                                         live,
                                         PruneGuard.Occasion.DROPPED),
                                 object.standing() == Remembered.Standing.RETIRED));

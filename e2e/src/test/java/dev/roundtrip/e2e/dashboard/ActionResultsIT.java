@@ -76,12 +76,12 @@ class ActionResultsIT {
         photograph("contested");
 
         policy.lift();
-        refuseWhatOnlyTheServerCan(app, scene);
+        refuseWhatOnlyTheServerCan(app);
         refuseAChart(charted, scene);
         assertThat(browser.texts(".toast.bad")).isEmpty();
     }
 
-    private void refuseWhatOnlyTheServerCan(App app, Scene scene) {
+    private void refuseWhatOnlyTheServerCan(App app) {
         app.deploy(without("broken.yaml"), configMap("other", "1"));
         browser.open(dashboard.link(at(app, objectPage(app, "other"))));
         act("hold");
@@ -203,6 +203,7 @@ class ActionResultsIT {
         browser.click(".tabs a", "History");
         browser.await(".event", "\"small\" → \"a -> b\"");
         browser.await(".event", "Release the hold on", "settings", "Hold ended");
+        browser.await(".event small", "Rollback");
         browser.await(".commit h2");
         photograph("history");
         assertThat(browser.address()).containsPattern("commit=[0-9a-f]{40}");
