@@ -67,17 +67,21 @@ final class Judge {
         return Fields.isExempt(key, change.path()) ? exempt(change, verdict, author) : overruled(change, verdict);
     }
 
-    /** Whoever created an object goes on owning its defaults, also when Roundtrip's write makes the server set them anew. */
+    /**
+     * Whoever created an object, or applied an empty block, goes on owning that place when Roundtrip's write empties it or
+     * makes the server set its default anew.
+     */
     private boolean isOwnDoing(Change change, List<Owner> authors) {
         if (authors.stream().anyMatch(Owner::isSelf)) {
             return true;
         }
-        return !isScaling(change)
-                && (authors.isEmpty()
-                        || (!change.isRemoval()
-                                && !isDeclared(change.path())
-                                && context.managers().roleOf(foremost(authors).manager()) != Managers.Role.OPERATOR
-                                && Defaults.isDefault(after, change.path(), change.after())));
+        if (authors.isEmpty() || isScaling(change)) {
+            return !isScaling(change);
+        }
+        FieldPath path = change.path();
+        return !isDeclared(path)
+                && context.managers().roleOf(foremost(authors).manager()) != Managers.Role.OPERATOR
+                && (change.isRemoval() ? keptAt(path).isEmpty() : Defaults.isDefault(after, path, change.after()));
     }
 
     /** Whether only a dry run can tell this change from admission's work. */

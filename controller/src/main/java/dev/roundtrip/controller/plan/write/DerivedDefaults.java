@@ -139,7 +139,6 @@ public final class DerivedDefaults {
     /** A Job or a ReplicationController with no labels gets those of its template. */
     private boolean isCopiedLabel(Field label) {
         return Set.of("Job", "ReplicationController").contains(kind)
-                && previous.path("metadata").path("labels").isEmpty()
                 && !next.path("metadata").path("labels").isEmpty()
                 && Json.same(label.value(), templateLabels(live).path(label.name()));
     }

@@ -36,14 +36,26 @@ public final class RemovalPatch {
         if (places.isEmpty()) {
             return Optional.empty();
         }
+        // Kustomize reads a patch that starts with a bracket as JSON, not as YAML.
         String operations = places.stream()
-                .map(place -> "{op: remove, path: " + pointer(place) + "}")
+                .flatMap(place -> operations(place, manifest))
                 .collect(Collectors.joining(", ", "[", "]"));
         return Optional.of("{target: {kind: %s, name: %s}, patch: '%s'}"
                 .formatted(
                         Json.text(manifest, "kind"),
                         Json.print(manifest.path("metadata").path("name")),
                         operations.replace("'", "''")));
+    }
+
+    /** A port's number is tested first, since a later version of the chart may have another port in that position. */
+    private static Stream<String> operations(FieldPath place, JsonNode manifest) {
+        Stream<String> tests = Stream.of("containerPort", "port")
+                .map(place::field)
+                .filter(number ->
+                        place.lastField().isEmpty() && number.get(manifest).isInt())
+                .map(number -> "{\"op\": \"test\", \"path\": %s, \"value\": %s}"
+                        .formatted(pointer(number), number.get(manifest)));
+        return Stream.concat(tests, Stream.of("{\"op\": \"remove\", \"path\": %s}".formatted(pointer(place))));
     }
 
     private static Stream<FieldPath> placesIn(String line, JsonNode manifest) {
@@ -108,6 +120,6 @@ public final class RemovalPatch {
                         ? name.replace("~", "~0").replace("/", "~1")
                         : Integer.toString(((Step.Index) step).position()))
                 .collect(Collectors.joining("/", "/", ""));
-        return pointer.matches("[\\w/~.-]++") ? pointer : Json.print(Json.string(pointer));
+        return Json.print(Json.string(pointer));
     }
 }

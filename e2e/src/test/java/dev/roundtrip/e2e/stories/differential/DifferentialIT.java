@@ -1,0 +1,108 @@
+package dev.roundtrip.e2e.stories.differential;
+
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.Status;
+import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import tools.jackson.databind.node.ArrayNode;
+
+/**
+ * Deploys random series of manifests, and compares each result with a first deploy of the same manifest. Other tools
+ * create some of the objects, and apply Git's manifests to others in between.
+ */
+class DifferentialIT {
+    private static final boolean LONG = Boolean.getBoolean("roundtrip.long");
+    private static final String SEEDS = System.getProperty("roundtrip.seeds", LONG ? "1,2,3,4,5" : "1");
+    private static final int COMMITS = Integer.getInteger("roundtrip.steps", LONG ? 25 : 3);
+    private static final int OF_EACH_KIND = Integer.getInteger("roundtrip.objects", LONG ? 5 : 2);
+
+    @Story
+    void everyDeployEndsWhereAFirstDeployWould(Scene scene) {
+        Kind cache = Kind.namespaced(scene.uniqueName() + ".example.test/v1", "Cache");
+        Fixture crd = Fixture.crd(cache).with(".spec.versions[0].schema.openAPIV3Schema", Shape.read("crd.yaml"));
+        scene.api().create(Kind.CRD.collection(""), crd.json());
+        eventually(() -> assertThat(scene.api().get(cache.collection("default")).isMissingNode())
+                .isFalse());
+
+        Map<String, String> faults = new TreeMap<>();
+        for (String seed : SEEDS.split(",", -1)) {
+            App app = scene.app().configure("state: {enabled: false}");
+            List<Specimen> specimens = Shape.all(cache.apiVersion()).stream()
+                    .flatMap(shape -> IntStream.range(0, OF_EACH_KIND)
+                            .mapToObj(number -> new Specimen(shape, number, scene.api(), app.namespace())))
+                    .toList();
+            Random random = new Random(Long.parseLong(seed));
+            createSome(specimens, random, scene, app);
+            for (int commit = 1; commit <= COMMITS; commit++) {
+                String when = "seed " + seed + ", commit " + commit + ": ";
+                deploy(specimens, app, () -> String.join("\n", faults.values()) + "\n" + when);
+                for (Specimen specimen : specimens) {
+                    specimen.fault().ifPresent(fault -> faults.putIfAbsent(seed + specimen.name, when + fault));
+                    if (random.nextInt(4) == 0) {
+                        specimen.share(random.nextBoolean() ? "kubectl" : "helm");
+                    }
+                    specimen.vary(random);
+                }
+            }
+        }
+        assertThat(faults)
+                .withFailMessage(() -> String.join("\n", faults.values()))
+                .isEmpty();
+    }
+
+    /** Git succeeds a manifest that was applied, so its first one may differ. What was only created would be kept. */
+    private static void createSome(List<Specimen> specimens, Random random, Scene scene, App app) {
+        Map<String, ArrayNode> byVerb = new TreeMap<>();
+        for (Specimen specimen : specimens) {
+            specimen.vary(random);
+            String way = List.of("roundtrip", "create", "create", "apply", "helm", "kustomize-controller")
+                    .get(random.nextInt(6));
+            if (way.equals("create") || way.equals("apply")) {
+                byVerb.computeIfAbsent(way, _ -> Json.array()).add(specimen.manifest());
+                specimen.note("kubectl " + way);
+            } else if (!way.equals("roundtrip")) {
+                specimen.share(way);
+            }
+            if (!way.equals("create") && !specimen.shape.name().equals("Secret") && random.nextBoolean()) {
+                specimen.vary(random);
+            }
+        }
+        byVerb.forEach((verb, items) -> scene.kubectl()
+                .reading(Json.print(Json.object()
+                        .put("apiVersion", "v1")
+                        .put("kind", "List")
+                        .set("items", items)))
+                .run(verb, "--validate=false", "-n", app.namespace(), "-f", "-"));
+    }
+
+    private static void deploy(List<Specimen> specimens, App app, Supplier<String> soFar) {
+        specimens.forEach(Specimen::aboutToDeploy);
+        Status status = app.attempt(Edit.all(specimens.stream()
+                .map(specimen -> Edit.file(specimen.name + ".json", Json.print(specimen.manifest())))
+                .toList()));
+
+        Status.Condition applied = status.condition("Applied");
+        assertThat(applied.isTrue())
+                .withFailMessage(() -> soFar.get()
+                        + applied
+                        + specimens.stream()
+                                .filter(specimen -> applied.message().contains("/" + specimen.name))
+                                .map(Specimen::history)
+                                .collect(Collectors.joining("\n")))
+                .isTrue();
+    }
+}
