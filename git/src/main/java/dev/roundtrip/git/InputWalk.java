@@ -36,7 +36,7 @@ final class InputWalk {
     private final Queue<Open> open =
             new PriorityQueue<>(Comparator.comparing((Open each) -> Commits.timeOf(each.commit()))
                     .reversed()
-                    .thenComparing(Open::order));
+                    .thenComparingInt(Open::order));
     private final Map<Author, Revision> found = new LinkedHashMap<>();
 
     /** The base and its ancestors, as far as they are cached. */

@@ -2,15 +2,16 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.Deployed;
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Rollback;
 import dev.roundtrip.controller.record.Attribution;
 import dev.roundtrip.controller.record.DeployLog;
 import dev.roundtrip.controller.record.Head;
 import dev.roundtrip.controller.record.SpecInputs;
 import dev.roundtrip.git.Revision;
-import dev.roundtrip.writeback.DeployCredit;
 import dev.roundtrip.writeback.Redactor;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -93,39 +94,53 @@ final class DeployHistory {
         }
         entries = entries();
         Head head = recorder.head();
-        String listed = entries.isEmpty() ? "" : entries.getFirst().inputs();
-        DeployLog log = head.deploys().applied(attempt.inputs(), attempt.source(), listed);
-        if (!observing) {
-            boolean pinned = sync.spec().rollback().isPresent();
+        DeployLog before = head.deploys();
+        boolean pinned = sync.spec().rollback().isPresent();
+        String commit = pinned ? revision.id() : head.revision();
+        String chartVersion = sync.spec().helm().chart().isPresent() ? head.chartVersion() : "";
+        boolean sameInputs = before.find(before.applied())
+                .map(attempt.inputs()::givesTheSameAs)
+                .orElse(true);
+        boolean stillRuns =
+                isNewestUnnamed() && sameInputs && entries.getFirst().isOf(new Rollback(commit, chartVersion, ""));
+        if (!stillRuns) {
+            nameNewest();
+        }
+        DeployLog log = before.applied(
+                attempt.inputs(),
+                attempt.source(),
+                entries.isEmpty() ? "" : entries.getFirst().inputs());
+        if (!observing && !stillRuns) {
             Attribution by = pinned ? attempt.attribution() : log.attribution().orElse(attempt.attribution());
-            add(
-                    new Deployed(
-                            pinned ? revision.id() : head.revision(),
-                            sync.spec().helm().chart().isPresent() ? head.chartVersion() : "",
+            entries = new Deployed(
+                            commit,
+                            chartVersion,
                             Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
                             redactor.text(by.subject()),
                             pinned,
                             by.author().name(),
                             by.credit().kind().word(),
-                            pinned ? log.applied() : log.deployed()),
-                    by.credit().kind());
+                            pinned ? log.applied() : log.deployed())
+                    .onTopOf(entries);
         }
         keep(log, sync);
     }
 
-    private void add(Deployed entry, DeployCredit.Kind kind) {
-        Deployed newest = entries.isEmpty() ? null : entries.getFirst();
-        boolean fromSpec = kind == DeployCredit.Kind.SPEC && !entry.rollback();
-        if (newest != null && newest.inputs().isEmpty() && newest.isOf(entry.pin()) && !(fromSpec && hadBaseline())) {
-            // It is from an earlier release or from before the checkpoint was lost, and is still what runs.
-            entries = newest.withInputs(entry.inputs()).onTopOf(entries.subList(1, entries.size()));
-        } else {
-            entries = entry.onTopOf(entries);
+    /**
+     * The newest entry may be from an earlier release, or from before the checkpoint was lost. Its inputs are those that
+     * have been applied since. It is left as it is until something comes after it, from which one might go back.
+     */
+    void nameNewest() {
+        if (isNewestUnnamed()) {
+            entries = new ArrayList<>(entries);
+            entries.set(
+                    0, entries.getFirst().withInputs(recorder.head().deploys().applied()));
         }
     }
 
-    private boolean hadBaseline() {
-        return !recorder.head().deploys().applied().isEmpty();
+    private boolean isNewestUnnamed() {
+        return !entries.isEmpty()
+                && recorder.head().deploys().find(entries.getFirst().inputs()).isEmpty();
     }
 
     private void keep(DeployLog log, GitSync sync) {

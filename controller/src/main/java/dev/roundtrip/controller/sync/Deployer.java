@@ -259,6 +259,9 @@ final class Deployer {
             syncToken = syncToken.isEmpty() ? token : syncToken;
         } else {
             app.status.deployed(job, result);
+            if (result.outcome() != null && !result.applied()) {
+                app.deploys.nameNewest();
+            }
             approvals.deployed(
                     result.approvable(), result.applied() ? Set.of() : app.inventory.dropped.keySet(), app.redactor());
             app.status.handledSync(token);

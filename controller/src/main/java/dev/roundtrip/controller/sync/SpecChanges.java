@@ -66,8 +66,7 @@ record SpecChanges(ApiServer api, Managers managers, Instant lastDeploy) {
 
     /** The fields of a spec that decide a render. */
     static ObjectNode specOf(String source, SpecInputs inputs) {
-        return Json.object().<ObjectNode>setAll((ObjectNode) Json.parse(source)).setAll((ObjectNode)
-                Json.parse(inputs.spec()));
+        return Json.object().setAll((ObjectNode) Json.parse(source)).setAll((ObjectNode) Json.parse(inputs.spec()));
     }
 
     private static ObjectNode dataOf(SpecInputs inputs, ObjectKey key) {

@@ -14,7 +14,6 @@ import dev.roundtrip.e2e.gitea.Gitea;
 import dev.roundtrip.e2e.gitea.Publisher;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.History;
-import dev.roundtrip.e2e.harness.Repo;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.StateFolder;
@@ -66,7 +65,7 @@ class ChartUpgradeIT {
         assertThat(state.log())
                 .filteredOn(commit -> commit.files().containsKey(StateFolder.path("live", web)))
                 .extracting(StateFolder.Commit::cause, StateFolder.Commit::author)
-                .endsWith(tuple("operator", "capacity-operator"), tuple("deploy", Repo.AUTHOR));
+                .endsWith(tuple("operator", "capacity-operator"), tuple("deploy", "roundtrip"));
     }
 
     @Story
