@@ -59,6 +59,10 @@ public final class Sandbox implements AutoCloseable {
                 .in(folder)
                 .env("GIT_CONFIG_GLOBAL", "/dev/null")
                 .env("GIT_CONFIG_NOSYSTEM", "1")
+                // A folder under target/ that is no repository must not lead Git to the project's own.
+                .env(
+                        "GIT_CEILING_DIRECTORIES",
+                        folder.toAbsolutePath().resolve("..").normalize().toString())
                 .env("GIT_TERMINAL_PROMPT", "0")
                 .env("no_proxy", "127.0.0.1");
     }

@@ -113,8 +113,7 @@ class ReleaseDataIT {
 
     /** Brings the replayed commits into the empty working copy. */
     private static Edit pull(App app) {
-        String bare = app.repo().hosted().path().toString();
-        return folder -> Sandbox.git(folder, "Reader").run("pull", "--quiet", bare, "main");
+        return folder -> app.repo().bare().run("--work-tree", folder.toString(), "reset", "--quiet", "--hard", "main");
     }
 
     /** Makes the fixtures of a release. docs/contributing.md has the command. */
