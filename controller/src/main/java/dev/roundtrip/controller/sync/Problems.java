@@ -77,7 +77,7 @@ final class Problems {
         }
         StringBuilder message = new StringBuilder(Faults.some(failures, "; "));
         if (holdsUpPruning()) {
-            message.append(written.isEmpty() ? ". Nothing was written" : ". Written: " + Faults.some(written, ", "));
+            message.append(written.isEmpty() ? Outcome.NOTHING_WRITTEN : ". Written: " + Faults.some(written, ", "));
         }
         List<ObjectKey> rivals = dropped.stream()
                 .filter(old -> refused.keySet().stream().anyMatch(key -> key.is(old.group(), old.kind())))

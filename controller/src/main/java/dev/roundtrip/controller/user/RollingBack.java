@@ -4,6 +4,7 @@ import dev.roundtrip.controller.api.Condition;
 import dev.roundtrip.controller.api.Durations;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Hint;
+import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Rollback;
 import dev.roundtrip.controller.sync.DeployInputs;
 import dev.roundtrip.git.GitException;
@@ -13,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Pins a GitSync to an earlier deploy and waits until that is applied. A pin that can never be deployed is taken back. */
+/** Pins a GitSync to an earlier deploy and waits until that is applied. A pin that is refused outright is taken back. */
 public record RollingBack(Cluster cluster, GitSync before, Waiting waiting) {
     /** The controller has turned the revision down before writing anything. */
     private static final Set<String> UNFIT = Set.of("Unverified", "RenderFailed", "EmptyRender");
@@ -67,7 +68,9 @@ public record RollingBack(Cluster cluster, GitSync before, Waiting waiting) {
     }
 
     private Result report(GitSync after, Rollback pin) {
-        Optional<Condition> unfit = DeployOutcome.obstacle(after).filter(obstacle -> UNFIT.contains(obstacle.reason()));
+        Optional<Condition> unfit = DeployOutcome.obstacle(after)
+                .filter(obstacle ->
+                        UNFIT.contains(obstacle.reason()) || obstacle.message().contains(Outcome.NOTHING_WRITTEN));
         if (unfit.isPresent()) {
             Rollbacks.withdraw(cluster.api(), before);
             throw new Failure(pin + " cannot be deployed, so " + subject() + " is left as it was: "

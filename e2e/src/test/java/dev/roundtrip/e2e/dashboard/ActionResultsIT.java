@@ -58,7 +58,10 @@ class ActionResultsIT {
         app.sync();
         confirmRefused("has nothing to approve");
 
-        refused("rollback", "has not applied the rollback", Admission.WORDS, "The pin stays");
+        refused("rollback", "cannot be deployed", "is left as it was", Admission.WORDS);
+        assertThat(app.gitSync().at(".spec.rollback")).isEmpty();
+        app.configure("rollback: {commit: '%s'}".formatted(first));
+        app.awaitFalse("Applied", "ApplyFailed");
         browser.await(".callout", "The rollback to " + first.substring(0, 7) + " is not applied");
         assertThat(browser.texts("main").getFirst()).doesNotContainIgnoringCase("rolled back");
         photograph("rollback-refused");
