@@ -23,21 +23,23 @@ final class UnifiedDiff {
     /** The usual algorithm's time grows with the square of the changes, so longer texts are compared in stretches. */
     private static final int MOST_LINES = 1000;
 
+    private record Positions(int from, int to) {}
+
     private UnifiedDiff() {}
 
     static String of(String fromName, List<String> from, String toName, List<String> to) {
         Patch<String> patch = new Patch<>();
-        int[] start = {0, 0};
-        for (int[] anchor : from.size() + to.size() > MOST_LINES ? anchors(from, to) : List.<int[]>of()) {
+        Positions start = new Positions(0, 0);
+        for (Positions anchor : from.size() + to.size() > MOST_LINES ? anchors(from, to) : List.<Positions>of()) {
             compare(
-                    new Chunk<>(start[0], from.subList(start[0], anchor[0])),
-                    new Chunk<>(start[1], to.subList(start[1], anchor[1])),
+                    new Chunk<>(start.from(), from.subList(start.from(), anchor.from())),
+                    new Chunk<>(start.to(), to.subList(start.to(), anchor.to())),
                     patch);
-            start = new int[] {anchor[0] + 1, anchor[1] + 1};
+            start = new Positions(anchor.from() + 1, anchor.to() + 1);
         }
         compare(
-                new Chunk<>(start[0], from.subList(start[0], from.size())),
-                new Chunk<>(start[1], to.subList(start[1], to.size())),
+                new Chunk<>(start.from(), from.subList(start.from(), from.size())),
+                new Chunk<>(start.to(), to.subList(start.to(), to.size())),
                 patch);
         return UnifiedDiffUtils.generateUnifiedDiff(fromName, toName, from, patch, CONTEXT_LINES).stream()
                 .map(line -> line + "\n")
@@ -79,22 +81,22 @@ final class UnifiedDiff {
         return new Chunk<>(chunk.getPosition() + by, chunk.getLines());
     }
 
-    /** The longest series of lines that each text has only once, and both in the same order, as pairs of positions. */
-    private static List<int[]> anchors(List<String> from, List<String> to) {
-        record Link(int[] anchor, @Nullable Link previous) {}
+    /** The longest series of lines that each text has only once, and both in the same order. */
+    private static List<Positions> anchors(List<String> from, List<String> to) {
+        record Link(Positions anchor, @Nullable Link previous) {}
         Map<String, Integer> inFrom = positions(from);
         Map<String, Integer> inTo = positions(to);
         // The best series of each length, by where it ends in the second text.
         NavigableMap<Integer, Link> ends = new TreeMap<>();
         for (String line : from) {
-            int[] anchor = {inFrom.getOrDefault(line, -1), inTo.getOrDefault(line, -1)};
-            if (anchor[0] >= 0 && anchor[1] >= 0) {
-                Map.Entry<Integer, Link> before = ends.lowerEntry(anchor[1]);
-                ends.tailMap(anchor[1], false).pollFirstEntry();
-                ends.put(anchor[1], new Link(anchor, before == null ? null : before.getValue()));
+            Positions anchor = new Positions(inFrom.getOrDefault(line, -1), inTo.getOrDefault(line, -1));
+            if (anchor.from() >= 0 && anchor.to() >= 0) {
+                Map.Entry<Integer, Link> before = ends.lowerEntry(anchor.to());
+                ends.tailMap(anchor.to(), false).pollFirstEntry();
+                ends.put(anchor.to(), new Link(anchor, before == null ? null : before.getValue()));
             }
         }
-        List<int[]> anchors = new ArrayList<>();
+        List<Positions> anchors = new ArrayList<>();
         for (Link link = ends.isEmpty() ? null : ends.lastEntry().getValue(); link != null; link = link.previous()) {
             anchors.add(link.anchor());
         }
