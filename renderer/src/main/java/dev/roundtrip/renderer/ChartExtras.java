@@ -56,7 +56,7 @@ final class ChartExtras {
     List<String> unused() {
         List<String> notices = new ArrayList<>();
         Source.Kustomization.NAMES.stream()
-                .filter(chart.files()::containsKey)
+                .filter(name -> chart.files().containsKey(name))
                 .forEach(name -> notices.add(chart.shown(name) + ": skipped, because Chart.yaml makes this folder a"
                         + " chart. Move its patches to spec.kustomize, or list it in .helmignore"));
         String readers = chart.templates().stream()

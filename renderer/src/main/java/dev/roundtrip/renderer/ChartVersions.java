@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -145,7 +146,7 @@ public final class ChartVersions {
         return index;
     }
 
-    private static <T> void remember(LinkedHashMap<ChartAddress, T> cache, ChartAddress address, T value) {
+    private static <T> void remember(SequencedMap<ChartAddress, T> cache, ChartAddress address, T value) {
         cache.putLast(address, value);
         if (cache.size() > REMEMBERED_CHARTS) {
             cache.pollFirstEntry();

@@ -38,7 +38,7 @@ final class MatchCheck {
     private static final Pattern DELETION = Pattern.compile("\\$patch\\W{1,8}delete");
 
     /** Each entry's number, which is the place of its notice. */
-    private final Map<JsonNode, Integer> numbers = new IdentityHashMap<>();
+    private final IdentityHashMap<JsonNode, Integer> numbers = new IdentityHashMap<>();
 
     private final List<String> notices = new ArrayList<>();
     private final Set<String> output = new TreeSet<>();
@@ -80,7 +80,8 @@ final class MatchCheck {
             output.add(Json.text(document, "apiVersion") + " " + ObjectKey.of(document) + metadata.path("labels")
                     + (selectsByAnnotation ? metadata.path("annotations") : ""));
             document.findValues("image")
-                    .forEach(image -> output.add(Json.text(image).replaceFirst("(?<![\\w.:@-])([\\w.-]*+)[:@][\\w.:@-]*+$", "$1")));
+                    .forEach(image -> output.add(
+                            Json.text(image).replaceFirst("(?<![\\w.:@-])([\\w.-]*+)[:@][\\w.:@-]*+$", "$1")));
         }
     }
 
