@@ -144,3 +144,10 @@ a person who applied Git's null does not own what the server will put there:
   owners: {roundtrip: {"f:type": {}}, kubectl: {"f:nodePort": {}}}
   patch: {type: NodePort}
   ownersAfter: {roundtrip@v1: {"f:type": {}}}
+a StatefulSet gets its default partition only together with its default strategy:
+  kind: StatefulSet
+  was: {updateStrategy: {rollingUpdate: {partition: 1}}}
+  live: {updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: 1}}}
+  git: {updateStrategy: {}}
+  owners: {roundtrip: {"f:updateStrategy": {"f:rollingUpdate": {"f:partition": {}}}}}
+  patch: {updateStrategy: {}}

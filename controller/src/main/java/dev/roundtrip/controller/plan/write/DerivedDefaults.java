@@ -66,6 +66,8 @@ public final class DerivedDefaults {
                 clearIf(!Set.of("", "RollingUpdate").contains(Json.text(field.wanted(), "type")));
             case "StatefulSet spec.updateStrategy.rollingUpdate" ->
                 clearIf(!Json.text(next, "spec", "updateStrategy", "type").isEmpty());
+            case "StatefulSet spec.updateStrategy.type" ->
+                clearIf(!field.wanted().hasNonNull("rollingUpdate"));
             case "NetworkPolicy spec.policyTypes" -> clearIf(!Json.same(field.value(), policyTypes(field.wanted())));
             case "Service spec.ipFamilyPolicy" -> ipFamilyPolicy(field);
             case "Service spec.ports.nodePort" ->

@@ -126,15 +126,15 @@ public final class Merge {
     }
 
     private JsonNode declared(Place at) {
-        JsonNode merged = at.body();
+        Optional<JsonNode> merged = Optional.empty();
         if (at.body().isObject() && at.live().isObject() && !isAtomic(at)) {
-            merged = map(at);
+            merged = Optional.of(map(at));
         } else if (at.body().isArray() && at.live().isArray()) {
-            merged = list(at).orElse(at.body());
+            merged = list(at);
         }
         // The server makes null of a collection from which an apply removes the last member.
-        needsPatch |= merged != at.body() && isHollow(merged) && !isHollow(at.live());
-        return merged;
+        needsPatch |= merged.filter(Merge::isHollow).isPresent() && !isHollow(at.live());
+        return merged.orElse(at.body());
     }
 
     private boolean wasDeclared(Place at) {
@@ -362,7 +362,7 @@ public final class Merge {
                 run.add(live);
             } else {
                 JsonNode rest = undeclared(item, true);
-                if (rest != live && rest instanceof ObjectNode part) {
+                if (rest instanceof ObjectNode part && !part.equals(live)) {
                     part.setAll((ObjectNode) name.value());
                 }
                 if (!rest.isMissingNode()) {
