@@ -10,12 +10,14 @@ import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.History;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** A hold lasts as long as it was asked for, whatever happens to the object's annotations. */
 class HoldsIT {
@@ -84,6 +86,46 @@ class HoldsIT {
         succeed(app, "--release");
         other.await(RELEASE, "1");
         assertThat(held(app)).isEmpty();
+    }
+
+    @SoloStory
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    void holdsAndARollbackOutlastARestartAndHoldsALostCheckpoint(App app, Scene scene) {
+        Resource settings = app.configMap("settings");
+        Resource other = app.configMap("other");
+        app.configure("kustomize: {substitute: {v: good}}")
+                .deploy(configMap("settings", "${v}"), configMap("other", "1"));
+        app.configure("kustomize: {substitute: {v: bad}}");
+        settings.await(RELEASE, "bad");
+        app.sync();
+        assertThat(app.roundtrip("rollback").exit()).isZero();
+        String swap = "{metadata: {annotations: null}, data: {release: fix}}";
+
+        scene.controller().restart(() -> {
+            app.roundtrip("hold", "configmap/other", "--for", "1h", "--timeout", "0s");
+            other.patchAs("kubectl-replace", swap);
+        });
+        app.sync();
+        eventually(() -> assertThat(other.at(HOLD)).isNotEmpty());
+        assertThat(List.of(settings.at(RELEASE), other.at(RELEASE))).containsExactly("good", "fix");
+
+        app.roundtrip("resume");
+        settings.await(RELEASE, "bad");
+        scene.controller().restart(() -> {
+            scene.kubectl()
+                    .run(
+                            "delete",
+                            "secrets",
+                            "-n",
+                            app.gitSync().namespace(),
+                            "-l",
+                            "roundtrip.dev/record=" + app.gitSync().uid());
+            other.patchAs("kubectl-replace", swap);
+        });
+        app.sync();
+        eventually(() -> assertThat(other.at(HOLD)).isNotEmpty());
+        assertThat(other.at(RELEASE)).isEqualTo("fix");
+        assertThat(app.roundtrip("rollback").err()).contains("are not rolled back");
     }
 
     private static void succeed(App app, String... arguments) {
