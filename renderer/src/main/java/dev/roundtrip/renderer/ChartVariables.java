@@ -78,7 +78,7 @@ final class ChartVariables {
             return document;
         }
         boolean secret = document.secret() || plaintext.wasEncrypted();
-        Template template = new Template(variables, label, _ -> secret);
+        Template template = secret ? Template.forSecrets(variables, label) : new Template(variables, label);
         List<JsonNode> trees = new ArrayList<>();
         Set<String> secretParts = new HashSet<>(document.secretParts());
         boolean differs = false;

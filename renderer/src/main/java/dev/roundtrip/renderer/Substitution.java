@@ -9,8 +9,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Replaces {@code ${var}} in rendered objects, and remembers the results for the next commit. */
@@ -20,12 +18,10 @@ final class Substitution {
     private record Result(Manifest manifest, List<Derived> derived) {}
 
     private Variables variables = Variables.NONE;
-    private Set<String> withDollars = Set.of();
     private Map<Manifest, Result> results = Map.of();
 
     Rendering apply(Rendering rendering, Variables given) throws RenderException {
-        Set<String> whole = secretsWithDollars(rendering);
-        Map<Manifest, Result> earlier = given.equals(variables) && whole.equals(withDollars) ? results : Map.of();
+        Map<Manifest, Result> earlier = given.equals(variables) ? results : Map.of();
         Map<Manifest, Result> current = new HashMap<>();
         Map<ObjectKey, Manifest> changed = new HashMap<>();
         List<Rendered> objects = new ArrayList<>();
@@ -33,7 +29,7 @@ final class Substitution {
         Tally tally = new Tally();
         for (Rendered object : rendering.objects()) {
             Result known = earlier.get(object.manifest());
-            Result result = known == null ? substitute(object, given, rendering.secrets(), whole) : known;
+            Result result = known == null ? substitute(object, given, rendering.secrets()) : known;
             current.put(object.manifest(), result);
             objects.add(tally.add(object.with(result.manifest())));
             derived.addAll(result.derived());
@@ -42,19 +38,9 @@ final class Substitution {
             }
         }
         variables = given;
-        withDollars = whole;
         results = current;
         derived.addAll(DerivedPlaces.rewritten(rendering.derived(), changed));
         return new Rendering(objects, rendering.notices(), rendering.secrets(), derived);
-    }
-
-    /** The decrypted values, and the pieces that Kustomize cut from them, in which {@code $$} is no escape. */
-    private static Set<String> secretsWithDollars(Rendering rendering) {
-        return Stream.concat(
-                        rendering.secrets().stream(),
-                        rendering.derived().stream().map(Derived::text))
-                .filter(text -> text.contains("$$"))
-                .collect(Collectors.toSet());
     }
 
     static boolean isDisabled(JsonNode object) {
@@ -62,29 +48,21 @@ final class Substitution {
                 || Json.text(object, "metadata", "annotations", MARKER).equals("disabled");
     }
 
-    private static Result substitute(Rendered object, Variables variables, Set<String> secrets, Set<String> whole)
-            throws RenderException {
+    private static Result substitute(Rendered object, Variables variables, Set<String> secrets) throws RenderException {
         Manifest manifest = object.manifest();
         if (!manifest.mentions("${") && !manifest.mentions("$$")) {
             return new Result(manifest, List.of());
         }
-        return Heap.spend(object.origin(), 8 * manifest.treeSize(), () -> expanded(object, variables, secrets, whole));
+        return Heap.spend(object.origin(), 8 * manifest.treeSize(), () -> expanded(object, variables, secrets));
     }
 
-    private static Result expanded(Rendered object, Variables variables, Set<String> secrets, Set<String> whole)
-            throws RenderException {
+    private static Result expanded(Rendered object, Variables variables, Set<String> secrets) throws RenderException {
         JsonNode tree = object.manifest().tree();
         if (isDisabled(tree)) {
             return new Result(object.manifest(), List.of());
         }
         String subject = object.origin() + ", " + object.manifest().key();
-        Replacement replacement = new Replacement(
-                new Template(
-                        variables,
-                        subject,
-                        text -> whole.contains(text) || whole.stream().anyMatch(text::contains)),
-                subject,
-                secrets);
+        Replacement replacement = new Replacement(new Template(variables, subject), subject, secrets);
         Manifest manifest = ManifestFile.single(replacement.in(tree), subject);
         return new Result(
                 manifest,

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -33,7 +32,7 @@ final class Template {
 
     private final Variables variables;
     private final String subject;
-    private final Predicate<String> isSecret;
+    private final boolean keepsDollars;
     private String text = "";
     private String unset = "";
     private boolean usedSecret;
@@ -43,14 +42,18 @@ final class Template {
 
     /** @param subject whose document it is, for messages */
     Template(Variables variables, String subject) {
-        this(variables, subject, _ -> false);
+        this(variables, subject, false);
     }
 
-    /** @param isSecret tells the texts in which {@code $$} is part of a password unless a brace follows */
-    Template(Variables variables, String subject, Predicate<String> isSecret) {
+    private Template(Variables variables, String subject, boolean keepsDollars) {
         this.variables = variables;
         this.subject = subject;
-        this.isSecret = isSecret;
+        this.keepsDollars = keepsDollars;
+    }
+
+    /** For secret values, where {@code $$} is part of a password unless a brace follows. */
+    static Template forSecrets(Variables variables, String subject) {
+        return new Template(variables, subject, true);
     }
 
     Expanded expand(String written) throws RenderException {
@@ -61,7 +64,6 @@ final class Template {
         List<String> results = new ArrayList<>();
         List<String> secretParts = new ArrayList<>();
         int lastEnd = -1;
-        boolean keepsDollars = text.contains("$$") && isSecret.test(text);
         while (at < text.length()) {
             if ((!keepsDollars || text.startsWith("$${", at)) && take("$$")) {
                 expanded.append('$');

@@ -60,7 +60,7 @@ class SopsTest {
 
     @ParameterizedTest
     @CsvSource({"false", "true"})
-    void aDecryptedValueKeepsItsDollarSigns(boolean kustomized) throws Exception {
+    void aDecryptedManifestIsExpandedLikeAnyOther(boolean kustomized) throws Exception {
         encrypt("app/a.yaml", SECRET.formatted("a", "s3cret$$x$$$-${v}-$${v}"), ONLY_DATA);
         project.file("app/b.yaml", configMap("b", "$$x"));
         if (kustomized) {
@@ -70,7 +70,7 @@ class SopsTest {
 
         Rendering rendering = project.render(new RenderRequest("app", options, HelmOptions.DEFAULT, keys));
 
-        assertThat(textsAt(rendering, ".stringData.p")).containsExactly("s3cret$$x$$$-1-${v}");
+        assertThat(textsAt(rendering, ".stringData.p")).containsExactly("s3cret$x$$-1-${v}");
         assertThat(textsAt(rendering, ".data.value")).containsExactly("$x");
     }
 

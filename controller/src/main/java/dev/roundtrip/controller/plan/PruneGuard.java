@@ -2,6 +2,7 @@ package dev.roundtrip.controller.plan;
 
 import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -42,8 +43,13 @@ public final class PruneGuard {
         return Handling.marker(object, Markers.PRUNE).equals("true");
     }
 
-    /** A marker in a manifest that was not written, as under {@code reconcile: disabled}, and so is not on the object. */
-    public static Optional<String> unwrittenObjection(ObjectState state, Occasion occasion) {
+    /** What the last manifest says against deleting, where the object's own markers do not say it. */
+    public static Optional<String> declaredObjection(ObjectState state, Occasion occasion) {
+        // An earlier release deployed such manifests. That the render leaves one out is no sign that Git dropped it.
+        if (occasion == Occasion.DROPPED && state.declared().isLocalConfig()) {
+            return Optional.of("it was deployed while marked " + Manifest.LOCAL_CONFIG);
+        }
+        // A manifest may not have been written, as under reconcile: disabled.
         return state.applied() ? Optional.empty() : objection(state.declared().tree(), occasion);
     }
 

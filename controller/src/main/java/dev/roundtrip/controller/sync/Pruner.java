@@ -166,7 +166,7 @@ final class Pruner {
                 .flatMap(ObjectState::rival)
                 .map(rival -> rival + " writes to it")
                 .or(() -> PruneGuard.objection(live, occasion))
-                .or(() -> state == null ? Optional.empty() : PruneGuard.unwrittenObjection(state, occasion));
+                .or(() -> state == null ? Optional.empty() : PruneGuard.declaredObjection(state, occasion));
     }
 
     private Optional<String> protection(Tracked object, Set<String> pretenders) {

@@ -80,6 +80,22 @@ class PartsTest {
     }
 
     @Test
+    void whatWasDeployedAsLocalConfigIsNotPruned() {
+        for (boolean marked : List.of(true, false)) {
+            Manifest declared = Manifest.of((ObjectNode) Json.parse("""
+      {"apiVersion": "v1", "kind": "ConfigMap",
+       "metadata": {"name": "setters", "annotations": {"config.kubernetes.io/local-config": "%s"}}}""".formatted(marked)));
+            ObjectState state = new ObjectState("1", declared, declared, List.of(), List.of(), true);
+
+            assertThat(PruneGuard.declaredObjection(state, PruneGuard.Occasion.DROPPED)
+                            .isPresent())
+                    .isEqualTo(marked);
+            assertThat(PruneGuard.declaredObjection(state, PruneGuard.Occasion.TEARDOWN))
+                    .isEmpty();
+        }
+    }
+
+    @Test
     void anObjectIsOursByItsUidOrElseByMarkAndManager() {
         String marked = """
                 {"metadata": {"uid": "1", "annotations": {"roundtrip.dev/sync": "ns/shop"},
