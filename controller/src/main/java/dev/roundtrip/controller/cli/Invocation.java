@@ -5,6 +5,7 @@ import dev.roundtrip.controller.kubeconfig.Access;
 import dev.roundtrip.controller.kubeconfig.KubeconfigFiles;
 import dev.roundtrip.controller.kubeconfig.Machine;
 import dev.roundtrip.controller.transport.Tls;
+import dev.roundtrip.controller.transport.Transport;
 import dev.roundtrip.controller.user.Cluster;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -85,6 +86,6 @@ final class Invocation {
     }
 
     KubeconfigFiles kubeconfigs() {
-        return new KubeconfigFiles(kubeconfig, Machine.local());
+        return new KubeconfigFiles(kubeconfig, Machine.local(), Transport::exchange);
     }
 }

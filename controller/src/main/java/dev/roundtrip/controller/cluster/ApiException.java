@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.cluster;
 
 import dev.roundtrip.controller.kubeconfig.KubeconfigException;
+import dev.roundtrip.controller.transport.NetworkFailures;
 import dev.roundtrip.renderer.manifest.Json;
 import java.nio.charset.StandardCharsets;
 import java.util.List;

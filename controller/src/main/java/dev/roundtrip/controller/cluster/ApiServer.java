@@ -3,6 +3,7 @@ package dev.roundtrip.controller.cluster;
 import dev.roundtrip.controller.kubeconfig.Access;
 import dev.roundtrip.controller.kubeconfig.KubeconfigFiles;
 import dev.roundtrip.controller.kubeconfig.Machine;
+import dev.roundtrip.controller.transport.Transport;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.net.URI;
@@ -62,7 +63,8 @@ public final class ApiServer implements AutoCloseable {
 
     /** With no file given, follows {@code KUBECONFIG}, then the home folder, then a Pod's service account. */
     public static ApiServer connect(@Nullable Path kubeconfig, @Nullable String context) {
-        return connect(new KubeconfigFiles(kubeconfig, Machine.local()).access(context == null ? "" : context));
+        return connect(new KubeconfigFiles(kubeconfig, Machine.local(), Transport::exchange)
+                .access(context == null ? "" : context));
     }
 
     public static ApiServer connect(Access access) {

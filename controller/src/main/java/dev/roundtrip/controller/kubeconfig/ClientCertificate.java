@@ -6,6 +6,7 @@ import java.security.PublicKey;
 import java.security.Signature;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -34,6 +35,17 @@ public final class ClientCertificate {
                         + " ed25519 key in PEM form"));
     }
 
+    /** @param known is reused if it is the same, since checking a key takes a signature */
+    static Optional<ClientCertificate> of(Entry user, Optional<ClientCertificate> known) {
+        String chain = user.pem("client-certificate");
+        if (user.text("client-certificate").isEmpty() && chain.isEmpty()) {
+            return Optional.empty();
+        }
+        String key = user.pem("client-key");
+        return known.filter(each -> each.chainPem.equals(chain) && each.keyPem.equals(key))
+                .or(() -> Optional.of(new ClientCertificate(chain, key, cause -> user.problem("it has " + cause))));
+    }
+
     private static boolean isPair(PrivateKey key, PublicKey certified) {
         try {
             Signature signature = Signature.getInstance(
@@ -59,10 +71,6 @@ public final class ClientCertificate {
 
     public PrivateKey key() {
         return key;
-    }
-
-    boolean isFrom(String otherChain, String otherKey) {
-        return chainPem.equals(otherChain) && keyPem.equals(otherKey);
     }
 
     void writeTo(ObjectNode user) {

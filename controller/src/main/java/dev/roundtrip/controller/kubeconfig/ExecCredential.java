@@ -10,10 +10,12 @@ import java.util.Optional;
 import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 
-/** A credential plugin's answer. */
-record ExecCredential(Credential credential, Instant expiry) {
+/** Reads a credential plugin's answer. */
+final class ExecCredential {
+    private ExecCredential() {}
+
     /** @param printed makes the error for what the plugin printed instead */
-    static ExecCredential parse(byte[] output, String apiVersion, Function<String, KubeconfigException> printed) {
+    static Issued parse(byte[] output, String apiVersion, Function<String, KubeconfigException> printed) {
         JsonNode answer;
         try {
             answer = YamlReader.read("", output);
@@ -38,7 +40,7 @@ record ExecCredential(Credential credential, Instant expiry) {
         Optional<ClientCertificate> certificate =
                 certified ? Optional.of(new ClientCertificate(chain, key, printed)) : Optional.empty();
         try {
-            return new ExecCredential(
+            return new Issued(
                     new Credential(token, "", "", certificate),
                     status.hasNonNull("expirationTimestamp")
                             ? OffsetDateTime.parse(Json.text(status, "expirationTimestamp"))

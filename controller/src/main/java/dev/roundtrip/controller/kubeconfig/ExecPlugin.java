@@ -86,7 +86,7 @@ final class ExecPlugin {
         return Json.print(info);
     }
 
-    ExecCredential run() {
+    Issued run() {
         if (mode.equals("Always") && !interactive) {
             throw problem("has interactiveMode: Always, but standard input is not a terminal. Run this in a terminal");
         }

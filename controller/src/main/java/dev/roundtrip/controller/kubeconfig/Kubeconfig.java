@@ -15,7 +15,11 @@ public final class Kubeconfig {
     static final Kubeconfig EMPTY = new Kubeconfig("", Map.of(), Map.of(), Map.of());
 
     /** @param user null if the context names one that does not exist */
-    record Context(String name, Entry cluster, @Nullable Entry user) {}
+    record Context(
+            String name,
+            Entry cluster,
+            String userName,
+            @Nullable Entry user) {}
 
     private final String current;
     private final Map<String, Entry> clusters;
@@ -106,6 +110,6 @@ public final class Kubeconfig {
         }
         String user = context.text("user");
         Entry nobody = new Entry(context.title(), context.folder(), Json.object());
-        return new Context(name, cluster, user.isEmpty() ? nobody : users.get(user));
+        return new Context(name, cluster, user, user.isEmpty() ? nobody : users.get(user));
     }
 }

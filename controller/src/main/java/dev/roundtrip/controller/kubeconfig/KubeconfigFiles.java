@@ -7,6 +7,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -15,7 +17,7 @@ import tools.jackson.databind.node.ObjectNode;
  * Finds this machine's kubeconfig: the file that was named, else the list in KUBECONFIG, else the one in the home folder,
  * else a Pod's service account. Every method throws {@link KubeconfigException}.
  */
-public record KubeconfigFiles(@Nullable Path named, Machine machine) {
+public record KubeconfigFiles(@Nullable Path named, Machine machine, Exchange exchange) {
     /** A file of the list that does not exist is passed over, but not the one that was named. */
     public Kubeconfig read() {
         Kubeconfig merged = Kubeconfig.EMPTY;
@@ -53,29 +55,39 @@ public record KubeconfigFiles(@Nullable Path named, Machine machine) {
         if (user == null) {
             return new Access(context.name(), endpoint, Login.NONE, Impersonation.NONE);
         }
-        Login login;
-        if (!endpoint.isSecure()) {
-            // Like kubectl, send no credentials over plain HTTP. kubectl proxy adds its own.
-            login = Login.NONE;
-        } else if (user.has("exec") && !StoredLogin.isIn(user)) {
-            login = new PluginLogin(ExecPlugin.of(user, endpoint, machine));
-        } else {
-            login = new StoredLogin(user, () -> inPod ? Optional.empty() : userNow(context));
-        }
+        // Like kubectl, send no credentials over plain HTTP. kubectl proxy adds its own.
+        Login login = endpoint.isSecure()
+                ? login(user, context.userName(), endpoint, inPod ? Optional::empty : () -> userNow(context))
+                : Login.NONE;
         return new Access(context.name(), endpoint, login, Impersonation.of(user));
     }
 
-    /** The context's user as the files have it now, unless the context has come to mean another server. */
+    private Login login(Entry user, String name, Endpoint endpoint, Supplier<Optional<Entry>> userNow) {
+        if (user.has("auth-provider")) {
+            Consumer<ObjectNode> save = tokens -> TokenWriter.save(files(), name, tokens);
+            return new IssuedLogin(new OidcProvider(user, userNow, save, machine, exchange)::fetch);
+        }
+        if (user.has("exec") && !StoredLogin.isIn(user)) {
+            ExecPlugin plugin = ExecPlugin.of(user, endpoint, machine);
+            return new IssuedLogin(_ -> plugin.run());
+        }
+        return new StoredLogin(user, () -> userNow.get().filter(StoredLogin::isIn));
+    }
+
+    /** The context's user as the files have it now, unless they are broken or the context now means another server. */
     private Optional<Entry> userNow(Kubeconfig.Context before) {
         // A pipe, as from --kubeconfig <(...), can be read only once.
         if (files().stream().anyMatch(file -> Files.exists(file) && !Files.isRegularFile(file))) {
             return Optional.empty();
         }
-        Kubeconfig.Context now = read().context(before.name());
-        return Optional.ofNullable(now.user())
-                .filter(_ ->
-                        now.cluster().text("server").equals(before.cluster().text("server")))
-                .filter(StoredLogin::isIn);
+        try {
+            Kubeconfig.Context now = read().context(before.name());
+            return Optional.ofNullable(now.user())
+                    .filter(_ ->
+                            now.cluster().text("server").equals(before.cluster().text("server")));
+        } catch (KubeconfigException _) {
+            return Optional.empty();
+        }
     }
 
     private List<Path> files() {
@@ -85,7 +97,10 @@ public record KubeconfigFiles(@Nullable Path named, Machine machine) {
         String list = machine.variable("KUBECONFIG");
         if (list.isEmpty()) {
             String home = machine.variable("HOME");
-            return List.of(Path.of(home.isEmpty() ? System.getProperty("user.home") : home, ".kube", "config"));
+            Path file = Path.of(home.isEmpty() ? System.getProperty("user.home") : home, ".kube", "config");
+            // A Pod's user may have no right to look into the home folder, which must not keep it from its service
+            // account.
+            return Files.exists(file) ? List.of(file) : List.of();
         }
         return Stream.of(list.split(":", -1))
                 .filter(file -> !file.isEmpty())
@@ -104,6 +119,6 @@ public record KubeconfigFiles(@Nullable Path named, Machine machine) {
                 .put("certificate-authority", "ca.crt")
                 .put("tokenFile", "token");
         Entry account = new Entry("the Pod's service account", machine.serviceAccount(), fields);
-        return new Kubeconfig.Context(server, account, account);
+        return new Kubeconfig.Context(server, account, "", account);
     }
 }

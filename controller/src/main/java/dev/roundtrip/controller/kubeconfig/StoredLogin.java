@@ -1,6 +1,5 @@
 package dev.roundtrip.controller.kubeconfig;
 
-import dev.roundtrip.renderer.manifest.Json;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -24,9 +23,8 @@ final class StoredLogin implements Login {
 
     /** If so, kubectl leaves the user's credential plugin unused. */
     static boolean isIn(Entry user) {
-        return user.has("auth-provider")
-                || Stream.of("token", "tokenFile", "username", "client-certificate", "client-certificate-data")
-                        .anyMatch(field -> !user.text(field).isEmpty());
+        return Stream.of("token", "tokenFile", "username", "client-certificate", "client-certificate-data")
+                .anyMatch(field -> !user.text(field).isEmpty());
     }
 
     @Override
@@ -41,10 +39,6 @@ final class StoredLogin implements Login {
     public synchronized boolean renew(Credential refused) {
         if (credential.equals(refused)) {
             reread(userNow);
-        }
-        if (credential.equals(refused) && user.has("auth-provider")) {
-            throw user.problem("the cluster refused its id-token. Run any kubectl command to renew that, or change"
-                    + " from auth-provider to a credential plugin");
         }
         return !credential.equals(refused);
     }
@@ -68,13 +62,15 @@ final class StoredLogin implements Login {
         if (!token.isEmpty() && !from.text("username").isEmpty()) {
             throw from.problem("it has both a token and a username. Keep one");
         }
-        return new Credential(token, from.text("username"), from.text("password"), certificate(from));
+        return new Credential(
+                token,
+                from.text("username"),
+                from.text("password"),
+                ClientCertificate.of(from, credential.certificate()));
     }
 
     private static String token(Entry from) {
-        if (from.has("auth-provider")) {
-            return providedToken(from);
-        }
+
         String inline = from.text("token");
         try {
             if (from.text("tokenFile").isEmpty()) {
@@ -91,31 +87,5 @@ final class StoredLogin implements Login {
             }
             return inline;
         }
-    }
-
-    /** Renewing the token is left to kubectl, since that can use up the refresh token and so must rewrite the file. */
-    private static String providedToken(Entry from) {
-        Entry provider = from.part("auth-provider");
-        if (!provider.text("name").equals("oidc")) {
-            throw from.problem("kubectl no longer has the auth-provider " + provider.text("name")
-                    + ". Have your cloud's command write the kubeconfig again, with a credential plugin");
-        }
-        String token = Json.text(provider.fields(), "config", "id-token");
-        if (token.isEmpty()) {
-            throw from.problem("its auth-provider has no id-token. Run any kubectl command to get one");
-        }
-        return token;
-    }
-
-    private Optional<ClientCertificate> certificate(Entry from) {
-        String chain = from.pem("client-certificate");
-        if (from.text("client-certificate").isEmpty() && chain.isEmpty()) {
-            return Optional.empty();
-        }
-        String key = from.pem("client-key");
-        return credential
-                .certificate()
-                .filter(known -> known.isFrom(chain, key))
-                .or(() -> Optional.of(new ClientCertificate(chain, key, cause -> from.problem("it has " + cause))));
     }
 }

@@ -13,19 +13,22 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.security.MessageDigest;
 import java.util.Optional;
+import java.util.UUID;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Lets the JDK's HTTP client, which knows only plain HTTP proxies, use an https or a socks5 one. The bridge is a plain
- * proxy on loopback. It lends another local user nothing: a client must itself bring the proxy's login, and SOCKS leads
- * only to the API server.
+ * proxy on loopback. It lends another local user nothing: a client must bring the {@link #login}.
  */
 final class ProxyBridge implements AutoCloseable {
     private static final int LONGEST_HEAD = 1 << 16;
     private static final String LOGIN_HEADER = "Proxy-Authorization:";
 
+    private static final int HANDSHAKE_MILLIS = 30_000;
+
+    private final String pass = "Bearer " + UUID.randomUUID();
     private final ProxyUrl proxy;
     private final Endpoint endpoint;
     private final ServerSocket listener;
@@ -45,6 +48,14 @@ final class ProxyBridge implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /**
+     * An https proxy's own login, which the bridge passes on. For SOCKS it is made up, since over plain HTTP the header
+     * travels on to the server.
+     */
+    Optional<String> login() {
+        return proxy.scheme().equals("https") ? proxy.authorization() : Optional.of(pass);
     }
 
     InetSocketAddress address() {
@@ -73,7 +84,7 @@ final class ProxyBridge implements AutoCloseable {
                 Socket socket = new Socket()) {
             client.setTcpNoDelay(true);
             String head = head(client.getInputStream());
-            if (!proxy.authorization().map(login -> brings(head, login)).orElse(true)) {
+            if (!login().map(login -> brings(head, login)).orElse(true)) {
                 return;
             }
             Socket far = connect(socket);
@@ -92,13 +103,16 @@ final class ProxyBridge implements AutoCloseable {
     private Socket connect(Socket socket) throws IOException {
         try {
             socket.setTcpNoDelay(true);
-            socket.connect(new InetSocketAddress(proxy.host(), proxy.port()));
+            socket.connect(new InetSocketAddress(proxy.host(), proxy.port()), HANDSHAKE_MILLIS);
+            socket.setSoTimeout(HANDSHAKE_MILLIS);
             Socket far = socket;
             if (proxy.scheme().equals("https")) {
                 far = secured(socket);
             } else {
                 Socks.connect(socket, proxy, endpoint.address());
             }
+            // A watch may be silent for long.
+            far.setSoTimeout(0);
             failure = null;
             return far;
         } catch (IOException e) {

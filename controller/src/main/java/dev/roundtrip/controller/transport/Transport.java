@@ -2,12 +2,18 @@ package dev.roundtrip.controller.transport;
 
 import dev.roundtrip.controller.kubeconfig.ClientCertificate;
 import dev.roundtrip.controller.kubeconfig.Endpoint;
+import dev.roundtrip.controller.kubeconfig.Exchange;
 import dev.roundtrip.controller.kubeconfig.ProxyUrl;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
 import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +23,8 @@ public final class Transport implements AutoCloseable {
         // By default the JDK drops a proxy's Basic login from a tunnel. It reads this when its first client is made.
         System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
     }
+
+    private static final Duration EXCHANGE_LIMIT = Duration.ofSeconds(30);
 
     private final Endpoint endpoint;
     private final @Nullable ProxyBridge bridge;
@@ -29,17 +37,37 @@ public final class Transport implements AutoCloseable {
                 .orElse(null);
     }
 
+    /** An {@link Exchange}. */
+    public static HttpResponse<byte[]> exchange(Endpoint server, HttpRequest.Builder request) throws IOException {
+        try (Transport transport = new Transport(server)) {
+            HttpClient http = transport.builder(Optional.empty()).build();
+            transport.addProxyLogin(request::header);
+            try {
+                return http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray())
+                        .orTimeout(EXCHANGE_LIMIT.toSeconds(), TimeUnit.SECONDS)
+                        .join();
+            } catch (CompletionException e) {
+                throw new IOException(NetworkFailures.describe(transport.cause(e)), e);
+            } finally {
+                http.shutdownNow();
+            }
+        }
+    }
+
+    /** After a redirect to another server, the JDK leaves the header Authorization out. */
     public HttpClient open(Optional<ClientCertificate> certificate) {
+        return builder(certificate).followRedirects(HttpClient.Redirect.NORMAL).build();
+    }
+
+    private HttpClient.Builder builder(Optional<ClientCertificate> certificate) {
         // No callback of ours blocks, and passing each step of a request to a pool's thread costs more than the step.
         return HttpClient.newBuilder()
                 .executor(Runnable::run)
-                .followRedirects(HttpClient.Redirect.NORMAL)
                 // Over plain HTTP the JDK asks for an upgrade to HTTP/2, which kubectl proxy takes for a tunnel.
                 .version(endpoint.isSecure() ? HttpClient.Version.HTTP_2 : HttpClient.Version.HTTP_1_1)
                 .sslContext(Tls.context(endpoint, certificate))
                 .sslParameters(Tls.parameters())
-                .proxy(endpoint.proxy().map(this::selector).orElse(HttpClient.Builder.NO_PROXY))
-                .build();
+                .proxy(endpoint.proxy().map(this::selector).orElse(HttpClient.Builder.NO_PROXY));
     }
 
     private ProxySelector selector(ProxyUrl proxy) {
@@ -47,11 +75,10 @@ public final class Transport implements AutoCloseable {
                 bridge == null ? InetSocketAddress.createUnresolved(proxy.host(), proxy.port()) : bridge.address());
     }
 
-    /** The JDK sends this header to the proxy alone. */
+    /** The JDK sends this header to the proxy or the bridge alone. */
     public void addProxyLogin(BiConsumer<String, String> headers) {
-        endpoint.proxy()
-                .flatMap(ProxyUrl::authorization)
-                .ifPresent(login -> headers.accept("Proxy-Authorization", login));
+        Optional<String> required = bridge == null ? endpoint.proxy().flatMap(ProxyUrl::authorization) : bridge.login();
+        required.ifPresent(login -> headers.accept("Proxy-Authorization", login));
     }
 
     /** Where requests go, for a message. */

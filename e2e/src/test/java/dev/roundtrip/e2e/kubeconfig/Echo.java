@@ -30,8 +30,8 @@ import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManagerFactory;
 
 /**
- * A web server that answers with how the client introduced itself, and refuses the token {@code stale}. Beside it are an
- * https and a socks5 proxy, which want the login {@code ada:p@ss} and lead only to that server.
+ * A web server that answers with how the client introduced itself, and refuses the token {@code stale}, and redirects
+ * {@code /moved} to its other name. Beside it are an https and a socks5 proxy, which want the login {@code ada:p@ss} and lead only to that server.
  */
 final class Echo implements AutoCloseable {
     private static final InetAddress LOOPBACK = InetAddress.ofLiteral("127.0.0.1");
@@ -40,6 +40,7 @@ final class Echo implements AutoCloseable {
         void serve(Socket client) throws IOException;
     }
 
+    final SSLContext tls = SSLContext.getInstance("TLS");
     final ServerSocket secure;
     final ServerSocket plain = listen(new ServerSocket(0, 50, LOOPBACK), this::answer);
     final ServerSocket socks = listen(new ServerSocket(0, 50, LOOPBACK), this::socks);
@@ -56,7 +57,6 @@ final class Echo implements AutoCloseable {
                 "ca", Pem.certificates(Files.readString(keys.resolve("ca.crt"))).getFirst());
         TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         trust.init(authorities);
-        SSLContext tls = SSLContext.getInstance("TLS");
         tls.init(own.getKeyManagers(), trust.getTrustManagers(), null);
         var server = (SSLServerSocket) tls.getServerSocketFactory().createServerSocket(0, 50, LOOPBACK);
         server.setWantClientAuth(true);
@@ -76,13 +76,20 @@ final class Echo implements AutoCloseable {
             }
         }
         head.stream()
-                .filter(line -> line.matches("(?i)(authorization|impersonate-|upgrade).*"))
+                .filter(line -> line.matches("(?i)(authorization|proxy-|impersonate-|upgrade).*"))
                 .map(line -> line.split(": ", 2))
                 .map(header -> header[0].toLowerCase(Locale.ROOT).replace("impersonate-", "as-") + "=" + header[1])
                 .sorted()
                 .forEach(header -> said.add(header.replace("authorization=", "")));
         String text = String.join(" ", said);
         requests.add(text);
+        if (said.getFirst().equals("/moved")) {
+            write(
+                    client,
+                    "HTTP/1.1 307 X\r\nConnection: close\r\nLocation: https://localhost:%d/echo\r\nContent-Length: 0\r\n\r\n"
+                            .formatted(secure.getLocalPort()));
+            return;
+        }
         String body = Json.print(Json.object().put("said", text));
         write(
                 client,

@@ -1,7 +1,10 @@
 package dev.roundtrip.e2e.kubeconfig;
 
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +14,7 @@ import dev.roundtrip.controller.kubeconfig.Access;
 import dev.roundtrip.controller.kubeconfig.KubeconfigFiles;
 import dev.roundtrip.controller.kubeconfig.Machine;
 import dev.roundtrip.controller.kubeconfig.ProxyUrl;
+import dev.roundtrip.controller.transport.Transport;
 import dev.roundtrip.e2e.gitserver.ProxyServer;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.Folders;
@@ -206,8 +210,7 @@ class KubeconfigTest {
             Files.write(file, Files.readAllBytes(kubeconfig("server: 'https://localhost:PORT'", "token: others")));
             assertThatThrownBy(() -> said(api)).hasMessageContaining("401");
 
-            Files.write(
-                    file, Files.readAllBytes(kubeconfig(null, "auth-provider: {name: oidc, config: {id-token: new}}")));
+            Files.write(file, Files.readAllBytes(kubeconfig(null, "token: new")));
             assertThat(said(api)).isEqualTo("/echo Bearer new");
         }
     }
@@ -253,14 +256,103 @@ class KubeconfigTest {
         }
     }
 
+    /** The kubelet rotates a token by pointing the link {@code ..data} at a new folder. */
     @Test
-    void withNoKubeconfigAPodUsesItsServiceAccount() {
+    void aPodUsesItsServiceAccountAndFollowsItsToken(@TempDir Path account) throws IOException {
+        Files.copy(folder.resolve("ca.crt"), account.resolve("ca.crt"));
+        Files.createSymbolicLink(account.resolve("token"), Path.of("..data/token"));
+        rotate(account, "stale");
         Map<String, String> pod = Map.of(
-                "HOME", folder.resolve("homeless").toString(),
+                "HOME", "/dev/null",
                 "KUBERNETES_SERVICE_HOST", "127.0.0.1",
                 "KUBERNETES_SERVICE_PORT", String.valueOf(echo.secure.getLocalPort()));
-        try (ApiServer api = ApiServer.connect(access(pod))) {
-            assertThat(said(api)).isEqualTo("/echo Bearer filed");
+
+        try (ApiServer api = ApiServer.connect(access(pod, account))) {
+            assertThatThrownBy(() -> said(api)).hasMessageContaining("401");
+            rotate(account, "first");
+            assertThat(said(api)).isEqualTo("/echo Bearer first");
+            rotate(account, "second");
+            eventually(() -> assertThat(said(api)).isEqualTo("/echo Bearer second"));
+            Path forHelm = Folders.write(account.resolve("elsewhere/helm"), api.kubeconfig());
+            assertThat(saidByKubectl(forHelm.toString())).isEqualTo("/echo Bearer second");
+        }
+
+        Files.copy(folder.resolve("other-ca.crt"), account.resolve("ca.crt"), REPLACE_EXISTING);
+        try (ApiServer api = ApiServer.connect(access(pod, account))) {
+            assertThatThrownBy(() -> said(api)).hasMessageContaining("not signed");
+        }
+    }
+
+    private static void rotate(Path account, String token) throws IOException {
+        Folders.write(account.resolve(token + "/token"), token);
+        Path link = Files.createSymbolicLink(account.resolve("..next"), Path.of(token));
+        Files.move(link, account.resolve("..data"), ATOMIC_MOVE);
+    }
+
+    @Test
+    void aRedirectTakesNoTokenToAnotherHost() {
+        Path file = kubeconfig("server: 'https://127.0.0.1:PORT', insecure-skip-tls-verify: true", "token: t");
+        try (ApiServer api = ApiServer.connect(file, null)) {
+            assertThat(Json.text(api.get("/moved"), "said")).startsWith("/echo").doesNotContain("Bearer");
+        }
+    }
+
+    @Test
+    void anExpiredIdTokenIsRenewedOnceAndSavedForKubectl() throws IOException {
+        try (Issuer issuer = new Issuer(echo.tls)) {
+            Path file = kubeconfig(null, issuer.user(folder.resolve("ca.crt"), Issuer.EXPIRED));
+            Path others = Folders.write(folder.resolve("others"), "users: [{name: other, user: {token: t}}] # Stays.");
+            Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+
+            try (ApiServer api = ApiServer.connect(access(Map.of("KUBECONFIG", others + ":" + file)))) {
+                Parallel.forEach(
+                        IntStream.range(0, 8).boxed().toList(),
+                        8,
+                        _ -> assertThat(said(api)).isEqualTo("/echo Bearer " + issuer.latest()));
+            }
+
+            assertThat(saidByKubectl(file.toString())).isEqualTo("/echo Bearer " + issuer.latest());
+            assertThat(issuer.issued).hasSize(1);
+            assertThat(file).content().contains("refresh-token: " + issuer.refreshToken());
+            assertThat(Files.getPosixFilePermissions(file)).hasSize(2);
+            assertThat(Path.of(file + ".lock")).doesNotExist();
+            assertThat(others).content().endsWith("# Stays.");
+        }
+    }
+
+    @Test
+    void roundtripAndKubectlTakeTurnsWithARefreshTokenThatWorksOnce() throws IOException {
+        try (Issuer issuer = new Issuer(echo.tls)) {
+            issuer.givesExpiredTokens = true;
+            Path file = kubeconfig(null, issuer.user(folder.resolve("ca.crt"), ""));
+            try (ApiServer api = ApiServer.connect(file, null)) {
+                assertThat(said(api)).endsWith(issuer.latest());
+                assertThat(saidByKubectl(file.toString())).endsWith(issuer.latest());
+                assertThat(said(api)).endsWith(issuer.latest());
+
+                Files.createFile(Path.of(file + ".lock"));
+                String locked = Files.readString(file);
+                assertThat(said(api)).endsWith(issuer.latest());
+                assertThat(said(api)).as("with tokens that could not be saved").endsWith(issuer.latest());
+                assertThat(file).hasContent(locked);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            refresh-token: once-0 | refresh-token: hunter2 | answered HTTP 400, invalid_grant. Log in again
+            refresh-token: once-0 | refresh-token: ''      | has no refresh-token. Log in again
+            /ca.crt               | /other-ca.crt          | is not signed
+            /realm                | /realm/plain           | token_endpoint
+            """)
+    void anIdTokenThatCannotBeRenewedIsAnError(String good, String bad, String words) throws IOException {
+        try (Issuer issuer = new Issuer(echo.tls)) {
+            Path file = kubeconfig(
+                    null, issuer.user(folder.resolve("ca.crt"), Issuer.EXPIRED).replace(good, bad));
+            try (ApiServer api = ApiServer.connect(file, null)) {
+                assertThatThrownBy(() -> said(api)).hasMessageContaining(words).hasMessageNotContaining("hunter2");
+            }
         }
     }
 
@@ -285,7 +377,11 @@ class KubeconfigTest {
     }
 
     private static Access access(Map<String, String> environment) {
-        return new KubeconfigFiles(null, new Machine(environment, false, folder)).access("");
+        return access(environment, folder);
+    }
+
+    private static Access access(Map<String, String> environment, Path account) {
+        return new KubeconfigFiles(null, new Machine(environment, false, account), Transport::exchange).access("");
     }
 
     private static String said(ApiServer api) {

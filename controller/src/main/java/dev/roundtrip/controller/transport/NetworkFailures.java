@@ -1,4 +1,4 @@
-package dev.roundtrip.controller.cluster;
+package dev.roundtrip.controller.transport;
 
 import java.io.EOFException;
 import java.net.ConnectException;
@@ -16,10 +16,10 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
 /** Says in plain words why a request got no answer. The JDK's own are often missing, or are class names. */
-final class NetworkFailures {
+public final class NetworkFailures {
     private NetworkFailures() {}
 
-    static String describe(Throwable failure) {
+    public static String describe(Throwable failure) {
         List<Throwable> chain = Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .limit(20)
                 .toList();

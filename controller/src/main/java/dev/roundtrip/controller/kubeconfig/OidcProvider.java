@@ -1,0 +1,208 @@
+package dev.roundtrip.controller.kubeconfig;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.manifest.Json;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.URLEncoder;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A user's {@code auth-provider: oidc}. Like kubectl, it trades the refresh token for a new id-token when the old one
+ * expires, and saves both in the kubeconfig, since the issuer may take each refresh token only once.
+ */
+final class OidcProvider {
+    private static final String ID_TOKEN = "id-token";
+    private static final String REFRESH_TOKEN = "refresh-token";
+
+    /** A token counts as expired this early, since clocks differ. */
+    private static final Duration MARGIN = Duration.ofSeconds(10);
+
+    private final Supplier<Optional<Entry>> userNow;
+    private final Consumer<ObjectNode> save;
+    private final Machine machine;
+    private final Exchange exchange;
+    private final Optional<ClientCertificate> certificate;
+
+    /** As the kubeconfig had it when it was last read. */
+    private Entry config;
+
+    /** Newer than {@link #config}'s if they could not be saved. */
+    private ObjectNode tokens;
+
+    /**
+     * @param userNow reads the kubeconfig again
+     * @param save sets fields of the provider's config in the kubeconfig, if it can
+     */
+    OidcProvider(
+            Entry user,
+            Supplier<Optional<Entry>> userNow,
+            Consumer<ObjectNode> save,
+            Machine machine,
+            Exchange exchange) {
+        String name = user.part("auth-provider").text("name");
+        if (!name.equals("oidc")) {
+            throw user.problem("kubectl no longer has the auth-provider " + name
+                    + ". Have your cloud's command write the kubeconfig again, with a credential plugin");
+        }
+        this.userNow = userNow;
+        this.save = save;
+        this.machine = machine;
+        this.exchange = exchange;
+        this.certificate = ClientCertificate.of(user, Optional.empty());
+        this.config = configOf(user);
+        this.tokens = tokensOf(config);
+    }
+
+    /** The id-token, renewed first if it would expire within that time. */
+    synchronized Issued fetch(Duration time) {
+        // kubectl or a new login may have replaced the tokens meanwhile.
+        userNow.get()
+                .map(OidcProvider::configOf)
+                .filter(now -> now.has(ID_TOKEN) || now.has(REFRESH_TOKEN))
+                .filter(now -> !now.fields().equals(config.fields()))
+                .ifPresent(now -> {
+                    config = now;
+                    tokens = tokensOf(now);
+                });
+        Instant expiry = expiryOf(Json.text(tokens, ID_TOKEN));
+        if (Json.text(tokens, REFRESH_TOKEN).isEmpty()) {
+            if (expiry.isBefore(Instant.now().minus(MARGIN))) {
+                throw config.problem(
+                        "its id-token is missing or has expired, and it has no refresh-token. Log in again");
+            }
+        } else if (expiry.isBefore(Instant.now().plus(time))) {
+            tokens = refreshed();
+            save.accept(tokens);
+        }
+        String token = Json.text(tokens, ID_TOKEN);
+        if (!Credential.fitsInHeader(token)) {
+            throw config.problem("its id-token holds a line break or a character that is not ASCII. Log in again");
+        }
+        return new Issued(new Credential(token, "", "", certificate), expiryOf(token));
+    }
+
+    private ObjectNode refreshed() {
+        URI issuer = url(config.text("idp-issuer-url"), "its idp-issuer-url", List.of("http", "https"));
+        String discovery = issuer + (issuer.toString().endsWith("/") ? "" : "/") + ".well-known/openid-configuration";
+        JsonNode metadata = accepted(send(URI.create(discovery), HttpRequest.newBuilder()));
+        URI endpoint = url(
+                Json.text(metadata, "token_endpoint"),
+                "the token_endpoint of " + discovery,
+                List.of(issuer.getScheme(), "https"));
+        String grant = "grant_type=refresh_token&refresh_token=" + encode(Json.text(tokens, REFRESH_TOKEN));
+        String id = encode(config.text("client-id"));
+        String secret = encode(config.text("client-secret"));
+        String login = "Basic " + Base64.getEncoder().encodeToString((id + ":" + secret).getBytes(UTF_8));
+        // Issuers differ in where they take the client's login. kubectl tries the same two places.
+        HttpResponse<byte[]> response = send(endpoint, form(grant).header("Authorization", login));
+        if (response.statusCode() / 100 != 2) {
+            response = send(
+                    endpoint, form(grant + "&client_id=" + id + (secret.isEmpty() ? "" : "&client_secret=" + secret)));
+        }
+        JsonNode answer = accepted(response);
+        if (Json.text(answer, "id_token").isEmpty()) {
+            throw config.problem("its issuer sent no new id-token. Log in again, with the scope openid");
+        }
+        ObjectNode next = tokens.deepCopy().put(ID_TOKEN, Json.text(answer, "id_token"));
+        String successor = Json.text(answer, "refresh_token");
+        return successor.isEmpty() ? next : next.put(REFRESH_TOKEN, successor);
+    }
+
+    private HttpResponse<byte[]> send(URI url, HttpRequest.Builder request) {
+        Endpoint server = new Endpoint(
+                url,
+                config.pem("idp-certificate-authority"),
+                "",
+                false,
+                ProxyUrl.choose(config, url, machine),
+                Json.ABSENT);
+        try {
+            return exchange.send(server, request.uri(url));
+        } catch (IOException e) {
+            throw config.problem("its id-token cannot be renewed, since %s gave no answer: %s"
+                    .formatted(url.getHost(), e.getMessage()));
+        }
+    }
+
+    /** An issuer's description of an error can quote the token, so only its code is shown. */
+    private JsonNode accepted(HttpResponse<byte[]> response) {
+        JsonNode answer = parse(response.body());
+        if (response.statusCode() / 100 == 2) {
+            return answer;
+        }
+        String code = Json.text(answer, "error");
+        throw config.problem("its id-token cannot be renewed, since %s answered HTTP %d%s. Log in again"
+                .formatted(response.uri(), response.statusCode(), code.matches("[a-z_]{1,40}") ? ", " + code : ""));
+    }
+
+    private URI url(String text, String what, List<String> schemes) {
+        try {
+            URI url = new URI(text);
+            if (url.getHost() != null && url.getPort() <= 0xffff && schemes.contains(String.valueOf(url.getScheme()))) {
+                return url;
+            }
+        } catch (URISyntaxException _) {
+            // Reported below.
+        }
+        throw config.problem(
+                "its id-token cannot be renewed, since " + what + " is no https URL. Check idp-issuer-url");
+    }
+
+    private static HttpRequest.Builder form(String fields) {
+        return HttpRequest.newBuilder()
+                .header("Content-Type", "application/x-www-form-urlencoded")
+                .POST(HttpRequest.BodyPublishers.ofString(fields));
+    }
+
+    /** A token that does not say when it expires is left to the cluster to judge. */
+    private static Instant expiryOf(String token) {
+        String[] parts = token.split("\\.", -1);
+        try {
+            JsonNode claim = parse(Base64.getUrlDecoder().decode(parts.length == 3 ? parts[1] : ""))
+                    .path("exp");
+            if (claim.isNumber()) {
+                return Instant.ofEpochSecond(Math.clamp(claim.asLong(0), 0, 1L << 40))
+                        .minus(MARGIN);
+            }
+        } catch (IllegalArgumentException _) {
+            // It is no JWT.
+        }
+        return token.isEmpty() ? Instant.EPOCH : Instant.MAX;
+    }
+
+    private static JsonNode parse(byte[] json) {
+        try {
+            return Json.parseUntrusted(new String(json, UTF_8));
+        } catch (JacksonException _) {
+            return Json.ABSENT;
+        }
+    }
+
+    private static Entry configOf(Entry user) {
+        return user.part("auth-provider").part("config");
+    }
+
+    private static ObjectNode tokensOf(Entry config) {
+        return Json.object()
+                .put(ID_TOKEN, config.text(ID_TOKEN).strip())
+                .put(REFRESH_TOKEN, config.text(REFRESH_TOKEN).strip());
+    }
+
+    private static String encode(String text) {
+        return URLEncoder.encode(text, UTF_8);
+    }
+}

@@ -1,0 +1,67 @@
+package dev.roundtrip.controller.kubeconfig;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.YamlException;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import dev.roundtrip.renderer.manifest.YamlWriter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Saves an auth-provider's new tokens as kubectl does: in place and under kubectl's lock file, without the comments. */
+final class TokenWriter {
+    private TokenWriter() {}
+
+    /** Writes to the first file that has this user. A failure is only logged, since the tokens work all the same. */
+    static void save(List<Path> files, String user, ObjectNode tokens) {
+        for (Path file : files) {
+            try {
+                if (Files.isRegularFile(file) && configIn(read(file), user).isObject()) {
+                    write(file, user, tokens);
+                    return;
+                }
+            } catch (IOException | YamlException _) {
+                LoggerFactory.getLogger(TokenWriter.class)
+                        .warn(
+                                "The renewed id-token is not saved, so the next command may need a new login. Check that"
+                                        + " {} and its folder are writable, and that no {}.lock is left over.",
+                                file,
+                                file);
+                return;
+            }
+        }
+    }
+
+    private static void write(Path file, String user, ObjectNode tokens) throws IOException, YamlException {
+        Path lock = Files.createFile(Path.of(file + ".lock"));
+        try {
+            List<JsonNode> documents = read(file);
+            if (configIn(documents, user) instanceof ObjectNode config) {
+                config.setAll(tokens);
+                Files.write(file, YamlWriter.writeAll(documents.stream()));
+            }
+        } finally {
+            Files.deleteIfExists(lock);
+        }
+    }
+
+    private static List<JsonNode> read(Path file) throws IOException, YamlException {
+        return YamlReader.documents(file.toString(), Files.readAllBytes(file)).stream()
+                .map(YamlReader.Document::value)
+                .toList();
+    }
+
+    private static JsonNode configIn(List<JsonNode> documents, String user) {
+        return documents.stream()
+                .limit(1)
+                .flatMap(document -> document.path("users").valueStream())
+                .filter(item -> Json.text(item, "name").equals(user))
+                .map(item -> item.path("user").path("auth-provider").path("config"))
+                .findFirst()
+                .orElse(Json.ABSENT);
+    }
+}
