@@ -23,6 +23,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,6 +80,7 @@ final class Board {
         String revision = "";
         String hurriedFor = "";
         Set<ObjectKey> declared = Set.of();
+        boolean hasClaimed;
     }
 
     private final Map<String, Seat> seats = new HashMap<>();
@@ -97,15 +99,31 @@ final class Board {
         loading.add(sync);
     }
 
-    synchronized void join(String sync, Member member, List<Remembered> record) {
+    /** From now on the GitSync owns what its checkpoint says, and not what an earlier loop claimed and never saved. */
+    synchronized void join(String sync, Member member, List<Remembered> checkpoint) {
         Seat seat = seats.get(sync);
         if (seat == null) {
             return;
         }
-        seat.member = member;
-        record.stream().filter(Remembered::owned).forEach(object -> restoreOwner(object, sync));
-        loading.remove(sync);
-        notifyAll();
+        List<Remembered> owned = checkpoint.stream().filter(Remembered::owned).toList();
+        if (seat.hasClaimed) {
+            Set<ObjectKey> saved = owned.stream().map(Remembered::key).collect(Collectors.toSet());
+            if (owners.entrySet().removeIf(owner -> owner.getValue().equals(sync) && !saved.contains(owner.getKey()))) {
+                seats.values().forEach(Board::nudge);
+            }
+        }
+        owned.forEach(object -> restoreOwner(object, sync));
+        standAside(sync, member);
+    }
+
+    /** Lets the others go on without this GitSync's checkpoint. It keeps whatever it is known to own. */
+    synchronized void standAside(String sync, Member member) {
+        Seat seat = seats.get(sync);
+        if (seat != null) {
+            seat.member = member;
+            loading.remove(sync);
+            notifyAll();
+        }
     }
 
     /** After a crash in a handover two records have the object, and the one that still declares it prevails. */
@@ -182,9 +200,11 @@ final class Board {
 
     /** Takes an object that nobody owns, and returns whoever owns it then. A GitSync that has left takes nothing. */
     synchronized String claim(ObjectKey key, String sync) {
-        if (!seats.containsKey(sync)) {
+        Seat seat = seats.get(sync);
+        if (seat == null) {
             throw new CancellationException();
         }
+        seat.hasClaimed = true;
         return owners.computeIfAbsent(key, _ -> sync);
     }
 

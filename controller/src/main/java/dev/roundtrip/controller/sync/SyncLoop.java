@@ -216,7 +216,7 @@ final class SyncLoop implements Board.Member {
     private void died(Throwable fault) {
         started.countDown();
         // Every deploy waits until each GitSync is on the board.
-        app.services.board().join(app.id, this, List.of());
+        app.services.board().standAside(app.id, this);
         onDeath.accept(this, fault);
     }
 
@@ -313,7 +313,7 @@ final class SyncLoop implements Board.Member {
     private boolean standAside(String why) {
         started.countDown();
         app.mailbox.call(source::announce);
-        app.services.board().join(app.id, this, List.of());
+        app.services.board().standAside(app.id, this);
         boolean orphaning =
                 app.sync().deleting() && app.sync().spec().deletionPolicy() == GitSyncSpec.DeletionPolicy.ORPHAN;
         app.mailbox.call(() -> {
