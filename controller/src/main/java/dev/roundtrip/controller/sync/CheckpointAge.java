@@ -2,6 +2,7 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.Deployed;
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.GitSyncStatus;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.plan.OutdatedState;
 import dev.roundtrip.controller.record.Head;
@@ -27,15 +28,22 @@ final class CheckpointAge {
         this.warn = warn;
     }
 
-    /** The checkpoint is saved before the status, so its commit is never one that the history has left behind. */
     void loaded(Head head, GitSync gitSync) {
-        List<Deployed> history = gitSync.status().history();
-        // A rollback is the one deploy that goes back on purpose.
-        behindStatus = !history.isEmpty()
+        behindStatus = isBehind(head.revision(), gitSync);
+    }
+
+    /**
+     * The checkpoint is saved before the status, so its commit is never one that the status has left behind. A rollback
+     * goes back on purpose, and so does a branch that is reset, before the history has an entry for that.
+     */
+    static boolean isBehind(String revision, GitSync gitSync) {
+        GitSyncStatus status = gitSync.status();
+        List<Deployed> history = status.history();
+        return history.stream().anyMatch(deploy -> deploy.revision().equals(revision))
                 && gitSync.spec().rollback().isEmpty()
                 && !history.getFirst().rollback()
-                && !history.getFirst().revision().equals(head.revision())
-                && history.stream().anyMatch(deploy -> deploy.revision().equals(head.revision()));
+                && !List.of(history.getFirst().revision(), status.appliedRevision(), status.unappliedRevision())
+                        .contains(revision);
     }
 
     /** Precedes the judging of an object's first sighting. */
