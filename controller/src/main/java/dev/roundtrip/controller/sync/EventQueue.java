@@ -1,9 +1,6 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.cluster.ApiException;
-import dev.roundtrip.controller.cluster.ApiServer;
-import dev.roundtrip.controller.cluster.Resource;
-import dev.roundtrip.controller.cluster.Slots;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -13,6 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,17 +23,17 @@ import tools.jackson.databind.node.ObjectNode;
 final class EventQueue {
     private static final Logger LOG = LoggerFactory.getLogger(EventQueue.class);
 
-    private final ApiServer api;
+    private final BiConsumer<String, ObjectNode> writer;
     private final int capacity;
-    private final Slots slots = Slots.forRequests(2);
 
     /** A namespace is here for as long as a thread is writing its Events. */
     private final Map<String, Deque<ObjectNode>> waiting = new HashMap<>();
 
     private int size;
 
-    EventQueue(ApiServer api, int capacity) {
-        this.api = api;
+    /** @param writer is given the namespace and the Event, and may block */
+    EventQueue(BiConsumer<String, ObjectNode> writer, int capacity) {
+        this.writer = writer;
         this.capacity = capacity;
     }
 
@@ -56,10 +54,9 @@ final class EventQueue {
     }
 
     private void drain(String namespace) {
-        ApiServer writer = api.through(slots, namespace);
         for (ObjectNode event = next(namespace); event != null; event = next(namespace)) {
             try {
-                writer.create(Resource.EVENTS.path(namespace), event);
+                writer.accept(namespace, event);
             } catch (ApiException e) {
                 LOG.debug("An Event was dropped: {}", e.text());
             } catch (CancellationException _) {

@@ -2,6 +2,8 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.cluster.Slots;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Instant;
@@ -27,8 +29,15 @@ final class Events {
     private final EventQueue objectQueue;
 
     Events(ApiServer api) {
-        queue = new EventQueue(api, QUEUED);
-        objectQueue = new EventQueue(api, 5 * QUEUED);
+        queue = queueOf(api, QUEUED);
+        objectQueue = queueOf(api, 5 * QUEUED);
+    }
+
+    private static EventQueue queueOf(ApiServer api, int capacity) {
+        Slots slots = Slots.forRequests(2);
+        return new EventQueue(
+                (namespace, event) -> api.through(slots, namespace).create(Resource.EVENTS.path(namespace), event),
+                capacity);
     }
 
     /** @param message already redacted */
