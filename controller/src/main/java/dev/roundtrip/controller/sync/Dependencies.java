@@ -109,11 +109,13 @@ final class Dependencies {
         if (applied == null || healthy == null || status.observedGeneration() != sync.generation()) {
             return "has not been applied yet";
         }
-        if (status.condition(ConditionType.READY)
+        // Without a loop or a watch, the other conditions may be out of date.
+        Optional<Reason> blind = status.condition(ConditionType.READY)
                 .flatMap(Condition::outcome)
-                .filter(ready -> ready.reason() == Reason.INTERNAL_ERROR)
-                .isPresent()) {
-            return "is not ready: " + Reason.INTERNAL_ERROR;
+                .map(Outcome::reason)
+                .filter(reason -> reason == Reason.INTERNAL_ERROR || reason == Reason.WATCH_FAILED);
+        if (blind.isPresent()) {
+            return "is not ready: " + blind.get();
         }
         boolean pruneWaits = applied.reason() == Reason.AWAITING_APPROVAL
                 && status.unappliedRevision().isEmpty();

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps Ready from being True unless this loop has compared the cluster with the present spec and the newest commit,
  * and can still see the cluster. A Ready that is True already gets a short grace, so that a restart, or a commit that
- * changes nothing, costs no write.
+ * changes nothing, costs no write. One that is not True gets none.
  */
 final class ReadyGuard {
     private static final Duration AFTER_START = Duration.ofSeconds(20);
@@ -40,13 +40,17 @@ final class ReadyGuard {
 
     private record Doubt(long graceEnds, Outcome outcome) {}
 
-    /** @param lookAgainIn told how soon time alone changes the {@link #objection} */
-    ReadyGuard(long generation, LongSupplier nanos, Consumer<Duration> lookAgainIn) {
+    /**
+     * @param outdated whether the status says Ready of an earlier spec
+     * @param lookAgainIn told how soon time alone changes the {@link #objection}
+     */
+    ReadyGuard(long generation, boolean outdated, LongSupplier nanos, Consumer<Duration> lookAgainIn) {
         this.nanos = nanos;
         this.lookAgainIn = lookAgainIn;
         this.generation = generation;
-        this.spec = pending(AFTER_START, "The controller has not compared the cluster with Git since it started");
-        lookAgainIn.accept(AFTER_START);
+        Duration grace = outdated ? AFTER_NEW_SPEC : AFTER_START;
+        this.spec = pending(grace, "The controller has not compared the cluster with Git since it started");
+        lookAgainIn.accept(grace);
     }
 
     /** Returns whether that is news. */
@@ -117,9 +121,14 @@ final class ReadyGuard {
         Optional<Doubt> first = Stream.concat(watches.values().stream(), Stream.of(spec, commit))
                 .filter(Objects::nonNull)
                 .min(Comparator.comparingLong(doubt -> doubt.graceEnds() - now));
-        first.filter(doubt -> doubt.graceEnds() - now > 0)
-                .ifPresent(doubt -> lookAgainIn.accept(Duration.ofNanos(doubt.graceEnds() - now)));
-        return first.filter(doubt -> doubt.graceEnds() - now <= 0).map(Doubt::outcome);
+        if (first.isEmpty() || first.get().graceEnds() - now <= 0) {
+            return first.map(Doubt::outcome);
+        }
+        lookAgainIn.accept(Duration.ofNanos(first.get().graceEnds() - now));
+        // Progressing, since a command that waits would take any other reason for a failure.
+        return first.filter(_ -> !hasGrace)
+                .map(doubt ->
+                        Outcome.unknown(Reason.PROGRESSING, doubt.outcome().message()));
     }
 
     private Doubt newCommit() {

@@ -32,7 +32,6 @@ import tools.jackson.databind.node.ArrayNode;
 
 /** Keeps a GitSync's status true, with one request at a time and none when nothing has changed. */
 final class StatusWriter {
-    /** Not the manager that applies: a GitSync may itself be deployed by another. */
     private static final Duration SOON = Duration.ofMillis(5);
 
     private static final Duration SPACING = Duration.ofMillis(200);
@@ -74,15 +73,25 @@ final class StatusWriter {
     private boolean deploying;
     private boolean writing;
 
+    /** Whether a write that failed may have been stored, so that the server's status need not be {@link #written}. */
+    private boolean unsure;
+
     StatusWriter(App app, GitSync sync) {
         this.app = app;
         this.timer = app.mailbox.timer(this::write);
         this.healthDeadline = app.mailbox.timer(this::touch);
         this.unhurried = app.mailbox.timer(this::touch);
-        this.readyGuard = new ReadyGuard(sync.generation(), System::nanoTime, app.mailbox.timer(this::touch)::set);
         this.written = sync.status();
+        this.readyGuard = new ReadyGuard(
+                sync.generation(),
+                written.observedGeneration() != sync.generation()
+                        && writtenReady().filter(Outcome::isTrue).isPresent(),
+                System::nanoTime,
+                app.mailbox.timer(this::touch)::set);
         this.outcomes = Conditions.outcomesOf(written);
-        this.generation = written.observedGeneration();
+        // A backup may bring back the status of a GitSync that had reached a later generation.
+        this.generation =
+                written.observedGeneration() > sync.generation() ? sync.generation() - 1 : written.observedGeneration();
         this.appliedRevision = written.appliedRevision();
         this.unappliedRevision = written.unappliedRevision();
         this.chartVersion = written.chartVersion();
@@ -233,7 +242,7 @@ final class StatusWriter {
             app.reporter.observe(status);
         }
         lastLook = Instant.now();
-        if (status.equals(written)) {
+        if (status.equals(written) && !unsure) {
             return;
         }
         writing = true;
@@ -258,6 +267,7 @@ final class StatusWriter {
                 }
                 app.mailbox.post(() -> {
                     writing = false;
+                    unsure |= e.isInDoubt() || !e.isRefusal();
                     timer.set(backoff.next());
                 });
             }
@@ -279,6 +289,7 @@ final class StatusWriter {
         });
         written = status;
         writing = false;
+        unsure = false;
         backoff.reset();
         timer.cancel();
         touch();
@@ -326,12 +337,12 @@ final class StatusWriter {
     private List<Condition> conditions(@Nullable Report report) {
         Conditions conditions =
                 new Conditions(outcomes(report), deploying, app.sync().spec().suspend());
-        Outcome ready = readyGuard
-                .objection(
-                        conditions.ready(),
-                        written.condition(ConditionType.READY).flatMap(Condition::outcome))
-                .orElseGet(conditions::ready);
+        Outcome ready = readyGuard.objection(conditions.ready(), writtenReady()).orElseGet(conditions::ready);
         return conditions.deriveWith(ready, generation, written.conditions(), Instant.now());
+    }
+
+    private Optional<Outcome> writtenReady() {
+        return written.condition(ConditionType.READY).flatMap(Condition::outcome);
     }
 
     private Map<ConditionType, Outcome> outcomes(@Nullable Report report) {
