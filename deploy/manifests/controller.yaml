@@ -85,6 +85,12 @@ rules:
   - list
   - watch
 - apiGroups:
+  - apiregistration.k8s.io
+  resources:
+  - apiservices
+  verbs:
+  - get
+- apiGroups:
   - ""
   resources:
   - serviceaccounts

@@ -40,6 +40,10 @@ rules:
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses]
     verbs: [get, list, watch]
+  # Whether versions that go back come from an aggregated API, or from a restore of etcd.
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    verbs: [get]
   - apiGroups: [""]
     resources: [serviceaccounts]
     verbs: [impersonate]

@@ -228,7 +228,11 @@ final class Feed {
             HistoryCheck check = new HistoryCheck(api, resource, watched, List.copyOf(subscriptions));
             Set<String> places = byNamespace(everything()).keySet();
             (places.size() > FEW_NAMESPACES ? Set.of(namespace) : places).forEach(check::list);
-            check.evidence().ifPresent(evidence -> continuity.rewound(era, evidence));
+            if (check.evidence().isPresent() && check.isOfAggregatedApi()) {
+                startAfresh();
+            } else {
+                check.evidence().ifPresent(evidence -> continuity.rewound(era, evidence));
+            }
             if (era == continuity.era() && !version.isEmpty()) {
                 reload(check.inDoubt());
             }
@@ -236,11 +240,15 @@ final class Feed {
         broken = false;
         if (era != continuity.era() && !closed) {
             era = continuity.era();
-            version = "";
-            watched = "";
-            disconnect();
-            subscriptions.forEach(Subscription::rewound);
+            startAfresh();
         }
+    }
+
+    private void startAfresh() {
+        version = "";
+        watched = "";
+        disconnect();
+        subscriptions.forEach(Subscription::rewound);
     }
 
     /** Returns the earliest version that it listed. A few namespaces are listed one by one, and more all at once. */

@@ -13,6 +13,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Compares what a feed has delivered with the metadata that the server lists now. Each is used once. */
 final class HistoryCheck {
+    private static final Resource API_SERVICES =
+            new Resource("apiregistration.k8s.io/v1", "APIService", "apiservices", false);
+
     private final ApiServer api;
     private final Resource resource;
     private final String watched;
@@ -41,9 +44,32 @@ final class HistoryCheck {
         }
     }
 
-    /** What shows that the cluster has gone back, if anything does. */
+    /** What shows that the kind has gone back, if anything does. */
     Optional<String> evidence() {
         return Optional.ofNullable(evidence);
+    }
+
+    /**
+     * Whether another server than the cluster's own serves the kind. It may answer from a stale cache, or number each
+     * object by itself, so its versions say nothing about the cluster's etcd. False if this client may not ask.
+     */
+    boolean isOfAggregatedApi() {
+        String group = resource.group();
+        if (group.isEmpty()) {
+            return false;
+        }
+        String name = resource.apiVersion().substring(group.length() + 1) + "." + group;
+        try {
+            return api.as("")
+                    .find(API_SERVICES.path("", name))
+                    .filter(registration -> registration.path("spec").hasNonNull("service"))
+                    .isPresent();
+        } catch (ApiException e) {
+            if (e.isForbidden()) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     /** The objects of which a resumed watch might say nothing, since a restore may have taken them away or brought them back. */

@@ -20,7 +20,7 @@ public final class Watches {
 
         default void recovered() {}
 
-        /** The cluster has gone back to an earlier state. A sighting of every object follows, whatever its version. */
+        /** The versions have gone back, as after a restore. A sighting of every object follows, whatever its version. */
         default void rewound() {}
     }
 

@@ -25,6 +25,11 @@ final class Lookout {
     private static final int LISTS_AT_ONCE = 8;
 
     private record Scope(Resource resource, String namespace) {
+        /** Unlike {@link #toString}, it tells apart kinds of one name in different groups. */
+        String path() {
+            return resource.path(namespace);
+        }
+
         @Override
         public String toString() {
             return resource.plural() + (namespace.isEmpty() ? "" : " in " + namespace);
@@ -114,7 +119,7 @@ final class Lookout {
             if (subscription.isEmpty()) {
                 subscription.close();
                 broken.remove(entry.getKey());
-                app.status.readyGuard.watchEnded(entry.getKey().toString());
+                app.status.readyGuard.watchEnded(entry.getKey().path());
             }
             return subscription.isEmpty();
         });
@@ -211,9 +216,14 @@ final class Lookout {
             }
 
             @Override
+            public void rewound() {
+                app.mailbox.post(() -> forgetVersions(scope));
+            }
+
+            @Override
             public void recovered() {
                 app.mailbox.post(() -> {
-                    app.status.readyGuard.watchEnded(scope.toString());
+                    app.status.readyGuard.watchEnded(scope.path());
                     app.status.touch();
                     if (broken.remove(scope) != null) {
                         app.deployer.nudge();
@@ -221,6 +231,16 @@ final class Lookout {
                 });
             }
         });
+    }
+
+    /** The next sighting of each object counts as news, however low its version. */
+    private void forgetVersions(Scope scope) {
+        for (Tracked object : app.inventory.all()) {
+            if (scope.resource().equals(object.resource) && scope.namespace().equals(object.key.namespace())) {
+                object.version = "";
+                object.inbox.clear();
+            }
+        }
     }
 
     private void broke(Scope scope, ApiException cause) {
@@ -232,7 +252,7 @@ final class Lookout {
             app.status.touch();
         } else if (subscriptions.containsKey(scope)) {
             app.status.readyGuard.watchBroke(
-                    scope.toString(),
+                    scope.path(),
                     app.redactor().text("Cannot watch " + scope + ", so changes there go unseen: " + cause.text()));
             app.status.touch();
         }
