@@ -98,6 +98,15 @@ abstract class RecordingFixture extends ServedRepository {
             return this;
         }
 
+        /** The same, with the writer's clock running fast, so that its grace for a hook's passing trouble ends. */
+        Sync awaitRecordedAfterGrace() {
+            eventually(() -> {
+                skipped = skipped.plusSeconds(2);
+                assertThat(state.lag().commits()).isZero();
+            });
+            return awaitRecorded();
+        }
+
         String awaitFailure(String reason) {
             eventually(() -> assertThat(statuses).last().asString().contains("reason=" + reason));
             return statuses.getLast().toString();

@@ -40,7 +40,7 @@ class RefusedPushTest extends RecordingFixture {
 
         culprit.set("harmless");
 
-        assertThat(culprit.awaitRecorded().causes()).containsExactly("resync", "resync");
+        assertThat(culprit.awaitRecordedAfterGrace().causes()).containsExactly("resync", "resync");
         assertThat(history()).contains("harmless", "four").doesNotContain(SECRET);
         culprit.set("later");
         assertThat(culprit.awaitRecorded().causes()).endsWith("resync", "manual");
@@ -55,7 +55,7 @@ class RefusedPushTest extends RecordingFixture {
         sync.set(SECRET);
         sync.set("one");
 
-        assertThat(sync.awaitRecorded().causes()).containsExactly("resync", "resync");
+        assertThat(sync.awaitRecordedAfterGrace().causes()).containsExactly("resync", "resync");
         assertThat(history()).doesNotContain(SECRET);
     }
 
@@ -68,7 +68,7 @@ class RefusedPushTest extends RecordingFixture {
 
         sync.set("small");
 
-        assertThat(sync.awaitRecorded().causes()).containsExactly("resync", "resync");
+        assertThat(sync.awaitRecordedAfterGrace().causes()).containsExactly("resync", "resync");
     }
 
     @ParameterizedTest
