@@ -64,12 +64,19 @@ final class Advertisement {
         };
     }
 
-    /** A tag of one number is more often a date, a build or a moving alias such as {@code v2} than a release. */
+    /**
+     * A short tag is often a date, a build or a moving alias such as {@code v2}. So one of two numbers counts only if no
+     * tag of three is in the range, and one of a single number never does.
+     */
     private List<Tip> highestIn(String range) throws GitException {
-        List<String> versions = names(Constants.R_TAGS).stream()
-                .filter(name -> Version.numbersIn(name) > 1)
+        SemverRange parsed = SemverRange.parse(range);
+        List<String> admitted =
+                names(Constants.R_TAGS).stream().filter(parsed::admits).toList();
+        int numbers = admitted.stream().anyMatch(name -> Version.numbersIn(name) == 3) ? 3 : 2;
+        List<String> versions = admitted.stream()
+                .filter(name -> Version.numbersIn(name) == numbers)
                 .toList();
-        List<Tip> highest = SemverRange.parse(range).highest(versions).stream()
+        List<Tip> highest = parsed.highest(versions).stream()
                 .flatMap(version -> tag(version.text()).stream())
                 .toList();
         if (highest.isEmpty()) {

@@ -114,7 +114,8 @@ class SourceRepositoryTest {
         String large = tagged("v1.4.1767060000", 0);
         assertThat(fetch(range).id()).isEqualTo(large);
         String twoNumbers = tagged("2.0", 0);
-        assertThat(fetch(range).id()).isEqualTo(twoNumbers);
+        assertThat(fetch(range).id()).isEqualTo(large);
+        assertThat(fetch(new Ref.Semver("2.x")).id()).isEqualTo(twoNumbers);
     }
 
     @Test
