@@ -10,9 +10,13 @@ import dev.roundtrip.controller.cluster.Subscription;
 import dev.roundtrip.controller.cluster.Watches;
 import dev.roundtrip.e2e.gitserver.ProxyServer;
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.Kind;
 import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.Shard;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.e2e.process.Daemon;
 import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.e2e.process.Ports;
@@ -55,6 +59,45 @@ class KubeconfigIT {
                 .env("KUBECONFIG", kubeconfig.toString())
                 .reading(admin.replaceFirst("(?s).*token: \"([^\"]*)\".*", "$1\n"));
         assertThat(inTerminal.run()).containsOnlyOnce("a newer version is available");
+    }
+
+    @Story
+    void theControllerAndHelmLogInThroughAPlugin(App app, Scene scene) throws IOException {
+        Path folder = scene.folder();
+        Path plugin = Folders.write(folder.resolve("stand-in"), """
+          #!/bin/sh
+          [ -e "$0.ran" ] && token=$1 || token=revoked
+          echo >>"$0.ran"
+          printf '{"apiVersion": "client.authentication.k8s.io/v1beta1", "status": {"token": "%s"}}' "$token"
+          """);
+        Files.setPosixFilePermissions(plugin, PosixFilePermissions.fromString("rwx------"));
+        String own = Files.readString(scene.cluster().controllerKubeconfig());
+        String token = own.replaceFirst("(?s).*token: \"([^\"]*)\".*", "$1");
+        String exec = "exec: {apiVersion: client.authentication.k8s.io/v1beta1, command: ./stand-in, args: ['" + token
+                + "']}";
+        Path kubeconfig = Folders.write(folder.resolve("config"), own.replace("token: \"" + token + "\"", exec));
+        app.create(Kind.CONFIG_MAP, configMap("given", "looked-up"));
+        app.deploy(
+                Edit.file("Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}"),
+                configMap("first", "1").under("templates"));
+        Shard shard = new Shard(scene);
+        ControllerProcess controller = ControllerProcess.start(
+                kubeconfig, scene.folder(), "--shard", shard.lease().name().substring("roundtrip-".length()));
+        scene.afterwards(controller::close);
+        shard.take(app);
+
+        app.deploy(Edit.file("templates/copy.yaml", """
+          apiVersion: v1
+          kind: ConfigMap
+          metadata: {name: copy}
+          data: {{ (lookup "v1" "ConfigMap" .Release.Namespace "given").data | toJson }}
+          """));
+
+        assertThat(app.configMap("copy").at(".data.release")).isEqualTo("looked-up");
+        assertThat(Files.readAllLines(Path.of(plugin + ".ran")))
+                .as("one run for each token")
+                .hasSize(2);
+        assertThat(controller.log()).doesNotContain(token);
     }
 
     @Story
