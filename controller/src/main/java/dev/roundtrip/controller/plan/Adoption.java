@@ -44,7 +44,7 @@ final class Adoption {
         this.content = start.seen().tree();
         this.ownership = new Ownership(live);
         this.doubt = new Doubt(live, ownership);
-        this.leftovers = new Leftovers(live, ownership, context.managers());
+        this.leftovers = new Leftovers(declared, live, ownership, context.managers());
         this.counting = context.observing() && Handling.of(start).updates();
         this.ledger = new Ledger(start, declared, content, declared);
     }
@@ -91,7 +91,9 @@ final class Adoption {
             start = Hold.found(start, live, context);
         }
         Adoption adoption = new Adoption(earlier, start, live, context, doubting);
-        Differ.diff(adoption.declared, adoption.content, Json.ABSENT).forEach(adoption::consider);
+        List<Change> changes = Differ.diff(adoption.declared, adoption.content, Json.ABSENT);
+        changes.forEach(adoption::consider);
+        changes.forEach(adoption::countZero);
         return start.with(adoption.ledger.kept, adoption.ledger.drift);
     }
 
@@ -108,9 +110,9 @@ final class Adoption {
                 .filter(drift -> known.isKept(drift.path()) || !deployed.test(drift.path()))
                 .toList();
         Adoption adoption = new Adoption(null, state.with(state.kept(), byOthers), live, context, false);
-        Differ.diff(adoption.declared, adoption.content, Json.ABSENT).stream()
-                .filter(change -> deployed.test(change.path()))
-                .forEach(adoption::consider);
+        List<Change> changes = Differ.diff(adoption.declared, adoption.content, Json.ABSENT);
+        changes.stream().filter(change -> deployed.test(change.path())).forEach(adoption::consider);
+        changes.forEach(adoption::countZero);
         return state.with(adoption.ledger.kept, adoption.ledger.drift);
     }
 
@@ -126,7 +128,7 @@ final class Adoption {
 
     private static List<FieldPath> leftovers(
             Manifest target, ObjectNode live, Context context, BiPredicate<Leftovers, Change> which) {
-        Leftovers leftovers = new Leftovers(live, new Ownership(live), context.managers());
+        Leftovers leftovers = new Leftovers(target.tree(), live, new Ownership(live), context.managers());
         return Differ.diff(target.tree(), Content.of(live), Json.ABSENT).stream()
                 .filter(change -> which.test(leftovers, change))
                 .map(Change::path)
@@ -135,8 +137,7 @@ final class Adoption {
 
     private void consider(Change change) {
         FieldPath path = change.path();
-        boolean known = ledger.isKept(path) || ledger.drift.covers(path, content);
-        if (known || path.equals(FieldPath.of("apiVersion")) || isJudged(change)) {
+        if (isKnown(path) || path.equals(FieldPath.of("apiVersion")) || isJudged(change)) {
             return;
         }
         List<Owner> owners = change.isRemoval() || change.reorder() || Fields.isSecretValue(key, path)
@@ -162,6 +163,33 @@ final class Adoption {
         } else if (holdsMoreInList(change, owner)) {
             keep(path, isOperator(owner) ? owner : Owner.NOBODY, Kept.Reason.FOUND, change.before());
         }
+    }
+
+    /** Where Git has a null, a zero or an empty value, Apply stores that if it can, and removes what a deployer put there. */
+    private void countZero(Change change) {
+        FieldPath path = change.path();
+        JsonNode git = change.before();
+        if (!counting || change.isAddition() || !Values.isZero(git) || isKnown(path)) {
+            return;
+        }
+        JsonNode stored = git.isContainer() ? Json.ABSENT : Defaults.storedForZero(key, path, git);
+        if (change.isRemoval() && !stored.isMissingNode()) {
+            ledger.add(new Drift(path, Managers.UNKNOWN, stored));
+        } else if (!change.isRemoval() && !Json.same(stored, change.after())) {
+            for (Change each : Differ.additions(path, change.after())) {
+                FieldPath place = each.path();
+                if (!isKnown(place) && !Fields.isSecretValue(key, place) && leftovers.isDifference(each)) {
+                    ledger.add(new Drift(
+                            place,
+                            ownership.owners(place).getFirst().manager(),
+                            git.isNull() ? Json.ABSENT : place.get(declared)));
+                }
+            }
+        }
+    }
+
+    private boolean isKnown(FieldPath path) {
+        return ledger.isKept(path) || ledger.drift.covers(path, content);
     }
 
     /** After a restore, managedFields may name only the tool that made the copy, but the checkpoint knows the value. */
@@ -222,7 +250,7 @@ final class Adoption {
                 .atomicAround(path)
                 .filter(atomic -> !atomic.get(declared).isMissingNode())
                 .isPresent();
-        if (Defaults.isDefault(content, path, change.after())) {
+        if (change.isRemoval() || Defaults.isDefault(content, path, change.after())) {
             return;
         }
         if (role == Managers.Role.OPERATOR) {
@@ -263,9 +291,10 @@ final class Adoption {
             ledger.keep(new Kept(path, Managers.UNKNOWN, Kept.Reason.OPERATOR, change.after(), true, false));
         } else if (isSafeguarded(change, owner)) {
             keep(path, owner.isSelf() ? Owner.NOBODY : owner, Kept.Reason.SAFEGUARD, change.before());
-        } else if (role == Managers.Role.DEPLOYER
-                ? counting
-                : (context.observing() || (role != Managers.Role.SELF && held)) && !placeholder) {
+        } else if (!placeholder
+                && (role == Managers.Role.DEPLOYER
+                        ? counting
+                        : context.observing() || (role != Managers.Role.SELF && held))) {
             ledger.add(Drift.toGit(path, owner.manager(), declared));
         }
     }

@@ -7,6 +7,7 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.manifest.Step;
 import java.util.Set;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -14,6 +15,7 @@ import tools.jackson.databind.JsonNode;
  * adoption would list them all as that person's fields.
  */
 final class Defaults {
+    /** By a field's name, which may follow the name of the map or list around it. */
     private static final JsonNode VALUES = Json.parse("""
             {"apiVersion": ["v1"], "backoffLimit": [6], "completionMode": ["NonIndexed"], "completions": [1],
              "concurrencyPolicy": ["Allow"], "defaultMode": [420], "dnsPolicy": ["ClusterFirst"],
@@ -29,8 +31,20 @@ final class Defaults {
              "volumeMode": ["Filesystem"], "apiGroup": ["rbac.authorization.k8s.io"], "scope": ["*"],
              "kind": ["PersistentVolumeClaim"], "phase": ["Pending"], "whenDeleted": ["Retain"], "whenScaled": ["Retain"],
              "allocateLoadBalancerNodePorts": [true], "expirationSeconds": [3600], "minReplicas": [1],
-             "selectPolicy": ["Max"], "strategy": ["None"], "targetCPUUtilizationPercentage": [80]}
+             "selectPolicy": ["Max"], "strategy": ["None"], "targetCPUUtilizationPercentage": [80],
+             "httpGet.path": ["/"], "divisor": ["0"], "service.port": [443], "failurePolicy": ["Fail"],
+             "matchPolicy": ["Equivalent"], "reinvocationPolicy": ["Never"], "webhooks.timeoutSeconds": [10],
+             "reclaimPolicy": ["Delete"], "volumeBindingMode": ["Immediate"], "preemptionPolicy": ["PreemptLowerPriority"],
+             "fsGroupPolicy": ["ReadWriteOnceWithFSType"], "attachRequired": [true], "parameters.scope": ["Cluster"]}
             """);
+
+    /** Where the built-in kinds store a zero or a false, and it is not their default. */
+    private static final Set<String> STORED_ZEROS =
+            Set.of(("allocateLoadBalancerNodePorts allowPrivilegeEscalation automountServiceAccountToken backoffLimit"
+                            + " enableServiceLinks failedJobsHistoryLimit fsGroup hostUsers immutable maxUnavailable minAvailable optional"
+                            + " privileged readOnlyRootFilesystem revisionHistoryLimit runAsGroup runAsNonRoot runAsUser shareProcessNamespace"
+                            + " successfulJobsHistoryLimit terminationGracePeriodSeconds tolerationSeconds ttlSecondsAfterFinished")
+                    .split(" ", -1));
 
     private Defaults() {}
 
@@ -43,15 +57,37 @@ final class Defaults {
             return true;
         }
         String field = path.lastField();
-        boolean userText = path.steps().stream()
-                .anyMatch(step -> step instanceof Step.Field(String name)
-                        && Set.of("data", "labels", "annotations").contains(name));
-        if (userText) {
+        if (isUserText(path)) {
             return field.equals("kubernetes.io/metadata.name");
         }
-        return (Values.isZero(value) && !path.equals(Fields.REPLICAS))
-                || VALUES.path(field).valueStream().anyMatch(known -> Json.same(known, value))
+        return (Values.isZero(value) && !path.equals(Fields.REPLICAS) && !STORED_ZEROS.contains(field))
+                || Stream.of(field, around(path) + "." + field)
+                        .flatMap(name -> VALUES.path(name).valueStream())
+                        .anyMatch(known -> Json.same(known, value))
                 || (field.equals("targetPort")
                         && Json.same(value, path.parent().field("port").get(object)));
+    }
+
+    /** What the server stores for a manifest's null, empty string, zero or false. It leaves most of them out. */
+    static JsonNode storedForZero(ObjectKey key, FieldPath path, JsonNode zero) {
+        boolean custom = CloudKinds.isCustom(key) && !FieldPath.of("metadata").covers(path);
+        if (!custom && isUserText(path.parent())) {
+            return Json.string("");
+        }
+        return !zero.isNull() && (custom || STORED_ZEROS.contains(path.lastField())) ? zero : Json.ABSENT;
+    }
+
+    /** Whether this lies in a map of free text, which has no defaults. */
+    private static boolean isUserText(FieldPath path) {
+        return path.steps().stream()
+                .anyMatch(step -> step instanceof Step.Field(String name)
+                        && Set.of("data", "labels", "annotations").contains(name));
+    }
+
+    private static String around(FieldPath path) {
+        FieldPath parent = path.parent();
+        return parent.length() > 1 && parent.lastField().isEmpty()
+                ? parent.parent().lastField()
+                : parent.lastField();
     }
 }

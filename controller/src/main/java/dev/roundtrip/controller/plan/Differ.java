@@ -26,6 +26,13 @@ public final class Differ {
         return changes;
     }
 
+    /** The values and list items that make up {@code value}, as if each had been added at its place below {@code path}. */
+    static List<Change> additions(FieldPath path, JsonNode value) {
+        List<Change> changes = new ArrayList<>();
+        walk(path, Json.ABSENT, value, Json.ABSENT, changes);
+        return changes;
+    }
+
     private static void walk(FieldPath path, JsonNode before, JsonNode after, JsonNode declared, List<Change> out) {
         if (Json.same(before, after)) {
             return;

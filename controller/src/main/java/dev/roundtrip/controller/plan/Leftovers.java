@@ -13,12 +13,14 @@ import tools.jackson.databind.JsonNode;
 /** Judges what another deployer put on an object and Git does not declare. Adoption removes all of it. */
 final class Leftovers {
 
+    private final JsonNode declared;
     private final JsonNode live;
     private final Ownership ownership;
     private final Managers managers;
     private @Nullable JsonNode lastApplied;
 
-    Leftovers(JsonNode live, Ownership ownership, Managers managers) {
+    Leftovers(JsonNode declared, JsonNode live, Ownership ownership, Managers managers) {
+        this.declared = declared;
         this.live = live;
         this.ownership = ownership;
         this.managers = managers;
@@ -28,6 +30,7 @@ final class Leftovers {
     boolean isDifference(Change change) {
         return isLeftover(change)
                 && !Defaults.isDefault(live, change.path(), change.after())
+                && !isUnderOldName(change)
                 && !isBookkeeping(change)
                 && wasInManifest(change.path());
     }
@@ -40,6 +43,14 @@ final class Leftovers {
                 && isLeftover(change)
                 && ownership.owners(path).stream()
                         .anyMatch(owner -> ManagerTable.isBookkeeping(path.lastField(), owner.manager()));
+    }
+
+    /** The server fills in {@code serviceAccountName} from {@code serviceAccount}. */
+    private boolean isUnderOldName(Change change) {
+        return change.path().lastField().equals("serviceAccountName")
+                && Json.same(
+                        change.after(),
+                        change.path().parent().field("serviceAccount").get(declared));
     }
 
     private boolean isLeftover(Change change) {

@@ -91,6 +91,22 @@ final class Pruner {
                                         && !isData(object))));
     }
 
+    /** On the loop, for Observe mode: what Roundtrip once applied, Git has dropped, and nothing on the object protects. */
+    static List<Tracked> due(App app) {
+        DeletionGuard guard = new DeletionGuard(app.services.readerFor(app.api), false);
+        return app.inventory.dropped.values().stream()
+                .filter(object -> object.live != null
+                        && protection(
+                                        app.sync().spec(),
+                                        object.state,
+                                        app.holds.isHeld(object),
+                                        object.live.tree(),
+                                        PruneGuard.Occasion.DROPPED)
+                                .isEmpty()
+                        && guard.ownObjection(subjectOf(app, object)).isEmpty())
+                .toList();
+    }
+
     /** @param baseline how many objects the GitSync had, or empty if a prune of any size may go ahead */
     PrunePlan plan(Set<ObjectKey> declared, OptionalInt baseline) {
         receiversElsewhere = app.services.peers().receivers(app.sync());
@@ -101,7 +117,7 @@ final class Pruner {
             app.mailbox
                     .ask(() -> object.deletedBy == null && isOurs(object, declaredUids)
                             ? Optional.of(new PruneReview.Dropped(
-                                    subjectOf(object),
+                                    subjectOf(app, object),
                                     protection(object, pretenders),
                                     object.standing == Remembered.Standing.RETIRED))
                             : Optional.<PruneReview.Dropped>empty())
@@ -274,7 +290,7 @@ final class Pruner {
 
     private boolean isData(Tracked object) {
         return app.recorder.head().approvals().of(object.key) != Clearance.WITH_DATA
-                && guard.ownObjection(subjectOf(object)).isPresent();
+                && guard.ownObjection(subjectOf(app, object)).isPresent();
     }
 
     private boolean isOurs(Tracked object, Set<String> declaredUids) {
@@ -285,7 +301,7 @@ final class Pruner {
                 && !app.claims.shards.isOfOtherShard(object);
     }
 
-    private DeletionGuard.Subject subjectOf(Tracked object) {
+    private static DeletionGuard.Subject subjectOf(App app, Tracked object) {
         return new DeletionGuard.Subject(
                 Objects.requireNonNull(object.live),
                 object.declared(),

@@ -36,6 +36,7 @@ final class Report {
     private final List<Supplier<String>> drift = new ArrayList<>();
 
     private final List<Tracked> missing;
+    private final List<Tracked> unpruned;
     final List<KeptField> listed = new ArrayList<>();
     final List<String> notices = new ArrayList<>();
     int kept;
@@ -54,6 +55,7 @@ final class Report {
         missing = app.inventory.unhealthy.values().stream()
                 .filter(Tracked::isMissing)
                 .toList();
+        unpruned = app.isObserving() ? Pruner.due(app) : List.of();
     }
 
     int conflictCount() {
@@ -61,7 +63,7 @@ final class Report {
     }
 
     int driftCount() {
-        return drift.size() + missing.size();
+        return drift.size() + missing.size() + unpruned.size();
     }
 
     static Health.State health(Inventory inventory) {
@@ -118,8 +120,10 @@ final class Report {
     }
 
     private Optional<Outcome> drifted() {
-        Stream<String> causes = Stream.concat(
-                drift.stream().map(Supplier::get), missing.stream().map(object -> object.key + " does not exist"));
+        Stream<String> objects = Stream.concat(
+                missing.stream().map(object -> object.key + " does not exist"),
+                unpruned.stream().map(object -> object.key + " is no longer in Git"));
+        Stream<String> causes = Stream.concat(drift.stream().map(Supplier::get), objects);
         return driftCount() == 0
                 ? Optional.empty()
                 : Optional.of(Outcome.failed(Reason.DRIFTED, Faults.first(causes, driftCount(), "; ")));

@@ -89,6 +89,11 @@ a default that a client-side apply owns is no difference:
     - git: {spec: {a: 1}}
   live: {spec: {a: 1, dropped: 1, defaulted: 1}, metadata: {annotations: *last}}
   drift: [.spec.dropped]
+a false or an empty label that only Git has is a difference:
+  observing: true
+  steps: [argocd-controller: {spec: {a: 1}}, git: {spec: {a: 1, public: false}, metadata: {labels: {edge: ""}}}]
+  live: {spec: {a: 1}}
+  drift: [.metadata.labels.edge, .spec.public]
 a deployer's new order is a difference:
   observing: true
   steps: [fleetagent: {spec: {l: [name: b, name: a]}}, git: {spec: {l: [name: a, name: b]}}]

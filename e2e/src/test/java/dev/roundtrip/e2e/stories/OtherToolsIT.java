@@ -52,6 +52,11 @@ class OtherToolsIT {
         app.configure("mode: Apply").sync();
         app.deployment("web").await(ENV, "");
         app.awaitTrue("Applied");
+
+        app.configure("mode: Observe")
+                .attempt(Edit.without("web.yaml"), Fixture.configMap("next", "1"))
+                .assertFalse("Applied", "Drifted")
+                .contains("web is no longer in Git");
     }
 
     @Story

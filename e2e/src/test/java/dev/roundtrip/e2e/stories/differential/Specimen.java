@@ -132,6 +132,17 @@ final class Specimen {
         return faults.isEmpty() ? Optional.empty() : Optional.of(name + ": " + faults + history());
     }
 
+    boolean exists() {
+        return !api.get(path()).isMissingNode();
+    }
+
+    /** How the object has changed since {@link #aboutToDeploy}. */
+    List<String> changes() {
+        List<String> changes = new ArrayList<>();
+        compare("", meaning(before), meaning(api.get(path())), changes);
+        return changes;
+    }
+
     String history() {
         return steps.stream().collect(Collectors.joining("\n  ", "\n  ", ""));
     }

@@ -1,0 +1,112 @@
+package dev.roundtrip.e2e.stories.differential;
+
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import tools.jackson.databind.JsonNode;
+
+/** Other deployers run random manifests. What Observe mode and {@code diff} foretell is compared with what Apply then does. */
+@EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+class ObserveDifferentialIT {
+
+    private static final String SEEDS = System.getProperty("roundtrip.seeds", "1,2,3");
+    private static final int OF_EACH_KIND = Integer.getInteger("roundtrip.objects", 9);
+    private static final List<List<String>> DEPLOYERS = List.of(
+            List.of("create", "--field-manager=helm"),
+            List.of("apply", "--field-manager=argocd-controller"),
+            List.of("apply", "--server-side", "--field-manager=kustomize-controller"));
+
+    @Story
+    void observeModeAndDiffNameTheObjectsThatApplyThenChanges(Scene scene) {
+        List<String> faults = new ArrayList<>();
+        for (String seed : SEEDS.split(",", -1)) {
+            App app = scene.app().configure("mode: Observe");
+            Random random = new Random(Long.parseLong(seed));
+            List<Specimen> specimens = deployedByOthers(scene, app, random);
+            specimens.stream().filter(_ -> random.nextBoolean()).forEach(specimen -> specimen.vary(random));
+            specimens.forEach(Specimen::aboutToDeploy);
+            app.attempt(Edit.all(specimens.stream()
+                    .map(specimen -> Edit.file(specimen.name + ".json", Json.print(specimen.manifest())))
+                    .toList()));
+            eventually(() -> assertThat(app.state().files("live/")).hasSameSizeAs(specimens));
+            Map<String, List<JsonNode>> drift = driftIn(app);
+            String diff = app.roundtrip("diff").out();
+
+            app.configure("mode: Apply").sync().assertTrue("Applied");
+
+            for (Specimen specimen : specimens) {
+                List<String> changes = specimen.changes();
+                List<JsonNode> counted = drift.getOrDefault(specimen.name, List.of());
+                boolean shown = diff.lines().anyMatch(line -> line.matches("\\+\\+\\+ .*/" + specimen.name + "\\b.*"));
+                // Only a dry run can tell whether the server stores an empty block, which means nothing either way.
+                boolean idle = !changes.isEmpty()
+                        && changes.stream().allMatch(change -> change.matches(".* is <(\\{})?>, not <(\\{})?>"));
+                if ((changes.isEmpty() != counted.isEmpty() && !idle) || changes.isEmpty() == shown) {
+                    faults.add("seed %s, %s: Apply changed %s, the status counted %s, and diff %s it%s"
+                            .formatted(
+                                    seed,
+                                    specimen.name,
+                                    changes,
+                                    counted,
+                                    shown ? "showed" : "left out",
+                                    specimen.history()));
+                }
+            }
+        }
+        assertThat(faults).withFailMessage(() -> String.join("\n", faults)).isEmpty();
+    }
+
+    /** Leaves out what its deployer's way of writing cannot create. */
+    private static List<Specimen> deployedByOthers(Scene scene, App app, Random random) {
+        List<Specimen> all = new ArrayList<>();
+        for (int way = 0; way < DEPLOYERS.size(); way++) {
+            List<String> command = DEPLOYERS.get(way);
+            int first = way;
+            List<Specimen> specimens = Shape.all("none").stream()
+                    .filter(shape -> !shape.name().equals("Cache"))
+                    .flatMap(shape -> IntStream.iterate(
+                                    first, number -> number < OF_EACH_KIND, number -> number + DEPLOYERS.size())
+                            .mapToObj(number -> new Specimen(shape, number, scene.api(), app.namespace())))
+                    .toList();
+            var list = Json.object().put("apiVersion", "v1").put("kind", "List");
+            for (Specimen specimen : specimens) {
+                specimen.vary(random);
+                specimen.note(String.join(" ", command));
+                list.withArrayProperty("items").add(specimen.manifest());
+            }
+            scene.kubectl()
+                    .with(command.toArray(String[]::new))
+                    .reading(Json.print(list))
+                    .attempt("--validate=false", "-n", app.namespace(), "-f-");
+            specimens.stream().filter(Specimen::exists).forEach(all::add);
+        }
+        assertThat(all).hasSizeGreaterThan(10 * OF_EACH_KIND);
+        return all;
+    }
+
+    private static Map<String, List<JsonNode>> driftIn(App app) {
+        Map<String, List<JsonNode>> drift = new HashMap<>();
+        for (String file : app.state().files("changes/")) {
+            drift.put(
+                    file.substring(file.lastIndexOf('/') + 1, file.indexOf('.', file.lastIndexOf('/'))),
+                    app.state()
+                            .read(file)
+                            .valueStream()
+                            .filter(field -> Json.text(field, "outcome").equals("drift"))
+                            .toList());
+        }
+        return drift;
+    }
+}
