@@ -14,6 +14,7 @@ import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.Fixture;
 import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -26,7 +27,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** First deploys that meet a record which is out of reach, or which somebody has written by hand. */
 class BadRecordIT {
@@ -125,7 +125,7 @@ class BadRecordIT {
     }
 
     @Story
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void aWrongStateUrlCanBeMendedBeforeTheFirstDeploy(App app, App wrong, Scene scene) throws IOException {
         Operators.start(scene, app, new Cloud());
         Fixture recorded =
@@ -159,7 +159,7 @@ class BadRecordIT {
     }
 
     @Story
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void composedResourcesAreRestoredOnlyWithTheTenantsOwnRights(Scene scene) throws IOException {
         App tenant = scene.tenant();
         Operators.start(scene, tenant, new Cloud());
@@ -205,7 +205,7 @@ class BadRecordIT {
     }
 
     @Story
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void aRestoreGoesOnWhenASilentServerAnswers(App app, App elsewhere) {
         elsewhere.repo().hosted().setHanging(true);
 
@@ -222,7 +222,7 @@ class BadRecordIT {
     }
 
     @SoloStory
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void aRestoreThatIsKilledHalfWayLosesNoIdentifier(App app, Scene scene) throws IOException {
         Kind kind = Kind.namespaced(scene.uniqueName() + ".example.test/v1", "Disk");
         List<Fixture> disks = IntStream.range(0, 300)

@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.StateFolder;
@@ -27,7 +28,6 @@ import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -136,7 +136,7 @@ class CloudIT {
     }
 
     @Story
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void aTenantRecordsOnlyTheChildrenThatItMayRead(Scene scene) {
         App tenant = scene.tenant();
         Operators.start(scene, tenant, new Cloud());

@@ -2,6 +2,7 @@ package dev.roundtrip.e2e.dashboard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.process.DashboardProcess;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import java.io.IOException;
@@ -9,13 +10,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Pictures of every view, in both themes, on a laptop and a phone, in {@code e2e/target/screenshots}. */
 @ResourceLock(Browser.LOCK)
-@EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+@LongRun
 class ScreenshotsIT {
     /** @param button what to click once the view is there, or empty */
     private record View(String name, String route, String shows, String button) {}

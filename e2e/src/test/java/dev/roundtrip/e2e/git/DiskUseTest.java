@@ -1,7 +1,9 @@
 package dev.roundtrip.e2e.git;
 
+import static dev.roundtrip.e2e.git.ServedRepository.MAIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.git.Author;
 import dev.roundtrip.git.BranchRepository;
 import dev.roundtrip.git.Edit;
@@ -21,7 +23,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 class DiskUseTest extends ServedRepository {
     private static final Author BOT = new Author("roundtrip", "bot@acme.example");
@@ -50,7 +51,7 @@ class DiskUseTest extends ServedRepository {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void aSourcesCacheStaysSmallOverThousandsOfFetches() throws Exception {
         BranchRepository branch = repositories.branch(remote(), "busy");
         String tip = branch.fetchTip().orElse(null);

@@ -1,5 +1,8 @@
 package dev.roundtrip.e2e.harness;
 
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.roundtrip.e2e.controlplane.Api;
 import dev.roundtrip.e2e.controlplane.AuditLog;
 import dev.roundtrip.e2e.controlplane.ControlPlane;
@@ -146,7 +149,13 @@ public final class Scene {
         }
         for (App app : apps) {
             if (passed) {
-                app.gitSync().awaitGone();
+                // A parent among these may have brought the GitSync back before it was deleted itself.
+                eventually(() -> {
+                    app.gitSync().delete();
+                    assertThat(app.gitSync().exists())
+                            .as("%s exists", app.gitSync())
+                            .isFalse();
+                });
             }
             // Deleting a namespace costs a request for every kind, and only autoscalers stay busy when left alone.
             api().delete(Kind.HPA.collection(app.namespace()));

@@ -12,6 +12,7 @@ import dev.roundtrip.e2e.harness.CuttingProxy;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.History;
 import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Shard;
@@ -26,7 +27,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import tools.jackson.databind.JsonNode;
 
 /** Connections to the API server that end in the middle of a request. */
@@ -123,7 +123,7 @@ class ClosedConnectionsIT {
     }
 
     @SoloStory
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void goAwayFailsNoDeployOrCommand(App app, Scene scene) {
         scene.cluster().restartApiServerWith("--goaway-chance=0.02");
         scene.afterwards(() -> scene.cluster().restartApiServerWith());

@@ -14,6 +14,7 @@ import dev.roundtrip.e2e.gitea.Gitea;
 import dev.roundtrip.e2e.gitea.Project;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.Story;
@@ -26,7 +27,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import tools.jackson.databind.JsonNode;
 
 class CommitStatusIT {
@@ -120,7 +120,7 @@ class CommitStatusIT {
     }
 
     @SoloStory
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void aRestartRepeatsNoStatusAndEndsOneThatIsPending(App app, Scene scene) {
         Project project = onGitea(app);
         app.kubelet().hold("shop:1");

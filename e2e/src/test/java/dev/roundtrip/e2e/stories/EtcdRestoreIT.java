@@ -11,6 +11,7 @@ import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Subscription;
 import dev.roundtrip.controller.cluster.Watches;
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -19,7 +20,6 @@ import dev.roundtrip.e2e.harness.Values;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** etcd is restored from an older copy. {@code --long} also tries a revision bump, and a controller that is down or frozen. */
 class EtcdRestoreIT {
@@ -29,7 +29,7 @@ class EtcdRestoreIT {
     }
 
     @SoloStory
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = ".*")
+    @LongRun
     void versionsAreBumpedUnderAFrozenController(App app, Scene scene) {
         survive(app, scene, () -> {
             scene.controller().signal("STOP");
@@ -42,7 +42,7 @@ class EtcdRestoreIT {
     }
 
     @SoloStory
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = ".*")
+    @LongRun
     void theControllerIsDown(App app, Scene scene) {
         survive(
                 app,

@@ -13,6 +13,7 @@ import dev.roundtrip.controller.user.Heartbeats;
 import dev.roundtrip.controller.user.Serving;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Replicas;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
@@ -24,7 +25,6 @@ import dev.roundtrip.e2e.sandbox.Sandbox;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** How a command tells whether a controller is serving a GitSync. */
 class HeartbeatIT {
@@ -71,7 +71,7 @@ class HeartbeatIT {
     }
 
     @SoloStory
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void aControllerWithNoElectionIsMissedAfterAStopAndAfterAKill(App app, App unseen, Scene scene) {
         ApiServer api = ApiServer.connect(scene.cluster().kubeconfig(), null);
         scene.afterwards(api::close);
@@ -92,7 +92,7 @@ class HeartbeatIT {
     }
 
     @Story
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void aFailOverShowsNoGap(App app, Scene scene) {
         ApiServer api = ApiServer.connect(scene.cluster().kubeconfig(), null);
         scene.afterwards(api::close);

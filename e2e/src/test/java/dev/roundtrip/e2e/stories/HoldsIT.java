@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.History;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -17,7 +18,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** A hold lasts as long as it was asked for, whatever happens to the object's annotations. */
 class HoldsIT {
@@ -89,7 +89,7 @@ class HoldsIT {
     }
 
     @SoloStory
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void holdsAndARollbackOutlastARestartAndHoldsALostCheckpoint(App app, Scene scene) {
         Resource settings = app.configMap("settings");
         Resource other = app.configMap("other");

@@ -11,6 +11,7 @@ import dev.roundtrip.controller.lease.Election;
 import dev.roundtrip.e2e.controlplane.ControlPlane;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Replicas;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Story;
@@ -23,7 +24,6 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import tools.jackson.databind.JsonNode;
 
 /** What a leader does and says when its Lease slips away. */
@@ -58,7 +58,7 @@ class LeaseLossIT {
     }
 
     @Story
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void withoutTheApiServerNobodyIsReadyAndTheLeaderEnds(Scene scene) {
         try (ControlPlane cluster = ControlPlane.start(scene.folder())) {
             Path kubeconfig = cluster.kubeconfig();

@@ -13,6 +13,7 @@ import dev.roundtrip.e2e.harness.Charts;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.Fixture;
 import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.MemoryPeak;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -35,7 +36,6 @@ import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /**
  * The limits, on a controller that is told that it has 512 MiB and is measured against that. {@code
@@ -83,14 +83,14 @@ class LimitsIT {
     }
 
     @SoloStory
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void soIsWhatCostsMoreToTry(Scene scene) {
         cap(scene);
         refuseEach(Excess.costly());
     }
 
     @SoloStory
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void soAreRepositories(Scene scene) {
         cap(scene);
         ExcessRepository.costly().forEach(this::refuse);
@@ -104,7 +104,7 @@ class LimitsIT {
     }
 
     @SoloStory
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void soAreTheAnswersOfChartRepositories(Scene scene) throws IOException {
         cap(scene);
         Path site = scene.folder();
@@ -127,7 +127,7 @@ class LimitsIT {
     }
 
     @SoloStory
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void manyGitSyncsAtOnceExhaustNothing(Scene scene) {
         cap(scene);
         List<App> apps = Stream.of(
@@ -155,7 +155,7 @@ class LimitsIT {
     }
 
     @SoloStory
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void norDoRendersThatKeepTheirFilesInMemory(Scene scene) {
         cap(scene);
         String key = Command.of("age-keygen").run();
@@ -176,7 +176,7 @@ class LimitsIT {
     }
 
     @SoloStory
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void whatIsJustWithinTheLimitsIsDeployed(Scene scene) {
         cap(scene);
         deploy("16 MiB files, 63 MiB read", Excess.many(4, n -> Excess.padding(n + ".yaml", (n == 0 ? 15 : 16) * MIB)));
@@ -186,7 +186,7 @@ class LimitsIT {
     }
 
     @SoloStory
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void twentyThousandObjectsFitAndASecondSuchAppIsRefused(Scene scene) {
         cap(scene);
         App app = app();

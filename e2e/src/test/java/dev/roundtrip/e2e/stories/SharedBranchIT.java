@@ -115,7 +115,8 @@ class SharedBranchIT {
                                 "leases,gitsyncs",
                                 "-o",
                                 "jsonpath={.items[*].metadata.name} / {.items[*].status.servedBy}"))
-                        .isEqualTo("roundtrip roundtrip-edge edge " + app.name() + " / roundtrip-edge roundtrip");
+                        .isEqualTo("roundtrip roundtrip-edge roundtrip-edge.heartbeat roundtrip.heartbeat edge "
+                                + app.name() + " / roundtrip-edge roundtrip");
                 StateFolder west =
                         new StateFolder(app.repo().bare(), "state", "west/" + Sandbox.HOME + "/" + app.name());
                 String live = "live/" + Sandbox.HOME + "/configmap/settings.yaml";

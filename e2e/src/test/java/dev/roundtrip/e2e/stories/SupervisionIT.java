@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.History;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Replicas;
 import dev.roundtrip.e2e.harness.Sabotage;
 import dev.roundtrip.e2e.harness.Scene;
@@ -17,7 +18,6 @@ import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.Traffic;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import java.time.Duration;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** What Ready and /healthz say when the real controller cannot do its work. */
 class SupervisionIT {
@@ -115,7 +115,7 @@ class SupervisionIT {
     }
 
     @Story
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void aStuckLoopALostWatchAndALostThreadAllShow(App app, App blind, Scene scene) {
         app.deploy(configMap("two", "2"));
         blind.deploy(configMap("two", "2"));

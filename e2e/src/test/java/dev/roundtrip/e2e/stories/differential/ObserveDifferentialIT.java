@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.renderer.manifest.Json;
@@ -14,11 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import tools.jackson.databind.JsonNode;
 
 /** Other deployers run random manifests. What Observe mode and {@code diff} foretell is compared with what Apply then does. */
-@EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+@LongRun
 class ObserveDifferentialIT {
 
     private static final String SEEDS = System.getProperty("roundtrip.seeds", "1,2,3");
