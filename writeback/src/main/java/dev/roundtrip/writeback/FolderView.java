@@ -75,11 +75,11 @@ record FolderView(FolderSettings settings) {
         boolean named = observation.cause() == Cause.DEPLOY
                 && (changes.isEmpty() || !observation.sourceSubject().isBlank());
         String headline = named ? deploy(source, observation) : "";
+        // What a hold let stand, or what is undone at its end, matters more than its annotation.
+        changes.sort(Comparator.comparing(HoldChange::isAbout));
         if (observation.cause() == Cause.OPERATOR) {
             headline = OneLine.of(settings.redactor().text(observation.sourceSubject()), 250);
-        } else // What a hold let stand, or what is undone at its end, matters more than its annotation.
-        changes.sort(Comparator.comparing(HoldChange::isAbout));
-        if (observation.cause() == Cause.REVERT && changes.size() == 1) {
+        } else if (observation.cause() == Cause.REVERT && changes.size() == 1) {
             headline = HoldChange.tidying(changes.getFirst()).orElse("");
         } else if (observation.cause() == Cause.MANUAL && changes.size() == 1) {
             headline = HoldChange.of(changes.getFirst(), Instant.now())

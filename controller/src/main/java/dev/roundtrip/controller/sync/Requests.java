@@ -80,12 +80,14 @@ final class Requests {
             obstacle.ifPresent(refusals::add);
             if (obstacle.isEmpty() && concerned) {
                 begun.put(object, reclaim);
+                object.reclaim = reclaim;
                 Optional.ofNullable(object.contest).ifPresent(Contest::hurry);
                 app.tracker.revise(object, reclaim.after());
             }
         }
         if (refusals.isEmpty()
                 && Regeneration.due(app.sync(), app.recorder.head().release()).isPresent()) {
+            begun.keySet().forEach(this::publish);
             app.announce(
                     "Reclaimed",
                     "The chart generates the values of " + request.object().orElseThrow() + " anew");
@@ -163,6 +165,7 @@ final class Requests {
                                 refusalOf(object).isEmpty() ? "it could not be written now" : refusalOf(object)));
                 app.tracker.revise(object, each.getValue().takenBack(object.state));
             }
+            publish(object);
         }
         if (!changed.isEmpty()) {
             app.announce("Reclaimed", "Git wins once on " + Faults.some(changed, ", "));
@@ -172,6 +175,16 @@ final class Requests {
             app.warn("ReclaimRefused", refusal);
         }
         app.status.handledReclaim(request.id(), reclaimed, refusal);
+    }
+
+    /** Has the status and the state branch show a reclaim that has not led to a write. */
+    private void publish(Tracked object) {
+        boolean hidden = object.state != null && !object.state.equals(object.reported());
+        object.reclaim = null;
+        if (hidden && app.inventory.holds(object)) {
+            app.inventory.index(object);
+            app.journal.revised(object);
+        }
     }
 
     private List<Kept> outstanding(Tracked object, Reclaim reclaim) {

@@ -4,6 +4,7 @@ import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.cluster.Sighting;
 import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.plan.Reclaim;
 import dev.roundtrip.controller.record.Remembered;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.FieldPath;
@@ -32,6 +33,10 @@ final class Tracked {
     /** While {@link Fights} holds writes back, the state before them. */
     @Nullable
     ObjectState recorded;
+
+    /** A reclaim that has not been answered. It is reported only once it has changed the object, since it may be refused. */
+    @Nullable
+    Reclaim reclaim;
 
     @Nullable
     Manifest pending;
@@ -112,7 +117,10 @@ final class Tracked {
     /** The state that the status and the summary tell of. */
     @Nullable
     ObjectState reported() {
-        return state == null || recorded == null ? state : recorded;
+        if (state != null && recorded != null) {
+            return recorded;
+        }
+        return reclaim != null && reclaim.after().equals(state) ? reclaim.before() : state;
     }
 
     /** Kept fields and drift. Every summary lists them all, so they are worked out once for each state. */
