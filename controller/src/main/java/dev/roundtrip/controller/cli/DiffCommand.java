@@ -196,7 +196,7 @@ final class DiffCommand extends GitSyncCommand {
                     withChart(sync, pin, source.input().request(), renders, inspection),
                     inspection.release());
         } catch (RenderException e) {
-            throw new Failure(inspection.redactor().text(String.valueOf(e.getMessage())));
+            throw new Failure(inspection.redactor().text(Hint.address(String.valueOf(e.getMessage()), sync)));
         }
     }
 

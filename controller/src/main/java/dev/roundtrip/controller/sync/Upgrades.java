@@ -179,7 +179,8 @@ final class Upgrades {
                                     excluded.stream().noneMatch(rule -> rule.path() == null && rule.matches(key))));
         } catch (RenderException | Refusal | ApiException e) {
             boolean lasting = e instanceof RenderException failure ? !failure.isRetryable() : e instanceof Refusal;
-            String why = redactor.text(String.valueOf(e.getMessage())).replace("\n", "\n# ");
+            String why = redactor.text(Hint.address(String.valueOf(e.getMessage()), sync))
+                    .replace("\n", "\n# ");
             return new Release.Upgrade(
                     newest, lasting ? basis : "", heading + "# It cannot be previewed: " + why + "\n");
         }

@@ -148,6 +148,20 @@ class GeneratedPasswordsIT {
     }
 
     @Story
+    void diffNamesTheReclaimThatWouldGenerateALostValueAnew(App app) {
+        String secret = "---\n{apiVersion: v1, kind: Secret, metadata: {name: %s}, stringData: {key: '{{ %s }}'}}\n";
+        String hashed = "{{ $p := randAlphaNum 16 }}\n" + secret.formatted("db", "sha256sum $p");
+        app.deploy(chart("shop", "1.0.0"), file("templates/db.yaml", hashed));
+        app.repo().push(file("templates/db.yaml", hashed + secret.formatted("plain", "$p")));
+
+        assertThat(app.roundtrip("diff").err())
+                .contains(
+                        "roundtrip reclaim %s -n %s"
+                                .formatted(app.name(), app.gitSync().namespace()),
+                        " secret/db");
+    }
+
+    @Story
     void anInstallHookAmongPlainManifestsDoesNotRunOnAnAppThatIsThere(App app) {
         app.deploy(deployment("web", "shop:1", 1), file("hook.yaml", INSTALL_HOOK));
         app.configMap("on-install").delete();
