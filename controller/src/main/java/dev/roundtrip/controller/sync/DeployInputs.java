@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -47,8 +48,18 @@ public final class DeployInputs {
     /** The GitSync with the {@code helm} and {@code kustomize} that its rollback names. */
     static GitSync effective(GitSync sync, DeployLog log) {
         return pinnedIn(sync, log)
-                .map(inputs -> sync.with(sync.spec().withInputs(Json.parse(inputs.spec()))))
+                .map(inputs -> sync.with(sync.spec().withInputs(withTodaysLogin(inputs, sync))))
                 .orElse(sync);
+    }
+
+    /** The Secret of that time may have been replaced by another. Today's is never sent to another repository. */
+    private static JsonNode withTodaysLogin(SpecInputs inputs, GitSync sync) {
+        ObjectNode then = (ObjectNode) Json.parse(inputs.spec());
+        JsonNode today = sync.spec().inputs().path("helm");
+        if (today.has("secretRef") && today.at("/chart/repository").equals(then.at("/helm/chart/repository"))) {
+            then.withObjectProperty("helm").set("secretRef", today.get("secretRef"));
+        }
+        return then;
     }
 
     static String pinnedId(GitSync sync) {
@@ -79,7 +90,9 @@ public final class DeployInputs {
 
     /** @param secrets the stretches of these inputs that are known to be secret */
     SpecInputs toRemember(Set<String> secrets) {
-        return new SpecInputs(Json.print(sync.spec().inputs()), used(this::lookUp), secrets);
+        String spec = pinned.map(SpecInputs::spec)
+                .orElseGet(() -> Json.print(sync.spec().inputs()));
+        return new SpecInputs(spec, used(this::lookUp), secrets);
     }
 
     /** The other fields of the spec that decide a render. */
