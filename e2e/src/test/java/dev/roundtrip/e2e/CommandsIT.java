@@ -10,6 +10,7 @@ import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Reason;
 import dev.roundtrip.controller.api.ReclaimRequest;
+import dev.roundtrip.controller.lease.Heartbeat;
 import dev.roundtrip.e2e.gitea.Gitea;
 import dev.roundtrip.e2e.gitea.Project;
 import dev.roundtrip.e2e.gitserver.Access;
@@ -18,6 +19,7 @@ import dev.roundtrip.e2e.gitserver.SshKeyPair;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.e2e.process.Daemon;
+import dev.roundtrip.e2e.process.Ports;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -30,7 +32,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import tools.jackson.databind.JsonNode;
@@ -256,6 +261,67 @@ class CommandsIT extends CommandsFixture {
 
         assertFailure(rollback.join(), "The rollback is taken back");
         assertThat(current().spec().rollback()).isEmpty();
+    }
+
+    @Test
+    void getFollowsAControllerThatStopsThoughNoGitSyncChanges() {
+        create("--skip-checks");
+        String lease = Heartbeat.RESOURCE.path(namespace, Heartbeat.nameFor(""));
+        cluster.kubectl().reading("""
+                apiVersion: coordination.k8s.io/v1
+                kind: Lease
+                metadata: {name: %s}
+                spec: {holderIdentity: replica, leaseDurationSeconds: 3600, renewTime: '2030-01-01T00:00:00.000000Z'}
+                """.formatted(Heartbeat.nameFor(""))).run("create", "-n", namespace, "-f", "-");
+        setStatus(Outcome.failed(Reason.RENDER_FAILED, "broken"), "heartbeat", namespace + "/" + Heartbeat.nameFor(""));
+        Command get = Command.of(ControllerProcess.launcher().toString(), "get", "--watch", "-n", namespace)
+                .env("KUBECONFIG", cluster.kubeconfig().toString());
+
+        try (Daemon watch = Daemon.start(get, checkout.resolve("watch"))) {
+            watch.awaitReady(() -> watch.log().contains("RenderFailed"));
+            cluster.api().delete(lease);
+            watch.awaitReady(() -> watch.log().contains("NoController"));
+            assertThat(watch.log()).matches("NAME .*\nshop +False +RenderFailed .*\nshop +Unknown +NoController .*\n");
+        }
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    void aCommandThatLosesTheApiServerSaysThatTheResultIsNotKnown() throws IOException {
+        create("--skip-checks", "--password", "may-read");
+        setStatus(Outcome.succeeded("fine"), "lastHandledSync", "earlier");
+        int port = Ports.free();
+        Path kubeconfig = Files.writeString(checkout.resolve("proxied"), """
+                current-context: proxy
+                contexts: [{name: proxy, context: {cluster: proxy}}]
+                clusters: [{name: proxy, cluster: {server: "http://127.0.0.1:%d"}}]
+                """.formatted(port));
+        Function<String, CompletableFuture<Command.Result>> start = words -> CompletableFuture.supplyAsync(
+                () -> run(kubeconfig, (words + " --timeout=1h -n " + namespace).split(" ", -1)),
+                Thread::startVirtualThread);
+        Command serve = cluster.kubectl().with("proxy", "--address=127.0.0.1", "--port=" + port);
+        List<CompletableFuture<Command.Result>> commands = new ArrayList<>();
+        try (Daemon proxy = Daemon.start(serve, checkout.resolve("proxy"))) {
+            proxy.awaitReady(() -> proxy.log().contains("Starting to serve"));
+            commands.add(start.apply("sync shop --revision " + "0".repeat(40)));
+            String first = awaited(GitSync::pendingSync);
+            setStatus(Outcome.succeeded("fine"), "lastHandledSync", first);
+            // Its next request shows that it has seen the answer.
+            awaited(GitSync::pendingSync);
+            commands.add(start.apply("reclaim shop"));
+            awaited(GitSync::pendingReclaim);
+            commands.add(start.apply("rollback shop main"));
+            awaited(sync -> sync.spec().rollback());
+        }
+
+        List<Command.Result> results =
+                commands.stream().map(CompletableFuture::join).toList();
+        assertFailure(results.get(0), "How the deploy ends is not known");
+        assertFailure(results.get(1), "The request is still pending");
+        assertFailure(results.get(2), "is not known, and the pin stays");
+        assertThat(results)
+                .allMatch(result ->
+                        result.err().contains("API server") && !result.err().contains("after 1h"));
     }
 
     @Test

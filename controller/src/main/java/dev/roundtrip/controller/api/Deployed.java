@@ -57,13 +57,14 @@ public record Deployed(
         return new Rollback(revision, chartVersion, inputs);
     }
 
-    /** Whether the pin names this deploy. Inputs that one of them does not know fit any. */
+    /** Whether the pin names this deploy. */
     public boolean isOf(Rollback pin) {
-        return revision.equals(pin.commit())
-                && chartVersion.equals(pin.chartVersion())
-                && (inputs.equals(pin.inputs())
-                        || inputs.isEmpty()
-                        || pin.inputs().isEmpty());
+        return revision.equals(pin.commit()) && chartVersion.equals(pin.chartVersion()) && hasInputsOf(pin);
+    }
+
+    /** Inputs that one of the two does not know fit any. */
+    public boolean hasInputsOf(Rollback pin) {
+        return inputs.equals(pin.inputs()) || inputs.isEmpty() || pin.inputs().isEmpty();
     }
 
     public Deployed withInputs(String id) {

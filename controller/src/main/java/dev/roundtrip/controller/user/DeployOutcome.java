@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 public record DeployOutcome(State state, String detail) {
     public enum State {
         APPLIED,
-        /** The commit is applied, but some field or object is not as it says. */
+        /** The commit is applied, or in Observe mode compared, but some field or object is not as it says. */
         PARTLY_APPLIED,
         UNDER_WAY,
         FAILED
@@ -39,7 +39,8 @@ public record DeployOutcome(State state, String detail) {
         if (isWaiting(obstacle)) {
             return new DeployOutcome(State.UNDER_WAY, obstacle.message());
         }
-        boolean applied = ABOUT_SOME_OBJECTS.contains(obstacle.reason())
+        boolean differs = isObserving(sync) && obstacle.reason().equals(Reason.DRIFTED.toString());
+        boolean applied = (differs || ABOUT_SOME_OBJECTS.contains(obstacle.reason()))
                 && sync.status().unappliedRevision().isEmpty();
         return new DeployOutcome(
                 applied ? State.PARTLY_APPLIED : State.FAILED, obstacle.reason() + ": " + obstacle.message());
@@ -54,6 +55,7 @@ public record DeployOutcome(State state, String detail) {
                         && (pin.chartVersion().isEmpty()
                                 || isSameVersion(
                                         pin.chartVersion(), sync.status().chartVersion()))
+                        && sync.status().history().stream().limit(1).allMatch(newest -> newest.hasInputsOf(pin))
                         && sync.status().observedGeneration() >= sync.generation())
                 .isPresent();
     }
@@ -85,17 +87,26 @@ public record DeployOutcome(State state, String detail) {
     static Result report(String subject, GitSync sync) {
         DeployOutcome outcome = of(sync);
         String revision = Revision.shortId(sync.status().appliedRevision());
-        boolean observing = sync.spec().mode() == GitSyncSpec.Mode.OBSERVE;
+        boolean observing = isObserving(sync);
         String done = subject + (observing ? " only observes. The cluster matches " : " has applied ") + revision;
         return switch (outcome.state) {
             case APPLIED -> Result.of(done);
-            case PARTLY_APPLIED -> Result.of(done + " in part").butNote(outcome.detail);
+            case PARTLY_APPLIED ->
+                Result.of(
+                                observing
+                                        ? subject + " only observes. The cluster differs from " + revision
+                                        : done + " in part")
+                        .butNote(outcome.detail);
             case UNDER_WAY -> Result.of(subject + " is still deploying: " + outcome.detail);
             case FAILED ->
                 throw new Failure(subject
                         + (observing ? " only observes, so nothing was deployed: " : " has not deployed: ")
                         + outcome.detail);
         };
+    }
+
+    private static boolean isObserving(GitSync sync) {
+        return sync.spec().mode() == GitSyncSpec.Mode.OBSERVE;
     }
 
     private static Set<String> spelled(Reason... reasons) {

@@ -50,7 +50,8 @@ public final class Rollbacks {
     /**
      * The pin for what a user names. The resolver is asked only about a revision that the history lacks.
      *
-     * @param revision empty for the applied one. {@code COMMIT:INPUTS} tells the deploys of one commit apart
+     * @param revision empty for the applied one. {@code COMMIT:INPUTS} tells the deploys of one commit apart, and
+     *     {@code COMMIT:} names one whose inputs are not known
      * @param chartVersion empty for the one that went with the revision
      * @throws Failure if it names nothing that can be deployed
      */
@@ -61,7 +62,8 @@ public final class Rollbacks {
         if (commit.isEmpty()) {
             throw new Failure("GitSync " + sync.id() + " has applied nothing yet. Name a commit");
         }
-        Optional<Deployed> entry = entryOf(sync, commit, parts.length > 1 ? parts[1] : "", chartVersion);
+        Optional<Deployed> entry =
+                entryOf(sync, commit, parts.length > 1 ? Optional.of(parts[1]) : Optional.empty(), chartVersion);
         if (parts.length > 1 && entry.isEmpty()) {
             throw new Failure("GitSync " + sync.id() + " has no deploy " + revision
                     + " in its history. Choose one from " + Hint.of(sync, "log", "--revisions"));
@@ -84,6 +86,16 @@ public final class Rollbacks {
                 commit,
                 chart && chartVersion.isEmpty() ? recorded : chartVersion,
                 chart || chartVersion.isEmpty() ? inputs : "");
+    }
+
+    /** Whether the pin names the very deploy that runs, so that it would take nothing back. */
+    static boolean isRunning(GitSync sync, Rollback pin) {
+        List<Deployed> history = sync.status().history();
+        return !history.isEmpty()
+                && !sync.spec().suspend()
+                && sync.status().observedGeneration() >= sync.generation()
+                && DeployOutcome.of(sync).state() == DeployOutcome.State.APPLIED
+                && history.getFirst().isOf(pin);
     }
 
     /** What the pin cannot take back, if anything. */
@@ -152,11 +164,12 @@ public final class Rollbacks {
      *
      * @param inputs empty for any
      */
-    private static Optional<Deployed> entryOf(GitSync sync, String commit, String inputs, String chartVersion) {
+    private static Optional<Deployed> entryOf(
+            GitSync sync, String commit, Optional<String> inputs, String chartVersion) {
         List<Deployed> history = sync.status().history();
         List<Deployed> fitting = history.stream()
                 .filter(entry -> entry.revision().equals(commit)
-                        && (inputs.isEmpty() || entry.inputs().equals(inputs)))
+                        && inputs.map(entry.inputs()::equals).orElse(true))
                 .toList();
         if (fitting.isEmpty() && inputs.isEmpty() && commit.equals(sync.status().appliedRevision())) {
             // It renders the same as the newest entry. A history that has been lost leaves the status's own version.

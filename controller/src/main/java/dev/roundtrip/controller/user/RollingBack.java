@@ -8,6 +8,7 @@ import dev.roundtrip.controller.api.Outcome;
 import dev.roundtrip.controller.api.Rollback;
 import dev.roundtrip.controller.sync.DeployInputs;
 import dev.roundtrip.git.GitException;
+import dev.roundtrip.writeback.FieldRecord;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,6 +53,10 @@ public record RollingBack(Cluster cluster, GitSync before, Waiting waiting) {
             Rollbacks.withdraw(cluster.api(), before);
             throw new Failure(end.silence().get() + ". The rollback is taken back. Start it, and try again");
         }
+        if (end.ending() == Waiting.Ending.BLOCKED) {
+            throw new Failure(end.silence().get() + ". Whether the rollback to " + pin
+                    + " is applied is not known, and the pin stays. See " + Hint.of(before, "status"));
+        }
         if (Switches.hasSeen(pinned, after) && !end.unserved()) {
             throw staysPinned(
                     pin,
@@ -82,9 +87,20 @@ public record RollingBack(Cluster cluster, GitSync before, Waiting waiting) {
             throw staysPinned(pin, outcome.detail());
         }
         Optional<String> caveat = Rollbacks.caveat(after, pin);
-        Result done = Result.of(subject() + " is rolled back to " + pin + (caveat.isPresent() ? " in part" : "")
-                + ", and stays there until " + Hint.of(before, "resume"));
+        boolean unchanged = caveat.isEmpty()
+                && Rollbacks.isRunning(before, pin)
+                && after.status().history().equals(before.status().history());
+        Result done = Result.of(subject()
+                + (unchanged ? " was already running " : " is rolled back to ") + pin
+                + (caveat.isPresent() ? " in part" : "") + ", and stays there until " + Hint.of(before, "resume"));
         List<String> notes = new ArrayList<>(caveat.stream().toList());
+        if (unchanged && before.spec().rollback().isEmpty()) {
+            notes.add("nothing is taken back. For an earlier deploy, give COMMIT:INPUTS from "
+                    + Hint.of(before, "log", "--revisions"));
+        }
+        if (after.status().kept().stream().anyMatch(field -> field.outcome().equals(FieldRecord.HELD))) {
+            notes.add("changes by hand that are on hold stay as they are. See " + Hint.of(before, "status"));
+        }
         if (outcome.state() != DeployOutcome.State.APPLIED) {
             notes.add(outcome.detail());
         }

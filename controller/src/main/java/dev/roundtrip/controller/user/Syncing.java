@@ -52,9 +52,7 @@ public record Syncing(Cluster cluster, GitSync sync, Waiting waiting) {
             Waiting.End end = waiting.until(
                     answered, now -> request.isOver(now) || now.spec().suspend());
             GitSync last = end.sync();
-            if (end.unserved()) {
-                throw new Failure(end.silence().orElseThrow() + ". Its deploy is unfinished until one starts");
-            }
+            requireFollowed(end);
             Waiting.requireResumed(last);
             String message = request.report(last, waiting.timeout());
             // A rollback or a force push may have come in between.
@@ -64,6 +62,15 @@ public record Syncing(Cluster cluster, GitSync sync, Waiting waiting) {
                 throw new Failure(lacks(options.revision.get(), last));
             }
             return withPin(Result.of(message), last);
+        }
+    }
+
+    private void requireFollowed(Waiting.End end) {
+        if (end.isCutShort()) {
+            throw new Failure(end.silence().orElseThrow()
+                    + (end.unserved()
+                            ? ". Its deploy is unfinished until one starts"
+                            : ". How the deploy ends is not known. See " + Hint.of(sync, "status")));
         }
     }
 
@@ -154,9 +161,7 @@ public record Syncing(Cluster cluster, GitSync sync, Waiting waiting) {
             }
             now = end.sync();
             Waiting.requireResumed(now);
-            if (end.unserved()) {
-                throw new Failure(end.silence().orElseThrow() + ". It has not deployed " + revision);
-            }
+            requireFollowed(end);
             if ((end.silence().isPresent() || waiting.isOverdue()) && !hasTried(revision, now, commits)) {
                 throw new Failure("after " + Durations.print(waiting.timeout()) + ", " + lacks(revision, now));
             }
@@ -197,8 +202,8 @@ public record Syncing(Cluster cluster, GitSync sync, Waiting waiting) {
     private static Result withPin(Result result, GitSync now) {
         return now.spec()
                 .rollback()
-                .map(pin -> result.butNote(
-                        "a rollback pins it to " + pin + ", so newer commits stay out until " + Hint.of(now, "resume")))
+                .map(pin -> result.butNote("a rollback pins it to " + pin
+                        + ", so newer commits and values stay out until " + Hint.of(now, "resume")))
                 .orElse(result);
     }
 

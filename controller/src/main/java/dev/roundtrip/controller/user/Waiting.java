@@ -35,11 +35,26 @@ public final class Waiting {
 
     private static final int TRIES = 5;
 
-    /**
-     * @param silence why there is no answer, as a clause. Empty if there is one
-     * @param unserved whether that is because no controller is serving the GitSync
-     */
-    record End(GitSync sync, Optional<String> silence, boolean unserved) {}
+    enum Ending {
+        ANSWERED,
+        /** The time ran out while a controller was at work. */
+        OVERDUE,
+        UNSERVED,
+        /** The API server does not answer, or the controller cannot work on the GitSync. */
+        BLOCKED
+    }
+
+    /** @param silence why there is no answer, as a clause. Empty if there is one */
+    record End(GitSync sync, Optional<String> silence, Ending ending) {
+        boolean unserved() {
+            return ending == Ending.UNSERVED;
+        }
+
+        /** Whether more time would not have helped, so that the last status says nothing of the result. */
+        boolean isCutShort() {
+            return unserved() || ending == Ending.BLOCKED;
+        }
+    }
 
     private final Cluster cluster;
     private final Duration timeout;
@@ -169,14 +184,14 @@ public final class Waiting {
                 if (e.isRefusal()) {
                     throw e;
                 }
-                return stuck(e.text(), RESTART, false);
+                return stuck(e.text(), RESTART, Ending.BLOCKED);
             }
             if (done.test(last)) {
-                return new End(last, Optional.empty(), false);
+                return new End(last, Optional.empty(), Ending.ANSWERED);
             }
             Serving serving = new Heartbeats(cluster.api()).of(last);
             if (serving.isAbsent()) {
-                return stuck(unserved(last, serving), grace, true);
+                return stuck(unserved(last, serving), grace, Ending.UNSERVED);
             }
             Optional<Condition> ready =
                     last.status().condition(ConditionType.READY).filter(each -> each.status() != Condition.Status.TRUE);
@@ -186,7 +201,7 @@ public final class Waiting {
                         "the controller cannot work on GitSync " + last.id() + ": "
                                 + ready.get().message(),
                         RESTART,
-                        false);
+                        Ending.BLOCKED);
             }
             lastHope = System.nanoTime();
             hopeless = false;
@@ -198,16 +213,16 @@ public final class Waiting {
                             + (serving.cause().isEmpty() ? "" : ", and " + serving.cause())
                             + ready.map(each -> ". It last said " + each.reason() + ": " + each.message())
                                     .orElse("");
-            return new End(last, Optional.of(silence), false);
+            return new End(last, Optional.of(silence), Ending.OVERDUE);
         }
 
         boolean isHopeless() {
             return hopeless;
         }
 
-        private End stuck(String why, Duration bearable, boolean unserved) {
+        private End stuck(String why, Duration bearable, Ending ending) {
             hopeless = System.nanoTime() - lastHope >= bearable.toNanos();
-            return new End(last, Optional.of(why), unserved);
+            return new End(last, Optional.of(why), ending);
         }
     }
 

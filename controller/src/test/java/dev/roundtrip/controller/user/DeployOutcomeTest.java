@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.renderer.manifest.Json;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -37,5 +38,29 @@ class DeployOutcomeTest {
 
         assertThat(DeployOutcome.of(sync).state()).isEqualTo(state);
         assertThat(DeployOutcome.isRolledBack(sync)).isEqualTo(rolledBack);
+    }
+
+    @Test
+    void aPinOfTheRunningCommitIsNoRollbackUntilItsInputsRun() {
+        String sync = """
+                {"spec": {"rollback": {"commit": "pin", "inputs": "green"}},
+                 "status": {"observedGeneration": 0, "appliedRevision": "pin",
+                            "history": [{"revision": "pin", "inputs": "%s"}]}}""";
+
+        assertThat(DeployOutcome.isRolledBack(GitSync.read(Json.parse(sync.formatted("red")))))
+                .isFalse();
+        assertThat(DeployOutcome.isRolledBack(GitSync.read(Json.parse(sync.formatted("green")))))
+                .isTrue();
+    }
+
+    @Test
+    void aDifferenceIsWhatObservingIsForAndNoFailure() {
+        GitSync sync = GitSync.read(Json.parse("""
+                {"spec": {"mode": "Observe"}, "status": {"appliedRevision": "3f2a9c1", "conditions": [
+                  {"type": "Applied", "status": "False", "reason": "Drifted", "message": "2 fields"}]}}"""));
+
+        assertThat(DeployOutcome.report("It", sync))
+                .isEqualTo(Result.of("It only observes. The cluster differs from 3f2a9c1")
+                        .butNote("Drifted: 2 fields"));
     }
 }

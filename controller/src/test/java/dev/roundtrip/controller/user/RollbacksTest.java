@@ -18,12 +18,14 @@ class RollbacksTest {
              "status": {"appliedRevision": "ccccccc", "history": [
                {"revision": "bbbbbbb", "inputs": "red"},
                {"revision": "bbbbbbb", "inputs": "green", "chartVersion": "1.0.0"},
+               {"revision": "bbbbbbb"},
                {"revision": "aaaaaaa"}]}}"""));
 
     @ParameterizedTest
     @CsvSource({
         "bbbbbbb, bbbbbbb, '', red, false",
         "bbbbbbb:green, bbbbbbb, 1.0.0, green, false",
+        "bbbbbbb:, bbbbbbb, '', '', true",
         "ccccccc, ccccccc, '', red, false",
         "aaaaaaa, aaaaaaa, '', '', true",
         "never-deployed, never-deployed, '', '', true"

@@ -2,6 +2,7 @@ package dev.roundtrip.e2e.stories;
 
 import static dev.roundtrip.e2e.harness.Edit.file;
 import static dev.roundtrip.e2e.harness.Edit.without;
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static dev.roundtrip.e2e.harness.Fixture.configMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,13 +11,16 @@ import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Fixture;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.StateFolder;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
+import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Commands report what happened, not what was asked. */
 class ResultsIT {
@@ -29,6 +33,7 @@ class ResultsIT {
         settings.patchAs("tuner", "data: {size: large}");
         app.gitSync().await(".status.keptFields", 1);
 
+        app.state().await("live", settings, ".data.size", "large");
         Admission policy = new Admission(settings, "object.data.size == 'small'");
         assertFailure(app.roundtrip("reclaim"), "nothing was reclaimed", ".data.size", Admission.WORDS);
         policy.lift();
@@ -47,6 +52,41 @@ class ResultsIT {
         assertThat(settings.at(".data.size"))
                 .as("the refused reclaim does not wait for the release")
                 .isEqualTo("large");
+
+        assertThat(app.roundtrip("reclaim").out()).contains("Reclaimed 1 field");
+        app.state().await("live", settings, ".data.size", "small");
+        assertThat(app.state().log().stream().map(StateFolder.Commit::subject))
+                .as("a reclaim is recorded only by what it writes")
+                .noneMatch(subject -> subject.startsWith("Update the record"));
+    }
+
+    @Story
+    void aHoldNeedsOnlyTheObjectAndARollbackSaysWhatItLeaves(App app, Scene scene) throws IOException {
+        Resource settings = app.configMap("settings");
+        app.deploy(SETTINGS);
+        String running = app.deploy(SETTINGS.with(".data.release", "2"));
+        String user = scene.uniqueName();
+        app.kubectl("create", "role", user, "--verb=get,patch", "--resource=configmaps");
+        app.kubectl("create", "rolebinding", user, "--role=" + user, "--user=" + user);
+        Command beside = scene.kubectl().with("-n", app.gitSync().namespace(), "create");
+        beside.run("role", user, "--verb=get", "--resource=gitsyncs");
+        beside.run("rolebinding", user, "--role=" + user, "--user=" + user);
+        ObjectNode config = (ObjectNode) Json.parse(app.kubectl("config", "view", "--raw", "--flatten", "-o", "json"));
+        config.withObject("/users/0/user").put("as", user);
+        Path limited = Files.write(scene.folder().resolve(user), Json.bytes(config));
+        Command hold = scene.roundtrip().with("hold", app.name(), "cm/settings", "--kubeconfig", limited.toString());
+
+        eventually(() -> assertThat(hold.attempt("--for", "1h").out()).contains("is held until"));
+        assertThat(app.gitSync().at(".metadata.annotations")).doesNotContain("hold-requests");
+        settings.patchAs("kubectl-edit", "data: {size: hotfix}");
+        eventually(() -> assertThat(app.gitSync().at(".status.kept")).contains("held"));
+
+        Command.Result pinned = app.roundtrip("rollback", running);
+        assertThat(pinned.out()).contains("was already running " + running.substring(0, 7));
+        assertThat(pinned.err()).contains("nothing is taken back", "on hold stay");
+
+        assertThat(hold.run("--release")).contains("is released");
+        settings.await(".data.size", "small");
     }
 
     @Story

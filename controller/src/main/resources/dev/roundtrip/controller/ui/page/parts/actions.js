@@ -88,7 +88,7 @@ export function rollbackButton(sync, chosen = sync.previous, text = 'Roll back',
       danger: true,
       values: ({ deploy }) => {
         const { revision, chartVersion, inputs } = deploys[deploy];
-        return { revision: inputs ? `${revision}:${inputs}` : revision, chartVersion };
+        return { revision: `${revision}:${inputs ?? ''}`, chartVersion };
       },
       content: [
         h(
