@@ -26,8 +26,11 @@ public final class WriteHistory {
     /** Turns that are further apart are no fight. */
     private static final Duration LONGEST_GAP = Duration.ofMinutes(1);
 
-    /** The same for one manager alone. An autoscaler, which decides every 15 seconds, may well go up and down. */
-    private static final Duration LONGEST_FLAP = Duration.ofSeconds(10);
+    /** A busy operator or an autoscaler may well go up and down, so one manager alone must be much quicker. */
+    private static final Duration LONGEST_FLAP = Duration.ofSeconds(2);
+
+    /** So many quick returns to a recent value are ordinary work. Each further one is a turn. */
+    private static final int HARMLESS_FLAPS = 8;
 
     private static final Duration SHORTEST_CALM = Duration.ofSeconds(5);
 
@@ -39,7 +42,7 @@ public final class WriteHistory {
 
     private final Map<FieldPath, Field> fields = new HashMap<>();
 
-    /** Takes account of an operator's changes.  */
+    /** Takes account of an operator's changes. */
     public void add(List<Finding> findings, Instant now) {
         for (Finding finding : findings) {
             fields.computeIfAbsent(finding.change().path(), _ -> new Field()).take(finding, now);
@@ -53,6 +56,11 @@ public final class WriteHistory {
 
     public boolean isEmpty() {
         return fields.isEmpty();
+    }
+
+    public boolean isFought(FieldPath path) {
+        Field field = fields.get(path);
+        return field != null && field.isFought();
     }
 
     public Optional<Fight> fight() {
@@ -78,20 +86,27 @@ public final class WriteHistory {
         /** Only their hashes, since values may be large. */
         private final Deque<Integer> values = new ArrayDeque<>(1);
 
+        /** The last writer whose name is known, or the empty string. */
         private String manager = "";
+
+        private int flaps;
         private Instant written = Instant.MIN;
 
         void take(Finding finding, Instant now) {
             int value = new JsonKey(finding.change().after()).hashCode();
-            boolean flaps = values.contains(value) && now.isBefore(written.plus(LONGEST_FLAP));
-            if (flaps || (!values.isEmpty() && !manager.equals(finding.author()))) {
+            String author = finding.author();
+            // A removal has no author, and may well be the work of whoever set the field.
+            boolean named = !author.equals(Managers.UNKNOWN);
+            boolean recurs = values.contains(value);
+            flaps = now.isBefore(written.plus(LONGEST_FLAP)) ? flaps + (recurs ? 1 : 0) : 0;
+            if ((recurs && flaps > HARMLESS_FLAPS) || (named && !manager.isEmpty() && !manager.equals(author))) {
                 if (!turns.isEmpty() && !now.isBefore(turns.getLast().time().plus(LONGEST_GAP))) {
                     turns.clear();
                 }
-                remember(turns, new Turn(manager, finding.author(), now));
+                remember(turns, new Turn(manager.isEmpty() ? author : manager, author, now));
             }
             remember(values, value);
-            manager = finding.author();
+            manager = named ? author : manager;
             written = now;
         }
 

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.sync;
 
+import dev.roundtrip.controller.plan.Autoscaler;
 import dev.roundtrip.controller.plan.Change;
 import dev.roundtrip.controller.plan.Finding;
 import dev.roundtrip.controller.plan.ObjectState;
@@ -82,9 +83,17 @@ final class Fights {
         }
         Instant now = Instant.now();
         Writes writes = recent.computeIfAbsent(object, _ -> new Writes());
-        writes.history.add(chosen, now);
+        writes.history.add(
+                chosen.stream()
+                        .filter(finding -> !wakesOrIdles(object, finding.change()))
+                        .toList(),
+                now);
         WriteHistory.Fight fight = writes.fight;
-        if (fight == null || !chosen.stream().map(Finding::author).allMatch(fight.managers()::contains)) {
+        if (fight == null
+                || !chosen.stream().map(Finding::author).allMatch(fight.managers()::contains)
+                || chosen.stream()
+                        .noneMatch(finding ->
+                                writes.history.isFought(finding.change().path()))) {
             record(object);
             describe(object, writes);
             timer.setIfIdle(TICK);
@@ -96,6 +105,15 @@ final class Fights {
                 .forEach(finding -> writes.waiting.merge(
                         new Place(finding.change().path(), finding.change().reorder()), finding, Fights::join));
         return true;
+    }
+
+    /** KEDA scales from and to zero and leaves the rest to its HPA, so these two take turns by design. */
+    private boolean wakesOrIdles(Tracked object, Change change) {
+        Autoscaler autoscaler = app.autoscalers.of(object.key);
+        return autoscaler != null
+                && autoscaler.scalesToZero()
+                && change.path().equals(FieldPath.of("spec", "replicas"))
+                && (change.before().asInt(0) == 0 || change.after().asInt(0) == 0);
     }
 
     /** Tells of the object's writes that have waited. It must precede any other change to its state. */

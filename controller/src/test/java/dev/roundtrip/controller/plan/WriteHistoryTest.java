@@ -9,7 +9,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class WriteHistoryTest {
-    /** Each write is a manager's letter and a value. */
+    /** Each write is a manager's letter and a value. A dash is a removal, which has no author. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             two by turns                 | a1 b2 a1 b2 a1          | 0.2 | a b   | 5
@@ -17,7 +17,11 @@ class WriteHistoryTest {
             three                        | a1 b2 c3 a1 b2          | 0.2 | a b c | 5
             one writes more often        | a1 a2 b3 a4 a5 b6 a7    | 0.2 | a b   | 5
             slowly                       | a1 b2 a1 b2 a1          | 15  | a b   | 45
-            one that flaps               | a1 a2 a1 a2 a1 a2       | 0.2 | a     | 5
+            one that flaps on and on     | a1 a2 a1 a2 a1 a2 a1 a2 a1 a2 a1 a2 a1 a2 | 0.2 | a | 5
+            one adds and one removes     | a1 - a1 - a1 - a1 - a1 - a1 - a1 -        | 0.2 | a unknown | 5
+            one that is busy for a while | a1 a2 a1 a2 a1 a2 a1 a2 a1 a2 a1 a2       | 0.2 | '' | 0
+            a quick autoscaler           | a1 a2 a3 a2 a1 a2 a3 a2 a1 a2 a3 a2 a1 a2 a3 | 5 | '' | 0
+            a lock that is set and freed | a1 - a2 - a3 - a4 - a5 - a6 - a7 - a8 -   | 5   | '' | 0
             not yet                      | a1 b2 a1 b2             | 0.2 | ''    | 0
             too slowly                   | a1 b2 a1 b2 a1 b2       | 61  | ''    | 0
             a counter                    | a1 a2 a3 a4 a5 a6 a7    | 0.2 | ''    | 0
@@ -29,8 +33,11 @@ class WriteHistoryTest {
         Instant now = Timeline.START;
         for (String write : writes.split(" ", -1)) {
             now = now.plusMillis((long) (gap * 1000));
-            Change change = new Change(Fields.REPLICAS, Json.ABSENT, Json.parse(write.substring(1)));
-            history.add(List.of(new Finding(change, write.substring(0, 1), Finding.Source.OPERATOR)), now);
+            boolean removal = write.equals("-");
+            Change change =
+                    new Change(Fields.REPLICAS, Json.ABSENT, removal ? Json.ABSENT : Json.parse(write.substring(1)));
+            String author = removal ? Managers.UNKNOWN : write.substring(0, 1);
+            history.add(List.of(new Finding(change, author, Finding.Source.OPERATOR)), now);
         }
 
         history.expire(now.plusSeconds(calm - 1));

@@ -23,14 +23,13 @@ class FightsIT {
     void aFightFoldsIntoFewCommitsAndIsReportedWhileItLasts(App app, Scene scene) {
         Resource duel = app.configMap("duel");
         Resource brawl = app.configMap("brawl");
-        Resource flap = app.configMap("flap");
-        app.deploy(configMap("duel", "git"), configMap("brawl", "git"), configMap("flap", "git"));
+
+        app.deploy(configMap("duel", "git"), configMap("brawl", "git"));
         app.state().await("live", duel, ".data.release", "git");
         List<Commit> before = app.state().log();
         IntConsumer round = n -> {
             duel.patchAs(MANAGERS.get(n % 2), "data: {release: '%s'}".formatted(n % 2 == 0 ? "red" : "git"));
             brawl.patchAs(MANAGERS.get(n % 3), "data: {release: v%d, added: v%1$d}".formatted(n));
-            flap.patchAs("restless", "data: {release: '%s'}".formatted(n % 2 == 0 ? "up" : "down"));
         };
         AtomicInteger rounds = new AtomicInteger();
 
@@ -42,8 +41,7 @@ class FightsIT {
                     .containsExactlyInAnyOrder(
                             duel + ": blue-operator and red-operator fight over .data.release",
                             brawl
-                                    + ": blue-operator, green-operator and red-operator fight over .data.added, .data.release",
-                            flap + ": restless keeps going back and forth on .data.release");
+                                    + ": blue-operator, green-operator and red-operator fight over .data.added, .data.release");
         });
         int quietFrom = scene.audit().requests().size();
         int last = (rounds.get() + ROUNDS) / 2 * 2;
@@ -61,10 +59,10 @@ class FightsIT {
         eventually(() -> assertThat(app.status().notices()).isEmpty());
         app.state().await("live", duel, ".data.release", "red");
         app.state().await("live", brawl, ".data.added", "v" + last);
-        app.state().await("live", flap, ".data.release", "up");
-        assertThat(app.status().keptFields()).isEqualTo(4);
+
+        assertThat(app.status().keptFields()).isEqualTo(3);
         List<Commit> commits = app.state().logSince(before);
-        for (Resource object : List.of(duel, brawl, flap)) {
+        for (Resource object : List.of(duel, brawl)) {
             assertThat(commits)
                     .filteredOn(commit -> commit.files().containsKey(StateFolder.path("live", object)))
                     .hasSizeLessThan(9);
@@ -72,9 +70,7 @@ class FightsIT {
         assertThat(commits)
                 .extracting(Commit::subject)
                 .anyMatch(subject -> subject.contains("red-operator fight over .data."));
-        assertThat(commits)
-                .extracting(Commit::author)
-                .isSubsetOf("red-operator", "blue-operator", "green-operator", "restless");
+        assertThat(commits).extracting(Commit::author).isSubsetOf("red-operator", "blue-operator", "green-operator");
         eventually(() -> assertThat(app.events())
                 .anyMatch(event -> event.startsWith("Warning OperatorsFight")
                         && event.contains(duel + ": blue-operator and red-operator"))
