@@ -105,9 +105,10 @@ final class SideBySide {
 
     /** Both lists keep their order, so an item that moved shows as gone from one place and added in another. */
     private void items(Side declared, Side live, String indent) {
+        Partners partners = new Partners(declared.value(), live.value());
         int next = 0;
         for (int i = 0; i < declared.value().size(); i++) {
-            int partner = partnerOf(declared.value(), i, live.value(), next);
+            int partner = partners.of(i, next);
             for (; next < partner; next++) {
                 item(Side.NONE, live.child(new Step.Index(next)), indent);
             }
@@ -119,29 +120,6 @@ final class SideBySide {
         for (; next < live.value().size(); next++) {
             item(Side.NONE, live.child(new Step.Index(next)), indent);
         }
-    }
-
-    /** The live item that stands for a declared one, at {@code from} or after; or -1. */
-    private static int partnerOf(JsonNode declared, int position, JsonNode live, int from) {
-        JsonNode item = declared.path(position);
-        for (int i = from; i < live.size(); i++) {
-            if (corresponds(item, live.path(i))) {
-                return i;
-            }
-        }
-        boolean free = from < live.size()
-                && declared.valueStream().skip(position).noneMatch(later -> corresponds(later, live.path(from)));
-        return free && !item.has("name") ? from : -1;
-    }
-
-    /** By name, or else by all that is declared, since the server fills the rest in. */
-    private static boolean corresponds(JsonNode declared, JsonNode live) {
-        if (declared.has("name")) {
-            return declared.path("name").equals(live.path("name"));
-        }
-        return declared.isObject()
-                ? declared.propertyStream().allMatch(each -> Json.same(each.getValue(), live.path(each.getKey())))
-                : Json.same(declared, live);
     }
 
     private void item(Side declared, Side live, String indent) {

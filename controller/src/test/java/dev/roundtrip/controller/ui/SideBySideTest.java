@@ -46,6 +46,12 @@ class SideBySideTest {
     }
 
     @Test
+    void aChangedItemFacesTheOneThatNoLaterItemStandsFor() {
+        assertThat(layOut("a: [x, b, b, gone, c]", "a: [z, b, b, c]"))
+                .containsExactly("a:|a:|", "- x|- z|-1", "- b|- b|", "- b|- b|", "- gone||-1", "- c|- c|");
+    }
+
+    @Test
     void aFieldIsFoundInsideWhatGitDoesNotDeclare() {
         assertThat(layOut("{}", "m: {default: 1, mine: 2}", ".m.mine"))
                 .containsExactly("|m:|", "|  default: 1|-1", "|  mine: 2|0");
