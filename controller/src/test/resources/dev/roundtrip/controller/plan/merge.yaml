@@ -151,3 +151,33 @@ a StatefulSet gets its default partition only together with its default strategy
   git: {updateStrategy: {}}
   owners: {roundtrip: {"f:updateStrategy": {"f:rollingUpdate": {"f:partition": {}}}}}
   patch: {updateStrategy: {}}
+kept items outlive the loss of managedFields:
+  was: {a: 1, containers: [{name: app}], ports: [{port: 80}]}
+  live: {a: 1, containers: [{name: proxy}, {name: app, tty: true}], ports: [{port: 80, weight: 1}, {port: 81}]}
+  git: {containers: [{name: app}], ports: [{port: 80}]}
+  kept: ['.spec.containers[name="proxy"]', '.spec.containers[name="app"].tty', '.spec.ports[port=80].weight', '.spec.ports[port=81]']
+  owners: {}
+  patch: {containers: [{name: proxy}, {name: app, tty: true}], ports: [{port: 80, weight: 1}, {port: 81}]}
+a new null does not wipe what is kept below it:
+  custom: true
+  was: {a: 1}
+  live: {a: 1, limits: {cpu: 1}}
+  git: {limits: null}
+  kept: [.spec.limits.cpu]
+  owners: {roundtrip: {"f:a": {}}, operator: {"f:limits": {".": {}, "f:cpu": {}}}}
+  body: {}
+a kept image is no reason to work its pull policy out again:
+  was: {replicas: 1, containers: [{name: app, image: shop}]}
+  live: {replicas: 1, containers: [{name: app, image: "shop:1", imagePullPolicy: Always}]}
+  git: {replicas: 2, containers: [{name: app}]}
+  kept: ['.spec.containers[name="app"].image']
+  owners:
+    roundtrip: {"f:containers": {'k:{"name":"app"}': {".": {}, "f:name": {}}}}
+    operator: {"f:containers": {'k:{"name":"app"}': {"f:image": {}}}}
+nor are kept egress rules a reason to enforce them:
+  kind: NetworkPolicy
+  was: {ingress: [a]}
+  live: {ingress: [a], egress: [b], policyTypes: [Ingress]}
+  git: {ingress: [c]}
+  kept: [.spec.egress]
+  owners: {roundtrip: {"f:ingress": {}}, operator: {"f:egress": {}}}

@@ -68,7 +68,9 @@ public final class DerivedDefaults {
                 clearIf(!Json.text(next, "spec", "updateStrategy", "type").isEmpty());
             case "StatefulSet spec.updateStrategy.type" ->
                 clearIf(!field.wanted().hasNonNull("rollingUpdate"));
-            case "NetworkPolicy spec.policyTypes" -> clearIf(!Json.same(field.value(), policyTypes(field.wanted())));
+            case "NetworkPolicy spec.policyTypes" ->
+                clearIf(Stream.of(field.wanted(), next.path("spec"))
+                        .noneMatch(spec -> Json.same(field.value(), policyTypes(spec))));
             case "Service spec.ipFamilyPolicy" -> ipFamilyPolicy(field);
             case "Service spec.ports.nodePort" ->
                 clearIf(allocatesNodePorts(live.path("spec")) && !allocatesNodePorts(next.path("spec")));
@@ -171,10 +173,14 @@ public final class DerivedDefaults {
                 || spec.path("allocateLoadBalancerNodePorts").booleanValue();
     }
 
-    /** Any other value is admission's choice. Admission may also have rewritten the live image. */
+    /**
+     * Any other value is admission's choice. Admission may also have rewritten the live image. An image that stays, as a
+     * kept one does, keeps its policy, or the Pods would restart for nothing.
+     */
     private static boolean isOldPullPolicy(Field field, String image) {
         String policy = Json.text(field.value());
-        return !policy.equals(pullPolicy(Json.text(field.wanted(), image)))
+        return field.changes(image)
+                && !policy.equals(pullPolicy(Json.text(field.wanted(), image)))
                 && Stream.of(field.live(), field.previous())
                         .map(old -> Json.text(old, image))
                         .anyMatch(old -> !old.isEmpty() && policy.equals(pullPolicy(old)));

@@ -89,9 +89,6 @@ public final class Merge {
     private boolean removes;
     private boolean needsPatch;
 
-    /** Whether a list item was removed that holds a kept field. */
-    private boolean orphans;
-
     private Merge(Input in) {
         this.in = in;
         this.kept = new Marks(in.kept(), in.live());
@@ -116,9 +113,7 @@ public final class Merge {
         needsPatch = OtherVersions.relabel(entries, in.objections().retiredVersions(), version);
         ObjectNode wanted = map(new Place("", in.previous(), in.body(), live, Claims.of(entries, in.parties())))
                 .deepCopy();
-        if (orphans) {
-            rehouseKept(wanted);
-        }
+        restoreKept(wanted);
         if (!entries.isEmpty()) {
             wanted.withObjectProperty("metadata").set("managedFields", entries);
         }
@@ -242,7 +237,7 @@ public final class Merge {
         }
         if (at.live().isMissingNode()
                 || at.live().isNull()
-                || (in.custom() && at.previous().isMissingNode())) {
+                || (in.custom() && at.previous().isMissingNode() && !kept.hasBelow(at.live()))) {
             return at.body();
         }
         if (wasDeclared(at) || (own && !in.applied())) {
@@ -291,7 +286,7 @@ public final class Merge {
             needsPatch |= onlyOwn;
             return rest;
         }
-        orphans |= kept.hasBelow(live);
+
         needsPatch |= !onlyOwn || kept.hasBelow(live);
         removes = true;
         claims.release();
@@ -324,14 +319,29 @@ public final class Merge {
 
     /** Empty if the list is one value. */
     private Optional<JsonNode> list(Place at) {
-        return at.claims().items().or(() -> namedItems(at)).flatMap(items -> items(at, items));
+        return at.claims().items().or(() -> unclaimedItems(at)).flatMap(items -> items(at, items));
     }
 
-    /** Admission may have added a whole list, and nothing then says how the server merges it. */
-    private Optional<Claims.Items> namedItems(Place at) {
+    /**
+     * Nothing says how the server merges a list that admission has added, or one of an object whose managedFields have
+     * been erased.
+     */
+    private Optional<Claims.Items> unclaimedItems(Place at) {
+        if (!at.claims().isEmpty()) {
+            return Optional.empty();
+        }
+        if (at.path().equals("metadata.finalizers")) {
+            return Optional.of(new Claims.Items(List.of(), Map.of()));
+        }
         boolean named = Stream.concat(at.live().valueStream(), at.body().valueStream())
                 .allMatch(item -> item.path("name").isString());
-        return at.claims().isEmpty() && named && !wasDeclared(at)
+        boolean distinct = at.live()
+                        .valueStream()
+                        .map(item -> item.path("name"))
+                        .distinct()
+                        .count()
+                == at.live().size();
+        return named && distinct && (!wasDeclared(at) || kept.hasBelow(at.live()))
                 ? Optional.of(new Claims.Items(List.of("name"), Map.of()))
                 : Optional.empty();
     }
@@ -375,10 +385,13 @@ public final class Merge {
         return Optional.of(wanted);
     }
 
-    /** When Git renumbers a named port, the server sees another item. What is kept of the port moves to that item. */
-    private void rehouseKept(ObjectNode wanted) {
+    /**
+     * Puts back the kept values that went with the item or list around them. When Git renumbers a named port, the server
+     * sees another item, and a list that nobody owns may have been replaced whole.
+     */
+    private void restoreKept(ObjectNode wanted) {
         for (FieldPath path : in.kept()) {
-            FieldPath item = path;
+            FieldPath item = path.parent();
             while (item.length() > 0 && !(item.steps().getLast() instanceof Step.Item)) {
                 item = item.parent();
             }
