@@ -73,7 +73,8 @@ final class PromoteCommand extends FieldCommand {
             GitSync sync = cluster.gitSync(name);
             KeptValues kept = kept(cluster);
             Redactor redactor = kept.inspection().redactor();
-            List<Promotable> fields = fields(cluster, sync, kept);
+            List<List<Promotable>> objects = fieldsByObject(cluster, sync, kept);
+            List<Promotable> fields = objects.stream().flatMap(List::stream).toList();
             if (fields.isEmpty()) {
                 invocation.terminal().notice("GitSync " + sync.id() + " keeps no field to promote");
                 return 0;
@@ -84,9 +85,9 @@ final class PromoteCommand extends FieldCommand {
             redactor.learn(input.secrets());
             Promotion promotion = begin(deployed.sync(), local, input.request(), redactor, scratch);
             List<Result> results = new ArrayList<>();
-            for (Promotable field : fields) {
+            for (List<Promotable> ofOneObject : objects) {
                 invocation.terminal().progress("Promoting field " + (results.size() + 1) + " of " + fields.size());
-                results.add(promotion.promote(field));
+                results.addAll(promotion.promote(ofOneObject));
             }
             write(local.root(), promotion.edits());
             for (int i = 0; i < fields.size(); i++) {
@@ -128,12 +129,13 @@ final class PromoteCommand extends FieldCommand {
         return kept;
     }
 
-    private List<Promotable> fields(Cluster cluster, GitSync sync, KeptValues kept) {
+    private List<List<Promotable>> fieldsByObject(Cluster cluster, GitSync sync, KeptValues kept) {
         ObjectKey key = object(cluster, sync).map(NamedObject::key).orElse(null);
         FieldPath path = path();
-        List<Promotable> fields = kept.states().stream()
+        List<List<Promotable>> fields = kept.states().stream()
                 .filter(state -> key == null || state.key().equals(key))
-                .flatMap(state -> Promotable.of(state, path, kept.inspection().isHeld(state)).stream())
+                .map(state -> Promotable.of(state, path, kept.inspection().isHeld(state)))
+                .filter(found -> !found.isEmpty())
                 .toList();
         if (key != null && fields.isEmpty()) {
             throw new Failure("GitSync " + sync.id() + " keeps no field of " + key
@@ -185,8 +187,7 @@ final class PromoteCommand extends FieldCommand {
 
     private void report(Promotable field, Result result, Redactor redactor) {
         Terminal terminal = invocation.terminal();
-        String place = redactor.key(field.key()) + " "
-                + redactor.path(field.key(), field.path(), field.object().tree());
+        String place = redactor.key(field.key()) + " " + redactor.path(field.key(), field.path(), field.object());
         String change = place + (field.value().isMissingNode() ? " removed" : " = " + Json.print(field.value()));
         switch (result) {
             case Result.Edited(String file) ->

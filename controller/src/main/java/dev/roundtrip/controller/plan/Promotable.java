@@ -1,11 +1,12 @@
 package dev.roundtrip.controller.plan;
 
 import dev.roundtrip.renderer.manifest.FieldPath;
-import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.manifest.Step;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -16,10 +17,10 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * A value that Git could take over from the cluster: a kept one, or a hot-fix under a hold.
  *
- * @param object the object that has the value
+ * @param object the object that has the value. All its fields share this tree, so it is not to be edited
  * @param objection why it is not to be promoted, or the empty string
  */
-public record Promotable(Manifest object, FieldPath path, String objection) {
+public record Promotable(JsonNode object, FieldPath path, String objection) {
     private static final FieldPath OWNERS = FieldPath.of("metadata", "ownerReferences");
 
     /** @param named the path that a user asked for, or {@link FieldPath#ROOT} */
@@ -29,7 +30,7 @@ public record Promotable(Manifest object, FieldPath path, String objection) {
         }
 
         ObjectNode values = held ? state.seen().tree() : state.expected();
-        Manifest object = Manifest.of(values);
+
         List<Promotable> found = new ArrayList<>();
         for (Kept kept : state.kept()) {
             String objection = switch (kept.reason()) {
@@ -37,25 +38,24 @@ public record Promotable(Manifest object, FieldPath path, String objection) {
                 case RIVAL -> named.length() == 0 ? "another deployer wrote it. Name its path to promote it" : "";
                 default -> "";
             };
-            narrowed(kept.path(), named, values)
-                    .forEach(path -> found.add(judged(object, values, path, named, objection)));
+            narrowed(kept.path(), named, values).forEach(path -> found.add(judged(values, path, named, objection)));
         }
         for (Drift drift : held ? state.drift() : List.<Drift>of()) {
-            narrowed(drift.path(), named, values).forEach(path -> found.add(judged(object, values, path, named, "")));
+            narrowed(drift.path(), named, values).forEach(path -> found.add(judged(values, path, named, "")));
         }
+        Set<FieldPath> listed = new HashSet<>();
         return found.stream()
-                .filter(each -> !isBookkeeping(each.key(), each.path()))
-                .distinct()
+                .filter(each -> !isBookkeeping(state.key(), each.path()) && listed.add(each.path()))
                 .toList();
     }
 
     public ObjectKey key() {
-        return object.key();
+        return ObjectKey.of(object);
     }
 
     /** Absent if the field has been removed. */
     public JsonNode value() {
-        return path.get(object.tree());
+        return path.get(object);
     }
 
     /** A new item goes where the cluster has it, since reordering a Pod template's list would restart its Pods. */
@@ -66,7 +66,7 @@ public record Promotable(Manifest object, FieldPath path, String objection) {
                 && !value().isMissingNode()
                 && path.steps().getLast() instanceof Step.Item item
                 && path.parent().get(manifest) instanceof ArrayNode list) {
-            JsonNode live = path.parent().get(object.tree());
+            JsonNode live = path.parent().get(object);
             IntStream.range(0, list.size() - 1)
                     .filter(i -> sibling(item, list.get(i)).indexIn(live) > item.indexIn(live))
                     .findFirst()
@@ -87,9 +87,8 @@ public record Promotable(Manifest object, FieldPath path, String objection) {
         return (exact ? Stream.of(named) : named.expand(values).stream()).filter(part -> path.covers(part, values));
     }
 
-    private static Promotable judged(
-            Manifest object, JsonNode values, FieldPath path, FieldPath named, String objection) {
-        String unlessNamed = Fields.isExempt(object.key(), path)
+    private static Promotable judged(JsonNode values, FieldPath path, FieldPath named, String objection) {
+        String unlessNamed = Fields.isExempt(ObjectKey.of(values), path)
                 ? "it is a switch that people set in the cluster"
                 : path.lastField().equals("caBundle")
                                 || (values.has("aggregationRule") && path.equals(FieldPath.of("rules")))
@@ -97,7 +96,7 @@ public record Promotable(Manifest object, FieldPath path, String objection) {
                         ? "it belongs to this one cluster"
                         : "";
         return new Promotable(
-                object,
+                values,
                 path,
                 unlessNamed.isEmpty() || named.length() > 0
                         ? objection

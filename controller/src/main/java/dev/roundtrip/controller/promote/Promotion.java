@@ -9,6 +9,7 @@ import dev.roundtrip.renderer.Rendered;
 import dev.roundtrip.renderer.Renderer;
 import dev.roundtrip.renderer.Rendering;
 import dev.roundtrip.renderer.edit.UneditableException;
+import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -17,15 +18,17 @@ import dev.roundtrip.writeback.secret.Digests;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Edits a source in memory, a field at a time. An edit counts only if the render changes in that field alone. */
+/** Edits a source in memory. An edit counts only if the render changes in the promoted fields alone. */
 public final class Promotion {
     public sealed interface Result {
         record Edited(String file) implements Result {}
@@ -39,6 +42,9 @@ public final class Promotion {
         /** The value is neither written nor to be shown. */
         record Skipped(String why) implements Result {}
     }
+
+    /** The editor makes only so many changes in one go. */
+    private static final int MOST_AT_ONCE = 200;
 
     private final Renderer renderer;
     private final RenderRequest request;
@@ -81,60 +87,100 @@ public final class Promotion {
         return !request.path().isEmpty() && !(file + "/").startsWith(request.path() + "/");
     }
 
-    public Result promote(Promotable field) throws IOException {
-        if (isSecret(field)) {
-            return new Result.Skipped("it is or holds a secret");
+    /**
+     * @param fields of one object, with different paths
+     * @return a result for each of them, in their order
+     */
+    public List<Result> promote(List<Promotable> fields) throws IOException {
+        ObjectKey key = fields.getFirst().key();
+        JsonNode rendered = rendered(key).<JsonNode>map(Manifest::tree).orElse(Json.ABSENT);
+        Map<FieldPath, Result> results = new HashMap<>();
+        List<Promotable> left = new ArrayList<>();
+        for (Promotable field : fields) {
+            withoutEdit(field, rendered)
+                    .ifPresentOrElse(result -> results.put(field.path(), result), () -> left.add(field));
         }
-        if (!field.objection().isEmpty()) {
-            return new Result.Skipped(field.objection());
+        List<Site> candidates = left.isEmpty() ? List.of() : candidates(key);
+        for (Site site : candidates) {
+            edit(site, site.deciding(read(site.file()), left, rendered), results);
+            left.removeIf(field -> results.get(field.path()) instanceof Result.Edited);
         }
-        if (chart) {
-            return new Result.ByHand("a chart renders it, so set the value that leads to it");
-        }
-        Manifest rendered = objects.stream()
-                .filter(object -> object.hookEvents().isEmpty() && becomes(object.key(), field.key()))
-                .findFirst()
-                .orElse(null);
-        if (rendered == null) {
-            return new Result.ByHand("this checkout does not render the object");
-        }
-        return Json.same(field.path().get(rendered.tree()), field.value())
-                ? new Result.Present()
-                : edit(field, rendered);
+        Result undecided = new Result.ByHand(
+                candidates.isEmpty()
+                        ? "no plain manifest declares the object: it is generated, renamed or encrypted"
+                        : "a patch, a transformer or a substitution decides the value");
+        return fields.stream()
+                .map(field -> results.getOrDefault(field.path(), undecided))
+                .toList();
     }
 
-    private Result edit(Promotable field, Manifest rendered) throws IOException {
+    private Optional<Result> withoutEdit(Promotable field, JsonNode rendered) {
+        if (isSecret(field)) {
+            return Optional.of(new Result.Skipped("it is or holds a secret"));
+        }
+        if (!field.objection().isEmpty()) {
+            return Optional.of(new Result.Skipped(field.objection()));
+        }
+        if (chart) {
+            return Optional.of(new Result.ByHand("a chart renders it, so set the value that leads to it"));
+        }
+        if (rendered.isMissingNode()) {
+            return Optional.of(new Result.ByHand("this checkout does not render the object"));
+        }
+        return Json.same(field.path().get(rendered), field.value())
+                ? Optional.of(new Result.Present())
+                : Optional.empty();
+    }
+
+    /** Each try costs a render, so the fields go together. They are halved to find those that cannot be written. */
+    private void edit(Site site, List<Promotable> fields, Map<FieldPath, Result> results) throws IOException {
+        if (fields.isEmpty()) {
+            return;
+        }
+        if (fields.size() <= MOST_AT_ONCE) {
+            Result result = attempt(site, fields);
+            if (result instanceof Result.Edited) {
+                fields.forEach(field -> results.put(field.path(), result));
+                return;
+            }
+            if (fields.size() == 1) {
+                results.putIfAbsent(fields.getFirst().path(), result);
+                return;
+            }
+        }
+        edit(site, fields.subList(0, fields.size() / 2), results);
+        edit(site, fields.subList(fields.size() / 2, fields.size()), results);
+    }
+
+    private Result attempt(Site site, List<Promotable> fields) throws IOException {
+        Manifest rendered = rendered(fields.getFirst().key()).orElseThrow();
         ObjectNode wanted = rendered.tree();
-        field.writeTo(wanted);
+        fields.forEach(field -> field.writeTo(wanted));
         Set<Manifest> expected = new HashSet<>(objects);
         expected.remove(rendered);
         expected.add(Manifest.of(wanted));
-        List<String> obstacles = new ArrayList<>();
-        for (Site site : candidates(field.key())) {
-            byte[] content = read(site.file());
-            if (!site.agreesWith(content, field.path(), rendered.tree())) {
-                continue;
+        try {
+            EditedTree edited = tree.with(site.file(), site.edited(read(site.file()), fields));
+            if (!manifestsOf(renderer.render(edited, request)).equals(expected)) {
+                return new Result.ByHand(
+                        "an edit of " + site.file() + " would not change the render in just this field");
             }
-            try {
-                EditedTree edited = tree.with(site.file(), site.edited(content, field));
-                if (manifestsOf(renderer.render(edited, request)).equals(expected)) {
-                    tree = edited;
-                    objects = expected;
-                    return new Result.Edited(site.file());
-                }
-                obstacles.add("an edit of " + site.file() + " would not change the render in just this field");
-            } catch (UneditableException e) {
-                obstacles.add("in " + site.file() + ", " + e.getMessage());
-            } catch (RenderException e) {
-                obstacles.add("an edit of " + site.file() + " would not render: " + redactor.text(e.getMessage() + ""));
-            }
+            tree = edited;
+            objects = expected;
+            return new Result.Edited(site.file());
+        } catch (UneditableException e) {
+            return new Result.ByHand("in " + site.file() + ", " + e.getMessage());
+        } catch (RenderException e) {
+            return new Result.ByHand(
+                    "an edit of " + site.file() + " would not render: " + redactor.text(e.getMessage() + ""));
         }
-        return new Result.ByHand(
-                !obstacles.isEmpty()
-                        ? obstacles.getFirst()
-                        : candidates(field.key()).isEmpty()
-                                ? "no plain manifest declares the object: it is generated, renamed or encrypted"
-                                : "a patch, a transformer or a substitution decides the value");
+    }
+
+    private Optional<Manifest> rendered(ObjectKey key) {
+        return objects.stream()
+                .filter(object ->
+                        becomes(object.key(), key) && object.hookEvents().isEmpty())
+                .findFirst();
     }
 
     /** An overlay's patch comes before the base, which other overlays may share. */
@@ -156,7 +202,7 @@ public final class Promotion {
 
     private boolean isSecret(Promotable field) {
         ObjectKey key = field.key();
-        JsonNode object = field.object().tree();
+        JsonNode object = field.object();
         JsonNode value = field.value();
         return (key.isSecret() && !field.path().prefix(1).lastField().equals("metadata"))
                 || Digests.occursIn(value.toString())

@@ -11,6 +11,7 @@ import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import java.util.ArrayList;
 import java.util.List;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -51,14 +52,21 @@ record Site(String file, int document, FieldPath place, ObjectKey key) {
                 && object.name().contains(key.name());
     }
 
-    /** If not, something else has the last word on the field, or it holds a variable that an edit would destroy. */
-    boolean agreesWith(byte[] content, FieldPath path, ObjectNode rendered) {
-        return Json.same(path.get(place.get(read(content))), path.get(rendered));
+    /**
+     * The fields that are written here as they are rendered. On any other, something else has the last word, or it holds a
+     * variable that an edit would destroy.
+     */
+    List<Promotable> deciding(byte[] content, List<Promotable> fields, JsonNode rendered) {
+        JsonNode written = place.get(read(content));
+        return fields.stream()
+                .filter(field ->
+                        Json.same(field.path().get(written), field.path().get(rendered)))
+                .toList();
     }
 
-    byte[] edited(byte[] content, Promotable field) throws UneditableException {
+    byte[] edited(byte[] content, List<Promotable> fields) throws UneditableException {
         ObjectNode wanted = read(content);
-        field.writeTo((ObjectNode) place.get(wanted));
+        fields.forEach(field -> field.writeTo((ObjectNode) place.get(wanted)));
         return DocumentEditor.edit(content, document, wanted);
     }
 

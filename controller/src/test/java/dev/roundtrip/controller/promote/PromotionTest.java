@@ -12,7 +12,6 @@ import dev.roundtrip.renderer.RenderTools;
 import dev.roundtrip.renderer.Renderer;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
-import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.writeback.Redactor;
 import java.io.IOException;
@@ -22,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class PromotionTest {
@@ -52,8 +52,9 @@ class PromotionTest {
         write("app/all.yaml", other + WEB);
         Promotion promotion = begin(KustomizeOptions.NONE);
 
-        assertThat(promotion.promote(field("web", ".spec.replicas", "5"))).isEqualTo(new Result.Edited("app/all.yaml"));
-        assertThat(promotion.promote(field("web", ".spec.replicas", "5"))).isEqualTo(new Result.Present());
+        assertThat(promote(promotion, field("web", ".spec.replicas", "5")))
+                .isEqualTo(new Result.Edited("app/all.yaml"));
+        assertThat(promote(promotion, field("web", ".spec.replicas", "5"))).isEqualTo(new Result.Present());
         assertThat(text(promotion, "app/all.yaml")).isEqualTo(other + WEB.replace("2 #", "5 #"));
     }
 
@@ -61,10 +62,10 @@ class PromotionTest {
     void aNewItemGoesWhereTheClusterHasIt() throws Exception {
         write("app/web.yaml", WEB);
         Promotion promotion = begin(KustomizeOptions.NONE);
-        Manifest live = field("web", APP + ".env", "[{name: A, value: a}, {name: B, value: b}]")
+        JsonNode live = field("web", APP + ".env", "[{name: A, value: a}, {name: B, value: b}]")
                 .object();
 
-        promotion.promote(new Promotable(live, FieldPath.parse(APP + ".env[name=\"A\"]"), ""));
+        promote(promotion, new Promotable(live, FieldPath.parse(APP + ".env[name=\"A\"]"), ""));
 
         assertThat(text(promotion, "app/web.yaml"))
                 .isEqualTo(WEB.replace("- name: B", "- name: A\n          value: a\n        - name: B"));
@@ -84,14 +85,32 @@ class PromotionTest {
                 """);
         Promotion promotion = begin(KustomizeOptions.NONE);
 
-        assertThat(promotion.promote(field("prod-web", ".spec.replicas", "5")))
-                .isEqualTo(new Result.Edited("app/size.yaml"));
-        assertThat(promotion.promote(field("prod-web", APP + ".env[name=\"B\"].value", "c")))
-                .isEqualTo(new Result.Edited("base/web.yaml"));
-        assertThat(promotion.promote(field("prod-web", APP + ".image", "shop:3")))
-                .isInstanceOf(Result.ByHand.class);
+        assertThat(promotion.promote(List.of(
+                        field("prod-web", APP + ".image", "shop:3"),
+                        field("prod-web", ".spec.replicas", "5"),
+                        field("prod-web", APP + ".env[name=\"B\"].value", "c"))))
+                .satisfiesExactly(
+                        image -> assertThat(image).isInstanceOf(Result.ByHand.class),
+                        replicas -> assertThat(replicas).isEqualTo(new Result.Edited("app/size.yaml")),
+                        variable -> assertThat(variable).isEqualTo(new Result.Edited("base/web.yaml")));
         assertThat(text(promotion, "app/size.yaml")).isEqualTo(patch.replace("3", "5"));
         assertThat(text(promotion, "base/web.yaml")).isEqualTo(WEB.replace("value: b", "value: c"));
+    }
+
+    @Test
+    void aFieldThatCannotBeWrittenDoesNotStopThoseBesideIt() throws Exception {
+        write("app/web.yaml", WEB);
+        write("app/kustomization.yaml", "{resources: [web.yaml], replicas: [{name: web, count: 2}]}");
+        Promotion promotion = begin(KustomizeOptions.NONE);
+
+        assertThat(promotion.promote(List.of(
+                        field("web", APP + ".image", "shop:3"),
+                        field("web", ".spec.replicas", "5"),
+                        field("web", APP + ".env[name=\"B\"].value", "c"))))
+                .map(result -> result instanceof Result.Edited)
+                .containsExactly(true, false, true);
+        assertThat(text(promotion, "app/web.yaml"))
+                .isEqualTo(WEB.replace("shop:1", "shop:3").replace("value: b", "value: c"));
     }
 
     @Test
@@ -103,7 +122,7 @@ class PromotionTest {
         write("app/kustomization.yaml", "resources: [a, b]");
         Promotion promotion = begin(KustomizeOptions.NONE);
 
-        assertThat(promotion.promote(field("a-web", ".spec.replicas", "5")).toString())
+        assertThat(promote(promotion, field("a-web", ".spec.replicas", "5")).toString())
                 .contains("ByHand", "base/web.yaml", "just this field");
         assertThat(promotion.edits()).isEmpty();
     }
@@ -113,11 +132,11 @@ class PromotionTest {
         write("app/web.yaml", WEB.replace("shop:1", "shop:${TAG}"));
         Promotion promotion = begin(new KustomizeOptions(List.of(), List.of(), List.of(), Map.of("TAG", "1"), true));
 
-        assertThat(promotion.promote(field("web", APP + ".image", "shop:2"))).isInstanceOf(Result.ByHand.class);
+        assertThat(promote(promotion, field("web", APP + ".image", "shop:2"))).isInstanceOf(Result.ByHand.class);
         assertThat(List.of(
-                        promotion.promote(field("web", ".spec.password", "hunter2-hunter2")),
-                        promotion.promote(field("web", ".spec.url", "postgres://app:hunter2@db/shop")),
-                        promotion.promote(field("web", ".spec.copy", "redacted:0123456789abcdef"))))
+                        promote(promotion, field("web", ".spec.password", "hunter2-hunter2")),
+                        promote(promotion, field("web", ".spec.url", "postgres://app:hunter2@db/shop")),
+                        promote(promotion, field("web", ".spec.copy", "redacted:0123456789abcdef"))))
                 .hasOnlyElementsOfType(Result.Skipped.class);
         assertThat(promotion.edits()).isEmpty();
     }
@@ -128,7 +147,8 @@ class PromotionTest {
         write("app/templates/web.yaml", WEB);
 
         assertThat(begin(KustomizeOptions.NONE)
-                        .promote(field("web", ".spec.replicas", "5"))
+                        .promote(List.of(field("web", ".spec.replicas", "5")))
+                        .getFirst()
                         .toString())
                 .contains("ByHand", "chart");
     }
@@ -149,11 +169,15 @@ class PromotionTest {
                 new Redactor(new byte[] {1}, List.of()));
     }
 
+    private static Result promote(Promotion promotion, Promotable field) throws IOException {
+        return promotion.promote(List.of(field)).getFirst();
+    }
+
     private static Promotable field(String name, String path, String yaml) {
         ObjectNode live = (ObjectNode) YamlReader.read("", WEB.getBytes(UTF_8));
         live.set("metadata", Json.object().put("name", name).put("namespace", "shop"));
         FieldPath.parse(path).set(live, YamlReader.read("", yaml.getBytes(UTF_8)));
-        return new Promotable(Manifest.of(live), FieldPath.parse(path), "");
+        return new Promotable(live, FieldPath.parse(path), "");
     }
 
     private static String text(Promotion promotion, String file) {
