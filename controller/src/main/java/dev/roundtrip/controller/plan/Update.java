@@ -3,6 +3,7 @@ package dev.roundtrip.controller.plan;
 import dev.roundtrip.controller.api.Markers;
 import dev.roundtrip.controller.health.CloudKinds;
 import dev.roundtrip.controller.plan.write.Blanks;
+import dev.roundtrip.controller.plan.write.DefaultClass;
 import dev.roundtrip.controller.plan.write.DerivedDefaults;
 import dev.roundtrip.controller.plan.write.Merge;
 import dev.roundtrip.controller.plan.write.Objections;
@@ -12,6 +13,7 @@ import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -28,9 +30,16 @@ public record Update(ObjectNode body, Optional<ArrayNode> patch, String stuck) {
      *
      * @param sync the GitSync that the object is marked with
      * @param objections what the server had against earlier tries
+     * @param defaultClass the {@link DefaultClass} that is due, or {@link Json#ABSENT}
      */
     public static Update of(
-            ObjectState state, Manifest target, ObjectNode live, Context context, String sync, Objections objections) {
+            ObjectState state,
+            Manifest target,
+            ObjectNode live,
+            Context context,
+            String sync,
+            Objections objections,
+            JsonNode defaultClass) {
         boolean custom = CloudKinds.isCustom(target.key());
         Carry carry = new Carry(state, target, context);
         ObjectNode body = ApplyBody.of(state, carry, live, context);
@@ -51,6 +60,11 @@ public record Update(ObjectNode body, Optional<ArrayNode> patch, String stuck) {
                 objections));
         boolean needsPatch =
                 merged.needsPatch() || (merged.removes() && handedOver.isPresent()) || Repeats.defeatApply(body);
+        if (!defaultClass.isMissingNode()
+                && !DefaultClass.PATH.get(merged.wanted()).isString()) {
+            DefaultClass.PATH.set(merged.wanted(), defaultClass);
+            needsPatch = true;
+        }
         return new Update(
                 body,
                 needsPatch ? Optional.of(JsonPatch.between(live, merged.wanted())) : Optional.empty(),

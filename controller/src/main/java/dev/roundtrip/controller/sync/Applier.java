@@ -224,7 +224,7 @@ final class Applier {
     }
 
     private static ObjectNode send(Turn turn, Turn.View view, ArrayNode patch) {
-        return GuardedPatch.send(turn.api, view.path(), patch, view.version());
+        return GuardedPatch.send(turn.api, view.path(), RetiredVersions.relabel(turn.api, view, patch), view.version());
     }
 
     private static boolean isStale(ApiException e, Turn.View view) {

@@ -8,6 +8,7 @@ import dev.roundtrip.controller.plan.FoundDefaults;
 import dev.roundtrip.controller.plan.ObjectState;
 import dev.roundtrip.controller.plan.Update;
 import dev.roundtrip.controller.plan.write.Blanks;
+import dev.roundtrip.controller.plan.write.DefaultClass;
 import dev.roundtrip.controller.plan.write.Objections;
 import dev.roundtrip.controller.plan.write.Repeats;
 import dev.roundtrip.renderer.manifest.Json;
@@ -16,9 +17,8 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -81,7 +81,7 @@ final class ObjectWriter {
 
     /** The apply that follows a patch, and changes only who owns what. Empty for a manifest that no apply can carry. */
     Optional<ObjectNode> takeOwnership(ObjectState state, boolean force) {
-        ObjectNode body = plan(state, Objections.NONE).body();
+        ObjectNode body = plan(state, Objections.NONE, Json.ABSENT).body();
         return Repeats.defeatApply(body)
                 ? Optional.empty()
                 : Optional.of(apply(api, view.path(), force ? guarded(body) : body, force, false));
@@ -89,8 +89,11 @@ final class ObjectWriter {
 
     private Written update(ObjectState known, boolean force, boolean dryRun, Runnable beforeTaking) {
         ObjectState state = FoundDefaults.mayBeInTheWay(known, target) ? withoutFoundDefaults(known) : known;
+        JsonNode defaultClass = DefaultClass.isDue(state.declared(), target)
+                ? DefaultClass.PATH.get(asNew(DefaultClass.probe(target)))
+                : Json.ABSENT;
         Objections objections = Objections.NONE;
-        Update update = plan(state, objections);
+        Update update = plan(state, objections, defaultClass);
         if (!update.stuck().isEmpty()) {
             throw ApiException.invalid(update.stuck(), "field is immutable");
         }
@@ -107,9 +110,9 @@ final class ObjectWriter {
                 return new Written(apply(api, view.path(), body, force, dryRun), false);
             } catch (ApiException e) {
                 Objections more = isAboutRetiredVersion(e)
-                        ? new Objections(objections.fields(), retiredVersions())
+                        ? new Objections(objections.fields(), RetiredVersions.of(api, view))
                         : objections.and(fieldsOf(e, _ -> !Diagnosis.isAboutImmutability(e)));
-                Update next = more.equals(objections) ? update : plan(state, more);
+                Update next = more.equals(objections) ? update : plan(state, more, defaultClass);
                 if (i == TRIES || next.patch().equals(update.patch())) {
                     throw e;
                 }
@@ -119,17 +122,22 @@ final class ObjectWriter {
         }
     }
 
-    /** Dry-runs the old manifest under another name. If the server will not say, the fields stay kept. */
+    /** If the server will not say what its defaults are, the fields stay kept. */
     private ObjectState withoutFoundDefaults(ObjectState state) {
-        ObjectNode twin = state.declared().tree();
+        JsonNode created = asNew(state.declared().tree());
+        return created.isMissingNode() ? state : FoundDefaults.forget(state, created);
+    }
+
+    /** What the server would make of a manifest under another name, or {@link Json#ABSENT} if it refuses. */
+    private JsonNode asNew(ObjectNode twin) {
         twin.withObjectProperty("metadata").put("generateName", "dry-run-").remove("name");
         try {
-            return FoundDefaults.forget(state, api.create(collectionOf(view.path()) + "?dryRun=All", twin));
+            return api.create(collectionOf(view.path()) + "?dryRun=All", twin);
         } catch (ApiException e) {
             if (!e.isRefusal()) {
                 throw e;
             }
-            return state;
+            return Json.ABSENT;
         }
     }
 
@@ -164,30 +172,15 @@ final class ObjectWriter {
         return refusal.text().contains("convert CR to an invalid group/version");
     }
 
-    /** The versions in managedFields that the object cannot be read at. The server's refusal names only one. */
-    private Set<String> retiredVersions() {
-        String rest = view.path().substring(("/apis/" + target.apiVersion()).length());
-        return Objects.requireNonNull(view.live())
-                .path("metadata")
-                .path("managedFields")
-                .valueStream()
-                .map(entry -> Json.text(entry, "apiVersion"))
-                .distinct()
-                .filter(version -> !version.equals(target.apiVersion()))
-                .filter(version ->
-                        !ObjectKey.groupOf(version).equals(target.key().group())
-                                || api.find("/apis/" + version + rest).isEmpty())
-                .collect(Collectors.toSet());
-    }
-
     /** A forced apply takes fields from anybody, so it must name the version whose changes have been judged. */
     private ObjectNode guarded(ObjectNode body) {
         body.withObjectProperty("metadata").put("resourceVersion", view.version());
         return body;
     }
 
-    private Update plan(ObjectState state, Objections objections) {
-        return Update.of(state, target, Objects.requireNonNull(view.live()), view.context(), sync, objections);
+    private Update plan(ObjectState state, Objections objections, JsonNode defaultClass) {
+        return Update.of(
+                state, target, Objects.requireNonNull(view.live()), view.context(), sync, objections, defaultClass);
     }
 
     private static List<String> fieldsOf(ApiException refusal, Predicate<ApiException.Cause> which) {

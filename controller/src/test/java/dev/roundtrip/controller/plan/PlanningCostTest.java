@@ -79,7 +79,11 @@ class PlanningCostTest {
                             .takenBack(reclaimed));
             count("adopt", () -> Planner.adopt(null, second, tuned, CONTEXT));
             count("create again", () -> Planner.create(overridden, second, CONTEXT));
-            count("promote", () -> Promotable.of(overridden, FieldPath.ROOT, false));
+            count(
+                    "promote",
+                    () -> Promotable.of(overridden, FieldPath.ROOT, false).stream()
+                            .map(Promotable::value)
+                            .toList());
             count("drop", () -> Planner.applied(overridden, Manifest.of(header()), tuned, CONTEXT));
             count("review", () -> Planner.review(drifted, CONTEXT));
             return costs;
@@ -88,17 +92,19 @@ class PlanningCostTest {
         private ObjectState deploy(ObjectState kept, Manifest target) {
             ObjectNode before = served(1, SELF, true, OPERATOR);
             ObjectNode after = served(2, SELF, true, SELF);
-            count("apply", () -> Update.of(kept, target, before, CONTEXT, "ns/app", Objections.NONE));
+            count("apply", () -> Update.of(kept, target, before, CONTEXT, "ns/app", Objections.NONE, Json.ABSENT));
             ObjectNode weightless = target.tree();
             weightless.path("spec").path("items").forEach(item -> ((ObjectNode) item).remove("weight"));
             count(
                     "drop a field",
-                    () -> Update.of(kept, Manifest.of(weightless), before, CONTEXT, "ns/app", Objections.NONE));
+                    () -> Update.of(
+                            kept, Manifest.of(weightless), before, CONTEXT, "ns/app", Objections.NONE, Json.ABSENT));
             count("apply by patch", () -> Planner.applyByPatch(kept, target, before, CONTEXT));
-            count("update", () -> Update.of(kept, target, before, CONTEXT, "shop", Objections.NONE));
+            count("update", () -> Update.of(kept, target, before, CONTEXT, "shop", Objections.NONE, Json.ABSENT));
             count(
                     "update to none",
-                    () -> Update.of(kept, Manifest.of(header()), before, CONTEXT, "shop", Objections.NONE));
+                    () -> Update.of(
+                            kept, Manifest.of(header()), before, CONTEXT, "shop", Objections.NONE, Json.ABSENT));
             count("foresee", () -> Planner.foresee(kept, target, before, null, CONTEXT));
             count("lose the answer", () -> Landing.of(kept, target, after, Json.ABSENT, CONTEXT));
             ObjectState deployed = count("take the answer", () -> Planner.applied(kept, target, after, CONTEXT))

@@ -150,8 +150,15 @@ class FirstDeployIT {
         app.deploy(step(name, 1));
         app.object(old, "main").patchAs("operator", "metadata: {labels: {seen: 'yes'}}");
         String uid = app.object(old, "main").uid();
+        String found = "{apiVersion: retired.example.test/%s, kind: Cache, metadata: {name: found%s}, spec: {size: 1}}";
+        scene.kubectl()
+                .reading("---\n" + found.formatted("v1alpha1", ", labels: {old: 'yes'}"))
+                .run("apply", "--server-side", "--field-manager=helm", "-n", app.namespace(), "-f", "-");
+
         app.deploy(step(name, 2));
         app.deploy(step(name, 3));
+        // This write also stores it at the new version.
+        app.object(old, "found").patchAs("operator", "metadata: {labels: {seen: 'yes'}}");
         app.object(Kind.CRD, "caches.retired.example.test").report("{storedVersions: [v1]}");
         app.deploy(step(name, 4));
         eventually(() -> assertThat(
@@ -164,6 +171,12 @@ class FirstDeployIT {
         assertThat(cache.uid()).isEqualTo(uid);
         assertThat(cache.at(".metadata.managedFields[manager=\"operator\"]")).contains("f:seen");
         Owners.awaitKept(app, cache, ".metadata.labels.seen kept by operator");
+
+        app.deploy(Edit.file("found.yaml", "---\n" + found.formatted("v1", "")));
+
+        Resource adopted = app.object(Kind.namespaced("retired.example.test/v1", "Cache"), "found");
+        assertThat(yaml(adopted.at(".metadata.labels"))).isEqualTo(yaml("seen: 'yes'"));
+        assertThat(adopted.at(".metadata.managedFields[manager=\"operator\"]")).contains("f:seen");
     }
 
     @Story

@@ -12,7 +12,7 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The managedFields entries that were written through another API version than the one that is now used. */
-final class OtherVersions {
+public final class OtherVersions {
     /** Where autoscaling/v1 shows the fields that only v2 has. */
     private static final Set<String> CONVERTED_ANNOTATIONS = Set.of(
             "metadata.annotations.autoscaling.alpha.kubernetes.io/metrics",
@@ -58,7 +58,7 @@ final class OtherVersions {
      *
      * @return whether there was any
      */
-    static boolean relabel(ArrayNode managedFields, Set<String> retired, String current) {
+    public static boolean relabel(ArrayNode managedFields, Set<String> retired, String current) {
         if (managedFields.valueStream().noneMatch(entry -> retired.contains(Json.text(entry, "apiVersion")))) {
             return false;
         }
