@@ -159,7 +159,9 @@ final class Adoption {
         } else if (change.isAddition() || change.before().isNull()) {
             undeclared(change, owner, owners);
         } else if (!Values.satisfies(path, change.before(), change.after())) {
-            differing(change, owner);
+            if (!isLeftToServer(change, owner)) {
+                differing(change, owner);
+            }
         } else if (holdsMoreInList(change, owner)) {
             keep(path, isOperator(owner) ? owner : Owner.NOBODY, Kept.Reason.FOUND, change.before());
         }
@@ -186,6 +188,12 @@ final class Adoption {
                 }
             }
         }
+    }
+
+    private boolean isLeftToServer(Change change, Owner owner) {
+        return context.managers().isDeclarer(owner)
+                && Values.isZero(change.before())
+                && Defaults.isAllocated(key, change.path(), change.after());
     }
 
     private boolean isKnown(FieldPath path) {

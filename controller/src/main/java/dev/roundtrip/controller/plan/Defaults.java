@@ -68,6 +68,13 @@ final class Defaults {
                         && Json.same(value, path.parent().field("port").get(object)));
     }
 
+    /** Whether this is a Service's address or node port, which the server keeps if a manifest leaves it empty. */
+    static boolean isAllocated(ObjectKey key, FieldPath path, JsonNode value) {
+        return key.is("", "Service")
+                && Set.of("clusterIP", "nodePort", "healthCheckNodePort").contains(path.lastField())
+                && !Json.text(value).equals("None");
+    }
+
     /** What the server stores for a manifest's null, empty string, zero or false. It leaves most of them out. */
     static JsonNode storedForZero(ObjectKey key, FieldPath path, JsonNode zero) {
         boolean custom = CloudKinds.isCustom(key) && !FieldPath.of("metadata").covers(path);

@@ -30,6 +30,7 @@ final class Leftovers {
     boolean isDifference(Change change) {
         return isLeftover(change)
                 && !Defaults.isDefault(live, change.path(), change.after())
+                && !Defaults.isAllocated(ObjectKey.of(live), change.path(), change.after())
                 && !isUnderOldName(change)
                 && !isBookkeeping(change)
                 && wasInManifest(change.path());

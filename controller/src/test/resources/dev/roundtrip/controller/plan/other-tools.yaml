@@ -94,6 +94,14 @@ a false or an empty label that only Git has is a difference:
   steps: [argocd-controller: {spec: {a: 1}}, git: {spec: {a: 1, public: false}, metadata: {labels: {edge: ""}}}]
   live: {spec: {a: 1}}
   drift: [.metadata.labels.edge, .spec.public]
+what the server allocates for an empty value is no difference:
+  observing: true
+  kind: Service
+  steps:
+    - kustomize-controller: {spec: {clusterIP: 10.0.0.1, healthCheckNodePort: 30000, externalName: a}}
+    - git: {spec: {clusterIP: "", healthCheckNodePort: 0, externalName: ""}}
+  live: {spec: {clusterIP: 10.0.0.1, healthCheckNodePort: 30000, externalName: a}}
+  drift: [.spec.externalName]
 a deployer's new order is a difference:
   observing: true
   steps: [fleetagent: {spec: {l: [name: b, name: a]}}, git: {spec: {l: [name: a, name: b]}}]
