@@ -50,7 +50,7 @@ final class Judge {
 
     /** @param dryRun the server's answer to applying Git's manifest, or {@link Json#ABSENT} */
     Verdict judge(Change change, JsonNode dryRun) {
-        List<Owner> authors = ownership.authors(change);
+        List<Owner> authors = authorsOf(change);
         if (ownWrite && isOwnDoing(change, authors)) {
             return new Accept(Managers.SELF, Source.SELF);
         }
@@ -201,6 +201,25 @@ final class Judge {
         return verdict;
     }
 
+    /**
+     * Whoever changes a value takes it from its other owners. So a person who still shares it with Roundtrip has only
+     * applied Git's manifest at some time, and the change is admission's.
+     */
+    private List<Owner> authorsOf(Change change) {
+        List<Owner> authors = ownership.authors(change);
+        boolean unmoved = authors.size() > 1
+                && authors.contains(new Owner(Managers.SELF, true))
+                && change.before().isValueNode()
+                && change.after().isValueNode()
+                && !Fields.isSecretValue(key, change.path())
+                && ownership.atomicAround(change.path()).isEmpty();
+        return unmoved
+                ? authors.stream()
+                        .filter(owner -> context.managers().roleOf(owner.manager()) != Managers.Role.MANUAL)
+                        .toList()
+                : authors;
+    }
+
     /** Of several who share a value, the one whose write it would be worst to undo. */
     private Owner foremost(List<Owner> authors) {
         return authors.stream()
@@ -210,7 +229,7 @@ final class Judge {
 
     private boolean isAuthorless(Change change) {
         Managers.Role role =
-                context.managers().roleOf(foremost(ownership.authors(change)).manager());
+                context.managers().roleOf(foremost(authorsOf(change)).manager());
         return role == Managers.Role.SELF || role == Managers.Role.NOBODY;
     }
 

@@ -106,6 +106,8 @@ class PlaceholdersIT {
         StateFolder state = app.state();
         History gitSync = app.gitSync().watch();
         app.deploy(step(name, 1));
+        // A person who shares the image is not the author of what the webhook makes of it.
+        app.kubectl("apply", "--server-side", "-f", caseFolder(name, "1").toString());
         MirrorWebhook.register(app, scene, caseFolder(name, "webhook.yaml"));
 
         // The server takes a moment to start calling a new webhook.
