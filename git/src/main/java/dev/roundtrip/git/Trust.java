@@ -142,6 +142,11 @@ public final class Trust {
     }
 
     private static SSLSocketFactory trusting(Collection<Certificate> authorities) {
+        return sockets(managers(authorities));
+    }
+
+    /** What trusts these authorities and no others. */
+    public static TrustManager[] managers(Collection<? extends Certificate> authorities) {
         try {
             KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
             store.load(null, null);
@@ -150,7 +155,7 @@ public final class Trust {
             }
             TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
             factory.init(store);
-            return sockets(factory.getTrustManagers());
+            return factory.getTrustManagers();
         } catch (GeneralSecurityException | IOException e) {
             throw new IllegalStateException("Every Java runtime has TLS.", e);
         }

@@ -4,17 +4,13 @@ import dev.roundtrip.controller.kubeconfig.ClientCertificate;
 import dev.roundtrip.controller.kubeconfig.Endpoint;
 import dev.roundtrip.controller.kubeconfig.Pem;
 import dev.roundtrip.git.Trust;
-import java.io.IOException;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.security.KeyPairGenerator;
-import java.security.KeyStore;
 import java.security.Principal;
 import java.security.PrivateKey;
-import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +20,6 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedKeyManager;
 import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
@@ -79,20 +74,8 @@ public final class Tls {
         if (endpoint.insecure()) {
             return new TrustManager[] {new Unverified()};
         }
-        Collection<? extends Certificate> authorities =
-                endpoint.authorities().isEmpty() ? Trust.ofMachine() : Pem.certificates(endpoint.authorities());
-        try {
-            KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
-            store.load(null, null);
-            for (Certificate authority : authorities) {
-                store.setCertificateEntry("ca" + store.size(), authority);
-            }
-            TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            factory.init(store);
-            return factory.getTrustManagers();
-        } catch (GeneralSecurityException | IOException e) {
-            throw new IllegalStateException(e);
-        }
+        return Trust.managers(
+                endpoint.authorities().isEmpty() ? Trust.ofMachine() : Pem.certificates(endpoint.authorities()));
     }
 
     /** Offers the certificate whichever issuers the server lists, as client-go does. */
