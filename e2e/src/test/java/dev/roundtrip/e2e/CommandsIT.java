@@ -16,6 +16,7 @@ import dev.roundtrip.e2e.gitea.Project;
 import dev.roundtrip.e2e.gitserver.Access;
 import dev.roundtrip.e2e.gitserver.ProxyServer;
 import dev.roundtrip.e2e.gitserver.SshKeyPair;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.e2e.process.Daemon;
@@ -37,7 +38,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import tools.jackson.databind.JsonNode;
 
 /** The commands, with no controller, so that each test decides what status says. */
@@ -250,7 +250,7 @@ class CommandsIT extends CommandsFixture {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void aRollbackIsTakenBackIfTheControllerGoesBeforeItAnswers() {
         create("--skip-checks", "--password", "may-read");
         setStatus(Outcome.succeeded("fine"), "appliedRevision", "a");
@@ -286,7 +286,7 @@ class CommandsIT extends CommandsFixture {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+    @LongRun
     void aCommandThatLosesTheApiServerSaysThatTheResultIsNotKnown() throws IOException {
         create("--skip-checks", "--password", "may-read");
         setStatus(Outcome.succeeded("fine"), "lastHandledSync", "earlier");
