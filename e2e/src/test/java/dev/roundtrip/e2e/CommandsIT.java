@@ -102,6 +102,7 @@ class CommandsIT extends CommandsFixture {
 
     /** The proxy plays port 443. No controller runs here, so nothing else asks for it. */
     @Test
+    @LongRun
     void createLooksForAnSshRepositoryAtItsHostsHttpsAddress() throws IOException {
         Project project = Gitea.shared().project();
         SshKeyPair key = SshKeyPair.generate(checkout.resolve("key"), "-t", "ed25519");

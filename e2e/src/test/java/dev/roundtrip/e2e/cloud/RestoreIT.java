@@ -14,6 +14,7 @@ import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.History;
 import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -37,6 +38,7 @@ class RestoreIT {
     private final Cloud cloud = new Cloud();
 
     @SoloStory
+    @LongRun
     void aLostClusterIsRebuiltWithNoDuplicateAndThenStandsBack(App shop, App careful, App network, Scene scene)
             throws IOException {
         Map<String, String> identifiers = runTheExample(shop, scene);

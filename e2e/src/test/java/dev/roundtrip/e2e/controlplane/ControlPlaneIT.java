@@ -3,6 +3,7 @@ package dev.roundtrip.e2e.controlplane;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.process.Command;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ControlPlaneIT {
     @Test
+    @LongRun
     void auditsOnlyTheControllerAndLeavesNoProcessBehind(@TempDir Path folder) {
         try (var cluster = ControlPlane.start(folder)) {
             Command controller = cluster.kubectl()

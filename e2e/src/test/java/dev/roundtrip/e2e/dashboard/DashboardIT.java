@@ -16,6 +16,7 @@ import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Charts;
 import dev.roundtrip.e2e.harness.Fixture;
 import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Repo;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
@@ -198,6 +199,7 @@ class DashboardIT {
     }
 
     @Story
+    @LongRun
     void oneWhoMayOnlyReadGitSyncsGetsTheirStatusAndIsToldWhatIsMissing(App app, Scene scene) throws Exception {
         app.repo().hosted().setPublicAccess(Access.NONE).addToken("private-9d02e6", Access.READ_WRITE);
         app.createBeside(Kind.SECRET, secret(app.name(), "bearerToken", "private-9d02e6"));
@@ -231,6 +233,7 @@ class DashboardIT {
     }
 
     @Story
+    @LongRun
     void manyGitSyncsArePagedAndFilteredAndThePageSaysWhenTheServerHasGone(App app, Scene scene) {
         int count = Boolean.getBoolean("roundtrip.long") ? 1000 : 60;
         String syncs = "/apis/roundtrip.dev/v1alpha1/namespaces/" + app.namespace() + "/gitsyncs";

@@ -2,6 +2,7 @@ package dev.roundtrip.e2e.demo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class DemoIT {
     @Test
+    @LongRun
     void theTourShowsEachResultAndItsAuthor(@TempDir Path folder) throws IOException {
         var printed = new ByteArrayOutputStream();
         var screen = new Screen(new PrintStream(printed, true, StandardCharsets.UTF_8), false);

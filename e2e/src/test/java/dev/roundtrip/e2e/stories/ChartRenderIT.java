@@ -19,6 +19,7 @@ import dev.roundtrip.e2e.harness.Charts;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.History;
 import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -67,6 +68,7 @@ class ChartRenderIT {
     }
 
     @SoloStory
+    @LongRun
     void theRevisionRisesByOneForEachUpgradeAcrossARestart(App app, Scene scene) {
         String name = "helm-release-revision";
         Kubelet kubelet = app.kubelet();

@@ -14,6 +14,7 @@ import dev.roundtrip.e2e.gitea.Gitea;
 import dev.roundtrip.e2e.gitea.Publisher;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.History;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.StateFolder;
@@ -69,6 +70,7 @@ class ChartUpgradeIT {
     }
 
     @Story
+    @LongRun
     void aPreviewShowsAConflictAndAMistypedVersionHoldsNothingUp(App app, Scene scene) throws IOException {
         Publisher publisher = Gitea.shared().publicUser();
         Path chart = shopChart(scene);

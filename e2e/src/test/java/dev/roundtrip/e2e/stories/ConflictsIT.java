@@ -12,6 +12,7 @@ import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Fixture;
 import dev.roundtrip.e2e.harness.History;
 import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.Traffic;
@@ -136,6 +137,7 @@ class ConflictsIT {
     }
 
     @Story
+    @LongRun
     void twentyPushesLandBesideAnOperatorThatWritesTenTimesASecond(App app) {
         Trio.define(app);
         Resource route = app.object(Trio.LOOSE, "route");

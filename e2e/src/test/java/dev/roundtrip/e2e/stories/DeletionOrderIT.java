@@ -25,6 +25,7 @@ import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.Fixture;
 import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Story;
@@ -101,6 +102,7 @@ class DeletionOrderIT {
     }
 
     @Story
+    @LongRun
     void aPrunedGitSyncKeepsItsRightsThroughASlowTeardown(App parent, App child) {
         Kind cache = define(parent, parent.name() + ".example.test/v1", "Cache");
         child.kubelet();

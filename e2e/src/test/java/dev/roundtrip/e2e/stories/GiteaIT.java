@@ -11,6 +11,7 @@ import dev.roundtrip.e2e.gitea.Gitea;
 import dev.roundtrip.e2e.gitea.Project;
 import dev.roundtrip.e2e.gitserver.SshKeyPair;
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.process.Command;
@@ -60,6 +61,7 @@ class GiteaIT {
     }
 
     @Story
+    @LongRun
     void overSshItsWebhookDeploysAndAKeyIsRotated(App app, Scene scene) {
         Project project = Gitea.shared().project();
         Path folder = scene.folder();

@@ -7,6 +7,7 @@ import static dev.roundtrip.e2e.harness.Kind.SECRET;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -45,6 +46,7 @@ class HandoverIT {
     }
 
     @SoloStory
+    @LongRun
     void aCrashOnEitherSideOfTheReceiversSaveLeavesOneOwner(Scene scene) {
         Move early = new Move(scene);
         Runnable thawEarly = early.pushWithTheReceiversRecordFrozen();

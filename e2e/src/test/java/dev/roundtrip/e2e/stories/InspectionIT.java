@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.Traffic;
@@ -121,6 +122,7 @@ class InspectionIT {
     }
 
     @Story
+    @LongRun
     void diffReadsAnotherRefAndExitsWithTwoOnAnError(App app) {
         app.deploy(SETTINGS);
         app.repo().push(SETTINGS.with(".data.release", "2"));

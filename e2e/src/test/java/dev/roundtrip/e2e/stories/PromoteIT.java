@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Story;
@@ -69,6 +70,7 @@ class PromoteIT {
     }
 
     @Story
+    @LongRun
     void uncommittedWorkSecretsAndSwitchesAreLeftAlone(App app, Scene scene) throws IOException {
         app.deploy(file("web.yaml", WEB), configMap("settings", "1"), secret("login", "user", "shop"));
         app.deployment("web").patchAs("tuner", "spec: {replicas: 4, paused: true}");

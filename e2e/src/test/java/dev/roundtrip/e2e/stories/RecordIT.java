@@ -18,6 +18,7 @@ import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.Fixture;
 import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -82,6 +83,7 @@ class RecordIT {
     }
 
     @SoloStory
+    @LongRun
     void aChunkTooLargeForOneSecretIsReadBackAndLeavesNoPartBehind(App app, Scene scene) {
         Resource large = app.configMap("large");
         app.configure("state: {enabled: false}").deploy(bulky("large", 900_000));

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.History;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -71,6 +72,7 @@ class RefusedApplyIT {
     }
 
     @SoloStory
+    @LongRun
     void aHalfAppliedCommitIsRevertedWhole(App app, Scene scene) {
         String name = "partial-apply-then-revert";
         Resource settings = app.configMap("settings");

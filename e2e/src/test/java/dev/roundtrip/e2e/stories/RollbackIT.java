@@ -14,6 +14,7 @@ import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Fixture;
 import dev.roundtrip.e2e.harness.History;
 import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -95,6 +96,7 @@ class RollbackIT {
     }
 
     @Story
+    @LongRun
     void aWrongRevisionPinsNothing(App app) {
         String broken = app.repo().push(file("settings.yaml", "kind: ["));
         String good = app.deploy(configMap("settings", "1"));
@@ -111,6 +113,7 @@ class RollbackIT {
     }
 
     @Story
+    @LongRun
     void neitherAParentNorADependencyStandsInTheWay(App app, Scene scene) {
         App platform = scene.sibling(app).configure("source: {path: platform}");
         App parent = scene.app();

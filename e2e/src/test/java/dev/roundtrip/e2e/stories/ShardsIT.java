@@ -11,6 +11,7 @@ import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Edit;
 import dev.roundtrip.e2e.harness.Fixture;
 import dev.roundtrip.e2e.harness.History;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Replicas;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
@@ -89,6 +90,7 @@ class ShardsIT {
     }
 
     @Story
+    @LongRun
     void aCommitMovesAnObjectToAnotherShardAndBack(App app, Scene scene) {
         App other = scene.sibling(app).configure("source: {path: other}");
         Fixture keys = secret("keys", "first", "from-git");

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.e2e.controlplane.ControlPlane;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.StateFolder;
 import dev.roundtrip.e2e.harness.StateFolder.Commit;
@@ -73,6 +74,7 @@ class SharedBranchIT {
     }
 
     @Story
+    @LongRun
     void aSecondClusterNeedsANameOfItsOwnAndThenBothItsShardsShareTheBranch(App app, Scene scene) {
         app.deploy(configMap("settings", "1"));
         app.barrier();

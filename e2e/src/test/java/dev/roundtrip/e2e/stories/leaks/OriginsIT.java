@@ -17,6 +17,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.e2e.harness.AgeKey;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Shard;
@@ -62,6 +63,7 @@ class OriginsIT {
     }
 
     @Story
+    @LongRun
     void anObjectWithAKeyedNameIsFoundUnderEitherName(App app, Scene scene) {
         app.state()
                 .awaitRevision(app.deploy(
@@ -90,6 +92,7 @@ class OriginsIT {
     }
 
     @Story
+    @LongRun
     void whatIsHiddenInAnObjectStaysHiddenWhenItIsHandedOver(App giver, Scene scene) {
         App near = scene.sibling(giver).configure("source: {path: near}");
         App far = scene.sibling(giver).configure("source: {path: far}");
