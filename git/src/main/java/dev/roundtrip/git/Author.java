@@ -24,11 +24,11 @@ public record Author(String name, String email) {
         return safe.substring(0, safe.offsetByCodePoints(0, length)).strip();
     }
 
-    static Author of(@Nullable PersonIdent ident) {
+    public static Author of(@Nullable PersonIdent ident) {
         return ident == null ? new Author("", "") : new Author(ident.getName(), ident.getEmailAddress());
     }
 
-    PersonIdent at(Instant time) {
+    public PersonIdent at(Instant time) {
         return new PersonIdent(name, email, time, ZoneOffset.UTC);
     }
 }

@@ -10,16 +10,17 @@ package dev.roundtrip.git;
  * @param object one object of a pack, which passes through as a stream
  * @param inMemory a file that is read, or an object that is rebuilt from a delta
  */
-record GitLimits(long listing, long download, long unpacked, int objects, int object, int inMemory) {
-    static final GitLimits DEFAULT = new GitLimits(16 << 20, 512 << 20, 2048L << 20, 500_000, 100 << 20, 32 << 20);
+public record GitLimits(long listing, long download, long unpacked, int objects, int object, int inMemory) {
+    public static final GitLimits DEFAULT =
+            new GitLimits(16 << 20, 512 << 20, 2048L << 20, 500_000, 100 << 20, 32 << 20);
 
     /** For a person who reads a branch from a server that cannot send it in parts. Only the heap limits the count. */
-    GitLimits forWholeHistory() {
+    public GitLimits forWholeHistory() {
         int fitting = Math.clamp(Runtime.getRuntime().maxMemory() / 400, objects, Integer.MAX_VALUE);
         return new GitLimits(listing, Long.MAX_VALUE, Long.MAX_VALUE, fitting, object, inMemory);
     }
 
-    static String size(long bytes) {
+    public static String size(long bytes) {
         return bytes >= 1 << 20 ? (bytes >> 20) + " MiB" : (bytes >> 10) + " KiB";
     }
 }

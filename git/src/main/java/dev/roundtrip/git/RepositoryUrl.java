@@ -52,11 +52,11 @@ public final class RepositoryUrl {
                 .replaceFirst("\\?.*", "");
     }
 
-    static boolean isLocal(String url) {
+    public static boolean isLocal(String url) {
         return url.startsWith("/") || url.startsWith(".") || lowerCase(url).startsWith("file:");
     }
 
-    static boolean isSsh(String url) {
+    public static boolean isSsh(String url) {
         String text = lowerCase(url);
         return text.startsWith("ssh://")
                 || text.startsWith("git+ssh://")

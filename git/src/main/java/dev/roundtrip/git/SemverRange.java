@@ -42,7 +42,7 @@ public final class SemverRange {
         return new SemverRange(range.strip(), any);
     }
 
-    public boolean admits(String version) {
+    public boolean matches(String version) {
         return Version.parse(version).filter(test).isPresent();
     }
 

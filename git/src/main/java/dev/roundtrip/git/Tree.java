@@ -33,7 +33,7 @@ public interface Tree {
     byte[] read(Entry file) throws IOException;
 
     /** The same files, for a look that cannot change what is rendered. A tree that notes what is read does not note it. */
-    default Tree unwatched() {
+    default Tree untracked() {
         return this;
     }
 }

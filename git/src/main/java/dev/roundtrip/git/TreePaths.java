@@ -1,11 +1,11 @@
 package dev.roundtrip.git;
 
 /** The rules for paths in a {@link Tree}. */
-final class TreePaths {
+public final class TreePaths {
     private TreePaths() {}
 
     /** Whether every step of the path names a child. */
-    static boolean isPlain(String path) {
+    public static boolean isPlain(String path) {
         for (String name : path.split("/", -1)) {
             if (name.isEmpty() || name.equals(".") || name.equals("..") || name.indexOf('\0') >= 0) {
                 return false;
@@ -14,7 +14,7 @@ final class TreePaths {
         return true;
     }
 
-    static String child(String folder, String name) {
+    public static String child(String folder, String name) {
         return folder.isEmpty() ? name : folder + "/" + name;
     }
 }

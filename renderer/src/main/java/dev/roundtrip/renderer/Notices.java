@@ -6,14 +6,14 @@ import java.util.List;
 import java.util.Map;
 
 /** Keeps a render's notices few enough to read, without letting one cause push the others out. */
-final class Notices {
+public final class Notices {
     private static final int PER_CAUSE = 10;
     private static final int IN_ALL = 40;
 
     private Notices() {}
 
     /** A notice is a subject, a colon and a cause. What is cut is counted. */
-    static List<String> bounded(List<String> notices) {
+    public static List<String> bounded(List<String> notices) {
         if (notices.size() <= PER_CAUSE) {
             return notices;
         }

@@ -1,6 +1,33 @@
 package dev.roundtrip.renderer;
 
 import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.chart.GitChart;
+import dev.roundtrip.renderer.files.ConfinedTree;
+import dev.roundtrip.renderer.files.Duplicates;
+import dev.roundtrip.renderer.files.LocalConfig;
+import dev.roundtrip.renderer.files.RenderSource;
+import dev.roundtrip.renderer.helm.ChartText;
+import dev.roundtrip.renderer.helm.ChartValues;
+import dev.roundtrip.renderer.helm.ChartVariables;
+import dev.roundtrip.renderer.helm.HelmRenderer;
+import dev.roundtrip.renderer.kustomize.KustomizeBuild;
+import dev.roundtrip.renderer.kustomize.KustomizeRenderer;
+import dev.roundtrip.renderer.kustomize.SpecOverlay;
+import dev.roundtrip.renderer.limits.ObjectCounter;
+import dev.roundtrip.renderer.model.ChartOutput;
+import dev.roundtrip.renderer.model.Decryption;
+import dev.roundtrip.renderer.model.KustomizeOptions;
+import dev.roundtrip.renderer.model.LiveRelease;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderRequest;
+import dev.roundtrip.renderer.model.RenderResult;
+import dev.roundtrip.renderer.model.RenderTools;
+import dev.roundtrip.renderer.plain.InputFiles;
+import dev.roundtrip.renderer.plain.PlainRenderer;
+import dev.roundtrip.renderer.plain.UnusedFiles;
+import dev.roundtrip.renderer.sops.Sops;
+import dev.roundtrip.renderer.substitute.Substitution;
+import dev.roundtrip.renderer.substitute.Variables;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,46 +40,46 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Renders the revisions of one GitSync. It keeps its last results, so that an object whose file has not changed stays
- * the same {@code Manifest} instance, and an unchanged render the same {@link Rendering}.
+ * the same {@code Manifest} instance, and an unchanged render the same {@link RenderResult}.
  *
  * <p>A chart can give other passwords each time that it is rendered. A caller that needs them to hold still remembers
  * {@link #renderChart}'s output for as long as {@link #chartDigest} stays the same, and passes it to {@link #finish}.
  */
 public final class Renderer {
     /** The last run of Kustomize, and what it was given besides files. */
-    private record Run(List<Object> arguments, Build build) {}
+    private record Run(List<Object> arguments, KustomizeBuild build) {}
 
     /** @param notices those that {@code built} does not have, since they do not come from its inputs */
-    private record Result(Rendering built, KustomizeOptions options, List<String> notices, Rendering rendering) {
-        static final Result NONE = new Result(Rendering.EMPTY, KustomizeOptions.NONE, List.of(), Rendering.EMPTY);
+    private record Result(RenderResult built, KustomizeOptions options, List<String> notices, RenderResult rendering) {
+        static final Result NONE = new Result(RenderResult.EMPTY, KustomizeOptions.NONE, List.of(), RenderResult.EMPTY);
     }
 
     /** All that holds decrypted text, which other keys must not inherit. */
     private static final class Keyed {
         final Sops sops;
-        final Kustomize kustomize;
-        final PlainSource plain;
+        final KustomizeRenderer kustomize;
+        final PlainRenderer plain;
 
         @Nullable
         Run run;
 
         Keyed(RenderTools tools, Decryption decryption) {
             sops = new Sops(tools, decryption);
-            kustomize = new Kustomize(tools, sops);
-            plain = new PlainSource(kustomize, sops);
+            kustomize = new KustomizeRenderer(tools, sops);
+            plain = new PlainRenderer(kustomize, sops);
         }
     }
 
     private interface Step<T> {
-        T take(Source source) throws IOException, RenderException;
+        T take(RenderSource source) throws IOException, RenderException;
     }
 
     private interface LastStep {
-        Rendering apply(Rendering built) throws RenderException;
+        RenderResult apply(RenderResult built) throws RenderException;
     }
 
     private final RenderTools tools;
-    private final Helm helm;
+    private final HelmRenderer helm;
     private final UnusedFiles unused = new UnusedFiles();
     private Substitution substitution = new Substitution();
     private Keyed keyed;
@@ -61,20 +88,20 @@ public final class Renderer {
 
     public Renderer(RenderTools tools) {
         this.tools = tools;
-        this.helm = new Helm(tools);
+        this.helm = new HelmRenderer(tools);
         this.keyed = new Keyed(tools, Decryption.NONE);
     }
 
     /** Renders any source, and a chart anew on every call. */
-    public synchronized Rendering render(Tree tree, RenderRequest request) throws RenderException {
+    public synchronized RenderResult render(Tree tree, RenderRequest request) throws RenderException {
         return withSource(tree, request, source -> switch (source) {
-            case Source.Chart _ -> finish(tree, request, renderChart(tree, request));
-            case Source.Kustomization _ -> {
-                Build build = kustomized(tree, source.folder(), null, request);
+            case RenderSource.Chart _ -> finish(tree, request, renderChart(tree, request));
+            case RenderSource.Kustomization _ -> {
+                KustomizeBuild build = kustomized(tree, source.folder(), null, request);
                 yield substituted(tree, request, build.rendering(), Map.of(source.folder(), build));
             }
-            case Source.Plain(Tree.Entry entry) -> {
-                Rendering objects = overlaid(tree, source, keyed.plain.render(tree, entry), request);
+            case RenderSource.Plain(Tree.Entry entry) -> {
+                RenderResult objects = overlaid(tree, source, keyed.plain.render(tree, entry), request);
                 yield substituted(tree, request, objects, keyed.plain.builds());
             }
         });
@@ -87,7 +114,7 @@ public final class Renderer {
      */
     public synchronized Optional<String> chartDigest(Tree tree, RenderRequest request) throws RenderException {
         return withSource(tree, request, source -> {
-            if (source instanceof Source.Chart(Tree.Entry folder)) {
+            if (source instanceof RenderSource.Chart(Tree.Entry folder)) {
                 ChartVariables values = chartValues(tree, source, request);
                 return Optional.of(values.digest(helm.digest(tree, folder, values.options())));
             }
@@ -104,7 +131,7 @@ public final class Renderer {
     public synchronized ChartOutput renderChart(Tree tree, RenderRequest request, LiveRelease live)
             throws RenderException {
         return withSource(tree, request, source -> {
-            if (source instanceof Source.Chart(Tree.Entry folder)) {
+            if (source instanceof RenderSource.Chart(Tree.Entry folder)) {
                 ChartVariables values = chartValues(tree, source, request);
                 if (values.areSet()) {
                     values.requireNoneIn(helm.load(new ConfinedTree(tree), folder, values.options()));
@@ -112,7 +139,7 @@ public final class Renderer {
                 return helm.render(tree, folder, values.options(), keyed.sops, request.inherited(), live);
             }
             throw new RenderException("the path %s holds no Chart.yaml. Correct source.path, or set helm.chart"
-                    .formatted(ConfinedTree.shown(request.path())));
+                    .formatted(ConfinedTree.displayPath(request.path())));
         });
     }
 
@@ -122,21 +149,22 @@ public final class Renderer {
      *
      * @return empty unless {@code storedDigest} is that of the request's values as they are written
      */
-    public synchronized Optional<Rendering> withVariablesReplaced(
-            Tree tree, RenderRequest request, String storedDigest, Rendering stored) throws RenderException {
+    public synchronized Optional<RenderResult> withVariablesReplaced(
+            Tree tree, RenderRequest request, String storedDigest, RenderResult stored) throws RenderException {
         return withSource(
                 tree,
                 request,
-                source -> source instanceof Source.Chart(Tree.Entry folder)
+                source -> source instanceof RenderSource.Chart(Tree.Entry folder)
                                 && helm.digest(tree, folder, request.helm()).equals(storedDigest)
                         ? Optional.of(chartValues(tree, source, request).replacedIn(stored))
                         : Optional.empty());
     }
 
     /** Applies patches, components and images to what a chart rendered. Variables are replaced only in what they add. */
-    public synchronized Rendering finish(Tree tree, RenderRequest request, ChartOutput chart) throws RenderException {
+    public synchronized RenderResult finish(Tree tree, RenderRequest request, ChartOutput chart)
+            throws RenderException {
         KustomizeOptions options = request.kustomize();
-        Rendering output = chart.rendering();
+        RenderResult output = chart.rendering();
         return withSource(tree, request, source -> {
             if (options.substitutes()) {
                 chartValues(tree, source, request).requireNoneIn(output);
@@ -159,18 +187,18 @@ public final class Renderer {
     public synchronized InputFiles inputs(Tree tree, RenderRequest request) throws RenderException {
         return withSource(tree, request, source -> {
             InputFiles inputs = new InputFiles(tree);
-            ConfinedTree noted = inputs.noting();
-            Source.requested(noted, request);
-            if (source instanceof Source.Chart(Tree.Entry folder)) {
+            ConfinedTree noted = inputs.trackingTree();
+            RenderSource.requested(noted, request);
+            if (source instanceof RenderSource.Chart(Tree.Entry folder)) {
                 ChartValues.gather(noted, folder.path(), request.helm());
                 if (request.helm().chart().isEmpty()) {
                     GitChart.read(noted, folder);
                 }
-            } else if (source instanceof Source.Plain) {
+            } else if (source instanceof RenderSource.Plain) {
                 keyed.plain.addInputsTo(inputs);
             }
             if (keyed.run != null
-                    && (source instanceof Source.Kustomization
+                    && (source instanceof RenderSource.Kustomization
                             || request.kustomize().needsKustomize())) {
                 inputs.add(keyed.run.build());
             }
@@ -178,7 +206,7 @@ public final class Renderer {
         });
     }
 
-    private ChartVariables chartValues(Tree tree, Source source, RenderRequest request)
+    private ChartVariables chartValues(Tree tree, RenderSource source, RenderRequest request)
             throws IOException, RenderException {
         return new ChartVariables(new ConfinedTree(tree), source.folder(), request, keyed.sops);
     }
@@ -188,12 +216,12 @@ public final class Renderer {
             keyed = new Keyed(tools, request.decryption());
         }
         try {
-            return step.take(Source.requested(new ConfinedTree(tree), request));
+            return step.take(RenderSource.requested(new ConfinedTree(tree), request));
         } catch (IOException e) {
             throw RenderException.retryable("the files could not be read or written: " + e.getMessage());
         } catch (RenderException e) {
             if (e.isOutOfMemory()) {
-                forget();
+                clearCache();
             }
             throw e;
         }
@@ -205,20 +233,21 @@ public final class Renderer {
     }
 
     /** Lets go of the last results, so that a render for which there is no room holds no memory. */
-    public synchronized void forget() {
+    public synchronized void clearCache() {
         keyed = new Keyed(tools, keyed.sops.decryption());
         substitution = new Substitution();
         last = Result.NONE;
     }
 
     /** @param builds the kustomizations that made {@code objects}, by their folders */
-    private Rendering substituted(Tree tree, RenderRequest request, Rendering objects, Map<String, Build> builds)
+    private RenderResult substituted(
+            Tree tree, RenderRequest request, RenderResult objects, Map<String, KustomizeBuild> builds)
             throws RenderException {
         KustomizeOptions options = request.kustomize();
         List<String> notices = new ArrayList<>(unused.besideKustomizations(tree, builds));
         if (request.helm().hasValues()) {
             notices.add("spec.helm: its values are not used, because %s holds no Chart.yaml"
-                    .formatted(ConfinedTree.shown(request.path())));
+                    .formatted(ConfinedTree.displayPath(request.path())));
         }
         return completed(
                 objects,
@@ -228,13 +257,13 @@ public final class Renderer {
     }
 
     @SuppressWarnings("ReferenceEquality") // Work that gave an equal result was still done.
-    private Rendering completed(Rendering built, KustomizeOptions options, List<String> notices, LastStep step)
+    private RenderResult completed(RenderResult built, KustomizeOptions options, List<String> notices, LastStep step)
             throws RenderException {
         renders += built != last.built() || !options.equals(last.options()) ? 1 : 0;
-        Rendering result = last.rendering();
+        RenderResult result = last.rendering();
         if (!built.equals(last.built()) || !options.equals(last.options()) || !notices.equals(last.notices())) {
-            Rendering rendering = Duplicates.remove(step.apply(LocalConfig.remove(built)));
-            new Tally().addAll(rendering.objects());
+            RenderResult rendering = Duplicates.remove(step.apply(LocalConfig.remove(built)));
+            new ObjectCounter().addAll(rendering.objects());
             rendering = rendering.withNotices(Notices.bounded(Stream.of(options.notices(), rendering.notices(), notices)
                     .flatMap(List::stream)
                     .toList()));
@@ -244,7 +273,7 @@ public final class Renderer {
         return result;
     }
 
-    private Rendering overlaid(Tree tree, Source source, Rendering objects, RenderRequest request)
+    private RenderResult overlaid(Tree tree, RenderSource source, RenderResult objects, RenderRequest request)
             throws IOException, RenderException {
         return request.kustomize().needsKustomize()
                 ? kustomized(tree, source.folder(), objects, request).rendering()
@@ -252,17 +281,17 @@ public final class Renderer {
     }
 
     /** Applies {@code spec.kustomize} to {@code objects}, or without any to the kustomization in {@code folder}. */
-    private Build kustomized(Tree tree, String folder, @Nullable Rendering objects, RenderRequest request)
+    private KustomizeBuild kustomized(Tree tree, String folder, @Nullable RenderResult objects, RenderRequest request)
             throws IOException, RenderException {
         KustomizeOptions options = request.kustomize();
-        Additions additions = new Additions(options, request.helm().namespace());
+        SpecOverlay additions = new SpecOverlay(options, request.helm().namespace());
         List<Object> arguments = Arrays.asList(
                 folder, objects, options.patches(), options.components(), options.images(), additions.namespace());
         Run run = keyed.run;
         if (run == null
                 || !run.arguments().equals(arguments)
-                || !run.build().inputs().holdIn(tree)) {
-            Build earlier = run == null ? null : run.build();
+                || !run.build().inputs().areUnchangedIn(tree)) {
+            KustomizeBuild earlier = run == null ? null : run.build();
             run = new Run(
                     arguments,
                     objects == null

@@ -1,19 +1,23 @@
 package dev.roundtrip.renderer;
 
-import static dev.roundtrip.renderer.Project.configMap;
-import static dev.roundtrip.renderer.Project.names;
-import static dev.roundtrip.renderer.Project.textsAt;
+import static dev.roundtrip.renderer.SourceFolder.configMap;
+import static dev.roundtrip.renderer.SourceFolder.names;
+import static dev.roundtrip.renderer.SourceFolder.textsAt;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.roundtrip.git.Credentials;
 import dev.roundtrip.git.Ref;
-import dev.roundtrip.git.Remote;
-import dev.roundtrip.git.Repositories;
 import dev.roundtrip.git.Resolution;
-import dev.roundtrip.git.SourceRepository;
 import dev.roundtrip.git.Tree;
+import dev.roundtrip.git.cache.Repositories;
+import dev.roundtrip.git.cache.SourceRepository;
+import dev.roundtrip.git.remote.Credentials;
+import dev.roundtrip.git.remote.Remote;
+import dev.roundtrip.renderer.model.KustomizeOptions;
+import dev.roundtrip.renderer.model.RenderRequest;
+import dev.roundtrip.renderer.model.RenderResult;
+import dev.roundtrip.renderer.model.RenderTools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,14 +37,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** One renderer across the commits of a real repository. */
 class CommitsTest {
     private final List<String> touched = new ArrayList<>();
-    private Project project;
+    private SourceFolder project;
     private Repositories repositories;
     private Renderer renderer;
     private KustomizeOptions options = KustomizeOptions.NONE;
 
     @BeforeEach
     void create(@TempDir Path temporary) throws Exception {
-        project = new Project(temporary);
+        project = new SourceFolder(temporary);
         repositories = new Repositories(temporary.resolve("data"), true);
         renderer = new Renderer(new RenderTools(project.scratch, false));
         git("init", "-b", "main");
@@ -56,14 +60,14 @@ class CommitsTest {
         project.file("app/x/a.yaml", configMap("a"))
                 .file("app/y/b.yaml", configMap("b"))
                 .file("app/y/c.yaml", configMap("c"));
-        Rendering first = commitAndRender();
+        RenderResult first = commitAndRender();
 
         project.file("README.md", "Elsewhere");
         assertThat(commitAndRender()).isSameAs(first);
         assertThat(touched).isEmpty();
 
         project.file("app/y/c.yaml", configMap("c", "2"));
-        Rendering second = commitAndRender();
+        RenderResult second = commitAndRender();
         assertThat(touched).containsExactly("app", "app/y", "app/y/c.yaml");
         assertThat(textsAt(second, ".data.value")).containsExactly("1", "1", "2");
         assertThat(second.objects().get(1).manifest())
@@ -94,14 +98,14 @@ class CommitsTest {
                 .file("base/kustomization.yaml", "resources: [a.yaml, b.yaml]")
                 .file("base/a.yaml", configMap("a"))
                 .file("base/b.yaml", configMap("b"));
-        Rendering first = commitAndRender();
+        RenderResult first = commitAndRender();
 
         project.file("base/unused.yaml", configMap("unused"));
         assertThat(commitAndRender()).isSameAs(first);
         assertThat(touched).noneMatch(path -> path.endsWith(".yaml"));
 
         project.file("base/b.yaml", configMap("b", "2"));
-        Rendering second = commitAndRender();
+        RenderResult second = commitAndRender();
         assertThat(textsAt(second, ".data.value")).containsExactly("1", "2");
         assertThat(second.objects().getFirst().manifest())
                 .isSameAs(first.objects().getFirst().manifest());
@@ -115,7 +119,7 @@ class CommitsTest {
         project.file("app/a.yaml", configMap("a", "${word}"))
                 .file("extra/kustomization.yaml", "kind: Component\nnamePrefix: p-");
         options = new KustomizeOptions(List.of(), List.of("../extra"), List.of(), Map.of("word", "one"), true);
-        Rendering first = commitAndRender();
+        RenderResult first = commitAndRender();
         assertThat(commitAndRender()).isSameAs(first);
         assertThat(touched).isEmpty();
 
@@ -130,7 +134,7 @@ class CommitsTest {
     @Test
     void failsAgainOnTheSameCommitAndRecoversOnTheNext() throws Exception {
         project.file("app/a.yaml", configMap("a"));
-        Rendering first = commitAndRender();
+        RenderResult first = commitAndRender();
 
         project.file("app/b.yaml", configMap("a", "2"));
         assertThatThrownBy(this::commitAndRender).hasMessageContaining("declared twice");
@@ -153,7 +157,7 @@ class CommitsTest {
         assertThatThrownBy(this::commitAndRender).hasMessageStartingWith("app/vendor is a submodule");
     }
 
-    private Rendering commitAndRender() throws Exception {
+    private RenderResult commitAndRender() throws Exception {
         git("add", "-A");
         git("-c", "user.name=Test", "-c", "user.email=test@example.test", "commit", "--allow-empty", "-m", "Change");
         SourceRepository source = repositories.source(new Remote("file://" + project.root, Credentials.NONE));

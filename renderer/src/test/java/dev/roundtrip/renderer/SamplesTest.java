@@ -1,12 +1,18 @@
 package dev.roundtrip.renderer;
 
-import static dev.roundtrip.renderer.Project.names;
-import static dev.roundtrip.renderer.Project.textsAt;
+import static dev.roundtrip.renderer.SourceFolder.names;
+import static dev.roundtrip.renderer.SourceFolder.textsAt;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.roundtrip.git.FolderTree;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.model.KustomizeOptions;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderRequest;
+import dev.roundtrip.renderer.model.RenderResult;
+import dev.roundtrip.renderer.model.RenderTools;
+import dev.roundtrip.renderer.model.RenderedObject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +31,7 @@ class SamplesTest {
     @TempDir
     Path scratch;
 
-    private Rendering render(String folder, String path) throws RenderException {
+    private RenderResult render(String folder, String path) throws RenderException {
         return new Renderer(new RenderTools(scratch, false))
                 .render(new FolderTree(RESOURCES.resolve(folder)), new RenderRequest(path, KustomizeOptions.NONE));
     }
@@ -60,7 +66,7 @@ class SamplesTest {
 
     @Test
     void readsEveryShapeOfFile() throws Exception {
-        Rendering rendering = render("cases/yaml-file-shapes/1", "");
+        RenderResult rendering = render("cases/yaml-file-shapes/1", "");
 
         assertThat(names(rendering))
                 .containsExactly(
@@ -71,7 +77,7 @@ class SamplesTest {
         assertThat(rendering.notices())
                 .map(notice -> notice.substring(0, notice.indexOf(':')))
                 .containsExactly("comments.yaml", "empty.yaml", "patch.json", "values.yaml");
-        assertThat(rendering.objects()).map(Rendered::origin).contains("documents.yaml:5", "list.yaml:1, item 2");
+        assertThat(rendering.objects()).map(RenderedObject::origin).contains("documents.yaml:5", "list.yaml:1, item 2");
     }
 
     @Test

@@ -1,7 +1,24 @@
 package dev.roundtrip.writeback;
 
-import dev.roundtrip.git.Remote;
-import dev.roundtrip.git.Repositories;
+import dev.roundtrip.git.cache.Repositories;
+import dev.roundtrip.git.remote.Remote;
+import dev.roundtrip.writeback.format.FileNames;
+import dev.roundtrip.writeback.format.FolderFormatter;
+import dev.roundtrip.writeback.format.FolderSettings;
+import dev.roundtrip.writeback.model.CommitAuthors;
+import dev.roundtrip.writeback.model.FolderClaim;
+import dev.roundtrip.writeback.model.Observation;
+import dev.roundtrip.writeback.model.RecordStatus;
+import dev.roundtrip.writeback.push.BranchPusher;
+import dev.roundtrip.writeback.push.BranchWriter;
+import dev.roundtrip.writeback.push.PushGate;
+import dev.roundtrip.writeback.push.TrackedFolder;
+import dev.roundtrip.writeback.push.WriterLimits;
+import dev.roundtrip.writeback.queue.CommitQueue;
+import dev.roundtrip.writeback.queue.FolderContents;
+import dev.roundtrip.writeback.queue.FolderId;
+import dev.roundtrip.writeback.queue.PrivacySettings;
+import dev.roundtrip.writeback.queue.QueueFiles;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -19,36 +36,41 @@ public final class StateBranches implements AutoCloseable {
 
     private record BranchKey(Remote remote, String branch) {}
 
-    private record Placed(Folder folder, BranchWriter writer) {}
+    private record Placed(TrackedFolder folder, BranchWriter writer) {}
 
     private final Repositories repositories;
     private final Path spools;
     private final Duration pushInterval;
     private final Clock clock;
-    private final Limits limits;
+    private final WriterLimits limits;
     private final PushGate gate;
     private final Map<BranchKey, BranchWriter> writers = new HashMap<>();
     private final Map<FolderId, Placed> folders = new HashMap<>();
     private boolean closed;
 
     public StateBranches(Repositories repositories, Path dataDir, Duration pushInterval, Clock clock, PushGate gate) {
-        this(repositories, dataDir, pushInterval, clock, Limits.DEFAULT, gate);
+        this(repositories, dataDir, pushInterval, clock, WriterLimits.DEFAULT, gate);
     }
 
     StateBranches(
-            Repositories repositories, Path dataDir, Duration pushInterval, Clock clock, Limits limits, PushGate gate) {
+            Repositories repositories,
+            Path dataDir,
+            Duration pushInterval,
+            Clock clock,
+            WriterLimits limits,
+            PushGate gate) {
         this.gate = gate;
         this.repositories = repositories;
         this.spools = dataDir.resolve("state-queue");
         this.pushInterval = pushInterval;
         this.clock = clock;
         this.limits = limits;
-        Spool.removeAbandoned(spools, clock.instant());
+        QueueFiles.removeAbandoned(spools, clock.instant());
     }
 
     /** For a GitSync that has written its folder before. */
     public StateFolder open(FolderSettings settings, Consumer<RecordStatus> listener) {
-        return open(settings, Entitlement.HOLDER, listener);
+        return open(settings, FolderClaim.OWNER, listener);
     }
 
     /**
@@ -58,26 +80,26 @@ public final class StateBranches implements AutoCloseable {
      * @param listener told of each change of status, on the writer's thread; it must not block
      */
     public synchronized StateFolder open(
-            FolderSettings settings, Entitlement entitlement, Consumer<RecordStatus> listener) {
+            FolderSettings settings, FolderClaim entitlement, Consumer<RecordStatus> listener) {
         if (closed) {
             throw new IllegalStateException("The state branches are closed.");
         }
         BranchWriter writer = writers.computeIfAbsent(new BranchKey(settings.remote(), settings.branch()), this::start);
         FolderId id = FolderId.of(settings);
-        Backlog backlog = takeBacklog(id);
-        backlog.follow(Disclosure.of(settings));
-        Folder folder = place(
+        CommitQueue backlog = takeBacklog(id);
+        backlog.useSettings(PrivacySettings.of(settings));
+        TrackedFolder folder = place(
                 id,
                 backlog,
                 writer,
-                new Addresses(settings.committer(), settings.authorEmail()),
+                new CommitAuthors(settings.committer(), settings.authorEmail()),
                 entitlement,
                 status -> listener.accept(
                         status instanceof RecordStatus.Failed(String reason, String message)
                                 ? new RecordStatus.Failed(
                                         reason, settings.redactor().text(message))
                                 : status));
-        return new StateFolder(new FolderView(settings), folder, writer);
+        return new StateFolder(new FolderFormatter(settings), folder, writer);
     }
 
     /** The path of a GitSync's folder. */
@@ -90,18 +112,18 @@ public final class StateBranches implements AutoCloseable {
      * since. Pushing that would repeat its commits, and put old state over new.
      */
     public void dropQueued(Predicate<String> paths) {
-        Spool.remove(spools, paths);
+        QueueFiles.remove(spools, paths);
     }
 
     /** Another controller is to write this closed folder. Pushes what is queued, for a while, and drops the rest. */
-    public void surrender(String path, Duration patience) throws InterruptedException {
+    public void handOver(String path, Duration patience) throws InterruptedException {
         List<Placed> leaving;
         synchronized (this) {
             leaving = folders.values().stream()
                     .filter(placed -> placed.folder().id().path().equals(path))
                     .toList();
         }
-        leaving.forEach(placed -> placed.writer().hurry());
+        leaving.forEach(placed -> placed.writer().pushNow());
         long deadline = System.nanoTime() + patience.toNanos();
         for (Placed placed : leaving) {
             try {
@@ -125,15 +147,15 @@ public final class StateBranches implements AutoCloseable {
     private BranchWriter start(BranchKey key) {
         String owner = key.remote().fingerprint();
         BranchWriter writer = new BranchWriter(
-                new Publisher(repositories, key.remote(), key.branch(), pushInterval, limits, clock, gate),
+                new BranchPusher(repositories, key.remote(), key.branch(), pushInterval, limits, clock, gate),
                 owner,
                 limits,
                 new Registry());
-        for (FolderId id : Spool.leftBehind(spools, owner, key.branch())) {
+        for (FolderId id : QueueFiles.leftBehind(spools, owner, key.branch())) {
             if (!folders.containsKey(id)) {
-                Backlog backlog = takeBacklog(id);
+                CommitQueue backlog = takeBacklog(id);
                 if (backlog.hasEnded()) {
-                    place(id, backlog, writer, new Addresses(Observation.ROUNDTRIP, ""), Entitlement.NEWCOMER, _ -> {})
+                    place(id, backlog, writer, new CommitAuthors(Observation.ROUNDTRIP, ""), FolderClaim.NEW, _ -> {})
                             .close();
                 }
             }
@@ -143,26 +165,27 @@ public final class StateBranches implements AutoCloseable {
     }
 
     /** The folder's queue, from the folder that was open before or else from disk. */
-    private Backlog takeBacklog(FolderId id) {
+    private CommitQueue takeBacklog(FolderId id) {
         Placed before = folders.get(id);
         if (before == null) {
-            return new Backlog(new Spool(spools, id));
+            return new CommitQueue(new QueueFiles(spools, id));
         }
-        before.folder().truth().forget();
+        before.folder().contents().clear();
         before.folder().close();
         before.writer().remove(before.folder());
         before.folder().finished().complete(null);
-        return before.folder().backlog();
+        return before.folder().queue();
     }
 
-    private Folder place(
+    private TrackedFolder place(
             FolderId id,
-            Backlog backlog,
+            CommitQueue backlog,
             BranchWriter writer,
-            Addresses addresses,
-            Entitlement entitlement,
+            CommitAuthors addresses,
+            FolderClaim entitlement,
             Consumer<RecordStatus> listener) {
-        Folder folder = new Folder(id, backlog, new Truth(backlog, addresses, clock), clock, listener);
+        TrackedFolder folder =
+                new TrackedFolder(id, backlog, new FolderContents(backlog, addresses, clock), clock, listener);
         folder.enter(entitlement);
         folders.put(id, new Placed(folder, writer));
         writer.add(folder);
@@ -184,7 +207,7 @@ public final class StateBranches implements AutoCloseable {
 
     private final class Registry implements BranchWriter.Registry {
         @Override
-        public void forget(Folder folder) {
+        public void forget(TrackedFolder folder) {
             synchronized (StateBranches.this) {
                 folders.computeIfPresent(
                         folder.id(), (_, placed) -> placed.folder().equals(folder) ? null : placed);

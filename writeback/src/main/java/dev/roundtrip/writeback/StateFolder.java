@@ -1,6 +1,24 @@
 package dev.roundtrip.writeback;
 
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.format.Blob;
+import dev.roundtrip.writeback.format.CommitMessage;
+import dev.roundtrip.writeback.format.FileChanges;
+import dev.roundtrip.writeback.format.FileNames;
+import dev.roundtrip.writeback.format.FolderFormatter;
+import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.FolderClaim;
+import dev.roundtrip.writeback.model.FolderSummary;
+import dev.roundtrip.writeback.model.ObjectRecord;
+import dev.roundtrip.writeback.model.ObjectRule;
+import dev.roundtrip.writeback.model.Observation;
+import dev.roundtrip.writeback.model.OneLine;
+import dev.roundtrip.writeback.model.PushLag;
+import dev.roundtrip.writeback.push.BranchWriter;
+import dev.roundtrip.writeback.push.TrackedFolder;
+import dev.roundtrip.writeback.queue.FolderContents;
+import dev.roundtrip.writeback.queue.PrivacySettings;
+import dev.roundtrip.writeback.read.FolderRecord;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.List;
@@ -15,12 +33,12 @@ import tools.jackson.databind.JsonNode;
  * closed or ended it ignores what it is told.
  */
 public final class StateFolder implements AutoCloseable {
-    private final FolderView view;
-    private final Folder folder;
+    private final FolderFormatter view;
+    private final TrackedFolder folder;
     private final BranchWriter writer;
     private Map<String, Blob> preview = Map.of();
 
-    StateFolder(FolderView view, Folder folder, BranchWriter writer) {
+    StateFolder(FolderFormatter view, TrackedFolder folder, BranchWriter writer) {
         this.view = view;
         this.folder = folder;
         this.writer = writer;
@@ -32,34 +50,34 @@ public final class StateFolder implements AutoCloseable {
             return;
         }
         FileChanges files = view.files(observation.objects(), observation.removed());
-        Summary summary = observation.summary();
+        FolderSummary summary = observation.summary();
         if (summary != null) {
-            if (observation.cause() == Cause.DEPLOY || folder.truth().isNews(files)) {
+            if (observation.cause() == Cause.DEPLOY || folder.contents().wouldChange(files)) {
                 files = files.then(FileChanges.writing(view.pages(summary)));
-                folder.truth().summarised(summary.health());
+                folder.contents().noteHealth(summary.health());
             } else {
                 summary(summary);
             }
         }
-        folder.truth().record(observation.author(), view.message(observation), files);
+        folder.contents().record(observation.author(), view.message(observation), files);
         writer.wake();
     }
 
     /** Recorded at once if the object's health changed, otherwise within a minute, and not at all if it is only noise. */
     public void status(ObjectKey key, String health, JsonNode status) {
         if (!folder.isClosed() && view.shows(key)) {
-            Truth.Status due = new Truth.Status(
+            FolderContents.Status due = new FolderContents.Status(
                     OneLine.of(view.shown(key).toString(), 400), health, view.status(key, health, status));
-            if (folder.truth().status(FileNames.status(view.shown(key)), due)) {
+            if (folder.contents().status(FileNames.status(view.shown(key)), due)) {
                 writer.wake();
             }
         }
     }
 
     /** Goes with the next status commit, which a change of health brings forward. */
-    public void summary(Summary summary) {
+    public void summary(FolderSummary summary) {
         if (!folder.isClosed()) {
-            folder.truth().summary(summary.health(), view.pages(summary));
+            folder.contents().summary(summary.health(), view.pages(summary));
             writer.wake();
         }
     }
@@ -70,9 +88,9 @@ public final class StateFolder implements AutoCloseable {
      *
      * @param asRecorded further objects, which stay as {@link #record} has just been told of them
      */
-    public void resync(Summary summary, List<ObjectRecord> objects, Collection<ObjectKey> asRecorded) {
+    public void resync(FolderSummary summary, List<ObjectRecord> objects, Collection<ObjectKey> asRecorded) {
         if (!folder.isClosed()) {
-            Map<String, Blob> files = folder.truth()
+            Map<String, Blob> files = folder.contents()
                     .filesAmong(asRecorded.stream()
                             .map(view::shown)
                             .map(FileNames::all)
@@ -80,8 +98,8 @@ public final class StateFolder implements AutoCloseable {
             files.putAll(view.files(objects, List.of()).written());
             files.putAll(view.pages(summary));
             files.putAll(preview);
-            folder.truth().summarised(summary.health());
-            folder.truth().resync(FolderView.source(summary.revision()), files);
+            folder.contents().noteHealth(summary.health());
+            folder.contents().resync(FolderFormatter.source(summary.revision()), files);
             writer.wake();
         }
     }
@@ -100,28 +118,28 @@ public final class StateFolder implements AutoCloseable {
         preview = next;
         String headline =
                 diff.isEmpty() ? "Remove the chart preview" : "Preview chart version " + OneLine.of(chartVersion, 100);
-        folder.truth()
+        folder.contents()
                 .record(
                         Observation.ROUNDTRIP,
-                        Message.resync(FolderView.source(sourceRevision), headline),
+                        CommitMessage.resync(FolderFormatter.source(sourceRevision), headline),
                         new FileChanges(next, diff.isEmpty() ? Set.of(FileNames.PREVIEW) : Set.of()));
         writer.wake();
     }
 
     /** From any thread. Status that waits for its minute does not count. */
-    public Lag lag() {
-        return folder.backlog().lag();
+    public PushLag lag() {
+        return folder.queue().lag();
     }
 
-    /** The folder as the server has it now. It fails with a {@link BadRecordException} or with why Git did. */
+    /** The folder as the server has it now. It fails with a {@code BadRecordException} or with why Git did. */
     public CompletableFuture<FolderRecord> read() {
         CompletableFuture<FolderRecord> answer = folder.read();
         writer.check();
-        return answer.thenApply(record -> record.keyedBy(view.settings().redactor()));
+        return answer.thenApply(record -> record.withMaskedNames(view.settings().redactor()));
     }
 
     /** Changes what the folder was opened with, unless it has been written since. */
-    public void claim(Entitlement entitlement) {
+    public void claim(FolderClaim entitlement) {
         folder.claim(entitlement);
         writer.wake();
     }
@@ -130,7 +148,7 @@ public final class StateFolder implements AutoCloseable {
     public Optional<String> commitOf(String sourceRevision) {
         return folder.lastDeploy()
                 .filter(deploy -> deploy.source().equals(sourceRevision))
-                .map(Folder.Deploy::commit);
+                .map(TrackedFolder.Deploy::commit);
     }
 
     /** Looks at the branch without waiting for the next poll or the end of a back-off. */
@@ -145,7 +163,7 @@ public final class StateFolder implements AutoCloseable {
      */
     public CompletableFuture<Void> end(boolean removeFolder) {
         if (!folder.isClosed()) {
-            folder.truth().end(removeFolder);
+            folder.contents().end(removeFolder);
         }
         close();
         return folder.finished().copy();
@@ -161,11 +179,11 @@ public final class StateFolder implements AutoCloseable {
     }
 
     /** If one of these rules is new, stops recording and drops what is queued, which may show what that rule hides. */
-    public void yieldTo(List<ObjectRule> exclude, List<ObjectRule> redact) {
-        Set<String> rules = Disclosure.digests(exclude, redact);
-        if (!folder.isClosed() && !folder.backlog().isMadeUnder(rules)) {
-            folder.truth().forget();
-            folder.backlog().dropUnlessMadeUnder(rules);
+    public void closeIfRulesAdded(List<ObjectRule> exclude, List<ObjectRule> redact) {
+        Set<String> rules = PrivacySettings.digests(exclude, redact);
+        if (!folder.isClosed() && !folder.queue().isMadeUnder(rules)) {
+            folder.contents().clear();
+            folder.queue().dropUnlessMadeUnder(rules);
             close();
         }
     }
@@ -174,8 +192,8 @@ public final class StateFolder implements AutoCloseable {
     @Override
     public void close() {
         if (!folder.isClosed()) {
-            folder.truth().commitStatus(false);
-            folder.truth().forget();
+            folder.contents().commitStatus(false);
+            folder.contents().clear();
             folder.close();
             writer.wake();
         }

@@ -14,10 +14,21 @@ import static dev.roundtrip.writeback.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.git.GitException;
-import dev.roundtrip.git.Repositories;
+import dev.roundtrip.git.cache.Repositories;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.writeback.format.FolderSettings;
+import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.FieldEdit;
+import dev.roundtrip.writeback.model.FieldRecord;
+import dev.roundtrip.writeback.model.FolderSummary;
+import dev.roundtrip.writeback.model.ObjectRecord;
+import dev.roundtrip.writeback.model.ObjectRule;
+import dev.roundtrip.writeback.model.Observation;
+import dev.roundtrip.writeback.model.RecordStatus;
+import dev.roundtrip.writeback.read.NumberHistory;
+import dev.roundtrip.writeback.read.StateLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -166,7 +177,7 @@ class CommitsTest extends StateBranchFixture {
                 "",
                 List.of(new ObjectRecord(web.key(), web, null, List.of())),
                 List.of(),
-                List.of(Edit.deleted(web.key())),
+                List.of(FieldEdit.deleted(web.key())),
                 null));
         folder.record(new Observation(
                 Cause.REVERT,
@@ -175,7 +186,7 @@ class CommitsTest extends StateBranchFixture {
                 "",
                 List.of(applied(web)),
                 List.of(),
-                List.of(Edit.created(web.key())),
+                List.of(FieldEdit.created(web.key())),
                 null));
         stop();
 
@@ -216,8 +227,8 @@ class CommitsTest extends StateBranchFixture {
                 .summary(summary(
                         "Degraded",
                         Stream.of(many)
-                                .map(m -> new Summary.Field(m.key(), kept))
-                                .toArray(Summary.Field[]::new)));
+                                .map(m -> new FolderSummary.Field(m.key(), kept))
+                                .toArray(FolderSummary.Field[]::new)));
         stop();
 
         assertThat(server.git("log", "--format=%b", "state")).contains("web99: created\nand 30 more\n");
@@ -302,7 +313,8 @@ class CommitsTest extends StateBranchFixture {
                     .map(entry -> entry.author().name() + "|" + entry.subject() + "|" + entry.sourceRevision())
                     .containsExactly(
                             "one|Deployment shop/web: .spec.replicas 2 -> 3|" + REVISION, DEPLOYED + "|" + REVISION);
-            Numbers.Series replicas = log.numbers(deployment("web", 2).key(), 9).getFirst();
+            NumberHistory.Series replicas =
+                    log.numbers(deployment("web", 2).key(), 9).getFirst();
             assertThat(replicas.points())
                     .map(point -> replicas.path() + " " + point.live() + " " + point.declared())
                     .containsExactly(".spec.replicas 2.0 2.0", ".spec.replicas 3.0 2.0");

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.roundtrip.git.GitException;
-import dev.roundtrip.git.Repositories;
+import dev.roundtrip.git.cache.Repositories;
 import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.Observation;
+import dev.roundtrip.writeback.read.StateLog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

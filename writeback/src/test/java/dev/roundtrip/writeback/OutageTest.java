@@ -7,9 +7,13 @@ import static dev.roundtrip.writeback.Samples.scale;
 import static dev.roundtrip.writeback.Samples.summary;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.roundtrip.git.Credentials;
-import dev.roundtrip.git.Remote;
+import dev.roundtrip.git.remote.Credentials;
+import dev.roundtrip.git.remote.Remote;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.writeback.format.FolderSettings;
+import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.RecordStatus;
+import dev.roundtrip.writeback.redact.Redactor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

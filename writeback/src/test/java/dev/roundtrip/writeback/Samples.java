@@ -7,30 +7,36 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.YamlReader;
+import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.FieldEdit;
+import dev.roundtrip.writeback.model.FieldRecord;
+import dev.roundtrip.writeback.model.FolderSummary;
+import dev.roundtrip.writeback.model.ObjectRecord;
+import dev.roundtrip.writeback.model.Observation;
 import java.util.Arrays;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Objects and observations for tests. */
-final class Samples {
+public final class Samples {
     static final String REVISION = "0123456789abcdef0123456789abcdef01234567";
-    static final Author ADA = new Author("Ada", "ada@example.test");
+    public static final Author ADA = new Author("Ada", "ada@example.test");
     static final FieldPath REPLICAS = FieldPath.of("spec", "replicas");
-    static final byte[] KEY = "the cluster's key".getBytes(UTF_8);
+    public static final byte[] KEY = "the cluster's key".getBytes(UTF_8);
 
     private Samples() {}
 
-    static JsonNode yaml(String text) {
+    public static JsonNode yaml(String text) {
         return YamlReader.read("sample", text.getBytes(UTF_8));
     }
 
-    static Manifest manifest(String yaml) {
+    public static Manifest manifest(String yaml) {
         return Manifest.of((ObjectNode) yaml(yaml));
     }
 
     /** An object called shop/web, with the given further fields. */
-    static Manifest object(String kind, String fields) {
+    public static Manifest object(String kind, String fields) {
         return manifest("apiVersion: v1\nkind: " + kind + "\nmetadata: {name: web, namespace: shop}\n" + fields);
     }
 
@@ -44,8 +50,8 @@ final class Samples {
         return new ObjectRecord(manifest.key(), manifest, manifest, List.of());
     }
 
-    static Summary summary(String health, Summary.Field... fields) {
-        return new Summary(
+    static FolderSummary summary(String health, FolderSummary.Field... fields) {
+        return new FolderSummary(
                 "https://git.example.test/deploy.git", "shop", REVISION, "Apply", health, 1, List.of(fields), "");
     }
 
@@ -57,7 +63,7 @@ final class Samples {
                 "Open the shop",
                 Arrays.stream(manifests).map(Samples::applied).toList(),
                 List.of(),
-                Arrays.stream(manifests).map(m -> Edit.created(m.key())).toList(),
+                Arrays.stream(manifests).map(m -> FieldEdit.created(m.key())).toList(),
                 summary("Healthy"));
     }
 
@@ -79,12 +85,12 @@ final class Samples {
                 "",
                 List.of(new ObjectRecord(after.key(), desired, after, kept)),
                 List.of(),
-                List.of(new Edit(after.key(), path, path.get(before.tree()), value)),
+                List.of(new FieldEdit(after.key(), path, path.get(before.tree()), value)),
                 summary(
                         "Healthy",
                         kept.stream()
-                                .map(field -> new Summary.Field(after.key(), field))
-                                .toArray(Summary.Field[]::new)));
+                                .map(field -> new FolderSummary.Field(after.key(), field))
+                                .toArray(FolderSummary.Field[]::new)));
     }
 
     static JsonNode number(int value) {

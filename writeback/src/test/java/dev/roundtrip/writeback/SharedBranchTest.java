@@ -8,6 +8,10 @@ import static dev.roundtrip.writeback.Samples.scale;
 import static dev.roundtrip.writeback.Samples.summary;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.writeback.format.FolderSettings;
+import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.RecordStatus;
+import dev.roundtrip.writeback.redact.Redactor;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -3,8 +3,14 @@ package dev.roundtrip.writeback;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.git.Author;
-import dev.roundtrip.git.Repositories;
+import dev.roundtrip.git.cache.Repositories;
 import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.writeback.format.FolderSettings;
+import dev.roundtrip.writeback.model.ObjectRule;
+import dev.roundtrip.writeback.model.RecordStatus;
+import dev.roundtrip.writeback.push.PushGate;
+import dev.roundtrip.writeback.push.WriterLimits;
+import dev.roundtrip.writeback.redact.Redactor;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A server, a clock that stands still, and a controller's state branches. */
 abstract class StateBranchFixture {
     static final Duration INTERVAL = Duration.ofSeconds(10);
-    static final Limits LIMITS = new Limits(50, 1 << 20, 30);
+    static final WriterLimits LIMITS = new WriterLimits(50, 1 << 20, 30);
     static final String FOLDER = "prod/apps/shop/";
     static final String LIVE_WEB = FOLDER + "live/shop/deployment.apps/web.yaml";
     static final String DEPLOYED = "Ada|Deploy 0123456789ab: Open the shop";
@@ -33,12 +39,12 @@ abstract class StateBranchFixture {
     final List<RecordStatus> statuses = new CopyOnWriteArrayList<>();
     private final List<Runnable> closers = new ArrayList<>();
     PushGate gate = PushGate.OPEN;
-    Server server;
+    StateRepository server;
     StateBranches branches;
 
     @BeforeEach
     void start() {
-        server = new Server(temp);
+        server = new StateRepository(temp);
         branches = controller("data", INTERVAL);
     }
 

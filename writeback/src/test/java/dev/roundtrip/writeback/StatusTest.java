@@ -8,6 +8,8 @@ import static dev.roundtrip.writeback.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.Observation;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -8,7 +8,7 @@ import tools.jackson.databind.node.BooleanNode;
 /**
  * Approves what a GitSync waits with. As JSON: {@code {"id": "1", "awaiting": "5d0c1e7a9b3f4c28", "withData": false}}.
  *
- * @param awaiting the {@link AwaitingApproval#id} that the approver saw
+ * @param awaiting the {@code AwaitingApproval.id} that the approver saw
  */
 public record ApprovalRequest(String id, String awaiting, boolean withData) {
     /** @throws IllegalArgumentException with the way out */
@@ -24,7 +24,7 @@ public record ApprovalRequest(String id, String awaiting, boolean withData) {
                 Json.text(request, "awaiting"),
                 request.path("withData").equals(BooleanNode.TRUE));
         if (parsed.id.isEmpty() || parsed.awaiting.isEmpty()) {
-            throw new IllegalArgumentException("the annotation " + Markers.APPROVE
+            throw new IllegalArgumentException("the annotation " + MetadataKeys.APPROVE
                     + " must be JSON with the fields id and awaiting. The command approve writes it");
         }
         return parsed;

@@ -1,5 +1,9 @@
 package dev.roundtrip.controller.api;
 
+import dev.roundtrip.controller.api.json.ApiJson;
+import dev.roundtrip.controller.api.spec.GitSyncRef;
+import dev.roundtrip.controller.api.spec.GitSyncSpec;
+import dev.roundtrip.controller.api.status.GitSyncStatus;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
 import java.util.Map;
@@ -40,9 +44,9 @@ public record GitSync(
                 Json.text(metadata, "name"),
                 Json.text(metadata, "uid"),
                 metadata.path("generation").asLong(0),
-                Json.text(metadata, "labels", Markers.SHARD),
+                Json.text(metadata, "labels", MetadataKeys.SHARD),
                 Json.strings(metadata.path("annotations")),
-                Wire.strings(metadata, "finalizers"),
+                ApiJson.strings(metadata, "finalizers"),
                 metadata.hasNonNull("deletionTimestamp"),
                 GitSyncSpec.read(object.path("spec")),
                 GitSyncStatus.read(object.path("status")));
@@ -52,7 +56,7 @@ public record GitSync(
         return new GitSync(namespace, name, uid, generation, shard, annotations, finalizers, deleting, other, status);
     }
 
-    /** {@code namespace/name}, as {@link Markers#SYNC} spells it. */
+    /** {@code namespace/name}, as {@link MetadataKeys#SYNC} spells it. */
     public String id() {
         return namespace + "/" + name;
     }
@@ -73,21 +77,21 @@ public record GitSync(
     }
 
     /** {@code spec.dependsOn}, each with its namespace filled in. */
-    public List<Dependency> dependencies() {
+    public List<GitSyncRef> dependencies() {
         return spec.dependsOn().stream()
-                .map(other -> other.namespace().isEmpty() ? new Dependency(other.name(), namespace) : other)
+                .map(other -> other.namespace().isEmpty() ? new GitSyncRef(other.name(), namespace) : other)
                 .toList();
     }
 
     /** The token of a request to fetch that status does not yet acknowledge. */
     public Optional<String> pendingSync() {
-        return Optional.ofNullable(annotations.get(Markers.SYNC_REQUESTED))
+        return Optional.ofNullable(annotations.get(MetadataKeys.SYNC_REQUESTED))
                 .filter(token -> !token.equals(status.lastHandledSync()));
     }
 
     /** @throws IllegalArgumentException if the annotation does not parse */
     public Optional<ReclaimRequest> pendingReclaim() {
-        return Optional.ofNullable(annotations.get(Markers.RECLAIM))
+        return Optional.ofNullable(annotations.get(MetadataKeys.RECLAIM))
                 .map(ReclaimRequest::parse)
                 .filter(request -> !request.id().equals(status.lastHandledReclaim()));
     }

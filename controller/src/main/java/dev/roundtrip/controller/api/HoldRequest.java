@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.api;
 
+import dev.roundtrip.controller.api.json.ApiJson;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Instant;
@@ -27,14 +28,14 @@ public record HoldRequest(long number, Optional<ObjectKey> object, Optional<Inst
      */
     public static List<HoldRequest> of(GitSync sync) {
         try {
-            JsonNode queue = Json.parse(sync.annotations().getOrDefault(Markers.HOLD_REQUESTS, "{}"));
+            JsonNode queue = Json.parse(sync.annotations().getOrDefault(MetadataKeys.HOLD_REQUESTS, "{}"));
             boolean own = Json.text(queue, "uid").equals(sync.uid());
-            return Wire.list(queue, "requests", HoldRequest::read).stream()
+            return ApiJson.list(queue, "requests", HoldRequest::read).stream()
                     .filter(request -> own || request.holdsAll())
                     .toList();
         } catch (JacksonException | DateTimeParseException _) {
             throw new IllegalArgumentException(
-                    "the annotation " + Markers.HOLD_REQUESTS + " cannot be read. The command hold writes it");
+                    "the annotation " + MetadataKeys.HOLD_REQUESTS + " cannot be read. The command hold writes it");
         }
     }
 

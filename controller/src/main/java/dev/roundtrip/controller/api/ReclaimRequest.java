@@ -23,14 +23,14 @@ public record ReclaimRequest(String id, Optional<ObjectKey> object, FieldPath pa
         try {
             request = Json.parse(json);
         } catch (JacksonException e) {
-            throw fault("is not JSON");
+            throw invalid("is not JSON");
         }
         if (Json.text(request, "id").isEmpty()
                 || !Set.of("id", "object", "path").containsAll(request.propertyNames())) {
-            throw fault("needs an id, and may only have an object and a path beside it");
+            throw invalid("needs an id, and may only have an object and a path beside it");
         }
         if (request.has("path") && !request.path("path").isString()) {
-            throw fault("has a path that is not a string");
+            throw invalid("has a path that is not a string");
         }
         return new ReclaimRequest(
                 Json.text(request, "id"),
@@ -63,13 +63,13 @@ public record ReclaimRequest(String id, Optional<ObjectKey> object, FieldPath pa
                 Json.text(object, "namespace"),
                 Json.text(object, "name"));
         if (key.kind().isEmpty() || key.name().isEmpty()) {
-            throw fault("has an object without a kind or a name");
+            throw invalid("has an object without a kind or a name");
         }
         return key;
     }
 
-    private static IllegalArgumentException fault(String cause) {
+    private static IllegalArgumentException invalid(String cause) {
         return new IllegalArgumentException(
-                "the annotation " + Markers.RECLAIM + " " + cause + ". The command reclaim writes it");
+                "the annotation " + MetadataKeys.RECLAIM + " " + cause + ". The command reclaim writes it");
     }
 }

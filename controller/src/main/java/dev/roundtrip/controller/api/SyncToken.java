@@ -3,7 +3,7 @@ package dev.roundtrip.controller.api;
 import java.util.Arrays;
 
 /**
- * The value of {@link Markers#SYNC_REQUESTED}.
+ * The value of {@link MetadataKeys#SYNC_REQUESTED}.
  *
  * @param id any fresh text
  * @param chartVersion the previewed version of the chart to accept, or empty

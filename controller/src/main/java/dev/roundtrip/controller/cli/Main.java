@@ -1,7 +1,31 @@
 package dev.roundtrip.controller.cli;
 
-import dev.roundtrip.controller.api.Durations;
-import dev.roundtrip.controller.sync.Faults;
+import dev.roundtrip.controller.api.json.Durations;
+import dev.roundtrip.controller.cli.command.ApproveCommand;
+import dev.roundtrip.controller.cli.command.DiffCommand;
+import dev.roundtrip.controller.cli.command.GetCommand;
+import dev.roundtrip.controller.cli.command.HoldCommand;
+import dev.roundtrip.controller.cli.command.Invocation;
+import dev.roundtrip.controller.cli.command.LogCommand;
+import dev.roundtrip.controller.cli.command.PromoteCommand;
+import dev.roundtrip.controller.cli.command.ReclaimCommand;
+import dev.roundtrip.controller.cli.command.RenderCommand;
+import dev.roundtrip.controller.cli.command.ResumeCommand;
+import dev.roundtrip.controller.cli.command.RollbackCommand;
+import dev.roundtrip.controller.cli.command.StatusCommand;
+import dev.roundtrip.controller.cli.command.SuspendCommand;
+import dev.roundtrip.controller.cli.command.SyncCommand;
+import dev.roundtrip.controller.cli.command.UiCommand;
+import dev.roundtrip.controller.cli.completion.ClusterNames;
+import dev.roundtrip.controller.cli.completion.Completer;
+import dev.roundtrip.controller.cli.completion.CompletionCommand;
+import dev.roundtrip.controller.cli.create.CreateCommand;
+import dev.roundtrip.controller.cli.install.InstallCommand;
+import dev.roundtrip.controller.cli.install.UninstallCommand;
+import dev.roundtrip.controller.cli.run.RunCommand;
+import dev.roundtrip.controller.cli.terminal.Terminal;
+import dev.roundtrip.controller.cli.terminal.TerminalFeatures;
+import dev.roundtrip.controller.concurrent.InternalErrors;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import java.io.InputStream;
 import java.io.PrintStream;
@@ -21,7 +45,7 @@ import picocli.CommandLine.ScopeType;
 /** The entry point. */
 @Command(
         name = "roundtrip",
-        versionProvider = Version.class,
+        versionProvider = VersionProvider.class,
         synopsisSubcommandLabel = "COMMAND",
         description = "Deploys what Git declares, and commits what the cluster holds to a state branch.",
         footer = {
@@ -71,12 +95,12 @@ public final class Main implements Callable<Integer> {
 
     public static void main(String[] args) {
         hasten();
-        Display display = Display.of(System.getProperty("roundtrip.terminals", ""), System.getenv());
+        TerminalFeatures display = TerminalFeatures.of(System.getProperty("roundtrip.terminals", ""), System.getenv());
         try {
             System.exit(run(new Terminal(System.in, System.out, System.err, display), List.of(args)));
         } catch (RuntimeException | Error fault) {
             // Otherwise the threads of a server would keep a process alive that does nothing.
-            System.err.println("roundtrip: " + Faults.describe(fault));
+            System.err.println("roundtrip: " + InternalErrors.describe(fault));
             System.exit(1);
         }
     }
@@ -91,7 +115,7 @@ public final class Main implements Callable<Integer> {
 
     /** Runs one command on streams that are no terminals, and returns its exit code. */
     public static int run(InputStream in, PrintStream out, PrintStream err, String... args) {
-        return run(new Terminal(in, out, err, Display.PLAIN), List.of(args));
+        return run(new Terminal(in, out, err, TerminalFeatures.PLAIN), List.of(args));
     }
 
     private static int run(Terminal terminal, List<String> args) {
@@ -118,21 +142,21 @@ public final class Main implements Callable<Integer> {
     }
 
     /** With every command in full. */
-    static CommandLine commandLine(Invocation invocation) {
+    public static CommandLine commandLine(Invocation invocation) {
         return commandLine(invocation, _ -> true);
     }
 
     /** Reading a command's options takes milliseconds, so those that are not {@code wanted} are only listed. */
     private static CommandLine commandLine(Invocation invocation, Predicate<String> wanted) {
-        Errors errors = new Errors(invocation.terminal());
+        CommandErrorHandler errors = new CommandErrorHandler(invocation.terminal());
         CommandLine root = new CommandLine(new Main(invocation));
         for (Class<?> command : COMMANDS) {
             Command about = command.getAnnotation(Command.class);
             root.addSubcommand(about.name(), wanted.test(about.name()) ? create(command, invocation) : listed(about));
         }
         // These settings reach only the subcommands that are there by now.
-        return root.registerConverter(Duration.class, Errors.converter(Durations::parse))
-                .registerConverter(FieldPath.class, Errors.converter(FieldPath::parse))
+        return root.registerConverter(Duration.class, CommandErrorHandler.converter(Durations::parse))
+                .registerConverter(FieldPath.class, CommandErrorHandler.converter(FieldPath::parse))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .setColorScheme(

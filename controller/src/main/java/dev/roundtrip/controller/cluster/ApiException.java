@@ -45,7 +45,7 @@ public final class ApiException extends RuntimeException {
         return new ApiException(422, field + ": " + message, List.of(new Cause("FieldValueInvalid", field, message)));
     }
 
-    static ApiException of(int code, byte[] body) {
+    public static ApiException of(int code, byte[] body) {
         try {
             JsonNode status = Json.parse(body);
             if (Json.text(status, "kind").equals("Status")) {
@@ -58,7 +58,7 @@ public final class ApiException extends RuntimeException {
         return new ApiException(code, "HTTP " + code + (text.isEmpty() ? "" : ": " + text), List.of());
     }
 
-    static ApiException of(int code, JsonNode status) {
+    public static ApiException of(int code, JsonNode status) {
         List<Cause> causes = status.path("details")
                 .path("causes")
                 .valueStream()

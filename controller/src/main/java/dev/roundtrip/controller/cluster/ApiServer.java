@@ -1,8 +1,9 @@
 package dev.roundtrip.controller.cluster;
 
-import dev.roundtrip.controller.kubeconfig.Access;
+import dev.roundtrip.controller.concurrent.Slots;
 import dev.roundtrip.controller.kubeconfig.KubeconfigFiles;
-import dev.roundtrip.controller.kubeconfig.Machine;
+import dev.roundtrip.controller.kubeconfig.ProcessEnvironment;
+import dev.roundtrip.controller.kubeconfig.ResolvedContext;
 import dev.roundtrip.controller.transport.Transport;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
@@ -45,15 +46,15 @@ public final class ApiServer implements AutoCloseable {
     /** The server reads an apply body as YAML, which refuses these characters or takes them for line breaks. */
     private static final Pattern UNSAFE_IN_YAML = Pattern.compile("[\\x7f-\\x9f\\u2028\\u2029\\ufeff\\ufffe\\uffff]");
 
-    private final Connections connections;
+    private final ApiConnections connections;
     private final String address;
-    private final Sender sender;
+    private final RequestSender sender;
     private final Runnable fence;
 
     /** For the requests that have been given no other slots. */
     private final Slots common;
 
-    private ApiServer(Sender sender, Slots common, Runnable fence) {
+    private ApiServer(RequestSender sender, Slots common, Runnable fence) {
         this.fence = fence;
         this.connections = sender.connections();
         this.address = connections.address();
@@ -63,18 +64,18 @@ public final class ApiServer implements AutoCloseable {
 
     /** With no file given, follows {@code KUBECONFIG}, then the home folder, then a Pod's service account. */
     public static ApiServer connect(@Nullable Path kubeconfig, @Nullable String context) {
-        return connect(new KubeconfigFiles(kubeconfig, Machine.local(), Transport::exchange)
-                .access(context == null ? "" : context));
+        return connect(new KubeconfigFiles(kubeconfig, ProcessEnvironment.local(), Transport::exchange)
+                .resolve(context == null ? "" : context));
     }
 
-    public static ApiServer connect(Access access) {
+    public static ApiServer connect(ResolvedContext access) {
         Slots common = Slots.forRequests(IN_FLIGHT);
-        return new ApiServer(new Sender(new Connections(access), common, "", ""), common, () -> {});
+        return new ApiServer(new RequestSender(new ApiConnections(access), common, "", ""), common, () -> {});
     }
 
     /** The same connections, impersonating {@code user}. The empty string is the kubeconfig's own identity. */
     public ApiServer as(String user) {
-        return new ApiServer(new Sender(connections, sender.slots(), sender.owner(), user), common, fence);
+        return new ApiServer(new RequestSender(connections, sender.slots(), sender.owner(), user), common, fence);
     }
 
     /** The same, but {@code fence} runs at the last moment before each write, and may throw. */
@@ -89,16 +90,16 @@ public final class ApiServer implements AutoCloseable {
 
     /** The same, with each request taking one of {@code owner}'s share of these slots. */
     public ApiServer through(Slots slots, String owner) {
-        return new ApiServer(new Sender(connections, slots, owner, user()), common, fence);
+        return new ApiServer(new RequestSender(connections, slots, owner, user()), common, fence);
     }
 
     /** The same for a watch that many share, which must not wait behind the requests of whoever opened it. */
-    ApiServer forWatchOf(String path) {
+    public ApiServer forWatchOf(String path) {
         return through(common, user() + " " + path);
     }
 
-    public Continuity continuity() {
-        return connections.continuity;
+    public EtcdRestoreDetector restoreDetector() {
+        return connections.restoreDetector;
     }
 
     public URI address() {
@@ -161,31 +162,31 @@ public final class ApiServer implements AutoCloseable {
      *
      * @param selector empty, or an encoded query parameter
      */
-    public String list(Resource resource, String namespace, String selector, Consumer<ObjectNode> each) {
+    public String list(ApiResource resource, String namespace, String selector, Consumer<ObjectNode> each) {
         return list(resource, namespace, selector, JSON, each);
     }
 
     /** The names alone, for which the server sends no content. */
-    public Set<String> names(Resource resource, String namespace, String selector) {
+    public Set<String> names(ApiResource resource, String namespace, String selector) {
         Set<String> names = new HashSet<>();
         listMetadata(resource, namespace, selector, each -> names.add(Json.text(each, "metadata", "name")));
         return names;
     }
 
     /** Each object's metadata, with no content. */
-    public List<JsonNode> metadata(Resource resource, String namespace, String selector) {
+    public List<JsonNode> metadata(ApiResource resource, String namespace, String selector) {
         List<JsonNode> all = new ArrayList<>();
         listMetadata(resource, namespace, selector, each -> all.add(each.path("metadata")));
         return all;
     }
 
     /** Like {@link #list}, but each object has only its metadata. */
-    public String listMetadata(Resource resource, String namespace, String selector, Consumer<ObjectNode> each) {
+    public String listMetadata(ApiResource resource, String namespace, String selector, Consumer<ObjectNode> each) {
         return list(resource, namespace, selector, METADATA, each);
     }
 
     private String list(
-            Resource resource, String namespace, String selector, String accept, Consumer<ObjectNode> each) {
+            ApiResource resource, String namespace, String selector, String accept, Consumer<ObjectNode> each) {
         String path = resource.path(namespace) + "?limit=" + PAGE + (selector.isEmpty() ? "" : "&" + selector);
         String next = "";
         while (true) {
@@ -205,7 +206,7 @@ public final class ApiServer implements AutoCloseable {
 
     public ObjectNode create(String path, JsonNode object) {
         try {
-            return send("POST", path, JSON, Json.print(object), Repeats.isSafeCreation(path, object));
+            return send("POST", path, JSON, Json.print(object), RetrySafety.isSafeCreation(path, object));
         } catch (ApiException e) {
             String name = Json.text(object, "metadata", "name");
             if (!e.isInDoubt() || !e.isConflict() || name.isEmpty()) {
@@ -213,7 +214,7 @@ public final class ApiServer implements AutoCloseable {
             }
             // What is in the way may be what the first copy of this request created.
             return find(path.split("\\?", -1)[0] + "/" + encode(name))
-                    .filter(stored -> Repeats.isCopyOf(object, stored))
+                    .filter(stored -> RetrySafety.isCopyOf(object, stored))
                     .orElseThrow(() -> e);
         }
     }
@@ -233,7 +234,7 @@ public final class ApiServer implements AutoCloseable {
                 path,
                 "application/json-patch+json",
                 Json.print(operations),
-                Repeats.isSafePatch(path, operations));
+                RetrySafety.isSafePatch(path, operations));
     }
 
     /**
@@ -287,13 +288,13 @@ public final class ApiServer implements AutoCloseable {
         }
     }
 
-    WebSocket watch(String path, WebSocket.Listener listener) {
+    public WebSocket watch(String path, WebSocket.Listener listener) {
         return sender.watch(path, listener);
     }
 
     /** Whether the server says that it is starting, stopping or unwell. One that will not say is taken to be well. */
     boolean isUnready() {
-        return sender.answer(request("/readyz").build()) >= 500;
+        return sender.statusOf(request("/readyz").build()) >= 500;
     }
 
     @Override
@@ -311,16 +312,16 @@ public final class ApiServer implements AutoCloseable {
                 .method(method, HttpRequest.BodyPublishers.ofByteArray(body.getBytes(StandardCharsets.UTF_8)))
                 .build();
         Runnable lastCheck = () -> {
-            continuity().confirm(this);
+            restoreDetector().checkAfterReconnect(this);
             fence.run();
         };
-        return continuity().write(path, () -> parse(sender.send(request, repeatable, lastCheck)));
+        return restoreDetector().write(path, () -> parse(sender.send(request, repeatable, lastCheck)));
     }
 
     /** A proxy's page of its own, or a body cut short, is no answer. The parser's words could quote a Secret. */
     private ObjectNode parse(HttpResponse<byte[]> response) {
         try {
-            return Json.parse(Sender.body(response)) instanceof ObjectNode object ? object : Json.object();
+            return Json.parse(RequestSender.body(response)) instanceof ObjectNode object ? object : Json.object();
         } catch (JacksonException _) {
             throw ApiException.unreachable(address, new IOException("what came back is not readable JSON"));
         }

@@ -13,32 +13,32 @@ public final class Discovery {
     private static final String AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 
     private final ApiServer api;
-    private volatile @Nullable Kinds kinds;
+    private volatile @Nullable ServedKinds kinds;
     private long readAt;
 
     public Discovery(ApiServer api) {
         this.api = api;
     }
 
-    public Kinds kinds() {
-        Kinds known = kinds;
+    public ServedKinds kinds() {
+        ServedKinds known = kinds;
         return known == null ? refresh() : known;
     }
 
     /** Looks among the known kinds, and then among those of a new reading. */
-    public Optional<Resource> find(Function<Kinds, Optional<Resource>> lookup) {
+    public Optional<ApiResource> find(Function<ServedKinds, Optional<ApiResource>> lookup) {
         return lookup.apply(kinds()).or(() -> lookup.apply(refresh()));
     }
 
     /** Kinds read after this call began. Callers who wait together share one reading. */
-    public Kinds refresh() {
+    public ServedKinds refresh() {
         long askedAt = System.nanoTime();
         synchronized (this) {
-            Kinds known = kinds;
+            ServedKinds known = kinds;
             if (known == null || readAt - askedAt < 0) {
                 long startedAt = System.nanoTime();
                 boolean partial = api.isUnready();
-                known = new Kinds(List.of(read("/api"), read("/apis")), partial);
+                known = new ServedKinds(List.of(read("/api"), read("/apis")), partial);
                 kinds = known;
                 readAt = startedAt;
             }

@@ -10,7 +10,7 @@ public final class Namespaces {
     /** A tenant may not look at namespaces, and then its namespace is taken to exist. */
     public static boolean isMissing(ApiServer api, String name) {
         try {
-            return api.find(Resource.NAMESPACES.path("", name)).isEmpty();
+            return api.find(ApiResource.NAMESPACES.path("", name)).isEmpty();
         } catch (ApiException e) {
             if (e.isForbidden()) {
                 return false;
@@ -23,7 +23,7 @@ public final class Namespaces {
         if (isMissing(api, name)) {
             ObjectNode namespace = Json.object();
             namespace.putObject("metadata").put("name", name);
-            createIfAbsent(api, Resource.NAMESPACES.path(""), namespace);
+            createIfAbsent(api, ApiResource.NAMESPACES.path(""), namespace);
         }
     }
 

@@ -1,10 +1,10 @@
 package dev.roundtrip.controller.deletion;
 
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Discovery;
-import dev.roundtrip.controller.cluster.Kinds;
-import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.cluster.ServedKinds;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +19,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class ClusterReader {
     private final List<ApiServer> identities;
     private final Discovery discovery;
-    private volatile Kinds kinds;
+    private volatile ServedKinds kinds;
 
     public ClusterReader(ApiServer own, ApiServer controller, Discovery discovery) {
         this.identities = own.user().equals(controller.user()) ? List.of(own) : List.of(own, controller);
@@ -27,26 +27,26 @@ public final class ClusterReader {
         this.kinds = discovery.kinds();
     }
 
-    Kinds kinds() {
+    ServedKinds kinds() {
         return kinds;
     }
 
     /** A kind may have been installed since the last reading, and an operator may have made objects of it. */
-    Kinds currentKinds() {
+    ServedKinds currentKinds() {
         kinds = discovery.refresh().requireComplete();
         return kinds;
     }
 
     /** A kind that is not served, or cannot be listed at all, has no objects. */
-    void list(Resource resource, String namespace, Consumer<ObjectNode> each) {
+    void list(ApiResource resource, String namespace, Consumer<ObjectNode> each) {
         var _ = read(api -> api.list(resource, namespace, "", each));
     }
 
-    void listMetadata(Resource resource, String namespace, Consumer<ObjectNode> each) {
+    void listMetadata(ApiResource resource, String namespace, Consumer<ObjectNode> each) {
         var _ = read(api -> api.listMetadata(resource, namespace, "", each));
     }
 
-    Optional<ObjectNode> find(Resource resource, ObjectKey key) {
+    Optional<ObjectNode> find(ApiResource resource, ObjectKey key) {
         return read(api -> api.get(resource.path(key)));
     }
 

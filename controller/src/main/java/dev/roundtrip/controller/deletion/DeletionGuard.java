@@ -1,15 +1,15 @@
 package dev.roundtrip.controller.deletion;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.Markers;
+import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.cluster.ApiException;
-import dev.roundtrip.controller.cluster.Parallel;
-import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.concurrent.Parallel;
 import dev.roundtrip.controller.health.CloudKinds;
-import dev.roundtrip.controller.plan.PruneGuard;
-import dev.roundtrip.controller.plan.deletion.BuiltInKinds;
 import dev.roundtrip.controller.plan.deletion.DataRules;
-import dev.roundtrip.controller.plan.deletion.Verdict;
+import dev.roundtrip.controller.plan.deletion.PruneGuard;
+import dev.roundtrip.controller.plan.deletion.PruneVerdict;
+import dev.roundtrip.controller.plan.model.BuiltInKinds;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Listing;
 import dev.roundtrip.renderer.manifest.Manifest;
@@ -44,7 +44,7 @@ public final class DeletionGuard {
      */
     public record Subject(Manifest live, @Nullable Manifest declared, boolean generated) {}
 
-    private record Scope(Resource resource, String namespace) {}
+    private record Scope(ApiResource resource, String namespace) {}
 
     private static final int LISTS_AT_ONCE = 8;
     private static final int LISTED = 10;
@@ -59,7 +59,7 @@ public final class DeletionGuard {
     }
 
     /** @param approved whether the loss of data has been approved */
-    public Optional<Verdict> objection(Subject subject, boolean approved) {
+    public Optional<PruneVerdict> objection(Subject subject, boolean approved) {
         return objections(List.of(subject), _ -> approved, _ -> false).values().stream()
                 .findFirst();
     }
@@ -70,9 +70,9 @@ public final class DeletionGuard {
      * @param approved the subjects whose loss, and that of all the data that they own, has been approved
      * @param staying objects that are not to be deleted, though no marker says so
      */
-    public Map<ObjectKey, Verdict> objections(
+    public Map<ObjectKey, PruneVerdict> objections(
             Collection<Subject> subjects, Predicate<ObjectKey> approved, Predicate<ObjectKey> staying) {
-        Map<ObjectKey, Verdict> objections = new HashMap<>();
+        Map<ObjectKey, PruneVerdict> objections = new HashMap<>();
         Map<String, ObjectKey> going = new HashMap<>();
         Set<ObjectKey> consented = new HashSet<>();
         OwnerChains chains = new OwnerChains(reader);
@@ -80,13 +80,13 @@ public final class DeletionGuard {
             ObjectKey key = subject.live().key();
             ObjectNode live = subject.live().tree();
             chains.remember(live);
-            if (approved.test(key) || PruneGuard.consents(live)) {
+            if (approved.test(key) || PruneGuard.allowsDataLoss(live)) {
                 consented.add(key);
             }
             ownObjection(subject)
                     .filter(_ -> !approved.test(key))
                     .ifPresentOrElse(
-                            why -> objections.put(key, new Verdict(Verdict.Kind.DATA, why)),
+                            why -> objections.put(key, new PruneVerdict(PruneVerdict.Kind.DATA, why)),
                             () -> going.put(Json.text(live, "metadata", "uid"), key));
         }
         if (going.isEmpty()) {
@@ -107,14 +107,17 @@ public final class DeletionGuard {
                     .toList()) {
                 if (kept) {
                     objections.putIfAbsent(
-                            owner, new Verdict(Verdict.Kind.KEEP, key + " is to stay, and would be deleted with it"));
+                            owner,
+                            new PruneVerdict(
+                                    PruneVerdict.Kind.KEEP, key + " is to stay, and would be deleted with it"));
                 } else if (!consented.contains(owner)) {
                     losses.computeIfAbsent(owner, _ -> new ArrayList<>()).add(key);
                 }
             }
         }
         losses.forEach((owner, keys) -> objections.putIfAbsent(
-                owner, new Verdict(Verdict.Kind.DATA, Listing.of(keys, LISTED) + " would be deleted with it")));
+                owner,
+                new PruneVerdict(PruneVerdict.Kind.DATA, Listing.of(keys, LISTED) + " would be deleted with it")));
         // Operators give their data to their own kinds, so a doubt does not hold back a Service or a ConfigMap.
         doubts.stream()
                 .sorted()
@@ -123,7 +126,9 @@ public final class DeletionGuard {
                         .filter(key -> !BuiltInKinds.has(key) && !consented.contains(key))
                         .forEach(key -> objections.putIfAbsent(
                                 key,
-                                new Verdict(Verdict.Kind.DATA, "it may own data, and there is no right to " + right))));
+                                new PruneVerdict(
+                                        PruneVerdict.Kind.DATA,
+                                        "it may own data, and there is no right to " + right))));
         return objections;
     }
 
@@ -139,7 +144,7 @@ public final class DeletionGuard {
     /** What speaks against deleting the object itself. It asks nothing of the cluster, so it can be repeated at the last moment. */
     public Optional<String> ownObjection(Subject subject) {
         ObjectNode live = subject.live().tree();
-        if (PruneGuard.consents(live)) {
+        if (PruneGuard.allowsDataLoss(live)) {
             return Optional.empty();
         }
         return DataRules.ofKind(subject.live().key())
@@ -161,7 +166,7 @@ public final class DeletionGuard {
         boolean anyCustom = owners.stream().anyMatch(key -> !BuiltInKinds.has(key));
         Queue<ObjectNode> found = new ConcurrentLinkedQueue<>();
         Parallel.forEach(scopes(owners), LISTS_AT_ONCE, scope -> {
-            Resource resource = scope.resource();
+            ApiResource resource = scope.resource();
             boolean claims = resource.key("", "").is("", "PersistentVolumeClaim");
             try {
                 reader.listMetadata(resource, scope.namespace(), object -> {
@@ -185,7 +190,7 @@ public final class DeletionGuard {
     /** A namespaced owner can own objects only in its namespace, and a cluster-wide one anywhere. */
     private List<Scope> scopes(Collection<ObjectKey> owners) {
         Set<String> namespaces = owners.stream().map(ObjectKey::namespace).collect(Collectors.toSet());
-        Map<ObjectKey, Resource> kinds = new HashMap<>();
+        Map<ObjectKey, ApiResource> kinds = new HashMap<>();
         reader.currentKinds().all().forEach(resource -> kinds.putIfAbsent(resource.key("", ""), resource));
         return kinds.values().stream()
                 .filter(DeletionGuard::mayBeData)
@@ -195,7 +200,7 @@ public final class DeletionGuard {
                 .toList();
     }
 
-    private static boolean mayBeData(Resource resource) {
+    private static boolean mayBeData(ApiResource resource) {
         ObjectKey kind = resource.key("", "");
         return DataRules.ofKind(kind).isPresent()
                 || isCloud(resource)
@@ -205,14 +210,16 @@ public final class DeletionGuard {
 
     private boolean isData(JsonNode metadata) {
         if (ObjectKey.of(metadata).isSecret()) {
-            return !PruneGuard.consents(metadata)
-                    && metadata.at("/metadata/annotations").has(Markers.SYNC)
+            return !PruneGuard.allowsDataLoss(metadata)
+                    && metadata.at("/metadata/annotations").has(MetadataKeys.SYNC)
                     && !DataRules.isRegenerated(metadata);
         }
-        return !PruneGuard.consents(metadata) && !(cloudMayGo && isCloud(metadata)) && !DataRules.isEphemeral(metadata);
+        return !PruneGuard.allowsDataLoss(metadata)
+                && !(cloudMayGo && isCloud(metadata))
+                && !DataRules.isEphemeral(metadata);
     }
 
-    private static boolean isCloud(Resource resource) {
+    private static boolean isCloud(ApiResource resource) {
         return resource.crossplane() || CloudKinds.isCloudGroup(resource.group());
     }
 }

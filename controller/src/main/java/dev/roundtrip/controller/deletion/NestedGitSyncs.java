@@ -1,9 +1,9 @@
 package dev.roundtrip.controller.deletion;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.Markers;
+import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.cluster.ApiException;
-import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -41,7 +41,7 @@ final class NestedGitSyncs {
         if (byParent == null) {
             List<GitSync> all = new ArrayList<>();
             try {
-                reader.list(Resource.GIT_SYNCS, "", object -> all.add(GitSync.read(object)));
+                reader.list(ApiResource.GIT_SYNCS, "", object -> all.add(GitSync.read(object)));
             } catch (ApiException e) {
                 // The controller may always list them. A user's diff counts only the first level.
                 if (!e.isForbidden()) {
@@ -49,7 +49,7 @@ final class NestedGitSyncs {
                 }
             }
             byParent = all.stream()
-                    .collect(Collectors.groupingBy(sync -> sync.annotations().getOrDefault(Markers.SYNC, "")));
+                    .collect(Collectors.groupingBy(sync -> sync.annotations().getOrDefault(MetadataKeys.SYNC, "")));
         }
         return byParent;
     }

@@ -1,19 +1,19 @@
 package dev.roundtrip.controller.deletion;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.Source;
+import dev.roundtrip.controller.api.spec.SourceSpec;
+import dev.roundtrip.controller.plan.deletion.ApprovalLevel;
 import dev.roundtrip.controller.plan.deletion.Approvals;
-import dev.roundtrip.controller.plan.deletion.Candidate;
-import dev.roundtrip.controller.plan.deletion.Clearance;
-import dev.roundtrip.controller.plan.deletion.Needs;
-import dev.roundtrip.controller.plan.deletion.Operators;
+import dev.roundtrip.controller.plan.deletion.DroppedOperators;
+import dev.roundtrip.controller.plan.deletion.ObjectDependencies;
+import dev.roundtrip.controller.plan.deletion.PruneCandidate;
 import dev.roundtrip.controller.plan.deletion.PrunePlan;
-import dev.roundtrip.controller.plan.deletion.Verdict;
+import dev.roundtrip.controller.plan.deletion.PruneVerdict;
 import dev.roundtrip.git.Digests;
 import dev.roundtrip.git.RepositoryUrl;
-import dev.roundtrip.renderer.RenderRequest;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.model.RenderRequest;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -67,7 +67,7 @@ public final class PruneReview {
     }
 
     public static Approvals.Spec specOf(GitSync sync) {
-        Source source = sync.spec().source();
+        SourceSpec source = sync.spec().source();
         String path = RenderRequest.normalised(source.path());
         JsonNode spec = sync.spec().toJson();
         return new Approvals.Spec(
@@ -78,9 +78,9 @@ public final class PruneReview {
     }
 
     public PrunePlan plan(List<Dropped> dropped, OptionalInt baseline, Pods rollouts) {
-        Map<ObjectKey, Verdict> held = heldBack(dropped);
+        Map<ObjectKey, PruneVerdict> held = heldBack(dropped);
         Map<String, ObjectKey> byUid = new HashMap<>();
-        Operators operators = new Operators();
+        DroppedOperators operators = new DroppedOperators();
         for (Dropped each : dropped) {
             ObjectNode live = each.subject().live().tree();
             byUid.put(Json.text(live, "metadata", "uid"), each.key());
@@ -96,35 +96,36 @@ public final class PruneReview {
                     Instant.now());
         }
         NestedGitSyncs nested = new NestedGitSyncs(reader);
-        List<Candidate> candidates = new ArrayList<>();
+        List<PruneCandidate> candidates = new ArrayList<>();
         for (Dropped each : dropped) {
             ObjectKey key = each.key();
             ObjectNode live = each.subject().live().tree();
-            Verdict own = Optional.ofNullable(held.get(key))
-                    .or(() -> pods.userOf(key).map(pod -> new Verdict(Verdict.Kind.WAIT, pod + " still uses it")))
-                    .orElseGet(() -> new Verdict(Verdict.Kind.DELETE, ""));
-            candidates.add(new Candidate(
+            PruneVerdict own = Optional.ofNullable(held.get(key))
+                    .or(() -> pods.userOf(key)
+                            .map(pod -> new PruneVerdict(PruneVerdict.Kind.WAIT, pod + " still uses it")))
+                    .orElseGet(() -> new PruneVerdict(PruneVerdict.Kind.DELETE, ""));
+            candidates.add(new PruneCandidate(
                     key,
                     own,
                     approvals.of(key),
                     1 + nested.objectsDeletedWith(live),
                     !each.heldBack(),
-                    union(Needs.of(live), pods.neededFor(Json.text(live, "metadata", "uid"))),
-                    union(Needs.providedBy(live), operators.providedBy(live))));
+                    union(ObjectDependencies.of(live), pods.neededFor(Json.text(live, "metadata", "uid"))),
+                    union(ObjectDependencies.providedBy(live), operators.providedBy(live))));
         }
         return new PrunePlan(candidates, declared, baseline);
     }
 
-    private Map<ObjectKey, Verdict> heldBack(List<Dropped> dropped) {
-        Map<ObjectKey, Verdict> held = new HashMap<>();
-        dropped.forEach(each ->
-                each.protection().ifPresent(why -> held.put(each.key(), new Verdict(Verdict.Kind.KEEP, why))));
-        Map<ObjectKey, Verdict> objections = guard.objections(
+    private Map<ObjectKey, PruneVerdict> heldBack(List<Dropped> dropped) {
+        Map<ObjectKey, PruneVerdict> held = new HashMap<>();
+        dropped.forEach(each -> each.protection()
+                .ifPresent(why -> held.put(each.key(), new PruneVerdict(PruneVerdict.Kind.KEEP, why))));
+        Map<ObjectKey, PruneVerdict> objections = guard.objections(
                 dropped.stream()
                         .filter(each -> each.protection().isEmpty())
                         .map(Dropped::subject)
                         .toList(),
-                key -> approvals.of(key) == Clearance.WITH_DATA,
+                key -> approvals.of(key) == ApprovalLevel.WITH_DATA,
                 key -> declared.contains(key) || held.containsKey(key));
         held.putAll(objections);
         return held;

@@ -1,8 +1,8 @@
 package dev.roundtrip.controller.deletion;
 
-import dev.roundtrip.controller.cluster.Resource;
-import dev.roundtrip.controller.plan.deletion.BuiltInKinds;
-import dev.roundtrip.controller.plan.deletion.Needs;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.plan.deletion.ObjectDependencies;
+import dev.roundtrip.controller.plan.model.BuiltInKinds;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Instant;
@@ -20,7 +20,7 @@ import tools.jackson.databind.JsonNode;
 
 /** The Pods that still need dropped objects, as an old ConfigMap is needed until its Deployment has rolled out. */
 final class RunningPods {
-    private static final Resource PODS = new Resource("v1", "Pod", "pods", true);
+    private static final ApiResource PODS = new ApiResource("v1", "Pod", "pods", true);
 
     private final ClusterReader reader;
     private final OwnerChains chains;
@@ -43,7 +43,8 @@ final class RunningPods {
      */
     void read(Collection<ObjectKey> toGo, boolean rollingOut, Instant now) {
         Set<String> withOwners = namespaces(toGo, key -> rollingOut && !BuiltInKinds.has(key));
-        for (String namespace : namespaces(toGo, key -> Needs.isForPods(key) || withOwners.contains(key.namespace()))) {
+        for (String namespace :
+                namespaces(toGo, key -> ObjectDependencies.isForPods(key) || withOwners.contains(key.namespace()))) {
             Map<ObjectKey, ObjectKey> owners = withOwners.contains(namespace) ? droppedOwners(namespace) : Map.of();
             reader.list(PODS, namespace, pod -> {
                 if (isAlive(pod, now)) {
@@ -63,7 +64,9 @@ final class RunningPods {
     }
 
     private void add(JsonNode pod, Map<ObjectKey, ObjectKey> owners) {
-        List<ObjectKey> named = Needs.of(pod).stream().filter(Needs::isForPods).toList();
+        List<ObjectKey> named = ObjectDependencies.of(pod).stream()
+                .filter(ObjectDependencies::isForPods)
+                .toList();
         List<ObjectKey> direct = named.stream().filter(dropped::contains).toList();
         List<ObjectKey> owning = named.stream()
                 .flatMap(key -> Stream.ofNullable(owners.get(key)))
@@ -83,7 +86,7 @@ final class RunningPods {
     /** The Secrets and ConfigMaps that would be collected along with a dropped object, each with that object. */
     private Map<ObjectKey, ObjectKey> droppedOwners(String namespace) {
         Map<ObjectKey, ObjectKey> owners = new HashMap<>();
-        for (Resource resource : List.of(Resource.SECRETS, Resource.CONFIG_MAPS)) {
+        for (ApiResource resource : List.of(ApiResource.SECRETS, ApiResource.CONFIG_MAPS)) {
             reader.listMetadata(
                     resource,
                     namespace,

@@ -1,6 +1,6 @@
 package dev.roundtrip.controller.forge;
 
-import dev.roundtrip.controller.api.CommitStatus;
+import dev.roundtrip.controller.api.spec.CommitStatusSpec;
 import dev.roundtrip.git.RepositoryUrl;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -15,12 +15,12 @@ import java.util.regex.Pattern;
  * @param repository as in {@code acme/deploy}
  * @param host the name alone, as the source's URL has it
  */
-public record Forge(CommitStatus.Provider provider, String api, String repository, String host) {
+public record Forge(CommitStatusSpec.Provider provider, String api, String repository, String host) {
     private static final Pattern IDENTITY = Pattern.compile(
             "(?<host>\\[[^]]*]|[^/:]*)(?<port>:\\d+)?(?<prefix>/.*)?/(?<repository>\\w[\\w.-]*/(?!\\.\\.?$)[\\w.-]+)");
 
     /** @throws IllegalArgumentException with the cause and the way out */
-    public static Forge of(CommitStatus spec, String sourceUrl) {
+    public static Forge of(CommitStatusSpec spec, String sourceUrl) {
         Matcher source = IDENTITY.matcher(RepositoryUrl.identity(sourceUrl));
         if (!source.matches()) {
             throw new IllegalArgumentException("source.url does not end in an owner and a repository, as"
@@ -47,7 +47,7 @@ public record Forge(CommitStatus.Provider provider, String api, String repositor
 
     /** The page of a folder as of a commit. Other hosts spell it in ways of their own, and so have none. */
     public Optional<String> folderPage(String repositoryUrl, String commit, String folder) {
-        String view = provider == CommitStatus.Provider.GITHUB ? "/tree/" : "/src/commit/";
+        String view = provider == CommitStatusSpec.Provider.GITHUB ? "/tree/" : "/src/commit/";
         return home(repositoryUrl)
                 .filter(_ -> onThisHost(repositoryUrl).isPresent())
                 .map(home -> home + view + commit + "/" + folder.replace("%", "%25"));
@@ -69,16 +69,16 @@ public record Forge(CommitStatus.Provider provider, String api, String repositor
                 .map(other -> other.group("repository"));
     }
 
-    private static String usualApi(CommitStatus.Provider provider, String url, Matcher source) {
+    private static String usualApi(CommitStatusSpec.Provider provider, String url, Matcher source) {
         String host = hostOf(source);
-        if (provider == CommitStatus.Provider.GITHUB && (host.equals("github.com") || host.endsWith(".ghe.com"))) {
+        if (provider == CommitStatusSpec.Provider.GITHUB && (host.equals("github.com") || host.endsWith(".ghe.com"))) {
             return "https://api." + host;
         }
         // An SSH port says nothing of the web's.
         String site = isHttp(url)
                 ? schemeOf(url) + source.group().substring(0, source.start("repository") - 1)
                 : "https://" + host;
-        return site + (provider == CommitStatus.Provider.GITHUB ? "/api/v3" : "/api/v1");
+        return site + (provider == CommitStatusSpec.Provider.GITHUB ? "/api/v3" : "/api/v1");
     }
 
     private static String hostOf(Matcher identity) {

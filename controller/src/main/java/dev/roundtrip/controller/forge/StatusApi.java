@@ -2,12 +2,12 @@ package dev.roundtrip.controller.forge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.roundtrip.controller.api.CommitStatus;
-import dev.roundtrip.controller.forge.Answer.Kind;
-import dev.roundtrip.git.Connections;
+import dev.roundtrip.controller.api.spec.CommitStatusSpec;
+import dev.roundtrip.controller.forge.PostResult.Kind;
 import dev.roundtrip.git.GitException;
-import dev.roundtrip.git.Login;
-import dev.roundtrip.git.Pause;
+import dev.roundtrip.git.net.RetryAfter;
+import dev.roundtrip.git.net.WebClient;
+import dev.roundtrip.git.remote.HttpLogin;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,7 +23,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /** The request that creates a commit status, which GitHub and Gitea spell alike. It blocks. */
-record StatusApi(Forge forge, Login login) {
+record StatusApi(Forge forge, HttpLogin login) {
     private static final int TIMEOUT_MILLIS = 30_000;
     private static final int LONGEST_ANSWER = 64 * 1024;
     private static final int MOST_REDIRECTS = 3;
@@ -32,21 +32,21 @@ record StatusApi(Forge forge, Login login) {
     /** @param words the server's own, without the credentials */
     private record Response(int code, String words, String location, Duration pause) {}
 
-    Answer post(Post post) {
+    PostResult post(StatusPost post) {
         URI url = forge.statuses(post.commit());
         try {
             Optional<String> token = login.token();
             Response response = follow(url, post, token);
-            if (response.code() == 401 && token.isPresent() && login.rejected(token.get())) {
+            if (response.code() == 401 && token.isPresent() && login.invalidate(token.get())) {
                 response = follow(url, post, login.token());
             }
             return judge(response);
         } catch (GitException e) {
-            return new Answer(Kind.FAILED, String.valueOf(e.getMessage()));
+            return new PostResult(Kind.FAILED, String.valueOf(e.getMessage()));
         } catch (IOException e) {
-            return new Answer(
+            return new PostResult(
                     Kind.FAILED,
-                    Connections.blameProxy(url.getScheme(), url.getHost(), url.getPort(), e)
+                    WebClient.explainProxyFailure(url.getScheme(), url.getHost(), url.getPort(), e)
                             .orElse(
                                     "Cannot reach " + forge.api() + " ("
                                             + e.getClass().getSimpleName()
@@ -55,7 +55,7 @@ record StatusApi(Forge forge, Login login) {
     }
 
     /** A repository that was renamed answers with its new address. The credentials go to no other server. */
-    private Response follow(URI first, Post post, Optional<String> token) throws IOException, GitException {
+    private Response follow(URI first, StatusPost post, Optional<String> token) throws IOException, GitException {
         String server = first.resolve("/").toString();
         Response response = send(first, post, token);
         for (int i = 0; i < MOST_REDIRECTS && REDIRECTS.contains(response.code()); i++) {
@@ -70,10 +70,10 @@ record StatusApi(Forge forge, Login login) {
         return response;
     }
 
-    private Response send(URI url, Post post, Optional<String> token) throws IOException, GitException {
+    private Response send(URI url, StatusPost post, Optional<String> token) throws IOException, GitException {
         // Gitea takes a token or a password in the way that Git does. GitHub takes only tokens.
         Optional<String> authorization = token.filter(
-                        text -> forge.provider() == CommitStatus.Provider.GITHUB && text.matches("[!-~]+"))
+                        text -> forge.provider() == CommitStatusSpec.Provider.GITHUB && text.matches("[!-~]+"))
                 .map(text -> "Bearer " + text);
         if (authorization.isEmpty()) {
             authorization = login.authorization();
@@ -89,7 +89,7 @@ record StatusApi(Forge forge, Login login) {
         request.setDoOutput(true);
         request.getOutputStream().write(post.body().toString().getBytes(UTF_8));
         int code = request.getResponseCode();
-        Pause pause = new Pause();
+        RetryAfter pause = new RetryAfter();
         pause.heed(request);
         try (InputStream body = code < 400 ? request.getInputStream() : request.getErrorStream()) {
             String words = body == null ? "" : words(body.readNBytes(LONGEST_ANSWER));
@@ -97,7 +97,7 @@ record StatusApi(Forge forge, Login login) {
                 words = secret.isPresent() ? words.replace(secret.get(), "***") : words;
             }
             String location = Objects.requireNonNullElse(request.getHeaderField("Location"), "");
-            return new Response(code, Post.fit(words, 300), location, pause.left());
+            return new Response(code, StatusPost.fit(words, 300), location, pause.left());
         }
     }
 
@@ -111,11 +111,11 @@ record StatusApi(Forge forge, Login login) {
         }
     }
 
-    private Answer judge(Response response) {
+    private PostResult judge(Response response) {
         int code = response.code();
         // Any other success is a page that is not the API's, such as a login form.
         if (code == 201) {
-            return new Answer(Kind.POSTED, "", response.pause());
+            return new PostResult(Kind.POSTED, "", response.pause());
         }
         boolean limited = code == 429
                 || (code == 403
@@ -123,7 +123,7 @@ record StatusApi(Forge forge, Login login) {
                                 || response.words().toLowerCase(Locale.ROOT).contains("rate limit")));
         Kind kind = limited ? Kind.LIMITED : code >= 500 || code == 408 ? Kind.FAILED : Kind.REFUSED;
         String advice = kind == Kind.REFUSED ? advice(code) + "." : "It is tried again.";
-        return new Answer(
+        return new PostResult(
                 kind,
                 "%s answered HTTP %d for %s. %s%s"
                         .formatted(
@@ -136,7 +136,7 @@ record StatusApi(Forge forge, Login login) {
     }
 
     private String advice(int code) {
-        String right = forge.provider() == CommitStatus.Provider.GITHUB
+        String right = forge.provider() == CommitStatusSpec.Provider.GITHUB
                 ? "write access to the repository's commit statuses"
                 : "the scope write:repository";
         return switch (code) {

@@ -8,7 +8,7 @@ public final class CloudKinds {
     private CloudKinds() {}
 
     public static boolean isAck(ObjectKey key) {
-        return Ack.owns(key.group());
+        return AckHealth.owns(key.group());
     }
 
     /** Whether a kind may come from a CRD that is not Kubernetes' own. */
@@ -22,13 +22,13 @@ public final class CloudKinds {
 
     /** The groups of ACK and Config Connector. The latter keeps its own settings under {@code core}. */
     public static boolean isCloudGroup(String group) {
-        return Ack.owns(group)
+        return AckHealth.owns(group)
                 || (group.endsWith(".cnrm.cloud.google.com") && !group.endsWith("core.cnrm.cloud.google.com"));
     }
 
     /** A resource of ACK or Config Connector, or a managed resource, composite or claim of Crossplane's. */
     public static boolean isCloud(JsonNode object) {
         ObjectKey key = ObjectKey.of(object);
-        return isCloudGroup(key.group()) || (isCustom(key) && Crossplane.isResource(new Live(object)));
+        return isCloudGroup(key.group()) || (isCustom(key) && CrossplaneHealth.isResource(new HealthInput(object)));
     }
 }

@@ -35,17 +35,17 @@ public record Health(State state, String message) {
      * @param waitsForPods tells by its name whether a StorageClass has {@code WaitForFirstConsumer}
      */
     public static Health of(JsonNode liveObject, boolean crossplane, Predicate<String> waitsForPods) {
-        Live live = new Live(liveObject);
-        if (NestedGitSync.awaitsOnlyAPrune(live)) {
-            return NestedGitSync.health(live);
+        HealthInput live = new HealthInput(liveObject);
+        if (GitSyncHealth.awaitsOnlyAPrune(live)) {
+            return GitSyncHealth.health(live);
         }
-        return Conventions.unsettled(live)
+        return CommonHealth.beforeKindRule(live)
                 .or(() -> VolumeClaims.classOfUnused(liveObject)
                         .filter(waitsForPods)
                         .map(_ -> VolumeClaims.WAITING))
                 .orElseGet(() -> crossplane
-                        ? Crossplane.resource(live)
-                        : Rules.of(ObjectKey.of(liveObject)).apply(live));
+                        ? CrossplaneHealth.resource(live)
+                        : HealthRules.of(ObjectKey.of(liveObject)).apply(live));
     }
 
     static Health progressing(String message) {

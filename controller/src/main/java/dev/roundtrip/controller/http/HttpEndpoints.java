@@ -27,7 +27,7 @@ public final class HttpEndpoints implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(HttpEndpoints.class);
     private static final Pattern LISTEN = Pattern.compile("(?:\\[(?<ipv6>[^]]+)]|(?<host>[^:]*)):(?<port>\\d{1,5})");
     private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
-    private static final Answer OK = new Answer(200, "ok");
+    private static final TextResponse OK = new TextResponse(200, "ok");
     private static final Executor OFF_LOOP = Thread::startVirtualThread;
 
     private final Vertx vertx;
@@ -55,13 +55,15 @@ public final class HttpEndpoints implements AutoCloseable {
             throws IOException {
         SocketAddress address = address(listen);
         Vertx vertx = EventLoop.start();
-        Webhook webhook = new Webhook(targets, OFF_LOOP);
-        Relay relay = new Relay(leaders);
-        Deliveries deliveries = new Deliveries(
+        WebhookHandler webhook = new WebhookHandler(targets, OFF_LOOP);
+        WebhookForwarder relay = new WebhookForwarder(leaders);
+        WebhookReceiver deliveries = new WebhookReceiver(
                 (headers, signature, body) -> {
                     String event = headers.get("X-GitHub-Event");
-                    Answer own = webhook.deliver(event, signature, body);
-                    return headers.contains(Relay.FORWARDED) ? own : relay.pass(own, event, signature, body);
+                    TextResponse own = webhook.deliver(event, signature, body);
+                    return headers.contains(WebhookForwarder.FORWARDED)
+                            ? own
+                            : relay.forward(own, event, signature, body);
                 },
                 OFF_LOOP,
                 System::nanoTime);
@@ -70,7 +72,7 @@ public final class HttpEndpoints implements AutoCloseable {
         router.get("/healthz").handler(context -> answer(context, () -> health(trouble.get())));
         router.get("/readyz").handler(context -> answer(context, () -> probe(readiness.get())));
         router.get("/metrics")
-                .handler(context -> answer(context, () -> new Answer(200, PROMETHEUS_TEXT, metrics.get())));
+                .handler(context -> answer(context, () -> new TextResponse(200, PROMETHEUS_TEXT, metrics.get())));
         router.post("/webhook/github").handler(deliveries::receive);
         try {
             HttpServer server = vertx.createHttpServer(new HttpServerOptions()
@@ -105,29 +107,29 @@ public final class HttpEndpoints implements AutoCloseable {
                 Integer.parseInt(parts.group("port")), host.isEmpty() ? "0.0.0.0" : host);
     }
 
-    private static Answer health(Optional<String> trouble) {
-        return trouble.map(why -> new Answer(503, "not healthy: " + why)).orElse(OK);
+    private static TextResponse health(Optional<String> trouble) {
+        return trouble.map(why -> new TextResponse(503, "not healthy: " + why)).orElse(OK);
     }
 
-    private static Answer probe(Readiness readiness) {
-        return new Answer(readiness.ready() ? 200 : 503, readiness.text());
+    private static TextResponse probe(Readiness readiness) {
+        return new TextResponse(readiness.ready() ? 200 : 503, readiness.text());
     }
 
-    private static void answer(RoutingContext context, Supplier<Answer> work) {
+    private static void answer(RoutingContext context, Supplier<TextResponse> work) {
         Context loop = context.vertx().getOrCreateContext();
         String path = context.normalizedPath();
         OFF_LOOP.execute(() -> {
-            Answer answer = attempt(path, work);
+            TextResponse answer = attempt(path, work);
             loop.runOnContext(_ -> answer.sendTo(context.response()));
         });
     }
 
-    private static Answer attempt(String path, Supplier<Answer> work) {
+    private static TextResponse attempt(String path, Supplier<TextResponse> work) {
         try {
             return work.get();
         } catch (RuntimeException | Error e) {
             LOG.error("Cannot answer {}", path, e);
-            return Answer.FAULT;
+            return TextResponse.FAULT;
         }
     }
 

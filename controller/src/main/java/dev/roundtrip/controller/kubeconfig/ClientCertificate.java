@@ -36,7 +36,7 @@ public final class ClientCertificate {
     }
 
     /** @param known is reused if it is the same, since checking a key takes a signature */
-    static Optional<ClientCertificate> of(Entry user, Optional<ClientCertificate> known) {
+    static Optional<ClientCertificate> of(KubeconfigEntry user, Optional<ClientCertificate> known) {
         String chain = user.pem("client-certificate");
         if (user.text("client-certificate").isEmpty() && chain.isEmpty()) {
             return Optional.empty();

@@ -25,7 +25,7 @@ public record Endpoint(
         Optional<ProxyUrl> proxy,
         JsonNode pluginConfig) {
 
-    static Endpoint of(Entry cluster, Machine machine) {
+    static Endpoint of(KubeconfigEntry cluster, ProcessEnvironment machine) {
         String authorities = cluster.pem("certificate-authority");
         boolean insecure = cluster.flag("insecure-skip-tls-verify");
         URI address = address(cluster, insecure || !authorities.isEmpty());
@@ -49,7 +49,7 @@ public record Endpoint(
                 pluginConfig);
     }
 
-    private static URI address(Entry cluster, boolean hasTls) {
+    private static URI address(KubeconfigEntry cluster, boolean hasTls) {
         String server = cluster.text("server");
         try {
             URI url = new URI(server.contains("://") ? server : (hasTls ? "https://" : "http://") + server);

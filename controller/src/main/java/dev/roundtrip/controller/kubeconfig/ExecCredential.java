@@ -15,7 +15,7 @@ final class ExecCredential {
     private ExecCredential() {}
 
     /** @param printed makes the error for what the plugin printed instead */
-    static Issued parse(byte[] output, String apiVersion, Function<String, KubeconfigException> printed) {
+    static IssuedCredential parse(byte[] output, String apiVersion, Function<String, KubeconfigException> printed) {
         JsonNode answer;
         try {
             answer = YamlReader.read("", output);
@@ -40,7 +40,7 @@ final class ExecCredential {
         Optional<ClientCertificate> certificate =
                 certified ? Optional.of(new ClientCertificate(chain, key, printed)) : Optional.empty();
         try {
-            return new Issued(
+            return new IssuedCredential(
                     new Credential(token, "", "", certificate),
                     status.hasNonNull("expirationTimestamp")
                             ? OffsetDateTime.parse(Json.text(status, "expirationTimestamp"))

@@ -31,15 +31,15 @@ final class ExecPlugin {
     /** Long enough for a login in a browser. Without a limit, a plugin that hangs would stop a controller for good. */
     private static final Duration UNATTENDED_LIMIT = Duration.ofMinutes(5);
 
-    private final Entry exec;
-    private final Machine machine;
+    private final KubeconfigEntry exec;
+    private final ProcessEnvironment machine;
     private final List<String> arguments;
     private final String apiVersion;
     private final String mode;
     private final boolean interactive;
     private final Map<String, String> variables = new LinkedHashMap<>();
 
-    private ExecPlugin(Entry exec, Endpoint endpoint, Machine machine) {
+    private ExecPlugin(KubeconfigEntry exec, Endpoint endpoint, ProcessEnvironment machine) {
         this.exec = exec;
         this.machine = machine;
         this.arguments = exec.texts("args");
@@ -52,7 +52,7 @@ final class ExecPlugin {
     }
 
     /** Checks the user's {@code exec}, and runs nothing. */
-    static ExecPlugin of(Entry user, Endpoint endpoint, Machine machine) {
+    static ExecPlugin of(KubeconfigEntry user, Endpoint endpoint, ProcessEnvironment machine) {
         ExecPlugin plugin = new ExecPlugin(user.part("exec"), endpoint, machine);
         if (plugin.exec.text("command").isEmpty()) {
             throw user.problem("its exec has no command. Name the credential plugin there");
@@ -86,7 +86,7 @@ final class ExecPlugin {
         return Json.print(info);
     }
 
-    Issued run() {
+    IssuedCredential run() {
         if (mode.equals("Always") && !interactive) {
             throw problem("has interactiveMode: Always, but standard input is not a terminal. Run this in a terminal");
         }

@@ -16,8 +16,8 @@ import tools.jackson.databind.node.ObjectNode;
 public record Impersonation(String user, String uid, List<String> groups, Map<String, List<String>> extra) {
     static final Impersonation NONE = new Impersonation("", "", List.of(), Map.of());
 
-    static Impersonation of(Entry user) {
-        Entry given = user.part("as-user-extra");
+    static Impersonation of(KubeconfigEntry user) {
+        KubeconfigEntry given = user.part("as-user-extra");
         Map<String, List<String>> extra = new TreeMap<>();
         given.fields().propertyNames().forEach(key -> extra.put(key, given.texts(key)));
         Impersonation as = new Impersonation(user.text("as"), user.text("as-uid"), user.texts("as-groups"), extra);

@@ -17,17 +17,20 @@ public final class Kubeconfig {
     /** @param user null if the context names one that does not exist */
     record Context(
             String name,
-            Entry cluster,
+            KubeconfigEntry cluster,
             String userName,
-            @Nullable Entry user) {}
+            @Nullable KubeconfigEntry user) {}
 
     private final String current;
-    private final Map<String, Entry> clusters;
-    private final Map<String, Entry> users;
-    private final Map<String, Entry> contexts;
+    private final Map<String, KubeconfigEntry> clusters;
+    private final Map<String, KubeconfigEntry> users;
+    private final Map<String, KubeconfigEntry> contexts;
 
     private Kubeconfig(
-            String current, Map<String, Entry> clusters, Map<String, Entry> users, Map<String, Entry> contexts) {
+            String current,
+            Map<String, KubeconfigEntry> clusters,
+            Map<String, KubeconfigEntry> users,
+            Map<String, KubeconfigEntry> contexts) {
         this.current = current;
         this.clusters = clusters;
         this.users = users;
@@ -44,7 +47,8 @@ public final class Kubeconfig {
         }
         JsonNode tree =
                 documents.isEmpty() ? Json.object() : documents.getFirst().value();
-        Entry root = new Entry("the kubeconfig " + file, file.toAbsolutePath().resolveSibling("."), tree);
+        KubeconfigEntry root = new KubeconfigEntry(
+                "the kubeconfig " + file, file.toAbsolutePath().resolveSibling("."), tree);
         if (!tree.isObject() || !List.of("", "Config").contains(root.text("kind"))) {
             throw new KubeconfigException(file + " is not a kubeconfig. Name a file with kind: Config");
         }
@@ -52,14 +56,15 @@ public final class Kubeconfig {
                 root.text("current-context"), named(root, "cluster"), named(root, "user"), named(root, "context"));
     }
 
-    private static Map<String, Entry> named(Entry root, String kind) {
-        Map<String, Entry> entries = new LinkedHashMap<>();
-        for (Entry item : root.parts(kind + "s")) {
+    private static Map<String, KubeconfigEntry> named(KubeconfigEntry root, String kind) {
+        Map<String, KubeconfigEntry> entries = new LinkedHashMap<>();
+        for (KubeconfigEntry item : root.parts(kind + "s")) {
             String name = item.text("name");
             String title = "the " + kind + " " + name + " of " + root.title();
             if (entries.put(
                             name,
-                            new Entry(title, root.folder(), item.part(kind).fields()))
+                            new KubeconfigEntry(
+                                    title, root.folder(), item.part(kind).fields()))
                     != null) {
                 throw root.problem("two " + kind + "s are named " + name + ". Rename or remove one");
             }
@@ -68,7 +73,7 @@ public final class Kubeconfig {
     }
 
     /** The first file to define a name, or to set a current context, wins. Entries are never mixed. */
-    Kubeconfig then(Kubeconfig later) {
+    Kubeconfig mergedWith(Kubeconfig later) {
         return new Kubeconfig(
                 current.isEmpty() ? later.current : current,
                 merged(clusters, later.clusters),
@@ -76,8 +81,9 @@ public final class Kubeconfig {
                 merged(contexts, later.contexts));
     }
 
-    private static Map<String, Entry> merged(Map<String, Entry> first, Map<String, Entry> later) {
-        Map<String, Entry> all = new LinkedHashMap<>(first);
+    private static Map<String, KubeconfigEntry> merged(
+            Map<String, KubeconfigEntry> first, Map<String, KubeconfigEntry> later) {
+        Map<String, KubeconfigEntry> all = new LinkedHashMap<>(first);
         later.forEach(all::putIfAbsent);
         return all;
     }
@@ -99,17 +105,17 @@ public final class Kubeconfig {
                             ? "no cluster is configured. Set KUBECONFIG, or choose one with --kubeconfig and --context"
                             : "the kubeconfig has no current context. Choose one with --context");
         }
-        Entry context = contexts.get(name);
+        KubeconfigEntry context = contexts.get(name);
         if (context == null) {
             throw new KubeconfigException(
                     "the kubeconfig has no context " + name + ". List them with kubectl config get-contexts");
         }
-        Entry cluster = clusters.get(context.text("cluster"));
+        KubeconfigEntry cluster = clusters.get(context.text("cluster"));
         if (cluster == null) {
             throw context.problem("it names no cluster that the kubeconfig has. Check it with kubectl config view");
         }
         String user = context.text("user");
-        Entry nobody = new Entry(context.title(), context.folder(), Json.object());
+        KubeconfigEntry nobody = new KubeconfigEntry(context.title(), context.folder(), Json.object());
         return new Context(name, cluster, user, user.isEmpty() ? nobody : users.get(user));
     }
 }

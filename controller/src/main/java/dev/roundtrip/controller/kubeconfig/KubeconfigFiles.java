@@ -17,13 +17,13 @@ import tools.jackson.databind.node.ObjectNode;
  * Finds this machine's kubeconfig: the file that was named, else the list in KUBECONFIG, else the one in the home folder,
  * else a Pod's service account. Every method throws {@link KubeconfigException}.
  */
-public record KubeconfigFiles(@Nullable Path named, Machine machine, Exchange exchange) {
+public record KubeconfigFiles(@Nullable Path named, ProcessEnvironment machine, IssuerClient exchange) {
     /** A file of the list that does not exist is passed over, but not the one that was named. */
     public Kubeconfig read() {
         Kubeconfig merged = Kubeconfig.EMPTY;
         for (Path file : files()) {
             try {
-                merged = merged.then(Kubeconfig.parse(file, Files.readAllBytes(file)));
+                merged = merged.mergedWith(Kubeconfig.parse(file, Files.readAllBytes(file)));
             } catch (IOException e) {
                 if (named != null || !(e instanceof NoSuchFileException)) {
                     throw new KubeconfigException("cannot read the kubeconfig " + file + ". Check "
@@ -39,7 +39,7 @@ public record KubeconfigFiles(@Nullable Path named, Machine machine, Exchange ex
      *
      * @param wanted empty for the current context
      */
-    public Access access(String wanted) {
+    public ResolvedContext resolve(String wanted) {
         Kubeconfig kubeconfig = read();
         boolean inPod = named == null
                 && wanted.isEmpty()
@@ -47,35 +47,36 @@ public record KubeconfigFiles(@Nullable Path named, Machine machine, Exchange ex
                 && !machine.variable("KUBERNETES_SERVICE_HOST").isEmpty();
         Kubeconfig.Context context = inPod ? serviceAccount() : kubeconfig.context(wanted);
         Endpoint endpoint = Endpoint.of(context.cluster(), machine);
-        Entry user = context.user();
+        KubeconfigEntry user = context.user();
         if (user == null && endpoint.isSecure()) {
             throw new KubeconfigException("the context " + context.name()
                     + " names a user that the kubeconfig does not have. Check it with kubectl config view");
         }
         if (user == null) {
-            return new Access(context.name(), endpoint, Login.NONE, Impersonation.NONE);
+            return new ResolvedContext(context.name(), endpoint, CredentialSource.NONE, Impersonation.NONE);
         }
         // Like kubectl, send no credentials over plain HTTP. kubectl proxy adds its own.
-        Login login = endpoint.isSecure()
+        CredentialSource login = endpoint.isSecure()
                 ? login(user, context.userName(), endpoint, inPod ? Optional::empty : () -> userNow(context))
-                : Login.NONE;
-        return new Access(context.name(), endpoint, login, Impersonation.of(user));
+                : CredentialSource.NONE;
+        return new ResolvedContext(context.name(), endpoint, login, Impersonation.of(user));
     }
 
-    private Login login(Entry user, String name, Endpoint endpoint, Supplier<Optional<Entry>> userNow) {
+    private CredentialSource login(
+            KubeconfigEntry user, String name, Endpoint endpoint, Supplier<Optional<KubeconfigEntry>> userNow) {
         if (user.has("auth-provider")) {
             Consumer<ObjectNode> save = tokens -> TokenWriter.save(files(), name, tokens);
-            return new IssuedLogin(new OidcProvider(user, userNow, save, machine, exchange)::fetch);
+            return new IssuedCredentialSource(new OidcProvider(user, userNow, save, machine, exchange)::fetch);
         }
-        if (user.has("exec") && !StoredLogin.isIn(user)) {
+        if (user.has("exec") && !StoredCredentialSource.isIn(user)) {
             ExecPlugin plugin = ExecPlugin.of(user, endpoint, machine);
-            return new IssuedLogin(_ -> plugin.run());
+            return new IssuedCredentialSource(_ -> plugin.run());
         }
-        return new StoredLogin(user, () -> userNow.get().filter(StoredLogin::isIn));
+        return new StoredCredentialSource(user, () -> userNow.get().filter(StoredCredentialSource::isIn));
     }
 
     /** The context's user as the files have it now, unless they are broken or the context now means another server. */
-    private Optional<Entry> userNow(Kubeconfig.Context before) {
+    private Optional<KubeconfigEntry> userNow(Kubeconfig.Context before) {
         // A pipe, as from --kubeconfig <(...), can be read only once.
         if (files().stream().anyMatch(file -> Files.exists(file) && !Files.isRegularFile(file))) {
             return Optional.empty();
@@ -118,7 +119,7 @@ public record KubeconfigFiles(@Nullable Path named, Machine machine, Exchange ex
                 .put("server", server)
                 .put("certificate-authority", "ca.crt")
                 .put("tokenFile", "token");
-        Entry account = new Entry("the Pod's service account", machine.serviceAccount(), fields);
+        KubeconfigEntry account = new KubeconfigEntry("the Pod's service account", machine.serviceAccount(), fields);
         return new Kubeconfig.Context(server, account, "", account);
     }
 }

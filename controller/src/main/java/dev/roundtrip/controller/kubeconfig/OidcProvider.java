@@ -31,14 +31,14 @@ final class OidcProvider {
     /** A token counts as expired this early, since clocks differ. */
     private static final Duration MARGIN = Duration.ofSeconds(10);
 
-    private final Supplier<Optional<Entry>> userNow;
+    private final Supplier<Optional<KubeconfigEntry>> userNow;
     private final Consumer<ObjectNode> save;
-    private final Machine machine;
-    private final Exchange exchange;
+    private final ProcessEnvironment machine;
+    private final IssuerClient exchange;
     private final Optional<ClientCertificate> certificate;
 
     /** As the kubeconfig had it when it was last read. */
-    private Entry config;
+    private KubeconfigEntry config;
 
     /** Newer than {@link #config}'s if they could not be saved. */
     private ObjectNode tokens;
@@ -48,11 +48,11 @@ final class OidcProvider {
      * @param save sets fields of the provider's config in the kubeconfig, if it can
      */
     OidcProvider(
-            Entry user,
-            Supplier<Optional<Entry>> userNow,
+            KubeconfigEntry user,
+            Supplier<Optional<KubeconfigEntry>> userNow,
             Consumer<ObjectNode> save,
-            Machine machine,
-            Exchange exchange) {
+            ProcessEnvironment machine,
+            IssuerClient exchange) {
         String name = user.part("auth-provider").text("name");
         if (!name.equals("oidc")) {
             throw user.problem("kubectl no longer has the auth-provider " + name
@@ -68,7 +68,7 @@ final class OidcProvider {
     }
 
     /** The id-token, renewed first if it would expire within that time. */
-    synchronized Issued fetch(Duration time) {
+    synchronized IssuedCredential fetch(Duration time) {
         // kubectl or a new login may have replaced the tokens meanwhile.
         userNow.get()
                 .map(OidcProvider::configOf)
@@ -92,7 +92,7 @@ final class OidcProvider {
         if (!Credential.fitsInHeader(token)) {
             throw config.problem("its id-token holds a line break or a character that is not ASCII. Log in again");
         }
-        return new Issued(new Credential(token, "", "", certificate), expiryOf(token));
+        return new IssuedCredential(new Credential(token, "", "", certificate), expiryOf(token));
     }
 
     private ObjectNode refreshed() {
@@ -192,11 +192,11 @@ final class OidcProvider {
         }
     }
 
-    private static Entry configOf(Entry user) {
+    private static KubeconfigEntry configOf(KubeconfigEntry user) {
         return user.part("auth-provider").part("config");
     }
 
-    private static ObjectNode tokensOf(Entry config) {
+    private static ObjectNode tokensOf(KubeconfigEntry config) {
         return Json.object()
                 .put(ID_TOKEN, config.text(ID_TOKEN).strip())
                 .put(REFRESH_TOKEN, config.text(REFRESH_TOKEN).strip());

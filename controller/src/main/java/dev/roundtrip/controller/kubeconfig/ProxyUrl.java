@@ -2,7 +2,7 @@ package dev.roundtrip.controller.kubeconfig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.roundtrip.git.Proxies;
+import dev.roundtrip.git.net.Proxies;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
@@ -16,7 +16,7 @@ public record ProxyUrl(URI url) {
     private static final Map<String, Integer> PORTS = Map.of("http", 80, "https", 443, "socks5", 1080, "socks5h", 1080);
 
     /** A kubeconfig's {@code proxy-url} always holds. One from a variable spares loopback and what NO_PROXY lists. */
-    static Optional<ProxyUrl> choose(Entry cluster, URI server, Machine machine) {
+    static Optional<ProxyUrl> choose(KubeconfigEntry cluster, URI server, ProcessEnvironment machine) {
         String configured = cluster.text("proxy-url");
         if (!configured.isEmpty()) {
             return Optional.of(parse(configured, cluster.title() + ": its proxy-url"));

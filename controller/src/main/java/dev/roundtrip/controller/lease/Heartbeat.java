@@ -1,7 +1,7 @@
 package dev.roundtrip.controller.lease;
 
+import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
-import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.renderer.manifest.Json;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,7 +13,7 @@ import tools.jackson.databind.node.ObjectNode;
  * It is not the election's Lease: it exists without {@code --leader-elect} too, and it keeps nobody from writing.
  */
 public record Heartbeat(ObjectNode object) {
-    public static final Resource RESOURCE = Lease.RESOURCE;
+    public static final ApiResource RESOURCE = Lease.RESOURCE;
 
     /** On every heartbeat, so that a reader who may list Leases finds them in any namespace. */
     public static final String LABEL = "roundtrip.dev/heartbeat";

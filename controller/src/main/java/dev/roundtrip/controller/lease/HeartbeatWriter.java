@@ -51,13 +51,13 @@ public final class HeartbeatWriter {
     public String start() {
         String reference = CompletableFuture.supplyAsync(
                         () -> {
-                            beat();
+                            tick();
                             return forbidden ? "" : namespace + "/" + name;
                         },
                         thread)
                 .join();
         long period = Heartbeat.PERIOD.toMillis();
-        Future<?> _ = thread.scheduleWithFixedDelay(this::beat, period, period, TimeUnit.MILLISECONDS);
+        Future<?> _ = thread.scheduleWithFixedDelay(this::tick, period, period, TimeUnit.MILLISECONDS);
         return reference;
     }
 
@@ -73,7 +73,7 @@ public final class HeartbeatWriter {
         thread.awaitTermination(patience.toNanos(), TimeUnit.NANOSECONDS);
     }
 
-    private void beat() {
+    private void tick() {
         try {
             if (!ended && working.getAsBoolean()) {
                 renew();

@@ -1,7 +1,7 @@
 package dev.roundtrip.controller.lease;
 
+import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
-import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.renderer.manifest.Json;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,7 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 public record Lease(ObjectNode object) {
     public static final Duration USUAL_DURATION = Duration.ofSeconds(15);
 
-    static final Resource RESOURCE = new Resource("coordination.k8s.io/v1", "Lease", "leases", true);
+    static final ApiResource RESOURCE = new ApiResource("coordination.k8s.io/v1", "Lease", "leases", true);
 
     /** On all of Roundtrip's Leases, so that the replicas can list them. */
     static final String LABEL = "roundtrip.dev/lease";
@@ -82,7 +82,7 @@ public record Lease(ObjectNode object) {
     }
 
     /** Renewed, or taken if it is another's. */
-    Lease heldBy(Candidate candidate, Instant now) {
+    Lease heldBy(LeaseCandidate candidate, Instant now) {
         ObjectNode next = object.deepCopy();
         ObjectNode metadata = next.withObjectProperty("metadata");
         metadata.withObjectProperty("labels").put(LABEL, "true");

@@ -1,20 +1,20 @@
 package dev.roundtrip.controller.promote;
 
-import dev.roundtrip.controller.plan.Promotable;
-import dev.roundtrip.controller.redaction.Tracer;
+import dev.roundtrip.controller.plan.model.PromotableField;
+import dev.roundtrip.controller.redaction.ProvenanceTracer;
 import dev.roundtrip.git.Tree;
-import dev.roundtrip.renderer.RenderException;
-import dev.roundtrip.renderer.RenderRequest;
-import dev.roundtrip.renderer.Rendered;
 import dev.roundtrip.renderer.Renderer;
-import dev.roundtrip.renderer.Rendering;
 import dev.roundtrip.renderer.edit.UneditableException;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import dev.roundtrip.writeback.Redactor;
-import dev.roundtrip.writeback.secret.Digests;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderRequest;
+import dev.roundtrip.renderer.model.RenderResult;
+import dev.roundtrip.renderer.model.RenderedObject;
+import dev.roundtrip.writeback.redact.Redactor;
+import dev.roundtrip.writeback.secret.SecretDigests;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -51,7 +51,7 @@ public final class Promotion {
     private final String targetNamespace;
     private final Redactor redactor;
     private final boolean chart;
-    private final List<Site> sites = new ArrayList<>();
+    private final List<ManifestLocation> sites = new ArrayList<>();
     private EditedTree tree;
     private Set<Manifest> objects = Set.of();
 
@@ -68,11 +68,11 @@ public final class Promotion {
         this.tree = new EditedTree(source, Map.of());
         this.chart = renderer.chartDigest(tree, request).isPresent();
         if (!chart) {
-            Rendering rendering = renderer.render(tree, request);
-            redactor.learn(Tracer.secretsOf(rendering));
+            RenderResult rendering = renderer.render(tree, request);
+            redactor.learn(ProvenanceTracer.secretsOf(rendering));
             objects = manifestsOf(rendering);
             for (String file : tree.filesRead()) {
-                sites.addAll(Site.in(file, read(file)));
+                sites.addAll(ManifestLocation.in(file, read(file)));
             }
         }
     }
@@ -91,17 +91,17 @@ public final class Promotion {
      * @param fields of one object, with different paths
      * @return a result for each of them, in their order
      */
-    public List<Result> promote(List<Promotable> fields) throws IOException {
+    public List<Result> promote(List<PromotableField> fields) throws IOException {
         ObjectKey key = fields.getFirst().key();
         JsonNode rendered = rendered(key).<JsonNode>map(Manifest::tree).orElse(Json.ABSENT);
         Map<FieldPath, Result> results = new HashMap<>();
-        List<Promotable> left = new ArrayList<>();
-        for (Promotable field : fields) {
+        List<PromotableField> left = new ArrayList<>();
+        for (PromotableField field : fields) {
             withoutEdit(field, rendered)
                     .ifPresentOrElse(result -> results.put(field.path(), result), () -> left.add(field));
         }
-        List<Site> candidates = left.isEmpty() ? List.of() : candidates(key);
-        for (Site site : candidates) {
+        List<ManifestLocation> candidates = left.isEmpty() ? List.of() : candidates(key);
+        for (ManifestLocation site : candidates) {
             edit(site, site.deciding(read(site.file()), left, rendered), results);
             left.removeIf(field -> results.get(field.path()) instanceof Result.Edited);
         }
@@ -114,7 +114,7 @@ public final class Promotion {
                 .toList();
     }
 
-    private Optional<Result> withoutEdit(Promotable field, JsonNode rendered) {
+    private Optional<Result> withoutEdit(PromotableField field, JsonNode rendered) {
         if (isSecret(field)) {
             return Optional.of(new Result.Skipped("it is or holds a secret"));
         }
@@ -133,7 +133,8 @@ public final class Promotion {
     }
 
     /** Each try costs a render, so the fields go together. They are halved to find those that cannot be written. */
-    private void edit(Site site, List<Promotable> fields, Map<FieldPath, Result> results) throws IOException {
+    private void edit(ManifestLocation site, List<PromotableField> fields, Map<FieldPath, Result> results)
+            throws IOException {
         if (fields.isEmpty()) {
             return;
         }
@@ -152,7 +153,7 @@ public final class Promotion {
         edit(site, fields.subList(fields.size() / 2, fields.size()), results);
     }
 
-    private Result attempt(Site site, List<Promotable> fields) throws IOException {
+    private Result attempt(ManifestLocation site, List<PromotableField> fields) throws IOException {
         Manifest rendered = rendered(fields.getFirst().key()).orElseThrow();
         ObjectNode wanted = rendered.tree();
         fields.forEach(field -> field.writeTo(wanted));
@@ -184,11 +185,11 @@ public final class Promotion {
     }
 
     /** An overlay's patch comes before the base, which other overlays may share. */
-    private List<Site> candidates(ObjectKey object) {
+    private List<ManifestLocation> candidates(ObjectKey object) {
         return sites.stream()
                 .filter(site -> site.mayDeclare(object))
                 .sorted(Comparator.comparingInt(
-                                (Site site) -> -site.key().name().length())
+                                (ManifestLocation site) -> -site.key().name().length())
                         .thenComparing(site -> isShared(site.file())))
                 .toList();
     }
@@ -200,12 +201,12 @@ public final class Promotion {
                 && (object.namespace().isEmpty() || object.namespace().equals(namespace));
     }
 
-    private boolean isSecret(Promotable field) {
+    private boolean isSecret(PromotableField field) {
         ObjectKey key = field.key();
         JsonNode object = field.object();
         JsonNode value = field.value();
         return (key.isSecret() && !field.path().prefix(1).lastField().equals("metadata"))
-                || Digests.occursIn(value.toString())
+                || SecretDigests.occursIn(value.toString())
                 || !redactor.value(key, field.path(), value, false, object).equals(value)
                 || !redactor.path(key, field.path(), object).equals(field.path().toString());
     }
@@ -214,7 +215,7 @@ public final class Promotion {
         return tree.read(tree.find(file).orElseThrow(() -> new IOException(file + " has disappeared")));
     }
 
-    private static Set<Manifest> manifestsOf(Rendering rendering) {
-        return rendering.objects().stream().map(Rendered::manifest).collect(Collectors.toSet());
+    private static Set<Manifest> manifestsOf(RenderResult rendering) {
+        return rendering.objects().stream().map(RenderedObject::manifest).collect(Collectors.toSet());
     }
 }

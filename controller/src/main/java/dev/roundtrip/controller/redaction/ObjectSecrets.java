@@ -1,15 +1,15 @@
 package dev.roundtrip.controller.redaction;
 
-import dev.roundtrip.controller.api.GitSyncSpec;
-import dev.roundtrip.controller.plan.ObjectState;
+import dev.roundtrip.controller.api.spec.GitSyncSpec;
+import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import dev.roundtrip.writeback.origin.Knowledge;
-import dev.roundtrip.writeback.origin.Line;
-import dev.roundtrip.writeback.origin.Origin;
+import dev.roundtrip.writeback.origin.ObjectOrigin;
 import dev.roundtrip.writeback.origin.Provenance;
+import dev.roundtrip.writeback.origin.SecretKnowledge;
+import dev.roundtrip.writeback.origin.ValueLine;
 import dev.roundtrip.writeback.secret.Rarity;
-import dev.roundtrip.writeback.secret.Spans;
+import dev.roundtrip.writeback.secret.SecretSpans;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -23,17 +23,18 @@ import tools.jackson.databind.JsonNode;
  * @param declared the lines of the giver's manifest
  * @param values the known secrets that occur in the object
  */
-public record ObjectSecrets(ObjectKey key, String repository, Origin origin, Set<String> declared, Set<String> values) {
-    public static ObjectSecrets of(ObjectState state, GitSyncSpec giver, Knowledge knowledge) {
-        Origin origin = knowledge.originOf(state.key());
+public record ObjectSecrets(
+        ObjectKey key, String repository, ObjectOrigin origin, Set<String> declared, Set<String> values) {
+    public static ObjectSecrets of(ObjectState state, GitSyncSpec giver, SecretKnowledge knowledge) {
+        ObjectOrigin origin = knowledge.originOf(state.key());
         Set<String> declared = new HashSet<>();
         Set<String> values = new HashSet<>();
-        Line.eachIn(state.declared().tree(), line -> declared.add(line.text()));
-        Consumer<JsonNode> search = version -> Line.eachIn(version, line -> {
-            if (!declared.contains(line.text()) || !origin.spells(line.text())) {
-                Spans spans = new Spans(line.text());
+        ValueLine.eachIn(state.declared().tree(), line -> declared.add(line.text()));
+        Consumer<JsonNode> search = version -> ValueLine.eachIn(version, line -> {
+            if (!declared.contains(line.text()) || !origin.isLiteral(line.text())) {
+                SecretSpans spans = new SecretSpans(line.text());
                 knowledge.findIn(spans, Rarity.WORD);
-                values.addAll(spans.stretches());
+                values.addAll(spans.parts());
             }
         });
         search.accept(state.declared().tree());
@@ -46,7 +47,7 @@ public record ObjectSecrets(ObjectKey key, String repository, Origin origin, Set
     public Provenance addedTo(Provenance provenance, GitSyncSpec receiver) {
         Set<String> foreign = new HashSet<>(declared);
         if (repository.equals(RepositoryUrl.identity(receiver.stateUrl()))) {
-            foreign.removeIf(origin::spells);
+            foreign.removeIf(origin::isLiteral);
         }
         return provenance.with(key, provenance.of(key).hiding(foreign, origin.parts()));
     }

@@ -1,8 +1,8 @@
 package dev.roundtrip.controller.redaction;
 
-import dev.roundtrip.renderer.SecretValues;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.model.SecretValues;
 import dev.roundtrip.writeback.secret.Rarity;
 import java.util.Collection;
 import java.util.Set;

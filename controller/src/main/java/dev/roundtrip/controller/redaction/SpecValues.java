@@ -2,18 +2,18 @@ package dev.roundtrip.controller.redaction;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.roundtrip.controller.api.GitSyncSpec;
-import dev.roundtrip.controller.api.Kustomize;
-import dev.roundtrip.renderer.KustomizeOptions;
-import dev.roundtrip.renderer.RenderRequest;
-import dev.roundtrip.renderer.ValuesDocument;
+import dev.roundtrip.controller.api.spec.GitSyncSpec;
+import dev.roundtrip.controller.api.spec.KustomizeSpec;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
-import dev.roundtrip.writeback.origin.Line;
+import dev.roundtrip.renderer.model.KustomizeOptions;
+import dev.roundtrip.renderer.model.RenderRequest;
+import dev.roundtrip.renderer.model.ValuesDocument;
+import dev.roundtrip.writeback.origin.ValueLine;
 import dev.roundtrip.writeback.secret.Rarity;
 import dev.roundtrip.writeback.secret.SecretShapes;
-import dev.roundtrip.writeback.secret.Spans;
+import dev.roundtrip.writeback.secret.SecretSpans;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -33,8 +33,8 @@ public final class SpecValues {
     private SpecValues() {}
 
     /** Whether a spec adds nothing to what the files say. Only a render can tell whether they are a chart. */
-    public static boolean areNone(GitSyncSpec spec) {
-        Kustomize kustomize = spec.kustomize();
+    public static boolean addsNothing(GitSyncSpec spec) {
+        KustomizeSpec kustomize = spec.kustomize();
         return kustomize.substitute().isEmpty()
                 && kustomize.substituteFrom().isEmpty()
                 && kustomize.toJson().path("patches").isEmpty()
@@ -77,14 +77,14 @@ public final class SpecValues {
                 found.add(value.strip());
             }
         });
-        Consumer<JsonNode> search = values -> Line.eachIn(values, line -> {
-            Spans spans = new Spans(line.text());
+        Consumer<JsonNode> search = values -> ValueLine.eachIn(values, line -> {
+            SecretSpans spans = new SecretSpans(line.text());
             if (isCredential(line.place().name(), line.text())) {
                 spans.add(0, line.text().length());
             }
             SecretShapes.findCredentials(spans);
             SecretShapes.findSettings(spans);
-            found.addAll(spans.stretches());
+            found.addAll(spans.parts());
         });
         for (ValuesDocument document : request.helm().valuesFrom()) {
             if (!document.secret()) {
@@ -103,7 +103,7 @@ public final class SpecValues {
     }
 
     /** The request, with the values that hold one of {@code secrets} marked, so that what derives from them is found. */
-    public static RenderRequest marked(RenderRequest request, Set<String> secrets) {
+    public static RenderRequest withSecretsMarked(RenderRequest request, Set<String> secrets) {
         KustomizeOptions kustomize = request.kustomize();
         Set<String> variables = new HashSet<>(kustomize.secretVariables());
         kustomize.substitute().forEach((name, value) -> {

@@ -1,21 +1,21 @@
 package dev.roundtrip.controller.release;
 
 import dev.roundtrip.controller.api.ReclaimRequest;
+import dev.roundtrip.controller.checkpoint.GeneratedSecrets;
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Discovery;
-import dev.roundtrip.controller.cluster.Resource;
-import dev.roundtrip.controller.plan.Normaliser;
-import dev.roundtrip.controller.record.Generated;
+import dev.roundtrip.controller.plan.order.Normaliser;
 import dev.roundtrip.git.Digests;
-import dev.roundtrip.renderer.ChartOutput;
-import dev.roundtrip.renderer.Rendered;
+import dev.roundtrip.renderer.generated.SecretBytes;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import dev.roundtrip.renderer.seed.Live;
-import dev.roundtrip.renderer.seed.SecretBytes;
+import dev.roundtrip.renderer.model.ChartOutput;
+import dev.roundtrip.renderer.model.LiveLookup;
+import dev.roundtrip.renderer.model.RenderedObject;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -46,29 +46,29 @@ public final class LiveObjects {
     }
 
     /** The objects, each marked so that it can be told again after {@code spec.kustomize} has renamed it. */
-    static List<Rendered> marked(List<Rendered> objects) {
-        List<Rendered> marked = new ArrayList<>();
-        for (Rendered object : objects) {
+    static List<RenderedObject> marked(List<RenderedObject> objects) {
+        List<RenderedObject> marked = new ArrayList<>();
+        for (RenderedObject object : objects) {
             ObjectNode tree = object.manifest().tree();
             MARK.set(tree, Json.string(markOf(object.manifest().key())));
-            marked.add(new Rendered(Manifest.of(tree), object.origin(), object.chartCrd()));
+            marked.add(new RenderedObject(Manifest.of(tree), object.origin(), object.chartCrd()));
         }
         return marked;
     }
 
     /** Notes what became of the chart's objects once they were {@link #marked} and finished. */
-    void place(List<Rendered> rendered, List<Rendered> finished) {
+    void recordFinalNames(List<RenderedObject> rendered, List<RenderedObject> finished) {
         Map<String, Manifest> byMark = new HashMap<>();
         finished.forEach(
                 object -> byMark.put(Json.text(MARK.get(object.manifest().tree())), object.manifest()));
-        for (Rendered object : rendered) {
+        for (RenderedObject object : rendered) {
             ObjectKey key = object.manifest().key();
             overlaid.put(key, byMark.getOrDefault(markOf(key), object.manifest()));
         }
     }
 
-    Live live(Optional<ReclaimRequest> reclaim) {
-        return new Live() {
+    LiveLookup live(Optional<ReclaimRequest> reclaim) {
+        return new LiveLookup() {
             @Override
             public JsonNode find(ObjectKey rendered) {
                 Manifest manifest = overlaid.get(rendered);
@@ -79,44 +79,44 @@ public final class LiveObjects {
 
             @Override
             public boolean isReclaimed(ObjectKey secret, String key) {
-                return reclaim.filter(request -> Generated.asksFor(request, secretKey(secret), key))
+                return reclaim.filter(request -> GeneratedSecrets.requestsKey(request, secretKey(secret), key))
                         .isPresent();
             }
         };
     }
 
     /** Whether any of these finished objects shows that the app is installed. */
-    boolean showInstalled(List<Rendered> finished) {
+    boolean showInstalled(List<RenderedObject> finished) {
         return finished.stream()
-                .map(Rendered::manifest)
-                .anyMatch(manifest -> Installed.isShownBy(manifest)
+                .map(RenderedObject::manifest)
+                .anyMatch(manifest -> InstallEvidence.provesInstall(manifest)
                         && find(manifest, deploying).isObject());
     }
 
-    Generated generatedBy(ChartOutput output, Generated.Basis basis, String reclaim) {
+    GeneratedSecrets generatedBy(ChartOutput output, GeneratedSecrets.Basis basis, String reclaim) {
         Map<ObjectKey, Set<String>> secrets = new HashMap<>();
         Set<String> expected = new HashSet<>();
         output.seeds().keys().forEach((rendered, keys) -> {
             ObjectKey secret = secretKey(rendered);
             secrets.put(secret, keys);
-            expected.addAll(digests(secret, keys, get(Resource.SECRETS, secret, deploying)));
+            expected.addAll(digests(secret, keys, get(ApiResource.SECRETS, secret, deploying)));
             output.rendering().objects().stream()
                     .filter(object -> object.manifest().key().equals(rendered))
                     .forEach(object -> expected.addAll(
                             digests(secret, keys, object.manifest().tree())));
         });
-        return new Generated(basis, secrets, expected, reclaim);
+        return new GeneratedSecrets(basis, secrets, expected, reclaim);
     }
 
     /** Whether someone else has put a value in a generated key since the render, which deploying that would replace. */
-    boolean contradict(Generated generated) {
+    boolean hasChanged(GeneratedSecrets generated) {
         return generated.secrets().entrySet().stream()
                 .anyMatch(secret -> !generated
                         .expected()
                         .containsAll(digests(
                                 secret.getKey(),
                                 secret.getValue(),
-                                get(Resource.SECRETS, secret.getKey(), deploying))));
+                                get(ApiResource.SECRETS, secret.getKey(), deploying))));
     }
 
     private static String markOf(ObjectKey key) {
@@ -126,28 +126,28 @@ public final class LiveObjects {
     private ObjectKey secretKey(ObjectKey rendered) {
         Manifest manifest = overlaid.get(rendered);
         return manifest == null
-                ? Resource.SECRETS.key(
+                ? ApiResource.SECRETS.key(
                         rendered.namespace().isEmpty() ? namespace : rendered.namespace(), rendered.name())
-                : keyOf(manifest, Resource.SECRETS);
+                : keyOf(manifest, ApiResource.SECRETS);
     }
 
     private JsonNode find(Manifest manifest, boolean required) {
         ObjectKey key = manifest.key();
-        Optional<Resource> resource = key.isSecret()
-                ? Optional.of(Resource.SECRETS)
+        Optional<ApiResource> resource = key.isSecret()
+                ? Optional.of(ApiResource.SECRETS)
                 : discovery.kinds().nearest(key.group(), key.kind(), manifest.apiVersion());
         return resource.filter(_ -> !key.name().isEmpty())
                 .map(served -> get(served, keyOf(manifest, served), required))
                 .orElse(Json.ABSENT);
     }
 
-    private ObjectKey keyOf(Manifest manifest, Resource resource) {
+    private ObjectKey keyOf(Manifest manifest, ApiResource resource) {
         return Normaliser.normalise(manifest, resource.namespaced() ? namespace : "")
                 .manifest()
                 .key();
     }
 
-    private JsonNode get(Resource resource, ObjectKey key, boolean required) {
+    private JsonNode get(ApiResource resource, ObjectKey key, boolean required) {
         try {
             return read.computeIfAbsent(
                     key,

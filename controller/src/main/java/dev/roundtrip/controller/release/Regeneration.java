@@ -1,9 +1,9 @@
 package dev.roundtrip.controller.release;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.GitSyncSpec;
 import dev.roundtrip.controller.api.ReclaimRequest;
-import dev.roundtrip.controller.record.Release;
+import dev.roundtrip.controller.api.spec.GitSyncSpec;
+import dev.roundtrip.controller.checkpoint.ChartRelease;
 import java.util.Optional;
 
 /**
@@ -14,25 +14,25 @@ public final class Regeneration {
     private Regeneration() {}
 
     /** The request that the next render must follow, if there is one. */
-    public static Optional<ReclaimRequest> due(GitSync sync, Optional<Release> release) {
+    public static Optional<ReclaimRequest> due(GitSync sync, Optional<ChartRelease> release) {
         return pending(sync)
                 .filter(_ -> sync.spec().mode() == GitSyncSpec.Mode.APPLY
                         && !sync.spec().suspend())
                 .filter(request -> release.filter(
-                                chart -> chart.generated().isAskedFor(request) && !answers(chart, request))
+                                chart -> chart.generated().isRequestedBy(request) && !answers(chart, request))
                         .isPresent());
     }
 
     /** The request that this release has carried out, and that has no answer yet. */
-    public static Optional<ReclaimRequest> done(GitSync sync, Optional<Release> release) {
+    public static Optional<ReclaimRequest> done(GitSync sync, Optional<ChartRelease> release) {
         return pending(sync)
                 .filter(request ->
                         release.filter(chart -> answers(chart, request)).isPresent());
     }
 
-    private static boolean answers(Release release, ReclaimRequest request) {
+    private static boolean answers(ChartRelease release, ReclaimRequest request) {
         return release.generated().reclaim().equals(request.id())
-                && release.progress().compareTo(Release.Progress.BEGUN) >= 0;
+                && release.progress().compareTo(ChartRelease.Progress.BEGUN) >= 0;
     }
 
     private static Optional<ReclaimRequest> pending(GitSync sync) {

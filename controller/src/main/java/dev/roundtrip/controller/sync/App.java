@@ -1,20 +1,44 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.GitSyncSpec;
-import dev.roundtrip.controller.api.Markers;
+import dev.roundtrip.controller.api.MetadataKeys;
+import dev.roundtrip.controller.api.spec.GitSyncSpec;
+import dev.roundtrip.controller.checkpoint.CheckpointStore;
+import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.cluster.ApiServer;
-import dev.roundtrip.controller.plan.Context;
-import dev.roundtrip.controller.plan.Handling;
-import dev.roundtrip.controller.plan.Rule;
-import dev.roundtrip.controller.record.RecordStore;
-import dev.roundtrip.controller.record.Remembered;
+import dev.roundtrip.controller.cluster.Refusal;
+import dev.roundtrip.controller.concurrent.Mailbox;
+import dev.roundtrip.controller.metrics.GitSyncMetrics;
+import dev.roundtrip.controller.plan.model.ParsedFieldRule;
+import dev.roundtrip.controller.plan.model.PlanContext;
+import dev.roundtrip.controller.plan.model.WritePolicy;
+import dev.roundtrip.controller.source.DeployInputs;
+import dev.roundtrip.controller.source.Specs;
+import dev.roundtrip.controller.sync.deploy.DeployScheduler;
+import dev.roundtrip.controller.sync.drift.DriftReverter;
+import dev.roundtrip.controller.sync.drift.HoldManager;
+import dev.roundtrip.controller.sync.journal.FolderTakeover;
+import dev.roundtrip.controller.sync.journal.StateBranchRecorder;
+import dev.roundtrip.controller.sync.observe.AutoscalerWatcher;
+import dev.roundtrip.controller.sync.observe.ChangeProcessor;
+import dev.roundtrip.controller.sync.observe.ChildTracker;
+import dev.roundtrip.controller.sync.observe.ObjectWatcher;
+import dev.roundtrip.controller.sync.observe.Quarantine;
+import dev.roundtrip.controller.sync.report.CommitStatusReporter;
+import dev.roundtrip.controller.sync.report.StatusWriter;
+import dev.roundtrip.controller.sync.run.HookObjects;
+import dev.roundtrip.controller.sync.secret.SecretTracker;
+import dev.roundtrip.controller.sync.state.CheckpointWriter;
+import dev.roundtrip.controller.sync.state.DeployHistory;
+import dev.roundtrip.controller.sync.state.Inventory;
+import dev.roundtrip.controller.sync.state.ManagedObject;
+import dev.roundtrip.controller.sync.write.OwnerResolver;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import dev.roundtrip.writeback.ObjectRule;
-import dev.roundtrip.writeback.Redactor;
+import dev.roundtrip.writeback.model.ObjectRule;
+import dev.roundtrip.writeback.redact.Redactor;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -25,47 +49,47 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The parts of one GitSync's loop, and what they all need. Unless a part says otherwise, it is for the loop's thread. */
-final class App {
+public final class App {
     /** For a deploy, and again for undoing. More would be no faster. */
-    static final int WRITES_AT_ONCE = 24;
+    public static final int WRITES_AT_ONCE = 24;
 
     private static final Logger LOG = LoggerFactory.getLogger(App.class);
 
-    final String id;
-    final Services services;
+    public final String id;
+    public final Services services;
 
     /** Acts as the GitSync's identity. */
-    final ApiServer api;
+    public final ApiServer api;
 
     /** The same identity, for requests that must not wait behind any deploy. */
-    final ApiServer undoApi;
+    public final ApiServer undoApi;
 
     /** Acts as the controller, for this GitSync's checkpoint and finalizer. */
     final ApiServer ownApi;
 
-    final Mailbox mailbox;
-    final Redaction redaction;
-    final Meters meters;
-    final Inventory inventory;
-    final Recorder recorder;
-    final Lookout lookout;
-    final Autoscalers autoscalers;
-    final Quarantine quarantine;
-    final Tracker tracker;
-    final Healer healer;
-    final Holds holds;
-    final DeployHistory deploys;
-    final Journal journal;
-    final Deployer deployer;
-    final StatusWriter status;
-    final CommitReporter reporter;
-    final HookObjects hookObjects;
-    final Children children;
-    final Takeover takeover;
-    final Claims claims;
+    public final Mailbox mailbox;
+    public final SecretTracker redaction;
+    public final GitSyncMetrics meters;
+    public final Inventory inventory;
+    public final CheckpointWriter recorder;
+    public final ObjectWatcher lookout;
+    public final AutoscalerWatcher autoscalers;
+    public final Quarantine quarantine;
+    public final ChangeProcessor tracker;
+    public final DriftReverter healer;
+    public final HoldManager holds;
+    public final DeployHistory deploys;
+    public final StateBranchRecorder journal;
+    public final DeployScheduler deployer;
+    public final StatusWriter status;
+    public final CommitStatusReporter reporter;
+    public final HookObjects hookObjects;
+    public final ChildTracker children;
+    public final FolderTakeover takeover;
+    public final OwnerResolver claims;
 
     /** From any thread: the loop is about to end, and may have a successor. */
-    volatile boolean stopping;
+    public volatile boolean stopping;
 
     /** False while starting, ending or without a valid spec. */
     private boolean active;
@@ -74,7 +98,7 @@ final class App {
 
     private volatile GitSync sync;
     private volatile Redactor redactor;
-    private List<Rule> rules = List.of();
+    private List<ParsedFieldRule> rules = List.of();
     private List<ObjectRule> redacted = List.of();
 
     App(Services services, GitSync sync, Mailbox mailbox) {
@@ -86,38 +110,38 @@ final class App {
         this.undoApi = services.lanes().undos(identity, id);
         this.ownApi = services.lanes().checkpoints(services.api(), id);
         this.mailbox = mailbox;
-        this.redaction = new Redaction(this);
+        this.redaction = new SecretTracker(this);
         this.redactor = new Redactor(digestKey(), redacted, redaction.knowledge);
         this.meters = services.metrics().of(sync);
         meters.followQueue(mailbox::depth);
         this.inventory = new Inventory(this);
-        this.children = new Children(this);
-        this.takeover = new Takeover(this);
-        this.claims = new Claims(this);
-        this.recorder = new Recorder(this, new RecordStore(ownApi, sync));
+        this.children = new ChildTracker(this);
+        this.takeover = new FolderTakeover(this);
+        this.claims = new OwnerResolver(this);
+        this.recorder = new CheckpointWriter(this, new CheckpointStore(ownApi, sync));
         this.deploys = new DeployHistory(recorder, sync.status().history());
-        this.lookout = new Lookout(this);
-        this.autoscalers = new Autoscalers(this);
+        this.lookout = new ObjectWatcher(this);
+        this.autoscalers = new AutoscalerWatcher(this);
         this.quarantine = new Quarantine(mailbox, inventory, lookout);
-        this.tracker = new Tracker(this);
-        this.holds = new Holds(this, sync);
-        this.healer = new Healer(this);
-        this.journal = new Journal(this);
+        this.tracker = new ChangeProcessor(this);
+        this.holds = new HoldManager(this, sync);
+        this.healer = new DriftReverter(this);
+        this.journal = new StateBranchRecorder(this);
         this.hookObjects = new HookObjects(this);
-        this.deployer = new Deployer(this);
+        this.deployer = new DeployScheduler(this);
         this.status = new StatusWriter(this, sync);
-        this.reporter = new CommitReporter(this, sync);
+        this.reporter = new CommitStatusReporter(this, sync);
     }
 
     /** From any thread. During a rollback, its {@code helm} and {@code kustomize} are those that are deployed. */
-    GitSync sync() {
+    public GitSync sync() {
         return sync;
     }
 
     /** The rules of an invalid spec are passed over, and the last valid ones stay. */
     void update(GitSync latest) {
         sync = DeployInputs.effective(latest, recorder.head().deploys());
-        if (latest.spec().faults().isEmpty()) {
+        if (latest.spec().validationErrors().isEmpty()) {
             rules = Specs.rules(latest.spec());
             children.configure();
             List<ObjectRule> redact = Specs.objectRules(latest.spec().state().redact());
@@ -130,32 +154,32 @@ final class App {
     }
 
     /** From any thread. */
-    Redactor redactor() {
+    public Redactor redactor() {
         return redactor;
     }
 
     /** From any thread. */
-    byte[] digestKey() {
+    public byte[] digestKey() {
         return api.user().isEmpty()
                 ? services.cluster().digestKey()
                 : services.cluster().digestKeyOf(id);
     }
 
-    boolean isObserving() {
+    public boolean isObserving() {
         return sync.spec().mode() == GitSyncSpec.Mode.OBSERVE;
     }
 
     /** Whether the object's drift is to be undone, and not only reported. */
-    boolean enforces(Tracked object) {
-        Handling handling = object.state == null ? Handling.FULL : Handling.of(object.state);
+    public boolean enforces(ManagedObject object) {
+        WritePolicy handling = object.state == null ? WritePolicy.FULL : WritePolicy.of(object.state);
         return object.owned
-                && (handling.updates() || (handling == Handling.CREATE_ONLY && object.isMissing()))
-                && object.standing != Remembered.Standing.RETIRED
+                && (handling.updates() || (handling == WritePolicy.CREATE_ONLY && object.isMissing()))
+                && object.standing != ObjectCheckpoint.Standing.RETIRED
                 && !isObserving()
                 && !sync.spec().suspend();
     }
 
-    boolean undoes(Tracked object) {
+    public boolean undoes(ManagedObject object) {
         return active && warm && enforces(object);
     }
 
@@ -169,15 +193,15 @@ final class App {
      * The newest commit has been rendered, or cannot be had for now. Undoing waits for this after a start, lest it bring
      * back what Git has dropped in the meantime.
      */
-    void firstRenderKnown() {
+    public void firstRenderKnown() {
         if (!warm) {
             warm = true;
             healer.considerAll();
         }
     }
 
-    Context context(ObjectKey key) {
-        return new Context(
+    public PlanContext context(ObjectKey key) {
+        return new PlanContext(
                 services.managers().on(key).duringHook(recorder.head().hooks().isRunning()),
                 rules,
                 autoscalers.of(key),
@@ -187,20 +211,20 @@ final class App {
     }
 
     /** From any thread. */
-    ObjectNode marked(ObjectNode body) {
+    public ObjectNode marked(ObjectNode body) {
         return mark(body, id);
     }
 
-    static ObjectNode mark(ObjectNode body, String sync) {
-        body.withObjectProperty("metadata").withObjectProperty("annotations").put(Markers.SYNC, sync);
+    public static ObjectNode mark(ObjectNode body, String sync) {
+        body.withObjectProperty("metadata").withObjectProperty("annotations").put(MetadataKeys.SYNC, sync);
         return body;
     }
 
-    String identity() {
+    public String identity() {
         return api.user().isEmpty() ? "the controller's service account" : api.user();
     }
 
-    String path(Tracked object, FieldPath path) {
+    public String path(ManagedObject object, FieldPath path) {
         return redactor.path(
                 object.key,
                 path,
@@ -208,7 +232,7 @@ final class App {
     }
 
     /** A failure in redacted words. The server may quote any version of the object. */
-    String explain(Tracked object, Throwable failure, @Nullable Manifest target) {
+    public String explain(ManagedObject object, Throwable failure, @Nullable Manifest target) {
         Manifest[] quoted = Stream.of(target, object.live, object.declared())
                 .filter(Objects::nonNull)
                 .toArray(Manifest[]::new);
@@ -216,20 +240,20 @@ final class App {
     }
 
     /** From any thread, as are the other ways to say something. */
-    void log(String message) {
+    public void log(String message) {
         LOG.atWarn().addKeyValue("sync", id).log("{}", redactor.text(message));
     }
 
-    void announce(String reason, String message) {
+    public void announce(String reason, String message) {
         say(false, reason, message);
     }
 
-    void warn(String reason, String message) {
+    public void warn(String reason, String message) {
         say(true, reason, message);
     }
 
     /** A line in the log for one thing done to one object, of which there are too many for Events. */
-    void did(String reason, ObjectKey object, String message) {
+    public void did(String reason, ObjectKey object, String message) {
         LOG.atInfo()
                 .addKeyValue("sync", id)
                 .addKeyValue("reason", reason)

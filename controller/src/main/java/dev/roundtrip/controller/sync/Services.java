@@ -3,10 +3,19 @@ package dev.roundtrip.controller.sync;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Discovery;
-import dev.roundtrip.controller.cluster.Watches;
+import dev.roundtrip.controller.cluster.target.ClusterIdentity;
+import dev.roundtrip.controller.cluster.target.RequestQueues;
+import dev.roundtrip.controller.cluster.watch.Watches;
+import dev.roundtrip.controller.config.Settings;
 import dev.roundtrip.controller.deletion.ClusterReader;
-import dev.roundtrip.controller.forge.Outbox;
-import dev.roundtrip.controller.plan.Managers;
+import dev.roundtrip.controller.fleet.Dependencies;
+import dev.roundtrip.controller.fleet.OwnerRegistry;
+import dev.roundtrip.controller.fleet.Peers;
+import dev.roundtrip.controller.forge.StatusOutbox;
+import dev.roundtrip.controller.metrics.Metrics;
+import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.reconcile.EventRecorder;
+import dev.roundtrip.controller.source.GitSourceProvider;
 import dev.roundtrip.writeback.StateBranches;
 import dev.roundtrip.writeback.secret.KnownSecrets;
 import java.util.Map;
@@ -19,27 +28,27 @@ import java.util.concurrent.ConcurrentHashMap;
  * @param api has the controller's own identity
  * @param secrets what each GitSync knows to be secret, by its UID, so that those nested in it know it at once
  */
-record Services(
+public record Services(
         Settings settings,
         String heartbeat,
         ApiServer api,
-        Lanes lanes,
+        RequestQueues lanes,
         ClusterIdentity cluster,
-        Managers managers,
+        FieldManagers managers,
         Discovery discovery,
         Watches watches,
-        Sources sources,
+        GitSourceProvider sources,
         StateBranches stateBranches,
-        Board board,
+        OwnerRegistry board,
         Dependencies dependencies,
-        Events events,
-        Outbox outbox,
+        EventRecorder events,
+        StatusOutbox outbox,
         Metrics metrics,
         Peers peers,
 
         Map<String, KnownSecrets> secrets) {
     /** With nothing that has been learned from the cluster, and with {@code fence} before each write to it. */
-    Services afresh(Runnable fence) {
+    public Services afresh(Runnable fence) {
         return new Services(
                 settings,
                 heartbeat,
@@ -48,10 +57,10 @@ record Services(
                 cluster,
                 managers,
                 new Discovery(api),
-                watches.afresh(),
+                watches.emptyCopy(),
                 sources,
                 stateBranches,
-                new Board(),
+                new OwnerRegistry(),
                 new Dependencies(),
                 events,
                 outbox,
@@ -60,12 +69,12 @@ record Services(
                 new ConcurrentHashMap<>());
     }
 
-    KnownSecrets secretsOf(GitSync sync) {
+    public KnownSecrets secretsOf(GitSync sync) {
         return secrets.computeIfAbsent(sync.uid(), _ -> new KnownSecrets());
     }
 
     /** For judging the deletions of a GitSync with this identity. */
-    ClusterReader readerFor(ApiServer identity) {
+    public ClusterReader readerFor(ApiServer identity) {
         return new ClusterReader(identity, api, discovery);
     }
 }

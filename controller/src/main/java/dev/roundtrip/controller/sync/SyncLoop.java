@@ -1,18 +1,27 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.GitSyncSpec;
-import dev.roundtrip.controller.api.GitSyncStatus;
-import dev.roundtrip.controller.api.Outcome;
-import dev.roundtrip.controller.api.Reason;
+import dev.roundtrip.controller.api.spec.GitSyncSpec;
+import dev.roundtrip.controller.api.status.GitSyncStatus;
+import dev.roundtrip.controller.api.status.Outcome;
+import dev.roundtrip.controller.api.status.Reason;
+import dev.roundtrip.controller.checkpoint.CheckpointStore;
+import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
+import dev.roundtrip.controller.checkpoint.UnreadableCheckpointException;
 import dev.roundtrip.controller.cluster.ApiException;
-import dev.roundtrip.controller.cluster.Backoff;
+import dev.roundtrip.controller.concurrent.Backoff;
+import dev.roundtrip.controller.concurrent.InternalErrors;
+import dev.roundtrip.controller.concurrent.Mailbox;
+import dev.roundtrip.controller.fleet.OwnerRegistry;
 import dev.roundtrip.controller.http.WebhookTarget;
-import dev.roundtrip.controller.plan.ObjectState;
-import dev.roundtrip.controller.record.RecordStore;
-import dev.roundtrip.controller.record.Remembered;
-import dev.roundtrip.controller.record.UnreadableRecordException;
+import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.controller.reconcile.Finalizers;
 import dev.roundtrip.controller.redaction.ObjectSecrets;
+import dev.roundtrip.controller.source.Specs;
+import dev.roundtrip.controller.sync.deploy.SourceFollower;
+import dev.roundtrip.controller.sync.journal.StateBranchConnection;
+import dev.roundtrip.controller.sync.observe.ReferenceWatcher;
+import dev.roundtrip.controller.sync.state.ManagedObject;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
 import java.util.List;
@@ -23,7 +32,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The life of one GitSync under one identity: reading its record, following its spec, answering requests, ending. */
-final class SyncLoop implements Board.Member {
+public final class SyncLoop implements OwnerRegistry.Member {
     /** How long after a start undoing waits to hear from Git. */
     private static final Duration FIRST_RENDER = Duration.ofSeconds(5);
 
@@ -41,10 +50,10 @@ final class SyncLoop implements Board.Member {
 
     private final App app;
     private final BiConsumer<SyncLoop, Throwable> onDeath;
-    private final References references;
-    private final SourceLink source;
-    private final StateLink state;
-    private final Requests requests;
+    private final ReferenceWatcher references;
+    private final SourceFollower source;
+    private final StateBranchConnection state;
+    private final UserRequests requests;
     private final CountDownLatch started = new CountDownLatch(1);
     private final CountDownLatch stopped = new CountDownLatch(1);
 
@@ -57,13 +66,14 @@ final class SyncLoop implements Board.Member {
      * @param predecessor the loop that this one replaces, which must have saved its record first
      * @param onDeath told of a fault that has ended this loop with nothing saved
      */
-    SyncLoop(Services services, GitSync sync, @Nullable SyncLoop predecessor, BiConsumer<SyncLoop, Throwable> onDeath) {
+    public SyncLoop(
+            Services services, GitSync sync, @Nullable SyncLoop predecessor, BiConsumer<SyncLoop, Throwable> onDeath) {
         this.onDeath = onDeath;
         this.app = new App(services, sync, new Mailbox(sync.id(), this::died, this::ended));
-        this.references = new References(app, this::connect);
-        this.source = new SourceLink(app, this::onFetch);
-        this.state = new StateLink(app);
-        this.requests = new Requests(app, source, state);
+        this.references = new ReferenceWatcher(app, this::connect);
+        this.source = new SourceFollower(app, this::onFetch);
+        this.state = new StateBranchConnection(app);
+        this.requests = new UserRequests(app, source, state);
         app.mailbox.start();
         spawnEssential(() -> {
             if (predecessor != null) {
@@ -74,44 +84,43 @@ final class SyncLoop implements Board.Member {
     }
 
     /** Whether this loop can go on with a new version of the GitSync. Its watches and caches belong to one identity. */
-    boolean serves(GitSync sync) {
+    public boolean serves(GitSync sync) {
         return !app.mailbox.isClosed()
                 && sync.uid().equals(app.sync().uid())
                 && app.services.settings().identityOf(sync).equals(app.api.user());
     }
 
-    String uid() {
+    public String uid() {
         return app.sync().uid();
     }
 
-    GitSync sync() {
+    public GitSync sync() {
         return app.sync();
     }
 
-    /** For the {@link Supervisor}'s regular look. */
-    Optional<String> stuckAt() {
+    /** For the {@code LoopSupervisor}'s regular look. */
+    public Optional<String> stuckAt() {
         return app.mailbox.stuckAt();
     }
 
     /** @param message the empty string once the loop gets on again */
-    void setStuck(String message) {
+    public void setStuck(String message) {
         app.mailbox.post(() -> app.status.setStuck(message));
     }
 
-    /** The {@link Supervisor} has written the status while this loop was stuck. */
-    void statusOverwritten(GitSyncStatus status) {
+    /** The {@code LoopSupervisor} has written the status while this loop was stuck. */
+    public void statusOverwritten(GitSyncStatus status) {
         app.mailbox.post(() -> app.status.overwritten(status));
     }
 
-    void update(GitSync sync) {
+    public void update(GitSync sync) {
         app.mailbox.post(() -> {
             app.update(sync);
             proceed();
         });
     }
 
-    @Nullable
-    WebhookTarget webhook() {
+    public @Nullable WebhookTarget webhook() {
         return source.webhook();
     }
 
@@ -141,7 +150,7 @@ final class SyncLoop implements Board.Member {
     }
 
     /** Returns at once. A GitSync that still exists has its record saved, and one that has gone has it deleted. */
-    void stop(boolean gone) {
+    public void stop(boolean gone) {
         if (app.stopping) {
             return;
         }
@@ -171,11 +180,11 @@ final class SyncLoop implements Board.Member {
     }
 
     /** Returns once the loop guards its objects and takes webhooks, or has said why it cannot. */
-    void awaitStart() {
+    public void awaitStart() {
         await(started);
     }
 
-    void awaitStop() {
+    public void awaitStop() {
         await(stopped);
     }
 
@@ -192,7 +201,7 @@ final class SyncLoop implements Board.Member {
     private void finishWrites() {
         app.mailbox.call(() -> app.activate(false));
         app.mailbox.await(() -> !app.deployer.isRunning(), LAST_WRITES);
-        List<Tracked> busy = app.mailbox.ask(
+        List<ManagedObject> busy = app.mailbox.ask(
                 () -> app.inventory.all().stream().filter(object -> object.busy).toList());
         app.mailbox.await(() -> busy.stream().noneMatch(object -> object.busy), LAST_WRITES);
     }
@@ -227,7 +236,7 @@ final class SyncLoop implements Board.Member {
                 try {
                     step.run();
                 } catch (RuntimeException | Error fault) {
-                    app.log("A loop that has died could not be cleared away. " + Faults.describe(fault));
+                    app.log("A loop that has died could not be cleared away. " + InternalErrors.describe(fault));
                 }
             }
         } finally {
@@ -276,11 +285,11 @@ final class SyncLoop implements Board.Member {
         Backoff backoff = new Backoff();
         while (true) {
             try {
-                Finalizer.add(app.ownApi, app.sync());
-                RecordStore.Contents record = app.recorder.load();
+                Finalizers.add(app.ownApi, app.sync());
+                CheckpointStore.Contents record = app.recorder.load();
                 app.mailbox.call(() -> restore(record.objects()));
                 return;
-            } catch (UnreadableRecordException e) {
+            } catch (UnreadableCheckpointException e) {
                 if (standAside(String.valueOf(e.getMessage()))) {
                     return;
                 }
@@ -326,7 +335,7 @@ final class SyncLoop implements Board.Member {
         return orphaning;
     }
 
-    private void restore(List<Remembered> objects) {
+    private void restore(List<ObjectCheckpoint> objects) {
         if (phase != Phase.READING_RECORD || app.stopping) {
             return;
         }
@@ -363,7 +372,7 @@ final class SyncLoop implements Board.Member {
     }
 
     private void configure(GitSync sync) {
-        List<String> faults = sync.spec().faults();
+        List<String> faults = sync.spec().validationErrors();
         app.status.blocked(
                 faults.isEmpty()
                         ? null
@@ -383,7 +392,7 @@ final class SyncLoop implements Board.Member {
     }
 
     private void connect() {
-        if (phase == Phase.ENDING || !app.sync().spec().faults().isEmpty()) {
+        if (phase == Phase.ENDING || !app.sync().spec().validationErrors().isEmpty()) {
             return;
         }
         app.redaction.learnNamed(references.lookup());
@@ -400,7 +409,7 @@ final class SyncLoop implements Board.Member {
 
     /** Before the first commit is known there is nothing to record, and the default branch may be the state branch. */
     private void connectState() {
-        if (app.sync().spec().faults().isEmpty()
+        if (app.sync().spec().validationErrors().isEmpty()
                 && !app.redaction.awaitsTrace()
                 && (fetched || !app.recorder.head().revision().isEmpty())) {
             state.configure(references.lookup(), source.branch());
@@ -426,7 +435,7 @@ final class SyncLoop implements Board.Member {
         spawnEssential(() -> {
             app.claims.finishHandovers();
             app.lookout.watchRemembered(false);
-            List<Tracked> objects = app.mailbox.ask(app.inventory::all);
+            List<ManagedObject> objects = app.mailbox.ask(app.inventory::all);
             app.mailbox.await(() -> objects.stream().noneMatch(object -> object.busy), CATCH_UP);
             app.children.load();
             app.mailbox.call(() -> run(!objects.isEmpty()));
@@ -444,7 +453,7 @@ final class SyncLoop implements Board.Member {
         }
         app.status.objectsKnown();
         app.mailbox.timer(app::firstRenderKnown).set(FIRST_RENDER);
-        app.activate(app.sync().spec().faults().isEmpty()
+        app.activate(app.sync().spec().validationErrors().isEmpty()
                 && references.isComplete()
                 && !app.sync().deleting());
         proceed();

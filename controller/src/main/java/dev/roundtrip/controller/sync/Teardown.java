@@ -1,17 +1,27 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.Markers;
-import dev.roundtrip.controller.api.Outcome;
-import dev.roundtrip.controller.api.Reason;
+import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.api.SyncToken;
+import dev.roundtrip.controller.api.status.Outcome;
+import dev.roundtrip.controller.api.status.Reason;
 import dev.roundtrip.controller.cluster.ApiException;
-import dev.roundtrip.controller.cluster.Backoff;
-import dev.roundtrip.controller.cluster.Resource;
-import dev.roundtrip.controller.plan.Hook;
-import dev.roundtrip.controller.plan.PruneGuard;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.Refusal;
+import dev.roundtrip.controller.concurrent.Backoff;
+import dev.roundtrip.controller.concurrent.InternalErrors;
+import dev.roundtrip.controller.plan.deletion.PruneGuard;
 import dev.roundtrip.controller.plan.deletion.PrunePlan;
-import dev.roundtrip.controller.plan.deletion.Verdict;
+import dev.roundtrip.controller.plan.deletion.PruneVerdict;
+import dev.roundtrip.controller.plan.order.Hook;
+import dev.roundtrip.controller.reconcile.Finalizers;
+import dev.roundtrip.controller.render.DesiredState;
+import dev.roundtrip.controller.sync.journal.StateBranchConnection;
+import dev.roundtrip.controller.sync.run.DeployBlocked;
+import dev.roundtrip.controller.sync.run.HookRunner;
+import dev.roundtrip.controller.sync.run.PruneStep;
+import dev.roundtrip.controller.sync.state.ManagedObject;
+import dev.roundtrip.controller.sync.write.Pruner;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,7 +46,7 @@ final class Teardown {
     private record Obstacle(String message, boolean failure) {}
 
     private final App app;
-    private final StateLink state;
+    private final StateBranchConnection state;
     private final Instant began = Instant.now();
     private String answered = "";
     private List<String> spared = List.of();
@@ -45,7 +55,7 @@ final class Teardown {
     /** When nothing was left but what Pods still use. */
     private @Nullable Instant awaitingPodsSince;
 
-    Teardown(App app, StateLink state) {
+    Teardown(App app, StateBranchConnection state) {
         this.app = app;
         this.state = state;
     }
@@ -101,7 +111,8 @@ final class Teardown {
             if (going.isEmpty() && (dependants.isEmpty() || Instant.now().isAfter(began.plus(DEPENDANTS_GRACE)))) {
                 return;
             }
-            String obstacle = going.isEmpty() ? reported : "what depends on it goes first: " + Faults.some(going, ", ");
+            String obstacle =
+                    going.isEmpty() ? reported : "what depends on it goes first: " + InternalErrors.some(going, ", ");
             if (!obstacle.equals(reported)) {
                 reported = obstacle;
                 report(obstacle);
@@ -135,7 +146,7 @@ final class Teardown {
             if (sync.deletesObjects()) {
                 discardCheckpoint();
             }
-            Finalizer.remove(app.ownApi, app.sync());
+            Finalizers.remove(app.ownApi, app.sync());
             return Optional.empty();
         } catch (CancellationException e) {
             throw e;
@@ -174,7 +185,7 @@ final class Teardown {
     }
 
     private void reportLostCheckpoint(GitSync sync) {
-        if (!sync.finalizers().contains(Markers.FINALIZER)) {
+        if (!sync.finalizers().contains(MetadataKeys.FINALIZER)) {
             // The teardown has ended before, and somebody else's finalizer holds the GitSync.
             return;
         }
@@ -183,7 +194,7 @@ final class Teardown {
                 isGoing(sync.namespace()),
                 ("The checkpoint of GitSync %s is gone, so it ends without deleting its objects. They have the annotation"
                                 + " %s: %1$s. Delete them by hand")
-                        .formatted(sync.id(), Markers.SYNC));
+                        .formatted(sync.id(), MetadataKeys.SYNC));
     }
 
     private void reportGone(GitSync sync, String namespace, Optional<Obstacle> obstacle) {
@@ -191,7 +202,7 @@ final class Teardown {
                         .formatted(namespace, sync.id())
                 + obstacle.map(each -> ", and leaves what it could not delete: " + each.message())
                         .orElse("")
-                + (spared.isEmpty() ? "" : ". " + Faults.some(spared, "; "));
+                + (spared.isEmpty() ? "" : ". " + InternalErrors.some(spared, "; "));
         warnAtEnd(sync, namespace.equals(sync.namespace()), message);
     }
 
@@ -203,17 +214,17 @@ final class Teardown {
     }
 
     private Optional<Obstacle> uninstall(GitSync sync, boolean retryHooks) {
-        List<Declaration.HookTarget> targets = app
+        List<DesiredState.HookTarget> targets = app
                 .mailbox
                 .ask(() -> app.recorder.head().hooks().onDelete())
                 .stream()
                 .flatMap(manifest -> Hook.of(manifest).stream()
-                        .map(hook -> new Declaration.HookTarget(manifest, hook, "the last commit")))
+                        .map(hook -> new DesiredState.HookTarget(manifest, hook, "the last commit")))
                 .toList();
         if (targets.isEmpty()) {
             return deleteObjects(sync, true);
         }
-        Hooks hooks = new Hooks(app, targets);
+        HookRunner hooks = new HookRunner(app, targets);
         Optional<Obstacle> obstacle = hooks.begin("deletion", false, retryHooks)
                 .or(() -> hooks.run(Hook.Phase.PRE_DELETE))
                 .map(Teardown::obstacleOf)
@@ -227,43 +238,43 @@ final class Teardown {
 
     /** @param asked false if the GitSync only goes along with something else */
     private Optional<Obstacle> deleteObjects(GitSync sync, boolean asked) {
-        app.mailbox.call(() -> Drops.mark(app, app.inventory.all(), Declaration.NONE, app.deployer.current()));
+        app.mailbox.call(() -> PruneStep.mark(app, app.inventory.all(), DesiredState.NONE, app.deployer.current()));
         app.services.board().awaitRecords();
         // The change may be to Orphan, by somebody who has just seen their mistake.
         BooleanSupplier changed = () -> app.sync().generation() != sync.generation();
-        boolean cloudMayGo = asked && !sync.annotations().containsKey(Markers.DELETED_BY);
+        boolean cloudMayGo = asked && !sync.annotations().containsKey(MetadataKeys.DELETED_BY);
         Pruner pruner = new Pruner(
                 app, app.mailbox.ask(app.deployer::current), PruneGuard.Occasion.TEARDOWN, cloudMayGo, changed);
         PrunePlan plan = pruner.plan(Set.of(), OptionalInt.empty());
-        for (List<Tracked> stage : pruner.stages()) {
+        for (List<ManagedObject> stage : pruner.stages()) {
             List<ObjectKey> left =
                     pruner.prune(stage, plan).stream().map(object -> object.key).toList();
             if (changed.getAsBoolean()) {
                 return Optional.of(new Obstacle("its spec has just changed", false));
             }
             if (!pruner.failures.isEmpty()) {
-                return Optional.of(new Obstacle(Faults.some(pruner.failures.values(), "; "), true));
+                return Optional.of(new Obstacle(InternalErrors.some(pruner.failures.values(), "; "), true));
             }
             if (!left.isEmpty()) {
-                return Optional.of(new Obstacle("finalizers hold " + Faults.some(left, ", "), false));
+                return Optional.of(new Obstacle("finalizers hold " + InternalErrors.some(left, ", "), false));
             }
         }
-        List<String> inUse = describe(plan, Verdict.Kind.WAIT).toList();
+        List<String> inUse = describe(plan, PruneVerdict.Kind.WAIT).toList();
         Instant since = Objects.requireNonNullElseGet(awaitingPodsSince, Instant::now);
         awaitingPodsSince = since;
         if (!inUse.isEmpty() && Instant.now().isBefore(since.plus(sync.spec().timeout()))) {
-            return Optional.of(new Obstacle(Faults.some(inUse, "; "), false));
+            return Optional.of(new Obstacle(InternalErrors.some(inUse, "; "), false));
         }
-        spared = Stream.of(Verdict.Kind.DATA, Verdict.Kind.KEEP, Verdict.Kind.WAIT)
+        spared = Stream.of(PruneVerdict.Kind.DATA, PruneVerdict.Kind.KEEP, PruneVerdict.Kind.WAIT)
                 .flatMap(kind -> describe(plan, kind))
                 .toList();
         // The record has the identifiers with which a cloud resource that stays can be adopted or restored.
-        leavesData = !plan.with(Verdict.Kind.DATA).isEmpty()
+        leavesData = !plan.with(PruneVerdict.Kind.DATA).isEmpty()
                 || app.mailbox.ask(() -> app.inventory.dropped.values().stream().anyMatch(pruner::isCloud));
         return Optional.empty();
     }
 
-    private static Stream<String> describe(PrunePlan plan, Verdict.Kind kind) {
+    private static Stream<String> describe(PrunePlan plan, PruneVerdict.Kind kind) {
         return plan.with(kind).entrySet().stream().map(held -> held.getKey() + " is not pruned: " + held.getValue());
     }
 
@@ -272,7 +283,7 @@ final class Teardown {
         try {
             return app.services
                     .api()
-                    .find(Resource.NAMESPACES.path("", namespace))
+                    .find(ApiResource.NAMESPACES.path("", namespace))
                     .map(found -> found.path("metadata").has("deletionTimestamp"))
                     .orElse(true);
         } catch (ApiException e) {
@@ -291,7 +302,7 @@ final class Teardown {
         return Optional.of(new Obstacle(Refusal.explain(e, app.identity()), true));
     }
 
-    private static Obstacle obstacleOf(Halt halt) {
+    private static Obstacle obstacleOf(DeployBlocked halt) {
         return new Obstacle(halt.outcome().message(), halt.outcome().isFalse());
     }
 }

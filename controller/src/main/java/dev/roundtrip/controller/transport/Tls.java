@@ -3,7 +3,7 @@ package dev.roundtrip.controller.transport;
 import dev.roundtrip.controller.kubeconfig.ClientCertificate;
 import dev.roundtrip.controller.kubeconfig.Endpoint;
 import dev.roundtrip.controller.kubeconfig.Pem;
-import dev.roundtrip.git.Trust;
+import dev.roundtrip.git.net.Trust;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.security.KeyPairGenerator;
@@ -46,7 +46,7 @@ public final class Tls {
     static SSLContext context(Endpoint endpoint, Optional<ClientCertificate> certificate) {
         KeyManager[] keys = certificate.map(OneKey::new).stream().toArray(KeyManager[]::new);
         SSLContext context = context(keys, trust(endpoint));
-        return endpoint.serverName().isEmpty() ? context : RenamedEngine.context(context, endpoint.serverName());
+        return endpoint.serverName().isEmpty() ? context : ServerNameEngine.context(context, endpoint.serverName());
     }
 
     /** The JDK's own, with ChaCha20 first. Only the optimising compiler, which is off, uses the processor's AES. */
@@ -75,7 +75,9 @@ public final class Tls {
             return new TrustManager[] {new Unverified()};
         }
         return Trust.managers(
-                endpoint.authorities().isEmpty() ? Trust.ofMachine() : Pem.certificates(endpoint.authorities()));
+                endpoint.authorities().isEmpty()
+                        ? Trust.systemAuthorities()
+                        : Pem.certificates(endpoint.authorities()));
     }
 
     /** Offers the certificate whichever issuers the server lists, as client-go does. */

@@ -2,7 +2,6 @@ package dev.roundtrip.controller.transport;
 
 import dev.roundtrip.controller.kubeconfig.ClientCertificate;
 import dev.roundtrip.controller.kubeconfig.Endpoint;
-import dev.roundtrip.controller.kubeconfig.Exchange;
 import dev.roundtrip.controller.kubeconfig.ProxyUrl;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -37,7 +36,7 @@ public final class Transport implements AutoCloseable {
                 .orElse(null);
     }
 
-    /** An {@link Exchange}. */
+    /** An {@code IssuerClient}. */
     public static HttpResponse<byte[]> exchange(Endpoint server, HttpRequest.Builder request) throws IOException {
         try (Transport transport = new Transport(server)) {
             HttpClient http = transport.builder(Optional.empty()).build();

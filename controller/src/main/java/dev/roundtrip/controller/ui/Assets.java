@@ -21,7 +21,8 @@ final class Assets {
             Map.of("html", "text/html", "js", "text/javascript", "css", "text/css", "svg", "image/svg+xml");
 
     /** For one who has no token, and so can load nothing else. */
-    static final Reply LOCKED = new Reply(401, "text/html", read("/locked.html").orElseThrow());
+    static final DashboardResponse LOCKED =
+            new DashboardResponse(401, "text/html", read("/locked.html").orElseThrow());
 
     /** Scripts come from this server alone, and can turn no text into markup. The one inline style is {@link #LOCKED}'s. */
     static final String POLICY = String.join(
@@ -39,11 +40,11 @@ final class Assets {
 
     private Assets() {}
 
-    static Reply at(String path) {
+    static DashboardResponse at(String path) {
         Matcher name = NAME.matcher(path.equals("/") ? "/index.html" : path);
         Optional<String> content = name.matches() ? read(name.group()) : Optional.empty();
-        return content.map(text -> new Reply(200, Objects.requireNonNull(TYPES.get(name.group(1))), text))
-                .orElseGet(() -> Reply.error(404, "there is no such file"));
+        return content.map(text -> new DashboardResponse(200, Objects.requireNonNull(TYPES.get(name.group(1))), text))
+                .orElseGet(() -> DashboardResponse.error(404, "there is no such file"));
     }
 
     private static Optional<String> read(String path) {

@@ -1,10 +1,10 @@
 package dev.roundtrip.controller.ui;
 
+import dev.roundtrip.controller.checkpoint.UnreadableCheckpointException;
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.http.EventLoop;
-import dev.roundtrip.controller.record.UnreadableRecordException;
-import dev.roundtrip.controller.sync.Refusal;
-import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.git.GitException;
 import io.vertx.core.Context;
@@ -28,21 +28,21 @@ import tools.jackson.databind.JsonNode;
 /** Serves the page and its data on loopback, with the rights of one user. */
 public final class Dashboard implements AutoCloseable {
     private interface Endpoint {
-        JsonNode answer(Call call) throws IOException, GitException, InterruptedException;
+        JsonNode answer(DashboardRequest call) throws IOException, GitException, InterruptedException;
     }
 
     private static final String HOST = "127.0.0.1";
     private static final String SYNC = "/api/syncs/:namespace/:name";
 
-    private final Gate gate = new Gate();
+    private final AccessControl gate = new AccessControl();
 
     /** Not virtual threads: actions make timed waits. */
     private final ExecutorService workers = Executors.newCachedThreadPool(
             Thread.ofPlatform().daemon().name("dashboard").factory());
 
-    private final Session session;
-    private final Fleet fleet;
-    private final HistoryView history;
+    private final DashboardSession session;
+    private final GitSyncList fleet;
+    private final HistoryPage history;
     private final Vertx vertx;
     private final Router router;
 
@@ -54,21 +54,21 @@ public final class Dashboard implements AutoCloseable {
      * @param connectionFlags how the user chose the cluster, for the commands that messages suggest
      * @throws Failure or {@link ApiException} if there is nothing that the user may list
      */
-    public Dashboard(Cluster cluster, boolean everywhere, String context, List<String> connectionFlags)
+    public Dashboard(ClusterClient cluster, boolean everywhere, String context, List<String> connectionFlags)
             throws IOException {
-        session = new Session(cluster.api(), connectionFlags);
-        fleet = Fleet.follow(cluster, everywhere, context, session::pastable);
-        history = new HistoryView(session);
+        session = new DashboardSession(cluster.api(), connectionFlags);
+        fleet = GitSyncList.follow(cluster, everywhere, context, session::pastable);
+        history = new HistoryPage(session);
         vertx = EventLoop.start();
         router = Router.router(vertx);
-        SyncView sync = new SyncView(session);
+        SyncPage sync = new SyncPage(session);
         Actions actions = new Actions(session, fleet);
         router.route().handler(this::admit);
         serve(router.get("/api/syncs"), fleet::changes);
         serve(router.get(SYNC), sync::summary);
         serve(router.get(SYNC + "/contents"), sync::contents);
         serve(router.get(SYNC + "/preview"), sync::preview);
-        serve(router.get(SYNC + "/object"), new ObjectView(session)::object);
+        serve(router.get(SYNC + "/object"), new ObjectPage(session)::object);
         serve(router.get(SYNC + "/history"), history::timeline);
         serve(router.get(SYNC + "/numbers"), history::numbers);
         serve(router.get(SYNC + "/history/:commit"), history::commit);
@@ -104,13 +104,13 @@ public final class Dashboard implements AutoCloseable {
     private void admit(RoutingContext context) {
         HttpServerRequest request = context.request();
         boolean data = context.normalizedPath().startsWith("/api/");
-        if (!Gate.isForLoopback(request)) {
-            Reply.error(403, "the dashboard answers only to " + HOST + " and localhost")
+        if (!AccessControl.isForLoopback(request)) {
+            DashboardResponse.error(403, "the dashboard answers only to " + HOST + " and localhost")
                     .sendTo(context.response());
         } else if (data ? gate.opensData(request) : gate.opensFiles(request)) {
             context.next();
         } else {
-            (data ? Reply.error(401, "open the address that roundtrip ui printed") : Assets.LOCKED)
+            (data ? DashboardResponse.error(401, "open the address that roundtrip ui printed") : Assets.LOCKED)
                     .sendTo(context.response());
         }
     }
@@ -122,29 +122,29 @@ public final class Dashboard implements AutoCloseable {
             values.putAll(context.pathParams());
             Context loop = vertx.getOrCreateContext();
             workers.execute(() -> {
-                Reply reply = attempt(endpoint, new Call(values));
+                DashboardResponse reply = attempt(endpoint, new DashboardRequest(values));
                 loop.runOnContext(_ -> reply.sendTo(context.response()));
             });
         });
     }
 
-    private Reply attempt(Endpoint endpoint, Call call) {
+    private DashboardResponse attempt(Endpoint endpoint, DashboardRequest call) {
         try {
-            return Reply.of(endpoint.answer(call));
-        } catch (Failure | Refusal | UnreadableRecordException e) {
-            return Reply.error(422, session.pastable(Failure.describe(e)));
+            return DashboardResponse.of(endpoint.answer(call));
+        } catch (Failure | Refusal | UnreadableCheckpointException e) {
+            return DashboardResponse.error(422, session.pastable(Failure.describe(e)));
         } catch (ApiException e) {
             // On a 503 the page goes on showing what it last knew.
-            return Reply.error(
+            return DashboardResponse.error(
                     e.isForbidden() ? 403 : e.code() == 0 || e.code() >= 500 ? 503 : 502, Failure.describe(e));
         } catch (GitException | IOException e) {
-            return Reply.error(502, String.valueOf(e.getMessage()));
+            return DashboardResponse.error(502, String.valueOf(e.getMessage()));
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
-            return Reply.error(503, "the dashboard is stopping");
+            return DashboardResponse.error(503, "the dashboard is stopping");
         } catch (RuntimeException | Error e) {
             // Its message was not written to be shown, and could quote anything.
-            return Reply.error(500, "unexpected " + e.getClass().getName());
+            return DashboardResponse.error(500, "unexpected " + e.getClass().getName());
         }
     }
 

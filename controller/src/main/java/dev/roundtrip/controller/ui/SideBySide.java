@@ -2,7 +2,7 @@ package dev.roundtrip.controller.ui;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.roundtrip.controller.sync.Comparison;
+import dev.roundtrip.controller.preview.ObjectComparison;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.PathList;
@@ -63,7 +63,7 @@ final class SideBySide {
     private final PathList<Place> inLive = PathList.of(List.of(), Place::path);
     private final List<Row> rows = new ArrayList<>();
 
-    private SideBySide(List<Comparison.Field> fields) {
+    private SideBySide(List<ObjectComparison.Field> fields) {
         for (int i = 0; i < fields.size(); i++) {
             int field = i;
             fields.get(i).inDeclared().forEach(path -> inDeclared.add(new Place(path, field)));
@@ -71,7 +71,7 @@ final class SideBySide {
         }
     }
 
-    static List<Row> of(JsonNode declared, JsonNode live, List<Comparison.Field> fields) {
+    static List<Row> of(JsonNode declared, JsonNode live, List<ObjectComparison.Field> fields) {
         SideBySide layout = new SideBySide(fields);
         layout.members(new Side(FieldPath.ROOT, declared), new Side(FieldPath.ROOT, live), "");
         return List.copyOf(layout.rows);
@@ -105,7 +105,7 @@ final class SideBySide {
 
     /** Both lists keep their order, so an item that moved shows as gone from one place and added in another. */
     private void items(Side declared, Side live, String indent) {
-        Partners partners = new Partners(declared.value(), live.value());
+        ListItemMatcher partners = new ListItemMatcher(declared.value(), live.value());
         int next = 0;
         for (int i = 0; i < declared.value().size(); i++) {
             int partner = partners.of(i, next);

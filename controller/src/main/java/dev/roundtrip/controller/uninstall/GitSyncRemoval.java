@@ -1,11 +1,11 @@
 package dev.roundtrip.controller.uninstall;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.Markers;
+import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
-import dev.roundtrip.controller.cluster.Resource;
-import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ final class GitSyncRemoval {
             if (!GitSync.read(object).spec().suspend()) {
                 ObjectNode patch = Json.object();
                 patch.putObject("spec").put("suspend", true).put("deletionPolicy", "Orphan");
-                unlessOvertaken(() -> api.mergePatch(path(object) + Cluster.AS_CLI, patch));
+                unlessOvertaken(() -> api.mergePatch(path(object) + ClusterClient.AS_CLI, patch));
                 changed.add("GitSync " + GitSync.read(object).id() + ", which something keeps resuming");
             }
         }
@@ -52,7 +52,7 @@ final class GitSyncRemoval {
         for (ObjectNode object : all()) {
             GitSync sync = GitSync.read(object);
             List<String> others = sync.finalizers().stream()
-                    .filter(name -> !name.equals(Markers.FINALIZER))
+                    .filter(name -> !name.equals(MetadataKeys.FINALIZER))
                     .toList();
             unlessOvertaken(() -> {
                 ObjectNode released = release(object, others);
@@ -77,15 +77,15 @@ final class GitSyncRemoval {
         ObjectNode metadata = patch.putObject("metadata").put("resourceVersion", versionOf(object));
         otherFinalizers.forEach(metadata.putArray("finalizers")::add);
         patch.putObject("spec").put("suspend", true).put("deletionPolicy", "Orphan");
-        return api.mergePatch(path(object) + Cluster.AS_CLI, patch);
+        return api.mergePatch(path(object) + ClusterClient.AS_CLI, patch);
     }
 
     private List<ObjectNode> all() {
         List<ObjectNode> all = new ArrayList<>();
         // Without the CRD there are none.
         unlessOvertaken(() -> {
-            if (api.find(Resource.DEFINITIONS.path(Uninstaller.CRD)).isPresent()) {
-                api.list(Resource.GIT_SYNCS, "", "", all::add);
+            if (api.find(ApiResource.DEFINITIONS.path(Uninstaller.CRD)).isPresent()) {
+                api.list(ApiResource.GIT_SYNCS, "", "", all::add);
             }
         });
         return all;
@@ -103,7 +103,7 @@ final class GitSyncRemoval {
     }
 
     private static String path(ObjectNode object) {
-        return Resource.GIT_SYNCS.path(ObjectKey.of(object));
+        return ApiResource.GIT_SYNCS.path(ObjectKey.of(object));
     }
 
     private static String versionOf(ObjectNode object) {

@@ -2,10 +2,10 @@ package dev.roundtrip.controller.uninstall;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
-import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.controller.lease.Heartbeat;
-import dev.roundtrip.controller.user.Cluster;
+import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Listing;
@@ -29,21 +29,21 @@ import tools.jackson.databind.node.ObjectNode;
  * namespace is never deleted: no list can prove that it holds nothing of anybody else's.
  */
 public final class Uninstaller {
-    static final ObjectKey CRD = Resource.DEFINITIONS.key("", GitSync.PLURAL + "." + GitSync.GROUP);
+    static final ObjectKey CRD = ApiResource.DEFINITIONS.key("", GitSync.PLURAL + "." + GitSync.GROUP);
 
     private static final String RBAC = "rbac.authorization.k8s.io/v1";
-    private static final Resource CLUSTER_BINDINGS =
-            new Resource(RBAC, "ClusterRoleBinding", "clusterrolebindings", false);
-    private static final Resource DEPLOYMENTS = new Resource("apps/v1", "Deployment", "deployments", true);
-    private static final Resource SERVICES = new Resource("v1", "Service", "services", true);
-    private static final Resource PODS = new Resource("v1", "Pod", "pods", true);
+    private static final ApiResource CLUSTER_BINDINGS =
+            new ApiResource(RBAC, "ClusterRoleBinding", "clusterrolebindings", false);
+    private static final ApiResource DEPLOYMENTS = new ApiResource("apps/v1", "Deployment", "deployments", true);
+    private static final ApiResource SERVICES = new ApiResource("v1", "Service", "services", true);
+    private static final ApiResource PODS = new ApiResource("v1", "Pod", "pods", true);
 
     /** The cluster-wide bindings come last, since one of them tells a second run which namespace to look in. */
-    private static final List<Resource> RIGHTS = List.of(
-            new Resource("v1", "ServiceAccount", "serviceaccounts", true),
-            new Resource(RBAC, "RoleBinding", "rolebindings", true),
-            new Resource(RBAC, "Role", "roles", true),
-            new Resource(RBAC, "ClusterRole", "clusterroles", false));
+    private static final List<ApiResource> RIGHTS = List.of(
+            new ApiResource("v1", "ServiceAccount", "serviceaccounts", true),
+            new ApiResource(RBAC, "RoleBinding", "rolebindings", true),
+            new ApiResource(RBAC, "Role", "roles", true),
+            new ApiResource(RBAC, "ClusterRole", "clusterroles", false));
 
     /** What the chart calls its account, roles and bindings. */
     private static final Set<String> NAMES = Set.of(
@@ -69,7 +69,7 @@ public final class Uninstaller {
     private int checkpoints;
 
     /** @param timeout for each step that waits */
-    public Uninstaller(Cluster cluster, Duration timeout, Consumer<String> report, Consumer<String> progress) {
+    public Uninstaller(ClusterClient cluster, Duration timeout, Consumer<String> report, Consumer<String> progress) {
         this.api = cluster.api();
         this.namespace = cluster.namespace();
         this.timeout = timeout;
@@ -120,7 +120,7 @@ public final class Uninstaller {
     /** Repeats a pass, which deletes what it finds and names it, until it finds nothing. */
     private void untilNone(String step, Supplier<List<String>> pass) throws InterruptedException {
         progress.accept(step);
-        List<String> left = pass.get().isEmpty() ? List.of() : Cluster.poll(pass, List::isEmpty, timeout);
+        List<String> left = pass.get().isEmpty() ? List.of() : ClusterClient.poll(pass, List::isEmpty, timeout);
         if (!left.isEmpty()) {
             throw new Failure("Roundtrip is only partly removed. Still there: "
                     + Listing.first(left.stream(), left.size(), 5).collect(Collectors.joining("; "))
@@ -131,7 +131,7 @@ public final class Uninstaller {
     /** Every shard's Deployment and Service. Their Pods are named too, since one that runs can still write. */
     private List<String> deleteControllers() {
         List<String> left = new ArrayList<>();
-        for (Resource kind : List.of(DEPLOYMENTS, SERVICES)) {
+        for (ApiResource kind : List.of(DEPLOYMENTS, SERVICES)) {
             left.addAll(deleteAll(
                     kind,
                     list(kind, namespace, INSTALLED).stream()
@@ -151,8 +151,8 @@ public final class Uninstaller {
         List<String> latecomers = gitSyncs.delete();
         return latecomers.isEmpty()
                 ? deleteAll(
-                        Resource.DEFINITIONS,
-                        api.find(Resource.DEFINITIONS.path(CRD)).stream().toList())
+                        ApiResource.DEFINITIONS,
+                        api.find(ApiResource.DEFINITIONS.path(CRD)).stream().toList())
                 : latecomers;
     }
 
@@ -176,7 +176,7 @@ public final class Uninstaller {
                 .toList();
     }
 
-    private List<String> deleteNamed(Resource kind) {
+    private List<String> deleteNamed(ApiResource kind) {
         return deleteAll(
                 kind,
                 list(kind, namespace, INSTALLED).stream()
@@ -188,8 +188,8 @@ public final class Uninstaller {
         List<String> found = new ArrayList<>();
         String selector = "labelSelector=" + ApiServer.encode(CHECKPOINT) + "&fieldSelector="
                 + ApiServer.encode("type=" + CHECKPOINT);
-        api.listMetadata(Resource.SECRETS, "", selector, secret -> {
-            delete(Resource.SECRETS, secret);
+        api.listMetadata(ApiResource.SECRETS, "", selector, secret -> {
+            delete(ApiResource.SECRETS, secret);
             found.add(ObjectKey.of(secret).toString());
         });
         checkpoints += found.size();
@@ -208,15 +208,15 @@ public final class Uninstaller {
     /** Not by helm uninstall, which would also delete the namespace if the chart made that. */
     private void deleteHelmRecords() {
         Set<String> releases = new TreeSet<>();
-        for (ObjectNode record : HelmRecords.in(api, namespace)) {
-            delete(Resource.SECRETS, record);
+        for (ObjectNode record : HelmReleaseSecrets.in(api, namespace)) {
+            delete(ApiResource.SECRETS, record);
             releases.add(Json.text(record, "metadata", "labels", "name"));
         }
         releases.forEach(release -> report.accept("Helm release " + namespace + "/" + release + " is deleted"));
         helmReleases.removeAll(releases);
     }
 
-    private List<String> deleteAll(Resource kind, List<ObjectNode> objects) {
+    private List<String> deleteAll(ApiResource kind, List<ObjectNode> objects) {
         List<String> found = new ArrayList<>();
         for (ObjectNode object : objects) {
             String release = Json.text(object, "metadata", "annotations", "meta.helm.sh/release-name");
@@ -233,7 +233,7 @@ public final class Uninstaller {
     }
 
     /** Returns whether that is the first object of its name that this run has deleted. */
-    private boolean delete(Resource kind, ObjectNode object) {
+    private boolean delete(ApiResource kind, ObjectNode object) {
         try {
             api.delete(kind.path(ObjectKey.of(object)), Json.text(object, "metadata", "uid"));
         } catch (ApiException e) {
@@ -244,7 +244,7 @@ public final class Uninstaller {
         return deleted.add(ObjectKey.of(object));
     }
 
-    private List<ObjectNode> list(Resource kind, String within, String labels) {
+    private List<ObjectNode> list(ApiResource kind, String within, String labels) {
         List<ObjectNode> all = new ArrayList<>();
         api.list(kind, within, labels.isEmpty() ? "" : "labelSelector=" + ApiServer.encode(labels), all::add);
         return all;

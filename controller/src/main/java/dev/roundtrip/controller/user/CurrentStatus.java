@@ -1,17 +1,17 @@
 package dev.roundtrip.controller.user;
 
-import dev.roundtrip.controller.api.Condition;
-import dev.roundtrip.controller.api.ConditionType;
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.Held;
-import dev.roundtrip.controller.api.Reason;
+import dev.roundtrip.controller.api.status.Condition;
+import dev.roundtrip.controller.api.status.ConditionType;
+import dev.roundtrip.controller.api.status.HoldStatus;
+import dev.roundtrip.controller.api.status.Reason;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A GitSync as readers are shown it. A controller that has stopped leaves its last {@code Ready} behind, which proves nothing. */
-public record CurrentStatus(GitSync sync, Serving serving) {
+public record CurrentStatus(GitSync sync, Liveness serving) {
     public static final String NO_CONTROLLER = "NoController";
 
     /** The stored condition if a live controller stands behind it, and otherwise one that says why none does. */
@@ -20,7 +20,7 @@ public record CurrentStatus(GitSync sync, Serving serving) {
         if (serving.isAbsent()) {
             return unknown(NO_CONTROLLER, "No controller is serving it: " + serving.cause());
         }
-        if (serving.state() == Serving.State.PENDING || stored.isEmpty()) {
+        if (serving.state() == Liveness.State.PENDING || stored.isEmpty()) {
             return unknown(Reason.PROGRESSING.toString(), "The controller has not got to it yet");
         }
         boolean behind = sync.status().observedGeneration() < sync.generation();
@@ -39,13 +39,13 @@ public record CurrentStatus(GitSync sync, Serving serving) {
 
     /** Why the status may be out of date although that is not certain, if it may. */
     public Optional<String> doubt() {
-        return serving.state() == Serving.State.UNKNOWN
+        return serving.state() == Liveness.State.UNKNOWN
                 ? Optional.of("cannot tell whether a controller is running: " + serving.cause())
                 : Optional.empty();
     }
 
     /** The holds that have not run out, which a stopped controller would go on listing. */
-    public List<Held> holds() {
+    public List<HoldStatus> holds() {
         Instant now = Instant.now();
         return sync.status().holds().stream().filter(hold -> hold.isActive(now)).toList();
     }

@@ -1,10 +1,10 @@
 package dev.roundtrip.controller.user;
 
-import dev.roundtrip.controller.api.Condition;
-import dev.roundtrip.controller.api.ConditionType;
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.GitSyncSpec;
-import dev.roundtrip.controller.api.Reason;
+import dev.roundtrip.controller.api.spec.GitSyncSpec;
+import dev.roundtrip.controller.api.status.Condition;
+import dev.roundtrip.controller.api.status.ConditionType;
+import dev.roundtrip.controller.api.status.Reason;
 import dev.roundtrip.git.Revision;
 import java.util.Optional;
 import java.util.Set;
@@ -84,20 +84,20 @@ public record DeployOutcome(State state, String detail) {
      * @param subject the start of the sentence, such as "GitSync apps/shop is resumed, and"
      * @throws Failure if the deploy has failed
      */
-    static Result report(String subject, GitSync sync) {
+    static ActionResult report(String subject, GitSync sync) {
         DeployOutcome outcome = of(sync);
         String revision = Revision.shortId(sync.status().appliedRevision());
         boolean observing = isObserving(sync);
         String done = subject + (observing ? " only observes. The cluster matches " : " has applied ") + revision;
         return switch (outcome.state) {
-            case APPLIED -> Result.of(done);
+            case APPLIED -> ActionResult.of(done);
             case PARTLY_APPLIED ->
-                Result.of(
+                ActionResult.of(
                                 observing
                                         ? subject + " only observes. The cluster differs from " + revision
                                         : done + " in part")
-                        .butNote(outcome.detail);
-            case UNDER_WAY -> Result.of(subject + " is still deploying: " + outcome.detail);
+                        .withWarning(outcome.detail);
+            case UNDER_WAY -> ActionResult.of(subject + " is still deploying: " + outcome.detail);
             case FAILED ->
                 throw new Failure(subject
                         + (observing ? " only observes, so nothing was deployed: " : " has not deployed: ")

@@ -1,11 +1,11 @@
 package dev.roundtrip.controller.user;
 
+import dev.roundtrip.controller.checkpoint.UnreadableCheckpointException;
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.kubeconfig.KubeconfigException;
-import dev.roundtrip.controller.record.UnreadableRecordException;
-import dev.roundtrip.controller.sync.Refusal;
 import dev.roundtrip.git.GitException;
-import dev.roundtrip.renderer.RenderException;
+import dev.roundtrip.renderer.model.RenderException;
 
 /** Ends a command or an action with one line. The message gives the cause, then what to do. */
 public final class Failure extends RuntimeException {
@@ -19,7 +19,7 @@ public final class Failure extends RuntimeException {
             case Failure _,
                     KubeconfigException _,
                     Refusal _,
-                    UnreadableRecordException _,
+                    UnreadableCheckpointException _,
                     GitException _,
                     RenderException _ -> String.valueOf(failure.getMessage());
             case ApiException refusal when refusal.getCause() instanceof KubeconfigException -> refusal.text();

@@ -1,12 +1,12 @@
 package dev.roundtrip.controller.user;
 
+import dev.roundtrip.controller.api.CommandHint;
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.Hint;
-import dev.roundtrip.controller.cluster.Resource;
+import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 
 /** One object that a person names. */
-public record NamedObject(Resource resource, ObjectKey key) {
+public record NamedObject(ApiResource resource, ObjectKey key) {
     String path() {
         return resource.path(key);
     }
@@ -20,7 +20,7 @@ public record NamedObject(Resource resource, ObjectKey key) {
     Failure notManagedBy(GitSync sync, String owner) {
         return new Failure(key + " is not managed by GitSync " + sync.id()
                 + (owner.isEmpty()
-                        ? ". See its objects with " + Hint.of(sync, "status")
+                        ? ". See its objects with " + CommandHint.of(sync, "status")
                         : " but by " + owner + ". Name that one"));
     }
 }

@@ -1,12 +1,12 @@
 package dev.roundtrip.controller.user;
 
-import dev.roundtrip.controller.api.Deployed;
+import dev.roundtrip.controller.api.CommandHint;
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.GitSyncSpec;
-import dev.roundtrip.controller.api.Hint;
-import dev.roundtrip.controller.api.Rollback;
+import dev.roundtrip.controller.api.spec.GitSyncSpec;
+import dev.roundtrip.controller.api.spec.Rollback;
+import dev.roundtrip.controller.api.status.DeployEntry;
+import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
-import dev.roundtrip.controller.cluster.Resource;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
@@ -32,7 +32,7 @@ public final class Rollbacks {
      * @throws Failure if there is none
      */
     public static Rollback previous(GitSync sync) {
-        List<Deployed> history = sync.status().history();
+        List<DeployEntry> history = sync.status().history();
         Optional<Rollback> pin = sync.spec().rollback();
         if (pin.isEmpty() && !sync.status().unappliedRevision().isEmpty() && !history.isEmpty()) {
             return history.getFirst().pin();
@@ -42,9 +42,9 @@ public final class Rollbacks {
                 .dropWhile(entry -> pin.isPresent() && (entry.rollback() || !entry.isOf(pin.get())))
                 .skip(1)
                 .findFirst()
-                .map(Deployed::pin)
+                .map(DeployEntry::pin)
                 .orElseThrow(() -> new Failure("GitSync " + sync.id()
-                        + " has no earlier deploy on record. Name a commit: see " + Hint.of(sync, "log")));
+                        + " has no earlier deploy on record. Name a commit: see " + CommandHint.of(sync, "log")));
     }
 
     /**
@@ -62,14 +62,14 @@ public final class Rollbacks {
         if (commit.isEmpty()) {
             throw new Failure("GitSync " + sync.id() + " has applied nothing yet. Name a commit");
         }
-        Optional<Deployed> entry =
+        Optional<DeployEntry> entry =
                 entryOf(sync, commit, parts.length > 1 ? Optional.of(parts[1]) : Optional.empty(), chartVersion);
         if (parts.length > 1 && entry.isEmpty()) {
             throw new Failure("GitSync " + sync.id() + " has no deploy " + revision
-                    + " in its history. Choose one from " + Hint.of(sync, "log", "--revisions"));
+                    + " in its history. Choose one from " + CommandHint.of(sync, "log", "--revisions"));
         }
-        String inputs = entry.map(Deployed::inputs).orElse("");
-        String recorded = entry.map(Deployed::chartVersion).orElse("");
+        String inputs = entry.map(DeployEntry::inputs).orElse("");
+        String recorded = entry.map(DeployEntry::chartVersion).orElse("");
         boolean chart = inputs.isEmpty() ? sync.spec().helm().chart().isPresent() : !recorded.isEmpty();
         if (!chartVersion.isEmpty() && !chart && sync.spec().helm().chart().isEmpty()) {
             throw new Failure("GitSync " + sync.id()
@@ -90,7 +90,7 @@ public final class Rollbacks {
 
     /** Whether the pin names the very deploy that runs, so that it would take nothing back. */
     static boolean isRunning(GitSync sync, Rollback pin) {
-        List<Deployed> history = sync.status().history();
+        List<DeployEntry> history = sync.status().history();
         return !history.isEmpty()
                 && !sync.spec().suspend()
                 && sync.status().observedGeneration() >= sync.generation()
@@ -102,8 +102,8 @@ public final class Rollbacks {
     public static Optional<String> caveat(GitSync sync, Rollback pin) {
         boolean anyInputs = !sync.spec().inputs().isEmpty()
                 || sync.status().history().stream()
-                        .map(Deployed::inputs)
-                        .anyMatch(id -> !id.isEmpty() && !id.equals(Deployed.NO_INPUTS));
+                        .map(DeployEntry::inputs)
+                        .anyMatch(id -> !id.isEmpty() && !id.equals(DeployEntry.NO_INPUTS));
         return pin.inputs().isEmpty() && anyInputs
                 ? Optional.of(
                         "spec.helm and spec.kustomize are not rolled back, since it is not known what they were for "
@@ -141,7 +141,7 @@ public final class Rollbacks {
                 .put("chartVersion", to.chartVersion().isEmpty() ? null : to.chartVersion())
                 .put("inputs", to.inputs().isEmpty() ? null : to.inputs()));
         GitSync after = GitSync.read(api.mergePatch(
-                Resource.GIT_SYNCS.path(sync.namespace(), sync.name()) + Cluster.AS_CLI,
+                ApiResource.GIT_SYNCS.path(sync.namespace(), sync.name()) + ClusterClient.AS_CLI,
                 Json.object().set("spec", spec)));
         if (!after.spec().rollback().equals(pin)) {
             throw new Failure(
@@ -152,7 +152,7 @@ public final class Rollbacks {
 
     private static String commitOf(GitSync sync, String revision, Resolver resolver) throws IOException, GitException {
         List<String> known = sync.status().history().stream()
-                .map(Deployed::revision)
+                .map(DeployEntry::revision)
                 .filter(hash -> revision.length() >= 7 && hash.startsWith(revision.toLowerCase(Locale.ROOT)))
                 .distinct()
                 .toList();
@@ -164,10 +164,10 @@ public final class Rollbacks {
      *
      * @param inputs empty for any
      */
-    private static Optional<Deployed> entryOf(
+    private static Optional<DeployEntry> entryOf(
             GitSync sync, String commit, Optional<String> inputs, String chartVersion) {
-        List<Deployed> history = sync.status().history();
-        List<Deployed> fitting = history.stream()
+        List<DeployEntry> history = sync.status().history();
+        List<DeployEntry> fitting = history.stream()
                 .filter(entry -> entry.revision().equals(commit)
                         && inputs.map(entry.inputs()::equals).orElse(true))
                 .toList();
@@ -175,7 +175,7 @@ public final class Rollbacks {
             // It renders the same as the newest entry. A history that has been lost leaves the status's own version.
             return Optional.of(
                     history.isEmpty()
-                            ? new Deployed(commit, sync.status().chartVersion(), "", "", false, "", "", "")
+                            ? new DeployEntry(commit, sync.status().chartVersion(), "", "", false, "", "", "")
                             : history.getFirst());
         }
         return fitting.stream()

@@ -1,18 +1,18 @@
 package dev.roundtrip.controller.user;
 
+import dev.roundtrip.controller.api.CommandHint;
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.Hint;
-import dev.roundtrip.controller.api.Source;
-import dev.roundtrip.controller.sync.Specs;
+import dev.roundtrip.controller.api.spec.SourceSpec;
+import dev.roundtrip.controller.source.Specs;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Ref;
-import dev.roundtrip.git.Remote;
-import dev.roundtrip.git.Repositories;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.git.Resolution;
 import dev.roundtrip.git.Revision;
-import dev.roundtrip.git.SourceRepository;
-import dev.roundtrip.renderer.Scratch;
+import dev.roundtrip.git.cache.Repositories;
+import dev.roundtrip.git.cache.SourceRepository;
+import dev.roundtrip.git.remote.Remote;
+import dev.roundtrip.renderer.process.TempFolder;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -25,19 +25,19 @@ final class SourceCommits implements Rollbacks.Resolver, AutoCloseable {
     /** Fewer digits than Git itself prints could match another commit than the one meant. */
     private static final Pattern HASH = Pattern.compile("[0-9a-fA-F]{7,40}");
 
-    private final Cluster cluster;
+    private final ClusterClient cluster;
     private final GitSync sync;
-    private final Scratch scratch = Scratch.create();
+    private final TempFolder scratch = TempFolder.create();
     private final Repositories repositories = new Repositories(scratch.folder(), true);
 
-    SourceCommits(Cluster cluster, GitSync sync) throws IOException {
+    SourceCommits(ClusterClient cluster, GitSync sync) throws IOException {
         this.cluster = cluster;
         this.sync = sync;
     }
 
     @Override
     public String resolve(String revision) throws IOException, GitException {
-        String choices = "Choose one from " + Hint.of(sync, "log", "--revisions");
+        String choices = "Choose one from " + CommandHint.of(sync, "log", "--revisions");
         String commit = find(List.of(new Ref.Tag(revision), new Ref.Branch(revision), new Ref.Commit(revision)))
                 .orElseThrow(() ->
                         new Failure(RepositoryUrl.display(sync.spec().source().url()) + " has no commit, tag or branch "
@@ -86,7 +86,7 @@ final class SourceCommits implements Rollbacks.Resolver, AutoCloseable {
     }
 
     private Remote remote() {
-        Source source = sync.spec().source();
+        SourceSpec source = sync.spec().source();
         return Specs.remote(sync, source.url(), source.secretRef(), cluster::data);
     }
 

@@ -1,32 +1,33 @@
 package dev.roundtrip.controller.user;
 
+import dev.roundtrip.controller.api.CommandHint;
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.GitSyncStatus;
-import dev.roundtrip.controller.api.Hint;
-import dev.roundtrip.git.Credentials;
+import dev.roundtrip.controller.api.status.GitSyncStatus;
 import dev.roundtrip.git.GitException;
-import dev.roundtrip.git.Remote;
-import dev.roundtrip.git.Repositories;
 import dev.roundtrip.git.RepositoryUrl;
-import dev.roundtrip.writeback.StateLog;
+import dev.roundtrip.git.cache.Repositories;
+import dev.roundtrip.git.remote.Credentials;
+import dev.roundtrip.git.remote.Remote;
+import dev.roundtrip.writeback.read.StateLog;
 
 /** Finds a GitSync's folder on the state branch, and the credentials to read it. */
 public final class StateLogs {
     private StateLogs() {}
 
     /** @throws Failure if nothing is recorded, or the user may not read the credentials */
-    public static StateLog open(Cluster cluster, GitSync sync, Repositories repositories) throws GitException {
+    public static StateLog open(ClusterClient cluster, GitSync sync, Repositories repositories) throws GitException {
         GitSyncStatus status = sync.status();
         if (!sync.spec().state().enabled()) {
             throw new Failure("GitSync " + sync.id() + " records nothing. Set its spec.state.enabled to true");
         }
         if (status.stateBranch().isEmpty() || status.stateFolder().isEmpty()) {
-            throw new Failure("GitSync " + sync.id() + " has not been recorded yet. See " + Hint.of(sync, "status"));
+            throw new Failure(
+                    "GitSync " + sync.id() + " has not been recorded yet. See " + CommandHint.of(sync, "status"));
         }
         return new StateLog(repositories, remote(cluster, sync), status.stateBranch(), status.stateFolder());
     }
 
-    private static Remote remote(Cluster cluster, GitSync sync) {
+    private static Remote remote(ClusterClient cluster, GitSync sync) {
         String url = sync.spec().stateUrl();
         try {
             return new Remote(

@@ -1,12 +1,12 @@
 package dev.roundtrip.controller.user;
 
-import dev.roundtrip.controller.api.Condition;
-import dev.roundtrip.controller.api.ConditionType;
-import dev.roundtrip.controller.api.Durations;
+import dev.roundtrip.controller.api.CommandHint;
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.Hint;
-import dev.roundtrip.controller.api.Markers;
+import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.api.SyncToken;
+import dev.roundtrip.controller.api.json.Durations;
+import dev.roundtrip.controller.api.status.Condition;
+import dev.roundtrip.controller.api.status.ConditionType;
 import dev.roundtrip.git.Revision;
 import java.time.Duration;
 import java.util.Optional;
@@ -44,7 +44,7 @@ record SyncRequest(SyncToken token, boolean untilReady) {
         }
         if (!sync.status().unappliedRevision().isEmpty()) {
             throw new Failure(subject + " has not deployed its newest commit, "
-                    + Revision.shortId(sync.status().unappliedRevision()) + ". See " + Hint.of(sync, "status"));
+                    + Revision.shortId(sync.status().unappliedRevision()) + ". See " + CommandHint.of(sync, "status"));
         }
         return subject + " is ready: " + ready.message();
     }
@@ -63,7 +63,7 @@ record SyncRequest(SyncToken token, boolean untilReady) {
     /** Someone else's later request replaces this one, and answers for it. */
     private boolean isHandled(GitSync sync) {
         return sync.status().lastHandledSync().equals(token.print())
-                || sync.status().lastHandledSync().equals(sync.annotations().get(Markers.SYNC_REQUESTED));
+                || sync.status().lastHandledSync().equals(sync.annotations().get(MetadataKeys.SYNC_REQUESTED));
     }
 
     private boolean hasChart(GitSync sync) {
@@ -91,7 +91,7 @@ record SyncRequest(SyncToken token, boolean untilReady) {
         return sync.status()
                 .condition(ConditionType.READY)
                 .filter(ready -> isHandled(sync) || DeployOutcome.isWaiting(ready))
-                .map(ready -> ready.message() + ". See " + Hint.of(sync, "status"))
+                .map(ready -> ready.message() + ". See " + CommandHint.of(sync, "status"))
                 .orElse("the controller has not answered. Check that it is running, or give a longer --timeout");
     }
 

@@ -2,6 +2,7 @@ package dev.roundtrip.controller.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.controller.api.status.Reason;
 import dev.roundtrip.controller.manual.Page;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;

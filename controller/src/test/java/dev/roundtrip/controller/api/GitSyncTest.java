@@ -4,6 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.roundtrip.controller.api.spec.GitSyncSpec;
+import dev.roundtrip.controller.api.spec.SecretRef;
+import dev.roundtrip.controller.api.status.AwaitingApproval;
+import dev.roundtrip.controller.api.status.Condition;
+import dev.roundtrip.controller.api.status.DeployEntry;
+import dev.roundtrip.controller.api.status.GitSyncStatus;
+import dev.roundtrip.controller.api.status.HoldStatus;
+import dev.roundtrip.controller.api.status.KeptFieldStatus;
+import dev.roundtrip.controller.api.status.LastApproval;
+import dev.roundtrip.controller.api.status.LastReclaim;
+import dev.roundtrip.controller.api.status.ShardHandover;
 import dev.roundtrip.git.Ref;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
@@ -116,9 +127,9 @@ class GitSyncTest {
 
     @Test
     void faultsNameEachPathThatDoesNotParse() {
-        assertThat(spec(FULL).faults()).isEmpty();
+        assertThat(spec(FULL).validationErrors()).isEmpty();
         assertThat(spec("{fields: [{policy: Keep}, {path: '.a[b={]'}], state: {redact: [{path: a}]}}")
-                        .faults())
+                        .validationErrors())
                 .satisfiesExactly(
                         fault -> assertThat(fault)
                                 .startsWith("spec.fields[1].path: ")
@@ -130,8 +141,8 @@ class GitSyncTest {
 
     @Test
     void statusListsFiftyShortValuesAndReadsBackEqual() {
-        KeptField field =
-                new KeptField("Deployment shop/web", ".spec.x", "keda", "", "\uD83D\uDE00".repeat(500), "kept");
+        KeptFieldStatus field =
+                new KeptFieldStatus("Deployment shop/web", ".spec.x", "keda", "", "\uD83D\uDE00".repeat(500), "kept");
         GitSyncStatus status = new GitSyncStatus(
                 3,
                 "a",
@@ -151,14 +162,14 @@ class GitSyncTest {
                 "1.1.0",
                 "roundtrip",
                 "2030-01-01T00:00:00Z",
-                List.of(new Deployed("a", "1.0.0", "2030-01-01T00:00:00Z", "Go", true, "Ada", "commit", "0a1b2c3d")),
+                List.of(new DeployEntry("a", "1.0.0", "2030-01-01T00:00:00Z", "Go", true, "Ada", "commit", "0a1b2c3d")),
                 "c",
                 "d",
                 Optional.of(new AwaitingApproval("1", 1, List.of("a"), 0, List.of())),
                 Optional.of(new LastApproval("2", false)),
                 Optional.of(new ShardHandover(List.of("b"), List.of("c/d"))),
-                List.of(new Held("", "2030-01-01T00:00:00Z")),
-                List.of(new Held("a", "2030-01-01T00:00:00Z")),
+                List.of(new HoldStatus("", "2030-01-01T00:00:00Z")),
+                List.of(new HoldStatus("a", "2030-01-01T00:00:00Z")),
                 3,
                 "e/f",
                 List.of("console-*"));

@@ -3,6 +3,7 @@ package dev.roundtrip.controller.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.roundtrip.controller.api.status.DeployEntry;
 import dev.roundtrip.controller.user.Rollbacks;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
@@ -26,10 +27,10 @@ class HistoryTest {
         "'', '', a, ''"
     })
     void thePreviousDeploy(String deploys, String pin, String unapplied, String expected) {
-        List<Deployed> history = List.of();
+        List<DeployEntry> history = List.of();
         for (int i = 0; i < deploys.length(); i++) {
             char letter = deploys.charAt(i);
-            history = new Deployed(
+            history = new DeployEntry(
                             String.valueOf(Character.toLowerCase(letter)),
                             "",
                             "",
@@ -38,7 +39,7 @@ class HistoryTest {
                             "",
                             "",
                             "")
-                    .onTopOf(history);
+                    .prependTo(history);
         }
         ObjectNode json = Json.object();
         if (!pin.isEmpty()) {

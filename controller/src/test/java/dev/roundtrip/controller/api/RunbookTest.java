@@ -2,6 +2,7 @@ package dev.roundtrip.controller.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.controller.api.status.Reason;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,6 +2,9 @@ package dev.roundtrip.controller.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.controller.cli.command.Invocation;
+import dev.roundtrip.controller.cli.terminal.Terminal;
+import dev.roundtrip.controller.cli.terminal.TerminalFeatures;
 import dev.roundtrip.controller.manual.Page;
 import java.io.IOException;
 import java.util.HashMap;
@@ -125,7 +128,8 @@ class CommandReferenceTest {
     }
 
     private static CommandLine commandLine() {
-        return Main.commandLine(new Invocation(new Terminal(System.in, System.out, System.err, Display.PLAIN)));
+        return Main.commandLine(
+                new Invocation(new Terminal(System.in, System.out, System.err, TerminalFeatures.PLAIN)));
     }
 
     private static List<MatchResult> calls(String code) {

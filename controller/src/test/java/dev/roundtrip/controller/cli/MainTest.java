@@ -1,9 +1,12 @@
 package dev.roundtrip.controller.cli;
 
-import static dev.roundtrip.controller.cli.Result.run;
+import static dev.roundtrip.controller.cli.CommandRun.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.roundtrip.controller.cli.command.Invocation;
+import dev.roundtrip.controller.cli.terminal.Terminal;
+import dev.roundtrip.controller.cli.terminal.TerminalFeatures;
 import dev.roundtrip.controller.kubeconfig.KubeconfigException;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -66,7 +69,7 @@ class MainTest {
             create a --export --url u --github-app-id 12       | 1 | a GitHub App needs
             """)
     void aMistakeGetsOneLineThatQuotesNoSecret(String line, int code, String advice) {
-        Result result = run(line.split(" "));
+        CommandRun result = run(line.split(" "));
         assertThat(result.code()).isEqualTo(code);
         assertThat(result.out()).isEmpty();
         assertThat(result.err())
@@ -85,7 +88,7 @@ class MainTest {
             """)
     void aKubeconfigThatNamesNoClusterIsRefusedBeforeAnyRequest(String content, String advice) throws IOException {
         Path file = content == null ? folder.resolve("missing") : write("kubeconfig", content);
-        Invocation invocation = new Invocation(new Terminal(System.in, System.out, System.err, Display.PLAIN));
+        Invocation invocation = new Invocation(new Terminal(System.in, System.out, System.err, TerminalFeatures.PLAIN));
         Main.commandLine(invocation).parseArgs("get", "--kubeconfig", file.toString());
         assertThatThrownBy(invocation::access)
                 .isInstanceOf(KubeconfigException.class)
@@ -103,7 +106,7 @@ class MainTest {
     void rendersAFolderAsOneListWithNoticesApart() throws IOException {
         write("app/a.yaml", configMap("a") + "---\n" + configMap("b"));
         write("app/values.yaml", "replicas: 2\n");
-        Result result = run("render", folder.resolve("app").toString(), "-o", "json");
+        CommandRun result = run("render", folder.resolve("app").toString(), "-o", "json");
         JsonNode list = Json.parse(result.out());
         assertThat(Json.text(list, "kind")).isEqualTo("List");
         assertThat(list.path("items")).map(item -> ObjectKey.of(item).name()).containsExactly("a", "b");
@@ -130,7 +133,7 @@ class MainTest {
                         "shop",
                         "-n",
                         "web"))
-                .isEqualTo(new Result(0, configMap("shop-web-xz"), ""));
+                .isEqualTo(new CommandRun(0, configMap("shop-web-xz"), ""));
     }
 
     @Test
@@ -147,13 +150,14 @@ class MainTest {
                         .waitFor())
                 .isZero();
         assertThat(run("render", file).err()).contains("--age-key-file");
-        assertThat(run("render", file, "--age-key-file", key.toString())).isEqualTo(new Result(0, configMap("a"), ""));
+        assertThat(run("render", file, "--age-key-file", key.toString()))
+                .isEqualTo(new CommandRun(0, configMap("a"), ""));
     }
 
     @Test
     void rendersAFileAsYamlDocuments() throws IOException {
         String text = configMap("a") + "---\n" + configMap("b");
-        assertThat(run("render", write("a.yaml", text).toString())).isEqualTo(new Result(0, text, ""));
+        assertThat(run("render", write("a.yaml", text).toString())).isEqualTo(new CommandRun(0, text, ""));
     }
 
     @Test
@@ -161,7 +165,7 @@ class MainTest {
         Files.createDirectory(folder.resolve(".git"));
         write("app/a.yaml", configMap("a"));
         write("app/b.yaml", "kind: [\n");
-        Result result = run("render", folder.resolve("app").toString());
+        CommandRun result = run("render", folder.resolve("app").toString());
         assertThat(result.code()).isEqualTo(1);
         assertThat(result.out()).isEmpty();
         assertThat(result.err()).hasLineCount(1).contains("app/b.yaml").doesNotContain(folder.toString());
@@ -174,13 +178,13 @@ class MainTest {
         String overlay = write("deploy/prod/kustomization.yaml", "resources: [../../base]\nnamePrefix: prod-\n")
                 .getParent()
                 .toString();
-        assertThat(run("render", overlay)).isEqualTo(new Result(0, configMap("prod-a"), ""));
+        assertThat(run("render", overlay)).isEqualTo(new CommandRun(0, configMap("prod-a"), ""));
 
         Files.createDirectory(folder.resolve(".git"));
         assertThat(run("render", overlay).out()).isEqualTo(configMap("prod-a"));
 
         Files.createDirectory(folder.resolve("deploy/.git"));
-        Result refused = run("render", overlay);
+        CommandRun refused = run("render", overlay);
         assertThat(refused.code()).isEqualTo(1);
         assertThat(refused.err()).contains("../../base");
     }

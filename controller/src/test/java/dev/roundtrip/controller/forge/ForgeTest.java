@@ -1,11 +1,11 @@
 package dev.roundtrip.controller.forge;
 
-import static dev.roundtrip.controller.api.CommitStatus.Provider.GITEA;
-import static dev.roundtrip.controller.api.CommitStatus.Provider.GITHUB;
+import static dev.roundtrip.controller.api.spec.CommitStatusSpec.Provider.GITEA;
+import static dev.roundtrip.controller.api.spec.CommitStatusSpec.Provider.GITHUB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.roundtrip.controller.api.CommitStatus;
+import dev.roundtrip.controller.api.spec.CommitStatusSpec;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,7 +22,7 @@ class ForgeTest {
             GITEA  | http://git.example:3000/git/a/b.git   | http://git.example:3000/git/api/v1 | http://git.example:3000/git
             GITEA  | ssh://git@git.example:2222/a/b.git    | https://git.example/api/v1      | https://git.example
             """)
-    void theSourcesUrlTellsTheApiAndThePages(CommitStatus.Provider provider, String url, String api, String site) {
+    void theSourcesUrlTellsTheApiAndThePages(CommitStatusSpec.Provider provider, String url, String api, String site) {
         Forge forge = forge(provider, "", url);
 
         assertThat(forge.statuses("abc")).hasToString(api + "/repos/a/b/statuses/abc");
@@ -53,7 +53,7 @@ class ForgeTest {
         assertThatThrownBy(() -> forge(GITHUB, api, url)).hasMessageContaining(advice);
     }
 
-    private static Forge forge(CommitStatus.Provider provider, String api, String url) {
-        return Forge.of(new CommitStatus(provider, api, Optional.empty()), url);
+    private static Forge forge(CommitStatusSpec.Provider provider, String api, String url) {
+        return Forge.of(new CommitStatusSpec(provider, api, Optional.empty()), url);
     }
 }

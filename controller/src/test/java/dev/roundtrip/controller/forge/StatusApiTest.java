@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.roundtrip.controller.api.CommitStatus;
-import dev.roundtrip.controller.forge.Answer.Kind;
-import dev.roundtrip.git.Credentials;
+import dev.roundtrip.controller.api.spec.CommitStatusSpec;
+import dev.roundtrip.controller.forge.PostResult.Kind;
 import dev.roundtrip.git.GitException;
-import dev.roundtrip.git.Remote;
-import dev.roundtrip.git.Repositories;
+import dev.roundtrip.git.cache.Repositories;
+import dev.roundtrip.git.remote.Credentials;
+import dev.roundtrip.git.remote.Remote;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -90,7 +90,7 @@ class StatusApiTest {
     void eachAnswerSaysWhatFollows(int code, String text, Kind kind, String message) throws GitException {
         reply(code, text);
 
-        Answer answer = post(TOKEN);
+        PostResult answer = post(TOKEN);
 
         assertThat(answer.kind()).isEqualTo(kind);
         assertThat(answer.message()).containsPattern(message);
@@ -103,7 +103,7 @@ class StatusApiTest {
         replies.add(new Reply(403, Map.of("Retry-After", "600"), "{}"));
         replies.add(new Reply(201, Map.of("x-ratelimit-remaining", "0", "x-ratelimit-reset", reset), "{}"));
 
-        Answer limited = post(TOKEN);
+        PostResult limited = post(TOKEN);
 
         assertThat(limited.kind()).isEqualTo(Kind.LIMITED);
         assertThat(limited.pause()).isBetween(Duration.ofMinutes(5), Duration.ofMinutes(10));
@@ -136,7 +136,7 @@ class StatusApiTest {
         reply(201, "{\"token\": \"ghs_2\"}");
         reply(201, "{}");
 
-        Answer answer = post(Map.of(
+        PostResult answer = post(Map.of(
                 "githubAppID",
                 "12",
                 "githubAppInstallationID",
@@ -150,16 +150,19 @@ class StatusApiTest {
         assertThat(requests).endsWith("POST " + PATH + " Bearer ghs_2");
     }
 
-    private Answer post(Map<String, String> secret) throws GitException {
+    private PostResult post(Map<String, String> secret) throws GitException {
         String source = url(server) + "/acme/deploy.git";
-        Forge forge = Forge.of(new CommitStatus(CommitStatus.Provider.GITHUB, url(server), Optional.empty()), source);
+        Forge forge =
+                Forge.of(new CommitStatusSpec(CommitStatusSpec.Provider.GITHUB, url(server), Optional.empty()), source);
         Credentials credentials = Credentials.fromSecret(secret.entrySet().stream()
                 .collect(Collectors.toMap(
                         Map.Entry::getKey, entry -> entry.getValue().getBytes(UTF_8))));
-        Verdict verdict = new Verdict(Verdict.State.FAILURE, "RenderFailed", "é\n\t😀 " + "x".repeat(200));
+        CommitOutcome verdict =
+                new CommitOutcome(CommitOutcome.State.FAILURE, "RenderFailed", "é\n\t😀 " + "x".repeat(200));
         try (Repositories repositories = new Repositories(folder, false)) {
             return new StatusApi(forge, repositories.login(new Remote(source, credentials)))
-                    .post(new Post("abc", "roundtrip/shop", verdict, Optional.of("https://git.example/commit/def")));
+                    .post(new StatusPost(
+                            "abc", "roundtrip/shop", verdict, Optional.of("https://git.example/commit/def")));
         }
     }
 

@@ -2,6 +2,8 @@ package dev.roundtrip.controller.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.controller.plan.model.WritePolicy;
+import dev.roundtrip.controller.plan.order.Hook;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.TreeSet;
@@ -41,8 +43,8 @@ class MarkersTest {
             flux/reconcile=enabled                   | FULL
             argo/hook=Skip                           | NONE
             """)
-    void handling(String annotations, Handling handling) {
-        assertThat(Handling.of(annotated(annotations))).isEqualTo(handling);
+    void handling(String annotations, WritePolicy handling) {
+        assertThat(WritePolicy.of(annotated(annotations))).isEqualTo(handling);
     }
 
     private static Manifest annotated(String annotations) {

@@ -2,6 +2,16 @@ package dev.roundtrip.controller.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.controller.plan.deletion.PruneGuard;
+import dev.roundtrip.controller.plan.diff.Differ;
+import dev.roundtrip.controller.plan.diff.JsonChange;
+import dev.roundtrip.controller.plan.diff.JsonValues;
+import dev.roundtrip.controller.plan.diff.ListMerge;
+import dev.roundtrip.controller.plan.model.Autoscaler;
+import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.plan.model.FieldOwner;
+import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.controller.plan.order.Normaliser;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
@@ -18,7 +28,7 @@ class PartsTest {
     @TestFactory
     Stream<DynamicTest> differ() {
         return Tables.of("differ.yaml", row -> {
-            List<Change> changes = Differ.diff(row.path("before"), row.path("after"), row.path("declared"));
+            List<JsonChange> changes = Differ.diff(row.path("before"), row.path("after"), row.path("declared"));
 
             assertThat(changes)
                     .map(change -> (change.reorder()
@@ -37,9 +47,9 @@ class PartsTest {
         return Tables.of("values.yaml", row -> {
             JsonNode git = row.path("git");
             JsonNode live = row.path("live");
-            String verdict = Values.equivalent(FieldPath.ROOT, git, live)
+            String verdict = JsonValues.equivalent(FieldPath.ROOT, git, live)
                     ? "equivalent"
-                    : Values.satisfies(FieldPath.ROOT, git, live) ? "satisfied" : "different";
+                    : JsonValues.satisfies(FieldPath.ROOT, git, live) ? "satisfied" : "different";
             assertThat(verdict).isEqualTo(Json.text(row, "is"));
         });
     }
@@ -112,12 +122,12 @@ class PartsTest {
 
     @TestFactory
     Stream<DynamicTest> managers() {
-        Managers managers = new Managers(List.of("console-*"));
+        FieldManagers managers = new FieldManagers(List.of("console-*"));
         return Tables.of(
                 "managers.yaml",
                 row -> assertThat(Tables.strings(row.path("names"))).allSatisfy(name -> {
                     assertThat(managers.roleOf(name)).hasToString(Json.text(row, "role"));
-                    assertThat(managers.isDeclarer(new Owner(name, row.has("applies"))))
+                    assertThat(managers.appliesManifests(new FieldOwner(name, row.has("applies"))))
                             .isEqualTo(row.has("declarer"));
                 }));
     }

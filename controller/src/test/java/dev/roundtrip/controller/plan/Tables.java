@@ -11,11 +11,11 @@ import org.junit.jupiter.api.DynamicTest;
 import tools.jackson.databind.JsonNode;
 
 /** Runs each row of a YAML table as a test. */
-final class Tables {
+public final class Tables {
     private Tables() {}
 
     /** @param file a map from each row's name to the row */
-    static Stream<DynamicTest> of(String file, Consumer<JsonNode> check) {
+    public static Stream<DynamicTest> of(String file, Consumer<JsonNode> check) {
         try (InputStream table = Tables.class.getResourceAsStream(file)) {
             return YamlReader.read(file, table.readAllBytes()).properties().stream()
                     .map(row -> DynamicTest.dynamicTest(row.getKey(), () -> {
@@ -30,7 +30,7 @@ final class Tables {
         }
     }
 
-    static List<String> strings(JsonNode list) {
+    public static List<String> strings(JsonNode list) {
         return list.valueStream().map(JsonNode::asString).toList();
     }
 }

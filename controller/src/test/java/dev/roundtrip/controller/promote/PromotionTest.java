@@ -3,17 +3,17 @@ package dev.roundtrip.controller.promote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.roundtrip.controller.plan.Promotable;
+import dev.roundtrip.controller.plan.model.PromotableField;
 import dev.roundtrip.controller.promote.Promotion.Result;
 import dev.roundtrip.git.FolderTree;
-import dev.roundtrip.renderer.KustomizeOptions;
-import dev.roundtrip.renderer.RenderRequest;
-import dev.roundtrip.renderer.RenderTools;
 import dev.roundtrip.renderer.Renderer;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.YamlReader;
-import dev.roundtrip.writeback.Redactor;
+import dev.roundtrip.renderer.model.KustomizeOptions;
+import dev.roundtrip.renderer.model.RenderRequest;
+import dev.roundtrip.renderer.model.RenderTools;
+import dev.roundtrip.writeback.redact.Redactor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,7 +65,7 @@ class PromotionTest {
         JsonNode live = field("web", APP + ".env", "[{name: A, value: a}, {name: B, value: b}]")
                 .object();
 
-        promote(promotion, new Promotable(live, FieldPath.parse(APP + ".env[name=\"A\"]"), ""));
+        promote(promotion, new PromotableField(live, FieldPath.parse(APP + ".env[name=\"A\"]"), ""));
 
         assertThat(text(promotion, "app/web.yaml"))
                 .isEqualTo(WEB.replace("- name: B", "- name: A\n          value: a\n        - name: B"));
@@ -155,8 +155,8 @@ class PromotionTest {
 
     @Test
     void aFileThatSopsEncryptedOffersNoPlaceToEdit() {
-        assertThat(Site.in("web.yaml", WEB.getBytes(UTF_8))).hasSize(1);
-        assertThat(Site.in("web.yaml", (WEB + "sops: {mac: x}\n").getBytes(UTF_8)))
+        assertThat(ManifestLocation.in("web.yaml", WEB.getBytes(UTF_8))).hasSize(1);
+        assertThat(ManifestLocation.in("web.yaml", (WEB + "sops: {mac: x}\n").getBytes(UTF_8)))
                 .isEmpty();
     }
 
@@ -169,15 +169,15 @@ class PromotionTest {
                 new Redactor(new byte[] {1}, List.of()));
     }
 
-    private static Result promote(Promotion promotion, Promotable field) throws IOException {
+    private static Result promote(Promotion promotion, PromotableField field) throws IOException {
         return promotion.promote(List.of(field)).getFirst();
     }
 
-    private static Promotable field(String name, String path, String yaml) {
+    private static PromotableField field(String name, String path, String yaml) {
         ObjectNode live = (ObjectNode) YamlReader.read("", WEB.getBytes(UTF_8));
         live.set("metadata", Json.object().put("name", name).put("namespace", "shop"));
         FieldPath.parse(path).set(live, YamlReader.read("", yaml.getBytes(UTF_8)));
-        return new Promotable(live, FieldPath.parse(path), "");
+        return new PromotableField(live, FieldPath.parse(path), "");
     }
 
     private static String text(Promotion promotion, String file) {

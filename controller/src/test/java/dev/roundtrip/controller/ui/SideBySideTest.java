@@ -3,8 +3,8 @@ package dev.roundtrip.controller.ui;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.roundtrip.controller.api.KeptField;
-import dev.roundtrip.controller.sync.Comparison;
+import dev.roundtrip.controller.api.status.KeptFieldStatus;
+import dev.roundtrip.controller.preview.ObjectComparison;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.YamlReader;
@@ -93,7 +93,7 @@ class SideBySideTest {
     private static List<String> layOut(String declared, String live, String... paths) {
         JsonNode left = yaml(declared);
         JsonNode right = yaml(live);
-        List<Comparison.Field> fields =
+        List<ObjectComparison.Field> fields =
                 Stream.of(paths).map(path -> field(path, left, right)).toList();
         return SideBySide.of(left, right, fields).stream()
                 .map(row -> Objects.toString(row.declared(), "") + "|" + Objects.toString(row.live(), "") + "|"
@@ -101,9 +101,9 @@ class SideBySideTest {
                 .toList();
     }
 
-    private static Comparison.Field field(String path, JsonNode declared, JsonNode live) {
-        return new Comparison.Field(
-                new KeptField("", path, "", "", "", "kept"),
+    private static ObjectComparison.Field field(String path, JsonNode declared, JsonNode live) {
+        return new ObjectComparison.Field(
+                new KeptFieldStatus("", path, "", "", "", "kept"),
                 FieldPath.parse(path).expand(declared),
                 FieldPath.parse(path).expand(live));
     }

@@ -3,7 +3,7 @@ package dev.roundtrip.controller.user;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.Held;
+import dev.roundtrip.controller.api.status.HoldStatus;
 import dev.roundtrip.renderer.manifest.Json;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,18 +19,18 @@ class CurrentStatusTest {
             SERVING     | 1 | True  | Unknown Progressing
             """)
     void readyIsShownOnlyIfALiveControllerSaidItOfThisSpec(
-            Serving.State state, int observed, String stored, String shown) {
+            Liveness.State state, int observed, String stored, String shown) {
         GitSync sync = GitSync.read(Json.parse("""
                 {"metadata": {"generation": 2}, "status": {"observedGeneration": %d,
                  "holds": [{"until": "2001-01-01T00:00:00Z"}, {"object": "Secret a/b", "until": "2999-01-01T00:00:00Z"}],
                  "conditions": [{"type": "Ready", "status": "%s", "reason": "Succeeded"}]}}
                 """.formatted(observed, stored)));
-        CurrentStatus current = new CurrentStatus(sync, new Serving(state, "a cause"));
+        CurrentStatus current = new CurrentStatus(sync, new Liveness(state, "a cause"));
 
         assertThat(current.conditions())
                 .map(each -> each.status() + " " + each.reason())
                 .containsExactly(shown);
-        assertThat(current.doubt().isPresent()).isEqualTo(state == Serving.State.UNKNOWN);
-        assertThat(current.holds()).map(Held::object).containsExactly("Secret a/b");
+        assertThat(current.doubt().isPresent()).isEqualTo(state == Liveness.State.UNKNOWN);
+        assertThat(current.holds()).map(HoldStatus::object).containsExactly("Secret a/b");
     }
 }

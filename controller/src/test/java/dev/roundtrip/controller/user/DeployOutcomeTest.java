@@ -60,7 +60,7 @@ class DeployOutcomeTest {
                   {"type": "Applied", "status": "False", "reason": "Drifted", "message": "2 fields"}]}}"""));
 
         assertThat(DeployOutcome.report("It", sync))
-                .isEqualTo(Result.of("It only observes. The cluster differs from 3f2a9c1")
-                        .butNote("Drifted: 2 fields"));
+                .isEqualTo(ActionResult.of("It only observes. The cluster differs from 3f2a9c1")
+                        .withWarning("Drifted: 2 fields"));
     }
 }

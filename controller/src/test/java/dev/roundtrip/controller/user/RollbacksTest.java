@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.Rollback;
+import dev.roundtrip.controller.api.spec.Rollback;
 import dev.roundtrip.renderer.manifest.Json;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

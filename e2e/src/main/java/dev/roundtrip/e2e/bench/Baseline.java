@@ -1,6 +1,6 @@
 package dev.roundtrip.e2e.bench;
 
-import dev.roundtrip.controller.cluster.Parallel;
+import dev.roundtrip.controller.concurrent.Parallel;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
@@ -33,13 +33,13 @@ final class Baseline {
 
     private static final int AT_ONCE = 16;
 
-    private final Rig rig;
+    private final BenchSandbox rig;
     private final Kind kind;
     private final Workload workload;
     private final Path folder;
     private int releases;
 
-    Baseline(Rig rig, Kind kind, int objects) {
+    Baseline(BenchSandbox rig, Kind kind, int objects) {
         this.rig = rig;
         this.kind = kind;
         this.workload = rig.workload(objects);
@@ -62,7 +62,7 @@ final class Baseline {
     }
 
     /** Applies ready-made bodies, and does nothing with the answers. */
-    static Duration floor(Rig rig, List<JsonNode> objects) {
+    static Duration floor(BenchSandbox rig, List<JsonNode> objects) {
         List<Map.Entry<String, byte[]>> bodies = objects.stream()
                 .map(object -> Map.entry(Workload.pathOf(object), Json.bytes(object)))
                 .toList();

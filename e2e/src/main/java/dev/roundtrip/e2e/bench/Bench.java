@@ -21,15 +21,15 @@ public final class Bench {
         CAPACITY(true, Footprint::capacity),
         IDLE(true, Footprint::idle),
         BYSTANDERS(true, Footprint::bystanders),
-        STORM(true, Storm::measure),
-        HISTORY(true, History::measure);
+        STORM(true, ChangeStorm::measure),
+        HISTORY(true, StateHistorySize::measure);
 
         final boolean isLong;
 
         @SuppressWarnings("ImmutableEnumChecker") // Static methods.
-        final BiConsumer<Rig, Table> measure;
+        final BiConsumer<BenchSandbox, Table> measure;
 
-        Part(boolean isLong, BiConsumer<Rig, Table> measure) {
+        Part(boolean isLong, BiConsumer<BenchSandbox, Table> measure) {
             this.isLong = isLong;
             this.measure = measure;
         }
@@ -47,7 +47,7 @@ public final class Bench {
         var table = new Table();
         for (Part part : chosen(List.of(arguments))) {
             System.err.println("==> " + part);
-            try (var rig = new Rig(folder.resolve(part.toString()))) {
+            try (var rig = new BenchSandbox(folder.resolve(part.toString()))) {
                 part.measure.accept(rig, table);
             }
         }

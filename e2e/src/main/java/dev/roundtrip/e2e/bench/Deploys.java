@@ -23,7 +23,7 @@ final class Deploys {
         final Samples times = new Samples();
         List<Request> requests = List.of();
 
-        void take(Rig rig, Supplier<Duration> run) {
+        void take(BenchSandbox rig, Supplier<Duration> run) {
             rig.settle();
             requests = rig.requestsOf(() -> times.add(run.get()));
         }
@@ -37,15 +37,15 @@ final class Deploys {
     private Deploys() {}
 
     /** The controller manager's answers to new objects would take most of the processor, and hide what the deployers cost. */
-    static void measure(Rig rig, Table table) {
+    static void measure(BenchSandbox rig, Table table) {
         rig.sandbox.cluster().withoutControllerManager(() -> compare(rig, table));
     }
 
-    private static void compare(Rig rig, Table table) {
+    private static void compare(BenchSandbox rig, Table table) {
         // The API server's first requests are slower too.
         new Baseline(rig, Kind.FLOOR, OBJECTS).deploy();
         var cold = new Runs();
-        var site = new Site(rig, OBJECTS, ".");
+        var site = new DeployedWorkload(rig, OBJECTS, ".");
         cold.take(rig, site::deploy);
 
         Map<Kind, Runs> first = new EnumMap<>(Kind.class);
@@ -59,7 +59,7 @@ final class Deploys {
                 first.computeIfAbsent(kind, _ -> new Runs()).take(rig, baseline::deploy);
                 change.computeIfAbsent(kind, _ -> new Runs()).take(rig, baseline::change);
             }
-            site = new Site(rig, OBJECTS, ".");
+            site = new DeployedWorkload(rig, OBJECTS, ".");
             warm.take(rig, site::deploy);
             site.awaitFirstPush();
         }
@@ -77,7 +77,7 @@ final class Deploys {
         table.note("**One object changed among 1,000**, webhook to live", one);
         note(table, change);
         table.atLeast("faster than Flux's engine", timesOf(change, Kind.FLUX).over(one.times), 30);
-        long writes = Rig.writesIn(site.workload, one.requests);
+        long writes = BenchSandbox.writesIn(site.workload, one.requests);
         table.check("writes to the app's objects", writes, "1", writes == 1);
     }
 

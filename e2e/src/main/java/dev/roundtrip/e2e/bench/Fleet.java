@@ -1,6 +1,6 @@
 package dev.roundtrip.e2e.bench;
 
-import dev.roundtrip.controller.cluster.Parallel;
+import dev.roundtrip.controller.concurrent.Parallel;
 import dev.roundtrip.e2e.controlplane.AuditLog.Request;
 import dev.roundtrip.e2e.process.Poll;
 import dev.roundtrip.renderer.manifest.Json;
@@ -14,16 +14,17 @@ final class Fleet {
 
     private Fleet() {}
 
-    static void measure(Rig rig, Table table) {
-        var site = new Site(rig, GIT_SYNCS * Workload.OBJECTS_IN_APP, ".");
+    static void measure(BenchSandbox rig, Table table) {
+        var site = new DeployedWorkload(rig, GIT_SYNCS * Workload.OBJECTS_IN_APP, ".");
         site.push();
         Parallel.forEach(
                 IntStream.range(0, GIT_SYNCS).boxed().toList(),
                 16,
-                app -> rig.api.create(Site.GIT_SYNCS, site.gitSync(Workload.appName(app), Workload.folderOf(app))));
+                app -> rig.api.create(
+                        DeployedWorkload.GIT_SYNCS, site.gitSync(Workload.appName(app), Workload.folderOf(app))));
         awaitAll(rig, site);
         site.awaitRecorded();
-        Rig.pause(Footprint.STATUS_DUE);
+        BenchSandbox.pause(Footprint.STATUS_DUE);
 
         int downloads = site.repository.downloads();
         int pushes = site.repository.pushes();
@@ -37,7 +38,7 @@ final class Fleet {
         List<Long> counts = List.of(
                 (long) site.repository.downloads() - downloads,
                 Math.round(rig.sandbox.controller().metric(RENDERS) - renders),
-                Rig.writesIn(site.workload, requests),
+                BenchSandbox.writesIn(site.workload, requests),
                 // One of them brought the change.
                 (long) site.repository.pushes() - pushes - 1);
         table.check(
@@ -50,11 +51,11 @@ final class Fleet {
         table.note("peak resident memory", rig.peakMebibytes() + " MiB");
     }
 
-    private static void awaitAll(Rig rig, Site site) {
+    private static void awaitAll(BenchSandbox rig, DeployedWorkload site) {
         boolean applied = Poll.until(() -> {
             rig.settle();
             return rig.api
-                    .get(Site.GIT_SYNCS)
+                    .get(DeployedWorkload.GIT_SYNCS)
                     .path("items")
                     .valueStream()
                     .allMatch(

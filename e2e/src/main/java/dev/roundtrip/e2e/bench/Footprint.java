@@ -1,6 +1,6 @@
 package dev.roundtrip.e2e.bench;
 
-import dev.roundtrip.controller.cluster.Parallel;
+import dev.roundtrip.controller.concurrent.Parallel;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -16,20 +16,20 @@ final class Footprint {
     private Footprint() {}
 
     /** One controller takes on 2,000 objects, then 10,000 more in one GitSync. */
-    static void scale(Rig rig, Table table) {
+    static void scale(BenchSandbox rig, Table table) {
         deployed(rig, 1000);
-        Site small = deployed(rig, 1000);
+        DeployedWorkload small = deployed(rig, 1000);
         Samples few = Samples.of(Deploys.QUICK_RUNS, small::change);
         peak(rig, table, 2000, 256);
 
-        Site large = deployed(rig, 10_000);
+        DeployedWorkload large = deployed(rig, 10_000);
         Samples many = Samples.of(Deploys.QUICK_RUNS, large::change);
         table.note("**One object changed among 10,000**", many);
         table.note("among 1,000, in the same controller", few);
         table.atMost("against 1,000", many.over(few), 2);
     }
 
-    static void capacity(Rig rig, Table table) {
+    static void capacity(BenchSandbox rig, Table table) {
         deployed(rig, 1000);
         deployed(rig, 1000);
         Samples.of(Deploys.QUICK_RUNS, deployed(rig, 10_000)::change);
@@ -37,18 +37,18 @@ final class Footprint {
         peak(rig, table, 20_000, 512);
     }
 
-    static void idle(Rig rig, Table table) {
+    static void idle(BenchSandbox rig, Table table) {
         Duration idle = Duration.ofMinutes(10);
-        Site site = deployed(rig, 2000);
-        Rig.pause(STATUS_DUE);
+        DeployedWorkload site = deployed(rig, 2000);
+        BenchSandbox.pause(STATUS_DUE);
         int commits = site.stateCommits();
-        long writes = Rig.writesIn(site.workload, rig.requestsOf(() -> {
+        long writes = BenchSandbox.writesIn(site.workload, rig.requestsOf(() -> {
             table.note(
                     "**A restart** with 2,000 objects and an empty data folder, until ready",
                     Samples.of(1, () -> Samples.time(rig.sandbox.controller()::restart)));
             site.awaitRecorded();
             Duration before = rig.cpu();
-            Rig.pause(idle);
+            BenchSandbox.pause(idle);
             double share = 100.0 * rig.cpu().minus(before).toMillis() / idle.toMillis();
             table.check(
                     "CPU over %d idle minutes".formatted(idle.toMinutes()),
@@ -61,8 +61,8 @@ final class Footprint {
     }
 
     /** They share the namespaces that are watched, which is the worst place for them. */
-    static void bystanders(Rig rig, Table table) {
-        Site site = deployed(rig, 2000);
+    static void bystanders(BenchSandbox rig, Table table) {
+        DeployedWorkload site = deployed(rig, 2000);
         long alone = peakAfterRestart(rig, site);
         Parallel.forEach(IntStream.range(0, BYSTANDERS).boxed().toList(), 16, number -> {
             ObjectNode object = (ObjectNode) site.workload.configMap(number, "0");
@@ -71,7 +71,7 @@ final class Footprint {
                 rig.api.create(site.workload.configMaps(), object);
             } else {
                 object.put("kind", "Secret").set("stringData", object.remove("data"));
-                rig.api.create(Site.SECRETS, object);
+                rig.api.create(DeployedWorkload.SECRETS, object);
             }
         });
         long watching = rig.peakMebibytes();
@@ -85,21 +85,21 @@ final class Footprint {
                 growth < 10);
     }
 
-    private static long peakAfterRestart(Rig rig, Site site) {
+    private static long peakAfterRestart(BenchSandbox rig, DeployedWorkload site) {
         rig.sandbox.controller().restart();
         site.change();
         site.awaitRecorded();
         return rig.peakMebibytes();
     }
 
-    private static Site deployed(Rig rig, int objects) {
-        var site = new Site(rig, objects, ".");
+    private static DeployedWorkload deployed(BenchSandbox rig, int objects) {
+        var site = new DeployedWorkload(rig, objects, ".");
         site.deploy();
         site.awaitRecorded();
         return site;
     }
 
-    private static void peak(Rig rig, Table table, int objects, int limit) {
+    private static void peak(BenchSandbox rig, Table table, int objects, int limit) {
         long peak = rig.peakMebibytes();
         table.check(
                 "**Peak resident memory at %,d objects**".formatted(objects),

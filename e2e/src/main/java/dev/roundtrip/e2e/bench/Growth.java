@@ -34,21 +34,21 @@ final class Growth {
         }
     }
 
-    private final Rig rig;
-    private final Site site;
+    private final BenchSandbox rig;
+    private final DeployedWorkload site;
     private final Shape shape;
     private final int size;
     private final Map<String, Samples> cpu = new LinkedHashMap<>();
     private final Samples deploys = new Samples();
 
-    private Growth(Rig rig, Shape shape, int size) {
+    private Growth(BenchSandbox rig, Shape shape, int size) {
         this.rig = rig;
-        this.site = new Site(rig, Workload.OBJECTS_IN_APP, ".");
+        this.site = new DeployedWorkload(rig, Workload.OBJECTS_IN_APP, ".");
         this.shape = shape;
         this.size = size;
     }
 
-    static void measure(Rig rig, Table table) {
+    static void measure(BenchSandbox rig, Table table) {
         rig.api.create("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", Json.parse("""
                 {"metadata": {"name": "routers.%1$s"}, "spec": {
                   "group": "%1$s", "scope": "Namespaced", "names": {"kind": "Router", "plural": "routers"},

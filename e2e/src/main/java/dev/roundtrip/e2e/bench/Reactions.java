@@ -14,16 +14,16 @@ final class Reactions {
     private static final int SLOW_RUNS = 5;
     private static final Duration BETWEEN_EDITS = Duration.ofMillis(300);
 
-    private final Rig rig;
-    private final Site site;
+    private final BenchSandbox rig;
+    private final DeployedWorkload site;
     private int edits;
 
-    private Reactions(Rig rig) {
+    private Reactions(BenchSandbox rig) {
         this.rig = rig;
-        this.site = new Site(rig, 1000, ".");
+        this.site = new DeployedWorkload(rig, 1000, ".");
     }
 
-    static void measure(Rig rig, Table table) {
+    static void measure(BenchSandbox rig, Table table) {
         var reactions = new Reactions(rig);
         reactions.site.deploy();
         reactions.site.awaitRecorded();
@@ -37,7 +37,7 @@ final class Reactions {
         var applies = new Samples();
         var undos = new Samples();
         for (int run = 0; run < 2 * Deploys.QUICK_RUNS; run++) {
-            Rig.pause(BETWEEN_EDITS);
+            BenchSandbox.pause(BETWEEN_EDITS);
             applies.add(Baseline.floor(rig, List.of(other.configMap(0, "r" + run))));
             undos.add(undo());
         }
@@ -49,11 +49,11 @@ final class Reactions {
     private Duration undo() {
         String name = Workload.appName(++edits);
         var edited = new AtomicBoolean();
-        Arrival undone = Arrival.in(rig.api.watch(site.workload.configMaps(), name), object -> {
+        EventTime undone = EventTime.in(rig.api.watch(site.workload.configMaps(), name), object -> {
             boolean declared = Json.text(object, "data", "release").equals("0");
             return edited.getAndSet(edited.get() || !declared) && declared;
         });
-        Rig.pause(BETWEEN_EDITS);
+        BenchSandbox.pause(BETWEEN_EDITS);
         return undone.after(() -> rig.api.patch(site.workload.configMaps() + "/" + name, "kubectl-edit", release("x")));
     }
 
@@ -76,8 +76,8 @@ final class Reactions {
         table.atMost("against a bare push", recorded.over(pushes), 3);
     }
 
-    private Arrival pushTo(String branch) {
-        var arrival = new Arrival();
+    private EventTime pushTo(String branch) {
+        var arrival = new EventTime();
         site.repository.afterPush(pushed -> {
             if (pushed.ref().equals("refs/heads/" + branch)) {
                 arrival.now();
@@ -86,7 +86,7 @@ final class Reactions {
         return arrival;
     }
 
-    private static void commandLine(Rig rig, Table table) {
+    private static void commandLine(BenchSandbox rig, Table table) {
         Command roundtrip = rig.sandbox.roundtrip();
         Samples help = Samples.of(SLOW_RUNS, () -> Samples.time(() -> roundtrip.run("--help")));
         Samples get = Samples.of(SLOW_RUNS, () -> Samples.time(() -> roundtrip.run("get")));

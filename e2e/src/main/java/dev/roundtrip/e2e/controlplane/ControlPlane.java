@@ -19,7 +19,7 @@ import java.util.List;
 public final class ControlPlane implements AutoCloseable {
     private final Deque<Daemon> daemons = new ArrayDeque<>();
     private final Path folder;
-    private final Access access;
+    private final ClusterCredentials access;
     private final AuditLog audit;
     private final Api api;
     private final String etcd = "http://127.0.0.1:" + Ports.free();
@@ -31,7 +31,7 @@ public final class ControlPlane implements AutoCloseable {
 
     private ControlPlane(Path folder) {
         this.folder = folder;
-        this.access = Access.write(folder, Ports.free());
+        this.access = ClusterCredentials.write(folder, Ports.free());
         this.audit = new AuditLog(folder.resolve("audit.log"));
         try {
             store = startEtcd();
@@ -54,12 +54,12 @@ public final class ControlPlane implements AutoCloseable {
 
     /** An administrator's kubeconfig. */
     public Path kubeconfig() {
-        return access.kubeconfig(Access.ADMIN);
+        return access.kubeconfig(ClusterCredentials.ADMIN);
     }
 
     /** The kubeconfig of a second administrator, whose requests {@link #audit()} holds. */
     public Path controllerKubeconfig() {
-        return access.kubeconfig(Access.CONTROLLER);
+        return access.kubeconfig(ClusterCredentials.CONTROLLER);
     }
 
     /** A token of the service account that {@code roundtrip install} makes. {@link #audit()} holds its requests too. */
@@ -157,7 +157,7 @@ public final class ControlPlane implements AutoCloseable {
 
     /** The user name behind {@link #installedToken()}. */
     public String installedUser() {
-        return Access.INSTALLED;
+        return ClusterCredentials.INSTALLED;
     }
 
     @Override
@@ -215,7 +215,8 @@ public final class ControlPlane implements AutoCloseable {
 
     private Daemon startApiServer() {
         Path policy = Folders.write(
-                folder.resolve("audit-policy.yaml"), AuditLog.policy(Access.CONTROLLER, Access.INSTALLED));
+                folder.resolve("audit-policy.yaml"),
+                AuditLog.policy(ClusterCredentials.CONTROLLER, ClusterCredentials.INSTALLED));
         return launch(Command.of(
                         "kube-apiserver",
                         "--etcd-servers=" + etcd,

@@ -98,7 +98,7 @@ public final class HostedRepository {
     }
 
     /** As {@link #setDown}, for requests without credentials alone. */
-    public void setDownForStrangers(boolean down) {
+    public void setDownForAnonymous(boolean down) {
         downForStrangers = down;
     }
 

@@ -1,18 +1,18 @@
 package dev.roundtrip.e2e.charts;
 
-import static dev.roundtrip.e2e.charts.Charts.named;
-import static dev.roundtrip.e2e.charts.Charts.names;
+import static dev.roundtrip.e2e.charts.ChartFolder.named;
+import static dev.roundtrip.e2e.charts.ChartFolder.names;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.controlplane.ControlPlane;
 import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.e2e.process.Ports;
-import dev.roundtrip.renderer.ClusterAccess;
-import dev.roundtrip.renderer.HelmOptions;
-import dev.roundtrip.renderer.RenderException;
-import dev.roundtrip.renderer.Rendered;
-import dev.roundtrip.renderer.Rendering;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.model.ClusterAccess;
+import dev.roundtrip.renderer.model.HelmOptions;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderResult;
+import dev.roundtrip.renderer.model.RenderedObject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,13 +27,13 @@ class ChartsOnClusterIT {
     private static final Path CASES = Path.of("src/test/resources/cases");
 
     private static ControlPlane cluster;
-    private static Charts charts;
+    private static ChartFolder charts;
     private static String kubeconfig;
 
     @BeforeAll
     static void start(@TempDir Path folder) throws IOException {
         cluster = ControlPlane.start(folder.resolve("cluster"));
-        charts = new Charts(folder);
+        charts = new ChartFolder(folder);
         kubeconfig = Files.readString(cluster.kubeconfig());
         cluster.kubectl().run("create", "secret", "generic", "looked-up", "--from-literal=password=s3cret-live");
     }
@@ -55,14 +55,14 @@ class ChartsOnClusterIT {
     void capabilitiesAndHooksAreThoseOfInstallAndUpgrade() throws Exception {
         String version = Json.text(cluster.api().get("/version"), "gitVersion");
 
-        Rendering first = charts.render(CASES.resolve("helm-template-gaps/1"), as("no-rights"));
+        RenderResult first = charts.render(CASES.resolve("helm-template-gaps/1"), as("no-rights"));
         assertThat(names(first)).containsExactly("widgets.charts.example.test", "seen", "first", "hook-pre-install");
-        assertThat(first.objects()).extracting(Rendered::chartCrd).containsExactly(true, false, false, false);
+        assertThat(first.objects()).extracting(RenderedObject::chartCrd).containsExactly(true, false, false, false);
         assertThat(Json.strings(named(first, "seen").path("data")))
                 .isEqualTo(
                         Map.of("kubernetes", version, "kindKnown", "true", "removedApi", "false", "upgrade", "false"));
 
-        Rendering second = charts.render(
+        RenderResult second = charts.render(
                 CASES.resolve("helm-template-gaps/2"), as("no-rights").upgrading(1));
         assertThat(names(second)).containsExactly("widgets.charts.example.test", "seen", "first", "hook-pre-upgrade");
         assertThat(Json.strings(named(second, "seen").path("data")))

@@ -1,6 +1,6 @@
 package dev.roundtrip.e2e.charts;
 
-import static dev.roundtrip.e2e.charts.Charts.names;
+import static dev.roundtrip.e2e.charts.ChartFolder.names;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,11 +10,11 @@ import dev.roundtrip.e2e.gitea.Gitea;
 import dev.roundtrip.e2e.gitea.Publisher;
 import dev.roundtrip.e2e.gitserver.PrivateAuthority;
 import dev.roundtrip.e2e.process.Folders;
-import dev.roundtrip.renderer.ChartVersions;
-import dev.roundtrip.renderer.HelmOptions;
-import dev.roundtrip.renderer.RemoteChart;
-import dev.roundtrip.renderer.RenderException;
-import dev.roundtrip.renderer.RepositoryCredentials;
+import dev.roundtrip.renderer.chart.ChartVersions;
+import dev.roundtrip.renderer.model.HelmOptions;
+import dev.roundtrip.renderer.model.RemoteChart;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RepositoryCredentials;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
@@ -45,11 +45,11 @@ class RemoteChartsIT {
         }
     }
 
-    private Charts charts;
+    private ChartFolder charts;
 
     @BeforeEach
     void start(@TempDir Path folder) {
-        charts = new Charts(folder);
+        charts = new ChartFolder(folder);
     }
 
     private static RepositoryCredentials login(Publisher user, String password) {

@@ -9,7 +9,7 @@ record Ack(Cloud cloud) {
     private static final String FINALIZER = "finalizers.ec2.services.k8s.aws/VPC";
     private static final String ADOPTED = "services.k8s.aws/adopted";
 
-    void reconcile(Subject vpc) {
+    void reconcile(ReconciledObject vpc) {
         String id = vpc.at(".status.vpcID");
         if (vpc.isDeleting()) {
             vpc.finalizer(MANAGER, FINALIZER, vpc.hasFinalizer(FINALIZER) && !cloud.delete(id));

@@ -4,22 +4,22 @@ import static dev.roundtrip.e2e.cloud.Example.EXTERNAL_NAME;
 import static dev.roundtrip.e2e.cloud.Operators.DATABASE;
 import static dev.roundtrip.e2e.cloud.Operators.DB_INSTANCE;
 import static dev.roundtrip.e2e.cloud.Operators.VPC;
-import static dev.roundtrip.e2e.harness.Edit.file;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
-import static dev.roundtrip.e2e.harness.Fixture.configMap;
-import static dev.roundtrip.e2e.harness.Fixture.object;
+import static dev.roundtrip.e2e.harness.fixtures.Edit.file;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.object;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
-import dev.roundtrip.e2e.harness.Edit;
-import dev.roundtrip.e2e.harness.Fixture;
-import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
-import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.StateFolder;
 import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.e2e.harness.fixtures.Edit;
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import java.io.IOException;
@@ -34,7 +34,7 @@ class BadRecordIT {
     private static final Edit MARKER = file(".roundtrip.yaml", "format: 1");
 
     @Story
-    void aRestoreThatFindsNoRecordHoldsCloudResourcesBack(App app, Scene scene) throws IOException {
+    void aRestoreThatFindsNoRecordHoldsCloudResourcesBack(App app, Environment scene) throws IOException {
         Cloud cloud = new Cloud();
         Operators.start(scene, app, cloud);
         Resource db = app.object(DB_INSTANCE, "db");
@@ -60,7 +60,7 @@ class BadRecordIT {
     }
 
     @Story
-    void aRestoreWaitsUntilEveryFileThatItNeedsMakesSense(App app, Scene scene) throws IOException {
+    void aRestoreWaitsUntilEveryFileThatItNeedsMakesSense(App app, Environment scene) throws IOException {
         Cloud cloud = new Cloud();
         String id = cloud.create("instance", DB.json());
         Operators.start(scene, app, cloud);
@@ -103,7 +103,7 @@ class BadRecordIT {
     }
 
     @Story
-    void whileTheRecordIsOutOfReachOnlyCloudResourcesWait(App app, Scene scene) {
+    void whileTheRecordIsOutOfReachOnlyCloudResourcesWait(App app, Environment scene) {
         Operators.start(scene, app, new Cloud());
         App elsewhere = scene.app();
         elsewhere.repo().hosted().setDown(true);
@@ -126,7 +126,7 @@ class BadRecordIT {
 
     @Story
     @LongRun
-    void aWrongStateUrlCanBeMendedBeforeTheFirstDeploy(App app, App wrong, Scene scene) throws IOException {
+    void aWrongStateUrlCanBeMendedBeforeTheFirstDeploy(App app, App wrong, Environment scene) throws IOException {
         Operators.start(scene, app, new Cloud());
         Fixture recorded =
                 DB.with(".metadata.namespace", app.namespace()).annotated("crossplane.io/external-name", "db-1");
@@ -143,7 +143,7 @@ class BadRecordIT {
     }
 
     @Story
-    void overwriteStartsAfreshWhateverTheRecordHolds(App app, Scene scene) throws IOException {
+    void overwriteStartsAfreshWhateverTheRecordHolds(App app, Environment scene) throws IOException {
         Cloud cloud = new Cloud();
         Operators.start(scene, app, cloud);
         Resource db = app.object(DB_INSTANCE, "db");
@@ -160,7 +160,7 @@ class BadRecordIT {
 
     @Story
     @LongRun
-    void composedResourcesAreRestoredOnlyWithTheTenantsOwnRights(Scene scene) throws IOException {
+    void composedResourcesAreRestoredOnlyWithTheTenantsOwnRights(Environment scene) throws IOException {
         App tenant = scene.tenant();
         Operators.start(scene, tenant, new Cloud());
         tenant.create(
@@ -223,7 +223,7 @@ class BadRecordIT {
 
     @SoloStory
     @LongRun
-    void aRestoreThatIsKilledHalfWayLosesNoIdentifier(App app, Scene scene) throws IOException {
+    void aRestoreThatIsKilledHalfWayLosesNoIdentifier(App app, Environment scene) throws IOException {
         Kind kind = Kind.namespaced(scene.uniqueName() + ".example.test/v1", "Disk");
         List<Fixture> disks = IntStream.range(0, 300)
                 .mapToObj(i -> object(kind, "disk" + i, "spec: {forProvider: {size: 1}}")
@@ -255,7 +255,7 @@ class BadRecordIT {
     }
 
     /** Makes the state branch another cluster's record of these files. Gives the commit. */
-    private static String record(App app, Scene scene, Edit marker, Edit... files) throws IOException {
+    private static String record(App app, Environment scene, Edit marker, Edit... files) throws IOException {
         Path root = scene.folder();
         marker.apply(root);
         Path folder = root.resolve(app.state().folder());

@@ -5,22 +5,22 @@ import static dev.roundtrip.e2e.cloud.Operators.DATABASE;
 import static dev.roundtrip.e2e.cloud.Operators.DB_INSTANCE;
 import static dev.roundtrip.e2e.cloud.Operators.SUBNET_GROUP;
 import static dev.roundtrip.e2e.cloud.Operators.VPC;
-import static dev.roundtrip.e2e.harness.Edit.without;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
-import static dev.roundtrip.e2e.harness.Fixture.configMap;
-import static dev.roundtrip.e2e.harness.Fixture.deployment;
-import static dev.roundtrip.e2e.harness.Fixture.object;
-import static dev.roundtrip.e2e.harness.Fixture.secret;
+import static dev.roundtrip.e2e.harness.fixtures.Edit.without;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.deployment;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.object;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.secret;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
-import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
-import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.StateFolder;
 import dev.roundtrip.e2e.harness.Story;
-import dev.roundtrip.e2e.harness.Values;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
+import dev.roundtrip.e2e.harness.fixtures.Values;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class CloudIT {
     @Story
-    void crossplaneAndAckNeedNoRules(App app, Scene scene) throws IOException {
+    void crossplaneAndAckNeedNoRules(App app, Environment scene) throws IOException {
         Cloud cloud = new Cloud();
         Operators operators = Operators.start(scene, app, cloud);
         Resource database = app.object(DATABASE, "orders");
@@ -137,7 +137,7 @@ class CloudIT {
 
     @Story
     @LongRun
-    void aTenantRecordsOnlyTheChildrenThatItMayRead(Scene scene) {
+    void aTenantRecordsOnlyTheChildrenThatItMayRead(Environment scene) {
         App tenant = scene.tenant();
         Operators.start(scene, tenant, new Cloud());
         grant(tenant, "databases.platform.example.org");
@@ -176,7 +176,7 @@ class CloudIT {
     private static void awaitCollected(App app, Kind... kinds) {
         String orphan = "metadata: {ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: none, uid: none}]}";
         Stream.of(kinds)
-                .map(kind -> app.createBeside(kind, object(kind, app.name(), orphan)))
+                .map(kind -> app.createBesideGitSync(kind, object(kind, app.name(), orphan)))
                 .toList()
                 .forEach(Resource::awaitGone);
     }

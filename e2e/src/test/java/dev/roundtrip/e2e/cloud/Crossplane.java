@@ -1,8 +1,8 @@
 package dev.roundtrip.e2e.cloud;
 
-import dev.roundtrip.e2e.harness.Fixture;
-import dev.roundtrip.e2e.harness.Kind;
-import dev.roundtrip.e2e.harness.Values;
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
+import dev.roundtrip.e2e.harness.fixtures.Values;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import java.nio.charset.StandardCharsets;
@@ -24,7 +24,7 @@ record Crossplane(Kind composite, List<Kind> parts) {
     private static final String CLAIM_MANAGER = "apiextensions.crossplane.io/claim";
     private static final String RESOURCE_NAME = "crossplane.io/composition-resource-name";
 
-    void reconcileComposite(Subject xr) {
+    void reconcileComposite(ReconciledObject xr) {
         xr.finalizer(MANAGER, "composite.apiextensions.crossplane.io", !xr.isDeleting());
         if (xr.isDeleting()) {
             return;
@@ -55,7 +55,7 @@ record Crossplane(Kind composite, List<Kind> parts) {
         report(xr, COMPOSITE_MANAGER, composed.stream().allMatch(Crossplane::isReady));
     }
 
-    void reconcileClaim(Subject claim) {
+    void reconcileClaim(ReconciledObject claim) {
         String name = claim.at(".spec.resourceRef.name");
         if (claim.isDeleting() && !name.isEmpty()) {
             claim.api.delete(composite.collection("") + "/" + name);
@@ -88,7 +88,7 @@ record Crossplane(Kind composite, List<Kind> parts) {
                 isReady(claim.api.apply(composite.collection("") + "/" + name, CLAIM_MANAGER, xr.json())));
     }
 
-    private Fixture compose(Subject xr, Kind part) {
+    private Fixture compose(ReconciledObject xr, Kind part) {
         String role = part.kind().toLowerCase(Locale.ROOT);
         String name = FieldPath.parse(composite.namespaced() ? ".spec.crossplane.resourceRefs" : ".spec.resourceRefs")
                 .get(xr.json())
@@ -116,7 +116,7 @@ record Crossplane(Kind composite, List<Kind> parts) {
     }
 
     /** One that is missing or is another's is composed anew. One with no owner is taken over, if it says which it is. */
-    private static boolean isUsable(Subject xr, JsonNode found) {
+    private static boolean isUsable(ReconciledObject xr, JsonNode found) {
         return !Json.text(found, "metadata", "annotations", RESOURCE_NAME).isEmpty()
                 && found.path("metadata")
                         .path("ownerReferences")
@@ -124,16 +124,16 @@ record Crossplane(Kind composite, List<Kind> parts) {
                         .allMatch(owner -> Json.text(owner, "uid").equals(xr.at(".metadata.uid")));
     }
 
-    private static String path(Subject xr, Kind part, String name) {
+    private static String path(ReconciledObject xr, Kind part, String name) {
         return part.collection(xr.at(".metadata.namespace")) + "/" + name;
     }
 
-    private static String generated(Subject parent) {
+    private static String generated(ReconciledObject parent) {
         return parent.at(".metadata.name") + "-" + UUID.randomUUID().toString().substring(0, 5);
     }
 
     /** It ends in a hash of the composite's name and kind. */
-    private String composedManager(Subject xr) {
+    private String composedManager(ReconciledObject xr) {
         byte[] identity = (xr.at(".metadata.name") + composite.kind()).getBytes(StandardCharsets.UTF_8);
         return "apiextensions.crossplane.io/composed/"
                 + UUID.nameUUIDFromBytes(identity).toString().replace("-", "").repeat(2);
@@ -143,7 +143,7 @@ record Crossplane(Kind composite, List<Kind> parts) {
         return Values.at(object, ".status.conditions[type=\"Ready\"].status").equals("True");
     }
 
-    private static void report(Subject subject, String manager, boolean ready) {
+    private static void report(ReconciledObject subject, String manager, boolean ready) {
         subject.report(
                 manager,
                 "{conditions: [{type: Synced, status: 'True', reason: ReconcileSuccess}, {type: Ready, status: '%s', reason: %s}]}",

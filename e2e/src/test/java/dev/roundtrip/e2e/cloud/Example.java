@@ -1,10 +1,10 @@
 package dev.roundtrip.e2e.cloud;
 
 import dev.roundtrip.e2e.harness.App;
-import dev.roundtrip.e2e.harness.Edit;
-import dev.roundtrip.e2e.harness.Kind;
 import dev.roundtrip.e2e.harness.Resource;
-import dev.roundtrip.e2e.harness.Values;
+import dev.roundtrip.e2e.harness.fixtures.Edit;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
+import dev.roundtrip.e2e.harness.fixtures.Values;
 import dev.roundtrip.e2e.process.Folders;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.controlplane.Api;
 import dev.roundtrip.e2e.harness.App;
-import dev.roundtrip.e2e.harness.Fixture;
-import dev.roundtrip.e2e.harness.Kind;
-import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,18 +26,18 @@ public final class Operators {
 
     private final Api api;
     private final String namespace;
-    private final Map<Kind, Consumer<Subject>> reconcilers = new LinkedHashMap<>();
+    private final Map<Kind, Consumer<ReconciledObject>> reconcilers = new LinkedHashMap<>();
     private final Semaphore due = new Semaphore(0);
-    private final Scene scene;
+    private final Environment scene;
 
-    private Operators(Scene scene, App app) {
+    private Operators(Environment scene, App app) {
         this.scene = scene;
         this.api = scene.api();
         this.namespace = app.namespace();
     }
 
     /** For the example app: composites of Crossplane 2, and VPCs. */
-    public static Operators start(Scene scene, App app, Cloud cloud) {
+    public static Operators start(Environment scene, App app, Cloud cloud) {
         Operators operators = new Operators(scene, app);
         operators.compose(new Crossplane(DATABASE, List.of(DB_INSTANCE, SUBNET_GROUP)), cloud);
         operators.serve(VPC, List.of(), new Ack(cloud)::reconcile);
@@ -45,7 +45,7 @@ public final class Operators {
     }
 
     /** For claims of Crossplane 1. What stands behind them has no namespace, so the app gets a group of its own. */
-    public static Operators startForClaims(Scene scene, App app, Cloud cloud) {
+    public static Operators startForClaims(Environment scene, App app, Cloud cloud) {
         String version = claim(app).apiVersion();
         Crossplane crossplane =
                 new Crossplane(Kind.clusterWide(version, "XCache"), List.of(Kind.clusterWide(version, "CacheNode")));
@@ -71,7 +71,7 @@ public final class Operators {
         serve(crossplane.composite(), List.of("composite"), crossplane::reconcileComposite);
     }
 
-    private void serve(Kind kind, List<String> categories, Consumer<Subject> reconciler) {
+    private void serve(Kind kind, List<String> categories, Consumer<ReconciledObject> reconciler) {
         Fixture crd = Fixture.crd(kind).with(".spec.names.categories", categories);
         api.apply(Kind.CRD.collection("") + "/" + crd.name(), "installer", crd.json());
         reconcilers.put(kind, reconciler);
@@ -93,13 +93,13 @@ public final class Operators {
             due.drainPermits();
             reconcilers.forEach((kind, reconciler) -> api.get(kind.collection(namespace))
                     .path("items")
-                    .forEach(object -> reconcile(reconciler, new Subject(api, kind, object))));
+                    .forEach(object -> reconcile(reconciler, new ReconciledObject(api, kind, object))));
         });
         return this;
     }
 
     /** A write that somebody else's has outrun comes with an event of its own, which brings the next pass. */
-    private static void reconcile(Consumer<Subject> reconciler, Subject subject) {
+    private static void reconcile(Consumer<ReconciledObject> reconciler, ReconciledObject subject) {
         try {
             reconciler.accept(subject);
         } catch (IllegalStateException e) {
@@ -127,6 +127,6 @@ public final class Operators {
                 }
             }
         });
-        scene.afterwards(thread::interrupt);
+        scene.onCleanup(thread::interrupt);
     }
 }

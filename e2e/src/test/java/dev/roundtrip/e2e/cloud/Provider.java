@@ -15,7 +15,7 @@ record Provider(Cloud cloud) {
     private static final String PENDING = "crossplane.io/external-create-pending";
     private static final String SUCCEEDED = "crossplane.io/external-create-succeeded";
 
-    void reconcile(Subject managed) {
+    void reconcile(ReconciledObject managed) {
         if (managed.annotation(PENDING).compareTo(managed.annotation(SUCCEEDED)) > 0) {
             managed.report(
                     MANAGER,

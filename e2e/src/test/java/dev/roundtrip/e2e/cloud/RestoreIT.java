@@ -5,21 +5,21 @@ import static dev.roundtrip.e2e.cloud.Operators.DATABASE;
 import static dev.roundtrip.e2e.cloud.Operators.DB_INSTANCE;
 import static dev.roundtrip.e2e.cloud.Operators.SUBNET_GROUP;
 import static dev.roundtrip.e2e.cloud.Operators.VPC;
-import static dev.roundtrip.e2e.harness.Edit.step;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
-import static dev.roundtrip.e2e.harness.Fixture.object;
+import static dev.roundtrip.e2e.harness.fixtures.Edit.step;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.object;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
-import dev.roundtrip.e2e.harness.Edit;
-import dev.roundtrip.e2e.harness.History;
-import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
+import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.Resource;
-import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.StateFolder.Commit;
-import dev.roundtrip.e2e.harness.Values;
+import dev.roundtrip.e2e.harness.fixtures.Edit;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
+import dev.roundtrip.e2e.harness.fixtures.Values;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
@@ -39,18 +39,18 @@ class RestoreIT {
 
     @SoloStory
     @LongRun
-    void aLostClusterIsRebuiltWithNoDuplicateAndThenStandsBack(App shop, App careful, App network, Scene scene)
+    void aLostClusterIsRebuiltWithNoDuplicateAndThenStandsBack(App shop, App careful, App network, Environment scene)
             throws IOException {
         Map<String, String> identifiers = runTheExample(shop, scene);
         runAClaimAndAVpc(careful, scene);
         runANetwork(network);
         assertThat(cloud.made()).isEqualTo(5);
-        Scene fresh = scene.secondCluster();
-        App newShop = Example.configure(fresh.twin(shop));
+        Environment fresh = scene.secondCluster();
+        App newShop = Example.configure(fresh.copyOf(shop));
 
         scene.controller().restart(() -> {
-            App newCareful = fresh.twin(careful);
-            App newNetwork = fresh.twin(network);
+            App newCareful = fresh.copyOf(careful);
+            App newNetwork = fresh.copyOf(network);
             restoreAtOnce(newShop, fresh, identifiers);
             refuseThenRestore(newCareful, fresh);
             restoreTheNetwork(newNetwork);
@@ -69,7 +69,7 @@ class RestoreIT {
         shop.state().await("live", shop.deployment("web"), ".spec.replicas", 6);
     }
 
-    private Map<String, String> runTheExample(App shop, Scene scene) throws IOException {
+    private Map<String, String> runTheExample(App shop, Environment scene) throws IOException {
         Operators.start(scene, shop, cloud);
         shop.kubelet();
         Example.configure(shop).configure("state: {takeover: Refuse}").deploy(Example.FILES);
@@ -80,10 +80,10 @@ class RestoreIT {
         return identifiers(shop);
     }
 
-    private void restoreAtOnce(App shop, Scene fresh, Map<String, String> identifiers) {
+    private void restoreAtOnce(App shop, Environment fresh, Map<String, String> identifiers) {
         Operators.start(fresh, shop, cloud);
         shop.kubelet();
-        History web = shop.deployment("web").watch();
+        ObjectHistory web = shop.deployment("web").watch();
 
         shop.configure("suspend: true").sync();
         shop.awaitFalse("Recorded", "OtherCluster").contains("being restored from");
@@ -100,7 +100,7 @@ class RestoreIT {
         awaitRecorded(shop, 6);
     }
 
-    private void runAClaimAndAVpc(App app, Scene scene) {
+    private void runAClaimAndAVpc(App app, Environment scene) {
         Operators.start(scene, app, cloud);
         Operators.startForClaims(scene, app, cloud);
         app.deploy(
@@ -110,7 +110,7 @@ class RestoreIT {
         awaitRecorded(app, 5);
     }
 
-    private void refuseThenRestore(App app, Scene fresh) {
+    private void refuseThenRestore(App app, Environment fresh) {
         Operators.start(fresh, app, cloud);
         Operators.startForClaims(fresh, app, cloud);
         String record = app.repo().tip("state");
@@ -159,7 +159,7 @@ class RestoreIT {
         assertThat(network.exists()).isFalse();
         assertThat(app.repo().tip("state")).isEqualTo(record);
 
-        History history = network.watch();
+        ObjectHistory history = network.watch();
         app.configure("state: {takeover: Restore}").awaitTrue("Applied");
         JsonNode first = history.states().getFirst();
         assertHasIdentity(first);
@@ -173,7 +173,7 @@ class RestoreIT {
         // A GitSync that starts with no memory must not take the restored fields for ones that Git has dropped.
         app.gitSync().delete();
         app.gitSync().awaitGone();
-        app.anew().deploy(step(CASE, 2));
+        app.recreate().deploy(step(CASE, 2));
         assertThat(network.at(".spec.forProvider.tags.team")).isEqualTo("shop");
         assertThat(List.of(EXTERNAL_NAME, TENANCY)).map(network::at).containsExactly("net-0a1b2c", "shared");
     }
@@ -204,7 +204,7 @@ class RestoreIT {
                 .allSatisfy(file -> assertThat(app.state().text(file)).contains("health: Healthy")));
     }
 
-    private static void awaitTakenOver(App app, Scene fresh) {
+    private static void awaitTakenOver(App app, Environment fresh) {
         app.awaitTrue("Recorded");
         assertThat(app.state().text("sync.yaml"))
                 .contains(Json.text(fresh.api().get("/api/v1/namespaces/kube-system"), "metadata", "uid"));

@@ -1,21 +1,21 @@
 package dev.roundtrip.e2e.dashboard;
 
 import static dev.roundtrip.e2e.harness.DataFixtures.claim;
-import static dev.roundtrip.e2e.harness.Edit.file;
-import static dev.roundtrip.e2e.harness.Edit.without;
-import static dev.roundtrip.e2e.harness.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.fixtures.Edit.file;
+import static dev.roundtrip.e2e.harness.fixtures.Edit.without;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.configMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.gitea.Gitea;
 import dev.roundtrip.e2e.gitea.Publisher;
-import dev.roundtrip.e2e.harness.Admission;
 import dev.roundtrip.e2e.harness.App;
-import dev.roundtrip.e2e.harness.Charts;
-import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.Resource;
-import dev.roundtrip.e2e.harness.Scene;
-import dev.roundtrip.e2e.harness.Shard;
 import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.e2e.harness.faults.DenyPolicy;
+import dev.roundtrip.e2e.harness.fixtures.Charts;
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.replicas.Shard;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.e2e.process.Daemon;
@@ -40,16 +40,16 @@ class ActionResultsIT {
     private DashboardProcess dashboard;
 
     @Story
-    void aRefusedActionSaysWhyAndNothingShowsItAsDone(App app, App charted, Scene scene) throws IOException {
+    void aRefusedActionSaysWhyAndNothingShowsItAsDone(App app, App charted, Environment scene) throws IOException {
         Resource settings = app.configMap("settings");
         String first =
                 app.deploy(SETTINGS.with(".data.release", "old"), claim("data").under("data"));
         app.deploy(SETTINGS, without("data"));
         settings.patchAs("tuner", "data: {size: large}");
-        Admission policy = new Admission(settings, "object.data.size == 'small' || object.data.release != 'hotfix'");
+        DenyPolicy policy = new DenyPolicy(settings, "object.data.size == 'small' || object.data.release != 'hotfix'");
         open(scene, scene.roundtrip(), app, "");
 
-        refused("reclaim", "Nothing was reclaimed", Admission.WORDS);
+        refused("reclaim", "Nothing was reclaimed", DenyPolicy.MESSAGE);
         browser.await(".fields tr", ".data.size", "kept");
 
         browser.click("[data-action=approve]", "Delete data");
@@ -58,7 +58,7 @@ class ActionResultsIT {
         app.sync();
         confirmRefused("has nothing to approve");
 
-        refused("rollback", "cannot be deployed", "is left as it was", Admission.WORDS);
+        refused("rollback", "cannot be deployed", "is left as it was", DenyPolicy.MESSAGE);
         assertThat(app.gitSync().at(".spec.rollback")).isEmpty();
         app.configure("rollback: {commit: '%s'}".formatted(first));
         app.awaitFalse("Applied", "ApplyFailed");
@@ -73,12 +73,12 @@ class ActionResultsIT {
         // The undo fails while Applied has another reason to be false.
         settings.patchAs("kubectl-edit", "data: {release: hotfix}");
         browser.click(".objects a", "settings");
-        browser.await(".callout.bad", "Contested", ".data.release cannot be undone", Admission.WORDS);
+        browser.await(".callout.bad", "Contested", ".data.release cannot be undone", DenyPolicy.MESSAGE);
         browser.await(".fields tr", ".data.release", "contested");
         assertThat(browser.texts(".fields .good, .compare .good")).isEmpty();
         photograph("contested");
 
-        policy.lift();
+        policy.remove();
         refuseWhatOnlyTheServerCan(app);
         refuseAChart(charted, scene);
         assertThat(browser.texts(".toast.bad")).isEmpty();
@@ -93,15 +93,15 @@ class ActionResultsIT {
         browser.await("main", "Missing", "On hold for another", "It is not restored");
         photograph("held-and-deleted");
 
-        new Admission(app.gitSync(), "!has(object.metadata.deletionTimestamp)");
-        refused("release", Admission.WORDS);
-        refused("hold", Admission.WORDS);
+        new DenyPolicy(app.gitSync(), "!has(object.metadata.deletionTimestamp)");
+        refused("release", DenyPolicy.MESSAGE);
+        refused("hold", DenyPolicy.MESSAGE);
         browser.open(dashboard.link(at(app, "")));
         browser.await(".callout", "On hold", "ConfigMap " + app.namespace() + "/other");
-        refused("suspend", Admission.WORDS);
+        refused("suspend", DenyPolicy.MESSAGE);
     }
 
-    private void refuseAChart(App app, Scene scene) throws IOException {
+    private void refuseAChart(App app, Environment scene) throws IOException {
         Publisher publisher = Gitea.shared().publicUser();
         Path chart = scene.folder();
         Charts.shop("0.0.0").apply(chart);
@@ -111,13 +111,13 @@ class ActionResultsIT {
                 .deploy(file("README.md", "The shop"));
         publisher.publish(chart, "1.1.0");
         app.sync();
-        new Admission(app.deployment("web"), "object.spec.template.spec.containers[0].image == 'shop:1.1.0'");
+        new DenyPolicy(app.deployment("web"), "object.spec.template.spec.containers[0].image == 'shop:1.1.0'");
         browser.open(dashboard.link(at(app, "/preview")));
-        refused("accept", "has not applied chart version 1.1.0", Admission.WORDS);
+        refused("accept", "has not applied chart version 1.1.0", DenyPolicy.MESSAGE);
     }
 
     @Story
-    void withNoControllerThePageSaysSoAndEachActionSaysWhatBecameOfIt(App app, Scene scene) {
+    void withNoControllerThePageSaysSoAndEachActionSaysWhatBecameOfIt(App app, Environment scene) {
         Shard shard = new Shard(scene);
         ControllerProcess replica = shard.replica();
         app.deploy(SETTINGS.with(".data.release", "old"), claim("data").under("data"));
@@ -159,7 +159,7 @@ class ActionResultsIT {
         browser.click(".toast", "");
 
         // What the controller would have reported, had it stopped a little later.
-        app.gitSync().report("{previewedChartVersion: 1.1.0, holds: [{until: '2999-01-01T00:00:00Z'}]}");
+        app.gitSync().patchStatus("{previewedChartVersion: 1.1.0, holds: [{until: '2999-01-01T00:00:00Z'}]}");
         app.configure("helm: {chart: {repository: '%s', name: shop, upgrade: Preview}}"
                 .formatted(app.repo().url()));
         refused("release", UNSERVED, "stays stored");
@@ -170,7 +170,7 @@ class ActionResultsIT {
     }
 
     @Story
-    void thePageShowsDriftAndHoldsKeepsItsLinksAndOutlastsTheApiServer(App app, Scene scene) {
+    void thePageShowsDriftAndHoldsKeepsItsLinksAndOutlastsTheApiServer(App app, Environment scene) {
         String first = app.deploy(SETTINGS, configMap("other", "1"));
         app.deploy(configMap("other", "2"));
         app.configure("rollback: {commit: '%s'}".formatted(first)).awaitApplied(first);
@@ -187,7 +187,7 @@ class ActionResultsIT {
         Daemon proxy = Daemon.start(
                 scene.kubectl().with("proxy", "--address=127.0.0.1", "--port=" + port),
                 scene.folder().resolve("proxy.log"));
-        scene.afterwards(proxy::close);
+        scene.onCleanup(proxy::close);
         proxy.awaitReady(() -> proxy.log().contains("Starting to serve"));
         Path kubeconfig = Folders.write(scene.folder().resolve("kubeconfig"), """
                 current-context: proxy
@@ -225,10 +225,10 @@ class ActionResultsIT {
         photograph("api-server-down");
     }
 
-    private void open(Scene scene, Command roundtrip, App app, String view) {
+    private void open(Environment scene, Command roundtrip, App app, String view) {
         dashboard = new DashboardProcess(roundtrip, scene.folder(), "--port=0");
-        scene.afterwards(dashboard::close);
-        scene.afterwards(() -> browser.open("about:blank"));
+        scene.onCleanup(dashboard::close);
+        scene.onCleanup(() -> browser.open("about:blank"));
         browser.open(dashboard.address());
         browser.open(dashboard.link(at(app, view)));
     }

@@ -1,17 +1,17 @@
 package dev.roundtrip.e2e.dashboard;
 
 import static dev.roundtrip.e2e.harness.DataFixtures.claim;
-import static dev.roundtrip.e2e.harness.Edit.without;
-import static dev.roundtrip.e2e.harness.Fixture.configMap;
-import static dev.roundtrip.e2e.harness.Kind.CLAIM;
-import static dev.roundtrip.e2e.harness.Kind.CONFIG_MAP;
+import static dev.roundtrip.e2e.harness.fixtures.Edit.without;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.fixtures.Kind.CLAIM;
+import static dev.roundtrip.e2e.harness.fixtures.Kind.CONFIG_MAP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
-import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
-import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.e2e.harness.fixtures.Edit;
 import dev.roundtrip.e2e.process.DashboardProcess;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.parallel.ResourceLock;
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 class ApprovalIT {
     @Story
     @LongRun
-    void aPruneAndThenItsDataAreApprovedInTheDashboard(App app, Scene scene) {
+    void aPruneAndThenItsDataAreApprovedInTheDashboard(App app, Environment scene) {
         Browser browser = Browser.shared();
         app.deploy(
                 configMap("settings", "1"),
@@ -32,8 +32,8 @@ class ApprovalIT {
                         .under("old"));
         app.attempt(without("old"));
         var dashboard = new DashboardProcess(scene.roundtrip(), scene.folder(), "--port=0");
-        scene.afterwards(dashboard::close);
-        scene.afterwards(() -> browser.open("about:blank"));
+        scene.onCleanup(dashboard::close);
+        scene.onCleanup(() -> browser.open("about:blank"));
         browser.open(dashboard.address());
         browser.open(dashboard.link(app.gitSync().namespace() + "/" + app.name()));
 

@@ -1,11 +1,11 @@
 package dev.roundtrip.e2e.dashboard;
 
 import static dev.roundtrip.e2e.harness.App.IMAGE;
-import static dev.roundtrip.e2e.harness.Edit.file;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
-import static dev.roundtrip.e2e.harness.Fixture.configMap;
-import static dev.roundtrip.e2e.harness.Fixture.deployment;
-import static dev.roundtrip.e2e.harness.Fixture.secret;
+import static dev.roundtrip.e2e.harness.fixtures.Edit.file;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.deployment;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.secret;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,15 +13,15 @@ import dev.roundtrip.e2e.gitea.Gitea;
 import dev.roundtrip.e2e.gitea.Publisher;
 import dev.roundtrip.e2e.gitserver.Access;
 import dev.roundtrip.e2e.harness.App;
-import dev.roundtrip.e2e.harness.Charts;
-import dev.roundtrip.e2e.harness.Fixture;
-import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Repo;
 import dev.roundtrip.e2e.harness.Resource;
-import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Story;
-import dev.roundtrip.e2e.harness.Values;
+import dev.roundtrip.e2e.harness.fixtures.Charts;
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
+import dev.roundtrip.e2e.harness.fixtures.Values;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.DashboardProcess;
 import dev.roundtrip.e2e.sandbox.Sandbox;
@@ -57,8 +57,8 @@ class DashboardIT {
     }
 
     @Story
-    void eachViewShowsWhatDiffersAndWhoChangedItAsTextAndWithoutSecrets(App app, Scene scene) throws Exception {
-        app.createBeside(Kind.SECRET, secret(app.name(), "DSN", "substituted-7f3a91"));
+    void eachViewShowsWhatDiffersAndWhoChangedItAsTextAndWithoutSecrets(App app, Environment scene) throws Exception {
+        app.createBesideGitSync(Kind.SECRET, secret(app.name(), "DSN", "substituted-7f3a91"));
         app.configure("kustomize: {substituteFrom: [{kind: Secret, name: %s}]}".formatted(app.name()));
         Resource web = app.deployment("web");
         app.deploy(
@@ -125,7 +125,7 @@ class DashboardIT {
     }
 
     @Story
-    void eachActionAsksFirstAndThenDoesWhatItsCommandDoes(App app, App charted, Scene scene) throws IOException {
+    void eachActionAsksFirstAndThenDoesWhatItsCommandDoes(App app, App charted, Environment scene) throws IOException {
         Resource settings = app.configMap("settings");
         String first = app.deploy(SETTINGS);
         settings.patchAs("tuner", "data: {size: large}");
@@ -179,7 +179,7 @@ class DashboardIT {
         assertThat(browser.texts(".toast.bad")).isEmpty();
     }
 
-    private void acceptAChart(App app, Scene scene) throws IOException {
+    private void acceptAChart(App app, Environment scene) throws IOException {
         Publisher publisher = Gitea.shared().publicUser();
         Path chart = scene.folder();
         Charts.shop("0.0.0").apply(chart);
@@ -200,9 +200,9 @@ class DashboardIT {
 
     @Story
     @LongRun
-    void oneWhoMayOnlyReadGitSyncsGetsTheirStatusAndIsToldWhatIsMissing(App app, Scene scene) throws Exception {
+    void oneWhoMayOnlyReadGitSyncsGetsTheirStatusAndIsToldWhatIsMissing(App app, Environment scene) throws Exception {
         app.repo().hosted().setPublicAccess(Access.NONE).addToken("private-9d02e6", Access.READ_WRITE);
-        app.createBeside(Kind.SECRET, secret(app.name(), "bearerToken", "private-9d02e6"));
+        app.createBesideGitSync(Kind.SECRET, secret(app.name(), "bearerToken", "private-9d02e6"));
         app.configure("source: {secretRef: {name: %s}}".formatted(app.name())).deploy(SETTINGS);
         open(scene, asReader(app, scene));
 
@@ -234,10 +234,10 @@ class DashboardIT {
 
     @Story
     @LongRun
-    void manyGitSyncsArePagedAndFilteredAndThePageSaysWhenTheServerHasGone(App app, Scene scene) {
+    void manyGitSyncsArePagedAndFilteredAndThePageSaysWhenTheServerHasGone(App app, Environment scene) {
         int count = Boolean.getBoolean("roundtrip.long") ? 1000 : 60;
         String syncs = "/apis/roundtrip.dev/v1alpha1/namespaces/" + app.namespace() + "/gitsyncs";
-        scene.afterwards(() -> scene.api().delete(syncs));
+        scene.onCleanup(() -> scene.api().delete(syncs));
         open(scene, scene.roundtrip().with("-n", app.namespace()));
         browser.await(".empty", "No GitSyncs yet", "roundtrip create");
 
@@ -280,10 +280,10 @@ class DashboardIT {
     }
 
     @Story
-    void onlyARequestWithTheTokenAndALoopbackHostIsAnswered(Scene scene) throws IOException {
+    void onlyARequestWithTheTokenAndALoopbackHostIsAnswered(Environment scene) throws IOException {
         Path folder = scene.folder();
         dashboard = new DashboardProcess(scene.roundtrip(), folder, "--port=0");
-        scene.afterwards(dashboard::close);
+        scene.onCleanup(dashboard::close);
         String page = "GET /?token=" + dashboard.token();
         String bearer = "Authorization: Bearer " + dashboard.token();
 
@@ -323,9 +323,9 @@ class DashboardIT {
         assertThat(folder).isDirectoryNotContaining("glob:**/roundtrip-*");
     }
 
-    private void open(Scene scene, Command roundtrip) {
+    private void open(Environment scene, Command roundtrip) {
         dashboard = new DashboardProcess(roundtrip, scene.folder(), "--port=0");
-        scene.afterwards(dashboard::close);
+        scene.onCleanup(dashboard::close);
         browser.open(dashboard.address());
     }
 
@@ -384,7 +384,7 @@ class DashboardIT {
     }
 
     /** The command line of a user who may get and list the GitSyncs beside the controller, and not even watch them. */
-    private static Command asReader(App app, Scene scene) {
+    private static Command asReader(App app, Environment scene) {
         String name = app.name();
         Command home = scene.kubectl().with("-n", Sandbox.HOME, "create");
         app.kubectl("create", "serviceaccount", name);

@@ -1,21 +1,21 @@
 package dev.roundtrip.e2e.dashboard;
 
-import static dev.roundtrip.e2e.harness.Edit.file;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
-import static dev.roundtrip.e2e.harness.Fixture.deployment;
-import static dev.roundtrip.e2e.harness.Fixture.object;
-import static dev.roundtrip.e2e.harness.Fixture.secret;
-import static dev.roundtrip.e2e.harness.Fixture.service;
+import static dev.roundtrip.e2e.harness.fixtures.Edit.file;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.deployment;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.object;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.secret;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.service;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.gitea.Gitea;
 import dev.roundtrip.e2e.gitea.Publisher;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
-import dev.roundtrip.e2e.harness.Charts;
-import dev.roundtrip.e2e.harness.Edit;
-import dev.roundtrip.e2e.harness.Fixture;
-import dev.roundtrip.e2e.harness.Kind;
-import dev.roundtrip.e2e.harness.Values;
+import dev.roundtrip.e2e.harness.fixtures.Charts;
+import dev.roundtrip.e2e.harness.fixtures.Edit;
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
+import dev.roundtrip.e2e.harness.fixtures.Values;
 import dev.roundtrip.e2e.kubelet.Kubelet;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.sandbox.Sandbox;

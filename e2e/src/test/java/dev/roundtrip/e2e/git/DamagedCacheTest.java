@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.git.Author;
-import dev.roundtrip.git.BranchRepository;
-import dev.roundtrip.git.Edit;
+import dev.roundtrip.git.FileEdit;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.PushResult;
-import dev.roundtrip.git.Repositories;
-import dev.roundtrip.git.SourceRepository;
 import dev.roundtrip.git.Tree;
+import dev.roundtrip.git.cache.BranchRepository;
+import dev.roundtrip.git.cache.Repositories;
+import dev.roundtrip.git.cache.SourceRepository;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -132,7 +132,7 @@ class DamagedCacheTest extends ServedRepository {
             try {
                 return read(source.tree(first), "file");
             } catch (IOException e) {
-                assertThat(source.lacks(first))
+                assertThat(source.needsFetch(first))
                         .as("a fetch is called for after: %s", e)
                         .isTrue();
                 restarted.checkRead(remote(), MAIN);
@@ -187,7 +187,7 @@ class DamagedCacheTest extends ServedRepository {
     }
 
     private static String commit(BranchRepository branch, String parent, String content) throws GitException {
-        List<Edit> edits = List.of(new Edit.Write("app/live/file", content.getBytes(UTF_8)));
+        List<FileEdit> edits = List.of(new FileEdit.Write("app/live/file", content.getBytes(UTF_8)));
         return branch.commit(parent, edits, BOT, BOT, NOON, content).orElseThrow();
     }
 

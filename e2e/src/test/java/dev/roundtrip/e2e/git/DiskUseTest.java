@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.git.Author;
-import dev.roundtrip.git.BranchRepository;
-import dev.roundtrip.git.Edit;
+import dev.roundtrip.git.FileEdit;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.PushResult;
 import dev.roundtrip.git.Ref;
-import dev.roundtrip.git.Remote;
-import dev.roundtrip.git.Repositories;
-import dev.roundtrip.git.SourceRepository;
+import dev.roundtrip.git.cache.BranchRepository;
+import dev.roundtrip.git.cache.Repositories;
+import dev.roundtrip.git.cache.SourceRepository;
+import dev.roundtrip.git.remote.Remote;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -93,7 +93,7 @@ class DiskUseTest extends ServedRepository {
     private String commit(BranchRepository branch, String parent) throws GitException {
         byte[] content = new byte[FILE_SIZE];
         random.nextBytes(content);
-        return branch.commit(parent, List.of(new Edit.Write("file", content)), BOT, BOT, Instant.now(), "Change\n")
+        return branch.commit(parent, List.of(new FileEdit.Write("file", content)), BOT, BOT, Instant.now(), "Change\n")
                 .orElseThrow();
     }
 

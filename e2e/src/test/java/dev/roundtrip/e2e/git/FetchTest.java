@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.roundtrip.git.Credentials;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Ref;
-import dev.roundtrip.git.Remote;
-import dev.roundtrip.git.Repositories;
 import dev.roundtrip.git.Resolution;
-import dev.roundtrip.git.SourceRepository;
 import dev.roundtrip.git.Tree;
+import dev.roundtrip.git.cache.Repositories;
+import dev.roundtrip.git.cache.SourceRepository;
+import dev.roundtrip.git.remote.Credentials;
+import dev.roundtrip.git.remote.Remote;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.roundtrip.e2e.gitserver.Access;
-import dev.roundtrip.git.Remote;
+import dev.roundtrip.git.remote.Remote;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -3,7 +3,7 @@ package dev.roundtrip.e2e.git;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.git.InputChanges;
-import dev.roundtrip.git.SourceRepository;
+import dev.roundtrip.git.cache.SourceRepository;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -82,7 +82,7 @@ class PublicRepositoryTest extends RecordingFixture {
     @Test
     void whileTheHostWillNotSayCommitsWaitAndNoneIsLost() {
         Sync shy = new Sync("shy", "one").awaitRecorded();
-        shop.setDownForStrangers(true);
+        shop.setDownForAnonymous(true);
         shy.set("two");
         shy.set("three");
 
@@ -90,7 +90,7 @@ class PublicRepositoryTest extends RecordingFixture {
         new Sync("open", "one", true, List.of(), List.of()).awaitRecorded();
         assertThat(shy.causes()).containsExactly("resync");
 
-        shop.setDownForStrangers(false);
+        shop.setDownForAnonymous(false);
 
         assertThat(shy.awaitRecorded().causes()).containsExactly("resync", "manual", "manual");
     }

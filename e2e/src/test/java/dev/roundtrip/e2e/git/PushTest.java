@@ -8,12 +8,12 @@ import static org.awaitility.Awaitility.await;
 import dev.roundtrip.e2e.gitserver.Access;
 import dev.roundtrip.e2e.gitserver.PushedRef;
 import dev.roundtrip.git.Author;
-import dev.roundtrip.git.BranchRepository;
-import dev.roundtrip.git.Edit;
+import dev.roundtrip.git.FileEdit;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.HistoryEntry;
 import dev.roundtrip.git.PushResult;
-import dev.roundtrip.git.Repositories;
+import dev.roundtrip.git.cache.BranchRepository;
+import dev.roundtrip.git.cache.Repositories;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -29,7 +29,7 @@ class PushTest extends ServedRepository {
     private static String commit(BranchRepository branch, byte[] content) throws GitException {
         return branch.commit(
                         branch.fetchTip().orElse(null),
-                        List.of(new Edit.Write("live", content)),
+                        List.of(new FileEdit.Write("live", content)),
                         BOT,
                         BOT,
                         Instant.EPOCH,
@@ -66,7 +66,7 @@ class PushTest extends ServedRepository {
         try (Repositories others = new Repositories(folder.resolve("others"), false)) {
             BranchRepository writer = others.branch(remote(), "state");
             for (int i = 0; i < 140; i++) {
-                Edit edit = new Edit.Write(i == 0 ? "old" : "live", new byte[i]);
+                FileEdit edit = new FileEdit.Write(i == 0 ? "old" : "live", new byte[i]);
                 tip = writer.commit(tip, List.of(edit), BOT, BOT, Instant.ofEpochSecond(i), "Record\n")
                         .orElseThrow();
                 root = i == 0 ? tip : root;

@@ -5,24 +5,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.gitserver.Access;
-import dev.roundtrip.e2e.harness.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import dev.roundtrip.git.Author;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
-import dev.roundtrip.writeback.Cause;
-import dev.roundtrip.writeback.Edit;
-import dev.roundtrip.writeback.FolderSettings;
-import dev.roundtrip.writeback.ObjectRecord;
-import dev.roundtrip.writeback.ObjectRule;
-import dev.roundtrip.writeback.Observation;
-import dev.roundtrip.writeback.PushGate;
-import dev.roundtrip.writeback.RecordStatus;
-import dev.roundtrip.writeback.Redactor;
 import dev.roundtrip.writeback.StateBranches;
 import dev.roundtrip.writeback.StateFolder;
-import dev.roundtrip.writeback.Summary;
+import dev.roundtrip.writeback.format.FolderSettings;
+import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.FieldEdit;
+import dev.roundtrip.writeback.model.FolderSummary;
+import dev.roundtrip.writeback.model.ObjectRecord;
+import dev.roundtrip.writeback.model.ObjectRule;
+import dev.roundtrip.writeback.model.Observation;
+import dev.roundtrip.writeback.model.RecordStatus;
+import dev.roundtrip.writeback.push.PushGate;
+import dev.roundtrip.writeback.redact.Redactor;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -70,14 +70,14 @@ abstract class RecordingFixture extends ServedRepository {
                             ""),
                     statuses::add);
             state.resync(
-                    new Summary(shop.url(), name, first, "Apply", "Healthy", 1, List.of(), ""),
+                    new FolderSummary(shop.url(), name, first, "Apply", "Healthy", 1, List.of(), ""),
                     List.of(record()),
                     List.of());
         }
 
         /** A change by hand, which never folds into another. */
         void set(String next) {
-            Edit edit = new Edit(record().key(), RELEASE, Json.string(value), Json.string(next));
+            FieldEdit edit = new FieldEdit(record().key(), RELEASE, Json.string(value), Json.string(next));
             value = next;
             state.record(new Observation(
                     Cause.MANUAL,

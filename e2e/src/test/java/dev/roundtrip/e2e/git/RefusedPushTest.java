@@ -3,7 +3,7 @@ package dev.roundtrip.e2e.git;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.sandbox.Sandbox;
-import dev.roundtrip.writeback.ObjectRule;
+import dev.roundtrip.writeback.model.ObjectRule;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;

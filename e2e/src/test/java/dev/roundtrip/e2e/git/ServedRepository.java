@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.gitserver.GitServer;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
-import dev.roundtrip.git.Credentials;
 import dev.roundtrip.git.Ref;
-import dev.roundtrip.git.Remote;
-import dev.roundtrip.git.Repositories;
+import dev.roundtrip.git.cache.Repositories;
+import dev.roundtrip.git.remote.Credentials;
+import dev.roundtrip.git.remote.Remote;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,19 +1,22 @@
 package dev.roundtrip.e2e.harness;
 
+import dev.roundtrip.e2e.harness.fixtures.Edit;
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.Folders;
 import java.nio.file.Path;
 
 /** A key with which the real {@code sops} encrypts a story's files. */
 public record AgeKey(String identity, Path folder) {
-    public static AgeKey fresh(Scene scene) {
+    public static AgeKey fresh(Environment scene) {
         return new AgeKey(Command.of("age-keygen").run(), scene.folder());
     }
 
     /** A key with which the app decrypts. Its Secret has the app's name. */
-    public static AgeKey of(App app, Scene scene) {
+    public static AgeKey of(App app, Environment scene) {
         AgeKey key = fresh(scene);
-        app.createBeside(Kind.SECRET, Fixture.secret(app.name(), "team.agekey", key.identity));
+        app.createBesideGitSync(Kind.SECRET, Fixture.secret(app.name(), "team.agekey", key.identity));
         app.configure("decryption: {secretRef: {name: %s}}".formatted(app.name()));
         return key;
     }

@@ -4,6 +4,10 @@ import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static dev.roundtrip.e2e.harness.Eventually.eventuallyGet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.harness.fixtures.Edit;
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
+import dev.roundtrip.e2e.harness.fixtures.Values;
 import dev.roundtrip.e2e.kubelet.Kubelet;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.Folders;
@@ -23,7 +27,7 @@ public final class App {
     public static final String IMAGE = ".spec.template.spec.containers[name=\"app\"].image";
     public static final String APPLIED_REASON = ".status.conditions[type=\"Applied\"].reason";
 
-    private final Scene scene;
+    private final Environment scene;
     private final Repo repo;
     private final Resource gitSync;
     private final String namespace;
@@ -31,7 +35,7 @@ public final class App {
     private boolean created;
     private Kubelet kubelet;
 
-    App(Scene scene, Repo repo, Resource gitSync, String namespace) {
+    App(Environment scene, Repo repo, Resource gitSync, String namespace) {
         this.scene = scene;
         this.repo = repo;
         this.gitSync = gitSync;
@@ -75,7 +79,7 @@ public final class App {
     }
 
     /** For a GitSync that has been deleted: the next {@link #sync()} creates it again, as it was first. */
-    public App anew() {
+    public App recreate() {
         created = false;
         return this;
     }
@@ -197,7 +201,7 @@ public final class App {
     }
 
     /** Creates an object for the spec to refer to, in the GitSync's namespace. */
-    public Resource createBeside(Kind kind, Fixture object) {
+    public Resource createBesideGitSync(Kind kind, Fixture object) {
         scene.api().create(kind.collection(gitSync.namespace()), object.json());
         return new Resource(scene, kind, gitSync.namespace(), object.name());
     }
@@ -231,14 +235,14 @@ public final class App {
     public Kubelet kubelet() {
         if (kubelet == null) {
             kubelet = Kubelet.start(scene.api(), namespace);
-            scene.afterwards(kubelet::close);
+            scene.onCleanup(kubelet::close);
         }
         return kubelet;
     }
 
     /** Starts counting the controller's requests in the target namespace. */
-    public Traffic traffic() {
-        return new Traffic(scene.audit(), namespace);
+    public RequestLog recordRequests() {
+        return new RequestLog(scene.audit(), namespace);
     }
 
     public StateFolder state() {

@@ -1,11 +1,13 @@
 package dev.roundtrip.e2e.harness;
 
-import static dev.roundtrip.e2e.harness.Fixture.crd;
-import static dev.roundtrip.e2e.harness.Fixture.object;
-import static dev.roundtrip.e2e.harness.Kind.CLAIM;
-import static dev.roundtrip.e2e.harness.Kind.CRD;
-import static dev.roundtrip.e2e.harness.Kind.GIT_SYNC;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.crd;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.object;
+import static dev.roundtrip.e2e.harness.fixtures.Kind.CLAIM;
+import static dev.roundtrip.e2e.harness.fixtures.Kind.CRD;
+import static dev.roundtrip.e2e.harness.fixtures.Kind.GIT_SYNC;
 
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
 import java.util.List;
 import java.util.Map;
 

@@ -2,6 +2,7 @@ package dev.roundtrip.e2e.harness;
 
 import dev.roundtrip.e2e.gitserver.GitServer;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
+import dev.roundtrip.e2e.harness.fixtures.Edit;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import java.io.IOException;

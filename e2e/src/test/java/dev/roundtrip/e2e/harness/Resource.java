@@ -3,10 +3,13 @@ package dev.roundtrip.e2e.harness;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
+import dev.roundtrip.e2e.harness.fixtures.Values;
 import tools.jackson.databind.JsonNode;
 
 /** One object in the cluster, which may not exist. Every method asks the API server afresh. */
-public record Resource(Scene scene, Kind kind, String namespace, String name) {
+public record Resource(Environment scene, Kind kind, String namespace, String name) {
 
     /** The object, or a missing node. */
     public JsonNode get() {
@@ -55,7 +58,7 @@ public record Resource(Scene scene, Kind kind, String namespace, String name) {
     }
 
     /** Plays a kubelet or an operator: merges {@code yaml} into the object's status. */
-    public void report(String yaml) {
+    public void patchStatus(String yaml) {
         scene.api().patch(path() + "/status", "kubelet", Values.yaml("status: " + yaml));
     }
 
@@ -64,9 +67,9 @@ public record Resource(Scene scene, Kind kind, String namespace, String name) {
     }
 
     /** Follows the object from this moment to the end of the story. Its kind must be served. */
-    public History watch() {
-        var history = new History(this, scene.api().watch(kind.collection(namespace), name));
-        scene.afterwards(history::close);
+    public ObjectHistory watch() {
+        var history = new ObjectHistory(this, scene.api().watch(kind.collection(namespace), name));
+        scene.onCleanup(history::close);
         return history;
     }
 

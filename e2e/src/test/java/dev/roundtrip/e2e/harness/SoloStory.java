@@ -13,5 +13,5 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @ExtendWith(StoryExtension.class)
-@ResourceLock(Stage.LOCK)
+@ResourceLock(SharedSandbox.LOCK)
 public @interface SoloStory {}

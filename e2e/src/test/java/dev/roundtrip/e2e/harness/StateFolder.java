@@ -4,6 +4,7 @@ import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static dev.roundtrip.e2e.harness.Eventually.eventuallyGet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.harness.fixtures.Values;
 import dev.roundtrip.e2e.process.Command;
 import java.io.IOException;
 import java.nio.file.Files;

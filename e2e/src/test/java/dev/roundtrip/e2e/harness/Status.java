@@ -2,6 +2,7 @@ package dev.roundtrip.e2e.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.harness.fixtures.Values;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
 import org.assertj.core.api.AbstractStringAssert;

@@ -12,12 +12,12 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.api.parallel.ResourceAccessMode;
 import org.junit.jupiter.api.parallel.ResourceLock;
 
-/** A test on the shared {@link Stage}, beside others. Its parameters are any number of {@link App}s and its {@link Scene}. */
+/** A test on the shared {@link SharedSandbox}, beside others. Its parameters are any number of {@link App}s and its {@link Environment}. */
 @Test
 @Tag("together")
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @ExtendWith(StoryExtension.class)
 @Execution(ExecutionMode.CONCURRENT)
-@ResourceLock(value = Stage.LOCK, mode = ResourceAccessMode.READ)
+@ResourceLock(value = SharedSandbox.LOCK, mode = ResourceAccessMode.READ)
 public @interface Story {}

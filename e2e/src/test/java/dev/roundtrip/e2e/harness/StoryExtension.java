@@ -13,22 +13,25 @@ final class StoryExtension implements ParameterResolver, TestExecutionExceptionH
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
         Class<?> type = parameter.getParameter().getType();
-        return type == App.class || type == Scene.class;
+        return type == App.class || type == Environment.class;
     }
 
     @Override
     public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
         // Where classes are shared among several JVMs, each class is a run of its own within one session.
-        Stage stage = context.getStore(ExtensionContext.StoreScope.LAUNCHER_SESSION, STORE)
-                .getOrComputeIfAbsent(Stage.class, _ -> new Stage(), Stage.class);
-        Scene scene = context.getStore(STORE)
-                .getOrComputeIfAbsent(Scene.class, _ -> new Scene(stage, context.getRequiredTestClass()), Scene.class);
+        SharedSandbox stage = context.getStore(ExtensionContext.StoreScope.LAUNCHER_SESSION, STORE)
+                .getOrComputeIfAbsent(SharedSandbox.class, _ -> new SharedSandbox(), SharedSandbox.class);
+        Environment scene = context.getStore(STORE)
+                .getOrComputeIfAbsent(
+                        Environment.class,
+                        _ -> new Environment(stage, context.getRequiredTestClass()),
+                        Environment.class);
         return parameter.getParameter().getType() == App.class ? scene.app() : scene;
     }
 
     @Override
     public void handleTestExecutionException(ExtensionContext context, Throwable failure) throws Throwable {
-        Scene scene = context.getStore(STORE).get(Scene.class, Scene.class);
+        Environment scene = context.getStore(STORE).get(Environment.class, Environment.class);
         if (scene != null) {
             // A suppressed error is printed with the failure but stays out of the closing summary.
             var report = new AssertionError(scene.report());
@@ -40,7 +43,7 @@ final class StoryExtension implements ParameterResolver, TestExecutionExceptionH
 
     @Override
     public void afterEach(ExtensionContext context) {
-        Scene scene = context.getStore(STORE).get(Scene.class, Scene.class);
+        Environment scene = context.getStore(STORE).get(Environment.class, Environment.class);
         if (scene != null) {
             scene.end(context.getExecutionException().isEmpty());
         }

@@ -72,7 +72,7 @@ class ImageIT {
 
     @Test
     void theImagePassesTheRoundTripWithAReadOnlyRootAndTheInstalledAccount(@TempDir Path folder) throws IOException {
-        try (Site site = new Site(folder)) {
+        try (EmptyCluster site = new EmptyCluster(folder)) {
             site.install().run("--cluster-name=east", "--image=" + IMAGE);
             try (GenericContainer<?> controller = container(site, folder)) {
                 controller.start();
@@ -130,7 +130,7 @@ class ImageIT {
         abort(reason);
     }
 
-    private static GenericContainer<?> container(Site site, Path folder) throws IOException {
+    private static GenericContainer<?> container(EmptyCluster site, Path folder) throws IOException {
         JsonNode spec = site.deployment().at("/spec/template/spec/containers/0");
         Path account = folder.resolve("account");
         Folders.write(account.resolve("token"), site.cluster.installedToken());

@@ -19,7 +19,7 @@ class InstallIT {
     @Test
     void anInstallationForTenantsIsAdmittedUpgradesInPlaceAndPassesTheRoundTrip(@TempDir Path folder)
             throws IOException {
-        try (Site site = new Site(folder)) {
+        try (EmptyCluster site = new EmptyCluster(folder)) {
             Command kubectl = site.cluster.kubectl().with("--namespace=roundtrip-system");
             site.install()
                     .run("--cluster-name=east", "--image=" + IMAGE, "--replicas=2", "--run-flag=--log-format=json");
@@ -65,7 +65,7 @@ class InstallIT {
     }
 
     /** A GitSync with no targetNamespace deploys beside the controller. */
-    private static void assertRemovingSparesTheApps(Site site, Command kubectl) {
+    private static void assertRemovingSparesTheApps(EmptyCluster site, Command kubectl) {
         kubectl.run("create", "configmap", "an-app");
         site.roundtrip().run("uninstall");
         assertThat(kubectl.run("get", "namespace/roundtrip-system", "-o=jsonpath={.status.phase}"))
@@ -75,7 +75,7 @@ class InstallIT {
                 .doesNotContain("roundtrip");
     }
 
-    private static void assertTenantRoles(Site site) {
+    private static void assertTenantRoles(EmptyCluster site) {
         Command kubectl = site.cluster.kubectl().with("--namespace=shop");
         kubectl.run("create", "rolebinding", "viewer", "--clusterrole=view", "--user=viewer");
         Command viewer = kubectl.with("auth", "can-i", "--as=viewer");
@@ -88,7 +88,7 @@ class InstallIT {
                 .startsWith("no");
     }
 
-    private static void assertRestricted(Site site, Command kubectl) {
+    private static void assertRestricted(EmptyCluster site, Command kubectl) {
         eventually(() -> assertThat(site.cluster
                         .api()
                         .get("/api/v1/namespaces/roundtrip-system/pods")

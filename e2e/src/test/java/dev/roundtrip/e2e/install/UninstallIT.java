@@ -1,14 +1,14 @@
 package dev.roundtrip.e2e.install;
 
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
-import static dev.roundtrip.e2e.harness.Fixture.configMap;
-import static dev.roundtrip.e2e.harness.Fixture.object;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.object;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.roundtrip.e2e.harness.Edit;
-import dev.roundtrip.e2e.harness.Fixture;
-import dev.roundtrip.e2e.harness.Kind;
-import dev.roundtrip.e2e.harness.Values;
+import dev.roundtrip.e2e.harness.fixtures.Edit;
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
+import dev.roundtrip.e2e.harness.fixtures.Values;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.e2e.sandbox.Sandbox;
@@ -31,7 +31,7 @@ class UninstallIT {
 
     @Test
     void everyGitSyncGoesAndEveryAppStays(@TempDir Path folder) throws IOException {
-        try (Site site = new Site(folder)) {
+        try (EmptyCluster site = new EmptyCluster(folder)) {
             Command kubectl = site.cluster.kubectl();
             Command helm =
                     Command.of("helm", "--kubeconfig", site.cluster.kubeconfig().toString(), "-n", Sandbox.HOME);
@@ -100,7 +100,7 @@ class UninstallIT {
         }
     }
 
-    private static Fixture gitSync(Site site, String name) {
+    private static Fixture gitSync(EmptyCluster site, String name) {
         return object(Kind.GIT_SYNC, name, "spec: {deletionPolicy: Delete, state: {enabled: false}}")
                 .with(".metadata.namespace", Sandbox.HOME)
                 .with(".spec.source", Map.of("url", site.url(), "path", name));

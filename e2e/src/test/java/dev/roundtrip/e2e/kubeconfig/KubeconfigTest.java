@@ -9,11 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.roundtrip.controller.cluster.ApiServer;
-import dev.roundtrip.controller.cluster.Parallel;
-import dev.roundtrip.controller.kubeconfig.Access;
+import dev.roundtrip.controller.concurrent.Parallel;
 import dev.roundtrip.controller.kubeconfig.KubeconfigFiles;
-import dev.roundtrip.controller.kubeconfig.Machine;
+import dev.roundtrip.controller.kubeconfig.ProcessEnvironment;
 import dev.roundtrip.controller.kubeconfig.ProxyUrl;
+import dev.roundtrip.controller.kubeconfig.ResolvedContext;
 import dev.roundtrip.controller.transport.Transport;
 import dev.roundtrip.e2e.gitserver.ProxyServer;
 import dev.roundtrip.e2e.process.Command;
@@ -370,18 +370,19 @@ class KubeconfigTest {
     void theProxyIsKubectls(String host, String noProxy, String configured, String chosen) {
         Path file = kubeconfig("server: 'https://%s:6443', proxy-url: '%s'".formatted(host, configured), null);
 
-        Access access =
+        ResolvedContext access =
                 access(Map.of("KUBECONFIG", file.toString(), "https_proxy", "proxy.example:3128", "NO_PROXY", noProxy));
 
         assertThat(access.endpoint().proxy().map(ProxyUrl::toString).orElse("")).isEqualTo(chosen);
     }
 
-    private static Access access(Map<String, String> environment) {
+    private static ResolvedContext access(Map<String, String> environment) {
         return access(environment, folder);
     }
 
-    private static Access access(Map<String, String> environment, Path account) {
-        return new KubeconfigFiles(null, new Machine(environment, false, account), Transport::exchange).access("");
+    private static ResolvedContext access(Map<String, String> environment, Path account) {
+        return new KubeconfigFiles(null, new ProcessEnvironment(environment, false, account), Transport::exchange)
+                .resolve("");
     }
 
     private static String said(ApiServer api) {

@@ -1,26 +1,26 @@
 package dev.roundtrip.e2e.release;
 
-import static dev.roundtrip.e2e.harness.Edit.file;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
-import static dev.roundtrip.e2e.harness.Fixture.configMap;
-import static dev.roundtrip.e2e.harness.Fixture.deployment;
-import static dev.roundtrip.e2e.harness.Fixture.object;
-import static dev.roundtrip.e2e.harness.Fixture.secret;
-import static dev.roundtrip.e2e.harness.Values.base64;
+import static dev.roundtrip.e2e.harness.fixtures.Edit.file;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.deployment;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.object;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.secret;
+import static dev.roundtrip.e2e.harness.fixtures.Values.base64;
 import static dev.roundtrip.e2e.release.Snapshot.ROUTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
-import dev.roundtrip.e2e.harness.Charts;
-import dev.roundtrip.e2e.harness.Edit;
-import dev.roundtrip.e2e.harness.Fixture;
-import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
-import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.StateFolder;
 import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.harness.Story;
-import dev.roundtrip.e2e.harness.Traffic;
+import dev.roundtrip.e2e.harness.fixtures.Charts;
+import dev.roundtrip.e2e.harness.fixtures.Edit;
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,13 +36,13 @@ class ReleaseDataIT {
     private static final Path RELEASES = Path.of("src/test/resources/releases").toAbsolutePath();
     private static final String CAPTURE = "roundtrip.capture";
 
-    private record Replayed(App app, Snapshot snapshot, Traffic traffic, List<StateFolder.Commit> log) {}
+    private record Replayed(App app, Snapshot snapshot, RequestLog traffic, List<StateFolder.Commit> log) {}
 
     @Story
     @DisabledIfSystemProperty(named = CAPTURE, matches = ".+")
-    void storedDataGoesOnWithNoWrite(Scene shared) throws IOException {
+    void storedDataGoesOnWithNoWrite(Environment shared) throws IOException {
         for (Path release : folders(RELEASES)) {
-            Scene scene = shared.secondCluster();
+            Environment scene = shared.secondCluster();
             installRoutes(scene);
             List<Path> folders = folders(release);
             List<Replayed> apps = new ArrayList<>();
@@ -52,7 +52,7 @@ class ReleaseDataIT {
                     Snapshot snapshot = new Snapshot(folder);
                     snapshot.replay(app, scene);
                     apps.add(new Replayed(
-                            app, snapshot, app.traffic(), app.state().log()));
+                            app, snapshot, app.recordRequests(), app.state().log()));
                 }
             });
 
@@ -119,7 +119,7 @@ class ReleaseDataIT {
     /** Makes the fixtures of a release. docs/contributing.md has the command. */
     @Story
     @EnabledIfSystemProperty(named = CAPTURE, matches = ".+")
-    void capture(Scene scene) {
+    void capture(Environment scene) {
         installRoutes(scene);
         for (App app : List.of(
                 plain(scene.app("plain")),
@@ -150,7 +150,7 @@ class ReleaseDataIT {
     }
 
     private static App variables(App app) {
-        app.createBeside(Kind.SECRET, secret("variables-variables", "password", "planted-substituted-password"));
+        app.createBesideGitSync(Kind.SECRET, secret("variables-variables", "password", "planted-substituted-password"));
         app.configure("""
                         kustomize:
                           substitute: {colour: blue}
@@ -164,7 +164,7 @@ class ReleaseDataIT {
 
     /** A chart whose values name variables. Rendering it again would change the checksum and run the hook. */
     private static App values(App app) {
-        app.createBeside(Kind.SECRET, secret("values-variables", "password", "planted-substituted-password"));
+        app.createBesideGitSync(Kind.SECRET, secret("values-variables", "password", "planted-substituted-password"));
         app.configure("""
                         helm: {values: {colour: '${colour}', url: 'db://shop:${password}@db'}}
                         kustomize:
@@ -206,7 +206,7 @@ class ReleaseDataIT {
                 "spec: {http: [{name: web, weight: 100}, {name: api, timeout: %s}]}".formatted(timeout));
     }
 
-    private static void installRoutes(Scene scene) {
+    private static void installRoutes(Environment scene) {
         Fixture crd = Fixture.crd(ROUTE);
         scene.api().create(Kind.CRD.collection(""), crd.json());
         eventually(

@@ -3,9 +3,9 @@ package dev.roundtrip.e2e.release;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.e2e.harness.App;
-import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.Resource;
-import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
 import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import dev.roundtrip.renderer.manifest.Json;
@@ -48,7 +48,7 @@ final class Snapshot {
         this.cluster = Json.parse(read("cluster.json"));
     }
 
-    static void capture(App app, Scene scene, Path folder) {
+    static void capture(App app, Environment scene, Path folder) {
         ObjectNode cluster = Json.object().put("uid", clusterUid(scene));
         cluster.set("gitSync", app.gitSync().get());
         ArrayNode objects = cluster.putArray("objects");
@@ -82,7 +82,7 @@ final class Snapshot {
     }
 
     /** Puts everything back while no controller runs. The GitSync gets the URL and login of its new repository. */
-    void replay(App app, Scene scene) {
+    void replay(App app, Environment scene) {
         renamed.put(Json.text(cluster, "uid"), clusterUid(scene));
         for (JsonNode secret : cluster.path("inputs")) {
             new Resource(scene, Kind.SECRET, Sandbox.HOME, Json.text(secret, "metadata", "name")).delete();
@@ -104,7 +104,7 @@ final class Snapshot {
         }
     }
 
-    private void replayGitSync(App app, Scene scene) {
+    private void replayGitSync(App app, Environment scene) {
         ObjectNode spec = (ObjectNode) gitSync().path("spec").deepCopy();
         spec.withObjectProperty("source").remove(List.of("url", "secretRef"));
         app.configure(Json.print(spec)).requestSync();
@@ -123,7 +123,7 @@ final class Snapshot {
     }
 
     /** The server ignores managedFields on a creation, so they follow in a patch. */
-    private void create(Scene scene, Kind kind, JsonNode stored) {
+    private void create(Environment scene, Kind kind, JsonNode stored) {
         ObjectNode object = (ObjectNode) stored.deepCopy();
         object.put("apiVersion", kind.apiVersion()).put("kind", kind.kind()).remove("status");
         object.withObjectProperty("metadata").remove(List.of("uid", "resourceVersion", "managedFields"));
@@ -164,7 +164,7 @@ final class Snapshot {
         }
     }
 
-    private static String clusterUid(Scene scene) {
+    private static String clusterUid(Environment scene) {
         return new Resource(scene, Kind.NAMESPACE, "", "kube-system").uid();
     }
 

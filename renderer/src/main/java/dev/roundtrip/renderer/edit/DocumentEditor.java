@@ -21,7 +21,7 @@ public final class DocumentEditor {
     private static final String DISTURBS = "editing it in place would disturb other values";
 
     private final Charset charset;
-    private final Text original;
+    private final FileText original;
     private final List<YamlReader.Document> before;
     private final int index;
     private final JsonNode wanted;
@@ -29,7 +29,7 @@ public final class DocumentEditor {
     private DocumentEditor(byte[] file, int index, JsonNode wanted) {
         int mark = file.length < 2 ? 0 : (file[0] & 0xff) << 8 | (file[1] & 0xff);
         this.charset = mark == 0xfffe ? UTF_16LE : mark == 0xfeff ? UTF_16BE : UTF_8;
-        this.original = new Text(new String(file, charset));
+        this.original = new FileText(new String(file, charset));
         this.before = YamlReader.documents("", file);
         this.index = index;
         this.wanted = wanted;
@@ -49,7 +49,7 @@ public final class DocumentEditor {
     /** One change at a time, each on a fresh reading, so that no two can overlap. */
     private byte[] edit() throws UneditableException {
         Set<JsonNode> tried = new HashSet<>();
-        Text text = original;
+        FileText text = original;
         try {
             while (tried.size() < MOST_EDITS) {
                 byte[] bytes = text.chars().getBytes(charset);
@@ -60,8 +60,8 @@ public final class DocumentEditor {
                 if (Json.same(now.get(index).value(), wanted)) {
                     return bytes;
                 }
-                Outline outline = outline(text, now);
-                Splices splices = new Splices(text, Spelling.of(text, outline.root));
+                YamlLayout outline = outline(text, now);
+                Splices splices = new Splices(text, ValueFormatter.of(text, outline.root));
                 text = new NextEdit(text, outline, splices)
                         .within(outline.root, now.get(index).value(), wanted);
             }
@@ -79,12 +79,12 @@ public final class DocumentEditor {
                                 || now.get(i).value().equals(before.get(i).value()));
     }
 
-    private Outline outline(Text text, List<YamlReader.Document> documents) throws UneditableException {
+    private YamlLayout outline(FileText text, List<YamlReader.Document> documents) throws UneditableException {
         int from = text.startOfLine(documents.get(index).line());
         int next = index + 1 < documents.size()
                 ? text.startOfLine(documents.get(index + 1).line())
                 : text.chars().length();
         int marker = text.chars().indexOf("\n---", from);
-        return new Outline(text, from, marker < 0 ? next : Math.min(next, marker + 1));
+        return new YamlLayout(text, from, marker < 0 ? next : Math.min(next, marker + 1));
     }
 }

@@ -2,8 +2,8 @@ package dev.roundtrip.renderer.edit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.roundtrip.renderer.edit.Node.Entry;
-import dev.roundtrip.renderer.edit.Node.Form;
+import dev.roundtrip.renderer.edit.YamlNode.Entry;
+import dev.roundtrip.renderer.edit.YamlNode.Form;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import java.util.List;
@@ -11,18 +11,18 @@ import java.util.Objects;
 import tools.jackson.databind.JsonNode;
 
 /** Finds the first place in which a document is not as it should be, and makes the smallest change there. */
-record NextEdit(Text text, Outline outline, Splices splices) {
+record NextEdit(FileText text, YamlLayout outline, Splices splices) {
     private static final String SHARED = "the value is shared through a YAML anchor";
 
     /** Both values are maps or both are lists, and they differ. */
-    Text within(Node node, JsonNode is, JsonNode wanted) throws UneditableException {
+    FileText within(YamlNode node, JsonNode is, JsonNode wanted) throws UneditableException {
         if (outline.isShared(node)) {
             throw new UneditableException(SHARED);
         }
         return node.isMap() ? inMap(node, is, wanted) : inList(node, is, wanted);
     }
 
-    private Text inMap(Node map, JsonNode is, JsonNode wanted) throws UneditableException {
+    private FileText inMap(YamlNode map, JsonNode is, JsonNode wanted) throws UneditableException {
         List<String> names = map.entries().stream().map(this::nameOf).toList();
         // Removals come last, so that a block map is never left without entries.
         for (String name : wanted.propertyNames()) {
@@ -48,7 +48,7 @@ record NextEdit(Text text, Outline outline, Splices splices) {
         return splices.remove(map, position);
     }
 
-    private Text inList(Node list, JsonNode is, JsonNode wanted) throws UneditableException {
+    private FileText inList(YamlNode list, JsonNode is, JsonNode wanted) throws UneditableException {
         int at = 0;
         while (Json.same(is.path(at), wanted.path(at))) {
             at++;
@@ -69,8 +69,8 @@ record NextEdit(Text text, Outline outline, Splices splices) {
                         || (item.has("name") && item.path("name").equals(other.path("name"))));
     }
 
-    private Text change(Node parent, Entry entry, JsonNode is, JsonNode wanted) throws UneditableException {
-        Node node = entry.value();
+    private FileText change(YamlNode parent, Entry entry, JsonNode is, JsonNode wanted) throws UneditableException {
+        YamlNode node = entry.value();
         boolean alike = (node.isMap() && wanted.isObject()) || (node.isList() && wanted.isArray());
         if (alike && !is.isEmpty() && !wanted.isEmpty()) {
             return within(node, is, wanted);
@@ -83,7 +83,7 @@ record NextEdit(Text text, Outline outline, Splices splices) {
 
     /** As kubectl reads it, for which {@code on} is {@code true}. */
     private String nameOf(Entry entry) {
-        Node key = Objects.requireNonNull(entry.key());
+        YamlNode key = Objects.requireNonNull(entry.key());
         String spelt = text.chars().substring(key.start(), key.end());
         if (key.form() == Form.ALIAS || spelt.equals("<<") || spelt.contains("\n")) {
             return spelt;

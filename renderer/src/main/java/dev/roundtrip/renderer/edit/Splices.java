@@ -1,23 +1,23 @@
 package dev.roundtrip.renderer.edit;
 
-import dev.roundtrip.renderer.edit.Node.Entry;
-import dev.roundtrip.renderer.edit.Node.Form;
-import dev.roundtrip.renderer.edit.Spelling.Block;
+import dev.roundtrip.renderer.edit.ValueFormatter.Block;
+import dev.roundtrip.renderer.edit.YamlNode.Entry;
+import dev.roundtrip.renderer.edit.YamlNode.Form;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** The three changes to a map or a list, each giving the text afterwards. */
-record Splices(Text text, Spelling spelling) {
-    Text replace(Node parent, Entry entry, JsonNode value) {
-        Node old = entry.value();
+record Splices(FileText text, ValueFormatter spelling) {
+    FileText replace(YamlNode parent, Entry entry, JsonNode value) {
+        YamlNode old = entry.value();
         if (parent.isFlow()) {
             String spelt = value.isContainer() ? flow(parent, value) : spelling.inline(value, old.form(), true);
             return text.splice(old.start(), old.end(), (old.start() == old.end() ? " " : "") + spelt);
         }
         Block block = blockFor(entry, value, spellingBefore(old.end(), text.column(entry.start())));
-        Node key = entry.key();
+        YamlNode key = entry.key();
         int indicator = key == null ? entry.start() : text.chars().indexOf(':', key.end());
         boolean sameLine = !old.isBlockCollection() && old.start() < old.end();
         int from = sameLine && !block.head().isEmpty() ? old.start() : indicator + 1;
@@ -26,7 +26,7 @@ record Splices(Text text, Spelling spelling) {
     }
 
     /** @param name null for an item of a list */
-    Text insert(Node parent, int position, @Nullable String name, JsonNode value) {
+    FileText insert(YamlNode parent, int position, @Nullable String name, JsonNode value) {
         List<Entry> entries = parent.entries();
         if (parent.isFlow()) {
             String spelt = (name == null ? "" : spelling.key(name, true) + ": ") + flow(parent, value);
@@ -43,13 +43,13 @@ record Splices(Text text, Spelling spelling) {
         int at = position == 0
                 ? parent.start()
                 : text.lineEnd(entries.get(position - 1).value().end());
-        Spelling manner = spellingBefore(at, column);
+        ValueFormatter manner = spellingBefore(at, column);
         String spelt = name == null ? manner.item(value, column, gapOf(parent)) : manner.field(name, value, column);
         return text.splice(at, at, position == 0 ? spelt + newLine : newLine + spelt);
     }
 
     /** The parent has other entries. */
-    Text remove(Node parent, int position) {
+    FileText remove(YamlNode parent, int position) {
         List<Entry> entries = parent.entries();
         Entry entry = entries.get(position);
         if (!parent.isFlow() && text.beginsLine(entry.start())) {
@@ -62,8 +62,8 @@ record Splices(Text text, Spelling spelling) {
                 : text.splice(entry.start(), entries.get(position + 1).start(), "");
     }
 
-    private Block blockFor(Entry entry, JsonNode value, Spelling manner) {
-        Node old = entry.value();
+    private Block blockFor(Entry entry, JsonNode value, ValueFormatter manner) {
+        YamlNode old = entry.value();
         int column = text.column(entry.start());
         boolean quoted = old.form() == Form.SINGLE_QUOTED || old.form() == Form.DOUBLE_QUOTED;
         if (value.isContainer() ? entry.key() == null : quoted) {
@@ -80,7 +80,7 @@ record Splices(Text text, Spelling spelling) {
     }
 
     /** A literal block would take in an indented comment below it. */
-    private Spelling spellingBefore(int at, int column) {
+    private ValueFormatter spellingBefore(int at, int column) {
         boolean inTheWay = text.chars()
                 .substring(text.nextLine(at))
                 .lines()
@@ -91,7 +91,7 @@ record Splices(Text text, Spelling spelling) {
     }
 
     /** What follows a value on its line, or a block scalar's header on that. */
-    private String commentOf(Node value) {
+    private String commentOf(YamlNode value) {
         return value.form() == Form.BLOCK_SCALAR
                 ? text.chars()
                         .substring(value.start(), text.lineEnd(value.start()))
@@ -100,7 +100,7 @@ record Splices(Text text, Spelling spelling) {
     }
 
     /** Spread over lines if its neighbours are. */
-    private String flow(Node parent, JsonNode value) {
+    private String flow(YamlNode parent, JsonNode value) {
         if (parent.entries().isEmpty()
                 || !text.beginsLine(parent.entries().getFirst().start())) {
             return spelling.flow(value, "", "");
@@ -110,7 +110,7 @@ record Splices(Text text, Spelling spelling) {
         return spelling.flow(value, inner, inner.substring(Math.min(outer, inner.length())));
     }
 
-    private int gapOf(Node list) {
+    private int gapOf(YamlNode list) {
         int item = list.entries().getFirst().value().start();
         return item < text.lineEnd(list.start()) ? Math.max(2, item - list.start()) : 2;
     }

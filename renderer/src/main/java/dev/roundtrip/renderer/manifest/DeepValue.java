@@ -24,7 +24,7 @@ final class DeepValue extends POJONode {
     private static final long serialVersionUID = 1;
 
     /** Room for the deepest manifest that Git may hold, inside managedFields, a list or the checkpoint. */
-    static final int DEPTH = Expansion.MAX_DEPTH + 20;
+    static final int DEPTH = YamlLimits.MAX_DEPTH + 20;
 
     private static final int DEEPEST = 10_020;
 

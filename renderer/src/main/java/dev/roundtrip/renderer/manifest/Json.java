@@ -35,7 +35,7 @@ public final class Json {
     /** A value is one token, and its name or its end another. */
     private static final JsonMapper BOUNDED = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxTokenCount(2L * Expansion.MAX_HELD)
+                            .maxTokenCount(2L * YamlLimits.MAX_HELD)
                             .build())
                     .build())
             .nodeFactory(ListNode.FACTORY)

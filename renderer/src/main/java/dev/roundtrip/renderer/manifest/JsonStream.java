@@ -14,10 +14,10 @@ import tools.jackson.databind.node.ObjectNode;
 final class JsonStream {
     private final String file;
     private final String text;
-    private final Expansion expansion;
+    private final YamlLimits expansion;
     private @Nullable YamlException failure;
 
-    JsonStream(String file, String text, Expansion expansion) {
+    JsonStream(String file, String text, YamlLimits expansion) {
         this.expansion = expansion;
         this.file = file;
         this.text = text;
@@ -62,7 +62,7 @@ final class JsonStream {
     }
 
     private JsonNode value(JsonParser parser, int depth) {
-        if (depth > Expansion.MAX_DEPTH) {
+        if (depth > YamlLimits.MAX_DEPTH) {
             throw fault(parser, YamlProblems.TOO_DEEP);
         }
         if (!expansion.admitsOne()) {

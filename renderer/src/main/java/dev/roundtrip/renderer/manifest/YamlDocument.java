@@ -32,14 +32,14 @@ final class YamlDocument {
     private final String file;
     private final String text;
     private final int firstLine;
-    private final Dialect dialect;
-    private final Expansion expansion;
+    private final YamlDialect dialect;
+    private final YamlLimits expansion;
     private final Parser parser;
     private final Map<Anchor, JsonNode> anchors = new HashMap<>();
 
-    YamlDocument(String file, String source, int firstLine, Expansion expansion) {
+    YamlDocument(String file, String source, int firstLine, YamlLimits expansion) {
         this.file = file;
-        this.dialect = new Dialect(source);
+        this.dialect = new YamlDialect(source);
         this.text = dialect.text();
         this.firstLine = firstLine;
         this.expansion = expansion;
@@ -89,7 +89,7 @@ final class YamlDocument {
     }
 
     private JsonNode node(Event event, int depth) {
-        if (depth > Expansion.MAX_DEPTH) {
+        if (depth > YamlLimits.MAX_DEPTH) {
             throw fault(event, YamlProblems.TOO_DEEP);
         }
         if (!expansion.admitsOne()) {

@@ -7,11 +7,11 @@ import java.util.regex.Pattern;
 final class YamlProblems {
     static final String CARRIAGE_RETURN =
             "a line ends in a carriage return alone. Save the file with LF or CRLF line ends";
-    static final String TOO_DEEP = "values are nested more than " + Expansion.MAX_DEPTH + " deep. Flatten them";
+    static final String TOO_DEEP = "values are nested more than " + YamlLimits.MAX_DEPTH + " deep. Flatten them";
     static final String TOO_MANY = "more than 500,000 values stand in one piece. Split them over several files";
     static final String TOO_LONG = "the document that starts here has more than 8 MiB. Split it with lines of ---";
     static final String EXPANDS = "aliases expand to more than 250,000 values, 8 million characters or "
-            + Expansion.MAX_DEPTH + " levels. Use fewer, or split the file";
+            + YamlLimits.MAX_DEPTH + " levels. Use fewer, or split the file";
     static final Set<String> LIMITS = Set.of(TOO_DEEP, TOO_MANY, TOO_LONG, EXPANDS);
     static final String NOT_FINITE = "the number is not finite. If it is meant as text, put it in quotes";
     static final String ESCAPE =

@@ -29,13 +29,13 @@ public final class YamlReader {
     /** The documents that are not empty, in order. */
     public static List<Document> documents(String file, byte[] bytes) {
         List<Document> documents = new ArrayList<>();
-        read(file, bytes, new Expansion(), documents::add);
+        read(file, bytes, new YamlLimits(), documents::add);
         return documents;
     }
 
     /** The same one by one, for a receiver that lets each go. The limit on values then holds for each by itself. */
     public static <E extends Exception> void each(String file, byte[] bytes, Receiver<E> receiver) throws E {
-        Expansion expansion = new Expansion();
+        YamlLimits expansion = new YamlLimits();
         YamlReader.<E>read(file, bytes, expansion, document -> {
             receiver.accept(document);
             expansion.release();
@@ -56,21 +56,21 @@ public final class YamlReader {
                     && bytes[i] > '&'
                     && (i < 2 || bytes[i - 2] < '0' || bytes[i - 2] == '[' || bytes[i - 2] == '{');
             if (i == bytes.length || (before == '\n' && startsMarker(bytes, i))) {
-                long text = 10L * Math.min(i - start, Expansion.MAX_DOCUMENT);
-                most = Math.max(most, text + (long) BYTES_PER_VALUE * Math.min(values, Expansion.MAX_HELD));
+                long text = 10L * Math.min(i - start, YamlLimits.MAX_DOCUMENT);
+                most = Math.max(most, text + (long) BYTES_PER_VALUE * Math.min(values, YamlLimits.MAX_HELD));
                 start = i;
                 values = oneByOne ? 0 : values;
             }
         }
-        return 3L * bytes.length + most + (anchors ? BYTES_PER_VALUE / 2 * Expansion.MAX_VALUES : 0);
+        return 3L * bytes.length + most + (anchors ? BYTES_PER_VALUE / 2 * YamlLimits.MAX_VALUES : 0);
     }
 
     private static boolean startsMarker(byte[] bytes, int at) {
         return at + 2 < bytes.length && bytes[at] == '-' && bytes[at + 1] == '-' && bytes[at + 2] == '-';
     }
 
-    private static <E extends Exception> void read(String file, byte[] bytes, Expansion expansion, Receiver<E> receiver)
-            throws E {
+    private static <E extends Exception> void read(
+            String file, byte[] bytes, YamlLimits expansion, Receiver<E> receiver) throws E {
         String text = decode(file, bytes);
         JsonStream json = new JsonStream(file, text, expansion);
         int yamlStart = json.readInto(receiver);
@@ -118,7 +118,7 @@ public final class YamlReader {
 
     /** kubectl cuts at every line that starts with three dashes, before any YAML is parsed. */
     private static <E extends Exception> void split(
-            String file, String lines, int firstLine, Expansion expansion, Receiver<E> receiver) throws E {
+            String file, String lines, int firstLine, YamlLimits expansion, Receiver<E> receiver) throws E {
         String text = lines.endsWith("\n") ? lines : lines + "\n";
         int start = 0;
         int startLine = firstLine;
@@ -136,8 +136,8 @@ public final class YamlReader {
     }
 
     private static <E extends Exception> void document(
-            String file, String text, int line, Expansion expansion, Receiver<E> receiver) throws E {
-        if (text.length() > Expansion.MAX_DOCUMENT) {
+            String file, String text, int line, YamlLimits expansion, Receiver<E> receiver) throws E {
+        if (text.length() > YamlLimits.MAX_DOCUMENT) {
             throw new YamlException(file, line, YamlProblems.TOO_LONG);
         }
         Optional<Document> document = new YamlDocument(file, text, line, expansion).read();

@@ -14,7 +14,7 @@ public final class CallLog {
     private static final String MARK = "kind: RoundtripCallLog";
     private static final String CONTENT = "\nlog: ";
 
-    private final Map<String, Call> calls = new TreeMap<>();
+    private final Map<String, RandomCall> calls = new TreeMap<>();
     private final Map<ObjectKey, Map<String, String>> lookups = new HashMap<>();
     private boolean consistent = true;
 
@@ -24,7 +24,7 @@ public final class CallLog {
             return false;
         }
         String content = document.substring(document.indexOf(CONTENT) + CONTENT.length());
-        Json.parse(Bytewise.text(Bytewise.decode(content.strip()))).forEachEntry(this::add);
+        Json.parse(ByteStrings.text(ByteStrings.decode(content.strip()))).forEachEntry(this::add);
         return true;
     }
 
@@ -35,17 +35,17 @@ public final class CallLog {
             return;
         }
         String inputs = Json.text(entry, "inputs");
-        Call.Kind kind = Call.Kind.valueOf(Json.text(entry, "kind"));
-        Call call = new Call(
+        RandomCall.Kind kind = RandomCall.Kind.valueOf(Json.text(entry, "kind"));
+        RandomCall call = new RandomCall(
                 id,
                 kind,
-                Bytewise.decode(Json.text(entry, "value")),
-                kind == Call.Kind.SALTED
+                ByteStrings.decode(Json.text(entry, "value")),
+                kind == RandomCall.Kind.SALTED
                         ? Arrays.stream(inputs.split(" ", -1))
-                                .map(Bytewise::decode)
+                                .map(ByteStrings::decode)
                                 .toList()
                         : List.of());
-        Call twin = calls.putIfAbsent(id, call);
+        RandomCall twin = calls.putIfAbsent(id, call);
         if (twin != null && !twin.equals(call)) {
             consistent = false;
             // What a file printed itself counts, rather than what it gave to another file that included it.
@@ -55,11 +55,11 @@ public final class CallLog {
         }
     }
 
-    public List<Call> calls() {
+    public List<RandomCall> calls() {
         return List.copyOf(calls.values());
     }
 
-    public List<Call> calls(Call.Kind kind) {
+    public List<RandomCall> calls(RandomCall.Kind kind) {
         return calls.values().stream().filter(call -> call.kind() == kind).toList();
     }
 

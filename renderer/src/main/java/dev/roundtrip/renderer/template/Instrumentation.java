@@ -25,7 +25,7 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A chart's templates, rewritten to log their random calls and their lookups of Secrets, and to take {@link Choices}.
+ * A chart's templates, rewritten to log their random calls and their lookups of Secrets, and to take {@link CallOverrides}.
  * Apart from the log, they print what the originals print.
  *
  * <p>Go's templates have no global variable. So each file makes a state, and passes it to the named templates that need
@@ -36,17 +36,17 @@ public final class Instrumentation {
     public static final String FUNCTIONS = "templates/_roundtrip.tpl";
 
     /** @param name empty for what a file has outside its named templates */
-    private record Body(String name, Action opening, List<Action> actions) {}
+    private record Body(String name, TemplateAction opening, List<TemplateAction> actions) {}
 
     private static final Set<String> OPENING = Set.of("if", "range", "with", "define", "block");
     private static final String UNWRAP = ("{{ %1$s := dict }}{{ if include \"roundtrip.hasState\" . }}"
                     + "{{ %1$s = index . 1 }}{{ $ = index . 2 }}"
                     + "{{ else }}{{ include \"roundtrip.enter\" (list %1$s $ \"\") }}{{ end }}{{ range list $")
-            .formatted(Sites.STATE);
+            .formatted(CallRewriter.STATE);
 
     private final SortedMap<String, String> templates;
     private final Map<String, List<Body>> bodies = new HashMap<>();
-    private final SortedMap<String, Action> snippets = new TreeMap<>();
+    private final SortedMap<String, TemplateAction> snippets = new TreeMap<>();
     private final Instant now;
 
     /**
@@ -58,21 +58,21 @@ public final class Instrumentation {
         this.now = now;
         templates.forEach((path, text) -> bodies.put(path, bodiesOf(text)));
         for (String text : texts) {
-            Action.allIn(text).stream()
-                    .filter(action -> has(action, Sites::generates) || has(action, Sites::readsSecrets))
+            TemplateAction.allIn(text).stream()
+                    .filter(action -> has(action, CallRewriter::generates) || has(action, CallRewriter::readsSecrets))
                     .map(action -> text.substring(action.start(), action.end()))
                     .forEach(snippet ->
-                            snippets.put(snippet, Action.allIn(snippet).getFirst()));
+                            snippets.put(snippet, TemplateAction.allIn(snippet).getFirst()));
         }
     }
 
     /** Whether two runs with the same inputs may differ. */
     public boolean generates() {
-        return anywhere(Sites::generates);
+        return anywhere(CallRewriter::generates);
     }
 
     public boolean readsSecrets() {
-        return anywhere(Sites::readsSecrets);
+        return anywhere(CallRewriter::readsSecrets);
     }
 
     /** The rewritten templates, by their paths. */
@@ -84,26 +84,26 @@ public final class Instrumentation {
     }
 
     /** The file that the rewritten templates call. */
-    public String functions(Choices choices) {
+    public String functions(CallOverrides choices) {
         ObjectNode rewrites = Json.object();
         ArrayNode rules = rewrites.putArray("rules");
         snippets.forEach((snippet, action) -> {
-            Sites sites = new Sites("t" + rules.size(), now);
+            CallRewriter sites = new CallRewriter("t" + rules.size(), now);
             sites.rewrite(action, Set.of(), false);
             // toYaml may have folded the line by the time that tpl gets it.
             String pattern = snippet.replaceAll("\\p{Punct}", "\\\\$0").replaceAll("\\s+", "\\\\s+");
             rules.addObject()
-                    .put("pattern", Bytewise.encode(Bytewise.of(pattern)))
-                    .put("action", Bytewise.encode(Bytewise.of(sites.apply(snippet, 0, snippet.length()))));
+                    .put("pattern", ByteStrings.encode(ByteStrings.of(pattern)))
+                    .put("action", ByteStrings.encode(ByteStrings.of(sites.apply(snippet, 0, snippet.length()))));
         });
         return library() + constant("choices", choices.json()) + constant("rewrites", rewrites);
     }
 
     private String rewrite(String file, String path, String text, Set<String> stateful) {
-        Sites sites = new Sites(file, now);
+        CallRewriter sites = new CallRewriter(file, now);
         for (Body body : bodies.getOrDefault(path, List.of())) {
             if (stateful.contains(body.name())) {
-                Action closing = body.actions().getLast();
+                TemplateAction closing = body.actions().getLast();
                 sites.insert(body.opening().end(), UNWRAP + (body.opening().trimsAfter() ? " -}}" : " }}"));
                 sites.insert(closing.start(), closing.trimsBefore() ? "{{- end }}" : "{{ end }}");
             }
@@ -111,9 +111,10 @@ public final class Instrumentation {
         }
         String rewritten = sites.apply(text, 0, text.length());
         // Helm drops a byte order mark only at the start of a file.
-        return "{{ %1$s := dict }}{{ include \"roundtrip.enter\" (list %1$s $ \"%2$s\") }}".formatted(Sites.STATE, file)
+        return "{{ %1$s := dict }}{{ include \"roundtrip.enter\" (list %1$s $ \"%2$s\") }}"
+                        .formatted(CallRewriter.STATE, file)
                 + rewritten.replaceFirst("^\uFEFF", "")
-                + "{{ include \"roundtrip.leave\" %s }}".formatted(Sites.STATE);
+                + "{{ include \"roundtrip.leave\" %s }}".formatted(CallRewriter.STATE);
     }
 
     /** The named templates that make such a call, or include one that does. */
@@ -121,11 +122,11 @@ public final class Instrumentation {
         Map<String, Set<String>> callers = new HashMap<>();
         Deque<String> due = new ArrayDeque<>();
         for (Body body : bodies.values().stream().flatMap(List::stream).toList()) {
-            for (Action action : body.actions()) {
+            for (TemplateAction action : body.actions()) {
                 for (int i = 0; i < action.tokens().size(); i++) {
-                    callers.computeIfAbsent(Sites.included(action, i), _ -> new HashSet<>())
+                    callers.computeIfAbsent(CallRewriter.included(action, i), _ -> new HashSet<>())
                             .add(body.name());
-                    if (Sites.generates(action, i) || Sites.readsSecrets(action, i)) {
+                    if (CallRewriter.generates(action, i) || CallRewriter.readsSecrets(action, i)) {
                         due.add(body.name());
                     }
                 }
@@ -146,9 +147,9 @@ public final class Instrumentation {
         List<Body> complete = new ArrayList<>();
         Deque<Body> open = new ArrayDeque<>();
         Deque<Boolean> named = new ArrayDeque<>();
-        Body file = new Body("", new Action(0, 0, false, false, List.of()), new ArrayList<>());
+        Body file = new Body("", new TemplateAction(0, 0, false, false, List.of()), new ArrayList<>());
         open.push(file);
-        for (Action action : Action.allIn(text)) {
+        for (TemplateAction action : TemplateAction.allIn(text)) {
             String keyword = action.word(0);
             open.element().actions().add(action);
             if (OPENING.contains(keyword)) {
@@ -164,7 +165,7 @@ public final class Instrumentation {
         return complete;
     }
 
-    private boolean anywhere(BiPredicate<Action, Integer> site) {
+    private boolean anywhere(BiPredicate<TemplateAction, Integer> site) {
         return snippets.values().stream().anyMatch(action -> has(action, site))
                 || bodies.values().stream()
                         .flatMap(List::stream)
@@ -172,7 +173,7 @@ public final class Instrumentation {
                         .anyMatch(action -> has(action, site));
     }
 
-    private static boolean has(Action action, BiPredicate<Action, Integer> site) {
+    private static boolean has(TemplateAction action, BiPredicate<TemplateAction, Integer> site) {
         return IntStream.range(0, action.tokens().size()).anyMatch(position -> site.test(action, position));
     }
 

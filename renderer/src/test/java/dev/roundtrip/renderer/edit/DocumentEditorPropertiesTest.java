@@ -90,9 +90,9 @@ class DocumentEditorPropertiesTest {
     private static String spell(ObjectNode document, Random random) {
         String body = switch (random.nextInt(5)) {
             case 0 -> document.toPrettyString() + "\n";
-            case 1 -> "# head\n" + new Spelling(false, 2, 0, false).flow(document, "", "") + "\n# foot\n";
+            case 1 -> "# head\n" + new ValueFormatter(false, 2, 0, false).flow(document, "", "") + "\n# foot\n";
             case 2 ->
-                "# head\n" + new Spelling(false, 4, 2, true).field("spec", document.path("spec"), 0)
+                "# head\n" + new ValueFormatter(false, 4, 2, true).field("spec", document.path("spec"), 0)
                         + "\nz: 1\n# foot\n";
             default ->
                 new String(YamlWriter.write(document), UTF_8)

@@ -10,12 +10,12 @@ import java.util.Set;
  * restart with no Git at hand.
  *
  * @param traced false if no string may be taken to be spelled out by the repository that holds the state branch
- * @param objects leaves out those that are {@link Origin#SPELLED}
+ * @param objects leaves out those that are {@link ObjectOrigin#LITERAL}
  * @param names each name or namespace that came from a secret, and its keyed form
  * @param inherited the stretches of the GitSync's own spec that a parent GitSync knows to be secret
  */
 public record Provenance(
-        boolean traced, Map<ObjectKey, Origin> objects, Map<String, String> names, Set<String> inherited) {
+        boolean traced, Map<ObjectKey, ObjectOrigin> objects, Map<String, String> names, Set<String> inherited) {
     public static final Provenance UNTRACED = new Provenance(false, Map.of(), Map.of(), Set.of());
 
     /** Of a source whose files spell out all that it renders. */
@@ -27,29 +27,29 @@ public record Provenance(
         inherited = Set.copyOf(inherited);
     }
 
-    public Origin of(ObjectKey key) {
-        Origin origin = objects.get(key);
+    public ObjectOrigin of(ObjectKey key) {
+        ObjectOrigin origin = objects.get(key);
         if (origin == null) {
-            return traced ? Origin.SPELLED : Origin.ELSEWHERE;
+            return traced ? ObjectOrigin.LITERAL : ObjectOrigin.EXTERNAL;
         }
-        return traced ? origin : new Origin(true, Set.of(), origin.parts());
+        return traced ? origin : new ObjectOrigin(true, Set.of(), origin.parts());
     }
 
     /** For a state branch in another repository, whose readers may not know what the source spells out. */
-    public Provenance spellingNothing() {
+    public Provenance withoutLiterals() {
         return new Provenance(false, objects, names, inherited);
     }
 
-    public Provenance with(ObjectKey key, Origin origin) {
+    public Provenance with(ObjectKey key, ObjectOrigin origin) {
         if (origin.equals(of(key))) {
             return this;
         }
-        Map<ObjectKey, Origin> all = new HashMap<>(objects);
+        Map<ObjectKey, ObjectOrigin> all = new HashMap<>(objects);
         all.put(key, origin);
         return new Provenance(traced, all, names, inherited);
     }
 
-    public Provenance inheriting(Set<String> secrets) {
+    public Provenance withInherited(Set<String> secrets) {
         return new Provenance(traced, objects, names, secrets);
     }
 

@@ -21,7 +21,7 @@ public final class Identifiers {
     private Identifiers() {}
 
     /** Whether a field of this name holds one. */
-    public static boolean areHeldBy(String name) {
+    public static boolean isField(String name) {
         return name.length() <= LONGEST && FIELD.matcher(name).find();
     }
 

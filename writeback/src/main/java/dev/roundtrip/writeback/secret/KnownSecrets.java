@@ -27,9 +27,9 @@ public final class KnownSecrets {
     /** @param value the secret that a spelling stands for */
     private record Secret(String value, Rarity rarity) {}
 
-    private record Index(Set<String> values, Needles<Secret> plain, Needles<Secret> encoded) {
+    private record Index(Set<String> values, StringIndex<Secret> plain, StringIndex<Secret> encoded) {
         Index() {
-            this(ConcurrentHashMap.newKeySet(), new Needles<>(), new Needles<>());
+            this(ConcurrentHashMap.newKeySet(), new StringIndex<>(), new StringIndex<>());
         }
     }
 
@@ -46,13 +46,13 @@ public final class KnownSecrets {
         KnownSecrets quoted = new KnownSecrets();
         for (byte[] value : values) {
             Secret secret = new Secret(new String(value, UTF_8), Rarity.UNIQUE);
-            Set<String> spellings = new HashSet<>(Spellings.plain(secret.value()));
-            spellings.addAll(Spellings.byteLists(value));
+            Set<String> spellings = new HashSet<>(Encodings.plain(secret.value()));
+            spellings.addAll(Encodings.byteLists(value));
             spellings.add(Base64.getEncoder().encodeToString(value));
             spellings.removeIf(String::isBlank);
             spellings.forEach(spelling -> quoted.index.plain().add(spelling, secret));
             if (value.length >= SHORTEST_IN_BASE64) {
-                Spellings.base64(value)
+                Encodings.base64(value)
                         .forEach(spelling -> quoted.index.encoded().add(spelling, secret));
             }
         }
@@ -75,10 +75,10 @@ public final class KnownSecrets {
         if (index.values().add(value)) {
             addSpellings(index, value, value);
             // A Secret often holds a URL or a file, of which somebody copies only the password.
-            Spans inside = new Spans(value);
+            SecretSpans inside = new SecretSpans(value);
             SecretShapes.findCredentials(inside);
             SecretShapes.findSettings(inside);
-            inside.stretches().forEach(part -> addSpellings(index, part, value));
+            inside.parts().forEach(part -> addSpellings(index, part, value));
         }
     }
 
@@ -87,17 +87,17 @@ public final class KnownSecrets {
         if (secret.rarity() == Rarity.ORDINARY) {
             return;
         }
-        Spellings.plain(text).forEach(spelling -> index.plain().add(spelling, secret));
+        Encodings.plain(text).forEach(spelling -> index.plain().add(spelling, secret));
         byte[] bytes = text.strip().getBytes(UTF_8);
         Secret encoded = new Secret(value, Rarity.UNIQUE);
         if (bytes.length >= SHORTEST_IN_BASE64) {
-            Spellings.base64(bytes).forEach(spelling -> index.encoded().add(spelling, encoded));
+            Encodings.base64(bytes).forEach(spelling -> index.encoded().add(spelling, encoded));
         } else {
             index.plain().add(Base64.getEncoder().encodeToString(bytes), encoded);
         }
     }
 
-    public void findIn(Spans spans, Filter filter) {
+    public void findIn(SecretSpans spans, Filter filter) {
         Index now = index;
         String text = spans.text();
         now.plain().findIn(text, (from, to, secret) -> {
@@ -117,22 +117,22 @@ public final class KnownSecrets {
 
     private static boolean standsOut(String text, int from, int to, Secret secret) {
         return (to - from >= SHORTEST_INSIDE_A_WORD && secret.rarity() != Rarity.WORD)
-                || Spans.isWholeWord(text, from, to)
+                || SecretSpans.isWholeWord(text, from, to)
                 || Rarity.isScrambled(text.substring(from, to));
     }
 
     /** Marks each run of base64 that holds one of a few spellings. */
-    static void findEncoded(Set<String> spellings, Spans spans) {
+    static void findEncoded(Set<String> spellings, SecretSpans spans) {
         String unwrapped = unwrapped(spans.text());
         if (spellings.stream().anyMatch(unwrapped::contains)) {
-            Needles<String> needles = new Needles<>();
+            StringIndex<String> needles = new StringIndex<>();
             spellings.forEach(spelling -> needles.add(spelling, spelling));
             findEncoded(needles, spans);
         }
     }
 
     /** Marks each run of base64 that holds one of the spellings, and all the text if one is wrapped over lines. */
-    private static <V> void findEncoded(Needles<V> spellings, Spans spans) {
+    private static <V> void findEncoded(StringIndex<V> spellings, SecretSpans spans) {
         if (spellings.isEmpty()) {
             return;
         }
@@ -154,7 +154,7 @@ public final class KnownSecrets {
         return text.indexOf('\n') < 0 ? text : text.replaceAll("\\s", "");
     }
 
-    private static void markRun(Spans spans, int start, int end) {
+    private static void markRun(SecretSpans spans, int start, int end) {
         String text = spans.text();
         int from = start;
         int to = end;

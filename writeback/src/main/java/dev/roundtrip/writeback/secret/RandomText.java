@@ -36,7 +36,7 @@ final class RandomText {
     private RandomText() {}
 
     /** Marks the random stretches that mix capitals and small letters, which hashes and cloud identifiers do not. */
-    static void findIn(Spans spans) {
+    static void findIn(SecretSpans spans) {
         String text = spans.text();
         if (text.length() < SHORTEST || !mixesCases(text, Integer.MAX_VALUE)) {
             return;

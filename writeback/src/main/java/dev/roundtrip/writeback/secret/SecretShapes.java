@@ -18,7 +18,7 @@ public final class SecretShapes {
                     + ".*?(?:-----END [A-Z0-9 ]{1,40}-----|\\z)|AGE-SECRET-KEY-1[A-Z0-9]+",
             Pattern.DOTALL);
 
-    private static final Set<String> ENCODED_PRIVATE_KEY = Spellings.base64(" PRIVATE KEY-----".getBytes(UTF_8));
+    private static final Set<String> ENCODED_PRIVATE_KEY = Encodings.base64(" PRIVATE KEY-----".getBytes(UTF_8));
     private static final String NAME = "(?<![\\w.-])([\\w.-]{3,100}+)";
     private static final Pair ASSIGNMENT = Pair.of(NAME + "=", "[^\\s&;\"']++");
     private static final Pair MEMBER = Pair.of("[\"']" + NAME + "[\"'] *+: *+", "(?!)");
@@ -54,7 +54,7 @@ public final class SecretShapes {
 
     private SecretShapes() {}
 
-    public static void findPrivateKeys(Spans spans) {
+    public static void findPrivateKeys(SecretSpans spans) {
         String text = spans.text();
         if (text.contains("PRIVATE KEY") || text.contains("AGE-SECRET-KEY-")) {
             PRIVATE_KEY.matcher(text).results().forEach(key -> spans.add(key.start(), key.end()));
@@ -65,12 +65,12 @@ public final class SecretShapes {
     }
 
     /** JSON Web Tokens, and the token formats for which a Git host may refuse a push. */
-    public static void findTokens(Spans spans) {
+    public static void findTokens(SecretSpans spans) {
         TokenFormats.findIn(spans);
     }
 
     /** Tokens, credentials in URLs and headers, and the likes of {@code password=...} and {@code "token": "..."}. */
-    public static void findCredentials(Spans spans) {
+    public static void findCredentials(SecretSpans spans) {
         String text = spans.text();
         findTokens(spans);
         UrlCredentials.findIn(spans);
@@ -90,13 +90,13 @@ public final class SecretShapes {
     }
 
     /** Values with secret names in a configuration file or a command line. Prose would be mistaken for these. */
-    public static void findSettings(Spans spans) {
+    public static void findSettings(SecretSpans spans) {
         findPairs(SETTING, spans);
         findPairs(FLAG, spans);
     }
 
     /** Long random-looking text, where no name says what it is. */
-    public static void findRandom(Spans spans) {
+    public static void findRandom(SecretSpans spans) {
         RandomText.findIn(spans);
     }
 
@@ -104,7 +104,7 @@ public final class SecretShapes {
      * The whole text if it goes by the name of a secret. Otherwise what looks random in it, unless the name says that it
      * is an identifier, a hash or a public key.
      */
-    public static void findNamed(String name, Spans spans) {
+    public static void findNamed(String name, SecretSpans spans) {
         String text = spans.text();
         if (SecretNames.isSecret(name, text)) {
             spans.add(0, text.length());
@@ -127,7 +127,7 @@ public final class SecretShapes {
         return SecretNames.isSecret(name, value);
     }
 
-    private static void findLogins(Spans spans) {
+    private static void findLogins(SecretSpans spans) {
         String text = spans.text();
         Stream.of(
                         BEARER.matcher(text)
@@ -150,7 +150,7 @@ public final class SecretShapes {
         }
     }
 
-    private static void findPairs(Pair pair, Spans spans) {
+    private static void findPairs(Pair pair, SecretSpans spans) {
         String text = spans.text();
         Matcher name = pair.name().matcher(text);
         for (int from = 0; name.find(from); ) {

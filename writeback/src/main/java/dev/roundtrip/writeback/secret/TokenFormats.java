@@ -145,7 +145,7 @@ final class TokenFormats {
 
     private TokenFormats() {}
 
-    static void findIn(Spans spans) {
+    static void findIn(SecretSpans spans) {
         String text = spans.text();
         for (int at = 0; at < text.length() - 10; at++) {
             if (startsWord(text, at)) {
@@ -160,7 +160,7 @@ final class TokenFormats {
     }
 
     /** Gives the end of the token that starts at {@code at}, or 0 if none does. */
-    private static int markAt(Spans spans, int at) {
+    private static int markAt(SecretSpans spans, int at) {
         String text = spans.text();
         for (Format format : INDEX.getOrDefault(start(text, at), List.of())) {
             if (text.startsWith(format.prefix(), at)) {

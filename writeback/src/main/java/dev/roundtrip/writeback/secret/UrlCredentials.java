@@ -28,7 +28,7 @@ final class UrlCredentials {
 
     private UrlCredentials() {}
 
-    static void findIn(Spans spans) {
+    static void findIn(SecretSpans spans) {
         String text = spans.text();
         if (text.indexOf('@') >= 0) {
             PASSWORD.matcher(text).results().forEach(url -> spans.add(url.start(1), url.end(1)));
@@ -62,7 +62,7 @@ final class UrlCredentials {
      *
      * @param dsn whether the text is known to be a DSN, where a user with no password over HTTP is always a key
      */
-    static void findUsers(Spans spans, boolean dsn) {
+    static void findUsers(SecretSpans spans, boolean dsn) {
         String text = spans.text();
         for (Matcher url = USER.matcher(text); url.find(); ) {
             boolean alone = text.charAt(url.end(1)) == '@';

@@ -20,7 +20,7 @@ class SecretShapesTest {
     private static final String LETTERS = "abcdefghijklmnopqrstuvwxyz";
     private static final String CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
     private static final String DIGITS = "0123456789";
-    private static final Digests DIGESTS = new Digests(new byte[] {1});
+    private static final SecretDigests DIGESTS = new SecretDigests(new byte[] {1});
 
     private final Random random = new Random(1);
 
@@ -45,12 +45,12 @@ class SecretShapesTest {
     }
 
     private static String shown(String name, String text) {
-        Spans spans = new Spans(text);
+        SecretSpans spans = new SecretSpans(text);
         SecretShapes.findPrivateKeys(spans);
         SecretShapes.findNamed(name, spans);
         SecretShapes.findCredentials(spans);
         SecretShapes.findSettings(spans);
-        return Digests.FORM.matcher(spans.masked(DIGESTS)).replaceAll("#");
+        return SecretDigests.FORM.matcher(spans.masked(DIGESTS)).replaceAll("#");
     }
 
     @ParameterizedTest
@@ -129,7 +129,8 @@ class SecretShapesTest {
     @Test
     void everyTokenFormatIsFoundInsideText() {
         for (TokenFormats.Format format : TokenFormats.FORMATS) {
-            Spans spans = new Spans("use " + format.prefix() + generated("d", format.shortest() + 2) + ", then");
+            SecretSpans spans =
+                    new SecretSpans("use " + format.prefix() + generated("d", format.shortest() + 2) + ", then");
             SecretShapes.findTokens(spans);
             assertThat(spans.masked(DIGESTS)).as(format.prefix()).matches("use redacted:\\w{16}, then");
         }

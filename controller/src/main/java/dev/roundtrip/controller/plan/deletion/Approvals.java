@@ -14,14 +14,14 @@ import java.util.stream.Stream;
  * @param baseline what a prune is measured against. It holds still while {@code open}, so that later commits cannot
  *     make a large prune look small by adding objects
  * @param open whether objects have been dropped that are neither cleared nor held back
- * @param changes for each approved replacement or change of a CRD, the {@link Approvable#fingerprint}
+ * @param changes for each approved replacement or change of a CRD, the {@link ApprovalItem#fingerprint}
  * @param request the last request for approval that was granted
  */
 public record Approvals(
         Spec spec,
         Baseline baseline,
         boolean open,
-        Map<ObjectKey, Clearance> prunes,
+        Map<ObjectKey, ApprovalLevel> prunes,
         Map<ObjectKey, String> changes,
         String request) {
     /**
@@ -46,8 +46,8 @@ public record Approvals(
         changes = Map.copyOf(changes);
     }
 
-    public Clearance of(ObjectKey key) {
-        return prunes.getOrDefault(key, Clearance.NONE);
+    public ApprovalLevel of(ObjectKey key) {
+        return prunes.getOrDefault(key, ApprovalLevel.NONE);
     }
 
     public boolean allows(ObjectKey key, String fingerprint) {
@@ -56,13 +56,13 @@ public record Approvals(
 
     /** Takes in a render. An object that has come back to Git loses its clearance, so dropping it again is judged anew. */
     public Approvals rendered(RenderChange change) {
-        Map<ObjectKey, Clearance> next = new HashMap<>(prunes);
+        Map<ObjectKey, ApprovalLevel> next = new HashMap<>(prunes);
         next.keySet().retainAll(change.dropped());
         boolean known = !spec.origin().isEmpty();
         if (known && !spec.origin().equals(change.spec().origin())) {
-            change.fresh().forEach(key -> next.put(key, Clearance.NEEDS_APPROVAL));
+            change.fresh().forEach(key -> next.put(key, ApprovalLevel.NEEDS_APPROVAL));
         }
-        NameSuffixes.superseded(change.fresh(), change.added()).forEach(key -> next.put(key, Clearance.GRANTED));
+        HashSuffixes.superseded(change.fresh(), change.added()).forEach(key -> next.put(key, ApprovalLevel.GRANTED));
         boolean byCommit = change.newCommit() && (!known || spec.equals(change.spec()));
         Baseline measure = !open && !change.dropped().isEmpty()
                 ? new Baseline(change.objects(), byCommit)
@@ -74,27 +74,28 @@ public record Approvals(
 
     /** Clears what a plan deletes now or later, so that it does not count towards the next commit's prune. */
     public Approvals planned(PrunePlan plan) {
-        Map<ObjectKey, Clearance> next = new HashMap<>(prunes);
-        Stream.of(Verdict.Kind.DELETE, Verdict.Kind.WAIT)
+        Map<ObjectKey, ApprovalLevel> next = new HashMap<>(prunes);
+        Stream.of(PruneVerdict.Kind.DELETE, PruneVerdict.Kind.WAIT)
                 .flatMap(kind -> plan.with(kind).keySet().stream())
                 .filter(key -> !of(key).isGranted())
-                .forEach(key -> next.put(key, Clearance.GRANTED));
-        return new Approvals(spec, baseline, !plan.with(Verdict.Kind.APPROVAL).isEmpty(), next, changes, request);
+                .forEach(key -> next.put(key, ApprovalLevel.GRANTED));
+        return new Approvals(
+                spec, baseline, !plan.with(PruneVerdict.Kind.APPROVAL).isEmpty(), next, changes, request);
     }
 
     /** Forgets the objects that have gone, and the approved changes, which a finished deploy has made. */
     public Approvals finished(Set<ObjectKey> dropped) {
-        Map<ObjectKey, Clearance> next = new HashMap<>(prunes);
+        Map<ObjectKey, ApprovalLevel> next = new HashMap<>(prunes);
         next.keySet().retainAll(dropped);
         return new Approvals(spec, baseline, open, next, Map.of(), request);
     }
 
-    public Approvals granting(String newRequest, Collection<Approvable> approved) {
-        Map<ObjectKey, Clearance> nextPrunes = new HashMap<>(prunes);
+    public Approvals withGranted(String newRequest, Collection<ApprovalItem> approved) {
+        Map<ObjectKey, ApprovalLevel> nextPrunes = new HashMap<>(prunes);
         Map<ObjectKey, String> nextChanges = new HashMap<>(changes);
-        for (Approvable item : approved) {
-            if (item.action() == Approvable.Action.PRUNE) {
-                nextPrunes.put(item.key(), item.data() ? Clearance.WITH_DATA : Clearance.GRANTED);
+        for (ApprovalItem item : approved) {
+            if (item.action() == ApprovalItem.Action.PRUNE) {
+                nextPrunes.put(item.key(), item.data() ? ApprovalLevel.WITH_DATA : ApprovalLevel.GRANTED);
             } else {
                 nextChanges.put(item.key(), item.fingerprint());
             }

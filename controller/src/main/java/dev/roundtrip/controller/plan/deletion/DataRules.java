@@ -1,6 +1,6 @@
 package dev.roundtrip.controller.plan.deletion;
 
-import dev.roundtrip.controller.plan.Stage;
+import dev.roundtrip.controller.plan.order.Stage;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;

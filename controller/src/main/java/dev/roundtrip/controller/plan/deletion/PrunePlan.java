@@ -20,17 +20,17 @@ public final class PrunePlan {
     /** A prune of fewer objects is never large. */
     private static final int LARGE = 10;
 
-    private final Map<ObjectKey, Verdict> verdicts = new HashMap<>();
-    private final Map<ObjectKey, Candidate> candidates = new TreeMap<>();
-    private final Map<ObjectKey, List<Candidate>> providers = new HashMap<>();
+    private final Map<ObjectKey, PruneVerdict> verdicts = new HashMap<>();
+    private final Map<ObjectKey, PruneCandidate> candidates = new TreeMap<>();
+    private final Map<ObjectKey, List<PruneCandidate>> providers = new HashMap<>();
     private String cause = "";
 
     /**
      * @param declared the objects that Git still declares, whose namespaces and CRDs must stay
      * @param baseline how many objects the GitSync had, or empty if a prune of any size may go ahead
      */
-    public PrunePlan(Collection<Candidate> dropped, Collection<ObjectKey> declared, OptionalInt baseline) {
-        for (Candidate each : dropped) {
+    public PrunePlan(Collection<PruneCandidate> dropped, Collection<ObjectKey> declared, OptionalInt baseline) {
+        for (PruneCandidate each : dropped) {
             candidates.put(each.key(), each);
             each.provides()
                     .forEach(key -> providers
@@ -40,17 +40,17 @@ public final class PrunePlan {
             verdicts.put(each.key(), each.own());
         }
         if (!dropped.isEmpty()) {
-            declared.forEach(key -> keepFor(key, Needs.of(key), Verdict.Kind.KEEP));
+            declared.forEach(key -> keepFor(key, ObjectDependencies.of(key), PruneVerdict.Kind.KEEP));
         }
-        spread(Verdict.Kind.KEEP);
-        spread(Verdict.Kind.DATA);
+        propagate(PruneVerdict.Kind.KEEP);
+        propagate(PruneVerdict.Kind.DATA);
         requireApproval(baseline);
-        spread(Verdict.Kind.APPROVAL);
-        spread(Verdict.Kind.WAIT);
+        propagate(PruneVerdict.Kind.APPROVAL);
+        propagate(PruneVerdict.Kind.WAIT);
     }
 
     /** The objects with this verdict, in order, each with the reason. */
-    public SortedMap<ObjectKey, String> with(Verdict.Kind kind) {
+    public SortedMap<ObjectKey, String> with(PruneVerdict.Kind kind) {
         SortedMap<ObjectKey, String> found = new TreeMap<>();
         verdicts.forEach((key, verdict) -> {
             if (verdict.kind() == kind) {
@@ -60,7 +60,7 @@ public final class PrunePlan {
         return found;
     }
 
-    public Optional<Verdict> of(ObjectKey key) {
+    public Optional<PruneVerdict> of(ObjectKey key) {
         return Optional.ofNullable(verdicts.get(key));
     }
 
@@ -70,22 +70,22 @@ public final class PrunePlan {
     }
 
     private void requireApproval(OptionalInt baseline) {
-        List<Candidate> counted = candidates.values().stream()
+        List<PruneCandidate> counted = candidates.values().stream()
                 .filter(each -> !each.clearance().isGranted())
-                .filter(each -> isWeaker(each, Verdict.Kind.APPROVAL))
+                .filter(each -> isWeaker(each, PruneVerdict.Kind.APPROVAL))
                 .toList();
-        int weight = counted.stream().mapToInt(Candidate::weight).sum();
+        int weight = counted.stream().mapToInt(PruneCandidate::weight).sum();
         int total = weight
                 + Math.max(
                         0,
                         baseline.orElse(0)
                                 - (int) counted.stream()
-                                        .filter(Candidate::inBaseline)
+                                        .filter(PruneCandidate::inBaseline)
                                         .count());
         boolean large = baseline.isPresent() && weight >= LARGE && 2 * weight > total;
-        for (Candidate each : counted) {
-            if (large || each.clearance() == Clearance.NEEDS_APPROVAL) {
-                verdicts.put(each.key(), new Verdict(Verdict.Kind.APPROVAL, ""));
+        for (PruneCandidate each : counted) {
+            if (large || each.clearance() == ApprovalLevel.NEEDS_APPROVAL) {
+                verdicts.put(each.key(), new PruneVerdict(PruneVerdict.Kind.APPROVAL, ""));
                 cause = large
                         ? "This would prune %d of %d objects".formatted(weight, total)
                         : "This would prune after a change of source.url, source.path, targetNamespace or releaseName, or after an upgrade of Roundtrip";
@@ -93,21 +93,21 @@ public final class PrunePlan {
         }
     }
 
-    private void spread(Verdict.Kind kind) {
+    private void propagate(PruneVerdict.Kind kind) {
         Deque<ObjectKey> staying = new ArrayDeque<>(with(kind).keySet());
         while (!staying.isEmpty()) {
-            Candidate next = Objects.requireNonNull(candidates.get(staying.removeFirst()));
+            PruneCandidate next = Objects.requireNonNull(candidates.get(staying.removeFirst()));
             staying.addAll(keepFor(next.key(), next.needs(), kind));
         }
     }
 
     /** Returns the objects whose verdict it has raised. */
-    private List<ObjectKey> keepFor(ObjectKey user, Set<ObjectKey> needs, Verdict.Kind kind) {
+    private List<ObjectKey> keepFor(ObjectKey user, Set<ObjectKey> needs, PruneVerdict.Kind kind) {
         List<ObjectKey> raised = new ArrayList<>();
         for (ObjectKey need : needs) {
-            for (Candidate provider : providers.getOrDefault(need, List.of())) {
+            for (PruneCandidate provider : providers.getOrDefault(need, List.of())) {
                 if (isWeaker(provider, kind)) {
-                    verdicts.put(provider.key(), new Verdict(kind, user + " needs it"));
+                    verdicts.put(provider.key(), new PruneVerdict(kind, user + " needs it"));
                     raised.add(provider.key());
                 }
             }
@@ -115,7 +115,7 @@ public final class PrunePlan {
         return raised;
     }
 
-    private boolean isWeaker(Candidate candidate, Verdict.Kind than) {
+    private boolean isWeaker(PruneCandidate candidate, PruneVerdict.Kind than) {
         return Objects.requireNonNull(verdicts.get(candidate.key())).kind().compareTo(than) < 0;
     }
 }

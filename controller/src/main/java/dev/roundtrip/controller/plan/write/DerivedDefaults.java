@@ -18,7 +18,7 @@ public final class DerivedDefaults {
     /**
      * A field that is live and that the next manifest leaves unset. The trees are the map around it.
      *
-     * @param parent that map's place, in the notation of {@link Objections}
+     * @param parent that map's place, in the notation of {@link RejectedFields}
      * @param othersOwn whether a person or another deployer owns the field
      */
     record Field(String parent, String name, JsonNode previous, JsonNode live, JsonNode wanted, boolean othersOwn) {
@@ -90,7 +90,8 @@ public final class DerivedDefaults {
             // Each of these two is filled in from the other. The newer name wins, but does not take the older's owner.
             case "serviceAccount" ->
                 clearIf(field.changes("serviceAccountName")
-                        && (field.othersOwn() || Blanks.isUnset(field.wanted().path("serviceAccountName"))));
+                        && (field.othersOwn()
+                                || BlankFields.isUnset(field.wanted().path("serviceAccountName"))));
             case "serviceAccountName" -> clearIf(field.changes("serviceAccount"));
             case "emptyDir" ->
                 clearIf(field.isIn(".volumes")
@@ -113,7 +114,7 @@ public final class DerivedDefaults {
         return ObjectKey.of(live).is("", "Service")
                 && isHeadless(live.path("spec"))
                 && !isHeadless(body.path("spec"))
-                && (Blanks.isUnset(spec.path("clusterIP"))
+                && (BlankFields.isUnset(spec.path("clusterIP"))
                         || spec.path("clusterIPs").isEmpty())
                 && !Json.text(spec, "type").equals("ExternalName");
     }
@@ -150,7 +151,7 @@ public final class DerivedDefaults {
     /** The server carries this field over to an update that leaves it out, so the default has to be spelled out. */
     private static Optional<JsonNode> ipFamilyPolicy(Field field) {
         String policy = defaultIpFamilyPolicy(field.wanted());
-        boolean outdated = !Blanks.isUnset(field.previous().path(field.name()))
+        boolean outdated = !BlankFields.isUnset(field.previous().path(field.name()))
                 || !policy.equals(defaultIpFamilyPolicy(field.live()));
         boolean unchanged = policy.equals(Json.text(field.value()));
         return outdated && !unchanged && !Json.text(field.wanted(), "type").equals("ExternalName")

@@ -101,7 +101,7 @@ public final class RemovalPatch {
         if (!(step instanceof Step.Item item)) {
             return Stream.of(step).filter(_ -> !step.from(parent).isMissingNode());
         }
-        ItemNames names = new ItemNames(List.copyOf(item.fields().keySet()), Json.ABSENT, Json.ABSENT);
+        ListItemKeys names = new ListItemKeys(List.copyOf(item.fields().keySet()), Json.ABSENT, Json.ABSENT);
         JsonKey name = new JsonKey(Json.object().setAll(item.fields()));
         return IntStream.range(0, parent.size())
                 .filter(i -> names.of(parent.path(i)).equals(name))

@@ -1,12 +1,13 @@
 package dev.roundtrip.controller.plan.deletion;
 
-import static dev.roundtrip.controller.plan.deletion.Verdict.Kind.APPROVAL;
-import static dev.roundtrip.controller.plan.deletion.Verdict.Kind.DATA;
-import static dev.roundtrip.controller.plan.deletion.Verdict.Kind.DELETE;
-import static dev.roundtrip.controller.plan.deletion.Verdict.Kind.KEEP;
-import static dev.roundtrip.controller.plan.deletion.Verdict.Kind.WAIT;
+import static dev.roundtrip.controller.plan.deletion.PruneVerdict.Kind.APPROVAL;
+import static dev.roundtrip.controller.plan.deletion.PruneVerdict.Kind.DATA;
+import static dev.roundtrip.controller.plan.deletion.PruneVerdict.Kind.DELETE;
+import static dev.roundtrip.controller.plan.deletion.PruneVerdict.Kind.KEEP;
+import static dev.roundtrip.controller.plan.deletion.PruneVerdict.Kind.WAIT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.controller.plan.order.DeletionRank;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.manifest.YamlReader;
@@ -33,25 +34,26 @@ class PrunePlanTest {
         "10, 0, true"
     })
     void aPruneIsLargeFromTenObjectsAndMoreThanHalf(int dropped, int had, boolean waits) {
-        PrunePlan plan = new PrunePlan(maps(dropped, Clearance.NONE), List.of(), OptionalInt.of(had));
+        PrunePlan plan = new PrunePlan(maps(dropped, ApprovalLevel.NONE), List.of(), OptionalInt.of(had));
 
         assertThat(plan.with(waits ? APPROVAL : DELETE)).hasSize(dropped);
     }
 
     @Test
     void whatIsGrantedOrWaivedDoesNotWaitButAChangeOfOriginAlwaysDoes() {
-        assertThat(new PrunePlan(maps(20, Clearance.GRANTED), List.of(), OptionalInt.of(20)).with(DELETE))
+        assertThat(new PrunePlan(maps(20, ApprovalLevel.GRANTED), List.of(), OptionalInt.of(20)).with(DELETE))
                 .hasSize(20);
-        assertThat(new PrunePlan(maps(20, Clearance.NONE), List.of(), OptionalInt.empty()).with(DELETE))
+        assertThat(new PrunePlan(maps(20, ApprovalLevel.NONE), List.of(), OptionalInt.empty()).with(DELETE))
                 .hasSize(20);
-        assertThat(new PrunePlan(maps(1, Clearance.NEEDS_APPROVAL), List.of(), OptionalInt.empty()).with(APPROVAL))
+        assertThat(new PrunePlan(maps(1, ApprovalLevel.NEEDS_APPROVAL), List.of(), OptionalInt.empty()).with(APPROVAL))
                 .hasSize(1);
     }
 
     @Test
     void whatWasHeldBackBeforeAddsToTheSizeThatItsPruneIsMeasuredAgainst() {
-        List<Candidate> released = maps(45, Clearance.NONE).stream()
-                .map(each -> new Candidate(each.key(), each.own(), Clearance.NONE, 1, false, Set.of(), Set.of()))
+        List<PruneCandidate> released = maps(45, ApprovalLevel.NONE).stream()
+                .map(each ->
+                        new PruneCandidate(each.key(), each.own(), ApprovalLevel.NONE, 1, false, Set.of(), Set.of()))
                 .toList();
 
         assertThat(new PrunePlan(released, List.of(), OptionalInt.of(55)).with(DELETE))
@@ -64,7 +66,7 @@ class PrunePlanTest {
     @CsvSource({"a.test, patch, true", "a.test, get, false", "b.test, patch, false"})
     void aResourceWithAFinalizerNeedsTheWorkloadThatMayWriteToItsGroup(String group, String verb, boolean needed) {
         String rbac = "apiVersion: rbac.authorization.k8s.io/v1, metadata: {name: r}";
-        Operators operators = new Operators();
+        DroppedOperators operators = new DroppedOperators();
         operators.add(
                 yaml("{%s, kind: ClusterRole, rules: [{apiGroups: [%s], verbs: [%s]}]}".formatted(rbac, group, verb)));
         operators.add(yaml(
@@ -74,10 +76,13 @@ class PrunePlanTest {
         Set<ObjectKey> provided =
                 operators.providedBy(yaml("{kind: Pod, metadata: {namespace: ns}, spec: {serviceAccountName: a}}"));
 
-        assertThat(Needs.of(yaml("{apiVersion: a.test/v1, kind: Db, metadata: {finalizers: [a]}}")).stream()
-                        .anyMatch(provided::contains))
+        assertThat(
+                        ObjectDependencies.of(yaml("{apiVersion: a.test/v1, kind: Db, metadata: {finalizers: [a]}}"))
+                                .stream()
+                                .anyMatch(provided::contains))
                 .isEqualTo(needed);
-        assertThat(Needs.of(yaml("{apiVersion: a.test/v1, kind: Db}"))).noneMatch(provided::contains);
+        assertThat(ObjectDependencies.of(yaml("{apiVersion: a.test/v1, kind: Db}")))
+                .noneMatch(provided::contains);
     }
 
     @ParameterizedTest
@@ -101,11 +106,11 @@ class PrunePlanTest {
             {kind: ServiceAccount, metadata: {name: a, namespace: ns}} | {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, subjects: [{kind: ServiceAccount, name: a, namespace: ns}]} | true
             """)
     void whatStaysKeepsWhatItNeeds(String user, String other, boolean needed) {
-        for (Verdict.Kind reason : List.of(KEEP, DATA, WAIT)) {
-            Candidate used = candidate(other, DELETE, Clearance.NONE);
+        for (PruneVerdict.Kind reason : List.of(KEEP, DATA, WAIT)) {
+            PruneCandidate used = candidate(other, DELETE, ApprovalLevel.NONE);
 
-            PrunePlan plan =
-                    new PrunePlan(List.of(candidate(user, reason, Clearance.NONE), used), List.of(), OptionalInt.of(9));
+            PrunePlan plan = new PrunePlan(
+                    List.of(candidate(user, reason, ApprovalLevel.NONE), used), List.of(), OptionalInt.of(9));
 
             assertThat(plan.with(needed ? reason : DELETE)).containsKey(used.key());
         }
@@ -113,7 +118,8 @@ class PrunePlanTest {
 
     @Test
     void aNamespaceStaysWhileGitDeclaresSomethingInIt() {
-        Candidate namespace = candidate("{kind: Namespace, metadata: {name: shop}}", DELETE, Clearance.WITH_DATA);
+        PruneCandidate namespace =
+                candidate("{kind: Namespace, metadata: {name: shop}}", DELETE, ApprovalLevel.WITH_DATA);
         ObjectKey claim = new ObjectKey("", "PersistentVolumeClaim", "shop", "data");
 
         assertThat(new PrunePlan(List.of(namespace), List.of(claim), OptionalInt.empty()).with(KEEP))
@@ -133,7 +139,7 @@ class PrunePlanTest {
         List<ObjectKey> added = List.of(new ObjectKey("", kind, "shop", declared));
         ObjectKey old = new ObjectKey("", kind, "shop", dropped);
 
-        assertThat(NameSuffixes.superseded(List.of(old, old), added)).hasSize(superseded ? 1 : 0);
+        assertThat(HashSuffixes.superseded(List.of(old, old), added)).hasSize(superseded ? 1 : 0);
     }
 
     @Test
@@ -146,16 +152,16 @@ class PrunePlanTest {
         RenderChange later = new RenderChange(spec, true, 200, Set.of(key), Set.of(), Set.of());
         Approvals dropped = dropping.apply(spec);
         Approvals granted =
-                dropped.granting("1", List.of(new Approvable(Approvable.Action.PRUNE, key, "uid", true, "")));
+                dropped.withGranted("1", List.of(new ApprovalItem(ApprovalItem.Action.PRUNE, key, "uid", true, "")));
 
-        assertThat(dropped.of(key)).isEqualTo(Clearance.NONE);
+        assertThat(dropped.of(key)).isEqualTo(ApprovalLevel.NONE);
         assertThat(dropped.rendered(later).baseline()).isEqualTo(new Approvals.Baseline(20, true));
-        assertThat(granted.rendered(later).of(key)).isEqualTo(Clearance.WITH_DATA);
+        assertThat(granted.rendered(later).of(key)).isEqualTo(ApprovalLevel.WITH_DATA);
         assertThat(granted.rendered(new RenderChange(spec, true, 20, Set.of(), Set.of(), Set.of(key)))
                         .of(key))
-                .isEqualTo(Clearance.NONE);
+                .isEqualTo(ApprovalLevel.NONE);
         assertThat(dropping.apply(new Approvals.Spec("other", "inputs")).of(key))
-                .isEqualTo(Clearance.NEEDS_APPROVAL);
+                .isEqualTo(ApprovalLevel.NEEDS_APPROVAL);
         assertThat(dropping.apply(new Approvals.Spec("origin", "other"))
                         .baseline()
                         .byCommit())
@@ -181,16 +187,22 @@ class PrunePlanTest {
                 .doesNotHaveDuplicates();
     }
 
-    private static List<Candidate> maps(int count, Clearance clearance) {
+    private static List<PruneCandidate> maps(int count, ApprovalLevel clearance) {
         return IntStream.range(0, count)
                 .mapToObj(n -> candidate("{kind: ConfigMap, metadata: {name: m%d}}".formatted(n), DELETE, clearance))
                 .toList();
     }
 
-    private static Candidate candidate(String object, Verdict.Kind own, Clearance clearance) {
+    private static PruneCandidate candidate(String object, PruneVerdict.Kind own, ApprovalLevel clearance) {
         ObjectNode live = yaml(object);
-        return new Candidate(
-                ObjectKey.of(live), new Verdict(own, ""), clearance, 1, true, Needs.of(live), Needs.providedBy(live));
+        return new PruneCandidate(
+                ObjectKey.of(live),
+                new PruneVerdict(own, ""),
+                clearance,
+                1,
+                true,
+                ObjectDependencies.of(live),
+                ObjectDependencies.providedBy(live));
     }
 
     static ObjectNode yaml(String text) {

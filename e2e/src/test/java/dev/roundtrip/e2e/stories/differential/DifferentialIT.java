@@ -4,12 +4,12 @@ import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
-import dev.roundtrip.e2e.harness.Edit;
-import dev.roundtrip.e2e.harness.Fixture;
-import dev.roundtrip.e2e.harness.Kind;
-import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.e2e.harness.fixtures.Edit;
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
 import java.util.Map;
@@ -31,9 +31,10 @@ class DifferentialIT {
     private static final int OF_EACH_KIND = Integer.getInteger("roundtrip.objects", LONG ? 5 : 2);
 
     @Story
-    void everyDeployEndsWhereAFirstDeployWould(Scene scene) {
+    void everyDeployEndsWhereAFirstDeployWould(Environment scene) {
         Kind cache = Kind.namespaced(scene.uniqueName() + ".example.test/v1", "Cache");
-        Fixture crd = Fixture.crd(cache).with(".spec.versions[0].schema.openAPIV3Schema", Shape.read("crd.yaml"));
+        Fixture crd =
+                Fixture.crd(cache).with(".spec.versions[0].schema.openAPIV3Schema", ManifestGenerator.read("crd.yaml"));
         scene.api().create(Kind.CRD.collection(""), crd.json());
         eventually(() -> assertThat(scene.api().get(cache.collection("default")).isMissingNode())
                 .isFalse());
@@ -41,16 +42,16 @@ class DifferentialIT {
         Map<String, String> faults = new TreeMap<>();
         for (String seed : SEEDS.split(",", -1)) {
             App app = scene.app().configure("state: {enabled: false}");
-            List<Specimen> specimens = Shape.all(cache.apiVersion()).stream()
+            List<GeneratedObject> specimens = ManifestGenerator.all(cache.apiVersion()).stream()
                     .flatMap(shape -> IntStream.range(0, OF_EACH_KIND)
-                            .mapToObj(number -> new Specimen(shape, number, scene.api(), app.namespace())))
+                            .mapToObj(number -> new GeneratedObject(shape, number, scene.api(), app.namespace())))
                     .toList();
             Random random = new Random(Long.parseLong(seed));
             createSome(specimens, random, scene, app);
             for (int commit = 1; commit <= COMMITS; commit++) {
                 String when = "seed " + seed + ", commit " + commit + ": ";
                 deploy(specimens, app, () -> String.join("\n", faults.values()) + "\n" + when);
-                for (Specimen specimen : specimens) {
+                for (GeneratedObject specimen : specimens) {
                     specimen.fault().ifPresent(fault -> faults.putIfAbsent(seed + specimen.name, when + fault));
                     if (random.nextInt(4) == 0) {
                         specimen.share(random.nextBoolean() ? "kubectl" : "helm");
@@ -65,9 +66,9 @@ class DifferentialIT {
     }
 
     /** Git succeeds a manifest that was applied, so its first one may differ. What was only created would be kept. */
-    private static void createSome(List<Specimen> specimens, Random random, Scene scene, App app) {
+    private static void createSome(List<GeneratedObject> specimens, Random random, Environment scene, App app) {
         Map<String, ArrayNode> byVerb = new TreeMap<>();
-        for (Specimen specimen : specimens) {
+        for (GeneratedObject specimen : specimens) {
             specimen.vary(random);
             String way = List.of("roundtrip", "create", "create", "apply", "helm", "kustomize-controller")
                     .get(random.nextInt(6));
@@ -89,8 +90,8 @@ class DifferentialIT {
                 .run(verb, "--validate=false", "-n", app.namespace(), "-f", "-"));
     }
 
-    private static void deploy(List<Specimen> specimens, App app, Supplier<String> soFar) {
-        specimens.forEach(Specimen::aboutToDeploy);
+    private static void deploy(List<GeneratedObject> specimens, App app, Supplier<String> soFar) {
+        specimens.forEach(GeneratedObject::aboutToDeploy);
         Status status = app.attempt(Edit.all(specimens.stream()
                 .map(specimen -> Edit.file(specimen.name + ".json", Json.print(specimen.manifest())))
                 .toList()));
@@ -101,7 +102,7 @@ class DifferentialIT {
                         + applied
                         + specimens.stream()
                                 .filter(specimen -> applied.message().contains("/" + specimen.name))
-                                .map(Specimen::history)
+                                .map(GeneratedObject::history)
                                 .collect(Collectors.joining("\n")))
                 .isTrue();
     }

@@ -4,10 +4,10 @@ import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
-import dev.roundtrip.e2e.harness.Edit;
+import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
-import dev.roundtrip.e2e.harness.Scene;
 import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.e2e.harness.fixtures.Edit;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,14 +29,14 @@ class ObserveDifferentialIT {
             List.of("apply", "--server-side", "--field-manager=kustomize-controller"));
 
     @Story
-    void observeModeAndDiffNameTheObjectsThatApplyThenChanges(Scene scene) {
+    void observeModeAndDiffNameTheObjectsThatApplyThenChanges(Environment scene) {
         List<String> faults = new ArrayList<>();
         for (String seed : SEEDS.split(",", -1)) {
             App app = scene.app().configure("mode: Observe");
             Random random = new Random(Long.parseLong(seed));
-            List<Specimen> specimens = deployedByOthers(scene, app, random);
+            List<GeneratedObject> specimens = deployedByOthers(scene, app, random);
             specimens.stream().filter(_ -> random.nextBoolean()).forEach(specimen -> specimen.vary(random));
-            specimens.forEach(Specimen::aboutToDeploy);
+            specimens.forEach(GeneratedObject::aboutToDeploy);
             app.attempt(Edit.all(specimens.stream()
                     .map(specimen -> Edit.file(specimen.name + ".json", Json.print(specimen.manifest())))
                     .toList()));
@@ -46,7 +46,7 @@ class ObserveDifferentialIT {
 
             app.configure("mode: Apply").sync().assertTrue("Applied");
 
-            for (Specimen specimen : specimens) {
+            for (GeneratedObject specimen : specimens) {
                 List<String> changes = specimen.changes();
                 List<JsonNode> counted = drift.getOrDefault(specimen.name, List.of());
                 boolean shown = diff.lines().anyMatch(line -> line.matches("\\+\\+\\+ .*/" + specimen.name + "\\b.*"));
@@ -69,19 +69,19 @@ class ObserveDifferentialIT {
     }
 
     /** Leaves out what its deployer's way of writing cannot create. */
-    private static List<Specimen> deployedByOthers(Scene scene, App app, Random random) {
-        List<Specimen> all = new ArrayList<>();
+    private static List<GeneratedObject> deployedByOthers(Environment scene, App app, Random random) {
+        List<GeneratedObject> all = new ArrayList<>();
         for (int way = 0; way < DEPLOYERS.size(); way++) {
             List<String> command = DEPLOYERS.get(way);
             int first = way;
-            List<Specimen> specimens = Shape.all("none").stream()
+            List<GeneratedObject> specimens = ManifestGenerator.all("none").stream()
                     .filter(shape -> !shape.name().equals("Cache"))
                     .flatMap(shape -> IntStream.iterate(
                                     first, number -> number < OF_EACH_KIND, number -> number + DEPLOYERS.size())
-                            .mapToObj(number -> new Specimen(shape, number, scene.api(), app.namespace())))
+                            .mapToObj(number -> new GeneratedObject(shape, number, scene.api(), app.namespace())))
                     .toList();
             var list = Json.object().put("apiVersion", "v1").put("kind", "List");
-            for (Specimen specimen : specimens) {
+            for (GeneratedObject specimen : specimens) {
                 specimen.vary(random);
                 specimen.note(String.join(" ", command));
                 list.withArrayProperty("items").add(specimen.manifest());
@@ -90,7 +90,7 @@ class ObserveDifferentialIT {
                     .with(command.toArray(String[]::new))
                     .reading(Json.print(list))
                     .attempt("--validate=false", "-n", app.namespace(), "-f-");
-            specimens.stream().filter(Specimen::exists).forEach(all::add);
+            specimens.stream().filter(GeneratedObject::exists).forEach(all::add);
         }
         assertThat(all).hasSizeGreaterThan(10 * OF_EACH_KIND);
         return all;

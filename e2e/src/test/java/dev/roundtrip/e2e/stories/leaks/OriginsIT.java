@@ -1,29 +1,29 @@
 package dev.roundtrip.e2e.stories.leaks;
 
-import static dev.roundtrip.e2e.harness.Edit.file;
-import static dev.roundtrip.e2e.harness.Edit.without;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
-import static dev.roundtrip.e2e.harness.Fixture.configMap;
-import static dev.roundtrip.e2e.harness.Fixture.crd;
-import static dev.roundtrip.e2e.harness.Fixture.object;
-import static dev.roundtrip.e2e.harness.Fixture.secret;
-import static dev.roundtrip.e2e.harness.Kind.CONFIG_MAP;
-import static dev.roundtrip.e2e.harness.Kind.GIT_SYNC;
-import static dev.roundtrip.e2e.harness.Kind.SECRET;
-import static dev.roundtrip.e2e.harness.Values.base64;
-import static dev.roundtrip.e2e.stories.leaks.Planting.recorded;
+import static dev.roundtrip.e2e.harness.fixtures.Edit.file;
+import static dev.roundtrip.e2e.harness.fixtures.Edit.without;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.crd;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.object;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.secret;
+import static dev.roundtrip.e2e.harness.fixtures.Kind.CONFIG_MAP;
+import static dev.roundtrip.e2e.harness.fixtures.Kind.GIT_SYNC;
+import static dev.roundtrip.e2e.harness.fixtures.Kind.SECRET;
+import static dev.roundtrip.e2e.harness.fixtures.Values.base64;
+import static dev.roundtrip.e2e.stories.leaks.LeakScenario.recorded;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.AgeKey;
 import dev.roundtrip.e2e.harness.App;
-import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
-import dev.roundtrip.e2e.harness.Scene;
-import dev.roundtrip.e2e.harness.Shard;
 import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.StateFolder;
 import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
+import dev.roundtrip.e2e.harness.replicas.Shard;
 import java.util.List;
 import java.util.Map;
 
@@ -43,9 +43,9 @@ class OriginsIT {
     }
 
     @Story
-    void aSecretThatAnOperatorQuotesInAStatusStaysOutOfTheGitSyncs(App app, Scene scene) {
+    void aSecretThatAnOperatorQuotesInAStatusStaysOutOfTheGitSyncs(App app, Environment scene) {
         Kind kind = Kind.namespaced(app.name() + ".example.test/v1", "Cache");
-        Outlets outlets = new Outlets(scene, app);
+        Outputs outlets = new Outputs(scene, app);
         app.deploy(
                 crd(kind),
                 object(kind, "cache", "spec: {size: 1}"),
@@ -53,7 +53,8 @@ class OriginsIT {
 
         app.object(kind, "cache").patchAs("operator", "spec: {login: Zm4rw}");
         app.object(kind, "cache")
-                .report("{conditions: [{type: Ready, status: 'False', message: 'admin cannot log in with Zm4rw'}]}");
+                .patchStatus(
+                        "{conditions: [{type: Ready, status: 'False', message: 'admin cannot log in with Zm4rw'}]}");
 
         eventually(() ->
                 assertThat(app.status().condition("Healthy").message()).contains("admin cannot log in with redacted:"));
@@ -64,7 +65,7 @@ class OriginsIT {
 
     @Story
     @LongRun
-    void anObjectWithAKeyedNameIsFoundUnderEitherName(App app, Scene scene) {
+    void anObjectWithAKeyedNameIsFoundUnderEitherName(App app, Environment scene) {
         app.state()
                 .awaitRevision(app.deploy(
                         AgeKey.of(app, scene).encrypt("login.env", "value=Qp8hs\n"),
@@ -93,10 +94,10 @@ class OriginsIT {
 
     @Story
     @LongRun
-    void whatIsHiddenInAnObjectStaysHiddenWhenItIsHandedOver(App giver, Scene scene) {
+    void whatIsHiddenInAnObjectStaysHiddenWhenItIsHandedOver(App giver, Environment scene) {
         App near = scene.sibling(giver).configure("source: {path: near}");
         App far = scene.sibling(giver).configure("source: {path: far}");
-        Resource variables = giver.createBeside(SECRET, object(SECRET, giver.name(), "stringData: {A: Hx4mt}"));
+        Resource variables = giver.createBesideGitSync(SECRET, object(SECRET, giver.name(), "stringData: {A: Hx4mt}"));
         giver.configure("{source: {path: giver}, kustomize: {substituteFrom: [{kind: Secret, name: %s}]}}"
                         .formatted(variables.name()))
                 .deploy(
@@ -129,9 +130,9 @@ class OriginsIT {
     }
 
     @SoloStory
-    void allIsStillKnownAfterARestartWithNoSource(App parent, App child, Scene scene) {
+    void allIsStillKnownAfterARestartWithNoSource(App parent, App child, Environment scene) {
         Resource variables =
-                parent.createBeside(SECRET, object(SECRET, parent.name(), "stringData: {A: Xv5gt, B: root}"));
+                parent.createBesideGitSync(SECRET, object(SECRET, parent.name(), "stringData: {A: Xv5gt, B: root}"));
         child.repo().push(object(CONFIG_MAP, "flows", "data: {a: '${A^^}', b: '${B}', password: spelled-out}"));
         parent.configure("kustomize: {substituteFrom: [{kind: Secret, name: %s}]}".formatted(variables.name()))
                 .deploy(

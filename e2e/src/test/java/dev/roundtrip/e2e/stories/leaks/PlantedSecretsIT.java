@@ -1,6 +1,6 @@
 package dev.roundtrip.e2e.stories.leaks;
 
-import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.Story;
 import java.io.IOException;
 
@@ -10,10 +10,10 @@ class PlantedSecretsIT {
             System.getProperty("roundtrip.seeds", Boolean.getBoolean("roundtrip.long") ? "1,2,3,4,5,6,7,8" : "1");
 
     @Story
-    void noneIsShownAndOrdinaryValuesStayReadable(Scene scene) throws IOException {
+    void noneIsShownAndOrdinaryValuesStayReadable(Environment scene) throws IOException {
         for (String seed : SEEDS.split(",", -1)) {
             try {
-                new Planting(scene, Long.parseLong(seed)).run();
+                new LeakScenario(scene, Long.parseLong(seed)).run();
             } catch (AssertionError e) {
                 throw new AssertionError("With -Droundtrip.seeds=" + seed + ": " + e.getMessage(), e);
             }

@@ -2,7 +2,7 @@ package dev.roundtrip.e2e.stories.random;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.SoloStory;
 import java.time.Duration;
 import java.time.Instant;
@@ -38,26 +38,26 @@ class FaultsIT {
     private final Random random = new Random(SEED);
 
     @SoloStory
-    void nothingIsLostWhileAllAroundBreaks(Scene scene) {
+    void nothingIsLostWhileAllAroundBreaks(Environment scene) {
         Instant start = Instant.now();
         DataFolder data = new DataFolder(scene.controller(), SEED);
         List<Fault> faults = !CHOSEN.isEmpty() ? CHOSEN : FULL ? shuffled(data) : SHORT_FORM;
-        Walks walks = Walks.begin(scene, FULL ? SEED + "," + (SEED + 1000) : String.valueOf(SEED), 2);
-        Dealer dealer = new Dealer(scene, walks, data);
-        scene.afterwards(dealer::liftAll);
+        RandomWalks walks = RandomWalks.begin(scene, FULL ? SEED + "," + (SEED + 1000) : String.valueOf(SEED), 2);
+        FaultInjector dealer = new FaultInjector(scene, walks, data);
+        scene.onCleanup(dealer::endAll);
         long expiredBefore = dealer.expiredWatches();
 
         for (int from = 0; from < faults.size(); from += BETWEEN_CHECKS) {
             List<Fault> hand = faults.subList(from, Math.min(faults.size(), from + BETWEEN_CHECKS));
             play(hand, dealer, walks);
-            walks.together(Walk::check);
-            dealer.meddlers().forEach(Meddler::checkHistory);
+            walks.inParallel(RandomWalk::check);
+            dealer.pushers().forEach(CompetingPusher::checkHistory);
             System.out.printf(
                     "%d s: came through %s%n",
                     Duration.between(start, Instant.now()).toSeconds(), hand);
         }
 
-        dealer.meddlers().forEach(Meddler::checkObjects);
+        dealer.pushers().forEach(CompetingPusher::checkObjects);
         dealer.checkRestoresReported();
         if (faults.size() > BETWEEN_CHECKS) {
             assertThat(dealer.readyChecks().timesRight())
@@ -65,8 +65,8 @@ class FaultsIT {
                     .isPositive();
         }
         assertThat(scene.controller().log().lines())
-                .noneMatch(line ->
-                        line.contains("Internal error, please report it") && !line.contains(Dealer.ERROR.getName()))
+                .noneMatch(line -> line.contains("Internal error, please report it")
+                        && !line.contains(FaultInjector.ERROR.getName()))
                 .as("a full disk is not blamed on the server")
                 .noneMatch(line -> line.contains("No space left") && line.contains("check the URL"));
         long expired = dealer.expiredWatches() - expiredBefore;
@@ -78,30 +78,30 @@ class FaultsIT {
                 SEED,
                 faults.size(),
                 new TreeMap<>(faults.stream().collect(Collectors.groupingBy(fault -> fault, Collectors.counting()))),
-                walks.all().stream().mapToInt(Walk::steps).sum(),
-                walks.all().stream().mapToInt(Walk::prunes).sum(),
-                walks.all().stream().mapToInt(Walk::moves).sum(),
+                walks.all().stream().mapToInt(RandomWalk::steps).sum(),
+                walks.all().stream().mapToInt(RandomWalk::prunes).sum(),
+                walks.all().stream().mapToInt(RandomWalk::moves).sum(),
                 dealer.throttledRequests(),
                 expired,
                 dealer.readyChecks());
     }
 
     /** Each fault comes right after steps that the controller is still working on, and outlasts up to two more. */
-    private void play(List<Fault> hand, Dealer dealer, Walks walks) {
-        walks.together(walk -> walk.take(4));
+    private void play(List<Fault> hand, FaultInjector dealer, RandomWalks walks) {
+        walks.inParallel(walk -> walk.take(4));
         for (int i = 0; i < hand.size(); i++) {
-            dealer.deal(hand.get(i));
-            walks.together(walk -> walk.take(2));
+            dealer.inject(hand.get(i));
+            walks.inParallel(walk -> walk.take(2));
             dealer.checkReady();
-            walks.together(walk -> walk.take(3));
+            walks.inParallel(walk -> walk.take(3));
             if (random.nextBoolean()) {
-                dealer.lift(hand.get(i));
+                dealer.end(hand.get(i));
             }
             if (i >= 2) {
-                dealer.lift(hand.get(i - 2));
+                dealer.end(hand.get(i - 2));
             }
         }
-        dealer.liftAll();
+        dealer.endAll();
     }
 
     private List<Fault> shuffled(DataFolder data) {

@@ -2,7 +2,7 @@ package dev.roundtrip.e2e.stories.random;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.process.ControllerProcess;
 
@@ -16,28 +16,28 @@ class RandomIT {
     private static final int STEPS = Integer.getInteger("roundtrip.steps", LONG ? 2000 : 50);
 
     @SoloStory
-    void onceQuietTheClusterAndItsRecordMatchTheModel(Scene scene) {
-        Walks walks = Walks.begin(scene, SEEDS, 1);
+    void onceQuietTheClusterAndItsRecordMatchTheModel(Environment scene) {
+        RandomWalks walks = RandomWalks.begin(scene, SEEDS, 1);
 
         int kills = 0;
         while (walks.all().getFirst().steps() < STEPS) {
-            walks.together(walk -> walk.take(30));
-            walks.together(Walk::check);
-            walks.together(walk -> walk.take(15));
+            walks.inParallel(walk -> walk.take(30));
+            walks.inParallel(RandomWalk::check);
+            walks.inParallel(walk -> walk.take(15));
             kill(scene.controller(), walks, kills++);
-            walks.together(walk -> walk.take(5));
-            walks.together(Walk::check);
+            walks.inParallel(walk -> walk.take(5));
+            walks.inParallel(RandomWalk::check);
         }
 
         assertThat(scene.controller().log().lines()).noneMatch(line -> line.contains("Internal error"));
         System.out.printf(
                 "Seeds %s: %s steps, %d kills%n",
-                SEEDS, walks.all().stream().map(Walk::steps).toList(), kills);
+                SEEDS, walks.all().stream().map(RandomWalk::steps).toList(), kills);
     }
 
-    private static void kill(ControllerProcess controller, Walks walks, int number) {
-        walks.provoke(number);
-        Runnable meanwhile = () -> walks.together(walk -> {
+    private static void kill(ControllerProcess controller, RandomWalks walks, int number) {
+        walks.triggerWrite(number);
+        Runnable meanwhile = () -> walks.inParallel(walk -> {
             walk.mention("the controller is killed");
             walk.unwatched();
             walk.take(10);

@@ -16,7 +16,7 @@ final class ReadyCheck {
     private final AtomicInteger right = new AtomicInteger();
 
     /** @param fetchesEnd false while Git hangs, when a GitSync may rightly be Ready at an older commit */
-    void run(Walk walk, boolean fetchesEnd) {
+    void run(RandomWalk walk, boolean fetchesEnd) {
         if (fetchesEnd) {
             awaitNewestCommit(walk);
         }
@@ -52,7 +52,7 @@ final class ReadyCheck {
     }
 
     /** Objects move between a walk's GitSyncs, so one that is in trouble excuses the others. */
-    private void awaitNewestCommit(Walk walk) {
+    private void awaitNewestCommit(RandomWalk walk) {
         String newest = walk.app().repo().tip("main");
         eventually(() -> {
             List<Status> statuses = walk.apps().stream().map(App::status).toList();

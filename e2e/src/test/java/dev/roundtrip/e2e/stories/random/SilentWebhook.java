@@ -1,11 +1,11 @@
 package dev.roundtrip.e2e.stories.random;
 
-import static dev.roundtrip.e2e.harness.Fixture.object;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.object;
 
 import dev.roundtrip.e2e.harness.App;
-import dev.roundtrip.e2e.harness.Kind;
+import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.Resource;
-import dev.roundtrip.e2e.harness.Scene;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -19,7 +19,7 @@ final class SilentWebhook {
     private SilentWebhook() {}
 
     /** Returns what removes it. */
-    static Runnable register(Scene scene, App app) {
+    static Runnable register(Environment scene, App app) {
         ServerSocket socket = listen();
         Resource configuration = app.create(CONFIGURATION, object(CONFIGURATION, scene.uniqueName(), """
                 webhooks:

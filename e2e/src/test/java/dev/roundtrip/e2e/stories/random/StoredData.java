@@ -2,16 +2,16 @@ package dev.roundtrip.e2e.stories.random;
 
 import static dev.roundtrip.e2e.harness.DataFixtures.claim;
 import static dev.roundtrip.e2e.harness.DataFixtures.ownedBy;
-import static dev.roundtrip.e2e.harness.Fixture.configMap;
-import static dev.roundtrip.e2e.harness.Fixture.secret;
-import static dev.roundtrip.e2e.harness.Kind.CLAIM;
-import static dev.roundtrip.e2e.harness.Kind.SECRET;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.secret;
+import static dev.roundtrip.e2e.harness.fixtures.Kind.CLAIM;
+import static dev.roundtrip.e2e.harness.fixtures.Kind.SECRET;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
-import dev.roundtrip.e2e.harness.Fixture;
 import dev.roundtrip.e2e.harness.Resource;
-import dev.roundtrip.e2e.harness.Values;
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Values;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,0 +1,79 @@
+package dev.roundtrip.controller.api;
+
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Commands that messages suggest, spelled so that they work when pasted into a shell. Each names its GitSync and that
+ * one's namespace. Only the reader's own program knows how they reach the cluster, so {@link #addFlags} adds that when
+ * the message is shown.
+ */
+public final class CommandHint {
+    private static final Pattern PLAIN = Pattern.compile("[\\w@%+=:,./-]+");
+    private static final String NAME = "[a-z0-9](?:[-.a-z0-9]{0,251}[a-z0-9])?";
+    private static final String OBJECT = "(?: [-.a-z0-9]{1,320}/\\S{1,260}| '[^']{1,600}')?";
+    private static final String NAMESPACE = "-n [a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?";
+
+    /** The start of a suggested command, up to the place where further flags fit in. */
+    private static final Pattern START = Pattern.compile(String.join(
+            "|",
+            "\\broundtrip [a-z]{2,12} (?:" + NAME + OBJECT + " " + NAMESPACE + "|-A|--crds-only)",
+            "\\bkubectl (?:" + NAME + " ){2,3}" + NAMESPACE,
+            "\\bkubectl (?:api-resources|describe crd " + NAME + "|config get-contexts|config view)"));
+
+    private CommandHint() {}
+
+    /** Such as {@code roundtrip approve shop -n apps --with-data}. */
+    public static String of(GitSync sync, String command, String... arguments) {
+        return of(sync.namespace(), sync.name(), command, List.of(arguments));
+    }
+
+    public static String of(String namespace, String name, String command, List<String> arguments) {
+        return line(List.of("roundtrip", command, name, "-n", namespace), arguments);
+    }
+
+    /** Names the GitSync in a command that the renderer suggests, which knows of none. */
+    public static String addGitSync(String message, GitSync sync) {
+        return message.replace("run roundtrip reclaim secret/", "run " + of(sync, "reclaim") + " secret/");
+    }
+
+    /** The same for a command about one of the GitSync's objects. */
+    public static String about(GitSync sync, String command, ObjectKey object, String... arguments) {
+        String named = object.kind().toLowerCase(Locale.ROOT)
+                + (object.group().isEmpty() ? "" : "." + object.group())
+                + "/" + object.name();
+        List<String> words = new ArrayList<>(List.of(arguments));
+        if (!object.namespace().isEmpty() && !object.namespace().equals(sync.targetNamespace())) {
+            words.addAll(List.of("--object-namespace", object.namespace()));
+        }
+        return line(List.of("roundtrip", command, sync.name(), named, "-n", sync.namespace()), words);
+    }
+
+    /** Such as {@code kubectl edit gitsync shop -n apps}. */
+    public static String kubectl(GitSync sync, String verb, String... arguments) {
+        return line(List.of("kubectl", verb, "gitsync", sync.name(), "-n", sync.namespace()), List.of(arguments));
+    }
+
+    /** Adds flags, such as {@code --context prod}, to each command that a message suggests. */
+    public static String addFlags(String message, List<String> flags) {
+        return flags.isEmpty()
+                ? message
+                : START.matcher(message).replaceAll("$0 " + Matcher.quoteReplacement(line(flags, List.of())));
+    }
+
+    private static String line(List<String> start, List<String> rest) {
+        return Stream.concat(start.stream(), rest.stream())
+                .map(CommandHint::quote)
+                .collect(Collectors.joining(" "));
+    }
+
+    private static String quote(String word) {
+        return PLAIN.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+}

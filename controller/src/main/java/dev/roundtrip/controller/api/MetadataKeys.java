@@ -1,0 +1,41 @@
+package dev.roundtrip.controller.api;
+
+/** The names of Roundtrip's annotations, label and finalizer. */
+public final class MetadataKeys {
+    /** On a GitSync: any fresh {@link SyncToken} asks for a fetch. It is copied to {@code status.lastHandledSync} once the deploy ends. */
+    public static final String SYNC_REQUESTED = "roundtrip.dev/sync-requested";
+
+    /** On a GitSync: a {@link ReclaimRequest}, whose id is copied to {@code status.lastHandledReclaim} once done. */
+    public static final String RECLAIM = "roundtrip.dev/reclaim";
+
+    /** On a GitSync: the {@link HoldRequest}s, which {@code status.lastHandledHold} answers. */
+    public static final String HOLD_REQUESTS = "roundtrip.dev/hold-requests";
+
+    /** On a GitSync: an {@link ApprovalRequest}, which {@code status.lastApproval} answers. */
+    public static final String APPROVE = "roundtrip.dev/approve";
+
+    /** On a GitSync: the GitSync that is deleting it, so that its teardown knows that no person asked. */
+    public static final String DELETED_BY = "roundtrip.dev/deleted-by";
+
+    /** On a live object: nothing on it is undone before this RFC 3339 time. */
+    public static final String HOLD_UNTIL = "roundtrip.dev/hold-until";
+
+    /** On an object: {@code "false"} protects it from pruning, {@code "true"} lets it be deleted even if it is data. */
+    public static final String PRUNE = "roundtrip.dev/prune";
+
+    /** On an object: {@code "true"} allows re-creating it when an immutable field changes. */
+    public static final String REPLACE = "roundtrip.dev/replace";
+
+    /** On an object: the GitSync that owns it, as {@code namespace/name}. */
+    public static final String SYNC = "roundtrip.dev/sync";
+
+    /** A label on a GitSync: the shard that is to serve it. */
+    public static final String SHARD = "roundtrip.dev/shard";
+
+    public static final String FINALIZER = "roundtrip.dev/finalizer";
+
+    /** The field manager with which {@code roundtrip hold} writes {@link #HOLD_UNTIL}. */
+    public static final String HOLD_MANAGER = "roundtrip-hold";
+
+    private MetadataKeys() {}
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.api.json;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,239 @@
+package dev.roundtrip.controller.api.spec;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.controller.api.json.ApiJson;
+import dev.roundtrip.controller.api.json.Durations;
+import dev.roundtrip.controller.api.json.EnumSpelling;
+import dev.roundtrip.git.Ref;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What a GitSync asks for, with every default filled in. A string that is not set is empty. */
+@ValidationRule(
+        value = "duration(self.timeout) >= duration('1s')",
+        fieldPath = ".timeout",
+        message = "must be at least 1s")
+public record GitSyncSpec(
+        @Required @JsonPropertyDescription("The Git repository, revision and folder to deploy.")
+        SourceSpec source,
+
+        @Pattern(SchemaRules.LABEL)
+        @Size(max = 63)
+        @JsonPropertyDescription("The namespace of objects that name none, created if missing. Default: the GitSync's.")
+        String targetNamespace,
+
+        @Pattern(SchemaRules.SUBDOMAIN)
+        @Size(max = 253)
+        @JsonPropertyDescription(
+                "The service account, in the GitSync's namespace, to act as. Default: the controller itself in the controller's namespace, and the account named default anywhere else.")
+        String serviceAccountName,
+
+        @Default("Apply")
+        @JsonPropertyDescription(
+                "Apply deploys and undoes drift. Observe records and reports drift, and writes nothing to the app's objects.")
+        Mode mode,
+
+        @Default("false") @JsonPropertyDescription("Stops applying and undoing. Recording goes on.")
+        boolean suspend,
+
+        @SchemaFrom(type = Rollback.class)
+        @JsonPropertyDescription(
+                "Set by roundtrip rollback and removed by resume: deploys this in place of the newest.")
+        Optional<Rollback> rollback,
+
+        @Default("true") @JsonPropertyDescription("Deletes objects that this GitSync applied once Git drops them.")
+        boolean prune,
+
+        @Default("false") @JsonPropertyDescription("Lets a commit that renders no objects prune them all.")
+        boolean allowEmpty,
+
+        @Default("Orphan")
+        @JsonPropertyDescription(
+                "What deleting the GitSync does to its objects: Orphan leaves them, Delete removes them in reverse order.")
+        DeletionPolicy deletionPolicy,
+
+        @JsonIgnore Duration timeout,
+
+        @Size(max = 100) @JsonPropertyDescription("GitSyncs that must be applied and healthy before this one deploys.")
+        List<GitSyncRef> dependsOn,
+
+        @SchemaFrom(type = Decryption.class) @JsonPropertyDescription("Decrypts files that SOPS encrypted with age.")
+        Optional<Decryption> decryption,
+
+        @JsonPropertyDescription("Which Helm chart to deploy, and with which values.")
+        HelmSpec helm,
+
+        @JsonPropertyDescription("Changes made to the rendered manifests, with the meanings of Flux's Kustomization.")
+        KustomizeSpec kustomize,
+
+        @Size(max = 200)
+        @JsonPropertyDescription("Rules for who wins a field, which override the defaults. The first match counts.")
+        List<FieldRule> fields,
+
+        @SchemaFrom(type = Webhook.class) @JsonPropertyDescription("Lets GitHub's push webhook start a fetch.")
+        Optional<Webhook> webhook,
+
+        @SchemaFrom(type = CommitStatusSpec.class)
+        @JsonPropertyDescription("Posts how each commit's deploy went as a commit status on GitHub or Gitea.")
+        Optional<CommitStatusSpec> commitStatus,
+
+        @JsonPropertyDescription("The branch that records what the cluster holds.")
+        StateSpec state) {
+
+    public enum Mode {
+        @JsonProperty("Apply")
+        APPLY,
+        @JsonProperty("Observe")
+        OBSERVE;
+
+        @Override
+        public String toString() {
+            return EnumSpelling.of(this);
+        }
+    }
+
+    public enum DeletionPolicy {
+        @JsonProperty("Orphan")
+        ORPHAN,
+        @JsonProperty("Delete")
+        DELETE
+    }
+
+    public record Decryption(
+            @Required @JsonPropertyDescription("A Secret whose keys named *.agekey hold age identities.")
+            SecretRef secretRef) {}
+
+    public record Webhook(
+            @Required @JsonPropertyDescription("A Secret whose key token holds the webhook's secret.")
+            SecretRef secretRef) {}
+
+    public GitSyncSpec {
+        dependsOn = List.copyOf(dependsOn);
+        fields = List.copyOf(fields);
+    }
+
+    /** Ignores unknown fields. */
+    public static GitSyncSpec read(JsonNode spec) {
+        return new GitSyncSpec(
+                SourceSpec.read(spec.path("source")),
+                Json.text(spec, "targetNamespace"),
+                Json.text(spec, "serviceAccountName"),
+                ApiJson.choice(spec, "mode", Mode.APPLY),
+                spec.path("suspend").asBoolean(false),
+                ApiJson.optional(spec, "rollback", Rollback::read),
+                spec.path("prune").asBoolean(true),
+                spec.path("allowEmpty").asBoolean(false),
+                ApiJson.choice(spec, "deletionPolicy", DeletionPolicy.ORPHAN),
+                Durations.parse(ApiJson.text(spec, "timeout", "5m")),
+                ApiJson.list(spec, "dependsOn", GitSyncRef::read),
+                ApiJson.optional(spec.path("decryption"), "secretRef", SecretRef::read)
+                        .map(Decryption::new),
+                HelmSpec.read(spec.path("helm")),
+                KustomizeSpec.read(spec.path("kustomize")),
+                ApiJson.list(spec, "fields", FieldRule::read),
+                ApiJson.optional(spec.path("webhook"), "secretRef", SecretRef::read)
+                        .map(Webhook::new),
+                ApiJson.optional(spec, "commitStatus", CommitStatusSpec::read),
+                StateSpec.read(spec.path("state")));
+    }
+
+    /** The form in JSON. The CRD generator reads a default as its field's type, and Duration has another syntax. */
+    @JsonProperty("timeout")
+    @Default("5m")
+    @Pattern(SchemaRules.DURATION)
+    @Size(max = 32)
+    @JsonPropertyDescription("How long a deploy may wait for a hook, a wave or health, like 90s or 1h30m. At least 1s.")
+    String timeoutText() {
+        return Durations.print(timeout);
+    }
+
+    public ObjectNode toJson() {
+        return ApiJson.write(this);
+    }
+
+    /** {@code helm} and {@code kustomize}, which a rollback takes back. Those that are empty are left out. */
+    public ObjectNode inputs() {
+        ObjectNode inputs = Json.object();
+        inputs.set("helm", ApiJson.write(helm));
+        inputs.set("kustomize", kustomize.toJson());
+        inputs.properties().removeIf(part -> part.getValue().isEmpty());
+        return inputs;
+    }
+
+    /** @param inputs as {@link #inputs} gives them */
+    public GitSyncSpec withInputs(JsonNode inputs) {
+        return new GitSyncSpec(
+                source,
+                targetNamespace,
+                serviceAccountName,
+                mode,
+                suspend,
+                rollback,
+                prune,
+                allowEmpty,
+                deletionPolicy,
+                timeout,
+                dependsOn,
+                decryption,
+                HelmSpec.read(inputs.path("helm")),
+                KustomizeSpec.read(inputs.path("kustomize")),
+                fields,
+                webhook,
+                commitStatus,
+                state);
+    }
+
+    /** What is deployed: the source's ref, unless a rollback pins a commit. */
+    public Ref deployedRef() {
+        return rollback.<Ref>map(pin -> new Ref.Commit(pin.commit())).orElseGet(source::ref);
+    }
+
+    /** The repository of the state branch. */
+    public String stateUrl() {
+        return state.url().isEmpty() ? source.url() : state.url();
+    }
+
+    /** The state repository's credentials. The source's are never sent to another URL. */
+    public Optional<SecretRef> stateSecretRef() {
+        return state.secretRef().or(() -> stateUrl().equals(source.url()) ? source.secretRef() : Optional.empty());
+    }
+
+    /** What admission cannot tell, each with its place in the spec. With none, every {@code fieldPath()} is safe to call. */
+    public List<String> validationErrors() {
+        List<String> faults = new ArrayList<>();
+        checkPaths("spec.fields", fields.stream().map(FieldRule::path).toList(), faults);
+        checkPaths(
+                "spec.state.exclude",
+                state.exclude().stream().map(FieldSelector::path).toList(),
+                faults);
+        checkPaths(
+                "spec.state.redact",
+                state.redact().stream().map(FieldSelector::path).toList(),
+                faults);
+        return faults;
+    }
+
+    private static void checkPaths(String list, List<String> paths, List<String> faults) {
+        for (int i = 0; i < paths.size(); i++) {
+            try {
+                FieldPath.parse(paths.get(i));
+            } catch (IllegalArgumentException e) {
+                faults.add(list + "[" + i + "].path: " + e.getMessage());
+            }
+        }
+    }
+}

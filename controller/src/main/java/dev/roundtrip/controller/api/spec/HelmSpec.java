@@ -1,0 +1,144 @@
+package dev.roundtrip.controller.api.spec;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.controller.api.json.ApiJson;
+import dev.roundtrip.controller.api.json.EnumSpelling;
+import dev.roundtrip.renderer.manifest.Json;
+import io.fabric8.crd.generator.annotation.PreserveUnknownFields;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Which chart to deploy, and with which values. */
+public record HelmSpec(
+        @Pattern(SchemaRules.SUBDOMAIN)
+        @Size(max = 53)
+        @JsonPropertyDescription("The release's name, as the chart's templates see it. Default: the GitSync's.")
+        String releaseName,
+
+        @JsonPropertyDescription("Values files in the Git repository, relative to source.path. A later one wins.")
+        List<String> valuesFiles,
+
+        @SchemaFrom(type = FreeForm.class)
+        @PreserveUnknownFields
+        @JsonPropertyDescription(
+                "Values that win over all others. A GitSync is not secret: keep passwords in valuesFrom.")
+        ObjectNode values,
+
+        @JsonPropertyDescription(
+                "ConfigMaps and Secrets that hold values. They win over valuesFiles; a later one wins.")
+        List<ValuesFrom> valuesFrom,
+
+        @SchemaFrom(type = Chart.class)
+        @JsonPropertyDescription("A chart in a chart repository or registry. Default: the chart at source.path.")
+        Optional<Chart> chart,
+
+        @SchemaFrom(type = SecretRef.class)
+        @JsonPropertyDescription(
+                "A Secret for the repositories of the chart and its dependencies, with the keys username and password or .dockerconfigjson, and ca.crt for a private CA.")
+        Optional<SecretRef> secretRef) {
+
+    public record ValuesFrom(
+            @Required @JsonPropertyDescription("ConfigMap or Secret.")
+            KustomizeSpec.ValuesRef.Kind kind,
+
+            @Required
+            @Pattern(SchemaRules.SUBDOMAIN)
+            @Size(max = 253)
+            @JsonPropertyDescription("Its name, in the GitSync's namespace.")
+            String name,
+
+            @Default("values.yaml")
+            @Size(min = 1, max = 253)
+            @JsonPropertyDescription("Which key holds the values, as YAML.")
+            String key,
+
+            @Default("false") @JsonPropertyDescription("Whether it may be missing.")
+            boolean optional) {
+        static ValuesFrom read(JsonNode from) {
+            KustomizeSpec.ValuesRef ref = KustomizeSpec.ValuesRef.read(from);
+            return new ValuesFrom(ref.kind(), ref.name(), ApiJson.text(from, "key", "values.yaml"), ref.optional());
+        }
+    }
+
+    @ValidationRule(
+            value = "self.repository.matches(r'^(https?|oci|oci[+]http)://[^/\\s]+(/\\S*)?$')",
+            fieldPath = ".repository",
+            message = "must be an https://, http://, oci:// or oci+http:// URL, like oci://registry.example/charts")
+    @ValidationRule(
+            value = "!self.repository.matches('^[a-z+]+://[^/]*@')",
+            fieldPath = ".repository",
+            message = "must not hold credentials: put them in a Secret and name that in helm.secretRef")
+    public record Chart(
+            @Required
+            @Size(max = 2048)
+            @JsonPropertyDescription("The URL of the chart repository or OCI registry, without the chart's name.")
+            String repository,
+
+            @Required
+            @Pattern("^[A-Za-z0-9][-._A-Za-z0-9]*$")
+            @Size(max = 253)
+            @JsonPropertyDescription("The chart's name.")
+            String name,
+
+            @Size(min = 1, max = 255)
+            @JsonPropertyDescription("A version, or a range like 2.x whose highest version is taken. Default: any.")
+            String version,
+
+            @Default("Automatic")
+            @JsonPropertyDescription(
+                    "Automatic deploys a new version at once. Preview commits its diff to the state branch, and waits for roundtrip sync --chart-version.")
+            Upgrade upgrade) {
+        static Chart read(JsonNode chart) {
+            return new Chart(
+                    Json.text(chart, "repository"),
+                    Json.text(chart, "name"),
+                    Json.text(chart, "version"),
+                    ApiJson.choice(chart, "upgrade", Upgrade.AUTOMATIC));
+        }
+    }
+
+    public enum Upgrade {
+        @JsonProperty("Automatic")
+        AUTOMATIC,
+        @JsonProperty("Preview")
+        PREVIEW;
+
+        @Override
+        public String toString() {
+            return EnumSpelling.of(this);
+        }
+    }
+
+    /** The schema of an object with any fields. */
+    private record FreeForm() {}
+
+    public HelmSpec {
+        valuesFiles = List.copyOf(valuesFiles);
+        values = values.deepCopy();
+        valuesFrom = List.copyOf(valuesFrom);
+    }
+
+    static HelmSpec read(JsonNode helm) {
+        return new HelmSpec(
+                Json.text(helm, "releaseName"),
+                ApiJson.strings(helm, "valuesFiles"),
+                helm.path("values") instanceof ObjectNode values ? values : Json.object(),
+                ApiJson.list(helm, "valuesFrom", ValuesFrom::read),
+                ApiJson.optional(helm, "chart", Chart::read),
+                ApiJson.optional(helm, "secretRef", SecretRef::read));
+    }
+
+    /** Whether a new version of the chart waits to be accepted. */
+    public boolean previews() {
+        return chart.filter(remote -> remote.upgrade() == Upgrade.PREVIEW).isPresent();
+    }
+}

@@ -1,0 +1,152 @@
+package dev.roundtrip.controller.api.spec;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.controller.api.json.ApiJson;
+import dev.roundtrip.renderer.manifest.Json;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Changes made to the manifests after rendering, in the shapes of Flux's Kustomization. */
+public record KustomizeSpec(
+        @JsonPropertyDescription("Strategic merge or JSON patches.")
+        List<Patch> patches,
+
+        @JsonPropertyDescription("Folders of Kustomize components, relative to source.path.")
+        List<String> components,
+
+        @JsonPropertyDescription("Container images to rename, retag or pin.")
+        List<Image> images,
+
+        @JsonPropertyDescription("Values for ${name} in the manifests. They win over those of substituteFrom.")
+        Map<String, String> substitute,
+
+        @JsonPropertyDescription("ConfigMaps and Secrets whose keys are values for ${name}. A later one wins.")
+        List<ValuesRef> substituteFrom) {
+
+    public record Patch(
+            @Required
+            @JsonPropertyDescription(
+                    "A strategic merge patch or a list of JSON patch operations, as YAML or JSON text.")
+            String patch,
+
+            @SchemaFrom(type = Target.class)
+            @JsonPropertyDescription("The objects to patch. Default: the one that a strategic merge patch names.")
+            Optional<Target> target) {
+        static Patch read(JsonNode patch) {
+            return new Patch(Json.text(patch, "patch"), ApiJson.optional(patch, "target", Target::read));
+        }
+    }
+
+    public record Target(
+            @JsonPropertyDescription("The API group, as a regular expression.")
+            String group,
+
+            @JsonPropertyDescription("The API version, as a regular expression.")
+            String version,
+
+            @JsonPropertyDescription("The kind, as a regular expression.")
+            String kind,
+
+            @JsonPropertyDescription("The name, as a regular expression.")
+            String name,
+
+            @JsonPropertyDescription("The namespace, as a regular expression.")
+            String namespace,
+
+            @JsonPropertyDescription("A selector on labels, like app=web.")
+            String labelSelector,
+
+            @JsonPropertyDescription("A selector on annotations, written like one on labels.")
+            String annotationSelector) {
+        static Target read(JsonNode target) {
+            return new Target(
+                    Json.text(target, "group"),
+                    Json.text(target, "version"),
+                    Json.text(target, "kind"),
+                    Json.text(target, "name"),
+                    Json.text(target, "namespace"),
+                    Json.text(target, "labelSelector"),
+                    Json.text(target, "annotationSelector"));
+        }
+    }
+
+    public record Image(
+            @Required @JsonPropertyDescription("The image's name in the manifests, without a tag.")
+            String name,
+
+            @JsonPropertyDescription("The name to use instead.")
+            String newName,
+
+            @JsonPropertyDescription("The tag to use instead.")
+            String newTag,
+
+            @JsonPropertyDescription("The digest to pin.") String digest) {
+        static Image read(JsonNode image) {
+            return new Image(
+                    Json.text(image, "name"),
+                    Json.text(image, "newName"),
+                    Json.text(image, "newTag"),
+                    Json.text(image, "digest"));
+        }
+    }
+
+    public record ValuesRef(
+            @Required @JsonPropertyDescription("ConfigMap or Secret.")
+            Kind kind,
+
+            @Required
+            @Pattern(SchemaRules.SUBDOMAIN)
+            @Size(max = 253)
+            @JsonPropertyDescription("Its name, in the GitSync's namespace.")
+            String name,
+
+            @Default("false") @JsonPropertyDescription("Whether it may be missing.")
+            boolean optional) {
+        public enum Kind {
+            @JsonProperty("ConfigMap")
+            CONFIG_MAP,
+            @JsonProperty("Secret")
+            SECRET
+        }
+
+        static ValuesRef read(JsonNode ref) {
+            return new ValuesRef(
+                    Json.text(ref, "kind").equals("ConfigMap") ? Kind.CONFIG_MAP : Kind.SECRET,
+                    Json.text(ref, "name"),
+                    ref.path("optional").asBoolean(false));
+        }
+    }
+
+    public KustomizeSpec {
+        patches = List.copyOf(patches);
+        components = List.copyOf(components);
+        images = List.copyOf(images);
+        substitute = Collections.unmodifiableMap(new TreeMap<>(substitute));
+        substituteFrom = List.copyOf(substituteFrom);
+    }
+
+    static KustomizeSpec read(JsonNode kustomize) {
+        return new KustomizeSpec(
+                ApiJson.list(kustomize, "patches", Patch::read),
+                ApiJson.strings(kustomize, "components"),
+                ApiJson.list(kustomize, "images", Image::read),
+                Json.strings(kustomize.path("substitute")),
+                ApiJson.list(kustomize, "substituteFrom", ValuesRef::read));
+    }
+
+    /** In the shape of the spec, which for patches and images is also that of a kustomization file. */
+    public ObjectNode toJson() {
+        return ApiJson.write(this);
+    }
+}

@@ -1,0 +1,35 @@
+package dev.roundtrip.controller.api.spec;
+
+/** Patterns (RE2) and rules (CEL) that several fields of the CRD share. */
+final class SchemaRules {
+    static final String DURATION = "^([0-9]+(\\.[0-9]+)?(ms|s|m|h))+$";
+    static final String LABEL = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$";
+    static final String SUBDOMAIN = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
+
+    /** The URL rules sit on the parent object, since the server's refusal of a string quotes it. */
+    static final String URL_SCHEME = "!has(self.url) || self.url.matches(r'^(https?://[^/\\s]+(/\\S*)?"
+            + "|ssh://[^/\\s]+/\\S+|[^/:@\\s]+@[^/@\\s]+:\\S+|file:/.*)$')";
+
+    static final String URL_SCHEME_MESSAGE = "must be an https://, http://, ssh:// or file:// URL, like"
+            + " https://github.com/acme/deploy.git, or read like git@github.com:acme/deploy.git";
+    static final String URL_PASSWORD = "!has(self.url) || !self.url.matches('^(https?|ssh)://[^/]*:[^/]*@')";
+    static final String URL_PASSWORD_MESSAGE =
+            "must not hold a password: put it in a Secret and name that in secretRef";
+
+    private static final String NAME = "[\\w$-]+";
+    private static final String STRING = "\"(\\\\.|[^\"\\\\])*\"";
+    private static final String VALUE = "\\s*(" + STRING + "|[-0-9][-+.0-9eE]*|true|false|null|[\\[{].*)\\s*";
+    private static final String PAIR = "(" + NAME + "|" + STRING + "\\s*)=" + VALUE;
+    private static final String STEP =
+            "(\\.(\\*|" + NAME + ")|\\.?\\[(\\*|[0-9]+|" + STRING + "\\s*|(" + PAIR + ",?)+)\\])";
+
+    /** Admits every field path that parses, and a few that do not, such as one with broken JSON in an item's key. */
+    static final String FIELD_PATH = "(?s)^(\\*|\\.|" + STEP + "+)$";
+
+    static final String PATH_RULE = "!has(self.path) || self.path.matches(r'" + FIELD_PATH + "')";
+    static final String PATH_MESSAGE =
+            "'does not parse from position %d on. Write it like .spec.containers[name=\"app\"].image"
+                    + " or .metadata.labels[\"a.b/c\"]'.format([self.path.find(r'(?s)^" + STEP + "*').size() + 1])";
+
+    private SchemaRules() {}
+}

@@ -1,0 +1,130 @@
+package dev.roundtrip.controller.api.spec;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.controller.api.json.ApiJson;
+import dev.roundtrip.controller.api.json.EnumSpelling;
+import dev.roundtrip.renderer.manifest.Json;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** Where and what to record. {@link GitSyncSpec#stateUrl} and {@link GitSyncSpec#stateSecretRef} add the source's defaults. */
+@ValidationRule(value = SchemaRules.URL_SCHEME, fieldPath = ".url", message = SchemaRules.URL_SCHEME_MESSAGE)
+@ValidationRule(value = SchemaRules.URL_PASSWORD, fieldPath = ".url", message = SchemaRules.URL_PASSWORD_MESSAGE)
+@ValidationRule(
+        value = "!has(self.redact) || self.redact.all(item, has(item.path))",
+        fieldPath = ".redact",
+        message = "each item needs a path, like .status.dsn")
+public record StateSpec(
+        @Default("true") @JsonPropertyDescription("Whether to record at all.")
+        boolean enabled,
+
+        @Default("state")
+        @Size(min = 1, max = 255)
+        @JsonPropertyDescription("The branch, which Roundtrip creates. {cluster} stands for the cluster's name.")
+        String branch,
+
+        @Size(max = 2048) @JsonPropertyDescription("The repository that holds the branch. Default: source.url.")
+        String url,
+
+        @Default("false") @JsonPropertyDescription("Record even if anyone can read the repository.")
+        boolean allowPublic,
+
+        @SchemaFrom(type = SecretRef.class)
+        @JsonPropertyDescription(
+                "A Secret with credentials that may push, with the keys of source.secretRef. Default: the source's, when the URL is the source's.")
+        Optional<SecretRef> secretRef,
+
+        @SchemaFrom(type = SecretRef.class)
+        @JsonPropertyDescription(
+                "A Secret whose key identity is a private SSH key that signs state commits, with any passphrase in password.")
+        Optional<SecretRef> signingKeyRef,
+
+        @JsonPropertyDescription("The committer of state commits. Their author is whoever made the change.")
+        Committer committer,
+
+        @Pattern("^[^<>\\s]+@[^<>\\s]+$")
+        @Size(max = 255)
+        @JsonPropertyDescription(
+                "The email address of every state commit's author, for a host that checks it. {name} stands for the author's name. Default: a source commit's own, and otherwise {name}@roundtrip.invalid.")
+        String authorEmail,
+
+        @Size(max = 200)
+        @JsonPropertyDescription("Fields to leave out of the record or, without a path, whole objects.")
+        List<FieldSelector> exclude,
+
+        @Size(max = 200)
+        @JsonPropertyDescription("Fields to record only as a keyed digest, beside those known to be secret.")
+        List<FieldSelector> redact,
+
+        @Size(max = 50)
+        @JsonPropertyDescription(
+                "Kinds to record too, when a managed object owns them. Crossplane's composed resources always are.")
+        List<ChildKind> children,
+
+        @Default("Refuse")
+        @JsonPropertyDescription(
+                "What a first deploy does about another cluster's record: Refuse leaves it and holds back cloud resources, Restore carries its kept fields over, Overwrite starts afresh.")
+        Takeover takeover) {
+
+    public enum Takeover {
+        @JsonProperty("Refuse")
+        REFUSE,
+        @JsonProperty("Restore")
+        RESTORE,
+        @JsonProperty("Overwrite")
+        OVERWRITE;
+
+        @Override
+        public String toString() {
+            return EnumSpelling.of(this);
+        }
+    }
+
+    public record Committer(
+            @Pattern("^[^<>\\r\\n]+$") @Size(max = 255) @JsonPropertyDescription("The name. Default: roundtrip.")
+            String name,
+
+            @Pattern("^[^<>\\s]+$")
+            @Size(max = 255)
+            @JsonPropertyDescription("The email address. Default: roundtrip@roundtrip.invalid.")
+            String email) {
+        static Committer read(JsonNode committer) {
+            return new Committer(
+                    ApiJson.text(committer, "name", "roundtrip"),
+                    ApiJson.text(committer, "email", "roundtrip@roundtrip.invalid"));
+        }
+    }
+
+    public StateSpec {
+        exclude = List.copyOf(exclude);
+        redact = List.copyOf(redact);
+        children = List.copyOf(children);
+    }
+
+    static StateSpec read(JsonNode state) {
+        return new StateSpec(
+                state.path("enabled").asBoolean(true),
+                ApiJson.text(state, "branch", "state"),
+                Json.text(state, "url"),
+                state.path("allowPublic").asBoolean(false),
+                ApiJson.optional(state, "secretRef", SecretRef::read),
+                ApiJson.optional(state, "signingKeyRef", SecretRef::read),
+                Committer.read(state.path("committer")),
+                Json.text(state, "authorEmail"),
+                ApiJson.list(state, "exclude", FieldSelector::read),
+                ApiJson.list(state, "redact", FieldSelector::read),
+                ApiJson.list(state, "children", ChildKind::read),
+                ApiJson.choice(state, "takeover", Takeover.REFUSE));
+    }
+
+    public String branchFor(String cluster) {
+        return branch.replace("{cluster}", cluster);
+    }
+}

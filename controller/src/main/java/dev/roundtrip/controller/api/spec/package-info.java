@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.api.spec;
+
+import org.jspecify.annotations.NullMarked;

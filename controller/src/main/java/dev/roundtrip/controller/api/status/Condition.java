@@ -1,0 +1,72 @@
+package dev.roundtrip.controller.api.status;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.controller.api.json.ApiJson;
+import dev.roundtrip.controller.api.json.EnumSpelling;
+import dev.roundtrip.renderer.manifest.Json;
+import io.fabric8.generator.annotation.Required;
+import java.util.Arrays;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A standard Kubernetes condition. Type and reason are text, so that another version's can be read and shown. */
+public record Condition(
+        @Required @JsonPropertyDescription("What the condition is about.")
+        String type,
+
+        @Required @JsonPropertyDescription("Whether it holds.")
+        Status status,
+
+        @JsonPropertyDescription("The cause, in one word.") String reason,
+
+        @JsonPropertyDescription("The file or object, the cause and the way out.")
+        String message,
+
+        @JsonPropertyDescription("The generation of the spec that it is about.")
+        long observedGeneration,
+
+        @JsonPropertyDescription("When the status last changed, in RFC 3339.")
+        String lastTransitionTime) {
+
+    public enum Status {
+        @JsonProperty("True")
+        TRUE,
+        @JsonProperty("False")
+        FALSE,
+        @JsonProperty("Unknown")
+        UNKNOWN;
+
+        @Override
+        public String toString() {
+            return EnumSpelling.of(this);
+        }
+    }
+
+    static Condition read(JsonNode condition) {
+        return new Condition(
+                Json.text(condition, "type"),
+                ApiJson.choice(condition, "status", Status.UNKNOWN),
+                Json.text(condition, "reason"),
+                Json.text(condition, "message"),
+                condition.path("observedGeneration").asLong(0),
+                Json.text(condition, "lastTransitionTime"));
+    }
+
+    public ObjectNode toJson() {
+        return ApiJson.write(this);
+    }
+
+    public boolean is(ConditionType other) {
+        return type.equals(other.toString());
+    }
+
+    /** Empty if the reason is not one of this version's. */
+    public Optional<Outcome> outcome() {
+        return Arrays.stream(Reason.values())
+                .filter(known -> known.toString().equals(reason))
+                .findFirst()
+                .map(known -> new Outcome(status, known, message));
+    }
+}

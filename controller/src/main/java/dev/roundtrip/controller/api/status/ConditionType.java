@@ -1,0 +1,19 @@
+package dev.roundtrip.controller.api.status;
+
+import dev.roundtrip.controller.api.json.EnumSpelling;
+
+/** A GitSync's conditions, in the order of its status. {@link Conditions} derives the first three from the others. */
+public enum ConditionType {
+    READY,
+    RECONCILING,
+    STALLED,
+    FETCHED,
+    APPLIED,
+    HEALTHY,
+    RECORDED;
+
+    @Override
+    public String toString() {
+        return EnumSpelling.of(this);
+    }
+}

@@ -1,0 +1,81 @@
+package dev.roundtrip.controller.api.status;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.controller.api.spec.Rollback;
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.List;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** One entry of a GitSync's history. The subject must already be redacted; a long one is cut short here. */
+public record DeployEntry(
+        @JsonPropertyDescription("The full hash of the source commit.")
+        String revision,
+
+        @JsonPropertyDescription("The version of spec.helm.chart that went with it.")
+        String chartVersion,
+
+        @JsonPropertyDescription("When it was applied.") String time,
+
+        @JsonPropertyDescription("What changed: the subject of the commit, a part of the spec, or the chart's version.")
+        String subject,
+
+        @JsonPropertyDescription("Whether a rollback applied it.")
+        boolean rollback,
+
+        @JsonPropertyDescription("The author of that commit, or the manager of that change.")
+        String author,
+
+        @JsonPropertyDescription("What brought it about: commit, spec, chart, rollback, or render if no input changed.")
+        String cause,
+
+        @JsonPropertyDescription(
+                "Names the spec.helm and spec.kustomize of that time, which the checkpoint has. none if both were empty, and absent if they are not known.")
+        String inputs) {
+    public static final String NO_INPUTS = "none";
+
+    public static final int LISTED = 20;
+
+    public DeployEntry {
+        subject = StatusLimits.truncate(StatusLimits.VALUE, subject);
+        author = StatusLimits.truncate(StatusLimits.VALUE, author);
+    }
+
+    static DeployEntry read(JsonNode entry) {
+        return new DeployEntry(
+                Json.text(entry, "revision"),
+                Json.text(entry, "chartVersion"),
+                Json.text(entry, "time"),
+                Json.text(entry, "subject"),
+                entry.path("rollback").asBoolean(false),
+                Json.text(entry, "author"),
+                Json.text(entry, "cause"),
+                Json.text(entry, "inputs"));
+    }
+
+    /** The pin that would bring this deploy back. */
+    public Rollback pin() {
+        return new Rollback(revision, chartVersion, inputs);
+    }
+
+    /** Whether the pin names this deploy. */
+    public boolean isOf(Rollback pin) {
+        return revision.equals(pin.commit()) && chartVersion.equals(pin.chartVersion()) && hasInputsOf(pin);
+    }
+
+    /** Inputs that one of the two does not know fit any. */
+    public boolean hasInputsOf(Rollback pin) {
+        return inputs.equals(pin.inputs()) || inputs.isEmpty() || pin.inputs().isEmpty();
+    }
+
+    public DeployEntry withInputs(String id) {
+        return new DeployEntry(revision, chartVersion, time, subject, rollback, author, cause, id);
+    }
+
+    /** The history with this as its newest entry, unless that is the same deploy. */
+    public List<DeployEntry> prependTo(List<DeployEntry> history) {
+        return !history.isEmpty() && history.getFirst().pin().equals(pin())
+                ? history
+                : Stream.concat(Stream.of(this), history.stream()).limit(LISTED).toList();
+    }
+}

@@ -1,0 +1,168 @@
+package dev.roundtrip.controller.api.status;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.controller.api.json.ApiJson;
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What the controller reports. Of {@code kept} and {@code notices} it holds the first {@link #LISTED}. */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record GitSyncStatus(
+        @JsonPropertyDescription("The generation of the spec that this status is about.")
+        long observedGeneration,
+
+        @JsonPropertyDescription("The full hash of the source commit last applied.")
+        String appliedRevision,
+
+        @JsonPropertyDescription("The full hash of the state commit last pushed.")
+        String stateRevision,
+
+        @JsonPropertyDescription("The state branch, with the cluster's name filled in.")
+        String stateBranch,
+
+        @JsonPropertyDescription("This GitSync's folder on the state branch.")
+        String stateFolder,
+
+        @JsonPropertyDescription("How many objects are managed.")
+        int objects,
+
+        @JsonPropertyDescription("How many fields keep a value that is not Git's.")
+        int keptFields,
+
+        @JsonPropertyDescription("The first 50 kept fields.")
+        List<KeptFieldStatus> kept,
+
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        @JsonPropertyDescription(
+                "While suspended or observing, how many fields differ from Git or objects are missing.")
+        int driftedFields,
+
+        @JsonPropertyDescription("The first 50 things worth knowing that are not failures, such as skipped files.")
+        List<String> notices,
+
+        @JsonPropertyDescription(
+                "The last value of the annotation roundtrip.dev/sync-requested whose fetch and deploy have ended.")
+        String lastHandledSync,
+
+        @JsonPropertyDescription("The id in the last annotation roundtrip.dev/reclaim that was answered.")
+        String lastHandledReclaim,
+
+        @JsonPropertyDescription("What came of that reclaim.")
+        Optional<LastReclaim> lastReclaim,
+
+        @JsonPropertyDescription(
+                "Ready, Fetched, Applied, Healthy and Recorded, and while they hold, Reconciling and Stalled.")
+        List<Condition> conditions,
+
+        @JsonPropertyDescription("The version of the chart last applied.")
+        String chartVersion,
+
+        @JsonPropertyDescription("Under upgrade: Preview, the version of the chart that waits to be accepted.")
+        String previewedChartVersion,
+
+        @JsonPropertyDescription("The shard that serves this GitSync, by the name of its Lease.")
+        String servedBy,
+
+        @JsonPropertyDescription("While pushes fail, the time of the oldest change that the state branch lacks.")
+        String stateBehindSince,
+
+        @JsonPropertyDescription("The last 20 deploys that changed what is rendered, newest first.")
+        List<DeployEntry> history,
+
+        @JsonPropertyDescription("The commit status last posted, so that a restart does not repeat it.")
+        String lastCommitStatus,
+
+        @JsonPropertyDescription("The full hash of a source commit whose deploy has failed or still waits.")
+        String unappliedRevision,
+
+        @JsonPropertyDescription("What roundtrip approve would let happen. Absent if nothing waits.")
+        Optional<AwaitingApproval> awaitingApproval,
+
+        @JsonPropertyDescription("The answer to the last approval, given once the deploy that follows it has ended.")
+        Optional<LastApproval> lastApproval,
+
+        @JsonPropertyDescription("Set while objects may be moving between this GitSync and one of another shard.")
+        Optional<ShardHandover> handover,
+
+        @JsonPropertyDescription("The first 200 holds in force.")
+        List<HoldStatus> holds,
+
+        @JsonPropertyDescription(
+                "The last 200 holds that were ended early, until their time has passed, so that none comes back.")
+        List<HoldStatus> endedHolds,
+
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        @JsonPropertyDescription(
+                "The number of the last request in the annotation roundtrip.dev/hold-requests that was carried out.")
+        long lastHandledHold,
+
+        @JsonPropertyDescription("The Lease that its controller renews while it runs, as namespace/name.")
+        String heartbeat,
+
+        @JsonPropertyDescription(
+                "The names given to the controller's --manual-manager, by which roundtrip diff judges too.")
+        List<String> manualManagers) {
+    public static final int LISTED = 50;
+
+    public GitSyncStatus {
+        kept = kept.stream().limit(LISTED).toList();
+        notices = notices.stream()
+                .limit(LISTED)
+                .map(notice -> StatusLimits.truncate(StatusLimits.MESSAGE, notice))
+                .toList();
+        conditions = List.copyOf(conditions);
+        history = List.copyOf(history);
+        manualManagers = List.copyOf(manualManagers);
+        holds = List.copyOf(holds);
+        endedHolds = List.copyOf(endedHolds);
+    }
+
+    /** Ignores unknown fields. */
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    public static GitSyncStatus read(JsonNode status) {
+        return new GitSyncStatus(
+                status.path("observedGeneration").asLong(-1),
+                Json.text(status, "appliedRevision"),
+                Json.text(status, "stateRevision"),
+                Json.text(status, "stateBranch"),
+                Json.text(status, "stateFolder"),
+                status.path("objects").asInt(0),
+                status.path("keptFields").asInt(0),
+                ApiJson.list(status, "kept", KeptFieldStatus::read),
+                status.path("driftedFields").asInt(0),
+                ApiJson.strings(status, "notices"),
+                Json.text(status, "lastHandledSync"),
+                Json.text(status, "lastHandledReclaim"),
+                ApiJson.optional(status, "lastReclaim", LastReclaim::read),
+                ApiJson.list(status, "conditions", Condition::read),
+                Json.text(status, "chartVersion"),
+                Json.text(status, "previewedChartVersion"),
+                Json.text(status, "servedBy"),
+                Json.text(status, "stateBehindSince"),
+                ApiJson.list(status, "history", DeployEntry::read),
+                Json.text(status, "lastCommitStatus"),
+                Json.text(status, "unappliedRevision"),
+                ApiJson.optional(status, "awaitingApproval", AwaitingApproval::read),
+                ApiJson.optional(status, "lastApproval", LastApproval::read),
+                ApiJson.optional(status, "handover", ShardHandover::read),
+                ApiJson.list(status, "holds", HoldStatus::read),
+                ApiJson.list(status, "endedHolds", HoldStatus::read),
+                status.path("lastHandledHold").asLong(0),
+                Json.text(status, "heartbeat"),
+                ApiJson.strings(status, "manualManagers"));
+    }
+
+    /** Leaves out empty strings and lists, so write it with an apply or a replace: a merge patch would not clear them. */
+    public ObjectNode toJson() {
+        return ApiJson.write(this);
+    }
+
+    public Optional<Condition> condition(ConditionType type) {
+        return conditions.stream().filter(condition -> condition.is(type)).findFirst();
+    }
+}

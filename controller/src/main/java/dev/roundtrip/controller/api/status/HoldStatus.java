@@ -1,0 +1,63 @@
+package dev.roundtrip.controller.api.status;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.roundtrip.renderer.manifest.Json;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** A hold, as the status lists it. The object's name must already be redacted. */
+public record HoldStatus(
+        @JsonPropertyDescription("The object, like Deployment shop/web. Absent for a hold on every object.")
+        String object,
+
+        @JsonPropertyDescription("The time until which it was set.")
+        String until) {
+
+    /** The object's name in a hold on every object. */
+    public static final String ALL = "";
+
+    public static final int LISTED = 200;
+
+    static HoldStatus read(JsonNode hold) {
+        return new HoldStatus(Json.text(hold, "object"), Json.text(hold, "until"));
+    }
+
+    /**
+     * When the hold on an object ends, be it its own or the one on every object. Empty if it is not on hold.
+     *
+     * @param object as the status spells it
+     */
+    public static Optional<Instant> on(GitSyncStatus status, String object, Instant now) {
+        return Stream.concat(
+                        status.holds().stream().filter(hold -> hold.object().equals(object)),
+                        onAll(status, object).stream())
+                .map(HoldStatus::end)
+                .filter(now::isBefore)
+                .max(Comparator.naturalOrder());
+    }
+
+    /** The hold on every object, unless this object has been released from it. */
+    public static Optional<HoldStatus> onAll(GitSyncStatus status, String object) {
+        return status.holds().stream()
+                .filter(hold -> hold.object().equals(ALL))
+                .filter(hold -> !status.endedHolds().contains(new HoldStatus(object, hold.until())))
+                .findFirst();
+    }
+
+    /** A time that does not parse counts as long past. */
+    public Instant end() {
+        try {
+            return Instant.parse(until);
+        } catch (DateTimeParseException _) {
+            return Instant.EPOCH;
+        }
+    }
+
+    public boolean isActive(Instant now) {
+        return now.isBefore(end());
+    }
+}

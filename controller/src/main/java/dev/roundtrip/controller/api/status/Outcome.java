@@ -1,0 +1,27 @@
+package dev.roundtrip.controller.api.status;
+
+/** How fetching, applying, the health check or recording last went. */
+public record Outcome(Condition.Status status, Reason reason, String message) {
+    /** Part of the message of a deploy that was refused as a whole. A rollback that meets it is taken back. */
+    public static final String NOTHING_WRITTEN = ". Nothing was written";
+
+    public static Outcome succeeded(String message) {
+        return new Outcome(Condition.Status.TRUE, Reason.SUCCEEDED, message);
+    }
+
+    public static Outcome failed(Reason reason, String message) {
+        return new Outcome(Condition.Status.FALSE, reason, message);
+    }
+
+    public static Outcome unknown(Reason reason, String message) {
+        return new Outcome(Condition.Status.UNKNOWN, reason, message);
+    }
+
+    public boolean isTrue() {
+        return status == Condition.Status.TRUE;
+    }
+
+    public boolean isFalse() {
+        return status == Condition.Status.FALSE;
+    }
+}

@@ -1,0 +1,68 @@
+package dev.roundtrip.controller.api.status;
+
+import dev.roundtrip.controller.api.json.EnumSpelling;
+
+/** Why a condition is as it is. Each prints as status spells it. */
+public enum Reason {
+    SUCCEEDED,
+    SUSPENDED,
+    INVALID_SPEC,
+    SOURCE_UNAVAILABLE,
+    UNVERIFIED,
+    RECORD_UNREADABLE,
+    RENDER_FAILED,
+    EMPTY_RENDER,
+    APPLY_FAILED,
+    HOOK_FAILED,
+    DEPENDENCY_NOT_READY,
+    OWNED_BY_OTHER,
+    FIELD_CONFLICT,
+    CONTESTED,
+    AWAITING_TAKEOVER,
+    AWAITING_APPROVAL,
+    DRIFTED,
+    PROGRESSING,
+    DEGRADED,
+    PUSH_FAILED,
+    NOT_A_STATE_BRANCH,
+    PUBLIC_REPOSITORY,
+    OTHER_CLUSTER,
+    WATCH_FAILED,
+    INTERNAL_ERROR;
+
+    /** Whether it takes a person to end this, where otherwise waiting or trying again may. */
+    public boolean stalls() {
+        return switch (this) {
+            case SUCCEEDED,
+                    SUSPENDED,
+                    SOURCE_UNAVAILABLE,
+                    APPLY_FAILED,
+                    DEPENDENCY_NOT_READY,
+                    PROGRESSING,
+                    PUSH_FAILED,
+                    WATCH_FAILED,
+                    INTERNAL_ERROR -> false;
+            case INVALID_SPEC,
+                    UNVERIFIED,
+                    RECORD_UNREADABLE,
+                    RENDER_FAILED,
+                    EMPTY_RENDER,
+                    HOOK_FAILED,
+                    OWNED_BY_OTHER,
+                    FIELD_CONFLICT,
+                    CONTESTED,
+                    AWAITING_TAKEOVER,
+                    AWAITING_APPROVAL,
+                    DRIFTED,
+                    DEGRADED,
+                    NOT_A_STATE_BRANCH,
+                    PUBLIC_REPOSITORY,
+                    OTHER_CLUSTER -> true;
+        };
+    }
+
+    @Override
+    public String toString() {
+        return EnumSpelling.of(this);
+    }
+}

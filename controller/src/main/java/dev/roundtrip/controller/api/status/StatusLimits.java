@@ -1,0 +1,19 @@
+package dev.roundtrip.controller.api.status;
+
+/** Bounds on text in status, which keep a GitSync far below the API server's size limit. */
+final class StatusLimits {
+    static final int MESSAGE = 4000;
+    static final int VALUE = 256;
+
+    private static final String ELLIPSIS = "...";
+
+    private StatusLimits() {}
+
+    static String truncate(int limit, String text) {
+        if (text.length() <= limit) {
+            return text;
+        }
+        int end = limit - ELLIPSIS.length();
+        return text.substring(0, Character.isLowSurrogate(text.charAt(end)) ? end - 1 : end) + ELLIPSIS;
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.api.status;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.apply;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,34 @@
+package dev.roundtrip.controller.checkpoint;
+
+import dev.roundtrip.git.Author;
+import dev.roundtrip.git.Revision;
+import dev.roundtrip.writeback.model.DeployCredit;
+import java.util.List;
+
+/**
+ * Who brought a deploy about, and how. The state commit, the history and the Event all say this.
+ *
+ * @param subject not yet redacted
+ */
+public record Attribution(Author author, String subject, DeployCredit credit) {
+    private static final int LONGEST_SUBJECT = 2000;
+
+    public Attribution {
+        subject = subject.substring(0, Math.min(subject.length(), LONGEST_SUBJECT));
+    }
+
+    public Attribution(Author author, String subject, DeployCredit.Kind kind) {
+        this(author, subject, new DeployCredit(kind, List.of()));
+    }
+
+    /** For an Event. */
+    public String sentence() {
+        return (credit.kind() == DeployCredit.Kind.ROLLBACK ? "A rollback by " : "By ")
+                + author.name()
+                + (subject.isEmpty() ? "" : ": " + subject);
+    }
+
+    public static Attribution of(Revision commit) {
+        return new Attribution(commit.author(), commit.subject(), DeployCredit.Kind.COMMIT);
+    }
+}

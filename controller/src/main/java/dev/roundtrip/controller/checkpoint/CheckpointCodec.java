@@ -1,0 +1,191 @@
+package dev.roundtrip.controller.checkpoint;
+
+import dev.roundtrip.controller.plan.model.Drift;
+import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import java.util.zip.Deflater;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.util.RawValue;
+
+/** Format 1 of a chunk: gzipped JSON. A field that is absent from an object is absent here too. */
+final class CheckpointCodec {
+    static final int FORMAT = 1;
+
+    /** Twice the largest render. A tenant can write to its record, so the size is known before it is held in memory. */
+    private static final int LARGEST = 64 << 20;
+
+    record Chunk(@Nullable SyncCheckpoint head, List<ObjectCheckpoint> objects) {}
+
+    /** A deploy waits for its chunks, and the default level takes twice as long to save a tenth. */
+    private static final class QuickGzip extends GZIPOutputStream {
+        QuickGzip(OutputStream out) throws IOException {
+            super(out, 1 << 14);
+            def.setLevel(Deflater.BEST_SPEED);
+        }
+    }
+
+    private CheckpointCodec() {}
+
+    static byte[] encode(Chunk chunk) {
+        ObjectNode root = Json.object();
+        if (chunk.head() != null) {
+            root.set("head", SyncCheckpointCodec.write(chunk.head()));
+        }
+        ArrayNode objects = root.putArray("objects");
+        chunk.objects().forEach(each -> write(objects.addObject(), each));
+        return compress(root);
+    }
+
+    static byte[] encode(Optional<ChartRelease> release) {
+        return compress(release.map(SyncCheckpointCodec::write).orElseGet(Json::object));
+    }
+
+    static Optional<ChartRelease> decodeRelease(byte[] bytes) throws IOException {
+        return Optional.of(decompress(bytes)).filter(root -> !root.isEmpty()).map(SyncCheckpointCodec::readRelease);
+    }
+
+    private static JsonNode decompress(byte[] bytes) throws IOException {
+        try (InputStream gzip = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
+            if (gzip.skip(LARGEST) == LARGEST) {
+                throw new IOException("too large");
+            }
+        }
+        try (InputStream gzip = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
+            return Json.parse(gzip.readAllBytes());
+        }
+    }
+
+    private static byte[] compress(JsonNode root) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (OutputStream gzip = new QuickGzip(bytes)) {
+            gzip.write(Json.bytes(root));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    static Chunk decode(byte[] bytes) throws IOException {
+        JsonNode root = decompress(bytes);
+        return new Chunk(
+                root.has("head") ? SyncCheckpointCodec.read(root.path("head")) : null,
+                root.required("objects")
+                        .valueStream()
+                        .map(CheckpointCodec::read)
+                        .toList());
+    }
+
+    static ObjectNode writeKey(ObjectNode out, ObjectKey key) {
+        return out.put("group", key.group())
+                .put("kind", key.kind())
+                .put("namespace", key.namespace())
+                .put("name", key.name());
+    }
+
+    static ObjectKey readKey(JsonNode in) {
+        return new ObjectKey(
+                Json.text(in, "group"), Json.text(in, "kind"), Json.text(in, "namespace"), Json.text(in, "name"));
+    }
+
+    private static void write(ObjectNode out, ObjectCheckpoint object) {
+        writeKey(out, object.key())
+                .put("owned", object.owned())
+                .put("appliedUid", object.appliedUid())
+                .put("standing", object.standing().name());
+        embed(out, "pending", object.pending());
+        ObjectState state = object.state();
+        if (state == null) {
+            return;
+        }
+        out.put("uid", state.uid()).put("applied", state.applied());
+        embed(out, "declared", state.declared());
+        embed(out, "seen", state.seen());
+        for (KeptField kept : state.kept()) {
+            field(out.withArrayProperty("kept"), kept.path(), kept.manager(), kept.gitValue())
+                    .put("reason", kept.reason().name())
+                    .put("conflict", kept.conflict())
+                    .put("applies", kept.applies());
+        }
+        for (Drift drift : state.drift()) {
+            ObjectNode field = field(out.withArrayProperty("drift"), drift.path(), drift.manager(), drift.expected())
+                    .put("position", drift.position())
+                    .put("reorder", drift.reorder());
+            if (drift.givenBack()) {
+                field.put("givenBack", true);
+            }
+        }
+    }
+
+    private static ObjectNode field(ArrayNode list, FieldPath path, String manager, JsonNode value) {
+        ObjectNode field = list.addObject().put("path", path.toString()).put("manager", manager);
+        return value.isMissingNode() ? field : field.set("value", value);
+    }
+
+    private static void embed(ObjectNode out, String name, @Nullable Manifest manifest) {
+        if (manifest != null) {
+            out.putRawValue(name, new RawValue(new String(manifest.json(), StandardCharsets.UTF_8)));
+        }
+    }
+
+    private static ObjectCheckpoint read(JsonNode in) {
+        return new ObjectCheckpoint(
+                readKey(in),
+                in.has("uid") ? readState(in) : null,
+                in.has("pending") ? manifest(in, "pending") : null,
+                in.required("owned").booleanValue(),
+                Json.text(in, "appliedUid"),
+                ObjectCheckpoint.Standing.valueOf(Json.text(in, "standing")));
+    }
+
+    private static ObjectState readState(JsonNode in) {
+        List<KeptField> kept = in.path("kept")
+                .valueStream()
+                .map(field -> new KeptField(
+                        FieldPath.parse(Json.text(field, "path")),
+                        Json.text(field, "manager"),
+                        KeptField.Reason.valueOf(Json.text(field, "reason")),
+                        field.path("value"),
+                        field.required("conflict").booleanValue(),
+                        field.required("applies").booleanValue()))
+                .toList();
+        List<Drift> drift = in.path("drift")
+                .valueStream()
+                .map(field -> new Drift(
+                        FieldPath.parse(Json.text(field, "path")),
+                        Json.text(field, "manager"),
+                        field.path("value"),
+                        field.required("position").intValue(),
+                        field.required("reorder").booleanValue(),
+                        field.path("givenBack").asBoolean(false)))
+                .toList();
+        return new ObjectState(
+                Json.text(in, "uid"),
+                manifest(in, "declared"),
+                manifest(in, "seen"),
+                kept,
+                drift,
+                in.required("applied").booleanValue());
+    }
+
+    private static Manifest manifest(JsonNode in, String name) {
+        return Manifest.of((ObjectNode) in.required(name));
+    }
+}

@@ -1,0 +1,320 @@
+package dev.roundtrip.controller.checkpoint;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.git.Digests;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Stores numbered blobs in Secrets. A blob too large for one goes on in parts, which are named after its digest and
+ * written first, so that a crash leaves either the old blob or the new. Blob 0 is the first to be written and names the
+ * others, so that a lost one is noticed.
+ */
+final class CheckpointSecrets {
+    static final String LABEL = "roundtrip.dev/record";
+
+    /** Names the GitSync, since a restore from a backup changes its UID and may strip owner references. */
+    private static final String NAME_LABEL = "roundtrip.dev/gitsync";
+
+    private static final int NAME_LENGTH = 40;
+    /** The number of the blob that holds a chart's output. */
+    static final int RELEASE = -1;
+
+    private static final String FORMAT = "roundtrip.dev/format";
+    private static final String CHUNK = "roundtrip.dev/chunk";
+    private static final String PARTS = "roundtrip.dev/parts";
+    private static final String OTHERS = "roundtrip.dev/other-chunks";
+    private static final String NUMBER = "-1|[0-9]{1,5}";
+    private static final int PART_BYTES = 900_000;
+
+    private final ApiServer api;
+    private final GitSync sync;
+    private final String uid;
+    private final String prefix;
+    private final Map<Integer, List<String>> parts = new ConcurrentHashMap<>();
+
+    /** The blobs beside 0 that are known to exist, and those of them that blob 0 names. */
+    private final Set<Integer> others = new ConcurrentSkipListSet<>();
+
+    private volatile String named = "";
+
+    private volatile boolean owned;
+
+    /** Whether the Secret of each blob names the GitSync as its owner. */
+    private final Map<Integer, Boolean> ownedBlobs = new ConcurrentHashMap<>();
+
+    /** @param uid of the GitSync, or of an earlier one of its name, whose Secrets are only read and deleted */
+    CheckpointSecrets(ApiServer api, GitSync sync, String uid) {
+        this.api = api;
+        this.sync = sync;
+        this.uid = uid;
+        this.prefix = prefixOf(sync, uid);
+        this.owned = !sync.deletesObjects();
+    }
+
+    private static String prefixOf(GitSync sync, String uid) {
+        String name = sync.name().replace('.', '-');
+        return "roundtrip-" + name.substring(0, Math.min(NAME_LENGTH, name.length())) + "-"
+                + digest(uid.getBytes(StandardCharsets.UTF_8)) + "-";
+    }
+
+    /** A label's value is shorter than a name may be. */
+    private static String nameLabel(GitSync sync) {
+        return sync.name().length() <= 63 ? sync.name() : digest(sync.name().getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** The UIDs of earlier GitSyncs of this name that have Secrets here, newest first. */
+    static List<String> earlierUids(ApiServer api, GitSync sync, boolean unnamed) {
+        String others = "labelSelector=" + ApiServer.encode(LABEL + "," + LABEL + "!=" + sync.uid() + ",");
+        List<JsonNode> found = new ArrayList<>(api.metadata(
+                ApiResource.SECRETS, sync.namespace(), others + ApiServer.encode(NAME_LABEL + "=" + nameLabel(sync))));
+        if (unnamed) {
+            api.metadata(ApiResource.SECRETS, sync.namespace(), others + ApiServer.encode("!" + NAME_LABEL)).stream()
+                    .filter(metadata -> isOf(sync, metadata))
+                    .forEach(found::add);
+        }
+        return found.stream()
+                .sorted(Comparator.comparing((JsonNode metadata) -> Json.text(metadata, "creationTimestamp"))
+                        .reversed())
+                .map(metadata -> Json.text(metadata, "labels", LABEL))
+                .distinct()
+                .toList();
+    }
+
+    /** Without the label or an owner, only the Secret's name tells, and not if the GitSync's was cut short in it. */
+    private static boolean isOf(GitSync sync, JsonNode metadata) {
+        String owner = Json.text(metadata.path("ownerReferences").path(0), "name");
+        return Json.text(metadata, "name").startsWith(prefixOf(sync, Json.text(metadata, "labels", LABEL)))
+                && (owner.isEmpty() ? sync.name().length() < NAME_LENGTH : owner.equals(sync.name()));
+    }
+
+    String nameOf(int chunk) {
+        return prefix + (chunk == RELEASE ? "chart" : String.valueOf(chunk));
+    }
+
+    SortedMap<Integer, byte[]> readAll() {
+        Map<String, ObjectNode> secrets = new HashMap<>();
+        api.list(
+                ApiResource.SECRETS,
+                sync.namespace(),
+                selector(),
+                each -> secrets.put(ObjectKey.of(each).name(), each));
+        SortedMap<Integer, byte[]> blobs = new TreeMap<>();
+        ownedBlobs.clear();
+        secrets.forEach((name, secret) -> {
+            Map<String, String> notes = Json.strings(secret.path("metadata").path("annotations"));
+            String format = notes.getOrDefault(FORMAT, "unknown");
+            if (!format.equals(String.valueOf(CheckpointCodec.FORMAT))) {
+                throw unreadable(name, "has format " + format + ", which this version cannot read: upgrade Roundtrip");
+            }
+            if (notes.getOrDefault(CHUNK, "").matches(NUMBER)) {
+                int chunk = Integer.parseInt(notes.getOrDefault(CHUNK, ""));
+                List<String> rest = Stream.of(notes.getOrDefault(PARTS, "").split(",", -1))
+                        .filter(part -> !part.isEmpty())
+                        .distinct()
+                        .toList();
+                blobs.put(chunk, join(Stream.concat(Stream.of(name), rest.stream()), secrets));
+                ownedBlobs.put(
+                        chunk, !secret.path("metadata").path("ownerReferences").isEmpty());
+            }
+        });
+        named = Json.text(secrets.getOrDefault(nameOf(0), Json.object()), "metadata", "annotations", OTHERS);
+        requireAll(blobs.keySet());
+        others.clear();
+        blobs.keySet().stream().filter(chunk -> chunk != 0).forEach(others::add);
+        // With the parts that a crash left unused, which the chunk's next write then removes.
+        parts.clear();
+        blobs.keySet()
+                .forEach(chunk -> parts.put(
+                        chunk,
+                        secrets.keySet().stream()
+                                .filter(name -> name.startsWith(nameOf(chunk) + "-"))
+                                .toList()));
+        return blobs;
+    }
+
+    private void requireAll(Set<Integer> present) {
+        if (!present.contains(0) && present.stream().anyMatch(chunk -> chunk > 0)) {
+            throw damaged(nameOf(0));
+        }
+        for (String chunk : named.split(",", -1)) {
+            if (chunk.matches(NUMBER) && !present.contains(Integer.parseInt(chunk))) {
+                throw damaged(nameOf(Integer.parseInt(chunk)));
+            }
+        }
+    }
+
+    /**
+     * Owned Secrets go with their GitSync even if no controller runs. But a deletion in the foreground collects them
+     * before the GitSync, so those that a teardown will need must have no owner.
+     *
+     * @return the blobs that have to be written again
+     */
+    List<Integer> setOwned(boolean wanted) {
+        owned = wanted;
+        return ownedBlobs.entrySet().stream()
+                .filter(blob -> blob.getValue() != wanted)
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    boolean hasFirst() {
+        return parts.containsKey(0);
+    }
+
+    boolean isIndexCurrent() {
+        return named.equals(othersAsText());
+    }
+
+    /** The blobs that were read or written, and of which a Secret has since gone. Any thread may ask. */
+    List<Integer> missingChunks() {
+        Map<Integer, List<String>> expected = Map.copyOf(parts);
+        Set<String> present =
+                expected.isEmpty() ? Set.of() : api.names(ApiResource.SECRETS, sync.namespace(), selector());
+        return expected.entrySet().stream()
+                .filter(blob -> !present.contains(nameOf(blob.getKey())) || !present.containsAll(blob.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    private String othersAsText() {
+        return others.stream().map(String::valueOf).collect(Collectors.joining(","));
+    }
+
+    private byte[] join(Stream<String> names, Map<String, ObjectNode> secrets) {
+        ByteArrayOutputStream blob = new ByteArrayOutputStream();
+        names.forEach(name -> {
+            ObjectNode secret = secrets.get(name);
+            if (secret == null) {
+                throw damaged(name);
+            }
+            blob.writeBytes(Base64.getDecoder().decode(Json.text(secret, "data", "record")));
+        });
+        return blob.toByteArray();
+    }
+
+    void write(int chunk, byte[] blob) {
+        List<String> rest = new ArrayList<>();
+        try {
+            write(chunk, blob, rest);
+        } catch (ApiException e) {
+            if (e.isForbidden()) {
+                // Parts that nothing names would use up the quota that the next write needs.
+                List<String> inUse = parts.getOrDefault(chunk, List.of());
+                rest.stream().filter(name -> !inUse.contains(name)).forEach(this::delete);
+            }
+            throw e;
+        }
+    }
+
+    /** @param rest is given the name of each further part before that is written */
+    private void write(int chunk, byte[] blob, List<String> rest) {
+        for (int from = PART_BYTES; from < blob.length; from += PART_BYTES) {
+            rest.add(nameOf(chunk) + "-" + digest(blob) + "-" + from / PART_BYTES);
+            put(rest.getLast(), Json.object(), blob, from);
+        }
+        ObjectNode notes = Json.object().put(CHUNK, String.valueOf(chunk));
+        String naming = chunk == 0 ? othersAsText() : "";
+        if (!naming.isEmpty()) {
+            notes.put(OTHERS, naming);
+        }
+        put(nameOf(chunk), rest.isEmpty() ? notes : notes.put(PARTS, String.join(",", rest)), blob, 0);
+        ownedBlobs.put(chunk, owned);
+        if (chunk == 0) {
+            named = naming;
+        } else {
+            others.add(chunk);
+        }
+        List<String> old = parts.getOrDefault(chunk, List.of());
+        parts.put(chunk, rest);
+        old.stream().filter(name -> !rest.contains(name)).forEach(this::delete);
+    }
+
+    /** In an order that leaves a readable record at each step: blob 0 after the others, and parts last. */
+    void deleteAll() {
+        Set<String> names = api.names(ApiResource.SECRETS, sync.namespace(), selector());
+        if (names.size() > 1 && names.contains(nameOf(0))) {
+            ObjectNode patch = Json.object();
+            patch.putObject("metadata").putObject("annotations").putNull(OTHERS);
+            ifPresent(() -> api.mergePatch(ApiResource.SECRETS.path(sync.namespace(), nameOf(0)), patch));
+        }
+        names.stream()
+                .sorted(Comparator.comparing((String name) -> name.lastIndexOf('-') >= prefix.length())
+                        .thenComparing(nameOf(0)::equals))
+                .forEach(this::delete);
+    }
+
+    UnreadableCheckpointException damaged(String secret) {
+        return unreadable(
+                secret,
+                "is damaged or missing: restore it, or delete the Secrets labelled " + LABEL + "=" + sync.uid()
+                        + " to adopt the objects afresh");
+    }
+
+    private UnreadableCheckpointException unreadable(String secret, String why) {
+        return new UnreadableCheckpointException(
+                "The checkpoint in Secret " + sync.namespace() + "/" + secret + " " + why);
+    }
+
+    private void put(String name, ObjectNode notes, byte[] blob, int from) {
+        ObjectNode secret =
+                Json.object().put("apiVersion", "v1").put("kind", "Secret").put("type", LABEL);
+        ObjectNode metadata = secret.putObject("metadata").put("name", name);
+        metadata.putObject("labels").put(LABEL, uid).put(NAME_LABEL, nameLabel(sync));
+        metadata.set("annotations", notes.put(FORMAT, String.valueOf(CheckpointCodec.FORMAT)));
+        if (owned) {
+            metadata.putArray("ownerReferences")
+                    .addObject()
+                    .put("apiVersion", GitSync.API_VERSION)
+                    .put("kind", GitSync.KIND)
+                    .put("name", sync.name())
+                    .put("uid", sync.uid());
+        }
+        byte[] part = Arrays.copyOfRange(blob, from, Math.min(blob.length, from + PART_BYTES));
+        secret.putObject("data").put("record", Base64.getEncoder().encodeToString(part));
+        api.apply(ApiResource.SECRETS.path(sync.namespace(), name), secret, true, false);
+    }
+
+    private void delete(String name) {
+        ifPresent(() -> api.delete(ApiResource.SECRETS.path(sync.namespace(), name), ""));
+    }
+
+    private static void ifPresent(Runnable request) {
+        try {
+            request.run();
+        } catch (ApiException e) {
+            if (!e.isNotFound()) {
+                throw e;
+            }
+        }
+    }
+
+    private String selector() {
+        return "labelSelector=" + ApiServer.encode(LABEL + "=" + uid);
+    }
+
+    private static String digest(byte[] bytes) {
+        return Digests.of(bytes).substring(0, 10);
+    }
+}

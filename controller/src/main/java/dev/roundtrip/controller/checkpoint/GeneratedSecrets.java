@@ -1,0 +1,49 @@
+package dev.roundtrip.controller.checkpoint;
+
+import dev.roundtrip.controller.api.ReclaimRequest;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Where a release's generated values are in the cluster.
+ *
+ * @param secrets the keys that hold one, by their Secret
+ * @param expected digests of what those keys held when the chart was rendered, and of what it rendered
+ * @param reclaim the id of the last request that had values generated anew, or the empty string
+ */
+public record GeneratedSecrets(Basis basis, Map<ObjectKey, Set<String>> secrets, Set<String> expected, String reclaim) {
+    public enum Basis {
+        /** The checkpoint does not say what the release generated. */
+        NONE,
+        /** A later render of the same inputs suggests it. */
+        PROBE,
+        RENDER
+    }
+
+    public static final GeneratedSecrets UNKNOWN = new GeneratedSecrets(Basis.NONE, Map.of(), Set.of(), "");
+
+    public GeneratedSecrets {
+        secrets = Map.copyOf(secrets);
+        expected = Set.copyOf(expected);
+    }
+
+    /** Whether a request asks for a new value in this key. One that names no object never does. */
+    public static boolean requestsKey(ReclaimRequest request, ObjectKey secret, String key) {
+        return request.object().filter(secret::equals).isPresent()
+                && (request.path().covers(FieldPath.of("data", key))
+                        || request.path().covers(FieldPath.of("stringData", key)));
+    }
+
+    public boolean isRequestedBy(ReclaimRequest request) {
+        return secrets.entrySet().stream()
+                .anyMatch(secret ->
+                        secret.getValue().stream().anyMatch(key -> requestsKey(request, secret.getKey(), key)));
+    }
+
+    @Override
+    public String toString() {
+        return secrets.toString();
+    }
+}

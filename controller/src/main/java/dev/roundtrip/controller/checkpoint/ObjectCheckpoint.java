@@ -1,0 +1,37 @@
+package dev.roundtrip.controller.checkpoint;
+
+import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The record of one object.
+ *
+ * @param state null until the object has been seen
+ * @param pending a manifest that is wanted, but not known to be applied. It is saved before the write, so that a crash
+ *     cannot leave an object that nobody remembers
+ * @param owned whether the GitSync has written the object, or is about to. Observe mode owns nothing
+ * @param appliedUid the UID of the object that it wrote, or the empty string
+ */
+public record ObjectCheckpoint(
+        ObjectKey key,
+        @Nullable ObjectState state,
+        @Nullable Manifest pending,
+        boolean owned,
+        String appliedUid,
+        Standing standing) {
+    public enum Standing {
+        DECLARED,
+        /** A Job that has run. Once deleted, it is created again only when its manifest changes. */
+        EXPIRED,
+        /** The newest commit leaves it out. It is still held to its manifest, but is not created again. */
+        DROPPED,
+        /** Dropped, and held back from pruning. It is recorded, and no more. */
+        RETIRED;
+
+        public boolean isInGit() {
+            return this == DECLARED || this == EXPIRED;
+        }
+    }
+}

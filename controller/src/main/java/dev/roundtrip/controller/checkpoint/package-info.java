@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.checkpoint;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,103 @@
+package dev.roundtrip.controller.cli;
+
+import dev.roundtrip.controller.cli.terminal.Terminal;
+import dev.roundtrip.controller.user.Failure;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/**
+ * Turns whatever ends a command into one line. A mistake on the command line exits with 2, and any other failure with
+ * the command's {@code exitCodeOnExecutionException}, which is 1 unless it says otherwise.
+ */
+record CommandErrorHandler(Terminal terminal)
+        implements CommandLine.IParameterExceptionHandler, CommandLine.IExecutionExceptionHandler {
+    static <T> CommandLine.ITypeConverter<T> converter(Function<String, T> parser) {
+        return text -> {
+            try {
+                return parser.apply(text);
+            } catch (IllegalArgumentException e) {
+                throw new CommandLine.TypeConversionException(e.getMessage());
+            }
+        };
+    }
+
+    @Override
+    public int handleParseException(CommandLine.ParameterException mistake, String[] args) {
+        CommandSpec command = mistake.getCommandLine().getCommandSpec();
+        String what = mistake instanceof CommandLine.UnmatchedArgumentException unmatched
+                ? describe(unmatched)
+                : describe(mistake);
+        terminal.error(what.replaceFirst("\\.$", "") + ". See " + command.qualifiedName() + " --help");
+        return command.exitCodeOnInvalidInput();
+    }
+
+    @Override
+    public int handleExecutionException(Exception failure, CommandLine command, CommandLine.ParseResult parsed) {
+        terminal.error(Failure.describe(failure));
+        return command.getCommandSpec().exitCodeOnExecutionException();
+    }
+
+    private static String describe(CommandLine.ParameterException mistake) {
+        ArgSpec argument = mistake.getArgSpec();
+        if (argument != null && argument.type().isEnum() && mistake.getValue() != null) {
+            return (argument instanceof OptionSpec option ? option.longestName() : argument.paramLabel())
+                    + " takes one of "
+                    + Arrays.toString(argument.type().getEnumConstants()).replaceAll("[\\[\\]]", "");
+        }
+        return String.valueOf(mistake.getMessage()).replaceFirst("^Error: ", "");
+    }
+
+    /** Names only the word that was not understood: what follows a misspelt {@code --password} is a secret. */
+    private static String describe(CommandLine.UnmatchedArgumentException mistake) {
+        if (mistake.getUnmatched().isEmpty()) {
+            return "the arguments are not understood";
+        }
+        boolean root = mistake.getCommandLine().getParent() == null;
+        if (!root && !mistake.isUnknownOption()) {
+            return "too many arguments for "
+                    + mistake.getCommandLine().getHelp().synopsis(0).strip();
+        }
+        String word = mistake.getUnmatched().getFirst().replaceFirst("(?s)=.*", "");
+        CommandSpec command = mistake.getCommandLine().getCommandSpec();
+        Set<String> known = mistake.isUnknownOption()
+                ? command.optionsMap().keySet()
+                : command.subcommands().keySet();
+        return "unknown " + (mistake.isUnknownOption() ? "option " : "command ") + word + advice(word, known);
+    }
+
+    private static String advice(String word, Set<String> known) {
+        return switch (word) {
+            case "apply", "delete", "edit" -> ". A GitSync is a resource like any other: use kubectl " + word;
+            case "describe", "show" -> ". Try status";
+            case "list", "ls" -> ". Try get";
+            case "history" -> ". Try log";
+            case "reconcile" -> ". Try sync";
+            default ->
+                known.stream()
+                        .filter(other -> word.length() > 3 && isSlipFor(word, other))
+                        .min(Comparator.comparingInt(String::length))
+                        .map(other -> ". Try " + other)
+                        .orElse("");
+        };
+    }
+
+    /** Whether one is the other cut short, or with a letter dropped, added, changed or moved. */
+    private static boolean isSlipFor(String word, String other) {
+        return other.startsWith(word) || !Collections.disjoint(shortened(word), shortened(other));
+    }
+
+    private static List<String> shortened(String word) {
+        return IntStream.rangeClosed(0, word.length())
+                .mapToObj(at -> word.substring(0, at) + word.substring(Math.min(at + 1, word.length())))
+                .toList();
+    }
+}

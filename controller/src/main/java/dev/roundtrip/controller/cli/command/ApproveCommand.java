@@ -1,0 +1,56 @@
+package dev.roundtrip.controller.cli.command;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.status.AwaitingApproval;
+import dev.roundtrip.controller.cli.terminal.Terminal;
+import dev.roundtrip.controller.user.ApproveAction;
+import dev.roundtrip.controller.user.ClusterClient;
+import dev.roundtrip.renderer.manifest.Listing;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "approve",
+        description = "Let a prune or a change that waits for approval go ahead.",
+        footer = {"", "Examples:", "  roundtrip approve shop", "  roundtrip approve shop --with-data"})
+public final class ApproveCommand extends GitSyncCommand {
+    @Option(names = "--with-data", description = "Also delete what is held back as data. That cannot be undone.")
+    private boolean withData;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "How long to wait for the controller. Default: the GitSync's timeout.")
+    private @Nullable Duration timeout;
+
+    ApproveCommand(Invocation invocation) {
+        super(invocation);
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Terminal terminal = invocation.terminal();
+        try (ClusterClient cluster = invocation.connect()) {
+            GitSync sync = cluster.gitSync(name);
+            ApproveAction approving = new ApproveAction(sync);
+            AwaitingApproval awaiting = approving.awaiting(withData);
+            Stream.concat(
+                            all(awaiting.objects(), awaiting.count()),
+                            withData ? all(awaiting.data(), awaiting.dataCount()) : Stream.empty())
+                    .forEach(terminal::line);
+            return report(approving.approve(
+                    awaiting.id(),
+                    withData,
+                    waiting(cluster, timeout == null ? sync.spec().timeout() : timeout)));
+        }
+    }
+
+    /** The entries that a status lists, and how many more there are. */
+    static Stream<String> all(List<String> listed, int count) {
+        return Listing.first(listed.stream(), count, listed.size());
+    }
+}

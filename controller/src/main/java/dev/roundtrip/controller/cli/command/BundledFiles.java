@@ -1,0 +1,24 @@
+package dev.roundtrip.controller.cli.command;
+
+import dev.roundtrip.controller.user.Failure;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+
+/** Files that the build puts in the jar. */
+public final class BundledFiles {
+    public static final String CRD = "/META-INF/fabric8/gitsyncs.roundtrip.dev-v1.yml";
+
+    private BundledFiles() {}
+
+    public static byte[] read(String name) {
+        try (InputStream in = BundledFiles.class.getResourceAsStream(name)) {
+            if (in == null) {
+                throw new Failure("this build of Roundtrip lacks " + name + ". Build it again with deploy/build");
+            }
+            return in.readAllBytes();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

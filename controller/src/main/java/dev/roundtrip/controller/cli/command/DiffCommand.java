@@ -1,0 +1,289 @@
+package dev.roundtrip.controller.cli.command;
+
+import dev.roundtrip.controller.api.CommandHint;
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.spec.HelmSpec;
+import dev.roundtrip.controller.api.spec.Rollback;
+import dev.roundtrip.controller.api.spec.SourceSpec;
+import dev.roundtrip.controller.api.status.KeptFieldStatus;
+import dev.roundtrip.controller.cli.terminal.OutputFormat;
+import dev.roundtrip.controller.cli.terminal.Terminal;
+import dev.roundtrip.controller.preview.Inspection;
+import dev.roundtrip.controller.preview.Preview;
+import dev.roundtrip.controller.preview.PreviewSecrets;
+import dev.roundtrip.controller.preview.RestorePreview;
+import dev.roundtrip.controller.render.SourceRenderer;
+import dev.roundtrip.controller.source.DeployInputs;
+import dev.roundtrip.controller.source.Specs;
+import dev.roundtrip.controller.user.ClusterClient;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.Ref;
+import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.git.Resolution;
+import dev.roundtrip.git.Revision;
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.git.cache.Repositories;
+import dev.roundtrip.git.cache.SourceRepository;
+import dev.roundtrip.renderer.chart.ChartVersions;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderRequest;
+import dev.roundtrip.renderer.model.RenderTools;
+import dev.roundtrip.renderer.process.TempFolder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+@Command(
+        name = "diff",
+        description = {
+            "Show what a deploy would change, and which kept fields stay or conflict.",
+            "Exits with 0 if nothing differs, 1 if something does, and 2 on an error."
+        },
+        exitCodeOnExecutionException = 2,
+        footer = {"", "Examples:", "  roundtrip diff shop --path apps/shop", "  roundtrip diff shop --ref new-prices"})
+public final class DiffCommand extends GitSyncCommand {
+    static final class From {
+        @Option(
+                names = "--path",
+                paramLabel = "DIR",
+                description = "A local folder in place of source.path, or the root of a checkout.")
+        private @Nullable Path path;
+
+        @Option(
+                names = "--ref",
+                paramLabel = "REF",
+                description = "A branch, tag or commit. Default: what the GitSync follows.")
+        private @Nullable String ref;
+
+        @Option(
+                names = "--chart-version",
+                paramLabel = "VERSION",
+                description = "This version of the chart in spec.helm.chart.")
+        private @Nullable String chartVersion;
+    }
+
+    enum Format {
+        JSON,
+        YAML,
+        MARKDOWN;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    @ArgGroup
+    private From from = new From();
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "json, yaml, or markdown for a comment on a pull request. Default: a unified diff.")
+    private @Nullable Format format;
+
+    @Option(names = "--allow-remote-bases", description = "Let a kustomization fetch URLs.")
+    private boolean allowRemoteBases;
+
+    DiffCommand(Invocation invocation) {
+        super(invocation);
+    }
+
+    @Override
+    public Integer call() throws IOException, GitException {
+        Terminal terminal = invocation.terminal();
+        List<String> notices = new ArrayList<>();
+        Preview preview;
+        try (ClusterClient cluster = invocation.connect();
+                TempFolder scratch = TempFolder.create();
+                Repositories repositories = new Repositories(scratch.folder(), true)) {
+            terminal.progress("Reading the GitSync");
+            GitSync sync = cluster.gitSync(name);
+            Inspection inspection = new Inspection(cluster.api(), sync);
+            if (!inspection.hasRecord()) {
+                notices.add(
+                        "you may not list Secrets in " + sync.namespace()
+                                + ", where the record is kept: pruning is left out, and kept fields are told from managedFields alone");
+            }
+            Snapshot files = files(cluster, sync, repositories);
+            Optional<Rollback> pin = sync.spec()
+                    .rollback()
+                    .filter(each -> from.ref != null && each.commit().equals(files.commit()));
+            Specs.RenderInput input;
+            if (pin.isPresent()) {
+                DeployInputs deployed = DeployInputs.of(sync, inspection.deploys(), cluster::data);
+                input = deployed.toRender(files.path());
+                sync = deployed.sync();
+                inspection = new Inspection(cluster.api(), sync);
+            } else {
+                input = Specs.renderInput(sync, files.path(), cluster::data);
+                rollbackNotice(sync).ifPresent(notices::add);
+            }
+            PreviewSecrets secrets = new PreviewSecrets(inspection, files.tree(), input, allowRemoteBases);
+            preview = new Preview(
+                    inspection,
+                    secrets,
+                    render(cluster, sync, pin, inspection, secrets, scratch),
+                    RestorePreview.of(sync, cluster::data, repositories));
+            notices.addAll(preview.notices());
+        } catch (IOException | GitException | RuntimeException e) {
+            if (format == Format.MARKDOWN) {
+                terminal.raw(DiffComment.ofFailure(name, Failure.describe(e)));
+            }
+            throw e;
+        } finally {
+            notices.forEach(terminal::notice);
+        }
+        List<Preview.Effect> effects = preview.effects();
+        print(terminal, effects, notices);
+        List<String> failures = effects.stream()
+                .map(Preview.Effect::failure)
+                .filter(text -> !text.isEmpty())
+                .toList();
+        failures.forEach(terminal::error);
+        return !failures.isEmpty() ? 2 : effects.stream().anyMatch(Preview.Effect::differs) ? 1 : 0;
+    }
+
+    /** @param commit empty for a local folder */
+    private record Snapshot(Tree tree, String path, String commit) {}
+
+    private Snapshot files(ClusterClient cluster, GitSync sync, Repositories repositories)
+            throws IOException, GitException {
+        SourceSpec source = sync.spec().source();
+        if (from.path != null) {
+            LocalSource local = LocalSource.of(from.path);
+            return new Snapshot(local.tree(), local.standingFor(source.path()), "");
+        }
+        invocation.terminal().progress("Fetching " + RepositoryUrl.display(source.url()));
+        SourceRepository repository =
+                repositories.source(Specs.remote(sync, source.url(), source.secretRef(), cluster::data));
+        String commit = fetch(repository, source);
+        return new Snapshot(repository.tree(commit), source.path(), commit);
+    }
+
+    private static Optional<String> rollbackNotice(GitSync sync) {
+        return sync.spec()
+                .rollback()
+                .map(pin -> "the GitSync is pinned to " + pin + ", so this is what a deploy would change after "
+                        + CommandHint.of(sync, "resume") + ". For the rollback itself, give --ref "
+                        + Revision.shortId(pin.commit()));
+    }
+
+    private SourceRenderer.Result render(
+            ClusterClient cluster,
+            GitSync sync,
+            Optional<Rollback> pin,
+            Inspection inspection,
+            PreviewSecrets source,
+            TempFolder scratch) {
+        invocation.terminal().progress("Rendering, and comparing with the cluster");
+        SourceRenderer renders = new SourceRenderer(
+                new RenderTools(scratch.folder().resolve("render"), allowRemoteBases), cluster.api());
+        try {
+            return renders.render(
+                    sync,
+                    source.tree(),
+                    withChart(sync, pin, source.input().request(), renders, inspection),
+                    inspection.release());
+        } catch (RenderException e) {
+            throw new Failure(inspection.redactor().text(CommandHint.addGitSync(String.valueOf(e.getMessage()), sync)));
+        }
+    }
+
+    private RenderRequest withChart(
+            GitSync sync, Optional<Rollback> pin, RenderRequest request, SourceRenderer renders, Inspection inspection)
+            throws RenderException {
+        HelmSpec.Chart chart = sync.spec().helm().chart().orElse(null);
+        if (chart == null && from.chartVersion != null) {
+            throw new Failure("GitSync " + sync.id()
+                    + " names no chart in spec.helm.chart. For a chart in Git, use --ref or --path");
+        }
+        if (chart == null) {
+            return request;
+        }
+        String range = pin.map(Rollback::chartVersion)
+                .filter(version -> !version.isEmpty())
+                .orElse(from.chartVersion);
+        if (range == null) {
+            range = sync.spec().helm().previews()
+                    ? renders.runningVersion(sync, chart, inspection.release()).orElse(chart.version())
+                    : chart.version();
+        }
+        return SourceRenderer.atVersion(
+                request,
+                chart,
+                new ChartVersions()
+                        .newest(
+                                chart.repository(),
+                                chart.name(),
+                                range,
+                                request.helm().credentials()));
+    }
+
+    private String fetch(SourceRepository repository, SourceSpec source) throws GitException {
+        String ref = from.ref;
+        List<Ref> readings = ref == null
+                ? List.of(source.ref())
+                : List.of(new Ref.Branch(ref), new Ref.Tag(ref), new Ref.Commit(ref));
+        String failure = "";
+        for (Ref reading : readings) {
+            switch (Objects.requireNonNull(repository.fetch(Set.of(reading)).get(reading))) {
+                case Resolution.Found(Revision revision) -> {
+                    return revision.id();
+                }
+                case Resolution.Failed(String message) -> failure = message;
+            }
+        }
+        throw new Failure(
+                ref == null
+                        ? failure
+                        : RepositoryUrl.display(source.url()) + " has no branch, tag or commit " + ref
+                                + ". Push it, or use --path");
+    }
+
+    /** This command for a colleague who has checked the same branch out. */
+    private String again() {
+        List<String> choice = new ArrayList<>();
+        Optional.ofNullable(from.ref).ifPresent(ref -> choice.addAll(List.of("--ref", ref)));
+        Optional.ofNullable(from.chartVersion).ifPresent(version -> choice.addAll(List.of("--chart-version", version)));
+        Optional.ofNullable(from.path).ifPresent(_ -> choice.addAll(List.of("--path", ".")));
+        return CommandHint.of(invocation.namespace(), name, "diff", choice);
+    }
+
+    private void print(Terminal terminal, List<Preview.Effect> effects, List<String> notices) {
+        if (format == Format.MARKDOWN) {
+            terminal.raw(DiffComment.of(name, again(), effects, notices));
+            return;
+        }
+        List<KeptFieldStatus> fields =
+                effects.stream().flatMap(effect -> effect.fields().stream()).toList();
+        if (format == null) {
+            effects.forEach(effect -> terminal.diff(effect.diff()));
+            StatusCommand.printFields(terminal, fields);
+            return;
+        }
+        ObjectNode json = Json.object();
+        ArrayNode changes = json.putArray("changes");
+        effects.stream()
+                .filter(effect -> !effect.diff().isEmpty() || !effect.failure().isEmpty())
+                .forEach(effect -> changes.addObject()
+                        .put("object", effect.key().toString())
+                        .put("diff", effect.diff())
+                        .put("error", effect.failure()));
+        OutputFormat output = format == Format.JSON ? OutputFormat.JSON : OutputFormat.YAML;
+        output.print(terminal, json.set("kept", Json.MAPPER.valueToTree(fields)));
+    }
+}

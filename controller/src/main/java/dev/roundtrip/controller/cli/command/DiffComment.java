@@ -1,0 +1,160 @@
+package dev.roundtrip.controller.cli.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.controller.api.status.KeptFieldStatus;
+import dev.roundtrip.controller.cli.terminal.Terminal;
+import dev.roundtrip.controller.preview.Preview.Effect;
+import dev.roundtrip.writeback.model.FieldRecord;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** A preview as the Markdown of one GitHub comment. Whatever others wrote stands in code, where it has no effect. */
+final class DiffComment {
+    /** GitHub takes 65,536 characters. These are bytes, and leave a workflow room for a line of its own. */
+    static final int LONGEST = 64_000;
+
+    private static final int LONGEST_SPAN = 1000;
+    private static final int LISTED = 30;
+    private static final int LEAST_SHARE = 1500;
+    private static final Pattern BACKTICKS = Pattern.compile("`+");
+
+    private final StringBuilder text = new StringBuilder();
+    private int room = LONGEST - 2000;
+    private int omitted;
+
+    private DiffComment(String sync, String verdict) {
+        add("### Roundtrip: " + code(sync) + "\n\n" + verdict + "\n");
+    }
+
+    static String ofFailure(String sync, String message) {
+        DiffComment comment = new DiffComment(sync, "**This cannot be previewed.**");
+        comment.add("\n" + fenced("text", message, LONGEST / 2));
+        return comment.text.toString();
+    }
+
+    /** @param command shows the same to a reader, whose kubeconfig is not that of the job which comments */
+    static String of(String sync, String command, List<Effect> effects, List<String> notices) {
+        List<String> refusals = effects.stream()
+                .filter(effect -> !effect.failure().isEmpty())
+                .map(effect -> code(effect.failure()))
+                .toList();
+        List<Effect> changes =
+                effects.stream().filter(effect -> !effect.diff().isEmpty()).toList();
+        List<KeptFieldStatus> fields =
+                effects.stream().flatMap(effect -> effect.fields().stream()).toList();
+        String verdict = switch (changes.size()) {
+            case 0 -> "No object would change.";
+            case 1 -> "1 object would change.";
+            default -> changes.size() + " objects would change.";
+        };
+        DiffComment comment = new DiffComment(
+                sync, refusals.isEmpty() ? verdict : "**Some objects would be refused, or cannot be previewed.**");
+        comment.list("Errors", refusals);
+        comment.list("Conflicts, in which the live value stays", describe(fields, true));
+        comment.list("Notices", notices.stream().map(DiffComment::code).toList());
+        comment.diffs(changes);
+        comment.list("Fields that differ from Git", describe(fields, false));
+        return comment.finish(command);
+    }
+
+    private static List<String> describe(List<KeptFieldStatus> fields, boolean conflicts) {
+        return fields.stream()
+                .filter(field -> field.outcome().equals(FieldRecord.CONFLICT) == conflicts)
+                .map(field -> "%s %s: %s by %s, %s in Git (%s)"
+                        .formatted(
+                                code(field.object()),
+                                code(field.path()),
+                                code(field.live()),
+                                code(field.manager()),
+                                code(field.declared()),
+                                field.outcome()))
+                .toList();
+    }
+
+    private void list(String heading, List<String> items) {
+        if (!items.isEmpty()) {
+            add("\n#### " + heading + "\n\n");
+            items.stream().limit(LISTED).forEach(item -> add("- " + item + "\n"));
+            omitted += Math.max(0, items.size() - LISTED);
+        }
+    }
+
+    /** Short ones first, so that one huge diff cannot crowd out the rest. */
+    private void diffs(List<Effect> changes) {
+        int left = changes.size();
+        for (Effect change : changes.stream()
+                .sorted(Comparator.comparingInt(
+                        effect -> Math.max(LEAST_SHARE, effect.diff().length())))
+                .toList()) {
+            String name = Terminal.clean(change.key().toString())
+                    .replace("&", "&amp;")
+                    .replace("<", "&lt;")
+                    .replace(">", "&gt;");
+            String opening = "\n<details%s><summary><code>%s</code></summary>\n\n"
+                    .formatted(changes.size() <= 5 ? " open" : "", name);
+            int share = Math.max(LEAST_SHARE, (room - LONGEST / 10) / left-- - size(opening));
+            add(opening + fenced("diff", change.diff(), share) + "\n</details>\n");
+        }
+    }
+
+    private void add(String part) {
+        if (size(part) > room) {
+            omitted++;
+        } else {
+            room -= size(part);
+            text.append(part);
+        }
+    }
+
+    private String finish(String command) {
+        return omitted == 0
+                ? text.toString()
+                : text + "\n" + omitted + " more entries do not fit in a comment. To see all, run " + code(command)
+                        + "\n";
+    }
+
+    private static String fenced(String language, String body, int most) {
+        StringBuilder shown = new StringBuilder();
+        int left = most;
+        List<String> lines = body.lines().toList();
+        for (int i = 0; i < lines.size(); i++) {
+            String line = clip(Terminal.clean(lines.get(i))) + "\n";
+            left -= size(line);
+            if (left < 0) {
+                shown.append("... ").append(lines.size() - i).append(" more lines\n");
+                break;
+            }
+            shown.append(line);
+        }
+        String fence = "`".repeat(Math.max(3, longestRun(shown) + 1));
+        return fence + language + "\n" + shown + fence + "\n";
+    }
+
+    private static String code(String text) {
+        String line = clip(Terminal.clean(text));
+        String ticks = "`".repeat(longestRun(line) + 1);
+        String pad = line.contains("`") ? " " : "";
+        return line.isBlank() ? "nothing" : ticks + pad + line + pad + ticks;
+    }
+
+    private static String clip(String line) {
+        return line.codePointCount(0, line.length()) > LONGEST_SPAN
+                ? line.substring(0, line.offsetByCodePoints(0, LONGEST_SPAN)) + "..."
+                : line;
+    }
+
+    private static int longestRun(CharSequence text) {
+        return BACKTICKS
+                .matcher(text)
+                .results()
+                .mapToInt(run -> run.end() - run.start())
+                .max()
+                .orElse(0);
+    }
+
+    private static int size(String text) {
+        return text.getBytes(UTF_8).length;
+    }
+}

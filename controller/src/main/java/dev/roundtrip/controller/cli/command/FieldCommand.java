@@ -1,0 +1,23 @@
+package dev.roundtrip.controller.cli.command;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import picocli.CommandLine.Parameters;
+
+/** A command whose further arguments choose some of the GitSync's kept fields. */
+abstract class FieldCommand extends ObjectCommand {
+
+    @Parameters(
+            index = "2",
+            arity = "0..1",
+            paramLabel = "PATH",
+            description = "A field and all below it, like .spec.replicas. Default: every field.")
+    private FieldPath path = FieldPath.ROOT;
+
+    FieldCommand(Invocation invocation) {
+        super(invocation);
+    }
+
+    FieldPath path() {
+        return path;
+    }
+}

@@ -1,0 +1,83 @@
+package dev.roundtrip.controller.cli.command;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.status.Condition;
+import dev.roundtrip.controller.api.status.GitSyncStatus;
+import dev.roundtrip.controller.api.status.HoldStatus;
+import dev.roundtrip.controller.cli.terminal.Table;
+import dev.roundtrip.controller.cli.terminal.Terminal;
+import dev.roundtrip.controller.user.CurrentStatus;
+import dev.roundtrip.git.Revision;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/** The table of {@code get}. A GitSync gets a further row only when more than its age has changed. */
+final class GitSyncTable {
+    private static final List<String> HEADINGS =
+            List.of("NAMESPACE", "NAME", "READY", "REASON", "REVISION", "OBJECTS", "KEPT", "AGE", "MESSAGE");
+
+    private final boolean withNamespace;
+    private final Table table;
+    private final Terminal terminal;
+    private final Map<ObjectKey, List<String>> last = new HashMap<>();
+
+    GitSyncTable(Terminal terminal, boolean withNamespace) {
+        this.terminal = terminal;
+        this.withNamespace = withNamespace;
+        this.table = new Table(shown(HEADINGS));
+    }
+
+    void add(JsonNode object, CurrentStatus current) {
+        GitSync sync = current.sync();
+        GitSyncStatus status = sync.status();
+        Condition ready = current.ready();
+        List<String> cells = List.of(
+                sync.namespace(),
+                sync.name(),
+                ready.status().toString(),
+                ready.reason(),
+                Revision.shortId(status.appliedRevision())
+                        + (sync.spec().rollback().isPresent() ? " (pinned)" : ""),
+                String.valueOf(status.objects()),
+                String.valueOf(status.keptFields()),
+                holds(current.holds()) + terminal.pastable(ready.message()));
+        if (!cells.equals(last.put(ObjectKey.of(object), cells))) {
+            Instant created = Instant.parse(Json.text(object, "metadata", "creationTimestamp"));
+            List<String> row = new ArrayList<>(cells);
+            row.add(HEADINGS.indexOf("AGE"), Brief.age(Duration.between(created, Instant.now())));
+            table.row(shown(row));
+        }
+    }
+
+    /** Comes first in the message, whose end a narrow terminal wraps out of sight. */
+    private static String holds(List<HoldStatus> holds) {
+        return holds.stream()
+                .findFirst()
+                .map(first -> "On hold until %s: %s%s. "
+                        .formatted(
+                                first.until(),
+                                StatusCommand.subjectOf(first),
+                                holds.size() == 1 ? "" : ", and " + (holds.size() - 1) + " more"))
+                .orElse("");
+    }
+
+    void addDeleted(ObjectKey key) {
+        last.remove(key);
+        table.row(shown(List.of(key.namespace(), key.name(), "", "Deleted", "", "", "", "", "")));
+    }
+
+    void print() {
+        table.print(terminal);
+    }
+
+    private List<String> shown(List<String> cells) {
+        return cells.subList(withNamespace ? 0 : 1, cells.size());
+    }
+}

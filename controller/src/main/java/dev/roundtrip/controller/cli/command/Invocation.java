@@ -1,0 +1,92 @@
+package dev.roundtrip.controller.cli.command;
+
+import dev.roundtrip.controller.cli.terminal.Terminal;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.kubeconfig.KubeconfigFiles;
+import dev.roundtrip.controller.kubeconfig.ProcessEnvironment;
+import dev.roundtrip.controller.kubeconfig.ResolvedContext;
+import dev.roundtrip.controller.transport.Tls;
+import dev.roundtrip.controller.transport.Transport;
+import dev.roundtrip.controller.user.ClusterClient;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** What every command shares: the terminal, and kubectl's options, which may come before or after the command. */
+public final class Invocation {
+    private final Terminal terminal;
+
+    @Option(
+            names = "--kubeconfig",
+            paramLabel = "FILE",
+            scope = ScopeType.INHERIT,
+            description = "The kubeconfig. Default: KUBECONFIG, else ~/.kube/config.")
+    private @Nullable Path kubeconfig;
+
+    @Option(
+            names = "--context",
+            paramLabel = "NAME",
+            scope = ScopeType.INHERIT,
+            description = "The kubeconfig's context. Default: its current one.")
+    private @Nullable String context;
+
+    @Option(
+            names = {"-n", "--namespace"},
+            paramLabel = "NAMESPACE",
+            scope = ScopeType.INHERIT,
+            description =
+                    "The namespace of the GitSync, or for run, install and uninstall of the controller. Default: roundtrip-system.")
+    private @Nullable String namespace;
+
+    private @Nullable ResolvedContext access;
+
+    public Invocation(Terminal terminal) {
+        this.terminal = terminal;
+        terminal.connectWith(this::connectionFlags);
+    }
+
+    /** The flags with which the user chose the cluster, which a command that is suggested to them needs too. */
+    List<String> connectionFlags() {
+        List<String> flags = new ArrayList<>();
+        if (kubeconfig != null) {
+            flags.addAll(List.of("--kubeconfig", kubeconfig.toAbsolutePath().toString()));
+        }
+        if (context != null) {
+            flags.addAll(List.of("--context", context));
+        }
+        return flags;
+    }
+
+    public Terminal terminal() {
+        return terminal;
+    }
+
+    public String namespace() {
+        return namespace == null || namespace.isEmpty() ? "roundtrip-system" : namespace;
+    }
+
+    public boolean namesNamespace() {
+        return namespace != null && !namespace.isEmpty();
+    }
+
+    /** Makes no request yet. */
+    public ClusterClient connect() {
+        Tls.warmUp();
+        return new ClusterClient(ApiServer.connect(access()), namespace());
+    }
+
+    /** Read once, so that a command's connections share one run of a credential plugin. */
+    public ResolvedContext access() {
+        if (access == null) {
+            access = kubeconfigs().resolve(context == null ? "" : context);
+        }
+        return access;
+    }
+
+    public KubeconfigFiles kubeconfigs() {
+        return new KubeconfigFiles(kubeconfig, ProcessEnvironment.local(), Transport::exchange);
+    }
+}

@@ -1,0 +1,38 @@
+package dev.roundtrip.controller.cli.command;
+
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.git.FolderTree;
+import dev.roundtrip.git.Tree;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * A folder or file on the user's disk, as the renderer would find it in a repository.
+ *
+ * @param root the enclosing Git checkout or, outside any, the root of the file system
+ * @param path from {@code root}
+ */
+record LocalSource(Path root, String path) {
+    static LocalSource of(Path given) throws IOException {
+        if (!Files.exists(given)) {
+            throw new Failure("there is no file or folder " + given + ". Check the path");
+        }
+        Path real = given.toRealPath();
+        Path root = real;
+        // In a worktree or a submodule, .git is a file.
+        while (!Files.exists(root.resolve(".git")) && root.getParent() != null) {
+            root = root.getParent();
+        }
+        return new LocalSource(root, root.relativize(real).toString());
+    }
+
+    /** The folder to render in place of a GitSync's {@code source.path}. The root of a checkout stands for that path. */
+    String standingFor(String sourcePath) {
+        return path.isEmpty() && Files.exists(root.resolve("./" + sourcePath)) ? sourcePath : path;
+    }
+
+    Tree tree() {
+        return new FolderTree(root);
+    }
+}

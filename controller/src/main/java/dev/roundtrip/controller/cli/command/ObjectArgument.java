@@ -1,0 +1,64 @@
+package dev.roundtrip.controller.cli.command;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.Discovery;
+import dev.roundtrip.controller.health.CloudKinds;
+import dev.roundtrip.controller.preview.Inspection;
+import dev.roundtrip.controller.user.ClusterClient;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.NamedObject;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.secret.SecretDigests;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Resolves an OBJECT argument, such as {@code deployment/web}, as kubectl would. */
+final class ObjectArgument {
+    static final String HELP = "Like deployment/web, deploy/web or deployment.apps/web.";
+
+    @Option(
+            names = "--object-namespace",
+            paramLabel = "NAMESPACE",
+            description = "The object's namespace. Default: the GitSync's target namespace.")
+    private @Nullable String namespace;
+
+    NamedObject resolve(String text, ClusterClient cluster, GitSync sync) {
+        String[] parts = text.split("/", -1);
+        if (parts.length != 2 || parts[0].isEmpty() || parts[1].isEmpty()) {
+            throw new Failure(text + " does not name an object. Write it like deployment/web");
+        }
+        ApiResource resource =
+                resource(parts[0], new Discovery(cluster.api()).kinds().all());
+        ObjectKey key = resource.key(namespace == null ? sync.targetNamespace() : namespace, parts[1]);
+        return new NamedObject(
+                resource,
+                SecretDigests.occursIn(key.toString()) ? new Inspection(cluster.api(), sync).unkeyed(key) : key);
+    }
+
+    /** Where several groups have the name, a built-in kind wins as it does in kubectl; between others it is no guess. */
+    static ApiResource resource(String type, List<ApiResource> served) {
+        Map<String, ApiResource> matches = new LinkedHashMap<>();
+        served.stream()
+                .filter(resource -> answersTo(resource, type))
+                .forEach(resource -> matches.putIfAbsent(resource.plural() + "." + resource.group(), resource));
+        ApiResource first = matches.values().stream()
+                .findFirst()
+                .orElseThrow(() ->
+                        new Failure("this cluster has no kind " + type + ". List them with kubectl api-resources"));
+
+        if (matches.size() > 1 && CloudKinds.isCustom(first.group())) {
+            throw new Failure("several kinds go by " + type + ". Write one of " + String.join(", ", matches.keySet()));
+        }
+        return first;
+    }
+
+    private static boolean answersTo(ApiResource resource, String type) {
+        return Stream.concat(Stream.of(resource.kind(), resource.plural()), resource.aliases().stream())
+                .anyMatch(name -> type.equalsIgnoreCase(name) || type.equalsIgnoreCase(name + "." + resource.group()));
+    }
+}

@@ -1,0 +1,36 @@
+package dev.roundtrip.controller.cli.command;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.user.ClusterClient;
+import dev.roundtrip.controller.user.ReclaimAction;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "reclaim",
+        description = "Let Git win once over kept fields.",
+        footer = {"", "Example:", "  roundtrip reclaim shop deployment/web .spec.replicas"})
+public final class ReclaimCommand extends FieldCommand {
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "How long to wait for the controller. Default: 30s.")
+    private Duration timeout = Duration.ofSeconds(30);
+
+    ReclaimCommand(Invocation invocation) {
+        super(invocation);
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        invocation.terminal().progress("Waiting for the controller");
+        try (ClusterClient cluster = invocation.connect()) {
+            GitSync sync = cluster.gitSync(name);
+
+            return report(
+                    new ReclaimAction(cluster, sync, waiting(cluster, timeout)).reclaim(object(cluster, sync), path()));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package dev.roundtrip.controller.cli.command;
+
+import dev.roundtrip.controller.cli.terminal.OutputFormat;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.renderer.Renderer;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.model.Decryption;
+import dev.roundtrip.renderer.model.HelmOptions;
+import dev.roundtrip.renderer.model.KustomizeOptions;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderRequest;
+import dev.roundtrip.renderer.model.RenderResult;
+import dev.roundtrip.renderer.model.RenderTools;
+import dev.roundtrip.renderer.model.ValuesDocument;
+import dev.roundtrip.renderer.process.TempFolder;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "render",
+        description = "Print a folder's or file's manifests, with no cluster.",
+        footer = {
+            "",
+            "Examples:",
+            "  roundtrip render apps/shop -o json",
+            "  roundtrip render charts/shop -f values-prod.yaml --release-name shop -n shop"
+        })
+public final class RenderCommand implements Callable<Integer> {
+    private final Invocation invocation;
+
+    @Parameters(paramLabel = "PATH", description = "Plain manifests, a kustomization or a chart.")
+    private Path path = Path.of("");
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "yaml, or json for one List. Default: yaml.")
+    private OutputFormat output = OutputFormat.YAML;
+
+    @Option(names = "--allow-remote-bases", description = "Let a kustomization fetch URLs.")
+    private boolean allowRemoteBases;
+
+    @Option(
+            names = {"-f", "--values"},
+            paramLabel = "FILE",
+            description =
+                    "A chart's values file, relative to PATH or else to the working folder. Repeatable; the last wins.")
+    private List<Path> valuesFiles = new ArrayList<>();
+
+    @Option(names = "--release-name", paramLabel = "NAME", description = "A chart's release. Default: release-name.")
+    private String releaseName = HelmOptions.DEFAULT.releaseName();
+
+    @Option(
+            names = "--age-key-file",
+            paramLabel = "FILE",
+            description = "Decrypt SOPS files with these keys, and print their secrets.")
+    private @Nullable Path ageKeyFile;
+
+    RenderCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() throws IOException, RenderException {
+        LocalSource source = LocalSource.of(path);
+        RenderRequest request = new RenderRequest(source.path(), KustomizeOptions.NONE, helm(), decryption());
+        invocation.terminal().progress("Rendering " + path);
+        RenderResult rendering;
+        try (TempFolder scratch = TempFolder.create()) {
+            rendering =
+                    new Renderer(new RenderTools(scratch.folder(), allowRemoteBases)).render(source.tree(), request);
+        }
+        rendering.notices().forEach(invocation.terminal()::notice);
+        output.printManifests(
+                invocation.terminal(),
+                rendering.objects().stream()
+                        .map(object -> object.manifest().tree())
+                        .toList());
+        return 0;
+    }
+
+    /** A values file is the user's own choice, so it may lie outside the repository. */
+    private HelmOptions helm() throws IOException {
+        List<ValuesDocument> values = new ArrayList<>();
+        for (Path given : valuesFiles) {
+            Path file = Files.exists(path.resolve(given)) ? path.resolve(given) : given;
+            values.add(new ValuesDocument(file.toString(), read(file, "--values"), false));
+        }
+        return HelmOptions.of(releaseName, invocation.namespace()).withValues(List.of(), values, Json.object());
+    }
+
+    private Decryption decryption() throws IOException {
+        if (ageKeyFile == null) {
+            return Decryption.NONE;
+        }
+        Decryption decryption = new Decryption(List.of(read(ageKeyFile, "--age-key-file")));
+        if (!decryption.hasKeys()) {
+            throw new Failure(
+                    ageKeyFile + " has no line that starts with AGE-SECRET-KEY-. Name a file that age-keygen wrote");
+        }
+        return decryption;
+    }
+
+    private static String read(Path file, String flag) throws IOException {
+        if (!Files.exists(file) || Files.isDirectory(file)) {
+            throw new Failure("there is no file " + file + ". Check " + flag);
+        }
+        try {
+            return Files.readString(file);
+        } catch (CharacterCodingException _) {
+            throw new Failure(file + " is not UTF-8 text. Save it so, or check " + flag);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.roundtrip.controller.cli.command;
+
+import dev.roundtrip.controller.user.ClusterClient;
+import dev.roundtrip.controller.user.SuspendAction;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "resume",
+        description = "Go on after suspend or rollback.",
+        footer = {"", "Example:", "  roundtrip resume shop"})
+public final class ResumeCommand extends GitSyncCommand {
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "How long to wait for the controller. Default: 1m.")
+    private Duration timeout = Duration.ofMinutes(1);
+
+    ResumeCommand(Invocation invocation) {
+        super(invocation);
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        try (ClusterClient cluster = invocation.connect()) {
+            return report(new SuspendAction(cluster, cluster.gitSync(name), waiting(cluster, timeout)).resume());
+        }
+    }
+}

@@ -1,0 +1,197 @@
+package dev.roundtrip.controller.cli.command;
+
+import dev.roundtrip.controller.api.CommandHint;
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.spec.GitSyncSpec;
+import dev.roundtrip.controller.api.spec.SourceSpec;
+import dev.roundtrip.controller.api.status.Condition;
+import dev.roundtrip.controller.api.status.ConditionType;
+import dev.roundtrip.controller.api.status.GitSyncStatus;
+import dev.roundtrip.controller.api.status.HoldStatus;
+import dev.roundtrip.controller.api.status.KeptFieldStatus;
+import dev.roundtrip.controller.cli.terminal.OutputFormat;
+import dev.roundtrip.controller.cli.terminal.Table;
+import dev.roundtrip.controller.cli.terminal.Terminal;
+import dev.roundtrip.controller.preview.Inspection;
+import dev.roundtrip.controller.user.ClusterClient;
+import dev.roundtrip.controller.user.CurrentStatus;
+import dev.roundtrip.controller.user.DeployOutcome;
+import dev.roundtrip.controller.user.GitSyncContents;
+import dev.roundtrip.controller.user.HeartbeatReader;
+import dev.roundtrip.controller.user.Liveness;
+import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.git.Revision;
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+@Command(
+        name = "status",
+        description = "Show one GitSync, with its objects, holds, kept fields and conflicts.",
+        footer = {"", "Example:", "  roundtrip status shop"})
+public final class StatusCommand extends GitSyncCommand {
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "json or yaml. Default: tables.")
+    private @Nullable OutputFormat output;
+
+    StatusCommand(Invocation invocation) {
+        super(invocation);
+    }
+
+    @Override
+    public Integer call() {
+        invocation.terminal().progress("Reading the GitSync and its objects");
+        CurrentStatus current;
+        GitSyncContents contents;
+        try (ClusterClient cluster = invocation.connect()) {
+            GitSync sync = cluster.gitSync(name);
+            current = new CurrentStatus(sync, new HeartbeatReader(cluster.api()).of(sync));
+            contents = GitSyncContents.of(sync, () -> new Inspection(cluster.api(), sync));
+        }
+        contents.missing().ifPresent(invocation.terminal()::notice);
+        current.doubt().ifPresent(invocation.terminal()::notice);
+        if (output == null) {
+            printHeading(current);
+            printTables(current, contents.objects(), contents.fields());
+        } else {
+            output.print(invocation.terminal(), json(current, contents.objects(), contents.fields()));
+        }
+        return 0;
+    }
+
+    private void printHeading(CurrentStatus current) {
+        Terminal terminal = invocation.terminal();
+        GitSync sync = current.sync();
+        GitSyncStatus status = sync.status();
+        SourceSpec source = sync.spec().source();
+        terminal.line("GitSync:  " + sync.id() + (sync.spec().mode() == GitSyncSpec.Mode.OBSERVE ? " (observing)" : "")
+                + (sync.spec().suspend() ? " (suspended)" : ""));
+        if (current.serving().isAbsent()) {
+            terminal.line("Warning:  no controller is serving it: "
+                    + current.serving().cause() + ". Nothing is deployed, undone or recorded");
+        }
+        terminal.line("Source:   " + RepositoryUrl.display(source.url()) + ", " + source.describeRef()
+                + (source.path().isEmpty() ? "" : ", folder " + source.path()));
+        terminal.line("Applied:  " + (status.appliedRevision().isEmpty() ? "nothing yet" : status.appliedRevision()));
+        sync.spec()
+                .rollback()
+                .ifPresent(pin -> terminal.message("Rollback: pinned to " + pin
+                        + (DeployOutcome.isRolledBack(sync) ? "" : ", which is not applied,") + " until "
+                        + CommandHint.of(sync, "resume")));
+        if (!status.stateBranch().isEmpty()) {
+            terminal.line("State:    branch " + status.stateBranch() + ", folder " + status.stateFolder()
+                    + (status.stateRevision().isEmpty() ? "" : ", commit " + Revision.shortId(status.stateRevision())));
+        }
+    }
+
+    private void printTables(CurrentStatus current, List<Inspection.Entry> objects, List<KeptFieldStatus> fields) {
+        Terminal terminal = invocation.terminal();
+        GitSyncStatus status = current.sync().status();
+        List<Condition> conditions = current.conditions();
+        section(
+                List.of("CONDITION", "STATUS", "REASON", "MESSAGE"),
+                conditions.stream()
+                        .map(each -> List.of(
+                                each.type(),
+                                each.status().toString(),
+                                each.reason(),
+                                (current.serving().isAbsent() && !each.is(ConditionType.READY) ? "Last report: " : "")
+                                        + terminal.pastable(messageOf(each, conditions)))));
+        section(
+                List.of("ON HOLD", "UNTIL"),
+                current.holds().stream().map(hold -> List.of(subjectOf(hold), hold.until())));
+        section(
+                List.of("OBJECT", "HEALTH", "MESSAGE"),
+                objects.stream().map(each -> List.of(each.key().toString(), each.health(), each.message())));
+        printFields(terminal, fields);
+        section(
+                List.of("AWAITING APPROVAL"),
+                status.awaitingApproval().stream()
+                        .flatMap(awaiting -> ApproveCommand.all(awaiting.objects(), awaiting.count()))
+                        .map(List::of));
+        section(
+                List.of("NOTICE"),
+                status.notices().stream().map(terminal::pastable).map(List::of));
+    }
+
+    static String subjectOf(HoldStatus hold) {
+        return hold.object().equals(HoldStatus.ALL) ? "every object" : hold.object();
+    }
+
+    /** Ready, Reconciling and Stalled come first, and mostly repeat the condition that causes them. */
+    private static String messageOf(Condition condition, List<Condition> all) {
+        return all.reversed().stream()
+                .filter(other -> other.message().equals(condition.message()))
+                .findFirst()
+                .filter(cause -> !cause.equals(condition) && !cause.message().isEmpty())
+                .map(cause -> "See " + cause.type())
+                .orElse(condition.message());
+    }
+
+    static void printFields(Terminal terminal, List<KeptFieldStatus> fields) {
+        section(
+                terminal,
+                List.of("OBJECT", "FIELD", "MANAGER", "GIT", "LIVE", "OUTCOME"),
+                fields.stream()
+                        .map(each -> List.of(
+                                each.object(),
+                                each.path(),
+                                each.manager(),
+                                each.declared(),
+                                each.live(),
+                                each.outcome())));
+    }
+
+    private void section(List<String> headings, Stream<List<String>> rows) {
+        section(invocation.terminal(), headings, rows);
+    }
+
+    private static void section(Terminal terminal, List<String> headings, Stream<List<String>> rows) {
+        List<List<String>> all = rows.toList();
+        if (!all.isEmpty()) {
+            Table table = new Table(headings);
+            all.forEach(table::row);
+            terminal.line("");
+            table.print(terminal);
+        }
+    }
+
+    private static JsonNode json(CurrentStatus current, List<Inspection.Entry> objects, List<KeptFieldStatus> fields) {
+        GitSync sync = current.sync();
+        ObjectNode json = Json.object().put("namespace", sync.namespace()).put("name", sync.name());
+        json.putObject("controller")
+                .put("state", stateOf(current.serving()))
+                .put("cause", current.serving().cause());
+        json.set("status", CurrentJson.status(sync.status().toJson(), current));
+        json.set("holds", Json.MAPPER.valueToTree(current.holds()));
+        sync.spec()
+                .rollback()
+                .ifPresent(_ -> json.set("rollback", sync.spec().toJson().path("rollback")));
+        ArrayNode list = json.putArray("objects");
+        objects.forEach(each -> list.addObject()
+                .put("group", each.key().group())
+                .put("kind", each.key().kind())
+                .put("namespace", each.key().namespace())
+                .put("name", each.key().name())
+                .put("health", each.health())
+                .put("message", each.message()));
+        return json.set("kept", Json.MAPPER.valueToTree(fields));
+    }
+
+    private static String stateOf(Liveness serving) {
+        return switch (serving.state()) {
+            case SERVING -> "Serving";
+            case PENDING -> "Pending";
+            case NOT_SERVING -> "NoController";
+            case UNKNOWN -> "Unknown";
+        };
+    }
+}

@@ -1,0 +1,69 @@
+package dev.roundtrip.controller.cli.command;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.user.ClusterClient;
+import dev.roundtrip.controller.user.ControllerWaiter;
+import dev.roundtrip.controller.user.SyncAction;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "sync",
+        description = "Fetch and deploy now, and say how that went.",
+        footer = {
+            "",
+            "Examples:",
+            "  roundtrip sync shop --wait --timeout 2m",
+            "  roundtrip sync shop --revision 3f2a9c1",
+            "  roundtrip sync shop --chart-version 2.1.0"
+        })
+public final class SyncCommand extends GitSyncCommand {
+    @Option(
+            names = "--wait",
+            description = "Wait until the newest commit is deployed and ready, and fail if it cannot be.")
+    private boolean wait;
+
+    @Option(
+            names = "--revision",
+            paramLabel = "REV",
+            description = "As --wait, but for this commit, tag or branch, or a descendant.")
+    private @Nullable String revision;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "How long to wait. Default: the GitSync's timeout.")
+    private @Nullable Duration timeout;
+
+    @Option(
+            names = "--chart-version",
+            paramLabel = "VERSION",
+            description = "Accept the previewed version of the chart, and wait until it is applied.")
+    private @Nullable String chartVersion;
+
+    @Option(names = "--retry-hooks", description = "Run a hook that has failed again.")
+    private boolean retryHooks;
+
+    SyncCommand(Invocation invocation) {
+        super(invocation);
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        try (ClusterClient cluster = invocation.connect()) {
+            GitSync sync = cluster.gitSync(name);
+            ControllerWaiter waiting = new ControllerWaiter(
+                    cluster,
+                    timeout == null ? sync.spec().timeout() : timeout,
+                    ControllerWaiter.graceForFirstDeploy(sync),
+                    invocation.terminal()::progress);
+            return report(new SyncAction(cluster, sync, waiting)
+                    .sync(new SyncAction.Options(
+                            Optional.ofNullable(chartVersion), retryHooks, wait, Optional.ofNullable(revision))));
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.roundtrip.controller.cli.completion;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cli.command.Invocation;
+import dev.roundtrip.controller.cli.terminal.Terminal;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.preview.Inspection;
+import dev.roundtrip.controller.user.ClusterClient;
+import dev.roundtrip.git.Revision;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Names for completion. An error would garble the line that is being typed, so a cluster that fails just has none. */
+public record ClusterNames(Invocation invocation) {
+    Stream<String> contexts() {
+        return orNone(() -> invocation.kubeconfigs().read().contexts().stream());
+    }
+
+    Stream<String> namespaces() {
+        return ask(cluster -> cluster.api().names(ApiResource.NAMESPACES, "", "").stream());
+    }
+
+    Stream<String> gitSyncs() {
+        return ask(cluster -> cluster.api().names(ApiResource.GIT_SYNCS, cluster.namespace(), "").stream());
+    }
+
+    /** @param namespace empty for the GitSync's target namespace */
+    Stream<String> objects(String gitSync, String namespace) {
+        return ask(cluster -> {
+            GitSync sync = cluster.gitSync(gitSync);
+            List<String> reached = List.of("", namespace.isEmpty() ? sync.targetNamespace() : namespace);
+            return new Inspection(cluster.api(), sync)
+                    .keys().stream()
+                            .filter(key -> reached.contains(key.namespace()))
+                            .map(key -> key.kind().toLowerCase(Locale.ROOT) + "/" + key.name());
+        });
+    }
+
+    Stream<String> revisions(String gitSync) {
+        return ask(cluster -> cluster.gitSync(gitSync).status().history().stream()
+                .map(deploy -> Revision.shortId(deploy.revision()) + "\t" + Terminal.clean(deploy.subject())));
+    }
+
+    private Stream<String> ask(Function<ClusterClient, Stream<String>> question) {
+        return orNone(() -> {
+            try (ClusterClient cluster = invocation.connect()) {
+                return question.apply(cluster);
+            }
+        });
+    }
+
+    private static Stream<String> orNone(Supplier<Stream<String>> names) {
+        try {
+            return names.get();
+        } catch (RuntimeException _) {
+            return Stream.empty();
+        }
+    }
+}

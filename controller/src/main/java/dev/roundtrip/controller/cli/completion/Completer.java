@@ -1,0 +1,110 @@
+package dev.roundtrip.controller.cli.completion;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.PositionalParamSpec;
+import picocli.CommandLine.ParseResult;
+
+/**
+ * Answers {@code roundtrip __complete WORD...} with what the last word could become: a line for each choice, with a
+ * tab before any description, or just {@code :files} or {@code :folders}, which the shell lists better.
+ */
+public record Completer(CommandLine root, ClusterNames names) {
+    public static final String COMMAND = "__complete";
+
+    /** A choice lands on the user's command line unquoted, and the cluster's names are other people's text. */
+    private static final Pattern HARMLESS = Pattern.compile("(?s)[\\w./@=-][\\w./:@=-]*(\t.*)?");
+
+    public List<String> complete(List<String> words) {
+        String word = words.isEmpty() ? "" : words.getLast();
+        List<String> before = words.subList(0, Math.max(0, words.size() - 1));
+        ParseResult parsed = parse(before);
+        CommandSpec command = parsed.commandSpec();
+
+        Optional<OptionSpec> pending = Optional.ofNullable(
+                        before.isEmpty() ? null : command.optionsMap().get(before.getLast()))
+                .filter(option -> option.arity().min() > 0);
+        if (pending.isPresent()) {
+            return values(pending.get(), parsed, "", word);
+        }
+        int equals = word.indexOf('=');
+        if (word.startsWith("-") && equals > 0) {
+            OptionSpec option = command.optionsMap().get(word.substring(0, equals));
+            return option == null ? List.of() : values(option, parsed, word.substring(0, equals + 1), word);
+        }
+        if (word.startsWith("-")) {
+            return matching(
+                    word,
+                    command.options().stream().map(option -> described(option.longestName(), option.description())));
+        }
+        if (command.parent() == null) {
+            return matching(
+                    word,
+                    command.subcommands().entrySet().stream()
+                            .map(each -> described(
+                                    each.getKey(),
+                                    each.getValue()
+                                            .getCommandSpec()
+                                            .usageMessage()
+                                            .description())));
+        }
+        List<PositionalParamSpec> positionals = command.positionalParameters();
+        int next = parsed.matchedPositionals().size();
+        return next < positionals.size() ? values(positionals.get(next), parsed, "", word) : List.of();
+    }
+
+    /** Gives the innermost command. Parsing also sets {@code -n} and {@code --context} for the names. */
+    private ParseResult parse(List<String> words) {
+        root.getCommandSpec().parser().collectErrors(true);
+        root.getSubcommands()
+                .values()
+                .forEach(command -> command.getCommandSpec().parser().collectErrors(true));
+        ParseResult parsed = root.parseArgs(words.toArray(String[]::new));
+        return parsed.hasSubcommand() ? parsed.subcommand() : parsed;
+    }
+
+    private List<String> values(ArgSpec argument, ParseResult parsed, String prefix, String word) {
+        if (argument.paramLabel().equals("DIR")) {
+            return List.of(":folders");
+        }
+        if (argument.paramLabel().equals("FILE") || argument.type().equals(Path.class)) {
+            return List.of(":files");
+        }
+        return matching(word, choices(argument, parsed).map(choice -> prefix + choice));
+    }
+
+    private Stream<String> choices(ArgSpec argument, ParseResult parsed) {
+        if (argument.type().isEnum()) {
+            return Stream.of(argument.type().getEnumConstants()).map(String::valueOf);
+        }
+        String gitSync = parsed.matchedPositionalValue(0, "");
+        return switch (argument instanceof OptionSpec option ? option.longestName() : argument.paramLabel()) {
+            case "NAME" -> parsed.commandSpec().name().equals("create") ? Stream.empty() : names.gitSyncs();
+            case "--depends-on" -> names.gitSyncs();
+            case "OBJECT" -> names.objects(gitSync, parsed.matchedOptionValue("--object-namespace", ""));
+            case "REV" -> names.revisions(gitSync);
+            case "--namespace", "--target-namespace", "--object-namespace" -> names.namespaces();
+            case "--context" -> names.contexts();
+            default -> Stream.empty();
+        };
+    }
+
+    private static String described(String choice, String[] description) {
+        return description.length == 0 ? choice : choice + "\t" + description[0];
+    }
+
+    private static List<String> matching(String word, Stream<String> choices) {
+        return choices.filter(choice -> choice.startsWith(word))
+                .filter(HARMLESS.asMatchPredicate())
+                .distinct()
+                .sorted()
+                .toList();
+    }
+}

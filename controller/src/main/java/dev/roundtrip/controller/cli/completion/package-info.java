@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.cli.completion;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,126 @@
+package dev.roundtrip.controller.cli.create;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.spec.SecretRef;
+import dev.roundtrip.controller.cli.command.GitSyncCommand;
+import dev.roundtrip.controller.cli.command.Invocation;
+import dev.roundtrip.controller.cli.terminal.OutputFormat;
+import dev.roundtrip.controller.cli.terminal.Terminal;
+import dev.roundtrip.controller.user.ClusterClient;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.FirstDeploy;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.remote.Credentials;
+import dev.roundtrip.git.remote.Remote;
+import dev.roundtrip.renderer.manifest.Json;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import tools.jackson.databind.node.ObjectNode;
+
+@Command(
+        name = "create",
+        description = "Make a GitSync and its Secrets, after checking access to Git.",
+        footer = {
+            "",
+            "Example:",
+            "  gh auth token | roundtrip create shop --path apps/shop --password-file - \\",
+            "      --url https://github.com/acme/deploy.git --target-namespace shop"
+        })
+public final class CreateCommand extends GitSyncCommand {
+    @Mixin
+    private final SpecOptions specOptions = new SpecOptions();
+
+    @Mixin
+    private final ChartOptions chartOptions = new ChartOptions();
+
+    @Mixin
+    private final SecretOptions secretOptions = new SecretOptions();
+
+    @Option(names = "--skip-checks", description = "Do not try the repositories from this machine.")
+    private boolean skipChecks;
+
+    @Option(names = "--export", description = "Print the manifests instead, with no cluster and no checks.")
+    private boolean export;
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "For --export: yaml or json. Default: yaml.")
+    private OutputFormat output = OutputFormat.YAML;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "How long to wait for word of the first deploy. Default: 20s.")
+    private Duration timeout = Duration.ofSeconds(20);
+
+    CreateCommand(Invocation invocation) {
+        super(invocation);
+    }
+
+    @Override
+    public Integer call() throws IOException, GitException, InterruptedException {
+        if (!name.matches("[a-z0-9]([-.a-z0-9]*[a-z0-9])?")) {
+            throw new Failure(
+                    "a GitSync's name takes lower-case letters, digits, and inner hyphens or dots, like shop-eu");
+        }
+        Terminal terminal = invocation.terminal();
+        ObjectNode manifest =
+                Json.object().put("apiVersion", GitSync.API_VERSION).put("kind", GitSync.KIND);
+        manifest.putObject("metadata").put("name", name).put("namespace", invocation.namespace());
+        ObjectNode spec = specOptions.spec();
+        chartOptions.addTo(spec);
+        List<NewSecret> secrets = secretOptions.link(name, spec, terminal.in());
+        GitSync sync = GitSync.read(manifest.set("spec", spec));
+        if (export) {
+            output.printManifests(
+                    terminal,
+                    Stream.concat(secrets.stream().map(secret -> secret.manifest(sync)), Stream.of(manifest))
+                            .toList());
+            if (!secrets.isEmpty()) {
+                terminal.warning("this output holds credentials. Keep its Secrets out of Git");
+            }
+            return 0;
+        }
+        try (ClusterClient cluster = invocation.connect()) {
+            GitSyncCreator creation = new GitSyncCreator(cluster, manifest, secrets);
+            creation.check();
+            if (!skipChecks) {
+                terminal.progress("Trying the repositories");
+                new AccessCheck(
+                                sync.spec(),
+                                new Remote(
+                                        sync.spec().source().url(),
+                                        credentials(
+                                                cluster,
+                                                secrets,
+                                                sync.spec().source().secretRef())),
+                                new Remote(
+                                        sync.spec().stateUrl(),
+                                        credentials(
+                                                cluster, secrets, sync.spec().stateSecretRef())))
+                        .run()
+                        .forEach(terminal::warning);
+            }
+            return report(new FirstDeploy(creation.write(terminal), waiting(cluster, timeout)).await());
+        }
+    }
+
+    private static Credentials credentials(ClusterClient cluster, List<NewSecret> fresh, Optional<SecretRef> ref) {
+        return ref.map(SecretRef::name)
+                .map(wanted -> fresh.stream()
+                        .filter(secret -> secret.name().equals(wanted))
+                        .findFirst()
+                        .map(NewSecret::data)
+                        .orElseGet(
+                                () -> cluster.secret(wanted, "the credentials to check (--skip-checks does without)")))
+                .map(Credentials::fromSecret)
+                .orElse(Credentials.NONE);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.roundtrip.controller.cli.create;
+
+import dev.roundtrip.controller.api.CommandHint;
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cli.terminal.Terminal;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Namespaces;
+import dev.roundtrip.controller.user.ClusterClient;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What {@code create} does in the cluster. The GitSync is tried first, so that its refusal leaves no Secret behind. */
+record GitSyncCreator(ClusterClient cluster, ObjectNode manifest, List<NewSecret> secrets) {
+    void check() {
+        GitSync sync = GitSync.read(manifest);
+        cluster.requireCrd();
+        if (!Namespaces.isMissing(cluster.api(), cluster.namespace())) {
+            dryRun(sync);
+        }
+        secrets.forEach(secret -> earlier(secret, sync));
+    }
+
+    /** Returns the GitSync as the server has stored it. */
+    GitSync write(Terminal terminal) {
+        GitSync sync = GitSync.read(manifest);
+        ApiServer api = cluster.api();
+        if (Namespaces.isMissing(cluster.api(), cluster.namespace())) {
+            ObjectNode namespace = Json.object().put("apiVersion", "v1").put("kind", "Namespace");
+            namespace.putObject("metadata").put("name", sync.namespace());
+            try {
+                api.create(ApiResource.NAMESPACES.path("") + ClusterClient.AS_CLI, namespace);
+                terminal.line("Namespace " + sync.namespace() + " is created");
+            } catch (ApiException e) {
+                if (!e.isConflict()) {
+                    throw e;
+                }
+            }
+            dryRun(sync);
+        }
+        for (NewSecret secret : secrets) {
+            ObjectNode object = secret.manifest(sync);
+            if (earlier(secret, sync)) {
+                api.replace(ApiResource.SECRETS.path(ObjectKey.of(object)) + ClusterClient.AS_CLI, object);
+            } else {
+                api.create(ApiResource.SECRETS.path(sync.namespace()) + ClusterClient.AS_CLI, object);
+            }
+            terminal.line(ObjectKey.of(object) + " is written");
+        }
+        return GitSync.read(api.create(ApiResource.GIT_SYNCS.path(sync.namespace()) + ClusterClient.AS_CLI, manifest));
+    }
+
+    /** Only in a namespace that exists: the server refuses even a dry run in any other. */
+    private void dryRun(GitSync sync) {
+        try {
+            cluster.api()
+                    .create(
+                            ApiResource.GIT_SYNCS.path(sync.namespace()) + ClusterClient.AS_CLI + "&dryRun=All",
+                            manifest);
+        } catch (ApiException e) {
+            throw e.isConflict()
+                    ? new Failure("GitSync " + sync.id() + " already exists. Choose another name, or change it with "
+                            + CommandHint.kubectl(sync, "edit"))
+                    : e;
+        }
+    }
+
+    /** Whether an earlier {@code create} of this name left the Secret. Anyone else's is never overwritten. */
+    private boolean earlier(NewSecret secret, GitSync sync) {
+        Optional<ObjectNode> found = cluster.api().find(ApiResource.SECRETS.path(sync.namespace(), secret.name()));
+        if (found.isPresent()
+                && !Json.text(found.get(), "metadata", "annotations", NewSecret.MADE_FOR)
+                        .equals(sync.name())) {
+            throw new Failure("the Secret " + sync.namespace() + "/" + secret.name()
+                    + " already exists. Use it with --secret or --state-secret, delete it, or choose another name");
+        }
+        return found.isPresent();
+    }
+}

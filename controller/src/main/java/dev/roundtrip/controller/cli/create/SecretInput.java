@@ -1,0 +1,51 @@
+package dev.roundtrip.controller.cli.create;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.controller.user.Failure;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads values that come as a flag, or from the file or stdin that its {@code -file} twin names. */
+final class SecretInput {
+    private final InputStream stdin;
+    private boolean stdinRead;
+
+    SecretInput(InputStream stdin) {
+        this.stdin = stdin;
+    }
+
+    /** A file's last line break is dropped, as it comes from the editor or from echo. */
+    Optional<String> read(String flag, @Nullable String given, @Nullable String file) {
+        if (given != null && file != null) {
+            throw new Failure("give either " + flag + " or " + flag + "-file");
+        }
+        String value = file == null
+                ? given
+                : new String(bytes(flag, file), UTF_8).replaceFirst("(?<![\\r\\n])[\\r\\n]++\\z", "");
+        if (value != null && value.isEmpty()) {
+            throw new Failure(flag + (file == null ? "" : "-file") + " is empty. Give a value, or leave the flag out");
+        }
+        return Optional.ofNullable(value);
+    }
+
+    private byte[] bytes(String flag, String file) {
+        try {
+            if (!file.equals("-")) {
+                return Files.readAllBytes(Path.of(file));
+            }
+            if (stdinRead) {
+                throw new Failure("only one flag can read stdin. Give " + flag + "-file a file");
+            }
+            stdinRead = true;
+            return stdin.readAllBytes();
+        } catch (IOException e) {
+            // The name is left out: it may be the secret itself, given to the wrong flag.
+            throw new Failure("cannot read the file that " + flag + "-file names. Check its path and permissions");
+        }
+    }
+}

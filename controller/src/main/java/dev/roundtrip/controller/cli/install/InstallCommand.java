@@ -1,0 +1,203 @@
+package dev.roundtrip.controller.cli.install;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.controller.cli.command.BundledFiles;
+import dev.roundtrip.controller.cli.command.Invocation;
+import dev.roundtrip.controller.cli.terminal.OutputFormat;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.user.ClusterClient;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import dev.roundtrip.renderer.model.RenderException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+@Command(
+        name = "install",
+        description = "Install or upgrade the controller, with its CRD and roles, or print them.",
+        footer = {
+            "",
+            "An upgrade keeps what is not given again.",
+            "",
+            "Examples:",
+            "  roundtrip install --cluster-name prod --image registry.example/roundtrip:1",
+            "  roundtrip install --crds-only"
+        })
+public final class InstallCommand implements Callable<Integer> {
+    private static final String LABEL = "[a-z0-9]([-a-z0-9]{0,%d}[a-z0-9])?";
+
+    private final Invocation invocation;
+
+    @Option(
+            names = "--cluster-name",
+            paramLabel = "NAME",
+            description = "This cluster's folder on the state branch. Required for a controller.")
+    private @Nullable String clusterName;
+
+    @Option(
+            names = "--image",
+            paramLabel = "IMAGE",
+            description = "The controller's image. Default: the local one that deploy/image builds.")
+    private @Nullable String image;
+
+    @Option(names = "--replicas", paramLabel = "N", description = "One leads, and the others stand by. Default: 1.")
+    private @Nullable Integer replicas;
+
+    @Option(names = "--shard", paramLabel = "NAME", description = "A further Deployment, for that shard's GitSyncs.")
+    private @Nullable String shard;
+
+    @Option(
+            names = "--tenants-only",
+            arity = "0..1",
+            paramLabel = "true|false",
+            description = "Do not bind cluster-admin. Every GitSync must then act as a service account.")
+    private @Nullable Boolean tenantsOnly;
+
+    @Option(
+            names = "--run-flag",
+            paramLabel = "FLAG",
+            description =
+                    "A further flag of roundtrip run, as in --run-flag=--log-format=json. Repeatable; an empty one clears them.")
+    private @Nullable List<String> runFlags;
+
+    @Option(names = "--crds-only", description = "Only the CRD, for a controller that runs outside the cluster.")
+    private boolean crdsOnly;
+
+    @Option(names = "--export", description = "Print the manifests instead, with no cluster.")
+    private boolean export;
+
+    InstallCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() throws InterruptedException, IOException, RenderException {
+        if (crdsOnly) {
+            installCrd();
+            return 0;
+        }
+        ObjectNode values = given();
+        if (export) {
+            OutputFormat.YAML.printManifests(
+                    invocation.terminal(),
+                    InstallManifests.render(invocation.namespace(), values.put("createNamespace", true)).stream()
+                            .map(Manifest::tree)
+                            .toList());
+        } else {
+            install(values);
+        }
+        if (Json.text(values, "image").isEmpty()) {
+            invocation
+                    .terminal()
+                    .notice("the image has a local name, so the nodes must hold it already."
+                            + " Otherwise push what deploy/image builds to a registry, and name it with --image");
+        }
+        return 0;
+    }
+
+    private void installCrd() throws InterruptedException {
+        if (Stream.of(image, replicas, shard, tenantsOnly, runFlags).anyMatch(flag -> flag != null)) {
+            throw new Failure("--crds-only installs no controller. Leave it out, or the controller's flags");
+        }
+        byte[] yaml = BundledFiles.read(BundledFiles.CRD);
+        if (export) {
+            invocation.terminal().raw(new String(yaml, UTF_8));
+            return;
+        }
+        try (ClusterClient cluster = invocation.connect()) {
+            new Installer(cluster, invocation.terminal())
+                    .apply(List.of(Manifest.of((ObjectNode) YamlReader.read(BundledFiles.CRD, yaml))));
+        }
+    }
+
+    /** Adds to {@code values} what an earlier installation chose. */
+    private void install(ObjectNode values) throws InterruptedException, IOException, RenderException {
+        String name = shard == null ? "roundtrip" : "roundtrip-" + shard;
+        try (ClusterClient cluster = invocation.connect()) {
+            Installer installer = new Installer(cluster, invocation.terminal());
+            boolean wasTenantsOnly = installer.inspectRoles();
+            values.putIfAbsent("tenantsOnly", values.booleanNode(wasTenantsOnly));
+            Optional<ObjectNode> running = cluster.api().find(Installer.DEPLOYMENTS.path(cluster.namespace(), name));
+            running.ifPresentOrElse(
+                    same -> InstallManifests.valuesOf(sameCluster(same)).forEachEntry(values::putIfAbsent),
+                    () -> installer
+                            .anyShard()
+                            .map(this::sameCluster)
+                            .ifPresent(other -> values.putIfAbsent(
+                                    "image", InstallManifests.valuesOf(other).path("image"))));
+            // The restricted profile would stop other Pods in a namespace that somebody else made.
+            values.put(
+                    "createNamespace",
+                    cluster.api()
+                            .find(ApiResource.NAMESPACES.path("", cluster.namespace()))
+                            .isEmpty());
+            installer.apply(InstallManifests.render(cluster.namespace(), values));
+            if (values.path("tenantsOnly").asBoolean(false)) {
+                installer.unbindClusterAdmin();
+            }
+        }
+        invocation
+                .terminal()
+                .message("Follow it with kubectl rollout status -n " + invocation.namespace() + " deployment/" + name);
+    }
+
+    /** Returns an installed Deployment, unless it has another name for the cluster. */
+    private ObjectNode sameCluster(ObjectNode deployment) {
+        String named = Json.text(InstallManifests.valuesOf(deployment), "clusterName");
+        if (!named.isEmpty() && !named.equals(clusterName)) {
+            throw new Failure("this cluster is installed as " + named
+                    + ", and another name would start another folder on"
+                    + " the state branch. Check --context, or delete the Deployment "
+                    + Json.text(deployment, "metadata", "name") + " to rename it");
+        }
+        return deployment;
+    }
+
+    private ObjectNode given() {
+        if (clusterName == null || clusterName.isBlank()) {
+            throw new Failure("name this cluster with --cluster-name, or run roundtrip install --crds-only");
+        }
+        require(invocation.namespace().matches(LABEL.formatted(61)), "-n takes a name such as roundtrip-system");
+        ObjectNode values = Json.object().put("clusterName", clusterName);
+        if (image != null) {
+            require(image.matches("\\S+"), "--image takes a name such as registry.example/roundtrip:0.1.0");
+            values.put("image", image);
+        }
+        if (replicas != null) {
+            require(replicas >= 0, "--replicas cannot be negative");
+            values.put("replicas", replicas);
+        }
+        if (shard != null) {
+            require(shard.matches(LABEL.formatted(51)), "--shard takes up to 53 lower-case letters, digits and dashes");
+            values.put("shard", shard);
+        }
+        if (tenantsOnly != null) {
+            values.put("tenantsOnly", tenantsOnly);
+        }
+        if (runFlags != null) {
+            require(
+                    runFlags.stream().noneMatch(InstallManifests::isOwnFlag),
+                    "--run-flag names a flag that install sets");
+            ArrayNode args = values.putArray("args");
+            runFlags.stream().filter(flag -> !flag.isEmpty()).forEach(args::add);
+        }
+        return values;
+    }
+
+    private static void require(boolean valid, String advice) {
+        if (!valid) {
+            throw new Failure(advice + ". See roundtrip install --help");
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package dev.roundtrip.controller.cli.install;
+
+import dev.roundtrip.controller.plan.order.Stage;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.git.FolderTree;
+import dev.roundtrip.renderer.Renderer;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.model.Decryption;
+import dev.roundtrip.renderer.model.HelmOptions;
+import dev.roundtrip.renderer.model.KustomizeOptions;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderRequest;
+import dev.roundtrip.renderer.model.RenderTools;
+import dev.roundtrip.renderer.model.RenderedObject;
+import dev.roundtrip.renderer.process.TempFolder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The objects that make up an installation. Their one source is {@code deploy/chart}, which the distribution holds. */
+final class InstallManifests {
+    /** The flags that the chart sets itself. */
+    private static final List<String> OWN_FLAGS =
+            List.of("--namespace", "--cluster-name", "--data-dir", "--leader-elect", "--shard");
+
+    private static final String CLUSTER_NAME = "--cluster-name=";
+
+    private InstallManifests() {}
+
+    /** In the order in which they can be applied. */
+    static List<Manifest> render(String namespace, ObjectNode values) throws IOException, RenderException {
+        Path chart = Path.of(System.getProperty("roundtrip.tools", ""), "chart");
+        if (!Files.isRegularFile(chart.resolve("Chart.yaml"))) {
+            throw new Failure("this build of Roundtrip lacks its chart. Build it again with deploy/build");
+        }
+        HelmOptions helm = HelmOptions.of("roundtrip", namespace).withValues(List.of(), List.of(), values);
+        try (TempFolder scratch = TempFolder.create()) {
+            return new Renderer(new RenderTools(scratch.folder(), false))
+                            .render(
+                                    new FolderTree(chart),
+                                    new RenderRequest("", KustomizeOptions.NONE, helm, Decryption.NONE))
+                            .objects()
+                            .stream()
+                            .map(RenderedObject::manifest)
+                            .sorted(Comparator.comparing(manifest -> Stage.of(manifest.key())))
+                            .toList();
+        }
+    }
+
+    static boolean isOwnFlag(String argument) {
+        return OWN_FLAGS.contains(argument.replaceFirst("=.*", ""));
+    }
+
+    /** The chart's values that an installed Deployment shows, so that an upgrade keeps them. */
+    static ObjectNode valuesOf(JsonNode deployment) {
+        JsonNode container = deployment.at("/spec/template/spec/containers/0");
+        ObjectNode values = Json.object()
+                .put("image", Json.text(container, "image"))
+                .put("replicas", deployment.at("/spec/replicas").asInt(1));
+        values.set("resources", container.path("resources"));
+        ArrayNode further = values.putArray("args");
+        container.path("args").valueStream().skip(1).map(JsonNode::asString).forEach(argument -> {
+            if (argument.startsWith(CLUSTER_NAME)) {
+                values.put(
+                        "clusterName", argument.substring(CLUSTER_NAME.length()).replace("$$", "$"));
+            } else if (!isOwnFlag(argument)) {
+                further.add(argument);
+            }
+        });
+        return values;
+    }
+}

@@ -1,0 +1,98 @@
+package dev.roundtrip.controller.cli.install;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cli.terminal.Terminal;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Discovery;
+import dev.roundtrip.controller.cluster.ServedKinds;
+import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.user.ClusterClient;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Writes an {@link InstallManifests} to a cluster. */
+record Installer(ClusterClient cluster, Terminal terminal) {
+    static final ApiResource DEPLOYMENTS = new ApiResource("apps/v1", "Deployment", "deployments", true);
+
+    private static final ApiResource BINDINGS =
+            new ApiResource("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "clusterrolebindings", false);
+    private static final ObjectKey CONTROLLER = BINDINGS.key("", "roundtrip-controller");
+    private static final ObjectKey CLUSTER_ADMIN = BINDINGS.key("", "roundtrip-cluster-admin");
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    /**
+     * Returns whether an earlier installation does without cluster-admin.
+     *
+     * @throws Failure if there is one that is not this command's to upgrade
+     */
+    boolean inspectRoles() {
+        ObjectNode binding = cluster.api().find(BINDINGS.path(CONTROLLER)).orElse(null);
+        if (binding == null) {
+            return false;
+        }
+        String release = Json.text(binding, "metadata", "annotations", "meta.helm.sh/release-name");
+        if (!release.isEmpty()) {
+            throw new Failure("Roundtrip is installed as the Helm release " + release + ". Use helm upgrade");
+        }
+        String home = Json.text(binding.path("subjects").path(0), "namespace");
+        if (!home.equals(cluster.namespace())) {
+            throw new Failure("Roundtrip is installed in namespace " + home
+                    + ", and a second installation would take its rights. Upgrade it with -n " + home);
+        }
+        return cluster.api().find(BINDINGS.path(CLUSTER_ADMIN)).isEmpty();
+    }
+
+    /** The Deployment of some installed controller. */
+    Optional<ObjectNode> anyShard() {
+        List<ObjectNode> all = new ArrayList<>();
+        String selector = "labelSelector=" + ApiServer.encode("app.kubernetes.io/name=roundtrip");
+        cluster.api().list(DEPLOYMENTS, cluster.namespace(), selector, all::add);
+        return all.stream().findFirst();
+    }
+
+    void apply(List<Manifest> manifests) throws InterruptedException {
+        ServedKinds kinds = new Discovery(cluster.api()).kinds();
+        for (Manifest manifest : manifests) {
+            ObjectKey key = manifest.key();
+            ApiResource resource = kinds.nearest(key.group(), key.kind(), manifest.apiVersion())
+                    .orElseThrow(() -> new Failure("this cluster does not serve " + key.kind() + ". Check --context"));
+            terminal.progress("Installing " + key);
+            cluster.api().apply(resource.path(key), manifest.tree(), true, false);
+            if (key.kind().equals(ApiResource.DEFINITIONS.kind())) {
+                awaitServed(key);
+            }
+            terminal.line(key + " is installed");
+        }
+    }
+
+    void unbindClusterAdmin() {
+        if (cluster.api().find(BINDINGS.path(CLUSTER_ADMIN)).isPresent()) {
+            cluster.api().delete(BINDINGS.path(CLUSTER_ADMIN), "");
+            terminal.line(CLUSTER_ADMIN + " is deleted");
+        }
+    }
+
+    private void awaitServed(ObjectKey crd) throws InterruptedException {
+        Health health =
+                ClusterClient.poll(() -> served(crd), seen -> seen.state() != Health.State.PROGRESSING, PATIENCE);
+        if (health.state() != Health.State.HEALTHY) {
+            throw new Failure(crd + ": " + health.message() + ". See kubectl describe crd " + crd.name());
+        }
+    }
+
+    /** Discovery, on which the next command relies, follows a moment after the CRD is established. */
+    private Health served(ObjectKey crd) {
+        Health health = Health.of(cluster.api().get(ApiResource.DEFINITIONS.path(crd)));
+        boolean unlisted = health.state() == Health.State.HEALTHY
+                && cluster.api().find("/apis/" + GitSync.API_VERSION).isEmpty();
+        return unlisted ? new Health(Health.State.PROGRESSING, "not served yet") : health;
+    }
+}

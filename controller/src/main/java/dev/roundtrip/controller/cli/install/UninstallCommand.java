@@ -1,0 +1,62 @@
+package dev.roundtrip.controller.cli.install;
+
+import dev.roundtrip.controller.cli.command.Invocation;
+import dev.roundtrip.controller.cli.terminal.Terminal;
+import dev.roundtrip.controller.uninstall.Uninstaller;
+import dev.roundtrip.controller.user.ClusterClient;
+import dev.roundtrip.controller.user.Failure;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "uninstall",
+        description = "Remove the controller and every GitSync, and leave the apps running.",
+        footer = {
+            "",
+            "No object of an app is deleted, whatever its deletionPolicy. It is safe to run again.",
+            "",
+            "Example:",
+            "  roundtrip uninstall --context staging"
+        })
+public final class UninstallCommand implements Callable<Integer> {
+    private final Invocation invocation;
+
+    @Option(names = "--timeout", paramLabel = "DURATION", description = "How long to wait for each step. Default: 1m.")
+    private Duration timeout = Duration.ofMinutes(1);
+
+    UninstallCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Terminal terminal = invocation.terminal();
+        try (ClusterClient cluster = invocation.connect()) {
+            String home = Uninstaller.homeOf(cluster.api()).orElse(cluster.namespace());
+            if (invocation.namesNamespace() && !home.equals(cluster.namespace())) {
+                throw new Failure("Roundtrip is installed in namespace " + home
+                        + ", and uninstall removes the GitSyncs of every namespace. If that is meant, leave out -n");
+            }
+            Uninstaller.Result result = new Uninstaller(
+                            new ClusterClient(cluster.api(), home), timeout, terminal::line, terminal::progress)
+                    .run();
+            result.elsewhere()
+                    .forEach(
+                            controller -> terminal.warning(
+                                    "the controller " + controller
+                                            + " has just given a sign of life from outside the cluster. It has nothing left to do: stop it there"));
+            result.otherReleases()
+                    .forEach(
+                            release -> terminal.warning(
+                                    "the Helm release " + release
+                                            + " includes Roundtrip. Take it out of that chart, or the next helm upgrade brings it back"));
+            terminal.line(
+                    result.foundAny()
+                            ? "Roundtrip is removed, and the apps are left as they run. Namespace " + home + " stays"
+                            : "Roundtrip is not installed, so there is nothing to remove");
+            return 0;
+        }
+    }
+}

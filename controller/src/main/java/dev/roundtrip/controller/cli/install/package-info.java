@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.cli.install;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,160 @@
+package dev.roundtrip.controller.cli.run;
+
+import dev.roundtrip.controller.cli.command.Invocation;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.concurrent.Carriers;
+import dev.roundtrip.controller.concurrent.InternalErrors;
+import dev.roundtrip.controller.config.Settings;
+import dev.roundtrip.controller.http.HttpEndpoints;
+import dev.roundtrip.controller.metrics.Metrics;
+import dev.roundtrip.controller.server.HeapTrimmer;
+import dev.roundtrip.controller.server.LogFormat;
+import dev.roundtrip.controller.server.Logging;
+import dev.roundtrip.controller.server.Replica;
+import dev.roundtrip.controller.server.UncaughtErrorHandler;
+import dev.roundtrip.controller.user.ClusterClient;
+import dev.roundtrip.controller.user.Failure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "run",
+        description = "Run the controller, for the GitSyncs of every namespace.",
+        footer = {"", "Example:", "  roundtrip run --cluster-name prod-eu --data-dir /var/cache/roundtrip"})
+public final class RunCommand implements Callable<Integer> {
+    private final Invocation invocation;
+
+    @Option(
+            names = "--cluster-name",
+            paramLabel = "NAME",
+            description = "This cluster's folder on the state branch. Default: default.")
+    private String clusterName = "default";
+
+    @Option(
+            names = "--listen",
+            paramLabel = "[HOST]:PORT",
+            description = "For probes, metrics and webhooks. Default: :8080.")
+    private String listen = ":8080";
+
+    @Option(
+            names = "--data-dir",
+            paramLabel = "DIR",
+            description = "A cache of repositories and unpushed commits. Default: under ~/.cache/roundtrip/data.")
+    private @Nullable Path dataDir;
+
+    @Option(
+            names = "--push-interval",
+            paramLabel = "DURATION",
+            description = "The least time between two pushes to a state branch. Default: 10s.")
+    private Duration pushInterval = Duration.ofSeconds(10);
+
+    @Option(
+            names = "--manual-manager",
+            paramLabel = "NAME",
+            split = ",",
+            description =
+                    "A further field manager whose changes are undone like kubectl's. May hold *, and be repeated.")
+    private List<String> manualManagers = new ArrayList<>();
+
+    @Option(names = "--allow-file-urls", description = "Let GitSyncs read repositories on this machine's disk.")
+    private boolean allowFileUrls;
+
+    @Option(names = "--allow-remote-bases", description = "Let kustomizations fetch from other addresses.")
+    private boolean allowRemoteBases;
+
+    @Option(names = "--log-format", paramLabel = "FORMAT", description = "text or json. Default: text.")
+    private LogFormat logFormat = LogFormat.TEXT;
+
+    @Mixin
+    private final ElectionOptions election = new ElectionOptions();
+
+    RunCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    /** The last of a repeated flag wins, so that arguments added to a Deployment can overrule those it has. */
+    @Spec
+    void allowRepeats(CommandSpec spec) {
+        spec.parser().overwrittenOptionsAllowed(true);
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        if (clusterName.isBlank()) {
+            throw new Failure("the cluster's name is empty. Give one with --cluster-name");
+        }
+        election.check();
+        Logging.configure(logFormat);
+        UncaughtErrorHandler lost = new UncaughtErrorHandler(InternalErrors::describe);
+        Thread.setDefaultUncaughtExceptionHandler(lost);
+        HeapTrimmer.start();
+        Carriers.watch();
+        ClusterClient cluster = invocation.connect();
+        cluster.requireCrd();
+        Settings settings = new Settings(
+                cluster.namespace(),
+                clusterName,
+                election.shard(),
+                dataDir(),
+                pushInterval,
+                manualManagers,
+                allowFileUrls,
+                allowRemoteBases);
+        Metrics metrics = new Metrics();
+        Replica replica = new Replica(cluster.api(), settings, metrics);
+        HttpEndpoints http = serve(replica, lost, metrics);
+        Runtime.getRuntime().addShutdownHook(new Thread(replica::stop));
+        if (election.isOn()) {
+            replica.runFor(election.candidate(
+                    settings.namespace(), listen, http.port(), cluster.api().address()));
+        } else {
+            replica.runAlone();
+        }
+        LoggerFactory.getLogger(RunCommand.class)
+                .atInfo()
+                .addKeyValue("cluster", clusterName)
+                .addKeyValue("port", http.port())
+                .log("Running");
+        new CountDownLatch(1).await();
+        return 0;
+    }
+
+    private HttpEndpoints serve(Replica replica, UncaughtErrorHandler lost, Metrics metrics) {
+        try {
+            return HttpEndpoints.start(
+                    listen,
+                    () -> lost.trouble().or(replica::trouble),
+                    replica::readiness,
+                    metrics::scrape,
+                    replica::webhookTargets,
+                    replica::otherLeaders);
+        } catch (IOException e) {
+            throw new Failure(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private Path dataDir() {
+        String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", "");
+        Path base = cache.isEmpty() ? Path.of(System.getProperty("user.home"), ".cache") : Path.of(cache);
+        String name = ApiServer.encode(clusterName) + (election.shard().isEmpty() ? "" : "@" + election.shard());
+        Path folder = dataDir != null ? dataDir : base.resolve("roundtrip/data").resolve(name);
+        try {
+            return Files.createDirectories(folder).toAbsolutePath();
+        } catch (IOException e) {
+            throw new Failure("cannot make the data folder " + folder + ". Choose a writable one with --data-dir");
+        }
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.cli.terminal;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,145 @@
+package dev.roundtrip.controller.cluster;
+
+import dev.roundtrip.controller.kubeconfig.ClientCertificate;
+import dev.roundtrip.controller.kubeconfig.Credential;
+import dev.roundtrip.controller.kubeconfig.KubeconfigException;
+import dev.roundtrip.controller.kubeconfig.ResolvedContext;
+import dev.roundtrip.controller.transport.Transport;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.WebSocket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+
+/**
+ * The HTTP client and the login that all identities share. Requests travel on one HTTP/2 connection, which the JDK
+ * never pings: if a load balancer dropped it without a word, requests would time out until TCP gave up, a quarter of an
+ * hour later.
+ */
+final class ApiConnections implements AutoCloseable {
+    /** The API server allows 100 requests on a connection, and past that the JDK fails instead of opening another. */
+    private static final int MOST_STREAMS = 90;
+
+    private record Client(HttpClient http, Optional<ClientCertificate> certificate, AtomicInteger streams) {}
+
+    final EtcdRestoreDetector restoreDetector = new EtcdRestoreDetector();
+
+    private final ResolvedContext access;
+    private final Transport transport;
+
+    /** The first is the only one, unless many requests hang. */
+    private final List<Client> clients = new ArrayList<>();
+
+    private volatile long lastResponseAt = System.nanoTime();
+
+    ApiConnections(ResolvedContext access) {
+        this.access = access;
+        this.transport = new Transport(access.endpoint());
+    }
+
+    String address() {
+        return access.endpoint().address().toString();
+    }
+
+    /** This may wait for a credential plugin. */
+    Credential credential() {
+        return withLogin(() -> access.login().validFor(Duration.ZERO));
+    }
+
+    /** Whether there is a new credential to try after a 401. */
+    boolean renew(Credential refused) {
+        return withLogin(() -> access.login().renew(refused));
+    }
+
+    /** @param user whom to impersonate, or empty for whom the kubeconfig says */
+    String kubeconfig(String user) {
+        return withLogin(() -> access.selfContained(access.impersonation().as(user)));
+    }
+
+    CompletableFuture<HttpResponse<byte[]>> send(HttpRequest request, Credential credential, String user) {
+        HttpRequest.Builder complete = HttpRequest.newBuilder(request, (_, _) -> true);
+        addHeaders(complete::header, credential, user);
+        HttpRequest built = complete.build();
+        Client client = reserve(credential);
+        CompletableFuture<HttpResponse<byte[]>> answer =
+                client.http().sendAsync(built, HttpResponse.BodyHandlers.ofByteArray());
+        var _ = answer.whenComplete((_, _) -> client.streams().decrementAndGet());
+        return answer;
+    }
+
+    CompletableFuture<WebSocket> watch(
+            String path, WebSocket.Listener listener, Duration timeout, Credential credential, String user) {
+        WebSocket.Builder socket = client(credential)
+                .http()
+                .newWebSocketBuilder()
+                .connectTimeout(timeout)
+                .header("Origin", address());
+        addHeaders(socket::header, credential, user);
+        return socket.buildAsync(URI.create(address().replaceFirst("^http", "ws") + path), listener);
+    }
+
+    ApiException unreachable(Throwable cause) {
+        restoreDetector.connectionBroke();
+        return ApiException.unreachable(transport.route(), transport.cause(cause));
+    }
+
+    void answered() {
+        lastResponseAt = System.nanoTime();
+    }
+
+    /** Starts afresh if nothing else was answered meanwhile. The old client stays open for the watches that it holds. */
+    synchronized void timedOut(long sentAt) {
+        if (lastResponseAt - sentAt < 0) {
+            clients.clear();
+            lastResponseAt = System.nanoTime();
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        clients.forEach(client -> client.http().shutdownNow());
+        transport.close();
+    }
+
+    /** A connection keeps the certificate of its handshake, so a new certificate needs a new client. */
+    private synchronized Client client(Credential credential) {
+        clients.removeIf(client -> !client.certificate().equals(credential.certificate()));
+        for (Client client : clients) {
+            if (client.streams().get() < MOST_STREAMS) {
+                return client;
+            }
+        }
+        clients.add(
+                new Client(transport.open(credential.certificate()), credential.certificate(), new AtomicInteger()));
+        return clients.getLast();
+    }
+
+    private synchronized Client reserve(Credential credential) {
+        Client client = client(credential);
+        client.streams().incrementAndGet();
+        return client;
+    }
+
+    private void addHeaders(BiConsumer<String, String> headers, Credential credential, String user) {
+        headers.accept("User-Agent", ApiServer.MANAGER);
+        credential.authorization().ifPresent(value -> headers.accept("Authorization", value));
+        access.impersonation().as(user).addTo(headers);
+        transport.addProxyLogin(headers);
+    }
+
+    private static <T> T withLogin(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (KubeconfigException e) {
+            throw ApiException.noLogin(e);
+        }
+    }
+}

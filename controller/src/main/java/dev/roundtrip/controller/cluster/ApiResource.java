@@ -1,0 +1,54 @@
+package dev.roundtrip.controller.cluster;
+
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.List;
+
+/**
+ * A kind as one API version serves it.
+ *
+ * @param aliases the singular and short names that kubectl accepts
+ * @param crossplane whether its categories make it a managed resource, a composite or a claim
+ */
+public record ApiResource(
+        String apiVersion, String kind, String plural, boolean namespaced, List<String> aliases, boolean crossplane) {
+    public static final ApiResource SECRETS = new ApiResource("v1", "Secret", "secrets", true);
+    public static final ApiResource CONFIG_MAPS = new ApiResource("v1", "ConfigMap", "configmaps", true);
+    public static final ApiResource NAMESPACES = new ApiResource("v1", "Namespace", "namespaces", false);
+    public static final ApiResource EVENTS = new ApiResource("v1", "Event", "events", true);
+    public static final ApiResource GIT_SYNCS = new ApiResource("roundtrip.dev/v1alpha1", "GitSync", "gitsyncs", true);
+    public static final ApiResource DEFINITIONS =
+            new ApiResource("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", false);
+
+    public ApiResource {
+        aliases = List.copyOf(aliases);
+    }
+
+    public ApiResource(String apiVersion, String kind, String plural, boolean namespaced) {
+        this(apiVersion, kind, plural, namespaced, List.of(), false);
+    }
+
+    public String group() {
+        return ObjectKey.groupOf(apiVersion);
+    }
+
+    public ObjectKey key(String namespace, String name) {
+        return new ObjectKey(group(), kind, namespaced ? namespace : "", name);
+    }
+
+    /** The collection's path. An empty namespace means all of them. */
+    public String path(String namespace) {
+        return (group().isEmpty() ? "/api/" : "/apis/")
+                + apiVersion
+                + (namespaced && !namespace.isEmpty() ? "/namespaces/" + ApiServer.encode(namespace) : "")
+                + "/"
+                + plural;
+    }
+
+    public String path(String namespace, String name) {
+        return path(namespace) + "/" + ApiServer.encode(name);
+    }
+
+    public String path(ObjectKey key) {
+        return path(key.namespace(), key.name());
+    }
+}

@@ -1,0 +1,176 @@
+package dev.roundtrip.controller.cluster;
+
+import dev.roundtrip.controller.concurrent.Alarm;
+import dev.roundtrip.controller.concurrent.Slots;
+import dev.roundtrip.controller.kubeconfig.Credential;
+import java.net.ProtocolException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.WebSocket;
+import java.net.http.WebSocketHandshakeException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends one identity's requests, each in its turn and as often as {@link RequestRetries} and {@link RetrySafety} allow.
+ *
+ * @param owner whose share of the slots the requests take
+ * @param user whom to impersonate, or empty for the kubeconfig's own identity
+ */
+record RequestSender(ApiConnections connections, Slots slots, String owner, String user) {
+    private static final Duration TIMEOUT = Duration.ofSeconds(70);
+
+    HttpResponse<byte[]> read(HttpRequest request) {
+        return send(request, true, () -> {});
+    }
+
+    /**
+     * @param repeatable whether the request may be sent again although the server may have carried it out
+     * @param fence runs at the last moment before each try, and may throw
+     */
+    HttpResponse<byte[]> send(HttpRequest request, boolean repeatable, Runnable fence) {
+        boolean reading = request.method().equals("GET");
+        RequestRetries retries = new RequestRetries(reading);
+        boolean inDoubt = false;
+        while (true) {
+            ApiException failure;
+            Optional<Duration> pause;
+            try {
+                HttpResponse<byte[]> response = exchange(request, fence);
+                if (response.statusCode() / 100 == 2) {
+                    return response;
+                }
+                failure = ApiException.of(response.statusCode(), body(response));
+                pause = retries.after(response.statusCode(), retryAfter(response));
+            } catch (ApiException e) {
+                RetrySafety.Failure loss = e.code() == 0 ? RetrySafety.classify(e) : RetrySafety.Failure.LASTING;
+                inDoubt |= loss == RetrySafety.Failure.CUT && !reading;
+                failure = e;
+                pause = loss == RetrySafety.Failure.UNSENT || (loss == RetrySafety.Failure.CUT && repeatable)
+                        ? retries.afterClosedConnection()
+                        : Optional.empty();
+            }
+            if (pause.isEmpty()) {
+                throw inDoubt ? failure.inDoubt() : failure;
+            }
+            pause(pause.get());
+        }
+    }
+
+    /** The status of the answer to a read, which is sent again only after a closed connection. */
+    int statusOf(HttpRequest request) {
+        RequestRetries retries = new RequestRetries(true);
+        while (true) {
+            try {
+                return exchange(request, () -> {}).statusCode();
+            } catch (ApiException e) {
+                pause(retries.afterClosedConnection()
+                        .filter(_ -> e.code() == 0 && RetrySafety.classify(e) != RetrySafety.Failure.LASTING)
+                        .orElseThrow(() -> e));
+            }
+        }
+    }
+
+    WebSocket watch(String path, WebSocket.Listener listener) {
+        RequestRetries retries = new RequestRetries(true);
+        boolean renewed = false;
+        while (true) {
+            Credential credential = connections.credential();
+            try {
+                return await(connections.watch(path, listener, TIMEOUT, credential, user));
+            } catch (ExecutionException e) {
+                if (!(e.getCause() instanceof WebSocketHandshakeException refused)) {
+                    ApiException failure = unreachable(e);
+                    pause(retries.afterClosedConnection()
+                            .filter(_ -> RetrySafety.classify(failure) != RetrySafety.Failure.LASTING)
+                            .orElseThrow(() -> failure));
+                    continue;
+                }
+                int code = refused.getResponse().statusCode();
+                if (code == 401 && !renewed && connections.renew(credential)) {
+                    renewed = true;
+                    continue;
+                }
+                // The server answers 429 while its cache of the kind fills, as for a new CRD.
+                pause(retries.after(code, retryAfter(refused.getResponse()))
+                        .orElseThrow(
+                                () -> ApiException.of(code, "the watch was refused".getBytes(StandardCharsets.UTF_8))));
+            }
+        }
+    }
+
+    static byte[] body(HttpResponse<byte[]> response) {
+        return response.body() == null ? new byte[0] : response.body();
+    }
+
+    /** A request that got 401 was not carried out, so it is sent once more if there is a newer credential. */
+    private HttpResponse<byte[]> exchange(HttpRequest request, Runnable fence) {
+        Credential credential = connections.credential();
+        HttpResponse<byte[]> response = exchange(request, credential, fence);
+        if (response.statusCode() == 407) {
+            throw connections.unreachable(new ProtocolException("the proxy refused its login"));
+        }
+        return response.statusCode() == 401 && connections.renew(credential)
+                ? exchange(request, connections.credential(), fence)
+                : response;
+    }
+
+    private HttpResponse<byte[]> exchange(HttpRequest request, Credential credential, Runnable fence) {
+        try (Slots.Slot _ = slots.take(owner)) {
+            fence.run();
+            long sentAt = System.nanoTime();
+            try {
+                HttpResponse<byte[]> response = await(connections.send(request, credential, user));
+                connections.answered();
+                return response;
+            } catch (ExecutionException e) {
+                if (e.getCause() instanceof TimeoutException) {
+                    connections.timedOut(sentAt);
+                }
+                throw unreachable(e);
+            }
+        }
+    }
+
+    private static @Nullable String retryAfter(HttpResponse<?> response) {
+        return response.headers().firstValue("Retry-After").orElse(null);
+    }
+
+    private static <T> T await(CompletableFuture<T> answer) throws ExecutionException {
+        try {
+            return answer.copy()
+                    .orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+                    .get();
+        } catch (InterruptedException e) {
+            throw cancelled();
+        } finally {
+            answer.cancel(true);
+        }
+    }
+
+    /** Up to a quarter longer, or requests that were refused together would come back together and be refused again. */
+    private static void pause(Duration time) {
+        try {
+            Alarm.sleep(time.plusMillis(ThreadLocalRandom.current().nextLong(time.toMillis() / 4 + 1)));
+        } catch (InterruptedException e) {
+            throw cancelled();
+        }
+    }
+
+    private ApiException unreachable(ExecutionException e) {
+        return connections.unreachable(e.getCause() == null ? e : e.getCause());
+    }
+
+    private static CancellationException cancelled() {
+        Thread.currentThread().interrupt();
+        return new CancellationException();
+    }
+}

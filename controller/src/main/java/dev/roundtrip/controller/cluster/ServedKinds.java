@@ -1,0 +1,99 @@
+package dev.roundtrip.controller.cluster;
+
+import dev.roundtrip.renderer.manifest.Json;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/** What the server served at one moment. */
+public final class ServedKinds {
+    private record GroupKind(String group, String kind) {}
+
+    /** Each kind's versions, the preferred one first. */
+    private final Map<GroupKind, List<ApiResource>> versions = new HashMap<>();
+
+    private final List<ApiResource> all = new ArrayList<>();
+    private final Set<String> unavailable = new HashSet<>();
+    private final boolean partial;
+
+    /**
+     * Reads aggregated discovery, the one form that answers while an aggregated API is down.
+     *
+     * @param partial whether the server was not ready. One that is starting answers before it has read its CRDs
+     */
+    ServedKinds(List<JsonNode> documents, boolean partial) {
+        this.partial = partial;
+        for (JsonNode document : documents) {
+            for (JsonNode group : document.path("items")) {
+                group.path("versions").forEach(version -> add(Json.text(group, "metadata", "name"), version));
+            }
+        }
+    }
+
+    private void add(String group, JsonNode version) {
+        String apiVersion = (group.isEmpty() ? "" : group + "/") + Json.text(version, "version");
+        if (Json.text(version, "freshness").equals("Stale")) {
+            unavailable.add(apiVersion);
+        }
+        for (JsonNode served : version.path("resources")) {
+            List<String> aliases = new ArrayList<>(List.of(Json.text(served, "singularResource")));
+            served.path("shortNames").forEach(name -> aliases.add(name.asString()));
+            ApiResource resource = new ApiResource(
+                    apiVersion,
+                    Json.text(served, "responseKind", "kind"),
+                    Json.text(served, "resource"),
+                    Json.text(served, "scope").equals("Namespaced"),
+                    aliases,
+                    isCrossplane(served));
+            all.add(resource);
+            versions.computeIfAbsent(new GroupKind(group, resource.kind()), _ -> new ArrayList<>())
+                    .add(resource);
+        }
+    }
+
+    private static boolean isCrossplane(JsonNode served) {
+        List<String> categories =
+                served.path("categories").valueStream().map(JsonNode::asString).toList();
+        return categories.contains("composite")
+                || categories.contains("claim")
+                || categories.containsAll(List.of("crossplane", "managed"));
+    }
+
+    /** Every version of every kind: the core group first, and each group's preferred version before its others. */
+    public List<ApiResource> all() {
+        return List.copyOf(all);
+    }
+
+    /** The kind at {@code apiVersion} if that is served, else at its preferred version. */
+    public Optional<ApiResource> nearest(String group, String kind, String apiVersion) {
+        List<ApiResource> served = versions.getOrDefault(new GroupKind(group, kind), List.of());
+        for (ApiResource resource : served) {
+            if (resource.apiVersion().equals(apiVersion)) {
+                return Optional.of(resource);
+            }
+        }
+        return served.stream().findFirst();
+    }
+
+    /** @throws ApiException if kinds may be missing, because the server was starting */
+    public ServedKinds requireComplete() {
+        if (partial) {
+            throw ApiException.of(503, "the API server is not ready".getBytes(StandardCharsets.UTF_8));
+        }
+        return this;
+    }
+
+    /** Whether an API does not answer, or may not be listed yet, so that nothing can be said about its objects. */
+    public boolean isUnavailable(String apiVersion) {
+        return unavailable.contains(apiVersion)
+                || (partial
+                        && all.stream()
+                                .noneMatch(resource -> resource.apiVersion().equals(apiVersion)));
+    }
+}

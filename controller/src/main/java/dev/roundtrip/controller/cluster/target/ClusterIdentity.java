@@ -1,0 +1,68 @@
+package dev.roundtrip.controller.cluster.target;
+
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Namespaces;
+import dev.roundtrip.renderer.manifest.Json;
+import java.nio.charset.StandardCharsets;
+import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
+import java.util.Base64;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What tells this cluster from others, and the key of the digests that stand in for its secrets. */
+public final class ClusterIdentity {
+    private static final String HMAC = "HmacSHA512";
+    private static final String KEY_SECRET = "roundtrip-digest-key";
+
+    private final String uid;
+    private final byte[] key;
+
+    private ClusterIdentity(String uid, byte[] key) {
+        this.uid = uid;
+        this.key = key;
+    }
+
+    /** Makes the key, and the namespace for it, on the first start. */
+    public static ClusterIdentity establish(ApiServer api, String namespace) {
+        String uid = Json.text(api.get(ApiResource.NAMESPACES.path("", "kube-system")), "metadata", "uid");
+        String path = ApiResource.SECRETS.path(namespace, KEY_SECRET);
+        if (api.find(path).isEmpty()) {
+            Namespaces.ensure(api, namespace);
+            ObjectNode secret = Json.object().put("immutable", true);
+            secret.putObject("metadata").put("name", KEY_SECRET);
+            secret.putObject("data").put("key", Base64.getEncoder().encodeToString(randomKey()));
+            Namespaces.createIfAbsent(api, ApiResource.SECRETS.path(namespace), secret);
+        }
+        return new ClusterIdentity(uid, Base64.getDecoder().decode(Json.text(api.get(path), "data", "key")));
+    }
+
+    /** A key for digests that need match no others. */
+    public static byte[] randomKey() {
+        byte[] key = new byte[32];
+        new SecureRandom().nextBytes(key);
+        return key;
+    }
+
+    public String uid() {
+        return uid;
+    }
+
+    /** The key of the GitSyncs that act as the controller. */
+    public byte[] digestKey() {
+        return key.clone();
+    }
+
+    /** A tenant's own key. With a shared one, it could digest guesses in its own folder and compare them with another's. */
+    public byte[] digestKeyOf(String sync) {
+        try {
+            Mac mac = Mac.getInstance(HMAC);
+            mac.init(new SecretKeySpec(key, HMAC));
+            return mac.doFinal(("key of " + sync).getBytes(StandardCharsets.UTF_8));
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("every Java runtime has " + HMAC, e);
+        }
+    }
+}

@@ -1,0 +1,438 @@
+package dev.roundtrip.controller.cluster.watch;
+
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.EtcdRestoreDetector;
+import dev.roundtrip.controller.concurrent.Alarm;
+import dev.roundtrip.controller.concurrent.Backoff;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.net.http.WebSocket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Lists and watches one collection on one thread. Unlike an informer it keeps no store, so an object that nobody
+ * follows costs nothing once it has passed.
+ */
+final class ListWatch {
+    private static final Logger LOG = LoggerFactory.getLogger(ListWatch.class);
+    private static final int WATCH_SECONDS = 300;
+    private static final int FEW_NAMESPACES = 16;
+    /**
+     * A watch that is silent for this long may have lost its connection without a word, and is opened again as after
+     * a break. Bookmarks, which come about once a minute, spare most quiet ones that.
+     */
+    private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(100);
+
+    private static final Duration SHORTEST_WATCH = Duration.ofSeconds(1);
+
+    /** A watch that ends this close to its timeout has not broken. */
+    private static final Duration TIMEOUT_TOLERANCE = Duration.ofSeconds(5);
+
+    private record Load(Subscription subscription, Set<ObjectKey> keys, CompletableFuture<Boolean> done) {}
+
+    private sealed interface Signal {}
+
+    private record Wake() implements Signal {}
+
+    private record Message(Stream from, WebSocket socket, String text, long receivedAt) implements Signal {}
+
+    private record Ended(Stream from) implements Signal {}
+
+    private final ApiServer api;
+    private final ApiResource resource;
+    private final String namespace;
+    private final WatchAuthorization authorization;
+    private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
+    private final Queue<Load> loads = new ConcurrentLinkedQueue<>();
+    private final BlockingQueue<Signal> signals = new LinkedBlockingQueue<>();
+    private final Backoff backoff = new Backoff();
+    private volatile boolean closed;
+
+    /** Where the next watch resumes, or empty if a list must come first. */
+    private String version = "";
+
+    /** The same, but it outlasts an expired watch. */
+    private String deliveredVersion = "";
+
+    /** The {@linkplain Continuity#era era} of all that has been delivered. */
+    private long epoch;
+
+    /** Whether the watch has broken, so that the server must first show that it still has the same history. */
+    private boolean broken;
+
+    private @Nullable Stream stream;
+    private long dueAt = System.nanoTime() + Duration.ofSeconds(WATCH_SECONDS).toNanos();
+    private boolean failing;
+
+    ListWatch(ApiServer api, ApiResource resource, String namespace) {
+        this.api = api.forWatchOf(resource.path(namespace));
+        this.resource = resource;
+        this.namespace = namespace;
+        this.authorization = new WatchAuthorization(this.api, resource, namespace);
+        this.epoch = api.restoreDetector().epoch();
+    }
+
+    void join(Subscription subscription) {
+        subscriptions.add(subscription);
+    }
+
+    /** Returns whether that was the last subscription, which ends the feed. */
+    boolean leave(Subscription subscription) {
+        subscriptions.remove(subscription);
+        if (subscriptions.isEmpty()) {
+            close();
+        }
+        return closed;
+    }
+
+    void close() {
+        closed = true;
+        signals.add(new Wake());
+    }
+
+    CompletableFuture<Boolean> load(Subscription subscription, Set<ObjectKey> keys) {
+        Load load = new Load(subscription, keys, new CompletableFuture<>());
+        loads.add(load);
+        signals.add(new Wake());
+        if (closed) {
+            load.done().cancel(false);
+        }
+        return load.done();
+    }
+
+    void run() {
+        try {
+            while (!closed) {
+                step(next());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            closed = true;
+            disconnect();
+            loads.forEach(load -> load.done().cancel(false));
+        }
+    }
+
+    /** Null once {@link #dueAt} has passed. */
+    private @Nullable Signal next() throws InterruptedException {
+        Signal signal = signals.poll();
+        long left = dueAt - System.nanoTime();
+        if (signal != null || left <= 0) {
+            return signal;
+        }
+        Alarm alarm = Alarm.after(Duration.ofNanos(left), () -> signals.add(new Wake()));
+        try {
+            return signals.take();
+        } finally {
+            alarm.cancel();
+        }
+    }
+
+    private void step(@Nullable Signal signal) {
+        List<Load> waiting = new ArrayList<>();
+        for (Load load = loads.poll(); load != null; load = loads.poll()) {
+            waiting.add(load);
+        }
+        try {
+            switch (signal) {
+                case Message message when message.from().equals(stream) -> receive(message);
+                case Ended ended when ended.from().equals(stream) -> pause(ended.from());
+                case null -> abandonStream();
+                default -> {}
+            }
+            if (signal == null || !waiting.isEmpty()) {
+                serveLoads(waiting);
+            }
+        } catch (RuntimeException | Error e) {
+            ApiException cause = e instanceof ApiException known ? known : internalError(e);
+            waiting.forEach(load -> load.done().completeExceptionally(cause));
+            fail(cause);
+        }
+    }
+
+    /** An event may have reached only some listeners, so a list follows. The fault's message could quote a Secret. */
+    private ApiException internalError(Throwable fault) {
+        version = "";
+        String text = "Internal error, please report it: " + fault.getClass().getName() + " at "
+                + Arrays.stream(fault.getStackTrace())
+                        .limit(5)
+                        .map(String::valueOf)
+                        .collect(Collectors.joining(" < "));
+        if (!(fault instanceof CancellationException)) {
+            LOG.error("The watch of {} is listed again. {}", resource.path(namespace), text);
+        }
+        return ApiException.of(500, Json.object().put("message", text));
+    }
+
+    private void serveLoads(List<Load> waiting) {
+        boolean checked = broken;
+        checkHistory();
+        if (closed) {
+            waiting.forEach(load -> load.done().cancel(false));
+            return;
+        }
+        if (version.isEmpty()) {
+            version = list(everything());
+            deliveredVersion = version;
+        } else if (!waiting.isEmpty()) {
+            list(waiting);
+        }
+        if (stream == null) {
+            connect(checked);
+        }
+        waiting.forEach(load -> load.done().complete(true));
+    }
+
+    private List<Load> everything() {
+        return subscriptions.stream()
+                .map(each -> new Load(each, Set.copyOf(each.versions.keySet()), new CompletableFuture<>()))
+                .toList();
+    }
+
+    private void reload(Set<ObjectKey> keys) {
+        List<Load> wanted = subscriptions.stream()
+                .map(each -> new Load(
+                        each, keys.stream().filter(each::wants).collect(Collectors.toSet()), new CompletableFuture<>()))
+                .filter(load -> !load.keys().isEmpty())
+                .toList();
+        if (!wanted.isEmpty()) {
+            list(wanted);
+        }
+    }
+
+    /**
+     * A restored server does not refuse a version that it has yet to reach, or has given to another change. The watch
+     * would hang, or pass over what differs.
+     */
+    private void checkHistory() {
+        EtcdRestoreDetector continuity = api.restoreDetector();
+        continuity.checkAfterReconnect(api);
+        if (broken && epoch == continuity.epoch() && !deliveredVersion.isEmpty()) {
+            WatchHistoryCheck check =
+                    new WatchHistoryCheck(api, resource, deliveredVersion, List.copyOf(subscriptions));
+            Set<String> places = byNamespace(everything()).keySet();
+            (places.size() > FEW_NAMESPACES ? Set.of(namespace) : places).forEach(check::list);
+            if (check.evidence().isPresent() && check.isOfAggregatedApi()) {
+                restart();
+            } else {
+                check.evidence().ifPresent(evidence -> continuity.startNewEpoch(epoch, evidence));
+            }
+            if (epoch == continuity.epoch() && !version.isEmpty()) {
+                reload(check.keysToReload());
+            }
+        }
+        broken = false;
+        if (epoch != continuity.epoch() && !closed) {
+            epoch = continuity.epoch();
+            restart();
+        }
+    }
+
+    private void restart() {
+        version = "";
+        deliveredVersion = "";
+        disconnect();
+        subscriptions.forEach(Subscription::resetVersions);
+    }
+
+    /** Returns the earliest version that it listed. A few namespaces are listed one by one, and more all at once. */
+    private String list(List<Load> wanted) {
+        Map<String, List<Load>> places = byNamespace(wanted);
+        if (places.isEmpty() || places.size() > FEW_NAMESPACES) {
+            return list(namespace, wanted);
+        }
+        String earliest = "";
+        for (Map.Entry<String, List<Load>> place : places.entrySet()) {
+            String listed = list(place.getKey(), place.getValue());
+            earliest = earliest.isEmpty() ? listed : earliest;
+        }
+        return earliest;
+    }
+
+    /** Answers any number of loads with one list, which names the object if only one is wanted. */
+    private String list(String within, List<Load> wanted) {
+        Map<String, List<Load>> places = byNamespace(wanted);
+        List<ObjectKey> keys =
+                wanted.stream().flatMap(load -> load.keys().stream()).limit(2).toList();
+        boolean single = keys.size() == 1 && wanted.stream().noneMatch(load -> load.subscription().wantsAll);
+        String selector = single
+                ? "fieldSelector="
+                        + ApiServer.encode(
+                                "metadata.name=" + keys.getFirst().name().replaceAll("[\\\\,=]", "\\\\$0"))
+                : "";
+        Set<ObjectKey> found = new HashSet<>();
+        String listed = api.list(resource, within, selector, object -> {
+            ObjectKey key = ObjectKey.of(object);
+            for (String place : key.namespace().isEmpty() ? List.of("") : List.of("", key.namespace())) {
+                for (Load load : places.getOrDefault(place, List.of())) {
+                    if (load.subscription().wantsAll || load.keys().contains(key)) {
+                        found.add(key);
+                        deliver(load.subscription(), ObjectEvent.of(object));
+                    }
+                }
+            }
+        });
+        for (Load load : wanted) {
+            load.keys().stream()
+                    .filter(key -> !found.contains(key))
+                    .forEach(key -> deliver(load.subscription(), new ObjectEvent(key, listed, null, true)));
+        }
+        return listed;
+    }
+
+    private static Map<String, List<Load>> byNamespace(List<Load> loads) {
+        return loads.stream().collect(Collectors.groupingBy(load -> load.subscription().namespace));
+    }
+
+    private void connect(boolean checked) {
+        int seconds = WATCH_SECONDS + ThreadLocalRandom.current().nextInt(WATCH_SECONDS);
+        Stream opened = new Stream(Duration.ofSeconds(seconds), checked);
+        opened.socket = api.watch(
+                resource.path(namespace) + "?watch=true&allowWatchBookmarks=true&timeoutSeconds=" + seconds
+                        + "&resourceVersion=" + ApiServer.encode(version),
+                opened);
+        stream = opened;
+        for (int i = 0; i < authorization.readAhead(); i++) {
+            opened.socket.request(1);
+        }
+        dueAt = System.nanoTime() + IDLE_TIMEOUT.toNanos();
+        if (failing) {
+            failing = false;
+            subscriptions.forEach(subscription -> subscription.listener.recovered());
+        }
+    }
+
+    private void receive(Message message) {
+        JsonNode event = Json.parse(message.text());
+        String type = Json.text(event, "type");
+        ObjectNode object = (ObjectNode) event.path("object");
+        if (type.equals("ERROR")) {
+            // Whether the version has expired or is ahead of a restored server, only a new list helps.
+            version = "";
+            LOG.info(
+                    "The watch of {} ended with {}, so it is listed again",
+                    resource.path(namespace),
+                    object.path("code").asInt(0));
+            pause(message.from());
+            return;
+        }
+        backoff.reset();
+        dueAt = System.nanoTime() + IDLE_TIMEOUT.toNanos();
+        if (!type.equals("BOOKMARK")) {
+            ObjectKey key = ObjectKey.of(object);
+            for (Subscription subscription : subscriptions) {
+                if (subscription.wants(key)) {
+                    authorization.confirm(message.receivedAt());
+                    deliver(subscription, ObjectEvent.of(object, type.equals("DELETED")));
+                }
+            }
+        }
+        version = Json.text(object, "metadata", "resourceVersion");
+        deliveredVersion = version;
+        message.from().requestNext(message.socket());
+    }
+
+    private void deliver(Subscription subscription, ObjectEvent sighting) {
+        if (!closed) {
+            subscription.deliver(sighting);
+        }
+    }
+
+    private void abandonStream() {
+        if (stream != null) {
+            noteBreak();
+        }
+        disconnect();
+    }
+
+    private void noteBreak() {
+        broken = true;
+        api.restoreDetector().connectionBroke();
+    }
+
+    private void pause(Stream ended) {
+        Duration lasted = Duration.ofNanos(System.nanoTime() - ended.openedAt);
+        // After a restart the server has no history from which to resume. The check that came just before still stands.
+        boolean expiredAtOnce = version.isEmpty() && ended.checked && lasted.compareTo(TIMEOUT_TOLERANCE) < 0;
+        if (!expiredAtOnce && lasted.minus(ended.timeout).abs().compareTo(TIMEOUT_TOLERANCE) > 0) {
+            noteBreak();
+        }
+        disconnect();
+        boolean brief = lasted.compareTo(SHORTEST_WATCH) < 0;
+        if (!brief) {
+            // A quiet kind sends nothing, and would carry the delays of one outage into the next.
+            backoff.reset();
+        }
+        dueAt = System.nanoTime() + (brief ? backoff.next().toNanos() : 0);
+    }
+
+    private void fail(ApiException cause) {
+        broken = true;
+        if (!cause.isRefusal()) {
+            api.restoreDetector().connectionBroke();
+        }
+        disconnect();
+        if (cause.code() == 410) {
+            version = "";
+        }
+        failing = true;
+        dueAt = System.nanoTime() + backoff.next().toNanos();
+        subscriptions.forEach(subscription -> subscription.listener.failed(cause));
+    }
+
+    private void disconnect() {
+        if (stream != null && stream.socket != null) {
+            WatchSocketListener.close(stream.socket);
+        }
+        stream = null;
+    }
+
+    /** One connection. A further message is requested only when one has been handled. */
+    private final class Stream extends WatchSocketListener {
+        private final long openedAt = System.nanoTime();
+        private final Duration timeout;
+
+        /** Whether the server's history was checked just before it was opened. */
+        private final boolean checked;
+
+        private @Nullable WebSocket socket;
+
+        Stream(Duration timeout, boolean checked) {
+            this.checked = checked;
+            this.timeout = timeout;
+        }
+
+        @Override
+        void onMessage(WebSocket from, String text) {
+            signals.add(new Message(this, from, text, System.nanoTime()));
+        }
+
+        @Override
+        void onEnd() {
+            signals.add(new Ended(this));
+        }
+    }
+}

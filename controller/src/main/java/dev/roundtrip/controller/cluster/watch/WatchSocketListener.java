@@ -1,0 +1,100 @@
+package dev.roundtrip.controller.cluster.watch;
+
+import dev.roundtrip.controller.concurrent.Alarm;
+import java.io.ByteArrayOutputStream;
+import java.net.http.WebSocket;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a watch's messages together from their parts. It asks for the first, and a subclass for each further one. */
+abstract class WatchSocketListener implements WebSocket.Listener {
+    private static final Duration TIME_TO_CLOSE = Duration.ofSeconds(5);
+
+    private static final Duration BETWEEN_PINGS = Duration.ofMillis(500);
+
+    /** The first write to a closed connection succeeds, and only a later one fails. */
+    private static final int PINGS = 3;
+
+    private final AtomicInteger pingsDue = new AtomicInteger();
+    private StringBuilder text = new StringBuilder();
+    private ByteArrayOutputStream bytes = new ByteArrayOutputStream(0);
+
+    abstract void onMessage(WebSocket from, String message);
+
+    abstract void onEnd();
+
+    /**
+     * The JDK's client loses the end of a connection that comes while no message is requested: it calls neither
+     * {@link #onClose} nor {@link #onError}. A few pings follow each such gap, since they fail if that has happened.
+     */
+    final void requestNext(WebSocket socket) {
+        socket.request(1);
+        if (pingsDue.getAndSet(PINGS) == 0) {
+            Alarm.after(BETWEEN_PINGS, () -> ping(socket));
+        }
+    }
+
+    private void ping(WebSocket socket) {
+        var _ = socket.sendPing(ByteBuffer.allocate(0)).whenComplete((_, failure) -> {
+            if (failure != null) {
+                onEnd();
+            } else if (pingsDue.decrementAndGet() > 0) {
+                Alarm.after(BETWEEN_PINGS, () -> ping(socket));
+            }
+        });
+    }
+
+    @Override
+    public final void onOpen(WebSocket socket) {
+        requestNext(socket);
+    }
+
+    /** The server's own goodbye is not waited for long, since the connection may be dead. */
+    static void close(WebSocket socket) {
+        var _ = socket.sendClose(WebSocket.NORMAL_CLOSURE, "");
+        Alarm.after(TIME_TO_CLOSE, socket::abort);
+    }
+
+    @Override
+    public final @Nullable CompletionStage<?> onText(WebSocket from, CharSequence part, boolean last) {
+        text.append(part);
+        if (last) {
+            String message = text.toString();
+            text = new StringBuilder();
+            onMessage(from, message);
+        } else {
+            from.request(1);
+        }
+        return null;
+    }
+
+    @Override
+    public final @Nullable CompletionStage<?> onBinary(WebSocket from, ByteBuffer part, boolean last) {
+        byte[] copy = new byte[part.remaining()];
+        part.get(copy);
+        bytes.writeBytes(copy);
+        if (last) {
+            String message = bytes.toString(StandardCharsets.UTF_8);
+            bytes = new ByteArrayOutputStream(0);
+            onMessage(from, message);
+        } else {
+            from.request(1);
+        }
+        return null;
+    }
+
+    @Override
+    public final @Nullable CompletionStage<?> onClose(WebSocket from, int code, String reason) {
+        onEnd();
+        return null;
+    }
+
+    @Override
+    public final void onError(WebSocket from, Throwable error) {
+        onEnd();
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.cluster.watch;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,21 @@
+package dev.roundtrip.controller.concurrent;
+
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Delays that double from half a second to half a minute, with jitter so that failures do not retry in step. */
+public final class Backoff {
+    private static final long FIRST_MILLIS = 500;
+    private static final long LONGEST_MILLIS = 30_000;
+
+    private int failures;
+
+    public Duration next() {
+        long millis = Math.min(LONGEST_MILLIS, FIRST_MILLIS << Math.min(failures++, 10));
+        return Duration.ofMillis(millis - ThreadLocalRandom.current().nextLong(millis / 5));
+    }
+
+    public void reset() {
+        failures = 0;
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.concurrent;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.config;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,45 @@
+package dev.roundtrip.controller.deletion;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.MetadataKeys;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.plan.restore.ComposedRef;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Deletes an object that the {@link DeletionGuard} has passed, and no other of its name. */
+public final class ObjectDeleter {
+    private final ApiServer api;
+    private final String sync;
+
+    /** @param sync the GitSync that deletes, as {@code namespace/name} */
+    public ObjectDeleter(ApiServer api, String sync) {
+        this.api = api;
+        this.sync = sync;
+    }
+
+    /** @throws ApiException with a conflict if the object is not the one that was judged */
+    public void delete(String path, Manifest live) {
+        // A composite has no finalizer that waits for what it composed.
+        delete(path, live, ComposedRef.of(live).isEmpty() ? "Background" : "Foreground");
+    }
+
+    /** Leaves all that the object owns. */
+    public void deleteAlone(String path, Manifest live) {
+        delete(path, live, "Orphan");
+    }
+
+    private void delete(String path, Manifest live, String propagation) {
+        ObjectNode tree = live.tree();
+        String uid = Json.text(tree, "metadata", "uid");
+        if (live.key().is(GitSync.GROUP, GitSync.KIND)) {
+            ObjectNode patch = Json.object();
+            patch.putObject("metadata").put("uid", uid).putObject("annotations").put(MetadataKeys.DELETED_BY, sync);
+            api.mergePatch(path + GitSync.AS_CONTROLLER, patch);
+        }
+        // A Secret was judged by its values, so one that is written meanwhile has to be judged again.
+        String version = live.key().isSecret() ? Json.text(tree, "metadata", "resourceVersion") : "";
+        api.delete(path, uid, version, propagation);
+    }
+}

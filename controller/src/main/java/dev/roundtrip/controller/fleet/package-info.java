@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.fleet;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,63 @@
+package dev.roundtrip.controller.forge;
+
+import dev.roundtrip.controller.api.spec.CommitStatusSpec;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.cache.Repositories;
+import dev.roundtrip.git.remote.Credentials;
+import dev.roundtrip.git.remote.Remote;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** All commit statuses that wait to be posted. No method blocks, and a slow server holds up only its own. */
+public final class StatusOutbox {
+    /** @param remote the source, with the credentials for its API */
+    public record Target(Forge forge, Remote remote) {}
+
+    /** Rate limits are counted for an account, whatever the repository. */
+    private record Account(CommitStatusSpec.Provider provider, String api, Credentials credentials) {}
+
+    private final Repositories repositories;
+    private final Runnable fence;
+    private final Map<Account, AccountQueue> lanes = new HashMap<>();
+
+    /** @param fence throws once this process may no longer write */
+    public StatusOutbox(Repositories repositories, Runnable fence) {
+        this.repositories = repositories;
+        this.fence = fence;
+    }
+
+    /**
+     * Replaces what waits under the same context for the same commit.
+     *
+     * @param listener hears of each try, on another thread
+     */
+    public synchronized void submit(Target target, StatusPost post, Consumer<PostResult> listener) {
+        lanes.values().removeIf(lane -> lane.isIdle(Instant.now()));
+        Forge forge = target.forge();
+        lanes.computeIfAbsent(
+                        new Account(
+                                forge.provider(), forge.api(), target.remote().credentials()),
+                        _ -> new AccountQueue(
+                                new AccountRateLimiter(forge.provider() == CommitStatusSpec.Provider.GITHUB)))
+                .add(new AccountQueue.Entry(post, () -> send(target, post), listener));
+    }
+
+    public synchronized void cancel(String context) {
+        lanes.values().forEach(lane -> lane.cancel(context));
+    }
+
+    private PostResult send(Target target, StatusPost post) {
+        try {
+            fence.run();
+            return new StatusApi(target.forge(), repositories.login(target.remote())).post(post);
+        } catch (GitException e) {
+            return new PostResult(PostResult.Kind.REFUSED, String.valueOf(e.getMessage()));
+        } catch (RuntimeException | Error e) {
+            // Its message may quote a header.
+            return new PostResult(
+                    PostResult.Kind.FAILED, "Unexpected " + e.getClass().getSimpleName() + ". It is tried again.");
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package dev.roundtrip.controller.health;
+
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.Arrays;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** What holds for objects of every kind. */
+final class CommonHealth {
+    private CommonHealth() {}
+
+    /** A verdict that comes before the kind's own rule. */
+    static Optional<Health> beforeKindRule(HealthInput live) {
+        JsonNode metadata = live.object().path("metadata");
+        if (metadata.hasNonNull("deletionTimestamp")) {
+            return Optional.of(Health.progressing("being deleted"));
+        }
+        JsonNode generation = metadata.path("generation");
+        JsonNode observed = live.status().path("observedGeneration");
+        if (generation.isNumber() && observed.isNumber() && !Json.same(generation, observed)) {
+            return Optional.of(notObserved());
+        }
+        return live.messageOf("Reconciling", "True")
+                .map(Health::progressing)
+                .or(() -> live.messageOf("Stalled", "True").map(Health::degraded));
+    }
+
+    /** The rule for a kind that has none. Ready being false does not tell a slow object from a doomed one. */
+    static Health ready(HealthInput live) {
+        return live.messageOf("Ready", "False")
+                .or(() -> live.messageOf("Ready", "Unknown"))
+                .map(Health::progressing)
+                .orElse(Health.HEALTHY);
+    }
+
+    /** For a kind whose controller is known to set these conditions, so that a missing one is not yet true. */
+    static Health awaiting(HealthInput live, String... types) {
+        return Arrays.stream(types)
+                .filter(type -> live.condition(type, "True").isEmpty())
+                .findFirst()
+                .map(type -> Health.progressing(live.messageOf(type, "False")
+                        .or(() -> live.messageOf(type, "Unknown"))
+                        .orElse("no " + type + " condition yet")))
+                .orElse(Health.HEALTHY);
+    }
+
+    static Health notObserved() {
+        return Health.progressing("its controller has not seen the latest change");
+    }
+}

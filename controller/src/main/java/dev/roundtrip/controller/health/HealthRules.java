@@ -1,0 +1,59 @@
+package dev.roundtrip.controller.health;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.function.Function;
+
+/** The rule for each kind whose status does not follow {@link CommonHealth}. Other projects' kinds are added here. */
+final class HealthRules {
+    private HealthRules() {}
+
+    static Function<HealthInput, Health> of(ObjectKey key) {
+        return switch (key.group() + "/" + key.kind()) {
+            case "apps/Deployment" -> WorkloadHealth::deployment;
+            case "apps/StatefulSet" -> WorkloadHealth::statefulSet;
+            case "apps/DaemonSet" -> WorkloadHealth::daemonSet;
+            case "apps/ReplicaSet" -> WorkloadHealth::replicaSet;
+            case "batch/Job" -> JobHealth::job;
+            case "/Pod" -> JobHealth::pod;
+            case "/PersistentVolumeClaim" -> HealthRules::claim;
+            case "/Service" -> HealthRules::service;
+            case "apiextensions.k8s.io/CustomResourceDefinition" -> HealthRules::definition;
+            case "argoproj.io/Rollout" -> ArgoHealth::rollout;
+            case "argoproj.io/Workflow" -> ArgoHealth::workflow;
+            case "apiextensions.crossplane.io/CompositeResourceDefinition" -> CrossplaneHealth::definition;
+            case "pkg.crossplane.io/Provider", "pkg.crossplane.io/Configuration", "pkg.crossplane.io/Function" ->
+                CrossplaneHealth::installation;
+            default -> AckHealth.owns(key.group()) ? AckHealth::resource : HealthRules::other;
+        };
+    }
+
+    private static Health other(HealthInput live) {
+        return CrossplaneHealth.isResource(live) ? CrossplaneHealth.resource(live) : CommonHealth.ready(live);
+    }
+
+    private static Health claim(HealthInput live) {
+        return switch (Json.text(live.status(), "phase")) {
+            case "Bound" -> Health.HEALTHY;
+            case "Lost" -> Health.progressing("its volume is lost");
+            default -> Health.progressing("not bound to a volume");
+        };
+    }
+
+    /** As in kstatus, a load balancer's outside address is not waited for: many clusters never give one. */
+    private static Health service(HealthInput live) {
+        boolean waiting = Json.text(live.spec(), "type").equals("LoadBalancer")
+                && Json.text(live.spec(), "clusterIP").isEmpty();
+        return waiting ? Health.progressing("no cluster IP yet") : Health.HEALTHY;
+    }
+
+    private static Health definition(HealthInput live) {
+        return live.condition("NamesAccepted", "False")
+                .or(() -> live.condition("Established", "False")
+                        .filter(condition -> !Json.text(condition, "reason").equals("Installing")))
+                .map(condition -> Health.degraded(HealthInput.explain(condition, "not accepted")))
+                .orElseGet(() -> live.condition("Established", "True").isPresent()
+                        ? Health.HEALTHY
+                        : Health.progressing("not established yet"));
+    }
+}

@@ -1,0 +1,61 @@
+package dev.roundtrip.controller.http;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Decides who a delivery is for. Its answers show in the sender's delivery log, so they say why nothing happened. */
+final class WebhookHandler {
+    static final TextResponse UNVERIFIED = new TextResponse(
+            401,
+            "No GitSync's token verifies X-Hub-Signature-256. Set the webhook's secret to the token in the Secret that spec.webhook.secretRef names.");
+
+    static final TextResponse FLOOD = new TextResponse(
+            429,
+            "Too many deliveries that no token verifies. " + UNVERIFIED.text().strip());
+
+    static final TextResponse FETCHING = new TextResponse(202, "Fetching.");
+
+    private static final TextResponse PACED = new TextResponse(
+            429, "Too many pushes to this repository at once. One fetch for them all follows in a second.");
+
+    private final Supplier<List<WebhookTarget>> targets;
+    private final FetchRateLimiter pace;
+
+    WebhookHandler(Supplier<List<WebhookTarget>> targets, Executor fetches) {
+        this.targets = targets;
+        this.pace = new FetchRateLimiter(fetches);
+    }
+
+    /** Also for the answer of another replica. */
+    static boolean isUnverified(TextResponse answer) {
+        return answer.status() == UNVERIFIED.status() || answer.equals(FLOOD);
+    }
+
+    /** A delivery that names no event counts as a push. Nothing is parsed before it is verified. */
+    TextResponse deliver(@Nullable String event, WebhookSignature signature, byte[] body) {
+        List<WebhookTarget> signers = signature.verifiedTargets(body, targets.get());
+        if (signers.isEmpty()) {
+            return UNVERIFIED;
+        }
+        if (event != null && !event.equals("push")) {
+            return new TextResponse(202, event.equals("ping") ? "pong" : "Ignored: only push events cause a fetch.");
+        }
+        Optional<PushEvent> push = PushEvent.parse(body);
+        if (push.isEmpty()) {
+            return new TextResponse(400, "The body is neither a JSON object nor a form with one in its payload field.");
+        }
+        List<WebhookTarget> users = signers.stream().filter(push.get()::isAbout).toList();
+        if (users.isEmpty()) {
+            return new TextResponse(202, "Ignored: no GitSync with this token has this repository as its source.url.");
+        }
+        List<WebhookTarget> followers =
+                users.stream().filter(push.get()::isWantedBy).toList();
+        if (followers.isEmpty()) {
+            return new TextResponse(202, "Ignored: no GitSync follows this ref.");
+        }
+        return pace.fetch(followers) ? FETCHING : PACED;
+    }
+}

@@ -1,0 +1,303 @@
+package dev.roundtrip.controller.lease;
+
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.watch.Subscription;
+import dev.roundtrip.controller.cluster.watch.Watches;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One replica's bid for a Lease, and its one term in office. A leader may write for two thirds of the duration after it
+ * sent its last good renewal, and others wait the whole duration after they saw that, which leaves a third for requests
+ * under way. fabric8's LeaderElector compares the clocks of two machines, and has no deadline to check before a write.
+ */
+public final class LeaderElection {
+    /** This replica's term, and the one before it, which is empty if the Lease is new. */
+    public record Term(String id, String previous) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(LeaderElection.class);
+
+    private static final Duration SUCCESSOR_POLL = Duration.ofMillis(250);
+
+    /** Platform threads, since renders can keep every carrier of virtual threads busy. */
+    private static final ExecutorService THREADS = Executors.newCachedThreadPool(
+            Thread.ofPlatform().daemon().name("lease").factory());
+
+    private final ApiServer api;
+    private final LeaseCandidate self;
+    private final Consumer<String> onLoss;
+    private final Semaphore changes = new Semaphore(0);
+    private final Duration period;
+
+    private volatile @Nullable Deadline deadline;
+    private volatile boolean resigned;
+    private volatile String leader = "";
+    private volatile String lastError = "the Lease has not been read yet";
+
+    /** @param onLoss told why the Lease is lost, on any thread and maybe on several; it should end the process */
+    public LeaderElection(ApiServer api, LeaseCandidate self, Consumer<String> onLoss) {
+        this.api = api.withOwnQueue(4);
+        this.self = self;
+        this.onLoss = onLoss;
+        this.period = self.duration().dividedBy(8);
+    }
+
+    /** Returns once this replica leads, or empty once it has resigned. The Lease is then renewed in the background. */
+    public Optional<Term> acquire() throws InterruptedException {
+        THREADS.execute(this::watch);
+        LeaseExpiry expiry = new LeaseExpiry(Duration.ZERO, System::nanoTime);
+        String previous = "";
+        while (!resigned) {
+            Duration pause = period;
+            try {
+                Optional<Lease> seen = request(period.multipliedBy(3), this::find);
+                Lease lease = seen.orElseGet(() -> Lease.unwritten(self.lease()));
+                // The answer to an earlier try may have been lost.
+                boolean own = lease.holder().equals(self.identity());
+                Duration left = own ? Duration.ZERO : expiry.left(seen);
+                if (left.isZero()) {
+                    previous = own ? previous : lease.term();
+                    Lease held = renew(lease, period.multipliedBy(3));
+                    THREADS.execute(() -> renewUntilLost(held));
+                    LOG.atInfo()
+                            .addKeyValue("reason", "Leading")
+                            .log("Holding Lease {} as {}", self.lease(), self.identity());
+                    return Optional.of(new Term(held.term(), previous));
+                }
+                follow(lease.holder());
+                pause = shorter(period, left);
+            } catch (Failed e) {
+                if (!e.lostRace && !lastError.equals(e.text)) {
+                    lastError = e.text;
+                    LOG.warn("{}", lastError);
+                }
+            }
+            sleep(pause);
+        }
+        return Optional.empty();
+    }
+
+    /**
+     * To be called just before each write, to the cluster or to Git.
+     *
+     * @throws CancellationException unless this replica is sure to hold the Lease
+     */
+    public void fence() {
+        Deadline until = deadline;
+        if (until == null || resigned) {
+            throw new CancellationException();
+        }
+        if (until.hasPassed()) {
+            lose(overdue());
+            throw new CancellationException();
+        }
+    }
+
+    public boolean isLeading() {
+        Deadline until = deadline;
+        return until != null && !until.hasPassed() && !resigned;
+    }
+
+    /** Who held the Lease when a standby last looked. */
+    public String leader() {
+        return leader;
+    }
+
+    /** Why the last request for the Lease failed, or the empty string. */
+    public String lastError() {
+        return lastError;
+    }
+
+    /** Closes the fence, and frees the Lease if this replica holds it, so that the next need not wait. */
+    public void resign(Duration patience) throws InterruptedException {
+        resigned = true;
+        changes.release();
+        try {
+            if (deadline != null && request(patience, this::release)) {
+                LOG.atInfo().addKeyValue("reason", "Resigned").log("Released Lease {}", self.lease());
+            }
+        } catch (Failed e) {
+            LOG.warn("The next leader has to wait for the Lease to run out. {}", e.text);
+        }
+    }
+
+    /** After {@link #resign}: whether a standby takes the Lease within this time. */
+    public boolean awaitSuccessor(Duration patience) throws InterruptedException {
+        Deadline end = Deadline.after(patience);
+        try {
+            while (!end.hasPassed()) {
+                String holder =
+                        request(end.left(), this::find).map(Lease::holder).orElse("");
+                if (!holder.isEmpty() && !holder.equals(self.identity())) {
+                    return true;
+                }
+                sleep(shorter(SUCCESSOR_POLL, end.left()));
+            }
+        } catch (Failed _) {
+            // Resigning has reported that the Lease is out of reach.
+        }
+        return false;
+    }
+
+    private boolean release() {
+        while (true) {
+            Optional<Lease> own = find().filter(lease -> lease.holder().equals(self.identity()));
+            try {
+                own.ifPresent(lease -> lease.released().write(api, self.namespace()));
+                return own.isPresent();
+            } catch (ApiException e) {
+                if (!e.isConflict()) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private void renewUntilLost(Lease first) {
+        Lease known = first;
+        try {
+            for (sleep(period); isLeading(); sleep(shorter(known == null ? period.dividedBy(4) : period, left()))) {
+                try {
+                    Lease lease = known != null
+                            ? known
+                            : request(requestTimeout(), this::find).orElseGet(() -> Lease.unwritten(self.lease()));
+                    // A restored Lease may name an earlier leader. That one has ended, since a replica leads only once.
+                    if (!lease.version().isEmpty()
+                            && !lease.holder().equals(self.identity())
+                            && !lease.precedes(first)) {
+                        lose(
+                                lease.holder().isEmpty()
+                                        ? "somebody has cleared its holder"
+                                        : lease.holder() + " holds it");
+                        return;
+                    }
+                    known = renew(lease, requestTimeout());
+                } catch (Failed e) {
+                    if (known != null) {
+                        changes.release();
+                    }
+                    known = null;
+                    lastError = e.text;
+                }
+            }
+            lose(overdue());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (RuntimeException | Error e) {
+            lose("renewing it failed with " + e.getClass().getName());
+        }
+    }
+
+    private Lease renew(Lease lease, Duration patience) throws Failed, InterruptedException {
+        Deadline next = Deadline.after(self.duration().multipliedBy(2).dividedBy(3));
+        Lease held = request(patience, () -> lease.heldBy(self, Instant.now()).write(api, self.namespace()));
+        deadline = next;
+        lastError = "";
+        return held;
+    }
+
+    private void follow(String holder) {
+        lastError = "";
+        if (!holder.isEmpty() && !holder.equals(leader)) {
+            leader = holder;
+            LOG.atInfo().addKeyValue("reason", "Standby").log("Waiting for Lease {}, held by {}", self.lease(), holder);
+        }
+    }
+
+    private void lose(String why) {
+        if (!resigned) {
+            deadline = Deadline.after(Duration.ZERO);
+            onLoss.accept("Lost Lease " + self.lease() + ": " + why);
+        }
+    }
+
+    private String overdue() {
+        return "it was not renewed in time" + (lastError.isEmpty() ? "" : ". " + lastError);
+    }
+
+    /** Only hastens what the regular requests would find. */
+    private void watch() {
+        Subscription subscription = new Watches().subscribe(api, Lease.RESOURCE, self.namespace(), sighting -> {
+            Manifest live = sighting.live();
+            if (live == null || !new Lease(live.tree()).holder().equals(self.identity())) {
+                changes.release();
+            }
+        });
+        List<ObjectKey> own = List.of(Lease.RESOURCE.key(self.namespace(), self.lease()));
+        subscription.follow(own);
+        try {
+            subscription.load(own);
+        } catch (ApiException e) {
+            LOG.warn("Lease {} cannot be watched for now: {}", self.lease(), e.text());
+        }
+    }
+
+    private Optional<Lease> find() {
+        return Lease.find(api, self.namespace(), self.lease());
+    }
+
+    private Duration left() {
+        Deadline until = deadline;
+        return until == null ? Duration.ZERO : until.left();
+    }
+
+    private Duration requestTimeout() {
+        return shorter(period.multipliedBy(3), left());
+    }
+
+    private void sleep(Duration longest) throws InterruptedException {
+        if (changes.tryAcquire(longest.toNanos(), TimeUnit.NANOSECONDS)) {
+            changes.drainPermits();
+        }
+    }
+
+    private static Duration shorter(Duration one, Duration other) {
+        return Collections.min(List.of(one, other));
+    }
+
+    private <T> T request(Duration patience, Callable<T> work) throws Failed, InterruptedException {
+        Future<T> answer = THREADS.submit(work);
+        String subject = "Lease " + self.namespace() + "/" + self.lease() + " cannot be read or written: ";
+        try {
+            return answer.get(patience.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (TimeoutException _) {
+            throw new Failed(subject + "the API server has not answered in time", false);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof ApiException refusal
+                    ? new Failed(subject + refusal.text(), refusal.isConflict())
+                    : new Failed(subject + e.getCause(), false);
+        } finally {
+            answer.cancel(true);
+        }
+    }
+
+    private static final class Failed extends Exception {
+        final String text;
+        final boolean lostRace;
+
+        Failed(String text, boolean lostRace) {
+            super(text);
+            this.text = text;
+            this.lostRace = lostRace;
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package dev.roundtrip.controller.lease;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells when another's Lease has run out: once it has been seen unchanged for its duration. The times in it are not
+ * used, since the holder's clock may be wrong.
+ */
+public final class LeaseExpiry {
+    private final LongSupplier nanos;
+    private @Nullable String version;
+    private long since;
+    private Duration duration;
+
+    /** @param ifMissing how long to wait for a Lease that has never been seen */
+    public LeaseExpiry(Duration ifMissing, LongSupplier nanos) {
+        this.duration = ifMissing;
+        this.nanos = nanos;
+    }
+
+    /** Zero once the Lease is free. One that has been deleted may still have a holder, who has yet to notice. */
+    public Duration left(Optional<Lease> seen) {
+        String now = seen.map(Lease::version).orElse("");
+        if (!now.equals(version)) {
+            version = now;
+            since = nanos.getAsLong();
+            duration = seen.map(lease -> lease.holder().isEmpty() ? Duration.ZERO : lease.duration())
+                    .orElse(duration);
+        }
+        Duration left = duration.minusNanos(nanos.getAsLong() - since);
+        return left.isNegative() ? Duration.ZERO : left;
+    }
+}

@@ -1,0 +1,82 @@
+package dev.roundtrip.controller.lease;
+
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiServer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+
+/** Where the leaders of all shards are. However many ask, one request is under way at a time. */
+public final class ShardLeaders {
+    /** The address of a leader that died this long ago may be another Pod's. Generous, since clocks differ. */
+    private static final Duration FORGOTTEN = Duration.ofMinutes(5);
+
+    private static final int TIMEOUT_SECONDS = 4;
+
+    private final ApiServer api;
+    private final LeaseCandidate self;
+    private final Executor lister =
+            Executors.newSingleThreadExecutor(Thread.ofVirtual().name("leaders").factory());
+    private volatile List<Lease> leases = List.of();
+    private long listedAt = System.nanoTime();
+
+    public ShardLeaders(ApiServer api, LeaseCandidate self) {
+        this.api = api.withOwnQueue(4);
+        this.self = self;
+    }
+
+    /**
+     * The {@code host:port} of each other leader, by Lease. This replica's own Lease is left out if it holds that, and
+     * has the empty string if nobody does.
+     */
+    public Map<String, String> others() {
+        refresh();
+        Map<String, String> addresses = new TreeMap<>(Map.of(self.lease(), ""));
+        for (Lease lease : leases) {
+            if (lease.holder().equals(self.identity())) {
+                addresses.remove(lease.name());
+            } else if (!lease.holder().isEmpty()
+                    && lease.renewed().isAfter(Instant.now().minus(FORGOTTEN))) {
+                addresses.put(lease.name(), lease.address());
+            }
+        }
+        return addresses;
+    }
+
+    private void refresh() {
+        long asked = System.nanoTime();
+        CompletableFuture.supplyAsync(() -> listIfOlder(asked), lister)
+                .completeOnTimeout(false, TIMEOUT_SECONDS, TimeUnit.SECONDS)
+                .join();
+    }
+
+    private boolean listIfOlder(long than) {
+        try {
+            if (listedAt - than < 0) {
+                list();
+            }
+            return true;
+        } catch (ApiException _) {
+            // The last list is the best guess, and the election reports the failure.
+            return false;
+        }
+    }
+
+    private void list() {
+        listedAt = System.nanoTime();
+        List<Lease> found = new ArrayList<>();
+        api.list(
+                Lease.RESOURCE,
+                self.namespace(),
+                "labelSelector=" + ApiServer.encode(Lease.LABEL),
+                object -> found.add(new Lease(object)));
+        leases = found;
+    }
+}

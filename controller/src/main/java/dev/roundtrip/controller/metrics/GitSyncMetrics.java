@@ -1,0 +1,163 @@
+package dev.roundtrip.controller.metrics;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.status.Condition;
+import dev.roundtrip.controller.api.status.ConditionType;
+import dev.roundtrip.controller.api.status.GitSyncStatus;
+import dev.roundtrip.controller.api.status.Reason;
+import dev.roundtrip.controller.sync.report.ObjectReport;
+import dev.roundtrip.writeback.model.PushLag;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.search.Search;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.IntSupplier;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** One GitSync's metrics, for any thread. Counters exist from the start, since Prometheus misses a series' first step. */
+public final class GitSyncMetrics {
+    private static final Duration[] BUCKETS = LongStream.of(100, 300, 1_000, 3_000, 10_000, 30_000, 100_000, 300_000)
+            .mapToObj(Duration::ofMillis)
+            .toArray(Duration[]::new);
+
+    public final Counter renders;
+    public final Counter applies;
+    public final Counter prunes;
+    public final Counter undos;
+    public final Counter holds;
+    public final Counter restarts;
+    public final Counter fetches;
+    public final Counter failedFetches;
+
+    private final MeterRegistry registry;
+    private final Tags tags;
+    private final Counter deploys;
+    private final Timer deployTime;
+    private final MultiGauge failing;
+
+    private volatile GitSyncStatus status;
+    private volatile boolean suspended;
+    private volatile int conflicts;
+    private volatile int drifted;
+    private volatile int held;
+    private volatile IntSupplier queue = () -> 0;
+    private volatile Supplier<PushLag> lag = () -> PushLag.NONE;
+    private List<Tags> failures = List.of();
+    private boolean removed;
+
+    GitSyncMetrics(MeterRegistry registry, GitSync sync) {
+        this.registry = registry;
+        this.tags = Tags.of("namespace", sync.namespace(), "name", sync.name());
+        this.status = sync.status();
+        deploys = counter("deploys", "Deploys that changed the cluster", tags);
+        renders = counter("renders", "Renders that could not reuse the last result", tags);
+        applies = counter("applies", "Objects that deploys wrote", tags);
+        prunes = counter("prunes", "Objects deleted", tags);
+        undos = counter("undos", "Times that an object's drift or deletion was undone", tags);
+        holds = counter("holds", "Holds begun", tags);
+        restarts = counter("loop.restarts", "Times that the loop died of an internal error", tags);
+        fetches = counter("fetches", "Fetches of the source", tags.and("result", "success"));
+        failedFetches = counter("fetches", "Fetches of the source", tags.and("result", "failure"));
+        deployTime = Timer.builder("roundtrip.deploy.duration")
+                .description("From the first render of a deploy until it was applied")
+                .serviceLevelObjectives(BUCKETS)
+                .tags(tags)
+                .register(registry);
+        failing = MultiGauge.builder("roundtrip.condition.failing")
+                .description("1 for each condition that is False, with its reason")
+                .tags(tags)
+                .register(registry);
+        gauge("ready", "1 if Ready is True", () -> isTrue(ConditionType.READY));
+        gauge("stalled", "1 if a person must act", () -> isTrue(ConditionType.STALLED));
+        gauge("suspended", "1 if suspended", () -> suspended ? 1 : 0);
+        gauge("objects", "Objects that Git declares", () -> status.objects());
+        gauge("kept.fields", "Fields that keep a value that is not Git's", () -> status.keptFields());
+        gauge("conflicts", "Kept fields for which Git has a third value", () -> conflicts);
+        gauge("drift", "Changed fields and missing objects that are left as they are", () -> drifted);
+        gauge("held.objects", "Objects on hold", () -> held);
+        gauge("queue.depth", "Messages that wait for the GitSync's loop", () -> queue.getAsInt());
+        gauge("state.lag.commits", "Commits that wait for a push", () -> lag().commits());
+        gauge("state.lag.seconds", "The age of the oldest commit that waits for a push", this::lagSeconds);
+    }
+
+    public void deployed(Duration took) {
+        deploys.increment();
+        deployTime.record(took);
+    }
+
+    public synchronized void failed(Reason reason) {
+        if (!removed) {
+            counter("failures", "Times that a condition turned False", tags.and("reason", reason.toString()))
+                    .increment();
+        }
+    }
+
+    /** @param report null until the objects are known */
+    public synchronized void show(GitSync sync, GitSyncStatus now, @Nullable ObjectReport report) {
+        status = now;
+        suspended = sync.spec().suspend();
+        if (report != null) {
+            conflicts = report.conflictCount();
+            drifted = report.driftCount();
+            held = report.held;
+        }
+        List<Tags> rows = now.conditions().stream()
+                .filter(condition -> condition.status() == Condition.Status.FALSE && !condition.is(ConditionType.READY))
+                .map(condition -> Tags.of("type", condition.type(), "reason", condition.reason()))
+                .toList();
+        if (!removed && !rows.equals(failures)) {
+            failures = rows;
+            failing.register(rows.stream().map(row -> MultiGauge.Row.of(row, 1)).toList());
+        }
+    }
+
+    public void followQueue(IntSupplier depth) {
+        queue = depth;
+    }
+
+    public void followLag(Supplier<PushLag> source) {
+        lag = source;
+    }
+
+    public PushLag lag() {
+        return lag.get();
+    }
+
+    synchronized void remove() {
+        removed = true;
+        Search.in(registry).tags(tags).meters().forEach(registry::remove);
+    }
+
+    private double lagSeconds() {
+        return lag().since()
+                .map(since -> Math.max(0, Duration.between(since, Instant.now()).toMillis() / 1000.0))
+                .orElse(0.0);
+    }
+
+    private int isTrue(ConditionType type) {
+        return status.condition(type)
+                        .filter(each -> each.status() == Condition.Status.TRUE)
+                        .isPresent()
+                ? 1
+                : 0;
+    }
+
+    private Counter counter(String name, String help, Tags labels) {
+        return Counter.builder("roundtrip." + name)
+                .description(help)
+                .tags(labels)
+                .register(registry);
+    }
+
+    private void gauge(String name, String help, Supplier<Number> value) {
+        Gauge.builder("roundtrip." + name, value).description(help).tags(tags).register(registry);
+    }
+}

@@ -1,0 +1,79 @@
+package dev.roundtrip.controller.metrics;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.writeback.push.PushGate;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
+import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+
+/** All that {@code /metrics} serves. Users' alerts rely on the names, which docs/metrics.md lists. */
+public final class Metrics {
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final Map<String, GitSyncMetrics> meters = new ConcurrentHashMap<>();
+    private final Counter pushed = pushes("success");
+    private final Counter outrun = pushes("outrun");
+    private final Counter failed = pushes("failure");
+    private boolean jvmBound;
+
+    public void leadership(String lease, BooleanSupplier leading) {
+        Gauge.builder("roundtrip.leader", () -> leading.getAsBoolean() ? 1 : 0)
+                .description("1 on the replica that does the work, 0 on a standby")
+                .tag("lease", lease)
+                .register(registry);
+    }
+
+    /** In Prometheus' text format. The JVM's meters are slow to set up, so they wait until somebody asks. */
+    public synchronized String scrape() {
+        if (!jvmBound) {
+            jvmBound = true;
+            new JvmMemoryMetrics().bindTo(registry);
+            new JvmThreadMetrics().bindTo(registry);
+            new ProcessorMetrics().bindTo(registry);
+            new UptimeMetrics().bindTo(registry);
+            new FileDescriptorMetrics().bindTo(registry);
+        }
+        return registry.scrape();
+    }
+
+    /** They outlive a change of the GitSync's identity, and so of its loop. */
+    public GitSyncMetrics of(GitSync sync) {
+        return meters.computeIfAbsent(sync.id(), _ -> new GitSyncMetrics(registry, sync));
+    }
+
+    public Optional<GitSyncMetrics> find(String sync) {
+        return Optional.ofNullable(meters.get(sync));
+    }
+
+    public void remove(String sync) {
+        GitSyncMetrics gone = meters.remove(sync);
+        if (gone != null) {
+            gone.remove();
+        }
+    }
+
+    public void pushed(PushGate.Result result) {
+        (switch (result) {
+                    case PUSHED -> pushed;
+                    case OUTRUN -> outrun;
+                    case FAILED -> failed;
+                })
+                .increment();
+    }
+
+    private Counter pushes(String result) {
+        return Counter.builder("roundtrip.pushes")
+                .description("Tries at writing a state branch")
+                .tag("result", result)
+                .register(registry);
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.metrics;
+
+import org.jspecify.annotations.NullMarked;

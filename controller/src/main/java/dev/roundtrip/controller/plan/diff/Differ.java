@@ -1,0 +1,87 @@
+package dev.roundtrip.controller.plan.diff;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Step;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
+
+/** Finds what changed between two objects from their values alone. It needs no schema. */
+public final class Differ {
+    private Differ() {}
+
+    /**
+     * The changes, in document order.
+     *
+     * @param declared list items are named only by fields that it spells out, so that each path can be looked up in it
+     */
+    public static List<JsonChange> diff(JsonNode before, JsonNode after, JsonNode declared) {
+        List<JsonChange> changes = new ArrayList<>();
+        walk(FieldPath.ROOT, before, after, declared, changes);
+        return changes;
+    }
+
+    /** The values and list items that make up {@code value}, as if each had been added at its place below {@code path}. */
+    public static List<JsonChange> additions(FieldPath path, JsonNode value) {
+        List<JsonChange> changes = new ArrayList<>();
+        walk(path, Json.ABSENT, value, Json.ABSENT, changes);
+        return changes;
+    }
+
+    private static void walk(FieldPath path, JsonNode before, JsonNode after, JsonNode declared, List<JsonChange> out) {
+        if (Json.same(before, after)) {
+            return;
+        }
+        boolean hasMembers = !before.isEmpty() || !after.isEmpty();
+        if (hasMembers && both(before, after, JsonNode::isObject)) {
+            Set<String> names = new TreeSet<>(before.propertyNames());
+            names.addAll(after.propertyNames());
+            names.forEach(
+                    name -> walk(path.field(name), before.path(name), after.path(name), declared.path(name), out));
+        } else if (hasMembers && both(before, after, JsonNode::isArray)) {
+            ListIdentity.of(before, after, declared)
+                    .ifPresentOrElse(
+                            identity -> walkItems(path, identity, before, after, declared, out),
+                            () -> out.add(new JsonChange(path, before, after)));
+        } else {
+            out.add(new JsonChange(path, before, after));
+        }
+    }
+
+    private static void walkItems(
+            FieldPath path,
+            ListIdentity identity,
+            JsonNode before,
+            JsonNode after,
+            JsonNode declared,
+            List<JsonChange> out) {
+        Map<Step.Item, JsonNode> was = identity.index(before);
+        Map<Step.Item, JsonNode> is = identity.index(after);
+        // Last to first, so that undoing, which runs backwards, puts each item back at its old position.
+        for (Step.Item name : List.copyOf(was.keySet()).reversed()) {
+            if (!is.containsKey(name)) {
+                out.add(new JsonChange(path.child(name), was.getOrDefault(name, Json.ABSENT), Json.ABSENT));
+            }
+        }
+        is.forEach((name, item) -> {
+            JsonNode old = was.get(name);
+            if (old == null) {
+                out.add(new JsonChange(path.child(name), Json.ABSENT, item));
+            } else {
+                walk(path.child(name), old, item, name.from(declared), out);
+            }
+        });
+        if (identity.isReordered(before, after)) {
+            out.add(new JsonChange(path, before, after, true));
+        }
+    }
+
+    private static boolean both(JsonNode before, JsonNode after, Predicate<JsonNode> shape) {
+        return (before.isMissingNode() || shape.test(before)) && (after.isMissingNode() || shape.test(after));
+    }
+}

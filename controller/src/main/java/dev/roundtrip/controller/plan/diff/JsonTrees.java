@@ -1,0 +1,94 @@
+package dev.roundtrip.controller.plan.diff;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Step;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Edits that mind the order of lists and leave no empty shell behind. */
+public final class JsonTrees {
+    private JsonTrees() {}
+
+    /** Removes a field, and each parent that this empties unless {@code declared} has it. */
+    public static void prune(ObjectNode object, FieldPath path, JsonNode declared) {
+        path.remove(object);
+        for (FieldPath parent = path.parent(); parent.length() > 0; parent = parent.parent()) {
+            JsonNode node = parent.get(object);
+            if (!node.isContainer() || !node.isEmpty() || !parent.get(declared).isMissingNode()) {
+                return;
+            }
+            parent.remove(object);
+        }
+    }
+
+    /** Sets a value. A missing list item goes in at {@code position}, or last if that is negative. */
+    public static void insert(ObjectNode object, FieldPath path, JsonNode value, int position) {
+        if (position >= 0 && path.get(object).isMissingNode() && path.parent().get(object) instanceof ArrayNode list) {
+            list.insert(Math.min(position, list.size()), value.deepCopy());
+        } else {
+            path.set(object, value);
+        }
+    }
+
+    /** Copies one place from {@code source}. A missing list item goes after the item that it follows there. */
+    public static void copy(JsonNode source, ObjectNode object, FieldPath path) {
+        JsonNode value = path.get(source);
+        if (value.isMissingNode()
+                || !path.get(object).isMissingNode()
+                || !(path.steps().getLast() instanceof Step.Item item)) {
+            path.set(object, value);
+            return;
+        }
+        ListIdentity identity = new ListIdentity(List.copyOf(item.fields().keySet()));
+        JsonNode from = path.parent().get(source);
+        int anchor = -1;
+        for (int i = item.indexIn(from) - 1; i >= 0 && anchor < 0; i--) {
+            anchor = identity.nameOf(from.path(i)).indexIn(path.parent().get(object));
+        }
+        insert(object, path, value, anchor + 1);
+    }
+
+    /** The order in which {@link #copy} costs least: list items come last, each after the one that it follows. */
+    public static <T> List<T> inListOrder(List<T> places, Function<T, FieldPath> pathOf, JsonNode source) {
+        return places.stream()
+                .collect(Collectors.groupingBy(
+                        place -> position(source, pathOf.apply(place)), TreeMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** The position in its list of the item that {@code path} ends in, or -1. */
+    public static int position(JsonNode object, FieldPath path) {
+        return path.steps().getLast() instanceof Step.Item item
+                ? item.indexIn(path.parent().get(object))
+                : -1;
+    }
+
+    /** Puts the items that {@code order} also holds into its order. Other items stay where they are. */
+    public static void sortLike(ObjectNode object, FieldPath path, JsonNode order) {
+        if (path.get(object) instanceof ArrayNode list) {
+            ListIdentity.of(order, list, Json.ABSENT).ifPresent(identity -> {
+                Map<Step.Item, JsonNode> items = identity.index(list);
+                Set<Step.Item> known = identity.index(order).keySet();
+                Iterator<Step.Item> sorted =
+                        known.stream().filter(items::containsKey).iterator();
+                for (int i = 0; i < list.size(); i++) {
+                    if (known.contains(identity.nameOf(list.path(i)))) {
+                        list.set(i, items.get(sorted.next()));
+                    }
+                }
+            });
+        }
+    }
+}

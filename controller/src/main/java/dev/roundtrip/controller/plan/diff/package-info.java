@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.plan.diff;
+
+import org.jspecify.annotations.NullMarked;

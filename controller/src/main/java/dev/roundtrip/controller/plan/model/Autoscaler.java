@@ -1,0 +1,55 @@
+package dev.roundtrip.controller.plan.model;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What scales a workload.
+ *
+ * @param name the HorizontalPodAutoscaler or, if there is none yet, the ScaledObject, as {@code Kind/name}
+ * @param desiredReplicas the HPA's last word, or -1
+ * @param scalesToZero whether KEDA is involved, for which zero replicas is an ordinary count
+ */
+public record Autoscaler(String name, int desiredReplicas, boolean scalesToZero) {
+    /** The field manager under which the HPA controller writes. */
+    public static final String MANAGER = "kube-controller-manager";
+
+    public static boolean isKind(ObjectKey key) {
+        return key.is("autoscaling", "HorizontalPodAutoscaler") || key.is("keda.sh", "ScaledObject");
+    }
+
+    /** Reads an HPA or a ScaledObject, declared or live. */
+    public static Autoscaler of(JsonNode scaler) {
+        ObjectKey key = ObjectKey.of(scaler);
+        return new Autoscaler(
+                key.kind() + "/" + key.name(),
+                scaler.path("status").path("desiredReplicas").asInt(-1),
+                key.kind().equals("ScaledObject")
+                        || scaler.path("metadata")
+                                .path("ownerReferences")
+                                .valueStream()
+                                .anyMatch(owner -> Json.text(owner, "kind").equals("ScaledObject")));
+    }
+
+    /** The workload that an HPA or a ScaledObject scales. KEDA's defaults are an apps/v1 Deployment. */
+    public static ObjectKey targetOf(JsonNode scaler) {
+        JsonNode target = scaler.path("spec").path("scaleTargetRef");
+        String apiVersion = Json.text(target, "apiVersion");
+        String kind = Json.text(target, "kind");
+        return new ObjectKey(
+                apiVersion.isEmpty() ? "apps" : ObjectKey.groupOf(apiVersion),
+                kind.isEmpty() ? "Deployment" : kind,
+                Json.text(scaler, "metadata", "namespace"),
+                Json.text(target, "name"));
+    }
+
+    /** Both as one, since KEDA scales through an HPA that it makes. */
+    public Autoscaler and(Autoscaler other) {
+        boolean first = desiredReplicas == other.desiredReplicas
+                ? name.compareTo(other.name) <= 0
+                : desiredReplicas > other.desiredReplicas;
+        Autoscaler lead = first ? this : other;
+        return new Autoscaler(lead.name, lead.desiredReplicas, scalesToZero || other.scalesToZero);
+    }
+}

@@ -1,0 +1,55 @@
+package dev.roundtrip.controller.plan.model;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/** The kinds that Kubernetes itself serves. Some groups under {@code k8s.io}, such as the Gateway API's, come from CRDs. */
+public final class BuiltInKinds {
+    private static final Set<String> GROUPS = Set.of(
+            "",
+            "apps",
+            "autoscaling",
+            "batch",
+            "policy",
+            "admissionregistration.k8s.io",
+            "apiextensions.k8s.io",
+            "apiregistration.k8s.io",
+            "certificates.k8s.io",
+            "coordination.k8s.io",
+            "discovery.k8s.io",
+            "events.k8s.io",
+            "flowcontrol.apiserver.k8s.io",
+            "networking.k8s.io",
+            "node.k8s.io",
+            "rbac.authorization.k8s.io",
+            "resource.k8s.io",
+            "scheduling.k8s.io",
+            "storage.k8s.io");
+
+    private BuiltInKinds() {}
+
+    public static boolean has(ObjectKey key) {
+        return GROUPS.contains(key.group());
+    }
+
+    /** The spec of the Pods that a workload runs, or {@link Json#ABSENT} for any other object. */
+    public static JsonNode podSpecOf(JsonNode object) {
+        ObjectKey key = ObjectKey.of(object);
+        return isWorkload(key)
+                ? object.at(
+                        switch (key.kind()) {
+                            case "Pod" -> "/spec";
+                            case "CronJob" -> "/spec/jobTemplate/spec/template/spec";
+                            default -> "/spec/template/spec";
+                        })
+                : Json.ABSENT;
+    }
+
+    public static boolean isWorkload(ObjectKey key) {
+        return Set.of("apps", "batch").contains(key.group())
+                || key.is("", "Pod")
+                || key.is("", "ReplicationController");
+    }
+}

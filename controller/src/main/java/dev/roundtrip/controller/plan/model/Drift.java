@@ -1,0 +1,57 @@
+package dev.roundtrip.controller.plan.model;
+
+import dev.roundtrip.controller.plan.diff.JsonTrees;
+import dev.roundtrip.controller.plan.diff.JsonValues;
+import dev.roundtrip.controller.plan.diff.ListIdentity;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A field that is not as it should be, until it is undone.
+ *
+ * @param position where a removed list item stood, or -1
+ * @param reorder whether only the order of the list is wrong; {@code expected} then gives the right order
+ * @param givenBack whether Git was let win, as by a reclaim, so that no {@link Safeguard} keeps the live value
+ */
+public record Drift(
+        FieldPath path, String manager, JsonNode expected, int position, boolean reorder, boolean givenBack) {
+    public Drift(FieldPath path, String manager, JsonNode expected, int position, boolean reorder) {
+        this(path, manager, expected, position, reorder, false);
+    }
+
+    public Drift(FieldPath path, String manager, JsonNode expected) {
+        this(path, manager, expected, -1, false);
+    }
+
+    /** Gives a field back to Git. */
+    public static Drift toGit(FieldPath path, String manager, JsonNode declared) {
+        return new Drift(path, manager, path.get(declared), JsonTrees.position(declared, path), false, true);
+    }
+
+    public void undo(ObjectNode object, JsonNode declared) {
+        if (reorder) {
+            JsonTrees.sortLike(object, path, expected);
+        } else if (expected.isMissingNode()) {
+            JsonTrees.prune(object, path, declared);
+        } else {
+            JsonTrees.insert(object, path, expected, position);
+        }
+    }
+
+    public boolean isResolved(JsonNode object) {
+        JsonNode value = path.get(object);
+        if (reorder) {
+            return !ListIdentity.reordered(expected, value);
+        }
+        // An empty label, selector or switch means something, so its loss is not taken for the server's spelling.
+        return value.isMissingNode()
+                ? expected.isMissingNode() || expected.isNull()
+                : JsonValues.equivalent(path, expected, value);
+    }
+
+    /** Whether the answer to an undo lacks the value only because the built-in kinds do not store zeros. */
+    public boolean isDroppedFrom(JsonNode answer) {
+        return !reorder && path.get(answer).isMissingNode() && JsonValues.isZero(expected);
+    }
+}

@@ -1,0 +1,35 @@
+package dev.roundtrip.controller.plan.model;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Glob;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.List;
+import java.util.Locale;
+import tools.jackson.databind.JsonNode;
+
+/** One entry of {@code spec.fields}. Kind, name and manager are globs. */
+public record ParsedFieldRule(String kind, String name, FieldPath path, String manager, Policy policy) {
+    public enum Policy {
+        /** Git only seeds the field, whoever changes it. */
+        KEEP,
+        /** Git always wins. */
+        REVERT,
+        /** Kept until Git's value changes. */
+        LATEST
+    }
+
+    boolean matches(ObjectKey key, FieldPath field, List<String> managerNames, JsonNode... objects) {
+        return Glob.matches(kind.toLowerCase(Locale.ROOT), key.kind().toLowerCase(Locale.ROOT))
+                && Glob.matches(name, key.name())
+                && managerNames.stream().anyMatch(each -> Glob.matches(manager, each))
+                && path.covers(field, objects);
+    }
+
+    /**
+     * Whether this rule also keeps an edit by hand. A {@code Latest} rule that names neither a path nor a manager does
+     * not: it is there to settle conflicts, and would otherwise switch undoing off for the whole app.
+     */
+    public boolean keepsManualEdits() {
+        return policy == Policy.KEEP || (policy == Policy.LATEST && (path.length() > 0 || !manager.equals("*")));
+    }
+}

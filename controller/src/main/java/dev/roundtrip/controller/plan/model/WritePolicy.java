@@ -1,0 +1,66 @@
+package dev.roundtrip.controller.plan.model;
+
+import dev.roundtrip.controller.api.MetadataKeys;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.util.Locale;
+import tools.jackson.databind.JsonNode;
+
+/** How far Flux's and Argo CD's markers let an object be written. */
+public enum WritePolicy {
+    FULL,
+    /** Flux's {@code ssa: Merge}: what people add stays. */
+    MERGE,
+    /** Flux's {@code ssa: IfNotPresent}. */
+    CREATE_ONLY,
+    /** Flux's {@code reconcile: disabled} or {@code ssa: Ignore}, or Argo CD's hook {@code Skip}. */
+    NONE;
+
+    public static final String RECONCILE = "kustomize.toolkit.fluxcd.io/reconcile";
+
+    private static final String FLUX = "kustomize.toolkit.fluxcd.io/";
+    private static final String ARGO_HOOK = "argocd.argoproj.io/hook";
+
+    public static WritePolicy of(Manifest manifest) {
+        return manifest.mentions(FLUX) || manifest.mentions(ARGO_HOOK) ? of(manifest.tree()) : FULL;
+    }
+
+    /** By Git's markers, or by one that somebody has put on the live object to stop Roundtrip. */
+    public static WritePolicy of(ObjectState state) {
+        return isReconcileDisabled(state.seen()) ? NONE : of(state.declared());
+    }
+
+    public static boolean isReconcileDisabled(Manifest live) {
+        return live.mentions(RECONCILE) && marker(live.tree(), RECONCILE).equalsIgnoreCase("disabled");
+    }
+
+    /** Whether an object may be deleted and created again when an immutable field changes. */
+    public static boolean allowsReplacing(JsonNode manifest) {
+        return Json.text(manifest, "metadata", "annotations", MetadataKeys.REPLACE)
+                        .equals("true")
+                || marker(manifest, FLUX + "force").equalsIgnoreCase("enabled");
+    }
+
+    public boolean updates() {
+        return this == FULL || this == MERGE;
+    }
+
+    public static WritePolicy of(JsonNode manifest) {
+        if (marker(manifest, RECONCILE).equalsIgnoreCase("disabled")
+                || marker(manifest, ARGO_HOOK).equalsIgnoreCase("Skip")) {
+            return NONE;
+        }
+        return switch (marker(manifest, FLUX + "ssa").toLowerCase(Locale.ROOT)) {
+            case "ignore" -> NONE;
+            case "ifnotpresent" -> CREATE_ONLY;
+            case "merge" -> MERGE;
+            default -> FULL;
+        };
+    }
+
+    /** Flux reads its markers from labels too. */
+    public static String marker(JsonNode object, String name) {
+        String annotation = Json.text(object, "metadata", "annotations", name);
+        return (annotation.isEmpty() ? Json.text(object, "metadata", "labels", name) : annotation).strip();
+    }
+}

@@ -1,0 +1,102 @@
+package dev.roundtrip.controller.plan.order;
+
+import dev.roundtrip.controller.api.MetadataKeys;
+import dev.roundtrip.controller.health.CloudKinds;
+import dev.roundtrip.controller.plan.diff.JsonValues;
+import dev.roundtrip.controller.plan.diff.ObjectContent;
+import dev.roundtrip.controller.plan.write.DuplicateItems;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Turns a rendered manifest into the one that is applied and remembered. */
+public final class Normaliser {
+    /** @param fault why the manifest cannot be applied, or the empty string. It quotes no value */
+    public record Result(Manifest manifest, List<String> notices, String fault) {}
+
+    private final ObjectNode object;
+    private final List<String> notices = new ArrayList<>();
+    private String error = "";
+
+    private Normaliser(ObjectNode object) {
+        this.object = object;
+    }
+
+    /** @param namespace for a manifest that names none; empty for a cluster-scoped kind, whatever the manifest says */
+    public static Result normalise(Manifest rendered, String namespace) {
+        Normaliser normaliser = new Normaliser(rendered.tree());
+        normaliser.placeIn(namespace);
+        if (rendered.key().isSecret()) {
+            normaliser.foldStringData();
+        }
+        normaliser.foldRepeats();
+        Manifest manifest = Manifest.of(normaliser.object);
+        return new Result(
+                manifest.equals(rendered) ? rendered : manifest, List.copyOf(normaliser.notices), normaliser.error);
+    }
+
+    private void placeIn(String namespace) {
+        ObjectNode metadata = object.withObjectProperty("metadata").remove(ObjectContent.SERVER_METADATA);
+        if (namespace.isEmpty()) {
+            metadata.remove("namespace");
+        } else if (Json.text(metadata, "namespace").isEmpty()) {
+            metadata.put("namespace", namespace);
+        }
+        if (metadata.path("annotations") instanceof ObjectNode annotations) {
+            annotations.remove(List.of(ObjectContent.LAST_APPLIED, MetadataKeys.SYNC));
+        }
+        for (String map : List.of("annotations", "labels")) {
+            if (JsonValues.isBlank(metadata.path(map))) {
+                metadata.remove(map);
+            } else if (!metadata.path(map).isObject()) {
+                error = ".metadata." + map + " is not a map: write it as key: value lines";
+            }
+        }
+    }
+
+    /** Applied as written, stringData would leave each key of data unowned, and a revoked key would never go. */
+    private void foldStringData() {
+        for (String map : List.of("data", "stringData")) {
+            if (!JsonValues.isBlank(object.path(map)) && !object.path(map).isObject()) {
+                error = "." + map + " is not a map: write it as key: value lines";
+                return;
+            }
+            for (Map.Entry<String, JsonNode> entry : object.path(map).properties()) {
+                if (!entry.getValue().isString() && !entry.getValue().isNull()) {
+                    error = "the value of " + FieldPath.of(map, entry.getKey()) + " is not a string: quote it";
+                    return;
+                }
+            }
+        }
+        ObjectNode data = Json.object();
+        // Base64 may be wrapped over lines, which the server reads but does not give back.
+        object.path("data")
+                .properties()
+                .forEach(entry ->
+                        data.put(entry.getKey(), Json.text(entry.getValue()).replaceAll("[\\r\\n]", "")));
+        object.path("stringData")
+                .properties()
+                .forEach(entry -> data.put(
+                        entry.getKey(),
+                        Base64.getEncoder()
+                                .encodeToString(Json.text(entry.getValue()).getBytes(StandardCharsets.UTF_8))));
+        object.remove(List.of("data", "stringData"));
+        if (!data.isEmpty()) {
+            object.set("data", data);
+        }
+    }
+
+    private void foldRepeats() {
+        DuplicateItems.Result folded = DuplicateItems.fold(object, CloudKinds.isCustom(ObjectKey.of(object)));
+        notices.addAll(folded.notices());
+        error = error.isEmpty() ? folded.fault() : error;
+    }
+}

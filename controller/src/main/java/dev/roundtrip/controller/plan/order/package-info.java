@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.plan.order;
+
+import org.jspecify.annotations.NullMarked;

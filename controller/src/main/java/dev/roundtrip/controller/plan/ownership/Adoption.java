@@ -1,0 +1,341 @@
+package dev.roundtrip.controller.plan.ownership;
+
+import dev.roundtrip.controller.health.CloudKinds;
+import dev.roundtrip.controller.plan.diff.Differ;
+import dev.roundtrip.controller.plan.diff.JsonChange;
+import dev.roundtrip.controller.plan.diff.JsonValues;
+import dev.roundtrip.controller.plan.diff.ObjectContent;
+import dev.roundtrip.controller.plan.model.Autoscaler;
+import dev.roundtrip.controller.plan.model.BuiltInDefaults;
+import dev.roundtrip.controller.plan.model.Drift;
+import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.plan.model.FieldOwner;
+import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.ObjectHold;
+import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.controller.plan.model.ParsedFieldRule;
+import dev.roundtrip.controller.plan.model.PlanContext;
+import dev.roundtrip.controller.plan.model.Safeguard;
+import dev.roundtrip.controller.plan.model.SpecialFields;
+import dev.roundtrip.controller.plan.model.WritePolicy;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Sizes up an object against a manifest that Roundtrip has not applied to it, with no history and no dry run to go by.
+ * Observe mode lives on this; in Apply mode it precedes the first write.
+ */
+final class Adoption {
+    private final PlanContext context;
+    private final ObjectKey key;
+    private final ObjectNode declared;
+    private final ObjectNode content;
+    private final ManagedFields managedFields;
+    private final StateEditor editor;
+    private final ManagedFieldsTrust trust;
+    private final DeployerLeftovers leftovers;
+    private final boolean countsDrift;
+    private final @Nullable ObjectState earlier;
+    private final JsonNode seenEarlier;
+    private final boolean checkpointMayBeLost;
+    private final boolean held;
+
+    private Adoption(
+            @Nullable ObjectState earlier, ObjectState start, ObjectNode live, PlanContext context, boolean doubting) {
+        this.earlier = earlier;
+        this.seenEarlier = earlier == null ? Json.ABSENT : earlier.seen().tree();
+        this.checkpointMayBeLost = doubting;
+        this.context = context;
+        this.held = start.isHeld(context);
+        this.key = start.key();
+        this.declared = ObjectContent.of(start.declared().tree());
+        this.content = start.seen().tree();
+        this.managedFields = new ManagedFields(live);
+        this.trust = new ManagedFieldsTrust(live, managedFields);
+        this.leftovers = new DeployerLeftovers(declared, live, managedFields, context.managers());
+        this.countsDrift = context.observing() && WritePolicy.of(start).updates();
+        this.editor = new StateEditor(start, declared, content, declared);
+    }
+
+    /** @param earlier what was remembered of the same object under another manifest or mode */
+    static ObjectState of(@Nullable ObjectState earlier, Manifest target, ObjectNode live, PlanContext context) {
+        return of(earlier, target, live, context, true);
+    }
+
+    /** For an object whose checkpoint has not been lost. */
+    static ObjectState trustingManagedFields(Manifest target, ObjectNode live, PlanContext context) {
+        return of(null, target, live, context, false);
+    }
+
+    private static ObjectState of(
+            @Nullable ObjectState earlier, Manifest target, ObjectNode live, PlanContext context, boolean doubting) {
+        List<KeptField> kept = List.of();
+        List<Drift> drift = List.of();
+        if (earlier != null) {
+            KeptFieldMerge carry = new KeptFieldMerge(earlier, target, context);
+            kept = carry.editor.kept;
+            // What Git declares is judged afresh. Only history can tell that a field was added by hand.
+            drift = earlier.drift().stream()
+                    .filter(each -> each.path().get(carry.next).isMissingNode()
+                            && each.path().get(carry.previous).isMissingNode())
+                    .toList();
+            if (earlier.isRestored()) {
+                // The object may be newer than the checkpoint, which then says nothing of the fields that have moved
+                // on.
+                JsonNode seen = earlier.seen().tree();
+                kept = kept.stream()
+                        .filter(each -> !each.path().get(live).isMissingNode()
+                                || each.path().get(seen).isMissingNode())
+                        .toList();
+                drift = earlier.drift().stream()
+                        .filter(each ->
+                                Json.same(each.path().get(seen), each.path().get(live)))
+                        .toList();
+            }
+        }
+        ObjectState start = new ObjectState(
+                Json.text(live, "metadata", "uid"), target, Manifest.of(ObjectContent.of(live)), kept, drift, false);
+        if (earlier == null || earlier.isRestored()) {
+            start = ObjectHold.found(start, live, context);
+        }
+        Adoption adoption = new Adoption(earlier, start, live, context, doubting);
+        List<JsonChange> changes = Differ.diff(adoption.declared, adoption.content, Json.ABSENT);
+        changes.forEach(adoption::classify);
+        changes.forEach(adoption::countBlankAsDrift);
+        return start.with(adoption.editor.kept, adoption.editor.drift);
+    }
+
+    /**
+     * In Observe mode, judges afresh all that the app's own deployer has written. Its values are drift exactly while
+     * adopting the object would change them.
+     */
+    static ObjectState afterDeployer(ObjectState state, ObjectNode live, PlanContext context) {
+        ManagedFields ownership = new ManagedFields(live);
+        Predicate<FieldPath> deployed =
+                path -> ownership.owners(path).stream().anyMatch(context.managers()::appliesManifests);
+        StateEditor known = new StateEditor(state, Json.ABSENT, live);
+        List<Drift> byOthers = state.drift().stream()
+                .filter(drift -> known.isKept(drift.path()) || !deployed.test(drift.path()))
+                .toList();
+        Adoption adoption = new Adoption(null, state.with(state.kept(), byOthers), live, context, false);
+        List<JsonChange> changes = Differ.diff(adoption.declared, adoption.content, Json.ABSENT);
+        changes.stream().filter(change -> deployed.test(change.path())).forEach(adoption::classify);
+        changes.forEach(adoption::countBlankAsDrift);
+        return state.with(adoption.editor.kept, adoption.editor.drift);
+    }
+
+    /** What an earlier deployer declared and Git does not, which the first apply removes. */
+    static List<FieldPath> superseded(Manifest target, ObjectNode live, PlanContext context) {
+        return leftovers(target, live, context, DeployerLeftovers::isDifference);
+    }
+
+    /** The earlier deployer's tracking labels and annotations. They go too, but that is no difference. */
+    static List<FieldPath> bookkeeping(Manifest target, ObjectNode live, PlanContext context) {
+        return leftovers(target, live, context, DeployerLeftovers::isBookkeeping);
+    }
+
+    private static List<FieldPath> leftovers(
+            Manifest target, ObjectNode live, PlanContext context, BiPredicate<DeployerLeftovers, JsonChange> which) {
+        DeployerLeftovers leftovers =
+                new DeployerLeftovers(target.tree(), live, new ManagedFields(live), context.managers());
+        return Differ.diff(target.tree(), ObjectContent.of(live), Json.ABSENT).stream()
+                .filter(change -> which.test(leftovers, change))
+                .map(JsonChange::path)
+                .toList();
+    }
+
+    private void classify(JsonChange change) {
+        FieldPath path = change.path();
+        if (isKnown(path) || path.equals(FieldPath.of("apiVersion")) || isKnownFromCheckpoint(change)) {
+            return;
+        }
+        List<FieldOwner> owners = change.isRemoval() || change.reorder() || SpecialFields.isSecretValue(key, path)
+                ? managedFields.authors(change)
+                : managedFields.owners(path);
+        FieldOwner owner = owners.stream()
+                .max(Comparator.comparing(each -> context.managers().roleOf(each.manager())))
+                .orElse(FieldOwner.NOBODY);
+        if (change.reorder()) {
+            // Only an atomic list's order has an author. It may matter, as that of routes does.
+            if (!owners.isEmpty()
+                    && (hasUncertainAuthor(change, owner) || (isOperator(owner) && hasNoHistory(change)))) {
+                classifyDifferent(change, owner);
+            } else if (countsDrift) {
+                managedFields.owners(path).stream()
+                        .filter(context.managers()::appliesManifests)
+                        .findFirst()
+                        .ifPresent(by -> editor.add(new Drift(path, by.manager(), change.before(), -1, true)));
+            }
+        } else if (change.isAddition() || change.before().isNull()) {
+            classifyUndeclared(change, owner, owners);
+        } else if (!JsonValues.satisfies(path, change.before(), change.after())) {
+            if (!isLeftToServer(change, owner)) {
+                classifyDifferent(change, owner);
+            }
+        } else if (holdsMoreInList(change, owner)) {
+            keep(path, isOperator(owner) ? owner : FieldOwner.NOBODY, KeptField.Reason.FOUND, change.before());
+        }
+    }
+
+    /** Where Git has a null, a zero or an empty value, Apply stores that if it can, and removes what a deployer put there. */
+    private void countBlankAsDrift(JsonChange change) {
+        FieldPath path = change.path();
+        JsonNode git = change.before();
+        if (!countsDrift || change.isAddition() || !JsonValues.isZero(git) || isKnown(path)) {
+            return;
+        }
+        JsonNode stored = git.isContainer() ? Json.ABSENT : BuiltInDefaults.storedForZero(key, path, git);
+        if (change.isRemoval() && !stored.isMissingNode()) {
+            editor.add(new Drift(path, FieldManagers.UNKNOWN, stored));
+        } else if (!change.isRemoval() && !Json.same(stored, change.after())) {
+            for (JsonChange each : Differ.additions(path, change.after())) {
+                FieldPath place = each.path();
+                if (!isKnown(place) && !SpecialFields.isSecretValue(key, place) && leftovers.isDifference(each)) {
+                    editor.add(new Drift(
+                            place,
+                            managedFields.owners(place).getFirst().manager(),
+                            git.isNull() ? Json.ABSENT : place.get(declared)));
+                }
+            }
+        }
+    }
+
+    private boolean isLeftToServer(JsonChange change, FieldOwner owner) {
+        return context.managers().appliesManifests(owner)
+                && JsonValues.isZero(change.before())
+                && BuiltInDefaults.isAllocated(key, change.path(), change.after());
+    }
+
+    private boolean isKnown(FieldPath path) {
+        return editor.isKept(path) || editor.drift.covers(path, content);
+    }
+
+    /** After a restore, managedFields may name only the tool that made the copy, but the checkpoint knows the value. */
+    private boolean isKnownFromCheckpoint(JsonChange change) {
+        return earlier != null && (earlier.isRestored() || trust.isCopy()) && !context.observing() && wasSeen(change);
+    }
+
+    /** Whether nothing that is remembered tells how the object came by this value. */
+    private boolean hasNoHistory(JsonChange change) {
+        return earlier == null || (earlier.isRestored() && !wasSeen(change));
+    }
+
+    private boolean wasSeen(JsonChange change) {
+        return Json.same(change.path().get(seenEarlier), change.after());
+    }
+
+    private boolean hasUncertainAuthor(JsonChange change, FieldOwner owner) {
+        // A restored checkpoint's chart output may hold a password that has since been generated anew.
+        boolean newerSecret = earlier != null && owner.isSelf() && SpecialFields.isSecretValue(key, change.path());
+        return checkpointMayBeLost
+                && hasNoHistory(change)
+                && context.managers().roleOf(owner.manager()) != FieldManagers.Role.DEPLOYER
+                && (newerSecret || trust.isUnreliable(change.path()));
+    }
+
+    private boolean isOperator(FieldOwner owner) {
+        return context.managers().roleOf(owner.manager()) == FieldManagers.Role.OPERATOR;
+    }
+
+    /** Items that cannot be told apart are compared as one list, in which an added field would pass for a default. */
+    private boolean holdsMoreInList(JsonChange change, FieldOwner owner) {
+        return change.after().isArray()
+                && CloudKinds.isCustom(key)
+                && !JsonValues.equivalent(change.path(), change.before(), change.after())
+                && (hasUncertainAuthor(change, owner) || (isOperator(owner) && hasNoHistory(change)));
+    }
+
+    /** What the manifests of an earlier deployer said was no change by hand, and Git succeeds those. */
+    private boolean isSafeguarded(JsonChange change, FieldOwner owner) {
+        FieldManagers.Role role = context.managers().roleOf(owner.manager());
+        boolean byHand = (role == FieldManagers.Role.MANUAL || role == FieldManagers.Role.NOBODY)
+                && (trust.wasManaged() || !context.managers().appliesManifests(owner));
+        return Safeguard.of(key, change.path(), declared, content)
+                .filter(safeguard -> safeguard != Safeguard.WIDER_SCHEMA || trust.wasManaged())
+                .filter(safeguard -> safeguard == Safeguard.LARGER_CLAIM || (byHand && hasNoHistory(change)))
+                .isPresent();
+    }
+
+    private void classifyUndeclared(JsonChange change, FieldOwner owner, List<FieldOwner> owners) {
+        FieldPath path = change.path();
+        FieldManagers.Role role = context.managers().roleOf(owner.manager());
+        boolean precious = path.equals(SpecialFields.REPLICAS)
+                || (SpecialFields.isSecretValue(key, path) && role != FieldManagers.Role.SELF)
+                || SpecialFields.isExempt(key, path);
+        boolean replaced = owners.stream()
+                .allMatch(each -> each.isSelf() || context.managers().appliesManifests(each));
+        boolean inGitsValue = managedFields
+                .atomicAround(path)
+                .filter(atomic -> !atomic.get(declared).isMissingNode())
+                .isPresent();
+        if (change.isRemoval() || BuiltInDefaults.isDefault(content, path, change.after())) {
+            return;
+        }
+        if (role == FieldManagers.Role.OPERATOR) {
+            keep(path, owner, KeptField.Reason.OPERATOR, Json.ABSENT);
+        } else if (trust.wasManaged()
+                && !trust.isCopy()
+                && role == FieldManagers.Role.MANUAL
+                && isSafeguarded(change, owner)) {
+            keep(path, owner, KeptField.Reason.SAFEGUARD, Json.ABSENT);
+        } else if (!precious
+                && (inGitsValue || trust.isCopy())
+                && !owners.isEmpty()
+                && hasUncertainAuthor(change, owner)) {
+            keep(path, FieldOwner.NOBODY, KeptField.Reason.FOUND, Json.ABSENT);
+        } else if (precious || (owners.isEmpty() ? !managedFields.isTracked() : !replaced && !inGitsValue)) {
+            keep(path, owner, KeptField.Reason.FOUND, Json.ABSENT);
+        } else if (countsDrift && leftovers.isDifference(change)) {
+            editor.add(Drift.toGit(path, owner.manager(), declared));
+        }
+    }
+
+    private void classifyDifferent(JsonChange change, FieldOwner owner) {
+        FieldPath path = change.path();
+        FieldManagers.Role role = context.managers().roleOf(owner.manager());
+        Autoscaler autoscaler = context.autoscalerOf(path);
+        boolean placeholder = SpecialFields.isPlaceholder(declared, path) && !change.isRemoval();
+        if (autoscaler != null && (change.after().asInt(0) > 0 || autoscaler.scalesToZero())) {
+            keep(path, new FieldOwner(autoscaler.name(), false), KeptField.Reason.AUTOSCALER, change.before());
+        } else if (SpecialFields.isExempt(key, path) || (placeholder && SpecialFields.isSecretValue(key, path))) {
+            keep(path, owner, KeptField.Reason.EXEMPT, change.before());
+        } else if (role == FieldManagers.Role.OPERATOR && placeholder) {
+            keep(path, owner, KeptField.Reason.OPERATOR, change.before());
+        } else if (role == FieldManagers.Role.OPERATOR) {
+            // Git never agreed to this value, so the conflict stands until Git comes to say the same.
+            editor.keep(new KeptField(
+                    path, owner.manager(), KeptField.Reason.OPERATOR, change.after(), true, owner.applies()));
+        } else if (context.policy(key, path, owner.manager(), content) == ParsedFieldRule.Policy.KEEP) {
+            keep(path, owner, KeptField.Reason.RULE, change.before());
+        } else if (hasUncertainAuthor(change, owner) && placeholder) {
+            keep(path, FieldOwner.NOBODY, KeptField.Reason.OPERATOR, change.before());
+        } else if (hasUncertainAuthor(change, owner)) {
+            editor.keep(
+                    new KeptField(path, FieldManagers.UNKNOWN, KeptField.Reason.OPERATOR, change.after(), true, false));
+        } else if (isSafeguarded(change, owner)) {
+            keep(path, owner.isSelf() ? FieldOwner.NOBODY : owner, KeptField.Reason.SAFEGUARD, change.before());
+        } else if (!placeholder
+                && (role == FieldManagers.Role.DEPLOYER
+                        ? countsDrift
+                        : context.observing() || (role != FieldManagers.Role.SELF && held))) {
+            editor.add(Drift.toGit(path, owner.manager(), declared));
+        }
+    }
+
+    private void keep(FieldPath path, FieldOwner owner, KeptField.Reason reason, JsonNode git) {
+        boolean exempt = path.equals(SpecialFields.FINALIZERS)
+                || (reason == KeptField.Reason.FOUND && SpecialFields.isExempt(key, path));
+        boolean applies = owner.applies() && reason == KeptField.Reason.OPERATOR;
+        editor.keep(
+                new KeptField(path, owner.manager(), exempt ? KeptField.Reason.EXEMPT : reason, git, false, applies));
+    }
+}

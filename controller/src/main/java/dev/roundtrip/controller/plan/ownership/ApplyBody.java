@@ -1,0 +1,97 @@
+package dev.roundtrip.controller.plan.ownership;
+
+import dev.roundtrip.controller.plan.diff.JsonTrees;
+import dev.roundtrip.controller.plan.model.Autoscaler;
+import dev.roundtrip.controller.plan.model.Drift;
+import dev.roundtrip.controller.plan.model.FieldOwner;
+import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.controller.plan.model.ParsedFieldRule;
+import dev.roundtrip.controller.plan.model.PlanContext;
+import dev.roundtrip.controller.plan.model.SpecialFields;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Git's manifest as it is sent, so that no kept value is written over and none is lost. */
+final class ApplyBody {
+    private final KeptFieldMerge merge;
+    private final ManagedFields managedFields;
+    private final ObjectNode body;
+    private final Set<FieldPath> untouched = new HashSet<>();
+    private final boolean applied;
+
+    private ApplyBody(ObjectState state, KeptFieldMerge carry, JsonNode live) {
+        this.merge = carry;
+        this.managedFields = new ManagedFields(live);
+        this.body = carry.next.deepCopy();
+        this.applied = state.applied();
+    }
+
+    static ObjectNode of(ObjectState state, KeptFieldMerge carry, JsonNode live, PlanContext context) {
+        ApplyBody builder = new ApplyBody(state, carry, live);
+        for (KeptField kept : JsonTrees.inListOrder(carry.editor.kept, KeptField::path, carry.values)) {
+            // Finalizers are a set, in which each writer's values stand beside the others'.
+            if (!kept.path().equals(SpecialFields.FINALIZERS)) {
+                builder.preserve(kept.path(), carry.values);
+            }
+        }
+        if (isLeftToAutoscaler(state.key(), carry, context) && !isAdoptedAtZeroReplicas(state, live, context)) {
+            builder.preserve(SpecialFields.REPLICAS, carry.values);
+        }
+        if (!state.drift().isEmpty() && state.isHeld(context)) {
+            JsonTrees.inListOrder(state.drift(), Drift::path, live).stream()
+                    .filter(drift -> !drift.reorder())
+                    .forEach(drift -> builder.preserve(drift.path(), live));
+        }
+        builder.untouched.forEach(path -> path.remove(builder.body));
+        builder.body.withObjectProperty("metadata").put("uid", state.uid());
+        return builder.body;
+    }
+
+    /** An HPA leaves a workload at zero alone, so adopting one takes Git's count. */
+    private static boolean isAdoptedAtZeroReplicas(ObjectState state, JsonNode live, PlanContext context) {
+        Autoscaler autoscaler = context.autoscaler();
+        return !state.applied()
+                && autoscaler != null
+                && !autoscaler.scalesToZero()
+                && SpecialFields.REPLICAS.get(live).asInt(-1) == 0
+                && SpecialFields.REPLICAS.get(state.declared().tree()).asInt(0) > 0;
+    }
+
+    private static boolean isLeftToAutoscaler(ObjectKey key, KeptFieldMerge carry, PlanContext context) {
+        Autoscaler autoscaler = context.autoscaler();
+        return autoscaler != null
+                && Json.same(SpecialFields.REPLICAS.get(carry.previous), SpecialFields.REPLICAS.get(carry.next))
+                && context.policy(key, SpecialFields.REPLICAS, autoscaler.name(), carry.values)
+                        != ParsedFieldRule.Policy.REVERT;
+    }
+
+    /**
+     * A field that others own is left out, so that their next write meets no conflict. One that Roundtrip owns is sent
+     * as it is, since leaving it out would delete it. An atomic value goes whole or not at all.
+     */
+    private void preserve(FieldPath path, JsonNode source) {
+        boolean ours = managedFields.owners(path).stream().anyMatch(FieldOwner::isSelf);
+        Optional<FieldPath> atomic = managedFields.atomicAround(path);
+        if (atomic.isPresent()) {
+            JsonTrees.copy(source, body, path);
+            if (!ours && applied && merge.isUnchanged(atomic.get())) {
+                untouched.add(atomic.get());
+            }
+        } else if (ours || merge.merged.contains(path) || (managedFields.isItemKey(path) && hasItem(path))) {
+            JsonTrees.copy(source, body, path);
+        } else {
+            path.remove(body);
+        }
+    }
+
+    private boolean hasItem(FieldPath field) {
+        return !field.parent().get(body).isMissingNode();
+    }
+}

@@ -1,0 +1,94 @@
+package dev.roundtrip.controller.plan.ownership;
+
+import dev.roundtrip.controller.health.CloudKinds;
+import dev.roundtrip.controller.plan.diff.JsonChange;
+import dev.roundtrip.controller.plan.diff.ObjectContent;
+import dev.roundtrip.controller.plan.model.BuiltInDefaults;
+import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.plan.model.FieldOwner;
+import dev.roundtrip.controller.plan.model.KnownManagers;
+import dev.roundtrip.controller.plan.model.SpecialFields;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.Step;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+
+/** Judges what another deployer put on an object and Git does not declare. Adoption removes all of it. */
+final class DeployerLeftovers {
+
+    private final JsonNode declared;
+    private final JsonNode live;
+    private final ManagedFields managedFields;
+    private final FieldManagers managers;
+    private @Nullable JsonNode lastApplied;
+
+    DeployerLeftovers(JsonNode declared, JsonNode live, ManagedFields ownership, FieldManagers managers) {
+        this.declared = declared;
+        this.live = live;
+        this.managedFields = ownership;
+        this.managers = managers;
+    }
+
+    /** Whether losing it changes the app. It does not if it is bookkeeping, or a default that the server sets again. */
+    boolean isDifference(JsonChange change) {
+        return isLeftover(change)
+                && !BuiltInDefaults.isDefault(live, change.path(), change.after())
+                && !BuiltInDefaults.isAllocated(ObjectKey.of(live), change.path(), change.after())
+                && !isUnderOldName(change)
+                && !isBookkeeping(change)
+                && wasInManifest(change.path());
+    }
+
+    /** Whether it is a label or an annotation by which the deployer recognises the object. */
+    boolean isBookkeeping(JsonChange change) {
+        FieldPath path = change.path();
+        return path.length() == 3
+                && (SpecialFields.LABELS.covers(path) || SpecialFields.ANNOTATIONS.covers(path))
+                && isLeftover(change)
+                && managedFields.owners(path).stream()
+                        .anyMatch(owner -> KnownManagers.isBookkeeping(path.lastField(), owner.manager()));
+    }
+
+    /** The server fills in {@code serviceAccountName} from {@code serviceAccount}. */
+    private boolean isUnderOldName(JsonChange change) {
+        return change.path().lastField().equals("serviceAccountName")
+                && Json.same(
+                        change.after(),
+                        change.path().parent().field("serviceAccount").get(declared));
+    }
+
+    private boolean isLeftover(JsonChange change) {
+        List<FieldOwner> owners = change.isAddition() ? managedFields.owners(change.path()) : List.of();
+        return !owners.isEmpty() && owners.stream().allMatch(managers::appliesManifests);
+    }
+
+    /**
+     * A client-side apply owns the server's defaults too, but leaves its manifest in an annotation. Inside an atomic
+     * value of a custom resource nothing tells a field from a default, but a whole list item is never one.
+     */
+    private boolean wasInManifest(FieldPath path) {
+        if (managedFields.owners(path).stream().noneMatch(FieldOwner::applies)
+                && lastApplied().has("kind")) {
+            return !path.get(lastApplied()).isMissingNode();
+        }
+        return !CloudKinds.isCustom(ObjectKey.of(live))
+                || managedFields.atomicAround(path).isEmpty()
+                || !(path.steps().getLast() instanceof Step.Field);
+    }
+
+    private JsonNode lastApplied() {
+        if (lastApplied == null) {
+            try {
+                lastApplied =
+                        Json.parseUntrusted(Json.text(live, "metadata", "annotations", ObjectContent.LAST_APPLIED));
+            } catch (JacksonException _) {
+                lastApplied = Json.ABSENT;
+            }
+        }
+        return lastApplied;
+    }
+}

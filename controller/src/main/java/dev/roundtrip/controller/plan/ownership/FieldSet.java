@@ -1,0 +1,101 @@
+package dev.roundtrip.controller.plan.ownership;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.PathList;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The fields of one managedFields entry, each as the chain of keys that leads to it. */
+final class FieldSet {
+    private record Member(List<String> keys, FieldPath path) {}
+
+    private final Set<Member> members = new LinkedHashSet<>();
+
+    /** The members by path. Few sets are ever searched, so it is made when one is. */
+    private @Nullable PathList<Member> byPath;
+
+    FieldSet(JsonNode fieldsV1) {
+        fieldsV1.properties()
+                .forEach(member ->
+                        collect(below(new Member(List.of(), FieldPath.ROOT), member.getKey()), member.getValue()));
+    }
+
+    private void collect(Member member, JsonNode node) {
+        if (node.isEmpty() || node.has(".")) {
+            add(member);
+        }
+        for (Map.Entry<String, JsonNode> child : node.properties()) {
+            if (!child.getKey().equals(".")) {
+                collect(below(member, child.getKey()), child.getValue());
+            }
+        }
+    }
+
+    /** Moves the members that {@code which} accepts into {@code other}, and returns whether there were any. */
+    boolean moveTo(FieldSet other, Predicate<FieldPath> which) {
+        return move(members.stream().filter(member -> which.test(member.path())).toList(), other);
+    }
+
+    /** The same for the members at or below one place of {@code live}, at a cost that does not grow with the set. */
+    boolean moveTo(FieldSet other, FieldPath place, JsonNode live) {
+        if (byPath == null) {
+            byPath = PathList.of(members, Member::path);
+        }
+        return move(byPath.within(place, live), other);
+    }
+
+    private boolean move(List<Member> moving, FieldSet other) {
+        for (Member member : moving) {
+            members.remove(member);
+            if (byPath != null) {
+                byPath.remove(member);
+            }
+            other.add(member);
+        }
+        return !moving.isEmpty();
+    }
+
+    private void add(Member member) {
+        if (members.add(member) && byPath != null) {
+            byPath.add(member);
+        }
+    }
+
+    boolean isEmpty() {
+        return members.isEmpty();
+    }
+
+    ObjectNode toJson() {
+        ObjectNode root = Json.object();
+        List<ObjectNode> ends = new ArrayList<>();
+        for (Member member : members) {
+            ObjectNode node = root;
+            for (String key : member.keys()) {
+                node = node.withObjectProperty(key);
+            }
+            ends.add(node);
+        }
+        ends.stream().filter(end -> !end.isEmpty()).forEach(end -> end.putObject("."));
+        return root;
+    }
+
+    /** A value of a set stands for its list. */
+    private static Member below(Member parent, String key) {
+        FieldPath path = parent.path();
+        if (path.length() == parent.keys().size() && key.startsWith("f:")) {
+            path = path.field(key.substring(2));
+        } else if (path.length() == parent.keys().size() && key.startsWith("k:")) {
+            path = path.child(ListItemFields.itemNamed(key));
+        }
+        return new Member(Stream.concat(parent.keys().stream(), Stream.of(key)).toList(), path);
+    }
+}

@@ -1,0 +1,221 @@
+package dev.roundtrip.controller.plan.ownership;
+
+import dev.roundtrip.controller.plan.diff.Differ;
+import dev.roundtrip.controller.plan.diff.JsonChange;
+import dev.roundtrip.controller.plan.diff.JsonValues;
+import dev.roundtrip.controller.plan.diff.ListIdentity;
+import dev.roundtrip.controller.plan.diff.ListMerge;
+import dev.roundtrip.controller.plan.model.Autoscaler;
+import dev.roundtrip.controller.plan.model.BuiltInDefaults;
+import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.controller.plan.model.ParsedFieldRule;
+import dev.roundtrip.controller.plan.model.PlanContext;
+import dev.roundtrip.controller.plan.model.Safeguard;
+import dev.roundtrip.controller.plan.model.SpecialFields;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.PathList;
+import dev.roundtrip.renderer.manifest.Step;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Carries an object's kept fields from the manifest that it is held to over to the next one. */
+final class KeptFieldMerge {
+    /** The kept fields under the next manifest. */
+    final StateEditor editor;
+
+    /** The object with each kept field at the value that it is to have. */
+    final ObjectNode values;
+
+    /** Kept fields whose parent left Git. They go with it. */
+    final PathList<KeptField> orphaned = PathList.of(List.of(), KeptField::path);
+
+    /** Kept lists whose value Git's change was merged into. */
+    final Set<FieldPath> merged = new HashSet<>();
+
+    final ObjectNode previous;
+    final ObjectNode next;
+
+    private final ObjectKey key;
+    private final PlanContext context;
+    private final boolean held;
+
+    // What is asked about a whole list is asked again for each kept field in it.
+    private final Map<FieldPath, Boolean> unchanged = new HashMap<>();
+    private final Map<Naming, Boolean> gainsNames = new HashMap<>();
+
+    private record Naming(FieldPath list, ListIdentity identity) {}
+
+    KeptFieldMerge(ObjectState state, Manifest target, PlanContext context) {
+        this.key = state.key();
+        this.context = context;
+        this.held = state.isHeld(context);
+        this.previous = state.declared().tree();
+        this.next = target.tree();
+        this.values = state.expected();
+        this.editor = new StateEditor(state.with(List.of(), state.drift()), next, values, previous, next);
+        state.kept().forEach(this::carry);
+        Differ.diff(previous, next, Json.ABSENT).forEach(this::keepSeededValue);
+    }
+
+    /** Whether Git says the same of this place as before. */
+    boolean isUnchanged(FieldPath path) {
+        return unchanged.computeIfAbsent(path, _ -> Json.same(path.get(previous), path.get(next)));
+    }
+
+    private void carry(KeptField kept) {
+        FieldPath path = kept.path();
+        for (int depth = 1; depth < path.length(); depth++) {
+            FieldPath parent = path.prefix(depth);
+            JsonNode was = parent.get(previous);
+            if (isAmbiguousItem(parent)) {
+                FieldPath list = parent.parent();
+                boolean gitWins = context.policy(key, path, kept.manager(), values) == ParsedFieldRule.Policy.LATEST;
+                if (!gitWins) {
+                    editor.keep(kept.at(list, list.get(previous)).conflicting());
+                }
+                return;
+            }
+            if (!was.isEmpty()
+                    && parent.get(next).isMissingNode()
+                    && !SpecialFields.holdsUnrelatedMembers(parent, was)) {
+                orphaned.add(kept);
+                return;
+            }
+        }
+        JsonNode git = path.get(next);
+        if (kept.reason() == KeptField.Reason.REFUSED) {
+            if (Json.same(git, kept.gitValue())) {
+                editor.keep(kept);
+            }
+        } else if (Json.same(git, kept.gitValue()) || git.isMissingNode() || git.isNull()) {
+            editor.keep(kept.agreeing(git));
+        } else if (!JsonValues.equivalent(path, git, path.get(values))) {
+            resolveConflict(kept, git);
+        }
+    }
+
+    /** Git has changed a kept field to a third value. */
+    private void resolveConflict(KeptField kept, JsonNode git) {
+        FieldPath path = kept.path();
+        ParsedFieldRule.Policy policy = context.policy(key, path, kept.manager(), values);
+        if (policy == ParsedFieldRule.Policy.KEEP
+                || path.equals(SpecialFields.FINALIZERS)
+                || SpecialFields.isPlaceholder(next, path)) {
+            editor.keep(kept.agreeing(git));
+        } else if (policy == null && context.autoscalerOf(path) != null) {
+            editor.keep(kept.agreeing(git));
+        } else if (kept.reason() == KeptField.Reason.SAFEGUARD) {
+            if (Safeguard.isIrreversible(key, path, next, values)) {
+                editor.keep(kept.agreeing(git));
+            } else if (held) {
+                // Git wins when the hold ends.
+                editor.keep(kept);
+            }
+        } else if (policy != null
+                || kept.reason() == KeptField.Reason.EXEMPT
+                || yieldsToFirstDeclaration(kept)
+                || yieldsToGit(kept, git)) {
+            keepRest(kept, git);
+        } else if (kept.conflict()) {
+            // A conflict found on adoption has no common base, and merging against the live value would be Git's win.
+            editor.keep(kept);
+        } else {
+            ListMerge.merge(kept.gitValue(), path.get(values), git)
+                    .ifPresentOrElse(
+                            list -> {
+                                path.set(values, list);
+                                merged.add(path);
+                                editor.keep(kept.agreeing(git));
+                            },
+                            () -> editor.keep(kept.conflicting()));
+        }
+    }
+
+    /** A conflict that was found on adoption stands until Git's value is really a new one. */
+    private boolean yieldsToGit(KeptField kept, JsonNode git) {
+        return kept.reason() == KeptField.Reason.OPERATOR
+                && context.managers().yieldsToGit(kept.manager())
+                && !Json.same(git, kept.path().get(previous));
+    }
+
+    private boolean yieldsToFirstDeclaration(KeptField kept) {
+        if (!JsonValues.isBlank(kept.gitValue()) || kept.conflict() || kept.reason() == KeptField.Reason.RIVAL) {
+            return false;
+        }
+        FieldManagers.Role role = context.managers().roleOf(kept.manager());
+        return !kept.path().equals(SpecialFields.REPLICAS)
+                || role == FieldManagers.Role.MANUAL
+                || role == FieldManagers.Role.DEPLOYER;
+    }
+
+    /** Git wins what it declares. Whatever else the operator put in the same item is still the operator's. */
+    private void keepRest(KeptField kept, JsonNode git) {
+        JsonNode value = kept.path().get(values);
+        if (git.isObject() && value.isObject()) {
+            for (JsonChange change : Differ.diff(git, value, git)) {
+                FieldPath path = kept.path();
+                for (Step step : change.path().steps()) {
+                    path = path.child(step);
+                }
+                if (change.isAddition() && !BuiltInDefaults.isDefault(values, path, change.after())) {
+                    editor.keep(kept.at(path, Json.ABSENT));
+                }
+            }
+        }
+    }
+
+    /** Whether an item without a name has left Git or merely changed the value that it was known by. */
+    private boolean isAmbiguousItem(FieldPath path) {
+        if (!(path.steps().getLast() instanceof Step.Item item)
+                || path.get(previous).isMissingNode()) {
+            return false;
+        }
+        JsonNode was = path.parent().get(previous);
+        JsonNode is = path.parent().get(next);
+        if (isUnchanged(path.parent())) {
+            return false;
+        }
+        if (item.positionsIn(is).size() > 1) {
+            return true;
+        }
+        ListIdentity identity = new ListIdentity(List.copyOf(item.fields().keySet()));
+        return !identity.fields().equals(List.of("name"))
+                && path.get(next).isMissingNode()
+                && gainsNames.computeIfAbsent(
+                        new Naming(path.parent(), identity),
+                        _ -> !identity.index(was)
+                                .keySet()
+                                .containsAll(identity.index(is).keySet()));
+    }
+
+    /** Git only seeds an autoscaled count or a field under a Keep rule, so its later changes there are not written. */
+    private void keepSeededValue(JsonChange change) {
+        FieldPath path = change.path();
+        if (change.reorder() || path.get(values).isMissingNode() || editor.isKept(path)) {
+            return;
+        }
+        Autoscaler autoscaler = context.autoscalerOf(path);
+        if (autoscaler != null) {
+            ParsedFieldRule.Policy policy = context.policy(key, path, autoscaler.name(), values);
+            if (policy == null
+                    || policy == ParsedFieldRule.Policy.KEEP
+                    || (policy == ParsedFieldRule.Policy.LATEST && change.isRemoval())) {
+                editor.keep(new KeptField(path, autoscaler.name(), KeptField.Reason.AUTOSCALER, change.after()));
+            }
+        } else if (!change.isAddition()
+                && !change.isRemoval()
+                && context.policy(key, path, FieldManagers.SELF, values) == ParsedFieldRule.Policy.KEEP) {
+            editor.keep(new KeptField(path, FieldManagers.SELF, KeptField.Reason.RULE, change.after()));
+        }
+    }
+}

@@ -1,0 +1,212 @@
+package dev.roundtrip.controller.plan.ownership;
+
+import dev.roundtrip.controller.plan.diff.JsonValues;
+import dev.roundtrip.controller.plan.model.Autoscaler;
+import dev.roundtrip.controller.plan.model.Drift;
+import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.ObjectHold;
+import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.controller.plan.model.ParsedFieldRule;
+import dev.roundtrip.controller.plan.model.PlanContext;
+import dev.roundtrip.controller.plan.model.Safeguard;
+import dev.roundtrip.controller.plan.model.SpecialFields;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.PathList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Ends or changes keeping where its cause has ended or changed. Reviewing twice changes nothing more. */
+public final class KeptFieldReview {
+    private final ObjectState state;
+    private final PlanContext context;
+    private final ObjectNode declared;
+    private final ObjectNode seen;
+    private final ObjectNode expected;
+    private final StateEditor editor;
+
+    private KeptFieldReview(ObjectState state, PlanContext context) {
+        this.state = state;
+        this.context = context;
+        this.declared = state.declared().tree();
+        this.seen = state.seen().tree();
+        this.expected = state.expected();
+        this.editor = new StateEditor(state, declared, seen, expected);
+    }
+
+    public static ObjectState of(ObjectState state, PlanContext context) {
+        ObjectState guarded = applySafeguards(state, context);
+        return guarded.kept().isEmpty() ? guarded : new KeptFieldReview(guarded, context).run();
+    }
+
+    /** Every change passes here before it can be undone, however it came to be drift. */
+    private static ObjectState applySafeguards(ObjectState state, PlanContext context) {
+        ObjectKey key = state.key();
+        List<Drift> candidates = state.drift().stream()
+                .filter(drift -> Safeguard.at(key, drift.path()).isPresent())
+                .toList();
+        if (candidates.isEmpty()) {
+            return state;
+        }
+        JsonNode declared = state.declared().tree();
+        JsonNode seen = state.seen().tree();
+        StateEditor ledger = new StateEditor(state, declared, seen);
+        PathList<KeptField> keptBefore = PathList.of(state.kept(), KeptField::path);
+        for (Drift drift : candidates) {
+            FieldPath path = drift.path();
+            JsonNode git = path.get(declared);
+            if (context.policy(key, path, drift.manager(), seen, declared) == ParsedFieldRule.Policy.REVERT
+                    || (drift.givenBack() && !Safeguard.isIrreversible(key, path, declared, seen))) {
+                continue;
+            }
+            if (Safeguard.of(key, path, declared, seen).isPresent()) {
+                ledger.drift.remove(drift);
+                ledger.keep(new KeptField(path, drift.manager(), KeptField.Reason.SAFEGUARD, git));
+            } else if (revertsKeptChange(key, keptBefore, drift)) {
+                ledger.drift.remove(drift);
+                ledger.forget(path);
+                if (!git.isMissingNode() && !JsonValues.satisfies(path, git, path.get(seen))) {
+                    ledger.revertToGit(path, drift.manager());
+                }
+            }
+        }
+        return state.with(ledger.kept, ledger.drift);
+    }
+
+    /**
+     * Whether somebody has taken back a change that was kept, as by resuming a CronJob that they had suspended. A
+     * Secret's value is not among these: if it is removed, the kept one returns.
+     */
+    private static boolean revertsKeptChange(ObjectKey key, PathList<KeptField> keptBefore, Drift drift) {
+        boolean wasOn = drift.expected().isBoolean() && drift.expected().booleanValue();
+        return !key.isSecret()
+                && keptBefore.covering(drift.path()).stream()
+                        .filter(kept -> kept.path().equals(drift.path()))
+                        .anyMatch(kept -> kept.reason() == KeptField.Reason.SAFEGUARD
+                                || (kept.reason() == KeptField.Reason.FOUND && wasOn));
+    }
+
+    /** Keeps the drift that a Keep rule has come to cover. Nothing else ends a contest over what cannot be undone. */
+    static ObjectState applyKeepRules(ObjectState state, PlanContext context) {
+        if (state.drift().isEmpty() || context.rules().isEmpty()) {
+            return state;
+        }
+        JsonNode declared = state.declared().tree();
+        JsonNode seen = state.seen().tree();
+        StateEditor ledger = new StateEditor(state, declared, seen);
+        for (Drift drift : state.drift()) {
+            FieldPath path = drift.path();
+            if (!path.equals(ObjectHold.PATH)
+                    && context.policy(state.key(), path, drift.manager(), seen, declared)
+                            == ParsedFieldRule.Policy.KEEP) {
+                ledger.drift.remove(drift);
+                ledger.keep(new KeptField(path, drift.manager(), KeptField.Reason.RULE, path.get(declared)));
+            }
+        }
+        return state.with(ledger.kept, ledger.drift);
+    }
+
+    private ObjectState run() {
+        List.copyOf(editor.kept).forEach(this::reviewKept);
+        List<KeptField> refused = editor.kept.stream()
+                .filter(kept -> kept.reason() == KeptField.Reason.REFUSED)
+                .toList();
+        if (!refused.isEmpty()) {
+            withoutCause(refused).forEach(this::revertToGit);
+        }
+        return state.with(editor.kept, editor.drift);
+    }
+
+    /** A held-back field bears the name of its cause's manager. A neighbour counts too, as the cause may change hands. */
+    private List<KeptField> withoutCause(List<KeptField> refused) {
+        PathList<KeptField> causes = PathList.of(
+                editor.kept.stream().filter(KeptFieldReview::mayCauseRejection).toList(), KeptField::path);
+        Set<String> managers = causes.stream().map(KeptField::manager).collect(Collectors.toSet());
+        Map<FieldPath, Boolean> alone = new HashMap<>();
+        return refused.stream()
+                .filter(kept -> !managers.contains(kept.manager()))
+                .filter(kept -> alone.computeIfAbsent(
+                        kept.path().parent(),
+                        parent -> causes.within(parent, seen).isEmpty()))
+                .toList();
+    }
+
+    static boolean mayCauseRejection(KeptField kept) {
+        return kept.reason() != KeptField.Reason.REFUSED && kept.reason() != KeptField.Reason.EXEMPT;
+    }
+
+    private void reviewKept(KeptField kept) {
+        FieldPath path = kept.path();
+        JsonNode git = path.get(declared);
+        ParsedFieldRule.Policy policy = context.policy(state.key(), path, kept.manager(), seen, expected);
+        Autoscaler autoscaler = context.autoscalerOf(path);
+        if (agreesWithGit(kept, git, path.get(expected))) {
+            editor.kept.remove(kept);
+        } else if (SpecialFields.isExempt(state.key(), path) && !kept.conflict()) {
+            if (path.equals(ObjectHold.PATH)
+                    && ObjectHold.until(state)
+                            .filter(until -> !context.now().isBefore(until))
+                            .isPresent()) {
+                revertToGit(kept);
+            }
+        } else if (policy == ParsedFieldRule.Policy.REVERT
+                || (policy == ParsedFieldRule.Policy.LATEST && isResolvableConflict(kept))) {
+            revertToGit(kept);
+        } else if (autoscaler != null) {
+            String by = kept.manager().equals(Autoscaler.MANAGER) ? autoscaler.name() : kept.manager();
+            replace(kept, kept.agreeing(git).as(KeptField.Reason.AUTOSCALER, by));
+        } else if (policy == ParsedFieldRule.Policy.KEEP) {
+            replace(kept, kept.agreeing(git));
+        } else if (kept.reason() == KeptField.Reason.AUTOSCALER && git.isMissingNode()) {
+            replace(kept, kept.as(KeptField.Reason.FOUND, kept.manager()));
+        } else if (kept.reason() == KeptField.Reason.RULE && !isKeptByRule(path, kept.manager())) {
+            Safeguard.of(state.key(), path, declared, expected)
+                    .ifPresentOrElse(
+                            _ -> replace(kept, kept.as(KeptField.Reason.SAFEGUARD, kept.manager())),
+                            () -> revertToGit(kept));
+        } else if (kept.reason() == KeptField.Reason.AUTOSCALER || changedDuringHold(kept, git)) {
+            revertToGit(kept);
+        }
+    }
+
+    /** Whether Git changed a safeguarded field during a hold that has now ended. */
+    private boolean changedDuringHold(KeptField kept, JsonNode git) {
+        return kept.reason() == KeptField.Reason.SAFEGUARD
+                && !JsonValues.isBlank(git)
+                && !Json.same(git, kept.gitValue())
+                && !state.isHeld(context);
+    }
+
+    private static boolean isResolvableConflict(KeptField kept) {
+        return kept.conflict() && kept.reason() != KeptField.Reason.REFUSED;
+    }
+
+    private static boolean agreesWithGit(KeptField kept, JsonNode git, JsonNode value) {
+        if (value.isMissingNode()) {
+            return JsonValues.isBlank(git);
+        }
+        boolean switchedOff =
+                kept.reason() == KeptField.Reason.EXEMPT && git.isMissingNode() && JsonValues.isZero(value);
+        return switchedOff || JsonValues.equivalent(kept.path(), git, value);
+    }
+
+    private boolean isKeptByRule(FieldPath path, String manager) {
+        return context.rule(state.key(), path, manager, seen, expected)
+                .filter(ParsedFieldRule::keepsManualEdits)
+                .isPresent();
+    }
+
+    private void revertToGit(KeptField kept) {
+        editor.revertToGit(kept.path(), kept.manager());
+    }
+
+    private void replace(KeptField kept, KeptField with) {
+        editor.kept.replace(kept, with);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.roundtrip.controller.plan.ownership;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.JsonKey;
+import dev.roundtrip.renderer.manifest.Step;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What one managedFields entry holds of one list: its {@code k:} and {@code v:} keys, by the items that they name. */
+final class ListItemFields {
+    /** The fields by which the keys name items. A list has one such set, unless some items leave a field out. */
+    private final Set<List<String>> namings = new LinkedHashSet<>();
+
+    private final Map<JsonKey, JsonNode> byName = new HashMap<>();
+    private final Map<JsonKey, JsonNode> byValue = new HashMap<>();
+
+    ListItemFields(JsonNode listFields) {
+        for (Map.Entry<String, JsonNode> member : listFields.properties()) {
+            String key = member.getKey();
+            if (key.startsWith("k:")) {
+                JsonNode name = Json.parse(key.substring(2));
+                namings.add(List.copyOf(name.propertyNames()));
+                byName.putIfAbsent(new JsonKey(name), member.getValue());
+            } else if (key.startsWith("v:")) {
+                byValue.putIfAbsent(new JsonKey(Json.parse(key.substring(2))), member.getValue());
+            }
+        }
+    }
+
+    /** The item that a {@code k:} key names. */
+    static Step.Item itemNamed(String key) {
+        return new Step.Item(Json.parse(key.substring(2)).properties().stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    }
+
+    /** What the entry holds of an item, or {@link Json#ABSENT}. */
+    JsonNode fieldsOf(JsonNode item) {
+        for (List<String> naming : namings) {
+            ObjectNode name = Json.object();
+            naming.forEach(field -> name.set(field, item.path(field)));
+            JsonNode fields = byName.get(new JsonKey(name));
+            if (fields != null) {
+                return fields;
+            }
+        }
+        return byValue.isEmpty() ? Json.ABSENT : byValue.getOrDefault(new JsonKey(item), Json.ABSENT);
+    }
+
+    boolean areNamedBy(String field) {
+        return namings.stream().anyMatch(naming -> naming.contains(field));
+    }
+}

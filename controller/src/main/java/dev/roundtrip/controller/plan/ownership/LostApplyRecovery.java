@@ -1,0 +1,81 @@
+package dev.roundtrip.controller.plan.ownership;
+
+import dev.roundtrip.controller.plan.diff.Differ;
+import dev.roundtrip.controller.plan.diff.JsonChange;
+import dev.roundtrip.controller.plan.diff.ObjectContent;
+import dev.roundtrip.controller.plan.model.Drift;
+import dev.roundtrip.controller.plan.model.FieldOwner;
+import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.controller.plan.model.ObserveResult;
+import dev.roundtrip.controller.plan.model.PlanContext;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.PathList;
+import dev.roundtrip.renderer.manifest.Step;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Judges an object to which {@code pending} may have been applied with the answer lost, and others may have written since. */
+public final class LostApplyRecovery {
+    /** @param landed whether the apply shows in the object */
+    public record Result(ObserveResult.Resolved settled, boolean landed) {}
+
+    private LostApplyRecovery() {}
+
+    public static Result of(
+            ObjectState state, Manifest pending, ObjectNode live, JsonNode dryRun, PlanContext context) {
+        ObjectState absorbed = absorb(state, pending.tree(), live);
+        if (!wasApplied(state, pending, live)) {
+            return new Result(ObjectPlanner.resolve(absorbed, live, dryRun, context), false);
+        }
+        // An apply removes nothing that it declares, so those removals came after it.
+        ObjectNode answer = live.deepCopy();
+        JsonNode next = pending.tree();
+        Differ.diff(absorbed.seen().tree(), ObjectContent.of(live), next).stream()
+                .filter(change -> change.isRemoval() && !change.path().get(next).isMissingNode())
+                .forEach(change -> change.path().set(answer, change.before()));
+        ObserveResult.Resolved applied = ObjectPlanner.afterApply(absorbed, pending, answer, context);
+        return new Result(applied.then(ObjectPlanner.resolve(applied.state(), live, Json.ABSENT, context)), true);
+    }
+
+    /** Whether an apply of {@code target}, whose answer was lost, shows in the object. */
+    private static boolean wasApplied(ObjectState state, Manifest target, ObjectNode live) {
+        JsonNode declared = state.declared().tree();
+        JsonNode next = target.tree();
+        ManagedFields ownership = new ManagedFields(live);
+        return Differ.diff(state.seen().tree(), ObjectContent.of(live), declared).stream()
+                .filter(change -> ownership.authors(change).stream().allMatch(FieldOwner::isSelf))
+                .anyMatch(change ->
+                        !Json.same(change.path().get(declared), change.path().get(next)));
+    }
+
+    /** Whoever wrote to an atomic list last owns all of it, so there only the values tell what is Git's. */
+    private static ObjectState absorb(ObjectState state, JsonNode next, ObjectNode live) {
+        ObjectNode declared = state.declared().tree();
+        ObjectNode seen = state.seen().tree();
+        ManagedFields ownership = new ManagedFields(live);
+        PathList<Drift> drift = PathList.of(state.drift(), Drift::path);
+        for (JsonChange change : Differ.diff(state.declared().tree(), next, Json.ABSENT)) {
+            FieldPath path = change.path();
+            JsonNode was = path.get(seen);
+            JsonNode is = path.get(live);
+            boolean shows = Json.same(is, change.after())
+                    || (was.isMissingNode() && is.isObject() && path.steps().getLast() instanceof Step.Item);
+            if (shows && !change.reorder() && !Json.same(was, is) && isOthers(path, ownership)) {
+                change.redo(declared);
+                change.redo(seen);
+                drift.within(path).forEach(drift::remove);
+            }
+        }
+        return new ObjectState(
+                state.uid(), Manifest.of(declared), Manifest.of(seen), state.kept(), drift, state.applied());
+    }
+
+    private static boolean isOthers(FieldPath path, ManagedFields ownership) {
+        return ownership
+                .atomicAround(path)
+                .filter(list -> ownership.owners(list).stream().noneMatch(FieldOwner::isSelf))
+                .isPresent();
+    }
+}

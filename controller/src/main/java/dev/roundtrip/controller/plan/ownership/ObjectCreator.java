@@ -1,0 +1,34 @@
+package dev.roundtrip.controller.plan.ownership;
+
+import dev.roundtrip.controller.plan.diff.JsonChange;
+import dev.roundtrip.controller.plan.model.AttributedChange;
+import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+/** Who made an object that has just appeared. */
+public final class ObjectCreator {
+    private ObjectCreator() {}
+
+    /** The creation as a change of the whole object. Its author is unknown unless only one manager has written. */
+    public static AttributedChange of(JsonNode live, FieldManagers managers) {
+        List<String> writers = live.path("metadata")
+                .path("managedFields")
+                .valueStream()
+                .filter(entry -> !entry.has("subresource"))
+                .map(entry -> Json.text(entry, "manager"))
+                .distinct()
+                .toList();
+        String manager = writers.size() == 1 ? writers.getFirst() : FieldManagers.UNKNOWN;
+        JsonChange change = new JsonChange(FieldPath.ROOT, Json.ABSENT, live);
+        return switch (managers.roleOf(manager)) {
+            case OPERATOR -> new AttributedChange(change, manager, AttributedChange.Source.OPERATOR);
+            case DEPLOYER -> new AttributedChange(change, manager, AttributedChange.Source.DEPLOYER);
+            case MANUAL -> new AttributedChange(change, manager, AttributedChange.Source.MANUAL);
+            case SELF -> new AttributedChange(change, manager, AttributedChange.Source.SELF);
+            case NOBODY -> new AttributedChange(change, FieldManagers.UNKNOWN, AttributedChange.Source.MANUAL);
+        };
+    }
+}

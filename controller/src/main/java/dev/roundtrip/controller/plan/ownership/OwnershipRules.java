@@ -1,0 +1,288 @@
+package dev.roundtrip.controller.plan.ownership;
+
+import dev.roundtrip.controller.plan.diff.JsonChange;
+import dev.roundtrip.controller.plan.diff.JsonValues;
+import dev.roundtrip.controller.plan.diff.ListIdentity;
+import dev.roundtrip.controller.plan.model.AttributedChange.Source;
+import dev.roundtrip.controller.plan.model.Autoscaler;
+import dev.roundtrip.controller.plan.model.BuiltInDefaults;
+import dev.roundtrip.controller.plan.model.Drift;
+import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.plan.model.FieldOwner;
+import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.controller.plan.model.ParsedFieldRule;
+import dev.roundtrip.controller.plan.model.PlanContext;
+import dev.roundtrip.controller.plan.model.SpecialFields;
+import dev.roundtrip.controller.plan.model.WritePolicy;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.PathList;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** The ownership table: from one change and its author to what becomes of it. */
+public final class OwnershipRules {
+    public sealed interface Verdict {}
+
+    /** The new value stands, and is nobody's to keep. */
+    record Accept(String author, Source source) implements Verdict {}
+
+    public record Keep(FieldOwner owner, Source source, KeptField.Reason reason) implements Verdict {}
+
+    public record Undo(String author, Source source) implements Verdict {}
+
+    /** An operator has let go of a field, so Git decides again. */
+    record RevertToGit() implements Verdict {}
+
+    private final PathList<KeptField> keptFields;
+    private final PathList<Drift> drifted;
+    private final IdentityHashMap<Drift, Boolean> over = new IdentityHashMap<>();
+    private final PlanContext context;
+    private final ObjectKey key;
+    private final JsonNode declared;
+    private final JsonNode before;
+    private final JsonNode after;
+    private final ManagedFields ownership;
+    private final boolean ownWrite;
+
+    OwnershipRules(
+            ObjectState state,
+            PlanContext context,
+            JsonNode declared,
+            JsonNode before,
+            JsonNode live,
+            boolean ownWrite) {
+        this.keptFields = PathList.of(state.kept(), KeptField::path);
+        this.drifted = PathList.of(state.drift(), Drift::path);
+        this.context = context;
+        this.key = state.key();
+        this.declared = declared;
+        this.before = before;
+        this.after = live;
+        this.ownership = new ManagedFields(live);
+        this.ownWrite = ownWrite;
+    }
+
+    /** @param dryRun the server's answer to applying Git's manifest, or {@link Json#ABSENT} */
+    Verdict decide(JsonChange change, JsonNode dryRun) {
+        List<FieldOwner> authors = authorsOf(change);
+        if (ownWrite && isOwnChange(change, authors)) {
+            return new Accept(FieldManagers.SELF, Source.SELF);
+        }
+        FieldOwner author = strongest(authors);
+        Verdict verdict = switch (context.managers().roleOf(author.manager())) {
+            case OPERATOR -> byOperator(change, author);
+            case MANUAL -> byPerson(change, author);
+            case DEPLOYER ->
+                context.observing()
+                        ? new Accept(author.manager(), Source.DEPLOYER)
+                        : new Keep(author, Source.DEPLOYER, KeptField.Reason.RIVAL);
+            case SELF, NOBODY -> byNobody(change, authors, dryRun);
+        };
+        return SpecialFields.isExempt(key, change.path())
+                ? keepExempt(change, verdict, author)
+                : applyFieldRules(change, verdict);
+    }
+
+    /**
+     * Whoever created an object, or applied an empty block, goes on owning that place when Roundtrip's write empties it or
+     * makes the server set its default anew.
+     */
+    private boolean isOwnChange(JsonChange change, List<FieldOwner> authors) {
+        if (authors.stream().anyMatch(FieldOwner::isSelf)) {
+            return true;
+        }
+        if (authors.isEmpty() || isScaling(change)) {
+            return !isScaling(change);
+        }
+        FieldPath path = change.path();
+        return !isDeclared(path)
+                && context.managers().roleOf(strongest(authors).manager()) != FieldManagers.Role.OPERATOR
+                && (change.isRemoval()
+                        ? keptAt(path).isEmpty()
+                        : BuiltInDefaults.isDefault(after, path, change.after()));
+    }
+
+    /** Whether only a dry run can tell this change from admission's work. */
+    boolean needsDryRun(JsonChange change) {
+        return !context.observing()
+                && !change.reorder()
+                && isAuthorless(change)
+                && isDeclared(change.path())
+                && keptAt(change.path()).isEmpty()
+                && !change.path().equals(SpecialFields.REPLICAS)
+                && !SpecialFields.isExempt(key, change.path())
+                && !drifted.covers(change.path(), before, after);
+    }
+
+    /** Whether the HPA may yet claim this change. */
+    boolean awaitsAutoscaler(JsonChange change) {
+        Autoscaler autoscaler = context.autoscalerOf(change.path());
+        int replicas = change.after().asInt(0);
+        return autoscaler != null
+                && replicas > 0
+                && replicas != autoscaler.desiredReplicas()
+                && ownership.authors(change).isEmpty();
+    }
+
+    private Verdict byOperator(JsonChange change, FieldOwner author) {
+        Autoscaler autoscaler = context.autoscalerOf(change.path());
+        if (autoscaler == null) {
+            return new Keep(author, Source.OPERATOR, KeptField.Reason.OPERATOR);
+        }
+        boolean hpa = author.manager().equals(Autoscaler.MANAGER);
+        return new Keep(
+                hpa ? new FieldOwner(autoscaler.name(), false) : author, Source.OPERATOR, KeptField.Reason.AUTOSCALER);
+    }
+
+    private Verdict byPerson(JsonChange change, FieldOwner author) {
+        if (context.autoscalerOf(change.path()) != null && change.after().asInt(0) > 0) {
+            return new Keep(author, Source.MANUAL, KeptField.Reason.AUTOSCALER);
+        }
+        if (SpecialFields.isSecretValue(key, change.path()) && SpecialFields.isPlaceholder(declared, change.path())) {
+            return new Keep(author, Source.MANUAL, KeptField.Reason.EXEMPT);
+        }
+        if (context.managers().mayBeHook(author.manager())
+                && SpecialFields.isLeftToHooks(key, declared, change.path())) {
+            return new Keep(author, Source.OPERATOR, KeptField.Reason.FOUND);
+        }
+        if (change.isAddition() && !isDeclared(change.path()) && WritePolicy.of(declared) == WritePolicy.MERGE) {
+            return new Keep(author, Source.MANUAL, KeptField.Reason.FOUND);
+        }
+        return new Undo(author.manager(), Source.MANUAL);
+    }
+
+    private Verdict byNobody(JsonChange change, List<FieldOwner> authors, JsonNode dryRun) {
+        FieldPath path = change.path();
+        Autoscaler autoscaler = context.autoscalerOf(path);
+        if (autoscaler != null && authors.isEmpty()) {
+            return byUnknownScaler(change, autoscaler);
+        }
+        if (authors.stream().anyMatch(FieldOwner::isSelf) && restores(change)) {
+            return new Accept(FieldManagers.SELF, Source.SELF);
+        }
+        Optional<KeptField> kept = keptAt(path);
+        if (authors.isEmpty()
+                && kept.isPresent()
+                && kept.get().reason() == KeptField.Reason.OPERATOR
+                && !change.reorder()) {
+            // Only an undo can tell a zero that is lost from one that is not stored, and Observe mode makes none.
+            boolean asGood = context.observing() && JsonValues.satisfies(path, path.get(declared), change.after());
+            return isDeclared(path) && !asGood ? new RevertToGit() : new Accept(FieldManagers.UNKNOWN, Source.OPERATOR);
+        }
+        if (change.reorder() ? ListIdentity.reordered(path.get(declared), change.after()) : isDeclared(path)) {
+            return isAdmissionChange(change, authors, dryRun)
+                    ? new Accept(FieldManagers.UNKNOWN, Source.OPERATOR)
+                    : new Undo(FieldManagers.UNKNOWN, Source.MANUAL);
+        }
+        if (!change.isRemoval()
+                && !change.reorder()
+                && (path.equals(SpecialFields.REPLICAS) || !ownership.isTracked())) {
+            return new Keep(FieldOwner.NOBODY, Source.OPERATOR, KeptField.Reason.FOUND);
+        }
+        return new Accept(FieldManagers.UNKNOWN, change.isAddition() ? Source.SERVER : Source.OPERATOR);
+    }
+
+    /** Zero is never the HPA's own doing, although it reports zero once that has switched it off. */
+    private static Verdict byUnknownScaler(JsonChange change, Autoscaler autoscaler) {
+        int replicas = change.after().asInt(0);
+        if (replicas == 0 && !autoscaler.scalesToZero()) {
+            return new Undo(FieldManagers.UNKNOWN, Source.MANUAL);
+        }
+        boolean claimed = replicas > 0 && replicas == autoscaler.desiredReplicas();
+        return new Keep(
+                claimed ? new FieldOwner(autoscaler.name(), false) : FieldOwner.NOBODY,
+                Source.OPERATOR,
+                KeptField.Reason.AUTOSCALER);
+    }
+
+    /** Admission runs after ownership is settled, so without a dry run an unmoved owner is the best sign of it. */
+    private boolean isAdmissionChange(JsonChange change, List<FieldOwner> authors, JsonNode dryRun) {
+        if (dryRun.isMissingNode() || !needsDryRun(change)) {
+            return !authors.isEmpty() && authors.stream().allMatch(FieldOwner::applies);
+        }
+        return Json.same(change.path().get(dryRun), change.after());
+    }
+
+    private Verdict keepExempt(JsonChange change, Verdict verdict, FieldOwner author) {
+        boolean operators = verdict instanceof Keep keep && keep.reason() == KeptField.Reason.OPERATOR;
+        if (operators && !change.path().equals(SpecialFields.FINALIZERS)) {
+            return verdict;
+        }
+        Source source = context.managers().roleOf(author.manager()) == FieldManagers.Role.MANUAL
+                ? Source.MANUAL
+                : Source.OPERATOR;
+        return new Keep(author.isSelf() ? FieldOwner.NOBODY : author, source, KeptField.Reason.EXEMPT);
+    }
+
+    private Verdict applyFieldRules(JsonChange change, Verdict verdict) {
+        if (verdict instanceof Keep keep
+                && context.policy(key, change.path(), keep.owner().manager(), before, after)
+                        == ParsedFieldRule.Policy.REVERT) {
+            return new Undo(keep.owner().manager(), keep.source());
+        }
+        String author = verdict instanceof Undo undo ? undo.author() : FieldManagers.UNKNOWN;
+        if ((verdict instanceof Undo || verdict instanceof RevertToGit)
+                && context.rule(key, change.path(), author, before, after)
+                        .filter(ParsedFieldRule::keepsManualEdits)
+                        .isPresent()) {
+            return new Keep(new FieldOwner(author, false), Source.MANUAL, KeptField.Reason.RULE);
+        }
+        return verdict;
+    }
+
+    /**
+     * Whoever changes a value takes it from its other owners. So a person who still shares it with Roundtrip has only
+     * applied Git's manifest at some time, and the change is admission's.
+     */
+    private List<FieldOwner> authorsOf(JsonChange change) {
+        List<FieldOwner> authors = ownership.authors(change);
+        boolean unmoved = authors.size() > 1
+                && authors.contains(new FieldOwner(FieldManagers.SELF, true))
+                && change.before().isValueNode()
+                && change.after().isValueNode()
+                && !SpecialFields.isSecretValue(key, change.path())
+                && ownership.atomicAround(change.path()).isEmpty();
+        return unmoved
+                ? authors.stream()
+                        .filter(owner -> context.managers().roleOf(owner.manager()) != FieldManagers.Role.MANUAL)
+                        .toList()
+                : authors;
+    }
+
+    /** Of several who share a value, the one whose write it would be worst to undo. */
+    private FieldOwner strongest(List<FieldOwner> authors) {
+        return authors.stream()
+                .max(Comparator.comparing(owner -> context.managers().roleOf(owner.manager())))
+                .orElse(FieldOwner.NOBODY);
+    }
+
+    private boolean isAuthorless(JsonChange change) {
+        FieldManagers.Role role =
+                context.managers().roleOf(strongest(authorsOf(change)).manager());
+        return role == FieldManagers.Role.SELF || role == FieldManagers.Role.NOBODY;
+    }
+
+    private boolean isScaling(JsonChange change) {
+        return context.autoscalerOf(change.path()) != null;
+    }
+
+    private boolean restores(JsonChange change) {
+        return drifted.covering(change.path(), before, after).stream()
+                .anyMatch(drift -> over.computeIfAbsent(drift, _ -> drift.isResolved(after)));
+    }
+
+    private boolean isDeclared(FieldPath path) {
+        JsonNode value = path.get(declared);
+        return !value.isMissingNode() && !value.isNull();
+    }
+
+    private Optional<KeptField> keptAt(FieldPath path) {
+        return keptFields.covering(path, before, after).stream().findFirst();
+    }
+}

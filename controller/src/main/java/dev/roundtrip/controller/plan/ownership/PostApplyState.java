@@ -1,0 +1,132 @@
+package dev.roundtrip.controller.plan.ownership;
+
+import dev.roundtrip.controller.plan.diff.Differ;
+import dev.roundtrip.controller.plan.diff.JsonChange;
+import dev.roundtrip.controller.plan.diff.JsonValues;
+import dev.roundtrip.controller.plan.diff.ObjectContent;
+import dev.roundtrip.controller.plan.model.BuiltInDefaults;
+import dev.roundtrip.controller.plan.model.Drift;
+import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.plan.model.FieldOwner;
+import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.KnownHolds;
+import dev.roundtrip.controller.plan.model.ObjectHold;
+import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.controller.plan.model.ObserveResult;
+import dev.roundtrip.controller.plan.model.PlanContext;
+import dev.roundtrip.controller.plan.model.SpecialFields;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What is remembered once a manifest has been applied. */
+final class PostApplyState {
+    private PostApplyState() {}
+
+    static ObserveResult.Resolved of(ObjectState state, Manifest target, ObjectNode live, PlanContext context) {
+        KeptFieldMerge carry = new KeptFieldMerge(state, target, context);
+        ObjectNode seen = state.seen().tree();
+        boolean held = state.isHeld(context);
+        // Adoption settles all that an earlier deployer wrote. What it leaves, the server or admission put there.
+        List<Drift> drift = state.drift().stream()
+                .filter(each -> state.applied()
+                        || held
+                        || !context.managers().appliesManifests(new FieldOwner(each.manager(), false)))
+                .flatMap(each -> carried(each, carry, seen, held).stream())
+                .toList();
+        ObjectState carried = new ObjectState(state.uid(), target, state.seen(), carry.editor.kept, drift, true);
+        ObserveResult.Resolved settled = new ChangeClassifier(carried, live, context, true).resolve(Json.ABSENT);
+
+        StateEditor ledger = new StateEditor(settled.state(), carry.next, live, carry.previous);
+        for (KeptField lapsed : carry.orphaned) {
+            if (!lapsed.path().get(live).isMissingNode()) {
+                ledger.revertToGit(lapsed.path(), lapsed.manager());
+            }
+        }
+        ManagedFields ownership = new ManagedFields(live);
+        for (JsonChange change :
+                Differ.diff(ObjectContent.of(carry.previous), ObjectContent.of(carry.next), Json.ABSENT)) {
+            if (change.isRemoval() && !change.path().get(live).isMissingNode() && !ledger.isKept(change.path())) {
+                carry.orphaned.within(change.path(), live).stream()
+                        .findFirst()
+                        .ifPresentOrElse(
+                                // An operator that applies a field of a list item shares the item, but only for that
+                                // field.
+                                lapsed -> ledger.revertToGit(change.path(), lapsed.manager()),
+                                () -> resolveLeftover(change, live, ownership, ledger, context));
+            }
+        }
+        boolean ownHold = state.isHeld(KnownHolds.NONE, context.now());
+        if (ownHold
+                && !state.drift().stream().allMatch(ObjectHold::isAbout)
+                && ledger.drift.stream().allMatch(ObjectHold::isAbout)) {
+            ledger.revertToGit(ObjectHold.PATH, FieldManagers.SELF);
+        }
+        return new ObserveResult.Resolved(settled.state().with(ledger.kept, ledger.drift), settled.findings());
+    }
+
+    /**
+     * An apply that changes nothing is answered with the write before it, which may be somebody's removal of a field.
+     * The apply itself cannot have removed a value that Git declared before and still does.
+     */
+    static List<JsonChange> removedByOthers(ObjectState state, Manifest target, ObjectNode live) {
+        if (!state.applied()) {
+            return List.of();
+        }
+        JsonNode previous = state.declared().tree();
+        JsonNode next = target.tree();
+        return Differ.diff(state.seen().tree(), ObjectContent.of(live), next).stream()
+                .filter(change -> {
+                    JsonNode git = change.path().get(next);
+                    return change.isRemoval()
+                            && !JsonValues.isZero(git)
+                            && Json.same(git, change.path().get(previous));
+                })
+                .toList();
+    }
+
+    /** Where Git changed a drifted field, the apply has settled it, unless a hold kept the apply off it. */
+    private static Optional<Drift> carried(Drift drift, KeptFieldMerge carry, JsonNode seen, boolean held) {
+        FieldPath path = drift.path();
+        JsonNode git = path.get(carry.next);
+        if (drift.reorder() || Json.same(path.get(carry.previous), git)) {
+            return Optional.of(drift);
+        }
+        boolean caughtUp = !git.isMissingNode() && JsonValues.satisfies(path, git, path.get(seen));
+        if (caughtUp || carry.editor.isKept(path)) {
+            return caughtUp ? Optional.empty() : Optional.of(drift);
+        }
+        return held || git.isMissingNode()
+                ? Optional.of(Drift.toGit(path, drift.manager(), carry.next))
+                : Optional.empty();
+    }
+
+    /**
+     * A field that left Git is still there if an operator shares it, if the server has filled it in again, or if somebody
+     * came to share it a moment before the apply. Only in the last case is it still to be removed.
+     */
+    private static void resolveLeftover(
+            JsonChange removal, JsonNode live, ManagedFields ownership, StateEditor ledger, PlanContext context) {
+        FieldPath path = removal.path();
+        JsonNode value = path.get(live);
+        boolean refilled = removal.before().isNull()
+                || !JsonValues.satisfies(path, removal.before(), value)
+                || BuiltInDefaults.isDefault(live, path, value);
+        List<FieldOwner> others =
+                ownership.owners(path).stream().filter(owner -> !owner.isSelf()).toList();
+        Optional<FieldOwner> operator = others.stream()
+                .filter(owner -> context.managers().roleOf(owner.manager()) == FieldManagers.Role.OPERATOR)
+                .findFirst();
+        if (operator.isPresent() && ownership.atomicAround(path).isEmpty()) {
+            FieldOwner owner = operator.get();
+            ledger.keep(new KeptField(
+                    path, owner.manager(), KeptField.Reason.OPERATOR, Json.ABSENT, false, owner.applies()));
+        } else if (!others.isEmpty() && !refilled && !path.equals(SpecialFields.FINALIZERS)) {
+            ledger.revertToGit(path, others.getFirst().manager());
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package dev.roundtrip.controller.plan.ownership;
+
+import dev.roundtrip.controller.plan.model.Drift;
+import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.PathList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** One reclaim of one object: what it gives back to Git, and how to take that back if the server refuses it. */
+public record Reclaim(ObjectState before, ObjectState after) {
+    /** @param path {@link FieldPath#ROOT} for every field that Git has a say in */
+    public static Reclaim of(ObjectState state, FieldPath path) {
+        return new Reclaim(state, ObjectPlanner.reclaim(state, path.length() == 0 ? null : path));
+    }
+
+    /** The fields that are no longer kept. */
+    public List<KeptField> fields() {
+        Set<FieldPath> stillKept = after.kept().stream().map(KeptField::path).collect(Collectors.toSet());
+        return before.kept().stream()
+                .filter(field -> !stillKept.contains(field.path()))
+                .toList();
+    }
+
+    /** Those of them that do not have Git's value yet. */
+    public List<KeptField> outstanding(ObjectState now) {
+        Set<FieldPath> adrift = now.drift().stream().map(Drift::path).collect(Collectors.toSet());
+        return fields().stream().filter(field -> adrift.contains(field.path())).toList();
+    }
+
+    /** The outstanding fields are kept again, so that they are not overwritten long after the reclaim has failed. */
+    public ObjectState cancelled(ObjectState now) {
+        List<KeptField> outstanding = outstanding(now);
+        Set<FieldPath> paths = outstanding.stream().map(KeptField::path).collect(Collectors.toSet());
+        // Giving a field back swallowed the edits by hand inside it, which are still to be undone.
+        JsonNode seen = now.seen().tree();
+        PathList<FieldPath> around = PathList.of(paths);
+        Stream<Drift> swallowed = before.drift().stream().filter(edit -> around.covers(edit.path(), seen));
+        return now.with(
+                Stream.concat(now.kept().stream(), outstanding.stream()).toList(),
+                Stream.concat(swallowed, now.drift().stream().filter(drift -> !paths.contains(drift.path())))
+                        .toList());
+    }
+}

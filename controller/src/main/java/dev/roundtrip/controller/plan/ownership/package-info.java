@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.plan.ownership;
+
+import org.jspecify.annotations.NullMarked;

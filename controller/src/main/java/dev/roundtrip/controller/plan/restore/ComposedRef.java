@@ -1,0 +1,49 @@
+package dev.roundtrip.controller.plan.restore;
+
+import dev.roundtrip.controller.health.CloudKinds;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.List;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** A Crossplane composite's reference to a resource that it composed, or a claim's to its composite. */
+public record ComposedRef(String apiVersion, String kind, String namespace, String name) {
+    /** In a composite of version 2, in one of version 1, and in a claim. */
+    static final List<FieldPath> PLACES = List.of(
+            FieldPath.of("spec", "crossplane", "resourceRefs"),
+            FieldPath.of("spec", "resourceRefs"),
+            FieldPath.of("spec", "resourceRef"));
+
+    public static List<ComposedRef> of(Manifest parent) {
+        if (!CloudKinds.isCustom(parent.key()) || !parent.mentions("\"resourceRef")) {
+            return List.of();
+        }
+        JsonNode tree = parent.tree();
+        // Crossplane holds a namespaced composite to its own namespace, whatever a reference says.
+        String home = parent.key().namespace();
+        return PLACES.stream()
+                // Other projects have a resourceRef too, to something that is not theirs.
+                .filter(place -> place.lastField().equals("resourceRefs") || CloudKinds.isCloud(tree))
+                .map(place -> place.get(tree))
+                .flatMap(found -> found.isArray() ? found.valueStream() : Stream.of(found))
+                .map(ref -> new ComposedRef(
+                        Json.text(ref, "apiVersion"),
+                        Json.text(ref, "kind"),
+                        home.isEmpty() ? Json.text(ref, "namespace") : home,
+                        Json.text(ref, "name")))
+                .filter(ref -> !ref.apiVersion.isEmpty() && !ref.kind.isEmpty() && !ref.name.isEmpty())
+                .toList();
+    }
+
+    public String group() {
+        return ObjectKey.groupOf(apiVersion);
+    }
+
+    /** Its key if its kind is namespaced, and if it is not. */
+    public ObjectKey key(boolean namespaced) {
+        return new ObjectKey(group(), kind, namespaced ? namespace : "", name);
+    }
+}

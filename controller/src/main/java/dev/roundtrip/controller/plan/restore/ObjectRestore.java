@@ -1,0 +1,180 @@
+package dev.roundtrip.controller.plan.restore;
+
+import dev.roundtrip.controller.health.CloudKinds;
+import dev.roundtrip.controller.plan.diff.JsonTrees;
+import dev.roundtrip.controller.plan.diff.JsonValues;
+import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.controller.plan.model.PlanContext;
+import dev.roundtrip.controller.plan.ownership.KeptFieldReview;
+import dev.roundtrip.controller.plan.ownership.ManagedFieldsPatch;
+import dev.roundtrip.controller.plan.ownership.ObjectPlanner;
+import dev.roundtrip.controller.plan.ownership.StateEditor;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.model.FieldRecord;
+import dev.roundtrip.writeback.read.BadRecordException;
+import dev.roundtrip.writeback.read.FolderRecord;
+import dev.roundtrip.writeback.read.RecordedObject;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What a restore carries over to one object that Git renders, from the record of another cluster. */
+public final class ObjectRestore {
+    /** The field manager of what is restored, and of an identifier whose writer is not on record. */
+    public static final String MANAGER = "roundtrip-restore";
+
+    private static final Set<String> KEPT_OUTCOMES = Set.of(FieldRecord.KEPT, FieldRecord.CONFLICT);
+
+    private final RecordedObject recorded;
+    private final Map<FieldPath, JsonNode> identity;
+    private final List<Manifest> children = new ArrayList<>();
+
+    private ObjectRestore(RecordedObject recorded) {
+        this.recorded = recorded;
+        this.identity = CloudIdentity.of(recorded);
+    }
+
+    /**
+     * Empty if the old cluster did not hold the object.
+     *
+     * @throws BadRecordException if creating the object would rest on a guess
+     */
+    public static Optional<ObjectRestore> of(FolderRecord record, ObjectKey key) {
+        return record.object(key).map(recorded -> {
+            ObjectRestore restoration = new ObjectRestore(recorded);
+            restoration.collectChildren(record, recorded, new HashSet<>(Set.of(key)));
+            return restoration;
+        });
+    }
+
+    /** The live file, for messages. */
+    public String file() {
+        return recorded.file();
+    }
+
+    /** The composed resources to create first, each before its own composite. */
+    public List<Manifest> children() {
+        return List.copyOf(children);
+    }
+
+    /** The object's predecessor, as {@link ObjectPlanner#createBody} takes it. Git may have moved on since the record. */
+    public ObjectState predecessor(Manifest target, PlanContext context) {
+        Manifest then = recorded.desired() == null ? target : recorded.desired();
+        ObjectNode declared = then.tree();
+        ObjectNode values = then.tree();
+        ObjectState empty = new ObjectState("", then, then, List.of(), List.of(), false);
+        StateEditor ledger = new StateEditor(empty, declared, values);
+        ObjectNode object = target.tree();
+        for (FieldRecord field : recorded.changes()) {
+            JsonNode value = PortableFields.value(field.live());
+            if (KEPT_OUTCOMES.contains(field.outcome())
+                    && PortableFields.allows(object, field.path())
+                    && value.isMissingNode() == field.live().isMissingNode()
+                    && context.managers().roleOf(field.by()) != FieldManagers.Role.DEPLOYER) {
+                field.path().set(values, value);
+                ledger.keep(kept(field, context));
+            }
+        }
+        identity.forEach((path, value) -> {
+            // ACK's are made from status, which is newer than any that an earlier restore left.
+            boolean known = ledger.isKept(path) && !path.equals(CloudIdentity.ADOPTION_FIELDS);
+            if (!known && path.get(declared).isMissingNode()) {
+                path.set(values, PortableFields.value(value));
+                ledger.keep(new KeptField(path, writerOf(path), KeptField.Reason.OPERATOR, Json.ABSENT));
+            }
+        });
+        ObjectState old = new ObjectState("", then, Manifest.of(values), ledger.kept, List.of(), false);
+        return carried(old, target, context);
+    }
+
+    /**
+     * For an object that a restore created just before the controller was killed. Roundtrip is the manager of all its
+     * fields, so only the record can tell which of them are kept.
+     */
+    public ObjectState adoptAfterCrash(ObjectState found, Manifest target, PlanContext context) {
+        ObjectNode seen = found.seen().tree();
+        StateEditor ledger = new StateEditor(found, found.declared().tree(), seen);
+        ObjectState predecessor = predecessor(target, context);
+        predecessor.kept().stream()
+                .filter(kept ->
+                        !ledger.isKept(kept.path()) && !kept.path().get(seen).isMissingNode())
+                .forEach(ledger::keep);
+        return ObjectPlanner.mergeRestored(found.with(ledger.kept, ledger.drift), predecessor, context);
+    }
+
+    /** The JSON patch of managedFields that follows the creation, if any must. */
+    public static Optional<ArrayNode> managedFieldsPatch(ObjectState state, ObjectNode live, PlanContext context) {
+        return ManagedFieldsPatch.afterRestore(state, live, context.managers());
+    }
+
+    /** Merging and Keep rules draw on the recorded manifest too, so what they yield is checked like any other field. */
+    private static ObjectState carried(ObjectState old, Manifest target, PlanContext context) {
+        ObjectState next = ObjectPlanner.carryKeptFields(old, target, context);
+        ObjectNode source = next.seen().tree();
+        ObjectNode values = target.tree();
+        List<KeptField> kept = new ArrayList<>();
+        for (KeptField field : KeptFieldReview.of(next, context).kept()) {
+            JsonNode value = field.path().get(source);
+            if (PortableFields.allows(values, field.path())
+                    && PortableFields.value(value).equals(value)) {
+                JsonTrees.copy(source, values, field.path());
+                kept.add(field);
+            }
+        }
+        return new ObjectState("", target, Manifest.of(values), kept, List.of(), false);
+    }
+
+    /** A conflict has no common base, as on adoption, and stands until Git comes to say the same. */
+    private static KeptField kept(FieldRecord field, PlanContext context) {
+        boolean conflict = field.outcome().equals(FieldRecord.CONFLICT);
+        FieldManagers.Role role = context.managers().roleOf(field.by());
+        KeptField.Reason reason = role == FieldManagers.Role.OPERATOR
+                ? KeptField.Reason.OPERATOR
+                : role == FieldManagers.Role.NOBODY || JsonValues.isBlank(field.declared())
+                        ? KeptField.Reason.FOUND
+                        : KeptField.Reason.RULE;
+        return new KeptField(
+                field.path(), field.by(), reason, conflict ? field.live() : field.declared(), conflict, false);
+    }
+
+    private String writerOf(FieldPath path) {
+        return recorded.changes().stream()
+                .filter(field -> path.covers(field.path()) && KEPT_OUTCOMES.contains(field.outcome()))
+                .map(FieldRecord::by)
+                .findFirst()
+                .orElse(MANAGER);
+    }
+
+    /** Only cloud resources are created from the record. Crossplane makes all else again by itself. */
+    private void collectChildren(FolderRecord record, RecordedObject parent, Set<ObjectKey> visited) {
+        for (ComposedRef ref : ComposedRef.of(parent.live())) {
+            if (!CloudKinds.isCustom(ref.key(true))) {
+                continue;
+            }
+            RecordedObject child = record.object(ref.key(true))
+                    .or(() -> record.object(ref.key(false)))
+                    .orElseThrow(() -> new BadRecordException(
+                            parent.file(),
+                            "refers to %s %s, which is not on record: add its live file, or remove the reference"
+                                    .formatted(ref.kind(), ref.name())));
+            ObjectNode live = child.live().tree();
+            if (visited.add(child.live().key()) && (CloudKinds.isCloud(live) || CloudIdentity.isOnRecord(child))) {
+                collectChildren(record, child, visited);
+                ObjectNode body = PortableFields.object(live);
+                CloudIdentity.of(child).forEach((path, value) -> path.set(body, PortableFields.value(value)));
+                children.add(Manifest.of(body));
+            }
+        }
+    }
+}

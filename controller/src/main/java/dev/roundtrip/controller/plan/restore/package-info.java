@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.plan.restore;
+
+import org.jspecify.annotations.NullMarked;

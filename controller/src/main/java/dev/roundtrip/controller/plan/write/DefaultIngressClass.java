@@ -1,0 +1,33 @@
+package dev.roundtrip.controller.plan.write;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Admission gives an Ingress the cluster's default class when it is created without one, but never on an update. */
+public final class DefaultIngressClass {
+    public static final FieldPath PATH = FieldPath.of("spec", "ingressClassName");
+
+    private static final FieldPath ANNOTATION = FieldPath.of("metadata", "annotations", "kubernetes.io/ingress.class");
+
+    private DefaultIngressClass() {}
+
+    /** Whether the next manifest leaves to the cluster a class that the previous one named. */
+    public static boolean isNeeded(Manifest previous, Manifest next) {
+        return next.key().is("networking.k8s.io", "Ingress") && namesClass(previous.tree()) && !namesClass(next.tree());
+    }
+
+    /** An Ingress whose creation, as a dry run, shows the class. It has no rules, which could clash with the real one's. */
+    public static ObjectNode probe(Manifest next) {
+        ObjectNode probe = next.tree();
+        probe.set("spec", Json.parse("""
+                {"defaultBackend": {"service": {"name": "none", "port": {"number": 80}}}}"""));
+        return probe;
+    }
+
+    private static boolean namesClass(JsonNode ingress) {
+        return !BlankFields.isUnset(PATH.get(ingress)) || !BlankFields.isUnset(ANNOTATION.get(ingress));
+    }
+}

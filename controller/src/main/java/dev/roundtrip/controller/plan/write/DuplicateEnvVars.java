@@ -1,0 +1,141 @@
+package dev.roundtrip.controller.plan.write;
+
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Rewrites a container's {@code env} so that no name repeats, which server-side apply refuses, and every variable still
+ * gets the value that the kubelet would give it. The last entry of a name wins, but {@code $(NAME)} stands for the
+ * nearest entry before it.
+ */
+final class DuplicateEnvVars {
+    /** A longer value is not copied into its references, or a few entries could multiply into gigabytes. */
+    private static final int LONGEST_COPY = 256;
+
+    private final ArrayNode env;
+    private final Map<String, Integer> last = new HashMap<>();
+
+    /** For each name whose latest entry so far is overridden later, the text that takes the place of a reference. */
+    private final Map<String, String> replacements = new HashMap<>();
+
+    private final Set<String> aliases = new HashSet<>();
+
+    /** The name of each overridden entry. */
+    final List<String> overridden = new ArrayList<>();
+
+    /** A variable for which no such list exists, or the empty string. */
+    String undecidable = "";
+
+    /** Edits {@code env} in place. */
+    DuplicateEnvVars(ArrayNode env) {
+        this.env = env;
+        for (int i = 0; i < env.size(); i++) {
+            last.put(Json.text(env.path(i), "name"), i);
+        }
+        if (last.size() < env.size()) {
+            List<JsonNode> rewritten = rewrite();
+            env.removeAll().addAll(withoutUnusedAliases(rewritten));
+        }
+    }
+
+    private List<JsonNode> rewrite() {
+        List<JsonNode> entries = new ArrayList<>();
+        for (int i = 0; i < env.size(); i++) {
+            String name = Json.text(env.path(i), "name");
+            if (name.isEmpty() || !(env.path(i) instanceof ObjectNode entry)) {
+                entries.add(env.path(i));
+                continue;
+            }
+            if (entry.path("value").isString()) {
+                entry.put("value", substitute(Json.text(entry, "value"), replacements::get));
+            }
+            if (replacements.remove(name) != null && isOptional(entry)) {
+                undecidable = name;
+            }
+            if (last.getOrDefault(name, i) == i) {
+                entries.add(entry);
+                continue;
+            }
+            overridden.add(name);
+            if (canBeCopied(entry, i)) {
+                replacements.put(name, Json.text(entry, "value"));
+            } else {
+                String alias = "ROUNDTRIP_EARLIER_" + (aliases.size() + 1) + "_" + name;
+                aliases.add(alias);
+                replacements.put(name, "$(" + alias + ")");
+                entries.add(entry.put("name", alias));
+            }
+        }
+        return entries;
+    }
+
+    /** The kubelet passes over such an entry while its key is missing, and the earlier value then stands. */
+    private static boolean isOptional(JsonNode entry) {
+        return entry.path("valueFrom")
+                .valueStream()
+                .anyMatch(source -> source.path("optional").asBoolean(false));
+    }
+
+    /** Whether the value reads the same further down the list, and in the middle of other text. */
+    private boolean canBeCopied(JsonNode entry, int position) {
+        String value = Json.text(entry, "value");
+        String name = Json.text(entry, "name");
+        return !entry.hasNonNull("valueFrom")
+                && value.length() <= LONGEST_COPY
+                && !value.endsWith("$")
+                && value.lastIndexOf("$(") <= value.lastIndexOf(')')
+                && references(value).stream()
+                        .allMatch(other -> other.equals(name) || last.getOrDefault(other, -1) < position);
+    }
+
+    private List<JsonNode> withoutUnusedAliases(List<JsonNode> entries) {
+        Set<String> used = new HashSet<>();
+        List<JsonNode> needed = new ArrayList<>();
+        for (JsonNode entry : entries.reversed()) {
+            String name = Json.text(entry, "name");
+            if (!aliases.contains(name) || used.contains(name)) {
+                used.addAll(references(Json.text(entry, "value")));
+                needed.add(entry);
+            }
+        }
+        return needed.reversed();
+    }
+
+    private static List<String> references(String value) {
+        List<String> names = new ArrayList<>();
+        substitute(value, name -> {
+            names.add(name);
+            return null;
+        });
+        return names;
+    }
+
+    /** Replaces each reference for which there is a text. {@code $$} is an escaped dollar sign, and starts none. */
+    private static String substitute(String value, Function<String, @Nullable String> texts) {
+        StringBuilder result = new StringBuilder();
+        int lastClose = value.lastIndexOf(')');
+        int at = 0;
+        while (at < value.length()) {
+            boolean reference = value.startsWith("$(", at) && at < lastClose;
+            int end = reference ? value.indexOf(')', at) + 1 : at + (value.startsWith("$$", at) ? 2 : 1);
+            String text = reference ? texts.apply(value.substring(at + 2, end - 1)) : null;
+            if (text == null) {
+                result.append(value, at, end);
+            } else {
+                result.append(text);
+            }
+            at = end;
+        }
+        return result.toString();
+    }
+}

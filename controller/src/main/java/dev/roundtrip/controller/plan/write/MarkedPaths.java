@@ -1,0 +1,47 @@
+package dev.roundtrip.controller.plan.write;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Step;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Some places of one tree. A path may name a list item by other fields than the server does, so the places are told by
+ * the identity of their nodes.
+ */
+final class MarkedPaths {
+    /** For each map or list that leads to a marked place, its marked children. */
+    private final IdentityHashMap<JsonNode, Set<Step>> containers = new IdentityHashMap<>();
+
+    MarkedPaths(List<FieldPath> paths, JsonNode tree) {
+        for (FieldPath path : paths) {
+            if (!path.get(tree).isMissingNode()) {
+                mark(path, tree);
+            }
+        }
+    }
+
+    private void mark(FieldPath path, JsonNode tree) {
+        JsonNode node = tree;
+        for (int i = 0; i < path.length(); i++) {
+            Step step = path.steps().get(i);
+            Set<Step> children = containers.computeIfAbsent(node, _ -> new HashSet<>());
+            if (i == path.length() - 1) {
+                children.add(step instanceof Step.Item item ? new Step.Index(item.indexIn(node)) : step);
+            }
+            node = step.from(node);
+        }
+    }
+
+    /** @param child a field, or a position in a list */
+    boolean has(JsonNode parent, Step child) {
+        return containers.getOrDefault(parent, Set.of()).contains(child);
+    }
+
+    boolean hasBelow(JsonNode node) {
+        return containers.containsKey(node);
+    }
+}

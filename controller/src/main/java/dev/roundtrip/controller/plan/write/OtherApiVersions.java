@@ -1,0 +1,94 @@
+package dev.roundtrip.controller.plan.write;
+
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The managedFields entries that were written through another API version than the one that is now used. */
+public final class OtherApiVersions {
+    /** Where autoscaling/v1 shows the fields that only v2 has. */
+    private static final Set<String> CONVERTED_ANNOTATIONS = Set.of(
+            "metadata.annotations.autoscaling.alpha.kubernetes.io/metrics",
+            "metadata.annotations.autoscaling.alpha.kubernetes.io/behavior");
+
+    private OtherApiVersions() {}
+
+    static boolean exist(JsonNode live) {
+        return live.path("metadata")
+                .path("managedFields")
+                .valueStream()
+                .anyMatch(entry -> !Json.text(entry, "apiVersion").equals(Json.text(live, "apiVersion")));
+    }
+
+    /** The field sets of one party's entries for the object itself, at other versions than the one that it is read at. */
+    static List<JsonNode> of(JsonNode live, ThreeWayMerge.Party party, Function<String, ThreeWayMerge.Party> parties) {
+        return live.path("metadata")
+                .path("managedFields")
+                .valueStream()
+                .filter(entry -> !entry.has("subresource") && parties.apply(Json.text(entry, "manager")) == party)
+                .filter(entry -> !Json.text(entry, "apiVersion").equals(Json.text(live, "apiVersion")))
+                .map(entry -> entry.path("fieldsV1"))
+                .toList();
+    }
+
+    /** Whether a set names a field that the object does not have, as when this version has it in another place. */
+    static boolean namesMissingField(JsonNode fields, JsonNode live) {
+        return live.isMissingNode()
+                || fields.propertyStream()
+                        .filter(field -> field.getKey().startsWith("f:"))
+                        .anyMatch(field -> namesMissingField(
+                                field.getValue(), live.path(field.getKey().substring(2))));
+    }
+
+    /** @param path in the notation of {@link RejectedFields} */
+    static boolean mayHoldConvertedField(String path) {
+        return !path.startsWith("metadata") || CONVERTED_ANNOTATIONS.contains(path);
+    }
+
+    /**
+     * Relabels the entries whose version a CRD no longer has, in place. While there is one, the server refuses every
+     * apply, and any other write erases all of the object's managedFields.
+     *
+     * @return whether there was any
+     */
+    public static boolean relabel(ArrayNode managedFields, Set<String> retired, String current) {
+        if (managedFields.valueStream().noneMatch(entry -> retired.contains(Json.text(entry, "apiVersion")))) {
+            return false;
+        }
+        // The server keeps one entry for each of these keys, and would drop a second one with all its fields.
+        Map<List<String>, JsonNode> entries = new LinkedHashMap<>();
+        for (JsonNode entry : managedFields) {
+            if (retired.contains(Json.text(entry, "apiVersion"))) {
+                ((ObjectNode) entry).put("apiVersion", current);
+            }
+            List<String> key = Stream.of("manager", "operation", "subresource", "apiVersion")
+                    .map(field -> Json.text(entry, field))
+                    .toList();
+            JsonNode first = entries.putIfAbsent(key, entry);
+            if (first != null && first.path("fieldsV1") instanceof ObjectNode fields) {
+                add(entry.path("fieldsV1"), fields);
+            }
+        }
+        managedFields.removeAll().addAll(entries.values());
+        return true;
+    }
+
+    private static void add(JsonNode fields, ObjectNode into) {
+        for (Map.Entry<String, JsonNode> member : fields.properties()) {
+            JsonNode more = member.getValue();
+            if (into.putIfAbsent(member.getKey(), more) instanceof ObjectNode known) {
+                if (known.isEmpty() != more.isEmpty()) {
+                    known.putObject(".");
+                }
+                add(more, known);
+            }
+        }
+    }
+}

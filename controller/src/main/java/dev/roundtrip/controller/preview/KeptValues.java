@@ -1,0 +1,40 @@
+package dev.roundtrip.controller.preview;
+
+import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
+import dev.roundtrip.controller.plan.diff.ObjectContent;
+import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.util.List;
+import java.util.Objects;
+
+/** The objects on record that differ from Git, with their values unredacted. */
+public record KeptValues(Inspection inspection) {
+    public List<ObjectState> states() {
+        return inspection.record.values().stream()
+                .filter(object -> object.standing().isInGit())
+                .map(ObjectCheckpoint::state)
+                .filter(Objects::nonNull)
+                .filter(state -> !state.kept().isEmpty() || (!state.drift().isEmpty() && inspection.isHeld(state)))
+                .toList();
+    }
+
+    /** The record is saved a moment after a change, so it can be behind the status and the objects. */
+    public boolean areCurrent() {
+        return count() >= inspection.sync.status().keptFields()
+                && states().stream()
+                        .allMatch(state -> inspection
+                                .live(state.key(), state.seen().apiVersion())
+                                .map(live -> Manifest.of(ObjectContent.of(live)).equals(state.seen()))
+                                .orElse(true));
+    }
+
+    /** As the status counts them: with hot-fixes under a hold, and with objects that Git has dropped. */
+    private int count() {
+        return inspection.record.values().stream()
+                .map(ObjectCheckpoint::state)
+                .filter(Objects::nonNull)
+                .mapToInt(state -> state.kept().size()
+                        + (inspection.isHeld(state) ? state.drift().size() : 0))
+                .sum();
+    }
+}

@@ -1,0 +1,95 @@
+package dev.roundtrip.controller.preview;
+
+import dev.roundtrip.controller.api.status.KeptFieldStatus;
+import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.plan.diff.ObjectContent;
+import dev.roundtrip.controller.plan.model.ObjectHold;
+import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.model.FieldRecord;
+import dev.roundtrip.writeback.redact.Redactor;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * One object as Git declares it and as the controller last saw it, all redacted. Both come from the record, as do the
+ * values to redact, so that neither can hold a secret which is newer than that list.
+ *
+ * @param declared {@link Json#ABSENT} if Git has dropped the object
+ * @param live {@link Json#ABSENT} if the object does not exist
+ * @param behind whether the cluster has changed since
+ */
+public record ObjectComparison(
+        Inspection.Entry entry,
+        JsonNode declared,
+        JsonNode live,
+        List<Field> fields,
+        Optional<Instant> heldUntil,
+        boolean behind) {
+    /** A field, and where it lies in each tree, with list items given by position. */
+    public record Field(KeptFieldStatus shown, List<FieldPath> inDeclared, List<FieldPath> inLive) {}
+
+    /** Empty if the record does not hold the object. */
+    public static Optional<ObjectComparison> of(Inspection inspection, ObjectKey key) {
+        return Optional.ofNullable(inspection.record.get(inspection.unkeyed(key)))
+                .map(object -> of(inspection, object));
+    }
+
+    private static ObjectComparison of(Inspection inspection, ObjectCheckpoint object) {
+        Redactor redactor = inspection.redactor;
+        Inspection.Entry entry = inspection.entry(object);
+        ObjectState state = object.state();
+        Manifest wanted = state == null ? object.pending() : state.declared();
+        JsonNode declared = wanted == null || object.standing() == ObjectCheckpoint.Standing.RETIRED
+                ? Json.ABSENT
+                : redactor.manifest(wanted, wanted).tree();
+        if (state == null) {
+            return new ObjectComparison(entry, declared, Json.ABSENT, List.of(), Optional.empty(), false);
+        }
+        ObjectNode seen = state.seen().tree();
+        Optional<Instant> heldUntil = Stream.concat(
+                        ObjectHold.until(state).stream(), inspection.holdsOn(state.key()).all().stream())
+                .filter(Instant.now()::isBefore)
+                .max(Comparator.naturalOrder());
+        JsonNode present = present(inspection, state).orElse(seen);
+        if (present.isMissingNode()) {
+            return new ObjectComparison(entry, declared, Json.ABSENT, List.of(), heldUntil, false);
+        }
+        ObjectNode git = state.declared().tree();
+        Function<FieldRecord, KeptFieldStatus> show = FieldRecords.showing(redactor, state);
+        return new ObjectComparison(
+                entry,
+                declared,
+                redactor.manifest(state.seen(), wanted).tree(),
+                inspection.fieldsOf(state).stream()
+                        .map(field -> new Field(
+                                show.apply(field),
+                                field.path().expand(git),
+                                field.path().expand(seen)))
+                        .toList(),
+                heldUntil,
+                !Json.same(present, seen));
+    }
+
+    /** The object's content at this moment, {@link Json#ABSENT} if it is gone, and empty if the server will not say. */
+    private static Optional<JsonNode> present(Inspection inspection, ObjectState state) {
+        try {
+            return Optional.of(inspection
+                    .live(state.key(), state.seen().apiVersion())
+                    .<JsonNode>map(ObjectContent::of)
+                    .orElse(Json.ABSENT));
+        } catch (ApiException _) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,180 @@
+package dev.roundtrip.controller.preview;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.spec.GitSyncSpec;
+import dev.roundtrip.controller.api.spec.KustomizeSpec;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.Refusal;
+import dev.roundtrip.controller.concurrent.Parallel;
+import dev.roundtrip.controller.plan.diff.ObjectContent;
+import dev.roundtrip.controller.redaction.AncestorSecrets;
+import dev.roundtrip.controller.redaction.ProvenanceTracer;
+import dev.roundtrip.controller.redaction.RedactorSetup;
+import dev.roundtrip.controller.redaction.SecretData;
+import dev.roundtrip.controller.redaction.SpecValues;
+import dev.roundtrip.controller.render.DesiredState;
+import dev.roundtrip.controller.render.SourceRenderer;
+import dev.roundtrip.controller.source.Specs;
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.origin.GeneratedNames;
+import dev.roundtrip.writeback.origin.Provenance;
+import dev.roundtrip.writeback.origin.SecretKnowledge;
+import dev.roundtrip.writeback.origin.ValueLine;
+import dev.roundtrip.writeback.redact.RunningValues;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Teaches an {@link Inspection}'s redactor about a render that has not been deployed. */
+public final class PreviewSecrets {
+    private static final int READS_AT_ONCE = 16;
+
+    private final Inspection cluster;
+    private final SecretKnowledge knowledge;
+    private final RunningValues running;
+    private final ProvenanceTracer tracer = new ProvenanceTracer();
+    private final Tree tree;
+    private final Specs.RenderInput input;
+    private final boolean remoteBases;
+
+    /** Render {@link #tree} with {@link #input}, and not those that are given here. */
+    public PreviewSecrets(Inspection cluster, Tree tree, Specs.RenderInput input, boolean remoteBases) {
+        this.cluster = cluster;
+        this.knowledge = cluster.redactor.knowledge();
+        this.running = new RunningValues(cluster.redactor);
+        this.tree = tracer.trackReads("", tree);
+        this.input = input.withSecrets(inherited(SpecValues.of(input.request())));
+        this.remoteBases = remoteBases;
+        knowledge.learn(this.input.secrets());
+    }
+
+    public Tree tree() {
+        return tree;
+    }
+
+    public Specs.RenderInput input() {
+        return input;
+    }
+
+    /** The checkpoint says which values of the spec are a parent's secrets. Without any checkpoint, all may be. */
+    private Set<String> inherited(Set<String> given) {
+        Set<String> known = cluster.provenance.inherited();
+        // During a rollback the checkpoint knows only the values that are deployed, and the spec may hold newer ones.
+        boolean current = !isBlind()
+                && cluster.sync.spec().rollback().isEmpty()
+                && cluster.sync.status().observedGeneration() >= cluster.sync.generation();
+        return cluster.ancestry
+                .map(ancestry -> ancestry.secretsIn(given, known))
+                .orElse(current ? known : given);
+    }
+
+    /** Before anything of the render or of the cluster is shown. */
+    void learn(SourceRenderer.Result rendered, DesiredState declaration) {
+        GitSync sync = cluster.sync;
+        Map<ObjectKey, ProvenanceTracer.Versions> held = new HashMap<>();
+        cluster.record.forEach((key, object) -> held.put(key, RedactorSetup.versionsOf(object)));
+        rendered.release().ifPresent(_ -> knowledge.noteChart());
+        knowledge.learn(ProvenanceTracer.secretsOf(rendered.rendering()));
+        knowledge.learn(declaration.hookSecrets());
+        try {
+            Provenance provenance = tracer.trace(
+                    renderOf(sync, tree, input, rendered, declaration, remoteBases),
+                    cluster.provenance,
+                    () -> held,
+                    cluster.redactor.digests());
+            RedactorSetup.useProvenance(knowledge, sync.spec(), provenance);
+        } catch (IOException e) {
+            throw new Refusal("the files could not be read: " + e.getMessage());
+        }
+        learnRunning(declaration.manifests());
+    }
+
+    public static ProvenanceTracer.Render renderOf(
+            GitSync sync,
+            Tree tree,
+            Specs.RenderInput input,
+            SourceRenderer.Result rendered,
+            DesiredState declaration,
+            boolean remoteBases) {
+        return new ProvenanceTracer.Render(
+                tree,
+                rendered.rendering(),
+                rendered.release().isPresent(),
+                declaration::manifests,
+                SpecValues.of(input.request()),
+                SpecValues.addsNothing(sync.spec()) && !remoteBases);
+    }
+
+    private void learnRunning(Map<ObjectKey, Manifest> declared) {
+        Map<ObjectKey, Manifest> live = new ConcurrentHashMap<>();
+        Parallel.forEach(declared.values(), READS_AT_ONCE, manifest -> {
+            knowledge.noteObject(manifest.key());
+            knowledge.learn(SecretData.of(manifest));
+            try {
+                if (manifest.key().isSecret() || isBlind()) {
+                    cluster.live(manifest.key(), manifest.apiVersion())
+                            .ifPresent(found -> live.put(manifest.key(), Manifest.of(ObjectContent.of(found))));
+                }
+            } catch (ApiException _) {
+                // The preview reports that for the object.
+            }
+        });
+        live.values().forEach(object -> knowledge.learn(SecretData.of(object)));
+        if (isBlind()) {
+            Specs.references(cluster.sync).stream().filter(ObjectKey::isSecret).forEach(this::learnNamed);
+            earlierGenerated(live.values(), declared.keySet()).forEach(this::learnNamed);
+            live.forEach((key, object) -> running.learnReplaced(object, declared.getOrDefault(key, object)));
+        }
+    }
+
+    /** A generated Secret changes its name with its content, so the one that runs is found by what refers to it. */
+    private static Set<ObjectKey> earlierGenerated(Collection<Manifest> live, Set<ObjectKey> declared) {
+        Set<ObjectKey> secrets = new HashSet<>();
+        for (Manifest object : live) {
+            String namespace = object.key().namespace();
+            ValueLine.eachIn(object.tree(), line -> {
+                if (!namespace.isEmpty() && GeneratedNames.isOne(line.text())) {
+                    secrets.add(ApiResource.SECRETS.key(namespace, line.text()));
+                }
+            });
+        }
+        secrets.removeAll(declared);
+        return secrets;
+    }
+
+    private void learnNamed(ObjectKey secret) {
+        try {
+            cluster.live(secret, "v1").ifPresent(found -> knowledge.learn(SecretData.of(Manifest.of(found))));
+        } catch (ApiException _) {
+            // Only those that the render takes must be readable.
+        }
+    }
+
+    /** Before an object's change is shown. */
+    void compare(Manifest live, Manifest planned, Manifest desired) {
+        if (isBlind()) {
+            running.hide(live, planned, desired, hasSecretInputs(cluster.sync));
+        }
+    }
+
+    /** Whether nothing tells which of the running values are secret. */
+    private boolean isBlind() {
+        return !cluster.provenance.traced();
+    }
+
+    private static boolean hasSecretInputs(GitSync sync) {
+        GitSyncSpec spec = sync.spec();
+        return spec.decryption().isPresent()
+                || AncestorSecrets.isNested(sync)
+                || spec.kustomize().substituteFrom().stream()
+                        .anyMatch(ref -> ref.kind() == KustomizeSpec.ValuesRef.Kind.SECRET)
+                || spec.helm().valuesFrom().stream().anyMatch(ref -> ref.kind() == KustomizeSpec.ValuesRef.Kind.SECRET);
+    }
+}

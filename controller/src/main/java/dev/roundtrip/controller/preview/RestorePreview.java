@@ -1,0 +1,96 @@
+package dev.roundtrip.controller.preview;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.spec.StateSpec;
+import dev.roundtrip.controller.api.status.GitSyncStatus;
+import dev.roundtrip.controller.cluster.Refusal;
+import dev.roundtrip.controller.plan.restore.ObjectRestore;
+import dev.roundtrip.controller.source.Specs;
+import dev.roundtrip.controller.sync.journal.FolderTakeover;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.cache.BranchRepository;
+import dev.roundtrip.git.cache.Repositories;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.read.BadRecordException;
+import dev.roundtrip.writeback.read.FolderRecord;
+import dev.roundtrip.writeback.redact.Redactor;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The record that {@code diff} shows a restore from: before {@code takeover} is chosen too, to help with the choice. */
+public final class RestorePreview {
+    static final RestorePreview NONE = new RestorePreview(null, "", false);
+
+    private final @Nullable FolderRecord record;
+    private final String obstacle;
+    private final boolean chosen;
+
+    private RestorePreview(@Nullable FolderRecord record, String obstacle, boolean chosen) {
+        this.record = record;
+        this.obstacle = obstacle;
+        this.chosen = chosen;
+    }
+
+    /** Reads the state branch only for a GitSync that has yet to deploy or to write its folder. */
+    public static RestorePreview of(GitSync sync, Specs.Lookup lookup, Repositories repositories) {
+        GitSyncStatus status = sync.status();
+        StateSpec.Takeover takeover = sync.spec().state().takeover();
+        boolean chosen = takeover == StateSpec.Takeover.RESTORE;
+        // A folder that the GitSync began before its first deploy is no record to restore from.
+        boolean own =
+                chosen && !status.stateRevision().isEmpty() && status.history().isEmpty();
+        if (status.stateFolder().isEmpty()
+                || !(own
+                        || status.stateRevision().isEmpty()
+                        || status.appliedRevision().isEmpty())
+                || takeover == StateSpec.Takeover.OVERWRITE) {
+            return NONE;
+        }
+        try {
+            BranchRepository branch = repositories.branch(
+                    Specs.remote(sync, sync.spec().stateUrl(), sync.spec().stateSecretRef(), lookup),
+                    status.stateBranch());
+            FolderRecord record = FolderRecord.of(
+                    own ? null : branch.fetchTip().map(branch::tree).orElse(null), status.stateFolder());
+            return record.clusterUid().isEmpty() && !chosen ? NONE : new RestorePreview(record, "", chosen);
+        } catch (GitException | IOException | BadRecordException | Refusal e) {
+            return new RestorePreview(null, String.valueOf(e.getMessage()), chosen);
+        }
+    }
+
+    /**
+     * For an object that does not exist.
+     *
+     * @param cloud whether it stands for something in a cloud
+     * @throws Refusal if the restore that was chosen would wait
+     */
+    Optional<ObjectRestore> find(ObjectKey key, boolean cloud, Redactor redactor, Consumer<String> notices) {
+        if (record != null && !record.exists()) {
+            notices.accept(FolderTakeover.NO_FOLDER);
+            if (cloud && chosen) {
+                throw new Refusal("it would wait with AwaitingTakeover: " + FolderTakeover.NO_RECORD_OF_CLOUD);
+            }
+        }
+        String why = obstacle;
+        try {
+            Optional<ObjectRestore> found = Optional.ofNullable(record)
+                    .flatMap(folder -> ObjectRestore.of(folder.withMaskedNames(redactor), key));
+            if (found.isPresent() && !chosen) {
+                notices.accept(
+                        "missing objects are shown as spec.state.takeover: Restore would create them, from another cluster's record");
+            }
+            if (why.isEmpty()) {
+                return found;
+            }
+        } catch (BadRecordException e) {
+            why = String.valueOf(e.getMessage());
+        }
+        if (chosen) {
+            throw new Refusal("the restore would wait: " + why);
+        }
+        notices.accept("what a restore would carry over cannot be shown: " + why);
+        return Optional.empty();
+    }
+}

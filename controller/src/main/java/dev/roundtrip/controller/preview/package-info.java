@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.preview;
+
+import org.jspecify.annotations.NullMarked;

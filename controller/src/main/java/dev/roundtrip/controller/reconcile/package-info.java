@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.reconcile;
+
+import org.jspecify.annotations.NullMarked;

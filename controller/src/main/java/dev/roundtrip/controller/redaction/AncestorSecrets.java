@@ -1,0 +1,102 @@
+package dev.roundtrip.controller.redaction;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.MetadataKeys;
+import dev.roundtrip.controller.checkpoint.CheckpointStore;
+import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.origin.SecretKnowledge;
+import dev.roundtrip.writeback.secret.KnownSecrets;
+import dev.roundtrip.writeback.secret.SecretSpans;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What the GitSyncs above a nested one know to be secret. It is read from their checkpoints, which works after a
+ * restart, across shards and from the command line.
+ *
+ * @param flowed what the parent put from its secrets into this GitSync or an object that it names, however ordinary
+ */
+public record AncestorSecrets(List<Ancestor> ancestors, Set<String> flowed) {
+    public static final AncestorSecrets NONE = new AncestorSecrets(List.of(), Set.of());
+
+    private static final int DEEPEST = 8;
+
+    public record Ancestor(GitSync sync, KnownSecrets secrets) {}
+
+    public static boolean isNested(GitSync sync) {
+        String parent = sync.annotations().getOrDefault(MetadataKeys.SYNC, sync.id());
+        return !parent.equals(sync.id());
+    }
+
+    /**
+     * Throws what reading a GitSync or a checkpoint does.
+     *
+     * @param named the Secrets and ConfigMaps that the spec names
+     */
+    public static AncestorSecrets read(ApiServer api, GitSync sync, Set<ObjectKey> named) {
+        List<Ancestor> ancestors = new ArrayList<>();
+        Set<String> flowed = new HashSet<>();
+        Set<String> visited = new HashSet<>(Set.of(sync.id()));
+        GitSync child = sync;
+        while (ancestors.size() < DEEPEST) {
+            GitSync parent = ownerOf(api, child.annotations().getOrDefault(MetadataKeys.SYNC, ""))
+                    .orElse(null);
+            if (parent == null || !visited.add(parent.id())) {
+                break;
+            }
+            ObjectKey key = ApiResource.GIT_SYNCS.key(child.namespace(), child.name());
+            CheckpointStore.Contents checkpoint = new CheckpointStore(api, parent).load();
+            // Whoever may edit a GitSync can make it name any parent.
+            if (checkpoint.objects().stream().map(ObjectCheckpoint::key).noneMatch(key::equals)) {
+                break;
+            }
+            KnownSecrets secrets = new KnownSecrets();
+            RedactorSetup.load(new SecretKnowledge(secrets), checkpoint);
+            ancestors.add(new Ancestor(parent, secrets));
+            if (ancestors.size() == 1) {
+                flowed.addAll(checkpoint.head().provenance().of(key).allParts());
+            }
+            named.forEach(each ->
+                    flowed.addAll(checkpoint.head().provenance().of(each).allParts()));
+            child = parent;
+        }
+        return new AncestorSecrets(ancestors, flowed);
+    }
+
+    /**
+     * The stretches of a nested GitSync's {@link SpecValues} that are secret.
+     *
+     * @param earlier those that were found before, which stay secret when the parent is gone
+     */
+    public Set<String> secretsIn(Collection<String> given, Set<String> earlier) {
+        Set<String> found = new HashSet<>();
+        for (String value : given) {
+            SecretSpans spans = new SecretSpans(value);
+            ancestors.forEach(ancestor -> ancestor.secrets().findIn(spans, KnownSecrets.Filter.ALL));
+            flowed.forEach(part -> spans.addEach(part, true));
+            earlier.forEach(part -> spans.addEach(part, true));
+            found.addAll(spans.parts());
+        }
+        return found;
+    }
+
+    /** The GitSync that an object's mark names, if it exists. */
+    public static Optional<GitSync> ownerOf(ApiServer api, String mark) {
+        String[] id = mark.split("/", -1);
+        return id.length == 2 && id[0].matches("[a-z0-9-]++") && id[1].matches("[a-z0-9][a-z0-9.-]*+")
+                ? api.find(ApiResource.GIT_SYNCS.path(id[0], id[1])).map(GitSync::read)
+                : Optional.empty();
+    }
+
+    @Override
+    public String toString() {
+        return "Ancestry[" + ancestors.size() + "]";
+    }
+}

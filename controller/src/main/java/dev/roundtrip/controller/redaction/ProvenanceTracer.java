@@ -1,0 +1,257 @@
+package dev.roundtrip.controller.redaction;
+
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.model.DerivedValue;
+import dev.roundtrip.renderer.model.RenderResult;
+import dev.roundtrip.writeback.origin.ObjectOrigin;
+import dev.roundtrip.writeback.origin.Place;
+import dev.roundtrip.writeback.origin.Provenance;
+import dev.roundtrip.writeback.origin.ValueLine;
+import dev.roundtrip.writeback.secret.Rarity;
+import dev.roundtrip.writeback.secret.SecretDigests;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Works out the {@link Provenance} of one GitSync's renders. For one thread at a time. */
+public final class ProvenanceTracer {
+    /**
+     * @param objects the manifests to apply
+     * @param given {@link SpecValues#of} its request
+     * @param filesOnly whether the spec adds nothing to the files, and Kustomize may fetch nothing
+     */
+    public record Render(
+            Tree tree,
+            RenderResult rendering,
+            boolean chart,
+            Supplier<Map<ObjectKey, Manifest>> objects,
+            Set<String> given,
+            boolean filesOnly) {}
+
+    /**
+     * What is remembered of an object, which may be older than the render.
+     *
+     * @param declared the manifests that it is held to, or is about to be
+     * @param live what the cluster holds
+     */
+    public record Versions(List<Manifest> declared, List<Manifest> live) {
+        static final Versions NOTHING = new Versions(List.of(), List.of());
+    }
+
+    private record Traced(Manifest manifest, Set<DerivedValue> derived, ObjectOrigin origin) {}
+
+    private final SourceLiterals files = new SourceLiterals();
+    private Map<ObjectKey, Traced> last = Map.of();
+    private String repository = "";
+
+    /** The tree to render from, so that it is known which files the render read. */
+    public Tree trackReads(String url, Tree tree) {
+        if (!url.equals(repository)) {
+            repository = url;
+            files.repositoryChanged();
+            last = Map.of();
+        }
+        return files.trackReads(tree);
+    }
+
+    /** The values that a render has shown to be secret. A single word that was computed counts only in its place. */
+    public static Set<String> secretsOf(RenderResult rendering) {
+        Set<String> secrets = new HashSet<>(rendering.secrets());
+        rendering.derived().stream()
+                .flatMap(value -> value.parts().stream())
+                .filter(part -> Rarity.of(part).isAtLeast(Rarity.DISTINCT))
+                .forEach(secrets::add);
+        return secrets;
+    }
+
+    /** What {@code before} says of older values stays for as long as an object holds them. */
+    public Provenance trace(
+            Render render, Provenance before, Supplier<Map<ObjectKey, Versions>> remembered, SecretDigests digests)
+            throws IOException {
+        RenderResult rendering = render.rendering();
+        boolean plain = render.filesOnly()
+                && !render.chart()
+                && rendering.derived().isEmpty()
+                && !SourceLiterals.hasSubmodules(render.tree());
+        if (plain
+                && before.traced()
+                && before.objects().isEmpty()
+                && before.names().isEmpty()) {
+            last = Map.of();
+            return Provenance.PLAIN.withInherited(before.inherited());
+        }
+        files.scan(render.tree());
+        Map<ObjectKey, Manifest> objects = render.objects().get();
+        Map<ObjectKey, Versions> held = remembered.get();
+        Map<ObjectKey, Set<DerivedValue>> flows = SecretFlows.byObject(rendering.derived(), objects.keySet());
+        Set<String> given = linesOf(render.given());
+        // Where a chart puts its secrets is known from rendering it twice, but a manifest may be decrypted in place.
+        Set<String> decrypted = render.chart() ? Set.of() : linesOf(rendering.secrets());
+        Map<ObjectKey, Traced> traced = new HashMap<>();
+        Map<ObjectKey, ObjectOrigin> origins = new HashMap<>();
+        held.keySet().forEach(key -> origins.put(key, before.of(key)));
+        objects.forEach((key, manifest) -> {
+            Set<DerivedValue> derived = flows.getOrDefault(key, Set.of());
+            Traced known = last.get(key);
+            if (known == null
+                    || !known.manifest().equals(manifest)
+                    || !known.derived().equals(derived)) {
+                known = new Traced(
+                        manifest,
+                        derived,
+                        plain ? ObjectOrigin.LITERAL : originOf(manifest, derived, given, decrypted));
+            }
+            traced.put(key, known);
+            origins.put(key, covering(known, before.of(key), held.getOrDefault(key, Versions.NOTHING)));
+        });
+        last = traced;
+        Map<String, String> names = names(before, held.keySet(), objects.keySet(), flows, digests);
+        origins.values().removeIf(ObjectOrigin.LITERAL::equals);
+        return new Provenance(true, origins, names, before.inherited());
+    }
+
+    private static Set<String> linesOf(Set<String> values) {
+        Set<String> lines = new HashSet<>();
+        values.forEach(value -> ValueLine.eachOf(value, lines::add));
+        return lines;
+    }
+
+    /** A line that the spec or a secret holds too counts as spelled out only if a file has it under the same name. */
+    private ObjectOrigin originOf(
+            Manifest manifest, Set<DerivedValue> derived, Set<String> given, Set<String> decrypted) {
+        ObjectNode tree = manifest.tree();
+        List<ValueLine> lines = linesOf(manifest.key(), tree);
+        Map<String, Set<String>> parts = SecretFlows.parts(manifest, tree, lines, derived);
+        Set<String> spelled = new HashSet<>();
+        Set<String> foreign = new HashSet<>();
+        for (ValueLine line : lines) {
+            String name = line.place().name();
+            Predicate<String> doubtful = text -> given.contains(text) || decrypted.contains(text);
+            // A line that is masked in its place need not cast doubt on the same text in another.
+            boolean ours = files.contain(line.text())
+                    ? !doubtful.test(line.text())
+                            || line.place().isKey()
+                            || files.containUnder(name, line.text())
+                            || parts.getOrDefault(name, Set.of()).contains(line.text())
+                    : !doubtful.test(line.text()) && setsSpelledValue(line.text(), doubtful);
+            (ours ? spelled : foreign).add(line.text());
+            if (!ours && decrypted.contains(line.text()) && isValue(line.place())) {
+                parts.computeIfAbsent(name, _ -> new HashSet<>()).add(line.text());
+            }
+        }
+        return origin(spelled, foreign, parts);
+    }
+
+    /** Whether a template has put a value that a file spells out into a line such as {@code password: value}. */
+    private boolean setsSpelledValue(String line, Predicate<String> doubtful) {
+        String setting = ValueLine.setting(line);
+        if (setting.isEmpty()) {
+            return false;
+        }
+        String value = FileLiterals.unquoted(line.substring(setting.length()).strip());
+        return files.contain(value) && !doubtful.test(value) && files.contain(FileLiterals.nameOf(setting));
+    }
+
+    private static boolean isValue(Place place) {
+        return !place.isKey() && (place.zone() == Place.Zone.DATA || place.zone() == Place.Zone.STRUCTURE);
+    }
+
+    /** The origin of a new manifest, widened to the older ones that the object still has. */
+    private static ObjectOrigin covering(Traced now, ObjectOrigin old, Versions held) {
+        ObjectOrigin origin = now.origin();
+        List<Manifest> older = held.declared().stream()
+                .filter(manifest -> !manifest.equals(now.manifest()))
+                .toList();
+        if ((older.isEmpty() && (old.parts().isEmpty() || old.parts().equals(origin.parts())))
+                || (old.equals(ObjectOrigin.LITERAL) && origin.equals(ObjectOrigin.LITERAL))) {
+            return origin;
+        }
+        Set<String> spelled = new HashSet<>();
+        Set<String> foreign = new HashSet<>();
+        List<ValueLine> current = linesOf(now.manifest());
+        current.forEach(line -> (origin.isLiteral(line.text()) ? spelled : foreign).add(line.text()));
+        for (Manifest manifest : older) {
+            linesOf(manifest).stream()
+                    .map(ValueLine::text)
+                    .filter(text -> !spelled.contains(text))
+                    .forEach(text -> (old.isLiteral(text) ? spelled : foreign).add(text));
+        }
+        return origin(spelled, foreign, stillHeld(origin, old, current, older, held.live()));
+    }
+
+    private static Map<String, Set<String>> stillHeld(
+            ObjectOrigin origin, ObjectOrigin old, List<ValueLine> current, List<Manifest> older, List<Manifest> live) {
+        Map<String, Set<String>> parts = new HashMap<>();
+        origin.parts().forEach((name, texts) -> parts.put(name, new HashSet<>(texts)));
+        List<ValueLine> held = new ArrayList<>();
+        older.forEach(manifest -> held.addAll(linesOf(manifest)));
+        live.forEach(manifest -> held.addAll(linesOf(manifest)));
+        old.parts().forEach((name, texts) -> {
+            for (String part : texts) {
+                Predicate<ValueLine> holds =
+                        line -> line.place().name().equals(name) && line.text().contains(part);
+                boolean nowSpelled = current.stream().filter(holds).anyMatch(line -> origin.isLiteral(line.text()));
+                if (!nowSpelled && held.stream().anyMatch(holds)) {
+                    parts.computeIfAbsent(name, _ -> new HashSet<>()).add(part);
+                }
+            }
+        });
+        return parts;
+    }
+
+    private static ObjectOrigin origin(Set<String> spelled, Set<String> foreign, Map<String, Set<String>> parts) {
+        spelled.removeAll(foreign);
+        boolean listsSpelled = spelled.size() < foreign.size();
+        return new ObjectOrigin(
+                listsSpelled,
+                (listsSpelled ? spelled : foreign).stream().map(ValueLine::hash).collect(Collectors.toSet()),
+                parts);
+    }
+
+    /** A name keeps the keyed form that it has, so that a command finds it on the state branch without the digest key. */
+    private static Map<String, String> names(
+            Provenance before,
+            Set<ObjectKey> held,
+            Set<ObjectKey> declared,
+            Map<ObjectKey, Set<DerivedValue>> flows,
+            SecretDigests digests) {
+        Map<String, String> names = new HashMap<>();
+        for (ObjectKey key : before.names().isEmpty() ? Set.<ObjectKey>of() : held) {
+            for (String name : List.of(key.name(), key.namespace())) {
+                if (before.names().containsKey(name)) {
+                    names.put(name, before.names().get(name));
+                }
+            }
+        }
+        for (ObjectKey key : declared) {
+            SecretFlows.names(key, flows.getOrDefault(key, Set.of()))
+                    .forEach((name, parts) ->
+                            names.put(name, before.names().getOrDefault(name, digests.maskName(name, parts))));
+        }
+        return names;
+    }
+
+    private static List<ValueLine> linesOf(Manifest manifest) {
+        return linesOf(manifest.key(), manifest.tree());
+    }
+
+    /** Takes a Secret's values out of {@code tree}, since they are masked whatever their origin. */
+    private static List<ValueLine> linesOf(ObjectKey key, ObjectNode tree) {
+        if (key.isSecret() && tree.path("data") instanceof ObjectNode data) {
+            data.properties().forEach(entry -> entry.setValue(data.nullNode()));
+        }
+        List<ValueLine> lines = new ArrayList<>();
+        ValueLine.eachIn(tree, lines::add);
+        return lines;
+    }
+}

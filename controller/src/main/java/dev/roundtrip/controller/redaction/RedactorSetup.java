@@ -1,0 +1,84 @@
+package dev.roundtrip.controller.redaction;
+
+import dev.roundtrip.controller.api.spec.GitSyncSpec;
+import dev.roundtrip.controller.checkpoint.CheckpointStore;
+import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
+import dev.roundtrip.controller.checkpoint.SyncCheckpoint;
+import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.origin.GeneratedNames;
+import dev.roundtrip.writeback.origin.Provenance;
+import dev.roundtrip.writeback.origin.SecretKnowledge;
+import dev.roundtrip.writeback.redact.Redactor;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Teaches a redactor what a checkpoint holds. The controller and the commands do that alike. */
+public final class RedactorSetup {
+    private RedactorSetup() {}
+
+    /** Returns the provenance, which is still to be given to {@link #useProvenance}. */
+    public static Provenance load(Redactor redactor, GitSyncSpec spec, CheckpointStore.Contents checkpoint) {
+        load(redactor.knowledge(), checkpoint);
+        return assumedProvenance(redactor, spec, checkpoint.head(), checkpoint.objects());
+    }
+
+    public static void useProvenance(SecretKnowledge knowledge, GitSyncSpec spec, Provenance provenance) {
+        boolean oneRepository = RepositoryUrl.identity(spec.stateUrl())
+                .equals(RepositoryUrl.identity(spec.source().url()));
+        knowledge.use(oneRepository ? provenance : provenance.withoutLiterals());
+    }
+
+    public static void load(SecretKnowledge knowledge, CheckpointStore.Contents checkpoint) {
+        knowledge.learn(checkpoint.head().secrets());
+        checkpoint.head().release().ifPresent(_ -> knowledge.noteChart());
+        for (ObjectCheckpoint object : checkpoint.objects()) {
+            knowledge.noteObject(object.key());
+            if (object.key().isSecret()) {
+                allVersions(object).forEach(version -> knowledge.learn(SecretData.of(version)));
+            }
+        }
+    }
+
+    /**
+     * What can be assumed of a checkpoint that has no provenance, until a render gives it one: the files spell out all
+     * if the spec adds nothing and they are no chart, and otherwise nothing. A generated Secret's name is keyed.
+     */
+    public static Provenance assumedProvenance(
+            Redactor redactor, GitSyncSpec spec, SyncCheckpoint head, Collection<ObjectCheckpoint> objects) {
+        Provenance stored = head.provenance();
+        if (stored.traced()) {
+            return stored;
+        }
+        Map<String, String> names = new HashMap<>(stored.names());
+        for (ObjectCheckpoint object : objects) {
+            ObjectKey key = object.key();
+            GeneratedNames.suffixOf(key.isSecret() ? key.name() : "")
+                    .ifPresent(suffix ->
+                            names.putIfAbsent(key.name(), redactor.digests().maskName(key.name(), List.of(suffix))));
+        }
+        boolean plain = SpecValues.addsNothing(spec) && head.release().isEmpty() && names.isEmpty();
+        return new Provenance(plain, stored.objects(), names, stored.inherited());
+    }
+
+    /** What is remembered of an object, for the {@link ProvenanceTracer}. */
+    public static ProvenanceTracer.Versions versionsOf(ObjectCheckpoint object) {
+        return new ProvenanceTracer.Versions(
+                Stream.of(
+                                object.pending(),
+                                object.state() == null ? null : object.state().declared())
+                        .filter(Objects::nonNull)
+                        .toList(),
+                object.state() == null ? List.of() : List.of(object.state().seen()));
+    }
+
+    private static Stream<Manifest> allVersions(ObjectCheckpoint object) {
+        ProvenanceTracer.Versions held = versionsOf(object);
+        return Stream.concat(held.declared().stream(), held.live().stream());
+    }
+}

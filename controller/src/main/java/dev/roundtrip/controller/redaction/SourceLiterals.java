@@ -1,0 +1,112 @@
+package dev.roundtrip.controller.redaction;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.writeback.origin.ValueLine;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * What the files spell out that a GitSync's renders have read. A renderer reads a file again only when it has changed,
+ * so this must live as long as the renderer does. Submodules are other repositories, and do not count.
+ */
+final class SourceLiterals {
+    private static final String MODULES = ".gitmodules";
+
+    private final Set<String> unscanned = ConcurrentHashMap.newKeySet();
+    private final Map<String, long[]> scanned = new HashMap<>();
+    private long[] hashes = {};
+
+    /** The same tree, whose reads are noted. */
+    Tree trackReads(Tree tree) {
+        return new Tree() {
+            @Override
+            public Optional<Entry> find(String path) throws IOException {
+                return tree.find(path);
+            }
+
+            @Override
+            public List<Entry> list(Entry folder) throws IOException {
+                return tree.list(folder);
+            }
+
+            @Override
+            public byte[] read(Entry file) throws IOException {
+                unscanned.add(file.path());
+                return tree.read(file);
+            }
+        };
+    }
+
+    /** The source is another repository now. Files that it shares with the last one will not be read again. */
+    void repositoryChanged() {
+        unscanned.addAll(scanned.keySet());
+    }
+
+    static boolean hasSubmodules(Tree tree) throws IOException {
+        return tree.find(MODULES).isPresent();
+    }
+
+    /** Takes in the files that have been read since the last call. */
+    void scan(Tree tree) throws IOException {
+        if (unscanned.isEmpty()) {
+            return;
+        }
+        List<String> submodules = submodules(tree);
+        for (String path : List.copyOf(unscanned)) {
+            Optional<Tree.Entry> file = tree.find(path)
+                    .filter(entry -> entry.type() == Tree.Type.FILE)
+                    .filter(_ -> submodules.stream().noneMatch(path::startsWith));
+            if (file.isPresent()) {
+                scanned.put(path, distinct(FileLiterals.of(path, tree.read(file.get()))));
+            } else {
+                scanned.remove(path);
+            }
+            unscanned.remove(path);
+        }
+        hashes =
+                distinct(scanned.values().stream().flatMapToLong(Arrays::stream).toArray());
+    }
+
+    boolean contain(String line) {
+        return Arrays.binarySearch(hashes, ValueLine.hash(line)) >= 0;
+    }
+
+    boolean containUnder(String name, String line) {
+        return Arrays.binarySearch(hashes, FileLiterals.pair(name, line)) >= 0;
+    }
+
+    private static List<String> submodules(Tree tree) throws IOException {
+        List<String> folders = new ArrayList<>();
+        Optional<Tree.Entry> file = tree.find(MODULES).filter(entry -> entry.type() == Tree.Type.FILE);
+        if (file.isPresent()) {
+            ValueLine.eachOf(new String(tree.read(file.get()), UTF_8), line -> {
+                String[] setting = line.split("=", 2);
+                if (setting.length == 2 && setting[0].strip().equalsIgnoreCase("path")) {
+                    folders.add(setting[1].strip().replaceAll("^\"|/?\"?$", "") + "/");
+                }
+            });
+        }
+        return folders;
+    }
+
+    /** Sorts {@code all} in place. */
+    private static long[] distinct(long[] all) {
+        Arrays.sort(all);
+        int count = 0;
+        for (long hash : all) {
+            if (count == 0 || all[count - 1] != hash) {
+                all[count++] = hash;
+            }
+        }
+        return Arrays.copyOf(all, count);
+    }
+}

@@ -1,0 +1,227 @@
+package dev.roundtrip.controller.render;
+
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.Refusal;
+import dev.roundtrip.controller.cluster.ServedKinds;
+import dev.roundtrip.controller.plan.model.WritePolicy;
+import dev.roundtrip.controller.plan.order.Hook;
+import dev.roundtrip.controller.plan.order.Normaliser;
+import dev.roundtrip.controller.redaction.SecretData;
+import dev.roundtrip.git.Digests;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.model.RenderResult;
+import dev.roundtrip.renderer.model.RenderedObject;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+
+/** A render placed in a cluster: each object with its true key and the manifest to apply. */
+public final class DesiredState {
+    /** @param chartCrd whether it is from a chart's {@code crds/}, which several charts may share */
+    public record Target(
+            Manifest manifest,
+            String origin,
+            List<String> notices,
+            String fault,
+            int wave,
+            WritePolicy handling,
+            boolean chartCrd) {
+        public ObjectKey key() {
+            return manifest.key();
+        }
+
+        @Override
+        public String toString() {
+            return key() + " (" + origin + ")";
+        }
+    }
+
+    public record HookTarget(Manifest manifest, Hook hook, String origin) {
+        /** Its key, with the prefix for a name that is generated. */
+        public String label() {
+            return manifest.key()
+                    + (manifest.key().name().isEmpty() ? Json.text(manifest.tree(), "metadata", "generateName") : "");
+        }
+
+        @Override
+        public String toString() {
+            return label() + " (" + origin + ")";
+        }
+    }
+
+    private record Normalised(
+            String namespace, Normaliser.Result result, Optional<Hook> hook, int wave, WritePolicy handling) {}
+
+    /** @param served whether the server has the kind at the manifest's version */
+    private record Place(String namespace, boolean served) {}
+
+    public static final DesiredState NONE = new DesiredState(0);
+
+    public final Map<ObjectKey, Target> targets;
+
+    public final List<HookTarget> hooks = new ArrayList<>();
+
+    /** The CRDs of this render, by the group and kind that each defines. */
+    private final Map<ObjectKey, Definition> definitions = new HashMap<>();
+
+    private record Definition(ObjectKey key, boolean namespaced) {}
+
+    /** By identity, since the renderer hands back the same instance for an unchanged file. */
+    private final IdentityHashMap<Manifest, Normalised> normalised;
+
+    private boolean served = true;
+
+    private DesiredState(int objects) {
+        targets = LinkedHashMap.newLinkedHashMap(objects);
+        normalised = new IdentityHashMap<>(objects);
+    }
+
+    /** @throws Refusal if one object is declared in two ways */
+    public static DesiredState of(
+            RenderResult rendering, ServedKinds kinds, String targetNamespace, DesiredState previous) {
+        DesiredState declaration = new DesiredState(rendering.objects().size());
+        rendering.objects().stream()
+                .map(RenderedObject::manifest)
+                .filter(manifest -> manifest.key().is(ApiResource.DEFINITIONS.group(), ApiResource.DEFINITIONS.kind()))
+                .forEach(declaration::define);
+        Map<String, Map<String, Place>> places = new HashMap<>();
+        for (RenderedObject object : rendering.objects()) {
+            Manifest manifest = object.manifest();
+            Place place = places.computeIfAbsent(manifest.apiVersion(), _ -> new HashMap<>())
+                    .computeIfAbsent(manifest.key().kind(), _ -> declaration.placeOf(manifest, kinds, targetNamespace));
+            declaration.served &= place.served();
+            declaration.add(object, place.namespace(), previous);
+        }
+        return declaration;
+    }
+
+    /** Hooks alone make an app, but do not justify pruning all that it had. */
+    public boolean isEmpty(boolean hadObjects) {
+        return targets.isEmpty() && (hadObjects || hooks.isEmpty());
+    }
+
+    public Map<ObjectKey, Manifest> manifests() {
+        Map<ObjectKey, Manifest> manifests = HashMap.newHashMap(targets.size());
+        targets.forEach((key, target) -> manifests.put(key, target.manifest()));
+        return manifests;
+    }
+
+    /** The values of the Secrets that are hooks, which are not remembered as other objects are. */
+    public Set<String> hookSecrets() {
+        return hooks.stream()
+                .flatMap(hook -> SecretData.of(hook.manifest()).stream())
+                .collect(Collectors.toSet());
+    }
+
+    public boolean isHook(ObjectKey key) {
+        return hooks.stream().anyMatch(hook -> hook.manifest().key().equals(key));
+    }
+
+    /** Equal for equal renders. Not of the placed manifests, which change when an unknown kind turns out cluster-scoped. */
+    public String digest() {
+        return Digests.of(normalised.keySet().stream()
+                .map(manifest -> Digests.of(manifest.json()))
+                .distinct()
+                .sorted()
+                .toList());
+    }
+
+    /** The CRD in this render that defines an object's kind. */
+    public Optional<ObjectKey> definitionOf(ObjectKey key) {
+        return Optional.ofNullable(definitions.get(kindOf(key))).map(Definition::key);
+    }
+
+    /** Where a manifest can be written, if its kind is served at its version. */
+    public static Optional<ApiResource> resourceOf(Manifest manifest, ServedKinds kinds) {
+        return kinds.nearest(manifest.key().group(), manifest.key().kind(), manifest.apiVersion())
+                .filter(resource -> resource.apiVersion().equals(manifest.apiVersion()));
+    }
+
+    /** Whether {@link #resourceOf} has every object and hook. */
+    public boolean isServed() {
+        return served;
+    }
+
+    /** Why {@link #resourceOf} is empty, and the way out. */
+    public static String whyUnserved(Manifest manifest, ServedKinds kinds) {
+        String version = manifest.apiVersion();
+        String kind = manifest.key().kind();
+        if (kinds.isUnavailable(version)) {
+            return version + " is unavailable: check its APIService and the server behind it";
+        }
+        return kinds.nearest(manifest.key().group(), kind, version)
+                .map(other -> kind + " is not served at " + version + ": use " + other.apiVersion())
+                .orElse("unknown kind " + kind + " in " + version
+                        + ": install its CRD, or correct apiVersion and kind");
+    }
+
+    private void define(Manifest crd) {
+        JsonNode spec = crd.tree().path("spec");
+        definitions.put(
+                new ObjectKey(Json.text(spec, "group"), Json.text(spec, "names", "kind"), "", ""),
+                new Definition(
+                        ApiResource.DEFINITIONS.key("", crd.key().name()),
+                        !Json.text(spec, "scope").equals("Cluster")));
+    }
+
+    private Place placeOf(Manifest manifest, ServedKinds kinds, String targetNamespace) {
+        ObjectKey written = manifest.key();
+        Optional<Boolean> namespaced = kinds.nearest(written.group(), written.kind(), manifest.apiVersion())
+                .map(ApiResource::namespaced)
+                .or(() -> Optional.ofNullable(definitions.get(kindOf(written))).map(Definition::namespaced));
+        return new Place(
+                namespaced.orElse(true) ? targetNamespace : "",
+                resourceOf(manifest, kinds).isPresent());
+    }
+
+    private void add(RenderedObject object, String namespace, DesiredState previous) {
+        Manifest manifest = object.manifest();
+        Normalised known = previous.normalised.get(manifest);
+        if (known == null || !known.namespace().equals(namespace)) {
+            known = new Normalised(
+                    namespace,
+                    Normaliser.normalise(manifest, namespace),
+                    Hook.of(manifest),
+                    Hook.waveOf(manifest),
+                    WritePolicy.of(manifest));
+        }
+        normalised.put(manifest, known);
+        Normaliser.Result result = known.result();
+        if (known.hook().isPresent()) {
+            if (!result.fault().isEmpty()) {
+                throw new Refusal("The hook " + manifest.key() + " (" + object.origin() + "): " + result.fault());
+            }
+            hooks.add(new HookTarget(result.manifest(), known.hook().get(), object.origin()));
+            return;
+        }
+        Target target = new Target(
+                result.manifest(),
+                object.origin(),
+                result.notices(),
+                result.fault(),
+                known.wave(),
+                known.handling(),
+                object.chartCrd());
+        Target twin = targets.putIfAbsent(target.key(), target);
+        // Like Helm, take the first of a CRD that a chart and its dependency both bring.
+        if (twin != null
+                && !(twin.chartCrd() && target.chartCrd())
+                && !twin.manifest().equals(target.manifest())) {
+            throw new Refusal("%s is declared in different ways in %s and %s: remove one"
+                    .formatted(target.key(), twin.origin(), target.origin()));
+        }
+    }
+
+    private static ObjectKey kindOf(ObjectKey key) {
+        return new ObjectKey(key.group(), key.kind(), "", "");
+    }
+}

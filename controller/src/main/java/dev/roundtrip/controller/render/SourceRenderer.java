@@ -1,0 +1,162 @@
+package dev.roundtrip.controller.render;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.spec.GitSyncSpec;
+import dev.roundtrip.controller.api.spec.HelmSpec;
+import dev.roundtrip.controller.checkpoint.ChartRelease;
+import dev.roundtrip.controller.checkpoint.GeneratedSecrets;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Discovery;
+import dev.roundtrip.controller.release.LiveObjects;
+import dev.roundtrip.controller.release.Regeneration;
+import dev.roundtrip.controller.release.ReleaseRenderer;
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.Renderer;
+import dev.roundtrip.renderer.model.ClusterAccess;
+import dev.roundtrip.renderer.model.HelmOptions;
+import dev.roundtrip.renderer.model.RemoteChart;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderRequest;
+import dev.roundtrip.renderer.model.RenderResult;
+import dev.roundtrip.renderer.model.RenderTools;
+import dev.roundtrip.renderer.plain.InputFiles;
+import java.util.Optional;
+
+/** Renders a GitSync's source. A chart is rendered again only when its inputs have changed. */
+public final class SourceRenderer {
+    /** @param release empty unless the source is a chart */
+    public record Result(RenderResult rendering, Optional<ChartRelease> release) {}
+
+    private final Renderer renderer;
+    private final ApiServer api;
+    private final Discovery discovery;
+    private final boolean deploying;
+
+    /** For a command, whose user need not be allowed to read all that is rendered. */
+    public SourceRenderer(RenderTools tools, ApiServer api) {
+        this(tools, api, new Discovery(api), false);
+    }
+
+    /** @param api the identity with which a chart looks things up */
+    public SourceRenderer(RenderTools tools, ApiServer api, Discovery discovery) {
+        this(tools, api, discovery, true);
+    }
+
+    private SourceRenderer(RenderTools tools, ApiServer api, Discovery discovery, boolean deploying) {
+        this.renderer = new Renderer(tools);
+        this.api = api;
+        this.discovery = discovery;
+        this.deploying = deploying;
+    }
+
+    /** Whether {@link #render} would run Helm, and so ask the cluster what it has. */
+    public boolean needsCluster(GitSync sync, Tree tree, RenderRequest request, Optional<ChartRelease> remembered)
+            throws RenderException {
+        String digest = renderer.chartDigest(tree, request).orElse(null);
+        return digest != null
+                && reusable(sync, digest, withVariablesReplaced(tree, request, digest, remembered))
+                        .isEmpty();
+    }
+
+    public Result render(GitSync sync, Tree tree, RenderRequest request, Optional<ChartRelease> remembered)
+            throws RenderException {
+        String digest = renderer.chartDigest(tree, request).orElse(null);
+        if (digest == null) {
+            return new Result(renderer.render(tree, request), Optional.empty());
+        }
+        ReleaseRenderer chart = new ReleaseRenderer(
+                renderer,
+                tree,
+                base -> upgrading(request, base),
+                new LiveObjects(api, discovery, sync.targetNamespace(), deploying));
+        ChartRelease release = reusable(sync, digest, withVariablesReplaced(tree, request, digest, remembered))
+                .filter(kept -> !chart.isOutdated(kept))
+                .orElse(null);
+        if (release == null) {
+            Optional<ChartRelease> ours = remembered.filter(SourceRenderer::isOurs);
+            int base = ours.map(ChartRelease::baseRevision)
+                    .orElseGet(() -> HelmRelease.find(api, sync)
+                            .map(HelmRelease::revision)
+                            .orElse(0));
+            ChartRelease.Progress observed =
+                    ours.isPresent() ? ChartRelease.Progress.OBSERVED_SINCE : ChartRelease.Progress.OBSERVED;
+            ChartRelease.Progress progress = isObserving(sync) ? observed : ChartRelease.Progress.RENDERED;
+            release = chart.next(digest, base, progress, ours, Regeneration.due(sync, remembered));
+        } else if (release.generated().basis() == GeneratedSecrets.Basis.NONE) {
+            release = chart.probe(release);
+        }
+        return new Result(renderer.finish(tree, request, release.output()), Optional.of(release));
+    }
+
+    private RenderRequest upgrading(RenderRequest request, int base) {
+        HelmOptions helm = request.helm().withCluster(new ClusterAccess(api.kubeconfig()));
+        return with(request, base == 0 ? helm : helm.upgrading(base));
+    }
+
+    /** The paths that the last render depended on. */
+    public InputFiles inputs(Tree tree, RenderRequest request) throws RenderException {
+        return renderer.inputs(tree, request);
+    }
+
+    public long count() {
+        return renderer.renders();
+    }
+
+    /** Lets go of what is kept to make the next render quick. */
+    public void forget() {
+        renderer.clearCache();
+    }
+
+    /** The request for one version of the GitSync's chart in a repository. */
+    public static RenderRequest atVersion(RenderRequest request, HelmSpec.Chart chart, String version) {
+        return with(request, request.helm().withChart(new RemoteChart(chart.repository(), chart.name(), version)));
+    }
+
+    /** The version that runs, by Roundtrip's record or else by Helm's. */
+    public Optional<String> runningVersion(GitSync sync, HelmSpec.Chart chart, Optional<ChartRelease> remembered) {
+        return remembered
+                .filter(SourceRenderer::isOurs)
+                .map(release -> new HelmRelease(
+                        release.revision(),
+                        release.output().name(),
+                        release.output().version()))
+                .or(() -> HelmRelease.find(api, sync))
+                .filter(release -> release.chart().equals(chart.name()))
+                .map(HelmRelease::version);
+    }
+
+    /** See {@link Renderer#withVariablesReplaced}. */
+    private Optional<ChartRelease> withVariablesReplaced(
+            Tree tree, RenderRequest request, String digest, Optional<ChartRelease> remembered) throws RenderException {
+        ChartRelease stored = remembered.orElse(null);
+        if (stored == null || stored.inputs().equals(digest)) {
+            return remembered;
+        }
+        return renderer.withVariablesReplaced(
+                        tree, request, stored.inputs(), stored.output().rendering())
+                .map(replaced ->
+                        stored.withVariablesReplaced(digest, stored.output().with(replaced)))
+                .or(() -> remembered);
+    }
+
+    private Optional<ChartRelease> reusable(GitSync sync, String digest, Optional<ChartRelease> remembered) {
+        return remembered.filter(release -> release.inputs().equals(digest)
+                && (release.progress().compareTo(ChartRelease.Progress.RENDERED) >= 0 || isObserving(sync))
+                && Regeneration.due(sync, remembered).stream()
+                        .allMatch(request ->
+                                request.id().equals(release.generated().reclaim())));
+    }
+
+    private static boolean isOurs(ChartRelease release) {
+        return release.progress() != ChartRelease.Progress.OBSERVED;
+    }
+
+    /** A command renders as Apply mode would, whatever the mode. */
+    private boolean isObserving(GitSync sync) {
+        return deploying && sync.spec().mode() == GitSyncSpec.Mode.OBSERVE;
+    }
+
+    private static RenderRequest with(RenderRequest request, HelmOptions helm) {
+        return new RenderRequest(request.path(), request.kustomize(), helm, request.decryption(), request.inherited());
+    }
+}

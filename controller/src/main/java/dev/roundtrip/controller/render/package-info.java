@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.render;
+
+import org.jspecify.annotations.NullMarked;

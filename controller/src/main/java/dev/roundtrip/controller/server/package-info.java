@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.server;
+
+import org.jspecify.annotations.NullMarked;

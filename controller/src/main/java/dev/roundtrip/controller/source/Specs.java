@@ -1,0 +1,248 @@
+package dev.roundtrip.controller.source;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.spec.CommitStatusSpec;
+import dev.roundtrip.controller.api.spec.FieldSelector;
+import dev.roundtrip.controller.api.spec.GitSyncSpec;
+import dev.roundtrip.controller.api.spec.HelmSpec;
+import dev.roundtrip.controller.api.spec.KustomizeSpec;
+import dev.roundtrip.controller.api.spec.SecretRef;
+import dev.roundtrip.controller.api.spec.SourceSpec;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.Refusal;
+import dev.roundtrip.controller.plan.model.ParsedFieldRule;
+import dev.roundtrip.controller.redaction.SpecValues;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.remote.Credentials;
+import dev.roundtrip.git.remote.Remote;
+import dev.roundtrip.git.signing.TrustedKeys;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Listing;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.model.Decryption;
+import dev.roundtrip.renderer.model.HelmOptions;
+import dev.roundtrip.renderer.model.KustomizeOptions;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderRequest;
+import dev.roundtrip.renderer.model.RepositoryCredentials;
+import dev.roundtrip.renderer.model.ValuesDocument;
+import dev.roundtrip.writeback.model.ObjectRule;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Turns a valid spec into what the planner, the renderer and the redactor take. */
+public final class Specs {
+    /** The decoded data of a Secret or ConfigMap beside the GitSync, or empty if there is none. */
+    public interface Lookup extends Function<ObjectKey, Optional<Map<String, byte[]>>> {}
+
+    /** What to render, and the values in it that are secret. */
+    public record RenderInput(RenderRequest request, Set<String> secrets) {
+        /** The same, with these stretches of the spec and its ConfigMaps marked as secret. */
+        public RenderInput withSecrets(Set<String> more) {
+            return more.isEmpty()
+                    ? this
+                    : new RenderInput(
+                            SpecValues.withSecretsMarked(request, more),
+                            Stream.concat(secrets.stream(), more.stream()).collect(Collectors.toSet()));
+        }
+    }
+
+    private Specs() {}
+
+    public static List<ParsedFieldRule> rules(GitSyncSpec spec) {
+        return spec.fields().stream()
+                .map(rule -> new ParsedFieldRule(
+                        rule.kind(),
+                        rule.name(),
+                        rule.fieldPath(),
+                        rule.manager(),
+                        ParsedFieldRule.Policy.valueOf(rule.policy().name())))
+                .toList();
+    }
+
+    public static List<ObjectRule> objectRules(List<FieldSelector> selectors) {
+        return selectors.stream()
+                .map(each -> new ObjectRule(
+                        each.kind(), each.name(), each.fieldPath().length() == 0 ? null : each.fieldPath()))
+                .toList();
+    }
+
+    /** Every Secret and ConfigMap that the spec names. They are all in the GitSync's own namespace. */
+    public static Set<ObjectKey> references(GitSync sync) {
+        GitSyncSpec spec = sync.spec();
+        Stream<ObjectKey> secrets = Stream.of(
+                        spec.source().secretRef(),
+                        spec.source().verify().map(SourceSpec.Verify::secretRef),
+                        spec.stateSecretRef(),
+                        spec.state().signingKeyRef(),
+                        spec.helm().secretRef(),
+                        spec.commitStatus().flatMap(CommitStatusSpec::secretRef),
+                        spec.decryption().map(each -> each.secretRef()),
+                        spec.webhook().map(GitSyncSpec.Webhook::secretRef))
+                .flatMap(Optional::stream)
+                .map(ref -> keyOf(sync, ref));
+        return Stream.of(
+                        secrets,
+                        spec.kustomize().substituteFrom().stream().map(ref -> keyOf(sync, ref.kind(), ref.name())),
+                        spec.helm().valuesFrom().stream().map(ref -> keyOf(sync, ref.kind(), ref.name())))
+                .flatMap(Function.identity())
+                .collect(Collectors.toSet());
+    }
+
+    public static ObjectKey keyOf(GitSync sync, SecretRef ref) {
+        return ApiResource.SECRETS.key(sync.namespace(), ref.name());
+    }
+
+    static ObjectKey keyOf(GitSync sync, KustomizeSpec.ValuesRef.Kind kind, String name) {
+        return (kind == KustomizeSpec.ValuesRef.Kind.SECRET ? ApiResource.SECRETS : ApiResource.CONFIG_MAPS)
+                .key(sync.namespace(), name);
+    }
+
+    /** @throws Refusal if the Secret is missing */
+    public static Remote remote(GitSync sync, String url, Optional<SecretRef> secret, Lookup lookup) {
+        return new Remote(
+                url,
+                secret.map(ref -> Credentials.fromSecret(required(keyOf(sync, ref), lookup)))
+                        .orElse(Credentials.NONE));
+    }
+
+    /** @throws Refusal if a Secret is missing, or holds no signing key */
+    public static Remote stateRemote(GitSync sync, Lookup lookup) {
+        GitSyncSpec spec = sync.spec();
+        Remote remote = remote(sync, spec.stateUrl(), spec.stateSecretRef(), lookup);
+        SecretRef signer = spec.state().signingKeyRef().orElse(null);
+        try {
+            return signer == null
+                    ? remote
+                    : new Remote(
+                            remote.url(), remote.credentials().withSigningKey(required(keyOf(sync, signer), lookup)));
+        } catch (GitException e) {
+            throw new Refusal(e.getMessage());
+        }
+    }
+
+    /** @throws Refusal if the Secret is missing */
+    public static Optional<TrustedKeys> signers(GitSync sync, Lookup lookup) {
+        return sync.spec()
+                .source()
+                .verify()
+                .map(verify -> TrustedKeys.fromSecret(required(keyOf(sync, verify.secretRef()), lookup)));
+    }
+
+    /** @throws Refusal if a Secret or ConfigMap is missing */
+    public static RenderInput renderInput(GitSync sync, String path, Lookup lookup) {
+        KustomizeSpec kustomize = sync.spec().kustomize();
+        Map<String, String> variables = new TreeMap<>();
+        Set<String> secrets = new HashSet<>();
+        Set<String> secretVariables = new HashSet<>();
+        List<String> notices = new ArrayList<>();
+        for (KustomizeSpec.ValuesRef ref : kustomize.substituteFrom()) {
+            ObjectKey key = keyOf(sync, ref.kind(), ref.name());
+            Map<String, byte[]> data = ref.optional() ? lookup.apply(key).orElse(Map.of()) : required(key, lookup);
+            data.forEach((name, bytes) -> {
+                String value = new String(bytes, StandardCharsets.UTF_8);
+                variables.put(name, value);
+                if (key.isSecret()) {
+                    secrets.add(value);
+                    secretVariables.add(name);
+                } else {
+                    secretVariables.remove(name);
+                }
+            });
+            oddKeys(key, data.keySet()).ifPresent(notices::add);
+        }
+        variables.keySet().removeIf(name -> !KustomizeOptions.isVariableName(name));
+        variables.putAll(kustomize.substitute());
+        secretVariables.removeAll(kustomize.substitute().keySet());
+        JsonNode shapes = kustomize.toJson();
+        KustomizeOptions options = new KustomizeOptions(
+                shapes.path("patches").valueStream().toList(),
+                kustomize.components(),
+                shapes.path("images").valueStream().toList(),
+                variables,
+                !kustomize.substitute().isEmpty() || !kustomize.substituteFrom().isEmpty(),
+                secretVariables,
+                notices);
+        RenderRequest request = new RenderRequest(path, options, helmOptions(sync, lookup), decryption(sync, lookup));
+        return new RenderInput(request, secrets).withSecrets(SpecValues.credentials(request));
+    }
+
+    /** A ConfigMap or Secret may serve other readers too, so a key that no manifest can refer to is no fault. */
+    private static Optional<String> oddKeys(ObjectKey source, Set<String> keys) {
+        List<String> odd = keys.stream()
+                .filter(name -> !KustomizeOptions.isVariableName(name))
+                .sorted()
+                .toList();
+        return odd.isEmpty()
+                ? Optional.empty()
+                : Optional.of(("%s, %s %s: passed over by substituteFrom, because a variable's name has only letters,"
+                                + " digits and _, and no digit first")
+                        .formatted(source, odd.size() == 1 ? "key" : "keys", Listing.of(odd, 10)));
+    }
+
+    private static RepositoryCredentials chartCredentials(ObjectKey secret, Lookup lookup) {
+        try {
+            return RepositoryCredentials.of(required(secret, lookup));
+        } catch (RenderException e) {
+            throw new Refusal(secret + " " + e.getMessage());
+        }
+    }
+
+    private static HelmOptions helmOptions(GitSync sync, Lookup lookup) {
+        HelmSpec helm = sync.spec().helm();
+        List<ValuesDocument> documents = new ArrayList<>();
+        for (HelmSpec.ValuesFrom ref : helm.valuesFrom()) {
+            ObjectKey key = keyOf(sync, ref.kind(), ref.name());
+            byte[] yaml = (ref.optional() ? lookup.apply(key).orElse(Map.of()) : required(key, lookup)).get(ref.key());
+            if (yaml != null) {
+                documents.add(new ValuesDocument(
+                        key + ", key " + ref.key(), new String(yaml, StandardCharsets.UTF_8), key.isSecret()));
+            } else if (!ref.optional()) {
+                throw new Refusal(
+                        key + " has no key " + ref.key() + ": add it, or name another in spec.helm.valuesFrom");
+            }
+        }
+        return HelmOptions.of(sync.releaseName(), sync.targetNamespace())
+                .withValues(helm.valuesFiles(), documents, helm.values())
+                .withCredentials(helm.secretRef()
+                        .map(ref -> chartCredentials(keyOf(sync, ref), lookup))
+                        .orElse(RepositoryCredentials.NONE));
+    }
+
+    private static Decryption decryption(GitSync sync, Lookup lookup) {
+        ObjectKey key = sync.spec()
+                .decryption()
+                .map(each -> keyOf(sync, each.secretRef()))
+                .orElse(null);
+        Decryption keys = key == null ? Decryption.NONE : Decryption.of(required(key, lookup));
+        if (key != null && !keys.hasKeys()) {
+            throw new Refusal(key + " holds no age key: add the private key under a name that ends in .agekey");
+        }
+        return keys;
+    }
+
+    public static Map<String, byte[]> dataOf(JsonNode secretOrConfigMap) {
+        boolean encoded = ObjectKey.of(secretOrConfigMap).isSecret();
+        Map<String, byte[]> data = new TreeMap<>();
+        Json.strings(secretOrConfigMap.path("data"))
+                .forEach((key, value) -> data.put(
+                        key, encoded ? Base64.getDecoder().decode(value) : value.getBytes(StandardCharsets.UTF_8)));
+        return data;
+    }
+
+    private static Map<String, byte[]> required(ObjectKey key, Lookup lookup) {
+        return lookup.apply(key)
+                .orElseThrow(() -> new Refusal(key + " does not exist: create it, or name another in the spec"));
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.source;
+
+import org.jspecify.annotations.NullMarked;

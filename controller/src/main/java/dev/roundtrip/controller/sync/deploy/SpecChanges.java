@@ -1,0 +1,142 @@
+package dev.roundtrip.controller.sync.deploy;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.MetadataKeys;
+import dev.roundtrip.controller.checkpoint.Attribution;
+import dev.roundtrip.controller.checkpoint.CheckpointStore;
+import dev.roundtrip.controller.checkpoint.SpecInputs;
+import dev.roundtrip.controller.checkpoint.UnreadableCheckpointException;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.plan.model.AttributedChange;
+import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.plan.ownership.ChangeAuthors;
+import dev.roundtrip.controller.redaction.AncestorSecrets;
+import dev.roundtrip.git.Author;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Finds out from managedFields who changed a GitSync's spec, or a ConfigMap or Secret that it names. For a worker. */
+record SpecChanges(ApiServer api, FieldManagers managers, Instant lastDeploy) {
+    /**
+     * @param what a part of the spec, like {@code spec.helm.values}, or an object. It holds no key of the user's
+     * @param behind for a change that another GitSync applied, the author of that deploy
+     */
+    record Change(String what, String manager, Optional<Author> behind) {}
+
+    /** Those with a known manager come first. The specs are as {@link #specOf} gives them. */
+    List<Change> ofSpec(GitSync sync, ObjectNode before, ObjectNode now) {
+        return Json.same(before, now)
+                ? List.of()
+                : compare(
+                        ApiResource.GIT_SYNCS,
+                        ApiResource.GIT_SYNCS.key(sync.namespace(), sync.name()),
+                        "spec",
+                        before,
+                        now);
+    }
+
+    /** An object that the spec has only now come to name, or names no more, is a change of the spec. */
+    List<Change> ofNamed(SpecInputs before, SpecInputs now) {
+        Set<ObjectKey> keys = new TreeSet<>(now.named().keySet());
+        if (before.spec().equals(now.spec())) {
+            keys.addAll(before.named().keySet());
+        } else {
+            keys.retainAll(before.named().keySet());
+        }
+        List<Change> changes = new ArrayList<>();
+        for (ObjectKey key : keys) {
+            ObjectNode was = dataOf(before, key);
+            ObjectNode is = dataOf(now, key);
+            if (!was.equals(is)) {
+                changes.addAll(
+                        compare(key.isSecret() ? ApiResource.SECRETS : ApiResource.CONFIG_MAPS, key, "data", was, is));
+            }
+        }
+        return changes;
+    }
+
+    /** The fields of a spec that decide a render. */
+    static ObjectNode specOf(String source, SpecInputs inputs) {
+        return Json.object().setAll((ObjectNode) Json.parse(source)).setAll((ObjectNode) Json.parse(inputs.spec()));
+    }
+
+    private static ObjectNode dataOf(SpecInputs inputs, ObjectKey key) {
+        ObjectNode data = Json.object();
+        inputs.named().getOrDefault(key, Map.of()).forEach(data::put);
+        return data;
+    }
+
+    private List<Change> compare(ApiResource resource, ObjectKey key, String field, ObjectNode before, ObjectNode now) {
+        ObjectNode live = find(resource, key).orElseGet(Json::object);
+        List<AttributedChange> findings = ChangeAuthors.of(
+                live.deepCopy().set(field, before), live.deepCopy().set(field, now), managers);
+        String remover = applierSinceLastDeploy(live, field);
+        Function<AttributedChange, String> managerOf =
+                finding -> finding.author().equals(FieldManagers.UNKNOWN) ? remover : finding.author();
+        Optional<Author> behind = findings.stream().map(managerOf).anyMatch(FieldManagers.SELF::equals)
+                ? deployerOf(key, live)
+                : Optional.empty();
+        return findings.stream()
+                .map(finding -> new Change(
+                        field.equals("spec") ? partOf(finding.change().path()) : key.toString(),
+                        managerOf.apply(finding),
+                        behind.filter(_ -> managerOf.apply(finding).equals(FieldManagers.SELF))))
+                .distinct()
+                .sorted(Comparator.comparing(change -> change.manager().equals(FieldManagers.UNKNOWN)))
+                .toList();
+    }
+
+    /** A removal has no owner. But an apply renews its manager's time even if it only removes a field. */
+    private String applierSinceLastDeploy(JsonNode live, String field) {
+        List<String> appliers = live.at("/metadata/managedFields")
+                .valueStream()
+                .filter(entry -> entry.path("fieldsV1").has("f:" + field) && entry.has("time"))
+                .filter(entry -> Json.text(entry, "operation").equals("Apply")
+                        || Json.text(entry, "manager").equals("kubectl-client-side-apply"))
+                .filter(entry -> Instant.parse(Json.text(entry, "time")).isAfter(lastDeploy))
+                .map(entry -> Json.text(entry, "manager"))
+                .toList();
+        return appliers.size() == 1 ? appliers.getFirst() : FieldManagers.UNKNOWN;
+    }
+
+    private static String partOf(FieldPath path) {
+        return path.prefix(Math.min(3, path.length())).toString().substring(1);
+    }
+
+    /** A parent saves its checkpoint before it writes. It must have the object, since anyone can write the mark. */
+    private Optional<Author> deployerOf(ObjectKey key, JsonNode live) {
+        try {
+            return AncestorSecrets.ownerOf(api, Json.text(live, "metadata", "annotations", MetadataKeys.SYNC))
+                    .map(parent -> new CheckpointStore(api, parent).load())
+                    .filter(checkpoint -> checkpoint.objects().stream()
+                            .anyMatch(object -> object.key().equals(key)))
+                    .flatMap(checkpoint -> checkpoint.head().deploys().attribution())
+                    .map(Attribution::author);
+        } catch (ApiException | UnreadableCheckpointException _) {
+            return Optional.empty();
+        }
+    }
+
+    /** A name is not worth failing a deploy for. */
+    private Optional<ObjectNode> find(ApiResource resource, ObjectKey key) {
+        try {
+            return api.find(resource.path(key));
+        } catch (ApiException _) {
+            return Optional.empty();
+        }
+    }
+}

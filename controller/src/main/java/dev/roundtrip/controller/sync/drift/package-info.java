@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.sync.drift;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.sync.journal;
+
+import org.jspecify.annotations.NullMarked;

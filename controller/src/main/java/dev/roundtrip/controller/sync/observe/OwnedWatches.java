@@ -1,0 +1,177 @@
+package dev.roundtrip.controller.sync.observe;
+
+import dev.roundtrip.controller.api.spec.ChildKind;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.ServedKinds;
+import dev.roundtrip.controller.cluster.watch.ObjectEvent;
+import dev.roundtrip.controller.cluster.watch.Subscription;
+import dev.roundtrip.controller.health.CloudKinds;
+import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Watches the kinds that {@code state.children} names, wherever a managed object could own them. */
+final class OwnedWatches {
+    /** @param namespace empty for the whole cluster */
+    private record Scope(String group, String kind, String namespace) {}
+
+    private record Watch(ApiResource resource, Subscription subscription) {}
+
+    private final App app;
+    private final Consumer<ObjectEvent> listener;
+
+    /** The possible owners, by namespace. */
+    private final Map<String, Set<ObjectKey>> parents = new HashMap<>();
+
+    private final Map<Scope, Watch> open = new HashMap<>();
+    private List<ChildKind> rules = List.of();
+    private Set<String> failures = Set.of();
+    private boolean due;
+    private boolean closed;
+
+    OwnedWatches(App app, Consumer<ObjectEvent> listener) {
+        this.app = app;
+        this.listener = listener;
+    }
+
+    /** Returns whether the rules are new. */
+    boolean use(List<ChildKind> next) {
+        boolean news = !rules.equals(next);
+        rules = next;
+        due |= news;
+        return news;
+    }
+
+    boolean hasRules() {
+        return !rules.isEmpty();
+    }
+
+    /** A namespaced owner has its children beside it. A Namespace or a CRD owns nothing worth a cluster-wide watch. */
+    void parent(ObjectKey key, boolean present) {
+        int before = parents.size();
+        if (!present) {
+            parents.computeIfPresent(key.namespace(), (_, keys) -> keys.remove(key) && keys.isEmpty() ? null : keys);
+        } else if (!key.namespace().isEmpty() || CloudKinds.isCustom(key)) {
+            parents.computeIfAbsent(key.namespace(), _ -> new HashSet<>()).add(key);
+        }
+        due |= hasRules() && parents.size() != before;
+    }
+
+    void retry() {
+        due |= hasRules();
+    }
+
+    boolean isDue() {
+        return due && !closed;
+    }
+
+    Set<String> failures() {
+        return failures;
+    }
+
+    boolean covers(ObjectKey key) {
+        return open.containsKey(new Scope(key.group(), key.kind(), key.namespace()))
+                || open.containsKey(new Scope(key.group(), key.kind(), ""));
+    }
+
+    /** From one worker at a time. Returns whether {@link #covers} has new answers. */
+    boolean cover() {
+        if (!app.mailbox.ask(this::takeDue)) {
+            return false;
+        }
+        Set<Scope> before = app.mailbox.ask(() -> Set.copyOf(open.keySet()));
+        Set<String> found = new HashSet<>();
+        try {
+            ServedKinds kinds = app.services.discovery().refresh();
+            app.mailbox
+                    .ask(() -> rearrange(kinds))
+                    .forEach((scope, watch) -> load(scope, watch).ifPresent(found::add));
+        } catch (ApiException e) {
+            found.add("The kinds in spec.state.children are not recorded: " + e.text());
+        }
+        return app.mailbox.ask(() -> {
+            if (!failures.equals(found)) {
+                failures = found;
+                app.status.touch();
+            }
+            return !before.equals(open.keySet());
+        });
+    }
+
+    void close() {
+        closed = true;
+        List.copyOf(open.keySet()).forEach(this::release);
+    }
+
+    private boolean takeDue() {
+        boolean was = isDue();
+        due = false;
+        return was;
+    }
+
+    /** Returns the watches that it has opened. */
+    private Map<Scope, Watch> rearrange(ServedKinds kinds) {
+        Map<Scope, ApiResource> wanted = closed ? Map.of() : wanted(kinds);
+        Map.copyOf(open).forEach((scope, watch) -> {
+            if (!watch.resource().equals(wanted.get(scope))) {
+                release(scope);
+            }
+        });
+        Map<Scope, Watch> opened = new HashMap<>();
+        wanted.forEach((scope, resource) -> {
+            if (!open.containsKey(scope)) {
+                Subscription subscription = app.services
+                        .watches()
+                        .subscribe(
+                                app.api,
+                                resource,
+                                scope.namespace(),
+                                sighting -> app.mailbox.post(() -> listener.accept(sighting)));
+                opened.put(scope, new Watch(resource, subscription));
+            }
+        });
+        open.putAll(opened);
+        return opened;
+    }
+
+    private Map<Scope, ApiResource> wanted(ServedKinds kinds) {
+        Set<String> namespaces = parents.containsKey("") ? Set.of("") : parents.keySet();
+        Map<Scope, ApiResource> wanted = new HashMap<>();
+        for (ApiResource resource : kinds.all()) {
+            if (rules.stream().anyMatch(rule -> rule.matches(resource.group(), resource.kind()))) {
+                namespaces.stream()
+                        .filter(namespace -> resource.namespaced() || namespace.isEmpty())
+                        .forEach(namespace ->
+                                wanted.putIfAbsent(new Scope(resource.group(), resource.kind(), namespace), resource));
+            }
+        }
+        return wanted;
+    }
+
+    /** Returns a notice. A rule may name kinds that cannot be listed at all, such as reviews. */
+    private Optional<String> load(Scope scope, Watch watch) {
+        try {
+            watch.subscription().loadAll();
+            return Optional.empty();
+        } catch (ApiException e) {
+            app.mailbox.call(() -> release(scope));
+            return e.isNotFound() || e.code() == 405
+                    ? Optional.empty()
+                    : Optional.of(ChildTracker.unrecorded(app, watch.resource(), scope.namespace(), e));
+        }
+    }
+
+    private void release(Scope scope) {
+        Watch watch = open.remove(scope);
+        if (watch != null) {
+            watch.subscription().close();
+        }
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.controller.sync.secret;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,104 @@
+package dev.roundtrip.controller.ui;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.spec.GitSyncSpec;
+import dev.roundtrip.controller.api.spec.Rollback;
+import dev.roundtrip.controller.api.status.Condition;
+import dev.roundtrip.controller.api.status.ConditionType;
+import dev.roundtrip.controller.api.status.DeployEntry;
+import dev.roundtrip.controller.api.status.GitSyncStatus;
+import dev.roundtrip.controller.api.status.Outcome;
+import dev.roundtrip.controller.api.status.Reason;
+import dev.roundtrip.controller.user.CurrentStatus;
+import dev.roundtrip.controller.user.DeployOutcome;
+import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.writeback.model.FieldRecord;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A GitSync in one row. Of its spec only the parts named here reach the browser, since Helm values may be anything. */
+final class GitSyncSummary {
+    private GitSyncSummary() {}
+
+    /** @param pastable completes the commands that a message suggests */
+    static ObjectNode of(CurrentStatus current, UnaryOperator<String> pastable) {
+        GitSync sync = current.sync();
+        GitSyncSpec spec = sync.spec();
+        GitSyncStatus status = sync.status();
+        Condition ready = current.ready();
+        boolean unserved = current.serving().isAbsent();
+        Optional<DeployEntry> last = status.history().stream().findFirst();
+        ObjectNode json = Json.object()
+                .put("namespace", sync.namespace())
+                .put("name", sync.name())
+                .put("state", unserved ? "unserved" : state(ready))
+                .put("reason", ready.reason())
+                .put("message", pastable.apply(ready.message()))
+                .put("serving", current.serving().state().name())
+                .put("servingCause", current.serving().cause())
+                .put("suspended", spec.suspend())
+                .put("observing", spec.mode() == GitSyncSpec.Mode.OBSERVE)
+                .put("deleting", sync.deleting())
+                .put("pinned", spec.rollback().map(Rollback::toString).orElse(""))
+                .put("rolledBack", DeployOutcome.isRolledBack(sync))
+                .put("url", RepositoryUrl.display(spec.source().url()))
+                .put("path", spec.source().path())
+                .put("target", sync.targetNamespace())
+                .put("revision", status.appliedRevision())
+                .put("deployedRevision", last.map(DeployEntry::revision).orElse(status.appliedRevision()))
+                .put("subject", last.map(DeployEntry::subject).orElse(""))
+                .put("deployed", last.map(DeployEntry::time).orElse(""))
+                .put("chartVersion", status.chartVersion())
+                .put("previewed", status.previewedChartVersion())
+                .put("objects", status.objects())
+                .put("kept", status.keptFields())
+                .put("conflicts", conflicts(status))
+                .put("drifted", status.driftedFields())
+                .put("recording", recording(sync, unserved))
+                .put("behindSince", status.stateBehindSince())
+                .put("stateRevision", status.stateRevision());
+        return json.set("holds", Json.MAPPER.valueToTree(current.holds()));
+    }
+
+    /** What a condition means for the reader, in the few words that the page has a colour for. */
+    static String state(Condition condition) {
+        if (condition.status() == Condition.Status.TRUE) {
+            return "ready";
+        }
+        return switch (condition.outcome().map(Outcome::reason).orElse(Reason.APPLY_FAILED)) {
+            case PROGRESSING, DEPENDENCY_NOT_READY, SUSPENDED -> "progressing";
+            case FIELD_CONFLICT, DRIFTED, CONTESTED, AWAITING_APPROVAL -> "differs";
+            default -> "failed";
+        };
+    }
+
+    /** Status lists only the first kept fields, which may hold none of the conflicts that its condition reports. */
+    private static long conflicts(GitSyncStatus status) {
+        boolean reported = status.condition(ConditionType.APPLIED)
+                .filter(applied -> applied.reason().equals(Reason.FIELD_CONFLICT.toString()))
+                .isPresent();
+        long listed = status.kept().stream()
+                .filter(field -> field.outcome().equals(FieldRecord.CONFLICT))
+                .count();
+        return Math.max(listed, reported ? 1 : 0);
+    }
+
+    private static String recording(GitSync sync, boolean unserved) {
+        if (!sync.spec().state().enabled()) {
+            return "off";
+        }
+        if (unserved) {
+            return "stopped";
+        }
+        return switch (sync.status()
+                .condition(ConditionType.RECORDED)
+                .map(Condition::status)
+                .orElse(Condition.Status.UNKNOWN)) {
+            case TRUE -> "current";
+            case FALSE -> "failing";
+            case UNKNOWN -> "waiting";
+        };
+    }
+}

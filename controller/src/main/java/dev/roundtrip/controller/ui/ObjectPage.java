@@ -1,0 +1,64 @@
+package dev.roundtrip.controller.ui;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.status.ContestedNotice;
+import dev.roundtrip.controller.preview.Inspection;
+import dev.roundtrip.controller.preview.ObjectComparison;
+import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.GitSyncContents;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.time.Instant;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The data of one object's page. */
+record ObjectPage(DashboardSession session) {
+    JsonNode object(DashboardRequest call) {
+        GitSync sync = session.sync(call);
+        ObjectKey key = call.requiredObject();
+        ObjectComparison comparison = ObjectComparison.of(
+                        GitSyncContents.requireRecord(sync, session.inspect(sync)), key)
+                .orElseThrow(() -> new Failure(key + " is not managed by GitSync " + sync.id()));
+        boolean mayHold = session.find(call, key)
+                .filter(found -> session.mayPatch(
+                        found.resource(), found.key().namespace(), found.key().name()))
+                .isPresent();
+        ObjectNode json = json(comparison.entry())
+                .put("inGit", !comparison.declared().isMissingNode())
+                .put("exists", !comparison.live().isMissingNode())
+                .put("behind", comparison.behind())
+                .put("heldUntil", comparison.heldUntil().map(Instant::toString).orElse(""))
+                .put(
+                        "contested",
+                        ContestedNotice.about(sync.status(), comparison.entry().key())
+                                .map(session::pastable)
+                                .orElse(""))
+                .put("mayHold", mayHold);
+        json.set(
+                "fields",
+                Json.MAPPER.valueToTree(comparison.fields().stream()
+                        .map(ObjectComparison.Field::shown)
+                        .toList()));
+        return json.set(
+                "rows",
+                Json.MAPPER.valueToTree(SideBySide.of(comparison.declared(), comparison.live(), comparison.fields())));
+    }
+
+    static ObjectNode json(Inspection.Entry entry) {
+        ObjectKey key = entry.key();
+        ObjectNode json = Json.object()
+                .put("id", DashboardRequest.id(key))
+                .put("label", key.toString())
+                .put("kind", key.kind())
+                .put("namespace", key.namespace())
+                .put("name", key.name())
+                .put("health", entry.health())
+                .put("message", entry.message())
+                .put("dropped", entry.isDropped());
+        ArrayNode outcomes = json.putArray("outcomes");
+        entry.fields().forEach(field -> outcomes.add(field.outcome()));
+        return json;
+    }
+}

@@ -1,0 +1,84 @@
+package dev.roundtrip.controller.user;
+
+import dev.roundtrip.controller.api.ApprovalRequest;
+import dev.roundtrip.controller.api.CommandHint;
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.MetadataKeys;
+import dev.roundtrip.controller.api.status.AwaitingApproval;
+import dev.roundtrip.controller.api.status.GitSyncStatus;
+import dev.roundtrip.controller.api.status.LastApproval;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Approves what a GitSync's status lists as waiting, and nothing that has come to wait since. */
+public record ApproveAction(GitSync sync) {
+    /** @throws Failure if there is nothing to approve */
+    public AwaitingApproval awaiting(boolean withData) {
+        if (sync.deleting()) {
+            throw new Failure(subject() + " is being deleted, and leaves its data. Delete that with kubectl");
+        }
+        ControllerWaiter.requireWriting(sync);
+        AwaitingApproval awaiting = sync.status()
+                .awaitingApproval()
+                .orElseThrow(() ->
+                        new Failure(subject() + " has nothing to approve. See " + CommandHint.of(sync, "status")));
+        if (awaiting.count() == 0 && !withData) {
+            throw new Failure("%s only holds back data, such as: %s. To destroy it, run %s"
+                    .formatted(subject(), awaiting.data().getFirst(), CommandHint.of(sync, "approve", "--with-data")));
+        }
+        return awaiting;
+    }
+
+    /**
+     * Waits for the deploy that follows, and says how that went.
+     *
+     * @param seen the {@link AwaitingApproval#id} of the list that the user was shown
+     * @throws Failure unless it was approved and that deploy did not fail
+     */
+    public ActionResult approve(String seen, boolean withData, ControllerWaiter waiting) throws InterruptedException {
+        AwaitingApproval awaiting = awaiting(withData);
+        ApprovalRequest request = new ApprovalRequest(UUID.randomUUID().toString(), seen, withData);
+        GitSync answered = waiting.request(
+                sync,
+                MetadataKeys.APPROVE,
+                request.print(),
+                now -> answerTo(request, now).isPresent());
+        if (!answerTo(request, answered).orElseThrow().granted()) {
+            throw new Failure("what waits has changed, so nothing was approved. Before you approve again, look at "
+                    + CommandHint.of(sync, "status"));
+        }
+        int count = awaiting.count() + (withData ? awaiting.dataCount() : 0);
+        String approved = "Approved %d %s of %s".formatted(count, count == 1 ? "object" : "objects", subject());
+        ControllerWaiter.End end =
+                waiting.until(answered, now -> DeployOutcome.of(now).state() != DeployOutcome.State.UNDER_WAY);
+        GitSyncStatus after = end.sync().status();
+        DeployOutcome outcome = DeployOutcome.of(end.sync());
+        if (end.silence().isPresent()) {
+            throw new Failure(approved + ", and the approval stands, but its deploy has not ended: "
+                    + end.silence().get());
+        }
+        boolean stillWaits =
+                after.awaitingApproval().filter(left -> left.count() > 0).isPresent();
+        if (outcome.state() == DeployOutcome.State.FAILED || stillWaits) {
+            throw new Failure(approved + ", but it is not applied: " + outcome.detail());
+        }
+        ActionResult result = ActionResult.of(approved
+                + after.notices().stream()
+                        .filter(notice -> notice.startsWith("Pruning "))
+                        .findFirst()
+                        .map(notice -> ". " + notice)
+                        .orElse("")
+                + after.awaitingApproval()
+                        .map(left -> ". Still held back as data: " + left.dataCount())
+                        .orElse(""));
+        return outcome.state() == DeployOutcome.State.APPLIED ? result : result.withWarning(outcome.detail());
+    }
+
+    private static Optional<LastApproval> answerTo(ApprovalRequest request, GitSync now) {
+        return now.status().lastApproval().filter(last -> last.id().equals(request.id()));
+    }
+
+    private String subject() {
+        return "GitSync " + sync.id();
+    }
+}

@@ -1,0 +1,48 @@
+package dev.roundtrip.controller.user;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.status.GitSyncStatus;
+import dev.roundtrip.controller.api.status.KeptFieldStatus;
+import dev.roundtrip.controller.checkpoint.UnreadableCheckpointException;
+import dev.roundtrip.controller.cluster.Refusal;
+import dev.roundtrip.controller.preview.Inspection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * A GitSync's objects and kept fields, as far as the user may see them.
+ *
+ * @param missing what is left out and why, when the record cannot be read
+ */
+public record GitSyncContents(List<Inspection.Entry> objects, List<KeptFieldStatus> fields, Optional<String> missing) {
+    public static GitSyncContents of(GitSync sync, Supplier<Inspection> inspect) {
+        List<KeptFieldStatus> listed = sync.status().kept();
+        try {
+            List<Inspection.Entry> objects = requireRecord(sync, inspect.get()).entries();
+            // The controller's digests match those on the state branch, so its list is preferred where it is whole.
+            return new GitSyncContents(
+                    objects,
+                    listed.size() < GitSyncStatus.LISTED
+                            ? listed
+                            : objects.stream()
+                                    .flatMap(object -> object.fields().stream())
+                                    .toList(),
+                    Optional.empty());
+        } catch (Failure | Refusal | UnreadableCheckpointException e) {
+            return new GitSyncContents(
+                    List.of(),
+                    listed,
+                    Optional.of("the objects, and kept fields past the first " + GitSyncStatus.LISTED
+                            + ", are missing: " + e.getMessage()));
+        }
+    }
+
+    /** @throws Failure if the user may not read the record */
+    public static Inspection requireRecord(GitSync sync, Inspection inspection) {
+        if (!inspection.hasRecord()) {
+            throw new Failure("you may not list Secrets in " + sync.namespace() + ", where the record is kept");
+        }
+        return inspection;
+    }
+}

@@ -1,0 +1,113 @@
+package dev.roundtrip.controller.user;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.json.Durations;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.lease.Heartbeat;
+import dev.roundtrip.controller.lease.Lease;
+import dev.roundtrip.controller.user.Liveness.State;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Tells whether controllers are serving GitSyncs, from the {@link Heartbeat} of each shard. It makes one request for
+ * each shard, however many GitSyncs there are. It remembers nothing, and never throws {@link ApiException}.
+ */
+public record HeartbeatReader(ApiServer api) {
+    /** Where a shard's heartbeat is. The namespace is empty if no status names it. */
+    private record Place(String namespace, String shard) {}
+
+    public Liveness of(GitSync sync) {
+        return Objects.requireNonNull(of(List.of(sync)).get(sync.id()));
+    }
+
+    /** By {@link GitSync#id()}, with an entry for each. */
+    public Map<String, Liveness> of(Collection<GitSync> syncs) {
+        Map<Place, Liveness> shards = new HashMap<>();
+        Map<String, Liveness> answers = new HashMap<>();
+        for (GitSync sync : syncs) {
+            String reference = sync.status().heartbeat();
+            Place place = new Place(reference.substring(0, Math.max(0, reference.indexOf('/'))), sync.shard());
+            answers.put(sync.id(), judge(sync, shards.computeIfAbsent(place, this::read)));
+        }
+        return answers;
+    }
+
+    /** @param shard what the heartbeat says of the shard that the GitSync's label names */
+    static Liveness judge(GitSync sync, Liveness shard) {
+        String servedBy = sync.status().servedBy();
+        if (servedBy.equals(Lease.nameFor(sync.shard()))) {
+            return sync.status().heartbeat().isEmpty()
+                    ? new Liveness(State.UNKNOWN, "its controller is older than this command, or may not write Leases")
+                    : shard;
+        }
+        if (shard.state() == State.SERVING) {
+            return new Liveness(State.PENDING, controller(sync.shard()) + " has not taken it yet");
+        }
+        return shard.state() == State.UNKNOWN && servedBy.isEmpty()
+                ? new Liveness(State.NOT_SERVING, controller(sync.shard()) + " has not taken it")
+                : shard;
+    }
+
+    /** @param now by the API server's clock, if it told the time */
+    static Liveness judge(String shard, Heartbeat heartbeat, Optional<Instant> now) {
+        String ago =
+                now.map(time -> " " + roughly(heartbeat.age(time)) + " ago").orElse("");
+        if (heartbeat.hasEnded()) {
+            return new Liveness(State.NOT_SERVING, controller(shard) + " stopped" + ago);
+        }
+        if (now.isEmpty()) {
+            return new Liveness(State.UNKNOWN, "the API server's answers carry no Date header");
+        }
+        return heartbeat.isOverdue(now.get())
+                ? new Liveness(State.NOT_SERVING, controller(shard) + " last gave a sign of life" + ago)
+                : Liveness.YES;
+    }
+
+    private Liveness read(Place place) {
+        Liveness none = new Liveness(State.NOT_SERVING, controller(place.shard()) + " is not running");
+        String name = Heartbeat.nameFor(place.shard());
+        boolean anywhere = place.namespace().isEmpty();
+        try {
+            ApiServer.Dated answer = api.getDated(
+                    anywhere
+                            ? Heartbeat.RESOURCE.path("") + "?labelSelector=" + ApiServer.encode(Heartbeat.LABEL)
+                            : Heartbeat.RESOURCE.path(place.namespace(), name));
+            return (anywhere ? answer.object().path("items").valueStream() : Stream.of(answer.object()))
+                    .map(lease -> new Heartbeat((ObjectNode) lease))
+                    .filter(heartbeat -> heartbeat.name().equals(name))
+                    .map(heartbeat -> judge(place.shard(), heartbeat, answer.time()))
+                    .min(Comparator.comparing(Liveness::state))
+                    .orElse(none);
+        } catch (ApiException e) {
+            String lease = "the Lease " + (anywhere ? "" : place.namespace() + "/") + name;
+            return e.isNotFound()
+                    ? none
+                    : new Liveness(
+                            State.UNKNOWN,
+                            e.isForbidden() ? "you may not read " + lease : lease + " cannot be read: " + e.text());
+        }
+    }
+
+    private static String controller(String shard) {
+        return shard.isEmpty() ? "the controller" : "the controller of shard " + shard;
+    }
+
+    private static String roughly(Duration age) {
+        return Durations.print(age.truncatedTo(
+                age.toHours() >= 2
+                        ? ChronoUnit.HOURS
+                        : age.toMinutes() >= 2 ? ChronoUnit.MINUTES : ChronoUnit.SECONDS));
+    }
+}

@@ -1,0 +1,119 @@
+package dev.roundtrip.controller.user;
+
+import dev.roundtrip.controller.api.CommandHint;
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.MetadataKeys;
+import dev.roundtrip.controller.api.ReclaimRequest;
+import dev.roundtrip.controller.api.status.KeptFieldStatus;
+import dev.roundtrip.controller.api.status.LastReclaim;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.preview.Inspection;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Lets Git win once over kept fields. */
+public record ReclaimAction(ClusterClient cluster, GitSync sync, ControllerWaiter waiting) {
+    private static final FieldPath STORAGE = FieldPath.of("spec", "resources", "requests", "storage");
+
+    /**
+     * Waits for the controller's answer, and says what was done.
+     *
+     * @param object empty for every object
+     * @param path {@link FieldPath#ROOT} for every field
+     */
+    public ActionResult reclaim(Optional<NamedObject> object, FieldPath path) throws InterruptedException {
+        ControllerWaiter.requireWriting(sync);
+        if (hasPendingRequest()) {
+            throw new Failure("GitSync " + sync.id()
+                    + " has a reclaim still waiting, which this one would replace. To take that back, run "
+                    + CommandHint.kubectl(sync, "annotate", MetadataKeys.RECLAIM + "-"));
+        }
+        ReclaimRequest request = new ReclaimRequest(UUID.randomUUID().toString(), object.map(this::managed), path);
+        return report(
+                request,
+                waiting.request(
+                        sync,
+                        MetadataKeys.RECLAIM,
+                        request.print(),
+                        now -> now.status().lastHandledReclaim().equals(request.id())));
+    }
+
+    private static ActionResult report(ReclaimRequest request, GitSync answered) {
+        LastReclaim answer = answered.status()
+                .lastReclaim()
+                .orElseThrow(() ->
+                        new Failure("the controller does not say what came of the reclaim, because it or its CRD is"
+                                + " older than this command. See " + CommandHint.of(answered, "status")));
+        String where = request.object().map(ObjectKey::toString).orElse("GitSync " + answered.id());
+        if (!answer.refusal().isEmpty()) {
+            throw new Failure((answer.reclaimed() == 0
+                            ? "nothing was reclaimed: "
+                            : "only " + fields(answer) + " went back to Git: ")
+                    + answer.refusal());
+        }
+        Optional<String> tooLarge = grownClaims(request, answered);
+        if (answer.reclaimed() == 0 && request.path().length() > 0) {
+            throw new Failure(tooLarge.orElse(where + " has no kept field at " + request.path()
+                    + ", so nothing was reclaimed. See " + CommandHint.of(answered, "status")));
+        }
+        return ActionResult.of(tooLarge.map(text -> text + ". ").orElse("")
+                + (answer.reclaimed() == 0
+                        ? "Nothing to reclaim in " + where
+                        : "Reclaimed " + (request.path().length() == 0 ? fields(answer) : request.path()) + " of "
+                                + where));
+    }
+
+    private static String fields(LastReclaim answer) {
+        return answer.reclaimed() + (answer.reclaimed() == 1 ? " field" : " fields");
+    }
+
+    private static Optional<String> grownClaims(ReclaimRequest request, GitSync answered) {
+        FieldPath path = request.path();
+        Optional<ObjectKey> key = request.object();
+        List<String> claims = answered.status().kept().stream()
+                .filter(field -> field.path().equals(STORAGE.toString()) && path.covers(STORAGE))
+                .map(KeptFieldStatus::object)
+                .filter(name -> name.startsWith("PersistentVolumeClaim "))
+                .filter(name -> key.isEmpty() || key.get().toString().equals(name))
+                .toList();
+        return claims.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "A claim cannot shrink, so " + String.join(", ", claims) + " keeps its size: put that in Git");
+    }
+
+    private boolean hasPendingRequest() {
+        try {
+            return sync.pendingReclaim().isPresent();
+        } catch (IllegalArgumentException unreadable) {
+            return false;
+        }
+    }
+
+    /** Catches a wrong name, which would otherwise succeed at nothing. Reclaiming needs no right to the object itself. */
+    private ObjectKey managed(NamedObject target) {
+        try {
+            ObjectNode live = cluster.api().find(target.path()).orElseThrow(target::missing);
+            String owner = Json.text(live, "metadata", "annotations", MetadataKeys.SYNC);
+            if (!owner.equals(sync.id()) && !mayBeOnRecord(target.key())) {
+                throw target.notManagedBy(sync, owner);
+            }
+        } catch (ApiException e) {
+            if (!e.isForbidden()) {
+                throw e;
+            }
+        }
+        return target.key();
+    }
+
+    /** Another deployer can take an object's mark away, or keep it from getting one. */
+    private boolean mayBeOnRecord(ObjectKey key) {
+        Inspection inspection = new Inspection(cluster.api(), sync);
+        return !inspection.hasRecord() || inspection.keys().contains(key);
+    }
+}

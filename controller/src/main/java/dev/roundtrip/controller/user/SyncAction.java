@@ -1,0 +1,214 @@
+package dev.roundtrip.controller.user;
+
+import dev.roundtrip.controller.api.CommandHint;
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.MetadataKeys;
+import dev.roundtrip.controller.api.SyncToken;
+import dev.roundtrip.controller.api.json.Durations;
+import dev.roundtrip.controller.api.spec.Rollback;
+import dev.roundtrip.controller.api.status.ConditionType;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.Refusal;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.Revision;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Has a GitSync fetch and deploy now, and says what came of that. */
+public record SyncAction(ClusterClient cluster, GitSync sync, ControllerWaiter waiting) {
+    /**
+     * @param chartVersion the previewed version to accept, if any
+     * @param untilReady whether to wait for hooks, waves and health too
+     * @param revision a commit that must be deployed, itself or by a descendant
+     */
+    public record Options(
+            Optional<String> chartVersion, boolean retryHooks, boolean untilReady, Optional<String> revision) {}
+
+    private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
+
+    public ActionResult sync(Options options) throws IOException, InterruptedException {
+        if (sync.deleting() && options.retryHooks && !options.untilReady) {
+            return retryDeletion();
+        }
+        requireSensible(options);
+        SyncToken token =
+                new SyncToken(UUID.randomUUID().toString(), options.chartVersion.orElse(""), options.retryHooks);
+        SyncRequest request = new SyncRequest(token, options.untilReady || options.revision.isPresent());
+        GitSync answered = waiting.request(sync, MetadataKeys.SYNC_REQUESTED, token.print(), request::isAnswered);
+        ControllerWaiter.requireResumed(answered);
+        if (!request.untilReady() && options.chartVersion.isEmpty()) {
+            return withPin(DeployOutcome.report(subject(), answered), answered);
+        }
+        try (SourceCommits commits = new SourceCommits(cluster, answered)) {
+            requireWanted(options, answered, commits, request);
+            if (options.revision.isPresent()) {
+                answered = awaitRevision(options.revision.get(), answered, commits, request);
+            }
+            ControllerWaiter.End end = waiting.until(
+                    answered, now -> request.isOver(now) || now.spec().suspend());
+            GitSync last = end.sync();
+            requireFollowed(end);
+            ControllerWaiter.requireResumed(last);
+            String message = request.report(last, waiting.timeout());
+            // A rollback or a force push may have come in between.
+            requireWanted(options, last, commits, request);
+            if (options.revision.isPresent()
+                    && !includes(commits, last.status().appliedRevision(), options.revision.get())) {
+                throw new Failure(lacks(options.revision.get(), last));
+            }
+            return withPin(ActionResult.of(message), last);
+        }
+    }
+
+    private void requireFollowed(ControllerWaiter.End end) {
+        if (end.isCutShort()) {
+            throw new Failure(end.silence().orElseThrow()
+                    + (end.unserved()
+                            ? ". Its deploy is unfinished until one starts"
+                            : ". How the deploy ends is not known. See " + CommandHint.of(sync, "status")));
+        }
+    }
+
+    /** The answer to this request may be that the GitSync has gone. */
+    private ActionResult retryDeletion() throws InterruptedException {
+        String token = new SyncToken(UUID.randomUUID().toString(), "", true).print();
+        try {
+            GitSync answered = waiting.request(
+                    sync,
+                    MetadataKeys.SYNC_REQUESTED,
+                    token,
+                    now -> now.status().lastHandledSync().equals(token));
+            return ActionResult.of(subject() + " is still being deleted")
+                    .withWarning(DeployOutcome.of(answered).detail());
+        } catch (Failure e) {
+            if (cluster.api()
+                    .find(ApiResource.GIT_SYNCS.path(sync.namespace(), sync.name()))
+                    .isPresent()) {
+                throw e;
+            }
+            return ActionResult.of(subject() + " is deleted");
+        }
+    }
+
+    private void requireSensible(Options options) {
+        ControllerWaiter.requireResumed(sync);
+        if (options.retryHooks || options.chartVersion.isPresent()) {
+            ControllerWaiter.requireWriting(sync);
+        }
+        if (options.revision.filter(String::isBlank).isPresent()) {
+            throw new Failure("--revision is empty. Give a commit, tag or branch");
+        }
+        if (options.chartVersion.isPresent() && !sync.spec().helm().previews()) {
+            throw new Failure(subject() + " previews no chart, so there is none to accept."
+                    + " Set spec.helm.chart.upgrade to Preview, or change spec.helm.chart.version");
+        }
+        if (options.chartVersion
+                .filter(version -> !version.matches(Rollback.VERSION))
+                .isPresent()) {
+            throw new Failure("--chart-version takes one version, like 2.1.0. See " + CommandHint.of(sync, "status"));
+        }
+    }
+
+    /** Fails if a rollback keeps out the commit that is being waited for. */
+    private void requireWanted(Options options, GitSync now, SourceCommits commits, SyncRequest request) {
+        Rollback pin = now.spec().rollback().orElse(null);
+        if (pin == null || !request.untilReady()) {
+            return;
+        }
+        if (options.revision.isPresent()) {
+            if (!includes(commits, pin.commit(), options.revision.get())) {
+                throw keptOut(pin, options.revision.get());
+            }
+            return;
+        }
+        Optional<String> newest;
+        try {
+            newest = commits.newest();
+        } catch (GitException | Failure | Refusal _) {
+            // A pinned GitSync does not say what is newest, and this user cannot ask the Git server.
+            newest = Optional.empty();
+        }
+        if (!newest.equals(Optional.of(pin.commit()))) {
+            throw keptOut(
+                    pin,
+                    newest.map(commit -> "the newest commit, " + Revision.shortId(commit) + ",")
+                            .orElse("newer commits"));
+        }
+    }
+
+    private Failure keptOut(Rollback pin, String what) {
+        return new Failure("a rollback pins " + subject() + " to " + pin + ", and keeps " + what
+                + " out. To deploy again, run " + CommandHint.of(sync, "resume"));
+    }
+
+    /** Asks for fetch after fetch, until the controller has tried a commit that includes the revision. */
+    private GitSync awaitRevision(String revision, GitSync answered, SourceCommits commits, SyncRequest request)
+            throws InterruptedException {
+        GitSync now = answered;
+        Duration pause = FIRST_PAUSE;
+        while (!hasTried(revision, now, commits)) {
+            long due = System.nanoTime() + pause.toNanos();
+            ControllerWaiter.End end = waiting.until(now, _ -> System.nanoTime() - due >= 0);
+            if (end.silence().isEmpty() && !waiting.isOverdue()) {
+                // Without the first request's options, which are meant once.
+                cluster.annotate(
+                        now, MetadataKeys.SYNC_REQUESTED, UUID.randomUUID().toString());
+                end = waiting.until(now, later -> later.pendingSync().isEmpty() && request.isAnswered(later));
+            }
+            now = end.sync();
+            ControllerWaiter.requireResumed(now);
+            requireFollowed(end);
+            if ((end.silence().isPresent() || waiting.isOverdue()) && !hasTried(revision, now, commits)) {
+                throw new Failure("after " + Durations.print(waiting.timeout()) + ", " + lacks(revision, now));
+            }
+            pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
+        }
+        return now;
+    }
+
+    /** A source that cannot be fetched ends the wait too, and is then reported. */
+    private boolean hasTried(String revision, GitSync now, SourceCommits commits) {
+        return DeployOutcome.obstacle(now)
+                        .filter(obstacle -> obstacle.is(ConditionType.FETCHED))
+                        .isPresent()
+                || includes(commits, now.status().unappliedRevision(), revision)
+                || includes(commits, now.status().appliedRevision(), revision);
+    }
+
+    private boolean includes(SourceCommits commits, String commit, String revision) {
+        try {
+            return !commit.isEmpty() && commits.includes(commit, revision);
+        } catch (GitException | Failure | Refusal e) {
+            throw new Failure("cannot tell whether %s, which %s has fetched, includes %s: %s"
+                    .formatted(Revision.shortId(commit), subject(), revision, e.getMessage()));
+        }
+    }
+
+    private String lacks(String revision, GitSync now) {
+        String applied = now.status().appliedRevision();
+        return "%s has deployed neither %s nor a descendant. It runs %s. Check that %s is pushed, and is part of its %s"
+                .formatted(
+                        subject(),
+                        revision,
+                        applied.isEmpty() ? "nothing yet" : Revision.shortId(applied),
+                        revision,
+                        now.spec().source().describeRef());
+    }
+
+    private static ActionResult withPin(ActionResult result, GitSync now) {
+        return now.spec()
+                .rollback()
+                .map(pin -> result.withWarning("a rollback pins it to " + pin
+                        + ", so newer commits and values stay out until " + CommandHint.of(now, "resume")))
+                .orElse(result);
+    }
+
+    private String subject() {
+        return "GitSync " + sync.id();
+    }
+}

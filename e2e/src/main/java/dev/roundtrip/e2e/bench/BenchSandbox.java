@@ -1,0 +1,113 @@
+package dev.roundtrip.e2e.bench;
+
+import dev.roundtrip.e2e.controlplane.Api;
+import dev.roundtrip.e2e.controlplane.AuditLog.Request;
+import dev.roundtrip.e2e.process.Folders;
+import dev.roundtrip.e2e.sandbox.Sandbox;
+import dev.roundtrip.renderer.manifest.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** A sandbox whose controller has its default settings, and the means to take readings from it. */
+final class BenchSandbox implements AutoCloseable {
+    private static final Duration LULL = Duration.ofMillis(700);
+    private static final Duration IDLE_CPU = Duration.ofMillis(30);
+
+    final Sandbox sandbox;
+    final Api api;
+    private final Path folder;
+    private int namespaces;
+
+    BenchSandbox(Path folder) {
+        this.folder = folder;
+        this.sandbox = Sandbox.startWithDefaults(folder.resolve("sandbox"));
+        this.api = sandbox.cluster().api();
+    }
+
+    Path folder(String name) {
+        return folder.resolve(name);
+    }
+
+    /** In a new namespace. */
+    Workload workload(int objects) {
+        String namespace = "bench-" + ++namespaces;
+        api.create("/api/v1/namespaces", Json.parse("{\"metadata\": {\"name\": \"%s\"}}".formatted(namespace)));
+        return new Workload(namespace, objects);
+    }
+
+    /** Waits until nothing is written to the cluster and the controller rests, so that no run pays for the one before. */
+    void settle() {
+        while (true) {
+            String version = clusterVersion();
+            Duration cpu = cpu();
+            pause(LULL);
+            if (version.equals(clusterVersion()) && cpu().minus(cpu).compareTo(IDLE_CPU) <= 0) {
+                return;
+            }
+        }
+    }
+
+    /** The requests that the controller, or a baseline with its credentials, made from the start until all had settled. */
+    List<Request> requestsOf(Runnable work) {
+        int before = sandbox.cluster().audit().requests().size();
+        work.run();
+        settle();
+        List<Request> all = sandbox.cluster().audit().requests();
+        return all.subList(before, all.size());
+    }
+
+    static long writesIn(Workload workload, List<Request> requests) {
+        return requests.stream()
+                .filter(request -> request.isWrite() && request.namespace().equals(workload.namespace()))
+                .count();
+    }
+
+    Duration cpu() {
+        return sandbox.controller().process().info().totalCpuDuration().orElseThrow();
+    }
+
+    long peakMebibytes() {
+        return mebibytes("VmHWM:");
+    }
+
+    long residentMebibytes() {
+        return mebibytes("VmRSS:");
+    }
+
+    static void pause(Duration time) {
+        try {
+            Thread.sleep(time);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        sandbox.close();
+        Folders.delete(folder);
+    }
+
+    private String clusterVersion() {
+        return Json.text(api.get("/api/v1/namespaces?limit=1"), "metadata", "resourceVersion");
+    }
+
+    private long mebibytes(String field) {
+        Path status =
+                Path.of("/proc", String.valueOf(sandbox.controller().process().pid()), "status");
+        try {
+            return Files.readAllLines(status).stream()
+                    .filter(line -> line.startsWith(field))
+                    .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024)
+                    .findFirst()
+                    .orElseThrow();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package dev.roundtrip.e2e.harness.replicas;
+
+import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
+import dev.roundtrip.e2e.process.ControllerProcess;
+import dev.roundtrip.e2e.sandbox.Sandbox;
+import java.util.stream.Stream;
+
+/** A shard that no other story has, beside the shared controller, which serves the GitSyncs that name none. */
+public final class Shard {
+    private static final Kind LEASE = Kind.namespaced("coordination.k8s.io/v1", "Lease");
+    private static final String SERVED_BY = ".status.servedBy";
+
+    private final Environment scene;
+    private final String name;
+
+    public Shard(Environment scene) {
+        this.scene = scene;
+        this.name = scene.uniqueName();
+        scene.onCleanup(lease()::delete);
+    }
+
+    public Resource lease() {
+        return new Resource(scene, LEASE, Sandbox.HOME, "roundtrip-" + name);
+    }
+
+    /** Starts a replica, which logs JSON. */
+    public ControllerProcess replica(String... flags) {
+        ControllerProcess replica = ControllerProcess.start(
+                scene.cluster().controllerKubeconfig(),
+                scene.folder(),
+                Stream.concat(Stream.of("--leader-elect", "--shard", name, "--log-format", "json"), Stream.of(flags))
+                        .toArray(String[]::new));
+        scene.onCleanup(replica::close);
+        return replica;
+    }
+
+    /** Relabels the GitSync, and waits until this shard serves it. */
+    public void take(App app) {
+        label(app, name);
+        scene.onCleanup(() -> label(app, "null"));
+        app.gitSync().await(SERVED_BY, lease().name());
+    }
+
+    /** Gives it back to the shared controller. */
+    public void giveBack(App app) {
+        label(app, "null");
+        app.gitSync().await(SERVED_BY, "roundtrip");
+    }
+
+    private static void label(App app, String value) {
+        app.gitSync().patchAs("kubectl-label", "metadata: {labels: {roundtrip.dev/shard: %s}}".formatted(value));
+    }
+}

@@ -1,0 +1,150 @@
+package dev.roundtrip.e2e.stories.apiserver;
+
+import static dev.roundtrip.controller.cluster.ApiResource.CONFIG_MAPS;
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.fixtures.Kind.CONFIG_MAP;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.watch.Subscription;
+import dev.roundtrip.controller.cluster.watch.Watches;
+import dev.roundtrip.controller.concurrent.Parallel;
+import dev.roundtrip.e2e.controlplane.AuditLog;
+import dev.roundtrip.e2e.controlplane.Throttle;
+import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.Story;
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
+import dev.roundtrip.e2e.process.Folders;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import tools.jackson.databind.JsonNode;
+
+/** The controller's client against the real API server. */
+class ApiClientIT {
+    @Story
+    void aRotatedTokenIsTakenUpWithoutARestart(App app, Environment scene) throws IOException {
+        Path folder = scene.folder();
+        String settings = CONFIG_MAPS.path(
+                app.namespace(),
+                app.create(CONFIG_MAP, configMap("settings", "1")).name());
+        Path inline = kubeconfig(scene, folder.resolve("inline"), "token: expired");
+        Path apart = kubeconfig(scene, folder.resolve("apart"), "tokenFile: token");
+        Folders.write(folder.resolve("token"), "expired");
+        try (ApiServer first = ApiServer.connect(inline, null);
+                ApiServer second = ApiServer.connect(apart, null)) {
+            String token = reader(app);
+            kubeconfig(scene, inline, "token: " + token);
+            Folders.write(folder.resolve("token"), token + "\n");
+
+            for (ApiServer api : List.of(first, second)) {
+                assertThat(api.find(settings)).isPresent();
+                assertThat(api.kubeconfig()).as("what Helm is given").contains(token);
+            }
+        }
+    }
+
+    @Story
+    void aKubeconfigImpersonatesAsForKubectlButLendsATenantNothing(Environment scene) throws IOException {
+        Path kubeconfig = kubeconfig(scene, scene.folder().resolve("config"), "$0, as: auditor, as-groups: [a, b]");
+        try (ApiServer api = ApiServer.connect(kubeconfig, null)) {
+            assertThat(identity(api, scene)).isEqualTo("auditor [a, b, system:authenticated]");
+            assertThat(identity(api.as("tenant"), scene)).isEqualTo("tenant [system:authenticated]");
+        }
+    }
+
+    /** Who the server takes it for, which must be the same for a program that is given its kubeconfig. */
+    private static String identity(ApiServer api, Environment scene) {
+        JsonNode own = api.create("/apis/authentication.k8s.io/v1/selfsubjectreviews", Json.object())
+                .path("status")
+                .path("userInfo");
+        Path given = Folders.write(scene.folder().resolve("given"), api.kubeconfig());
+        assertThat(Json.parse(scene.kubectl().run("--kubeconfig", given.toString(), "auth", "whoami", "-o", "json"))
+                        .path("status")
+                        .path("userInfo"))
+                .isEqualTo(own);
+        return Json.text(own, "username") + " "
+                + own.path("groups").valueStream().map(JsonNode::asString).toList();
+    }
+
+    @Story
+    void namespacesPastTheFirstShareOneWatchAndEachHearsOnlyOfItsOwn(
+            App first, App second, App third, Environment scene) {
+        var templates = new ApiResource("v1", "PodTemplate", "podtemplates", true);
+        Kind kind = Kind.namespaced("v1", "PodTemplate");
+        String body = "template: {spec: {containers: [{name: app, image: shop}]}}";
+        Map<App, Set<ObjectKey>> heard = new LinkedHashMap<>();
+        List<App> apps = List.of(first, second, third);
+        apps.forEach(app -> app.create(kind, Fixture.object(kind, "early", body)));
+        ApiServer api = ApiServer.connect(scene.cluster().controllerKubeconfig(), null);
+        scene.onCleanup(api::close);
+        var watches = new Watches(1);
+        for (App app : apps) {
+            Set<ObjectKey> keys = ConcurrentHashMap.newKeySet();
+            heard.put(app, keys);
+            Subscription subscription =
+                    watches.subscribe(api, templates, app.namespace(), seen -> keys.add(seen.key()));
+            scene.onCleanup(subscription::close);
+            subscription.loadAll();
+        }
+
+        apps.reversed().forEach(app -> app.create(kind, Fixture.object(kind, "late", body)));
+
+        eventually(() -> heard.forEach((app, keys) -> assertThat(keys)
+                .containsExactlyInAnyOrder(
+                        templates.key(app.namespace(), "early"), templates.key(app.namespace(), "late"))));
+        assertThat(scene.audit().requests())
+                .filteredOn(request ->
+                        request.verb().equals("watch") && request.resource().equals("podtemplates"))
+                .map(AuditLog.Request::namespace)
+                .containsOnly(first.namespace(), "");
+    }
+
+    @Story
+    void aThrottledRequestIsSentAgain(App app, Environment scene) throws IOException {
+        Path kubeconfig = kubeconfig(scene, scene.folder().resolve("reader"), "token: " + reader(app));
+        String name = scene.uniqueName();
+        try (ApiServer api = ApiServer.connect(kubeconfig, null);
+                Throttle _ =
+                        Throttle.start(scene.api(), name, "system:serviceaccount:" + app.namespace() + ":reader")) {
+            eventually(() -> {
+                // This throws if any of them is refused for good.
+                Parallel.forEach(List.of(1, 2, 3), 3, _ -> api.names(CONFIG_MAPS, app.namespace(), ""));
+
+                assertThat(scene.kubectl()
+                                .run("get", "--raw", "/metrics")
+                                .lines()
+                                .filter(line -> line.startsWith("apiserver_flowcontrol_rejected")))
+                        .anyMatch(line -> line.contains(name));
+            });
+        }
+    }
+
+    private static String reader(App app) {
+        app.kubectl("create", "serviceaccount", "reader");
+        app.kubectl(
+                "create",
+                "rolebinding",
+                "reader",
+                "--clusterrole=cluster-admin",
+                "--serviceaccount",
+                app.namespace() + ":reader");
+        return app.kubectl("create", "token", "reader").strip();
+    }
+
+    private static Path kubeconfig(Environment scene, Path file, String login) throws IOException {
+        return Folders.write(
+                file, Files.readString(scene.cluster().kubeconfig()).replaceFirst("token: \"[^\"]*\"", login));
+    }
+}

@@ -1,0 +1,269 @@
+package dev.roundtrip.e2e.stories.random;
+
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.e2e.controlplane.Throttle;
+import dev.roundtrip.e2e.gitserver.Access;
+import dev.roundtrip.e2e.gitserver.HostedRepository;
+import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.faults.ErrorInjector;
+import dev.roundtrip.e2e.harness.fixtures.Values;
+import dev.roundtrip.e2e.process.ControllerProcess;
+import dev.roundtrip.e2e.process.Folders;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Deals faults to walks under way. One that lasts stays until it is lifted, so faults overlap. */
+final class FaultInjector {
+    /** What is thrown inside a loop. The controller has no cause of its own to meet one. */
+    static final Class<? extends Error> ERROR = InternalError.class;
+
+    private static final List<String> ERROR_SITES =
+            List.of(ErrorInjector.IN_LOOP, ErrorInjector.IN_DEPLOY, ErrorInjector.IN_JUDGING);
+    private static final int STEPS_UNWATCHED = 3;
+    private static final String RESTORED = "reason=ClusterRestored";
+
+    private final Environment scene;
+    private final RandomWalks walks;
+    private final ControllerProcess controller;
+    private final List<CompetingPusher> pushers;
+    private final Map<Fault, Runnable> lasting = new EnumMap<>(Fault.class);
+    private final DataFolder data;
+    private final long reportedBefore;
+    private final ReadyCheck ready = new ReadyCheck();
+    private int turn;
+    private int restores;
+    private int errors;
+
+    FaultInjector(Environment scene, RandomWalks walks, DataFolder data) {
+        this.scene = scene;
+        this.walks = walks;
+        this.data = data;
+        this.controller = scene.controller();
+        this.reportedBefore = logged(RESTORED);
+        this.pushers = walks.all().stream()
+                .map(walk -> new CompetingPusher(walk.app()))
+                .toList();
+    }
+
+    List<CompetingPusher> pushers() {
+        return pushers;
+    }
+
+    void inject(Fault fault) {
+        end(fault);
+        turn++;
+        walks.all().forEach(walk -> walk.mention(fault.toString()));
+        switch (fault) {
+            case KILL -> restart(controller::restartKeepingData, () -> {});
+            case KILL_AND_WIPE -> restart(controller::restart, () -> {});
+            case KILL_AND_CORRUPT -> restart(controller::restartKeepingData, data::corrupt);
+            case WIPE -> data.wipe();
+            case CORRUPT -> data.corrupt();
+            case FULL_DISK -> fillDisk();
+            case GIT_DOWN -> upsetGit(fault, git -> git.setDown(true), git -> git.setDown(false));
+            case GIT_HANGING -> upsetGit(fault, git -> git.setHanging(true), git -> git.setHanging(false));
+            case GIT_REFUSING ->
+                upsetGit(fault, FaultInjector::protectStateBranch, git -> Folders.delete(updateHook(git)));
+            case GIT_DENYING ->
+                upsetGit(fault, git -> git.setPublicAccess(Access.NONE), git -> git.setPublicAccess(Access.READ_WRITE));
+            case COMPETING_PUSHER ->
+                lasting.put(fault, pushers.get(turn % pushers.size()).compete());
+            case BRANCH_DELETED -> pushers.get(turn % pushers.size()).delete();
+            case BRANCH_REWRITTEN -> pushers.get(turn % pushers.size()).rewrite();
+            case API_RESTART -> restartApiServer();
+            case THROTTLED -> throttle();
+            case EXPIRED_WATCH -> expireWatches();
+            case ETCD_RESTORE -> restoreEtcd();
+            case GOAWAY -> sendGoaway();
+            case ERROR_IN_LOOP -> throwError();
+            case HANGING_WEBHOOK ->
+                lasting.put(
+                        fault,
+                        SilentWebhook.register(
+                                scene,
+                                walks.all().get(turn % walks.all().size()).app()));
+        }
+    }
+
+    /** With the lasting faults in force. */
+    void checkReady() {
+        walks.inParallel(walk -> ready.run(walk, !lasting.containsKey(Fault.GIT_HANGING)));
+    }
+
+    ReadyCheck readyChecks() {
+        return ready;
+    }
+
+    void end(Fault fault) {
+        Runnable relief = lasting.remove(fault);
+        if (relief != null) {
+            relief.run();
+            walks.all().forEach(walk -> walk.mention(fault + " is lifted"));
+        }
+    }
+
+    void endAll() {
+        List.copyOf(lasting.keySet()).forEach(this::end);
+    }
+
+    /** How many of the controller's requests the API server has answered with 429. */
+    long throttledRequests() {
+        return scene.audit().requests().stream()
+                .filter(request -> request.code() == 429)
+                .count();
+    }
+
+    long expiredWatches() {
+        return logged("ended with 410");
+    }
+
+    private long logged(String words) {
+        return controller.log().lines().filter(line -> line.contains(words)).count();
+    }
+
+    private void restart(Consumer<Runnable> how, Runnable whileDown) {
+        // A controller that gets no answer never becomes ready, and the full disk goes with the process.
+        end(Fault.THROTTLED);
+        end(Fault.FULL_DISK);
+        walks.triggerWrite(turn);
+        how.accept(() -> {
+            whileDown.run();
+            walkUnwatched();
+        });
+    }
+
+    private void walkUnwatched() {
+        walks.inParallel(walk -> {
+            walk.unwatched();
+            walk.take(STEPS_UNWATCHED);
+        });
+    }
+
+    private void fillDisk() {
+        if (!data.isOnSmallDisk()) {
+            restart(data::restartOnSmallDisk, () -> {});
+        }
+        lasting.put(Fault.FULL_DISK, data.fill());
+    }
+
+    private void upsetGit(Fault fault, Consumer<HostedRepository> upset, Consumer<HostedRepository> relief) {
+        List<HostedRepository> all =
+                walks.all().stream().map(walk -> walk.app().repo().hosted()).toList();
+        all.forEach(upset);
+        lasting.put(fault, () -> all.forEach(relief));
+    }
+
+    /** The authors' pushes to the source branch must still go through. */
+    private static void protectStateBranch(HostedRepository git) {
+        Folders.write(updateHook(git), "#!/bin/sh\n[ \"$1\" != refs/heads/state ]\n")
+                .toFile()
+                .setExecutable(true);
+    }
+
+    private static Path updateHook(HostedRepository git) {
+        return git.path().resolve("hooks/update");
+    }
+
+    private void restartApiServer() {
+        walks.triggerWrite(turn);
+        scene.cluster().restartApiServer();
+        walkUnwatched();
+    }
+
+    /** Each site in turn. A loop that dies loses what it had not saved, like a controller that is killed. */
+    private void throwError() {
+        String site = ERROR_SITES.get(errors++ % ERROR_SITES.size());
+        RandomWalk walk = walks.all().get(turn % walks.all().size());
+        ErrorInjector sabotage = new ErrorInjector(controller, walk.app(), site);
+        long before = logged(ERROR.getName());
+        walks.inParallel(RandomWalk::unwatched);
+        sabotage.fail(ERROR, 1);
+        lasting.put(Fault.ERROR_IN_LOOP, sabotage::stop);
+        walkUnwatched();
+        // Whether the other sites are reached depends on the steps, and on the faults in force.
+        if (site.equals(ErrorInjector.IN_LOOP)) {
+            walk.app().configure("timeout: %dm".formatted(5 + errors));
+            eventually(() ->
+                    assertThat(logged(ERROR.getName())).as("Errors reported").isGreaterThan(before));
+        }
+    }
+
+    /** One request in fifty, which is the most that the server allows. */
+    private void sendGoaway() {
+        scene.cluster().restartApiServerWith("--goaway-chance=0.02");
+        walkUnwatched();
+        lasting.put(Fault.GOAWAY, () -> {
+            scene.cluster().restartApiServerWith();
+            walks.inParallel(RandomWalk::unwatched);
+        });
+    }
+
+    /**
+     * To the model, the controller is killed at the snapshot and only Git moves until the restore. Every other restore
+     * bumps the revision, and during every third the controller is down.
+     */
+    private void restoreEtcd() {
+        boolean bump = ++restores % 2 == 0;
+        end(Fault.THROTTLED);
+        end(Fault.FULL_DISK);
+        walks.triggerWrite(turn);
+        walks.inParallel(RandomWalk::unwatched);
+        scene.cluster().snapshot();
+        walks.inParallel(walk -> walk.push(3));
+        checkReady();
+        walks.inParallel(RandomWalk::takeStepsThatWillBeLost);
+
+        if (restores % 3 == 0) {
+            controller.restartKeepingData(() -> scene.cluster().restore(bump));
+        } else {
+            scene.cluster().restore(bump);
+        }
+        walkUnwatched();
+        eventually(this::checkRestoresReported);
+    }
+
+    /** Asserts that the controller took no other fault for a restore, and reported none twice. */
+    void checkRestoresReported() {
+        assertThat(logged(RESTORED) - reportedBefore).as("restores reported").isEqualTo(restores);
+    }
+
+    private void throttle() {
+        long before = throttledRequests();
+        lasting.put(
+                Fault.THROTTLED,
+                Throttle.start(scene.api(), "fault-" + turn, scene.cluster().installedUser())::close);
+        eventually(() -> {
+            walks.inParallel(walk -> walk.app().requestSync());
+            assertThat(throttledRequests()).as("answers of 429").isGreaterThan(before);
+        });
+    }
+
+    /**
+     * A changed CRD has the server drop its cache of the kind, and with it the history from which a watch could resume.
+     * The controller is frozen meanwhile, so that it misses changes.
+     */
+    private void expireWatches() {
+        String group = walks.router().group();
+        controller.signal("STOP");
+        try (Stream<JsonNode> watch = scene.api().watch("/apis/" + group + "/v1/routers")) {
+            scene.api()
+                    .jsonPatch(
+                            "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/routers." + group,
+                            "dealer",
+                            Values.yaml(
+                                    "[{op: add, path: /spec/versions/0/schema/openAPIV3Schema/description, value: turn %d}]"
+                                            .formatted(turn)));
+            watch.forEach(_ -> {});
+            walkUnwatched();
+        } finally {
+            controller.signal("CONT");
+        }
+    }
+}

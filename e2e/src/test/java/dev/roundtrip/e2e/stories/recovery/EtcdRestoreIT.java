@@ -1,0 +1,125 @@
+package dev.roundtrip.e2e.stories.recovery;
+
+import static dev.roundtrip.controller.cluster.ApiResource.CONFIG_MAPS;
+import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static dev.roundtrip.e2e.harness.fixtures.Edit.without;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.fixtures.Kind.CONFIG_MAP;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.watch.Subscription;
+import dev.roundtrip.controller.cluster.watch.Watches;
+import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
+import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.SoloStory;
+import dev.roundtrip.e2e.harness.StateFolder;
+import dev.roundtrip.e2e.harness.fixtures.Values;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** etcd is restored from an older copy. {@code --long} also tries a revision bump, and a controller that is down or frozen. */
+class EtcdRestoreIT {
+    @SoloStory
+    void versionsAreUsedAgainUnderARunningController(App app, Environment scene) {
+        survive(app, scene, () -> scene.cluster().restore(false));
+    }
+
+    @SoloStory
+    @LongRun
+    void versionsAreBumpedUnderAFrozenController(App app, Environment scene) {
+        survive(app, scene, () -> {
+            scene.controller().signal("STOP");
+            try {
+                scene.cluster().restore(true);
+            } finally {
+                scene.controller().signal("CONT");
+            }
+        });
+    }
+
+    @SoloStory
+    @LongRun
+    void theControllerIsDown(App app, Environment scene) {
+        survive(
+                app,
+                scene,
+                () -> scene.controller()
+                        .restartKeepingData(() -> scene.cluster().restore(false)));
+    }
+
+    private static void survive(App app, Environment scene, Runnable restore) {
+        Resource settings = app.configMap("settings");
+        Resource variables = app.createBesideGitSync(CONFIG_MAP, configMap(app.name(), "early"));
+        app.configure("kustomize: {substituteFrom: [{kind: ConfigMap, name: %s}]}".formatted(app.name()));
+        app.deploy(configMap("settings", "1"), configMap("dropped", "1"), configMap("varied", "${release}"));
+        settings.patchAs("tuner", "data: {early: kept}");
+        app.gitSync().await(".status.keptFields", 1);
+        app.barrier();
+        Resource bystander = app.create(CONFIG_MAP, configMap("bystander", "1"));
+        scene.cluster().snapshot();
+
+        String newest = app.deploy(configMap("settings", "2"), without("dropped.yaml"), configMap("added", "1"));
+        settings.patchAs("tuner", "data: {late: lost}");
+        variables.patchAs("kubectl-edit", "data: {release: lost}");
+        app.configMap("varied").await(".data.release", "lost");
+        app.configure("timeout: 7m").sync();
+        app.state().await("live", settings, ".data.late", "lost");
+        app.state().await("live", app.configMap("varied"), ".data.release", "lost");
+        List<StateFolder.Commit> before = app.state().log();
+        bystander.patchAs("kubectl-edit", "data: {release: lost}");
+        Resource fleeting = app.create(CONFIG_MAP, configMap("fleeting", "1"));
+        Map<String, String> shown = watch(scene, app);
+
+        restore.run();
+
+        settings.await(".data.release", "2");
+        app.awaitApplied(newest);
+        app.configMap("dropped").awaitGone();
+        app.state().await("live", settings, ".data.late", "");
+        app.state().await("live", app.configMap("varied"), ".data.release", "early");
+        eventually(() -> assertThat(app.events()).anyMatch(event -> event.startsWith("Warning ClusterRestored")));
+        app.barrier();
+        assertThat(app.state().logSince(before))
+                .extracting(StateFolder.Commit::cause)
+                .isSubsetOf("resync", "deploy");
+        assertThat(app.status().keptFields()).isOne();
+        assertThat(settings.at(".data.early")).isEqualTo("kept");
+        assertThat(app.names(CONFIG_MAP)).contains("added", bystander.name());
+
+        variables.patchAs("kubectl-edit", "data: {release: later}");
+        app.configMap("varied").await(".data.release", "later");
+        settings.patchAs("kubectl-edit", "data: {release: hotfix}");
+        settings.await(".data.release", "2");
+        // The generation that the lost change of the timeout had.
+        app.configure("suspend: true");
+        app.gitSync().await(".status.conditions[type=\"Ready\"].reason", "Suspended");
+        eventually(() -> assertThat(shown)
+                .containsEntry(bystander.name(), "1")
+                .containsEntry("varied", "later")
+                .doesNotContainKey(fleeting.name()));
+    }
+
+    /** A watch by a client that writes nothing, like the dashboard's. */
+    private static Map<String, String> watch(Environment scene, App app) {
+        Map<String, String> releases = new ConcurrentHashMap<>();
+        ApiServer api = ApiServer.connect(scene.cluster().kubeconfig(), null);
+        scene.onCleanup(api::close);
+        Subscription subscription = new Watches()
+                .subscribe(
+                        api,
+                        CONFIG_MAPS,
+                        app.namespace(),
+                        sighting -> releases.compute(
+                                sighting.key().name(),
+                                (_, _) -> sighting.gone()
+                                        ? null
+                                        : Values.at(sighting.object().tree(), ".data.release")));
+        scene.onCleanup(subscription::close);
+        subscription.loadAll();
+        return releases;
+    }
+}

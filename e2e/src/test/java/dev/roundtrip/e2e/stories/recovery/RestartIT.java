@@ -1,0 +1,135 @@
+package dev.roundtrip.e2e.stories.recovery;
+
+import static dev.roundtrip.e2e.harness.App.IMAGE;
+import static dev.roundtrip.e2e.harness.fixtures.Edit.without;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.configMap;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.deployment;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.secret;
+import static dev.roundtrip.e2e.harness.fixtures.Fixture.service;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.checkpoint.CheckpointStore;
+import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.RequestLog;
+import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.SoloStory;
+import dev.roundtrip.e2e.harness.StateFolder.Commit;
+import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
+import java.util.List;
+import tools.jackson.databind.node.ObjectNode;
+
+/** All that is remembered lives in the cluster: each restart here is a SIGKILL and an empty data folder. */
+class RestartIT {
+    @SoloStory
+    void aRestartWritesNothingAndForgetsNothing(App app, Environment scene) {
+        Resource web = app.deployment("web");
+        app.deploy(
+                deployment("web", "shop:1", 2),
+                service("gateway"),
+                secret("login", "password", "example-password"),
+                configMap("legacy", "1"));
+        web.patchAs("capacity-operator", "spec: {replicas: 5}");
+        app.barrier();
+        List<Commit> before = app.state().log();
+        String applied = app.status().appliedRevision();
+        assertThat(scene.kubectl().run("get", "secrets", "-n", app.gitSync().namespace(), "-l", "roundtrip.dev/record"))
+                .isNotEmpty();
+
+        RequestLog traffic = app.recordRequests();
+        scene.controller().restart();
+        app.sync();
+
+        assertThat(app.awaitApplied(applied).keptFields()).isEqualTo(1);
+        assertThat(traffic.requests())
+                .as("requests about single objects")
+                .allMatch(request ->
+                        request.verb().equals("list") || request.verb().equals("watch"));
+
+        String next = app.deploy(without("legacy.yaml"));
+
+        app.configMap("legacy").awaitGone();
+        app.state().awaitRevision(next);
+        assertThat(traffic.writes()).containsExactly("configmaps/legacy");
+        assertThat(app.state().logSince(before))
+                .allSatisfy(commit ->
+                        assertThat(commit.trailers().get("Roundtrip-Source")).contains(next));
+        assertThat(app.state().touchedSince(before))
+                .allMatch(path -> path.matches("sync.yaml|README.md|status/.*|.*/legacy.yaml"));
+        assertThat(web.at(".spec.replicas")).isEqualTo("5");
+    }
+
+    @SoloStory
+    void anObjectCreatedOrRestoredJustBeforeAKillIsNotAdoptedAfresh(App app, Environment scene) {
+        Resource created = app.configMap("created");
+        Resource restored = app.configMap("restored");
+        app.deploy(configMap("created", "1"), configMap("restored", "1"));
+        fillInRegion(restored);
+        app.barrier();
+        String owner = restored.at(".metadata.annotations[\"roundtrip.dev/sync\"]");
+
+        scene.controller().restart(() -> {
+            rememberAsPending(app, scene, created);
+            fillInRegion(created);
+            // What a restoration leaves, with a record that still has the old UID.
+            restored.delete();
+            restored.applyAs("roundtrip", configMap("restored", "1").annotated("roundtrip.dev/sync", owner));
+            fillInRegion(restored);
+            app.repo()
+                    .push(
+                            configMap("created", "1").with(".data.region", "south"),
+                            configMap("restored", "1").with(".data.region", "south"));
+        });
+
+        app.sync().assertTrue("Applied");
+        assertThat(List.of(created, restored))
+                .extracting(each -> each.at(".data.region"))
+                .containsOnly("south");
+    }
+
+    @SoloStory
+    void whatHappenedMeanwhileIsJudgedEvenWhileGitIsDown(App app, Environment scene) {
+        Resource web = app.deployment("web");
+        String revision = app.deploy(deployment("web", "shop:1", 2), configMap("settings", "1"));
+        app.state().awaitRevision(revision);
+
+        scene.controller().restart(() -> {
+            app.repo().hosted().setDown(true);
+            web.patchAs("capacity-operator", "spec: {replicas: 5}");
+            app.kubectl("set", "image", "deployment/web", "app=shop:hotfix");
+            app.kubectl("delete", "configmap", "settings");
+        });
+
+        web.await(IMAGE, "shop:1");
+        app.configMap("settings").await(".data.release", "1");
+        app.sync().assertFalse("Fetched", "SourceUnavailable");
+
+        app.repo().hosted().setDown(false);
+        app.sync();
+        app.state().await("live", web, ".spec.replicas", 5);
+        app.state().await("live", web, IMAGE, "shop:1");
+        assertThat(web.at(".spec.replicas")).isEqualTo("5");
+    }
+
+    private static void fillInRegion(Resource configMap) {
+        configMap.applyAs("placer", Fixture.object(Kind.CONFIG_MAP, configMap.name(), "data: {region: north}"));
+    }
+
+    /** Takes the record of an object back to the moment before its first write. */
+    private static void rememberAsPending(App app, Environment scene, Resource object) {
+        try (ApiServer api = ApiServer.connect(scene.cluster().kubeconfig(), null)) {
+            CheckpointStore store = new CheckpointStore(
+                    api, GitSync.read((ObjectNode) app.gitSync().get()));
+            ObjectCheckpoint known = store.load().objects().stream()
+                    .filter(each -> each.key().name().equals(object.name()))
+                    .findFirst()
+                    .orElseThrow();
+            store.put(new ObjectCheckpoint(known.key(), null, known.state().declared(), true, "", known.standing()));
+            store.save();
+        }
+    }
+}

@@ -1,0 +1,240 @@
+package dev.roundtrip.git.cache;
+
+import dev.roundtrip.git.Digests;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.GitLimits;
+import dev.roundtrip.git.Ref;
+import dev.roundtrip.git.Resolution;
+import dev.roundtrip.git.Revision;
+import dev.roundtrip.git.remote.Credentials;
+import dev.roundtrip.git.remote.HttpLogin;
+import dev.roundtrip.git.remote.Remote;
+import dev.roundtrip.git.remote.RemoteAddress;
+import dev.roundtrip.git.remote.RemoteClient;
+import dev.roundtrip.git.remote.RemoteFailures;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.eclipse.jgit.internal.storage.dfs.DfsRepositoryDescription;
+import org.eclipse.jgit.internal.storage.dfs.InMemoryRepository;
+import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.Repository;
+import org.eclipse.jgit.util.FS;
+import org.eclipse.jgit.util.FileUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The bare repositories in a data folder. Nothing fetched with one set of credentials is shared with another. */
+public final class Repositories implements AutoCloseable {
+    private record BranchKey(Remote remote, String branch) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(Repositories.class);
+    private static final String SOURCES = "sources";
+    private static final String BRANCHES = "branches";
+
+    private final Path dataDir;
+    private final boolean allowFileUrls;
+    private final Duration timeout;
+    private final GitLimits limits;
+    private final long started = System.nanoTime();
+    /** Those of GitHub Apps, which hold a token. */
+    private final Map<Credentials, HttpLogin> logins = new HashMap<>();
+
+    private final Map<Remote, SourceRepository> sources = new HashMap<>();
+    private final Map<BranchKey, BranchRepository> branches = new HashMap<>();
+
+    public Repositories(Path dataDir, boolean allowFileUrls) {
+        this(dataDir, allowFileUrls, Duration.ofSeconds(30));
+    }
+
+    /** @param timeout how long a server may stay silent, in whole seconds */
+    public Repositories(Path dataDir, boolean allowFileUrls, Duration timeout) {
+        this(dataDir, allowFileUrls, timeout, GitLimits.DEFAULT);
+    }
+
+    Repositories(Path dataDir, boolean allowFileUrls, Duration timeout, GitLimits limits) {
+        IsolatedGitConfig.install();
+        this.dataDir = dataDir.toAbsolutePath();
+        this.allowFileUrls = allowFileUrls;
+        this.timeout = timeout;
+        this.limits = limits;
+    }
+
+    /**
+     * The one instance for this URL and these credentials. Touches neither disk nor network.
+     *
+     * @throws GitException if the URL or the credentials are malformed or not allowed
+     */
+    public synchronized SourceRepository source(Remote remote) throws GitException {
+        SourceRepository source = sources.get(remote);
+        if (source == null) {
+            source = new SourceRepository(remote, store(SOURCES, remote, ""), link(remote), this::source);
+            sources.put(remote, source);
+        }
+        source.store().touch();
+        return source;
+    }
+
+    /** As {@link #source}, for a branch to write to. */
+    public synchronized BranchRepository branch(Remote remote, String branch) throws GitException {
+        if (!Repository.isValidRefName(Constants.R_HEADS + branch) || branch.equals(Constants.HEAD)) {
+            throw new GitException(
+                    "\"" + branch + "\" is not a valid branch name. Use one such as state or state/prod.");
+        }
+        BranchKey key = new BranchKey(remote, branch);
+        BranchRepository repository = branches.get(key);
+        if (repository == null) {
+            repository =
+                    new BranchRepository(store(BRANCHES, remote, branch), link(remote), branch, remote.credentials());
+            branches.put(key, repository);
+        }
+        repository.store().touch();
+        return repository;
+    }
+
+    /**
+     * The login of a remote, for calls to its host's API. It shares a GitHub App's token with fetches and pushes. The
+     * passphrase of an SSH key is never given as a token.
+     */
+    public HttpLogin login(Remote remote) throws GitException {
+        return login(RemoteAddress.of(remote, allowFileUrls));
+    }
+
+    private synchronized HttpLogin login(RemoteAddress address) throws GitException {
+        Credentials credentials = address.isSsh() ? address.credentials().withoutSsh() : address.credentials();
+        if (!credentials.isGitHubApp()) {
+            return new HttpLogin(credentials, timeout);
+        }
+        HttpLogin login = logins.get(credentials);
+        if (login == null) {
+            login = new HttpLogin(credentials, timeout);
+            logins.put(credentials, login);
+        }
+        return login;
+    }
+
+    /** Fetches a ref and says what it means, or throws why it cannot be read. */
+    public Revision checkRead(Remote remote, Ref ref) throws GitException {
+        return switch (source(remote).fetch(Set.of(ref)).get(ref)) {
+            case Resolution.Found(Revision revision) -> revision;
+            case Resolution.Failed(String message) -> throw new GitException(message);
+            case null -> throw new IllegalStateException("A fetch resolves every ref.");
+        };
+    }
+
+    /**
+     * Whether a commit is another, or descends from it. False if the server does not have the first.
+     *
+     * @param ancestor a hash or its first digits, in lower case
+     */
+    public boolean descends(Remote remote, String commitId, String ancestor) throws GitException {
+        SourceRepository source = source(remote);
+        RemoteClient link = link(remote);
+        Ref commit = new Ref.Commit(commitId);
+        synchronized (source) {
+            return source.fetch(Set.of(commit)).get(commit) instanceof Resolution.Found
+                    && CacheRecovery.fetching(
+                            source.store(),
+                            link,
+                            local -> new AncestorSearch(local, link).finds(ObjectId.fromString(commitId), ancestor));
+        }
+    }
+
+    /** Throws unless the credentials may push. Nothing is pushed, so a hook or a protected branch may still refuse. */
+    public void checkPush(Remote remote) throws GitException {
+        RemoteClient link = link(remote);
+        try (Repository nothing = emptyRepository()) {
+            link.openPush(nothing);
+        } catch (IOException e) {
+            throw new RemoteFailures(link.address(), true).explain(e);
+        }
+    }
+
+    private static Repository emptyRepository() throws IOException {
+        return new InMemoryRepository.Builder()
+                .setRepositoryDescription(new DfsRepositoryDescription())
+                .setFS(FS.DETECTED)
+                .build();
+    }
+
+    private RemoteClient link(Remote remote) throws GitException {
+        return link(RemoteAddress.of(remote, allowFileUrls));
+    }
+
+    private RemoteClient link(RemoteAddress address) throws GitException {
+        return new RemoteClient(address, login(address), timeout, limits);
+    }
+
+    private CacheStore store(String kind, Remote remote, String branch) {
+        return new CacheStore(dataDir.resolve(kind).resolve(Digests.of(List.of(remote.fingerprint(), branch))), limits);
+    }
+
+    /**
+     * Removes the caches that have gone unused for a time, with those that an earlier run left. A branch is in use while
+     * it has a writer, which asks for it every minute.
+     *
+     * @param followed these stay, however seldom they are fetched
+     */
+    public void removeIdle(Duration idle, Set<SourceRepository> followed) {
+        Path trash = dataDir.resolve("git-trash");
+        try {
+            moveIdle(idle, followed, trash);
+            FileUtils.delete(trash.toFile(), FileUtils.RECURSIVE | FileUtils.SKIP_MISSING);
+        } catch (IOException | UncheckedIOException e) {
+            LOG.warn("Cannot remove unused Git caches from {}: {}", dataDir, e.getMessage());
+        }
+    }
+
+    /** Deleting takes too long to do under the lock. */
+    private synchronized void moveIdle(Duration idle, Set<SourceRepository> followed, Path trash) throws IOException {
+        followed.forEach(source -> source.store().touch());
+        sources.values().removeIf(source -> !followed.contains(source) && closeIfIdle(source.store(), idle));
+        branches.values().removeIf(branch -> closeIfIdle(branch.store(), idle));
+        logins.values().removeIf(HttpLogin::isExpired);
+        Set<Path> used = stores().map(CacheStore::folder).collect(Collectors.toSet());
+        for (Path kind : List.of(dataDir.resolve(SOURCES), dataDir.resolve(BRANCHES))) {
+            if (System.nanoTime() - started >= idle.toNanos() && Files.isDirectory(kind)) {
+                try (Stream<Path> folders = Files.list(kind)) {
+                    for (Path folder :
+                            folders.filter(Predicate.not(used::contains)).toList()) {
+                        Files.move(
+                                folder,
+                                Files.createDirectories(trash)
+                                        .resolve(UUID.randomUUID().toString()));
+                    }
+                }
+            }
+        }
+    }
+
+    private static boolean closeIfIdle(CacheStore store, Duration idle) {
+        boolean unused = store.isIdleFor(idle);
+        if (unused) {
+            store.close();
+        }
+        return unused;
+    }
+
+    private Stream<CacheStore> stores() {
+        return Stream.concat(
+                sources.values().stream().map(SourceRepository::store),
+                branches.values().stream().map(BranchRepository::store));
+    }
+
+    /** Closes open files. The folders stay, as a cache for the next start. */
+    @Override
+    public synchronized void close() {
+        stores().forEach(CacheStore::close);
+    }
+}

@@ -1,0 +1,222 @@
+package dev.roundtrip.git.cache;
+
+import dev.roundtrip.git.Author;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.Ref;
+import dev.roundtrip.git.Resolution;
+import dev.roundtrip.git.Revision;
+import dev.roundtrip.git.remote.Advertisement;
+import dev.roundtrip.git.remote.RemoteClient;
+import dev.roundtrip.git.remote.RemoteFailures;
+import dev.roundtrip.git.signing.SignedObject;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.eclipse.jgit.lib.AbbreviatedObjectId;
+import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectReader;
+import org.eclipse.jgit.lib.Repository;
+import org.eclipse.jgit.revwalk.RevCommit;
+import org.eclipse.jgit.revwalk.RevTag;
+import org.eclipse.jgit.revwalk.RevWalk;
+
+/** One fetch of a source: downloads the commits that the refs mean, without their history where it can. */
+final class SourceFetch {
+    /** @param signed empty if it has no signature */
+    record AnnotatedTag(String name, String commit, Optional<SignedObject> signed) {}
+
+    private final Repository local;
+    private final RemoteClient link;
+    private final Set<Ref> refs;
+    private final Set<ObjectId> searched;
+    private final Map<Ref, AnnotatedTag> tags;
+    private final NewestTag newest;
+
+    /**
+     * @param searched the tips whose whole history is in the repository, which is added to
+     * @param tags the tag that each ref last meant, which is brought up to date
+     */
+    SourceFetch(
+            Repository local,
+            RemoteClient link,
+            Set<Ref> refs,
+            Set<ObjectId> searched,
+            Map<Ref, AnnotatedTag> tags,
+            NewestTag newest) {
+        this.newest = newest;
+        this.tags = tags;
+        this.local = local;
+        this.link = link;
+        this.refs = refs;
+        this.searched = searched;
+    }
+
+    Map<Ref, Resolution> run() throws IOException {
+        Advertisement offered = download();
+        Map<Ref, Resolution> resolutions = new HashMap<>();
+        for (Ref ref : refs) {
+            try {
+                resolutions.put(ref, new Resolution.Found(resolve(ref, offered)));
+            } catch (GitException e) {
+                resolutions.put(ref, new Resolution.Failed(e.getMessage()));
+            }
+        }
+        newest.trim();
+        return Map.copyOf(resolutions);
+    }
+
+    /** A server fails a whole fetch over one hash that it lacks or will not serve, so then the hashes go singly. */
+    private Advertisement download() throws IOException {
+        List<String> missing = missingHashes();
+        List<ObjectId> full = missing.stream()
+                .filter(hash -> ObjectId.isId(hash) && link.supportsFetchByHash())
+                .map(ObjectId::fromString)
+                .toList();
+        try {
+            return download(full, full.size() < missing.size());
+        } catch (IOException e) {
+            rethrowIf(full.isEmpty(), e);
+        }
+        for (ObjectId id : full.size() > 1 ? full : List.<ObjectId>of()) {
+            try {
+                link.fetch(local, List.of(Constants.HEAD), 1, _ -> List.of(id));
+            } catch (IOException e) {
+                rethrowIf(false, e);
+            }
+        }
+        return download(List.of(), !missingHashes().isEmpty());
+    }
+
+    private void rethrowIf(boolean always, IOException failure) throws IOException {
+        if (always
+                || new RemoteFailures(link.address(), false)
+                        .ofConnection(failure)
+                        .isPresent()) {
+            throw failure;
+        }
+    }
+
+    private Advertisement download(List<ObjectId> hashes, boolean search) throws IOException {
+        List<String> prefixes = new ArrayList<>(List.of(Constants.HEAD, Constants.R_HEADS));
+        if (!refs.stream().allMatch(ref -> ref instanceof Ref.Branch || ref instanceof Ref.DefaultBranch)) {
+            prefixes.add(Constants.R_TAGS);
+        }
+        Advertisement result = link.fetch(local, prefixes, search ? Constants.INFINITE_DEPTH : 1, offered -> {
+            Set<ObjectId> wanted = new HashSet<>(hashes);
+            wanted.addAll(missingTips(offered));
+            if (search && !searched.containsAll(offered.searchTips())) {
+                wanted.addAll(offered.searchTips());
+            }
+            return wanted;
+        });
+        if (search) {
+            searched.addAll(result.searchTips());
+        }
+        return result;
+    }
+
+    private List<ObjectId> missingTips(Advertisement offered) throws IOException {
+        List<ObjectId> missing = new ArrayList<>();
+        for (Ref ref : refs) {
+            if (ref instanceof Ref.Commit(String hash)
+                    && (!isHash(hash) || !commitsStartingWith(hash).isEmpty())) {
+                continue;
+            }
+            try {
+                List<Advertisement.Tip> candidates = offered.resolve(ref);
+                newest.undated(local, candidates).forEach(undated -> missing.add(undated.id()));
+                Advertisement.Tip tip = newest.of(local, candidates);
+                if (!local.getObjectDatabase().has(tip.commit())
+                        || !local.getObjectDatabase().has(tip.id())) {
+                    missing.add(tip.id());
+                }
+            } catch (GitException _) {
+                // There is nothing to download; resolving it again afterwards reports why.
+            }
+        }
+        return missing;
+    }
+
+    private List<String> missingHashes() throws IOException {
+        List<String> missing = new ArrayList<>();
+        for (Ref ref : refs) {
+            if (ref instanceof Ref.Commit(String hash)
+                    && isHash(hash)
+                    && commitsStartingWith(hash).isEmpty()) {
+                missing.add(hash);
+            }
+        }
+        return missing;
+    }
+
+    private Revision resolve(Ref ref, Advertisement offered) throws IOException, GitException {
+        if (ref instanceof Ref.Commit(String hash)) {
+            if (!isHash(hash)) {
+                throw new GitException(
+                        "\"" + hash
+                                + "\" is not a commit hash. Give 7 to 40 hexadecimal digits, or use source.branch or source.tag.");
+            }
+            List<ObjectId> matches = commitsStartingWith(hash);
+            if (matches.size() > 1) {
+                throw new GitException("Several commits of " + link.address().display() + " start with " + hash
+                        + ". Give the full hash.");
+            }
+            if (matches.size() == 1) {
+                return revision(matches.getFirst(), "");
+            }
+        }
+        Advertisement.Tip tip = newest.of(local, offered.resolve(ref));
+        tags.remove(ref);
+        annotation(tip).ifPresent(tag -> tags.put(ref, tag));
+        return revision(tip.commit(), tip.branch());
+    }
+
+    /** The name and the commit are the tag object's own. One under another name would pass for another release. */
+    private Optional<AnnotatedTag> annotation(Advertisement.Tip tip) throws IOException {
+        try (RevWalk walk = new RevWalk(local)) {
+            return walk.parseAny(tip.id()) instanceof RevTag tag
+                            && tip.name().equals(Constants.R_TAGS + tag.getTagName())
+                    ? Optional.of(new AnnotatedTag(
+                            tag.getTagName(), tag.getObject().name(), SignedObject.ofTag(tag.getRawBuffer())))
+                    : Optional.empty();
+        }
+    }
+
+    private Revision revision(ObjectId id, String branch) throws IOException, GitException {
+        try (RevWalk walk = new RevWalk(local)) {
+            if (!(walk.parseAny(id) instanceof RevCommit commit)) {
+                throw new GitException("The tag points to " + id.name() + ", which is not a commit. Tag a commit.");
+            }
+            walk.parseTree(commit.getTree());
+            Instant time = Instant.ofEpochSecond(Integer.toUnsignedLong(commit.getCommitTime()));
+            return new Revision(
+                    commit.name(), Author.of(commit.getAuthorIdent()), time, commit.getShortMessage(), branch);
+        }
+    }
+
+    private List<ObjectId> commitsStartingWith(String hash) throws IOException {
+        try (ObjectReader reader = local.newObjectReader()) {
+            Collection<ObjectId> candidates = reader.resolve(AbbreviatedObjectId.fromString(hash));
+            List<ObjectId> commits = new ArrayList<>();
+            for (ObjectId id : candidates) {
+                if (reader.has(id) && reader.open(id).getType() == Constants.OBJ_COMMIT) {
+                    commits.add(id);
+                }
+            }
+            return commits;
+        }
+    }
+
+    /** Fewer digits than Git itself prints could match another commit than the one meant. */
+    private static boolean isHash(String text) {
+        return text.matches("[0-9a-fA-F]{7,40}");
+    }
+}

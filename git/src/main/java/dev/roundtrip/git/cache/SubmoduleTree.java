@@ -1,0 +1,167 @@
+package dev.roundtrip.git.cache;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.git.ExplainedException;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.git.TreePaths;
+import dev.roundtrip.git.remote.Remote;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.eclipse.jgit.errors.ConfigInvalidException;
+import org.eclipse.jgit.lib.Config;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A commit's files, in which each submodule that {@code .gitmodules} lists is a folder. One is fetched when something
+ * inside it is first asked for. Safe for any number of threads.
+ */
+final class SubmoduleTree implements Tree {
+    /** Gives the one repository for a URL and credentials. */
+    interface Finder {
+        SourceRepository source(Remote remote) throws GitException;
+    }
+
+    private static final int MOST_SUBMODULES = 100;
+
+    private final Tree own;
+    private final Remote remote;
+    private final Finder finder;
+    /** Where this tree is in the outermost one. All paths that go in or out start with it. */
+    private final String mount;
+    /** How many submodules the outermost tree has opened, at any depth. */
+    private final AtomicInteger opened;
+
+    private final Map<String, Tree> submodules = new HashMap<>();
+    private @Nullable Map<String, String> urls;
+
+    SubmoduleTree(Tree own, Remote remote, Finder finder) {
+        this(own, remote, finder, "", new AtomicInteger());
+    }
+
+    private SubmoduleTree(Tree own, Remote remote, Finder finder, String mount, AtomicInteger opened) {
+        this.own = own;
+        this.remote = remote;
+        this.finder = finder;
+        this.mount = mount;
+        this.opened = opened;
+    }
+
+    @Override
+    public Optional<Entry> find(String path) throws IOException {
+        Optional<Entry> found = own.find(inside(path));
+        if (found.isPresent()) {
+            return Optional.of(shown(found.get()));
+        }
+        Optional<Tree> submodule = submoduleWith(path);
+        return submodule.isEmpty() ? Optional.empty() : submodule.get().find(path);
+    }
+
+    @Override
+    public List<Entry> list(Entry folder) throws IOException {
+        Optional<Tree> submodule = submoduleWith(folder.path());
+        if (submodule.isPresent()) {
+            return submodule.get().list(submodule.get().find(folder.path()).orElse(folder));
+        }
+        List<Entry> children = new ArrayList<>();
+        for (Entry child : own.list(new Entry(inside(folder.path()), folder.type(), folder.id()))) {
+            children.add(shown(child));
+        }
+        return children;
+    }
+
+    @Override
+    public byte[] read(Entry file) throws IOException {
+        Optional<Tree> submodule = submoduleWith(file.path());
+        return submodule.isPresent() ? submodule.get().read(file) : own.read(file);
+    }
+
+    private String inside(String path) {
+        return mount.isEmpty() ? path : path.substring(Math.min(path.length(), mount.length() + 1));
+    }
+
+    private String outside(String path) {
+        return path.isEmpty() ? mount : TreePaths.child(mount, path);
+    }
+
+    /** A submodule's folder has the id of its commit. */
+    private Entry shown(Entry entry) throws IOException {
+        boolean listed = entry.type() == Type.SUBMODULE && urls().containsKey(entry.path());
+        return new Entry(outside(entry.path()), listed ? Type.FOLDER : entry.type(), entry.id());
+    }
+
+    /** The submodule that is at the path or above it. */
+    private Optional<Tree> submoduleWith(String path) throws IOException {
+        String inner = inside(path);
+        if (!mayHaveSubmodules()) {
+            return Optional.empty();
+        }
+        for (String at = inner; !at.isEmpty(); at = at.substring(0, Math.max(0, at.lastIndexOf('/')))) {
+            Optional<Entry> nearest = own.find(at);
+            if (nearest.isPresent()) {
+                String url = nearest.get().type() == Type.SUBMODULE ? urls().get(at) : null;
+                return url == null ? Optional.empty() : Optional.of(open(nearest.get(), url));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** A broken {@code .gitmodules} fails only a render that meets a submodule. */
+    private boolean mayHaveSubmodules() {
+        try {
+            return !urls().isEmpty();
+        } catch (IOException _) {
+            return true;
+        }
+    }
+
+    private synchronized Tree open(Entry link, String url) throws IOException {
+        Tree tree = submodules.get(link.path());
+        if (tree != null) {
+            return tree;
+        }
+        String place = outside(link.path());
+        if (opened.incrementAndGet() > MOST_SUBMODULES) {
+            throw new ExplainedException("The render needs more than " + MOST_SUBMODULES
+                    + " submodules, which is the limit. List some, such as " + place + ", in .sourceignore.");
+        }
+        try {
+            Remote theirs = SubmoduleUrl.resolve(remote, url);
+            tree = new SubmoduleTree(finder.source(theirs).submoduleFiles(link.id()), theirs, finder, place, opened);
+        } catch (GitException e) {
+            throw new ExplainedException("The submodule " + place + " cannot be fetched. " + e.getMessage());
+        }
+        submodules.put(link.path(), tree);
+        return tree;
+    }
+
+    /** By path. */
+    private synchronized Map<String, String> urls() throws IOException {
+        if (urls != null) {
+            return urls;
+        }
+        Config config = new Config();
+        Optional<Entry> file = own.find(".gitmodules").filter(entry -> entry.type() == Type.FILE);
+        try {
+            config.fromText(file.isEmpty() ? "" : new String(own.read(file.get()), UTF_8));
+        } catch (ConfigInvalidException _) {
+            throw new ExplainedException(outside(".gitmodules") + " is not in the syntax of git config. Mend it.");
+        }
+        Map<String, String> found = new HashMap<>();
+        for (String name : config.getSubsections("submodule")) {
+            String path = config.getString("submodule", name, "path");
+            String url = config.getString("submodule", name, "url");
+            if (path != null && url != null) {
+                found.put(path.replaceFirst("(?<!/)/++$", ""), url.strip());
+            }
+        }
+        urls = found;
+        return found;
+    }
+}

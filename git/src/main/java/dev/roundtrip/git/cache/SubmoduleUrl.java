@@ -1,0 +1,88 @@
+package dev.roundtrip.git.cache;
+
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.git.TreePaths;
+import dev.roundtrip.git.remote.Credentials;
+import dev.roundtrip.git.remote.Remote;
+import dev.roundtrip.git.remote.RemoteAddress;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Where a submodule is, and which credentials go there. */
+final class SubmoduleUrl {
+    /** Splits any URL that a parent can have into its server and its path. */
+    private static final Pattern PARTS = Pattern.compile(
+            "(?s)(?<server>[A-Za-z][A-Za-z0-9+.-]*://[^/]*(?:/|$)|(?:[^/]*@)?(?:\\[[^]/]*]|[^/:@]+):/?|/?)(?<path>.*)");
+
+    private SubmoduleUrl() {}
+
+    /**
+     * Credentials go only to the parent's own server. Where one URL is SSH and the other HTTP on the same host, the
+     * submodule is reached the way that the parent is, since that is what the credentials are good for.
+     */
+    static Remote resolve(Remote parent, String url) throws GitException {
+        if (url.startsWith("./") || url.startsWith("../")) {
+            return new Remote(relative(parent.url(), url), parent.credentials());
+        }
+        Credentials anonymous = parent.credentials().withoutLogin();
+        if (RepositoryUrl.isLocal(url) && !RepositoryUrl.isLocal(parent.url())) {
+            // Also for the command line, which allows local paths but must not let a server choose one.
+            throw new GitException(RepositoryUrl.display(url) + " is a local path, which only a source that is one"
+                    + " itself may name, under --allow-file-urls. Give a relative or https URL in .gitmodules.");
+        }
+        if (RepositoryUrl.isLocal(parent.url())) {
+            return elsewhere(url, anonymous);
+        }
+        boolean sameTransport = RepositoryUrl.isSsh(url) == RepositoryUrl.isSsh(parent.url());
+        boolean home = sameTransport
+                ? origin(url).equals(origin(parent.url()))
+                : host(url).equals(host(parent.url()));
+        if (!home) {
+            return elsewhere(url, anonymous);
+        }
+        // The parent's spelling of the server may hold a user name or a token.
+        return new Remote(
+                sameTransport && RepositoryUrl.isSsh(url) ? url : part(parent.url(), "server") + part(url, "path"),
+                parent.credentials());
+    }
+
+    private static Remote elsewhere(String url, Credentials anonymous) throws GitException {
+        if (!RepositoryUrl.isLocal(url) && RepositoryUrl.isSsh(url)) {
+            throw new GitException(RepositoryUrl.display(url) + " is on another server, where no credentials go, and"
+                    + " SSH needs some. Give a public https URL in .gitmodules, or mirror it beside the repository.");
+        }
+        return new Remote(url, anonymous);
+    }
+
+    private static String relative(String parent, String url) throws GitException {
+        String path = part(parent, "path").replaceFirst("(?<!/)/++$", "");
+        for (String step : url.split("/", -1)) {
+            if (step.equals("..")) {
+                if (path.isEmpty()) {
+                    throw new GitException(
+                            "Its URL " + RemoteAddress.line(url) + " leads out of the server. Correct .gitmodules.");
+                }
+                path = path.substring(0, Math.max(0, path.lastIndexOf('/')));
+            } else if (!step.isEmpty() && !step.equals(".")) {
+                path = TreePaths.child(path, step);
+            }
+        }
+        return part(parent, "server") + path;
+    }
+
+    private static String part(String url, String group) {
+        Matcher parts = PARTS.matcher(url);
+        return parts.matches() ? parts.group(group) : "";
+    }
+
+    private static String origin(String url) {
+        String scheme = RepositoryUrl.isSsh(url) ? "ssh" : url.split(":", 2)[0].toLowerCase(Locale.ROOT);
+        return scheme + "://" + RepositoryUrl.identity(url).split("/", 2)[0];
+    }
+
+    private static String host(String url) {
+        return RepositoryUrl.identity(url).split("/", 2)[0].replaceFirst(":\\d+$", "");
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.git.cache;
+
+import org.jspecify.annotations.NullMarked;

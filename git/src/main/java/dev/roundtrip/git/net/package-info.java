@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.git.net;
+
+import org.jspecify.annotations.NullMarked;

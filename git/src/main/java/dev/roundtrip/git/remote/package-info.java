@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.git.remote;
+
+import org.jspecify.annotations.NullMarked;

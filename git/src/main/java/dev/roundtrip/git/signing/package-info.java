@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.git.signing;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,80 @@
+package dev.roundtrip.renderer.chart;
+
+import dev.roundtrip.git.Digests;
+import dev.roundtrip.renderer.model.RepositoryCredentials;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * Packaged charts on disk, of which the least recently used go first. Each is found again only with the credentials
+ * that fetched it. Several renderers may share the folder.
+ */
+final class ChartCache {
+    /** Without it a file's name would let a password be guessed. */
+    private static final String SALT = UUID.randomUUID().toString();
+
+    private record Entry(File file, long used, long size) {}
+
+    private final Path folder;
+    private final long limit;
+
+    ChartCache(Path folder, long limit) {
+        this.folder = folder;
+        this.limit = limit;
+    }
+
+    Optional<byte[]> get(ChartAddress address, String version, RepositoryCredentials credentials) throws IOException {
+        try {
+            return Optional.of(Files.readAllBytes(file(address, version, credentials)));
+        } catch (NoSuchFileException _) {
+            return Optional.empty();
+        }
+    }
+
+    /** Stores the archive, or notes that it was used. */
+    void keep(ChartAddress address, String version, RepositoryCredentials credentials, byte[] archive)
+            throws IOException {
+        Path file = file(address, version, credentials);
+        if (!file.toFile().setLastModified(System.currentTimeMillis())) {
+            Path partial = Files.createTempFile(Files.createDirectories(folder), "partial-", "");
+            Files.move(Files.write(partial, archive), file, StandardCopyOption.ATOMIC_MOVE);
+            trim();
+        }
+    }
+
+    private Path file(ChartAddress address, String version, RepositoryCredentials credentials) {
+        List<String> key = List.of(
+                SALT,
+                address.toString(),
+                version,
+                credentials.username(),
+                credentials.password(),
+                credentials.dockerConfig(),
+                credentials.authority());
+        return folder.resolve(Digests.of(key) + ".tgz");
+    }
+
+    private void trim() throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            long total = 0;
+            for (Entry entry : files.map(Path::toFile)
+                    .map(file -> new Entry(file, file.lastModified(), file.length()))
+                    .sorted(Comparator.comparingLong(Entry::used).reversed())
+                    .toList()) {
+                total += entry.size();
+                if (total > limit) {
+                    Files.deleteIfExists(entry.file().toPath());
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package dev.roundtrip.renderer.chart;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.git.Digests;
+import dev.roundtrip.renderer.files.ConfinedTree;
+import dev.roundtrip.renderer.files.ManifestFile;
+import dev.roundtrip.renderer.limits.MemoryBudget;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Utf8;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import dev.roundtrip.renderer.model.RenderException;
+import java.util.Collections;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A chart in memory, by the paths from its folder. Every subchart is unpacked under {@code charts/}, so that all that
+ * Helm will read can be checked. A chart within it is named by its prefix, such as {@code charts/db/}.
+ */
+public final class ChartFiles {
+    static final int MAX_BYTES = 32 << 20;
+    static final int MAX_FILES = 20_000;
+
+    private static final String SUBCHARTS = "(?:charts/[^/._][^/]*/){0,50}";
+    private static final Pattern CHART = Pattern.compile(SUBCHARTS + "Chart\\.yaml");
+    private static final Pattern PACKED = Pattern.compile(SUBCHARTS + "charts/[^/._][^/]*\\.tgz");
+    private static final Pattern TEMPLATE = Pattern.compile(SUBCHARTS + "templates/.*");
+    private static final Pattern TOO_DEEP = Pattern.compile("(?:charts/[^/]*/){20}");
+
+    private final String label;
+    private final SortedMap<String, byte[]> files = new TreeMap<>();
+    private long bytes;
+    private int added;
+
+    /** @param label what messages put before a path: the chart's folder, or a packaged chart's name */
+    ChartFiles(String label) {
+        this.label = label;
+    }
+
+    public ChartFiles copy() {
+        ChartFiles copy = new ChartFiles(label);
+        copy.files.putAll(files);
+        return copy;
+    }
+
+    /** As messages name a file. */
+    public String displayPath(String path) {
+        return ConfinedTree.child(label, path);
+    }
+
+    public SortedMap<String, byte[]> files() {
+        return Collections.unmodifiableSortedMap(files);
+    }
+
+    public void add(String path, byte[] content) throws RenderException {
+        bytes += content.length;
+        if (bytes > MAX_BYTES || ++added > MAX_FILES || TOO_DEEP.matcher(path).lookingAt()) {
+            throw new RenderException(
+                    "%s: the chart has more than %d MiB, %d files or 19 levels of subcharts. List what it does not need in .helmignore"
+                            .formatted(displayPath("Chart.yaml"), MAX_BYTES >> 20, MAX_FILES));
+        }
+        // Its texts are held beside it, and it is packed for Helm.
+        MemoryBudget.require(displayPath("Chart.yaml"), 4 * bytes);
+        if (PACKED.matcher(path).matches()) {
+            String prefix = path + ".d/";
+            ChartArchive.unpack(displayPath(path), content, (inner, unpacked) -> add(prefix + inner, unpacked));
+        } else {
+            files.put(path, content);
+        }
+    }
+
+    void remove(String prefix) {
+        files.keySet().removeIf(path -> path.startsWith(prefix));
+    }
+
+    /** The prefixes of the chart, which is empty, and of its subcharts at every depth, each before its own. */
+    public List<String> charts() {
+        return files.keySet().stream()
+                .filter(CHART.asMatchPredicate())
+                .map(path -> path.substring(0, path.length() - "Chart.yaml".length()))
+                .toList();
+    }
+
+    List<String> subchartsOf(String prefix) {
+        return charts().stream()
+                .filter(chart -> chart.startsWith(prefix)
+                        && chart.substring(prefix.length()).matches("charts/[^/]+/"))
+                .toList();
+    }
+
+    public List<String> templates() {
+        return files.keySet().stream().filter(TEMPLATE.asMatchPredicate()).toList();
+    }
+
+    /** Empty if there is no such file. */
+    public String text(String path) {
+        return new String(Utf8.of(files.getOrDefault(path, new byte[0])), UTF_8);
+    }
+
+    /** Absent if there is no such file. */
+    public JsonNode yaml(String path) throws RenderException {
+        return ManifestFile.documents(displayPath(path), files.getOrDefault(path, new byte[0])).stream()
+                .map(YamlReader.Document::value)
+                .findFirst()
+                .orElse(Json.ABSENT);
+    }
+
+    /** The same in every process for the same content. */
+    public List<String> fingerprint() {
+        return files.entrySet().stream()
+                .map(file -> Digests.of(file.getValue()) + file.getKey())
+                .toList();
+    }
+}

@@ -1,0 +1,157 @@
+package dev.roundtrip.renderer.chart;
+
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.SemverRange;
+import dev.roundtrip.git.Version;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RepositoryCredentials;
+import java.net.URI;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Finds the releases of charts. Keep an instance for polling: it downloads an index only when that has changed. */
+public final class ChartVersions {
+    private static final int REMEMBERED_CHARTS = 64;
+
+    /** An index is used again only after the server has answered that it is unchanged, so credentials are no part of the key. */
+    private final LinkedHashMap<ChartAddress, ChartIndex> indexes = new LinkedHashMap<>();
+
+    /** When the tags of a registry's highest version were published, if there are several. Each costs a request. */
+    private final LinkedHashMap<ChartAddress, Map<String, Instant>> builds = new LinkedHashMap<>();
+
+    /**
+     * The highest release that {@code range} admits, and of equal ones the newest. An exact version is given back with no request.
+     *
+     * @param range as Helm reads it; empty for any release but a prerelease
+     * @throws RenderException if there is none, or the repository cannot be read
+     */
+    public String newest(String repository, String name, String range, RepositoryCredentials credentials)
+            throws RenderException {
+        return newest(new ChartHttp(ChartAddress.of(repository, name), credentials), range);
+    }
+
+    /** Whether {@code range} is one version, so that there is nothing to poll for. */
+    public static boolean isExact(String range) {
+        return Version.numbersIn(range.strip()) == 3;
+    }
+
+    String newest(ChartHttp http, String range) throws RenderException {
+        if (isExact(range)) {
+            return range.strip();
+        }
+        return http.address().isRegistry() ? inRegistry(http, range) : inIndex(http, index(http), range);
+    }
+
+    /** Where the index says that {@code version} lies. As for Helm, it may be listed with or without a {@code v}. */
+    String locate(ChartHttp http, String version) throws RenderException {
+        ChartIndex index = index(http);
+        return index.url(inIndex(http, index, version));
+    }
+
+    private static String inIndex(ChartHttp http, ChartIndex index, String range) throws RenderException {
+        return newestOf(highest(http, range, index.releases().keySet()), index::created);
+    }
+
+    /**
+     * Helm passes over tags with fewer than three numbers, which are often aliases or build numbers. Those with two
+     * count here if no other is in the range, since {@code helm push} gives such a tag to a chart of version 2.0.
+     */
+    private synchronized String inRegistry(ChartHttp http, String range) throws RenderException {
+        SemverRange parsed = parse(http, range);
+        OciChartClient registry = new OciChartClient(http);
+        List<String> tags = registry.versions();
+        int numbers = tags.stream().anyMatch(tag -> Version.numbersIn(tag) == 3 && parsed.matches(tag)) ? 3 : 2;
+        List<String> releases = tags.stream()
+                .filter(tag -> Version.numbersIn(tag) >= numbers || tag.equals(range.strip()))
+                .toList();
+        List<Version> equal = highest(http, range, releases.isEmpty() ? tags : releases);
+        Map<String, Instant> created = builds.getOrDefault(http.address(), new HashMap<>());
+        remember(builds, http.address(), created);
+        created.keySet().retainAll(equal.stream().map(Version::text).collect(Collectors.toSet()));
+        for (Version version : equal.size() > 1 ? equal : List.<Version>of()) {
+            if (!created.containsKey(version.text())) {
+                created.put(version.text(), registry.created(version.text()));
+            }
+        }
+        return newestOf(equal, version -> created.getOrDefault(version, Instant.EPOCH));
+    }
+
+    /**
+     * {@code helm repo index} dates all packages within the same moment, in the order of their files' names. Among those
+     * the highest build number wins.
+     *
+     * @param equal with the highest build number first
+     */
+    private static String newestOf(List<Version> equal, Function<String, Instant> created) {
+        Version newest = Collections.max(equal, Comparator.comparing(version -> created.apply(version.text())));
+        Instant sameMoment = created.apply(newest.text()).minusSeconds(1);
+        return equal.stream()
+                .filter(version -> version.buildPattern().equals(newest.buildPattern())
+                        && created.apply(version.text()).isAfter(sameMoment))
+                .findFirst()
+                .orElse(newest)
+                .text();
+    }
+
+    private static SemverRange parse(ChartHttp http, String range) throws RenderException {
+        try {
+            return SemverRange.parse(range.isBlank() ? "*" : range);
+        } catch (GitException e) {
+            throw new RenderException(http.address() + ": " + e.getMessage());
+        }
+    }
+
+    /** Never empty. As for Helm, a release that is spelled like the range wins, so 2.0 is not 2.0.1 if both exist. */
+    private static List<Version> highest(ChartHttp http, String range, Collection<String> versions)
+            throws RenderException {
+        SemverRange parsed = parse(http, range);
+        if (versions.isEmpty()) {
+            throw http.failure("the repository has no such chart. Check its name");
+        }
+        boolean spelled = versions.contains(range.strip()) && parsed.matches(range.strip());
+        List<Version> highest = parsed.highest(spelled ? List.of(range.strip()) : versions);
+        if (highest.isEmpty()) {
+            String newest = parse(http, "*").highest(versions).stream()
+                    .map(Version::text)
+                    .findFirst()
+                    .orElse(Collections.max(versions));
+            throw http.failure("no version matches %s; the newest is %s. Correct the version, or publish it"
+                    .formatted(range, newest));
+        }
+        return highest;
+    }
+
+    private synchronized ChartIndex index(ChartHttp http) throws RenderException {
+        ChartIndex known = indexes.get(http.address());
+        Map<String, String> headers = new HashMap<>(Map.of("Accept", "*/*", "Accept-Encoding", "gzip"));
+        if (known != null && !known.etag().isEmpty()) {
+            headers.put("If-None-Match", known.etag());
+        }
+        IndexReader reader = new IndexReader(http);
+        ChartHttp.Answer answer =
+                http.get(URI.create(http.address().repository() + "/index.yaml"), http.basicLogin(), headers, reader);
+        if (known != null && answer.status == 304) {
+            return known;
+        }
+        http.require(answer, "index.yaml");
+        ChartIndex index = new ChartIndex(reader.releases(), answer.header("ETag"));
+        remember(indexes, http.address(), index);
+        return index;
+    }
+
+    private static <T> void remember(SequencedMap<ChartAddress, T> cache, ChartAddress address, T value) {
+        cache.putLast(address, value);
+        if (cache.size() > REMEMBERED_CHARTS) {
+            cache.pollFirstEntry();
+        }
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.renderer.chart;
+
+import org.jspecify.annotations.NullMarked;

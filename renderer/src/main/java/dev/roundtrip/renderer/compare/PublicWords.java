@@ -1,0 +1,26 @@
+package dev.roundtrip.renderer.compare;
+
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The words of some public texts, for {@link TreeDiff}. A word is a run of letters and digits. */
+public final class PublicWords implements Predicate<String> {
+    private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}]++");
+
+    private final Set<String> words = new HashSet<>();
+
+    public PublicWords(Stream<String> texts) {
+        texts.flatMap(text -> WORD.matcher(text).results())
+                .map(MatchResult::group)
+                .forEach(words::add);
+    }
+
+    @Override
+    public boolean test(String word) {
+        return words.contains(word);
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.renderer.files;
+
+import org.jspecify.annotations.NullMarked;

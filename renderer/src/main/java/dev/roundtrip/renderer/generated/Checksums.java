@@ -1,0 +1,105 @@
+package dev.roundtrip.renderer.generated;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.model.GeneratedValues;
+import dev.roundtrip.renderer.model.LiveLookup;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Keeps the annotations that hash a Secret with generated values, so that its Pods restart only when it changes.
+ *
+ * <p>Under Helm such a hash is of a second set of random values that never existed anywhere, so the one that an
+ * adopted release has cannot be computed again. It stays until the computed one changes.
+ */
+final class Checksums {
+    private static final Pattern HASH = Pattern.compile("[0-9a-f]{8,128}");
+
+    private final OutputDraft draft;
+    private final LiveLookup live;
+    private final Optional<GeneratedValues> previous;
+
+    Checksums(OutputDraft draft, LiveLookup live, Optional<GeneratedValues> previous) {
+        this.draft = draft;
+        this.live = live;
+        this.previous = previous;
+    }
+
+    /** A random value that merely looks like a hash is none. */
+    static boolean isChecksum(OutputDraft draft, HelmOutput.Place place) {
+        return place.path().length() > 1
+                && Set.of("annotations", "labels")
+                        .contains(place.path().parent().lastField())
+                && HASH.matcher(draft.get(place)).matches()
+                && draft.run.log().calls().stream()
+                        .noneMatch(call -> call.value().equals(draft.get(place)));
+    }
+
+    /**
+     * Returns what the next render needs as {@link GeneratedValues#checksums}.
+     *
+     * @param seeded the places that changed with the kept values
+     * @param unsteady those that come out differently in each render
+     */
+    Map<String, String> keep(Set<HelmOutput.Place> seeded, Set<HelmOutput.Place> unsteady) {
+        Set<HelmOutput.Place> places = new HashSet<>(seeded);
+        places.addAll(unsteady);
+        places.removeIf(place -> !isChecksum(draft, place));
+        Map<String, String> standIns = new HashMap<>();
+        for (HelmOutput.Place place : places) {
+            String computed = draft.get(place);
+            String deployed;
+            if (previous.isPresent() && !unsteady.contains(place)) {
+                deployed = previous.get().checksums().getOrDefault(computed, "");
+            } else {
+                Manifest owner = draft.run.manifest(place.object());
+                deployed = readsNothingNew(owner) ? draft.valueIn(live.find(owner.key()), place) : "";
+            }
+            if (HASH.matcher(deployed).matches() && !deployed.equals(computed)) {
+                draft.set(place, deployed);
+                standIns.put(computed, deployed);
+            }
+        }
+        return standIns;
+    }
+
+    /** Whether the Secrets and ConfigMaps that an object names are live as they are rendered. If it names no Secret, all count. */
+    private boolean readsNothingNew(Manifest owner) {
+        boolean namesSecret = draft.run.secrets().stream().anyMatch(secret -> names(owner, secret));
+        for (int object = 0; object < draft.run.objects().size(); object++) {
+            Manifest other = draft.run.manifest(object);
+            boolean counts = other.key().isSecret()
+                    ? names(owner, object)
+                            || (!namesSecret && other.hookEvents().isEmpty())
+                    : other.key().is("", "ConfigMap") && names(owner, object);
+            if (counts && !dataOf(draft.tree(object), other).equals(dataOf(live.find(other.key()), other))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Objects of a chart often share one name, so only the fields that refer to that kind count. */
+    private boolean names(Manifest owner, int object) {
+        Manifest other = draft.run.manifest(object);
+        JsonNode spec = owner.tree().path("spec");
+        List<String> references = other.key().isSecret()
+                ? List.of("secret", "secretRef", "secretKeyRef")
+                : List.of("configMap", "configMapRef", "configMapKeyRef");
+        return references.stream()
+                .flatMap(field -> spec.findValues(field).stream())
+                .anyMatch(reference -> List.of(Json.text(reference, "name"), Json.text(reference, "secretName"))
+                        .contains(other.key().name()));
+    }
+
+    private static Map<String, String> dataOf(JsonNode object, Manifest rendered) {
+        return rendered.key().isSecret() ? SecretBytes.of(object) : Json.strings(object.path("data"));
+    }
+}

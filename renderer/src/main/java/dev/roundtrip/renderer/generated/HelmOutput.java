@@ -1,0 +1,54 @@
+package dev.roundtrip.renderer.generated;
+
+import dev.roundtrip.renderer.compare.Pairing;
+import dev.roundtrip.renderer.compare.TreeDiff;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.template.CallLog;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/** What one run of Helm printed. It includes Secrets that are hooks of another action, since they may be live. */
+public record HelmOutput(List<Printed> objects, CallLog log) {
+    public record Printed(Manifest manifest, String origin) {}
+
+    /** A field, by the position of its object. */
+    record Place(int object, FieldPath path) {}
+
+    public HelmOutput {
+        objects = List.copyOf(objects);
+    }
+
+    Manifest manifest(int object) {
+        return objects.get(object).manifest();
+    }
+
+    List<Integer> secrets() {
+        List<Integer> secrets = new ArrayList<>();
+        for (int i = 0; i < objects.size(); i++) {
+            if (manifest(i).key().isSecret()) {
+                secrets.add(i);
+            }
+        }
+        return secrets;
+    }
+
+    /** The strings and numbers that {@code other} has otherwise, each with the other's value. */
+    Map<Place, String> differences(HelmOutput other) {
+        Map<Place, String> found = new HashMap<>();
+        int[] partners = Pairing.ofObjects(objects, other.objects, Printed::manifest, Printed::origin);
+        for (int i = 0; i < partners.length; i++) {
+            if (partners[i] >= 0 && !manifest(i).equals(other.manifest(partners[i]))) {
+                JsonNode theirs = other.manifest(partners[i]).tree();
+                for (TreeDiff.Difference difference : TreeDiff.of(manifest(i).tree(), theirs, _ -> true)) {
+                    JsonNode value = difference.path().get(theirs);
+                    found.put(new Place(i, difference.path()), value.isContainer() ? "" : value.asString(""));
+                }
+            }
+        }
+        return found;
+    }
+}

@@ -1,0 +1,80 @@
+package dev.roundtrip.renderer.generated;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.Step;
+import dev.roundtrip.renderer.template.ByteStrings;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A run's objects, while deployed values are put into them. Texts are {@link ByteStrings}, and a Secret's are decoded. */
+final class OutputDraft {
+    final HelmOutput run;
+    private final Map<Integer, ObjectNode> trees = new HashMap<>();
+
+    OutputDraft(HelmOutput run) {
+        this.run = run;
+    }
+
+    ObjectNode tree(int object) {
+        return trees.computeIfAbsent(object, _ -> run.manifest(object).tree());
+    }
+
+    /** The key of a Secret that lies at a place, or the empty string. */
+    String secretKey(HelmOutput.Place place) {
+        return run.manifest(place.object()).key().isSecret() ? SecretBytes.keyAt(place.path()) : "";
+    }
+
+    String get(HelmOutput.Place place) {
+        return valueIn(tree(place.object()), place);
+    }
+
+    /** What another copy of the object has at a place, or the empty string. List items that have a name go by it. */
+    String valueIn(JsonNode object, HelmOutput.Place place) {
+        if (!secretKey(place).isEmpty()) {
+            return SecretBytes.of(object).getOrDefault(secretKey(place), "");
+        }
+        JsonNode mine = tree(place.object());
+        JsonNode theirs = object;
+        for (Step step : place.path().steps()) {
+            mine = step.from(mine);
+            boolean named = step instanceof Step.Index && mine.path("name").isString();
+            theirs = (named ? new Step.Item(Map.of("name", mine.path("name"))) : step).from(theirs);
+        }
+        return theirs.isContainer() ? "" : ByteStrings.of(theirs.asString(""));
+    }
+
+    /** The value that another run wrote at a place as {@code written}. */
+    String read(HelmOutput.Place place, String written) {
+        boolean encoded = !secretKey(place).isEmpty() && place.path().parent().equals(FieldPath.of("data"));
+        return encoded ? ByteStrings.decode(written) : ByteStrings.of(written);
+    }
+
+    void set(SecretEntry key, String value) {
+        SecretBytes.set(tree(key.object()), key.name(), value);
+    }
+
+    void set(HelmOutput.Place place, String value) {
+        ObjectNode tree = tree(place.object());
+        if (!secretKey(place).isEmpty()) {
+            SecretBytes.set(tree, secretKey(place), value);
+        } else if (place.path().get(tree).isNumber() && value.matches("-?[1-9]\\d{0,17}|0")) {
+            place.path().set(tree, Json.parse(value));
+        } else {
+            place.path().set(tree, Json.string(ByteStrings.text(value)));
+        }
+    }
+
+    HelmOutput result() {
+        List<HelmOutput.Printed> objects = new ArrayList<>(run.objects());
+        trees.forEach((object, tree) -> objects.set(
+                object,
+                new HelmOutput.Printed(Manifest.of(tree), objects.get(object).origin())));
+        return new HelmOutput(objects, run.log());
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.renderer.generated;
+
+import org.jspecify.annotations.NullMarked;

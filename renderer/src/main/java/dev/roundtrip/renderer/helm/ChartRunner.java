@@ -1,0 +1,138 @@
+package dev.roundtrip.renderer.helm;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.chart.ChartFiles;
+import dev.roundtrip.renderer.files.ManifestFile;
+import dev.roundtrip.renderer.generated.HelmOutput;
+import dev.roundtrip.renderer.generated.HelmRunner;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.SecretValues;
+import dev.roundtrip.renderer.model.ValuesDocument;
+import dev.roundtrip.renderer.template.CallOverrides;
+import dev.roundtrip.renderer.template.Instrumentation;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Runs Helm on a chart, which is instrumented only if it generates values, looks up Secrets or has secret values. */
+final class ChartRunner implements HelmRunner<RenderException> {
+    private final HelmRun helm;
+    private final ChartFiles chart;
+    private final List<ValuesDocument> documents;
+    private final Instrumentation instrumentation;
+    private final Map<String, String> rewritten = new HashMap<>();
+
+    ChartRunner(HelmRun helm, ChartFiles chart, List<ValuesDocument> documents, boolean secretValues)
+            throws RenderException {
+        this.helm = helm;
+        this.chart = chart;
+        this.documents = documents;
+        Map<String, String> templates = new HashMap<>();
+        chart.templates().forEach(path -> templates.put(path, chart.text(path)));
+        this.instrumentation = new Instrumentation(templates, textsForTpl(templates), Instant.now());
+        if (secretValues || instrumentation.generates() || instrumentation.readsSecrets()) {
+            rewritten.putAll(instrumentation.templates());
+        }
+    }
+
+    boolean generates() {
+        return instrumentation.generates();
+    }
+
+    boolean readsSecrets() {
+        return instrumentation.readsSecrets();
+    }
+
+    /** Whether runs report their calls and take choices. */
+    boolean isInstrumented() {
+        return !rewritten.isEmpty();
+    }
+
+    /**
+     * The run with no choices. A failure is explained by the chart as it is written. If that one works, so that the
+     * fault lies with the instrumented copy, it is used from then on.
+     */
+    HelmOutput first() throws IOException, RenderException {
+        Optional<HelmOutput> instrumented = isInstrumented() ? attempt(CallOverrides.NONE) : Optional.empty();
+        if (instrumented.isPresent()) {
+            return instrumented.get();
+        }
+        HelmOutput plain = helm.run(chart, documents);
+        instrumented = isInstrumented() ? attempt(CallOverrides.NONE) : Optional.empty();
+        if (instrumented.isEmpty()) {
+            rewritten.clear();
+        }
+        return instrumented.orElse(plain);
+    }
+
+    @Override
+    public HelmOutput run(CallOverrides choices) throws IOException, RenderException {
+        return helm.run(staged(chart, choices), documents);
+    }
+
+    @Override
+    public Optional<HelmOutput> attempt(CallOverrides choices) throws IOException, RenderException {
+        return helm.attempt(staged(chart, choices), documents);
+    }
+
+    @Override
+    public HelmOutput install(CallOverrides choices) throws IOException, RenderException {
+        return helm.installing().run(staged(chart, choices), documents);
+    }
+
+    /** Empty if the chart fails with these other values. */
+    Optional<HelmOutput> attempt(CallOverrides choices, DecoyValues values) throws IOException, RenderException {
+        return helm.attempt(staged(values.inChart(chart), choices), values.documents());
+    }
+
+    private ChartFiles staged(ChartFiles files, CallOverrides choices) throws RenderException {
+        if (!isInstrumented()) {
+            return files;
+        }
+        ChartFiles staged = files.copy();
+        for (Map.Entry<String, String> template : rewritten.entrySet()) {
+            staged.add(template.getKey(), template.getValue().getBytes(UTF_8));
+        }
+        staged.add(Instrumentation.FUNCTIONS, instrumentation.functions(choices).getBytes(UTF_8));
+        return staged;
+    }
+
+    /** The strings of all values, and the chart's other files. A README only shows examples. */
+    private List<String> textsForTpl(Map<String, String> templates) throws RenderException {
+        List<String> texts = new ArrayList<>();
+        for (ValuesDocument document : documents) {
+            ManifestFile.documents(document.label(), document.yaml().getBytes(UTF_8))
+                    .forEach(parsed -> strings(parsed.value()).forEach(texts::add));
+        }
+        for (String path : chart.files().keySet()) {
+            if (templates.containsKey(path) || path.endsWith(".md") || path.contains("crds/")) {
+                continue;
+            }
+            String text = chart.text(path);
+            if (text.contains("{{")) {
+                texts.addAll(path.endsWith("values.yaml") ? stringsOf(path, text) : List.of(text));
+            }
+        }
+        return texts;
+    }
+
+    /** Helm reads some YAML that Roundtrip refuses, such as a repeated key. */
+    private List<String> stringsOf(String path, String text) {
+        try {
+            return strings(chart.yaml(path)).toList();
+        } catch (RenderException _) {
+            return List.of(text);
+        }
+    }
+
+    private static Stream<String> strings(JsonNode tree) {
+        return SecretValues.scalars(tree).filter(text -> text.contains("{{"));
+    }
+}

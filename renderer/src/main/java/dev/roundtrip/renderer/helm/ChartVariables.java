@@ -1,0 +1,116 @@
+package dev.roundtrip.renderer.helm;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.git.Digests;
+import dev.roundtrip.renderer.chart.ChartFiles;
+import dev.roundtrip.renderer.files.ConfinedTree;
+import dev.roundtrip.renderer.files.ManifestFile;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import dev.roundtrip.renderer.manifest.YamlWriter;
+import dev.roundtrip.renderer.model.HelmOptions;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderRequest;
+import dev.roundtrip.renderer.model.RenderResult;
+import dev.roundtrip.renderer.model.SecretValues;
+import dev.roundtrip.renderer.model.ValuesDocument;
+import dev.roundtrip.renderer.sops.Plaintext;
+import dev.roundtrip.renderer.sops.Sops;
+import dev.roundtrip.renderer.substitute.Envsubst;
+import dev.roundtrip.renderer.substitute.Substitution;
+import dev.roundtrip.renderer.substitute.VariableReplacer;
+import dev.roundtrip.renderer.substitute.Variables;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+
+/** A chart's values with their variables replaced. Values that name no variable reach Helm as they are written. */
+public final class ChartVariables {
+    private final HelmOptions written;
+    private final Variables variables;
+    private final List<ValuesDocument> documents = new ArrayList<>();
+    private final Set<String> signs = new HashSet<>();
+    private final Set<String> keptAsText = new HashSet<>();
+    private boolean changed;
+
+    /** @param folder what the names of values files are relative to */
+    public ChartVariables(ConfinedTree revision, String folder, RenderRequest request, Sops sops)
+            throws IOException, RenderException {
+        boolean substitutes = request.kustomize().substitutes();
+        written = request.helm();
+        variables = substitutes ? Variables.of(request.kustomize()) : Variables.NONE;
+        for (ValuesDocument document : ChartValues.gather(revision, folder, written)) {
+            if (substitutes) {
+                documents.add(replaced(
+                        document, sops.open(document.label(), document.yaml().getBytes(UTF_8))));
+            } else {
+                ChartText.dollarTokens(document.yaml()).forEach(signs::add);
+            }
+        }
+    }
+
+    public HelmOptions options() {
+        return changed ? written.withValues(List.of(), documents, Json.object()) : written;
+    }
+
+    /**
+     * Completes a digest of {@link #options}. Values that could name a variable never have the digest of their text
+     * alone, since that marks a stored render whose variables are still to be replaced: see {@link #replacedIn}.
+     */
+    public String digest(String ofOptions) {
+        return signs.isEmpty() ? ofOptions : Digests.of(List.of(ofOptions));
+    }
+
+    public boolean areSet() {
+        return !variables.values().isEmpty();
+    }
+
+    public void requireNoneIn(ChartFiles chart) throws RenderException {
+        Set<String> labels = documents.stream().map(ValuesDocument::label).collect(Collectors.toSet());
+        ChartText.requireNoVariables(chart, variables.values().keySet(), labels);
+    }
+
+    public void requireNoneIn(RenderResult output) throws RenderException {
+        if (areSet()) {
+            ChartText.requireNoVariables(
+                    output, name -> variables.values().containsKey(name) && !keptAsText.contains(name));
+        }
+    }
+
+    /** Replaces, in a render of the values as they are written, the expressions that those values put there. */
+    public RenderResult replacedIn(RenderResult output) throws RenderException {
+        return changed ? ChartText.show(new Substitution().apply(ChartText.hide(output, signs), variables)) : output;
+    }
+
+    private ValuesDocument replaced(ValuesDocument document, Plaintext plaintext) throws RenderException {
+        String label = document.label();
+        if (ChartText.dollarTokens(new String(plaintext.bytes(), UTF_8))
+                .findAny()
+                .isEmpty()) {
+            return document;
+        }
+        boolean secret = document.secret() || plaintext.wasEncrypted();
+        Envsubst template = secret ? Envsubst.forSecrets(variables, label) : new Envsubst(variables, label);
+        List<JsonNode> trees = new ArrayList<>();
+        Set<String> secretParts = new HashSet<>(document.secretParts());
+        boolean differs = false;
+        for (YamlReader.Document each : ManifestFile.documents(label, plaintext.bytes())) {
+            List<String> secrets = secret ? SecretValues.scalars(each.value()).toList() : List.of();
+            VariableReplacer replacement = new VariableReplacer(template, label, secrets);
+            JsonNode tree = replacement.in(each.value());
+            trees.add(tree);
+            differs |= !tree.equals(each.value());
+            replacement.secretPlaces().forEach(place -> secretParts.addAll(place.parts()));
+            ChartText.dollarTokens(Json.print(each.value())).forEach(signs::add);
+            ChartText.named(Json.print(tree)).forEach(keptAsText::add);
+        }
+        changed |= differs;
+        String yaml = new String(YamlWriter.writeAll(trees.stream()), UTF_8);
+        return differs ? new ValuesDocument(label, yaml, secret, secretParts) : document;
+    }
+}

@@ -1,0 +1,150 @@
+package dev.roundtrip.renderer.helm;
+
+import dev.roundtrip.renderer.chart.ChartFiles;
+import dev.roundtrip.renderer.model.HelmOptions;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.process.Program;
+import dev.roundtrip.renderer.process.Workspace;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Says why Helm failed. Its own words are passed on, since a chart's author writes them for the user. */
+final class HelmErrors {
+    private static final int MAX_LENGTH = 1500;
+    private static final Pattern START = Pattern.compile("(?m)^Error: (?:(?:INSTALLATION|UPGRADE) FAILED: )?");
+    private static final Pattern TEMPLATE = Pattern.compile(
+            "(?<![\\w.-])[\\w.-]++/((?:charts/[\\w.-]++/){0,20}templates/[\\w./-]*\\w(?::\\d+)?)(?::\\d+)?");
+    private static final Pattern CUT =
+            Pattern.compile("connection reset|broken pipe|GOAWAY|http2: client connection|server closed idle connection"
+                    + "|use of closed network connection|error when reading response body|\": (?:unexpected )?EOF");
+    private static final Pattern UNREACHABLE = Pattern.compile(
+            "cluster unreachable|could not get (?:server version|apiVersions)|dial tcp|connection refused|i/o timeout|"
+                    + CUT.pattern());
+    private static final Pattern FORBIDDEN = Pattern.compile(
+            "is forbidden: (User \"[\\w:.@-]+\" cannot \\w+ resource \"[\\w./-]+\" in API group \"[\\w.-]*\"(?: in the namespace \"[\\w-]+\")?)");
+    private static final Pattern REFUSED_VALUE =
+            Pattern.compile("(?m)(- at '[^']*': )'.*?'( does not match| is not valid)");
+
+    private final ChartFiles chart;
+    private final ChartWords words;
+    private final ChartValues values;
+    private final HelmOptions options;
+
+    /** @param chart as it is committed, with nothing decrypted */
+    HelmErrors(ChartFiles chart, ChartWords words, ChartValues values, HelmOptions options) {
+        this.chart = chart;
+        this.words = words;
+        this.values = values;
+        this.options = options;
+    }
+
+    RenderException explain(Program.Failure failure, Workspace workspace) {
+        Matcher start = START.matcher(failure.errors());
+        String file = chart.displayPath("Chart.yaml");
+        if (!start.find()) {
+            return RenderException.retryable(
+                    "%s: helm ended with status %d and no reason. Check the memory limit, and the templates for endless recursion"
+                            .formatted(file, failure.status()));
+        }
+        String said = failure.errors()
+                .substring(start.end())
+                .replaceFirst("(?<!\\s)\\s*+Use --debug flag.*", "")
+                .strip();
+        Matcher template = TEMPLATE.matcher(said);
+        boolean inTemplate = template.find();
+        Matcher forbidden = FORBIDDEN.matcher(said);
+        if (said.startsWith("values don't meet")) {
+            String faults = quote(REFUSED_VALUE
+                    .matcher(said.substring(said.indexOf('\n') + 1))
+                    .replaceAll("$1the value$2"));
+            return said.contains("failing loading")
+                    ? RenderException.retryable(
+                            "%s: a remote schema could not be fetched: %s. Check its URL".formatted(file, faults))
+                    : new RenderException("%s: the values do not fit the schema of %s. Correct them"
+                            .formatted(chart.displayPath("values.schema.json"), faults));
+        }
+        String subject = inTemplate ? quote(chart.displayPath(template.group(1))) : file;
+        if (options.cluster().isPresent() && forbidden.find()) {
+            return RenderException.retryable(
+                    "%s: the chart reads from the cluster, but %s. Grant that to the GitSync's service account"
+                            .formatted(subject, forbidden.group(1)));
+        }
+        if (options.cluster().isPresent() && UNREACHABLE.matcher(said).find()) {
+            return RenderException.retryable(
+                    subject
+                            + ": helm could not read from the API server. Check that it is up, and accepts the GitSync's identity");
+        }
+        String message = "%s: %s. %s".formatted(subject, quote(shorten(said, workspace)), remedy(said, inTemplate));
+        return dependsOnCluster(said, inTemplate) ? RenderException.retryable(message) : new RenderException(message);
+    }
+
+    /** Whether a connection to the API server was closed under Helm. Its client repeats only some of those requests. */
+    boolean lostConnection(Program.Failure failure) {
+        return options.cluster().isPresent() && CUT.matcher(failure.errors()).find();
+    }
+
+    /** Whether Helm got all that it asked of the cluster, and then refused the chart or its values. */
+    boolean isChartError(Program.Failure failure) {
+        return START.matcher(failure.errors()).find()
+                && !(options.cluster().isPresent()
+                        && UNREACHABLE.matcher(failure.errors()).find());
+    }
+
+    private static String shorten(String said, Workspace workspace) {
+        return said.replace(workspace.root() + "/", "")
+                .replaceFirst(
+                        "^(?:template: |(?:execution|parse) error at \\()?" + TEMPLATE.pattern() + "\\)?:?\\s*", "")
+                .replaceFirst("^executing \"[^\"]*\" ", "")
+                .replaceFirst(
+                        "^YAML parse error on \\S+ (?:error converting YAML to JSON: yaml: )?",
+                        "its output is not a valid manifest: ");
+    }
+
+    private static String remedy(String said, boolean inTemplate) {
+        if (inTemplate) {
+            return "Correct the values or the template";
+        }
+        if (said.contains("missing in charts/ directory")) {
+            return "Package the chart with its dependencies";
+        }
+        if (said.contains("requires kubeVersion")) {
+            return "Choose another version of the chart, or upgrade the cluster";
+        }
+        return said.contains("release name") ? "Set spec.helm.releaseName" : "Correct the chart";
+    }
+
+    private boolean dependsOnCluster(String said, boolean inTemplate) {
+        boolean whileRunning = inTemplate && !said.startsWith("parse error") && !said.startsWith("YAML parse error");
+        return options.cluster().isPresent()
+                && (said.contains("requires kubeVersion")
+                        || (whileRunning && words.looksUp())
+                        || (said.startsWith("execution error") && words.readsCapabilities()));
+    }
+
+    /** On one line, and censored if Helm knew or generated any secret. */
+    private String quote(String said) {
+        String text = said;
+        if (!values.secrets().isEmpty()
+                || !values.passwords().isEmpty()
+                || words.generates()
+                || (options.cluster().isPresent() && words.looksUp())) {
+            List<String> secrets = Stream.concat(values.secrets().stream(), values.passwords().stream())
+                    .filter(value -> !words.contains(value))
+                    .toList();
+            Stream<String> quotable = Stream.of(
+                            words.quotable(),
+                            values.quotable().stream(),
+                            Stream.of(options.releaseName(), options.namespace()))
+                    .flatMap(some -> some);
+            text = new MessageMasker(secrets, quotable).apply(said);
+        }
+        text = text.strip()
+                .replaceAll("(?<!\\s)[^\\S\n]*+\n\\s*+- (?=at ')", "; ")
+                .replace(":;", ":")
+                .replaceAll("[\\s\\p{Cntrl}]+", " ")
+                .replaceFirst("\\.$", "");
+        return text.length() > MAX_LENGTH ? text.substring(0, MAX_LENGTH) + " ..." : text;
+    }
+}

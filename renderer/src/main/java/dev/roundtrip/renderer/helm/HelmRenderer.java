@@ -1,0 +1,211 @@
+package dev.roundtrip.renderer.helm;
+
+import dev.roundtrip.git.Digests;
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.chart.ChartDependency;
+import dev.roundtrip.renderer.chart.ChartDownloads;
+import dev.roundtrip.renderer.chart.ChartFiles;
+import dev.roundtrip.renderer.chart.GitChart;
+import dev.roundtrip.renderer.compare.PublicWords;
+import dev.roundtrip.renderer.files.ConfinedTree;
+import dev.roundtrip.renderer.files.Duplicates;
+import dev.roundtrip.renderer.generated.GeneratedValueException;
+import dev.roundtrip.renderer.generated.GeneratedValueKeeper;
+import dev.roundtrip.renderer.generated.HelmOutput;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.model.ChartOutput;
+import dev.roundtrip.renderer.model.DerivedValue;
+import dev.roundtrip.renderer.model.GeneratedValues;
+import dev.roundtrip.renderer.model.HelmOptions;
+import dev.roundtrip.renderer.model.LiveRelease;
+import dev.roundtrip.renderer.model.RemoteChart;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderResult;
+import dev.roundtrip.renderer.model.RenderTools;
+import dev.roundtrip.renderer.model.RenderedObject;
+import dev.roundtrip.renderer.model.SecretValues;
+import dev.roundtrip.renderer.model.ValuesDocument;
+import dev.roundtrip.renderer.sops.Sops;
+import dev.roundtrip.renderer.template.CallOverrides;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Renders charts, and tells when that is needed. */
+public final class HelmRenderer {
+    /** The digest of a chart's files, which holds while {@code inputs} do. */
+    private record Read(String folder, ConfinedTree.Inputs inputs, String digest) {}
+
+    private final RenderTools tools;
+    private final ChartDownloads downloads;
+    private @Nullable Read read;
+
+    public HelmRenderer(RenderTools tools) {
+        this.tools = tools;
+        this.downloads = new ChartDownloads(tools.scratch().resolve("charts"));
+    }
+
+    /** From content rather than ids, so that a checkout gives the same as its commit. */
+    public String digest(Tree tree, Tree.Entry folder, HelmOptions options) throws IOException, RenderException {
+        List<String> parts = new ArrayList<>(List.of(options.releaseName(), options.namespace()));
+        if (options.chart().isPresent()) {
+            RemoteChart chart = options.chart().get();
+            parts.addAll(List.of(chart.repository().replaceFirst("(?<!/)/++$", ""), chart.name(), chart.version()));
+        } else {
+            parts.add(filesDigest(tree, folder));
+        }
+        for (ValuesDocument document : ChartValues.gather(new ConfinedTree(tree), folder.path(), options)) {
+            parts.addAll(List.of(String.valueOf(document.secret()), document.yaml()));
+        }
+        return Digests.of(parts);
+    }
+
+    private String filesDigest(Tree tree, Tree.Entry folder) throws IOException, RenderException {
+        if (read == null
+                || !read.folder().equals(folder.path())
+                || !read.inputs().areUnchangedIn(tree)) {
+            ConfinedTree revision = new ConfinedTree(tree);
+            String digest = Digests.of(GitChart.read(revision, folder).files().fingerprint());
+            read = new Read(folder.path(), revision.inputs(), digest);
+        }
+        return read.digest();
+    }
+
+    /** @param inherited values that are secret wherever the chart's values hold them */
+    public ChartOutput render(
+            Tree tree, Tree.Entry folder, HelmOptions options, Sops sops, Set<String> inherited, LiveRelease live)
+            throws IOException, RenderException {
+        ConfinedTree revision = new ConfinedTree(tree);
+        List<ValuesDocument> written = ChartValues.gather(revision, folder.path(), options);
+        ChartValues values = new ChartValues(sops);
+        for (ValuesDocument document : written) {
+            values.add(document);
+        }
+        ChartFiles chart = load(revision, folder, options);
+        ChartExtras extras = new ChartExtras(chart);
+        SchemaReferences.check(chart, tools.allowRemoteBases());
+        ChartWords words = new ChartWords(chart);
+        ChartFiles decrypted = values.decrypt(chart);
+        DecoyValues decoys = decoys(written, values, words, inherited);
+        decoys.addDefaults(chart, decrypted, values.secrets());
+        boolean secret = !values.secrets().isEmpty() || !decoys.replaced().isEmpty();
+        ChartCrds crds = new ChartCrds(decrypted);
+        HelmRun helm = new HelmRun(tools, options, secret, new HelmErrors(chart, words, values, options));
+
+        ChartRunner runner = new ChartRunner(helm, crds.prepare(crds.owners()), values.documents(), secret);
+        HelmOutput first = runner.first();
+        Set<String> enabled = crds.enabledIn(objects(first));
+        if (crds.asksForKindOutside(enabled)) {
+            runner = new ChartRunner(helm, crds.prepare(enabled), values.documents(), secret);
+            first = runner.first();
+        }
+        GeneratedValueKeeper.Result seeded = seeded(runner, first, live);
+        List<RenderedObject> templated = deployable(seeded.run(), options);
+        RenderResult definitions = crds.of(enabled, templated);
+
+        ChartSecrets found = new ChartSecrets(runner, decoys, seeded);
+        Set<DerivedValue> derived = found.exist()
+                ? found.derived(new RenderResult(templated, List.of()), publicWords(chart, decoys, options))
+                : Set.of();
+        Set<String> secrets = secrets(templated, values, found);
+        secrets.removeIf(
+                value -> words.contains(value) || (values.secrets().contains(value) && decoys.isSetting(value)));
+
+        JsonNode metadata = chart.yaml("Chart.yaml");
+        List<RenderedObject> objects = new ArrayList<>(definitions.objects());
+        objects.addAll(templated);
+        List<String> notices = new ArrayList<>(values.notices());
+        notices.addAll(definitions.notices());
+        notices.addAll(extras.pointers(templated));
+        notices.addAll(options.chart().isPresent() ? List.of() : extras.unused());
+        return new ChartOutput(
+                Json.text(metadata, "name"),
+                metadata.path("version").asString(""),
+                Duplicates.remove(new RenderResult(objects, notices, secrets, derived)),
+                found.generatedValues(templated, options.namespace()));
+    }
+
+    static List<RenderedObject> objects(HelmOutput run) {
+        return run.objects().stream()
+                .map(printed -> new RenderedObject(printed.manifest(), printed.origin()))
+                .toList();
+    }
+
+    private static List<RenderedObject> deployable(HelmOutput run, HelmOptions options) {
+        return objects(run).stream()
+                .filter(object -> !ChartCrds.isMarker(object)
+                        && (object.manifest().hookEvents().isEmpty()
+                                || HelmHooks.belongsTo(
+                                        options.previousRevision().isPresent(),
+                                        object.manifest().tree())))
+                .toList();
+    }
+
+    private static GeneratedValueKeeper.Result seeded(ChartRunner runner, HelmOutput first, LiveRelease live)
+            throws IOException, RenderException {
+        if (!runner.generates()) {
+            return new GeneratedValueKeeper.Result(first, CallOverrides.NONE, GeneratedValues.NONE);
+        }
+        List<RenderedObject> objects = objects(first).stream()
+                .filter(object -> !ChartCrds.isMarker(object))
+                .toList();
+        try {
+            return new GeneratedValueKeeper<>(runner, first, live.locator().locate(objects), live.seeds()).render();
+        } catch (GeneratedValueException e) {
+            // It may pass once the Secret has been changed or deleted.
+            throw RenderException.retryable(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static DecoyValues decoys(
+            List<ValuesDocument> written, ChartValues values, ChartWords words, Set<String> inherited)
+            throws RenderException {
+        DecoyValues decoys = new DecoyValues(words, inherited);
+        for (int i = 0; i < written.size(); i++) {
+            ValuesDocument document = values.documents().get(i);
+            boolean decrypted = !document.yaml().equals(written.get(i).yaml());
+            decoys.add(document, document.secret() || decrypted ? values.secrets() : Set.of());
+        }
+        return decoys;
+    }
+
+    private static Predicate<String> publicWords(ChartFiles chart, DecoyValues decoys, HelmOptions options) {
+        return new PublicWords(Stream.of(
+                        chart.files().keySet().stream()
+                                .filter(path -> !path.contains("crds/"))
+                                .map(chart::text),
+                        decoys.open().stream(),
+                        Stream.of(options.releaseName(), options.namespace(), "Helm"))
+                .flatMap(texts -> texts));
+    }
+
+    public ChartFiles load(ConfinedTree revision, Tree.Entry folder, HelmOptions options)
+            throws IOException, RenderException {
+        Optional<RemoteChart> remote = options.chart();
+        if (remote.isPresent()) {
+            return downloads.chart(remote.get(), options.credentials());
+        }
+        GitChart chart = GitChart.read(revision, folder);
+        for (ChartDependency dependency : chart.downloads()) {
+            downloads.addDependency(chart.files(), dependency, options.credentials());
+        }
+        return chart.files();
+    }
+
+    private static Set<String> secrets(List<RenderedObject> objects, ChartValues values, ChartSecrets found) {
+        Set<String> secrets = new HashSet<>(values.secrets());
+        objects.stream()
+                .filter(object -> object.manifest().key().isSecret())
+                .flatMap(object -> SecretValues.ofSecret(object.manifest().tree()))
+                .forEach(secrets::add);
+        found.values().forEach(secrets::add);
+        return secrets;
+    }
+}

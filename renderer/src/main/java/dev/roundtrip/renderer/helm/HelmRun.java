@@ -1,0 +1,246 @@
+package dev.roundtrip.renderer.helm;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.chart.ChartArchive;
+import dev.roundtrip.renderer.chart.ChartFiles;
+import dev.roundtrip.renderer.files.ManifestFile;
+import dev.roundtrip.renderer.generated.HelmOutput;
+import dev.roundtrip.renderer.limits.MemoryBudget;
+import dev.roundtrip.renderer.limits.ObjectCounter;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.model.ClusterAccess;
+import dev.roundtrip.renderer.model.HelmOptions;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderTools;
+import dev.roundtrip.renderer.model.RenderedObject;
+import dev.roundtrip.renderer.model.ValuesDocument;
+import dev.roundtrip.renderer.process.Program;
+import dev.roundtrip.renderer.process.ProgramMemory;
+import dev.roundtrip.renderer.process.Workspace;
+import dev.roundtrip.renderer.template.CallLog;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import tools.jackson.core.JsonParser;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * One dry run of the real {@code helm}. With its release records in memory, Helm reads only capabilities and
+ * {@code lookup}s from the cluster. So it needs no right to write, nor the chart's CRDs, and counts revisions from the
+ * record that it is given.
+ */
+final class HelmRun {
+    private static final Pattern SOURCE = Pattern.compile("(?m)^---\n# Source: [^/\n]*/(.*)\n");
+
+    private static final int TRIES = 3;
+
+    private final RenderTools tools;
+    private final HelmOptions options;
+    private final boolean secret;
+    private final HelmErrors errors;
+
+    /** @param secret whether any of the values is */
+    HelmRun(RenderTools tools, HelmOptions options, boolean secret, HelmErrors errors) {
+        this.tools = tools;
+        this.options = options;
+        this.secret = secret;
+        this.errors = errors;
+    }
+
+    HelmRun installing() {
+        return new HelmRun(tools, options.installing(), secret, errors);
+    }
+
+    /** The objects of the templates, with the hooks of this action and all hooks that are Secrets. */
+    HelmOutput run(ChartFiles chart, List<ValuesDocument> values) throws IOException, RenderException {
+        return run(chart, values, false).orElseThrow();
+    }
+
+    private Optional<HelmOutput> run(ChartFiles chart, List<ValuesDocument> values, boolean lenient)
+            throws IOException, RenderException {
+        Program helm = Program.find(tools, "helm", chart.displayPath("Chart.yaml"));
+        boolean inMemory = options.cluster().isPresent() || secret;
+        try (Workspace workspace =
+                inMemory ? Workspace.inMemory(ProgramMemory.SHARED) : new Workspace(tools.scratch())) {
+            return switch (run(helm, arguments(chart, values, workspace), workspace)) {
+                case Program.Output output ->
+                    MemoryBudget.spend(
+                            chart.displayPath("Chart.yaml") + ": its output",
+                            5L * output.bytes().length,
+                            () -> Optional.of(objects(chart, printed(output.bytes()))));
+                case Program.Failure failure -> {
+                    if (lenient && errors.isChartError(failure)) {
+                        yield Optional.empty();
+                    }
+                    throw errors.explain(failure, workspace);
+                }
+            };
+        }
+    }
+
+    /** A dry run only reads, so it is safe to repeat. */
+    private Program.Outcome run(Program helm, List<String> arguments, Workspace workspace)
+            throws IOException, RenderException {
+        Map<String, String> environment = environment(workspace);
+        for (int tries = 1; ; tries++) {
+            Program.Outcome outcome = helm.run(arguments, workspace.root(), environment);
+            if (tries == TRIES || !(outcome instanceof Program.Failure failure && errors.lostConnection(failure))) {
+                return outcome;
+            }
+        }
+    }
+
+    /** Empty if the chart fails or prints no manifests. A lack of time or memory, or of the API server, is thrown. */
+    Optional<HelmOutput> attempt(ChartFiles chart, List<ValuesDocument> values) throws IOException, RenderException {
+        try {
+            return run(chart, values, true);
+        } catch (RenderException e) {
+            if (e.isRetryable()) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private boolean upgrades() {
+        return options.previousRevision().isPresent();
+    }
+
+    /** {@code helm upgrade} cannot run without a cluster, so {@code helm template} stands in for it there. */
+    private boolean printsRelease() {
+        return !upgrades() || options.cluster().isPresent();
+    }
+
+    private List<String> action() {
+        return printsRelease()
+                ? List.of(upgrades() ? "upgrade" : "install", "--output=json")
+                : List.of("template", "--is-upgrade");
+    }
+
+    private List<String> arguments(ChartFiles chart, List<ValuesDocument> values, Workspace workspace)
+            throws IOException, RenderException {
+        List<String> arguments = new ArrayList<>(action());
+        arguments.add(options.cluster().isPresent() ? "--dry-run=server" : "--dry-run=client");
+        arguments.addAll(List.of("--take-ownership", "--skip-crds", "--namespace=" + options.namespace()));
+        for (ValuesDocument document : values) {
+            Path file = workspace.write(
+                    workspace.fresh(), document.label(), document.yaml().getBytes(UTF_8));
+            arguments.add("--values=" + file.getFileName());
+        }
+        Path archive = workspace.write(
+                workspace.root().resolve("chart.tgz"), chart.displayPath("Chart.yaml"), ChartArchive.pack(chart));
+        arguments.addAll(List.of("--", options.releaseName(), archive.toString()));
+        return arguments;
+    }
+
+    private Map<String, String> environment(Workspace workspace) throws IOException, RenderException {
+        String kubeconfig = options.cluster().map(ClusterAccess::kubeconfig).orElse("");
+        Map<String, String> environment = new HashMap<>();
+        environment.put("HOME", workspace.root().toString());
+        environment.put("TMPDIR", workspace.root().toString());
+        environment.put("HELM_NO_PLUGINS", "1");
+        environment.put("HELM_DRIVER", "memory");
+        environment.put(
+                "HELM_MEMORY_DRIVER_DATA",
+                workspace
+                        .write(workspace.fresh(), "the release", Json.bytes(history()))
+                        .toString());
+        environment.put(
+                "KUBECONFIG",
+                workspace
+                        .write(workspace.fresh(), "the kubeconfig", kubeconfig.getBytes(UTF_8))
+                        .toString());
+        // A kubeconfig with no certificate authority relies on the machine's.
+        Optional.ofNullable(System.getenv("SSL_CERT_FILE"))
+                .ifPresent(file -> environment.put(
+                        "SSL_CERT_FILE", Path.of(file).toAbsolutePath().toString()));
+        // The client's default of five requests a second would make every render wait for discovery.
+        environment.put("HELM_QPS", "200");
+        return environment;
+    }
+
+    private JsonNode history() {
+        ArrayNode history = Json.array();
+        if (upgrades() && printsRelease()) {
+            ObjectNode release = history.addObject()
+                    .put("name", options.releaseName())
+                    .put("namespace", options.namespace())
+                    .put("version", options.previousRevision().orElseThrow());
+            release.putObject("info").put("status", "deployed");
+            release.putObject("chart")
+                    .putObject("metadata")
+                    .put("apiVersion", "v2")
+                    .put("name", "previous")
+                    .put("version", "0.0.0");
+        }
+        return history;
+    }
+
+    /** In the form that {@code helm template} prints. */
+    private String printed(byte[] output) {
+        if (!printsRelease()) {
+            return new String(output, UTF_8);
+        }
+        JsonNode release = manifestsOf(output);
+        StringBuilder text = new StringBuilder(Json.text(release, "manifest"));
+        for (JsonNode hook : release.path("hooks")) {
+            text.append("---\n# Source: %s\n%s\n".formatted(Json.text(hook, "path"), Json.text(hook, "manifest")));
+        }
+        return text.toString();
+    }
+
+    /** Passes over the rest of the release, which repeats the whole chart and its values. */
+    private static JsonNode manifestsOf(byte[] output) {
+        ObjectNode release = Json.object();
+        try (JsonParser parser = Json.MAPPER.createParser(output)) {
+            parser.nextToken();
+            for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+                parser.nextToken();
+                if (name.equals("manifest") || name.equals("hooks")) {
+                    release.set(name, parser.<JsonNode>readValueAsTree());
+                } else {
+                    parser.skipChildren();
+                }
+            }
+        }
+        return release;
+    }
+
+    private HelmOutput objects(ChartFiles chart, String printed) throws RenderException {
+        List<HelmOutput.Printed> objects = new ArrayList<>();
+        CallLog log = new CallLog();
+        ObjectCounter tally = new ObjectCounter();
+        Matcher source = SOURCE.matcher(printed);
+        for (boolean more = source.find(); more; ) {
+            String template = chart.displayPath(source.group(1));
+            int start = source.end();
+            more = source.find();
+            String document = printed.substring(start, more ? source.start() : printed.length());
+            if (log.read(document)) {
+                continue;
+            }
+            List<RenderedObject> found = ManifestFile.templated(
+                    template,
+                    document.getBytes(UTF_8),
+                    object -> HelmHooks.belongsTo(upgrades(), object) || isNamedSecret(object));
+            tally.addAll(found);
+            found.forEach(object -> objects.add(new HelmOutput.Printed(object.manifest(), object.origin())));
+        }
+        return new HelmOutput(objects, log);
+    }
+
+    private static boolean isNamedSecret(JsonNode object) {
+        ObjectKey key = ObjectKey.of(object);
+        return key.isSecret() && !key.name().isEmpty() && object.has("apiVersion");
+    }
+}

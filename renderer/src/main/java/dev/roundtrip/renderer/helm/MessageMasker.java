@@ -1,0 +1,70 @@
+package dev.roundtrip.renderer.helm;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Masks what may be secret in one of Helm's messages. A template can cut, encode or look up a value before it fails,
+ * so masking the known secrets is not enough: only words that are known to be harmless stay.
+ */
+final class MessageMasker {
+    private static final String MASK = "***";
+    private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}]+");
+    private static final Pattern TOKEN = Pattern.compile("\\S+");
+    private static final Pattern POSITION = Pattern.compile(
+            "(?<=\\.(?:yaml|yml|tpl|txt|json))(?::\\d+){1,2}|(?<![\\p{L}\\p{N}])\\d{1,3}(?![\\p{L}\\p{N}])");
+
+    /** Those of Helm, Go's templates, its YAML parser and its schema validator. */
+    private static final String COMMON = """
+            a additional allOf allowed an anchor and anyOf are args argument array as associated at bad be block bool
+            boolean but by call calling can cannot character chart Chart charts checking colon command comparison
+            context converting could decoding defined dependencies did directory does duplicate end EOF error evaluate
+            evaluating exceeded executing execution expected failed field find float64 for found function given Go got
+            gotpl has have in include incompatible index indicator installable int int64 integer interface into invalid
+            is item items iterate its JSON json key keys Kubernetes kubeVersion len length library line lookup manifest
+            map mapping marshal match matched maxItems maxLength maximum minItems minLength minimum missing must name
+            nested nil no node none not null number object occurred of on one oneOf operand or out output over parse
+            pattern pointer properties property quoted range reference referenced release rendering requires resource
+            scalar server slice start stream string struct such t tab template that the this to token tpl type types
+            unable unclosed undefined unexpected unknown unmarshal unmarshaling untyped valid validation value values
+            variable want which while with wrong yaml YAML
+            """;
+
+    private final List<String> secrets;
+    private final Set<String> harmless = new HashSet<>();
+
+    MessageMasker(Collection<String> secrets, Stream<String> quotable) {
+        this.secrets = secrets.stream()
+                .map(String::strip)
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .toList();
+        Stream.concat(Stream.of(COMMON), quotable).flatMap(MessageMasker::words).forEach(harmless::add);
+    }
+
+    String apply(String message) {
+        String text = message;
+        for (String secret : secrets) {
+            if (text.contains(secret)) {
+                text = text.replaceAll("(?<![\\p{L}\\p{N}])" + Pattern.quote(secret) + "(?![\\p{L}\\p{N}])", MASK);
+            }
+        }
+        return TOKEN.matcher(text)
+                .replaceAll(token -> isHarmless(token.group()) ? Matcher.quoteReplacement(token.group()) : MASK)
+                .replaceAll("\\*{3}(?:\\s+\\*{3})++", MASK);
+    }
+
+    private boolean isHarmless(String token) {
+        return words(POSITION.matcher(token).replaceAll(" ")).allMatch(harmless::contains);
+    }
+
+    private static Stream<String> words(String text) {
+        return WORD.matcher(text).results().map(MatchResult::group);
+    }
+}

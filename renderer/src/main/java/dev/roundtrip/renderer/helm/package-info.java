@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.renderer.helm;
+
+import org.jspecify.annotations.NullMarked;

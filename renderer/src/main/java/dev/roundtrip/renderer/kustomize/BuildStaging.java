@@ -1,0 +1,338 @@
+package dev.roundtrip.renderer.kustomize;
+
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.files.ConfinedTree;
+import dev.roundtrip.renderer.files.ManifestFile;
+import dev.roundtrip.renderer.files.RenderSource;
+import dev.roundtrip.renderer.kustomize.FileReferences.Role;
+import dev.roundtrip.renderer.limits.MemoryBudget;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.Utf8;
+import dev.roundtrip.renderer.manifest.YamlException;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import dev.roundtrip.renderer.manifest.YamlWriter;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderResult;
+import dev.roundtrip.renderer.model.RenderTools;
+import dev.roundtrip.renderer.process.Program;
+import dev.roundtrip.renderer.process.Workspace;
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Lays out one build for Kustomize, and runs it. Kustomize never sees a kustomization as it was committed, but a copy
+ * in which every reference has been checked and replaced by the path of a file written here. So it cannot read a
+ * reference differently from the check.
+ */
+public final class BuildStaging {
+    public static final String FILE_NAME = "kustomization.yaml";
+
+    private static final int MAX_DEPTH = 100;
+
+    private final RenderTools tools;
+    private final ConfinedTree revision;
+    private final Workspace workspace;
+    private final Set<String> open = new HashSet<>();
+    private final Set<String> staged = new HashSet<>();
+    private final Set<String> resources = new HashSet<>();
+    private final Set<String> patches = new HashSet<>();
+    private final Map<String, YamlException> unreadable = new TreeMap<>();
+    private final BuildSecrets secrets;
+    private final TemporaryNames temporaryNames = new TemporaryNames();
+    private final Map<Location, ObjectNode> kustomizations = new LinkedHashMap<>();
+    private final Set<ObjectKey> objects = new HashSet<>();
+    private final List<String> notices = new ArrayList<>();
+    private final MatchCheck matches = new MatchCheck();
+    private boolean remote;
+    private boolean mentionsLocalConfig;
+
+    /** Above zero while the settings of plugins are staged, which are built apart and are no objects of the app. */
+    private int inPlugins;
+
+    /** @param workspace one in memory, if files may be decrypted */
+    BuildStaging(RenderTools tools, BuildSecrets secrets, ConfinedTree revision, Workspace workspace) {
+        this.secrets = secrets;
+        this.tools = tools;
+        this.revision = revision;
+        this.workspace = workspace;
+    }
+
+    /** A kustomization, whose references are relative to the repository's {@code folder}, and where it is written. */
+    record Location(String label, String folder, Path directory) {}
+
+    Location site(RenderSource.Kustomization source) {
+        return new Location(source.path(), source.folder(), workspace.place(source.folder()));
+    }
+
+    /** The place of a kustomization that is not the repository's. */
+    Location freshSite(String label, String folder) {
+        return new Location(label, folder, workspace.fresh());
+    }
+
+    ObjectNode read(RenderSource.Kustomization source) throws IOException, RenderException {
+        List<YamlReader.Document> documents =
+                ManifestFile.documents(source.path(), decrypted(source.file(), "", Role.DATA));
+        if (documents.size() != 1 || !(documents.getFirst().value() instanceof ObjectNode kustomization)) {
+            throw new RenderException(
+                    source.path() + ": a kustomization is one map of fields. For an empty one, write resources: []");
+        }
+        return kustomization;
+    }
+
+    /** Checks {@code kustomization}, and writes all that it refers to. It is changed to refer to the copies. */
+    void gather(Location site, ObjectNode kustomization) throws IOException, RenderException {
+        for (String field : List.of("helmCharts", "helmChartInflationGenerator")) {
+            if (FileReferences.namesOf(kustomization, field).stream()
+                    .anyMatch(name -> !kustomization.path(name).isEmpty())) {
+                throw new RenderException("%s: %s is not supported. Give the chart a GitSync of its own, with spec.helm"
+                        .formatted(site.label(), field));
+            }
+        }
+        secrets.note(kustomization);
+        FileReferences.IN_KUSTOMIZATION.rewrite(kustomization, (field, role, text) -> refer(site, field, role, text));
+        inPlugins++;
+        new KustomizePlugins(this, site).gather(kustomization);
+        inPlugins--;
+        if (inPlugins == 0) {
+            matches.note(site.label(), kustomization);
+            mentionsLocalConfig |= Json.print(kustomization).contains(Manifest.LOCAL_CONFIG);
+        }
+    }
+
+    /** Writes one of the kustomizations that make the app's objects. */
+    void add(Location site, ObjectNode kustomization) throws IOException, RenderException {
+        if (inPlugins == 0) {
+            kustomizations.put(site, kustomization);
+        }
+        write(site, kustomization);
+    }
+
+    void write(Location site, ObjectNode kustomization) throws IOException, RenderException {
+        workspace.write(site.directory().resolve(FILE_NAME), site.label(), YamlWriter.write(kustomization));
+    }
+
+    /** Writes {@code content} to a file of its own, and gives the reference to it. */
+    String attach(Location site, String label, byte[] content) throws IOException, RenderException {
+        noteLocalConfig(content);
+        return relative(site, workspace.write(workspace.fresh(), label, content));
+    }
+
+    /** Stages what {@code reference} names, and gives the reference to the copy. */
+    String refer(Location site, String field, Role role, String reference) throws IOException, RenderException {
+        if (role == Role.KEYED_DATA) {
+            int equals = reference.indexOf('=');
+            String key =
+                    equals < 0 ? reference.substring(reference.lastIndexOf('/') + 1) : reference.substring(0, equals);
+            // What follows the key can be a secret literal that was listed as a file by mistake.
+            String shown = equals < 0 ? reference : "the file of key " + key;
+            return key + "=" + stage(site, field, Role.DATA, reference.substring(equals + 1), shown);
+        }
+        if (role == Role.PATCH_OR_TEXT && isText(reference)) {
+            return attach(site, site.label() + ", " + field, reference.getBytes(StandardCharsets.UTF_8));
+        }
+        // So can a manifest or a key=value that stands where a path belongs.
+        boolean pathLike = !isText(reference) && !reference.contains("=") && reference.length() < 256;
+        return stage(site, field, role, reference, pathLike ? reference : "an entry");
+    }
+
+    private String stage(Location site, String field, Role role, String reference, String shown)
+            throws IOException, RenderException {
+        if (RemoteReference.is(reference)) {
+            RemoteReference.check(reference, site.label() + ": " + field, tools.allowRemoteBases());
+            remote = true;
+            return reference;
+        }
+        String subject = "%s: %s in %s".formatted(site.label(), shown, field);
+        Tree.Entry entry = revision.resolve(site.folder(), reference, subject)
+                .orElseThrow(
+                        () -> new RenderException(subject + " does not exist. Correct the path, or commit the file"));
+        if (role != Role.DATA) {
+            (role == Role.RESOURCE && !KustomizePlugins.FIELDS.contains(field) ? resources : patches).add(entry.path());
+        }
+        if (entry.type() == Tree.Type.FILE) {
+            return relative(site, file(entry, field, role));
+        }
+        if (role != Role.RESOURCE) {
+            throw new RenderException(subject + " is a folder. Name a file");
+        }
+        return relative(site, folder(entry.path(), subject));
+    }
+
+    /** Whether an entry that may be either holds YAML rather than a path. */
+    static boolean isText(String entry) {
+        return entry.contains("\n")
+                || entry.contains(": ")
+                || entry.stripLeading().startsWith("{");
+    }
+
+    private Path folder(String folder, String subject) throws IOException, RenderException {
+        if (!open.add(folder) || open.size() > MAX_DEPTH) {
+            throw new RenderException(subject
+                    + (open.size() > MAX_DEPTH
+                            ? " nests more than " + MAX_DEPTH + " kustomizations. Flatten them"
+                            : " leads back to a kustomization that includes it. Remove the entry"));
+        }
+        if (staged.add(folder)) {
+            RenderSource.Kustomization source = RenderSource.Kustomization.in(revision, folder)
+                    .orElseThrow(() -> new RenderException(
+                            subject + " is a folder with no kustomization.yaml. Add one, or name its files"));
+            ObjectNode kustomization = read(source);
+            gather(site(source), kustomization);
+            add(site(source), kustomization);
+        }
+        open.remove(folder);
+        return workspace.place(folder);
+    }
+
+    private Path file(Tree.Entry file, String field, Role role) throws IOException, RenderException {
+        byte[] committed = decrypted(file, field, role);
+        byte[] content = role == Role.DATA
+                ? (field.endsWith("envs") || field.endsWith("env") ? envFile(file.path(), committed) : committed)
+                : MemoryBudget.parsing(file.path(), committed, () -> whole(file.path(), Utf8.of(committed), role));
+        noteLocalConfig(content);
+        boolean inPlace = Arrays.equals(content, committed) && !RenderSource.Kustomization.NAMES.contains(file.name());
+        return workspace.write(inPlace ? workspace.place(file.path()) : workspace.fresh(), file.path(), content);
+    }
+
+    /** Kustomize reads a file with only carriage returns as one line, and so as one value. */
+    private static byte[] envFile(String file, byte[] content) throws RenderException {
+        byte[] utf8 = Utf8.of(content);
+        String text = new String(utf8, StandardCharsets.UTF_8);
+        if (!Arrays.equals(text.getBytes(StandardCharsets.UTF_8), utf8)) {
+            throw new RenderException(file + " is not UTF-8 text. Save it as UTF-8");
+        }
+        if (text.stripTrailing().contains("\r") && !text.stripTrailing().contains("\n")) {
+            throw new RenderException(
+                    file + ":1: a line ends in a carriage return alone. Save the file with LF or CRLF line ends");
+        }
+        return utf8;
+    }
+
+    private byte[] decrypted(Tree.Entry file, String field, Role role) throws IOException, RenderException {
+        return secrets.open(file.path(), revision.read(file), field, role);
+    }
+
+    private void noteLocalConfig(byte[] content) {
+        mentionsLocalConfig |= new String(content, StandardCharsets.ISO_8859_1).contains(Manifest.LOCAL_CONFIG);
+    }
+
+    boolean mentionsLocalConfig() {
+        return mentionsLocalConfig;
+    }
+
+    boolean isRemote() {
+        return remote;
+    }
+
+    /** Those that were added, each after what it includes. */
+    Map<Location, ObjectNode> kustomizations() {
+        return kustomizations;
+    }
+
+    /** The objects of the staged resources, as their files name them. */
+    Set<ObjectKey> objects() {
+        return objects;
+    }
+
+    MatchCheck matches() {
+        return matches;
+    }
+
+    TemporaryNames temporaryNames() {
+        return temporaryNames;
+    }
+
+    /**
+     * Kustomize silently reads only the first object of a file in UTF-16, of JSON values in a row, and of those that
+     * {@link YamlException#hidesObjects} tells. Other faults, short of a limit, are left for it to judge.
+     */
+    private byte[] whole(String file, byte[] utf8, Role role) throws RenderException {
+        try {
+            List<JsonNode> documents = YamlReader.documents(file, utf8).stream()
+                    .map(YamlReader.Document::value)
+                    .toList();
+            if (documents.isEmpty()) {
+                notices.add(ManifestFile.emptyNotice(file));
+            }
+            for (JsonNode document : role == Role.RESOURCE ? documents : List.<JsonNode>of()) {
+                objects.add(ObjectKey.of(document));
+                document.path("items").forEach(item -> objects.add(ObjectKey.of(item)));
+            }
+            boolean renamed = role == Role.RESOURCE && temporaryNames.nameNameless(documents);
+            boolean inARow = documents.size() > 1
+                    && new String(utf8, StandardCharsets.UTF_8).stripLeading().startsWith("{");
+            return renamed || inARow ? YamlWriter.writeAll(documents.stream()) : utf8;
+        } catch (YamlException e) {
+            if (e.hidesObjects() || e.isPastLimit()) {
+                throw new RenderException(String.valueOf(e.getMessage()));
+            }
+            unreadable.put(file, e);
+            return utf8;
+        }
+    }
+
+    private static String relative(Location site, Path target) {
+        return "./" + site.directory().relativize(target);
+    }
+
+    /** What Kustomize prints for {@code site}. */
+    byte[] run(Location site) throws IOException, RenderException {
+        List<String> arguments = List.of(
+                "build",
+                "--load-restrictor",
+                "LoadRestrictionsNone",
+                site.directory().toString());
+        return switch (Program.find(tools, "kustomize", site.label()).run(arguments, workspace.root(), environment())) {
+            case Program.Output output -> output.bytes();
+            case Program.Failure failure -> {
+                String label = workspace.lastNamedIn(failure.errors()).orElse(site.label());
+                String message = KustomizeErrors.explain(failure, label, unreadable);
+                throw remote || failure.errors().isEmpty()
+                        ? RenderException.retryable(message)
+                        : new RenderException(message);
+            }
+        };
+    }
+
+    private Map<String, String> environment() {
+        String home = workspace.root().toString();
+        if (!remote) {
+            return Map.of("HOME", home, "TMPDIR", home);
+        }
+        String path =
+                tools.programFolders().stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
+        return Map.of(
+                "HOME",
+                home,
+                "TMPDIR",
+                home,
+                "PATH",
+                path,
+                "GIT_ALLOW_PROTOCOL",
+                "http:https",
+                "GIT_CONFIG_NOSYSTEM",
+                "1",
+                "GIT_TERMINAL_PROMPT",
+                "0");
+    }
+
+    KustomizeBuild finish(RenderResult rendering, MatchCheck.Result matched) {
+        RenderResult noticed = rendering.withAdded(notices, List.of()).withAdded(matched.notices(), List.of());
+        return new KustomizeBuild(secrets.addTo(noticed), revision.inputs(), resources, patches, matched);
+    }
+}

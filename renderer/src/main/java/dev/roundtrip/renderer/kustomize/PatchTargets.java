@@ -1,0 +1,139 @@
+package dev.roundtrip.renderer.kustomize;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.files.Wildcard;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.YamlException;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Lets a patch of {@code spec.kustomize} name the namespace that an object is going to get. Patches run before that is
+ * filled in, and until then Kustomize takes the object to be in {@code default}, so the patch's target is widened to that.
+ * Where that could select an object that ends up elsewhere, the target stays as it is.
+ */
+final class PatchTargets {
+    private static final String DEFAULT = "default";
+
+    /** A target's fields are regular expressions. Only names, {@code |} and {@code .*} are evaluated here. */
+    private static final Pattern SIMPLE = Pattern.compile("(?:\\.\\*|[\\w|.-])*+");
+
+    private static final Pattern NAMESPACE_FIELD = Pattern.compile("metadata[/.]namespace");
+
+    private final Set<ObjectKey> objects;
+    private final String namespace;
+    private final boolean overrides;
+    private final boolean moved;
+
+    /**
+     * @param objects as their files name them
+     * @param kustomizations all of the build, with its own last
+     */
+    PatchTargets(Set<ObjectKey> objects, List<ObjectNode> kustomizations, String targetNamespace) {
+        String own = namespaceOf(kustomizations.getLast());
+        this.objects = objects;
+        this.overrides = !own.isEmpty();
+        this.namespace = overrides ? own : targetNamespace;
+        this.moved = kustomizations.stream().anyMatch(PatchTargets::maySetNamespaces);
+    }
+
+    void widen(ObjectNode patch) {
+        if (moved && !overrides) {
+            return;
+        }
+        if (patch.path("target") instanceof ObjectNode target) {
+            String written = Json.text(target, "namespace");
+            if (!written.isEmpty()
+                    && isSimple(written)
+                    && mayMatch(written, namespace)
+                    && !mayMatch(written, DEFAULT)
+                    && isUnambiguous(Json.text(target, "kind"), Json.text(target, "name"))) {
+                target.put("namespace", written + "|" + DEFAULT);
+            }
+        } else {
+            subjectOf(patch)
+                    .filter(this::isYetToBePlaced)
+                    .ifPresent(key -> patch.putObject("target")
+                            .put("group", key.group())
+                            .put("kind", key.kind())
+                            .put("name", key.name().replace(".", "\\."))
+                            .put("namespace", DEFAULT));
+        }
+    }
+
+    private boolean isYetToBePlaced(ObjectKey key) {
+        return key.namespace().equals(namespace)
+                && !namespace.equals(DEFAULT)
+                && !objects.contains(key)
+                && objects.contains(new ObjectKey(key.group(), key.kind(), "", key.name()))
+                && isUnambiguous(key.kind(), key.name());
+    }
+
+    /** Whether no object that the target may select is really meant for {@code default}. */
+    private boolean isUnambiguous(String kind, String name) {
+        return overrides
+                || objects.stream()
+                        .noneMatch(key -> key.namespace().equals(DEFAULT)
+                                && mayMatch(kind, key.kind())
+                                && mayMatch(name, key.name()));
+    }
+
+    private static boolean isSimple(String expression) {
+        return SIMPLE.matcher(unwrapped(expression)).matches();
+    }
+
+    private static boolean mayMatch(String expression, String text) {
+        return expression.isEmpty()
+                || !isSimple(expression)
+                || Arrays.stream(unwrapped(expression).split("\\|", -1))
+                        .anyMatch(
+                                choice -> new Wildcard(choice.replace(".*", "*").replace('.', '?')).matches(text));
+    }
+
+    private static String unwrapped(String expression) {
+        return expression.startsWith("(") && expression.endsWith(")")
+                ? expression.substring(1, expression.length() - 1)
+                : expression;
+    }
+
+    /** The object that a strategic merge patch names, if it is one of a single document. */
+    private static Optional<ObjectKey> subjectOf(JsonNode patch) {
+        try {
+            List<YamlReader.Document> documents =
+                    YamlReader.documents("", Json.text(patch, "patch").getBytes(UTF_8));
+            return documents.size() == 1
+                    ? Optional.of(ObjectKey.of(documents.getFirst().value()))
+                    : Optional.empty();
+        } catch (YamlException _) {
+            return Optional.empty();
+        }
+    }
+
+    private static String namespaceOf(JsonNode kustomization) {
+        return FileReferences.namesOf(kustomization, "namespace").stream()
+                .map(field -> Json.text(kustomization, field))
+                .findFirst()
+                .orElse("");
+    }
+
+    /** Kustomize also matches an object by the namespace that it had at first. */
+    private static boolean maySetNamespaces(JsonNode kustomization) {
+        return kustomization.propertyStream().anyMatch(field -> switch (field.getKey()
+                .toLowerCase(Locale.ROOT)) {
+            case "namespace", "transformers", "generators" -> true;
+            case "configmapgenerator", "secretgenerator" -> field.getValue().findValue("namespace") != null;
+            case "patches", "patchesjson6902", "replacements" ->
+                NAMESPACE_FIELD.matcher(Json.print(field.getValue())).find();
+            default -> false;
+        });
+    }
+}

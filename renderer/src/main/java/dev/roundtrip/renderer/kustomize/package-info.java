@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.renderer.kustomize;
+
+import org.jspecify.annotations.NullMarked;

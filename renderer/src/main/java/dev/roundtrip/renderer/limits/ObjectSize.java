@@ -1,0 +1,46 @@
+package dev.roundtrip.renderer.limits;
+
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.model.RenderException;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Holds one object to its limits. It is measured as a tree first, since aliases can make its JSON far larger. */
+public final class ObjectSize {
+    private int values;
+    private long characters;
+
+    private ObjectSize() {}
+
+    /** @param subject the file and the object, for messages */
+    public static Manifest checked(ObjectNode object, String subject) throws RenderException {
+        ObjectSize size = new ObjectSize();
+        size.add(object);
+        if (size.values > RenderLimits.OBJECT_VALUES) {
+            throw new RenderException("%s has %s values, and one object may have %s. Split it"
+                    .formatted(
+                            subject, RenderLimits.count(size.values), RenderLimits.count(RenderLimits.OBJECT_VALUES)));
+        }
+        require(size.characters, subject);
+        Manifest manifest = Manifest.of(object);
+        require(manifest.size(), subject);
+        return manifest;
+    }
+
+    private void add(JsonNode node) {
+        values++;
+        characters += node.isString() ? node.stringValue().length() : 0;
+        for (Map.Entry<String, JsonNode> member : node.properties()) {
+            characters += member.getKey().length();
+        }
+        node.forEach(this::add);
+    }
+
+    private static void require(long bytes, String subject) throws RenderException {
+        if (bytes > RenderLimits.OBJECT) {
+            throw new RenderException("%s has %s, and the API server takes at most %s. Split it"
+                    .formatted(subject, RenderLimits.size(bytes), RenderLimits.size(RenderLimits.OBJECT)));
+        }
+    }
+}

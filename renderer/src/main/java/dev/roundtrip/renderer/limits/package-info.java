@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.renderer.limits;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,95 @@
+package dev.roundtrip.renderer.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Utf8;
+import java.net.URI;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+
+/** The logins in a {@code .dockerconfigjson}, or in the older {@code .dockercfg}, which has no {@code auths} around them. */
+public record DockerConfig(List<Login> logins) {
+    public static final String DOCKER_HUB = "registry-1.docker.io";
+
+    private static final Set<String> DOCKER_HUB_NAMES = Set.of("docker.io", "index.docker.io", DOCKER_HUB);
+
+    /**
+     * @param host with the port, if the entry names one
+     * @param path what the entry names after the host, ending in a slash
+     */
+    record Login(String host, String path, String username, String password) {
+        @Override
+        public String toString() {
+            return "Login at " + host;
+        }
+    }
+
+    /** Text that is no such file has no logins. */
+    static DockerConfig of(String text) {
+        JsonNode config;
+        try {
+            config = Json.parse(Utf8.of(text.getBytes(UTF_8)));
+        } catch (JacksonException _) {
+            return new DockerConfig(List.of());
+        }
+        return new DockerConfig((config.has("auths") ? config.path("auths") : config)
+                .propertyStream()
+                .flatMap(entry -> login(entry.getKey(), entry.getValue()).stream())
+                .toList());
+    }
+
+    /**
+     * The login for a repository's host and port. Like Docker, it ignores an entry's scheme and path, except that the
+     * longest path that fits decides among several entries for one host.
+     */
+    Optional<Login> at(URI repository) {
+        String host = canonical(repository.getRawAuthority());
+        String path = repository.getRawPath() + "/";
+        return logins.stream()
+                .filter(login -> login.host().equals(host))
+                .max(Comparator.comparingInt(
+                        login -> path.startsWith(login.path()) ? login.path().length() : 0));
+    }
+
+    /** Each password, and each login as an Authorization header spells it. */
+    Stream<String> secrets() {
+        return logins.stream()
+                .flatMap(login -> Stream.of(
+                        login.password(),
+                        Base64.getEncoder()
+                                .encodeToString((login.username() + ":" + login.password()).getBytes(UTF_8))));
+    }
+
+    /** As in Docker, {@code auth} wins over {@code username} and {@code password}. */
+    private static Optional<Login> login(String server, JsonNode entry) {
+        String auth = Json.text(entry, "auth");
+        String[] pair = auth.isEmpty()
+                ? new String[] {Json.text(entry, "username"), Json.text(entry, "password")}
+                : SecretValues.decoded(auth).split(":", 2);
+        if (pair.length < 2 || pair[1].isBlank()) {
+            return Optional.empty();
+        }
+        String address = server.strip().replaceFirst("^(?i)(?:https?|oci)://", "");
+        address += address.endsWith("/") ? "" : "/";
+        int slash = address.indexOf('/');
+        return Optional.of(new Login(
+                canonical(address.substring(0, slash)),
+                address.substring(slash),
+                pair[0],
+                pair[1].replaceFirst("\r?\n\\z", "")));
+    }
+
+    /** One name for all of Docker Hub's. */
+    public static String canonical(String host) {
+        String lower = host.toLowerCase(Locale.ROOT);
+        return DOCKER_HUB_NAMES.contains(lower) ? DOCKER_HUB : lower;
+    }
+}

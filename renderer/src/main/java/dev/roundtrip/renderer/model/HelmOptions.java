@@ -1,0 +1,109 @@
+package dev.roundtrip.renderer.model;
+
+import dev.roundtrip.renderer.manifest.Json;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A GitSync's {@code spec.helm} and the state of its release. Values are merged in the order of the chart's own,
+ * {@code valuesFiles}, {@code valuesFrom} and {@code values}, and the last wins.
+ *
+ * @param valuesFiles relative to the rendered path
+ * @param values a map; anything else counts as none
+ * @param chart absent for a chart that lies at the rendered path
+ * @param previousRevision absent to install at revision 1, otherwise the revision to upgrade from
+ * @param cluster where capabilities and {@code lookup} are read. Without it {@code .Release.Revision} is always 1
+ */
+public record HelmOptions(
+        String releaseName,
+        String namespace,
+        List<String> valuesFiles,
+        List<ValuesDocument> valuesFrom,
+        JsonNode values,
+        Optional<RemoteChart> chart,
+        RepositoryCredentials credentials,
+        OptionalInt previousRevision,
+        Optional<ClusterAccess> cluster) {
+    /** With the names that {@code helm template} uses. */
+    public static final HelmOptions DEFAULT = of("release-name", "default");
+
+    public HelmOptions {
+        valuesFiles = List.copyOf(valuesFiles);
+        valuesFrom = List.copyOf(valuesFrom);
+        values = values.isObject() ? values.deepCopy() : Json.object();
+    }
+
+    public static HelmOptions of(String releaseName, String namespace) {
+        return new HelmOptions(
+                releaseName,
+                namespace,
+                List.of(),
+                List.of(),
+                Json.object(),
+                Optional.empty(),
+                RepositoryCredentials.NONE,
+                OptionalInt.empty(),
+                Optional.empty());
+    }
+
+    public HelmOptions withValues(List<String> valuesFiles, List<ValuesDocument> valuesFrom, JsonNode values) {
+        return new HelmOptions(
+                releaseName, namespace, valuesFiles, valuesFrom, values, chart, credentials, previousRevision, cluster);
+    }
+
+    public HelmOptions withChart(RemoteChart chart) {
+        return new HelmOptions(
+                releaseName,
+                namespace,
+                valuesFiles,
+                valuesFrom,
+                values,
+                Optional.of(chart),
+                credentials,
+                previousRevision,
+                cluster);
+    }
+
+    public HelmOptions withCredentials(RepositoryCredentials credentials) {
+        return new HelmOptions(
+                releaseName, namespace, valuesFiles, valuesFrom, values, chart, credentials, previousRevision, cluster);
+    }
+
+    public HelmOptions upgrading(int previousRevision) {
+        return after(OptionalInt.of(previousRevision));
+    }
+
+    public HelmOptions installing() {
+        return after(OptionalInt.empty());
+    }
+
+    private HelmOptions after(OptionalInt previousRevision) {
+        return new HelmOptions(
+                releaseName, namespace, valuesFiles, valuesFrom, values, chart, credentials, previousRevision, cluster);
+    }
+
+    public HelmOptions withCluster(ClusterAccess cluster) {
+        return new HelmOptions(
+                releaseName,
+                namespace,
+                valuesFiles,
+                valuesFrom,
+                values,
+                chart,
+                credentials,
+                previousRevision,
+                Optional.of(cluster));
+    }
+
+    public boolean hasValues() {
+        return !valuesFiles.isEmpty() || !valuesFrom.isEmpty() || !values.isEmpty();
+    }
+
+    /** Leaves out the values, which may be secret. */
+    @Override
+    public String toString() {
+        return "HelmOptions[%s/%s, after revision %s]".formatted(namespace, releaseName, previousRevision);
+    }
+}

@@ -1,0 +1,76 @@
+package dev.roundtrip.renderer.model;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A GitSync's {@code spec.kustomize}.
+ *
+ * @param components folders, relative to the rendered path
+ * @param substitute the variables, already merged with those of {@code substituteFrom}
+ * @param substitutes whether variables are replaced at all, which may be wanted with none set, for their defaults
+ * @param secretVariables the names in {@code substitute} whose values come from a Secret
+ * @param notices what was passed over when these options were gathered, which the render reports with its own
+ */
+public record KustomizeOptions(
+        List<JsonNode> patches,
+        List<String> components,
+        List<JsonNode> images,
+        Map<String, String> substitute,
+        boolean substitutes,
+        Set<String> secretVariables,
+        List<String> notices) {
+    public static final KustomizeOptions NONE = new KustomizeOptions(List.of(), List.of(), List.of(), Map.of(), false);
+
+    private static final Pattern VARIABLE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
+
+    public KustomizeOptions {
+        patches = patches.stream().<JsonNode>map(JsonNode::deepCopy).toList();
+        components = List.copyOf(components);
+        images = images.stream().<JsonNode>map(JsonNode::deepCopy).toList();
+        substitute = Map.copyOf(substitute);
+        secretVariables = Set.copyOf(secretVariables);
+        notices = List.copyOf(notices);
+    }
+
+    public KustomizeOptions(
+            List<JsonNode> patches,
+            List<String> components,
+            List<JsonNode> images,
+            Map<String, String> substitute,
+            boolean substitutes,
+            Set<String> secretVariables) {
+        this(patches, components, images, substitute, substitutes, secretVariables, List.of());
+    }
+
+    public KustomizeOptions(
+            List<JsonNode> patches,
+            List<String> components,
+            List<JsonNode> images,
+            Map<String, String> substitute,
+            boolean substitutes) {
+        this(patches, components, images, substitute, substitutes, Set.of());
+    }
+
+    public static boolean isVariableName(String name) {
+        return VARIABLE_NAME.matcher(name).matches();
+    }
+
+    public KustomizeOptions withSecretVariables(Set<String> names) {
+        return new KustomizeOptions(patches, components, images, substitute, substitutes, names, notices);
+    }
+
+    public boolean needsKustomize() {
+        return !patches.isEmpty() || !components.isEmpty() || !images.isEmpty();
+    }
+
+    /** Leaves out patches and values, which may be secret. */
+    @Override
+    public String toString() {
+        return "KustomizeOptions[%d patches, components %s, %d images, variables %s]"
+                .formatted(patches.size(), components, images.size(), substitute.keySet());
+    }
+}

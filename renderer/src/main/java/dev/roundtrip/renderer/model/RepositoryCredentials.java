@@ -1,0 +1,90 @@
+package dev.roundtrip.renderer.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.chart.ChartAddress;
+import java.util.Base64;
+import java.util.Map;
+
+/**
+ * What opens a chart repository or a registry. Each part may be empty.
+ *
+ * @param authority certificates in PEM form, trusted beside the runtime's own
+ * @param tokenHost a host other than the registry's own that may be given the password, in exchange for a token
+ * @param dockerConfig the text of a {@code .dockerconfigjson}, each of whose logins is for one host
+ */
+public record RepositoryCredentials(
+        String username, String password, String authority, String tokenHost, String dockerConfig) {
+    public static final RepositoryCredentials NONE = new RepositoryCredentials("", "", "", "");
+
+    public RepositoryCredentials(String username, String password, String authority, String tokenHost) {
+        this(username, password, authority, tokenHost, "");
+    }
+
+    /**
+     * Reads a Secret's decoded data.
+     *
+     * @throws RenderException if it holds nothing that can be used. The message is to follow the Secret's name
+     */
+    public static RepositoryCredentials of(Map<String, byte[]> data) throws RenderException {
+        String configKey = data.containsKey(".dockercfg") ? ".dockercfg" : ".dockerconfigjson";
+        RepositoryCredentials credentials = new RepositoryCredentials(
+                text(data, "username"),
+                text(data, "password"),
+                text(data, "ca.crt"),
+                text(data, "tokenHost"),
+                text(data, configKey));
+        if (credentials.hasLogin()) {
+            return credentials;
+        }
+        if (data.containsKey(configKey)) {
+            if (DockerConfig.of(credentials.dockerConfig()).logins().isEmpty()) {
+                throw new RenderException(
+                        "has no login in its " + configKey + ": it must be JSON with auth, or username"
+                                + " and password, for each host. Credential helpers and identity tokens are not supported."
+                                + " Make it with kubectl create secret docker-registry");
+            }
+        } else if (credentials.authority().isEmpty()) {
+            throw new RenderException(
+                    "has no key that spec.helm.secretRef can use: add username and password, .dockerconfigjson or ca.crt");
+        }
+        return credentials;
+    }
+
+    /** A value that came from a file often ends in a line break. */
+    private static String text(Map<String, byte[]> data, String key) {
+        return new String(data.getOrDefault(key, new byte[0]), UTF_8).replaceFirst("(?<![\r\n])[\r\n]++\\z", "");
+    }
+
+    /** With the Docker config's login for that repository as username and password, if it has one. */
+    public RepositoryCredentials at(ChartAddress address) {
+        return DockerConfig.of(dockerConfig)
+                .at(address.repository())
+                .map(login -> new RepositoryCredentials(
+                        login.username(), login.password(), authority, tokenHost, dockerConfig))
+                .orElse(this);
+    }
+
+    public boolean hasLogin() {
+        return !username.isEmpty() || !password.isEmpty();
+    }
+
+    public RepositoryCredentials withoutLogin() {
+        return new RepositoryCredentials("", "", authority, "");
+    }
+
+    /** For a server that no spec or chart names, which gets only a login that the Docker config has for it. */
+    public RepositoryCredentials forAnotherServer() {
+        return new RepositoryCredentials("", "", authority, "", dockerConfig);
+    }
+
+    /** The value of an Authorization header. */
+    public String basic() {
+        return "Basic " + Base64.getEncoder().encodeToString((username + ":" + password).getBytes(UTF_8));
+    }
+
+    @Override
+    public String toString() {
+        return "RepositoryCredentials";
+    }
+}

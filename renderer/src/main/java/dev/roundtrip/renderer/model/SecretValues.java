@@ -1,0 +1,60 @@
+package dev.roundtrip.renderer.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Picks the values that redaction looks for. */
+public final class SecretValues {
+    private SecretValues() {}
+
+    /** All text and numbers in {@code tree}. */
+    public static Stream<String> scalars(JsonNode tree) {
+        if (tree.isContainer()) {
+            return tree.valueStream().flatMap(SecretValues::scalars);
+        }
+        return tree.isString() || tree.isNumber()
+                ? Stream.of(tree.asString()).filter(text -> !text.isBlank())
+                : Stream.empty();
+    }
+
+    /** The decoded values of a Secret, and none of another object. */
+    public static Stream<String> ofSecret(JsonNode object) {
+        if (!ObjectKey.of(object).isSecret()) {
+            return Stream.empty();
+        }
+        return Stream.concat(
+                        scalars(object.path("stringData")),
+                        Json.strings(object.path("data")).values().stream().map(SecretValues::decoded))
+                .filter(text -> !text.isBlank());
+    }
+
+    /** A Secret's value and, if that is a Docker config, its logins, which it holds only encoded. */
+    public static Stream<String> withLogins(String value) {
+        return value.contains("\"auth")
+                ? Stream.concat(Stream.of(value), DockerConfig.of(value).secrets())
+                : Stream.of(value);
+    }
+
+    /** Bytes that are no text can land in a manifest only as base64. */
+    public static String ofBytes(byte[] bytes) {
+        String text = new String(bytes, UTF_8);
+        return Arrays.equals(text.getBytes(UTF_8), bytes)
+                ? text
+                : Base64.getEncoder().encodeToString(bytes);
+    }
+
+    /** A value of a Secret's {@code data} as text, or as it is written if it is no base64. */
+    public static String decoded(String base64) {
+        try {
+            return ofBytes(Base64.getDecoder().decode(base64.replaceAll("[\r\n]", "")));
+        } catch (IllegalArgumentException _) {
+            return base64;
+        }
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.renderer.model;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,153 @@
+package dev.roundtrip.renderer.plain;
+
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.files.ConfinedTree;
+import dev.roundtrip.renderer.files.FileKinds;
+import dev.roundtrip.renderer.files.SourceIgnore;
+import dev.roundtrip.renderer.kustomize.KustomizeBuild;
+import dev.roundtrip.renderer.model.RenderException;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Tells which paths of the repository a render depends on: what it read, what it looked for in vain, and what it would
+ * have read had that not been deleted.
+ */
+public final class InputFiles {
+    private static final String IGNORE_FILE = ".sourceignore";
+
+    private final Tree tree;
+
+    /** With the folders above them, since any of those may be a link or a submodule. */
+    private final Set<String> paths = new HashSet<>();
+
+    private final Map<String, Scan.Folder> scanned = new HashMap<>();
+
+    /** The names in each folder of a chart, whether they are read or not. */
+    private final Map<String, Set<String>> listed = new HashMap<>();
+
+    private boolean anyFiles;
+
+    public InputFiles(Tree tree) {
+        this.tree = tree;
+    }
+
+    /** True if the render uses no file, as for a chart from a repository with values from the spec alone. */
+    public boolean isEmpty() {
+        return !anyFiles;
+    }
+
+    /** @param path of a file, a link or a submodule, in any commit */
+    public boolean contains(String path) {
+        if (paths.contains(path)) {
+            return true;
+        }
+        for (String child = path; !child.isEmpty(); child = ConfinedTree.parent(child)) {
+            String folder = ConfinedTree.parent(child);
+            String name = child.substring(child.lastIndexOf('/') + 1);
+            Scan.Folder scan = scanned.get(folder);
+            Set<String> names = listed.get(folder);
+            if (scan != null) {
+                return isScanned(scan, name, path);
+            }
+            if (names != null) {
+                return !names.contains(name) && !isDocumentation(path);
+            }
+        }
+        return false;
+    }
+
+    public void add(KustomizeBuild build) {
+        anyFiles |= !build.inputs().answers().isEmpty();
+        build.inputs().answers().keySet().forEach(this::add);
+    }
+
+    void add(Scan root) {
+        anyFiles = true;
+        root.forEach(place -> {
+            if (place instanceof Scan.Folder folder) {
+                scanned.put(folder.entry().path(), folder);
+                for (String above = folder.entry().path(); add(ConfinedTree.child(above, IGNORE_FILE)); ) {
+                    above = ConfinedTree.parent(above);
+                }
+            } else if (place instanceof Scan.File file) {
+                add(file.entry().path());
+            }
+        });
+    }
+
+    /** The same files, of which all that is looked at counts as an input. */
+    public ConfinedTree trackingTree() {
+        return new ConfinedTree(new Tree() {
+            @Override
+            public Optional<Entry> find(String path) throws IOException {
+                add(path);
+                return tree.find(path);
+            }
+
+            @Override
+            public List<Entry> list(Entry folder) throws IOException {
+                List<Entry> children = tree.list(folder);
+                listed.put(
+                        folder.path(),
+                        Set.copyOf(children.stream().map(Entry::name).toList()));
+                return children;
+            }
+
+            @Override
+            public byte[] read(Entry file) throws IOException {
+                anyFiles = true;
+                if (!isDocumentation(file.path())) {
+                    add(file.path());
+                }
+                return tree.read(file);
+            }
+        });
+    }
+
+    /** Returns whether the path is new. */
+    private boolean add(String path) {
+        boolean added = paths.add(path);
+        if (added && !path.isEmpty()) {
+            add(ConfinedTree.parent(path));
+        }
+        return added;
+    }
+
+    /** @param name the child of the folder that is the path, or leads to it */
+    private boolean isScanned(Scan.Folder folder, String name, String path) {
+        String child = ConfinedTree.child(folder.entry().path(), name);
+        Scan scan = folder.children().get(name);
+        if (scan != null) {
+            // A kustomization below has its own inputs.
+            return child.equals(path) && !(scan instanceof Scan.Unread);
+        }
+        try {
+            SourceIgnore rules = folder.rules()
+                    .entering(new ConfinedTree(tree), folder.entry().path());
+            for (String at = path; !at.equals(folder.entry().path()); at = ConfinedTree.parent(at)) {
+                boolean isFolder = !at.equals(path);
+                if (rules.ignores(at, isFolder) || (isFolder && at.startsWith(".", at.lastIndexOf('/') + 1))) {
+                    return false;
+                }
+            }
+        } catch (IOException | RenderException _) {
+            // The render has read these rules, so this is rare. The name alone then decides.
+        }
+        return FileKinds.isManifestName(path);
+    }
+
+    /** Helm loads these with a chart, but templates all but never read them. */
+    private static boolean isDocumentation(String path) {
+        String name = path.substring(path.lastIndexOf('/') + 1).toUpperCase(Locale.ROOT);
+        return Stream.of("README", "CHANGELOG", "LICENSE", "OWNERS")
+                .anyMatch(word -> name.equals(word) || name.equals(word + ".MD") || name.equals(word + ".TXT"));
+    }
+}

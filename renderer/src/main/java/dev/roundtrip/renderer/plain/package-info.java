@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.renderer.plain;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,156 @@
+package dev.roundtrip.renderer.process;
+
+import dev.roundtrip.renderer.limits.Bytes;
+import dev.roundtrip.renderer.limits.RenderLimits;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderTools;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.regex.Pattern;
+
+/** A program that renders. It inherits no environment and is stopped at its limits. */
+public record Program(Path executable, String subject, Duration timeLimit, int outputLimit, ProgramMemory memory) {
+    private static final Duration TIME_LIMIT = Duration.ofSeconds(60);
+    private static final int OUTPUT_LIMIT = 64 << 20;
+    private static final int ERROR_LIMIT = 64 * 1024;
+
+    /** How Go's runtime ends when the kernel refuses it memory, or the stack of a new thread. */
+    private static final Pattern STARVED = Pattern.compile(
+            "(?m)^(fatal error: .*(out of memory|cannot allocate memory)|runtime/cgo: pthread_create failed)");
+
+    private static final String WAY_OUT =
+            "Look for a loop or an alias that grows without end, or split the app over several GitSyncs";
+
+    /** The program of that name, with the limits of every render. {@code subject} is the file that needs it. */
+    public static Program find(RenderTools tools, String name, String subject) throws RenderException {
+        Path executable = tools.find(name)
+                .orElseThrow(() -> RenderException.retryable(
+                        "%s needs the program %s, which was not found. Put it on the PATH".formatted(subject, name)));
+        return new Program(executable, subject, TIME_LIMIT, OUTPUT_LIMIT, ProgramMemory.SHARED);
+    }
+
+    public sealed interface Outcome {}
+
+    /** A class, because a record would print the output and compare it by identity. */
+    public static final class Output implements Outcome {
+        private final byte[] bytes;
+
+        private Output(byte[] bytes) {
+            this.bytes = bytes;
+        }
+
+        public byte[] bytes() {
+            return bytes;
+        }
+    }
+
+    /** @param errors the program's own words, which can quote its input */
+    public record Failure(int status, String errors) implements Outcome {}
+
+    public Outcome run(List<String> arguments, Path folder, Map<String, String> environment)
+            throws IOException, RenderException {
+        return run(arguments, folder, environment, new byte[0]);
+    }
+
+    public Outcome run(List<String> arguments, Path folder, Map<String, String> environment, byte[] input)
+            throws IOException, RenderException {
+        List<String> command = new ArrayList<>(List.of(executable.toString()));
+        command.addAll(arguments);
+        ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
+        builder.environment().clear();
+        builder.environment().putAll(environment);
+        // The caller may be a virtual thread, which must make no timed wait of its own.
+        Future<Outcome> outcome = inBackground(() -> {
+            try (ProgramMemory.Run run = memory.start(builder)) {
+                Thread.ofPlatform().daemon().name("program-input").start(() -> feed(run.process, input));
+                return await(run);
+            }
+        });
+        try {
+            return outcome.get();
+        } catch (InterruptedException e) {
+            outcome.cancel(true);
+            Thread.currentThread().interrupt();
+            throw RenderException.retryable(executable.getFileName() + " was interrupted");
+        } catch (ExecutionException e) {
+            Throwable cause = e.getCause() instanceof ExecutionException inner ? inner.getCause() : e.getCause();
+            if (cause instanceof RenderException refusal) {
+                throw refusal;
+            }
+            throw new IOException(cause);
+        }
+    }
+
+    private Outcome await(ProgramMemory.Run run) throws InterruptedException, ExecutionException, RenderException {
+        Process process = run.process;
+        long deadline = System.nanoTime() + timeLimit.toNanos();
+        Future<byte[]> output =
+                inBackground(() -> Bytes.read(process.getInputStream(), outputLimit, who() + "'s output")
+                        .orElseThrow(() -> new RenderException("%s printed more than %s. %s"
+                                .formatted(who(), RenderLimits.size(outputLimit), WAY_OUT))));
+        Future<byte[]> errors = inBackground(() -> beginningOf(process.getErrorStream()));
+        while (output.state() != Future.State.FAILED && (process.isAlive() || !output.isDone() || !errors.isDone())) {
+            if (!run.fits()) {
+                throw starved(run);
+            }
+            if (System.nanoTime() - deadline > 0) {
+                throw RenderException.retryable(
+                        "%s was stopped after %d s. %s".formatted(who(), timeLimit.toSeconds(), WAY_OUT));
+            }
+            if (process.waitFor(ProgramMemory.LOOK_EVERY)) {
+                Thread.sleep(1);
+            }
+        }
+        byte[] bytes = output.get();
+        if (process.exitValue() == 0) {
+            return new Output(bytes);
+        }
+        String words = new String(errors.get(), StandardCharsets.UTF_8);
+        if (STARVED.matcher(words).find()) {
+            throw starved(run);
+        }
+        return new Failure(process.exitValue(), words);
+    }
+
+    private RenderException starved(ProgramMemory.Run run) {
+        return RenderException.retryable(
+                "%s needed more than the %d MiB of memory that it could have. %s, or raise the controller's memory limit"
+                        .formatted(who(), run.allowed() >> 20, WAY_OUT));
+    }
+
+    private String who() {
+        return subject + ": " + executable.getFileName();
+    }
+
+    private static void feed(Process process, byte[] input) {
+        try (OutputStream pipe = process.getOutputStream()) {
+            pipe.write(input);
+        } catch (IOException _) {
+            // The program ended without reading it all, and its outcome says why.
+        }
+    }
+
+    private static byte[] beginningOf(InputStream stream) throws IOException {
+        byte[] beginning = stream.readNBytes(ERROR_LIMIT);
+        stream.transferTo(OutputStream.nullOutputStream());
+        return beginning;
+    }
+
+    /** Reading a pipe would hold a virtual thread's carrier for as long as the program runs. */
+    private static <T> Future<T> inBackground(Callable<T> work) {
+        FutureTask<T> task = new FutureTask<>(work);
+        Thread.ofPlatform().daemon().name("program").start(task);
+        return task;
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.renderer.process;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,115 @@
+package dev.roundtrip.renderer.sops;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.files.ManifestFile;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.YamlException;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.SecretValues;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A file's content once all that was encrypted in it is decrypted. */
+public final class Plaintext {
+    private static final Pattern ASSIGNMENT = Pattern.compile("(?m)^[\\w. -]++= *+([\"']?)((?>.*?[^=\\s]).*)\\1$");
+
+    private final byte[] bytes;
+    private final byte[] decoy;
+    private final Set<String> secrets;
+    private final List<String> notices;
+
+    Plaintext(byte[] bytes, byte[] standIn, Set<String> secrets, List<String> notices) {
+        this.bytes = bytes;
+        this.decoy = standIn;
+        this.secrets = Set.copyOf(secrets);
+        this.notices = List.copyOf(notices);
+    }
+
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    /** The same file with other secret values. */
+    public byte[] decoy() {
+        return decoy;
+    }
+
+    public boolean wasEncrypted() {
+        return !Arrays.equals(bytes, decoy);
+    }
+
+    /** Whether it is a file of Secrets and nothing else. */
+    public boolean holdsOnlySecrets() {
+        List<JsonNode> documents = ifYaml("", bytes).toList();
+        return !documents.isEmpty()
+                && documents.stream().allMatch(each -> ObjectKey.of(each).isSecret());
+    }
+
+    /** The values that were encrypted. */
+    public Set<String> secrets() {
+        return secrets;
+    }
+
+    public List<String> notices() {
+        return notices;
+    }
+
+    /** The values of {@code decrypted} that {@code part} does not show. */
+    static Set<String> secretsOf(String file, SopsPart part, byte[] decrypted) throws RenderException {
+        Set<String> secrets = new HashSet<>();
+        switch (part.format()) {
+            case YAML, JSON -> {
+                ManifestFile.documents(file, decrypted)
+                        .forEach(document -> values(document.value()).forEach(secrets::add));
+                ManifestFile.documents(file, part.text().getBytes(UTF_8))
+                        .forEach(document ->
+                                SecretValues.scalars(document.value()).forEach(secrets::remove));
+            }
+            case DOTENV, INI -> {
+                assigned(new String(decrypted, UTF_8)).forEach(secrets::add);
+                assigned(part.text()).forEach(secrets::remove);
+            }
+            case BINARY -> {
+                secrets.add(SecretValues.ofBytes(decrypted));
+                assigned(new String(decrypted, UTF_8)).forEach(secrets::add);
+                ifYaml(file, decrypted).flatMap(Plaintext::values).forEach(secrets::add);
+            }
+            case CLEAR -> {}
+        }
+        return secrets;
+    }
+
+    /** By default {@code sops} encrypts what identifies a manifest too, which is no secret. */
+    private static Stream<String> values(JsonNode document) {
+        List<String> decoded = SecretValues.ofSecret(document).toList();
+        if (document instanceof ObjectNode manifest && manifest.has("apiVersion") && manifest.has("kind")) {
+            manifest.remove(List.of("apiVersion", "kind", "type"));
+            if (manifest.path("metadata") instanceof ObjectNode metadata) {
+                metadata.remove(List.of("name", "namespace", "labels"));
+            }
+        }
+        return Stream.concat(decoded.stream(), SecretValues.scalars(document));
+    }
+
+    private static Stream<String> assigned(String text) {
+        return ASSIGNMENT.matcher(text).results().map(found -> found.group(2));
+    }
+
+    private static Stream<JsonNode> ifYaml(String file, byte[] bytes) {
+        try {
+            return YamlReader.documents(file, bytes).stream()
+                    .map(YamlReader.Document::value)
+                    .filter(JsonNode::isObject);
+        } catch (YamlException _) {
+            return Stream.empty();
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package dev.roundtrip.renderer.sops;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.limits.MemoryBudget;
+import dev.roundtrip.renderer.model.Decryption;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderTools;
+import dev.roundtrip.renderer.process.Program;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Decrypts with the real {@code sops}. The keys are in that one process's environment, and the text in its pipes. */
+public final class Sops {
+    private static final int NO_KEY_FITS = 128;
+    private static final int MAC_MISMATCH = 51;
+    private static final int REMEMBERED_FILES = 256;
+    private static final int REMEMBERED_SIZE = 64 << 10;
+
+    private final RenderTools tools;
+    private final Decryption decryption;
+
+    /** So that one changed file of a kustomization does not cost a run for each of its secrets. */
+    private final LinkedHashMap<List<Object>, Plaintext> recent = new LinkedHashMap<>(16, 0.75f, true);
+
+    public Sops(RenderTools tools, Decryption decryption) {
+        this.tools = tools;
+        this.decryption = decryption;
+    }
+
+    public Decryption decryption() {
+        return decryption;
+    }
+
+    /** A file that is not encrypted is given back as it is. */
+    public Plaintext open(String file, byte[] bytes) throws IOException, RenderException {
+        List<SopsPart> parts = SopsPart.of(file, bytes);
+        if (parts.isEmpty()) {
+            return new Plaintext(bytes, bytes, Set.of(), List.of());
+        }
+        if (!decryption.hasKeys()) {
+            throw new RenderException(
+                    file + " is encrypted with SOPS, and no age key is given. Set"
+                            + " spec.decryption.secretRef to a Secret with an entry named *.agekey, or pass --age-key-file to render");
+        }
+        List<Object> key = List.of(file, parts);
+        Plaintext plaintext = recent.get(key);
+        if (plaintext == null) {
+            plaintext = decrypt(file, parts);
+            if (bytes.length <= REMEMBERED_SIZE) {
+                recent.put(key, plaintext);
+            }
+            if (recent.size() > REMEMBERED_FILES) {
+                recent.pollFirstEntry();
+            }
+        }
+        return plaintext;
+    }
+
+    private Plaintext decrypt(String file, List<SopsPart> parts) throws IOException, RenderException {
+        ByteArrayOutputStream whole = new ByteArrayOutputStream();
+        ByteArrayOutputStream standIn = new ByteArrayOutputStream();
+        Set<String> secrets = new HashSet<>();
+        List<String> notices = new ArrayList<>();
+        for (SopsPart part : parts) {
+            byte[] bytes =
+                    part.format() == SopsPart.Format.CLEAR ? part.text().getBytes(UTF_8) : decrypt(file, part, notices);
+            secrets.addAll(MemoryBudget.parsing(file, bytes, () -> Plaintext.secretsOf(file, part, bytes)));
+            byte[] separator = (whole.size() == 0 ? "" : "---\n").getBytes(UTF_8);
+            whole.writeBytes(separator);
+            whole.writeBytes(bytes);
+            standIn.writeBytes(separator);
+            standIn.writeBytes(MemoryBudget.parsing(file, bytes, () -> DecoySecrets.of(file, part, bytes)));
+        }
+        return new Plaintext(
+                whole.toByteArray(),
+                standIn.toByteArray(),
+                secrets,
+                notices.stream().distinct().toList());
+    }
+
+    /** Flux never checks the MAC, so repositories are full of files whose clear fields were edited in place. */
+    private byte[] decrypt(String file, SopsPart part, List<String> notices) throws IOException, RenderException {
+        Program.Outcome outcome = run(file, part, "--ignore-mac=false");
+        if (outcome instanceof Program.Failure failure && failure.status() == MAC_MISMATCH) {
+            notices.add(
+                    file + ": it was edited without sops, so its MAC does not match. Check it, and encrypt it again");
+            outcome = run(file, part, "--ignore-mac");
+        }
+        return switch (outcome) {
+            case Program.Output output -> output.bytes();
+            case Program.Failure failure -> throw explain(file, part, failure);
+        };
+    }
+
+    private Program.Outcome run(String file, SopsPart part, String mac) throws IOException, RenderException {
+        String type = part.format().name().toLowerCase(Locale.ROOT);
+        return Program.find(tools, "sops", file)
+                .run(
+                        List.of("--config=/dev/null", "decrypt", mac, "--input-type=" + type, "--output-type=" + type),
+                        Path.of("/"),
+                        Map.of("SOPS_AGE_KEY", String.join("\n", decryption.ageKeys())),
+                        part.text().getBytes(UTF_8));
+    }
+
+    /** The program's own words can quote a key or a value. */
+    private static RenderException explain(String file, SopsPart part, Program.Failure failure) {
+        String recipients = Pattern.compile("recipient\"? *[:=] *\"?(age1[a-z0-9]{58})\\b")
+                .matcher(part.text())
+                .results()
+                .map(found -> found.group(1))
+                .distinct()
+                .limit(5)
+                .collect(Collectors.joining(", "));
+        if (!part.text().contains("BEGIN AGE ENCRYPTED FILE")) {
+            return new RenderException(file + " is encrypted, but not to an age key, which is the only kind that is"
+                    + " supported. Add one with sops rotate --in-place --add-age");
+        }
+        if (failure.status() == NO_KEY_FITS) {
+            return new RenderException(("%s: none of the age keys given decrypts it. Add the private key of one of its"
+                            + " recipients (%s) to the Secret of spec.decryption, or run sops updatekeys on the file")
+                    .formatted(file, recipients));
+        }
+        if (failure.errors().isEmpty()) {
+            return RenderException.retryable("%s: sops ended with status %d and no message. Check the memory limit"
+                    .formatted(file, failure.status()));
+        }
+        return new RenderException(("%s: sops failed with status %d, as it does when an encrypted value was changed,"
+                        + " renamed or added by hand. Restore the file, and change it with sops edit")
+                .formatted(file, failure.status()));
+    }
+}

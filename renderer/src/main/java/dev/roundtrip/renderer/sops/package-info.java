@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.renderer.sops;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,117 @@
+package dev.roundtrip.renderer.substitute;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.Step;
+import dev.roundtrip.renderer.model.RenderException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Replaces the variables in one parsed document. It works on each key and scalar by itself, so that a value can neither
+ * be cut short by YAML's punctuation nor add fields.
+ */
+public final class VariableReplacer {
+    /** A place that holds what was made of secret variables. For a key, {@code text} is the key. */
+    public record SecretPlace(FieldPath path, String text, List<String> parts) {}
+
+    private final Envsubst template;
+    private final String subject;
+    private final Collection<String> secrets;
+    private final List<SecretPlace> places = new ArrayList<>();
+    private boolean holdsData;
+
+    /** @param secrets decrypted values, of which a message must not quote a piece that only looks like a variable */
+    public VariableReplacer(Envsubst template, String subject, Collection<String> secrets) {
+        this.template = template;
+        this.subject = subject;
+        this.secrets = secrets;
+    }
+
+    public JsonNode in(JsonNode document) throws RenderException {
+        ObjectKey key = ObjectKey.of(document);
+        holdsData = key.isSecret() || key.is("", "ConfigMap");
+        return replace(FieldPath.ROOT, document);
+    }
+
+    public List<SecretPlace> secretPlaces() {
+        return places;
+    }
+
+    private JsonNode replace(FieldPath path, JsonNode node) throws RenderException {
+        if (node.isObject()) {
+            return replaceInMap(path, node);
+        }
+        if (node.isArray()) {
+            ArrayNode copy = Json.array();
+            for (int i = 0; i < node.size(); i++) {
+                copy.add(replace(path.child(new Step.Index(i)), node.get(i)));
+            }
+            return copy;
+        }
+        if (!Json.text(node).contains("$")) {
+            return node;
+        }
+        Envsubst.Expanded expanded = expand(path, node.stringValue());
+        JsonNode value = ScalarTypes.read(expanded, path, holdsData);
+        note(path, value.isNull() ? "" : value.asString(), expanded);
+        return value;
+    }
+
+    private JsonNode replaceInMap(FieldPath path, JsonNode map) throws RenderException {
+        ObjectNode copy = Json.object();
+        for (Map.Entry<String, JsonNode> entry : map.properties()) {
+            String key = entry.getKey();
+            if (key.contains("$")) {
+                Envsubst.Expanded expanded = expand(path, key);
+                key = ScalarTypes.text(expanded);
+                note(path.field(key), key, expanded);
+            }
+            if (copy.has(key)) {
+                throw new RenderException("%s: two keys of %s are the same once variables are replaced. Keep one"
+                        .formatted(subject, shown(path)));
+            }
+            copy.set(key, replace(path.field(key), entry.getValue()));
+        }
+        return copy;
+    }
+
+    private Envsubst.Expanded expand(FieldPath path, String text) throws RenderException {
+        Envsubst.Expanded expanded = template.expand(text);
+        if (expanded.unset().isEmpty()) {
+            return expanded;
+        }
+        String name = expanded.unset();
+        String start = "${" + name;
+        if (secrets.stream().anyMatch(secret -> secret.contains(start) && !secret.equals(start + "}"))) {
+            name = "that its secret value names";
+        }
+        throw new RenderException(("%s: at %s, the variable %s is not set. Set it in spec.kustomize.substitute or"
+                        + " substituteFrom, give it a default as in ${name:=default}, or write $${ to keep it as text")
+                .formatted(subject, shown(path), name));
+    }
+
+    /** Up to the first key that a secret variable made. */
+    private FieldPath shown(FieldPath path) {
+        return places.stream()
+                .map(SecretPlace::path)
+                .filter(place -> place.covers(path))
+                .findFirst()
+                .map(FieldPath::parent)
+                .orElse(path);
+    }
+
+    /** Where reading the scalar changed its spelling, all of it is secret. */
+    private void note(FieldPath path, String text, Envsubst.Expanded expanded) {
+        List<String> parts = expanded.secretParts();
+        if (!parts.isEmpty() && !text.isEmpty()) {
+            places.add(new SecretPlace(path, text, parts.stream().allMatch(text::contains) ? parts : List.of(text)));
+        }
+    }
+}

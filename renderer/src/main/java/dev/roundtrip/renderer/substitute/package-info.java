@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.renderer.substitute;
+
+import org.jspecify.annotations.NullMarked;

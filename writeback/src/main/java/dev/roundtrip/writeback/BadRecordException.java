@@ -1,8 +1,0 @@
-package dev.roundtrip.writeback;
-
-/** A folder's record cannot be relied on. The message names the file, and quotes none of its values. */
-public final class BadRecordException extends RuntimeException {
-    public BadRecordException(String file, String problem) {
-        super(file + " " + problem);
-    }
-}

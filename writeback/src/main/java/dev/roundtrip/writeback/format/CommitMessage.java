@@ -1,0 +1,97 @@
+package dev.roundtrip.writeback.format;
+
+import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.OneLine;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/**
+ * What a state commit says. Every part is redacted and fits on one line.
+ *
+ * @param source the source commit, or empty
+ * @param headline the subject, or empty to let the first change speak
+ * @param unlisted how many changes there are beyond those listed
+ * @param trailers further lines for the last paragraph
+ */
+public record CommitMessage(
+        Cause cause, String source, String headline, List<ChangeLine> changes, int unlisted, List<String> trailers) {
+    static final String SYNC_TRAILER = "Roundtrip-Sync";
+    public static final String SOURCE_TRAILER = "Roundtrip-Source";
+    public static final String CAUSE_TRAILER = "Roundtrip-Cause";
+    public static final String DEPLOY_TRAILER = "Roundtrip-Deploy";
+    public static final String CO_AUTHOR_TRAILER = "Co-authored-by";
+    public static final String SKIP_CI = "[skip ci]";
+    static final int MOST_LISTED = 100;
+
+    /** CircleCI looks for {@link #SKIP_CI} only in the first 250 characters, and it comes after the subject. */
+    private static final int LONGEST_SUBJECT = 235;
+
+    public CommitMessage {
+        unlisted += Math.max(0, changes.size() - MOST_LISTED);
+        changes = List.copyOf(changes.subList(0, Math.min(changes.size(), MOST_LISTED)));
+        // A commit that an earlier release has queued has none.
+        trailers = List.copyOf(Objects.requireNonNullElse(trailers, List.of()));
+    }
+
+    public CommitMessage(Cause cause, String source, String headline, List<ChangeLine> changes, int unlisted) {
+        this(cause, source, headline, changes, unlisted, List.of());
+    }
+
+    public static CommitMessage resync(String source, String headline) {
+        return new CommitMessage(Cause.RESYNC, source, headline, List.of(), 0);
+    }
+
+    /** The message of both commits as one: each field goes from its first value to its last. */
+    public CommitMessage then(CommitMessage later) {
+        List<ChangeLine> all = new ArrayList<>(changes);
+        for (ChangeLine change : later.changes) {
+            IntStream.range(0, all.size())
+                    .filter(i -> all.get(i).isSameField(change))
+                    .findFirst()
+                    .ifPresentOrElse(i -> all.set(i, all.get(i).then(change)), () -> all.add(change));
+        }
+        all.removeIf(ChangeLine::isNoOp);
+        return new CommitMessage(
+                cause,
+                source,
+                later.headline.isEmpty() ? headline : later.headline,
+                all,
+                unlisted + later.unlisted,
+                trailers);
+    }
+
+    public String text(String folder) {
+        StringBuilder text = new StringBuilder(subject(folder)).append("\n\n" + SKIP_CI + "\n\n");
+        if (!changes.isEmpty() && !changes.getFirst().line(Integer.MAX_VALUE).equals(subject(folder))) {
+            changes.forEach(
+                    change -> text.append(change.line(Integer.MAX_VALUE)).append('\n'));
+            text.append(unlisted > 0 ? "and " + unlisted + " more\n\n" : "\n");
+        }
+        text.append(SYNC_TRAILER + ": ").append(folder).append('\n');
+        if (!source.isEmpty()) {
+            text.append(SOURCE_TRAILER + ": ").append(source).append('\n');
+        }
+        text.append(CAUSE_TRAILER + ": ").append(cause.word()).append('\n');
+        trailers.forEach(trailer -> text.append(trailer).append('\n'));
+        return text.toString();
+    }
+
+    private String subject(String folder) {
+        if (!headline.isEmpty()) {
+            return shortened(headline, "");
+        }
+        if (changes.isEmpty()) {
+            return shortened("Update the " + (cause == Cause.STATUS ? "summary" : "record") + " of " + folder, "");
+        }
+        int others = changes.size() - 1 + unlisted;
+        return shortened(
+                changes.getFirst().line(ChangeLine.LONGEST_IN_SUBJECT), others > 0 ? " (and " + others + " more)" : "");
+    }
+
+    private static String shortened(String text, String ending) {
+        int room = LONGEST_SUBJECT - ending.length();
+        return (text.length() > room ? OneLine.of(text, room - "....".length()) : text) + ending;
+    }
+}

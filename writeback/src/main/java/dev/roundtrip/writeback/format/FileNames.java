@@ -1,0 +1,111 @@
+package dev.roundtrip.writeback.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.git.Digests;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Paths that never collide and that check out on Windows and macOS. A path depends on its own object alone. */
+public final class FileNames {
+    public static final String README = "README.md";
+    public static final String SYNC = "sync.yaml";
+    public static final String PREVIEW = "preview.diff";
+    public static final String DESIRED = "desired/";
+    public static final String LIVE = "live/";
+    public static final String STATUS = "status/";
+    static final String CHANGES = "changes/";
+    public static final String PLAIN = ".yaml";
+    public static final String REDACTED = ".redacted";
+
+    private static final int LONGEST = 120;
+    private static final Pattern DEVICE = Pattern.compile("(?s)(con|prn|aux|nul|com[0-9]|lpt[0-9])(\\..*)?");
+
+    private FileNames() {}
+
+    public static String folder(String cluster, String namespace, String name) {
+        return escape(cluster) + "/" + escape(namespace) + "/" + escape(name);
+    }
+
+    /** The folder that a path of the branch lies in. */
+    public static String folderOf(String path) {
+        return Arrays.stream(path.split("/", 4)).limit(3).collect(Collectors.joining("/"));
+    }
+
+    /** An object's path below {@code live/} and its like, without the ending. */
+    public static String stem(ObjectKey key) {
+        String kind = key.kind().toLowerCase(Locale.ROOT) + (key.group().isEmpty() ? "" : "." + key.group());
+        String namespace = key.namespace().isEmpty() ? "_cluster" : escape(key.namespace());
+        return namespace + "/" + escape(kind) + "/" + escape(key.name());
+    }
+
+    public static String status(ObjectKey key) {
+        return STATUS + stem(key) + (key.isSecret() ? REDACTED : PLAIN);
+    }
+
+    public static String changes(ObjectKey key) {
+        return CHANGES + stem(key) + (key.isSecret() ? REDACTED : PLAIN);
+    }
+
+    /** The two paths that an object's manifest can have under {@link #LIVE} or {@link #DESIRED}. */
+    public static List<String> manifests(String part, ObjectKey key) {
+        return List.of(part + stem(key) + PLAIN, part + stem(key) + REDACTED);
+    }
+
+    /** Every path that an object's files can have. */
+    public static List<String> all(ObjectKey key) {
+        return Stream.of(manifests(DESIRED, key), manifests(LIVE, key), List.of(status(key), changes(key)))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** Whether {@code path} is the status file of an object that has a live file among {@code files}. */
+    public static boolean isStatusOfLive(String path, Set<String> files) {
+        if (!path.startsWith(STATUS) || !(path.endsWith(PLAIN) || path.endsWith(REDACTED))) {
+            return false;
+        }
+        String live = LIVE + path.substring(STATUS.length(), path.lastIndexOf('.'));
+        return files.contains(live + PLAIN) || files.contains(live + REDACTED);
+    }
+
+    /** Whether this file is about the whole folder and not about one object. */
+    public static boolean isSummary(String path) {
+        return path.equals(README) || path.equals(SYNC);
+    }
+
+    /** Percent-encodes all but lower-case letters, digits and harmless punctuation; a long name ends in its hash. */
+    static String escape(String name) {
+        byte[] bytes = name.getBytes(UTF_8);
+        boolean device = DEVICE.matcher(name).matches();
+        StringBuilder escaped = new StringBuilder();
+        for (int i = 0; i < bytes.length; i++) {
+            char c = (char) (bytes[i] & 0xff);
+            boolean plain = (c >= 'a' && c <= 'z')
+                    || (c >= '0' && c <= '9')
+                    || c == '-'
+                    || (c == '_' && i > 0)
+                    || (c == '.' && i > 0 && i < bytes.length - 1);
+            if (plain && !(device && i == 0)) {
+                escaped.append(c);
+            } else {
+                escaped.append('%').append(HexFormat.of().withUpperCase().toHexDigits(bytes[i]));
+            }
+        }
+        if (escaped.isEmpty()) {
+            return "%";
+        }
+        return escaped.length() <= LONGEST ? escaped.toString() : escaped.substring(0, LONGEST - 33) + "~" + hash(name);
+    }
+
+    /** 32 hexadecimal digits. */
+    public static String hash(String text) {
+        return Digests.of(text.getBytes(UTF_8)).substring(0, 32);
+    }
+}

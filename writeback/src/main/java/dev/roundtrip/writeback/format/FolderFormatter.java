@@ -1,0 +1,129 @@
+package dev.roundtrip.writeback.format;
+
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.DeployCredit;
+import dev.roundtrip.writeback.model.FieldEdit;
+import dev.roundtrip.writeback.model.FolderSummary;
+import dev.roundtrip.writeback.model.ObjectRecord;
+import dev.roundtrip.writeback.model.Observation;
+import dev.roundtrip.writeback.model.OneLine;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/** Turns what a folder is told into files and messages. Nothing that comes out of it is excluded or secret. */
+public record FolderFormatter(FolderSettings settings) {
+    public boolean shows(ObjectKey key) {
+        return !new Exclusions(settings.exclude()).hides(key);
+    }
+
+    /** The key by which paths and messages name an object. */
+    public ObjectKey shown(ObjectKey key) {
+        return settings.redactor().key(key);
+    }
+
+    public FileChanges files(List<ObjectRecord> objects, List<ObjectKey> gone) {
+        Map<String, Blob> written = new HashMap<>();
+        Set<String> removed = new HashSet<>();
+        gone.stream().filter(this::shows).map(this::shown).map(FileNames::all).forEach(removed::addAll);
+        for (ObjectRecord object : objects) {
+            if (shows(object.key())) {
+                FileChanges files = view(object).files(object.changes());
+                written.putAll(files.written());
+                removed.addAll(files.removed());
+            }
+        }
+        return new FileChanges(written, removed);
+    }
+
+    public Blob status(ObjectKey key, String health, JsonNode status) {
+        return view(key).status(health, status);
+    }
+
+    public Map<String, Blob> pages(FolderSummary summary) {
+        List<SummaryPages.Row> rows = summary.fields().stream()
+                .filter(field -> shows(field.key()) && view(field.key()).shows(field.field()))
+                .map(field -> new SummaryPages.Row(
+                        new FolderSummary.Field(shown(field.key()), field.field()),
+                        () -> view(field.key()).field(field.field())))
+                .toList();
+        return Map.of(
+                FileNames.README, new Blob(SummaryPages.readme(settings, summary, rows)),
+                FileNames.SYNC, new Blob(SummaryPages.sync(settings, summary)));
+    }
+
+    public CommitMessage message(Observation observation) {
+        Map<ObjectKey, ObjectRecord> records = new HashMap<>();
+        observation.objects().forEach(object -> records.put(object.key(), object));
+        Map<ObjectKey, ObjectFormatter> views = new HashMap<>();
+        List<ChangeLine> changes = new ArrayList<>();
+        int unlisted = 0;
+        for (FieldEdit edit :
+                observation.edits().stream().filter(edit -> shows(edit.key())).toList()) {
+            if (changes.size() == CommitMessage.MOST_LISTED) {
+                unlisted += view(edit.key()).shows(edit) ? 1 : 0;
+                continue;
+            }
+            ObjectRecord object = records.get(edit.key());
+            ObjectFormatter view = views.computeIfAbsent(edit.key(), key -> object == null ? view(key) : view(object));
+            if (view.shows(edit)) {
+                changes.add(view.change(edit));
+            }
+        }
+        String source = source(observation.sourceRevision());
+        // Which commit another deployer is rolling out is not known, so its changes speak for it.
+        boolean named = observation.cause() == Cause.DEPLOY
+                && (changes.isEmpty() || !observation.sourceSubject().isBlank());
+        String headline = named ? deploy(source, observation) : "";
+        // What a hold let stand, or what is undone at its end, matters more than its annotation.
+        changes.sort(Comparator.comparing(HoldChange::isAbout));
+        if (observation.cause() == Cause.OPERATOR) {
+            headline = OneLine.of(settings.redactor().text(observation.sourceSubject()), 250);
+        } else if (observation.cause() == Cause.REVERT && changes.size() == 1) {
+            headline = HoldChange.cleanupSubject(changes.getFirst()).orElse("");
+        } else if (observation.cause() == Cause.MANUAL && changes.size() == 1) {
+            headline = HoldChange.of(changes.getFirst(), Instant.now())
+                    .map(HoldChange::subject)
+                    .orElse("");
+        }
+        return new CommitMessage(
+                observation.cause(),
+                source,
+                headline,
+                changes,
+                unlisted,
+                observation.credit().map(DeployCredit::trailers).orElse(List.of()));
+    }
+
+    public static String source(String revision) {
+        return OneLine.of(revision, 100).strip();
+    }
+
+    private String deploy(String source, Observation observation) {
+        String subject = observation.sourceSubject();
+        boolean rollback = observation
+                .credit()
+                .filter(credit -> credit.kind() == DeployCredit.Kind.ROLLBACK)
+                .isPresent();
+        String commit =
+                ((rollback ? "Rollback to " : "Deploy ") + source.substring(0, Math.min(source.length(), 12))).strip();
+        return subject.isBlank()
+                ? commit
+                : commit + ": " + OneLine.of(settings.redactor().text(subject).strip(), 200);
+    }
+
+    private ObjectFormatter view(ObjectRecord object) {
+        return new ObjectFormatter(settings, object.key(), object.desired(), object.live());
+    }
+
+    private ObjectFormatter view(ObjectKey key) {
+        return new ObjectFormatter(settings, key, null, null);
+    }
+}

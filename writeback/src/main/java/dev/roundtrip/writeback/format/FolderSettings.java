@@ -1,0 +1,54 @@
+package dev.roundtrip.writeback.format;
+
+import dev.roundtrip.git.Author;
+import dev.roundtrip.git.remote.Remote;
+import dev.roundtrip.writeback.model.ObjectRule;
+import dev.roundtrip.writeback.redact.Redactor;
+import java.util.List;
+
+/**
+ * Where and how one GitSync is recorded.
+ *
+ * @param branch a <code>{cluster}</code> in it is replaced by the cluster's name
+ * @param clusterUid the UID of {@code kube-system}, which tells two clusters of one name apart
+ * @param namespace the GitSync's
+ * @param name the GitSync's
+ * @param allowPublic whether to record even if anyone can read the repository
+ * @param authorEmail the address of every author, in which <code>{name}</code> stands for the name; empty to leave each their own
+ */
+public record FolderSettings(
+        Remote remote,
+        String branch,
+        String cluster,
+        String clusterUid,
+        String namespace,
+        String name,
+        Author committer,
+        List<ObjectRule> exclude,
+        Redactor redactor,
+        boolean allowPublic,
+        String authorEmail) {
+    public FolderSettings {
+        branch = branch.replace("{cluster}", cluster);
+        exclude = List.copyOf(exclude);
+    }
+
+    /** For a repository that has to be private. */
+    public FolderSettings(
+            Remote remote,
+            String branch,
+            String cluster,
+            String clusterUid,
+            String namespace,
+            String name,
+            Author committer,
+            List<ObjectRule> exclude,
+            Redactor redactor) {
+        this(remote, branch, cluster, clusterUid, namespace, name, committer, exclude, redactor, false, "");
+    }
+
+    /** The folder's path in the branch. */
+    public String folder() {
+        return FileNames.folder(cluster, namespace, name);
+    }
+}

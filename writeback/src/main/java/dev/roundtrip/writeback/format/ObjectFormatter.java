@@ -1,0 +1,135 @@
+package dev.roundtrip.writeback.format;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.YamlWriter;
+import dev.roundtrip.writeback.model.FieldEdit;
+import dev.roundtrip.writeback.model.FieldRecord;
+import dev.roundtrip.writeback.model.OneLine;
+import dev.roundtrip.writeback.redact.DeclaredLines;
+import dev.roundtrip.writeback.redact.RedactedManifest;
+import dev.roundtrip.writeback.redact.Redactor;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What the record shows of one object that is not excluded: all of it less its excluded paths, redacted. */
+final class ObjectFormatter {
+    private static final FieldPath STATUS = FieldPath.of("status");
+
+    private final Exclusions exclusions;
+    private final Redactor redactor;
+    private final ObjectKey key;
+    private final ObjectKey shown;
+    private final JsonNode desired;
+    private final JsonNode live;
+    private final DeclaredLines declared;
+
+    ObjectFormatter(FolderSettings settings, ObjectKey key, @Nullable Manifest desired, @Nullable Manifest live) {
+        this.exclusions = new Exclusions(settings.exclude());
+        this.redactor = settings.redactor();
+        this.key = key;
+        this.shown = redactor.key(key);
+        this.desired = desired == null ? Json.ABSENT : desired.tree();
+        this.live = live == null ? Json.ABSENT : live.tree();
+        this.declared = DeclaredLines.in(this.desired);
+    }
+
+    FileChanges files(List<FieldRecord> changes) {
+        Map<String, Blob> written = new HashMap<>();
+        manifest(FileNames.DESIRED, desired, DeclaredLines.ALL, written);
+        manifest(FileNames.LIVE, live, declared, written);
+        List<JsonNode> entries = changes.stream()
+                .filter(this::shows)
+                .map(this::field)
+                .sorted(Comparator.comparing(RedactedField::path))
+                .map(RedactedField::entry)
+                .toList();
+        if (!entries.isEmpty()) {
+            written.put(
+                    FileNames.changes(shown),
+                    new Blob(YamlWriter.write(Json.array().addAll(entries))));
+        }
+        Set<String> removed = new HashSet<>(FileNames.all(shown));
+        if (!live.isMissingNode()) {
+            removed.remove(FileNames.status(shown));
+        }
+        return new FileChanges(written, removed);
+    }
+
+    private void manifest(String part, JsonNode tree, DeclaredLines declared, Map<String, Blob> written) {
+        if (exclusions.strip(key, FieldPath.ROOT, tree) instanceof ObjectNode object) {
+            RedactedManifest redacted = redactor.manifest(key, object, declared);
+            String ending = redacted.digested() ? FileNames.REDACTED : FileNames.PLAIN;
+            written.put(part + FileNames.stem(shown) + ending, new Blob(YamlWriter.write(redacted.tree())));
+        }
+    }
+
+    Blob status(String health, JsonNode status) {
+        ObjectNode file = Json.object().put("health", health);
+        JsonNode quiet = StatusNoise.strip(exclusions.strip(key, STATUS, status));
+        if (!quiet.isMissingNode() && !quiet.isNull()) {
+            file.set("status", redactor.value(key, STATUS, quiet, DeclaredLines.NONE));
+        }
+        return new Blob(YamlWriter.write(file));
+    }
+
+    /** False if all that sets the field apart from Git is excluded. */
+    boolean shows(FieldRecord field) {
+        JsonNode inGit = strip(field.path(), field.declared());
+        JsonNode inCluster = strip(field.path(), field.live());
+        return !Json.same(inGit, inCluster) || (inGit.equals(field.declared()) && inCluster.equals(field.live()));
+    }
+
+    RedactedField field(FieldRecord field) {
+        FieldPath path = field.path();
+        JsonNode inGit = strip(path, field.declared());
+        JsonNode inCluster = strip(path, field.live());
+        boolean same = Json.same(inGit, inCluster);
+        return new RedactedField(
+                redactor.path(key, path, live, desired),
+                field.by(),
+                redactor.value(key, path, inGit, DeclaredLines.ALL, desired, live),
+                redactor.value(key, path, inCluster, same ? DeclaredLines.ALL : declared, live, desired),
+                field.outcome());
+    }
+
+    /** Whether anything is left of an edit once the excluded paths are taken out. */
+    boolean shows(FieldEdit edit) {
+        return (edit.path().length() == 0
+                        && edit.before().isMissingNode() != edit.after().isMissingNode())
+                || !Json.same(strip(edit.path(), edit.before()), strip(edit.path(), edit.after()));
+    }
+
+    ChangeLine change(FieldEdit edit) {
+        String object = OneLine.of(shown.toString(), 400);
+        if (edit.path().length() == 0) {
+            return new ChangeLine(
+                    object,
+                    "",
+                    edit.before().isMissingNode() ? "" : "{}",
+                    edit.after().isMissingNode() ? "" : "{}");
+        }
+        return new ChangeLine(
+                object,
+                OneLine.of(redactor.path(key, edit.path(), live, desired), 300),
+                print(edit.path(), edit.before()),
+                print(edit.path(), edit.after()));
+    }
+
+    private String print(FieldPath path, JsonNode value) {
+        return ChangeLine.print(redactor.value(key, path, strip(path, value), declared, live, desired));
+    }
+
+    private JsonNode strip(FieldPath path, JsonNode value) {
+        return exclusions.strip(key, path, value, live, desired);
+    }
+}

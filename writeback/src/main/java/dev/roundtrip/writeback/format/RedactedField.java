@@ -1,0 +1,16 @@
+package dev.roundtrip.writeback.format;
+
+import dev.roundtrip.renderer.manifest.Json;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A {@code FieldRecord} after exclusion and redaction. */
+record RedactedField(String path, String by, JsonNode declared, JsonNode live, String outcome) {
+    /** As {@code changes/} lists it. */
+    JsonNode entry() {
+        ObjectNode entry = Json.object().put("path", path).put("by", by).put("outcome", outcome);
+        entry.set("declared", declared.isMissingNode() ? entry.nullNode() : declared);
+        entry.set("live", live.isMissingNode() ? entry.nullNode() : live);
+        return entry;
+    }
+}

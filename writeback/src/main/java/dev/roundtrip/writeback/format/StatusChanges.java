@@ -1,0 +1,111 @@
+package dev.roundtrip.writeback.format;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Step;
+import dev.roundtrip.renderer.manifest.YamlException;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.OneLine;
+import dev.roundtrip.writeback.queue.FolderContents;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Says what a status commit changes. It compares the files themselves, which are already redacted. */
+public final class StatusChanges {
+    /** A larger file, compressed, is not parsed for the sake of a message. */
+    private static final int LARGEST_COMPARED = 16 << 10;
+
+    private final List<ChangeLine> health = new ArrayList<>();
+    private final List<ChangeLine> fields = new ArrayList<>();
+    private final List<ChangeLine> firstSeen = new ArrayList<>();
+    private int unlisted;
+
+    /** Both are null if nothing has been recorded of the object since the start. */
+    public void add(FolderContents.Status status, @Nullable String healthBefore, @Nullable Blob before) {
+        String now = OneLine.of(status.health(), ChangeLine.LONGEST_IN_SUBJECT);
+        if (healthBefore == null || before == null) {
+            firstSeen.add(new ChangeLine(status.object(), ChangeLine.HEALTH, "", now));
+        } else if (!healthBefore.equals(status.health())) {
+            health.add(new ChangeLine(
+                    status.object(), ChangeLine.HEALTH, OneLine.of(healthBefore, ChangeLine.LONGEST_IN_SUBJECT), now));
+        } else if (fields.size() >= CommitMessage.MOST_LISTED) {
+            unlisted++;
+        } else {
+            compare(status, before);
+        }
+    }
+
+    /** Changes of health come first, so that one of them is the subject. */
+    public CommitMessage message(String source) {
+        return new CommitMessage(
+                Cause.STATUS,
+                source,
+                "",
+                Stream.of(health, fields, firstSeen).flatMap(List::stream).toList(),
+                unlisted);
+    }
+
+    private void compare(FolderContents.Status status, Blob before) {
+        try {
+            if (Math.max(before.compressedSize(), status.file().compressedSize()) <= LARGEST_COMPARED) {
+                compare(status.object(), FieldPath.of("status"), statusIn(before), statusIn(status.file()));
+                return;
+            }
+        } catch (YamlException _) {
+            // It is past one of the reader's limits.
+        }
+        fields.add(new ChangeLine(status.object(), "", "{}", "{}"));
+    }
+
+    private void compare(String object, FieldPath path, JsonNode before, JsonNode after) {
+        if (Json.same(before, after)) {
+            return;
+        }
+        Map<String, JsonNode> was = byType(before);
+        Map<String, JsonNode> is = byType(after);
+        if (before.isObject() && after.isObject()) {
+            for (String name : union(Set.copyOf(before.propertyNames()), Set.copyOf(after.propertyNames()))) {
+                compare(object, path.field(name), before.path(name), after.path(name));
+            }
+        } else if (!was.isEmpty() && !is.isEmpty() && !was.equals(is)) {
+            for (String type : union(was.keySet(), is.keySet())) {
+                FieldPath item = path.child(new Step.Item(Map.of("type", Json.string(type))));
+                compare(object, item, was.getOrDefault(type, Json.ABSENT), is.getOrDefault(type, Json.ABSENT));
+            }
+        } else if (fields.size() < CommitMessage.MOST_LISTED) {
+            fields.add(new ChangeLine(
+                    object, OneLine.of(path.toString(), 300), ChangeLine.print(before), ChangeLine.print(after)));
+        } else {
+            unlisted++;
+        }
+    }
+
+    /** The items of a list of conditions. Empty for anything else. */
+    private static Map<String, JsonNode> byType(JsonNode list) {
+        Map<String, JsonNode> items = new LinkedHashMap<>();
+        boolean keyed = list.isArray()
+                && list.valueStream()
+                        .allMatch(item ->
+                                item.path("type").isString() && items.put(Json.text(item, "type"), item) == null);
+        return keyed ? items : Map.of();
+    }
+
+    private static Set<String> union(Set<String> one, Set<String> other) {
+        Set<String> all = new TreeSet<>(one);
+        all.addAll(other);
+        return all;
+    }
+
+    private static JsonNode statusIn(Blob file) {
+        JsonNode status = YamlReader.read("status", file.content()).path("status");
+        return status.isMissingNode() ? Json.object() : status;
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.writeback.format;
+
+import org.jspecify.annotations.NullMarked;

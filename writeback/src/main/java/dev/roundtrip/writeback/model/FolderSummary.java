@@ -1,0 +1,27 @@
+package dev.roundtrip.writeback.model;
+
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.List;
+
+/**
+ * What a folder's {@code sync.yaml} and {@code README.md} say.
+ *
+ * @param revision the last source commit that changed the render, or the empty string if there is none yet
+ * @param fields kept fields, conflicts and drift
+ * @param chartVersion the empty string unless the source is a chart
+ */
+public record FolderSummary(
+        String sourceUrl,
+        String sourcePath,
+        String revision,
+        String mode,
+        String health,
+        int objects,
+        List<Field> fields,
+        String chartVersion) {
+    public FolderSummary {
+        fields = List.copyOf(fields);
+    }
+
+    public record Field(ObjectKey key, FieldRecord field) {}
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.writeback.model;
+
+import org.jspecify.annotations.NullMarked;

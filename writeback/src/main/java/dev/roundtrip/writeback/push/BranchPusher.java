@@ -1,0 +1,252 @@
+package dev.roundtrip.writeback.push;
+
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.PushResult;
+import dev.roundtrip.git.cache.BranchRepository;
+import dev.roundtrip.git.cache.Repositories;
+import dev.roundtrip.git.remote.Remote;
+import dev.roundtrip.writeback.queue.Countdown;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides when one branch is fetched, pushed and compacted, and does it. For its writer's thread alone. */
+public final class BranchPusher {
+    private static final Logger LOG = LoggerFactory.getLogger(BranchPusher.class);
+    private static final Duration POLL = Duration.ofMinutes(1);
+    private static final int MOST_RACES = 8;
+
+    private final Repositories repositories;
+    private final Remote remote;
+    private final String branch;
+    private final Duration pushInterval;
+    private final WriterLimits limits;
+    private final PushGate gate;
+    private final PublicRepositoryGuard publicGuard;
+    private final RefusalHandler delivery;
+    private final Countdown pace;
+    private final Countdown poll;
+    private final Countdown retry;
+    private @Nullable BranchTip tip;
+    /** Whether {@link #tip} is good to build on without asking the server. */
+    private boolean warm;
+
+    private int failures;
+    private int uncompacted;
+
+    public BranchPusher(
+            Repositories repositories,
+            Remote remote,
+            String branch,
+            Duration pushInterval,
+            WriterLimits limits,
+            Clock clock,
+            PushGate gate) {
+        this.gate = gate;
+        this.repositories = repositories;
+        this.remote = remote;
+        this.branch = branch;
+        this.pushInterval = pushInterval;
+        this.limits = limits;
+        this.publicGuard = new PublicRepositoryGuard(remote, clock);
+        this.delivery = new RefusalHandler(clock, pushInterval);
+        this.pace = new Countdown(clock);
+        this.poll = new Countdown(clock);
+        this.retry = new Countdown(clock);
+    }
+
+    /**
+     * Does whatever is due.
+     *
+     * @param check look at the server, even if it was seen or failed a moment ago
+     * @param hurry push without regard to the pace
+     */
+    void run(Collection<TrackedFolder> folders, boolean check, boolean hurry) throws InterruptedException {
+        warm &= !check && !poll.isOver();
+        if (!(check || hurry || retry.isOver())) {
+            return;
+        }
+        publicGuard.beginRound(!warm);
+        if (check || hurry) {
+            delivery.retryNow();
+        }
+        try {
+            List<TrackedFolder> asking =
+                    folders.stream().filter(TrackedFolder::hasReaders).toList();
+            warm &= asking.isEmpty();
+            for (TrackedFolder folder : asking) {
+                folder.answerReaders(tip(folders));
+            }
+            if (hurry || pace.isOver()) {
+                folders.forEach(folder -> folder.contents().commitStatus(false));
+                publish(folders, hurry);
+            } else {
+                tip(folders);
+                publicGuard.admit(folders);
+            }
+        } catch (GitException | IOException e) {
+            fail(folders, String.valueOf(e.getMessage()));
+        } catch (CancellationException _) {
+            // The gate is shut, and the process is ending.
+            return;
+        }
+        if (!hurry) {
+            compactIfDue();
+        }
+    }
+
+    /** After a fault in Roundtrip itself, nothing that is remembered of the branch is trusted. */
+    void onFault(Collection<TrackedFolder> folders, Throwable fault) {
+        LOG.error("Cannot write branch {} of {}.", branch, remote, fault);
+        warm = false;
+        fail(
+                folders,
+                "Cannot write the branch " + branch + " (" + fault.getClass().getSimpleName()
+                        + "). The controller's log has more.");
+    }
+
+    private void publish(Collection<TrackedFolder> folders, boolean hurry)
+            throws GitException, IOException, InterruptedException {
+        if (hurry && folders.stream().allMatch(folder -> folder.queue().size() == 0)) {
+            return;
+        }
+        tip(folders);
+        List<TrackedFolder> due = publicGuard.admit(folders).stream()
+                .filter(TrackedFolder::needsWork)
+                .toList();
+        delivery.retain(folders);
+        delivery.deliver(due, (group, asResync) -> push(group, asResync, folders));
+        failures = 0;
+    }
+
+    /** Pushes some of the branch's folders. With nothing to push, that counts as pushed. */
+    private Optional<RefusedPush> push(List<TrackedFolder> group, boolean asResync, Collection<TrackedFolder> all)
+            throws GitException, IOException, InterruptedException {
+        for (int race = 0; race < MOST_RACES; race++) {
+            try (PushBatch batch = new PushBatch(tip(all), branch, publicGuard.admit(group), asResync)) {
+                int commits = batch.build();
+                uncompacted += commits;
+                if (commits == 0) {
+                    return Optional.empty();
+                }
+                if (!publicGuard.allowsPush(batch.changedFolders()) || batch.isOutdated()) {
+                    continue;
+                }
+                gate.before();
+                switch (batch.push(remote.fingerprint())) {
+                    case PushResult.Pushed _ -> {
+                        pushed(batch, commits);
+                        return Optional.empty();
+                    }
+                    case PushResult.Refused(String words) -> {
+                        return Optional.of(refused(batch, words));
+                    }
+                    case PushResult.Behind _ -> gate.after(PushGate.Result.OUTRUN);
+                }
+            }
+            warm = false;
+            Thread.sleep(PushBackoff.afterRace(race));
+        }
+        throw new GitException("Others keep pushing to the branch " + branch
+                + " first. Give each cluster its own branch with {cluster} in spec.state.branch.");
+    }
+
+    private void pushed(PushBatch batch, int commits) {
+        gate.after(PushGate.Result.PUSHED);
+        LOG.atInfo()
+                .addKeyValue("reason", "Pushed")
+                .addKeyValue("revision", batch.head().commit().orElse(""))
+                .log("Pushed {} to branch {} of {}", commits == 1 ? "1 commit" : commits + " commits", branch, remote);
+        tip = batch.head();
+        pace.start(pushInterval);
+        poll.start(POLL);
+        batch.confirm();
+    }
+
+    private RefusedPush refused(PushBatch batch, String words) {
+        RefusalCause cause = RefusalCause.of(words);
+        String wayOut = switch (cause) {
+            case ACCESS -> "Let these credentials push to that branch, or name another in spec.state.";
+            case CONTENT ->
+                "Take the value away, or name it in spec.state.redact or spec.state.exclude; one resync then takes the place of the refused commits.";
+            case UNCLEAR ->
+                "Let these credentials push to that branch, or name another in spec.state. If the hook objects to a value, take that away, or name it in spec.state.redact or spec.state.exclude.";
+        };
+        if (cause != RefusalCause.ACCESS) {
+            gate.after(PushGate.Result.FAILED);
+            pace.start(pushInterval);
+        }
+        return new RefusedPush(
+                cause,
+                "The server refused the push to branch " + branch + " of " + remote + ": "
+                        + batch.censor(words).replaceFirst("\\.$", "") + ". " + wayOut,
+                batch.trees());
+    }
+
+    private BranchTip tip(Collection<TrackedFolder> folders) throws GitException {
+        if (warm && tip != null) {
+            return tip;
+        }
+        BranchRepository repository = repositories.branch(remote, branch);
+        Optional<String> fetched = repository.fetchTip();
+        // After a long wait the cache may have been removed as idle.
+        if (tip == null || !tip.commit().equals(fetched) || !tip.repository().equals(repository)) {
+            tip = new BranchTip(repository, fetched.orElse(null));
+            folders.forEach(TrackedFolder::markStale);
+            uncompacted++;
+        }
+        warm = true;
+        poll.start(POLL);
+        return tip;
+    }
+
+    /** While the branch can be read, only the folders that have something to push are in trouble. */
+    private void fail(Collection<TrackedFolder> folders, String message) {
+        gate.after(PushGate.Result.FAILED);
+        folders.forEach(folder -> folder.failReaders(new GitException(message)));
+        if (failures == 0) {
+            LOG.warn("Commits for branch {} of {} are queued: {}", branch, remote, message);
+        }
+
+        Duration backOff = PushBackoff.after(failures++);
+        retry.start(warm && backOff.compareTo(pushInterval) < 0 ? pushInterval : backOff);
+        folders.stream().filter(folder -> !warm || folder.needsWork()).forEach(folder -> folder.failed(message));
+        warm = false;
+    }
+
+    private void compactIfDue() {
+        if (tip != null && uncompacted >= limits.commitsPerCompaction()) {
+            uncompacted = 0;
+            try {
+                tip.repository().compact();
+            } catch (GitException e) {
+                LOG.warn("{}", e.getMessage());
+                warm = false;
+            }
+        }
+    }
+
+    boolean isFailing() {
+        return failures > 0 || delivery.hasRefusals() || publicGuard.isInDoubt();
+    }
+
+    boolean mayPush() {
+        return pace.isOver();
+    }
+
+    /** How long until the pace or a back-off next allows something, up to {@code longest}. */
+    Duration timeUntilDue(Duration longest) {
+        return Stream.of(pace.left(), retry.left(), longest)
+                .filter(Duration::isPositive)
+                .min(Duration::compareTo)
+                .orElse(longest);
+    }
+}

@@ -1,0 +1,107 @@
+package dev.roundtrip.writeback.push;
+
+import dev.roundtrip.git.remote.Remote;
+import dev.roundtrip.git.remote.Visibility;
+import dev.roundtrip.git.remote.VisibilityProbe;
+import dev.roundtrip.writeback.model.RecordStatus.Failed;
+import dev.roundtrip.writeback.queue.Countdown;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps folders out of a repository that anyone can read, unless their GitSync allows that. It asks the host before each
+ * push and at each look at the branch. For its writer's thread alone.
+ */
+final class PublicRepositoryGuard {
+    /** Pushes of folders that allow a public repository put off the next look at the branch, and ask nothing. */
+    private static final Duration ANSWER_LASTS = Duration.ofMinutes(1);
+
+    private final Remote remote;
+    private final VisibilityProbe probe;
+    private final Countdown expiry;
+    private @Nullable Visibility visibility;
+    private int failures;
+
+    /** Whether the host was asked in this round, with no push since. */
+    private boolean fresh;
+
+    PublicRepositoryGuard(Remote remote, Clock clock) {
+        this.remote = remote;
+        this.probe = new VisibilityProbe(remote);
+        this.expiry = new Countdown(clock);
+    }
+
+    /** @param look whether the last answer is too old to go by */
+    void beginRound(boolean look) {
+        fresh = false;
+        if (look || expiry.isOver()) {
+            visibility = null;
+        }
+    }
+
+    /** The folders that may be written, going by the last answer. The others are told why they may not. */
+    List<TrackedFolder> admit(Collection<TrackedFolder> folders) {
+        List<TrackedFolder> admitted = new ArrayList<>();
+        for (TrackedFolder folder : folders) {
+            switch (folder.queue().allowsPublic() ? new Visibility.Private() : known()) {
+                case Visibility.Private _ -> {
+                    folder.admit();
+                    admitted.add(folder);
+                }
+                case Visibility.Public(String url) -> folder.withhold(isPublic(url));
+                case Visibility.Unknown(String cause) -> {
+                    if (folder.needsWork()) {
+                        folder.failed(cannotTell(cause));
+                    }
+                }
+            }
+        }
+        return admitted;
+    }
+
+    /** Whether these folders may be pushed right now. */
+    boolean allowsPush(Collection<TrackedFolder> folders) {
+        if (folders.stream().allMatch(folder -> folder.queue().allowsPublic())) {
+            return true;
+        }
+        Visibility now = fresh ? known() : ask();
+        fresh = false;
+        return now instanceof Visibility.Private;
+    }
+
+    /** Whether commits are piling up because the host gives no answer. */
+    boolean isInDoubt() {
+        return visibility instanceof Visibility.Unknown;
+    }
+
+    private Visibility known() {
+        return visibility == null ? ask() : visibility;
+    }
+
+    private Visibility ask() {
+        Visibility now = probe.ask();
+        visibility = now;
+        fresh = true;
+        failures = now instanceof Visibility.Unknown ? failures + 1 : 0;
+        expiry.start(failures == 0 ? ANSWER_LASTS : PushBackoff.after(failures - 1));
+        return now;
+    }
+
+    private static Failed isPublic(String url) {
+        return new Failed(
+                Failed.PUBLIC_REPOSITORY,
+                "Anyone can read " + url + " without logging in, so nothing is recorded there. Make the repository"
+                        + " private, or name a private one in spec.state.url. To publish what this cluster runs, set"
+                        + " spec.state.allowPublic to true.");
+    }
+
+    private String cannotTell(String cause) {
+        return "Cannot tell whether anyone can read " + remote + ", so commits wait. " + cause
+                + " If the host cannot be asked and you know that the repository is private, set spec.state.allowPublic"
+                + " to true, which skips this check.";
+    }
+}

@@ -1,0 +1,19 @@
+package dev.roundtrip.writeback.push;
+
+/** Asked before each push to a state branch, and told what came of it, on the branch's thread. */
+public interface PushGate {
+    PushGate OPEN = new PushGate() {};
+
+    enum Result {
+        PUSHED,
+        /** Somebody else pushed first, so the commits are made again on the new tip. */
+        OUTRUN,
+        /** The branch could not be read, or the push was refused. */
+        FAILED
+    }
+
+    /** @throws java.util.concurrent.CancellationException if this process may no longer write */
+    default void before() {}
+
+    default void after(Result result) {}
+}

@@ -1,0 +1,11 @@
+package dev.roundtrip.writeback.push;
+
+import java.util.Map;
+
+/**
+ * A push that the host turned down.
+ *
+ * @param message for status and the log; it quotes nothing that was pushed
+ * @param trees each folder that the push changed, with the id that it would have had
+ */
+record RefusedPush(RefusalCause cause, String message, Map<TrackedFolder, String> trees) {}

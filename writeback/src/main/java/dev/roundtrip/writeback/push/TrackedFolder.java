@@ -1,0 +1,251 @@
+package dev.roundtrip.writeback.push;
+
+import dev.roundtrip.writeback.model.FolderClaim;
+import dev.roundtrip.writeback.model.RecordStatus;
+import dev.roundtrip.writeback.queue.CommitQueue;
+import dev.roundtrip.writeback.queue.Countdown;
+import dev.roundtrip.writeback.queue.FolderContents;
+import dev.roundtrip.writeback.queue.FolderId;
+import dev.roundtrip.writeback.read.BadRecordException;
+import dev.roundtrip.writeback.read.FolderRecord;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A folder as its branch's writer sees it. After it is closed it stays with the writer until its backlog is pushed. */
+public final class TrackedFolder {
+    private static final Logger LOG = LoggerFactory.getLogger(TrackedFolder.class);
+
+    /** How long the commits of a closed folder are tried, since nobody will mend a wrong URL or password for it. */
+    private static final Duration PATIENCE = Duration.ofDays(1);
+
+    /** @param tree the folder's id in the branch, or the empty string if it is not there */
+    record Seen(String tree, String commit) {}
+
+    /** A source commit, and the state commit that recorded its deploy. */
+    public record Deploy(String source, String commit) {}
+
+    private final FolderId id;
+    private final CommitQueue queue;
+    private final FolderContents contents;
+    private final Consumer<RecordStatus> listener;
+    private final Countdown patience;
+    private final CompletableFuture<Void> finished = new CompletableFuture<>();
+    private final AtomicReference<FolderClaim> folderClaim = new AtomicReference<>(FolderClaim.OWNER);
+    private final Queue<CompletableFuture<FolderRecord>> readers = new ConcurrentLinkedQueue<>();
+    private volatile boolean closed;
+    private volatile boolean claimed;
+    private volatile boolean refused;
+    private volatile @Nullable Deploy lastDeploy;
+
+    // These belong to the writer's thread.
+    private @Nullable Seen seen;
+    private @Nullable RecordStatus reported;
+    private boolean stale = true;
+    private boolean withheld;
+    private boolean contentRefused;
+
+    public TrackedFolder(
+            FolderId id, CommitQueue backlog, FolderContents truth, Clock clock, Consumer<RecordStatus> listener) {
+        this.id = id;
+        this.queue = backlog;
+        this.contents = truth;
+        this.listener = listener;
+        this.patience = new Countdown(clock);
+    }
+
+    public FolderId id() {
+        return id;
+    }
+
+    public CommitQueue queue() {
+        return queue;
+    }
+
+    public FolderContents contents() {
+        return contents;
+    }
+
+    public CompletableFuture<Void> finished() {
+        return finished;
+    }
+
+    /** How the writer last left it; empty if it has to be checked in full. */
+    Optional<Seen> seen() {
+        return Optional.ofNullable(seen);
+    }
+
+    /** Before the folder is given to a writer. */
+    public void enter(FolderClaim first) {
+        folderClaim.set(first);
+    }
+
+    /** From any thread. It means nothing once the folder has been written. */
+    public void claim(FolderClaim next) {
+        FolderClaim before = folderClaim.getAndUpdate(now -> now == FolderClaim.OWNER ? now : next);
+        if (before != FolderClaim.OWNER && before != next) {
+            claimed = true;
+        }
+    }
+
+    FolderClaim folderClaim() {
+        return folderClaim.get();
+    }
+
+    /** From any thread. */
+    public CompletableFuture<FolderRecord> read() {
+        CompletableFuture<FolderRecord> answer = new CompletableFuture<>();
+        readers.add(answer);
+        return answer;
+    }
+
+    boolean hasReaders() {
+        return !readers.isEmpty();
+    }
+
+    void answerReaders(BranchTip tip) throws IOException {
+        try {
+            FolderRecord record = FolderRecord.of(tip.tree().orElse(null), id.path());
+            eachReader(reader -> reader.complete(record));
+        } catch (BadRecordException e) {
+            failReaders(e);
+        }
+    }
+
+    void failReaders(Exception cause) {
+        eachReader(reader -> reader.completeExceptionally(cause));
+    }
+
+    private void eachReader(Consumer<CompletableFuture<FolderRecord>> answer) {
+        for (var reader = readers.poll(); reader != null; reader = readers.poll()) {
+            answer.accept(reader);
+        }
+    }
+
+    public Optional<Deploy> lastDeploy() {
+        return Optional.ofNullable(lastDeploy);
+    }
+
+    void deployed(Deploy deploy) {
+        lastDeploy = deploy;
+    }
+
+    boolean needsWork() {
+        if (claimed) {
+            claimed = false;
+            stale = true;
+        }
+        return (stale || queue.size() > 0) && !isAbandoned();
+    }
+
+    /** The branch may hold something else than was last seen. */
+    void markStale() {
+        stale = true;
+    }
+
+    void recorded(Seen now) {
+        seen = now;
+        settle();
+        if (!now.tree().isEmpty()) {
+            folderClaim.set(FolderClaim.OWNER);
+            report(new RecordStatus.Recorded(now.commit()));
+        }
+    }
+
+    /** A guard forbids writing, which only a new tip can change. */
+    void blocked(RecordStatus.Failed why) {
+        seen = null;
+        settle();
+        report(why);
+    }
+
+    private void settle() {
+        stale = false;
+        refused = false;
+        contentRefused = false;
+    }
+
+    /** Anyone can read the repository. The history is dropped, and the folder is written from the truth once admitted. */
+    void withhold(RecordStatus.Failed why) {
+        if (queue.size() > 0 && queue.tryLock()) {
+            queue.discard();
+            queue.unlock();
+        }
+        withheld = true;
+        blocked(why);
+    }
+
+    void admit() {
+        stale |= withheld;
+        withheld = false;
+    }
+
+    /** The host has said that it does not take what the queue holds, so only the state that it leads to is kept. */
+    void contentRefused() {
+        contentRefused = true;
+        if (queue.tryLock()) {
+            queue.collapse();
+            queue.unlock();
+        }
+    }
+
+    boolean isContentRefused() {
+        return contentRefused;
+    }
+
+    /** The host has refused a push of this folder alone. */
+    void refused(String message) {
+        refused = true;
+        failed(message);
+    }
+
+    public boolean isRefused() {
+        return refused;
+    }
+
+    void failed(String message) {
+        stale = true;
+        report(new RecordStatus.Failed(RecordStatus.Failed.PUSH_FAILED, message));
+    }
+
+    private void report(RecordStatus status) {
+        if (!status.equals(reported) && !closed) {
+            reported = status;
+            try {
+                listener.accept(status);
+            } catch (RuntimeException e) {
+                LOG.error("The listener of {} failed.", id.path(), e);
+            }
+        }
+    }
+
+    public synchronized void close() {
+        if (!closed) {
+            patience.start(PATIENCE);
+            closed = true;
+        }
+    }
+
+    /** What is still queued is never to be pushed. */
+    public synchronized void abandon() {
+        patience.start(Duration.ZERO);
+        closed = true;
+    }
+
+    public boolean isClosed() {
+        return closed;
+    }
+
+    synchronized boolean isAbandoned() {
+        return closed && patience.isOver();
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.writeback.push;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,67 @@
+package dev.roundtrip.writeback.queue;
+
+import dev.roundtrip.writeback.format.FileChanges;
+import dev.roundtrip.writeback.format.FileNames;
+import dev.roundtrip.writeback.model.Cause;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.function.Predicate;
+
+/**
+ * Folds an operator's run of changes, or a run of status commits, into one. Nothing folds into or past any other kind of
+ * commit, so a manual change and its undo always stay.
+ */
+final class CommitFolding {
+    private CommitFolding() {}
+
+    /** Changes {@code queue} so that it includes {@code commit}, if that can be done without adding it. */
+    static boolean fold(PendingCommit commit, NavigableMap<Long, PendingCommit> queue) {
+        if (!mayFold(commit)) {
+            return false;
+        }
+        for (Map.Entry<Long, PendingCommit> entry : queue.descendingMap().entrySet()) {
+            PendingCommit earlier = entry.getValue();
+            if (isSameRun(earlier, commit)) {
+                merge(commit, entry.getKey(), queue);
+                return true;
+            }
+            if (!mayFold(earlier) || shareAnObject(earlier, commit)) {
+                return false;
+            }
+        }
+        return false;
+    }
+
+    /** The summary stays with the newest commit that writes one, which would otherwise bring back an older one. */
+    private static void merge(PendingCommit commit, long into, NavigableMap<Long, PendingCommit> queue) {
+        FileChanges objects = commit.files().only(Predicate.not(FileNames::isSummary));
+        FileChanges summary = commit.files().only(FileNames::isSummary);
+        long summarised = queue.tailMap(into, false).descendingMap().entrySet().stream()
+                .filter(entry -> entry.getValue().files().paths().anyMatch(FileNames::isSummary))
+                .map(Map.Entry::getKey)
+                .findFirst()
+                .orElse(into);
+        queue.computeIfPresent(
+                into,
+                (_, old) -> old.with(
+                        old.message().then(commit.message()), old.files().then(objects)));
+        queue.computeIfPresent(
+                summarised, (_, old) -> old.with(old.message(), old.files().then(summary)));
+    }
+
+    private static boolean mayFold(PendingCommit commit) {
+        return commit.message().cause() == Cause.OPERATOR || commit.message().cause() == Cause.STATUS;
+    }
+
+    private static boolean isSameRun(PendingCommit earlier, PendingCommit later) {
+        return earlier.message().cause() == later.message().cause()
+                && earlier.message().source().equals(later.message().source())
+                && earlier.author().equals(later.author());
+    }
+
+    private static boolean shareAnObject(PendingCommit earlier, PendingCommit later) {
+        return later.files()
+                .paths()
+                .anyMatch(path -> !FileNames.isSummary(path) && earlier.files().touches(path));
+    }
+}

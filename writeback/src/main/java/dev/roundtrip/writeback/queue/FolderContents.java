@@ -1,0 +1,182 @@
+package dev.roundtrip.writeback.queue;
+
+import dev.roundtrip.git.Author;
+import dev.roundtrip.writeback.format.Blob;
+import dev.roundtrip.writeback.format.CommitMessage;
+import dev.roundtrip.writeback.format.FileChanges;
+import dev.roundtrip.writeback.format.FileNames;
+import dev.roundtrip.writeback.format.StatusChanges;
+import dev.roundtrip.writeback.model.CommitAuthors;
+import dev.roundtrip.writeback.model.Observation;
+import dev.roundtrip.writeback.queue.PendingCommit.Scope;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What a folder holds once its backlog is pushed, and the status that is still due. All commits enter the backlog here. */
+public final class FolderContents {
+    private static final Duration STATUS_INTERVAL = Duration.ofMinutes(1);
+
+    /** @param object as messages name it */
+    public record Status(String object, String health, Blob file) {}
+
+    private final CommitQueue backlog;
+    private final CommitAuthors addresses;
+    private final Clock clock;
+    private final Map<String, Blob> files = new HashMap<>();
+    /** Whether {@link #files} is all there should be, and not only what was mentioned so far. */
+    private boolean whole;
+
+    private String source = "";
+
+    private final Map<String, Status> dueStatus = new TreeMap<>();
+    private final Map<String, String> recordedHealth = new HashMap<>();
+    private final Countdown statusPause;
+    private Map<String, Blob> duePages = Map.of();
+    private String summaryHealth = "";
+    private boolean healthChanged;
+
+    public FolderContents(CommitQueue backlog, CommitAuthors addresses, Clock clock) {
+        this.backlog = backlog;
+        this.addresses = addresses;
+        this.clock = clock;
+        this.statusPause = new Countdown(clock);
+    }
+
+    public CommitAuthors addresses() {
+        return addresses;
+    }
+
+    public synchronized boolean isComplete() {
+        return whole;
+    }
+
+    public synchronized Map<String, Blob> filesAmong(Stream<String> paths) {
+        return paths.filter(files::containsKey)
+                .collect(Collectors.toMap(path -> path, files::get, (a, _) -> a, HashMap::new));
+    }
+
+    /** Whether that would change any file, as far as is known. */
+    public synchronized boolean wouldChange(FileChanges changes) {
+        return news(changes).paths().findAny().isPresent();
+    }
+
+    public synchronized void record(Author author, CommitMessage message, FileChanges changes) {
+        source = message.source().isEmpty() ? source : message.source();
+        changes.removed().forEach(dueStatus::remove);
+        changes.removed().forEach(recordedHealth::remove);
+        if (changes.touches(FileNames.README)) {
+            duePages = Map.of();
+        }
+        FileChanges news = news(changes);
+        if (news.paths().findAny().isPresent()) {
+            news.applyTo(files);
+            backlog.add(new PendingCommit(
+                    Scope.NAMED, addresses.of(author), addresses.committer(), clock.instant(), message, news));
+        }
+    }
+
+    private FileChanges news(FileChanges changes) {
+        return changes.only(path -> {
+            Blob written = changes.written().get(path);
+            return written == null ? !whole || files.containsKey(path) : !written.equals(files.get(path));
+        });
+    }
+
+    /** @return whether there is something new to commit */
+    public synchronized boolean status(String path, Status status) {
+        if (status.file().equals(files.get(path))) {
+            dueStatus.remove(path);
+            return false;
+        }
+        dueStatus.put(path, status);
+        healthChanged |= !status.health().equals(recordedHealth.get(path));
+        return healthChanged || statusPause.isOver();
+    }
+
+    /** Holds the summary's pages until a commit brings its own, or else for the next status commit. */
+    public synchronized void summary(String health, Map<String, Blob> pages) {
+        duePages = pages;
+        healthChanged |= !health.equals(summaryHealth);
+        summaryHealth = health;
+    }
+
+    /** For a summary that came with a commit of another cause, and so does not hasten a status commit. */
+    public synchronized void noteHealth(String health) {
+        summaryHealth = health;
+    }
+
+    /** Queues the status that is due, if it is time. */
+    public synchronized void commitStatus(boolean evenIfEarly) {
+        if ((dueStatus.isEmpty() && duePages.isEmpty()) || !(evenIfEarly || healthChanged || statusPause.isOver())) {
+            return;
+        }
+        Map<String, Blob> written = new HashMap<>(duePages);
+        StatusChanges changes = new StatusChanges();
+        dueStatus.forEach((path, status) -> {
+            written.put(path, status.file());
+            changes.add(status, recordedHealth.put(path, status.health()), files.get(path));
+        });
+        dueStatus.clear();
+        healthChanged = false;
+        FileChanges due = FileChanges.writing(written);
+        if (wouldChange(due)) {
+            statusPause.start(STATUS_INTERVAL);
+        }
+        record(Observation.ROUNDTRIP, changes.message(source), due);
+    }
+
+    public synchronized void resync(String revision, Map<String, Blob> all) {
+        files.keySet().removeIf(path -> !FileNames.isStatusOfLive(path, all.keySet()));
+        dueStatus.keySet().removeIf(path -> !FileNames.isStatusOfLive(path, all.keySet()));
+        recordedHealth.keySet().retainAll(files.keySet());
+        files.putAll(all);
+        duePages = Map.of();
+        source = source.isEmpty() ? revision : source;
+        whole = true;
+        backlog.add(own(Scope.WHOLE, "Catch up with the cluster", files));
+    }
+
+    public synchronized void end(boolean removeFolder) {
+        if (removeFolder) {
+            backlog.add(own(Scope.WHOLE, "Remove the record of a deleted GitSync", Map.of()));
+        } else {
+            commitStatus(true);
+            backlog.add(own(Scope.ENDED, "End the record of a deleted GitSync", Map.of()));
+        }
+        clear();
+    }
+
+    /** Nobody keeps this up to date any more, so nothing further may be committed from it. */
+    public synchronized void clear() {
+        whole = false;
+        files.clear();
+        dueStatus.clear();
+        duePages = Map.of();
+    }
+
+    /** @param tampered whether the folder is not as it was left, so that it has to be compared in full */
+    public synchronized List<PendingCommit> seal(boolean tampered) {
+        List<PendingCommit> commits = new ArrayList<>(backlog.seal());
+        if (tampered && whole) {
+            commits.add(own(Scope.WHOLE, "Return the record to what the cluster holds", files));
+        }
+        return commits;
+    }
+
+    private PendingCommit own(Scope scope, String headline, Map<String, Blob> written) {
+        return new PendingCommit(
+                scope,
+                addresses.of(Observation.ROUNDTRIP),
+                addresses.committer(),
+                clock.instant(),
+                CommitMessage.resync(source, headline),
+                FileChanges.writing(written));
+    }
+}

@@ -1,0 +1,74 @@
+package dev.roundtrip.writeback.queue;
+
+import dev.roundtrip.git.Author;
+import dev.roundtrip.writeback.format.Blob;
+import dev.roundtrip.writeback.format.CommitMessage;
+import dev.roundtrip.writeback.format.FileChanges;
+import dev.roundtrip.writeback.format.FileNames;
+import dev.roundtrip.writeback.model.Observation;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A commit to one folder that is yet to be pushed. It is redacted, and can be made on any tip. */
+public record PendingCommit(
+        Scope scope, Author author, Author committer, Instant time, CommitMessage message, FileChanges files) {
+    public enum Scope {
+        /** Only the files that it names change. */
+        NAMED,
+        /** All other files go, except the status of objects that it names. */
+        WHOLE,
+        /** The folder's summary, as the branch has it, is marked as ended. */
+        ENDED
+    }
+
+    PendingCommit with(CommitMessage message, FileChanges files) {
+        return new PendingCommit(scope, author, committer, time, message, files);
+    }
+
+    /** About how many bytes it holds. */
+    long bytes() {
+        return 1000
+                + files.written().values().stream()
+                        .mapToLong(Blob::compressedSize)
+                        .sum();
+    }
+
+    /** Whether it is the last commit of a GitSync that has been deleted. */
+    boolean isEnd() {
+        return scope == Scope.ENDED || (scope == Scope.WHOLE && files.written().isEmpty());
+    }
+
+    /** One resync that leaves the folder as all of {@code commits} would, and then the mark of its end if they have one. */
+    public static List<PendingCommit> collapse(List<PendingCommit> commits) {
+        boolean ended = !commits.isEmpty() && commits.getLast().scope == Scope.ENDED;
+        List<PendingCommit> before = ended ? commits.subList(0, commits.size() - 1) : commits;
+        if (before.isEmpty()) {
+            return commits;
+        }
+        return ended ? List.of(merge(before), commits.getLast()) : List.of(merge(before));
+    }
+
+    private static PendingCommit merge(List<PendingCommit> commits) {
+        Map<String, Blob> written = new HashMap<>();
+        Set<String> removed = new HashSet<>();
+        Scope scope = Scope.NAMED;
+        for (PendingCommit commit : commits) {
+            if (commit.scope == Scope.WHOLE) {
+                Set<String> named = commit.files.written().keySet();
+                written.keySet().removeIf(path -> !FileNames.isStatusOfLive(path, named));
+                scope = Scope.WHOLE;
+            }
+            commit.files.applyTo(written);
+            removed.addAll(commit.files.removed());
+        }
+        PendingCommit last = commits.getLast();
+        CommitMessage message =
+                CommitMessage.resync(last.message.source(), "Catch up on changes that could not be pushed");
+        return new PendingCommit(
+                scope, Observation.ROUNDTRIP, last.committer, last.time, message, new FileChanges(written, removed));
+    }
+}

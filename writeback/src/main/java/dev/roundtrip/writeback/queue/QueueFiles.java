@@ -1,0 +1,201 @@
+package dev.roundtrip.writeback.queue;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import dev.roundtrip.renderer.manifest.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A {@link CommitQueue}'s copy on disk, with a file for each commit. It never fails: what cannot be written or read is only
+ * history, since the resync after a restart restores the state.
+ */
+public final class QueueFiles {
+    record Content(
+            Map<Long, PendingCommit> commits,
+            @Nullable PushAttempt attempt,
+            @Nullable PrivacySettings disclosure) {}
+
+    /** @param owner the fingerprint of the remote that may push these commits when nobody opens the folder */
+    record Head(
+            FolderId folder,
+            String owner,
+            @Nullable PushAttempt attempt,
+            @Nullable PrivacySettings disclosure) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(QueueFiles.class);
+    private static final Duration ABANDONED_AFTER = Duration.ofDays(7);
+    private static final String HEAD = "head.json";
+
+    private final Path directory;
+    private final FolderId folder;
+    private final Map<Long, PendingCommit> saved = new HashMap<>();
+    private boolean broken;
+
+    public QueueFiles(Path root, FolderId folder) {
+        this.directory = root.resolve(folder.digest());
+        this.folder = folder;
+    }
+
+    /** The folders for which an earlier run left commits behind. */
+    public static List<FolderId> leftBehind(Path root, String owner, String branch) {
+        return list(root).stream()
+                .flatMap(directory -> head(directory).stream())
+                .filter(head -> owner.equals(head.owner()))
+                .map(Head::folder)
+                .filter(folder -> branch.equals(folder.branch()))
+                .toList();
+    }
+
+    /** Removes what has lain untouched for so long that its GitSync must be gone or record elsewhere. */
+    public static void removeAbandoned(Path root, Instant now) {
+        for (Path directory : list(root)) {
+            if (directory.toFile().lastModified() < now.minus(ABANDONED_AFTER).toEpochMilli()) {
+                list(directory).forEach(QueueFiles::delete);
+                delete(directory);
+            }
+        }
+    }
+
+    /** Removes what an earlier run queued for the folders with these paths. */
+    public static void remove(Path root, Predicate<String> paths) {
+        for (Path directory : list(root)) {
+            head(directory)
+                    .map(Head::folder)
+                    .filter(id -> paths.test(id.path()))
+                    .ifPresent(id -> {
+                        LOG.warn(
+                                "The queued commits of {} are dropped, since another controller has taken it over.",
+                                id.path());
+                        new QueueFiles(root, id).wipe();
+                    });
+        }
+    }
+
+    synchronized Content load() {
+        Optional<Head> head = head(directory);
+        if (head.isEmpty()) {
+            wipe();
+            return new Content(Map.of(), null, null);
+        }
+        for (Path file : list(directory)) {
+            if (!file.endsWith(HEAD)) {
+                try (InputStream in = Files.newInputStream(file)) {
+                    saved.put(Long.parseLong(file.getFileName().toString()), CommitCodec.read(in));
+                } catch (IOException | RuntimeException _) {
+                    LOG.warn("A queued commit of {} is lost, because {} is damaged.", folder.path(), file);
+                    delete(file);
+                }
+            }
+        }
+        return new Content(Map.copyOf(saved), head.get().attempt(), head.get().disclosure());
+    }
+
+    synchronized boolean isEmpty() {
+        return saved.isEmpty();
+    }
+
+    /**
+     * The order of the steps means that a crash between any two leaves no pushed commit without its attempt, and no
+     * commit beside rules that it was not made under.
+     */
+    synchronized void save(Content content, String owner) {
+        if (content.commits().isEmpty()) {
+            broken = false;
+            wipe();
+        } else if (!broken) {
+            try {
+                Files.createDirectories(directory);
+                for (long number : List.copyOf(saved.keySet())) {
+                    if (!content.commits().containsKey(number)) {
+                        Files.deleteIfExists(directory.resolve(Long.toString(number)));
+                        saved.remove(number);
+                    }
+                }
+                replace(
+                        HEAD,
+                        out -> Json.MAPPER.writeValue(
+                                out, new Head(folder, owner, content.attempt(), content.disclosure())));
+                write(content.commits());
+            } catch (IOException | RuntimeException e) {
+                LOG.warn(
+                        "Commits of {} wait in memory only, since {} cannot be written: {}",
+                        folder.path(),
+                        directory,
+                        e.toString());
+                broken = true;
+                wipe();
+            }
+        }
+    }
+
+    private void write(Map<Long, PendingCommit> commits) throws IOException {
+        for (Map.Entry<Long, PendingCommit> commit : commits.entrySet()) {
+            if (!commit.getValue().equals(saved.put(commit.getKey(), commit.getValue()))) {
+                replace(commit.getKey().toString(), out -> CommitCodec.write(commit.getValue(), out));
+            }
+        }
+    }
+
+    private interface Writing {
+        void to(OutputStream out) throws IOException;
+    }
+
+    private void replace(String name, Writing writing) throws IOException {
+        Path partial = directory.resolve("partial");
+        try (OutputStream out = Files.newOutputStream(partial)) {
+            writing.to(out);
+        }
+        Files.move(partial, directory.resolve(name), ATOMIC_MOVE);
+    }
+
+    /** The head goes first, because without it the rest counts for nothing. */
+    private void wipe() {
+        saved.clear();
+        if (Files.exists(directory)) {
+            delete(directory.resolve(HEAD));
+            list(directory).forEach(QueueFiles::delete);
+            delete(directory);
+        }
+    }
+
+    private static Optional<Head> head(Path directory) {
+        try {
+            Head head = Json.MAPPER.readValue(Files.readAllBytes(directory.resolve(HEAD)), Head.class);
+            return Optional.of(head)
+                    .filter(_ -> directory.endsWith(head.folder().digest()));
+        } catch (IOException | RuntimeException _) {
+            return Optional.empty();
+        }
+    }
+
+    private static List<Path> list(Path directory) {
+        try (Stream<Path> files = Files.list(directory)) {
+            return files.toList();
+        } catch (IOException _) {
+            return List.of();
+        }
+    }
+
+    private static void delete(Path file) {
+        try {
+            Files.deleteIfExists(file);
+        } catch (IOException e) {
+            LOG.debug("Cannot delete {}: {}", file, e.toString());
+        }
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.writeback.queue;
+
+import org.jspecify.annotations.NullMarked;

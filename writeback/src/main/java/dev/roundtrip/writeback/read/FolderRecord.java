@@ -1,0 +1,252 @@
+package dev.roundtrip.writeback.read;
+
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.YamlException;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import dev.roundtrip.writeback.format.FileNames;
+import dev.roundtrip.writeback.format.SummaryPages;
+import dev.roundtrip.writeback.model.FieldRecord;
+import dev.roundtrip.writeback.model.OneLine;
+import dev.roundtrip.writeback.push.WriteGuards;
+import dev.roundtrip.writeback.redact.Redactor;
+import dev.roundtrip.writeback.secret.SecretDigests;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A folder as one commit holds it. Objects are looked up by key and never listed, so a file that somebody added is not
+ * even parsed. Any thread may ask, and each question throws {@link BadRecordException} for a malformed file.
+ */
+public final class FolderRecord {
+    private static final String COPY_KEY =
+            "give this cluster the old one's Secret roundtrip-digest-key, and create the GitSync again";
+
+    private final String folder;
+    private final Map<String, byte[]> files;
+    private final UnaryOperator<ObjectKey> shown;
+    private final Map<String, ObjectKey> matched = new ConcurrentHashMap<>();
+    private long room;
+    private boolean exists;
+
+    private FolderRecord(String folder, long room) {
+        this.room = room;
+        this.folder = folder;
+        this.files = new HashMap<>();
+        this.shown = UnaryOperator.identity();
+    }
+
+    private FolderRecord(FolderRecord other, Redactor redactor) {
+        this.folder = other.folder;
+        this.files = other.files;
+        this.exists = other.exists;
+        this.shown = redactor::key;
+    }
+
+    /** The same record, in which an object whose name came from a secret is found under its keyed name. */
+    public FolderRecord withMaskedNames(Redactor redactor) {
+        return new FolderRecord(this, redactor);
+    }
+
+    /** @param tree null if the branch does not exist */
+    public static FolderRecord of(@Nullable Tree tree, String folder) throws IOException {
+        return of(tree, folder, Runtime.getRuntime().maxMemory() / 4);
+    }
+
+    /** @param room in bytes. Whoever may push can fill the folder, and running out of heap would stop every GitSync */
+    static FolderRecord of(@Nullable Tree tree, String folder, long room) throws IOException {
+        FolderRecord record = new FolderRecord(folder, room);
+        if (tree == null) {
+            return record;
+        }
+        Optional<Tree.Entry> root = tree.find(folder);
+        int format = WriteGuards.formatOf(tree);
+        if (format > WriteGuards.FORMAT) {
+            throw new BadRecordException(
+                    WriteGuards.MARKER, "gives format " + format + ", which takes a newer version of Roundtrip");
+        }
+        if (root.isPresent() && format != WriteGuards.FORMAT) {
+            throw new BadRecordException(
+                    WriteGuards.MARKER, "is missing or does not say format: " + WriteGuards.FORMAT);
+        }
+        if (root.isPresent()) {
+            record.exists = true;
+            record.copy(tree, root.get());
+        }
+        return record;
+    }
+
+    public boolean exists() {
+        return exists;
+    }
+
+    /** The UID of {@code kube-system} on the cluster that wrote the folder, or the empty string if there is none. */
+    public String clusterUid() {
+        String uid = Json.text(document(FileNames.SYNC), SummaryPages.CLUSTER_UID);
+        if (exists && uid.isEmpty()) {
+            throw bad(FileNames.SYNC, "is missing or has no " + SummaryPages.CLUSTER_UID);
+        }
+        return uid;
+    }
+
+    /** Where an object's live file would be. */
+    public String fileOf(ObjectKey key) {
+        return folder + "/" + manifestPath(FileNames.LIVE, shown.apply(key));
+    }
+
+    /** Empty if the cluster did not hold the object. */
+    public Optional<RecordedObject> object(ObjectKey key) {
+        ObjectKey keyed = shown.apply(key);
+        Optional<RecordedObject> found = recorded(keyed);
+        if (keyed.equals(key)) {
+            return found;
+        }
+        return found.or(() -> recorded(key))
+                .or(() -> underAnotherDigestKey(keyed).flatMap(this::recorded))
+                .map(object -> new RecordedObject(
+                        object.file(),
+                        object.desired() == null ? null : named(object.desired(), key),
+                        named(object.live(), key),
+                        object.status(),
+                        object.changes()));
+    }
+
+    /** Another cluster keys a name otherwise, so all that tells is what stands around the digest. */
+    private Optional<ObjectKey> underAnotherDigestKey(ObjectKey keyed) {
+        List<String> wanted = FileNames.manifests(FileNames.LIVE, keyed).stream()
+                .map(SecretDigests::blanked)
+                .toList();
+        List<String> alike = files.keySet().stream()
+                .filter(path -> wanted.contains(SecretDigests.blanked(path)))
+                .sorted()
+                .toList();
+        if (alike.size() > 1 && !keyed.isSecret()) {
+            throw bad(alike.getFirst(), "and %s could both be %s: %s".formatted(alike.get(1), keyed, COPY_KEY));
+        }
+        ObjectKey rival = alike.size() == 1 ? matched.putIfAbsent(alike.getFirst(), keyed) : null;
+        if (rival != null && !rival.equals(keyed) && !keyed.isSecret()) {
+            throw bad(alike.getFirst(), "could be %s or %s: %s".formatted(rival, keyed, COPY_KEY));
+        }
+        return alike.size() == 1 ? Optional.of(ObjectKey.of(document(alike.getFirst()))) : Optional.empty();
+    }
+
+    private static Manifest named(Manifest manifest, ObjectKey key) {
+        ObjectNode tree = manifest.tree();
+        ObjectNode metadata = tree.withObjectProperty("metadata").put("name", key.name());
+        if (!key.namespace().isEmpty()) {
+            metadata.put("namespace", key.namespace());
+        }
+        return Manifest.of(tree);
+    }
+
+    private Optional<RecordedObject> recorded(ObjectKey key) {
+        Manifest live = manifest(FileNames.LIVE, key);
+        if (live == null) {
+            if (files.containsKey(FileNames.changes(key)) || files.containsKey(FileNames.status(key))) {
+                throw bad(manifestPath(FileNames.LIVE, key), "is missing, though the object has other files");
+            }
+            return Optional.empty();
+        }
+        return Optional.of(
+                new RecordedObject(fileOf(key), manifest(FileNames.DESIRED, key), live, status(key), changes(key)));
+    }
+
+    /** A link is copied like a file, and then fails to parse. */
+    private void copy(Tree tree, Tree.Entry entry) throws IOException {
+        if (entry.type() == Tree.Type.FOLDER) {
+            for (Tree.Entry child : tree.list(entry)) {
+                copy(tree, child);
+            }
+        } else if (entry.path().length() > folder.length()) {
+            byte[] content = entry.type() == Tree.Type.FILE ? tree.read(entry) : new byte[0];
+            room -= content.length + 2L * entry.path().length();
+            if (room < 0) {
+                throw new BadRecordException(
+                        folder,
+                        "is larger than a quarter of the controller's heap: raise its memory limit, or remove files");
+            }
+            files.put(entry.path().substring(folder.length() + 1), content);
+        }
+    }
+
+    private String manifestPath(String part, ObjectKey key) {
+        String stem = part + FileNames.stem(key);
+        return stem + (files.containsKey(stem + FileNames.REDACTED) ? FileNames.REDACTED : FileNames.PLAIN);
+    }
+
+    private @Nullable Manifest manifest(String part, ObjectKey key) {
+        String path = manifestPath(part, key);
+        if (!files.containsKey(path)) {
+            return null;
+        }
+        if (document(path) instanceof ObjectNode object && ObjectKey.of(object).equals(key)) {
+            return Manifest.of(object);
+        }
+        throw bad(path, "is not a manifest of " + key);
+    }
+
+    private JsonNode status(ObjectKey key) {
+        String path = FileNames.status(key);
+        JsonNode file = document(path);
+        if (files.containsKey(path) && !file.has("health")) {
+            throw bad(path, "is not a map of health and status");
+        }
+        return file.path("status");
+    }
+
+    private List<FieldRecord> changes(ObjectKey key) {
+        String path = FileNames.changes(key);
+        JsonNode list = document(path);
+        if (files.containsKey(path) && !list.isArray()) {
+            throw bad(path, "is not a list");
+        }
+        return list.valueStream().map(entry -> field(path, entry)).toList();
+    }
+
+    private FieldRecord field(String file, JsonNode entry) {
+        String path = Json.text(entry, "path");
+        String by = Json.text(entry, "by");
+        String outcome = Json.text(entry, "outcome");
+        if (path.isEmpty() || by.isEmpty() || outcome.isEmpty() || !entry.has("live")) {
+            throw bad(file, "has an entry that lacks path, by, live or outcome");
+        }
+        try {
+            return new FieldRecord(
+                    FieldPath.parse(path),
+                    OneLine.of(by, 128),
+                    value(entry, "declared"),
+                    value(entry, "live"),
+                    outcome);
+        } catch (IllegalArgumentException _) {
+            throw bad(file, "has a path that is not a field path");
+        }
+    }
+
+    private static JsonNode value(JsonNode entry, String name) {
+        return entry.hasNonNull(name) ? entry.path(name) : Json.ABSENT;
+    }
+
+    private JsonNode document(String path) {
+        byte[] bytes = files.get(path);
+        try {
+            return bytes == null ? Json.ABSENT : YamlReader.read(path, bytes);
+        } catch (YamlException _) {
+            throw bad(path, "is not valid YAML");
+        }
+    }
+
+    private BadRecordException bad(String path, String problem) {
+        return new BadRecordException(folder + "/" + path, problem);
+    }
+}

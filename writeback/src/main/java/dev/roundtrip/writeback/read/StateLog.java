@@ -1,0 +1,270 @@
+package dev.roundtrip.writeback.read;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.git.Author;
+import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.HistoryEntry;
+import dev.roundtrip.git.cache.BranchRepository;
+import dev.roundtrip.git.cache.Repositories;
+import dev.roundtrip.git.remote.Remote;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.format.FileNames;
+import dev.roundtrip.writeback.format.UnifiedDiff;
+import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.OneLine;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Reads one GitSync's history back, as it stands when first read. Give it {@link Repositories} that no writer uses.
+ * Thread-safe.
+ */
+public final class StateLog {
+    /**
+     * One commit. Its texts fit on one line and hold no control characters.
+     *
+     * @param cause null for a commit that Roundtrip did not make
+     * @param sourceRevision empty if the commit names none
+     * @param kind {@code hold}, {@code release}, a {@code DeployCredit.Kind.word}, or the empty string
+     * @param change the first of the changed fields, if the commit is about those
+     */
+    public record Entry(
+            String commit,
+            Author author,
+            Instant time,
+            @Nullable Cause cause,
+            String sourceRevision,
+            String subject,
+            String kind,
+            List<String> coAuthors,
+            Optional<FieldChange> change) {
+        public Entry {
+            coAuthors = List.copyOf(coAuthors);
+        }
+
+        /** Empty if there is no cause. */
+        public String causeWord() {
+            return cause == null ? "" : cause.word();
+        }
+
+        public ObjectNode toJson() {
+            ObjectNode json = Json.object()
+                    .put("commit", commit)
+                    .put("time", time.toString())
+                    .put("author", author.name())
+                    .put("cause", causeWord())
+                    .put("source", sourceRevision)
+                    .put("subject", subject)
+                    .put("kind", kind);
+            coAuthors.forEach(json.putArray("coAuthors")::add);
+            change.ifPresent(field -> json.putObject("change")
+                    .put("object", field.object())
+                    .put("path", field.path())
+                    .put("before", field.before())
+                    .put("after", field.after())
+                    .put("more", field.more()));
+            return json;
+        }
+    }
+
+    /**
+     * @param before as the message spells it, or the empty string where there was no value
+     * @param more how many other changes the commit has
+     */
+    public record FieldChange(String object, String path, String before, String after, int more) {}
+
+    /** @param files those that it changed, relative to the GitSync's folder */
+    public record Commit(Entry entry, List<String> files) {}
+
+    /** About how many bytes of the newest commits are kept for the next question. */
+    private static final int MOST_KNOWN = 8 << 20;
+
+    /** How much of an object's past is parsed for its numbers. */
+    private static final int MOST_BYTES = 4 << 20;
+
+    private final BranchRepository repository;
+    private final String folder;
+    private @Nullable String tip;
+
+    /** The folder's newest commits, and whether they are all of them. */
+    private List<HistoryEntry> known = List.of();
+
+    private boolean whole;
+
+    /** @param folder its path in the branch */
+    public StateLog(Repositories repositories, Remote remote, String branch, String folder) throws GitException {
+        this.repository = repositories.branch(remote, branch);
+        this.folder = folder;
+    }
+
+    /** Whether both read one branch with the same credentials. */
+    public boolean sharesCopyWith(StateLog other) {
+        return repository.equals(other.repository);
+    }
+
+    /** The newest commits, newest first; none if the branch or the folder does not exist. */
+    public List<Entry> read(int limit) throws GitException {
+        return read(Optional.empty(), _ -> true, limit);
+    }
+
+    /** Those that touched one object's files. */
+    public List<Entry> read(ObjectKey object, int limit) throws GitException {
+        return read(Optional.of(object), _ -> true, limit);
+    }
+
+    public List<Entry> read(Optional<ObjectKey> object, Predicate<Entry> wanted, int limit) throws GitException {
+        List<Entry> entries = new ArrayList<>();
+        read(object, wanted, limit, entries::add);
+        return entries;
+    }
+
+    /** Hands each entry over as soon as it is found. */
+    public void read(Optional<ObjectKey> object, Predicate<Entry> wanted, int limit, Consumer<Entry> found)
+            throws GitException {
+        Predicate<HistoryEntry> about =
+                object.map(key -> touching(FileNames.all(key))).orElse(_ -> true);
+        find(about.and(commit -> wanted.test(entry(commit))), limit, commit -> found.accept(entry(commit)));
+    }
+
+    /**
+     * Empty unless the commit with this full hash changed the folder.
+     *
+     * @param object whose files alone are wanted
+     */
+    public Optional<Commit> commit(String id, Optional<ObjectKey> object) throws GitException {
+        Optional<List<String>> wanted = object.map(FileNames::all);
+        return find(id).map(commit -> new Commit(
+                entry(commit),
+                commit.paths().stream()
+                        .filter(path -> path.startsWith(folder + "/"))
+                        .map(path -> path.substring(folder.length() + 1))
+                        .filter(file -> wanted.isEmpty() || wanted.get().contains(file))
+                        .toList()));
+    }
+
+    /** A unified diff of one of {@link Commit#files}, or empty if the commit did not change that file. */
+    public Optional<String> diff(String id, String file) throws IOException, GitException {
+        HistoryEntry commit = find(id).filter(touching(List.of(file))).orElse(null);
+        if (commit == null) {
+            return Optional.empty();
+        }
+        Optional<byte[]> before = commit.parent().isEmpty()
+                ? Optional.empty()
+                : content(commit.parent().get(), file);
+        Optional<byte[]> after = content(id, file);
+        String name = OneLine.of(file, 1000);
+        return Optional.of(UnifiedDiff.of(
+                before.isEmpty() ? UnifiedDiff.NOTHING : name,
+                lines(before),
+                after.isEmpty() ? UnifiedDiff.NOTHING : name,
+                lines(after)));
+    }
+
+    /** How an object's numbers went, over at most {@code limit} of its newest changes. */
+    public List<NumberHistory.Series> numbers(ObjectKey object, int limit) throws IOException, GitException {
+        List<String> live = FileNames.manifests(FileNames.LIVE, object);
+        List<String> desired = FileNames.manifests(FileNames.DESIRED, object);
+        List<NumberHistory.Version> versions = new ArrayList<>();
+        long bytes = 0;
+        for (HistoryEntry commit : find(touching(live).or(touching(desired)), limit)) {
+            byte[] held = firstOf(commit.id(), live);
+            byte[] declared = firstOf(commit.id(), desired);
+            versions.add(NumberHistory.Version.of(entry(commit), held, declared));
+            bytes += (long) held.length + declared.length;
+            if (bytes > MOST_BYTES) {
+                break;
+            }
+        }
+        return NumberHistory.of(versions.reversed());
+    }
+
+    private Predicate<HistoryEntry> touching(List<String> files) {
+        List<String> paths = files.stream().map(file -> folder + "/" + file).toList();
+        return commit -> commit.paths().stream().anyMatch(paths::contains);
+    }
+
+    private Optional<HistoryEntry> find(String id) throws GitException {
+        return find(commit -> commit.id().equals(id), 1).stream().findFirst();
+    }
+
+    private List<HistoryEntry> find(Predicate<HistoryEntry> wanted, int limit) throws GitException {
+        List<HistoryEntry> found = new ArrayList<>();
+        find(wanted, limit, found::add);
+        return found;
+    }
+
+    private synchronized void find(Predicate<HistoryEntry> wanted, int limit, Consumer<HistoryEntry> found)
+            throws GitException {
+        if (tip == null) {
+            tip = repository.fetchTipToWalk().orElse("");
+            whole = tip.isEmpty();
+        }
+        List<HistoryEntry> recent = known.stream().filter(wanted).limit(limit).toList();
+        if (recent.size() == limit || whole) {
+            recent.forEach(found);
+            return;
+        }
+        Search search = new Search(wanted, limit, found);
+        repository.walk(tip, folder, search::visit);
+        known = search.newest;
+        whole = search.left > 0 && search.bytes <= MOST_KNOWN;
+    }
+
+    /** One walk from the tip, which keeps the first commits that it meets. */
+    private static final class Search {
+        final List<HistoryEntry> newest = new ArrayList<>();
+        private final Predicate<HistoryEntry> wanted;
+        private final Consumer<HistoryEntry> found;
+        int left;
+        long bytes;
+
+        Search(Predicate<HistoryEntry> wanted, int limit, Consumer<HistoryEntry> found) {
+            this.wanted = wanted;
+            this.left = limit;
+            this.found = found;
+        }
+
+        boolean visit(HistoryEntry commit) {
+            bytes += 400L + commit.message().length() + 150L * commit.paths().size();
+            if (bytes <= MOST_KNOWN) {
+                newest.add(commit);
+            }
+            if (wanted.test(commit)) {
+                found.accept(commit);
+                left--;
+            }
+            return left > 0;
+        }
+    }
+
+    private byte[] firstOf(String commit, List<String> files) throws IOException, GitException {
+        for (String file : files) {
+            Optional<byte[]> content = content(commit, file);
+            if (content.isPresent()) {
+                return content.get();
+            }
+        }
+        return new byte[0];
+    }
+
+    private Optional<byte[]> content(String commit, String file) throws IOException, GitException {
+        return repository.file(commit, folder + "/" + file);
+    }
+
+    private static List<String> lines(Optional<byte[]> content) {
+        return content.map(bytes -> new String(bytes, UTF_8).lines().toList()).orElse(List.of());
+    }
+
+    private static Entry entry(HistoryEntry commit) {
+        return CommitMessageParser.entry(commit);
+    }
+}

@@ -1,0 +1,28 @@
+package dev.roundtrip.writeback.read;
+
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.YamlException;
+import dev.roundtrip.renderer.manifest.YamlReader;
+import java.io.IOException;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** Reads files of the state branch, which anyone with the right to push may have changed. */
+public final class TreeFiles {
+    private TreeFiles() {}
+
+    public static Optional<byte[]> bytes(Tree tree, String path) throws IOException {
+        Optional<Tree.Entry> entry = tree.find(path).filter(found -> found.type() == Tree.Type.FILE);
+        return entry.isEmpty() ? Optional.empty() : Optional.of(tree.read(entry.get()));
+    }
+
+    /** {@link Json#ABSENT} for a file that is missing or that someone has garbled. */
+    public static JsonNode document(Tree tree, String path) throws IOException {
+        try {
+            return bytes(tree, path).map(file -> YamlReader.read(path, file)).orElse(Json.ABSENT);
+        } catch (YamlException _) {
+            return Json.ABSENT;
+        }
+    }
+}

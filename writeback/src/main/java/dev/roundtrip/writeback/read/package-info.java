@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.writeback.read;
+
+import org.jspecify.annotations.NullMarked;

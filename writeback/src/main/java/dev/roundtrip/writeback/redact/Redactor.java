@@ -1,0 +1,244 @@
+package dev.roundtrip.writeback.redact;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.manifest.FieldPath;
+import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.renderer.manifest.Step;
+import dev.roundtrip.writeback.model.ObjectRule;
+import dev.roundtrip.writeback.origin.Place;
+import dev.roundtrip.writeback.origin.SecretKnowledge;
+import dev.roundtrip.writeback.origin.ValueLine;
+import dev.roundtrip.writeback.secret.KnownSecrets;
+import dev.roundtrip.writeback.secret.Rarity;
+import dev.roundtrip.writeback.secret.SecretDigests;
+import dev.roundtrip.writeback.secret.SecretShapes;
+import dev.roundtrip.writeback.secret.SecretSpans;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The one place through which all that is shown of a GitSync's objects passes: commits, logs, Events, status and diffs.
+ * It replaces each secret by a keyed digest. It is thread-safe, and never changes what it is given.
+ */
+public final class Redactor {
+    private final SecretDigests digests;
+    private final List<ObjectRule> redact;
+    private final SecretKnowledge knowledge;
+
+    /** @param key not empty; the same key gives the same digests */
+    public Redactor(byte[] key, List<ObjectRule> redact) {
+        this(key, redact, new SecretKnowledge());
+    }
+
+    public Redactor(byte[] key, List<ObjectRule> redact, SecretKnowledge knowledge) {
+        this.digests = new SecretDigests(key);
+        this.redact = List.copyOf(redact);
+        this.knowledge = knowledge;
+    }
+
+    public SecretKnowledge knowledge() {
+        return knowledge;
+    }
+
+    /** The rules of {@code state.redact}. */
+    public List<ObjectRule> rules() {
+        return redact;
+    }
+
+    public SecretDigests digests() {
+        return digests;
+    }
+
+    /** Masks these values from here on, except where the repository spells them out or they are ordinary words. */
+    public void learn(Collection<String> secretValues) {
+        knowledge.learn(secretValues);
+    }
+
+    /** An object's key as it is shown, in which a name that came from a secret is keyed. */
+    public ObjectKey key(ObjectKey key) {
+        String namespace = name(key.namespace());
+        String name = name(key.name());
+        return name.equals(key.name()) && namespace.equals(key.namespace())
+                ? key
+                : new ObjectKey(key.group(), key.kind(), namespace, name);
+    }
+
+    private String name(String name) {
+        SecretSpans spans = new SecretSpans(name);
+        knowledge.findNames(spans, false);
+        return knowledge.maskedName(name).orElseGet(() -> spans.masked(digests));
+    }
+
+    /**
+     * @param desired what Git declares for the object; to redact that itself, pass it twice
+     */
+    public RedactedManifest manifest(Manifest live, @Nullable Manifest desired) {
+        DeclaredLines declared = desired == null
+                ? DeclaredLines.NONE
+                : live.equals(desired) ? DeclaredLines.ALL : DeclaredLines.in(desired.tree());
+        return manifest(live.key(), live.tree(), declared);
+    }
+
+    public RedactedManifest manifest(ObjectKey key, ObjectNode tree, DeclaredLines declared) {
+        ObjectNode masked = (ObjectNode) withoutSecrets(key, FieldPath.ROOT, tree, declared);
+        boolean digested = !masked.equals(tree);
+        return new RedactedManifest((ObjectNode) withoutChecksums("", masked), digested);
+    }
+
+    /**
+     * One field's value. {@link Json#ABSENT} stays as it is.
+     *
+     * @param declaredInGit whether the render holds this value, so that a file of the repository may spell it out
+     * @param objects versions of the object, in which the path's list items are looked up
+     */
+    public JsonNode value(ObjectKey key, FieldPath path, JsonNode value, boolean declaredInGit, JsonNode... objects) {
+        return value(key, path, value, declaredInGit ? DeclaredLines.ALL : DeclaredLines.NONE, objects);
+    }
+
+    public JsonNode value(ObjectKey key, FieldPath path, JsonNode value, DeclaredLines declared, JsonNode... objects) {
+        return withoutChecksums(path.lastField(), withoutSecrets(key, path, value, declared, objects));
+    }
+
+    /** Changes {@code copy} in place. A manifest is still fit to apply with its checksums masked. */
+    private JsonNode withoutChecksums(String name, JsonNode copy) {
+        if (!knowledge.isChart()) {
+            return copy;
+        }
+        if (copy instanceof ObjectNode object) {
+            object.properties().forEach(field -> field.setValue(withoutChecksums(field.getKey(), field.getValue())));
+        } else {
+            copy.forEach(item -> withoutChecksums("", item));
+        }
+        return knowledge.isChecksum(name) && copy.isString() ? Json.string(digests.of(copy.stringValue())) : copy;
+    }
+
+    private JsonNode withoutSecrets(
+            ObjectKey key, FieldPath path, JsonNode value, DeclaredLines declared, JsonNode... objects) {
+        if (value.isMissingNode()) {
+            return value;
+        }
+        SecretPlaces places = new SecretPlaces(key, redact);
+        ObjectNode holder = Json.object().set("value", places.isEmpty() ? value : value.deepCopy());
+        List<FieldPath> hidden = places.in(path, value, objects);
+        for (FieldPath place : hidden) {
+            JsonNode secret = place.get(value);
+            if (!secret.isNull() && !secret.equals(Json.string(""))) {
+                List<Step> steps = new ArrayList<>(place.steps());
+                steps.addFirst(new Step.Field("value"));
+                new FieldPath(steps).set(holder, Json.string(digests.of(places.content(path, place, secret))));
+            }
+        }
+        // Nothing is left to find in a value that is one digest, and looking costs as much as the whole Secret.
+        KnownSecrets own = hidden.contains(FieldPath.ROOT) ? null : ownData(key, places, path, value, objects);
+        ValueMasker masking = new ValueMasker(digests, knowledge, knowledge.originOf(key), declared, own);
+        JsonNode masked = masking.copy(Place.of(path, objects), holder.path("value"));
+        if (path.length() == 0 && masked instanceof ObjectNode object) {
+            identify(object, value);
+        }
+        return masked;
+    }
+
+    /** What identifies an object is as its file's path has it. */
+    private void identify(ObjectNode masked, JsonNode original) {
+        for (String field : List.of("apiVersion", "kind")) {
+            FieldPath.of(field).set(masked, original.path(field));
+        }
+        for (String field : List.of("name", "namespace")) {
+            JsonNode name = original.path("metadata").path(field);
+            if (name.isString()) {
+                FieldPath.of("metadata", field).set(masked, Json.string(name(name.stringValue())));
+            }
+        }
+    }
+
+    /** Tools copy a Secret's values into its annotations, under names of their own. */
+    private static @Nullable KnownSecrets ownData(
+            ObjectKey key, SecretPlaces places, FieldPath path, JsonNode value, JsonNode[] objects) {
+        if (!key.isSecret()) {
+            return null;
+        }
+        return KnownSecrets.of((path.length() == 0 ? List.of(value) : List.of(objects))
+                .stream()
+                        .filter(object ->
+                                !object.path("metadata").path("annotations").isEmpty())
+                        .flatMap(object -> places.values(object).stream())
+                        .map(bytes -> new String(bytes, UTF_8))
+                        .toList());
+    }
+
+    /** A path as it may be shown: it ends where a secret place begins, and its item selectors are masked. */
+    public String path(ObjectKey key, FieldPath path, JsonNode... objects) {
+        SecretPlaces places = new SecretPlaces(key, redact);
+        ValueMasker masking = new ValueMasker(digests, knowledge, knowledge.originOf(key), DeclaredLines.NONE, null);
+        FieldPath shown = FieldPath.ROOT;
+        for (int i = 0; i < path.length(); i++) {
+            FieldPath parent = path.prefix(i);
+            if (places.in(parent, Json.object(), objects).contains(FieldPath.ROOT)) {
+                break;
+            }
+            shown = shown.child(
+                    switch (path.steps().get(i)) {
+                        case Step.Field field -> new Step.Field(masking.key(Place.of(parent, objects), field.name()));
+                        case Step.Item item -> selector(key, parent.child(item), item, objects);
+                        case Step other -> other;
+                    });
+        }
+        return shown.toString();
+    }
+
+    private Step selector(ObjectKey key, FieldPath at, Step.Item item, JsonNode[] objects) {
+        Map<String, JsonNode> fields = new HashMap<>();
+        item.fields().forEach((name, value) -> fields.put(name, value(key, at.field(name), value, false, objects)));
+        return new Step.Item(fields);
+    }
+
+    /**
+     * A server's error or a line for the log.
+     *
+     * @param about the manifests that it may quote, whose secret values are masked however short they are
+     */
+    public String text(String message, Manifest... about) {
+        SecretSpans spans = new SecretSpans(message);
+        knowledge.findIn(spans, Rarity.WORD);
+        SecretShapes.findPrivateKeys(spans);
+        SecretShapes.findCredentials(spans);
+        SecretShapes.findRandom(spans);
+        for (Manifest manifest : about) {
+            ObjectKey key = manifest.key();
+            SecretPlaces places = new SecretPlaces(key, redact);
+            if (!places.isEmpty()) {
+                List<String> names = List.of(key.kind(), key.namespace(), key.name());
+                List<byte[]> values = places.values(manifest.tree());
+                values.removeIf(value -> names.contains(new String(value, UTF_8)));
+                KnownSecrets.quoted(values).findIn(spans, KnownSecrets.Filter.ALL);
+            }
+            knowledge.originOf(key).allParts().forEach(part -> spans.addEach(part, true));
+            if (!message.isEmpty()) {
+                findNamed(manifest, spans);
+            }
+        }
+        return spans.masked(digests);
+    }
+
+    /** Marks the values that only their names in the manifest give away, since a message quotes them without. */
+    private void findNamed(Manifest manifest, SecretSpans spans) {
+        ValueLine.eachIn(manifest.tree(), line -> {
+            if (line.place().zone() != Place.Zone.SCHEMA && spans.text().contains(line.text())) {
+                SecretSpans named = new SecretSpans(line.text());
+                SecretShapes.findNamed(line.place().name(), named);
+                named.parts().stream()
+                        .filter(value -> Rarity.of(value) != Rarity.ORDINARY)
+                        .forEach(value -> spans.addEach(value, true));
+            }
+        });
+    }
+}

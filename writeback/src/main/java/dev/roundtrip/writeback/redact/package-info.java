@@ -1,0 +1,4 @@
+@NullMarked
+package dev.roundtrip.writeback.redact;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Reads what a Git host says when it refuses a push. */
-@NullMarked
-package dev.roundtrip.writeback.refusal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,118 @@
+package dev.roundtrip.writeback.secret;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.roundtrip.renderer.manifest.Json;
+import java.math.BigDecimal;
+import java.net.URLEncoder;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The ways in which a value turns up in manifests and in the messages of programs written in Go. */
+final class Encodings {
+    private static final int SHORTEST_LINE = 16;
+    private static final int LONG = 256;
+    private static final Pattern NUMBER = Pattern.compile("-?[0-9]{1,30}(\\.[0-9]{1,30})?([eE][-+]?[0-9]{1,3})?");
+
+    private Encodings() {}
+
+    /** As it is, quoted once or twice, in a URL, and line by line, since templates indent what they include. */
+    static Set<String> plain(String value) {
+        Set<String> spellings = new HashSet<>(List.of(value, value.strip(), value.replace("'", "''")));
+        List<String> lines = value.lines()
+                .map(String::strip)
+                .filter(line -> line.length() >= SHORTEST_LINE && !line.startsWith("-----"))
+                .toList();
+        spellings.addAll(lines);
+        if (value.length() > LONG && lines.size() > 1) {
+            // Its lines are found however the whole is quoted, and a thousand certificates must fit in memory.
+            return spellings;
+        }
+        String json = unquoted(Json.print(Json.string(value)));
+        String goJson = json.replace("<", "\\u003c").replace(">", "\\u003e").replace("&", "\\u0026");
+        for (String quoted : List.of(json, goJson, goQuoted(value))) {
+            spellings.add(quoted);
+            spellings.add(goQuoted(quoted));
+        }
+        String inUrl = URLEncoder.encode(value, UTF_8);
+        spellings.add(inUrl);
+        spellings.add(inUrl.replace("+", "%20"));
+        if (NUMBER.matcher(value).matches()) {
+            spellings.add(goFloat(new BigDecimal(value).stripTrailingZeros()));
+        }
+        return spellings;
+    }
+
+    /**
+     * For each of the three alignments, the characters that depend on this value alone and not on its neighbours. Of a
+     * long value, its middle is enough.
+     */
+    static Set<String> base64(byte[] whole) {
+        int skipped = Math.max(0, whole.length - LONG) / 2;
+        byte[] value = Arrays.copyOfRange(whole, skipped, whole.length - skipped);
+        Set<String> spellings = new HashSet<>();
+        for (int shift = 0; shift < 3; shift++) {
+            byte[] shifted = new byte[shift + value.length];
+            System.arraycopy(value, 0, shifted, shift, value.length);
+            int from = Math.ceilDiv(shift * 8, 6);
+            int to = Math.max(from, shifted.length * 8 / 6);
+            spellings.add(Base64.getEncoder().encodeToString(shifted).substring(from, to));
+            spellings.add(Base64.getUrlEncoder().encodeToString(shifted).substring(from, to));
+        }
+        return spellings;
+    }
+
+    /** As Go's {@code %v} and {@code %#v} print a byte slice, and as JSON prints a list of numbers. */
+    static List<String> byteLists(byte[] value) {
+        return Arrays.asList(
+                joined(value, " ", Integer::toString),
+                joined(value, ",", Integer::toString),
+                joined(value, ", ", b -> "0x" + Integer.toHexString(b)));
+    }
+
+    private static String joined(byte[] value, String separator, IntFunction<String> spelling) {
+        return IntStream.range(0, value.length)
+                .map(i -> value[i] & 0xff)
+                .mapToObj(spelling)
+                .collect(Collectors.joining(separator));
+    }
+
+    private static String unquoted(String quoted) {
+        return quoted.substring(1, quoted.length() - 1);
+    }
+
+    /** Go's {@code %q}, without the quotes around it. */
+    private static String goQuoted(String value) {
+        StringBuilder quoted = new StringBuilder();
+        value.codePoints().forEach(c -> {
+            int named = "\007\b\f\n\r\t\013\"\\".indexOf(c);
+            int type = Character.getType(c);
+            if (named >= 0) {
+                quoted.append('\\').append("abfnrtv\"\\".charAt(named));
+            } else if (type == Character.CONTROL
+                    || type == Character.FORMAT
+                    || (c != ' ' && Character.isSpaceChar(c))) {
+                quoted.append((c < 0x80 ? "\\x%02x" : c < 0x10000 ? "\\u%04x" : "\\U%08x").formatted(c));
+            } else {
+                quoted.appendCodePoint(c);
+            }
+        });
+        return quoted.toString();
+    }
+
+    /** Go's {@code %v} of a large or small float64, such as {@code 7.3519428e+07}. */
+    private static String goFloat(BigDecimal number) {
+        int exponent = number.precision() - number.scale() - 1;
+        return number.movePointLeft(exponent).stripTrailingZeros().toPlainString()
+                + (exponent < 0 ? "e-" : "e+")
+                + (Math.abs(exponent) < 10 ? "0" : "")
+                + Math.abs(exponent);
+    }
+}

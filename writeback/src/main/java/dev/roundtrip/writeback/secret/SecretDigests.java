@@ -1,0 +1,54 @@
+package dev.roundtrip.writeback.secret;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.GeneralSecurityException;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.regex.Pattern;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+
+/**
+ * What stands in for a secret. The key keeps readers from checking guesses, and the colon makes it invalid base64, so
+ * that the API server refuses it in a Secret's {@code data}.
+ */
+public final class SecretDigests {
+    static final Pattern FORM = Pattern.compile("redacted[:-][0-9a-f]{16}");
+
+    private final SecretKeySpec key;
+
+    public SecretDigests(byte[] key) {
+        this.key = new SecretKeySpec(key, "HmacSHA256");
+    }
+
+    public static boolean occursIn(String text) {
+        return FORM.matcher(text).find();
+    }
+
+    /** A name with a digest for each of these parts of it, in a form that is still fit for a name and a path. */
+    public String maskName(String name, Collection<String> parts) {
+        SecretSpans spans = new SecretSpans(name);
+        parts.forEach(spans::addPart);
+        return spans.masked(this).replace("redacted:", "redacted-");
+    }
+
+    /** The text with all its digests made alike, for comparing it with one whose digests have another key. */
+    public static String blanked(String text) {
+        return FORM.matcher(text).replaceAll("*");
+    }
+
+    public String of(String secret) {
+        return of(secret.getBytes(UTF_8));
+    }
+
+    public String of(byte[] secret) {
+        try {
+            Mac mac = Mac.getInstance(key.getAlgorithm());
+            mac.init(key);
+            return "redacted:" + HexFormat.of().formatHex(mac.doFinal(secret), 0, 8);
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("every Java runtime has HmacSHA256", e);
+        }
+    }
+}
