@@ -3,12 +3,37 @@ package dev.roundtrip.controller.health;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
 
 /** The rule for each kind whose status does not follow {@link CommonHealth}. Other projects' kinds are added here. */
-final class HealthRules {
+public final class HealthRules {
     private HealthRules() {}
 
-    static Function<HealthInput, Health> of(ObjectKey key) {
+    /** Judges by the object alone, so a claim counts as healthy only once it is bound. */
+    public static Health evaluate(JsonNode liveObject) {
+        return evaluate(liveObject, false, _ -> false);
+    }
+
+    /**
+     * @param crossplane whether its kind is known to be Crossplane's, which a new composite does not show by itself
+     * @param waitsForPods tells by its name whether a StorageClass has {@code WaitForFirstConsumer}
+     */
+    public static Health evaluate(JsonNode liveObject, boolean crossplane, Predicate<String> waitsForPods) {
+        HealthInput live = new HealthInput(liveObject);
+        if (GitSyncHealth.awaitsOnlyAPrune(live)) {
+            return GitSyncHealth.health(live);
+        }
+        return CommonHealth.beforeKindRule(live)
+                .or(() -> VolumeClaims.classOfUnused(liveObject)
+                        .filter(waitsForPods)
+                        .map(_ -> VolumeClaims.WAITING))
+                .orElseGet(() -> crossplane
+                        ? CrossplaneHealth.resource(live)
+                        : ruleFor(ObjectKey.of(liveObject)).apply(live));
+    }
+
+    private static Function<HealthInput, Health> ruleFor(ObjectKey key) {
         return switch (key.group() + "/" + key.kind()) {
             case "apps/Deployment" -> WorkloadHealth::deployment;
             case "apps/StatefulSet" -> WorkloadHealth::statefulSet;

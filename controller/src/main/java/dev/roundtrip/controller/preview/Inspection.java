@@ -21,6 +21,7 @@ import dev.roundtrip.controller.cluster.ServedKinds;
 import dev.roundtrip.controller.cluster.target.ClusterIdentity;
 import dev.roundtrip.controller.concurrent.Parallel;
 import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.health.HealthRules;
 import dev.roundtrip.controller.health.VolumeClaims;
 import dev.roundtrip.controller.plan.model.KnownHolds;
 import dev.roundtrip.controller.plan.model.ObjectState;
@@ -245,7 +246,7 @@ public final class Inspection {
                                         object.key().group(), object.key().kind(), "")
                                 .filter(ApiResource::crossplane)
                                 .isPresent();
-                        Health health = Health.of(live, crossplane, this::waitsForPods);
+                        Health health = HealthRules.evaluate(live, crossplane, this::waitsForPods);
                         return new Entry(
                                 shown,
                                 health.state().toString(),

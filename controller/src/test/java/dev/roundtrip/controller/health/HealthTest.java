@@ -31,7 +31,7 @@ class HealthTest {
             String want = object.remove("want").asString();
             object.put("apiVersion", Json.text(kind, "apiVersion")).put("kind", Json.text(kind, "kind"));
             return DynamicTest.dynamicTest(Json.text(kind, "kind") + " " + want, () -> {
-                Health health = Health.of(object);
+                Health health = HealthRules.evaluate(object);
                 assertThat(health.state() + (health.message().isEmpty() ? "" : " - " + health.message()))
                         .isEqualTo(want);
             });

@@ -24,7 +24,7 @@ class VolumeClaimsTest {
         String claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: %s, spec: %s, status: {phase: %s}}"
                 .formatted(metadata, spec, phase);
 
-        assertThat(Health.of(YamlReader.read("claim", claim.getBytes(UTF_8)), false, "late"::equals)
+        assertThat(HealthRules.evaluate(YamlReader.read("claim", claim.getBytes(UTF_8)), false, "late"::equals)
                         .state())
                 .isEqualTo(want);
     }

@@ -1,6 +1,7 @@
 package dev.roundtrip.e2e.demo;
 
 import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.health.HealthRules;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
 import dev.roundtrip.e2e.kubelet.Kubelet;
 import dev.roundtrip.e2e.process.Command;
@@ -170,7 +171,7 @@ final class Tour implements AutoCloseable {
     }
 
     private void showReady() {
-        await("the GitSync is ready", () -> Health.of(get(GIT_SYNC)).state() == Health.State.HEALTHY);
+        await("the GitSync is ready", () -> HealthRules.evaluate(get(GIT_SYNC)).state() == Health.State.HEALTHY);
         screen.run("kubectl", kubectl, "-n", Sandbox.HOME, "wait", "gitsync/shop", "--for=condition=Ready");
     }
 

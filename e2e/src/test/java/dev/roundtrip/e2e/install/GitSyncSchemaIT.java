@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.spec.GitSyncSpec;
 import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.health.HealthRules;
 import dev.roundtrip.e2e.controlplane.ControlPlane;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
@@ -58,7 +59,7 @@ class GitSyncSchemaIT {
         assertThat(admitted.at("/spec/source/interval").asString()).isEqualTo("1m");
         assertThat(admitted.at("/spec/state/branch").asString()).isEqualTo("state");
         assertThat(GitSync.read(admitted).spec()).isEqualTo(GitSyncSpec.read(yaml("{source: {url: '" + URL + "'}}")));
-        assertThat(Health.of(admitted).state()).isEqualTo(Health.State.PROGRESSING);
+        assertThat(HealthRules.evaluate(admitted).state()).isEqualTo(Health.State.PROGRESSING);
     }
 
     @Test

@@ -7,6 +7,7 @@ import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.ServedKinds;
 import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.health.HealthRules;
 import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.renderer.manifest.Json;
@@ -90,7 +91,7 @@ record Installer(ClusterClient cluster, Terminal terminal) {
 
     /** Discovery, on which the next command relies, follows a moment after the CRD is established. */
     private Health served(ObjectKey crd) {
-        Health health = Health.of(cluster.api().get(ApiResource.DEFINITIONS.path(crd)));
+        Health health = HealthRules.evaluate(cluster.api().get(ApiResource.DEFINITIONS.path(crd)));
         boolean unlisted = health.state() == Health.State.HEALTHY
                 && cluster.api().find("/apis/" + GitSync.API_VERSION).isEmpty();
         return unlisted ? new Health(Health.State.PROGRESSING, "not served yet") : health;

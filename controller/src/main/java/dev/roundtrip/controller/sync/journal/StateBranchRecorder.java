@@ -4,7 +4,7 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.checkpoint.Attribution;
 import dev.roundtrip.controller.checkpoint.ChartRelease;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
-import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.health.HealthRules;
 import dev.roundtrip.controller.plan.diff.JsonChange;
 import dev.roundtrip.controller.plan.diff.ObjectContent;
 import dev.roundtrip.controller.plan.model.AttributedChange;
@@ -214,7 +214,7 @@ public final class StateBranchRecorder {
     private void childStatus(Manifest live) {
         if (folder != null) {
             JsonNode tree = live.tree();
-            folder.status(live.key(), Health.of(tree).state().toString(), tree.path("status"));
+            folder.status(live.key(), HealthRules.evaluate(tree).state().toString(), tree.path("status"));
         }
     }
 

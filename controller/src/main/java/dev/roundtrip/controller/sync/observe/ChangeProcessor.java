@@ -6,6 +6,7 @@ import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
 import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.health.HealthRules;
 import dev.roundtrip.controller.health.VolumeClaims;
 import dev.roundtrip.controller.plan.deletion.PruneGuard;
 import dev.roundtrip.controller.plan.model.AttributedChange;
@@ -144,7 +145,7 @@ public final class ChangeProcessor {
 
     private Health healthOf(ManagedObject object, JsonNode live) {
         boolean crossplane = object.resource != null && object.resource.crossplane();
-        return Health.of(live, crossplane, app.lookout.storageClasses::waitsForPods);
+        return HealthRules.evaluate(live, crossplane, app.lookout.storageClasses::waitsForPods);
     }
 
     /** Takes a new view of an object that has not itself changed. */

@@ -7,6 +7,7 @@ import dev.roundtrip.controller.checkpoint.HookLog;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.health.HealthRules;
 import dev.roundtrip.controller.health.VolumeClaims;
 import dev.roundtrip.controller.plan.order.Hook;
 import dev.roundtrip.controller.plan.order.Stage;
@@ -54,7 +55,7 @@ public final class HookRunner {
 
     /** A hook's Pod is done only when it has ended, though it is healthy while it runs. */
     static Health progressOf(JsonNode object) {
-        Health health = Health.of(object);
+        Health health = HealthRules.evaluate(object);
         boolean running = ObjectKey.of(object).is("", "Pod")
                 && !Set.of("Succeeded", "Failed").contains(Json.text(object, "status", "phase"));
         boolean suspended =
@@ -252,7 +253,7 @@ public final class HookRunner {
 
     private Health claimHealth(JsonNode claim) {
         app.lookout.storageClasses.watch();
-        return Health.of(claim, false, app.lookout.storageClasses::waitsForPods);
+        return HealthRules.evaluate(claim, false, app.lookout.storageClasses::waitsForPods);
     }
 
     private Optional<DeployBlocked> judge(Item item, HookLog.Run run, ObjectNode object) {

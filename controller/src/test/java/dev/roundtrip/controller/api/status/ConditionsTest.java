@@ -3,6 +3,7 @@ package dev.roundtrip.controller.api.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.health.HealthRules;
 import dev.roundtrip.renderer.manifest.Json;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -63,7 +64,8 @@ class ConditionsTest {
         assertThat(derived).allMatch(condition -> condition.observedGeneration() == 7);
         GitSyncStatus status = GitSyncStatus.read(
                 Json.object().put("observedGeneration", 7).set("conditions", Json.MAPPER.valueToTree(derived)));
-        assertThat(Health.of(Json.object().set("status", status.toJson())).state())
+        assertThat(HealthRules.evaluate(Json.object().set("status", status.toJson()))
+                        .state())
                 .isEqualTo(seenAs);
         assertThat(Conditions.outcomesOf(status)).isEqualTo(outcomes);
     }
