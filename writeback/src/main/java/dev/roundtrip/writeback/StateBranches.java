@@ -5,9 +5,9 @@ import dev.roundtrip.git.remote.Remote;
 import dev.roundtrip.writeback.format.FileNames;
 import dev.roundtrip.writeback.format.FolderFormatter;
 import dev.roundtrip.writeback.format.FolderSettings;
+import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.CommitAuthors;
 import dev.roundtrip.writeback.model.FolderClaim;
-import dev.roundtrip.writeback.model.Observation;
 import dev.roundtrip.writeback.model.RecordStatus;
 import dev.roundtrip.writeback.push.BranchPusher;
 import dev.roundtrip.writeback.push.BranchWriter;
@@ -155,7 +155,13 @@ public final class StateBranches implements AutoCloseable {
             if (!folders.containsKey(id)) {
                 CommitQueue backlog = takeBacklog(id);
                 if (backlog.hasEnded()) {
-                    place(id, backlog, writer, new CommitAuthors(Observation.ROUNDTRIP, ""), FolderClaim.NEW, _ -> {})
+                    place(
+                                    id,
+                                    backlog,
+                                    writer,
+                                    new CommitAuthors(CommitAuthors.gitAuthor(Actor.ROUNDTRIP), ""),
+                                    FolderClaim.NEW,
+                                    _ -> {})
                             .close();
                 }
             }

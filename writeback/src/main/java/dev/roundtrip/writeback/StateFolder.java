@@ -6,6 +6,8 @@ import dev.roundtrip.writeback.format.CommitMessage;
 import dev.roundtrip.writeback.format.FileChanges;
 import dev.roundtrip.writeback.format.FileNames;
 import dev.roundtrip.writeback.format.FolderFormatter;
+import dev.roundtrip.writeback.format.StatusChanges;
+import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.Cause;
 import dev.roundtrip.writeback.model.FolderClaim;
 import dev.roundtrip.writeback.model.FolderSummary;
@@ -16,7 +18,6 @@ import dev.roundtrip.writeback.model.OneLine;
 import dev.roundtrip.writeback.model.PushLag;
 import dev.roundtrip.writeback.push.BranchWriter;
 import dev.roundtrip.writeback.push.TrackedFolder;
-import dev.roundtrip.writeback.queue.FolderContents;
 import dev.roundtrip.writeback.queue.PrivacySettings;
 import dev.roundtrip.writeback.read.FolderRecord;
 import java.nio.charset.StandardCharsets;
@@ -66,7 +67,7 @@ public final class StateFolder implements AutoCloseable {
     /** Recorded at once if the object's health changed, otherwise within a minute, and not at all if it is only noise. */
     public void status(ObjectKey key, String health, JsonNode status) {
         if (!folder.isClosed() && view.shows(key)) {
-            FolderContents.Status due = new FolderContents.Status(
+            StatusChanges.Status due = new StatusChanges.Status(
                     OneLine.of(view.shown(key).toString(), 400), health, view.status(key, health, status));
             if (folder.contents().status(FileNames.status(view.shown(key)), due)) {
                 writer.wake();
@@ -120,7 +121,7 @@ public final class StateFolder implements AutoCloseable {
                 diff.isEmpty() ? "Remove the chart preview" : "Preview chart version " + OneLine.of(chartVersion, 100);
         folder.contents()
                 .record(
-                        Observation.ROUNDTRIP,
+                        Actor.ROUNDTRIP,
                         CommitMessage.resync(FolderFormatter.source(sourceRevision), headline),
                         new FileChanges(next, diff.isEmpty() ? Set.of(FileNames.PREVIEW) : Set.of()));
         writer.wake();

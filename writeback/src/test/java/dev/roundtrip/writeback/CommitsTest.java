@@ -19,6 +19,7 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.writeback.format.FolderSettings;
+import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.Cause;
 import dev.roundtrip.writeback.model.FieldEdit;
 import dev.roundtrip.writeback.model.FieldRecord;
@@ -172,7 +173,7 @@ class CommitsTest extends StateBranchFixture {
 
         folder.record(new Observation(
                 Cause.MANUAL,
-                Observation.manager(""),
+                new Actor.FieldManager(""),
                 REVISION,
                 "",
                 List.of(new ObjectRecord(web.key(), web, null, List.of())),
@@ -181,7 +182,7 @@ class CommitsTest extends StateBranchFixture {
                 null));
         folder.record(new Observation(
                 Cause.REVERT,
-                Observation.ROUNDTRIP,
+                Actor.ROUNDTRIP,
                 REVISION,
                 "",
                 List.of(applied(web)),

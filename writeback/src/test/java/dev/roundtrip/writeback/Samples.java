@@ -7,6 +7,7 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.YamlReader;
+import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.Cause;
 import dev.roundtrip.writeback.model.FieldEdit;
 import dev.roundtrip.writeback.model.FieldRecord;
@@ -21,7 +22,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Objects and observations for tests. */
 public final class Samples {
     static final String REVISION = "0123456789abcdef0123456789abcdef01234567";
-    public static final Author ADA = new Author("Ada", "ada@example.test");
+    public static final Actor ADA = Actor.of(new Author("Ada", "ada@example.test"));
     static final FieldPath REPLICAS = FieldPath.of("spec", "replicas");
     public static final byte[] KEY = "the cluster's key".getBytes(UTF_8);
 
@@ -80,7 +81,7 @@ public final class Samples {
                 : List.of(new FieldRecord(path, manager, path.get(desired.tree()), value, "kept"));
         return new Observation(
                 cause,
-                Observation.manager(manager),
+                new Actor.FieldManager(manager),
                 REVISION,
                 "",
                 List.of(new ObjectRecord(after.key(), desired, after, kept)),

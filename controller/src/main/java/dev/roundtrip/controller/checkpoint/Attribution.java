@@ -1,7 +1,7 @@
 package dev.roundtrip.controller.checkpoint;
 
-import dev.roundtrip.git.Author;
 import dev.roundtrip.git.Revision;
+import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.DeployCredit;
 import java.util.List;
 
@@ -10,14 +10,14 @@ import java.util.List;
  *
  * @param subject not yet redacted
  */
-public record Attribution(Author author, String subject, DeployCredit credit) {
+public record Attribution(Actor author, String subject, DeployCredit credit) {
     private static final int LONGEST_SUBJECT = 2000;
 
     public Attribution {
         subject = subject.substring(0, Math.min(subject.length(), LONGEST_SUBJECT));
     }
 
-    public Attribution(Author author, String subject, DeployCredit.Kind kind) {
+    public Attribution(Actor author, String subject, DeployCredit.Kind kind) {
         this(author, subject, new DeployCredit(kind, List.of()));
     }
 
@@ -29,6 +29,6 @@ public record Attribution(Author author, String subject, DeployCredit credit) {
     }
 
     public static Attribution of(Revision commit) {
-        return new Attribution(commit.author(), commit.subject(), DeployCredit.Kind.COMMIT);
+        return new Attribution(Actor.of(commit.author()), commit.subject(), DeployCredit.Kind.COMMIT);
     }
 }

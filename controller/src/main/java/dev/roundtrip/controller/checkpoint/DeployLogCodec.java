@@ -2,6 +2,8 @@ package dev.roundtrip.controller.checkpoint;
 
 import dev.roundtrip.git.Author;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.writeback.model.Actor;
+import dev.roundtrip.writeback.model.CommitAuthors;
 import dev.roundtrip.writeback.model.DeployCredit;
 import java.util.HashMap;
 import java.util.Map;
@@ -74,11 +76,12 @@ final class DeployLogCodec {
                 in.path("secrets").valueStream().map(JsonNode::asString).collect(Collectors.toSet()));
     }
 
-    private static ObjectNode write(Author author, ObjectNode out) {
+    private static ObjectNode write(Actor actor, ObjectNode out) {
+        Author author = CommitAuthors.gitAuthor(actor);
         return out.put("name", author.name()).put("email", author.email());
     }
 
-    private static Author readAuthor(JsonNode in) {
-        return new Author(Json.text(in, "name"), Json.text(in, "email"));
+    private static Actor readAuthor(JsonNode in) {
+        return Actor.of(new Author(Json.text(in, "name"), Json.text(in, "email")));
     }
 }

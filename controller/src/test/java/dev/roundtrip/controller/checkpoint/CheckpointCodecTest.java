@@ -66,7 +66,7 @@ class CheckpointCodecTest {
     private static byte[] sample() throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (OutputStream gzip = new GZIPOutputStream(bytes)) {
-            Files.copy(Path.of("src/test/resources/record/format-1.json"), gzip);
+            Files.copy(Path.of("src/test/resources/checkpoint/format-1.json"), gzip);
         }
         return bytes.toByteArray();
     }

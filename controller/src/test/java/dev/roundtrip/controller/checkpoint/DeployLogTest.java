@@ -6,6 +6,7 @@ import dev.roundtrip.controller.api.status.DeployEntry;
 import dev.roundtrip.git.Author;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.DeployCredit;
 import java.util.List;
 import java.util.Map;
@@ -13,9 +14,9 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class DeployLogTest {
-    private static final Author ADA = new Author("Ada", "ada@example.test");
+    private static final Actor ADA = Actor.of(new Author("Ada", "ada@example.test"));
     private static final Attribution BY =
-            new Attribution(ADA, "Go", new DeployCredit(DeployCredit.Kind.SPEC, List.of(ADA)));
+            new Attribution(ADA, "Go", new DeployCredit(DeployCredit.Kind.SPEC, List.of(ADA, Actor.ROUNDTRIP)));
 
     private DeployLog log = DeployLog.EMPTY;
     private List<DeployEntry> history = List.of();

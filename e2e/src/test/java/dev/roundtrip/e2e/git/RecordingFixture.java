@@ -14,6 +14,7 @@ import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.writeback.StateBranches;
 import dev.roundtrip.writeback.StateFolder;
 import dev.roundtrip.writeback.format.FolderSettings;
+import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.Cause;
 import dev.roundtrip.writeback.model.FieldEdit;
 import dev.roundtrip.writeback.model.FolderSummary;
@@ -81,7 +82,7 @@ abstract class RecordingFixture extends ServedRepository {
             value = next;
             state.record(new Observation(
                     Cause.MANUAL,
-                    Observation.manager("kubectl"),
+                    new Actor.FieldManager("kubectl"),
                     first,
                     "",
                     List.of(record()),

@@ -20,8 +20,7 @@ public record CommitMessage(
     static final String SYNC_TRAILER = "Roundtrip-Sync";
     public static final String SOURCE_TRAILER = "Roundtrip-Source";
     public static final String CAUSE_TRAILER = "Roundtrip-Cause";
-    public static final String DEPLOY_TRAILER = "Roundtrip-Deploy";
-    public static final String CO_AUTHOR_TRAILER = "Co-authored-by";
+
     public static final String SKIP_CI = "[skip ci]";
     static final int MOST_LISTED = 100;
 

@@ -15,6 +15,9 @@ import java.util.stream.Stream;
 
 /** Paths that never collide and that check out on Windows and macOS. A path depends on its own object alone. */
 public final class FileNames {
+    /** At the root of the branch. It gives the format of everything else. */
+    public static final String MARKER = ".roundtrip.yaml";
+
     public static final String README = "README.md";
     public static final String SYNC = "sync.yaml";
     public static final String PREVIEW = "preview.diff";

@@ -2,6 +2,7 @@ package dev.roundtrip.writeback.format;
 
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.CommitAuthors;
 import dev.roundtrip.writeback.model.DeployCredit;
 import dev.roundtrip.writeback.model.FieldEdit;
 import dev.roundtrip.writeback.model.FolderSummary;
@@ -99,7 +100,7 @@ public record FolderFormatter(FolderSettings settings) {
                 headline,
                 changes,
                 unlisted,
-                observation.credit().map(DeployCredit::trailers).orElse(List.of()));
+                observation.credit().map(CommitAuthors::trailers).orElse(List.of()));
     }
 
     public static String source(String revision) {

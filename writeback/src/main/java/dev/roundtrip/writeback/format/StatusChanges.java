@@ -7,7 +7,6 @@ import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.writeback.model.Cause;
 import dev.roundtrip.writeback.model.OneLine;
-import dev.roundtrip.writeback.queue.FolderContents;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +19,9 @@ import tools.jackson.databind.JsonNode;
 
 /** Says what a status commit changes. It compares the files themselves, which are already redacted. */
 public final class StatusChanges {
+    /** An object's status file, with the object's name for the commit message. */
+    public record Status(String object, String health, Blob file) {}
+
     /** A larger file, compressed, is not parsed for the sake of a message. */
     private static final int LARGEST_COMPARED = 16 << 10;
 
@@ -29,7 +31,7 @@ public final class StatusChanges {
     private int unlisted;
 
     /** Both are null if nothing has been recorded of the object since the start. */
-    public void add(FolderContents.Status status, @Nullable String healthBefore, @Nullable Blob before) {
+    public void add(Status status, @Nullable String healthBefore, @Nullable Blob before) {
         String now = OneLine.of(status.health(), ChangeLine.LONGEST_IN_SUBJECT);
         if (healthBefore == null || before == null) {
             firstSeen.add(new ChangeLine(status.object(), ChangeLine.HEALTH, "", now));
@@ -53,7 +55,7 @@ public final class StatusChanges {
                 unlisted);
     }
 
-    private void compare(FolderContents.Status status, Blob before) {
+    private void compare(Status status, Blob before) {
         try {
             if (Math.max(before.compressedSize(), status.file().compressedSize()) <= LARGEST_COMPARED) {
                 compare(status.object(), FieldPath.of("status"), statusIn(before), statusIn(status.file()));

@@ -1,6 +1,5 @@
 package dev.roundtrip.writeback.model;
 
-import dev.roundtrip.git.Author;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.List;
 import java.util.Optional;
@@ -9,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One thing that happened in the cluster, which becomes one commit unless it changes no file or folds into another.
  *
- * @param author for a deploy the source commit's author, otherwise {@link #manager}
+ * @param author for a deploy the source commit's author, otherwise a field manager
  * @param sourceRevision the source commit in force, or the empty string
  * @param sourceSubject for a deploy that commit's subject; for an operator the fight that its change is part of, if any
  * @param objects the objects that it touched, as they are afterwards
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Observation(
         Cause cause,
-        Author author,
+        Actor author,
         String sourceRevision,
         String sourceSubject,
         List<ObjectRecord> objects,
@@ -27,8 +26,6 @@ public record Observation(
         List<FieldEdit> edits,
         @Nullable FolderSummary summary,
         Optional<DeployCredit> credit) {
-    /** The author of undos, status and resyncs. */
-    public static final Author ROUNDTRIP = manager("roundtrip");
 
     public Observation {
         objects = List.copyOf(objects);
@@ -38,7 +35,7 @@ public record Observation(
 
     public Observation(
             Cause cause,
-            Author author,
+            Actor author,
             String sourceRevision,
             String sourceSubject,
             List<ObjectRecord> objects,
@@ -46,14 +43,5 @@ public record Observation(
             List<FieldEdit> edits,
             @Nullable FolderSummary summary) {
         this(cause, author, sourceRevision, sourceSubject, objects, removed, edits, summary, Optional.empty());
-    }
-
-    /** A field manager as an author. The address is under {@code .invalid}, so no Git host takes it for a user's. */
-    public static Author manager(String name) {
-        String shown = OneLine.of(name.replaceAll("[<>]", " "), 128).strip();
-        if (shown.isEmpty()) {
-            shown = "unknown";
-        }
-        return new Author(shown, CommitAuthors.localPart(shown) + "@roundtrip.invalid");
     }
 }

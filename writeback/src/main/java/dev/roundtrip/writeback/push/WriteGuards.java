@@ -17,32 +17,25 @@ import java.util.Optional;
 
 /** The reasons not to write to a branch or a folder. */
 public final class WriteGuards {
-    public static final String MARKER = ".roundtrip.yaml";
-    public static final int FORMAT = 1;
 
     private WriteGuards() {}
 
     static FileEdit marker() {
-        return new FileEdit.Write(MARKER, ("format: " + FORMAT + "\n").getBytes(UTF_8));
+        return new FileEdit.Write(FileNames.MARKER, ("format: " + TreeFiles.FORMAT + "\n").getBytes(UTF_8));
     }
 
     /** A branch without the marker is somebody's work, and one of a newer format would be damaged. */
     static Optional<Failed> ofBranch(Tree tree, String branch) throws IOException {
-        int format = formatOf(tree);
-        if (format == FORMAT) {
+        int format = TreeFiles.formatOf(tree);
+        if (format == TreeFiles.FORMAT) {
             return Optional.empty();
         }
-        String message = format > FORMAT
+        String message = format > TreeFiles.FORMAT
                 ? "The branch %s has format %d, and this version of Roundtrip knows only format %d. Upgrade Roundtrip, or name another branch in spec.state.branch."
-                        .formatted(branch, format, FORMAT)
+                        .formatted(branch, format, TreeFiles.FORMAT)
                 : "The branch %s exists, but has no %s that gives its format, so it is left alone. Name a branch that does not exist yet in spec.state.branch."
-                        .formatted(branch, MARKER);
+                        .formatted(branch, FileNames.MARKER);
         return Optional.of(new Failed(Failed.NOT_A_STATE_BRANCH, message));
-    }
-
-    /** Zero if the marker is missing or garbled. */
-    public static int formatOf(Tree tree) throws IOException {
-        return TreeFiles.document(tree, MARKER).path("format").intValue(0);
     }
 
     /** Another cluster's record may be all that is left of that cluster. */

@@ -1,13 +1,12 @@
 package dev.roundtrip.writeback.queue;
 
-import dev.roundtrip.git.Author;
 import dev.roundtrip.writeback.format.Blob;
 import dev.roundtrip.writeback.format.CommitMessage;
 import dev.roundtrip.writeback.format.FileChanges;
 import dev.roundtrip.writeback.format.FileNames;
 import dev.roundtrip.writeback.format.StatusChanges;
+import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.CommitAuthors;
-import dev.roundtrip.writeback.model.Observation;
 import dev.roundtrip.writeback.queue.PendingCommit.Scope;
 import java.time.Clock;
 import java.time.Duration;
@@ -23,9 +22,6 @@ import java.util.stream.Stream;
 public final class FolderContents {
     private static final Duration STATUS_INTERVAL = Duration.ofMinutes(1);
 
-    /** @param object as messages name it */
-    public record Status(String object, String health, Blob file) {}
-
     private final CommitQueue backlog;
     private final CommitAuthors addresses;
     private final Clock clock;
@@ -35,7 +31,7 @@ public final class FolderContents {
 
     private String source = "";
 
-    private final Map<String, Status> dueStatus = new TreeMap<>();
+    private final Map<String, StatusChanges.Status> dueStatus = new TreeMap<>();
     private final Map<String, String> recordedHealth = new HashMap<>();
     private final Countdown statusPause;
     private Map<String, Blob> duePages = Map.of();
@@ -67,7 +63,7 @@ public final class FolderContents {
         return news(changes).paths().findAny().isPresent();
     }
 
-    public synchronized void record(Author author, CommitMessage message, FileChanges changes) {
+    public synchronized void record(Actor author, CommitMessage message, FileChanges changes) {
         source = message.source().isEmpty() ? source : message.source();
         changes.removed().forEach(dueStatus::remove);
         changes.removed().forEach(recordedHealth::remove);
@@ -78,7 +74,12 @@ public final class FolderContents {
         if (news.paths().findAny().isPresent()) {
             news.applyTo(files);
             backlog.add(new PendingCommit(
-                    Scope.NAMED, addresses.of(author), addresses.committer(), clock.instant(), message, news));
+                    Scope.NAMED,
+                    addresses.of(CommitAuthors.gitAuthor(author)),
+                    addresses.committer(),
+                    clock.instant(),
+                    message,
+                    news));
         }
     }
 
@@ -90,7 +91,7 @@ public final class FolderContents {
     }
 
     /** @return whether there is something new to commit */
-    public synchronized boolean status(String path, Status status) {
+    public synchronized boolean status(String path, StatusChanges.Status status) {
         if (status.file().equals(files.get(path))) {
             dueStatus.remove(path);
             return false;
@@ -129,7 +130,7 @@ public final class FolderContents {
         if (wouldChange(due)) {
             statusPause.start(STATUS_INTERVAL);
         }
-        record(Observation.ROUNDTRIP, changes.message(source), due);
+        record(Actor.ROUNDTRIP, changes.message(source), due);
     }
 
     public synchronized void resync(String revision, Map<String, Blob> all) {
@@ -173,7 +174,7 @@ public final class FolderContents {
     private PendingCommit own(Scope scope, String headline, Map<String, Blob> written) {
         return new PendingCommit(
                 scope,
-                addresses.of(Observation.ROUNDTRIP),
+                addresses.of(CommitAuthors.gitAuthor(Actor.ROUNDTRIP)),
                 addresses.committer(),
                 clock.instant(),
                 CommitMessage.resync(source, headline),

@@ -5,7 +5,8 @@ import dev.roundtrip.writeback.format.Blob;
 import dev.roundtrip.writeback.format.CommitMessage;
 import dev.roundtrip.writeback.format.FileChanges;
 import dev.roundtrip.writeback.format.FileNames;
-import dev.roundtrip.writeback.model.Observation;
+import dev.roundtrip.writeback.model.Actor;
+import dev.roundtrip.writeback.model.CommitAuthors;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -69,6 +70,11 @@ public record PendingCommit(
         CommitMessage message =
                 CommitMessage.resync(last.message.source(), "Catch up on changes that could not be pushed");
         return new PendingCommit(
-                scope, Observation.ROUNDTRIP, last.committer, last.time, message, new FileChanges(written, removed));
+                scope,
+                CommitAuthors.gitAuthor(Actor.ROUNDTRIP),
+                last.committer,
+                last.time,
+                message,
+                new FileChanges(written, removed));
     }
 }

@@ -5,6 +5,7 @@ import dev.roundtrip.writeback.format.ChangeLine;
 import dev.roundtrip.writeback.format.CommitMessage;
 import dev.roundtrip.writeback.format.HoldChange;
 import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.CommitAuthors;
 import dev.roundtrip.writeback.model.DeployCredit;
 import dev.roundtrip.writeback.model.OneLine;
 import java.util.List;
@@ -60,8 +61,8 @@ final class CommitMessageParser {
                 hold.map(HoldChange::subject).or(() -> tidying).orElse(subject),
                 hold.map(HoldChange::kind)
                         .or(() -> tidying.map(_ -> "release"))
-                        .orElse(trailer(trailers, CommitMessage.DEPLOY_TRAILER)),
-                values(trailers, CommitMessage.CO_AUTHOR_TRAILER)
+                        .orElse(trailer(trailers, CommitAuthors.DEPLOY_TRAILER)),
+                values(trailers, CommitAuthors.CO_AUTHOR_TRAILER)
                         .limit(DeployCredit.MOST_CO_AUTHORS)
                         .map(author -> author.contains(" <") ? author.substring(0, author.indexOf(" <")) : author)
                         .toList(),

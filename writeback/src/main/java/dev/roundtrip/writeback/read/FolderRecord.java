@@ -11,7 +11,6 @@ import dev.roundtrip.writeback.format.FileNames;
 import dev.roundtrip.writeback.format.SummaryPages;
 import dev.roundtrip.writeback.model.FieldRecord;
 import dev.roundtrip.writeback.model.OneLine;
-import dev.roundtrip.writeback.push.WriteGuards;
 import dev.roundtrip.writeback.redact.Redactor;
 import dev.roundtrip.writeback.secret.SecretDigests;
 import java.io.IOException;
@@ -71,14 +70,13 @@ public final class FolderRecord {
             return record;
         }
         Optional<Tree.Entry> root = tree.find(folder);
-        int format = WriteGuards.formatOf(tree);
-        if (format > WriteGuards.FORMAT) {
+        int format = TreeFiles.formatOf(tree);
+        if (format > TreeFiles.FORMAT) {
             throw new BadRecordException(
-                    WriteGuards.MARKER, "gives format " + format + ", which takes a newer version of Roundtrip");
+                    FileNames.MARKER, "gives format " + format + ", which takes a newer version of Roundtrip");
         }
-        if (root.isPresent() && format != WriteGuards.FORMAT) {
-            throw new BadRecordException(
-                    WriteGuards.MARKER, "is missing or does not say format: " + WriteGuards.FORMAT);
+        if (root.isPresent() && format != TreeFiles.FORMAT) {
+            throw new BadRecordException(FileNames.MARKER, "is missing or does not say format: " + TreeFiles.FORMAT);
         }
         if (root.isPresent()) {
             record.exists = true;

@@ -4,13 +4,21 @@ import dev.roundtrip.git.Tree;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
+import dev.roundtrip.writeback.format.FileNames;
 import java.io.IOException;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** Reads files of the state branch, which anyone with the right to push may have changed. */
 public final class TreeFiles {
+    public static final int FORMAT = 1;
+
     private TreeFiles() {}
+
+    /** Returns the format that the branch's marker file gives, or 0 if that file is missing or malformed. */
+    public static int formatOf(Tree tree) throws IOException {
+        return document(tree, FileNames.MARKER).path("format").intValue(0);
+    }
 
     public static Optional<byte[]> bytes(Tree tree, String path) throws IOException {
         Optional<Tree.Entry> entry = tree.find(path).filter(found -> found.type() == Tree.Type.FILE);

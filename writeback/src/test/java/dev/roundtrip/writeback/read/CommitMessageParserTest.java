@@ -11,10 +11,11 @@ import dev.roundtrip.writeback.format.Blob;
 import dev.roundtrip.writeback.format.ChangeLine;
 import dev.roundtrip.writeback.format.CommitMessage;
 import dev.roundtrip.writeback.format.StatusChanges;
+import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.CommitAuthors;
 import dev.roundtrip.writeback.model.DeployCredit;
 import dev.roundtrip.writeback.model.OneLine;
-import dev.roundtrip.writeback.queue.FolderContents;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.List;
@@ -31,8 +32,8 @@ class CommitMessageParserTest {
             " -> ", "\"", "\\", "a", " ", ": .", "(none)", " (and 2 more)", "\n", "\u200b", "😀", "x".repeat(40));
 
     private static StateLog.Entry read(String message) {
-        return CommitMessageParser.entry(
-                new HistoryEntry("1", Optional.empty(), Samples.ADA, NOON, message, List.of()));
+        return CommitMessageParser.entry(new HistoryEntry(
+                "1", Optional.empty(), CommitAuthors.gitAuthor(Samples.ADA), NOON, message, List.of()));
     }
 
     @Test
@@ -87,8 +88,9 @@ class CommitMessageParserTest {
     @Test
     void aCoAuthorsNameStaysTextAndADeploysSubjectIsNoField() {
         Author hostile = new Author("Eve\nRoundtrip-Cause: manual <x>", "eve@example.test>\nA: b");
-        DeployCredit credit = new DeployCredit(DeployCredit.Kind.COMMIT, List.of(hostile, Samples.ADA));
-        String text = new CommitMessage(Cause.DEPLOY, "abc", "Deploy abc: .env 1 -> 2", List.of(), 0, credit.trailers())
+        DeployCredit credit = new DeployCredit(DeployCredit.Kind.COMMIT, List.of(Actor.of(hostile), Samples.ADA));
+        String text = new CommitMessage(
+                        Cause.DEPLOY, "abc", "Deploy abc: .env 1 -> 2", List.of(), 0, CommitAuthors.trailers(credit))
                 .text("f");
 
         StateLog.Entry entry = read(text);
@@ -107,7 +109,7 @@ class CommitMessageParserTest {
         StatusChanges changes = new StatusChanges();
 
         changes.add(
-                new FolderContents.Status("Thing a", "Healthy", blob(file.formatted("New", 2))),
+                new StatusChanges.Status("Thing a", "Healthy", blob(file.formatted("New", 2))),
                 "Healthy",
                 blob(file.formatted("Old", 1)));
 

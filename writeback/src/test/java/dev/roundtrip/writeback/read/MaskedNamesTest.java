@@ -8,7 +8,6 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.format.FileNames;
 import dev.roundtrip.writeback.origin.Provenance;
-import dev.roundtrip.writeback.push.WriteGuards;
 import dev.roundtrip.writeback.redact.Redactor;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -82,7 +81,7 @@ class MaskedNamesTest {
                 file,
                 "{apiVersion: v1, kind: Database, metadata: {name: %s, namespace: shop}, length: x%d}"
                         .formatted(keyed.name(), tenant.length()));
-        Files.writeString(root.resolve(WriteGuards.MARKER), "format: " + WriteGuards.FORMAT + "\n");
+        Files.writeString(root.resolve(FileNames.MARKER), "format: " + TreeFiles.FORMAT + "\n");
     }
 
     private FolderRecord read(Redactor redactor) throws IOException {

@@ -8,14 +8,13 @@ import dev.roundtrip.controller.checkpoint.SpecInputs;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.concurrent.InternalErrors;
 import dev.roundtrip.controller.plan.model.FieldManagers;
-import dev.roundtrip.git.Author;
 import dev.roundtrip.git.InputChanges;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.model.RenderResult;
+import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.DeployCredit;
 import dev.roundtrip.writeback.model.DeployCredit.Kind;
-import dev.roundtrip.writeback.model.Observation;
 import java.lang.ref.WeakReference;
 import java.time.Instant;
 import java.util.List;
@@ -59,8 +58,6 @@ public final class DeployAttributor {
         }
     }
 
-    private static final Author UNKNOWN = Observation.manager(FieldManagers.UNKNOWN);
-
     private final ApiServer api;
     private final FieldManagers managers;
 
@@ -84,8 +81,8 @@ public final class DeployAttributor {
         lastSetting = now.setting();
         // The first render after a start is as a rule that of the last deploy, which may have something left to do.
         return found.or(() -> before.attribution().filter(_ -> !started))
-                .orElseGet(() -> new Attribution(
-                        Observation.ROUNDTRIP, "rendered again, with no change of its inputs", Kind.RENDER));
+                .orElseGet(() ->
+                        new Attribution(Actor.ROUNDTRIP, "rendered again, with no change of its inputs", Kind.RENDER));
     }
 
     private Optional<Attribution> find(Before before, Now now, Function<Optional<String>, InputChanges> commitsSince) {
@@ -128,10 +125,10 @@ public final class DeployAttributor {
     }
 
     private static Attribution rollback(Before before, Now now, List<SpecChanges.Change> pinning) {
-        Author author = pinning.stream()
+        Actor author = pinning.stream()
                 .findFirst()
-                .map(change -> Observation.manager(change.manager()))
-                .orElse(UNKNOWN);
+                .<Actor>map(change -> new Actor.FieldManager(change.manager()))
+                .orElse(Actor.UNKNOWN);
         String subject = before.history().stream()
                 .filter(entry -> entry.isOf(now.sync().spec().rollback().orElseThrow()))
                 .map(DeployEntry::subject)
@@ -151,21 +148,21 @@ public final class DeployAttributor {
      */
     static Optional<Attribution> compose(
             Revision tip, InputChanges commits, List<SpecChanges.Change> changes, String chart, boolean first) {
-        List<Author> authors = Stream.of(
-                        commits.commits().stream().map(Revision::author),
-                        changes.stream().map(change -> Observation.manager(change.manager())),
+        List<Actor> authors = Stream.of(
+                        commits.commits().stream().map(commit -> Actor.of(commit.author())),
+                        changes.stream().<Actor>map(change -> new Actor.FieldManager(change.manager())),
                         changes.stream().flatMap(change -> change.behind().stream()))
                 .flatMap(Function.identity())
                 .distinct()
                 .toList();
         if (authors.isEmpty() && commits.differ()) {
             // The branch was reset, or the change lies further back than is searched.
-            return Optional.of(new Attribution(UNKNOWN, join(chart, tip.subject()), Kind.COMMIT));
+            return Optional.of(new Attribution(Actor.UNKNOWN, join(chart, tip.subject()), Kind.COMMIT));
         }
         if (authors.isEmpty()) {
             return chart.isEmpty()
                     ? Optional.empty()
-                    : Optional.of(new Attribution(Observation.ROUNDTRIP, chart, Kind.CHART));
+                    : Optional.of(new Attribution(Actor.ROUNDTRIP, chart, Kind.CHART));
         }
         List<String> parts = changes.stream()
                 .map(SpecChanges.Change::what)
@@ -183,7 +180,7 @@ public final class DeployAttributor {
                         committed ? Kind.COMMIT : chart.isEmpty() ? Kind.SPEC : Kind.CHART,
                         authors.stream()
                                 .skip(1)
-                                .filter(author -> !author.equals(UNKNOWN))
+                                .filter(author -> !author.equals(Actor.UNKNOWN))
                                 .toList())));
     }
 

@@ -15,7 +15,8 @@ import dev.roundtrip.controller.sync.run.DeployBlocked;
 import dev.roundtrip.controller.sync.run.DeployRun;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.git.cache.SourceRepository;
-import dev.roundtrip.writeback.model.Observation;
+import dev.roundtrip.writeback.model.Actor;
+import dev.roundtrip.writeback.model.CommitAuthors;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -195,7 +196,12 @@ public final class DeployScheduler {
     public Revision current() {
         return source != null
                 ? source.revision()
-                : new Revision(app.recorder.head().revision(), Observation.ROUNDTRIP, Instant.now(), "", "");
+                : new Revision(
+                        app.recorder.head().revision(),
+                        CommitAuthors.gitAuthor(Actor.ROUNDTRIP),
+                        Instant.now(),
+                        "",
+                        "");
     }
 
     /** The attempt has found something to do. A retry is no news. */

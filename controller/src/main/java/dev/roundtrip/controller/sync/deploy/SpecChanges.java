@@ -13,10 +13,10 @@ import dev.roundtrip.controller.plan.model.AttributedChange;
 import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.controller.plan.ownership.ChangeAuthors;
 import dev.roundtrip.controller.redaction.AncestorSecrets;
-import dev.roundtrip.git.Author;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.model.Actor;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,7 +35,7 @@ record SpecChanges(ApiServer api, FieldManagers managers, Instant lastDeploy) {
      * @param what a part of the spec, like {@code spec.helm.values}, or an object. It holds no key of the user's
      * @param behind for a change that another GitSync applied, the author of that deploy
      */
-    record Change(String what, String manager, Optional<Author> behind) {}
+    record Change(String what, String manager, Optional<Actor> behind) {}
 
     /** Those with a known manager come first. The specs are as {@link #specOf} gives them. */
     List<Change> ofSpec(GitSync sync, ObjectNode before, ObjectNode now) {
@@ -87,7 +87,7 @@ record SpecChanges(ApiServer api, FieldManagers managers, Instant lastDeploy) {
         String remover = applierSinceLastDeploy(live, field);
         Function<AttributedChange, String> managerOf =
                 finding -> finding.author().equals(FieldManagers.UNKNOWN) ? remover : finding.author();
-        Optional<Author> behind = findings.stream().map(managerOf).anyMatch(FieldManagers.SELF::equals)
+        Optional<Actor> behind = findings.stream().map(managerOf).anyMatch(FieldManagers.SELF::equals)
                 ? deployerOf(key, live)
                 : Optional.empty();
         return findings.stream()
@@ -118,7 +118,7 @@ record SpecChanges(ApiServer api, FieldManagers managers, Instant lastDeploy) {
     }
 
     /** A parent saves its checkpoint before it writes. It must have the object, since anyone can write the mark. */
-    private Optional<Author> deployerOf(ObjectKey key, JsonNode live) {
+    private Optional<Actor> deployerOf(ObjectKey key, JsonNode live) {
         try {
             return AncestorSecrets.ownerOf(api, Json.text(live, "metadata", "annotations", MetadataKeys.SYNC))
                     .map(parent -> new CheckpointStore(api, parent).load())

@@ -20,6 +20,7 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.StateFolder;
+import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.Cause;
 import dev.roundtrip.writeback.model.FieldEdit;
 import dev.roundtrip.writeback.model.FieldRecord;
@@ -332,7 +333,7 @@ public final class StateBranchRecorder {
         if (folder != null) {
             folder.record(new Observation(
                     credit.cause(),
-                    Observation.manager(credit.author()),
+                    new Actor.FieldManager(credit.author()),
                     revision,
                     credit.cause() == Cause.OPERATOR && !records.isEmpty()
                             ? app.tracker.fights.over(records.getFirst().key())

@@ -2,10 +2,10 @@ package dev.roundtrip.controller.sync.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.roundtrip.git.Author;
 import dev.roundtrip.git.InputChanges;
 import dev.roundtrip.git.Revision;
-import dev.roundtrip.writeback.model.Observation;
+import dev.roundtrip.writeback.model.Actor;
+import dev.roundtrip.writeback.model.CommitAuthors;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -41,7 +41,7 @@ class DeployAttributorTest {
                                         by.credit().kind().word(),
                                         by.author().name(),
                                         by.credit().coAuthors().stream()
-                                                .map(Author::name)
+                                                .map(Actor::name)
                                                 .toList(),
                                         by.subject()))
                         .orElse("nothing"))
@@ -49,6 +49,11 @@ class DeployAttributorTest {
     }
 
     private static Revision commit(String author) {
-        return new Revision("abc", Observation.manager(author), Instant.EPOCH, author + "'s change", "main");
+        return new Revision(
+                "abc",
+                CommitAuthors.gitAuthor(new Actor.FieldManager(author)),
+                Instant.EPOCH,
+                author + "'s change",
+                "main");
     }
 }

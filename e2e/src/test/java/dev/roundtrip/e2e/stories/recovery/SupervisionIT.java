@@ -89,7 +89,8 @@ class SupervisionIT {
     private static void sharedThreadsOutliveAnError(App app, ControllerProcess controller) {
         new ErrorInjector(controller, "fetch", "git.SourceRepository#fetch").fail(StackOverflowError.class, 1);
         new ErrorInjector(controller, "watch", "controller.cluster.Feed#deliver").fail(StackOverflowError.class, 1);
-        new ErrorInjector(controller, "state-writer", "writeback.Publisher#publish").fail(StackOverflowError.class, 1);
+        new ErrorInjector(controller, "state-writer", "writeback.push.BranchPusher#publish")
+                .fail(StackOverflowError.class, 1);
         ErrorInjector renders = new ErrorInjector(controller, app, "controller.sync.Renders#render")
                 .fail(StackOverflowError.class, ErrorInjector.ALWAYS);
         app.attempt(configMap("new", "1"));
