@@ -34,9 +34,9 @@ class BadRecordIT {
     private static final Edit MARKER = file(".roundtrip.yaml", "format: 1");
 
     @Story
-    void aRestoreThatFindsNoRecordHoldsCloudResourcesBack(App app, Environment scene) throws IOException {
+    void aRestoreThatFindsNoRecordHoldsCloudResourcesBack(App app, Environment env) throws IOException {
         Cloud cloud = new Cloud();
-        Operators.start(scene, app, cloud);
+        Operators.start(env, app, cloud);
         Resource db = app.object(DB_INSTANCE, "db");
 
         app.configure("state: {takeover: Restore}").attempt(DB, configMap("settings", "1"));
@@ -60,19 +60,19 @@ class BadRecordIT {
     }
 
     @Story
-    void aRestoreWaitsUntilEveryFileThatItNeedsMakesSense(App app, Environment scene) throws IOException {
+    void aRestoreWaitsUntilEveryFileThatItNeedsMakesSense(App app, Environment env) throws IOException {
         Cloud cloud = new Cloud();
         String id = cloud.create("instance", DB.json());
-        Operators.start(scene, app, cloud);
+        Operators.start(env, app, cloud);
         Resource db = app.object(DB_INSTANCE, "db");
         String live = StateFolder.path("live", db);
         Fixture recorded = DB.with(".metadata.namespace", app.namespace()).annotated("crossplane.io/external-name", id);
         app.configure("state: {takeover: Restore}").repo().push(DB, configMap("settings", "1"));
 
-        record(app, scene, file(".roundtrip.yaml", "format: 2"), file(live, recorded.yaml()));
+        record(app, env, file(".roundtrip.yaml", "format: 2"), file(live, recorded.yaml()));
         app.sync().assertFalse("Applied", "AwaitingTakeover").contains(".roundtrip.yaml", "newer version");
 
-        String damaged = record(app, scene, MARKER, file(live, "{kind: ["));
+        String damaged = record(app, env, MARKER, file(live, "{kind: ["));
         app.sync().assertFalse("Applied", "AwaitingTakeover").contains(live, "not valid YAML");
         Command.Result diff = app.roundtrip("diff");
         assertThat(diff.exit()).isEqualTo(2);
@@ -84,7 +84,7 @@ class BadRecordIT {
         Resource planted = app.configMap("planted");
         record(
                 app,
-                scene,
+                env,
                 MARKER,
                 file(live, recorded.yaml()),
                 file(
@@ -103,9 +103,9 @@ class BadRecordIT {
     }
 
     @Story
-    void whileTheRecordIsOutOfReachOnlyCloudResourcesWait(App app, Environment scene) {
-        Operators.start(scene, app, new Cloud());
-        App elsewhere = scene.app();
+    void whileTheRecordIsOutOfReachOnlyCloudResourcesWait(App app, Environment env) {
+        Operators.start(env, app, new Cloud());
+        App elsewhere = env.app();
         elsewhere.repo().hosted().setDown(true);
 
         app.configure("state: {url: '%s'}".formatted(elsewhere.repo().url()))
@@ -126,11 +126,11 @@ class BadRecordIT {
 
     @Story
     @LongRun
-    void aWrongStateUrlCanBeMendedBeforeTheFirstDeploy(App app, App wrong, Environment scene) throws IOException {
-        Operators.start(scene, app, new Cloud());
+    void aWrongStateUrlCanBeMendedBeforeTheFirstDeploy(App app, App wrong, Environment env) throws IOException {
+        Operators.start(env, app, new Cloud());
         Fixture recorded =
                 DB.with(".metadata.namespace", app.namespace()).annotated("crossplane.io/external-name", "db-1");
-        record(app, scene, MARKER, file(StateFolder.path("live", app.object(DB_INSTANCE, "db")), recorded.yaml()));
+        record(app, env, MARKER, file(StateFolder.path("live", app.object(DB_INSTANCE, "db")), recorded.yaml()));
         app.configure("{suspend: true, state: {url: '%s'}}"
                         .formatted(wrong.repo().url()))
                 .attempt(DB);
@@ -143,12 +143,12 @@ class BadRecordIT {
     }
 
     @Story
-    void overwriteStartsAfreshWhateverTheRecordHolds(App app, Environment scene) throws IOException {
+    void overwriteStartsAfreshWhateverTheRecordHolds(App app, Environment env) throws IOException {
         Cloud cloud = new Cloud();
-        Operators.start(scene, app, cloud);
+        Operators.start(env, app, cloud);
         Resource db = app.object(DB_INSTANCE, "db");
         String old =
-                record(app, scene, MARKER, file(StateFolder.path("live", db), "{kind: ["), file("live/stale.yaml", ""));
+                record(app, env, MARKER, file(StateFolder.path("live", db), "{kind: ["), file("live/stale.yaml", ""));
         app.attempt(DB).assertFalse("Applied", "AwaitingTakeover").contains("db.yaml");
 
         app.configure("state: {takeover: Overwrite}").awaitTrue("Ready");
@@ -160,9 +160,9 @@ class BadRecordIT {
 
     @Story
     @LongRun
-    void composedResourcesAreRestoredOnlyWithTheTenantsOwnRights(Environment scene) throws IOException {
-        App tenant = scene.tenant();
-        Operators.start(scene, tenant, new Cloud());
+    void composedResourcesAreRestoredOnlyWithTheTenantsOwnRights(Environment env) throws IOException {
+        App tenant = env.tenant();
+        Operators.start(env, tenant, new Cloud());
         tenant.create(
                 Kind.ROLE,
                 object(
@@ -178,7 +178,7 @@ class BadRecordIT {
         Fixture database = object(DATABASE, "orders", "{}").with(".metadata.namespace", tenant.namespace());
         record(
                 tenant,
-                scene,
+                env,
                 MARKER,
                 file(
                         StateFolder.path("live", tenant.object(DATABASE, "orders")),
@@ -223,15 +223,15 @@ class BadRecordIT {
 
     @SoloStory
     @LongRun
-    void aRestoreThatIsKilledHalfWayLosesNoIdentifier(App app, Environment scene) throws IOException {
-        Kind kind = Kind.namespaced(scene.uniqueName() + ".example.test/v1", "Disk");
+    void aRestoreThatIsKilledHalfWayLosesNoIdentifier(App app, Environment env) throws IOException {
+        Kind kind = Kind.namespaced(env.uniqueName() + ".example.test/v1", "Disk");
         List<Fixture> disks = IntStream.range(0, 300)
                 .mapToObj(i -> object(kind, "disk" + i, "spec: {forProvider: {size: 1}}")
                         .with(".metadata.namespace", app.namespace()))
                 .toList();
         record(
                 app,
-                scene,
+                env,
                 MARKER,
                 disks.stream()
                         .map(disk -> file(
@@ -243,7 +243,7 @@ class BadRecordIT {
 
         app.requestSync();
         eventually(() -> assertThat(app.names(kind)).isNotEmpty());
-        scene.controller().restart();
+        env.controller().restart();
 
         app.awaitTrue("Recorded");
         app.deploy(Edit.all(disks.stream()
@@ -255,8 +255,8 @@ class BadRecordIT {
     }
 
     /** Makes the state branch another cluster's record of these files. Gives the commit. */
-    private static String record(App app, Environment scene, Edit marker, Edit... files) throws IOException {
-        Path root = scene.folder();
+    private static String record(App app, Environment env, Edit marker, Edit... files) throws IOException {
+        Path root = env.folder();
         marker.apply(root);
         Path folder = root.resolve(app.state().folder());
         file("sync.yaml", "clusterUid: lost").apply(folder);

@@ -33,9 +33,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class CloudIT {
     @Story
-    void crossplaneAndAckNeedNoRules(App app, Environment scene) throws IOException {
+    void crossplaneAndAckNeedNoRules(App app, Environment env) throws IOException {
         Cloud cloud = new Cloud();
-        Operators operators = Operators.start(scene, app, cloud);
+        Operators operators = Operators.start(env, app, cloud);
         Resource database = app.object(DATABASE, "orders");
         Resource vpc = app.object(VPC, "main");
         Resource credentials = app.object(Kind.SECRET, "credentials");
@@ -137,9 +137,9 @@ class CloudIT {
 
     @Story
     @LongRun
-    void aTenantRecordsOnlyTheChildrenThatItMayRead(Environment scene) {
-        App tenant = scene.tenant();
-        Operators.start(scene, tenant, new Cloud());
+    void aTenantRecordsOnlyTheChildrenThatItMayRead(Environment env) {
+        App tenant = env.tenant();
+        Operators.start(env, tenant, new Cloud());
         grant(tenant, "databases.platform.example.org");
         grant(tenant, "instances.rds.aws.m.upbound.io");
 

@@ -28,28 +28,28 @@ public final class Operators {
     private final String namespace;
     private final Map<Kind, Consumer<ReconciledObject>> reconcilers = new LinkedHashMap<>();
     private final Semaphore due = new Semaphore(0);
-    private final Environment scene;
+    private final Environment env;
 
-    private Operators(Environment scene, App app) {
-        this.scene = scene;
-        this.api = scene.api();
+    private Operators(Environment env, App app) {
+        this.env = env;
+        this.api = env.api();
         this.namespace = app.namespace();
     }
 
     /** For the example app: composites of Crossplane 2, and VPCs. */
-    public static Operators start(Environment scene, App app, Cloud cloud) {
-        Operators operators = new Operators(scene, app);
+    public static Operators start(Environment env, App app, Cloud cloud) {
+        Operators operators = new Operators(env, app);
         operators.compose(new Crossplane(DATABASE, List.of(DB_INSTANCE, SUBNET_GROUP)), cloud);
         operators.serve(VPC, List.of(), new Ack(cloud)::reconcile);
         return operators.run();
     }
 
     /** For claims of Crossplane 1. What stands behind them has no namespace, so the app gets a group of its own. */
-    public static Operators startForClaims(Environment scene, App app, Cloud cloud) {
+    public static Operators startForClaims(Environment env, App app, Cloud cloud) {
         String version = claim(app).apiVersion();
         Crossplane crossplane =
                 new Crossplane(Kind.clusterWide(version, "XCache"), List.of(Kind.clusterWide(version, "CacheNode")));
-        Operators operators = new Operators(scene, app);
+        Operators operators = new Operators(env, app);
         operators.compose(crossplane, cloud);
         operators.serve(claim(app), List.of("claim"), crossplane::reconcileClaim);
         return operators.run();
@@ -127,6 +127,6 @@ public final class Operators {
                 }
             }
         });
-        scene.onCleanup(thread::interrupt);
+        env.onCleanup(thread::interrupt);
     }
 }

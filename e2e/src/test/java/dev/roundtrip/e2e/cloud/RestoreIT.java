@@ -39,16 +39,16 @@ class RestoreIT {
 
     @SoloStory
     @LongRun
-    void aLostClusterIsRebuiltWithNoDuplicateAndThenStandsBack(App shop, App careful, App network, Environment scene)
+    void aLostClusterIsRebuiltWithNoDuplicateAndThenStandsBack(App shop, App careful, App network, Environment env)
             throws IOException {
-        Map<String, String> identifiers = runTheExample(shop, scene);
-        runAClaimAndAVpc(careful, scene);
+        Map<String, String> identifiers = runTheExample(shop, env);
+        runAClaimAndAVpc(careful, env);
         runANetwork(network);
         assertThat(cloud.made()).isEqualTo(5);
-        Environment fresh = scene.secondCluster();
+        Environment fresh = env.secondCluster();
         App newShop = Example.configure(fresh.copyOf(shop));
 
-        scene.controller().restart(() -> {
+        env.controller().restart(() -> {
             App newCareful = fresh.copyOf(careful);
             App newNetwork = fresh.copyOf(network);
             restoreAtOnce(newShop, fresh, identifiers);
@@ -69,8 +69,8 @@ class RestoreIT {
         shop.state().await("live", shop.deployment("web"), ".spec.replicas", 6);
     }
 
-    private Map<String, String> runTheExample(App shop, Environment scene) throws IOException {
-        Operators.start(scene, shop, cloud);
+    private Map<String, String> runTheExample(App shop, Environment env) throws IOException {
+        Operators.start(env, shop, cloud);
         shop.kubelet();
         Example.configure(shop).configure("state: {takeover: Refuse}").deploy(Example.FILES);
         shop.deployment("web").patchAs("kube-controller-manager", "spec: {replicas: 6}");
@@ -100,9 +100,9 @@ class RestoreIT {
         awaitRecorded(shop, 6);
     }
 
-    private void runAClaimAndAVpc(App app, Environment scene) {
-        Operators.start(scene, app, cloud);
-        Operators.startForClaims(scene, app, cloud);
+    private void runAClaimAndAVpc(App app, Environment env) {
+        Operators.start(env, app, cloud);
+        Operators.startForClaims(env, app, cloud);
         app.deploy(
                 object(Operators.claim(app), "sessions", "spec: {region: eu-west-1, storageGB: 1}"),
                 object(VPC, "main", "spec: {cidrBlocks: [10.1.0.0/16]}"));

@@ -40,14 +40,14 @@ class ActionResultsIT {
     private DashboardProcess dashboard;
 
     @Story
-    void aRefusedActionSaysWhyAndNothingShowsItAsDone(App app, App charted, Environment scene) throws IOException {
+    void aRefusedActionSaysWhyAndNothingShowsItAsDone(App app, App charted, Environment env) throws IOException {
         Resource settings = app.configMap("settings");
         String first =
                 app.deploy(SETTINGS.with(".data.release", "old"), claim("data").under("data"));
         app.deploy(SETTINGS, without("data"));
         settings.patchAs("tuner", "data: {size: large}");
         DenyPolicy policy = new DenyPolicy(settings, "object.data.size == 'small' || object.data.release != 'hotfix'");
-        open(scene, scene.roundtrip(), app, "");
+        open(env, env.roundtrip(), app, "");
 
         refused("reclaim", "Nothing was reclaimed", DenyPolicy.MESSAGE);
         browser.await(".fields tr", ".data.size", "kept");
@@ -80,7 +80,7 @@ class ActionResultsIT {
 
         policy.remove();
         refuseWhatOnlyTheServerCan(app);
-        refuseAChart(charted, scene);
+        refuseAChart(charted, env);
         assertThat(browser.texts(".toast.bad")).isEmpty();
     }
 
@@ -101,9 +101,9 @@ class ActionResultsIT {
         refused("suspend", DenyPolicy.MESSAGE);
     }
 
-    private void refuseAChart(App app, Environment scene) throws IOException {
+    private void refuseAChart(App app, Environment env) throws IOException {
         Publisher publisher = Gitea.shared().publicUser();
-        Path chart = scene.folder();
+        Path chart = env.folder();
         Charts.shop("0.0.0").apply(chart);
         publisher.publish(chart, "1.0.0");
         app.configure("helm: {chart: {repository: '%s', name: shop, version: 1.x, upgrade: Preview}}"
@@ -117,8 +117,8 @@ class ActionResultsIT {
     }
 
     @Story
-    void withNoControllerThePageSaysSoAndEachActionSaysWhatBecameOfIt(App app, Environment scene) {
-        Shard shard = new Shard(scene);
+    void withNoControllerThePageSaysSoAndEachActionSaysWhatBecameOfIt(App app, Environment env) {
+        Shard shard = new Shard(env);
         ControllerProcess replica = shard.replica();
         app.deploy(SETTINGS.with(".data.release", "old"), claim("data").under("data"));
         app.deploy(SETTINGS, without("data"));
@@ -126,7 +126,7 @@ class ActionResultsIT {
         app.gitSync().await(".status.keptFields", 1);
         shard.take(app);
         app.sync();
-        open(scene, scene.roundtrip(), app, "");
+        open(env, env.roundtrip(), app, "");
         browser.await(".title .badge", "Ready");
 
         replica.signal("TERM");
@@ -170,7 +170,7 @@ class ActionResultsIT {
     }
 
     @Story
-    void thePageShowsDriftAndHoldsKeepsItsLinksAndOutlastsTheApiServer(App app, Environment scene) {
+    void thePageShowsDriftAndHoldsKeepsItsLinksAndOutlastsTheApiServer(App app, Environment env) {
         String first = app.deploy(SETTINGS, configMap("other", "1"));
         app.deploy(configMap("other", "2"));
         app.configure("rollback: {commit: '%s'}".formatted(first)).awaitApplied(first);
@@ -185,16 +185,16 @@ class ActionResultsIT {
                         "metadata: {annotations: {roundtrip.dev/hold-until: '2999-01-01T00:00:00Z'}}");
         int port = Ports.free();
         Daemon proxy = Daemon.start(
-                scene.kubectl().with("proxy", "--address=127.0.0.1", "--port=" + port),
-                scene.folder().resolve("proxy.log"));
-        scene.onCleanup(proxy::close);
+                env.kubectl().with("proxy", "--address=127.0.0.1", "--port=" + port),
+                env.folder().resolve("proxy.log"));
+        env.onCleanup(proxy::close);
         proxy.awaitReady(() -> proxy.log().contains("Starting to serve"));
-        Path kubeconfig = Folders.write(scene.folder().resolve("kubeconfig"), """
+        Path kubeconfig = Folders.write(env.folder().resolve("kubeconfig"), """
                 current-context: proxy
                 contexts: [{name: proxy, context: {cluster: proxy}}]
                 clusters: [{name: proxy, cluster: {server: "http://127.0.0.1:%d"}}]
                 """.formatted(port));
-        open(scene, scene.roundtrip().env("KUBECONFIG", kubeconfig.toString()), app, "");
+        open(env, env.roundtrip().env("KUBECONFIG", kubeconfig.toString()), app, "");
 
         browser.open(dashboard.link("?q=" + app.name()));
         browser.click(".tile", "Conflict or drift");
@@ -225,10 +225,10 @@ class ActionResultsIT {
         photograph("api-server-down");
     }
 
-    private void open(Environment scene, Command roundtrip, App app, String view) {
-        dashboard = new DashboardProcess(roundtrip, scene.folder(), "--port=0");
-        scene.onCleanup(dashboard::close);
-        scene.onCleanup(() -> browser.open("about:blank"));
+    private void open(Environment env, Command roundtrip, App app, String view) {
+        dashboard = new DashboardProcess(roundtrip, env.folder(), "--port=0");
+        env.onCleanup(dashboard::close);
+        env.onCleanup(() -> browser.open("about:blank"));
         browser.open(dashboard.address());
         browser.open(dashboard.link(at(app, view)));
     }

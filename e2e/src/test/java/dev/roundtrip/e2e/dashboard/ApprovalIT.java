@@ -21,7 +21,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 class ApprovalIT {
     @Story
     @LongRun
-    void aPruneAndThenItsDataAreApprovedInTheDashboard(App app, Environment scene) {
+    void aPruneAndThenItsDataAreApprovedInTheDashboard(App app, Environment env) {
         Browser browser = Browser.shared();
         app.deploy(
                 configMap("settings", "1"),
@@ -31,9 +31,9 @@ class ApprovalIT {
                                 .toList())
                         .under("old"));
         app.attempt(without("old"));
-        var dashboard = new DashboardProcess(scene.roundtrip(), scene.folder(), "--port=0");
-        scene.onCleanup(dashboard::close);
-        scene.onCleanup(() -> browser.open("about:blank"));
+        var dashboard = new DashboardProcess(env.roundtrip(), env.folder(), "--port=0");
+        env.onCleanup(dashboard::close);
+        env.onCleanup(() -> browser.open("about:blank"));
         browser.open(dashboard.address());
         browser.open(dashboard.link(app.gitSync().namespace() + "/" + app.name()));
 

@@ -57,7 +57,7 @@ class DashboardIT {
     }
 
     @Story
-    void eachViewShowsWhatDiffersAndWhoChangedItAsTextAndWithoutSecrets(App app, Environment scene) throws Exception {
+    void eachViewShowsWhatDiffersAndWhoChangedItAsTextAndWithoutSecrets(App app, Environment env) throws Exception {
         app.createBesideGitSync(Kind.SECRET, secret(app.name(), "DSN", "substituted-7f3a91"));
         app.configure("kustomize: {substituteFrom: [{kind: Secret, name: %s}]}".formatted(app.name()));
         Resource web = app.deployment("web");
@@ -65,7 +65,7 @@ class DashboardIT {
                 deployment("web", "shop:1", 2),
                 SETTINGS.with(".data.banner", HTML).with(".data.dsn", "${DSN}"),
                 secret("login", "password", "declared-52be07"));
-        open(scene, scene.roundtrip());
+        open(env, env.roundtrip());
 
         browser.await("table.syncs");
         browser.type("/", app.name());
@@ -125,12 +125,12 @@ class DashboardIT {
     }
 
     @Story
-    void eachActionAsksFirstAndThenDoesWhatItsCommandDoes(App app, App charted, Environment scene) throws IOException {
+    void eachActionAsksFirstAndThenDoesWhatItsCommandDoes(App app, App charted, Environment env) throws IOException {
         Resource settings = app.configMap("settings");
         String first = app.deploy(SETTINGS);
         settings.patchAs("tuner", "data: {size: large}");
         app.gitSync().await(".status.keptFields", 1);
-        open(scene, scene.roundtrip());
+        open(env, env.roundtrip());
         browser.open(dashboard.link(at(app, "")));
 
         app.repo().push(SETTINGS.with(".data.release", "2").with(".data.size", "medium"));
@@ -175,13 +175,13 @@ class DashboardIT {
         act("release", "is undone");
         settings.await(".data.release", "2");
 
-        acceptAChart(charted, scene);
+        acceptAChart(charted, env);
         assertThat(browser.texts(".toast.bad")).isEmpty();
     }
 
-    private void acceptAChart(App app, Environment scene) throws IOException {
+    private void acceptAChart(App app, Environment env) throws IOException {
         Publisher publisher = Gitea.shared().publicUser();
-        Path chart = scene.folder();
+        Path chart = env.folder();
         Charts.shop("0.0.0").apply(chart);
         publisher.publish(chart, "1.0.0");
         app.configure("helm: {chart: {repository: '%s', name: shop, version: 1.x, upgrade: Preview}}"
@@ -200,11 +200,11 @@ class DashboardIT {
 
     @Story
     @LongRun
-    void oneWhoMayOnlyReadGitSyncsGetsTheirStatusAndIsToldWhatIsMissing(App app, Environment scene) throws Exception {
+    void oneWhoMayOnlyReadGitSyncsGetsTheirStatusAndIsToldWhatIsMissing(App app, Environment env) throws Exception {
         app.repo().hosted().setPublicAccess(Access.NONE).addToken("private-9d02e6", Access.READ_WRITE);
         app.createBesideGitSync(Kind.SECRET, secret(app.name(), "bearerToken", "private-9d02e6"));
         app.configure("source: {secretRef: {name: %s}}".formatted(app.name())).deploy(SETTINGS);
-        open(scene, asReader(app, scene));
+        open(env, asReader(app, env));
 
         browser.await(".callout", "Only namespace " + Sandbox.HOME);
         browser.fill("input[type=search]", app.name());
@@ -234,11 +234,11 @@ class DashboardIT {
 
     @Story
     @LongRun
-    void manyGitSyncsArePagedAndFilteredAndThePageSaysWhenTheServerHasGone(App app, Environment scene) {
+    void manyGitSyncsArePagedAndFilteredAndThePageSaysWhenTheServerHasGone(App app, Environment env) {
         int count = Boolean.getBoolean("roundtrip.long") ? 1000 : 60;
         String syncs = "/apis/roundtrip.dev/v1alpha1/namespaces/" + app.namespace() + "/gitsyncs";
-        scene.onCleanup(() -> scene.api().delete(syncs));
-        open(scene, scene.roundtrip().with("-n", app.namespace()));
+        env.onCleanup(() -> env.api().delete(syncs));
+        open(env, env.roundtrip().with("-n", app.namespace()));
         browser.await(".empty", "No GitSyncs yet", "roundtrip create");
 
         for (int i = 1; i <= count; i++) {
@@ -247,7 +247,7 @@ class DashboardIT {
                             Kind.GIT_SYNC, "app-" + i, "metadata: {labels: {roundtrip.dev/shard: nobody}}")
                     .with(".spec.source.url", app.repo().url())
                     .with(".spec.suspend", i % 20 == 0);
-            scene.api().create(syncs, sync.json());
+            env.api().create(syncs, sync.json());
         }
         browser.await(".tile:first-child", "%,d".formatted(count));
         assertThat(browser.texts("tbody tr")).hasSize(50);
@@ -259,7 +259,7 @@ class DashboardIT {
         browser.type("jj", Keys.ENTER);
         browser.await("main", "app-40", "No controller is serving this GitSync");
 
-        scene.api().delete(syncs + "/app-40");
+        env.api().delete(syncs + "/app-40");
         browser.await(".empty", "No GitSync app-40");
         browser.type("u");
         browser.await(".tile:first-child", "%,d".formatted(count - 1));
@@ -280,10 +280,10 @@ class DashboardIT {
     }
 
     @Story
-    void onlyARequestWithTheTokenAndALoopbackHostIsAnswered(Environment scene) throws IOException {
-        Path folder = scene.folder();
-        dashboard = new DashboardProcess(scene.roundtrip(), folder, "--port=0");
-        scene.onCleanup(dashboard::close);
+    void onlyARequestWithTheTokenAndALoopbackHostIsAnswered(Environment env) throws IOException {
+        Path folder = env.folder();
+        dashboard = new DashboardProcess(env.roundtrip(), folder, "--port=0");
+        env.onCleanup(dashboard::close);
         String page = "GET /?token=" + dashboard.token();
         String bearer = "Authorization: Bearer " + dashboard.token();
 
@@ -313,7 +313,7 @@ class DashboardIT {
         browser.await("body", "locked", "roundtrip ui");
         assertThat(browser.run("return getComputedStyle(document.body).maxWidth"))
                 .isNotEqualTo("none");
-        assertThat(scene.roundtrip()
+        assertThat(env.roundtrip()
                         .attempt("ui", "--port=" + dashboard.address().getPort())
                         .err())
                 .contains("Choose another --port");
@@ -323,9 +323,9 @@ class DashboardIT {
         assertThat(folder).isDirectoryNotContaining("glob:**/roundtrip-*");
     }
 
-    private void open(Environment scene, Command roundtrip) {
-        dashboard = new DashboardProcess(roundtrip, scene.folder(), "--port=0");
-        scene.onCleanup(dashboard::close);
+    private void open(Environment env, Command roundtrip) {
+        dashboard = new DashboardProcess(roundtrip, env.folder(), "--port=0");
+        env.onCleanup(dashboard::close);
         browser.open(dashboard.address());
     }
 
@@ -384,9 +384,9 @@ class DashboardIT {
     }
 
     /** The command line of a user who may get and list the GitSyncs beside the controller, and not even watch them. */
-    private static Command asReader(App app, Environment scene) {
+    private static Command asReader(App app, Environment env) {
         String name = app.name();
-        Command home = scene.kubectl().with("-n", Sandbox.HOME, "create");
+        Command home = env.kubectl().with("-n", Sandbox.HOME, "create");
         app.kubectl("create", "serviceaccount", name);
         home.run("role", name, "--verb=get,list", "--resource=gitsyncs");
         home.run("rolebinding", name, "--role=" + name, "--serviceaccount=" + name + ":" + name);

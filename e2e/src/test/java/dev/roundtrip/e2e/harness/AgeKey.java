@@ -9,13 +9,13 @@ import java.nio.file.Path;
 
 /** A key with which the real {@code sops} encrypts a story's files. */
 public record AgeKey(String identity, Path folder) {
-    public static AgeKey fresh(Environment scene) {
-        return new AgeKey(Command.of("age-keygen").run(), scene.folder());
+    public static AgeKey fresh(Environment env) {
+        return new AgeKey(Command.of("age-keygen").run(), env.folder());
     }
 
     /** A key with which the app decrypts. Its Secret has the app's name. */
-    public static AgeKey of(App app, Environment scene) {
-        AgeKey key = fresh(scene);
+    public static AgeKey of(App app, Environment env) {
+        AgeKey key = fresh(env);
         app.createBesideGitSync(Kind.SECRET, Fixture.secret(app.name(), "team.agekey", key.identity));
         app.configure("decryption: {secretRef: {name: %s}}".formatted(app.name()));
         return key;

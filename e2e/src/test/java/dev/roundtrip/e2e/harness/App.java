@@ -27,7 +27,7 @@ public final class App {
     public static final String IMAGE = ".spec.template.spec.containers[name=\"app\"].image";
     public static final String APPLIED_REASON = ".status.conditions[type=\"Applied\"].reason";
 
-    private final Environment scene;
+    private final Environment env;
     private final Repo repo;
     private final Resource gitSync;
     private final String namespace;
@@ -35,8 +35,8 @@ public final class App {
     private boolean created;
     private Kubelet kubelet;
 
-    App(Environment scene, Repo repo, Resource gitSync, String namespace) {
-        this.scene = scene;
+    App(Environment env, Repo repo, Resource gitSync, String namespace) {
+        this.env = env;
         this.repo = repo;
         this.gitSync = gitSync;
         this.namespace = namespace;
@@ -67,7 +67,7 @@ public final class App {
     /** Merges {@code yaml} into the spec, before or after the GitSync is created. Afterwards, null removes a field. */
     public App configure(String yaml) {
         if (created) {
-            scene.api()
+            env.api()
                     .patch(
                             gitSyncs() + "/" + name(),
                             "kubectl-patch",
@@ -99,7 +99,7 @@ public final class App {
         } else {
             Fixture fixture = Fixture.object(Kind.GIT_SYNC, name(), "{}");
             merge(fixture.json().withObjectProperty("spec"), spec);
-            scene.api()
+            env.api()
                     .create(
                             gitSyncs(),
                             fixture.annotated("roundtrip.dev/sync-requested", token)
@@ -144,7 +144,7 @@ public final class App {
     }
 
     public Status status() {
-        scene.requireController();
+        env.requireController();
         return new Status(gitSync.get());
     }
 
@@ -169,7 +169,7 @@ public final class App {
     }
 
     public Resource object(Kind kind, String name) {
-        return new Resource(scene, kind, namespace, name);
+        return new Resource(env, kind, namespace, name);
     }
 
     public Resource configMap(String name) {
@@ -186,7 +186,7 @@ public final class App {
 
     /** The names of all objects of a kind in the target namespace. */
     public List<String> names(Kind kind) {
-        return scene.api()
+        return env.api()
                 .get(kind.collection(namespace))
                 .path("items")
                 .valueStream()
@@ -196,53 +196,51 @@ public final class App {
 
     /** Creates an object in the target namespace, past Git. */
     public Resource create(Kind kind, Fixture object) {
-        scene.api().create(kind.collection(namespace), object.json());
+        env.api().create(kind.collection(namespace), object.json());
         return object(kind, object.name());
     }
 
     /** Creates an object for the spec to refer to, in the GitSync's namespace. */
     public Resource createBesideGitSync(Kind kind, Fixture object) {
-        scene.api().create(kind.collection(gitSync.namespace()), object.json());
-        return new Resource(scene, kind, gitSync.namespace(), object.name());
+        env.api().create(kind.collection(gitSync.namespace()), object.json());
+        return new Resource(env, kind, gitSync.namespace(), object.name());
     }
 
     /** Runs the real kubectl in the target namespace. */
     public String kubectl(String... arguments) {
-        return scene.kubectl().with("--namespace", namespace).run(arguments);
+        return env.kubectl().with("--namespace", namespace).run(arguments);
     }
 
     /** Runs {@code roundtrip COMMAND NAME ARGUMENTS} from the distribution. */
     public Command.Result roundtrip(String command, String... arguments) {
-        return scene.roundtrip()
-                .with(command, name(), "-n", gitSync.namespace())
-                .attempt(arguments);
+        return env.roundtrip().with(command, name(), "-n", gitSync.namespace()).attempt(arguments);
     }
 
     /** The distribution's command line, as a service account of the target namespace. */
     public Command roundtripAs(String account) {
-        Path kubeconfig = scene.folder().resolve("kubeconfig");
+        Path kubeconfig = env.folder().resolve("kubeconfig");
         Folders.write(
                 kubeconfig,
-                scene.kubectl()
+                env.kubectl()
                         .run("config", "view", "--raw")
                         .replaceFirst(
                                 "token: .*",
                                 "token: " + kubectl("create", "token", account).strip()));
-        return scene.roundtrip().env("KUBECONFIG", kubeconfig.toString());
+        return env.roundtrip().env("KUBECONFIG", kubeconfig.toString());
     }
 
     /** Runs the Pods of the target namespace, from the first call on. Without it they stay Pending. */
     public Kubelet kubelet() {
         if (kubelet == null) {
-            kubelet = Kubelet.start(scene.api(), namespace);
-            scene.onCleanup(kubelet::close);
+            kubelet = Kubelet.start(env.api(), namespace);
+            env.onCleanup(kubelet::close);
         }
         return kubelet;
     }
 
     /** Starts counting the controller's requests in the target namespace. */
     public RequestLog recordRequests() {
-        return new RequestLog(scene.audit(), namespace);
+        return new RequestLog(env.audit(), namespace);
     }
 
     public StateFolder state() {
@@ -251,7 +249,7 @@ public final class App {
 
     /** The GitSync's Events, each as {@code Type Reason: message}. */
     public List<String> events() {
-        return scene.api()
+        return env.api()
                 .get(Kind.EVENT.collection(gitSync.namespace()) + "?fieldSelector=involvedObject.name%3D" + name())
                 .path("items")
                 .valueStream()
@@ -265,7 +263,7 @@ public final class App {
         for (String secret : secrets) {
             String[] spellings = {secret, Values.base64(secret)};
             assertThat(state().history()).as("the state branch").isNotEmpty().doesNotContain(spellings);
-            assertThat(scene.controller().log().lines())
+            assertThat(env.controller().log().lines())
                     .as("the controller's log")
                     .noneMatch(line -> line.contains(spellings[0]) || line.contains(spellings[1]));
             assertThat(events().toString()).as("Events").doesNotContain(spellings);

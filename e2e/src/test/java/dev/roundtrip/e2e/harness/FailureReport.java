@@ -12,9 +12,9 @@ final class FailureReport {
 
     private FailureReport() {}
 
-    static String of(App app, Environment scene) {
+    static String of(App app, Environment env) {
         JsonNode gitSync = app.gitSync().get();
-        List<AuditLog.Request> writes = scene.audit().requests().stream()
+        List<AuditLog.Request> writes = env.audit().requests().stream()
                 .filter(request -> request.namespace().equals(app.namespace()))
                 .filter(request -> request.isWrite() || request.dryRun())
                 .toList();
@@ -31,7 +31,7 @@ final class FailureReport {
                                 .lines()
                                 .toList())
                 + section("state branch", app.state().log())
-                + section("the controller's log", logLines(app, scene));
+                + section("the controller's log", logLines(app, env));
     }
 
     private static List<String> status(JsonNode status) {
@@ -48,11 +48,11 @@ final class FailureReport {
     }
 
     /** The lines that name the app, each with the stack trace that follows it. All of them if the controller is dead. */
-    private static List<String> logLines(App app, Environment scene) {
-        boolean dead = !scene.controller().isAlive();
+    private static List<String> logLines(App app, Environment env) {
+        boolean dead = !env.controller().isAlive();
         var lines = new ArrayList<String>();
         boolean wanted = false;
-        for (String line : scene.controller().log().lines().toList()) {
+        for (String line : env.controller().log().lines().toList()) {
             wanted = dead || line.contains(app.name()) || (wanted && line.matches("(\\s|Caused by|[a-z]+\\.[a-z]).*"));
             if (wanted) {
                 lines.add(line);

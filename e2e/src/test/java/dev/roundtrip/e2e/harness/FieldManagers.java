@@ -14,7 +14,7 @@ public final class FieldManagers {
     /** A server-side apply, unforced unless {@code flags} say otherwise. A conflict throws. */
     public static void applyAs(App app, String manager, Fixture object, String... flags) {
         app.gitSync()
-                .scene()
+                .env()
                 .kubectl()
                 .with("apply", "--server-side", "--validate=false", "--field-manager=" + manager)
                 .with("--namespace", app.namespace(), "-f", "-")

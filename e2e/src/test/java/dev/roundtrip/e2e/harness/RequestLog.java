@@ -16,7 +16,7 @@ public final class RequestLog {
         this.start = audit.requests().size();
     }
 
-    public List<Request> requests() {
+    public List<Request> all() {
         return audit.requests().stream()
                 .skip(start)
                 .filter(request -> request.namespace().equals(namespace))
@@ -26,7 +26,7 @@ public final class RequestLog {
 
     /** What each write that was no dry run and no Event went to, as in {@code configmaps/settings}, granted or not. */
     public List<String> writes() {
-        return requests().stream()
+        return all().stream()
                 .filter(request -> request.isWrite() && !request.resource().equals("events"))
                 .map(request -> request.resource() + "/" + request.name())
                 .toList();

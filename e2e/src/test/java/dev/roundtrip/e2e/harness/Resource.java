@@ -9,11 +9,11 @@ import dev.roundtrip.e2e.harness.fixtures.Values;
 import tools.jackson.databind.JsonNode;
 
 /** One object in the cluster, which may not exist. Every method asks the API server afresh. */
-public record Resource(Environment scene, Kind kind, String namespace, String name) {
+public record Resource(Environment env, Kind kind, String namespace, String name) {
 
     /** The object, or a missing node. */
     public JsonNode get() {
-        return scene.api().get(path());
+        return env.api().get(path());
     }
 
     public boolean exists() {
@@ -44,32 +44,32 @@ public record Resource(Environment scene, Kind kind, String namespace, String na
 
     /** Plays an operator: merges {@code yaml} into the object as the field manager {@code manager}. */
     public void patchAs(String manager, String yaml) {
-        scene.api().patch(path(), manager, Values.yaml(yaml));
+        env.api().patch(path(), manager, Values.yaml(yaml));
     }
 
     /** Plays an operator or a deployer: applies {@code object} on the server, by force, as {@code manager}. */
     public void applyAs(String manager, Fixture object) {
-        scene.api().apply(path(), manager, object.json());
+        env.api().apply(path(), manager, object.json());
     }
 
     /** The same with the operations of a JSON patch, which can reach into a list. */
     public void jsonPatchAs(String manager, String yaml) {
-        scene.api().jsonPatch(path(), manager, Values.yaml(yaml));
+        env.api().jsonPatch(path(), manager, Values.yaml(yaml));
     }
 
     /** Plays a kubelet or an operator: merges {@code yaml} into the object's status. */
     public void patchStatus(String yaml) {
-        scene.api().patch(path() + "/status", "kubelet", Values.yaml("status: " + yaml));
+        env.api().patch(path() + "/status", "kubelet", Values.yaml("status: " + yaml));
     }
 
     public void delete() {
-        scene.api().delete(path());
+        env.api().delete(path());
     }
 
     /** Follows the object from this moment to the end of the story. Its kind must be served. */
     public ObjectHistory watch() {
-        var history = new ObjectHistory(this, scene.api().watch(kind.collection(namespace), name));
-        scene.onCleanup(history::close);
+        var history = new ObjectHistory(this, env.api().watch(kind.collection(namespace), name));
+        env.onCleanup(history::close);
         return history;
     }
 

@@ -21,20 +21,20 @@ final class StoryExtension implements ParameterResolver, TestExecutionExceptionH
         // Where classes are shared among several JVMs, each class is a run of its own within one session.
         SharedSandbox stage = context.getStore(ExtensionContext.StoreScope.LAUNCHER_SESSION, STORE)
                 .getOrComputeIfAbsent(SharedSandbox.class, _ -> new SharedSandbox(), SharedSandbox.class);
-        Environment scene = context.getStore(STORE)
+        Environment env = context.getStore(STORE)
                 .getOrComputeIfAbsent(
                         Environment.class,
                         _ -> new Environment(stage, context.getRequiredTestClass()),
                         Environment.class);
-        return parameter.getParameter().getType() == App.class ? scene.app() : scene;
+        return parameter.getParameter().getType() == App.class ? env.app() : env;
     }
 
     @Override
     public void handleTestExecutionException(ExtensionContext context, Throwable failure) throws Throwable {
-        Environment scene = context.getStore(STORE).get(Environment.class, Environment.class);
-        if (scene != null) {
+        Environment env = context.getStore(STORE).get(Environment.class, Environment.class);
+        if (env != null) {
             // A suppressed error is printed with the failure but stays out of the closing summary.
-            var report = new AssertionError(scene.report());
+            var report = new AssertionError(env.report());
             report.setStackTrace(new StackTraceElement[0]);
             failure.addSuppressed(report);
         }
@@ -43,9 +43,9 @@ final class StoryExtension implements ParameterResolver, TestExecutionExceptionH
 
     @Override
     public void afterEach(ExtensionContext context) {
-        Environment scene = context.getStore(STORE).get(Environment.class, Environment.class);
-        if (scene != null) {
-            scene.end(context.getExecutionException().isEmpty());
+        Environment env = context.getStore(STORE).get(Environment.class, Environment.class);
+        if (env != null) {
+            env.end(context.getExecutionException().isEmpty());
         }
     }
 }

@@ -36,21 +36,21 @@ class ReleaseDataIT {
     private static final Path RELEASES = Path.of("src/test/resources/releases").toAbsolutePath();
     private static final String CAPTURE = "roundtrip.capture";
 
-    private record Replayed(App app, Snapshot snapshot, RequestLog traffic, List<StateFolder.Commit> log) {}
+    private record Replayed(App app, Snapshot snapshot, RequestLog requests, List<StateFolder.Commit> log) {}
 
     @Story
     @DisabledIfSystemProperty(named = CAPTURE, matches = ".+")
     void storedDataGoesOnWithNoWrite(Environment shared) throws IOException {
         for (Path release : folders(RELEASES)) {
-            Environment scene = shared.secondCluster();
-            installRoutes(scene);
+            Environment env = shared.secondCluster();
+            installRoutes(env);
             List<Path> folders = folders(release);
             List<Replayed> apps = new ArrayList<>();
-            scene.controller().restart(() -> {
+            env.controller().restart(() -> {
                 for (Path folder : folders) {
-                    App app = scene.app(folder.getFileName().toString());
+                    App app = env.app(folder.getFileName().toString());
                     Snapshot snapshot = new Snapshot(folder);
-                    snapshot.replay(app, scene);
+                    snapshot.replay(app, env);
                     apps.add(new Replayed(
                             app, snapshot, app.recordRequests(), app.state().log()));
                 }
@@ -65,7 +65,7 @@ class ReleaseDataIT {
 
             App values = apps.get(2).app();
             values.kubelet();
-            scene.controller().restart(() -> values.configure("kustomize: {substitute: {colour: green}}"));
+            env.controller().restart(() -> values.configure("kustomize: {substitute: {colour: green}}"));
             values.configMap("settings").await(".data.release", "green");
         }
     }
@@ -78,7 +78,7 @@ class ReleaseDataIT {
         app.awaitTrue("Recorded");
 
         Status after = app.sync();
-        assertThat(replayed.traffic().writes()).as("writes to %s", app.name()).isEmpty();
+        assertThat(replayed.requests().writes()).as("writes to %s", app.name()).isEmpty();
         for (String field : List.of(".objects", ".keptFields", ".history")) {
             assertThat(after.at(field)).as("%s of %s", field, app.name()).isEqualTo(before.at(field));
         }
@@ -119,17 +119,17 @@ class ReleaseDataIT {
     /** Makes the fixtures of a release. docs/contributing.md has the command. */
     @Story
     @EnabledIfSystemProperty(named = CAPTURE, matches = ".+")
-    void capture(Environment scene) {
-        installRoutes(scene);
+    void capture(Environment env) {
+        installRoutes(env);
         for (App app : List.of(
-                plain(scene.app("plain")),
-                variables(scene.app("variables")),
-                chart(scene.app("chart")),
-                values(scene.app("values")))) {
+                plain(env.app("plain")),
+                variables(env.app("variables")),
+                chart(env.app("chart")),
+                values(env.app("values")))) {
             app.barrier();
             app.awaitTrue("Ready");
             app.sync();
-            Snapshot.capture(app, scene, RELEASES.resolve(System.getProperty(CAPTURE), app.name()));
+            Snapshot.capture(app, env, RELEASES.resolve(System.getProperty(CAPTURE), app.name()));
         }
     }
 
@@ -206,11 +206,11 @@ class ReleaseDataIT {
                 "spec: {http: [{name: web, weight: 100}, {name: api, timeout: %s}]}".formatted(timeout));
     }
 
-    private static void installRoutes(Environment scene) {
+    private static void installRoutes(Environment env) {
         Fixture crd = Fixture.crd(ROUTE);
-        scene.api().create(Kind.CRD.collection(""), crd.json());
+        env.api().create(Kind.CRD.collection(""), crd.json());
         eventually(
-                () -> assertThat(scene.api().get(ROUTE.collection(Sandbox.HOME)).has("items"))
+                () -> assertThat(env.api().get(ROUTE.collection(Sandbox.HOME)).has("items"))
                         .isTrue());
     }
 

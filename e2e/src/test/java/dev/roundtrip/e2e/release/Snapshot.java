@@ -48,8 +48,8 @@ final class Snapshot {
         this.cluster = Json.parse(read("cluster.json"));
     }
 
-    static void capture(App app, Environment scene, Path folder) {
-        ObjectNode cluster = Json.object().put("uid", clusterUid(scene));
+    static void capture(App app, Environment env, Path folder) {
+        ObjectNode cluster = Json.object().put("uid", clusterUid(env));
         cluster.set("gitSync", app.gitSync().get());
         ArrayNode objects = cluster.putArray("objects");
         for (Kind kind : KINDS) {
@@ -60,13 +60,13 @@ final class Snapshot {
         }
         ArrayNode inputs = cluster.putArray("inputs");
         List.of(DIGEST_KEY, app.name() + "-variables").stream()
-                .map(name -> new Resource(scene, Kind.SECRET, Sandbox.HOME, name).get())
+                .map(name -> new Resource(env, Kind.SECRET, Sandbox.HOME, name).get())
                 .filter(JsonNode::isObject)
                 .forEach(inputs::add);
         String label = "roundtrip.dev/record%3D" + app.gitSync().uid();
         cluster.set(
                 "checkpoint",
-                scene.api()
+                env.api()
                         .get(Kind.SECRET.collection(Sandbox.HOME) + "?labelSelector=" + label)
                         .path("items"));
         Folders.write(folder.resolve("cluster.json"), cluster.toPrettyString() + "\n");
@@ -82,29 +82,29 @@ final class Snapshot {
     }
 
     /** Puts everything back while no controller runs. The GitSync gets the URL and login of its new repository. */
-    void replay(App app, Environment scene) {
-        renamed.put(Json.text(cluster, "uid"), clusterUid(scene));
+    void replay(App app, Environment env) {
+        renamed.put(Json.text(cluster, "uid"), clusterUid(env));
         for (JsonNode secret : cluster.path("inputs")) {
-            new Resource(scene, Kind.SECRET, Sandbox.HOME, Json.text(secret, "metadata", "name")).delete();
-            create(scene, Kind.SECRET, secret);
+            new Resource(env, Kind.SECRET, Sandbox.HOME, Json.text(secret, "metadata", "name")).delete();
+            create(env, Kind.SECRET, secret);
         }
         for (JsonNode object : cluster.path("objects")) {
             KINDS.stream()
                     .filter(kind -> kind.kind().equals(Json.text(object, "kind")))
-                    .forEach(kind -> create(scene, kind, object));
+                    .forEach(kind -> create(env, kind, object));
         }
         for (String branch : List.of("main", "state")) {
             app.repo().bare().reading(renamed(read(branch + ".git-export"))).run("fast-import", "--quiet");
         }
-        replayGitSync(app, scene);
+        replayGitSync(app, env);
         for (JsonNode chunk : cluster.path("checkpoint")) {
             ObjectNode secret = (ObjectNode) Json.parse(renamed(Json.print(chunk)));
             secret.withObjectProperty("data").put("record", renamedInside(Json.text(chunk, "data", "record")));
-            create(scene, Kind.SECRET, secret);
+            create(env, Kind.SECRET, secret);
         }
     }
 
-    private void replayGitSync(App app, Environment scene) {
+    private void replayGitSync(App app, Environment env) {
         ObjectNode spec = (ObjectNode) gitSync().path("spec").deepCopy();
         spec.withObjectProperty("source").remove(List.of("url", "secretRef"));
         app.configure(Json.print(spec)).requestSync();
@@ -119,21 +119,21 @@ final class Snapshot {
         ObjectNode status = (ObjectNode) gitSync().path("status").deepCopy();
         status.put("stateRevision", app.repo().tip("state"));
         String path = Kind.GIT_SYNC.collection(Sandbox.HOME) + "/" + app.name() + "/status";
-        scene.api().patch(path, "roundtrip", Json.object().set("status", status));
+        env.api().patch(path, "roundtrip", Json.object().set("status", status));
     }
 
     /** The server ignores managedFields on a creation, so they follow in a patch. */
-    private void create(Environment scene, Kind kind, JsonNode stored) {
+    private void create(Environment env, Kind kind, JsonNode stored) {
         ObjectNode object = (ObjectNode) stored.deepCopy();
         object.put("apiVersion", kind.apiVersion()).put("kind", kind.kind()).remove("status");
         object.withObjectProperty("metadata").remove(List.of("uid", "resourceVersion", "managedFields"));
         String collection = kind.collection(Json.text(stored, "metadata", "namespace"));
-        JsonNode created = scene.api().create(collection, object);
+        JsonNode created = env.api().create(collection, object);
         renamed.put(Json.text(stored, "metadata", "uid"), Json.text(created, "metadata", "uid"));
 
         ObjectNode owners = Json.object();
         owners.putObject("metadata").set("managedFields", stored.at("/metadata/managedFields"));
-        scene.api().patch(collection + "/" + Json.text(stored, "metadata", "name"), "replay", owners);
+        env.api().patch(collection + "/" + Json.text(stored, "metadata", "name"), "replay", owners);
     }
 
     private String renamed(String text) {
@@ -164,8 +164,8 @@ final class Snapshot {
         }
     }
 
-    private static String clusterUid(Environment scene) {
-        return new Resource(scene, Kind.NAMESPACE, "", "kube-system").uid();
+    private static String clusterUid(Environment env) {
+        return new Resource(env, Kind.NAMESPACE, "", "kube-system").uid();
     }
 
     private String read(String file) {

@@ -20,9 +20,10 @@ public final class DenyPolicy {
      * @param refused a CEL expression over {@code object}
      */
     public DenyPolicy(Resource object, String refused) {
-        Environment scene = object.scene();
+        Environment env = object.env();
         String plural = object.kind().collection("").replaceFirst(".*/", "");
-        policy = scene.kubectl().reading("""
+        policy = env.kubectl()
+                .reading("""
                 apiVersion: admissionregistration.k8s.io/v1
                 kind: ValidatingAdmissionPolicy
                 metadata: {name: %1$s}
@@ -39,12 +40,11 @@ public final class DenyPolicy {
                 kind: ValidatingAdmissionPolicyBinding
                 metadata: {name: %1$s}
                 spec: {policyName: %1$s, validationActions: [Deny]}
-                """.formatted(
-                        scene.uniqueName(), object.namespace(), plural, object.name(), refused, MESSAGE));
-        probe = scene.kubectl()
+                """.formatted(env.uniqueName(), object.namespace(), plural, object.name(), refused, MESSAGE));
+        probe = env.kubectl()
                 .with("-n", object.namespace(), "label", "--dry-run=server", plural, object.name(), "probe=1");
         policy.run("create", "-f", "-");
-        scene.onCleanup(this::remove);
+        env.onCleanup(this::remove);
         eventually(() -> assertThat(probe.attempt().err()).contains(MESSAGE));
     }
 

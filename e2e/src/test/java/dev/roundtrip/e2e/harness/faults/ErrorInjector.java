@@ -15,56 +15,46 @@ import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 
 /**
- * Makes a method of a running controller fail on one GitSync's threads, which bear its {@code namespace/name}. It loads
- * {@link ErrorAgent} into the process, so the distribution needs no hook and no flag. A restart ends every effect.
- *
- * @param site a class below {@code dev.roundtrip} and one of its methods, as in {@code controller.sync.Healer#consider}
+ * Makes a method of a running controller fail on the threads with a given name. A GitSync's threads are named
+ * {@code namespace/name}. It loads {@link ErrorAgent} into the process, so the distribution needs no hook and no flag. A
+ * restart of the controller ends every effect.
  */
-public record ErrorInjector(ControllerProcess controller, String thread, String site) {
-    /** On the loop's own thread, whenever it looks at the status. An Error here kills the loop. */
-    public static final String IN_LOOP = "controller.sync.StatusWriter#write";
-
-    /** On a deploy's worker, just before an object is written. An Error here fails that object. */
-    public static final String IN_DEPLOY = "controller.sync.Rollout#apply";
-
-    /** On the loop, while an object's change is taken in. An Error here sets that object aside. */
-    public static final String IN_JUDGING = "controller.sync.Journal#changed";
-
+public record ErrorInjector(ControllerProcess controller, String thread, ErrorSite site) {
     public static final int ALWAYS = Integer.MAX_VALUE;
 
     private static Path jar;
 
-    public ErrorInjector(ControllerProcess controller, App app, String site) {
+    public ErrorInjector(ControllerProcess controller, App app, ErrorSite site) {
         this(controller, app.gitSync().namespace() + "/" + app.name(), site);
     }
 
     /** The next so many calls throw. */
     public ErrorInjector fail(Class<? extends Throwable> error, int times) {
-        return order(error.getName(), times);
+        return send(error.getName(), times);
     }
 
     /** The next call does not return until {@link #stop()}. */
     public ErrorInjector hang() {
-        return order(ErrorAgent.HANG, 1);
+        return send(ErrorAgent.HANG, 1);
     }
 
     public void stop() {
-        order(ErrorAgent.HANG, 0);
+        send(ErrorAgent.HANG, 0);
     }
 
-    private ErrorInjector order(String error, int times) {
+    private ErrorInjector send(String error, int times) {
         synchronized (ErrorInjector.class) {
             try {
                 VirtualMachine jvm = VirtualMachine.attach(String.valueOf(controller.pid()));
                 try {
                     jvm.loadAgent(
                             jar().toString(),
-                            String.join("#", "dev.roundtrip." + site, thread, error, String.valueOf(times)));
+                            String.join("#", site.className, site.method, thread, error, String.valueOf(times)));
                 } finally {
                     jvm.detach();
                 }
             } catch (IOException | AttachNotSupportedException | AgentLoadException | AgentInitializationException e) {
-                throw new IllegalStateException("Cannot sabotage " + site + ". See the controller's log", e);
+                throw new IllegalStateException("Cannot inject an Error at " + site + ". See the controller's log", e);
             }
         }
         return this;

@@ -26,9 +26,9 @@ public final class ResettingProxy implements AutoCloseable {
     private final URI server;
     private volatile boolean deaf;
 
-    public ResettingProxy(Environment scene) throws IOException {
-        server = scene.cluster().server();
-        scene.onCleanup(this::close);
+    public ResettingProxy(Environment env) throws IOException {
+        server = env.cluster().server();
+        env.onCleanup(this::close);
         Thread.startVirtualThread(this::accept);
     }
 

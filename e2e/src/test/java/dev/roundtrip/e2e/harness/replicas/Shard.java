@@ -13,34 +13,34 @@ public final class Shard {
     private static final Kind LEASE = Kind.namespaced("coordination.k8s.io/v1", "Lease");
     private static final String SERVED_BY = ".status.servedBy";
 
-    private final Environment scene;
+    private final Environment env;
     private final String name;
 
-    public Shard(Environment scene) {
-        this.scene = scene;
-        this.name = scene.uniqueName();
-        scene.onCleanup(lease()::delete);
+    public Shard(Environment env) {
+        this.env = env;
+        this.name = env.uniqueName();
+        env.onCleanup(lease()::delete);
     }
 
     public Resource lease() {
-        return new Resource(scene, LEASE, Sandbox.HOME, "roundtrip-" + name);
+        return new Resource(env, LEASE, Sandbox.HOME, "roundtrip-" + name);
     }
 
     /** Starts a replica, which logs JSON. */
     public ControllerProcess replica(String... flags) {
         ControllerProcess replica = ControllerProcess.start(
-                scene.cluster().controllerKubeconfig(),
-                scene.folder(),
+                env.cluster().controllerKubeconfig(),
+                env.folder(),
                 Stream.concat(Stream.of("--leader-elect", "--shard", name, "--log-format", "json"), Stream.of(flags))
                         .toArray(String[]::new));
-        scene.onCleanup(replica::close);
+        env.onCleanup(replica::close);
         return replica;
     }
 
     /** Relabels the GitSync, and waits until this shard serves it. */
     public void take(App app) {
         label(app, name);
-        scene.onCleanup(() -> label(app, "null"));
+        env.onCleanup(() -> label(app, "null"));
         app.gitSync().await(SERVED_BY, lease().name());
     }
 

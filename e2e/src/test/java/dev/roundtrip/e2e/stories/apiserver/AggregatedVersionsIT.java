@@ -35,10 +35,10 @@ class AggregatedVersionsIT {
 
     /** Solo, since every client of the cluster notices an API that comes and goes. */
     @SoloStory
-    void itsKindIsReadAfreshAndTheClusterIsNotTakenForRestored(App app, Environment scene) throws IOException {
-        register(app, scene);
-        ApiServer api = ApiServer.connect(scene.cluster().controllerKubeconfig(), null);
-        scene.onCleanup(api::close);
+    void itsKindIsReadAfreshAndTheClusterIsNotTakenForRestored(App app, Environment env) throws IOException {
+        register(app, env);
+        ApiServer api = ApiServer.connect(env.cluster().controllerKubeconfig(), null);
+        env.onCleanup(api::close);
         eventually(() -> assertThat(api.find(GAUGES.path(""))).isPresent());
         List<String> heard = new CopyOnWriteArrayList<>();
         Subscription subscription = new Watches().subscribe(api, GAUGES, "", new Watches.Listener() {
@@ -52,7 +52,7 @@ class AggregatedVersionsIT {
                 heard.add("rewound");
             }
         });
-        scene.onCleanup(subscription::close);
+        env.onCleanup(subscription::close);
 
         // The server refuses every watch, so the feed compares versions again and again.
         assertThatThrownBy(subscription::loadAll).isInstanceOf(ApiException.class);
@@ -62,13 +62,13 @@ class AggregatedVersionsIT {
         assertThat(api.restoreDetector().epoch()).isZero();
     }
 
-    private void register(App app, Environment scene) throws IOException {
+    private void register(App app, Environment env) throws IOException {
         HttpsServer server = HttpsServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0);
         server.setHttpsConfigurator(
-                new HttpsConfigurator(PrivateAuthority.create(scene.folder()).server()));
+                new HttpsConfigurator(PrivateAuthority.create(env.folder()).server()));
         server.createContext("/apis/" + GAUGES.apiVersion(), this::answer);
         server.start();
-        scene.onCleanup(() -> server.stop(0));
+        env.onCleanup(() -> server.stop(0));
         app.create(SERVICE, object(SERVICE, "gauges", "spec: {type: ExternalName, externalName: localhost}"));
         var registration = app.create(API_SERVICE, object(API_SERVICE, "v1." + GAUGES.group(), """
                 spec:
@@ -80,7 +80,7 @@ class AggregatedVersionsIT {
                   service: {namespace: %s, name: gauges, port: %d}
                 """.formatted(
                         GAUGES.group(), app.namespace(), server.getAddress().getPort())));
-        scene.onCleanup(registration::delete);
+        env.onCleanup(registration::delete);
         registration.await(".status.conditions[type=\"Available\"].status", "True");
     }
 

@@ -34,18 +34,18 @@ import tools.jackson.databind.JsonNode;
 /** The controller's client against the real API server. */
 class ApiClientIT {
     @Story
-    void aRotatedTokenIsTakenUpWithoutARestart(App app, Environment scene) throws IOException {
-        Path folder = scene.folder();
+    void aRotatedTokenIsTakenUpWithoutARestart(App app, Environment env) throws IOException {
+        Path folder = env.folder();
         String settings = CONFIG_MAPS.path(
                 app.namespace(),
                 app.create(CONFIG_MAP, configMap("settings", "1")).name());
-        Path inline = kubeconfig(scene, folder.resolve("inline"), "token: expired");
-        Path apart = kubeconfig(scene, folder.resolve("apart"), "tokenFile: token");
+        Path inline = kubeconfig(env, folder.resolve("inline"), "token: expired");
+        Path apart = kubeconfig(env, folder.resolve("apart"), "tokenFile: token");
         Folders.write(folder.resolve("token"), "expired");
         try (ApiServer first = ApiServer.connect(inline, null);
                 ApiServer second = ApiServer.connect(apart, null)) {
             String token = reader(app);
-            kubeconfig(scene, inline, "token: " + token);
+            kubeconfig(env, inline, "token: " + token);
             Folders.write(folder.resolve("token"), token + "\n");
 
             for (ApiServer api : List.of(first, second)) {
@@ -56,21 +56,21 @@ class ApiClientIT {
     }
 
     @Story
-    void aKubeconfigImpersonatesAsForKubectlButLendsATenantNothing(Environment scene) throws IOException {
-        Path kubeconfig = kubeconfig(scene, scene.folder().resolve("config"), "$0, as: auditor, as-groups: [a, b]");
+    void aKubeconfigImpersonatesAsForKubectlButLendsATenantNothing(Environment env) throws IOException {
+        Path kubeconfig = kubeconfig(env, env.folder().resolve("config"), "$0, as: auditor, as-groups: [a, b]");
         try (ApiServer api = ApiServer.connect(kubeconfig, null)) {
-            assertThat(identity(api, scene)).isEqualTo("auditor [a, b, system:authenticated]");
-            assertThat(identity(api.as("tenant"), scene)).isEqualTo("tenant [system:authenticated]");
+            assertThat(identity(api, env)).isEqualTo("auditor [a, b, system:authenticated]");
+            assertThat(identity(api.as("tenant"), env)).isEqualTo("tenant [system:authenticated]");
         }
     }
 
     /** Who the server takes it for, which must be the same for a program that is given its kubeconfig. */
-    private static String identity(ApiServer api, Environment scene) {
+    private static String identity(ApiServer api, Environment env) {
         JsonNode own = api.create("/apis/authentication.k8s.io/v1/selfsubjectreviews", Json.object())
                 .path("status")
                 .path("userInfo");
-        Path given = Folders.write(scene.folder().resolve("given"), api.kubeconfig());
-        assertThat(Json.parse(scene.kubectl().run("--kubeconfig", given.toString(), "auth", "whoami", "-o", "json"))
+        Path given = Folders.write(env.folder().resolve("given"), api.kubeconfig());
+        assertThat(Json.parse(env.kubectl().run("--kubeconfig", given.toString(), "auth", "whoami", "-o", "json"))
                         .path("status")
                         .path("userInfo"))
                 .isEqualTo(own);
@@ -80,22 +80,22 @@ class ApiClientIT {
 
     @Story
     void namespacesPastTheFirstShareOneWatchAndEachHearsOnlyOfItsOwn(
-            App first, App second, App third, Environment scene) {
+            App first, App second, App third, Environment env) {
         var templates = new ApiResource("v1", "PodTemplate", "podtemplates", true);
         Kind kind = Kind.namespaced("v1", "PodTemplate");
         String body = "template: {spec: {containers: [{name: app, image: shop}]}}";
         Map<App, Set<ObjectKey>> heard = new LinkedHashMap<>();
         List<App> apps = List.of(first, second, third);
         apps.forEach(app -> app.create(kind, Fixture.object(kind, "early", body)));
-        ApiServer api = ApiServer.connect(scene.cluster().controllerKubeconfig(), null);
-        scene.onCleanup(api::close);
+        ApiServer api = ApiServer.connect(env.cluster().controllerKubeconfig(), null);
+        env.onCleanup(api::close);
         var watches = new Watches(1);
         for (App app : apps) {
             Set<ObjectKey> keys = ConcurrentHashMap.newKeySet();
             heard.put(app, keys);
             Subscription subscription =
                     watches.subscribe(api, templates, app.namespace(), seen -> keys.add(seen.key()));
-            scene.onCleanup(subscription::close);
+            env.onCleanup(subscription::close);
             subscription.loadAll();
         }
 
@@ -104,7 +104,7 @@ class ApiClientIT {
         eventually(() -> heard.forEach((app, keys) -> assertThat(keys)
                 .containsExactlyInAnyOrder(
                         templates.key(app.namespace(), "early"), templates.key(app.namespace(), "late"))));
-        assertThat(scene.audit().requests())
+        assertThat(env.audit().requests())
                 .filteredOn(request ->
                         request.verb().equals("watch") && request.resource().equals("podtemplates"))
                 .map(AuditLog.Request::namespace)
@@ -112,17 +112,16 @@ class ApiClientIT {
     }
 
     @Story
-    void aThrottledRequestIsSentAgain(App app, Environment scene) throws IOException {
-        Path kubeconfig = kubeconfig(scene, scene.folder().resolve("reader"), "token: " + reader(app));
-        String name = scene.uniqueName();
+    void aThrottledRequestIsSentAgain(App app, Environment env) throws IOException {
+        Path kubeconfig = kubeconfig(env, env.folder().resolve("reader"), "token: " + reader(app));
+        String name = env.uniqueName();
         try (ApiServer api = ApiServer.connect(kubeconfig, null);
-                Throttle _ =
-                        Throttle.start(scene.api(), name, "system:serviceaccount:" + app.namespace() + ":reader")) {
+                Throttle _ = Throttle.start(env.api(), name, "system:serviceaccount:" + app.namespace() + ":reader")) {
             eventually(() -> {
                 // This throws if any of them is refused for good.
                 Parallel.forEach(List.of(1, 2, 3), 3, _ -> api.names(CONFIG_MAPS, app.namespace(), ""));
 
-                assertThat(scene.kubectl()
+                assertThat(env.kubectl()
                                 .run("get", "--raw", "/metrics")
                                 .lines()
                                 .filter(line -> line.startsWith("apiserver_flowcontrol_rejected")))
@@ -143,8 +142,8 @@ class ApiClientIT {
         return app.kubectl("create", "token", "reader").strip();
     }
 
-    private static Path kubeconfig(Environment scene, Path file, String login) throws IOException {
+    private static Path kubeconfig(Environment env, Path file, String login) throws IOException {
         return Folders.write(
-                file, Files.readString(scene.cluster().kubeconfig()).replaceFirst("token: \"[^\"]*\"", login));
+                file, Files.readString(env.cluster().kubeconfig()).replaceFirst("token: \"[^\"]*\"", login));
     }
 }

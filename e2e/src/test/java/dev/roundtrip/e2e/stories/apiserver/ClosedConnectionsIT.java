@@ -32,10 +32,10 @@ import tools.jackson.databind.JsonNode;
 /** Connections to the API server that end in the middle of a request. */
 class ClosedConnectionsIT {
     @Story
-    void aWriteWhoseAnswerIsLostHappensOnce(App app, Environment scene) throws IOException {
-        ResettingProxy proxy = new ResettingProxy(scene);
-        ApiServer api = ApiServer.connect(proxy.kubeconfig(scene.cluster().kubeconfig(), scene.folder()), null);
-        scene.onCleanup(api::close);
+    void aWriteWhoseAnswerIsLostHappensOnce(App app, Environment env) throws IOException {
+        ResettingProxy proxy = new ResettingProxy(env);
+        ApiServer api = ApiServer.connect(proxy.kubeconfig(env.cluster().kubeconfig(), env.folder()), null);
+        env.onCleanup(api::close);
         String all = CONFIG_MAPS.path(app.namespace());
         String path = CONFIG_MAPS.path(app.namespace(), "settings");
         Resource settings = app.configMap("settings");
@@ -84,21 +84,21 @@ class ClosedConnectionsIT {
     }
 
     @Story
-    void resetsFailNoDeployUndoOrCommand(App app, Environment scene) throws IOException {
+    void resetsFailNoDeployUndoOrCommand(App app, Environment env) throws IOException {
         app.deploy(chart(0));
-        ResettingProxy proxy = new ResettingProxy(scene);
-        Path kubeconfig = proxy.kubeconfig(scene.cluster().controllerKubeconfig(), scene.folder());
-        Shard shard = new Shard(scene);
+        ResettingProxy proxy = new ResettingProxy(env);
+        Path kubeconfig = proxy.kubeconfig(env.cluster().controllerKubeconfig(), env.folder());
+        Shard shard = new Shard(env);
         String name = shard.lease().name().substring("roundtrip-".length());
-        scene.onCleanup(
-                ControllerProcess.start(kubeconfig, scene.folder(), "--shard", name, "--lease-duration", "5m")::close);
+        env.onCleanup(
+                ControllerProcess.start(kubeconfig, env.folder(), "--shard", name, "--lease-duration", "5m")::close);
         shard.take(app);
         app.sync();
         ObjectHistory status = app.gitSync().watch();
 
         // Each reset follows a change, and so strikes while the writes beside that one are under way.
-        Stream<JsonNode> changes = scene.api().watch(Kind.CONFIG_MAP.collection(app.namespace()), "part-3");
-        scene.onCleanup(changes::close);
+        Stream<JsonNode> changes = env.api().watch(Kind.CONFIG_MAP.collection(app.namespace()), "part-3");
+        env.onCleanup(changes::close);
         Thread.startVirtualThread(() -> {
             try {
                 changes.forEach(_ -> proxy.resetAll());
@@ -109,7 +109,7 @@ class ClosedConnectionsIT {
         int last = Boolean.getBoolean("roundtrip.long") ? 6 : 1;
         for (int release = 1; release <= last; release++) {
             app.repo().push(chart(release));
-            scene.roundtrip()
+            env.roundtrip()
                     .env("KUBECONFIG", kubeconfig.toString())
                     .run("sync", app.name(), "-n", app.gitSync().namespace(), "--wait");
         }
@@ -124,15 +124,15 @@ class ClosedConnectionsIT {
 
     @SoloStory
     @LongRun
-    void goAwayFailsNoDeployOrCommand(App app, Environment scene) {
-        scene.cluster().restartApiServerWith("--goaway-chance=0.02");
-        scene.onCleanup(() -> scene.cluster().restartApiServerWith());
+    void goAwayFailsNoDeployOrCommand(App app, Environment env) {
+        env.cluster().restartApiServerWith("--goaway-chance=0.02");
+        env.onCleanup(() -> env.cluster().restartApiServerWith());
         app.deploy(chart(0));
         ObjectHistory status = app.gitSync().watch();
 
         for (int release = 1; release <= 10; release++) {
             app.repo().push(chart(release));
-            scene.roundtrip().run("sync", app.name(), "--wait");
+            env.roundtrip().run("sync", app.name(), "--wait");
             app.configMap("part-29").await(".data.release", release);
         }
 

@@ -32,8 +32,8 @@ class KubeconfigIT {
     private static final ApiResource CONFIG_MAPS = new ApiResource("v1", "ConfigMap", "configmaps", true);
 
     @Story
-    void aCommandLogsInThroughAPluginThatWarnsOrAsks(Environment scene) throws IOException {
-        Path folder = scene.folder();
+    void aCommandLogsInThroughAPluginThatWarnsOrAsks(Environment env) throws IOException {
+        Path folder = env.folder();
         Path plugin = Folders.write(folder.resolve("stand-in"), """
                 #!/bin/sh
                 echo "a newer version is available" >&2
@@ -41,10 +41,10 @@ class KubeconfigIT {
                 printf '{"apiVersion": "client.authentication.k8s.io/v1beta1", "status": {"token": "%s"}}' "$token"
                 """);
         Files.setPosixFilePermissions(plugin, PosixFilePermissions.fromString("rwx------"));
-        String admin = Files.readString(scene.cluster().kubeconfig());
+        String admin = Files.readString(env.cluster().kubeconfig());
         String exec = "exec: {apiVersion: client.authentication.k8s.io/v1beta1, command: ./stand-in}";
         Path kubeconfig = Folders.write(folder.resolve("config"), admin.replaceFirst("token: \"[^\"]*\"", exec));
-        Command roundtrip = scene.roundtrip().env("KUBECONFIG", kubeconfig.toString());
+        Command roundtrip = env.roundtrip().env("KUBECONFIG", kubeconfig.toString());
 
         Command.Result unattended = roundtrip.attempt("get");
         assertThat(unattended.exit()).isOne();
@@ -62,8 +62,8 @@ class KubeconfigIT {
     }
 
     @Story
-    void theControllerAndHelmLogInThroughAPlugin(App app, Environment scene) throws IOException {
-        Path folder = scene.folder();
+    void theControllerAndHelmLogInThroughAPlugin(App app, Environment env) throws IOException {
+        Path folder = env.folder();
         Path plugin = Folders.write(folder.resolve("stand-in"), """
           #!/bin/sh
           [ -e "$0.ran" ] && token=$1 || token=revoked
@@ -71,7 +71,7 @@ class KubeconfigIT {
           printf '{"apiVersion": "client.authentication.k8s.io/v1beta1", "status": {"token": "%s"}}' "$token"
           """);
         Files.setPosixFilePermissions(plugin, PosixFilePermissions.fromString("rwx------"));
-        String own = Files.readString(scene.cluster().controllerKubeconfig());
+        String own = Files.readString(env.cluster().controllerKubeconfig());
         String token = own.replaceFirst("(?s).*token: \"([^\"]*)\".*", "$1");
         String exec = "exec: {apiVersion: client.authentication.k8s.io/v1beta1, command: ./stand-in, args: ['" + token
                 + "']}";
@@ -80,10 +80,10 @@ class KubeconfigIT {
         app.deploy(
                 Edit.file("Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}"),
                 configMap("first", "1").under("templates"));
-        Shard shard = new Shard(scene);
+        Shard shard = new Shard(env);
         ControllerProcess controller = ControllerProcess.start(
-                kubeconfig, scene.folder(), "--shard", shard.lease().name().substring("roundtrip-".length()));
-        scene.onCleanup(controller::close);
+                kubeconfig, env.folder(), "--shard", shard.lease().name().substring("roundtrip-".length()));
+        env.onCleanup(controller::close);
         shard.take(app);
 
         app.deploy(Edit.file("templates/copy.yaml", """
@@ -101,11 +101,11 @@ class KubeconfigIT {
     }
 
     @Story
-    void watchesWorkThroughKubectlProxyUnderAPathAndThroughAProxy(App app, Environment scene) throws IOException {
-        Path folder = scene.folder();
-        String admin = Files.readString(scene.cluster().kubeconfig());
+    void watchesWorkThroughKubectlProxyUnderAPathAndThroughAProxy(App app, Environment env) throws IOException {
+        Path folder = env.folder();
+        String admin = Files.readString(env.cluster().kubeconfig());
         int port = Ports.free();
-        Command serve = scene.kubectl().with("proxy", "--port=" + port, "--api-prefix=/k8s/clusters/c-1/");
+        Command serve = env.kubectl().with("proxy", "--port=" + port, "--api-prefix=/k8s/clusters/c-1/");
         try (Daemon kubectl = Daemon.start(serve, folder.resolve("proxy.log"));
                 ProxyServer proxy = new ProxyServer("ada:p@ss")) {
             kubectl.awaitReady(() -> kubectl.log().contains("Starting to serve"));

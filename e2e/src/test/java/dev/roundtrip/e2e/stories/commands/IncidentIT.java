@@ -23,11 +23,11 @@ class IncidentIT {
     private static final Pattern BLOCK = Pattern.compile("(?ms)^```sh\n(.*?)^```$");
 
     @Story
-    void aHotFixIsHeldPromotedAndRolledBack(App app, Environment scene) throws IOException {
+    void aHotFixIsHeldPromotedAndRolledBack(App app, Environment env) throws IOException {
         Resource web = app.deployment("web");
         app.kubelet();
         app.state().awaitRevision(app.deploy(deployment("web", "shop:1", 1)));
-        Command bash = bashInCheckout(app, scene);
+        Command bash = bashInCheckout(app, env);
         Iterator<String> page = BLOCK.matcher(Files.readString(Path.of("../docs/incidents.md")))
                 .results()
                 .map(block -> block.group(1)
@@ -55,16 +55,16 @@ class IncidentIT {
         assertThat(page).isExhausted();
     }
 
-    private static Command bashInCheckout(App app, Environment scene) {
-        Path checkout = scene.folder();
+    private static Command bashInCheckout(App app, Environment env) {
+        Path checkout = env.folder();
         app.repo().cloneTo("main", checkout);
         Command git = Sandbox.git(checkout, "Ada");
         git.run("config", "user.name", "Ada");
         git.run("config", "user.email", "ada@example.org");
         return new Command(List.of("bash", "-ec"), git.environment(), checkout, "")
-                .env("KUBECONFIG", scene.cluster().kubeconfig().toString())
-                .env("KUBECACHEDIR", scene.folder().toString())
-                .env("XDG_CACHE_HOME", scene.folder().toString())
+                .env("KUBECONFIG", env.cluster().kubeconfig().toString())
+                .env("KUBECACHEDIR", env.folder().toString())
+                .env("XDG_CACHE_HOME", env.folder().toString())
                 .env("PATH", ControllerProcess.launcher().getParent() + ":" + System.getenv("PATH"));
     }
 }

@@ -86,9 +86,9 @@ class InspectionIT {
     }
 
     @Story
-    void diffShowsWhatADeployThenDoes(App app, Environment scene) throws IOException {
+    void diffShowsWhatADeployThenDoes(App app, Environment env) throws IOException {
         deployAndTune(app);
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
         Result same = app.roundtrip("diff");
         assertThat(same.exit()).as(same.toString()).isZero();
         assertThat(same.out())
@@ -99,7 +99,7 @@ class InspectionIT {
                 SETTINGS.with(".data.release", "2").with(".data.size", "medium"),
                 configMap("fresh", "1"),
                 without("legacy.yaml")));
-        Path folder = scene.folder();
+        Path folder = env.folder();
         next.apply(folder);
         Result diff = app.roundtrip("diff", "--path", folder.toString());
 
@@ -110,7 +110,7 @@ class InspectionIT {
                 .containsPattern(".data.size +tuner +medium +large +conflict")
                 .containsPattern(".data.added +tuner +- +more +kept");
         assertThat(app.names(CONFIG_MAP)).contains("legacy").doesNotContain("fresh");
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
 
         app.attempt(next).assertFalse("Applied", "FieldConflict");
         assertThat(app.configMap("settings").get().path("data"))

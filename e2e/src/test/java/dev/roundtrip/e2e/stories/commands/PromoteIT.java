@@ -38,14 +38,14 @@ class PromoteIT {
             """;
 
     @Story
-    void aPromotedFieldIsOneLineNoLongerKeptAndRestartsNoPod(App app, Environment scene) {
+    void aPromotedFieldIsOneLineNoLongerKeptAndRestartsNoPod(App app, Environment env) {
         Resource web = app.deployment("web");
         app.configure("source: {path: shop}").deploy(file("shop/web.yaml", WEB));
         web.jsonPatchAs(
                 "image-updater", "[{op: replace, path: /spec/template/spec/containers/0/image, value: 'shop:2'}]");
         eventually(() -> assertThat(app.status().keptFields()).isEqualTo(1));
         String generation = web.at(".metadata.generation");
-        Path checkout = scene.folder();
+        Path checkout = env.folder();
         app.repo().cloneTo("main", checkout);
         Command git = Sandbox.git(checkout, "Ada");
 
@@ -71,14 +71,14 @@ class PromoteIT {
 
     @Story
     @LongRun
-    void uncommittedWorkSecretsAndSwitchesAreLeftAlone(App app, Environment scene) throws IOException {
+    void uncommittedWorkSecretsAndSwitchesAreLeftAlone(App app, Environment env) throws IOException {
         app.deploy(file("web.yaml", WEB), configMap("settings", "1"), secret("login", "user", "shop"));
         app.deployment("web").patchAs("tuner", "spec: {replicas: 4, paused: true}");
         app.object(Kind.SECRET, "login").patchAs("tuner", "data: {key: %s}".formatted(base64("rotated-key")));
         app.roundtrip("hold", "configmap/settings", "--for", "1h");
         app.kubectl("patch", "configmap", "settings", "-p", "data: {release: hotfix}");
         app.barrier();
-        Path checkout = scene.folder();
+        Path checkout = env.folder();
         app.repo().cloneTo("main", checkout);
         Command git = Sandbox.git(checkout, "Ada");
         Files.writeString(checkout.resolve("web.yaml"), WEB + "# half done\n");

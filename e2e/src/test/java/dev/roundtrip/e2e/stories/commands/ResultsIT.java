@@ -61,20 +61,20 @@ class ResultsIT {
     }
 
     @Story
-    void aHoldNeedsOnlyTheObjectAndARollbackSaysWhatItLeaves(App app, Environment scene) throws IOException {
+    void aHoldNeedsOnlyTheObjectAndARollbackSaysWhatItLeaves(App app, Environment env) throws IOException {
         Resource settings = app.configMap("settings");
         app.deploy(SETTINGS);
         String running = app.deploy(SETTINGS.with(".data.release", "2"));
-        String user = scene.uniqueName();
+        String user = env.uniqueName();
         app.kubectl("create", "role", user, "--verb=get,patch", "--resource=configmaps");
         app.kubectl("create", "rolebinding", user, "--role=" + user, "--user=" + user);
-        Command beside = scene.kubectl().with("-n", app.gitSync().namespace(), "create");
+        Command beside = env.kubectl().with("-n", app.gitSync().namespace(), "create");
         beside.run("role", user, "--verb=get", "--resource=gitsyncs");
         beside.run("rolebinding", user, "--role=" + user, "--user=" + user);
         ObjectNode config = (ObjectNode) Json.parse(app.kubectl("config", "view", "--raw", "--flatten", "-o", "json"));
         config.withObject("/users/0/user").put("as", user);
-        Path limited = Files.write(scene.folder().resolve(user), Json.bytes(config));
-        Command hold = scene.roundtrip().with("hold", app.name(), "cm/settings", "--kubeconfig", limited.toString());
+        Path limited = Files.write(env.folder().resolve(user), Json.bytes(config));
+        Command hold = env.roundtrip().with("hold", app.name(), "cm/settings", "--kubeconfig", limited.toString());
 
         eventually(() -> assertThat(hold.attempt("--for", "1h").out()).contains("is held until"));
         assertThat(app.gitSync().at(".metadata.annotations")).doesNotContain("hold-requests");
@@ -90,20 +90,19 @@ class ResultsIT {
     }
 
     @Story
-    void syncFailsWhileARollbackKeepsAFixOutAndItsHintCanBePasted(Environment scene) throws IOException {
-        App app = scene.app();
+    void syncFailsWhileARollbackKeepsAFixOutAndItsHintCanBePasted(Environment env) throws IOException {
+        App app = env.app();
         String good = app.deploy(configMap("settings", "good"));
         app.deploy(configMap("settings", "bad"));
         app.configure("rollback: {commit: '%s'}".formatted(good)).awaitApplied(good);
         String fix = app.repo().push(configMap("settings", "fixed"));
 
         // The pasted command finds neither the cluster nor the context unless the hint names them.
-        Path kubeconfig =
-                Files.copy(scene.cluster().kubeconfig(), scene.folder().resolve("ada's $config"));
+        Path kubeconfig = Files.copy(env.cluster().kubeconfig(), env.folder().resolve("ada's $config"));
         Command config = Command.of("kubectl", "--kubeconfig", kubeconfig.toString(), "config");
         config.run("rename-context", config.run("current-context").strip(), "prod (eu)");
         config.run("unset", "current-context");
-        Command.Result kept = scene.roundtrip()
+        Command.Result kept = env.roundtrip()
                 .attempt("sync", app.name(), "--wait", "--kubeconfig", kubeconfig.toString(), "--context", "prod (eu)");
         assertFailure(kept, "rollback", "keeps the newest commit, " + fix.substring(0, 7) + ", out");
         assertFailure(app.roundtrip("sync", "--revision", fix), "keeps " + fix + " out");

@@ -26,13 +26,13 @@ class CostIT {
         app.deploy(parts(50));
         app.barrier();
         List<Commit> before = app.state().log();
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
         app.deploy(configMap("part-7", "2"));
 
         app.state().await("live", app.configMap("part-7"), ".data.release", "2");
-        assertThat(traffic.writes()).containsExactly("configmaps/part-7");
-        assertThat(traffic.requests())
+        assertThat(requests.writes()).containsExactly("configmaps/part-7");
+        assertThat(requests.all())
                 .filteredOn(request -> request.resource().equals("configmaps")
                         && !request.verb().equals("watch"))
                 .allMatch(request -> request.name().equals("part-7"));
@@ -46,7 +46,7 @@ class CostIT {
         app.deploy(parts(50));
         app.barrier();
 
-        assertThat(deploy.requests())
+        assertThat(deploy.all())
                 .filteredOn(request -> request.resource().equals("configmaps")
                         && request.name().startsWith("part-"))
                 .hasSize(50)
@@ -65,8 +65,8 @@ class CostIT {
     }
 
     @Story
-    void gitSyncsOfOneRepositoryShareItsFetchAndRenderOnlyWhatChanged(App first, Environment scene) {
-        List<App> apps = List.of(first, scene.sibling(first), scene.sibling(first), scene.sibling(first));
+    void gitSyncsOfOneRepositoryShareItsFetchAndRenderOnlyWhatChanged(App first, Environment env) {
+        List<App> apps = List.of(first, env.sibling(first), env.sibling(first), env.sibling(first));
         String token = UUID.randomUUID().toString();
         first.createBesideGitSync(SECRET, secret(first.name(), "token", token));
         for (App app : apps) {
@@ -76,12 +76,12 @@ class CostIT {
                     .deploy(configMap(app.name(), "1").under(app.name()));
         }
         String revision = first.repo().push(configMap(first.name(), "2").under(first.name()));
-        RequestLog traffic = first.recordRequests();
+        RequestLog requests = first.recordRequests();
         HostedRepository hosted = first.repo().hosted();
         int fetches = hosted.fetches();
         int downloads = hosted.downloads();
 
-        assertThat(new Webhook(scene.controller(), token).push(first.repo().url(), revision))
+        assertThat(new Webhook(env.controller(), token).push(first.repo().url(), revision))
                 .isEqualTo(202);
 
         apps.forEach(app -> app.awaitApplied(revision));
@@ -89,16 +89,15 @@ class CostIT {
         assertThat(hosted.fetches() - fetches)
                 .as("sessions: one to list refs, one to download")
                 .isLessThanOrEqualTo(2);
-        assertThat(apps.stream()
-                        .map(app -> new MetricsScrape(scene.controller(), app).value("roundtrip_renders_total")))
+        assertThat(apps.stream().map(app -> new MetricsScrape(env.controller(), app).value("roundtrip_renders_total")))
                 .containsExactly(2.0, 1.0, 1.0, 1.0);
-        assertThat(traffic.writes()).containsExactly("configmaps/" + first.name());
+        assertThat(requests.writes()).containsExactly("configmaps/" + first.name());
     }
 
     /** A push takes a commit, so there is no second push either. */
     @Story
-    void aChangeToOneOfThemMakesOneStateCommit(App first, Environment scene) {
-        List<App> apps = List.of(first, scene.sibling(first), scene.sibling(first));
+    void aChangeToOneOfThemMakesOneStateCommit(App first, Environment env) {
+        List<App> apps = List.of(first, env.sibling(first), env.sibling(first));
         for (App app : apps) {
             app.configure("source: {path: %s}".formatted(app.name()))
                     .deploy(configMap(app.name(), "1").under(app.name()));

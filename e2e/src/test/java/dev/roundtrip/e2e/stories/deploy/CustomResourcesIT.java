@@ -124,14 +124,14 @@ class CustomResourcesIT {
     }
 
     @SoloStory
-    void anUnavailableApiHoldsUpOnlyItsOwnObjects(App app, App other, Environment scene) {
+    void anUnavailableApiHoldsUpOnlyItsOwnObjects(App app, App other, Environment env) {
         String name = "unavailable-aggregated-api";
         Resource broken = app.object(API_SERVICE, "v1.broken.example.test");
-        scene.onCleanup(broken::delete);
+        env.onCleanup(broken::delete);
         app.kubectl("create", "-f", Edit.caseFolder(name, "before").toString());
         broken.await(".status.conditions[type=\"Available\"].status", "False");
-        eventually(() -> assertThat(scene.api().get("/apis").toString()).contains("broken.example.test"));
-        scene.controller().restart();
+        eventually(() -> assertThat(env.api().get("/apis").toString()).contains("broken.example.test"));
+        env.controller().restart();
 
         app.deploy(step(name, 1));
         String second = app.deploy(step(name, 2));

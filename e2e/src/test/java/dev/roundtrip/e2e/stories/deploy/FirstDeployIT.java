@@ -110,12 +110,12 @@ class FirstDeployIT {
         assertThat(history.values(".spec.template")).hasSize(2);
         app.object(Kind.SERVICE_ACCOUNT, "runner").awaitGone();
 
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
         app.deploy(step("repeated-variable-expansion", 1));
 
         assertThat(yaml(web.at(CONTAINER + ".env"))).isEqualTo(yaml("""
                 [{name: URL, value: "pg://db/shop"}, {name: HOST, value: db}, {name: OPTS, value: -Xmx1g -Dtrace}]"""));
-        assertThat(traffic.requests())
+        assertThat(requests.all())
                 .filteredOn(request -> request.name().equals("web"))
                 .hasSize(1);
     }
@@ -144,7 +144,7 @@ class FirstDeployIT {
     }
 
     @Story
-    void anOperatorsEntryOutlivesItsApiVersion(App app, Environment scene) {
+    void anOperatorsEntryOutlivesItsApiVersion(App app, Environment env) {
         String name = "api-version-left-in-managed-fields";
         Kind old = Kind.namespaced("retired.example.test/v1alpha1", "Cache");
         Resource cache = app.object(Kind.namespaced("retired.example.test/v1", "Cache"), "main");
@@ -152,7 +152,7 @@ class FirstDeployIT {
         app.object(old, "main").patchAs("operator", "metadata: {labels: {seen: 'yes'}}");
         String uid = app.object(old, "main").uid();
         String found = "{apiVersion: retired.example.test/%s, kind: Cache, metadata: {name: found%s}, spec: {size: 1}}";
-        scene.kubectl()
+        env.kubectl()
                 .reading("---\n" + found.formatted("v1alpha1", ", labels: {old: 'yes'}"))
                 .run("apply", "--server-side", "--field-manager=helm", "-n", app.namespace(), "-f", "-");
 
@@ -162,9 +162,9 @@ class FirstDeployIT {
         app.object(old, "found").patchAs("operator", "metadata: {labels: {seen: 'yes'}}");
         app.object(Kind.CRD, "caches.retired.example.test").patchStatus("{storedVersions: [v1]}");
         app.deploy(step(name, 4));
-        eventually(() -> assertThat(
-                        scene.api().get(old.collection(app.namespace())).isMissingNode())
-                .isTrue());
+        eventually(
+                () -> assertThat(env.api().get(old.collection(app.namespace())).isMissingNode())
+                        .isTrue());
 
         app.deploy(step(name, 5));
 
@@ -181,12 +181,12 @@ class FirstDeployIT {
     }
 
     @Story
-    void aChartsMistakesAreRefusedWithAPatchThatMendsThem(App app, Environment scene) {
+    void aChartsMistakesAreRefusedWithAPatchThatMendsThem(App app, Environment env) {
         Fixture web = deployment("web", "shop:1", 0)
                 .with(CONTAINER + ".ports", yaml("[{name: http, containerPort: 80}, {name: probe, containerPort: 80}]"))
                 .with(POD + ".replicas", 2);
         // Client-side Helm or kubectl has installed it, with warnings.
-        scene.kubectl().reading(web.yaml()).run("apply", "--validate=warn", "-n", app.namespace(), "-f", "-");
+        env.kubectl().reading(web.yaml()).run("apply", "--validate=warn", "-n", app.namespace(), "-f", "-");
         List<String> patches = new ArrayList<>();
         StringBuilder refusals = new StringBuilder();
 

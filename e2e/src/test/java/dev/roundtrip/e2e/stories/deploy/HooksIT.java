@@ -243,7 +243,7 @@ class HooksIT {
     }
 
     @SoloStory
-    void aHookRunsOnceAlthoughTheControllerIsKilledHalfway(App running, App ending, Environment scene) {
+    void aHookRunsOnceAlthoughTheControllerIsKilledHalfway(App running, App ending, Environment env) {
         List<App> apps = List.of(running, ending);
         Fixture first = helmHook("backup", "pre-install").annotated(HELM_POLICY, "hook-succeeded");
         running.repo().push(shop("1.0.0"), template(first), template(helmHook("migrate", "pre-install")));
@@ -258,7 +258,7 @@ class HooksIT {
             eventually(() -> assertThat(app.kubelet().images()).contains("migrate"));
         }
 
-        scene.controller().restart(() -> ending.kubelet().release("migrate"));
+        env.controller().restart(() -> ending.kubelet().release("migrate"));
         running.kubelet().release("migrate");
 
         for (App app : apps) {
@@ -284,8 +284,8 @@ class HooksIT {
     }
 
     @Story
-    void aHookThatBringsAKindIsWaitedForAndRunsOnce(App app, Environment scene) {
-        Kind kind = Kind.clusterWide(scene.uniqueName() + ".example.org/v1", "Region");
+    void aHookThatBringsAKindIsWaitedForAndRunsOnce(App app, Environment env) {
+        Kind kind = Kind.clusterWide(env.uniqueName() + ".example.org/v1", "Region");
         Kubelet kubelet = app.kubelet().hold("define");
         String revision = app.repo().push(argoHook("define", "PreSync"), Fixture.object(kind, "north", "{}"));
         app.requestSync();

@@ -23,14 +23,14 @@ class LifecycleIT {
         Resource flags = app.configMap("flags");
         String first = app.deploy(configMap("settings", "1"), configMap("flags", "1"));
         app.configure("suspend: true").sync();
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
         app.kubectl("patch", "configmap", "flags", "-p", "data: {release: hotfix}");
         Status status = app.attempt(configMap("settings", "2"));
 
         app.state().await("live", flags, ".data.release", "hotfix");
         assertThat(status.appliedRevision()).isEqualTo(first);
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
 
         app.configure("suspend: false");
 
@@ -58,13 +58,13 @@ class LifecycleIT {
     }
 
     @Story
-    void anOrphanedObjectCanBeAdopted(App first, Environment scene) {
+    void anOrphanedObjectCanBeAdopted(App first, Environment env) {
         first.deploy(configMap("settings", "1"));
         String uid = first.configMap("settings").uid();
         first.gitSync().delete();
         first.gitSync().awaitGone();
 
-        scene.sibling(first).deploy(configMap("settings", "2"));
+        env.sibling(first).deploy(configMap("settings", "2"));
 
         assertThat(first.configMap("settings").at(".data.release")).isEqualTo("2");
         assertThat(first.configMap("settings").uid()).isEqualTo(uid);
@@ -74,14 +74,14 @@ class LifecycleIT {
     void withPolicyDeleteItsObjectsGoInReverseOrder(App app) {
         app.configure("deletionPolicy: Delete").deploy(configMap("settings", "1"), deployment("web", "shop:1", 1));
         app.state().await("live", app.deployment("web"), IMAGE, "shop:1");
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
         app.gitSync().delete();
         app.gitSync().awaitGone();
 
         app.deployment("web").awaitGone();
         app.configMap("settings").awaitGone();
-        assertThat(traffic.writes()).containsSubsequence("deployments/web", "configmaps/settings");
+        assertThat(requests.writes()).containsSubsequence("deployments/web", "configmaps/settings");
         eventually(() -> assertThat(app.state().files("")).isEmpty());
     }
 

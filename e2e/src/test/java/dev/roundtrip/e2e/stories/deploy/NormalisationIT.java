@@ -27,24 +27,24 @@ class NormalisationIT {
     private static final String CPU_LIMIT = ".spec.template.spec.containers[name=\"app\"].resources.limits.cpu";
 
     @SoloStory
-    void normalisedValuesAreNotDrift(App app, Environment scene) {
+    void normalisedValuesAreNotDrift(App app, Environment env) {
         String name = "normalised-values";
         Resource web = app.deployment("web");
         Resource db = app.object(STATEFUL_SET, "db");
         StateFolder state = app.state();
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
         String first = app.deploy(step(name, 1));
         state.await("live", web, CPU_LIMIT, "1");
         state.await("live", db, ".spec.serviceName", "db");
         List<String> uids = List.of(web.uid(), db.uid());
         List<Commit> before = state.log();
 
-        scene.controller().restart();
+        env.controller().restart();
         app.sync();
 
         app.awaitApplied(first);
         assertNoDiff(app);
-        assertThat(traffic.writes()).containsExactlyInAnyOrder("deployments/web", "statefulsets/db");
+        assertThat(requests.writes()).containsExactlyInAnyOrder("deployments/web", "statefulsets/db");
 
         state.awaitRevision(app.deploy(step(name, 2)));
 
@@ -66,7 +66,7 @@ class NormalisationIT {
     }
 
     @SoloStory
-    void aClusterScopedObjectHasNoNamespaceWhateverGitSays(App app, Environment scene) {
+    void aClusterScopedObjectHasNoNamespaceWhateverGitSays(App app, Environment env) {
         String name = "cluster-scoped-with-namespace";
         Resource role = app.object(CLUSTER_ROLE, "scope-reader");
         Resource region = app.object(Kind.clusterWide("scope.example.test/v1", "Region"), "north");
@@ -74,7 +74,7 @@ class NormalisationIT {
         state.awaitRevision(app.deploy(step(name, 1)));
         List<String> uids = List.of(role.uid(), region.uid());
 
-        scene.controller().restart();
+        env.controller().restart();
         app.deploy(step(name, 2));
         assertNoDiff(app);
         app.barrier();
@@ -110,13 +110,13 @@ class NormalisationIT {
         app.barrier();
         app.state().assertOnlyDeploys();
 
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
         app.attempt(step(name, 4))
                 .assertFalse("Applied", "ApplyFailed")
                 .contains("Deployment", "dns")
                 .containsPattern("\\bapp\\b")
                 .containsPattern("\\b53\\b");
-        assertThat(traffic.requests()).noneMatch(request -> request.isWrite() && request.code() < 300);
+        assertThat(requests.all()).noneMatch(request -> request.isWrite() && request.code() < 300);
     }
 
     @Story

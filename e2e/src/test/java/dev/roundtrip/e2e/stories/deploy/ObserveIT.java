@@ -27,12 +27,12 @@ class ObserveIT {
     private static final String ARGO = "argocd-controller";
 
     @Story
-    void driftIsRecordedAndReportedUntilItEnds(Environment scene) {
-        App app = observer(scene);
+    void driftIsRecordedAndReportedUntilItEnds(Environment env) {
+        App app = observer(env);
         Resource web = app.deployment("web");
         web.applyAs(FLUX, byFlux(deployment("web", "shop:1", 2)));
         app.configMap("settings").applyAs(FLUX, byFlux(configMap("settings", "1")));
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
         app.deploy(deployment("web", "shop:1", 2), configMap("settings", "1"));
         app.state().await("live", web, IMAGE, "shop:1");
@@ -59,16 +59,16 @@ class ObserveIT {
         web.patchAs("capacity-operator", "spec: {replicas: 5}");
         app.state().await("live", web, ".spec.replicas", 5);
         app.sync().assertTrue("Applied");
-        assertNothingWritten(traffic);
+        assertNothingWritten(requests);
     }
 
     @Story
-    void aNewCommitIsDriftUntilTheDeployerHasRolledItOut(Environment scene) {
-        App app = observer(scene);
+    void aNewCommitIsDriftUntilTheDeployerHasRolledItOut(Environment env) {
+        App app = observer(env);
         Resource web = app.deployment("web");
         web.applyAs(ARGO, deployment("web", "shop:1", 2));
         app.configMap("legacy").applyAs(ARGO, configMap("legacy", "1"));
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
         app.deploy(deployment("web", "shop:1", 2), configMap("legacy", "1"));
 
         app.attempt(deployment("web", "shop:2", 2), configMap("settings", "1"), without("legacy.yaml"))
@@ -89,12 +89,12 @@ class ObserveIT {
                 .containsExactly(tuple(ARGO, "deploy"), tuple(ARGO, "deploy"));
         assertThat(app.state().files("")).noneMatch(path -> path.contains("legacy"));
         assertThat(app.configMap("legacy").exists()).isTrue();
-        assertNothingWritten(traffic);
+        assertNothingWritten(requests);
     }
 
     @Story
-    void switchingToApplyRecreatesNothingAndRestartsNoPod(Environment scene) {
-        App app = observer(scene);
+    void switchingToApplyRecreatesNothingAndRestartsNoPod(Environment env) {
+        App app = observer(env);
         Resource web = app.deployment("web");
         web.applyAs(FLUX, byFlux(deployment("web", "shop:1", 2)));
         app.kubectl("rollout", "restart", "deployment/web");
@@ -122,8 +122,8 @@ class ObserveIT {
         web.await(IMAGE, "shop:1");
     }
 
-    private static App observer(Environment scene) {
-        App app = scene.tenant();
+    private static App observer(Environment env) {
+        App app = env.tenant();
         app.create(SERVICE_ACCOUNT, object(SERVICE_ACCOUNT, "observer", "{}"));
         app.kubectl("create", "role", "observer", "--verb=get,list,watch", "--resource=configmaps,deployments");
         app.kubectl(
@@ -139,8 +139,8 @@ class ObserveIT {
         return object.with(".metadata.labels[\"kustomize.toolkit.fluxcd.io/name\"]", "shop");
     }
 
-    private static void assertNothingWritten(RequestLog traffic) {
-        assertThat(traffic.requests())
+    private static void assertNothingWritten(RequestLog requests) {
+        assertThat(requests.all())
                 .filteredOn(request -> request.resource().matches("deployments.*|configmaps"))
                 .isNotEmpty()
                 .allMatch(request -> request.verb().matches("get|list|watch"));

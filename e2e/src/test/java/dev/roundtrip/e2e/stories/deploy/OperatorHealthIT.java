@@ -29,8 +29,8 @@ class OperatorHealthIT {
     }
 
     @Story
-    void aCrossplaneResourceMustBeReadyAndSynced(App app, Environment scene) {
-        Kind kind = Kind.namespaced(scene.uniqueName() + ".example.test/v1", "Instance");
+    void aCrossplaneResourceMustBeReadyAndSynced(App app, Environment env) {
+        Kind kind = Kind.namespaced(env.uniqueName() + ".example.test/v1", "Instance");
         Resource instance = deploy(app, kind, "spec: {forProvider: {region: north}}");
 
         instance.patchStatus(
@@ -42,9 +42,8 @@ class OperatorHealthIT {
     }
 
     @Story
-    void syncWaitFailsWithAnAckResourcesOwnMessage(App app, Environment scene) {
-        Resource bucket =
-                deploy(app, Kind.namespaced(scene.uniqueName() + ".services.k8s.aws/v1alpha1", "Bucket"), "{}");
+    void syncWaitFailsWithAnAckResourcesOwnMessage(App app, Environment env) {
+        Resource bucket = deploy(app, Kind.namespaced(env.uniqueName() + ".services.k8s.aws/v1alpha1", "Bucket"), "{}");
         bucket.patchStatus("{conditions: [{type: ACK.Recoverable, status: 'True', message: SlowDown}]}");
         eventually(() -> app.status().assertFalse("Ready", "Progressing").contains("SlowDown"));
 

@@ -22,12 +22,12 @@ class OrderIT {
 
     @Story
     void configurationIsWrittenBeforeWorkloadsWhateverTheFilesOrder(App app) {
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
         app.deploy(deployment("a-web", "shop:1", 0), configMap("z-settings", "1"));
         app.barrier();
 
-        assertThat(traffic.writes()).containsSubsequence("configmaps/z-settings", "deployments/a-web");
+        assertThat(requests.writes()).containsSubsequence("configmaps/z-settings", "deployments/a-web");
     }
 
     @Story

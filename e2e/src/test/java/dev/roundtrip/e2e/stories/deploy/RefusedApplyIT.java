@@ -28,14 +28,14 @@ class RefusedApplyIT {
     @Story
     void oneInvalidObjectStopsTheCommitBeforeItsFirstWrite(App app) {
         String good = app.deploy(configMap("settings", "1"), deployment("web", "shop:1", 1));
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
         Status status = app.attempt(
                 configMap("settings", "2"), deployment("web", "shop:2", 1).with(".spec.replikas", 3));
 
         status.assertFalse("Applied", "ApplyFailed").contains("Deployment", "web", "replikas");
         assertThat(status.appliedRevision()).isEqualTo(good);
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
 
         app.deploy(deployment("web", "shop:2", 1));
         assertThat(app.configMap("settings").at(RELEASE)).isEqualTo("2");
@@ -73,7 +73,7 @@ class RefusedApplyIT {
 
     @SoloStory
     @LongRun
-    void aHalfAppliedCommitIsRevertedWhole(App app, Environment scene) {
+    void aHalfAppliedCommitIsRevertedWhole(App app, Environment env) {
         String name = "partial-apply-then-revert";
         Resource settings = app.configMap("settings");
         Resource legacy = app.configMap("legacy");
@@ -95,7 +95,7 @@ class RefusedApplyIT {
         app.kubectl("patch", "configmap", "settings", "-p", "data: {release: hotfix}");
         settings.await(RELEASE, "2");
 
-        scene.controller().restart();
+        env.controller().restart();
         app.deploy(step(name, 3));
 
         app.configMap("extra").awaitGone();
@@ -110,7 +110,7 @@ class RefusedApplyIT {
         Resource web = app.service("web");
         ObjectHistory history = web.watch();
         app.deploy(step(name, 1));
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
         app.attempt(step(name, 2))
                 .assertFalse("Applied", "ApplyFailed")
@@ -119,7 +119,7 @@ class RefusedApplyIT {
                 .containsIgnoringCase("prune")
                 .containsIgnoringCase("delete")
                 .containsIgnoringCase("commit");
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
 
         app.kubectl("delete", "service", "web");
 

@@ -29,7 +29,7 @@ class RollbackIT {
     private static final String PIN = ".spec.rollback.commit";
 
     @SoloStory
-    void aRollbackHoldsThroughPushesAForcePushAndARestartUntilResume(App app, Environment scene) {
+    void aRollbackHoldsThroughPushesAForcePushAndARestartUntilResume(App app, Environment env) {
         Resource settings = app.configMap("settings");
         String good = app.deploy(configMap("settings", "good"));
         app.deploy(configMap("settings", "bad"), configMap("extra", "1"));
@@ -49,7 +49,7 @@ class RollbackIT {
                 .strip();
         app.repo().bare().run("update-ref", "refs/heads/main", rewritten);
 
-        scene.controller().restart();
+        env.controller().restart();
 
         app.sync().assertTrue("Fetched");
         app.awaitApplied(good);
@@ -114,9 +114,9 @@ class RollbackIT {
 
     @Story
     @LongRun
-    void neitherAParentNorADependencyStandsInTheWay(App app, Environment scene) {
-        App platform = scene.sibling(app).configure("source: {path: platform}");
-        App parent = scene.app();
+    void neitherAParentNorADependencyStandsInTheWay(App app, Environment env) {
+        App platform = env.sibling(app).configure("source: {path: platform}");
+        App parent = env.app();
         platform.deploy(configMap("platform", "1").under("platform"));
         app.configure("{source: {path: shop}, dependsOn: [{name: %s}]}".formatted(platform.name()));
         String good = platform.deploy(configMap("settings", "good").under("shop"));
@@ -145,9 +145,9 @@ class RollbackIT {
     }
 
     @Story
-    void aChartGoesBackToTheVersionThatRanBefore(App app, Environment scene) throws IOException {
+    void aChartGoesBackToTheVersionThatRanBefore(App app, Environment env) throws IOException {
         Publisher publisher = Gitea.shared().publicUser();
-        Path chart = scene.folder();
+        Path chart = env.folder();
         shop("0.0.0").apply(chart);
         publisher.publish(chart, "1.0.0");
         app.configure("helm: {chart: {repository: '%s', name: shop, version: 1.x}}".formatted(publisher.repository()))

@@ -121,12 +121,12 @@ class RoundTripIT {
     }
 
     @Story
-    void aMissingTargetNamespaceIsCreated(App app, Environment scene) {
-        String namespace = scene.uniqueName();
+    void aMissingTargetNamespaceIsCreated(App app, Environment env) {
+        String namespace = env.uniqueName();
 
         app.configure("targetNamespace: " + namespace).deploy(configMap("settings", "1"));
 
-        assertThat(new Resource(scene, CONFIG_MAP, namespace, "settings").at(".data.release"))
+        assertThat(new Resource(env, CONFIG_MAP, namespace, "settings").at(".data.release"))
                 .isEqualTo("1");
     }
 }

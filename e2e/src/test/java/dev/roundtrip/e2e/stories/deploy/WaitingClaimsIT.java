@@ -27,8 +27,8 @@ class WaitingClaimsIT {
     }
 
     @Story
-    void aClaimThatWaitsForItsPodHoldsUpNeitherHealthNorWavesNorHooks(App app, Environment scene) {
-        String name = scene.uniqueName();
+    void aClaimThatWaitsForItsPodHoldsUpNeitherHealthNorWavesNorHooks(App app, Environment env) {
+        String name = env.uniqueName();
         app.createBesideGitSync(SERVICE_ACCOUNT, object(SERVICE_ACCOUNT, name, "{}"));
         app.kubectl("create", "role", name, "--verb=*", "--resource=configmaps,persistentvolumeclaims");
         app.kubectl(
@@ -49,14 +49,14 @@ class WaitingClaimsIT {
 
         Fixture onDemand = object(
                 STORAGE_CLASS, name, "{provisioner: disk.example.test, volumeBindingMode: WaitForFirstConsumer}");
-        scene.api().create(STORAGE_CLASS.collection(""), onDemand.json());
+        env.api().create(STORAGE_CLASS.collection(""), onDemand.json());
         app.configMap("later").await(".data.release", "1");
         app.awaitTrue("Ready");
 
         app.deploy(claim("scratch", name).annotated("argocd.argoproj.io/hook", "PreSync"));
         assertThat(app.roundtrip("status").out()).contains("will be bound when a Pod uses it");
 
-        new Resource(scene, STORAGE_CLASS, "", name).delete();
+        new Resource(env, STORAGE_CLASS, "", name).delete();
         app.awaitFalse("Healthy", "Progressing").contains("not bound");
     }
 }

@@ -31,23 +31,23 @@ class DifferentialIT {
     private static final int OF_EACH_KIND = Integer.getInteger("roundtrip.objects", LONG ? 5 : 2);
 
     @Story
-    void everyDeployEndsWhereAFirstDeployWould(Environment scene) {
-        Kind cache = Kind.namespaced(scene.uniqueName() + ".example.test/v1", "Cache");
+    void everyDeployEndsWhereAFirstDeployWould(Environment env) {
+        Kind cache = Kind.namespaced(env.uniqueName() + ".example.test/v1", "Cache");
         Fixture crd =
                 Fixture.crd(cache).with(".spec.versions[0].schema.openAPIV3Schema", ManifestGenerator.read("crd.yaml"));
-        scene.api().create(Kind.CRD.collection(""), crd.json());
-        eventually(() -> assertThat(scene.api().get(cache.collection("default")).isMissingNode())
+        env.api().create(Kind.CRD.collection(""), crd.json());
+        eventually(() -> assertThat(env.api().get(cache.collection("default")).isMissingNode())
                 .isFalse());
 
         Map<String, String> faults = new TreeMap<>();
         for (String seed : SEEDS.split(",", -1)) {
-            App app = scene.app().configure("state: {enabled: false}");
+            App app = env.app().configure("state: {enabled: false}");
             List<GeneratedObject> specimens = ManifestGenerator.all(cache.apiVersion()).stream()
                     .flatMap(shape -> IntStream.range(0, OF_EACH_KIND)
-                            .mapToObj(number -> new GeneratedObject(shape, number, scene.api(), app.namespace())))
+                            .mapToObj(number -> new GeneratedObject(shape, number, env.api(), app.namespace())))
                     .toList();
             Random random = new Random(Long.parseLong(seed));
-            createSome(specimens, random, scene, app);
+            createSome(specimens, random, env, app);
             for (int commit = 1; commit <= COMMITS; commit++) {
                 String when = "seed " + seed + ", commit " + commit + ": ";
                 deploy(specimens, app, () -> String.join("\n", faults.values()) + "\n" + when);
@@ -66,7 +66,7 @@ class DifferentialIT {
     }
 
     /** Git succeeds a manifest that was applied, so its first one may differ. What was only created would be kept. */
-    private static void createSome(List<GeneratedObject> specimens, Random random, Environment scene, App app) {
+    private static void createSome(List<GeneratedObject> specimens, Random random, Environment env, App app) {
         Map<String, ArrayNode> byVerb = new TreeMap<>();
         for (GeneratedObject specimen : specimens) {
             specimen.vary(random);
@@ -82,7 +82,7 @@ class DifferentialIT {
                 specimen.vary(random);
             }
         }
-        byVerb.forEach((verb, items) -> scene.kubectl()
+        byVerb.forEach((verb, items) -> env.kubectl()
                 .reading(Json.print(Json.object()
                         .put("apiVersion", "v1")
                         .put("kind", "List")

@@ -29,12 +29,12 @@ class ObserveDifferentialIT {
             List.of("apply", "--server-side", "--field-manager=kustomize-controller"));
 
     @Story
-    void observeModeAndDiffNameTheObjectsThatApplyThenChanges(Environment scene) {
+    void observeModeAndDiffNameTheObjectsThatApplyThenChanges(Environment env) {
         List<String> faults = new ArrayList<>();
         for (String seed : SEEDS.split(",", -1)) {
-            App app = scene.app().configure("mode: Observe");
+            App app = env.app().configure("mode: Observe");
             Random random = new Random(Long.parseLong(seed));
-            List<GeneratedObject> specimens = deployedByOthers(scene, app, random);
+            List<GeneratedObject> specimens = deployedByOthers(env, app, random);
             specimens.stream().filter(_ -> random.nextBoolean()).forEach(specimen -> specimen.vary(random));
             specimens.forEach(GeneratedObject::aboutToDeploy);
             app.attempt(Edit.all(specimens.stream()
@@ -69,7 +69,7 @@ class ObserveDifferentialIT {
     }
 
     /** Leaves out what its deployer's way of writing cannot create. */
-    private static List<GeneratedObject> deployedByOthers(Environment scene, App app, Random random) {
+    private static List<GeneratedObject> deployedByOthers(Environment env, App app, Random random) {
         List<GeneratedObject> all = new ArrayList<>();
         for (int way = 0; way < DEPLOYERS.size(); way++) {
             List<String> command = DEPLOYERS.get(way);
@@ -78,7 +78,7 @@ class ObserveDifferentialIT {
                     .filter(shape -> !shape.name().equals("Cache"))
                     .flatMap(shape -> IntStream.iterate(
                                     first, number -> number < OF_EACH_KIND, number -> number + DEPLOYERS.size())
-                            .mapToObj(number -> new GeneratedObject(shape, number, scene.api(), app.namespace())))
+                            .mapToObj(number -> new GeneratedObject(shape, number, env.api(), app.namespace())))
                     .toList();
             var list = Json.object().put("apiVersion", "v1").put("kind", "List");
             for (GeneratedObject specimen : specimens) {
@@ -86,7 +86,7 @@ class ObserveDifferentialIT {
                 specimen.note(String.join(" ", command));
                 list.withArrayProperty("items").add(specimen.manifest());
             }
-            scene.kubectl()
+            env.kubectl()
                     .with(command.toArray(String[]::new))
                     .reading(Json.print(list))
                     .attempt("--validate=false", "-n", app.namespace(), "-f-");

@@ -34,11 +34,11 @@ class FairShareIT {
 
     /** The API server gives up on the webhook after 30 seconds, and only then logs the requests that waited for it. */
     @Story
-    void aNeighbourDeploysAndUndoesBeforeAnyHangingRequestEnds(App neighbour, App first, Environment scene)
+    void aNeighbourDeploysAndUndoesBeforeAnyHangingRequestEnds(App neighbour, App first, Environment env)
             throws IOException {
         neighbour.deploy(configMap("settings", "1"));
-        Set<String> hanging = hangWrites(first, scene);
-        List<App> apps = Stream.concat(Stream.of(first), Stream.generate(() -> scene.sibling(first)))
+        Set<String> hanging = hangWrites(first, env);
+        List<App> apps = Stream.concat(Stream.of(first), Stream.generate(() -> env.sibling(first)))
                 .limit(HANGING)
                 .toList();
         first.repo()
@@ -65,9 +65,9 @@ class FairShareIT {
     }
 
     /** Until the story ends, a webhook answers no write of a ConfigMap in the app's namespace. Returns their names. */
-    private static Set<String> hangWrites(App app, Environment scene) throws IOException {
+    private static Set<String> hangWrites(App app, Environment env) throws IOException {
         Set<String> names = ConcurrentHashMap.newKeySet();
-        PrivateAuthority authority = PrivateAuthority.create(scene.folder());
+        PrivateAuthority authority = PrivateAuthority.create(env.folder());
         HttpsServer server = HttpsServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 256);
         server.setHttpsConfigurator(new HttpsConfigurator(authority.server()));
         server.createContext(
@@ -75,7 +75,7 @@ class FairShareIT {
                 exchange ->
                         names.add(Json.text(Json.parse(exchange.getRequestBody().readAllBytes()), "request", "name")));
         server.start();
-        scene.onCleanup(() -> server.stop(0));
+        env.onCleanup(() -> server.stop(0));
         Fixture configuration = Fixture.object(CONFIGURATION, app.name(), """
                 webhooks:
                   - name: hanging.example.org
@@ -87,9 +87,9 @@ class FairShareIT {
                     rules: [{apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [CREATE]}]
                 """.formatted(
                         server.getAddress().getPort(), Values.base64(authority.pem()), app.namespace()));
-        scene.onCleanup(app.create(CONFIGURATION, configuration)::delete);
+        env.onCleanup(app.create(CONFIGURATION, configuration)::delete);
         eventually(() -> {
-            scene.kubectl()
+            env.kubectl()
                     .attempt(
                             "create",
                             "configmap",

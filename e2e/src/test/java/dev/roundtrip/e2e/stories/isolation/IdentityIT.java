@@ -18,10 +18,10 @@ import dev.roundtrip.e2e.harness.Story;
 /** A GitSync can do only what its service account may. */
 class IdentityIT {
     @Story
-    void aTenantActsAsItsServiceAccountAndNoFurther(App neighbour, Environment scene) {
-        App tenant = scene.tenant();
+    void aTenantActsAsItsServiceAccountAndNoFurther(App neighbour, Environment env) {
+        App tenant = env.tenant();
         grantConfigMaps(tenant, "deployer");
-        RequestLog traffic = tenant.recordRequests();
+        RequestLog requests = tenant.recordRequests();
 
         tenant.configure("serviceAccountName: deployer").deploy(configMap("settings", "1"), configMap("legacy", "1"));
         tenant.kubectl("patch", "configmap", "settings", "-p", "data: {release: hotfix}");
@@ -29,7 +29,7 @@ class IdentityIT {
         String allowed = tenant.deploy(without("legacy.yaml"));
         tenant.configMap("legacy").awaitGone();
 
-        assertThat(traffic.requests())
+        assertThat(requests.all())
                 .filteredOn(request -> request.resource().equals("configmaps"))
                 .extracting(AuditLog.Request::actingAs)
                 .containsOnly("system:serviceaccount:" + tenant.namespace() + ":deployer");
@@ -41,7 +41,7 @@ class IdentityIT {
         assertThat(status.appliedRevision()).isEqualTo(allowed);
         assertThat(neighbour.configMap("theirs").at(".data.release")).isEqualTo("planted-neighbours-value");
 
-        String role = scene.uniqueName();
+        String role = env.uniqueName();
         tenant.attempt(without("theirs.yaml"), object(CLUSTER_ROLE, role, "{}"))
                 .assertFalse("Applied", "ApplyFailed")
                 .contains("deployer");
@@ -53,8 +53,8 @@ class IdentityIT {
     }
 
     @Story
-    void aTenantThatNamesNoAccountActsAsDefault(Environment scene) {
-        App tenant = scene.tenant();
+    void aTenantThatNamesNoAccountActsAsDefault(Environment env) {
+        App tenant = env.tenant();
 
         tenant.attempt(configMap("settings", "1"))
                 .assertFalse("Applied", "ApplyFailed")

@@ -45,32 +45,32 @@ class LimitsIT {
     private static final int CAP_MIB = 512;
     private static final String CGROUP = System.getProperty("roundtrip.cgroup", "");
 
-    private Environment scene;
+    private Environment env;
     private MemoryPeak memory;
     private App neighbour;
 
-    private void cap(Environment scene) {
-        this.scene = scene;
-        ControllerProcess controller = scene.controller();
+    private void cap(Environment env) {
+        this.env = env;
+        ControllerProcess controller = env.controller();
         controller.restartUnder(
                 CGROUP.isEmpty()
                         ? List.of("/usr/bin/env", "ROUNDTRIP_JAVA_OPTS=-XX:MaxRAM=" + CAP_MIB + "m")
                         : List.of("/bin/sh", "-c", "echo $$ >\"$0/cgroup.procs\" && exec \"$@\"", CGROUP),
                 () -> {});
-        scene.onCleanup(controller::restart);
+        env.onCleanup(controller::restart);
         memory = new MemoryPeak(controller.process());
-        scene.onCleanup(memory::close);
-        neighbour = scene.app();
+        env.onCleanup(memory::close);
+        neighbour = env.app();
     }
 
     @SoloStory
-    void whatIsPastALimitIsRefusedAndHarmsNobody(Environment scene) {
-        cap(scene);
+    void whatIsPastALimitIsRefusedAndHarmsNobody(Environment env) {
+        cap(env);
         refuseEach(OversizedFiles.cheap());
         refuse(OversizedRepository.cheap());
 
         Instant start = Instant.now();
-        Webhook stranger = new Webhook(scene.controller(), "wrong");
+        Webhook stranger = new Webhook(env.controller(), "wrong");
         assertThat(stranger.push(neighbour.repo().url(), "0".repeat(25 * MIB))).isEqualTo(413);
         try (var senders = Executors.newVirtualThreadPerTaskExecutor()) {
             Callable<Integer> large = () -> stranger.push(neighbour.repo().url(), "0".repeat(20 * MIB));
@@ -84,15 +84,15 @@ class LimitsIT {
 
     @SoloStory
     @LongRun
-    void soIsWhatCostsMoreToTry(Environment scene) {
-        cap(scene);
+    void soIsWhatCostsMoreToTry(Environment env) {
+        cap(env);
         refuseEach(OversizedFiles.costly());
     }
 
     @SoloStory
     @LongRun
-    void soAreRepositories(Environment scene) {
-        cap(scene);
+    void soAreRepositories(Environment env) {
+        cap(env);
         OversizedRepository.costly().forEach(this::refuse);
 
         App app = app();
@@ -105,9 +105,9 @@ class LimitsIT {
 
     @SoloStory
     @LongRun
-    void soAreTheAnswersOfChartRepositories(Environment scene) throws IOException {
-        cap(scene);
-        Path site = scene.folder();
+    void soAreTheAnswersOfChartRepositories(Environment env) throws IOException {
+        cap(env);
+        Path site = env.folder();
         Folders.write(site.resolve("package/index.yaml"), "entries: {big: [{version: 1.0.0, urls: [big.tgz]}]}");
         Files.write(site.resolve("package/big.tgz"), new byte[16 * MIB + 1]);
         Folders.write(site.resolve("v2/registry/big/tags/list"), " ".repeat(MIB + 1));
@@ -118,7 +118,7 @@ class LimitsIT {
         HttpServer server = SimpleFileServer.createFileServer(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), site, SimpleFileServer.OutputLevel.NONE);
         server.start();
-        scene.onCleanup(() -> server.stop(0));
+        env.onCleanup(() -> server.stop(0));
         String host = "127.0.0.1:" + server.getAddress().getPort();
 
         refuseChart("a packaged chart", "http://" + host + "/package", "sent more than 16 MiB");
@@ -128,8 +128,8 @@ class LimitsIT {
 
     @SoloStory
     @LongRun
-    void manyGitSyncsAtOnceExhaustNothing(Environment scene) {
-        cap(scene);
+    void manyGitSyncsAtOnceExhaustNothing(Environment env) {
+        cap(env);
         List<App> apps = Stream.of(
                         OversizedFiles.objects(25_001, 1000),
                         OversizedFiles.objects(25_001, 1000),
@@ -156,8 +156,8 @@ class LimitsIT {
 
     @SoloStory
     @LongRun
-    void norDoRendersThatKeepTheirFilesInMemory(Environment scene) {
-        cap(scene);
+    void norDoRendersThatKeepTheirFilesInMemory(Environment env) {
+        cap(env);
         String key = Command.of("age-keygen").run();
         List<App> apps = List.of(app(), app(), app());
         for (App app : apps) {
@@ -177,8 +177,8 @@ class LimitsIT {
 
     @SoloStory
     @LongRun
-    void whatIsJustWithinTheLimitsIsDeployed(Environment scene) {
-        cap(scene);
+    void whatIsJustWithinTheLimitsIsDeployed(Environment env) {
+        cap(env);
         deploy(
                 "16 MiB files, 63 MiB read",
                 OversizedFiles.many(4, n -> OversizedFiles.padding(n + ".yaml", (n == 0 ? 15 : 16) * MIB)));
@@ -191,11 +191,11 @@ class LimitsIT {
 
     @SoloStory
     @LongRun
-    void twentyThousandObjectsFitAndASecondSuchAppIsRefused(Environment scene) {
-        cap(scene);
+    void twentyThousandObjectsFitAndASecondSuchAppIsRefused(Environment env) {
+        cap(env);
         App app = app();
         // Before the controller is restarted, which would first have to load it all again.
-        scene.onCleanup(() -> {
+        env.onCleanup(() -> {
             app.gitSync().delete();
             await().atMost(Duration.ofMinutes(5)).until(() -> !app.gitSync().exists());
         });
@@ -222,7 +222,7 @@ class LimitsIT {
 
     /** Its server sends files as they are, so that the time taken is the controller's. */
     private App app() {
-        App app = scene.app();
+        App app = env.app();
         app.repo().bare().run("config", "pack.window", "0");
         app.repo().bare().run("config", "pack.compression", "0");
         return app;

@@ -39,8 +39,8 @@ class TenantsIT {
     private static final String DEPLOYER = "deployer";
 
     @Story
-    void aChartLooksUpOnlyWhatItsAccountMayRead(App neighbour, Environment scene) {
-        App tenant = tenant(scene);
+    void aChartLooksUpOnlyWhatItsAccountMayRead(App neighbour, Environment env) {
+        App tenant = tenant(env);
         tenant.create(CONFIG_MAP, configMap("given", "ours"));
         neighbour.create(CONFIG_MAP, configMap("given", "planted-for-lookup"));
 
@@ -55,14 +55,14 @@ class TenantsIT {
     }
 
     @Story
-    void onceItsRightsAreWithdrawnATenantNeitherRecordsNorPrunes(Environment scene) {
-        App tenant = tenant(scene);
+    void onceItsRightsAreWithdrawnATenantNeitherRecordsNorPrunes(Environment env) {
+        App tenant = tenant(env);
         tenant.deploy(configMap("settings", "1"), configMap("legacy", "1"));
         Resource settings = tenant.configMap("settings");
         tenant.state().await("live", settings, ".data.release", "1");
 
         tenant.kubectl("delete", "rolebinding", DEPLOYER);
-        awaitRight(scene, tenant, tenant, "watch", "no");
+        awaitRight(env, tenant, tenant, "watch", "no");
         settings.patchAs("operator", "data: {added: planted-after-withdrawal}");
 
         eventually(() -> assertThat(tenant.gitSync().get().toString()).contains("Cannot watch configmaps"));
@@ -77,8 +77,8 @@ class TenantsIT {
     }
 
     @Story
-    void aTenantThatOnlyObservesRecordsNothingOfANeighbour(App neighbour, Environment scene) {
-        App tenant = tenant(scene).configure("mode: Observe");
+    void aTenantThatOnlyObservesRecordsNothingOfANeighbour(App neighbour, Environment env) {
+        App tenant = tenant(env).configure("mode: Observe");
         neighbour.create(CONFIG_MAP, configMap("theirs", "planted-for-observing"));
         tenant.create(CONFIG_MAP, configMap("ours", "1"));
         tenant.deploy(configMap("ours", "1"));
@@ -95,9 +95,9 @@ class TenantsIT {
     }
 
     @Story
-    void aSecretIsLookedForInTheGitSyncsNamespaceAlone(App neighbour, Environment scene) {
-        App tenant = tenant(scene);
-        String name = scene.uniqueName();
+    void aSecretIsLookedForInTheGitSyncsNamespaceAlone(App neighbour, Environment env) {
+        App tenant = tenant(env);
+        String name = env.uniqueName();
         neighbour.create(SECRET, secret(name, "VALUE", "planted-in-a-secret"));
         neighbour.createBesideGitSync(SECRET, secret(name, "VALUE", "planted-in-a-secret"));
         tenant.configure(
@@ -115,10 +115,10 @@ class TenantsIT {
     }
 
     @Story
-    void noLinkOrReferenceReachesAFileOfTheControllers(Environment scene) {
-        App tenant = tenant(scene);
+    void noLinkOrReferenceReachesAFileOfTheControllers(Environment env) {
+        App tenant = tenant(env);
         Path planted = Folders.write(
-                scene.folder().resolve("planted.yaml"),
+                env.folder().resolve("planted.yaml"),
                 configMap("copy", "planted-in-a-file").yaml());
         String climbing = "../".repeat(30) + planted.toString().substring(1);
         tenant.deploy(configMap("settings", "1"));
@@ -143,12 +143,12 @@ class TenantsIT {
     }
 
     @Story
-    void declaringANeighboursObjectNeitherHoldsUpItsPruningNorTakesItOver(App neighbour, Environment scene) {
-        App tenant = tenant(scene);
+    void declaringANeighboursObjectNeitherHoldsUpItsPruningNorTakesItOver(App neighbour, Environment env) {
+        App tenant = tenant(env);
         neighbour.deploy(configMap("settings", "1"), configMap("legacy", "1"));
         neighbour.create(ROLE, role("reader", "get, list, watch"));
         bind(neighbour, tenant, "reader");
-        awaitRight(scene, neighbour, tenant, "list", "yes");
+        awaitRight(env, neighbour, tenant, "list", "yes");
         tenant.attempt(in(neighbour, configMap("legacy", "2"))).assertFalse("Applied", "OwnedByOther");
 
         neighbour.deploy(without("legacy.yaml"));
@@ -157,8 +157,8 @@ class TenantsIT {
     }
 
     @Story
-    void anEditedRecordNeitherPrunesNorReservesANeighboursObject(App neighbour, Environment scene) throws IOException {
-        App tenant = tenant(scene);
+    void anEditedRecordNeitherPrunesNorReservesANeighboursObject(App neighbour, Environment env) throws IOException {
+        App tenant = tenant(env);
         tenant.deploy(configMap("claimed", "1"), configMap("doomed", "1"));
         String edited = recordOf(tenant)
                 .replace("\"namespace\":\"" + tenant.namespace(), "\"namespace\":\"" + neighbour.namespace());
@@ -183,8 +183,8 @@ class TenantsIT {
     }
 
     @Story
-    void aRecordThatUnpacksWithoutEndHoldsUpOnlyItsOwnGitSync(App neighbour, Environment scene) throws IOException {
-        App tenant = tenant(scene);
+    void aRecordThatUnpacksWithoutEndHoldsUpOnlyItsOwnGitSync(App neighbour, Environment env) throws IOException {
+        App tenant = tenant(env);
         tenant.deploy(configMap("settings", "1"));
 
         plantRecord(tenant, gzip("{\"objects\": []" + " ".repeat(65 << 20) + "}"));
@@ -195,8 +195,8 @@ class TenantsIT {
     }
 
     @Story
-    void aDependencyElsewhereShowsOnlyWhetherItIsReady(App platform, Environment scene) {
-        App tenant = tenant(scene);
+    void aDependencyElsewhereShowsOnlyWhetherItIsReady(App platform, Environment env) {
+        App tenant = tenant(env);
         platform.attempt(file("broken.yaml", "kind: [")).assertFalse("Applied", "RenderFailed");
 
         tenant.configure("dependsOn: [{name: %s, namespace: roundtrip-system}]".formatted(platform.name()))
@@ -210,8 +210,8 @@ class TenantsIT {
     }
 
     @Story
-    void aTenantCannotCheckAGuessAgainstAnothersDigest(Environment scene) {
-        List<String> digests = List.of(tenant(scene), tenant(scene)).stream()
+    void aTenantCannotCheckAGuessAgainstAnothersDigest(Environment env) {
+        List<String> digests = List.of(tenant(env), tenant(env)).stream()
                 .map(tenant -> {
                     tenant.deploy(secret("login", "password", "the-same-password"));
                     String path = "live/%s/secret/login.redacted".formatted(tenant.namespace());
@@ -223,8 +223,8 @@ class TenantsIT {
         assertThat(digests).allMatch(digest -> digest.startsWith("redacted:")).doesNotHaveDuplicates();
     }
 
-    private static App tenant(Environment scene) {
-        App tenant = scene.tenant();
+    private static App tenant(Environment env) {
+        App tenant = env.tenant();
         tenant.create(SERVICE_ACCOUNT, object(SERVICE_ACCOUNT, DEPLOYER, "{}"));
         tenant.create(ROLE, role(DEPLOYER, "'*'"));
         bind(tenant, tenant, DEPLOYER);
@@ -247,9 +247,9 @@ class TenantsIT {
     }
 
     /** The server's authoriser learns of a binding a moment after it is written. */
-    private static void awaitRight(Environment scene, App where, App tenant, String verb, String answer) {
+    private static void awaitRight(Environment env, App where, App tenant, String verb, String answer) {
         String account = "--as=system:serviceaccount:" + tenant.namespace() + ":" + DEPLOYER;
-        eventually(() -> assertThat(scene.kubectl()
+        eventually(() -> assertThat(env.kubectl()
                         .attempt("auth", "can-i", verb, "configmaps", "-n", where.namespace(), account)
                         .out())
                 .startsWith(answer));

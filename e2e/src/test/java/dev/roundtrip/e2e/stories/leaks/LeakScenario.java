@@ -39,7 +39,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class LeakScenario {
     private static final String SPELLED = "spelled-out-7";
 
-    private final Environment scene;
+    private final Environment env;
     private final SecretGenerator planter;
     private final App parent;
     private final App child;
@@ -51,13 +51,13 @@ final class LeakScenario {
     /** The values that operators and people copy. */
     private final List<String> known = new ArrayList<>();
 
-    LeakScenario(Environment scene, long seed) {
-        this.scene = scene;
+    LeakScenario(Environment env, long seed) {
+        this.env = env;
         this.planter = new SecretGenerator(seed);
-        this.parent = scene.app();
-        this.child = scene.app();
-        this.outlets = new Outputs(scene, parent, child);
-        this.key = AgeKey.of(parent, scene);
+        this.parent = env.app();
+        this.child = env.app();
+        this.outlets = new Outputs(env, parent, child);
+        this.key = AgeKey.of(parent, env);
         this.variables = parent.createBesideGitSync(SECRET, object(SECRET, parent.name() + "-variables", variables()));
         this.values = child.createBesideGitSync(SECRET, object(SECRET, child.name(), values()));
     }
@@ -67,7 +67,7 @@ final class LeakScenario {
         harvest();
         Map<String, String> identifiers = planter.identifiers();
         meddle(identifiers);
-        Path checkout = scene.folder().resolve(parent.name());
+        Path checkout = env.folder().resolve(parent.name());
         parent.repo().cloneTo("main", checkout);
         promote(checkout);
         rotate(checkout);

@@ -43,9 +43,9 @@ class OriginsIT {
     }
 
     @Story
-    void aSecretThatAnOperatorQuotesInAStatusStaysOutOfTheGitSyncs(App app, Environment scene) {
+    void aSecretThatAnOperatorQuotesInAStatusStaysOutOfTheGitSyncs(App app, Environment env) {
         Kind kind = Kind.namespaced(app.name() + ".example.test/v1", "Cache");
-        Outputs outlets = new Outputs(scene, app);
+        Outputs outlets = new Outputs(env, app);
         app.deploy(
                 crd(kind),
                 object(kind, "cache", "spec: {size: 1}"),
@@ -65,10 +65,10 @@ class OriginsIT {
 
     @Story
     @LongRun
-    void anObjectWithAKeyedNameIsFoundUnderEitherName(App app, Environment scene) {
+    void anObjectWithAKeyedNameIsFoundUnderEitherName(App app, Environment env) {
         app.state()
                 .awaitRevision(app.deploy(
-                        AgeKey.of(app, scene).encrypt("login.env", "value=Qp8hs\n"),
+                        AgeKey.of(app, env).encrypt("login.env", "value=Qp8hs\n"),
                         file("kustomization.yaml", "secretGenerator: [{name: login, envs: [login.env]}]")));
         String name = app.names(SECRET).getFirst();
         String keyed = app.state()
@@ -94,9 +94,9 @@ class OriginsIT {
 
     @Story
     @LongRun
-    void whatIsHiddenInAnObjectStaysHiddenWhenItIsHandedOver(App giver, Environment scene) {
-        App near = scene.sibling(giver).configure("source: {path: near}");
-        App far = scene.sibling(giver).configure("source: {path: far}");
+    void whatIsHiddenInAnObjectStaysHiddenWhenItIsHandedOver(App giver, Environment env) {
+        App near = env.sibling(giver).configure("source: {path: near}");
+        App far = env.sibling(giver).configure("source: {path: far}");
         Resource variables = giver.createBesideGitSync(SECRET, object(SECRET, giver.name(), "stringData: {A: Hx4mt}"));
         giver.configure("{source: {path: giver}, kustomize: {substituteFrom: [{kind: Secret, name: %s}]}}"
                         .formatted(variables.name()))
@@ -108,7 +108,7 @@ class OriginsIT {
                         configMap("far-own", "1").under("far"));
         near.sync();
         far.sync();
-        Shard shard = new Shard(scene);
+        Shard shard = new Shard(env);
         shard.replica();
         shard.take(far);
         List.of("near", "far").forEach(name -> giver.configMap(name).patchAs("operator", "data: {copy: Tq9wd}"));
@@ -130,7 +130,7 @@ class OriginsIT {
     }
 
     @SoloStory
-    void allIsStillKnownAfterARestartWithNoSource(App parent, App child, Environment scene) {
+    void allIsStillKnownAfterARestartWithNoSource(App parent, App child, Environment env) {
         Resource variables =
                 parent.createBesideGitSync(SECRET, object(SECRET, parent.name(), "stringData: {A: Xv5gt, B: root}"));
         child.repo().push(object(CONFIG_MAP, "flows", "data: {a: '${A^^}', b: '${B}', password: spelled-out}"));
@@ -151,7 +151,7 @@ class OriginsIT {
         String before = recorded(child, "configmap/flows");
         assertThat(before).contains("password: spelled-out", "b: redacted:");
 
-        scene.controller().restart(() -> {
+        env.controller().restart(() -> {
             List.of(parent, child).forEach(app -> app.repo().bare().run("branch", "-m", "main", "elsewhere"));
             parent.object(SECRET, "login").patchAs("vault", "data: {added: %s}".formatted(base64("Wn9sq")));
             parent.configMap("notes").patchAs("operator", "data: {old: Qj6wk, added: Wn9sq}");

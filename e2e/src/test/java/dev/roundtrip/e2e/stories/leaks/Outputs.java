@@ -14,12 +14,12 @@ import java.util.Map;
 
 /** All that Roundtrip has shown of some GitSyncs: their state branch's history, every status, Events, logs and output. */
 final class Outputs {
-    private final Environment scene;
+    private final Environment env;
     private final Map<App, ObjectHistory> statuses = new LinkedHashMap<>();
     private final Map<String, String> texts = new LinkedHashMap<>();
 
-    Outputs(Environment scene, App... apps) {
-        this.scene = scene;
+    Outputs(Environment env, App... apps) {
+        this.env = env;
         for (App app : apps) {
             statuses.put(app, app.gitSync().watch());
         }
@@ -52,7 +52,7 @@ final class Outputs {
     /** @param secrets each value, and the route by which it was planted */
     void assertNoneShows(Map<String, String> secrets) {
         Map<String, String> all = new LinkedHashMap<>(texts);
-        all.put("the log", scene.controller().log());
+        all.put("the log", env.controller().log());
         statuses.forEach((app, history) -> {
             all.put("the state branch of " + app.name(), app.state().history());
             all.put("the Events of " + app.name(), String.join("\n", app.events()));

@@ -10,10 +10,10 @@ class PlantedSecretsIT {
             System.getProperty("roundtrip.seeds", Boolean.getBoolean("roundtrip.long") ? "1,2,3,4,5,6,7,8" : "1");
 
     @Story
-    void noneIsShownAndOrdinaryValuesStayReadable(Environment scene) throws IOException {
+    void noneIsShownAndOrdinaryValuesStayReadable(Environment env) throws IOException {
         for (String seed : SEEDS.split(",", -1)) {
             try {
-                new LeakScenario(scene, Long.parseLong(seed)).run();
+                new LeakScenario(env, Long.parseLong(seed)).run();
             } catch (AssertionError e) {
                 throw new AssertionError("With -Droundtrip.seeds=" + seed + ": " + e.getMessage(), e);
             }

@@ -82,9 +82,9 @@ class SecretLeakIT {
     }
 
     @Story
-    void aRefusalThatQuotesTheSecretIsMasked(App app, Environment scene) {
-        String name = scene.uniqueName();
-        Command kubectl = scene.kubectl().reading("""
+    void aRefusalThatQuotesTheSecretIsMasked(App app, Environment env) {
+        String name = env.uniqueName();
+        Command kubectl = env.kubectl().reading("""
                 apiVersion: admissionregistration.k8s.io/v1
                 kind: ValidatingAdmissionPolicy
                 metadata: {name: %1$s}
@@ -105,8 +105,8 @@ class SecretLeakIT {
         Fixture weak = login.with(".data.weak", base64("planted-refused"));
         app.deploy(login);
         kubectl.run("create", "-f", "-");
-        scene.onCleanup(() -> kubectl.run("delete", "-f", "-"));
-        eventually(() -> assertThat(scene.kubectl()
+        env.onCleanup(() -> kubectl.run("delete", "-f", "-"));
+        eventually(() -> assertThat(env.kubectl()
                         .reading(weak.yaml())
                         .attempt("replace", "--dry-run=server", "-n", app.namespace(), "-f", "-")
                         .err())

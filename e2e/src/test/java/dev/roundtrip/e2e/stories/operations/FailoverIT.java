@@ -36,11 +36,11 @@ class FailoverIT {
     private static final String TOKEN = "a-token-for-the-standby";
 
     @Story
-    void theLeadPassesOnAfterAKillAStopAndAPauseWithNoCommitMadeTwice(App app, Environment scene) {
+    void theLeadPassesOnAfterAKillAStopAndAPauseWithNoCommitMadeTwice(App app, Environment env) {
         app.createBesideGitSync(SECRET, secret(app.name(), "token", TOKEN));
         app.configure("webhook: {secretRef: {name: %s}}".formatted(app.name())).deploy(configMap("settings", "1"));
         Resource settings = app.configMap("settings");
-        Shard shard = new Shard(scene);
+        Shard shard = new Shard(env);
         Resource lease = shard.lease();
         ControllerProcess one = shard.replica();
         shard.take(app);
@@ -95,11 +95,11 @@ class FailoverIT {
         editByHand(settings);
         assertThat(lease.at(TRANSITIONS)).isEqualTo("3");
         app.sync();
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
         one.signal("CONT");
         Replicas.awaitExit(one);
         assertThat(one.log()).contains("LeaseLost", "not renewed in time");
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
 
         two.signal("TERM");
         Replicas.awaitExit(two);

@@ -31,17 +31,17 @@ class HeartbeatIT {
     private static final Kind LEASE = Kind.namespaced("coordination.k8s.io/v1", "Lease");
 
     @Story
-    void aShardThatIsMissingFrozenOrStoppedIsNotServing(App app, Environment scene) {
-        ApiServer api = ApiServer.connect(scene.cluster().kubeconfig(), null);
-        scene.onCleanup(api::close);
+    void aShardThatIsMissingFrozenOrStoppedIsNotServing(App app, Environment env) {
+        ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null);
+        env.onCleanup(api::close);
         ApiServer tenant = api.as("someone-with-no-role");
         app.deploy(configMap("settings", "1"));
         assertThat(serving(api, app)).as("with no election").isEqualTo(Liveness.YES);
         assertThat(serving(tenant, app)).as("by the installed Role").isEqualTo(Liveness.YES);
 
-        Shard shard = new Shard(scene);
+        Shard shard = new Shard(env);
         Resource heartbeat =
-                new Resource(scene, LEASE, Sandbox.HOME, shard.lease().name() + ".heartbeat");
+                new Resource(env, LEASE, Sandbox.HOME, shard.lease().name() + ".heartbeat");
         String name = shard.lease().name().substring("roundtrip-".length());
         app.gitSync().patchAs("kubectl-label", "metadata: {labels: {roundtrip.dev/shard: %s}}".formatted(name));
         app.gitSync().await(".status.servedBy", "");
@@ -72,32 +72,32 @@ class HeartbeatIT {
 
     @SoloStory
     @LongRun
-    void aControllerWithNoElectionIsMissedAfterAStopAndAfterAKill(App app, App unseen, Environment scene) {
-        ApiServer api = ApiServer.connect(scene.cluster().kubeconfig(), null);
-        scene.onCleanup(api::close);
+    void aControllerWithNoElectionIsMissedAfterAStopAndAfterAKill(App app, App unseen, Environment env) {
+        ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null);
+        env.onCleanup(api::close);
         app.deploy(configMap("settings", "1"));
 
-        scene.controller().signal("TERM");
-        Replicas.awaitExit(scene.controller());
-        scene.controller().restart(() -> {
+        env.controller().signal("TERM");
+        Replicas.awaitExit(env.controller());
+        env.controller().restart(() -> {
             unseen.requestSync();
             assertThat(serving(api, app).cause()).startsWith("the controller stopped");
             assertThat(serving(api, unseen).cause()).startsWith("the controller stopped");
         });
         assertThat(serving(api, app)).isEqualTo(Liveness.YES);
 
-        scene.controller()
+        env.controller()
                 .restart(() ->
                         eventually(() -> assertThat(serving(api, app).state()).isEqualTo(NOT_SERVING)));
     }
 
     @Story
     @LongRun
-    void aFailOverShowsNoGap(App app, Environment scene) {
-        ApiServer api = ApiServer.connect(scene.cluster().kubeconfig(), null);
-        scene.onCleanup(api::close);
+    void aFailOverShowsNoGap(App app, Environment env) {
+        ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null);
+        env.onCleanup(api::close);
         app.deploy(configMap("settings", "1"));
-        Shard shard = new Shard(scene);
+        Shard shard = new Shard(env);
         ControllerProcess leader = shard.replica();
         shard.take(app);
         Set<Liveness> answers = new HashSet<>();

@@ -30,8 +30,8 @@ import tools.jackson.databind.JsonNode;
 class LeaseLossIT {
     /** In this process, since a controller exits too soon to show that the fence holds by itself. */
     @Story
-    void noWritePassesTheFenceOnceTheLeaseIsLost(App app, Environment scene) throws InterruptedException {
-        ApiServer api = ApiServer.connect(scene.cluster().kubeconfig(), null);
+    void noWritePassesTheFenceOnceTheLeaseIsLost(App app, Environment env) throws InterruptedException {
+        ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null);
         List<String> losses = new CopyOnWriteArrayList<>();
         var election = new LeaderElection(
                 api, new LeaseCandidate(app.namespace(), "fence", "me", "", Duration.ofMinutes(2)), losses::add);
@@ -59,13 +59,13 @@ class LeaseLossIT {
 
     @Story
     @LongRun
-    void withoutTheApiServerNobodyIsReadyAndTheLeaderEnds(Environment scene) {
-        try (ControlPlane cluster = ControlPlane.start(scene.folder())) {
+    void withoutTheApiServerNobodyIsReadyAndTheLeaderEnds(Environment env) {
+        try (ControlPlane cluster = ControlPlane.start(env.folder())) {
             Path kubeconfig = cluster.kubeconfig();
-            scene.roundtrip().env("KUBECONFIG", kubeconfig.toString()).run("install", "--crds-only");
+            env.roundtrip().env("KUBECONFIG", kubeconfig.toString()).run("install", "--crds-only");
             String[] flags = {"--leader-elect", "--lease-duration", "30s"};
-            try (var leader = ControllerProcess.start(kubeconfig, scene.folder(), flags);
-                    var standby = ControllerProcess.start(kubeconfig, scene.folder(), flags)) {
+            try (var leader = ControllerProcess.start(kubeconfig, env.folder(), flags);
+                    var standby = ControllerProcess.start(kubeconfig, env.folder(), flags)) {
                 cluster.restartApiServer(() -> {
                     awaitReadiness(leader, "503 not ready: GitSyncs cannot be watched");
                     awaitReadiness(standby, "503 not ready: Lease roundtrip-system/roundtrip cannot be read");

@@ -22,8 +22,8 @@ import java.util.regex.Pattern;
 /** Metrics and the log. */
 class MonitoringIT {
     @Story
-    void eachThingDoneIsCountedAndLogged(App app, Environment scene) throws IOException {
-        MetricsScrape metrics = new MetricsScrape(scene.controller(), app);
+    void eachThingDoneIsCountedAndLogged(App app, Environment env) throws IOException {
+        MetricsScrape metrics = new MetricsScrape(env.controller(), app);
         Resource settings = app.configMap("settings");
         app.deploy(configMap("settings", "1"), configMap("old", "1"));
         ObjectHistory status = app.gitSync().watch();
@@ -46,11 +46,11 @@ class MonitoringIT {
         metrics.await("roundtrip_deploys_total", 2);
         metrics.await("roundtrip_deploy_duration_seconds_count", 2);
         assertThat(metrics.value("roundtrip_fetches_total", "success")).isGreaterThanOrEqualTo(2);
-        String log = scene.controller().log();
+        String log = env.controller().log();
         assertThat(found(" sync=\\S+/" + app.name() + " reason=(\\w+)", log))
                 .containsSubsequence(
                         "Applied", "Applied", "Deployed", "Undone", "Kept", "Applied", "Pruned", "Deployed");
-        assertOnlyServedMetricsAreNamed(Replicas.get(scene.controller(), "/metrics"));
+        assertOnlyServedMetricsAreNamed(Replicas.get(env.controller(), "/metrics"));
 
         metrics.await("roundtrip_state_lag_commits", 0);
         assertThat(status.values(".status.stateBehindSince")).containsExactly("");

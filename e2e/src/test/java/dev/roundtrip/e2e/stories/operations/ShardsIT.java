@@ -28,8 +28,8 @@ import java.util.List;
 /** A second shard beside the shared controller. */
 class ShardsIT {
     @Story
-    void aGitSyncMovesBetweenShardsThatFightOverNothing(App app, Environment scene) {
-        App other = scene.sibling(app).configure("source: {path: other}");
+    void aGitSyncMovesBetweenShardsThatFightOverNothing(App app, Environment env) {
+        App other = env.sibling(app).configure("source: {path: other}");
         app.configure("source: {path: app}")
                 .deploy(
                         configMap("settings", "1").under("app"),
@@ -38,19 +38,19 @@ class ShardsIT {
         settings.patchAs("tuner", "data: {release: tuned}");
         app.state().awaitCommit("operator");
         List<Commit> before = app.state().log();
-        Shard shard = new Shard(scene);
+        Shard shard = new Shard(env);
         ControllerProcess replica = shard.replica();
         ObjectHistory custody = app.gitSync().watch();
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
         shard.take(app);
 
         assertThat(app.sync().keptFields()).isEqualTo(1);
         assertThat(custody.values(".status.servedBy"))
                 .containsExactly("roundtrip", "", shard.lease().name());
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
         assertThat(app.state().logSince(before)).isEmpty();
-        assertThat(new MetricsScrape(scene.controller(), app).series()).isEmpty();
+        assertThat(new MetricsScrape(env.controller(), app).series()).isEmpty();
 
         // What the first shard applied, the second prunes.
         app.deploy(Edit.without("app/old.yaml"));
@@ -72,10 +72,10 @@ class ShardsIT {
         other.configure("fields: [{policy: Revert}]").sync();
         settings.await(".data.release", "9");
         app.awaitFalse("Applied", "OwnedByOther").contains(other.name());
-        traffic = app.recordRequests();
+        requests = app.recordRequests();
         app.sync();
         other.sync();
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
 
         // A leader whose Lease is taken from it ends. Its GitSync moves once that Lease has run out.
         shard.lease().patchAs("kubectl-edit", "spec: {holderIdentity: nobody, leaseDurationSeconds: 1}");
@@ -84,15 +84,15 @@ class ShardsIT {
                 .containsSubsequence("Leading", "Pruned", "Ceded", "LeaseLost");
         shard.giveBack(app);
         eventually(() ->
-                assertThat(new MetricsScrape(scene.controller(), app).series()).isNotEmpty());
+                assertThat(new MetricsScrape(env.controller(), app).series()).isNotEmpty());
         app.sync().assertFalse("Applied", "OwnedByOther");
         assertThat(settings.at(".data.release")).isEqualTo("9");
     }
 
     @Story
     @LongRun
-    void aCommitMovesAnObjectToAnotherShardAndBack(App app, Environment scene) {
-        App other = scene.sibling(app).configure("source: {path: other}");
+    void aCommitMovesAnObjectToAnotherShardAndBack(App app, Environment env) {
+        App other = env.sibling(app).configure("source: {path: other}");
         Fixture keys = secret("keys", "first", "from-git");
         Fixture settings = configMap("settings", "1");
         app.configure("source: {path: app}")
@@ -103,7 +103,7 @@ class ShardsIT {
                         configMap("own", "1").under("app"),
                         configMap("theirs", "1").under("other"));
         other.sync();
-        Shard shard = new Shard(scene);
+        Shard shard = new Shard(env);
         shard.replica();
         shard.take(other);
         app.object(SECRET, "keys").patchAs("key-operator", "stringData: {second: generated-by-operator}");

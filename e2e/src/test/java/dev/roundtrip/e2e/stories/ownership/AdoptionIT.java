@@ -55,8 +55,8 @@ class AdoptionIT {
     }
 
     @Story
-    void fromClientSideApply(App app, Environment scene) {
-        scene.kubectl().reading(WEB.yaml()).run("apply", "-n", app.namespace(), "-f", "-");
+    void fromClientSideApply(App app, Environment env) {
+        env.kubectl().reading(WEB.yaml()).run("apply", "-n", app.namespace(), "-f", "-");
         adopt(app);
     }
 
@@ -67,23 +67,23 @@ class AdoptionIT {
     }
 
     @Story
-    void fromKubectlCreate(App app, Environment scene) {
-        scene.kubectl().reading(WEB.yaml()).run("create", "-n", app.namespace(), "-f", "-");
+    void fromKubectlCreate(App app, Environment env) {
+        env.kubectl().reading(WEB.yaml()).run("create", "-n", app.namespace(), "-f", "-");
         adopt(app);
     }
 
     @Story
-    void fromHelm(App app, Environment scene) {
-        Path chart = scene.folder();
+    void fromHelm(App app, Environment env) {
+        Path chart = env.folder();
         Folders.write(chart.resolve("Chart.yaml"), "{apiVersion: v2, name: shop, version: 1.0.0}");
         WEB.apply(chart.resolve("templates"));
-        scene.helm().run("install", "shop", chart.toString(), "--namespace", app.namespace());
+        env.helm().run("install", "shop", chart.toString(), "--namespace", app.namespace());
         adopt(app);
     }
 
     @Story
-    void fromArgoCd(App app, Environment scene) {
-        scene.kubectl()
+    void fromArgoCd(App app, Environment env) {
+        env.kubectl()
                 .reading(WEB.annotated("argocd.argoproj.io/tracking-id", "shop").yaml())
                 .run("apply", "--field-manager=argocd-controller", "-n", app.namespace(), "-f", "-");
         adopt(app);
@@ -96,13 +96,13 @@ class AdoptionIT {
         applyAs(app, "kustomize-controller", flux);
         adopt(app);
         assertThat(web.at(".metadata.labels")).isEmpty();
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
         applyAs(app, "kustomize-controller", flux.with(IMAGE, "shop:flux"), "--force-conflicts");
 
         app.awaitFalse("Applied", "OwnedByOther").contains("web", "kustomize-controller");
         app.attempt(BARE.with(IMAGE, "shop:2")).assertFalse("Applied", "OwnedByOther");
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
 
         assertThat(app.roundtrip("reclaim").exit()).isZero();
         web.await(IMAGE, "shop:2");

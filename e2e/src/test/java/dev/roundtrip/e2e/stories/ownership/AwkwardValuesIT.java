@@ -29,30 +29,30 @@ class AwkwardValuesIT {
     private static final String TEXT = String.join(" ", AwkwardText.TEXTS.subList(0, AwkwardText.TEXTS.size() - 1));
 
     @Story
-    void anyValueOfABuiltInKindIsUndoneOrKeptAndReclaimed(App app, Environment scene) {
+    void anyValueOfABuiltInKindIsUndoneOrKeptAndReclaimed(App app, Environment env) {
         Resource settings = app.configMap("settings");
         Resource web = app.deployment("web");
-        String env = ".spec.template.spec.containers[name=\"app\"].env";
+        String variables = ".spec.template.spec.containers[name=\"app\"].env";
         app.deploy(
                 configMap("settings", "1"),
-                deployment("web", "shop:1", 1).with(env, List.of(Map.of("name", "URL", "value", "a&b"))));
+                deployment("web", "shop:1", 1).with(variables, List.of(Map.of("name", "URL", "value", "a&b"))));
 
         for (String value : List.of(TEXT, "&".repeat(600_000))) {
-            patch(scene, settings, "kubectl-edit", ".data.release", Json.string(value));
+            patch(env, settings, "kubectl-edit", ".data.release", Json.string(value));
             settings.await(".data.release", "1");
         }
         // The name is also a key in managedFields, which is tested whole when it is rewritten.
         patch(
-                scene,
+                env,
                 web,
                 "kubectl-edit",
                 ".spec.template.spec.containers",
                 Values.yaml("[{name: app, image: 'shop:1', env: [{name: '<A&B>', value: x}]}]"));
-        web.await(env, "[{\"name\":\"URL\",\"value\":\"a&b\"}]");
+        web.await(variables, "[{\"name\":\"URL\",\"value\":\"a&b\"}]");
 
-        patch(scene, settings, "tuner", ".data.release", Json.string(TEXT + AwkwardText.TEXTS.getLast()));
+        patch(env, settings, "tuner", ".data.release", Json.string(TEXT + AwkwardText.TEXTS.getLast()));
         patch(
-                scene,
+                env,
                 settings,
                 "tuner",
                 ".data.words",
@@ -69,8 +69,8 @@ class AwkwardValuesIT {
     }
 
     @Story
-    void anyKeyNumberOrListOfACustomResourceIsUndone(App app, Environment scene) {
-        Kind kind = Kind.namespaced(scene.uniqueName() + ".example.test/v1", "Thing");
+    void anyKeyNumberOrListOfACustomResourceIsUndone(App app, Environment env) {
+        Kind kind = Kind.namespaced(env.uniqueName() + ".example.test/v1", "Thing");
         Resource thing = app.object(kind, "it");
         ObjectNode spec = (ObjectNode) Json.parse("{\"value\": 1.0, \"list\": [1e3], \"many\": {\"one\": 1}}");
         spec.put(TEXT, TEXT).putArray("named").addObject().put("name", TEXT).put("weight", 1);
@@ -98,19 +98,19 @@ class AwkwardValuesIT {
                 Json.object().set("many", many),
                 Json.parse("{\"value\": %s}".formatted("[{\"a\":".repeat(1000) + "1" + "}]".repeat(1000))));
         for (JsonNode each : edits) {
-            patch(scene, thing, "kubectl-edit", ".spec", each);
+            patch(env, thing, "kubectl-edit", ".spec", each);
             thing.await(".spec", declared);
         }
-        patch(scene, thing, "tuner", ".spec.deep", Json.parse("{\"a\":".repeat(600) + "1" + "}".repeat(600)));
+        patch(env, thing, "tuner", ".spec.deep", Json.parse("{\"a\":".repeat(600) + "1" + "}".repeat(600)));
         app.barrier();
         app.awaitTrue("Applied");
         assertThat(app.status().keptFields()).isEqualTo(1);
         assertThat(app.state().read("live", thing).path("spec").path(TEXT)).isEqualTo(Json.string(TEXT));
     }
 
-    private static void patch(Environment scene, Resource object, String manager, String path, JsonNode value) {
+    private static void patch(Environment env, Resource object, String manager, String path, JsonNode value) {
         ObjectNode patch = Json.object();
         FieldPath.parse(path).set(patch, value);
-        scene.api().patch(object.kind().collection(object.namespace()) + "/" + object.name(), manager, patch);
+        env.api().patch(object.kind().collection(object.namespace()) + "/" + object.name(), manager, patch);
     }
 }

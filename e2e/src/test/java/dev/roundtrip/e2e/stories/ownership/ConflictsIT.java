@@ -83,13 +83,13 @@ class ConflictsIT {
         app.deploy(WEB.with(".spec.minReadySeconds", 0));
         web.patchAs("tuner", "spec: {minReadySeconds: 5}");
         awaitKept(app, web, ".spec.minReadySeconds kept by tuner");
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
         web.patchAs("tuner", "spec: {minReadySeconds: 0}");
 
         awaitKept(app, web);
         app.barrier();
-        assertThat(traffic.writes()).filteredOn("deployments/web"::equals).hasSizeLessThan(3);
+        assertThat(requests.writes()).filteredOn("deployments/web"::equals).hasSizeLessThan(3);
     }
 
     @Story

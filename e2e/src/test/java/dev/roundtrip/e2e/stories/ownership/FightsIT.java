@@ -20,7 +20,7 @@ class FightsIT {
     private static final int ROUNDS = 36;
 
     @Story
-    void aFightFoldsIntoFewCommitsAndIsReportedWhileItLasts(App app, Environment scene) {
+    void aFightFoldsIntoFewCommitsAndIsReportedWhileItLasts(App app, Environment env) {
         Resource duel = app.configMap("duel");
         Resource brawl = app.configMap("brawl");
 
@@ -43,13 +43,13 @@ class FightsIT {
                             brawl
                                     + ": blue-operator, green-operator and red-operator fight over .data.added, .data.release");
         });
-        int quietFrom = scene.audit().requests().size();
+        int quietFrom = env.audit().requests().size();
         int last = (rounds.get() + ROUNDS) / 2 * 2;
         eventually(() -> {
             round.accept(rounds.getAndIncrement());
             assertThat(rounds.get()).isGreaterThan(last);
         });
-        assertThat(scene.audit().requests().stream().skip(quietFrom))
+        assertThat(env.audit().requests().stream().skip(quietFrom))
                 .as("writes to the status and the checkpoint")
                 .filteredOn(request -> request.isWrite()
                         && request.name().contains(app.name())

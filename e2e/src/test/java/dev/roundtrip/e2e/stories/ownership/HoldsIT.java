@@ -58,14 +58,14 @@ class HoldsIT {
     }
 
     @Story
-    void aHoldSurvivesAReplaceAndADeletionAndCanCoverEveryObject(App app, Environment scene) throws IOException {
+    void aHoldSurvivesAReplaceAndADeletionAndCanCoverEveryObject(App app, Environment env) throws IOException {
         Resource settings = app.configMap("settings");
         Resource other = app.configMap("other");
         app.deploy(configMap("settings", "1"), configMap("other", "1"));
         succeed(app, "configmap/settings", "--for", "2h");
         String until = settings.at(HOLD);
         Path file = Files.writeString(
-                scene.folder().resolve(scene.uniqueName()),
+                env.folder().resolve(env.uniqueName()),
                 configMap("settings", "fix").yaml());
         for (int i = 0; i < 2; i++) {
             app.kubectl("replace", "-f", file.toString());
@@ -90,7 +90,7 @@ class HoldsIT {
 
     @SoloStory
     @LongRun
-    void holdsAndARollbackOutlastARestartAndHoldsALostCheckpoint(App app, Environment scene) {
+    void holdsAndARollbackOutlastARestartAndHoldsALostCheckpoint(App app, Environment env) {
         Resource settings = app.configMap("settings");
         Resource other = app.configMap("other");
         app.configure("kustomize: {substitute: {v: good}}")
@@ -101,7 +101,7 @@ class HoldsIT {
         assertThat(app.roundtrip("rollback").exit()).isZero();
         String swap = "{metadata: {annotations: null}, data: {release: fix}}";
 
-        scene.controller().restart(() -> {
+        env.controller().restart(() -> {
             app.roundtrip("hold", "configmap/other", "--for", "1h", "--timeout", "0s");
             other.patchAs("kubectl-replace", swap);
         });
@@ -111,8 +111,8 @@ class HoldsIT {
 
         app.roundtrip("resume");
         settings.await(RELEASE, "bad");
-        scene.controller().restart(() -> {
-            scene.kubectl()
+        env.controller().restart(() -> {
+            env.kubectl()
                     .run(
                             "delete",
                             "secrets",

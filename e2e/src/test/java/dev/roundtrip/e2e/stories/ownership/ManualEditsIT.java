@@ -134,10 +134,10 @@ class ManualEditsIT {
                 """);
         app.deploy(migrate);
         job.awaitGone();
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
         app.barrier();
-        assertThat(traffic.writes()).doesNotContain("jobs/migrate");
+        assertThat(requests.writes()).doesNotContain("jobs/migrate");
 
         app.deploy(migrate.with(".spec.completions", 1));
         assertThat(job.exists()).isTrue();

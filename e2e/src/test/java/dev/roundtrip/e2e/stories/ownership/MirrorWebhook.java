@@ -32,13 +32,13 @@ final class MirrorWebhook {
     private MirrorWebhook() {}
 
     /** Serves the app's namespace until the story ends, also for the custom kinds of {@link ThreeKinds}. */
-    static void register(App app, Environment scene, Path configuration) throws IOException {
-        PrivateAuthority authority = PrivateAuthority.create(scene.folder());
+    static void register(App app, Environment env, Path configuration) throws IOException {
+        PrivateAuthority authority = PrivateAuthority.create(env.folder());
         HttpsServer server = HttpsServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0);
         server.setHttpsConfigurator(new HttpsConfigurator(authority.server()));
         server.createContext("/", MirrorWebhook::review);
         server.start();
-        scene.onCleanup(() -> server.stop(0));
+        env.onCleanup(() -> server.stop(0));
 
         Fixture registration = new Fixture((ObjectNode) yaml(Files.readString(configuration)))
                 .with(".metadata.name", app.name())
@@ -53,7 +53,7 @@ final class MirrorWebhook {
                         ".webhooks[0].rules[1]",
                         yaml("{apiGroups: [%s], apiVersions: [v1], resources: ['*'], operations: [UPDATE]}"
                                 .formatted(ThreeKinds.TYPED.group())));
-        scene.onCleanup(app.create(CONFIGURATION, registration)::delete);
+        env.onCleanup(app.create(CONFIGURATION, registration)::delete);
     }
 
     private static void review(HttpExchange exchange) throws IOException {

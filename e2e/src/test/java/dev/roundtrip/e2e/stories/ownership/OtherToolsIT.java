@@ -28,9 +28,9 @@ class OtherToolsIT {
     private static final Fixture WEB = deployment("web", "shop:1", 2);
 
     @Story
-    void observeModeAndDiffCountWhatApplyWouldChange(App app, Environment scene) {
+    void observeModeAndDiffCountWhatApplyWouldChange(App app, Environment env) {
         Fixture tracked = WEB.annotated("argocd.argoproj.io/tracking-id", "shop");
-        Command argo = scene.kubectl().with("apply", "--field-manager=argocd-controller", "-n", app.namespace(), "-f-");
+        Command argo = env.kubectl().with("apply", "--field-manager=argocd-controller", "-n", app.namespace(), "-f-");
         argo.reading(tracked.with(IMAGE, "shop:7").yaml()).run();
 
         app.configure("mode: Observe")
@@ -60,14 +60,14 @@ class OtherToolsIT {
     }
 
     @Story
-    void observeModeFindsNoDifferenceInWhatHelmInstalled(App app, Environment scene) {
-        Path chart = scene.folder();
+    void observeModeFindsNoDifferenceInWhatHelmInstalled(App app, Environment env) {
+        Path chart = env.folder();
         Fixture web = WEB.with(".spec.template.spec.serviceAccountName", "default");
         Fixture service = Fixture.service("front");
         Folders.write(chart.resolve("Chart.yaml"), "{apiVersion: v2, name: shop, version: 1.0.0}");
         web.apply(chart.resolve("templates"));
         service.apply(chart.resolve("templates"));
-        Command helm = scene.helm()
+        Command helm = env.helm()
                 .with("upgrade", "--install", "shop", chart.toString(), "--server-side=false", "-n", app.namespace());
         helm.run();
 
@@ -82,12 +82,12 @@ class OtherToolsIT {
     }
 
     @Story
-    void aVariableThatGitDroppedGoesAfterAdoption(App app, Environment scene) {
+    void aVariableThatGitDroppedGoesAfterAdoption(App app, Environment env) {
         Map<String, String> deployers = Map.of(
                 "terraform", "terraform-provider-helm_v2.13.0_x5",
                 "pulumi", "pulumi-kubernetes-31df3088",
                 "fleet", "fleetagent");
-        deployers.forEach((name, manager) -> scene.kubectl()
+        deployers.forEach((name, manager) -> env.kubectl()
                 .reading(deployment(name, "shop:1", 0)
                         .with(ENV, yaml("[{name: EARLY, value: a}, {name: LATE, value: b}]"))
                         .yaml())
@@ -135,11 +135,11 @@ class OtherToolsIT {
 
     /** The sandbox's controller has {@code --manual-manager console-*}. */
     @Story
-    void diffKnowsTheControllersManualManagers(App app, Environment scene) {
+    void diffKnowsTheControllersManualManagers(App app, Environment env) {
         app.deploy(Fixture.configMap("other", "1"));
         app.create(Kind.CONFIG_MAP, Fixture.configMap("settings", "0"))
                 .patchAs("console-eu", "data: {release: hotfix}");
-        Path checkout = scene.folder();
+        Path checkout = env.folder();
         Fixture.configMap("settings", "new").apply(checkout);
 
         assertThat(app.roundtrip("diff", "--path", checkout.toString()).out())

@@ -32,12 +32,12 @@ class PlaceholdersIT {
     private static final String ADMISSION = "admissionregistration.k8s.io/v1";
 
     @Story
-    void anInjectedBundleNeverReturnsToItsPlaceholder(App app, Environment scene) throws IOException {
+    void anInjectedBundleNeverReturnsToItsPlaceholder(App app, Environment env) throws IOException {
         String name = "cabundle-placeholder";
         String conversion = ".spec.conversion.webhook.clientConfig";
         Resource definition = app.object(Kind.CRD, "gadgets.certs.example.test");
         Resource webhook = app.object(Kind.clusterWide(ADMISSION, "ValidatingWebhookConfiguration"), "gadgets");
-        String bundle = base64(PrivateAuthority.create(scene.folder()).pem());
+        String bundle = base64(PrivateAuthority.create(env.folder()).pem());
         app.attempt(step(name, 1));
         webhook.await(".webhooks[0].clientConfig.caBundle", "Cg==");
         assertThat(app.configMap("injector").exists()).isTrue();
@@ -62,8 +62,8 @@ class PlaceholdersIT {
     }
 
     @Story
-    void anAggregatedRoleKeepsItsRules(App app, Environment scene) {
-        String name = scene.uniqueName();
+    void anAggregatedRoleKeepsItsRules(App app, Environment env) {
+        String name = env.uniqueName();
         Resource role = app.object(Kind.CLUSTER_ROLE, name);
         Fixture whole = object(
                 Kind.CLUSTER_ROLE,
@@ -100,7 +100,7 @@ class PlaceholdersIT {
     }
 
     @SoloStory
-    void anImageThatAdmissionRewritesIsNotDrift(App app, Environment scene) throws IOException {
+    void anImageThatAdmissionRewritesIsNotDrift(App app, Environment env) throws IOException {
         String name = "mutating-webhook-image";
         Resource web = app.deployment("web");
         StateFolder state = app.state();
@@ -108,7 +108,7 @@ class PlaceholdersIT {
         app.deploy(step(name, 1));
         // A person who shares the image is not the author of what the webhook makes of it.
         app.kubectl("apply", "--server-side", "-f", caseFolder(name, "1").toString());
-        MirrorWebhook.register(app, scene, caseFolder(name, "webhook.yaml"));
+        MirrorWebhook.register(app, env, caseFolder(name, "webhook.yaml"));
 
         // The server takes a moment to start calling a new webhook.
         var scans = new AtomicInteger();
@@ -124,10 +124,10 @@ class PlaceholdersIT {
         state.await("desired", web, IMAGE, "shop:2");
         List<Commit> earlier = state.log();
         assertThat(earlier).extracting(Commit::cause).doesNotContain("manual", "revert");
-        RequestLog traffic = app.recordRequests();
-        scene.controller().restart();
+        RequestLog requests = app.recordRequests();
+        env.controller().restart();
         app.barrier();
-        assertThat(traffic.writes()).containsOnly("configmaps/barrier");
+        assertThat(requests.writes()).containsOnly("configmaps/barrier");
         assertThat(state.touchedSince(earlier))
                 .noneMatch(path -> path.endsWith("/web.yaml") && !path.startsWith("status/"));
 
@@ -142,9 +142,9 @@ class PlaceholdersIT {
     }
 
     @Story
-    void admissionMayRewriteCustomResourcesToo(App app, Environment scene) throws IOException {
+    void admissionMayRewriteCustomResourcesToo(App app, Environment env) throws IOException {
         ThreeKinds.define(app);
-        MirrorWebhook.register(app, scene, caseFolder("mutating-webhook-image", "webhook.yaml"));
+        MirrorWebhook.register(app, env, caseFolder("mutating-webhook-image", "webhook.yaml"));
         for (Kind kind : List.of(ThreeKinds.TYPED, ThreeKinds.LOOSE)) {
             Resource mirrored = app.object(kind, kind.plural());
             app.deploy(object(kind, kind.plural(), "data: {image: 'shop:1'}"));

@@ -30,11 +30,11 @@ class SafeguardsIT {
     private static final String POD = "{spec: {restartPolicy: Never, containers: [{name: app, image: 'work:1'}]}}";
 
     @Story
-    void aRotatedSecretStaysHoweverItWasWritten(App app, Environment scene) {
+    void aRotatedSecretStaysHoweverItWasWritten(App app, Environment env) {
         List<String> ways = List.of("patched", "applied", "server-side", "replaced", "forced");
         app.deploy(
                 ways.stream().map(name -> secret(name, "key", "planted-leaked")).toArray(Fixture[]::new));
-        Command kubectl = scene.kubectl().with("-n", app.namespace());
+        Command kubectl = env.kubectl().with("-n", app.namespace());
 
         kubectl.run("patch", "secret", "patched", "-p", "stringData: {key: planted-rotated, more: planted-added}");
         kubectl.reading(rotation("applied")).run("apply", "-f", "-");
@@ -71,13 +71,13 @@ class SafeguardsIT {
     }
 
     @Story
-    void whatProtectsDataOrStopsWorkStays(App app, Environment scene) {
+    void whatProtectsDataOrStopsWorkStays(App app, Environment env) {
         String name = app.name();
         Resource volume = app.object(VOLUME, name);
         Resource node = app.object(NODE, name);
         Resource claim = app.object(Kind.CLAIM, "data");
         Resource report = app.object(CRON_JOB, "report");
-        scene.onCleanup(node::delete);
+        env.onCleanup(node::delete);
         app.deploy(
                 object(STORAGE_CLASS, name, "{provisioner: example.test/disks, allowVolumeExpansion: true}")
                         .under("class"),
@@ -145,7 +145,7 @@ class SafeguardsIT {
     }
 
     @SoloStory
-    void theSameHoldsForWhatIsDoneWhileTheControllerIsDown(App app, Environment scene) {
+    void theSameHoldsForWhatIsDoneWhileTheControllerIsDown(App app, Environment env) {
         Resource done = app.object(Kind.JOB, "migrate");
         app.deploy(
                 secret("patched", "key", "planted-leaked"),
@@ -156,7 +156,7 @@ class SafeguardsIT {
         done.await(".status.conditions[type=\"Complete\"].status", "True");
         app.barrier();
 
-        scene.controller().restart(() -> {
+        env.controller().restart(() -> {
             app.kubectl("patch", "secret", "patched", "-p", "stringData: {key: planted-rotated}");
             app.kubectl("delete", "secret/recreated", "job/migrate", "job/unseen");
             app.kubectl("create", "secret", "generic", "recreated", "--from-literal=key=planted-rotated");
@@ -176,7 +176,7 @@ class SafeguardsIT {
     }
 
     @Story
-    void theAdviceOfAnUndoWorksWhenItIsPasted(App app, Environment scene) {
+    void theAdviceOfAnUndoWorksWhenItIsPasted(App app, Environment env) {
         Resource settings = app.configMap("settings");
         app.deploy(configMap("settings", "1"));
 
@@ -185,7 +185,7 @@ class SafeguardsIT {
         String message = awaitEvent(settings, "Warning Undone");
         assertThat(message).contains(".data.release (kubectl-edit)").doesNotContain("hotfix");
         String command = message.substring(message.indexOf("roundtrip hold"), message.indexOf(". This time"));
-        scene.roundtrip().run(command.substring("roundtrip ".length()).split(" "));
+        env.roundtrip().run(command.substring("roundtrip ".length()).split(" "));
         assertThat(settings.at(".metadata.annotations[\"roundtrip.dev/hold-until\"]"))
                 .isNotEmpty();
     }
@@ -200,7 +200,7 @@ class SafeguardsIT {
         String namespace = object.kind().namespaced() ? object.namespace() : "default";
         String path = Kind.EVENT.collection(namespace) + "?fieldSelector=involvedObject.uid%3D" + object.uid();
         return eventuallyGet(() -> {
-            List<String> events = object.scene()
+            List<String> events = object.env()
                     .api()
                     .get(path)
                     .path("items")

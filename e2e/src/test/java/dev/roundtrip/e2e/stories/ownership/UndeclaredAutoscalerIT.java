@@ -82,12 +82,12 @@ class UndeclaredAutoscalerIT {
     }
 
     @SoloStory
-    void kedaMayScaleToZeroEvenIfItIsInstalledLater(App app, Environment scene) {
+    void kedaMayScaleToZeroEvenIfItIsInstalledLater(App app, Environment env) {
         Kind scaledObject = Kind.namespaced("keda.sh/v1alpha1", "ScaledObject");
         Resource web = app.deployment("web");
         app.deploy(deployment("web", "shop:1", 2));
         install(app, crd(scaledObject));
-        scene.onCleanup(app.object(Kind.CRD, crd(scaledObject).name())::delete);
+        env.onCleanup(app.object(Kind.CRD, crd(scaledObject).name())::delete);
         Resource scaler = app.create(scaledObject, object(scaledObject, "web", "spec: {scaleTargetRef: {name: web}}"));
 
         web.patchAs("keda", "spec: {replicas: 0}");

@@ -46,7 +46,7 @@ class DataGuardIT {
     private static final String DELETING = ".metadata.deletionTimestamp";
 
     @Story
-    void aDroppedFileTakesNoDataAlongUntilThatIsApproved(App app, Environment scene) {
+    void aDroppedFileTakesNoDataAlongUntilThatIsApproved(App app, Environment env) {
         String name = app.name();
         Kind ack = define(app, name + ".services.k8s.aws/v1", "DBInstance");
         Kind crossplane = define(app, name + ".example.test/v1", "Instance");
@@ -243,8 +243,8 @@ class DataGuardIT {
     }
 
     @Story
-    void aTenantThatMayNotSeeClaimsDoesNotLoseOne(Environment scene) {
-        App tenant = scene.tenant();
+    void aTenantThatMayNotSeeClaimsDoesNotLoseOne(Environment env) {
+        App tenant = env.tenant();
         tenant.kubectl("create", "role", "deployer", "--verb=*", "--resource=configmaps");
         tenant.kubectl(
                 "create",
@@ -262,14 +262,14 @@ class DataGuardIT {
     }
 
     @Story
-    void aChartsOlderCrdWaitsWhileStoredObjectsUseWhatItDrops(App app, App theirs, Environment scene) {
+    void aChartsOlderCrdWaitsWhileStoredObjectsUseWhatItDrops(App app, App theirs, Environment env) {
         Kind cache = Kind.namespaced(app.name() + ".example.test/v1", "Cache");
         String schema = ".spec.versions[0].schema.openAPIV3Schema";
         String spec = "{type: object, properties: {spec: {type: object, properties: {size: {type: integer}%s}}}}";
         Fixture older = crd(cache).with(schema, yaml(spec.formatted("")));
         Fixture newer = crd(cache).with(schema, yaml(spec.formatted(", zone: {type: string}, unused: {type: string}")));
         String file =
-                Folders.write(scene.folder().resolve("crd.yaml"), newer.yaml()).toString();
+                Folders.write(env.folder().resolve("crd.yaml"), newer.yaml()).toString();
         theirs.kubectl("apply", "-f", file);
         theirs.kubectl("wait", "--for=condition=Established", "crd/" + newer.name());
         Resource stored = theirs.create(cache, object(cache, "main", "spec: {size: 1, zone: north}"));

@@ -168,8 +168,8 @@ class DeletionOrderIT {
     }
 
     @Story
-    void aTeardownInATerminatingNamespaceEndsWithoutBorrowingRights(App elsewhere, Environment scene) {
-        App tenant = scene.tenant();
+    void aTeardownInATerminatingNamespaceEndsWithoutBorrowingRights(App elsewhere, Environment env) {
+        App tenant = env.tenant();
         String account = "--serviceaccount=" + tenant.namespace() + ":default";
         for (App place : List.of(tenant, elsewhere)) {
             place.kubectl("create", "rolebinding", "deployer", "--clusterrole=cluster-admin", account);
@@ -185,7 +185,7 @@ class DeletionOrderIT {
 
         tenant.gitSync().awaitGone();
         assertThat(elsewhere.configMap("shared").exists()).isTrue();
-        eventually(() -> assertThat(scene.kubectl()
+        eventually(() -> assertThat(env.kubectl()
                         .run(
                                 "get",
                                 "events",

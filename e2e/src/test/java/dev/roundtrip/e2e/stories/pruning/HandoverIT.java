@@ -20,8 +20,8 @@ class HandoverIT {
     private static final String OWNER = ".metadata.annotations[\"roundtrip.dev/sync\"]";
 
     @Story
-    void anObjectThatMovesUnchangedIsRecordedInItsNewFolder(Environment scene) {
-        Move move = new Move(scene);
+    void anObjectThatMovesUnchangedIsRecordedInItsNewFolder(Environment env) {
+        Move move = new Move(env);
 
         move.push();
 
@@ -30,8 +30,8 @@ class HandoverIT {
     }
 
     @Story
-    void rollingBackTheReceiverFirstHandsTheObjectBackToo(Environment scene) {
-        Move move = new Move(scene);
+    void rollingBackTheReceiverFirstHandsTheObjectBackToo(Environment env) {
+        Move move = new Move(env);
         String before = move.giver.repo().tip("main");
         String uid = move.gateway.at(".metadata.uid");
         move.push();
@@ -47,17 +47,17 @@ class HandoverIT {
 
     @SoloStory
     @LongRun
-    void aCrashOnEitherSideOfTheReceiversSaveLeavesOneOwner(Environment scene) {
-        Move early = new Move(scene);
+    void aCrashOnEitherSideOfTheReceiversSaveLeavesOneOwner(Environment env) {
+        Move early = new Move(env);
         Runnable thawEarly = early.pushWithTheReceiversRecordFrozen();
-        Move late = new Move(scene);
+        Move late = new Move(env);
         Runnable thawLate = late.pushWithTheReceiversRecordFrozen();
         Resource giversRecord = late.recordOf(late.giver);
         String beforeLettingGo = giversRecord.at(".data.record");
         thawLate.run();
         late.receiver.deploy(configMap("gateway", "2").under("receiver"));
 
-        scene.controller().restart(() -> {
+        env.controller().restart(() -> {
             thawEarly.run();
             early.giver.repo().push(without("receiver/gateway.yaml"));
             giversRecord.patchAs("roundtrip", "data: {record: %s}".formatted(beforeLettingGo));
@@ -71,15 +71,15 @@ class HandoverIT {
     }
 
     private static final class Move {
-        final Environment scene;
+        final Environment env;
         final App giver;
         final App receiver;
         final Resource gateway;
 
-        Move(Environment scene) {
-            this.scene = scene;
-            giver = scene.app().configure("source: {path: giver}");
-            receiver = scene.sibling(giver).configure("source: {path: receiver}");
+        Move(Environment env) {
+            this.env = env;
+            giver = env.app().configure("source: {path: giver}");
+            receiver = env.sibling(giver).configure("source: {path: receiver}");
             gateway = giver.configMap("gateway");
             giver.deploy(
                     configMap("gateway", "1").under("giver"),
@@ -100,7 +100,7 @@ class HandoverIT {
         /** Returns what lets the record be written again. */
         Runnable pushWithTheReceiversRecordFrozen() {
             String record = recordOf(receiver).name();
-            Command policy = scene.kubectl().reading("""
+            Command policy = env.kubectl().reading("""
                     apiVersion: admissionregistration.k8s.io/v1
                     kind: ValidatingAdmissionPolicy
                     metadata: {name: %1$s}
@@ -117,8 +117,8 @@ class HandoverIT {
                     """.formatted(record));
             Runnable thaw = () -> policy.run("delete", "--ignore-not-found", "-f", "-");
             policy.run("create", "-f", "-");
-            scene.onCleanup(thaw);
-            Command probe = scene.kubectl().with("-n", Sandbox.HOME, "label", "--dry-run=server", "secret", record);
+            env.onCleanup(thaw);
+            Command probe = env.kubectl().with("-n", Sandbox.HOME, "label", "--dry-run=server", "secret", record);
             eventually(() -> assertThat(probe.attempt("probe=1").err()).contains("frozen"));
             push();
             receiver.awaitFalse("Applied", "ApplyFailed").contains("frozen");
@@ -132,9 +132,9 @@ class HandoverIT {
 
         Resource recordOf(App app) {
             String label = "roundtrip.dev/record=" + app.gitSync().uid();
-            String name = scene.kubectl()
+            String name = env.kubectl()
                     .run("get", "secrets", "-n", Sandbox.HOME, "-l", label, "-o", "jsonpath={.items[0].metadata.name}");
-            return new Resource(scene, SECRET, Sandbox.HOME, name);
+            return new Resource(env, SECRET, Sandbox.HOME, name);
         }
     }
 }

@@ -42,16 +42,16 @@ class OneOwnerIT {
     }
 
     @Story
-    void anObjectMovesWhenBothFetchAtOnce(App shop, Environment scene) {
-        move(shop, scene, platform -> {
+    void anObjectMovesWhenBothFetchAtOnce(App shop, Environment env) {
+        move(shop, env, platform -> {
             shop.requestSync();
             platform.requestSync();
         });
     }
 
     @Story
-    void anObjectMovesWhenTheGiverFetchesFirst(App shop, Environment scene) {
-        move(shop, scene, platform -> {
+    void anObjectMovesWhenTheGiverFetchesFirst(App shop, Environment env) {
+        move(shop, env, platform -> {
             int downloads = shop.repo().hosted().downloads();
             shop.requestSync();
             eventually(() -> assertThat(shop.repo().hosted().downloads()).isGreaterThan(downloads));
@@ -63,22 +63,22 @@ class OneOwnerIT {
     }
 
     @Story
-    void anObjectMovesWhenTheReceiverFetchesFirst(App shop, Environment scene) {
-        move(shop, scene, platform -> {
+    void anObjectMovesWhenTheReceiverFetchesFirst(App shop, Environment env) {
+        move(shop, env, platform -> {
             platform.sync();
             shop.requestSync();
         });
     }
 
     @Story
-    void aGitSyncMayDeployAGitSync(App parent, App child, Environment scene) {
+    void aGitSyncMayDeployAGitSync(App parent, App child, Environment env) {
         child.repo().push(configMap("settings", "1"));
 
         parent.deploy(object(GIT_SYNC, child.name(), "{}")
                 .with(".metadata.namespace", child.gitSync().namespace())
                 .with(".spec.source.url", child.repo().url())
                 .with(".spec.targetNamespace", child.namespace()));
-        scene.onCleanup(() -> {
+        env.onCleanup(() -> {
             parent.gitSync().delete();
             parent.gitSync().awaitGone();
         });
@@ -88,8 +88,8 @@ class OneOwnerIT {
     }
 
     @Story
-    void whatWasHeldBackAlsoWaitsForAGitSyncThatMayBeReceivingIt(App shop, Environment scene) {
-        App platform = scene.sibling(shop).configure("source: {path: platform}");
+    void whatWasHeldBackAlsoWaitsForAGitSyncThatMayBeReceivingIt(App shop, Environment env) {
+        App platform = env.sibling(shop).configure("source: {path: platform}");
         shop.configure("{source: {path: shop}, prune: false}")
                 .deploy(
                         configMap("shop", "1").under("shop"),
@@ -107,8 +107,8 @@ class OneOwnerIT {
         assertThat(shop.configMap("gateway").exists()).isTrue();
     }
 
-    private static void move(App shop, Environment scene, Consumer<App> fetch) {
-        App platform = scene.sibling(shop).configure("source: {path: platform}");
+    private static void move(App shop, Environment env, Consumer<App> fetch) {
+        App platform = env.sibling(shop).configure("source: {path: platform}");
         Resource gateway = shop.service("gateway");
         ObjectHistory history = gateway.watch();
         String first =

@@ -92,13 +92,13 @@ class PruneIT {
     }
 
     @Story
-    void kindsThatHoldOtherThingsArePrunedOnlyWhenMarked(App app, Environment scene) {
+    void kindsThatHoldOtherThingsArePrunedOnlyWhenMarked(App app, Environment env) {
         Kind flux = Kind.namespaced("kustomize.toolkit.fluxcd.io/v1", "Kustomization");
         Kind argo = Kind.namespaced("argoproj.io/v1alpha1", "Application");
         app.create(CRD, crd(flux));
         app.create(CRD, crd(argo));
-        Map<Kind, Fixture> held = guarded(scene.uniqueName(), flux, argo);
-        Map<Kind, Fixture> marked = guarded(scene.uniqueName(), flux, argo);
+        Map<Kind, Fixture> held = guarded(env.uniqueName(), flux, argo);
+        Map<Kind, Fixture> marked = guarded(env.uniqueName(), flux, argo);
         app.deploy(
                 configMap("settings", "1"),
                 Edit.all(held.values()).under("old"),
@@ -141,20 +141,20 @@ class PruneIT {
     }
 
     @SoloStory
-    void aRefusedPruneIsRememberedUntilItSucceeds(App app, Environment scene) {
+    void aRefusedPruneIsRememberedUntilItSucceeds(App app, Environment env) {
         String name = "prune-refused";
         String policy = Edit.caseFolder(name, "before").toString();
         Runnable dropPolicy = () -> app.kubectl("delete", "--ignore-not-found", "-f", policy);
-        scene.onCleanup(dropPolicy);
+        env.onCleanup(dropPolicy);
         app.kubectl("create", "-f", policy);
         app.deploy(step(name, 1));
         Command tryDelete =
-                scene.kubectl().with("-n", app.namespace(), "delete", "configmap", "guarded", "--dry-run=server");
+                env.kubectl().with("-n", app.namespace(), "delete", "configmap", "guarded", "--dry-run=server");
         eventually(() -> assertThat(tryDelete.attempt().err()).contains("may not be deleted yet"));
 
         assertAppliedButNotPruned(app, app.attempt(step(name, 2)), "2");
         app.configMap("plain").awaitGone();
-        scene.controller().restart();
+        env.controller().restart();
         assertAppliedButNotPruned(app, app.attempt(step(name, 3)), "3");
 
         dropPolicy.run();

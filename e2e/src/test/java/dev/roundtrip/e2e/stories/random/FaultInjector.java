@@ -8,6 +8,7 @@ import dev.roundtrip.e2e.gitserver.Access;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
 import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.faults.ErrorInjector;
+import dev.roundtrip.e2e.harness.faults.ErrorSite;
 import dev.roundtrip.e2e.harness.fixtures.Values;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.e2e.process.Folders;
@@ -24,12 +25,12 @@ final class FaultInjector {
     /** What is thrown inside a loop. The controller has no cause of its own to meet one. */
     static final Class<? extends Error> ERROR = InternalError.class;
 
-    private static final List<String> ERROR_SITES =
-            List.of(ErrorInjector.IN_LOOP, ErrorInjector.IN_DEPLOY, ErrorInjector.IN_JUDGING);
+    private static final List<ErrorSite> ERROR_SITES =
+            List.of(ErrorSite.WRITE_STATUS, ErrorSite.APPLY_OBJECT, ErrorSite.RECORD_CHANGE);
     private static final int STEPS_UNWATCHED = 3;
     private static final String RESTORED = "reason=ClusterRestored";
 
-    private final Environment scene;
+    private final Environment env;
     private final RandomWalks walks;
     private final ControllerProcess controller;
     private final List<CompetingPusher> pushers;
@@ -41,11 +42,11 @@ final class FaultInjector {
     private int restores;
     private int errors;
 
-    FaultInjector(Environment scene, RandomWalks walks, DataFolder data) {
-        this.scene = scene;
+    FaultInjector(Environment env, RandomWalks walks, DataFolder data) {
+        this.env = env;
         this.walks = walks;
         this.data = data;
-        this.controller = scene.controller();
+        this.controller = env.controller();
         this.reportedBefore = logged(RESTORED);
         this.pushers = walks.all().stream()
                 .map(walk -> new CompetingPusher(walk.app()))
@@ -87,8 +88,7 @@ final class FaultInjector {
                 lasting.put(
                         fault,
                         SilentWebhook.register(
-                                scene,
-                                walks.all().get(turn % walks.all().size()).app()));
+                                env, walks.all().get(turn % walks.all().size()).app()));
         }
     }
 
@@ -115,7 +115,7 @@ final class FaultInjector {
 
     /** How many of the controller's requests the API server has answered with 429. */
     long throttledRequests() {
-        return scene.audit().requests().stream()
+        return env.audit().requests().stream()
                 .filter(request -> request.code() == 429)
                 .count();
     }
@@ -173,13 +173,13 @@ final class FaultInjector {
 
     private void restartApiServer() {
         walks.triggerWrite(turn);
-        scene.cluster().restartApiServer();
+        env.cluster().restartApiServer();
         walkUnwatched();
     }
 
     /** Each site in turn. A loop that dies loses what it had not saved, like a controller that is killed. */
     private void throwError() {
-        String site = ERROR_SITES.get(errors++ % ERROR_SITES.size());
+        ErrorSite site = ERROR_SITES.get(errors++ % ERROR_SITES.size());
         RandomWalk walk = walks.all().get(turn % walks.all().size());
         ErrorInjector sabotage = new ErrorInjector(controller, walk.app(), site);
         long before = logged(ERROR.getName());
@@ -188,7 +188,7 @@ final class FaultInjector {
         lasting.put(Fault.ERROR_IN_LOOP, sabotage::stop);
         walkUnwatched();
         // Whether the other sites are reached depends on the steps, and on the faults in force.
-        if (site.equals(ErrorInjector.IN_LOOP)) {
+        if (site == ErrorSite.WRITE_STATUS) {
             walk.app().configure("timeout: %dm".formatted(5 + errors));
             eventually(() ->
                     assertThat(logged(ERROR.getName())).as("Errors reported").isGreaterThan(before));
@@ -197,10 +197,10 @@ final class FaultInjector {
 
     /** One request in fifty, which is the most that the server allows. */
     private void sendGoaway() {
-        scene.cluster().restartApiServerWith("--goaway-chance=0.02");
+        env.cluster().restartApiServerWith("--goaway-chance=0.02");
         walkUnwatched();
         lasting.put(Fault.GOAWAY, () -> {
-            scene.cluster().restartApiServerWith();
+            env.cluster().restartApiServerWith();
             walks.inParallel(RandomWalk::unwatched);
         });
     }
@@ -215,15 +215,15 @@ final class FaultInjector {
         end(Fault.FULL_DISK);
         walks.triggerWrite(turn);
         walks.inParallel(RandomWalk::unwatched);
-        scene.cluster().snapshot();
+        env.cluster().snapshot();
         walks.inParallel(walk -> walk.push(3));
         checkReady();
         walks.inParallel(RandomWalk::takeStepsThatWillBeLost);
 
         if (restores % 3 == 0) {
-            controller.restartKeepingData(() -> scene.cluster().restore(bump));
+            controller.restartKeepingData(() -> env.cluster().restore(bump));
         } else {
-            scene.cluster().restore(bump);
+            env.cluster().restore(bump);
         }
         walkUnwatched();
         eventually(this::checkRestoresReported);
@@ -238,7 +238,7 @@ final class FaultInjector {
         long before = throttledRequests();
         lasting.put(
                 Fault.THROTTLED,
-                Throttle.start(scene.api(), "fault-" + turn, scene.cluster().installedUser())::close);
+                Throttle.start(env.api(), "fault-" + turn, env.cluster().installedUser())::close);
         eventually(() -> {
             walks.inParallel(walk -> walk.app().requestSync());
             assertThat(throttledRequests()).as("answers of 429").isGreaterThan(before);
@@ -252,8 +252,8 @@ final class FaultInjector {
     private void expireWatches() {
         String group = walks.router().group();
         controller.signal("STOP");
-        try (Stream<JsonNode> watch = scene.api().watch("/apis/" + group + "/v1/routers")) {
-            scene.api()
+        try (Stream<JsonNode> watch = env.api().watch("/apis/" + group + "/v1/routers")) {
+            env.api()
                     .jsonPatch(
                             "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/routers." + group,
                             "dealer",

@@ -38,13 +38,13 @@ class FaultsIT {
     private final Random random = new Random(SEED);
 
     @SoloStory
-    void nothingIsLostWhileAllAroundBreaks(Environment scene) {
+    void nothingIsLostWhileAllAroundBreaks(Environment env) {
         Instant start = Instant.now();
-        DataFolder data = new DataFolder(scene.controller(), SEED);
+        DataFolder data = new DataFolder(env.controller(), SEED);
         List<Fault> faults = !CHOSEN.isEmpty() ? CHOSEN : FULL ? shuffled(data) : SHORT_FORM;
-        RandomWalks walks = RandomWalks.begin(scene, FULL ? SEED + "," + (SEED + 1000) : String.valueOf(SEED), 2);
-        FaultInjector dealer = new FaultInjector(scene, walks, data);
-        scene.onCleanup(dealer::endAll);
+        RandomWalks walks = RandomWalks.begin(env, FULL ? SEED + "," + (SEED + 1000) : String.valueOf(SEED), 2);
+        FaultInjector dealer = new FaultInjector(env, walks, data);
+        env.onCleanup(dealer::endAll);
         long expiredBefore = dealer.expiredWatches();
 
         for (int from = 0; from < faults.size(); from += BETWEEN_CHECKS) {
@@ -64,7 +64,7 @@ class FaultsIT {
                     .as("%s", dealer.readyChecks())
                     .isPositive();
         }
-        assertThat(scene.controller().log().lines())
+        assertThat(env.controller().log().lines())
                 .noneMatch(line -> line.contains("Internal error, please report it")
                         && !line.contains(FaultInjector.ERROR.getName()))
                 .as("a full disk is not blamed on the server")

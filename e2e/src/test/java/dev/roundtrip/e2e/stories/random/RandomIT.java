@@ -16,20 +16,20 @@ class RandomIT {
     private static final int STEPS = Integer.getInteger("roundtrip.steps", LONG ? 2000 : 50);
 
     @SoloStory
-    void onceQuietTheClusterAndItsRecordMatchTheModel(Environment scene) {
-        RandomWalks walks = RandomWalks.begin(scene, SEEDS, 1);
+    void onceQuietTheClusterAndItsRecordMatchTheModel(Environment env) {
+        RandomWalks walks = RandomWalks.begin(env, SEEDS, 1);
 
         int kills = 0;
         while (walks.all().getFirst().steps() < STEPS) {
             walks.inParallel(walk -> walk.take(30));
             walks.inParallel(RandomWalk::check);
             walks.inParallel(walk -> walk.take(15));
-            kill(scene.controller(), walks, kills++);
+            kill(env.controller(), walks, kills++);
             walks.inParallel(walk -> walk.take(5));
             walks.inParallel(RandomWalk::check);
         }
 
-        assertThat(scene.controller().log().lines()).noneMatch(line -> line.contains("Internal error"));
+        assertThat(env.controller().log().lines()).noneMatch(line -> line.contains("Internal error"));
         System.out.printf(
                 "Seeds %s: %s steps, %d kills%n",
                 SEEDS, walks.all().stream().map(RandomWalk::steps).toList(), kills);

@@ -222,7 +222,7 @@ final class RandomWalk {
 
     /** An object that was wrongly deleted would be created again, and look no different afterwards. */
     private void checkDeletions() {
-        List<String> deleted = traffic.requests().stream()
+        List<String> deleted = traffic.all().stream()
                 .filter(request -> request.verb().equals("delete") && request.code() == 200)
                 .map(Request::name)
                 .toList();

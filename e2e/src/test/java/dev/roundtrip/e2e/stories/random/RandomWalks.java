@@ -17,13 +17,13 @@ import java.util.stream.Stream;
 record RandomWalks(List<RandomWalk> all, Kind router) {
 
     /** @param seeds one for each walk, separated by commas */
-    static RandomWalks begin(Environment scene, String seeds, int gitSyncsEach) {
-        Kind router = Kind.namespaced(scene.uniqueName() + ".example.test/v1", "Router");
-        scene.kubectl().reading(crd(router).yaml()).run("create", "-f", "-");
-        scene.kubectl().run("wait", "--for=condition=Established", "crd/routers." + router.group());
+    static RandomWalks begin(Environment env, String seeds, int gitSyncsEach) {
+        Kind router = Kind.namespaced(env.uniqueName() + ".example.test/v1", "Router");
+        env.kubectl().reading(crd(router).yaml()).run("create", "-f", "-");
+        env.kubectl().run("wait", "--for=condition=Established", "crd/routers." + router.group());
         RandomWalks walks = new RandomWalks(
                 Stream.of(seeds.split(","))
-                        .map(seed -> new RandomWalk(Long.parseLong(seed), siblings(scene, gitSyncsEach), router))
+                        .map(seed -> new RandomWalk(Long.parseLong(seed), siblings(env, gitSyncsEach), router))
                         .toList(),
                 router);
         walks.inParallel(RandomWalk::begin);
@@ -42,10 +42,10 @@ record RandomWalks(List<RandomWalk> all, Kind router) {
         inParallel(all, work);
     }
 
-    private static List<App> siblings(Environment scene, int count) {
-        List<App> apps = new ArrayList<>(List.of(scene.app()));
+    private static List<App> siblings(Environment env, int count) {
+        List<App> apps = new ArrayList<>(List.of(env.app()));
         while (apps.size() < count) {
-            apps.add(scene.sibling(apps.getFirst()));
+            apps.add(env.sibling(apps.getFirst()));
         }
         return apps;
     }

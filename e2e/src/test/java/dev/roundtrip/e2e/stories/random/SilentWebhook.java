@@ -19,9 +19,9 @@ final class SilentWebhook {
     private SilentWebhook() {}
 
     /** Returns what removes it. */
-    static Runnable register(Environment scene, App app) {
+    static Runnable register(Environment env, App app) {
         ServerSocket socket = listen();
-        Resource configuration = app.create(CONFIGURATION, object(CONFIGURATION, scene.uniqueName(), """
+        Resource configuration = app.create(CONFIGURATION, object(CONFIGURATION, env.uniqueName(), """
                 webhooks:
                 - name: silent.example.test
                   clientConfig: {url: "https://127.0.0.1:%d"}
@@ -32,7 +32,7 @@ final class SilentWebhook {
                   sideEffects: None
                   timeoutSeconds: 5
                 """.formatted(
-                        socket.getLocalPort(), app.namespace(), scene.cluster().installedUser())));
+                        socket.getLocalPort(), app.namespace(), env.cluster().installedUser())));
         return () -> {
             try (socket) {
                 configuration.delete();

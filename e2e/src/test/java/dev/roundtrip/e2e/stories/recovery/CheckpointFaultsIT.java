@@ -34,8 +34,8 @@ class CheckpointFaultsIT {
     private static final String ARGS = ".spec.template.spec.containers[name=\"app\"].args";
 
     @Story
-    void aCommitWhoseCheckpointAQuotaRefusesCanBeTakenBack(Environment scene) {
-        App app = tenant(scene);
+    void aCommitWhoseCheckpointAQuotaRefusesCanBeTakenBack(Environment env) {
+        App app = tenant(env);
         app.deploy(configMap("settings", "1"));
         app.create(QUOTA, object(QUOTA, "few", "spec: {hard: {secrets: 1}}")).await(".status.used.secrets", 1);
 
@@ -63,8 +63,8 @@ class CheckpointFaultsIT {
     }
 
     @SoloStory
-    void whileTheControllerIsDown(App outdated, App respecified, App collected, App bereft, Environment scene) {
-        App tenant = tenant(scene);
+    void whileTheControllerIsDown(App outdated, App respecified, App collected, App bereft, Environment env) {
+        App tenant = tenant(env);
         collected.deploy(configMap("settings", "1"));
         collected.configure("deletionPolicy: Delete").sync();
         bereft.configure("deletionPolicy: Delete").deploy(configMap("settings", "1"));
@@ -78,14 +78,14 @@ class CheckpointFaultsIT {
         outdated.deploy(web("2"), configMap("settings", "1"), without("dropped.yaml"), configMap("added", "1"));
         respecified.configure("kustomize: {substitute: {release: second}}").sync();
         outdated.state().await("live", outdated.configMap("added"), ".data.release", "1");
-        RequestLog traffic = outdated.recordRequests();
+        RequestLog requests = outdated.recordRequests();
         ObjectHistory web = outdated.deployment("web").watch();
         ObjectHistory settings = outdated.configMap("settings").watch();
         ObjectHistory substituted = respecified.configMap("settings").watch();
         String uid = collected.gitSync().uid();
 
-        scene.controller().restart(() -> {
-            backup.forEach(secret -> scene.api()
+        env.controller().restart(() -> {
+            backup.forEach(secret -> env.api()
                     .patch(
                             SECRET.collection(Sandbox.HOME) + "/" + Json.text(secret, "metadata", "name"),
                             "backup-tool",
@@ -94,7 +94,7 @@ class CheckpointFaultsIT {
             Stream.of(outdated, respecified).forEach(app -> app.repo().hosted().setDown(true));
             checkpoint(bereft, bereft.gitSync().uid())
                     .forEach(secret ->
-                            new Resource(scene, SECRET, Sandbox.HOME, Json.text(secret, "metadata", "name")).delete());
+                            new Resource(env, SECRET, Sandbox.HOME, Json.text(secret, "metadata", "name")).delete());
             bereft.gitSync().delete();
             tenant.object(NAMESPACE, tenant.namespace()).delete();
             deleteInForeground(collected);
@@ -125,7 +125,7 @@ class CheckpointFaultsIT {
         assertThat(web.values(ARGS)).hasSize(1);
         assertThat(settings.values(".data.old")).containsExactly("");
         assertThat(substituted.values(".data.release")).containsExactly("second");
-        assertThat(traffic.requests())
+        assertThat(requests.all())
                 .noneMatch(request ->
                         request.name().equals("dropped") && request.verb().equals("patch"));
 
@@ -134,8 +134,8 @@ class CheckpointFaultsIT {
         outdated.configMap("settings").awaitGone();
     }
 
-    private static App tenant(Environment scene) {
-        App app = scene.tenant().configure("deletionPolicy: Delete");
+    private static App tenant(Environment env) {
+        App app = env.tenant().configure("deletionPolicy: Delete");
         app.kubectl(
                 "create",
                 "rolebinding",
@@ -152,7 +152,7 @@ class CheckpointFaultsIT {
 
     private static void deleteInForeground(App app) {
         app.gitSync()
-                .scene()
+                .env()
                 .kubectl()
                 .run(
                         "delete",
@@ -166,7 +166,7 @@ class CheckpointFaultsIT {
 
     private static List<JsonNode> checkpoint(App app, String uid) {
         return app.gitSync()
-                .scene()
+                .env()
                 .api()
                 .get(SECRET.collection(app.gitSync().namespace()) + "?labelSelector=roundtrip.dev/record%3D" + uid)
                 .path("items")

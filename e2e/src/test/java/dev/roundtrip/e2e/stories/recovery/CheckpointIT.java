@@ -34,30 +34,30 @@ import tools.jackson.databind.node.ObjectNode;
 /** The Secrets in which a GitSync's objects are remembered. */
 class CheckpointIT {
     @Story
-    void oneChangedObjectRewritesOneChunk(App app, Environment scene) {
+    void oneChangedObjectRewritesOneChunk(App app, Environment env) {
         app.deploy(Edit.all(IntStream.range(0, 9)
                 .mapToObj(n -> incompressible("part-" + n, 70_000))
                 .toList()));
         // The first push is noted in the record too.
         app.awaitTrue("Recorded");
         app.sync();
-        Map<String, String> before = versions(app, scene);
+        Map<String, String> before = versions(app, env);
         assertThat(before).hasSizeGreaterThan(2);
 
         app.configMap("part-8").patchAs("tuner", "data: {release: tuned}");
         app.gitSync().await(".status.keptFields", 1);
         app.sync();
 
-        assertThat(versions(app, scene).entrySet())
+        assertThat(versions(app, env).entrySet())
                 .hasSameSizeAs(before.entrySet())
                 .filteredOn(secret -> !secret.getValue().equals(before.get(secret.getKey())))
                 .hasSize(1);
     }
 
     @Story
-    void aDeletedChunkIsWrittenAgainOrElseReported(App app, Environment scene) {
+    void aDeletedChunkIsWrittenAgainOrElseReported(App app, Environment env) {
         app.deploy(incompressible("legacy", 140_000), configMap("settings", "1"));
-        List<Resource> chunks = secrets(app, scene);
+        List<Resource> chunks = secrets(app, env);
         assertThat(chunks).hasSize(2);
 
         for (Resource chunk : chunks) {
@@ -68,7 +68,7 @@ class CheckpointIT {
 
         // With the loop idle, a second reader meets the gap as a controller would that had just started.
         app.barrier();
-        try (ApiServer api = ApiServer.connect(scene.cluster().kubeconfig(), null)) {
+        try (ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null)) {
             CheckpointStore reader = new CheckpointStore(
                     api, GitSync.read((ObjectNode) app.gitSync().get()));
             assertThat(reader.load().objects()).hasSize(3);
@@ -85,36 +85,36 @@ class CheckpointIT {
 
     @SoloStory
     @LongRun
-    void aChunkTooLargeForOneSecretIsReadBackAndLeavesNoPartBehind(App app, Environment scene) {
+    void aChunkTooLargeForOneSecretIsReadBackAndLeavesNoPartBehind(App app, Environment env) {
         Resource large = app.configMap("large");
         app.configure("state: {enabled: false}").deploy(incompressible("large", 900_000));
         large.patchAs("tuner", "data: {release: tuned}");
         app.gitSync().await(".status.keptFields", 1);
         app.sync();
-        assertThat(secrets(app, scene)).hasSize(2);
+        assertThat(secrets(app, env)).hasSize(2);
 
-        scene.controller().restart(large::delete);
+        env.controller().restart(large::delete);
 
         large.await(".data.release", "tuned");
         assertThat(large.at(".data.bulk")
                         .equals(at(incompressible("large", 900_000).json(), ".data.bulk")))
                 .isTrue();
         app.deploy(configMap("large", "1"));
-        assertThat(secrets(app, scene)).hasSize(1);
+        assertThat(secrets(app, env)).hasSize(1);
     }
 
     @SoloStory
-    void anUnreadableRecordChangesNothingUntilItIsMended(App newer, App damaged, Environment scene) {
+    void anUnreadableRecordChangesNothingUntilItIsMended(App newer, App damaged, Environment env) {
         List<App> apps = List.of(newer, damaged);
         // Two chunks, so that one has been read by the time that the other proves damaged.
         apps.forEach(app -> app.deploy(incompressible("legacy", 140_000), configMap("settings", "1")));
         apps.forEach(App::barrier);
-        Resource newerSecret = secrets(newer, scene).getLast();
-        Resource damagedSecret = secrets(damaged, scene).getLast();
+        Resource newerSecret = secrets(newer, env).getLast();
+        Resource damagedSecret = secrets(damaged, env).getLast();
         assertThat(newerSecret.get().path("metadata").path("annotations"))
                 .isEqualTo(yaml("{roundtrip.dev/format: '1', roundtrip.dev/chunk: '1'}"));
 
-        scene.controller().restart(() -> {
+        env.controller().restart(() -> {
             newerSecret.patchAs("roundtrip", "metadata: {annotations: {roundtrip.dev/format: '2'}}");
             damagedSecret.patchAs("kubectl-edit", "data: {record: %s}".formatted(base64("scrambled")));
             for (App app : apps) {
@@ -133,7 +133,7 @@ class CheckpointIT {
         assertThat(damagedSecret.at(".data.record")).isEqualTo(base64("scrambled"));
 
         newerSecret.patchAs("roundtrip", "metadata: {annotations: {roundtrip.dev/format: '1'}}");
-        secrets(damaged, scene).forEach(Resource::delete);
+        secrets(damaged, env).forEach(Resource::delete);
 
         for (App app : apps) {
             app.awaitApplied(app.repo().tip("main"));
@@ -147,8 +147,8 @@ class CheckpointIT {
     }
 
     @Story
-    void aGitSyncThatMayNotBeGivenItsFinalizerHoldsUpNoOther(App barred, App app, Environment scene) {
-        Command kubectl = scene.kubectl().reading("""
+    void aGitSyncThatMayNotBeGivenItsFinalizerHoldsUpNoOther(App barred, App app, Environment env) {
+        Command kubectl = env.kubectl().reading("""
                 apiVersion: admissionregistration.k8s.io/v1
                 kind: ValidatingAdmissionPolicy
                 metadata: {name: %1$s}
@@ -163,12 +163,12 @@ class CheckpointIT {
                 metadata: {name: %1$s}
                 spec: {policyName: %1$s, validationActions: [Deny]}
                 """.formatted(barred.name()));
-        Command probe = scene.kubectl()
+        Command probe = env.kubectl()
                 .reading(Fixture.object(Kind.GIT_SYNC, barred.name(), "metadata: {finalizers: [example.org/probe]}")
                         .with(".spec.source.url", barred.repo().url())
                         .yaml());
         kubectl.run("create", "-f", "-");
-        scene.onCleanup(() -> kubectl.run("delete", "--ignore-not-found", "-f", "-"));
+        env.onCleanup(() -> kubectl.run("delete", "--ignore-not-found", "-f", "-"));
         eventually(() -> assertThat(
                         probe.attempt("create", "--dry-run=server", "-f", "-").err())
                 .contains("no finalizers"));
@@ -184,17 +184,17 @@ class CheckpointIT {
         barred.awaitApplied(revision);
     }
 
-    private static List<Resource> secrets(App app, Environment scene) {
+    private static List<Resource> secrets(App app, Environment env) {
         String label = "roundtrip.dev/record=" + app.gitSync().uid();
-        return scene.kubectl()
+        return env.kubectl()
                 .run("get", "secrets", "-n", Sandbox.HOME, "-l", label, "-o", "name")
                 .lines()
-                .map(name -> new Resource(scene, SECRET, Sandbox.HOME, name.substring("secret/".length())))
+                .map(name -> new Resource(env, SECRET, Sandbox.HOME, name.substring("secret/".length())))
                 .toList();
     }
 
-    private static Map<String, String> versions(App app, Environment scene) {
-        return secrets(app, scene).stream()
+    private static Map<String, String> versions(App app, Environment env) {
+        return secrets(app, env).stream()
                 .collect(Collectors.toMap(Resource::name, secret -> secret.at(".metadata.resourceVersion")));
     }
 }

@@ -24,34 +24,33 @@ import java.util.concurrent.ConcurrentHashMap;
 /** etcd is restored from an older copy. {@code --long} also tries a revision bump, and a controller that is down or frozen. */
 class EtcdRestoreIT {
     @SoloStory
-    void versionsAreUsedAgainUnderARunningController(App app, Environment scene) {
-        survive(app, scene, () -> scene.cluster().restore(false));
+    void versionsAreUsedAgainUnderARunningController(App app, Environment env) {
+        survive(app, env, () -> env.cluster().restore(false));
     }
 
     @SoloStory
     @LongRun
-    void versionsAreBumpedUnderAFrozenController(App app, Environment scene) {
-        survive(app, scene, () -> {
-            scene.controller().signal("STOP");
+    void versionsAreBumpedUnderAFrozenController(App app, Environment env) {
+        survive(app, env, () -> {
+            env.controller().signal("STOP");
             try {
-                scene.cluster().restore(true);
+                env.cluster().restore(true);
             } finally {
-                scene.controller().signal("CONT");
+                env.controller().signal("CONT");
             }
         });
     }
 
     @SoloStory
     @LongRun
-    void theControllerIsDown(App app, Environment scene) {
+    void theControllerIsDown(App app, Environment env) {
         survive(
                 app,
-                scene,
-                () -> scene.controller()
-                        .restartKeepingData(() -> scene.cluster().restore(false)));
+                env,
+                () -> env.controller().restartKeepingData(() -> env.cluster().restore(false)));
     }
 
-    private static void survive(App app, Environment scene, Runnable restore) {
+    private static void survive(App app, Environment env, Runnable restore) {
         Resource settings = app.configMap("settings");
         Resource variables = app.createBesideGitSync(CONFIG_MAP, configMap(app.name(), "early"));
         app.configure("kustomize: {substituteFrom: [{kind: ConfigMap, name: %s}]}".formatted(app.name()));
@@ -60,7 +59,7 @@ class EtcdRestoreIT {
         app.gitSync().await(".status.keptFields", 1);
         app.barrier();
         Resource bystander = app.create(CONFIG_MAP, configMap("bystander", "1"));
-        scene.cluster().snapshot();
+        env.cluster().snapshot();
 
         String newest = app.deploy(configMap("settings", "2"), without("dropped.yaml"), configMap("added", "1"));
         settings.patchAs("tuner", "data: {late: lost}");
@@ -72,7 +71,7 @@ class EtcdRestoreIT {
         List<StateFolder.Commit> before = app.state().log();
         bystander.patchAs("kubectl-edit", "data: {release: lost}");
         Resource fleeting = app.create(CONFIG_MAP, configMap("fleeting", "1"));
-        Map<String, String> shown = watch(scene, app);
+        Map<String, String> shown = watch(env, app);
 
         restore.run();
 
@@ -104,10 +103,10 @@ class EtcdRestoreIT {
     }
 
     /** A watch by a client that writes nothing, like the dashboard's. */
-    private static Map<String, String> watch(Environment scene, App app) {
+    private static Map<String, String> watch(Environment env, App app) {
         Map<String, String> releases = new ConcurrentHashMap<>();
-        ApiServer api = ApiServer.connect(scene.cluster().kubeconfig(), null);
-        scene.onCleanup(api::close);
+        ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null);
+        env.onCleanup(api::close);
         Subscription subscription = new Watches()
                 .subscribe(
                         api,
@@ -118,7 +117,7 @@ class EtcdRestoreIT {
                                 (_, _) -> sighting.gone()
                                         ? null
                                         : Values.at(sighting.object().tree(), ".data.release")));
-        scene.onCleanup(subscription::close);
+        env.onCleanup(subscription::close);
         subscription.loadAll();
         return releases;
     }

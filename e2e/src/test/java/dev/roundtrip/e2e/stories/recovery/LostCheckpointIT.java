@@ -29,12 +29,12 @@ class LostCheckpointIT {
     private static final String TIMEOUT = ".spec.http[name=\"api\"].timeout";
 
     @Story
-    void whatIsInDoubtIsAConflictUntilTheCheckpointArrives(App app, Environment scene) {
+    void whatIsInDoubtIsAConflictUntilTheCheckpointArrives(App app, Environment env) {
         Resource route = deployAndMerge(app);
         Resource settings = app.configMap("settings");
         settings.delete();
         settings.await(".data.release", "tuned");
-        List<JsonNode> backup = backUp(app, scene);
+        List<JsonNode> backup = backUp(app, env);
         ObjectHistory history = route.watch();
 
         orphan(app);
@@ -45,7 +45,7 @@ class LostCheckpointIT {
         awaitKept(app, settings, ".data.release conflict by tuner");
         assertThat(app.configMap("other").at(".data.release")).isEqualTo("2");
 
-        backup.forEach(secret -> restore(scene, Kind.SECRET, secret, "backup-tool"));
+        backup.forEach(secret -> restore(env, Kind.SECRET, secret, "backup-tool"));
         app.sync();
 
         awaitKept(app, route, WEIGHT + " kept by rollout", ID + " kept by rollout");
@@ -55,25 +55,25 @@ class LostCheckpointIT {
     }
 
     @Story
-    void anOldCheckpointKeepsValuesButNeitherUndoesNorDeletes(App app, Environment scene) {
+    void anOldCheckpointKeepsValuesButNeitherUndoesNorDeletes(App app, Environment env) {
         Resource route = deployAndMerge(app);
         Resource migrate = app.object(Kind.JOB, "migrate");
         app.deploy(configMap("dropped", "1"), object(Kind.JOB, "migrate", """
                 spec: {completions: 0, template: {spec: {restartPolicy: Never, containers: [{name: app, image: "migrate:1"}]}}}
                 """));
         app.awaitTrue("Healthy");
-        List<JsonNode> backup = backUp(app, scene);
+        List<JsonNode> backup = backUp(app, env);
         app.deploy(configMap("other", "2"));
         orphan(app);
 
         // As backup tools do: finished Jobs are left out, and the copies have new UIDs and no history of managers.
         migrate.delete();
-        copy(scene, route, "backup-tool");
-        copy(scene, app.configMap("settings"), "kubectl-create");
-        copy(scene, app.configMap("other"), "backup-tool");
+        copy(env, route, "backup-tool");
+        copy(env, app.configMap("settings"), "kubectl-create");
+        copy(env, app.configMap("other"), "backup-tool");
         // The label that names the GitSync is one that release 0.1.0 did not write.
         backup.forEach(secret -> ((ObjectNode) secret.at("/metadata/labels")).remove("roundtrip.dev/gitsync"));
-        backup.forEach(secret -> restore(scene, Kind.SECRET, secret, "backup-tool"));
+        backup.forEach(secret -> restore(env, Kind.SECRET, secret, "backup-tool"));
         ObjectHistory other = app.configMap("other").watch();
         app.recreate().deploy(without("dropped.yaml"), route("12s"));
 
@@ -85,7 +85,7 @@ class LostCheckpointIT {
         assertThat(other.values(".data.release")).containsExactly("2");
         assertThat(app.configMap("dropped").exists()).isTrue();
         assertThat(migrate.exists()).isFalse();
-        assertThat(new Resource(scene, Kind.SECRET, Sandbox.HOME, Json.text(backup.getFirst(), "metadata", "name"))
+        assertThat(new Resource(env, Kind.SECRET, Sandbox.HOME, Json.text(backup.getFirst(), "metadata", "name"))
                         .exists())
                 .isFalse();
 
@@ -94,12 +94,12 @@ class LostCheckpointIT {
     }
 
     @Story
-    void copiesWithNeitherManagersNorCheckpointAreNotWrittenOver(App app, Environment scene) {
+    void copiesWithNeitherManagersNorCheckpointAreNotWrittenOver(App app, Environment env) {
         Resource route = deployAndMerge(app);
         Resource settings = app.configMap("settings");
         orphan(app);
-        copy(scene, route, "kubectl-create");
-        copy(scene, settings, "kubectl-client-side-apply");
+        copy(env, route, "kubectl-create");
+        copy(env, settings, "kubectl-client-side-apply");
 
         app.recreate().sync().assertFalse("Applied", "FieldConflict");
 
@@ -131,11 +131,11 @@ class LostCheckpointIT {
                 "spec: {http: [{name: web, weight: 100}, {name: api, timeout: %s}]}".formatted(timeout));
     }
 
-    private static List<JsonNode> backUp(App app, Environment scene) {
+    private static List<JsonNode> backUp(App app, Environment env) {
         app.barrier();
         String path = Kind.SECRET.collection(Sandbox.HOME) + "?labelSelector=roundtrip.dev/record%3D"
                 + app.gitSync().uid();
-        return scene.api().get(path).path("items").valueStream().toList();
+        return env.api().get(path).path("items").valueStream().toList();
     }
 
     private static void orphan(App app) {
@@ -144,20 +144,19 @@ class LostCheckpointIT {
         app.gitSync().delete();
         app.gitSync().awaitGone();
         eventually(() ->
-                assertThat(app.gitSync().scene().api().get(path).path("items")).isEmpty());
+                assertThat(app.gitSync().env().api().get(path).path("items")).isEmpty());
     }
 
-    private static void copy(Environment scene, Resource object, String manager) {
+    private static void copy(Environment env, Resource object, String manager) {
         JsonNode saved = object.get();
         object.delete();
         object.awaitGone();
-        restore(scene, object.kind(), saved, manager);
+        restore(env, object.kind(), saved, manager);
     }
 
-    private static void restore(Environment scene, Kind kind, JsonNode saved, String manager) {
+    private static void restore(Environment env, Kind kind, JsonNode saved, String manager) {
         ObjectNode copy = (ObjectNode) saved.deepCopy();
         copy.withObjectProperty("metadata").retain("name", "namespace", "labels", "annotations");
-        scene.api()
-                .create(kind.collection(Json.text(saved, "metadata", "namespace")) + "?fieldManager=" + manager, copy);
+        env.api().create(kind.collection(Json.text(saved, "metadata", "namespace")) + "?fieldManager=" + manager, copy);
     }
 }

@@ -26,7 +26,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** All that is remembered lives in the cluster: each restart here is a SIGKILL and an empty data folder. */
 class RestartIT {
     @SoloStory
-    void aRestartWritesNothingAndForgetsNothing(App app, Environment scene) {
+    void aRestartWritesNothingAndForgetsNothing(App app, Environment env) {
         Resource web = app.deployment("web");
         app.deploy(
                 deployment("web", "shop:1", 2),
@@ -37,15 +37,15 @@ class RestartIT {
         app.barrier();
         List<Commit> before = app.state().log();
         String applied = app.status().appliedRevision();
-        assertThat(scene.kubectl().run("get", "secrets", "-n", app.gitSync().namespace(), "-l", "roundtrip.dev/record"))
+        assertThat(env.kubectl().run("get", "secrets", "-n", app.gitSync().namespace(), "-l", "roundtrip.dev/record"))
                 .isNotEmpty();
 
-        RequestLog traffic = app.recordRequests();
-        scene.controller().restart();
+        RequestLog requests = app.recordRequests();
+        env.controller().restart();
         app.sync();
 
         assertThat(app.awaitApplied(applied).keptFields()).isEqualTo(1);
-        assertThat(traffic.requests())
+        assertThat(requests.all())
                 .as("requests about single objects")
                 .allMatch(request ->
                         request.verb().equals("list") || request.verb().equals("watch"));
@@ -54,7 +54,7 @@ class RestartIT {
 
         app.configMap("legacy").awaitGone();
         app.state().awaitRevision(next);
-        assertThat(traffic.writes()).containsExactly("configmaps/legacy");
+        assertThat(requests.writes()).containsExactly("configmaps/legacy");
         assertThat(app.state().logSince(before))
                 .allSatisfy(commit ->
                         assertThat(commit.trailers().get("Roundtrip-Source")).contains(next));
@@ -64,7 +64,7 @@ class RestartIT {
     }
 
     @SoloStory
-    void anObjectCreatedOrRestoredJustBeforeAKillIsNotAdoptedAfresh(App app, Environment scene) {
+    void anObjectCreatedOrRestoredJustBeforeAKillIsNotAdoptedAfresh(App app, Environment env) {
         Resource created = app.configMap("created");
         Resource restored = app.configMap("restored");
         app.deploy(configMap("created", "1"), configMap("restored", "1"));
@@ -72,8 +72,8 @@ class RestartIT {
         app.barrier();
         String owner = restored.at(".metadata.annotations[\"roundtrip.dev/sync\"]");
 
-        scene.controller().restart(() -> {
-            rememberAsPending(app, scene, created);
+        env.controller().restart(() -> {
+            rememberAsPending(app, env, created);
             fillInRegion(created);
             // What a restoration leaves, with a record that still has the old UID.
             restored.delete();
@@ -92,12 +92,12 @@ class RestartIT {
     }
 
     @SoloStory
-    void whatHappenedMeanwhileIsJudgedEvenWhileGitIsDown(App app, Environment scene) {
+    void whatHappenedMeanwhileIsJudgedEvenWhileGitIsDown(App app, Environment env) {
         Resource web = app.deployment("web");
         String revision = app.deploy(deployment("web", "shop:1", 2), configMap("settings", "1"));
         app.state().awaitRevision(revision);
 
-        scene.controller().restart(() -> {
+        env.controller().restart(() -> {
             app.repo().hosted().setDown(true);
             web.patchAs("capacity-operator", "spec: {replicas: 5}");
             app.kubectl("set", "image", "deployment/web", "app=shop:hotfix");
@@ -120,8 +120,8 @@ class RestartIT {
     }
 
     /** Takes the record of an object back to the moment before its first write. */
-    private static void rememberAsPending(App app, Environment scene, Resource object) {
-        try (ApiServer api = ApiServer.connect(scene.cluster().kubeconfig(), null)) {
+    private static void rememberAsPending(App app, Environment env, Resource object) {
+        try (ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null)) {
             CheckpointStore store = new CheckpointStore(
                     api, GitSync.read((ObjectNode) app.gitSync().get()));
             ObjectCheckpoint known = store.load().objects().stream()

@@ -12,6 +12,7 @@ import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.faults.ErrorInjector;
+import dev.roundtrip.e2e.harness.faults.ErrorSite;
 import dev.roundtrip.e2e.harness.fixtures.Edit;
 import dev.roundtrip.e2e.harness.replicas.MetricsScrape;
 import dev.roundtrip.e2e.harness.replicas.Replicas;
@@ -35,9 +36,9 @@ class SupervisionIT {
     }
 
     @Story
-    void noErrorIsLostOrTakenForSuccess(App app, Environment scene) {
+    void noErrorIsLostOrTakenForSuccess(App app, Environment env) {
         app.deploy(configMap("one", "1"), configMap("two", "1"), configMap("old", "1"));
-        Shard shard = new Shard(scene);
+        Shard shard = new Shard(env);
         ControllerProcess controller = shard.replica();
         shard.take(app);
 
@@ -46,7 +47,7 @@ class SupervisionIT {
         sharedThreadsOutliveAnError(app, controller);
         aDeadLoopStartsAgain(app, controller);
 
-        new ErrorInjector(controller, app, ErrorInjector.IN_LOOP).fail(LinkageError.class, ErrorInjector.ALWAYS);
+        new ErrorInjector(controller, app, ErrorSite.WRITE_STATUS).fail(LinkageError.class, ErrorInjector.ALWAYS);
         app.requestSync();
         eventually(() -> assertThat(Replicas.get(controller, "/healthz"))
                 .isEqualTo("503 not healthy: the loop of a GitSync dies again and again"));
@@ -59,7 +60,7 @@ class SupervisionIT {
     }
 
     private static void aFailedWritePrunesNothing(App app, ControllerProcess controller) {
-        ErrorInjector writes = new ErrorInjector(controller, app, ErrorInjector.IN_DEPLOY)
+        ErrorInjector writes = new ErrorInjector(controller, app, ErrorSite.APPLY_OBJECT)
                 .fail(StackOverflowError.class, ErrorInjector.ALWAYS);
         app.attempt(configMap("one", "2"), configMap("two", "2"), Edit.without("old.yaml"))
                 .assertFalse("Applied", "ApplyFailed")
@@ -68,7 +69,7 @@ class SupervisionIT {
         writes.stop();
 
         // Here the Error strikes in a parallel step that has no catch of its own.
-        new ErrorInjector(controller, app, "controller.deletion.Deleter#delete").fail(OutOfMemoryError.class, 1);
+        new ErrorInjector(controller, app, ErrorSite.DELETE_OBJECT).fail(OutOfMemoryError.class, 1);
         app.sync();
         app.configMap("old").awaitGone();
         app.awaitTrue("Ready");
@@ -76,7 +77,7 @@ class SupervisionIT {
     }
 
     private static void aBadObjectStopsNoOther(App app, ControllerProcess controller) {
-        ErrorInjector keeping = new ErrorInjector(controller, app, "controller.sync.Tracker#logKept")
+        ErrorInjector keeping = new ErrorInjector(controller, app, ErrorSite.KEEP_FIELD)
                 .fail(StackOverflowError.class, ErrorInjector.ALWAYS);
         app.configMap("one").patchAs("tuner", "data: {release: tuned}");
         app.awaitFalse("Ready", "InternalError").contains("one is neither guarded nor recorded");
@@ -87,11 +88,10 @@ class SupervisionIT {
     }
 
     private static void sharedThreadsOutliveAnError(App app, ControllerProcess controller) {
-        new ErrorInjector(controller, "fetch", "git.SourceRepository#fetch").fail(StackOverflowError.class, 1);
-        new ErrorInjector(controller, "watch", "controller.cluster.Feed#deliver").fail(StackOverflowError.class, 1);
-        new ErrorInjector(controller, "state-writer", "writeback.push.BranchPusher#publish")
-                .fail(StackOverflowError.class, 1);
-        ErrorInjector renders = new ErrorInjector(controller, app, "controller.sync.Renders#render")
+        new ErrorInjector(controller, "fetch", ErrorSite.FETCH).fail(StackOverflowError.class, 1);
+        new ErrorInjector(controller, "watch", ErrorSite.DELIVER_WATCH_EVENT).fail(StackOverflowError.class, 1);
+        new ErrorInjector(controller, "state-writer", ErrorSite.PUSH_STATE).fail(StackOverflowError.class, 1);
+        ErrorInjector renders = new ErrorInjector(controller, app, ErrorSite.RENDER)
                 .fail(StackOverflowError.class, ErrorInjector.ALWAYS);
         app.attempt(configMap("new", "1"));
         app.awaitFalse("Applied", "RenderFailed").contains("StackOverflowError");
@@ -102,13 +102,13 @@ class SupervisionIT {
 
     private static void aDeadLoopStartsAgain(App app, ControllerProcess controller) {
         ObjectHistory status = app.gitSync().watch();
-        RequestLog traffic = app.recordRequests();
-        new ErrorInjector(controller, app, ErrorInjector.IN_LOOP).fail(AssertionError.class, 1);
+        RequestLog requests = app.recordRequests();
+        new ErrorInjector(controller, app, ErrorSite.WRITE_STATUS).fail(AssertionError.class, 1);
         app.sync();
         app.awaitTrue("Ready");
         assertThat(status.values(READY_REASON)).containsExactly("Succeeded", "InternalError", "Succeeded");
         assertThat(app.status().keptFields()).isEqualTo(1);
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
         assertThat(new MetricsScrape(controller, app).value("roundtrip_loop_restarts_total"))
                 .isEqualTo(2);
         assertThat(Replicas.get(controller, "/healthz")).isEqualTo("200 ok");
@@ -117,19 +117,19 @@ class SupervisionIT {
 
     @Story
     @LongRun
-    void aStuckLoopALostWatchAndALostThreadAllShow(App app, App blind, Environment scene) {
+    void aStuckLoopALostWatchAndALostThreadAllShow(App app, App blind, Environment env) {
         app.deploy(configMap("two", "2"));
         blind.deploy(configMap("two", "2"));
-        Shard shard = new Shard(scene);
+        Shard shard = new Shard(env);
         ControllerProcess controller = shard.replica();
         shard.take(app);
         shard.take(blind);
         app.sync();
         blind.sync();
 
-        ErrorInjector loop = new ErrorInjector(controller, app, ErrorInjector.IN_LOOP).hang();
+        ErrorInjector loop = new ErrorInjector(controller, app, ErrorSite.WRITE_STATUS).hang();
         app.requestSync();
-        ErrorInjector watches = new ErrorInjector(controller, "watch", "controller.cluster.Feed#deliver")
+        ErrorInjector watches = new ErrorInjector(controller, "watch", ErrorSite.DELIVER_WATCH_EVENT)
                 .fail(AssertionError.class, ErrorInjector.ALWAYS);
         blind.configMap("two").patchAs("kubectl-edit", "data: {release: hotfix}");
         blind.gitSync().await(READY_REASON, "WatchFailed");
@@ -144,7 +144,7 @@ class SupervisionIT {
         eventually(() -> assertThat(Replicas.get(controller, "/healthz")).isEqualTo("200 ok"));
         app.awaitTrue("Ready");
 
-        new ErrorInjector(controller, "fetch", "controller.sync.Sources$Poller#fetch").fail(AssertionError.class, 1);
+        new ErrorInjector(controller, "fetch", ErrorSite.POLL).fail(AssertionError.class, 1);
         app.requestSync();
         eventually(() -> assertThat(Replicas.get(controller, "/healthz"))
                 .isEqualTo("503 not healthy: the thread \"fetch\" has died"));

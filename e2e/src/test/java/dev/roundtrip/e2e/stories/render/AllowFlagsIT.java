@@ -18,15 +18,15 @@ import java.nio.file.Path;
 /** What a controller refuses unless it was started with a flag. */
 class AllowFlagsIT {
     @Story
-    void aLocalRepositoryAndARemoteFileAreDeployedOnlyWhereAllowed(App app, Environment scene) throws IOException {
-        app.attempt(file("kustomization.yaml", "resources: ['%s']".formatted(serve(scene, configMap("shared", "1")))))
+    void aLocalRepositoryAndARemoteFileAreDeployedOnlyWhereAllowed(App app, Environment env) throws IOException {
+        app.attempt(file("kustomization.yaml", "resources: ['%s']".formatted(serve(env, configMap("shared", "1")))))
                 .assertFalse("Applied", "RenderFailed")
                 .contains("--allow-remote-bases");
         app.configure(
                 "source: {url: '%s'}".formatted("file://" + app.repo().hosted().path()));
         app.awaitFalse("Fetched", "SourceUnavailable").contains("--allow-file-urls");
 
-        Shard shard = new Shard(scene);
+        Shard shard = new Shard(env);
         shard.replica("--allow-file-urls", "--allow-remote-bases");
         shard.take(app);
 
@@ -34,15 +34,15 @@ class AllowFlagsIT {
         app.state().await("live", app.configMap("shared"), ".data.release", "1");
     }
 
-    private static String serve(Environment scene, Fixture manifest) throws IOException {
-        Path folder = scene.folder().toAbsolutePath();
+    private static String serve(Environment env, Fixture manifest) throws IOException {
+        Path folder = env.folder().toAbsolutePath();
         manifest.apply(folder);
         HttpServer server = SimpleFileServer.createFileServer(
                 new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0),
                 folder,
                 SimpleFileServer.OutputLevel.NONE);
         server.start();
-        scene.onCleanup(() -> server.stop(0));
+        env.onCleanup(() -> server.stop(0));
         return "http://127.0.0.1:%d/%s.yaml".formatted(server.getAddress().getPort(), manifest.name());
     }
 }

@@ -60,14 +60,14 @@ class BrokenChartIT {
 
     private static void assertRefused(App app, Edit fault, String... cause) {
         String running = app.deploy(shop("1.0.0"));
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
         Status status = app.attempt(shop("2.0.0"), fault);
 
         assertThat(status.condition("Ready").isFalse()).isTrue();
         assertThat(status.condition("Ready").message()).contains(cause);
         assertThat(status.appliedRevision()).isEqualTo(running);
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
         assertGuarded(app);
     }
 

@@ -33,7 +33,7 @@ import java.util.List;
 /** What becomes of a chart's objects: adopted from Helm, shared with another chart, removed with the app. */
 class ChartObjectsIT {
     @Story
-    void aReleaseOfHelmsIsAdoptedAsItIs(App app, Environment scene) throws IOException {
+    void aReleaseOfHelmsIsAdoptedAsItIs(App app, Environment env) throws IOException {
         Edit chart = Edit.all(List.of(
                 shop("1.0.0"),
                 template(service("front")),
@@ -47,9 +47,9 @@ class ChartObjectsIT {
                         data:
                           password: {{ dig "data" "password" (randAlphaNum 24 | b64enc) $live }}
                         """)));
-        Path folder = scene.folder();
+        Path folder = env.folder();
         chart.under("shop").apply(folder);
-        scene.helm()
+        env.helm()
                 .in(folder)
                 .env("HOME", folder.toString())
                 .run("install", "store", "./shop", "--namespace", app.namespace());
@@ -76,9 +76,9 @@ class ChartObjectsIT {
     }
 
     @Story
-    void aDatabaseComesAndGoesWithAnAppThatHasNoRightToItsParts(Environment scene) {
-        App tenant = scene.tenant();
-        Kind kind = Kind.namespaced(scene.uniqueName() + ".example.test/v1", "Database");
+    void aDatabaseComesAndGoesWithAnAppThatHasNoRightToItsParts(Environment env) {
+        App tenant = env.tenant();
+        Kind kind = Kind.namespaced(env.uniqueName() + ".example.test/v1", "Database");
         Resource database = tenant.object(kind, "orders");
         tenant.create(CRD, crd(kind)).await(".status.conditions[type=\"Established\"].status", "True");
         tenant.create(SERVICE_ACCOUNT, object(SERVICE_ACCOUNT, "deployer", "{}"));
@@ -93,7 +93,7 @@ class ChartObjectsIT {
                 "--role=deployer",
                 "--serviceaccount=" + tenant.namespace() + ":deployer");
         tenant.kubelet();
-        RequestLog traffic = tenant.recordRequests();
+        RequestLog requests = tenant.recordRequests();
 
         tenant.configure("{serviceAccountName: deployer, deletionPolicy: Delete}")
                 .deploy(shop("1.0.0"), template(object(kind, "orders", "spec: {engine: postgres}")));
@@ -111,12 +111,12 @@ class ChartObjectsIT {
         tenant.gitSync().awaitGone();
         database.awaitGone();
         tenant.deployment("web").awaitGone();
-        assertThat(traffic.requests()).noneMatch(request -> request.resource().equals("statefulsets"));
+        assertThat(requests.all()).noneMatch(request -> request.resource().equals("statefulsets"));
     }
 
     @Story
-    void twoChartsShareACrdThatNeitherPrunes(App first, App second, Environment scene) {
-        Kind kind = Kind.namespaced(scene.uniqueName() + ".example.test/v1", "Queue");
+    void twoChartsShareACrdThatNeitherPrunes(App first, App second, Environment env) {
+        Kind kind = Kind.namespaced(env.uniqueName() + ".example.test/v1", "Queue");
         Fixture definition = crd(kind);
         Resource installed = first.object(CRD, definition.name());
         Edit chart = Edit.all(List.of(shop("1.0.0"), definition.under("crds"), template(object(kind, "orders", "{}"))));

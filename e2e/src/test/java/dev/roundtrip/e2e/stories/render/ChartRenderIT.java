@@ -34,20 +34,20 @@ import tools.jackson.databind.JsonNode;
 /** A chart renders as under {@code helm install} and {@code helm upgrade}, and only when its inputs change. */
 class ChartRenderIT {
     @SoloStory
-    void generatedPasswordsHoldStillThroughARestartADeletionAndAnUpgrade(App app, Environment scene) {
+    void generatedPasswordsHoldStillThroughARestartADeletionAndAnUpgrade(App app, Environment env) {
         String name = "helm-random-and-lookup";
         Resource lookedUp = app.object(SECRET, "looked-up");
         Resource random = app.object(SECRET, "random");
         Resource settings = app.configMap("settings");
         app.state().awaitRevision(app.configure("source: {path: chart}").deploy(step(name, 1)));
         List<String> first = List.of(password(lookedUp), password(random));
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
-        scene.controller().restart();
+        env.controller().restart();
         app.deploy(step(name, 2));
 
         assertThat(List.of(password(lookedUp), password(random))).isEqualTo(first);
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
 
         app.kubectl("delete", "secret", "looked-up", "random", "--wait=false");
 
@@ -69,18 +69,18 @@ class ChartRenderIT {
 
     @SoloStory
     @LongRun
-    void theRevisionRisesByOneForEachUpgradeAcrossARestart(App app, Environment scene) {
+    void theRevisionRisesByOneForEachUpgradeAcrossARestart(App app, Environment env) {
         String name = "helm-release-revision";
         Kubelet kubelet = app.kubelet();
         app.deploy(step(name, 1));
         app.awaitTrue("Ready");
         assertThat(app.names(JOB)).containsExactly("migrate-1");
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
-        scene.controller().restart();
+        env.controller().restart();
         app.sync();
 
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
 
         app.deploy(step(name, 2));
 
@@ -113,7 +113,7 @@ class ChartRenderIT {
     }
 
     @Story
-    void aChartSeesTheRealClusterAndItsCrdsAreUpgraded(App app, Environment scene) {
+    void aChartSeesTheRealClusterAndItsCrdsAreUpgraded(App app, Environment env) {
         String name = "helm-template-gaps";
         Resource widget = app.object(Kind.namespaced("charts.example.test/v1", "Widget"), "first");
         Resource seen = app.configMap("seen");
@@ -125,7 +125,7 @@ class ChartRenderIT {
         assertThat(widget.at(".spec.colour")).isEqualTo("blue");
         assertThat(seen.get().path("data"))
                 .isEqualTo(Values.yaml("{kubernetes: %s, kindKnown: 'true', removedApi: 'false', upgrade: 'false'}"
-                        .formatted(Values.at(scene.api().get("/version"), ".gitVersion"))));
+                        .formatted(Values.at(env.api().get("/version"), ".gitVersion"))));
         assertThat(app.names(CONFIG_MAP))
                 .filteredOn(map -> map.startsWith("hook-"))
                 .containsExactly("hook-pre-install");

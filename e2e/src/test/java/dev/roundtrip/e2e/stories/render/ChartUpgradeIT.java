@@ -32,11 +32,11 @@ class ChartUpgradeIT {
     private static final String REPLICAS = ".spec.replicas";
 
     @Story
-    void anUpgradeIsPreviewedThenAcceptedAndKeepsTheOperatorsReplicas(App app, Environment scene) throws IOException {
+    void anUpgradeIsPreviewedThenAcceptedAndKeepsTheOperatorsReplicas(App app, Environment env) throws IOException {
         Publisher publisher = Gitea.shared().publicUser();
         Resource web = app.deployment("web");
         StateFolder state = app.state();
-        Path chart = shopChart(scene);
+        Path chart = shopChart(env);
         publisher.publish(chart, "1.0.0");
         app.kubelet();
         state.awaitRevision(follow(app, publisher.repository(), "Preview").deploy(file("README.md", "The shop")));
@@ -71,9 +71,9 @@ class ChartUpgradeIT {
 
     @Story
     @LongRun
-    void aPreviewShowsAConflictAndAMistypedVersionHoldsNothingUp(App app, Environment scene) throws IOException {
+    void aPreviewShowsAConflictAndAMistypedVersionHoldsNothingUp(App app, Environment env) throws IOException {
         Publisher publisher = Gitea.shared().publicUser();
-        Path chart = shopChart(scene);
+        Path chart = shopChart(env);
         publisher.publish(chart, "1.0.0");
         follow(app, publisher.repository(), "Preview").deploy(file("README.md", "The shop"));
         app.deployment("web").patchAs("capacity-operator", "spec: {replicas: 7}");
@@ -97,9 +97,9 @@ class ChartUpgradeIT {
     }
 
     @Story
-    void aRangeFollowsNewReleasesInARepository(App app, Environment scene) throws IOException {
+    void aRangeFollowsNewReleasesInARepository(App app, Environment env) throws IOException {
         Publisher publisher = Gitea.shared().privateUser();
-        Path chart = shopChart(scene);
+        Path chart = shopChart(env);
 
         assertFollows(app, publisher, publisher.repository(), version -> publisher.publish(chart, version));
 
@@ -107,26 +107,26 @@ class ChartUpgradeIT {
     }
 
     @Story
-    void aRangeFollowsNewReleasesInARegistry(App app, Environment scene) throws IOException {
+    void aRangeFollowsNewReleasesInARegistry(App app, Environment env) throws IOException {
         Publisher publisher = Gitea.shared().privateUser();
-        Path chart = shopChart(scene);
+        Path chart = shopChart(env);
 
         assertFollows(app, publisher, publisher.registry(), version -> publisher.push(chart, version));
     }
 
     @Story
-    void aRepositoryThatIsDownIsNamedAndTheAppStaysGuarded(App app, App host, Environment scene) throws IOException {
+    void aRepositoryThatIsDownIsNamedAndTheAppStaysGuarded(App app, App host, Environment env) throws IOException {
         Publisher publisher = Gitea.shared().publicUser();
-        publisher.publish(shopChart(scene), "1.0.0");
+        publisher.publish(shopChart(env), "1.0.0");
         follow(app, publisher.repository(), "Automatic").deploy(file("README.md", "The shop"));
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
         host.repo().hosted().setDown(true);
 
         Status status = follow(app, host.repo().url(), "Automatic").sync();
 
         assertThat(status.condition("Ready").isFalse()).isTrue();
         assertThat(status.condition("Ready").message()).contains(host.repo().url());
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
         app.kubectl("set", "image", "deployment/web", "app=shop:hotfix");
         app.deployment("web").await(IMAGE, "shop:1.0.0");
 
@@ -173,8 +173,8 @@ class ChartUpgradeIT {
         return List.of(status.at(".chartVersion"), status.at(".previewedChartVersion"));
     }
 
-    private static Path shopChart(Environment scene) throws IOException {
-        Path folder = scene.folder();
+    private static Path shopChart(Environment env) throws IOException {
+        Path folder = env.folder();
         shop("0.0.0").apply(folder);
         return folder;
     }

@@ -145,8 +145,8 @@ class KustomizeIT {
     }
 
     @Story
-    void aReferenceThatLeavesTheRepositoryFailsTheCommit(App app, App other, Environment scene) throws IOException {
-        Path outside = scene.folder();
+    void aReferenceThatLeavesTheRepositoryFailsTheCommit(App app, App other, Environment env) throws IOException {
+        Path outside = env.folder();
         configMap("outside", "1").apply(outside);
         file("kustomization.yaml", "resources: [outside.yaml]\n").apply(outside);
         String climbing = "../".repeat(30) + outside.toString().substring(1);

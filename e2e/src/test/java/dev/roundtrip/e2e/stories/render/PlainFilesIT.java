@@ -34,19 +34,19 @@ class PlainFilesIT {
                 .contains("values.yaml", "patch.json")
                 .doesNotContain(".hidden", "old.yaml.bak");
 
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
         Status status = app.attempt(step(SHAPES, 2));
 
         status.assertFalse("Applied", "RenderFailed").contains("bom.yaml");
         assertThat(status.appliedRevision()).isEqualTo(first);
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
         assertThat(deployed(app)).containsExactlyInAnyOrderElementsOf(expected);
     }
 
     @Story
     void brokenYamlNamesItsFileAndLineAndLeavesTheAppGuarded(App app) {
         String good = app.deploy(configMap("settings", "1"), configMap("legacy", "1"));
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
         Status status = app.attempt(configMap("settings", "2"), without("legacy.yaml"), file("jobs/broken.yaml", """
                 apiVersion: v1
@@ -61,7 +61,7 @@ class PlainFilesIT {
         status.assertFalse("Applied", "RenderFailed").containsPattern("jobs/broken\\.yaml\\D*7\\b");
         status.assertFalse("Ready", "RenderFailed");
         assertThat(status.appliedRevision()).isEqualTo(good);
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
 
         app.kubectl("patch", "configmap", "settings", "-p", "data: {release: hotfix}");
         app.configMap("settings").await(".data.release", "1");

@@ -19,20 +19,20 @@ import dev.roundtrip.e2e.process.Command;
 /** Files that the real {@code sops} encrypted are deployed, and their plain text goes nowhere but to the cluster. */
 class SopsIT {
     @Story
-    void aPlainSecretIsDecryptedAndFollowsGit(App app, Environment scene) {
-        AgeKey key = AgeKey.of(app, scene);
+    void aPlainSecretIsDecryptedAndFollowsGit(App app, Environment env) {
+        AgeKey key = AgeKey.of(app, env);
 
         app.deploy(key.encrypt("login.yaml", login("planted-plain-1"), "--encrypted-regex=^(data|stringData)$"));
-        assertDeployedUnseen(app, scene, "planted-plain-1");
+        assertDeployedUnseen(app, env, "planted-plain-1");
 
         app.deploy(key.encrypt("login.yaml", login("planted-plain-2"), "--encrypted-regex=^(data|stringData)$"));
-        assertDeployedUnseen(app, scene, "planted-plain-2");
+        assertDeployedUnseen(app, env, "planted-plain-2");
         assertThat(app.object(SECRET, "login").get().has("sops")).isFalse();
     }
 
     @Story
-    void aKustomizeGeneratorReadsAnEncryptedFile(App app, Environment scene) {
-        AgeKey key = AgeKey.of(app, scene);
+    void aKustomizeGeneratorReadsAnEncryptedFile(App app, Environment env) {
+        AgeKey key = AgeKey.of(app, env);
 
         app.deploy(key.encrypt("login.env", "password=planted-generated\n"), file("kustomization.yaml", """
                 secretGenerator: [{name: login, envs: [login.env]}]
@@ -48,8 +48,8 @@ class SopsIT {
     }
 
     @Story
-    void aChartsValuesAreDecryptedWhereverTheyLand(App app, Environment scene) {
-        AgeKey key = AgeKey.of(app, scene);
+    void aChartsValuesAreDecryptedWhereverTheyLand(App app, Environment env) {
+        AgeKey key = AgeKey.of(app, env);
 
         app.configure("helm: {valuesFiles: [secrets.yaml]}")
                 .deploy(
@@ -58,16 +58,16 @@ class SopsIT {
                         key.encrypt("secrets.yaml", "colour: planted-in-values\n"));
 
         assertThat(app.configMap("settings").at(".data.release")).isEqualTo("planted-in-values");
-        assertDeployedUnseen(app, scene, "planted-in-values");
+        assertDeployedUnseen(app, env, "planted-in-values");
     }
 
     @Story
-    void aWrongKeyIsNamedAndTheAppStaysGuardedUntilTheRightOneComes(App app, Environment scene) {
-        AgeKey.of(app, scene);
-        AgeKey other = AgeKey.fresh(scene);
+    void aWrongKeyIsNamedAndTheAppStaysGuardedUntilTheRightOneComes(App app, Environment env) {
+        AgeKey.of(app, env);
+        AgeKey other = AgeKey.fresh(env);
         Resource settings = app.configMap("settings");
         String running = app.deploy(configMap("settings", "1"));
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
         Status status = app.attempt(
                 configMap("settings", "2"),
@@ -77,11 +77,11 @@ class SopsIT {
                 .contains("login.yaml", "key")
                 .doesNotContain("AGE-SECRET-KEY");
         assertThat(status.appliedRevision()).isEqualTo(running);
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
         app.kubectl("patch", "configmap", "settings", "-p", "data: {release: hotfix}");
         settings.await(".data.release", "1");
 
-        new Resource(scene, SECRET, app.gitSync().namespace(), app.name())
+        new Resource(env, SECRET, app.gitSync().namespace(), app.name())
                 .patchAs("kubectl-edit", "data: {other.agekey: '%s'}".formatted(base64(other.identity())));
 
         app.awaitApplied(app.repo().tip("main"));
@@ -92,14 +92,14 @@ class SopsIT {
                 .formatted(password);
     }
 
-    private static void assertDeployedUnseen(App app, Environment scene, String password) {
+    private static void assertDeployedUnseen(App app, Environment env, String password) {
         assertThat(app.object(SECRET, "login").at(".data.password")).isEqualTo(base64(password));
         app.state().awaitRevision(app.repo().tip("main"));
         app.assertNeverShown(password);
         // Git's objects there are compressed, but they are those of the source and the state branch.
         Command.Result found = Command.of("grep", "-rsl", "-e", password, "-e", base64(password))
-                .attempt(scene.controller().dataFolder().toString());
-        assertThat(scene.controller().dataFolder()).isNotEmptyDirectory();
+                .attempt(env.controller().dataFolder().toString());
+        assertThat(env.controller().dataFolder()).isNotEmptyDirectory();
         assertThat(found.out()).as("files of the data folder").isEmpty();
     }
 }

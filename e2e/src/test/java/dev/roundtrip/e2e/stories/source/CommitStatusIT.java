@@ -73,7 +73,7 @@ class CommitStatusIT {
     }
 
     @Story
-    void anApiThatHangsOrRefusesDelaysNoDeployAndIsReported(App app, Environment scene) throws IOException {
+    void anApiThatHangsOrRefusesDelaysNoDeployAndIsReported(App app, Environment env) throws IOException {
         CompletableFuture<Void> awake = new CompletableFuture<>();
         AtomicInteger code = new AtomicInteger(403);
         List<String> requests = new CopyOnWriteArrayList<>();
@@ -89,7 +89,7 @@ class CommitStatusIT {
             }
         });
         api.start();
-        scene.onCleanup(() -> {
+        env.onCleanup(() -> {
             awake.complete(null);
             api.stop(0);
         });
@@ -116,21 +116,21 @@ class CommitStatusIT {
 
         eventually(() -> assertThat(app.status().at(".lastCommitStatus")).startsWith(second + " success"));
         assertThat(app.status().notices()).isEmpty();
-        assertThat(scene.controller().log()).doesNotContain("planted-token");
+        assertThat(env.controller().log()).doesNotContain("planted-token");
     }
 
     @SoloStory
     @LongRun
-    void aRestartRepeatsNoStatusAndEndsOneThatIsPending(App app, Environment scene) {
+    void aRestartRepeatsNoStatusAndEndsOneThatIsPending(App app, Environment env) {
         Project project = onGitea(app);
         app.kubelet().hold("shop:1");
         String first = deploy(app, project, deployment("web", "shop:1", 1));
         eventually(() -> assertThat(app.status().at(".lastCommitStatus")).startsWith(first + " pending"));
 
-        scene.controller().restart();
+        env.controller().restart();
         app.kubelet().release("shop:1");
         eventually(() -> assertThat(app.status().at(".lastCommitStatus")).startsWith(first + " success"));
-        scene.controller().restart();
+        env.controller().restart();
         app.sync();
 
         awaitLast(project, deploy(app, project, file("README.md", "Renders the same")), "success");

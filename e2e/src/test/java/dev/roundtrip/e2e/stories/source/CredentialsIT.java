@@ -72,8 +72,8 @@ class CredentialsIT {
     }
 
     @Story
-    void aPrivateCaIsTrustedOnlyWhenGiven(Environment scene) throws IOException {
-        App app = scene.appOverTls();
+    void aPrivateCaIsTrustedOnlyWhenGiven(Environment env) throws IOException {
+        App app = env.appOverTls();
         app.attempt(configMap("settings", "1"))
                 .assertFalse("Fetched", "SourceUnavailable")
                 .contains("ca.crt");
@@ -86,12 +86,12 @@ class CredentialsIT {
     }
 
     @Story
-    void whatOneGitSyncFetchedIsNotLentToAnother(App owner, Environment scene) {
+    void whatOneGitSyncFetchedIsNotLentToAnother(App owner, Environment env) {
         owner.repo().hosted().setPublicAccess(Access.NONE).addUser("deployer", "example-password", Access.READ_WRITE);
         login(owner, "deployer", "example-password");
         owner.deploy(configMap("settings", "1"));
 
-        Status status = scene.sibling(owner).sync();
+        Status status = env.sibling(owner).sync();
 
         status.assertFalse("Fetched", "SourceUnavailable");
         assertThat(status.appliedRevision()).isEmpty();

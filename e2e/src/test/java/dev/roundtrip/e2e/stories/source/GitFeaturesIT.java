@@ -22,9 +22,9 @@ import java.nio.file.Path;
 /** Signed commits, submodules and rewritten history. */
 class GitFeaturesIT {
     @Story
-    void anUnverifiedCommitChangesNothingAndTheLastVerifiedOneStaysGuarded(App app, Environment scene) {
-        SshKeyPair ada = SshKeyPair.generate(scene.folder().resolve("ada"), "-t", "ed25519");
-        SshKeyPair bob = SshKeyPair.generate(scene.folder().resolve("bob"), "-t", "ed25519");
+    void anUnverifiedCommitChangesNothingAndTheLastVerifiedOneStaysGuarded(App app, Environment env) {
+        SshKeyPair ada = SshKeyPair.generate(env.folder().resolve("ada"), "-t", "ed25519");
+        SshKeyPair bob = SshKeyPair.generate(env.folder().resolve("bob"), "-t", "ed25519");
         app.configure("source: {verify: {secretRef: {name: %s}}}".formatted(app.name()))
                 .attempt(configMap("settings", "1"))
                 .assertFalse("Fetched", "Unverified")
@@ -49,14 +49,14 @@ class GitFeaturesIT {
         app.configMap("settings").await(".data.release", "2");
 
         String unsigned = app.repo().bare().run("rev-parse", "main~").strip();
-        Command.Result rollback = scene.roundtrip().attempt("rollback", app.name(), unsigned);
+        Command.Result rollback = env.roundtrip().attempt("rollback", app.name(), unsigned);
         assertThat(rollback.err()).contains("is left as it was", "is not signed");
         app.awaitTrue("Fetched");
     }
 
     @Story
-    void aSubmoduleIsDeployedAndAForcePushTakesItBack(App app, App library, Environment scene) {
-        Path folder = scene.folder();
+    void aSubmoduleIsDeployedAndAForcePushTakesItBack(App app, App library, Environment env) {
+        Path folder = env.folder();
         Command git = Sandbox.git(folder, Repo.AUTHOR);
         String plain = app.deploy(configMap("settings", "1"));
         library.repo().push(configMap("shared", "1").under("base"));

@@ -22,7 +22,7 @@ import java.util.UUID;
 /** A real Git host, with its own webhooks, deploy keys and branch protection. Polling is hourly, so it cannot help. */
 class GiteaIT {
     @Story
-    void overHttpItsWebhookDeploysAndItsProtectionIsReported(App app, Environment scene) {
+    void overHttpItsWebhookDeploysAndItsProtectionIsReported(App app, Environment env) {
         Project project = Gitea.shared().project();
         String token = UUID.randomUUID().toString();
         app.createBesideGitSync(
@@ -41,7 +41,7 @@ class GiteaIT {
         app.awaitFalse("Recorded", "PushFailed")
                 .contains("declined: Not allowed to push to protected branch state. Let");
 
-        project.addWebhook(scene.controller().url("/webhook/github"), token);
+        project.addWebhook(env.controller().url("/webhook/github"), token);
         String second = push(app, project, "2");
         app.awaitApplied(second);
 
@@ -62,9 +62,9 @@ class GiteaIT {
 
     @Story
     @LongRun
-    void overSshItsWebhookDeploysAndAKeyIsRotated(App app, Environment scene) {
+    void overSshItsWebhookDeploysAndAKeyIsRotated(App app, Environment env) {
         Project project = Gitea.shared().project();
-        Path folder = scene.folder();
+        Path folder = env.folder();
         SshKeyPair old = SshKeyPair.generate(folder.resolve("old"), "-t", "ed25519", "-a", "2", "-N", "open sesame");
         SshKeyPair fresh = SshKeyPair.generate(folder.resolve("fresh"), "-t", "ecdsa");
         Path hosts = Folders.write(
@@ -73,7 +73,7 @@ class GiteaIT {
         project.addDeployKey(old, false);
         String first = push(app, project, "1");
 
-        Command.Result created = scene.roundtrip()
+        Command.Result created = env.roundtrip()
                 .with("create", app.name(), "--url", project.sshUrl(), "--target-namespace", app.namespace())
                 .with("--identity-file", old.file().toString(), "--known-hosts-file", hosts.toString())
                 .attempt("--password", "open sesame", "--webhook-token", token, "--interval", "1h", "--no-state");
@@ -84,7 +84,7 @@ class GiteaIT {
         app.gitSync().patchAs("kubectl-edit", "spec: {state: {enabled: true, allowPublic: true}}");
         app.awaitFalse("Recorded", "PushFailed").contains("may not push", "read-only");
         project.addDeployKey(fresh, true);
-        scene.kubectl()
+        env.kubectl()
                 .with(
                         "patch",
                         "secret",
@@ -94,11 +94,11 @@ class GiteaIT {
                 .run("-p", "data: {identity: %s, password: null}".formatted(base64(fresh.privateKey())));
         awaitRecorded(app, project, first);
 
-        project.addWebhook(scene.controller().url("/webhook/github"), token);
+        project.addWebhook(env.controller().url("/webhook/github"), token);
         String second = push(app, project, "2");
         app.awaitApplied(second);
         awaitRecorded(app, project, second);
-        assertThat(scene.controller().log()).doesNotContain("open sesame", "PRIVATE KEY");
+        assertThat(env.controller().log()).doesNotContain("open sesame", "PRIVATE KEY");
     }
 
     private static String push(App app, Project project, String release) {

@@ -17,15 +17,15 @@ import java.nio.file.Path;
 /** A company's network, through the command line, which reaches Git as the controller does. */
 class ProxyIT {
     @Story
-    void gitIsReachedThroughTheProxyAndTrustedByTheSystemsBundle(Environment scene, App plain) throws IOException {
-        App secure = scene.appOverTls();
+    void gitIsReachedThroughTheProxyAndTrustedByTheSystemsBundle(Environment env, App plain) throws IOException {
+        App secure = env.appOverTls();
         secure.repo().push(configMap("settings", "1"));
         plain.repo().hosted().setPublicAccess(Access.READ_ONLY);
         Path bundle = Folders.write(
-                scene.folder().resolve("bundle.pem"), "# Ours\n" + secure.repo().caPem());
-        Path classes = scene.folder().resolve("classes.log");
+                env.folder().resolve("bundle.pem"), "# Ours\n" + secure.repo().caPem());
+        Path classes = env.folder().resolve("classes.log");
         try (ProxyServer proxy = new ProxyServer("ada:p@ss")) {
-            Command create = scene.roundtrip()
+            Command create = env.roundtrip()
                     .env("NO_PROXY", "127.0.0.1")
                     .env("SSL_CERT_FILE", bundle.toString())
                     .with("create", secure.name(), "--target-namespace", secure.namespace())

@@ -31,12 +31,12 @@ class SourceIT {
     }
 
     @Story
-    void aCacheThatIsDamagedAfterAFetchIsFetchedAgainUnasked(App app, Environment scene) throws IOException {
+    void aCacheThatIsDamagedAfterAFetchIsFetchedAgainUnasked(App app, Environment env) throws IOException {
         // Large enough to lie beyond the part of the pack that the first render brings into memory.
         Fixture later = incompressible("later", 200_000);
         String revision = app.configure("source: {path: first}")
                 .deploy(configMap("settings", "1").under("first"), later.under("second"));
-        try (Stream<Path> caches = Files.list(scene.controller().dataFolder().resolve("sources"))) {
+        try (Stream<Path> caches = Files.list(env.controller().dataFolder().resolve("sources"))) {
             Path cache = caches.filter(each -> Files.exists(each.resolve("refs/kept/" + revision)))
                     .findFirst()
                     .orElseThrow();

@@ -14,7 +14,7 @@ import java.util.UUID;
 /** GitHub's push webhook. */
 class WebhookIT {
     @Story
-    void onlyASignedDeliveryDeploys(App app, Environment scene) {
+    void onlyASignedDeliveryDeploys(App app, Environment env) {
         String token = UUID.randomUUID().toString();
         app.createBesideGitSync(SECRET, secret(app.name(), "token", token));
         String first = app.configure("webhook: {secretRef: {name: %s}}".formatted(app.name()))
@@ -23,14 +23,14 @@ class WebhookIT {
         String url = app.repo().url();
         String second = app.repo().push(configMap("settings", "2"));
 
-        assertThat(new Webhook(scene.controller(), "wrong-token").push(url, second))
+        assertThat(new Webhook(env.controller(), "wrong-token").push(url, second))
                 .isEqualTo(401);
 
         app.configMap("settings").patchAs("clock-operator", "data: {ticked: 'true'}");
         app.state().awaitCommit("operator");
         assertThat(app.status().appliedRevision()).isEqualTo(first);
 
-        var webhook = new Webhook(scene.controller(), token);
+        var webhook = new Webhook(env.controller(), token);
         assertThat(webhook.push(url, second)).isEqualTo(202);
         app.awaitApplied(second);
 
@@ -41,10 +41,10 @@ class WebhookIT {
     }
 
     @Story
-    void aGitSyncWithoutATokenTakesNoDelivery(App app, Environment scene) {
+    void aGitSyncWithoutATokenTakesNoDelivery(App app, Environment env) {
         String revision = app.deploy(configMap("settings", "1"));
 
-        assertThat(new Webhook(scene.controller(), "any-token").push(app.repo().url(), revision))
+        assertThat(new Webhook(env.controller(), "any-token").push(app.repo().url(), revision))
                 .isEqualTo(401);
     }
 }

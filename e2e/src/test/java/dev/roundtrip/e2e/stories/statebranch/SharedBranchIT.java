@@ -27,8 +27,8 @@ import java.util.List;
 /** Other GitSyncs, other clusters and people on one state branch. */
 class SharedBranchIT {
     @Story
-    void gitSyncsOfOneRepositoryShareAPush(App first, Environment scene) {
-        List<App> apps = List.of(first, scene.sibling(first), scene.sibling(first), scene.sibling(first));
+    void gitSyncsOfOneRepositoryShareAPush(App first, Environment env) {
+        List<App> apps = List.of(first, env.sibling(first), env.sibling(first), env.sibling(first));
         for (App app : apps) {
             app.configure("source: {path: %s}".formatted(app.name()))
                     .deploy(configMap(app.name(), "1").under(app.name()));
@@ -49,12 +49,12 @@ class SharedBranchIT {
     }
 
     @Story
-    void aPersonsCommitStaysInHistoryButTheFolderReturnsToTheTruth(App app, Environment scene) {
+    void aPersonsCommitStaysInHistoryButTheFolderReturnsToTheTruth(App app, Environment env) {
         app.deploy(configMap("settings", "1"));
         app.state().await("status", app.configMap("settings"), ".health", "Healthy");
         String live = StateFolder.path("live", app.configMap("settings"));
         String truth = app.state().text(live);
-        Path clone = scene.folder();
+        Path clone = env.folder();
         app.repo().cloneTo("state", clone);
         Folders.write(clone.resolve(app.state().folder()).resolve(live), truth.replace("\"1\"", "forged"));
         Folders.write(clone.resolve(app.state().folder()).resolve("live/stray.yaml"), "stray: true\n");
@@ -75,14 +75,14 @@ class SharedBranchIT {
 
     @Story
     @LongRun
-    void aSecondClusterNeedsANameOfItsOwnAndThenBothItsShardsShareTheBranch(App app, Environment scene) {
+    void aSecondClusterNeedsANameOfItsOwnAndThenBothItsShardsShareTheBranch(App app, Environment env) {
         app.deploy(configMap("settings", "1"));
         app.barrier();
-        Path folder = scene.folder();
+        Path folder = env.folder();
         try (ControlPlane second = ControlPlane.start(folder.resolve("cluster"))) {
             Command kubectl = second.kubectl().with("--namespace", Sandbox.HOME);
             Command roundtrip =
-                    scene.roundtrip().env("KUBECONFIG", second.kubeconfig().toString());
+                    env.roundtrip().env("KUBECONFIG", second.kubeconfig().toString());
             roundtrip.run("install", "--crds-only");
             kubectl.run("create", "namespace", Sandbox.HOME);
             kubectl.reading(object(GIT_SYNC, app.name(), "{}")
@@ -108,7 +108,7 @@ class SharedBranchIT {
             Path kubeconfig = second.controllerKubeconfig();
             try (var _ = ControllerProcess.start(kubeconfig, folder, "--cluster-name", "west", "--leader-elect");
                     var _ = ControllerProcess.start(
-                            kubeconfig, scene.folder(), "--cluster-name", "west", "--shard", "edge")) {
+                            kubeconfig, env.folder(), "--cluster-name", "west", "--shard", "edge")) {
                 StateFolder edge = new StateFolder(app.repo().bare(), "state", "west/" + Sandbox.HOME + "/edge");
                 String edgeLive = "live/edge/configmap/settings.yaml";
                 eventually(() -> assertThat(edge.text(edgeLive)).isNotEmpty());

@@ -35,7 +35,7 @@ class StateBranchIT {
     private static final String NAMES = "state-branch-file-names";
 
     @Story
-    void itIsAnOrphanBranchWhoseLiveFilesAreManifests(App app, Environment scene) {
+    void itIsAnOrphanBranchWhoseLiveFilesAreManifests(App app, Environment env) {
         String revision = app.deploy(deployment("web", "shop:1", 2), service("gateway"));
         Resource gateway = app.service("gateway");
         app.state().await("live", gateway, ".spec.clusterIP", gateway.at(".spec.clusterIP"));
@@ -56,7 +56,7 @@ class StateBranchIT {
                 .doesNotContain("roundtrip.dev/sync", "deployment.kubernetes.io/revision");
         app.state().assertOnlyDeploys();
 
-        Path clone = scene.folder();
+        Path clone = env.folder();
         app.repo().cloneTo("state", clone);
         app.kubectl(
                 "apply",
@@ -71,11 +71,11 @@ class StateBranchIT {
         app.deploy(configMap("settings", "1"));
         app.barrier();
         List<Commit> before = app.state().log();
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
         String same = app.deploy(file("NOTES.txt", "Not a manifest.\n"));
 
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
         app.barrier();
         assertThat(app.state().history()).doesNotContain(same);
         assertThat(app.state().logSince(before))
@@ -84,9 +84,9 @@ class StateBranchIT {
     }
 
     @Story
-    void itIsNotMadeWhenSwitchedOff(App app, Environment scene) {
+    void itIsNotMadeWhenSwitchedOff(App app, Environment env) {
         app.configure("{source: {path: quiet}, state: {enabled: false}}");
-        App recorded = scene.sibling(app).configure("source: {path: recorded}");
+        App recorded = env.sibling(app).configure("source: {path: recorded}");
         app.deploy(
                 configMap("quiet", "1").under("quiet"),
                 configMap("recorded", "1").under("recorded"));
@@ -98,12 +98,12 @@ class StateBranchIT {
     }
 
     @Story
-    void anyObjectNameGivesAPortableFileName(App app, Environment scene) {
+    void anyObjectNameGivesAPortableFileName(App app, Environment env) {
         StateFolder state = app.state();
         app.deploy(step(NAMES, 1));
         eventually(() -> assertThat(state.files("live/")).hasSize(16));
 
-        app.repo().cloneTo("state", scene.folder());
+        app.repo().cloneTo("state", env.folder());
         Map<String, String> names = state.files("live/").stream()
                 .collect(Collectors.toMap(path -> at(state.read(path), ".metadata.name"), path -> path));
         assertThat(names)

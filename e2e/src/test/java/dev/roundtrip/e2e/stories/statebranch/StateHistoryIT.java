@@ -160,8 +160,8 @@ class StateHistoryIT {
     }
 
     @Story
-    void heartbeatsMakeNoCommitAndNoWrite(App app, Environment scene) throws InterruptedException {
-        Kind kind = Kind.namespaced(scene.uniqueName() + ".example.test/v1", "Probe");
+    void heartbeatsMakeNoCommitAndNoWrite(App app, Environment env) throws InterruptedException {
+        Kind kind = Kind.namespaced(env.uniqueName() + ".example.test/v1", "Probe");
         Resource probe = app.object(kind, "pulse");
         app.deploy(crd(kind), object(kind, "pulse", "spec: {every: 1s}"), deployment("web", "shop:1", 0));
         probe.patchStatus(heartbeat(0));
@@ -169,7 +169,7 @@ class StateHistoryIT {
         flushStatus(app, "before");
         assertThat(at(app.state().read("status", probe), ".status.phase")).isEqualTo("Running");
         List<Commit> before = app.state().log();
-        RequestLog traffic = app.recordRequests();
+        RequestLog requests = app.recordRequests();
 
         boolean soak = Boolean.getBoolean("roundtrip.long");
         for (int second = 1; second <= (soak ? 120 : 20); second++) {
@@ -180,7 +180,7 @@ class StateHistoryIT {
         }
         app.sync();
 
-        assertThat(traffic.writes()).isEmpty();
+        assertThat(requests.writes()).isEmpty();
         assertThat(app.state().log()).isEqualTo(before);
         flushStatus(app, "after");
         assertThat(app.state().log().stream().skip(before.size()).flatMap(commit -> commit.files().keySet().stream()))

@@ -48,7 +48,7 @@ class StateOutageIT {
     }
 
     @SoloStory
-    void theQueueOutlivesAKillAndOwnershipOutlivesTheDataFolder(App app, Environment scene) {
+    void theQueueOutlivesAKillAndOwnershipOutlivesTheDataFolder(App app, Environment env) {
         Resource settings = app.configMap("settings");
         app.deploy(configMap("settings", "1"));
         app.barrier();
@@ -61,13 +61,13 @@ class StateOutageIT {
             eventually(() -> assertThat(app.repo().hosted().pushes()).isGreaterThan(pushes));
         }
 
-        scene.controller().restartKeepingData(app.repo().hosted()::acceptPushes);
+        env.controller().restartKeepingData(app.repo().hosted()::acceptPushes);
 
         awaitQueue(app.state(), before);
         settings.patchAs("tuner", "data: {tuned: kept}");
         app.barrier();
 
-        scene.controller().restart(() -> {
+        env.controller().restart(() -> {
             app.repo().hosted().setDown(true);
             settings.patchAs("kubectl-edit", "data: {release: hotfix, tuned: hotfix}");
         });
