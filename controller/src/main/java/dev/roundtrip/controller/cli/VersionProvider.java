@@ -9,6 +9,6 @@ import picocli.CommandLine;
 final class VersionProvider implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {
-        return new String[] {"roundtrip " + new String(BundledFiles.read("version.txt"), UTF_8).strip()};
+        return new String[] {"roundtrip " + new String(BundledFiles.read(getClass(), "version.txt"), UTF_8).strip()};
     }
 }

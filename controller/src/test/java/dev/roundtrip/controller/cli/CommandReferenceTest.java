@@ -90,7 +90,7 @@ class CommandReferenceTest {
     @ValueSource(
             strings = {
                 "run --kubeconfig k --namespace n --cluster-name c --listen :1 --data-dir d --push-interval 1s --leader-elect",
-                "run --shard s --log-format json --manual-manager m --allow-file-urls --allow-remote-bases",
+                "run --shard s --log-format json --log-level debug --manual-manager m --allow-file-urls --allow-remote-bases",
                 "install --cluster-name c --export",
                 "install --crds-only",
                 "create a --url u",
@@ -116,7 +116,13 @@ class CommandReferenceTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"--cluster-name, default", "--listen, :8080", "--push-interval, PT10S", "--leader-elect, false"})
+    @CsvSource({
+        "--cluster-name, default",
+        "--listen, :8080",
+        "--push-interval, PT10S",
+        "--leader-elect, false",
+        "--log-level, info"
+    })
     void theControllerHasItsPromisedDefault(String flag, String value) {
         Object actual = commandLine()
                 .parseArgs("run")

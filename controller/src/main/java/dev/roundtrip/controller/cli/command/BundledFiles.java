@@ -11,8 +11,9 @@ public final class BundledFiles {
 
     private BundledFiles() {}
 
-    public static byte[] read(String name) {
-        try (InputStream in = BundledFiles.class.getResourceAsStream(name)) {
+    /** @param name relative to the package of {@code owner}, unless it starts with a slash */
+    public static byte[] read(Class<?> owner, String name) {
+        try (InputStream in = owner.getResourceAsStream(name)) {
             if (in == null) {
                 throw new Failure("this build of Roundtrip lacks " + name + ". Build it again with deploy/build");
             }

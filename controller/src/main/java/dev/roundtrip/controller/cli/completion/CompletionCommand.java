@@ -40,7 +40,7 @@ public final class CompletionCommand implements Callable<Integer> {
         Shell login = System.getenv().getOrDefault("SHELL", "").endsWith("zsh") ? Shell.ZSH : Shell.BASH;
         invocation
                 .terminal()
-                .raw(new String(BundledFiles.read("completion." + (shell == null ? login : shell)), UTF_8));
+                .raw(new String(BundledFiles.read(getClass(), "completion." + (shell == null ? login : shell)), UTF_8));
         return 0;
     }
 }

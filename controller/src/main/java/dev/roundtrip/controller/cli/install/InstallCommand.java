@@ -110,7 +110,7 @@ public final class InstallCommand implements Callable<Integer> {
         if (Stream.of(image, replicas, shard, tenantsOnly, runFlags).anyMatch(flag -> flag != null)) {
             throw new Failure("--crds-only installs no controller. Leave it out, or the controller's flags");
         }
-        byte[] yaml = BundledFiles.read(BundledFiles.CRD);
+        byte[] yaml = BundledFiles.read(getClass(), BundledFiles.CRD);
         if (export) {
             invocation.terminal().raw(new String(yaml, UTF_8));
             return;

@@ -8,8 +8,6 @@ import dev.roundtrip.controller.config.Settings;
 import dev.roundtrip.controller.http.HttpEndpoints;
 import dev.roundtrip.controller.metrics.Metrics;
 import dev.roundtrip.controller.server.HeapTrimmer;
-import dev.roundtrip.controller.server.LogFormat;
-import dev.roundtrip.controller.server.Logging;
 import dev.roundtrip.controller.server.Replica;
 import dev.roundtrip.controller.server.UncaughtErrorHandler;
 import dev.roundtrip.controller.user.ClusterClient;
@@ -78,6 +76,9 @@ public final class RunCommand implements Callable<Integer> {
     @Option(names = "--log-format", paramLabel = "FORMAT", description = "text or json. Default: text.")
     private LogFormat logFormat = LogFormat.TEXT;
 
+    @Option(names = "--log-level", paramLabel = "LEVEL", description = "debug, info, warn or error. Default: info.")
+    private Logging.Threshold logLevel = Logging.Threshold.INFO;
+
     @Mixin
     private final ElectionOptions election = new ElectionOptions();
 
@@ -97,7 +98,7 @@ public final class RunCommand implements Callable<Integer> {
             throw new Failure("the cluster's name is empty. Give one with --cluster-name");
         }
         election.check();
-        Logging.configure(logFormat);
+        Logging.start(logFormat, logLevel, System.err);
         UncaughtErrorHandler lost = new UncaughtErrorHandler(InternalErrors::describe);
         Thread.setDefaultUncaughtExceptionHandler(lost);
         HeapTrimmer.start();
