@@ -1,7 +1,10 @@
 package dev.roundtrip.controller.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.roundtrip.controller.api.json.Durations;
 import dev.roundtrip.controller.cli.command.ApproveCommand;
+import dev.roundtrip.controller.cli.command.BundledFiles;
 import dev.roundtrip.controller.cli.command.DiffCommand;
 import dev.roundtrip.controller.cli.command.GetCommand;
 import dev.roundtrip.controller.cli.command.HoldCommand;
@@ -32,21 +35,18 @@ import java.io.PrintStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
 /** The entry point. */
 @Command(
         name = "roundtrip",
-        versionProvider = VersionProvider.class,
-        synopsisSubcommandLabel = "COMMAND",
+        versionProvider = Main.Version.class,
         description = "Deploys what Git declares, and commits what the cluster holds to a state branch.",
         footer = {
             "",
@@ -54,27 +54,15 @@ import picocli.CommandLine.ScopeType;
             "  roundtrip create shop --url https://github.com/acme/deploy.git --path shop",
             "  roundtrip status --help"
         })
-public final class Main implements Callable<Integer> {
-    private static final List<Class<?>> COMMANDS = List.of(
-            RunCommand.class,
-            InstallCommand.class,
-            UninstallCommand.class,
-            CreateCommand.class,
-            GetCommand.class,
-            StatusCommand.class,
-            LogCommand.class,
-            DiffCommand.class,
-            RenderCommand.class,
-            SyncCommand.class,
-            ApproveCommand.class,
-            SuspendCommand.class,
-            ResumeCommand.class,
-            RollbackCommand.class,
-            PromoteCommand.class,
-            ReclaimCommand.class,
-            HoldCommand.class,
-            UiCommand.class,
-            CompletionCommand.class);
+public final class Main implements Runnable {
+    /** The build writes the version into a resource. */
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"roundtrip " + new String(BundledFiles.read(Main.class, "version.txt"), UTF_8).strip()
+            };
+        }
+    }
 
     @Mixin
     private final Invocation invocation;
@@ -94,33 +82,25 @@ public final class Main implements Callable<Integer> {
     }
 
     public static void main(String[] args) {
-        hasten();
-        TerminalFeatures display = TerminalFeatures.of(System.getProperty("roundtrip.terminals", ""), System.getenv());
+
+        TerminalFeatures features = TerminalFeatures.of(System.getProperty("roundtrip.terminals", ""), System.getenv());
         try {
-            System.exit(run(new Terminal(System.in, System.out, System.err, display), List.of(args)));
+            System.exit(run(new Terminal(System.in, System.out, System.err, features), List.of(args)));
         } catch (RuntimeException | Error fault) {
-            // Otherwise the threads of a server would keep a process alive that does nothing.
+            // Exit explicitly, or the HTTP server's threads would keep a broken process alive.
             System.err.println("roundtrip: " + InternalErrors.describe(fault));
             System.exit(1);
         }
     }
 
-    private static void hasten() {
-        // picocli would search for Groovy, and load JDBC for converters that no option needs.
-        System.setProperty("picocli.disable.closures", "true");
-        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
-        // The first search for a service opens every jar, which another core can do meanwhile.
-        Thread.ofPlatform().daemon().start(() -> ClassLoader.getSystemResource("absent"));
-    }
-
-    /** Runs one command on streams that are no terminals, and returns its exit code. */
+    /** Runs one command without colour or progress output, and returns its exit code. */
     public static int run(InputStream in, PrintStream out, PrintStream err, String... args) {
         return run(new Terminal(in, out, err, TerminalFeatures.PLAIN), List.of(args));
     }
 
     private static int run(Terminal terminal, List<String> args) {
         Invocation invocation = new Invocation(terminal);
-        CommandLine root = commandLine(invocation, args::contains);
+        CommandLine root = commandLine(invocation);
         List<String> rest = args.stream().skip(1).toList();
         try {
             return switch (args.isEmpty() ? "help" : args.getFirst()) {
@@ -141,20 +121,11 @@ public final class Main implements Callable<Integer> {
         }
     }
 
-    /** With every command in full. */
     public static CommandLine commandLine(Invocation invocation) {
-        return commandLine(invocation, _ -> true);
-    }
-
-    /** Reading a command's options takes milliseconds, so those that are not {@code wanted} are only listed. */
-    private static CommandLine commandLine(Invocation invocation, Predicate<String> wanted) {
         CommandErrorHandler errors = new CommandErrorHandler(invocation.terminal());
         CommandLine root = new CommandLine(new Main(invocation));
-        for (Class<?> command : COMMANDS) {
-            Command about = command.getAnnotation(Command.class);
-            root.addSubcommand(about.name(), wanted.test(about.name()) ? create(command, invocation) : listed(about));
-        }
-        // These settings reach only the subcommands that are there by now.
+        commands(invocation).forEach(root::addSubcommand);
+        // picocli passes these settings only to the subcommands that have been added.
         return root.registerConverter(Duration.class, CommandErrorHandler.converter(Durations::parse))
                 .registerConverter(FieldPath.class, CommandErrorHandler.converter(FieldPath::parse))
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -169,23 +140,33 @@ public final class Main implements Callable<Integer> {
                 .setExecutionExceptionHandler(errors);
     }
 
-    private static Object create(Class<?> command, Invocation invocation) {
-        try {
-            return command.getDeclaredConstructor(Invocation.class).newInstance(invocation);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(command.getName(), e);
-        }
+    /** In the order of the help. */
+    private static List<Callable<Integer>> commands(Invocation invocation) {
+        return List.of(
+                new RunCommand(invocation),
+                new InstallCommand(invocation),
+                new UninstallCommand(invocation),
+                new CreateCommand(invocation),
+                new GetCommand(invocation),
+                new StatusCommand(invocation),
+                new LogCommand(invocation),
+                new DiffCommand(invocation),
+                new RenderCommand(invocation),
+                new SyncCommand(invocation),
+                new ApproveCommand(invocation),
+                new SuspendCommand(invocation),
+                new ResumeCommand(invocation),
+                new RollbackCommand(invocation),
+                new PromoteCommand(invocation),
+                new ReclaimCommand(invocation),
+                new HoldCommand(invocation),
+                new UiCommand(invocation),
+                new CompletionCommand(invocation));
     }
 
-    private static CommandSpec listed(Command about) {
-        CommandSpec spec = CommandSpec.create();
-        spec.usageMessage().description(about.description()[0]);
-        return spec;
-    }
-
+    /** Prints the help if there are flags but no command. */
     @Override
-    public Integer call() {
-        commandLine(invocation, _ -> false).usage(invocation.terminal().outWriter());
-        return 0;
+    public void run() {
+        commandLine(invocation).usage(invocation.terminal().outWriter());
     }
 }

@@ -27,7 +27,7 @@ public final class ApproveCommand extends GitSyncCommand {
             description = "How long to wait for the controller. Default: the GitSync's timeout.")
     private @Nullable Duration timeout;
 
-    ApproveCommand(Invocation invocation) {
+    public ApproveCommand(Invocation invocation) {
         super(invocation);
     }
 

@@ -98,7 +98,7 @@ public final class DiffCommand extends GitSyncCommand {
     @Option(names = "--allow-remote-bases", description = "Let a kustomization fetch URLs.")
     private boolean allowRemoteBases;
 
-    DiffCommand(Invocation invocation) {
+    public DiffCommand(Invocation invocation) {
         super(invocation);
     }
 

@@ -69,7 +69,7 @@ public final class GetCommand implements Callable<Integer> {
             description = "json or yaml. Default: a table.")
     private @Nullable OutputFormat output;
 
-    GetCommand(Invocation invocation) {
+    public GetCommand(Invocation invocation) {
         this.invocation = invocation;
     }
 

@@ -34,7 +34,7 @@ public final class HoldCommand extends ObjectCommand {
             description = "How long to wait for the controller's answer. Default: 1m.")
     private Duration timeout = Duration.ofMinutes(1);
 
-    HoldCommand(Invocation invocation) {
+    public HoldCommand(Invocation invocation) {
         super(invocation);
     }
 

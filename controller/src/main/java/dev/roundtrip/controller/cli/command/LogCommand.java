@@ -50,7 +50,7 @@ public final class LogCommand extends ObjectCommand {
 
     private int printed;
 
-    LogCommand(Invocation invocation) {
+    public LogCommand(Invocation invocation) {
         super(invocation);
     }
 

@@ -62,7 +62,7 @@ public final class PromoteCommand extends FieldCommand {
     @Option(names = "--allow-remote-bases", description = "Let a kustomization fetch URLs.")
     private boolean allowRemoteBases;
 
-    PromoteCommand(Invocation invocation) {
+    public PromoteCommand(Invocation invocation) {
         super(invocation);
     }
 

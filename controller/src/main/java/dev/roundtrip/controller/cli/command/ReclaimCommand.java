@@ -19,7 +19,7 @@ public final class ReclaimCommand extends FieldCommand {
             description = "How long to wait for the controller. Default: 30s.")
     private Duration timeout = Duration.ofSeconds(30);
 
-    ReclaimCommand(Invocation invocation) {
+    public ReclaimCommand(Invocation invocation) {
         super(invocation);
     }
 

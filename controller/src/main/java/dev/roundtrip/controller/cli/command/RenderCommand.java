@@ -65,7 +65,7 @@ public final class RenderCommand implements Callable<Integer> {
             description = "Decrypt SOPS files with these keys, and print their secrets.")
     private @Nullable Path ageKeyFile;
 
-    RenderCommand(Invocation invocation) {
+    public RenderCommand(Invocation invocation) {
         this.invocation = invocation;
     }
 

@@ -17,7 +17,7 @@ public final class ResumeCommand extends GitSyncCommand {
             description = "How long to wait for the controller. Default: 1m.")
     private Duration timeout = Duration.ofMinutes(1);
 
-    ResumeCommand(Invocation invocation) {
+    public ResumeCommand(Invocation invocation) {
         super(invocation);
     }
 

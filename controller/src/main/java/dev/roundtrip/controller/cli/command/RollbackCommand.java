@@ -40,7 +40,7 @@ public final class RollbackCommand extends GitSyncCommand {
             description = "How long to wait until it is applied. Default: 1m.")
     private Duration timeout = Duration.ofMinutes(1);
 
-    RollbackCommand(Invocation invocation) {
+    public RollbackCommand(Invocation invocation) {
         super(invocation);
     }
 

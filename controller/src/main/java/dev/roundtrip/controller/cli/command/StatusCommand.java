@@ -42,7 +42,7 @@ public final class StatusCommand extends GitSyncCommand {
             description = "json or yaml. Default: tables.")
     private @Nullable OutputFormat output;
 
-    StatusCommand(Invocation invocation) {
+    public StatusCommand(Invocation invocation) {
         super(invocation);
     }
 

@@ -17,7 +17,7 @@ public final class SuspendCommand extends GitSyncCommand {
             description = "How long to wait for the controller. Default: 1m.")
     private Duration timeout = Duration.ofMinutes(1);
 
-    SuspendCommand(Invocation invocation) {
+    public SuspendCommand(Invocation invocation) {
         super(invocation);
     }
 

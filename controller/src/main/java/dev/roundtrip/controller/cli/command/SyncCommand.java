@@ -48,7 +48,7 @@ public final class SyncCommand extends GitSyncCommand {
     @Option(names = "--retry-hooks", description = "Run a hook that has failed again.")
     private boolean retryHooks;
 
-    SyncCommand(Invocation invocation) {
+    public SyncCommand(Invocation invocation) {
         super(invocation);
     }
 

@@ -28,7 +28,7 @@ public final class UiCommand implements Callable<Integer> {
             description = "On 127.0.0.1; 0 is any free one. Default: " + USUAL_PORT + " if it is free.")
     private @Nullable Integer port;
 
-    UiCommand(Invocation invocation) {
+    public UiCommand(Invocation invocation) {
         this.invocation = invocation;
     }
 

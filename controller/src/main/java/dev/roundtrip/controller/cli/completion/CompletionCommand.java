@@ -31,7 +31,7 @@ public final class CompletionCommand implements Callable<Integer> {
     @Parameters(paramLabel = "SHELL", arity = "0..1", description = "bash or zsh. Default: your login shell.")
     private @Nullable Shell shell;
 
-    CompletionCommand(Invocation invocation) {
+    public CompletionCommand(Invocation invocation) {
         this.invocation = invocation;
     }
 

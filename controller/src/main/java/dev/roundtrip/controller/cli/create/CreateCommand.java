@@ -60,7 +60,7 @@ public final class CreateCommand extends GitSyncCommand {
             description = "How long to wait for word of the first deploy. Default: 20s.")
     private Duration timeout = Duration.ofSeconds(20);
 
-    CreateCommand(Invocation invocation) {
+    public CreateCommand(Invocation invocation) {
         super(invocation);
     }
 

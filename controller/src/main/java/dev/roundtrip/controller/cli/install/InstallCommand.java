@@ -77,7 +77,7 @@ public final class InstallCommand implements Callable<Integer> {
     @Option(names = "--export", description = "Print the manifests instead, with no cluster.")
     private boolean export;
 
-    InstallCommand(Invocation invocation) {
+    public InstallCommand(Invocation invocation) {
         this.invocation = invocation;
     }
 

@@ -26,7 +26,7 @@ public final class UninstallCommand implements Callable<Integer> {
     @Option(names = "--timeout", paramLabel = "DURATION", description = "How long to wait for each step. Default: 1m.")
     private Duration timeout = Duration.ofMinutes(1);
 
-    UninstallCommand(Invocation invocation) {
+    public UninstallCommand(Invocation invocation) {
         this.invocation = invocation;
     }
 

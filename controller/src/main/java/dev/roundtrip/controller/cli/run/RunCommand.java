@@ -82,7 +82,7 @@ public final class RunCommand implements Callable<Integer> {
     @Mixin
     private final ElectionOptions election = new ElectionOptions();
 
-    RunCommand(Invocation invocation) {
+    public RunCommand(Invocation invocation) {
         this.invocation = invocation;
     }
 
