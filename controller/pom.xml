@@ -18,7 +18,6 @@
   </properties>
 
   <dependencies>
-    <!-- First on the class path, so that printing help opens no other jar. -->
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
@@ -114,13 +113,13 @@
           </archive>
         </configuration>
       </plugin>
-      <!-- Before 25.0.4 the JVM would run the old classes of a cache beside new jars (JDK-8377932). -->
+      <!-- Deletes the ahead-of-time cache. Before 25.0.4 the JVM would run its old classes instead of the new jars (JDK-8377932). -->
       <plugin>
         <artifactId>maven-clean-plugin</artifactId>
         <version>3.2.0</version>
         <executions>
           <execution>
-            <id>stale-caches</id>
+            <id>stale-cache</id>
             <phase>prepare-package</phase>
             <goals>
               <goal>clean</goal>

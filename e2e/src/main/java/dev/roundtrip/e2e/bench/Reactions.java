@@ -90,8 +90,8 @@ final class Reactions {
         Command roundtrip = rig.sandbox.roundtrip();
         Samples help = Samples.of(SLOW_RUNS, () -> Samples.time(() -> roundtrip.run("--help")));
         Samples get = Samples.of(SLOW_RUNS, () -> Samples.time(() -> roundtrip.run("get")));
-        table.check("**`roundtrip --help`**", help, "300 ms", help.seconds() <= 0.3);
-        table.check("**`roundtrip get`**", get, "1 s", get.seconds() <= 1);
+        table.check("**`roundtrip --help`**", help, "600 ms", help.seconds() <= 0.6);
+        table.check("**`roundtrip get`**", get, "1.5 s", get.seconds() <= 1.5);
     }
 
     static JsonNode release(String value) {

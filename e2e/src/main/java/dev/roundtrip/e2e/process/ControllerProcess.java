@@ -23,11 +23,12 @@ public final class ControllerProcess implements AutoCloseable {
     private volatile List<String> flags;
     private volatile Daemon daemon;
 
-    private ControllerProcess(Path kubeconfig, Path folder, List<String> flags) {
+    private ControllerProcess(List<String> wrapper, Path kubeconfig, Path folder, List<String> flags) {
         this.flags = flags;
         this.kubeconfig = kubeconfig;
         this.folder = folder;
-        this.daemon = launch(List.of());
+        this.daemon = launch(wrapper);
+        daemon.awaitReady(this::isReady);
     }
 
     /** The launcher of the distribution that the system property {@code roundtrip.home} names. */
@@ -45,9 +46,12 @@ public final class ControllerProcess implements AutoCloseable {
 
     /** The same with these flags alone, and otherwise the settings that a user gets. */
     public static ControllerProcess startExactly(Path kubeconfig, Path folder, List<String> flags) {
-        var controller = new ControllerProcess(kubeconfig, folder, flags);
-        controller.daemon.awaitReady(controller::isReady);
-        return controller;
+        return new ControllerProcess(List.of(), kubeconfig, folder, flags);
+    }
+
+    /** Like {@link #start}, but through {@code wrapper}, which must exec the controller. */
+    public static ControllerProcess startUnder(List<String> wrapper, Path kubeconfig, Path folder) {
+        return new ControllerProcess(wrapper, kubeconfig, folder, BRISK);
     }
 
     /** Kills the controller, runs {@code meanwhile}, and starts it again with an empty data folder. */

@@ -44,6 +44,12 @@ public final class Sandbox implements AutoCloseable {
         return new Sandbox(folder.toAbsolutePath(), ControllerProcess::start);
     }
 
+    /** The same, with the controller started by {@code wrapper}, which must exec it. */
+    public static Sandbox startUnder(Path folder, List<String> wrapper) {
+        return new Sandbox(
+                folder.toAbsolutePath(), (kubeconfig, home) -> ControllerProcess.startUnder(wrapper, kubeconfig, home));
+    }
+
     /** The same with the controller's settings as a user gets them. */
     public static Sandbox startWithDefaults(Path folder) {
         return new Sandbox(
