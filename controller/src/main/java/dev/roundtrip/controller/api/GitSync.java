@@ -1,6 +1,5 @@
 package dev.roundtrip.controller.api;
 
-import dev.roundtrip.controller.api.json.ApiJson;
 import dev.roundtrip.controller.api.spec.GitSyncRef;
 import dev.roundtrip.controller.api.spec.GitSyncSpec;
 import dev.roundtrip.controller.api.status.GitSyncStatus;
@@ -46,7 +45,10 @@ public record GitSync(
                 metadata.path("generation").asLong(0),
                 Json.text(metadata, "labels", MetadataKeys.SHARD),
                 Json.strings(metadata.path("annotations")),
-                ApiJson.strings(metadata, "finalizers"),
+                metadata.path("finalizers")
+                        .valueStream()
+                        .map(JsonNode::asString)
+                        .toList(),
                 metadata.hasNonNull("deletionTimestamp"),
                 GitSyncSpec.read(object.path("spec")),
                 GitSyncStatus.read(object.path("status")));

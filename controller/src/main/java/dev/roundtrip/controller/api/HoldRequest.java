@@ -30,7 +30,9 @@ public record HoldRequest(long number, Optional<ObjectKey> object, Optional<Inst
         try {
             JsonNode queue = Json.parse(sync.annotations().getOrDefault(MetadataKeys.HOLD_REQUESTS, "{}"));
             boolean own = Json.text(queue, "uid").equals(sync.uid());
-            return ApiJson.list(queue, "requests", HoldRequest::read).stream()
+            return queue.path("requests")
+                    .valueStream()
+                    .map(HoldRequest::read)
                     .filter(request -> own || request.holdsAll())
                     .toList();
         } catch (JacksonException | DateTimeParseException _) {
@@ -53,23 +55,14 @@ public record HoldRequest(long number, Optional<ObjectKey> object, Optional<Inst
 
     private void writeTo(ObjectNode json) {
         json.put("number", number);
-        object.ifPresent(key -> json.putObject("object")
-                .put("group", key.group())
-                .put("kind", key.kind())
-                .put("namespace", key.namespace())
-                .put("name", key.name()));
+        object.ifPresent(key -> json.set("object", ReclaimRequest.toJson(key)));
         until.ifPresent(time -> json.put("until", time.toString()));
     }
 
     private static HoldRequest read(JsonNode json) {
         return new HoldRequest(
                 json.required("number").longValue(),
-                json.optional("object")
-                        .map(key -> new ObjectKey(
-                                Json.text(key, "group"),
-                                Json.text(key, "kind"),
-                                Json.text(key, "namespace"),
-                                Json.text(key, "name"))),
+                json.optional("object").map(key -> ApiJson.read(key, ObjectKey.class)),
                 json.optional("until").map(time -> Instant.parse(time.asString())));
     }
 }

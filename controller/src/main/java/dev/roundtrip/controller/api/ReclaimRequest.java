@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.api;
 
+import dev.roundtrip.controller.api.json.ApiJson;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -45,23 +46,23 @@ public record ReclaimRequest(String id, Optional<ObjectKey> object, FieldPath pa
     /** The value of the annotation. */
     public String print() {
         ObjectNode request = Json.object().put("id", id);
-        object.ifPresent(key -> request.putObject("object")
-                .put("group", key.group())
-                .put("kind", key.kind())
-                .put("namespace", key.namespace())
-                .put("name", key.name()));
+        object.ifPresent(key -> request.set("object", toJson(key)));
         if (path.length() > 0) {
             request.put("path", path.toString());
         }
         return Json.print(request);
     }
 
+    static ObjectNode toJson(ObjectKey key) {
+        return Json.object()
+                .put("group", key.group())
+                .put("kind", key.kind())
+                .put("namespace", key.namespace())
+                .put("name", key.name());
+    }
+
     private static ObjectKey key(JsonNode object) {
-        ObjectKey key = new ObjectKey(
-                Json.text(object, "group"),
-                Json.text(object, "kind"),
-                Json.text(object, "namespace"),
-                Json.text(object, "name"));
+        ObjectKey key = ApiJson.read(object, ObjectKey.class);
         if (key.kind().isEmpty() || key.name().isEmpty()) {
             throw invalid("has an object without a kind or a name");
         }

@@ -2,50 +2,49 @@ package dev.roundtrip.controller.api.json;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.roundtrip.renderer.manifest.Json;
-import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
-import java.util.function.Function;
+import tools.jackson.databind.DatabindException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.MapperFeature;
+import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** How this package's records are read from and written to JSON. An empty string and a missing field are the same. */
+/** Reads and writes the API's records as JSON. An empty string and a missing field are the same. */
 public final class ApiJson {
+    private static final JsonMapper WRITER = JsonMapper.builder()
+            .changeDefaultPropertyInclusion(
+                    _ -> JsonInclude.Value.construct(JsonInclude.Include.NON_EMPTY, JsonInclude.Include.ALWAYS))
+            .build();
+
+    private static final JsonMapper READER = JsonMapper.builder()
+            .annotationIntrospector(new LenientField.Introspector())
+            .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
+            .enable(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+            .build();
+
     private ApiJson() {}
 
-    public static String text(JsonNode parent, String field, String fallback) {
-        String text = Json.text(parent, field);
-        return text.isEmpty() ? fallback : text;
-    }
-
-    public static <T> List<T> list(JsonNode parent, String field, Function<JsonNode, T> reader) {
-        return parent.path(field).valueStream().map(reader).toList();
-    }
-
-    public static List<String> strings(JsonNode parent, String field) {
-        return list(parent, field, JsonNode::asString);
-    }
-
-    public static <T> Optional<T> optional(JsonNode parent, String field, Function<JsonNode, T> reader) {
-        return parent.path(field).isObject() ? Optional.of(reader.apply(parent.path(field))) : Optional.empty();
-    }
-
-    /** The constant spelt like the field's value. The CRD admits no other spelling. */
-    public static <E extends Enum<E>> E choice(JsonNode parent, String field, E fallback) {
-        String text = Json.text(parent, field);
-        return text.isEmpty() ? fallback : Enum.valueOf(fallback.getDeclaringClass(), text.toUpperCase(Locale.ROOT));
+    /**
+     * Ignores unknown fields. A field that is missing, or has the wrong type, gets its default.
+     *
+     * @throws IllegalArgumentException for a duration or an enum value that the CRD does not allow
+     */
+    public static <T> T read(JsonNode json, Class<T> type) {
+        // Embedded values are passed on as they are, so deeply nested Helm values hit none of the parser's limits.
+        ObjectNode fields = Json.object();
+        json.properties().forEach(field -> fields.putPOJO(field.getKey(), field.getValue()));
+        return bind(fields, type);
     }
 
     public static ObjectNode write(Record value) {
-        return Writer.MAPPER.valueToTree(value);
+        return WRITER.valueToTree(value);
     }
 
-    /** Apart, so that commands which only read do not pay for a mapper. */
-    private static final class Writer {
-        static final JsonMapper MAPPER = JsonMapper.builder()
-                .changeDefaultPropertyInclusion(
-                        _ -> JsonInclude.Value.construct(JsonInclude.Include.NON_EMPTY, JsonInclude.Include.ALWAYS))
-                .build();
+    static <T> T bind(JsonNode json, Class<T> type) {
+        try {
+            return READER.treeToValue(json, type);
+        } catch (DatabindException e) {
+            throw new IllegalArgumentException(e.getOriginalMessage(), e);
+        }
     }
 }

@@ -8,12 +8,12 @@ import java.util.stream.Collectors;
 
 /** Spells a constant as the Kubernetes API does: {@code RENDER_FAILED} is {@code RenderFailed}. */
 public final class EnumSpelling {
-    private static final Map<Enum<?>, String> KNOWN = new ConcurrentHashMap<>();
+    private static final Map<Enum<?>, String> CACHE = new ConcurrentHashMap<>();
 
     private EnumSpelling() {}
 
     public static String of(Enum<?> constant) {
-        return KNOWN.computeIfAbsent(constant, EnumSpelling::spell);
+        return CACHE.computeIfAbsent(constant, EnumSpelling::spell);
     }
 
     private static String spell(Enum<?> constant) {

@@ -2,14 +2,12 @@ package dev.roundtrip.controller.api.spec;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.roundtrip.controller.api.json.ApiJson;
-import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.controller.api.json.Fallback;
 import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.Optional;
-import tools.jackson.databind.JsonNode;
 
 /** Where a deploy's result is posted. The URL's rule sits here, since the server's refusal of a string quotes it. */
 @ValidationRule(
@@ -17,7 +15,7 @@ import tools.jackson.databind.JsonNode;
         fieldPath = ".apiUrl",
         message = "must be an https:// or http:// URL without a login or a query, like https://git.example/api/v3")
 public record CommitStatusSpec(
-        @Required @JsonPropertyDescription("Whose API the source's host speaks.")
+        @Required @Fallback("github") @JsonPropertyDescription("Which API the Git host has.")
         Provider provider,
 
         @Size(max = 2048) @JsonPropertyDescription("The root of that API. Default: worked out from source.url.")
@@ -32,12 +30,5 @@ public record CommitStatusSpec(
         GITHUB,
         @JsonProperty("gitea")
         GITEA
-    }
-
-    static CommitStatusSpec read(JsonNode json) {
-        return new CommitStatusSpec(
-                ApiJson.choice(json, "provider", Provider.GITHUB),
-                Json.text(json, "apiUrl"),
-                ApiJson.optional(json, "secretRef", SecretRef::read));
     }
 }

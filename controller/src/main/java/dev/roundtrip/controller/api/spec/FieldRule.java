@@ -2,33 +2,35 @@ package dev.roundtrip.controller.api.spec;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.roundtrip.controller.api.json.ApiJson;
+import dev.roundtrip.controller.api.json.Fallback;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
-import tools.jackson.databind.JsonNode;
 
 /** Who wins the fields that it matches. */
 @ValidationRule(value = SchemaRules.PATH_RULE, fieldPath = ".path", messageExpression = SchemaRules.PATH_MESSAGE)
 public record FieldRule(
-        @JsonPropertyDescription("The kind of object, where * stands for any text. Default: *.")
+        @Fallback("*") @JsonPropertyDescription("The kind of object, where * stands for any text. Default: *.")
         String kind,
 
-        @JsonPropertyDescription("The object's name, where * stands for any text. Default: *.")
+        @Fallback("*") @JsonPropertyDescription("The object's name, where * stands for any text. Default: *.")
         String name,
 
         @Size(max = 512)
+        @Fallback("*")
         @JsonPropertyDescription(
                 "A field path like .spec.containers[name=\"app\"].image, which covers all below it. Default: the whole object.")
         String path,
 
+        @Fallback("*")
         @JsonPropertyDescription("The field manager that made the change, where * stands for any text. Default: *.")
         String manager,
 
         @Required
+        @Fallback("Keep")
         @JsonPropertyDescription(
-                "Keep: Git only seeds the field. Revert: Git always wins. Latest: a change is kept until Git's value changes.")
+                "Keep: Git only sets the initial value. Revert: Git always wins. Latest: a change is kept until Git's value changes.")
         Policy policy) {
 
     public enum Policy {
@@ -38,15 +40,6 @@ public record FieldRule(
         REVERT,
         @JsonProperty("Latest")
         LATEST
-    }
-
-    static FieldRule read(JsonNode rule) {
-        return new FieldRule(
-                ApiJson.text(rule, "kind", "*"),
-                ApiJson.text(rule, "name", "*"),
-                ApiJson.text(rule, "path", "*"),
-                ApiJson.text(rule, "manager", "*"),
-                ApiJson.choice(rule, "policy", Policy.KEEP));
     }
 
     /** @throws IllegalArgumentException for a path that {@link GitSyncSpec#validationErrors} reports */

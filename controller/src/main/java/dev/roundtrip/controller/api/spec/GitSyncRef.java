@@ -1,11 +1,9 @@
 package dev.roundtrip.controller.api.spec;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.roundtrip.renderer.manifest.Json;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
-import tools.jackson.databind.JsonNode;
 
 /** Another GitSync, which must be applied and healthy first. */
 public record GitSyncRef(
@@ -13,8 +11,4 @@ public record GitSyncRef(
         String name,
 
         @Pattern(SchemaRules.LABEL) @Size(max = 63) @JsonPropertyDescription("Its namespace. Default: this GitSync's.")
-        String namespace) {
-    static GitSyncRef read(JsonNode dependency) {
-        return new GitSyncRef(Json.text(dependency, "name"), Json.text(dependency, "namespace"));
-    }
-}
+        String namespace) {}

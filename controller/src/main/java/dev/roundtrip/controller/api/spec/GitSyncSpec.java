@@ -1,13 +1,11 @@
 package dev.roundtrip.controller.api.spec;
 
-import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.roundtrip.controller.api.json.ApiJson;
 import dev.roundtrip.controller.api.json.Durations;
 import dev.roundtrip.controller.api.json.EnumSpelling;
 import dev.roundtrip.git.Ref;
-import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Default;
@@ -19,6 +17,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -47,12 +47,12 @@ public record GitSyncSpec(
                 "Apply deploys and undoes drift. Observe records and reports drift, and writes nothing to the app's objects.")
         Mode mode,
 
-        @Default("false") @JsonPropertyDescription("Stops applying and undoing. Recording goes on.")
+        @Default("false") @JsonPropertyDescription("Stops deploying and undoing drift. Changes are still recorded.")
         boolean suspend,
 
         @SchemaFrom(type = Rollback.class)
         @JsonPropertyDescription(
-                "Set by roundtrip rollback and removed by resume: deploys this in place of the newest.")
+                "Deploys this commit instead of the newest. It is set by roundtrip rollback and removed by roundtrip resume.")
         Optional<Rollback> rollback,
 
         @Default("true") @JsonPropertyDescription("Deletes objects that this GitSync applied once Git drops them.")
@@ -66,7 +66,7 @@ public record GitSyncSpec(
                 "What deleting the GitSync does to its objects: Orphan leaves them, Delete removes them in reverse order.")
         DeletionPolicy deletionPolicy,
 
-        @JsonIgnore Duration timeout,
+        Duration timeout,
 
         @Size(max = 100) @JsonPropertyDescription("GitSyncs that must be applied and healthy before this one deploys.")
         List<GitSyncRef> dependsOn,
@@ -77,7 +77,7 @@ public record GitSyncSpec(
         @JsonPropertyDescription("Which Helm chart to deploy, and with which values.")
         HelmSpec helm,
 
-        @JsonPropertyDescription("Changes made to the rendered manifests, with the meanings of Flux's Kustomization.")
+        @JsonPropertyDescription("Changes made to the rendered manifests. The fields work as in Flux's Kustomization.")
         KustomizeSpec kustomize,
 
         @Size(max = 200)
@@ -88,7 +88,7 @@ public record GitSyncSpec(
         Optional<Webhook> webhook,
 
         @SchemaFrom(type = CommitStatusSpec.class)
-        @JsonPropertyDescription("Posts how each commit's deploy went as a commit status on GitHub or Gitea.")
+        @JsonPropertyDescription("Posts the result of each commit's deploy as a commit status on GitHub or Gitea.")
         Optional<CommitStatusSpec> commitStatus,
 
         @JsonPropertyDescription("The branch that records what the cluster holds.")
@@ -126,29 +126,14 @@ public record GitSyncSpec(
         fields = List.copyOf(fields);
     }
 
-    /** Ignores unknown fields. */
+    /** Ignores unknown fields. {@code decryption} and {@code webhook} count as absent without a {@code secretRef}. */
     public static GitSyncSpec read(JsonNode spec) {
-        return new GitSyncSpec(
-                SourceSpec.read(spec.path("source")),
-                Json.text(spec, "targetNamespace"),
-                Json.text(spec, "serviceAccountName"),
-                ApiJson.choice(spec, "mode", Mode.APPLY),
-                spec.path("suspend").asBoolean(false),
-                ApiJson.optional(spec, "rollback", Rollback::read),
-                spec.path("prune").asBoolean(true),
-                spec.path("allowEmpty").asBoolean(false),
-                ApiJson.choice(spec, "deletionPolicy", DeletionPolicy.ORPHAN),
-                Durations.parse(ApiJson.text(spec, "timeout", "5m")),
-                ApiJson.list(spec, "dependsOn", GitSyncRef::read),
-                ApiJson.optional(spec.path("decryption"), "secretRef", SecretRef::read)
-                        .map(Decryption::new),
-                HelmSpec.read(spec.path("helm")),
-                KustomizeSpec.read(spec.path("kustomize")),
-                ApiJson.list(spec, "fields", FieldRule::read),
-                ApiJson.optional(spec.path("webhook"), "secretRef", SecretRef::read)
-                        .map(Webhook::new),
-                ApiJson.optional(spec, "commitStatus", CommitStatusSpec::read),
-                StateSpec.read(spec.path("state")));
+        ObjectNode fields = Json.object();
+        spec.properties().forEach(field -> fields.set(field.getKey(), field.getValue()));
+        Stream.of("decryption", "webhook")
+                .filter(name -> !spec.path(name).path("secretRef").isObject())
+                .forEach(fields::remove);
+        return ApiJson.read(fields, GitSyncSpec.class);
     }
 
     /** The form in JSON. The CRD generator reads a default as its field's type, and Duration has another syntax. */
@@ -176,25 +161,9 @@ public record GitSyncSpec(
 
     /** @param inputs as {@link #inputs} gives them */
     public GitSyncSpec withInputs(JsonNode inputs) {
-        return new GitSyncSpec(
-                source,
-                targetNamespace,
-                serviceAccountName,
-                mode,
-                suspend,
-                rollback,
-                prune,
-                allowEmpty,
-                deletionPolicy,
-                timeout,
-                dependsOn,
-                decryption,
-                HelmSpec.read(inputs.path("helm")),
-                KustomizeSpec.read(inputs.path("kustomize")),
-                fields,
-                webhook,
-                commitStatus,
-                state);
+        ObjectNode spec = toJson();
+        Stream.of("helm", "kustomize").forEach(name -> spec.set(name, inputs.path(name)));
+        return read(spec);
     }
 
     /** What is deployed: the source's ref, unless a rollback pins a commit. */
@@ -214,25 +183,19 @@ public record GitSyncSpec(
 
     /** What admission cannot tell, each with its place in the spec. With none, every {@code fieldPath()} is safe to call. */
     public List<String> validationErrors() {
-        List<String> faults = new ArrayList<>();
-        checkPaths("spec.fields", fields.stream().map(FieldRule::path).toList(), faults);
-        checkPaths(
-                "spec.state.exclude",
-                state.exclude().stream().map(FieldSelector::path).toList(),
-                faults);
-        checkPaths(
-                "spec.state.redact",
-                state.redact().stream().map(FieldSelector::path).toList(),
-                faults);
-        return faults;
+        List<String> errors = new ArrayList<>();
+        checkPaths("spec.fields", fields, FieldRule::fieldPath, errors);
+        checkPaths("spec.state.exclude", state.exclude(), FieldSelector::fieldPath, errors);
+        checkPaths("spec.state.redact", state.redact(), FieldSelector::fieldPath, errors);
+        return errors;
     }
 
-    private static void checkPaths(String list, List<String> paths, List<String> faults) {
-        for (int i = 0; i < paths.size(); i++) {
+    private static <T> void checkPaths(String list, List<T> items, Consumer<T> parsePath, List<String> errors) {
+        for (int i = 0; i < items.size(); i++) {
             try {
-                FieldPath.parse(paths.get(i));
+                parsePath.accept(items.get(i));
             } catch (IllegalArgumentException e) {
-                faults.add(list + "[" + i + "].path: " + e.getMessage());
+                errors.add(list + "[" + i + "].path: " + e.getMessage());
             }
         }
     }

@@ -2,9 +2,8 @@ package dev.roundtrip.controller.api.spec;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.roundtrip.controller.api.json.ApiJson;
 import dev.roundtrip.controller.api.json.EnumSpelling;
-import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.controller.api.json.Fallback;
 import io.fabric8.crd.generator.annotation.PreserveUnknownFields;
 import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Default;
@@ -14,7 +13,6 @@ import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
 import java.util.Optional;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Which chart to deploy, and with which values. */
@@ -47,7 +45,7 @@ public record HelmSpec(
         Optional<SecretRef> secretRef) {
 
     public record ValuesFrom(
-            @Required @JsonPropertyDescription("ConfigMap or Secret.")
+            @Required @Fallback("Secret") @JsonPropertyDescription("ConfigMap or Secret.")
             KustomizeSpec.ValuesRef.Kind kind,
 
             @Required
@@ -62,12 +60,7 @@ public record HelmSpec(
             String key,
 
             @Default("false") @JsonPropertyDescription("Whether it may be missing.")
-            boolean optional) {
-        static ValuesFrom read(JsonNode from) {
-            KustomizeSpec.ValuesRef ref = KustomizeSpec.ValuesRef.read(from);
-            return new ValuesFrom(ref.kind(), ref.name(), ApiJson.text(from, "key", "values.yaml"), ref.optional());
-        }
-    }
+            boolean optional) {}
 
     @ValidationRule(
             value = "self.repository.matches(r'^(https?|oci|oci[+]http)://[^/\\s]+(/\\S*)?$')",
@@ -96,15 +89,7 @@ public record HelmSpec(
             @Default("Automatic")
             @JsonPropertyDescription(
                     "Automatic deploys a new version at once. Preview commits its diff to the state branch, and waits for roundtrip sync --chart-version.")
-            Upgrade upgrade) {
-        static Chart read(JsonNode chart) {
-            return new Chart(
-                    Json.text(chart, "repository"),
-                    Json.text(chart, "name"),
-                    Json.text(chart, "version"),
-                    ApiJson.choice(chart, "upgrade", Upgrade.AUTOMATIC));
-        }
-    }
+            Upgrade upgrade) {}
 
     public enum Upgrade {
         @JsonProperty("Automatic")
@@ -125,16 +110,6 @@ public record HelmSpec(
         valuesFiles = List.copyOf(valuesFiles);
         values = values.deepCopy();
         valuesFrom = List.copyOf(valuesFrom);
-    }
-
-    static HelmSpec read(JsonNode helm) {
-        return new HelmSpec(
-                Json.text(helm, "releaseName"),
-                ApiJson.strings(helm, "valuesFiles"),
-                helm.path("values") instanceof ObjectNode values ? values : Json.object(),
-                ApiJson.list(helm, "valuesFrom", ValuesFrom::read),
-                ApiJson.optional(helm, "chart", Chart::read),
-                ApiJson.optional(helm, "secretRef", SecretRef::read));
     }
 
     /** Whether a new version of the chart waits to be accepted. */

@@ -1,9 +1,10 @@
 package dev.roundtrip.controller.api.spec;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.roundtrip.controller.api.json.ApiJson;
-import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.controller.api.json.Fallback;
 import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Pattern;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Changes made to the manifests after rendering, in the shapes of Flux's Kustomization. */
@@ -42,11 +42,7 @@ public record KustomizeSpec(
 
             @SchemaFrom(type = Target.class)
             @JsonPropertyDescription("The objects to patch. Default: the one that a strategic merge patch names.")
-            Optional<Target> target) {
-        static Patch read(JsonNode patch) {
-            return new Patch(Json.text(patch, "patch"), ApiJson.optional(patch, "target", Target::read));
-        }
-    }
+            Optional<Target> target) {}
 
     public record Target(
             @JsonPropertyDescription("The API group, as a regular expression.")
@@ -68,18 +64,7 @@ public record KustomizeSpec(
             String labelSelector,
 
             @JsonPropertyDescription("A selector on annotations, written like one on labels.")
-            String annotationSelector) {
-        static Target read(JsonNode target) {
-            return new Target(
-                    Json.text(target, "group"),
-                    Json.text(target, "version"),
-                    Json.text(target, "kind"),
-                    Json.text(target, "name"),
-                    Json.text(target, "namespace"),
-                    Json.text(target, "labelSelector"),
-                    Json.text(target, "annotationSelector"));
-        }
-    }
+            String annotationSelector) {}
 
     public record Image(
             @Required @JsonPropertyDescription("The image's name in the manifests, without a tag.")
@@ -91,18 +76,10 @@ public record KustomizeSpec(
             @JsonPropertyDescription("The tag to use instead.")
             String newTag,
 
-            @JsonPropertyDescription("The digest to pin.") String digest) {
-        static Image read(JsonNode image) {
-            return new Image(
-                    Json.text(image, "name"),
-                    Json.text(image, "newName"),
-                    Json.text(image, "newTag"),
-                    Json.text(image, "digest"));
-        }
-    }
+            @JsonPropertyDescription("The digest to pin.") String digest) {}
 
     public record ValuesRef(
-            @Required @JsonPropertyDescription("ConfigMap or Secret.")
+            @Required @Fallback("Secret") @JsonPropertyDescription("ConfigMap or Secret.")
             Kind kind,
 
             @Required
@@ -117,14 +94,12 @@ public record KustomizeSpec(
             @JsonProperty("ConfigMap")
             CONFIG_MAP,
             @JsonProperty("Secret")
-            SECRET
-        }
+            SECRET;
 
-        static ValuesRef read(JsonNode ref) {
-            return new ValuesRef(
-                    Json.text(ref, "kind").equals("ConfigMap") ? Kind.CONFIG_MAP : Kind.SECRET,
-                    Json.text(ref, "name"),
-                    ref.path("optional").asBoolean(false));
+            @JsonCreator
+            static Kind of(String kind) {
+                return kind.equals("ConfigMap") ? CONFIG_MAP : SECRET;
+            }
         }
     }
 
@@ -134,15 +109,6 @@ public record KustomizeSpec(
         images = List.copyOf(images);
         substitute = Collections.unmodifiableMap(new TreeMap<>(substitute));
         substituteFrom = List.copyOf(substituteFrom);
-    }
-
-    static KustomizeSpec read(JsonNode kustomize) {
-        return new KustomizeSpec(
-                ApiJson.list(kustomize, "patches", Patch::read),
-                ApiJson.strings(kustomize, "components"),
-                ApiJson.list(kustomize, "images", Image::read),
-                Json.strings(kustomize.path("substitute")),
-                ApiJson.list(kustomize, "substituteFrom", ValuesRef::read));
     }
 
     /** In the shape of the spec, which for patches and images is also that of a kustomization file. */

@@ -2,11 +2,9 @@ package dev.roundtrip.controller.api.spec;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.roundtrip.git.Revision;
-import dev.roundtrip.renderer.manifest.Json;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
-import tools.jackson.databind.JsonNode;
 
 /** What a GitSync is pinned to. */
 public record Rollback(
@@ -21,15 +19,10 @@ public record Rollback(
         @Pattern("^[0-9a-z]+$")
         @Size(max = 32)
         @JsonPropertyDescription(
-                "The inputs of an entry in status.history, which then stand in for spec.helm and spec.kustomize. Default: today's.")
+                "The inputs id of an entry in status.history, whose spec.helm and spec.kustomize are then used. Default: the current ones.")
         String inputs) {
 
     public static final String VERSION = "^v?[0-9][-+.0-9A-Za-z]*$";
-
-    static Rollback read(JsonNode rollback) {
-        return new Rollback(
-                Json.text(rollback, "commit"), Json.text(rollback, "chartVersion"), Json.text(rollback, "inputs"));
-    }
 
     /** As messages name it: {@code 3f2a9c1 with chart 1.2.0}. */
     @Override

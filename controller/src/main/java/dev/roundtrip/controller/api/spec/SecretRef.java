@@ -1,19 +1,13 @@
 package dev.roundtrip.controller.api.spec;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.roundtrip.renderer.manifest.Json;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
-import tools.jackson.databind.JsonNode;
 
 public record SecretRef(
         @Required
         @Pattern(SchemaRules.SUBDOMAIN)
         @Size(max = 253)
         @JsonPropertyDescription("The name of a Secret in the GitSync's namespace.")
-        String name) {
-    static SecretRef read(JsonNode ref) {
-        return new SecretRef(Json.text(ref, "name"));
-    }
-}
+        String name) {}

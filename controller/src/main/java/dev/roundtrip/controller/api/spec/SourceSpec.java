@@ -1,12 +1,9 @@
 package dev.roundtrip.controller.api.spec;
 
-import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.roundtrip.controller.api.json.ApiJson;
 import dev.roundtrip.controller.api.json.Durations;
 import dev.roundtrip.git.Ref;
-import dev.roundtrip.renderer.manifest.Json;
 import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Pattern;
@@ -15,7 +12,6 @@ import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.time.Duration;
 import java.util.Optional;
-import tools.jackson.databind.JsonNode;
 
 /** Where the manifests come from. */
 @ValidationRule(
@@ -56,7 +52,7 @@ public record SourceSpec(
         @Size(max = 1024) @JsonPropertyDescription("The folder to render. Default: the root.")
         String path,
 
-        @JsonIgnore Duration interval,
+        Duration interval,
 
         @SchemaFrom(type = SecretRef.class)
         @JsonPropertyDescription(
@@ -69,33 +65,16 @@ public record SourceSpec(
 
     public record Verify(
             @Required @JsonPropertyDescription("A Secret whose values are PGP or SSH public keys.")
-            SecretRef secretRef) {
-        static Verify read(JsonNode verify) {
-            return new Verify(SecretRef.read(verify.path("secretRef")));
-        }
-    }
+            SecretRef secretRef) {}
 
     /** The form in JSON. The CRD generator reads a default as its field's type, and Duration has another syntax. */
     @JsonProperty("interval")
     @Default("1m")
     @Pattern(SchemaRules.DURATION)
     @Size(max = 32)
-    @JsonPropertyDescription("How often to poll, like 30s or 1h. Polling goes on beside webhooks.")
+    @JsonPropertyDescription("How often to poll, like 30s or 1h. Polling continues when a webhook is set up.")
     String intervalText() {
         return Durations.print(interval);
-    }
-
-    static SourceSpec read(JsonNode source) {
-        return new SourceSpec(
-                Json.text(source, "url"),
-                Json.text(source, "branch"),
-                Json.text(source, "tag"),
-                Json.text(source, "semver"),
-                Json.text(source, "commit"),
-                Json.text(source, "path"),
-                Durations.parse(ApiJson.text(source, "interval", "1m")),
-                ApiJson.optional(source, "secretRef", SecretRef::read),
-                ApiJson.optional(source, "verify", Verify::read));
     }
 
     public Ref ref() {

@@ -2,9 +2,8 @@ package dev.roundtrip.controller.api.spec;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.roundtrip.controller.api.json.ApiJson;
 import dev.roundtrip.controller.api.json.EnumSpelling;
-import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.controller.api.json.Fallback;
 import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Pattern;
@@ -12,7 +11,6 @@ import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
 import java.util.Optional;
-import tools.jackson.databind.JsonNode;
 
 /** Where and what to record. {@link GitSyncSpec#stateUrl} and {@link GitSyncSpec#stateSecretRef} add the source's defaults. */
 @ValidationRule(value = SchemaRules.URL_SCHEME, fieldPath = ".url", message = SchemaRules.URL_SCHEME_MESSAGE)
@@ -60,7 +58,7 @@ public record StateSpec(
         List<FieldSelector> exclude,
 
         @Size(max = 200)
-        @JsonPropertyDescription("Fields to record only as a keyed digest, beside those known to be secret.")
+        @JsonPropertyDescription("Fields to record only as a keyed digest, in addition to those known to be secret.")
         List<FieldSelector> redact,
 
         @Size(max = 50)
@@ -70,7 +68,7 @@ public record StateSpec(
 
         @Default("Refuse")
         @JsonPropertyDescription(
-                "What a first deploy does about another cluster's record: Refuse leaves it and holds back cloud resources, Restore carries its kept fields over, Overwrite starts afresh.")
+                "What a first deploy does if the folder holds another cluster's record. Refuse leaves the record alone and holds back cloud resources, Restore carries its kept fields over, and Overwrite replaces it.")
         Takeover takeover) {
 
     public enum Takeover {
@@ -88,40 +86,22 @@ public record StateSpec(
     }
 
     public record Committer(
-            @Pattern("^[^<>\\r\\n]+$") @Size(max = 255) @JsonPropertyDescription("The name. Default: roundtrip.")
+            @Pattern("^[^<>\\r\\n]+$")
+            @Size(max = 255)
+            @Fallback("roundtrip")
+            @JsonPropertyDescription("The name. Default: roundtrip.")
             String name,
 
             @Pattern("^[^<>\\s]+$")
             @Size(max = 255)
+            @Fallback("roundtrip@roundtrip.invalid")
             @JsonPropertyDescription("The email address. Default: roundtrip@roundtrip.invalid.")
-            String email) {
-        static Committer read(JsonNode committer) {
-            return new Committer(
-                    ApiJson.text(committer, "name", "roundtrip"),
-                    ApiJson.text(committer, "email", "roundtrip@roundtrip.invalid"));
-        }
-    }
+            String email) {}
 
     public StateSpec {
         exclude = List.copyOf(exclude);
         redact = List.copyOf(redact);
         children = List.copyOf(children);
-    }
-
-    static StateSpec read(JsonNode state) {
-        return new StateSpec(
-                state.path("enabled").asBoolean(true),
-                ApiJson.text(state, "branch", "state"),
-                Json.text(state, "url"),
-                state.path("allowPublic").asBoolean(false),
-                ApiJson.optional(state, "secretRef", SecretRef::read),
-                ApiJson.optional(state, "signingKeyRef", SecretRef::read),
-                Committer.read(state.path("committer")),
-                Json.text(state, "authorEmail"),
-                ApiJson.list(state, "exclude", FieldSelector::read),
-                ApiJson.list(state, "redact", FieldSelector::read),
-                ApiJson.list(state, "children", ChildKind::read),
-                ApiJson.choice(state, "takeover", Takeover.REFUSE));
     }
 
     public String branchFor(String cluster) {

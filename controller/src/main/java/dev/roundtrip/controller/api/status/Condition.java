@@ -4,11 +4,10 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.roundtrip.controller.api.json.ApiJson;
 import dev.roundtrip.controller.api.json.EnumSpelling;
-import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.controller.api.json.Fallback;
 import io.fabric8.generator.annotation.Required;
 import java.util.Arrays;
 import java.util.Optional;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A standard Kubernetes condition. Type and reason are text, so that another version's can be read and shown. */
@@ -16,12 +15,12 @@ public record Condition(
         @Required @JsonPropertyDescription("What the condition is about.")
         String type,
 
-        @Required @JsonPropertyDescription("Whether it holds.")
+        @Required @Fallback("Unknown") @JsonPropertyDescription("Whether the condition is true.")
         Status status,
 
         @JsonPropertyDescription("The cause, in one word.") String reason,
 
-        @JsonPropertyDescription("The file or object, the cause and the way out.")
+        @JsonPropertyDescription("The file or object concerned, the cause and what to do about it.")
         String message,
 
         @JsonPropertyDescription("The generation of the spec that it is about.")
@@ -42,16 +41,6 @@ public record Condition(
         public String toString() {
             return EnumSpelling.of(this);
         }
-    }
-
-    static Condition read(JsonNode condition) {
-        return new Condition(
-                Json.text(condition, "type"),
-                ApiJson.choice(condition, "status", Status.UNKNOWN),
-                Json.text(condition, "reason"),
-                Json.text(condition, "message"),
-                condition.path("observedGeneration").asLong(0),
-                Json.text(condition, "lastTransitionTime"));
     }
 
     public ObjectNode toJson() {

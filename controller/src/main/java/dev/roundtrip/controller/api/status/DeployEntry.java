@@ -2,17 +2,15 @@ package dev.roundtrip.controller.api.status;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.roundtrip.controller.api.spec.Rollback;
-import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
 import java.util.stream.Stream;
-import tools.jackson.databind.JsonNode;
 
 /** One entry of a GitSync's history. The subject must already be redacted; a long one is cut short here. */
 public record DeployEntry(
         @JsonPropertyDescription("The full hash of the source commit.")
         String revision,
 
-        @JsonPropertyDescription("The version of spec.helm.chart that went with it.")
+        @JsonPropertyDescription("The version of spec.helm.chart that was deployed.")
         String chartVersion,
 
         @JsonPropertyDescription("When it was applied.") String time,
@@ -26,11 +24,12 @@ public record DeployEntry(
         @JsonPropertyDescription("The author of that commit, or the manager of that change.")
         String author,
 
-        @JsonPropertyDescription("What brought it about: commit, spec, chart, rollback, or render if no input changed.")
+        @JsonPropertyDescription(
+                "What triggered the deploy: commit, spec, chart, rollback, or render if no input changed.")
         String cause,
 
         @JsonPropertyDescription(
-                "Names the spec.helm and spec.kustomize of that time, which the checkpoint has. none if both were empty, and absent if they are not known.")
+                "The id under which the checkpoint stores this deploy's spec.helm and spec.kustomize. It is none if both were empty, and absent if they are not known.")
         String inputs) {
     public static final String NO_INPUTS = "none";
 
@@ -39,18 +38,6 @@ public record DeployEntry(
     public DeployEntry {
         subject = StatusLimits.truncate(StatusLimits.VALUE, subject);
         author = StatusLimits.truncate(StatusLimits.VALUE, author);
-    }
-
-    static DeployEntry read(JsonNode entry) {
-        return new DeployEntry(
-                Json.text(entry, "revision"),
-                Json.text(entry, "chartVersion"),
-                Json.text(entry, "time"),
-                Json.text(entry, "subject"),
-                entry.path("rollback").asBoolean(false),
-                Json.text(entry, "author"),
-                Json.text(entry, "cause"),
-                Json.text(entry, "inputs"));
     }
 
     /** The pin that would bring this deploy back. */

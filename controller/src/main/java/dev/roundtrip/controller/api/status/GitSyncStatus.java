@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.roundtrip.controller.api.json.ApiJson;
-import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.controller.api.json.Fallback;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
@@ -13,7 +13,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** What the controller reports. Of {@code kept} and {@code notices} it holds the first {@link #LISTED}. */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record GitSyncStatus(
-        @JsonPropertyDescription("The generation of the spec that this status is about.")
+        @Fallback("-1") @JsonPropertyDescription("The generation of the spec that this status is about.")
         long observedGeneration,
 
         @JsonPropertyDescription("The full hash of the source commit last applied.")
@@ -42,7 +42,8 @@ public record GitSyncStatus(
                 "While suspended or observing, how many fields differ from Git or objects are missing.")
         int driftedFields,
 
-        @JsonPropertyDescription("The first 50 things worth knowing that are not failures, such as skipped files.")
+        @JsonPropertyDescription(
+                "The first 50 notices. These are not failures, and report things such as skipped files.")
         List<String> notices,
 
         @JsonPropertyDescription(
@@ -52,11 +53,11 @@ public record GitSyncStatus(
         @JsonPropertyDescription("The id in the last annotation roundtrip.dev/reclaim that was answered.")
         String lastHandledReclaim,
 
-        @JsonPropertyDescription("What came of that reclaim.")
+        @JsonPropertyDescription("The result of that reclaim.")
         Optional<LastReclaim> lastReclaim,
 
         @JsonPropertyDescription(
-                "Ready, Fetched, Applied, Healthy and Recorded, and while they hold, Reconciling and Stalled.")
+                "Ready, Fetched, Applied, Healthy and Recorded. Reconciling and Stalled are present only while they are true.")
         List<Condition> conditions,
 
         @JsonPropertyDescription("The version of the chart last applied.")
@@ -80,20 +81,21 @@ public record GitSyncStatus(
         @JsonPropertyDescription("The full hash of a source commit whose deploy has failed or still waits.")
         String unappliedRevision,
 
-        @JsonPropertyDescription("What roundtrip approve would let happen. Absent if nothing waits.")
+        @JsonPropertyDescription("The prunes and changes that wait for roundtrip approve. Absent if nothing waits.")
         Optional<AwaitingApproval> awaitingApproval,
 
-        @JsonPropertyDescription("The answer to the last approval, given once the deploy that follows it has ended.")
+        @JsonPropertyDescription(
+                "The result of the last approval. It is set once the deploy that follows the approval has ended.")
         Optional<LastApproval> lastApproval,
 
         @JsonPropertyDescription("Set while objects may be moving between this GitSync and one of another shard.")
         Optional<ShardHandover> handover,
 
-        @JsonPropertyDescription("The first 200 holds in force.")
+        @JsonPropertyDescription("The first 200 active holds.")
         List<HoldStatus> holds,
 
         @JsonPropertyDescription(
-                "The last 200 holds that were ended early, until their time has passed, so that none comes back.")
+                "The last 200 holds that were ended early. Each is listed until its time has passed, so that an old copy of its annotation cannot start it again.")
         List<HoldStatus> endedHolds,
 
         @JsonInclude(JsonInclude.Include.NON_DEFAULT)
@@ -104,8 +106,7 @@ public record GitSyncStatus(
         @JsonPropertyDescription("The Lease that its controller renews while it runs, as namespace/name.")
         String heartbeat,
 
-        @JsonPropertyDescription(
-                "The names given to the controller's --manual-manager, by which roundtrip diff judges too.")
+        @JsonPropertyDescription("The values of the controller's --manual-manager flag, which roundtrip diff uses too.")
         List<String> manualManagers) {
     public static final int LISTED = 50;
 
@@ -122,39 +123,10 @@ public record GitSyncStatus(
         endedHolds = List.copyOf(endedHolds);
     }
 
-    /** Ignores unknown fields. */
+    /** Ignores unknown fields. The CRD generator also calls this, to read the default status. */
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public static GitSyncStatus read(JsonNode status) {
-        return new GitSyncStatus(
-                status.path("observedGeneration").asLong(-1),
-                Json.text(status, "appliedRevision"),
-                Json.text(status, "stateRevision"),
-                Json.text(status, "stateBranch"),
-                Json.text(status, "stateFolder"),
-                status.path("objects").asInt(0),
-                status.path("keptFields").asInt(0),
-                ApiJson.list(status, "kept", KeptFieldStatus::read),
-                status.path("driftedFields").asInt(0),
-                ApiJson.strings(status, "notices"),
-                Json.text(status, "lastHandledSync"),
-                Json.text(status, "lastHandledReclaim"),
-                ApiJson.optional(status, "lastReclaim", LastReclaim::read),
-                ApiJson.list(status, "conditions", Condition::read),
-                Json.text(status, "chartVersion"),
-                Json.text(status, "previewedChartVersion"),
-                Json.text(status, "servedBy"),
-                Json.text(status, "stateBehindSince"),
-                ApiJson.list(status, "history", DeployEntry::read),
-                Json.text(status, "lastCommitStatus"),
-                Json.text(status, "unappliedRevision"),
-                ApiJson.optional(status, "awaitingApproval", AwaitingApproval::read),
-                ApiJson.optional(status, "lastApproval", LastApproval::read),
-                ApiJson.optional(status, "handover", ShardHandover::read),
-                ApiJson.list(status, "holds", HoldStatus::read),
-                ApiJson.list(status, "endedHolds", HoldStatus::read),
-                status.path("lastHandledHold").asLong(0),
-                Json.text(status, "heartbeat"),
-                ApiJson.strings(status, "manualManagers"));
+        return ApiJson.read(status, GitSyncStatus.class);
     }
 
     /** Leaves out empty strings and lists, so write it with an apply or a replace: a merge patch would not clear them. */

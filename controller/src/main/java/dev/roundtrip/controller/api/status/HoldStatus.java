@@ -1,30 +1,23 @@
 package dev.roundtrip.controller.api.status;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.roundtrip.renderer.manifest.Json;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
-import tools.jackson.databind.JsonNode;
 
 /** A hold, as the status lists it. The object's name must already be redacted. */
 public record HoldStatus(
         @JsonPropertyDescription("The object, like Deployment shop/web. Absent for a hold on every object.")
         String object,
 
-        @JsonPropertyDescription("The time until which it was set.")
-        String until) {
+        @JsonPropertyDescription("When the hold expires.") String until) {
 
     /** The object's name in a hold on every object. */
     public static final String ALL = "";
 
     public static final int LISTED = 200;
-
-    static HoldStatus read(JsonNode hold) {
-        return new HoldStatus(Json.text(hold, "object"), Json.text(hold, "until"));
-    }
 
     /**
      * When the hold on an object ends, be it its own or the one on every object. Empty if it is not on hold.

@@ -1,8 +1,6 @@
 package dev.roundtrip.controller.api.status;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.roundtrip.renderer.manifest.Json;
-import tools.jackson.databind.JsonNode;
 
 /** A field whose live value is not Git's. The values must already be redacted; long ones are cut short here. */
 public record KeptFieldStatus(
@@ -18,22 +16,12 @@ public record KeptFieldStatus(
         @JsonPropertyDescription("The cluster's value, on one line and redacted. Absent if it has none.")
         String live,
 
-        @JsonPropertyDescription("What became of the change.")
+        @JsonPropertyDescription("What Roundtrip did about the change.")
         String outcome) {
 
     public KeptFieldStatus {
         path = StatusLimits.truncate(StatusLimits.MESSAGE, path);
         declared = StatusLimits.truncate(StatusLimits.VALUE, declared);
         live = StatusLimits.truncate(StatusLimits.VALUE, live);
-    }
-
-    static KeptFieldStatus read(JsonNode field) {
-        return new KeptFieldStatus(
-                Json.text(field, "object"),
-                Json.text(field, "path"),
-                Json.text(field, "manager"),
-                Json.text(field, "declared"),
-                Json.text(field, "live"),
-                Json.text(field, "outcome"));
     }
 }

@@ -1,25 +1,20 @@
 package dev.roundtrip.controller.api.status;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.roundtrip.controller.api.json.ApiJson;
 import java.util.List;
-import tools.jackson.databind.JsonNode;
 
 /** What a GitSync tells those of other shards, which share no memory with it, while objects may be moving between them. */
 public record ShardHandover(
         @JsonPropertyDescription("Digests of the objects that it declares and that another shard's GitSync still has.")
         List<String> objects,
 
-        @JsonPropertyDescription("The GitSyncs of other shards that it waits for, which then fetch at once.")
+        @JsonPropertyDescription(
+                "The GitSyncs of other shards that it waits for. They fetch at once when they are listed here.")
         List<String> gitSyncs) {
     public static final ShardHandover NONE = new ShardHandover(List.of(), List.of());
 
     public ShardHandover {
         objects = objects.stream().distinct().sorted().toList();
         gitSyncs = gitSyncs.stream().distinct().sorted().toList();
-    }
-
-    static ShardHandover read(JsonNode json) {
-        return new ShardHandover(ApiJson.strings(json, "objects"), ApiJson.strings(json, "gitSyncs"));
     }
 }
