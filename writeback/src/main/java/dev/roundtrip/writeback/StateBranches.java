@@ -30,7 +30,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** All the state branches that a controller writes, with one writer for each repository, credentials and branch. */
+/** Opens state folders, and runs one writer for each combination of repository, credentials and branch. */
 public final class StateBranches implements AutoCloseable {
     private static final Duration LONGEST_CLOSE = Duration.ofSeconds(10);
 
@@ -74,10 +74,8 @@ public final class StateBranches implements AutoCloseable {
     }
 
     /**
-     * Starts recording a GitSync, after whatever is still queued for its folder. A bad URL or branch name is reported
-     * like any other failure.
-     *
-     * @param listener told of each change of status, on the writer's thread; it must not block
+     * Starts recording a GitSync, after any commits that are still queued for its folder. Failures, including a bad URL
+     * or branch name, go to the listener, which is called on the writer's thread and must not block.
      */
     public synchronized StateFolder open(
             FolderSettings settings, FolderClaim entitlement, Consumer<RecordStatus> listener) {
@@ -102,20 +100,19 @@ public final class StateBranches implements AutoCloseable {
         return new StateFolder(new FolderFormatter(settings), folder, writer);
     }
 
-    /** The path of a GitSync's folder. */
     public static String folderOf(String cluster, String namespace, String name) {
         return FileNames.folder(cluster, namespace, name);
     }
 
     /**
-     * Before any folder is opened: drops what an earlier run queued for those that another controller may have written
-     * since. Pushing that would repeat its commits, and put old state over new.
+     * Drops what an earlier run queued for folders that another controller may have written since. Pushing it would
+     * repeat commits and put old state over new. Call this before those folders are opened.
      */
     public void dropQueued(Predicate<String> paths) {
         QueueFiles.remove(spools, paths);
     }
 
-    /** Another controller is to write this closed folder. Pushes what is queued, for a while, and drops the rest. */
+    /** Leaves a closed folder to another controller. Pushes its queue until the timeout, and drops the rest. */
     public void handOver(String path, Duration patience) throws InterruptedException {
         List<Placed> leaving;
         synchronized (this) {
@@ -141,8 +138,8 @@ public final class StateBranches implements AutoCloseable {
     }
 
     /**
-     * A new writer also takes on what an earlier run queued for GitSyncs that were deleted. Any other queue waits until
-     * its GitSync opens the folder, whose settings may have changed meanwhile.
+     * Starts a writer, which also pushes what an earlier run queued for deleted GitSyncs. Any other queue waits until
+     * its GitSync opens the folder, because the settings may have changed.
      */
     private BranchWriter start(BranchKey key) {
         String owner = key.remote().fingerprint();
@@ -170,7 +167,7 @@ public final class StateBranches implements AutoCloseable {
         return writer;
     }
 
-    /** The folder's queue, from the folder that was open before or else from disk. */
+    /** Takes the queue over from the folder that was open before, or else loads it from disk. */
     private CommitQueue takeBacklog(FolderId id) {
         Placed before = folders.get(id);
         if (before == null) {
@@ -198,7 +195,7 @@ public final class StateBranches implements AutoCloseable {
         return folder;
     }
 
-    /** Pushes what is queued, for ten seconds at most. The rest waits on disk for the next start. */
+    /** Pushes what is queued, for ten seconds at most. The rest stays on disk for the next start. */
     @Override
     public void close() {
         List<BranchWriter> all;

@@ -30,8 +30,8 @@ import java.util.concurrent.CompletableFuture;
 import tools.jackson.databind.JsonNode;
 
 /**
- * One GitSync's record. It is for one thread, on which it redacts and renders, and it never waits for Git. Once it is
- * closed or ended it ignores what it is told.
+ * Records one GitSync on the state branch. It redacts and formats on the caller's thread and never waits for Git. It is
+ * not thread-safe, except where a method says so. Once closed, it ignores all updates.
  */
 public final class StateFolder implements AutoCloseable {
     private final FolderFormatter view;
@@ -45,7 +45,7 @@ public final class StateFolder implements AutoCloseable {
         this.writer = writer;
     }
 
-    /** Queues a commit. Outside a deploy, one that changes no object's files leaves its summary to {@link #summary}. */
+    /** Queues a commit. If it changes no object and is not a deploy, its summary waits for a status commit. */
     public void record(Observation observation) {
         if (folder.isClosed()) {
             return;
@@ -64,7 +64,7 @@ public final class StateFolder implements AutoCloseable {
         writer.wake();
     }
 
-    /** Recorded at once if the object's health changed, otherwise within a minute, and not at all if it is only noise. */
+    /** Records a status: at once if the health changed, otherwise within a minute. Noise alone is not recorded. */
     public void status(ObjectKey key, String health, JsonNode status) {
         if (!folder.isClosed() && view.shows(key)) {
             StatusChanges.Status due = new StatusChanges.Status(
@@ -75,7 +75,7 @@ public final class StateFolder implements AutoCloseable {
         }
     }
 
-    /** Goes with the next status commit, which a change of health brings forward. */
+    /** Updates the summary with the next status commit, which is made at once if the health changed. */
     public void summary(FolderSummary summary) {
         if (!folder.isClosed()) {
             folder.contents().summary(summary.health(), view.pages(summary));
@@ -84,10 +84,10 @@ public final class StateFolder implements AutoCloseable {
     }
 
     /**
-     * The whole truth, to which the folder returns from here on whatever happens to the branch. Files that it does not
-     * name are removed, except the status of objects that it names.
+     * Sets the folder's complete contents, which are restored from now on whenever the branch differs. All other files
+     * are removed, except the status of the given objects.
      *
-     * @param asRecorded further objects, which stay as {@link #record} has just been told of them
+     * @param asRecorded further objects, whose files stay as {@link #record} last wrote them
      */
     public void resync(FolderSummary summary, List<ObjectRecord> objects, Collection<ObjectKey> asRecorded) {
         if (!folder.isClosed()) {
@@ -105,11 +105,7 @@ public final class StateFolder implements AutoCloseable {
         }
     }
 
-    /**
-     * Writes {@code preview.diff}, or with an empty {@code diff} removes it.
-     *
-     * @param diff already redacted
-     */
+    /** Writes {@code preview.diff}, or removes it if {@code diff} is empty. The diff must be redacted already. */
     public void preview(String sourceRevision, String chartVersion, String diff) {
         Map<String, Blob> next =
                 diff.isEmpty() ? Map.of() : Map.of(FileNames.PREVIEW, new Blob(diff.getBytes(StandardCharsets.UTF_8)));
@@ -127,40 +123,40 @@ public final class StateFolder implements AutoCloseable {
         writer.wake();
     }
 
-    /** From any thread. Status that waits for its minute does not count. */
+    /** Safe from any thread. Status that waits for the next status commit does not count. */
     public PushLag lag() {
         return folder.queue().lag();
     }
 
-    /** The folder as the server has it now. It fails with a {@code BadRecordException} or with why Git did. */
+    /** Fetches the folder from the server. Fails with a {@link BadRecordException} or with Git's error. */
     public CompletableFuture<FolderRecord> read() {
         CompletableFuture<FolderRecord> answer = folder.read();
         writer.check();
         return answer.thenApply(record -> record.withMaskedNames(view.settings().redactor()));
     }
 
-    /** Changes what the folder was opened with, unless it has been written since. */
+    /** Replaces the claim that the folder was opened with, unless the folder has been written since. */
     public void claim(FolderClaim entitlement) {
         folder.claim(entitlement);
         writer.wake();
     }
 
-    /** From any thread: the state commit of a source commit's deploy, if that is the last deploy that has been pushed. */
+    /** Returns the state commit of the last pushed deploy, if it was of this revision. Safe from any thread. */
     public Optional<String> commitOf(String sourceRevision) {
         return folder.lastDeploy()
                 .filter(deploy -> deploy.source().equals(sourceRevision))
                 .map(TrackedFolder.Deploy::commit);
     }
 
-    /** Looks at the branch without waiting for the next poll or the end of a back-off. */
+    /** Fetches the branch without waiting for the next poll or the end of a backoff. */
     public void check() {
         writer.check();
     }
 
     /**
-     * The GitSync is deleted: removes its folder or marks it as ended, and closes it. This needs no {@link #resync}.
+     * For a deleted GitSync: removes the folder or marks it as ended, and closes it. No resync is needed first.
      *
-     * @return completes once that is pushed or a guard forbids it; fails after a day of trying, or on shutdown
+     * @return completes once that is pushed or a guard forbids it. Fails after a day of trying, or on shutdown
      */
     public CompletableFuture<Void> end(boolean removeFolder) {
         if (!folder.isClosed()) {
@@ -174,12 +170,12 @@ public final class StateFolder implements AutoCloseable {
         return folder.isClosed();
     }
 
-    /** From any thread: whether the host has refused this folder's own commits, and has taken none since. */
+    /** Whether the host refused this folder's commits, and has accepted none since. Safe from any thread. */
     public boolean isRefused() {
         return folder.isRefused();
     }
 
-    /** If one of these rules is new, stops recording and drops what is queued, which may show what that rule hides. */
+    /** If any rule is new, stops recording and drops the queued commits, which may show what the rule hides. */
     public void closeIfRulesAdded(List<ObjectRule> exclude, List<ObjectRule> redact) {
         Set<String> rules = PrivacySettings.digests(exclude, redact);
         if (!folder.isClosed() && !folder.queue().isMadeUnder(rules)) {

@@ -1,4 +1,4 @@
-/** The state branch: what is told to it, how that is redacted, and how it becomes files, commits and pushes. */
+/** Records GitSyncs on their state branches. Start at {@code StateBranches}. */
 @NullMarked
 package dev.roundtrip.writeback;
 

@@ -5,11 +5,7 @@ import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.DeployCredit;
 import java.util.List;
 
-/**
- * Who brought a deploy about, and how. The state commit, the history and the Event all say this.
- *
- * @param subject not yet redacted
- */
+/** Who caused a deploy, and how. The subject is not redacted yet. */
 public record Attribution(Actor author, String subject, DeployCredit credit) {
     private static final int LONGEST_SUBJECT = 2000;
 
@@ -21,7 +17,7 @@ public record Attribution(Actor author, String subject, DeployCredit credit) {
         this(author, subject, new DeployCredit(kind, List.of()));
     }
 
-    /** For an Event. */
+    /** The wording for an Event. */
     public String sentence() {
         return (credit.kind() == DeployCredit.Kind.ROLLBACK ? "A rollback by " : "By ")
                 + author.name()

@@ -4,10 +4,10 @@ import dev.roundtrip.renderer.model.ChartOutput;
 import java.util.Optional;
 
 /**
- * A chart as it was last rendered. It is not rendered again until its inputs change.
+ * The last render of a chart. The chart is not rendered again until its inputs change.
  *
- * @param digest of the chart and its values when it was rendered. Hooks know the deploy by it
- * @param revision what the chart was told as {@code .Release.Revision}
+ * @param digest of the chart and its values at that render. Hooks identify the deploy by it
+ * @param revision the value of {@code .Release.Revision}
  */
 public record ChartRelease(
         String digest,
@@ -17,25 +17,20 @@ public record ChartRelease(
         Optional<Upgrade> upgrade,
         GeneratedSecrets generated) {
     public enum Progress {
-        /** Rendered in Observe mode. What it looked up may be out of date by the time that it is to be applied. */
+        /** Rendered in Observe mode. Its {@code lookup} results may be out of date by the time it is applied. */
         OBSERVED,
-        /** The same, but in succession to a release of Roundtrip's own, whose revision and version still count. */
+        /** Like OBSERVED, but follows a release that Roundtrip deployed, whose revision and version still count. */
         OBSERVED_SINCE,
         RENDERED,
-        /** Some of it has been written. */
+        /** Some of its objects have been applied. */
         BEGUN,
         DEPLOYED
     }
 
-    /**
-     * A newer version that waits to be accepted.
-     *
-     * @param basis a digest of all that {@code diff} depends on
-     * @param diff already redacted
-     */
+    /** A newer chart version that awaits acceptance. The diff is redacted, and the basis is a digest of its inputs. */
     public record Upgrade(String version, String basis, String diff) {}
 
-    /** The revision that the next render upgrades from, or 0 if that is an install. An install is repeated until it succeeds. */
+    /** The revision that the next render upgrades from, or 0 for an install. A failed install is repeated. */
     public int baseRevision() {
         return progress == Progress.DEPLOYED || (progress == Progress.BEGUN && revision > 1) ? revision : revision - 1;
     }
@@ -55,12 +50,12 @@ public record ChartRelease(
                 digest, revision, progress, newOutput.replacedFor(output.replacedFor()), upgrade, newGenerated);
     }
 
-    /** The same deploy, once the variables that its values left in its output are replaced. */
+    /** Returns the same release, with the variables that its values left in the output substituted. */
     public ChartRelease withVariablesReplaced(String newInputs, ChartOutput newOutput) {
         return new ChartRelease(digest, revision, progress, newOutput.replacedFor(newInputs), upgrade, generated);
     }
 
-    /** The digest that the chart's inputs must have for this render to be used again. */
+    /** This render is reused while the chart's inputs have this digest. */
     public String inputs() {
         return output.replacedFor().isEmpty() ? digest : output.replacedFor();
     }

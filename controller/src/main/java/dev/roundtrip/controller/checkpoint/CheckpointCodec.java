@@ -25,16 +25,16 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.util.RawValue;
 
-/** Format 1 of a chunk: gzipped JSON. A field that is absent from an object is absent here too. */
+/** Reads and writes a chunk in format 1, which is gzipped JSON. A missing field value is left out of the JSON. */
 final class CheckpointCodec {
     static final int FORMAT = 1;
 
-    /** Twice the largest render. A tenant can write to its record, so the size is known before it is held in memory. */
+    /** Twice the largest render. A tenant can edit its checkpoint, so the size is checked before it is loaded. */
     private static final int LARGEST = 64 << 20;
 
     record Chunk(@Nullable SyncCheckpoint head, List<ObjectCheckpoint> objects) {}
 
-    /** A deploy waits for its chunks, and the default level takes twice as long to save a tenth. */
+    /** A deploy waits for its checkpoint, and gzip's default level takes twice as long to save a tenth more. */
     private static final class QuickGzip extends GZIPOutputStream {
         QuickGzip(OutputStream out) throws IOException {
             super(out, 1 << 14);

@@ -27,18 +27,18 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Stores numbered blobs in Secrets. A blob too large for one goes on in parts, which are named after its digest and
- * written first, so that a crash leaves either the old blob or the new. Blob 0 is the first to be written and names the
- * others, so that a lost one is noticed.
+ * Stores numbered chunks in Secrets. A chunk too large for one Secret continues in parts, which are named after its
+ * digest and written first, so a crash leaves either the old chunk or the new one. Chunk 0 is written first and has an
+ * index of the other chunks, so that a deleted one is noticed.
  */
 final class CheckpointSecrets {
     static final String LABEL = "roundtrip.dev/record";
 
-    /** Names the GitSync, since a restore from a backup changes its UID and may strip owner references. */
+    /** Holds the GitSync's name, because a restore from a backup changes the UID and may strip owner references. */
     private static final String NAME_LABEL = "roundtrip.dev/gitsync";
 
     private static final int NAME_LENGTH = 40;
-    /** The number of the blob that holds a chart's output. */
+    /** The number of the chunk that holds a chart's output. */
     static final int RELEASE = -1;
 
     private static final String FORMAT = "roundtrip.dev/format";
@@ -54,17 +54,17 @@ final class CheckpointSecrets {
     private final String prefix;
     private final Map<Integer, List<String>> parts = new ConcurrentHashMap<>();
 
-    /** The blobs beside 0 that are known to exist, and those of them that blob 0 names. */
+    /** The chunks other than 0 that are known to exist. */
     private final Set<Integer> others = new ConcurrentSkipListSet<>();
 
     private volatile String named = "";
 
     private volatile boolean owned;
 
-    /** Whether the Secret of each blob names the GitSync as its owner. */
+    /** For each chunk, whether its Secret has an owner reference to the GitSync. */
     private final Map<Integer, Boolean> ownedBlobs = new ConcurrentHashMap<>();
 
-    /** @param uid of the GitSync, or of an earlier one of its name, whose Secrets are only read and deleted */
+    /** @param uid of the GitSync, or of an earlier one with the same name, whose Secrets are only read and deleted */
     CheckpointSecrets(ApiServer api, GitSync sync, String uid) {
         this.api = api;
         this.sync = sync;
@@ -79,12 +79,12 @@ final class CheckpointSecrets {
                 + digest(uid.getBytes(StandardCharsets.UTF_8)) + "-";
     }
 
-    /** A label's value is shorter than a name may be. */
+    /** A label value is limited to 63 characters, and a name is not. */
     private static String nameLabel(GitSync sync) {
         return sync.name().length() <= 63 ? sync.name() : digest(sync.name().getBytes(StandardCharsets.UTF_8));
     }
 
-    /** The UIDs of earlier GitSyncs of this name that have Secrets here, newest first. */
+    /** Returns the UIDs of earlier GitSyncs of the same name that still have a checkpoint, newest first. */
     static List<String> earlierUids(ApiServer api, GitSync sync, boolean unnamed) {
         String others = "labelSelector=" + ApiServer.encode(LABEL + "," + LABEL + "!=" + sync.uid() + ",");
         List<JsonNode> found = new ArrayList<>(api.metadata(
@@ -102,7 +102,7 @@ final class CheckpointSecrets {
                 .toList();
     }
 
-    /** Without the label or an owner, only the Secret's name tells, and not if the GitSync's was cut short in it. */
+    /** Without a label or an owner, only the Secret's name identifies the GitSync, and only if it is not truncated. */
     private static boolean isOf(GitSync sync, JsonNode metadata) {
         String owner = Json.text(metadata.path("ownerReferences").path(0), "name");
         return Json.text(metadata, "name").startsWith(prefixOf(sync, Json.text(metadata, "labels", LABEL)))
@@ -143,7 +143,7 @@ final class CheckpointSecrets {
         requireAll(blobs.keySet());
         others.clear();
         blobs.keySet().stream().filter(chunk -> chunk != 0).forEach(others::add);
-        // With the parts that a crash left unused, which the chunk's next write then removes.
+        // This includes parts that a crash left unused, so that the chunk's next write deletes them.
         parts.clear();
         blobs.keySet()
                 .forEach(chunk -> parts.put(
@@ -166,10 +166,9 @@ final class CheckpointSecrets {
     }
 
     /**
-     * Owned Secrets go with their GitSync even if no controller runs. But a deletion in the foreground collects them
-     * before the GitSync, so those that a teardown will need must have no owner.
-     *
-     * @return the blobs that have to be written again
+     * Sets whether the Secrets get an owner reference, and returns the chunks that must be written again. With one,
+     * they are garbage collected even if no controller runs. But foreground deletion collects them before the GitSync,
+     * so Secrets that a teardown needs must have none.
      */
     List<Integer> setOwned(boolean wanted) {
         owned = wanted;
@@ -187,7 +186,7 @@ final class CheckpointSecrets {
         return named.equals(othersAsText());
     }
 
-    /** The blobs that were read or written, and of which a Secret has since gone. Any thread may ask. */
+    /** Returns the chunks that were read or written, and have lost a Secret since. Safe from any thread. */
     List<Integer> missingChunks() {
         Map<Integer, List<String>> expected = Map.copyOf(parts);
         Set<String> present =
@@ -220,7 +219,7 @@ final class CheckpointSecrets {
             write(chunk, blob, rest);
         } catch (ApiException e) {
             if (e.isForbidden()) {
-                // Parts that nothing names would use up the quota that the next write needs.
+                // Unused parts would take up the quota that the next write needs.
                 List<String> inUse = parts.getOrDefault(chunk, List.of());
                 rest.stream().filter(name -> !inUse.contains(name)).forEach(this::delete);
             }
@@ -228,7 +227,7 @@ final class CheckpointSecrets {
         }
     }
 
-    /** @param rest is given the name of each further part before that is written */
+    /** @param rest receives the name of each further part before that part is written */
     private void write(int chunk, byte[] blob, List<String> rest) {
         for (int from = PART_BYTES; from < blob.length; from += PART_BYTES) {
             rest.add(nameOf(chunk) + "-" + digest(blob) + "-" + from / PART_BYTES);
@@ -251,7 +250,7 @@ final class CheckpointSecrets {
         old.stream().filter(name -> !rest.contains(name)).forEach(this::delete);
     }
 
-    /** In an order that leaves a readable record at each step: blob 0 after the others, and parts last. */
+    /** Deletes chunk 0 after the other chunks, and parts last, so that what remains is always readable. */
     void deleteAll() {
         Set<String> names = api.names(ApiResource.SECRETS, sync.namespace(), selector());
         if (names.size() > 1 && names.contains(nameOf(0))) {

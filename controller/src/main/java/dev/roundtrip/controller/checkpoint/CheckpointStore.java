@@ -17,16 +17,16 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A GitSync's record. An object stays in the chunk where it was first put, so a change rewrites one chunk however many
- * objects there are. For one thread at a time.
+ * Loads and saves a GitSync's checkpoint. An object stays in the chunk where it was first put, so a change rewrites one
+ * chunk however many objects there are. Not thread-safe.
  */
 public final class CheckpointStore {
     public record Contents(SyncCheckpoint head, List<ObjectCheckpoint> objects) {}
 
-    /** Before compression. */
+    /** The size before compression. */
     private static final int CHUNK_BYTES = 64 * 1024;
 
-    /** The first chunk also holds the head, which every deploy changes. It has room for a small app. */
+    /** Chunk 0 also holds the head, which every deploy changes, so it is kept small. */
     private static final int FIRST_CHUNK_BYTES = 16 * 1024;
 
     private static final int WRITES_AT_ONCE = 8;
@@ -36,7 +36,7 @@ public final class CheckpointStore {
         long bytes;
         volatile boolean dirty;
 
-        /** Whether its Secret exists, or may after a write that got no clear answer. */
+        /** Whether its Secret exists, or may exist because the outcome of a write is unknown. */
         volatile boolean stored;
     }
 
@@ -47,7 +47,7 @@ public final class CheckpointStore {
     private Optional<ChartRelease> release = Optional.empty();
     private boolean releaseDirty;
     private boolean releaseStored;
-    /** Whether the head has news of what to redact, which must be stored before any object that needs it. */
+    /** Whether the head has new values to redact. They must be saved before any object that contains them. */
     private boolean headFirst;
 
     public CheckpointStore(ApiServer api, GitSync sync) {
@@ -63,9 +63,9 @@ public final class CheckpointStore {
         return secrets.hasFirst();
     }
 
-    /** @throws UnreadableCheckpointException naming the Secret and the way out */
+    /** @throws UnreadableCheckpointException if a Secret is damaged, missing or of a newer format */
     public Contents load() {
-        // An earlier load may have failed half-way, on a record that has since been deleted.
+        // An earlier load may have failed halfway, on a checkpoint that has been deleted since.
         chunks.replaceAll(_ -> new Chunk());
         homes.clear();
         head = SyncCheckpoint.EMPTY;
@@ -81,7 +81,7 @@ public final class CheckpointStore {
                 }
                 read = CheckpointCodec.decode(blob);
             } catch (IOException | RuntimeException _) {
-                // The cause may quote the content, which holds Secrets.
+                // Drop the cause, because its message may quote a Secret.
                 throw secrets.damaged(secrets.nameOf(number));
             }
             while (chunks.size() <= number) {
@@ -131,7 +131,7 @@ public final class CheckpointStore {
         }
     }
 
-    /** Writes the chunks that changed. Those that fail are written by the next call. */
+    /** Writes the chunks that changed. A chunk that fails is written by the next call. */
     public void save() {
         repack();
         if (headFirst || (!secrets.hasFirst() && (releaseDirty || !dirty().isEmpty()))) {
@@ -139,7 +139,7 @@ public final class CheckpointStore {
             headFirst = false;
         }
         Parallel.forEach(dirty(), WRITES_AT_ONCE, this::write);
-        // After the head, which has the values in it that must be redacted.
+        // This comes after the head, which lists the release's values that must be redacted.
         if (releaseDirty) {
             writeRelease();
         }
@@ -148,23 +148,18 @@ public final class CheckpointStore {
         }
     }
 
-    /** The chunks whose Secrets somebody has deleted. Unlike the rest, this is for any thread. */
+    /** Returns the chunks whose Secrets somebody has deleted. Safe from any thread. */
     public List<Integer> missingChunks() {
         return secrets.missingChunks();
     }
 
-    /**
-     * Has the next save go by the GitSync's deletion policy.
-     *
-     * @see RecordSecrets#setOwned
-     */
+    /** Makes the next save add or remove the Secrets' owner references, as the deletion policy requires. */
     public void applyDeletionPolicy(GitSync sync) {
         if (!sync.deleting() || sync.deletesObjects()) {
             markDirty(secrets.setOwned(!sync.deletesObjects()));
         }
     }
 
-    /** Has the next save write these chunks. */
     public void markDirty(List<Integer> numbers) {
         for (int number : numbers) {
             if (number == CheckpointSecrets.RELEASE) {
@@ -176,8 +171,8 @@ public final class CheckpointStore {
     }
 
     /**
-     * A quota may refuse a new Secret. Once the commit that needed it is taken back, what is left must go into the
-     * Secrets that exist, and the refused one must not be asked for again.
+     * Redistributes the objects of chunks that have no Secret yet. A quota may have refused that Secret. Once the
+     * commit that needed it is reverted, the remaining objects must go into the existing Secrets.
      */
     private void repack() {
         List<ObjectCheckpoint> homeless = new ArrayList<>();
@@ -238,7 +233,7 @@ public final class CheckpointStore {
         return old;
     }
 
-    /** A pending manifest counts double, for what the server will make of it. */
+    /** A pending manifest counts twice, to allow for the live object that will be saved with it. */
     private static long size(@Nullable ObjectCheckpoint object) {
         if (object == null) {
             return 0;

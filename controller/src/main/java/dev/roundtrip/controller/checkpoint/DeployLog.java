@@ -11,13 +11,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What the checkpoint keeps of the deploys in the status's history, which cannot hold values. An id is random, so that it
- * tells nothing of the inputs that it names.
+ * The inputs of the deploys in {@code status.history}, which must not show values itself.
  *
- * @param inputs by id
- * @param deployed the id of the inputs of the last deploy that changed something, or the empty string
- * @param applied the id of the inputs that were last applied, even with no change, or the empty string
- * @param source the other fields of the spec that decided that render, as JSON
+ * @param inputs by id. Ids are random, so that they reveal nothing about the inputs
+ * @param deployed the inputs' id for the last deploy that changed something, or empty
+ * @param applied the inputs' id for the last deploy, even if it changed nothing, or empty
+ * @param source the other fields of the spec that decided that deploy's render, as JSON
  * @param attribution of the last deploy that changed something
  */
 public record DeployLog(
@@ -28,7 +27,7 @@ public record DeployLog(
         Optional<Attribution> attribution) {
     public static final DeployLog EMPTY = new DeployLog(Map.of(), "", "", "", Optional.empty());
 
-    /** In characters, for all inputs but those that are in use and those of the deploy before the last. */
+    /** The limit in characters on older inputs. Those in use and those of the last two deploys are always kept. */
     static final int MAX_SIZE = 256 << 10;
 
     public DeployLog {
@@ -39,20 +38,16 @@ public record DeployLog(
         return id.equals(DeployEntry.NO_INPUTS) ? Optional.of(SpecInputs.NONE) : Optional.ofNullable(inputs.get(id));
     }
 
-    /** A deploy with these inputs is changing something. */
+    /** Notes that a deploy with these inputs is changing something. */
     public DeployLog deploying(SpecInputs given, Attribution by) {
         String id = idOf(given);
         return new DeployLog(with(id, given), id, applied, source, Optional.of(by));
     }
 
-    /**
-     * A deploy with these inputs is complete.
-     *
-     * @param listed the id in the newest entry of the history, or the empty string
-     */
+    /** Notes that a deploy is complete. {@code listed} is the inputs' id in the newest history entry, or empty. */
     public DeployLog applied(SpecInputs given, String newSource, String listed) {
         String id = idOf(given);
-        // Inputs that changed nothing make no new entry, and those of a deploy that was given up make none either.
+        // A deploy that changed nothing, or that was abandoned, gets no history entry.
         return new DeployLog(
                 with(id, given),
                 deployed.equals(listed) && !listed.isEmpty() ? listed : id,
@@ -61,11 +56,7 @@ public record DeployLog(
                 attribution);
     }
 
-    /**
-     * Forgets the inputs that no entry names, and the oldest for which there is no room.
-     *
-     * @param pinned the id that a rollback names, or the empty string
-     */
+    /** Drops inputs that the history no longer lists or that exceed the limit, but not those a rollback has pinned. */
     public DeployLog trimmedTo(List<DeployEntry> history, String pinned) {
         Set<String> kept = Stream.concat(
                         Stream.of(deployed, applied, pinned),
@@ -94,7 +85,7 @@ public record DeployLog(
                         .orElseGet(() -> UUID.randomUUID().toString().substring(0, 8));
     }
 
-    /** What was once known to be secret in the same inputs stays so. */
+    /** Adds the inputs. Whatever was once known to be secret in the same inputs stays secret. */
     private Map<String, SpecInputs> with(String id, SpecInputs given) {
         SpecInputs known = find(id).orElse(null);
         if (known != null && known.secrets().containsAll(given.secrets())) {

@@ -7,17 +7,17 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Where a release's generated values are in the cluster.
+ * Says which Secrets hold the values that a release generated.
  *
- * @param secrets the keys that hold one, by their Secret
+ * @param secrets for each Secret, the keys that hold a generated value
  * @param expected digests of what those keys held when the chart was rendered, and of what it rendered
- * @param reclaim the id of the last request that had values generated anew, or the empty string
+ * @param reclaim the id of the last reclaim request that regenerated values, or empty
  */
 public record GeneratedSecrets(Basis basis, Map<ObjectKey, Set<String>> secrets, Set<String> expected, String reclaim) {
     public enum Basis {
         /** The checkpoint does not say what the release generated. */
         NONE,
-        /** A later render of the same inputs suggests it. */
+        /** Inferred from a later render of the same inputs. */
         PROBE,
         RENDER
     }
@@ -29,7 +29,7 @@ public record GeneratedSecrets(Basis basis, Map<ObjectKey, Set<String>> secrets,
         expected = Set.copyOf(expected);
     }
 
-    /** Whether a request asks for a new value in this key. One that names no object never does. */
+    /** Whether the request asks to regenerate this key. A request that names no object never does. */
     public static boolean requestsKey(ReclaimRequest request, ObjectKey secret, String key) {
         return request.object().filter(secret::equals).isPresent()
                 && (request.path().covers(FieldPath.of("data", key))

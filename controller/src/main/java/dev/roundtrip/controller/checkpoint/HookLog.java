@@ -10,12 +10,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which hooks have run for the newest render that has any.
+ * Tracks which hooks have run for the newest render that has hooks.
  *
- * @param render names that render, or is empty
- * @param serial counts renders and retries, so that a hook's object can be told from one that an earlier run left
- * @param install whether this render is the app's first
- * @param onDelete the hooks to run when the GitSync is deleted, by which time Git may be out of reach
+ * @param render identifies that render, or is empty
+ * @param serial counts renders and retries, to tell a hook's object from one that an earlier run left
+ * @param install whether this is the GitSync's first render
+ * @param onDelete the hooks to run when the GitSync is deleted. They are saved because Git may be unreachable by then
  */
 public record HookLog(
         String render, int serial, boolean install, boolean finished, Map<String, Run> runs, List<Manifest> onDelete) {
@@ -28,10 +28,7 @@ public record HookLog(
         FAILED
     }
 
-    /**
-     * @param token the value of the annotation that marks this run's object
-     * @param tidied whether its delete policy has been carried out
-     */
+    /** One run of a hook. Its object is annotated with the token. It is tidied once its delete policy is applied. */
     public record Run(
             ObjectKey key,
             String apiVersion,
@@ -73,7 +70,7 @@ public record HookLog(
     /** Forgets the runs that failed or have not ended, so that those hooks run again. */
     public HookLog retrying() {
         Map<String, Run> kept = new HashMap<>(runs);
-        // What a delete policy has removed, such as a failed Job's service account, is needed again.
+        // A supporting object that a delete policy removed, such as a failed Job's service account, is needed again.
         kept.values().removeIf(run -> run.state() != State.SUCCEEDED || (run.tidied() && !Hook.runs(run.key())));
         return finished ? this : new HookLog(render, serial + 1, install, false, kept, onDelete);
     }

@@ -6,13 +6,13 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The record of one object.
+ * What the checkpoint holds for one object.
  *
  * @param state null until the object has been seen
- * @param pending a manifest that is wanted, but not known to be applied. It is saved before the write, so that a crash
- *     cannot leave an object that nobody remembers
+ * @param pending a manifest that may not be applied yet. It is saved before the write, so that a crash cannot leave an
+ *     untracked object
  * @param owned whether the GitSync has written the object, or is about to. Observe mode owns nothing
- * @param appliedUid the UID of the object that it wrote, or the empty string
+ * @param appliedUid the UID of the object that it wrote, or empty
  */
 public record ObjectCheckpoint(
         ObjectKey key,
@@ -25,9 +25,9 @@ public record ObjectCheckpoint(
         DECLARED,
         /** A Job that has run. Once deleted, it is created again only when its manifest changes. */
         EXPIRED,
-        /** The newest commit leaves it out. It is still held to its manifest, but is not created again. */
+        /** The newest commit no longer declares it. Its drift is still undone, but it is not created again. */
         DROPPED,
-        /** Dropped, and held back from pruning. It is recorded, and no more. */
+        /** Dropped, and held back from pruning. Its changes are only recorded. */
         RETIRED;
 
         public boolean isInGit() {

@@ -10,8 +10,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The checkpoint of an earlier GitSync of the same name, as a restore from a backup leaves it. It may be older than the
- * objects, so it is used only to tell what to keep: it owns nothing, and so can cause no prune and no undo.
+ * The checkpoint of an earlier GitSync of the same name, left by a restore from a backup. It may be older than the
+ * objects, so it only tells which fields to keep. It owns no object, and so causes no prune and no undo.
  */
 public final class RestoredCheckpoint {
     private final CheckpointStore store;
@@ -23,9 +23,9 @@ public final class RestoredCheckpoint {
     }
 
     /**
-     * The newest that is whole. One that is not may still be arriving, and is passed over.
+     * Finds the newest complete one. An incomplete one is skipped, since the restore may still be running.
      *
-     * @param unnamed whether to look among those without the label that names their GitSync too, which costs more
+     * @param unnamed whether to also search Secrets that lack the label with the GitSync's name, which is slower
      */
     public static Optional<RestoredCheckpoint> find(ApiServer api, GitSync sync, boolean unnamed) {
         for (String uid : CheckpointSecrets.earlierUids(api, sync, unnamed)) {
@@ -36,18 +36,18 @@ public final class RestoredCheckpoint {
                     return Optional.of(new RestoredCheckpoint(store, contents));
                 }
             } catch (UnreadableCheckpointException _) {
-                // The objects are then adopted as if there were no checkpoint, which overwrites nothing in doubt.
+                // The objects are then adopted as if there were no checkpoint, which keeps any field that is in doubt.
             }
         }
         return Optional.empty();
     }
 
-    /** The state folder is left out, since {@code takeover} decides whose that is, and so are approvals, which were given for other objects. */
+    /** Leaves out the state folder, which {@code takeover} decides, and approvals, which were for other objects. */
     public SyncCheckpoint head() {
         return contents.head().withFolder("").with(Approvals.NONE);
     }
 
-    /** The objects that Git declared, each with no UID until it has been {@linkplain ObjectState#isRestored seen}. */
+    /** The objects that Git declared. Each has no UID until it is {@linkplain ObjectState#isRestored seen}. */
     public List<ObjectCheckpoint> objects() {
         return contents.objects().stream().flatMap(RestoredCheckpoint::disowned).toList();
     }

@@ -6,11 +6,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * What a spec gave a render besides the repository's files. It may hold secrets.
+ * The inputs of a render that come from the spec and not from the repository. They may hold secrets.
  *
  * @param spec the spec's {@code helm} and {@code kustomize}, as one JSON object
- * @param named the keys that those use of each ConfigMap and Secret that existed, with the values in Base64
- * @param secrets the stretches of the spec and its ConfigMaps that were known to be secret
+ * @param named the keys that they use from each existing ConfigMap and Secret, with values in base64
+ * @param secrets the substrings of the spec and its ConfigMaps that were known to be secret
  */
 public record SpecInputs(String spec, Map<ObjectKey, Map<String, String>> named, Set<String> secrets) {
     public static final SpecInputs NONE = new SpecInputs("{}", Map.of(), Set.of());
@@ -21,7 +21,7 @@ public record SpecInputs(String spec, Map<ObjectKey, Map<String, String>> named,
         secrets = Set.copyOf(secrets);
     }
 
-    /** Whether both give a render the same, whatever was known of their secrets. */
+    /** Compares the inputs, and ignores which of their parts were known to be secret. */
     public boolean sameInputsAs(SpecInputs other) {
         return spec.equals(other.spec) && named.equals(other.named);
     }

@@ -12,17 +12,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What is remembered of a GitSync as a whole.
+ * The head of a checkpoint: what it holds for the GitSync as a whole.
  *
- * @param revision the last source commit that changed the render, or the empty string
- * @param chartVersion the version of the chart that went with it, or the empty string
+ * @param revision the last source commit that changed the render, or empty
+ * @param chartVersion the chart's version at that commit, or empty
  * @param secrets values to redact wherever they appear, besides those that the managed Secrets hold now
  * @param release empty unless the source is a chart
- * @param folder {@code clusterUid:branch:folder} once this cluster has written there, {@code none} if it has given that up, or else the empty string
- * @param generated the managed Secrets that hold a value which a chart generated, and so exists nowhere else
- * @param provenance where the strings of the declared objects came from
- * @param approvals the deletions that wait, and what has been approved
- * @param deploys what a rollback needs of earlier deploys
+ * @param folder {@code clusterUid:branch:folder} once this cluster has written that state folder, {@code none} if it
+ *     has given the folder up, and otherwise empty
+ * @param generated the managed Secrets with a value that a chart generated, which therefore exists nowhere else
+ * @param deploys what a rollback needs to know about earlier deploys
  */
 public record SyncCheckpoint(
         String revision,
@@ -52,7 +51,7 @@ public record SyncCheckpoint(
         generated = Set.copyOf(generated);
     }
 
-    /** The release is being deployed, from this commit. */
+    /** Also takes the chart's version from the current release. */
     public SyncCheckpoint withRevision(String newRevision) {
         return new SyncCheckpoint(
                 newRevision,
@@ -95,7 +94,7 @@ public record SyncCheckpoint(
                 revision, chartVersion, secrets, hooks, release, folder, newGenerated, provenance, approvals, deploys);
     }
 
-    /** A release that does not say what it generated may have generated any of the remembered Secrets. */
+    /** If the release does not say what it generated, any of the managed Secrets may hold a generated value. */
     SyncCheckpoint assumingGenerated(List<ObjectCheckpoint> objects) {
         if (release.filter(chart -> chart.generated().basis() == GeneratedSecrets.Basis.NONE)
                 .isEmpty()) {
@@ -107,10 +106,7 @@ public record SyncCheckpoint(
                 .collect(Collectors.toSet()));
     }
 
-    /**
-     * After a deploy, a Secret no longer counts as generated if it is forgotten, or if the chart has written it with
-     * none of its values generated.
-     */
+    /** Removes from {@code generated} the Secrets that are gone, or that the chart wrote with no generated value. */
     public SyncCheckpoint afterDeploy(Predicate<ObjectKey> remembered, Predicate<ObjectKey> declared) {
         GeneratedSecrets now = release.map(ChartRelease::generated).orElse(GeneratedSecrets.UNKNOWN);
         return withGenerated(generated.stream()

@@ -1,6 +1,6 @@
 package dev.roundtrip.controller.checkpoint;
 
-/** A record that is damaged or of a newer format. Going on without it could orphan objects or overwrite operators. */
+/** A checkpoint is damaged or of a newer format. Ignoring it could orphan objects or overwrite operators' fields. */
 public final class UnreadableCheckpointException extends RuntimeException {
     UnreadableCheckpointException(String message) {
         super(message);

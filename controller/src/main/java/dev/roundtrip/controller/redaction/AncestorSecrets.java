@@ -18,10 +18,10 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What the GitSyncs above a nested one know to be secret. It is read from their checkpoints, which works after a
- * restart, across shards and from the command line.
+ * The secrets that the ancestors of a nested GitSync know. They are read from the ancestors' checkpoints, which works
+ * after a restart, across shards and from the command line.
  *
- * @param flowed what the parent put from its secrets into this GitSync or an object that it names, however ordinary
+ * @param flowed the parts of the parent's secrets that it put into this GitSync, or into an object that its spec names
  */
 public record AncestorSecrets(List<Ancestor> ancestors, Set<String> flowed) {
     public static final AncestorSecrets NONE = new AncestorSecrets(List.of(), Set.of());
@@ -35,11 +35,7 @@ public record AncestorSecrets(List<Ancestor> ancestors, Set<String> flowed) {
         return !parent.equals(sync.id());
     }
 
-    /**
-     * Throws what reading a GitSync or a checkpoint does.
-     *
-     * @param named the Secrets and ConfigMaps that the spec names
-     */
+    /** Fails if an ancestor is unreadable. {@code named} are the Secrets and ConfigMaps that the spec names. */
     public static AncestorSecrets read(ApiServer api, GitSync sync, Set<ObjectKey> named) {
         List<Ancestor> ancestors = new ArrayList<>();
         Set<String> flowed = new HashSet<>();
@@ -53,7 +49,7 @@ public record AncestorSecrets(List<Ancestor> ancestors, Set<String> flowed) {
             }
             ObjectKey key = ApiResource.GIT_SYNCS.key(child.namespace(), child.name());
             CheckpointStore.Contents checkpoint = new CheckpointStore(api, parent).load();
-            // Whoever may edit a GitSync can make it name any parent.
+            // Anyone who may edit a GitSync can annotate it with any parent, so the parent's checkpoint must list it.
             if (checkpoint.objects().stream().map(ObjectCheckpoint::key).noneMatch(key::equals)) {
                 break;
             }
@@ -70,11 +66,7 @@ public record AncestorSecrets(List<Ancestor> ancestors, Set<String> flowed) {
         return new AncestorSecrets(ancestors, flowed);
     }
 
-    /**
-     * The stretches of a nested GitSync's {@link SpecValues} that are secret.
-     *
-     * @param earlier those that were found before, which stay secret when the parent is gone
-     */
+    /** Returns the secret parts of {@link SpecValues}. Those found earlier stay secret if the parent is gone. */
     public Set<String> secretsIn(Collection<String> given, Set<String> earlier) {
         Set<String> found = new HashSet<>();
         for (String value : given) {
@@ -87,7 +79,7 @@ public record AncestorSecrets(List<Ancestor> ancestors, Set<String> flowed) {
         return found;
     }
 
-    /** The GitSync that an object's mark names, if it exists. */
+    /** Returns the GitSync that an object's owner annotation names, if it exists. */
     public static Optional<GitSync> ownerOf(ApiServer api, String mark) {
         String[] id = mark.split("/", -1);
         return id.length == 2 && id[0].matches("[a-z0-9-]++") && id[1].matches("[a-z0-9][a-z0-9.-]*+")

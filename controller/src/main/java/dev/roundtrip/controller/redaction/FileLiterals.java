@@ -10,8 +10,8 @@ import java.util.stream.LongStream;
 import tools.jackson.core.JacksonException;
 
 /**
- * The values that one file spells out, as hashes: each alone, and each with the names that it stands under. It reads
- * text and not YAML, since templates, {@code .env} files and whatever a generator takes in spell values out too.
+ * Hashes the values that one file contains literally: each alone, and each together with its key. It reads plain text
+ * and not YAML, because templates, {@code .env} files and a generator's inputs contain values too.
  */
 final class FileLiterals {
     private static final String FLOW = "{}[],";
@@ -38,7 +38,7 @@ final class FileLiterals {
         return ValueLine.hash(name) * 0x9E3779B97F4A7C15L + ValueLine.hash(value);
     }
 
-    /** A folded scalar's value is on no line of the file. */
+    /** A folded YAML scalar has a value that appears on no line of the file, so the file has to be parsed. */
     private void folded(String path, byte[] content) {
         try {
             YamlReader.each(
@@ -46,7 +46,7 @@ final class FileLiterals {
                     content,
                     document -> ValueLine.eachIn(document.value(), line -> hashes.add(ValueLine.hash(line.text()))));
         } catch (YamlException _) {
-            // A template is no YAML, and its lines have been taken as they stand.
+            // A template is not valid YAML. Its lines have already been hashed as text.
         }
     }
 
@@ -62,7 +62,7 @@ final class FileLiterals {
         }
     }
 
-    /** The entries between the brackets and commas that are not in quotes. */
+    /** Splits YAML's flow style or JSON at the brackets and commas that are not in quotes. */
     private void flow(String text) {
         int start = 0;
         char quote = 0;
@@ -80,7 +80,7 @@ final class FileLiterals {
         }
     }
 
-    /** Takes {@code key: value}, {@code key:} or a value alone, and returns the value as it is written. */
+    /** Hashes {@code key: value}, {@code key:} or a value alone, and returns the value as it is written. */
     private String entry(String text) {
         int colon = text.endsWith(":") && !text.contains(": ") ? text.length() - 1 : text.indexOf(": ");
         if (colon < 0 && text.contains("\":")) {

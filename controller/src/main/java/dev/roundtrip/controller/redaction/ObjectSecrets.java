@@ -16,10 +16,10 @@ import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What a GitSync knows to be secret in one object, for the GitSync that takes the object over. It holds only text that
- * the object holds too, since the receiver may be another tenant's.
+ * What one GitSync knows to be secret in an object, for another GitSync that takes the object over. It holds only text
+ * that is in the object itself, because the receiver may belong to another tenant.
  *
- * @param repository the one that holds the giver's state branch
+ * @param repository the repository of the giver's state branch
  * @param declared the lines of the giver's manifest
  * @param values the known secrets that occur in the object
  */
@@ -43,7 +43,7 @@ public record ObjectSecrets(
         return new ObjectSecrets(state.key(), RepositoryUrl.identity(giver.stateUrl()), origin, declared, values);
     }
 
-    /** The receiver's provenance, widened to the giver's manifest, to which the object is held until it is applied. */
+    /** Extends the receiver's provenance to the giver's manifest, which stays in force until the receiver applies. */
     public Provenance addedTo(Provenance provenance, GitSyncSpec receiver) {
         Set<String> foreign = new HashSet<>(declared);
         if (repository.equals(RepositoryUrl.identity(receiver.stateUrl()))) {

@@ -23,12 +23,12 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Works out the {@link Provenance} of one GitSync's renders. For one thread at a time. */
+/** Computes the {@link Provenance} of one GitSync's renders. Not thread-safe. */
 public final class ProvenanceTracer {
     /**
      * @param objects the manifests to apply
-     * @param given {@link SpecValues#of} its request
-     * @param filesOnly whether the spec adds nothing to the files, and Kustomize may fetch nothing
+     * @param given the {@link SpecValues} of the render's request
+     * @param filesOnly whether the spec adds nothing to the files, and Kustomize may not fetch remote bases
      */
     public record Render(
             Tree tree,
@@ -38,12 +38,7 @@ public final class ProvenanceTracer {
             Set<String> given,
             boolean filesOnly) {}
 
-    /**
-     * What is remembered of an object, which may be older than the render.
-     *
-     * @param declared the manifests that it is held to, or is about to be
-     * @param live what the cluster holds
-     */
+    /** An object's current and pending manifests, and its live content. They may be older than the render. */
     public record Versions(List<Manifest> declared, List<Manifest> live) {
         static final Versions NOTHING = new Versions(List.of(), List.of());
     }
@@ -54,7 +49,7 @@ public final class ProvenanceTracer {
     private Map<ObjectKey, Traced> last = Map.of();
     private String repository = "";
 
-    /** The tree to render from, so that it is known which files the render read. */
+    /** Wraps the tree to render from, in order to learn which files the render reads. */
     public Tree trackReads(String url, Tree tree) {
         if (!url.equals(repository)) {
             repository = url;
@@ -64,7 +59,7 @@ public final class ProvenanceTracer {
         return files.trackReads(tree);
     }
 
-    /** The values that a render has shown to be secret. A single word that was computed counts only in its place. */
+    /** Returns the values to mask everywhere. A single derived word is left out, and masked only in its place. */
     public static Set<String> secretsOf(RenderResult rendering) {
         Set<String> secrets = new HashSet<>(rendering.secrets());
         rendering.derived().stream()
@@ -74,7 +69,7 @@ public final class ProvenanceTracer {
         return secrets;
     }
 
-    /** What {@code before} says of older values stays for as long as an object holds them. */
+    /** Keeps what {@code before} says about older values, for as long as an object still holds them. */
     public Provenance trace(
             Render render, Provenance before, Supplier<Map<ObjectKey, Versions>> remembered, SecretDigests digests)
             throws IOException {
@@ -95,7 +90,7 @@ public final class ProvenanceTracer {
         Map<ObjectKey, Versions> held = remembered.get();
         Map<ObjectKey, Set<DerivedValue>> flows = SecretFlows.byObject(rendering.derived(), objects.keySet());
         Set<String> given = linesOf(render.given());
-        // Where a chart puts its secrets is known from rendering it twice, but a manifest may be decrypted in place.
+        // A second render shows where a chart puts its secrets. SOPS decrypts in place, so look for its values.
         Set<String> decrypted = render.chart() ? Set.of() : linesOf(rendering.secrets());
         Map<ObjectKey, Traced> traced = new HashMap<>();
         Map<ObjectKey, ObjectOrigin> origins = new HashMap<>();
@@ -126,7 +121,7 @@ public final class ProvenanceTracer {
         return lines;
     }
 
-    /** A line that the spec or a secret holds too counts as spelled out only if a file has it under the same name. */
+    /** A line that also occurs in the spec or a secret counts as literal only if a file has it under the same key. */
     private ObjectOrigin originOf(
             Manifest manifest, Set<DerivedValue> derived, Set<String> given, Set<String> decrypted) {
         ObjectNode tree = manifest.tree();
@@ -137,7 +132,7 @@ public final class ProvenanceTracer {
         for (ValueLine line : lines) {
             String name = line.place().name();
             Predicate<String> doubtful = text -> given.contains(text) || decrypted.contains(text);
-            // A line that is masked in its place need not cast doubt on the same text in another.
+            // A line that is masked in its own place anyway does not make the same text secret elsewhere.
             boolean ours = files.contain(line.text())
                     ? !doubtful.test(line.text())
                             || line.place().isKey()
@@ -152,7 +147,7 @@ public final class ProvenanceTracer {
         return origin(spelled, foreign, parts);
     }
 
-    /** Whether a template has put a value that a file spells out into a line such as {@code password: value}. */
+    /** Whether a template has put a literal value into a line such as {@code password: value}. */
     private boolean setsSpelledValue(String line, Predicate<String> doubtful) {
         String setting = ValueLine.setting(line);
         if (setting.isEmpty()) {
@@ -166,7 +161,7 @@ public final class ProvenanceTracer {
         return !place.isKey() && (place.zone() == Place.Zone.DATA || place.zone() == Place.Zone.STRUCTURE);
     }
 
-    /** The origin of a new manifest, widened to the older ones that the object still has. */
+    /** Extends the origin of a new manifest to the older manifests that the object still has. */
     private static ObjectOrigin covering(Traced now, ObjectOrigin old, Versions held) {
         ObjectOrigin origin = now.origin();
         List<Manifest> older = held.declared().stream()
@@ -218,7 +213,7 @@ public final class ProvenanceTracer {
                 parts);
     }
 
-    /** A name keeps the keyed form that it has, so that a command finds it on the state branch without the digest key. */
+    /** A name keeps its masked form, so that a command can find it on the state branch without the digest key. */
     private static Map<String, String> names(
             Provenance before,
             Set<ObjectKey> held,
@@ -245,7 +240,7 @@ public final class ProvenanceTracer {
         return linesOf(manifest.key(), manifest.tree());
     }
 
-    /** Takes a Secret's values out of {@code tree}, since they are masked whatever their origin. */
+    /** Clears a Secret's values in {@code tree}, because they are masked whatever their origin. */
     private static List<ValueLine> linesOf(ObjectKey key, ObjectNode tree) {
         if (key.isSecret() && tree.path("data") instanceof ObjectNode data) {
             data.properties().forEach(entry -> entry.setValue(data.nullNode()));

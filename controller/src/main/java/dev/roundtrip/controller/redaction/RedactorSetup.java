@@ -18,11 +18,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** Teaches a redactor what a checkpoint holds. The controller and the commands do that alike. */
+/** Loads a checkpoint's secrets into a redactor, in the same way for the controller and the commands. */
 public final class RedactorSetup {
     private RedactorSetup() {}
 
-    /** Returns the provenance, which is still to be given to {@link #useProvenance}. */
+    /** Returns the provenance, which the caller must pass to {@link #useProvenance}. */
     public static Provenance load(Redactor redactor, GitSyncSpec spec, CheckpointStore.Contents checkpoint) {
         load(redactor.knowledge(), checkpoint);
         return assumedProvenance(redactor, spec, checkpoint.head(), checkpoint.objects());
@@ -46,8 +46,8 @@ public final class RedactorSetup {
     }
 
     /**
-     * What can be assumed of a checkpoint that has no provenance, until a render gives it one: the files spell out all
-     * if the spec adds nothing and they are no chart, and otherwise nothing. A generated Secret's name is keyed.
+     * Guesses the provenance of a checkpoint that has none, until the next render. If the source is not a chart and the
+     * spec adds nothing, all values count as literal. Otherwise none do. Generated Secrets' names are masked.
      */
     public static Provenance assumedProvenance(
             Redactor redactor, GitSyncSpec spec, SyncCheckpoint head, Collection<ObjectCheckpoint> objects) {
@@ -66,7 +66,6 @@ public final class RedactorSetup {
         return new Provenance(plain, stored.objects(), names, stored.inherited());
     }
 
-    /** What is remembered of an object, for the {@link ProvenanceTracer}. */
     public static ProvenanceTracer.Versions versionsOf(ObjectCheckpoint object) {
         return new ProvenanceTracer.Versions(
                 Stream.of(

@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A Secret's values, as a redactor is taught them. Ordinary words are left out, since it would pass over them. */
+/** Extracts a Secret's values for a redactor. Ordinary words are left out, since it would ignore them. */
 public final class SecretData {
     private SecretData() {}
 

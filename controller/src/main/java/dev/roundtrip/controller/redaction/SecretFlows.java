@@ -17,8 +17,8 @@ import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Finds a render's {@link DerivedValue} values in the manifests that are applied. Since it was rendered, an object may have
- * got a namespace or another name, and its list items may have moved.
+ * Locates a render's {@link DerivedValue}s in the manifests that are applied. After rendering, an object may have been
+ * given a namespace or another name, and its list items may have moved.
  */
 final class SecretFlows {
     private static final Set<FieldPath> IDENTITY =
@@ -48,7 +48,7 @@ final class SecretFlows {
         return found;
     }
 
-    /** The secret parts of an object, by the name of their place. A Secret's own data is masked anyway. */
+    /** Returns an object's secret parts, by the name of their place. A Secret's data is masked anyway. */
     static Map<String, Set<String>> parts(
             Manifest manifest, JsonNode tree, List<ValueLine> lines, Set<DerivedValue> derived) {
         Map<String, Set<String>> parts = new HashMap<>();
@@ -64,7 +64,7 @@ final class SecretFlows {
         return parts;
     }
 
-    /** The secret parts of an object's name and of its namespace, by the whole name. */
+    /** Returns the secret parts of an object's name and namespace, by the whole name. */
     static Map<String, List<String>> names(ObjectKey key, Set<DerivedValue> derived) {
         Map<String, List<String>> names = new HashMap<>();
         for (DerivedValue value : derived) {

@@ -15,8 +15,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * What the files spell out that a GitSync's renders have read. A renderer reads a file again only when it has changed,
- * so this must live as long as the renderer does. Submodules are other repositories, and do not count.
+ * The literal values in the files that a GitSync's renders have read. A renderer reads a file again only when it has
+ * changed, so this must live as long as the renderer. Submodules are other repositories, so they do not count.
  */
 final class SourceLiterals {
     private static final String MODULES = ".gitmodules";
@@ -25,7 +25,6 @@ final class SourceLiterals {
     private final Map<String, long[]> scanned = new HashMap<>();
     private long[] hashes = {};
 
-    /** The same tree, whose reads are noted. */
     Tree trackReads(Tree tree) {
         return new Tree() {
             @Override
@@ -46,7 +45,7 @@ final class SourceLiterals {
         };
     }
 
-    /** The source is another repository now. Files that it shares with the last one will not be read again. */
+    /** The renderer will not read the files that both repositories share, so they are all scanned again. */
     void repositoryChanged() {
         unscanned.addAll(scanned.keySet());
     }
@@ -55,7 +54,7 @@ final class SourceLiterals {
         return tree.find(MODULES).isPresent();
     }
 
-    /** Takes in the files that have been read since the last call. */
+    /** Scans the files that have been read since the last call. */
     void scan(Tree tree) throws IOException {
         if (unscanned.isEmpty()) {
             return;

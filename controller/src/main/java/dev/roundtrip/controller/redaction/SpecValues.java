@@ -23,16 +23,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** What a render is given besides the repository's files. */
+/** Finds the values that a render gets from the spec and not from the repository's files. */
 public final class SpecValues {
-    /** Under such a name there is often only a Secret's name, as in {@code DB_SECRET: login}, or a number. */
+    /** A variable with such a name often holds only a Secret's name, as in {@code DB_SECRET: login}, or a number. */
     private static final Pattern AMBIGUOUS = Pattern.compile("(?i)(?:secret|cred(?:ential)?s?|tokens)$");
 
     private static final Pattern NAME_OR_NUMBER = Pattern.compile("[a-z0-9.-]++");
 
     private SpecValues() {}
 
-    /** Whether a spec adds nothing to what the files say. Only a render can tell whether they are a chart. */
+    /** Whether the spec adds no values to the files. The files may still be a chart, which only a render can tell. */
     public static boolean addsNothing(GitSyncSpec spec) {
         KustomizeSpec kustomize = spec.kustomize();
         return kustomize.substitute().isEmpty()
@@ -67,8 +67,8 @@ public final class SpecValues {
     }
 
     /**
-     * The credentials among the variables and the chart's values that the spec and its ConfigMaps give. Their names are
-     * lost on the way into a manifest, and their shapes in an encoding, so a render must follow them like any secret.
+     * Finds credentials among the variables and chart values of the spec and its ConfigMaps. A template may rename or
+     * encode them, after which they cannot be recognised, so the render must trace them like any other secret.
      */
     public static Set<String> credentials(RenderRequest request) {
         Set<String> found = new HashSet<>();
@@ -102,7 +102,7 @@ public final class SpecValues {
                         && NAME_OR_NUMBER.matcher(value).matches());
     }
 
-    /** The request, with the values that hold one of {@code secrets} marked, so that what derives from them is found. */
+    /** Marks the variables that contain one of {@code secrets}, so that the render traces what derives from them. */
     public static RenderRequest withSecretsMarked(RenderRequest request, Set<String> secrets) {
         KustomizeOptions kustomize = request.kustomize();
         Set<String> variables = new HashSet<>(kustomize.secretVariables());
@@ -130,7 +130,7 @@ public final class SpecValues {
         documentsOf(yaml).forEach(document -> leaves(document, action));
     }
 
-    /** Text that is no YAML counts as one string. */
+    /** Text that is not YAML counts as one string. */
     private static List<JsonNode> documentsOf(String yaml) {
         try {
             return YamlReader.documents("", yaml.getBytes(UTF_8)).stream()

@@ -1,4 +1,4 @@
-/** Works out where a GitSync's strings came from, for its redactor. */
+/** Finds out which of a GitSync's values are secret, for its redactor. */
 @NullMarked
 package dev.roundtrip.controller.redaction;
 

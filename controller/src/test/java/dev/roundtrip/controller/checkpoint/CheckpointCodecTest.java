@@ -6,20 +6,26 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.roundtrip.controller.plan.model.KeptField;
 import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.renderer.manifest.Json;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Clusters hold records like the sample, so it is never edited: a change that cannot read it needs a new format. */
+/** Clusters hold checkpoints like the samples, so never edit them. A change that fails on one needs a new format. */
 class CheckpointCodecTest {
     @Test
-    void aRecordOfFormatOneOpens() throws IOException {
-        CheckpointCodec.Chunk chunk = CheckpointCodec.decode(sample());
+    void formatOneIsRead() throws IOException {
+        CheckpointCodec.Chunk chunk = CheckpointCodec.decode(sample("format-1"));
 
         assertThat(chunk.head().revision()).isEqualTo("0123456789abcdef0123456789abcdef01234567");
         assertThat(chunk.head().secrets()).containsExactly("example-value");
@@ -46,7 +52,7 @@ class CheckpointCodecTest {
 
     @Test
     void whatIsWrittenIsReadBack() throws IOException {
-        CheckpointCodec.Chunk first = CheckpointCodec.decode(sample());
+        CheckpointCodec.Chunk first = CheckpointCodec.decode(sample("format-1"));
         CheckpointCodec.Chunk later = new CheckpointCodec.Chunk(null, first.objects());
 
         assertThat(CheckpointCodec.decode(CheckpointCodec.encode(first))).isEqualTo(first);
@@ -54,8 +60,8 @@ class CheckpointCodecTest {
     }
 
     @Test
-    void aRecordCutShortAnywhereIsRefused() throws IOException {
-        byte[] whole = sample();
+    void aTruncatedChunkIsRefused() throws IOException {
+        byte[] whole = sample("format-1");
 
         for (int length = 0; length < whole.length; length++) {
             byte[] cut = Arrays.copyOf(whole, length);
@@ -63,10 +69,32 @@ class CheckpointCodecTest {
         }
     }
 
-    private static byte[] sample() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"format-1-every-field", "format-1-fewest-fields"})
+    void aChunkIsWrittenAsFormatOneHasIt(String name) throws IOException {
+        assertSameJson(CheckpointCodec.encode(CheckpointCodec.decode(sample(name))), sample(name));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"format-1-release-every-field", "format-1-release-fewest-fields"})
+    void aReleaseIsWrittenAsFormatOneHasIt(String name) throws IOException {
+        assertSameJson(CheckpointCodec.encode(CheckpointCodec.decodeRelease(sample(name))), sample(name));
+    }
+
+    private static void assertSameJson(byte[] actual, byte[] expected) throws IOException {
+        assertThat(sortedJson(actual)).isEqualTo(sortedJson(expected));
+    }
+
+    private static String sortedJson(byte[] gzipped) throws IOException {
+        try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(gzipped))) {
+            return Json.print(Json.parse(in.readAllBytes()));
+        }
+    }
+
+    private static byte[] sample(String name) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (OutputStream gzip = new GZIPOutputStream(bytes)) {
-            Files.copy(Path.of("src/test/resources/checkpoint/format-1.json"), gzip);
+            Files.copy(Path.of("src/test/resources/checkpoint/" + name + ".json"), gzip);
         }
         return bytes.toByteArray();
     }

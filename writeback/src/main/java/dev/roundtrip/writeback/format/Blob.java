@@ -11,7 +11,7 @@ import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** A file's content. It is held deflated, because every file of every open folder stays in memory. */
+/** A file's content. It is kept compressed, because every file of every open folder stays in memory. */
 public final class Blob {
     private final String id;
     private final byte[] deflated;
@@ -27,7 +27,7 @@ public final class Blob {
         this.deflated = buffer.toByteArray();
     }
 
-    /** The id that Git gives this content. */
+    /** Git's object id for this content. */
     public String id() {
         return id;
     }

@@ -5,10 +5,10 @@ import dev.roundtrip.writeback.model.OneLine;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A redacted {@code FieldEdit}, as a line of a commit message.
+ * One redacted change in a commit message. The component names are stored in queued commits.
  *
  * @param path empty for the object as a whole
- * @param before one line, or empty where there was no value
+ * @param before one line, or empty if there was no value
  */
 public record ChangeLine(String object, String path, String before, String after) {
     public static final int LONGEST_VALUE = 200;
@@ -28,7 +28,7 @@ public record ChangeLine(String object, String path, String before, String after
         return new ChangeLine(object, path, before, later.after);
     }
 
-    /** Values that were cut short may still differ. */
+    /** Equal values that were truncated may still differ, so they count as a change. */
     boolean isNoOp() {
         return before.equals(after) && before.length() < LONGEST_VALUE && (before.isEmpty() || !path.isEmpty());
     }
@@ -38,7 +38,7 @@ public record ChangeLine(String object, String path, String before, String after
             return object + ": " + (before.isEmpty() ? "created" : after.isEmpty() ? "deleted" : "changed");
         }
         if (path.equals(HEALTH) && before.isEmpty()) {
-            // What it was is not known, since the branch is never read back.
+            // The earlier health is unknown after a restart, because the branch is not read back.
             return object + ": health is " + after;
         }
         return "%s: %s %s -> %s".formatted(object, path, shown(before, longestValue), shown(after, longestValue));

@@ -8,12 +8,12 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 
 /**
- * What a state commit says. Every part is redacted and fits on one line.
+ * The message of a state commit. Every part is redacted and fits on one line. The component names are stored in queued
+ * commits.
  *
  * @param source the source commit, or empty
- * @param headline the subject, or empty to let the first change speak
+ * @param headline the subject, or empty to use the first change as the subject
  * @param unlisted how many changes there are beyond those listed
- * @param trailers further lines for the last paragraph
  */
 public record CommitMessage(
         Cause cause, String source, String headline, List<ChangeLine> changes, int unlisted, List<String> trailers) {
@@ -30,7 +30,7 @@ public record CommitMessage(
     public CommitMessage {
         unlisted += Math.max(0, changes.size() - MOST_LISTED);
         changes = List.copyOf(changes.subList(0, Math.min(changes.size(), MOST_LISTED)));
-        // A commit that an earlier release has queued has none.
+        // The trailers are null in a commit that an earlier release queued.
         trailers = List.copyOf(Objects.requireNonNullElse(trailers, List.of()));
     }
 
@@ -42,7 +42,7 @@ public record CommitMessage(
         return new CommitMessage(Cause.RESYNC, source, headline, List.of(), 0);
     }
 
-    /** The message of both commits as one: each field goes from its first value to its last. */
+    /** Merges two messages. Each field is listed with its first and its last value. */
     public CommitMessage then(CommitMessage later) {
         List<ChangeLine> all = new ArrayList<>(changes);
         for (ChangeLine change : later.changes) {

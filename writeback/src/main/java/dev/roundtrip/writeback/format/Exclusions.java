@@ -14,8 +14,8 @@ record Exclusions(List<ObjectRule> rules) {
     }
 
     /**
-     * The value found {@code at} a path without its excluded parts, or {@link Json#ABSENT} if nothing is left. Parents
-     * that are left empty go too, or they would come and go with what is excluded.
+     * Returns the value at a path without its excluded parts, or {@link Json#ABSENT} if nothing is left. Parents that
+     * become empty are removed too, or else they would appear and disappear with the excluded field.
      */
     JsonNode strip(ObjectKey key, FieldPath at, JsonNode value, JsonNode... objects) {
         JsonNode left = value;

@@ -8,7 +8,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Files to write and to remove, by their path inside a folder. A path that is given as both is written. */
+/** Files to write and to remove, by their path inside a folder. A path that is in both is written. */
 public record FileChanges(Map<String, Blob> written, Set<String> removed) {
     static final FileChanges NONE = writing(Map.of());
 

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Paths that never collide and that check out on Windows and macOS. A path depends on its own object alone. */
+/** Makes paths that never collide and that check out on Windows and macOS. A path depends only on its own object. */
 public final class FileNames {
     /** At the root of the branch. It gives the format of everything else. */
     public static final String MARKER = ".roundtrip.yaml";
@@ -37,12 +37,12 @@ public final class FileNames {
         return escape(cluster) + "/" + escape(namespace) + "/" + escape(name);
     }
 
-    /** The folder that a path of the branch lies in. */
+    /** Returns the GitSync's folder that contains a path of the branch. */
     public static String folderOf(String path) {
         return Arrays.stream(path.split("/", 4)).limit(3).collect(Collectors.joining("/"));
     }
 
-    /** An object's path below {@code live/} and its like, without the ending. */
+    /** An object's path below {@code live/}, {@code desired/} and so on, without the extension. */
     public static String stem(ObjectKey key) {
         String kind = key.kind().toLowerCase(Locale.ROOT) + (key.group().isEmpty() ? "" : "." + key.group());
         String namespace = key.namespace().isEmpty() ? "_cluster" : escape(key.namespace());
@@ -83,7 +83,7 @@ public final class FileNames {
         return path.equals(README) || path.equals(SYNC);
     }
 
-    /** Percent-encodes all but lower-case letters, digits and harmless punctuation; a long name ends in its hash. */
+    /** Percent-encodes all but lower-case letters, digits and safe punctuation. A long name ends in its hash. */
     static String escape(String name) {
         byte[] bytes = name.getBytes(UTF_8);
         boolean device = DEVICE.matcher(name).matches();

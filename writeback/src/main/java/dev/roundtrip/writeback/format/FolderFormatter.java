@@ -19,13 +19,13 @@ import java.util.Map;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** Turns what a folder is told into files and messages. Nothing that comes out of it is excluded or secret. */
+/** Turns a folder's updates into files and commit messages, from which excluded and secret values are removed. */
 public record FolderFormatter(FolderSettings settings) {
     public boolean shows(ObjectKey key) {
         return !new Exclusions(settings.exclude()).hides(key);
     }
 
-    /** The key by which paths and messages name an object. */
+    /** The object's key as paths and messages show it. */
     public ObjectKey shown(ObjectKey key) {
         return settings.redactor().key(key);
     }
@@ -79,11 +79,11 @@ public record FolderFormatter(FolderSettings settings) {
             }
         }
         String source = source(observation.sourceRevision());
-        // Which commit another deployer is rolling out is not known, so its changes speak for it.
+        // The commit that another deployer is rolling out is unknown, so its first change becomes the subject.
         boolean named = observation.cause() == Cause.DEPLOY
                 && (changes.isEmpty() || !observation.sourceSubject().isBlank());
         String headline = named ? deploy(source, observation) : "";
-        // What a hold let stand, or what is undone at its end, matters more than its annotation.
+        // List the hold annotation last, because the changes that the hold allowed or delayed matter more.
         changes.sort(Comparator.comparing(HoldChange::isAbout));
         if (observation.cause() == Cause.OPERATOR) {
             headline = OneLine.of(settings.redactor().text(observation.sourceSubject()), 250);

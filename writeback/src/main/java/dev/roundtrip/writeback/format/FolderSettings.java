@@ -7,14 +7,12 @@ import dev.roundtrip.writeback.redact.Redactor;
 import java.util.List;
 
 /**
- * Where and how one GitSync is recorded.
+ * Where and how one GitSync is recorded. {@code namespace} and {@code name} are the GitSync's.
  *
  * @param branch a <code>{cluster}</code> in it is replaced by the cluster's name
- * @param clusterUid the UID of {@code kube-system}, which tells two clusters of one name apart
- * @param namespace the GitSync's
- * @param name the GitSync's
+ * @param clusterUid the UID of {@code kube-system}, which tells two clusters of the same name apart
  * @param allowPublic whether to record even if anyone can read the repository
- * @param authorEmail the address of every author, in which <code>{name}</code> stands for the name; empty to leave each their own
+ * @param authorEmail as in {@code CommitAuthors}
  */
 public record FolderSettings(
         Remote remote,
@@ -47,7 +45,6 @@ public record FolderSettings(
         this(remote, branch, cluster, clusterUid, namespace, name, committer, exclude, redactor, false, "");
     }
 
-    /** The folder's path in the branch. */
     public String folder() {
         return FileNames.folder(cluster, namespace, name);
     }

@@ -7,16 +7,12 @@ import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.Optional;
 
-/**
- * A change of the annotation that puts an object on hold, in the words of the person who made it.
- *
- * @param until empty for a release
- */
+/** Describes a change of the hold annotation as a hold, or as a release if {@code until} is empty. */
 public record HoldChange(String object, Optional<Instant> until) {
     private static final String PATH =
             FieldPath.of("metadata", "annotations", "roundtrip.dev/hold-until").toString();
 
-    /** The command releases a hold by setting its time to the present, by a clock that may differ from ours. */
+    /** The command releases a hold by setting its time to now, and its clock may differ from the controller's. */
     private static final Duration CLOCK_SKEW = Duration.ofSeconds(10);
 
     /** Empty if the change is about another field, or its value is not a time. */
@@ -39,7 +35,7 @@ public record HoldChange(String object, Optional<Instant> until) {
         return change.path().equals(PATH);
     }
 
-    /** Roundtrip's own removal of the annotation once the hold is over, which undoes nobody's change. */
+    /** The subject for Roundtrip's removal of an expired hold annotation, which is not the undo of anyone's change. */
     public static Optional<String> cleanupSubject(ChangeLine change) {
         return isAbout(change) && change.after().isEmpty()
                 ? Optional.of("Remove the ended hold from " + change.object())

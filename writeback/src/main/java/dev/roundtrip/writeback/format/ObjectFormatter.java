@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What the record shows of one object that is not excluded: all of it less its excluded paths, redacted. */
+/** Formats one object for the record: removes its excluded paths, and redacts the rest. */
 final class ObjectFormatter {
     private static final FieldPath STATUS = FieldPath.of("status");
 
@@ -82,7 +82,7 @@ final class ObjectFormatter {
         return new Blob(YamlWriter.write(file));
     }
 
-    /** False if all that sets the field apart from Git is excluded. */
+    /** False if the field differs from Git only in excluded parts. */
     boolean shows(FieldRecord field) {
         JsonNode inGit = strip(field.path(), field.declared());
         JsonNode inCluster = strip(field.path(), field.live());

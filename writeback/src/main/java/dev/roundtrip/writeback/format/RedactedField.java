@@ -6,7 +6,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** A {@code FieldRecord} after exclusion and redaction. */
 record RedactedField(String path, String by, JsonNode declared, JsonNode live, String outcome) {
-    /** As {@code changes/} lists it. */
+    /** The field's entry in a file under {@code changes/}. */
     JsonNode entry() {
         ObjectNode entry = Json.object().put("path", path).put("by", by).put("outcome", outcome);
         entry.set("declared", declared.isMissingNode() ? entry.nullNode() : declared);

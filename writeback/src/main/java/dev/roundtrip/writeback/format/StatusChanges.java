@@ -17,12 +17,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Says what a status commit changes. It compares the files themselves, which are already redacted. */
+/** Builds the message of a status commit by comparing the status files, which are already redacted. */
 public final class StatusChanges {
     /** An object's status file, with the object's name for the commit message. */
     public record Status(String object, String health, Blob file) {}
 
-    /** A larger file, compressed, is not parsed for the sake of a message. */
+    /** In compressed bytes. A larger file is not worth parsing for a commit message. */
     private static final int LARGEST_COMPARED = 16 << 10;
 
     private final List<ChangeLine> health = new ArrayList<>();
@@ -30,7 +30,7 @@ public final class StatusChanges {
     private final List<ChangeLine> firstSeen = new ArrayList<>();
     private int unlisted;
 
-    /** Both are null if nothing has been recorded of the object since the start. */
+    /** Both earlier values are null if the object's status has not been recorded since the controller started. */
     public void add(Status status, @Nullable String healthBefore, @Nullable Blob before) {
         String now = OneLine.of(status.health(), ChangeLine.LONGEST_IN_SUBJECT);
         if (healthBefore == null || before == null) {
@@ -62,7 +62,7 @@ public final class StatusChanges {
                 return;
             }
         } catch (YamlException _) {
-            // It is past one of the reader's limits.
+            // The file exceeds a limit of the YAML reader, so the message only says that the object changed.
         }
         fields.add(new ChangeLine(status.object(), "", "{}", "{}"));
     }
@@ -90,7 +90,7 @@ public final class StatusChanges {
         }
     }
 
-    /** The items of a list of conditions. Empty for anything else. */
+    /** Indexes a list of conditions by type. Empty for any other value. */
     private static Map<String, JsonNode> byType(JsonNode list) {
         Map<String, JsonNode> items = new LinkedHashMap<>();
         boolean keyed = list.isArray()

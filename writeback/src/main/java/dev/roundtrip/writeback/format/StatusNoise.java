@@ -6,9 +6,9 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Takes out of a status what changes while nothing happens. */
+/** Removes from a status the fields that change even when nothing happens, such as heartbeats. */
 final class StatusNoise {
-    /** The counters here only echo others that {@code live/} leaves out. */
+    /** The counters here only mirror metadata that {@code live/} leaves out. */
     private static final Set<String> NOISE = Set.of(
             "currentMetrics", "currentCPUUtilizationPercentage", "observedGeneration", "resourceVersion", "uptime");
 

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A folder's {@code README.md} and {@code sync.yaml}. */
+/** Writes a folder's {@code README.md} and {@code sync.yaml}. */
 public final class SummaryPages {
     public static final String CLUSTER_UID = "clusterUid";
 
@@ -37,7 +37,7 @@ public final class SummaryPages {
             "Kept fields");
     private static final Pattern MARKUP = Pattern.compile("[`|<>]");
 
-    /** @param shown redacts the field, which is worth doing only for the rows that fit on the page */
+    /** @param shown redacts the field on demand, because only some rows fit on the page */
     record Row(FolderSummary.Field of, Supplier<RedactedField> shown) {}
 
     private SummaryPages() {}
@@ -126,7 +126,7 @@ public final class SummaryPages {
         return code(OneLine.of(ChangeLine.print(value), 80));
     }
 
-    /** A code span, with JSON's escapes for what could end it or its table cell, or pass for HTML. */
+    /** Makes a Markdown code span. Characters that could end it or its table cell, or look like HTML, are escaped. */
     private static String code(String text) {
         if (text.isBlank()) {
             return "none";
@@ -142,7 +142,7 @@ public final class SummaryPages {
         return settings.redactor().text(summary.sourcePath());
     }
 
-    /** Over HTTP even the user name can be a token. */
+    /** Removes the whole login from an HTTP URL, because even the user name can be a token. */
     private static String url(FolderSettings settings, FolderSummary summary) {
         return settings.redactor().text(summary.sourceUrl().replaceFirst("(?i)^(https?://)[^/]*@", "$1"));
     }

@@ -15,12 +15,12 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Two texts' differences, as {@code git diff} prints them. */
+/** Compares two texts, and prints the result as {@code git diff} does. */
 public final class UnifiedDiff {
     public static final String NOTHING = "/dev/null";
     private static final int CONTEXT_LINES = 3;
 
-    /** The usual algorithm's time grows with the square of the changes, so longer texts are compared in stretches. */
+    /** The Myers algorithm takes quadratic time in the number of changes, so longer texts are split at anchors. */
     private static final int MOST_LINES = 1000;
 
     private record Positions(int from, int to) {}
@@ -81,12 +81,12 @@ public final class UnifiedDiff {
         return new Chunk<>(chunk.getPosition() + by, chunk.getLines());
     }
 
-    /** The longest series of lines that each text has only once, and both in the same order. */
+    /** Finds the longest sequence of lines that occur exactly once in each text, and in the same order in both. */
     private static List<Positions> anchors(List<String> from, List<String> to) {
         record Link(Positions anchor, @Nullable Link previous) {}
         Map<String, Integer> inFrom = positions(from);
         Map<String, Integer> inTo = positions(to);
-        // The best series of each length, by where it ends in the second text.
+        // Holds the best sequence of each length, by the position where it ends in the second text.
         NavigableMap<Integer, Link> ends = new TreeMap<>();
         for (String line : from) {
             Positions anchor = new Positions(inFrom.getOrDefault(line, -1), inTo.getOrDefault(line, -1));

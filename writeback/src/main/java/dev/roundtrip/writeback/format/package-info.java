@@ -1,3 +1,4 @@
+/** Turns observations into the files and commit messages of the state branch. */
 @NullMarked
 package dev.roundtrip.writeback.format;
 

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Why a state commit was made. */
+/** Why a state commit was made. The names are stored in queued commits. */
 public enum Cause {
     DEPLOY,
     OPERATOR,
@@ -13,7 +13,7 @@ public enum Cause {
     STATUS,
     RESYNC;
 
-    /** As the {@code Roundtrip-Cause} trailer spells it. */
+    /** The value of the {@code Roundtrip-Cause} trailer. */
     public String word() {
         return name().toLowerCase(Locale.ROOT);
     }

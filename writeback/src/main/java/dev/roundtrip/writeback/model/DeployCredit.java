@@ -3,7 +3,7 @@ package dev.roundtrip.writeback.model;
 import java.util.List;
 import java.util.Locale;
 
-/** What brought a deploy about, and who had a part in it besides its author. */
+/** What caused a deploy, and who contributed to it besides its author. The checkpoint stores the kinds' names. */
 public record DeployCredit(Kind kind, List<Actor> coAuthors) {
     public static final int MOST_CO_AUTHORS = 50;
 
@@ -17,7 +17,7 @@ public record DeployCredit(Kind kind, List<Actor> coAuthors) {
         /** The same inputs gave another result, as when a chart looks something up. */
         RENDER;
 
-        /** As the {@code Roundtrip-Deploy} trailer spells it. */
+        /** The value of the {@code Roundtrip-Deploy} trailer. */
         public String word() {
             return name().toLowerCase(Locale.ROOT);
         }

@@ -6,8 +6,8 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import tools.jackson.databind.JsonNode;
 
 /**
- * One change, for a commit's message. A side on which the field is missing is {@link Json#ABSENT}; at {@link
- * FieldPath#ROOT} that means that the object was created or deleted.
+ * One change, for a commit message. A missing value is {@link Json#ABSENT}. At {@link FieldPath#ROOT}, that means that
+ * the object was created or deleted.
  */
 public record FieldEdit(ObjectKey key, FieldPath path, JsonNode before, JsonNode after) {
     public static FieldEdit created(ObjectKey key) {

@@ -4,11 +4,10 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A field in which the cluster departs from Git. The values are not yet redacted, and a missing one is {@code
- * Json.ABSENT}.
+ * A field in which the cluster differs from Git. The values are not redacted yet, and may be {@code Json.ABSENT}.
  *
  * @param by the field manager
- * @param outcome one of the words below, which are part of the state branch's format
+ * @param outcome one of the constants below, which are part of the state branch's format
  */
 public record FieldRecord(FieldPath path, String by, JsonNode declared, JsonNode live, String outcome) {
     public static final String KEPT = "kept";

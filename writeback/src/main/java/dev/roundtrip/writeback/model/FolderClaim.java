@@ -1,13 +1,13 @@
 package dev.roundtrip.writeback.model;
 
-/** What a folder may already hold for a GitSync to write to it. Once it has, it is the {@link #OWNER}. */
+/** Decides which existing contents of its folder a GitSync may overwrite. After its first write it is the owner. */
 public enum FolderClaim {
-    /** Anything but another cluster's record. */
+    /** May overwrite anything except another cluster's record. */
     OWNER,
-    /** Only this cluster's record: one that names no cluster may be another's, damaged. */
+    /** May overwrite only this cluster's record. One that names no cluster may be another cluster's, damaged. */
     NEW,
-    /** Nothing is written, since whatever is there has yet to be restored. */
+    /** May overwrite nothing, because the existing record has yet to be restored from. */
     RESTORING,
-    /** Anything. */
+    /** May overwrite anything. */
     TAKEOVER
 }

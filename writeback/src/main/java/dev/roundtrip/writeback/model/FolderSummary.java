@@ -4,11 +4,11 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.List;
 
 /**
- * What a folder's {@code sync.yaml} and {@code README.md} say.
+ * The contents of a folder's {@code sync.yaml} and {@code README.md}.
  *
- * @param revision the last source commit that changed the render, or the empty string if there is none yet
+ * @param revision the last source commit that changed the render, or empty if there is none yet
  * @param fields kept fields, conflicts and drift
- * @param chartVersion the empty string unless the source is a chart
+ * @param chartVersion empty unless the source is a chart
  */
 public record FolderSummary(
         String sourceUrl,

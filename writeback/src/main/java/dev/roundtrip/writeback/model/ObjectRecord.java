@@ -6,9 +6,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that is recorded of one object, bar its status. A null manifest has no file.
+ * Everything that is recorded about one object, except its status. A null manifest gets no file.
  *
- * @param live without status, managedFields and bookkeeping, but not yet redacted; null also removes the status file
+ * @param live without status, managedFields and bookkeeping, and not redacted yet. Null also removes the status file
  */
 public record ObjectRecord(
         ObjectKey key, @Nullable Manifest desired, @Nullable Manifest live, List<FieldRecord> changes) {

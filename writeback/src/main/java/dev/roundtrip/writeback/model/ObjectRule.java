@@ -27,8 +27,8 @@ public record ObjectRule(String kind, String name, @Nullable FieldPath path) {
     }
 
     /**
-     * The places that this rule names inside the value found {@code at} a path, relative to that value and in document
-     * order. The root alone means all of it.
+     * Returns the paths that this rule matches inside the value at a path, relative to that value and in document
+     * order. The root path means the whole value.
      */
     public List<FieldPath> placesIn(FieldPath at, JsonNode value, JsonNode... objects) {
         List<Step> steps = place().steps();
@@ -42,7 +42,7 @@ public record ObjectRule(String kind, String name, @Nullable FieldPath path) {
         return new FieldPath(steps.subList(shared, steps.size())).expand(value);
     }
 
-    /** A list item has several names. Where nothing tells whether two of them meet they do, which hides more. */
+    /** A list item can be addressed by index or by key. If in doubt, assume it is the same item, which hides more. */
     private static boolean mayMeet(Step mine, FieldPath at, JsonNode known, JsonNode[] objects) {
         Step theirs = at.steps().getLast();
         if (mine instanceof Step.Field || mine instanceof Step.AnyField || theirs instanceof Step.Field) {

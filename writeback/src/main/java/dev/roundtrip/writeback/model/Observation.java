@@ -6,15 +6,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thing that happened in the cluster, which becomes one commit unless it changes no file or folds into another.
+ * One thing that happened in the cluster. It becomes one commit, unless it changes no file or is folded into another.
  *
- * @param author for a deploy the source commit's author, otherwise a field manager
- * @param sourceRevision the source commit in force, or the empty string
- * @param sourceSubject for a deploy that commit's subject; for an operator the fight that its change is part of, if any
- * @param objects the objects that it touched, as they are afterwards
- * @param removed objects that leave the record altogether
- * @param summary the summary afterwards, or null to leave it as it is
- * @param credit what more there is to say of a deploy by Roundtrip
+ * @param sourceRevision the source commit in force, or empty
+ * @param sourceSubject for a deploy, that commit's subject. For an operator, the fight that the change is part of, if
+ *     any
+ * @param objects the objects that it changed, as they are afterwards
+ * @param removed objects to remove from the record
+ * @param summary the new summary, or null to leave it as it is
+ * @param credit present for a deploy by Roundtrip
  */
 public record Observation(
         Cause cause,

@@ -1,10 +1,10 @@
 package dev.roundtrip.writeback.model;
 
-/** Text from a cluster or a repository, made fit for one line of a message, a page or a terminal. */
+/** Makes untrusted text safe for one line of a message, a page or a terminal. */
 public final class OneLine {
     private OneLine() {}
 
-    /** Spells out line breaks and other invisible characters, and cuts after {@code limit} characters. */
+    /** Escapes line breaks and other invisible characters, and truncates after {@code limit} characters. */
     public static String of(String text, int limit) {
         StringBuilder line = new StringBuilder();
         for (int at = 0; at < text.length(); at = text.offsetByCodePoints(at, 1)) {

@@ -4,7 +4,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The names that Kustomize's generators make, whose suffix is an unkeyed hash of the content. */
+/** Recognises names from Kustomize's generators. Their suffix is a plain hash of the content, so it can leak it. */
 public final class GeneratedNames {
     private static final Pattern SUFFIX = Pattern.compile("-([bcdfghkmt2456789]{10})$");
 

@@ -8,11 +8,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Where the strings of one declared object came from.
+ * Says where the strings of one declared object came from. A line is literal if a file of the repository contains it.
  *
- * @param lines the {@link ValueLine#hash} of each line that the repository's files spell out or, unless {@code
- *     listsSpelled}, of each that they do not. The shorter list is kept
- * @param parts the stretches that came from a secret, by the {@link Place#name} of the value that holds them
+ * @param lines the {@link ValueLine#hash} of each literal line if {@code listsLiterals}, or else of each other line.
+ *     Whichever list is shorter is kept
+ * @param parts the substrings that came from a secret, by the {@link Place#name} of the value that holds them
  */
 public record ObjectOrigin(boolean listsSpelled, Set<Long> lines, Map<String, Set<String>> parts) {
     public static final ObjectOrigin LITERAL = new ObjectOrigin(false, Set.of(), Map.of());
@@ -29,7 +29,7 @@ public record ObjectOrigin(boolean listsSpelled, Set<Long> lines, Map<String, Se
         return lines.isEmpty() ? !listsSpelled : lines.contains(ValueLine.hash(line)) == listsSpelled;
     }
 
-    /** The same, but these lines are not spelled out, and these parts came from a secret too. */
+    /** Returns a copy in which these lines are not literal, and these parts came from a secret too. */
     public ObjectOrigin hiding(Set<String> foreignLines, Map<String, Set<String>> moreParts) {
         Set<Long> hashes = new HashSet<>(lines);
         foreignLines.stream().map(ValueLine::hash).forEach(listsSpelled ? hashes::remove : hashes::add);

@@ -7,14 +7,14 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What the way to a value says about it.
+ * Where a value is in an object, as far as that matters for redaction.
  *
- * @param name what it is called: its field, or for the {@code value} of an env item and its like, the item's name
+ * @param name the value's field name. For the {@code value} of an env item or a similar pair, it is the item's name
  */
 public record Place(String name, Zone zone) {
     public static final Place ROOT = new Place("", Zone.STRUCTURE);
 
-    /** The name of a place that cannot be told. It assumes the worst. */
+    /** Used when a value's name cannot be determined. It makes the value count as a password. */
     private static final String GUESSED = "?/password";
 
     private static final String KEY = "(key)";
@@ -33,17 +33,17 @@ public record Place(String name, Zone zone) {
 
     public enum Zone {
         STRUCTURE,
-        /** Names and references, which hold the record together. */
+        /** Names and references, without which the record would be hard to read. */
         NAME,
         /** Labels and selectors. */
         LABEL,
-        /** A CRD's schema, whose descriptions and examples speak of passwords without holding any. */
+        /** A CRD's schema, whose descriptions and examples mention passwords without holding any. */
         SCHEMA,
-        /** Free-form maps, where a key called {@code name} is like any other. */
+        /** Free-form maps, in which a key called {@code name} has no special meaning. */
         DATA
     }
 
-    /** Where {@code path} leads. Items that it names by position are looked up in {@code objects}. */
+    /** Returns the place at a path. List items that the path gives by index are looked up in {@code objects}. */
     public static Place of(FieldPath path, JsonNode... objects) {
         Place place = ROOT;
         for (int i = 0; i < path.length(); i++) {
@@ -80,7 +80,7 @@ public record Place(String name, Zone zone) {
                 : Json.ABSENT;
     }
 
-    /** Whether a map's key is letters alone, and so is taken for the name of a field. */
+    /** A key that consists only of letters is assumed to be a field name, and not user data. */
     public static boolean isFieldName(String key) {
         for (int i = 0; i < key.length(); i++) {
             if (!Character.isLetter(key.charAt(i))) {
@@ -90,7 +90,7 @@ public record Place(String name, Zone zone) {
         return true;
     }
 
-    /** The place of the keys of the map that is here. */
+    /** The place of this map's keys. */
     public Place key() {
         return new Place(KEY, zone);
     }
@@ -107,7 +107,7 @@ public record Place(String name, Zone zone) {
         return new Place(nameOf(field, parent), zone == Zone.STRUCTURE ? zoneOf(field) : zone);
     }
 
-    /** An item goes by its list's name, or by the flag before it in a list of arguments. */
+    /** A list item has the name of its list. In a list of arguments, it has the name of the flag before it. */
     public Place item(int position, JsonNode list) {
         String before = Json.text(list.path(position - 1));
         boolean flagged = before.startsWith("-")
@@ -122,7 +122,7 @@ public record Place(String name, Zone zone) {
             return label.isEmpty() ? name : label;
         }
         if (field.equals("secretKey") && parent.has("remoteRef")) {
-            // In an ExternalSecret it only names a key.
+            // In an ExternalSecret, this field holds only the name of a key.
             return "key";
         }
         boolean mapOfSecrets = name.equals("passwords") || name.equals("tokens");

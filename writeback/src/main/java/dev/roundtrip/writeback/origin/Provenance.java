@@ -6,19 +6,19 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Where the strings of a GitSync's declared objects came from. The checkpoint keeps it, so that it holds after a
- * restart with no Git at hand.
+ * Says where the strings of a GitSync's declared objects came from. It is saved in the checkpoint, so that redaction
+ * works after a restart even if Git is down.
  *
- * @param traced false if no string may be taken to be spelled out by the repository that holds the state branch
- * @param objects leaves out those that are {@link ObjectOrigin#LITERAL}
- * @param names each name or namespace that came from a secret, and its keyed form
- * @param inherited the stretches of the GitSync's own spec that a parent GitSync knows to be secret
+ * @param traced false if no string may be treated as a literal of the repository that holds the state branch
+ * @param objects omits those that are entirely {@link ObjectOrigin#LITERAL}
+ * @param names each name or namespace that came from a secret, with its masked form
+ * @param inherited the substrings of the GitSync's own spec that a parent GitSync knows to be secret
  */
 public record Provenance(
         boolean traced, Map<ObjectKey, ObjectOrigin> objects, Map<String, String> names, Set<String> inherited) {
     public static final Provenance UNTRACED = new Provenance(false, Map.of(), Map.of(), Set.of());
 
-    /** Of a source whose files spell out all that it renders. */
+    /** For a source whose files contain every rendered value literally. */
     public static final Provenance PLAIN = new Provenance(true, Map.of(), Map.of(), Set.of());
 
     public Provenance {
@@ -35,7 +35,7 @@ public record Provenance(
         return traced ? origin : new ObjectOrigin(true, Set.of(), origin.parts());
     }
 
-    /** For a state branch in another repository, whose readers may not know what the source spells out. */
+    /** For a state branch in another repository, whose readers may have no access to the source's files. */
     public Provenance withoutLiterals() {
         return new Provenance(false, objects, names, inherited);
     }

@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** All that a redactor has been told about one GitSync. Thread-safe. */
+/** What a redactor knows about one GitSync: its secret values and its provenance. Thread-safe. */
 public final class SecretKnowledge {
     private static final int LONGEST_NAME = 253;
 
@@ -31,12 +31,12 @@ public final class SecretKnowledge {
         this(new KnownSecrets());
     }
 
-    /** @param own where the secrets go that it learns, which others may search too */
+    /** @param own receives the secrets that are learned, and may be shared with other readers */
     public SecretKnowledge(KnownSecrets own) {
         this.own = own;
     }
 
-    /** A copy that can learn more without this one doing so. */
+    /** Returns a copy that can learn more secrets without changing this one. */
     public SecretKnowledge fork() {
         SecretKnowledge fork = new SecretKnowledge();
         fork.objectNames.addAll(objectNames);
@@ -50,18 +50,18 @@ public final class SecretKnowledge {
         own.learn(secretValues);
     }
 
-    /** These count as well, with whatever they learn later. */
+    /** Also masks the secrets in these sets, including those that are added to them later. */
     public void inherit(List<KnownSecrets> others) {
         inherited = List.copyOf(others);
     }
 
-    /** Paths and messages show an object's name, so masking the same text elsewhere would only tell that it is secret. */
+    /** Paths and messages show an object's name, so masking the same text elsewhere would reveal that it is secret. */
     public void noteObject(ObjectKey key) {
         objectNames.add(key.name());
         objectNames.add(key.namespace());
     }
 
-    /** The source is a chart, whose {@code checksum/*} annotations are unkeyed hashes of its Secrets. */
+    /** Notes that the source is a chart, whose {@code checksum/*} annotations may be plain hashes of Secrets. */
     public void noteChart() {
         chart = true;
     }
@@ -84,7 +84,7 @@ public final class SecretKnowledge {
         traced = new Traced(provenance, names);
     }
 
-    /** Has a stretch masked at one place of an object, as if it were known to have come from a secret. */
+    /** Masks a substring at one place of an object, as if it were known to have come from a secret. */
     public void suspect(ObjectKey key, Place place, String part) {
         suspected
                 .computeIfAbsent(key, _ -> new ConcurrentHashMap<>())
@@ -99,8 +99,8 @@ public final class SecretKnowledge {
     }
 
     /**
-     * Marks the known secrets of at least this rarity, and the names that are keyed. Inside an identifier or an object's
-     * name, only what could not be there by chance counts.
+     * Marks the known secrets of at least this rarity, and the masked names. Inside an identifier or an object's name,
+     * it marks only values that could not be there by chance.
      */
     public void findIn(SecretSpans spans, Rarity least) {
         findIn(spans, least, KnownSecrets.Filter.ALL);
@@ -119,15 +119,14 @@ public final class SecretKnowledge {
         findNames(spans, false);
     }
 
-    /** The keyed form of a name that came from a secret. */
+    /** Empty unless the name came from a secret. */
     public Optional<String> maskedName(String name) {
         return Optional.ofNullable(traced.provenance().names().get(name));
     }
 
     /**
-     * A name such as {@code production} is just a word, except on either side of the slash in {@code namespace/name}.
-     *
-     * @param evenOrdinary whether it counts anywhere
+     * Marks names that came from a secret. An ordinary one, such as {@code production}, is marked only next to a slash,
+     * as in {@code namespace/name}, unless {@code evenOrdinary} is set.
      */
     public void findNames(SecretSpans spans, boolean evenOrdinary) {
         String text = spans.text();

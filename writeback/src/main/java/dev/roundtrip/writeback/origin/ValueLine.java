@@ -6,19 +6,19 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /**
- * One line of a value, without the space around it, or a map's key. Origins are told line by line, since a file that a
- * ConfigMap holds often has only one line that came from elsewhere.
+ * One stripped line of a value, or a map's key. Origins are tracked line by line, because a file in a ConfigMap often
+ * has only one line that did not come from the repository.
  */
 public record ValueLine(Place place, String text) {
     private static final Pattern SETTING = Pattern.compile("[\\w.\" -]{1,100}+(?:=(?!=|$)|: )");
 
-    /** What a line of a file or an argument begins with, such as {@code password: } or {@code --token=}, if anything. */
+    /** Returns a line's prefix such as {@code password: } or {@code --token=}, or the empty string. */
     public static String setting(String line) {
         Matcher setting = SETTING.matcher(line);
         return setting.lookingAt() ? setting.group() : "";
     }
 
-    /** Every line of every string and number in an object, and each key that is more than a field's name. */
+    /** Visits every line of every string and number in an object, and every key that is not a field name. */
     public static void eachIn(JsonNode object, Consumer<ValueLine> action) {
         walk(Place.ROOT, object, action);
     }
@@ -40,7 +40,7 @@ public record ValueLine(Place place, String text) {
         }
     }
 
-    /** The lines of a text that are not blank. */
+    /** Visits the lines of a text that are not blank. */
     public static void eachOf(String text, Consumer<String> action) {
         for (int from = 0, to; from < text.length(); from = to + 1) {
             to = endOf(text, from);
@@ -56,7 +56,7 @@ public record ValueLine(Place place, String text) {
         return end < 0 ? text.length() : end;
     }
 
-    /** 64 bits of FNV-1a. It is not keyed, so it is as secret as the text. Checkpoints hold it, so it must not change. */
+    /** 64-bit FNV-1a. It has no key, so it is as secret as the text. Checkpoints store it, so it must not change. */
     public static long hash(String text) {
         long hash = 0xcbf29ce484222325L;
         for (int i = 0; i < text.length(); i++) {

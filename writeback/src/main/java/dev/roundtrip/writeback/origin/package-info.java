@@ -1,4 +1,4 @@
-/** What is known about where a GitSync's strings came from, which decides how they are shown. */
+/** Tracks where a GitSync's strings came from, which decides whether they are masked. */
 @NullMarked
 package dev.roundtrip.writeback.origin;
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides when one branch is fetched, pushed and compacted, and does it. For its writer's thread alone. */
+/** Fetches, pushes and compacts one branch when each is due. Only the writer's thread uses it. */
 public final class BranchPusher {
     private static final Logger LOG = LoggerFactory.getLogger(BranchPusher.class);
     private static final Duration POLL = Duration.ofMinutes(1);
@@ -36,7 +36,7 @@ public final class BranchPusher {
     private final Countdown poll;
     private final Countdown retry;
     private @Nullable BranchTip tip;
-    /** Whether {@link #tip} is good to build on without asking the server. */
+    /** Whether {@link #tip} is recent enough to build on without a fetch. */
     private boolean warm;
 
     private int failures;
@@ -63,12 +63,7 @@ public final class BranchPusher {
         this.retry = new Countdown(clock);
     }
 
-    /**
-     * Does whatever is due.
-     *
-     * @param check look at the server, even if it was seen or failed a moment ago
-     * @param hurry push without regard to the pace
-     */
+    /** Does what is due. {@code check} forces a fetch and {@code immediate} a push, even during a backoff. */
     void run(Collection<TrackedFolder> folders, boolean check, boolean hurry) throws InterruptedException {
         warm &= !check && !poll.isOver();
         if (!(check || hurry || retry.isOver())) {
@@ -95,7 +90,7 @@ public final class BranchPusher {
         } catch (GitException | IOException e) {
             fail(folders, String.valueOf(e.getMessage()));
         } catch (CancellationException _) {
-            // The gate is shut, and the process is ending.
+            // The gate refused the push, because the process is ending.
             return;
         }
         if (!hurry) {
@@ -103,7 +98,7 @@ public final class BranchPusher {
         }
     }
 
-    /** After a fault in Roundtrip itself, nothing that is remembered of the branch is trusted. */
+    /** After an internal error, the cached tip is no longer trusted. */
     void onFault(Collection<TrackedFolder> folders, Throwable fault) {
         LOG.error("Cannot write branch {} of {}.", branch, remote, fault);
         warm = false;
@@ -127,7 +122,7 @@ public final class BranchPusher {
         failures = 0;
     }
 
-    /** Pushes some of the branch's folders. With nothing to push, that counts as pushed. */
+    /** Pushes some of the branch's folders. Returns empty on success, and if there was nothing to push. */
     private Optional<RefusedPush> push(List<TrackedFolder> group, boolean asResync, Collection<TrackedFolder> all)
             throws GitException, IOException, InterruptedException {
         for (int race = 0; race < MOST_RACES; race++) {
@@ -197,7 +192,7 @@ public final class BranchPusher {
         }
         BranchRepository repository = repositories.branch(remote, branch);
         Optional<String> fetched = repository.fetchTip();
-        // After a long wait the cache may have been removed as idle.
+        // The repository differs if its cache was removed for being idle.
         if (tip == null || !tip.commit().equals(fetched) || !tip.repository().equals(repository)) {
             tip = new BranchTip(repository, fetched.orElse(null));
             folders.forEach(TrackedFolder::markStale);
@@ -208,7 +203,7 @@ public final class BranchPusher {
         return tip;
     }
 
-    /** While the branch can be read, only the folders that have something to push are in trouble. */
+    /** If the fetch worked, only the folders that have something to push report the failure. */
     private void fail(Collection<TrackedFolder> folders, String message) {
         gate.after(PushGate.Result.FAILED);
         folders.forEach(folder -> folder.failReaders(new GitException(message)));
@@ -242,7 +237,7 @@ public final class BranchPusher {
         return pace.isOver();
     }
 
-    /** How long until the pace or a back-off next allows something, up to {@code longest}. */
+    /** How long until the push interval or a backoff ends, up to {@code longest}. */
     Duration timeUntilDue(Duration longest) {
         return Stream.of(pace.left(), retry.left(), longest)
                 .filter(Duration::isPositive)

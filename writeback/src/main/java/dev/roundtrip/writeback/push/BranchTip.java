@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A commit of the branch, or the absence of the branch, with the questions that a writer asks about it. */
+/** The newest commit of the state branch. It has no commit if the branch does not exist. */
 final class BranchTip {
     private static final Logger LOG = LoggerFactory.getLogger(BranchTip.class);
     private static final int RECENT = 100;
@@ -45,12 +45,12 @@ final class BranchTip {
         return Optional.ofNullable(tree);
     }
 
-    /** The folder's id, or the empty string if it is not there. */
+    /** Returns the folder's tree id, or the empty string if the folder does not exist. */
     String treeOf(String folder) throws IOException {
         return tree == null ? "" : tree.find(folder).map(Tree.Entry::id).orElse("");
     }
 
-    /** Whether a push arrived although no answer did. */
+    /** Whether a push that got no answer has arrived. */
     boolean includes(PushAttempt attempt) throws GitException {
         if (commit == null || commit.equals(attempt.base()) || commit.equals(attempt.head())) {
             return attempt.head().equals(commit);
@@ -73,7 +73,7 @@ final class BranchTip {
         return ids;
     }
 
-    /** The last commit that touched a folder if that is a recent one, else this one. */
+    /** Returns the last commit that changed a folder, or the tip if no recent commit did. */
     String lastCommitOf(String folder) {
         if (commit == null) {
             return "";

@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The one thread that writes a branch with one set of credentials. */
+/** The thread that writes one branch with one set of credentials. */
 public final class BranchWriter {
     /** Where a writer reports that a folder, or the writer itself, is done. */
     public interface Registry {
@@ -24,7 +24,7 @@ public final class BranchWriter {
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(BranchWriter.class);
-    /** Lets changes that belong together share a push. */
+    /** Lets related changes share a push. */
     private static final Duration GATHERING = Duration.ofMillis(5);
 
     private static final Duration LONGEST_SLEEP = Duration.ofSeconds(1);
@@ -78,7 +78,7 @@ public final class BranchWriter {
         wake();
     }
 
-    /** Asks for a push without regard to the pace. */
+    /** Asks for a push without waiting for the push interval. */
     public void pushNow() {
         hurried.set(true);
         wake();
@@ -90,7 +90,7 @@ public final class BranchWriter {
         wake();
     }
 
-    /** Waits for the last push, and leaves on disk what it did not take. */
+    /** Waits for the last push, and saves the commits that remain to disk. */
     public void awaitStop(Duration patience) {
         try {
             thread.join(patience);
@@ -136,7 +136,7 @@ public final class BranchWriter {
         }
     }
 
-    /** The busiest folders lose their history first. */
+    /** Collapses queues until they are within the limits, starting with the folder that has the most commits. */
     private void boundQueue() {
         record Load(TrackedFolder folder, int commits, long bytes) {}
         List<Load> loads = folders.stream()
@@ -170,7 +170,7 @@ public final class BranchWriter {
             backlog.discard();
             backlog.unlock();
         }
-        // Asked before the backlog's size, since the last commits are added just before closing.
+        // Check isClosed before the size, because the last commits are added just before the folder is closed.
         boolean done = folder.isClosed() && backlog.size() == 0;
         backlog.saveIfDue(owner);
         if (done) {

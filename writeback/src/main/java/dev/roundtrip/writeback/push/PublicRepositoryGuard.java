@@ -13,11 +13,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps folders out of a repository that anyone can read, unless their GitSync allows that. It asks the host before each
- * push and at each look at the branch. For its writer's thread alone.
+ * Prevents recording to a repository that anyone can read, unless the GitSync allows it. It asks the host before each
+ * push and at each fetch. Only the writer's thread uses it.
  */
 final class PublicRepositoryGuard {
-    /** Pushes of folders that allow a public repository put off the next look at the branch, and ask nothing. */
+    /** An answer must expire by itself, because pushes of folders with allowPublic postpone the next fetch. */
     private static final Duration ANSWER_LASTS = Duration.ofMinutes(1);
 
     private final Remote remote;
@@ -35,7 +35,7 @@ final class PublicRepositoryGuard {
         this.expiry = new Countdown(clock);
     }
 
-    /** @param look whether the last answer is too old to go by */
+    /** @param look whether the branch is being fetched, in which case the host is asked again too */
     void beginRound(boolean look) {
         fresh = false;
         if (look || expiry.isOver()) {
@@ -43,7 +43,7 @@ final class PublicRepositoryGuard {
         }
     }
 
-    /** The folders that may be written, going by the last answer. The others are told why they may not. */
+    /** Returns the folders that may be written, by the host's last answer. The others report why they may not. */
     List<TrackedFolder> admit(Collection<TrackedFolder> folders) {
         List<TrackedFolder> admitted = new ArrayList<>();
         for (TrackedFolder folder : folders) {
@@ -63,7 +63,7 @@ final class PublicRepositoryGuard {
         return admitted;
     }
 
-    /** Whether these folders may be pushed right now. */
+    /** Asks the host again, unless that was just done. */
     boolean allowsPush(Collection<TrackedFolder> folders) {
         if (folders.stream().allMatch(folder -> folder.queue().allowsPublic())) {
             return true;

@@ -3,7 +3,7 @@ package dev.roundtrip.writeback.push;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Waits that double with each failure, with jitter so that clusters which share a branch do not retry together. */
+/** Exponential backoff, with jitter so that clusters which share a branch do not retry at the same time. */
 final class PushBackoff {
     private static final Duration FIRST = Duration.ofSeconds(1);
     private static final Duration FIRST_AFTER_A_RACE = Duration.ofMillis(40);

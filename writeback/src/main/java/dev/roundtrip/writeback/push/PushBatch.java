@@ -24,14 +24,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** One try at pushing what several folders have queued, on one tip. It holds their backlogs' claims until closed. */
+/** One attempt to push several folders' queued commits on one tip. It locks their queues until it is closed. */
 final class PushBatch implements AutoCloseable {
-    /** @param time never earlier than that of the folder's commit before, so that sorting keeps their order */
+    /** @param time never earlier than that of the folder's previous commit, so that sorting keeps their order */
     private record Queued(TrackedFolder folder, PendingCommit commit, Instant time) {}
 
     private final BranchTip base;
     private final List<TrackedFolder> claimed;
-    /** The id that each folder which passed the guards has in the base. */
+    /** The tree id in the base of each folder that passed the guards. */
     private final Map<TrackedFolder, String> admitted = new HashMap<>();
     /** Each changed folder's last commit. */
     private final Map<TrackedFolder, String> changed = new HashMap<>();
@@ -46,7 +46,7 @@ final class PushBatch implements AutoCloseable {
     private BranchTip head;
     private int commits;
 
-    /** @param asResync whether each folder's queue becomes one commit */
+    /** @param asResync whether to collapse each folder's queue into one commit */
     PushBatch(BranchTip base, String branch, List<TrackedFolder> folders, boolean asResync) {
         this.asResync = asResync;
         this.branch = branch;
@@ -56,11 +56,7 @@ final class PushBatch implements AutoCloseable {
                 folders.stream().filter(folder -> folder.queue().tryLock()).toList();
     }
 
-    /**
-     * Makes the commits, and is done with the folders that need none.
-     *
-     * @return how many it made
-     */
+    /** Makes the commits and returns their number. Folders that need none are reported as recorded. */
     int build() throws GitException, IOException {
         Optional<Tree> tree = base.tree();
         Optional<Failed> foreign = tree.isEmpty() ? Optional.empty() : WriteGuards.ofBranch(tree.get(), branch);
@@ -94,20 +90,20 @@ final class PushBatch implements AutoCloseable {
     }
 
     private void admit(TrackedFolder folder) throws GitException, IOException {
-        // An empty queue would pass for a record that is up to date.
+        // Wait for the resync. Until then, the empty queue would be mistaken for an up-to-date record.
         if (folder.queue().lacksResync() && !folder.isClosed()) {
             return;
         }
         String id = base.treeOf(folder.id().path());
         Optional<PushAttempt> attempt = folder.queue().attempt();
         if (attempt.isPresent()) {
-            // The folder's id settles most cases without fetching history.
+            // Comparing the tree id first usually avoids a fetch of the history.
             folder.queue().settle(attempt.get().tree().equals(id) && base.includes(attempt.get()));
         }
         boolean tampered = folder.seen().filter(seen -> seen.tree().equals(id)).isEmpty();
         Optional<Tree> tree = base.tree().filter(_ -> tampered);
         FolderClaim entitlement = folder.folderClaim();
-        // A restore must first see that there is no record, and nothing less than the whole truth replaces one.
+        // A restore must first see for itself that there is no record. A takeover must wait for the complete contents.
         if (id.isEmpty()
                 ? entitlement == FolderClaim.RESTORING
                 : entitlement == FolderClaim.TAKEOVER && !folder.contents().isComplete()) {
@@ -131,7 +127,7 @@ final class PushBatch implements AutoCloseable {
         }
     }
 
-    /** The history is dropped. Once the way is clear, the folder is written from the truth. */
+    /** Drops the queued commits. Once the guard passes, a resync writes the folder's current contents. */
     private static void bar(TrackedFolder folder, Failed why) {
         folder.queue().discard();
         folder.blocked(why);
@@ -167,7 +163,7 @@ final class PushBatch implements AutoCloseable {
                 });
     }
 
-    /** A refused value came and went. The host still has to take a commit before the history may be given up. */
+    /** If a refused value is gone again, the resync is empty. The host must still accept it to replace the queue. */
     private void commitNothing(Queued queued) throws GitException {
         PendingCommit commit = queued.commit();
         if (head.commit().isPresent()) {
@@ -184,7 +180,7 @@ final class PushBatch implements AutoCloseable {
         }
     }
 
-    /** A server that checks signatures checks the committer too, so a corrected one must reach what is queued. */
+    /** A server that checks signatures also checks the committer, so a corrected one applies to queued commits too. */
     private static Author committer(TrackedFolder folder, PendingCommit commit) {
         return folder.isClosed()
                 ? commit.committer()
@@ -200,14 +196,14 @@ final class PushBatch implements AutoCloseable {
         return changed.keySet().stream().anyMatch(folder -> folder.queue().isOutdated());
     }
 
-    /** After a push, the id that each changed folder has in it. */
+    /** After a push, each changed folder's tree id in it. */
     Map<TrackedFolder, String> trees() {
         Map<TrackedFolder, String> trees = new HashMap<>();
         after.forEach((folder, seen) -> trees.put(folder, seen.tree()));
         return trees;
     }
 
-    /** The host's words about this push, without what they quote from it. */
+    /** Removes from the host's answer whatever it may have quoted from this push. */
     String censor(String words) {
         Set<String> names = new HashSet<>(List.of(branch, "refs/heads/" + branch));
         for (Queued queued : queue) {
@@ -224,7 +220,7 @@ final class PushBatch implements AutoCloseable {
                 commit.files().written().values().stream().map(blob -> new String(blob.content(), UTF_8)));
     }
 
-    /** Short of success each backlog keeps the attempt, since even a push that seems refused may have arrived. */
+    /** Each queue remembers the attempt until it is confirmed, because even a refused push may have arrived. */
     PushResult push(String owner) throws GitException, IOException {
         String id = head.commit().orElseThrow();
 
@@ -237,7 +233,7 @@ final class PushBatch implements AutoCloseable {
         return head.repository().push(id, this::censor);
     }
 
-    /** The server took the push. */
+    /** Call this once the server has accepted the push. */
     void confirm() {
         deploys.forEach(TrackedFolder::deployed);
         after.forEach((folder, seen) -> {

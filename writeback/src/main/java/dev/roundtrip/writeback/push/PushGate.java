@@ -1,6 +1,6 @@
 package dev.roundtrip.writeback.push;
 
-/** Asked before each push to a state branch, and told what came of it, on the branch's thread. */
+/** Called on the writer's thread before each push to a state branch, and afterwards with the result. */
 public interface PushGate {
     PushGate OPEN = new PushGate() {};
 

@@ -4,20 +4,20 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Why a host refused a push, as far as its words tell. Git's protocol has no code for that. */
+/** Why a host refused a push. Git's protocol has no code for that, so it is inferred from the host's message. */
 public enum RefusalCause {
-    /** The commits hold something that the host does not take, such as a secret or a large file. */
+    /** The commits hold something that the host does not accept, such as a secret or a large file. */
     CONTENT,
-    /** It would refuse any commit of ours: the branch is protected, a right is missing, or the host is in trouble. */
+    /** The host would refuse any commit: the branch is protected, a permission is missing, or there is an outage. */
     ACCESS,
-    /** A hook declined in words of its own. */
+    /** A hook declined with a message that is not recognised. */
     UNCLEAR;
 
-    /** Hooks run in a chain, so a scanner that found nothing may speak before the hook that declines. */
+    /** Hooks run in a chain, so a scanner may report that it found nothing before another hook declines. */
     private static final Pattern ALL_CLEAR = Pattern.compile(
             "\\b(no|0) (leaks found|secrets? detected)|leaks found: 0\\b|push protection:? (passed|skipped)");
 
-    /** GitHub's code GH013 is not here, since it stands for any rule, also one that protects the branch. */
+    /** GitHub's code GH013 is left out, because it is used for every rule, including branch protection. */
     private static final List<String> OF_CONTENT = List.of(
             "push protection",
             "cannot contain secrets",
@@ -65,13 +65,13 @@ public enum RefusalCause {
             "timed out",
             "try again later");
 
-    /** A hook may speak of rights and mean content, as in "not allowed to push passwords". A path does not count. */
+    /** Catches messages such as "not allowed to push passwords", which are about content. Paths do not match. */
     private static final Pattern HINT_OF_CONTENT = Pattern.compile(
             "(?<![/\\w-])(secret|password|token|credential|(private|api|access) key|sensitive|larger than|file size)");
 
     /**
-     * A host may name several broken rules at once. The content then has to go, whatever else is wrong. But a scanner that
-     * is out of order may name itself without having found anything.
+     * If the host lists several broken rules, content comes first, because that has to be removed in any case. But
+     * during an outage, a scanner may be named although it found nothing.
      */
     public static RefusalCause of(String words) {
         String text = ALL_CLEAR.matcher(words.toLowerCase(Locale.ROOT)).replaceAll("");

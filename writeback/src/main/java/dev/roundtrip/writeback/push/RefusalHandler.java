@@ -14,14 +14,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Gets folders onto the branch although the host refuses what some of them hold. A refused push is halved until the
- * folder at fault is found. That folder is pushed apart from then on, and its queued commits give way to one resync.
- * For its writer's thread alone.
+ * Keeps other folders recording when the host refuses one folder's content. It bisects a refused push to find that
+ * folder, pushes it in isolation from then on, and replaces its queued commits with one resync. Only the writer's
+ * thread uses it.
  */
 final class RefusalHandler {
-    /** One push. */
     interface Push {
-        /** @param asResync whether each folder's queue goes as one commit, which drops the queue if it is accepted */
+        /** @param asResync whether to push each queue as one commit, which replaces the queue if it is accepted */
         Optional<RefusedPush> of(List<TrackedFolder> folders, boolean asResync)
                 throws GitException, IOException, InterruptedException;
     }
@@ -30,12 +29,12 @@ final class RefusalHandler {
     private static final class Refused {
         final Countdown retry;
 
-        /** While this runs, a refusal in unclear words may be a hook's passing trouble, and the history is not put at risk. */
+        /** Until this is over, an unclear refusal may be a hook's temporary failure, so the history is kept. */
         final Countdown grace;
 
         int failures;
 
-        /** The folder's id in the last resync that was refused too. */
+        /** The folder's tree id in the last resync that was also refused. */
         String tried = "";
 
         Refused(Clock clock) {
@@ -47,7 +46,7 @@ final class RefusalHandler {
 
     private static final Logger LOG = LoggerFactory.getLogger(RefusalHandler.class);
 
-    /** Enough to find one folder among a thousand. It bounds the load on a host whose hook refuses everything. */
+    /** Enough to find one folder among a thousand. It limits the load on a host whose hook refuses everything. */
     private static final int MOST_PUSHES_IN_A_ROUND = 24;
 
     private static final Duration GRACE = Duration.ofSeconds(10);
@@ -62,7 +61,7 @@ final class RefusalHandler {
         this.pushInterval = pushInterval;
     }
 
-    /** @throws GitException if the host would take no commit at all, in which case every queue stays as it is */
+    /** @throws GitException if the host would accept no commit at all. Every queue then stays as it is */
     void deliver(List<TrackedFolder> due, Push push) throws GitException, IOException, InterruptedException {
         pushesLeft = MOST_PUSHES_IN_A_ROUND;
         List<TrackedFolder> retries = due.stream()
@@ -77,12 +76,12 @@ final class RefusalHandler {
         }
     }
 
-    /** Forgets the folders that have been recorded, barred or replaced. */
+    /** Forgets the folders that have been recorded, blocked or replaced. */
     void retain(Collection<TrackedFolder> folders) {
         apart.keySet().removeIf(folder -> !folders.contains(folder) || !folder.needsWork());
     }
 
-    /** Someone may have changed the host's rules. */
+    /** Ends the backoffs, because someone may have changed the host's rules. */
     void retryNow() {
         apart.values().forEach(refused -> {
             refused.retry.start(Duration.ZERO);
@@ -108,7 +107,7 @@ final class RefusalHandler {
             if (refusal.cause() == RefusalCause.CONTENT) {
                 replaceHistory(folder, refusal, push);
             } else {
-                // A hook that merely failed once must not cost the history.
+                // Retry first, so that a hook that fails only once does not cost the history.
                 again(folder, push);
             }
             return;
@@ -129,7 +128,7 @@ final class RefusalHandler {
         if (refusal == null) {
             apart.remove(folder);
             if (!asResync) {
-                // The hook has relented, so the others that it refused can share a push again.
+                // The refusal was temporary, so the other folders that got one can share a push again.
                 apart.keySet().removeIf(other -> !other.isContentRefused());
             }
         } else if (asResync) {
@@ -140,8 +139,8 @@ final class RefusalHandler {
     }
 
     /**
-     * Where the host's words leave the cause open, the resync is the test: if it passes where the history did not, the
-     * history's content was at fault. If it is refused too, the history stays queued.
+     * Tries a resync in place of the queued commits. If the cause is unclear, this is also the test: if the resync is
+     * accepted, the history's content was at fault. If it is refused too, the history stays queued.
      */
     private void replaceHistory(TrackedFolder folder, RefusedPush refusal, Push push)
             throws GitException, IOException, InterruptedException {
@@ -182,7 +181,7 @@ final class RefusalHandler {
     private Optional<RefusedPush> attempt(List<TrackedFolder> folders, boolean asResync, Push push)
             throws GitException, IOException, InterruptedException {
         pushesLeft--;
-        // Status that waits for its minute may be what takes a refused value away.
+        // A status change that is still waiting may be the one that removes the refused value.
         folders.stream()
                 .filter(apart::containsKey)
                 .forEach(folder -> folder.contents().commitStatus(true));

@@ -9,8 +9,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Makes a host's answer to a push fit to show. The host may quote a secret from the push, whole, cut short or encoded, and
- * redaction is known to have missed that secret. So this keeps only what cannot be a quotation, and hides all else.
+ * Makes a host's answer to a push safe to show. The host may quote a secret that redaction missed, whole, truncated or
+ * encoded. So this keeps only the words that cannot be a quotation, and hides the rest.
  */
 public final class RefusalText {
     private static final String HIDDEN = "***";
@@ -22,7 +22,7 @@ public final class RefusalText {
     private static final Pattern PLAIN = Pattern.compile("[A-Za-z][a-z]{0,19}|[A-Z]{2,12}");
     private static final Pattern CODE = Pattern.compile("GH0\\d\\d|\\d{1,3}(\\.\\d\\d)?|[^\\p{L}\\p{N}]?");
 
-    /** What hosts say of their own accord. These are shown even if the push holds them too. */
+    /** Words that are common in hosts' messages. They are shown even if the push contains them too. */
     private static final Set<String> VOCABULARY = Set.of("""
             a access all allowed an and any are as at author be been blocked branch by can cannot changes check code
             commit commits committer contain contains could create declined denied detected due email error exceeds
@@ -35,10 +35,7 @@ public final class RefusalText {
 
     private RefusalText() {}
 
-    /**
-     * @param names of the branch and of the pushed files, which are shown
-     * @param pushed the text of every file and message in the push
-     */
+    /** Shows the {@code names} of the branch and its files. {@code pushed} has every file and message of the push. */
     public static String censor(String words, Set<String> names, Stream<String> pushed) {
         String[] tokens = words.strip().split("\\s+", -1);
         Set<String> unquoted = new HashSet<>();

@@ -21,14 +21,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A folder as its branch's writer sees it. After it is closed it stays with the writer until its backlog is pushed. */
+/** The writer's state for one folder. A closed folder stays with the writer until its queue has been pushed. */
 public final class TrackedFolder {
     private static final Logger LOG = LoggerFactory.getLogger(TrackedFolder.class);
 
-    /** How long the commits of a closed folder are tried, since nobody will mend a wrong URL or password for it. */
+    /** How long a closed folder's commits are retried. Nobody will correct a wrong URL or password for it any more. */
     private static final Duration PATIENCE = Duration.ofDays(1);
 
-    /** @param tree the folder's id in the branch, or the empty string if it is not there */
+    /** @param tree the folder's tree id in the branch, or empty if the folder does not exist */
     record Seen(String tree, String commit) {}
 
     /** A source commit, and the state commit that recorded its deploy. */
@@ -47,7 +47,7 @@ public final class TrackedFolder {
     private volatile boolean refused;
     private volatile @Nullable Deploy lastDeploy;
 
-    // These belong to the writer's thread.
+    // Only the writer's thread uses these.
     private @Nullable Seen seen;
     private @Nullable RecordStatus reported;
     private boolean stale = true;
@@ -79,7 +79,7 @@ public final class TrackedFolder {
         return finished;
     }
 
-    /** How the writer last left it; empty if it has to be checked in full. */
+    /** How the writer last left the folder. Empty if the folder has to be compared in full. */
     Optional<Seen> seen() {
         return Optional.ofNullable(seen);
     }
@@ -89,7 +89,7 @@ public final class TrackedFolder {
         folderClaim.set(first);
     }
 
-    /** From any thread. It means nothing once the folder has been written. */
+    /** Safe from any thread. It has no effect once the folder has been written. */
     public void claim(FolderClaim next) {
         FolderClaim before = folderClaim.getAndUpdate(now -> now == FolderClaim.OWNER ? now : next);
         if (before != FolderClaim.OWNER && before != next) {
@@ -101,7 +101,7 @@ public final class TrackedFolder {
         return folderClaim.get();
     }
 
-    /** From any thread. */
+    /** Safe from any thread. */
     public CompletableFuture<FolderRecord> read() {
         CompletableFuture<FolderRecord> answer = new CompletableFuture<>();
         readers.add(answer);
@@ -147,7 +147,7 @@ public final class TrackedFolder {
         return (stale || queue.size() > 0) && !isAbandoned();
     }
 
-    /** The branch may hold something else than was last seen. */
+    /** Notes that the branch may have changed since it was last seen. */
     void markStale() {
         stale = true;
     }
@@ -161,7 +161,7 @@ public final class TrackedFolder {
         }
     }
 
-    /** A guard forbids writing, which only a new tip can change. */
+    /** Notes that a guard forbids writing. The guard is checked again when the tip changes. */
     void blocked(RecordStatus.Failed why) {
         seen = null;
         settle();
@@ -174,7 +174,7 @@ public final class TrackedFolder {
         contentRefused = false;
     }
 
-    /** Anyone can read the repository. The history is dropped, and the folder is written from the truth once admitted. */
+    /** Drops the queue because the repository is public. Once it is private, a resync writes the current contents. */
     void withhold(RecordStatus.Failed why) {
         if (queue.size() > 0 && queue.tryLock()) {
             queue.discard();
@@ -189,7 +189,7 @@ public final class TrackedFolder {
         withheld = false;
     }
 
-    /** The host has said that it does not take what the queue holds, so only the state that it leads to is kept. */
+    /** Collapses the queue into one resync, because the host refuses something in its commits. */
     void contentRefused() {
         contentRefused = true;
         if (queue.tryLock()) {
@@ -202,7 +202,7 @@ public final class TrackedFolder {
         return contentRefused;
     }
 
-    /** The host has refused a push of this folder alone. */
+    /** Notes that the host refused a push of this folder alone. */
     void refused(String message) {
         refused = true;
         failed(message);
@@ -235,7 +235,7 @@ public final class TrackedFolder {
         }
     }
 
-    /** What is still queued is never to be pushed. */
+    /** Closes the folder, and gives up on the commits that are still queued. */
     public synchronized void abandon() {
         patience.start(Duration.ZERO);
         closed = true;

@@ -19,7 +19,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The edits that make one {@link PendingCommit} on a given tree. None reaches outside the commit's folder. */
+/** Computes the edits that make one {@link PendingCommit} on a given tree. All stay inside the commit's folder. */
 final class TreeEdits {
     private final String folder;
     private final FileChanges files;
@@ -66,7 +66,7 @@ final class TreeEdits {
         sweep(tree, root.get(), parents);
     }
 
-    /** Removes what does not belong, and strikes from {@link #missing} what is there already. */
+    /** Deletes the files that the commit does not have, and removes from {@link #missing} those that are up to date. */
     private void sweep(Tree tree, Tree.Entry parent, Set<String> parents) throws IOException {
         for (Tree.Entry entry : tree.list(parent)) {
             String path = entry.path().substring(folder.length() + 1);

@@ -15,7 +15,7 @@ import dev.roundtrip.writeback.read.TreeFiles;
 import java.io.IOException;
 import java.util.Optional;
 
-/** The reasons not to write to a branch or a folder. */
+/** Checks whether a branch or a folder may be written. */
 public final class WriteGuards {
 
     private WriteGuards() {}
@@ -24,7 +24,7 @@ public final class WriteGuards {
         return new FileEdit.Write(FileNames.MARKER, ("format: " + TreeFiles.FORMAT + "\n").getBytes(UTF_8));
     }
 
-    /** A branch without the marker is somebody's work, and one of a newer format would be damaged. */
+    /** A branch without the marker file is somebody else's work, and writing to a newer format would damage it. */
     static Optional<Failed> ofBranch(Tree tree, String branch) throws IOException {
         int format = TreeFiles.formatOf(tree);
         if (format == TreeFiles.FORMAT) {
@@ -38,7 +38,7 @@ public final class WriteGuards {
         return Optional.of(new Failed(Failed.NOT_A_STATE_BRANCH, message));
     }
 
-    /** Another cluster's record may be all that is left of that cluster. */
+    /** Protects another cluster's record, which may be all that is left of that cluster. */
     static Optional<Failed> ofFolder(Tree tree, FolderId folder, FolderClaim entitlement) throws IOException {
         String uid =
                 Json.text(TreeFiles.document(tree, folder.path() + "/" + FileNames.SYNC), SummaryPages.CLUSTER_UID);

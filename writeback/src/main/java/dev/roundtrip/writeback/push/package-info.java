@@ -1,3 +1,4 @@
+/** Pushes queued commits to the state branch, and handles races, outages and refusals. */
 @NullMarked
 package dev.roundtrip.writeback.push;
 

@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
-/** A {@link PendingCommit} on disk: gzip, whose checksum tells damage, around a JSON header and the files' contents. */
+/** Stores a {@link PendingCommit} as a JSON header and the files' contents, in gzip, whose checksum detects damage. */
 final class CommitCodec {
     record Header(
             PendingCommit.Scope scope,

@@ -8,13 +8,13 @@ import java.util.NavigableMap;
 import java.util.function.Predicate;
 
 /**
- * Folds an operator's run of changes, or a run of status commits, into one. Nothing folds into or past any other kind of
- * commit, so a manual change and its undo always stay.
+ * Folds consecutive changes by one operator, or consecutive status commits, into one commit. Nothing is folded into or
+ * moved past any other kind of commit, so a manual change and its undo always stay in the history.
  */
 final class CommitFolding {
     private CommitFolding() {}
 
-    /** Changes {@code queue} so that it includes {@code commit}, if that can be done without adding it. */
+    /** Merges {@code commit} into an earlier commit of the queue if possible, and returns whether it did. */
     static boolean fold(PendingCommit commit, NavigableMap<Long, PendingCommit> queue) {
         if (!mayFold(commit)) {
             return false;
@@ -32,7 +32,7 @@ final class CommitFolding {
         return false;
     }
 
-    /** The summary stays with the newest commit that writes one, which would otherwise bring back an older one. */
+    /** The summary goes into the newest commit that writes one, which would otherwise restore an older summary. */
     private static void merge(PendingCommit commit, long into, NavigableMap<Long, PendingCommit> queue) {
         FileChanges objects = commit.files().only(Predicate.not(FileNames::isSummary));
         FileChanges summary = commit.files().only(FileNames::isSummary);

@@ -13,8 +13,8 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A folder's commits that are not pushed yet, numbered in order. It outlives a change of settings, so two writers can
- * meet here: only the one that has {@linkplain #claim claimed} it may seal, settle or collapse.
+ * A folder's unpushed commits, numbered in order. The queue outlives a change of settings, so two writers can share it.
+ * Only the one that holds {@linkplain #tryLock the lock} may seal, settle or collapse it.
  */
 public final class CommitQueue {
     private static final long LIGHT = 32 << 10;
@@ -25,22 +25,22 @@ public final class CommitQueue {
     private final Semaphore tryLock = new Semaphore(1);
     private final NavigableMap<Long, PendingCommit> commits = new TreeMap<>();
     private long newest;
-    /** Commits up to this number may be on the server already, so nothing folds into them. */
+    /** Commits up to this number are sealed: they may be on the server already, so nothing is folded into them. */
     private long sealed;
 
     private @Nullable PushAttempt attempt;
     private boolean unsaved;
 
-    /** When the oldest commit was made that a collapse has merged into the first. */
+    /** The time of the oldest commit that was collapsed into the first one. */
     private @Nullable Instant collapsedSince;
 
-    /** What the commits were made under; null if that is not known. */
+    /** The settings under which the commits were made, or null if those are unknown. */
     private @Nullable PrivacySettings disclosure;
 
     /** Whether the settings have changed since the commits were sealed. */
     private boolean outdated;
 
-    /** Whether commits were dropped for a new rule, and no resync has made up for them yet. */
+    /** Whether commits were dropped because of a new rule, and no resync has replaced them yet. */
     private boolean lacksResync;
 
     public CommitQueue(QueueFiles spool) {
@@ -53,7 +53,6 @@ public final class CommitQueue {
         newest = Math.max(sealed, commits.isEmpty() ? 0 : commits.lastKey());
     }
 
-    /** Goes by new settings from here on. */
     public synchronized void useSettings(PrivacySettings next) {
         dropUnlessMadeUnder(next.rules());
         outdated |= !next.equals(disclosure);
@@ -65,7 +64,7 @@ public final class CommitQueue {
         return disclosure != null && disclosure.rules().containsAll(rules);
     }
 
-    /** Commits may show what a newer rule hides. The resync that follows the opening of a folder takes their place. */
+    /** Drops the commits if a rule is new, since they may show what it hides. The next resync replaces them. */
     public synchronized void dropUnlessMadeUnder(Set<String> rules) {
         if (!isMadeUnder(rules) && !commits.isEmpty()) {
             commits.clear();
@@ -84,7 +83,7 @@ public final class CommitQueue {
         return disclosure != null && disclosure.allowPublic();
     }
 
-    /** Whether the GitSync was deleted, under settings that are known. */
+    /** Whether the queue ends with the GitSync's deletion, and its settings are known. */
     public synchronized boolean hasEnded() {
         return disclosure != null
                 && !commits.isEmpty()
@@ -141,7 +140,7 @@ public final class CommitQueue {
         return Optional.ofNullable(attempt);
     }
 
-    /** Notes that the sealed commits are about to be pushed, on disk too if a restart would find any of them there. */
+    /** Notes that the sealed commits are about to be pushed. If any is on disk, so is this, for use after a restart. */
     public void attempting(String base, String head, String tree, String owner) {
         synchronized (this) {
             attempt = new PushAttempt(base, head, tree, sealed);
@@ -152,7 +151,7 @@ public final class CommitQueue {
         }
     }
 
-    /** @param done whether the sealed commits are dealt with, or have to be made again */
+    /** @param done true to remove the sealed commits, and false to keep them for another push */
     public synchronized void settle(boolean done) {
         if (done) {
             commits.headMap(sealed, true).clear();
@@ -168,7 +167,7 @@ public final class CommitQueue {
         settle(true);
     }
 
-    /** Gives up the history, but not the state that it leads to. */
+    /** Replaces the commits with one resync that leaves the folder in the same state. */
     public synchronized void collapse() {
         List<PendingCommit> collapsed = PendingCommit.collapse(List.copyOf(commits.values()));
         Instant since = lag().since().orElse(null);
@@ -177,7 +176,7 @@ public final class CommitQueue {
         collapsed.forEach(this::add);
     }
 
-    /** A change that folds into a commit has all of that written again, so a heavy backlog waits its turn. */
+    /** Folding a change into a commit rewrites that commit's whole file, so a large queue is saved less often. */
     public void saveIfDue(String owner) {
         if (savePause.isOver() || bytes() < LIGHT) {
             savePause.start(BETWEEN_SAVES);
@@ -185,7 +184,7 @@ public final class CommitQueue {
         }
     }
 
-    /** Brings the copy on disk up to date, without holding up those who add. */
+    /** Updates the copy on disk, without blocking threads that add commits. */
     public void save(String owner) {
         synchronized (spool) {
             QueueFiles.Content content;

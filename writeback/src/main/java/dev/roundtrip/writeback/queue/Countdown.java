@@ -4,7 +4,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 
-/** A wait, which is over until it is started. A clock that is set back ends it, where it would otherwise prolong it. */
+/** A timer that counts as expired until it is started. If the clock is set back, it expires and does not run longer. */
 public final class Countdown {
     private final Clock clock;
     private Instant start = Instant.EPOCH;

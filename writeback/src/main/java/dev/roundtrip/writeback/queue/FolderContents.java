@@ -18,7 +18,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What a folder holds once its backlog is pushed, and the status that is still due. All commits enter the backlog here. */
+/** The files that a folder will hold once its queue is pushed, and the status that waits. It queues all commits. */
 public final class FolderContents {
     private static final Duration STATUS_INTERVAL = Duration.ofMinutes(1);
 
@@ -26,7 +26,7 @@ public final class FolderContents {
     private final CommitAuthors addresses;
     private final Clock clock;
     private final Map<String, Blob> files = new HashMap<>();
-    /** Whether {@link #files} is all there should be, and not only what was mentioned so far. */
+    /** Whether {@link #files} has all of the folder's files, which is known only after a resync. */
     private boolean whole;
 
     private String source = "";
@@ -58,7 +58,6 @@ public final class FolderContents {
                 .collect(Collectors.toMap(path -> path, files::get, (a, _) -> a, HashMap::new));
     }
 
-    /** Whether that would change any file, as far as is known. */
     public synchronized boolean wouldChange(FileChanges changes) {
         return news(changes).paths().findAny().isPresent();
     }
@@ -90,7 +89,7 @@ public final class FolderContents {
         });
     }
 
-    /** @return whether there is something new to commit */
+    /** Holds a status for the next status commit, and returns whether that commit is due now. */
     public synchronized boolean status(String path, StatusChanges.Status status) {
         if (status.file().equals(files.get(path))) {
             dueStatus.remove(path);
@@ -101,19 +100,19 @@ public final class FolderContents {
         return healthChanged || statusPause.isOver();
     }
 
-    /** Holds the summary's pages until a commit brings its own, or else for the next status commit. */
+    /** Holds the summary's pages for the next status commit, unless another commit writes newer ones first. */
     public synchronized void summary(String health, Map<String, Blob> pages) {
         duePages = pages;
         healthChanged |= !health.equals(summaryHealth);
         summaryHealth = health;
     }
 
-    /** For a summary that came with a commit of another cause, and so does not hasten a status commit. */
+    /** Notes the health in a summary that another commit wrote, so that it does not trigger a status commit. */
     public synchronized void noteHealth(String health) {
         summaryHealth = health;
     }
 
-    /** Queues the status that is due, if it is time. */
+    /** Queues a commit with the waiting status, if one is due. */
     public synchronized void commitStatus(boolean evenIfEarly) {
         if ((dueStatus.isEmpty() && duePages.isEmpty()) || !(evenIfEarly || healthChanged || statusPause.isOver())) {
             return;
@@ -154,7 +153,7 @@ public final class FolderContents {
         clear();
     }
 
-    /** Nobody keeps this up to date any more, so nothing further may be committed from it. */
+    /** Call this when updates stop, so that nothing more is committed from outdated contents. */
     public synchronized void clear() {
         whole = false;
         files.clear();
@@ -162,7 +161,7 @@ public final class FolderContents {
         duePages = Map.of();
     }
 
-    /** @param tampered whether the folder is not as it was left, so that it has to be compared in full */
+    /** @param tampered whether the folder has changed on the branch, so that a resync must repair it */
     public synchronized List<PendingCommit> seal(boolean tampered) {
         List<PendingCommit> commits = new ArrayList<>(backlog.seal());
         if (tampered && whole) {

@@ -3,11 +3,7 @@ package dev.roundtrip.writeback.queue;
 import dev.roundtrip.writeback.format.FileNames;
 import dev.roundtrip.writeback.format.FolderSettings;
 
-/**
- * One cluster's folder on one branch, whatever credentials reach it.
- *
- * @param repository a digest of the URL, which may hold a password
- */
+/** Identifies a cluster's folder on a branch. The repository is a digest, because its URL may hold a password. */
 public record FolderId(String repository, String branch, String path, String clusterUid) {
     public static FolderId of(FolderSettings settings) {
         return new FolderId(

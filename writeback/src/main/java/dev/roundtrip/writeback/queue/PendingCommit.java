@@ -14,15 +14,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** A commit to one folder that is yet to be pushed. It is redacted, and can be made on any tip. */
+/** An unpushed, redacted commit to one folder. It can be made on any tip. The scopes' names are stored on disk. */
 public record PendingCommit(
         Scope scope, Author author, Author committer, Instant time, CommitMessage message, FileChanges files) {
     public enum Scope {
         /** Only the files that it names change. */
         NAMED,
-        /** All other files go, except the status of objects that it names. */
+        /** All other files are removed, except the status of the objects that it names. */
         WHOLE,
-        /** The folder's summary, as the branch has it, is marked as ended. */
+        /** The folder's summary on the branch is marked as ended. */
         ENDED
     }
 
@@ -30,7 +30,7 @@ public record PendingCommit(
         return new PendingCommit(scope, author, committer, time, message, files);
     }
 
-    /** About how many bytes it holds. */
+    /** An estimate of its size in memory. */
     long bytes() {
         return 1000
                 + files.written().values().stream()
@@ -43,7 +43,7 @@ public record PendingCommit(
         return scope == Scope.ENDED || (scope == Scope.WHOLE && files.written().isEmpty());
     }
 
-    /** One resync that leaves the folder as all of {@code commits} would, and then the mark of its end if they have one. */
+    /** Merges commits into one resync with the same result. A final commit that ends the folder stays separate. */
     public static List<PendingCommit> collapse(List<PendingCommit> commits) {
         boolean ended = !commits.isEmpty() && commits.getLast().scope == Scope.ENDED;
         List<PendingCommit> before = ended ? commits.subList(0, commits.size() - 1) : commits;

@@ -9,10 +9,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What a GitSync lets its commits show, and to whom. It is kept with the queue, so that it also holds after a restart.
+ * What a GitSync's commits may show, and to whom. It is saved with the queue, so it also applies after a restart.
  *
  * @param rules a digest of each rule in {@code state.exclude} and {@code state.redact}
- * @param allowPublic whether they may go to a repository that anyone can read
+ * @param allowPublic whether the commits may go to a repository that anyone can read
  */
 public record PrivacySettings(Set<String> rules, boolean allowPublic) {
     public PrivacySettings {

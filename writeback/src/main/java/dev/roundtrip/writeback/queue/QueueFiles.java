@@ -21,8 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A {@link CommitQueue}'s copy on disk, with a file for each commit. It never fails: what cannot be written or read is only
- * history, since the resync after a restart restores the state.
+ * The copy of a {@link CommitQueue} on disk, with one file for each commit. I/O errors are only logged: they lose
+ * history but no state, because the resync after a restart records the current state.
  */
 public final class QueueFiles {
     record Content(
@@ -30,7 +30,7 @@ public final class QueueFiles {
             @Nullable PushAttempt attempt,
             @Nullable PrivacySettings disclosure) {}
 
-    /** @param owner the fingerprint of the remote that may push these commits when nobody opens the folder */
+    /** The JSON of {@code head.json}. Only the remote with the fingerprint {@code owner} may push an unopened queue. */
     record Head(
             FolderId folder,
             String owner,
@@ -51,7 +51,7 @@ public final class QueueFiles {
         this.folder = folder;
     }
 
-    /** The folders for which an earlier run left commits behind. */
+    /** Returns the folders for which an earlier run left commits on disk. */
     public static List<FolderId> leftBehind(Path root, String owner, String branch) {
         return list(root).stream()
                 .flatMap(directory -> head(directory).stream())
@@ -61,7 +61,7 @@ public final class QueueFiles {
                 .toList();
     }
 
-    /** Removes what has lain untouched for so long that its GitSync must be gone or record elsewhere. */
+    /** Removes queues that have been unused for so long that their GitSync must be gone, or recording elsewhere. */
     public static void removeAbandoned(Path root, Instant now) {
         for (Path directory : list(root)) {
             if (directory.toFile().lastModified() < now.minus(ABANDONED_AFTER).toEpochMilli()) {
@@ -110,8 +110,8 @@ public final class QueueFiles {
     }
 
     /**
-     * The order of the steps means that a crash between any two leaves no pushed commit without its attempt, and no
-     * commit beside rules that it was not made under.
+     * The order of the steps matters. After a crash between any two, a pushed commit still has its attempt on disk, and
+     * no commit is stored with rules that it was not made under.
      */
     synchronized void save(Content content, String owner) {
         if (content.commits().isEmpty()) {
@@ -163,7 +163,7 @@ public final class QueueFiles {
         Files.move(partial, directory.resolve(name), ATOMIC_MOVE);
     }
 
-    /** The head goes first, because without it the rest counts for nothing. */
+    /** Deletes the head first, because the other files are ignored without it. */
     private void wipe() {
         saved.clear();
         if (Files.exists(directory)) {

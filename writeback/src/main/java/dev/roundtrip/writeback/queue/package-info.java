@@ -1,3 +1,4 @@
+/** Holds a folder's commits, in memory and on disk, until they are pushed. */
 @NullMarked
 package dev.roundtrip.writeback.queue;
 

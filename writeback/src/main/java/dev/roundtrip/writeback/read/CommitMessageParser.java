@@ -14,12 +14,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Reads back what a {@link CommitMessage} says, in the commits of this release and of earlier ones. */
+/** Parses a {@link CommitMessage}, as written by this release or by an earlier one. */
 final class CommitMessageParser {
     private static final String ARROW = " -> ";
     private static final String CUT = "...";
 
-    /** A cut comes at the first whole character or escape that reaches the limit. */
+    /** Truncation does not split a character or an escape, so it can exceed the limit by this much. */
     private static final int LONGEST_OVERRUN = 6;
 
     private static final Pattern OWN_DEPLOY = Pattern.compile("(?:Deploy|Rollback to) [0-9a-f]{1,12}(?::|$)");
@@ -55,7 +55,7 @@ final class CommitMessageParser {
                 commit.id(),
                 commit.author(),
                 commit.time(),
-                // A removal has no author, and earlier releases took that of a hold for an operator's.
+                // A removal has no manager, so earlier releases recorded a released hold as an operator's change.
                 hold.filter(found -> found.until().isEmpty()).isPresent() ? Cause.MANUAL : cause,
                 trailer(trailers, CommitMessage.SOURCE_TRAILER),
                 hold.map(HoldChange::subject).or(() -> tidying).orElse(subject),
@@ -86,8 +86,8 @@ final class CommitMessageParser {
     }
 
     /**
-     * Where a separator next stands outside JSON's quotes, or -1. A value that was cut short may lack its closing quote,
-     * so a separator also counts right after a cut of the known length.
+     * Returns the next position of a separator outside JSON quotes, or -1. A truncated value may lack its closing
+     * quote, so a separator also counts directly after a truncation of the known length.
      */
     private static int outsideQuotes(String line, int from, String separator) {
         boolean quoted = false;

@@ -25,8 +25,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A folder as one commit holds it. Objects are looked up by key and never listed, so a file that somebody added is not
- * even parsed. Any thread may ask, and each question throws {@link BadRecordException} for a malformed file.
+ * A folder as one commit of the state branch holds it. Objects are looked up by key and never listed, so a file that
+ * somebody added is not parsed. Thread-safe. A malformed file causes a {@link BadRecordException}.
  */
 public final class FolderRecord {
     private static final String COPY_KEY =
@@ -53,7 +53,7 @@ public final class FolderRecord {
         this.shown = redactor::key;
     }
 
-    /** The same record, in which an object whose name came from a secret is found under its keyed name. */
+    /** Returns a view that looks an object up under its masked name, if its name came from a secret. */
     public FolderRecord withMaskedNames(Redactor redactor) {
         return new FolderRecord(this, redactor);
     }
@@ -63,7 +63,7 @@ public final class FolderRecord {
         return of(tree, folder, Runtime.getRuntime().maxMemory() / 4);
     }
 
-    /** @param room in bytes. Whoever may push can fill the folder, and running out of heap would stop every GitSync */
+    /** @param maxBytes anyone who may push can fill the folder, and running out of heap would stop every GitSync */
     static FolderRecord of(@Nullable Tree tree, String folder, long room) throws IOException {
         FolderRecord record = new FolderRecord(folder, room);
         if (tree == null) {
@@ -89,7 +89,7 @@ public final class FolderRecord {
         return exists;
     }
 
-    /** The UID of {@code kube-system} on the cluster that wrote the folder, or the empty string if there is none. */
+    /** The UID of {@code kube-system} in the cluster that wrote the folder. Empty if the folder does not exist. */
     public String clusterUid() {
         String uid = Json.text(document(FileNames.SYNC), SummaryPages.CLUSTER_UID);
         if (exists && uid.isEmpty()) {
@@ -98,7 +98,7 @@ public final class FolderRecord {
         return uid;
     }
 
-    /** Where an object's live file would be. */
+    /** The path that the object's live file has, or would have. */
     public String fileOf(ObjectKey key) {
         return folder + "/" + manifestPath(FileNames.LIVE, shown.apply(key));
     }
@@ -120,7 +120,7 @@ public final class FolderRecord {
                         object.changes()));
     }
 
-    /** Another cluster keys a name otherwise, so all that tells is what stands around the digest. */
+    /** Another cluster masks a name with another digest, so only the text around the digest can be compared. */
     private Optional<ObjectKey> underAnotherDigestKey(ObjectKey keyed) {
         List<String> wanted = FileNames.manifests(FileNames.LIVE, keyed).stream()
                 .map(SecretDigests::blanked)
@@ -160,7 +160,7 @@ public final class FolderRecord {
                 new RecordedObject(fileOf(key), manifest(FileNames.DESIRED, key), live, status(key), changes(key)));
     }
 
-    /** A link is copied like a file, and then fails to parse. */
+    /** A symbolic link is copied as an empty file, which is then reported as malformed. */
     private void copy(Tree tree, Tree.Entry entry) throws IOException {
         if (entry.type() == Tree.Type.FOLDER) {
             for (Tree.Entry child : tree.list(entry)) {

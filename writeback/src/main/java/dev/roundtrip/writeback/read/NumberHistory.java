@@ -37,11 +37,7 @@ public final class NumberHistory {
 
     private NumberHistory() {}
 
-    /**
-     * The replicas, and each other number that has had several values, the most restless first.
-     *
-     * @param versions oldest first
-     */
+    /** Returns the replicas, and every other number that changed, most changes first. Versions are oldest first. */
     static List<Series> of(List<Version> versions) {
         Map<FieldPath, Set<Double>> values = new TreeMap<>();
         for (Version version : versions) {
@@ -79,7 +75,7 @@ public final class NumberHistory {
         try {
             collect(FieldPath.ROOT, YamlReader.read("the record", yaml), numbers);
         } catch (YamlException _) {
-            // Anyone may commit to the branch. What does not parse is a gap.
+            // Anyone may commit to the branch, so a file that does not parse is shown as a gap.
         }
         return numbers;
     }

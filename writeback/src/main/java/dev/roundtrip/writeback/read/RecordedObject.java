@@ -7,12 +7,11 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * One object as read back from the state branch. It is well-formed, but anyone who may push could have written it, and
- * digests stand where its secrets were.
+ * One object as read from the state branch. Its secrets are digests, and anyone who may push could have written it.
  *
- * @param file its live file, for messages
+ * @param file the path of its live file, for messages
  * @param desired null for an object that Git did not declare
- * @param status {@code Json.ABSENT} if none is on record
+ * @param status {@code Json.ABSENT} if none was recorded
  */
 public record RecordedObject(
         String file, @Nullable Manifest desired, Manifest live, JsonNode status, List<FieldRecord> changes) {

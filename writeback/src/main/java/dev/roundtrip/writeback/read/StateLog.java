@@ -24,10 +24,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
-/**
- * Reads one GitSync's history back, as it stands when first read. Give it {@link Repositories} that no writer uses.
- * Thread-safe.
- */
+/** Reads one GitSync's history, as of the first call. Thread-safe. No writer may use the same {@link Repositories}. */
 public final class StateLog {
     /**
      * One commit. Its texts fit on one line and hold no control characters.
@@ -77,30 +74,29 @@ public final class StateLog {
     }
 
     /**
-     * @param before as the message spells it, or the empty string where there was no value
+     * @param before as printed in the message, or empty if there was no value
      * @param more how many other changes the commit has
      */
     public record FieldChange(String object, String path, String before, String after, int more) {}
 
-    /** @param files those that it changed, relative to the GitSync's folder */
+    /** @param files the files that it changed, relative to the GitSync's folder */
     public record Commit(Entry entry, List<String> files) {}
 
-    /** About how many bytes of the newest commits are kept for the next question. */
+    /** About how many bytes of the newest commits are cached. */
     private static final int MOST_KNOWN = 8 << 20;
 
-    /** How much of an object's past is parsed for its numbers. */
+    /** How many bytes of an object's history are parsed for its numbers. */
     private static final int MOST_BYTES = 4 << 20;
 
     private final BranchRepository repository;
     private final String folder;
     private @Nullable String tip;
 
-    /** The folder's newest commits, and whether they are all of them. */
+    /** The cache of the folder's newest commits. */
     private List<HistoryEntry> known = List.of();
 
     private boolean whole;
 
-    /** @param folder its path in the branch */
     public StateLog(Repositories repositories, Remote remote, String branch, String folder) throws GitException {
         this.repository = repositories.branch(remote, branch);
         this.folder = folder;
@@ -127,7 +123,7 @@ public final class StateLog {
         return entries;
     }
 
-    /** Hands each entry over as soon as it is found. */
+    /** Passes each entry on as soon as it is found, newest first. An object limits them to commits of its files. */
     public void read(Optional<ObjectKey> object, Predicate<Entry> wanted, int limit, Consumer<Entry> found)
             throws GitException {
         Predicate<HistoryEntry> about =
@@ -135,11 +131,7 @@ public final class StateLog {
         find(about.and(commit -> wanted.test(entry(commit))), limit, commit -> found.accept(entry(commit)));
     }
 
-    /**
-     * Empty unless the commit with this full hash changed the folder.
-     *
-     * @param object whose files alone are wanted
-     */
+    /** Empty unless the commit with this full hash changed the folder. An object limits the files to its own. */
     public Optional<Commit> commit(String id, Optional<ObjectKey> object) throws GitException {
         Optional<List<String>> wanted = object.map(FileNames::all);
         return find(id).map(commit -> new Commit(
@@ -169,7 +161,7 @@ public final class StateLog {
                 lines(after)));
     }
 
-    /** How an object's numbers went, over at most {@code limit} of its newest changes. */
+    /** Returns the history of an object's numbers, over at most {@code limit} of its newest changes. */
     public List<NumberHistory.Series> numbers(ObjectKey object, int limit) throws IOException, GitException {
         List<String> live = FileNames.manifests(FileNames.LIVE, object);
         List<String> desired = FileNames.manifests(FileNames.DESIRED, object);

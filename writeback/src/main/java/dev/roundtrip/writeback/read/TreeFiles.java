@@ -25,7 +25,7 @@ public final class TreeFiles {
         return entry.isEmpty() ? Optional.empty() : Optional.of(tree.read(entry.get()));
     }
 
-    /** {@link Json#ABSENT} for a file that is missing or that someone has garbled. */
+    /** Returns {@link Json#ABSENT} if the file is missing or malformed. */
     public static JsonNode document(Tree tree, String path) throws IOException {
         try {
             return bytes(tree, path).map(file -> YamlReader.read(path, file)).orElse(Json.ABSENT);

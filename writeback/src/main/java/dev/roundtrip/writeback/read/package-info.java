@@ -1,3 +1,4 @@
+/** Reads a state branch's files and history. */
 @NullMarked
 package dev.roundtrip.writeback.read;
 

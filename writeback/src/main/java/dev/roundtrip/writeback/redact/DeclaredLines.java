@@ -9,11 +9,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Which {@link ValueLine}s the render holds. They are matched by name and text, so that list items may have moved. */
+/** The lines of a rendered manifest. They are matched by name and text, so it does not matter if list items move. */
 public final class DeclaredLines {
     public static final DeclaredLines ALL = new DeclaredLines(null, true);
 
-    /** For a value that is not the render's, with no render at hand. */
+    /** For a value that does not come from the render, when the rendered manifest is not available. */
     public static final DeclaredLines NONE = new DeclaredLines(null, false);
 
     private final @Nullable Map<String, Set<String>> lines;
@@ -40,7 +40,7 @@ public final class DeclaredLines {
         return lines == null ? all : lines.getOrDefault(name, Set.of()).contains(line);
     }
 
-    /** Whether a line sets what one of the place's lines with a secret part sets. With no render at hand, any may. */
+    /** Matches lines that set the same thing as a declared line with a secret part. Without a manifest, all match. */
     Predicate<String> secretSettings(String name, Set<String> parts) {
         if (lines == null) {
             return _ -> true;

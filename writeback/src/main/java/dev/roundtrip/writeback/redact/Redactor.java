@@ -26,8 +26,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The one place through which all that is shown of a GitSync's objects passes: commits, logs, Events, status and diffs.
- * It replaces each secret by a keyed digest. It is thread-safe, and never changes what it is given.
+ * Replaces secrets with keyed digests. Everything that is shown of a GitSync's objects passes through it: commits,
+ * logs, Events, status and diffs. It is thread-safe, and never changes its arguments.
  */
 public final class Redactor {
     private final SecretDigests digests;
@@ -58,12 +58,12 @@ public final class Redactor {
         return digests;
     }
 
-    /** Masks these values from here on, except where the repository spells them out or they are ordinary words. */
+    /** Masks these values from now on, except ordinary words and where the repository has them as literals. */
     public void learn(Collection<String> secretValues) {
         knowledge.learn(secretValues);
     }
 
-    /** An object's key as it is shown, in which a name that came from a secret is keyed. */
+    /** Masks a name or a namespace that came from a secret. */
     public ObjectKey key(ObjectKey key) {
         String namespace = name(key.namespace());
         String name = name(key.name());
@@ -78,9 +78,7 @@ public final class Redactor {
         return knowledge.maskedName(name).orElseGet(() -> spans.masked(digests));
     }
 
-    /**
-     * @param desired what Git declares for the object; to redact that itself, pass it twice
-     */
+    /** @param desired the object as Git declares it. To redact that manifest itself, pass it twice */
     public RedactedManifest manifest(Manifest live, @Nullable Manifest desired) {
         DeclaredLines declared = desired == null
                 ? DeclaredLines.NONE
@@ -95,9 +93,9 @@ public final class Redactor {
     }
 
     /**
-     * One field's value. {@link Json#ABSENT} stays as it is.
+     * Redacts one field's value. {@link Json#ABSENT} stays as it is.
      *
-     * @param declaredInGit whether the render holds this value, so that a file of the repository may spell it out
+     * @param declaredInGit whether the value comes from the render, so that it may be a literal of the repository
      * @param objects versions of the object, in which the path's list items are looked up
      */
     public JsonNode value(ObjectKey key, FieldPath path, JsonNode value, boolean declaredInGit, JsonNode... objects) {
@@ -108,7 +106,7 @@ public final class Redactor {
         return withoutChecksums(path.lastField(), withoutSecrets(key, path, value, declared, objects));
     }
 
-    /** Changes {@code copy} in place. A manifest is still fit to apply with its checksums masked. */
+    /** Changes {@code copy} in place. This is a separate step, because masked checksums do not prevent an apply. */
     private JsonNode withoutChecksums(String name, JsonNode copy) {
         if (!knowledge.isChart()) {
             return copy;
@@ -137,7 +135,7 @@ public final class Redactor {
                 new FieldPath(steps).set(holder, Json.string(digests.of(places.content(path, place, secret))));
             }
         }
-        // Nothing is left to find in a value that is one digest, and looking costs as much as the whole Secret.
+        // Skip this if the whole value became one digest. It would find nothing, and costs as much as the whole Secret.
         KnownSecrets own = hidden.contains(FieldPath.ROOT) ? null : ownData(key, places, path, value, objects);
         ValueMasker masking = new ValueMasker(digests, knowledge, knowledge.originOf(key), declared, own);
         JsonNode masked = masking.copy(Place.of(path, objects), holder.path("value"));
@@ -147,7 +145,7 @@ public final class Redactor {
         return masked;
     }
 
-    /** What identifies an object is as its file's path has it. */
+    /** Gives the manifest the same kind and name as the path of its file. */
     private void identify(ObjectNode masked, JsonNode original) {
         for (String field : List.of("apiVersion", "kind")) {
             FieldPath.of(field).set(masked, original.path(field));
@@ -160,7 +158,7 @@ public final class Redactor {
         }
     }
 
-    /** Tools copy a Secret's values into its annotations, under names of their own. */
+    /** Collects a Secret's values, because tools copy them into its annotations under arbitrary keys. */
     private static @Nullable KnownSecrets ownData(
             ObjectKey key, SecretPlaces places, FieldPath path, JsonNode value, JsonNode[] objects) {
         if (!key.isSecret()) {
@@ -175,7 +173,7 @@ public final class Redactor {
                         .toList());
     }
 
-    /** A path as it may be shown: it ends where a secret place begins, and its item selectors are masked. */
+    /** Redacts a path: cuts it off where a secret field begins, and masks its list selectors. */
     public String path(ObjectKey key, FieldPath path, JsonNode... objects) {
         SecretPlaces places = new SecretPlaces(key, redact);
         ValueMasker masking = new ValueMasker(digests, knowledge, knowledge.originOf(key), DeclaredLines.NONE, null);
@@ -201,11 +199,7 @@ public final class Redactor {
         return new Step.Item(fields);
     }
 
-    /**
-     * A server's error or a line for the log.
-     *
-     * @param about the manifests that it may quote, whose secret values are masked however short they are
-     */
+    /** Redacts an error or a log line. The secrets of the manifests that it is about are masked however short. */
     public String text(String message, Manifest... about) {
         SecretSpans spans = new SecretSpans(message);
         knowledge.findIn(spans, Rarity.WORD);
@@ -229,7 +223,7 @@ public final class Redactor {
         return spans.masked(digests);
     }
 
-    /** Marks the values that only their names in the manifest give away, since a message quotes them without. */
+    /** Marks values that are secret because of their name in the manifest. A message may quote them without it. */
     private void findNamed(Manifest manifest, SecretSpans spans) {
         ValueLine.eachIn(manifest.tree(), line -> {
             if (line.place().zone() != Place.Zone.SCHEMA && spans.text().contains(line.text())) {

@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * For a diff by someone who may not read the checkpoint, and so knows only the secrets of the new render. It tells
- * which running values are secret from what takes their place.
+ * Supports a diff by someone who may not read the checkpoint, and so knows only the new render's secrets. It assumes
+ * that a live value is secret if a secret replaces it.
  */
 public final class RunningValues {
     private final Redactor redactor;
@@ -37,11 +37,7 @@ public final class RunningValues {
         knowledge.learn(old);
     }
 
-    /**
-     * Has each running value masked in its place if a secret replaces it.
-     *
-     * @param removedToo whether a value that nothing replaces may have been a secret
-     */
+    /** Masks each live value that a secret replaces. With {@code removedToo}, it also masks removed values. */
     public void hide(Manifest live, Manifest planned, Manifest desired, boolean removedToo) {
         List<ValueLine> going = going(live, planned);
         if (going.isEmpty()) {

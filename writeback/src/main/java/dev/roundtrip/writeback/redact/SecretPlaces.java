@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** The places of one object that are secret whatever they hold: a Secret's values, and {@code state.redact} paths. */
+/** The paths in one object that are always secret: a Secret's values, and the paths in {@code state.redact}. */
 final class SecretPlaces {
     private static final FieldPath DATA = FieldPath.of("data");
     private static final List<FieldPath> PAYLOADS = List.of(DATA, FieldPath.of("stringData"));
@@ -71,12 +71,12 @@ final class SecretPlaces {
         return rules.isEmpty();
     }
 
-    /** The secret places inside the value found {@code at} a path, relative to that value. None lies in another. */
+    /** Returns the outermost secret paths inside the value at a path, relative to that value. */
     List<FieldPath> in(FieldPath at, JsonNode value, JsonNode... objects) {
         List<FieldPath> places = new ArrayList<>();
         rules.forEach(rule -> places.addAll(rule.placesIn(at, value, objects)));
         for (FieldPath payload : secret ? PAYLOADS : List.<FieldPath>of()) {
-            // A payload that is no map is refused by the server, but is just as secret.
+            // The API server refuses data that is not a map, but the value is still secret.
             new ObjectRule("*", "*", payload)
                     .placesIn(at, value).stream()
                             .filter(place -> !place.get(value).isObject())
@@ -90,7 +90,7 @@ final class SecretPlaces {
                 .toList();
     }
 
-    /** The bytes that a value stands for, so that {@code data} and {@code stringData} give the same digest. */
+    /** Decodes a value, so that {@code data} and {@code stringData} give the same digest. */
     byte[] content(FieldPath at, FieldPath place, JsonNode value) {
         if (!value.isString()) {
             return Json.bytes(value);

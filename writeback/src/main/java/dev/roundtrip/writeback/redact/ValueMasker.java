@@ -20,11 +20,11 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Copies a part of one object, with a digest for each secret. What flowed from a secret to a place is masked there.
- * Otherwise a line that the repository spells out at its place stays, and any other is searched for known secrets, and
- * for the names and shapes of unknown ones.
+ * Copies part of an object, replacing each secret with a digest. A value that came from a secret is masked in its
+ * place. Otherwise, a line that the repository has as a literal at that place stays readable. Any other line is
+ * searched for known secrets, and for the names and shapes of unknown ones.
  *
- * @param ownData the values of the object itself, if it is a Secret
+ * @param ownData the object's own values, if it is a Secret
  */
 record ValueMasker(
         SecretDigests digests,
@@ -38,7 +38,7 @@ record ValueMasker(
         if (node.isObject()) {
             ObjectNode copy = Json.object();
             node.forEachEntry((field, child) -> {
-                // The redactor masks a checksum last, since the manifest is still fit to apply without it.
+                // The redactor masks checksums afterwards, because they do not prevent an apply.
                 boolean checksum = child.isString() && knowledge.isChecksum(field);
                 copy.set(key(place, field), checksum ? child : copy(place.field(field, node), child));
             });
@@ -99,7 +99,7 @@ record ValueMasker(
         }
     }
 
-    /** The more a place holds the record together, the rarer a secret must be to count there. */
+    /** Names, labels and identifiers keep the record usable, so only rarer secrets are masked in them. */
     private void findKnown(Place place, SecretSpans spans, Rarity least) {
         SecretSpans trial = new SecretSpans(spans.text());
         knowledge.findIn(trial, least);
@@ -115,12 +115,12 @@ record ValueMasker(
                 (from, to, rarity) -> rarity != Rarity.WORD || !isRenderedFolder(place, spans.text(), from, to));
     }
 
-    /** Such as the vendor's name in {@code /opt/vendor/}. Had a secret flowed there, the render would have said so. */
+    /** Whether a word is a folder in a rendered path, like {@code /opt/vendor/}. Tracing would have found a secret. */
     private boolean isRenderedFolder(Place place, String text, int from, int to) {
         if (!text.startsWith("/", from - 1) || !text.startsWith("/", to)) {
             return false;
         }
-        // A long line may hold many such folders, so only so much of it is looked at for each.
+        // A long line may hold many such folders, so look only at the text nearby to keep the cost linear.
         int start = Math.max(0, from - LONGEST_LINE);
         String near = text.substring(start, Math.min(text.length(), to + LONGEST_LINE));
         int at = from - start;
@@ -145,7 +145,7 @@ record ValueMasker(
         }
     }
 
-    /** Another value in a secret's place is an earlier or a later secret, such as the one that another deployer left. */
+    /** A different value in a secret's place is probably an earlier or later secret, such as another deployer's. */
     private void findStandIns(Place place, SecretSpans spans, Set<String> parts) {
         Predicate<String> secretSetting = declared.secretSettings(place.name(), parts);
         String text = spans.text();

@@ -1,3 +1,4 @@
+/** Replaces the secrets in manifests, values and messages with digests. */
 @NullMarked
 package dev.roundtrip.writeback.redact;
 

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The ways in which a value turns up in manifests and in the messages of programs written in Go. */
+/** Lists the forms that a value can take in manifests, and in the messages of programs written in Go. */
 final class Encodings {
     private static final int SHORTEST_LINE = 16;
     private static final int LONG = 256;
@@ -23,7 +23,7 @@ final class Encodings {
 
     private Encodings() {}
 
-    /** As it is, quoted once or twice, in a URL, and line by line, since templates indent what they include. */
+    /** The value itself, quoted once or twice, URL-encoded, and line by line, since templates indent their includes. */
     static Set<String> plain(String value) {
         Set<String> spellings = new HashSet<>(List.of(value, value.strip(), value.replace("'", "''")));
         List<String> lines = value.lines()
@@ -32,7 +32,7 @@ final class Encodings {
                 .toList();
         spellings.addAll(lines);
         if (value.length() > LONG && lines.size() > 1) {
-            // Its lines are found however the whole is quoted, and a thousand certificates must fit in memory.
+            // Its lines are found however the whole is quoted. Stop here, so that many certificates fit in memory.
             return spellings;
         }
         String json = unquoted(Json.print(Json.string(value)));
@@ -51,8 +51,8 @@ final class Encodings {
     }
 
     /**
-     * For each of the three alignments, the characters that depend on this value alone and not on its neighbours. Of a
-     * long value, its middle is enough.
+     * Returns, for each of base64's three alignments, the characters that depend only on this value and not on its
+     * neighbours. For a long value, the middle is enough.
      */
     static Set<String> base64(byte[] whole) {
         int skipped = Math.max(0, whole.length - LONG) / 2;

@@ -3,8 +3,8 @@ package dev.roundtrip.writeback.secret;
 import java.util.regex.Pattern;
 
 /**
- * Image references, UIDs and cloud identifiers. A restore needs them whole, even where a Secret holds one of their
- * parts, such as the region, the account's number or the database's name.
+ * Recognises image references, UIDs and cloud identifiers. A restore needs them unmasked, even if a Secret holds a part
+ * of one, such as the region, the account number or the database name.
  */
 public final class Identifiers {
     private static final int LONGEST = 400;
@@ -20,7 +20,7 @@ public final class Identifiers {
 
     private Identifiers() {}
 
-    /** Whether a field of this name holds one. */
+    /** Whether a field with this name holds an identifier. */
     public static boolean isField(String name) {
         return name.length() <= LONGEST && FIELD.matcher(name).find();
     }
@@ -29,7 +29,7 @@ public final class Identifiers {
         return text.length() <= LONGEST && FORM.matcher(text).matches();
     }
 
-    /** Whether a stretch of a text is an identifier or lies inside one. */
+    /** Whether a range of the text is an identifier or lies inside one. */
     public static boolean enclose(String text, int from, int to) {
         int start = from;
         int end = to;

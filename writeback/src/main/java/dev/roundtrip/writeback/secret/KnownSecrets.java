@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
-/** Values that are known to be secret, in every spelling. Thread-safe. */
+/** Values that are known to be secret, indexed in all their {@link Encodings}. Thread-safe. */
 public final class KnownSecrets {
     /** Decides whether one occurrence counts. */
     public interface Filter {
@@ -18,13 +18,13 @@ public final class KnownSecrets {
         boolean counts(int from, int to, Rarity rarity);
     }
 
-    /** The base64 of anything shorter is looked for only as a whole, since a piece of it would match by chance. */
+    /** For a shorter value, only its whole base64 is searched for, because a piece of that would match by chance. */
     private static final int SHORTEST_IN_BASE64 = 6;
 
     /** Anything shorter counts only as a whole word. */
     private static final int SHORTEST_INSIDE_A_WORD = 8;
 
-    /** @param value the secret that a spelling stands for */
+    /** @param value the secret in its original form */
     private record Secret(String value, Rarity rarity) {}
 
     private record Index(Set<String> values, StringIndex<Secret> plain, StringIndex<Secret> encoded) {
@@ -41,7 +41,7 @@ public final class KnownSecrets {
         return known;
     }
 
-    /** Values that a message may be quoting, however ordinary or binary. */
+    /** Indexes values that a message may quote, even ordinary and binary ones. */
     public static KnownSecrets quoted(Collection<byte[]> values) {
         KnownSecrets quoted = new KnownSecrets();
         for (byte[] value : values) {
@@ -59,7 +59,7 @@ public final class KnownSecrets {
         return quoted;
     }
 
-    /** {@link Rarity#ORDINARY} values are passed over. */
+    /** Ignores {@link Rarity#ORDINARY} values. */
     public synchronized void learn(Collection<String> values) {
         values.forEach(value -> add(index, value));
     }
@@ -74,7 +74,7 @@ public final class KnownSecrets {
     private static void add(Index index, String value) {
         if (index.values().add(value)) {
             addSpellings(index, value, value);
-            // A Secret often holds a URL or a file, of which somebody copies only the password.
+            // A Secret often holds a URL or a file, from which somebody copies only the password.
             SecretSpans inside = new SecretSpans(value);
             SecretShapes.findCredentials(inside);
             SecretShapes.findSettings(inside);
@@ -108,7 +108,7 @@ public final class KnownSecrets {
         findEncoded(now.encoded(), spans);
     }
 
-    /** Reports the values of which a text holds some spelling. */
+    /** Reports each secret that occurs in the text in any encoding. */
     public void valuesIn(String text, Consumer<String> found) {
         Index now = index;
         now.plain().findIn(text, (_, _, secret) -> found.accept(secret.value()));
@@ -121,7 +121,7 @@ public final class KnownSecrets {
                 || Rarity.isScrambled(text.substring(from, to));
     }
 
-    /** Marks each run of base64 that holds one of a few spellings. */
+    /** Skips building an index unless the text contains one of these few strings. */
     static void findEncoded(Set<String> spellings, SecretSpans spans) {
         String unwrapped = unwrapped(spans.text());
         if (spellings.stream().anyMatch(unwrapped::contains)) {
@@ -131,7 +131,7 @@ public final class KnownSecrets {
         }
     }
 
-    /** Marks each run of base64 that holds one of the spellings, and all the text if one is wrapped over lines. */
+    /** Marks each run of base64 that contains a match. If a match is wrapped over lines, it marks the whole text. */
     private static <V> void findEncoded(StringIndex<V> spellings, SecretSpans spans) {
         if (spellings.isEmpty()) {
             return;

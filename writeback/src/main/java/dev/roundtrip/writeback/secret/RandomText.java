@@ -5,14 +5,14 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Finds long text that a generator made, and passes over words, identifiers, hashes and public keys. */
+/** Finds long random text, and ignores words, identifiers, hashes and public keys. */
 final class RandomText {
     static final int SHORTEST = 20;
 
     /** The share of a text, in percent, that words must make up for it to count as written by a person. */
     private static final int WORDY = 62;
 
-    /** What is public or identifies something, in the first group, or else a run of base64's characters. */
+    /** Group 1 matches public material and identifiers, which are skipped. Any other match is a run of base64. */
     private static final Pattern CANDIDATE =
             Pattern.compile("(-----BEGIN [A-Z0-9 ]{0,20}(?:CERTIFICATE|PUBLIC KEY|CRL|PARAMETERS)"
                     + "[A-Z ]{0,10}-----(?:[^-]|-(?!----))*+"
@@ -35,7 +35,7 @@ final class RandomText {
 
     private RandomText() {}
 
-    /** Marks the random stretches that mix capitals and small letters, which hashes and cloud identifiers do not. */
+    /** Marks random text that mixes upper and lower case, which hashes and cloud identifiers do not. */
     static void findIn(SecretSpans spans) {
         String text = spans.text();
         if (text.length() < SHORTEST || !mixesCases(text, Integer.MAX_VALUE)) {
@@ -70,7 +70,7 @@ final class RandomText {
         return value.length() <= 128 && WITH_SYMBOLS.matcher(value).matches() && isRandom(value);
     }
 
-    /** A lower bar, for text whose name or place already suggests a secret. */
+    /** A looser test, for text whose name or place already suggests a secret. */
     static boolean hasGeneratedWord(String text) {
         return ALPHANUMERIC
                 .matcher(text)

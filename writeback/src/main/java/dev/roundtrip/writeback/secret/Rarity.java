@@ -4,18 +4,15 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/**
- * How unlikely a secret's value is to turn up by chance. The rarer it is, the more places there are where finding it
- * means that somebody copied it.
- */
+/** How unlikely a secret's value is to occur by chance. The rarer it is, the more places it is masked in. */
 public enum Rarity {
-    /** Such as {@code admin}, {@code 5432} or {@code true}. It is masked only where it is known to have flowed. */
+    /** Such as {@code admin}, {@code 5432} or {@code true}. It is masked only where the render put it. */
     ORDINARY,
     /** One word, or a short number. */
     WORD,
     /** Such as {@code hunter2}, but also a host's name, an account's number or a UUID. */
     DISTINCT,
-    /** Nothing that a name or an identifier would hold. */
+    /** Too unusual to be part of a name or an identifier. */
     UNIQUE;
 
     private static final int SHORTEST = 4;
@@ -54,7 +51,7 @@ public enum Rarity {
         return nameLike || (value.length() < 8 && !isScrambled(value)) || Identifiers.isOne(value) ? DISTINCT : UNIQUE;
     }
 
-    /** Such as {@code k7Q2x}, which is short, but unlike {@code Shop2} no part of any word or name. */
+    /** Such as {@code k7Q2x}: short, but unlike {@code Shop2} it cannot be part of a word or a name. */
     static boolean isScrambled(String value) {
         return SCRAMBLED.matcher(value).matches();
     }

@@ -10,8 +10,8 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * What stands in for a secret. The key keeps readers from checking guesses, and the colon makes it invalid base64, so
- * that the API server refuses it in a Secret's {@code data}.
+ * Makes the digests that replace secrets. The key keeps readers from checking guesses. The colon makes a digest invalid
+ * base64, so that the API server refuses it in a Secret's {@code data}.
  */
 public final class SecretDigests {
     static final Pattern FORM = Pattern.compile("redacted[:-][0-9a-f]{16}");
@@ -26,14 +26,14 @@ public final class SecretDigests {
         return FORM.matcher(text).find();
     }
 
-    /** A name with a digest for each of these parts of it, in a form that is still fit for a name and a path. */
+    /** Replaces these parts of a name with digests, in a form that is still valid in a name and a path. */
     public String maskName(String name, Collection<String> parts) {
         SecretSpans spans = new SecretSpans(name);
         parts.forEach(spans::addPart);
         return spans.masked(this).replace("redacted:", "redacted-");
     }
 
-    /** The text with all its digests made alike, for comparing it with one whose digests have another key. */
+    /** Replaces every digest with {@code *}, for comparing texts that were masked with different keys. */
     public static String blanked(String text) {
         return FORM.matcher(text).replaceAll("*");
     }

@@ -50,7 +50,7 @@ final class SecretNames {
 
     private static final Set<String> CONTENT = words("value string text data content json base");
 
-    /** A name that ends in one of these is about a secret, or says where one is. */
+    /** A name that ends in one of these describes or refers to a secret, and does not hold one. */
     private static final Set<String> ABOUT = words("""
             name names namespace ref refs reference secret secrets key keys selector file files filename path paths \
             dir url uri endpoint id ids arn seconds minutes hours days ms ttl expiration expiry expires lifetime \
@@ -152,7 +152,7 @@ final class SecretNames {
         };
     }
 
-    /** The telling words may be followed by others, as in {@code API_KEY_PROD} and {@code secretValue}. */
+    /** The significant words may be followed by others, as in {@code API_KEY_PROD} and {@code secretValue}. */
     private static Verdict ofInnerWords(List<String> words, String before, String last) {
         if (last.equals("tokens") && words.contains("max")) {
             return Verdict.NONE;
@@ -182,7 +182,7 @@ final class SecretNames {
         return isVariable(local) ? Verdict.SECRET_OR_NAME : Verdict.SECRET_IF_GENERATED;
     }
 
-    /** An environment variable mostly holds a value itself, where a field often names the object that holds it. */
+    /** An environment variable usually holds the value itself, while a field often names the object that holds it. */
     private static boolean isVariable(String name) {
         return name.equals(name.toUpperCase(Locale.ROOT));
     }
@@ -194,7 +194,7 @@ final class SecretNames {
         return BEFORE_SECRET_NAME.contains(before) ? Verdict.SECRET_IF_GENERATED : Verdict.SECRET_OR_NAME;
     }
 
-    /** Without the domain of a label or an annotation. */
+    /** Removes the domain prefix of a label or an annotation. */
     private static String local(String name) {
         return name.substring(name.lastIndexOf('/') + 1);
     }

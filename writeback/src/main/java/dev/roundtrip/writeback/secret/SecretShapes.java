@@ -10,9 +10,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Secrets that can be told by how they look or what they are called. */
+/** Finds secrets by their format or their name. */
 public final class SecretShapes {
-    /** A header with no key after it, as in a schema's description, is left alone. A key that is cut short is not. */
+    /** A header with no key after it, as in a schema's description, does not match. A truncated key does. */
     private static final Pattern PRIVATE_KEY = Pattern.compile(
             "-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?=.{0,200}?[A-Za-z0-9+/]{16})"
                     + ".*?(?:-----END [A-Z0-9 ]{1,40}-----|\\z)|AGE-SECRET-KEY-1[A-Z0-9]+",
@@ -43,7 +43,7 @@ public final class SecretShapes {
     /** A description that happens to follow a name, as in {@code token: the token that the client sends}. */
     private static final Pattern SENTENCE = Pattern.compile("(?:[A-Za-z',]++ ){5}");
 
-    /** A name with what separates it from its value, and that value, which may always be in quotes instead. */
+    /** The patterns for a name with its separator, and for the value, which may be quoted. */
     private record Pair(Pattern name, Pattern value) {
         static Pair of(String name, String unquoted) {
             return new Pair(
@@ -89,7 +89,7 @@ public final class SecretShapes {
         }
     }
 
-    /** Values with secret names in a configuration file or a command line. Prose would be mistaken for these. */
+    /** Finds values with secret names in a configuration file or a command line. Do not use it on prose. */
     public static void findSettings(SecretSpans spans) {
         findPairs(SETTING, spans);
         findPairs(FLAG, spans);
@@ -101,8 +101,8 @@ public final class SecretShapes {
     }
 
     /**
-     * The whole text if it goes by the name of a secret. Otherwise what looks random in it, unless the name says that it
-     * is an identifier, a hash or a public key.
+     * Marks the whole text if its name is that of a secret. Otherwise marks what looks random in it, unless the name is
+     * that of an identifier, a hash or a public key.
      */
     public static void findNamed(String name, SecretSpans spans) {
         String text = spans.text();

@@ -9,13 +9,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The secret stretches of one text. All are found in the original before any is replaced, so that of two secrets that
- * overlap no remainder is left.
+ * The ranges of one text that are secret. All are found in the original text before any is replaced, so that nothing is
+ * left of two secrets that overlap.
  */
 public final class SecretSpans {
     private record Renaming(int to, String shown) {}
 
-    /** A shorter part of a value is likely to occur inside other words of that value too. */
+    /** A shorter part is likely to occur inside other words too, so whole words are tried first. */
     private static final int SHORT_PART = 4;
 
     private static final Pattern ESCAPE = Pattern.compile("(?:%\\p{XDigit}{2}|\\\\[nrt]|\\\\u\\p{XDigit}{4})\\z");
@@ -40,7 +40,7 @@ public final class SecretSpans {
         secret.set(from, to);
     }
 
-    /** Marks a part that is known to lie in this text, however ordinary it is. */
+    /** Marks a part that is known to be in this text, even an ordinary word. */
     public void addPart(String part) {
         boolean found = part.length() < SHORT_PART && addEach(part, true);
         if (!found) {
@@ -60,13 +60,12 @@ public final class SecretSpans {
         return found;
     }
 
-    /** Marks a stretch that is shown as {@code shown} and not as a digest, unless it lies in a longer one. */
+    /** Marks a range to be replaced by {@code shown} instead of a digest, unless it lies inside a longer range. */
     public void rename(int from, int to, String shown) {
         add(from, to);
         renamings.merge(from, new Renaming(to, shown), (one, other) -> one.to() > other.to() ? one : other);
     }
 
-    /** Takes back what has been marked in a stretch. */
     public void unmark(int from, int to) {
         secret.clear(from, to);
     }
@@ -83,7 +82,7 @@ public final class SecretSpans {
         return stretches;
     }
 
-    /** The text with a digest for each stretch. A digest that it already holds stays as it is. */
+    /** Replaces each range with a digest. Digests that are already in the text stay as they are. */
     public String masked(SecretDigests digests) {
         if (secret.isEmpty()) {
             return text;
@@ -105,7 +104,7 @@ public final class SecretSpans {
         return masked.append(text, done, text.length()).toString();
     }
 
-    /** Whether a stretch has no letter or digit next to it, apart from the end of an escape such as {@code %3A}. */
+    /** Whether a range has no letter or digit next to it, apart from the end of an escape such as {@code %3A}. */
     public static boolean isWholeWord(String text, int from, int to) {
         return (!inWord(text, from - 1) || followsEscape(text, from)) && !inWord(text, to);
     }

@@ -29,7 +29,7 @@ public final class StringIndex<V> {
         return indexed.isEmpty() && shortOnes.isEmpty();
     }
 
-    /** The first value for a string stays. */
+    /** If the string is already in the index, it keeps its first value. */
     public synchronized void add(String needle, V value) {
         if (needle.length() < HEAD) {
             if (!needle.isEmpty()) {

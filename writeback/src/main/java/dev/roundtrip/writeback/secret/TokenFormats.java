@@ -159,7 +159,7 @@ final class TokenFormats {
         });
     }
 
-    /** Gives the end of the token that starts at {@code at}, or 0 if none does. */
+    /** Returns the end of the token that starts at {@code at}, or 0 if none does. */
     private static int markAt(SecretSpans spans, int at) {
         String text = spans.text();
         for (Format format : INDEX.getOrDefault(start(text, at), List.of())) {
@@ -195,7 +195,7 @@ final class TokenFormats {
                 Arrays.stream(row.split("\\|", -1)).map(String::strip).toList();
         Alphabet alphabet = Alphabet.valueOf(cells.get(2));
         int shortest = Integer.parseInt(cells.get(3));
-        // Small words with dashes between them are a name, such as that of a Pod.
+        // Lower-case words with dashes between them are a name, such as that of a Pod.
         String noName = alphabet.compareTo(Alphabet.WORD) >= 0 ? "(?![a-z]{2,12}+[-_.][a-z]{2,12}+[-_.])" : "";
         Pattern body = Pattern.compile("%s[%s]{%d,}+".formatted(noName, alphabet.characters, shortest));
         return Arrays.stream(cells.get(1).split(" ", -1))

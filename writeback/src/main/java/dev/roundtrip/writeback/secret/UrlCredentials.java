@@ -17,7 +17,7 @@ final class UrlCredentials {
             "(?i)(?:^|[?&;]|\\\\u0026)"
                     + "(?:(?:x-amz-|x-goog-|x-oss-|oauth_|sharedaccess)?signature|sig|hmac|(key|code|sas|ticket))=([^\\s&;\"'\\\\#]++)");
 
-    /** Whoever knows the rest of such an address can post to the channel. */
+    /** Anyone who knows the path of such a URL can post to the channel. */
     private static final Pattern CHAT_WEBHOOK =
             Pattern.compile("(?:hooks\\.slack(?:-gov)?\\.com/(?:services|workflows|triggers)"
                     + "|discord(?:app)?\\.com/api(?:/v\\d++)?/webhooks|\\.office(?:365)?\\.com/webhook(?:b2)?"
@@ -57,11 +57,7 @@ final class UrlCredentials {
         }
     }
 
-    /**
-     * Marks a token that stands where the user's name belongs.
-     *
-     * @param dsn whether the text is known to be a DSN, where a user with no password over HTTP is always a key
-     */
+    /** Marks tokens in a URL's user name. In a {@code dsn} over HTTP, a user with no password is always a key. */
     static void findUsers(SecretSpans spans, boolean dsn) {
         String text = spans.text();
         for (Matcher url = USER.matcher(text); url.find(); ) {
