@@ -37,5 +37,8 @@ public final class MetadataKeys {
     /** The field manager with which {@code roundtrip hold} writes {@link #HOLD_UNTIL}. */
     public static final String HOLD_MANAGER = "roundtrip-hold";
 
+    /** Flux's annotation: {@code disabled} stops Roundtrip from writing the object. */
+    public static final String FLUX_RECONCILE = "kustomize.toolkit.fluxcd.io/reconcile";
+
     private MetadataKeys() {}
 }

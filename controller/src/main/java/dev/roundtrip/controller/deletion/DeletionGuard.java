@@ -9,8 +9,9 @@ import dev.roundtrip.controller.health.CloudKinds;
 import dev.roundtrip.controller.plan.deletion.DataRules;
 import dev.roundtrip.controller.plan.deletion.PruneGuard;
 import dev.roundtrip.controller.plan.deletion.PruneVerdict;
+import dev.roundtrip.controller.plan.deletion.PruneVerdict.Kind;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.BuiltInKinds;
-import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Listing;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -86,8 +87,8 @@ public final class DeletionGuard {
             ownObjection(subject)
                     .filter(_ -> !approved.test(key))
                     .ifPresentOrElse(
-                            why -> objections.put(key, new PruneVerdict(PruneVerdict.Kind.DATA, why)),
-                            () -> going.put(Json.text(live, "metadata", "uid"), key));
+                            why -> objections.put(key, new PruneVerdict(Kind.DATA, why)),
+                            () -> going.put(ObjectMeta.uid(live), key));
         }
         if (going.isEmpty()) {
             return objections;
@@ -97,7 +98,7 @@ public final class DeletionGuard {
         for (ObjectNode dependent : owned(going.values(), doubts)) {
             ObjectKey key = ObjectKey.of(dependent);
             boolean kept = isProtected(dependent, staying);
-            if (going.containsKey(Json.text(dependent, "metadata", "uid")) || !(kept || isData(dependent))) {
+            if (going.containsKey(ObjectMeta.uid(dependent)) || !(kept || isData(dependent))) {
                 continue;
             }
             OwnerChains.Owners owners = chains.of(dependent);
@@ -107,17 +108,14 @@ public final class DeletionGuard {
                     .toList()) {
                 if (kept) {
                     objections.putIfAbsent(
-                            owner,
-                            new PruneVerdict(
-                                    PruneVerdict.Kind.KEEP, key + " is to stay, and would be deleted with it"));
+                            owner, new PruneVerdict(Kind.KEEP, key + " is to stay, and would be deleted with it"));
                 } else if (!consented.contains(owner)) {
                     losses.computeIfAbsent(owner, _ -> new ArrayList<>()).add(key);
                 }
             }
         }
         losses.forEach((owner, keys) -> objections.putIfAbsent(
-                owner,
-                new PruneVerdict(PruneVerdict.Kind.DATA, Listing.of(keys, LISTED) + " would be deleted with it")));
+                owner, new PruneVerdict(Kind.DATA, Listing.of(keys, LISTED) + " would be deleted with it")));
         // Operators give their data to their own kinds, so a doubt does not hold back a Service or a ConfigMap.
         doubts.stream()
                 .sorted()
@@ -126,9 +124,7 @@ public final class DeletionGuard {
                         .filter(key -> !BuiltInKinds.has(key) && !consented.contains(key))
                         .forEach(key -> objections.putIfAbsent(
                                 key,
-                                new PruneVerdict(
-                                        PruneVerdict.Kind.DATA,
-                                        "it may own data, and there is no right to " + right))));
+                                new PruneVerdict(Kind.DATA, "it may own data, and there is no right to " + right))));
         return objections;
     }
 

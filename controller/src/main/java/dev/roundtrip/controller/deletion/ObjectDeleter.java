@@ -3,6 +3,7 @@ package dev.roundtrip.controller.deletion;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.restore.ComposedRef;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
@@ -32,14 +33,14 @@ public final class ObjectDeleter {
 
     private void delete(String path, Manifest live, String propagation) {
         ObjectNode tree = live.tree();
-        String uid = Json.text(tree, "metadata", "uid");
+        String uid = ObjectMeta.uid(tree);
         if (live.key().is(GitSync.GROUP, GitSync.KIND)) {
             ObjectNode patch = Json.object();
             patch.putObject("metadata").put("uid", uid).putObject("annotations").put(MetadataKeys.DELETED_BY, sync);
             api.mergePatch(path + GitSync.AS_CONTROLLER, patch);
         }
         // A Secret was judged by its values, so one that is written meanwhile has to be judged again.
-        String version = live.key().isSecret() ? Json.text(tree, "metadata", "resourceVersion") : "";
+        String version = live.key().isSecret() ? ObjectMeta.resourceVersion(tree) : "";
         api.delete(path, uid, version, propagation);
     }
 }

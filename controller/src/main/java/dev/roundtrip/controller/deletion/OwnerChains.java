@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.deletion;
 
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.ArrayDeque;
@@ -30,7 +31,7 @@ final class OwnerChains {
 
     /** Saves a request for an object that is at hand. */
     void remember(JsonNode object) {
-        referencesByUid.put(Json.text(object, "metadata", "uid"), referencesOf(object));
+        referencesByUid.put(ObjectMeta.uid(object), referencesOf(object));
     }
 
     Owners of(JsonNode object) {
@@ -62,7 +63,7 @@ final class OwnerChains {
             return reader.kinds()
                     .nearest(key.group(), key.kind(), apiVersion)
                     .flatMap(resource -> reader.find(resource, key))
-                    .filter(owner -> Json.text(owner, "metadata", "uid").equals(uid))
+                    .filter(owner -> ObjectMeta.uid(owner).equals(uid))
                     .map(OwnerChains::referencesOf)
                     .orElse(Json.ABSENT);
         } catch (ApiException e) {

@@ -9,6 +9,8 @@ import dev.roundtrip.controller.plan.deletion.ObjectDependencies;
 import dev.roundtrip.controller.plan.deletion.PruneCandidate;
 import dev.roundtrip.controller.plan.deletion.PrunePlan;
 import dev.roundtrip.controller.plan.deletion.PruneVerdict;
+import dev.roundtrip.controller.plan.deletion.PruneVerdict.Kind;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.git.Digests;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.renderer.manifest.Json;
@@ -83,7 +85,7 @@ public final class PruneReview {
         DroppedOperators operators = new DroppedOperators();
         for (Dropped each : dropped) {
             ObjectNode live = each.subject().live().tree();
-            byUid.put(Json.text(live, "metadata", "uid"), each.key());
+            byUid.put(ObjectMeta.uid(live), each.key());
             operators.add(live);
         }
         RunningPods pods = new RunningPods(reader, byUid);
@@ -101,16 +103,15 @@ public final class PruneReview {
             ObjectKey key = each.key();
             ObjectNode live = each.subject().live().tree();
             PruneVerdict own = Optional.ofNullable(held.get(key))
-                    .or(() -> pods.userOf(key)
-                            .map(pod -> new PruneVerdict(PruneVerdict.Kind.WAIT, pod + " still uses it")))
-                    .orElseGet(() -> new PruneVerdict(PruneVerdict.Kind.DELETE, ""));
+                    .or(() -> pods.userOf(key).map(pod -> new PruneVerdict(Kind.WAIT, pod + " still uses it")))
+                    .orElseGet(() -> new PruneVerdict(Kind.DELETE, ""));
             candidates.add(new PruneCandidate(
                     key,
                     own,
                     approvals.of(key),
                     1 + nested.objectsDeletedWith(live),
                     !each.heldBack(),
-                    union(ObjectDependencies.of(live), pods.neededFor(Json.text(live, "metadata", "uid"))),
+                    union(ObjectDependencies.of(live), pods.neededFor(ObjectMeta.uid(live))),
                     union(ObjectDependencies.providedBy(live), operators.providedBy(live))));
         }
         return new PrunePlan(candidates, declared, baseline);
@@ -118,8 +119,8 @@ public final class PruneReview {
 
     private Map<ObjectKey, PruneVerdict> heldBack(List<Dropped> dropped) {
         Map<ObjectKey, PruneVerdict> held = new HashMap<>();
-        dropped.forEach(each -> each.protection()
-                .ifPresent(why -> held.put(each.key(), new PruneVerdict(PruneVerdict.Kind.KEEP, why))));
+        dropped.forEach(each ->
+                each.protection().ifPresent(why -> held.put(each.key(), new PruneVerdict(Kind.KEEP, why))));
         Map<ObjectKey, PruneVerdict> objections = guard.objections(
                 dropped.stream()
                         .filter(each -> each.protection().isEmpty())

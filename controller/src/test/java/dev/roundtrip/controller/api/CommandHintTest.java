@@ -52,13 +52,13 @@ class CommandHintTest {
                 "\"[^\"\\n]*\\broundtrip (status|log|diff|sync|approve|suspend|resume|rollback|promote|reclaim|hold)\\b.*");
         List<String> found = new ArrayList<>();
         try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
-            for (Path file : files.filter(each -> Files.isRegularFile(each) && !each.endsWith("Hint.java"))
+            for (Path file : files.filter(each -> Files.isRegularFile(each) && !each.endsWith("CommandHint.java"))
                     .toList()) {
                 bare.matcher(help.matcher(Files.readString(file)).replaceAll(""))
                         .results()
                         .forEach(match -> found.add(file.getFileName() + ": " + match.group()));
             }
         }
-        assertThat(found).as("build these with Hint").isEmpty();
+        assertThat(found).as("build these with CommandHint").isEmpty();
     }
 }

@@ -61,6 +61,15 @@ public record FieldPath(List<Step> steps) implements Comparable<FieldPath> {
         return node;
     }
 
+    public boolean existsIn(JsonNode root) {
+        return !get(root).isMissingNode();
+    }
+
+    /** Whether both objects have the same value at this path, or neither has one. */
+    public boolean isSameIn(JsonNode one, JsonNode other) {
+        return Json.same(get(one), get(other));
+    }
+
     /**
      * Writes a copy of {@code value}, making missing parents and appending missing items. {@link Json#ABSENT} removes.
      */

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan.deletion;
 
+import dev.roundtrip.controller.plan.deletion.PruneVerdict.Kind;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.Collection;
 import java.util.HashMap;
@@ -75,12 +76,11 @@ public record Approvals(
     /** Clears what a plan deletes now or later, so that it does not count towards the next commit's prune. */
     public Approvals planned(PrunePlan plan) {
         Map<ObjectKey, ApprovalLevel> next = new HashMap<>(prunes);
-        Stream.of(PruneVerdict.Kind.DELETE, PruneVerdict.Kind.WAIT)
+        Stream.of(Kind.DELETE, Kind.WAIT)
                 .flatMap(kind -> plan.with(kind).keySet().stream())
                 .filter(key -> !of(key).isGranted())
                 .forEach(key -> next.put(key, ApprovalLevel.GRANTED));
-        return new Approvals(
-                spec, baseline, !plan.with(PruneVerdict.Kind.APPROVAL).isEmpty(), next, changes, request);
+        return new Approvals(spec, baseline, !plan.with(Kind.APPROVAL).isEmpty(), next, changes, request);
     }
 
     /** Forgets the objects that have gone, and the approved changes, which a finished deploy has made. */

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.plan.deletion;
 
-import dev.roundtrip.controller.plan.order.Stage;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
+import dev.roundtrip.controller.plan.model.BuiltInKinds;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -18,7 +19,7 @@ public final class DataRules {
 
     /** Why every object of a kind is data, if it is. Cloud resources are judged apart, since a policy can release them. */
     public static Optional<String> ofKind(ObjectKey key) {
-        if (Stage.of(key) == Stage.DEFINITIONS) {
+        if (BuiltInKinds.isDefinition(key)) {
             return Optional.of("deleting a " + key.kind() + " deletes all of its objects");
         }
         if (isVolume(key)) {
@@ -59,7 +60,7 @@ public final class DataRules {
 
     /** Whether a Secret's values come from a controller, which makes them again. Its metadata is enough to tell. */
     public static boolean isRegenerated(JsonNode secret) {
-        return !Json.text(secret, "metadata", "annotations", "kubernetes.io/service-account.name")
+        return !ObjectMeta.annotation(secret, "kubernetes.io/service-account.name")
                         .isEmpty()
                 || secret.at("/metadata/ownerReferences")
                         .valueStream()

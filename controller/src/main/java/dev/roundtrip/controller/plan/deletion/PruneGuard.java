@@ -1,10 +1,10 @@
 package dev.roundtrip.controller.plan.deletion;
 
 import dev.roundtrip.controller.api.MetadataKeys;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.FieldOwner;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.WritePolicy;
-import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.List;
 import java.util.Optional;
@@ -63,12 +63,10 @@ public final class PruneGuard {
      */
     public static boolean isOurs(JsonNode live, String appliedUid, String sync) {
         if (!appliedUid.isEmpty()) {
-            return appliedUid.equals(Json.text(live, "metadata", "uid"));
+            return appliedUid.equals(ObjectMeta.uid(live));
         }
-        return Json.text(live, "metadata", "annotations", MetadataKeys.SYNC).equals(sync)
-                && live.path("metadata")
-                        .path("managedFields")
-                        .valueStream()
+        return ObjectMeta.gitSync(live).equals(sync)
+                && ObjectMeta.managedFields(live)
                         .anyMatch(entry -> FieldOwner.of(entry).isSelf());
     }
 

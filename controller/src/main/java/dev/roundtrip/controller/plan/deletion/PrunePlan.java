@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan.deletion;
 
+import dev.roundtrip.controller.plan.deletion.PruneVerdict.Kind;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -40,17 +41,17 @@ public final class PrunePlan {
             verdicts.put(each.key(), each.own());
         }
         if (!dropped.isEmpty()) {
-            declared.forEach(key -> keepFor(key, ObjectDependencies.of(key), PruneVerdict.Kind.KEEP));
+            declared.forEach(key -> keepFor(key, ObjectDependencies.of(key), Kind.KEEP));
         }
-        propagate(PruneVerdict.Kind.KEEP);
-        propagate(PruneVerdict.Kind.DATA);
+        propagate(Kind.KEEP);
+        propagate(Kind.DATA);
         requireApproval(baseline);
-        propagate(PruneVerdict.Kind.APPROVAL);
-        propagate(PruneVerdict.Kind.WAIT);
+        propagate(Kind.APPROVAL);
+        propagate(Kind.WAIT);
     }
 
     /** The objects with this verdict, in order, each with the reason. */
-    public SortedMap<ObjectKey, String> with(PruneVerdict.Kind kind) {
+    public SortedMap<ObjectKey, String> with(Kind kind) {
         SortedMap<ObjectKey, String> found = new TreeMap<>();
         verdicts.forEach((key, verdict) -> {
             if (verdict.kind() == kind) {
@@ -72,7 +73,7 @@ public final class PrunePlan {
     private void requireApproval(OptionalInt baseline) {
         List<PruneCandidate> counted = candidates.values().stream()
                 .filter(each -> !each.clearance().isGranted())
-                .filter(each -> isWeaker(each, PruneVerdict.Kind.APPROVAL))
+                .filter(each -> isWeaker(each, Kind.APPROVAL))
                 .toList();
         int weight = counted.stream().mapToInt(PruneCandidate::weight).sum();
         int total = weight
@@ -85,7 +86,7 @@ public final class PrunePlan {
         boolean large = baseline.isPresent() && weight >= LARGE && 2 * weight > total;
         for (PruneCandidate each : counted) {
             if (large || each.clearance() == ApprovalLevel.NEEDS_APPROVAL) {
-                verdicts.put(each.key(), new PruneVerdict(PruneVerdict.Kind.APPROVAL, ""));
+                verdicts.put(each.key(), new PruneVerdict(Kind.APPROVAL, ""));
                 cause = large
                         ? "This would prune %d of %d objects".formatted(weight, total)
                         : "This would prune after a change of source.url, source.path, targetNamespace or releaseName, or after an upgrade of Roundtrip";
@@ -93,7 +94,7 @@ public final class PrunePlan {
         }
     }
 
-    private void propagate(PruneVerdict.Kind kind) {
+    private void propagate(Kind kind) {
         Deque<ObjectKey> staying = new ArrayDeque<>(with(kind).keySet());
         while (!staying.isEmpty()) {
             PruneCandidate next = Objects.requireNonNull(candidates.get(staying.removeFirst()));
@@ -102,7 +103,7 @@ public final class PrunePlan {
     }
 
     /** Returns the objects whose verdict it has raised. */
-    private List<ObjectKey> keepFor(ObjectKey user, Set<ObjectKey> needs, PruneVerdict.Kind kind) {
+    private List<ObjectKey> keepFor(ObjectKey user, Set<ObjectKey> needs, Kind kind) {
         List<ObjectKey> raised = new ArrayList<>();
         for (ObjectKey need : needs) {
             for (PruneCandidate provider : providers.getOrDefault(need, List.of())) {
@@ -115,7 +116,7 @@ public final class PrunePlan {
         return raised;
     }
 
-    private boolean isWeaker(PruneCandidate candidate, PruneVerdict.Kind than) {
+    private boolean isWeaker(PruneCandidate candidate, Kind than) {
         return Objects.requireNonNull(verdicts.get(candidate.key())).kind().compareTo(than) < 0;
     }
 }

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan.deletion;
 
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Step;
@@ -54,8 +55,7 @@ public final class SchemaChange {
             return firstPruned(object, schema, FieldPath.ROOT).map(path -> "the field " + path);
         }
         boolean used = stored.contains(version)
-                || object.at("/metadata/managedFields")
-                        .valueStream()
+                || ObjectMeta.managedFields(object)
                         .anyMatch(entry -> Json.text(entry, "apiVersion").equals(apiVersion));
         return used ? Optional.of("the version " + version) : Optional.empty();
     }

@@ -15,6 +15,10 @@ import tools.jackson.databind.JsonNode;
 public final class Differ {
     private Differ() {}
 
+    public static List<JsonChange> diff(JsonNode before, JsonNode after) {
+        return diff(before, after, Json.ABSENT);
+    }
+
     /**
      * The changes, in document order.
      *

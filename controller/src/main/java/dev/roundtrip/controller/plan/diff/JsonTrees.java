@@ -23,7 +23,7 @@ public final class JsonTrees {
         path.remove(object);
         for (FieldPath parent = path.parent(); parent.length() > 0; parent = parent.parent()) {
             JsonNode node = parent.get(object);
-            if (!node.isContainer() || !node.isEmpty() || !parent.get(declared).isMissingNode()) {
+            if (!node.isContainer() || !node.isEmpty() || parent.existsIn(declared)) {
                 return;
             }
             parent.remove(object);
@@ -32,7 +32,7 @@ public final class JsonTrees {
 
     /** Sets a value. A missing list item goes in at {@code position}, or last if that is negative. */
     public static void insert(ObjectNode object, FieldPath path, JsonNode value, int position) {
-        if (position >= 0 && path.get(object).isMissingNode() && path.parent().get(object) instanceof ArrayNode list) {
+        if (position >= 0 && !path.existsIn(object) && path.parent().get(object) instanceof ArrayNode list) {
             list.insert(Math.min(position, list.size()), value.deepCopy());
         } else {
             path.set(object, value);
@@ -42,9 +42,7 @@ public final class JsonTrees {
     /** Copies one place from {@code source}. A missing list item goes after the item that it follows there. */
     public static void copy(JsonNode source, ObjectNode object, FieldPath path) {
         JsonNode value = path.get(source);
-        if (value.isMissingNode()
-                || !path.get(object).isMissingNode()
-                || !(path.steps().getLast() instanceof Step.Item item)) {
+        if (value.isMissingNode() || path.existsIn(object) || !(path.steps().getLast() instanceof Step.Item item)) {
             path.set(object, value);
             return;
         }

@@ -52,4 +52,9 @@ public final class BuiltInKinds {
                 || key.is("", "Pod")
                 || key.is("", "ReplicationController");
     }
+
+    /** Whether deleting an object of this kind deletes all objects in it, or of the kind that it defines. */
+    public static boolean isDefinition(ObjectKey key) {
+        return key.is("", "Namespace") || key.is("apiextensions.k8s.io", "CustomResourceDefinition");
+    }
 }

@@ -52,6 +52,6 @@ public record Drift(
 
     /** Whether the answer to an undo lacks the value only because the built-in kinds do not store zeros. */
     public boolean isDroppedFrom(JsonNode answer) {
-        return !reorder && path.get(answer).isMissingNode() && JsonValues.isZero(expected);
+        return !reorder && !path.existsIn(answer) && JsonValues.isZero(expected);
     }
 }

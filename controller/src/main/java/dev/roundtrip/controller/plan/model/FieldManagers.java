@@ -9,6 +9,9 @@ public final class FieldManagers {
     public static final String SELF = "roundtrip";
     public static final String UNKNOWN = "unknown";
 
+    /** Owns the fields that a restore brought back, and a cloud identifier whose writer was not recorded. */
+    public static final String RESTORE = "roundtrip-restore";
+
     public enum Role {
         SELF,
         NOBODY,

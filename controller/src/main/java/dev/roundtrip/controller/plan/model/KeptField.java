@@ -38,6 +38,10 @@ public record KeptField(
         return conflict || manager.equals(FieldManagers.UNKNOWN);
     }
 
+    public boolean is(Reason other) {
+        return reason == other;
+    }
+
     public KeptField agreeing(JsonNode git) {
         return new KeptField(path, manager, reason, git, false, applies);
     }

@@ -1,18 +1,14 @@
 package dev.roundtrip.controller.plan.model;
 
 import dev.roundtrip.controller.api.MetadataKeys;
-import dev.roundtrip.controller.plan.ownership.ManagedFields;
-import dev.roundtrip.controller.plan.ownership.OwnershipRules;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
-import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -25,14 +21,7 @@ import tools.jackson.databind.JsonNode;
  * puts the annotation right.
  */
 public final class ObjectHold {
-    public static final FieldPath PATH = FieldPath.of("metadata", "annotations", MetadataKeys.HOLD_UNTIL);
-
-    /** These managers come to own the annotation only when a person has written that very value. */
-    private static final Set<String> EXPLICIT =
-            Set.of(MetadataKeys.HOLD_MANAGER, "kubectl-annotate", "kubectl-edit", "kubectl-patch");
-
-    /** These send a whole object, which may be an old copy. */
-    private static final Set<String> WHOLE_OBJECT_WRITERS = Set.of("kubectl-replace", "kubectl-client-side-apply");
+    public static final FieldPath PATH = SpecialFields.HOLD_UNTIL;
 
     private ObjectHold() {}
 
@@ -77,76 +66,6 @@ public final class ObjectHold {
         return Stream.concat(known.all().stream(), until(state).stream()).anyMatch(now::isBefore);
     }
 
-    /**
-     * Corrects the verdict on somebody's change of the annotation.
-     *
-     * @param alone whether nothing else in the object's content has changed
-     */
-    public static OwnershipRules.Verdict judge(
-            OwnershipRules.Verdict verdict, ObjectState state, JsonNode live, boolean alone, PlanContext context) {
-        if (context.observing() || !(verdict instanceof OwnershipRules.Keep)) {
-            return verdict;
-        }
-        Optional<Instant> current = until(state).filter(context.now()::isBefore);
-        if (PATH.get(live).isMissingNode()) {
-            // A write that replaces the annotations takes Roundtrip's mark away too, or makes a new object.
-            boolean marked = !Json.text(live, "metadata", "annotations", MetadataKeys.SYNC)
-                    .isEmpty();
-            // A removal has no author. One that is put down to the server is recorded with the rest of the write.
-            AttributedChange.Source source = alone ? AttributedChange.Source.MANUAL : AttributedChange.Source.SERVER;
-            return current.isEmpty() || (alone && marked && state.applied())
-                    ? new OwnershipRules.Keep(FieldOwner.NOBODY, source, KeptField.Reason.EXEMPT)
-                    : new OwnershipRules.Undo(FieldManagers.UNKNOWN, source);
-        }
-        return isIntended(live, current, alone, context)
-                ? verdict
-                : new OwnershipRules.Undo(writerOf(live).manager(), AttributedChange.Source.MANUAL);
-    }
-
-    /** For an object of which nothing reliable is remembered: weighs its annotation against what the status lists. */
-    public static ObjectState found(ObjectState state, JsonNode live, PlanContext context) {
-        Optional<Instant> listed = context.holds().listed().filter(context.now()::isBefore);
-        boolean annotated = !PATH.get(live).isMissingNode();
-        boolean ended =
-                timeOf(PATH.get(live)).filter(context.holds().ended()::contains).isPresent();
-        boolean stands = annotated ? !ended && isIntended(live, listed, false, context) : listed.isEmpty();
-        return context.observing() || stands ? state : set(state, listed);
-    }
-
-    /** A value that came along with other changes may begin or lengthen a hold, but neither shorten nor revive one. */
-    private static boolean isIntended(JsonNode live, Optional<Instant> current, boolean alone, PlanContext context) {
-        Optional<Instant> written = timeOf(PATH.get(live));
-        FieldOwner writer = writerOf(live);
-        if (written.isPresent() && written.equals(current)) {
-            return true;
-        }
-        if (isRolloutUndo(ObjectKey.of(live), writer)) {
-            return false;
-        }
-        if (EXPLICIT.contains(writer.manager()) || (alone && !WHOLE_OBJECT_WRITERS.contains(writer.manager()))) {
-            return true;
-        }
-        return written.filter(context.holds().ended()::contains).isEmpty()
-                && current.map(end -> written.filter(end::isBefore).isPresent()).orElse(true);
-    }
-
-    /**
-     * Every command of kubectl that can write an annotation names itself, like {@code kubectl-annotate}, except for
-     * {@code rollout undo}. That goes by the program's file name.
-     */
-    private static boolean isRolloutUndo(ObjectKey key, FieldOwner writer) {
-        String program = writer.manager().replace(".exe", "");
-        return key.is("apps", "Deployment")
-                && !writer.applies()
-                && (program.equals("oc")
-                        || program.equals("k9s")
-                        || (program.startsWith("kubectl") && !program.startsWith("kubectl-")));
-    }
-
-    private static FieldOwner writerOf(JsonNode live) {
-        return new ManagedFields(live).owners(PATH).stream().findFirst().orElse(FieldOwner.NOBODY);
-    }
-
     private static JsonNode valueOf(ObjectState state) {
         return state.drift().stream()
                 .filter(ObjectHold::isAbout)
@@ -155,7 +74,8 @@ public final class ObjectHold {
                 .orElseGet(() -> PATH.get(state.seen().tree()));
     }
 
-    private static Optional<Instant> timeOf(JsonNode value) {
+    /** The time in a hold annotation, or empty if it does not parse. */
+    public static Optional<Instant> timeOf(JsonNode value) {
         String text = Json.text(value);
         try {
             return text.isEmpty()

@@ -36,7 +36,7 @@ public record ObjectState(
     /** The other deployer that has written to this object, if one has. */
     public Optional<String> otherDeployer() {
         return kept.stream()
-                .filter(each -> each.reason() == KeptField.Reason.RIVAL)
+                .filter(each -> each.is(KeptField.Reason.RIVAL))
                 .map(KeptField::manager)
                 .findFirst();
     }

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan.model;
 
+import dev.roundtrip.controller.plan.model.FieldManagers.Role;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Instant;
@@ -47,6 +48,14 @@ public record PlanContext(
     /** The autoscaler that owns this field, if it is the replica count. */
     public @Nullable Autoscaler autoscalerOf(FieldPath path) {
         return path.equals(SpecialFields.REPLICAS) ? autoscaler : null;
+    }
+
+    public Role roleOf(String manager) {
+        return managers.roleOf(manager);
+    }
+
+    public Role roleOf(FieldOwner owner) {
+        return managers.roleOf(owner.manager());
     }
 
     private boolean isAutoscaler(String manager) {

@@ -21,7 +21,6 @@ import tools.jackson.databind.node.ObjectNode;
  * @param objection why it is not to be promoted, or the empty string
  */
 public record PromotableField(JsonNode object, FieldPath path, String objection) {
-    private static final FieldPath OWNERS = FieldPath.of("metadata", "ownerReferences");
 
     /** @param named the path that a user asked for, or {@link FieldPath#ROOT} */
     public static List<PromotableField> of(ObjectState state, FieldPath named, boolean held) {
@@ -61,7 +60,7 @@ public record PromotableField(JsonNode object, FieldPath path, String objection)
 
     /** A new item goes where the cluster has it, since reordering a Pod template's list would restart its Pods. */
     public void writeTo(ObjectNode manifest) {
-        boolean isNew = path.get(manifest).isMissingNode();
+        boolean isNew = !path.existsIn(manifest);
         path.set(manifest, value());
         if (isNew
                 && !value().isMissingNode()
@@ -84,7 +83,7 @@ public record PromotableField(JsonNode object, FieldPath path, String objection)
         if (named.covers(path, values)) {
             return Stream.of(path);
         }
-        boolean exact = !named.get(values).isMissingNode();
+        boolean exact = named.existsIn(values);
         return (exact ? Stream.of(named) : named.expand(values).stream()).filter(part -> path.covers(part, values));
     }
 
@@ -106,7 +105,7 @@ public record PromotableField(JsonNode object, FieldPath path, String objection)
 
     private static boolean isBookkeeping(ObjectKey key, FieldPath path) {
         return SpecialFields.FINALIZERS.covers(path)
-                || OWNERS.covers(path)
+                || SpecialFields.OWNER_REFERENCES.covers(path)
                 || path.equals(ObjectHold.PATH)
                 || SpecialFields.isRollback(key, path);
     }

@@ -45,8 +45,7 @@ public enum Safeguard {
             case LARGER_CLAIM -> JsonValues.exceeds(value, path.get(declared));
             case WIDER_SCHEMA ->
                 !value.isMissingNode()
-                        && (path.get(declared).isMissingNode()
-                                || path.lastField().equals("storage"));
+                        && (!path.existsIn(declared) || path.lastField().equals("storage"));
             case SUSPENSION, CORDON -> value.asBoolean(false);
         });
     }
@@ -70,8 +69,8 @@ public enum Safeguard {
     /** Whether Git's value could never replace the live one: a claim cannot shrink, and a volume's default is Retain. */
     public static boolean isIrreversible(ObjectKey key, FieldPath path, JsonNode declared, JsonNode live) {
         return of(key, path, declared, live)
-                .filter(safeguard -> safeguard == LARGER_CLAIM
-                        || (safeguard == RETAINED_VOLUME && path.get(declared).isMissingNode()))
+                .filter(safeguard ->
+                        safeguard == LARGER_CLAIM || (safeguard == RETAINED_VOLUME && !path.existsIn(declared)))
                 .isPresent();
     }
 }

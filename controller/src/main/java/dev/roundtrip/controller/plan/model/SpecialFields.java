@@ -14,6 +14,8 @@ public final class SpecialFields {
     public static final FieldPath FINALIZERS = FieldPath.of("metadata", "finalizers");
     public static final FieldPath ANNOTATIONS = FieldPath.of("metadata", "annotations");
     public static final FieldPath LABELS = FieldPath.of("metadata", "labels");
+    static final FieldPath OWNER_REFERENCES = FieldPath.of("metadata", "ownerReferences");
+    static final FieldPath HOLD_UNTIL = ANNOTATIONS.field(MetadataKeys.HOLD_UNTIL);
 
     private static final Set<String> SWITCH_ANNOTATIONS = Set.of(
             "autoscaling.keda.sh/paused",
@@ -37,7 +39,7 @@ public final class SpecialFields {
     /** Whether people are meant to set this field on the live object, so that it is never undone. */
     public static boolean isExempt(ObjectKey key, FieldPath path) {
         return path.equals(FINALIZERS)
-                || path.lastField().equals(WritePolicy.RECONCILE)
+                || path.lastField().equals(MetadataKeys.FLUX_RECONCILE)
                 || isRestart(path)
                 || isArgoRequest(key, path)
                 || path.equals(FieldPath.of("spec", "paused"))
@@ -66,7 +68,7 @@ public final class SpecialFields {
         return path.lastField().equals("caBundle")
                 || (key.is("", "Namespace")
                         && (LABELS.covers(path) || ANNOTATIONS.covers(path))
-                        && path.get(declared).isMissingNode());
+                        && !path.existsIn(declared));
     }
 
     static boolean isRollback(ObjectKey key, FieldPath path) {
@@ -95,11 +97,11 @@ public final class SpecialFields {
     public static boolean isTiedToInstance(JsonNode object, FieldPath path) {
         ObjectKey key = ObjectKey.of(object);
         return path.equals(FINALIZERS)
-                || path.equals(ObjectHold.PATH)
+                || path.equals(HOLD_UNTIL)
                 || isArgoRequest(key, path)
                 // With this, ACK neither adopts a cloud resource nor creates one.
                 || path.equals(ANNOTATIONS.field("services.k8s.aws/adopted"))
-                || FieldPath.of("metadata", "ownerReferences").covers(path)
+                || OWNER_REFERENCES.covers(path)
                 || key.is("", "PersistentVolumeClaim")
                 || key.is("", "PersistentVolume")
                 || (key.isSecret() && Json.text(object, "type").equals("kubernetes.io/service-account-token"));

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.plan.model;
 
 import dev.roundtrip.controller.api.MetadataKeys;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.Locale;
@@ -16,7 +17,7 @@ public enum WritePolicy {
     /** Flux's {@code reconcile: disabled} or {@code ssa: Ignore}, or Argo CD's hook {@code Skip}. */
     NONE;
 
-    public static final String RECONCILE = "kustomize.toolkit.fluxcd.io/reconcile";
+    public static final String RECONCILE = MetadataKeys.FLUX_RECONCILE;
 
     private static final String FLUX = "kustomize.toolkit.fluxcd.io/";
     private static final String ARGO_HOOK = "argocd.argoproj.io/hook";
@@ -36,8 +37,7 @@ public enum WritePolicy {
 
     /** Whether an object may be deleted and created again when an immutable field changes. */
     public static boolean allowsReplacing(JsonNode manifest) {
-        return Json.text(manifest, "metadata", "annotations", MetadataKeys.REPLACE)
-                        .equals("true")
+        return ObjectMeta.annotation(manifest, MetadataKeys.REPLACE).equals("true")
                 || marker(manifest, FLUX + "force").equalsIgnoreCase("enabled");
     }
 
@@ -60,7 +60,7 @@ public enum WritePolicy {
 
     /** Flux reads its markers from labels too. */
     public static String marker(JsonNode object, String name) {
-        String annotation = Json.text(object, "metadata", "annotations", name);
+        String annotation = ObjectMeta.annotation(object, name);
         return (annotation.isEmpty() ? Json.text(object, "metadata", "labels", name) : annotation).strip();
     }
 }

@@ -1,9 +1,9 @@
 package dev.roundtrip.controller.plan.ownership;
 
 import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.KeptField.Reason;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.renderer.manifest.FieldPath;
-import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -18,7 +18,7 @@ public final class AdoptedDefaults {
     /** Whether {@code target} removes a field that was found on adoption, or the block around one. */
     public static boolean mayBlockRemoval(ObjectState state, Manifest target) {
         List<FieldPath> found = state.kept().stream()
-                .filter(kept -> kept.reason() == KeptField.Reason.FOUND)
+                .filter(kept -> kept.is(Reason.FOUND))
                 .map(KeptField::path)
                 .toList();
         if (found.isEmpty()) {
@@ -29,11 +29,11 @@ public final class AdoptedDefaults {
         return found.stream().anyMatch(path -> {
             // The server fills this field in from its older name.
             FieldPath alias = path.parent().field("serviceAccount");
-            if (path.lastField().equals("serviceAccountName") && !Json.same(alias.get(previous), alias.get(next))) {
+            if (path.lastField().equals("serviceAccountName") && !alias.isSameIn(previous, next)) {
                 return true;
             }
             FieldPath block = path;
-            while (block.get(previous).isMissingNode()) {
+            while (!block.existsIn(previous)) {
                 block = block.parent();
             }
             JsonNode rest = block.get(next);
@@ -48,8 +48,7 @@ public final class AdoptedDefaults {
         JsonNode seen = state.seen().tree();
         return state.with(
                 state.kept().stream()
-                        .filter(kept -> kept.reason() != KeptField.Reason.FOUND
-                                || !Json.same(kept.path().get(seen), kept.path().get(created)))
+                        .filter(kept -> !kept.is(Reason.FOUND) || !kept.path().isSameIn(seen, created))
                         .toList(),
                 state.drift());
     }

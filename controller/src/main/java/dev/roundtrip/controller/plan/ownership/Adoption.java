@@ -5,13 +5,15 @@ import dev.roundtrip.controller.plan.diff.Differ;
 import dev.roundtrip.controller.plan.diff.JsonChange;
 import dev.roundtrip.controller.plan.diff.JsonValues;
 import dev.roundtrip.controller.plan.diff.ObjectContent;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.Autoscaler;
 import dev.roundtrip.controller.plan.model.BuiltInDefaults;
 import dev.roundtrip.controller.plan.model.Drift;
 import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.plan.model.FieldManagers.Role;
 import dev.roundtrip.controller.plan.model.FieldOwner;
 import dev.roundtrip.controller.plan.model.KeptField;
-import dev.roundtrip.controller.plan.model.ObjectHold;
+import dev.roundtrip.controller.plan.model.KeptField.Reason;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.ParsedFieldRule;
 import dev.roundtrip.controller.plan.model.PlanContext;
@@ -81,34 +83,33 @@ final class Adoption {
         List<KeptField> kept = List.of();
         List<Drift> drift = List.of();
         if (earlier != null) {
-            KeptFieldMerge carry = new KeptFieldMerge(earlier, target, context);
-            kept = carry.editor.kept;
+            KeptFieldMerge merge = new KeptFieldMerge(earlier, target, context);
+            kept = merge.editor.kept;
             // What Git declares is judged afresh. Only history can tell that a field was added by hand.
             drift = earlier.drift().stream()
-                    .filter(each -> each.path().get(carry.next).isMissingNode()
-                            && each.path().get(carry.previous).isMissingNode())
+                    .filter(each ->
+                            !each.path().existsIn(merge.next) && !each.path().existsIn(merge.previous))
                     .toList();
             if (earlier.isRestored()) {
                 // The object may be newer than the checkpoint, which then says nothing of the fields that have moved
                 // on.
                 JsonNode seen = earlier.seen().tree();
                 kept = kept.stream()
-                        .filter(each -> !each.path().get(live).isMissingNode()
-                                || each.path().get(seen).isMissingNode())
+                        .filter(each ->
+                                each.path().existsIn(live) || !each.path().existsIn(seen))
                         .toList();
                 drift = earlier.drift().stream()
-                        .filter(each ->
-                                Json.same(each.path().get(seen), each.path().get(live)))
+                        .filter(each -> each.path().isSameIn(seen, live))
                         .toList();
             }
         }
-        ObjectState start = new ObjectState(
-                Json.text(live, "metadata", "uid"), target, Manifest.of(ObjectContent.of(live)), kept, drift, false);
+        ObjectState start =
+                new ObjectState(ObjectMeta.uid(live), target, Manifest.of(ObjectContent.of(live)), kept, drift, false);
         if (earlier == null || earlier.isRestored()) {
-            start = ObjectHold.found(start, live, context);
+            start = HoldRules.onAdoption(start, live, context);
         }
         Adoption adoption = new Adoption(earlier, start, live, context, doubting);
-        List<JsonChange> changes = Differ.diff(adoption.declared, adoption.content, Json.ABSENT);
+        List<JsonChange> changes = Differ.diff(adoption.declared, adoption.content);
         changes.forEach(adoption::classify);
         changes.forEach(adoption::countBlankAsDrift);
         return start.with(adoption.editor.kept, adoption.editor.drift);
@@ -119,15 +120,15 @@ final class Adoption {
      * adopting the object would change them.
      */
     static ObjectState afterDeployer(ObjectState state, ObjectNode live, PlanContext context) {
-        ManagedFields ownership = new ManagedFields(live);
+        ManagedFields managedFields = new ManagedFields(live);
         Predicate<FieldPath> deployed =
-                path -> ownership.owners(path).stream().anyMatch(context.managers()::appliesManifests);
+                path -> managedFields.owners(path).stream().anyMatch(context.managers()::appliesManifests);
         StateEditor known = new StateEditor(state, Json.ABSENT, live);
         List<Drift> byOthers = state.drift().stream()
                 .filter(drift -> known.isKept(drift.path()) || !deployed.test(drift.path()))
                 .toList();
         Adoption adoption = new Adoption(null, state.with(state.kept(), byOthers), live, context, false);
-        List<JsonChange> changes = Differ.diff(adoption.declared, adoption.content, Json.ABSENT);
+        List<JsonChange> changes = Differ.diff(adoption.declared, adoption.content);
         changes.stream().filter(change -> deployed.test(change.path())).forEach(adoption::classify);
         changes.forEach(adoption::countBlankAsDrift);
         return state.with(adoption.editor.kept, adoption.editor.drift);
@@ -147,7 +148,7 @@ final class Adoption {
             Manifest target, ObjectNode live, PlanContext context, BiPredicate<DeployerLeftovers, JsonChange> which) {
         DeployerLeftovers leftovers =
                 new DeployerLeftovers(target.tree(), live, new ManagedFields(live), context.managers());
-        return Differ.diff(target.tree(), ObjectContent.of(live), Json.ABSENT).stream()
+        return Differ.diff(target.tree(), ObjectContent.of(live)).stream()
                 .filter(change -> which.test(leftovers, change))
                 .map(JsonChange::path)
                 .toList();
@@ -162,7 +163,7 @@ final class Adoption {
                 ? managedFields.authors(change)
                 : managedFields.owners(path);
         FieldOwner owner = owners.stream()
-                .max(Comparator.comparing(each -> context.managers().roleOf(each.manager())))
+                .max(Comparator.comparing(each -> context.roleOf(each)))
                 .orElse(FieldOwner.NOBODY);
         if (change.reorder()) {
             // Only an atomic list's order has an author. It may matter, as that of routes does.
@@ -182,7 +183,7 @@ final class Adoption {
                 classifyDifferent(change, owner);
             }
         } else if (holdsMoreInList(change, owner)) {
-            keep(path, isOperator(owner) ? owner : FieldOwner.NOBODY, KeptField.Reason.FOUND, change.before());
+            keep(path, isOperator(owner) ? owner : FieldOwner.NOBODY, Reason.FOUND, change.before());
         }
     }
 
@@ -238,12 +239,12 @@ final class Adoption {
         boolean newerSecret = earlier != null && owner.isSelf() && SpecialFields.isSecretValue(key, change.path());
         return checkpointMayBeLost
                 && hasNoHistory(change)
-                && context.managers().roleOf(owner.manager()) != FieldManagers.Role.DEPLOYER
+                && context.roleOf(owner) != Role.DEPLOYER
                 && (newerSecret || trust.isUnreliable(change.path()));
     }
 
     private boolean isOperator(FieldOwner owner) {
-        return context.managers().roleOf(owner.manager()) == FieldManagers.Role.OPERATOR;
+        return context.roleOf(owner) == Role.OPERATOR;
     }
 
     /** Items that cannot be told apart are compared as one list, in which an added field would pass for a default. */
@@ -256,8 +257,8 @@ final class Adoption {
 
     /** What the manifests of an earlier deployer said was no change by hand, and Git succeeds those. */
     private boolean isSafeguarded(JsonChange change, FieldOwner owner) {
-        FieldManagers.Role role = context.managers().roleOf(owner.manager());
-        boolean byHand = (role == FieldManagers.Role.MANUAL || role == FieldManagers.Role.NOBODY)
+        Role role = context.roleOf(owner);
+        boolean byHand = (role == Role.MANUAL || role == Role.NOBODY)
                 && (trust.wasManaged() || !context.managers().appliesManifests(owner));
         return Safeguard.of(key, change.path(), declared, content)
                 .filter(safeguard -> safeguard != Safeguard.WIDER_SCHEMA || trust.wasManaged())
@@ -267,33 +268,30 @@ final class Adoption {
 
     private void classifyUndeclared(JsonChange change, FieldOwner owner, List<FieldOwner> owners) {
         FieldPath path = change.path();
-        FieldManagers.Role role = context.managers().roleOf(owner.manager());
+        Role role = context.roleOf(owner);
         boolean precious = path.equals(SpecialFields.REPLICAS)
-                || (SpecialFields.isSecretValue(key, path) && role != FieldManagers.Role.SELF)
+                || (SpecialFields.isSecretValue(key, path) && role != Role.SELF)
                 || SpecialFields.isExempt(key, path);
         boolean replaced = owners.stream()
                 .allMatch(each -> each.isSelf() || context.managers().appliesManifests(each));
         boolean inGitsValue = managedFields
                 .atomicAround(path)
-                .filter(atomic -> !atomic.get(declared).isMissingNode())
+                .filter(atomic -> atomic.existsIn(declared))
                 .isPresent();
         if (change.isRemoval() || BuiltInDefaults.isDefault(content, path, change.after())) {
             return;
         }
-        if (role == FieldManagers.Role.OPERATOR) {
-            keep(path, owner, KeptField.Reason.OPERATOR, Json.ABSENT);
-        } else if (trust.wasManaged()
-                && !trust.isCopy()
-                && role == FieldManagers.Role.MANUAL
-                && isSafeguarded(change, owner)) {
-            keep(path, owner, KeptField.Reason.SAFEGUARD, Json.ABSENT);
+        if (role == Role.OPERATOR) {
+            keep(path, owner, Reason.OPERATOR, Json.ABSENT);
+        } else if (trust.wasManaged() && !trust.isCopy() && role == Role.MANUAL && isSafeguarded(change, owner)) {
+            keep(path, owner, Reason.SAFEGUARD, Json.ABSENT);
         } else if (!precious
                 && (inGitsValue || trust.isCopy())
                 && !owners.isEmpty()
                 && hasUncertainAuthor(change, owner)) {
-            keep(path, FieldOwner.NOBODY, KeptField.Reason.FOUND, Json.ABSENT);
+            keep(path, FieldOwner.NOBODY, Reason.FOUND, Json.ABSENT);
         } else if (precious || (owners.isEmpty() ? !managedFields.isTracked() : !replaced && !inGitsValue)) {
-            keep(path, owner, KeptField.Reason.FOUND, Json.ABSENT);
+            keep(path, owner, Reason.FOUND, Json.ABSENT);
         } else if (countsDrift && leftovers.isDifference(change)) {
             editor.add(Drift.toGit(path, owner.manager(), declared));
         }
@@ -301,41 +299,36 @@ final class Adoption {
 
     private void classifyDifferent(JsonChange change, FieldOwner owner) {
         FieldPath path = change.path();
-        FieldManagers.Role role = context.managers().roleOf(owner.manager());
+        Role role = context.roleOf(owner);
         Autoscaler autoscaler = context.autoscalerOf(path);
         boolean placeholder = SpecialFields.isPlaceholder(declared, path) && !change.isRemoval();
         if (autoscaler != null && (change.after().asInt(0) > 0 || autoscaler.scalesToZero())) {
-            keep(path, new FieldOwner(autoscaler.name(), false), KeptField.Reason.AUTOSCALER, change.before());
+            keep(path, new FieldOwner(autoscaler.name(), false), Reason.AUTOSCALER, change.before());
         } else if (SpecialFields.isExempt(key, path) || (placeholder && SpecialFields.isSecretValue(key, path))) {
-            keep(path, owner, KeptField.Reason.EXEMPT, change.before());
-        } else if (role == FieldManagers.Role.OPERATOR && placeholder) {
-            keep(path, owner, KeptField.Reason.OPERATOR, change.before());
-        } else if (role == FieldManagers.Role.OPERATOR) {
+            keep(path, owner, Reason.EXEMPT, change.before());
+        } else if (role == Role.OPERATOR && placeholder) {
+            keep(path, owner, Reason.OPERATOR, change.before());
+        } else if (role == Role.OPERATOR) {
             // Git never agreed to this value, so the conflict stands until Git comes to say the same.
-            editor.keep(new KeptField(
-                    path, owner.manager(), KeptField.Reason.OPERATOR, change.after(), true, owner.applies()));
+            editor.keep(new KeptField(path, owner.manager(), Reason.OPERATOR, change.after(), true, owner.applies()));
         } else if (context.policy(key, path, owner.manager(), content) == ParsedFieldRule.Policy.KEEP) {
-            keep(path, owner, KeptField.Reason.RULE, change.before());
+            keep(path, owner, Reason.RULE, change.before());
         } else if (hasUncertainAuthor(change, owner) && placeholder) {
-            keep(path, FieldOwner.NOBODY, KeptField.Reason.OPERATOR, change.before());
+            keep(path, FieldOwner.NOBODY, Reason.OPERATOR, change.before());
         } else if (hasUncertainAuthor(change, owner)) {
-            editor.keep(
-                    new KeptField(path, FieldManagers.UNKNOWN, KeptField.Reason.OPERATOR, change.after(), true, false));
+            editor.keep(new KeptField(path, FieldManagers.UNKNOWN, Reason.OPERATOR, change.after(), true, false));
         } else if (isSafeguarded(change, owner)) {
-            keep(path, owner.isSelf() ? FieldOwner.NOBODY : owner, KeptField.Reason.SAFEGUARD, change.before());
+            keep(path, owner.isSelf() ? FieldOwner.NOBODY : owner, Reason.SAFEGUARD, change.before());
         } else if (!placeholder
-                && (role == FieldManagers.Role.DEPLOYER
-                        ? countsDrift
-                        : context.observing() || (role != FieldManagers.Role.SELF && held))) {
+                && (role == Role.DEPLOYER ? countsDrift : context.observing() || (role != Role.SELF && held))) {
             editor.add(Drift.toGit(path, owner.manager(), declared));
         }
     }
 
-    private void keep(FieldPath path, FieldOwner owner, KeptField.Reason reason, JsonNode git) {
-        boolean exempt = path.equals(SpecialFields.FINALIZERS)
-                || (reason == KeptField.Reason.FOUND && SpecialFields.isExempt(key, path));
-        boolean applies = owner.applies() && reason == KeptField.Reason.OPERATOR;
-        editor.keep(
-                new KeptField(path, owner.manager(), exempt ? KeptField.Reason.EXEMPT : reason, git, false, applies));
+    private void keep(FieldPath path, FieldOwner owner, Reason reason, JsonNode git) {
+        boolean exempt =
+                path.equals(SpecialFields.FINALIZERS) || (reason == Reason.FOUND && SpecialFields.isExempt(key, path));
+        boolean applies = owner.applies() && reason == Reason.OPERATOR;
+        editor.keep(new KeptField(path, owner.manager(), exempt ? Reason.EXEMPT : reason, git, false, applies));
     }
 }

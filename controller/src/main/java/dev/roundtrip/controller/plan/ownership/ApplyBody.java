@@ -10,7 +10,6 @@ import dev.roundtrip.controller.plan.model.ParsedFieldRule;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.controller.plan.model.SpecialFields;
 import dev.roundtrip.renderer.manifest.FieldPath;
-import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.HashSet;
 import java.util.Optional;
@@ -26,23 +25,23 @@ final class ApplyBody {
     private final Set<FieldPath> untouched = new HashSet<>();
     private final boolean applied;
 
-    private ApplyBody(ObjectState state, KeptFieldMerge carry, JsonNode live) {
-        this.merge = carry;
+    private ApplyBody(ObjectState state, KeptFieldMerge merge, JsonNode live) {
+        this.merge = merge;
         this.managedFields = new ManagedFields(live);
-        this.body = carry.next.deepCopy();
+        this.body = merge.next.deepCopy();
         this.applied = state.applied();
     }
 
-    static ObjectNode of(ObjectState state, KeptFieldMerge carry, JsonNode live, PlanContext context) {
-        ApplyBody builder = new ApplyBody(state, carry, live);
-        for (KeptField kept : JsonTrees.inListOrder(carry.editor.kept, KeptField::path, carry.values)) {
+    static ObjectNode of(ObjectState state, KeptFieldMerge merge, JsonNode live, PlanContext context) {
+        ApplyBody builder = new ApplyBody(state, merge, live);
+        for (KeptField kept : JsonTrees.inListOrder(merge.editor.kept, KeptField::path, merge.values)) {
             // Finalizers are a set, in which each writer's values stand beside the others'.
             if (!kept.path().equals(SpecialFields.FINALIZERS)) {
-                builder.preserve(kept.path(), carry.values);
+                builder.preserve(kept.path(), merge.values);
             }
         }
-        if (isLeftToAutoscaler(state.key(), carry, context) && !isAdoptedAtZeroReplicas(state, live, context)) {
-            builder.preserve(SpecialFields.REPLICAS, carry.values);
+        if (isLeftToAutoscaler(state.key(), merge, context) && !isAdoptedAtZeroReplicas(state, live, context)) {
+            builder.preserve(SpecialFields.REPLICAS, merge.values);
         }
         if (!state.drift().isEmpty() && state.isHeld(context)) {
             JsonTrees.inListOrder(state.drift(), Drift::path, live).stream()
@@ -64,11 +63,11 @@ final class ApplyBody {
                 && SpecialFields.REPLICAS.get(state.declared().tree()).asInt(0) > 0;
     }
 
-    private static boolean isLeftToAutoscaler(ObjectKey key, KeptFieldMerge carry, PlanContext context) {
+    private static boolean isLeftToAutoscaler(ObjectKey key, KeptFieldMerge merge, PlanContext context) {
         Autoscaler autoscaler = context.autoscaler();
         return autoscaler != null
-                && Json.same(SpecialFields.REPLICAS.get(carry.previous), SpecialFields.REPLICAS.get(carry.next))
-                && context.policy(key, SpecialFields.REPLICAS, autoscaler.name(), carry.values)
+                && SpecialFields.REPLICAS.isSameIn(merge.previous, merge.next)
+                && context.policy(key, SpecialFields.REPLICAS, autoscaler.name(), merge.values)
                         != ParsedFieldRule.Policy.REVERT;
     }
 
@@ -92,6 +91,6 @@ final class ApplyBody {
     }
 
     private boolean hasItem(FieldPath field) {
-        return !field.parent().get(body).isMissingNode();
+        return field.parent().existsIn(body);
     }
 }

@@ -9,7 +9,6 @@ import dev.roundtrip.controller.plan.model.FieldOwner;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.renderer.manifest.FieldPath;
-import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.HashSet;
 import java.util.List;
@@ -31,28 +30,27 @@ final class ApplyPatch {
         if (!state.applied() || !state.declared().apiVersion().equals(target.apiVersion())) {
             return Optional.empty();
         }
-        KeptFieldMerge carry = new KeptFieldMerge(state, target, context);
-        ObjectNode body = ApplyBody.of(state, carry, live, context);
-        ManagedFields ownership = new ManagedFields(live);
+        KeptFieldMerge merge = new KeptFieldMerge(state, target, context);
+        ObjectNode body = ApplyBody.of(state, merge, live, context);
+        ManagedFields managedFields = new ManagedFields(live);
         ObjectNode wanted = live.deepCopy();
         Set<FieldPath> replaced = new HashSet<>();
-        for (JsonChange change :
-                Differ.diff(ObjectContent.of(carry.previous), ObjectContent.of(carry.next), Json.ABSENT)) {
-            FieldPath path = ownership.atomicAround(change.path()).orElse(change.path());
+        for (JsonChange change : Differ.diff(ObjectContent.of(merge.previous), ObjectContent.of(merge.next))) {
+            FieldPath path = managedFields.atomicAround(change.path()).orElse(change.path());
             boolean atomic = path.length() < change.path().length();
             if (atomic && !replaced.add(path)) {
                 continue;
             }
             JsonNode value = path.get(body);
             if (value.isMissingNode()) {
-                List<FieldOwner> owners = ownership.owners(path);
+                List<FieldOwner> owners = managedFields.owners(path);
                 boolean oursAlone = !owners.isEmpty() && owners.stream().allMatch(FieldOwner::isSelf);
-                if (oursAlone && path.get(carry.next).isMissingNode()) {
+                if (oursAlone && !path.existsIn(merge.next)) {
                     JsonTrees.prune(wanted, path, body);
                 }
             } else if (!atomic && change.reorder()) {
                 change.redo(wanted);
-            } else if (atomic || !value.isContainer() || isOneValue(path, live, ownership)) {
+            } else if (atomic || !value.isContainer() || isOneValue(path, live, managedFields)) {
                 JsonTrees.copy(body, wanted, path);
             } else {
                 return Optional.empty();
@@ -62,7 +60,7 @@ final class ApplyPatch {
     }
 
     /** Whether setting this place whole loses nothing that an apply would have merged. */
-    private static boolean isOneValue(FieldPath path, JsonNode live, ManagedFields ownership) {
-        return path.get(live).isMissingNode() || ownership.isAtomic(path);
+    private static boolean isOneValue(FieldPath path, JsonNode live, ManagedFields managedFields) {
+        return !path.existsIn(live) || managedFields.isAtomic(path);
     }
 }

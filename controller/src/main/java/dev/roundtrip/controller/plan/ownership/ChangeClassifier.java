@@ -5,14 +5,16 @@ import dev.roundtrip.controller.plan.diff.JsonChange;
 import dev.roundtrip.controller.plan.diff.JsonTrees;
 import dev.roundtrip.controller.plan.diff.ObjectContent;
 import dev.roundtrip.controller.plan.model.AttributedChange;
+import dev.roundtrip.controller.plan.model.AttributedChange.Source;
 import dev.roundtrip.controller.plan.model.Drift;
 import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.controller.plan.model.FieldOwner;
 import dev.roundtrip.controller.plan.model.KeptField;
 import dev.roundtrip.controller.plan.model.ObjectHold;
 import dev.roundtrip.controller.plan.model.ObjectState;
-import dev.roundtrip.controller.plan.model.ObserveResult;
+import dev.roundtrip.controller.plan.model.ObserveResult.Resolved;
 import dev.roundtrip.controller.plan.model.PlanContext;
+import dev.roundtrip.controller.plan.ownership.OwnershipRules.Verdict;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.PathList;
@@ -26,7 +28,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Brings what is remembered of an object up to one sighting of it. */
 final class ChangeClassifier {
-    private record Judged(JsonChange change, OwnershipRules.Verdict verdict) {}
+    private record Judged(JsonChange change, Verdict verdict) {}
 
     private final ObjectState state;
     private final ObjectNode declared;
@@ -56,51 +58,50 @@ final class ChangeClassifier {
         return changes.stream().anyMatch(rules::awaitsAutoscaler);
     }
 
-    ObserveResult.Resolved resolve(JsonNode dryRun) {
+    Resolved resolve(JsonNode dryRun) {
         PathList<Judged> all = PathList.of(
                 changes.stream()
                         .map(change -> new Judged(change, verdictOn(change, dryRun)))
                         .toList(),
                 judged -> judged.change().path());
-        StateEditor ledger = new StateEditor(state, declared, before, after);
-        Map<FieldPath, Optional<OwnershipRules.Verdict>> blocks = new HashMap<>();
+        StateEditor editor = new StateEditor(state, declared, before, after);
+        Map<FieldPath, Optional<Verdict>> blocks = new HashMap<>();
         List<AttributedChange> findings = new ArrayList<>();
         for (Judged judged : all) {
-            OwnershipRules.Verdict verdict = addedBlock(judged)
+            Verdict verdict = addedBlock(judged)
                     .flatMap(block -> blocks.computeIfAbsent(block, _ -> undoOfAll(all.within(block))))
                     .orElse(judged.verdict());
-            findings.add(applyVerdict(ledger, judged.change(), verdict));
+            findings.add(applyVerdict(editor, judged.change(), verdict));
         }
-        ledger.drift.removeIf(drift -> drift.isResolved(after) && !isHiddenByLaterDrift(drift, ledger));
-        return new ObserveResult.Resolved(
+        editor.drift.removeIf(drift -> drift.isResolved(after) && !isHiddenByLaterDrift(drift, editor));
+        return new Resolved(
                 new ObjectState(
-                        state.uid(), state.declared(), Manifest.of(after), ledger.kept, ledger.drift, state.applied()),
+                        state.uid(), state.declared(), Manifest.of(after), editor.kept, editor.drift, state.applied()),
                 findings);
     }
 
     /** Whether a later change hides this drift, which undoing that change would bring back. */
-    private boolean isHiddenByLaterDrift(Drift drift, StateEditor ledger) {
-        return ledger.drift.covering(drift.path(), before, after).stream()
+    private boolean isHiddenByLaterDrift(Drift drift, StateEditor editor) {
+        return editor.drift.covering(drift.path(), before, after).stream()
                 .anyMatch(other ->
                         !other.reorder() && other.path().length() < drift.path().length());
     }
 
     /** For a default that the server filled in, the largest new block that it lies in. */
     private Optional<FieldPath> addedBlock(Judged judged) {
-        if (!(judged.verdict() instanceof OwnershipRules.Accept accept
-                && accept.source() == AttributedChange.Source.SERVER)) {
+        if (!(judged.verdict() instanceof OwnershipRules.Accept accept && accept.source() == Source.SERVER)) {
             return Optional.empty();
         }
         FieldPath top = judged.change().path();
-        while (top.parent().get(before).isMissingNode()) {
+        while (!top.parent().existsIn(before)) {
             top = top.parent();
         }
         return Optional.of(top);
     }
 
     /** The defaults of a block that somebody added by hand go with that block, which is invalid with them alone. */
-    private static Optional<OwnershipRules.Verdict> undoOfAll(List<Judged> block) {
-        List<OwnershipRules.Verdict> beside = block.stream()
+    private static Optional<Verdict> undoOfAll(List<Judged> block) {
+        List<Verdict> beside = block.stream()
                 .map(Judged::verdict)
                 .filter(verdict -> !(verdict instanceof OwnershipRules.Accept))
                 .toList();
@@ -109,37 +110,37 @@ final class ChangeClassifier {
                 : Optional.empty();
     }
 
-    private AttributedChange applyVerdict(StateEditor ledger, JsonChange change, OwnershipRules.Verdict verdict) {
+    private AttributedChange applyVerdict(StateEditor editor, JsonChange change, Verdict verdict) {
         FieldPath path = change.path();
         return switch (verdict) {
-            case OwnershipRules.Accept(String author, AttributedChange.Source source) -> {
-                ledger.accept(change);
-                if (source != AttributedChange.Source.SELF && !change.reorder()) {
-                    ledger.forget(path);
+            case OwnershipRules.Accept(String author, Source source) -> {
+                editor.accept(change);
+                if (source != Source.SELF && !change.reorder()) {
+                    editor.forget(path);
                 }
                 yield new AttributedChange(change, author, source);
             }
-            case OwnershipRules.Keep(FieldOwner owner, AttributedChange.Source source, KeptField.Reason reason) -> {
-                ledger.acceptOnly(change);
-                ledger.keep(new KeptField(path, owner.manager(), reason, path.get(declared), false, owner.applies()));
+            case OwnershipRules.Keep(FieldOwner owner, Source source, KeptField.Reason reason) -> {
+                editor.acceptOnly(change);
+                editor.keep(new KeptField(path, owner.manager(), reason, path.get(declared), false, owner.applies()));
                 yield new AttributedChange(change, owner.manager(), source);
             }
-            case OwnershipRules.Undo(String author, AttributedChange.Source source) -> {
-                ledger.add(
+            case OwnershipRules.Undo(String author, Source source) -> {
+                editor.add(
                         new Drift(path, author, change.before(), JsonTrees.position(before, path), change.reorder()));
                 yield new AttributedChange(change, author, source);
             }
             case OwnershipRules.RevertToGit _ -> {
-                ledger.revertToGit(path, FieldManagers.UNKNOWN);
-                yield new AttributedChange(change, FieldManagers.UNKNOWN, AttributedChange.Source.OPERATOR);
+                editor.revertToGit(path, FieldManagers.UNKNOWN);
+                yield new AttributedChange(change, FieldManagers.UNKNOWN, Source.OPERATOR);
             }
         };
     }
 
-    private OwnershipRules.Verdict verdictOn(JsonChange change, JsonNode dryRun) {
-        OwnershipRules.Verdict verdict = rules.decide(change, dryRun);
+    private Verdict verdictOn(JsonChange change, JsonNode dryRun) {
+        Verdict verdict = rules.decide(change, dryRun);
         return change.path().equals(ObjectHold.PATH)
-                ? ObjectHold.judge(verdict, state, live, changes.size() == 1, context)
+                ? HoldRules.decide(verdict, state, live, changes.size() == 1, context)
                 : verdict;
     }
 }

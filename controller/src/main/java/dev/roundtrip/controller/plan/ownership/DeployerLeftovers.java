@@ -3,6 +3,7 @@ package dev.roundtrip.controller.plan.ownership;
 import dev.roundtrip.controller.health.CloudKinds;
 import dev.roundtrip.controller.plan.diff.JsonChange;
 import dev.roundtrip.controller.plan.diff.ObjectContent;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.BuiltInDefaults;
 import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.controller.plan.model.FieldOwner;
@@ -26,10 +27,10 @@ final class DeployerLeftovers {
     private final FieldManagers managers;
     private @Nullable JsonNode lastApplied;
 
-    DeployerLeftovers(JsonNode declared, JsonNode live, ManagedFields ownership, FieldManagers managers) {
+    DeployerLeftovers(JsonNode declared, JsonNode live, ManagedFields managedFields, FieldManagers managers) {
         this.declared = declared;
         this.live = live;
-        this.managedFields = ownership;
+        this.managedFields = managedFields;
         this.managers = managers;
     }
 
@@ -73,7 +74,7 @@ final class DeployerLeftovers {
     private boolean wasInManifest(FieldPath path) {
         if (managedFields.owners(path).stream().noneMatch(FieldOwner::applies)
                 && lastApplied().has("kind")) {
-            return !path.get(lastApplied()).isMissingNode();
+            return path.existsIn(lastApplied());
         }
         return !CloudKinds.isCustom(ObjectKey.of(live))
                 || managedFields.atomicAround(path).isEmpty()
@@ -83,8 +84,7 @@ final class DeployerLeftovers {
     private JsonNode lastApplied() {
         if (lastApplied == null) {
             try {
-                lastApplied =
-                        Json.parseUntrusted(Json.text(live, "metadata", "annotations", ObjectContent.LAST_APPLIED));
+                lastApplied = Json.parseUntrusted(ObjectMeta.annotation(live, ObjectContent.LAST_APPLIED));
             } catch (JacksonException _) {
                 lastApplied = Json.ABSENT;
             }

@@ -8,9 +8,11 @@ import dev.roundtrip.controller.plan.diff.ListMerge;
 import dev.roundtrip.controller.plan.model.Autoscaler;
 import dev.roundtrip.controller.plan.model.BuiltInDefaults;
 import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.plan.model.FieldManagers.Role;
 import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.KeptField.Reason;
 import dev.roundtrip.controller.plan.model.ObjectState;
-import dev.roundtrip.controller.plan.model.ParsedFieldRule;
+import dev.roundtrip.controller.plan.model.ParsedFieldRule.Policy;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.controller.plan.model.Safeguard;
 import dev.roundtrip.controller.plan.model.SpecialFields;
@@ -64,12 +66,12 @@ final class KeptFieldMerge {
         this.values = state.expected();
         this.editor = new StateEditor(state.with(List.of(), state.drift()), next, values, previous, next);
         state.kept().forEach(this::carry);
-        Differ.diff(previous, next, Json.ABSENT).forEach(this::keepSeededValue);
+        Differ.diff(previous, next).forEach(this::keepSeededValue);
     }
 
     /** Whether Git says the same of this place as before. */
     boolean isUnchanged(FieldPath path) {
-        return unchanged.computeIfAbsent(path, _ -> Json.same(path.get(previous), path.get(next)));
+        return unchanged.computeIfAbsent(path, _ -> path.isSameIn(previous, next));
     }
 
     private void carry(KeptField kept) {
@@ -79,21 +81,19 @@ final class KeptFieldMerge {
             JsonNode was = parent.get(previous);
             if (isAmbiguousItem(parent)) {
                 FieldPath list = parent.parent();
-                boolean gitWins = context.policy(key, path, kept.manager(), values) == ParsedFieldRule.Policy.LATEST;
+                boolean gitWins = context.policy(key, path, kept.manager(), values) == Policy.LATEST;
                 if (!gitWins) {
                     editor.keep(kept.at(list, list.get(previous)).conflicting());
                 }
                 return;
             }
-            if (!was.isEmpty()
-                    && parent.get(next).isMissingNode()
-                    && !SpecialFields.holdsUnrelatedMembers(parent, was)) {
+            if (!was.isEmpty() && !parent.existsIn(next) && !SpecialFields.holdsUnrelatedMembers(parent, was)) {
                 orphaned.add(kept);
                 return;
             }
         }
         JsonNode git = path.get(next);
-        if (kept.reason() == KeptField.Reason.REFUSED) {
+        if (kept.is(Reason.REFUSED)) {
             if (Json.same(git, kept.gitValue())) {
                 editor.keep(kept);
             }
@@ -107,14 +107,12 @@ final class KeptFieldMerge {
     /** Git has changed a kept field to a third value. */
     private void resolveConflict(KeptField kept, JsonNode git) {
         FieldPath path = kept.path();
-        ParsedFieldRule.Policy policy = context.policy(key, path, kept.manager(), values);
-        if (policy == ParsedFieldRule.Policy.KEEP
-                || path.equals(SpecialFields.FINALIZERS)
-                || SpecialFields.isPlaceholder(next, path)) {
+        Policy policy = context.policy(key, path, kept.manager(), values);
+        if (policy == Policy.KEEP || path.equals(SpecialFields.FINALIZERS) || SpecialFields.isPlaceholder(next, path)) {
             editor.keep(kept.agreeing(git));
         } else if (policy == null && context.autoscalerOf(path) != null) {
             editor.keep(kept.agreeing(git));
-        } else if (kept.reason() == KeptField.Reason.SAFEGUARD) {
+        } else if (kept.is(Reason.SAFEGUARD)) {
             if (Safeguard.isIrreversible(key, path, next, values)) {
                 editor.keep(kept.agreeing(git));
             } else if (held) {
@@ -122,7 +120,7 @@ final class KeptFieldMerge {
                 editor.keep(kept);
             }
         } else if (policy != null
-                || kept.reason() == KeptField.Reason.EXEMPT
+                || kept.is(Reason.EXEMPT)
                 || yieldsToFirstDeclaration(kept)
                 || yieldsToGit(kept, git)) {
             keepRest(kept, git);
@@ -143,19 +141,17 @@ final class KeptFieldMerge {
 
     /** A conflict that was found on adoption stands until Git's value is really a new one. */
     private boolean yieldsToGit(KeptField kept, JsonNode git) {
-        return kept.reason() == KeptField.Reason.OPERATOR
+        return kept.is(Reason.OPERATOR)
                 && context.managers().yieldsToGit(kept.manager())
                 && !Json.same(git, kept.path().get(previous));
     }
 
     private boolean yieldsToFirstDeclaration(KeptField kept) {
-        if (!JsonValues.isBlank(kept.gitValue()) || kept.conflict() || kept.reason() == KeptField.Reason.RIVAL) {
+        if (!JsonValues.isBlank(kept.gitValue()) || kept.conflict() || kept.is(Reason.RIVAL)) {
             return false;
         }
-        FieldManagers.Role role = context.managers().roleOf(kept.manager());
-        return !kept.path().equals(SpecialFields.REPLICAS)
-                || role == FieldManagers.Role.MANUAL
-                || role == FieldManagers.Role.DEPLOYER;
+        Role role = context.roleOf(kept.manager());
+        return !kept.path().equals(SpecialFields.REPLICAS) || role == Role.MANUAL || role == Role.DEPLOYER;
     }
 
     /** Git wins what it declares. Whatever else the operator put in the same item is still the operator's. */
@@ -176,8 +172,7 @@ final class KeptFieldMerge {
 
     /** Whether an item without a name has left Git or merely changed the value that it was known by. */
     private boolean isAmbiguousItem(FieldPath path) {
-        if (!(path.steps().getLast() instanceof Step.Item item)
-                || path.get(previous).isMissingNode()) {
+        if (!(path.steps().getLast() instanceof Step.Item item) || !path.existsIn(previous)) {
             return false;
         }
         JsonNode was = path.parent().get(previous);
@@ -190,7 +185,7 @@ final class KeptFieldMerge {
         }
         ListIdentity identity = new ListIdentity(List.copyOf(item.fields().keySet()));
         return !identity.fields().equals(List.of("name"))
-                && path.get(next).isMissingNode()
+                && !path.existsIn(next)
                 && gainsNames.computeIfAbsent(
                         new Naming(path.parent(), identity),
                         _ -> !identity.index(was)
@@ -201,21 +196,19 @@ final class KeptFieldMerge {
     /** Git only seeds an autoscaled count or a field under a Keep rule, so its later changes there are not written. */
     private void keepSeededValue(JsonChange change) {
         FieldPath path = change.path();
-        if (change.reorder() || path.get(values).isMissingNode() || editor.isKept(path)) {
+        if (change.reorder() || !path.existsIn(values) || editor.isKept(path)) {
             return;
         }
         Autoscaler autoscaler = context.autoscalerOf(path);
         if (autoscaler != null) {
-            ParsedFieldRule.Policy policy = context.policy(key, path, autoscaler.name(), values);
-            if (policy == null
-                    || policy == ParsedFieldRule.Policy.KEEP
-                    || (policy == ParsedFieldRule.Policy.LATEST && change.isRemoval())) {
-                editor.keep(new KeptField(path, autoscaler.name(), KeptField.Reason.AUTOSCALER, change.after()));
+            Policy policy = context.policy(key, path, autoscaler.name(), values);
+            if (policy == null || policy == Policy.KEEP || (policy == Policy.LATEST && change.isRemoval())) {
+                editor.keep(new KeptField(path, autoscaler.name(), Reason.AUTOSCALER, change.after()));
             }
         } else if (!change.isAddition()
                 && !change.isRemoval()
-                && context.policy(key, path, FieldManagers.SELF, values) == ParsedFieldRule.Policy.KEEP) {
-            editor.keep(new KeptField(path, FieldManagers.SELF, KeptField.Reason.RULE, change.after()));
+                && context.policy(key, path, FieldManagers.SELF, values) == Policy.KEEP) {
+            editor.keep(new KeptField(path, FieldManagers.SELF, Reason.RULE, change.after()));
         }
     }
 }

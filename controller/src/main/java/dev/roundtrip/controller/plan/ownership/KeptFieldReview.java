@@ -4,9 +4,11 @@ import dev.roundtrip.controller.plan.diff.JsonValues;
 import dev.roundtrip.controller.plan.model.Autoscaler;
 import dev.roundtrip.controller.plan.model.Drift;
 import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.KeptField.Reason;
 import dev.roundtrip.controller.plan.model.ObjectHold;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.ParsedFieldRule;
+import dev.roundtrip.controller.plan.model.ParsedFieldRule.Policy;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.controller.plan.model.Safeguard;
 import dev.roundtrip.controller.plan.model.SpecialFields;
@@ -56,27 +58,27 @@ public final class KeptFieldReview {
         }
         JsonNode declared = state.declared().tree();
         JsonNode seen = state.seen().tree();
-        StateEditor ledger = new StateEditor(state, declared, seen);
+        StateEditor editor = new StateEditor(state, declared, seen);
         PathList<KeptField> keptBefore = PathList.of(state.kept(), KeptField::path);
         for (Drift drift : candidates) {
             FieldPath path = drift.path();
             JsonNode git = path.get(declared);
-            if (context.policy(key, path, drift.manager(), seen, declared) == ParsedFieldRule.Policy.REVERT
+            if (context.policy(key, path, drift.manager(), seen, declared) == Policy.REVERT
                     || (drift.givenBack() && !Safeguard.isIrreversible(key, path, declared, seen))) {
                 continue;
             }
             if (Safeguard.of(key, path, declared, seen).isPresent()) {
-                ledger.drift.remove(drift);
-                ledger.keep(new KeptField(path, drift.manager(), KeptField.Reason.SAFEGUARD, git));
+                editor.drift.remove(drift);
+                editor.keep(new KeptField(path, drift.manager(), Reason.SAFEGUARD, git));
             } else if (revertsKeptChange(key, keptBefore, drift)) {
-                ledger.drift.remove(drift);
-                ledger.forget(path);
+                editor.drift.remove(drift);
+                editor.forget(path);
                 if (!git.isMissingNode() && !JsonValues.satisfies(path, git, path.get(seen))) {
-                    ledger.revertToGit(path, drift.manager());
+                    editor.revertToGit(path, drift.manager());
                 }
             }
         }
-        return state.with(ledger.kept, ledger.drift);
+        return state.with(editor.kept, editor.drift);
     }
 
     /**
@@ -88,8 +90,7 @@ public final class KeptFieldReview {
         return !key.isSecret()
                 && keptBefore.covering(drift.path()).stream()
                         .filter(kept -> kept.path().equals(drift.path()))
-                        .anyMatch(kept -> kept.reason() == KeptField.Reason.SAFEGUARD
-                                || (kept.reason() == KeptField.Reason.FOUND && wasOn));
+                        .anyMatch(kept -> kept.is(Reason.SAFEGUARD) || (kept.is(Reason.FOUND) && wasOn));
     }
 
     /** Keeps the drift that a Keep rule has come to cover. Nothing else ends a contest over what cannot be undone. */
@@ -99,24 +100,22 @@ public final class KeptFieldReview {
         }
         JsonNode declared = state.declared().tree();
         JsonNode seen = state.seen().tree();
-        StateEditor ledger = new StateEditor(state, declared, seen);
+        StateEditor editor = new StateEditor(state, declared, seen);
         for (Drift drift : state.drift()) {
             FieldPath path = drift.path();
             if (!path.equals(ObjectHold.PATH)
-                    && context.policy(state.key(), path, drift.manager(), seen, declared)
-                            == ParsedFieldRule.Policy.KEEP) {
-                ledger.drift.remove(drift);
-                ledger.keep(new KeptField(path, drift.manager(), KeptField.Reason.RULE, path.get(declared)));
+                    && context.policy(state.key(), path, drift.manager(), seen, declared) == Policy.KEEP) {
+                editor.drift.remove(drift);
+                editor.keep(new KeptField(path, drift.manager(), Reason.RULE, path.get(declared)));
             }
         }
-        return state.with(ledger.kept, ledger.drift);
+        return state.with(editor.kept, editor.drift);
     }
 
     private ObjectState run() {
         List.copyOf(editor.kept).forEach(this::reviewKept);
-        List<KeptField> refused = editor.kept.stream()
-                .filter(kept -> kept.reason() == KeptField.Reason.REFUSED)
-                .toList();
+        List<KeptField> refused =
+                editor.kept.stream().filter(kept -> kept.is(Reason.REFUSED)).toList();
         if (!refused.isEmpty()) {
             withoutCause(refused).forEach(this::revertToGit);
         }
@@ -138,13 +137,13 @@ public final class KeptFieldReview {
     }
 
     static boolean mayCauseRejection(KeptField kept) {
-        return kept.reason() != KeptField.Reason.REFUSED && kept.reason() != KeptField.Reason.EXEMPT;
+        return !kept.is(Reason.REFUSED) && !kept.is(Reason.EXEMPT);
     }
 
     private void reviewKept(KeptField kept) {
         FieldPath path = kept.path();
         JsonNode git = path.get(declared);
-        ParsedFieldRule.Policy policy = context.policy(state.key(), path, kept.manager(), seen, expected);
+        Policy policy = context.policy(state.key(), path, kept.manager(), seen, expected);
         Autoscaler autoscaler = context.autoscalerOf(path);
         if (agreesWithGit(kept, git, path.get(expected))) {
             editor.kept.remove(kept);
@@ -155,44 +154,41 @@ public final class KeptFieldReview {
                             .isPresent()) {
                 revertToGit(kept);
             }
-        } else if (policy == ParsedFieldRule.Policy.REVERT
-                || (policy == ParsedFieldRule.Policy.LATEST && isResolvableConflict(kept))) {
+        } else if (policy == Policy.REVERT || (policy == Policy.LATEST && isResolvableConflict(kept))) {
             revertToGit(kept);
         } else if (autoscaler != null) {
             String by = kept.manager().equals(Autoscaler.MANAGER) ? autoscaler.name() : kept.manager();
-            replace(kept, kept.agreeing(git).as(KeptField.Reason.AUTOSCALER, by));
-        } else if (policy == ParsedFieldRule.Policy.KEEP) {
+            replace(kept, kept.agreeing(git).as(Reason.AUTOSCALER, by));
+        } else if (policy == Policy.KEEP) {
             replace(kept, kept.agreeing(git));
-        } else if (kept.reason() == KeptField.Reason.AUTOSCALER && git.isMissingNode()) {
-            replace(kept, kept.as(KeptField.Reason.FOUND, kept.manager()));
-        } else if (kept.reason() == KeptField.Reason.RULE && !isKeptByRule(path, kept.manager())) {
+        } else if (kept.is(Reason.AUTOSCALER) && git.isMissingNode()) {
+            replace(kept, kept.as(Reason.FOUND, kept.manager()));
+        } else if (kept.is(Reason.RULE) && !isKeptByRule(path, kept.manager())) {
             Safeguard.of(state.key(), path, declared, expected)
                     .ifPresentOrElse(
-                            _ -> replace(kept, kept.as(KeptField.Reason.SAFEGUARD, kept.manager())),
-                            () -> revertToGit(kept));
-        } else if (kept.reason() == KeptField.Reason.AUTOSCALER || changedDuringHold(kept, git)) {
+                            _ -> replace(kept, kept.as(Reason.SAFEGUARD, kept.manager())), () -> revertToGit(kept));
+        } else if (kept.is(Reason.AUTOSCALER) || changedDuringHold(kept, git)) {
             revertToGit(kept);
         }
     }
 
     /** Whether Git changed a safeguarded field during a hold that has now ended. */
     private boolean changedDuringHold(KeptField kept, JsonNode git) {
-        return kept.reason() == KeptField.Reason.SAFEGUARD
+        return kept.is(Reason.SAFEGUARD)
                 && !JsonValues.isBlank(git)
                 && !Json.same(git, kept.gitValue())
                 && !state.isHeld(context);
     }
 
     private static boolean isResolvableConflict(KeptField kept) {
-        return kept.conflict() && kept.reason() != KeptField.Reason.REFUSED;
+        return kept.conflict() && !kept.is(Reason.REFUSED);
     }
 
     private static boolean agreesWithGit(KeptField kept, JsonNode git, JsonNode value) {
         if (value.isMissingNode()) {
             return JsonValues.isBlank(git);
         }
-        boolean switchedOff =
-                kept.reason() == KeptField.Reason.EXEMPT && git.isMissingNode() && JsonValues.isZero(value);
+        boolean switchedOff = kept.is(Reason.EXEMPT) && git.isMissingNode() && JsonValues.isZero(value);
         return switchedOff || JsonValues.equivalent(kept.path(), git, value);
     }
 

@@ -6,7 +6,7 @@ import dev.roundtrip.controller.plan.diff.ObjectContent;
 import dev.roundtrip.controller.plan.model.Drift;
 import dev.roundtrip.controller.plan.model.FieldOwner;
 import dev.roundtrip.controller.plan.model.ObjectState;
-import dev.roundtrip.controller.plan.model.ObserveResult;
+import dev.roundtrip.controller.plan.model.ObserveResult.Resolved;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
@@ -19,7 +19,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Judges an object to which {@code pending} may have been applied with the answer lost, and others may have written since. */
 public final class LostApplyRecovery {
     /** @param landed whether the apply shows in the object */
-    public record Result(ObserveResult.Resolved settled, boolean landed) {}
+    public record Result(Resolved settled, boolean landed) {}
 
     private LostApplyRecovery() {}
 
@@ -33,9 +33,9 @@ public final class LostApplyRecovery {
         ObjectNode answer = live.deepCopy();
         JsonNode next = pending.tree();
         Differ.diff(absorbed.seen().tree(), ObjectContent.of(live), next).stream()
-                .filter(change -> change.isRemoval() && !change.path().get(next).isMissingNode())
+                .filter(change -> change.isRemoval() && change.path().existsIn(next))
                 .forEach(change -> change.path().set(answer, change.before()));
-        ObserveResult.Resolved applied = ObjectPlanner.afterApply(absorbed, pending, answer, context);
+        Resolved applied = ObjectPlanner.afterApply(absorbed, pending, answer, context);
         return new Result(applied.then(ObjectPlanner.resolve(applied.state(), live, Json.ABSENT, context)), true);
     }
 
@@ -43,26 +43,25 @@ public final class LostApplyRecovery {
     private static boolean wasApplied(ObjectState state, Manifest target, ObjectNode live) {
         JsonNode declared = state.declared().tree();
         JsonNode next = target.tree();
-        ManagedFields ownership = new ManagedFields(live);
+        ManagedFields managedFields = new ManagedFields(live);
         return Differ.diff(state.seen().tree(), ObjectContent.of(live), declared).stream()
-                .filter(change -> ownership.authors(change).stream().allMatch(FieldOwner::isSelf))
-                .anyMatch(change ->
-                        !Json.same(change.path().get(declared), change.path().get(next)));
+                .filter(change -> managedFields.authors(change).stream().allMatch(FieldOwner::isSelf))
+                .anyMatch(change -> !change.path().isSameIn(declared, next));
     }
 
     /** Whoever wrote to an atomic list last owns all of it, so there only the values tell what is Git's. */
     private static ObjectState absorb(ObjectState state, JsonNode next, ObjectNode live) {
         ObjectNode declared = state.declared().tree();
         ObjectNode seen = state.seen().tree();
-        ManagedFields ownership = new ManagedFields(live);
+        ManagedFields managedFields = new ManagedFields(live);
         PathList<Drift> drift = PathList.of(state.drift(), Drift::path);
-        for (JsonChange change : Differ.diff(state.declared().tree(), next, Json.ABSENT)) {
+        for (JsonChange change : Differ.diff(state.declared().tree(), next)) {
             FieldPath path = change.path();
             JsonNode was = path.get(seen);
             JsonNode is = path.get(live);
             boolean shows = Json.same(is, change.after())
                     || (was.isMissingNode() && is.isObject() && path.steps().getLast() instanceof Step.Item);
-            if (shows && !change.reorder() && !Json.same(was, is) && isOthers(path, ownership)) {
+            if (shows && !change.reorder() && !Json.same(was, is) && isOthers(path, managedFields)) {
                 change.redo(declared);
                 change.redo(seen);
                 drift.within(path).forEach(drift::remove);
@@ -72,10 +71,10 @@ public final class LostApplyRecovery {
                 state.uid(), Manifest.of(declared), Manifest.of(seen), state.kept(), drift, state.applied());
     }
 
-    private static boolean isOthers(FieldPath path, ManagedFields ownership) {
-        return ownership
+    private static boolean isOthers(FieldPath path, ManagedFields managedFields) {
+        return managedFields
                 .atomicAround(path)
-                .filter(list -> ownership.owners(list).stream().noneMatch(FieldOwner::isSelf))
+                .filter(list -> managedFields.owners(list).stream().noneMatch(FieldOwner::isSelf))
                 .isPresent();
     }
 }

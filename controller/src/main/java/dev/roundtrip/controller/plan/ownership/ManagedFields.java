@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.plan.ownership;
 
 import dev.roundtrip.controller.plan.diff.JsonChange;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.FieldOwner;
 import dev.roundtrip.controller.plan.model.SpecialFields;
 import dev.roundtrip.renderer.manifest.FieldPath;
@@ -38,9 +39,7 @@ public final class ManagedFields {
 
     public ManagedFields(JsonNode live) {
         this.live = live;
-        this.roots = live.path("metadata")
-                .path("managedFields")
-                .valueStream()
+        this.roots = ObjectMeta.managedFields(live)
                 .filter(entry -> !Json.text(entry, "subresource").equals("status"))
                 .sorted(Comparator.comparing((JsonNode entry) -> Json.text(entry, "time"))
                         .reversed())
@@ -56,9 +55,7 @@ public final class ManagedFields {
     boolean isCreatedBySelf() {
         String created = Json.text(live, "metadata", "creationTimestamp");
         return !created.isEmpty()
-                && live.path("metadata")
-                        .path("managedFields")
-                        .valueStream()
+                && ObjectMeta.managedFields(live)
                         .filter(entry -> FieldOwner.of(entry).isSelf() && entry.has("time"))
                         .map(entry -> Duration.between(Instant.parse(Json.text(entry, "time")), Instant.parse(created))
                                 .toSeconds())

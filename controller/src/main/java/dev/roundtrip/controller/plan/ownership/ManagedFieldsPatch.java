@@ -1,11 +1,13 @@
 package dev.roundtrip.controller.plan.ownership;
 
 import dev.roundtrip.controller.plan.diff.JsonPatch;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.plan.model.FieldManagers.Role;
 import dev.roundtrip.controller.plan.model.FieldOwner;
 import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.KeptField.Reason;
 import dev.roundtrip.controller.plan.model.ObjectState;
-import dev.roundtrip.controller.plan.restore.ObjectRestore;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.PathList;
@@ -32,7 +34,7 @@ public final class ManagedFieldsPatch {
         }
     }
 
-    private static final FieldOwner RESTORE = new FieldOwner(ObjectRestore.MANAGER, true);
+    private static final FieldOwner RESTORE = new FieldOwner(FieldManagers.RESTORE, true);
 
     private final ObjectState state;
     private final ObjectNode live;
@@ -63,9 +65,7 @@ public final class ManagedFieldsPatch {
     static Optional<ObjectNode> outcome(ObjectState state, ObjectNode live, FieldManagers managers) {
         boolean due = !state.applied()
                 || !ownedForOthers(state, live).isEmpty()
-                || live.path("metadata")
-                        .path("managedFields")
-                        .valueStream()
+                || ObjectMeta.managedFields(live)
                         .anyMatch(entry -> isUndo(FieldOwner.of(entry)) && !entry.has("subresource"));
         return due ? new ManagedFieldsPatch(state, live, managers).run() : Optional.empty();
     }
@@ -95,21 +95,21 @@ public final class ManagedFieldsPatch {
     /** Whether managedFields must say whose the field is. The other kinds of kept field are known by their place. */
     private static boolean isOthers(KeptField kept) {
         return kept.applies()
-                || Set.of(KeptField.Reason.OPERATOR, KeptField.Reason.SAFEGUARD, KeptField.Reason.FOUND)
-                        .contains(kept.reason());
+                || Set.of(Reason.OPERATOR, Reason.SAFEGUARD, Reason.FOUND).contains(kept.reason());
     }
 
     private static List<KeptField> ownedOnlyBySelf(List<KeptField> places, ObjectState state, JsonNode live) {
         if (places.isEmpty()) {
             return places;
         }
-        ManagedFields ownership = new ManagedFields(live);
+        ManagedFields managedFields = new ManagedFields(live);
         JsonNode declared = state.declared().tree();
         return places.stream()
-                .filter(kept -> ownership.owners(kept.path()).equals(List.of(new FieldOwner(FieldManagers.SELF, true))))
-                .filter(kept -> ownership
+                .filter(kept ->
+                        managedFields.owners(kept.path()).equals(List.of(new FieldOwner(FieldManagers.SELF, true))))
+                .filter(kept -> managedFields
                         .atomicAround(kept.path())
-                        .filter(atomic -> !atomic.get(declared).isMissingNode())
+                        .filter(atomic -> atomic.existsIn(declared))
                         .isEmpty())
                 .toList();
     }
@@ -174,8 +174,8 @@ public final class ManagedFieldsPatch {
     private boolean takeOver(Entry entry) {
         FieldOwner owner = entry.owner();
         boolean declarer = managers.appliesManifests(owner);
-        FieldManagers.Role role = managers.roleOf(owner.manager());
-        if (!declarer && role != FieldManagers.Role.MANUAL && role != FieldManagers.Role.NOBODY) {
+        Role role = managers.roleOf(owner.manager());
+        if (!declarer && role != Role.MANUAL && role != Role.NOBODY) {
             return false;
         }
         // The fields have the names of the entry's API version, so a new entry of Roundtrip's takes that version.
@@ -186,7 +186,7 @@ public final class ManagedFieldsPatch {
     }
 
     private boolean isDeclared(FieldPath path) {
-        return !path.get(declared).isMissingNode();
+        return path.existsIn(declared);
     }
 
     private boolean isKept(FieldPath path) {

@@ -1,9 +1,8 @@
 package dev.roundtrip.controller.plan.ownership;
 
-import dev.roundtrip.controller.api.MetadataKeys;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.FieldOwner;
 import dev.roundtrip.renderer.manifest.FieldPath;
-import dev.roundtrip.renderer.manifest.Json;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -15,13 +14,10 @@ final class ManagedFieldsTrust {
     private final boolean marked;
     private final boolean written;
 
-    ManagedFieldsTrust(JsonNode live, ManagedFields ownership) {
-        this.managedFields = ownership;
-        this.marked =
-                !Json.text(live, "metadata", "annotations", MetadataKeys.SYNC).isEmpty();
-        this.written = live.path("metadata")
-                .path("managedFields")
-                .valueStream()
+    ManagedFieldsTrust(JsonNode live, ManagedFields managedFields) {
+        this.managedFields = managedFields;
+        this.marked = !ObjectMeta.gitSync(live).isEmpty();
+        this.written = ObjectMeta.managedFields(live)
                 .anyMatch(entry -> FieldOwner.of(entry).isSelf());
     }
 

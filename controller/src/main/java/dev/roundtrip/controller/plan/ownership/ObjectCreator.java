@@ -1,7 +1,9 @@
 package dev.roundtrip.controller.plan.ownership;
 
 import dev.roundtrip.controller.plan.diff.JsonChange;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.AttributedChange;
+import dev.roundtrip.controller.plan.model.AttributedChange.Source;
 import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
@@ -14,9 +16,7 @@ public final class ObjectCreator {
 
     /** The creation as a change of the whole object. Its author is unknown unless only one manager has written. */
     public static AttributedChange of(JsonNode live, FieldManagers managers) {
-        List<String> writers = live.path("metadata")
-                .path("managedFields")
-                .valueStream()
+        List<String> writers = ObjectMeta.managedFields(live)
                 .filter(entry -> !entry.has("subresource"))
                 .map(entry -> Json.text(entry, "manager"))
                 .distinct()
@@ -24,11 +24,11 @@ public final class ObjectCreator {
         String manager = writers.size() == 1 ? writers.getFirst() : FieldManagers.UNKNOWN;
         JsonChange change = new JsonChange(FieldPath.ROOT, Json.ABSENT, live);
         return switch (managers.roleOf(manager)) {
-            case OPERATOR -> new AttributedChange(change, manager, AttributedChange.Source.OPERATOR);
-            case DEPLOYER -> new AttributedChange(change, manager, AttributedChange.Source.DEPLOYER);
-            case MANUAL -> new AttributedChange(change, manager, AttributedChange.Source.MANUAL);
-            case SELF -> new AttributedChange(change, manager, AttributedChange.Source.SELF);
-            case NOBODY -> new AttributedChange(change, FieldManagers.UNKNOWN, AttributedChange.Source.MANUAL);
+            case OPERATOR -> new AttributedChange(change, manager, Source.OPERATOR);
+            case DEPLOYER -> new AttributedChange(change, manager, Source.DEPLOYER);
+            case MANUAL -> new AttributedChange(change, manager, Source.MANUAL);
+            case SELF -> new AttributedChange(change, manager, Source.SELF);
+            case NOBODY -> new AttributedChange(change, FieldManagers.UNKNOWN, Source.MANUAL);
         };
     }
 }

@@ -5,12 +5,15 @@ import dev.roundtrip.controller.plan.diff.JsonChange;
 import dev.roundtrip.controller.plan.diff.JsonPatch;
 import dev.roundtrip.controller.plan.diff.JsonTrees;
 import dev.roundtrip.controller.plan.diff.ObjectContent;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.Drift;
 import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.KeptField.Reason;
 import dev.roundtrip.controller.plan.model.ObjectHold;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.ObserveResult;
+import dev.roundtrip.controller.plan.model.ObserveResult.Resolved;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.controller.plan.model.Safeguard;
 import dev.roundtrip.controller.plan.model.SpecialFields;
@@ -58,8 +61,8 @@ public final class ObjectPlanner {
         }
         ObjectState found = Adoption.trustingManagedFields(target, live, context);
         Map<Boolean, List<KeptField>> byHand = found.kept().stream()
-                .collect(Collectors.partitioningBy(kept -> kept.reason() == KeptField.Reason.FOUND
-                        && context.managers().roleOf(kept.manager()) == FieldManagers.Role.MANUAL
+                .collect(Collectors.partitioningBy(kept -> kept.is(Reason.FOUND)
+                        && context.roleOf(kept.manager()) == FieldManagers.Role.MANUAL
                         && WritePolicy.of(target) != WritePolicy.MERGE));
         List<Drift> drift = Stream.concat(
                         found.drift().stream(),
@@ -78,21 +81,21 @@ public final class ObjectPlanner {
 
     /** Settles the kept fields that are in doubt by what a restored checkpoint says of the same values. */
     public static ObjectState mergeRestored(ObjectState state, ObjectState restored, PlanContext context) {
-        KeptFieldMerge carry = new KeptFieldMerge(restored, state.declared(), context);
+        KeptFieldMerge merge = new KeptFieldMerge(restored, state.declared(), context);
         JsonNode values = state.expected();
-        StateEditor ledger = new StateEditor(state, state.declared().tree(), values);
+        StateEditor editor = new StateEditor(state, state.declared().tree(), values);
         Set<FieldPath> inDoubt = state.kept().stream()
                 .filter(KeptField::isUncertain)
                 .map(KeptField::path)
                 .collect(Collectors.toSet());
-        for (KeptField kept : carry.editor.kept) {
+        for (KeptField kept : merge.editor.kept) {
             FieldPath path = kept.path();
-            if (inDoubt.contains(path) && Json.same(path.get(carry.values), path.get(values))) {
-                ledger.forget(path);
-                ledger.keep(kept);
+            if (inDoubt.contains(path) && path.isSameIn(merge.values, values)) {
+                editor.forget(path);
+                editor.keep(kept);
             }
         }
-        return KeptFieldReview.of(state.with(ledger.kept, ledger.drift), context);
+        return KeptFieldReview.of(state.with(editor.kept, editor.drift), context);
     }
 
     /** Somebody else's write. It may take more to judge it; {@link #resolve} then has the last word. */
@@ -109,8 +112,7 @@ public final class ObjectPlanner {
     }
 
     /** @param dryRun the answer to {@link ObserveResult.NeedsDryRun}, or {@link Json#ABSENT} if there is none */
-    public static ObserveResult.Resolved resolve(
-            ObjectState state, ObjectNode live, JsonNode dryRun, PlanContext context) {
+    public static Resolved resolve(ObjectState state, ObjectNode live, JsonNode dryRun, PlanContext context) {
         return reviewedAfterOthers(new ChangeClassifier(state, live, context, false).resolve(dryRun), live, context);
     }
 
@@ -131,15 +133,14 @@ public final class ObjectPlanner {
     }
 
     /** The server's answer to {@link #applyBody} or {@link #applyByPatch}. */
-    public static ObserveResult.Resolved afterApply(
-            ObjectState state, Manifest target, ObjectNode live, PlanContext context) {
+    public static Resolved afterApply(ObjectState state, Manifest target, ObjectNode live, PlanContext context) {
         List<JsonChange> lost = PostApplyState.removedByOthers(state, target, live);
         if (lost.isEmpty()) {
             return reviewed(PostApplyState.of(state, target, live, context), context);
         }
         ObjectNode written = live.deepCopy();
         lost.forEach(change -> change.path().set(written, change.before()));
-        ObserveResult.Resolved own = reviewed(PostApplyState.of(state, target, written, context), context);
+        Resolved own = reviewed(PostApplyState.of(state, target, written, context), context);
         return own.then(resolve(own.state(), live, Json.ABSENT, context));
     }
 
@@ -155,15 +156,15 @@ public final class ObjectPlanner {
                 : afterApply(state, target, dryRun, context).state();
         ObjectNode content = after.isHeld(context) ? after.seen().tree() : after.expected();
         JsonNode next = ObjectContent.of(target.tree());
-        StateEditor ledger = new StateEditor(after, next, content);
+        StateEditor editor = new StateEditor(after, next, content);
         if (dryRun == null) {
             // An estimate knows of no removal.
             Stream<FieldPath> leaving = state.applied()
-                    ? Differ.diff(ObjectContent.of(state.declared().tree()), next, Json.ABSENT).stream()
+                    ? Differ.diff(ObjectContent.of(state.declared().tree()), next).stream()
                             .filter(JsonChange::isRemoval)
                             .map(JsonChange::path)
                     : Adoption.superseded(target, live, context).stream();
-            leaving.filter(path -> !ledger.isKept(path)).forEach(path -> JsonTrees.prune(content, path, next));
+            leaving.filter(path -> !editor.isKept(path)).forEach(path -> JsonTrees.prune(content, path, next));
         }
         if (!state.applied()) {
             Adoption.bookkeeping(target, live, context).forEach(path -> path.set(content, path.get(live)));
@@ -173,9 +174,9 @@ public final class ObjectPlanner {
 
     /** The kept fields as they would be under {@code target}. */
     public static ObjectState carryKeptFields(ObjectState state, Manifest target, PlanContext context) {
-        KeptFieldMerge carry = new KeptFieldMerge(state, target, context);
+        KeptFieldMerge merge = new KeptFieldMerge(state, target, context);
         return new ObjectState(
-                state.uid(), target, Manifest.of(carry.values), carry.editor.kept, List.of(), state.applied());
+                state.uid(), target, Manifest.of(merge.values), merge.editor.kept, List.of(), state.applied());
     }
 
     /** The body that creates an object, with the kept fields of the one that it replaces. */
@@ -183,10 +184,10 @@ public final class ObjectPlanner {
         if (earlier == null) {
             return target.tree();
         }
-        KeptFieldMerge carry = new KeptFieldMerge(earlier, target, context);
+        KeptFieldMerge merge = new KeptFieldMerge(earlier, target, context);
         ObjectNode body = target.tree();
-        JsonTrees.inListOrder(inherited(carry), KeptField::path, carry.values)
-                .forEach(kept -> JsonTrees.copy(carry.values, body, kept.path()));
+        JsonTrees.inListOrder(inherited(merge), KeptField::path, merge.values)
+                .forEach(kept -> JsonTrees.copy(merge.values, body, kept.path()));
         return body;
     }
 
@@ -200,12 +201,7 @@ public final class ObjectPlanner {
                 : raced ? Adoption.trustingManagedFields(target, live, context).kept() : List.of();
         return KeptFieldReview.of(
                 new ObjectState(
-                        Json.text(live, "metadata", "uid"),
-                        target,
-                        Manifest.of(ObjectContent.of(live)),
-                        kept,
-                        List.of(),
-                        true),
+                        ObjectMeta.uid(live), target, Manifest.of(ObjectContent.of(live)), kept, List.of(), true),
                 context);
     }
 
@@ -215,13 +211,13 @@ public final class ObjectPlanner {
      */
     public static ObjectState afterRecreation(ObjectState state, ObjectNode live) {
         return new ObjectState(
-                Json.text(live, "metadata", "uid"), state.declared(), state.seen(), state.kept(), state.drift(), false);
+                ObjectMeta.uid(live), state.declared(), state.seen(), state.kept(), state.drift(), false);
     }
 
     /** The object is now read through another API version, in which its fields may have other names. */
     public static ObjectState afterVersionChange(ObjectState state, ObjectNode live) {
         JsonNode seen = state.seen().tree();
-        Predicate<FieldPath> alike = path -> Json.same(path.get(seen), path.get(live));
+        Predicate<FieldPath> alike = path -> path.isSameIn(seen, live);
         return new ObjectState(
                 state.uid(),
                 state.declared(),
@@ -254,15 +250,13 @@ public final class ObjectPlanner {
     }
 
     /** The server's answer to {@link #undoPatch} or {@link #managedFieldsPatch}. */
-    public static ObserveResult.Resolved afterPatch(ObjectState state, ObjectNode live, PlanContext context) {
-        ObserveResult.Resolved settled = new ChangeClassifier(state, live, context, true).resolve(Json.ABSENT);
+    public static Resolved afterPatch(ObjectState state, ObjectNode live, PlanContext context) {
+        Resolved settled = new ChangeClassifier(state, live, context, true).resolve(Json.ABSENT);
         Set<Drift> undone = new HashSet<>(state.drift());
         List<Drift> left = settled.state().drift().stream()
                 .filter(drift -> !(undone.contains(drift) && drift.isDroppedFrom(live)))
                 .toList();
-        return reviewed(
-                new ObserveResult.Resolved(settled.state().with(settled.state().kept(), left), settled.findings()),
-                context);
+        return reviewed(new Resolved(settled.state().with(settled.state().kept(), left), settled.findings()), context);
     }
 
     /** The JSON patch of managedFields that must precede an apply, if any must. */
@@ -277,7 +271,7 @@ public final class ObjectPlanner {
         state.kept().stream()
                 .filter(KeptFieldReview::mayCauseRejection)
                 .forEach(kept -> Drift.toGit(kept.path(), kept.manager(), next).undo(wanted, next));
-        Differ.diff(state.declared().tree(), next, Json.ABSENT).forEach(change -> change.redo(wanted));
+        Differ.diff(state.declared().tree(), next).forEach(change -> change.redo(wanted));
         return JsonPatch.between(live, wanted);
     }
 
@@ -288,24 +282,23 @@ public final class ObjectPlanner {
     public static ObjectState reclaim(ObjectState state, @Nullable FieldPath path) {
         JsonNode declared = state.declared().tree();
         JsonNode seen = state.seen().tree();
-        StateEditor ledger = new StateEditor(state, declared, seen);
+        StateEditor editor = new StateEditor(state, declared, seen);
         for (KeptField kept : state.kept()) {
-            boolean safeguarded = kept.reason() == KeptField.Reason.SAFEGUARD;
+            boolean safeguarded = kept.is(Reason.SAFEGUARD);
             if (safeguarded && Safeguard.isIrreversible(state.key(), kept.path(), declared, seen)) {
                 continue;
             }
-            boolean contested = kept.reason() == KeptField.Reason.RIVAL
+            boolean contested = kept.is(Reason.RIVAL)
                     || kept.conflict()
                     || (safeguarded && !state.key().isSecret())
-                    || (!kept.path().get(declared).isMissingNode()
-                            && !SpecialFields.isPlaceholder(declared, kept.path()));
+                    || (kept.path().existsIn(declared) && !SpecialFields.isPlaceholder(declared, kept.path()));
             boolean named = path != null
                     && (path.covers(kept.path(), seen) || kept.path().covers(path, seen));
             if ((path == null ? contested : named) && !kept.path().equals(SpecialFields.FINALIZERS)) {
-                ledger.revertToGit(kept.path(), kept.manager());
+                editor.revertToGit(kept.path(), kept.manager());
             }
         }
-        return state.with(ledger.kept, ledger.drift);
+        return state.with(editor.kept, editor.drift);
     }
 
     /**
@@ -320,12 +313,12 @@ public final class ObjectPlanner {
                 .sorted(Comparator.comparingInt(kept -> -kept.path().length()))
                 .toList();
         PathList<JsonChange> changes =
-                PathList.of(Differ.diff(state.declared().tree(), target.tree(), Json.ABSENT), JsonChange::path);
+                PathList.of(Differ.diff(state.declared().tree(), target.tree()), JsonChange::path);
         Set<ObjectState> retreats = new LinkedHashSet<>();
         int deepest =
                 causes.stream().mapToInt(kept -> kept.path().length()).max().orElse(0);
         for (int depth = deepest - 1; depth >= 0; depth--) {
-            StateEditor ledger = new StateEditor(state, Json.ABSENT, seen);
+            StateEditor editor = new StateEditor(state, Json.ABSENT, seen);
             Set<FieldPath> circles = new HashSet<>();
             for (KeptField cause : causes) {
                 FieldPath circle =
@@ -334,16 +327,11 @@ public final class ObjectPlanner {
                     continue;
                 }
                 changes.within(circle, seen).stream()
-                        .filter(change -> !ledger.isKept(change.path()))
-                        .forEach(change -> ledger.keep(new KeptField(
-                                change.path(),
-                                cause.manager(),
-                                KeptField.Reason.REFUSED,
-                                change.after(),
-                                true,
-                                false)));
+                        .filter(change -> !editor.isKept(change.path()))
+                        .forEach(change -> editor.keep(new KeptField(
+                                change.path(), cause.manager(), Reason.REFUSED, change.after(), true, false)));
             }
-            retreats.add(state.with(ledger.kept, ledger.drift));
+            retreats.add(state.with(editor.kept, editor.drift));
         }
         retreats.remove(state);
         return List.copyOf(retreats);
@@ -355,31 +343,30 @@ public final class ObjectPlanner {
                 context.managers(), context.rules(), context.autoscaler(), true, context.now(), context.holds());
         ObjectState adopted = adopt(state, target, live, observing);
         StateEditor carried = new KeptFieldMerge(state, target, context).editor;
-        StateEditor ledger = new StateEditor(adopted, target.tree(), live);
+        StateEditor editor = new StateEditor(adopted, target.tree(), live);
         adopted.kept().stream()
                 .filter(kept -> kept.conflict() && !carried.isKept(kept.path()))
-                .forEach(kept -> ledger.revertToGit(kept.path(), kept.manager()));
-        return adopted.with(ledger.kept, ledger.drift);
+                .forEach(kept -> editor.revertToGit(kept.path(), kept.manager()));
+        return adopted.with(editor.kept, editor.drift);
     }
 
-    private static List<KeptField> inherited(KeptFieldMerge carry) {
-        return carry.editor.kept.stream()
-                .filter(kept -> kept.reason() != KeptField.Reason.RIVAL)
+    private static List<KeptField> inherited(KeptFieldMerge merge) {
+        return merge.editor.kept.stream()
+                .filter(kept -> !kept.is(Reason.RIVAL))
                 // A volume or a claim passes on nothing that binds it, but it does stay retained, and as large.
-                .filter(kept -> !SpecialFields.isTiedToInstance(carry.values, kept.path())
-                        || (kept.reason() == KeptField.Reason.SAFEGUARD
-                                && !ObjectKey.of(carry.values).isSecret()))
+                .filter(kept -> !SpecialFields.isTiedToInstance(merge.values, kept.path())
+                        || (kept.is(Reason.SAFEGUARD)
+                                && !ObjectKey.of(merge.values).isSecret()))
                 .toList();
     }
 
-    private static ObserveResult.Resolved reviewedAfterOthers(
-            ObserveResult.Resolved settled, ObjectNode live, PlanContext context) {
+    private static Resolved reviewedAfterOthers(Resolved settled, ObjectNode live, PlanContext context) {
         ObjectState state =
                 context.observing() ? Adoption.afterDeployer(settled.state(), live, context) : settled.state();
-        return reviewed(new ObserveResult.Resolved(state, settled.findings()), context);
+        return reviewed(new Resolved(state, settled.findings()), context);
     }
 
-    private static ObserveResult.Resolved reviewed(ObserveResult.Resolved settled, PlanContext context) {
-        return new ObserveResult.Resolved(KeptFieldReview.of(settled.state(), context), settled.findings());
+    private static Resolved reviewed(Resolved settled, PlanContext context) {
+        return new Resolved(KeptFieldReview.of(settled.state(), context), settled.findings());
     }
 }

@@ -1,9 +1,9 @@
 package dev.roundtrip.controller.plan.ownership;
 
-import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.plan.diff.Differ;
 import dev.roundtrip.controller.plan.diff.JsonChange;
 import dev.roundtrip.controller.plan.diff.ObjectContent;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.Drift;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.renderer.manifest.Json;
@@ -18,7 +18,7 @@ public final class OutdatedState {
 
     /** Whether the object is not as it was last seen. */
     public static boolean differs(ObjectState state, ObjectNode live) {
-        return !state.uid().equals(Json.text(live, "metadata", "uid"))
+        return !state.uid().equals(ObjectMeta.uid(live))
                 || !changes(state, live).isEmpty();
     }
 
@@ -27,16 +27,15 @@ public final class OutdatedState {
      * and an undo only brings back what is remembered, so only a later deploy can have done that.
      */
     public static boolean showsLaterDeploy(ObjectState state, ObjectNode live, String sync) {
-        if (!state.uid().equals(Json.text(live, "metadata", "uid"))
-                || !Json.text(live, "metadata", "annotations", MetadataKeys.SYNC)
-                        .equals(sync)) {
+        if (!state.uid().equals(ObjectMeta.uid(live))
+                || !ObjectMeta.gitSync(live).equals(sync)) {
             return false;
         }
         List<JsonChange> changes = changes(state, live);
         if (changes.isEmpty()) {
             return false;
         }
-        ManagedFields ownership = new ManagedFields(live);
+        ManagedFields managedFields = new ManagedFields(live);
         JsonNode declared = state.declared().tree();
         JsonNode expected = state.expected();
         return changes.stream()
@@ -44,8 +43,8 @@ public final class OutdatedState {
                 .filter(change -> !Json.same(change.after(), change.path().get(declared))
                         && !Json.same(change.after(), change.path().get(expected)))
                 // What an undo has written back into an atomic value may be an operator's.
-                .filter(change -> ownership.atomicAround(change.path()).isEmpty())
-                .map(ownership::authors)
+                .filter(change -> managedFields.atomicAround(change.path()).isEmpty())
+                .map(managedFields::authors)
                 .anyMatch(authors ->
                         !authors.isEmpty() && authors.stream().allMatch(owner -> owner.isSelf() && owner.applies()));
     }

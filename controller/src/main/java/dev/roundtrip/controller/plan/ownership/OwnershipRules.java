@@ -8,8 +8,10 @@ import dev.roundtrip.controller.plan.model.Autoscaler;
 import dev.roundtrip.controller.plan.model.BuiltInDefaults;
 import dev.roundtrip.controller.plan.model.Drift;
 import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.plan.model.FieldManagers.Role;
 import dev.roundtrip.controller.plan.model.FieldOwner;
 import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.KeptField.Reason;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.ParsedFieldRule;
 import dev.roundtrip.controller.plan.model.PlanContext;
@@ -32,7 +34,7 @@ public final class OwnershipRules {
     /** The new value stands, and is nobody's to keep. */
     record Accept(String author, Source source) implements Verdict {}
 
-    public record Keep(FieldOwner owner, Source source, KeptField.Reason reason) implements Verdict {}
+    public record Keep(FieldOwner owner, Source source, Reason reason) implements Verdict {}
 
     public record Undo(String author, Source source) implements Verdict {}
 
@@ -47,7 +49,7 @@ public final class OwnershipRules {
     private final JsonNode declared;
     private final JsonNode before;
     private final JsonNode after;
-    private final ManagedFields ownership;
+    private final ManagedFields managedFields;
     private final boolean ownWrite;
 
     OwnershipRules(
@@ -64,7 +66,7 @@ public final class OwnershipRules {
         this.declared = declared;
         this.before = before;
         this.after = live;
-        this.ownership = new ManagedFields(live);
+        this.managedFields = new ManagedFields(live);
         this.ownWrite = ownWrite;
     }
 
@@ -75,13 +77,13 @@ public final class OwnershipRules {
             return new Accept(FieldManagers.SELF, Source.SELF);
         }
         FieldOwner author = strongest(authors);
-        Verdict verdict = switch (context.managers().roleOf(author.manager())) {
+        Verdict verdict = switch (context.roleOf(author)) {
             case OPERATOR -> byOperator(change, author);
             case MANUAL -> byPerson(change, author);
             case DEPLOYER ->
                 context.observing()
                         ? new Accept(author.manager(), Source.DEPLOYER)
-                        : new Keep(author, Source.DEPLOYER, KeptField.Reason.RIVAL);
+                        : new Keep(author, Source.DEPLOYER, Reason.RIVAL);
             case SELF, NOBODY -> byNobody(change, authors, dryRun);
         };
         return SpecialFields.isExempt(key, change.path())
@@ -102,7 +104,7 @@ public final class OwnershipRules {
         }
         FieldPath path = change.path();
         return !isDeclared(path)
-                && context.managers().roleOf(strongest(authors).manager()) != FieldManagers.Role.OPERATOR
+                && context.roleOf(strongest(authors)) != Role.OPERATOR
                 && (change.isRemoval()
                         ? keptAt(path).isEmpty()
                         : BuiltInDefaults.isDefault(after, path, change.after()));
@@ -127,32 +129,31 @@ public final class OwnershipRules {
         return autoscaler != null
                 && replicas > 0
                 && replicas != autoscaler.desiredReplicas()
-                && ownership.authors(change).isEmpty();
+                && managedFields.authors(change).isEmpty();
     }
 
     private Verdict byOperator(JsonChange change, FieldOwner author) {
         Autoscaler autoscaler = context.autoscalerOf(change.path());
         if (autoscaler == null) {
-            return new Keep(author, Source.OPERATOR, KeptField.Reason.OPERATOR);
+            return new Keep(author, Source.OPERATOR, Reason.OPERATOR);
         }
         boolean hpa = author.manager().equals(Autoscaler.MANAGER);
-        return new Keep(
-                hpa ? new FieldOwner(autoscaler.name(), false) : author, Source.OPERATOR, KeptField.Reason.AUTOSCALER);
+        return new Keep(hpa ? new FieldOwner(autoscaler.name(), false) : author, Source.OPERATOR, Reason.AUTOSCALER);
     }
 
     private Verdict byPerson(JsonChange change, FieldOwner author) {
         if (context.autoscalerOf(change.path()) != null && change.after().asInt(0) > 0) {
-            return new Keep(author, Source.MANUAL, KeptField.Reason.AUTOSCALER);
+            return new Keep(author, Source.MANUAL, Reason.AUTOSCALER);
         }
         if (SpecialFields.isSecretValue(key, change.path()) && SpecialFields.isPlaceholder(declared, change.path())) {
-            return new Keep(author, Source.MANUAL, KeptField.Reason.EXEMPT);
+            return new Keep(author, Source.MANUAL, Reason.EXEMPT);
         }
         if (context.managers().mayBeHook(author.manager())
                 && SpecialFields.isLeftToHooks(key, declared, change.path())) {
-            return new Keep(author, Source.OPERATOR, KeptField.Reason.FOUND);
+            return new Keep(author, Source.OPERATOR, Reason.FOUND);
         }
         if (change.isAddition() && !isDeclared(change.path()) && WritePolicy.of(declared) == WritePolicy.MERGE) {
-            return new Keep(author, Source.MANUAL, KeptField.Reason.FOUND);
+            return new Keep(author, Source.MANUAL, Reason.FOUND);
         }
         return new Undo(author.manager(), Source.MANUAL);
     }
@@ -167,10 +168,7 @@ public final class OwnershipRules {
             return new Accept(FieldManagers.SELF, Source.SELF);
         }
         Optional<KeptField> kept = keptAt(path);
-        if (authors.isEmpty()
-                && kept.isPresent()
-                && kept.get().reason() == KeptField.Reason.OPERATOR
-                && !change.reorder()) {
+        if (authors.isEmpty() && kept.isPresent() && kept.get().is(Reason.OPERATOR) && !change.reorder()) {
             // Only an undo can tell a zero that is lost from one that is not stored, and Observe mode makes none.
             boolean asGood = context.observing() && JsonValues.satisfies(path, path.get(declared), change.after());
             return isDeclared(path) && !asGood ? new RevertToGit() : new Accept(FieldManagers.UNKNOWN, Source.OPERATOR);
@@ -182,8 +180,8 @@ public final class OwnershipRules {
         }
         if (!change.isRemoval()
                 && !change.reorder()
-                && (path.equals(SpecialFields.REPLICAS) || !ownership.isTracked())) {
-            return new Keep(FieldOwner.NOBODY, Source.OPERATOR, KeptField.Reason.FOUND);
+                && (path.equals(SpecialFields.REPLICAS) || !managedFields.isTracked())) {
+            return new Keep(FieldOwner.NOBODY, Source.OPERATOR, Reason.FOUND);
         }
         return new Accept(FieldManagers.UNKNOWN, change.isAddition() ? Source.SERVER : Source.OPERATOR);
     }
@@ -198,7 +196,7 @@ public final class OwnershipRules {
         return new Keep(
                 claimed ? new FieldOwner(autoscaler.name(), false) : FieldOwner.NOBODY,
                 Source.OPERATOR,
-                KeptField.Reason.AUTOSCALER);
+                Reason.AUTOSCALER);
     }
 
     /** Admission runs after ownership is settled, so without a dry run an unmoved owner is the best sign of it. */
@@ -210,14 +208,12 @@ public final class OwnershipRules {
     }
 
     private Verdict keepExempt(JsonChange change, Verdict verdict, FieldOwner author) {
-        boolean operators = verdict instanceof Keep keep && keep.reason() == KeptField.Reason.OPERATOR;
+        boolean operators = verdict instanceof Keep keep && keep.reason() == Reason.OPERATOR;
         if (operators && !change.path().equals(SpecialFields.FINALIZERS)) {
             return verdict;
         }
-        Source source = context.managers().roleOf(author.manager()) == FieldManagers.Role.MANUAL
-                ? Source.MANUAL
-                : Source.OPERATOR;
-        return new Keep(author.isSelf() ? FieldOwner.NOBODY : author, source, KeptField.Reason.EXEMPT);
+        Source source = context.roleOf(author) == Role.MANUAL ? Source.MANUAL : Source.OPERATOR;
+        return new Keep(author.isSelf() ? FieldOwner.NOBODY : author, source, Reason.EXEMPT);
     }
 
     private Verdict applyFieldRules(JsonChange change, Verdict verdict) {
@@ -231,7 +227,7 @@ public final class OwnershipRules {
                 && context.rule(key, change.path(), author, before, after)
                         .filter(ParsedFieldRule::keepsManualEdits)
                         .isPresent()) {
-            return new Keep(new FieldOwner(author, false), Source.MANUAL, KeptField.Reason.RULE);
+            return new Keep(new FieldOwner(author, false), Source.MANUAL, Reason.RULE);
         }
         return verdict;
     }
@@ -241,16 +237,16 @@ public final class OwnershipRules {
      * applied Git's manifest at some time, and the change is admission's.
      */
     private List<FieldOwner> authorsOf(JsonChange change) {
-        List<FieldOwner> authors = ownership.authors(change);
+        List<FieldOwner> authors = managedFields.authors(change);
         boolean unmoved = authors.size() > 1
                 && authors.contains(new FieldOwner(FieldManagers.SELF, true))
                 && change.before().isValueNode()
                 && change.after().isValueNode()
                 && !SpecialFields.isSecretValue(key, change.path())
-                && ownership.atomicAround(change.path()).isEmpty();
+                && managedFields.atomicAround(change.path()).isEmpty();
         return unmoved
                 ? authors.stream()
-                        .filter(owner -> context.managers().roleOf(owner.manager()) != FieldManagers.Role.MANUAL)
+                        .filter(owner -> context.roleOf(owner) != Role.MANUAL)
                         .toList()
                 : authors;
     }
@@ -258,14 +254,13 @@ public final class OwnershipRules {
     /** Of several who share a value, the one whose write it would be worst to undo. */
     private FieldOwner strongest(List<FieldOwner> authors) {
         return authors.stream()
-                .max(Comparator.comparing(owner -> context.managers().roleOf(owner.manager())))
+                .max(Comparator.comparing(owner -> context.roleOf(owner)))
                 .orElse(FieldOwner.NOBODY);
     }
 
     private boolean isAuthorless(JsonChange change) {
-        FieldManagers.Role role =
-                context.managers().roleOf(strongest(authorsOf(change)).manager());
-        return role == FieldManagers.Role.SELF || role == FieldManagers.Role.NOBODY;
+        Role role = context.roleOf(strongest(authorsOf(change)));
+        return role == Role.SELF || role == Role.NOBODY;
     }
 
     private boolean isScaling(JsonChange change) {

@@ -12,7 +12,7 @@ import dev.roundtrip.controller.plan.model.KeptField;
 import dev.roundtrip.controller.plan.model.KnownHolds;
 import dev.roundtrip.controller.plan.model.ObjectHold;
 import dev.roundtrip.controller.plan.model.ObjectState;
-import dev.roundtrip.controller.plan.model.ObserveResult;
+import dev.roundtrip.controller.plan.model.ObserveResult.Resolved;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.controller.plan.model.SpecialFields;
 import dev.roundtrip.renderer.manifest.FieldPath;
@@ -27,8 +27,8 @@ import tools.jackson.databind.node.ObjectNode;
 final class PostApplyState {
     private PostApplyState() {}
 
-    static ObserveResult.Resolved of(ObjectState state, Manifest target, ObjectNode live, PlanContext context) {
-        KeptFieldMerge carry = new KeptFieldMerge(state, target, context);
+    static Resolved of(ObjectState state, Manifest target, ObjectNode live, PlanContext context) {
+        KeptFieldMerge merge = new KeptFieldMerge(state, target, context);
         ObjectNode seen = state.seen().tree();
         boolean held = state.isHeld(context);
         // Adoption settles all that an earlier deployer wrote. What it leaves, the server or admission put there.
@@ -36,37 +36,36 @@ final class PostApplyState {
                 .filter(each -> state.applied()
                         || held
                         || !context.managers().appliesManifests(new FieldOwner(each.manager(), false)))
-                .flatMap(each -> carried(each, carry, seen, held).stream())
+                .flatMap(each -> carried(each, merge, seen, held).stream())
                 .toList();
-        ObjectState carried = new ObjectState(state.uid(), target, state.seen(), carry.editor.kept, drift, true);
-        ObserveResult.Resolved settled = new ChangeClassifier(carried, live, context, true).resolve(Json.ABSENT);
+        ObjectState carried = new ObjectState(state.uid(), target, state.seen(), merge.editor.kept, drift, true);
+        Resolved settled = new ChangeClassifier(carried, live, context, true).resolve(Json.ABSENT);
 
-        StateEditor ledger = new StateEditor(settled.state(), carry.next, live, carry.previous);
-        for (KeptField lapsed : carry.orphaned) {
-            if (!lapsed.path().get(live).isMissingNode()) {
-                ledger.revertToGit(lapsed.path(), lapsed.manager());
+        StateEditor editor = new StateEditor(settled.state(), merge.next, live, merge.previous);
+        for (KeptField lapsed : merge.orphaned) {
+            if (lapsed.path().existsIn(live)) {
+                editor.revertToGit(lapsed.path(), lapsed.manager());
             }
         }
-        ManagedFields ownership = new ManagedFields(live);
-        for (JsonChange change :
-                Differ.diff(ObjectContent.of(carry.previous), ObjectContent.of(carry.next), Json.ABSENT)) {
-            if (change.isRemoval() && !change.path().get(live).isMissingNode() && !ledger.isKept(change.path())) {
-                carry.orphaned.within(change.path(), live).stream()
+        ManagedFields managedFields = new ManagedFields(live);
+        for (JsonChange change : Differ.diff(ObjectContent.of(merge.previous), ObjectContent.of(merge.next))) {
+            if (change.isRemoval() && change.path().existsIn(live) && !editor.isKept(change.path())) {
+                merge.orphaned.within(change.path(), live).stream()
                         .findFirst()
                         .ifPresentOrElse(
                                 // An operator that applies a field of a list item shares the item, but only for that
                                 // field.
-                                lapsed -> ledger.revertToGit(change.path(), lapsed.manager()),
-                                () -> resolveLeftover(change, live, ownership, ledger, context));
+                                lapsed -> editor.revertToGit(change.path(), lapsed.manager()),
+                                () -> resolveLeftover(change, live, managedFields, editor, context));
             }
         }
         boolean ownHold = state.isHeld(KnownHolds.NONE, context.now());
         if (ownHold
                 && !state.drift().stream().allMatch(ObjectHold::isAbout)
-                && ledger.drift.stream().allMatch(ObjectHold::isAbout)) {
-            ledger.revertToGit(ObjectHold.PATH, FieldManagers.SELF);
+                && editor.drift.stream().allMatch(ObjectHold::isAbout)) {
+            editor.revertToGit(ObjectHold.PATH, FieldManagers.SELF);
         }
-        return new ObserveResult.Resolved(settled.state().with(ledger.kept, ledger.drift), settled.findings());
+        return new Resolved(settled.state().with(editor.kept, editor.drift), settled.findings());
     }
 
     /**
@@ -90,18 +89,18 @@ final class PostApplyState {
     }
 
     /** Where Git changed a drifted field, the apply has settled it, unless a hold kept the apply off it. */
-    private static Optional<Drift> carried(Drift drift, KeptFieldMerge carry, JsonNode seen, boolean held) {
+    private static Optional<Drift> carried(Drift drift, KeptFieldMerge merge, JsonNode seen, boolean held) {
         FieldPath path = drift.path();
-        JsonNode git = path.get(carry.next);
-        if (drift.reorder() || Json.same(path.get(carry.previous), git)) {
+        JsonNode git = path.get(merge.next);
+        if (drift.reorder() || Json.same(path.get(merge.previous), git)) {
             return Optional.of(drift);
         }
         boolean caughtUp = !git.isMissingNode() && JsonValues.satisfies(path, git, path.get(seen));
-        if (caughtUp || carry.editor.isKept(path)) {
+        if (caughtUp || merge.editor.isKept(path)) {
             return caughtUp ? Optional.empty() : Optional.of(drift);
         }
         return held || git.isMissingNode()
-                ? Optional.of(Drift.toGit(path, drift.manager(), carry.next))
+                ? Optional.of(Drift.toGit(path, drift.manager(), merge.next))
                 : Optional.empty();
     }
 
@@ -110,23 +109,24 @@ final class PostApplyState {
      * came to share it a moment before the apply. Only in the last case is it still to be removed.
      */
     private static void resolveLeftover(
-            JsonChange removal, JsonNode live, ManagedFields ownership, StateEditor ledger, PlanContext context) {
+            JsonChange removal, JsonNode live, ManagedFields managedFields, StateEditor editor, PlanContext context) {
         FieldPath path = removal.path();
         JsonNode value = path.get(live);
         boolean refilled = removal.before().isNull()
                 || !JsonValues.satisfies(path, removal.before(), value)
                 || BuiltInDefaults.isDefault(live, path, value);
-        List<FieldOwner> others =
-                ownership.owners(path).stream().filter(owner -> !owner.isSelf()).toList();
+        List<FieldOwner> others = managedFields.owners(path).stream()
+                .filter(owner -> !owner.isSelf())
+                .toList();
         Optional<FieldOwner> operator = others.stream()
-                .filter(owner -> context.managers().roleOf(owner.manager()) == FieldManagers.Role.OPERATOR)
+                .filter(owner -> context.roleOf(owner) == FieldManagers.Role.OPERATOR)
                 .findFirst();
-        if (operator.isPresent() && ownership.atomicAround(path).isEmpty()) {
+        if (operator.isPresent() && managedFields.atomicAround(path).isEmpty()) {
             FieldOwner owner = operator.get();
-            ledger.keep(new KeptField(
+            editor.keep(new KeptField(
                     path, owner.manager(), KeptField.Reason.OPERATOR, Json.ABSENT, false, owner.applies()));
         } else if (!others.isEmpty() && !refilled && !path.equals(SpecialFields.FINALIZERS)) {
-            ledger.revertToGit(path, others.getFirst().manager());
+            editor.revertToGit(path, others.getFirst().manager());
         }
     }
 }

@@ -16,6 +16,7 @@ public final class StateEditor {
     public final PathList<KeptField> kept;
     public final PathList<Drift> drift;
 
+    private final ObjectState state;
     private final JsonNode declared;
     private final JsonNode[] objects;
 
@@ -23,6 +24,7 @@ public final class StateEditor {
     public StateEditor(ObjectState state, JsonNode declared, JsonNode... objects) {
         this.kept = PathList.of(state.kept(), KeptField::path);
         this.drift = PathList.of(state.drift(), Drift::path);
+        this.state = state;
         this.declared = declared;
         this.objects = objects.clone();
     }
@@ -54,7 +56,7 @@ public final class StateEditor {
         } else if (isSame(around.path(), field.path())) {
             // A conflict outlasts the operator's next write: Git has still not had its way.
             kept.remove(around);
-            boolean open = around.conflict() && field.reason() == KeptField.Reason.OPERATOR;
+            boolean open = around.conflict() && field.is(KeptField.Reason.OPERATOR);
             kept.add(open ? field.agreeing(around.gitValue()).conflicting() : field);
         }
     }
@@ -84,6 +86,11 @@ public final class StateEditor {
         forget(path);
         drift.within(path, objects).forEach(drift::remove);
         drift.addFirst(Drift.toGit(path, manager, declared));
+    }
+
+    /** The state that editing began with, with the edited kept fields and drift. */
+    public ObjectState result() {
+        return state.with(kept, drift);
     }
 
     public boolean isKept(FieldPath path) {

@@ -14,6 +14,7 @@ import dev.roundtrip.controller.plan.write.DerivedDefaults;
 import dev.roundtrip.controller.plan.write.DuplicateItems;
 import dev.roundtrip.controller.plan.write.RejectedFields;
 import dev.roundtrip.controller.plan.write.ThreeWayMerge;
+import dev.roundtrip.controller.plan.write.ThreeWayMerge.Party;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.ArrayList;
@@ -47,20 +48,20 @@ public record UpdatePlan(ObjectNode body, Optional<ArrayNode> patch, String stuc
             RejectedFields objections,
             JsonNode defaultClass) {
         boolean custom = CloudKinds.isCustom(target.key());
-        KeptFieldMerge carry = new KeptFieldMerge(state, target, context);
-        ObjectNode body = ApplyBody.of(state, carry, live, context);
+        KeptFieldMerge merge = new KeptFieldMerge(state, target, context);
+        ObjectNode body = ApplyBody.of(state, merge, live, context);
         body.withObjectProperty("metadata").withObjectProperty("annotations").put(MetadataKeys.SYNC, sync);
         if (!custom) {
             BlankFields.dropFromKeys(body);
         }
         Optional<ObjectNode> handedOver = ManagedFieldsPatch.outcome(state, live, context.managers());
         ThreeWayMerge.Result merged = ThreeWayMerge.of(new ThreeWayMerge.Input(
-                carry.previous,
+                merge.previous,
                 state.applied(),
                 body,
                 handedOver.orElse(live),
-                leftAlone(state, carry, context),
-                carry.orphaned.stream().map(KeptField::path).toList(),
+                leftAlone(state, merge, context),
+                merge.orphaned.stream().map(KeptField::path).toList(),
                 custom,
                 manager -> partyOf(manager, context.managers()),
                 objections));
@@ -79,13 +80,13 @@ public record UpdatePlan(ObjectNode body, Optional<ArrayNode> patch, String stuc
     }
 
     /** The places that {@link ApplyBody} may leave out although they are to stay. */
-    private static List<FieldPath> leftAlone(ObjectState state, KeptFieldMerge carry, PlanContext context) {
+    private static List<FieldPath> leftAlone(ObjectState state, KeptFieldMerge merge, PlanContext context) {
         List<FieldPath> places = new ArrayList<>();
-        for (KeptField kept : carry.editor.kept) {
+        for (KeptField kept : merge.editor.kept) {
             // A checkpoint may list a default as found on adoption, from before that default was known to be one.
-            if (kept.reason() != KeptField.Reason.FOUND
+            if (!kept.is(KeptField.Reason.FOUND)
                     || !DerivedDefaults.isDefault(
-                            carry.values, kept.path(), kept.path().get(carry.values))) {
+                            merge.values, kept.path(), kept.path().get(merge.values))) {
                 places.add(kept.path());
             }
         }
@@ -98,12 +99,12 @@ public record UpdatePlan(ObjectNode body, Optional<ArrayNode> patch, String stuc
         return places;
     }
 
-    private static ThreeWayMerge.Party partyOf(String manager, FieldManagers managers) {
+    private static Party partyOf(String manager, FieldManagers managers) {
         if (manager.equals(FieldManagers.SELF)) {
-            return ThreeWayMerge.Party.SELF;
+            return Party.SELF;
         }
         return managers.roleOf(manager) == FieldManagers.Role.OPERATOR && !managers.yieldsToGit(manager)
-                ? ThreeWayMerge.Party.OPERATOR
-                : ThreeWayMerge.Party.OTHER;
+                ? Party.OPERATOR
+                : Party.OTHER;
     }
 }

@@ -31,10 +31,10 @@ public final class CloudIdentity {
         JsonNode live = recorded.live().tree();
         return CloudKinds.isCustom(recorded.live().key())
                 && (!ComposedRef.of(recorded.live()).isEmpty()
-                        || !EXTERNAL_NAME.get(live).isMissingNode()
+                        || EXTERNAL_NAME.existsIn(live)
                         || isBeingCreated(live)
                         || isUnconfirmedByAck(recorded)
-                        || !ADOPTION_FIELDS.get(live).isMissingNode()
+                        || ADOPTION_FIELDS.existsIn(live)
                         || !ackIdentifiers(recorded).isEmpty());
     }
 
@@ -49,18 +49,18 @@ public final class CloudIdentity {
             return fields;
         }
         JsonNode live = recorded.live().tree();
-        if (isBeingCreated(live) && EXTERNAL_NAME.get(live).isMissingNode()) {
+        if (isBeingCreated(live) && !EXTERNAL_NAME.existsIn(live)) {
             throw new BadRecordException(
                     recorded.file(),
                     "shows a creation that was begun and never confirmed: look for the resource in the cloud, then add its crossplane.io/external-name there or remove crossplane.io/external-create-pending");
         }
-        if (isUnconfirmedByAck(recorded) && ADOPTION_FIELDS.get(live).isMissingNode()) {
+        if (isUnconfirmedByAck(recorded) && !ADOPTION_FIELDS.existsIn(live)) {
             throw new BadRecordException(
                     recorded.file(),
                     "shows a creation that was begun and never confirmed: look for the resource in AWS, then add its services.k8s.aws/adoption-policy and adoption-fields there or remove its finalizer");
         }
         Stream.concat(Stream.of(EXTERNAL_NAME, ADOPTION_POLICY, ADOPTION_FIELDS), ComposedRef.PLACES.stream())
-                .filter(place -> !place.get(live).isMissingNode())
+                .filter(place -> place.existsIn(live))
                 .forEach(place -> fields.put(place, place.get(live)));
         Map<String, String> identifiers = ackIdentifiers(recorded);
         if (!identifiers.isEmpty()) {

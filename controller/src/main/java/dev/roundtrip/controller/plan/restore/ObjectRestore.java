@@ -4,7 +4,9 @@ import dev.roundtrip.controller.health.CloudKinds;
 import dev.roundtrip.controller.plan.diff.JsonTrees;
 import dev.roundtrip.controller.plan.diff.JsonValues;
 import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.plan.model.FieldManagers.Role;
 import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.KeptField.Reason;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.controller.plan.ownership.KeptFieldReview;
@@ -31,8 +33,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** What a restore carries over to one object that Git renders, from the record of another cluster. */
 public final class ObjectRestore {
-    /** The field manager of what is restored, and of an identifier whose writer is not on record. */
-    public static final String MANAGER = "roundtrip-restore";
 
     private static final Set<String> KEPT_OUTCOMES = Set.of(FieldRecord.KEPT, FieldRecord.CONFLICT);
 
@@ -74,27 +74,27 @@ public final class ObjectRestore {
         ObjectNode declared = then.tree();
         ObjectNode values = then.tree();
         ObjectState empty = new ObjectState("", then, then, List.of(), List.of(), false);
-        StateEditor ledger = new StateEditor(empty, declared, values);
+        StateEditor editor = new StateEditor(empty, declared, values);
         ObjectNode object = target.tree();
         for (FieldRecord field : recorded.changes()) {
             JsonNode value = PortableFields.value(field.live());
             if (KEPT_OUTCOMES.contains(field.outcome())
                     && PortableFields.allows(object, field.path())
                     && value.isMissingNode() == field.live().isMissingNode()
-                    && context.managers().roleOf(field.by()) != FieldManagers.Role.DEPLOYER) {
+                    && context.roleOf(field.by()) != Role.DEPLOYER) {
                 field.path().set(values, value);
-                ledger.keep(kept(field, context));
+                editor.keep(kept(field, context));
             }
         }
         identity.forEach((path, value) -> {
             // ACK's are made from status, which is newer than any that an earlier restore left.
-            boolean known = ledger.isKept(path) && !path.equals(CloudIdentity.ADOPTION_FIELDS);
-            if (!known && path.get(declared).isMissingNode()) {
+            boolean known = editor.isKept(path) && !path.equals(CloudIdentity.ADOPTION_FIELDS);
+            if (!known && !path.existsIn(declared)) {
                 path.set(values, PortableFields.value(value));
-                ledger.keep(new KeptField(path, writerOf(path), KeptField.Reason.OPERATOR, Json.ABSENT));
+                editor.keep(new KeptField(path, writerOf(path), Reason.OPERATOR, Json.ABSENT));
             }
         });
-        ObjectState old = new ObjectState("", then, Manifest.of(values), ledger.kept, List.of(), false);
+        ObjectState old = new ObjectState("", then, Manifest.of(values), editor.kept, List.of(), false);
         return carried(old, target, context);
     }
 
@@ -104,13 +104,12 @@ public final class ObjectRestore {
      */
     public ObjectState adoptAfterCrash(ObjectState found, Manifest target, PlanContext context) {
         ObjectNode seen = found.seen().tree();
-        StateEditor ledger = new StateEditor(found, found.declared().tree(), seen);
+        StateEditor editor = new StateEditor(found, found.declared().tree(), seen);
         ObjectState predecessor = predecessor(target, context);
         predecessor.kept().stream()
-                .filter(kept ->
-                        !ledger.isKept(kept.path()) && !kept.path().get(seen).isMissingNode())
-                .forEach(ledger::keep);
-        return ObjectPlanner.mergeRestored(found.with(ledger.kept, ledger.drift), predecessor, context);
+                .filter(kept -> !editor.isKept(kept.path()) && kept.path().existsIn(seen))
+                .forEach(editor::keep);
+        return ObjectPlanner.mergeRestored(found.with(editor.kept, editor.drift), predecessor, context);
     }
 
     /** The JSON patch of managedFields that follows the creation, if any must. */
@@ -138,12 +137,10 @@ public final class ObjectRestore {
     /** A conflict has no common base, as on adoption, and stands until Git comes to say the same. */
     private static KeptField kept(FieldRecord field, PlanContext context) {
         boolean conflict = field.outcome().equals(FieldRecord.CONFLICT);
-        FieldManagers.Role role = context.managers().roleOf(field.by());
-        KeptField.Reason reason = role == FieldManagers.Role.OPERATOR
-                ? KeptField.Reason.OPERATOR
-                : role == FieldManagers.Role.NOBODY || JsonValues.isBlank(field.declared())
-                        ? KeptField.Reason.FOUND
-                        : KeptField.Reason.RULE;
+        Role role = context.roleOf(field.by());
+        Reason reason = role == Role.OPERATOR
+                ? Reason.OPERATOR
+                : role == Role.NOBODY || JsonValues.isBlank(field.declared()) ? Reason.FOUND : Reason.RULE;
         return new KeptField(
                 field.path(), field.by(), reason, conflict ? field.live() : field.declared(), conflict, false);
     }
@@ -153,7 +150,7 @@ public final class ObjectRestore {
                 .filter(field -> path.covers(field.path()) && KEPT_OUTCOMES.contains(field.outcome()))
                 .map(FieldRecord::by)
                 .findFirst()
-                .orElse(MANAGER);
+                .orElse(FieldManagers.RESTORE);
     }
 
     /** Only cloud resources are created from the record. Crossplane makes all else again by itself. */

@@ -18,7 +18,7 @@ final class MarkedPaths {
 
     MarkedPaths(List<FieldPath> paths, JsonNode tree) {
         for (FieldPath path : paths) {
-            if (!path.get(tree).isMissingNode()) {
+            if (path.existsIn(tree)) {
                 mark(path, tree);
             }
         }

@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.plan.write;
 
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
+import dev.roundtrip.controller.plan.write.ThreeWayMerge.Party;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,17 +23,13 @@ public final class OtherApiVersions {
     private OtherApiVersions() {}
 
     static boolean exist(JsonNode live) {
-        return live.path("metadata")
-                .path("managedFields")
-                .valueStream()
+        return ObjectMeta.managedFields(live)
                 .anyMatch(entry -> !Json.text(entry, "apiVersion").equals(Json.text(live, "apiVersion")));
     }
 
     /** The field sets of one party's entries for the object itself, at other versions than the one that it is read at. */
-    static List<JsonNode> of(JsonNode live, ThreeWayMerge.Party party, Function<String, ThreeWayMerge.Party> parties) {
-        return live.path("metadata")
-                .path("managedFields")
-                .valueStream()
+    static List<JsonNode> of(JsonNode live, Party party, Function<String, Party> parties) {
+        return ObjectMeta.managedFields(live)
                 .filter(entry -> !entry.has("subresource") && parties.apply(Json.text(entry, "manager")) == party)
                 .filter(entry -> !Json.text(entry, "apiVersion").equals(Json.text(live, "apiVersion")))
                 .map(entry -> entry.path("fieldsV1"))

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan.write;
 
+import dev.roundtrip.controller.plan.write.ThreeWayMerge.Party;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.JsonKey;
 import java.util.ArrayList;
@@ -20,10 +21,7 @@ final class PathOwners {
 
     /** @param key the name of {@code fields} in its parent */
     private record Entry(
-            ThreeWayMerge.Party party,
-            ObjectNode fields,
-            @Nullable Entry parent,
-            String key) {
+            Party party, ObjectNode fields, @Nullable Entry parent, String key) {
         /** An entry can own a field of a list item without owning the item. */
         boolean ownsThePlace() {
             return fields.isEmpty() || fields.has(".");
@@ -54,7 +52,7 @@ final class PathOwners {
     }
 
     /** {@link #release} edits {@code managedFields} in place. */
-    static PathOwners of(JsonNode managedFields, Function<String, ThreeWayMerge.Party> parties) {
+    static PathOwners of(JsonNode managedFields, Function<String, Party> parties) {
         List<Entry> roots = new ArrayList<>();
         for (JsonNode entry : managedFields) {
             if (!Json.text(entry, "subresource").equals("status") && entry.path("fieldsV1") instanceof ObjectNode set) {
@@ -100,16 +98,16 @@ final class PathOwners {
         return entries.isEmpty();
     }
 
-    boolean include(ThreeWayMerge.Party party) {
+    boolean include(Party party) {
         return entries.stream().anyMatch(claim -> claim.party == party);
     }
 
     /** Whether Roundtrip owns something here, and nobody else does. An apply removes only such places. */
     boolean areOnlySelf() {
-        return !entries.isEmpty() && entries.stream().allMatch(claim -> claim.party == ThreeWayMerge.Party.SELF);
+        return !entries.isEmpty() && entries.stream().allMatch(claim -> claim.party == Party.SELF);
     }
 
-    boolean ownPlace(ThreeWayMerge.Party party) {
+    boolean ownPlace(Party party) {
         return entries.stream().anyMatch(claim -> claim.party == party && claim.ownsThePlace());
     }
 

@@ -395,7 +395,7 @@ public final class ThreeWayMerge {
             while (item.length() > 0 && !(item.steps().getLast() instanceof Step.Item)) {
                 item = item.parent();
             }
-            if (path.get(wanted).isMissingNode() && !item.get(wanted).isMissingNode()) {
+            if (!path.existsIn(wanted) && item.existsIn(wanted)) {
                 path.set(wanted, path.get(in.live()));
             }
         }

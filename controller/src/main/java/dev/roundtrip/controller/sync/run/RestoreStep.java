@@ -8,6 +8,7 @@ import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.health.CloudKinds;
 import dev.roundtrip.controller.plan.deletion.PruneGuard;
+import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.restore.CloudIdentity;
 import dev.roundtrip.controller.plan.restore.ObjectRestore;
@@ -189,7 +190,7 @@ final class RestoreStep {
             String collection = resource.get().path(key.namespace());
             if (app.api.find(resource.get().path(key)).isEmpty()) {
                 app.api.create(
-                        collection + "?fieldValidation=Strict&fieldManager=" + ObjectRestore.MANAGER, child.tree());
+                        collection + "?fieldValidation=Strict&fieldManager=" + FieldManagers.RESTORE, child.tree());
             }
             return true;
         } catch (ApiException e) {
