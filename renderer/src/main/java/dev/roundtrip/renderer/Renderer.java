@@ -13,6 +13,7 @@ import dev.roundtrip.renderer.helm.HelmRenderer;
 import dev.roundtrip.renderer.kustomize.KustomizeBuild;
 import dev.roundtrip.renderer.kustomize.KustomizeRenderer;
 import dev.roundtrip.renderer.kustomize.SpecOverlay;
+import dev.roundtrip.renderer.limits.MemoryBudget;
 import dev.roundtrip.renderer.limits.ObjectCounter;
 import dev.roundtrip.renderer.model.ChartOutput;
 import dev.roundtrip.renderer.model.Decryption;
@@ -78,6 +79,8 @@ public final class Renderer {
         RenderResult apply(RenderResult built) throws RenderException;
     }
 
+    private static final long KEPT_AFTER_FAILURE = 1 << 20;
+
     private final RenderTools tools;
     private final HelmRenderer helm;
     private final UnusedFiles unused = new UnusedFiles();
@@ -134,7 +137,8 @@ public final class Renderer {
             if (source instanceof RenderSource.Chart(Tree.Entry folder)) {
                 ChartVariables values = chartValues(tree, source, request);
                 if (values.areSet()) {
-                    values.requireNoneIn(helm.load(new ConfinedTree(tree), folder, values.options()));
+                    values.requireNoneIn(
+                            MemoryBudget.scoped(() -> helm.load(new ConfinedTree(tree), folder, values.options())));
                 }
                 return helm.render(tree, folder, values.options(), keyed.sops, request.inherited(), live);
             }
@@ -215,15 +219,20 @@ public final class Renderer {
         if (!keyed.sops.decryption().equals(request.decryption())) {
             keyed = new Keyed(tools, request.decryption());
         }
+        MemoryBudget.Reservation memory = new MemoryBudget.Reservation();
         try {
-            return step.take(RenderSource.requested(new ConfinedTree(tree), request));
-        } catch (IOException e) {
-            throw RenderException.retryable("the files could not be read or written: " + e.getMessage());
-        } catch (RenderException e) {
-            if (e.isOutOfMemory()) {
+            return MemoryBudget.scoped(
+                    memory, () -> step.take(RenderSource.requested(new ConfinedTree(tree), request)));
+        } catch (IOException | RenderException e) {
+            // Only a deploy reserves memory for the cache, so a large render that failed must leave nothing in it.
+            if (memory.size() > KEPT_AFTER_FAILURE) {
                 clearCache();
             }
-            throw e;
+            throw e instanceof RenderException failure
+                    ? failure
+                    : RenderException.retryable("the files could not be read or written: " + e.getMessage());
+        } finally {
+            memory.close();
         }
     }
 

@@ -132,6 +132,17 @@ class CommitsTest {
     }
 
     @Test
+    void aLargeRenderThatFailsIsNotKeptInMemory() throws Exception {
+        project.file("app/large.yaml", configMap("a", "x".repeat(1 << 20))).file("app/twice.yaml", configMap("a"));
+        assertThatThrownBy(this::commitAndRender).hasMessageContaining("declared twice");
+
+        project.file("app/twice.yaml", configMap("b"));
+        commitAndRender();
+
+        assertThat(touched).contains("app/large.yaml");
+    }
+
+    @Test
     void failsAgainOnTheSameCommitAndRecoversOnTheNext() throws Exception {
         project.file("app/a.yaml", configMap("a"));
         RenderResult first = commitAndRender();

@@ -240,6 +240,7 @@ public final class SyncLoop implements OwnerRegistry.Member {
                 }
             }
         } finally {
+            app.deployer.releaseMemory();
             started.countDown();
             stopped.countDown();
         }

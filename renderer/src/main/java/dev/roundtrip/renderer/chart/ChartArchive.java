@@ -79,7 +79,7 @@ public final class ChartArchive {
             throw new RenderException("%s has %s unpacked, and one file may have %s. List it in .helmignore"
                     .formatted(file, RenderLimits.size(size), RenderLimits.size(RenderLimits.FILE)));
         }
-        return MemoryBudget.spend(file, 2 * size, () -> tar.readNBytes((int) size));
+        return MemoryBudget.borrow(file, 2 * size, () -> tar.readNBytes((int) size));
     }
 
     public static byte[] pack(ChartFiles chart) throws IOException {

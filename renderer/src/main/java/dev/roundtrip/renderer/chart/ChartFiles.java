@@ -1,17 +1,16 @@
 package dev.roundtrip.renderer.chart;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.roundtrip.git.Digests;
 import dev.roundtrip.renderer.files.ConfinedTree;
 import dev.roundtrip.renderer.files.ManifestFile;
 import dev.roundtrip.renderer.limits.MemoryBudget;
 import dev.roundtrip.renderer.manifest.Json;
-import dev.roundtrip.renderer.manifest.Utf8;
+import dev.roundtrip.renderer.manifest.TextFiles;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.model.RenderException;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -41,9 +40,11 @@ public final class ChartFiles {
         this.label = label;
     }
 
-    public ChartFiles copy() {
+    /** A copy in which these files are added or replaced. They do not count towards the limits. */
+    public ChartFiles with(Map<String, byte[]> changed) {
         ChartFiles copy = new ChartFiles(label);
         copy.files.putAll(files);
+        copy.files.putAll(changed);
         return copy;
     }
 
@@ -56,15 +57,15 @@ public final class ChartFiles {
         return Collections.unmodifiableSortedMap(files);
     }
 
-    public void add(String path, byte[] content) throws RenderException {
+    void add(String path, byte[] content) throws RenderException {
         bytes += content.length;
         if (bytes > MAX_BYTES || ++added > MAX_FILES || TOO_DEEP.matcher(path).lookingAt()) {
             throw new RenderException(
                     "%s: the chart has more than %d MiB, %d files or 19 levels of subcharts. List what it does not need in .helmignore"
                             .formatted(displayPath("Chart.yaml"), MAX_BYTES >> 20, MAX_FILES));
         }
-        // Its texts are held beside it, and it is packed for Helm.
-        MemoryBudget.require(displayPath("Chart.yaml"), 4 * bytes);
+        // The file is also held as text, and again in the archive for Helm.
+        MemoryBudget.hold(displayPath("Chart.yaml"), 3L * content.length);
         if (PACKED.matcher(path).matches()) {
             String prefix = path + ".d/";
             ChartArchive.unpack(displayPath(path), content, (inner, unpacked) -> add(prefix + inner, unpacked));
@@ -98,7 +99,7 @@ public final class ChartFiles {
 
     /** Empty if there is no such file. */
     public String text(String path) {
-        return new String(Utf8.of(files.getOrDefault(path, new byte[0])), UTF_8);
+        return TextFiles.decode(files.getOrDefault(path, new byte[0]));
     }
 
     /** Absent if there is no such file. */

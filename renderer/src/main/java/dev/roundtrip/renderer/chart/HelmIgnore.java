@@ -1,9 +1,7 @@
 package dev.roundtrip.renderer.chart;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.roundtrip.renderer.files.Wildcard;
-import dev.roundtrip.renderer.manifest.Utf8;
+import dev.roundtrip.renderer.manifest.TextFiles;
 import dev.roundtrip.renderer.model.RenderException;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,9 +23,8 @@ public final class HelmIgnore {
     private final List<Rule> rules = new ArrayList<>();
 
     public HelmIgnore(String file, byte[] content) throws RenderException {
-        for (String written : (new String(Utf8.of(content), UTF_8) + "\ntemplates/.?*")
-                .lines()
-                .toList()) {
+        for (String written :
+                (TextFiles.decode(content) + "\ntemplates/.?*").lines().toList()) {
             String line = written.strip();
             if (line.isEmpty() || line.startsWith("#")) {
                 continue;

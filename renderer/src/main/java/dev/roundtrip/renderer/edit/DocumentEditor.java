@@ -1,10 +1,7 @@
 package dev.roundtrip.renderer.edit;
 
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.TextFiles;
 import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import java.nio.charset.Charset;
@@ -27,8 +24,7 @@ public final class DocumentEditor {
     private final JsonNode wanted;
 
     private DocumentEditor(byte[] file, int index, JsonNode wanted) {
-        int mark = file.length < 2 ? 0 : (file[0] & 0xff) << 8 | (file[1] & 0xff);
-        this.charset = mark == 0xfffe ? UTF_16LE : mark == 0xfeff ? UTF_16BE : UTF_8;
+        this.charset = TextFiles.charsetOf(file);
         this.original = new FileText(new String(file, charset));
         this.before = YamlReader.documents("", file);
         this.index = index;

@@ -50,6 +50,7 @@ public final class ConfinedTree {
     private final long deadline = System.nanoTime() + RenderLimits.READING.toNanos();
     private long bytes;
     private int entries;
+    private int largest;
 
     public ConfinedTree(Tree tree) {
         this.tree = tree;
@@ -111,12 +112,16 @@ public final class ConfinedTree {
 
     public byte[] readAsStored(Tree.Entry file) throws IOException, RenderException {
         requireTime(file.path());
-        byte[] content = MemoryBudget.spend(file.path(), 0, () -> tree.read(file));
+        byte[] content = load(file);
         if (content.length > RenderLimits.FILE) {
             throw new RenderException("%s has %s, and one file may have %s. Split it, or leave it out of the app"
                     .formatted(file.path(), RenderLimits.size(content.length), RenderLimits.size(RenderLimits.FILE)));
         }
-        MemoryBudget.require(file.path(), content.length);
+        if (content.length > largest) {
+            // A file's bytes are dropped before the next file is read, so only the largest counts.
+            MemoryBudget.hold(file.path(), content.length - largest);
+            largest = content.length;
+        }
         if (read.add(file.path())) {
             boolean counted = listedPaths.contains(parent(file.path()));
             count(file.path(), counted ? 0 : 1, content.length);
@@ -151,8 +156,15 @@ public final class ConfinedTree {
         }
     }
 
+    /** A file's size is unknown until it has been read. Reading one at a time bounds the memory that is not reserved. */
+    private byte[] load(Tree.Entry file) throws IOException {
+        synchronized (ConfinedTree.class) {
+            return tree.read(file);
+        }
+    }
+
     private String target(Tree.Entry link) throws IOException, RenderException {
-        byte[] target = MemoryBudget.spend(link.path(), 0, () -> tree.read(link));
+        byte[] target = load(link);
         if (target.length > MAX_TARGET) {
             throw new RenderException(
                     "the link %s has a target of more than %d bytes. Point it at a real file or folder"

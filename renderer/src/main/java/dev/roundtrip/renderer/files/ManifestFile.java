@@ -11,7 +11,6 @@ import dev.roundtrip.renderer.model.RenderException;
 import dev.roundtrip.renderer.model.RenderResult;
 import dev.roundtrip.renderer.model.RenderedObject;
 import dev.roundtrip.renderer.model.SecretValues;
-import dev.roundtrip.renderer.sops.SopsPart;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -95,7 +94,7 @@ public final class ManifestFile {
 
     private static void stream(String file, byte[] bytes, YamlReader.Receiver<RenderException> receiver)
             throws RenderException {
-        MemoryBudget.spend(file, YamlReader.memoryFor(bytes, true), () -> {
+        MemoryBudget.borrow(file, YamlReader.memoryFor(bytes, true), () -> {
             YamlReader.each(file, bytes, receiver);
             return file;
         });
@@ -215,7 +214,8 @@ public final class ManifestFile {
             throw new RenderException(
                     subject + " has items, so kubectl would read it as a list. Use kind: List, or remove them");
         }
-        if (SopsPart.isEncrypted(object) || SecretValues.ofSecret(object).anyMatch(SopsPart::isCiphertext)) {
+        if (SecretValues.hasSopsMetadata(object)
+                || SecretValues.ofSecret(object).anyMatch(value -> value.startsWith(SecretValues.SOPS_CIPHERTEXT))) {
             throw new RenderException(subject + " still holds values that SOPS encrypted. Keep them in a file"
                     + " as sops wrote it, and for a chart in a values file");
         }

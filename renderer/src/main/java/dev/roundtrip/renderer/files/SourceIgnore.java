@@ -1,63 +1,30 @@
 package dev.roundtrip.renderer.files;
 
+import dev.roundtrip.git.IgnoreFile;
 import dev.roundtrip.git.Tree;
-import dev.roundtrip.renderer.manifest.Utf8;
+import dev.roundtrip.renderer.manifest.TextFiles;
 import dev.roundtrip.renderer.model.RenderException;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code .sourceignore} files that apply in a folder, in gitignore's syntax. */
-public final class SourceIgnore {
-    private static final SourceIgnore NONE = new SourceIgnore(List.of(), "");
+/**
+ * The {@code .sourceignore} files that apply in a folder: the deepest one, and through {@code outer} all the others.
+ *
+ * @param id the same for the same files
+ */
+public record SourceIgnore(
+        @Nullable SourceIgnore outer,
+        String folder,
+        @Nullable IgnoreFile file,
+        String id) {
+    public static final String FILE_NAME = ".sourceignore";
 
-    /** @param segments the pattern between slashes, with {@link #ANY_FOLDERS} for {@code **} */
-    private record Rule(String folder, List<Wildcard> segments, boolean foldersOnly, boolean includes) {
-        private static final Wildcard ANY_FOLDERS = new Wildcard("**");
+    private static final SourceIgnore NONE = new SourceIgnore(null, "", null, "");
 
-        static Rule parse(String folder, String line) {
-            boolean includes = line.startsWith("!");
-            boolean foldersOnly = line.endsWith("/");
-            String pattern = line.substring(includes ? 1 : 0, line.length() - (foldersOnly ? 1 : 0));
-            String anchored = pattern.contains("/") ? pattern.replaceFirst("^/", "") : "**/" + pattern;
-            List<Wildcard> segments = new ArrayList<>();
-            for (String segment : (anchored.endsWith("/**") ? anchored + "/*" : anchored).split("/", -1)) {
-                segments.add(segment.equals("**") ? ANY_FOLDERS : new Wildcard(segment));
-            }
-            return new Rule(folder, segments, foldersOnly, includes);
-        }
-
-        boolean matches(String path) {
-            String[] names =
-                    path.substring(folder.isEmpty() ? 0 : folder.length() + 1).split("/", -1);
-            BitSet ends = new BitSet();
-            ends.set(0);
-            for (Wildcard segment : segments) {
-                BitSet next = new BitSet();
-                if (segment.equals(ANY_FOLDERS) && !ends.isEmpty()) {
-                    next.set(ends.nextSetBit(0), names.length + 1);
-                } else {
-                    ends.stream()
-                            .filter(at -> at < names.length && segment.matches(names[at]))
-                            .forEach(at -> next.set(at + 1));
-                }
-                ends = next;
-            }
-            return ends.get(names.length);
-        }
-    }
-
-    private final List<Rule> rules;
-    private final String fileIds;
-
-    private SourceIgnore(List<Rule> rules, String fileIds) {
-        this.rules = rules;
-        this.fileIds = fileIds;
-    }
+    /** JGit matches a name by backtracking, so each further wildcard multiplies the time that it may take. */
+    private static final Pattern TOO_MANY_WILDCARDS = Pattern.compile("\\*(?:[^*/]*+\\*){4}");
 
     /** The rules of the folders above {@code path}, from the repository's root down. */
     public static SourceIgnore above(ConfinedTree revision, String path) throws IOException, RenderException {
@@ -69,36 +36,24 @@ public final class SourceIgnore {
     }
 
     public SourceIgnore entering(ConfinedTree revision, String folder) throws IOException, RenderException {
-        Optional<Tree.Entry> file = revision.file(folder, ".sourceignore");
-        if (file.isEmpty()) {
+        Optional<Tree.Entry> found = revision.file(folder, FILE_NAME);
+        if (found.isEmpty()) {
             return this;
         }
-        List<Rule> all = new ArrayList<>(rules);
-        new String(Utf8.of(revision.read(file.get())), StandardCharsets.UTF_8)
-                .lines()
-                .map(line -> line.stripTrailing() + (line.stripTrailing().endsWith("\\") ? " " : ""))
-                .filter(line -> !line.isEmpty() && !line.startsWith("#"))
-                .forEach(line -> all.add(Rule.parse(folder, line)));
-        return new SourceIgnore(all, fileIds + "/" + folder + ":" + file.get().id());
-    }
-
-    /** The last rule that matches decides. */
-    public boolean ignores(String path, boolean folder) {
-        for (Rule rule : rules.reversed()) {
-            if ((folder || !rule.foldersOnly()) && rule.matches(path)) {
-                return !rule.includes();
-            }
+        Tree.Entry entry = found.get();
+        String text = TextFiles.decode(revision.read(entry));
+        if (text.lines()
+                .anyMatch(line -> !line.startsWith("#")
+                        && TOO_MANY_WILDCARDS.matcher(line).find())) {
+            throw new RenderException(entry.path() + ": a pattern has more than four * in one name. Use fewer");
         }
-        return false;
+        return new SourceIgnore(this, folder, new IgnoreFile(entry.path(), text), id + "/" + folder + ":" + entry.id());
     }
 
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof SourceIgnore those && fileIds.equals(those.fileIds);
-    }
-
-    @Override
-    public int hashCode() {
-        return fileIds.hashCode();
+    public boolean ignores(String path, boolean isFolder) {
+        return file != null
+                && outer != null
+                && file.ignores(path.substring(folder.isEmpty() ? 0 : folder.length() + 1), isFolder)
+                        .orElseGet(() -> outer.ignores(path, isFolder));
     }
 }

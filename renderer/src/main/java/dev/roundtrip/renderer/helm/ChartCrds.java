@@ -10,6 +10,7 @@ import dev.roundtrip.renderer.model.RenderException;
 import dev.roundtrip.renderer.model.RenderResult;
 import dev.roundtrip.renderer.model.RenderedObject;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -58,8 +59,8 @@ final class ChartCrds {
     }
 
     /** The chart as Helm gets it: each subchart with CRDs prints a marker, and the kinds of {@code enabled} are known. */
-    ChartFiles prepare(Set<String> enabled) throws RenderException {
-        ChartFiles prepared = chart.copy();
+    ChartFiles prepare(Set<String> enabled) {
+        Map<String, byte[]> prepared = new HashMap<>();
         Set<String> apis = apis(enabled);
         for (String path : apis.isEmpty() ? List.<String>of() : chart.templates()) {
             String text = chart.text(path);
@@ -67,17 +68,17 @@ final class ChartCrds {
                     .replaceAll(
                             asked -> apis.contains(asked.group(1)) ? "true" : Matcher.quoteReplacement(asked.group()));
             if (!answered.equals(text)) {
-                prepared.add(path, answered.getBytes(UTF_8));
+                prepared.put(path, answered.getBytes(UTF_8));
             }
         }
         for (String prefix : owners()) {
             if (!prefix.isEmpty()) {
                 String marker = "{apiVersion: v1, kind: %s, metadata: {name: \"%d\"}}"
                         .formatted(MARKER_KIND, charts.indexOf(prefix));
-                prepared.add(prefix + MARKER, marker.getBytes(UTF_8));
+                prepared.put(prefix + MARKER, marker.getBytes(UTF_8));
             }
         }
-        return prepared;
+        return chart.with(prepared);
     }
 
     /** Whether a template asks for a kind that only a chart outside {@code enabled} brings. */

@@ -27,7 +27,7 @@ final class ChartRunner implements HelmRunner<RenderException> {
     private final ChartFiles chart;
     private final List<ValuesDocument> documents;
     private final Instrumentation instrumentation;
-    private final Map<String, String> rewritten = new HashMap<>();
+    private final Map<String, byte[]> rewritten = new HashMap<>();
 
     ChartRunner(HelmRun helm, ChartFiles chart, List<ValuesDocument> documents, boolean secretValues)
             throws RenderException {
@@ -38,7 +38,7 @@ final class ChartRunner implements HelmRunner<RenderException> {
         chart.templates().forEach(path -> templates.put(path, chart.text(path)));
         this.instrumentation = new Instrumentation(templates, textsForTpl(templates), Instant.now());
         if (secretValues || instrumentation.generates() || instrumentation.readsSecrets()) {
-            rewritten.putAll(instrumentation.templates());
+            instrumentation.templates().forEach((path, text) -> rewritten.put(path, text.getBytes(UTF_8)));
         }
     }
 
@@ -92,16 +92,13 @@ final class ChartRunner implements HelmRunner<RenderException> {
         return helm.attempt(staged(values.inChart(chart), choices), values.documents());
     }
 
-    private ChartFiles staged(ChartFiles files, CallOverrides choices) throws RenderException {
-        if (!isInstrumented()) {
-            return files;
-        }
-        ChartFiles staged = files.copy();
-        for (Map.Entry<String, String> template : rewritten.entrySet()) {
-            staged.add(template.getKey(), template.getValue().getBytes(UTF_8));
-        }
-        staged.add(Instrumentation.FUNCTIONS, instrumentation.functions(choices).getBytes(UTF_8));
-        return staged;
+    private ChartFiles staged(ChartFiles files, CallOverrides overrides) {
+        return isInstrumented()
+                ? files.with(rewritten)
+                        .with(Map.of(
+                                Instrumentation.FUNCTIONS,
+                                instrumentation.functions(overrides).getBytes(UTF_8)))
+                : files;
     }
 
     /** The strings of all values, and the chart's other files. A README only shows examples. */

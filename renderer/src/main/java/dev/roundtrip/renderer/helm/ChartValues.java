@@ -7,7 +7,7 @@ import dev.roundtrip.renderer.chart.ChartFiles;
 import dev.roundtrip.renderer.files.ConfinedTree;
 import dev.roundtrip.renderer.files.LfsPointer;
 import dev.roundtrip.renderer.files.ManifestFile;
-import dev.roundtrip.renderer.manifest.Utf8;
+import dev.roundtrip.renderer.manifest.TextFiles;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.manifest.YamlWriter;
 import dev.roundtrip.renderer.model.HelmOptions;
@@ -18,8 +18,10 @@ import dev.roundtrip.renderer.sops.Plaintext;
 import dev.roundtrip.renderer.sops.Sops;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -51,7 +53,7 @@ public final class ChartValues {
                     .orElseThrow(
                             () -> new RenderException("%s is no file under %s. Correct the name, or commit the file"
                                     .formatted(subject, ConfinedTree.displayPath(folder))));
-            all.add(new ValuesDocument(file.path(), new String(Utf8.of(revision.read(file)), UTF_8), false));
+            all.add(new ValuesDocument(file.path(), TextFiles.decode(revision.read(file)), false));
         }
         all.addAll(options.valuesFrom());
         all.add(new ValuesDocument("spec.helm.values", new String(YamlWriter.write(options.values()), UTF_8), false));
@@ -81,14 +83,14 @@ public final class ChartValues {
 
     /** A copy of {@code chart} whose own values files are decrypted. */
     ChartFiles decrypt(ChartFiles chart) throws IOException, RenderException {
-        ChartFiles copy = chart.copy();
+        Map<String, byte[]> decrypted = new HashMap<>();
         for (String prefix : chart.charts()) {
             byte[] committed = chart.files().get(prefix + "values.yaml");
             if (committed != null) {
-                copy.add(prefix + "values.yaml", open(chart.displayPath(prefix + "values.yaml"), committed));
+                decrypted.put(prefix + "values.yaml", open(chart.displayPath(prefix + "values.yaml"), committed));
             }
         }
-        return copy;
+        return chart.with(decrypted);
     }
 
     private byte[] open(String label, byte[] bytes) throws IOException, RenderException {

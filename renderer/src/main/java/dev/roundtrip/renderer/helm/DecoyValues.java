@@ -72,12 +72,8 @@ final class DecoyValues {
         return documents;
     }
 
-    ChartFiles inChart(ChartFiles chart) throws RenderException {
-        ChartFiles copy = chart.copy();
-        for (Map.Entry<String, byte[]> file : defaults.entrySet()) {
-            copy.add(file.getKey(), file.getValue());
-        }
-        return copy;
+    ChartFiles inChart(ChartFiles chart) {
+        return chart.with(defaults);
     }
 
     /** The secret values that have a decoy. */

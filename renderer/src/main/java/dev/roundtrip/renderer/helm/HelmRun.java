@@ -17,7 +17,6 @@ import dev.roundtrip.renderer.model.RenderTools;
 import dev.roundtrip.renderer.model.RenderedObject;
 import dev.roundtrip.renderer.model.ValuesDocument;
 import dev.roundtrip.renderer.process.Program;
-import dev.roundtrip.renderer.process.ProgramMemory;
 import dev.roundtrip.renderer.process.Workspace;
 import dev.roundtrip.renderer.template.CallLog;
 import java.io.IOException;
@@ -63,18 +62,18 @@ final class HelmRun {
 
     /** The objects of the templates, with the hooks of this action and all hooks that are Secrets. */
     HelmOutput run(ChartFiles chart, List<ValuesDocument> values) throws IOException, RenderException {
-        return run(chart, values, false).orElseThrow();
+        // A render may run Helm many times, and keeps few of the outputs.
+        return MemoryBudget.scoped(() -> run(chart, values, false)).orElseThrow();
     }
 
     private Optional<HelmOutput> run(ChartFiles chart, List<ValuesDocument> values, boolean lenient)
             throws IOException, RenderException {
         Program helm = Program.find(tools, "helm", chart.displayPath("Chart.yaml"));
         boolean inMemory = options.cluster().isPresent() || secret;
-        try (Workspace workspace =
-                inMemory ? Workspace.inMemory(ProgramMemory.SHARED) : new Workspace(tools.scratch())) {
+        try (Workspace workspace = inMemory ? Workspace.inMemory() : new Workspace(tools.scratch())) {
             return switch (run(helm, arguments(chart, values, workspace), workspace)) {
                 case Program.Output output ->
-                    MemoryBudget.spend(
+                    MemoryBudget.borrow(
                             chart.displayPath("Chart.yaml") + ": its output",
                             5L * output.bytes().length,
                             () -> Optional.of(objects(chart, printed(output.bytes()))));
@@ -103,7 +102,7 @@ final class HelmRun {
     /** Empty if the chart fails or prints no manifests. A lack of time or memory, or of the API server, is thrown. */
     Optional<HelmOutput> attempt(ChartFiles chart, List<ValuesDocument> values) throws IOException, RenderException {
         try {
-            return run(chart, values, true);
+            return MemoryBudget.scoped(() -> run(chart, values, true));
         } catch (RenderException e) {
             if (e.isRetryable()) {
                 throw e;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.roundtrip.renderer.compare.PublicWords;
 import dev.roundtrip.renderer.kustomize.FileReferences.Role;
 import dev.roundtrip.renderer.manifest.Json;
-import dev.roundtrip.renderer.manifest.Utf8;
+import dev.roundtrip.renderer.manifest.TextFiles;
 import dev.roundtrip.renderer.model.KustomizeOptions;
 import dev.roundtrip.renderer.model.RenderException;
 import dev.roundtrip.renderer.model.RenderResult;
@@ -103,7 +103,7 @@ public final class BuildSecrets {
     PublicWords publicWords() {
         Stream<String> objects = DecoySecrets.of(given).objects().stream()
                 .map(object -> new String(object.manifest().json(), UTF_8));
-        Stream<String> files = committedFiles.stream().map(bytes -> new String(Utf8.of(bytes), UTF_8));
+        Stream<String> files = committedFiles.stream().map(bytes -> TextFiles.decode(bytes));
         Stream<String> spec = Stream.concat(options.patches().stream(), options.images().stream())
                 .flatMap(SecretValues::scalars);
         // A generator writes these without any file naming them.

@@ -9,7 +9,7 @@ import dev.roundtrip.renderer.limits.MemoryBudget;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import dev.roundtrip.renderer.manifest.Utf8;
+import dev.roundtrip.renderer.manifest.TextFiles;
 import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.manifest.YamlWriter;
@@ -39,8 +39,8 @@ import tools.jackson.databind.node.ObjectNode;
  * in which every reference has been checked and replaced by the path of a file written here. So it cannot read a
  * reference differently from the check.
  */
-public final class BuildStaging {
-    public static final String FILE_NAME = "kustomization.yaml";
+final class BuildStaging {
+    private static final String FILE_NAME = "kustomization.yaml";
 
     private static final int MAX_DEPTH = 100;
 
@@ -203,7 +203,8 @@ public final class BuildStaging {
         byte[] committed = decrypted(file, field, role);
         byte[] content = role == Role.DATA
                 ? (field.endsWith("envs") || field.endsWith("env") ? envFile(file.path(), committed) : committed)
-                : MemoryBudget.parsing(file.path(), committed, () -> whole(file.path(), Utf8.of(committed), role));
+                : MemoryBudget.parsing(
+                        file.path(), committed, () -> whole(file.path(), TextFiles.toUtf8(committed), role));
         noteLocalConfig(content);
         boolean inPlace = Arrays.equals(content, committed) && !RenderSource.Kustomization.NAMES.contains(file.name());
         return workspace.write(inPlace ? workspace.place(file.path()) : workspace.fresh(), file.path(), content);
@@ -211,7 +212,7 @@ public final class BuildStaging {
 
     /** Kustomize reads a file with only carriage returns as one line, and so as one value. */
     private static byte[] envFile(String file, byte[] content) throws RenderException {
-        byte[] utf8 = Utf8.of(content);
+        byte[] utf8 = TextFiles.toUtf8(content);
         String text = new String(utf8, StandardCharsets.UTF_8);
         if (!Arrays.equals(text.getBytes(StandardCharsets.UTF_8), utf8)) {
             throw new RenderException(file + " is not UTF-8 text. Save it as UTF-8");
@@ -300,7 +301,8 @@ public final class BuildStaging {
         return switch (Program.find(tools, "kustomize", site.label()).run(arguments, workspace.root(), environment())) {
             case Program.Output output -> output.bytes();
             case Program.Failure failure -> {
-                String label = workspace.lastNamedIn(failure.errors()).orElse(site.label());
+                String label =
+                        workspace.lastNamedIn(failure.errors(), FILE_NAME).orElse(site.label());
                 String message = KustomizeErrors.explain(failure, label, unreadable);
                 throw remote || failure.errors().isEmpty()
                         ? RenderException.retryable(message)

@@ -18,7 +18,6 @@ import dev.roundtrip.renderer.model.RenderException;
 import dev.roundtrip.renderer.model.RenderResult;
 import dev.roundtrip.renderer.model.RenderTools;
 import dev.roundtrip.renderer.model.RenderedObject;
-import dev.roundtrip.renderer.process.ProgramMemory;
 import dev.roundtrip.renderer.process.Workspace;
 import dev.roundtrip.renderer.sops.DecoySecrets;
 import dev.roundtrip.renderer.sops.Sops;
@@ -88,7 +87,7 @@ public final class KustomizeRenderer {
             long trees = objects.objects().stream()
                     .mapToLong(object -> object.manifest().treeSize())
                     .sum();
-            byte[] yaml = MemoryBudget.spend(
+            byte[] yaml = MemoryBudget.borrow(
                     SpecOverlay.LABEL, 2 * trees, () -> asInput(objects, staging.temporaryNames(), origins));
             ObjectNode kustomization = Json.object();
             kustomization.putArray("resources").add(staging.attach(site, SpecOverlay.LABEL, yaml));
@@ -167,7 +166,7 @@ public final class KustomizeRenderer {
         return sops.decryption().hasKeys()
                         || !given.secrets().isEmpty()
                         || !given.derived().isEmpty()
-                ? Workspace.inMemory(ProgramMemory.SHARED)
+                ? Workspace.inMemory()
                 : new Workspace(tools.scratch());
     }
 

@@ -3,40 +3,26 @@ package dev.roundtrip.renderer.limits;
 import dev.roundtrip.renderer.model.RenderException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.output.ByteArrayOutputStream;
 
-/** Reads a stream of unknown length into memory, for as long as the heap has room. */
+/** Reads a stream of unknown length into memory, within a limit and the {@link MemoryBudget}. */
 public final class Bytes {
     private static final int CHUNK = 256 << 10;
 
     private Bytes() {}
 
-    /** Empty if there are more than {@code limit}. */
+    /** Returns empty if the stream has more than {@code limit} bytes. */
     public static Optional<byte[]> read(InputStream stream, int limit, String subject)
             throws IOException, RenderException {
-        List<byte[]> chunks = new ArrayList<>();
-        int size = 0;
+        ByteArrayOutputStream all = new ByteArrayOutputStream();
         for (byte[] chunk = stream.readNBytes(CHUNK); chunk.length > 0; chunk = stream.readNBytes(CHUNK)) {
-            size += chunk.length;
-            if (size > limit) {
+            if (all.size() + chunk.length > limit) {
                 return Optional.empty();
             }
-            chunks.add(chunk);
-            MemoryBudget.require(subject, size);
+            MemoryBudget.hold(subject, 3L * chunk.length);
+            all.write(chunk);
         }
-        int length = size;
-        return Optional.of(MemoryBudget.spend(subject, length, () -> join(chunks, length)));
-    }
-
-    private static byte[] join(List<byte[]> chunks, int length) {
-        byte[] all = new byte[length];
-        int offset = 0;
-        for (byte[] chunk : chunks) {
-            System.arraycopy(chunk, 0, all, offset, chunk.length);
-            offset += chunk.length;
-        }
-        return all;
+        return Optional.of(all.toByteArray());
     }
 }

@@ -2,99 +2,179 @@ package dev.roundtrip.renderer.limits;
 
 import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.model.RenderException;
+import java.util.HashSet;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Turns down work for which the heap has no room. The limits bound one GitSync, but all share the heap, and running out
- * of it would end the process. Large work must leave more free than small work, so it is the first to be refused.
+ * The weighted semaphore that keeps all GitSyncs together within the controller's memory. Its permits are estimated
+ * bytes of heap.
+ *
+ * <p>A {@link Reservation} is for data that stays, such as a deployed app. A {@link Loan} is for work that ends by
+ * itself, such as parsing a file or running Helm. A request waits until enough loans have ended, and is refused if the
+ * reservations alone leave too little. Large requests must leave some of the budget free for small ones.
  */
 public final class MemoryBudget {
-    private static final Runtime RUNTIME = Runtime.getRuntime();
-    private static final long LARGE = 8 << 20;
+    /** The rest of the heap is for the controller's own data, and for estimates that were too low. */
+    public static final long CAPACITY = Runtime.getRuntime().maxMemory() / 10 * 7;
 
-    /** Held while text becomes trees, so that the room found for one file is not taken by another. */
-    private static final ReentrantLock TURN = new ReentrantLock(true);
+    private static final Object LOCK = new Object();
+    private static final ThreadLocal<@Nullable Reservation> SCOPE = new ThreadLocal<>();
 
-    private static final Set<Claim> CLAIMS = ConcurrentHashMap.newKeySet();
+    /** A thread that has a loan never waits, or two such threads could wait for each other. */
+    private static final Set<Thread> BORROWERS = new HashSet<>();
+
+    private static long reserved;
+    private static long borrowed;
 
     public interface Work<T, E extends Exception> {
         T run() throws E, RenderException;
     }
 
-    /** Until it is closed, the heap counts as at least as full as the claim will make it. */
-    public static final class Claim implements AutoCloseable {
-        private final long level;
+    /** Starts empty. Any thread may use it, and once it is closed it stays empty. */
+    public static final class Reservation implements AutoCloseable {
+        private volatile long size;
+        private boolean closed;
 
-        private Claim(long level) {
-            this.level = level;
+        public long size() {
+            return size;
+        }
+
+        /** Sets the size. Only growth can be refused. */
+        public void require(String subject, long total) throws RenderException {
+            synchronized (LOCK) {
+                if (total > size) {
+                    requireRoom(subject, total - size, reserved);
+                }
+                resize(total);
+                awaitRoom(0);
+            }
+        }
+
+        /** Adds to the size. Many small additions count as one large request. */
+        public void add(String subject, long bytes) throws RenderException {
+            synchronized (LOCK) {
+                requireRoom(subject, size + bytes, reserved - size);
+                resize(size + bytes);
+                awaitRoom(0);
+            }
+        }
+
+        /** Sets the size without a check, for data that is already in memory. */
+        public void resize(long total) {
+            synchronized (LOCK) {
+                if (!closed) {
+                    reserved += total - size;
+                    size = total;
+                    LOCK.notifyAll();
+                }
+            }
         }
 
         @Override
         public void close() {
-            CLAIMS.remove(this);
+            synchronized (LOCK) {
+                resize(0);
+                closed = true;
+            }
+        }
+    }
+
+    /** Must be closed by the thread that took it. */
+    public record Loan(long bytes, boolean outermost) implements AutoCloseable {
+        @Override
+        public void close() {
+            synchronized (LOCK) {
+                borrowed -= bytes;
+                if (outermost) {
+                    BORROWERS.remove(Thread.currentThread());
+                }
+                LOCK.notifyAll();
+            }
         }
     }
 
     private MemoryBudget() {}
 
-    /** Sets room aside for work that fills it slowly, such as a deploy. */
-    public static Claim claim(String subject, long bytes) throws RenderException {
-        if (bytes >= LARGE) {
-            // The level must not include garbage.
-            System.gc();
+    /** Runs {@code work}, and then releases all that it passed to {@link #hold}. */
+    public static <T, E extends Exception> T scoped(Work<T, E> work) throws E, RenderException {
+        try (Reservation scope = new Reservation()) {
+            return scoped(scope, work);
         }
-        return spend(subject, bytes, () -> {
-            Claim claim = new Claim(taken() + bytes);
-            if (bytes >= LARGE) {
-                CLAIMS.add(claim);
-            }
-            return claim;
-        });
     }
 
-    /** Runs {@code work}, which parses {@code text} as YAML or JSON. */
-    public static <T, E extends Exception> T parsing(String file, byte[] text, Work<T, E> work)
-            throws E, RenderException {
-        return spend(file, YamlReader.memoryFor(text, false), work);
-    }
-
-    /** Runs {@code work}, which needs up to {@code bytes} and waits for no program and no server. */
-    public static <T, E extends Exception> T spend(String subject, long bytes, Work<T, E> work)
-            throws E, RenderException {
-        TURN.lock();
+    /** Runs {@code work}, and adds all that it passes to {@link #hold} to {@code scope}. */
+    public static <T, E extends Exception> T scoped(Reservation scope, Work<T, E> work) throws E, RenderException {
+        Reservation outer = SCOPE.get();
+        SCOPE.set(scope);
         try {
-            require(subject, bytes);
             return work.run();
         } finally {
-            TURN.unlock();
+            SCOPE.set(outer);
         }
     }
 
-    public static void require(String subject, long bytes) throws RenderException {
-        if (bytes <= room(bytes)) {
-            return;
-        }
-        System.gc();
-        long room = room(bytes);
-        if (bytes > room) {
-            throw RenderException.outOfMemory(
-                    "%s needs about %s of memory, and the controller can spare %s. Raise its memory limit, or move GitSyncs to another shard"
-                            .formatted(subject, RenderLimits.size(bytes), RenderLimits.size(Math.max(0, room))));
+    /** Reserves memory until this thread's innermost {@link #scoped} call ends. Outside of one it does nothing. */
+    public static void hold(String subject, long bytes) throws RenderException {
+        Reservation scope = SCOPE.get();
+        if (scope != null) {
+            scope.add(subject, bytes);
         }
     }
 
-    private static long room(long bytes) {
-        long tenth = RUNTIME.maxMemory() / 10;
-        return 9 * tenth - Math.min(tenth, 4 * bytes) - taken();
+    /** Runs {@code work}, which parses {@code text} as YAML or JSON, on a loan. */
+    public static <T, E extends Exception> T parsing(String file, byte[] text, Work<T, E> work)
+            throws E, RenderException {
+        return borrow(file, YamlReader.memoryFor(text, false), work);
     }
 
-    private static long taken() {
-        long taken = RUNTIME.totalMemory() - RUNTIME.freeMemory();
-        for (Claim claim : CLAIMS) {
-            taken = Math.max(taken, claim.level);
+    /** Runs {@code work} on a loan. Others may be waiting, so it must not wait for a server. */
+    public static <T, E extends Exception> T borrow(String subject, long bytes, Work<T, E> work)
+            throws E, RenderException {
+        try (Loan loan = borrowUpTo(bytes)) {
+            if (loan.bytes() < bytes) {
+                throw noRoom(subject, bytes, loan.bytes());
+            }
+            return work.run();
         }
-        return taken;
+    }
+
+    /** A loan of {@code wanted} bytes or, if the reservations leave less, of what they leave. It is never empty. */
+    public static Loan borrowUpTo(long wanted) throws RenderException {
+        synchronized (LOCK) {
+            awaitRoom(wanted);
+            long granted = Math.max(1, Math.min(wanted, limitFor(wanted) - reserved));
+            borrowed += granted;
+            return new Loan(granted, BORROWERS.add(Thread.currentThread()));
+        }
+    }
+
+    private static long limitFor(long bytes) {
+        return CAPACITY - Math.min(CAPACITY / 8, 4 * bytes);
+    }
+
+    private static void requireRoom(String subject, long bytes, long taken) throws RenderException {
+        if (bytes > limitFor(bytes) - taken) {
+            throw noRoom(subject, bytes, limitFor(bytes) - taken);
+        }
+    }
+
+    private static void awaitRoom(long bytes) throws RenderException {
+        try {
+            while (borrowed > 0
+                    && reserved + borrowed + bytes > limitFor(bytes)
+                    && !BORROWERS.contains(Thread.currentThread())) {
+                LOCK.wait();
+            }
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            throw RenderException.retryable("the render was interrupted while it waited for memory");
+        }
+    }
+
+    private static RenderException noRoom(String subject, long bytes, long room) {
+        return RenderException.retryable(
+                "%s needs about %s of memory, and the controller can spare %s. Raise its memory limit, or move GitSyncs to another shard"
+                        .formatted(subject, RenderLimits.size(bytes), RenderLimits.size(Math.max(0, room))));
     }
 }

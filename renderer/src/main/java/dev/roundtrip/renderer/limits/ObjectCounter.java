@@ -6,13 +6,12 @@ import java.util.List;
 
 /** Counts objects as they are made, so that a render stops at the first one past a limit. */
 public final class ObjectCounter {
-    private static final int STEP = 1 << 20;
 
     private int objects;
     private long bytes;
 
     public RenderedObject add(RenderedObject object) throws RenderException {
-        long before = bytes;
+
         bytes += object.manifest().size();
         if (++objects > RenderLimits.OBJECTS) {
             throw new RenderException("%s: this is object %s, and one GitSync may have %s. %s"
@@ -30,9 +29,7 @@ public final class ObjectCounter {
                             RenderLimits.size(RenderLimits.ALL_OBJECTS),
                             RenderLimits.SPLIT));
         }
-        if (bytes / STEP > before / STEP) {
-            MemoryBudget.require(object.origin() + ": rendering", 2L * STEP);
-        }
+
         return object;
     }
 

@@ -8,6 +8,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Holds one object to its limits. It is measured as a tree first, since aliases can make its JSON far larger. */
 public final class ObjectSize {
+    /** The bytes that a rendered object takes besides its JSON. */
+    private static final long OVERHEAD = 400;
+
     private int values;
     private long characters;
 
@@ -25,6 +28,7 @@ public final class ObjectSize {
         require(size.characters, subject);
         Manifest manifest = Manifest.of(object);
         require(manifest.size(), subject);
+        MemoryBudget.hold(subject + ": rendering up to here", OVERHEAD + manifest.size());
         return manifest;
     }
 

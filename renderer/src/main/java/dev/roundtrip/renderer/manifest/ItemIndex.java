@@ -23,7 +23,7 @@ final class ItemIndex {
     }
 
     /** As {@link Step.Item#indexIn}. */
-    synchronized int first(Step.Item name) {
+    synchronized int first(Map<String, JsonNode> name) {
         Table table = tableFor(name);
         List<Slot> exact = table.find(name, table.fields);
         if (!exact.isEmpty()) {
@@ -40,7 +40,7 @@ final class ItemIndex {
     }
 
     /** As {@link Step.Item#positionsIn}. */
-    synchronized List<Integer> all(Step.Item name) {
+    synchronized List<Integer> all(Map<String, JsonNode> name) {
         Table table = tableFor(name);
         return table.find(name, table.fields).stream().map(this::positionOf).toList();
     }
@@ -72,8 +72,8 @@ final class ItemIndex {
         }
     }
 
-    private Table tableFor(Step.Item name) {
-        Set<String> fields = name.fields().keySet();
+    private Table tableFor(Map<String, JsonNode> name) {
+        Set<String> fields = name.keySet();
         Table table = tables.get(fields);
         if (table == null) {
             table = new Table(List.copyOf(fields));
@@ -115,10 +115,9 @@ final class ItemIndex {
         }
 
         /** The items that have exactly the fields {@code present}, with the values that {@code name} gives them. */
-        List<Slot> find(Step.Item name, List<String> present) {
+        List<Slot> find(Map<String, JsonNode> name, List<String> present) {
             List<JsonKey> key = new ArrayList<>(fields.size());
-            name.fields()
-                    .forEach((field, value) -> key.add(new JsonKey(present.contains(field) ? value : Json.ABSENT)));
+            name.forEach((field, value) -> key.add(new JsonKey(present.contains(field) ? value : Json.ABSENT)));
             return byName.getOrDefault(key, List.of());
         }
 

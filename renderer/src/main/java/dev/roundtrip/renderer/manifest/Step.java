@@ -83,7 +83,7 @@ public sealed interface Step {
         public int indexIn(JsonNode list) {
             ItemIndex index = ListNode.indexOf(list);
             if (index != null) {
-                return index.first(this);
+                return index.first(fields);
             }
             int partial = -1;
             for (int i = 0; list.isArray() && i < list.size(); i++) {
@@ -101,7 +101,7 @@ public sealed interface Step {
         public List<Integer> positionsIn(JsonNode list) {
             ItemIndex index = ListNode.indexOf(list);
             if (index != null) {
-                return index.all(this);
+                return index.all(fields);
             }
             return IntStream.range(0, list.isArray() ? list.size() : 0)
                     .filter(i -> matches(list.path(i)))

@@ -3,7 +3,6 @@ package dev.roundtrip.renderer.manifest;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -102,8 +101,7 @@ public final class YamlReader {
     }
 
     private static String decode(String file, byte[] bytes) {
-        int mark = bytes.length < 2 ? 0 : (bytes[0] & 0xff) << 8 | (bytes[1] & 0xff);
-        Charset charset = mark == 0xfffe || mark == 0xfeff ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8;
+        Charset charset = TextFiles.charsetOf(bytes);
         CharBuffer text = CharBuffer.allocate(bytes.length);
         boolean broken =
                 charset.newDecoder().decode(ByteBuffer.wrap(bytes), text, true).isError();
@@ -112,8 +110,7 @@ public final class YamlReader {
             throw new YamlException(
                     file, lineAt(text, text.length()), "the text is not valid " + charset + ". Save the file as UTF-8");
         }
-        return text.position(text.hasRemaining() && text.get(0) == '\uFEFF' ? 1 : 0)
-                .toString();
+        return TextFiles.withoutMark(text.toString());
     }
 
     /** kubectl cuts at every line that starts with three dashes, before any YAML is parsed. */

@@ -3,7 +3,7 @@ package dev.roundtrip.renderer.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.renderer.manifest.Json;
-import dev.roundtrip.renderer.manifest.Utf8;
+import dev.roundtrip.renderer.manifest.TextFiles;
 import java.net.URI;
 import java.util.Base64;
 import java.util.Comparator;
@@ -36,7 +36,7 @@ public record DockerConfig(List<Login> logins) {
     static DockerConfig of(String text) {
         JsonNode config;
         try {
-            config = Json.parse(Utf8.of(text.getBytes(UTF_8)));
+            config = Json.parse(TextFiles.toUtf8(text.getBytes(UTF_8)));
         } catch (JacksonException _) {
             return new DockerConfig(List.of());
         }

@@ -1,43 +1,29 @@
 package dev.roundtrip.renderer.model;
 
-/** A revision that does not render. The message names the file, the cause and the way out, and quotes no secret. */
+/** A revision cannot be rendered. The message names the file, the cause and the fix, and never quotes a secret. */
 public final class RenderException extends Exception {
-    private enum Cause {
-        INPUT,
-        ELSEWHERE,
-        HEAP
-    }
-
-    private final Cause cause;
+    private final boolean retryable;
 
     public RenderException(String message) {
-        this(message, Cause.INPUT);
+        this(message, false);
     }
 
-    private RenderException(String message, Cause cause) {
+    private RenderException(String message, boolean retryable) {
         super(message);
-        this.cause = cause;
+        this.retryable = retryable;
     }
 
     public static RenderException retryable(String message) {
-        return new RenderException(message, Cause.ELSEWHERE);
-    }
-
-    public static RenderException outOfMemory(String message) {
-        return new RenderException(message, Cause.HEAP);
-    }
-
-    public boolean isOutOfMemory() {
-        return cause == Cause.HEAP;
+        return new RenderException(message, true);
     }
 
     /** The same failure, with {@code subject} before its message. */
     public RenderException within(String subject) {
-        return new RenderException(subject + ": " + getMessage(), cause);
+        return new RenderException(subject + ": " + getMessage(), retryable);
     }
 
-    /** Whether the fault may lie outside the revision and the request, so that the same render can succeed later. */
+    /** Whether the cause may lie outside the revision and the request, so that the same render can succeed later. */
     public boolean isRetryable() {
-        return cause != Cause.INPUT;
+        return retryable;
     }
 }

@@ -11,7 +11,14 @@ import tools.jackson.databind.JsonNode;
 
 /** Picks the values that redaction looks for. */
 public final class SecretValues {
+    /** How a value that SOPS has encrypted begins. */
+    public static final String SOPS_CIPHERTEXT = "ENC[AES256_GCM,";
+
     private SecretValues() {}
+
+    public static boolean hasSopsMetadata(JsonNode document) {
+        return document.path("sops").has("mac");
+    }
 
     /** All text and numbers in {@code tree}. */
     public static Stream<String> scalars(JsonNode tree) {

@@ -88,7 +88,7 @@ final class FolderScanner {
         if (earlier instanceof Scan.Folder same
                 && !same.linked()
                 && same.entry().equals(entry)
-                && same.rules().equals(above)) {
+                && same.rules().id().equals(above.id())) {
             return counted(same);
         }
         return switch (RenderSource.of(revision, entry)) {
@@ -132,6 +132,7 @@ final class FolderScanner {
 
     private Optional<Scan> child(Tree.Entry entry, SourceIgnore rules, @Nullable Scan earlier)
             throws IOException, RenderException {
+        revision.requireTime(entry.path());
         String name = entry.name();
         boolean manifest = FileKinds.isManifestName(name);
         boolean asFile = entry.type() == Tree.Type.FILE || (entry.type() == Tree.Type.LINK && manifest);

@@ -21,7 +21,6 @@ import java.util.stream.Stream;
  * have read had that not been deleted.
  */
 public final class InputFiles {
-    private static final String IGNORE_FILE = ".sourceignore";
 
     private final Tree tree;
 
@@ -74,7 +73,7 @@ public final class InputFiles {
         root.forEach(place -> {
             if (place instanceof Scan.Folder folder) {
                 scanned.put(folder.entry().path(), folder);
-                for (String above = folder.entry().path(); add(ConfinedTree.child(above, IGNORE_FILE)); ) {
+                for (String above = folder.entry().path(); add(ConfinedTree.child(above, SourceIgnore.FILE_NAME)); ) {
                     above = ConfinedTree.parent(above);
                 }
             } else if (place instanceof Scan.File file) {

@@ -1,6 +1,7 @@
 package dev.roundtrip.renderer.process;
 
 import dev.roundtrip.renderer.limits.Bytes;
+import dev.roundtrip.renderer.limits.MemoryBudget;
 import dev.roundtrip.renderer.limits.RenderLimits;
 import dev.roundtrip.renderer.model.RenderException;
 import dev.roundtrip.renderer.model.RenderTools;
@@ -13,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -20,16 +22,18 @@ import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
 
 /** A program that renders. It inherits no environment and is stopped at its limits. */
-public record Program(Path executable, String subject, Duration timeLimit, int outputLimit, ProgramMemory memory) {
+public record Program(Path executable, String subject, Duration timeLimit, int outputLimit, long memoryLimit) {
     private static final Duration TIME_LIMIT = Duration.ofSeconds(60);
     private static final int OUTPUT_LIMIT = 64 << 20;
-    private static final int ERROR_LIMIT = 64 * 1024;
+    private static final int ERROR_LIMIT = 64 << 10;
+    private static final long MEMORY_LIMIT = 1 << 30;
+    private static final Duration CHECK_INTERVAL = Duration.ofMillis(10);
 
     /** How Go's runtime ends when the kernel refuses it memory, or the stack of a new thread. */
-    private static final Pattern STARVED = Pattern.compile(
+    private static final Pattern OUT_OF_MEMORY = Pattern.compile(
             "(?m)^(fatal error: .*(out of memory|cannot allocate memory)|runtime/cgo: pthread_create failed)");
 
-    private static final String WAY_OUT =
+    private static final String ADVICE =
             "Look for a loop or an alias that grows without end, or split the app over several GitSyncs";
 
     /** The program of that name, with the limits of every render. {@code subject} is the file that needs it. */
@@ -37,7 +41,7 @@ public record Program(Path executable, String subject, Duration timeLimit, int o
         Path executable = tools.find(name)
                 .orElseThrow(() -> RenderException.retryable(
                         "%s needs the program %s, which was not found. Put it on the PATH".formatted(subject, name)));
-        return new Program(executable, subject, TIME_LIMIT, OUTPUT_LIMIT, ProgramMemory.SHARED);
+        return new Program(executable, subject, TIME_LIMIT, OUTPUT_LIMIT, MEMORY_LIMIT);
     }
 
     public sealed interface Outcome {}
@@ -70,11 +74,44 @@ public record Program(Path executable, String subject, Duration timeLimit, int o
         ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
         builder.environment().clear();
         builder.environment().putAll(environment);
-        // The caller may be a virtual thread, which must make no timed wait of its own.
-        Future<Outcome> outcome = inBackground(() -> {
-            try (ProgramMemory.Run run = memory.start(builder)) {
-                Thread.ofPlatform().daemon().name("program-input").start(() -> feed(run.process, input));
-                return await(run);
+        for (long wanted = ProgramMemory.FIRST_CAP; ; wanted *= 2) {
+            long asked = Math.min(wanted, memoryLimit);
+            try (MemoryBudget.Loan loan = MemoryBudget.borrowUpTo(ProgramMemory.permitsFor(asked))) {
+                long cap = ProgramMemory.capFor(loan.bytes(), asked);
+                Optional<Outcome> outcome = runOnce(builder, input, cap);
+                if (outcome.isPresent()) {
+                    return outcome.get();
+                }
+                if (cap < wanted || cap == memoryLimit) {
+                    throw RenderException.retryable(
+                            "%s needed more than the %d MiB of memory that it could have. %s, or raise the controller's memory limit"
+                                    .formatted(who(), cap >> 20, ADVICE));
+                }
+            }
+            // The budget counts only live data. The next run gets twice the memory, so garbage must make way for it.
+            System.gc();
+        }
+    }
+
+    /** Returns empty if the program needs more memory than {@code cap}. */
+    private Optional<Outcome> runOnce(ProcessBuilder builder, byte[] input, long cap)
+            throws IOException, RenderException {
+        // With this soft limit, Go collects its garbage before it reaches the cap.
+        builder.environment().put("GOMEMLIMIT", String.valueOf(cap * 3 / 4));
+        builder.environment().put("GOMAXPROCS", "2");
+        // The caller may be a virtual thread, on which a timed wait can miss its wake-up in JDK 25.
+        Future<Optional<Outcome>> outcome = inBackground(() -> {
+            Process process = builder.start();
+            try {
+                ProgramMemory.limit(process, cap);
+                Thread.ofPlatform().daemon().name("program-input").start(() -> feed(process, input));
+                return await(process, cap);
+            } finally {
+                List<ProcessHandle> children =
+                        process.isAlive() ? process.descendants().toList() : List.of();
+                process.destroyForcibly();
+                children.forEach(ProcessHandle::destroyForcibly);
+                process.onExit().join();
             }
         });
         try {
@@ -92,41 +129,34 @@ public record Program(Path executable, String subject, Duration timeLimit, int o
         }
     }
 
-    private Outcome await(ProgramMemory.Run run) throws InterruptedException, ExecutionException, RenderException {
-        Process process = run.process;
+    private Optional<Outcome> await(Process process, long cap)
+            throws InterruptedException, ExecutionException, RenderException {
         long deadline = System.nanoTime() + timeLimit.toNanos();
         Future<byte[]> output =
                 inBackground(() -> Bytes.read(process.getInputStream(), outputLimit, who() + "'s output")
                         .orElseThrow(() -> new RenderException("%s printed more than %s. %s"
-                                .formatted(who(), RenderLimits.size(outputLimit), WAY_OUT))));
+                                .formatted(who(), RenderLimits.size(outputLimit), ADVICE))));
         Future<byte[]> errors = inBackground(() -> beginningOf(process.getErrorStream()));
         while (output.state() != Future.State.FAILED && (process.isAlive() || !output.isDone() || !errors.isDone())) {
-            if (!run.fits()) {
-                throw starved(run);
+            if (ProgramMemory.exceeds(process, cap)) {
+                return Optional.empty();
             }
             if (System.nanoTime() - deadline > 0) {
                 throw RenderException.retryable(
-                        "%s was stopped after %d s. %s".formatted(who(), timeLimit.toSeconds(), WAY_OUT));
+                        "%s was stopped after %d s. %s".formatted(who(), timeLimit.toSeconds(), ADVICE));
             }
-            if (process.waitFor(ProgramMemory.LOOK_EVERY)) {
+            if (process.waitFor(CHECK_INTERVAL)) {
                 Thread.sleep(1);
             }
         }
         byte[] bytes = output.get();
         if (process.exitValue() == 0) {
-            return new Output(bytes);
+            return Optional.of(new Output(bytes));
         }
-        String words = new String(errors.get(), StandardCharsets.UTF_8);
-        if (STARVED.matcher(words).find()) {
-            throw starved(run);
-        }
-        return new Failure(process.exitValue(), words);
-    }
-
-    private RenderException starved(ProgramMemory.Run run) {
-        return RenderException.retryable(
-                "%s needed more than the %d MiB of memory that it could have. %s, or raise the controller's memory limit"
-                        .formatted(who(), run.allowed() >> 20, WAY_OUT));
+        String stderr = new String(errors.get(), StandardCharsets.UTF_8);
+        return OUT_OF_MEMORY.matcher(stderr).find()
+                ? Optional.empty()
+                : Optional.of(new Failure(process.exitValue(), stderr));
     }
 
     private String who() {

@@ -1,6 +1,6 @@
 package dev.roundtrip.renderer.process;
 
-import dev.roundtrip.renderer.kustomize.BuildStaging;
+import dev.roundtrip.renderer.limits.MemoryBudget;
 import dev.roundtrip.renderer.model.RenderException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -21,11 +21,16 @@ import org.jspecify.annotations.Nullable;
 public final class Workspace implements AutoCloseable {
     public static final String PREFIX = "roundtrip-build-";
 
+    private static final long PAGE = 4096;
+
+    /** The bytes that the kernel needs for a file and its folder. */
+    private static final long INODES = 2048;
+
     private static final Pattern UNSAFE = Pattern.compile("[^A-Za-z0-9._/-]+");
 
     private final Path root;
     private final Map<Path, String> labels = new HashMap<>();
-    private final ProgramMemory.@Nullable Input charged;
+    private final MemoryBudget.@Nullable Reservation memory;
     private int made;
 
     public Workspace(Path scratch) throws IOException {
@@ -33,12 +38,12 @@ public final class Workspace implements AutoCloseable {
     }
 
     /** For files that must not reach a disk. */
-    public static Workspace inMemory(ProgramMemory memory) throws IOException, RenderException {
-        return new Workspace(MemoryFolder.find(), memory.new Input());
+    public static Workspace inMemory() throws IOException, RenderException {
+        return new Workspace(MemoryFolder.find(), new MemoryBudget.Reservation());
     }
 
-    private Workspace(Path scratch, ProgramMemory.@Nullable Input charged) throws IOException {
-        this.charged = charged;
+    private Workspace(Path scratch, MemoryBudget.@Nullable Reservation memory) throws IOException {
+        this.memory = memory;
         root = Files.createTempDirectory(Files.createDirectories(scratch), PREFIX)
                 .toRealPath();
     }
@@ -62,8 +67,10 @@ public final class Workspace implements AutoCloseable {
 
     /** @param label what messages call the file */
     public Path write(Path file, String label, byte[] content) throws IOException, RenderException {
-        if (charged != null) {
-            charged.add(label, content.length);
+        if (memory != null) {
+            memory.add(
+                    label + ": keeping the files of a render with secrets off the disk",
+                    Math.ceilDiv(content.length, PAGE) * PAGE + INODES);
         }
         Files.createDirectories(file.getParent());
         labels.put(file, label);
@@ -71,19 +78,19 @@ public final class Workspace implements AutoCloseable {
     }
 
     /** The label of the last file or kustomization that {@code text} names by its absolute path. */
-    public Optional<String> lastNamedIn(String text) {
+    public Optional<String> lastNamedIn(String text, String folderFile) {
         return Pattern.compile(Pattern.quote(root.toString()) + "[A-Za-z0-9._/+-]*")
                 .matcher(text)
                 .results()
                 .map(found -> Path.of(found.group()))
-                .flatMap(path -> Stream.of(path, path.resolve(BuildStaging.FILE_NAME)))
+                .flatMap(path -> Stream.of(path, path.resolve(folderFile)))
                 .flatMap(path -> Stream.ofNullable(labels.get(path)))
                 .reduce((_, later) -> later);
     }
 
     @Override
     public void close() throws IOException {
-        try (var _ = charged) {
+        try (var _ = memory) {
             TempFolder.delete(root);
         }
     }

@@ -1,16 +1,15 @@
 package dev.roundtrip.renderer.sops;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.renderer.files.ManifestFile;
-import dev.roundtrip.renderer.kustomize.FileReferences;
 import dev.roundtrip.renderer.limits.MemoryBudget;
 import dev.roundtrip.renderer.manifest.Json;
-import dev.roundtrip.renderer.manifest.Utf8;
+import dev.roundtrip.renderer.manifest.TextFiles;
 import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.SecretValues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -38,8 +37,6 @@ public record SopsPart(Format format, String text) {
         CLEAR
     }
 
-    private static final String MARK = "ENC[AES256_GCM,";
-
     private static final Pattern SETTING = Pattern.compile(
             "age|key_groups|shamir_threshold|lastmodified|mac|mac_only_encrypted|version|(un)?encrypted_\\w+");
     private static final Pattern SEPARATOR = Pattern.compile("(?m)^---.*\n");
@@ -56,9 +53,9 @@ public record SopsPart(Format format, String text) {
 
     /** The parts of a file in order, or none if nothing in it is encrypted. */
     static List<SopsPart> of(String file, byte[] bytes) throws RenderException {
-        boolean marked = MemoryBudget.spend(
-                file, 2L * bytes.length, () -> new String(Utf8.of(bytes), ISO_8859_1).contains(MARK));
-        return marked ? MemoryBudget.parsing(file, bytes, () -> ofMarked(file, Utf8.of(bytes))) : List.of();
+        boolean marked = MemoryBudget.borrow(
+                file, 3L * bytes.length, () -> TextFiles.decode(bytes).contains(SecretValues.SOPS_CIPHERTEXT));
+        return marked ? MemoryBudget.parsing(file, bytes, () -> ofMarked(file, TextFiles.toUtf8(bytes))) : List.of();
     }
 
     private static List<SopsPart> ofMarked(String file, byte[] utf8) throws RenderException {
@@ -72,18 +69,10 @@ public record SopsPart(Format format, String text) {
             return List.of(new SopsPart(Format.INI, disarm(INI_METADATA, text)));
         }
         if (json(text) instanceof ObjectNode object) {
-            return isEncrypted(object) ? List.of(json(file, object)) : List.of();
+            return SecretValues.hasSopsMetadata(object) ? List.of(json(file, object)) : List.of();
         }
         List<SopsPart> parts = yaml(file, text);
         return parts.stream().allMatch(part -> part.format() == Format.CLEAR) ? List.of() : parts;
-    }
-
-    public static boolean isCiphertext(String value) {
-        return value.startsWith(MARK);
-    }
-
-    public static boolean isEncrypted(JsonNode document) {
-        return document.path("sops").has("mac");
     }
 
     private static JsonNode json(String text) {
@@ -108,7 +97,7 @@ public record SopsPart(Format format, String text) {
         JsonNode previous = Json.ABSENT;
         for (String written : SEPARATOR.split(text.endsWith("\n") ? text : text + "\n", -1)) {
             JsonNode document = document(file, written, text);
-            if (!isEncrypted(document)) {
+            if (!SecretValues.hasSopsMetadata(document)) {
                 parts.add(new SopsPart(Format.CLEAR, written));
                 previous = Json.ABSENT;
                 continue;
@@ -152,7 +141,10 @@ public record SopsPart(Format format, String text) {
     private static void requireAgeOnly(String file, JsonNode document) throws RenderException {
         JsonNode metadata = document.path("sops");
         if (!metadata.equals(ageOnly(metadata))
-                || FileReferences.namesOf(document, "sops").size() > 1) {
+                || document.propertyNames().stream()
+                                .filter("sops"::equalsIgnoreCase)
+                                .count()
+                        > 1) {
             throw new RenderException(file + ": its sops field is not as sops writes it. Encrypt the file again");
         }
     }

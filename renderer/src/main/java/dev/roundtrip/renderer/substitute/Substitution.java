@@ -62,7 +62,8 @@ public final class Substitution {
         if (!manifest.mentions("${") && !manifest.mentions("$$")) {
             return new Result(manifest, List.of());
         }
-        return MemoryBudget.spend(object.origin(), 8 * manifest.treeSize(), () -> expanded(object, variables, secrets));
+        return MemoryBudget.borrow(
+                object.origin(), 8 * manifest.treeSize(), () -> expanded(object, variables, secrets));
     }
 
     private static Result expanded(RenderedObject object, Variables variables, Set<String> secrets)

@@ -80,12 +80,22 @@ class RenderLimitsTest {
     }
 
     @Test
-    void workForWhichTheHeapHasNoRoomIsRefusedForNow() {
-        assertThatThrownBy(
-                        () -> MemoryBudget.claim("a.yaml", Runtime.getRuntime().maxMemory()))
-                .isInstanceOfSatisfying(
-                        RenderException.class, e -> assertThat(e.isRetryable()).isTrue())
-                .hasMessageContainingAll("a.yaml needs about", "Raise its memory limit");
+    void aRenderWithoutRoomIsRefusedForNowAndASmallOneIsNot() throws Exception {
+        project.file("small/a.json", objects(0, 1));
+        for (int file = 0; file < 50; file++) {
+            project.file("large/%d.json".formatted(file), objects(100 * file, 100 * file + 100));
+        }
+        try (MemoryBudget.Reservation others = new MemoryBudget.Reservation()) {
+            others.resize(MemoryBudget.CAPACITY - (4 << 20));
+
+            assertThatThrownBy(() -> project.render("large"))
+                    .isInstanceOfSatisfying(
+                            RenderException.class,
+                            e -> assertThat(e.isRetryable()).isTrue())
+                    .hasMessageContainingAll("large/", "needs about", "Raise its memory limit");
+            assertThat(project.render("small").objects()).hasSize(1);
+        }
+        assertThat(project.render("large").objects()).hasSize(5000);
     }
 
     @Test

@@ -107,6 +107,15 @@ class PlainFolderTest {
     }
 
     @Test
+    void refusesAnIgnorePatternThatCouldStallTheRender() throws Exception {
+        project.file("a.yaml", configMap("a")).file(".sourceignore", "# ******\n**/*.*.*.*/**");
+        assertThat(names(project.render(""))).containsExactly("a");
+
+        project.file(".sourceignore", "*a*a*a*a*b");
+        assertThat(project.failure("")).startsWith(".sourceignore: a pattern has more than four *");
+    }
+
+    @Test
     void followsLinksInsideTheRepository() throws Exception {
         project.file("common/a.txt", configMap("a"))
                 .file("common/more/b.yaml", configMap("b"))

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.roundtrip.renderer.limits.MemoryBudget;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -17,7 +18,7 @@ class ProgramTest {
     Path folder;
 
     private Program.Outcome run(String executable, Duration timeLimit, String... arguments) throws Exception {
-        return new Program(Path.of(executable), "app.yaml", timeLimit, 1 << 20, new ProgramMemory(1L << 40, 64 << 20))
+        return new Program(Path.of(executable), "app.yaml", timeLimit, 1 << 20, 64 << 20)
                 .run(List.of(arguments), folder, Map.of("GIVEN", "1"));
     }
 
@@ -43,22 +44,35 @@ class ProgramTest {
     }
 
     @Test
-    void filesInMemoryTakeFromTheSameRoomUntilTheyAreDeleted() throws Exception {
-        ProgramMemory memory = new ProgramMemory(1L << 40, 64 << 20);
-        try (ProgramMemory.Input hoard = memory.new Input();
-                Workspace workspace = Workspace.inMemory(memory)) {
-            assertThatThrownBy(() -> hoard.add("huge.yaml", 1L << 40))
-                    .hasMessageContainingAll("huge.yaml", "Raise its memory limit");
+    void filesInMemoryTakeFromTheBudgetUntilTheyAreDeleted() throws Exception {
+        try (MemoryBudget.Reservation others = new MemoryBudget.Reservation()) {
+            others.resize(MemoryBudget.CAPACITY - (8 << 20));
+            for (int render = 0; render < 2; render++) {
+                try (Workspace workspace = Workspace.inMemory()) {
+                    assertThat(workspace.write(workspace.fresh(), "first.yaml", new byte[1 << 20]))
+                            .exists();
+                    assertThatThrownBy(() -> workspace.write(workspace.fresh(), "second.yaml", new byte[1 << 20]))
+                            .hasMessageContainingAll("second.yaml", "off the disk", "Raise its memory limit");
+                }
+            }
+        }
+    }
 
-            assertThat(workspace.write(workspace.fresh(), "small.yaml", new byte[100]))
-                    .exists();
-            assertThatThrownBy(() -> workspace.write(workspace.fresh(), "large.yaml", new byte[3 << 20]))
-                    .hasMessageContaining("large.yaml");
+    @Test
+    void runsEvenIfTheBudgetIsUsedUp() throws Exception {
+        try (MemoryBudget.Reservation others = new MemoryBudget.Reservation()) {
+            others.resize(MemoryBudget.CAPACITY);
+            assertThat(run("/bin/true", Duration.ofMinutes(1))).isInstanceOf(Program.Output.class);
         }
-        try (Workspace workspace = Workspace.inMemory(memory)) {
-            assertThat(workspace.write(workspace.fresh(), "large.yaml", new byte[3 << 20]))
-                    .exists();
-        }
+    }
+
+    @Test
+    void isRunAgainWithMoreMemory() throws Exception {
+        String script = "[ $GOMEMLIMIT -gt %d ] || { echo 'fatal error: out of memory' >&2; exit 2; }"
+                .formatted(ProgramMemory.FIRST_CAP);
+        Program program = new Program(Path.of("/bin/sh"), "app.yaml", Duration.ofMinutes(1), 1 << 20, 1 << 30);
+
+        assertThat(program.run(List.of("-c", script), folder, Map.of())).isInstanceOf(Program.Output.class);
     }
 
     @Test

@@ -29,29 +29,40 @@ final class DeployMemory {
     private static final int TREES = 3;
 
     private final App app;
+    private final MemoryBudget.Reservation reservation = new MemoryBudget.Reservation();
+    private long admittedBytes;
     private RenderResult admitted = new RenderResult(List.of(), List.of());
 
     DeployMemory(App app) {
         this.app = app;
     }
 
-    /** To be closed when the attempt ends. What the GitSync already holds is not claimed again. */
-    MemoryBudget.Claim claim(RenderResult rendering, String commit) throws RenderException {
+    /** Reserves memory for the commit. Call {@link #settle} when the attempt ends. */
+    void claim(RenderResult rendering, String commit) throws RenderException {
         List<RenderedObject> objects = rendering.objects();
-        long growth = -app.mailbox.ask(this::held);
-        for (RenderedObject object : objects) {
-            growth += lasting(object.manifest());
-        }
+        long lasting =
+                objects.stream().mapToLong(object -> lasting(object.manifest())).sum();
         long passing = changed(admitted.objects(), objects)
                 .map(Manifest::treeSize)
                 .sorted(Comparator.reverseOrder())
                 .limit(App.WRITES_AT_ONCE)
                 .reduce(0L, Long::sum);
-        MemoryBudget.Claim claim = MemoryBudget.claim(
+        long held = app.mailbox.ask(this::held);
+        reservation.resize(Math.max(held, admittedBytes));
+        reservation.require(
                 "Commit %s with its %d objects".formatted(Revision.shortId(commit), objects.size()),
-                Math.max(0, growth) + TREES * passing);
+                Math.max(held, lasting) + TREES * passing);
         admitted = rendering;
-        return claim;
+        admittedBytes = lasting;
+    }
+
+    /** Releases what was needed only while objects were being written. */
+    void settle() {
+        reservation.resize(admittedBytes);
+    }
+
+    void close() {
+        reservation.close();
     }
 
     private long held() {

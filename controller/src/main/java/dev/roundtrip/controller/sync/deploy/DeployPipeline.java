@@ -33,7 +33,6 @@ import dev.roundtrip.git.InputChanges;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.git.Tree;
 import dev.roundtrip.git.cache.SourceRepository;
-import dev.roundtrip.renderer.limits.MemoryBudget;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.model.ChartOutput;
 import dev.roundtrip.renderer.model.RenderException;
@@ -166,14 +165,21 @@ public final class DeployPipeline {
             return Result.of(early.get(), notices);
         }
         SourceRenderer.Result rendered = render(sync, tree, request, remembered);
-        try (MemoryBudget.Claim _ = claimRoom(job, rendered.rendering())) {
+        claimRoom(job, rendered.rendering());
+        try {
             return roll(job, input, request, rendered, notices);
+        } finally {
+            footprint.settle();
         }
     }
 
-    private MemoryBudget.Claim claimRoom(DeployRun.Job job, RenderResult rendering) throws RenderException {
+    void releaseMemory() {
+        footprint.close();
+    }
+
+    private void claimRoom(DeployRun.Job job, RenderResult rendering) throws RenderException {
         try {
-            return footprint.claim(rendering, job.revision().id());
+            footprint.claim(rendering, job.revision().id());
         } catch (RenderException e) {
             renders.forget();
             throw e;

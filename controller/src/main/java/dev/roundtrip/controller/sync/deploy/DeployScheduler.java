@@ -260,6 +260,10 @@ public final class DeployScheduler {
         });
     }
 
+    public void releaseMemory() {
+        attempts.releaseMemory();
+    }
+
     private void finish(DeployRun.Job job, DeployPipeline.Result result, String token) {
         running = false;
         unfinished = result.retry();

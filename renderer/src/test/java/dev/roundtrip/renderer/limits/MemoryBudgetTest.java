@@ -1,0 +1,68 @@
+package dev.roundtrip.renderer.limits;
+
+import static dev.roundtrip.renderer.limits.MemoryBudget.CAPACITY;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.roundtrip.renderer.limits.MemoryBudget.Reservation;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(60)
+class MemoryBudgetTest {
+    private static final long HALF = CAPACITY / 2;
+
+    @Test
+    void aSecondLargeAppIsRefusedUntilTheFirstIsGone() throws Exception {
+        try (Reservation second = new Reservation()) {
+            try (Reservation first = new Reservation()) {
+                first.require("first", HALF);
+                assertThatThrownBy(() -> second.require("second", HALF))
+                        .hasMessageContainingAll("second needs about", "can spare");
+            }
+            second.require("second", HALF);
+        }
+    }
+
+    @Test
+    void aLargeAppMayStillGrowALittleOrShrinkWhenLargeRequestsAreRefused() throws Exception {
+        try (Reservation app = new Reservation()) {
+            app.resize(CAPACITY - 1000);
+            app.require("app", CAPACITY - 900);
+            assertThatThrownBy(() -> app.require("app", CAPACITY)).hasMessageContaining("can spare");
+            app.require("app", HALF);
+        }
+    }
+
+    @Test
+    void aClosedReservationStaysEmpty() throws Exception {
+        Reservation ended = new Reservation();
+        ended.close();
+        ended.resize(CAPACITY);
+
+        assertThat(MemoryBudget.borrow("work", HALF, () -> "done")).isEqualTo("done");
+    }
+
+    @Test
+    void largeWorkWaitsForALoanAndSmallWorkPassesIt() throws Exception {
+        FutureTask<String> large = new FutureTask<>(() -> MemoryBudget.borrow("large", HALF, () -> "done"));
+        FutureTask<String> small = new FutureTask<>(() -> MemoryBudget.borrow("small", 1000, () -> "done"));
+        try (var _ = MemoryBudget.borrowUpTo(CAPACITY)) {
+            Thread waiter = Thread.ofPlatform().start(large);
+            await().until(() -> waiter.getState() == Thread.State.WAITING);
+            Thread.ofPlatform().start(small);
+
+            assertThat(small.get()).isEqualTo("done");
+            assertThat(large).isNotDone();
+        }
+        assertThat(large.get()).isEqualTo("done");
+    }
+
+    @Test
+    void workDoesNotWaitForItsOwnLoan() throws Exception {
+        assertThat(MemoryBudget.borrow("outer", HALF, () -> MemoryBudget.borrow("inner", HALF, () -> "done")))
+                .isEqualTo("done");
+    }
+}
