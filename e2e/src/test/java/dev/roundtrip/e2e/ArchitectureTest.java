@@ -128,7 +128,7 @@ class ArchitectureTest {
                 .check(PRODUCT);
     }
 
-    /** See {@code Alarm} for why. The classes that are let off wait on platform threads only. */
+    /** See {@code Scheduler} for why. The classes that are let off wait on platform threads only. */
     @Test
     void noVirtualThreadMakesATimedWait() {
         DescribedPredicate<JavaMethodCall> timedWait = DescribedPredicate.describe(

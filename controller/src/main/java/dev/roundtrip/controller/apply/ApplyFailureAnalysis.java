@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.apply;
 
 import dev.roundtrip.controller.api.MetadataKeys;
+import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.GuardedPatch;
@@ -17,7 +18,6 @@ import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -31,11 +31,6 @@ public final class ApplyFailureAnalysis {
 
     /** The update is refused only beside a kept value, and passes with these fields held back. */
     public record HoldBack(ObjectState state) implements Remedy {}
-
-    private static final Pattern IMMUTABLE = Pattern.compile(
-            "immutable|may not change once set|cannot change roleRef|updates to \\w+ (spec for fields|are forbidden)"
-                    + "|pod updates may not change|may not be (changed|updated)",
-            Pattern.CASE_INSENSITIVE);
 
     private static final Set<String> MUTABLE_IN_STATEFUL_SET = Set.of(
             "replicas",
@@ -102,43 +97,21 @@ public final class ApplyFailureAnalysis {
         throw refusal;
     }
 
-    static boolean isAboutImmutability(ApiException refusal) {
-        return refusal.isInvalid() && refusal.causes().stream().anyMatch(ApplyFailureAnalysis::isImmutable);
-    }
-
     /** Throws what the server has against the manifest as a new object, other than that the old one is there. */
     private void requireValidAlone() {
         String collection = view.path().substring(0, view.path().lastIndexOf('/'));
         try {
             api.create(collection + "?dryRun=All&fieldValidation=Strict", target.tree());
         } catch (ApiException e) {
-            boolean onlyTaken = e.isInvalid()
-                    && !e.causes().isEmpty()
-                    && e.causes().stream().allMatch(cause -> cause.message().contains("already allocated"));
-            if (!e.isConflict() && !onlyTaken && !e.text().contains("exceeded quota")) {
+            if (!ApiErrors.isAlreadyTaken(e)) {
                 throw e;
             }
         }
     }
 
-    /** The cause's message starts with the refused value, in which anybody may have written "immutable". */
-    private static boolean isImmutable(ApiException.Cause cause) {
-        String message = cause.message();
-        int quoted =
-                Math.max(Math.max(message.lastIndexOf("\": "), message.lastIndexOf("}: ")), message.lastIndexOf("]: "));
-        boolean startsWithValue = message.startsWith("Invalid value") || message.startsWith("Unsupported value");
-        return IMMUTABLE
-                .matcher(startsWithValue ? message.substring(quoted + 1) : message)
-                .find();
-    }
-
     private List<String> immutableFields(ApiException refusal, ObjectNode live) {
-        if (!isAboutImmutability(refusal)) {
-            return List.of();
-        }
-        return refusal.causes().stream()
-                .filter(ApplyFailureAnalysis::isImmutable)
-                .flatMap(cause -> cause.field().equals("spec") ? changedInSpec(live) : Stream.of("." + cause.field()))
+        return ApiErrors.immutableFields(refusal).stream()
+                .flatMap(field -> field.equals("spec") ? changedInSpec(live) : Stream.of("." + field))
                 .distinct()
                 .toList();
     }

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.apply;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Refusal;
@@ -67,30 +68,25 @@ public final class DryRun {
         }
     }
 
+    /** Whether the real write may succeed although its dry run failed. */
     private boolean isInconclusive(ApiException e, ObjectKey key) {
-        String text = e.text();
-        if (e.isConflict() || Refusal.isAboutKind(e) || text.contains("does not support dry run")) {
+        // This commit may be the one that fixes the webhook's server.
+        if (e.isConflict()
+                || ApiErrors.isUnknownKind(e)
+                || ApiErrors.isWebhookUnavailable(e)
+                || ApiErrors.isMissingNamespace(e, targetNamespace)) {
             return true;
         }
-        // The commit may be the one that mends the webhook's server.
-        if (text.contains("failed calling webhook") || text.contains("conversion webhook")) {
-            return true;
-        }
-        if (text.contains("namespaces \"" + targetNamespace + "\" not found")) {
-            return true;
-        }
-        // A hook may make what is missing, or delete what is immutable.
+        // A hook may create what is missing, or delete what is immutable.
         if (hooksFirst
-                && (e.isNotFound()
-                        || (e.isForbidden() && text.contains("not found"))
-                        || ApplyFailureAnalysis.isAboutImmutability(e))) {
+                && (ApiErrors.isMissingObject(e)
+                        || !ApiErrors.immutableFields(e).isEmpty())) {
             return true;
         }
-        boolean missing = text.contains("not found") || text.contains(" was found");
         return (e.isForbidden() || e.isNotFound())
                 && changing.stream()
                         .filter(other -> Stage.of(other).compareTo(Stage.of(key)) < 0)
-                        .anyMatch(other -> (missing && text.contains(other.name()))
+                        .anyMatch(other -> ApiErrors.isMissingObject(e, other.name())
                                 || (e.isForbidden() && GRANT_OR_LIMIT.contains(other.kind())));
     }
 }

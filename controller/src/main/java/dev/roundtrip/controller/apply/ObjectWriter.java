@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.apply;
 
+import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.GuardedPatch;
@@ -18,7 +19,6 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -62,7 +62,7 @@ public final class ObjectWriter {
         try {
             return api.apply(path, body, force, dryRun);
         } catch (ApiException e) {
-            List<String> nulls = fieldsOf(e, cause -> cause.message().contains("\"null\""));
+            List<String> nulls = ApiErrors.nullFields(e);
             if (nulls.isEmpty() || !BlankFields.dropRefusedNulls(body, RejectedFields.NONE.and(nulls))) {
                 throw e;
             }
@@ -110,9 +110,10 @@ public final class ObjectWriter {
                 }
                 return new Written(apply(api, view.path(), body, force, dryRun), false);
             } catch (ApiException e) {
-                RejectedFields more = isAboutRetiredVersion(e)
+                RejectedFields more = ApiErrors.isRetiredVersion(e)
                         ? new RejectedFields(objections.fields(), RetiredVersions.of(api, view))
-                        : objections.and(fieldsOf(e, _ -> !ApplyFailureAnalysis.isAboutImmutability(e)));
+                        : objections.and(ApiErrors.invalidFields(
+                                e, _ -> ApiErrors.immutableFields(e).isEmpty()));
                 UpdatePlan next = more.equals(objections) ? update : plan(state, more, defaultClass);
                 if (i == TRIES || next.patch().equals(update.patch())) {
                     throw e;
@@ -162,15 +163,11 @@ public final class ObjectWriter {
         try {
             api.apply(view.path(), body, true, true);
         } catch (ApiException e) {
-            if (e.text().startsWith("failed to create typed patch object")
-                    || (isAboutRetiredVersion(e) && known.retiredVersions().isEmpty())) {
+            if (ApiErrors.isMalformedApply(e)
+                    || (ApiErrors.isRetiredVersion(e) && known.retiredVersions().isEmpty())) {
                 throw e;
             }
         }
-    }
-
-    private static boolean isAboutRetiredVersion(ApiException refusal) {
-        return refusal.text().contains("convert CR to an invalid group/version");
     }
 
     /** A forced apply takes fields from anybody, so it must name the version whose changes have been judged. */
@@ -182,14 +179,5 @@ public final class ObjectWriter {
     private UpdatePlan plan(ObjectState state, RejectedFields objections, JsonNode defaultClass) {
         return UpdatePlan.of(
                 state, target, Objects.requireNonNull(view.live()), view.context(), sync, objections, defaultClass);
-    }
-
-    private static List<String> fieldsOf(ApiException refusal, Predicate<ApiException.Cause> which) {
-        return refusal.isInvalid()
-                ? refusal.causes().stream()
-                        .filter(which)
-                        .map(ApiException.Cause::field)
-                        .toList()
-                : List.of();
     }
 }

@@ -112,6 +112,6 @@ public final class ApiException extends RuntimeException {
         if (inDoubt) {
             return false;
         }
-        return (code >= 400 && code < 500) || (code == 500 && text().startsWith("failed to create typed patch"));
+        return (code >= 400 && code < 500) || (code == 500 && ApiErrors.isMalformedApply(this));
     }
 }

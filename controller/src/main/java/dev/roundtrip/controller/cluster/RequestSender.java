@@ -1,6 +1,6 @@
 package dev.roundtrip.controller.cluster;
 
-import dev.roundtrip.controller.concurrent.Alarm;
+import dev.roundtrip.controller.concurrent.Scheduler;
 import dev.roundtrip.controller.concurrent.Slots;
 import dev.roundtrip.controller.kubeconfig.Credential;
 import java.net.ProtocolException;
@@ -159,7 +159,7 @@ record RequestSender(ApiConnections connections, Slots slots, String owner, Stri
     /** Up to a quarter longer, or requests that were refused together would come back together and be refused again. */
     private static void pause(Duration time) {
         try {
-            Alarm.sleep(time.plusMillis(ThreadLocalRandom.current().nextLong(time.toMillis() / 4 + 1)));
+            Scheduler.system().sleep(time.plusMillis(ThreadLocalRandom.current().nextLong(time.toMillis() / 4 + 1)));
         } catch (InterruptedException e) {
             throw cancelled();
         }

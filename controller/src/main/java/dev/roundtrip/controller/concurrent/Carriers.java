@@ -42,7 +42,7 @@ public final class Carriers implements AutoCloseable {
         for (int i = 0; i < (stalled ? BURST : 1); i++) {
             Thread.startVirtualThread(() -> served.set(true));
         }
-        Alarm.after(PATIENCE, this::look);
+        Scheduler.system().schedule(PATIENCE, this::look);
     }
 
     @Override

@@ -71,7 +71,7 @@ public final class Mailbox {
             return Optional.empty();
         }
         Thread culprit = computing.isEmpty() || (busy && !closed) ? thread : computing.getFirst();
-        return Optional.of(InternalErrors.place(culprit.getStackTrace()));
+        return Optional.of(InternalErrors.location(culprit.getStackTrace()));
     }
 
     public void post(Runnable message) {
@@ -223,7 +223,7 @@ public final class Mailbox {
     /** An action that runs on the loop, at most once for each time that it is set there. */
     public final class Timer {
         private final Runnable action;
-        private @Nullable Alarm due;
+        private Scheduler.@Nullable Task due;
         private long round;
 
         private Timer(Runnable action) {
@@ -233,7 +233,7 @@ public final class Mailbox {
         public void set(Duration delay) {
             cancel();
             long mine = round;
-            due = Alarm.after(delay, () -> post(() -> fire(mine)));
+            due = Scheduler.system().schedule(delay, () -> post(() -> fire(mine)));
         }
 
         public void setIfIdle(Duration delay) {

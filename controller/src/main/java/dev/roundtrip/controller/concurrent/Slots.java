@@ -46,7 +46,7 @@ public final class Slots {
         shares.start(System.nanoTime()).forEach(slot -> slot.granted.countDown());
         if (shares.hasWaiting() && !alarmSet) {
             alarmSet = true;
-            Alarm.after(between, this::ring);
+            Scheduler.system().schedule(between, this::ring);
         }
     }
 

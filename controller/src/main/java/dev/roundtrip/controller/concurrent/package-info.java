@@ -1,3 +1,4 @@
+/** Threads, timers, back-off and fair queues. Nothing here knows Kubernetes or Git. */
 @NullMarked
 package dev.roundtrip.controller.concurrent;
 

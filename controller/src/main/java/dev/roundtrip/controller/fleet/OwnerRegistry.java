@@ -4,7 +4,7 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.spec.SourceSpec;
 import dev.roundtrip.controller.api.status.ShardHandover;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
-import dev.roundtrip.controller.concurrent.Alarm;
+import dev.roundtrip.controller.concurrent.Scheduler;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.redaction.ObjectSecrets;
 import dev.roundtrip.git.Ref;
@@ -311,7 +311,7 @@ public final class OwnerRegistry {
 
     @SuppressWarnings("WaitNotInLoop") // Each caller loops.
     private void pause(long millis) {
-        Alarm alarm = millis == 0 ? null : Alarm.after(Duration.ofMillis(millis), this::wake);
+        Scheduler.Task alarm = millis == 0 ? null : Scheduler.system().schedule(Duration.ofMillis(millis), this::wake);
         try {
             wait();
         } catch (InterruptedException e) {

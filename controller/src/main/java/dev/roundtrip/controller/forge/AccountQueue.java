@@ -1,6 +1,6 @@
 package dev.roundtrip.controller.forge;
 
-import dev.roundtrip.controller.concurrent.Alarm;
+import dev.roundtrip.controller.concurrent.Scheduler;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -57,13 +57,13 @@ final class AccountQueue {
         busy = !queue.isEmpty();
         Duration delay = pace.delay(now);
         if (busy && delay.isPositive()) {
-            Alarm.after(delay, this::proceed);
+            Scheduler.system().schedule(delay, this::proceed);
         } else if (busy) {
             Entry next = queue.stream()
                     .filter(entry -> !entry.post().verdict().isPending())
                     .findFirst()
                     .orElseGet(queue::getFirst);
-            // A socket's timeout is a timed wait, which a virtual thread must not make: see Alarm.
+            // A socket's timeout is a timed wait, which a virtual thread must not make: see Scheduler.
             Thread.ofPlatform()
                     .daemon()
                     .name("commit-status")

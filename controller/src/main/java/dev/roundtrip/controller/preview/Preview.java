@@ -6,6 +6,7 @@ import dev.roundtrip.controller.api.status.KeptFieldStatus;
 import dev.roundtrip.controller.apply.ApplyFailureAnalysis;
 import dev.roundtrip.controller.apply.DryRun;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
+import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.Refusal;
@@ -226,7 +227,7 @@ public final class Preview {
                     target.key(),
                     "",
                     List.of(),
-                    cluster.redactor.text(target + ": " + Refusal.explain(e, "yourself", manifest), quoted));
+                    cluster.redactor.text(target + ": " + ApiErrors.explain(e, "yourself", manifest), quoted));
         }
     }
 
@@ -284,7 +285,7 @@ public final class Preview {
                     ? null
                     : rehearsal.of(view, target).orElse(null);
         } catch (ApiException e) {
-            if (!e.isForbidden() || !e.text().contains(" cannot ")) {
+            if (!ApiErrors.isDeniedByRbac(e)) {
                 throw e;
             }
             notices.add(

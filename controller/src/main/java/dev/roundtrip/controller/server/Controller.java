@@ -8,8 +8,8 @@ import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.target.ClusterIdentity;
 import dev.roundtrip.controller.cluster.target.RequestQueues;
 import dev.roundtrip.controller.cluster.watch.Watches;
-import dev.roundtrip.controller.concurrent.Alarm;
 import dev.roundtrip.controller.concurrent.Backoff;
+import dev.roundtrip.controller.concurrent.Scheduler;
 import dev.roundtrip.controller.config.Settings;
 import dev.roundtrip.controller.fleet.Dependencies;
 import dev.roundtrip.controller.fleet.OwnerRegistry;
@@ -175,7 +175,7 @@ public final class Controller implements AutoCloseable {
     }
 
     private static void load(ControllerEpoch next) throws InterruptedException {
-        for (Backoff backoff = new Backoff(); ; Alarm.sleep(backoff.next())) {
+        for (Backoff backoff = new Backoff(); ; Scheduler.system().sleep(backoff.next())) {
             try {
                 next.load();
                 return;

@@ -3,7 +3,7 @@ package dev.roundtrip.controller.server;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.EtcdRestoreDetector;
-import dev.roundtrip.controller.concurrent.Alarm;
+import dev.roundtrip.controller.concurrent.Scheduler;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -54,7 +54,7 @@ final class LastWritesFile {
 
     private void saveSoon() {
         if (due.compareAndSet(false, true)) {
-            Alarm.after(SPACING, () -> Thread.startVirtualThread(this::save));
+            Scheduler.system().schedule(SPACING, () -> Thread.startVirtualThread(this::save));
         }
     }
 

@@ -1,11 +1,12 @@
 package dev.roundtrip.controller.server;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
-import dev.roundtrip.controller.concurrent.Alarm;
 import dev.roundtrip.controller.concurrent.Backoff;
 import dev.roundtrip.controller.concurrent.InternalErrors;
+import dev.roundtrip.controller.concurrent.Scheduler;
 import dev.roundtrip.controller.config.Settings;
 import dev.roundtrip.controller.http.WebhookTarget;
 import dev.roundtrip.controller.sync.Services;
@@ -246,12 +247,12 @@ final class LoopManager {
                 return custody.settle();
             } catch (ApiException e) {
                 LOG.atWarn().addKeyValue("sync", sync.id()).log("status.servedBy cannot be written: {}", e.text());
-                if (e.isForbidden() || e.isInvalid() || e.text().contains("webhook")) {
+                if (ApiErrors.needsIntervention(e)) {
                     // This may last, and must not hold up the others.
                     services.board().leave(sync.id());
                 }
             }
-            Alarm.sleep(backoff.next());
+            Scheduler.system().sleep(backoff.next());
         }
     }
 

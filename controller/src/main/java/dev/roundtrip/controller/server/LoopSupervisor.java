@@ -10,8 +10,8 @@ import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
-import dev.roundtrip.controller.concurrent.Alarm;
 import dev.roundtrip.controller.concurrent.InternalErrors;
+import dev.roundtrip.controller.concurrent.Scheduler;
 import dev.roundtrip.controller.concurrent.StallDetector;
 import dev.roundtrip.controller.sync.Services;
 import dev.roundtrip.controller.sync.SyncLoop;
@@ -52,7 +52,7 @@ final class LoopSupervisor {
     LoopSupervisor(Services services, Supplier<Collection<SyncLoop>> loops) {
         this.services = services;
         this.loops = loops;
-        Alarm.after(StallDetector.BETWEEN_LOOKS, this::look);
+        Scheduler.system().schedule(StallDetector.BETWEEN_LOOKS, this::look);
     }
 
     /**
@@ -72,7 +72,7 @@ final class LoopSupervisor {
             try {
                 report(sync, message);
                 awaitEnd.run();
-                Alarm.sleep(pause);
+                Scheduler.system().sleep(pause);
                 // Again, since a status that the loop was writing when it died may have arrived after the first report.
                 Optional<ObjectEvent> reported = report(sync, message);
                 synchronized (this) {
@@ -109,7 +109,7 @@ final class LoopSupervisor {
         if (closed) {
             return;
         }
-        Alarm.after(StallDetector.BETWEEN_LOOKS, this::look);
+        Scheduler.system().schedule(StallDetector.BETWEEN_LOOKS, this::look);
         restarts.values().removeIf(each -> each.hasRecovered(System.nanoTime()));
         for (SyncLoop loop : loops.get()) {
             GitSync sync = loop.sync();

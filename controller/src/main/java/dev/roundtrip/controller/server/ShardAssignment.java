@@ -5,7 +5,7 @@ import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
-import dev.roundtrip.controller.concurrent.Alarm;
+import dev.roundtrip.controller.concurrent.Scheduler;
 import dev.roundtrip.controller.config.Settings;
 import dev.roundtrip.controller.lease.Lease;
 import dev.roundtrip.controller.lease.LeaseExpiry;
@@ -56,7 +56,7 @@ final class ShardAssignment {
             }
             String holder = sync.status().servedBy();
             if (settings.isFor(sync) && !holder.isEmpty() && !isDead(holder)) {
-                Alarm.sleep(POLL);
+                Scheduler.system().sleep(POLL);
                 continue;
             }
             try {

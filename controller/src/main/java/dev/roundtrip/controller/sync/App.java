@@ -5,8 +5,8 @@ import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.api.spec.GitSyncSpec;
 import dev.roundtrip.controller.checkpoint.CheckpointStore;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
+import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiServer;
-import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.concurrent.Mailbox;
 import dev.roundtrip.controller.metrics.GitSyncMetrics;
 import dev.roundtrip.controller.plan.model.ParsedFieldRule;
@@ -236,7 +236,7 @@ public final class App {
         Manifest[] quoted = Stream.of(target, object.live, object.declared())
                 .filter(Objects::nonNull)
                 .toArray(Manifest[]::new);
-        return redactor.text(Refusal.explain(failure, identity(), target), quoted);
+        return redactor.text(ApiErrors.explain(failure, identity(), target), quoted);
     }
 
     /** From any thread, as are the other ways to say something. */

@@ -1,15 +1,15 @@
 package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Messages;
 import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.api.SyncToken;
 import dev.roundtrip.controller.api.status.Outcome;
 import dev.roundtrip.controller.api.status.Reason;
+import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
-import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.concurrent.Backoff;
-import dev.roundtrip.controller.concurrent.InternalErrors;
 import dev.roundtrip.controller.plan.deletion.PruneGuard;
 import dev.roundtrip.controller.plan.deletion.PrunePlan;
 import dev.roundtrip.controller.plan.deletion.PruneVerdict;
@@ -112,7 +112,7 @@ final class Teardown {
                 return;
             }
             String obstacle =
-                    going.isEmpty() ? reported : "what depends on it goes first: " + InternalErrors.some(going, ", ");
+                    going.isEmpty() ? reported : "what depends on it goes first: " + Messages.some(going, ", ");
             if (!obstacle.equals(reported)) {
                 reported = obstacle;
                 report(obstacle);
@@ -202,7 +202,7 @@ final class Teardown {
                         .formatted(namespace, sync.id())
                 + obstacle.map(each -> ", and leaves what it could not delete: " + each.message())
                         .orElse("")
-                + (spared.isEmpty() ? "" : ". " + InternalErrors.some(spared, "; "));
+                + (spared.isEmpty() ? "" : ". " + Messages.some(spared, "; "));
         warnAtEnd(sync, namespace.equals(sync.namespace()), message);
     }
 
@@ -253,17 +253,17 @@ final class Teardown {
                 return Optional.of(new Obstacle("its spec has just changed", false));
             }
             if (!pruner.failures.isEmpty()) {
-                return Optional.of(new Obstacle(InternalErrors.some(pruner.failures.values(), "; "), true));
+                return Optional.of(new Obstacle(Messages.some(pruner.failures.values(), "; "), true));
             }
             if (!left.isEmpty()) {
-                return Optional.of(new Obstacle("finalizers hold " + InternalErrors.some(left, ", "), false));
+                return Optional.of(new Obstacle("finalizers hold " + Messages.some(left, ", "), false));
             }
         }
         List<String> inUse = describe(plan, PruneVerdict.Kind.WAIT).toList();
         Instant since = Objects.requireNonNullElseGet(awaitingPodsSince, Instant::now);
         awaitingPodsSince = since;
         if (!inUse.isEmpty() && Instant.now().isBefore(since.plus(sync.spec().timeout()))) {
-            return Optional.of(new Obstacle(InternalErrors.some(inUse, "; "), false));
+            return Optional.of(new Obstacle(Messages.some(inUse, "; "), false));
         }
         spared = Stream.of(PruneVerdict.Kind.DATA, PruneVerdict.Kind.KEEP, PruneVerdict.Kind.WAIT)
                 .flatMap(kind -> describe(plan, kind))
@@ -299,7 +299,7 @@ final class Teardown {
     }
 
     private Optional<Obstacle> failure(RuntimeException e) {
-        return Optional.of(new Obstacle(Refusal.explain(e, app.identity()), true));
+        return Optional.of(new Obstacle(ApiErrors.explain(e, app.identity(), null), true));
     }
 
     private static Obstacle obstacleOf(DeployBlocked halt) {

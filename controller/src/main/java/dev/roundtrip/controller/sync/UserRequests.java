@@ -2,10 +2,10 @@ package dev.roundtrip.controller.sync;
 
 import dev.roundtrip.controller.api.CommandHint;
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Messages;
 import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.api.ReclaimRequest;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
-import dev.roundtrip.controller.concurrent.InternalErrors;
 import dev.roundtrip.controller.plan.model.KeptField;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.WritePolicy;
@@ -163,7 +163,7 @@ final class UserRequests {
                 refusals.add("%s: %s stays as it is: %s"
                         .formatted(
                                 object.key,
-                                InternalErrors.some(
+                                Messages.some(
                                         left.stream()
                                                 .map(KeptField::path)
                                                 .map(object.paths(app.redactor()))
@@ -175,9 +175,9 @@ final class UserRequests {
             publish(object);
         }
         if (!changed.isEmpty()) {
-            app.announce("Reclaimed", "Git wins once on " + InternalErrors.some(changed, ", "));
+            app.announce("Reclaimed", "Git wins once on " + Messages.some(changed, ", "));
         }
-        String refusal = refusals.isEmpty() ? "" : InternalErrors.some(refusals, "; ");
+        String refusal = refusals.isEmpty() ? "" : Messages.some(refusals, "; ");
         if (!refusal.isEmpty()) {
             app.warn("ReclaimRefused", refusal);
         }

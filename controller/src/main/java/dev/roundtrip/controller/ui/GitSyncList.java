@@ -7,7 +7,7 @@ import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
 import dev.roundtrip.controller.cluster.watch.Subscription;
 import dev.roundtrip.controller.cluster.watch.Watches;
-import dev.roundtrip.controller.concurrent.Alarm;
+import dev.roundtrip.controller.concurrent.Scheduler;
 import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.controller.user.CurrentStatus;
 import dev.roundtrip.controller.user.Failure;
@@ -100,7 +100,7 @@ final class GitSyncList implements Watches.Listener, AutoCloseable {
         long since = call.parsed("since", Long::valueOf).orElse(0L);
         if (since == clock) {
             AtomicBoolean overdue = new AtomicBoolean();
-            Alarm alarm = Alarm.after(LONGEST_WAIT, () -> {
+            Scheduler.Task alarm = Scheduler.system().schedule(LONGEST_WAIT, () -> {
                 overdue.set(true);
                 wake();
             });

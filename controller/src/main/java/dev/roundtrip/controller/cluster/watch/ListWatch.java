@@ -4,8 +4,8 @@ import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.EtcdRestoreDetector;
-import dev.roundtrip.controller.concurrent.Alarm;
 import dev.roundtrip.controller.concurrent.Backoff;
+import dev.roundtrip.controller.concurrent.Scheduler;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.net.http.WebSocket;
@@ -143,7 +143,7 @@ final class ListWatch {
         if (signal != null || left <= 0) {
             return signal;
         }
-        Alarm alarm = Alarm.after(Duration.ofNanos(left), () -> signals.add(new Wake()));
+        Scheduler.Task alarm = Scheduler.system().schedule(Duration.ofNanos(left), () -> signals.add(new Wake()));
         try {
             return signals.take();
         } finally {

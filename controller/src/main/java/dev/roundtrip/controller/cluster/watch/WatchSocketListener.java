@@ -1,6 +1,6 @@
 package dev.roundtrip.controller.cluster.watch;
 
-import dev.roundtrip.controller.concurrent.Alarm;
+import dev.roundtrip.controller.concurrent.Scheduler;
 import java.io.ByteArrayOutputStream;
 import java.net.http.WebSocket;
 import java.nio.ByteBuffer;
@@ -34,7 +34,7 @@ abstract class WatchSocketListener implements WebSocket.Listener {
     final void requestNext(WebSocket socket) {
         socket.request(1);
         if (pingsDue.getAndSet(PINGS) == 0) {
-            Alarm.after(BETWEEN_PINGS, () -> ping(socket));
+            Scheduler.system().schedule(BETWEEN_PINGS, () -> ping(socket));
         }
     }
 
@@ -43,7 +43,7 @@ abstract class WatchSocketListener implements WebSocket.Listener {
             if (failure != null) {
                 onEnd();
             } else if (pingsDue.decrementAndGet() > 0) {
-                Alarm.after(BETWEEN_PINGS, () -> ping(socket));
+                Scheduler.system().schedule(BETWEEN_PINGS, () -> ping(socket));
             }
         });
     }
@@ -56,7 +56,7 @@ abstract class WatchSocketListener implements WebSocket.Listener {
     /** The server's own goodbye is not waited for long, since the connection may be dead. */
     static void close(WebSocket socket) {
         var _ = socket.sendClose(WebSocket.NORMAL_CLOSURE, "");
-        Alarm.after(TIME_TO_CLOSE, socket::abort);
+        Scheduler.system().schedule(TIME_TO_CLOSE, socket::abort);
     }
 
     @Override

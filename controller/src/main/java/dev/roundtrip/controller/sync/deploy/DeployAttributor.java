@@ -1,12 +1,12 @@
 package dev.roundtrip.controller.sync.deploy;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Messages;
 import dev.roundtrip.controller.api.status.DeployEntry;
 import dev.roundtrip.controller.checkpoint.Attribution;
 import dev.roundtrip.controller.checkpoint.DeployLog;
 import dev.roundtrip.controller.checkpoint.SpecInputs;
 import dev.roundtrip.controller.cluster.ApiServer;
-import dev.roundtrip.controller.concurrent.InternalErrors;
 import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.git.InputChanges;
 import dev.roundtrip.git.Revision;
@@ -171,7 +171,7 @@ public final class DeployAttributor {
                 .toList();
         String spec = first
                 ? (chart.isEmpty() ? "a new GitSync" : "")
-                : parts.isEmpty() ? "" : "change of " + InternalErrors.some(parts, ", ");
+                : parts.isEmpty() ? "" : "change of " + Messages.some(parts, ", ");
         boolean committed = !commits.commits().isEmpty();
         return Optional.of(new Attribution(
                 authors.getFirst(),

@@ -2,6 +2,7 @@ package dev.roundtrip.controller.sync.deploy;
 
 import dev.roundtrip.controller.api.CommandHint;
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Messages;
 import dev.roundtrip.controller.api.spec.GitSyncSpec;
 import dev.roundtrip.controller.api.status.Outcome;
 import dev.roundtrip.controller.api.status.Reason;
@@ -9,6 +10,7 @@ import dev.roundtrip.controller.api.status.ShardHandover;
 import dev.roundtrip.controller.checkpoint.Attribution;
 import dev.roundtrip.controller.checkpoint.ChartRelease;
 import dev.roundtrip.controller.checkpoint.SyncCheckpoint;
+import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.cluster.ServedKinds;
 import dev.roundtrip.controller.concurrent.InternalErrors;
@@ -139,7 +141,7 @@ public final class DeployPipeline {
             return Result.nothing(true, List.of());
         } catch (RuntimeException e) {
             return Result.of(
-                    DeployBlocked.failed(Reason.APPLY_FAILED, Refusal.explain(e, app.identity()))
+                    DeployBlocked.failed(Reason.APPLY_FAILED, ApiErrors.explain(e, app.identity(), null))
                             .retried(),
                     List.of());
         } finally {
@@ -326,7 +328,7 @@ public final class DeployPipeline {
                     "Deployed %s: %s written, %d pruned. %s"
                             .formatted(
                                     Revision.shortId(revision),
-                                    InternalErrors.count(writtenSoFar.size(), "object"),
+                                    Messages.count(writtenSoFar.size(), "object"),
                                     deploy.pruned,
                                     app.mailbox
                                             .ask(() -> app.deploys.attributionOf(job.revision()))

@@ -1,7 +1,7 @@
 package dev.roundtrip.controller.sync.drift;
 
 import dev.roundtrip.controller.api.CommandHint;
-import dev.roundtrip.controller.concurrent.InternalErrors;
+import dev.roundtrip.controller.api.Messages;
 import dev.roundtrip.controller.plan.model.KeptField;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.Safeguard;
@@ -36,7 +36,7 @@ public final class DriftEvents {
         String what = fields.containsKey(FieldPath.ROOT)
                 ? "restored after it was deleted"
                 : "undid "
-                        + InternalErrors.some(
+                        + Messages.some(
                                 fields.entrySet().stream()
                                         .map(field -> paths.apply(field.getKey()) + " (" + field.getValue() + ")")
                                         .toList(),
@@ -85,7 +85,7 @@ public final class DriftEvents {
         String reclaim = CommandHint.about(app.sync(), "reclaim", object.key, app.path(object, first));
         String message = "the change by hand to %s is kept%s. Put it in Git%s%s"
                 .formatted(
-                        InternalErrors.some(fields, ", "),
+                        Messages.some(fields, ", "),
                         Safeguard.of(object.key, first, declared, live)
                                 .map(safeguard -> " and not undone, because " + safeguard.cause())
                                 .orElse(""),

@@ -1,6 +1,6 @@
 package dev.roundtrip.controller.sync.observe;
 
-import dev.roundtrip.controller.concurrent.InternalErrors;
+import dev.roundtrip.controller.api.Messages;
 import dev.roundtrip.controller.concurrent.Mailbox;
 import dev.roundtrip.controller.plan.diff.JsonChange;
 import dev.roundtrip.controller.plan.model.AttributedChange;
@@ -145,7 +145,7 @@ public final class OperatorFights {
 
     public List<String> notices() {
         Stream<String> others = fought.size() > LISTED
-                ? Stream.of("Operators also fight over " + InternalErrors.count(fought.size() - LISTED, "other object"))
+                ? Stream.of("Operators also fight over " + Messages.count(fought.size() - LISTED, "other object"))
                 : Stream.empty();
         return Stream.concat(fought.keySet().stream().limit(LISTED).map(key -> advise(over(key))), others)
                 .toList();
@@ -184,10 +184,10 @@ public final class OperatorFights {
             }
         }
         if (!begun.isEmpty()) {
-            app.warn("OperatorsFight", advise(InternalErrors.some(begun, "; ")));
+            app.warn("OperatorsFight", advise(Messages.some(begun, "; ")));
         }
         if (!ended.isEmpty()) {
-            app.announce("FightEnded", "Operators no longer fight over " + InternalErrors.some(ended, ", "));
+            app.announce("FightEnded", "Operators no longer fight over " + Messages.some(ended, ", "));
         }
         sweep(now);
         if (!recent.isEmpty()) {
@@ -225,7 +225,7 @@ public final class OperatorFights {
                                 ? managers.getFirst() + " keeps going back and forth on"
                                 : String.join(", ", managers.subList(0, managers.size() - 1)) + " and "
                                         + managers.getLast() + " fight over",
-                        InternalErrors.first(
+                        Messages.first(
                                 fight.fields().stream().map(object.paths(app.redactor())),
                                 fight.fields().size(),
                                 ", "));

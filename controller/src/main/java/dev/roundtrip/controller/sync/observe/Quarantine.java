@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.sync.observe;
 
+import dev.roundtrip.controller.api.Messages;
 import dev.roundtrip.controller.api.status.Outcome;
 import dev.roundtrip.controller.api.status.Reason;
 import dev.roundtrip.controller.cluster.ApiResource;
@@ -21,15 +22,6 @@ import java.util.concurrent.CancellationException;
  * written nor pruned. Its next change is judged afresh, and it is read again with a back-off.
  */
 public final class Quarantine {
-    /** Tells a worker that its object has just been set aside. */
-    public static final class SetAside extends RuntimeException {
-        public final Throwable fault;
-
-        SetAside(Throwable fault) {
-            super(fault);
-            this.fault = fault;
-        }
-    }
 
     private final Mailbox mailbox;
     private final Inventory inventory;
@@ -45,12 +37,12 @@ public final class Quarantine {
         this.retry = mailbox.timer(this::readAgain);
     }
 
-    /** @throws SetAside after any fault in {@code judging}, with the object's state as it was before */
+    /** @throws InternalErrors.Handled after any fault in {@code judging}, with the object's state as it was before */
     void guard(ManagedObject object, Runnable judging) {
         ObjectState before = object.state;
         try {
             judging.run();
-        } catch (SetAside | CancellationException e) {
+        } catch (InternalErrors.Handled | CancellationException e) {
             throw e;
         } catch (RuntimeException | Error fault) {
             object.state = before;
@@ -59,7 +51,7 @@ public final class Quarantine {
             faults.put(object, object.key + " is neither guarded nor recorded. " + InternalErrors.describe(fault));
             inventory.changed(object);
             retry.setIfIdle(backoff.next());
-            throw new SetAside(fault);
+            throw new InternalErrors.Handled(fault);
         }
     }
 
@@ -67,7 +59,7 @@ public final class Quarantine {
     void contain(ManagedObject object, Runnable judging) {
         try {
             guard(object, judging);
-        } catch (SetAside _) {
+        } catch (InternalErrors.Handled _) {
             // The status reports it.
         }
     }
@@ -76,7 +68,7 @@ public final class Quarantine {
         prune();
         return faults.isEmpty()
                 ? Optional.empty()
-                : Optional.of(Outcome.failed(Reason.INTERNAL_ERROR, InternalErrors.some(faults.values(), "; ")));
+                : Optional.of(Outcome.failed(Reason.INTERNAL_ERROR, Messages.some(faults.values(), "; ")));
     }
 
     private void prune() {

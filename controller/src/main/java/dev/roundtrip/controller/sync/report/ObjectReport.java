@@ -2,6 +2,7 @@ package dev.roundtrip.controller.sync.report;
 
 import dev.roundtrip.controller.api.CommandHint;
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Messages;
 import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.api.json.Durations;
 import dev.roundtrip.controller.api.status.ContestedNotice;
@@ -9,7 +10,6 @@ import dev.roundtrip.controller.api.status.GitSyncStatus;
 import dev.roundtrip.controller.api.status.KeptFieldStatus;
 import dev.roundtrip.controller.api.status.Outcome;
 import dev.roundtrip.controller.api.status.Reason;
-import dev.roundtrip.controller.concurrent.InternalErrors;
 import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.plan.model.Drift;
 import dev.roundtrip.controller.plan.model.ObjectState;
@@ -114,7 +114,7 @@ public final class ObjectReport {
                 .filter(object ->
                         worst == Health.State.PROGRESSING || (object.health != null && object.health.state() == worst))
                 .toList();
-        String message = InternalErrors.first(causes.stream().map(ObjectReport::ailment), causes.size(), "; ");
+        String message = Messages.first(causes.stream().map(ObjectReport::ailment), causes.size(), "; ");
         if (worst == Health.State.PROGRESSING && overdue) {
             return Outcome.failed(
                     Reason.DEGRADED,
@@ -134,7 +134,7 @@ public final class ObjectReport {
         Stream<String> causes = Stream.concat(drift.stream().map(Supplier::get), objects);
         return driftCount() == 0
                 ? Optional.empty()
-                : Optional.of(Outcome.failed(Reason.DRIFTED, InternalErrors.first(causes, driftCount(), "; ")));
+                : Optional.of(Outcome.failed(Reason.DRIFTED, Messages.first(causes, driftCount(), "; ")));
     }
 
     private static Optional<Outcome> failure(Reason reason, Collection<String> causes, String advice) {
@@ -144,7 +144,7 @@ public final class ObjectReport {
     private static Optional<Outcome> failure(Reason reason, Stream<String> causes, int count, String advice) {
         return count == 0
                 ? Optional.empty()
-                : Optional.of(Outcome.failed(reason, InternalErrors.first(causes, count, "; ") + advice));
+                : Optional.of(Outcome.failed(reason, Messages.first(causes, count, "; ") + advice));
     }
 
     private void add(ManagedObject object) {
@@ -210,7 +210,7 @@ public final class ObjectReport {
             contests.add(object.key
                     + (object.live == null || paths.isEmpty()
                             ? " cannot be restored: "
-                            : ": " + InternalErrors.some(paths, ", ") + " cannot be undone: ")
+                            : ": " + Messages.some(paths, ", ") + " cannot be undone: ")
                     + contest.refusal);
         } else if (!contest.contested().isEmpty()) {
             Function<FieldPath, String> words = object.paths(app.redactor());
@@ -219,7 +219,7 @@ public final class ObjectReport {
                     .toList();
             contests.add(
                     "%s: %s keeps changing %s, so undoing has slowed down. Stop that, or add a Keep rule to spec.fields"
-                            .formatted(object.key, contest.rival(), InternalErrors.some(paths, ", ")));
+                            .formatted(object.key, contest.rival(), Messages.some(paths, ", ")));
         }
     }
 

@@ -1,8 +1,8 @@
 package dev.roundtrip.controller.sync.run;
 
+import dev.roundtrip.controller.api.Messages;
 import dev.roundtrip.controller.api.status.Outcome;
 import dev.roundtrip.controller.api.status.Reason;
-import dev.roundtrip.controller.concurrent.InternalErrors;
 import dev.roundtrip.controller.plan.deletion.ApprovalItem;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.Collection;
@@ -67,26 +67,25 @@ public final class DeployProblems {
         if (!waiting.isEmpty() && refused.isEmpty()) {
             return Optional.of(Outcome.failed(
                     Reason.AWAITING_TAKEOVER,
-                    "Not creating " + InternalErrors.some(waiting.keySet(), ", ") + ": "
+                    "Not creating " + Messages.some(waiting.keySet(), ", ") + ": "
                             + waiting.get(Collections.min(waiting.keySet()))
-                            + (failures.isEmpty() ? "" : ". Also: " + InternalErrors.some(failures, "; "))));
+                            + (failures.isEmpty() ? "" : ". Also: " + Messages.some(failures, "; "))));
         }
         if (failures.isEmpty()) {
             return foreign.isEmpty()
                     ? Optional.empty()
-                    : Optional.of(Outcome.failed(Reason.OWNED_BY_OTHER, InternalErrors.some(foreign.values(), "; ")));
+                    : Optional.of(Outcome.failed(Reason.OWNED_BY_OTHER, Messages.some(foreign.values(), "; ")));
         }
-        StringBuilder message = new StringBuilder(InternalErrors.some(failures, "; "));
+        StringBuilder message = new StringBuilder(Messages.some(failures, "; "));
         if (holdsUpPruning()) {
-            message.append(
-                    written.isEmpty() ? Outcome.NOTHING_WRITTEN : ". Written: " + InternalErrors.some(written, ", "));
+            message.append(written.isEmpty() ? Outcome.NOTHING_WRITTEN : ". Written: " + Messages.some(written, ", "));
         }
         List<ObjectKey> rivals = dropped.stream()
                 .filter(old -> refused.keySet().stream().anyMatch(key -> key.is(old.group(), old.kind())))
                 .toList();
         if (!rivals.isEmpty()) {
             message.append(". Waiting to be pruned once the commit has applied: ")
-                    .append(InternalErrors.some(rivals, ", "))
+                    .append(Messages.some(rivals, ", "))
                     .append(". If that holds what is needed, delete it by hand, or remove it in a commit of its own");
         }
         return Optional.of(Outcome.failed(Reason.APPLY_FAILED, message.toString()));

@@ -10,9 +10,9 @@ import dev.roundtrip.controller.api.status.Reason;
 import dev.roundtrip.controller.api.status.ShardHandover;
 import dev.roundtrip.controller.apply.ReplacementGuard;
 import dev.roundtrip.controller.checkpoint.ChartRelease;
+import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
-import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.cluster.ServedKinds;
 import dev.roundtrip.controller.deletion.CrdChangeGuard;
 import dev.roundtrip.controller.fleet.Peers;
@@ -219,7 +219,7 @@ public final class DeployRun {
         targets.forEach(target -> DesiredState.resourceOf(target.manifest(), kinds)
                 .ifPresent(resource -> served.put(target.key(), resource)));
         Map<ObjectKey, ApiException> failures = app.lookout.watch(served);
-        boolean outdated = failures.values().stream().anyMatch(Refusal::isAboutKind);
+        boolean outdated = failures.values().stream().anyMatch(ApiErrors::isUnknownKind);
         ServedKinds now = outdated ? app.services.discovery().refresh() : kinds;
         for (DesiredState.Target target : targets) {
             ApiException failure = failures.get(target.key());
@@ -228,8 +228,8 @@ public final class DeployRun {
                             && DesiredState.resourceOf(target.manifest(), now).isEmpty())) {
                 problems.unserved.put(target.key(), target + ": " + DesiredState.whyUnserved(target.manifest(), now));
             } else if (failure != null) {
-                (Refusal.isAboutKind(failure) ? problems.unserved : problems.refused)
-                        .put(target.key(), target + ": " + Refusal.explain(failure, app.identity()));
+                (ApiErrors.isUnknownKind(failure) ? problems.unserved : problems.refused)
+                        .put(target.key(), target + ": " + ApiErrors.explain(failure, app.identity(), null));
             }
         }
     }

@@ -4,6 +4,7 @@ import dev.roundtrip.controller.api.CommandHint;
 import dev.roundtrip.controller.api.json.Durations;
 import dev.roundtrip.controller.api.status.Reason;
 import dev.roundtrip.controller.checkpoint.HookLog;
+import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.health.Health;
@@ -185,7 +186,7 @@ public final class HookRunner {
         } catch (Refusal | ApiException e) {
             String why = app.redactor()
                     .text(
-                            Refusal.explain(e, app.identity(), item.target().manifest()),
+                            ApiErrors.explain(e, app.identity(), item.target().manifest()),
                             item.target().manifest());
             return Optional.of(
                     DeployBlocked.failed(Reason.HOOK_FAILED, "The hook " + item.target() + " cannot be run: " + why)

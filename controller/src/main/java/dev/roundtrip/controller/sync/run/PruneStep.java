@@ -2,14 +2,14 @@ package dev.roundtrip.controller.sync.run;
 
 import dev.roundtrip.controller.api.CommandHint;
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.Messages;
 import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.api.status.GitSyncStatus;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.checkpoint.SyncCheckpoint;
+import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
-import dev.roundtrip.controller.cluster.Refusal;
-import dev.roundtrip.controller.concurrent.InternalErrors;
 import dev.roundtrip.controller.deletion.PruneReview;
 import dev.roundtrip.controller.fleet.OwnerRegistry;
 import dev.roundtrip.controller.fleet.Peers;
@@ -151,7 +151,7 @@ public final class PruneStep {
                 prune(declared, result);
             } catch (ApiException e) {
                 String why = "Nothing is pruned until it is known what that would take along: "
-                        + Refusal.explain(e, app.identity());
+                        + ApiErrors.explain(e, app.identity(), null);
                 result.failures.put(
                         ApiResource.GIT_SYNCS.key(
                                 job.sync().namespace(), job.sync().name()),
@@ -174,7 +174,7 @@ public final class PruneStep {
             result.postponed = true;
             result.notices.addFirst(
                     "Pruning waits, up to spec.timeout, until it is clear that nothing has moved to GitSync "
-                            + InternalErrors.some(result.late, ", "));
+                            + Messages.some(result.late, ", "));
             return;
         }
         update(approvals -> approvals.planned(plan));
@@ -193,7 +193,7 @@ public final class PruneStep {
                     .toList();
             if (!terminating.isEmpty()) {
                 result.postpone("Pruning %s once the finalizers of %s have run"
-                        .formatted(blocks ? "goes on" : "ends", InternalErrors.some(terminating, ", ")));
+                        .formatted(blocks ? "goes on" : "ends", Messages.some(terminating, ", ")));
             }
             if (blocks) {
                 break;
@@ -206,9 +206,7 @@ public final class PruneStep {
                 .filter(pruner.retired::contains)
                 .toList();
         if (!data.isEmpty()) {
-            app.warn(
-                    "NotPruned",
-                    "Held back as data: " + InternalErrors.some(data, ", ") + ". " + howToDelete(job.sync()));
+            app.warn("NotPruned", "Held back as data: " + Messages.some(data, ", ") + ". " + howToDelete(job.sync()));
         }
     }
 

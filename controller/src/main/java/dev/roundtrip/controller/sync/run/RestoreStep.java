@@ -3,6 +3,7 @@ package dev.roundtrip.controller.sync.run;
 import dev.roundtrip.controller.api.CommandHint;
 import dev.roundtrip.controller.api.spec.StateSpec;
 import dev.roundtrip.controller.api.status.Reason;
+import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.Refusal;
@@ -194,7 +195,8 @@ final class RestoreStep {
             }
             return true;
         } catch (ApiException e) {
-            throw new Refusal("its composed " + key + " cannot be restored: " + Refusal.explain(e, app.identity()));
+            throw new Refusal(
+                    "its composed " + key + " cannot be restored: " + ApiErrors.explain(e, app.identity(), null));
         }
     }
 

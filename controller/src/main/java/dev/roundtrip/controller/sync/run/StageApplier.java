@@ -2,6 +2,7 @@ package dev.roundtrip.controller.sync.run;
 
 import dev.roundtrip.controller.apply.DryRun;
 import dev.roundtrip.controller.apply.ReplacementGuard;
+import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.Namespaces;
@@ -193,7 +194,7 @@ final class StageApplier implements AutoCloseable {
                 Namespaces.ensure(app.api, namespace.name());
             }
         } catch (ApiException e) {
-            problems.refused.put(namespace, namespace + ": " + Refusal.explain(e, app.identity()));
+            problems.refused.put(namespace, namespace + ": " + ApiErrors.explain(e, app.identity(), null));
         }
     }
 
@@ -218,7 +219,7 @@ final class StageApplier implements AutoCloseable {
                 return;
             } catch (ApiException e) {
                 boolean early =
-                        Refusal.isAboutKind(e) || e.isInvalid() || e.text().contains("not declared in schema");
+                        ApiErrors.isUnknownKind(e) || e.isInvalid() || e.text().contains("not declared in schema");
                 if (!redefined || !early || Instant.now().isAfter(deadline)) {
                     throw e;
                 }
@@ -236,7 +237,7 @@ final class StageApplier implements AutoCloseable {
         } catch (CancellationException e) {
             throw e;
         } catch (RuntimeException | Error e) {
-            if (e instanceof ApiException refusal && Refusal.isAboutKind(refusal)) {
+            if (e instanceof ApiException refusal && ApiErrors.isUnknownKind(refusal)) {
                 ServedKinds kinds = app.services.discovery().refresh();
                 if (DesiredState.resourceOf(target.manifest(), kinds).isEmpty()) {
                     problems.unserved.put(

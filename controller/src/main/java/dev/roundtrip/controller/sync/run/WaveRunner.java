@@ -1,8 +1,8 @@
 package dev.roundtrip.controller.sync.run;
 
+import dev.roundtrip.controller.api.Messages;
 import dev.roundtrip.controller.api.json.Durations;
 import dev.roundtrip.controller.api.status.Reason;
-import dev.roundtrip.controller.concurrent.InternalErrors;
 import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.plan.order.Hook;
 import dev.roundtrip.controller.plan.order.Stage;
@@ -110,7 +110,7 @@ final class WaveRunner {
                     : Instant.now().isBefore(deadline)
                             ? DeployBlocked.waiting(
                                     waiter + " waits for "
-                                            + InternalErrors.some(
+                                            + Messages.some(
                                                     late.stream()
                                                             .map(object -> object.key)
                                                             .toList(),
@@ -136,7 +136,7 @@ final class WaveRunner {
     }
 
     private static String causes(List<ManagedObject> objects) {
-        return InternalErrors.some(
+        return Messages.some(
                 objects.stream()
                         .map(object -> object.key + ": "
                                 + (object.health == null ? "does not exist" : object.health.message()))

@@ -1,11 +1,11 @@
 package dev.roundtrip.controller.sync.state;
 
+import dev.roundtrip.controller.api.Messages;
 import dev.roundtrip.controller.checkpoint.CheckpointStore;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.checkpoint.SyncCheckpoint;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.concurrent.Backoff;
-import dev.roundtrip.controller.concurrent.InternalErrors;
 import dev.roundtrip.controller.concurrent.Mailbox;
 import dev.roundtrip.controller.sync.App;
 import dev.roundtrip.controller.sync.CheckpointLoader;
@@ -162,8 +162,7 @@ public final class CheckpointWriter {
                         store.markDirty(lost);
                     }
                     save();
-                    app.log("Wrote " + InternalErrors.count(lost.size(), "deleted Secret")
-                            + " of the checkpoint again");
+                    app.log("Wrote " + Messages.count(lost.size(), "deleted Secret") + " of the checkpoint again");
                 }
                 if (!discarded && !app.sync().deleting()) {
                     recovery.catchUp();

@@ -6,8 +6,8 @@ import dev.roundtrip.controller.api.status.Conditions;
 import dev.roundtrip.controller.api.status.Outcome;
 import dev.roundtrip.controller.api.status.Reason;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
+import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiException;
-import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.concurrent.Parallel;
 import dev.roundtrip.controller.deletion.ClusterReader;
 import dev.roundtrip.controller.deletion.DeletionGuard;
@@ -246,7 +246,7 @@ public final class Pruner {
 
     /** After a 404, the watch reports that the object has gone. */
     private void failed(ManagedObject object, ApiException e) {
-        if (e.isNotFound() && !Refusal.isAboutKind(e)) {
+        if (e.isNotFound() && !ApiErrors.isUnknownKind(e)) {
             return;
         }
         app.mailbox.call(() -> object.deletedBy = null);
