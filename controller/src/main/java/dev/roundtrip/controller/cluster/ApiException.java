@@ -1,7 +1,7 @@
 package dev.roundtrip.controller.cluster;
 
 import dev.roundtrip.controller.kubeconfig.KubeconfigException;
-import dev.roundtrip.controller.transport.NetworkFailures;
+import dev.roundtrip.controller.transport.Transport;
 import dev.roundtrip.renderer.manifest.Json;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class ApiException extends RuntimeException {
     }
 
     static ApiException unreachable(String server, Throwable cause) {
-        String why = NetworkFailures.describe(cause);
+        String why = Transport.describe(cause);
         ApiException failure =
                 new ApiException(0, "no answer from the API server at " + server + ": " + why, List.of());
         failure.initCause(cause);

@@ -2,8 +2,8 @@ package dev.roundtrip.controller.forge;
 
 import dev.roundtrip.controller.api.spec.CommitStatusSpec;
 import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.git.net.Urls;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,12 +28,16 @@ public record Forge(CommitStatusSpec.Provider provider, String api, String repos
         }
         String api = spec.apiUrl().isEmpty()
                 ? usualApi(spec.provider(), sourceUrl, source)
-                : spec.apiUrl().replaceFirst("(?<!/)/++$", "");
-        if (!isUrl(api)) {
+                : Urls.withoutTrailingSlashes(spec.apiUrl());
+        if (Urls.parse(api).isEmpty()) {
             throw new IllegalArgumentException(
                     "the API's address is not known. Set spec.commitStatus.apiUrl to one like https://git.example/api/v3");
         }
         return new Forge(spec.provider(), api, source.group("repository"), hostOf(source));
+    }
+
+    boolean isGitHub() {
+        return provider == CommitStatusSpec.Provider.GITHUB;
     }
 
     URI statuses(String commit) {
@@ -47,7 +51,7 @@ public record Forge(CommitStatusSpec.Provider provider, String api, String repos
 
     /** The page of a folder as of a commit. Other hosts spell it in ways of their own, and so have none. */
     public Optional<String> folderPage(String repositoryUrl, String commit, String folder) {
-        String view = provider == CommitStatusSpec.Provider.GITHUB ? "/tree/" : "/src/commit/";
+        String view = isGitHub() ? "/tree/" : "/src/commit/";
         return home(repositoryUrl)
                 .filter(_ -> onThisHost(repositoryUrl).isPresent())
                 .map(home -> home + view + commit + "/" + folder.replace("%", "%25"));
@@ -59,7 +63,7 @@ public record Forge(CommitStatusSpec.Provider provider, String api, String repos
         Optional<String> home = isHttp(url)
                 ? Optional.of(schemeOf(url) + RepositoryUrl.identity(RepositoryUrl.display(url)))
                 : onThisHost(url).map(name -> site + "/" + name);
-        return home.filter(Forge::isUrl);
+        return home.filter(page -> Urls.parse(page).isPresent());
     }
 
     private Optional<String> onThisHost(String url) {
@@ -91,14 +95,5 @@ public record Forge(CommitStatusSpec.Provider provider, String api, String repos
 
     private static String schemeOf(String httpUrl) {
         return httpUrl.matches("(?i)https.*") ? "https://" : "http://";
-    }
-
-    private static boolean isUrl(String text) {
-        try {
-            URI url = new URI(text);
-            return url.getHost() != null && url.getPort() <= 0xffff;
-        } catch (URISyntaxException _) {
-            return false;
-        }
     }
 }

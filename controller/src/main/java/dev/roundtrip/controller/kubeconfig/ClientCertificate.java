@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.kubeconfig;
 
+import dev.roundtrip.git.net.Pem;
 import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
 import java.security.PublicKey;
@@ -74,8 +75,8 @@ public final class ClientCertificate {
     }
 
     void writeTo(ObjectNode user) {
-        Pem.put(user, "client-certificate-data", chainPem);
-        Pem.put(user, "client-key-data", keyPem);
+        KubeconfigEntry.putPem(user, "client-certificate-data", chainPem);
+        KubeconfigEntry.putPem(user, "client-key-data", keyPem);
     }
 
     @Override

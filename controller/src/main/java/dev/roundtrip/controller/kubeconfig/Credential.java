@@ -1,7 +1,6 @@
 package dev.roundtrip.controller.kubeconfig;
 
-import java.nio.charset.StandardCharsets;
-import java.util.Base64;
+import dev.roundtrip.git.net.Urls;
 import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -14,10 +13,7 @@ public record Credential(String token, String username, String password, Optiona
         if (!token.isEmpty()) {
             return Optional.of("Bearer " + token);
         }
-        byte[] login = (username + ":" + password).getBytes(StandardCharsets.UTF_8);
-        return username.isEmpty() && password.isEmpty()
-                ? Optional.empty()
-                : Optional.of("Basic " + Base64.getEncoder().encodeToString(login));
+        return (username + password).isEmpty() ? Optional.empty() : Optional.of(Urls.basicAuth(username, password));
     }
 
     /** The HTTP client's own complaint would quote the value. */

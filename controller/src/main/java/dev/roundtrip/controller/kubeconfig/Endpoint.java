@@ -1,9 +1,12 @@
 package dev.roundtrip.controller.kubeconfig;
 
+import dev.roundtrip.git.net.HttpOrigin;
+import dev.roundtrip.git.net.Pem;
+import dev.roundtrip.git.net.Proxies;
+import dev.roundtrip.git.net.ProxyUrl;
+import dev.roundtrip.git.net.Urls;
 import dev.roundtrip.renderer.manifest.Json;
 import java.net.URI;
-import java.net.URISyntaxException;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
@@ -45,25 +48,35 @@ public record Endpoint(
                 authorities,
                 cluster.text("tls-server-name"),
                 insecure,
-                ProxyUrl.choose(cluster, address, machine),
+                proxy(cluster, address, machine),
                 pluginConfig);
     }
 
     private static URI address(KubeconfigEntry cluster, boolean hasTls) {
         String server = cluster.text("server");
-        try {
-            URI url = new URI(server.contains("://") ? server : (hasTls ? "https://" : "http://") + server);
-            String scheme = String.valueOf(url.getScheme()).toLowerCase(Locale.ROOT);
-            if (url.getHost() != null
-                    && url.getPort() <= 0xffff
-                    && List.of("http", "https").contains(scheme)) {
-                return new URI(scheme + "://" + url.getHost() + (url.getPort() < 0 ? "" : ":" + url.getPort())
-                        + url.getRawPath().replaceFirst("(?<!/)/++$", ""));
-            }
-        } catch (URISyntaxException _) {
-            // Reported below.
+        URI url = Urls.parse(server.contains("://") ? server : (hasTls ? "https://" : "http://") + server)
+                .filter(each -> String.valueOf(each.getScheme()).matches("(?i)https?"))
+                .orElseThrow(() -> cluster.problem(
+                        "its server is missing or is not a URL. Write it like https://api.example.com:6443"));
+        return URI.create(url.getScheme().toLowerCase(Locale.ROOT) + "://" + url.getHost()
+                + (url.getPort() < 0 ? "" : ":" + url.getPort()) + Urls.withoutTrailingSlashes(url.getRawPath()));
+    }
+
+    /** A {@code proxy-url} always applies. A proxy from the environment is not used for loopback or NO_PROXY. */
+    static Optional<ProxyUrl> proxy(KubeconfigEntry cluster, URI server, ProcessEnvironment machine) {
+        if (!cluster.text("proxy-url").isEmpty()) {
+            return Optional.of(parseProxy(cluster.text("proxy-url"), cluster.title() + ": its proxy-url"));
         }
-        throw cluster.problem("its server is missing or is no URL. Write it like https://api.example.com:6443");
+        HttpOrigin origin = HttpOrigin.of(server);
+        return new Proxies(machine.environment())
+                .urlFor(origin)
+                .filter(_ -> !origin.host().matches("localhost|127(\\.\\d+){3}|\\[::1]"))
+                .map(url -> parseProxy(url, Proxies.variableFor(origin)));
+    }
+
+    private static ProxyUrl parseProxy(String url, String setting) {
+        String problem = setting + " is not the URL of an http, https or socks5 proxy. " + ProxyUrl.ADVICE;
+        return ProxyUrl.parse(url).orElseThrow(() -> new KubeconfigException(problem));
     }
 
     public boolean isSecure() {
@@ -73,14 +86,14 @@ public record Endpoint(
     /** As a kubeconfig and KUBERNETES_EXEC_INFO both spell it. */
     ObjectNode fields() {
         ObjectNode fields = Json.object().put("server", address.toString());
-        Pem.put(fields, "certificate-authority-data", authorities);
+        KubeconfigEntry.putPem(fields, "certificate-authority-data", authorities);
         if (insecure) {
             fields.put("insecure-skip-tls-verify", true);
         }
         if (!serverName.isEmpty()) {
             fields.put("tls-server-name", serverName);
         }
-        proxy.ifPresent(each -> fields.put("proxy-url", each.url().toString()));
+        proxy.ifPresent(each -> fields.put("proxy-url", each.url()));
         return fields;
     }
 }

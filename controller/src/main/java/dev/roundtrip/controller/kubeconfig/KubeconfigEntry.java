@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * One cluster, user or context. A field of the wrong type is an error, as for kubectl; a null is no value.
@@ -57,6 +58,13 @@ record KubeconfigEntry(String title, Path folder, JsonNode fields) {
             return new String(Base64.getDecoder().decode(data.replaceAll("\\s", "")), StandardCharsets.UTF_8);
         } catch (IllegalArgumentException _) {
             throw problem(field + "-data is not base64. Encode the whole PEM file with base64 -w0");
+        }
+    }
+
+    /** Writes PEM text to a {@code *-data} field, unless it is empty. */
+    static void putPem(ObjectNode into, String field, String pem) {
+        if (!pem.isEmpty()) {
+            into.put(field, Base64.getEncoder().encodeToString(pem.getBytes(StandardCharsets.UTF_8)));
         }
     }
 

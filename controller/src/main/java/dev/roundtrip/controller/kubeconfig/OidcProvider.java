@@ -2,10 +2,10 @@ package dev.roundtrip.controller.kubeconfig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.roundtrip.git.net.Urls;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.net.URLEncoder;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -106,9 +106,9 @@ final class OidcProvider {
         String grant = "grant_type=refresh_token&refresh_token=" + encode(Json.text(tokens, REFRESH_TOKEN));
         String id = encode(config.text("client-id"));
         String secret = encode(config.text("client-secret"));
-        String login = "Basic " + Base64.getEncoder().encodeToString((id + ":" + secret).getBytes(UTF_8));
+
         // Issuers differ in where they take the client's login. kubectl tries the same two places.
-        HttpResponse<byte[]> response = send(endpoint, form(grant).header("Authorization", login));
+        HttpResponse<byte[]> response = send(endpoint, form(grant).header("Authorization", Urls.basicAuth(id, secret)));
         if (response.statusCode() / 100 != 2) {
             response = send(
                     endpoint, form(grant + "&client_id=" + id + (secret.isEmpty() ? "" : "&client_secret=" + secret)));
@@ -123,18 +123,12 @@ final class OidcProvider {
     }
 
     private HttpResponse<byte[]> send(URI url, HttpRequest.Builder request) {
-        Endpoint server = new Endpoint(
-                url,
-                config.pem("idp-certificate-authority"),
-                "",
-                false,
-                ProxyUrl.choose(config, url, machine),
-                Json.ABSENT);
+        String authorities = config.pem("idp-certificate-authority");
+        Endpoint server = new Endpoint(url, authorities, "", false, Endpoint.proxy(config, url, machine), Json.ABSENT);
         try {
             return exchange.send(server, request.uri(url));
         } catch (IOException e) {
-            throw config.problem("its id-token cannot be renewed, since %s gave no answer: %s"
-                    .formatted(url.getHost(), e.getMessage()));
+            throw cannotRenew(url.getHost() + " gave no answer: " + e.getMessage());
         }
     }
 
@@ -145,21 +139,18 @@ final class OidcProvider {
             return answer;
         }
         String code = Json.text(answer, "error");
-        throw config.problem("its id-token cannot be renewed, since %s answered HTTP %d%s. Log in again"
-                .formatted(response.uri(), response.statusCode(), code.matches("[a-z_]{1,40}") ? ", " + code : ""));
+        String detail = code.matches("[a-z_]{1,40}") ? ", " + code : "";
+        throw cannotRenew(response.uri() + " answered HTTP " + response.statusCode() + detail + ". Log in again");
     }
 
     private URI url(String text, String what, List<String> schemes) {
-        try {
-            URI url = new URI(text);
-            if (url.getHost() != null && url.getPort() <= 0xffff && schemes.contains(String.valueOf(url.getScheme()))) {
-                return url;
-            }
-        } catch (URISyntaxException _) {
-            // Reported below.
-        }
-        throw config.problem(
-                "its id-token cannot be renewed, since " + what + " is no https URL. Check idp-issuer-url");
+        return Urls.parse(text)
+                .filter(url -> schemes.contains(String.valueOf(url.getScheme())))
+                .orElseThrow(() -> cannotRenew(what + " is not an https URL. Check idp-issuer-url"));
+    }
+
+    private KubeconfigException cannotRenew(String cause) {
+        return config.problem("its id-token cannot be renewed, since " + cause);
     }
 
     private static HttpRequest.Builder form(String fields) {

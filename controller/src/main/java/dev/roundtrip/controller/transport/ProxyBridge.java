@@ -3,7 +3,7 @@ package dev.roundtrip.controller.transport;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.roundtrip.controller.kubeconfig.Endpoint;
-import dev.roundtrip.controller.kubeconfig.ProxyUrl;
+import dev.roundtrip.git.net.ProxyUrl;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

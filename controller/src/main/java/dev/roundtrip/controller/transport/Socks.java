@@ -2,7 +2,8 @@ package dev.roundtrip.controller.transport;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.roundtrip.controller.kubeconfig.ProxyUrl;
+import dev.roundtrip.git.net.HttpOrigin;
+import dev.roundtrip.git.net.ProxyUrl;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -57,8 +58,7 @@ final class Socks {
             out.write(3);
             write(server.getHost());
         }
-        out.writeShort(
-                server.getPort() >= 0 ? server.getPort() : server.getScheme().equals("https") ? 443 : 80);
+        out.writeShort(HttpOrigin.of(server).port());
         int reply = answer();
         if (reply != 0) {
             throw new IOException("the proxy did not connect to the server (SOCKS reply " + reply + ")");

@@ -2,14 +2,13 @@ package dev.roundtrip.controller.transport;
 
 import dev.roundtrip.controller.kubeconfig.ClientCertificate;
 import dev.roundtrip.controller.kubeconfig.Endpoint;
-import dev.roundtrip.controller.kubeconfig.Pem;
+import dev.roundtrip.git.net.Pem;
 import dev.roundtrip.git.net.Trust;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.security.KeyPairGenerator;
 import java.security.Principal;
 import java.security.PrivateKey;
-import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.Comparator;
 import java.util.List;
@@ -21,7 +20,6 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509ExtendedKeyManager;
-import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
 /** TLS as a kubeconfig asks for it. */
@@ -45,13 +43,14 @@ public final class Tls {
 
     static SSLContext context(Endpoint endpoint, Optional<ClientCertificate> certificate) {
         KeyManager[] keys = certificate.map(OneKey::new).stream().toArray(KeyManager[]::new);
-        SSLContext context = context(keys, trust(endpoint));
+        SSLContext context = Trust.context(trust(endpoint), keys);
         return endpoint.serverName().isEmpty() ? context : ServerNameEngine.context(context, endpoint.serverName());
     }
 
     /** The JDK's own, with ChaCha20 first. Only the optimising compiler, which is off, uses the processor's AES. */
     static SSLParameters parameters() {
-        String[] suites = context(new KeyManager[0]).getDefaultSSLParameters().getCipherSuites();
+        String[] suites =
+                Trust.context(new TrustManager[0]).getDefaultSSLParameters().getCipherSuites();
         return new SSLParameters(
                 Stream.of(suites)
                         .sorted(Comparator.comparing(suite -> !suite.contains("CHACHA20")))
@@ -59,25 +58,12 @@ public final class Tls {
                 new String[] {"TLSv1.3", "TLSv1.2"});
     }
 
-    private static SSLContext context(KeyManager[] keys, TrustManager... trust) {
-        try {
-            SSLContext context = SSLContext.getInstance("TLS");
-            context.init(keys, trust, null);
-            return context;
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
     /** A kubeconfig's certificate authority replaces the machine's. */
     private static TrustManager[] trust(Endpoint endpoint) {
         if (endpoint.insecure()) {
-            return new TrustManager[] {new Unverified()};
+            return Trust.anyCertificate();
         }
-        return Trust.managers(
-                endpoint.authorities().isEmpty()
-                        ? Trust.systemAuthorities()
-                        : Pem.certificates(endpoint.authorities()));
+        return endpoint.authorities().isEmpty() ? Trust.system() : Trust.only(Pem.certificates(endpoint.authorities()));
     }
 
     /** Offers the certificate whichever issuers the server lists, as client-go does. */
@@ -121,40 +107,6 @@ public final class Tls {
         @Override
         public String[] getServerAliases(String type, Principal[] issuers) {
             return new String[0];
-        }
-    }
-
-    /** For {@code insecure-skip-tls-verify}. Only the extended kind of trust manager also skips the name's check. */
-    private static final class Unverified extends X509ExtendedTrustManager {
-        @Override
-        public void checkServerTrusted(X509Certificate[] chain, String type) {}
-
-        @Override
-        public void checkServerTrusted(X509Certificate[] chain, String type, Socket socket) {}
-
-        @Override
-        public void checkServerTrusted(X509Certificate[] chain, String type, SSLEngine engine) {}
-
-        @Override
-        public void checkClientTrusted(X509Certificate[] chain, String type) throws CertificateException {
-            throw new CertificateException("This is for clients only.");
-        }
-
-        @Override
-        public void checkClientTrusted(X509Certificate[] chain, String type, Socket socket)
-                throws CertificateException {
-            checkClientTrusted(chain, type);
-        }
-
-        @Override
-        public void checkClientTrusted(X509Certificate[] chain, String type, SSLEngine engine)
-                throws CertificateException {
-            checkClientTrusted(chain, type);
-        }
-
-        @Override
-        public X509Certificate[] getAcceptedIssuers() {
-            return new X509Certificate[0];
         }
     }
 }

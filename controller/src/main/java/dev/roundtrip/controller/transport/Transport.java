@@ -2,7 +2,10 @@ package dev.roundtrip.controller.transport;
 
 import dev.roundtrip.controller.kubeconfig.ClientCertificate;
 import dev.roundtrip.controller.kubeconfig.Endpoint;
-import dev.roundtrip.controller.kubeconfig.ProxyUrl;
+import dev.roundtrip.git.Causes;
+import dev.roundtrip.git.net.NetworkFailure;
+import dev.roundtrip.git.net.ProxyUrl;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
@@ -46,7 +49,7 @@ public final class Transport implements AutoCloseable {
                         .orTimeout(EXCHANGE_LIMIT.toSeconds(), TimeUnit.SECONDS)
                         .join();
             } catch (CompletionException e) {
-                throw new IOException(NetworkFailures.describe(transport.cause(e)), e);
+                throw new IOException(describe(transport.cause(e)), e);
             } finally {
                 http.shutdownNow();
             }
@@ -90,6 +93,19 @@ public final class Transport implements AutoCloseable {
     public Throwable cause(Throwable failure) {
         IOException behind = bridge == null ? null : bridge.failure();
         return behind == null ? failure : behind;
+    }
+
+    /** Says why a request got no response, with hints that name the kubeconfig's fields. */
+    public static String describe(Throwable failure) {
+        NetworkFailure kind = NetworkFailure.of(failure).orElse(NetworkFailure.CLOSED);
+        String message = Causes.of(failure).toList().getLast().getMessage();
+        return switch (kind) {
+            case UNTRUSTED -> "its certificate is not signed by the kubeconfig's certificate authority";
+            case WRONG_NAME -> "its certificate is for another name, which the kubeconfig's tls-server-name can give";
+            case UNKNOWN_HOST, TIMEOUT, EXPIRED -> kind.cause;
+            case TLS, REFUSED, CLOSED ->
+                message == null || message.isEmpty() || Causes.has(failure, EOFException.class) ? kind.cause : message;
+        };
     }
 
     @Override

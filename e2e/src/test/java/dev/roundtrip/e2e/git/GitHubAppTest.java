@@ -65,7 +65,7 @@ class GitHubAppTest extends ServedRepository {
 
         repositories.checkRead(remote, MAIN);
         repositories.checkPush(remote);
-        assertThat(repositories.login(remote).token()).contains("ghs_1");
+        assertThat(repositories.login(remote).current().token()).contains("ghs_1");
 
         shop.removeUser("x-access-token", "ghs_1");
         assertThat(repositories.checkRead(remote, MAIN).id()).isEqualTo(first);
@@ -77,8 +77,8 @@ class GitHubAppTest extends ServedRepository {
         tokenSeconds = -1;
         Remote remote = app("12", "githubAppInstallationOwner", "ada", pkcs8());
 
-        assertThat(repositories.login(remote).token()).contains("ghs_1");
-        assertThat(repositories.login(remote).token()).contains("ghs_2");
+        assertThat(repositories.login(remote).current().token()).contains("ghs_1");
+        assertThat(repositories.login(remote).current().token()).contains("ghs_2");
     }
 
     @Test

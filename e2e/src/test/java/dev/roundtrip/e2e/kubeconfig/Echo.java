@@ -2,7 +2,7 @@ package dev.roundtrip.e2e.kubeconfig;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.roundtrip.controller.kubeconfig.Pem;
+import dev.roundtrip.git.net.Pem;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.BufferedReader;
 import java.io.DataInputStream;

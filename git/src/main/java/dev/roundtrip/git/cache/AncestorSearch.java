@@ -22,10 +22,11 @@ record AncestorSearch(Repository local, RemoteClient link) {
     }
 
     /** @param ancestor a hash or its first digits, in lower case */
-    boolean finds(ObjectId commit, String ancestor) throws IOException {
+    boolean finds(String commitId, String ancestor) throws IOException {
+        ObjectId commit = ObjectId.fromString(commitId);
         Finding finding = walk(commit, ancestor);
         for (int i = 0; finding == Finding.CUT_SHORT && i < DEPTHS.size(); i++) {
-            link.fetch(local, List.of(Constants.HEAD), DEPTHS.get(i), _ -> List.of(commit));
+            link.fetchCommits(local, DEPTHS.get(i), List.of(commit));
             finding = walk(commit, ancestor);
         }
         return finding == Finding.FOUND;

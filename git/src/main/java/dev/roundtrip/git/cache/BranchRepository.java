@@ -1,7 +1,5 @@
 package dev.roundtrip.git.cache;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import dev.roundtrip.git.Author;
 import dev.roundtrip.git.ExplainedException;
 import dev.roundtrip.git.FileEdit;
@@ -10,7 +8,6 @@ import dev.roundtrip.git.HistoryEntry;
 import dev.roundtrip.git.PushResult;
 import dev.roundtrip.git.Tree;
 import dev.roundtrip.git.remote.Advertisement;
-import dev.roundtrip.git.remote.Credentials;
 import dev.roundtrip.git.remote.RemoteClient;
 import dev.roundtrip.git.remote.RemoteFailures;
 import dev.roundtrip.git.signing.SshKey;
@@ -27,7 +24,6 @@ import java.util.function.UnaryOperator;
 import org.eclipse.jgit.internal.storage.file.FileRepository;
 import org.eclipse.jgit.lib.CommitBuilder;
 import org.eclipse.jgit.lib.Constants;
-import org.eclipse.jgit.lib.GpgSignature;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.ObjectInserter;
 import org.eclipse.jgit.lib.Repository;
@@ -52,15 +48,10 @@ public final class BranchRepository {
     private final CacheStore store;
     private final RemoteClient link;
     private final String branch;
-    private final @Nullable SshKey signer;
+    private final Optional<SshKey> signer;
 
-    BranchRepository(CacheStore store, RemoteClient link, String branch, Credentials credentials) {
-        this.signer = credentials.has(Credentials.Key.SIGNING_KEY)
-                ? new SshKey(
-                        credentials.get(Credentials.Key.SIGNING_KEY),
-                        credentials.get(Credentials.Key.SIGNING_PASSWORD),
-                        "The identity in the Secret of state.signingKeyRef")
-                : null;
+    BranchRepository(CacheStore store, RemoteClient link, String branch, Optional<SshKey> signer) {
+        this.signer = signer;
         this.store = store;
         this.link = link;
         this.branch = branch;
@@ -68,7 +59,7 @@ public final class BranchRepository {
 
     /** The server's newest commit, fetched without its history; empty if the branch does not exist. */
     public synchronized Optional<String> fetchTip() throws GitException {
-        return CacheRecovery.fetching(store, link, local -> {
+        return store.fetch(link, local -> {
             Optional<ObjectId> tip = tipOf(link.fetch(local, prefixes(), 1, offered -> {
                 Optional<ObjectId> id = tipOf(offered);
                 return id.isEmpty() || local.getObjectDatabase().has(id.get()) ? List.of() : List.of(id.get());
@@ -152,9 +143,8 @@ public final class BranchRepository {
                 commit.setCommitter(committer.at(time));
                 // Servers refuse a commit with a NUL in it.
                 commit.setMessage(message.replace('\0', ' '));
-                if (signer != null) {
-                    commit.setGpgSignature(new GpgSignature(
-                            SshSignatures.sign(signer, commit.build()).getBytes(US_ASCII)));
+                if (signer.isPresent()) {
+                    commit.setGpgSignature(SshSignatures.sign(signer.get(), commit.build()));
                 }
                 ObjectId id = inserter.insert(commit);
                 inserter.flush();
@@ -226,7 +216,7 @@ public final class BranchRepository {
             throws IOException {
         Optional<ObjectId> before = Optional.ofNullable(answer.getAdvertisedRef(update.getRemoteName()))
                 .map(org.eclipse.jgit.lib.Ref::getObjectId);
-        if (!tipOf(link.list(local, prefixes())).equals(before)) {
+        if (!tipOf(link.fetch(local, prefixes(), 1, _ -> List.of())).equals(before)) {
             return new PushResult.Behind();
         }
         String status = update.getMessage() == null ? "the server gave no reason" : update.getMessage();
@@ -274,7 +264,7 @@ public final class BranchRepository {
         try {
             reading.from(new HistoryWalk(store, link, branch, disposable));
         } catch (IOException e) {
-            throw explain(e, new RemoteFailures(link.address(), false));
+            throw explain(e, link.fetchFailures());
         } catch (RuntimeException e) {
             requireIntact(e);
             throw e;
@@ -331,7 +321,7 @@ public final class BranchRepository {
     }
 
     private GitException explain(IOException failure, RemoteFailures failures) {
-        boolean remote = failures.ofConnection(failure).isPresent() || store.isIntact();
+        boolean remote = failures.isConnectionFailure(failure) || store.isIntact();
         return remote ? failures.explain(failure) : store.failure(failure);
     }
 

@@ -3,6 +3,8 @@ package dev.roundtrip.git.cache;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.GitLimits;
 import dev.roundtrip.git.remote.PackLimiter;
+import dev.roundtrip.git.remote.RemoteClient;
+import dev.roundtrip.git.remote.RemoteFailures;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -33,12 +35,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A bare repository in a cache folder, which starts afresh when it is found wiped or damaged. Any thread may {@link
- * #read}; all else is for one owner at a time.
+ * A bare repository in a cache folder, which is recreated empty if it is found deleted or damaged. Any thread may call
+ * {@link #read}. The other methods are for one thread at a time.
  */
 final class CacheStore implements AutoCloseable {
-    interface Reading<T> {
-        T from(Repository repository) throws IOException;
+    interface Operation<T> {
+        T run(FileRepository repository) throws IOException;
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(CacheStore.class);
@@ -74,17 +76,17 @@ final class CacheStore implements AutoCloseable {
         return System.nanoTime() - lastUsed >= time.toNanos();
     }
 
-    /** The repository, made anew if need be. */
+    /** Returns the repository, which is recreated empty if it is missing or damaged. */
     FileRepository openOrRebuild() throws IOException {
         touch();
         FileRepository current = repository;
-        if (current != null && !damaged && isLaidOut()) {
+        if (current != null && !damaged && hasLayout()) {
             return current;
         }
         files.writeLock().lock();
         try {
             close();
-            FileRepository opened = damaged || !isLaidOut() ? create() : openOrCreate();
+            FileRepository opened = damaged || !hasLayout() ? create() : openOrCreate();
             repository = opened;
             damaged = false;
             return opened;
@@ -93,8 +95,39 @@ final class CacheStore implements AutoCloseable {
         }
     }
 
+    /**
+     * Runs a fetch, and runs it again into an empty repository if the cache is damaged. Damage causes too many kinds of
+     * exception to recognise, so the cache is checked after any failure that the connection does not explain.
+     */
+    <T> T fetch(RemoteClient client, Operation<T> fetch) throws GitException {
+        RemoteFailures failures = client.fetchFailures();
+        try {
+            return fetch.run(openOrFail());
+        } catch (IOException | RuntimeException e) {
+            if (RemoteFailures.isFullDisk(e)
+                    || failures.isConnectionFailure(e)
+                    || (!(e instanceof RemoteClient.ShallowCacheException) && isIntact())) {
+                throw failures.explain(e);
+            }
+            markDamaged();
+        }
+        try {
+            return fetch.run(openOrFail());
+        } catch (IOException e) {
+            throw failures.explain(e);
+        }
+    }
+
+    private FileRepository openOrFail() throws GitException {
+        try {
+            return openOrRebuild();
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
     /** Reads objects that should be there, so a failure counts as damage. */
-    <T> T read(Reading<T> reading) throws IOException {
+    <T> T read(Operation<T> reading) throws IOException {
         touch();
         files.readLock().lock();
         try {
@@ -102,14 +135,14 @@ final class CacheStore implements AutoCloseable {
             if (current == null) {
                 throw new NotFetchedException("Nothing has been fetched yet.");
             }
-            return reading.from(current);
+            return reading.run(current);
         } catch (NotFetchedException e) {
             throw e;
         } catch (IOException | RuntimeException e) {
             if (e instanceof LargeObjectException large && isReallyLarge(large.getObjectId())) {
                 throw large;
             }
-            // JGit runs off the end of an array on some damaged files.
+            // On some damaged files JGit throws an ArrayIndexOutOfBoundsException.
             markDamaged();
             throw new IOException("The Git cache in " + folder + " is damaged; the next fetch rebuilds it.", e);
         } finally {
@@ -117,20 +150,23 @@ final class CacheStore implements AutoCloseable {
         }
     }
 
-    /** A damaged size looks the same. The answer is kept, since a render that fails on it is tried again and again. */
+    /**
+     * A corrupt size field also looks like a large object. The result is cached, because a failed render is retried
+     * often.
+     */
     private boolean isReallyLarge(@Nullable ObjectId id) throws IOException {
         if (id != null && id.equals(knownLarge)) {
             return true;
         }
-        boolean sound = CacheIntegrity.checksumsMatch(folder);
-        knownLarge = sound ? id : null;
-        return sound;
+        boolean intact = CacheIntegrity.checksumsMatch(folder);
+        knownLarge = intact ? id : null;
+        return intact;
     }
 
-    /** Whether every file is sound, all that the refs reach is there, and a ref can be written. */
+    /** Whether all checksums match, every object that a ref reaches exists, and no lock file was left behind. */
     boolean isIntact() {
         try (Repository fresh = open()) {
-            if (!isLaidOut() || !CacheIntegrity.checksumsMatch(folder)) {
+            if (!hasLayout() || !CacheIntegrity.checksumsMatch(folder)) {
                 return false;
             }
             CacheIntegrity.requireReachable(fresh);
@@ -156,7 +192,7 @@ final class CacheStore implements AutoCloseable {
                 cause);
     }
 
-    /** Points a ref at a commit, which keeps it through {@link #compact}; null deletes the ref. */
+    /** Points a ref at a commit, so that {@link #compact} keeps the commit. A null id deletes the ref. */
     static void setRef(Repository repository, String name, @Nullable ObjectId id) throws IOException {
         RefUpdate update = repository.updateRef(name);
         update.disableRefLog();
@@ -171,7 +207,7 @@ final class CacheStore implements AutoCloseable {
         }
     }
 
-    /** Packs what the refs reach and removes all else at once. */
+    /** Packs the objects that the refs reach, and deletes all others immediately. */
     void compact() throws IOException {
         FileRepository current = openOrRebuild();
         files.writeLock().lock();
@@ -185,12 +221,12 @@ final class CacheStore implements AutoCloseable {
             packing.setDeltaCacheSize(4 << 20);
             GC gc = new GC(current);
             gc.setPackConfig(packing);
-            // File times are coarse, so the present moment would spare what was written in it.
+            // Expire in the future, because file times are coarse and files that were just written would be kept.
             Instant everything = Instant.now().plusSeconds(60);
             gc.setExpire(everything);
             gc.setPackExpire(everything);
             gc.gc().get();
-            forgetAbsentShallows(current);
+            pruneShallowList(current);
         } catch (ParseException | ExecutionException | GitAPIException | RuntimeException e) {
             throw new IOException(e.getMessage(), e);
         } catch (InterruptedException e) {
@@ -200,7 +236,7 @@ final class CacheStore implements AutoCloseable {
         }
     }
 
-    private static void forgetAbsentShallows(Repository repository) throws IOException {
+    private static void pruneShallowList(Repository repository) throws IOException {
         Set<ObjectId> present = new HashSet<>();
         for (ObjectId id : repository.getObjectDatabase().getShallowCommits()) {
             if (repository.getObjectDatabase().has(id)) {
@@ -210,7 +246,7 @@ final class CacheStore implements AutoCloseable {
         repository.getObjectDatabase().setShallowCommits(present);
     }
 
-    private boolean isLaidOut() {
+    private boolean hasLayout() {
         return Files.exists(folder.resolve("HEAD")) && Files.isDirectory(folder.resolve("objects/pack"));
     }
 

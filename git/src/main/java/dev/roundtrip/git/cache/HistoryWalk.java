@@ -1,6 +1,7 @@
 package dev.roundtrip.git.cache;
 
 import dev.roundtrip.git.Author;
+import dev.roundtrip.git.Causes;
 import dev.roundtrip.git.ExplainedException;
 import dev.roundtrip.git.HistoryEntry;
 import dev.roundtrip.git.remote.Advertisement;
@@ -109,9 +110,7 @@ final class HistoryWalk {
                 page = Math.min(largestPage, page * 4);
                 return;
             } catch (IOException e) {
-                if (ExplainedException.findCause(e, ExplainedException.TooLarge.class)
-                                .isPresent()
-                        && page > 1) {
+                if (Causes.has(e, ExplainedException.TooLarge.class) && page > 1) {
                     page = Math.max(1, page / 4);
                     largestPage = page;
                 } else if (byHash && !servedHash) {

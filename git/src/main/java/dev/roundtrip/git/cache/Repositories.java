@@ -11,7 +11,7 @@ import dev.roundtrip.git.remote.HttpLogin;
 import dev.roundtrip.git.remote.Remote;
 import dev.roundtrip.git.remote.RemoteAddress;
 import dev.roundtrip.git.remote.RemoteClient;
-import dev.roundtrip.git.remote.RemoteFailures;
+import dev.roundtrip.git.signing.SshKey;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -20,17 +20,14 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.eclipse.jgit.internal.storage.dfs.DfsRepositoryDescription;
-import org.eclipse.jgit.internal.storage.dfs.InMemoryRepository;
 import org.eclipse.jgit.lib.Constants;
-import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.Repository;
-import org.eclipse.jgit.util.FS;
 import org.eclipse.jgit.util.FileUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -95,8 +92,8 @@ public final class Repositories implements AutoCloseable {
         BranchKey key = new BranchKey(remote, branch);
         BranchRepository repository = branches.get(key);
         if (repository == null) {
-            repository =
-                    new BranchRepository(store(BRANCHES, remote, branch), link(remote), branch, remote.credentials());
+            Optional<SshKey> signer = remote.credentials().signingKey();
+            repository = new BranchRepository(store(BRANCHES, remote, branch), link(remote), branch, signer);
             branches.put(key, repository);
         }
         repository.store().touch();
@@ -139,40 +136,16 @@ public final class Repositories implements AutoCloseable {
      * @param ancestor a hash or its first digits, in lower case
      */
     public boolean descends(Remote remote, String commitId, String ancestor) throws GitException {
-        SourceRepository source = source(remote);
-        RemoteClient link = link(remote);
-        Ref commit = new Ref.Commit(commitId);
-        synchronized (source) {
-            return source.fetch(Set.of(commit)).get(commit) instanceof Resolution.Found
-                    && CacheRecovery.fetching(
-                            source.store(),
-                            link,
-                            local -> new AncestorSearch(local, link).finds(ObjectId.fromString(commitId), ancestor));
-        }
+        return source(remote).descends(commitId, ancestor);
     }
 
     /** Throws unless the credentials may push. Nothing is pushed, so a hook or a protected branch may still refuse. */
     public void checkPush(Remote remote) throws GitException {
-        RemoteClient link = link(remote);
-        try (Repository nothing = emptyRepository()) {
-            link.openPush(nothing);
-        } catch (IOException e) {
-            throw new RemoteFailures(link.address(), true).explain(e);
-        }
-    }
-
-    private static Repository emptyRepository() throws IOException {
-        return new InMemoryRepository.Builder()
-                .setRepositoryDescription(new DfsRepositoryDescription())
-                .setFS(FS.DETECTED)
-                .build();
+        link(remote).checkPush();
     }
 
     private RemoteClient link(Remote remote) throws GitException {
-        return link(RemoteAddress.of(remote, allowFileUrls));
-    }
-
-    private RemoteClient link(RemoteAddress address) throws GitException {
+        RemoteAddress address = RemoteAddress.of(remote, allowFileUrls);
         return new RemoteClient(address, login(address), timeout, limits);
     }
 

@@ -7,7 +7,6 @@ import dev.roundtrip.git.Resolution;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.git.remote.Advertisement;
 import dev.roundtrip.git.remote.RemoteClient;
-import dev.roundtrip.git.remote.RemoteFailures;
 import dev.roundtrip.git.signing.SignedObject;
 import java.io.IOException;
 import java.time.Instant;
@@ -83,25 +82,20 @@ final class SourceFetch {
         try {
             return download(full, full.size() < missing.size());
         } catch (IOException e) {
-            rethrowIf(full.isEmpty(), e);
+            if (full.isEmpty() || link.fetchFailures().isConnectionFailure(e)) {
+                throw e;
+            }
         }
         for (ObjectId id : full.size() > 1 ? full : List.<ObjectId>of()) {
             try {
-                link.fetch(local, List.of(Constants.HEAD), 1, _ -> List.of(id));
+                link.fetchCommits(local, 1, List.of(id));
             } catch (IOException e) {
-                rethrowIf(false, e);
+                if (link.fetchFailures().isConnectionFailure(e)) {
+                    throw e;
+                }
             }
         }
         return download(List.of(), !missingHashes().isEmpty());
-    }
-
-    private void rethrowIf(boolean always, IOException failure) throws IOException {
-        if (always
-                || new RemoteFailures(link.address(), false)
-                        .ofConnection(failure)
-                        .isPresent()) {
-            throw failure;
-        }
     }
 
     private Advertisement download(List<ObjectId> hashes, boolean search) throws IOException {

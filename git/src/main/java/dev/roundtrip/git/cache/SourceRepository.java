@@ -10,7 +10,6 @@ import dev.roundtrip.git.Tree;
 import dev.roundtrip.git.remote.Remote;
 import dev.roundtrip.git.remote.RemoteAddress;
 import dev.roundtrip.git.remote.RemoteClient;
-import dev.roundtrip.git.remote.RemoteFailures;
 import dev.roundtrip.git.signing.SignedObject;
 import dev.roundtrip.git.signing.TrustedKeys;
 import java.io.IOException;
@@ -64,7 +63,7 @@ public final class SourceRepository {
      * @throws GitException if the repository as a whole cannot be read
      */
     public synchronized Map<Ref, Resolution> fetch(Set<Ref> refs) throws GitException {
-        return CacheRecovery.fetching(store, link, local -> {
+        return store.fetch(link, local -> {
             if (local.getObjectDatabase().getPacks().size() >= MOST_PACKS) {
                 compact(local);
             }
@@ -125,7 +124,7 @@ public final class SourceRepository {
                     return own;
                 }
                 return signers.findProblem(local, tag.signed())
-                        .map(theirs -> own.get() + ", and its tag " + RemoteAddress.line(tag.name()) + " " + theirs);
+                        .map(theirs -> own.get() + ", and its tag " + RemoteAddress.oneLine(tag.name()) + " " + theirs);
             });
         } catch (IOException e) {
             throw new GitException(String.valueOf(e.getMessage()), e);
@@ -177,17 +176,26 @@ public final class SourceRepository {
             return false;
         }
         try {
-            link.fetch(
-                    store.openOrRebuild(),
-                    List.of(Constants.HEAD),
-                    depth,
-                    _ -> Stream.concat(Stream.of(tip), base.stream()).toList());
+            List<ObjectId> commits =
+                    Stream.concat(Stream.of(tip), base.stream()).toList();
+            link.fetchCommits(store.openOrRebuild(), depth, commits);
             return true;
         } catch (IOException e) {
-            boolean unreachable =
-                    new RemoteFailures(link.address(), false).ofConnection(e).isPresent();
-            return base.isPresent() && !unreachable && deepen(tip, Optional.empty(), depth);
+            return base.isPresent()
+                    && !link.fetchFailures().isConnectionFailure(e)
+                    && deepen(tip, Optional.empty(), depth);
         }
+    }
+
+    synchronized boolean descends(String commitId, String ancestor) throws GitException {
+        return fetchCommit(commitId)
+                && store.fetch(link, local -> new AncestorSearch(local, link).finds(commitId, ancestor));
+    }
+
+    /** False if the server does not have it. */
+    private boolean fetchCommit(String commitId) throws GitException {
+        Ref commit = new Ref.Commit(commitId);
+        return fetch(Set.of(commit)).get(commit) instanceof Resolution.Found;
     }
 
     /** Whether reading a commit has to wait for another fetch, because the cache has lost it or was found damaged. */
@@ -202,10 +210,8 @@ public final class SourceRepository {
 
     /** The files of the commit that a submodule points to. The server is asked only if the cache lacks it. */
     synchronized Tree submoduleFiles(String commitId) throws GitException {
-        Ref commit = new Ref.Commit(commitId);
-        boolean cached = CacheRecovery.fetching(store, link, local -> local.exactRef(KEPT + commitId) != null)
-                && !needsFetch(commitId);
-        if (!cached && !(fetch(Set.of(commit)).get(commit) instanceof Resolution.Found)) {
+        boolean cached = store.fetch(link, local -> local.exactRef(KEPT + commitId) != null) && !needsFetch(commitId);
+        if (!cached && !fetchCommit(commitId)) {
             throw new GitException(
                     remote + " has no commit " + commitId + ". Push it, or point the submodule at another.");
         }

@@ -6,6 +6,7 @@ import dev.roundtrip.git.ExplainedException;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Tree;
 import dev.roundtrip.git.TreePaths;
+import dev.roundtrip.git.net.Urls;
 import dev.roundtrip.git.remote.Remote;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -158,7 +159,7 @@ final class SubmoduleTree implements Tree {
             String path = config.getString("submodule", name, "path");
             String url = config.getString("submodule", name, "url");
             if (path != null && url != null) {
-                found.put(path.replaceFirst("(?<!/)/++$", ""), url.strip());
+                found.put(Urls.withoutTrailingSlashes(path), url.strip());
             }
         }
         urls = found;

@@ -3,6 +3,7 @@ package dev.roundtrip.git.cache;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.git.TreePaths;
+import dev.roundtrip.git.net.Urls;
 import dev.roundtrip.git.remote.Credentials;
 import dev.roundtrip.git.remote.Remote;
 import dev.roundtrip.git.remote.RemoteAddress;
@@ -57,12 +58,12 @@ final class SubmoduleUrl {
     }
 
     private static String relative(String parent, String url) throws GitException {
-        String path = part(parent, "path").replaceFirst("(?<!/)/++$", "");
+        String path = Urls.withoutTrailingSlashes(part(parent, "path"));
         for (String step : url.split("/", -1)) {
             if (step.equals("..")) {
                 if (path.isEmpty()) {
                     throw new GitException(
-                            "Its URL " + RemoteAddress.line(url) + " leads out of the server. Correct .gitmodules.");
+                            "Its URL " + RemoteAddress.oneLine(url) + " leads out of the server. Correct .gitmodules.");
                 }
                 path = path.substring(0, Math.max(0, path.lastIndexOf('/')));
             } else if (!step.isEmpty() && !step.equals(".")) {

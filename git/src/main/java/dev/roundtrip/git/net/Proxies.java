@@ -1,33 +1,26 @@
 package dev.roundtrip.git.net;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.roundtrip.git.Causes;
 import dev.roundtrip.git.ExplainedException;
 import java.math.BigInteger;
 import java.net.InetAddress;
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.net.URLDecoder;
-import java.util.List;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** Which proxy the variables HTTPS_PROXY, HTTP_PROXY and NO_PROXY, in either case, name for a server. */
+/** Chooses a server's proxy by the variables HTTPS_PROXY, HTTP_PROXY and NO_PROXY, in upper or lower case. */
 public final class Proxies {
-    /** @param user empty if the proxy needs no login */
-    record Server(String host, int port, String user, String password) {
-        @Override
-        public String toString() {
-            return host + ":" + port;
-        }
-    }
+    public static final Proxies SYSTEM = new Proxies(System.getenv());
 
-    private static final Pattern PROXY =
-            Pattern.compile("(?i)(?:http://)?(?:(?<user>[^:/]*)(?::(?!//)(?<password>.*))?@)?(?<host>[^@/]+)/?");
     private static final Pattern WITH_PORT = Pattern.compile("(\\[.*]|[^:]*):(\\d{1,5})");
+    private static final Pattern TUNNEL_REFUSED =
+            Pattern.compile("Unable to tunnel through proxy.{0,200}HTTP/\\S+ (\\d+)");
 
     private final Map<String, String> environment;
 
@@ -35,48 +28,64 @@ public final class Proxies {
         this.environment = environment;
     }
 
-    /** Empty for a direct connection. */
-    Optional<Server> to(String scheme, String host, int port) throws ExplainedException {
-        String name = scheme.equals("https") ? "HTTPS_PROXY" : "HTTP_PROXY";
-        String value = variable(name);
-        return value.isEmpty() || isExempt(scheme, host, port) ? Optional.empty() : Optional.of(parse(name, value));
+    public static String variableFor(HttpOrigin server) {
+        return server.scheme().equals("https") ? "HTTPS_PROXY" : "HTTP_PROXY";
     }
 
-    /** @param port -1 for the scheme's own */
-    public boolean isExempt(String scheme, String host, int port) {
-        int effective = port > 0 ? port : scheme.equals("https") ? 443 : 80;
-        return List.of(variable("NO_PROXY").toLowerCase(Locale.ROOT).split("[,\\s]+", -1)).stream()
-                .anyMatch(rule -> !rule.isEmpty() && exempts(rule, bare(host.toLowerCase(Locale.ROOT)), effective));
+    /** The proxy's URL, which has not been checked. Empty for a direct connection. */
+    public Optional<String> urlFor(HttpOrigin server) {
+        String value = variable(variableFor(server));
+        boolean exempt = Stream.of(variable("NO_PROXY").toLowerCase(Locale.ROOT).split("[,\\s]+", -1))
+                .anyMatch(rule -> !rule.isEmpty() && exempts(rule, bare(server.host()), server.port()));
+        return value.isEmpty() || exempt
+                ? Optional.empty()
+                : Optional.of(value.contains("://") ? value : "http://" + value);
+    }
+
+    /** As {@link #urlFor}, for {@link WebClient}, which can use only a plain HTTP proxy. */
+    Optional<ProxyUrl> plainProxyFor(HttpOrigin server) throws ExplainedException {
+        Optional<String> url = urlFor(server);
+        Optional<ProxyUrl> proxy = url.flatMap(ProxyUrl::parse);
+        if (url.isPresent() && !proxy.map(ProxyUrl::scheme).orElse("").equals("http")) {
+            throw new ExplainedException(
+                    variableFor(server) + " is not the URL of a plain HTTP proxy. " + ProxyUrl.ADVICE + ".");
+        }
+        return proxy;
+    }
+
+    /** The cause and the remedy, if a request to this server failed at the proxy. */
+    public Optional<String> explain(HttpOrigin server, Throwable failure) {
+        String message = "The proxy %s %s. Check %s, or add %s to NO_PROXY.";
+        try {
+            return plainProxyFor(server)
+                    .flatMap(proxy -> problem(failure, server.host())
+                            .map(problem -> message.formatted(proxy, problem, variableFor(server), server.host())));
+        } catch (ExplainedException e) {
+            return Optional.of(e.getMessage());
+        }
+    }
+
+    private static Optional<String> problem(Throwable failure, String host) {
+        Optional<String> status = Causes.of(failure)
+                .map(cause -> TUNNEL_REFUSED.matcher(String.valueOf(cause.getMessage())))
+                .filter(Matcher::find)
+                .map(tunnel -> tunnel.group(1))
+                .findFirst();
+        if (status.equals(Optional.of("407"))
+                || HttpStatusException.find(failure, 407).isPresent()) {
+            return Optional.of("wants a login, or refused the one that it got (HTTP 407)");
+        }
+        if (status.isPresent()) {
+            return Optional.of("did not connect to " + host + " (HTTP " + status.get() + ")");
+        }
+        return Causes.has(failure, UnknownHostException.class, SocketException.class, SocketTimeoutException.class)
+                ? Optional.of("is unreachable, or got no answer from " + host)
+                : Optional.empty();
     }
 
     private String variable(String name) {
-        String upper = environment.getOrDefault(name, "").strip();
-        return upper.isEmpty()
-                ? environment.getOrDefault(name.toLowerCase(Locale.ROOT), "").strip()
-                : upper;
-    }
-
-    private static Server parse(String name, String value) throws ExplainedException {
-        try {
-            Matcher parts = PROXY.matcher(value);
-            URI place = parts.matches() ? new URI("http://" + parts.group("host")) : null;
-            if (place != null && place.getHost() != null && place.getPort() <= 0xffff) {
-                return new Server(
-                        place.getHost(),
-                        place.getPort() > 0 ? place.getPort() : 80,
-                        decode(parts, "user"),
-                        decode(parts, "password"));
-            }
-        } catch (URISyntaxException | IllegalArgumentException _) {
-            // Its message would quote the password.
-        }
-        throw new ExplainedException(name + " is not the URL of a plain HTTP proxy. Write it like"
-                + " http://user:password@proxy.example:3128, with %25 for a percent sign.");
-    }
-
-    private static String decode(Matcher parts, String group) {
-        String text = parts.group(group);
-        return text == null ? "" : URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+        String upper = environment.getOrDefault(name, "");
+        return (upper.isBlank() ? environment.getOrDefault(name.toLowerCase(Locale.ROOT), "") : upper).strip();
     }
 
     private static boolean exempts(String rule, String host, int port) {
@@ -88,18 +97,15 @@ public final class Proxies {
         return rule.equals("*") || host.equals(domain) || host.endsWith("." + domain) || inRange(domain, host);
     }
 
-    /** Names are never resolved: a range exempts only a URL that spells an address. */
+    /** Host names are not resolved, so a CIDR range matches only a URL that contains an IP address. */
     private static boolean inRange(String range, String host) {
         try {
             String[] parts = range.split("/", 2);
             byte[] network = InetAddress.ofLiteral(parts[0]).getAddress();
             byte[] address = InetAddress.ofLiteral(host).getAddress();
-            int free = parts.length == 1 ? 0 : network.length * 8 - Integer.parseUnsignedInt(parts[1]);
-            return network.length == address.length
-                    && new BigInteger(1, network)
-                                    .xor(new BigInteger(1, address))
-                                    .bitLength()
-                            <= free;
+            int hostBits = parts.length == 1 ? 0 : network.length * 8 - Integer.parseUnsignedInt(parts[1]);
+            BigInteger difference = new BigInteger(1, network).xor(new BigInteger(1, address));
+            return network.length == address.length && difference.bitLength() <= hostBits;
         } catch (IllegalArgumentException _) {
             return false;
         }

@@ -3,30 +3,28 @@ package dev.roundtrip.git.remote;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.roundtrip.git.ExplainedException;
+import dev.roundtrip.git.net.HttpStatusException;
 import dev.roundtrip.git.net.RetryAfter;
-import dev.roundtrip.git.net.Trust;
 import dev.roundtrip.git.net.WebClient;
+import dev.roundtrip.git.net.WebRequest;
+import dev.roundtrip.git.net.WebResponse;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.HttpURLConnection;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.net.ssl.HttpsURLConnection;
 
-/**
- * The first request of {@code git clone}, as a stranger would send it.
- *
- * @param verified whether the server's certificate is checked
- */
-record AnonymousRequest(WebClient connections, RetryAfter pause, Duration timeout, boolean verified) {
+/** Sends the first request of {@code git clone} without credentials. */
+record AnonymousRequest(WebClient client, RetryAfter retryAfter, Duration timeout) {
     private static final String REFS = "/info/refs";
-    private static final int MOST_REDIRECTS = 10;
-    private static final int ENOUGH_TO_TELL = 200;
-    private static final Duration LONGEST_CONNECT = Duration.ofSeconds(5);
+    private static final int MAX_REDIRECTS = 10;
+    private static final int BYTES_TO_READ = 200;
+    private static final Duration MAX_CONNECT_TIME = Duration.ofSeconds(5);
 
-    /** How a list of refs begins in the smart protocol, and in the dumb one that a plain web server speaks. */
+    /** The start of a ref list in Git's smart protocol, or in the dumb protocol of a plain web server. */
     private static final Pattern REF_LIST =
             Pattern.compile("[0-9a-f]{4}(# service=git-upload-pack|version 2)|[0-9a-f]{40,64}\t");
 
@@ -44,91 +42,72 @@ record AnonymousRequest(WebClient connections, RetryAfter pause, Duration timeou
      */
     boolean mayRead(String repository) throws IOException {
         URI uri = URI.create(repository.replaceFirst("/$", "") + REFS + "?service=git-upload-pack");
-        for (int redirects = 0; redirects < MOST_REDIRECTS; redirects++) {
-            HttpURLConnection request = open(uri);
-            int status = request.getResponseCode();
-            String location = request.getHeaderField("Location");
-            if (status / 100 == 2) {
-                return listsRefs(request, uri);
+        WebRequest request = request(uri).followRedirects(MAX_REDIRECTS, AnonymousRequest::isRefList);
+        try (WebResponse response = request.send()) {
+            Optional<String> location = response.header("Location");
+            if (response.status() / 100 == 2) {
+                return listsRefs(response, request.url());
             }
-            close(request);
-            if (status / 100 != 3 || location == null) {
-                requireDenial(request, status);
-                return false;
+            if (response.status() / 100 != 3 || location.isEmpty()) {
+                requireDenial(response);
+            } else if (isRefList(request.url().resolve(location.get().replace(" ", "%20")))) {
+                throw new ExplainedException(repository + " redirects more than " + MAX_REDIRECTS + " times.");
             }
-            uri = uri.resolve(location.replace(" ", "%20"));
-            // A repository that has moved keeps the end of the path. Anything else is a login page.
-            if (!String.valueOf(uri.getPath()).endsWith(REFS)
-                    || !String.valueOf(uri.getScheme()).matches("https?")) {
-                return false;
-            }
+            return false;
         }
-        throw new ExplainedException(repository + " redirects more than " + MOST_REDIRECTS + " times.");
     }
 
-    private HttpURLConnection open(URI uri) throws IOException {
-        HttpURLConnection request = connections.open(uri.toURL());
-        if (!verified && request instanceof HttpsURLConnection secure) {
-            secure.setSSLSocketFactory(Trust.unverified());
-            secure.setHostnameVerifier((_, _) -> true);
-        }
-        request.setConnectTimeout((int) Math.min(timeout.toMillis(), LONGEST_CONNECT.toMillis()));
-        request.setReadTimeout((int) timeout.toMillis());
-        request.setUseCaches(false);
-        // Filters against crawlers let Git through by its name, and show all others a page.
-        request.setRequestProperty("User-Agent", "git/2 (Roundtrip)");
-        request.setRequestProperty("Accept", "*/*");
-        request.setRequestProperty("Git-Protocol", "version=2");
-        return request;
+    /** A redirect for a moved repository keeps the end of the path. Any other redirect leads to a login page. */
+    private static boolean isRefList(URI url) {
+        return String.valueOf(url.getPath()).endsWith(REFS)
+                && String.valueOf(url.getScheme()).matches("https?");
     }
 
-    private boolean listsRefs(HttpURLConnection request, URI uri) throws IOException {
-        String beginning = beginning(request);
+    private WebRequest request(URI url) {
+        return new WebRequest(client, url, timeout)
+                .connectTimeout(Collections.min(List.of(timeout, MAX_CONNECT_TIME)))
+                // Anti-crawler filters recognise Git by its user agent, and show all other clients a web page.
+                .header("User-Agent", "git/2 (Roundtrip)")
+                .header("Accept", "*/*")
+                .header("Cache-Control", "no-cache")
+                .header("Pragma", "no-cache")
+                .header("Git-Protocol", "version=2");
+    }
+
+    private boolean listsRefs(WebResponse response, URI uri) throws IOException {
+        String beginning = beginning(response);
         Matcher error = ERROR.matcher(beginning);
         if (error.matches()) {
             if (DENIAL.matcher(error.group(1)).find()) {
                 return false;
             }
-            throw new ExplainedException("The server answers a request with no login with an error: "
-                    + RemoteAddress.line(error.group(1)).replaceFirst("\\.$", "") + ".");
+            throw new ExplainedException("The server answered an anonymous request with an error: "
+                    + RemoteAddress.oneLine(error.group(1)).replaceFirst("\\.$", "") + ".");
         }
-        if (String.valueOf(request.getContentType()).startsWith("application/x-git-")
+        if (response.hasType("application/x-git-")
                 || REF_LIST.matcher(beginning).lookingAt()) {
             return true;
         }
         if (!beginning.isEmpty()) {
             return false;
         }
-        // A plain web server has an empty list for an empty repository, so only HEAD shows that it is one.
-        HttpURLConnection head = open(uri.resolve("../HEAD"));
-        if (head.getResponseCode() != 200) {
-            close(head);
-            return false;
+        // On a plain web server an empty repository has an empty ref list, so only HEAD shows that it exists.
+        try (WebResponse head = request(uri.resolve("../HEAD")).send()) {
+            return head.status() == 200 && beginning(head).startsWith("ref: ");
         }
-        return beginning(head).startsWith("ref: ");
     }
 
     /** An outage, a rate limit or a proxy's own refusal says nothing about the repository. */
-    private void requireDenial(HttpURLConnection request, int status) throws IOException {
-        pause.heed(request);
-        boolean limited = request.getHeaderField("Retry-After") != null
-                || "0".equals(request.getHeaderField("X-RateLimit-Remaining"));
+    private void requireDenial(WebResponse response) throws IOException {
+        retryAfter.start(response.retryAfter());
+        int status = response.status();
+        boolean limited = response.header("Retry-After").isPresent() || response.isRateLimitExhausted();
         if (status / 100 != 4 || status == 407 || status == 408 || status == 429 || limited) {
-            throw new HttpSession.Rejection(status == 403 ? 429 : status, "", "");
+            throw new HttpStatusException(status == 403 ? 429 : status, "", Optional.empty());
         }
     }
 
-    private static String beginning(HttpURLConnection request) throws IOException {
-        try (InputStream body = request.getInputStream()) {
-            return new String(body.readNBytes(ENOUGH_TO_TELL), ISO_8859_1);
-        }
-    }
-
-    /** Gives the connection back for the next request. */
-    private static void close(HttpURLConnection request) throws IOException {
-        InputStream body = request.getResponseCode() >= 400 ? request.getErrorStream() : request.getInputStream();
-        if (body != null) {
-            body.close();
-        }
+    private static String beginning(WebResponse response) throws IOException {
+        return new String(response.read(BYTES_TO_READ), ISO_8859_1);
     }
 }

@@ -3,8 +3,9 @@ package dev.roundtrip.git.remote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.net.Urls;
+import dev.roundtrip.git.signing.SshKey;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -12,10 +13,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How to log in to a Git server, how to recognise it, and what to sign commits for it with. Equal by value. */
+/** A Secret's settings for a Git server: the login, what to verify the server by, and the key that signs commits. */
 public final class Credentials {
-    /** Each with its names in a Secret, which are Flux's. */
-    public enum Key {
+    /**
+     * Each lists its names in a Secret, which are the same as Flux's. The constants' names are part of a stored digest.
+     */
+    enum Key {
         USERNAME("username"),
         PASSWORD("password"),
         BEARER_TOKEN("bearerToken"),
@@ -27,25 +30,20 @@ public final class Credentials {
         APP_OWNER("githubAppInstallationOwner"),
         APP_KEY("githubAppPrivateKey"),
         APP_URL("githubAppBaseURL"),
-        SIGNING_KEY("", ""),
-        SIGNING_PASSWORD("", "");
+        SIGNING_KEY,
+        SIGNING_PASSWORD;
 
-        private final String name;
-        private final String alias;
+        @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+        private final List<String> names;
 
-        Key(String name) {
-            this(name, name);
-        }
-
-        Key(String name, String alias) {
-            this.name = name;
-            this.alias = alias;
+        Key(String... names) {
+            this.names = List.of(names);
         }
     }
 
     public static final Credentials NONE = new Credentials(Map.of());
 
-    /** GitHub's app tokens need this name; with other tokens, servers accept any. */
+    /** A GitHub App's token needs this user name. With other tokens, servers accept any name. */
     private static final String TOKEN_USER = "x-access-token";
 
     private final Map<Key, String> values = new EnumMap<>(Key.class);
@@ -55,25 +53,29 @@ public final class Credentials {
         values.values().removeIf(String::isEmpty);
     }
 
-    /** Reads a Secret's decoded data. Over HTTP a GitHub App goes first, then a password, then a bearer token. */
+    /**
+     * Reads a Secret's decoded data. Over HTTP, a GitHub App takes precedence over a password, and that over a bearer
+     * token.
+     */
     public static Credentials fromSecret(Map<String, byte[]> data) {
         Map<Key, String> values = new EnumMap<>(Key.class);
         for (Key key : Key.values()) {
-            String value = text(data, key.name);
-            values.put(key, value.isEmpty() ? text(data, key.alias) : value);
+            key.names.stream()
+                    .map(name -> text(data.get(name)))
+                    .filter(value -> !value.isEmpty())
+                    .forEachOrdered(value -> values.putIfAbsent(key, value));
         }
         return new Credentials(values);
     }
 
-    private static String text(Map<String, byte[]> data, String key) {
-        byte[] value = data.get(key);
+    private static String text(byte @Nullable [] value) {
         return value == null ? "" : new String(value, UTF_8).replaceFirst("(?<![\\r\\n])[\\r\\n]++\\z", "");
     }
 
     /**
-     * These credentials, under which commits are signed with the {@code identity} of another Secret.
+     * Adds the {@code identity} of another Secret as the key that signs commits.
      *
-     * @throws GitException if that has none
+     * @throws GitException if that Secret has no identity
      */
     public Credentials withSigningKey(Map<String, byte[]> data) throws GitException {
         Credentials signer = fromSecret(data);
@@ -84,16 +86,22 @@ public final class Credentials {
         return with(Key.SIGNING_KEY, signer.get(Key.IDENTITY)).with(Key.SIGNING_PASSWORD, signer.get(Key.PASSWORD));
     }
 
+    public Optional<SshKey> signingKey() {
+        String subject = "The identity in the Secret of state.signingKeyRef";
+        return Optional.ofNullable(values.get(Key.SIGNING_KEY))
+                .map(key -> new SshKey(key, get(Key.SIGNING_PASSWORD), subject));
+    }
+
     /** The empty string if there is none. */
-    public String get(Key key) {
+    String get(Key key) {
         return values.getOrDefault(key, "");
     }
 
-    public boolean has(Key key) {
+    boolean has(Key key) {
         return values.containsKey(key);
     }
 
-    private Credentials with(Key key, String value) {
+    Credentials with(Key key, String value) {
         Map<Key, String> more = new EnumMap<>(values);
         more.put(key, value);
         return new Credentials(more);
@@ -104,19 +112,19 @@ public final class Credentials {
                 .anyMatch(this::has);
     }
 
-    /** These credentials for HTTP, with what they lack taken from a URL's user info. */
+    /** Prepares these credentials for HTTP. A missing user name or password is taken from the URL. */
     Credentials withUrlLogin(String urlUser, String urlPassword) {
-        // Beside an SSH key and without a user name, the password is the key's passphrase, which no server may see.
+        // With an SSH key and no user name, the password is the key's passphrase, which must not be sent.
         Credentials own = has(Key.IDENTITY) && !has(Key.USERNAME) ? with(Key.PASSWORD, "") : this;
+        own = own.with(Key.IDENTITY, "");
         if (own.has(Key.BEARER_TOKEN) && !own.has(Key.PASSWORD)) {
-            return own.with(Key.IDENTITY, "");
+            return own;
         }
-        return own.with(Key.IDENTITY, "")
-                .with(Key.USERNAME, own.has(Key.USERNAME) ? own.get(Key.USERNAME) : urlUser)
-                .with(Key.PASSWORD, own.has(Key.PASSWORD) ? own.get(Key.PASSWORD) : urlPassword);
+        return own.with(Key.USERNAME, own.values.getOrDefault(Key.USERNAME, urlUser))
+                .with(Key.PASSWORD, own.values.getOrDefault(Key.PASSWORD, urlPassword));
     }
 
-    /** What is left for HTTP of credentials that are used over SSH. */
+    /** Removes the SSH key with its user and passphrase, for calls to the HTTP API of an SSH remote's host. */
     public Credentials withoutSsh() {
         return with(Key.IDENTITY, "").with(Key.PASSWORD, "").with(Key.USERNAME, "");
     }
@@ -125,34 +133,35 @@ public final class Credentials {
         return NONE.with(Key.AUTHORITIES, get(Key.AUTHORITIES));
     }
 
-    Credentials withToken(String token) {
-        return withoutLogin().with(Key.PASSWORD, token);
+    /** The password, or else the bearer token. */
+    public Optional<String> token() {
+        return Optional.ofNullable(values.getOrDefault(Key.PASSWORD, values.get(Key.BEARER_TOKEN)));
     }
 
     /** The value of the Authorization header. */
-    Optional<String> authorization() {
+    public Optional<String> authorization() {
         if (!has(Key.PASSWORD) && has(Key.BEARER_TOKEN)) {
             return Optional.of("Bearer " + get(Key.BEARER_TOKEN));
         }
-        return has(Key.USERNAME) || has(Key.PASSWORD) ? Optional.of("Basic " + basic()) : Optional.empty();
+        return has(Key.USERNAME) || has(Key.PASSWORD) ? Optional.of(basicAuth()) : Optional.empty();
     }
 
-    private String basic() {
-        String login = (has(Key.USERNAME) ? get(Key.USERNAME) : TOKEN_USER) + ":" + get(Key.PASSWORD);
-        return Base64.getEncoder().encodeToString(login.getBytes(UTF_8));
+    private String basicAuth() {
+        return Urls.basicAuth(values.getOrDefault(Key.USERNAME, TOKEN_USER), get(Key.PASSWORD));
     }
 
     /** Masks these credentials in text that a server or a library wrote. */
-    String mask(String text) {
+    public String mask(String text) {
+        String encoded = basicAuth().substring("Basic ".length());
         String masked = text;
         for (String secret :
-                List.of(basic(), get(Key.BEARER_TOKEN), get(has(Key.PASSWORD) ? Key.PASSWORD : Key.USERNAME))) {
+                List.of(encoded, get(Key.BEARER_TOKEN), values.getOrDefault(Key.PASSWORD, get(Key.USERNAME)))) {
             masked = secret.isEmpty() ? masked : masked.replace(secret, "***");
         }
         return masked;
     }
 
-    /** Queued commits are found again by a digest of this list, so a key that is not used must not change it. */
+    /** Queued commits are stored under a digest of this list, so adding an unused key must not change it. */
     List<String> values() {
         List<String> all = new ArrayList<>();
         for (Key key : Key.values()) {

@@ -4,79 +4,68 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.git.ExplainedException;
 import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.net.Pem;
 import dev.roundtrip.git.net.RetryAfter;
+import dev.roundtrip.git.net.Urls;
 import dev.roundtrip.git.net.WebClient;
+import dev.roundtrip.git.net.WebRequest;
+import dev.roundtrip.git.net.WebResponse;
+import dev.roundtrip.git.remote.Credentials.Key;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.HttpURLConnection;
 import java.net.URI;
-import java.net.URISyntaxException;
+import java.security.GeneralSecurityException;
+import java.security.InvalidKeyException;
+import java.security.Signature;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
+import java.util.Base64;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
-import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.MissingNode;
 
-/** Gets the tokens of a GitHub App's installation, each of which lasts an hour. */
+/** Gets and renews the access token of a GitHub App's installation. Each token lasts an hour. */
 final class GitHubApp {
-    /** A token must outlast the longest exchange that begins with it. */
+    /** A token is renewed this early, so that it outlasts the longest fetch or push that starts with it. */
     private static final Duration MARGIN = Duration.ofMinutes(10);
 
-    private static final int LONGEST_ANSWER = 1 << 20;
+    private static final int MAX_RESPONSE = 1 << 20;
 
-    /** @param fields those at the top of the JSON body */
-    private record Answer(int status, Map<String, String> fields, Instant date) {
+    private record ApiResponse(int status, JsonNode body, Instant date, Duration retryAfter) {
         String get(String field) {
-            return fields.getOrDefault(field, "");
+            return body.path(field).asString("");
         }
     }
 
     private final Credentials credentials;
-    private final WebClient connections;
+    private final WebClient client;
     private final Duration timeout;
     private final URI api;
-    private final RetryAfter pause = new RetryAfter();
+    private final RetryAfter retryAfter = new RetryAfter();
     private String token = "";
     private Instant renewal = Instant.MIN;
     private volatile Instant expiry = Instant.MIN;
 
-    GitHubApp(Credentials credentials, WebClient connections, Duration timeout) throws GitException {
+    GitHubApp(Credentials credentials, WebClient client, Duration timeout) throws GitException {
         this.credentials = credentials;
-        this.connections = connections;
+        this.client = client;
         this.timeout = timeout;
-        this.api = api(
-                credentials.has(Credentials.Key.APP_URL)
-                        ? credentials.get(Credentials.Key.APP_URL)
-                        : "https://api.github.com");
-        require(value(Credentials.Key.APP_ID).matches("[\\w.-]+"), "githubAppID, the app's ID or client ID");
-        require(credentials.has(Credentials.Key.APP_KEY), "githubAppPrivateKey, the PEM file from the app's settings");
+        String base = credentials.has(Key.APP_URL) ? value(Key.APP_URL) : "https://api.github.com";
+        this.api = Urls.parse(Urls.withoutTrailingSlashes(base))
+                .filter(url -> url.getUserInfo() == null && url.toString().matches("https?://[^?#]+"))
+                .orElseThrow(() -> new GitException(
+                        "The Secret's githubAppBaseURL is not a URL. Write it like https://git.example/api/v3."));
+        require(value(Key.APP_ID).matches("[\\w.-]+"), "githubAppID, the app's ID or client ID");
+        require(credentials.has(Key.APP_KEY), "githubAppPrivateKey, the PEM file from the app's settings");
         require(
-                credentials.has(Credentials.Key.APP_INSTALLATION)
-                        ? value(Credentials.Key.APP_INSTALLATION).matches("\\d+")
-                        : value(Credentials.Key.APP_OWNER).matches("[\\w-]+"),
+                credentials.has(Key.APP_INSTALLATION)
+                        ? value(Key.APP_INSTALLATION).matches("\\d+")
+                        : value(Key.APP_OWNER).matches("[\\w-]+"),
                 "githubAppInstallationID, a number, or githubAppInstallationOwner, the name of an organization or user");
-    }
-
-    private static URI api(String url) throws GitException {
-        try {
-            URI api = new URI(url.strip().replaceFirst("(?<!/)/++$", ""));
-            if (api.getHost() != null
-                    && api.getPort() <= 0xffff
-                    && api.getUserInfo() == null
-                    && api.toString().matches("https?://[^?#]+")) {
-                return api;
-            }
-        } catch (URISyntaxException _) {
-            // Reported below.
-        }
-        throw new GitException("The Secret's githubAppBaseURL is not a URL. Write it like https://git.example/api/v3.");
     }
 
     private static void require(boolean given, String what) throws GitException {
@@ -85,17 +74,17 @@ final class GitHubApp {
         }
     }
 
-    private String value(Credentials.Key key) {
+    private String value(Key key) {
         return credentials.get(key).strip();
     }
 
-    synchronized String token() throws IOException {
+    synchronized String token() throws ExplainedException {
         if (!Instant.now().isBefore(renewal)) {
             try {
                 renew();
-            } catch (IOException e) {
-                // The API may be down while Git is up.
-                if (!Instant.now().isBefore(expiry)) {
+            } catch (ExplainedException e) {
+                // The API may be down while Git is up, so the old token is used for as long as it is valid.
+                if (isExpired()) {
                     throw e;
                 }
             }
@@ -114,102 +103,98 @@ final class GitHubApp {
         }
     }
 
-    private void renew() throws IOException {
-        pause.requireOver(api.toString());
-        String jwt =
-                AppJwt.sign(value(Credentials.Key.APP_ID), credentials.get(Credentials.Key.APP_KEY), Instant.now());
-        Answer answer = call("POST", "/app/installations/" + installation(jwt) + "/access_tokens", jwt);
-        if (answer.status() / 100 != 2 || !answer.get("token").matches("[!-~]+")) {
-            throw refusal(answer, jwt);
+    private void renew() throws ExplainedException {
+        retryAfter.throwIfWaiting(api.toString());
+        String jwt = signJwt();
+        String path = "/app/installations/" + installation(jwt) + "/access_tokens";
+        ApiResponse response = send(request(path, jwt).postJson("{}"));
+        if (response.status() / 100 != 2 || !response.get("token").matches("[!-~]+")) {
+            throw refusal(response, jwt);
         }
-        Duration life;
+        Duration lifetime;
         try {
-            // By GitHub's clock, since this machine's may differ.
-            life = Duration.between(answer.date(), Instant.parse(answer.get("expires_at")));
+            // Measured by GitHub's clock, because this machine's may differ.
+            lifetime = Duration.between(response.date(), Instant.parse(response.get("expires_at")));
         } catch (DateTimeParseException _) {
-            life = Duration.ofHours(1);
+            lifetime = Duration.ofHours(1);
         }
-        token = answer.get("token");
-        expiry = Instant.now().plus(life);
-        renewal = expiry.minus(Collections.min(List.of(MARGIN, life.dividedBy(2))));
+        token = response.get("token");
+        expiry = Instant.now().plus(lifetime);
+        renewal = expiry.minus(Collections.min(List.of(MARGIN, lifetime.dividedBy(2))));
     }
 
-    private String installation(String jwt) throws IOException {
-        if (credentials.has(Credentials.Key.APP_INSTALLATION)) {
-            return value(Credentials.Key.APP_INSTALLATION);
-        }
-        Answer answer = call("GET", "/orgs/" + value(Credentials.Key.APP_OWNER) + "/installation", jwt);
-        if (answer.status() == 404) {
-            answer = call("GET", "/users/" + value(Credentials.Key.APP_OWNER) + "/installation", jwt);
-        }
-        if (answer.status() != 200 || !answer.get("id").matches("\\d+")) {
-            throw refusal(answer, jwt);
-        }
-        return answer.get("id");
-    }
-
-    private Answer call(String method, String path, String jwt) throws ExplainedException {
+    /** GitHub refuses a JWT from the future or valid for over ten minutes, so both times allow a minute of clock skew. */
+    private String signJwt() throws ExplainedException {
+        long now = Instant.now().getEpochSecond();
+        String claims = "{\"iat\":%s,\"exp\":%s,\"iss\":\"%s\"}".formatted(now - 60, now + 9 * 60, value(Key.APP_ID));
+        String content =
+                base64("{\"alg\":\"RS256\",\"typ\":\"JWT\"}".getBytes(UTF_8)) + "." + base64(claims.getBytes(UTF_8));
         try {
-            HttpURLConnection request = connections.open(URI.create(api + path).toURL());
-            request.setRequestMethod(method);
-            request.setConnectTimeout((int) timeout.toMillis());
-            request.setReadTimeout((int) timeout.toMillis());
-            request.setRequestProperty("Authorization", "Bearer " + jwt);
-            request.setRequestProperty("Accept", "application/vnd.github+json");
-            request.setRequestProperty("User-Agent", "roundtrip");
-            if (method.equals("POST")) {
-                request.setRequestProperty("Content-Type", "application/json");
-                request.setDoOutput(true);
-                request.getOutputStream().write("{}".getBytes(UTF_8));
-            }
-            int status = request.getResponseCode();
-            if (status >= 400) {
-                pause.heed(request);
-            }
-            try (InputStream body = status < 400 ? request.getInputStream() : request.getErrorStream()) {
-                return new Answer(
-                        status,
-                        body == null ? Map.of() : fields(body.readNBytes(LONGEST_ANSWER)),
-                        Instant.ofEpochMilli(
-                                request.getHeaderFieldDate("Date", Instant.now().toEpochMilli())));
-            }
+            Signature signature = Signature.getInstance("SHA256withRSA");
+            signature.initSign(Pem.rsaKey(value(Key.APP_KEY)).orElseThrow(InvalidKeyException::new));
+            signature.update(content.getBytes(UTF_8));
+            return content + "." + base64(signature.sign());
+        } catch (GeneralSecurityException _) {
+            throw new ExplainedException("The Secret's githubAppPrivateKey is not an RSA private key in PEM form."
+                    + " Store the file from the app's settings as it is.");
+        }
+    }
+
+    private static String base64(byte[] bytes) {
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
+    }
+
+    private String installation(String jwt) throws ExplainedException {
+        if (credentials.has(Key.APP_INSTALLATION)) {
+            return value(Key.APP_INSTALLATION);
+        }
+        ApiResponse response = send(request("/orgs/" + value(Key.APP_OWNER) + "/installation", jwt));
+        if (response.status() == 404) {
+            response = send(request("/users/" + value(Key.APP_OWNER) + "/installation", jwt));
+        }
+        if (response.status() != 200 || !response.get("id").matches("\\d+")) {
+            throw refusal(response, jwt);
+        }
+        return response.get("id");
+    }
+
+    private WebRequest request(String path, String jwt) {
+        return new WebRequest(client, URI.create(api + path), timeout)
+                .authorization(api, Optional.of("Bearer " + jwt))
+                .header("Accept", "application/vnd.github+json");
+    }
+
+    private static ApiResponse send(WebRequest request) throws ExplainedException {
+        try (WebResponse response = request.send()) {
+            Duration wait = response.status() >= 400 ? response.retryAfter() : Duration.ZERO;
+            return new ApiResponse(response.status(), parse(response.read(MAX_RESPONSE)), response.date(), wait);
         } catch (IOException e) {
-            throw new ExplainedException(WebClient.explainProxyFailure(api.getScheme(), api.getHost(), api.getPort(), e)
-                    .orElse("Cannot reach " + api + " for the GitHub App's token (" + RemoteFailures.innermost(e)
-                            + "). Check githubAppBaseURL and the network, and ca.crt for a private authority."));
+            String advice = "Check githubAppBaseURL and the network, and ca.crt for a private authority.";
+            throw new ExplainedException("The GitHub App got no token. " + request.explain(e, advice));
         }
     }
 
-    private static Map<String, String> fields(byte[] json) {
-        Map<String, String> fields = new HashMap<>();
-        try (JsonParser parser = new JsonFactory().createParser(ObjectReadContext.empty(), json)) {
-            if (parser.nextToken() == JsonToken.START_OBJECT) {
-                for (String name = parser.nextName(); name != null; name = parser.nextName()) {
-                    if (parser.nextToken().isScalarValue()) {
-                        fields.put(name, parser.getString());
-                    }
-                    parser.skipChildren();
-                }
-            }
+    private static JsonNode parse(byte[] json) {
+        try {
+            return JsonMapper.shared().readTree(json);
         } catch (JacksonException _) {
-            // A page that is not the API's. Its status says enough.
+            return MissingNode.getInstance();
         }
-        return fields;
     }
 
-    private ExplainedException refusal(Answer answer, String jwt) {
-        if (answer.status() == 429 || answer.get("message").contains("rate limit")) {
-            pause.beginUnlessBegun();
-        }
-        String advice = switch (answer.status()) {
+    private ExplainedException refusal(ApiResponse response, String jwt) {
+        // GitHub asks for a minute's wait after a rate limit that names no time.
+        boolean limited = response.status() == 429 || response.get("message").contains("rate limit");
+        retryAfter.start(limited && response.retryAfter().isZero() ? Duration.ofMinutes(1) : response.retryAfter());
+        String advice = switch (response.status()) {
             case 401 -> "Check githubAppID, githubAppPrivateKey and this machine's clock.";
             case 404 ->
                 "Check that the app is installed, githubAppInstallationID or githubAppInstallationOwner, and githubAppBaseURL.";
             case 403, 429 -> "Check that the installation is not suspended or past its rate limit.";
             default -> "Check githubAppBaseURL, and that the server is up.";
         };
-        String words = RemoteAddress.line(answer.get("message").replace(jwt, "***"));
-        return new ExplainedException(api + " gave the GitHub App no token (HTTP " + answer.status() + "). " + advice
-                + (words.isEmpty() ? "" : " The server said: " + words));
+        String message = RemoteAddress.oneLine(response.get("message").replace(jwt, "***"));
+        return new ExplainedException(api + " gave the GitHub App no token (HTTP " + response.status() + "). " + advice
+                + (message.isEmpty() ? "" : " The server said: " + message));
     }
 }

@@ -1,16 +1,16 @@
 package dev.roundtrip.git.remote;
 
+import dev.roundtrip.git.ExplainedException;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.net.WebClient;
-import java.io.IOException;
+import dev.roundtrip.git.remote.Credentials.Key;
 import java.time.Duration;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One set of credentials in use over HTTP, for Git and for the host's API alike. Safe for any number of threads. */
+/** One set of HTTP credentials, shared by Git requests and calls to the host's API. Thread-safe. */
 public final class HttpLogin {
     private final Credentials credentials;
-    private final WebClient connections;
+    private final WebClient client;
     private final @Nullable GitHubApp app;
 
     public HttpLogin(Credentials credentials, Duration timeout) throws GitException {
@@ -19,57 +19,34 @@ public final class HttpLogin {
                     "The Secret's bearerToken has a line break or a character that is not ASCII. Store the token alone.");
         }
         this.credentials = credentials;
-        this.connections = new WebClient(credentials.get(Credentials.Key.AUTHORITIES));
-        this.app = credentials.isGitHubApp() ? new GitHubApp(credentials, connections, timeout) : null;
+        this.client = new WebClient(credentials.get(Key.AUTHORITIES));
+        this.app = credentials.isGitHubApp() ? new GitHubApp(credentials, client, timeout) : null;
     }
 
-    /** Connections that trust the Secret's {@code ca.crt}. They carry no login. */
-    public WebClient connections() {
-        return connections;
+    /** A client that trusts the Secret's {@code ca.crt}. It does not add the credentials to a request. */
+    public WebClient client() {
+        return client;
     }
 
-    /** The GitHub App's current token, which may take a request, or else the password or the bearer token. */
-    public Optional<String> token() throws GitException {
-        try {
-            Credentials now = current();
-            return Optional.of(now.get(
-                            now.has(Credentials.Key.PASSWORD)
-                                    ? Credentials.Key.PASSWORD
-                                    : Credentials.Key.BEARER_TOKEN))
-                    .filter(token -> !token.isEmpty());
-        } catch (IOException e) {
-            throw new GitException(String.valueOf(e.getMessage()));
-        }
-    }
-
-    /** The Authorization header that Git's own requests carry, which may take a request too. */
-    public Optional<String> authorization() throws GitException {
-        try {
-            return current().authorization();
-        } catch (IOException e) {
-            throw new GitException(String.valueOf(e.getMessage()));
-        }
+    /** The credentials to send now. For a GitHub App, this may request a new token. */
+    public Credentials current() throws ExplainedException {
+        return app == null ? credentials : credentials.withoutLogin().with(Key.PASSWORD, app.token());
     }
 
     /**
-     * Reports that a server answered 401 to a token.
+     * Reports that a server answered 401 to credentials from {@link #current}.
      *
-     * @return whether {@link #token} will now give another, so that one more try is worth making
+     * @return whether there will be new ones, so that a retry is worthwhile
      */
-    public boolean invalidate(String token) {
+    public boolean invalidate(Credentials rejected) {
         if (app != null) {
-            app.invalidate(token);
+            app.invalidate(rejected.get(Key.PASSWORD));
         }
         return app != null;
     }
 
-    /** Whether it holds no token that is worth sharing. */
+    /** Whether it holds no valid GitHub App token, and so need not be cached. */
     public boolean isExpired() {
         return app == null || app.isExpired();
-    }
-
-    /** What to send now. */
-    Credentials current() throws IOException {
-        return app == null ? credentials : credentials.withToken(app.token());
     }
 }

@@ -2,8 +2,11 @@ package dev.roundtrip.git.remote;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.roundtrip.git.net.HttpOrigin;
+import dev.roundtrip.git.net.HttpStatusException;
 import dev.roundtrip.git.net.RetryAfter;
 import dev.roundtrip.git.net.WebClient;
+import dev.roundtrip.git.net.WebResponse;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -12,54 +15,40 @@ import java.net.URI;
 import java.net.URL;
 import java.net.URLConnection;
 import java.net.URLStreamHandler;
+import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 import org.eclipse.jgit.transport.Transport;
 import org.eclipse.jgit.transport.TransportHttp;
-import org.eclipse.jgit.transport.URIish;
 import org.eclipse.jgit.transport.http.HttpConnection;
 import org.eclipse.jgit.transport.http.HttpConnectionFactory;
 import org.eclipse.jgit.transport.http.JDKHttpConnection;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The HTTP requests of one Git operation. It logs in here, request by request, because JGit would send its own
- * credentials and headers on to wherever a redirect leads.
+ * Sends the HTTP requests of one Git operation. Credentials are added here for each request, because JGit would send
+ * its own credentials and headers to wherever a redirect leads.
  */
-public final class HttpSession implements HttpConnectionFactory, GitSession {
-    /** An answer that is not Git's protocol. */
-    public static final class Rejection extends IOException {
-        public final int status;
-        /** The server's explanation, if it gave one in plain text. */
-        final String words;
-        /** The other host that answered after a redirect, or the empty string. */
-        final String elsewhere;
+final class HttpSession implements HttpConnectionFactory, GitSession {
+    private static final int MAX_EXPLANATION = 8192;
 
-        Rejection(int status, String words, String elsewhere) {
-            super("HTTP " + status);
-            this.status = status;
-            this.words = words;
-            this.elsewhere = elsewhere;
-        }
-    }
-
-    private final RemoteAddress address;
-    private final WebClient connections;
+    private final HttpOrigin server;
+    private final WebClient client;
     private final Credentials credentials;
-    private final ResponseLimiter meter;
-    private final RetryAfter pause;
+    private final ResponseLimiter limiter;
+    private final RetryAfter retryAfter;
     private boolean posted;
 
     HttpSession(
-            RemoteAddress address,
-            WebClient connections,
+            HttpOrigin server,
+            WebClient client,
             Credentials credentials,
-            ResponseLimiter meter,
-            RetryAfter pause) {
-        this.address = address;
-        this.connections = connections;
+            ResponseLimiter limiter,
+            RetryAfter retryAfter) {
+        this.server = server;
+        this.client = client;
         this.credentials = credentials;
-        this.meter = meter;
-        this.pause = pause;
+        this.limiter = limiter;
+        this.retryAfter = retryAfter;
     }
 
     @Override
@@ -74,12 +63,9 @@ public final class HttpSession implements HttpConnectionFactory, GitSession {
 
     @Override
     public HttpConnection create(URL url, @Nullable Proxy proxy) throws IOException {
-        HttpURLConnection request = connections.open(url);
-        boolean home = isHome(url);
-        if (home) {
-            credentials.authorization().ifPresent(value -> request.setRequestProperty("Authorization", value));
-        }
-        return new JDKHttpConnection(opening(request), Proxy.NO_PROXY) {
+        HttpURLConnection request = client.open(
+                url, credentials.authorization().map(header -> new WebClient.Authorization(server, header)));
+        return new JDKHttpConnection(urlOf(request), Proxy.NO_PROXY) {
             @Override
             public int getResponseCode() throws IOException {
                 posted |= request.getRequestMethod().equals("POST");
@@ -88,19 +74,15 @@ public final class HttpSession implements HttpConnectionFactory, GitSession {
                 if (status / 100 == 3 || (status == 200 && type.startsWith("application/x-git-"))) {
                     return status;
                 }
-                pause.heed(request);
-                throw new Rejection(
-                        status,
-                        type.startsWith("text/plain") ? credentials.mask(words(request)) : "",
-                        home ? "" : url.getAuthority());
+                throw rejection(new WebResponse(request), url);
             }
 
-            // Unzipped here and not by JGit, so that the meter sees its true size.
+            // Decompressed here rather than by JGit, so that the limiter counts the real size.
             @Override
             public InputStream getInputStream() throws IOException {
                 InputStream body = request.getInputStream();
                 boolean zipped = String.valueOf(request.getContentEncoding()).endsWith("gzip");
-                return meter.counting(zipped ? new GZIPInputStream(body) : body);
+                return limiter.counting(zipped ? new GZIPInputStream(body) : body);
             }
 
             @Override
@@ -110,33 +92,28 @@ public final class HttpSession implements HttpConnectionFactory, GitSession {
         };
     }
 
-    /** Only in protocol version 2 does listing refs take a POST. */
+    /** Listing refs takes a POST only in protocol version 2. */
     @Override
     public boolean usedVersion2() {
         return posted;
     }
 
-    /** The same scheme, host and port, or the step from plain HTTP to HTTPS on the default ports. */
-    private boolean isHome(URL url) {
-        URIish home = address.uri();
-        int homePort = home.getPort() > 0 ? home.getPort() : home.getScheme().equals("https") ? 443 : 80;
-        int port = url.getPort() > 0 ? url.getPort() : url.getDefaultPort();
-        boolean same = url.getProtocol().equals(home.getScheme()) && port == homePort;
-        boolean upgrade = url.getProtocol().equals("https") && homePort == 80 && port == 443;
-        return url.getHost().equalsIgnoreCase(home.getHost()) && (same || upgrade);
-    }
-
-    private static String words(HttpURLConnection request) throws IOException {
-        try (InputStream body = request.getErrorStream()) {
-            return body == null ? "" : new String(body.readNBytes(8192), UTF_8);
+    private HttpStatusException rejection(WebResponse response, URL url) throws IOException {
+        try (response) {
+            retryAfter.start(response.retryAfter());
+            boolean explained = response.status() >= 400 && response.hasType("text/plain");
+            return new HttpStatusException(
+                    response.status(),
+                    explained ? credentials.mask(new String(response.read(MAX_EXPLANATION), UTF_8)) : "",
+                    Optional.of(url.getAuthority()).filter(_ -> !server.sharesCredentialsWith(HttpOrigin.of(url))));
         }
     }
 
     /**
-     * JGit's wrapper takes only a URL, and its way to set trust makes a TLS context per request, which defeats
-     * keep-alive. This URL opens a connection that is already set up.
+     * Returns a URL that opens our prepared connection, because JGit's wrapper accepts only a URL. JGit's own way to
+     * set trust creates a TLS context for each request, which defeats keep-alive.
      */
-    private static URL opening(HttpURLConnection request) throws IOException {
+    private static URL urlOf(HttpURLConnection request) throws IOException {
         return URL.of(URI.create("http://prepared"), new URLStreamHandler() {
             @Override
             protected URLConnection openConnection(URL ignored, Proxy direct) {

@@ -1,45 +1,53 @@
 package dev.roundtrip.git.remote;
 
+import dev.roundtrip.git.Causes;
 import dev.roundtrip.git.ExplainedException;
 import dev.roundtrip.git.GitLimits;
+import dev.roundtrip.git.net.TappedStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
-import java.util.Collection;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import org.eclipse.jgit.errors.TooLargeObjectInPackException;
 import org.eclipse.jgit.internal.JGitText;
 import org.eclipse.jgit.lib.EmptyProgressMonitor;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectIdRef;
 import org.eclipse.jgit.lib.ObjectInserter;
+import org.eclipse.jgit.lib.Ref;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.transport.FetchConnection;
 import org.eclipse.jgit.transport.PackParser;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds one incoming pack to the limits. JGit has them only for servers, so this gets at a fetch's parser through the
- * repository's inserter, and follows its two phases as their progress monitor.
+ * Enforces the {@link GitLimits} on one incoming pack. JGit has limits only for servers, so this class gets the fetch's
+ * parser from the repository's inserter, and follows receiving and delta resolution as the progress monitor.
  */
 public final class PackLimiter extends EmptyProgressMonitor {
     private static final ScopedValue<PackLimiter> CURRENT = ScopedValue.newInstance();
 
-    /** Applying a delta takes its base and its result into memory, so packs with large objects take turns at it. */
+    /**
+     * Resolving a delta loads its base and its result into memory, so only one pack with large objects does so at a
+     * time.
+     */
     private static final Semaphore LARGE_DELTAS = new Semaphore(1);
 
-    /** A file in a cache that has held a large object. */
-    private static final String HOLDS_LARGE = "holds-large-objects";
+    /** A file that marks a cache which has received a large object. */
+    private static final String LARGE_MARKER = "holds-large-objects";
 
     private static final int HEADER = 12;
 
     private final Repository local;
     private final RemoteAddress address;
     private final GitLimits limits;
-    private final ResponseLimiter meter;
+    private final ResponseLimiter responseLimiter;
     private final ByteBuffer header = ByteBuffer.allocate(HEADER);
     private @Nullable PackParser parser;
     private long downloaded;
@@ -48,19 +56,19 @@ public final class PackLimiter extends EmptyProgressMonitor {
     private boolean large;
     private boolean resolving;
 
-    PackLimiter(Repository local, RemoteAddress address, GitLimits limits, ResponseLimiter meter) {
+    PackLimiter(Repository local, RemoteAddress address, GitLimits limits, ResponseLimiter responseLimiter) {
         this.local = local;
         this.address = address;
         this.limits = limits;
-        this.meter = meter;
+        this.responseLimiter = responseLimiter;
     }
 
-    /** A thin pack has deltas against objects of the cache, and JGit reads those into memory whatever their size. */
+    /** A thin pack has deltas against cached objects, which JGit loads into memory however large they are. */
     static boolean allowsThinPacks(Repository local) {
-        return local.getDirectory() != null && !new File(local.getDirectory(), HOLDS_LARGE).exists();
+        return local.getDirectory() != null && !new File(local.getDirectory(), LARGE_MARKER).exists();
     }
 
-    /** The inserter, under the limits of the download that this thread is making, if any. */
+    /** Applies the limits of this thread's download, if there is one, to the inserter. */
     public static ObjectInserter limiting(ObjectInserter inserter) {
         if (!CURRENT.isBound()) {
             return inserter;
@@ -73,29 +81,29 @@ public final class PackLimiter extends EmptyProgressMonitor {
 
             @Override
             public PackParser newPackParser(InputStream in) throws IOException {
-                PackLimiter intake = CURRENT.get();
-                PackParser parser = inserter.newPackParser(ResponseLimiter.tapped(in, intake::arrived));
-                parser.setMaxObjectSizeLimit(intake.limits.object());
-                intake.parser = parser;
+                PackLimiter limiter = CURRENT.get();
+                PackParser parser = inserter.newPackParser(new TappedStream(in, limiter::onRead));
+                parser.setMaxObjectSizeLimit(limiter.limits.object());
+                limiter.parser = parser;
                 return parser;
             }
         };
     }
 
-    void download(FetchConnection connection, Collection<org.eclipse.jgit.lib.Ref> wants) throws IOException {
+    void download(FetchConnection connection, Set<ObjectId> ids) throws IOException {
+        List<Ref> wants = ids.stream()
+                .<Ref>map(id -> new ObjectIdRef.Unpeeled(Ref.Storage.NETWORK, id.name(), id))
+                .toList();
         try {
             ScopedValue.where(CURRENT, this).call(() -> {
                 connection.fetch(this, wants, Set.of());
                 return true;
             });
         } catch (IOException | UncheckedIOException e) {
-            if (ExplainedException.findCause(e, TooLargeObjectInPackException.class)
-                    .isPresent()) {
-                throw tooLarge(
-                        resolving
-                                ? "a file of more than " + GitLimits.size(limits.inMemory())
-                                        + " that the server sends as its difference from a similar one"
-                                : "a file of more than " + GitLimits.size(limits.object()));
+            if (Causes.has(e, TooLargeObjectInPackException.class)) {
+                String delta = resolving ? " that the server sends as its difference from a similar one" : "";
+                throw tooLarge("a file of more than " + GitLimits.size(resolving ? limits.inMemory() : limits.object())
+                        + delta);
             }
             throw e instanceof IOException failure ? failure : new IOException(e);
         } finally {
@@ -105,14 +113,14 @@ public final class PackLimiter extends EmptyProgressMonitor {
         }
     }
 
-    private void arrived(byte[] bytes, int offset, int count) throws IOException {
-        meter.stored(count);
+    private void onRead(byte[] bytes, int offset, int count) throws IOException {
+        responseLimiter.stored(count);
         downloaded += count;
         if (downloaded > limits.download()) {
             throw tooLarge("more than " + GitLimits.size(limits.download()) + " to download");
         }
         header.put(bytes, offset, Math.min(count, header.remaining()));
-        // The parser makes an array of the announced size at once.
+        // The parser immediately allocates an array for the number of objects that the header announces.
         if (!header.hasRemaining() && Integer.toUnsignedLong(header.getInt(HEADER - 4)) > limits.objects()) {
             throw tooLarge(String.format(Locale.ROOT, "more than %,d files, folders and commits", limits.objects()));
         }
@@ -135,7 +143,7 @@ public final class PackLimiter extends EmptyProgressMonitor {
 
     private void markLarge() {
         try {
-            Files.write(local.getDirectory().toPath().resolve(HOLDS_LARGE), new byte[0]);
+            Files.write(local.getDirectory().toPath().resolve(LARGE_MARKER), new byte[0]);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,20 +1,19 @@
 package dev.roundtrip.git.remote;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.git.net.HttpOrigin;
+import dev.roundtrip.git.net.Urls;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.net.URLDecoder;
 import java.nio.file.Path;
 import java.util.Locale;
 import org.eclipse.jgit.transport.URIish;
 
 /**
- * A remote whose URL has been checked.
+ * A remote whose URL has been parsed and validated.
  *
- * @param uri for HTTP without user info, which has moved into {@code credentials}
+ * @param uri for HTTP, without the user info, which has been moved into {@code credentials}
  */
 public record RemoteAddress(URIish uri, Credentials credentials, String display) {
     public static RemoteAddress of(Remote remote, boolean allowFileUrls) throws GitException {
@@ -32,7 +31,7 @@ public record RemoteAddress(URIish uri, Credentials credentials, String display)
                     ? ssh(url, remote.credentials(), display)
                     : http(new URI(url), remote.credentials(), display);
         } catch (URISyntaxException | IllegalArgumentException e) {
-            // The cause quotes the URL with its password.
+            // The exception is dropped, because it quotes the URL with its password.
             throw malformed(display);
         }
     }
@@ -64,8 +63,8 @@ public record RemoteAddress(URIish uri, Credentials credentials, String display)
                     + " private key) and known_hosts as secretRef, or use the repository's https URL.");
         }
         if (!credentials.has(Credentials.Key.KNOWN_HOSTS)) {
-            throw new GitException("The Secret for " + display + " has no known_hosts, without which the server cannot"
-                    + " be told from an impostor. Add the output of ssh-keyscan "
+            throw new GitException("The Secret for " + display + " has no known_hosts, so the server's identity"
+                    + " cannot be checked. Add the output of ssh-keyscan "
                     + (uri.getPort() > 0 ? "-p " + uri.getPort() + " " : "") + uri.getHost()
                     + ", after checking its fingerprints.");
         }
@@ -90,12 +89,8 @@ public record RemoteAddress(URIish uri, Credentials credentials, String display)
         String[] login = authority.substring(0, Math.max(at, 0)).split(":", 2);
         return new RemoteAddress(
                 new URIish(scheme + "://" + host + (url.getRawPath().isEmpty() ? "/" : url.getRawPath())),
-                credentials.withUrlLogin(decode(login[0]), login.length > 1 ? decode(login[1]) : ""),
+                credentials.withUrlLogin(Urls.decode(login[0]), login.length > 1 ? Urls.decode(login[1]) : ""),
                 display);
-    }
-
-    private static String decode(String text) {
-        return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
     }
 
     private static GitException malformed(String display) {
@@ -107,16 +102,21 @@ public record RemoteAddress(URIish uri, Credentials credentials, String display)
         return String.valueOf(uri.getScheme()).startsWith("http");
     }
 
+    /** Only for an HTTP remote. */
+    HttpOrigin origin() {
+        return new HttpOrigin(uri.getScheme(), uri.getHost(), uri.getPort());
+    }
+
     public boolean isSsh() {
         return uri.getHost() != null && !isHttp();
     }
 
-    /** Text from a server or a library, made fit for a message. */
+    /** Prepares text from a server or a library for a message: masks the credentials and makes it one short line. */
     public String quote(String text) {
-        return line(credentials.mask(text));
+        return oneLine(credentials.mask(text));
     }
 
-    public static String line(String text) {
+    public static String oneLine(String text) {
         String line = text.replaceAll("[\\s\\p{Cc}]+", " ").strip();
         return line.length() > 1000 ? line.substring(0, 1000) + "..." : line;
     }

@@ -1,8 +1,9 @@
 package dev.roundtrip.git.remote;
 
+import dev.roundtrip.git.Causes;
 import dev.roundtrip.git.ExplainedException;
+import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.GitLimits;
-import dev.roundtrip.git.cache.CacheRecovery;
 import dev.roundtrip.git.net.RetryAfter;
 import dev.roundtrip.git.signing.SshKey;
 import java.io.IOException;
@@ -22,19 +23,31 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
+import org.eclipse.jgit.internal.storage.dfs.DfsRepositoryDescription;
+import org.eclipse.jgit.internal.storage.dfs.InMemoryRepository;
+import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.NullProgressMonitor;
 import org.eclipse.jgit.lib.ObjectId;
-import org.eclipse.jgit.lib.ObjectIdRef;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.transport.FetchConnection;
+import org.eclipse.jgit.transport.PushResult;
 import org.eclipse.jgit.transport.RemoteRefUpdate;
 import org.eclipse.jgit.transport.Transport;
+import org.eclipse.jgit.util.FS;
 
-/** Every exchange with one remote, each under a timeout. */
+/** Fetches from and pushes to one remote, within the limits of time and size. */
 public final class RemoteClient {
-    /** Chooses what to download from what the server offers. Choosing nothing ends the exchange there. */
+    /** Chooses what to download from the advertised refs. If it chooses nothing, the fetch ends there. */
     public interface WantSelector {
         Collection<ObjectId> from(Advertisement offered) throws IOException;
+    }
+
+    /** The cache is intact but shallow, and the server cannot fetch into a shallow repository. */
+    public static final class ShallowCacheException extends IOException {
+        ShallowCacheException() {
+            super("the server does not support the shallow copy in the cache");
+        }
     }
 
     private record Download(Set<ObjectId> wanted, int depth) {
@@ -44,31 +57,31 @@ public final class RemoteClient {
     }
 
     private interface Exchange<T> {
-        T over(Transport transport, GitSession session, ResponseLimiter meter) throws IOException;
+        T run(Transport transport, GitSession session, ResponseLimiter limiter) throws IOException;
     }
 
-    /** Ends what the timeout on silence cannot: a blocked write, or an answer that trickles. */
-    private static final Duration LONGEST_EXCHANGE = Duration.ofMinutes(10);
+    /** Catches what the idle timeout cannot: a blocked write, or a response that trickles in. */
+    private static final Duration MAX_EXCHANGE_TIME = Duration.ofMinutes(10);
 
-    private static final int REFUSALS_REMEMBERED = 100;
+    private static final int MAX_TOO_LARGE = 100;
 
     private final RemoteAddress address;
-    private final Duration silence;
+    private final Duration idleTimeout;
     private final HttpLogin login;
     private final GitLimits limits;
     private final SshKey key;
-    private final RetryAfter pause = new RetryAfter();
-    /** Downloads that were past a limit, which would be so again on every retry. */
-    private final Map<Download, ExplainedException.TooLarge> refused = new ConcurrentHashMap<>();
-    /** What the server spoke last. The depth has to be set before it speaks again. */
+    private final RetryAfter retryAfter = new RetryAfter();
+    /** Downloads that exceeded a limit. They are not tried again, because they would fail in the same way. */
+    private final Map<Download, ExplainedException.TooLarge> tooLarge = new ConcurrentHashMap<>();
+    /** Whether the server last used protocol version 2. The fetch depth must be set before its next response. */
     private volatile boolean version2 = true;
 
-    private volatile boolean wholeHistories;
+    private volatile boolean fullHistoryAllowed;
 
-    public RemoteClient(RemoteAddress address, HttpLogin login, Duration silence, GitLimits limits) {
+    public RemoteClient(RemoteAddress address, HttpLogin login, Duration idleTimeout, GitLimits limits) {
         this.address = address;
         this.login = login;
-        this.silence = silence;
+        this.idleTimeout = idleTimeout;
         this.limits = limits;
         this.key = new SshKey(
                 address.credentials().get(Credentials.Key.IDENTITY),
@@ -80,30 +93,37 @@ public final class RemoteClient {
         return address;
     }
 
-    /** Lifts the limits on a download from a server that sends only whole histories. */
-    public void allowFullHistory() {
-        wholeHistories = true;
+    public RemoteFailures fetchFailures() {
+        return RemoteFailures.ofFetch(address);
     }
 
-    /** Whether the server can build on a copy that lacks history. */
+    /** Lifts the limits on a download from a server that sends only whole histories. */
+    public void allowFullHistory() {
+        fullHistoryAllowed = true;
+    }
+
+    /** Whether the server can fetch into a shallow repository. */
     public boolean supportsShallowFetch() {
         return version2;
     }
 
-    /** False for a local path, where JGit's own server takes only the hashes of refs and prints a trace for others. */
+    /**
+     * False for a local path: JGit's built-in server accepts only the hashes of refs, and prints a stack trace for
+     * others.
+     */
     public boolean supportsFetchByHash() {
         return address.uri().getHost() != null;
     }
 
     /**
-     * Lists the refs that start with one of the prefixes, then downloads {@code depth} commits from each one chosen. A
-     * server without protocol version 2 sends whole histories, because in the older protocol JGit misreads the answer
-     * to a shallow fetch that takes more than one round.
+     * Lists the refs that start with one of the prefixes, then downloads {@code depth} commits from each selected one.
+     * From a server without protocol version 2 it downloads the whole history, because in the older protocol JGit
+     * misreads the response to a shallow fetch that takes more than one round.
      */
-    public Advertisement fetch(Repository local, List<String> prefixes, int depth, WantSelector choice)
+    public Advertisement fetch(Repository local, List<String> prefixes, int depth, WantSelector selector)
             throws IOException {
         for (int attempt = 0; attempt < 3; attempt++) {
-            Optional<Advertisement> result = fetchIfProtocolIsKnown(local, prefixes, depth, choice);
+            Optional<Advertisement> result = fetchIfProtocolIsKnown(local, prefixes, depth, selector);
             if (result.isPresent()) {
                 return result.get();
             }
@@ -112,8 +132,8 @@ public final class RemoteClient {
     }
 
     private Optional<Advertisement> fetchIfProtocolIsKnown(
-            Repository local, List<String> prefixes, int depth, WantSelector choice) throws IOException {
-        return exchange(local, (transport, session, meter) -> {
+            Repository local, List<String> prefixes, int depth, WantSelector selector) throws IOException {
+        return exchange(local, (transport, session, limiter) -> {
             transport.setFetchThin(PackLimiter.allowsThinPacks(local));
             boolean shallow = version2;
             if (shallow) {
@@ -122,7 +142,7 @@ public final class RemoteClient {
             try (FetchConnection connection = transport.openFetch(List.of(), prefixes.toArray(String[]::new))) {
                 version2 = session.usedVersion2();
                 Advertisement offered = new Advertisement(connection.getRefsMap(), address.display());
-                Collection<ObjectId> wanted = choice.from(offered);
+                Collection<ObjectId> wanted = selector.from(offered);
                 if (wanted.isEmpty()) {
                     return Optional.of(offered);
                 }
@@ -130,107 +150,111 @@ public final class RemoteClient {
                     return Optional.empty();
                 }
                 if (!shallow && !local.getObjectDatabase().getShallowCommits().isEmpty()) {
-                    throw new CacheRecovery.UnusableCache("the server does not support the shallow copy in the cache");
+                    throw new ShallowCacheException();
                 }
-                download(local, connection, new Download(Set.copyOf(wanted), depth), meter);
+                download(local, connection, new Download(Set.copyOf(wanted), depth), limiter);
                 return Optional.of(offered);
             }
         });
     }
 
-    public Advertisement list(Repository local, List<String> prefixes) throws IOException {
-        return fetch(local, prefixes, 1, _ -> List.of());
+    /** Downloads {@code depth} commits from each of the given ones, which the server need not advertise. */
+    public void fetchCommits(Repository local, int depth, Collection<ObjectId> commits) throws IOException {
+        fetch(local, List.of(Constants.HEAD), depth, _ -> commits);
     }
 
-    private void download(Repository local, FetchConnection connection, Download download, ResponseLimiter meter)
+    private void download(Repository local, FetchConnection connection, Download download, ResponseLimiter limiter)
             throws IOException {
-        for (Map.Entry<Download, ExplainedException.TooLarge> before : refused.entrySet()) {
+        for (Map.Entry<Download, ExplainedException.TooLarge> before : tooLarge.entrySet()) {
             if (download.includes(before.getKey())) {
                 throw before.getValue();
             }
         }
         Set<ObjectId> shallow = Set.copyOf(local.getObjectDatabase().getShallowCommits());
-        List<org.eclipse.jgit.lib.Ref> wants = download.wanted().stream()
-                .<org.eclipse.jgit.lib.Ref>map(
-                        id -> new ObjectIdRef.Unpeeled(org.eclipse.jgit.lib.Ref.Storage.NETWORK, id.name(), id))
-                .toList();
+        GitLimits allowed = fullHistoryAllowed && !version2 ? limits.forWholeHistory() : limits;
         try {
-            new PackLimiter(local, address, wholeHistories && !version2 ? limits.forWholeHistory() : limits, meter)
-                    .download(connection, wants);
+            new PackLimiter(local, address, allowed, limiter).download(connection, download.wanted());
         } catch (IOException e) {
-            // JGit moves the shallow boundary before the pack arrives.
+            // Restore the shallow boundary, which JGit moves before the pack arrives.
             local.getObjectDatabase().setShallowCommits(shallow);
-            if (refused.size() >= REFUSALS_REMEMBERED) {
-                refused.clear();
+            if (tooLarge.size() >= MAX_TOO_LARGE) {
+                tooLarge.clear();
             }
-            ExplainedException.findCause(e, ExplainedException.TooLarge.class)
-                    .ifPresent(refusal -> refused.put(download, refusal));
+            Causes.find(e, ExplainedException.TooLarge.class).ifPresent(failure -> tooLarge.put(download, failure));
             throw e;
         }
     }
 
     /** Sets the update's status. */
-    public org.eclipse.jgit.transport.PushResult push(Repository local, RemoteRefUpdate update) throws IOException {
+    public PushResult push(Repository local, RemoteRefUpdate update) throws IOException {
         return exchange(local, (transport, _, _) -> transport.push(NullProgressMonitor.INSTANCE, List.of(update)));
     }
 
-    /** Servers check the right to push when they are asked for their refs. */
-    public void openPush(Repository local) throws IOException {
-        exchange(local, (transport, _, _) -> {
-            transport.openPush().close();
-            return true;
-        });
-    }
-
-    /** A GitHub App's token can be revoked before its time, so after a 401 a new one gets a try. */
-    private <T> T loggedIn(Repository local, Exchange<T> exchange) throws IOException {
-        pause.requireOver(address.display());
-        Credentials credentials = address.isHttp() ? login.current() : address.credentials();
-        try {
-            return once(local, credentials, exchange);
+    /** Starts a push and sends nothing. Servers check the right to push when they list their refs for it. */
+    public void checkPush() throws GitException {
+        var builder = new InMemoryRepository.Builder().setRepositoryDescription(new DfsRepositoryDescription());
+        try (Repository empty = builder.setFS(FS.DETECTED).build()) {
+            exchange(empty, (transport, _, _) -> {
+                transport.openPush().close();
+                return true;
+            });
         } catch (IOException e) {
-            if (!RemoteFailures.isUnauthorized(e) || !login.invalidate(credentials.get(Credentials.Key.PASSWORD))) {
-                throw e;
-            }
-            return once(local, login.current(), exchange);
+            throw new RemoteFailures(address, true, UnaryOperator.identity()).explain(e);
         }
     }
 
-    private <T> T once(Repository local, Credentials credentials, Exchange<T> exchange) throws IOException {
-        ResponseLimiter meter = new ResponseLimiter(address, limits.listing());
-        GitSession session = address.isHttp()
-                ? new HttpSession(address, login.connections(), credentials, meter, pause)
-                : address.isSsh() ? SshSession.of(address, key, meter) : GitSession.LOCAL;
-        try (Transport transport = Transport.open(local, address.uri())) {
-            transport.setTimeout((int) Math.max(1, silence.toSeconds()));
-            session.attach(transport);
-            return exchange.over(transport, session, meter);
+    /** A GitHub App's token can be revoked early, so a 401 is retried once with a new token. */
+    private <T> T withLogin(Repository local, Exchange<T> exchange) throws IOException {
+        retryAfter.throwIfWaiting(address.display());
+        Credentials credentials = address.isHttp() ? login.current() : address.credentials();
+        try {
+            return runOnce(local, credentials, exchange);
         } catch (IOException e) {
-            Optional<ExplainedException> explained = ExplainedException.findCause(e, ExplainedException.class);
+            if (!RemoteFailures.isUnauthorized(e) || !login.invalidate(credentials)) {
+                throw e;
+            }
+            return runOnce(local, login.current(), exchange);
+        }
+    }
+
+    private <T> T runOnce(Repository local, Credentials credentials, Exchange<T> exchange) throws IOException {
+        ResponseLimiter limiter = new ResponseLimiter(address, limits.listing());
+        GitSession session = address.isHttp()
+                ? new HttpSession(address.origin(), login.client(), credentials, limiter, retryAfter)
+                : address.isSsh() ? SshSession.of(address, key.pair(), limiter) : GitSession.LOCAL;
+        try (Transport transport = Transport.open(local, address.uri())) {
+            transport.setTimeout((int) Math.max(1, idleTimeout.toSeconds()));
+            session.attach(transport);
+            return exchange.run(transport, session, limiter);
+        } catch (IOException e) {
+            Optional<ExplainedException> explained = Causes.find(e, ExplainedException.class);
             throw explained.isPresent() ? explained.get() : session.explain(e);
         }
     }
 
-    /** Interrupting a virtual thread closes the socket that it waits on. SSH needs no such help, and makes timed waits. */
+    /**
+     * Runs the exchange on its own thread, so that it can be interrupted. For HTTP that is a virtual thread, whose
+     * socket is closed by an interrupt. The SSH library makes timed waits, so it needs a platform thread.
+     */
     private <T> T exchange(Repository local, Exchange<T> exchange) throws IOException {
         Thread.Builder kind = address.isSsh() ? Thread.ofPlatform().daemon().name("ssh") : Thread.ofVirtual();
         try (ExecutorService thread = Executors.newThreadPerTaskExecutor(kind.factory())) {
-            Future<T> result = thread.submit(() -> loggedIn(local, exchange));
-            // The caller may be a virtual thread, which must make no timed wait of its own.
+            Future<T> result = thread.submit(() -> withLogin(local, exchange));
+            // No timed wait here: the caller may be a virtual thread, whose timed waits can miss their wake-up
+            // (JDK-8369227).
             CompletableFuture<Boolean> ended = new CompletableFuture<>();
-            var _ = ended.completeOnTimeout(false, LONGEST_EXCHANGE.toSeconds(), TimeUnit.SECONDS)
+            var _ = ended.completeOnTimeout(false, MAX_EXCHANGE_TIME.toSeconds(), TimeUnit.SECONDS)
                     .thenRun(() -> result.cancel(true));
             try {
                 return result.get();
             } catch (CancellationException _) {
-                throw new TimeoutException();
+                throw new IOException(new TimeoutException());
             } finally {
                 ended.complete(true);
             }
         } catch (ExecutionException e) {
             throw e.getCause() instanceof IOException failure ? failure : new IOException(e);
-        } catch (TimeoutException e) {
-            throw new IOException(e);
+
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("interrupted");

@@ -2,19 +2,15 @@ package dev.roundtrip.git.remote;
 
 import dev.roundtrip.git.ExplainedException;
 import dev.roundtrip.git.GitLimits;
-import java.io.IOException;
+import dev.roundtrip.git.net.TappedStream;
 import java.io.InputStream;
 
-/** Counts what a server sends in one exchange, since JGit keeps in memory all that is not part of a pack. */
+/** Limits what a server sends in one exchange apart from the pack, because JGit keeps all of that in memory. */
 public final class ResponseLimiter {
-    /** Hears of the bytes that pass through a stream. */
-    interface Tap {
-        void passed(byte[] bytes, int offset, int count) throws IOException;
-    }
 
     private final RemoteAddress address;
     private final long limit;
-    private long held;
+    private long inMemory;
 
     public ResponseLimiter(RemoteAddress address, long limit) {
         this.address = address;
@@ -22,41 +18,17 @@ public final class ResponseLimiter {
     }
 
     public InputStream counting(InputStream in) {
-        return tapped(in, (_, _, count) -> {
-            held += count;
-            if (held > limit) {
+        return new TappedStream(in, (_, _, count) -> {
+            inMemory += count;
+            if (inMemory > limit) {
                 throw new ExplainedException.TooLarge(address.display() + " sent more than " + GitLimits.size(limit)
                         + " of refs and messages, which is the limit. Delete branches and tags that are not needed.");
             }
         });
     }
 
-    /** These bytes turned out to be a pack's, and went to disk. */
+    /** Stops counting bytes that were part of a pack, which goes to disk. */
     public void stored(int count) {
-        held -= count;
-    }
-
-    static InputStream tapped(InputStream in, Tap tap) {
-        return new InputStream() {
-            @Override
-            public int read() throws IOException {
-                byte[] one = new byte[1];
-                return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
-            }
-
-            @Override
-            public int read(byte[] bytes, int offset, int length) throws IOException {
-                int count = in.read(bytes, offset, length);
-                if (count > 0) {
-                    tap.passed(bytes, offset, count);
-                }
-                return count;
-            }
-
-            @Override
-            public void close() throws IOException {
-                in.close();
-            }
-        };
+        inMemory -= count;
     }
 }

@@ -3,6 +3,7 @@ package dev.roundtrip.git.remote;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.roundtrip.git.net.TappedStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,36 +12,35 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * A Git program on an SSH server. JGit does not tell which protocol it spoke, and races with it for its last words and
- * its exit code, so those are read here.
+ * A Git command that runs on an SSH server. JGit does not report which protocol version was used, and may miss the
+ * command's error output and exit code, so these are read here.
  */
 final class SshCommand extends Process {
     private static final String VERSION_2 = "version 2";
     private static final int LENGTH_DIGITS = 4;
-    private static final int MOST_WORDS = 8192;
-    private static final Duration LAST_WORDS = Duration.ofSeconds(5);
+    private static final int MAX_STDERR = 8192;
+    private static final Duration STDERR_TIMEOUT = Duration.ofSeconds(5);
 
     private final Process process;
     private final InputStream output;
-    private final ByteArrayOutputStream opening = new ByteArrayOutputStream();
-    private final ByteArrayOutputStream words = new ByteArrayOutputStream();
-    private final Thread listener;
+    private final ByteArrayOutputStream outputStart = new ByteArrayOutputStream();
+    private final ByteArrayOutputStream stderr = new ByteArrayOutputStream();
+    private final Thread stderrReader;
 
-    SshCommand(Process process, ResponseLimiter meter) {
+    SshCommand(Process process, ResponseLimiter limiter) {
         this.process = process;
-        this.output = ResponseLimiter.tapped(
-                meter.counting(process.getInputStream()),
-                (bytes, offset, count) -> opening.write(
-                        bytes, offset, Math.min(count, LENGTH_DIGITS + VERSION_2.length() - opening.size())));
-        this.listener = Thread.ofPlatform().daemon().name("ssh-errors").start(this::listen);
+        InputStream counted = limiter.counting(process.getInputStream());
+        this.output = new TappedStream(counted, keepFirst(LENGTH_DIGITS + VERSION_2.length(), outputStart));
+        this.stderrReader = Thread.ofPlatform().daemon().name("ssh-errors").start(this::readStderr);
     }
 
-    private void listen() {
+    private static TappedStream.Listener keepFirst(int limit, ByteArrayOutputStream into) {
+        return (bytes, offset, count) -> into.write(bytes, offset, Math.min(count, limit - into.size()));
+    }
+
+    private void readStderr() {
         try {
-            ResponseLimiter.tapped(
-                            process.getErrorStream(),
-                            (bytes, offset, count) ->
-                                    words.write(bytes, offset, Math.min(count, MOST_WORDS - words.size())))
+            new TappedStream(process.getErrorStream(), keepFirst(MAX_STDERR, stderr))
                     .transferTo(OutputStream.nullOutputStream());
         } catch (IOException _) {
             // The channel is closed.
@@ -48,16 +48,16 @@ final class SshCommand extends Process {
     }
 
     boolean usedVersion2() {
-        return opening.toString(ISO_8859_1).endsWith(VERSION_2);
+        return outputStart.toString(ISO_8859_1).endsWith(VERSION_2);
     }
 
-    /** What the server said instead of running Git. */
+    /** The server's error output, if it refused to run Git. */
     Optional<String> refusal() {
-        return Optional.of(words.toString(UTF_8)).filter(said -> !spokeGit() && !said.isBlank());
+        return Optional.of(stderr.toString(UTF_8)).filter(text -> !startedGit() && !text.isBlank());
     }
 
-    private boolean spokeGit() {
-        return opening.toString(ISO_8859_1).matches("(?s)\\p{XDigit}{4}.*");
+    private boolean startedGit() {
+        return outputStart.toString(ISO_8859_1).matches("(?s)\\p{XDigit}{4}.*");
     }
 
     @Override
@@ -80,7 +80,7 @@ final class SshCommand extends Process {
         return process.waitFor();
     }
 
-    /** JGit asks only after a failure, when the code may not have arrived. */
+    /** JGit calls this only after a failure, when the exit code may not have arrived yet. */
     @Override
     public int exitValue() {
         return process.isAlive() ? 1 : process.exitValue();
@@ -89,8 +89,8 @@ final class SshCommand extends Process {
     @Override
     public void destroy() {
         try {
-            if (!spokeGit()) {
-                listener.join(LAST_WORDS);
+            if (!startedGit()) {
+                stderrReader.join(STDERR_TIMEOUT);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

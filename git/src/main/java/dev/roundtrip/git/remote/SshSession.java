@@ -1,7 +1,7 @@
 package dev.roundtrip.git.remote;
 
+import dev.roundtrip.git.Causes;
 import dev.roundtrip.git.ExplainedException;
-import dev.roundtrip.git.signing.SshKey;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.sshd.common.SshConstants;
 import org.apache.sshd.common.SshException;
+import org.apache.sshd.common.config.keys.KeyUtils;
 import org.eclipse.jgit.errors.TransportException;
 import org.eclipse.jgit.transport.CredentialsProvider;
 import org.eclipse.jgit.transport.RemoteSession;
@@ -26,34 +27,33 @@ import org.eclipse.jgit.util.FS;
 import org.eclipse.jgit.util.io.InterruptTimer;
 import org.jspecify.annotations.Nullable;
 
-/** The SSH connection of one Git operation. It knows only the Secret: no file of the machine's, and no agent. */
+/**
+ * The SSH connection of one Git operation. It uses only the Secret, and neither the machine's SSH files nor an agent.
+ */
 final class SshSession extends SshSessionFactory implements GitSession {
     private final RemoteAddress address;
-    private final SshKey key;
-    private final ResponseLimiter meter;
+    private final KeyPair key;
+    private final ResponseLimiter limiter;
     private final KnownHosts hosts;
     private @Nullable SshCommand command;
 
-    private SshSession(RemoteAddress address, SshKey key, ResponseLimiter meter) {
+    private SshSession(RemoteAddress address, KeyPair key, ResponseLimiter limiter) {
         URIish uri = address.uri();
         this.address = address;
         this.key = key;
-        this.meter = meter;
-        this.hosts = new KnownHosts(
-                address.credentials().get(Credentials.Key.KNOWN_HOSTS),
-                uri.getHost(),
-                uri.getPort() > 0 ? uri.getPort() : 22);
+        this.limiter = limiter;
+        String knownHosts = address.credentials().get(Credentials.Key.KNOWN_HOSTS);
+        this.hosts = new KnownHosts(knownHosts, uri.getHost(), uri.getPort() > 0 ? uri.getPort() : 22);
     }
 
-    /** Declared as a {@link GitSession}, so that verifying a caller loads no class of SSH's. */
-    static GitSession of(RemoteAddress address, SshKey key, ResponseLimiter meter) {
-        return new SshSession(address, key, meter);
+    /** Returns the interface type, so that the JVM loads no SSH class when it verifies the caller. */
+    static GitSession of(RemoteAddress address, KeyPair key, ResponseLimiter limiter) {
+        return new SshSession(address, key, limiter);
     }
 
     @Override
     public void attach(Transport transport) throws IOException {
-        key.pair();
-        // The library reports an unknown name without saying so.
+        // Resolve the host first, because the SSH library's error for an unknown host does not name the cause.
         var _ = InetAddress.getByName(address.uri().getHost());
         ((SshTransport) transport).setSshSessionFactory(this);
     }
@@ -75,8 +75,8 @@ final class SshSession extends SshSessionFactory implements GitSession {
 
             @Override
             public Process exec(String line, Map<String, String> environment, int seconds) throws IOException {
-                SshCommand started = new SshCommand(session.exec(line, environment, seconds), meter);
-                // After a refused push JGit tries a fetch, which must not hide the refusal.
+                SshCommand started = new SshCommand(session.exec(line, environment, seconds), limiter);
+                // Keep the first command. After a refused push JGit tries a fetch, which must not hide the refusal.
                 command = command == null ? started : command;
                 return started;
             }
@@ -88,15 +88,16 @@ final class SshSession extends SshSessionFactory implements GitSession {
         };
     }
 
-    /** JGit's timeout covers only the TCP connection, and would leave a silent server two minutes for the rest. */
+    /**
+     * JGit's timeout covers only the TCP connection. Without this timer, a silent server would stall the handshake for
+     * two minutes.
+     */
     private SshdSession connect(URIish uri, FS fs, int millis) throws TransportException {
         InterruptTimer timer = new InterruptTimer("ssh-timer");
         try {
-            Client client = new Client(key.pair(), hosts);
+            Client client = new Client();
             timer.begin(millis);
             return client.getSession(uri, null, fs, millis);
-        } catch (ExplainedException e) {
-            throw new TransportException(e.getMessage(), e);
         } finally {
             timer.end();
             timer.terminate();
@@ -118,37 +119,24 @@ final class SshSession extends SshSessionFactory implements GitSession {
                     .<IOException>map(RemoteFailures.SshRefusal::new)
                     .orElse(failure);
         }
-        SshException ssh =
-                ExplainedException.findCause(failure, SshException.class).orElse(null);
-        try {
-            if (ssh != null && ssh.getDisconnectCode() == SshConstants.SSH2_DISCONNECT_NO_MORE_AUTH_METHODS_AVAILABLE) {
-                return new ExplainedException(
-                        address.display() + " refused the SSH key " + key.fingerprint() + " for the user "
-                                + address.uri().getUser() + ". Add its public half to the repository as a deploy key.");
-            }
-        } catch (ExplainedException e) {
-            return e;
+        SshException ssh = Causes.find(failure, SshException.class).orElse(null);
+        if (ssh != null && ssh.getDisconnectCode() == SshConstants.SSH2_DISCONNECT_NO_MORE_AUTH_METHODS_AVAILABLE) {
+            return new ExplainedException(address.display() + " refused the SSH key "
+                    + KeyUtils.getFingerPrint(key.getPublic()) + " for the user "
+                    + address.uri().getUser() + ". Add its public half to the repository as a deploy key.");
         }
-        return ssh == null
-                        || new RemoteFailures(address, false)
-                                .ofConnection(failure)
-                                .isPresent()
-                ? failure
-                : new ExplainedException(
-                        "SSH with " + address.display() + " failed (" + address.quote(RemoteFailures.innermost(ssh))
-                                + "). Check that the port serves SSH, and the server's log.");
+        if (ssh == null || RemoteFailures.ofFetch(address).isConnectionFailure(failure)) {
+            return failure;
+        }
+        return new ExplainedException("SSH with " + address.display() + " failed ("
+                + address.quote(Causes.rootMessage(ssh)) + "). Check that the port serves SSH, and the server's log.");
     }
 
-    private static final class Client extends SshdSessionFactory {
+    private final class Client extends SshdSessionFactory {
         private static final File NOWHERE = new File("/dev/null");
 
-        private final KeyPair pair;
-        private final KnownHosts hosts;
-
-        Client(KeyPair pair, KnownHosts hosts) {
+        Client() {
             super(null, null);
-            this.pair = pair;
-            this.hosts = hosts;
             setHomeDirectory(NOWHERE);
             setSshDirectory(NOWHERE);
         }
@@ -170,7 +158,7 @@ final class SshSession extends SshSessionFactory implements GitSession {
 
         @Override
         protected Iterable<KeyPair> getDefaultKeys(File sshDir) {
-            return List.of(pair);
+            return List.of(key);
         }
 
         @Override

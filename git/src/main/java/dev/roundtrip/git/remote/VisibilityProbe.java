@@ -1,7 +1,9 @@
 package dev.roundtrip.git.remote;
 
-import dev.roundtrip.git.ExplainedException;
+import dev.roundtrip.git.Causes;
 import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.net.HttpOrigin;
+import dev.roundtrip.git.net.Proxies;
 import dev.roundtrip.git.net.RetryAfter;
 import dev.roundtrip.git.net.WebClient;
 import java.io.IOException;
@@ -15,35 +17,33 @@ import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.eclipse.jgit.transport.URIish;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds out whether anyone can read a repository, by asking for it with no credentials. For an SSH URL it asks the host's
- * HTTPS address. It remembers earlier answers, so keep one for each repository. It is for one thread at a time.
+ * Finds out whether a repository is public, by requesting it without credentials. For an SSH URL it tries the host's
+ * HTTPS address. It remembers earlier results, so keep one for each repository. Not thread-safe.
  */
 public final class VisibilityProbe {
-    private static final int HTTPS_PORT = 443;
-    private static final Duration TIMEOUT = Duration.ofSeconds(15);
 
-    /** Each try at a port whose packets a firewall drops would hold up a push for seconds. */
-    private static final Duration BETWEEN_SLOW_TRIES = Duration.ofMinutes(10);
+    /** If a firewall drops packets to the port, every probe delays a push by seconds, so it is repeated only rarely. */
+    private static final Duration FILTERED_PORT_RETRY = Duration.ofMinutes(10);
 
     private final Remote remote;
     private final Duration timeout;
     private final int httpsPort;
-    private final RetryAfter pause = new RetryAfter();
-    private @Nullable WebClient connections;
-    private boolean verified = true;
-    private Instant silentUntil = Instant.MIN;
+    private final RetryAfter retryAfter = new RetryAfter();
+    private @Nullable WebClient client;
+    private Instant skipUntil = Instant.MIN;
 
-    /** The last answer that a web server gave. */
-    private @Nullable Visibility answered;
+    /** The last result that came from a web server's response. */
+    private @Nullable Visibility lastResult;
 
     public VisibilityProbe(Remote remote) {
-        this(remote, TIMEOUT, HTTPS_PORT);
+        this(remote, Duration.ofSeconds(15), 443);
     }
 
     /** @param httpsPort where the host of an SSH URL serves HTTPS */
@@ -61,79 +61,77 @@ public final class VisibilityProbe {
         } catch (GitException e) {
             now = new Visibility.Unknown(e.getMessage());
         }
-        return now instanceof Visibility.Unknown && answered instanceof Visibility.Public before ? before : now;
+        return now instanceof Visibility.Unknown && lastResult instanceof Visibility.Public before ? before : now;
     }
 
     private Visibility ask(RemoteAddress address) throws GitException {
-        if (!(address.isHttp() || address.isSsh()) || Instant.now().isBefore(silentUntil)) {
+        if (!(address.isHttp() || address.isSsh()) || Instant.now().isBefore(skipUntil)) {
             return new Visibility.Private();
         }
-        if (connections == null) {
-            connections = new WebClient(address.credentials().get(Credentials.Key.AUTHORITIES));
+        if (client == null) {
+            client = new WebClient(address.credentials().get(Credentials.Key.AUTHORITIES));
         }
         List<String> urls = address.isSsh()
                 ? HttpsAddresses.of(address.uri(), httpsPort)
                 : List.of(address.uri().toASCIIString());
         for (String url : urls) {
             try {
-                pause.requireOver(url);
-                if (mayRead(address, url, connections)) {
-                    answered = new Visibility.Public(url);
-                    return answered;
+                retryAfter.throwIfWaiting(url);
+                if (mayRead(address, url, client)) {
+                    lastResult = new Visibility.Public(url);
+                    return lastResult;
                 }
             } catch (IOException | IllegalArgumentException e) {
-                return address.isSsh() && answered == null && hasNoHttps(address.uri(), e)
+                return address.isSsh() && lastResult == null && hasNoHttps(address.uri(), e)
                         ? new Visibility.Private()
                         : new Visibility.Unknown(explain(url, e));
             }
         }
-        answered = new Visibility.Private();
-        return answered;
+        lastResult = new Visibility.Private();
+        return lastResult;
     }
 
     /**
-     * Someone who uses only SSH has had no reason to supply the authority of the host's web server. The request holds
-     * nothing secret, and an impostor could as well refuse the connection, so it is sent regardless of the certificate.
+     * For an SSH remote, an untrusted certificate is accepted, because the user had no reason to configure a CA for the
+     * host's web server. That is safe: the request holds nothing secret, and an attacker could as well refuse the
+     * connection.
      */
-    private boolean mayRead(RemoteAddress address, String url, WebClient through) throws IOException {
+    private boolean mayRead(RemoteAddress address, String url, WebClient verifying) throws IOException {
         try {
-            return new AnonymousRequest(through, pause, timeout, verified).mayRead(url);
+            return new AnonymousRequest(verifying, retryAfter, timeout).mayRead(url);
         } catch (SSLException e) {
-            boolean untrusted =
-                    ExplainedException.findCause(e, CertificateException.class).isPresent();
-            if (!(untrusted && verified && address.isSsh()) || HttpsAddresses.isPublicService(address.uri())) {
+            boolean untrusted = Causes.has(e, CertificateException.class);
+            if (!untrusted || !address.isSsh() || HttpsAddresses.isPublicService(address.uri())) {
                 throw e;
             }
-            verified = false;
-            return mayRead(address, url, through);
+            client = WebClient.insecure();
+            return new AnonymousRequest(client, retryAfter, timeout).mayRead(url);
         }
     }
 
-    /** Whether the failure shows that the host serves no HTTPS to strangers, and not merely that it is out of reach. */
+    /** Whether the failure shows that the host serves no HTTPS to the public, rather than that it is unreachable. */
     private boolean hasNoHttps(URIish ssh, Exception failure) {
         String host = HttpsAddresses.host(ssh);
-        if (HttpsAddresses.isPublicService(ssh)
-                || WebClient.explainProxyFailure("https", host, httpsPort, failure)
-                        .isPresent()) {
+        Optional<String> proxyProblem = Proxies.SYSTEM.explain(new HttpOrigin("https", host, httpsPort), failure);
+        if (HttpsAddresses.isPublicService(ssh) || proxyProblem.isPresent()) {
             return false;
         }
         String message = String.valueOf(failure.getMessage());
-        boolean silent = failure instanceof NoRouteToHostException
+        boolean filtered = failure instanceof NoRouteToHostException
                 || (failure instanceof SocketTimeoutException && message.startsWith("Connect"));
-        if (silent && isInternal(host)) {
-            silentUntil = Instant.now().plus(BETWEEN_SLOW_TRIES);
+        if (filtered && isInternal(host)) {
+            skipUntil = Instant.now().plus(FILTERED_PORT_RETRY);
             return true;
         }
-        // The port is closed, speaks another protocol, or turns the handshake down. Servers differ in the alert that
-        // they
-        // send if they have no site of this name, or want a client certificate.
+        // The port is closed, speaks another protocol, or rejects the TLS handshake. Servers send various alerts when
+        // they have no site of this name or want a client certificate.
         return failure instanceof ConnectException
                 || (failure instanceof SSLException
                         && Stream.of("unrecognized", "Unrecognized", "Received fatal alert")
                                 .anyMatch(message::contains));
     }
 
-    /** A firewall may hide a host of the Internet from this machine alone, but nobody outside reaches an internal one. */
+    /** A filtered public host may still be reachable for others. An internal address is not reachable from outside. */
     private static boolean isInternal(String host) {
         try {
             return Stream.of(InetAddress.getAllByName(host)).allMatch(VisibilityProbe::isInternal);
@@ -151,9 +149,8 @@ public final class VisibilityProbe {
 
     private static String explain(String url, Exception failure) {
         try {
-            return new RemoteFailures(new RemoteAddress(new URIish(url), Credentials.NONE, url), false)
-                    .explain(failure)
-                    .getMessage();
+            RemoteAddress address = new RemoteAddress(new URIish(url), Credentials.NONE, url);
+            return RemoteFailures.ofFetch(address).explain(failure).getMessage();
         } catch (URISyntaxException _) {
             return url + " is not a valid URL.";
         }

@@ -5,18 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.roundtrip.git.ExplainedException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.sshd.common.NamedResource;
-import org.apache.sshd.common.config.keys.KeyUtils;
 import org.apache.sshd.common.config.keys.loader.openssh.kdf.BCryptKdfOptions;
 import org.apache.sshd.common.util.security.SecurityUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A private SSH key from a Secret. It is decrypted on first use, which takes a noticeable time by design. */
+/** A private SSH key from a Secret. Decrypting it is slow by design, so that is done once, on first use. */
 public final class SshKey {
-    private static final int MOST_KDF_ROUNDS = 1024;
+    private static final int MAX_KDF_ROUNDS = 1024;
 
     private final String text;
     private final String passphrase;
@@ -37,27 +36,20 @@ public final class SshKey {
         return pair;
     }
 
-    public String fingerprint() throws ExplainedException {
-        return KeyUtils.getFingerPrint(pair().getPublic());
-    }
-
     private KeyPair read() throws ExplainedException {
         AtomicBoolean encrypted = new AtomicBoolean();
-        BCryptKdfOptions.setMaxAllowedRounds(MOST_KDF_ROUNDS);
+        BCryptKdfOptions.setMaxAllowedRounds(MAX_KDF_ROUNDS);
         try {
-            Iterable<KeyPair> pairs = SecurityUtils.loadKeyPairIdentities(
-                    null,
-                    NamedResource.ofName("identity"),
-                    new ByteArrayInputStream(text.getBytes(UTF_8)),
-                    (_, _, _) -> {
-                        encrypted.set(true);
-                        return passphrase;
-                    });
+            InputStream in = new ByteArrayInputStream(text.getBytes(UTF_8));
+            Iterable<KeyPair> pairs = SecurityUtils.loadKeyPairIdentities(null, () -> "identity", in, (_, _, _) -> {
+                encrypted.set(true);
+                return passphrase;
+            });
             if (pairs != null && pairs.iterator().hasNext()) {
                 return pairs.iterator().next();
             }
         } catch (IOException | GeneralSecurityException | RuntimeException _) {
-            // Its message may quote the key.
+            // The exception is dropped, because it may quote the key.
         }
         if (!encrypted.get()) {
             throw new ExplainedException(

@@ -17,6 +17,7 @@ import org.apache.sshd.common.util.buffer.Buffer;
 import org.apache.sshd.common.util.buffer.ByteArrayBuffer;
 import org.eclipse.jgit.lib.Config;
 import org.eclipse.jgit.lib.GpgConfig;
+import org.eclipse.jgit.lib.GpgSignature;
 import org.eclipse.jgit.lib.PersonIdent;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.lib.SignatureVerifier.SignatureVerification;
@@ -64,7 +65,7 @@ public final class SshSignatures {
     }
 
     /** JGit's own signer takes keys only from files and agents. */
-    public static String sign(SshKey key, byte[] content) throws ExplainedException {
+    public static GpgSignature sign(SshKey key, byte[] content) throws ExplainedException {
         KeyPair pair = key.pair();
         String type = KeyUtils.getKeyType(pair);
         String algorithm = type.equals("ssh-rsa") ? KeyUtils.RSA_SHA512_KEY_TYPE_ALIAS : type;
@@ -87,9 +88,9 @@ public final class SshSignatures {
         blob.putPublicKey(pair.getPublic());
         describe(blob);
         blob.putBytes(signature.getCompactData());
-        return "-----BEGIN SSH SIGNATURE-----\n"
-                + Base64.getMimeEncoder(72, new byte[] {'\n'}).encodeToString(blob.getCompactData())
-                + "\n-----END SSH SIGNATURE-----";
+        String body = Base64.getMimeEncoder(72, new byte[] {'\n'}).encodeToString(blob.getCompactData());
+        String armor = "-----BEGIN SSH SIGNATURE-----\n" + body + "\n-----END SSH SIGNATURE-----";
+        return new GpgSignature(armor.getBytes(US_ASCII));
     }
 
     private static Buffer magic() {

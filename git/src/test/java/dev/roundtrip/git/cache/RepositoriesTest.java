@@ -102,7 +102,7 @@ class RepositoriesTest {
     void explainsAnUnknownHost() throws GitException {
         IOException failure = new IOException(new UnknownHostException("git.example"));
 
-        assertThat(new RemoteFailures(RemoteAddress.of(SHOP, false), false).explain(failure))
-                .hasMessageStartingWith("The host of https://git.example/shop.git is unknown.");
+        assertThat(RemoteFailures.ofFetch(RemoteAddress.of(SHOP, false)).explain(failure))
+                .hasMessageStartingWith("https://git.example/shop.git is unreachable: its host name is unknown.");
     }
 }

@@ -32,23 +32,28 @@ class ProxiesTest {
     void noProxyExempts(String noProxy, String host, boolean proxied) throws ExplainedException {
         Proxies proxies = new Proxies(Map.of("HTTPS_PROXY", "proxy.example:3128", "no_proxy", noProxy));
 
-        assertThat(proxies.to("https", host, -1).isPresent()).isEqualTo(proxied);
+        assertThat(proxies.plainProxyFor(new HttpOrigin("https", host, -1)).isPresent())
+                .isEqualTo(proxied);
     }
 
     @Test
     void eachSchemeHasItsVariable() throws ExplainedException {
         Proxies proxies = new Proxies(Map.of("http_proxy", "http://ada:p%40s+s@w@proxy.example/"));
 
-        assertThat(proxies.to("http", "git.example", -1))
-                .contains(new Proxies.Server("proxy.example", 80, "ada", "p@s+s@w"));
-        assertThat(proxies.to("https", "git.example", -1)).isEmpty();
+        assertThat(proxies.plainProxyFor(new HttpOrigin("http", "git.example", -1))
+                        .orElseThrow())
+                .extracting(ProxyUrl::host, ProxyUrl::port, ProxyUrl::user, ProxyUrl::password)
+                .containsExactly("proxy.example", 80, "ada", "p@s+s@w");
+        assertThat(proxies.plainProxyFor(new HttpOrigin("https", "git.example", -1)))
+                .isEmpty();
     }
 
     @ParameterizedTest
     @ValueSource(
             strings = {"socks5://ada:hunter2@proxy.example", "https://proxy.example", "http://ada:hunter2%@p", "p:x"})
     void anUnusableProxyIsNeverPassedBy(String url) {
-        assertThatThrownBy(() -> new Proxies(Map.of("HTTPS_PROXY", url)).to("https", "git.example", -1))
+        assertThatThrownBy(() -> new Proxies(Map.of("HTTPS_PROXY", url))
+                        .plainProxyFor(new HttpOrigin("https", "git.example", -1)))
                 .hasMessageStartingWith("HTTPS_PROXY is not")
                 .hasMessageNotContaining("hunter2");
     }

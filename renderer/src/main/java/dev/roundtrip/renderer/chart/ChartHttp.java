@@ -1,32 +1,30 @@
 package dev.roundtrip.renderer.chart;
 
 import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.net.HttpOrigin;
+import dev.roundtrip.git.net.Urls;
 import dev.roundtrip.git.net.WebClient;
+import dev.roundtrip.git.net.WebRequest;
+import dev.roundtrip.git.net.WebResponse;
 import dev.roundtrip.renderer.limits.Bytes;
 import dev.roundtrip.renderer.limits.RenderLimits;
 import dev.roundtrip.renderer.model.RenderException;
 import dev.roundtrip.renderer.model.RepositoryCredentials;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.HttpURLConnection;
-import java.net.SocketTimeoutException;
 import java.net.URI;
-import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.zip.GZIPInputStream;
 import javax.net.ssl.SSLException;
-import org.apache.commons.io.input.ProxyInputStream;
 
-/** Requests for one chart, within limits of time and size. An Authorization header goes to one server only. */
+/** Sends the requests for one chart within limits of time and size, and words their failures. */
 public final class ChartHttp {
-    private static final Duration SILENCE_LIMIT = Duration.ofSeconds(30);
+    private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration TIME_LIMIT = Duration.ofMinutes(2);
     private static final int MAX_REDIRECTS = 10;
-    private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
+    private static final String TLS_ADVICE = "For a private certificate authority put ca.crt in the Secret of"
+            + " spec.helm.secretRef; for a server without TLS write http:// or oci+http://";
 
     /** @param header the value of an Authorization header, or empty for none */
     record Login(URI server, String header) {
@@ -36,7 +34,7 @@ public final class ChartHttp {
         }
     }
 
-    /** Takes the body of an answer that says OK. */
+    /** Reads the body of a 200 response. */
     interface Reader {
         byte[] read(InputStream body) throws IOException, RenderException;
     }
@@ -45,24 +43,24 @@ public final class ChartHttp {
         final URI url;
         final int status;
         final byte[] body;
-        private final HttpURLConnection connection;
+        private final WebResponse response;
 
-        private Answer(URI url, int status, byte[] body, HttpURLConnection connection) {
+        private Answer(URI url, int status, byte[] body, WebResponse response) {
             this.url = url;
             this.status = status;
             this.body = body;
-            this.connection = connection;
+            this.response = response;
         }
 
         /** Empty if there is none. */
         String header(String name) {
-            return Objects.requireNonNullElse(connection.getHeaderField(name), "");
+            return response.header(name).orElse("");
         }
     }
 
     private final ChartAddress address;
     private final RepositoryCredentials credentials;
-    private final WebClient connections;
+    private final WebClient client;
     private final long deadline = System.nanoTime() + TIME_LIMIT.toNanos();
     private boolean answered;
 
@@ -70,7 +68,7 @@ public final class ChartHttp {
         this.address = address;
         this.credentials = credentials.at(address);
         try {
-            this.connections = new WebClient(credentials.authority());
+            this.client = new WebClient(credentials.authority());
         } catch (GitException e) {
             throw new RenderException(address + ": " + e.getMessage());
         }
@@ -84,7 +82,7 @@ public final class ChartHttp {
         return credentials;
     }
 
-    /** For a repository that is no registry. */
+    /** The login for a chart repository that is not an OCI registry. */
     Login basicLogin() {
         return new Login(address.repository(), credentials.hasLogin() ? credentials.basic() : "");
     }
@@ -101,50 +99,35 @@ public final class ChartHttp {
                                 .formatted(RenderLimits.size(limit))));
     }
 
-    /** Follows redirects, and gives an answer of any other status. */
+    /** Follows redirects, and returns a response of any other status. */
     Answer get(URI start, Login login, Map<String, String> headers, Reader reader) throws RenderException {
-        URI url = start;
-        try {
-            for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-                Answer answer = once(url, login, headers, reader);
-                if (!REDIRECTS.contains(answer.status)) {
-                    return answer;
-                }
-                url = resolve(url, answer.header("Location"));
+        WebRequest request = new WebRequest(client, start, IDLE_TIMEOUT)
+                .authorization(login.server(), Optional.of(login.header()).filter(header -> !header.isEmpty()))
+                .followRedirects(MAX_REDIRECTS, url -> url.getHost() != null);
+        headers.forEach(request::header);
+        try (WebResponse response = request.send()) {
+            answered = true;
+            int status = response.status();
+            if (status / 100 == 3 && status != 304) {
+                throw failure("the server redirects in a loop, or to something that is not an HTTP URL. Check the URL");
             }
-            throw failure("the server redirects in a loop. Check the URL");
+            byte[] body = status == 200 ? reader.read(response.streamUntil(deadline)) : new byte[0];
+            return new Answer(request.url(), status, body, response);
         } catch (IOException e) {
-            Optional<String> proxy = WebClient.explainProxyFailure(url.getScheme(), url.getHost(), url.getPort(), e);
-            throw proxy.isPresent() ? failure(proxy.get()) : unreachable(url, explain(e));
+            answered |= !request.url().equals(start);
+            throw failure(request.explain(
+                    e, e instanceof SSLException ? TLS_ADVICE : "Check the URL, and that the server is up"));
         }
     }
 
-    private static String explain(IOException failure) {
-        return switch (failure) {
-            case UnknownHostException _ -> "its name is unknown. Check the URL and DNS";
-            case SocketTimeoutException _ -> "it did not answer in time. Check that it is up";
-            case SSLException _ ->
-                "TLS failed. For a private certificate authority put ca.crt in the Secret of"
-                        + " spec.helm.secretRef; for a server without TLS write http:// or oci+http://";
-            default -> "the connection was refused or cut. Check the URL, and that the server is up";
-        };
+    URI resolve(URI base, String link) throws RenderException {
+        return Urls.resolve(base, link)
+                .filter(url -> url.getHost() != null)
+                .orElseThrow(
+                        () -> failure("the server links to something that is not an HTTP URL. Check the repository"));
     }
 
-    URI resolve(URI base, String reference) throws RenderException {
-        try {
-            URI url = base.resolve(reference.replace(" ", "%20"));
-            if (url.getHost() != null
-                    && url.getPort() <= 0xffff
-                    && ("https".equals(url.getScheme()) || "http".equals(url.getScheme()))) {
-                return url;
-            }
-        } catch (IllegalArgumentException _) {
-            // Its message would quote the URL, which can be signed.
-        }
-        throw failure("the server points to something that is no HTTP or HTTPS URL. Check the repository");
-    }
-
-    /** The body of an answer that says OK. */
+    /** Returns the body of a 200 response, and throws for any other status. */
     byte[] require(Answer answer, String what) throws RenderException {
         return switch (answer.status) {
             case 200 -> answer.body;
@@ -181,49 +164,8 @@ public final class ChartHttp {
         return RenderException.retryable(address + ": " + cause);
     }
 
-    private RenderException unreachable(URI url, String cause) {
-        return failure(url.getHost() + " is unreachable: " + cause);
-    }
-
-    /** The same scheme, host and port, or the step from plain HTTP to HTTPS on the default ports. */
+    /** Whether the credentials for {@code home} may be sent to {@code url}. */
     static boolean isSameServer(URI home, URI url) {
-        boolean same = home.getScheme().equals(url.getScheme()) && port(home) == port(url);
-        boolean upgrade = url.getScheme().equals("https") && port(home) == 80 && port(url) == 443;
-        return home.getHost().equalsIgnoreCase(url.getHost()) && (same || upgrade);
-    }
-
-    private static int port(URI url) {
-        return url.getPort() > 0 ? url.getPort() : url.getScheme().equals("https") ? 443 : 80;
-    }
-
-    private Answer once(URI url, Login login, Map<String, String> headers, Reader reader)
-            throws IOException, RenderException {
-        HttpURLConnection connection = connections.open(url.toURL());
-        connection.setConnectTimeout((int) SILENCE_LIMIT.toMillis());
-        connection.setReadTimeout((int) SILENCE_LIMIT.toMillis());
-        connection.setRequestProperty("User-Agent", "roundtrip");
-        headers.forEach(connection::setRequestProperty);
-        if (!login.header().isEmpty() && isSameServer(login.server(), url)) {
-            connection.setRequestProperty("Authorization", login.header());
-        }
-        int status = connection.getResponseCode();
-        answered = true;
-        boolean compressed = headers.containsKey("Accept-Encoding") && "gzip".equals(connection.getContentEncoding());
-        try (InputStream body = status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
-            byte[] bytes =
-                    status != 200 ? new byte[0] : reader.read(timed(compressed ? new GZIPInputStream(body) : body));
-            return new Answer(url, status, bytes, connection);
-        }
-    }
-
-    private InputStream timed(InputStream body) {
-        return new ProxyInputStream(body) {
-            @Override
-            protected void beforeRead(int count) throws SocketTimeoutException {
-                if (System.nanoTime() - deadline > 0) {
-                    throw new SocketTimeoutException();
-                }
-            }
-        };
+        return HttpOrigin.of(home).sharesCredentialsWith(HttpOrigin.of(url));
     }
 }

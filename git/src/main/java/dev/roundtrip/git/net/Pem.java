@@ -1,8 +1,7 @@
-package dev.roundtrip.controller.kubeconfig;
+package dev.roundtrip.git.net;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PrivateKey;
@@ -14,45 +13,64 @@ import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Reads PEM as Go does: text and blocks of other types are passed over. Bouncy Castle could do it, but its signed jar
- * would have to be verified at the start of every command.
+ * Reads PEM as Go does, skipping other text and blocks of other types. Bouncy Castle is not used, because every command
+ * would have to verify its signed jar at start-up.
  */
 public final class Pem {
     private static final Pattern BLOCK = Pattern.compile("-----BEGIN ([A-Z0-9 ]{1,40})-----([^-]*+)-----END ");
 
+    /** The DER form of the AlgorithmIdentifier rsaEncryption. */
+    private static final byte[] RSA_ID = HexFormat.of().parseHex("300d06092a864886f70d0101010500");
+
     private Pem() {}
 
+    /** Skips unreadable certificates, so that one does not spoil a whole bundle. */
     public static List<X509Certificate> certificates(String pem) {
+        return certificates(pem, _ -> {});
+    }
+
+    static List<X509Certificate> certificates(String pem, Consumer<CertificateException> skipped) {
         List<X509Certificate> certificates = new ArrayList<>();
         for (byte[] block : blocks(pem, "CERTIFICATE")) {
             try {
                 certificates.add((X509Certificate)
                         CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(block)));
-            } catch (CertificateException _) {
-                // One certificate of a bundle must not cost the others.
+            } catch (CertificateException e) {
+                skipped.accept(e);
             }
         }
         return List.copyOf(certificates);
     }
 
-    /** Takes PKCS #8, PKCS #1 and SEC 1, whatever the block's label says. */
-    static Optional<PrivateKey> privateKey(String pem, PublicKey certified) {
-        return blocks(pem, "PRIVATE KEY").stream()
-                .findFirst()
-                .flatMap(der -> pkcs8(der, certified).or(() -> pkcs8(wrapped(der, certified), certified)));
+    public static Optional<PrivateKey> rsaKey(String pem) {
+        return privateKey(pem, "RSA", RSA_ID);
     }
 
-    static void put(ObjectNode into, String field, String pem) {
-        if (!pem.isEmpty()) {
-            into.put(field, Base64.getEncoder().encodeToString(pem.getBytes(StandardCharsets.UTF_8)));
-        }
+    /** Reads a key of the same algorithm as {@code publicKey}, whose DER form starts with the AlgorithmIdentifier. */
+    public static Optional<PrivateKey> privateKey(String pem, PublicKey publicKey) {
+        byte[] info = publicKey.getEncoded();
+        int start = info[1] < 0 ? 2 + (info[1] & 0x7f) : 2;
+        byte[] algorithmId = Arrays.copyOfRange(info, start, start + 2 + (info[start + 1] & 0x7f));
+        return privateKey(pem, publicKey.getAlgorithm(), algorithmId);
+    }
+
+    /**
+     * Accepts PKCS #8, PKCS #1 and SEC 1, whatever the block's label says. The JDK reads only PKCS #8, which is one of the
+     * other two behind a version and an AlgorithmIdentifier.
+     */
+    private static Optional<PrivateKey> privateKey(String pem, String algorithm, byte[] algorithmId) {
+        return blocks(pem, "PRIVATE KEY").stream()
+                .findFirst()
+                .flatMap(key -> pkcs8(key, algorithm)
+                        .or(() -> pkcs8(der(0x30, der(0x02, new byte[1]), algorithmId, der(0x04, key)), algorithm)));
     }
 
     private static List<byte[]> blocks(String pem, String type) {
@@ -63,30 +81,21 @@ public final class Pem {
                     blocks.add(Base64.getMimeDecoder().decode(block.group(2)));
                 }
             } catch (IllegalArgumentException _) {
-                // The caller says so if no block is left.
+                // Not base64. The caller reports it if no other block is readable.
             }
         }
         return blocks;
     }
 
-    private static Optional<PrivateKey> pkcs8(byte[] der, PublicKey certified) {
+    private static Optional<PrivateKey> pkcs8(byte[] key, String algorithm) {
         try {
-            return Optional.of(
-                    KeyFactory.getInstance(certified.getAlgorithm()).generatePrivate(new PKCS8EncodedKeySpec(der)));
+            return Optional.of(KeyFactory.getInstance(algorithm).generatePrivate(new PKCS8EncodedKeySpec(key)));
         } catch (GeneralSecurityException _) {
             return Optional.empty();
         }
     }
 
-    /** PKCS #8 is the older forms behind a version and an algorithm, and a public key starts with that algorithm. */
-    private static byte[] wrapped(byte[] key, PublicKey certified) {
-        byte[] info = certified.getEncoded();
-        int start = info[1] < 0 ? 2 + (info[1] & 0x7f) : 2;
-        byte[] algorithm = Arrays.copyOfRange(info, start, start + 2 + (info[start + 1] & 0x7f));
-        return element(0x30, element(0x02, new byte[1]), algorithm, element(0x04, key));
-    }
-
-    private static byte[] element(int tag, byte[]... parts) {
+    private static byte[] der(int tag, byte[]... parts) {
         int length = Arrays.stream(parts).mapToInt(part -> part.length).sum();
         ByteArrayOutputStream der = new ByteArrayOutputStream();
         der.write(tag);
