@@ -15,37 +15,38 @@ import dev.roundtrip.writeback.push.PushGate;
 import dev.roundtrip.writeback.push.TrackedFolder;
 import dev.roundtrip.writeback.push.WriterLimits;
 import dev.roundtrip.writeback.queue.CommitQueue;
-import dev.roundtrip.writeback.queue.FolderContents;
 import dev.roundtrip.writeback.queue.FolderId;
 import dev.roundtrip.writeback.queue.PrivacySettings;
 import dev.roundtrip.writeback.queue.QueueFiles;
+import dev.roundtrip.writeback.redact.Redactor;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Opens state folders, and runs one writer for each combination of repository, credentials and branch. */
 public final class StateBranches implements AutoCloseable {
-    private static final Duration LONGEST_CLOSE = Duration.ofSeconds(10);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
 
     private record BranchKey(Remote remote, String branch) {}
 
-    private record Placed(TrackedFolder folder, BranchWriter writer) {}
+    private record OpenFolder(TrackedFolder folder, BranchWriter writer) {}
 
-    private final Repositories repositories;
-    private final Path spools;
-    private final Duration pushInterval;
+    private final Path queueDir;
+
     private final Clock clock;
     private final WriterLimits limits;
-    private final PushGate gate;
+    private final Function<BranchKey, BranchPusher> pushers;
     private final Map<BranchKey, BranchWriter> writers = new HashMap<>();
-    private final Map<FolderId, Placed> folders = new HashMap<>();
+    private final Map<FolderId, OpenFolder> folders = new HashMap<>();
     private boolean closed;
 
     public StateBranches(Repositories repositories, Path dataDir, Duration pushInterval, Clock clock, PushGate gate) {
@@ -59,45 +60,38 @@ public final class StateBranches implements AutoCloseable {
             Clock clock,
             WriterLimits limits,
             PushGate gate) {
-        this.gate = gate;
-        this.repositories = repositories;
-        this.spools = dataDir.resolve("state-queue");
-        this.pushInterval = pushInterval;
+        this.pushers =
+                key -> new BranchPusher(repositories, key.remote(), key.branch(), pushInterval, limits, clock, gate);
+        this.queueDir = dataDir.resolve("state-queue");
+
         this.clock = clock;
         this.limits = limits;
-        QueueFiles.removeAbandoned(spools, clock.instant());
-    }
-
-    /** For a GitSync that has written its folder before. */
-    public StateFolder open(FolderSettings settings, Consumer<RecordStatus> listener) {
-        return open(settings, FolderClaim.OWNER, listener);
+        QueueFiles.removeAbandoned(queueDir, clock.instant());
     }
 
     /**
      * Starts recording a GitSync, after any commits that are still queued for its folder. Failures, including a bad URL
      * or branch name, go to the listener, which is called on the writer's thread and must not block.
      */
-    public synchronized StateFolder open(
-            FolderSettings settings, FolderClaim entitlement, Consumer<RecordStatus> listener) {
+    public synchronized StateFolder open(FolderSettings settings, FolderClaim claim, Consumer<RecordStatus> listener) {
         if (closed) {
             throw new IllegalStateException("The state branches are closed.");
         }
         BranchWriter writer = writers.computeIfAbsent(new BranchKey(settings.remote(), settings.branch()), this::start);
         FolderId id = FolderId.of(settings);
-        CommitQueue backlog = takeBacklog(id);
-        backlog.useSettings(PrivacySettings.of(settings));
-        TrackedFolder folder = place(
-                id,
-                backlog,
-                writer,
-                new CommitAuthors(settings.committer(), settings.authorEmail()),
-                entitlement,
-                status -> listener.accept(
-                        status instanceof RecordStatus.Failed(String reason, String message)
-                                ? new RecordStatus.Failed(
-                                        reason, settings.redactor().text(message))
-                                : status));
+        CommitQueue queue = takeQueue(id);
+        queue.useSettings(PrivacySettings.of(settings));
+        CommitAuthors authors = new CommitAuthors(settings.committer(), settings.authorEmail());
+        Consumer<RecordStatus> redacting = status -> listener.accept(redacted(status, settings.redactor()));
+        TrackedFolder folder = new TrackedFolder(id, queue, authors, claim, clock, redacting);
+        register(folder, writer);
         return new StateFolder(new FolderFormatter(settings), folder, writer);
+    }
+
+    private static RecordStatus redacted(RecordStatus status, Redactor redactor) {
+        return status instanceof RecordStatus.Failed(String reason, String message)
+                ? new RecordStatus.Failed(reason, redactor.text(message))
+                : status;
     }
 
     public static String folderOf(String cluster, String namespace, String name) {
@@ -109,29 +103,27 @@ public final class StateBranches implements AutoCloseable {
      * repeat commits and put old state over new. Call this before those folders are opened.
      */
     public void dropQueued(Predicate<String> paths) {
-        QueueFiles.remove(spools, paths);
+        QueueFiles.remove(queueDir, paths);
     }
 
     /** Leaves a closed folder to another controller. Pushes its queue until the timeout, and drops the rest. */
-    public void handOver(String path, Duration patience) throws InterruptedException {
-        List<Placed> leaving;
+    public void handOver(String path, Duration timeout) throws InterruptedException {
+        List<OpenFolder> leaving;
         synchronized (this) {
             leaving = folders.values().stream()
-                    .filter(placed -> placed.folder().id().path().equals(path))
+                    .filter(open -> open.folder().id().path().equals(path))
                     .toList();
         }
-        leaving.forEach(placed -> placed.writer().pushNow());
-        long deadline = System.nanoTime() + patience.toNanos();
-        for (Placed placed : leaving) {
+        leaving.forEach(open -> open.writer().pushNow());
+        long deadline = System.nanoTime() + timeout.toNanos();
+        for (OpenFolder open : leaving) {
             try {
-                placed.folder()
-                        .finished()
-                        .copy()
-                        .orTimeout(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)
+                CompletableFuture<Void> finished = open.folder().finished().copy();
+                finished.orTimeout(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)
                         .get();
             } catch (ExecutionException _) {
-                placed.folder().abandon();
-                placed.writer().wake();
+                open.folder().abandon();
+                open.writer().wake();
             }
         }
         dropQueued(path::equals);
@@ -143,23 +135,15 @@ public final class StateBranches implements AutoCloseable {
      */
     private BranchWriter start(BranchKey key) {
         String owner = key.remote().fingerprint();
-        BranchWriter writer = new BranchWriter(
-                new BranchPusher(repositories, key.remote(), key.branch(), pushInterval, limits, clock, gate),
-                owner,
-                limits,
-                new Registry());
-        for (FolderId id : QueueFiles.leftBehind(spools, owner, key.branch())) {
+        BranchWriter writer = new BranchWriter(pushers.apply(key), owner, limits, this::unregister, this::tryRetire);
+        CommitAuthors authors = new CommitAuthors(CommitAuthors.gitAuthor(Actor.ROUNDTRIP), "");
+        for (FolderId id : QueueFiles.leftBehind(queueDir, owner, key.branch())) {
             if (!folders.containsKey(id)) {
-                CommitQueue backlog = takeBacklog(id);
-                if (backlog.hasEnded()) {
-                    place(
-                                    id,
-                                    backlog,
-                                    writer,
-                                    new CommitAuthors(CommitAuthors.gitAuthor(Actor.ROUNDTRIP), ""),
-                                    FolderClaim.NEW,
-                                    _ -> {})
-                            .close();
+                CommitQueue queue = takeQueue(id);
+                if (queue.hasEnded()) {
+                    TrackedFolder folder = new TrackedFolder(id, queue, authors, FolderClaim.NEW, clock, _ -> {});
+                    register(folder, writer);
+                    folder.close();
                 }
             }
         }
@@ -168,10 +152,10 @@ public final class StateBranches implements AutoCloseable {
     }
 
     /** Takes the queue over from the folder that was open before, or else loads it from disk. */
-    private CommitQueue takeBacklog(FolderId id) {
-        Placed before = folders.get(id);
+    private CommitQueue takeQueue(FolderId id) {
+        OpenFolder before = folders.get(id);
         if (before == null) {
-            return new CommitQueue(new QueueFiles(spools, id));
+            return new CommitQueue(new QueueFiles(queueDir, id));
         }
         before.folder().contents().clear();
         before.folder().close();
@@ -180,19 +164,17 @@ public final class StateBranches implements AutoCloseable {
         return before.folder().queue();
     }
 
-    private TrackedFolder place(
-            FolderId id,
-            CommitQueue backlog,
-            BranchWriter writer,
-            CommitAuthors addresses,
-            FolderClaim entitlement,
-            Consumer<RecordStatus> listener) {
-        TrackedFolder folder =
-                new TrackedFolder(id, backlog, new FolderContents(backlog, addresses, clock), clock, listener);
-        folder.enter(entitlement);
-        folders.put(id, new Placed(folder, writer));
+    private void register(TrackedFolder folder, BranchWriter writer) {
+        folders.put(folder.id(), new OpenFolder(folder, writer));
         writer.add(folder);
-        return folder;
+    }
+
+    private synchronized void unregister(TrackedFolder folder) {
+        folders.computeIfPresent(folder.id(), (_, open) -> open.folder().equals(folder) ? null : open);
+    }
+
+    private synchronized boolean tryRetire(BranchWriter writer) {
+        return writer.isEmpty() && writers.values().remove(writer);
     }
 
     /** Pushes what is queued, for ten seconds at most. The rest stays on disk for the next start. */
@@ -204,24 +186,7 @@ public final class StateBranches implements AutoCloseable {
             all = List.copyOf(writers.values());
         }
         all.forEach(BranchWriter::stop);
-        long deadline = System.nanoTime() + LONGEST_CLOSE.toNanos();
+        long deadline = System.nanoTime() + CLOSE_TIMEOUT.toNanos();
         all.forEach(writer -> writer.awaitStop(Duration.ofNanos(deadline - System.nanoTime())));
-    }
-
-    private final class Registry implements BranchWriter.Registry {
-        @Override
-        public void forget(TrackedFolder folder) {
-            synchronized (StateBranches.this) {
-                folders.computeIfPresent(
-                        folder.id(), (_, placed) -> placed.folder().equals(folder) ? null : placed);
-            }
-        }
-
-        @Override
-        public boolean retire(BranchWriter writer) {
-            synchronized (StateBranches.this) {
-                return writer.isEmpty() && writers.values().remove(writer);
-            }
-        }
     }
 }

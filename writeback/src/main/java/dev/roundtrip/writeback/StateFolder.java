@@ -6,7 +6,6 @@ import dev.roundtrip.writeback.format.CommitMessage;
 import dev.roundtrip.writeback.format.FileChanges;
 import dev.roundtrip.writeback.format.FileNames;
 import dev.roundtrip.writeback.format.FolderFormatter;
-import dev.roundtrip.writeback.format.StatusChanges;
 import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.Cause;
 import dev.roundtrip.writeback.model.FolderClaim;
@@ -18,6 +17,7 @@ import dev.roundtrip.writeback.model.OneLine;
 import dev.roundtrip.writeback.model.PushLag;
 import dev.roundtrip.writeback.push.BranchWriter;
 import dev.roundtrip.writeback.push.TrackedFolder;
+import dev.roundtrip.writeback.queue.FolderContents;
 import dev.roundtrip.writeback.queue.PrivacySettings;
 import dev.roundtrip.writeback.read.FolderRecord;
 import java.nio.charset.StandardCharsets;
@@ -34,14 +34,16 @@ import tools.jackson.databind.JsonNode;
  * not thread-safe, except where a method says so. Once closed, it ignores all updates.
  */
 public final class StateFolder implements AutoCloseable {
-    private final FolderFormatter view;
+    private final FolderFormatter formatter;
     private final TrackedFolder folder;
+    private final FolderContents contents;
     private final BranchWriter writer;
     private Map<String, Blob> preview = Map.of();
 
-    StateFolder(FolderFormatter view, TrackedFolder folder, BranchWriter writer) {
-        this.view = view;
+    StateFolder(FolderFormatter formatter, TrackedFolder folder, BranchWriter writer) {
+        this.formatter = formatter;
         this.folder = folder;
+        this.contents = folder.contents();
         this.writer = writer;
     }
 
@@ -50,35 +52,34 @@ public final class StateFolder implements AutoCloseable {
         if (folder.isClosed()) {
             return;
         }
-        FileChanges files = view.files(observation.objects(), observation.removed());
+        FileChanges files = formatter.files(observation.objects(), observation.removed());
         FolderSummary summary = observation.summary();
         if (summary != null) {
-            if (observation.cause() == Cause.DEPLOY || folder.contents().wouldChange(files)) {
-                files = files.then(FileChanges.writing(view.pages(summary)));
-                folder.contents().noteHealth(summary.health());
+            if (observation.cause() == Cause.DEPLOY || contents.wouldChange(files)) {
+                files = files.then(FileChanges.writing(formatter.pages(summary)));
+                contents.noteHealth(summary.health());
             } else {
                 summary(summary);
             }
         }
-        folder.contents().record(observation.author(), view.message(observation), files);
+        contents.record(observation.author(), formatter.message(observation), files);
         writer.wake();
     }
 
     /** Records a status: at once if the health changed, otherwise within a minute. Noise alone is not recorded. */
     public void status(ObjectKey key, String health, JsonNode status) {
-        if (!folder.isClosed() && view.shows(key)) {
-            StatusChanges.Status due = new StatusChanges.Status(
-                    OneLine.of(view.shown(key).toString(), 400), health, view.status(key, health, status));
-            if (folder.contents().status(FileNames.status(view.shown(key)), due)) {
-                writer.wake();
-            }
+        if (folder.isClosed() || !formatter.shows(key)) {
+            return;
+        }
+        if (contents.status(FileNames.status(formatter.shown(key)), formatter.status(key, health, status))) {
+            writer.wake();
         }
     }
 
     /** Updates the summary with the next status commit, which is made at once if the health changed. */
     public void summary(FolderSummary summary) {
         if (!folder.isClosed()) {
-            folder.contents().summary(summary.health(), view.pages(summary));
+            contents.summary(summary.health(), formatter.pages(summary));
             writer.wake();
         }
     }
@@ -91,16 +92,13 @@ public final class StateFolder implements AutoCloseable {
      */
     public void resync(FolderSummary summary, List<ObjectRecord> objects, Collection<ObjectKey> asRecorded) {
         if (!folder.isClosed()) {
-            Map<String, Blob> files = folder.contents()
-                    .filesAmong(asRecorded.stream()
-                            .map(view::shown)
-                            .map(FileNames::all)
-                            .flatMap(List::stream));
-            files.putAll(view.files(objects, List.of()).written());
-            files.putAll(view.pages(summary));
+            Map<String, Blob> files = contents.filesAmong(
+                    asRecorded.stream().flatMap(key -> FileNames.all(formatter.shown(key)).stream()));
+            files.putAll(formatter.files(objects, List.of()).written());
+            files.putAll(formatter.pages(summary));
             files.putAll(preview);
-            folder.contents().noteHealth(summary.health());
-            folder.contents().resync(FolderFormatter.source(summary.revision()), files);
+            contents.noteHealth(summary.health());
+            contents.resync(FolderFormatter.source(summary.revision()), files);
             writer.wake();
         }
     }
@@ -115,11 +113,8 @@ public final class StateFolder implements AutoCloseable {
         preview = next;
         String headline =
                 diff.isEmpty() ? "Remove the chart preview" : "Preview chart version " + OneLine.of(chartVersion, 100);
-        folder.contents()
-                .record(
-                        Actor.ROUNDTRIP,
-                        CommitMessage.resync(FolderFormatter.source(sourceRevision), headline),
-                        new FileChanges(next, diff.isEmpty() ? Set.of(FileNames.PREVIEW) : Set.of()));
+        FileChanges files = new FileChanges(next, Set.of(FileNames.PREVIEW));
+        contents.record(Actor.ROUNDTRIP, CommitMessage.resync(FolderFormatter.source(sourceRevision), headline), files);
         writer.wake();
     }
 
@@ -132,12 +127,13 @@ public final class StateFolder implements AutoCloseable {
     public CompletableFuture<FolderRecord> read() {
         CompletableFuture<FolderRecord> answer = folder.read();
         writer.check();
-        return answer.thenApply(record -> record.withMaskedNames(view.settings().redactor()));
+        return answer.thenApply(
+                record -> record.withMaskedNames(formatter.settings().redactor()));
     }
 
     /** Replaces the claim that the folder was opened with, unless the folder has been written since. */
-    public void claim(FolderClaim entitlement) {
-        folder.claim(entitlement);
+    public void claim(FolderClaim claim) {
+        folder.claim(claim);
         writer.wake();
     }
 
@@ -160,7 +156,7 @@ public final class StateFolder implements AutoCloseable {
      */
     public CompletableFuture<Void> end(boolean removeFolder) {
         if (!folder.isClosed()) {
-            folder.contents().end(removeFolder);
+            contents.end(removeFolder);
         }
         close();
         return folder.finished().copy();
@@ -179,7 +175,7 @@ public final class StateFolder implements AutoCloseable {
     public void closeIfRulesAdded(List<ObjectRule> exclude, List<ObjectRule> redact) {
         Set<String> rules = PrivacySettings.digests(exclude, redact);
         if (!folder.isClosed() && !folder.queue().isMadeUnder(rules)) {
-            folder.contents().clear();
+            contents.clear();
             folder.queue().dropUnlessMadeUnder(rules);
             close();
         }
@@ -189,8 +185,8 @@ public final class StateFolder implements AutoCloseable {
     @Override
     public void close() {
         if (!folder.isClosed()) {
-            folder.contents().commitStatus(false);
-            folder.contents().clear();
+            contents.commitStatus(false);
+            contents.clear();
             folder.close();
             writer.wake();
         }

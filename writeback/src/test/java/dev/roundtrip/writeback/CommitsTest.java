@@ -23,6 +23,7 @@ import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.Cause;
 import dev.roundtrip.writeback.model.FieldEdit;
 import dev.roundtrip.writeback.model.FieldRecord;
+import dev.roundtrip.writeback.model.FolderClaim;
 import dev.roundtrip.writeback.model.FolderSummary;
 import dev.roundtrip.writeback.model.ObjectRecord;
 import dev.roundtrip.writeback.model.ObjectRule;
@@ -95,6 +96,7 @@ class CommitsTest extends StateBranchFixture {
                         old.redactor(),
                         false,
                         "bot+{name}@example.test"),
+                FolderClaim.OWNER,
                 statuses::add);
         stop();
 
@@ -309,8 +311,10 @@ class CommitsTest extends StateBranchFixture {
 
         try (Repositories repositories = new Repositories(temp.resolve("reader"), true)) {
             StateLog log = new StateLog(repositories, server.remote(), "state", "prod/apps/shop");
-            assertThat(log.read(3)).map(StateLog.Entry::cause).containsExactly(null, Cause.MANUAL, Cause.OPERATOR);
-            assertThat(log.read(deployment("web", 2).key(), 9))
+            assertThat(log.read(Optional.empty(), _ -> true, 3))
+                    .map(StateLog.Entry::cause)
+                    .containsExactly(null, Cause.MANUAL, Cause.OPERATOR);
+            assertThat(log.read(Optional.of(deployment("web", 2).key()), _ -> true, 9))
                     .map(entry -> entry.author().name() + "|" + entry.subject() + "|" + entry.sourceRevision())
                     .containsExactly(
                             "one|Deployment shop/web: .spec.replicas 2 -> 3|" + REVISION, DEPLOYED + "|" + REVISION);
@@ -325,11 +329,17 @@ class CommitsTest extends StateBranchFixture {
                     .contains(file);
             assertThat(log.diff(scaled, file).orElseThrow()).contains("-  replicas: 2\n+  replicas: 3\n");
             assertThat(log.diff(scaled, "note")).isEmpty();
-            assertThat(log.diff(log.read(1).getFirst().commit(), "note").orElseThrow())
+            assertThat(log.diff(
+                                    log.read(Optional.empty(), _ -> true, 1)
+                                            .getFirst()
+                                            .commit(),
+                                    "note")
+                            .orElseThrow())
                     .startsWith("--- /dev/null\n+++ note\n")
                     .endsWith("\n+hello\n");
             assertThat(log.commit(REVISION, Optional.empty())).isEmpty();
-            assertThat(new StateLog(repositories, server.remote(), "prod", "prod/apps/shop").read(9))
+            assertThat(new StateLog(repositories, server.remote(), "prod", "prod/apps/shop")
+                            .read(Optional.empty(), _ -> true, 9))
                     .isEmpty();
         }
     }

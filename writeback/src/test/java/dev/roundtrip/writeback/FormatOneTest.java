@@ -7,11 +7,13 @@ import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.cache.Repositories;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.FolderClaim;
 import dev.roundtrip.writeback.model.Observation;
 import dev.roundtrip.writeback.read.StateLog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -29,7 +31,8 @@ class FormatOneTest extends StateBranchFixture {
     @Test
     void itsHistoryIsRead() throws GitException {
         try (Repositories repositories = new Repositories(temp.resolve("reader"), true)) {
-            assertThat(new StateLog(repositories, server.remote(), "state", "prod/apps/shop").read(10))
+            assertThat(new StateLog(repositories, server.remote(), "state", "prod/apps/shop")
+                            .read(Optional.empty(), _ -> true, 10))
                     .extracting(entry -> entry.author().name(), StateLog.Entry::cause, StateLog.Entry::sourceRevision)
                     .containsExactly(
                             tuple("tuner", Cause.OPERATOR, Samples.REVISION),
@@ -52,7 +55,7 @@ class FormatOneTest extends StateBranchFixture {
 
     @Test
     void anotherClusterLeavesItAlone() {
-        branches.open(settings("prod", "uid-2", "shop"), statuses::add)
+        branches.open(settings("prod", "uid-2", "shop"), FolderClaim.OWNER, statuses::add)
                 .resync(Samples.summary("Healthy"), List.of(), List.of());
 
         awaitFailure("OtherCluster");

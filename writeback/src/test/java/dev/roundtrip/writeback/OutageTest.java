@@ -12,6 +12,7 @@ import dev.roundtrip.git.remote.Remote;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.writeback.format.FolderSettings;
 import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.FolderClaim;
 import dev.roundtrip.writeback.model.RecordStatus;
 import dev.roundtrip.writeback.redact.Redactor;
 import java.io.IOException;
@@ -105,7 +106,10 @@ class OutageTest extends StateBranchFixture {
                         "shop",
                         COMMITTER,
                         List.of(),
-                        new Redactor(KEY, List.of())),
+                        new Redactor(KEY, List.of()),
+                        false,
+                        ""),
+                FolderClaim.OWNER,
                 statuses::add);
         server.setReachable(true);
         pass(A_WHILE, folder);
@@ -200,7 +204,7 @@ class OutageTest extends StateBranchFixture {
         restart("data");
         assertThat(ended).isCompletedExceptionally();
         server.setReachable(true);
-        branches.open(settings("prod", "uid-1", "other"), _ -> {});
+        branches.open(settings("prod", "uid-1", "other"), FolderClaim.OWNER, _ -> {});
 
         eventually(() -> assertThat(server.files()).containsExactly(".roundtrip.yaml"));
     }
@@ -217,7 +221,10 @@ class OutageTest extends StateBranchFixture {
                         "shop",
                         COMMITTER,
                         List.of(),
-                        new Redactor(KEY, List.of())),
+                        new Redactor(KEY, List.of()),
+                        false,
+                        ""),
+                FolderClaim.OWNER,
                 statuses::add);
 
         assertThat(awaitFailure("PushFailed").message()).contains("not a valid branch name");

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.writeback.format.FolderSettings;
 import dev.roundtrip.writeback.model.Cause;
+import dev.roundtrip.writeback.model.FolderClaim;
 import dev.roundtrip.writeback.model.RecordStatus;
 import dev.roundtrip.writeback.redact.Redactor;
 import java.io.IOException;
@@ -41,7 +42,8 @@ class SharedBranchTest extends StateBranchFixture {
     void manyGitSyncsShareOnePushAndHearOnlyOfTheirOwnCommits() {
         StateFolder first = deployed(deployment("web", 2));
         for (int i = 0; i < 40; i++) {
-            branches.open(settings("prod", "uid-1", "app" + i), _ -> {}).record(deploy(deployment("web", 2)));
+            branches.open(settings("prod", "uid-1", "app" + i), FolderClaim.OWNER, _ -> {})
+                    .record(deploy(deployment("web", 2)));
         }
         String own = server.tip();
         pass(INTERVAL, first);
@@ -57,7 +59,8 @@ class SharedBranchTest extends StateBranchFixture {
     @Test
     void racingClustersKeepEveryCommitInOneLine() {
         List<StateFolder> folders = Stream.of("east", "west")
-                .map(name -> controller(name, Duration.ZERO).open(settings(name, name, "shop"), _ -> {}))
+                .map(name ->
+                        controller(name, Duration.ZERO).open(settings(name, name, "shop"), FolderClaim.OWNER, _ -> {}))
                 .toList();
         for (int round = 1; round <= 5; round++) {
             for (StateFolder folder : folders) {
@@ -139,13 +142,14 @@ class SharedBranchTest extends StateBranchFixture {
     void anotherClustersFolderIsNeitherOverwrittenNorRemoved() {
         deployed(deployment("web", 2));
         restart("successor");
-        StateFolder folder = branches.open(settings("prod", "uid-2", "shop"), statuses::add);
+        StateFolder folder = branches.open(settings("prod", "uid-2", "shop"), FolderClaim.OWNER, statuses::add);
         folder.record(deploy(deployment("web", 7)));
         folder.resync(summary("Healthy"), List.of(), List.of());
 
         assertThat(awaitFailure("OtherCluster").message()).contains("uid-1", "--cluster-name");
         assertThat(folder.end(true)).succeedsWithin(Duration.ofSeconds(30));
-        branches.open(settings("prod", "uid-2", "other"), _ -> {}).record(deploy(deployment("web", 7)));
+        branches.open(settings("prod", "uid-2", "other"), FolderClaim.OWNER, _ -> {})
+                .record(deploy(deployment("web", 7)));
         stop();
 
         assertThat(server.show(LIVE_WEB)).contains("replicas: 2");
@@ -198,8 +202,10 @@ class SharedBranchTest extends StateBranchFixture {
                 "shop",
                 COMMITTER,
                 List.of(),
-                new Redactor(KEY, List.of()));
-        branches.open(settings, _ -> {}).record(deploy(deployment("web", 2)));
+                new Redactor(KEY, List.of()),
+                false,
+                "");
+        branches.open(settings, FolderClaim.OWNER, _ -> {}).record(deploy(deployment("web", 2)));
         stop();
 
         assertThat(server.git("branch", "--format=%(refname:short)")).isEqualTo("states/prod\n");

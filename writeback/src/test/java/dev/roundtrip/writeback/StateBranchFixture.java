@@ -6,6 +6,7 @@ import dev.roundtrip.git.Author;
 import dev.roundtrip.git.cache.Repositories;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.writeback.format.FolderSettings;
+import dev.roundtrip.writeback.model.FolderClaim;
 import dev.roundtrip.writeback.model.ObjectRule;
 import dev.roundtrip.writeback.model.RecordStatus;
 import dev.roundtrip.writeback.push.PushGate;
@@ -38,7 +39,7 @@ abstract class StateBranchFixture {
     final TestClock clock = new TestClock();
     final List<RecordStatus> statuses = new CopyOnWriteArrayList<>();
     private final List<Runnable> closers = new ArrayList<>();
-    PushGate gate = PushGate.OPEN;
+    PushGate gate = new PushGate() {};
     StateRepository server;
     StateBranches branches;
 
@@ -78,11 +79,13 @@ abstract class StateBranchFixture {
                 name,
                 COMMITTER,
                 List.of(exclude),
-                new Redactor(Samples.KEY, List.of()));
+                new Redactor(Samples.KEY, List.of()),
+                false,
+                "");
     }
 
     StateFolder open(ObjectRule... exclude) {
-        return branches.open(settings("prod", "uid-1", "shop", exclude), statuses::add);
+        return branches.open(settings("prod", "uid-1", "shop", exclude), FolderClaim.OWNER, statuses::add);
     }
 
     /** A folder whose first deploy has just been pushed, so that what follows waits for the next push. */

@@ -27,7 +27,11 @@ public record ChartRelease(
         DEPLOYED
     }
 
-    /** A newer chart version that awaits acceptance. The diff is redacted, and the basis is a digest of its inputs. */
+    /**
+     * A newer chart version that awaits acceptance. The checkpoint stores the components' names.
+     *
+     * @param basis a digest of everything that the redacted {@code diff} depends on
+     */
     public record Upgrade(String version, String basis, String diff) {}
 
     /** The revision that the next render upgrades from, or 0 for an install. A failed install is repeated. */

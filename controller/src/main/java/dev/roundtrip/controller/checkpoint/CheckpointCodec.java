@@ -6,7 +6,6 @@ import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
-import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -45,21 +44,20 @@ final class CheckpointCodec {
     private CheckpointCodec() {}
 
     static byte[] encode(Chunk chunk) {
-        ObjectNode root = Json.object();
+        ObjectNode root = Json.object().set("objects", StoredJson.writeList(chunk.objects(), CheckpointCodec::write));
         if (chunk.head() != null) {
             root.set("head", SyncCheckpointCodec.write(chunk.head()));
         }
-        ArrayNode objects = root.putArray("objects");
-        chunk.objects().forEach(each -> write(objects.addObject(), each));
+
         return compress(root);
     }
 
     static byte[] encode(Optional<ChartRelease> release) {
-        return compress(release.map(SyncCheckpointCodec::write).orElseGet(Json::object));
+        return compress(release.map(ChartReleaseCodec::write).orElseGet(Json::object));
     }
 
     static Optional<ChartRelease> decodeRelease(byte[] bytes) throws IOException {
-        return Optional.of(decompress(bytes)).filter(root -> !root.isEmpty()).map(SyncCheckpointCodec::readRelease);
+        return Optional.of(decompress(bytes)).filter(root -> !root.isEmpty()).map(ChartReleaseCodec::read);
     }
 
     private static JsonNode decompress(byte[] bytes) throws IOException {
@@ -87,33 +85,18 @@ final class CheckpointCodec {
         JsonNode root = decompress(bytes);
         return new Chunk(
                 root.has("head") ? SyncCheckpointCodec.read(root.path("head")) : null,
-                root.required("objects")
-                        .valueStream()
-                        .map(CheckpointCodec::read)
-                        .toList());
+                StoredJson.readList(root.required("objects"), CheckpointCodec::read));
     }
 
-    static ObjectNode writeKey(ObjectNode out, ObjectKey key) {
-        return out.put("group", key.group())
-                .put("kind", key.kind())
-                .put("namespace", key.namespace())
-                .put("name", key.name());
-    }
-
-    static ObjectKey readKey(JsonNode in) {
-        return new ObjectKey(
-                Json.text(in, "group"), Json.text(in, "kind"), Json.text(in, "namespace"), Json.text(in, "name"));
-    }
-
-    private static void write(ObjectNode out, ObjectCheckpoint object) {
-        writeKey(out, object.key())
+    private static ObjectNode write(ObjectCheckpoint object) {
+        ObjectNode out = StoredJson.write(object.key())
                 .put("owned", object.owned())
                 .put("appliedUid", object.appliedUid())
                 .put("standing", object.standing().name());
         embed(out, "pending", object.pending());
         ObjectState state = object.state();
         if (state == null) {
-            return;
+            return out;
         }
         out.put("uid", state.uid()).put("applied", state.applied());
         embed(out, "declared", state.declared());
@@ -132,6 +115,7 @@ final class CheckpointCodec {
                 field.put("givenBack", true);
             }
         }
+        return out;
     }
 
     private static ObjectNode field(ArrayNode list, FieldPath path, String manager, JsonNode value) {
@@ -147,45 +131,41 @@ final class CheckpointCodec {
 
     private static ObjectCheckpoint read(JsonNode in) {
         return new ObjectCheckpoint(
-                readKey(in),
+                StoredJson.readKey(in),
                 in.has("uid") ? readState(in) : null,
-                in.has("pending") ? manifest(in, "pending") : null,
+                in.has("pending") ? StoredJson.readManifest(in.required("pending")) : null,
                 in.required("owned").booleanValue(),
                 Json.text(in, "appliedUid"),
                 ObjectCheckpoint.Standing.valueOf(Json.text(in, "standing")));
     }
 
-    private static ObjectState readState(JsonNode in) {
-        List<KeptField> kept = in.path("kept")
-                .valueStream()
-                .map(field -> new KeptField(
-                        FieldPath.parse(Json.text(field, "path")),
-                        Json.text(field, "manager"),
-                        KeptField.Reason.valueOf(Json.text(field, "reason")),
-                        field.path("value"),
-                        field.required("conflict").booleanValue(),
-                        field.required("applies").booleanValue()))
-                .toList();
-        List<Drift> drift = in.path("drift")
-                .valueStream()
-                .map(field -> new Drift(
-                        FieldPath.parse(Json.text(field, "path")),
-                        Json.text(field, "manager"),
-                        field.path("value"),
-                        field.required("position").intValue(),
-                        field.required("reorder").booleanValue(),
-                        field.path("givenBack").asBoolean(false)))
-                .toList();
-        return new ObjectState(
-                Json.text(in, "uid"),
-                manifest(in, "declared"),
-                manifest(in, "seen"),
-                kept,
-                drift,
-                in.required("applied").booleanValue());
+    private static KeptField readKept(JsonNode field) {
+        return new KeptField(
+                FieldPath.parse(Json.text(field, "path")),
+                Json.text(field, "manager"),
+                KeptField.Reason.valueOf(Json.text(field, "reason")),
+                field.path("value"),
+                field.required("conflict").booleanValue(),
+                field.required("applies").booleanValue());
     }
 
-    private static Manifest manifest(JsonNode in, String name) {
-        return Manifest.of((ObjectNode) in.required(name));
+    private static Drift readDrift(JsonNode field) {
+        return new Drift(
+                FieldPath.parse(Json.text(field, "path")),
+                Json.text(field, "manager"),
+                field.path("value"),
+                field.required("position").intValue(),
+                field.required("reorder").booleanValue(),
+                field.path("givenBack").asBoolean(false));
+    }
+
+    private static ObjectState readState(JsonNode in) {
+        return new ObjectState(
+                Json.text(in, "uid"),
+                StoredJson.readManifest(in.required("declared")),
+                StoredJson.readManifest(in.required("seen")),
+                StoredJson.readList(in.path("kept"), CheckpointCodec::readKept),
+                StoredJson.readList(in.path("drift"), CheckpointCodec::readDrift),
+                in.required("applied").booleanValue());
     }
 }

@@ -19,8 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -44,25 +43,23 @@ final class CheckpointSecrets {
     private static final String FORMAT = "roundtrip.dev/format";
     private static final String CHUNK = "roundtrip.dev/chunk";
     private static final String PARTS = "roundtrip.dev/parts";
-    private static final String OTHERS = "roundtrip.dev/other-chunks";
+    private static final String INDEX = "roundtrip.dev/other-chunks";
     private static final String NUMBER = "-1|[0-9]{1,5}";
     private static final int PART_BYTES = 900_000;
+
+    /** The names of a chunk's further Secrets, and whether its Secrets have an owner reference. */
+    private record Stored(List<String> parts, boolean owned) {}
 
     private final ApiServer api;
     private final GitSync sync;
     private final String uid;
     private final String prefix;
-    private final Map<Integer, List<String>> parts = new ConcurrentHashMap<>();
-
-    /** The chunks other than 0 that are known to exist. */
-    private final Set<Integer> others = new ConcurrentSkipListSet<>();
-
-    private volatile String named = "";
+    /** The chunks that have been read or written. */
+    private final Map<Integer, Stored> stored = new ConcurrentSkipListMap<>();
+    /** The index as chunk 0 has it in the cluster. */
+    private volatile String storedIndex = "";
 
     private volatile boolean owned;
-
-    /** For each chunk, whether its Secret has an owner reference to the GitSync. */
-    private final Map<Integer, Boolean> ownedBlobs = new ConcurrentHashMap<>();
 
     /** @param uid of the GitSync, or of an earlier one with the same name, whose Secrets are only read and deleted */
     CheckpointSecrets(ApiServer api, GitSync sync, String uid) {
@@ -91,7 +88,7 @@ final class CheckpointSecrets {
                 ApiResource.SECRETS, sync.namespace(), others + ApiServer.encode(NAME_LABEL + "=" + nameLabel(sync))));
         if (unnamed) {
             api.metadata(ApiResource.SECRETS, sync.namespace(), others + ApiServer.encode("!" + NAME_LABEL)).stream()
-                    .filter(metadata -> isOf(sync, metadata))
+                    .filter(metadata -> belongsTo(sync, metadata))
                     .forEach(found::add);
         }
         return found.stream()
@@ -103,7 +100,7 @@ final class CheckpointSecrets {
     }
 
     /** Without a label or an owner, only the Secret's name identifies the GitSync, and only if it is not truncated. */
-    private static boolean isOf(GitSync sync, JsonNode metadata) {
+    private static boolean belongsTo(GitSync sync, JsonNode metadata) {
         String owner = Json.text(metadata.path("ownerReferences").path(0), "name");
         return Json.text(metadata, "name").startsWith(prefixOf(sync, Json.text(metadata, "labels", LABEL)))
                 && (owner.isEmpty() ? sync.name().length() < NAME_LENGTH : owner.equals(sync.name()));
@@ -121,36 +118,37 @@ final class CheckpointSecrets {
                 selector(),
                 each -> secrets.put(ObjectKey.of(each).name(), each));
         SortedMap<Integer, byte[]> blobs = new TreeMap<>();
-        ownedBlobs.clear();
+        Map<Integer, Stored> found = new HashMap<>();
+
         secrets.forEach((name, secret) -> {
-            Map<String, String> notes = Json.strings(secret.path("metadata").path("annotations"));
-            String format = notes.getOrDefault(FORMAT, "unknown");
+            Map<String, String> annotations =
+                    Json.strings(secret.path("metadata").path("annotations"));
+            String format = annotations.getOrDefault(FORMAT, "unknown");
             if (!format.equals(String.valueOf(CheckpointCodec.FORMAT))) {
                 throw unreadable(name, "has format " + format + ", which this version cannot read: upgrade Roundtrip");
             }
-            if (notes.getOrDefault(CHUNK, "").matches(NUMBER)) {
-                int chunk = Integer.parseInt(notes.getOrDefault(CHUNK, ""));
-                List<String> rest = Stream.of(notes.getOrDefault(PARTS, "").split(",", -1))
+            if (annotations.getOrDefault(CHUNK, "").matches(NUMBER)) {
+                int chunk = Integer.parseInt(annotations.getOrDefault(CHUNK, ""));
+                List<String> rest = Stream.of(
+                                annotations.getOrDefault(PARTS, "").split(",", -1))
                         .filter(part -> !part.isEmpty())
                         .distinct()
                         .toList();
                 blobs.put(chunk, join(Stream.concat(Stream.of(name), rest.stream()), secrets));
-                ownedBlobs.put(
-                        chunk, !secret.path("metadata").path("ownerReferences").isEmpty());
+                // This includes parts that a crash left unused, so that the chunk's next write deletes them.
+                List<String> parts = secrets.keySet().stream()
+                        .filter(part -> part.startsWith(nameOf(chunk) + "-"))
+                        .toList();
+                found.put(
+                        chunk,
+                        new Stored(
+                                parts, !secret.at("/metadata/ownerReferences").isEmpty()));
             }
         });
-        named = Json.text(secrets.getOrDefault(nameOf(0), Json.object()), "metadata", "annotations", OTHERS);
+        storedIndex = Json.text(secrets.getOrDefault(nameOf(0), Json.object()), "metadata", "annotations", INDEX);
         requireAll(blobs.keySet());
-        others.clear();
-        blobs.keySet().stream().filter(chunk -> chunk != 0).forEach(others::add);
-        // This includes parts that a crash left unused, so that the chunk's next write deletes them.
-        parts.clear();
-        blobs.keySet()
-                .forEach(chunk -> parts.put(
-                        chunk,
-                        secrets.keySet().stream()
-                                .filter(name -> name.startsWith(nameOf(chunk) + "-"))
-                                .toList()));
+        stored.clear();
+        stored.putAll(found);
         return blobs;
     }
 
@@ -158,7 +156,7 @@ final class CheckpointSecrets {
         if (!present.contains(0) && present.stream().anyMatch(chunk -> chunk > 0)) {
             throw damaged(nameOf(0));
         }
-        for (String chunk : named.split(",", -1)) {
+        for (String chunk : storedIndex.split(",", -1)) {
             if (chunk.matches(NUMBER) && !present.contains(Integer.parseInt(chunk))) {
                 throw damaged(nameOf(Integer.parseInt(chunk)));
             }
@@ -172,33 +170,37 @@ final class CheckpointSecrets {
      */
     List<Integer> setOwned(boolean wanted) {
         owned = wanted;
-        return ownedBlobs.entrySet().stream()
-                .filter(blob -> blob.getValue() != wanted)
+        return stored.entrySet().stream()
+                .filter(blob -> blob.getValue().owned() != wanted)
                 .map(Map.Entry::getKey)
                 .toList();
     }
 
     boolean hasFirst() {
-        return parts.containsKey(0);
+        return stored.containsKey(0);
     }
 
     boolean isIndexCurrent() {
-        return named.equals(othersAsText());
+        return storedIndex.equals(index());
     }
 
     /** Returns the chunks that were read or written, and have lost a Secret since. Safe from any thread. */
     List<Integer> missingChunks() {
-        Map<Integer, List<String>> expected = Map.copyOf(parts);
+        Map<Integer, Stored> expected = Map.copyOf(stored);
         Set<String> present =
                 expected.isEmpty() ? Set.of() : api.names(ApiResource.SECRETS, sync.namespace(), selector());
         return expected.entrySet().stream()
-                .filter(blob -> !present.contains(nameOf(blob.getKey())) || !present.containsAll(blob.getValue()))
+                .filter(blob -> !present.contains(nameOf(blob.getKey()))
+                        || !present.containsAll(blob.getValue().parts()))
                 .map(Map.Entry::getKey)
                 .toList();
     }
 
-    private String othersAsText() {
-        return others.stream().map(String::valueOf).collect(Collectors.joining(","));
+    private String index() {
+        return stored.keySet().stream()
+                .filter(chunk -> chunk != 0)
+                .map(String::valueOf)
+                .collect(Collectors.joining(","));
     }
 
     private byte[] join(Stream<String> names, Map<String, ObjectNode> secrets) {
@@ -214,40 +216,36 @@ final class CheckpointSecrets {
     }
 
     void write(int chunk, byte[] blob) {
-        List<String> rest = new ArrayList<>();
+        List<String> oldParts =
+                stored.getOrDefault(chunk, new Stored(List.of(), owned)).parts();
+        List<String> parts = new ArrayList<>();
+        String index = chunk == 0 ? index() : "";
+        ObjectNode annotations = Json.object().put(CHUNK, String.valueOf(chunk));
+        if (!index.isEmpty()) {
+            annotations.put(INDEX, index);
+        }
         try {
-            write(chunk, blob, rest);
+            for (int from = PART_BYTES; from < blob.length; from += PART_BYTES) {
+                parts.add(nameOf(chunk) + "-" + digest(blob) + "-" + from / PART_BYTES);
+                put(parts.getLast(), Json.object(), blob, from);
+            }
+            put(
+                    nameOf(chunk),
+                    parts.isEmpty() ? annotations : annotations.put(PARTS, String.join(",", parts)),
+                    blob,
+                    0);
         } catch (ApiException e) {
             if (e.isForbidden()) {
                 // Unused parts would take up the quota that the next write needs.
-                List<String> inUse = parts.getOrDefault(chunk, List.of());
-                rest.stream().filter(name -> !inUse.contains(name)).forEach(this::delete);
+                parts.stream().filter(name -> !oldParts.contains(name)).forEach(this::delete);
             }
             throw e;
         }
-    }
-
-    /** @param rest receives the name of each further part before that part is written */
-    private void write(int chunk, byte[] blob, List<String> rest) {
-        for (int from = PART_BYTES; from < blob.length; from += PART_BYTES) {
-            rest.add(nameOf(chunk) + "-" + digest(blob) + "-" + from / PART_BYTES);
-            put(rest.getLast(), Json.object(), blob, from);
-        }
-        ObjectNode notes = Json.object().put(CHUNK, String.valueOf(chunk));
-        String naming = chunk == 0 ? othersAsText() : "";
-        if (!naming.isEmpty()) {
-            notes.put(OTHERS, naming);
-        }
-        put(nameOf(chunk), rest.isEmpty() ? notes : notes.put(PARTS, String.join(",", rest)), blob, 0);
-        ownedBlobs.put(chunk, owned);
+        stored.put(chunk, new Stored(parts, owned));
         if (chunk == 0) {
-            named = naming;
-        } else {
-            others.add(chunk);
+            storedIndex = index;
         }
-        List<String> old = parts.getOrDefault(chunk, List.of());
-        parts.put(chunk, rest);
-        old.stream().filter(name -> !rest.contains(name)).forEach(this::delete);
+        oldParts.stream().filter(name -> !parts.contains(name)).forEach(this::delete);
     }
 
     /** Deletes chunk 0 after the other chunks, and parts last, so that what remains is always readable. */
@@ -255,7 +253,7 @@ final class CheckpointSecrets {
         Set<String> names = api.names(ApiResource.SECRETS, sync.namespace(), selector());
         if (names.size() > 1 && names.contains(nameOf(0))) {
             ObjectNode patch = Json.object();
-            patch.putObject("metadata").putObject("annotations").putNull(OTHERS);
+            patch.putObject("metadata").putObject("annotations").putNull(INDEX);
             ifPresent(() -> api.mergePatch(ApiResource.SECRETS.path(sync.namespace(), nameOf(0)), patch));
         }
         names.stream()
@@ -268,7 +266,7 @@ final class CheckpointSecrets {
         return unreadable(
                 secret,
                 "is damaged or missing: restore it, or delete the Secrets labelled " + LABEL + "=" + sync.uid()
-                        + " to adopt the objects afresh");
+                        + " to adopt the objects again");
     }
 
     private UnreadableCheckpointException unreadable(String secret, String why) {
@@ -276,12 +274,12 @@ final class CheckpointSecrets {
                 "The checkpoint in Secret " + sync.namespace() + "/" + secret + " " + why);
     }
 
-    private void put(String name, ObjectNode notes, byte[] blob, int from) {
+    private void put(String name, ObjectNode annotations, byte[] blob, int from) {
         ObjectNode secret =
                 Json.object().put("apiVersion", "v1").put("kind", "Secret").put("type", LABEL);
         ObjectNode metadata = secret.putObject("metadata").put("name", name);
         metadata.putObject("labels").put(LABEL, uid).put(NAME_LABEL, nameLabel(sync));
-        metadata.set("annotations", notes.put(FORMAT, String.valueOf(CheckpointCodec.FORMAT)));
+        metadata.set("annotations", annotations.put(FORMAT, String.valueOf(CheckpointCodec.FORMAT)));
         if (owned) {
             metadata.putArray("ownerReferences")
                     .addObject()

@@ -42,11 +42,11 @@ public final class CheckpointStore {
 
     private final CheckpointSecrets secrets;
     private final List<Chunk> chunks = new ArrayList<>(List.of(new Chunk()));
-    private final Map<ObjectKey, Chunk> homes = new HashMap<>();
+    private final Map<ObjectKey, Chunk> chunkOf = new HashMap<>();
     private SyncCheckpoint head = SyncCheckpoint.EMPTY;
     private Optional<ChartRelease> release = Optional.empty();
-    private boolean releaseDirty;
-    private boolean releaseStored;
+    /** Holds no objects, and only tracks the release's Secret. */
+    private final Chunk releaseChunk = new Chunk();
     /** Whether the head has new values to redact. They must be saved before any object that contains them. */
     private boolean headFirst;
 
@@ -67,7 +67,7 @@ public final class CheckpointStore {
     public Contents load() {
         // An earlier load may have failed halfway, on a checkpoint that has been deleted since.
         chunks.replaceAll(_ -> new Chunk());
-        homes.clear();
+        chunkOf.clear();
         head = SyncCheckpoint.EMPTY;
         release = Optional.empty();
         List<ObjectCheckpoint> all = new ArrayList<>();
@@ -76,7 +76,7 @@ public final class CheckpointStore {
             try {
                 if (number == CheckpointSecrets.RELEASE) {
                     release = CheckpointCodec.decodeRelease(blob);
-                    releaseStored = true;
+                    releaseChunk.stored = true;
                     return;
                 }
                 read = CheckpointCodec.decode(blob);
@@ -102,46 +102,48 @@ public final class CheckpointStore {
         }
         headFirst |=
                 !head.secrets().equals(rest.secrets()) || !head.provenance().equals(rest.provenance());
-        releaseDirty |= !release.equals(newHead.release());
+        if (!release.equals(newHead.release())) {
+            releaseChunk.dirty = true;
+        }
         head = rest;
         release = newHead.release();
     }
 
     public void put(ObjectCheckpoint object) {
-        Chunk home = homes.get(object.key());
-        if (home == null) {
-            home = chunks.stream()
-                    .filter(chunk -> chunk.bytes < (chunk.equals(chunks.getFirst()) ? FIRST_CHUNK_BYTES : CHUNK_BYTES))
+        Chunk chunk = chunkOf.get(object.key());
+        if (chunk == null) {
+            chunk = chunks.stream()
+                    .filter(each -> each.bytes < (each.equals(chunks.getFirst()) ? FIRST_CHUNK_BYTES : CHUNK_BYTES))
                     .findFirst()
                     .orElseGet(() -> {
                         chunks.add(new Chunk());
                         return chunks.getLast();
                     });
         }
-        if (!object.equals(place(object, home))) {
-            home.dirty = true;
+        if (!object.equals(place(object, chunk))) {
+            chunk.dirty = true;
         }
     }
 
     public void remove(ObjectKey key) {
-        Chunk home = homes.remove(key);
-        if (home != null) {
-            home.bytes -= size(home.objects.remove(key));
-            home.dirty = true;
+        Chunk chunk = chunkOf.remove(key);
+        if (chunk != null) {
+            chunk.bytes -= size(chunk.objects.remove(key));
+            chunk.dirty = true;
         }
     }
 
     /** Writes the chunks that changed. A chunk that fails is written by the next call. */
     public void save() {
         repack();
-        if (headFirst || (!secrets.hasFirst() && (releaseDirty || !dirty().isEmpty()))) {
+        if (headFirst || (!secrets.hasFirst() && (releaseChunk.dirty || !dirty().isEmpty()))) {
             write(0);
             headFirst = false;
         }
         Parallel.forEach(dirty(), WRITES_AT_ONCE, this::write);
         // This comes after the head, which lists the release's values that must be redacted.
-        if (releaseDirty) {
-            writeRelease();
+        if (releaseChunk.dirty) {
+            write(CheckpointSecrets.RELEASE);
         }
         if (!secrets.isIndexCurrent()) {
             write(0);
@@ -161,13 +163,7 @@ public final class CheckpointStore {
     }
 
     public void markDirty(List<Integer> numbers) {
-        for (int number : numbers) {
-            if (number == CheckpointSecrets.RELEASE) {
-                releaseDirty = true;
-            } else {
-                chunks.get(number).dirty = true;
-            }
-        }
+        numbers.forEach(number -> chunk(number).dirty = true);
     }
 
     /**
@@ -175,28 +171,18 @@ public final class CheckpointStore {
      * commit that needed it is reverted, the remaining objects must go into the existing Secrets.
      */
     private void repack() {
-        List<ObjectCheckpoint> homeless = new ArrayList<>();
+        List<ObjectCheckpoint> unplaced = new ArrayList<>();
         for (Chunk chunk : chunks.subList(1, chunks.size())) {
             if (!chunk.stored) {
-                homeless.addAll(chunk.objects.values());
+                unplaced.addAll(chunk.objects.values());
                 List.copyOf(chunk.objects.keySet()).forEach(this::remove);
                 chunk.dirty = false;
             }
         }
-        homeless.forEach(this::put);
-        releaseDirty &= releaseStored || release.isPresent();
-    }
-
-    private void writeRelease() {
-        boolean before = releaseStored;
-        releaseStored = true;
-        try {
-            secrets.write(CheckpointSecrets.RELEASE, CheckpointCodec.encode(release));
-        } catch (ApiException e) {
-            releaseStored = before || !e.isRefusal();
-            throw e;
+        unplaced.forEach(this::put);
+        if (!releaseChunk.stored && release.isEmpty()) {
+            releaseChunk.dirty = false;
         }
-        releaseDirty = false;
     }
 
     private List<Integer> dirty() {
@@ -206,10 +192,16 @@ public final class CheckpointStore {
                 .toList();
     }
 
+    private Chunk chunk(int number) {
+        return number == CheckpointSecrets.RELEASE ? releaseChunk : chunks.get(number);
+    }
+
     private void write(int number) {
-        Chunk chunk = chunks.get(number);
-        byte[] blob = CheckpointCodec.encode(
-                new CheckpointCodec.Chunk(number == 0 ? head : null, List.copyOf(chunk.objects.values())));
+        Chunk chunk = chunk(number);
+        List<ObjectCheckpoint> objects = List.copyOf(chunk.objects.values());
+        byte[] blob = number == CheckpointSecrets.RELEASE
+                ? CheckpointCodec.encode(release)
+                : CheckpointCodec.encode(new CheckpointCodec.Chunk(number == 0 ? head : null, objects));
         boolean before = chunk.stored;
         chunk.stored = true;
         try {
@@ -226,10 +218,10 @@ public final class CheckpointStore {
         secrets.deleteAll();
     }
 
-    private @Nullable ObjectCheckpoint place(ObjectCheckpoint object, Chunk home) {
-        ObjectCheckpoint old = home.objects.put(object.key(), object);
-        home.bytes += size(object) - size(old);
-        homes.put(object.key(), home);
+    private @Nullable ObjectCheckpoint place(ObjectCheckpoint object, Chunk chunk) {
+        ObjectCheckpoint old = chunk.objects.put(object.key(), object);
+        chunk.bytes += size(object) - size(old);
+        chunkOf.put(object.key(), chunk);
         return old;
     }
 

@@ -1,14 +1,14 @@
 package dev.roundtrip.controller.checkpoint;
 
 import dev.roundtrip.controller.api.status.DeployEntry;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * The inputs of the deploys in {@code status.history}, which must not show values itself.
@@ -58,10 +58,8 @@ public record DeployLog(
 
     /** Drops inputs that the history no longer lists or that exceed the limit, but not those a rollback has pinned. */
     public DeployLog trimmedTo(List<DeployEntry> history, String pinned) {
-        Set<String> kept = Stream.concat(
-                        Stream.of(deployed, applied, pinned),
-                        history.stream().limit(2).map(DeployEntry::inputs))
-                .collect(Collectors.toSet());
+        List<String> kept = new ArrayList<>(List.of(deployed, applied, pinned));
+        history.stream().limit(2).forEach(entry -> kept.add(entry.inputs()));
         Map<String, SpecInputs> left = new HashMap<>(inputs);
         left.keySet().retainAll(kept);
         long room = MAX_SIZE;
@@ -87,19 +85,14 @@ public record DeployLog(
 
     /** Adds the inputs. Whatever was once known to be secret in the same inputs stays secret. */
     private Map<String, SpecInputs> with(String id, SpecInputs given) {
-        SpecInputs known = find(id).orElse(null);
-        if (known != null && known.secrets().containsAll(given.secrets())) {
+        if (find(id).filter(known -> known.secrets().containsAll(given.secrets()))
+                .isPresent()) {
             return inputs;
         }
+        Set<String> secrets = new HashSet<>(given.secrets());
+        secrets.addAll(inputs.getOrDefault(id, given).secrets());
         Map<String, SpecInputs> all = new HashMap<>(inputs);
-        all.merge(
-                id,
-                given,
-                (old, _) -> new SpecInputs(
-                        old.spec(),
-                        old.named(),
-                        Stream.concat(old.secrets().stream(), given.secrets().stream())
-                                .collect(Collectors.toSet())));
+        all.put(id, new SpecInputs(given.spec(), given.named(), secrets));
         return all;
     }
 }

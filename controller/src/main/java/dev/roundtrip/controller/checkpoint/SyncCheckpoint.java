@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * The head of a checkpoint: what it holds for the GitSync as a whole.
@@ -96,23 +95,22 @@ public record SyncCheckpoint(
 
     /** If the release does not say what it generated, any of the managed Secrets may hold a generated value. */
     SyncCheckpoint assumingGenerated(List<ObjectCheckpoint> objects) {
-        if (release.filter(chart -> chart.generated().basis() == GeneratedSecrets.Basis.NONE)
-                .isEmpty()) {
-            return this;
+        Set<ObjectKey> all = new HashSet<>(generated);
+        if (release.isPresent() && release.get().generated().basis() == GeneratedSecrets.Basis.NONE) {
+            objects.stream()
+                    .map(ObjectCheckpoint::key)
+                    .filter(ObjectKey::isSecret)
+                    .forEach(all::add);
         }
-        return withGenerated(Stream.concat(
-                        generated.stream(),
-                        objects.stream().map(ObjectCheckpoint::key).filter(ObjectKey::isSecret))
-                .collect(Collectors.toSet()));
+        return withGenerated(all);
     }
 
     /** Removes from {@code generated} the Secrets that are gone, or that the chart wrote with no generated value. */
-    public SyncCheckpoint afterDeploy(Predicate<ObjectKey> remembered, Predicate<ObjectKey> declared) {
+    public SyncCheckpoint afterDeploy(Predicate<ObjectKey> managed, Predicate<ObjectKey> declared) {
         GeneratedSecrets now = release.map(ChartRelease::generated).orElse(GeneratedSecrets.UNKNOWN);
         return withGenerated(generated.stream()
                 .filter(key -> now.secrets().containsKey(key)
-                        || (remembered.test(key)
-                                && !(now.basis() == GeneratedSecrets.Basis.RENDER && declared.test(key))))
+                        || (managed.test(key) && !(now.basis() == GeneratedSecrets.Basis.RENDER && declared.test(key))))
                 .collect(Collectors.toSet()));
     }
 

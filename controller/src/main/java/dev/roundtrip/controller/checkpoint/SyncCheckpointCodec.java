@@ -1,117 +1,221 @@
 package dev.roundtrip.controller.checkpoint;
 
+import static dev.roundtrip.controller.checkpoint.StoredJson.readByKey;
+import static dev.roundtrip.controller.checkpoint.StoredJson.readList;
+import static dev.roundtrip.controller.checkpoint.StoredJson.readMap;
+import static dev.roundtrip.controller.checkpoint.StoredJson.readSet;
+import static dev.roundtrip.controller.checkpoint.StoredJson.setUnlessEmpty;
+import static dev.roundtrip.controller.checkpoint.StoredJson.writeByKey;
+import static dev.roundtrip.controller.checkpoint.StoredJson.writeList;
+import static dev.roundtrip.controller.checkpoint.StoredJson.writeMap;
+
+import dev.roundtrip.controller.plan.deletion.ApprovalLevel;
+import dev.roundtrip.controller.plan.deletion.Approvals;
+import dev.roundtrip.git.Author;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.writeback.model.Actor;
+import dev.roundtrip.writeback.model.CommitAuthors;
+import dev.roundtrip.writeback.model.DeployCredit;
+import dev.roundtrip.writeback.origin.ObjectOrigin;
 import dev.roundtrip.writeback.origin.Provenance;
+import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.Base64;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The JSON of a {@link SyncCheckpoint} and of its {@link ChartRelease}, which is large and stored apart. */
+/** The JSON of a {@link SyncCheckpoint}, without its release. A part that an earlier version lacked reads as empty. */
 final class SyncCheckpointCodec {
     private SyncCheckpointCodec() {}
 
     static ObjectNode write(SyncCheckpoint head) {
-        ObjectNode out = Json.object().put("revision", head.revision()).put("chartVersion", head.chartVersion());
-        head.secrets().stream().sorted().forEach(out.putArray("secrets")::add);
+        ObjectNode out = Json.object()
+                .put("revision", head.revision())
+                .put("chartVersion", head.chartVersion())
+                .set("secrets", StoredJson.write(head.secrets()))
+                .set("hooks", write(head.hooks()))
+                .set("approvals", write(head.approvals()));
         if (!head.folder().isEmpty()) {
             out.put("folder", head.folder());
         }
-        head.generated().stream()
-                .sorted()
-                .forEach(key -> CheckpointCodec.writeKey(
-                        out.withArrayProperty("generated").addObject(), key));
         if (!head.provenance().equals(Provenance.UNTRACED)) {
-            out.set("provenance", ProvenanceCodec.write(head.provenance()));
+            out.set("provenance", write(head.provenance()));
         }
-        out.set("approvals", ApprovalsCodec.write(head.approvals()));
         if (!head.deploys().equals(DeployLog.EMPTY)) {
-            out.set("deploys", DeployLogCodec.write(head.deploys()));
+            out.set("deploys", write(head.deploys()));
         }
-        HookLog log = head.hooks();
-        ObjectNode hooks = out.putObject("hooks")
+        return setUnlessEmpty(out, "generated", writeList(new TreeSet<>(head.generated()), StoredJson::write));
+    }
+
+    static SyncCheckpoint read(JsonNode in) {
+        return new SyncCheckpoint(
+                Json.text(in, "revision"),
+                Json.text(in, "chartVersion"),
+                readSet(in.path("secrets")),
+                readHooks(in.path("hooks")),
+                Optional.empty(),
+                Json.text(in, "folder"),
+                Set.copyOf(readList(in.path("generated"), StoredJson::readKey)),
+                readProvenance(in.path("provenance")),
+                readApprovals(in.path("approvals")),
+                readDeploys(in.path("deploys")));
+    }
+
+    private static ObjectNode write(HookLog log) {
+        ObjectNode out = Json.object()
                 .put("render", log.render())
                 .put("serial", log.serial())
                 .put("install", log.install())
                 .put("finished", log.finished());
-        log.runs()
-                .forEach((hook, run) -> CheckpointCodec.writeKey(
-                                hooks.withObjectProperty("runs").putObject(hook), run.key())
-                        .put("apiVersion", run.apiVersion())
-                        .put("token", run.token())
-                        .put("started", run.started().toString())
-                        .put("state", run.state().name())
-                        .put("message", run.message())
-                        .put("tidied", run.tidied()));
-        log.onDelete().forEach(hook -> hooks.withArrayProperty("onDelete").add(hook.tree()));
-        return out;
+        setUnlessEmpty(out, "runs", writeMap(log.runs(), SyncCheckpointCodec::write));
+        return setUnlessEmpty(out, "onDelete", writeList(log.onDelete(), Manifest::tree));
     }
 
-    static SyncCheckpoint read(JsonNode in) {
-        JsonNode hooks = in.path("hooks");
-        Map<String, HookLog.Run> runs = new HashMap<>();
-        hooks.path("runs")
-                .forEachEntry((hook, run) -> runs.put(
-                        hook,
-                        new HookLog.Run(
-                                CheckpointCodec.readKey(run),
-                                Json.text(run, "apiVersion"),
-                                Json.text(run, "token"),
-                                Instant.parse(Json.text(run, "started")),
-                                HookLog.State.valueOf(Json.text(run, "state")),
-                                Json.text(run, "message"),
-                                run.required("tidied").booleanValue())));
-        return new SyncCheckpoint(
-                Json.text(in, "revision"),
-                Json.text(in, "chartVersion"),
-                in.path("secrets").valueStream().map(JsonNode::asString).collect(Collectors.toSet()),
-                new HookLog(
-                        Json.text(hooks, "render"),
-                        hooks.required("serial").intValue(),
-                        hooks.required("install").booleanValue(),
-                        hooks.required("finished").booleanValue(),
-                        runs,
-                        hooks.path("onDelete")
-                                .valueStream()
-                                .map(hook -> Manifest.of((ObjectNode) hook))
-                                .toList()),
-                Optional.empty(),
-                Json.text(in, "folder"),
-                in.path("generated").valueStream().map(CheckpointCodec::readKey).collect(Collectors.toSet()),
-                ProvenanceCodec.read(in.path("provenance")),
-                ApprovalsCodec.read(in.path("approvals")),
-                DeployLogCodec.read(in.path("deploys")));
+    private static HookLog readHooks(JsonNode in) {
+        return new HookLog(
+                Json.text(in, "render"),
+                in.required("serial").intValue(),
+                in.required("install").booleanValue(),
+                in.required("finished").booleanValue(),
+                readMap(in.path("runs"), SyncCheckpointCodec::readRun),
+                readList(in.path("onDelete"), StoredJson::readManifest));
     }
 
-    static ObjectNode write(ChartRelease release) {
+    private static ObjectNode write(HookLog.Run run) {
+        return StoredJson.write(run.key())
+                .put("apiVersion", run.apiVersion())
+                .put("token", run.token())
+                .put("started", run.started().toString())
+                .put("state", run.state().name())
+                .put("message", run.message())
+                .put("tidied", run.tidied());
+    }
+
+    private static HookLog.Run readRun(JsonNode in) {
+        return new HookLog.Run(
+                StoredJson.readKey(in),
+                Json.text(in, "apiVersion"),
+                Json.text(in, "token"),
+                Instant.parse(Json.text(in, "started")),
+                HookLog.State.valueOf(Json.text(in, "state")),
+                Json.text(in, "message"),
+                in.required("tidied").booleanValue());
+    }
+
+    private static ObjectNode write(Approvals approvals) {
         ObjectNode out = Json.object()
-                .put("digest", release.digest())
-                .put("revision", release.revision())
-                .put("progress", release.progress().name());
-        ChartCodec.write(out, release.output(), release.generated());
-        release.upgrade()
-                .ifPresent(upgrade -> out.putObject("upgrade")
-                        .put("version", upgrade.version())
-                        .put("basis", upgrade.basis())
-                        .put("diff", upgrade.diff()));
-        return out;
+                .put("origin", approvals.spec().origin())
+                .put("inputs", approvals.spec().inputs())
+                .put("objects", approvals.baseline().objects())
+                .put("byCommit", approvals.baseline().byCommit())
+                .put("open", approvals.open())
+                .put("request", approvals.request());
+        setUnlessEmpty(out, "prunes", writeByKey(approvals.prunes(), (item, level) -> item.put("value", level.name())));
+        return setUnlessEmpty(out, "changes", writeByKey(approvals.changes(), (item, id) -> item.put("value", id)));
     }
 
-    static ChartRelease readRelease(JsonNode in) {
-        return new ChartRelease(
-                Json.text(in, "digest"),
-                in.required("revision").intValue(),
-                ChartRelease.Progress.valueOf(Json.text(in, "progress")),
-                ChartCodec.readOutput(in),
-                in.optional("upgrade")
-                        .map(upgrade -> new ChartRelease.Upgrade(
-                                Json.text(upgrade, "version"),
-                                Json.text(upgrade, "basis"),
-                                Json.text(upgrade, "diff"))),
-                ChartCodec.readGenerated(in));
+    private static Approvals readApprovals(JsonNode in) {
+        return new Approvals(
+                new Approvals.Spec(Json.text(in, "origin"), Json.text(in, "inputs")),
+                new Approvals.Baseline(
+                        in.path("objects").asInt(0), in.path("byCommit").asBoolean(false)),
+                in.path("open").asBoolean(false),
+                readByKey(in.path("prunes"), item -> ApprovalLevel.valueOf(Json.text(item, "value"))),
+                readByKey(in.path("changes"), item -> Json.text(item, "value")),
+                Json.text(in, "request"));
+    }
+
+    private static ObjectNode write(Provenance provenance) {
+        ObjectNode out = Json.object().put("traced", provenance.traced());
+        setUnlessEmpty(out, "objects", writeByKey(provenance.objects(), SyncCheckpointCodec::write));
+        setUnlessEmpty(out, "names", writeMap(provenance.names(), Json::string));
+        return setUnlessEmpty(out, "inherited", StoredJson.write(provenance.inherited()));
+    }
+
+    private static Provenance readProvenance(JsonNode in) {
+        return new Provenance(
+                in.path("traced").asBoolean(false),
+                readByKey(in.path("objects"), SyncCheckpointCodec::readOrigin),
+                Json.strings(in.path("names")),
+                readSet(in.path("inherited")));
+    }
+
+    private static ObjectNode write(ObjectNode out, ObjectOrigin origin) {
+        ByteBuffer hashes = ByteBuffer.allocate(origin.lines().size() * Long.BYTES);
+        origin.lines().stream().sorted().forEach(hashes::putLong);
+        String encoded = Base64.getEncoder().encodeToString(hashes.array());
+        out.put(origin.listsLiterals() ? "spelled" : "unspelled", encoded);
+        return setUnlessEmpty(out, "parts", writeMap(origin.parts(), StoredJson::write));
+    }
+
+    private static ObjectOrigin readOrigin(JsonNode in) {
+        boolean listsLiterals = !in.has("unspelled");
+        byte[] bytes = Base64.getDecoder().decode(Json.text(in, listsLiterals ? "spelled" : "unspelled"));
+        LongBuffer hashes = ByteBuffer.wrap(bytes).asLongBuffer();
+        Set<Long> lines =
+                IntStream.range(0, hashes.limit()).mapToObj(hashes::get).collect(Collectors.toSet());
+        return new ObjectOrigin(listsLiterals, lines, readMap(in.path("parts"), StoredJson::readSet));
+    }
+
+    private static ObjectNode write(DeployLog log) {
+        ObjectNode out = Json.object()
+                .put("deployed", log.deployed())
+                .put("applied", log.applied())
+                .put("source", log.source());
+        log.attribution().ifPresent(attribution -> out.set("attribution", write(attribution)));
+        return setUnlessEmpty(out, "inputs", writeMap(log.inputs(), SyncCheckpointCodec::write));
+    }
+
+    private static DeployLog readDeploys(JsonNode in) {
+        return new DeployLog(
+                readMap(in.path("inputs"), SyncCheckpointCodec::readInputs),
+                Json.text(in, "deployed"),
+                Json.text(in, "applied"),
+                Json.text(in, "source"),
+                in.optional("attribution").map(SyncCheckpointCodec::readAttribution));
+    }
+
+    private static ObjectNode write(SpecInputs inputs) {
+        ObjectNode out = Json.object().put("spec", inputs.spec()).set("secrets", StoredJson.write(inputs.secrets()));
+        JsonNode named = writeByKey(inputs.named(), (item, data) -> item.set("data", writeMap(data, Json::string)));
+        return setUnlessEmpty(out, "named", named);
+    }
+
+    private static SpecInputs readInputs(JsonNode in) {
+        return new SpecInputs(
+                Json.text(in, "spec"),
+                readByKey(in.path("named"), item -> Json.strings(item.path("data"))),
+                readSet(in.path("secrets")));
+    }
+
+    private static ObjectNode write(Attribution attribution) {
+        DeployCredit credit = attribution.credit();
+        ObjectNode out = write(attribution.author())
+                .put("subject", attribution.subject())
+                .put("kind", credit.kind().name());
+        return setUnlessEmpty(out, "coAuthors", writeList(credit.coAuthors(), SyncCheckpointCodec::write));
+    }
+
+    private static Attribution readAttribution(JsonNode in) {
+        DeployCredit.Kind kind = DeployCredit.Kind.valueOf(Json.text(in, "kind"));
+        List<Actor> coAuthors = readList(in.path("coAuthors"), SyncCheckpointCodec::readActor);
+        return new Attribution(readActor(in), Json.text(in, "subject"), new DeployCredit(kind, coAuthors));
+    }
+
+    private static ObjectNode write(Actor actor) {
+        Author author = CommitAuthors.gitAuthor(actor);
+        return Json.object().put("name", author.name()).put("email", author.email());
+    }
+
+    private static Actor readActor(JsonNode in) {
+        return Actor.of(new Author(Json.text(in, "name"), Json.text(in, "email")));
     }
 }

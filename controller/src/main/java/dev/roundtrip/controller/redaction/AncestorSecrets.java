@@ -26,7 +26,7 @@ import java.util.Set;
 public record AncestorSecrets(List<Ancestor> ancestors, Set<String> flowed) {
     public static final AncestorSecrets NONE = new AncestorSecrets(List.of(), Set.of());
 
-    private static final int DEEPEST = 8;
+    private static final int MAX_DEPTH = 8;
 
     public record Ancestor(GitSync sync, KnownSecrets secrets) {}
 
@@ -41,7 +41,7 @@ public record AncestorSecrets(List<Ancestor> ancestors, Set<String> flowed) {
         Set<String> flowed = new HashSet<>();
         Set<String> visited = new HashSet<>(Set.of(sync.id()));
         GitSync child = sync;
-        while (ancestors.size() < DEEPEST) {
+        while (ancestors.size() < MAX_DEPTH) {
             GitSync parent = ownerOf(api, child.annotations().getOrDefault(MetadataKeys.SYNC, ""))
                     .orElse(null);
             if (parent == null || !visited.add(parent.id())) {
@@ -80,8 +80,8 @@ public record AncestorSecrets(List<Ancestor> ancestors, Set<String> flowed) {
     }
 
     /** Returns the GitSync that an object's owner annotation names, if it exists. */
-    public static Optional<GitSync> ownerOf(ApiServer api, String mark) {
-        String[] id = mark.split("/", -1);
+    public static Optional<GitSync> ownerOf(ApiServer api, String annotation) {
+        String[] id = annotation.split("/", -1);
         return id.length == 2 && id[0].matches("[a-z0-9-]++") && id[1].matches("[a-z0-9][a-z0-9.-]*+")
                 ? api.find(ApiResource.GIT_SYNCS.path(id[0], id[1])).map(GitSync::read)
                 : Optional.empty();
@@ -89,6 +89,6 @@ public record AncestorSecrets(List<Ancestor> ancestors, Set<String> flowed) {
 
     @Override
     public String toString() {
-        return "Ancestry[" + ancestors.size() + "]";
+        return "AncestorSecrets[" + ancestors.size() + "]";
     }
 }

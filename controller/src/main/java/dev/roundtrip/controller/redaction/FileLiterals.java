@@ -24,14 +24,14 @@ final class FileLiterals {
 
     static long[] of(String path, byte[] content) {
         String text = new String(content, UTF_8);
-        FileLiterals words = new FileLiterals();
+        FileLiterals literals = new FileLiterals();
         if (text.indexOf('\0') < 0) {
-            ValueLine.eachOf(text, words::line);
+            ValueLine.eachOf(text, literals::line);
             if (text.contains(">\n") || text.contains(">-\n")) {
-                words.folded(path, content);
+                literals.folded(path, content);
             }
         }
-        return words.hashes.build().toArray();
+        return literals.hashes.build().sorted().distinct().toArray();
     }
 
     static long pair(String name, String value) {

@@ -45,11 +45,11 @@ public record ObjectSecrets(
 
     /** Extends the receiver's provenance to the giver's manifest, which stays in force until the receiver applies. */
     public Provenance addedTo(Provenance provenance, GitSyncSpec receiver) {
-        Set<String> foreign = new HashSet<>(declared);
+        Set<String> external = new HashSet<>(declared);
         if (repository.equals(RepositoryUrl.identity(receiver.stateUrl()))) {
-            foreign.removeIf(origin::isLiteral);
+            external.removeIf(origin::isLiteral);
         }
-        return provenance.with(key, provenance.of(key).hiding(foreign, origin.parts()));
+        return provenance.with(key, provenance.of(key).hiding(external, origin.parts()));
     }
 
     @Override

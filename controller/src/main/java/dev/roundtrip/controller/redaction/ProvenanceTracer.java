@@ -6,7 +6,6 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.model.DerivedValue;
 import dev.roundtrip.renderer.model.RenderResult;
 import dev.roundtrip.writeback.origin.ObjectOrigin;
-import dev.roundtrip.writeback.origin.Place;
 import dev.roundtrip.writeback.origin.Provenance;
 import dev.roundtrip.writeback.origin.ValueLine;
 import dev.roundtrip.writeback.secret.Rarity;
@@ -21,6 +20,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Computes the {@link Provenance} of one GitSync's renders. Not thread-safe. */
@@ -43,7 +43,11 @@ public final class ProvenanceTracer {
         static final Versions NOTHING = new Versions(List.of(), List.of());
     }
 
-    private record Traced(Manifest manifest, Set<DerivedValue> derived, ObjectOrigin origin) {}
+    private record Traced(Manifest manifest, Set<DerivedValue> derived, ObjectOrigin origin) {
+        boolean isFor(Manifest other, Set<DerivedValue> otherDerived) {
+            return manifest.equals(other) && derived.equals(otherDerived);
+        }
+    }
 
     private final SourceLiterals files = new SourceLiterals();
     private Map<ObjectKey, Traced> last = Map.of();
@@ -71,7 +75,7 @@ public final class ProvenanceTracer {
 
     /** Keeps what {@code before} says about older values, for as long as an object still holds them. */
     public Provenance trace(
-            Render render, Provenance before, Supplier<Map<ObjectKey, Versions>> remembered, SecretDigests digests)
+            Render render, Provenance before, Supplier<Map<ObjectKey, Versions>> versions, SecretDigests digests)
             throws IOException {
         RenderResult rendering = render.rendering();
         boolean plain = render.filesOnly()
@@ -87,7 +91,7 @@ public final class ProvenanceTracer {
         }
         files.scan(render.tree());
         Map<ObjectKey, Manifest> objects = render.objects().get();
-        Map<ObjectKey, Versions> held = remembered.get();
+        Map<ObjectKey, Versions> held = versions.get();
         Map<ObjectKey, Set<DerivedValue>> flows = SecretFlows.byObject(rendering.derived(), objects.keySet());
         Set<String> given = linesOf(render.given());
         // A second render shows where a chart puts its secrets. SOPS decrypts in place, so look for its values.
@@ -98,16 +102,12 @@ public final class ProvenanceTracer {
         objects.forEach((key, manifest) -> {
             Set<DerivedValue> derived = flows.getOrDefault(key, Set.of());
             Traced known = last.get(key);
-            if (known == null
-                    || !known.manifest().equals(manifest)
-                    || !known.derived().equals(derived)) {
-                known = new Traced(
-                        manifest,
-                        derived,
-                        plain ? ObjectOrigin.LITERAL : originOf(manifest, derived, given, decrypted));
+            if (known == null || !known.isFor(manifest, derived)) {
+                ObjectOrigin origin = plain ? ObjectOrigin.LITERAL : originOf(manifest, derived, given, decrypted);
+                known = new Traced(manifest, derived, origin);
             }
             traced.put(key, known);
-            origins.put(key, covering(known, before.of(key), held.getOrDefault(key, Versions.NOTHING)));
+            origins.put(key, extendedToOlder(known, before.of(key), held.getOrDefault(key, Versions.NOTHING)));
         });
         last = traced;
         Map<String, String> names = names(before, held.keySet(), objects.keySet(), flows, digests);
@@ -127,42 +127,41 @@ public final class ProvenanceTracer {
         ObjectNode tree = manifest.tree();
         List<ValueLine> lines = linesOf(manifest.key(), tree);
         Map<String, Set<String>> parts = SecretFlows.parts(manifest, tree, lines, derived);
-        Set<String> spelled = new HashSet<>();
-        Set<String> foreign = new HashSet<>();
+        Set<String> literal = new HashSet<>();
+        Set<String> external = new HashSet<>();
         for (ValueLine line : lines) {
             String name = line.place().name();
-            Predicate<String> doubtful = text -> given.contains(text) || decrypted.contains(text);
+            Predicate<String> ambiguous = text -> given.contains(text) || decrypted.contains(text);
             // A line that is masked in its own place anyway does not make the same text secret elsewhere.
-            boolean ours = files.contain(line.text())
-                    ? !doubtful.test(line.text())
+            boolean inFiles = files.contain(line.text())
+                    ? !ambiguous.test(line.text())
                             || line.place().isKey()
                             || files.containUnder(name, line.text())
                             || parts.getOrDefault(name, Set.of()).contains(line.text())
-                    : !doubtful.test(line.text()) && setsSpelledValue(line.text(), doubtful);
-            (ours ? spelled : foreign).add(line.text());
-            if (!ours && decrypted.contains(line.text()) && isValue(line.place())) {
+                    : !ambiguous.test(line.text()) && setsLiteralValue(line.text(), ambiguous);
+            (inFiles ? literal : external).add(line.text());
+            if (!inFiles
+                    && decrypted.contains(line.text())
+                    && !line.place().isKey()
+                    && line.place().isFreeForm()) {
                 parts.computeIfAbsent(name, _ -> new HashSet<>()).add(line.text());
             }
         }
-        return origin(spelled, foreign, parts);
+        return origin(literal, external, parts);
     }
 
     /** Whether a template has put a literal value into a line such as {@code password: value}. */
-    private boolean setsSpelledValue(String line, Predicate<String> doubtful) {
+    private boolean setsLiteralValue(String line, Predicate<String> ambiguous) {
         String setting = ValueLine.setting(line);
         if (setting.isEmpty()) {
             return false;
         }
         String value = FileLiterals.unquoted(line.substring(setting.length()).strip());
-        return files.contain(value) && !doubtful.test(value) && files.contain(FileLiterals.nameOf(setting));
-    }
-
-    private static boolean isValue(Place place) {
-        return !place.isKey() && (place.zone() == Place.Zone.DATA || place.zone() == Place.Zone.STRUCTURE);
+        return files.contain(value) && !ambiguous.test(value) && files.contain(FileLiterals.nameOf(setting));
     }
 
     /** Extends the origin of a new manifest to the older manifests that the object still has. */
-    private static ObjectOrigin covering(Traced now, ObjectOrigin old, Versions held) {
+    private static ObjectOrigin extendedToOlder(Traced now, ObjectOrigin old, Versions held) {
         ObjectOrigin origin = now.origin();
         List<Manifest> older = held.declared().stream()
                 .filter(manifest -> !manifest.equals(now.manifest()))
@@ -171,32 +170,31 @@ public final class ProvenanceTracer {
                 || (old.equals(ObjectOrigin.LITERAL) && origin.equals(ObjectOrigin.LITERAL))) {
             return origin;
         }
-        Set<String> spelled = new HashSet<>();
-        Set<String> foreign = new HashSet<>();
+        Set<String> literal = new HashSet<>();
+        Set<String> external = new HashSet<>();
         List<ValueLine> current = linesOf(now.manifest());
-        current.forEach(line -> (origin.isLiteral(line.text()) ? spelled : foreign).add(line.text()));
+        current.forEach(line -> (origin.isLiteral(line.text()) ? literal : external).add(line.text()));
         for (Manifest manifest : older) {
             linesOf(manifest).stream()
                     .map(ValueLine::text)
-                    .filter(text -> !spelled.contains(text))
-                    .forEach(text -> (old.isLiteral(text) ? spelled : foreign).add(text));
+                    .filter(text -> !literal.contains(text))
+                    .forEach(text -> (old.isLiteral(text) ? literal : external).add(text));
         }
-        return origin(spelled, foreign, stillHeld(origin, old, current, older, held.live()));
+        return origin(literal, external, partsStillPresent(origin, old, current, older, held.live()));
     }
 
-    private static Map<String, Set<String>> stillHeld(
+    private static Map<String, Set<String>> partsStillPresent(
             ObjectOrigin origin, ObjectOrigin old, List<ValueLine> current, List<Manifest> older, List<Manifest> live) {
         Map<String, Set<String>> parts = new HashMap<>();
         origin.parts().forEach((name, texts) -> parts.put(name, new HashSet<>(texts)));
         List<ValueLine> held = new ArrayList<>();
-        older.forEach(manifest -> held.addAll(linesOf(manifest)));
-        live.forEach(manifest -> held.addAll(linesOf(manifest)));
+        Stream.concat(older.stream(), live.stream()).forEach(manifest -> held.addAll(linesOf(manifest)));
         old.parts().forEach((name, texts) -> {
             for (String part : texts) {
                 Predicate<ValueLine> holds =
                         line -> line.place().name().equals(name) && line.text().contains(part);
-                boolean nowSpelled = current.stream().filter(holds).anyMatch(line -> origin.isLiteral(line.text()));
-                if (!nowSpelled && held.stream().anyMatch(holds)) {
+                boolean nowLiteral = current.stream().filter(holds).anyMatch(line -> origin.isLiteral(line.text()));
+                if (!nowLiteral && held.stream().anyMatch(holds)) {
                     parts.computeIfAbsent(name, _ -> new HashSet<>()).add(part);
                 }
             }
@@ -204,12 +202,13 @@ public final class ProvenanceTracer {
         return parts;
     }
 
-    private static ObjectOrigin origin(Set<String> spelled, Set<String> foreign, Map<String, Set<String>> parts) {
-        spelled.removeAll(foreign);
-        boolean listsSpelled = spelled.size() < foreign.size();
+    private static ObjectOrigin origin(Set<String> literal, Set<String> external, Map<String, Set<String>> parts) {
+        literal.removeAll(external);
+        boolean listsLiterals = literal.size() < external.size();
         return new ObjectOrigin(
-                listsSpelled,
-                (listsSpelled ? spelled : foreign).stream().map(ValueLine::hash).collect(Collectors.toSet()),
+                listsLiterals,
+                (listsLiterals ? literal : external)
+                        .stream().map(ValueLine::hash).collect(Collectors.toSet()),
                 parts);
     }
 

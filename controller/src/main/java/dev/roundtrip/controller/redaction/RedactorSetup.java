@@ -4,6 +4,7 @@ import dev.roundtrip.controller.api.spec.GitSyncSpec;
 import dev.roundtrip.controller.checkpoint.CheckpointStore;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.checkpoint.SyncCheckpoint;
+import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -11,11 +12,11 @@ import dev.roundtrip.writeback.origin.GeneratedNames;
 import dev.roundtrip.writeback.origin.Provenance;
 import dev.roundtrip.writeback.origin.SecretKnowledge;
 import dev.roundtrip.writeback.redact.Redactor;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Loads a checkpoint's secrets into a redactor, in the same way for the controller and the commands. */
@@ -40,7 +41,9 @@ public final class RedactorSetup {
         for (ObjectCheckpoint object : checkpoint.objects()) {
             knowledge.noteObject(object.key());
             if (object.key().isSecret()) {
-                allVersions(object).forEach(version -> knowledge.learn(SecretData.of(version)));
+                ProvenanceTracer.Versions versions = versionsOf(object);
+                Stream.concat(versions.declared().stream(), versions.live().stream())
+                        .forEach(version -> knowledge.learn(SecretData.of(version)));
             }
         }
     }
@@ -67,17 +70,12 @@ public final class RedactorSetup {
     }
 
     public static ProvenanceTracer.Versions versionsOf(ObjectCheckpoint object) {
-        return new ProvenanceTracer.Versions(
-                Stream.of(
-                                object.pending(),
-                                object.state() == null ? null : object.state().declared())
-                        .filter(Objects::nonNull)
-                        .toList(),
-                object.state() == null ? List.of() : List.of(object.state().seen()));
-    }
-
-    private static Stream<Manifest> allVersions(ObjectCheckpoint object) {
-        ProvenanceTracer.Versions held = versionsOf(object);
-        return Stream.concat(held.declared().stream(), held.live().stream());
+        List<Manifest> declared =
+                new ArrayList<>(Stream.ofNullable(object.pending()).toList());
+        ObjectState state = object.state();
+        if (state != null) {
+            declared.add(state.declared());
+        }
+        return new ProvenanceTracer.Versions(declared, state == null ? List.of() : List.of(state.seen()));
     }
 }

@@ -65,14 +65,17 @@ final class SourceLiterals {
                     .filter(entry -> entry.type() == Tree.Type.FILE)
                     .filter(_ -> submodules.stream().noneMatch(path::startsWith));
             if (file.isPresent()) {
-                scanned.put(path, distinct(FileLiterals.of(path, tree.read(file.get()))));
+                scanned.put(path, FileLiterals.of(path, tree.read(file.get())));
             } else {
                 scanned.remove(path);
             }
             unscanned.remove(path);
         }
-        hashes =
-                distinct(scanned.values().stream().flatMapToLong(Arrays::stream).toArray());
+        hashes = scanned.values().stream()
+                .flatMapToLong(Arrays::stream)
+                .sorted()
+                .distinct()
+                .toArray();
     }
 
     boolean contain(String line) {
@@ -95,17 +98,5 @@ final class SourceLiterals {
             });
         }
         return folders;
-    }
-
-    /** Sorts {@code all} in place. */
-    private static long[] distinct(long[] all) {
-        Arrays.sort(all);
-        int count = 0;
-        for (long hash : all) {
-            if (count == 0 || all[count - 1] != hash) {
-                all[count++] = hash;
-            }
-        }
-        return Arrays.copyOf(all, count);
     }
 }

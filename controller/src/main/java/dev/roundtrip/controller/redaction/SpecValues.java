@@ -9,13 +9,15 @@ import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.model.KustomizeOptions;
 import dev.roundtrip.renderer.model.RenderRequest;
-import dev.roundtrip.renderer.model.ValuesDocument;
 import dev.roundtrip.writeback.origin.ValueLine;
 import dev.roundtrip.writeback.secret.Rarity;
 import dev.roundtrip.writeback.secret.SecretShapes;
 import dev.roundtrip.writeback.secret.SecretSpans;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -47,22 +49,12 @@ public final class SpecValues {
 
     /** The strings and numbers of the spec and of the ConfigMaps that it names. */
     public static Set<String> of(RenderRequest request) {
-        Set<String> values = new HashSet<>();
-        request.kustomize().substitute().forEach((name, value) -> {
-            if (!request.kustomize().secretVariables().contains(name)) {
-                values.add(value);
-            }
-        });
-        request.kustomize()
-                .patches()
-                .forEach(patch -> inYaml(patch.path("patch").asString(""), values::add));
-        request.kustomize().images().forEach(image -> leaves(image, values::add));
-        for (ValuesDocument document : request.helm().valuesFrom()) {
-            if (!document.secret()) {
-                inYaml(document.yaml(), values::add);
-            }
+        Set<String> values = new HashSet<>(plainVariables(request).values());
+        for (JsonNode patch : request.kustomize().patches()) {
+            documentsOf(patch.path("patch").asString("")).forEach(document -> addLeaves(document, values));
         }
-        leaves(request.helm().values(), values::add);
+        request.kustomize().images().forEach(image -> addLeaves(image, values));
+        plainChartValues(request).forEach(document -> addLeaves(document, values));
         return values;
     }
 
@@ -72,8 +64,8 @@ public final class SpecValues {
      */
     public static Set<String> credentials(RenderRequest request) {
         Set<String> found = new HashSet<>();
-        request.kustomize().substitute().forEach((name, value) -> {
-            if (!request.kustomize().secretVariables().contains(name) && isCredential(name, value.strip())) {
+        plainVariables(request).forEach((name, value) -> {
+            if (isCredential(name, value.strip())) {
                 found.add(value.strip());
             }
         });
@@ -86,12 +78,7 @@ public final class SpecValues {
             SecretShapes.findSettings(spans);
             found.addAll(spans.parts());
         });
-        for (ValuesDocument document : request.helm().valuesFrom()) {
-            if (!document.secret()) {
-                documentsOf(document.yaml()).forEach(search);
-            }
-        }
-        search.accept(request.helm().values());
+        plainChartValues(request).forEach(search);
         found.removeIf(value -> Rarity.of(value) == Rarity.ORDINARY || value.contains("${"));
         return found;
     }
@@ -119,15 +106,25 @@ public final class SpecValues {
                 Stream.concat(request.inherited().stream(), secrets.stream()).collect(Collectors.toSet()));
     }
 
-    private static void leaves(JsonNode node, Consumer<String> action) {
-        if (node.isString() || node.isNumber()) {
-            action.accept(node.asString());
-        }
-        node.forEach(child -> leaves(child, action));
+    private static Map<String, String> plainVariables(RenderRequest request) {
+        Map<String, String> variables = new HashMap<>(request.kustomize().substitute());
+        variables.keySet().removeAll(request.kustomize().secretVariables());
+        return variables;
     }
 
-    private static void inYaml(String yaml, Consumer<String> action) {
-        documentsOf(yaml).forEach(document -> leaves(document, action));
+    private static List<JsonNode> plainChartValues(RenderRequest request) {
+        List<JsonNode> documents = new ArrayList<>(List.of(request.helm().values()));
+        request.helm().valuesFrom().stream()
+                .filter(document -> !document.secret())
+                .forEach(document -> documents.addAll(documentsOf(document.yaml())));
+        return documents;
+    }
+
+    private static void addLeaves(JsonNode node, Set<String> values) {
+        if (node.isString() || node.isNumber()) {
+            values.add(node.asString());
+        }
+        node.forEach(child -> addLeaves(child, values));
     }
 
     /** Text that is not YAML counts as one string. */

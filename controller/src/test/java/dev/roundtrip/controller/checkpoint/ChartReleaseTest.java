@@ -49,7 +49,7 @@ class ChartReleaseTest {
 
     @Test
     void everySecretOfAReleaseThatDoesNotSayCountsAsGeneratedUntilItIsRenderedAgain() {
-        ChartRelease old = SyncCheckpointCodec.readRelease(
+        ChartRelease old = ChartReleaseCodec.read(
                 Json.parse("{\"digest\": \"d\", \"revision\": 1, \"progress\": \"DEPLOYED\", \"objects\": []}"));
         List<ObjectCheckpoint> objects = Stream.of(DB, PLAIN, MAP)
                 .map(key -> new ObjectCheckpoint(key, null, null, true, "", ObjectCheckpoint.Standing.DECLARED))

@@ -31,6 +31,7 @@ class CheckpointCodecTest {
         assertThat(chunk.head().secrets()).containsExactly("example-value");
         assertThat(chunk.head().hooks().runs().get("migrate").state()).isEqualTo(HookLog.State.SUCCEEDED);
         assertThat(chunk.head().hooks().onDelete()).hasSize(1);
+        assertThat(chunk.head().deploys()).isEqualTo(DeployLog.EMPTY);
         assertThat(chunk.objects())
                 .extracting(
                         object -> object.key().toString(),

@@ -45,9 +45,9 @@ class DeployLogTest {
         assertThat(history).hasSize(3);
         assertThat(history.getFirst().inputs()).isEqualTo(history.getLast().inputs());
         assertThat(log.find(log.deployed())).contains(values("one", "hidden"));
-        assertThat(DeployLogCodec.read(Json.parse(Json.print(DeployLogCodec.write(log)))))
-                .isEqualTo(log);
-        assertThat(DeployLogCodec.read(Json.ABSENT)).isEqualTo(DeployLog.EMPTY);
+        SyncCheckpoint head = SyncCheckpoint.EMPTY.with(log);
+        assertThat(SyncCheckpointCodec.read(Json.parse(Json.print(SyncCheckpointCodec.write(head)))))
+                .isEqualTo(head);
     }
 
     @Test

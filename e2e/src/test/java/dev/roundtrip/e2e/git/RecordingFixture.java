@@ -17,6 +17,7 @@ import dev.roundtrip.writeback.format.FolderSettings;
 import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.Cause;
 import dev.roundtrip.writeback.model.FieldEdit;
+import dev.roundtrip.writeback.model.FolderClaim;
 import dev.roundtrip.writeback.model.FolderSummary;
 import dev.roundtrip.writeback.model.ObjectRecord;
 import dev.roundtrip.writeback.model.ObjectRule;
@@ -69,6 +70,7 @@ abstract class RecordingFixture extends ServedRepository {
                             new Redactor("a key".getBytes(UTF_8), redact),
                             allowPublic,
                             ""),
+                    FolderClaim.OWNER,
                     statuses::add);
             state.resync(
                     new FolderSummary(shop.url(), name, first, "Apply", "Healthy", 1, List.of(), ""),
@@ -139,7 +141,7 @@ abstract class RecordingFixture extends ServedRepository {
                 folder.resolve("data"),
                 Duration.ofMillis(200),
                 time.withZone(ZoneOffset.UTC),
-                PushGate.OPEN);
+                new PushGate() {});
     }
 
     @AfterEach

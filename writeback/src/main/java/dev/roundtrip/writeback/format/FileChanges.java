@@ -10,7 +10,6 @@ import java.util.stream.Stream;
 
 /** Files to write and to remove, by their path inside a folder. A path that is in both is written. */
 public record FileChanges(Map<String, Blob> written, Set<String> removed) {
-    static final FileChanges NONE = writing(Map.of());
 
     public FileChanges {
         written = Map.copyOf(written);
@@ -19,6 +18,10 @@ public record FileChanges(Map<String, Blob> written, Set<String> removed) {
 
     public static FileChanges writing(Map<String, Blob> files) {
         return new FileChanges(files, Set.of());
+    }
+
+    public boolean isEmpty() {
+        return written.isEmpty() && removed.isEmpty();
     }
 
     public Stream<String> paths() {

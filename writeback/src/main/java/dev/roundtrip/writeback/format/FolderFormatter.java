@@ -36,7 +36,7 @@ public record FolderFormatter(FolderSettings settings) {
         gone.stream().filter(this::shows).map(this::shown).map(FileNames::all).forEach(removed::addAll);
         for (ObjectRecord object : objects) {
             if (shows(object.key())) {
-                FileChanges files = view(object).files(object.changes());
+                FileChanges files = formatter(object).files(object.changes());
                 written.putAll(files.written());
                 removed.addAll(files.removed());
             }
@@ -44,16 +44,16 @@ public record FolderFormatter(FolderSettings settings) {
         return new FileChanges(written, removed);
     }
 
-    public Blob status(ObjectKey key, String health, JsonNode status) {
-        return view(key).status(health, status);
+    public StatusChanges.Status status(ObjectKey key, String health, JsonNode status) {
+        return formatter(key).status(health, status);
     }
 
     public Map<String, Blob> pages(FolderSummary summary) {
         List<SummaryPages.Row> rows = summary.fields().stream()
-                .filter(field -> shows(field.key()) && view(field.key()).shows(field.field()))
+                .filter(field -> shows(field.key()) && formatter(field.key()).shows(field.field()))
                 .map(field -> new SummaryPages.Row(
                         new FolderSummary.Field(shown(field.key()), field.field()),
-                        () -> view(field.key()).field(field.field())))
+                        () -> formatter(field.key()).field(field.field())))
                 .toList();
         return Map.of(
                 FileNames.README, new Blob(SummaryPages.readme(settings, summary, rows)),
@@ -63,26 +63,27 @@ public record FolderFormatter(FolderSettings settings) {
     public CommitMessage message(Observation observation) {
         Map<ObjectKey, ObjectRecord> records = new HashMap<>();
         observation.objects().forEach(object -> records.put(object.key(), object));
-        Map<ObjectKey, ObjectFormatter> views = new HashMap<>();
+        Map<ObjectKey, ObjectFormatter> formatters = new HashMap<>();
         List<ChangeLine> changes = new ArrayList<>();
         int unlisted = 0;
         for (FieldEdit edit :
                 observation.edits().stream().filter(edit -> shows(edit.key())).toList()) {
             if (changes.size() == CommitMessage.MOST_LISTED) {
-                unlisted += view(edit.key()).shows(edit) ? 1 : 0;
+                unlisted += formatter(edit.key()).shows(edit) ? 1 : 0;
                 continue;
             }
             ObjectRecord object = records.get(edit.key());
-            ObjectFormatter view = views.computeIfAbsent(edit.key(), key -> object == null ? view(key) : view(object));
-            if (view.shows(edit)) {
-                changes.add(view.change(edit));
+            ObjectFormatter formatter =
+                    formatters.computeIfAbsent(edit.key(), key -> object == null ? formatter(key) : formatter(object));
+            if (formatter.shows(edit)) {
+                changes.add(formatter.change(edit));
             }
         }
         String source = source(observation.sourceRevision());
         // The commit that another deployer is rolling out is unknown, so its first change becomes the subject.
-        boolean named = observation.cause() == Cause.DEPLOY
+        boolean namesCommit = observation.cause() == Cause.DEPLOY
                 && (changes.isEmpty() || !observation.sourceSubject().isBlank());
-        String headline = named ? deploy(source, observation) : "";
+        String headline = namesCommit ? deploySubject(source, observation) : "";
         // List the hold annotation last, because the changes that the hold allowed or delayed matter more.
         changes.sort(Comparator.comparing(HoldChange::isAbout));
         if (observation.cause() == Cause.OPERATOR) {
@@ -107,12 +108,9 @@ public record FolderFormatter(FolderSettings settings) {
         return OneLine.of(revision, 100).strip();
     }
 
-    private String deploy(String source, Observation observation) {
+    private String deploySubject(String source, Observation observation) {
         String subject = observation.sourceSubject();
-        boolean rollback = observation
-                .credit()
-                .filter(credit -> credit.kind() == DeployCredit.Kind.ROLLBACK)
-                .isPresent();
+        boolean rollback = observation.credit().map(DeployCredit::kind).orElse(null) == DeployCredit.Kind.ROLLBACK;
         String commit =
                 ((rollback ? "Rollback to " : "Deploy ") + source.substring(0, Math.min(source.length(), 12))).strip();
         return subject.isBlank()
@@ -120,11 +118,11 @@ public record FolderFormatter(FolderSettings settings) {
                 : commit + ": " + OneLine.of(settings.redactor().text(subject).strip(), 200);
     }
 
-    private ObjectFormatter view(ObjectRecord object) {
+    private ObjectFormatter formatter(ObjectRecord object) {
         return new ObjectFormatter(settings, object.key(), object.desired(), object.live());
     }
 
-    private ObjectFormatter view(ObjectKey key) {
+    private ObjectFormatter formatter(ObjectKey key) {
         return new ObjectFormatter(settings, key, null, null);
     }
 }

@@ -31,20 +31,6 @@ public record FolderSettings(
         exclude = List.copyOf(exclude);
     }
 
-    /** For a repository that has to be private. */
-    public FolderSettings(
-            Remote remote,
-            String branch,
-            String cluster,
-            String clusterUid,
-            String namespace,
-            String name,
-            Author committer,
-            List<ObjectRule> exclude,
-            Redactor redactor) {
-        this(remote, branch, cluster, clusterUid, namespace, name, committer, exclude, redactor, false, "");
-    }
-
     public String folder() {
         return FileNames.folder(cluster, namespace, name);
     }

@@ -1,11 +1,9 @@
 package dev.roundtrip.writeback.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.manifest.YamlWriter;
 import dev.roundtrip.writeback.redact.Redactor;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -25,22 +23,15 @@ public final class ManifestDiff {
         if (Objects.equals(before, after)) {
             return "";
         }
-        String path = FileNames.stem(redactor.key(
-                        Objects.requireNonNull(before == null ? after : before).key()))
-                + FileNames.PLAIN;
-        return UnifiedDiff.of(
-                before == null ? UnifiedDiff.NOTHING : "live/" + path,
-                lines(redactor, before, desired),
-                after == null ? UnifiedDiff.NOTHING : "planned/" + path,
-                lines(redactor, after, desired));
+        ObjectKey key = Objects.requireNonNull(before == null ? after : before).key();
+        String path = FileNames.stem(redactor.key(key)) + FileNames.PLAIN;
+        return UnifiedDiff.ofFiles(
+                "live/" + path, yaml(redactor, before, desired), "planned/" + path, yaml(redactor, after, desired));
     }
 
-    private static List<String> lines(Redactor redactor, @Nullable Manifest manifest, @Nullable Manifest desired) {
-        if (manifest == null) {
-            return List.of();
-        }
-        return new String(YamlWriter.write(redactor.manifest(manifest, desired).tree()), UTF_8)
-                .lines()
-                .toList();
+    private static byte @Nullable [] yaml(Redactor redactor, @Nullable Manifest object, @Nullable Manifest desired) {
+        return object == null
+                ? null
+                : YamlWriter.write(redactor.manifest(object, desired).tree());
     }
 }

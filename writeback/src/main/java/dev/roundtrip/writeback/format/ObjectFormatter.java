@@ -73,13 +73,13 @@ final class ObjectFormatter {
         }
     }
 
-    Blob status(String health, JsonNode status) {
+    StatusChanges.Status status(String health, JsonNode status) {
         ObjectNode file = Json.object().put("health", health);
-        JsonNode quiet = StatusNoise.strip(exclusions.strip(key, STATUS, status));
-        if (!quiet.isMissingNode() && !quiet.isNull()) {
-            file.set("status", redactor.value(key, STATUS, quiet, DeclaredLines.NONE));
+        JsonNode stable = StatusNoise.strip(exclusions.strip(key, STATUS, status));
+        if (!stable.isMissingNode() && !stable.isNull()) {
+            file.set("status", redactor.value(key, STATUS, stable, DeclaredLines.NONE));
         }
-        return new Blob(YamlWriter.write(file));
+        return new StatusChanges.Status(name(), health, new Blob(YamlWriter.write(file)));
     }
 
     /** False if the field differs from Git only in excluded parts. */
@@ -110,19 +110,19 @@ final class ObjectFormatter {
     }
 
     ChangeLine change(FieldEdit edit) {
-        String object = OneLine.of(shown.toString(), 400);
         if (edit.path().length() == 0) {
-            return new ChangeLine(
-                    object,
-                    "",
-                    edit.before().isMissingNode() ? "" : "{}",
-                    edit.after().isMissingNode() ? "" : "{}");
+            String before = edit.before().isMissingNode() ? "" : "{}";
+            return new ChangeLine(name(), "", before, edit.after().isMissingNode() ? "" : "{}");
         }
         return new ChangeLine(
-                object,
+                name(),
                 OneLine.of(redactor.path(key, edit.path(), live, desired), 300),
                 print(edit.path(), edit.before()),
                 print(edit.path(), edit.after()));
+    }
+
+    private String name() {
+        return OneLine.of(shown.toString(), 400);
     }
 
     private String print(FieldPath path, JsonNode value) {

@@ -22,13 +22,13 @@ final class StatusNoise {
 
     static JsonNode strip(JsonNode status) {
         if (status.isObject()) {
-            ObjectNode quiet = Json.object();
+            ObjectNode stable = Json.object();
             status.forEachEntry((name, value) -> {
                 if (!isNoise(name, value)) {
-                    quiet.set(name, strip(value));
+                    stable.set(name, strip(value));
                 }
             });
-            return quiet;
+            return stable;
         }
         if (status.isArray()) {
             return Json.array()

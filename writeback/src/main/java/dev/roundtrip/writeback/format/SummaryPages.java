@@ -10,7 +10,6 @@ import dev.roundtrip.writeback.model.FolderSummary;
 import dev.roundtrip.writeback.model.OneLine;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -26,15 +25,7 @@ public final class SummaryPages {
     private static final int MOST_ROWS = 50;
     private static final String ENDED =
             "> **Ended.** This GitSync was deleted and its objects were left in place. Nothing more is recorded.\n\n";
-    private static final Map<String, String> HEADINGS = Map.of(
-            FieldRecord.CONFLICT,
-            "Conflicts",
-            FieldRecord.DRIFT,
-            "Drift",
-            FieldRecord.HELD,
-            "Held fields",
-            FieldRecord.KEPT,
-            "Kept fields");
+
     private static final Pattern MARKUP = Pattern.compile("[`|<>]");
 
     /** @param shown redacts the field on demand, because only some rows fit on the page */
@@ -90,7 +81,7 @@ public final class SummaryPages {
         }
         rows.stream()
                 .collect(Collectors.groupingBy(row -> row.of().field().outcome(), TreeMap::new, Collectors.toList()))
-                .forEach((outcome, group) -> table(page, HEADINGS.getOrDefault(outcome, code(outcome)), group));
+                .forEach((outcome, group) -> table(page, heading(outcome), group));
         return page.append("""
                         ## Files
 
@@ -99,6 +90,16 @@ public final class SummaryPages {
                         - `status/`: each object's health and status
                         - `changes/`: the fields in which the cluster departs from Git
                         """).toString().getBytes(UTF_8);
+    }
+
+    private static String heading(String outcome) {
+        return switch (outcome) {
+            case FieldRecord.CONFLICT -> "Conflicts";
+            case FieldRecord.DRIFT -> "Drift";
+            case FieldRecord.HELD -> "Held fields";
+            case FieldRecord.KEPT -> "Kept fields";
+            default -> code(outcome);
+        };
     }
 
     private static void table(StringBuilder page, String heading, List<Row> rows) {
@@ -116,10 +117,8 @@ public final class SummaryPages {
 
     private static String line(ObjectKey key, RedactedField field) {
         String link = "[" + code(key.toString()) + "](" + FileNames.changes(key).replace("%", "%25") + ")";
-        return "| "
-                + String.join(
-                        " | ", link, code(field.path()), code(field.by()), value(field.declared()), value(field.live()))
-                + " |\n";
+        return "| %s | %s | %s | %s | %s |\n"
+                .formatted(link, code(field.path()), code(field.by()), value(field.declared()), value(field.live()));
     }
 
     private static String value(JsonNode value) {

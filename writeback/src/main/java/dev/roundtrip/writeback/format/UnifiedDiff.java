@@ -6,6 +6,7 @@ import com.github.difflib.patch.AbstractDelta;
 import com.github.difflib.patch.ChangeDelta;
 import com.github.difflib.patch.Chunk;
 import com.github.difflib.patch.Patch;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares two texts, and prints the result as {@code git diff} does. */
 public final class UnifiedDiff {
-    public static final String NOTHING = "/dev/null";
+
     private static final int CONTEXT_LINES = 3;
 
     /** The Myers algorithm takes quadratic time in the number of changes, so longer texts are split at anchors. */
@@ -27,45 +28,44 @@ public final class UnifiedDiff {
 
     private UnifiedDiff() {}
 
-    public static String of(String fromName, List<String> from, String toName, List<String> to) {
+    /** Compares two files. A null content stands for a file that does not exist. */
+    public static String ofFiles(String fromName, byte @Nullable [] from, String toName, byte @Nullable [] to) {
+        return of(from == null ? "/dev/null" : fromName, lines(from), to == null ? "/dev/null" : toName, lines(to));
+    }
+
+    private static List<String> lines(byte @Nullable [] content) {
+        return content == null
+                ? List.of()
+                : new String(content, StandardCharsets.UTF_8).lines().toList();
+    }
+
+    static String of(String fromName, List<String> from, String toName, List<String> to) {
         Patch<String> patch = new Patch<>();
         Positions start = new Positions(0, 0);
         for (Positions anchor : from.size() + to.size() > MOST_LINES ? anchors(from, to) : List.<Positions>of()) {
-            compare(
-                    new Chunk<>(start.from(), from.subList(start.from(), anchor.from())),
-                    new Chunk<>(start.to(), to.subList(start.to(), anchor.to())),
-                    patch);
+            compare(from.subList(start.from(), anchor.from()), to.subList(start.to(), anchor.to()), start, patch);
             start = new Positions(anchor.from() + 1, anchor.to() + 1);
         }
-        compare(
-                new Chunk<>(start.from(), from.subList(start.from(), from.size())),
-                new Chunk<>(start.to(), to.subList(start.to(), to.size())),
-                patch);
+        compare(from.subList(start.from(), from.size()), to.subList(start.to(), to.size()), start, patch);
         return UnifiedDiffUtils.generateUnifiedDiff(fromName, toName, from, patch, CONTEXT_LINES).stream()
                 .map(line -> line + "\n")
                 .collect(Collectors.joining());
     }
 
-    private static void compare(Chunk<String> from, Chunk<String> to, Patch<String> patch) {
+    private static void compare(List<String> from, List<String> to, Positions start, Patch<String> patch) {
         int shorter = Math.min(from.size(), to.size());
         int head = 0;
         int tail = 0;
         if (from.size() + to.size() > MOST_LINES) {
-            while (head < shorter
-                    && from.getLines().get(head).equals(to.getLines().get(head))) {
+            while (head < shorter && from.get(head).equals(to.get(head))) {
                 head++;
             }
-            while (head + tail < shorter
-                    && from.getLines()
-                            .reversed()
-                            .get(tail)
-                            .equals(to.getLines().reversed().get(tail))) {
+            while (head + tail < shorter && from.get(from.size() - 1 - tail).equals(to.get(to.size() - 1 - tail))) {
                 tail++;
             }
         }
-        Chunk<String> old =
-                new Chunk<>(from.getPosition() + head, from.getLines().subList(head, from.size() - tail));
-        Chunk<String> now = new Chunk<>(to.getPosition() + head, to.getLines().subList(head, to.size() - tail));
+        Chunk<String> old = new Chunk<>(start.from() + head, from.subList(head, from.size() - tail));
+        Chunk<String> now = new Chunk<>(start.to() + head, to.subList(head, to.size() - tail));
         if (old.size() + now.size() > MOST_LINES) {
             patch.addDelta(new ChangeDelta<>(old, now));
             return;

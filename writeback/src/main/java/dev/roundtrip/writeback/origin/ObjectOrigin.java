@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  *     Whichever list is shorter is kept
  * @param parts the substrings that came from a secret, by the {@link Place#name} of the value that holds them
  */
-public record ObjectOrigin(boolean listsSpelled, Set<Long> lines, Map<String, Set<String>> parts) {
+public record ObjectOrigin(boolean listsLiterals, Set<Long> lines, Map<String, Set<String>> parts) {
     public static final ObjectOrigin LITERAL = new ObjectOrigin(false, Set.of(), Map.of());
     public static final ObjectOrigin EXTERNAL = new ObjectOrigin(true, Set.of(), Map.of());
 
@@ -26,22 +26,22 @@ public record ObjectOrigin(boolean listsSpelled, Set<Long> lines, Map<String, Se
 
     /** Meaningful only for a line that the object declares. */
     public boolean isLiteral(String line) {
-        return lines.isEmpty() ? !listsSpelled : lines.contains(ValueLine.hash(line)) == listsSpelled;
+        return lines.isEmpty() ? !listsLiterals : lines.contains(ValueLine.hash(line)) == listsLiterals;
     }
 
     /** Returns a copy in which these lines are not literal, and these parts came from a secret too. */
-    public ObjectOrigin hiding(Set<String> foreignLines, Map<String, Set<String>> moreParts) {
+    public ObjectOrigin hiding(Set<String> externalLines, Map<String, Set<String>> moreParts) {
         Set<Long> hashes = new HashSet<>(lines);
-        foreignLines.stream().map(ValueLine::hash).forEach(listsSpelled ? hashes::remove : hashes::add);
+        externalLines.stream().map(ValueLine::hash).forEach(listsLiterals ? hashes::remove : hashes::add);
         Map<String, Set<String>> all = new HashMap<>();
         Stream.of(parts, moreParts)
                 .forEach(some -> some.forEach((name, texts) ->
                         all.computeIfAbsent(name, _ -> new HashSet<>()).addAll(texts)));
-        return new ObjectOrigin(listsSpelled, hashes, all);
+        return new ObjectOrigin(listsLiterals, hashes, all);
     }
 
     public Set<String> partsAt(Place place) {
-        return place.isGuessed() ? allParts() : parts.getOrDefault(place.name(), Set.of());
+        return place.isUnknown() ? allParts() : parts.getOrDefault(place.name(), Set.of());
     }
 
     public Set<String> allParts() {

@@ -15,7 +15,7 @@ public record Place(String name, Zone zone) {
     public static final Place ROOT = new Place("", Zone.STRUCTURE);
 
     /** Used when a value's name cannot be determined. It makes the value count as a password. */
-    private static final String GUESSED = "?/password";
+    private static final String UNKNOWN = "?/password";
 
     private static final String KEY = "(key)";
     private static final Set<String> LABELS = Set.of("labels", "matchLabels", "selector");
@@ -50,7 +50,7 @@ public record Place(String name, Zone zone) {
             JsonNode parent = lookUp(path.prefix(i), objects);
             Step step = path.steps().get(i);
             if (parent.isMissingNode() && place.needsNeighbours(path.prefix(i), step)) {
-                place = new Place(GUESSED, place.zone());
+                place = new Place(UNKNOWN, place.zone());
             } else if (step instanceof Step.Field field) {
                 place = place.field(field.name(), parent);
             } else if (step instanceof Step.Index index) {
@@ -95,12 +95,17 @@ public record Place(String name, Zone zone) {
         return new Place(KEY, zone);
     }
 
+    /** Whether the value here is free-form, and not a name, a label or a schema. */
+    public boolean isFreeForm() {
+        return zone == Zone.DATA || zone == Zone.STRUCTURE;
+    }
+
     public boolean isKey() {
         return name.equals(KEY);
     }
 
-    boolean isGuessed() {
-        return name.equals(GUESSED);
+    boolean isUnknown() {
+        return name.equals(UNKNOWN);
     }
 
     public Place field(String field, JsonNode parent) {

@@ -102,13 +102,13 @@ public final class SecretKnowledge {
      * Marks the known secrets of at least this rarity, and the masked names. Inside an identifier or an object's name,
      * it marks only values that could not be there by chance.
      */
-    public void findIn(SecretSpans spans, Rarity least) {
-        findIn(spans, least, KnownSecrets.Filter.ALL);
+    public void findIn(SecretSpans spans, Rarity minRarity) {
+        findIn(spans, minRarity, KnownSecrets.Filter.ALL);
     }
 
-    public void findIn(SecretSpans spans, Rarity least, KnownSecrets.Filter also) {
+    public void findIn(SecretSpans spans, Rarity minRarity, KnownSecrets.Filter also) {
         String text = spans.text();
-        KnownSecrets.Filter filter = (from, to, rarity) -> rarity.isAtLeast(least)
+        KnownSecrets.Filter filter = (from, to, rarity) -> rarity.isAtLeast(minRarity)
                 && also.counts(from, to, rarity)
                 && !isInObjectName(text, from, to)
                 && (rarity == Rarity.UNIQUE || !Identifiers.enclose(text, from, to));

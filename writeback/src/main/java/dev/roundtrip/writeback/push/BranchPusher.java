@@ -31,13 +31,13 @@ public final class BranchPusher {
     private final WriterLimits limits;
     private final PushGate gate;
     private final PublicRepositoryGuard publicGuard;
-    private final RefusalHandler delivery;
-    private final Countdown pace;
+    private final RefusalHandler refusals;
+    private final Countdown pushPause;
     private final Countdown poll;
     private final Countdown retry;
     private @Nullable BranchTip tip;
     /** Whether {@link #tip} is recent enough to build on without a fetch. */
-    private boolean warm;
+    private boolean tipIsFresh;
 
     private int failures;
     private int uncompacted;
@@ -57,32 +57,32 @@ public final class BranchPusher {
         this.pushInterval = pushInterval;
         this.limits = limits;
         this.publicGuard = new PublicRepositoryGuard(remote, clock);
-        this.delivery = new RefusalHandler(clock, pushInterval);
-        this.pace = new Countdown(clock);
+        this.refusals = new RefusalHandler(clock, pushInterval);
+        this.pushPause = new Countdown(clock);
         this.poll = new Countdown(clock);
         this.retry = new Countdown(clock);
     }
 
     /** Does what is due. {@code check} forces a fetch and {@code immediate} a push, even during a backoff. */
-    void run(Collection<TrackedFolder> folders, boolean check, boolean hurry) throws InterruptedException {
-        warm &= !check && !poll.isOver();
-        if (!(check || hurry || retry.isOver())) {
+    void run(Collection<TrackedFolder> folders, boolean check, boolean immediate) throws InterruptedException {
+        tipIsFresh &= !check && !poll.isOver();
+        if (!(check || immediate || retry.isOver())) {
             return;
         }
-        publicGuard.beginRound(!warm);
-        if (check || hurry) {
-            delivery.retryNow();
+        publicGuard.beginRound(!tipIsFresh);
+        if (check || immediate) {
+            refusals.retryNow();
         }
         try {
-            List<TrackedFolder> asking =
+            List<TrackedFolder> reading =
                     folders.stream().filter(TrackedFolder::hasReaders).toList();
-            warm &= asking.isEmpty();
-            for (TrackedFolder folder : asking) {
+            tipIsFresh &= reading.isEmpty();
+            for (TrackedFolder folder : reading) {
                 folder.answerReaders(tip(folders));
             }
-            if (hurry || pace.isOver()) {
+            if (immediate || pushPause.isOver()) {
                 folders.forEach(folder -> folder.contents().commitStatus(false));
-                publish(folders, hurry);
+                publish(folders, immediate);
             } else {
                 tip(folders);
                 publicGuard.admit(folders);
@@ -93,7 +93,7 @@ public final class BranchPusher {
             // The gate refused the push, because the process is ending.
             return;
         }
-        if (!hurry) {
+        if (!immediate) {
             compactIfDue();
         }
     }
@@ -101,24 +101,24 @@ public final class BranchPusher {
     /** After an internal error, the cached tip is no longer trusted. */
     void onFault(Collection<TrackedFolder> folders, Throwable fault) {
         LOG.error("Cannot write branch {} of {}.", branch, remote, fault);
-        warm = false;
+        tipIsFresh = false;
         fail(
                 folders,
                 "Cannot write the branch " + branch + " (" + fault.getClass().getSimpleName()
-                        + "). The controller's log has more.");
+                        + "). The controller's log has the details.");
     }
 
-    private void publish(Collection<TrackedFolder> folders, boolean hurry)
+    private void publish(Collection<TrackedFolder> folders, boolean immediate)
             throws GitException, IOException, InterruptedException {
-        if (hurry && folders.stream().allMatch(folder -> folder.queue().size() == 0)) {
+        if (immediate && folders.stream().allMatch(folder -> folder.queue().size() == 0)) {
             return;
         }
         tip(folders);
         List<TrackedFolder> due = publicGuard.admit(folders).stream()
                 .filter(TrackedFolder::needsWork)
                 .toList();
-        delivery.retain(folders);
-        delivery.deliver(due, (group, asResync) -> push(group, asResync, folders));
+        refusals.retain(folders);
+        refusals.deliver(due, (group, asResync) -> push(group, asResync, folders));
         failures = 0;
     }
 
@@ -141,17 +141,18 @@ public final class BranchPusher {
                         pushed(batch, commits);
                         return Optional.empty();
                     }
-                    case PushResult.Refused(String words) -> {
-                        return Optional.of(refused(batch, words));
+                    case PushResult.Refused(String answer) -> {
+                        return Optional.of(refused(batch, answer));
                     }
                     case PushResult.Behind _ -> gate.after(PushGate.Result.OUTRUN);
                 }
             }
-            warm = false;
+            tipIsFresh = false;
             Thread.sleep(PushBackoff.afterRace(race));
         }
-        throw new GitException("Others keep pushing to the branch " + branch
-                + " first. Give each cluster its own branch with {cluster} in spec.state.branch.");
+        throw new GitException(
+                "Cannot push to the branch " + branch
+                        + ", because others keep pushing first. Give each cluster its own branch with {cluster} in spec.state.branch.");
     }
 
     private void pushed(PushBatch batch, int commits) {
@@ -161,33 +162,33 @@ public final class BranchPusher {
                 .addKeyValue("revision", batch.head().commit().orElse(""))
                 .log("Pushed {} to branch {} of {}", commits == 1 ? "1 commit" : commits + " commits", branch, remote);
         tip = batch.head();
-        pace.start(pushInterval);
+        pushPause.start(pushInterval);
         poll.start(POLL);
         batch.confirm();
     }
 
-    private RefusedPush refused(PushBatch batch, String words) {
-        RefusalCause cause = RefusalCause.of(words);
-        String wayOut = switch (cause) {
+    private RefusedPush refused(PushBatch batch, String answer) {
+        RefusalCause cause = RefusalCause.of(answer);
+        String remedy = switch (cause) {
             case ACCESS -> "Let these credentials push to that branch, or name another in spec.state.";
             case CONTENT ->
-                "Take the value away, or name it in spec.state.redact or spec.state.exclude; one resync then takes the place of the refused commits.";
+                "Remove the value, or name it in spec.state.redact or spec.state.exclude. One resync then replaces the refused commits.";
             case UNCLEAR ->
-                "Let these credentials push to that branch, or name another in spec.state. If the hook objects to a value, take that away, or name it in spec.state.redact or spec.state.exclude.";
+                "Let these credentials push to that branch, or name another in spec.state. If the hook objects to a value, remove it, or name it in spec.state.redact or spec.state.exclude.";
         };
         if (cause != RefusalCause.ACCESS) {
             gate.after(PushGate.Result.FAILED);
-            pace.start(pushInterval);
+            pushPause.start(pushInterval);
         }
         return new RefusedPush(
                 cause,
                 "The server refused the push to branch " + branch + " of " + remote + ": "
-                        + batch.censor(words).replaceFirst("\\.$", "") + ". " + wayOut,
+                        + batch.censor(answer).replaceFirst("\\.$", "") + ". " + remedy,
                 batch.trees());
     }
 
     private BranchTip tip(Collection<TrackedFolder> folders) throws GitException {
-        if (warm && tip != null) {
+        if (tipIsFresh && tip != null) {
             return tip;
         }
         BranchRepository repository = repositories.branch(remote, branch);
@@ -198,7 +199,7 @@ public final class BranchPusher {
             folders.forEach(TrackedFolder::markStale);
             uncompacted++;
         }
-        warm = true;
+        tipIsFresh = true;
         poll.start(POLL);
         return tip;
     }
@@ -211,10 +212,9 @@ public final class BranchPusher {
             LOG.warn("Commits for branch {} of {} are queued: {}", branch, remote, message);
         }
 
-        Duration backOff = PushBackoff.after(failures++);
-        retry.start(warm && backOff.compareTo(pushInterval) < 0 ? pushInterval : backOff);
-        folders.stream().filter(folder -> !warm || folder.needsWork()).forEach(folder -> folder.failed(message));
-        warm = false;
+        retry.start(PushBackoff.after(failures++, tipIsFresh ? pushInterval : Duration.ZERO));
+        folders.stream().filter(folder -> !tipIsFresh || folder.needsWork()).forEach(folder -> folder.failed(message));
+        tipIsFresh = false;
     }
 
     private void compactIfDue() {
@@ -224,22 +224,22 @@ public final class BranchPusher {
                 tip.repository().compact();
             } catch (GitException e) {
                 LOG.warn("{}", e.getMessage());
-                warm = false;
+                tipIsFresh = false;
             }
         }
     }
 
     boolean isFailing() {
-        return failures > 0 || delivery.hasRefusals() || publicGuard.isInDoubt();
+        return failures > 0 || refusals.hasRefusals() || publicGuard.isUnanswered();
     }
 
     boolean mayPush() {
-        return pace.isOver();
+        return pushPause.isOver();
     }
 
     /** How long until the push interval or a backoff ends, up to {@code longest}. */
     Duration timeUntilDue(Duration longest) {
-        return Stream.of(pace.left(), retry.left(), longest)
+        return Stream.of(pushPause.left(), retry.left(), longest)
                 .filter(Duration::isPositive)
                 .min(Duration::compareTo)
                 .orElse(longest);

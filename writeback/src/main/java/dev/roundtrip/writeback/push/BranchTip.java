@@ -41,8 +41,9 @@ final class BranchTip {
         return Optional.ofNullable(commit);
     }
 
-    Optional<Tree> tree() {
-        return Optional.ofNullable(tree);
+    @Nullable
+    Tree tree() {
+        return tree;
     }
 
     /** Returns the folder's tree id, or the empty string if the folder does not exist. */
@@ -79,20 +80,17 @@ final class BranchTip {
             return "";
         }
         if (lastCommits == null) {
-            lastCommits = readLastCommits(commit);
+            lastCommits = new HashMap<>();
+            try {
+                for (HistoryEntry entry : repository.history(commit, "", RECENT)) {
+                    for (String path : entry.paths()) {
+                        lastCommits.putIfAbsent(FileNames.folderOf(path), entry.id());
+                    }
+                }
+            } catch (GitException e) {
+                LOG.debug("Cannot read the state branch's history: {}", e.getMessage());
+            }
         }
         return lastCommits.getOrDefault(folder, commit);
-    }
-
-    private Map<String, String> readLastCommits(String from) {
-        Map<String, String> found = new HashMap<>();
-        try {
-            for (HistoryEntry entry : repository.history(from, "", RECENT)) {
-                entry.paths().forEach(path -> found.putIfAbsent(FileNames.folderOf(path), entry.id()));
-            }
-        } catch (GitException e) {
-            LOG.debug("Cannot read the state branch's history: {}", e.getMessage());
-        }
-        return found;
     }
 }

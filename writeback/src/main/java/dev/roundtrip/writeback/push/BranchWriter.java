@@ -10,33 +10,29 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The thread that writes one branch with one set of credentials. */
 public final class BranchWriter {
-    /** Where a writer reports that a folder, or the writer itself, is done. */
-    public interface Registry {
-        void forget(TrackedFolder folder);
-
-        /** Whether the writer has no folders and will be given none. */
-        boolean retire(BranchWriter writer);
-    }
 
     private static final Logger LOG = LoggerFactory.getLogger(BranchWriter.class);
     /** Lets related changes share a push. */
-    private static final Duration GATHERING = Duration.ofMillis(5);
+    private static final Duration BATCH_DELAY = Duration.ofMillis(5);
 
     private static final Duration LONGEST_SLEEP = Duration.ofSeconds(1);
 
-    private final BranchPusher publisher;
+    private final BranchPusher pusher;
     private final String owner;
     private final WriterLimits limits;
-    private final Registry registry;
+    private final Consumer<TrackedFolder> onFinished;
+    private final Predicate<BranchWriter> tryRetire;
     private final Set<TrackedFolder> folders = ConcurrentHashMap.newKeySet();
     private final Semaphore wakeUps = new Semaphore(0);
     private final AtomicBoolean checkAsked = new AtomicBoolean();
-    private final AtomicBoolean hurried = new AtomicBoolean();
+    private final AtomicBoolean pushAsked = new AtomicBoolean();
 
     /** Before JDK 25.0.3 a virtual thread may never wake from a short timed wait: bugs.openjdk.org/browse/JDK-8369227. */
     private final Thread thread =
@@ -44,12 +40,22 @@ public final class BranchWriter {
 
     private volatile boolean stopping;
 
-    /** @param owner the remote's fingerprint */
-    public BranchWriter(BranchPusher publisher, String owner, WriterLimits limits, Registry registry) {
-        this.publisher = publisher;
+    /**
+     * @param owner the remote's fingerprint
+     * @param onFinished called when a closed folder has nothing left to push
+     * @param tryRetire unregisters the writer if it has no folders, so that its thread may end
+     */
+    public BranchWriter(
+            BranchPusher pusher,
+            String owner,
+            WriterLimits limits,
+            Consumer<TrackedFolder> onFinished,
+            Predicate<BranchWriter> tryRetire) {
+        this.pusher = pusher;
         this.owner = owner;
         this.limits = limits;
-        this.registry = registry;
+        this.onFinished = onFinished;
+        this.tryRetire = tryRetire;
     }
 
     public void start() {
@@ -80,7 +86,7 @@ public final class BranchWriter {
 
     /** Asks for a push without waiting for the push interval. */
     public void pushNow() {
-        hurried.set(true);
+        pushAsked.set(true);
         wake();
     }
 
@@ -91,9 +97,9 @@ public final class BranchWriter {
     }
 
     /** Waits for the last push, and saves the commits that remain to disk. */
-    public void awaitStop(Duration patience) {
+    public void awaitStop(Duration timeout) {
         try {
-            thread.join(patience);
+            thread.join(timeout);
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
         }
@@ -107,9 +113,9 @@ public final class BranchWriter {
     private void run() {
         try {
             boolean last = false;
-            while (!last && !(publisher.mayPush() && folders.isEmpty() && registry.retire(this))) {
-                if (wakeUps.tryAcquire(publisher.timeUntilDue(LONGEST_SLEEP).toNanos(), TimeUnit.NANOSECONDS)) {
-                    Thread.sleep(GATHERING);
+            while (!last && !(pusher.mayPush() && folders.isEmpty() && tryRetire.test(this))) {
+                if (wakeUps.tryAcquire(pusher.timeUntilDue(LONGEST_SLEEP).toNanos(), TimeUnit.NANOSECONDS)) {
+                    Thread.sleep(BATCH_DELAY);
                     wakeUps.drainPermits();
                 }
                 last = stopping;
@@ -122,22 +128,22 @@ public final class BranchWriter {
 
     private void work(boolean last) throws InterruptedException {
         try {
-            publisher.run(folders, checkAsked.getAndSet(false), hurried.getAndSet(false) || last);
+            pusher.run(folders, checkAsked.getAndSet(false), pushAsked.getAndSet(false) || last);
         } catch (RuntimeException | Error fault) {
-            publisher.onFault(folders, fault);
+            pusher.onFault(folders, fault);
         }
         try {
-            if (publisher.isFailing()) {
-                boundQueue();
+            if (pusher.isFailing()) {
+                enforceLimits();
             }
-            folders.forEach(this::tidy);
+            folders.forEach(this::saveOrFinish);
         } catch (RuntimeException | Error fault) {
-            publisher.onFault(folders, fault);
+            pusher.onFault(folders, fault);
         }
     }
 
     /** Collapses queues until they are within the limits, starting with the folder that has the most commits. */
-    private void boundQueue() {
+    private void enforceLimits() {
         record Load(TrackedFolder folder, int commits, long bytes) {}
         List<Load> loads = folders.stream()
                 .map(folder ->
@@ -147,42 +153,39 @@ public final class BranchWriter {
         int commits = loads.stream().mapToInt(Load::commits).sum();
         long bytes = loads.stream().mapToLong(Load::bytes).sum();
         for (Load load : loads) {
-            CommitQueue backlog = load.folder().queue();
+            CommitQueue queue = load.folder().queue();
             if ((commits > limits.queuedCommits() || bytes > limits.queuedBytes())
                     && load.commits() > 2
-                    && backlog.tryLock()) {
-                LOG.warn(
-                        "The queue is full, so {} commits of {} become one.",
-                        load.commits(),
-                        load.folder().id().path());
-                backlog.collapse();
-                backlog.unlock();
-                commits -= load.commits() - backlog.size();
-                bytes -= load.bytes() - backlog.bytes();
+                    && queue.tryLock()) {
+                String path = load.folder().id().path();
+                LOG.warn("The queue is full, so {} commits of {} are merged into one.", load.commits(), path);
+                queue.collapse();
+                queue.unlock();
+                commits -= load.commits() - queue.size();
+                bytes -= load.bytes() - queue.bytes();
             }
         }
     }
 
-    private void tidy(TrackedFolder folder) {
-        CommitQueue backlog = folder.queue();
-        if (folder.isAbandoned() && backlog.tryLock()) {
+    private void saveOrFinish(TrackedFolder folder) {
+        CommitQueue queue = folder.queue();
+        if (folder.isAbandoned() && queue.tryLock()) {
             giveUp(folder);
-            backlog.discard();
-            backlog.unlock();
+            queue.discard();
+            queue.unlock();
         }
         // Check isClosed before the size, because the last commits are added just before the folder is closed.
-        boolean done = folder.isClosed() && backlog.size() == 0;
-        backlog.saveIfDue(owner);
+        boolean done = folder.isClosed() && queue.size() == 0;
+        queue.saveIfDue(owner);
         if (done) {
             folders.remove(folder);
-            registry.forget(folder);
+            onFinished.accept(folder);
             folder.finished().complete(null);
         }
     }
 
     private static void giveUp(TrackedFolder folder) {
-        folder.finished()
-                .completeExceptionally(
-                        new GitException("The last commits of " + folder.id().path() + " were not pushed."));
+        String message = "The last commits of " + folder.id().path() + " were not pushed.";
+        folder.finished().completeExceptionally(new GitException(message));
     }
 }

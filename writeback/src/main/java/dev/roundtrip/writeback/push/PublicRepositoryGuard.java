@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PublicRepositoryGuard {
     /** An answer must expire by itself, because pushes of folders with allowPublic postpone the next fetch. */
-    private static final Duration ANSWER_LASTS = Duration.ofMinutes(1);
+    private static final Duration ANSWER_TTL = Duration.ofMinutes(1);
 
     private final Remote remote;
     private final VisibilityProbe probe;
@@ -27,7 +27,7 @@ final class PublicRepositoryGuard {
     private int failures;
 
     /** Whether the host was asked in this round, with no push since. */
-    private boolean fresh;
+    private boolean justAsked;
 
     PublicRepositoryGuard(Remote remote, Clock clock) {
         this.remote = remote;
@@ -35,10 +35,10 @@ final class PublicRepositoryGuard {
         this.expiry = new Countdown(clock);
     }
 
-    /** @param look whether the branch is being fetched, in which case the host is asked again too */
-    void beginRound(boolean look) {
-        fresh = false;
-        if (look || expiry.isOver()) {
+    /** @param fetching whether the branch is being fetched, in which case the host is asked again too */
+    void beginRound(boolean fetching) {
+        justAsked = false;
+        if (fetching || expiry.isOver()) {
             visibility = null;
         }
     }
@@ -68,13 +68,13 @@ final class PublicRepositoryGuard {
         if (folders.stream().allMatch(folder -> folder.queue().allowsPublic())) {
             return true;
         }
-        Visibility now = fresh ? known() : ask();
-        fresh = false;
+        Visibility now = justAsked ? known() : ask();
+        justAsked = false;
         return now instanceof Visibility.Private;
     }
 
     /** Whether commits are piling up because the host gives no answer. */
-    boolean isInDoubt() {
+    boolean isUnanswered() {
         return visibility instanceof Visibility.Unknown;
     }
 
@@ -85,9 +85,9 @@ final class PublicRepositoryGuard {
     private Visibility ask() {
         Visibility now = probe.ask();
         visibility = now;
-        fresh = true;
+        justAsked = true;
         failures = now instanceof Visibility.Unknown ? failures + 1 : 0;
-        expiry.start(failures == 0 ? ANSWER_LASTS : PushBackoff.after(failures - 1));
+        expiry.start(failures == 0 ? ANSWER_TTL : PushBackoff.after(failures - 1, Duration.ZERO));
         return now;
     }
 

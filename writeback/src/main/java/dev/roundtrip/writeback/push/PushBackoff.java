@@ -11,8 +11,9 @@ final class PushBackoff {
 
     private PushBackoff() {}
 
-    static Duration after(int earlierFailures) {
-        return jittered(FIRST, earlierFailures);
+    static Duration after(int earlierFailures, Duration atLeast) {
+        Duration backoff = jittered(FIRST, earlierFailures);
+        return backoff.compareTo(atLeast) < 0 ? atLeast : backoff;
     }
 
     static Duration afterRace(int earlierRaces) {

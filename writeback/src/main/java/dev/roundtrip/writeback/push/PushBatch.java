@@ -6,7 +6,8 @@ import dev.roundtrip.git.Author;
 import dev.roundtrip.git.FileEdit;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.PushResult;
-import dev.roundtrip.git.Tree;
+import dev.roundtrip.writeback.format.Blob;
+import dev.roundtrip.writeback.format.CommitMessage;
 import dev.roundtrip.writeback.model.Cause;
 import dev.roundtrip.writeback.model.FolderClaim;
 import dev.roundtrip.writeback.model.RecordStatus.Failed;
@@ -15,6 +16,7 @@ import dev.roundtrip.writeback.queue.PushAttempt;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,16 +29,33 @@ import java.util.stream.Stream;
 /** One attempt to push several folders' queued commits on one tip. It locks their queues until it is closed. */
 final class PushBatch implements AutoCloseable {
     /** @param time never earlier than that of the folder's previous commit, so that sorting keeps their order */
-    private record Queued(TrackedFolder folder, PendingCommit commit, Instant time) {}
+    private record Queued(TrackedFolder folder, PendingCommit commit, Instant time) {
+        Author author() {
+            return folder.contents().authors().of(commit.author());
+        }
+
+        /** A server that checks signatures also checks the committer, so a corrected one applies to queued commits. */
+        Author committer() {
+            return folder.isClosed()
+                    ? commit.committer()
+                    : folder.contents().authors().committer();
+        }
+
+        String message() {
+            return commit.message().text(folder.id().path());
+        }
+    }
 
     private final BranchTip base;
-    private final List<TrackedFolder> claimed;
+    private final List<TrackedFolder> locked;
     /** The tree id in the base of each folder that passed the guards. */
     private final Map<TrackedFolder, String> admitted = new HashMap<>();
     /** Each changed folder's last commit. */
     private final Map<TrackedFolder, String> changed = new HashMap<>();
 
-    private final Map<TrackedFolder, TrackedFolder.Seen> after = new HashMap<>();
+    /** Each changed folder's tree id in the push. */
+    private final Map<TrackedFolder, String> trees = new HashMap<>();
+
     private final Map<TrackedFolder, TrackedFolder.Deploy> deploys = new HashMap<>();
 
     private final List<Queued> queue = new ArrayList<>();
@@ -52,41 +71,51 @@ final class PushBatch implements AutoCloseable {
         this.branch = branch;
         this.base = base;
         this.head = base;
-        this.claimed =
+        this.locked =
                 folders.stream().filter(folder -> folder.queue().tryLock()).toList();
     }
 
     /** Makes the commits and returns their number. Folders that need none are reported as recorded. */
     int build() throws GitException, IOException {
-        Optional<Tree> tree = base.tree();
-        Optional<Failed> foreign = tree.isEmpty() ? Optional.empty() : WriteGuards.ofBranch(tree.get(), branch);
-        for (TrackedFolder folder : claimed) {
-            if (foreign.isEmpty()) {
+        Optional<Failed> badBranch = WriteGuards.ofBranch(base.tree(), branch);
+        for (TrackedFolder folder : locked) {
+            if (badBranch.isEmpty()) {
                 admit(folder);
             } else {
-                bar(folder, foreign.get());
+                block(folder, badBranch.get());
             }
         }
         queue.sort(Comparator.comparing(Queued::time));
         for (Queued queued : queue) {
-            commit(queued.folder(), queued.commit());
+            commit(queued);
         }
-        if (asResync && commits == 0 && !queue.isEmpty()) {
-            commitNothing(queue.getFirst());
+        if (asResync && commits == 0 && !queue.isEmpty() && head.commit().isPresent()) {
+            // If a refused value is gone again, the resync is empty. The host must still accept it to replace the
+            // queue.
+            Queued resync = queue.getFirst();
+            advance(
+                    resync,
+                    head.repository()
+                            .emptyCommit(
+                                    head.commit().get(),
+                                    resync.author(),
+                                    resync.committer(),
+                                    resync.commit().time(),
+                                    resync.message()));
         }
-        admitted.forEach((folder, id) -> {
+        admitted.forEach((folder, tree) -> {
             if (!changed.containsKey(folder)) {
-                folder.queue().settle(true);
-                folder.recorded(folder.seen()
-                        .filter(seen -> seen.tree().equals(id))
-                        .orElseGet(() -> new TrackedFolder.Seen(
-                                id,
-                                id.isEmpty()
-                                        ? ""
-                                        : base.lastCommitOf(folder.id().path()))));
+                folder.recorded(unchanged(folder, tree));
             }
         });
         return commits;
+    }
+
+    private TrackedFolder.Seen unchanged(TrackedFolder folder, String tree) {
+        String path = folder.id().path();
+        return folder.seen()
+                .filter(seen -> seen.tree().equals(tree))
+                .orElseGet(() -> new TrackedFolder.Seen(tree, tree.isEmpty() ? "" : base.lastCommitOf(path)));
     }
 
     private void admit(TrackedFolder folder) throws GitException, IOException {
@@ -101,21 +130,21 @@ final class PushBatch implements AutoCloseable {
             folder.queue().settle(attempt.get().tree().equals(id) && base.includes(attempt.get()));
         }
         boolean tampered = folder.seen().filter(seen -> seen.tree().equals(id)).isEmpty();
-        Optional<Tree> tree = base.tree().filter(_ -> tampered);
-        FolderClaim entitlement = folder.folderClaim();
+
+        FolderClaim claim = folder.folderClaim();
         // A restore must first see for itself that there is no record. A takeover must wait for the complete contents.
         if (id.isEmpty()
-                ? entitlement == FolderClaim.RESTORING
-                : entitlement == FolderClaim.TAKEOVER && !folder.contents().isComplete()) {
+                ? claim == FolderClaim.RESTORING
+                : claim == FolderClaim.TAKEOVER && !folder.contents().isComplete()) {
             if (!folder.isClosed()) {
                 return;
             }
-            entitlement = FolderClaim.NEW;
+            claim = FolderClaim.NEW;
         }
-        Optional<Failed> taken =
-                tree.isEmpty() ? Optional.empty() : WriteGuards.ofFolder(tree.get(), folder.id(), entitlement);
-        if (taken.isPresent()) {
-            bar(folder, taken.get());
+        Optional<Failed> badFolder =
+                tampered ? WriteGuards.ofFolder(base.tree(), folder.id(), claim) : Optional.empty();
+        if (badFolder.isPresent()) {
+            block(folder, badFolder.get());
             return;
         }
         admitted.put(folder, id);
@@ -128,63 +157,34 @@ final class PushBatch implements AutoCloseable {
     }
 
     /** Drops the queued commits. Once the guard passes, a resync writes the folder's current contents. */
-    private static void bar(TrackedFolder folder, Failed why) {
+    private static void block(TrackedFolder folder, Failed why) {
         folder.queue().discard();
         folder.blocked(why);
     }
 
-    private void commit(TrackedFolder folder, PendingCommit commit) throws GitException, IOException {
-        String path = folder.id().path();
-        List<FileEdit> edits =
-                new ArrayList<>(TreeEdits.of(commit, path, head.tree().orElse(null)));
+    private void commit(Queued queued) throws GitException, IOException {
+        PendingCommit commit = queued.commit();
+        List<FileEdit> edits = TreeEdits.of(commit, queued.folder().id().path(), head.tree());
         if (edits.isEmpty()) {
             return;
         }
-        if (head.commit().isEmpty()) {
+        String parent = head.commit().orElse(null);
+        if (parent == null) {
             edits.add(WriteGuards.marker());
         }
         head.repository()
-                .commit(
-                        head.commit().orElse(null),
-                        edits,
-                        folder.contents().addresses().of(commit.author()),
-                        committer(folder, commit),
-                        commit.time(),
-                        commit.message().text(path))
-                .ifPresent(id -> {
-                    head = new BranchTip(head.repository(), id);
-                    changed.put(folder, id);
-                    commits++;
-                    if (commit.message().cause() == Cause.DEPLOY) {
-                        deploys.put(
-                                folder,
-                                new TrackedFolder.Deploy(commit.message().source(), id));
-                    }
-                });
+                .commit(parent, edits, queued.author(), queued.committer(), commit.time(), queued.message())
+                .ifPresent(id -> advance(queued, id));
     }
 
-    /** If a refused value is gone again, the resync is empty. The host must still accept it to replace the queue. */
-    private void commitNothing(Queued queued) throws GitException {
-        PendingCommit commit = queued.commit();
-        if (head.commit().isPresent()) {
-            String id = head.repository()
-                    .emptyCommit(
-                            head.commit().get(),
-                            queued.folder().contents().addresses().of(commit.author()),
-                            committer(queued.folder(), commit),
-                            commit.time(),
-                            commit.message().text(queued.folder().id().path()));
-            head = new BranchTip(head.repository(), id);
-            changed.put(queued.folder(), id);
-            commits++;
+    private void advance(Queued queued, String id) {
+        head = new BranchTip(head.repository(), id);
+        changed.put(queued.folder(), id);
+        commits++;
+        CommitMessage message = queued.commit().message();
+        if (message.cause() == Cause.DEPLOY) {
+            deploys.put(queued.folder(), new TrackedFolder.Deploy(message.source(), id));
         }
-    }
-
-    /** A server that checks signatures also checks the committer, so a corrected one applies to queued commits too. */
-    private static Author committer(TrackedFolder folder, PendingCommit commit) {
-        return folder.isClosed()
-                ? commit.committer()
-                : folder.contents().addresses().committer();
     }
 
     Set<TrackedFolder> changedFolders() {
@@ -196,10 +196,7 @@ final class PushBatch implements AutoCloseable {
         return changed.keySet().stream().anyMatch(folder -> folder.queue().isOutdated());
     }
 
-    /** After a push, each changed folder's tree id in it. */
     Map<TrackedFolder, String> trees() {
-        Map<TrackedFolder, String> trees = new HashMap<>();
-        after.forEach((folder, seen) -> trees.put(folder, seen.tree()));
         return trees;
     }
 
@@ -214,20 +211,18 @@ final class PushBatch implements AutoCloseable {
     }
 
     private static Stream<String> texts(Queued queued) {
-        PendingCommit commit = queued.commit();
+        Collection<Blob> files = queued.commit().files().written().values();
         return Stream.concat(
-                Stream.of(commit.message().text(queued.folder().id().path())),
-                commit.files().written().values().stream().map(blob -> new String(blob.content(), UTF_8)));
+                Stream.of(queued.message()), files.stream().map(blob -> new String(blob.content(), UTF_8)));
     }
 
     /** Each queue remembers the attempt until it is confirmed, because even a refused push may have arrived. */
     PushResult push(String owner) throws GitException, IOException {
         String id = head.commit().orElseThrow();
 
-        for (Map.Entry<TrackedFolder, String> entry : changed.entrySet()) {
-            TrackedFolder folder = entry.getKey();
+        for (TrackedFolder folder : changed.keySet()) {
             String tree = head.treeOf(folder.id().path());
-            after.put(folder, new TrackedFolder.Seen(tree, entry.getValue()));
+            trees.put(folder, tree);
             folder.queue().attempting(base.commit().orElse(""), id, tree, owner);
         }
         return head.repository().push(id, this::censor);
@@ -236,10 +231,8 @@ final class PushBatch implements AutoCloseable {
     /** Call this once the server has accepted the push. */
     void confirm() {
         deploys.forEach(TrackedFolder::deployed);
-        after.forEach((folder, seen) -> {
-            folder.queue().settle(true);
-            folder.recorded(seen);
-        });
+        changed.forEach(
+                (folder, commit) -> folder.recorded(new TrackedFolder.Seen(trees.getOrDefault(folder, ""), commit)));
     }
 
     BranchTip head() {
@@ -248,6 +241,6 @@ final class PushBatch implements AutoCloseable {
 
     @Override
     public void close() {
-        claimed.forEach(folder -> folder.queue().unlock());
+        locked.forEach(folder -> folder.queue().unlock());
     }
 }

@@ -2,7 +2,6 @@ package dev.roundtrip.writeback.push;
 
 /** Called on the writer's thread before each push to a state branch, and afterwards with the result. */
 public interface PushGate {
-    PushGate OPEN = new PushGate() {};
 
     enum Result {
         PUSHED,

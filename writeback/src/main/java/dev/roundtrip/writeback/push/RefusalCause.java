@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Why a host refused a push. Git's protocol has no code for that, so it is inferred from the host's message. */
-public enum RefusalCause {
+enum RefusalCause {
     /** The commits hold something that the host does not accept, such as a secret or a large file. */
     CONTENT,
     /** The host would refuse any commit: the branch is protected, a permission is missing, or there is an outage. */
@@ -73,7 +73,7 @@ public enum RefusalCause {
      * If the host lists several broken rules, content comes first, because that has to be removed in any case. But
      * during an outage, a scanner may be named although it found nothing.
      */
-    public static RefusalCause of(String words) {
+    static RefusalCause of(String words) {
         String text = ALL_CLEAR.matcher(words.toLowerCase(Locale.ROOT)).replaceAll("");
         boolean outage = OF_OUTAGE.stream().anyMatch(text::contains);
         if (OF_CONTENT.stream().anyMatch(text::contains)) {

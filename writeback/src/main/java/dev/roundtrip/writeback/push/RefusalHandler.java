@@ -26,8 +26,8 @@ final class RefusalHandler {
     }
 
     /** A folder that was refused when pushed alone. */
-    private static final class Refused {
-        final Countdown retry;
+    private static final class Isolation {
+        final Countdown backoff;
 
         /** Until this is over, an unclear refusal may be a hook's temporary failure, so the history is kept. */
         final Countdown grace;
@@ -35,10 +35,10 @@ final class RefusalHandler {
         int failures;
 
         /** The folder's tree id in the last resync that was also refused. */
-        String tried = "";
+        String refusedTree = "";
 
-        Refused(Clock clock) {
-            retry = new Countdown(clock);
+        Isolation(Clock clock) {
+            backoff = new Countdown(clock);
             grace = new Countdown(clock);
             grace.start(GRACE);
         }
@@ -53,7 +53,7 @@ final class RefusalHandler {
 
     private final Clock clock;
     private final Duration pushInterval;
-    private final Map<TrackedFolder, Refused> apart = new HashMap<>();
+    private final Map<TrackedFolder, Isolation> isolated = new HashMap<>();
     private int pushesLeft;
 
     RefusalHandler(Clock clock, Duration pushInterval) {
@@ -65,74 +65,76 @@ final class RefusalHandler {
     void deliver(List<TrackedFolder> due, Push push) throws GitException, IOException, InterruptedException {
         pushesLeft = MOST_PUSHES_IN_A_ROUND;
         List<TrackedFolder> retries = due.stream()
-                .filter(folder ->
-                        apart.containsKey(folder) && apart.get(folder).retry.isOver())
+                .filter(folder -> isolated.containsKey(folder)
+                        && isolated.get(folder).backoff.isOver())
                 .toList();
-        together(due.stream().filter(folder -> !apart.containsKey(folder)).toList(), push);
+        pushTogether(
+                due.stream().filter(folder -> !isolated.containsKey(folder)).toList(), push);
         for (TrackedFolder folder : retries) {
-            if (pushesLeft > 0 && apart.containsKey(folder)) {
-                again(folder, push);
+            if (pushesLeft > 0 && isolated.containsKey(folder)) {
+                retry(folder, push);
             }
         }
     }
 
     /** Forgets the folders that have been recorded, blocked or replaced. */
     void retain(Collection<TrackedFolder> folders) {
-        apart.keySet().removeIf(folder -> !folders.contains(folder) || !folder.needsWork());
+        isolated.keySet().removeIf(folder -> !folders.contains(folder) || !folder.needsWork());
     }
 
     /** Ends the backoffs, because someone may have changed the host's rules. */
     void retryNow() {
-        apart.values().forEach(refused -> {
-            refused.retry.start(Duration.ZERO);
-            refused.tried = "";
+        isolated.values().forEach(isolation -> {
+            isolation.backoff.start(Duration.ZERO);
+            isolation.refusedTree = "";
         });
     }
 
     boolean hasRefusals() {
-        return !apart.isEmpty();
+        return !isolated.isEmpty();
     }
 
-    private void together(List<TrackedFolder> folders, Push push)
+    private void pushTogether(List<TrackedFolder> folders, Push push)
             throws GitException, IOException, InterruptedException {
         RefusedPush refusal =
                 folders.isEmpty() ? null : attempt(folders, false, push).orElse(null);
         if (refusal == null) {
             return;
         }
-        List<TrackedFolder> suspects = List.copyOf(refusal.trees().keySet());
-        if (suspects.size() == 1) {
-            TrackedFolder folder = suspects.getFirst();
-            apart.put(folder, new Refused(clock));
+        List<TrackedFolder> candidates = List.copyOf(refusal.trees().keySet());
+        if (candidates.size() == 1) {
+            TrackedFolder folder = candidates.getFirst();
+            isolated.put(folder, new Isolation(clock));
             if (refusal.cause() == RefusalCause.CONTENT) {
                 replaceHistory(folder, refusal, push);
             } else {
                 // Retry first, so that a hook that fails only once does not cost the history.
-                again(folder, push);
+                retry(folder, push);
             }
             return;
         }
-        int half = suspects.size() / 2;
-        for (List<TrackedFolder> part : List.of(suspects.subList(0, half), suspects.subList(half, suspects.size()))) {
+        int half = candidates.size() / 2;
+        for (List<TrackedFolder> part :
+                List.of(candidates.subList(0, half), candidates.subList(half, candidates.size()))) {
             if (pushesLeft > 0) {
-                together(part, push);
+                pushTogether(part, push);
             } else {
                 part.forEach(folder -> folder.failed(refusal.message()));
             }
         }
     }
 
-    private void again(TrackedFolder folder, Push push) throws GitException, IOException, InterruptedException {
+    private void retry(TrackedFolder folder, Push push) throws GitException, IOException, InterruptedException {
         boolean asResync = folder.isContentRefused();
         RefusedPush refusal = attempt(List.of(folder), asResync, push).orElse(null);
         if (refusal == null) {
-            apart.remove(folder);
+            isolated.remove(folder);
             if (!asResync) {
                 // The refusal was temporary, so the other folders that got one can share a push again.
-                apart.keySet().removeIf(other -> !other.isContentRefused());
+                isolated.keySet().removeIf(other -> !other.isContentRefused());
             }
         } else if (asResync) {
-            hold(folder, refusal);
+            backOff(folder, refusal);
         } else {
             replaceHistory(folder, refusal, push);
         }
@@ -144,34 +146,31 @@ final class RefusalHandler {
      */
     private void replaceHistory(TrackedFolder folder, RefusedPush refusal, Push push)
             throws GitException, IOException, InterruptedException {
-        Refused refused = apart.computeIfAbsent(folder, _ -> new Refused(clock));
+        Isolation isolation = isolated.computeIfAbsent(folder, _ -> new Isolation(clock));
         String tree = refusal.trees().getOrDefault(folder, "");
         if (refusal.cause() == RefusalCause.CONTENT) {
             folder.contentRefused();
-        } else if (!refused.grace.isOver() || (!tree.isEmpty() && tree.equals(refused.tried))) {
-            hold(folder, refusal);
+        } else if (!isolation.grace.isOver() || (!tree.isEmpty() && tree.equals(isolation.refusedTree))) {
+            backOff(folder, refusal);
             return;
         }
         RefusedPush second = attempt(List.of(folder), true, push).orElse(null);
         if (second == null) {
-            LOG.warn(
-                    "The queued commits of {} gave way to one resync. {}",
-                    folder.id().path(),
-                    refusal.message());
-            apart.remove(folder);
+            String path = folder.id().path();
+            LOG.warn("Replaced the queued commits of {} with one resync. {}", path, refusal.message());
+            isolated.remove(folder);
         } else {
-            refused.tried = second.trees().getOrDefault(folder, "");
-            hold(folder, second);
+            isolation.refusedTree = second.trees().getOrDefault(folder, "");
+            backOff(folder, second);
         }
     }
 
-    private void hold(TrackedFolder folder, RefusedPush refusal) {
-        Refused refused = apart.computeIfAbsent(folder, _ -> new Refused(clock));
-        if (refused.failures == 0) {
+    private void backOff(TrackedFolder folder, RefusedPush refusal) {
+        Isolation isolation = isolated.computeIfAbsent(folder, _ -> new Isolation(clock));
+        if (isolation.failures == 0) {
             LOG.warn("{} is not recorded: {}", folder.id().path(), refusal.message());
         }
-        Duration backOff = PushBackoff.after(refused.failures++);
-        refused.retry.start(backOff.compareTo(pushInterval) < 0 ? pushInterval : backOff);
+        isolation.backoff.start(PushBackoff.after(isolation.failures++, pushInterval));
         if (refusal.cause() == RefusalCause.CONTENT) {
             folder.contentRefused();
         }
@@ -183,7 +182,7 @@ final class RefusalHandler {
         pushesLeft--;
         // A status change that is still waiting may be the one that removes the refused value.
         folders.stream()
-                .filter(apart::containsKey)
+                .filter(isolated::containsKey)
                 .forEach(folder -> folder.contents().commitStatus(true));
         Optional<RefusedPush> refusal = push.of(folders, asResync);
         if (refusal.isPresent() && refusal.get().cause() == RefusalCause.ACCESS) {

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * Makes a host's answer to a push safe to show. The host may quote a secret that redaction missed, whole, truncated or
  * encoded. So this keeps only the words that cannot be a quotation, and hides the rest.
  */
-public final class RefusalText {
+final class RefusalText {
     private static final String HIDDEN = "***";
     private static final int MOST_SEARCHED = 8 << 20;
 
@@ -36,7 +36,7 @@ public final class RefusalText {
     private RefusalText() {}
 
     /** Shows the {@code names} of the branch and its files. {@code pushed} has every file and message of the push. */
-    public static String censor(String words, Set<String> names, Stream<String> pushed) {
+    static String censor(String words, Set<String> names, Stream<String> pushed) {
         String[] tokens = words.strip().split("\\s+", -1);
         Set<String> unquoted = new HashSet<>();
         for (String token : tokens) {

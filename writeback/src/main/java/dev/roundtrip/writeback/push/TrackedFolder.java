@@ -1,5 +1,6 @@
 package dev.roundtrip.writeback.push;
 
+import dev.roundtrip.writeback.model.CommitAuthors;
 import dev.roundtrip.writeback.model.FolderClaim;
 import dev.roundtrip.writeback.model.RecordStatus;
 import dev.roundtrip.writeback.queue.CommitQueue;
@@ -26,7 +27,7 @@ public final class TrackedFolder {
     private static final Logger LOG = LoggerFactory.getLogger(TrackedFolder.class);
 
     /** How long a closed folder's commits are retried. Nobody will correct a wrong URL or password for it any more. */
-    private static final Duration PATIENCE = Duration.ofDays(1);
+    private static final Duration RETRY_AFTER_CLOSE = Duration.ofDays(1);
 
     /** @param tree the folder's tree id in the branch, or empty if the folder does not exist */
     record Seen(String tree, String commit) {}
@@ -38,12 +39,12 @@ public final class TrackedFolder {
     private final CommitQueue queue;
     private final FolderContents contents;
     private final Consumer<RecordStatus> listener;
-    private final Countdown patience;
+    private final Countdown retryPeriod;
     private final CompletableFuture<Void> finished = new CompletableFuture<>();
-    private final AtomicReference<FolderClaim> folderClaim = new AtomicReference<>(FolderClaim.OWNER);
+    private final AtomicReference<FolderClaim> folderClaim;
     private final Queue<CompletableFuture<FolderRecord>> readers = new ConcurrentLinkedQueue<>();
     private volatile boolean closed;
-    private volatile boolean claimed;
+    private volatile boolean claimChanged;
     private volatile boolean refused;
     private volatile @Nullable Deploy lastDeploy;
 
@@ -55,12 +56,18 @@ public final class TrackedFolder {
     private boolean contentRefused;
 
     public TrackedFolder(
-            FolderId id, CommitQueue backlog, FolderContents truth, Clock clock, Consumer<RecordStatus> listener) {
+            FolderId id,
+            CommitQueue queue,
+            CommitAuthors authors,
+            FolderClaim claim,
+            Clock clock,
+            Consumer<RecordStatus> listener) {
         this.id = id;
-        this.queue = backlog;
-        this.contents = truth;
+        this.queue = queue;
+        this.contents = new FolderContents(queue, authors, clock);
+        this.folderClaim = new AtomicReference<>(claim);
         this.listener = listener;
-        this.patience = new Countdown(clock);
+        this.retryPeriod = new Countdown(clock);
     }
 
     public FolderId id() {
@@ -84,16 +91,11 @@ public final class TrackedFolder {
         return Optional.ofNullable(seen);
     }
 
-    /** Before the folder is given to a writer. */
-    public void enter(FolderClaim first) {
-        folderClaim.set(first);
-    }
-
     /** Safe from any thread. It has no effect once the folder has been written. */
     public void claim(FolderClaim next) {
         FolderClaim before = folderClaim.getAndUpdate(now -> now == FolderClaim.OWNER ? now : next);
         if (before != FolderClaim.OWNER && before != next) {
-            claimed = true;
+            claimChanged = true;
         }
     }
 
@@ -114,7 +116,7 @@ public final class TrackedFolder {
 
     void answerReaders(BranchTip tip) throws IOException {
         try {
-            FolderRecord record = FolderRecord.of(tip.tree().orElse(null), id.path());
+            FolderRecord record = FolderRecord.of(tip.tree(), id.path());
             eachReader(reader -> reader.complete(record));
         } catch (BadRecordException e) {
             failReaders(e);
@@ -140,8 +142,8 @@ public final class TrackedFolder {
     }
 
     boolean needsWork() {
-        if (claimed) {
-            claimed = false;
+        if (claimChanged) {
+            claimChanged = false;
             stale = true;
         }
         return (stale || queue.size() > 0) && !isAbandoned();
@@ -152,9 +154,11 @@ public final class TrackedFolder {
         stale = true;
     }
 
+    /** Notes that the sealed commits are on the branch. */
     void recorded(Seen now) {
+        queue.settle(true);
         seen = now;
-        settle();
+        clearFailure();
         if (!now.tree().isEmpty()) {
             folderClaim.set(FolderClaim.OWNER);
             report(new RecordStatus.Recorded(now.commit()));
@@ -164,11 +168,11 @@ public final class TrackedFolder {
     /** Notes that a guard forbids writing. The guard is checked again when the tip changes. */
     void blocked(RecordStatus.Failed why) {
         seen = null;
-        settle();
+        clearFailure();
         report(why);
     }
 
-    private void settle() {
+    private void clearFailure() {
         stale = false;
         refused = false;
         contentRefused = false;
@@ -230,14 +234,14 @@ public final class TrackedFolder {
 
     public synchronized void close() {
         if (!closed) {
-            patience.start(PATIENCE);
+            retryPeriod.start(RETRY_AFTER_CLOSE);
             closed = true;
         }
     }
 
     /** Closes the folder, and gives up on the commits that are still queued. */
     public synchronized void abandon() {
-        patience.start(Duration.ZERO);
+        retryPeriod.start(Duration.ZERO);
         closed = true;
     }
 
@@ -246,6 +250,6 @@ public final class TrackedFolder {
     }
 
     synchronized boolean isAbandoned() {
-        return closed && patience.isOver();
+        return closed && retryPeriod.isOver();
     }
 }

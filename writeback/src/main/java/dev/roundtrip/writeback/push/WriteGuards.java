@@ -14,9 +14,10 @@ import dev.roundtrip.writeback.queue.FolderId;
 import dev.roundtrip.writeback.read.TreeFiles;
 import java.io.IOException;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Checks whether a branch or a folder may be written. */
-public final class WriteGuards {
+final class WriteGuards {
 
     private WriteGuards() {}
 
@@ -25,8 +26,8 @@ public final class WriteGuards {
     }
 
     /** A branch without the marker file is somebody else's work, and writing to a newer format would damage it. */
-    static Optional<Failed> ofBranch(Tree tree, String branch) throws IOException {
-        int format = TreeFiles.formatOf(tree);
+    static Optional<Failed> ofBranch(@Nullable Tree tree, String branch) throws IOException {
+        int format = tree == null ? TreeFiles.FORMAT : TreeFiles.formatOf(tree);
         if (format == TreeFiles.FORMAT) {
             return Optional.empty();
         }
@@ -39,23 +40,26 @@ public final class WriteGuards {
     }
 
     /** Protects another cluster's record, which may be all that is left of that cluster. */
-    static Optional<Failed> ofFolder(Tree tree, FolderId folder, FolderClaim entitlement) throws IOException {
+    static Optional<Failed> ofFolder(@Nullable Tree tree, FolderId folder, FolderClaim claim) throws IOException {
+        if (tree == null || tree.find(folder.path()).isEmpty()) {
+            return Optional.empty();
+        }
         String uid =
                 Json.text(TreeFiles.document(tree, folder.path() + "/" + FileNames.SYNC), SummaryPages.CLUSTER_UID);
         boolean ours = uid.equals(folder.clusterUid());
-        boolean allowed = switch (entitlement) {
+        boolean allowed = switch (claim) {
             case OWNER -> ours || uid.isEmpty();
             case NEW -> ours;
             case RESTORING -> false;
             case TAKEOVER -> true;
         };
-        if (allowed || tree.find(folder.path()).isEmpty()) {
+        if (allowed) {
             return Optional.empty();
         }
         String whose = uid.isEmpty()
                 ? "its " + FileNames.SYNC + " names no cluster"
                 : "kube-system has UID " + OneLine.of(uid, 64) + " there, " + folder.clusterUid() + " here";
-        String why = switch (entitlement) {
+        String why = switch (claim) {
             case OWNER ->
                 "has been taken over by another cluster (" + whose
                         + "), so this one has stopped recording and will not take it back. Suspend or delete this GitSync, or give this cluster its own --cluster-name.";

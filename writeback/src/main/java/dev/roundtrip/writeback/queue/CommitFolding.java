@@ -41,12 +41,8 @@ final class CommitFolding {
                 .map(Map.Entry::getKey)
                 .findFirst()
                 .orElse(into);
-        queue.computeIfPresent(
-                into,
-                (_, old) -> old.with(
-                        old.message().then(commit.message()), old.files().then(objects)));
-        queue.computeIfPresent(
-                summarised, (_, old) -> old.with(old.message(), old.files().then(summary)));
+        queue.computeIfPresent(into, (_, old) -> old.then(old.message().then(commit.message()), objects));
+        queue.computeIfPresent(summarised, (_, old) -> old.then(old.message(), summary));
     }
 
     private static boolean mayFold(PendingCommit commit) {

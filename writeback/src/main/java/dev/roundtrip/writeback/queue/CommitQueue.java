@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -17,12 +18,12 @@ import org.jspecify.annotations.Nullable;
  * Only the one that holds {@linkplain #tryLock the lock} may seal, settle or collapse it.
  */
 public final class CommitQueue {
-    private static final long LIGHT = 32 << 10;
-    private static final Duration BETWEEN_SAVES = Duration.ofSeconds(1);
+    private static final long SMALL_BYTES = 32 << 10;
+    private static final Duration SAVE_INTERVAL = Duration.ofSeconds(1);
 
-    private final QueueFiles spool;
+    private final QueueFiles disk;
     private final Countdown savePause = new Countdown(Clock.systemUTC());
-    private final Semaphore tryLock = new Semaphore(1);
+    private final Semaphore lock = new Semaphore(1);
     private final NavigableMap<Long, PendingCommit> commits = new TreeMap<>();
     private long newest;
     /** Commits up to this number are sealed: they may be on the server already, so nothing is folded into them. */
@@ -35,7 +36,7 @@ public final class CommitQueue {
     private @Nullable Instant collapsedSince;
 
     /** The settings under which the commits were made, or null if those are unknown. */
-    private @Nullable PrivacySettings disclosure;
+    private @Nullable PrivacySettings settings;
 
     /** Whether the settings have changed since the commits were sealed. */
     private boolean outdated;
@@ -43,25 +44,25 @@ public final class CommitQueue {
     /** Whether commits were dropped because of a new rule, and no resync has replaced them yet. */
     private boolean lacksResync;
 
-    public CommitQueue(QueueFiles spool) {
-        this.spool = spool;
-        QueueFiles.Content saved = spool.load();
+    public CommitQueue(QueueFiles disk) {
+        this.disk = disk;
+        QueueFiles.Content saved = disk.load();
         commits.putAll(saved.commits());
         attempt = saved.attempt();
-        disclosure = saved.disclosure();
+        settings = saved.disclosure();
         sealed = attempt == null ? 0 : attempt.last();
         newest = Math.max(sealed, commits.isEmpty() ? 0 : commits.lastKey());
     }
 
     public synchronized void useSettings(PrivacySettings next) {
         dropUnlessMadeUnder(next.rules());
-        outdated |= !next.equals(disclosure);
-        unsaved |= !next.equals(disclosure);
-        disclosure = next;
+        outdated |= !next.equals(settings);
+        unsaved |= !next.equals(settings);
+        settings = next;
     }
 
     public synchronized boolean isMadeUnder(Set<String> rules) {
-        return disclosure != null && disclosure.rules().containsAll(rules);
+        return settings != null && settings.rules().containsAll(rules);
     }
 
     /** Drops the commits if a rule is new, since they may show what it hides. The next resync replaces them. */
@@ -80,12 +81,12 @@ public final class CommitQueue {
     }
 
     public synchronized boolean allowsPublic() {
-        return disclosure != null && disclosure.allowPublic();
+        return settings != null && settings.allowPublic();
     }
 
     /** Whether the queue ends with the GitSync's deletion, and its settings are known. */
     public synchronized boolean hasEnded() {
-        return disclosure != null
+        return settings != null
                 && !commits.isEmpty()
                 && commits.lastEntry().getValue().isEnd();
     }
@@ -107,14 +108,11 @@ public final class CommitQueue {
     }
 
     public synchronized PushLag lag() {
-        return commits.isEmpty()
-                ? PushLag.NONE
-                : new PushLag(
-                        commits.size(),
-                        Optional.of(
-                                collapsedSince != null
-                                        ? collapsedSince
-                                        : commits.firstEntry().getValue().time()));
+        if (commits.isEmpty()) {
+            return PushLag.NONE;
+        }
+        Instant first = commits.firstEntry().getValue().time();
+        return new PushLag(commits.size(), Optional.of(Objects.requireNonNullElse(collapsedSince, first)));
     }
 
     public synchronized long bytes() {
@@ -122,12 +120,12 @@ public final class CommitQueue {
     }
 
     public boolean tryLock() {
-        return tryLock.tryAcquire();
+        return lock.tryAcquire();
     }
 
     public synchronized void unlock() {
         sealed = attempt == null ? 0 : attempt.last();
-        tryLock.release();
+        lock.release();
     }
 
     synchronized List<PendingCommit> seal() {
@@ -146,7 +144,7 @@ public final class CommitQueue {
             attempt = new PushAttempt(base, head, tree, sealed);
             unsaved = true;
         }
-        if (!spool.isEmpty()) {
+        if (!disk.isEmpty()) {
             save(owner);
         }
     }
@@ -178,24 +176,24 @@ public final class CommitQueue {
 
     /** Folding a change into a commit rewrites that commit's whole file, so a large queue is saved less often. */
     public void saveIfDue(String owner) {
-        if (savePause.isOver() || bytes() < LIGHT) {
-            savePause.start(BETWEEN_SAVES);
+        if (savePause.isOver() || bytes() < SMALL_BYTES) {
+            savePause.start(SAVE_INTERVAL);
             save(owner);
         }
     }
 
     /** Updates the copy on disk, without blocking threads that add commits. */
     public void save(String owner) {
-        synchronized (spool) {
+        synchronized (disk) {
             QueueFiles.Content content;
             synchronized (this) {
                 if (!unsaved) {
                     return;
                 }
                 unsaved = false;
-                content = new QueueFiles.Content(new TreeMap<>(commits), attempt, disclosure);
+                content = new QueueFiles.Content(new TreeMap<>(commits), attempt, settings);
             }
-            spool.save(content, owner);
+            disk.save(content, owner);
         }
     }
 }

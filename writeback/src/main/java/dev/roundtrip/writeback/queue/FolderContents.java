@@ -1,5 +1,6 @@
 package dev.roundtrip.writeback.queue;
 
+import dev.roundtrip.git.Author;
 import dev.roundtrip.writeback.format.Blob;
 import dev.roundtrip.writeback.format.CommitMessage;
 import dev.roundtrip.writeback.format.FileChanges;
@@ -22,12 +23,12 @@ import java.util.stream.Stream;
 public final class FolderContents {
     private static final Duration STATUS_INTERVAL = Duration.ofMinutes(1);
 
-    private final CommitQueue backlog;
-    private final CommitAuthors addresses;
+    private final CommitQueue queue;
+    private final CommitAuthors authors;
     private final Clock clock;
     private final Map<String, Blob> files = new HashMap<>();
     /** Whether {@link #files} has all of the folder's files, which is known only after a resync. */
-    private boolean whole;
+    private boolean complete;
 
     private String source = "";
 
@@ -38,19 +39,19 @@ public final class FolderContents {
     private String summaryHealth = "";
     private boolean healthChanged;
 
-    public FolderContents(CommitQueue backlog, CommitAuthors addresses, Clock clock) {
-        this.backlog = backlog;
-        this.addresses = addresses;
+    public FolderContents(CommitQueue queue, CommitAuthors authors, Clock clock) {
+        this.queue = queue;
+        this.authors = authors;
         this.clock = clock;
         this.statusPause = new Countdown(clock);
     }
 
-    public CommitAuthors addresses() {
-        return addresses;
+    public CommitAuthors authors() {
+        return authors;
     }
 
     public synchronized boolean isComplete() {
-        return whole;
+        return complete;
     }
 
     public synchronized Map<String, Blob> filesAmong(Stream<String> paths) {
@@ -59,7 +60,7 @@ public final class FolderContents {
     }
 
     public synchronized boolean wouldChange(FileChanges changes) {
-        return news(changes).paths().findAny().isPresent();
+        return !withoutUnchanged(changes).isEmpty();
     }
 
     public synchronized void record(Actor author, CommitMessage message, FileChanges changes) {
@@ -69,23 +70,17 @@ public final class FolderContents {
         if (changes.touches(FileNames.README)) {
             duePages = Map.of();
         }
-        FileChanges news = news(changes);
-        if (news.paths().findAny().isPresent()) {
-            news.applyTo(files);
-            backlog.add(new PendingCommit(
-                    Scope.NAMED,
-                    addresses.of(CommitAuthors.gitAuthor(author)),
-                    addresses.committer(),
-                    clock.instant(),
-                    message,
-                    news));
+        FileChanges changed = withoutUnchanged(changes);
+        if (!changed.isEmpty()) {
+            changed.applyTo(files);
+            queue.add(commit(Scope.NAMED, author, message, changed));
         }
     }
 
-    private FileChanges news(FileChanges changes) {
+    private FileChanges withoutUnchanged(FileChanges changes) {
         return changes.only(path -> {
             Blob written = changes.written().get(path);
-            return written == null ? !whole || files.containsKey(path) : !written.equals(files.get(path));
+            return written == null ? !complete || files.containsKey(path) : !written.equals(files.get(path));
         });
     }
 
@@ -139,23 +134,23 @@ public final class FolderContents {
         files.putAll(all);
         duePages = Map.of();
         source = source.isEmpty() ? revision : source;
-        whole = true;
-        backlog.add(own(Scope.WHOLE, "Catch up with the cluster", files));
+        complete = true;
+        queue.add(resyncCommit(Scope.WHOLE, "Catch up with the cluster", files));
     }
 
     public synchronized void end(boolean removeFolder) {
         if (removeFolder) {
-            backlog.add(own(Scope.WHOLE, "Remove the record of a deleted GitSync", Map.of()));
+            queue.add(resyncCommit(Scope.WHOLE, "Remove the record of a deleted GitSync", Map.of()));
         } else {
             commitStatus(true);
-            backlog.add(own(Scope.ENDED, "End the record of a deleted GitSync", Map.of()));
+            queue.add(resyncCommit(Scope.ENDED, "End the record of a deleted GitSync", Map.of()));
         }
         clear();
     }
 
     /** Call this when updates stop, so that nothing more is committed from outdated contents. */
     public synchronized void clear() {
-        whole = false;
+        complete = false;
         files.clear();
         dueStatus.clear();
         duePages = Map.of();
@@ -163,20 +158,19 @@ public final class FolderContents {
 
     /** @param tampered whether the folder has changed on the branch, so that a resync must repair it */
     public synchronized List<PendingCommit> seal(boolean tampered) {
-        List<PendingCommit> commits = new ArrayList<>(backlog.seal());
-        if (tampered && whole) {
-            commits.add(own(Scope.WHOLE, "Return the record to what the cluster holds", files));
+        List<PendingCommit> commits = new ArrayList<>(queue.seal());
+        if (tampered && complete) {
+            commits.add(resyncCommit(Scope.WHOLE, "Return the record to what the cluster holds", files));
         }
         return commits;
     }
 
-    private PendingCommit own(Scope scope, String headline, Map<String, Blob> written) {
-        return new PendingCommit(
-                scope,
-                addresses.of(CommitAuthors.gitAuthor(Actor.ROUNDTRIP)),
-                addresses.committer(),
-                clock.instant(),
-                CommitMessage.resync(source, headline),
-                FileChanges.writing(written));
+    private PendingCommit resyncCommit(Scope scope, String headline, Map<String, Blob> written) {
+        return commit(scope, Actor.ROUNDTRIP, CommitMessage.resync(source, headline), FileChanges.writing(written));
+    }
+
+    private PendingCommit commit(Scope scope, Actor actor, CommitMessage message, FileChanges changes) {
+        Author author = authors.of(CommitAuthors.gitAuthor(actor));
+        return new PendingCommit(scope, author, authors.committer(), clock.instant(), message, changes);
     }
 }

@@ -26,8 +26,8 @@ public record PendingCommit(
         ENDED
     }
 
-    PendingCommit with(CommitMessage message, FileChanges files) {
-        return new PendingCommit(scope, author, committer, time, message, files);
+    PendingCommit then(CommitMessage newMessage, FileChanges more) {
+        return new PendingCommit(scope, author, committer, time, newMessage, files.then(more));
     }
 
     /** An estimate of its size in memory. */

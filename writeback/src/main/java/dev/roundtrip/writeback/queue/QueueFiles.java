@@ -53,8 +53,7 @@ public final class QueueFiles {
 
     /** Returns the folders for which an earlier run left commits on disk. */
     public static List<FolderId> leftBehind(Path root, String owner, String branch) {
-        return list(root).stream()
-                .flatMap(directory -> head(directory).stream())
+        return heads(root)
                 .filter(head -> owner.equals(head.owner()))
                 .map(Head::folder)
                 .filter(folder -> branch.equals(folder.branch()))
@@ -73,17 +72,10 @@ public final class QueueFiles {
 
     /** Removes what an earlier run queued for the folders with these paths. */
     public static void remove(Path root, Predicate<String> paths) {
-        for (Path directory : list(root)) {
-            head(directory)
-                    .map(Head::folder)
-                    .filter(id -> paths.test(id.path()))
-                    .ifPresent(id -> {
-                        LOG.warn(
-                                "The queued commits of {} are dropped, since another controller has taken it over.",
-                                id.path());
-                        new QueueFiles(root, id).wipe();
-                    });
-        }
+        heads(root).map(Head::folder).filter(id -> paths.test(id.path())).forEach(id -> {
+            LOG.warn("Dropped the queued commits of {}, because another controller records it now.", id.path());
+            new QueueFiles(root, id).wipe();
+        });
     }
 
     synchronized Content load() {
@@ -126,16 +118,14 @@ public final class QueueFiles {
                         saved.remove(number);
                     }
                 }
-                replace(
-                        HEAD,
-                        out -> Json.MAPPER.writeValue(
-                                out, new Head(folder, owner, content.attempt(), content.disclosure())));
+                Head head = new Head(folder, owner, content.attempt(), content.disclosure());
+                replace(HEAD, out -> Json.MAPPER.writeValue(out, head));
                 write(content.commits());
             } catch (IOException | RuntimeException e) {
                 LOG.warn(
-                        "Commits of {} wait in memory only, since {} cannot be written: {}",
-                        folder.path(),
+                        "Cannot write {}, so the queue of {} is only in memory: {}",
                         directory,
+                        folder.path(),
                         e.toString());
                 broken = true;
                 wipe();
@@ -171,6 +161,10 @@ public final class QueueFiles {
             list(directory).forEach(QueueFiles::delete);
             delete(directory);
         }
+    }
+
+    private static Stream<Head> heads(Path root) {
+        return list(root).stream().flatMap(directory -> head(directory).stream());
     }
 
     private static Optional<Head> head(Path directory) {

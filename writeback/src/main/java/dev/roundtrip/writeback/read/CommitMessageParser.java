@@ -49,7 +49,7 @@ final class CommitMessageParser {
         Optional<HoldChange> hold = change.filter(
                         _ -> others == 0 && (cause == Cause.MANUAL || cause == Cause.OPERATOR))
                 .flatMap(only -> HoldChange.of(only, commit.time()));
-        Optional<String> tidying =
+        Optional<String> cleanup =
                 change.filter(_ -> others == 0 && cause == Cause.REVERT).flatMap(HoldChange::cleanupSubject);
         return new StateLog.Entry(
                 commit.id(),
@@ -58,21 +58,21 @@ final class CommitMessageParser {
                 // A removal has no manager, so earlier releases recorded a released hold as an operator's change.
                 hold.filter(found -> found.until().isEmpty()).isPresent() ? Cause.MANUAL : cause,
                 trailer(trailers, CommitMessage.SOURCE_TRAILER),
-                hold.map(HoldChange::subject).or(() -> tidying).orElse(subject),
+                hold.map(HoldChange::subject).or(() -> cleanup).orElse(subject),
                 hold.map(HoldChange::kind)
-                        .or(() -> tidying.map(_ -> "release"))
+                        .or(() -> cleanup.map(_ -> "release"))
                         .orElse(trailer(trailers, CommitAuthors.DEPLOY_TRAILER)),
                 values(trailers, CommitAuthors.CO_AUTHOR_TRAILER)
                         .limit(DeployCredit.MOST_CO_AUTHORS)
                         .map(author -> author.contains(" <") ? author.substring(0, author.indexOf(" <")) : author)
                         .toList(),
-                change.filter(_ -> hold.isEmpty() && tidying.isEmpty())
+                change.filter(_ -> hold.isEmpty() && cleanup.isEmpty())
                         .map(field -> new StateLog.FieldChange(
                                 field.object(), field.path(), field.before(), field.after(), others)));
     }
 
     /** The reverse of {@link ChangeLine#line}, for a field. */
-    static Optional<ChangeLine> change(String line) {
+    private static Optional<ChangeLine> change(String line) {
         Matcher field = FIELD.matcher(line);
         int endOfPath = field.find() ? outsideQuotes(line, field.end(), " ") : -1;
         int arrow = endOfPath < 0 ? -1 : outsideQuotes(line, endOfPath + 1, ARROW);

@@ -36,26 +36,18 @@ public final class FolderRecord {
     private final Map<String, byte[]> files;
     private final UnaryOperator<ObjectKey> shown;
     private final Map<String, ObjectKey> matched = new ConcurrentHashMap<>();
-    private long room;
-    private boolean exists;
+    private final boolean exists;
 
-    private FolderRecord(String folder, long room) {
-        this.room = room;
+    private FolderRecord(String folder, boolean exists, Map<String, byte[]> files, UnaryOperator<ObjectKey> shown) {
         this.folder = folder;
-        this.files = new HashMap<>();
-        this.shown = UnaryOperator.identity();
-    }
-
-    private FolderRecord(FolderRecord other, Redactor redactor) {
-        this.folder = other.folder;
-        this.files = other.files;
-        this.exists = other.exists;
-        this.shown = redactor::key;
+        this.exists = exists;
+        this.files = files;
+        this.shown = shown;
     }
 
     /** Returns a view that looks an object up under its masked name, if its name came from a secret. */
     public FolderRecord withMaskedNames(Redactor redactor) {
-        return new FolderRecord(this, redactor);
+        return new FolderRecord(folder, exists, files, redactor::key);
     }
 
     /** @param tree null if the branch does not exist */
@@ -64,23 +56,19 @@ public final class FolderRecord {
     }
 
     /** @param maxBytes anyone who may push can fill the folder, and running out of heap would stop every GitSync */
-    static FolderRecord of(@Nullable Tree tree, String folder, long room) throws IOException {
-        FolderRecord record = new FolderRecord(folder, room);
-        if (tree == null) {
-            return record;
-        }
-        Optional<Tree.Entry> root = tree.find(folder);
-        int format = TreeFiles.formatOf(tree);
+    static FolderRecord of(@Nullable Tree tree, String folder, long maxBytes) throws IOException {
+        Optional<Tree.Entry> root = tree == null ? Optional.empty() : tree.find(folder);
+        int format = tree == null ? 0 : TreeFiles.formatOf(tree);
         if (format > TreeFiles.FORMAT) {
             throw new BadRecordException(
-                    FileNames.MARKER, "gives format " + format + ", which takes a newer version of Roundtrip");
+                    FileNames.MARKER, "gives format " + format + ", which needs a newer version of Roundtrip");
         }
         if (root.isPresent() && format != TreeFiles.FORMAT) {
             throw new BadRecordException(FileNames.MARKER, "is missing or does not say format: " + TreeFiles.FORMAT);
         }
-        if (root.isPresent()) {
-            record.exists = true;
-            record.copy(tree, root.get());
+        FolderRecord record = new FolderRecord(folder, root.isPresent(), new HashMap<>(), UnaryOperator.identity());
+        if (tree != null && root.isPresent()) {
+            record.copy(tree, root.get(), maxBytes);
         }
         return record;
     }
@@ -105,13 +93,13 @@ public final class FolderRecord {
 
     /** Empty if the cluster did not hold the object. */
     public Optional<RecordedObject> object(ObjectKey key) {
-        ObjectKey keyed = shown.apply(key);
-        Optional<RecordedObject> found = recorded(keyed);
-        if (keyed.equals(key)) {
+        ObjectKey masked = shown.apply(key);
+        Optional<RecordedObject> found = recorded(masked);
+        if (masked.equals(key)) {
             return found;
         }
         return found.or(() -> recorded(key))
-                .or(() -> underAnotherDigestKey(keyed).flatMap(this::recorded))
+                .or(() -> underAnotherDigestKey(masked).flatMap(this::recorded))
                 .map(object -> new RecordedObject(
                         object.file(),
                         object.desired() == null ? null : named(object.desired(), key),
@@ -121,22 +109,24 @@ public final class FolderRecord {
     }
 
     /** Another cluster masks a name with another digest, so only the text around the digest can be compared. */
-    private Optional<ObjectKey> underAnotherDigestKey(ObjectKey keyed) {
-        List<String> wanted = FileNames.manifests(FileNames.LIVE, keyed).stream()
+    private Optional<ObjectKey> underAnotherDigestKey(ObjectKey masked) {
+        List<String> wanted = FileNames.manifests(FileNames.LIVE, masked).stream()
                 .map(SecretDigests::blanked)
                 .toList();
-        List<String> alike = files.keySet().stream()
+        List<String> candidates = files.keySet().stream()
                 .filter(path -> wanted.contains(SecretDigests.blanked(path)))
                 .sorted()
                 .toList();
-        if (alike.size() > 1 && !keyed.isSecret()) {
-            throw bad(alike.getFirst(), "and %s could both be %s: %s".formatted(alike.get(1), keyed, COPY_KEY));
+        if (candidates.size() > 1 && !masked.isSecret()) {
+            throw bad(
+                    candidates.getFirst(),
+                    "and %s could both be %s: %s".formatted(candidates.get(1), masked, COPY_KEY));
         }
-        ObjectKey rival = alike.size() == 1 ? matched.putIfAbsent(alike.getFirst(), keyed) : null;
-        if (rival != null && !rival.equals(keyed) && !keyed.isSecret()) {
-            throw bad(alike.getFirst(), "could be %s or %s: %s".formatted(rival, keyed, COPY_KEY));
+        ObjectKey other = candidates.size() == 1 ? matched.putIfAbsent(candidates.getFirst(), masked) : null;
+        if (other != null && !other.equals(masked) && !masked.isSecret()) {
+            throw bad(candidates.getFirst(), "could be %s or %s: %s".formatted(other, masked, COPY_KEY));
         }
-        return alike.size() == 1 ? Optional.of(ObjectKey.of(document(alike.getFirst()))) : Optional.empty();
+        return candidates.size() == 1 ? Optional.of(ObjectKey.of(document(candidates.getFirst()))) : Optional.empty();
     }
 
     private static Manifest named(Manifest manifest, ObjectKey key) {
@@ -160,22 +150,23 @@ public final class FolderRecord {
                 new RecordedObject(fileOf(key), manifest(FileNames.DESIRED, key), live, status(key), changes(key)));
     }
 
-    /** A symbolic link is copied as an empty file, which is then reported as malformed. */
-    private void copy(Tree tree, Tree.Entry entry) throws IOException {
+    /** Returns how many bytes may still be copied. A symbolic link becomes an empty file, and so is malformed. */
+    private long copy(Tree tree, Tree.Entry entry, long bytesLeft) throws IOException {
         if (entry.type() == Tree.Type.FOLDER) {
             for (Tree.Entry child : tree.list(entry)) {
-                copy(tree, child);
+                bytesLeft = copy(tree, child, bytesLeft);
             }
         } else if (entry.path().length() > folder.length()) {
             byte[] content = entry.type() == Tree.Type.FILE ? tree.read(entry) : new byte[0];
-            room -= content.length + 2L * entry.path().length();
-            if (room < 0) {
+            bytesLeft -= content.length + 2L * entry.path().length();
+            if (bytesLeft < 0) {
                 throw new BadRecordException(
                         folder,
                         "is larger than a quarter of the controller's heap: raise its memory limit, or remove files");
             }
             files.put(entry.path().substring(folder.length() + 1), content);
         }
+        return bytesLeft;
     }
 
     private String manifestPath(String part, ObjectKey key) {

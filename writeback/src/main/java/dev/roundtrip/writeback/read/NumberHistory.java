@@ -54,18 +54,13 @@ public final class NumberHistory {
 
     private static Series follow(FieldPath path, List<Version> versions) {
         List<Point> points = new ArrayList<>();
-        Double live = null;
-        Double declared = null;
         for (Version version : versions) {
-            Point point = new Point(
-                    version.commit(),
-                    version.live().get(path),
-                    version.declared().get(path));
-            if (!Objects.equals(point.live(), live) || !Objects.equals(point.declared(), declared)) {
-                points.add(point);
+            Double live = version.live().get(path);
+            Double declared = version.declared().get(path);
+            Point last = points.isEmpty() ? new Point(version.commit(), null, null) : points.getLast();
+            if (!Objects.equals(live, last.live()) || !Objects.equals(declared, last.declared())) {
+                points.add(new Point(version.commit(), live, declared));
             }
-            live = point.live();
-            declared = point.declared();
         }
         return new Series(path.toString(), List.copyOf(points));
     }

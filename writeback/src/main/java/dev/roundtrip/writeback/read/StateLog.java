@@ -1,7 +1,5 @@
 package dev.roundtrip.writeback.read;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.roundtrip.git.Author;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.HistoryEntry;
@@ -83,19 +81,19 @@ public final class StateLog {
     public record Commit(Entry entry, List<String> files) {}
 
     /** About how many bytes of the newest commits are cached. */
-    private static final int MOST_KNOWN = 8 << 20;
+    private static final int MAX_CACHED_BYTES = 8 << 20;
 
     /** How many bytes of an object's history are parsed for its numbers. */
-    private static final int MOST_BYTES = 4 << 20;
+    private static final int MAX_PARSED_BYTES = 4 << 20;
 
     private final BranchRepository repository;
     private final String folder;
     private @Nullable String tip;
 
     /** The cache of the folder's newest commits. */
-    private List<HistoryEntry> known = List.of();
+    private List<HistoryEntry> cached = List.of();
 
-    private boolean whole;
+    private boolean allCached;
 
     public StateLog(Repositories repositories, Remote remote, String branch, String folder) throws GitException {
         this.repository = repositories.branch(remote, branch);
@@ -105,16 +103,6 @@ public final class StateLog {
     /** Whether both read one branch with the same credentials. */
     public boolean sharesCopyWith(StateLog other) {
         return repository.equals(other.repository);
-    }
-
-    /** The newest commits, newest first; none if the branch or the folder does not exist. */
-    public List<Entry> read(int limit) throws GitException {
-        return read(Optional.empty(), _ -> true, limit);
-    }
-
-    /** Those that touched one object's files. */
-    public List<Entry> read(ObjectKey object, int limit) throws GitException {
-        return read(Optional.of(object), _ -> true, limit);
     }
 
     public List<Entry> read(Optional<ObjectKey> object, Predicate<Entry> wanted, int limit) throws GitException {
@@ -128,14 +116,17 @@ public final class StateLog {
             throws GitException {
         Predicate<HistoryEntry> about =
                 object.map(key -> touching(FileNames.all(key))).orElse(_ -> true);
-        find(about.and(commit -> wanted.test(entry(commit))), limit, commit -> found.accept(entry(commit)));
+        find(
+                about.and(commit -> wanted.test(CommitMessageParser.entry(commit))),
+                limit,
+                commit -> found.accept(CommitMessageParser.entry(commit)));
     }
 
     /** Empty unless the commit with this full hash changed the folder. An object limits the files to its own. */
     public Optional<Commit> commit(String id, Optional<ObjectKey> object) throws GitException {
         Optional<List<String>> wanted = object.map(FileNames::all);
         return find(id).map(commit -> new Commit(
-                entry(commit),
+                CommitMessageParser.entry(commit),
                 commit.paths().stream()
                         .filter(path -> path.startsWith(folder + "/"))
                         .map(path -> path.substring(folder.length() + 1))
@@ -149,16 +140,10 @@ public final class StateLog {
         if (commit == null) {
             return Optional.empty();
         }
-        Optional<byte[]> before = commit.parent().isEmpty()
-                ? Optional.empty()
-                : content(commit.parent().get(), file);
-        Optional<byte[]> after = content(id, file);
+        byte[] before =
+                commit.parent().isEmpty() ? null : content(commit.parent().get(), file);
         String name = OneLine.of(file, 1000);
-        return Optional.of(UnifiedDiff.of(
-                before.isEmpty() ? UnifiedDiff.NOTHING : name,
-                lines(before),
-                after.isEmpty() ? UnifiedDiff.NOTHING : name,
-                lines(after)));
+        return Optional.of(UnifiedDiff.ofFiles(name, before, name, content(id, file)));
     }
 
     /** Returns the history of an object's numbers, over at most {@code limit} of its newest changes. */
@@ -170,9 +155,9 @@ public final class StateLog {
         for (HistoryEntry commit : find(touching(live).or(touching(desired)), limit)) {
             byte[] held = firstOf(commit.id(), live);
             byte[] declared = firstOf(commit.id(), desired);
-            versions.add(NumberHistory.Version.of(entry(commit), held, declared));
+            versions.add(NumberHistory.Version.of(CommitMessageParser.entry(commit), held, declared));
             bytes += (long) held.length + declared.length;
-            if (bytes > MOST_BYTES) {
+            if (bytes > MAX_PARSED_BYTES) {
                 break;
             }
         }
@@ -198,65 +183,48 @@ public final class StateLog {
             throws GitException {
         if (tip == null) {
             tip = repository.fetchTipToWalk().orElse("");
-            whole = tip.isEmpty();
+            allCached = tip.isEmpty();
         }
-        List<HistoryEntry> recent = known.stream().filter(wanted).limit(limit).toList();
-        if (recent.size() == limit || whole) {
+        List<HistoryEntry> recent = cached.stream().filter(wanted).limit(limit).toList();
+        if (recent.size() == limit || allCached) {
             recent.forEach(found);
             return;
         }
-        Search search = new Search(wanted, limit, found);
+        class Search {
+            final List<HistoryEntry> newest = new ArrayList<>();
+            int left = limit;
+            long bytes;
+
+            boolean visit(HistoryEntry commit) {
+                bytes +=
+                        400L + commit.message().length() + 150L * commit.paths().size();
+                if (bytes <= MAX_CACHED_BYTES) {
+                    newest.add(commit);
+                }
+                if (wanted.test(commit)) {
+                    found.accept(commit);
+                    left--;
+                }
+                return left > 0;
+            }
+        }
+        Search search = new Search();
         repository.walk(tip, folder, search::visit);
-        known = search.newest;
-        whole = search.left > 0 && search.bytes <= MOST_KNOWN;
-    }
-
-    /** One walk from the tip, which keeps the first commits that it meets. */
-    private static final class Search {
-        final List<HistoryEntry> newest = new ArrayList<>();
-        private final Predicate<HistoryEntry> wanted;
-        private final Consumer<HistoryEntry> found;
-        int left;
-        long bytes;
-
-        Search(Predicate<HistoryEntry> wanted, int limit, Consumer<HistoryEntry> found) {
-            this.wanted = wanted;
-            this.left = limit;
-            this.found = found;
-        }
-
-        boolean visit(HistoryEntry commit) {
-            bytes += 400L + commit.message().length() + 150L * commit.paths().size();
-            if (bytes <= MOST_KNOWN) {
-                newest.add(commit);
-            }
-            if (wanted.test(commit)) {
-                found.accept(commit);
-                left--;
-            }
-            return left > 0;
-        }
+        cached = search.newest;
+        allCached = search.left > 0 && search.bytes <= MAX_CACHED_BYTES;
     }
 
     private byte[] firstOf(String commit, List<String> files) throws IOException, GitException {
         for (String file : files) {
-            Optional<byte[]> content = content(commit, file);
-            if (content.isPresent()) {
-                return content.get();
+            byte[] content = content(commit, file);
+            if (content != null) {
+                return content;
             }
         }
         return new byte[0];
     }
 
-    private Optional<byte[]> content(String commit, String file) throws IOException, GitException {
-        return repository.file(commit, folder + "/" + file);
-    }
-
-    private static List<String> lines(Optional<byte[]> content) {
-        return content.map(bytes -> new String(bytes, UTF_8).lines().toList()).orElse(List.of());
-    }
-
-    private static Entry entry(HistoryEntry commit) {
-        return CommitMessageParser.entry(commit);
+    private byte @Nullable [] content(String commit, String file) throws IOException, GitException {
+        return repository.file(commit, folder + "/" + file).orElse(null);
     }
 }

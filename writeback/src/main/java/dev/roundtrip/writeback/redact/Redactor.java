@@ -137,16 +137,16 @@ public final class Redactor {
         }
         // Skip this if the whole value became one digest. It would find nothing, and costs as much as the whole Secret.
         KnownSecrets own = hidden.contains(FieldPath.ROOT) ? null : ownData(key, places, path, value, objects);
-        ValueMasker masking = new ValueMasker(digests, knowledge, knowledge.originOf(key), declared, own);
-        JsonNode masked = masking.copy(Place.of(path, objects), holder.path("value"));
+        ValueMasker masker = new ValueMasker(digests, knowledge, knowledge.originOf(key), declared, own);
+        JsonNode masked = masker.copy(Place.of(path, objects), holder.path("value"));
         if (path.length() == 0 && masked instanceof ObjectNode object) {
-            identify(object, value);
+            restoreIdentity(object, value);
         }
         return masked;
     }
 
     /** Gives the manifest the same kind and name as the path of its file. */
-    private void identify(ObjectNode masked, JsonNode original) {
+    private void restoreIdentity(ObjectNode masked, JsonNode original) {
         for (String field : List.of("apiVersion", "kind")) {
             FieldPath.of(field).set(masked, original.path(field));
         }
@@ -176,7 +176,7 @@ public final class Redactor {
     /** Redacts a path: cuts it off where a secret field begins, and masks its list selectors. */
     public String path(ObjectKey key, FieldPath path, JsonNode... objects) {
         SecretPlaces places = new SecretPlaces(key, redact);
-        ValueMasker masking = new ValueMasker(digests, knowledge, knowledge.originOf(key), DeclaredLines.NONE, null);
+        ValueMasker masker = new ValueMasker(digests, knowledge, knowledge.originOf(key), DeclaredLines.NONE, null);
         FieldPath shown = FieldPath.ROOT;
         for (int i = 0; i < path.length(); i++) {
             FieldPath parent = path.prefix(i);
@@ -185,7 +185,7 @@ public final class Redactor {
             }
             shown = shown.child(
                     switch (path.steps().get(i)) {
-                        case Step.Field field -> new Step.Field(masking.key(Place.of(parent, objects), field.name()));
+                        case Step.Field field -> new Step.Field(masker.key(Place.of(parent, objects), field.name()));
                         case Step.Item item -> selector(key, parent.child(item), item, objects);
                         case Step other -> other;
                     });

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Supports a diff by someone who may not read the checkpoint, and so knows only the new render's secrets. It assumes
@@ -29,7 +30,7 @@ public final class RunningValues {
     public void learnReplaced(Manifest live, Manifest desired) {
         Set<String> secret = secretSlots(desired, desired);
         List<String> old = new ArrayList<>();
-        for (ValueLine line : going(live, desired)) {
+        for (ValueLine line : linesOnlyIn(live, desired)) {
             if (secret.contains(slot(line)) && line.place().zone() != Place.Zone.NAME) {
                 old.add(value(line));
             }
@@ -39,15 +40,15 @@ public final class RunningValues {
 
     /** Masks each live value that a secret replaces. With {@code removedToo}, it also masks removed values. */
     public void hide(Manifest live, Manifest planned, Manifest desired, boolean removedToo) {
-        List<ValueLine> going = going(live, planned);
-        if (going.isEmpty()) {
+        List<ValueLine> removed = linesOnlyIn(live, planned);
+        if (removed.isEmpty()) {
             return;
         }
         Set<String> secret = secretSlots(planned, desired);
-        Set<String> coming = new HashSet<>();
-        going(planned, live).forEach(line -> coming.add(slot(line)));
-        for (ValueLine line : going) {
-            if (secret.contains(slot(line)) || (removedToo && !coming.contains(slot(line)) && mayBeSecret(line))) {
+        Set<String> added = new HashSet<>();
+        linesOnlyIn(planned, live).forEach(line -> added.add(slot(line)));
+        for (ValueLine line : removed) {
+            if (secret.contains(slot(line)) || (removedToo && !added.contains(slot(line)) && mayBeSecret(line))) {
                 knowledge.suspect(live.key(), line.place(), value(line));
             }
         }
@@ -62,27 +63,20 @@ public final class RunningValues {
     }
 
     /** The lines of {@code one} that {@code other} does not have in the same place. */
-    private static List<ValueLine> going(Manifest one, Manifest other) {
-        DeclaredLines staying = DeclaredLines.in(other.tree());
-        List<ValueLine> going = new ArrayList<>();
+    private static List<ValueLine> linesOnlyIn(Manifest one, Manifest other) {
+        DeclaredLines shared = DeclaredLines.in(other.tree());
+        List<ValueLine> lines = new ArrayList<>();
         ValueLine.eachIn(one.tree(), line -> {
-            if (!staying.has(line.place().name(), line.text())) {
-                going.add(line);
+            if (!shared.has(line.place().name(), line.text())) {
+                lines.add(line);
             }
         });
-        return going;
+        return lines;
     }
 
     private Set<String> secretSlots(Manifest manifest, Manifest desired) {
-        DeclaredLines shown =
-                DeclaredLines.in(redactor.manifest(manifest, desired).tree());
-        Set<String> slots = new HashSet<>();
-        ValueLine.eachIn(manifest.tree(), line -> {
-            if (!shown.has(line.place().name(), line.text())) {
-                slots.add(slot(line));
-            }
-        });
-        return slots;
+        Manifest shown = Manifest.of(redactor.manifest(manifest, desired).tree());
+        return linesOnlyIn(manifest, shown).stream().map(RunningValues::slot).collect(Collectors.toSet());
     }
 
     private static String slot(ValueLine line) {

@@ -99,7 +99,7 @@ final class SecretPlaces {
             try {
                 return Base64.getDecoder().decode(value.stringValue());
             } catch (IllegalArgumentException _) {
-                return value.stringValue().getBytes(UTF_8);
+                // Invalid base64 is digested as it is written.
             }
         }
         return value.stringValue().getBytes(UTF_8);

@@ -58,10 +58,10 @@ record ValueMasker(
         SecretSpans spans = new SecretSpans(text);
         if (node.isString()) {
             findInString(place, spans);
-        } else if (node.isNumber() && !isSpelled(place, text)) {
+        } else if (node.isNumber() && !isLiteral(place, text)) {
             findKnown(place, spans, isPortOrCount(place.name()) ? Rarity.DISTINCT : Rarity.WORD);
         }
-        findFlowed(place, spans, node.isString());
+        findTraced(place, spans, node.isString());
         String masked = spans.masked(digests);
         return masked.equals(text) ? node : Json.string(masked);
     }
@@ -75,7 +75,7 @@ record ValueMasker(
         SecretSpans spans = new SecretSpans(key);
         if (fieldName) {
             knowledge.findIn(spans, Rarity.UNIQUE);
-        } else if (!isSpelled(place, key)) {
+        } else if (!isLiteral(place, key)) {
             knowledge.findIn(spans, Rarity.DISTINCT);
             SecretShapes.findTokens(spans);
         }
@@ -84,14 +84,14 @@ record ValueMasker(
     }
 
     private void findInString(Place place, SecretSpans spans) {
-        if (!isSpelled(place, spans.text())) {
+        if (!isLiteral(place, spans.text())) {
             findKnown(place, spans, Rarity.WORD);
             if (place.zone() != Place.Zone.SCHEMA) {
                 SecretShapes.findNamed(place.name(), spans);
                 SecretShapes.findCredentials(spans);
                 SecretShapes.findSettings(spans);
             }
-            spareSpelledLines(place, spans);
+            unmarkLiteralLines(place, spans);
         }
         SecretShapes.findPrivateKeys(spans);
         if (ownData != null && place.zone() == Place.Zone.DATA) {
@@ -100,10 +100,10 @@ record ValueMasker(
     }
 
     /** Names, labels and identifiers keep the record usable, so only rarer secrets are masked in them. */
-    private void findKnown(Place place, SecretSpans spans, Rarity least) {
-        SecretSpans trial = new SecretSpans(spans.text());
-        knowledge.findIn(trial, least);
-        if (trial.isEmpty()) {
+    private void findKnown(Place place, SecretSpans spans, Rarity minRarity) {
+        SecretSpans candidates = new SecretSpans(spans.text());
+        knowledge.findIn(candidates, minRarity);
+        if (candidates.isEmpty()) {
             return;
         }
         boolean structural = place.zone() == Place.Zone.NAME
@@ -111,7 +111,7 @@ record ValueMasker(
         boolean identifier = place.zone() == Place.Zone.SCHEMA || Identifiers.isField(place.name());
         knowledge.findIn(
                 spans,
-                identifier ? Rarity.UNIQUE : structural ? Rarity.DISTINCT : least,
+                identifier ? Rarity.UNIQUE : structural ? Rarity.DISTINCT : minRarity,
                 (from, to, rarity) -> rarity != Rarity.WORD || !isRenderedFolder(place, spans.text(), from, to));
     }
 
@@ -130,7 +130,7 @@ record ValueMasker(
                         .strip());
     }
 
-    private void findFlowed(Place place, SecretSpans spans, boolean string) {
+    private void findTraced(Place place, SecretSpans spans, boolean string) {
         Set<String> parts = origin.partsAt(place);
         if (parts.isEmpty()) {
             return;
@@ -139,14 +139,14 @@ record ValueMasker(
         if (!spans.isEmpty()) {
             knowledge.findNames(spans, true);
         }
-        boolean free = place.zone() == Place.Zone.DATA || place.zone() == Place.Zone.STRUCTURE;
-        if (string && free && !Identifiers.isField(place.name())) {
-            findStandIns(place, spans, parts);
+
+        if (string && place.isFreeForm() && !Identifiers.isField(place.name())) {
+            findReplacedValues(place, spans, parts);
         }
     }
 
     /** A different value in a secret's place is probably an earlier or later secret, such as another deployer's. */
-    private void findStandIns(Place place, SecretSpans spans, Set<String> parts) {
+    private void findReplacedValues(Place place, SecretSpans spans, Set<String> parts) {
         Predicate<String> secretSetting = declared.secretSettings(place.name(), parts);
         String text = spans.text();
         for (int from = 0, to; from < text.length(); from = to + 1) {
@@ -159,29 +159,29 @@ record ValueMasker(
         }
     }
 
-    private boolean isSpelled(Place place, String text) {
+    private boolean isLiteral(Place place, String text) {
         for (int from = 0, to; from < text.length(); from = to + 1) {
             to = ValueLine.endOf(text, from);
             String line = text.substring(from, to).strip();
-            if (!line.isEmpty() && !isSpelledLine(place, line)) {
+            if (!line.isEmpty() && !isLiteralLine(place, line)) {
                 return false;
             }
         }
         return true;
     }
 
-    private void spareSpelledLines(Place place, SecretSpans spans) {
+    private void unmarkLiteralLines(Place place, SecretSpans spans) {
         String text = spans.text();
         for (int from = spans.isEmpty() ? text.length() : 0, to; from < text.length(); from = to + 1) {
             to = ValueLine.endOf(text, from);
             String line = text.substring(from, to).strip();
-            if (!line.isEmpty() && isSpelledLine(place, line)) {
+            if (!line.isEmpty() && isLiteralLine(place, line)) {
                 spans.unmark(Math.max(0, from - 1), to + 1);
             }
         }
     }
 
-    private boolean isSpelledLine(Place place, String line) {
+    private boolean isLiteralLine(Place place, String line) {
         return origin.isLiteral(line) && declared.has(place.name(), line);
     }
 

@@ -25,29 +25,29 @@ final class Encodings {
 
     /** The value itself, quoted once or twice, URL-encoded, and line by line, since templates indent their includes. */
     static Set<String> plain(String value) {
-        Set<String> spellings = new HashSet<>(List.of(value, value.strip(), value.replace("'", "''")));
+        Set<String> forms = new HashSet<>(List.of(value, value.strip(), value.replace("'", "''")));
         List<String> lines = value.lines()
                 .map(String::strip)
                 .filter(line -> line.length() >= SHORTEST_LINE && !line.startsWith("-----"))
                 .toList();
-        spellings.addAll(lines);
+        forms.addAll(lines);
         if (value.length() > LONG && lines.size() > 1) {
             // Its lines are found however the whole is quoted. Stop here, so that many certificates fit in memory.
-            return spellings;
+            return forms;
         }
         String json = unquoted(Json.print(Json.string(value)));
         String goJson = json.replace("<", "\\u003c").replace(">", "\\u003e").replace("&", "\\u0026");
         for (String quoted : List.of(json, goJson, goQuoted(value))) {
-            spellings.add(quoted);
-            spellings.add(goQuoted(quoted));
+            forms.add(quoted);
+            forms.add(goQuoted(quoted));
         }
         String inUrl = URLEncoder.encode(value, UTF_8);
-        spellings.add(inUrl);
-        spellings.add(inUrl.replace("+", "%20"));
+        forms.add(inUrl);
+        forms.add(inUrl.replace("+", "%20"));
         if (NUMBER.matcher(value).matches()) {
-            spellings.add(goFloat(new BigDecimal(value).stripTrailingZeros()));
+            forms.add(goFloat(new BigDecimal(value).stripTrailingZeros()));
         }
-        return spellings;
+        return forms;
     }
 
     /**
@@ -57,16 +57,16 @@ final class Encodings {
     static Set<String> base64(byte[] whole) {
         int skipped = Math.max(0, whole.length - LONG) / 2;
         byte[] value = Arrays.copyOfRange(whole, skipped, whole.length - skipped);
-        Set<String> spellings = new HashSet<>();
+        Set<String> forms = new HashSet<>();
         for (int shift = 0; shift < 3; shift++) {
             byte[] shifted = new byte[shift + value.length];
             System.arraycopy(value, 0, shifted, shift, value.length);
             int from = Math.ceilDiv(shift * 8, 6);
             int to = Math.max(from, shifted.length * 8 / 6);
-            spellings.add(Base64.getEncoder().encodeToString(shifted).substring(from, to));
-            spellings.add(Base64.getUrlEncoder().encodeToString(shifted).substring(from, to));
+            forms.add(Base64.getEncoder().encodeToString(shifted).substring(from, to));
+            forms.add(Base64.getUrlEncoder().encodeToString(shifted).substring(from, to));
         }
-        return spellings;
+        return forms;
     }
 
     /** As Go's {@code %v} and {@code %#v} print a byte slice, and as JSON prints a list of numbers. */
@@ -77,10 +77,10 @@ final class Encodings {
                 joined(value, ", ", b -> "0x" + Integer.toHexString(b)));
     }
 
-    private static String joined(byte[] value, String separator, IntFunction<String> spelling) {
+    private static String joined(byte[] value, String separator, IntFunction<String> form) {
         return IntStream.range(0, value.length)
                 .map(i -> value[i] & 0xff)
-                .mapToObj(spelling)
+                .mapToObj(form)
                 .collect(Collectors.joining(separator));
     }
 

@@ -46,14 +46,13 @@ public final class KnownSecrets {
         KnownSecrets quoted = new KnownSecrets();
         for (byte[] value : values) {
             Secret secret = new Secret(new String(value, UTF_8), Rarity.UNIQUE);
-            Set<String> spellings = new HashSet<>(Encodings.plain(secret.value()));
-            spellings.addAll(Encodings.byteLists(value));
-            spellings.add(Base64.getEncoder().encodeToString(value));
-            spellings.removeIf(String::isBlank);
-            spellings.forEach(spelling -> quoted.index.plain().add(spelling, secret));
+            Set<String> forms = new HashSet<>(Encodings.plain(secret.value()));
+            forms.addAll(Encodings.byteLists(value));
+            forms.add(Base64.getEncoder().encodeToString(value));
+            forms.removeIf(String::isBlank);
+            forms.forEach(form -> quoted.index.plain().add(form, secret));
             if (value.length >= SHORTEST_IN_BASE64) {
-                Encodings.base64(value)
-                        .forEach(spelling -> quoted.index.encoded().add(spelling, secret));
+                Encodings.base64(value).forEach(form -> quoted.index.encoded().add(form, secret));
             }
         }
         return quoted;
@@ -73,25 +72,25 @@ public final class KnownSecrets {
 
     private static void add(Index index, String value) {
         if (index.values().add(value)) {
-            addSpellings(index, value, value);
+            addForms(index, value, value);
             // A Secret often holds a URL or a file, from which somebody copies only the password.
             SecretSpans inside = new SecretSpans(value);
             SecretShapes.findCredentials(inside);
             SecretShapes.findSettings(inside);
-            inside.parts().forEach(part -> addSpellings(index, part, value));
+            inside.parts().forEach(part -> addForms(index, part, value));
         }
     }
 
-    private static void addSpellings(Index index, String text, String value) {
+    private static void addForms(Index index, String text, String value) {
         Secret secret = new Secret(value, Rarity.of(text));
         if (secret.rarity() == Rarity.ORDINARY) {
             return;
         }
-        Encodings.plain(text).forEach(spelling -> index.plain().add(spelling, secret));
+        Encodings.plain(text).forEach(form -> index.plain().add(form, secret));
         byte[] bytes = text.strip().getBytes(UTF_8);
         Secret encoded = new Secret(value, Rarity.UNIQUE);
         if (bytes.length >= SHORTEST_IN_BASE64) {
-            Encodings.base64(bytes).forEach(spelling -> index.encoded().add(spelling, encoded));
+            Encodings.base64(bytes).forEach(form -> index.encoded().add(form, encoded));
         } else {
             index.plain().add(Base64.getEncoder().encodeToString(bytes), encoded);
         }
@@ -101,7 +100,7 @@ public final class KnownSecrets {
         Index now = index;
         String text = spans.text();
         now.plain().findIn(text, (from, to, secret) -> {
-            if (standsOut(text, from, to, secret) && filter.counts(from, to, secret.rarity())) {
+            if (isDelimited(text, from, to, secret) && filter.counts(from, to, secret.rarity())) {
                 spans.add(from, to);
             }
         });
@@ -115,35 +114,35 @@ public final class KnownSecrets {
         now.encoded().findIn(text, (_, _, secret) -> found.accept(secret.value()));
     }
 
-    private static boolean standsOut(String text, int from, int to, Secret secret) {
+    private static boolean isDelimited(String text, int from, int to, Secret secret) {
         return (to - from >= SHORTEST_INSIDE_A_WORD && secret.rarity() != Rarity.WORD)
                 || SecretSpans.isWholeWord(text, from, to)
                 || Rarity.isScrambled(text.substring(from, to));
     }
 
     /** Skips building an index unless the text contains one of these few strings. */
-    static void findEncoded(Set<String> spellings, SecretSpans spans) {
+    static void findEncoded(Set<String> forms, SecretSpans spans) {
         String unwrapped = unwrapped(spans.text());
-        if (spellings.stream().anyMatch(unwrapped::contains)) {
-            StringIndex<String> needles = new StringIndex<>();
-            spellings.forEach(spelling -> needles.add(spelling, spelling));
-            findEncoded(needles, spans);
+        if (forms.stream().anyMatch(unwrapped::contains)) {
+            StringIndex<String> index = new StringIndex<>();
+            forms.forEach(form -> index.add(form, form));
+            findEncoded(index, spans);
         }
     }
 
     /** Marks each run of base64 that contains a match. If a match is wrapped over lines, it marks the whole text. */
-    private static <V> void findEncoded(StringIndex<V> spellings, SecretSpans spans) {
-        if (spellings.isEmpty()) {
+    private static <V> void findEncoded(StringIndex<V> forms, SecretSpans spans) {
+        if (forms.isEmpty()) {
             return;
         }
         String text = spans.text();
         int[] wrapped = {0};
-        spellings.findIn(text, (from, to, _) -> {
+        forms.findIn(text, (from, to, _) -> {
             wrapped[0]--;
             markRun(spans, from, to);
         });
         if (text.indexOf('\n') >= 0) {
-            spellings.findIn(unwrapped(text), (_, _, _) -> wrapped[0]++);
+            forms.findIn(unwrapped(text), (_, _, _) -> wrapped[0]++);
         }
         if (wrapped[0] > 0) {
             spans.add(0, text.length());

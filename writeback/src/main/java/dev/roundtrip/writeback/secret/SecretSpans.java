@@ -75,11 +75,11 @@ public final class SecretSpans {
     }
 
     public List<String> parts() {
-        List<String> stretches = new ArrayList<>();
+        List<String> parts = new ArrayList<>();
         for (int from = secret.nextSetBit(0); from >= 0; from = secret.nextSetBit(secret.nextClearBit(from))) {
-            stretches.add(text.substring(from, secret.nextClearBit(from)));
+            parts.add(text.substring(from, secret.nextClearBit(from)));
         }
-        return stretches;
+        return parts;
     }
 
     /** Replaces each range with a digest. Digests that are already in the text stay as they are. */

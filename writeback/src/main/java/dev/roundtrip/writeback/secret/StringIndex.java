@@ -30,29 +30,29 @@ public final class StringIndex<V> {
     }
 
     /** If the string is already in the index, it keeps its first value. */
-    public synchronized void add(String needle, V value) {
-        if (needle.length() < HEAD) {
-            if (!needle.isEmpty()) {
-                shortOnes.putIfAbsent(needle, value);
+    public synchronized void add(String string, V value) {
+        if (string.length() < HEAD) {
+            if (!string.isEmpty()) {
+                shortOnes.putIfAbsent(string, value);
             }
-        } else if (indexed.putIfAbsent(needle, value) == null) {
-            lengthsByHead.compute(pack(needle, 0), (_, known) -> with(known == null ? new int[0] : known, needle));
+        } else if (indexed.putIfAbsent(string, value) == null) {
+            lengthsByHead.compute(pack(string, 0), (_, known) -> with(known == null ? new int[0] : known, string));
             long[] bits = filter;
             if ((long) indexed.size() * FILTER_BITS_EACH > bits.length * 64L) {
                 long[] larger = new long[bits.length * 4];
                 indexed.keySet().forEach(each -> enter(larger, each));
                 bits = larger;
             }
-            enter(bits, needle);
+            enter(bits, string);
             filter = bits;
         }
     }
 
     /** Reports every occurrence, overlapping ones too. */
     public void findIn(String text, Finder<V> finder) {
-        shortOnes.forEach((needle, value) -> {
-            for (int at = text.indexOf(needle); at >= 0; at = text.indexOf(needle, at + 1)) {
-                finder.found(at, at + needle.length(), value);
+        shortOnes.forEach((string, value) -> {
+            for (int at = text.indexOf(string); at >= 0; at = text.indexOf(string, at + 1)) {
+                finder.found(at, at + string.length(), value);
             }
         });
         long[] bits = filter;
@@ -61,7 +61,7 @@ public final class StringIndex<V> {
             int[] lengths = has(bits, head) ? lengthsByHead.get(head) : null;
             for (int i = 0; lengths != null && i < lengths.length && lengths[i] <= text.length() - at; i++) {
                 int end = at + lengths[i];
-                V value = has(bits, outline(text, at, end)) ? indexed.get(text.substring(at, end)) : null;
+                V value = has(bits, signature(text, at, end)) ? indexed.get(text.substring(at, end)) : null;
                 if (value != null) {
                     finder.found(at, end, value);
                 }
@@ -69,18 +69,18 @@ public final class StringIndex<V> {
         }
     }
 
-    private static int[] with(int[] lengths, String needle) {
-        if (Arrays.binarySearch(lengths, needle.length()) >= 0) {
+    private static int[] with(int[] lengths, String string) {
+        if (Arrays.binarySearch(lengths, string.length()) >= 0) {
             return lengths;
         }
         int[] more = Arrays.copyOf(lengths, lengths.length + 1);
-        more[lengths.length] = needle.length();
+        more[lengths.length] = string.length();
         Arrays.sort(more);
         return more;
     }
 
-    private static void enter(long[] bits, String needle) {
-        for (long key : new long[] {pack(needle, 0), outline(needle, 0, needle.length())}) {
+    private static void enter(long[] bits, String string) {
+        for (long key : new long[] {pack(string, 0), signature(string, 0, string.length())}) {
             int bit = bit(bits, key);
             bits[bit >>> 6] |= 1L << bit;
         }
@@ -95,7 +95,7 @@ public final class StringIndex<V> {
         return (int) (((key ^ (key >>> 29)) * 0x9E3779B97F4A7C15L) >>> 33) & (bits.length * 64 - 1);
     }
 
-    private static long outline(String text, int from, int to) {
+    private static long signature(String text, int from, int to) {
         return (pack(text, from) * 8191 + to - from) * 131_071 + pack(text, to - HEAD);
     }
 

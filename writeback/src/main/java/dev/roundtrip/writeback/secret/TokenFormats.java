@@ -1,12 +1,11 @@
 package dev.roundtrip.writeback.secret;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The tokens that Git hosts and secret scanners know by their form. */
 final class TokenFormats {
@@ -136,12 +135,8 @@ final class TokenFormats {
             "A3-", token("A3-[A-Z0-9]{6}-[A-Z0-9-]{29,}+"));
 
     /** By the first two characters of the prefix. */
-    private static final Map<Integer, List<Format>> INDEX = new HashMap<>();
-
-    static {
-        FORMATS.forEach(format -> INDEX.computeIfAbsent(start(format.prefix(), 0), _ -> new ArrayList<>())
-                .add(format));
-    }
+    private static final Map<Integer, List<Format>> INDEX =
+            FORMATS.stream().collect(Collectors.groupingBy(format -> start(format.prefix(), 0)));
 
     private TokenFormats() {}
 
