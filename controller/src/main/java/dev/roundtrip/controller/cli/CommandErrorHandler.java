@@ -3,23 +3,21 @@ package dev.roundtrip.controller.cli;
 import dev.roundtrip.controller.cli.terminal.Terminal;
 import dev.roundtrip.controller.user.Failure;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
 /**
- * Turns whatever ends a command into one line. A mistake on the command line exits with 2, and any other failure with
- * the command's {@code exitCodeOnExecutionException}, which is 1 unless it says otherwise.
+ * Prints any failure as one line. A usage error exits with 2. Any other failure exits with the command's {@code
+ * exitCodeOnExecutionException}, which is 1 by default.
  */
 record CommandErrorHandler(Terminal terminal)
         implements CommandLine.IParameterExceptionHandler, CommandLine.IExecutionExceptionHandler {
+    private static final int MAX_SUGGESTED_FLAGS = 4;
+
     static <T> CommandLine.ITypeConverter<T> converter(Function<String, T> parser) {
         return text -> {
             try {
@@ -56,7 +54,7 @@ record CommandErrorHandler(Terminal terminal)
         return String.valueOf(mistake.getMessage()).replaceFirst("^Error: ", "");
     }
 
-    /** Names only the word that was not understood: what follows a misspelt {@code --password} is a secret. */
+    /** Quotes only the unknown word, because the value after a misspelt {@code --password} is a secret. */
     private static String describe(CommandLine.UnmatchedArgumentException mistake) {
         if (mistake.getUnmatched().isEmpty()) {
             return "the arguments are not understood";
@@ -67,37 +65,21 @@ record CommandErrorHandler(Terminal terminal)
                     + mistake.getCommandLine().getHelp().synopsis(0).strip();
         }
         String word = mistake.getUnmatched().getFirst().replaceFirst("(?s)=.*", "");
-        CommandSpec command = mistake.getCommandLine().getCommandSpec();
-        Set<String> known = mistake.isUnknownOption()
-                ? command.optionsMap().keySet()
-                : command.subcommands().keySet();
-        return "unknown " + (mistake.isUnknownOption() ? "option " : "command ") + word + advice(word, known);
+        // picocli lists all flags that start alike, and commands by how similar they are.
+        List<String> similar = mistake.getSuggestions().stream()
+                .limit(mistake.isUnknownOption() ? MAX_SUGGESTED_FLAGS : 1)
+                .toList();
+        return "unknown " + (mistake.isUnknownOption() ? "option " : "command ") + word + advice(word, similar);
     }
 
-    private static String advice(String word, Set<String> known) {
+    private static String advice(String word, List<String> similar) {
         return switch (word) {
             case "apply", "delete", "edit" -> ". A GitSync is a resource like any other: use kubectl " + word;
             case "describe", "show" -> ". Try status";
             case "list", "ls" -> ". Try get";
             case "history" -> ". Try log";
             case "reconcile" -> ". Try sync";
-            default ->
-                known.stream()
-                        .filter(other -> word.length() > 3 && isSlipFor(word, other))
-                        .min(Comparator.comparingInt(String::length))
-                        .map(other -> ". Try " + other)
-                        .orElse("");
+            default -> similar.isEmpty() ? "" : ". Try " + String.join(" or ", similar);
         };
-    }
-
-    /** Whether one is the other cut short, or with a letter dropped, added, changed or moved. */
-    private static boolean isSlipFor(String word, String other) {
-        return other.startsWith(word) || !Collections.disjoint(shortened(word), shortened(other));
-    }
-
-    private static List<String> shortened(String word) {
-        return IntStream.rangeClosed(0, word.length())
-                .mapToObj(at -> word.substring(0, at) + word.substring(Math.min(at + 1, word.length())))
-                .toList();
     }
 }

@@ -7,7 +7,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.UsageMessageSpec;
 
-/** Help in which what is a command's own stands out: a short synopsis, and the flags that all share last. */
+/** A shorter help: a one-line synopsis, then the command's own flags, then the flags that all commands share. */
 final class CommandHelp extends Help {
     static final List<String> SECTIONS = List.of(
             UsageMessageSpec.SECTION_KEY_SYNOPSIS_HEADING,
@@ -52,7 +52,7 @@ final class CommandHelp extends Help {
         return own + "\nFor every command:\n" + shared;
     }
 
-    /** In the order of declaration, in which a description may lean on the one before. */
+    /** Keeps the order of declaration, because a description may refer to the flag before it. */
     private String list(List<OptionSpec> options) {
         return optionListExcludingGroups(options, createDefaultLayout(), null, parameterLabelRenderer());
     }

@@ -16,6 +16,7 @@ import dev.roundtrip.controller.cli.command.RenderCommand;
 import dev.roundtrip.controller.cli.command.ResumeCommand;
 import dev.roundtrip.controller.cli.command.RollbackCommand;
 import dev.roundtrip.controller.cli.command.StatusCommand;
+import dev.roundtrip.controller.cli.command.Subcommand;
 import dev.roundtrip.controller.cli.command.SuspendCommand;
 import dev.roundtrip.controller.cli.command.SyncCommand;
 import dev.roundtrip.controller.cli.command.UiCommand;
@@ -34,7 +35,6 @@ import java.io.InputStream;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -141,7 +141,7 @@ public final class Main implements Runnable {
     }
 
     /** In the order of the help. */
-    private static List<Callable<Integer>> commands(Invocation invocation) {
+    private static List<Subcommand> commands(Invocation invocation) {
         return List.of(
                 new RunCommand(invocation),
                 new InstallCommand(invocation),

@@ -1,4 +1,4 @@
-/** The {@code roundtrip} command: one class per subcommand, over a shared {@link Invocation}. */
+/** The entry point of the command line, with its help and error output. */
 @NullMarked
 package dev.roundtrip.controller.cli;
 

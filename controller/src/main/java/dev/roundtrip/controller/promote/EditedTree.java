@@ -12,7 +12,10 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.stream.Stream;
 
-/** A tree with some files replaced, in memory. Only they and their folders get new ids, so a renderer's caches hold. */
+/**
+ * A tree with some files replaced in memory. Only those files and their folders get new ids, so render caches stay
+ * valid.
+ */
 final class EditedTree implements Tree {
     private final Tree base;
     private final SortedMap<String, byte[]> edits;
@@ -40,12 +43,12 @@ final class EditedTree implements Tree {
 
     @Override
     public Optional<Entry> find(String path) throws IOException {
-        return base.find(path).map(this::marked);
+        return base.find(path).map(this::withEditedId);
     }
 
     @Override
     public List<Entry> list(Entry folder) throws IOException {
-        return base.list(folder).stream().map(this::marked).toList();
+        return base.list(folder).stream().map(this::withEditedId).toList();
     }
 
     @Override
@@ -57,7 +60,7 @@ final class EditedTree implements Tree {
         return edited == null ? base.read(file) : edited;
     }
 
-    private Entry marked(Entry entry) {
+    private Entry withEditedId(Entry entry) {
         List<String> below = edits.entrySet().stream()
                 .filter(edit -> entry.path().isEmpty() || (edit.getKey() + "/").startsWith(entry.path() + "/"))
                 .flatMap(edit -> Stream.of(entry.id(), edit.getKey(), Digests.of(edit.getValue())))

@@ -15,13 +15,13 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A plain manifest or a strategic merge patch, in a file.
+ * Where a file declares an object, as a plain manifest or a strategic merge patch.
  *
- * @param place in the document, which may be a List
- * @param key as it is written, before Kustomize or a namespace is applied
+ * @param place the path within the document, which may be a List
+ * @param key as written, before Kustomize or a default namespace changes it
  */
 record ManifestLocation(String file, int document, FieldPath place, ObjectKey key) {
-    /** None in a file that is not YAML or JSON, or that SOPS has encrypted. */
+    /** Finds none in a file that is not YAML or JSON, or that SOPS has encrypted. */
     static List<ManifestLocation> in(String file, byte[] content) {
         List<YamlReader.Document> documents;
         try {
@@ -29,7 +29,7 @@ record ManifestLocation(String file, int document, FieldPath place, ObjectKey ke
         } catch (YamlException _) {
             return List.of();
         }
-        List<ManifestLocation> sites = new ArrayList<>();
+        List<ManifestLocation> locations = new ArrayList<>();
         for (int i = 0; i < documents.size(); i++) {
             if (documents.get(i).value().has("sops")) {
                 return List.of();
@@ -38,14 +38,16 @@ record ManifestLocation(String file, int document, FieldPath place, ObjectKey ke
                     .child(new Step.AnyItem())
                     .expand(documents.get(i).value());
             for (FieldPath place : items.isEmpty() ? List.of(FieldPath.ROOT) : items) {
-                sites.add(new ManifestLocation(
+                locations.add(new ManifestLocation(
                         file, i, place, ObjectKey.of(place.get(documents.get(i).value()))));
             }
         }
-        return sites;
+        return locations;
     }
 
-    /** Kustomize may add to a name and replace a namespace, so only rendering tells for sure. */
+    /**
+     * Kustomize may add a prefix or suffix to the name and replace the namespace, so only a render can tell for sure.
+     */
     boolean mayDeclare(ObjectKey object) {
         return key.is(object.group(), object.kind())
                 && !key.name().isEmpty()
@@ -53,10 +55,10 @@ record ManifestLocation(String file, int document, FieldPath place, ObjectKey ke
     }
 
     /**
-     * The fields that are written here as they are rendered. On any other, something else has the last word, or it holds a
+     * The fields whose value here equals the rendered one. Any other field is overridden elsewhere, or contains a
      * variable that an edit would destroy.
      */
-    List<PromotableField> deciding(byte[] content, List<PromotableField> fields, JsonNode rendered) {
+    List<PromotableField> literalFields(byte[] content, List<PromotableField> fields, JsonNode rendered) {
         JsonNode written = place.get(read(content));
         return fields.stream()
                 .filter(field ->

@@ -28,7 +28,7 @@ import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Edits a source in memory. An edit counts only if the render changes in the promoted fields alone. */
+/** Writes live values into a source, in memory. An edit is accepted only if it changes nothing else in the render. */
 public final class Promotion {
     public sealed interface Result {
         record Edited(String file) implements Result {}
@@ -36,28 +36,28 @@ public final class Promotion {
         /** The source renders this value already. */
         record Present() implements Result {}
 
-        /** The value may be shown, for the user to set. */
+        /** The value is not secret, but the user must set it. */
         record ByHand(String why) implements Result {}
 
-        /** The value is neither written nor to be shown. */
+        /** The value must be neither written nor shown. */
         record Skipped(String why) implements Result {}
     }
 
-    /** The editor makes only so many changes in one go. */
-    private static final int MOST_AT_ONCE = 200;
+    /** {@code DocumentEditor} limits the number of changes in one edit. */
+    private static final int MAX_FIELDS_PER_EDIT = 200;
 
     private final Renderer renderer;
     private final RenderRequest request;
     private final String targetNamespace;
     private final Redactor redactor;
     private final boolean chart;
-    private final List<ManifestLocation> sites = new ArrayList<>();
+    private final List<ManifestLocation> locations = new ArrayList<>();
     private EditedTree tree;
     private Set<Manifest> objects = Set.of();
 
     /**
-     * @param renderer one that has rendered nothing yet, so that it reads every file that it needs
-     * @param redactor it is taught the render's secrets
+     * @param renderer must not have rendered anything yet, since its cache would hide which files the render reads
+     * @param redactor learns the secrets of the render
      */
     public Promotion(Renderer renderer, Tree source, RenderRequest request, String targetNamespace, Redactor redactor)
             throws RenderException, IOException {
@@ -72,7 +72,7 @@ public final class Promotion {
             redactor.learn(ProvenanceTracer.secretsOf(rendering));
             objects = manifestsOf(rendering);
             for (String file : tree.filesRead()) {
-                sites.addAll(ManifestLocation.in(file, read(file)));
+                locations.addAll(ManifestLocation.in(file, read(file)));
             }
         }
     }
@@ -82,7 +82,7 @@ public final class Promotion {
         return tree.edits();
     }
 
-    /** Whether a file lies outside the folder that is rendered, and so may serve other environments too. */
+    /** Whether a file is outside the rendered folder, so that other environments may use it too. */
     public boolean isShared(String file) {
         return !request.path().isEmpty() && !(file + "/").startsWith(request.path() + "/");
     }
@@ -101,8 +101,8 @@ public final class Promotion {
                     .ifPresentOrElse(result -> results.put(field.path(), result), () -> left.add(field));
         }
         List<ManifestLocation> candidates = left.isEmpty() ? List.of() : candidates(key);
-        for (ManifestLocation site : candidates) {
-            edit(site, site.deciding(read(site.file()), left, rendered), results);
+        for (ManifestLocation location : candidates) {
+            edit(location, location.literalFields(read(location.file()), left, rendered), results);
             left.removeIf(field -> results.get(field.path()) instanceof Result.Edited);
         }
         Result undecided = new Result.ByHand(
@@ -132,14 +132,14 @@ public final class Promotion {
                 : Optional.empty();
     }
 
-    /** Each try costs a render, so the fields go together. They are halved to find those that cannot be written. */
-    private void edit(ManifestLocation site, List<PromotableField> fields, Map<FieldPath, Result> results)
+    /** Each attempt costs a render, so all fields are tried together, and bisected only if that fails. */
+    private void edit(ManifestLocation location, List<PromotableField> fields, Map<FieldPath, Result> results)
             throws IOException {
         if (fields.isEmpty()) {
             return;
         }
-        if (fields.size() <= MOST_AT_ONCE) {
-            Result result = attempt(site, fields);
+        if (fields.size() <= MAX_FIELDS_PER_EDIT) {
+            Result result = attempt(location, fields);
             if (result instanceof Result.Edited) {
                 fields.forEach(field -> results.put(field.path(), result));
                 return;
@@ -149,11 +149,11 @@ public final class Promotion {
                 return;
             }
         }
-        edit(site, fields.subList(0, fields.size() / 2), results);
-        edit(site, fields.subList(fields.size() / 2, fields.size()), results);
+        edit(location, fields.subList(0, fields.size() / 2), results);
+        edit(location, fields.subList(fields.size() / 2, fields.size()), results);
     }
 
-    private Result attempt(ManifestLocation site, List<PromotableField> fields) throws IOException {
+    private Result attempt(ManifestLocation location, List<PromotableField> fields) throws IOException {
         Manifest rendered = rendered(fields.getFirst().key()).orElseThrow();
         ObjectNode wanted = rendered.tree();
         fields.forEach(field -> field.writeTo(wanted));
@@ -161,19 +161,19 @@ public final class Promotion {
         expected.remove(rendered);
         expected.add(Manifest.of(wanted));
         try {
-            EditedTree edited = tree.with(site.file(), site.edited(read(site.file()), fields));
+            EditedTree edited = tree.with(location.file(), location.edited(read(location.file()), fields));
             if (!manifestsOf(renderer.render(edited, request)).equals(expected)) {
                 return new Result.ByHand(
-                        "an edit of " + site.file() + " would not change the render in just this field");
+                        "an edit of " + location.file() + " would not change the render in just this field");
             }
             tree = edited;
             objects = expected;
-            return new Result.Edited(site.file());
+            return new Result.Edited(location.file());
         } catch (UneditableException e) {
-            return new Result.ByHand("in " + site.file() + ", " + e.getMessage());
+            return new Result.ByHand("in " + location.file() + ", " + e.getMessage());
         } catch (RenderException e) {
             return new Result.ByHand(
-                    "an edit of " + site.file() + " would not render: " + redactor.text(e.getMessage() + ""));
+                    "an edit of " + location.file() + " would not render: " + redactor.text(e.getMessage() + ""));
         }
     }
 
@@ -184,13 +184,13 @@ public final class Promotion {
                 .findFirst();
     }
 
-    /** An overlay's patch comes before the base, which other overlays may share. */
+    /** Prefers an overlay's patch to the base, which other overlays may share. */
     private List<ManifestLocation> candidates(ObjectKey object) {
-        return sites.stream()
-                .filter(site -> site.mayDeclare(object))
-                .sorted(Comparator.comparingInt(
-                                (ManifestLocation site) -> -site.key().name().length())
-                        .thenComparing(site -> isShared(site.file())))
+        return locations.stream()
+                .filter(location -> location.mayDeclare(object))
+                .sorted(Comparator.comparingInt((ManifestLocation location) ->
+                                -location.key().name().length())
+                        .thenComparing(location -> isShared(location.file())))
                 .toList();
     }
 

@@ -1,4 +1,4 @@
-/** Writes values that the cluster holds into the source's files, and proves each edit by rendering again. */
+/** Writes live values into the source's files, and verifies each edit by rendering again. */
 @NullMarked
 package dev.roundtrip.controller.promote;
 

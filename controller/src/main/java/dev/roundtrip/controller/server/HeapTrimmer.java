@@ -5,11 +5,11 @@ import java.lang.management.MemoryPoolMXBean;
 import javax.management.NotificationEmitter;
 
 /**
- * Keeps the heap near what is in use. Left alone, JDK 25's serial collector grows the old generation up to the heap's limit
- * before it first collects there, so a controller with a high limit, or none, would hold gigabytes of garbage.
+ * Keeps the heap close to the live data. JDK 25's serial collector grows the old generation to the heap's limit before
+ * it first collects there, so a controller with a high limit, or none, would otherwise hold gigabytes of garbage.
  */
 public final class HeapTrimmer {
-    private static final long LEAST_SLACK = 12 << 20;
+    private static final long MIN_GARBAGE = 12 << 20;
 
     private final MemoryPoolMXBean old;
 
@@ -21,10 +21,10 @@ public final class HeapTrimmer {
     public static void start() {
         for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
             if (pool.getName().equals("Tenured Gen")) {
-                HeapTrimmer keeper = new HeapTrimmer(pool);
+                HeapTrimmer trimmer = new HeapTrimmer(pool);
                 ((NotificationEmitter) ManagementFactory.getMemoryMXBean())
-                        .addNotificationListener((_, _) -> keeper.collect(), null, null);
-                keeper.setThreshold();
+                        .addNotificationListener((_, _) -> trimmer.collect(), null, null);
+                trimmer.setThreshold();
             }
         }
     }
@@ -34,9 +34,9 @@ public final class HeapTrimmer {
         setThreshold();
     }
 
-    /** A collection costs time in proportion to what survives it, so the slack grows likewise. */
+    /** A collection takes time in proportion to the live data, so a larger heap is allowed more garbage. */
     private void setThreshold() {
         long used = old.getUsage().getUsed();
-        old.setUsageThreshold(Math.min(old.getUsage().getMax(), used + Math.max(LEAST_SLACK, used / 2)));
+        old.setUsageThreshold(Math.min(old.getUsage().getMax(), used + Math.max(MIN_GARBAGE, used / 2)));
     }
 }

@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The life of the process: standing by, leading, and stopping. It leads once at most, so nothing stale can survive. */
+/** One controller process, which stands by, leads and stops. It leads at most once, so no state outlives its term. */
 public final class Replica {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
-    private static final Duration RELEASE_PATIENCE = Duration.ofSeconds(3);
+    private static final Duration RELEASE_TIMEOUT = Duration.ofSeconds(3);
 
-    private static final Duration SUCCESSOR_PATIENCE = Duration.ofMillis(1500);
-    private static final Duration HEARTBEAT_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration SUCCESSOR_TIMEOUT = Duration.ofMillis(1500);
+    private static final Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(2);
 
     private final ApiServer api;
     private final Settings settings;
@@ -45,36 +45,37 @@ public final class Replica {
 
     /** Returns once the controller has started. */
     public void runAlone() {
-        // Makes the namespace of the heartbeat.
+        // This also creates the namespace for the heartbeat.
         ClusterIdentity.establish(api, settings.namespace());
         lead(LeaderTerm.ALONE);
     }
 
     /** Returns once this replica leads and its controller has started, or it has been stopped. */
     public void runFor(LeaseCandidate candidate) throws InterruptedException {
-        // Makes the Lease's namespace, and shows a lack of rights before the day on which this replica is needed.
+        // This also creates the namespace for the Lease, and reveals missing rights while the replica is still a
+        // standby.
         ClusterIdentity.establish(api, settings.namespace());
-        LeaderElection bid = new LeaderElection(api, candidate, Replica::abdicate);
+        LeaderElection current = new LeaderElection(api, candidate, Replica::exitAfterLosingLease);
         leaders = new ShardLeaders(api, candidate);
-        election = bid;
-        Optional<LeaderElection.Term> term = bid.acquire();
-        term.ifPresent(won -> lead(new LeaderTerm(won.id(), won.previous(), bid::fence)));
+        election = current;
+        Optional<LeaderElection.Term> term = current.acquire();
+        term.ifPresent(won -> lead(new LeaderTerm(won.id(), won.previous(), current::fence)));
     }
 
     public Readiness readiness() {
         Controller running = controller;
-        LeaderElection bid = election;
+        LeaderElection current = election;
         if (stopping) {
             return Readiness.not("stopping");
         }
         if (running != null) {
             return running.readiness();
         }
-        if (bid == null || bid.isLeading()) {
+        if (current == null || current.isLeading()) {
             return Readiness.not("starting");
         }
-        String trouble = bid.lastError();
-        return trouble.isEmpty() ? new Readiness(true, "ok: standby for " + bid.leader()) : Readiness.not(trouble);
+        String trouble = current.lastError();
+        return trouble.isEmpty() ? new Readiness(true, "ok: standby for " + current.leader()) : Readiness.not(trouble);
     }
 
     public Optional<String> trouble() {
@@ -92,7 +93,7 @@ public final class Replica {
         return known == null ? Map.of() : known.others();
     }
 
-    /** Takes 27 seconds at most. The Lease is renewed until all else is done. */
+    /** Takes at most 27 seconds. The Lease is renewed until everything else has stopped. */
     public void stop() {
         Controller running;
         synchronized (this) {
@@ -100,51 +101,51 @@ public final class Replica {
             running = controller;
         }
         LOG.atInfo().addKeyValue("reason", "Stopping").log("Stopping");
-        LeaderElection bid = election;
-        if (bid == null) {
+        LeaderElection current = election;
+        if (current == null) {
             heartbeat.end();
         }
         if (running != null) {
             running.close();
         }
         try {
-            if (bid != null) {
-                resign(bid);
+            if (current != null) {
+                resign(current);
             }
-            heartbeat.awaitEnd(HEARTBEAT_PATIENCE);
+            heartbeat.awaitEnd(HEARTBEAT_TIMEOUT);
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
         }
     }
 
-    /** If a standby takes over, the heartbeat is left to it, so that readers see no gap. */
-    private void resign(LeaderElection bid) throws InterruptedException {
-        boolean led = bid.isLeading();
-        bid.resign(RELEASE_PATIENCE);
-        if (led && !bid.awaitSuccessor(SUCCESSOR_PATIENCE)) {
+    /** If a standby takes over, the heartbeat is not ended, so that commands never see the controller as down. */
+    private void resign(LeaderElection current) throws InterruptedException {
+        boolean led = current.isLeading();
+        current.resign(RELEASE_TIMEOUT);
+        if (led && !current.awaitSuccessor(SUCCESSOR_TIMEOUT)) {
             heartbeat.end();
         }
     }
 
     private boolean isWorking() {
         Controller running = controller;
-        LeaderElection bid = election;
-        return (bid == null || bid.isLeading()) && (running == null || running.isWatching());
+        LeaderElection current = election;
+        return (current == null || current.isLeading()) && (running == null || running.isWatching());
     }
 
-    private void lead(LeaderTerm tenure) {
-        Controller made = new Controller(api, settings, tenure, heartbeat.start(), metrics);
+    private void lead(LeaderTerm term) {
+        Controller created = new Controller(api, settings, term, heartbeat.start(), metrics);
         synchronized (this) {
             if (stopping) {
                 return;
             }
-            controller = made;
+            controller = created;
         }
-        made.start();
+        created.start();
     }
 
-    /** Past the shutdown hook, whose saving and pushing would be writes. */
-    private static synchronized void abdicate(String why) {
+    /** Halts without running the shutdown hook, which would save and push although another replica may lead. */
+    private static synchronized void exitAfterLosingLease(String why) {
         LOG.atError().addKeyValue("reason", "LeaseLost").log("{}. Exiting without another write", why);
         Runtime.getRuntime().halt(1);
     }

@@ -12,41 +12,41 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides who is answered. The token opens everything. The cookie that comes with the first page opens only the page's
- * own files: a browser sends it to every port of this host, and with requests that other sites make.
+ * Decides which requests are allowed. The token allows everything. The cookie that is set with the first page allows
+ * only static files, because a browser also sends it to other ports of this host and with requests from other sites.
  */
 final class AccessControl {
     private static final Pattern LOOPBACK = Pattern.compile("(?i)(127\\.0\\.0\\.1|localhost|\\[::1])(:\\d{1,5})?");
 
     private final String token = secret();
-    private final String pass = secret();
+    private final String cookieValue = secret();
 
     String token() {
         return token;
     }
 
-    /** Any other name could be one that a web site has pointed at this machine. */
+    /** Prevents DNS rebinding: any other host name could be one that a web site has pointed at this machine. */
     static boolean isForLoopback(HttpServerRequest request) {
         return LOOPBACK.matcher(String.valueOf(request.getHeader("Host"))).matches();
     }
 
-    boolean opensData(HttpServerRequest request) {
+    boolean allowsData(HttpServerRequest request) {
         return same("Bearer " + token, request.getHeader("Authorization"));
     }
 
-    /** Also hands out the cookie, to a request with the token in its address. */
-    boolean opensFiles(HttpServerRequest request) {
+    /** Also sets the cookie if the request has the token in its URL. */
+    boolean allowsFiles(HttpServerRequest request) {
         String name = "roundtrip-" + request.localAddress().port();
         if (same(token, request.getParam("token"))) {
             request.response()
-                    .addCookie(Cookie.cookie(name, pass)
+                    .addCookie(Cookie.cookie(name, cookieValue)
                             .setPath("/")
                             .setHttpOnly(true)
                             .setSameSite(CookieSameSite.LAX));
             return true;
         }
         Cookie cookie = request.getCookie(name);
-        return opensData(request) || (cookie != null && same(pass, cookie.getValue()));
+        return allowsData(request) || (cookie != null && same(cookieValue, cookie.getValue()));
     }
 
     private static boolean same(String expected, @Nullable String given) {

@@ -22,58 +22,59 @@ import java.time.Duration;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** Carries out what the user has confirmed, as the command of the same name would. */
-record Actions(DashboardSession session, GitSyncList fleet) {
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+/** Runs an action that the user has confirmed, in the same way as the command of that name. */
+record Actions(DashboardSession session, GitSyncList gitSyncs) {
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
-    JsonNode perform(DashboardRequest call) throws IOException, GitException, InterruptedException {
-        ClusterClient cluster = session.cluster(call);
-        GitSync sync = session.sync(call);
-        ControllerWaiter waiting = new ControllerWaiter(
-                cluster, PATIENCE, fleet.isUnserved(sync) ? Duration.ZERO : ControllerWaiter.GRACE, _ -> {});
-        ActionResult result = switch (call.required("action")) {
+    JsonNode perform(DashboardRequest request) throws IOException, GitException, InterruptedException {
+        ClusterClient cluster = session.cluster(request);
+        GitSync sync = session.sync(request);
+        ControllerWaiter waiter = new ControllerWaiter(
+                cluster, TIMEOUT, gitSyncs.isUnserved(sync) ? Duration.ZERO : ControllerWaiter.GRACE, _ -> {});
+        ActionResult result = switch (request.required("action")) {
             case "sync" ->
-                new SyncAction(cluster, sync, waiting)
+                new SyncAction(cluster, sync, waiter)
                         .sync(new SyncAction.Options(
-                                Optional.empty(), call.optional("retryHooks").isPresent(), false, Optional.empty()));
+                                Optional.empty(), request.optional("retryHooks").isPresent(), false, Optional.empty()));
             case "accept" ->
-                new SyncAction(cluster, sync, waiting)
+                new SyncAction(cluster, sync, waiter)
                         .sync(new SyncAction.Options(
-                                Optional.of(call.required("chartVersion")), false, false, Optional.empty()));
+                                Optional.of(request.required("chartVersion")), false, false, Optional.empty()));
             case "approve" ->
                 new ApproveAction(sync)
                         .approve(
-                                call.required("awaiting"),
-                                call.optional("withData").isPresent(),
-                                waiting);
-            case "suspend" -> new SuspendAction(cluster, sync, waiting).suspend();
-            case "resume" -> new SuspendAction(cluster, sync, waiting).resume();
-            case "hold" -> new HoldAction(cluster, sync, waiting).hold(object(call), length(call));
-            case "release" -> new HoldAction(cluster, sync, waiting).release(object(call));
+                                request.required("awaiting"),
+                                request.optional("withData").isPresent(),
+                                waiter);
+            case "suspend" -> new SuspendAction(cluster, sync, waiter).suspend();
+            case "resume" -> new SuspendAction(cluster, sync, waiter).resume();
+            case "hold" -> new HoldAction(cluster, sync, waiter).hold(object(request), length(request));
+            case "release" -> new HoldAction(cluster, sync, waiter).release(object(request));
             case "reclaim" ->
-                new ReclaimAction(cluster, sync, waiting)
+                new ReclaimAction(cluster, sync, waiter)
                         .reclaim(
-                                object(call),
-                                call.parsed("path", FieldPath::parse).orElse(FieldPath.ROOT));
+                                object(request),
+                                request.parsed("path", FieldPath::parse).orElse(FieldPath.ROOT));
             case "rollback" ->
-                new RollbackAction(cluster, sync, waiting).to(call.required("revision"), call.text("chartVersion"));
+                new RollbackAction(cluster, sync, waiter)
+                        .to(request.required("revision"), request.text("chartVersion"));
             default -> throw new Failure("there is no such action");
         };
         return Json.object()
-                .put("message", session.pastable(result.message()))
-                .put("warning", session.pastable(result.warning().orElse("")));
+                .put("message", session.completeHints(result.message()))
+                .put("warning", session.completeHints(result.warning().orElse("")));
     }
 
-    private Optional<NamedObject> object(DashboardRequest call) {
-        return call.object().map(key -> named(call, key));
+    private Optional<NamedObject> object(DashboardRequest request) {
+        return request.object().map(key -> named(request, key));
     }
 
-    private NamedObject named(DashboardRequest call, ObjectKey key) {
-        return session.find(call, key).orElseThrow(() -> new Failure("this cluster has no kind " + key.kind()));
+    private NamedObject named(DashboardRequest request, ObjectKey key) {
+        return session.find(request, key).orElseThrow(() -> new Failure("this cluster has no kind " + key.kind()));
     }
 
-    private static Duration length(DashboardRequest call) {
-        return call.parsed("duration", Durations::parse)
+    private static Duration length(DashboardRequest request) {
+        return request.parsed("duration", Durations::parse)
                 .filter(length -> length.toSeconds() >= 1)
                 .orElseThrow(() -> new Failure("give a duration of a second or more, like 2h"));
     }

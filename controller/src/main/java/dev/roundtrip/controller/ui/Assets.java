@@ -20,11 +20,14 @@ final class Assets {
     private static final Map<String, String> TYPES =
             Map.of("html", "text/html", "js", "text/javascript", "css", "text/css", "svg", "image/svg+xml");
 
-    /** For one who has no token, and so can load nothing else. */
+    /** The page for a visitor without a token. It is self-contained, since that visitor cannot load other files. */
     static final DashboardResponse LOCKED =
             new DashboardResponse(401, "text/html", read("/locked.html").orElseThrow());
 
-    /** Scripts come from this server alone, and can turn no text into markup. The one inline style is {@link #LOCKED}'s. */
+    /**
+     * The Content-Security-Policy: only this server's scripts, no HTML from strings, and only {@link #LOCKED}'s inline
+     * style.
+     */
     static final String POLICY = String.join(
             "; ",
             "default-src 'none'",

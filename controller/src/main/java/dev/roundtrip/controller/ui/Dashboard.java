@@ -28,20 +28,20 @@ import tools.jackson.databind.JsonNode;
 /** Serves the page and its data on loopback, with the rights of one user. */
 public final class Dashboard implements AutoCloseable {
     private interface Endpoint {
-        JsonNode answer(DashboardRequest call) throws IOException, GitException, InterruptedException;
+        JsonNode answer(DashboardRequest request) throws IOException, GitException, InterruptedException;
     }
 
     private static final String HOST = "127.0.0.1";
     private static final String SYNC = "/api/syncs/:namespace/:name";
 
-    private final AccessControl gate = new AccessControl();
+    private final AccessControl access = new AccessControl();
 
-    /** Not virtual threads: actions make timed waits. */
+    /** Platform threads, because actions make timed waits, which can hang a virtual thread on JDK 25. */
     private final ExecutorService workers = Executors.newCachedThreadPool(
             Thread.ofPlatform().daemon().name("dashboard").factory());
 
     private final DashboardSession session;
-    private final GitSyncList fleet;
+    private final GitSyncList gitSyncs;
     private final HistoryPage history;
     private final Vertx vertx;
     private final Router router;
@@ -49,22 +49,22 @@ public final class Dashboard implements AutoCloseable {
     /**
      * Reads the GitSyncs, but does not listen yet.
      *
-     * @param everywhere whether to show all namespaces if the user may see them, and not only the cluster's own
-     * @param context what the page calls the cluster
-     * @param connectionFlags how the user chose the cluster, for the commands that messages suggest
-     * @throws Failure or {@link ApiException} if there is nothing that the user may list
+     * @param everywhere whether to show all namespaces if the user may list them, or only that of {@code cluster}
+     * @param context the name under which the page shows the cluster
+     * @param connectionFlags the user's flags for reaching the cluster, to add to suggested commands
+     * @throws Failure or {@link ApiException} if the user may not list GitSyncs
      */
     public Dashboard(ClusterClient cluster, boolean everywhere, String context, List<String> connectionFlags)
             throws IOException {
         session = new DashboardSession(cluster.api(), connectionFlags);
-        fleet = GitSyncList.follow(cluster, everywhere, context, session::pastable);
+        gitSyncs = GitSyncList.follow(cluster, everywhere, context, session::completeHints);
         history = new HistoryPage(session);
         vertx = EventLoop.start();
         router = Router.router(vertx);
         SyncPage sync = new SyncPage(session);
-        Actions actions = new Actions(session, fleet);
-        router.route().handler(this::admit);
-        serve(router.get("/api/syncs"), fleet::changes);
+        Actions actions = new Actions(session, gitSyncs);
+        router.route().handler(this::authorize);
+        serve(router.get("/api/syncs"), gitSyncs::changes);
         serve(router.get(SYNC), sync::summary);
         serve(router.get(SYNC + "/contents"), sync::contents);
         serve(router.get(SYNC + "/preview"), sync::preview);
@@ -78,36 +78,36 @@ public final class Dashboard implements AutoCloseable {
     }
 
     /**
-     * Gives the address to open, with the token in it.
+     * Returns the URL to open, which contains the token.
      *
-     * @param port 0 for any that is free
-     * @throws IOException if the port cannot be had
+     * @param port 0 for any free port
+     * @throws IOException if the port is not available
      */
     public String listen(int port) throws IOException {
         try {
             HttpServer server = vertx.createHttpServer(new HttpServerOptions()
                             .setHttp2ClearTextEnabled(false)
                             .setMaxInitialLineLength(1 << 14)
-                            // Cookies of every other program on this host come along.
+                            // The browser also sends the cookies of every other program on this host.
                             .setMaxHeaderSize(1 << 16))
                     .requestHandler(router)
                     .listen(port, HOST)
                     .toCompletionStage()
                     .toCompletableFuture()
                     .join();
-            return "http://" + HOST + ":" + server.actualPort() + "/?token=" + gate.token();
+            return "http://" + HOST + ":" + server.actualPort() + "/?token=" + access.token();
         } catch (CompletionException e) {
             throw new IOException(Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);
         }
     }
 
-    private void admit(RoutingContext context) {
+    private void authorize(RoutingContext context) {
         HttpServerRequest request = context.request();
         boolean data = context.normalizedPath().startsWith("/api/");
         if (!AccessControl.isForLoopback(request)) {
             DashboardResponse.error(403, "the dashboard answers only to " + HOST + " and localhost")
                     .sendTo(context.response());
-        } else if (data ? gate.opensData(request) : gate.opensFiles(request)) {
+        } else if (data ? access.allowsData(request) : access.allowsFiles(request)) {
             context.next();
         } else {
             (data ? DashboardResponse.error(401, "open the address that roundtrip ui printed") : Assets.LOCKED)
@@ -128,13 +128,13 @@ public final class Dashboard implements AutoCloseable {
         });
     }
 
-    private DashboardResponse attempt(Endpoint endpoint, DashboardRequest call) {
+    private DashboardResponse attempt(Endpoint endpoint, DashboardRequest request) {
         try {
-            return DashboardResponse.of(endpoint.answer(call));
+            return DashboardResponse.of(endpoint.answer(request));
         } catch (Failure | Refusal | UnreadableCheckpointException e) {
-            return DashboardResponse.error(422, session.pastable(Failure.describe(e)));
+            return DashboardResponse.error(422, session.completeHints(Failure.describe(e)));
         } catch (ApiException e) {
-            // On a 503 the page goes on showing what it last knew.
+            // On a 503 the page keeps showing its last data.
             return DashboardResponse.error(
                     e.isForbidden() ? 403 : e.code() == 0 || e.code() >= 500 ? 503 : 502, Failure.describe(e));
         } catch (GitException | IOException e) {
@@ -143,7 +143,7 @@ public final class Dashboard implements AutoCloseable {
             Thread.currentThread().interrupt();
             return DashboardResponse.error(503, "the dashboard is stopping");
         } catch (RuntimeException | Error e) {
-            // Its message was not written to be shown, and could quote anything.
+            // The message of an unexpected exception could quote a secret, so it is left out.
             return DashboardResponse.error(500, "unexpected " + e.getClass().getName());
         }
     }
@@ -152,7 +152,7 @@ public final class Dashboard implements AutoCloseable {
     public void close() throws IOException {
         vertx.close().await();
         workers.shutdownNow();
-        fleet.close();
+        gitSyncs.close();
         history.close();
     }
 }

@@ -6,9 +6,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** What one request gives: the parts of its path and its query. Each getter throws {@link Failure} on a mistake. */
+/** The path and query parameters of a request. The getters throw {@link Failure} for a missing or invalid value. */
 record DashboardRequest(Map<String, String> values) {
-    /** Empty if it is not given. */
+    /** Returns the empty string if the parameter is missing. */
     String text(String name) {
         return values.getOrDefault(name, "");
     }
@@ -21,7 +21,7 @@ record DashboardRequest(Map<String, String> values) {
         return Optional.ofNullable(values.get(name)).filter(text -> !text.isEmpty());
     }
 
-    /** @param parser throws {@link IllegalArgumentException} on a mistake */
+    /** @param parser throws {@link IllegalArgumentException} for an invalid value */
     <T> Optional<T> parsed(String name, Function<String, T> parser) {
         try {
             return optional(name).map(parser);

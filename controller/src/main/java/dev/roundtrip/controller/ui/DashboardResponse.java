@@ -15,7 +15,7 @@ record DashboardResponse(int status, String type, String body) {
                 status, "application/json", Json.print(Json.object().put("error", message)));
     }
 
-    /** Does nothing if the browser has gone. */
+    /** Does nothing if the browser has disconnected. */
     void sendTo(HttpServerResponse response) {
         if (!response.ended() && !response.closed()) {
             response.setStatusCode(status)

@@ -17,34 +17,34 @@ import dev.roundtrip.writeback.secret.SecretDigests;
 import java.util.List;
 import java.util.Optional;
 
-/** The user's connection, and what is worth keeping from one request to the next. */
+/** The user's connection to the cluster, and the caches that requests share. */
 final class DashboardSession {
     private final ApiServer api;
     private final Discovery discovery;
     private final List<String> connectionFlags;
     private final byte[] digestKey = ClusterIdentity.randomKey();
 
-    /** @param connectionFlags how the user chose the cluster, for the commands that messages suggest */
+    /** @param connectionFlags the user's flags for reaching the cluster, to add to suggested commands */
     DashboardSession(ApiServer api, List<String> connectionFlags) {
         this.connectionFlags = List.copyOf(connectionFlags);
         this.api = api;
         this.discovery = new Discovery(api);
     }
 
-    /** The namespace of the GitSync that a request is about. It shares the connection, so do not close it. */
-    ClusterClient cluster(DashboardRequest call) {
-        return new ClusterClient(api, call.required("namespace"));
+    /** A client for the namespace of the request's GitSync. It shares the connection, so do not close it. */
+    ClusterClient cluster(DashboardRequest request) {
+        return new ClusterClient(api, request.required("namespace"));
     }
 
-    GitSync sync(DashboardRequest call) {
-        return cluster(call).gitSync(call.required("name"));
+    GitSync sync(DashboardRequest request) {
+        return cluster(request).gitSync(request.required("name"));
     }
 
     CurrentStatus current(GitSync sync) {
         return new CurrentStatus(sync, new HeartbeatReader(api).of(sync));
     }
 
-    String pastable(String message) {
+    String completeHints(String message) {
         return CommandHint.addFlags(message, connectionFlags);
     }
 
@@ -52,10 +52,11 @@ final class DashboardSession {
         return new Inspection(api, sync, discovery, digestKey);
     }
 
-    /** The object that the page knows as {@code shown}. Empty if the cluster does not serve its kind. */
-    Optional<NamedObject> find(DashboardRequest call, ObjectKey shown) {
-        ObjectKey key =
-                SecretDigests.occursIn(shown.toString()) ? inspect(sync(call)).unkeyed(shown) : shown;
+    /** Finds an object by its displayed name, in which secrets are masked. Empty if the cluster lacks its kind. */
+    Optional<NamedObject> find(DashboardRequest request, ObjectKey shown) {
+        ObjectKey key = SecretDigests.occursIn(shown.toString())
+                ? inspect(sync(request)).unkeyed(shown)
+                : shown;
         return discovery
                 .find(kinds -> kinds.nearest(key.group(), key.kind(), ""))
                 .map(resource -> new NamedObject(resource, key));

@@ -31,19 +31,19 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A summary of every GitSync, kept current by one watch however many pages are open. */
+/** The summaries of all GitSyncs. One watch keeps them current for all open pages. */
 final class GitSyncList implements Watches.Listener, AutoCloseable {
-    /** @param changed the value of {@link #clock} when it last did */
+    /** @param changed the value of {@link #clock} when the row last changed */
     private record Row(String version, long changed, CurrentStatus current, ObjectNode summary) {}
 
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(25);
-    private static final Duration BETWEEN_LISTS = Duration.ofSeconds(5);
+    private static final Duration LIST_INTERVAL = Duration.ofSeconds(5);
 
-    /** No GitSync changes when its controller dies, so the heartbeats are polled. */
-    private static final Duration BETWEEN_HEARTBEATS = Duration.ofSeconds(2);
+    /** A GitSync does not change when its controller dies, so the heartbeats are polled. */
+    private static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(2);
 
     private final ClusterClient cluster;
-    private final UnaryOperator<String> pastable;
+    private final UnaryOperator<String> completeHints;
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("fleet").factory());
     private final boolean all;
@@ -54,50 +54,51 @@ final class GitSyncList implements Watches.Listener, AutoCloseable {
     private String problem = "";
     private Runnable stop = () -> {};
 
-    private GitSyncList(ClusterClient cluster, UnaryOperator<String> pastable, boolean all, ObjectNode about) {
-        this.pastable = pastable;
+    private GitSyncList(ClusterClient cluster, UnaryOperator<String> completeHints, boolean all, ObjectNode about) {
+        this.completeHints = completeHints;
         this.cluster = cluster;
         this.all = all;
         this.about = about;
     }
 
-    /** Returns once the GitSyncs are read. For a user who may not watch them, they are listed again and again. */
+    /** Returns once the GitSyncs have been read. If the user may not watch them, it lists them periodically. */
     static GitSyncList follow(
-            ClusterClient cluster, boolean everywhere, String context, UnaryOperator<String> pastable) {
+            ClusterClient cluster, boolean everywhere, String context, UnaryOperator<String> completeHints) {
         cluster.requireCrd();
         boolean all = everywhere && AccessReview.isAllowed(cluster.api(), "list", ApiResource.GIT_SYNCS, "", "");
         String namespace = all ? "" : cluster.namespace();
         if (!all && !AccessReview.isAllowed(cluster.api(), "list", ApiResource.GIT_SYNCS, namespace, "")) {
             throw new Failure("you may not list GitSyncs in namespace " + namespace + ". Name yours with -n");
         }
-        GitSyncList fleet = new GitSyncList(
+        GitSyncList gitSyncs = new GitSyncList(
                 cluster,
-                pastable,
+                completeHints,
                 all,
                 Json.object()
-                        .put("create", pastable.apply("roundtrip create shop -n " + cluster.namespace()))
+                        .put("create", completeHints.apply("roundtrip create shop -n " + cluster.namespace()))
                         .put("context", context)
                         .put("namespace", namespace)
                         .put("narrowed", everywhere && !all));
         if (AccessReview.isAllowed(cluster.api(), "watch", ApiResource.GIT_SYNCS, namespace, "")) {
-            Subscription subscription = new Watches().subscribe(cluster.api(), ApiResource.GIT_SYNCS, namespace, fleet);
-            fleet.stop = subscription::close;
+            Subscription subscription =
+                    new Watches().subscribe(cluster.api(), ApiResource.GIT_SYNCS, namespace, gitSyncs);
+            gitSyncs.stop = subscription::close;
             subscription.loadAll();
         } else {
-            fleet.list();
-            fleet.repeat(fleet::list, BETWEEN_LISTS);
+            gitSyncs.list();
+            gitSyncs.repeat(gitSyncs::list, LIST_INTERVAL);
         }
-        fleet.checkControllers();
-        fleet.repeat(fleet::checkControllers, BETWEEN_HEARTBEATS);
-        return fleet;
+        gitSyncs.checkControllers();
+        gitSyncs.repeat(gitSyncs::checkControllers, HEARTBEAT_INTERVAL);
+        return gitSyncs;
     }
 
     /**
-     * What has changed since the answer whose {@code clock} the call gives as {@code since}, waiting a while if nothing
-     * has. The answer is {@code whole} if it replaces all that came before.
+     * A long poll for the rows that changed after {@code since}, which is the {@code clock} of the previous response. A
+     * response that is marked {@code whole} replaces all earlier rows.
      */
-    synchronized JsonNode changes(DashboardRequest call) throws InterruptedException {
-        long since = call.parsed("since", Long::valueOf).orElse(0L);
+    synchronized JsonNode changes(DashboardRequest request) throws InterruptedException {
+        long since = request.parsed("since", Long::valueOf).orElse(0L);
         if (since == clock) {
             AtomicBoolean overdue = new AtomicBoolean();
             Scheduler.Task alarm = Scheduler.system().schedule(LONGEST_WAIT, () -> {
@@ -121,30 +122,30 @@ final class GitSyncList implements Watches.Listener, AutoCloseable {
     }
 
     @Override
-    public synchronized void onEvent(ObjectEvent sighting) {
-        Row known = rows.get(sighting.key());
-        if (known != null && sighting.version().equals(known.version()) && !sighting.gone()) {
+    public synchronized void onEvent(ObjectEvent event) {
+        Row known = rows.get(event.key());
+        if (known != null && event.version().equals(known.version()) && !event.gone()) {
             return;
         }
-        Manifest live = sighting.live();
+        Manifest live = event.live();
         if (live == null) {
-            rows.remove(sighting.key());
+            rows.remove(event.key());
             lastRemoval = ++clock;
             wake();
         } else {
-            Liveness serving = known == null ? Liveness.YES : known.current().serving();
-            put(sighting.key(), sighting.version(), new CurrentStatus(GitSync.read(live.tree()), serving));
+            Liveness liveness = known == null ? Liveness.YES : known.current().liveness();
+            put(event.key(), event.version(), new CurrentStatus(GitSync.read(live.tree()), liveness));
         }
     }
 
     /** Whether the page already says that no controller is serving the GitSync. */
     synchronized boolean isUnserved(GitSync sync) {
         Row row = rows.get(new ObjectKey(GitSync.GROUP, GitSync.KIND, sync.namespace(), sync.name()));
-        return row != null && row.current().serving().isAbsent();
+        return row != null && row.current().liveness().isAbsent();
     }
 
     private void put(ObjectKey key, String version, CurrentStatus current) {
-        ObjectNode summary = GitSyncSummary.of(current, pastable).put("version", version);
+        ObjectNode summary = GitSyncSummary.of(current, completeHints).put("version", version);
         Row known = rows.get(key);
         if (known == null || !known.summary().equals(summary)) {
             rows.put(key, new Row(version, ++clock, current, summary));
@@ -160,15 +161,15 @@ final class GitSyncList implements Watches.Listener, AutoCloseable {
         Map<String, Liveness> answers = new HeartbeatReader(cluster.api()).of(syncs);
         synchronized (this) {
             Map.copyOf(rows).forEach((key, row) -> {
-                Liveness before = row.current().serving();
+                Liveness before = row.current().liveness();
                 Liveness now = answers.getOrDefault(row.current().sync().id(), before);
-                // The cause holds an age, and sending every row anew for that would never let the page rest.
-                boolean news =
+                // Compare only the state. The cause includes an age, so every row would be sent again on every poll.
+                boolean changed =
                         now.state() != before.state() && !(before.isAbsent() && now.state() == Liveness.State.UNKNOWN);
-                if (news
+                if (changed
                         || row.summary().path("holds").size()
                                 != row.current().holds().size()) {
-                    put(key, row.version(), new CurrentStatus(row.current().sync(), news ? now : before));
+                    put(key, row.version(), new CurrentStatus(row.current().sync(), changed ? now : before));
                 }
             });
         }
@@ -179,7 +180,7 @@ final class GitSyncList implements Watches.Listener, AutoCloseable {
             try {
                 task.run();
             } catch (RuntimeException | Error e) {
-                // The executor would cancel the task in silence, and the page would go on saying "live".
+                // The executor would silently cancel the task, and the page would keep showing "live".
                 report("the dashboard has failed to read the cluster. Start roundtrip ui again");
             }
         };

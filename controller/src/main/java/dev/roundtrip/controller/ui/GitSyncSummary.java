@@ -18,26 +18,28 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A GitSync in one row. Of its spec only the parts named here reach the browser, since Helm values may be anything. */
+/**
+ * The overview's row for a GitSync. Only these parts of the spec reach the browser, since Helm values may be secret.
+ */
 final class GitSyncSummary {
     private GitSyncSummary() {}
 
-    /** @param pastable completes the commands that a message suggests */
-    static ObjectNode of(CurrentStatus current, UnaryOperator<String> pastable) {
+    /** @param completeHints adds the user's cluster flags to suggested commands */
+    static ObjectNode of(CurrentStatus current, UnaryOperator<String> completeHints) {
         GitSync sync = current.sync();
         GitSyncSpec spec = sync.spec();
         GitSyncStatus status = sync.status();
         Condition ready = current.ready();
-        boolean unserved = current.serving().isAbsent();
+        boolean unserved = current.liveness().isAbsent();
         Optional<DeployEntry> last = status.history().stream().findFirst();
         ObjectNode json = Json.object()
                 .put("namespace", sync.namespace())
                 .put("name", sync.name())
                 .put("state", unserved ? "unserved" : state(ready))
                 .put("reason", ready.reason())
-                .put("message", pastable.apply(ready.message()))
-                .put("serving", current.serving().state().name())
-                .put("servingCause", current.serving().cause())
+                .put("message", completeHints.apply(ready.message()))
+                .put("serving", current.liveness().state().name())
+                .put("servingCause", current.liveness().cause())
                 .put("suspended", spec.suspend())
                 .put("observing", spec.mode() == GitSyncSpec.Mode.OBSERVE)
                 .put("deleting", sync.deleting())
@@ -62,7 +64,7 @@ final class GitSyncSummary {
         return json.set("holds", Json.MAPPER.valueToTree(current.holds()));
     }
 
-    /** What a condition means for the reader, in the few words that the page has a colour for. */
+    /** Reduces a condition to one of the few states that the page has a colour for. */
     static String state(Condition condition) {
         if (condition.status() == Condition.Status.TRUE) {
             return "ready";
@@ -74,7 +76,7 @@ final class GitSyncSummary {
         };
     }
 
-    /** Status lists only the first kept fields, which may hold none of the conflicts that its condition reports. */
+    /** The status lists only the first kept fields, so it can report a conflict without listing one. */
     private static long conflicts(GitSyncStatus status) {
         boolean reported = status.condition(ConditionType.APPLIED)
                 .filter(applied -> applied.reason().equals(Reason.FIELD_CONFLICT.toString()))

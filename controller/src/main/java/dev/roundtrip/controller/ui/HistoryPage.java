@@ -18,32 +18,32 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The data of the timeline, from a copy of the state branch that lasts as long as the dashboard does. */
+/** The data for the timeline. It comes from a clone of the state branch that is kept while the dashboard runs. */
 final class HistoryPage implements AutoCloseable {
-    /** The Git server is asked again only once the GitSync reports another commit. */
-    private record Reading(String uid, long generation, String stateRevision) {}
+    /** The cache key. The branch is fetched again only when the GitSync changes or reports another state commit. */
+    private record CacheKey(String uid, long generation, String stateRevision) {}
 
-    private static final int READINGS = 16;
+    private static final int MAX_CACHED = 16;
     private static final int PAGE = 50;
-    private static final int PLOTTED = 300;
-    private static final int LONGEST_DIFF = 3000;
+    private static final int MAX_POINTS = 300;
+    private static final int MAX_DIFF_LINES = 3000;
 
     private final DashboardSession session;
-    private final TempFolder scratch = TempFolder.create();
-    private final Repositories repositories = new Repositories(scratch.folder(), true);
-    private final SequencedMap<Reading, StateLog> logs = new LinkedHashMap<>();
+    private final TempFolder temp = TempFolder.create();
+    private final Repositories repositories = new Repositories(temp.folder(), true);
+    private final SequencedMap<CacheKey, StateLog> logs = new LinkedHashMap<>();
 
     HistoryPage(DashboardSession session) throws IOException {
         this.session = session;
     }
 
-    /** Without a {@code cause}, every commit but those that only record status. */
-    JsonNode timeline(DashboardRequest call) throws GitException {
-        int limit = Math.clamp(call.parsed("limit", Integer::valueOf).orElse(PAGE), 1, 10_000);
-        String cause = call.text("cause");
-        List<StateLog.Entry> entries = log(call)
+    /** Without a {@code cause}, lists all commits except those that only record status. */
+    JsonNode timeline(DashboardRequest request) throws GitException {
+        int limit = Math.clamp(request.parsed("limit", Integer::valueOf).orElse(PAGE), 1, 10_000);
+        String cause = request.text("cause");
+        List<StateLog.Entry> entries = log(request)
                 .read(
-                        call.object(),
+                        request.object(),
                         entry -> cause.isEmpty()
                                 ? entry.cause() != Cause.STATUS
                                 : entry.causeWord().equals(cause),
@@ -54,29 +54,29 @@ final class HistoryPage implements AutoCloseable {
         return json;
     }
 
-    JsonNode commit(DashboardRequest call) throws GitException {
-        StateLog.Commit commit = log(call)
-                .commit(call.required("commit"), call.object())
+    JsonNode commit(DashboardRequest request) throws GitException {
+        StateLog.Commit commit = log(request)
+                .commit(request.required("commit"), request.object())
                 .orElseThrow(() -> new Failure("the state branch has no such commit about this GitSync"));
         ObjectNode json = commit.entry().toJson();
         commit.files().forEach(json.putArray("files")::add);
         return json;
     }
 
-    JsonNode diff(DashboardRequest call) throws IOException, GitException {
-        List<String> lines = log(call)
-                .diff(call.required("commit"), call.required("file"))
+    JsonNode diff(DashboardRequest request) throws IOException, GitException {
+        List<String> lines = log(request)
+                .diff(request.required("commit"), request.required("file"))
                 .orElseThrow(() -> new Failure("that commit did not change this file"))
                 .lines()
                 .toList();
         return Json.object()
-                .put("diff", String.join("\n", lines.subList(0, Math.min(lines.size(), LONGEST_DIFF))))
-                .put("omitted", Math.max(0, lines.size() - LONGEST_DIFF));
+                .put("diff", String.join("\n", lines.subList(0, Math.min(lines.size(), MAX_DIFF_LINES))))
+                .put("omitted", Math.max(0, lines.size() - MAX_DIFF_LINES));
     }
 
-    JsonNode numbers(DashboardRequest call) throws IOException, GitException {
+    JsonNode numbers(DashboardRequest request) throws IOException, GitException {
         ArrayNode json = Json.array();
-        for (NumberHistory.Series series : log(call).numbers(call.requiredObject(), PLOTTED)) {
+        for (NumberHistory.Series series : log(request).numbers(request.requiredObject(), MAX_POINTS)) {
             ArrayNode points = json.addObject().put("path", series.path()).putArray("points");
             series.points()
                     .forEach(point -> points.add(
@@ -85,16 +85,15 @@ final class HistoryPage implements AutoCloseable {
         return json;
     }
 
-    private StateLog log(DashboardRequest call) throws GitException {
-        GitSync sync = session.sync(call);
-        Reading reading =
-                new Reading(sync.uid(), sync.generation(), sync.status().stateRevision());
-        // Opened each time, so that a right or a credential that has been withdrawn is missed.
-        StateLog fresh = StateLogs.open(session.cluster(call), sync, repositories);
+    private StateLog log(DashboardRequest request) throws GitException {
+        GitSync sync = session.sync(request);
+        CacheKey key = new CacheKey(sync.uid(), sync.generation(), sync.status().stateRevision());
+        // Open the log for every request, so that a revoked right or credential takes effect at once.
+        StateLog fresh = StateLogs.open(session.cluster(request), sync, repositories);
         synchronized (logs) {
             StateLog log =
-                    logs.compute(reading, (_, known) -> known != null && known.sharesCopyWith(fresh) ? known : fresh);
-            if (logs.size() > READINGS) {
+                    logs.compute(key, (_, known) -> known != null && known.sharesCopyWith(fresh) ? known : fresh);
+            if (logs.size() > MAX_CACHED) {
                 logs.pollFirstEntry();
             }
             return log;
@@ -104,6 +103,6 @@ final class HistoryPage implements AutoCloseable {
     @Override
     public void close() throws IOException {
         repositories.close();
-        scratch.close();
+        temp.close();
     }
 }

@@ -13,17 +13,17 @@ import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Finds the live item that stands for each item of a declared list. An item is known by its name, or else by all that is
- * declared of it, since the server fills the rest in.
+ * Matches the items of a declared list with those of the live list. An item is matched by its name, or else by all its
+ * declared fields, since the API server adds defaults.
  */
 final class ListItemMatcher {
     private final JsonNode declared;
     private final Map<JsonKey, List<Integer>> byValue = new HashMap<>();
 
-    /** For each declared item, the positions of the live items that it may stand for, in order. */
+    /** For each declared item, the positions of the live items that match it, in order. */
     private final List<List<Integer>> matches = new ArrayList<>();
 
-    /** For each live item, the position of the last declared item that may stand for it, or -1. */
+    /** For each live item, the position of the last declared item that matches it, or -1. */
     private final int[] lastMatch;
 
     ListItemMatcher(JsonNode declared, JsonNode live) {
@@ -50,7 +50,7 @@ final class ListItemMatcher {
         Collections.reverse(matches);
     }
 
-    /** The position of the live item, at {@code from} or after, or -1. */
+    /** The position of the live item for a declared one, searching from {@code from}, or -1. */
     int of(int position, int from) {
         List<Integer> found = matches.get(position);
         int at = Collections.binarySearch(found, from);

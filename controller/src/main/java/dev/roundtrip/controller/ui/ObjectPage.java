@@ -15,13 +15,13 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The data of one object's page. */
 record ObjectPage(DashboardSession session) {
-    JsonNode object(DashboardRequest call) {
-        GitSync sync = session.sync(call);
-        ObjectKey key = call.requiredObject();
+    JsonNode object(DashboardRequest request) {
+        GitSync sync = session.sync(request);
+        ObjectKey key = request.requiredObject();
         ObjectComparison comparison = ObjectComparison.of(
-                        GitSyncContents.requireRecord(sync, session.inspect(sync)), key)
+                        GitSyncContents.requireCheckpoint(sync, session.inspect(sync)), key)
                 .orElseThrow(() -> new Failure(key + " is not managed by GitSync " + sync.id()));
-        boolean mayHold = session.find(call, key)
+        boolean mayHold = session.find(request, key)
                 .filter(found -> session.mayPatch(
                         found.resource(), found.key().namespace(), found.key().name()))
                 .isPresent();
@@ -33,7 +33,7 @@ record ObjectPage(DashboardSession session) {
                 .put(
                         "contested",
                         ContestedNotice.about(sync.status(), comparison.entry().key())
-                                .map(session::pastable)
+                                .map(session::completeHints)
                                 .orElse(""))
                 .put("mayHold", mayHold);
         json.set(

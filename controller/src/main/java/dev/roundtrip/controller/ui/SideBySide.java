@@ -18,11 +18,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Lays two manifests out as YAML, with the lines of each field facing each other. */
+/** Lays out two manifests as YAML, so that the lines of each field are side by side. */
 final class SideBySide {
     /**
-     * @param declared null where that side has no line
-     * @param field which of the fields the line belongs to, or -1
+     * @param declared null if that side has no line here
+     * @param field the index of the differing field that the line belongs to, or -1
      */
     record Row(@Nullable String declared, @Nullable String live, boolean differs, int field) {}
 
@@ -40,12 +40,12 @@ final class SideBySide {
             return !value.isMissingNode();
         }
 
-        /** Whether it can be shown member by member, facing a value of this shape. */
-        boolean opensAs(Predicate<JsonNode> shape) {
+        /** Whether it can be expanded member by member next to a value of this shape. */
+        boolean expandsAs(Predicate<JsonNode> shape) {
             return !exists() || (shape.test(value) && !value.isEmpty());
         }
 
-        /** The last field that lies at, above or below it, or -1. */
+        /** The index of the last differing field at, above or below this path, or -1. */
         int lastIn(PathList<Place> places) {
             return exists()
                     ? Stream.concat(places.covering(path).stream(), places.within(path).stream())
@@ -84,13 +84,13 @@ final class SideBySide {
             Side left = declared.child(new Step.Field(name));
             Side right = live.child(new Step.Field(name));
             UnaryOperator<JsonNode> member = value -> Json.object().set(name, value);
-            boolean map = opens(left, right, JsonNode::isObject);
-            boolean nested = map || opens(left, right, JsonNode::isArray);
+            boolean map = expands(left, right, JsonNode::isObject);
+            boolean nested = map || expands(left, right, JsonNode::isArray);
             String heading =
                     nested ? lines(member.apply(Json.array().add(0)), "").getFirst() : "";
-            // YAML spells a very long key in another form, which is not taken apart.
+            // YAML writes a very long key as "? key", which is not expanded.
             if (!nested || heading.startsWith("? ")) {
-                whole(left, right, member, indent);
+                addUnexpanded(left, right, member, indent);
                 continue;
             }
             rows.add(new Row(
@@ -103,19 +103,16 @@ final class SideBySide {
         }
     }
 
-    /** Both lists keep their order, so an item that moved shows as gone from one place and added in another. */
+    /** Both lists keep their order, so a moved item appears as removed in one place and added in another. */
     private void items(Side declared, Side live, String indent) {
-        ListItemMatcher partners = new ListItemMatcher(declared.value(), live.value());
+        ListItemMatcher matcher = new ListItemMatcher(declared.value(), live.value());
         int next = 0;
         for (int i = 0; i < declared.value().size(); i++) {
-            int partner = partners.of(i, next);
-            for (; next < partner; next++) {
+            int match = matcher.of(i, next);
+            for (; next < match; next++) {
                 item(Side.NONE, live.child(new Step.Index(next)), indent);
             }
-            item(
-                    declared.child(new Step.Index(i)),
-                    partner < 0 ? Side.NONE : live.child(new Step.Index(next++)),
-                    indent);
+            item(declared.child(new Step.Index(i)), match < 0 ? Side.NONE : live.child(new Step.Index(next++)), indent);
         }
         for (; next < live.value().size(); next++) {
             item(Side.NONE, live.child(new Step.Index(next)), indent);
@@ -123,8 +120,8 @@ final class SideBySide {
     }
 
     private void item(Side declared, Side live, String indent) {
-        if (!opens(declared, live, JsonNode::isObject)) {
-            whole(declared, live, value -> Json.array().add(value), indent);
+        if (!expands(declared, live, JsonNode::isObject)) {
+            addUnexpanded(declared, live, value -> Json.array().add(value), indent);
             return;
         }
         int first = rows.size();
@@ -149,19 +146,19 @@ final class SideBySide {
         return line == null ? null : indent + DASH + line.substring(indent.length() + DASH.length());
     }
 
-    private boolean opens(Side declared, Side live, Predicate<JsonNode> shape) {
-        return declared.opensAs(shape)
-                && live.opensAs(shape)
+    private boolean expands(Side declared, Side live, Predicate<JsonNode> shape) {
+        return declared.expandsAs(shape)
+                && live.expandsAs(shape)
                 && !Json.same(declared.value(), live.value())
                 && ((declared.exists() && live.exists()) || fieldOf(declared, live) >= 0);
     }
 
-    /** Of a text that has many lines, those that both sides begin and end with do not count as differing. */
-    private void whole(Side declared, Side live, UnaryOperator<JsonNode> wrap, String indent) {
+    /** Adds a value without expanding it. Lines that both sides start or end with are not marked as different. */
+    private void addUnexpanded(Side declared, Side live, UnaryOperator<JsonNode> wrap, String indent) {
         List<String> left = declared.exists() ? lines(wrap.apply(declared.value()), indent) : List.of();
         List<String> right = live.exists() ? lines(wrap.apply(live.value()), indent) : List.of();
-        int head = alike(left, right);
-        int tail = alike(
+        int head = commonPrefix(left, right);
+        int tail = commonPrefix(
                 left.subList(head, left.size()).reversed(),
                 right.subList(head, right.size()).reversed());
         int field = fieldOf(declared, live);
@@ -176,7 +173,7 @@ final class SideBySide {
         left.subList(left.size() - tail, left.size()).forEach(line -> rows.add(new Row(line, line, false, -1)));
     }
 
-    private static int alike(List<String> left, List<String> right) {
+    private static int commonPrefix(List<String> left, List<String> right) {
         int count = 0;
         while (count < Math.min(left.size(), right.size()) && left.get(count).equals(right.get(count))) {
             count++;
@@ -184,7 +181,7 @@ final class SideBySide {
         return count;
     }
 
-    /** The last, since a change by hand is listed after the kept field that it lies on. */
+    /** Takes the last match, because a manual change is listed after the kept field that it overwrote. */
     private int fieldOf(Side declared, Side live) {
         return Math.max(declared.lastIn(inDeclared), live.lastIn(inLive));
     }

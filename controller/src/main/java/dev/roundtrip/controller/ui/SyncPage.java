@@ -22,11 +22,11 @@ record SyncPage(DashboardSession session) {
     private static final List<ConditionType> STAGES =
             List.of(ConditionType.FETCHED, ConditionType.APPLIED, ConditionType.HEALTHY, ConditionType.RECORDED);
 
-    /** All that needs no right beyond reading the GitSync. */
-    JsonNode summary(DashboardRequest call) {
-        GitSync sync = session.sync(call);
+    /** The part of the page that needs only the right to read the GitSync. */
+    JsonNode summary(DashboardRequest request) {
+        GitSync sync = session.sync(request);
         GitSyncSpec spec = sync.spec();
-        ObjectNode json = GitSyncSummary.of(session.current(sync), session::pastable)
+        ObjectNode json = GitSyncSummary.of(session.current(sync), session::completeHints)
                 .put("ref", spec.source().describeRef())
                 .put("interval", Durations.print(spec.source().interval()))
                 .put("account", spec.serviceAccountName())
@@ -40,17 +40,17 @@ record SyncPage(DashboardSession session) {
                     .condition(type)
                     .ifPresent(condition -> stage.put("state", GitSyncSummary.state(condition))
                             .put("reason", condition.reason())
-                            .put("message", session.pastable(condition.message()))
+                            .put("message", session.completeHints(condition.message()))
                             .put("since", condition.lastTransitionTime()));
         }
         ObjectNode status = sync.status().toJson();
-        sync.status().notices().stream().map(session::pastable).forEach(status.putArray("notices")::add);
+        sync.status().notices().stream().map(session::completeHints).forEach(status.putArray("notices")::add);
         json.set("status", status);
         return json.set("dependencies", Json.MAPPER.valueToTree(sync.dependencies()));
     }
 
-    JsonNode contents(DashboardRequest call) {
-        GitSync sync = session.sync(call);
+    JsonNode contents(DashboardRequest request) {
+        GitSync sync = session.sync(request);
         GitSyncContents contents = GitSyncContents.of(sync, () -> session.inspect(sync));
         ObjectNode json = Json.object().put("missing", contents.missing().orElse(""));
         ArrayNode objects = json.putArray("objects");
@@ -58,17 +58,17 @@ record SyncPage(DashboardSession session) {
         return json.set("fields", Json.MAPPER.valueToTree(contents.fields()));
     }
 
-    /** What the chart version that waits would change. */
-    JsonNode preview(DashboardRequest call) {
-        GitSync sync = session.sync(call);
-        ChartRelease.Upgrade upgrade = GitSyncContents.requireRecord(sync, session.inspect(sync))
+    /** What the previewed chart version would change. */
+    JsonNode preview(DashboardRequest request) {
+        GitSync sync = session.sync(request);
+        ChartRelease.Upgrade upgrade = GitSyncContents.requireCheckpoint(sync, session.inspect(sync))
                 .release()
                 .flatMap(ChartRelease::upgrade)
                 .orElseThrow(() -> new Failure("no version of the chart is waiting"));
         return Json.object().put("version", upgrade.version()).put("diff", upgrade.diff());
     }
 
-    /** The position in the history of the deploy that a plain rollback goes to, or -1. */
+    /** The index in the history of the default target of a rollback, or -1. */
     private static int previous(GitSync sync) {
         try {
             return sync.status().history().stream()

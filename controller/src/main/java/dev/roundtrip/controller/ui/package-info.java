@@ -1,4 +1,4 @@
-/** The dashboard's server. Its page is in this package's resources. */
+/** The dashboard's server, whose page is in this package's resources. */
 @NullMarked
 package dev.roundtrip.controller.ui;
 

@@ -4,7 +4,6 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
-import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -16,22 +15,22 @@ import java.util.function.Consumer;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Deletes every GitSync and none of its objects, whether or not a controller runs. No controller gets to tear one down:
- * the finalizer is taken off first, and the deletion names the version that showed it off, under {@code Orphan}.
+ * Deletes every GitSync but none of its objects, whether or not a controller runs. One patch removes the finalizer and
+ * sets {@code deletionPolicy: Orphan}. The deletion then requires that resource version, so no teardown can start.
  */
 final class GitSyncRemoval {
-    private final ApiServer api;
+    private final ClusterClient cluster;
     private final Consumer<String> report;
     private final Set<String> deleted = new HashSet<>();
 
-    GitSyncRemoval(ApiServer api, Consumer<String> report) {
-        this.api = api;
+    GitSyncRemoval(ClusterClient cluster, Consumer<String> report) {
+        this.cluster = cluster;
         this.report = report;
     }
 
     /**
-     * Suspends every GitSync, so that none brings a child or the controller back, and returns those that were not
-     * suspended yet. A parent never undoes that field of its child.
+     * Suspends every GitSync, so that none recreates a child GitSync or the controller. A parent never reverts that
+     * field of its child. Returns the GitSyncs that were not suspended yet.
      */
     List<String> suspend() {
         List<String> changed = new ArrayList<>();
@@ -39,14 +38,14 @@ final class GitSyncRemoval {
             if (!GitSync.read(object).spec().suspend()) {
                 ObjectNode patch = Json.object();
                 patch.putObject("spec").put("suspend", true).put("deletionPolicy", "Orphan");
-                unlessOvertaken(() -> api.mergePatch(path(object) + ClusterClient.AS_CLI, patch));
+                ignoringRaces(() -> cluster.api().mergePatch(path(object) + ClusterClient.AS_CLI, patch));
                 changed.add("GitSync " + GitSync.read(object).id() + ", which something keeps resuming");
             }
         }
         return changed;
     }
 
-    /** Returns the GitSyncs that it found, so an empty answer means that none is left. */
+    /** Returns the GitSyncs that it found, so an empty list means that none is left. */
     List<String> delete() {
         List<String> found = new ArrayList<>();
         for (ObjectNode object : all()) {
@@ -54,10 +53,10 @@ final class GitSyncRemoval {
             List<String> others = sync.finalizers().stream()
                     .filter(name -> !name.equals(MetadataKeys.FINALIZER))
                     .toList();
-            unlessOvertaken(() -> {
+            ignoringRaces(() -> {
                 ObjectNode released = release(object, others);
                 if (!sync.deleting()) {
-                    api.delete(path(object), sync.uid(), versionOf(released), "Background");
+                    cluster.api().delete(path(object), sync.uid(), versionOf(released), "Background");
                 }
                 if (others.isEmpty() && deleted.add(sync.id())) {
                     report.accept("GitSync " + sync.id() + " is deleted. Its objects stay");
@@ -71,28 +70,30 @@ final class GitSyncRemoval {
         return found;
     }
 
-    /** The server leaves a GitSync as it is if it has been released before. */
+    /** Removes Roundtrip's finalizer. Repeating this changes nothing. */
     private ObjectNode release(ObjectNode object, List<String> otherFinalizers) {
         ObjectNode patch = Json.object();
         ObjectNode metadata = patch.putObject("metadata").put("resourceVersion", versionOf(object));
         otherFinalizers.forEach(metadata.putArray("finalizers")::add);
         patch.putObject("spec").put("suspend", true).put("deletionPolicy", "Orphan");
-        return api.mergePatch(path(object) + ClusterClient.AS_CLI, patch);
+        return cluster.api().mergePatch(path(object) + ClusterClient.AS_CLI, patch);
     }
 
     private List<ObjectNode> all() {
         List<ObjectNode> all = new ArrayList<>();
         // Without the CRD there are none.
-        unlessOvertaken(() -> {
-            if (api.find(ApiResource.DEFINITIONS.path(Uninstaller.CRD)).isPresent()) {
-                api.list(ApiResource.GIT_SYNCS, "", "", all::add);
+        ignoringRaces(() -> {
+            if (cluster.api()
+                    .find(ApiResource.DEFINITIONS.path(Uninstaller.CRD))
+                    .isPresent()) {
+                all.addAll(cluster.list(ApiResource.GIT_SYNCS, "", ""));
             }
         });
         return all;
     }
 
-    /** The next pass deals with whatever has changed meanwhile. */
-    private static void unlessOvertaken(Runnable requests) {
+    /** Ignores conflicts and missing objects, which the next pass deals with. */
+    private static void ignoringRaces(Runnable requests) {
         try {
             requests.run();
         } catch (ApiException e) {

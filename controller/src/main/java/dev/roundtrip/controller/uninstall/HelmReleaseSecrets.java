@@ -1,12 +1,11 @@
 package dev.roundtrip.controller.uninstall;
 
 import dev.roundtrip.controller.cluster.ApiResource;
-import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.zip.GZIPInputStream;
@@ -19,15 +18,14 @@ final class HelmReleaseSecrets {
 
     private HelmReleaseSecrets() {}
 
-    /** Those of Roundtrip's own chart. A chart that only includes it has other objects, whose record Helm still needs. */
-    static List<ObjectNode> in(ApiServer api, String namespace) {
-        List<ObjectNode> found = new ArrayList<>();
-        api.list(ApiResource.SECRETS, namespace, "labelSelector=" + ApiServer.encode("owner=helm"), secret -> {
-            if (chartOf(secret).equals(CHART)) {
-                found.add(secret);
-            }
-        });
-        return found;
+    /**
+     * Only releases of Roundtrip's own chart. If another chart includes it, Helm still needs that release for its other
+     * objects.
+     */
+    static List<ObjectNode> in(ClusterClient cluster) {
+        return cluster.list(ApiResource.SECRETS, cluster.namespace(), "owner=helm").stream()
+                .filter(secret -> chartOf(secret).equals(CHART))
+                .toList();
     }
 
     /** Helm stores gzipped JSON in base64, which the Secret encodes once more. */

@@ -25,8 +25,8 @@ import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Removes Roundtrip in steps that each look at what is there, so that a second run finishes what a first one left. The
- * namespace is never deleted: no list can prove that it holds nothing of anybody else's.
+ * Removes Roundtrip. Each step looks at what is left, so a second run finishes an interrupted one. The namespace is
+ * never deleted, because nothing can prove that it holds no objects of others.
  */
 public final class Uninstaller {
     static final ObjectKey CRD = ApiResource.DEFINITIONS.key("", GitSync.PLURAL + "." + GitSync.GROUP);
@@ -38,14 +38,17 @@ public final class Uninstaller {
     private static final ApiResource SERVICES = new ApiResource("v1", "Service", "services", true);
     private static final ApiResource PODS = new ApiResource("v1", "Pod", "pods", true);
 
-    /** The cluster-wide bindings come last, since one of them tells a second run which namespace to look in. */
+    /**
+     * The ClusterRoleBindings are not listed here. They go last, since one tells a second run which namespace to look
+     * in.
+     */
     private static final List<ApiResource> RIGHTS = List.of(
             new ApiResource("v1", "ServiceAccount", "serviceaccounts", true),
             new ApiResource(RBAC, "RoleBinding", "rolebindings", true),
             new ApiResource(RBAC, "Role", "roles", true),
             new ApiResource(RBAC, "ClusterRole", "clusterroles", false));
 
-    /** What the chart calls its account, roles and bindings. */
+    /** The names of the chart's service account, roles and bindings. */
     private static final Set<String> NAMES = Set.of(
             "roundtrip",
             "roundtrip-leader",
@@ -58,6 +61,7 @@ public final class Uninstaller {
     private static final String HEARTBEAT = ".heartbeat";
     private static final String CHECKPOINT = "roundtrip.dev/record";
 
+    private final ClusterClient cluster;
     private final ApiServer api;
     private final String namespace;
     private final Duration timeout;
@@ -70,19 +74,20 @@ public final class Uninstaller {
 
     /** @param timeout for each step that waits */
     public Uninstaller(ClusterClient cluster, Duration timeout, Consumer<String> report, Consumer<String> progress) {
+        this.cluster = cluster;
         this.api = cluster.api();
         this.namespace = cluster.namespace();
         this.timeout = timeout;
         this.report = report;
         this.progress = progress;
-        this.gitSyncs = new GitSyncRemoval(api, report);
+        this.gitSyncs = new GitSyncRemoval(cluster, report);
     }
 
-    /** The namespace in which the controller is installed, unless it is not. */
-    public static Optional<String> homeOf(ApiServer api) {
+    /** The namespace in which the controller is installed, if it is. */
+    public static Optional<String> installedNamespace(ApiServer api) {
         return api.find(CLUSTER_BINDINGS.path("", "roundtrip-controller"))
                 .map(binding -> Json.text(binding.path("subjects").path(0), "namespace"))
-                .filter(home -> !home.isEmpty());
+                .filter(namespace -> !namespace.isEmpty());
     }
 
     /**
@@ -102,22 +107,21 @@ public final class Uninstaller {
         untilNone("Deleting the CRD", this::deleteCrd);
         untilNone(
                 "Deleting the roles",
-                () -> concat(
-                        deleteControllers(),
-                        RIGHTS.stream()
-                                .flatMap(kind -> deleteNamed(kind).stream())
-                                .toList()));
+                () -> Stream.concat(
+                                deleteControllers().stream(),
+                                RIGHTS.stream().flatMap(kind -> deleteNamed(kind).stream()))
+                        .toList());
         untilNone("Deleting the checkpoints", this::deleteCheckpoints);
         if (checkpoints > 0) {
             report.accept("The checkpoints are deleted");
         }
         deleteLeases();
-        deleteHelmRecords();
+        deleteHelmReleases();
         untilNone("Deleting the bindings", () -> deleteNamed(CLUSTER_BINDINGS));
         return new Result(!deleted.isEmpty(), elsewhere, helmReleases);
     }
 
-    /** Repeats a pass, which deletes what it finds and names it, until it finds nothing. */
+    /** Repeats a pass until it finds nothing. A pass deletes what it finds, and returns the names. */
     private void untilNone(String step, Supplier<List<String>> pass) throws InterruptedException {
         progress.accept(step);
         List<String> left = pass.get().isEmpty() ? List.of() : ClusterClient.poll(pass, List::isEmpty, timeout);
@@ -128,37 +132,37 @@ public final class Uninstaller {
         }
     }
 
-    /** Every shard's Deployment and Service. Their Pods are named too, since one that runs can still write. */
+    /** Deletes each shard's Deployment and Service. It also returns their Pods, since a running Pod can still write. */
     private List<String> deleteControllers() {
         List<String> left = new ArrayList<>();
         for (ApiResource kind : List.of(DEPLOYMENTS, SERVICES)) {
             left.addAll(deleteAll(
                     kind,
-                    list(kind, namespace, INSTALLED).stream()
+                    cluster.list(kind, namespace, INSTALLED).stream()
                             .filter(object -> isShard(instanceOf(object))
                                     && instanceOf(object).equals(nameOf(object)))
                             .toList()));
         }
-        list(PODS, namespace, INSTALLED).stream()
+        cluster.list(PODS, namespace, INSTALLED).stream()
                 .filter(pod -> isShard(instanceOf(pod))
                         && Json.text(pod, "spec", "serviceAccountName").equals("roundtrip"))
                 .forEach(pod -> left.add(ObjectKey.of(pod).toString()));
         return left;
     }
 
-    /** Deleting the CRD would tear down any GitSync that has come since, so those go first. */
+    /** Deleting the CRD would tear down any GitSync that has been created meanwhile, so those are removed first. */
     private List<String> deleteCrd() {
-        List<String> latecomers = gitSyncs.delete();
-        return latecomers.isEmpty()
+        List<String> remaining = gitSyncs.delete();
+        return remaining.isEmpty()
                 ? deleteAll(
                         ApiResource.DEFINITIONS,
                         api.find(ApiResource.DEFINITIONS.path(CRD)).stream().toList())
-                : latecomers;
+                : remaining;
     }
 
-    /** The shards whose heartbeat is fresh although no Pod of theirs runs. */
+    /** The shards that have a fresh heartbeat but no running Pod. */
     private List<String> runningElsewhere() {
-        Set<String> inPods = list(PODS, namespace, INSTALLED).stream()
+        Set<String> inPods = cluster.list(PODS, namespace, INSTALLED).stream()
                 .filter(pod -> Json.text(pod, "status", "phase").equals("Running"))
                 .map(pod -> instanceOf(pod) + HEARTBEAT)
                 .collect(Collectors.toSet());
@@ -179,7 +183,7 @@ public final class Uninstaller {
     private List<String> deleteNamed(ApiResource kind) {
         return deleteAll(
                 kind,
-                list(kind, namespace, INSTALLED).stream()
+                cluster.list(kind, namespace, INSTALLED).stream()
                         .filter(object -> NAMES.contains(nameOf(object)) || isHeartbeat(nameOf(object)))
                         .toList());
     }
@@ -196,21 +200,21 @@ public final class Uninstaller {
         return found;
     }
 
-    /** Only once, since a controller outside the cluster may write its Lease again. */
+    /** A single pass, since a controller outside the cluster may keep recreating its Lease. */
     private void deleteLeases() {
         deleteAll(
                 Heartbeat.RESOURCE,
                 Stream.of("roundtrip.dev/lease", Heartbeat.LABEL)
-                        .flatMap(label -> list(Heartbeat.RESOURCE, "", label).stream())
+                        .flatMap(label -> cluster.list(Heartbeat.RESOURCE, "", label).stream())
                         .toList());
     }
 
-    /** Not by helm uninstall, which would also delete the namespace if the chart made that. */
-    private void deleteHelmRecords() {
+    /** {@code helm uninstall} is not used, because it would also delete a namespace that the chart created. */
+    private void deleteHelmReleases() {
         Set<String> releases = new TreeSet<>();
-        for (ObjectNode record : HelmReleaseSecrets.in(api, namespace)) {
-            delete(ApiResource.SECRETS, record);
-            releases.add(Json.text(record, "metadata", "labels", "name"));
+        for (ObjectNode secret : HelmReleaseSecrets.in(cluster)) {
+            delete(ApiResource.SECRETS, secret);
+            releases.add(Json.text(secret, "metadata", "labels", "name"));
         }
         releases.forEach(release -> report.accept("Helm release " + namespace + "/" + release + " is deleted"));
         helmReleases.removeAll(releases);
@@ -232,7 +236,7 @@ public final class Uninstaller {
         return found;
     }
 
-    /** Returns whether that is the first object of its name that this run has deleted. */
+    /** Returns false if this run has already deleted an object of that name. */
     private boolean delete(ApiResource kind, ObjectNode object) {
         try {
             api.delete(kind.path(ObjectKey.of(object)), Json.text(object, "metadata", "uid"));
@@ -244,14 +248,7 @@ public final class Uninstaller {
         return deleted.add(ObjectKey.of(object));
     }
 
-    private List<ObjectNode> list(ApiResource kind, String within, String labels) {
-        List<ObjectNode> all = new ArrayList<>();
-        api.list(kind, within, labels.isEmpty() ? "" : "labelSelector=" + ApiServer.encode(labels), all::add);
-        return all;
-    }
-
     private static boolean isHeartbeat(String name) {
-
         return name.endsWith(HEARTBEAT) && isShard(name.replace(HEARTBEAT, ""));
     }
 
@@ -265,9 +262,5 @@ public final class Uninstaller {
 
     private static String nameOf(ObjectNode object) {
         return Json.text(object, "metadata", "name");
-    }
-
-    private static List<String> concat(List<String> one, List<String> other) {
-        return Stream.concat(one.stream(), other.stream()).toList();
     }
 }

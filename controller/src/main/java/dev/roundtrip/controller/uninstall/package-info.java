@@ -1,4 +1,4 @@
-/** Taking Roundtrip off a cluster, with the apps left as they run. */
+/** Removes Roundtrip from a cluster and leaves the apps running. */
 @NullMarked
 package dev.roundtrip.controller.uninstall;
 

@@ -2,11 +2,7 @@ package dev.roundtrip.controller.user;
 
 import java.util.Optional;
 
-/**
- * What came of a command or a button that did not fail.
- *
- * @param warning what is amiss all the same
- */
+/** The result of a command or dashboard action that succeeded, possibly with a warning. */
 public record ActionResult(String message, Optional<String> warning) {
     static ActionResult of(String message) {
         return new ActionResult(message, Optional.empty());

@@ -10,14 +10,14 @@ import dev.roundtrip.controller.api.status.LastApproval;
 import java.util.Optional;
 import java.util.UUID;
 
-/** Approves what a GitSync's status lists as waiting, and nothing that has come to wait since. */
+/** Approves exactly the objects that the user was shown, and none that have started to wait since. */
 public record ApproveAction(GitSync sync) {
     /** @throws Failure if there is nothing to approve */
     public AwaitingApproval awaiting(boolean withData) {
         if (sync.deleting()) {
             throw new Failure(subject() + " is being deleted, and leaves its data. Delete that with kubectl");
         }
-        ControllerWaiter.requireWriting(sync);
+        Preconditions.requireWriting(sync);
         AwaitingApproval awaiting = sync.status()
                 .awaitingApproval()
                 .orElseThrow(() ->
@@ -30,15 +30,15 @@ public record ApproveAction(GitSync sync) {
     }
 
     /**
-     * Waits for the deploy that follows, and says how that went.
+     * Approves, waits for the deploy that follows, and reports its result.
      *
      * @param seen the {@link AwaitingApproval#id} of the list that the user was shown
-     * @throws Failure unless it was approved and that deploy did not fail
+     * @throws Failure if the approval is not granted or the deploy fails
      */
-    public ActionResult approve(String seen, boolean withData, ControllerWaiter waiting) throws InterruptedException {
+    public ActionResult approve(String seen, boolean withData, ControllerWaiter waiter) throws InterruptedException {
         AwaitingApproval awaiting = awaiting(withData);
         ApprovalRequest request = new ApprovalRequest(UUID.randomUUID().toString(), seen, withData);
-        GitSync answered = waiting.request(
+        GitSync answered = waiter.request(
                 sync,
                 MetadataKeys.APPROVE,
                 request.print(),
@@ -50,12 +50,11 @@ public record ApproveAction(GitSync sync) {
         int count = awaiting.count() + (withData ? awaiting.dataCount() : 0);
         String approved = "Approved %d %s of %s".formatted(count, count == 1 ? "object" : "objects", subject());
         ControllerWaiter.End end =
-                waiting.until(answered, now -> DeployOutcome.of(now).state() != DeployOutcome.State.UNDER_WAY);
+                waiter.until(answered, now -> DeployOutcome.of(now).state() != DeployOutcome.State.UNDER_WAY);
         GitSyncStatus after = end.sync().status();
         DeployOutcome outcome = DeployOutcome.of(end.sync());
-        if (end.silence().isPresent()) {
-            throw new Failure(approved + ", and the approval stands, but its deploy has not ended: "
-                    + end.silence().get());
+        if (!end.answered()) {
+            throw new Failure(approved + ", and the approval stands, but its deploy has not ended: " + end.cause());
         }
         boolean stillWaits =
                 after.awaitingApproval().filter(left -> left.count() > 0).isPresent();

@@ -12,16 +12,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The GitSyncs of one namespace, and their Secrets, as the user may see them. */
+/** Reads and writes the GitSyncs of one namespace, and their Secrets, with the user's own rights. */
 public record ClusterClient(ApiServer api, String namespace) implements AutoCloseable {
-    /** Not the controller's manager: to a GitSync that deploys this one, a command's write is someone else's. */
+    /**
+     * Differs from the controller's field manager, so that a parent GitSync sees a command's write as someone else's.
+     */
     public static final String AS_CLI = "?fieldManager=roundtrip-cli";
 
     private static final Duration POLL = Duration.ofMillis(250);
+    private static final int MAX_ATTEMPTS = 20;
 
     public GitSync gitSync(String name) {
         return GitSync.read(gitSyncJson(name));
@@ -39,15 +43,20 @@ public record ClusterClient(ApiServer api, String namespace) implements AutoClos
     }
 
     public List<ObjectNode> gitSyncs(boolean allNamespaces) {
-        List<ObjectNode> found = new ArrayList<>();
         try {
-            api.list(ApiResource.GIT_SYNCS, allNamespaces ? "" : namespace, "", found::add);
+            return list(ApiResource.GIT_SYNCS, allNamespaces ? "" : namespace, "");
         } catch (ApiException e) {
             if (e.isNotFound()) {
                 requireCrd();
             }
             throw e;
         }
+    }
+
+    /** An empty namespace means all of them, and an empty label selector matches everything. */
+    public List<ObjectNode> list(ApiResource kind, String inNamespace, String labels) {
+        List<ObjectNode> found = new ArrayList<>();
+        api.list(kind, inNamespace, labels.isEmpty() ? "" : "labelSelector=" + ApiServer.encode(labels), found::add);
         return found;
     }
 
@@ -58,18 +67,41 @@ public record ClusterClient(ApiServer api, String namespace) implements AutoClos
     }
 
     /** Returns the GitSync as it is afterwards. */
-    public GitSync patch(GitSync sync, ObjectNode mergePatch) {
+    GitSync patch(GitSync sync, ObjectNode mergePatch) {
         return GitSync.read(
                 api.mergePatch(ApiResource.GIT_SYNCS.path(sync.namespace(), sync.name()) + AS_CLI, mergePatch));
     }
 
-    public void annotate(GitSync sync, String annotation, String value) {
+    void annotate(GitSync sync, String annotation, String value) {
         ObjectNode patch = Json.object();
         patch.putObject("metadata").putObject("annotations").put(annotation, value);
         patch(sync, patch);
     }
 
-    /** @param purpose what it holds, for the message to a user who may not read it */
+    /** Reads the GitSync, lets {@code edit} set annotations, and writes those. It starts over after a conflict. */
+    <T> T editAnnotations(String name, BiFunction<GitSync, ObjectNode, T> edit) {
+        for (int attempt = 1; ; attempt++) {
+            ObjectNode json = gitSyncJson(name);
+            GitSync sync = GitSync.read(json);
+            ObjectNode patch = Json.object();
+            ObjectNode annotations = patch.putObject("metadata")
+                    .put("resourceVersion", Json.text(json, "metadata", "resourceVersion"))
+                    .putObject("annotations");
+            T result = edit.apply(sync, annotations);
+            try {
+                if (!annotations.isEmpty()) {
+                    patch(sync, patch);
+                }
+                return result;
+            } catch (ApiException e) {
+                if (!e.isConflict() || attempt == MAX_ATTEMPTS) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** @param purpose what the Secret holds, for the error message */
     public Map<String, byte[]> secret(String name, String purpose) {
         String which = "the Secret " + namespace + "/" + name + ", which holds " + purpose;
         ObjectNode secret;
@@ -94,7 +126,10 @@ public record ClusterClient(ApiServer api, String namespace) implements AutoClos
         }
     }
 
-    /** Reads until {@code done} or the timeout, and returns the last reading. Polling needs no right beyond get. */
+    /**
+     * Reads until {@code done} or the timeout, and returns the last value. Unlike a watch, this needs only the right to
+     * get.
+     */
     public static <T> T poll(Supplier<T> read, Predicate<T> done, Duration timeout) throws InterruptedException {
         long start = System.nanoTime();
         T latest = read.get();

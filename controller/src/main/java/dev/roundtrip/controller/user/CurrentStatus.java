@@ -5,22 +5,26 @@ import dev.roundtrip.controller.api.status.Condition;
 import dev.roundtrip.controller.api.status.ConditionType;
 import dev.roundtrip.controller.api.status.HoldStatus;
 import dev.roundtrip.controller.api.status.Reason;
+import dev.roundtrip.renderer.manifest.Json;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
 
-/** A GitSync as readers are shown it. A controller that has stopped leaves its last {@code Ready} behind, which proves nothing. */
-public record CurrentStatus(GitSync sync, Liveness serving) {
+/**
+ * A GitSync's status as users see it. A stopped controller leaves its last {@code Ready} behind, so that is overridden.
+ */
+public record CurrentStatus(GitSync sync, Liveness liveness) {
     public static final String NO_CONTROLLER = "NoController";
 
-    /** The stored condition if a live controller stands behind it, and otherwise one that says why none does. */
+    /** The stored condition if a running controller has seen the current spec, and otherwise Unknown with the cause. */
     public Condition ready() {
         Optional<Condition> stored = sync.status().condition(ConditionType.READY);
-        if (serving.isAbsent()) {
-            return unknown(NO_CONTROLLER, "No controller is serving it: " + serving.cause());
+        if (liveness.isAbsent()) {
+            return unknown(NO_CONTROLLER, "No controller is serving it: " + liveness.cause());
         }
-        if (serving.state() == Liveness.State.PENDING || stored.isEmpty()) {
+        if (liveness.state() == Liveness.State.PENDING || stored.isEmpty()) {
             return unknown(Reason.PROGRESSING.toString(), "The controller has not got to it yet");
         }
         boolean behind = sync.status().observedGeneration() < sync.generation();
@@ -37,14 +41,22 @@ public record CurrentStatus(GitSync sync, Liveness serving) {
                 .toList();
     }
 
-    /** Why the status may be out of date although that is not certain, if it may. */
-    public Optional<String> doubt() {
-        return serving.state() == Liveness.State.UNKNOWN
-                ? Optional.of("cannot tell whether a controller is running: " + serving.cause())
+    /** Puts {@link #ready} into the stored status, so that a script never reads a stale {@code Ready} from it. */
+    public ObjectNode withReady(ObjectNode status) {
+        if (!sync.status().condition(ConditionType.READY).equals(Optional.of(ready()))) {
+            status.set("conditions", Json.MAPPER.valueToTree(conditions()));
+        }
+        return status;
+    }
+
+    /** A notice for the user if it is unknown whether a controller is running. */
+    public Optional<String> livenessNotice() {
+        return liveness.state() == Liveness.State.UNKNOWN
+                ? Optional.of("cannot tell whether a controller is running: " + liveness.cause())
                 : Optional.empty();
     }
 
-    /** The holds that have not run out, which a stopped controller would go on listing. */
+    /** The holds that have not expired. A stopped controller leaves expired ones in the status. */
     public List<HoldStatus> holds() {
         Instant now = Instant.now();
         return sync.status().holds().stream().filter(hold -> hold.isActive(now)).toList();

@@ -12,22 +12,22 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * How the last deploy went, as a GitSync's status tells it.
+ * The result of the last deploy, read from a GitSync's status.
  *
- * @param detail what it waits for, or the reason and the message of what went wrong
+ * @param detail what the deploy waits for, or the reason and message of its failure
  */
 public record DeployOutcome(State state, String detail) {
     public enum State {
         APPLIED,
-        /** The commit is applied, or in Observe mode compared, but some field or object is not as it says. */
+        /** The commit is applied, or compared in Observe mode, but some field or object still differs from it. */
         PARTLY_APPLIED,
         UNDER_WAY,
         FAILED
     }
 
-    private static final Set<String> WAITING = spelled(Reason.PROGRESSING, Reason.DEPENDENCY_NOT_READY);
-    private static final Set<String> ABOUT_SOME_OBJECTS =
-            spelled(Reason.FIELD_CONFLICT, Reason.CONTESTED, Reason.OWNED_BY_OTHER, Reason.AWAITING_APPROVAL);
+    private static final Set<String> WAITING = names(Reason.PROGRESSING, Reason.DEPENDENCY_NOT_READY);
+    private static final Set<String> PARTIAL_FAILURES =
+            names(Reason.FIELD_CONFLICT, Reason.CONTESTED, Reason.OWNED_BY_OTHER, Reason.AWAITING_APPROVAL);
 
     public static DeployOutcome of(GitSync sync) {
         Condition obstacle = obstacle(sync).orElse(null);
@@ -40,13 +40,13 @@ public record DeployOutcome(State state, String detail) {
             return new DeployOutcome(State.UNDER_WAY, obstacle.message());
         }
         boolean differs = isObserving(sync) && obstacle.reason().equals(Reason.DRIFTED.toString());
-        boolean applied = (differs || ABOUT_SOME_OBJECTS.contains(obstacle.reason()))
+        boolean applied = (differs || PARTIAL_FAILURES.contains(obstacle.reason()))
                 && sync.status().unappliedRevision().isEmpty();
         return new DeployOutcome(
                 applied ? State.PARTLY_APPLIED : State.FAILED, obstacle.reason() + ": " + obstacle.message());
     }
 
-    /** Whether the GitSync is pinned by a rollback, and that is what runs. A pin alone says only what was asked for. */
+    /** Whether the GitSync is pinned by a rollback and the pinned deploy has been applied. */
     public static boolean isRolledBack(GitSync sync) {
         return sync.spec()
                 .rollback()
@@ -60,7 +60,7 @@ public record DeployOutcome(State state, String detail) {
                 .isPresent();
     }
 
-    /** To Helm, v1.2.0 is 1.2.0. */
+    /** Helm treats v1.2.0 and 1.2.0 as the same version. */
     static boolean isSameVersion(String one, String other) {
         return one.replaceFirst("^v", "").equals(other.replaceFirst("^v", ""));
     }
@@ -73,13 +73,13 @@ public record DeployOutcome(State state, String detail) {
                 .findFirst();
     }
 
-    /** Whether the condition will change by itself. */
+    /** Whether the controller is still working on the condition. */
     static boolean isWaiting(Condition condition) {
         return WAITING.contains(condition.reason());
     }
 
     /**
-     * Says what the GitSync runs now.
+     * Describes what the GitSync has deployed.
      *
      * @param subject the start of the sentence, such as "GitSync apps/shop is resumed, and"
      * @throws Failure if the deploy has failed
@@ -109,7 +109,7 @@ public record DeployOutcome(State state, String detail) {
         return sync.spec().mode() == GitSyncSpec.Mode.OBSERVE;
     }
 
-    private static Set<String> spelled(Reason... reasons) {
+    private static Set<String> names(Reason... reasons) {
         return Stream.of(reasons).map(Reason::toString).collect(Collectors.toUnmodifiableSet());
     }
 }

@@ -7,13 +7,13 @@ import dev.roundtrip.controller.kubeconfig.KubeconfigException;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.renderer.model.RenderException;
 
-/** Ends a command or an action with one line. The message gives the cause, then what to do. */
+/** Ends a command or a dashboard action with a one-line message, which gives the cause and then what to do. */
 public final class Failure extends RuntimeException {
     public Failure(String message) {
         super(message);
     }
 
-    /** One line about anything that ended a command or an action, with the way out where one is known. */
+    /** Describes any exception in one line, with advice where there is some. */
     public static String describe(Exception failure) {
         return switch (failure) {
             case Failure _,

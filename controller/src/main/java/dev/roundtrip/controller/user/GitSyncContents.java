@@ -13,14 +13,16 @@ import java.util.function.Supplier;
 /**
  * A GitSync's objects and kept fields, as far as the user may see them.
  *
- * @param missing what is left out and why, when the record cannot be read
+ * @param missing what is left out and why, if the checkpoint cannot be read
  */
 public record GitSyncContents(List<Inspection.Entry> objects, List<KeptFieldStatus> fields, Optional<String> missing) {
     public static GitSyncContents of(GitSync sync, Supplier<Inspection> inspect) {
         List<KeptFieldStatus> listed = sync.status().kept();
         try {
-            List<Inspection.Entry> objects = requireRecord(sync, inspect.get()).entries();
-            // The controller's digests match those on the state branch, so its list is preferred where it is whole.
+            List<Inspection.Entry> objects =
+                    requireCheckpoint(sync, inspect.get()).entries();
+            // Prefer the status's list if it is complete, because its digests of secrets match those on the state
+            // branch.
             return new GitSyncContents(
                     objects,
                     listed.size() < GitSyncStatus.LISTED
@@ -38,8 +40,8 @@ public record GitSyncContents(List<Inspection.Entry> objects, List<KeptFieldStat
         }
     }
 
-    /** @throws Failure if the user may not read the record */
-    public static Inspection requireRecord(GitSync sync, Inspection inspection) {
+    /** @throws Failure if the user may not read the checkpoint */
+    public static Inspection requireCheckpoint(GitSync sync, Inspection inspection) {
         if (!inspection.hasRecord()) {
             throw new Failure("you may not list Secrets in " + sync.namespace() + ", where the record is kept");
         }

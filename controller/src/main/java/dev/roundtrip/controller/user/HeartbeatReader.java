@@ -21,31 +21,31 @@ import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Tells whether controllers are serving GitSyncs, from the {@link Heartbeat} of each shard. It makes one request for
- * each shard, however many GitSyncs there are. It remembers nothing, and never throws {@link ApiException}.
+ * Tells whether a controller is serving each GitSync, with one request for each shard's {@link Heartbeat}. It caches
+ * nothing, and never throws {@link ApiException}.
  */
 public record HeartbeatReader(ApiServer api) {
     /** Where a shard's heartbeat is. The namespace is empty if no status names it. */
-    private record Place(String namespace, String shard) {}
+    private record Location(String namespace, String shard) {}
 
     public Liveness of(GitSync sync) {
         return Objects.requireNonNull(of(List.of(sync)).get(sync.id()));
     }
 
-    /** By {@link GitSync#id()}, with an entry for each. */
+    /** Returns an entry for each GitSync, by {@link GitSync#id()}. */
     public Map<String, Liveness> of(Collection<GitSync> syncs) {
-        Map<Place, Liveness> shards = new HashMap<>();
+        Map<Location, Liveness> shards = new HashMap<>();
         Map<String, Liveness> answers = new HashMap<>();
         for (GitSync sync : syncs) {
             String reference = sync.status().heartbeat();
-            Place place = new Place(reference.substring(0, Math.max(0, reference.indexOf('/'))), sync.shard());
-            answers.put(sync.id(), judge(sync, shards.computeIfAbsent(place, this::read)));
+            Location location = new Location(reference.substring(0, Math.max(0, reference.indexOf('/'))), sync.shard());
+            answers.put(sync.id(), evaluate(sync, shards.computeIfAbsent(location, this::read)));
         }
         return answers;
     }
 
-    /** @param shard what the heartbeat says of the shard that the GitSync's label names */
-    static Liveness judge(GitSync sync, Liveness shard) {
+    /** @param shard the liveness of the shard that the GitSync's label names */
+    static Liveness evaluate(GitSync sync, Liveness shard) {
         String servedBy = sync.status().servedBy();
         if (servedBy.equals(Lease.nameFor(sync.shard()))) {
             return sync.status().heartbeat().isEmpty()
@@ -60,8 +60,8 @@ public record HeartbeatReader(ApiServer api) {
                 : shard;
     }
 
-    /** @param now by the API server's clock, if it told the time */
-    static Liveness judge(String shard, Heartbeat heartbeat, Optional<Instant> now) {
+    /** @param now the API server's time, if its response had one */
+    static Liveness evaluate(String shard, Heartbeat heartbeat, Optional<Instant> now) {
         String ago =
                 now.map(time -> " " + roughly(heartbeat.age(time)) + " ago").orElse("");
         if (heartbeat.hasEnded()) {
@@ -75,23 +75,23 @@ public record HeartbeatReader(ApiServer api) {
                 : Liveness.YES;
     }
 
-    private Liveness read(Place place) {
-        Liveness none = new Liveness(State.NOT_SERVING, controller(place.shard()) + " is not running");
-        String name = Heartbeat.nameFor(place.shard());
-        boolean anywhere = place.namespace().isEmpty();
+    private Liveness read(Location location) {
+        Liveness none = new Liveness(State.NOT_SERVING, controller(location.shard()) + " is not running");
+        String name = Heartbeat.nameFor(location.shard());
+        boolean anywhere = location.namespace().isEmpty();
         try {
             ApiServer.Dated answer = api.getDated(
                     anywhere
                             ? Heartbeat.RESOURCE.path("") + "?labelSelector=" + ApiServer.encode(Heartbeat.LABEL)
-                            : Heartbeat.RESOURCE.path(place.namespace(), name));
+                            : Heartbeat.RESOURCE.path(location.namespace(), name));
             return (anywhere ? answer.object().path("items").valueStream() : Stream.of(answer.object()))
                     .map(lease -> new Heartbeat((ObjectNode) lease))
                     .filter(heartbeat -> heartbeat.name().equals(name))
-                    .map(heartbeat -> judge(place.shard(), heartbeat, answer.time()))
+                    .map(heartbeat -> evaluate(location.shard(), heartbeat, answer.time()))
                     .min(Comparator.comparing(Liveness::state))
                     .orElse(none);
         } catch (ApiException e) {
-            String lease = "the Lease " + (anywhere ? "" : place.namespace() + "/") + name;
+            String lease = "the Lease " + (anywhere ? "" : location.namespace() + "/") + name;
             return e.isNotFound()
                     ? none
                     : new Liveness(

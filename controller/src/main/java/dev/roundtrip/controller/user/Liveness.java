@@ -1,7 +1,7 @@
 package dev.roundtrip.controller.user;
 
 /**
- * Whether a controller is serving a GitSync. Unless one is, the GitSync's status may be out of date.
+ * Whether a controller is serving a GitSync. If none is, the GitSync's status may be out of date.
  *
  * @param cause a clause such as "the controller stopped 2m ago", or the empty string while one is serving
  */
@@ -10,10 +10,12 @@ public record Liveness(State state, String cause) {
 
     public enum State {
         SERVING,
-        /** The controller of its shard runs and has not taken it yet. That lasts a moment, or until its last shard lets go. */
+        /**
+         * The shard's controller runs but has not started the GitSync yet, perhaps because another shard still has it.
+         */
         PENDING,
         NOT_SERVING,
-        /** The user may not read the heartbeat, or the controller keeps none. */
+        /** The user may not read the heartbeat, or the controller writes none. */
         UNKNOWN
     }
 

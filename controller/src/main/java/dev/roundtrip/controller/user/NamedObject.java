@@ -5,7 +5,7 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 
-/** One object that a person names. */
+/** An object that the user has named in a command or on the dashboard. */
 public record NamedObject(ApiResource resource, ObjectKey key) {
     String path() {
         return resource.path(key);
@@ -16,7 +16,7 @@ public record NamedObject(ApiResource resource, ObjectKey key) {
                 + (resource.namespaced() ? ", or give --object-namespace" : ""));
     }
 
-    /** @param owner the GitSync whose mark the object bears, or the empty string */
+    /** @param owner the GitSync that the object's annotation names, or the empty string */
     Failure notManagedBy(GitSync sync, String owner) {
         return new Failure(key + " is not managed by GitSync " + sync.id()
                 + (owner.isEmpty()

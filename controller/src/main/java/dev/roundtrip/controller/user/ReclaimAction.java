@@ -16,18 +16,18 @@ import java.util.Optional;
 import java.util.UUID;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Lets Git win once over kept fields. */
-public record ReclaimAction(ClusterClient cluster, GitSync sync, ControllerWaiter waiting) {
+/** Resets kept fields to their values in Git, once. */
+public record ReclaimAction(ClusterClient cluster, GitSync sync, ControllerWaiter waiter) {
     private static final FieldPath STORAGE = FieldPath.of("spec", "resources", "requests", "storage");
 
     /**
-     * Waits for the controller's answer, and says what was done.
+     * Sends the request, waits for the controller's answer, and reports it.
      *
      * @param object empty for every object
      * @param path {@link FieldPath#ROOT} for every field
      */
     public ActionResult reclaim(Optional<NamedObject> object, FieldPath path) throws InterruptedException {
-        ControllerWaiter.requireWriting(sync);
+        Preconditions.requireWriting(sync);
         if (hasPendingRequest()) {
             throw new Failure("GitSync " + sync.id()
                     + " has a reclaim still waiting, which this one would replace. To take that back, run "
@@ -36,7 +36,7 @@ public record ReclaimAction(ClusterClient cluster, GitSync sync, ControllerWaite
         ReclaimRequest request = new ReclaimRequest(UUID.randomUUID().toString(), object.map(this::managed), path);
         return report(
                 request,
-                waiting.request(
+                waiter.request(
                         sync,
                         MetadataKeys.RECLAIM,
                         request.print(),
@@ -95,12 +95,15 @@ public record ReclaimAction(ClusterClient cluster, GitSync sync, ControllerWaite
         }
     }
 
-    /** Catches a wrong name, which would otherwise succeed at nothing. Reclaiming needs no right to the object itself. */
+    /**
+     * Rejects a wrong name, for which the request would silently do nothing. Skipped if the user may not read the
+     * object.
+     */
     private ObjectKey managed(NamedObject target) {
         try {
             ObjectNode live = cluster.api().find(target.path()).orElseThrow(target::missing);
             String owner = Json.text(live, "metadata", "annotations", MetadataKeys.SYNC);
-            if (!owner.equals(sync.id()) && !mayBeOnRecord(target.key())) {
+            if (!owner.equals(sync.id()) && !mayBeInCheckpoint(target.key())) {
                 throw target.notManagedBy(sync, owner);
             }
         } catch (ApiException e) {
@@ -111,8 +114,8 @@ public record ReclaimAction(ClusterClient cluster, GitSync sync, ControllerWaite
         return target.key();
     }
 
-    /** Another deployer can take an object's mark away, or keep it from getting one. */
-    private boolean mayBeOnRecord(ObjectKey key) {
+    /** Another deployer can remove the annotation that names the owner, so the checkpoint is asked too. */
+    private boolean mayBeInCheckpoint(ObjectKey key) {
         Inspection inspection = new Inspection(cluster.api(), sync);
         return !inspection.hasRecord() || inspection.keys().contains(key);
     }

@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.user;
 
+import static dev.roundtrip.controller.user.ControllerWaiter.isObserved;
+
 import dev.roundtrip.controller.api.CommandHint;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.json.Durations;
@@ -15,12 +17,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Pins a GitSync to an earlier deploy and waits until that is applied. A pin that is refused outright is taken back. */
-public record RollbackAction(ClusterClient cluster, GitSync before, ControllerWaiter waiting) {
-    /** The controller has turned the revision down before writing anything. */
-    private static final Set<String> UNFIT = Set.of("Unverified", "RenderFailed", "EmptyRender");
+/** Pins a GitSync to an earlier deploy and waits until that is applied. If it is rejected, the pin is removed again. */
+public record RollbackAction(ClusterClient cluster, GitSync before, ControllerWaiter waiter) {
+    /** With these reasons, the controller has rejected the revision before writing anything. */
+    private static final Set<String> REJECTED = Set.of("Unverified", "RenderFailed", "EmptyRender");
 
-    /** Also ends a suspension. With neither a revision nor a chart's version, it goes to the previous deploy. */
+    /** Also ends a suspension. Without a revision or a chart version, it rolls back to the previous deploy. */
     public ActionResult to(String revision, String chartVersion)
             throws IOException, GitException, InterruptedException {
         if (revision.isEmpty() && chartVersion.isEmpty()) {
@@ -34,53 +36,53 @@ public record RollbackAction(ClusterClient cluster, GitSync before, ControllerWa
     }
 
     private ActionResult to(Rollback pin) throws InterruptedException {
-        ControllerWaiter.requireNotDeleting(before);
-        waiting.requireController(before);
-        GitSync pinned = Rollbacks.pin(cluster.api(), before, pin);
-        ControllerWaiter.End end = waiting.until(
+        Preconditions.requireNotDeleting(before);
+        waiter.requireController(before);
+        GitSync pinned = Rollbacks.pin(cluster, before, pin);
+        ControllerWaiter.End end = waiter.until(
                 pinned,
-                now -> SuspendAction.isObserved(pinned, now)
-                        && (isOverruled(pinned, now)
+                now -> isObserved(pinned, now)
+                        && (wasOverridden(pinned, now)
                                 || DeployOutcome.of(now).state() != DeployOutcome.State.UNDER_WAY));
         GitSync after = end.sync();
-        if (isOverruled(pinned, after)) {
+        if (wasOverridden(pinned, after)) {
             throw new Failure(subject() + " was suspended, resumed or pinned again by someone else meanwhile. See "
                     + CommandHint.of(before, "status"));
         }
-        if (end.silence().isEmpty()) {
+        if (end.answered()) {
             return report(after, pin);
         }
-        if (end.unserved() && !SuspendAction.isObserved(pinned, after)) {
-            Rollbacks.withdraw(cluster.api(), before);
-            throw new Failure(end.silence().get() + ". The rollback is taken back. Start it, and try again");
+        if (end.unserved() && !isObserved(pinned, after)) {
+            Rollbacks.withdraw(cluster, before);
+            throw new Failure(end.cause() + ". The rollback is taken back. Start it, and try again");
         }
         if (end.ending() == ControllerWaiter.Ending.BLOCKED) {
-            throw new Failure(end.silence().get() + ". Whether the rollback to " + pin
+            throw new Failure(end.cause() + ". Whether the rollback to " + pin
                     + " is applied is not known, and the pin stays. See " + CommandHint.of(before, "status"));
         }
-        if (SuspendAction.isObserved(pinned, after) && !end.unserved()) {
+        if (isObserved(pinned, after) && !end.unserved()) {
             throw staysPinned(
                     pin,
-                    "after " + Durations.print(waiting.timeout()) + " the deploy is still under way: "
+                    "after " + Durations.print(waiter.timeout()) + " the deploy is still under way: "
                             + DeployOutcome.of(after).detail());
         }
-        // A part may have been applied. Taking the pin back would deploy the bad commit over that.
-        throw staysPinned(pin, end.silence().get());
+        // Keep the pin. The rollback may be partly applied, and removing the pin would deploy the bad commit again.
+        throw staysPinned(pin, end.cause());
     }
 
-    private static boolean isOverruled(GitSync pinned, GitSync now) {
+    private static boolean wasOverridden(GitSync pinned, GitSync now) {
         return now.spec().suspend()
                 || !now.spec().rollback().equals(pinned.spec().rollback());
     }
 
     private ActionResult report(GitSync after, Rollback pin) {
-        Optional<Condition> unfit = DeployOutcome.obstacle(after)
-                .filter(obstacle ->
-                        UNFIT.contains(obstacle.reason()) || obstacle.message().contains(Outcome.NOTHING_WRITTEN));
-        if (unfit.isPresent()) {
-            Rollbacks.withdraw(cluster.api(), before);
+        Optional<Condition> rejection = DeployOutcome.obstacle(after)
+                .filter(obstacle -> REJECTED.contains(obstacle.reason())
+                        || obstacle.message().contains(Outcome.NOTHING_WRITTEN));
+        if (rejection.isPresent()) {
+            Rollbacks.withdraw(cluster, before);
             throw new Failure(pin + " cannot be deployed, so " + subject() + " is left as it was: "
-                    + unfit.get().message());
+                    + rejection.get().message());
         }
         DeployOutcome outcome = DeployOutcome.of(after);
         if (outcome.state() == DeployOutcome.State.FAILED

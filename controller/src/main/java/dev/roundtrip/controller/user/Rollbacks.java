@@ -5,8 +5,6 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.spec.GitSyncSpec;
 import dev.roundtrip.controller.api.spec.Rollback;
 import dev.roundtrip.controller.api.status.DeployEntry;
-import dev.roundtrip.controller.cluster.ApiResource;
-import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
@@ -16,18 +14,18 @@ import java.util.Locale;
 import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Pins a GitSync to an earlier deploy and lets it go on, with the caller's own rights. */
+/** Chooses the deploy to roll back to, and sets or clears {@code spec.rollback}, which is called the pin. */
 public final class Rollbacks {
-    /** Looks a revision up in the source, and gives its full hash. */
-    public interface Resolver {
+    /** Looks a revision up in the source repository, and returns its full hash. */
+    interface Resolver {
         String resolve(String revision) throws IOException, GitException;
     }
 
     private Rollbacks() {}
 
     /**
-     * The deploy to go back to: the one before the present pin, or the last complete one while a newer commit is stuck,
-     * or else the one before the last.
+     * The default target of a rollback. If the GitSync is pinned, it is the deploy before the pinned one. If a newer
+     * commit has failed to deploy, it is the last complete deploy. Otherwise it is the deploy before the last.
      *
      * @throws Failure if there is none
      */
@@ -37,7 +35,7 @@ public final class Rollbacks {
         if (pin.isEmpty() && !sync.status().unappliedRevision().isEmpty() && !history.isEmpty()) {
             return history.getFirst().pin();
         }
-        // From where the pinned deploy first stood, so that a second rollback does not return to what the first left.
+        // Go back from the original deploy of the pinned commit, so that a second rollback does not undo the first.
         return history.stream()
                 .dropWhile(entry -> pin.isPresent() && (entry.rollback() || !entry.isOf(pin.get())))
                 .skip(1)
@@ -48,14 +46,14 @@ public final class Rollbacks {
     }
 
     /**
-     * The pin for what a user names. The resolver is asked only about a revision that the history lacks.
+     * The pin for a revision that the user names. The resolver is asked only if the history lacks the revision.
      *
-     * @param revision empty for the applied one. {@code COMMIT:INPUTS} tells the deploys of one commit apart, and
-     *     {@code COMMIT:} names one whose inputs are not known
-     * @param chartVersion empty for the one that went with the revision
+     * @param revision empty for the applied one. {@code COMMIT:INPUTS} chooses one of several deploys of a commit, and
+     *     {@code COMMIT:} chooses one whose inputs are unknown
+     * @param chartVersion empty for the version that was deployed with the revision
      * @throws Failure if it names nothing that can be deployed
      */
-    public static Rollback named(GitSync sync, String revision, String chartVersion, Resolver resolver)
+    static Rollback named(GitSync sync, String revision, String chartVersion, Resolver resolver)
             throws IOException, GitException {
         String[] parts = revision.split(":", 2);
         String commit = parts[0].isEmpty() ? sync.status().appliedRevision() : commitOf(sync, parts[0], resolver);
@@ -88,7 +86,7 @@ public final class Rollbacks {
                 chart || chartVersion.isEmpty() ? inputs : "");
     }
 
-    /** Whether the pin names the very deploy that runs, so that it would take nothing back. */
+    /** Whether the pin names the current deploy, so that the rollback would change nothing. */
     static boolean isRunning(GitSync sync, Rollback pin) {
         List<DeployEntry> history = sync.status().history();
         return !history.isEmpty()
@@ -98,8 +96,8 @@ public final class Rollbacks {
                 && history.getFirst().isOf(pin);
     }
 
-    /** What the pin cannot take back, if anything. */
-    public static Optional<String> caveat(GitSync sync, Rollback pin) {
+    /** A warning if the rollback cannot restore the Helm or Kustomize settings of that deploy. */
+    static Optional<String> caveat(GitSync sync, Rollback pin) {
         boolean anyInputs = !sync.spec().inputs().isEmpty()
                 || sync.status().history().stream()
                         .map(DeployEntry::inputs)
@@ -116,33 +114,31 @@ public final class Rollbacks {
      *
      * @throws Failure in Observe mode
      */
-    public static GitSync pin(ApiServer api, GitSync sync, Rollback pin) {
+    static GitSync pin(ClusterClient cluster, GitSync sync, Rollback pin) {
         if (sync.spec().mode() == GitSyncSpec.Mode.OBSERVE) {
             throw new Failure("GitSync " + sync.id()
                     + " only observes, so it would roll nothing back. Set its spec.mode to Apply first");
         }
-        return set(api, sync, Optional.of(pin), false);
+        return set(cluster, sync, Optional.of(pin), false);
     }
 
     /** Ends both a rollback and a suspension. */
-    public static GitSync resume(ApiServer api, GitSync sync) {
-        return set(api, sync, Optional.empty(), false);
+    static GitSync resume(ClusterClient cluster, GitSync sync) {
+        return set(cluster, sync, Optional.empty(), false);
     }
 
-    /** Takes a pin back, to the pin and the suspension that {@code before} had. */
-    public static GitSync withdraw(ApiServer api, GitSync before) {
-        return set(api, before, before.spec().rollback(), before.spec().suspend());
+    /** Restores the pin and the suspension that {@code before} had. */
+    static GitSync withdraw(ClusterClient cluster, GitSync before) {
+        return set(cluster, before, before.spec().rollback(), before.spec().suspend());
     }
 
-    private static GitSync set(ApiServer api, GitSync sync, Optional<Rollback> pin, boolean suspend) {
+    private static GitSync set(ClusterClient cluster, GitSync sync, Optional<Rollback> pin, boolean suspend) {
         ObjectNode spec = Json.object().put("suspend", suspend).putNull("rollback");
         pin.ifPresent(to -> spec.putObject("rollback")
                 .put("commit", to.commit())
                 .put("chartVersion", to.chartVersion().isEmpty() ? null : to.chartVersion())
                 .put("inputs", to.inputs().isEmpty() ? null : to.inputs()));
-        GitSync after = GitSync.read(api.mergePatch(
-                ApiResource.GIT_SYNCS.path(sync.namespace(), sync.name()) + ClusterClient.AS_CLI,
-                Json.object().set("spec", spec)));
+        GitSync after = cluster.patch(sync, Json.object().set("spec", spec));
         if (!after.spec().rollback().equals(pin)) {
             throw new Failure(
                     "this cluster's GitSync CRD is older than this command. Run roundtrip install --crds-only");
@@ -160,27 +156,30 @@ public final class Rollbacks {
     }
 
     /**
-     * The newest deploy of a commit, and for choice one with that version of the chart.
+     * The newest deploy of a commit, preferably with the given chart version.
      *
      * @param inputs empty for any
      */
     private static Optional<DeployEntry> entryOf(
             GitSync sync, String commit, Optional<String> inputs, String chartVersion) {
         List<DeployEntry> history = sync.status().history();
-        List<DeployEntry> fitting = history.stream()
+        List<DeployEntry> matching = history.stream()
                 .filter(entry -> entry.revision().equals(commit)
                         && inputs.map(entry.inputs()::equals).orElse(true))
                 .toList();
-        if (fitting.isEmpty() && inputs.isEmpty() && commit.equals(sync.status().appliedRevision())) {
-            // It renders the same as the newest entry. A history that has been lost leaves the status's own version.
+        if (matching.isEmpty()
+                && inputs.isEmpty()
+                && commit.equals(sync.status().appliedRevision())) {
+            // The applied commit renders the same as the newest entry. Without a history, use the status's chart
+            // version.
             return Optional.of(
                     history.isEmpty()
                             ? new DeployEntry(commit, sync.status().chartVersion(), "", "", false, "", "", "")
                             : history.getFirst());
         }
-        return fitting.stream()
+        return matching.stream()
                 .filter(entry -> entry.chartVersion().equals(chartVersion))
                 .findFirst()
-                .or(() -> fitting.stream().findFirst());
+                .or(() -> matching.stream().findFirst());
     }
 }

@@ -20,15 +20,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Asks the Git server about a GitSync's source, with that GitSync's credentials. Nothing is fetched until then. */
+/** Looks up commits in a GitSync's source repository, with the GitSync's credentials. It fetches only when asked. */
 final class SourceCommits implements Rollbacks.Resolver, AutoCloseable {
-    /** Fewer digits than Git itself prints could match another commit than the one meant. */
+    /** A hash shorter than the seven digits that Git prints could match the wrong commit. */
     private static final Pattern HASH = Pattern.compile("[0-9a-fA-F]{7,40}");
 
     private final ClusterClient cluster;
     private final GitSync sync;
-    private final TempFolder scratch = TempFolder.create();
-    private final Repositories repositories = new Repositories(scratch.folder(), true);
+    private final TempFolder temp = TempFolder.create();
+    private final Repositories repositories = new Repositories(temp.folder(), true);
 
     SourceCommits(ClusterClient cluster, GitSync sync) throws IOException {
         this.cluster = cluster;
@@ -93,6 +93,6 @@ final class SourceCommits implements Rollbacks.Resolver, AutoCloseable {
     @Override
     public void close() throws IOException {
         repositories.close();
-        scratch.close();
+        temp.close();
     }
 }

@@ -18,8 +18,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
-/** Has a GitSync fetch and deploy now, and says what came of that. */
-public record SyncAction(ClusterClient cluster, GitSync sync, ControllerWaiter waiting) {
+/** Asks the controller to fetch and deploy a GitSync now, and reports the result. */
+public record SyncAction(ClusterClient cluster, GitSync sync, ControllerWaiter waiter) {
     /**
      * @param chartVersion the previewed version to accept, if any
      * @param untilReady whether to wait for hooks, waves and health too
@@ -29,34 +29,34 @@ public record SyncAction(ClusterClient cluster, GitSync sync, ControllerWaiter w
             Optional<String> chartVersion, boolean retryHooks, boolean untilReady, Optional<String> revision) {}
 
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
+    private static final Duration MAX_PAUSE = Duration.ofSeconds(15);
 
     public ActionResult sync(Options options) throws IOException, InterruptedException {
         if (sync.deleting() && options.retryHooks && !options.untilReady) {
             return retryDeletion();
         }
-        requireSensible(options);
+        validate(options);
         SyncToken token =
                 new SyncToken(UUID.randomUUID().toString(), options.chartVersion.orElse(""), options.retryHooks);
         SyncRequest request = new SyncRequest(token, options.untilReady || options.revision.isPresent());
-        GitSync answered = waiting.request(sync, MetadataKeys.SYNC_REQUESTED, token.print(), request::isAnswered);
-        ControllerWaiter.requireResumed(answered);
+        GitSync answered = waiter.request(sync, MetadataKeys.SYNC_REQUESTED, token.print(), request::isAnswered);
+        Preconditions.requireResumed(answered);
         if (!request.untilReady() && options.chartVersion.isEmpty()) {
             return withPin(DeployOutcome.report(subject(), answered), answered);
         }
         try (SourceCommits commits = new SourceCommits(cluster, answered)) {
-            requireWanted(options, answered, commits, request);
+            requireNotPinnedElsewhere(options, answered, commits, request);
             if (options.revision.isPresent()) {
                 answered = awaitRevision(options.revision.get(), answered, commits, request);
             }
-            ControllerWaiter.End end = waiting.until(
+            ControllerWaiter.End end = waiter.until(
                     answered, now -> request.isOver(now) || now.spec().suspend());
             GitSync last = end.sync();
-            requireFollowed(end);
-            ControllerWaiter.requireResumed(last);
-            String message = request.report(last, waiting.timeout());
-            // A rollback or a force push may have come in between.
-            requireWanted(options, last, commits, request);
+            requireNotCutShort(end);
+            Preconditions.requireResumed(last);
+            String message = request.report(last, waiter.timeout());
+            // A rollback or a force push may have happened while waiting.
+            requireNotPinnedElsewhere(options, last, commits, request);
             if (options.revision.isPresent()
                     && !includes(commits, last.status().appliedRevision(), options.revision.get())) {
                 throw new Failure(lacks(options.revision.get(), last));
@@ -65,20 +65,20 @@ public record SyncAction(ClusterClient cluster, GitSync sync, ControllerWaiter w
         }
     }
 
-    private void requireFollowed(ControllerWaiter.End end) {
+    private void requireNotCutShort(ControllerWaiter.End end) {
         if (end.isCutShort()) {
-            throw new Failure(end.silence().orElseThrow()
+            throw new Failure(end.cause()
                     + (end.unserved()
                             ? ". Its deploy is unfinished until one starts"
                             : ". How the deploy ends is not known. See " + CommandHint.of(sync, "status")));
         }
     }
 
-    /** The answer to this request may be that the GitSync has gone. */
+    /** Retries the hooks of a GitSync that is being deleted. If they succeed, it disappears instead of answering. */
     private ActionResult retryDeletion() throws InterruptedException {
         String token = new SyncToken(UUID.randomUUID().toString(), "", true).print();
         try {
-            GitSync answered = waiting.request(
+            GitSync answered = waiter.request(
                     sync,
                     MetadataKeys.SYNC_REQUESTED,
                     token,
@@ -95,10 +95,10 @@ public record SyncAction(ClusterClient cluster, GitSync sync, ControllerWaiter w
         }
     }
 
-    private void requireSensible(Options options) {
-        ControllerWaiter.requireResumed(sync);
+    private void validate(Options options) {
+        Preconditions.requireResumed(sync);
         if (options.retryHooks || options.chartVersion.isPresent()) {
-            ControllerWaiter.requireWriting(sync);
+            Preconditions.requireWriting(sync);
         }
         if (options.revision.filter(String::isBlank).isPresent()) {
             throw new Failure("--revision is empty. Give a commit, tag or branch");
@@ -114,15 +114,15 @@ public record SyncAction(ClusterClient cluster, GitSync sync, ControllerWaiter w
         }
     }
 
-    /** Fails if a rollback keeps out the commit that is being waited for. */
-    private void requireWanted(Options options, GitSync now, SourceCommits commits, SyncRequest request) {
+    /** Fails if a rollback prevents the deploy of the commit that the user waits for. */
+    private void requireNotPinnedElsewhere(Options options, GitSync now, SourceCommits commits, SyncRequest request) {
         Rollback pin = now.spec().rollback().orElse(null);
         if (pin == null || !request.untilReady()) {
             return;
         }
         if (options.revision.isPresent()) {
             if (!includes(commits, pin.commit(), options.revision.get())) {
-                throw keptOut(pin, options.revision.get());
+                throw blockedByPin(pin, options.revision.get());
             }
             return;
         }
@@ -130,48 +130,49 @@ public record SyncAction(ClusterClient cluster, GitSync sync, ControllerWaiter w
         try {
             newest = commits.newest();
         } catch (GitException | Failure | Refusal _) {
-            // A pinned GitSync does not say what is newest, and this user cannot ask the Git server.
+            // The status of a pinned GitSync does not name the newest commit, and this user cannot reach the Git
+            // server.
             newest = Optional.empty();
         }
         if (!newest.equals(Optional.of(pin.commit()))) {
-            throw keptOut(
+            throw blockedByPin(
                     pin,
                     newest.map(commit -> "the newest commit, " + Revision.shortId(commit) + ",")
                             .orElse("newer commits"));
         }
     }
 
-    private Failure keptOut(Rollback pin, String what) {
+    private Failure blockedByPin(Rollback pin, String what) {
         return new Failure("a rollback pins " + subject() + " to " + pin + ", and keeps " + what
                 + " out. To deploy again, run " + CommandHint.of(sync, "resume"));
     }
 
-    /** Asks for fetch after fetch, until the controller has tried a commit that includes the revision. */
+    /** Requests one fetch after another, until the controller has tried a commit that includes the revision. */
     private GitSync awaitRevision(String revision, GitSync answered, SourceCommits commits, SyncRequest request)
             throws InterruptedException {
         GitSync now = answered;
         Duration pause = FIRST_PAUSE;
         while (!hasTried(revision, now, commits)) {
             long due = System.nanoTime() + pause.toNanos();
-            ControllerWaiter.End end = waiting.until(now, _ -> System.nanoTime() - due >= 0);
-            if (end.silence().isEmpty() && !waiting.isOverdue()) {
-                // Without the first request's options, which are meant once.
+            ControllerWaiter.End end = waiter.until(now, _ -> System.nanoTime() - due >= 0);
+            if (end.answered() && !waiter.isOverdue()) {
+                // Leave out the options of the first request, which must take effect only once.
                 cluster.annotate(
                         now, MetadataKeys.SYNC_REQUESTED, UUID.randomUUID().toString());
-                end = waiting.until(now, later -> later.pendingSync().isEmpty() && request.isAnswered(later));
+                end = waiter.until(now, later -> later.pendingSync().isEmpty() && request.isAnswered(later));
             }
             now = end.sync();
-            ControllerWaiter.requireResumed(now);
-            requireFollowed(end);
-            if ((end.silence().isPresent() || waiting.isOverdue()) && !hasTried(revision, now, commits)) {
-                throw new Failure("after " + Durations.print(waiting.timeout()) + ", " + lacks(revision, now));
+            Preconditions.requireResumed(now);
+            requireNotCutShort(end);
+            if ((!end.answered() || waiter.isOverdue()) && !hasTried(revision, now, commits)) {
+                throw new Failure("after " + Durations.print(waiter.timeout()) + ", " + lacks(revision, now));
             }
-            pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
+            pause = Collections.min(List.of(pause.multipliedBy(2), MAX_PAUSE));
         }
         return now;
     }
 
-    /** A source that cannot be fetched ends the wait too, and is then reported. */
+    /** A failed fetch also ends the wait, so that it is reported. */
     private boolean hasTried(String revision, GitSync now, SourceCommits commits) {
         return DeployOutcome.obstacle(now)
                         .filter(obstacle -> obstacle.is(ConditionType.FETCHED))

@@ -12,9 +12,9 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Reads from a GitSync what became of one request to sync.
+ * Reads the result of one sync request from a GitSync's status.
  *
- * @param untilReady whether the app must be ready, or only the token's version of the chart applied
+ * @param untilReady whether the app must become ready. Otherwise only the requested chart version must be applied
  */
 record SyncRequest(SyncToken token, boolean untilReady) {
     boolean isOver(GitSync sync) {
@@ -49,7 +49,7 @@ record SyncRequest(SyncToken token, boolean untilReady) {
         return subject + " is ready: " + ready.message();
     }
 
-    /** The condition, once it is about this request and the present spec, and is more than waiting. */
+    /** The condition, but only once it reflects this request and the current spec, and is no longer in progress. */
     private Optional<Condition> settled(GitSync sync, ConditionType type) {
         return sync.status()
                 .condition(type)
@@ -60,7 +60,7 @@ record SyncRequest(SyncToken token, boolean untilReady) {
         return isHandled(sync) && sync.status().observedGeneration() == sync.generation();
     }
 
-    /** Someone else's later request replaces this one, and answers for it. */
+    /** A later request by someone else replaces this one, so the answer to that counts too. */
     private boolean isHandled(GitSync sync) {
         return sync.status().lastHandledSync().equals(token.print())
                 || sync.status().lastHandledSync().equals(sync.annotations().get(MetadataKeys.SYNC_REQUESTED));
@@ -81,7 +81,7 @@ record SyncRequest(SyncToken token, boolean untilReady) {
         Optional<String> notice = sync.status().notices().stream()
                 .filter(text -> text.contains(token.chartVersion()))
                 .findFirst();
-        // A version that still waits has a notice of its own, which does not say why it failed.
+        // A version that is still previewed has a notice too, but that does not say why it failed.
         boolean offered = DeployOutcome.isSameVersion(previewed, token.chartVersion());
         return (offered ? failure.or(() -> notice) : notice.or(() -> failure))
                 .orElse(previewed.isEmpty() ? "no version is previewed" : "the previewed version is " + previewed);

@@ -1,4 +1,4 @@
-/** What a person reads of a GitSync and does to it, with their own rights. The commands and the dashboard share it. */
+/** Reads and acts on a GitSync with a user's own rights, for both the commands and the dashboard. */
 @NullMarked
 package dev.roundtrip.controller.user;
 

@@ -30,7 +30,7 @@ class CurrentStatusTest {
         assertThat(current.conditions())
                 .map(each -> each.status() + " " + each.reason())
                 .containsExactly(shown);
-        assertThat(current.doubt().isPresent()).isEqualTo(state == Liveness.State.UNKNOWN);
+        assertThat(current.livenessNotice().isPresent()).isEqualTo(state == Liveness.State.UNKNOWN);
         assertThat(current.holds()).map(HoldStatus::object).containsExactly("Secret a/b");
     }
 }

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** Gives the tour, or sets the tutorial's stage, in a temporary folder that is gone when this process is. */
+/** Runs the demo, or starts an empty cluster for the tutorial, in a temporary folder that is deleted on exit. */
 public final class Demo {
     private Demo() {}
 
@@ -27,12 +27,12 @@ public final class Demo {
         var screen = new Screen(System.out, terminal && System.getenv("NO_COLOR") == null);
         try {
             if (option.equals("--empty")) {
-                play(folder, screen);
+                startEmpty(folder, screen);
             } else {
                 tour(folder, screen, option.equals("--once"));
             }
         } catch (IllegalStateException | UncheckedIOException e) {
-            // Ctrl-C reaches the servers too, and that they have gone is then no news.
+            // Ctrl-C also stops the servers, and the resulting errors are not worth printing.
             if (!Daemon.closing()) {
                 System.err.println("\nThe demo failed: " + e.getMessage());
             }
@@ -52,7 +52,7 @@ public final class Demo {
         }
     }
 
-    private static void play(Path folder, Screen screen) throws IOException, InterruptedException {
+    private static void startEmpty(Path folder, Screen screen) throws IOException, InterruptedException {
         screen.note("Starting etcd, a Kubernetes API server and controller manager, and a Git server...");
         try (var playground = new Playground(folder)) {
             playground.invite(screen);

@@ -29,7 +29,7 @@ record Screen(PrintStream out, boolean colour) {
         out.println("   " + styled(CYAN, line));
     }
 
-    /** Shows a command as one would type it, runs it, and shows and gives what it printed. */
+    /** Prints a command as a user would type it, runs it, and prints and returns its output. */
     String run(String program, Command command, String... arguments) {
         String typed = Stream.of(arguments).map(Screen::quoted).collect(Collectors.joining(" "));
         suggest("$ " + program + " " + typed);
@@ -38,7 +38,7 @@ record Screen(PrintStream out, boolean colour) {
         return printed;
     }
 
-    /** The word as a shell needs it. */
+    /** Quotes a word for the shell if necessary. */
     static String quoted(String word) {
         return word.matches("[\\w./:=,@+-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
     }

@@ -35,7 +35,7 @@ final class Shop {
                 """.formatted(image);
     }
 
-    /** It polls only hourly, so a deploy that follows a push came through the webhook. */
+    /** The GitSync polls only hourly, which proves that a deploy after a push was triggered by the webhook. */
     static String gitSync(String url, String gitToken, String webhookToken) {
         return """
                 apiVersion: v1

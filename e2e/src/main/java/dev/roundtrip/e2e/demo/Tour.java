@@ -18,7 +18,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** The round trip in four steps. Each checks what it claims, and throws {@link IllegalStateException} if it is not so. */
+/** The demo's four steps. Each checks what it claims, and throws {@link IllegalStateException} if that is false. */
 final class Tour implements AutoCloseable {
     private static final String AUTHOR = "Shop Team";
     private static final String AUTOSCALER = "HorizontalPodAutoscaler/web";
@@ -121,7 +121,7 @@ final class Tour implements AutoCloseable {
         long generation = get(WEB).at("/metadata/generation").asLong();
         push("web.yaml", Shop.web("shop:3"), "Release shop:3");
         showWeb("shop:3", 5);
-        // A count that was reset and then raised again would have taken two generations.
+        // If the replicas had been reset and then raised again, the generation would have grown by two.
         check(
                 "the push changed only the image",
                 get(WEB).at("/metadata/generation").asLong() == generation + 1);
@@ -157,7 +157,7 @@ final class Tour implements AutoCloseable {
         await(
                 "commit " + revision + " is applied",
                 () -> Json.text(get(GIT_SYNC), "status", "appliedRevision").equals(revision));
-        // The state branch may fold one author's commits, but each deploy should show.
+        // Wait for the state commit too. Otherwise it might be folded into the next one by the same author.
         await("commit " + revision + " is recorded", () -> stateLog("%B", ".").contains(revision));
     }
 

@@ -2,7 +2,6 @@ package dev.roundtrip.controller.cli.command;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.status.AwaitingApproval;
-import dev.roundtrip.controller.cli.terminal.Terminal;
 import dev.roundtrip.controller.user.ApproveAction;
 import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.renderer.manifest.Listing;
@@ -33,23 +32,22 @@ public final class ApproveCommand extends GitSyncCommand {
 
     @Override
     public Integer call() throws InterruptedException {
-        Terminal terminal = invocation.terminal();
         try (ClusterClient cluster = invocation.connect()) {
             GitSync sync = cluster.gitSync(name);
-            ApproveAction approving = new ApproveAction(sync);
-            AwaitingApproval awaiting = approving.awaiting(withData);
+            ApproveAction action = new ApproveAction(sync);
+            AwaitingApproval awaiting = action.awaiting(withData);
             Stream.concat(
                             all(awaiting.objects(), awaiting.count()),
                             withData ? all(awaiting.data(), awaiting.dataCount()) : Stream.empty())
                     .forEach(terminal::line);
-            return report(approving.approve(
+            return report(action.approve(
                     awaiting.id(),
                     withData,
-                    waiting(cluster, timeout == null ? sync.spec().timeout() : timeout)));
+                    waiter(cluster, timeout == null ? sync.spec().timeout() : timeout)));
         }
     }
 
-    /** The entries that a status lists, and how many more there are. */
+    /** The entries that the status lists, followed by "and N more" if it left some out. */
     static Stream<String> all(List<String> listed, int count) {
         return Listing.first(listed.stream(), count, listed.size());
     }

@@ -7,7 +7,6 @@ import dev.roundtrip.controller.api.spec.Rollback;
 import dev.roundtrip.controller.api.spec.SourceSpec;
 import dev.roundtrip.controller.api.status.KeptFieldStatus;
 import dev.roundtrip.controller.cli.terminal.OutputFormat;
-import dev.roundtrip.controller.cli.terminal.Terminal;
 import dev.roundtrip.controller.preview.Inspection;
 import dev.roundtrip.controller.preview.Preview;
 import dev.roundtrip.controller.preview.PreviewSecrets;
@@ -104,12 +103,11 @@ public final class DiffCommand extends GitSyncCommand {
 
     @Override
     public Integer call() throws IOException, GitException {
-        Terminal terminal = invocation.terminal();
         List<String> notices = new ArrayList<>();
         Preview preview;
         try (ClusterClient cluster = invocation.connect();
-                TempFolder scratch = TempFolder.create();
-                Repositories repositories = new Repositories(scratch.folder(), true)) {
+                TempFolder temp = TempFolder.create();
+                Repositories repositories = new Repositories(temp.folder(), true)) {
             terminal.progress("Reading the GitSync");
             GitSync sync = cluster.gitSync(name);
             Inspection inspection = new Inspection(cluster.api(), sync);
@@ -136,7 +134,7 @@ public final class DiffCommand extends GitSyncCommand {
             preview = new Preview(
                     inspection,
                     secrets,
-                    render(cluster, sync, pin, inspection, secrets, scratch),
+                    render(cluster, sync, pin, inspection, secrets, temp),
                     RestorePreview.of(sync, cluster::data, repositories));
             notices.addAll(preview.notices());
         } catch (IOException | GitException | RuntimeException e) {
@@ -148,7 +146,7 @@ public final class DiffCommand extends GitSyncCommand {
             notices.forEach(terminal::notice);
         }
         List<Preview.Effect> effects = preview.effects();
-        print(terminal, effects, notices);
+        print(effects, notices);
         List<String> failures = effects.stream()
                 .map(Preview.Effect::failure)
                 .filter(text -> !text.isEmpty())
@@ -165,9 +163,9 @@ public final class DiffCommand extends GitSyncCommand {
         SourceSpec source = sync.spec().source();
         if (from.path != null) {
             LocalSource local = LocalSource.of(from.path);
-            return new Snapshot(local.tree(), local.standingFor(source.path()), "");
+            return new Snapshot(local.tree(), local.renderPath(source.path()), "");
         }
-        invocation.terminal().progress("Fetching " + RepositoryUrl.display(source.url()));
+        terminal.progress("Fetching " + RepositoryUrl.display(source.url()));
         SourceRepository repository =
                 repositories.source(Specs.remote(sync, source.url(), source.secretRef(), cluster::data));
         String commit = fetch(repository, source);
@@ -188,15 +186,15 @@ public final class DiffCommand extends GitSyncCommand {
             Optional<Rollback> pin,
             Inspection inspection,
             PreviewSecrets source,
-            TempFolder scratch) {
-        invocation.terminal().progress("Rendering, and comparing with the cluster");
-        SourceRenderer renders = new SourceRenderer(
-                new RenderTools(scratch.folder().resolve("render"), allowRemoteBases), cluster.api());
+            TempFolder temp) {
+        terminal.progress("Rendering, and comparing with the cluster");
+        SourceRenderer renderer =
+                new SourceRenderer(new RenderTools(temp.folder().resolve("render"), allowRemoteBases), cluster.api());
         try {
-            return renders.render(
+            return renderer.render(
                     sync,
                     source.tree(),
-                    withChart(sync, pin, source.input().request(), renders, inspection),
+                    withChart(sync, pin, source.input().request(), renderer, inspection),
                     inspection.release());
         } catch (RenderException e) {
             throw new Failure(inspection.redactor().text(CommandHint.addGitSync(String.valueOf(e.getMessage()), sync)));
@@ -204,7 +202,7 @@ public final class DiffCommand extends GitSyncCommand {
     }
 
     private RenderRequest withChart(
-            GitSync sync, Optional<Rollback> pin, RenderRequest request, SourceRenderer renders, Inspection inspection)
+            GitSync sync, Optional<Rollback> pin, RenderRequest request, SourceRenderer renderer, Inspection inspection)
             throws RenderException {
         HelmSpec.Chart chart = sync.spec().helm().chart().orElse(null);
         if (chart == null && from.chartVersion != null) {
@@ -219,7 +217,7 @@ public final class DiffCommand extends GitSyncCommand {
                 .orElse(from.chartVersion);
         if (range == null) {
             range = sync.spec().helm().previews()
-                    ? renders.runningVersion(sync, chart, inspection.release()).orElse(chart.version())
+                    ? renderer.runningVersion(sync, chart, inspection.release()).orElse(chart.version())
                     : chart.version();
         }
         return SourceRenderer.atVersion(
@@ -235,12 +233,12 @@ public final class DiffCommand extends GitSyncCommand {
 
     private String fetch(SourceRepository repository, SourceSpec source) throws GitException {
         String ref = from.ref;
-        List<Ref> readings = ref == null
+        List<Ref> candidates = ref == null
                 ? List.of(source.ref())
                 : List.of(new Ref.Branch(ref), new Ref.Tag(ref), new Ref.Commit(ref));
         String failure = "";
-        for (Ref reading : readings) {
-            switch (Objects.requireNonNull(repository.fetch(Set.of(reading)).get(reading))) {
+        for (Ref candidate : candidates) {
+            switch (Objects.requireNonNull(repository.fetch(Set.of(candidate)).get(candidate))) {
                 case Resolution.Found(Revision revision) -> {
                     return revision.id();
                 }
@@ -254,8 +252,8 @@ public final class DiffCommand extends GitSyncCommand {
                                 + ". Push it, or use --path");
     }
 
-    /** This command for a colleague who has checked the same branch out. */
-    private String again() {
+    /** The command with which a colleague who has checked out the same branch sees this diff. */
+    private String commandToRepeat() {
         List<String> choice = new ArrayList<>();
         Optional.ofNullable(from.ref).ifPresent(ref -> choice.addAll(List.of("--ref", ref)));
         Optional.ofNullable(from.chartVersion).ifPresent(version -> choice.addAll(List.of("--chart-version", version)));
@@ -263,9 +261,9 @@ public final class DiffCommand extends GitSyncCommand {
         return CommandHint.of(invocation.namespace(), name, "diff", choice);
     }
 
-    private void print(Terminal terminal, List<Preview.Effect> effects, List<String> notices) {
+    private void print(List<Preview.Effect> effects, List<String> notices) {
         if (format == Format.MARKDOWN) {
-            terminal.raw(DiffComment.of(name, again(), effects, notices));
+            terminal.raw(DiffComment.of(name, commandToRepeat(), effects, notices));
             return;
         }
         List<KeptFieldStatus> fields =

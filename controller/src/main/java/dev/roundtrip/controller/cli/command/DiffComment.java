@@ -10,22 +10,22 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** A preview as the Markdown of one GitHub comment. Whatever others wrote stands in code, where it has no effect. */
+/** Formats a preview as a GitHub comment. Untrusted text goes in code spans, where Markdown has no effect. */
 final class DiffComment {
-    /** GitHub takes 65,536 characters. These are bytes, and leave a workflow room for a line of its own. */
+    /** In bytes. GitHub allows 65,536 characters, and a workflow may add a line of its own. */
     static final int LONGEST = 64_000;
 
-    private static final int LONGEST_SPAN = 1000;
-    private static final int LISTED = 30;
-    private static final int LEAST_SHARE = 1500;
+    private static final int MAX_SPAN = 1000;
+    private static final int MAX_LISTED = 30;
+    private static final int MIN_DIFF_BYTES = 1500;
     private static final Pattern BACKTICKS = Pattern.compile("`+");
 
     private final StringBuilder text = new StringBuilder();
-    private int room = LONGEST - 2000;
+    private int bytesLeft = LONGEST - 2000;
     private int omitted;
 
-    private DiffComment(String sync, String verdict) {
-        add("### Roundtrip: " + code(sync) + "\n\n" + verdict + "\n");
+    private DiffComment(String sync, String summary) {
+        add("### Roundtrip: " + code(sync) + "\n\n" + summary + "\n");
     }
 
     static String ofFailure(String sync, String message) {
@@ -34,7 +34,7 @@ final class DiffComment {
         return comment.text.toString();
     }
 
-    /** @param command shows the same to a reader, whose kubeconfig is not that of the job which comments */
+    /** @param command is shown when the comment is too long. It must not contain the CI job's cluster flags */
     static String of(String sync, String command, List<Effect> effects, List<String> notices) {
         List<String> refusals = effects.stream()
                 .filter(effect -> !effect.failure().isEmpty())
@@ -44,13 +44,13 @@ final class DiffComment {
                 effects.stream().filter(effect -> !effect.diff().isEmpty()).toList();
         List<KeptFieldStatus> fields =
                 effects.stream().flatMap(effect -> effect.fields().stream()).toList();
-        String verdict = switch (changes.size()) {
+        String summary = switch (changes.size()) {
             case 0 -> "No object would change.";
             case 1 -> "1 object would change.";
             default -> changes.size() + " objects would change.";
         };
         DiffComment comment = new DiffComment(
-                sync, refusals.isEmpty() ? verdict : "**Some objects would be refused, or cannot be previewed.**");
+                sync, refusals.isEmpty() ? summary : "**Some objects would be refused, or cannot be previewed.**");
         comment.list("Errors", refusals);
         comment.list("Conflicts, in which the live value stays", describe(fields, true));
         comment.list("Notices", notices.stream().map(DiffComment::code).toList());
@@ -76,17 +76,17 @@ final class DiffComment {
     private void list(String heading, List<String> items) {
         if (!items.isEmpty()) {
             add("\n#### " + heading + "\n\n");
-            items.stream().limit(LISTED).forEach(item -> add("- " + item + "\n"));
-            omitted += Math.max(0, items.size() - LISTED);
+            items.stream().limit(MAX_LISTED).forEach(item -> add("- " + item + "\n"));
+            omitted += Math.max(0, items.size() - MAX_LISTED);
         }
     }
 
-    /** Short ones first, so that one huge diff cannot crowd out the rest. */
+    /** Adds the short diffs first, so that one huge diff cannot use up the space. */
     private void diffs(List<Effect> changes) {
         int left = changes.size();
         for (Effect change : changes.stream()
                 .sorted(Comparator.comparingInt(
-                        effect -> Math.max(LEAST_SHARE, effect.diff().length())))
+                        effect -> Math.max(MIN_DIFF_BYTES, effect.diff().length())))
                 .toList()) {
             String name = Terminal.clean(change.key().toString())
                     .replace("&", "&amp;")
@@ -94,16 +94,16 @@ final class DiffComment {
                     .replace(">", "&gt;");
             String opening = "\n<details%s><summary><code>%s</code></summary>\n\n"
                     .formatted(changes.size() <= 5 ? " open" : "", name);
-            int share = Math.max(LEAST_SHARE, (room - LONGEST / 10) / left-- - size(opening));
+            int share = Math.max(MIN_DIFF_BYTES, (bytesLeft - LONGEST / 10) / left-- - size(opening));
             add(opening + fenced("diff", change.diff(), share) + "\n</details>\n");
         }
     }
 
     private void add(String part) {
-        if (size(part) > room) {
+        if (size(part) > bytesLeft) {
             omitted++;
         } else {
-            room -= size(part);
+            bytesLeft -= size(part);
             text.append(part);
         }
     }
@@ -115,9 +115,9 @@ final class DiffComment {
                         + "\n";
     }
 
-    private static String fenced(String language, String body, int most) {
+    private static String fenced(String language, String body, int maxBytes) {
         StringBuilder shown = new StringBuilder();
-        int left = most;
+        int left = maxBytes;
         List<String> lines = body.lines().toList();
         for (int i = 0; i < lines.size(); i++) {
             String line = clip(Terminal.clean(lines.get(i))) + "\n";
@@ -140,8 +140,8 @@ final class DiffComment {
     }
 
     private static String clip(String line) {
-        return line.codePointCount(0, line.length()) > LONGEST_SPAN
-                ? line.substring(0, line.offsetByCodePoints(0, LONGEST_SPAN)) + "..."
+        return line.codePointCount(0, line.length()) > MAX_SPAN
+                ? line.substring(0, line.offsetByCodePoints(0, MAX_SPAN)) + "..."
                 : line;
     }
 

@@ -3,7 +3,7 @@ package dev.roundtrip.controller.cli.command;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import picocli.CommandLine.Parameters;
 
-/** A command whose further arguments choose some of the GitSync's kept fields. */
+/** A command whose optional third argument narrows it to some of the object's kept fields. */
 abstract class FieldCommand extends ObjectCommand {
 
     @Parameters(

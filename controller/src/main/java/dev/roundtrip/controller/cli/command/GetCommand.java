@@ -28,7 +28,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.Callable;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -42,13 +41,11 @@ import tools.jackson.databind.node.ObjectNode;
         name = "get",
         description = "List GitSyncs.",
         footer = {"", "Examples:", "  roundtrip get -A --watch", "  roundtrip get shop -o yaml"})
-public final class GetCommand implements Callable<Integer> {
-    /** No GitSync changes when its controller dies, so a watch has to look for itself. */
-    private static final Duration BETWEEN_HEARTBEATS = Duration.ofSeconds(2);
+public final class GetCommand extends Subcommand {
+    /** A GitSync does not change when its controller dies, so {@code --watch} also polls the heartbeats. */
+    private static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(2);
 
-    private final Invocation invocation;
-
-    private final Set<String> doubts = new HashSet<>();
+    private final Set<String> printedNotices = new HashSet<>();
 
     @Parameters(paramLabel = "NAME", arity = "0..1", description = "Only this GitSync.")
     private @Nullable String name;
@@ -70,7 +67,7 @@ public final class GetCommand implements Callable<Integer> {
     private @Nullable OutputFormat output;
 
     public GetCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override
@@ -78,12 +75,10 @@ public final class GetCommand implements Callable<Integer> {
         try (ClusterClient cluster = invocation.connect()) {
             List<ObjectNode> found = find(cluster);
             if (found.isEmpty() && output == null) {
-                invocation
-                        .terminal()
-                        .notice("no GitSyncs in " + (all ? "any namespace" : "namespace " + invocation.namespace())
-                                + (all
-                                        ? ". To make one, see roundtrip create --help"
-                                        : ". Look everywhere with roundtrip get -A"));
+                terminal.notice("no GitSyncs in " + (all ? "any namespace" : "namespace " + invocation.namespace())
+                        + (all
+                                ? ". To make one, see roundtrip create --help"
+                                : ". Look everywhere with roundtrip get -A"));
             }
             if (watch) {
                 follow(cluster);
@@ -112,55 +107,55 @@ public final class GetCommand implements Callable<Integer> {
     }
 
     private void print(ClusterClient cluster, List<ObjectNode> found) {
-        Map<String, Liveness> serving = new HeartbeatReader(cluster.api())
+        Map<String, Liveness> liveness = new HeartbeatReader(cluster.api())
                 .of(found.stream().map(GitSync::read).toList());
-        GitSyncTable table = new GitSyncTable(invocation.terminal(), all);
+        GitSyncTable table = new GitSyncTable(terminal, all);
         List<ObjectNode> shown = new ArrayList<>();
         for (ObjectNode object : found) {
-            CurrentStatus current = current(object, serving);
+            CurrentStatus current = current(object, liveness);
             if (output == null) {
                 table.add(object, current);
             } else {
-                shown.add(tidy(object, current));
+                shown.add(forOutput(object, current));
             }
         }
         if (output != null) {
-            output.print(invocation.terminal(), name != null && !all ? shown.getFirst() : OutputFormat.list(shown));
+            output.print(terminal, name != null && !all ? shown.getFirst() : OutputFormat.list(shown));
         } else if (!found.isEmpty()) {
             table.print();
         }
     }
 
     private void follow(ClusterClient cluster) throws InterruptedException {
-        Terminal terminal = invocation.terminal();
         Changes changes = new Changes(terminal);
         GitSyncTable table = new GitSyncTable(terminal, all);
-        Map<ObjectKey, Followed> followed = new TreeMap<>();
+        Map<ObjectKey, Printed> printed = new TreeMap<>();
         try (Subscription subscription = new Watches()
                 .subscribe(cluster.api(), ApiResource.GIT_SYNCS, all ? "" : cluster.namespace(), changes)) {
             subscription.loadAll();
             while (terminal.isRead()) {
-                List<ObjectEvent> batch = changes.await(BETWEEN_HEARTBEATS).stream()
+                List<ObjectEvent> batch = changes.await(HEARTBEAT_INTERVAL).stream()
                         .filter(each -> isWanted(each.key()))
                         .toList();
-                Set<ObjectKey> unchanged = new TreeSet<>(followed.keySet());
-                Map<String, Liveness> serving = new HeartbeatReader(cluster.api())
+                Set<ObjectKey> unchanged = new TreeSet<>(printed.keySet());
+                Map<String, Liveness> liveness = new HeartbeatReader(cluster.api())
                         .of(Stream.concat(
-                                        followed.values().stream().map(Followed::sync),
+                                        printed.values().stream().map(Printed::sync),
                                         batch.stream()
                                                 .flatMap(each -> Stream.ofNullable(each.live()))
                                                 .map(live -> GitSync.read(live.tree())))
                                 .toList());
-                for (ObjectEvent sighting : batch) {
-                    unchanged.remove(sighting.key());
-                    followed.compute(sighting.key(), (key, _) -> show(key, sighting.live(), serving, table));
+                for (ObjectEvent event : batch) {
+                    unchanged.remove(event.key());
+                    printed.compute(event.key(), (key, _) -> show(key, event.live(), liveness, table));
                 }
                 for (ObjectKey key : unchanged) {
-                    followed.computeIfPresent(
+                    printed.computeIfPresent(
                             key,
-                            (_, known) -> known.isOutdated(serving) ? show(key, known.live(), serving, table) : known);
+                            (_, known) ->
+                                    known.isOutdated(liveness) ? show(key, known.live(), liveness, table) : known);
                 }
-                if (output == null && !(batch.isEmpty() && followed.isEmpty())) {
+                if (output == null && !(batch.isEmpty() && printed.isEmpty())) {
                     table.print();
                 }
             }
@@ -168,53 +163,53 @@ public final class GetCommand implements Callable<Integer> {
     }
 
     /** A GitSync as it was last printed. */
-    private record Followed(Manifest live, GitSync sync, Liveness serving) {
-        /** A heartbeat that cannot be read, as while the API server is down, is no news. */
+    private record Printed(Manifest live, GitSync sync, Liveness liveness) {
+        /** Ignores a heartbeat that cannot be read, such as while the API server is down. */
         boolean isOutdated(Map<String, Liveness> all) {
-            Liveness.State now = all.getOrDefault(sync.id(), serving).state();
-            return now != serving.state() && now != Liveness.State.UNKNOWN;
+            Liveness.State now = all.getOrDefault(sync.id(), liveness).state();
+            return now != liveness.state() && now != Liveness.State.UNKNOWN;
         }
     }
 
-    /** Gives null for a GitSync that has been deleted. */
-    private @Nullable Followed show(
-            ObjectKey key, @Nullable Manifest live, Map<String, Liveness> serving, GitSyncTable table) {
+    /** Prints one change. Returns null if the GitSync has been deleted. */
+    private @Nullable Printed show(
+            ObjectKey key, @Nullable Manifest live, Map<String, Liveness> liveness, GitSyncTable table) {
         if (live == null) {
             if (output == null) {
                 table.addDeleted(key);
             } else {
-                invocation.terminal().notice(key + " is deleted");
+                terminal.notice(key + " is deleted");
             }
             return null;
         }
-        CurrentStatus current = current(live.tree(), serving);
+        CurrentStatus current = current(live.tree(), liveness);
         if (output == null) {
             table.add(live.tree(), current);
         } else {
-            output.printNext(invocation.terminal(), tidy(live.tree(), current));
+            output.printNext(terminal, forOutput(live.tree(), current));
         }
-        return new Followed(live, current.sync(), current.serving());
+        return new Printed(live, current.sync(), current.liveness());
     }
 
-    private CurrentStatus current(ObjectNode object, Map<String, Liveness> serving) {
+    private CurrentStatus current(ObjectNode object, Map<String, Liveness> liveness) {
         GitSync sync = GitSync.read(object);
-        CurrentStatus current = new CurrentStatus(sync, Objects.requireNonNull(serving.get(sync.id())));
-        current.doubt().filter(doubts::add).ifPresent(invocation.terminal()::notice);
+        CurrentStatus current = new CurrentStatus(sync, Objects.requireNonNull(liveness.get(sync.id())));
+        current.livenessNotice().filter(printedNotices::add).ifPresent(terminal::notice);
         return current;
     }
 
-    private static ObjectNode tidy(ObjectNode object, CurrentStatus current) {
-        CurrentJson.status(object.withObjectProperty("status"), current);
+    private static ObjectNode forOutput(ObjectNode object, CurrentStatus current) {
+        current.withReady(object.withObjectProperty("status"));
         FieldPath.of("metadata", "managedFields").remove(object);
         return object;
     }
 
-    /** Takes sightings off the watch's thread, less those that a broken watch repeats when it is back. */
+    /** Queues the watch's events for the main thread, and drops those that it repeats after reconnecting. */
     private static final class Changes implements Watches.Listener {
         private final BlockingQueue<ObjectEvent> queue = new LinkedBlockingQueue<>();
         private final Map<ObjectKey, String> versions = new HashMap<>();
         private final Terminal terminal;
-        /** Until the first list is in, a failure ends the command and needs no warning. */
+        /** Before the first list has arrived, a failure ends the command, so it needs no warning. */
         private volatile boolean started;
 
         private boolean broken;
@@ -223,7 +218,7 @@ public final class GetCommand implements Callable<Integer> {
             this.terminal = terminal;
         }
 
-        /** All that has come since the last call, which is nothing if the time is up first. */
+        /** Returns the events since the last call, waiting up to {@code limit} if there are none. */
         List<ObjectEvent> await(Duration limit) throws InterruptedException {
             started = true;
             List<ObjectEvent> batch = new ArrayList<>();
@@ -234,11 +229,11 @@ public final class GetCommand implements Callable<Integer> {
         }
 
         @Override
-        public synchronized void onEvent(ObjectEvent sighting) {
-            String seen = versions.get(sighting.key());
-            if (seen == null || sighting.gone() || sighting.isAfter(seen)) {
-                versions.compute(sighting.key(), (_, _) -> sighting.gone() ? null : sighting.version());
-                queue.add(sighting);
+        public synchronized void onEvent(ObjectEvent event) {
+            String seen = versions.get(event.key());
+            if (seen == null || event.gone() || event.isAfter(seen)) {
+                versions.compute(event.key(), (_, _) -> event.gone() ? null : event.version());
+                queue.add(event);
             }
         }
 

@@ -4,28 +4,25 @@ import dev.roundtrip.controller.user.ActionResult;
 import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.controller.user.ControllerWaiter;
 import java.time.Duration;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Parameters;
 
 /** A command whose first argument names a GitSync. */
-public abstract class GitSyncCommand implements Callable<Integer> {
-    public final Invocation invocation;
-
+public abstract class GitSyncCommand extends Subcommand {
     @Parameters(index = "0", paramLabel = "NAME", description = "The GitSync.")
-    public String name = "";
+    protected String name = "";
 
-    public GitSyncCommand(Invocation invocation) {
-        this.invocation = invocation;
+    protected GitSyncCommand(Invocation invocation) {
+        super(invocation);
     }
 
-    public ControllerWaiter waiting(ClusterClient cluster, Duration timeout) {
-        return new ControllerWaiter(cluster, timeout, ControllerWaiter.GRACE, invocation.terminal()::progress);
+    protected ControllerWaiter waiter(ClusterClient cluster, Duration timeout) {
+        return new ControllerWaiter(cluster, timeout, ControllerWaiter.GRACE, terminal::progress);
     }
 
-    /** Prints what came of the command, and gives its exit code. */
-    public int report(ActionResult result) {
-        invocation.terminal().message(result.message());
-        result.warning().ifPresent(invocation.terminal()::warning);
+    /** Prints the result and returns the exit code. */
+    protected int report(ActionResult result) {
+        terminal.message(result.message());
+        result.warning().ifPresent(terminal::warning);
         return 0;
     }
 }

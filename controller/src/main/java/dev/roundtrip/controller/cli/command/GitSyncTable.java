@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
-/** The table of {@code get}. A GitSync gets a further row only when more than its age has changed. */
+/** The table that {@code get} prints. With {@code --watch}, a GitSync gets a new row when more than its age changes. */
 final class GitSyncTable {
     private static final List<String> HEADINGS =
             List.of("NAMESPACE", "NAME", "READY", "REASON", "REVISION", "OBJECTS", "KEPT", "AGE", "MESSAGE");
@@ -47,16 +47,16 @@ final class GitSyncTable {
                         + (sync.spec().rollback().isPresent() ? " (pinned)" : ""),
                 String.valueOf(status.objects()),
                 String.valueOf(status.keptFields()),
-                holds(current.holds()) + terminal.pastable(ready.message()));
+                holds(current.holds()) + terminal.completeHints(ready.message()));
         if (!cells.equals(last.put(ObjectKey.of(object), cells))) {
             Instant created = Instant.parse(Json.text(object, "metadata", "creationTimestamp"));
             List<String> row = new ArrayList<>(cells);
-            row.add(HEADINGS.indexOf("AGE"), Brief.age(Duration.between(created, Instant.now())));
+            row.add(HEADINGS.indexOf("AGE"), age(Duration.between(created, Instant.now())));
             table.row(shown(row));
         }
     }
 
-    /** Comes first in the message, whose end a narrow terminal wraps out of sight. */
+    /** Holds go at the start of the message, because a narrow terminal may hide its end. */
     private static String holds(List<HoldStatus> holds) {
         return holds.stream()
                 .findFirst()
@@ -79,5 +79,16 @@ final class GitSyncTable {
 
     private List<String> shown(List<String> cells) {
         return cells.subList(withNamespace ? 0 : 1, cells.size());
+    }
+
+    /** Uses the largest unit of which there are at least two. */
+    private static String age(Duration age) {
+        if (age.toDays() >= 2) {
+            return age.toDays() + "d";
+        }
+        if (age.toHours() >= 2) {
+            return age.toHours() + "h";
+        }
+        return age.toMinutes() >= 2 ? age.toMinutes() + "m" : Math.max(0, age.toSeconds()) + "s";
     }
 }

@@ -46,7 +46,7 @@ public final class HoldCommand extends ObjectCommand {
         try (ClusterClient cluster = invocation.connect()) {
             GitSync sync = cluster.gitSync(name);
             Optional<NamedObject> target = object(cluster, sync);
-            HoldAction holding = new HoldAction(cluster, sync, waiting(cluster, timeout));
+            HoldAction holding = new HoldAction(cluster, sync, waiter(cluster, timeout));
             return report(length == null ? holding.release(target) : holding.hold(target, length));
         }
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** What every command shares: the terminal, and kubectl's options, which may come before or after the command. */
+/** What all commands share: the terminal, and the kubectl-style flags, which may come before or after the command. */
 public final class Invocation {
     private final Terminal terminal;
 
@@ -48,7 +48,7 @@ public final class Invocation {
         terminal.connectWith(this::connectionFlags);
     }
 
-    /** The flags with which the user chose the cluster, which a command that is suggested to them needs too. */
+    /** The flags with which the user chose the cluster. Commands that messages suggest need them too. */
     List<String> connectionFlags() {
         List<String> flags = new ArrayList<>();
         if (kubeconfig != null) {
@@ -78,7 +78,7 @@ public final class Invocation {
         return new ClusterClient(ApiServer.connect(access()), namespace());
     }
 
-    /** Read once, so that a command's connections share one run of a credential plugin. */
+    /** Cached, so that a credential plugin runs only once for all connections of a command. */
     public ResolvedContext access() {
         if (access == null) {
             access = kubeconfigs().resolve(context == null ? "" : context);

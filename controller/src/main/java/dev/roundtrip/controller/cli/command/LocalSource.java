@@ -27,8 +27,11 @@ record LocalSource(Path root, String path) {
         return new LocalSource(root, root.relativize(real).toString());
     }
 
-    /** The folder to render in place of a GitSync's {@code source.path}. The root of a checkout stands for that path. */
-    String standingFor(String sourcePath) {
+    /**
+     * The folder to render instead of {@code source.path}. At the root of a checkout, that is {@code source.path}
+     * itself.
+     */
+    String renderPath(String sourcePath) {
         return path.isEmpty() && Files.exists(root.resolve("./" + sourcePath)) ? sourcePath : path;
     }
 

@@ -5,7 +5,6 @@ import dev.roundtrip.controller.api.status.DeployEntry;
 import dev.roundtrip.controller.checkpoint.UnreadableCheckpointException;
 import dev.roundtrip.controller.cli.terminal.OutputFormat;
 import dev.roundtrip.controller.cli.terminal.Table;
-import dev.roundtrip.controller.cli.terminal.Terminal;
 import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.preview.Inspection;
 import dev.roundtrip.controller.user.ClusterClient;
@@ -44,7 +43,7 @@ public final class LogCommand extends ObjectCommand {
             description = "json or yaml. Default: a table.")
     private @Nullable OutputFormat output;
 
-    /** Rows are printed before the later ones are known, so the columns start as wide as they are likely to get. */
+    /** Rows are printed as they are read, so the columns start at their likely final width. */
     private final Table entries =
             new Table(List.of("COMMIT", "TIME", "AUTHOR", "CAUSE", "SOURCE", "SUBJECT")).widen(7, 20, 28, 8, 7);
 
@@ -63,21 +62,21 @@ public final class LogCommand extends ObjectCommand {
             printRevisions();
             return 0;
         }
-        invocation.terminal().progress("Reading the state branch");
+        terminal.progress("Reading the state branch");
         try (ClusterClient cluster = invocation.connect()) {
             read(cluster, cluster.gitSync(name));
         }
         if (output != null) {
-            output.endList(invocation.terminal(), printed == 0);
+            output.endList(terminal, printed == 0);
         } else if (printed == 0) {
-            invocation.terminal().notice("the state branch has no commit about " + (object == null ? name : object));
+            terminal.notice("the state branch has no commit about " + (object == null ? name : object));
         }
         return 0;
     }
 
     private void print(StateLog.Entry entry) {
         if (output != null) {
-            output.printItem(invocation.terminal(), entry.toJson(), printed == 0);
+            output.printItem(terminal, entry.toJson(), printed == 0);
         } else {
             entries.row(List.of(
                     Revision.shortId(entry.commit()),
@@ -86,7 +85,7 @@ public final class LogCommand extends ObjectCommand {
                     entry.causeWord(),
                     Revision.shortId(entry.sourceRevision()),
                     entry.subject()));
-            entries.print(invocation.terminal());
+            entries.print(terminal);
         }
         printed++;
     }
@@ -101,7 +100,6 @@ public final class LogCommand extends ObjectCommand {
                     .limit(limit)
                     .toList();
         }
-        Terminal terminal = invocation.terminal();
         if (output != null) {
             output.print(terminal, Json.MAPPER.valueToTree(history));
         } else if (history.isEmpty()) {
@@ -121,20 +119,19 @@ public final class LogCommand extends ObjectCommand {
     }
 
     private void read(ClusterClient cluster, GitSync sync) throws IOException, GitException {
-        ObjectKey key = object(cluster, sync).map(NamedObject::key).orElse(null);
-        try (TempFolder scratch = TempFolder.create();
-                Repositories repositories = new Repositories(scratch.folder(), true)) {
+        Optional<NamedObject> named = object(cluster, sync);
+        try (TempFolder temp = TempFolder.create();
+                Repositories repositories = new Repositories(temp.folder(), true)) {
             StateLog log = StateLogs.open(cluster, sync, repositories);
-            log.read(
-                    Optional.ofNullable(key).map(named -> recorded(cluster, sync, named)),
-                    _ -> true,
-                    limit,
-                    this::print);
+            log.read(named.map(each -> recordedName(cluster, sync, each.key())), _ -> true, limit, this::print);
         }
     }
 
-    /** Only the checkpoint tells the keyed form of a name. The history is still to be had when that is damaged. */
-    private static ObjectKey recorded(ClusterClient cluster, GitSync sync, ObjectKey key) {
+    /**
+     * The object's name on the state branch, where a secret in it is masked with a key from the checkpoint. If the
+     * checkpoint is unreadable, the plain name is used, so that {@code log} still works.
+     */
+    private static ObjectKey recordedName(ClusterClient cluster, GitSync sync, ObjectKey key) {
         try {
             return new Inspection(cluster.api(), sync).redactor().key(key);
         } catch (UnreadableCheckpointException | Refusal _) {

@@ -1,31 +1,80 @@
 package dev.roundtrip.controller.cli.command;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.Discovery;
+import dev.roundtrip.controller.health.CloudKinds;
+import dev.roundtrip.controller.preview.Inspection;
 import dev.roundtrip.controller.user.ClusterClient;
+import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.user.NamedObject;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.writeback.secret.SecretDigests;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** A command whose second argument may narrow it to one of the GitSync's objects. */
+/** A command whose optional second argument, such as {@code deployment/web}, narrows it to one object. */
 abstract class ObjectCommand extends GitSyncCommand {
     @Parameters(
             index = "1",
             arity = "0..1",
             paramLabel = "OBJECT",
-            description = ObjectArgument.HELP + " Default: every object.")
+            description = "Like deployment/web, deploy/web or deployment.apps/web. Default: every object.")
     @Nullable
     String object;
 
-    @Mixin
-    private final ObjectArgument objects = new ObjectArgument();
+    @Option(
+            names = "--object-namespace",
+            paramLabel = "NAMESPACE",
+            description = "The object's namespace. Default: the GitSync's target namespace.")
+    private @Nullable String namespace;
 
     ObjectCommand(Invocation invocation) {
         super(invocation);
     }
 
     Optional<NamedObject> object(ClusterClient cluster, GitSync sync) {
-        return Optional.ofNullable(object).map(text -> objects.resolve(text, cluster, sync));
+        return Optional.ofNullable(object).map(text -> resolve(text, cluster, sync));
+    }
+
+    private NamedObject resolve(String text, ClusterClient cluster, GitSync sync) {
+        String[] parts = text.split("/", -1);
+        if (parts.length != 2 || parts[0].isEmpty() || parts[1].isEmpty()) {
+            throw new Failure(text + " does not name an object. Write it like deployment/web");
+        }
+        ApiResource resource =
+                resource(parts[0], new Discovery(cluster.api()).kinds().all());
+        ObjectKey key = resource.key(namespace == null ? sync.targetNamespace() : namespace, parts[1]);
+        return new NamedObject(
+                resource,
+                SecretDigests.occursIn(key.toString()) ? new Inspection(cluster.api(), sync).unkeyed(key) : key);
+    }
+
+    /** If several API groups have the name, a built-in kind wins, as in kubectl. Between custom kinds it fails. */
+    static ApiResource resource(String type, List<ApiResource> served) {
+        Map<String, ApiResource> matches = new LinkedHashMap<>();
+        served.stream()
+                .filter(resource -> hasName(resource, type))
+                .forEach(resource -> matches.putIfAbsent(resource.plural() + "." + resource.group(), resource));
+        ApiResource first = matches.values().stream()
+                .findFirst()
+                .orElseThrow(() ->
+                        new Failure("this cluster has no kind " + type + ". List them with kubectl api-resources"));
+
+        if (matches.size() > 1 && CloudKinds.isCustom(first.group())) {
+            throw new Failure("several kinds go by " + type + ". Write one of " + String.join(", ", matches.keySet()));
+        }
+        return first;
+    }
+
+    private static boolean hasName(ApiResource resource, String type) {
+        return Stream.concat(Stream.of(resource.kind(), resource.plural()), resource.aliases().stream())
+                .anyMatch(name -> type.equalsIgnoreCase(name) || type.equalsIgnoreCase(name + "." + resource.group()));
     }
 }

@@ -3,7 +3,6 @@ package dev.roundtrip.controller.cli.command;
 import dev.roundtrip.controller.api.CommandHint;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.spec.HelmSpec;
-import dev.roundtrip.controller.cli.terminal.Terminal;
 import dev.roundtrip.controller.plan.model.PromotableField;
 import dev.roundtrip.controller.preview.Inspection;
 import dev.roundtrip.controller.preview.KeptValues;
@@ -46,8 +45,8 @@ import picocli.CommandLine.Option;
             "  roundtrip promote shop deployment/web .spec.replicas --path apps/shop"
         })
 public final class PromoteCommand extends FieldCommand {
-    /** The controller saves its record a moment after it has seen a change. */
-    private static final Duration CATCH_UP = Duration.ofSeconds(10);
+    /** The controller saves its checkpoint a moment after it has seen a change. */
+    private static final Duration CHECKPOINT_TIMEOUT = Duration.ofSeconds(10);
 
     @Option(
             names = "--path",
@@ -70,7 +69,7 @@ public final class PromoteCommand extends FieldCommand {
     public Integer call() throws IOException, GitException, InterruptedException {
         LocalSource local = LocalSource.of(folder);
         try (ClusterClient cluster = invocation.connect();
-                TempFolder scratch = TempFolder.create()) {
+                TempFolder temp = TempFolder.create()) {
             GitSync sync = cluster.gitSync(name);
             KeptValues kept = kept(cluster);
             Redactor redactor = kept.inspection().redactor();
@@ -78,17 +77,17 @@ public final class PromoteCommand extends FieldCommand {
             List<PromotableField> fields =
                     objects.stream().flatMap(List::stream).toList();
             if (fields.isEmpty()) {
-                invocation.terminal().notice("GitSync " + sync.id() + " keeps no field to promote");
+                terminal.notice("GitSync " + sync.id() + " keeps no field to promote");
                 return 0;
             }
             DeployInputs deployed = DeployInputs.of(sync, kept.inspection().deploys(), cluster::data);
             Specs.RenderInput input =
-                    deployed.toRender(local.standingFor(sync.spec().source().path()));
+                    deployed.toRender(local.renderPath(sync.spec().source().path()));
             redactor.learn(input.secrets());
-            Promotion promotion = begin(deployed.sync(), local, input.request(), redactor, scratch);
+            Promotion promotion = begin(deployed.sync(), local, input.request(), redactor, temp);
             List<Result> results = new ArrayList<>();
             for (List<PromotableField> ofOneObject : objects) {
-                invocation.terminal().progress("Promoting field " + (results.size() + 1) + " of " + fields.size());
+                terminal.progress("Promoting field " + (results.size() + 1) + " of " + fields.size());
                 results.addAll(promotion.promote(ofOneObject));
             }
             write(local.root(), promotion.edits());
@@ -97,16 +96,13 @@ public final class PromoteCommand extends FieldCommand {
             }
             sync.spec()
                     .rollback()
-                    .ifPresent(pin -> invocation
-                            .terminal()
-                            .warning("GitSync " + sync.id() + " is pinned to " + pin
-                                    + ", and these edits were checked with the inputs of that deploy. They are deployed only after "
-                                    + CommandHint.of(sync, "resume")));
+                    .ifPresent(pin -> terminal.warning("GitSync " + sync.id() + " is pinned to " + pin
+                            + ", and these edits were checked with the inputs of that deploy. They are deployed only after "
+                            + CommandHint.of(sync, "resume")));
             promotion.edits().keySet().stream()
                     .filter(promotion::isShared)
-                    .forEach(file -> invocation
-                            .terminal()
-                            .warning(file + " is outside source.path: check what else is built from it"));
+                    .forEach(file ->
+                            terminal.warning(file + " is outside source.path: check what else is built from it"));
             return 0;
         }
     }
@@ -115,18 +111,16 @@ public final class PromoteCommand extends FieldCommand {
         KeptValues kept = ClusterClient.poll(
                 () -> new KeptValues(new Inspection(cluster.api(), cluster.gitSync(name))),
                 each -> !each.inspection().hasRecord() || each.areCurrent(),
-                CATCH_UP);
+                CHECKPOINT_TIMEOUT);
         if (!kept.inspection().hasRecord()) {
             throw new Failure("you may not list Secrets in " + cluster.namespace() + ", where the kept values are on"
                     + " record. Ask for that right, or copy them from "
                     + CommandHint.of(cluster.namespace(), name, "status", List.of()));
         }
         if (!kept.areCurrent()) {
-            invocation
-                    .terminal()
-                    .warning("the cluster has changed since these values were recorded. Check that the controller"
-                            + " runs, and compare them with "
-                            + CommandHint.of(cluster.namespace(), name, "diff", List.of("--path", folder.toString())));
+            terminal.warning("the cluster has changed since these values were recorded. Check that the controller"
+                    + " runs, and compare them with "
+                    + CommandHint.of(cluster.namespace(), name, "diff", List.of("--path", folder.toString())));
         }
         return kept;
     }
@@ -146,13 +140,12 @@ public final class PromoteCommand extends FieldCommand {
         return fields;
     }
 
-    private Promotion begin(
-            GitSync sync, LocalSource local, RenderRequest request, Redactor redactor, TempFolder scratch)
+    private Promotion begin(GitSync sync, LocalSource local, RenderRequest request, Redactor redactor, TempFolder temp)
             throws IOException {
         HelmSpec.Chart chart = sync.spec().helm().chart().orElse(null);
         try {
             return new Promotion(
-                    new Renderer(new RenderTools(scratch.folder(), allowRemoteBases)),
+                    new Renderer(new RenderTools(temp.folder(), allowRemoteBases)),
                     local.tree(),
                     chart == null
                             ? request
@@ -190,7 +183,6 @@ public final class PromoteCommand extends FieldCommand {
     }
 
     private void report(PromotableField field, Result result, Redactor redactor) {
-        Terminal terminal = invocation.terminal();
         String place = redactor.key(field.key()) + " " + redactor.path(field.key(), field.path(), field.object());
         String change = place + (field.value().isMissingNode() ? " removed" : " = " + Json.print(field.value()));
         switch (result) {

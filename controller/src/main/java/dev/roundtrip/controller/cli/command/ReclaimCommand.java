@@ -25,12 +25,12 @@ public final class ReclaimCommand extends FieldCommand {
 
     @Override
     public Integer call() throws InterruptedException {
-        invocation.terminal().progress("Waiting for the controller");
+        terminal.progress("Waiting for the controller");
         try (ClusterClient cluster = invocation.connect()) {
             GitSync sync = cluster.gitSync(name);
 
             return report(
-                    new ReclaimAction(cluster, sync, waiting(cluster, timeout)).reclaim(object(cluster, sync), path()));
+                    new ReclaimAction(cluster, sync, waiter(cluster, timeout)).reclaim(object(cluster, sync), path()));
         }
     }
 }

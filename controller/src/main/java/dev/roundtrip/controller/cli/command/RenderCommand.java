@@ -19,7 +19,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -34,9 +33,7 @@ import picocli.CommandLine.Parameters;
             "  roundtrip render apps/shop -o json",
             "  roundtrip render charts/shop -f values-prod.yaml --release-name shop -n shop"
         })
-public final class RenderCommand implements Callable<Integer> {
-    private final Invocation invocation;
-
+public final class RenderCommand extends Subcommand {
     @Parameters(paramLabel = "PATH", description = "Plain manifests, a kustomization or a chart.")
     private Path path = Path.of("");
 
@@ -66,29 +63,28 @@ public final class RenderCommand implements Callable<Integer> {
     private @Nullable Path ageKeyFile;
 
     public RenderCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override
     public Integer call() throws IOException, RenderException {
         LocalSource source = LocalSource.of(path);
         RenderRequest request = new RenderRequest(source.path(), KustomizeOptions.NONE, helm(), decryption());
-        invocation.terminal().progress("Rendering " + path);
+        terminal.progress("Rendering " + path);
         RenderResult rendering;
-        try (TempFolder scratch = TempFolder.create()) {
-            rendering =
-                    new Renderer(new RenderTools(scratch.folder(), allowRemoteBases)).render(source.tree(), request);
+        try (TempFolder temp = TempFolder.create()) {
+            rendering = new Renderer(new RenderTools(temp.folder(), allowRemoteBases)).render(source.tree(), request);
         }
-        rendering.notices().forEach(invocation.terminal()::notice);
+        rendering.notices().forEach(terminal::notice);
         output.printManifests(
-                invocation.terminal(),
+                terminal,
                 rendering.objects().stream()
                         .map(object -> object.manifest().tree())
                         .toList());
         return 0;
     }
 
-    /** A values file is the user's own choice, so it may lie outside the repository. */
+    /** The user chose the values files, so they may be outside the repository. */
     private HelmOptions helm() throws IOException {
         List<ValuesDocument> values = new ArrayList<>();
         for (Path given : valuesFiles) {

@@ -24,7 +24,7 @@ public final class ResumeCommand extends GitSyncCommand {
     @Override
     public Integer call() throws InterruptedException {
         try (ClusterClient cluster = invocation.connect()) {
-            return report(new SuspendAction(cluster, cluster.gitSync(name), waiting(cluster, timeout)).resume());
+            return report(new SuspendAction(cluster, cluster.gitSync(name), waiter(cluster, timeout)).resume());
         }
     }
 }

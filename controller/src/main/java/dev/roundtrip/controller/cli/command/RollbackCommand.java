@@ -49,14 +49,14 @@ public final class RollbackCommand extends GitSyncCommand {
         if (revision != null && revision.isBlank()) {
             throw new Failure("REV is empty. Leave it out for the previous deploy");
         }
-        invocation.terminal().progress("Rolling back");
+        terminal.progress("Rolling back");
         try (ClusterClient cluster = invocation.connect()) {
             GitSync before = cluster.gitSync(name);
             if (before.spec().suspend() && !unsuspend) {
                 throw new Failure("GitSync " + before.id()
                         + " is suspended, so nothing would be applied. Add --unsuspend, which also undoes drift again");
             }
-            return report(new RollbackAction(cluster, before, waiting(cluster, timeout))
+            return report(new RollbackAction(cluster, before, waiter(cluster, timeout))
                     .to(revision == null ? "" : revision, chartVersion));
         }
     }

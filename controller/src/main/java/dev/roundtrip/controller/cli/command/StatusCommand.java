@@ -23,7 +23,6 @@ import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -48,7 +47,7 @@ public final class StatusCommand extends GitSyncCommand {
 
     @Override
     public Integer call() {
-        invocation.terminal().progress("Reading the GitSync and its objects");
+        terminal.progress("Reading the GitSync and its objects");
         CurrentStatus current;
         GitSyncContents contents;
         try (ClusterClient cluster = invocation.connect()) {
@@ -56,27 +55,26 @@ public final class StatusCommand extends GitSyncCommand {
             current = new CurrentStatus(sync, new HeartbeatReader(cluster.api()).of(sync));
             contents = GitSyncContents.of(sync, () -> new Inspection(cluster.api(), sync));
         }
-        contents.missing().ifPresent(invocation.terminal()::notice);
-        current.doubt().ifPresent(invocation.terminal()::notice);
+        contents.missing().ifPresent(terminal::notice);
+        current.livenessNotice().ifPresent(terminal::notice);
         if (output == null) {
             printHeading(current);
             printTables(current, contents.objects(), contents.fields());
         } else {
-            output.print(invocation.terminal(), json(current, contents.objects(), contents.fields()));
+            output.print(terminal, json(current, contents.objects(), contents.fields()));
         }
         return 0;
     }
 
     private void printHeading(CurrentStatus current) {
-        Terminal terminal = invocation.terminal();
         GitSync sync = current.sync();
         GitSyncStatus status = sync.status();
         SourceSpec source = sync.spec().source();
         terminal.line("GitSync:  " + sync.id() + (sync.spec().mode() == GitSyncSpec.Mode.OBSERVE ? " (observing)" : "")
                 + (sync.spec().suspend() ? " (suspended)" : ""));
-        if (current.serving().isAbsent()) {
+        if (current.liveness().isAbsent()) {
             terminal.line("Warning:  no controller is serving it: "
-                    + current.serving().cause() + ". Nothing is deployed, undone or recorded");
+                    + current.liveness().cause() + ". Nothing is deployed, undone or recorded");
         }
         terminal.line("Source:   " + RepositoryUrl.display(source.url()) + ", " + source.describeRef()
                 + (source.path().isEmpty() ? "" : ", folder " + source.path()));
@@ -93,40 +91,44 @@ public final class StatusCommand extends GitSyncCommand {
     }
 
     private void printTables(CurrentStatus current, List<Inspection.Entry> objects, List<KeptFieldStatus> fields) {
-        Terminal terminal = invocation.terminal();
         GitSyncStatus status = current.sync().status();
         List<Condition> conditions = current.conditions();
-        section(
+        Table.printSection(
+                terminal,
                 List.of("CONDITION", "STATUS", "REASON", "MESSAGE"),
                 conditions.stream()
                         .map(each -> List.of(
                                 each.type(),
                                 each.status().toString(),
                                 each.reason(),
-                                (current.serving().isAbsent() && !each.is(ConditionType.READY) ? "Last report: " : "")
-                                        + terminal.pastable(messageOf(each, conditions)))));
-        section(
+                                (current.liveness().isAbsent() && !each.is(ConditionType.READY) ? "Last report: " : "")
+                                        + terminal.completeHints(messageOf(each, conditions)))));
+        Table.printSection(
+                terminal,
                 List.of("ON HOLD", "UNTIL"),
                 current.holds().stream().map(hold -> List.of(subjectOf(hold), hold.until())));
-        section(
+        Table.printSection(
+                terminal,
                 List.of("OBJECT", "HEALTH", "MESSAGE"),
                 objects.stream().map(each -> List.of(each.key().toString(), each.health(), each.message())));
         printFields(terminal, fields);
-        section(
+        Table.printSection(
+                terminal,
                 List.of("AWAITING APPROVAL"),
                 status.awaitingApproval().stream()
                         .flatMap(awaiting -> ApproveCommand.all(awaiting.objects(), awaiting.count()))
                         .map(List::of));
-        section(
+        Table.printSection(
+                terminal,
                 List.of("NOTICE"),
-                status.notices().stream().map(terminal::pastable).map(List::of));
+                status.notices().stream().map(terminal::completeHints).map(List::of));
     }
 
     static String subjectOf(HoldStatus hold) {
         return hold.object().equals(HoldStatus.ALL) ? "every object" : hold.object();
     }
 
-    /** Ready, Reconciling and Stalled come first, and mostly repeat the condition that causes them. */
+    /** Ready, Reconciling and Stalled usually repeat the message of a later condition. They then only refer to it. */
     private static String messageOf(Condition condition, List<Condition> all) {
         return all.reversed().stream()
                 .filter(other -> other.message().equals(condition.message()))
@@ -137,7 +139,7 @@ public final class StatusCommand extends GitSyncCommand {
     }
 
     static void printFields(Terminal terminal, List<KeptFieldStatus> fields) {
-        section(
+        Table.printSection(
                 terminal,
                 List.of("OBJECT", "FIELD", "MANAGER", "GIT", "LIVE", "OUTCOME"),
                 fields.stream()
@@ -150,27 +152,13 @@ public final class StatusCommand extends GitSyncCommand {
                                 each.outcome())));
     }
 
-    private void section(List<String> headings, Stream<List<String>> rows) {
-        section(invocation.terminal(), headings, rows);
-    }
-
-    private static void section(Terminal terminal, List<String> headings, Stream<List<String>> rows) {
-        List<List<String>> all = rows.toList();
-        if (!all.isEmpty()) {
-            Table table = new Table(headings);
-            all.forEach(table::row);
-            terminal.line("");
-            table.print(terminal);
-        }
-    }
-
     private static JsonNode json(CurrentStatus current, List<Inspection.Entry> objects, List<KeptFieldStatus> fields) {
         GitSync sync = current.sync();
         ObjectNode json = Json.object().put("namespace", sync.namespace()).put("name", sync.name());
         json.putObject("controller")
-                .put("state", stateOf(current.serving()))
-                .put("cause", current.serving().cause());
-        json.set("status", CurrentJson.status(sync.status().toJson(), current));
+                .put("state", stateOf(current.liveness()))
+                .put("cause", current.liveness().cause());
+        json.set("status", current.withReady(sync.status().toJson()));
         json.set("holds", Json.MAPPER.valueToTree(current.holds()));
         sync.spec()
                 .rollback()
@@ -186,8 +174,8 @@ public final class StatusCommand extends GitSyncCommand {
         return json.set("kept", Json.MAPPER.valueToTree(fields));
     }
 
-    private static String stateOf(Liveness serving) {
-        return switch (serving.state()) {
+    private static String stateOf(Liveness liveness) {
+        return switch (liveness.state()) {
             case SERVING -> "Serving";
             case PENDING -> "Pending";
             case NOT_SERVING -> "NoController";

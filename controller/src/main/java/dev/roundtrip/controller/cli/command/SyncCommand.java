@@ -56,12 +56,12 @@ public final class SyncCommand extends GitSyncCommand {
     public Integer call() throws IOException, InterruptedException {
         try (ClusterClient cluster = invocation.connect()) {
             GitSync sync = cluster.gitSync(name);
-            ControllerWaiter waiting = new ControllerWaiter(
+            ControllerWaiter waiter = new ControllerWaiter(
                     cluster,
                     timeout == null ? sync.spec().timeout() : timeout,
                     ControllerWaiter.graceForFirstDeploy(sync),
-                    invocation.terminal()::progress);
-            return report(new SyncAction(cluster, sync, waiting)
+                    terminal::progress);
+            return report(new SyncAction(cluster, sync, waiter)
                     .sync(new SyncAction.Options(
                             Optional.ofNullable(chartVersion), retryHooks, wait, Optional.ofNullable(revision))));
         }

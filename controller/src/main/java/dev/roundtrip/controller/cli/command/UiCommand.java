@@ -4,7 +4,6 @@ import dev.roundtrip.controller.ui.Dashboard;
 import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.controller.user.Failure;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -16,20 +15,18 @@ import picocli.CommandLine.Option;
             "It shows every namespace that you may list, or only the one that -n names."
         },
         footer = {"", "Example:", "  roundtrip ui --context prod"})
-public final class UiCommand implements Callable<Integer> {
-    /** The same for everyone, so that a link works on a colleague's machine. */
-    private static final int USUAL_PORT = 7878;
-
-    private final Invocation invocation;
+public final class UiCommand extends Subcommand {
+    /** The default is fixed, so that a link to the dashboard also works on a colleague's machine. */
+    private static final int DEFAULT_PORT = 7878;
 
     @Option(
             names = "--port",
             paramLabel = "PORT",
-            description = "On 127.0.0.1; 0 is any free one. Default: " + USUAL_PORT + " if it is free.")
+            description = "On 127.0.0.1; 0 is any free one. Default: " + DEFAULT_PORT + " if it is free.")
     private @Nullable Integer port;
 
     public UiCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override
@@ -45,8 +42,8 @@ public final class UiCommand implements Callable<Integer> {
                         invocation.connectionFlags())) {
             String address = listen(dashboard);
             Runtime.getRuntime().addShutdownHook(new Thread(() -> close(dashboard)));
-            invocation.terminal().notice("open this address, and keep it to yourself: it acts as you. Ctrl-C stops");
-            invocation.terminal().line(address);
+            terminal.notice("open this address, and keep it to yourself: it acts as you. Ctrl-C stops");
+            terminal.line(address);
             Thread.currentThread().join();
             return 0;
         }
@@ -54,7 +51,7 @@ public final class UiCommand implements Callable<Integer> {
 
     private String listen(Dashboard dashboard) throws IOException {
         try {
-            return dashboard.listen(port == null ? USUAL_PORT : port);
+            return dashboard.listen(port == null ? DEFAULT_PORT : port);
         } catch (IOException e) {
             if (port != null) {
                 throw new Failure("cannot listen on port " + port + ": " + e.getMessage() + ". Choose another --port");
@@ -67,7 +64,7 @@ public final class UiCommand implements Callable<Integer> {
         try {
             dashboard.close();
         } catch (IOException e) {
-            invocation.terminal().warning("cannot remove the copy of the state branch: " + e.getMessage());
+            terminal.warning("cannot remove the copy of the state branch: " + e.getMessage());
         }
     }
 }

@@ -13,7 +13,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Names for completion. An error would garble the line that is being typed, so a cluster that fails just has none. */
+/** Reads names from the cluster for completion. Errors are ignored, since printing one would garble the prompt. */
 public record ClusterNames(Invocation invocation) {
     Stream<String> contexts() {
         return orNone(() -> invocation.kubeconfigs().read().contexts().stream());
@@ -44,10 +44,10 @@ public record ClusterNames(Invocation invocation) {
                 .map(deploy -> Revision.shortId(deploy.revision()) + "\t" + Terminal.clean(deploy.subject())));
     }
 
-    private Stream<String> ask(Function<ClusterClient, Stream<String>> question) {
+    private Stream<String> ask(Function<ClusterClient, Stream<String>> query) {
         return orNone(() -> {
             try (ClusterClient cluster = invocation.connect()) {
-                return question.apply(cluster);
+                return query.apply(cluster);
             }
         });
     }

@@ -13,14 +13,14 @@ import picocli.CommandLine.Model.PositionalParamSpec;
 import picocli.CommandLine.ParseResult;
 
 /**
- * Answers {@code roundtrip __complete WORD...} with what the last word could become: a line for each choice, with a
- * tab before any description, or just {@code :files} or {@code :folders}, which the shell lists better.
+ * Answers {@code roundtrip __complete WORD...} with the completions of the last word. Each is a line, with a tab before
+ * its description. The answer {@code :files} or {@code :folders} tells the shell to list those itself.
  */
 public record Completer(CommandLine root, ClusterNames names) {
     public static final String COMMAND = "__complete";
 
-    /** A choice lands on the user's command line unquoted, and the cluster's names are other people's text. */
-    private static final Pattern HARMLESS = Pattern.compile("(?s)[\\w./@=-][\\w./:@=-]*(\t.*)?");
+    /** The shell inserts a completion unquoted, and names from the cluster are untrusted, so only these are offered. */
+    private static final Pattern SHELL_SAFE = Pattern.compile("(?s)[\\w./@=-][\\w./:@=-]*(\t.*)?");
 
     public List<String> complete(List<String> words) {
         String word = words.isEmpty() ? "" : words.getLast();
@@ -60,7 +60,7 @@ public record Completer(CommandLine root, ClusterNames names) {
         return next < positionals.size() ? values(positionals.get(next), parsed, "", word) : List.of();
     }
 
-    /** Gives the innermost command. Parsing also sets {@code -n} and {@code --context} for the names. */
+    /** Returns the innermost command. Parsing also sets {@code -n} and {@code --context} for {@link ClusterNames}. */
     private ParseResult parse(List<String> words) {
         root.getCommandSpec().parser().collectErrors(true);
         root.getSubcommands()
@@ -102,7 +102,7 @@ public record Completer(CommandLine root, ClusterNames names) {
 
     private static List<String> matching(String word, Stream<String> choices) {
         return choices.filter(choice -> choice.startsWith(word))
-                .filter(HARMLESS.asMatchPredicate())
+                .filter(SHELL_SAFE.asMatchPredicate())
                 .distinct()
                 .sorted()
                 .toList();

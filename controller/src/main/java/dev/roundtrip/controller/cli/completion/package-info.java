@@ -1,3 +1,4 @@
+/** Shell completion for bash and zsh. */
 @NullMarked
 package dev.roundtrip.controller.cli.completion;
 

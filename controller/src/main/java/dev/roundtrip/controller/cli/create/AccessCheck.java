@@ -17,12 +17,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Tries a GitSync's repositories from the user's machine, before the GitSync exists. */
+/** Checks from the user's machine that the repositories of a new GitSync can be read and pushed to. */
 record AccessCheck(GitSyncSpec spec, Remote source, Remote state) {
-    /** Returns warnings. */
+    /** Returns warnings, and throws {@link Failure} if the GitSync could not work. */
     List<String> run() throws IOException, GitException {
-        try (TempFolder scratch = TempFolder.create();
-                Repositories repositories = new Repositories(scratch.folder(), true)) {
+        try (TempFolder temp = TempFolder.create();
+                Repositories repositories = new Repositories(temp.folder(), true)) {
             Revision revision = checkRead(repositories);
             List<String> warnings = new ArrayList<>();
             if (!hasPath(repositories, revision)) {
@@ -55,17 +55,17 @@ record AccessCheck(GitSyncSpec spec, Remote source, Remote state) {
         try {
             return repositories.checkRead(source, spec.source().ref());
         } catch (GitException e) {
-            // Git's messages speak of a Secret's keys, which here are flags.
-            boolean aboutKeys =
+            // The error names keys of a Secret, but this user gives credentials as flags.
+            boolean aboutCredentials =
                     Stream.of("Secret", "credentials", "known_hosts").anyMatch(e.getMessage()::contains);
             throw new Failure(e.getMessage()
-                    + (aboutKeys
+                    + (aboutCredentials
                             ? " (Credentials go in --password-file, or for SSH in --identity-file and --known-hosts-file, and a private CA in --ca-file.)"
                             : " (--skip-checks creates the GitSync regardless.)"));
         }
     }
 
-    /** A link on the way gets the benefit of the doubt: the renderer follows it, and a tree does not. */
+    /** A path through a symbolic link counts as present: the renderer follows links, but {@link Tree} does not. */
     private boolean hasPath(Repositories repositories, Revision revision) throws IOException, GitException {
         Tree tree = repositories.source(source).tree(revision.id());
         String path = "";

@@ -5,7 +5,6 @@ import dev.roundtrip.controller.api.spec.SecretRef;
 import dev.roundtrip.controller.cli.command.GitSyncCommand;
 import dev.roundtrip.controller.cli.command.Invocation;
 import dev.roundtrip.controller.cli.terminal.OutputFormat;
-import dev.roundtrip.controller.cli.terminal.Terminal;
 import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.controller.user.FirstDeploy;
@@ -70,7 +69,6 @@ public final class CreateCommand extends GitSyncCommand {
             throw new Failure(
                     "a GitSync's name takes lower-case letters, digits, and inner hyphens or dots, like shop-eu");
         }
-        Terminal terminal = invocation.terminal();
         ObjectNode manifest =
                 Json.object().put("apiVersion", GitSync.API_VERSION).put("kind", GitSync.KIND);
         manifest.putObject("metadata").put("name", name).put("namespace", invocation.namespace());
@@ -89,8 +87,8 @@ public final class CreateCommand extends GitSyncCommand {
             return 0;
         }
         try (ClusterClient cluster = invocation.connect()) {
-            GitSyncCreator creation = new GitSyncCreator(cluster, manifest, secrets);
-            creation.check();
+            GitSyncCreator creator = new GitSyncCreator(cluster, manifest, secrets);
+            creator.check();
             if (!skipChecks) {
                 terminal.progress("Trying the repositories");
                 new AccessCheck(
@@ -108,13 +106,13 @@ public final class CreateCommand extends GitSyncCommand {
                         .run()
                         .forEach(terminal::warning);
             }
-            return report(new FirstDeploy(creation.write(terminal), waiting(cluster, timeout)).await());
+            return report(new FirstDeploy(creator.write(terminal), waiter(cluster, timeout)).await());
         }
     }
 
-    private static Credentials credentials(ClusterClient cluster, List<NewSecret> fresh, Optional<SecretRef> ref) {
+    private static Credentials credentials(ClusterClient cluster, List<NewSecret> newSecrets, Optional<SecretRef> ref) {
         return ref.map(SecretRef::name)
-                .map(wanted -> fresh.stream()
+                .map(wanted -> newSecrets.stream()
                         .filter(secret -> secret.name().equals(wanted))
                         .findFirst()
                         .map(NewSecret::data)

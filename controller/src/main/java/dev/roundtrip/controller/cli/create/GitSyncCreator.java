@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What {@code create} does in the cluster. The GitSync is tried first, so that its refusal leaves no Secret behind. */
+/** Writes a new GitSync and its Secrets. The GitSync is dry-run first, so a rejected one leaves no Secret behind. */
 record GitSyncCreator(ClusterClient cluster, ObjectNode manifest, List<NewSecret> secrets) {
     void check() {
         GitSync sync = GitSync.read(manifest);
@@ -23,7 +23,7 @@ record GitSyncCreator(ClusterClient cluster, ObjectNode manifest, List<NewSecret
         if (!Namespaces.isMissing(cluster.api(), cluster.namespace())) {
             dryRun(sync);
         }
-        secrets.forEach(secret -> earlier(secret, sync));
+        secrets.forEach(secret -> isLeftOver(secret, sync));
     }
 
     /** Returns the GitSync as the server has stored it. */
@@ -45,7 +45,7 @@ record GitSyncCreator(ClusterClient cluster, ObjectNode manifest, List<NewSecret
         }
         for (NewSecret secret : secrets) {
             ObjectNode object = secret.manifest(sync);
-            if (earlier(secret, sync)) {
+            if (isLeftOver(secret, sync)) {
                 api.replace(ApiResource.SECRETS.path(ObjectKey.of(object)) + ClusterClient.AS_CLI, object);
             } else {
                 api.create(ApiResource.SECRETS.path(sync.namespace()) + ClusterClient.AS_CLI, object);
@@ -55,7 +55,7 @@ record GitSyncCreator(ClusterClient cluster, ObjectNode manifest, List<NewSecret
         return GitSync.read(api.create(ApiResource.GIT_SYNCS.path(sync.namespace()) + ClusterClient.AS_CLI, manifest));
     }
 
-    /** Only in a namespace that exists: the server refuses even a dry run in any other. */
+    /** The namespace must exist, or the API server rejects even a dry run. */
     private void dryRun(GitSync sync) {
         try {
             cluster.api()
@@ -70,11 +70,11 @@ record GitSyncCreator(ClusterClient cluster, ObjectNode manifest, List<NewSecret
         }
     }
 
-    /** Whether an earlier {@code create} of this name left the Secret. Anyone else's is never overwritten. */
-    private boolean earlier(NewSecret secret, GitSync sync) {
+    /** Whether an earlier {@code create} of this GitSync left the Secret behind. Fails if it is someone else's. */
+    private boolean isLeftOver(NewSecret secret, GitSync sync) {
         Optional<ObjectNode> found = cluster.api().find(ApiResource.SECRETS.path(sync.namespace(), secret.name()));
         if (found.isPresent()
-                && !Json.text(found.get(), "metadata", "annotations", NewSecret.MADE_FOR)
+                && !Json.text(found.get(), "metadata", "annotations", NewSecret.CREATED_FOR)
                         .equals(sync.name())) {
             throw new Failure("the Secret " + sync.namespace() + "/" + secret.name()
                     + " already exists. Use it with --secret or --state-secret, delete it, or choose another name");

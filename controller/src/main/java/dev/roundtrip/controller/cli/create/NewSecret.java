@@ -11,8 +11,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** A Secret that {@code create} makes. */
 record NewSecret(String name, Map<String, String> values) {
-    /** Names the GitSync, so that a later {@code create} of the same name knows which Secrets it may replace. */
-    static final String MADE_FOR = "roundtrip.dev/created-for";
+    /** This annotation names the GitSync, so that running {@code create} again may replace the Secret. */
+    static final String CREATED_FOR = "roundtrip.dev/created-for";
 
     NewSecret {
         values = Map.copyOf(values);
@@ -30,7 +30,7 @@ record NewSecret(String name, Map<String, String> values) {
                 .put("name", name)
                 .put("namespace", sync.namespace())
                 .putObject("annotations")
-                .put(MADE_FOR, sync.name());
+                .put(CREATED_FOR, sync.name());
         ObjectNode data = secret.putObject("data");
         data().forEach((key, value) -> data.put(key, Base64.getEncoder().encodeToString(value)));
         return secret;

@@ -10,7 +10,9 @@ import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads values that come as a flag, or from the file or stdin that its {@code -file} twin names. */
+/**
+ * Reads a secret from a flag such as {@code --password}, or from the file or stdin that {@code --password-file} names.
+ */
 final class SecretInput {
     private final InputStream stdin;
     private boolean stdinRead;
@@ -19,7 +21,7 @@ final class SecretInput {
         this.stdin = stdin;
     }
 
-    /** A file's last line break is dropped, as it comes from the editor or from echo. */
+    /** Drops the line breaks at the end of a file, which editors and {@code echo} add. */
     Optional<String> read(String flag, @Nullable String given, @Nullable String file) {
         if (given != null && file != null) {
             throw new Failure("give either " + flag + " or " + flag + "-file");
@@ -44,7 +46,7 @@ final class SecretInput {
             stdinRead = true;
             return stdin.readAllBytes();
         } catch (IOException e) {
-            // The name is left out: it may be the secret itself, given to the wrong flag.
+            // The file's name is not shown, because it may be the secret itself, given to the wrong flag.
             throw new Failure("cannot read the file that " + flag + "-file names. Check its path and permissions");
         }
     }

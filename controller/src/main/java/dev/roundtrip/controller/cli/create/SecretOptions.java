@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The flags of {@code create} that end in Secrets. */
+/** The flags of {@code create} whose values go into Secrets. */
 final class SecretOptions {
     @Option(names = "--username", paramLabel = "NAME", description = "A user name, if the Git server needs one.")
     private @Nullable String username;
@@ -87,7 +87,7 @@ final class SecretOptions {
     @Option(names = "--webhook-token-file", paramLabel = "FILE", description = "The same from a file.")
     private @Nullable String webhookTokenFile;
 
-    /** Names the Secrets in {@code spec}, and returns those that are to be made. */
+    /** Adds references to the Secrets to {@code spec}, and returns those that must be created. */
     List<NewSecret> link(String gitSync, ObjectNode spec, InputStream stdin) {
         SecretInput input = new SecretInput(stdin);
         Map<String, String> source = new TreeMap<>();
@@ -125,7 +125,7 @@ final class SecretOptions {
                 .toList();
     }
 
-    /** OpenSSH cannot read a key without its last line break, should anyone take it from the Secret. */
+    /** Restores the final line break, without which OpenSSH could not read a key copied from the Secret. */
     private static void addSsh(Map<String, String> values, Optional<String> identity, Optional<String> knownHosts) {
         if (identity.isPresent()) {
             values.put("identity", identity.get() + "\n");
@@ -153,16 +153,16 @@ final class SecretOptions {
     }
 
     private static Optional<NewSecret> link(
-            ObjectNode spec, String section, @Nullable String existing, NewSecret fresh) {
-        boolean wanted = !fresh.values().isEmpty();
+            ObjectNode spec, String section, @Nullable String existing, NewSecret created) {
+        boolean wanted = !created.values().isEmpty();
         if (existing != null && wanted) {
             throw new Failure(
                     "for the " + section + ", give either an existing Secret or credentials to make one from");
         }
         if (existing != null || wanted) {
             FieldPath.of(section, "secretRef", "name")
-                    .set(spec, Json.string(existing == null ? fresh.name() : existing));
+                    .set(spec, Json.string(existing == null ? created.name() : existing));
         }
-        return wanted ? Optional.of(fresh) : Optional.empty();
+        return wanted ? Optional.of(created) : Optional.empty();
     }
 }

@@ -86,7 +86,7 @@ final class SpecOptions {
     @Option(names = "--no-state", description = "Record nothing.")
     private boolean noState;
 
-    /** Only what was given, so that the rest follows the CRD's defaults. */
+    /** Sets only the fields that were given, so that the CRD's defaults apply to the rest. */
     ObjectNode spec() {
         check();
         ObjectNode spec = Json.object();
@@ -123,7 +123,7 @@ final class SpecOptions {
         return slash < 0 ? dependency : dependency.put("namespace", text.substring(0, slash));
     }
 
-    /** The server checks these too, but {@code --export} never asks it. */
+    /** The API server checks these too, but {@code --export} does not contact it. */
     private void check() {
         if (Stream.of(branch, tag, semver, commit).filter(Objects::nonNull).count() > 1) {
             throw new Failure("give at most one of --branch, --tag, --semver and --commit");

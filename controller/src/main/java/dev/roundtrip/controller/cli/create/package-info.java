@@ -1,3 +1,4 @@
+/** The {@code create} command, which builds a GitSync and its Secrets from flags. */
 @NullMarked
 package dev.roundtrip.controller.cli.create;
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.controller.cli.command.BundledFiles;
 import dev.roundtrip.controller.cli.command.Invocation;
+import dev.roundtrip.controller.cli.command.Subcommand;
 import dev.roundtrip.controller.cli.terminal.OutputFormat;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.user.ClusterClient;
@@ -15,7 +16,6 @@ import dev.roundtrip.renderer.model.RenderException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -34,10 +34,8 @@ import tools.jackson.databind.node.ObjectNode;
             "  roundtrip install --cluster-name prod --image registry.example/roundtrip:1",
             "  roundtrip install --crds-only"
         })
-public final class InstallCommand implements Callable<Integer> {
+public final class InstallCommand extends Subcommand {
     private static final String LABEL = "[a-z0-9]([-a-z0-9]{0,%d}[a-z0-9])?";
-
-    private final Invocation invocation;
 
     @Option(
             names = "--cluster-name",
@@ -78,7 +76,7 @@ public final class InstallCommand implements Callable<Integer> {
     private boolean export;
 
     public InstallCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override
@@ -87,10 +85,10 @@ public final class InstallCommand implements Callable<Integer> {
             installCrd();
             return 0;
         }
-        ObjectNode values = given();
+        ObjectNode values = valuesFromFlags();
         if (export) {
             OutputFormat.YAML.printManifests(
-                    invocation.terminal(),
+                    terminal,
                     InstallManifests.render(invocation.namespace(), values.put("createNamespace", true)).stream()
                             .map(Manifest::tree)
                             .toList());
@@ -98,10 +96,8 @@ public final class InstallCommand implements Callable<Integer> {
             install(values);
         }
         if (Json.text(values, "image").isEmpty()) {
-            invocation
-                    .terminal()
-                    .notice("the image has a local name, so the nodes must hold it already."
-                            + " Otherwise push what deploy/image builds to a registry, and name it with --image");
+            terminal.notice("the image has a local name, so the nodes must hold it already."
+                    + " Otherwise push what deploy/image builds to a registry, and name it with --image");
         }
         return 0;
     }
@@ -112,31 +108,32 @@ public final class InstallCommand implements Callable<Integer> {
         }
         byte[] yaml = BundledFiles.read(getClass(), BundledFiles.CRD);
         if (export) {
-            invocation.terminal().raw(new String(yaml, UTF_8));
+            terminal.raw(new String(yaml, UTF_8));
             return;
         }
         try (ClusterClient cluster = invocation.connect()) {
-            new Installer(cluster, invocation.terminal())
+            new Installer(cluster, terminal)
                     .apply(List.of(Manifest.of((ObjectNode) YamlReader.read(BundledFiles.CRD, yaml))));
         }
     }
 
-    /** Adds to {@code values} what an earlier installation chose. */
+    /** Installs or upgrades. Values that were not given are taken from the existing installation. */
     private void install(ObjectNode values) throws InterruptedException, IOException, RenderException {
         String name = shard == null ? "roundtrip" : "roundtrip-" + shard;
         try (ClusterClient cluster = invocation.connect()) {
-            Installer installer = new Installer(cluster, invocation.terminal());
-            boolean wasTenantsOnly = installer.inspectRoles();
+            Installer installer = new Installer(cluster, terminal);
+            boolean wasTenantsOnly = installer.checkExistingRoles();
             values.putIfAbsent("tenantsOnly", values.booleanNode(wasTenantsOnly));
             Optional<ObjectNode> running = cluster.api().find(Installer.DEPLOYMENTS.path(cluster.namespace(), name));
             running.ifPresentOrElse(
-                    same -> InstallManifests.valuesOf(sameCluster(same)).forEachEntry(values::putIfAbsent),
+                    same -> InstallManifests.valuesOf(requireSameCluster(same)).forEachEntry(values::putIfAbsent),
                     () -> installer
                             .anyShard()
-                            .map(this::sameCluster)
+                            .map(this::requireSameCluster)
                             .ifPresent(other -> values.putIfAbsent(
                                     "image", InstallManifests.valuesOf(other).path("image"))));
-            // The restricted profile would stop other Pods in a namespace that somebody else made.
+            // Only a new namespace gets the restricted Pod Security label, which could block other Pods in an existing
+            // one.
             values.put(
                     "createNamespace",
                     cluster.api()
@@ -147,13 +144,11 @@ public final class InstallCommand implements Callable<Integer> {
                 installer.unbindClusterAdmin();
             }
         }
-        invocation
-                .terminal()
-                .message("Follow it with kubectl rollout status -n " + invocation.namespace() + " deployment/" + name);
+        terminal.message("Follow it with kubectl rollout status -n " + invocation.namespace() + " deployment/" + name);
     }
 
-    /** Returns an installed Deployment, unless it has another name for the cluster. */
-    private ObjectNode sameCluster(ObjectNode deployment) {
+    /** Returns the Deployment, and fails if it was installed with another cluster name. */
+    private ObjectNode requireSameCluster(ObjectNode deployment) {
         String named = Json.text(InstallManifests.valuesOf(deployment), "clusterName");
         if (!named.isEmpty() && !named.equals(clusterName)) {
             throw new Failure("this cluster is installed as " + named
@@ -164,7 +159,7 @@ public final class InstallCommand implements Callable<Integer> {
         return deployment;
     }
 
-    private ObjectNode given() {
+    private ObjectNode valuesFromFlags() {
         if (clusterName == null || clusterName.isBlank()) {
             throw new Failure("name this cluster with --cluster-name, or run roundtrip install --crds-only");
         }

@@ -23,7 +23,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The objects that make up an installation. Their one source is {@code deploy/chart}, which the distribution holds. */
+/** Renders the objects of an installation from {@code deploy/chart}, which the distribution contains. */
 final class InstallManifests {
     /** The flags that the chart sets itself. */
     private static final List<String> OWN_FLAGS =
@@ -40,8 +40,8 @@ final class InstallManifests {
             throw new Failure("this build of Roundtrip lacks its chart. Build it again with deploy/build");
         }
         HelmOptions helm = HelmOptions.of("roundtrip", namespace).withValues(List.of(), List.of(), values);
-        try (TempFolder scratch = TempFolder.create()) {
-            return new Renderer(new RenderTools(scratch.folder(), false))
+        try (TempFolder temp = TempFolder.create()) {
+            return new Renderer(new RenderTools(temp.folder(), false))
                             .render(
                                     new FolderTree(chart),
                                     new RenderRequest("", KustomizeOptions.NONE, helm, Decryption.NONE))
@@ -57,20 +57,20 @@ final class InstallManifests {
         return OWN_FLAGS.contains(argument.replaceFirst("=.*", ""));
     }
 
-    /** The chart's values that an installed Deployment shows, so that an upgrade keeps them. */
+    /** Reads the chart's values back from an installed Deployment, so that an upgrade keeps them. */
     static ObjectNode valuesOf(JsonNode deployment) {
         JsonNode container = deployment.at("/spec/template/spec/containers/0");
         ObjectNode values = Json.object()
                 .put("image", Json.text(container, "image"))
                 .put("replicas", deployment.at("/spec/replicas").asInt(1));
         values.set("resources", container.path("resources"));
-        ArrayNode further = values.putArray("args");
+        ArrayNode extraArgs = values.putArray("args");
         container.path("args").valueStream().skip(1).map(JsonNode::asString).forEach(argument -> {
             if (argument.startsWith(CLUSTER_NAME)) {
                 values.put(
                         "clusterName", argument.substring(CLUSTER_NAME.length()).replace("$$", "$"));
             } else if (!isOwnFlag(argument)) {
-                further.add(argument);
+                extraArgs.add(argument);
             }
         });
         return values;

@@ -3,7 +3,6 @@ package dev.roundtrip.controller.cli.install;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cli.terminal.Terminal;
 import dev.roundtrip.controller.cluster.ApiResource;
-import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.ServedKinds;
 import dev.roundtrip.controller.health.Health;
@@ -14,12 +13,11 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Writes an {@link InstallManifests} to a cluster. */
+/** Applies {@link InstallManifests} to a cluster. */
 record Installer(ClusterClient cluster, Terminal terminal) {
     static final ApiResource DEPLOYMENTS = new ApiResource("apps/v1", "Deployment", "deployments", true);
 
@@ -27,14 +25,14 @@ record Installer(ClusterClient cluster, Terminal terminal) {
             new ApiResource("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "clusterrolebindings", false);
     private static final ObjectKey CONTROLLER = BINDINGS.key("", "roundtrip-controller");
     private static final ObjectKey CLUSTER_ADMIN = BINDINGS.key("", "roundtrip-cluster-admin");
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration CRD_TIMEOUT = Duration.ofMinutes(1);
 
     /**
-     * Returns whether an earlier installation does without cluster-admin.
+     * Returns whether an existing installation runs without cluster-admin.
      *
-     * @throws Failure if there is one that is not this command's to upgrade
+     * @throws Failure if it was installed with Helm or in another namespace
      */
-    boolean inspectRoles() {
+    boolean checkExistingRoles() {
         ObjectNode binding = cluster.api().find(BINDINGS.path(CONTROLLER)).orElse(null);
         if (binding == null) {
             return false;
@@ -51,12 +49,10 @@ record Installer(ClusterClient cluster, Terminal terminal) {
         return cluster.api().find(BINDINGS.path(CLUSTER_ADMIN)).isEmpty();
     }
 
-    /** The Deployment of some installed controller. */
+    /** The Deployment of any installed shard. */
     Optional<ObjectNode> anyShard() {
-        List<ObjectNode> all = new ArrayList<>();
-        String selector = "labelSelector=" + ApiServer.encode("app.kubernetes.io/name=roundtrip");
-        cluster.api().list(DEPLOYMENTS, cluster.namespace(), selector, all::add);
-        return all.stream().findFirst();
+        return cluster.list(DEPLOYMENTS, cluster.namespace(), "app.kubernetes.io/name=roundtrip").stream()
+                .findFirst();
     }
 
     void apply(List<Manifest> manifests) throws InterruptedException {
@@ -83,13 +79,13 @@ record Installer(ClusterClient cluster, Terminal terminal) {
 
     private void awaitServed(ObjectKey crd) throws InterruptedException {
         Health health =
-                ClusterClient.poll(() -> served(crd), seen -> seen.state() != Health.State.PROGRESSING, PATIENCE);
+                ClusterClient.poll(() -> served(crd), seen -> seen.state() != Health.State.PROGRESSING, CRD_TIMEOUT);
         if (health.state() != Health.State.HEALTHY) {
             throw new Failure(crd + ": " + health.message() + ". See kubectl describe crd " + crd.name());
         }
     }
 
-    /** Discovery, on which the next command relies, follows a moment after the CRD is established. */
+    /** Also waits for discovery, which lists a CRD a moment after it is established. The next command needs that. */
     private Health served(ObjectKey crd) {
         Health health = HealthRules.evaluate(cluster.api().get(ApiResource.DEFINITIONS.path(crd)));
         boolean unlisted = health.state() == Health.State.HEALTHY

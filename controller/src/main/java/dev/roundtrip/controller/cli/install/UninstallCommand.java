@@ -1,12 +1,11 @@
 package dev.roundtrip.controller.cli.install;
 
 import dev.roundtrip.controller.cli.command.Invocation;
-import dev.roundtrip.controller.cli.terminal.Terminal;
+import dev.roundtrip.controller.cli.command.Subcommand;
 import dev.roundtrip.controller.uninstall.Uninstaller;
 import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.controller.user.Failure;
 import java.time.Duration;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -20,21 +19,18 @@ import picocli.CommandLine.Option;
             "Example:",
             "  roundtrip uninstall --context staging"
         })
-public final class UninstallCommand implements Callable<Integer> {
-    private final Invocation invocation;
-
+public final class UninstallCommand extends Subcommand {
     @Option(names = "--timeout", paramLabel = "DURATION", description = "How long to wait for each step. Default: 1m.")
     private Duration timeout = Duration.ofMinutes(1);
 
     public UninstallCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override
     public Integer call() throws InterruptedException {
-        Terminal terminal = invocation.terminal();
         try (ClusterClient cluster = invocation.connect()) {
-            String home = Uninstaller.homeOf(cluster.api()).orElse(cluster.namespace());
+            String home = Uninstaller.installedNamespace(cluster.api()).orElse(cluster.namespace());
             if (invocation.namesNamespace() && !home.equals(cluster.namespace())) {
                 throw new Failure("Roundtrip is installed in namespace " + home
                         + ", and uninstall removes the GitSyncs of every namespace. If that is meant, leave out -n");

@@ -1,3 +1,4 @@
+/** The {@code install} and {@code uninstall} commands. */
 @NullMarked
 package dev.roundtrip.controller.cli.install;
 

@@ -16,8 +16,8 @@ import picocli.CommandLine.Option;
 
 /** The flags of {@code run} for more than one replica. */
 final class ElectionOptions {
-    private static final Duration SHORTEST = Duration.ofSeconds(3);
-    private static final Duration LONGEST = Duration.ofMinutes(5);
+    private static final Duration MIN_LEASE = Duration.ofSeconds(3);
+    private static final Duration MAX_LEASE = Duration.ofMinutes(5);
 
     @Option(names = "--leader-elect", description = "Work only while holding a Lease, and otherwise stand by.")
     private boolean elect;
@@ -41,18 +41,18 @@ final class ElectionOptions {
             throw new Failure("\"" + shard
                     + "\" cannot name a shard. Give --shard up to 63 lower-case letters, digits and inner hyphens");
         }
-        if (duration != null && !isOn()) {
+        if (duration != null && !isEnabled()) {
             throw new Failure("--lease-duration has no effect without a Lease. Add --leader-elect");
         }
         if (duration != null
-                && (duration.compareTo(SHORTEST) < 0
-                        || duration.compareTo(LONGEST) > 0
+                && (duration.compareTo(MIN_LEASE) < 0
+                        || duration.compareTo(MAX_LEASE) > 0
                         || duration.toMillisPart() != 0)) {
             throw new Failure("--lease-duration must be whole seconds, from 3s to 5m");
         }
     }
 
-    boolean isOn() {
+    boolean isEnabled() {
         return elect || !shard.isEmpty();
     }
 
@@ -71,7 +71,7 @@ final class ElectionOptions {
                 duration == null ? Lease.USUAL_DURATION : duration);
     }
 
-    /** In a Pod, the Pod's. Connecting a datagram socket only chooses a route, and sends nothing. */
+    /** This machine's address, or the Pod's. Connecting a datagram socket only chooses a route and sends nothing. */
     private static String addressTowards(URI server) {
         try (DatagramSocket socket = new DatagramSocket()) {
             socket.connect(new InetSocketAddress(InetAddress.getByName(server.getHost()), 443));

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.cli.run;
 
 import dev.roundtrip.controller.cli.command.Invocation;
+import dev.roundtrip.controller.cli.command.Subcommand;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.concurrent.Carriers;
 import dev.roundtrip.controller.concurrent.InternalErrors;
@@ -18,7 +19,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -32,9 +32,7 @@ import picocli.CommandLine.Spec;
         name = "run",
         description = "Run the controller, for the GitSyncs of every namespace.",
         footer = {"", "Example:", "  roundtrip run --cluster-name prod-eu --data-dir /var/cache/roundtrip"})
-public final class RunCommand implements Callable<Integer> {
-    private final Invocation invocation;
-
+public final class RunCommand extends Subcommand {
     @Option(
             names = "--cluster-name",
             paramLabel = "NAME",
@@ -83,10 +81,10 @@ public final class RunCommand implements Callable<Integer> {
     private final ElectionOptions election = new ElectionOptions();
 
     public RunCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
-    /** The last of a repeated flag wins, so that arguments added to a Deployment can overrule those it has. */
+    /** The last value of a repeated flag wins, so that flags appended to a Deployment override its own. */
     @Spec
     void allowRepeats(CommandSpec spec) {
         spec.parser().overwrittenOptionsAllowed(true);
@@ -99,8 +97,8 @@ public final class RunCommand implements Callable<Integer> {
         }
         election.check();
         Logging.start(logFormat, logLevel, System.err);
-        UncaughtErrorHandler lost = new UncaughtErrorHandler(InternalErrors::describe);
-        Thread.setDefaultUncaughtExceptionHandler(lost);
+        UncaughtErrorHandler uncaught = new UncaughtErrorHandler(InternalErrors::describe);
+        Thread.setDefaultUncaughtExceptionHandler(uncaught);
         HeapTrimmer.start();
         Carriers.watch();
         ClusterClient cluster = invocation.connect();
@@ -116,9 +114,9 @@ public final class RunCommand implements Callable<Integer> {
                 allowRemoteBases);
         Metrics metrics = new Metrics();
         Replica replica = new Replica(cluster.api(), settings, metrics);
-        HttpEndpoints http = serve(replica, lost, metrics);
+        HttpEndpoints http = serve(replica, uncaught, metrics);
         Runtime.getRuntime().addShutdownHook(new Thread(replica::stop));
-        if (election.isOn()) {
+        if (election.isEnabled()) {
             replica.runFor(election.candidate(
                     settings.namespace(), listen, http.port(), cluster.api().address()));
         } else {
@@ -133,11 +131,11 @@ public final class RunCommand implements Callable<Integer> {
         return 0;
     }
 
-    private HttpEndpoints serve(Replica replica, UncaughtErrorHandler lost, Metrics metrics) {
+    private HttpEndpoints serve(Replica replica, UncaughtErrorHandler uncaught, Metrics metrics) {
         try {
             return HttpEndpoints.start(
                     listen,
-                    () -> lost.trouble().or(replica::trouble),
+                    () -> uncaught.trouble().or(replica::trouble),
                     replica::readiness,
                     metrics::scrape,
                     replica::webhookTargets,

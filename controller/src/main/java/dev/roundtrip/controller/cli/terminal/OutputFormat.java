@@ -19,7 +19,7 @@ public enum OutputFormat {
     JSON,
     YAML;
 
-    /** JSON allows these raw, and some terminals obey them. */
+    /** JSON need not escape these control characters, but some terminals interpret them. */
     private static final Pattern RAW_CONTROLS = Pattern.compile("[\\x7f-\\x9f]");
 
     /** Objects as kubectl's {@code List}. */
@@ -41,7 +41,7 @@ public enum OutputFormat {
         terminal.raw(text(value));
     }
 
-    /** One item of a list that is printed while it grows. {@link #endList} completes it. */
+    /** Prints one item of a list whose length is not known yet. {@link #endList} closes the list. */
     public void printItem(Terminal terminal, JsonNode item, boolean first) {
         String list = text(Json.array().add(item));
         terminal.raw(
@@ -55,7 +55,7 @@ public enum OutputFormat {
         terminal.raw(empty ? text(Json.array()) : this == JSON ? "\n]\n" : "");
     }
 
-    /** One of a stream of values, as {@code kubectl get --watch} prints them. */
+    /** Prints the next value of a stream, as {@code kubectl get --watch} does. */
     public void printNext(Terminal terminal, JsonNode value) {
         terminal.raw((this == YAML ? "---\n" : "") + text(value));
     }

@@ -7,16 +7,16 @@ import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** One line of a terminal that says what a command is waiting for, and for how long. Quick work never shows it. */
+/** A spinner that says what a command is waiting for, and for how long. It appears only after a short delay. */
 final class ProgressLine {
-    private static final Duration QUIET = Duration.ofMillis(700);
+    private static final Duration DELAY = Duration.ofMillis(700);
     private static final Duration FRAME = Duration.ofMillis(200);
     private static final String ERASE = "\r\033[K";
-    /** With wrapping off: the start of a line that wrapped could not be erased. */
+    /** Turns line wrapping off, because only the last row of a wrapped line could be erased. */
     private static final String LINE = ERASE + "\033[?7l%c %ds %s\033[?7h";
 
     private final PrintStream err;
-    private @Nullable Thread drawer;
+    private @Nullable Thread animator;
     private String text = "";
     private boolean drawn;
 
@@ -26,13 +26,13 @@ final class ProgressLine {
 
     synchronized void show(String newText) {
         text = newText;
-        if (drawer == null) {
-            drawer = Thread.ofPlatform().daemon().name("progress").start(this::animate);
+        if (animator == null) {
+            animator = Thread.ofPlatform().daemon().name("progress").start(this::animate);
         }
     }
 
     synchronized void end() {
-        drawer = null;
+        animator = null;
         if (drawn) {
             drawn = false;
             write(ERASE);
@@ -42,7 +42,7 @@ final class ProgressLine {
     private void animate() {
         Instant start = Instant.now();
         try {
-            Thread.sleep(QUIET);
+            Thread.sleep(DELAY);
             for (int frame = 0; draw(frame, Duration.between(start, Instant.now())); frame++) {
                 Thread.sleep(FRAME);
             }
@@ -52,7 +52,7 @@ final class ProgressLine {
     }
 
     private synchronized boolean draw(int frame, Duration passed) {
-        if (!Thread.currentThread().equals(drawer)) {
+        if (!Thread.currentThread().equals(animator)) {
             return false;
         }
         drawn = true;

@@ -2,6 +2,7 @@ package dev.roundtrip.controller.cli.terminal;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Columns aligned as kubectl aligns them. */
 public final class Table {
@@ -15,15 +16,25 @@ public final class Table {
         row(headings);
     }
 
-    /** Sets the least widths of the first columns. */
-    public Table widen(int... least) {
-        for (int column = 0; column < least.length; column++) {
-            widths[column] = Math.max(widths[column], least[column]);
+    /** Prints a blank line and a table, or nothing if there are no rows. */
+    public static void printSection(Terminal terminal, List<String> headings, Stream<List<String>> rows) {
+        Table table = new Table(headings);
+        rows.forEach(table::row);
+        if (table.unprinted.size() > 1) {
+            terminal.line("");
+            table.print(terminal);
+        }
+    }
+
+    /** Sets the minimum widths of the first columns. */
+    public Table widen(int... minimum) {
+        for (int column = 0; column < minimum.length; column++) {
+            widths[column] = Math.max(widths[column], minimum[column]);
         }
         return this;
     }
 
-    /** An empty cell shows as a dash, so that tools which split on spaces keep count. */
+    /** An empty cell is printed as a dash, so that tools which split on spaces find the right column. */
     public void row(List<String> cells) {
         List<String> row = cells.stream()
                 .map(Terminal::clean)

@@ -11,10 +11,10 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** A command's streams. Text is cleaned on its way out, since much of it was written by others, in the cluster or in Git. */
+/** A command's streams. Control characters are removed from output, which often quotes the cluster or Git. */
 public final class Terminal {
     private static final Pattern BREAKS = Pattern.compile("[\\t\\n\\r\\u0085\\u2028\\u2029]+");
-    /** Whole colour and cursor sequences, any other control character, and the marks that reverse text. */
+    /** Matches ANSI escape sequences, other control characters, and the Unicode marks that reverse text. */
     private static final Pattern CONTROLS =
             Pattern.compile("\\e\\[[0-?]*[ -/]*[@-~]|[\\p{Cc}\\u202a-\\u202e\\u2066-\\u2069]");
 
@@ -26,19 +26,19 @@ public final class Terminal {
     private final InputStream in;
     private final PrintStream out;
     private final PrintStream err;
-    private final TerminalFeatures display;
+    private final TerminalFeatures features;
     private final ProgressLine progress;
     private Supplier<List<String>> connectionFlags = List::of;
 
-    public Terminal(InputStream in, PrintStream out, PrintStream err, TerminalFeatures display) {
+    public Terminal(InputStream in, PrintStream out, PrintStream err, TerminalFeatures features) {
         this.in = in;
         this.out = out;
         this.err = err;
-        this.display = display;
+        this.features = features;
         this.progress = new ProgressLine(err);
     }
 
-    /** One line without control characters. */
+    /** Turns text into one line without control characters. */
     public static String clean(String text) {
         return CONTROLS.matcher(BREAKS.matcher(text).replaceAll(" ")).replaceAll("");
     }
@@ -48,26 +48,26 @@ public final class Terminal {
     }
 
     public boolean hasColour() {
-        return display.colourOut();
+        return features.colourOut();
     }
 
-    /** False once the reader of the result has gone, as {@code head} does. */
+    /** False once the reading end of a pipe has closed, as {@code head} does. */
     public boolean isRead() {
         return !out.checkError();
     }
 
-    /** One line of the result. */
+    /** Prints one line to stdout. */
     public void line(String text) {
         write(out, clean(text) + "\n");
     }
 
-    /** One line of the result, which may suggest a command. */
+    /** Prints one line that may suggest a command. */
     public void message(String text) {
-        line(pastable(text));
+        line(completeHints(text));
     }
 
-    /** The text with the user's own flags for reaching the cluster in each command that it suggests. */
-    public String pastable(String text) {
+    /** Adds the user's {@code --kubeconfig} and {@code --context} to each command that the text suggests. */
+    public String completeHints(String text) {
         return CommandHint.addFlags(text, connectionFlags.get());
     }
 
@@ -75,31 +75,31 @@ public final class Terminal {
         connectionFlags = flags;
     }
 
-    /** Output that is already safe, such as YAML, as it is. */
+    /** Prints text that is already safe, such as YAML, unchanged. */
     public void raw(String text) {
         write(out, text);
     }
 
-    /** A unified diff that is already safe. */
+    /** Prints a unified diff that is already safe. */
     public void diff(String text) {
         raw(hasColour() ? text.lines().map(line -> colourOfDiff(line) + "\n").collect(Collectors.joining()) : text);
     }
 
     public void notice(String text) {
-        remark("notice:", CYAN, text);
+        printLabelled("notice:", CYAN, text);
     }
 
     public void warning(String text) {
-        remark("warning:", YELLOW, text);
+        printLabelled("warning:", YELLOW, text);
     }
 
     public void error(String text) {
-        remark("error:", RED, text);
+        printLabelled("error:", RED, text);
     }
 
-    /** Says what takes so long, on a terminal only, until anything else is written. */
+    /** Shows a progress line until anything else is printed. Does nothing unless stderr is a terminal. */
     public void progress(String text) {
-        if (display.progress()) {
+        if (features.progress()) {
             progress.show(clean(text));
         }
     }
@@ -112,8 +112,8 @@ public final class Terminal {
         return new PrintWriter(out, true, UTF_8);
     }
 
-    private void remark(String label, int colour, String text) {
-        write(err, (display.colourErr() ? paint(colour, label) : label) + " " + clean(pastable(text)) + "\n");
+    private void printLabelled(String label, int colour, String text) {
+        write(err, (features.colourErr() ? paint(colour, label) : label) + " " + clean(completeHints(text)) + "\n");
     }
 
     private static String colourOfDiff(String line) {
@@ -129,7 +129,7 @@ public final class Terminal {
         return "\033[" + colour + "m" + text + "\033[0m";
     }
 
-    /** As UTF-8 whatever the locale, in which a manifest's text could turn into question marks. */
+    /** Always writes UTF-8. In another encoding, characters of a manifest could turn into question marks. */
     private void write(PrintStream stream, String text) {
         endProgress();
         stream.writeBytes(text.getBytes(UTF_8));

@@ -2,11 +2,13 @@ package dev.roundtrip.controller.cli.terminal;
 
 import java.util.Map;
 
-/** What may be shown beyond plain lines. A file or a pipe gets none of it. */
+/** Whether colour and a progress line may be used. A file or a pipe gets neither. */
 public record TerminalFeatures(boolean colourOut, boolean colourErr, boolean progress) {
     public static final TerminalFeatures PLAIN = new TerminalFeatures(false, false, false);
 
-    /** @param terminals the numbers of the streams that are terminals, which the launcher finds out and Java cannot */
+    /**
+     * @param terminals the descriptor numbers of the streams that are terminals, as the launcher script reports them
+     */
     public static TerminalFeatures of(String terminals, Map<String, String> environment) {
         if (environment.getOrDefault("TERM", "dumb").equals("dumb")) {
             return PLAIN;

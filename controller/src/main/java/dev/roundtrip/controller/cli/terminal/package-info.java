@@ -1,3 +1,4 @@
+/** Prints lines, tables, JSON, YAML and progress safely on a terminal. */
 @NullMarked
 package dev.roundtrip.controller.cli.terminal;
 

@@ -8,7 +8,7 @@ import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ObjectArgumentTest {
+class ObjectCommandTest {
     private static final List<ApiResource> SERVED = List.of(
             new ApiResource("v1", "Service", "services", true, List.of("service", "svc"), false),
             new ApiResource("apps/v1", "Deployment", "deployments", true, List.of("deployment", "deploy"), false),
@@ -29,12 +29,12 @@ class ObjectArgumentTest {
         "bucket.a.example, a.example/v2"
     })
     void resolvesKubectlsSpellings(String type, String apiVersion) {
-        assertThat(ObjectArgument.resource(type, SERVED).apiVersion()).isEqualTo(apiVersion);
+        assertThat(ObjectCommand.resource(type, SERVED).apiVersion()).isEqualTo(apiVersion);
     }
 
     @ParameterizedTest
     @CsvSource({"bucket, 'one of buckets.a.example, buckets.b.example'", "deployment.batch, no kind deployment.batch"})
     void neverGuesses(String type, String advice) {
-        assertThatThrownBy(() -> ObjectArgument.resource(type, SERVED)).hasMessageContaining(advice);
+        assertThatThrownBy(() -> ObjectCommand.resource(type, SERVED)).hasMessageContaining(advice);
     }
 }
