@@ -31,7 +31,7 @@ fetch_micromamba() {
   chmod +x "$1.part" && mv "$1.part" "$1"
 }
 
-# A conda environment cannot be moved, so it is made in place and counts only once it is marked complete.
+# A conda environment cannot be moved, so it is made in place and used only once it is marked complete.
 install_tools() (
   mkdir -p "$cache" && exec 9>"$cache/lock" || exit
   flock --nonblock 9 || { say "Waiting for another set-up in $cache" && flock 9; } || exit
@@ -55,7 +55,7 @@ trust_store() {
     -certpbe NONE -jdktrust anyExtendedKeyUsage && mv "$store.$$" "$store" && echo "$store"
 }
 
-# Whether the file $1 is missing or older than the sources. A folder's time shows that a file left it.
+# Whether the file $1 is missing or older than the sources. Folders count too, since deleting a file changes their time.
 stale() {
   [[ ! -e $1 || -n $(find "$root"/{pom.xml,deploy/tools.txt,deploy/chart,*/pom.xml,*/src/main,controller/src/dist} \
     -newer "$1" -print -quit) ]]

@@ -53,7 +53,7 @@
   </dependencySets>
 
   <fileSets>
-    <!-- What roundtrip install renders. Its link to the committed CRD gives way to the one just generated. -->
+    <!-- The chart that roundtrip install renders. It gets the newly generated CRD, not the committed one. -->
     <fileSet>
       <directory>../deploy/chart</directory>
       <outputDirectory>libexec/chart</outputDirectory>

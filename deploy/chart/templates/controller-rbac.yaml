@@ -18,7 +18,7 @@ rules:
   - apiGroups: [roundtrip.dev]
     resources: [gitsyncs/status]
     verbs: [patch]
-  # What a spec refers to, and the records.
+  # The Secrets that a spec refers to, and the checkpoints.
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get, list, watch, create, patch, delete]
@@ -32,15 +32,15 @@ rules:
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get]
-  # What a deletion would take along or disturb, where a tenant's account may not look.
+  # To find what a deletion would destroy or disturb, even where a tenant's account may not look.
   - apiGroups: [""]
     resources: [persistentvolumeclaims, pods]
     verbs: [list]
-  # Whether a pending claim only waits for its first Pod.
+  # To tell whether a pending claim only waits for its first Pod.
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses]
     verbs: [get, list, watch]
-  # Whether versions that go back come from an aggregated API, or from a restore of etcd.
+  # To tell whether lower resource versions come from an aggregated API or from a restore of etcd.
   - apiGroups: [apiregistration.k8s.io]
     resources: [apiservices]
     verbs: [get]

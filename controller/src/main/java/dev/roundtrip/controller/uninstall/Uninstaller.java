@@ -128,7 +128,7 @@ public final class Uninstaller {
         if (!left.isEmpty()) {
             throw new Failure("Roundtrip is only partly removed. Still there: "
                     + Listing.first(left.stream(), left.size(), 5).collect(Collectors.joining("; "))
-                    + ". See to that, and run this command again");
+                    + ". Resolve that, and run this command again");
         }
     }
 

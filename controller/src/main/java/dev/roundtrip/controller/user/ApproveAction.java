@@ -15,7 +15,8 @@ public record ApproveAction(GitSync sync) {
     /** @throws Failure if there is nothing to approve */
     public AwaitingApproval awaiting(boolean withData) {
         if (sync.deleting()) {
-            throw new Failure(subject() + " is being deleted, and leaves its data. Delete that with kubectl");
+            throw new Failure(subject()
+                    + " is being deleted, and leaves its objects with data in place. Delete those with kubectl");
         }
         Preconditions.requireWriting(sync);
         AwaitingApproval awaiting = sync.status()
@@ -23,7 +24,7 @@ public record ApproveAction(GitSync sync) {
                 .orElseThrow(() ->
                         new Failure(subject() + " has nothing to approve. See " + CommandHint.of(sync, "status")));
         if (awaiting.count() == 0 && !withData) {
-            throw new Failure("%s only holds back data, such as: %s. To destroy it, run %s"
+            throw new Failure("%s has only objects that are held back as data, such as: %s. To destroy them, run %s"
                     .formatted(subject(), awaiting.data().getFirst(), CommandHint.of(sync, "approve", "--with-data")));
         }
         return awaiting;
@@ -44,7 +45,7 @@ public record ApproveAction(GitSync sync) {
                 request.print(),
                 now -> answerTo(request, now).isPresent());
         if (!answerTo(request, answered).orElseThrow().granted()) {
-            throw new Failure("what waits has changed, so nothing was approved. Before you approve again, look at "
+            throw new Failure("the objects that await approval have changed, so nothing was approved. Review them with "
                     + CommandHint.of(sync, "status"));
         }
         int count = awaiting.count() + (withData ? awaiting.dataCount() : 0);

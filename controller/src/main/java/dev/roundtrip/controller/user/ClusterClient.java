@@ -62,7 +62,7 @@ public record ClusterClient(ApiServer api, String namespace) implements AutoClos
 
     public void requireCrd() {
         if (api.find("/apis/" + GitSync.API_VERSION).isEmpty()) {
-            throw new Failure("this cluster does not know GitSyncs. Run roundtrip install --crds-only");
+            throw new Failure("this cluster has no GitSync CRD. Run roundtrip install --crds-only");
         }
     }
 

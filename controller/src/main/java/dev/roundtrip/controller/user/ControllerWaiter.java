@@ -99,8 +99,8 @@ public final class ControllerWaiter {
                 now -> !now.isAbsent(),
                 Collections.min(List.of(grace, left())));
         if (liveness.isAbsent()) {
-            throw new Failure(
-                    unserved(sync, liveness) + ". Nothing was changed or left pending. Start it, and try again");
+            throw new Failure(unserved(sync, liveness)
+                    + ". Nothing was changed or left pending. Start the controller, and try again");
         }
         grace = RESTART;
     }
@@ -148,7 +148,7 @@ public final class ControllerWaiter {
             throws InterruptedException {
         End end = until(sync, taken);
         if (end.unserved()) {
-            return ActionResult.of(setting + " is stored, and counts as soon as a controller starts")
+            return ActionResult.of(setting + " is stored, and takes effect as soon as a controller starts")
                     .withWarning(end.cause());
         }
         awaitEffect(setting, end);

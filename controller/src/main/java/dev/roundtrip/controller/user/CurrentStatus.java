@@ -25,7 +25,7 @@ public record CurrentStatus(GitSync sync, Liveness liveness) {
             return unknown(NO_CONTROLLER, "No controller is serving it: " + liveness.cause());
         }
         if (liveness.state() == Liveness.State.PENDING || stored.isEmpty()) {
-            return unknown(Reason.PROGRESSING.toString(), "The controller has not got to it yet");
+            return unknown(Reason.PROGRESSING.toString(), "The controller has not started on it yet");
         }
         boolean behind = sync.status().observedGeneration() < sync.generation();
         return behind && stored.get().status() == Condition.Status.TRUE

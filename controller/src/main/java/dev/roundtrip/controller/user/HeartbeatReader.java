@@ -53,10 +53,10 @@ public record HeartbeatReader(ApiServer api) {
                     : shard;
         }
         if (shard.state() == State.SERVING) {
-            return new Liveness(State.PENDING, controller(sync.shard()) + " has not taken it yet");
+            return new Liveness(State.PENDING, controller(sync.shard()) + " has not picked it up yet");
         }
         return shard.state() == State.UNKNOWN && servedBy.isEmpty()
-                ? new Liveness(State.NOT_SERVING, controller(sync.shard()) + " has not taken it")
+                ? new Liveness(State.NOT_SERVING, controller(sync.shard()) + " has not picked it up")
                 : shard;
     }
 
@@ -71,7 +71,7 @@ public record HeartbeatReader(ApiServer api) {
             return new Liveness(State.UNKNOWN, "the API server's answers carry no Date header");
         }
         return heartbeat.isOverdue(now.get())
-                ? new Liveness(State.NOT_SERVING, controller(shard) + " last gave a sign of life" + ago)
+                ? new Liveness(State.NOT_SERVING, controller(shard) + " last renewed its heartbeat" + ago)
                 : Liveness.YES;
     }
 

@@ -54,7 +54,7 @@ public record RollbackAction(ClusterClient cluster, GitSync before, ControllerWa
         }
         if (end.unserved() && !isObserved(pinned, after)) {
             Rollbacks.withdraw(cluster, before);
-            throw new Failure(end.cause() + ". The rollback is taken back. Start it, and try again");
+            throw new Failure(end.cause() + ". The rollback is taken back. Start the controller, and try again");
         }
         if (end.ending() == ControllerWaiter.Ending.BLOCKED) {
             throw new Failure(end.cause() + ". Whether the rollback to " + pin
@@ -99,11 +99,11 @@ public record RollbackAction(ClusterClient cluster, GitSync before, ControllerWa
                 + CommandHint.of(before, "resume"));
         List<String> notes = new ArrayList<>(caveat.stream().toList());
         if (unchanged && before.spec().rollback().isEmpty()) {
-            notes.add("nothing is taken back. For an earlier deploy, give COMMIT:INPUTS from "
+            notes.add("nothing has changed. For an earlier deploy, give COMMIT:INPUTS from "
                     + CommandHint.of(before, "log", "--revisions"));
         }
         if (after.status().kept().stream().anyMatch(field -> field.outcome().equals(FieldRecord.HELD))) {
-            notes.add("changes by hand that are on hold stay as they are. See " + CommandHint.of(before, "status"));
+            notes.add("manual changes that are on hold stay as they are. See " + CommandHint.of(before, "status"));
         }
         if (outcome.state() != DeployOutcome.State.APPLIED) {
             notes.add(outcome.detail());

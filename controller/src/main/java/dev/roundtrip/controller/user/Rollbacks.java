@@ -42,7 +42,7 @@ public final class Rollbacks {
                 .findFirst()
                 .map(DeployEntry::pin)
                 .orElseThrow(() -> new Failure("GitSync " + sync.id()
-                        + " has no earlier deploy on record. Name a commit: see " + CommandHint.of(sync, "log")));
+                        + " has no earlier deploy in its history. Name a commit: see " + CommandHint.of(sync, "log")));
     }
 
     /**
@@ -77,7 +77,7 @@ public final class Rollbacks {
             throw new Failure(chartVersion + " is not one version of a chart. Write it like 2.1.0");
         }
         if (chart && chartVersion.isEmpty() && recorded.isEmpty()) {
-            throw new Failure("no version of the chart is on record for " + Revision.shortId(commit)
+            throw new Failure("the history has no chart version for " + Revision.shortId(commit)
                     + ". Give one with --chart-version");
         }
         return new Rollback(

@@ -69,8 +69,8 @@ public record SyncAction(ClusterClient cluster, GitSync sync, ControllerWaiter w
         if (end.isCutShort()) {
             throw new Failure(end.cause()
                     + (end.unserved()
-                            ? ". Its deploy is unfinished until one starts"
-                            : ". How the deploy ends is not known. See " + CommandHint.of(sync, "status")));
+                            ? ". The deploy continues when a controller starts"
+                            : ". The result of the deploy is unknown. See " + CommandHint.of(sync, "status")));
         }
     }
 

@@ -41,7 +41,7 @@ class MainTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            nonsense                                           | 2 | unknown command nonsense. See roundtrip --help
+            qqqqqqqq                                           | 2 | unknown command qqqqqqqq. See roundtrip --help
             stauts shop                                        | 2 | unknown command stauts. Try status.
             delete shop                                        | 2 | use kubectl delete
             get --wach                                         | 2 | unknown option --wach. Try --watch.
@@ -58,7 +58,7 @@ class MainTest {
             run --leader-elect --lease-duration 1s             | 1 | from 3s to 5m
             create Shop --export --url u                       | 1 | lower-case letters
             render no-such-folder                              | 1 | no file or folder no-such-folder
-            create a --export --url u --pasword hunter2        | 2 | unknown option --pasword.
+            create a --export --url u --pasword hunter2        | 2 | unknown option --pasword. Try --path or --password or --password-file.
             create a --export --url u --pasword=hunter2        | 2 | unknown option --pasword.
             create a --export --url u --password-file hunter2  | 1 | cannot read the file
             create a --export --url https://u:hunter2@h/r      | 1 | must not hold a password

@@ -196,7 +196,7 @@ final class Tour implements AutoCloseable {
 
     private void check(String claim, boolean holds) {
         if (!holds) {
-            throw new IllegalStateException("it is not so that %s.\nThe GitSync's status: %s\nThe controller's log:\n%s"
+            throw new IllegalStateException("expected that %s.\nThe GitSync's status: %s\nThe controller's log:\n%s"
                     .formatted(
                             claim,
                             get(GIT_SYNC).path("status"),

@@ -14,10 +14,10 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "approve",
-        description = "Let a prune or a change that waits for approval go ahead.",
+        description = "Approve a prune or a change that is waiting for approval.",
         footer = {"", "Examples:", "  roundtrip approve shop", "  roundtrip approve shop --with-data"})
 public final class ApproveCommand extends GitSyncCommand {
-    @Option(names = "--with-data", description = "Also delete what is held back as data. That cannot be undone.")
+    @Option(names = "--with-data", description = "Also delete the objects held back as data. This cannot be undone.")
     private boolean withData;
 
     @Option(

@@ -114,7 +114,7 @@ public final class DiffCommand extends GitSyncCommand {
             if (!inspection.hasRecord()) {
                 notices.add(
                         "you may not list Secrets in " + sync.namespace()
-                                + ", where the record is kept: pruning is left out, and kept fields are told from managedFields alone");
+                                + ", where the checkpoint is stored. Pruning is left out, and kept fields come from managedFields alone");
             }
             Snapshot files = files(cluster, sync, repositories);
             Optional<Rollback> pin = sync.spec()

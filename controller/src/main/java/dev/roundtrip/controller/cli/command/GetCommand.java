@@ -57,7 +57,7 @@ public final class GetCommand extends Subcommand {
 
     @Option(
             names = {"-w", "--watch"},
-            description = "Go on to print each change, until Ctrl-C.")
+            description = "Keep printing each change, until Ctrl-C.")
     private boolean watch;
 
     @Option(
@@ -241,7 +241,7 @@ public final class GetCommand extends Subcommand {
         public synchronized void failed(ApiException cause) {
             if (started && !broken) {
                 broken = true;
-                terminal.warning("the watch broke, and is tried again: " + cause.text());
+                terminal.warning("the watch failed, and will be retried: " + cause.text());
             }
         }
 
@@ -254,7 +254,7 @@ public final class GetCommand extends Subcommand {
         public synchronized void recovered() {
             if (broken) {
                 broken = false;
-                terminal.notice("the watch is back");
+                terminal.notice("the watch has recovered");
             }
         }
     }

@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "hold",
-        description = "Keep changes by hand for a while, on one object or on all.",
+        description = "Keep manual changes for a while, on one object or on all.",
         footer = {
             "",
             "Examples:",

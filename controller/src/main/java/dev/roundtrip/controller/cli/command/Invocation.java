@@ -38,7 +38,7 @@ public final class Invocation {
             paramLabel = "NAMESPACE",
             scope = ScopeType.INHERIT,
             description =
-                    "The namespace of the GitSync, or for run, install and uninstall of the controller. Default: roundtrip-system.")
+                    "The namespace of the GitSync, or of the controller for run, install and uninstall. Default: roundtrip-system.")
     private @Nullable String namespace;
 
     private @Nullable ResolvedContext access;

@@ -34,7 +34,7 @@ public final class LogCommand extends ObjectCommand {
     @Option(names = "--revisions", description = "Show the last deploys instead, to choose one for rollback.")
     private boolean revisions;
 
-    @Option(names = "--limit", paramLabel = "COUNT", description = "The most commits to show. Default: 20.")
+    @Option(names = "--limit", paramLabel = "COUNT", description = "How many commits to show. Default: 20.")
     private int limit = 20;
 
     @Option(

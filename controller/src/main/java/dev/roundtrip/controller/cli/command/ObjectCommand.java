@@ -68,7 +68,8 @@ abstract class ObjectCommand extends GitSyncCommand {
                         new Failure("this cluster has no kind " + type + ". List them with kubectl api-resources"));
 
         if (matches.size() > 1 && CloudKinds.isCustom(first.group())) {
-            throw new Failure("several kinds go by " + type + ". Write one of " + String.join(", ", matches.keySet()));
+            throw new Failure(
+                    "several kinds are named " + type + ". Write one of " + String.join(", ", matches.keySet()));
         }
         return first;
     }

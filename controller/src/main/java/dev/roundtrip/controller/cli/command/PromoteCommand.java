@@ -113,14 +113,15 @@ public final class PromoteCommand extends FieldCommand {
                 each -> !each.inspection().hasRecord() || each.areCurrent(),
                 CHECKPOINT_TIMEOUT);
         if (!kept.inspection().hasRecord()) {
-            throw new Failure("you may not list Secrets in " + cluster.namespace() + ", where the kept values are on"
-                    + " record. Ask for that right, or copy them from "
+            throw new Failure("you may not list Secrets in " + cluster.namespace()
+                    + ", where the checkpoint holds the kept values. Ask for that right, or copy them from "
                     + CommandHint.of(cluster.namespace(), name, "status", List.of()));
         }
         if (!kept.areCurrent()) {
-            terminal.warning("the cluster has changed since these values were recorded. Check that the controller"
-                    + " runs, and compare them with "
-                    + CommandHint.of(cluster.namespace(), name, "diff", List.of("--path", folder.toString())));
+            terminal.warning(
+                    "the cluster has changed since the controller saved these values. Check that the controller"
+                            + " runs, and compare them with "
+                            + CommandHint.of(cluster.namespace(), name, "diff", List.of("--path", folder.toString())));
         }
         return kept;
     }

@@ -9,7 +9,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "reclaim",
-        description = "Let Git win once over kept fields.",
+        description = "Reset kept fields to their values in Git, once.",
         footer = {"", "Example:", "  roundtrip reclaim shop deployment/web .spec.replicas"})
 public final class ReclaimCommand extends FieldCommand {
 

@@ -8,7 +8,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "resume",
-        description = "Go on after suspend or rollback.",
+        description = "Continue after suspend or rollback.",
         footer = {"", "Example:", "  roundtrip resume shop"})
 public final class ResumeCommand extends GitSyncCommand {
     @Option(

@@ -28,7 +28,7 @@ public final class RollbackCommand extends GitSyncCommand {
     @Option(
             names = "--chart-version",
             paramLabel = "VERSION",
-            description = "This version of the chart in spec.helm.chart. Default: the one that went with REV.")
+            description = "This version of the chart in spec.helm.chart. Default: the one that was deployed with REV.")
     private String chartVersion = "";
 
     @Option(names = "--unsuspend", description = "End a suspension too, so that the rollback is applied.")

@@ -8,7 +8,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "suspend",
-        description = "Stop applying and undoing. Recording goes on.",
+        description = "Stop deploying and undoing manual changes. Recording continues.",
         footer = {"", "Example:", "  roundtrip suspend shop"})
 public final class SuspendCommand extends GitSyncCommand {
     @Option(

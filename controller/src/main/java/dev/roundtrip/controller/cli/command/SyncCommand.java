@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "sync",
-        description = "Fetch and deploy now, and say how that went.",
+        description = "Fetch and deploy now, and report the result.",
         footer = {
             "",
             "Examples:",
@@ -30,7 +30,7 @@ public final class SyncCommand extends GitSyncCommand {
     @Option(
             names = "--revision",
             paramLabel = "REV",
-            description = "As --wait, but for this commit, tag or branch, or a descendant.")
+            description = "Like --wait, but for this commit, tag or branch, or a descendant.")
     private @Nullable String revision;
 
     @Option(

@@ -17,13 +17,16 @@ final class ChartOptions {
     @Option(names = "--chart-repository", paramLabel = "URL", description = "A chart repository or OCI registry.")
     private @Nullable String repository;
 
-    @Option(names = "--chart", paramLabel = "NAME", description = "A chart there. Default: the one at --path, if any.")
+    @Option(
+            names = "--chart",
+            paramLabel = "NAME",
+            description = "A chart in that repository. Default: the one at --path, if any.")
     private @Nullable String chart;
 
     @Option(
             names = "--chart-version",
             paramLabel = "RANGE",
-            description = "Its version, like 2.1.0 or 2.x. Default: any.")
+            description = "The chart's version, like 2.1.0 or 2.x. Default: any.")
     private @Nullable String version;
 
     @Option(
@@ -90,7 +93,7 @@ final class ChartOptions {
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "secret" -> "Secret";
             case "configmap" -> "ConfigMap";
-            default -> throw new Failure("--values-from reads secret/NAME or configmap/NAME");
+            default -> throw new Failure("--values-from takes secret/NAME or configmap/NAME");
         };
     }
 }

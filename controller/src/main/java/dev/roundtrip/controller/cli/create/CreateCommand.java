@@ -41,7 +41,7 @@ public final class CreateCommand extends GitSyncCommand {
     @Mixin
     private final SecretOptions secretOptions = new SecretOptions();
 
-    @Option(names = "--skip-checks", description = "Do not try the repositories from this machine.")
+    @Option(names = "--skip-checks", description = "Do not check access to the repositories.")
     private boolean skipChecks;
 
     @Option(names = "--export", description = "Print the manifests instead, with no cluster and no checks.")
@@ -56,7 +56,7 @@ public final class CreateCommand extends GitSyncCommand {
     @Option(
             names = "--timeout",
             paramLabel = "DURATION",
-            description = "How long to wait for word of the first deploy. Default: 20s.")
+            description = "How long to wait for the first deploy's result. Default: 20s.")
     private Duration timeout = Duration.ofSeconds(20);
 
     public CreateCommand(Invocation invocation) {
@@ -90,7 +90,7 @@ public final class CreateCommand extends GitSyncCommand {
             GitSyncCreator creator = new GitSyncCreator(cluster, manifest, secrets);
             creator.check();
             if (!skipChecks) {
-                terminal.progress("Trying the repositories");
+                terminal.progress("Checking access to the repositories");
                 new AccessCheck(
                                 sync.spec(),
                                 new Remote(
@@ -116,8 +116,8 @@ public final class CreateCommand extends GitSyncCommand {
                         .filter(secret -> secret.name().equals(wanted))
                         .findFirst()
                         .map(NewSecret::data)
-                        .orElseGet(
-                                () -> cluster.secret(wanted, "the credentials to check (--skip-checks does without)")))
+                        .orElseGet(() ->
+                                cluster.secret(wanted, "the credentials to check (not needed with --skip-checks)")))
                 .map(Credentials::fromSecret)
                 .orElse(Credentials.NONE);
     }

@@ -54,31 +54,37 @@ final class SecretOptions {
     @Option(
             names = "--github-app-installation",
             paramLabel = "ID|OWNER",
-            description = "Its installation, or the account that has it.")
+            description = "The App's installation, or the account that installed it.")
     private @Nullable String appInstallation;
 
-    @Option(names = "--github-app-key-file", paramLabel = "FILE", description = "Its private key.")
+    @Option(names = "--github-app-key-file", paramLabel = "FILE", description = "The App's private key.")
     private @Nullable String appKeyFile;
 
     @Option(names = "--github-app-base-url", paramLabel = "URL", description = "The API of a GitHub Enterprise.")
     private @Nullable String appUrl;
 
-    @Option(names = "--secret", paramLabel = "NAME", description = "An existing Secret, in place of the above.")
+    @Option(
+            names = "--secret",
+            paramLabel = "NAME",
+            description = "An existing Secret with credentials for the source.")
     private @Nullable String secret;
 
     @Option(names = "--state-username", paramLabel = "NAME", description = "A user name for pushing the state branch.")
     private @Nullable String stateUsername;
 
-    @Option(names = "--state-password", paramLabel = "TEXT", description = "Its password or access token.")
+    @Option(names = "--state-password", paramLabel = "TEXT", description = "A password or access token for pushing.")
     private @Nullable String statePassword;
 
     @Option(names = "--state-password-file", paramLabel = "FILE", description = "The same from a file.")
     private @Nullable String statePasswordFile;
 
-    @Option(names = "--state-identity-file", paramLabel = "FILE", description = "Or its private SSH key.")
+    @Option(names = "--state-identity-file", paramLabel = "FILE", description = "A private SSH key for pushing.")
     private @Nullable String stateIdentityFile;
 
-    @Option(names = "--state-secret", paramLabel = "NAME", description = "An existing Secret, in place of those.")
+    @Option(
+            names = "--state-secret",
+            paramLabel = "NAME",
+            description = "An existing Secret with credentials for pushing.")
     private @Nullable String stateSecret;
 
     @Option(names = "--webhook-token", paramLabel = "TEXT", description = "The secret of GitHub's webhook.")

@@ -32,10 +32,10 @@ final class SpecOptions {
     @Option(names = "--tag", paramLabel = "NAME", description = "Deploy this tag instead.")
     private @Nullable String tag;
 
-    @Option(names = "--semver", paramLabel = "RANGE", description = "Or the highest tag in a range, like 1.x.")
+    @Option(names = "--semver", paramLabel = "RANGE", description = "Deploy the highest tag in a range, like 1.x.")
     private @Nullable String semver;
 
-    @Option(names = "--commit", paramLabel = "HASH", description = "Or this commit.")
+    @Option(names = "--commit", paramLabel = "HASH", description = "Deploy this commit.")
     private @Nullable String commit;
 
     @Option(names = "--path", paramLabel = "FOLDER", description = "The folder to deploy. Default: the root.")
@@ -71,13 +71,13 @@ final class SpecOptions {
     @Option(names = "--state-url", paramLabel = "URL", description = "The state branch's repository. Default: --url.")
     private @Nullable String stateUrl;
 
-    @Option(names = "--state-branch", paramLabel = "NAME", description = "Its name. Default: state.")
+    @Option(names = "--state-branch", paramLabel = "NAME", description = "The state branch. Default: state.")
     private @Nullable String stateBranch;
 
     @Option(
             names = "--takeover",
             paramLabel = "CHOICE",
-            description = "For another cluster's record: Refuse, Restore or Overwrite. Default: Refuse.")
+            description = "If another cluster has the state folder: Refuse, Restore or Overwrite. Default: Refuse.")
     private StateSpec.@Nullable Takeover takeover;
 
     @Option(names = "--state-allow-public", description = "Record even if anyone can read the state repository.")
@@ -116,7 +116,7 @@ final class SpecOptions {
 
     private static ObjectNode dependency(String text) {
         if (!text.matches("([^/]+/)?[^/]+")) {
-            throw new Failure("--depends-on reads NAME or NAMESPACE/NAME");
+            throw new Failure("--depends-on takes NAME or NAMESPACE/NAME");
         }
         int slash = text.indexOf('/');
         ObjectNode dependency = Json.object().put("name", text.substring(slash + 1));

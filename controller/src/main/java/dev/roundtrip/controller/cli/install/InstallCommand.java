@@ -28,7 +28,7 @@ import tools.jackson.databind.node.ObjectNode;
         description = "Install or upgrade the controller, with its CRD and roles, or print them.",
         footer = {
             "",
-            "An upgrade keeps what is not given again.",
+            "An upgrade keeps the settings that you do not give again.",
             "",
             "Examples:",
             "  roundtrip install --cluster-name prod --image registry.example/roundtrip:1",
@@ -52,7 +52,10 @@ public final class InstallCommand extends Subcommand {
     @Option(names = "--replicas", paramLabel = "N", description = "One leads, and the others stand by. Default: 1.")
     private @Nullable Integer replicas;
 
-    @Option(names = "--shard", paramLabel = "NAME", description = "A further Deployment, for that shard's GitSyncs.")
+    @Option(
+            names = "--shard",
+            paramLabel = "NAME",
+            description = "Install another Deployment, for this shard's GitSyncs.")
     private @Nullable String shard;
 
     @Option(
@@ -66,7 +69,7 @@ public final class InstallCommand extends Subcommand {
             names = "--run-flag",
             paramLabel = "FLAG",
             description =
-                    "A further flag of roundtrip run, as in --run-flag=--log-format=json. Repeatable; an empty one clears them.")
+                    "An extra flag for roundtrip run, as in --run-flag=--log-format=json. Repeatable; an empty one clears them.")
     private @Nullable List<String> runFlags;
 
     @Option(names = "--crds-only", description = "Only the CRD, for a controller that runs outside the cluster.")
@@ -104,7 +107,7 @@ public final class InstallCommand extends Subcommand {
 
     private void installCrd() throws InterruptedException {
         if (Stream.of(image, replicas, shard, tenantsOnly, runFlags).anyMatch(flag -> flag != null)) {
-            throw new Failure("--crds-only installs no controller. Leave it out, or the controller's flags");
+            throw new Failure("--crds-only installs no controller. Remove it or the controller's flags");
         }
         byte[] yaml = BundledFiles.read(getClass(), BundledFiles.CRD);
         if (export) {

@@ -44,7 +44,7 @@ record Installer(ClusterClient cluster, Terminal terminal) {
         String home = Json.text(binding.path("subjects").path(0), "namespace");
         if (!home.equals(cluster.namespace())) {
             throw new Failure("Roundtrip is installed in namespace " + home
-                    + ", and a second installation would take its rights. Upgrade it with -n " + home);
+                    + ", and a second installation would take over its role bindings. Upgrade it with -n " + home);
         }
         return cluster.api().find(BINDINGS.path(CLUSTER_ADMIN)).isEmpty();
     }

@@ -39,10 +39,8 @@ public final class UninstallCommand extends Subcommand {
                             new ClusterClient(cluster.api(), home), timeout, terminal::line, terminal::progress)
                     .run();
             result.elsewhere()
-                    .forEach(
-                            controller -> terminal.warning(
-                                    "the controller " + controller
-                                            + " has just given a sign of life from outside the cluster. It has nothing left to do: stop it there"));
+                    .forEach(controller -> terminal.warning("the controller " + controller
+                            + " seems to be running outside the cluster. It has nothing left to do: stop it there"));
             result.otherReleases()
                     .forEach(
                             release -> terminal.warning(

@@ -33,7 +33,7 @@ final class ElectionOptions {
             names = "--lease-duration",
             paramLabel = "DURATION",
             description =
-                    "How long after a leader's last sign of life another takes over, from 3s to 5m. Default: 15s.")
+                    "How long a standby waits for a silent leader before it takes over, from 3s to 5m. Default: 15s.")
     private @Nullable Duration duration;
 
     void check() {

@@ -54,7 +54,7 @@ public final class RunCommand extends Subcommand {
     @Option(
             names = "--push-interval",
             paramLabel = "DURATION",
-            description = "The least time between two pushes to a state branch. Default: 10s.")
+            description = "The minimum time between two pushes to a state branch. Default: 10s.")
     private Duration pushInterval = Duration.ofSeconds(10);
 
     @Option(
@@ -62,7 +62,7 @@ public final class RunCommand extends Subcommand {
             paramLabel = "NAME",
             split = ",",
             description =
-                    "A further field manager whose changes are undone like kubectl's. May hold *, and be repeated.")
+                    "Another field manager whose changes are undone like kubectl's. May contain *, and be repeated.")
     private List<String> manualManagers = new ArrayList<>();
 
     @Option(names = "--allow-file-urls", description = "Let GitSyncs read repositories on this machine's disk.")

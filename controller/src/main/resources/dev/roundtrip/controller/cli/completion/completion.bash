@@ -2,10 +2,10 @@
 # shellcheck shell=bash
 _roundtrip() {
   local line=${COMP_LINE:0:COMP_POINT} words choices
-  # Not COMP_WORDS, which is also split at = and :
+  # COMP_WORDS would not do, because Bash also splits it at = and :
   read -ra words <<<"$line"
   [[ $line == *[[:space:]] ]] && words+=('')
-  local settled=${words[-1]%"$2"}
+  local prefix=${words[-1]%"$2"}
   words=("${words[@]/#\~\//$HOME/}")
   mapfile -t choices < <("${words[0]}" __complete "${words[@]:1}" 2>/dev/null </dev/null)
   COMPREPLY=()
@@ -14,7 +14,7 @@ _roundtrip() {
     :folders) compopt -o dirnames ;;
     *)
       choices=("${choices[@]%%$'\t'*}")
-      COMPREPLY=("${choices[@]#"$settled"}")
+      COMPREPLY=("${choices[@]#"$prefix"}")
       ;;
   esac
 }

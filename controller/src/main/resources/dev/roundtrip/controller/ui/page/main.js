@@ -1,4 +1,4 @@
-// Draws the view that the address names, and again whenever anything changes.
+// Draws the view that the URL names, and redraws it whenever anything changes.
 import { takeToken } from './core/api.js';
 import { morph } from './core/dom.js';
 import { followFleet } from './core/fleet.js';
@@ -12,7 +12,7 @@ import { toast } from './parts/toast.js';
 import { overview } from './views/overview.js';
 import { syncPage } from './views/sync.js';
 
-const AGES_REDRAWN_MS = 5000;
+const REDRAW_INTERVAL_MS = 5000;
 let shownPage = null;
 
 function draw() {
@@ -21,7 +21,7 @@ function draw() {
   forgetUnused();
   document.title = [at.query.object?.split('/').pop(), at.name, 'Roundtrip'].filter(Boolean).join(' · ');
 
-  // On a narrow screen, the chosen change takes the timeline's place.
+  // On a narrow screen the chosen change replaces the timeline, so it counts as another page.
   const change = document.querySelector('.history .back')?.checkVisibility() && at.query.commit;
   const page = JSON.stringify([
     at.namespace,
@@ -43,7 +43,7 @@ addEventListener('error', (event) => toast(`The page has a fault: ${event.messag
 addEventListener('unhandledrejection', (event) => toast(`The page has a fault: ${event.reason}`, 'bad'));
 addEventListener('securitypolicyviolation', (event) => toast(`The page blocked ${event.blockedURI}`, 'bad'));
 addEventListener('hashchange', redraw);
-setInterval(() => document.hidden || redraw(), AGES_REDRAWN_MS);
+setInterval(() => document.hidden || redraw(), REDRAW_INTERVAL_MS);
 
 takeToken();
 applyTheme();

@@ -317,7 +317,7 @@ class CommandsIT extends CommandsFixture {
 
         List<Command.Result> results =
                 commands.stream().map(CompletableFuture::join).toList();
-        assertFailure(results.get(0), "How the deploy ends is not known");
+        assertFailure(results.get(0), "The result of the deploy is unknown");
         assertFailure(results.get(1), "The request is still pending");
         assertFailure(results.get(2), "is not known, and the pin stays");
         assertThat(results)

@@ -83,7 +83,7 @@ class ResultsIT {
 
         Command.Result pinned = app.roundtrip("rollback", running);
         assertThat(pinned.out()).contains("was already running " + running.substring(0, 7));
-        assertThat(pinned.err()).contains("nothing is taken back", "on hold stay");
+        assertThat(pinned.err()).contains("nothing has changed", "on hold stay");
 
         assertThat(hold.run("--release")).contains("is released");
         settings.await(".data.size", "small");

@@ -59,7 +59,7 @@ class HeartbeatIT {
         heartbeat.patchAs("slow-clock", "spec: {renewTime: '2001-01-01T00:00:00.000000Z'}");
         assertThat(serving(api, app)).isEqualTo(Liveness.YES);
         heartbeat.patchAs("fast-clock", "spec: {renewTime: '2101-01-01T00:00:00.000000Z', leaseDurationSeconds: 1}");
-        eventually(() -> assertThat(serving(api, app).cause()).contains("last gave a sign of life"));
+        eventually(() -> assertThat(serving(api, app).cause()).contains("last renewed its heartbeat"));
         replica.signal("CONT");
         eventually(() -> assertThat(serving(api, app).state()).isEqualTo(SERVING));
 

@@ -9,7 +9,7 @@ export class RequestError extends Error {
   }
 }
 
-/** Moves the token out of the address, so that no link or bookmark holds it. */
+/** Moves the token from the URL to local storage, so that no link or bookmark contains it. */
 export function takeToken() {
   const token = new URLSearchParams(location.search).get('token');
   if (token) localStorage.setItem(TOKEN, token);

@@ -1,4 +1,4 @@
-// Builds elements, and patches the page to match them. A string only ever becomes a text node or an attribute's value.
+// Builds elements, and patches the page to match them. Strings are never parsed as HTML.
 const HANDLERS = ['onclick', 'oninput', 'onchange', 'onpointerenter', 'onpointerleave'];
 
 /** h('a.button.primary', {href}, 'Open'). The attributes are optional; null, false and '' among the children are left out. */
@@ -30,7 +30,7 @@ function fill(element, classes, content) {
   return element;
 }
 
-/** Gives `parent` these children, keeping the nodes that it has where it can, and with them focus and selection. */
+/** Gives `parent` these children. It reuses existing nodes where it can, which keeps focus and selection. */
 export function morph(parent, children) {
   const unused = new Map();
   for (const node of parent.childNodes) {

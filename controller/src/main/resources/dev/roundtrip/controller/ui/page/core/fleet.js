@@ -1,9 +1,9 @@
-// Every GitSync's summary. A request waits at the server until something changes, and brings only that.
+// The summaries of all GitSyncs, kept current by a long poll that returns only what has changed.
 import { request } from './api.js';
 import { redraw } from './redraw.js';
 import { reloadAll } from './store.js';
 
-const BETWEEN_MS = 250;
+const PAUSE_MS = 250;
 const RETRY_MS = 2000;
 
 export const fleet = { syncs: new Map(), about: null, error: null };
@@ -14,26 +14,26 @@ export function summaryOf({ namespace, name }) {
 
 export async function followFleet() {
   let since = 0;
-  let asking;
-  // A browser has six connections to a server, which tabs in the background must not use up.
-  document.addEventListener('visibilitychange', () => asking.abort());
+  let pending;
+  // A browser opens at most six connections to a server, so hidden tabs stop polling.
+  document.addEventListener('visibilitychange', () => pending.abort());
   for (;;) {
-    asking = new AbortController();
+    pending = new AbortController();
     try {
       if (!document.hidden || !since)
-        since = take(await request(`/api/syncs?since=${since}`, { signal: asking.signal }));
+        since = applyChanges(await request(`/api/syncs?since=${since}`, { signal: pending.signal }));
     } catch (error) {
-      if (!asking.signal.aborted) {
+      if (!pending.signal.aborted) {
         fleet.error = error;
         since = 0;
         redraw();
       }
     }
-    await new Promise((resume) => setTimeout(resume, fleet.error ? RETRY_MS : BETWEEN_MS));
+    await new Promise((resume) => setTimeout(resume, fleet.error ? RETRY_MS : PAUSE_MS));
   }
 }
 
-function take({ syncs, whole, clock, ...about }) {
+function applyChanges({ syncs, whole, clock, ...about }) {
   if (fleet.error || (fleet.about && fleet.about.problem !== about.problem)) reloadAll();
   if (whole) fleet.syncs.clear();
   for (const sync of syncs) fleet.syncs.set(`${sync.namespace}/${sync.name}`, sync);

@@ -1,4 +1,4 @@
-// Numbers, times and names in words.
+// Formats numbers, times and names.
 import { h } from './dom.js';
 
 const UNITS = [
@@ -19,7 +19,7 @@ export const moment = (time) => FULL.format(new Date(time));
 /** `FieldConflict` as `Field conflict`. */
 export const words = (reason) => reason.replace(/(?<=[a-zA-Z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
 
-/** A command's one-line message as a sentence. A file's name at its start stays as it is. */
+/** Turns a command's one-line message into a sentence. A file name at its start is not capitalised. */
 export function sentence(text) {
   const begun = /^[a-z]+ (?!ui )/.test(text) ? text[0].toUpperCase() + text.slice(1) : text;
   // A full stop would be copied along with a command at the end.
@@ -39,7 +39,7 @@ export function ago(time) {
   return h('time', { datetime: time, title: moment(time) }, recent ? 'just now' : `${span(time)} ago`);
 }
 
-/** A field's path that may break before each step. */
+/** A field path that can wrap before each step. */
 export function path(text) {
   return h(
     'code.path',

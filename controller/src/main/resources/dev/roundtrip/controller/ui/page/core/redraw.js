@@ -1,4 +1,4 @@
-// Gathers any number of changes into one drawing.
+// Combines any number of changes into one redraw.
 let draw = () => {};
 let due = false;
 

@@ -1,4 +1,4 @@
-// All that a link should carry lives after the `#`: #/NAMESPACE/NAME/VIEW?QUERY.
+// The URL's fragment holds all state that a link should share: #/NAMESPACE/NAME/VIEW?QUERY.
 import { queryOf } from './api.js';
 import { redraw } from './redraw.js';
 
@@ -13,14 +13,14 @@ export function link({ namespace, name } = {}, view = '', query = {}) {
   return `#/${[namespace, name, view].filter(Boolean).join('/')}${queryOf(query)}`;
 }
 
-/** The present view with some of its query changed. */
-export function amended(changes) {
+/** A link to the current view with some query parameters changed. */
+export function linkWithQuery(changes) {
   const at = route();
   return link(at, at.view, { ...at.query, ...changes });
 }
 
-/** Goes there without a step in the browser's history, as typing in a search box should. */
-export function amend(changes) {
-  history.replaceState(null, '', amended(changes));
+/** Changes query parameters without adding to the browser's history, as for typing in a search box. */
+export function setQuery(changes) {
+  history.replaceState(null, '', linkWithQuery(changes));
   redraw();
 }

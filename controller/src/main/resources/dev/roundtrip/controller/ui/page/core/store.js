@@ -1,31 +1,31 @@
-// Data that views ask for while they draw. It stays current for as long as they go on asking.
+// A cache of the data that views load while they draw. An entry is refreshed as long as a view uses it.
 import { request } from './api.js';
 import { redraw } from './redraw.js';
 
-/** The controller saves its record up to a second after it reports a change. */
-const SETTLED_MS = 1500;
+/** The controller saves its checkpoint up to a second after it reports a change. */
+const AFTER_CHANGE_MS = 1500;
 const POLL_MS = 5000;
 const RETRY_MS = 15000;
-/** The dashboard or the API server is gone. The page says so above what it last knew. */
-const OUT_OF_REACH = [0, 401, 503];
+/** The dashboard or the API server cannot be reached. The page then shows a warning above its last data. */
+const UNREACHABLE = [0, 401, 503];
 
 const entries = new Map();
 let used = new Set();
 
 /**
- * Gives `{data, error}`, with neither while the first answer is awaited.
- * It is read again when `stamp` or `exactly` (the address to ask, if not `url`) changes, and with `poll` every few seconds.
+ * Returns `{data, error}`, with neither set before the first response.
+ * `url` is the cache key. The data is read again when `stamp` or `fetchUrl` changes, and with `poll` every few seconds.
  */
-export function load(url, { stamp = '', poll = false, exactly = url } = {}) {
-  if (!entries.has(url)) entries.set(url, { rested: 0, due: Infinity });
-  const entry = Object.assign(entries.get(url), { url: exactly, poll, wanted: `${stamp} ${exactly}` });
+export function load(url, { stamp = '', poll = false, fetchUrl = url } = {}) {
+  if (!entries.has(url)) entries.set(url, { notBefore: 0, due: Infinity });
+  const entry = Object.assign(entries.get(url), { url: fetchUrl, poll, wanted: `${stamp} ${fetchUrl}` });
   used.add(url);
-  consider(entry);
+  readIfDue(entry);
   return entry;
 }
 
-/** Why some of what is on show could not be read again, if it could not. */
-export function staleness() {
+/** The error message if some of the displayed data could not be refreshed. */
+export function staleReason() {
   return [...used].map((url) => entries.get(url)).find(({ data, error }) => data && error)?.error.message;
 }
 
@@ -39,9 +39,9 @@ export function reloadAll() {
   redraw();
 }
 
-function consider(entry) {
+function readIfDue(entry) {
   const now = performance.now();
-  if (!entry.busy && now >= entry.rested && (entry.asked !== entry.wanted || now >= entry.due)) read(entry);
+  if (!entry.busy && now >= entry.notBefore && (entry.asked !== entry.wanted || now >= entry.due)) read(entry);
 }
 
 async function read(entry) {
@@ -50,15 +50,15 @@ async function read(entry) {
   Object.assign(entry, { busy: true, asked: entry.wanted });
   const outcome = await request(entry.url).then(
     (data) => ({ data, error: null }),
-    (error) => ({ data: OUT_OF_REACH.includes(error.status) ? entry.data : null, error }),
+    (error) => ({ data: UNREACHABLE.includes(error.status) ? entry.data : null, error }),
   );
   const now = performance.now();
-  // A slow answer, as about a thousand objects, is asked for less often.
+  // A slow request, such as one for a thousand objects, is repeated less often.
   const took = now - began;
-  const pause = outcome.error ? RETRY_MS : changed ? SETTLED_MS : POLL_MS;
+  const pause = outcome.error ? RETRY_MS : changed ? AFTER_CHANGE_MS : POLL_MS;
   const due = entry.poll || outcome.error ? now + Math.max(pause, 10 * took) : Infinity;
-  Object.assign(entry, outcome, { busy: false, rested: now + Math.min(took, POLL_MS), due });
+  Object.assign(entry, outcome, { busy: false, notBefore: now + Math.min(took, POLL_MS), due });
   redraw();
 }
 
-setInterval(() => document.hidden || entries.forEach(consider), 250);
+setInterval(() => document.hidden || entries.forEach(readIfDue), 250);

@@ -1,4 +1,4 @@
-// The buttons that change something. Each first says what will happen, and asks.
+// The buttons that change something. Each opens a dialog that says what will happen and asks for confirmation.
 import { request, syncUrl } from '../core/api.js';
 import { h } from '../core/dom.js';
 import { ago, count, path, short } from '../core/format.js';
@@ -7,7 +7,7 @@ import { confirm } from './dialog.js';
 
 const LISTED = 8;
 
-/** `ask` gives the dialog; its `values` are sent with the form's. */
+/** `ask` describes the dialog. Its optional `values` maps the form's values to the request's parameters. */
 function action(sync, name, text, { denied, ask, ...look }) {
   return button(text, {
     ...look,
@@ -139,7 +139,7 @@ export function acceptButton(sync, version) {
   });
 }
 
-/** Approves the list that the dialog shows, and nothing that comes to wait while it is open. */
+/** Approves only the objects that the dialog lists, even if more start to wait while it is open. */
 export function approveButton(sync, withData) {
   const { id, count: waiting, objects = [], dataCount, data = [] } = sync.status.awaitingApproval;
   const listed = withData ? [...data, ...objects] : objects;
@@ -148,7 +148,9 @@ export function approveButton(sync, withData) {
     kind: withData ? '' : 'primary',
     denied: mayNot(sync) || suspended(sync),
     ask: () => ({
-      title: withData ? `Delete the data that ${sync.name} holds back?` : `Approve what ${sync.name} waits with?`,
+      title: withData
+        ? `Delete the data that ${sync.name} holds back?`
+        : `Approve the waiting changes of ${sync.name}?`,
       verb: withData ? 'Delete' : 'Approve',
       danger: true,
       values: () => (withData ? { awaiting: id, withData } : { awaiting: id }),
@@ -164,7 +166,7 @@ export function approveButton(sync, withData) {
   });
 }
 
-/** One field of an object, or without `object` all that Git has a say in. */
+/** Reclaims one field of an object or, without `object`, every kept field that Git declares. */
 export function reclaimButton(sync, fields, object) {
   return action(sync, 'reclaim', object ? 'Reclaim' : 'Reclaim all', {
     kind: 'small',
@@ -201,7 +203,8 @@ export function reclaimButton(sync, fields, object) {
 }
 
 /** A deleted object has no annotation to write, so its hold goes through the GitSync alone. */
-const mayNotHold = (sync, object) => (object.exists ? !object.mayHold && 'You may not change this object' : mayNot(sync));
+const mayNotHold = (sync, object) =>
+  object.exists ? !object.mayHold && 'You may not change this object' : mayNot(sync);
 
 export function holdButton(sync, object) {
   return action(sync, 'hold', object.heldUntil ? 'Extend hold' : 'Hold', {

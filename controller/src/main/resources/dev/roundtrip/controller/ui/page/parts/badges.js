@@ -36,7 +36,7 @@ export function stateBadge(sync) {
   return fleet.error || fleet.about?.problem ? badge('idle', 'Was ready') : badge('good', 'Ready');
 }
 
-/** A failure to record is only a warning: the app runs all the same. */
+/** A failure to record is only a warning, because the app still runs. */
 export function stageTone({ type, state }) {
   return type === 'Recorded' && state === 'failed' ? 'warn' : STATE_TONES[state];
 }

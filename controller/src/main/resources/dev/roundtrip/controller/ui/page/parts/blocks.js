@@ -1,4 +1,4 @@
-// The frames that views put their content in, and what stands in for content that is absent.
+// Cards, callouts, controls, and the placeholders for loading, empty and failed content.
 import { h } from '../core/dom.js';
 import { sentence } from '../core/format.js';
 import { reloadAll } from '../core/store.js';
@@ -45,13 +45,13 @@ export function failure(title, error) {
   );
 }
 
-/** What `show` makes of loaded data, or else why there is none. */
-export function once({ data, error }, failureTitle, show) {
+/** Renders loaded data with `show`, or else the error or a loading placeholder. */
+export function whenLoaded({ data, error }, failureTitle, show) {
   if (data) return show(data);
   return error ? failure(failureTitle, error) : loading();
 }
 
-/** Says in words why buttons among this content cannot be used, each reason once. A tooltip needs a mouse. */
+/** Lists why buttons in this content are disabled, each reason once. A tooltip alone would need a mouse. */
 export function reasons(...content) {
   const denied = content
     .flat(Infinity)
@@ -69,7 +69,7 @@ export function toolbar(...buttons) {
   return h('div.toolbar', h('div.tools', buttons), reasons(buttons));
 }
 
-/** `denied` is why it cannot be used, which `card`, `callout` and `toolbar` spell out. It stays focusable then. */
+/** `denied` disables the button and says why. It stays focusable, and `card`, `callout` and `toolbar` show the reason. */
 export function button(text, { picture, kind, denied, onclick, ...attributes }) {
   return h(
     'button.button',

@@ -1,7 +1,7 @@
-// A manifest from Git beside the live object. Each field that differs is marked with who changed it, and what came of that.
+// A manifest from Git beside the live object. Each field that differs is marked with its manager and outcome.
 import { h } from '../core/dom.js';
 import { count } from '../core/format.js';
-import { amend } from '../core/router.js';
+import { setQuery } from '../core/router.js';
 import { outcomeTag, outcomeTone, tag } from './badges.js';
 import { card } from './blocks.js';
 
@@ -44,7 +44,7 @@ export function comparison(object, query) {
           type: 'checkbox',
           key: `defaults ${query.defaults}`,
           checked: Boolean(query.defaults),
-          onclick: () => amend({ defaults: !query.defaults && 'shown' }),
+          onclick: () => setQuery({ defaults: !query.defaults && 'shown' }),
         }),
         `Show ${count(defaults, 'line')} of server defaults`,
       ),
@@ -64,7 +64,7 @@ export function comparison(object, query) {
   );
 }
 
-/** Whether the row holds the dash of a list item that Git declares too, which cannot be left out. */
+/** Whether the row has the dash of a list item that Git declares too. Hiding it would garble the list. */
 function opensItem(rows, i) {
   const dash = /^ *- /.exec(rows[i].live)?.[0];
   const next = dash && rows.find((row, at) => at > i && (row.declared !== null || row.live.startsWith(dash)));
@@ -77,7 +77,7 @@ function side(name, text, mark) {
   return h('div.side', { class: name, role: 'cell' }, h('span.text', indent, key && h('span.key', key), rest), mark);
 }
 
-/** The start, and what is near a marked line. */
+/** Shows the first lines and those near a marked line, and folds the rest. */
 function folded(rows, isMarked, line) {
   const shown = rows.map(
     (_, i) => i < FOLD_ABOVE / 3 || rows.slice(Math.max(0, i - CONTEXT), i + CONTEXT + 1).some(isMarked),
@@ -88,7 +88,7 @@ function folded(rows, isMarked, line) {
     const end = shown.indexOf(true, i);
     return h(
       'button.fold',
-      { type: 'button', onclick: () => amend({ lines: 'all' }) },
+      { type: 'button', onclick: () => setQuery({ lines: 'all' }) },
       `Show ${count((end < 0 ? rows.length : end) - i, 'more line')}`,
     );
   });

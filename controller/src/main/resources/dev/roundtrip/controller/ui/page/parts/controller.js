@@ -1,4 +1,4 @@
-// Says when no controller stands behind a GitSync's status.
+// Warns if no controller is serving a GitSync, so that its status may be out of date.
 import { sentence } from '../core/format.js';
 import { callout } from './blocks.js';
 

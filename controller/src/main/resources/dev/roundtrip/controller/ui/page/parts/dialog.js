@@ -1,11 +1,11 @@
-// Modal dialogs. They lie outside the part of the page that is redrawn, so what is being confirmed holds still.
+// Modal dialogs. They are outside the part of the page that is redrawn, so their content cannot change while open.
 import { h } from '../core/dom.js';
 import { sentence } from '../core/format.js';
 import { reloadAll } from '../core/store.js';
 import { button, callout } from './blocks.js';
 import { toast } from './toast.js';
 
-// A dialog is about the view that opened it. An action under way goes on, and reports in a toast.
+// Leaving the view closes its dialog. A running action continues, and reports in a toast.
 addEventListener('hashchange', () => document.querySelector('dialog')?.close());
 
 function open(title, onsubmit, ...content) {

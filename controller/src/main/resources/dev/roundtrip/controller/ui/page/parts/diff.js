@@ -1,7 +1,7 @@
-// Unified diffs, with line numbers and the changed part of each line picked out.
+// Unified diffs, with line numbers and the changed part of each line highlighted.
 import { h } from '../core/dom.js';
 
-/** Gives `{notes, files}`: the lines that start with `#`, and for each file its name and hunks. */
+/** Returns `{notes, files}`: the lines that start with `#`, and for each file its name and hunks. */
 export function parseDiff(text) {
   const notes = [];
   const files = [];
@@ -50,7 +50,7 @@ export function hunks(file) {
   );
 }
 
-/** Where some lines were replaced by as many, each faces its replacement. */
+/** Pairs each removed line with its replacement, where a block was replaced by as many lines. */
 function pairUp(lines) {
   const partners = new Map();
   for (const { 1: removed, 2: added, index } of lines

@@ -1,4 +1,4 @@
-// The fields in which the cluster departs from Git.
+// The fields in which the cluster differs from Git.
 import { h } from '../core/dom.js';
 import { path } from '../core/format.js';
 import { link } from '../core/router.js';
@@ -17,7 +17,7 @@ export function fieldTable(sync, fields, query, idOf, named) {
     idOf(field)
       ? h('a.name', { href: link(sync, 'object', { object: idOf(field) }), 'data-row': true }, field.object)
       : h('span.name', field.object);
-  // A path that is partly a digest names nothing.
+  // The controller could not find a field whose path contains a digest.
   const reclaimable = (field) => idOf(field) && isKept(field) && !/redacted:|hold-until/.test(field.path);
   return paged(sorted, query, 'fields', (rows) =>
     table(

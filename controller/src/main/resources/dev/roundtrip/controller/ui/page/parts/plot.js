@@ -1,9 +1,9 @@
-// A number's history as steps: the live value, and Git's dashed. Horizontal positions are percentages, so it fits any width.
+// A step chart of a number's live value and, dashed, its value in Git. X positions are percentages, to fit any width.
 import { syncUrl } from '../core/api.js';
 import { h, svg } from '../core/dom.js';
 import { moment, number, path } from '../core/format.js';
 import { redraw } from '../core/redraw.js';
-import { amend, link } from '../core/router.js';
+import { setQuery, link } from '../core/router.js';
 import { load } from '../core/store.js';
 import { card, choice } from './blocks.js';
 import { causeOf } from './timeline.js';
@@ -12,9 +12,9 @@ const TOP = 10;
 const BOTTOM = 140;
 const LAST = 94;
 
-let pointed = null;
+let hovered = null;
 
-/** Nothing, for an object without a number worth following. */
+/** Returns nothing if the object has no number to plot. */
 export function plotCard(sync, query) {
   const all = load(syncUrl(sync, '/numbers', { object: query.object }), { stamp: sync.stateRevision }).data ?? [];
   const series = all.find((each) => each.path === query.number) ?? all[0];
@@ -27,10 +27,10 @@ export function plotCard(sync, query) {
             'Number',
             all.map((each) => [each.path, each.path]),
             series.path,
-            (chosen) => amend({ number: chosen }),
+            (chosen) => setQuery({ number: chosen }),
           )
         : path(series.path),
-      plot(series, pointed ?? query.commit, (point) =>
+      plot(series, hovered ?? query.commit, (point) =>
         link(sync, 'history', { object: query.object, number: query.number, commit: point.commit }),
       ),
     )
@@ -53,7 +53,7 @@ function plot({ path: field, points }, chosen, href) {
     );
   const shown = points.find((point) => point.commit === chosen) ?? points.at(-1);
   const point = (commit) => () => {
-    pointed = commit;
+    hovered = commit;
     redraw();
   };
 
@@ -132,7 +132,7 @@ function plot({ path: field, points }, chosen, href) {
   );
 }
 
-/** Commits are timed to the second, so those of one second share it out. */
+/** Commit times have whole seconds, so the commits of one second are spread across it. */
 function positions(points) {
   let latest = 0;
   const times = [...Map.groupBy(points, (point) => (latest = Math.max(latest, Date.parse(point.time))))].flatMap(
@@ -141,7 +141,7 @@ function positions(points) {
   return times.map((time) => ((time - times[0]) / (times.at(-1) - times[0] || 1)) * LAST);
 }
 
-/** Round values that span these and zero. */
+/** Round tick values that cover these values and zero. */
 function scale(values) {
   const low = Math.min(0, ...values);
   const high = Math.max(0, ...values) || (low === 0 ? 1 : 0);

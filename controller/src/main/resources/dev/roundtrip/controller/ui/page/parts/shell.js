@@ -1,9 +1,9 @@
-// What surrounds every view: where you are, and whether what you see is current.
+// The frame around every view: the breadcrumbs, the connection's state and the tools.
 import { h } from '../core/dom.js';
 import { fleet, summaryOf } from '../core/fleet.js';
 import { objectLabel, sentence } from '../core/format.js';
 import { link } from '../core/router.js';
-import { staleness } from '../core/store.js';
+import { staleReason } from '../core/store.js';
 import { isDark, toggleTheme } from '../core/theme.js';
 import { callout } from './blocks.js';
 import { icon } from './icons.js';
@@ -11,7 +11,7 @@ import { showKeys } from './keys.js';
 import { toast } from './toast.js';
 
 export function shell(at, view) {
-  const problem = fleet.error?.message || fleet.about?.problem || staleness();
+  const problem = fleet.error?.message || fleet.about?.problem || staleReason();
   const shown = at.name ? [summaryOf(at)] : [...fleet.syncs.values()];
   const unserved = shown.length > 0 && shown.every((sync) => sync?.state === 'unserved');
   const [tone, connection] = problem ? ['bad', 'offline'] : unserved ? ['bad', 'no controller'] : ['good', 'live'];

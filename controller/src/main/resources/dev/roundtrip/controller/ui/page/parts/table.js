@@ -1,7 +1,7 @@
 // Tables, which turn into stacked rows on a phone, and their pages.
 import { h } from '../core/dom.js';
 import { number } from '../core/format.js';
-import { amended } from '../core/router.js';
+import { linkWithQuery } from '../core/router.js';
 
 const PAGE = 50;
 
@@ -44,7 +44,7 @@ export function paged(rows, query, name, show) {
   const step = (text, to) =>
     to < 1 || to > last
       ? h('span.button.small', { 'aria-disabled': 'true' }, text)
-      : h('a.button.small', { key: text, href: amended({ [name]: to > 1 && to }) }, text);
+      : h('a.button.small', { key: text, href: linkWithQuery({ [name]: to > 1 && to }) }, text);
   return [
     show(rows.slice(first, first + PAGE)),
     last > 1 &&

@@ -15,7 +15,7 @@ export const CAUSES = {
   status: { text: 'Status', plural: 'Status', tone: 'idle', picture: 'pulse' },
 };
 
-/** Commits that their cause alone would describe wrongly. */
+/** These kinds of commit get a label of their own instead of that of their cause. */
 const KINDS = {
   rollback: { text: 'Rollback', tone: 'warn', picture: 'undo' },
   spec: { text: 'Spec change', tone: 'busy', picture: 'commit' },
@@ -32,11 +32,11 @@ export function causeOf({ cause, kind }) {
     : { text: 'Not by Roundtrip', tone: 'idle', picture: 'person' };
 }
 
-/** A longer list takes the place of a shorter one without a gap. */
+/** `limit` is not part of the cache key, so the shorter list stays visible while a longer one loads. */
 export function loadTimeline(sync, { object, cause }, limit) {
   return load(syncUrl(sync, '/history', { object, cause }), {
     stamp: sync.stateRevision,
-    exactly: syncUrl(sync, '/history', { object, cause, limit }),
+    fetchUrl: syncUrl(sync, '/history', { object, cause, limit }),
   });
 }
 

@@ -1,4 +1,4 @@
-// A line that says how something went. All but good news stays until it is clicked.
+// A short message about an action's result. Warnings and errors stay until they are clicked.
 import { h } from '../core/dom.js';
 import { icon } from './icons.js';
 

@@ -5,12 +5,12 @@ import { count, moment, short } from '../core/format.js';
 import { redraw } from '../core/redraw.js';
 import { load } from '../core/store.js';
 import { badge, tag } from '../parts/badges.js';
-import { button, once } from '../parts/blocks.js';
+import { button, whenLoaded } from '../parts/blocks.js';
 import { hunks, parseDiff } from '../parts/diff.js';
 import { icon } from '../parts/icons.js';
 import { causeOf, headline } from '../parts/timeline.js';
 
-/** The folders of the record, in the order in which they matter. */
+/** The folders on the state branch, most important first. */
 const PARTS = [
   ['live/', 'live'],
   ['desired/', 'declared'],
@@ -21,7 +21,7 @@ const PARTS = [
 const OPEN_AT_FIRST = 5;
 const LISTED = 100;
 
-/** What the reader has opened, closed or asked for of the commit on show. */
+/** Which files of the displayed commit the user has opened or closed, and how many are listed. */
 let choices = { commit: '' };
 
 export function commitCard(sync, id, object) {
@@ -30,7 +30,7 @@ export function commitCard(sync, id, object) {
   return h(
     'section.card.commit',
     { 'aria-label': 'Change' },
-    once(load(url('', { object })), 'Cannot show this change', (commit) => {
+    whenLoaded(load(url('', { object })), 'Cannot show this change', (commit) => {
       const cause = causeOf(commit);
       const files = commit.files
         .map((name) => ({ name, part: PARTS.findIndex(([folder]) => name.startsWith(folder)) }))
@@ -64,7 +64,7 @@ export function commitCard(sync, id, object) {
               h('code', name.slice(PARTS[part][0].length)),
               tag('idle', PARTS[part][1]),
             ),
-            open && once(load(url('/diff', { file: name })), 'Cannot show this file', fileDiff),
+            open && whenLoaded(load(url('/diff', { file: name })), 'Cannot show this file', fileDiff),
           );
         }),
         files.length > choices.listed &&

@@ -1,8 +1,8 @@
 // Who changed what and when, beside the diff of the chosen change.
 import { h } from '../core/dom.js';
 import { objectLabel } from '../core/format.js';
-import { amend, amended, link } from '../core/router.js';
-import { button, empty, once } from '../parts/blocks.js';
+import { setQuery, linkWithQuery, link } from '../core/router.js';
+import { button, empty, whenLoaded } from '../parts/blocks.js';
 import { icon } from '../parts/icons.js';
 import { plotCard } from '../parts/plot.js';
 import { CAUSES, loadTimeline, timeline } from '../parts/timeline.js';
@@ -16,12 +16,15 @@ export function historyTab(sync, query) {
   const limit = parseInt(query.limit, 10) || PAGE;
   const loaded = loadTimeline(sync, query, limit);
   const current = query.commit ?? loaded.data?.entries[0]?.commit;
-  // The newest change is on show, and a link must open that one, however many have come since.
-  if (current && !query.commit && !NARROW.matches) amend({ commit: current });
+  // Put the displayed commit in the URL, so that a copied link opens it even after newer ones have arrived.
+  if (current && !query.commit && !NARROW.matches) setQuery({ commit: current });
   const filter = (cause, text) =>
     h(
       'a.chip',
-      { href: amended({ cause, commit: '', limit: '' }), 'aria-current': cause === (query.cause ?? '') && 'true' },
+      {
+        href: linkWithQuery({ cause, commit: '', limit: '' }),
+        'aria-current': cause === (query.cause ?? '') && 'true',
+      },
       text,
     );
   return [
@@ -38,7 +41,7 @@ export function historyTab(sync, query) {
           h(
             'a.tool',
             {
-              href: amended({ object: '', number: '' }),
+              href: linkWithQuery({ object: '', number: '' }),
               title: 'Show every object',
               'aria-label': 'Show every object',
             },
@@ -52,23 +55,27 @@ export function historyTab(sync, query) {
       h(
         'section.card.events',
         { 'aria-label': 'Timeline' },
-        once(loaded, 'Cannot read the history', ({ entries, more }) => [
+        whenLoaded(loaded, 'Cannot read the history', ({ entries, more }) => [
           entries.length
-            ? timeline(entries, { href: ({ commit }) => amended({ commit }), current, bare: Boolean(query.object) })
+            ? timeline(entries, {
+                href: ({ commit }) => linkWithQuery({ commit }),
+                current,
+                bare: Boolean(query.object),
+              })
             : empty(
                 'commit',
                 'Nothing recorded',
                 `The state branch has no commit ${query.cause ? 'of this kind' : 'about it'} yet.`,
               ),
           more &&
-            h('div.pager', button('Show older', { kind: 'small', onclick: () => amend({ limit: limit + PAGE }) })),
+            h('div.pager', button('Show older', { kind: 'small', onclick: () => setQuery({ limit: limit + PAGE }) })),
         ]),
       ),
       loaded.data &&
         current &&
         h(
           'div.stack.detail',
-          h('a.back', { href: amended({ commit: '' }) }, icon('left'), 'Timeline'),
+          h('a.back', { href: linkWithQuery({ commit: '' }) }, icon('left'), 'Timeline'),
           commitCard(sync, current, query.object),
           query.object && plotCard(sync, query),
         ),

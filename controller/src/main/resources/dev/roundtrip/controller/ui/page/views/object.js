@@ -6,7 +6,7 @@ import { link } from '../core/router.js';
 import { load } from '../core/store.js';
 import { holdButton, releaseButton } from '../parts/actions.js';
 import { HEALTH_TONES, healthBadge } from '../parts/badges.js';
-import { callout, card, once, toolbar } from '../parts/blocks.js';
+import { callout, card, whenLoaded, toolbar } from '../parts/blocks.js';
 import { comparison } from '../parts/compare.js';
 import { controllerCallout } from '../parts/controller.js';
 import { fieldTable } from '../parts/fields.js';
@@ -49,7 +49,9 @@ export function objectPage(sync, query) {
             null,
             fieldTable(sync, fields, query, () => id, false),
           ),
-        object ? comparison(object, query) : card('Git and live', null, once(loaded, 'Cannot compare this object')),
+        object
+          ? comparison(object, query)
+          : card('Git and live', null, whenLoaded(loaded, 'Cannot compare this object')),
       ),
       h('aside.stack', plotCard(sync, query), recent(sync, id)),
     ),
@@ -86,7 +88,7 @@ function recent(sync, object) {
   return card(
     'Recent changes',
     h('a', { href: link(sync, 'history', { object }) }, 'All history'),
-    once(loadTimeline(sync, { object }, RECENT), 'Cannot read the history', ({ entries }) =>
+    whenLoaded(loadTimeline(sync, { object }, RECENT), 'Cannot read the history', ({ entries }) =>
       entries.length
         ? timeline(entries, { href: ({ commit }) => link(sync, 'history', { object, commit }), bare: true })
         : h('p.note', 'Nothing is recorded about it yet.'),

@@ -1,12 +1,12 @@
-// A GitSync's objects, the unhealthy first, and the fields in which they depart from Git.
+// A GitSync's objects, the unhealthy first, and the fields in which they differ from Git.
 import { syncUrl } from '../core/api.js';
 import { h } from '../core/dom.js';
 import { compare, sentence, short, span, words } from '../core/format.js';
-import { amend, link } from '../core/router.js';
+import { setQuery, link } from '../core/router.js';
 import { load } from '../core/store.js';
 import { reclaimButton } from '../parts/actions.js';
 import { HEALTH_TONES, healthBadge, lag, outcomeTag, stageTone } from '../parts/badges.js';
-import { card, empty, matches, once, searchBox } from '../parts/blocks.js';
+import { card, empty, matches, whenLoaded, searchBox } from '../parts/blocks.js';
 import { fieldTable, isKept } from '../parts/fields.js';
 import { icon } from '../parts/icons.js';
 import { paged, table } from '../parts/table.js';
@@ -24,8 +24,8 @@ export function objectsTab(sync, query) {
       sync.conflicts > 0 && fields,
       card(
         'Objects',
-        contents.data?.objects.length > 0 && searchBox('Search objects', query.q, (q) => amend({ q, objects: '' })),
-        once(contents, 'Cannot read the objects', (data) => objectTable(sync, data, query)),
+        contents.data?.objects.length > 0 && searchBox('Search objects', query.q, (q) => setQuery({ q, objects: '' })),
+        whenLoaded(contents, 'Cannot read the objects', (data) => objectTable(sync, data, query)),
       ),
       !sync.conflicts && fields,
       notices.length > 0 &&
@@ -88,7 +88,7 @@ function againstGit(sync, object) {
 }
 
 function fieldsCard(sync, { objects, fields }, query) {
-  // Status names an object without its API group, so a name that two objects share leads to neither.
+  // The status names an object without its API group, so a name that two objects share gets no link.
   const byLabel = Map.groupBy(objects, (object) => object.label);
   const idOf = (field) => byLabel.get(field.object)?.length === 1 && byLabel.get(field.object)[0].id;
   const reclaimed = fields.filter((field) => field.outcome === 'conflict' || (isKept(field) && field.declared));

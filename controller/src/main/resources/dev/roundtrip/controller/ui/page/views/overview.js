@@ -2,7 +2,7 @@
 import { h } from '../core/dom.js';
 import { fleet } from '../core/fleet.js';
 import { ago, compare, count, number, short } from '../core/format.js';
-import { amend, amended, link } from '../core/router.js';
+import { setQuery, linkWithQuery, link } from '../core/router.js';
 import { STATE_TONES, lag, modeTags, stateBadge, tag } from '../parts/badges.js';
 import { callout, choice, empty, loading, matches, searchBox } from '../parts/blocks.js';
 import { paged, table } from '../parts/table.js';
@@ -19,7 +19,7 @@ const FILTERS = [
   ['behind', 'Not recorded', 'warn', (sync) => sync.recording === 'failing' || sync.behindSince],
 ];
 
-/** Tiles that take room only while they count something. */
+/** These tiles are hidden while their count is zero. */
 const RARE = ['unserved', 'held'];
 
 const STATES = Object.keys(STATE_TONES);
@@ -67,8 +67,8 @@ const COLUMNS = [
     'wide',
   ],
   ['Objects', (sync) => number(sync.objects), 'count'],
-  ['Kept', (sync) => tally('kept', sync.kept), 'count'],
-  ['Conflicts', (sync) => tally('warn', sync.conflicts), 'count'],
+  ['Kept', (sync) => countTag('kept', sync.kept), 'count'],
+  ['Conflicts', (sync) => countTag('warn', sync.conflicts), 'count'],
   ['State branch', lag],
 ];
 
@@ -133,7 +133,7 @@ function list(all, query) {
     .filter(filter[3])
     .sort((a, b) => order(a, b) || compare(a.name, b.name) || compare(a.namespace, b.namespace));
   const namespaces = [...new Set([...all.map((sync) => sync.namespace), query.namespace])].filter(Boolean).sort();
-  const set = (name) => (value) => amend({ [name]: value, page: '' });
+  const set = (name) => (value) => setQuery({ [name]: value, page: '' });
 
   return [
     h(
@@ -145,7 +145,7 @@ function list(all, query) {
         return h(
           'a.tile',
           {
-            href: amended({ show: id, page: '' }),
+            href: linkWithQuery({ show: id, page: '' }),
             class: n ? tone : 'zero',
             'aria-current': id === filter[0] && 'true',
           },
@@ -177,6 +177,6 @@ function list(all, query) {
   ];
 }
 
-function tally(tone, n) {
+function countTag(tone, n) {
   return n ? tag(tone, number(n)) : h('span.quiet', '–');
 }

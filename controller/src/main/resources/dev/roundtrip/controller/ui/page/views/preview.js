@@ -1,14 +1,14 @@
-// What the chart version that waits would change.
+// What the previewed chart version would change.
 import { syncUrl } from '../core/api.js';
 import { h } from '../core/dom.js';
 import { load } from '../core/store.js';
 import { acceptButton } from '../parts/actions.js';
 import { outcomeTag, tag } from '../parts/badges.js';
-import { card, empty, once } from '../parts/blocks.js';
+import { card, empty, whenLoaded } from '../parts/blocks.js';
 import { hunks, parseDiff } from '../parts/diff.js';
 import { icon } from '../parts/icons.js';
 
-const SAID_ABOVE = /^(Chart \S+ \S+ -> |Accept it with)/;
+const SHOWN_IN_TITLE = /^(Chart \S+ \S+ -> |Accept it with)/;
 
 export function previewTab(sync) {
   if (!sync.previewed) {
@@ -18,14 +18,14 @@ export function previewTab(sync) {
     );
   }
   const loaded = load(syncUrl(sync, '/preview'), { stamp: sync.version, poll: true });
-  // The version to accept is the one whose diff is on show.
+  // Accept the version whose diff is displayed, even if a newer one has appeared.
   const version = loaded.data?.version ?? sync.previewed;
   return card(
     `Chart ${sync.chart}, ${sync.chartVersion} → ${version}`,
     acceptButton(sync, version),
-    once(loaded, 'Cannot show the changes', ({ diff }) => {
+    whenLoaded(loaded, 'Cannot show the changes', ({ diff }) => {
       const { notes: all, files } = parseDiff(diff);
-      const notes = all.filter((note) => !SAID_ABOVE.test(note));
+      const notes = all.filter((note) => !SHOWN_IN_TITLE.test(note));
       return [
         notes.length > 0 && h('ul.notices', notes.map(noteLine)),
         files.map((file) => h('div.file', h('h3', h('code', file.name.replace(/^(live|planned)\//, ''))), hunks(file))),

@@ -14,7 +14,7 @@ import {
   syncButton,
 } from '../parts/actions.js';
 import { STATE_TONES, heldName, modeTags, stageTone, stateBadge, tag } from '../parts/badges.js';
-import { callout, empty, loading, once, toolbar } from '../parts/blocks.js';
+import { callout, empty, loading, whenLoaded, toolbar } from '../parts/blocks.js';
 import { controllerCallout } from '../parts/controller.js';
 import { deploysTab } from './deploys.js';
 import { historyTab } from './history.js';
@@ -34,9 +34,9 @@ export function syncPage(at) {
   if (!fleet.about) return fleet.error ? null : loading();
   const row = summaryOf(at);
   const version = row && `${row.version} ${row.serving} ${row.holds.length}`;
-  // A link can lead to a namespace that is not being watched. Nor does any watch tell how long a controller has been gone.
+  // Poll if the GitSync's namespace is not watched, or to update how long its controller has been down.
   const poll = !row || row.state === 'unserved';
-  return once(load(syncUrl(at), { stamp: version, poll }), `Cannot show ${at.name}`, (summary) => {
+  return whenLoaded(load(syncUrl(at), { stamp: version, poll }), `Cannot show ${at.name}`, (summary) => {
     const sync = { ...summary, version };
     if (at.view === 'object') return objectPage(sync, at.query);
     const tab = TABS.find(([view]) => view === at.view);
@@ -101,10 +101,15 @@ function blockers(sync, view) {
     controllerCallout(sync),
     failing.map((each) => callout(stageTone(each), heading(each), each.message, { actions: actionsFor(each) })),
     awaiting?.dataCount > 0 &&
-      callout('idle', `${count(awaiting.dataCount, 'object')} held back as data`, awaiting.data.slice(0, 3).join('; '), {
-        picture: 'lock',
-        actions: approveButton(sync, true),
-      }),
+      callout(
+        'idle',
+        `${count(awaiting.dataCount, 'object')} held back as data`,
+        awaiting.data.slice(0, 3).join('; '),
+        {
+          picture: 'lock',
+          actions: approveButton(sync, true),
+        },
+      ),
     unexplained && callout(STATE_TONES[sync.state], words(sync.reason), sync.message),
     sync.suspended &&
       callout(
@@ -124,7 +129,7 @@ function blockers(sync, view) {
   );
 }
 
-/** A pin says only what was asked for. */
+/** A pinned rollback has not necessarily been applied yet. */
 function pin(sync) {
   const look = { picture: 'undo', actions: !sync.suspended && resumeButton(sync) };
   return sync.rolledBack
