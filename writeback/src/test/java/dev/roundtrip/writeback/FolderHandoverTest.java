@@ -45,7 +45,7 @@ class FolderHandoverTest extends StateBranchFixture {
     }
 
     @Test
-    void surrenderingPushesAheadOfThePace() throws InterruptedException {
+    void aHandoverPushesBeforeTheIntervalEnds() throws InterruptedException {
         withAQueuedChange().close();
 
         branches.handOver(PATH, Duration.ofMinutes(1));
@@ -54,7 +54,7 @@ class FolderHandoverTest extends StateBranchFixture {
     }
 
     @Test
-    void whatCouldNotBePushedThenNeverIs() throws IOException, InterruptedException {
+    void aHandoverDropsWhatItCouldNotPush() throws IOException, InterruptedException {
         StateFolder folder = withAQueuedChange();
         server.setReachable(false);
         folder.close();

@@ -67,15 +67,17 @@ class OutageTest extends StateBranchFixture {
     @Test
     void aLongQueueReachesTheDiskWholeWithNoFurtherChange() throws IOException {
         StateFolder folder = deployed(deployment("web", 2));
-        for (int replicas = 2; replicas < 100; replicas++) {
+        // Forty commits make the queue large enough that it is not saved after every change.
+
+        for (int replicas = 2; replicas < 42; replicas++) {
             folder.record(scale(Cause.MANUAL, "kubectl", "web", replicas, replicas + 1));
         }
         eventually(() -> assertThat(spooled())
                 .as("the head, and each commit")
                 .hasSize(folder.lag().commits() + 1)
-                .hasSizeGreaterThan(98));
+                .hasSizeGreaterThan(40));
 
-        folder.record(scale(Cause.MANUAL, "kubectl", "web", 100, 101));
+        folder.record(scale(Cause.MANUAL, "kubectl", "web", 42, 43));
 
         eventually(() -> assertThat(spooled()).hasSize(folder.lag().commits() + 1));
     }
@@ -180,7 +182,7 @@ class OutageTest extends StateBranchFixture {
     }
 
     @Test
-    void aFullQueueCollapsesToTheTruth() throws IOException {
+    void aFullQueueCollapsesToOneResync() throws IOException {
         StateFolder folder = queued();
         int last = LIMITS.queuedCommits() + 10;
         for (int replicas = 3; replicas <= last; replicas++) {

@@ -28,7 +28,7 @@ class SharedBranchTest extends StateBranchFixture {
 
     private static final String SCALED = "one|Deployment shop/web: .spec.replicas 2 -> 3";
 
-    /** A folder that knows the whole truth and has nothing queued. */
+    /** A folder that knows its complete contents and has nothing queued. */
     private StateFolder settled() {
         StateFolder folder = deployed(deployment("web", 2), deployment("api", 2));
         folder.record(scale(Cause.OPERATOR, "one", "web", 2, 3));
@@ -82,7 +82,7 @@ class SharedBranchTest extends StateBranchFixture {
     @Test
     void aForeignCommitStaysInHistoryAndIsRepairedWithinAMinute() throws IOException {
         settled();
-        String truth = server.git("rev-parse", "state:" + FOLDER);
+        String tree = server.git("rev-parse", "state:" + FOLDER);
         server.commit(Map.of(
                 LIVE_WEB,
                 "wrong",
@@ -95,20 +95,20 @@ class SharedBranchTest extends StateBranchFixture {
         clock.advance(Duration.ofMinutes(1));
 
         awaitLog(DEPLOYED, SCALED, "Eve|Meddle", REPAIRED);
-        assertThat(server.git("rev-parse", "state:" + FOLDER)).isEqualTo(truth);
+        assertThat(server.git("rev-parse", "state:" + FOLDER)).isEqualTo(tree);
         assertThat(server.show("notes.md")).isEqualTo("mine");
     }
 
     @Test
     void aDeletedBranchReturnsWithoutItsHistory() {
         StateFolder folder = settled();
-        String truth = server.git("rev-parse", "state^{tree}");
+        String tree = server.git("rev-parse", "state^{tree}");
         clock.advance(INTERVAL);
         server.git("update-ref", "-d", "refs/heads/state");
         folder.check();
 
         awaitLog(REPAIRED);
-        assertThat(server.git("rev-parse", "state^{tree}")).isEqualTo(truth);
+        assertThat(server.git("rev-parse", "state^{tree}")).isEqualTo(tree);
     }
 
     @Test

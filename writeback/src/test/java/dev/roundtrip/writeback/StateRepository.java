@@ -46,9 +46,9 @@ final class StateRepository {
 
     /** Oldest first, as {@code author|subject}. */
     List<String> log() {
-        return tip().isEmpty()
-                ? List.of()
-                : git("log", "--reverse", "--format=%an|%s", "state").lines().toList();
+        return git("log", "--reverse", "--format=%an|%s", "--ignore-missing", "refs/heads/state", "--")
+                .lines()
+                .toList();
     }
 
     int pushes() {

@@ -52,7 +52,6 @@ final class PushBatch implements AutoCloseable {
     private final Map<TrackedFolder, String> admitted = new HashMap<>();
     /** Each changed folder's last commit. */
     private final Map<TrackedFolder, String> changed = new HashMap<>();
-
     /** Each changed folder's tree id in the push. */
     private final Map<TrackedFolder, String> trees = new HashMap<>();
 
@@ -90,18 +89,13 @@ final class PushBatch implements AutoCloseable {
             commit(queued);
         }
         if (asResync && commits == 0 && !queue.isEmpty() && head.commit().isPresent()) {
-            // If a refused value is gone again, the resync is empty. The host must still accept it to replace the
-            // queue.
+            // If a refused value is gone again, the resync is empty. The host must still accept it first.
             Queued resync = queue.getFirst();
-            advance(
-                    resync,
-                    head.repository()
-                            .emptyCommit(
-                                    head.commit().get(),
-                                    resync.author(),
-                                    resync.committer(),
-                                    resync.commit().time(),
-                                    resync.message()));
+            String parent = head.commit().get();
+            Instant time = resync.commit().time();
+            String id =
+                    head.repository().emptyCommit(parent, resync.author(), resync.committer(), time, resync.message());
+            advance(resync, id);
         }
         admitted.forEach((folder, tree) -> {
             if (!changed.containsKey(folder)) {

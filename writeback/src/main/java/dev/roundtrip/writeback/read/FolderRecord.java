@@ -86,8 +86,7 @@ public final class FolderRecord {
         return uid;
     }
 
-    /** The path that the object's live file has, or would have. */
-    public String fileOf(ObjectKey key) {
+    private String fileOf(ObjectKey key) {
         return folder + "/" + manifestPath(FileNames.LIVE, shown.apply(key));
     }
 

@@ -61,7 +61,7 @@ final class RandomText {
 
     /**
      * Whether a whole value is a key in hexadecimal or another alphabet of one case, or a password with symbols. Inside
-     * longer text these cannot be told from hashes and code. Forty hexadecimal digits are taken for a commit.
+     * longer text these look like hashes and code. Forty hexadecimal digits are assumed to be a commit.
      */
     static boolean isWholeKey(String value) {
         if (ONE_CASE.matcher(value).matches()) {

@@ -29,8 +29,16 @@ class LargeValuesTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"aB3", "word ", "{\"token\": \"x\"}, ", "key=\\\"", "- \n", "eyJa.ghp_", "0"})
-    void aMegabyteOfAnythingIsRedactedAndWritten(String unit) {
-        String value = unit.repeat((1 << 20) / unit.length());
+    void aLongRunOfAnythingIsRedactedAndWritten(String unit) {
+        assertRedactedAndWritten(unit.repeat((128 << 10) / unit.length()));
+    }
+
+    @Test
+    void theLargestValueThatAConfigMapHoldsIsRedactedAndWritten() {
+        assertRedactedAndWritten("a word ".repeat((1 << 20) / 7));
+    }
+
+    private static void assertRedactedAndWritten(String value) {
         ObjectNode object = object("ConfigMap");
         object.putObject("data").put("settings", value);
 

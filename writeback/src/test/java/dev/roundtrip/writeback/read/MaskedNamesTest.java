@@ -74,13 +74,13 @@ class MaskedNamesTest {
     }
 
     private void record(Redactor redactor, String tenant) throws IOException {
-        ObjectKey keyed = redactor.key(database(tenant));
-        Path file = root.resolve(FOLDER).resolve(FileNames.LIVE + FileNames.stem(keyed) + FileNames.REDACTED);
+        ObjectKey masked = redactor.key(database(tenant));
+        Path file = root.resolve(FOLDER).resolve(FileNames.LIVE + FileNames.stem(masked) + FileNames.REDACTED);
         Files.createDirectories(file.getParent());
         Files.writeString(
                 file,
                 "{apiVersion: v1, kind: Database, metadata: {name: %s, namespace: shop}, length: x%d}"
-                        .formatted(keyed.name(), tenant.length()));
+                        .formatted(masked.name(), tenant.length()));
         Files.writeString(root.resolve(FileNames.MARKER), "format: " + TreeFiles.FORMAT + "\n");
     }
 

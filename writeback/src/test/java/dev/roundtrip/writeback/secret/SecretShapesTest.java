@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Random;
@@ -250,11 +252,15 @@ class SecretShapesTest {
                 "Ab!"
             })
     void longInputTakesLinearTime(String piece) {
-        String text = piece.repeat(100_000 / piece.length()) + " @tcp( </ = : / curl aBcD";
+        String text = piece.repeat(30_000 / piece.length()) + " @tcp( </ = : / curl aBcD";
         assertTimeoutPreemptively(Duration.ofSeconds(10), () -> {
+            ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+            long start = threads.getCurrentThreadCpuTime();
             shown("auth", text);
             shown("x", text);
             shown(text, "some value that is long enough");
+            assertThat(Duration.ofNanos(threads.getCurrentThreadCpuTime() - start))
+                    .isLessThan(Duration.ofSeconds(1));
         });
     }
 }
