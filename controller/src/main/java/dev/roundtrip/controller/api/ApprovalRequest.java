@@ -6,12 +6,13 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.BooleanNode;
 
 /**
- * Approves what a GitSync waits with. As JSON: {@code {"id": "1", "awaiting": "5d0c1e7a9b3f4c28", "withData": false}}.
+ * Approves the prunes and changes that a GitSync is waiting on. As JSON: {@code {"id": "1", "awaiting":
+ * "5d0c1e7a9b3f4c28", "withData": false}}.
  *
- * @param awaiting the {@code AwaitingApproval.id} that the approver saw
+ * @param awaiting the {@code status.awaitingApproval.id} that the approver saw
  */
 public record ApprovalRequest(String id, String awaiting, boolean withData) {
-    /** @throws IllegalArgumentException with the way out */
+    /** @throws IllegalArgumentException if the annotation is malformed */
     public static ApprovalRequest parse(String json) {
         JsonNode request;
         try {
@@ -30,7 +31,6 @@ public record ApprovalRequest(String id, String awaiting, boolean withData) {
         return parsed;
     }
 
-    /** The value of the annotation. */
     public String print() {
         return Json.print(Json.object().put("id", id).put("awaiting", awaiting).put("withData", withData));
     }

@@ -10,9 +10,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Commands that messages suggest, spelled so that they work when pasted into a shell. Each names its GitSync and that
- * one's namespace. Only the reader's own program knows how they reach the cluster, so {@link #addFlags} adds that when
- * the message is shown.
+ * Builds the commands that messages suggest, quoted so that they can be pasted into a shell. The controller does not
+ * know how a user reaches the cluster, so the CLI calls {@link #addFlags} when it shows the message.
  */
 public final class CommandHint {
     private static final Pattern PLAIN = Pattern.compile("[\\w@%+=:,./-]+");
@@ -20,7 +19,7 @@ public final class CommandHint {
     private static final String OBJECT = "(?: [-.a-z0-9]{1,320}/\\S{1,260}| '[^']{1,600}')?";
     private static final String NAMESPACE = "-n [a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?";
 
-    /** The start of a suggested command, up to the place where further flags fit in. */
+    /** Matches a suggested command up to the point where more flags can be inserted. */
     private static final Pattern START = Pattern.compile(String.join(
             "|",
             "\\broundtrip [a-z]{2,12} (?:" + NAME + OBJECT + " " + NAMESPACE + "|-A|--crds-only)",
@@ -38,12 +37,12 @@ public final class CommandHint {
         return line(List.of("roundtrip", command, name, "-n", namespace), arguments);
     }
 
-    /** Names the GitSync in a command that the renderer suggests, which knows of none. */
+    /** Adds the GitSync's name to a command in a message from the renderer, which does not know it. */
     public static String addGitSync(String message, GitSync sync) {
         return message.replace("run roundtrip reclaim secret/", "run " + of(sync, "reclaim") + " secret/");
     }
 
-    /** The same for a command about one of the GitSync's objects. */
+    /** A command about one of the GitSync's objects. */
     public static String about(GitSync sync, String command, ObjectKey object, String... arguments) {
         String named = object.kind().toLowerCase(Locale.ROOT)
                 + (object.group().isEmpty() ? "" : "." + object.group())

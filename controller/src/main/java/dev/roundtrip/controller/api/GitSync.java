@@ -26,7 +26,7 @@ public record GitSync(
     public static final String API_VERSION = GROUP + "/" + VERSION;
     public static final String KIND = "GitSync";
 
-    /** The query for the controller's own writes to a GitSync, which keeps them apart from a parent's apply. */
+    /** The controller writes to a GitSync under its own field manager, so that a parent's apply leaves that alone. */
     public static final String AS_CONTROLLER = "?fieldManager=roundtrip-controller";
 
     public static final String PLURAL = "gitsyncs";
@@ -58,22 +58,20 @@ public record GitSync(
         return new GitSync(namespace, name, uid, generation, shard, annotations, finalizers, deleting, other, status);
     }
 
-    /** {@code namespace/name}, as {@link MetadataKeys#SYNC} spells it. */
+    /** {@code namespace/name}, as in the {@link MetadataKeys#SYNC} annotation. */
     public String id() {
         return namespace + "/" + name;
     }
 
-    /** Where objects that name no namespace go. */
+    /** The namespace for objects whose manifest has none. */
     public String targetNamespace() {
         return spec.targetNamespace().isEmpty() ? namespace : spec.targetNamespace();
     }
 
-    /** Whether deleting this GitSync deletes its objects. */
     public boolean deletesObjects() {
         return spec.deletionPolicy() == GitSyncSpec.DeletionPolicy.DELETE && spec.mode() == GitSyncSpec.Mode.APPLY;
     }
 
-    /** The name of the Helm release. */
     public String releaseName() {
         return spec.helm().releaseName().isEmpty() ? name : spec.helm().releaseName();
     }
@@ -85,7 +83,7 @@ public record GitSync(
                 .toList();
     }
 
-    /** The token of a request to fetch that status does not yet acknowledge. */
+    /** The token of a sync request that the status has not acknowledged yet. */
     public Optional<String> pendingSync() {
         return Optional.ofNullable(annotations.get(MetadataKeys.SYNC_REQUESTED))
                 .filter(token -> !token.equals(status.lastHandledSync()));

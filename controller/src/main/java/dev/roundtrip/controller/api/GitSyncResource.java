@@ -15,9 +15,8 @@ import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.Version;
 
 /**
- * The root that the CRD generator starts from. Code reads a {@link GitSync} instead.
- *
- * <p>The generator sorts columns by their paths' text, so the paths are spelt to put Ready early and Revision last.
+ * The input of the CRD generator. Other code reads a {@link GitSync} instead. The generator sorts printer columns by
+ * their JSON paths, so the paths are written to put Ready early and Revision last.
  */
 @Group(GitSync.GROUP)
 @Version(GitSync.VERSION)
@@ -42,7 +41,7 @@ public final class GitSyncResource extends CustomResource<GitSyncSpec, GitSyncSt
         return super.getSpec();
     }
 
-    /** Without the default, kstatus takes a GitSync that no controller has seen for a finished one. */
+    /** Without the default, kstatus would report a GitSync as ready before any controller has seen it. */
     @Override
     @Default("{\"observedGeneration\": -1}")
     @JsonPropertyDescription("What the controller last did and saw.")

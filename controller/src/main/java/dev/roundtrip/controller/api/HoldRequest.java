@@ -13,16 +13,16 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Sets or ends a hold. Requests wait in an annotation of the GitSync, where nothing that happens to the held object can
- * reach them, and are carried out in the order of their numbers.
+ * Sets or ends a hold. Requests are queued in an annotation of the GitSync, so that no write to the held object can
+ * remove them, and are carried out in the order of their numbers.
  *
  * @param object empty for every object
  * @param until empty to end the hold
  */
 public record HoldRequest(long number, Optional<ObjectKey> object, Optional<Instant> until) {
     /**
-     * The requests on the GitSync, oldest first. On a copy of a GitSync, such as one from a backup, only a hold on every
-     * object counts: the objects' own annotations are newer than the other requests.
+     * The queued requests, oldest first. On a copy of a GitSync, such as one from a backup, only a hold on every object
+     * counts, because the objects' own annotations are newer than the other requests.
      *
      * @throws IllegalArgumentException if the annotation does not parse
      */
@@ -41,7 +41,6 @@ public record HoldRequest(long number, Optional<ObjectKey> object, Optional<Inst
         }
     }
 
-    /** The value of the annotation. */
     public static String print(GitSync sync, List<HoldRequest> requests) {
         ObjectNode queue = Json.object().put("uid", sync.uid());
         ArrayNode list = queue.putArray("requests");

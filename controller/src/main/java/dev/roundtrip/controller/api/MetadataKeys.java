@@ -2,25 +2,25 @@ package dev.roundtrip.controller.api;
 
 /** The names of Roundtrip's annotations, label and finalizer. */
 public final class MetadataKeys {
-    /** On a GitSync: any fresh {@link SyncToken} asks for a fetch. It is copied to {@code status.lastHandledSync} once the deploy ends. */
+    /** On a GitSync: a new {@link SyncToken} triggers a fetch. {@code status.lastHandledSync} acknowledges it. */
     public static final String SYNC_REQUESTED = "roundtrip.dev/sync-requested";
 
-    /** On a GitSync: a {@link ReclaimRequest}, whose id is copied to {@code status.lastHandledReclaim} once done. */
+    /** On a GitSync: a {@link ReclaimRequest}. {@code status.lastHandledReclaim} acknowledges it. */
     public static final String RECLAIM = "roundtrip.dev/reclaim";
 
-    /** On a GitSync: the {@link HoldRequest}s, which {@code status.lastHandledHold} answers. */
+    /** On a GitSync: the {@link HoldRequest}s. {@code status.lastHandledHold} acknowledges them. */
     public static final String HOLD_REQUESTS = "roundtrip.dev/hold-requests";
 
-    /** On a GitSync: an {@link ApprovalRequest}, which {@code status.lastApproval} answers. */
+    /** On a GitSync: an {@link ApprovalRequest}. {@code status.lastApproval} has the result. */
     public static final String APPROVE = "roundtrip.dev/approve";
 
-    /** On a GitSync: the GitSync that is deleting it, so that its teardown knows that no person asked. */
+    /** On a GitSync: the parent GitSync that is deleting it, which shows that no person asked for the deletion. */
     public static final String DELETED_BY = "roundtrip.dev/deleted-by";
 
     /** On a live object: nothing on it is undone before this RFC 3339 time. */
     public static final String HOLD_UNTIL = "roundtrip.dev/hold-until";
 
-    /** On an object: {@code "false"} protects it from pruning, {@code "true"} lets it be deleted even if it is data. */
+    /** On an object: {@code "false"} prevents pruning, and {@code "true"} allows it even if the object holds data. */
     public static final String PRUNE = "roundtrip.dev/prune";
 
     /** On an object: {@code "true"} allows re-creating it when an immutable field changes. */
@@ -29,7 +29,7 @@ public final class MetadataKeys {
     /** On an object: the GitSync that owns it, as {@code namespace/name}. */
     public static final String SYNC = "roundtrip.dev/sync";
 
-    /** A label on a GitSync: the shard that is to serve it. */
+    /** A label on a GitSync: the shard that should reconcile it. */
     public static final String SHARD = "roundtrip.dev/shard";
 
     public static final String FINALIZER = "roundtrip.dev/finalizer";

@@ -11,14 +11,14 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Asks that Git win once. As JSON: {@code {"id": "1", "object": {"group": "apps", "kind": "Deployment", "namespace":
- * "shop", "name": "web"}, "path": ".spec.replicas"}}.
+ * Asks that kept fields be set back to Git's values, once. As JSON: {@code {"id": "1", "object": {"group": "apps",
+ * "kind": "Deployment", "namespace": "shop", "name": "web"}, "path": ".spec.replicas"}}.
  *
  * @param object empty for every object
  * @param path {@link FieldPath#ROOT} for every field
  */
 public record ReclaimRequest(String id, Optional<ObjectKey> object, FieldPath path) {
-    /** A mistake is refused, since ignoring a misspelt part would widen the request to everything. */
+    /** Parses strictly, because ignoring a misspelt field would widen the request to every object. */
     public static ReclaimRequest parse(String json) {
         JsonNode request;
         try {
@@ -43,7 +43,6 @@ public record ReclaimRequest(String id, Optional<ObjectKey> object, FieldPath pa
         return object.map(key::equals).orElse(true);
     }
 
-    /** The value of the annotation. */
     public String print() {
         ObjectNode request = Json.object().put("id", id);
         object.ifPresent(key -> request.set("object", toJson(key)));

@@ -5,7 +5,7 @@ import java.util.Arrays;
 /**
  * The value of {@link MetadataKeys#SYNC_REQUESTED}.
  *
- * @param id any fresh text
+ * @param id any text that has not been used before
  * @param chartVersion the previewed version of the chart to accept, or empty
  * @param retryHooks whether to run a failed hook again
  */
@@ -19,7 +19,7 @@ public record SyncToken(String id, String chartVersion, boolean retryHooks) {
         }
     }
 
-    /** Takes any text, since people and scripts set the annotation too. What it does not know, it passes over. */
+    /** Accepts any text, because people and scripts set the annotation too. Unknown options are ignored. */
     public static SyncToken parse(String text) {
         String[] parts = text.split(";", -1);
         String chartVersion = "";

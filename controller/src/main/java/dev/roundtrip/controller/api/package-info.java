@@ -1,4 +1,4 @@
-/** The GitSync resource, from which the CRD is generated, and the annotations and conditions that go with it. */
+/** The GitSync resource, and the annotations through which users send requests to it. */
 @NullMarked
 package dev.roundtrip.controller.api;
 

@@ -3,7 +3,7 @@ package dev.roundtrip.controller.cluster;
 import dev.roundtrip.renderer.manifest.Json;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Asks the API server what an identity may do, for decisions that no request under that identity would settle. */
+/** Asks the API server whether an identity has a permission, without making the request itself. */
 public final class AccessReview {
     private static final String REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
 
@@ -11,7 +11,7 @@ public final class AccessReview {
 
     /**
      * @param name empty for the whole collection
-     * @throws ApiException if the server does not say
+     * @throws ApiException if the review fails
      */
     public static boolean isAllowed(ApiServer api, String verb, ApiResource resource, String namespace, String name) {
         ObjectNode review = Json.object();

@@ -20,12 +20,11 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
 /**
- * The HTTP client and the login that all identities share. Requests travel on one HTTP/2 connection, which the JDK
- * never pings: if a load balancer dropped it without a word, requests would time out until TCP gave up, a quarter of an
- * hour later.
+ * The HTTP client and the login that all identities share. Requests use one HTTP/2 connection, which the JDK never
+ * pings. If a load balancer dropped it silently, requests would time out for about 15 minutes, until TCP gave up.
  */
 final class ApiConnections implements AutoCloseable {
-    /** The API server allows 100 requests on a connection, and past that the JDK fails instead of opening another. */
+    /** The API server allows 100 streams on a connection. Past that the JDK fails instead of opening another. */
     private static final int MOST_STREAMS = 90;
 
     private record Client(HttpClient http, Optional<ClientCertificate> certificate, AtomicInteger streams) {}
@@ -35,7 +34,7 @@ final class ApiConnections implements AutoCloseable {
     private final ResolvedContext access;
     private final Transport transport;
 
-    /** The first is the only one, unless many requests hang. */
+    /** There is only one client, unless many requests hang. */
     private final List<Client> clients = new ArrayList<>();
 
     private volatile long lastResponseAt = System.nanoTime();
@@ -54,12 +53,12 @@ final class ApiConnections implements AutoCloseable {
         return withLogin(() -> access.login().validFor(Duration.ZERO));
     }
 
-    /** Whether there is a new credential to try after a 401. */
+    /** Returns whether there is a new credential to try after a 401. */
     boolean renew(Credential refused) {
         return withLogin(() -> access.login().renew(refused));
     }
 
-    /** @param user whom to impersonate, or empty for whom the kubeconfig says */
+    /** @param user the user to impersonate, or empty for the kubeconfig's own identity */
     String kubeconfig(String user) {
         return withLogin(() -> access.selfContained(access.impersonation().as(user)));
     }
@@ -95,7 +94,7 @@ final class ApiConnections implements AutoCloseable {
         lastResponseAt = System.nanoTime();
     }
 
-    /** Starts afresh if nothing else was answered meanwhile. The old client stays open for the watches that it holds. */
+    /** Replaces the clients if no other request was answered meanwhile. The old ones stay open for their watches. */
     synchronized void timedOut(long sentAt) {
         if (lastResponseAt - sentAt < 0) {
             clients.clear();

@@ -5,12 +5,15 @@ import dev.roundtrip.controller.transport.Transport;
 import dev.roundtrip.renderer.manifest.Json;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
-/** A refusal by the API server, or the lack of an answer. The message can quote Secret values: redact it. */
+/** The API server rejected a request, or did not answer. The message can quote Secret values, so redact it. */
 public final class ApiException extends RuntimeException {
-    /** One fault that validation found. {@code field} is in the server's own notation. */
+    /** One validation error. {@code field} is in the API server's notation. */
     public record Cause(String type, String field, String message) {}
 
     private final int code;
@@ -33,19 +36,19 @@ public final class ApiException extends RuntimeException {
         return failure;
     }
 
-    /** No request was sent, for want of a credential. */
+    /** No request was sent, because no credential could be obtained. */
     static ApiException noLogin(KubeconfigException cause) {
         ApiException failure = new ApiException(401, String.valueOf(cause.getMessage()), List.of());
         failure.initCause(cause);
         return failure;
     }
 
-    /** A refusal in the server's form, for a write that the server would accept and then not carry out. */
+    /** A validation error for a write that the API server would accept and then not carry out. */
     public static ApiException invalid(String field, String message) {
         return new ApiException(422, field + ": " + message, List.of(new Cause("FieldValueInvalid", field, message)));
     }
 
-    public static ApiException of(int code, byte[] body) {
+    static ApiException of(int code, byte[] body) {
         try {
             JsonNode status = Json.parse(body);
             if (Json.text(status, "kind").equals("Status")) {
@@ -54,7 +57,10 @@ public final class ApiException extends RuntimeException {
         } catch (JacksonException _) {
             // Unknown paths and unavailable aggregated APIs answer in plain text.
         }
-        String text = new String(body, StandardCharsets.UTF_8).strip();
+        return of(code, new String(body, StandardCharsets.UTF_8).strip());
+    }
+
+    public static ApiException of(int code, String text) {
         return new ApiException(code, "HTTP " + code + (text.isEmpty() ? "" : ": " + text), List.of());
     }
 
@@ -102,16 +108,28 @@ public final class ApiException extends RuntimeException {
         return this;
     }
 
-    /** Whether a connection was closed under this write, which may have happened whatever a repeat of it was told. */
+    /** Whether the connection closed during this write, so that it may have happened even if a retry was rejected. */
     public boolean isInDoubt() {
         return inDoubt;
     }
 
-    /** Whether a write certainly did not happen. After a timeout or a server fault it may have. */
+    /** Whether a write certainly did not happen. After a timeout or a server error it may have. */
     public boolean isRefusal() {
         if (inDoubt) {
             return false;
         }
         return (code >= 400 && code < 500) || (code == 500 && ApiErrors.isMalformedApply(this));
+    }
+
+    /** The result of a request, or empty if it fails in the expected way. */
+    public static <T> Optional<T> unless(Predicate<ApiException> expected, Supplier<T> request) {
+        try {
+            return Optional.of(request.get());
+        } catch (ApiException e) {
+            if (expected.test(e)) {
+                return Optional.empty();
+            }
+            throw e;
+        }
     }
 }

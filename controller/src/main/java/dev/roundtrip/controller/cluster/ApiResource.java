@@ -4,10 +4,10 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.List;
 
 /**
- * A kind as one API version serves it.
+ * A kind at one API version.
  *
  * @param aliases the singular and short names that kubectl accepts
- * @param crossplane whether its categories make it a managed resource, a composite or a claim
+ * @param crossplane whether its categories mark it as a Crossplane managed resource, composite or claim
  */
 public record ApiResource(
         String apiVersion, String kind, String plural, boolean namespaced, List<String> aliases, boolean crossplane) {

@@ -32,8 +32,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Blocking JSON requests as one identity. Every method throws {@link ApiException}, or
- * {@link CancellationException} when its thread is interrupted.
+ * Makes blocking JSON requests as one identity. Every request can throw {@link ApiException}, or {@link
+ * CancellationException} when its thread is interrupted.
  */
 public final class ApiServer implements AutoCloseable {
     public static final String MANAGER = "roundtrip";
@@ -43,7 +43,7 @@ public final class ApiServer implements AutoCloseable {
     private static final int PAGE = 500;
     private static final int IN_FLIGHT = 48;
 
-    /** The server reads an apply body as YAML, which refuses these characters or takes them for line breaks. */
+    /** The API server parses an apply body as YAML, which rejects these characters or reads them as line breaks. */
     private static final Pattern UNSAFE_IN_YAML = Pattern.compile("[\\x7f-\\x9f\\u2028\\u2029\\ufeff\\ufffe\\uffff]");
 
     private final ApiConnections connections;
@@ -51,7 +51,7 @@ public final class ApiServer implements AutoCloseable {
     private final RequestSender sender;
     private final Runnable fence;
 
-    /** For the requests that have been given no other slots. */
+    /** The default request queue, which shared watches use too. */
     private final Slots common;
 
     private ApiServer(RequestSender sender, Slots common, Runnable fence) {
@@ -62,7 +62,7 @@ public final class ApiServer implements AutoCloseable {
         this.common = common;
     }
 
-    /** With no file given, follows {@code KUBECONFIG}, then the home folder, then a Pod's service account. */
+    /** Without a file, tries {@code KUBECONFIG}, then the home folder, then the Pod's service account. */
     public static ApiServer connect(@Nullable Path kubeconfig, @Nullable String context) {
         return connect(new KubeconfigFiles(kubeconfig, ProcessEnvironment.local(), Transport::exchange)
                 .resolve(context == null ? "" : context));
@@ -73,27 +73,27 @@ public final class ApiServer implements AutoCloseable {
         return new ApiServer(new RequestSender(new ApiConnections(access), common, "", ""), common, () -> {});
     }
 
-    /** The same connections, impersonating {@code user}. The empty string is the kubeconfig's own identity. */
+    /** A client that impersonates {@code user}. The empty string means the kubeconfig's own identity. */
     public ApiServer as(String user) {
         return new ApiServer(new RequestSender(connections, sender.slots(), sender.owner(), user), common, fence);
     }
 
-    /** The same, but {@code fence} runs at the last moment before each write, and may throw. */
+    /** A client that runs {@code fence} immediately before each write. The fence throws to stop the write. */
     public ApiServer fenced(Runnable fence) {
         return new ApiServer(sender, common, fence);
     }
 
-    /** The same, for requests that must neither wait behind a large deploy nor hold one up. */
+    /** A client whose requests neither wait behind a large deploy nor delay one. */
     public ApiServer withOwnQueue(int atOnce) {
         return through(Slots.forRequests(atOnce), "");
     }
 
-    /** The same, with each request taking one of {@code owner}'s share of these slots. */
+    /** A client whose requests count towards {@code owner}'s share of these slots. */
     public ApiServer through(Slots slots, String owner) {
         return new ApiServer(new RequestSender(connections, slots, owner, user()), common, fence);
     }
 
-    /** The same for a watch that many share, which must not wait behind the requests of whoever opened it. */
+    /** A client for a shared watch, which must not wait behind the requests of the GitSync that opened it. */
     public ApiServer forWatchOf(String path) {
         return through(common, user() + " " + path);
     }
@@ -110,7 +110,9 @@ public final class ApiServer implements AutoCloseable {
         return sender.user();
     }
 
-    /** For a program that is to act as this identity. It holds the credential itself, and names no plugin or file. */
+    /**
+     * A kubeconfig for a child program that acts as this identity. It embeds the credential and needs no other file.
+     */
     public String kubeconfig() {
         return connections.kubeconfig(user());
     }
@@ -123,7 +125,7 @@ public final class ApiServer implements AutoCloseable {
         return get(path, JSON);
     }
 
-    /** An answer, and the time by the API server's clock if the answer tells it. */
+    /** A response, with the API server's time from the {@code Date} header if there is one. */
     public record Dated(ObjectNode object, Optional<Instant> time) {}
 
     public Dated getDated(String path) {
@@ -146,19 +148,12 @@ public final class ApiServer implements AutoCloseable {
 
     /** Empty on 404, which also means that the kind is not served at this path. */
     public Optional<ObjectNode> find(String path) {
-        try {
-            return Optional.of(get(path));
-        } catch (ApiException e) {
-            if (e.isNotFound()) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        return ApiException.unless(ApiException::isNotFound, () -> get(path));
     }
 
     /**
-     * Lists a page at a time, and returns the list's resource version. A list that outlasts the server's history fails
-     * with 410, since going on from a later version could miss a deletion.
+     * Lists page by page, and returns the list's resource version. If the continue token expires, the list fails with
+     * 410, because continuing from a later version could miss a deletion.
      *
      * @param selector empty, or an encoded query parameter
      */
@@ -166,14 +161,12 @@ public final class ApiServer implements AutoCloseable {
         return list(resource, namespace, selector, JSON, each);
     }
 
-    /** The names alone, for which the server sends no content. */
     public Set<String> names(ApiResource resource, String namespace, String selector) {
         Set<String> names = new HashSet<>();
         listMetadata(resource, namespace, selector, each -> names.add(Json.text(each, "metadata", "name")));
         return names;
     }
 
-    /** Each object's metadata, with no content. */
     public List<JsonNode> metadata(ApiResource resource, String namespace, String selector) {
         List<JsonNode> all = new ArrayList<>();
         listMetadata(resource, namespace, selector, each -> all.add(each.path("metadata")));
@@ -192,7 +185,7 @@ public final class ApiServer implements AutoCloseable {
         while (true) {
             ObjectNode page = get(next.isEmpty() ? path : path + "&continue=" + encode(next), accept);
             for (JsonNode item : page.path("items")) {
-                // Items of the built-in kinds come without these.
+                // The items in a list of a built-in kind have no apiVersion or kind.
                 each.accept(((ObjectNode) item)
                         .put("apiVersion", resource.apiVersion())
                         .put("kind", resource.kind()));
@@ -212,7 +205,7 @@ public final class ApiServer implements AutoCloseable {
             if (!e.isInDoubt() || !e.isConflict() || name.isEmpty()) {
                 throw e;
             }
-            // What is in the way may be what the first copy of this request created.
+            // The object that already exists may be the one that the first try of this request created.
             return find(path.split("\\?", -1)[0] + "/" + encode(name))
                     .filter(stored -> RetrySafety.isCopyOf(object, stored))
                     .orElseThrow(() -> e);
@@ -227,7 +220,7 @@ public final class ApiServer implements AutoCloseable {
         return send("PATCH", path, "application/merge-patch+json", Json.print(patch), true);
     }
 
-    /** A patch that shifts the items of a list is not sent again: after {@link ApiException#isInDoubt}, plan afresh. */
+    /** A patch that shifts list items is not retried. After {@link ApiException#isInDoubt}, read and plan again. */
     public ObjectNode jsonPatch(String path, JsonNode operations) {
         return send(
                 "PATCH",
@@ -238,8 +231,8 @@ public final class ApiServer implements AutoCloseable {
     }
 
     /**
-     * Server-side apply as {@link #MANAGER}. An apply always refuses unknown fields; field validation would only have the
-     * server parse the body again for duplicate keys, which a tree cannot have.
+     * Server-side apply as {@link #MANAGER}. Field validation is off: an apply always rejects unknown fields, so it
+     * would only make the API server parse the body again for duplicate keys, which a JSON tree cannot have.
      */
     public ObjectNode apply(String path, JsonNode object, boolean force, boolean dryRun) {
         String query = "?fieldManager=" + MANAGER + "&fieldValidation=Ignore" + (force ? "&force=true" : "")
@@ -260,7 +253,7 @@ public final class ApiServer implements AutoCloseable {
     }
 
     /**
-     * Deletes the object and, in the background, what it owns: a Job would otherwise orphan its Pods.
+     * Deletes the object with background propagation, because a Job would otherwise orphan its Pods.
      *
      * @param uid the only UID that may be deleted, or empty for any
      */
@@ -281,7 +274,7 @@ public final class ApiServer implements AutoCloseable {
             return send("DELETE", path, JSON, Json.print(options), true);
         } catch (ApiException e) {
             if (e.isInDoubt() && e.isNotFound()) {
-                // The first copy of this request has deleted it.
+                // The first try of this request deleted it.
                 return Json.object();
             }
             throw e;
@@ -292,7 +285,7 @@ public final class ApiServer implements AutoCloseable {
         return sender.watch(path, listener);
     }
 
-    /** Whether the server says that it is starting, stopping or unwell. One that will not say is taken to be well. */
+    /** Whether {@code /readyz} reports a failure. An API server that forbids the request counts as ready. */
     boolean isUnready() {
         return sender.statusOf(request("/readyz").build()) >= 500;
     }
@@ -318,7 +311,7 @@ public final class ApiServer implements AutoCloseable {
         return restoreDetector().write(path, () -> parse(sender.send(request, repeatable, lastCheck)));
     }
 
-    /** A proxy's page of its own, or a body cut short, is no answer. The parser's words could quote a Secret. */
+    /** A proxy's error page or a truncated body counts as no answer. The parser's message could quote a Secret. */
     private ObjectNode parse(HttpResponse<byte[]> response) {
         try {
             return Json.parse(RequestSender.body(response)) instanceof ObjectNode object ? object : Json.object();

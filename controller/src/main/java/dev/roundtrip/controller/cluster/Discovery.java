@@ -1,14 +1,13 @@
 package dev.roundtrip.controller.cluster;
 
 import dev.roundtrip.renderer.manifest.Json;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** The server's kinds, read once and again on request. They are the same for every identity. */
+/** Caches the kinds that the API server serves. They are the same for every identity. */
 public final class Discovery {
     private static final String AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 
@@ -25,12 +24,12 @@ public final class Discovery {
         return known == null ? refresh() : known;
     }
 
-    /** Looks among the known kinds, and then among those of a new reading. */
+    /** Looks in the cache, and refreshes it if that finds nothing. */
     public Optional<ApiResource> find(Function<ServedKinds, Optional<ApiResource>> lookup) {
         return lookup.apply(kinds()).or(() -> lookup.apply(refresh()));
     }
 
-    /** Kinds read after this call began. Callers who wait together share one reading. */
+    /** Returns kinds that were read after this call began. Concurrent callers share one read. */
     public ServedKinds refresh() {
         long askedAt = System.nanoTime();
         synchronized (this) {
@@ -46,12 +45,12 @@ public final class Discovery {
         }
     }
 
-    /** An older server answers in another form, which would read as a cluster with no kinds at all. */
+    /** An older API server answers in another format, which would otherwise look like a cluster with no kinds. */
     private JsonNode read(String path) {
         JsonNode document = api.get(path, AGGREGATED);
         if (!Json.text(document, "kind").equals("APIGroupDiscoveryList")) {
             String why = "the server does not offer aggregated discovery: Roundtrip needs Kubernetes 1.30 or later";
-            throw ApiException.of(406, why.getBytes(StandardCharsets.UTF_8));
+            throw ApiException.of(406, why);
         }
         return document;
     }

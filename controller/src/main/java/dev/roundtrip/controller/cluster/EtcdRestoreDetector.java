@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -15,23 +14,23 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Notices that the cluster has gone back to an earlier state, as it does when etcd is restored. Resource versions cannot
- * be compared across that moment, so each stretch of unbroken history has a number of its own, its era.
+ * Detects that the cluster has gone back to an earlier state, as after an etcd restore. Resource versions cannot be
+ * compared across that moment, so each stretch of unbroken history gets a number, its epoch.
  *
- * <p>A restore restarts the API servers, and so breaks every connection. After any break, this client's latest writes
- * are read back before it writes or watches again. Feeds report what their own objects show.
+ * <p>A restore restarts the API servers, and so breaks every connection. After any break, this client reads its latest
+ * writes back before it writes or watches again. Watches also report what their own objects show.
  */
 public final class EtcdRestoreDetector {
-    /** The version that a write of this client's gave to the object at {@code path}. */
+    /** The resource version that one of this client's writes gave to the object at {@code path}. */
     public record Write(String path, String uid, String version) {}
 
-    /** The kinds of Roundtrip's own bookkeeping. It is written after every change, and is always stored in etcd. */
+    /** Roundtrip writes these kinds after every change, and they are always stored in etcd. */
     private static final Set<String> KINDS = Set.of("Secret", "Lease", "GitSync");
 
-    private static final int KEPT = 8;
+    private static final int REMEMBERED_WRITES = 8;
 
-    /** One intact write vouches for all earlier ones, but the last few may have raced the news of the break. */
-    private static final int ENOUGH = 3;
+    /** One intact write proves all earlier ones, but the last few may have been sent before the break was noticed. */
+    private static final int INTACT_WRITES_NEEDED = 3;
 
     private final SequencedMap<String, Write> writes = new LinkedHashMap<>();
     private final ReentrantLock checking = new ReentrantLock();
@@ -47,12 +46,12 @@ public final class EtcdRestoreDetector {
         return epoch;
     }
 
-    /** The listener is given the evidence, before any watch delivers something of the new era. It must not block. */
+    /** The listener gets the evidence before any watch delivers an event of the new epoch. It must not block. */
     public void onRestore(Consumer<String> listener) {
         onRestore = listener;
     }
 
-    /** The listener is told when {@link #latestWrites} has changed. It must not block. */
+    /** The listener is called when {@link #latestWrites} has changed. It must not block. */
     public void onWrite(Runnable listener) {
         onWrite = listener;
     }
@@ -63,11 +62,10 @@ public final class EtcdRestoreDetector {
     }
 
     /**
-     * Describes one of these writes that the cluster no longer holds, if there is one. An object that is missing or has
-     * been written again proves nothing.
+     * Describes one of these writes that the cluster has lost, if any. A missing or rewritten object proves nothing.
      */
     public static Optional<String> findLost(ApiServer api, List<Write> writes) {
-        // One at a time and as few as will do, since a server that has just started may be short of seats.
+        // Read one at a time and as few as possible, because an API server that has just started may throttle.
         ApiServer reader = api.as("").withOwnQueue(1);
         int intact = 0;
         for (Write write : writes.reversed()) {
@@ -77,7 +75,7 @@ public final class EtcdRestoreDetector {
                 if (ResourceVersions.precedes(version, write.version())) {
                     return Optional.of(ResourceVersions.wentBack(Json.text(object, "kind"), write.version(), version));
                 }
-                if (version.equals(write.version()) && ++intact == ENOUGH) {
+                if (version.equals(write.version()) && ++intact == INTACT_WRITES_NEEDED) {
                     break;
                 }
             }
@@ -85,15 +83,15 @@ public final class EtcdRestoreDetector {
         return Optional.empty();
     }
 
-    /** A connection has broken, so the server that answers next may hold another history. */
+    /** Call when a connection breaks, because the API server that answers next may have been restored. */
     public void connectionBroke() {
         breaks.incrementAndGet();
     }
 
     /**
-     * Returns at once unless a connection has broken since the last call.
+     * Looks for lost writes if a connection has broken since the last call.
      *
-     * @throws ApiException if the server cannot say yet what it holds
+     * @throws ApiException if the API server cannot answer yet
      */
     public void checkAfterReconnect(ApiServer api) {
         long wanted = breaks.get();
@@ -103,8 +101,7 @@ public final class EtcdRestoreDetector {
         try {
             checking.lockInterruptibly();
         } catch (InterruptedException _) {
-            Thread.currentThread().interrupt();
-            throw new CancellationException();
+            throw RequestSender.cancelled();
         }
         try {
             if (checkedBreaks < wanted) {
@@ -118,7 +115,7 @@ public final class EtcdRestoreDetector {
         }
     }
 
-    /** Sends a write, and remembers it if it is one to read back. */
+    /** Sends a write, and remembers it if it is of a kind that can be read back. */
     ObjectNode write(String url, Supplier<ObjectNode> request) {
         long since = epoch;
         String path = url.split("\\?", -1)[0];
@@ -126,7 +123,7 @@ public final class EtcdRestoreDetector {
         try {
             answer = request.get();
         } catch (ApiException e) {
-            // Behind a proxy that keeps connections open, the first sign may be a Lease that is not as it was left.
+            // Behind a proxy that keeps connections open, the first sign of a restore may be a conflict on the Lease.
             if (e.isConflict() && isRemembered(path)) {
                 connectionBroke();
             }
@@ -135,7 +132,7 @@ public final class EtcdRestoreDetector {
         String name = Json.text(answer, "metadata", "name");
         if (!url.contains("dryRun=") && KINDS.contains(Json.text(answer, "kind"))) {
             int end = path.lastIndexOf("/" + name);
-            // A creation names only the collection, and a write of the status goes on past the name.
+            // The path of a create has no name, and the path of a status write continues after the name.
             if (end > 0 && (path.endsWith("/" + name) || path.endsWith("/" + name + "/status"))) {
                 String uid = Json.text(answer, "metadata", "uid");
                 String version = Json.text(answer, "metadata", "resourceVersion");
@@ -145,7 +142,7 @@ public final class EtcdRestoreDetector {
         return answer;
     }
 
-    /** Begins a new era, unless somebody has already found that the one numbered {@code since} is over. */
+    /** Begins a new epoch, unless another caller has already ended the epoch {@code since}. */
     public synchronized void startNewEpoch(long since, String evidence) {
         if (since == epoch) {
             writes.clear();
@@ -161,7 +158,7 @@ public final class EtcdRestoreDetector {
     private synchronized void remember(long since, Write write) {
         if (since == epoch) {
             writes.putLast(write.path(), write);
-            if (writes.size() > KEPT) {
+            if (writes.size() > REMEMBERED_WRITES) {
                 writes.pollFirstEntry();
             }
             onWrite.run();
@@ -169,14 +166,8 @@ public final class EtcdRestoreDetector {
     }
 
     private static Optional<ObjectNode> readBack(ApiServer api, Write write) {
-        try {
-            return api.find(write.path());
-        } catch (ApiException e) {
-            // A server that is starting refuses everybody until it has read the roles.
-            if (e.isForbidden() && !api.isUnready()) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        // An API server that is starting forbids everything until it has loaded the RBAC roles.
+        return ApiException.unless(
+                e -> e.isNotFound() || (e.isForbidden() && !api.isUnready()), () -> api.get(write.path()));
     }
 }

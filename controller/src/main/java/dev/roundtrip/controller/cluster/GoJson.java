@@ -6,7 +6,7 @@ import java.util.HexFormat;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
-/** JSON as the API server spells it, which is as Go's {@code encoding/json} has done since Go 1.22. */
+/** Prints JSON exactly as the API server does, which uses {@code encoding/json} of Go 1.22 or later. */
 final class GoJson {
     private GoJson() {}
 

@@ -9,15 +9,14 @@ import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.util.RawValue;
 
 /**
- * Sends a JSON patch whose {@code test} operations say that the object is still as it was seen.
+ * Sends a JSON patch whose {@code test} operations check that the object has not changed.
  *
- * <p>The server compares a tested value with its own as text, so the tests are spelled as it would spell them. Older and
- * aggregated servers spell some values otherwise. If a test fails, the patch is therefore sent again with the resource
- * version in the place of the tests. That guard is stricter and depends on no spelling. It comes second only because it
- * seldom passes on an object whose status changes all the time.
+ * <p>The API server compares tested values as text, so they are printed as it would print them. Older and aggregated
+ * servers print some values differently. If a test fails, the patch is therefore sent again with the resource version
+ * as its precondition. That is only the fallback, because it seldom passes on an object whose status changes often.
  */
 public final class GuardedPatch {
-    /** The server takes 3 MiB. Past that it may close the connection, and then nothing says that the patch was refused. */
+    /** The API server accepts 3 MiB. Past that it may close the connection without reporting an error. */
     private static final int MOST_BYTES = 3_000_000;
 
     private GuardedPatch() {}
@@ -36,7 +35,7 @@ public final class GuardedPatch {
             if (e.isInDoubt()) {
                 throw e;
             }
-            // A failed test is a 422 that names no field. A proxy may take less than the server does.
+            // A failed test is a 422 that names no field. A 413 means that a proxy has a lower size limit.
             if (!(e.isInvalid() && e.causes().isEmpty()) && e.code() != HttpURLConnection.HTTP_ENTITY_TOO_LARGE) {
                 throw e;
             }
@@ -44,7 +43,7 @@ public final class GuardedPatch {
         return api.jsonPatch(path, withVersion(operations, version));
     }
 
-    /** Empty if the server cannot make these tests. */
+    /** Empty if the API server cannot evaluate these tests. */
     static Optional<ArrayNode> withTestsRespelled(ArrayNode operations) {
         ArrayNode respelled = Json.array();
         for (JsonNode operation : operations) {
@@ -64,7 +63,7 @@ public final class GuardedPatch {
         return Json.bytes(respelled).length <= MOST_BYTES ? Optional.of(respelled) : Optional.empty();
     }
 
-    /** Only the test of the UID stays. The server checks the version after it has patched whatever it holds by then. */
+    /** Keeps only the test of the UID. The API server checks the resource version after it has applied the patch. */
     static ArrayNode withVersion(ArrayNode operations, String version) {
         ArrayNode guarded = Json.array();
         operations
@@ -83,7 +82,7 @@ public final class GuardedPatch {
         return Json.text(operation, "op").equals("test");
     }
 
-    /** The server's handler panics when it compares a null in a list. */
+    /** The API server's handler panics when it compares a null in a list. */
     private static boolean hasNullItem(JsonNode value) {
         for (JsonNode child : value) {
             if ((value.isArray() && child.isNull()) || hasNullItem(child)) {

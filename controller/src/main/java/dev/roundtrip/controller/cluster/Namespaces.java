@@ -1,22 +1,18 @@
 package dev.roundtrip.controller.cluster;
 
 import dev.roundtrip.renderer.manifest.Json;
+import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Makes namespaces that no manifest declares. They are not managed, and never deleted. */
+/** Creates namespaces that no manifest declares. They are not managed, and never deleted. */
 public final class Namespaces {
     private Namespaces() {}
 
-    /** A tenant may not look at namespaces, and then its namespace is taken to exist. */
+    /** If a tenant is forbidden to get the namespace, it is assumed to exist. */
     public static boolean isMissing(ApiServer api, String name) {
-        try {
-            return api.find(ApiResource.NAMESPACES.path("", name)).isEmpty();
-        } catch (ApiException e) {
-            if (e.isForbidden()) {
-                return false;
-            }
-            throw e;
-        }
+        return ApiException.unless(ApiException::isForbidden, () -> api.find(ApiResource.NAMESPACES.path("", name)))
+                .map(Optional::isEmpty)
+                .orElse(false);
     }
 
     public static void ensure(ApiServer api, String name) {
@@ -28,12 +24,6 @@ public final class Namespaces {
     }
 
     public static void createIfAbsent(ApiServer api, String collection, ObjectNode object) {
-        try {
-            api.create(collection, object);
-        } catch (ApiException e) {
-            if (!e.isConflict()) {
-                throw e;
-            }
-        }
+        var _ = ApiException.unless(ApiException::isConflict, () -> api.create(collection, object));
     }
 }

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.cluster;
 
+import dev.roundtrip.controller.cluster.RetrySafety.Failure;
 import dev.roundtrip.controller.concurrent.Scheduler;
 import dev.roundtrip.controller.concurrent.Slots;
 import dev.roundtrip.controller.kubeconfig.Credential;
@@ -8,7 +9,6 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.WebSocket;
 import java.net.http.WebSocketHandshakeException;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -20,10 +20,10 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends one identity's requests, each in its turn and as often as {@link RequestRetries} and {@link RetrySafety} allow.
+ * Queues and sends one identity's requests, and retries them as {@link RequestRetries} and {@link RetrySafety} allow.
  *
  * @param owner whose share of the slots the requests take
- * @param user whom to impersonate, or empty for the kubeconfig's own identity
+ * @param user the user to impersonate, or empty for the kubeconfig's own identity
  */
 record RequestSender(ApiConnections connections, Slots slots, String owner, String user) {
     private static final Duration TIMEOUT = Duration.ofSeconds(70);
@@ -33,8 +33,8 @@ record RequestSender(ApiConnections connections, Slots slots, String owner, Stri
     }
 
     /**
-     * @param repeatable whether the request may be sent again although the server may have carried it out
-     * @param fence runs at the last moment before each try, and may throw
+     * @param repeatable whether the request may be retried although the API server may have carried it out
+     * @param fence runs immediately before each try, and throws to stop it
      */
     HttpResponse<byte[]> send(HttpRequest request, boolean repeatable, Runnable fence) {
         boolean reading = request.method().equals("GET");
@@ -51,10 +51,10 @@ record RequestSender(ApiConnections connections, Slots slots, String owner, Stri
                 failure = ApiException.of(response.statusCode(), body(response));
                 pause = retries.after(response.statusCode(), retryAfter(response));
             } catch (ApiException e) {
-                RetrySafety.Failure loss = e.code() == 0 ? RetrySafety.classify(e) : RetrySafety.Failure.LASTING;
-                inDoubt |= loss == RetrySafety.Failure.CUT && !reading;
+                Failure kind = classify(e);
+                inDoubt |= kind == Failure.INTERRUPTED && !reading;
                 failure = e;
-                pause = loss == RetrySafety.Failure.UNSENT || (loss == RetrySafety.Failure.CUT && repeatable)
+                pause = kind == Failure.UNSENT || (kind == Failure.INTERRUPTED && repeatable)
                         ? retries.afterClosedConnection()
                         : Optional.empty();
             }
@@ -65,16 +65,14 @@ record RequestSender(ApiConnections connections, Slots slots, String owner, Stri
         }
     }
 
-    /** The status of the answer to a read, which is sent again only after a closed connection. */
+    /** The HTTP status of a read. It is retried only after a closed connection. */
     int statusOf(HttpRequest request) {
         RequestRetries retries = new RequestRetries(true);
         while (true) {
             try {
                 return exchange(request, () -> {}).statusCode();
             } catch (ApiException e) {
-                pause(retries.afterClosedConnection()
-                        .filter(_ -> e.code() == 0 && RetrySafety.classify(e) != RetrySafety.Failure.LASTING)
-                        .orElseThrow(() -> e));
+                pauseOrThrow(retries, e);
             }
         }
     }
@@ -88,10 +86,7 @@ record RequestSender(ApiConnections connections, Slots slots, String owner, Stri
                 return await(connections.watch(path, listener, TIMEOUT, credential, user));
             } catch (ExecutionException e) {
                 if (!(e.getCause() instanceof WebSocketHandshakeException refused)) {
-                    ApiException failure = unreachable(e);
-                    pause(retries.afterClosedConnection()
-                            .filter(_ -> RetrySafety.classify(failure) != RetrySafety.Failure.LASTING)
-                            .orElseThrow(() -> failure));
+                    pauseOrThrow(retries, unreachable(e));
                     continue;
                 }
                 int code = refused.getResponse().statusCode();
@@ -99,10 +94,9 @@ record RequestSender(ApiConnections connections, Slots slots, String owner, Stri
                     renewed = true;
                     continue;
                 }
-                // The server answers 429 while its cache of the kind fills, as for a new CRD.
+                // The API server answers 429 while it fills its watch cache, for example for a new CRD.
                 pause(retries.after(code, retryAfter(refused.getResponse()))
-                        .orElseThrow(
-                                () -> ApiException.of(code, "the watch was refused".getBytes(StandardCharsets.UTF_8))));
+                        .orElseThrow(() -> ApiException.of(code, "the watch was refused")));
             }
         }
     }
@@ -140,6 +134,16 @@ record RequestSender(ApiConnections connections, Slots slots, String owner, Stri
         }
     }
 
+    private static Failure classify(ApiException e) {
+        return e.code() == 0 ? RetrySafety.classify(e) : Failure.PERSISTENT;
+    }
+
+    private static void pauseOrThrow(RequestRetries retries, ApiException e) {
+        pause(retries.afterClosedConnection()
+                .filter(_ -> classify(e) != Failure.PERSISTENT)
+                .orElseThrow(() -> e));
+    }
+
     private static @Nullable String retryAfter(HttpResponse<?> response) {
         return response.headers().firstValue("Retry-After").orElse(null);
     }
@@ -156,7 +160,7 @@ record RequestSender(ApiConnections connections, Slots slots, String owner, Stri
         }
     }
 
-    /** Up to a quarter longer, or requests that were refused together would come back together and be refused again. */
+    /** Adds up to 25% of jitter, so that requests which were throttled together are not retried together. */
     private static void pause(Duration time) {
         try {
             Scheduler.system().sleep(time.plusMillis(ThreadLocalRandom.current().nextLong(time.toMillis() / 4 + 1)));
@@ -169,7 +173,7 @@ record RequestSender(ApiConnections connections, Slots slots, String owner, Stri
         return connections.unreachable(e.getCause() == null ? e : e.getCause());
     }
 
-    private static CancellationException cancelled() {
+    static CancellationException cancelled() {
         Thread.currentThread().interrupt();
         return new CancellationException();
     }

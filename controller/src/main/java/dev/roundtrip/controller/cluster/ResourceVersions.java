@@ -1,8 +1,8 @@
 package dev.roundtrip.controller.cluster;
 
 /**
- * The order of resource versions. The API server's are numbers, which grow for as long as {@link EtcdRestoreDetector} holds. An
- * aggregated API's may be anything, and then have no order.
+ * Compares resource versions. The API server's are numbers, which grow within one epoch of the {@link
+ * EtcdRestoreDetector}. An aggregated API's may be any text, and then have no order.
  */
 public final class ResourceVersions {
     private ResourceVersions() {}
@@ -17,18 +17,18 @@ public final class ResourceVersions {
     }
 
     /**
-     * Whether a list shows a history other than the one that was watched.
+     * Whether a list shows a different history than the watch delivered.
      *
      * @param listed the version at which the list shows an object
      * @param known the newest version at which that object was seen, or seen to be absent
-     * @param watched the version up to which every change has been delivered
+     * @param delivered the version up to which every change has been delivered
      */
-    public static boolean contradicts(String listed, String known, String watched) {
-        boolean missed = precedes(known, listed) && areOrdered(listed, watched) && !precedes(watched, listed);
+    public static boolean contradicts(String listed, String known, String delivered) {
+        boolean missed = precedes(known, listed) && areOrdered(listed, delivered) && !precedes(delivered, listed);
         return missed || precedes(listed, known);
     }
 
-    /** Names only the kind, since every GitSync is told, and the object may be another tenant's. */
+    /** Names only the kind, because every GitSync gets the message and the object may be another tenant's. */
     public static String wentBack(String kind, String from, String to) {
         return "a " + kind + " that was known at resource version " + from + " is now at " + to;
     }

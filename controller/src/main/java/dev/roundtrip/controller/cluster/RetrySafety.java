@@ -17,22 +17,22 @@ import javax.net.ssl.SSLException;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What a closed connection means for a request. The server may have carried it out, so it is sent again only if a
- * second copy can do nothing that the first did not. An apply, a merge patch, a replacement and a deletion name the
- * state that they want, and a repeat gets that same state or is refused by its preconditions.
+ * Decides whether a request may be retried after its connection closed. The API server may have carried it out, so it
+ * must be idempotent. An apply, a merge patch, a replace and a delete are: a retry reaches the same state, or fails its
+ * preconditions.
  */
 final class RetrySafety {
-    /** How a request that got no answer has ended. */
+    /** Why a request got no answer. */
     enum Failure {
-        /** The server has certainly not seen it. */
+        /** The API server has certainly not seen the request. */
         UNSENT,
-        /** Its connection or stream was closed, as by a GOAWAY or a reset. */
-        CUT,
-        /** The server cannot be reached or trusted, or took too long, and asking again at once would not help. */
-        LASTING
+        /** The connection or stream was closed, for example by a GOAWAY or a reset. */
+        INTERRUPTED,
+        /** The API server is unreachable, untrusted or too slow, so an immediate retry would not help. */
+        PERSISTENT
     }
 
-    /** The JDK has no types for these. */
+    /** The JDK reports these failures only by their message. */
     private static final Set<String> UNSENT = Set.of("request not processed by peer", "too many concurrent streams");
 
     private RetrySafety() {}
@@ -43,11 +43,11 @@ final class RetrySafety {
                 .toList();
         if (causes.stream().anyMatch(RetrySafety::isPersistent)
                 || causes.stream().noneMatch(IOException.class::isInstance)) {
-            return Failure.LASTING;
+            return Failure.PERSISTENT;
         }
         return causes.stream().anyMatch(cause -> UNSENT.contains(String.valueOf(cause.getMessage())))
                 ? Failure.UNSENT
-                : Failure.CUT;
+                : Failure.INTERRUPTED;
     }
 
     private static boolean isPersistent(Throwable cause) {
@@ -61,15 +61,12 @@ final class RetrySafety {
         };
     }
 
-    /** A second copy of an object with a name is refused. With only {@code generateName}, it would be a second object. */
+    /** A second create of a named object fails. With {@code generateName}, it would create a second object. */
     static boolean isSafeCreation(String path, JsonNode object) {
         return isDryRun(path) || Json.text(object, "metadata", "generateName").isEmpty();
     }
 
-    /**
-     * Positions in a list shift, and a patch's tests can pass again after it has added an item, which would add two. A
-     * resource version passes only once.
-     */
+    /** A patch that adds a list item could pass its tests twice, and add two. A resource version passes only once. */
     static boolean isSafePatch(String path, JsonNode operations) {
         return isDryRun(path)
                 || operations.valueStream().noneMatch(RetrySafety::shiftsItems)
@@ -78,7 +75,7 @@ final class RetrySafety {
                         .anyMatch(each -> Json.text(each, "path").equals("/metadata/resourceVersion"));
     }
 
-    /** Whether the stored object has all that was sent, and so is the one that a lost answer would have reported. */
+    /** Whether the stored object has every field that was sent, and so was created by the lost request. */
     static boolean isCopyOf(JsonNode sent, JsonNode stored) {
         if (sent.isObject()) {
             return sent.propertyStream().allMatch(field -> isCopyOf(field.getValue(), stored.path(field.getKey())));

@@ -1,7 +1,6 @@
 package dev.roundtrip.controller.cluster;
 
 import dev.roundtrip.renderer.manifest.Json;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -11,7 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** What the server served at one moment. */
+/** A snapshot of the kinds that the API server serves. */
 public final class ServedKinds {
     private record GroupKind(String group, String kind) {}
 
@@ -23,9 +22,9 @@ public final class ServedKinds {
     private final boolean partial;
 
     /**
-     * Reads aggregated discovery, the one form that answers while an aggregated API is down.
+     * Reads aggregated discovery, which is the only kind of discovery that works while an aggregated API is down.
      *
-     * @param partial whether the server was not ready. One that is starting answers before it has read its CRDs
+     * @param partial whether the API server was not ready. While it starts, it answers before it has read its CRDs
      */
     ServedKinds(List<JsonNode> documents, boolean partial) {
         this.partial = partial;
@@ -84,12 +83,12 @@ public final class ServedKinds {
     /** @throws ApiException if kinds may be missing, because the server was starting */
     public ServedKinds requireComplete() {
         if (partial) {
-            throw ApiException.of(503, "the API server is not ready".getBytes(StandardCharsets.UTF_8));
+            throw ApiException.of(503, "the API server is not ready");
         }
         return this;
     }
 
-    /** Whether an API does not answer, or may not be listed yet, so that nothing can be said about its objects. */
+    /** Whether an API is down, or may not be listed yet, so that nothing is known about its objects. */
     public boolean isUnavailable(String apiVersion) {
         return unavailable.contains(apiVersion)
                 || (partial

@@ -1,4 +1,4 @@
-/** Requests to the Kubernetes API, discovery and shared watches. */
+/** Requests to the Kubernetes API, with discovery, retries and errors. */
 @NullMarked
 package dev.roundtrip.controller.cluster;
 

@@ -13,8 +13,8 @@ import java.util.function.Function;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Reads what is needed to judge a deletion. It asks as the GitSync's identity and, where that is forbidden, as the
- * controller: a tenant that may not list claims must not lose one for that. It never writes.
+ * Reads what is needed to check a deletion. It reads as the GitSync's identity and, if that is forbidden, as the
+ * controller, so that a tenant who may not list PersistentVolumeClaims does not lose one. It never writes.
  */
 public final class ClusterReader {
     private final List<ApiServer> identities;
@@ -31,7 +31,7 @@ public final class ClusterReader {
         return kinds;
     }
 
-    /** A kind may have been installed since the last reading, and an operator may have made objects of it. */
+    /** Refreshes discovery, because an operator may have created objects of a kind that was just installed. */
     ServedKinds currentKinds() {
         kinds = discovery.refresh().requireComplete();
         return kinds;

@@ -11,11 +11,11 @@ import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** Finds out whether a new CustomResourceDefinition would take anything from the objects that are stored. */
+/** Checks whether a new CustomResourceDefinition would drop a field or a version that stored objects use. */
 public final class CrdChangeGuard {
     private final ApiServer api;
 
-    /** @param api the GitSync's own identity, since the answer names other teams' objects */
+    /** @param api the GitSync's own identity, because the result can name other teams' objects */
     public CrdChangeGuard(ApiServer api) {
         this.api = api;
     }

@@ -34,9 +34,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The check before every deletion, whether it prunes, replaces, tears down or clears a hook: would it destroy data,
- * directly or through the garbage collector? The marker {@code roundtrip.dev/prune: "true"} is consent for an object
- * and for all that it owns, bar what is itself protected.
+ * Checks whether a deletion would destroy data, directly or through garbage collection. Prunes, replacements, teardowns
+ * and hook clean-ups all pass through it. The annotation {@code roundtrip.dev/prune: "true"} allows the loss of an
+ * object and of all that it owns, except for objects that are protected themselves.
  */
 public final class DeletionGuard {
     /**
@@ -53,7 +53,7 @@ public final class DeletionGuard {
     private final ClusterReader reader;
     private final boolean cloudMayGo;
 
-    /** @param cloudMayGo whether there is consent to delete cloud resources */
+    /** @param cloudMayGo whether deleting cloud resources is allowed */
     public DeletionGuard(ClusterReader reader, boolean cloudMayGo) {
         this.reader = reader;
         this.cloudMayGo = cloudMayGo;
@@ -66,15 +66,15 @@ public final class DeletionGuard {
     }
 
     /**
-     * The subjects that must stay: as data, or for good if they own something that is protected.
+     * The subjects that must not be deleted, because data would be lost or because they own a protected object.
      *
-     * @param approved the subjects whose loss, and that of all the data that they own, has been approved
-     * @param staying objects that are not to be deleted, though no marker says so
+     * @param approved the subjects whose deletion, with all the data that they own, has been approved
+     * @param staying objects that must not be deleted although no annotation protects them
      */
     public Map<ObjectKey, PruneVerdict> objections(
             Collection<Subject> subjects, Predicate<ObjectKey> approved, Predicate<ObjectKey> staying) {
         Map<ObjectKey, PruneVerdict> objections = new HashMap<>();
-        Map<String, ObjectKey> going = new HashMap<>();
+        Map<String, ObjectKey> deletable = new HashMap<>();
         Set<ObjectKey> consented = new HashSet<>();
         OwnerChains chains = new OwnerChains(reader);
         for (Subject subject : subjects) {
@@ -88,23 +88,23 @@ public final class DeletionGuard {
                     .filter(_ -> !approved.test(key))
                     .ifPresentOrElse(
                             why -> objections.put(key, new PruneVerdict(Kind.DATA, why)),
-                            () -> going.put(ObjectMeta.uid(live), key));
+                            () -> deletable.put(ObjectMeta.uid(live), key));
         }
-        if (going.isEmpty()) {
+        if (deletable.isEmpty()) {
             return objections;
         }
-        Queue<String> doubts = new ConcurrentLinkedQueue<>();
+        Queue<String> missingRights = new ConcurrentLinkedQueue<>();
         Map<ObjectKey, List<ObjectKey>> losses = new HashMap<>();
-        for (ObjectNode dependent : owned(going.values(), doubts)) {
+        for (ObjectNode dependent : owned(deletable.values(), missingRights)) {
             ObjectKey key = ObjectKey.of(dependent);
             boolean kept = isProtected(dependent, staying);
-            if (going.containsKey(ObjectMeta.uid(dependent)) || !(kept || isData(dependent))) {
+            if (deletable.containsKey(ObjectMeta.uid(dependent)) || !(kept || isData(dependent))) {
                 continue;
             }
             OwnerChains.Owners owners = chains.of(dependent);
-            owners.unreadable().ifPresent(owner -> doubts.add("get " + owner.kind() + " objects"));
+            owners.unreadable().ifPresent(owner -> missingRights.add("get " + owner.kind() + " objects"));
             for (ObjectKey owner : owners.uids().stream()
-                    .flatMap(uid -> Stream.ofNullable(going.get(uid)))
+                    .flatMap(uid -> Stream.ofNullable(deletable.get(uid)))
                     .toList()) {
                 if (kept) {
                     objections.putIfAbsent(
@@ -116,11 +116,11 @@ public final class DeletionGuard {
         }
         losses.forEach((owner, keys) -> objections.putIfAbsent(
                 owner, new PruneVerdict(Kind.DATA, Listing.of(keys, LISTED) + " would be deleted with it")));
-        // Operators give their data to their own kinds, so a doubt does not hold back a Service or a ConfigMap.
-        doubts.stream()
+        // Operators make custom resources the owners of data, so a missing permission blocks no built-in kind.
+        missingRights.stream()
                 .sorted()
                 .findFirst()
-                .ifPresent(right -> going.values().stream()
+                .ifPresent(right -> deletable.values().stream()
                         .filter(key -> !BuiltInKinds.has(key) && !consented.contains(key))
                         .forEach(key -> objections.putIfAbsent(
                                 key,
@@ -128,7 +128,7 @@ public final class DeletionGuard {
         return objections;
     }
 
-    /** A controller copies its owner's markers onto a Secret, and makes that Secret again. */
+    /** A Secret that a controller generates is not protected by annotations that were copied from its owner. */
     private static boolean isProtected(JsonNode metadata, Predicate<ObjectKey> staying) {
         ObjectKey key = ObjectKey.of(metadata);
         return !(key.isSecret() && DataRules.isRegenerated(metadata))
@@ -137,7 +137,9 @@ public final class DeletionGuard {
                                 .isPresent());
     }
 
-    /** What speaks against deleting the object itself. It asks nothing of the cluster, so it can be repeated at the last moment. */
+    /**
+     * Why the object itself holds data, if it does. It makes no request, so it can be repeated just before deleting.
+     */
     public Optional<String> ownObjection(Subject subject) {
         ObjectNode live = subject.live().tree();
         if (PruneGuard.allowsDataLoss(live)) {
@@ -157,8 +159,8 @@ public final class DeletionGuard {
                         .isPresent();
     }
 
-    /** The metadata of what may be data and has an owner, wherever one of these objects could be that owner. */
-    private List<ObjectNode> owned(Collection<ObjectKey> owners, Queue<String> doubts) {
+    /** The metadata of all objects that may hold data and may be owned by one of {@code owners}. */
+    private List<ObjectNode> owned(Collection<ObjectKey> owners, Queue<String> missingRights) {
         boolean anyCustom = owners.stream().anyMatch(key -> !BuiltInKinds.has(key));
         Queue<ObjectNode> found = new ConcurrentLinkedQueue<>();
         Parallel.forEach(scopes(owners), LISTS_AT_ONCE, scope -> {
@@ -173,7 +175,7 @@ public final class DeletionGuard {
                 });
             } catch (ApiException e) {
                 if (e.isForbidden() && (claims || isCloud(resource))) {
-                    doubts.add(
+                    missingRights.add(
                             "list " + resource.plural() + (resource.group().isEmpty() ? "" : "." + resource.group()));
                 } else if (!e.isForbidden() && (claims || anyCustom)) {
                     throw e;

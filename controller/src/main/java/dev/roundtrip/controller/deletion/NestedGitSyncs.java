@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Counts what the teardown of a pruned GitSync would delete, down through the GitSyncs that it deploys in turn. */
+/** Counts the objects that pruning a GitSync would delete, including those of the GitSyncs that it deploys. */
 final class NestedGitSyncs {
     private final ClusterReader reader;
     private @Nullable Map<String, List<GitSync>> byParent;
@@ -43,7 +43,7 @@ final class NestedGitSyncs {
             try {
                 reader.list(ApiResource.GIT_SYNCS, "", object -> all.add(GitSync.read(object)));
             } catch (ApiException e) {
-                // The controller may always list them. A user's diff counts only the first level.
+                // The controller may always list GitSyncs. For a user who may not, diff counts only the first level.
                 if (!e.isForbidden()) {
                     throw e;
                 }

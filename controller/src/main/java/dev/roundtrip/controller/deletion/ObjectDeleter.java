@@ -9,7 +9,7 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Deletes an object that the {@link DeletionGuard} has passed, and no other of its name. */
+/** Deletes an object that the {@link DeletionGuard} has checked, and never a newer object of the same name. */
 public final class ObjectDeleter {
     private final ApiServer api;
     private final String sync;
@@ -20,13 +20,13 @@ public final class ObjectDeleter {
         this.sync = sync;
     }
 
-    /** @throws ApiException with a conflict if the object is not the one that was judged */
+    /** @throws ApiException a conflict if the object is no longer the one that was checked */
     public void delete(String path, Manifest live) {
-        // A composite has no finalizer that waits for what it composed.
+        // A Crossplane composite has no finalizer that waits for its composed resources.
         delete(path, live, ComposedRef.of(live).isEmpty() ? "Background" : "Foreground");
     }
 
-    /** Leaves all that the object owns. */
+    /** Orphans the objects that this one owns. */
     public void deleteAlone(String path, Manifest live) {
         delete(path, live, "Orphan");
     }
@@ -39,7 +39,7 @@ public final class ObjectDeleter {
             patch.putObject("metadata").put("uid", uid).putObject("annotations").put(MetadataKeys.DELETED_BY, sync);
             api.mergePatch(path + GitSync.AS_CONTROLLER, patch);
         }
-        // A Secret was judged by its values, so one that is written meanwhile has to be judged again.
+        // The check depended on a Secret's values, so a Secret that has changed since must be checked again.
         String version = live.key().isSecret() ? ObjectMeta.resourceVersion(tree) : "";
         api.delete(path, uid, version, propagation);
     }

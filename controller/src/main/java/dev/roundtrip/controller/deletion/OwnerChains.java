@@ -13,12 +13,9 @@ import java.util.Optional;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** Follows owner references upwards, reading each owner once. The garbage collector follows the same links downwards. */
+/** Finds the direct and indirect owners of objects, reading each owner once. */
 final class OwnerChains {
-    /**
-     * @param uids of all owners, direct or not
-     * @param unreadable an owner that could not be read, so that there may be more above it
-     */
+    /** @param unreadable an owner that could not be read, and so may have further owners */
     record Owners(Set<String> uids, Optional<ObjectKey> unreadable) {}
 
     private final ClusterReader reader;
@@ -29,7 +26,7 @@ final class OwnerChains {
         this.reader = reader;
     }
 
-    /** Saves a request for an object that is at hand. */
+    /** Saves a request for an object that the caller has already read. */
     void remember(JsonNode object) {
         referencesByUid.put(ObjectMeta.uid(object), referencesOf(object));
     }

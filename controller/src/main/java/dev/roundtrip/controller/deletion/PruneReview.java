@@ -29,11 +29,11 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Gathers what the {@link PrunePlan} needs to know. A deploy, a teardown and {@code roundtrip diff} all use it. */
+/** Reads what a {@link PrunePlan} needs from the cluster, for a deploy, a teardown or {@code roundtrip diff}. */
 public final class PruneReview {
     /**
-     * @param protection why it stays whatever is approved, if it does
-     * @param heldBack whether an earlier deploy held it back
+     * @param protection why no approval can delete it, if that is so
+     * @param heldBack whether an earlier deploy did not prune it
      */
     public record Dropped(DeletionGuard.Subject subject, Optional<String> protection, boolean heldBack) {
         ObjectKey key() {
@@ -61,7 +61,7 @@ public final class PruneReview {
         this.declared = declared;
     }
 
-    /** The size against which a deploy's prune is measured, or empty where {@code allowEmpty} waives approval. */
+    /** The object count that a prune's size is compared with, or empty if {@code allowEmpty} waives approval. */
     public static OptionalInt baseline(GitSync sync, Approvals approvals) {
         return sync.spec().allowEmpty() && approvals.baseline().byCommit()
                 ? OptionalInt.empty()

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** The Pods that still need dropped objects, as an old ConfigMap is needed until its Deployment has rolled out. */
+/** Finds the Pods that still use dropped objects, such as an old ConfigMap during a Deployment's rollout. */
 final class RunningPods {
     private static final ApiResource PODS = new ApiResource("v1", "Pod", "pods", true);
 
@@ -37,9 +37,9 @@ final class RunningPods {
     }
 
     /**
-     * @param toGo the dropped objects that nothing else holds back
-     * @param rollingOut whether a workload is between two versions. Its old Pods then also hold a custom resource that
-     *     owns what they name, as a SealedSecret owns a Secret
+     * @param toGo the dropped objects that nothing else protects
+     * @param rollingOut whether a workload is rolling out. Its old Pods then also delay the deletion of a custom
+     *     resource that owns an object they use, as a SealedSecret owns a Secret
      */
     void read(Collection<ObjectKey> toGo, boolean rollingOut, Instant now) {
         Set<String> withOwners = namespaces(toGo, key -> rollingOut && !BuiltInKinds.has(key));
@@ -58,7 +58,7 @@ final class RunningPods {
         return Optional.ofNullable(users.get(key));
     }
 
-    /** What is needed by the Pods that an object owns, directly or not. */
+    /** The dropped objects that are used by the Pods which this object owns, directly or not. */
     Set<ObjectKey> neededFor(String ownerUid) {
         return needsByOwner.getOrDefault(ownerUid, Set.of());
     }
@@ -77,13 +77,13 @@ final class RunningPods {
         Set<String> ownerUids = chains.of(pod).uids();
         ownerUids.forEach(
                 uid -> needsByOwner.computeIfAbsent(uid, _ -> new HashSet<>()).addAll(direct));
-        // Custom resources go before the workloads that are dropped with them, so they cannot wait for those Pods.
+        // Custom resources are deleted before workloads, so they cannot wait for a dropped workload's Pods.
         boolean leaving = ownerUids.stream().anyMatch(droppedByUid::containsKey) || dropped.contains(ObjectKey.of(pod));
         Stream.concat(direct.stream(), leaving ? Stream.empty() : owning.stream())
                 .forEach(key -> users.putIfAbsent(key, ObjectKey.of(pod)));
     }
 
-    /** The Secrets and ConfigMaps that would be collected along with a dropped object, each with that object. */
+    /** Maps each Secret and ConfigMap that garbage collection would delete to the dropped object that owns it. */
     private Map<ObjectKey, ObjectKey> droppedOwners(String namespace) {
         Map<ObjectKey, ObjectKey> owners = new HashMap<>();
         for (ApiResource resource : List.of(ApiResource.SECRETS, ApiResource.CONFIG_MAPS)) {
@@ -105,7 +105,7 @@ final class RunningPods {
                 .collect(Collectors.toSet());
     }
 
-    /** A Pod that has outlasted its grace period is on a lost node. */
+    /** A Pod that still exists after its grace period is on a lost node. */
     private static boolean isAlive(JsonNode pod, Instant now) {
         String deadline = Json.text(pod, "metadata", "deletionTimestamp");
         return !Set.of("Succeeded", "Failed").contains(Json.text(pod, "status", "phase"))

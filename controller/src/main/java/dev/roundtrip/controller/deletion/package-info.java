@@ -1,4 +1,4 @@
-/** Reads from the cluster what a deletion would destroy or disturb, and carries deletions out. */
+/** Reads from the cluster what a deletion would destroy or disturb, and deletes objects. */
 @NullMarked
 package dev.roundtrip.controller.deletion;
 

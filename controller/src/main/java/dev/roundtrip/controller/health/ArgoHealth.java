@@ -2,7 +2,7 @@ package dev.roundtrip.controller.health;
 
 import dev.roundtrip.renderer.manifest.Json;
 
-/** The kinds of Argo Rollouts and Argo Workflows, whose controllers sum them up in {@code status.phase}. */
+/** Health of Argo Rollouts and Argo Workflows, which report it in {@code status.phase}. */
 final class ArgoHealth {
     private ArgoHealth() {}
 

@@ -3,7 +3,7 @@ package dev.roundtrip.controller.health;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import tools.jackson.databind.JsonNode;
 
-/** Tells the objects that stand for something in a cloud by their group or shape. */
+/** Recognises the objects that represent a cloud resource, by their API group or their fields. */
 public final class CloudKinds {
     private CloudKinds() {}
 

@@ -5,11 +5,11 @@ import java.util.Arrays;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** What holds for objects of every kind. */
+/** The health rules that apply to objects of every kind. */
 final class CommonHealth {
     private CommonHealth() {}
 
-    /** A verdict that comes before the kind's own rule. */
+    /** A result that takes precedence over the kind's own rule. */
     static Optional<Health> beforeKindRule(HealthInput live) {
         JsonNode metadata = live.object().path("metadata");
         if (metadata.hasNonNull("deletionTimestamp")) {
@@ -25,22 +25,22 @@ final class CommonHealth {
                 .or(() -> live.messageOf("Stalled", "True").map(Health::degraded));
     }
 
-    /** The rule for a kind that has none. Ready being false does not tell a slow object from a doomed one. */
+    /**
+     * The default rule. A false Ready counts as progressing, because it does not show whether the object has failed.
+     */
     static Health ready(HealthInput live) {
-        return live.messageOf("Ready", "False")
-                .or(() -> live.messageOf("Ready", "Unknown"))
+        return live.messageOf("Ready", "False", "Unknown")
                 .map(Health::progressing)
                 .orElse(Health.HEALTHY);
     }
 
-    /** For a kind whose controller is known to set these conditions, so that a missing one is not yet true. */
+    /** For a kind whose controller always sets these conditions, so that a missing one counts as not yet true. */
     static Health awaiting(HealthInput live, String... types) {
         return Arrays.stream(types)
-                .filter(type -> live.condition(type, "True").isEmpty())
+                .filter(type -> !live.isTrue(type))
                 .findFirst()
-                .map(type -> Health.progressing(live.messageOf(type, "False")
-                        .or(() -> live.messageOf(type, "Unknown"))
-                        .orElse("no " + type + " condition yet")))
+                .map(type -> Health.progressing(
+                        live.messageOf(type, "False", "Unknown").orElse("no " + type + " condition yet")))
                 .orElse(Health.HEALTHY);
     }
 

@@ -1,13 +1,13 @@
 package dev.roundtrip.controller.health;
 
-import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
-import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** Crossplane 1 and 2. Its kinds without a status, such as Compositions and ProviderConfigs, need no rule. */
+/**
+ * Health for Crossplane 1 and 2. Its kinds without a status, such as Compositions and ProviderConfigs, need no rule.
+ */
 final class CrossplaneHealth {
-    /** Those of a managed resource, of a composite in version 2, and of a composite or claim in version 1. */
+    /** Spec fields of a managed resource, of a composite in version 2, and of a composite or claim in version 1. */
     private static final List<String> IDENTIFYING_FIELDS = List.of(
             "/forProvider",
             "/crossplane/compositionRef",
@@ -21,32 +21,32 @@ final class CrossplaneHealth {
 
     private CrossplaneHealth() {}
 
-    /** Providers and platform teams choose their own groups, so a resource is known by its shape. */
+    /** Providers and platform teams choose their own API groups, so a resource is recognised by its fields. */
     static boolean isResource(HealthInput live) {
         JsonNode spec = live.spec();
         return IDENTIFYING_FIELDS.stream().anyMatch(field -> !spec.at(field).isMissingNode())
                 || (spec.has("providerConfigRef") && (spec.has("managementPolicies") || spec.has("deletionPolicy")))
-                || unsynced(live, "ReconcileError").isPresent();
+                || live.hasReason("Synced", "False", "ReconcileError");
     }
 
     /** A managed resource, a composite or a claim. */
     static Health resource(HealthInput live) {
-        if (unsynced(live, "ReconcilePaused").isPresent()) {
-            return live.condition("Ready", "True").isPresent()
+        if (live.hasReason("Synced", "False", "ReconcilePaused")) {
+            return live.isTrue("Ready")
                     ? new Health(Health.State.HEALTHY, "paused")
                     : Health.progressing("paused before it was ready");
         }
         if (isStale(live, "Synced")) {
             return CommonHealth.notObserved();
         }
-        // Providers made with Upjet create in the background, and report a failure of that apart.
+        // Providers built with Upjet create resources asynchronously, and report failures in a separate condition.
         return live.messageOf("Synced", "False")
                 .or(() -> live.messageOf("LastAsyncOperation", "False"))
                 .map(CrossplaneHealth::failure)
                 .orElseGet(() -> CommonHealth.awaiting(live, "Ready", "Synced"));
     }
 
-    /** A Provider, Configuration or Function. It calls itself unhealthy while its Pod starts, so that is no failure. */
+    /** A Provider, Configuration or Function. It reports unhealthy while its Pod starts, so that is not a failure. */
     static Health installation(HealthInput live) {
         return isStale(live, "Installed")
                 ? CommonHealth.notObserved()
@@ -59,20 +59,14 @@ final class CrossplaneHealth {
                 : CommonHealth.awaiting(live, "Established");
     }
 
-    /** Resources that are created together wait for each other by failing to resolve their references. */
+    /** Resources that are created together report unresolved references while they wait for each other. */
     private static Health failure(String message) {
         return message.contains("cannot resolve references") ? Health.progressing(message) : Health.degraded(message);
     }
 
-    private static Optional<JsonNode> unsynced(HealthInput live, String reason) {
-        return live.condition("Synced", "False")
-                .filter(condition -> Json.text(condition, "reason").equals(reason));
-    }
-
-    /** Crossplane stamps the generation on each condition, and its older releases not at all. */
+    /** Crossplane sets observedGeneration on each condition instead of on the status. Older releases do not set it. */
     private static boolean isStale(HealthInput live, String type) {
-        return live.condition(type, "True")
-                .or(() -> live.condition(type, "False"))
+        return live.condition(type, "True", "False")
                 .filter(condition -> condition.path("observedGeneration").asLong(Long.MAX_VALUE) < live.generation())
                 .isPresent();
     }

@@ -2,7 +2,9 @@ package dev.roundtrip.controller.health;
 
 import dev.roundtrip.renderer.manifest.Json;
 
-/** A GitSync whose prune waits for approval is stalled, but its app is deployed and must hold up nothing in its parent. */
+/**
+ * A nested GitSync whose prune waits for approval is stalled, but its app is deployed and must not block its parent.
+ */
 final class GitSyncHealth {
     private GitSyncHealth() {}
 
@@ -11,9 +13,7 @@ final class GitSyncHealth {
                 && Json.text(live.object(), "apiVersion").startsWith("roundtrip.dev/")
                 && live.count("observedGeneration") == live.generation()
                 && !live.status().has("unappliedRevision")
-                && live.condition("Stalled", "True")
-                        .filter(stalled -> Json.text(stalled, "reason").equals("AwaitingApproval"))
-                        .isPresent();
+                && live.hasReason("Stalled", "True", "AwaitingApproval");
     }
 
     static Health health(HealthInput live) {

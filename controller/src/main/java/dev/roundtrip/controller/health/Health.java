@@ -3,12 +3,12 @@ package dev.roundtrip.controller.health;
 import java.util.Locale;
 
 /**
- * How an object is doing, by the conventions of kstatus, except that a Job must finish and a failed Pod has failed.
+ * The health of an object, as in kstatus, except that a Job must finish and a failed Pod is degraded.
  *
- * @param message the cause in the object's own words where it gives any, without its name; empty when there is nothing to say
+ * @param message the cause, from the object's status where possible and without its name. It may be empty
  */
 public record Health(State state, String message) {
-    /** From best to worst. Each prints as the state branch spells it. */
+    /** From best to worst. {@link #toString} gives the spelling that the state branch uses. */
     public enum State {
         HEALTHY,
         PROGRESSING,

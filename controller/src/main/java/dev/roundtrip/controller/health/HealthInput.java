@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** A live object, read leniently: a custom resource may hold anything under a conventional name. */
+/** A live object, read leniently, because a custom resource may have any type in a conventional field. */
 record HealthInput(JsonNode object) {
     JsonNode spec() {
         return object.path("spec");
@@ -19,7 +19,7 @@ record HealthInput(JsonNode object) {
         return object.at("/metadata/generation").asLong(0);
     }
 
-    /** A number in status, where Kubernetes leaves zero out. */
+    /** A count in the status. Kubernetes leaves out a zero. */
     long count(String field) {
         return status().path(field).asLong(0);
     }
@@ -28,17 +28,31 @@ record HealthInput(JsonNode object) {
         return spec().path("replicas").asLong(1);
     }
 
-    Optional<JsonNode> condition(String type, String status) {
-        return status().path("conditions")
-                .valueStream()
-                .filter(condition -> Json.text(condition, "type").equals(type)
-                        && Json.text(condition, "status").equals(status))
+    /** The condition of this type, if it has one of these statuses. An earlier status wins if the type occurs twice. */
+    Optional<JsonNode> condition(String type, String... statuses) {
+        return Stream.of(statuses)
+                .flatMap(wanted -> conditions(status(), type, wanted))
                 .findFirst();
     }
 
-    /** What the condition says, if the object has it with this status. */
-    Optional<String> messageOf(String type, String status) {
-        return condition(type, status).map(condition -> explain(condition, type + " is " + status));
+    boolean isTrue(String type) {
+        return condition(type, "True").isPresent();
+    }
+
+    boolean hasReason(String type, String status, String reason) {
+        return Json.text(condition(type, status).orElse(Json.ABSENT), "reason").equals(reason);
+    }
+
+    static Stream<JsonNode> conditions(JsonNode status, String type, String value) {
+        return status.path("conditions")
+                .valueStream()
+                .filter(each -> Json.text(each, "type").equals(type)
+                        && Json.text(each, "status").equals(value));
+    }
+
+    /** The message of the condition, if it has one of these statuses. */
+    Optional<String> messageOf(String type, String... statuses) {
+        return condition(type, statuses).map(found -> explain(found, type + " is " + Json.text(found, "status")));
     }
 
     /** The {@code message} of a node, or else its {@code reason}. */

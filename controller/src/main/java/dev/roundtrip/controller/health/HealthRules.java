@@ -4,20 +4,21 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** The rule for each kind whose status does not follow {@link CommonHealth}. Other projects' kinds are added here. */
+/** Evaluates an object's health. Add a rule here for each kind whose status does not follow {@link CommonHealth}. */
 public final class HealthRules {
     private HealthRules() {}
 
-    /** Judges by the object alone, so a claim counts as healthy only once it is bound. */
+    /** Uses only the object, so a PersistentVolumeClaim counts as healthy only once it is bound. */
     public static Health evaluate(JsonNode liveObject) {
         return evaluate(liveObject, false, _ -> false);
     }
 
     /**
-     * @param crossplane whether its kind is known to be Crossplane's, which a new composite does not show by itself
-     * @param waitsForPods tells by its name whether a StorageClass has {@code WaitForFirstConsumer}
+     * @param crossplane whether discovery shows that the kind is Crossplane's. A new composite's fields do not show it
+     * @param waitsForPods whether the StorageClass of this name has {@code WaitForFirstConsumer}
      */
     public static Health evaluate(JsonNode liveObject, boolean crossplane, Predicate<String> waitsForPods) {
         HealthInput live = new HealthInput(liveObject);
@@ -31,6 +32,13 @@ public final class HealthRules {
                 .orElseGet(() -> crossplane
                         ? CrossplaneHealth.resource(live)
                         : ruleFor(ObjectKey.of(liveObject)).apply(live));
+    }
+
+    /** Whether a status has a true condition of one of these types. */
+    public static boolean hasCondition(JsonNode status, String... types) {
+        return Stream.of(types)
+                .anyMatch(type ->
+                        HealthInput.conditions(status, type, "True").findAny().isPresent());
     }
 
     private static Function<HealthInput, Health> ruleFor(ObjectKey key) {
@@ -65,7 +73,7 @@ public final class HealthRules {
         };
     }
 
-    /** As in kstatus, a load balancer's outside address is not waited for: many clusters never give one. */
+    /** As in kstatus, this does not wait for a load balancer's external address, which many clusters never assign. */
     private static Health service(HealthInput live) {
         boolean waiting = Json.text(live.spec(), "type").equals("LoadBalancer")
                 && Json.text(live.spec(), "clusterIP").isEmpty();
@@ -77,8 +85,7 @@ public final class HealthRules {
                 .or(() -> live.condition("Established", "False")
                         .filter(condition -> !Json.text(condition, "reason").equals("Installing")))
                 .map(condition -> Health.degraded(HealthInput.explain(condition, "not accepted")))
-                .orElseGet(() -> live.condition("Established", "True").isPresent()
-                        ? Health.HEALTHY
-                        : Health.progressing("not established yet"));
+                .orElseGet(
+                        () -> live.isTrue("Established") ? Health.HEALTHY : Health.progressing("not established yet"));
     }
 }

@@ -6,7 +6,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** The kinds that can run to an end. */
+/** Health of Jobs and Pods. */
 final class JobHealth {
     private JobHealth() {}
 
@@ -16,25 +16,23 @@ final class JobHealth {
         if (failure.isPresent()) {
             return Health.degraded(failure.get());
         }
-        if (live.condition("Complete", "True").isPresent()) {
+        if (live.isTrue("Complete")) {
             return Health.HEALTHY;
         }
-        if (live.spec().path("suspend").asBoolean(false)
-                && live.condition("Suspended", "True").isPresent()) {
+        if (live.spec().path("suspend").asBoolean(false) && live.isTrue("Suspended")) {
             return new Health(Health.State.HEALTHY, "suspended");
         }
         return Health.progressing(live.status().has("startTime") ? "not finished" : "not started");
     }
 
-    /** A Pod that cannot be scheduled stays progressing, since a node may be on its way. */
+    /** A Pod that cannot be scheduled stays progressing, because a node may be about to join. */
     static Health pod(HealthInput live) {
         String phase = Json.text(live.status(), "phase");
         if (phase.equals("Failed")) {
             return Health.degraded(
                     HealthInput.explain(live.status(), failedExit(live).orElse("failed")));
         }
-        if (phase.equals("Succeeded")
-                || (phase.equals("Running") && live.condition("Ready", "True").isPresent())) {
+        if (phase.equals("Succeeded") || (phase.equals("Running") && live.isTrue("Ready"))) {
             return Health.HEALTHY;
         }
         return waiting(live, "CrashLoopBackOff"::equals)

@@ -6,8 +6,8 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A claim of a StorageClass with {@code WaitForFirstConsumer} is pending until a Pod that uses it is scheduled. That is
- * as it should be, and to wait for it would keep that Pod from ever being deployed.
+ * With {@code WaitForFirstConsumer}, a PersistentVolumeClaim is pending until a Pod that uses it is scheduled. It
+ * counts as healthy, because waiting for it would prevent that Pod from ever being deployed.
  */
 public final class VolumeClaims {
     static final Health WAITING = new Health(Health.State.HEALTHY, "will be bound when a Pod uses it");
@@ -26,8 +26,7 @@ public final class VolumeClaims {
     }
 
     /**
-     * The class of a pending claim for which neither a volume nor a node has been chosen. Kubernetes writes the default
-     * class into a claim that names none.
+     * The StorageClass of a pending claim that has neither a volume nor a node. Admission fills in the default class.
      */
     static Optional<String> classOfUnused(JsonNode object) {
         JsonNode annotations = object.path("metadata").path("annotations");

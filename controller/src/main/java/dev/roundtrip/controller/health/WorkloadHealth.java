@@ -5,13 +5,12 @@ import java.util.Arrays;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** The kinds that keep a number of Pods running. */
+/** Health of the kinds that keep a number of Pods running. */
 final class WorkloadHealth {
     private WorkloadHealth() {}
 
     static Health deployment(HealthInput live) {
-        Optional<JsonNode> progress =
-                live.condition("Progressing", "True").or(() -> live.condition("Progressing", "False"));
+        Optional<JsonNode> progress = live.condition("Progressing", "True", "False");
         String reason =
                 progress.map(condition -> Json.text(condition, "reason")).orElse("");
         Optional<String> refusal = live.messageOf("ReplicaFailure", "True");
@@ -25,7 +24,7 @@ final class WorkloadHealth {
         return shortOf(live, live.wantedReplicas(), Count.CREATED, Count.UPDATED, Count.AVAILABLE, Count.READY)
                 .or(() -> surplus(live))
                 .or(() -> unless(rolledOut, "the rollout has not finished"))
-                .or(() -> unless(live.condition("Available", "True").isPresent(), "not available"))
+                .or(() -> unless(live.isTrue("Available"), "not available"))
                 .map(waiting -> Health.progressing(refusal.orElse(waiting)))
                 .orElse(Health.HEALTHY);
     }
@@ -70,7 +69,7 @@ final class WorkloadHealth {
                 .or(() -> surplus(live)));
     }
 
-    /** A field of status that counts Pods, and the word for them. */
+    /** A status field that counts Pods, and the word for them in messages. */
     private record Count(String field, String word) {
         static final Count CREATED = new Count("replicas", "created");
         static final Count UPDATED = new Count("updatedReplicas", "updated");

@@ -1,4 +1,4 @@
-/** Whether a live object works, judged from the object alone. */
+/** Evaluates the health of a live object. */
 @NullMarked
 package dev.roundtrip.controller.health;
 

@@ -5,7 +5,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 
-/** A time by both clocks: the monotonic one stands still while a machine is suspended, and the other can be set back. */
+/** A deadline on two clocks, because the monotonic clock stops during a suspend and the wall clock can be set back. */
 record Deadline(long nanos, Instant time) {
     static Deadline after(Duration wait) {
         return new Deadline(System.nanoTime() + wait.toNanos(), Instant.now().plus(wait));

@@ -9,8 +9,8 @@ import java.util.Comparator;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The Lease that a shard's controller renews for as long as it works, so that commands and the dashboard can tell.
- * It is not the election's Lease: it exists without {@code --leader-elect} too, and it keeps nobody from writing.
+ * A Lease that a shard's controller renews while it works, so that commands and the dashboard can tell that it runs.
+ * Unlike the election's Lease, it also exists without {@code --leader-elect}, and it blocks no writes.
  */
 public record Heartbeat(ObjectNode object) {
     public static final ApiResource RESOURCE = Lease.RESOURCE;
@@ -20,14 +20,10 @@ public record Heartbeat(ObjectNode object) {
 
     static final Duration PERIOD = Duration.ofSeconds(2);
 
-    /** Outlasts a fail-over after a kill, which takes the election's usual 15 seconds and one period. */
+    /** Longer than a fail-over after a kill, which takes the election's usual 15 seconds and one period. */
     private static final Duration DURATION = Duration.ofSeconds(18);
 
-    /**
-     * No shard's name holds a dot, so this is never the name of an election's Lease.
-     *
-     * @param shard the empty string for the GitSyncs without one
-     */
+    /** A shard's name has no dot, so this never clashes with an election's Lease. The default shard's name is empty. */
     public static String nameFor(String shard) {
         return Lease.nameFor(shard) + ".heartbeat";
     }
@@ -40,7 +36,7 @@ public record Heartbeat(ObjectNode object) {
         return lease().name();
     }
 
-    /** Whether the controller has said that it stopped. */
+    /** Whether the controller has reported that it stopped. */
     public boolean hasEnded() {
         return lease().holder().isEmpty();
     }
@@ -50,7 +46,7 @@ public record Heartbeat(ObjectNode object) {
         return age(serverTime).compareTo(lease().duration()) > 0;
     }
 
-    /** The API server stamps managedFields by its own clock, so neither the controller's clock nor the reader's matters. */
+    /** Uses the time in managedFields, which the API server sets, so clock skew elsewhere does not matter. */
     public Duration age(Instant serverTime) {
         Instant written = object.at("/metadata/managedFields")
                 .valueStream()
@@ -65,7 +61,7 @@ public record Heartbeat(ObjectNode object) {
         return lease().holder().equals(identity);
     }
 
-    /** @param identity the empty string says that the controller has stopped */
+    /** @param identity empty to report that the controller has stopped */
     Heartbeat renewedBy(String identity, Instant now) {
         ObjectNode next = object.deepCopy();
         next.withObjectProperty("metadata").withObjectProperty("labels").put(LABEL, "true");

@@ -24,7 +24,7 @@ public final class HeartbeatWriter {
     private final String name;
     private final BooleanSupplier working;
 
-    /** Random, since tenants may read it. */
+    /** Random, because tenants may read it. */
     private final String identity = UUID.randomUUID().toString();
 
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(
@@ -35,7 +35,7 @@ public final class HeartbeatWriter {
     private boolean failing;
     private boolean forbidden;
 
-    /** @param working while this is false nothing is renewed, so the heartbeat runs out */
+    /** @param working while this is false the heartbeat is not renewed, and so expires */
     public HeartbeatWriter(ApiServer api, String namespace, String shard, BooleanSupplier working) {
         this.api = api.withOwnQueue(1);
         this.namespace = namespace;
@@ -61,16 +61,16 @@ public final class HeartbeatWriter {
         return reference;
     }
 
-    /** Stops renewing, and begins to tell readers that this controller has stopped. A successor's heartbeat is left alone. */
+    /** Stops renewing, and reports in the background that this controller has stopped, unless another took over. */
     public void end() {
         ended = true;
         thread.execute(this::writeEnd);
     }
 
-    /** The last call, which returns once {@link #end} has been written or the time is up. */
-    public void awaitEnd(Duration patience) throws InterruptedException {
+    /** Waits until {@link #end} has been written or the time is up. Call it last. */
+    public void awaitEnd(Duration timeout) throws InterruptedException {
         thread.shutdown();
-        thread.awaitTermination(patience.toNanos(), TimeUnit.NANOSECONDS);
+        thread.awaitTermination(timeout.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     private void tick() {
@@ -79,16 +79,16 @@ public final class HeartbeatWriter {
                 renew();
                 failing = false;
             }
-        } catch (Throwable fault) {
-            // Whatever escaped would end the schedule, and with it the heartbeat of a controller that works.
+        } catch (Throwable failure) {
+            // An exception that escaped would cancel the schedule, and stop the heartbeat of a working controller.
             written = null;
-            forbidden = fault instanceof ApiException refusal && refusal.isForbidden();
+            forbidden = failure instanceof ApiException refusal && refusal.isForbidden();
             if (!failing) {
                 LOG.warn(
                         "Lease {}/{} cannot be written, so commands cannot tell that this controller runs: {}",
                         namespace,
                         name,
-                        fault instanceof ApiException refusal ? refusal.text() : fault.toString());
+                        failure instanceof ApiException refusal ? refusal.text() : failure.toString());
             }
             failing = true;
         }

@@ -26,9 +26,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One replica's bid for a Lease, and its one term in office. A leader may write for two thirds of the duration after it
- * sent its last good renewal, and others wait the whole duration after they saw that, which leaves a third for requests
- * under way. fabric8's LeaderElector compares the clocks of two machines, and has no deadline to check before a write.
+ * Acquires a Lease for one replica, and holds it for one term. A leader may write for two thirds of the duration after
+ * it sent its last successful renewal. Others wait the whole duration after they saw that renewal, which leaves a third
+ * for requests in flight. fabric8's LeaderElector is not used, because it compares the clocks of two machines and has
+ * no deadline to check before a write.
  */
 public final class LeaderElection {
     /** This replica's term, and the one before it, which is empty if the Lease is new. */
@@ -38,7 +39,7 @@ public final class LeaderElection {
 
     private static final Duration SUCCESSOR_POLL = Duration.ofMillis(250);
 
-    /** Platform threads, since renders can keep every carrier of virtual threads busy. */
+    /** Platform threads, because renders can keep every carrier of virtual threads busy. */
     private static final ExecutorService THREADS = Executors.newCachedThreadPool(
             Thread.ofPlatform().daemon().name("lease").factory());
 
@@ -53,7 +54,7 @@ public final class LeaderElection {
     private volatile String leader = "";
     private volatile String lastError = "the Lease has not been read yet";
 
-    /** @param onLoss told why the Lease is lost, on any thread and maybe on several; it should end the process */
+    /** @param onLoss gets the reason when the Lease is lost, possibly on several threads. It should end the process */
     public LeaderElection(ApiServer api, LeaseCandidate self, Consumer<String> onLoss) {
         this.api = api.withOwnQueue(4);
         this.self = self;
@@ -71,7 +72,7 @@ public final class LeaderElection {
             try {
                 Optional<Lease> seen = request(period.multipliedBy(3), this::find);
                 Lease lease = seen.orElseGet(() -> Lease.unwritten(self.lease()));
-                // The answer to an earlier try may have been lost.
+                // An earlier try may have succeeded although its response was lost.
                 boolean own = lease.holder().equals(self.identity());
                 Duration left = own ? Duration.ZERO : expiry.left(seen);
                 if (left.isZero()) {
@@ -86,7 +87,7 @@ public final class LeaderElection {
                 follow(lease.holder());
                 pause = shorter(period, left);
             } catch (Failed e) {
-                if (!e.lostRace && !lastError.equals(e.text)) {
+                if (!e.conflict && !lastError.equals(e.text)) {
                     lastError = e.text;
                     LOG.warn("{}", lastError);
                 }
@@ -97,7 +98,7 @@ public final class LeaderElection {
     }
 
     /**
-     * To be called just before each write, to the cluster or to Git.
+     * Call this just before each write to the cluster or to Git.
      *
      * @throws CancellationException unless this replica is sure to hold the Lease
      */
@@ -127,12 +128,12 @@ public final class LeaderElection {
         return lastError;
     }
 
-    /** Closes the fence, and frees the Lease if this replica holds it, so that the next need not wait. */
-    public void resign(Duration patience) throws InterruptedException {
+    /** Stops all writes, and releases the Lease if this replica holds it, so that the next leader need not wait. */
+    public void resign(Duration timeout) throws InterruptedException {
         resigned = true;
         changes.release();
         try {
-            if (deadline != null && request(patience, this::release)) {
+            if (deadline != null && request(timeout, this::release)) {
                 LOG.atInfo().addKeyValue("reason", "Resigned").log("Released Lease {}", self.lease());
             }
         } catch (Failed e) {
@@ -141,8 +142,8 @@ public final class LeaderElection {
     }
 
     /** After {@link #resign}: whether a standby takes the Lease within this time. */
-    public boolean awaitSuccessor(Duration patience) throws InterruptedException {
-        Deadline end = Deadline.after(patience);
+    public boolean awaitSuccessor(Duration timeout) throws InterruptedException {
+        Deadline end = Deadline.after(timeout);
         try {
             while (!end.hasPassed()) {
                 String holder =
@@ -153,7 +154,7 @@ public final class LeaderElection {
                 sleep(shorter(SUCCESSOR_POLL, end.left()));
             }
         } catch (Failed _) {
-            // Resigning has reported that the Lease is out of reach.
+            // resign() has already logged that the Lease is unreachable.
         }
         return false;
     }
@@ -180,7 +181,8 @@ public final class LeaderElection {
                     Lease lease = known != null
                             ? known
                             : request(requestTimeout(), this::find).orElseGet(() -> Lease.unwritten(self.lease()));
-                    // A restored Lease may name an earlier leader. That one has ended, since a replica leads only once.
+                    // A restored Lease may name an earlier leader. That one has exited, because a replica leads only
+                    // once.
                     if (!lease.version().isEmpty()
                             && !lease.holder().equals(self.identity())
                             && !lease.precedes(first)) {
@@ -207,9 +209,9 @@ public final class LeaderElection {
         }
     }
 
-    private Lease renew(Lease lease, Duration patience) throws Failed, InterruptedException {
+    private Lease renew(Lease lease, Duration timeout) throws Failed, InterruptedException {
         Deadline next = Deadline.after(self.duration().multipliedBy(2).dividedBy(3));
-        Lease held = request(patience, () -> lease.heldBy(self, Instant.now()).write(api, self.namespace()));
+        Lease held = request(timeout, () -> lease.heldBy(self, Instant.now()).write(api, self.namespace()));
         deadline = next;
         lastError = "";
         return held;
@@ -234,10 +236,10 @@ public final class LeaderElection {
         return "it was not renewed in time" + (lastError.isEmpty() ? "" : ". " + lastError);
     }
 
-    /** Only hastens what the regular requests would find. */
+    /** The watch only speeds up what polling would find anyway. */
     private void watch() {
-        Subscription subscription = new Watches().subscribe(api, Lease.RESOURCE, self.namespace(), sighting -> {
-            Manifest live = sighting.live();
+        Subscription subscription = new Watches().subscribe(api, Lease.RESOURCE, self.namespace(), event -> {
+            Manifest live = event.live();
             if (live == null || !new Lease(live.tree()).holder().equals(self.identity())) {
                 changes.release();
             }
@@ -274,11 +276,11 @@ public final class LeaderElection {
         return Collections.min(List.of(one, other));
     }
 
-    private <T> T request(Duration patience, Callable<T> work) throws Failed, InterruptedException {
+    private <T> T request(Duration timeout, Callable<T> work) throws Failed, InterruptedException {
         Future<T> answer = THREADS.submit(work);
         String subject = "Lease " + self.namespace() + "/" + self.lease() + " cannot be read or written: ";
         try {
-            return answer.get(patience.toNanos(), TimeUnit.NANOSECONDS);
+            return answer.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
         } catch (TimeoutException _) {
             throw new Failed(subject + "the API server has not answered in time", false);
         } catch (ExecutionException e) {
@@ -292,12 +294,12 @@ public final class LeaderElection {
 
     private static final class Failed extends Exception {
         final String text;
-        final boolean lostRace;
+        final boolean conflict;
 
-        Failed(String text, boolean lostRace) {
+        Failed(String text, boolean conflict) {
             super(text);
             this.text = text;
-            this.lostRace = lostRace;
+            this.conflict = conflict;
         }
     }
 }

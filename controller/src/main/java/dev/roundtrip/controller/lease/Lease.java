@@ -22,11 +22,11 @@ public record Lease(ObjectNode object) {
 
     private static final String ADDRESS = "roundtrip.dev/address";
 
-    /** The server takes no other number of digits. */
+    /** The API server requires exactly six fractional digits. */
     static final DateTimeFormatter MICRO_TIME =
             new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
 
-    /** @param shard the empty string for the GitSyncs without one */
+    /** @param shard empty for the GitSyncs without a shard */
     public static String nameFor(String shard) {
         return shard.isEmpty() ? "roundtrip" : "roundtrip-" + shard;
     }
@@ -71,7 +71,7 @@ public record Lease(ObjectNode object) {
         return time.isEmpty() ? Instant.EPOCH : Instant.parse(time);
     }
 
-    /** Names one holder's unbroken time in office. Empty if it has not been written yet. */
+    /** Identifies one holder's uninterrupted leadership. Empty if the Lease has not been written yet. */
     String term() {
         return version().isEmpty() ? "" : Json.text(object, "metadata", "uid") + "/" + transitions();
     }
@@ -81,7 +81,7 @@ public record Lease(ObjectNode object) {
         return transitions() < acquired.transitions() && renewed().isBefore(acquired.renewed());
     }
 
-    /** Renewed, or taken if it is another's. */
+    /** This Lease renewed, or taken over if it has another holder. */
     Lease heldBy(LeaseCandidate candidate, Instant now) {
         ObjectNode next = object.deepCopy();
         ObjectNode metadata = next.withObjectProperty("metadata");
@@ -104,7 +104,7 @@ public record Lease(ObjectNode object) {
         return new Lease(next);
     }
 
-    /** The server refuses this if anyone has written the Lease since it was read. */
+    /** Fails with a conflict if anyone has written the Lease since it was read. */
     Lease write(ApiServer api, String namespace) {
         return new Lease(
                 version().isEmpty()

@@ -5,10 +5,7 @@ import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Tells when another's Lease has run out: once it has been seen unchanged for its duration. The times in it are not
- * used, since the holder's clock may be wrong.
- */
+/** A Lease expires once it has been seen unchanged for its duration. Its timestamps come from an untrusted clock. */
 public final class LeaseExpiry {
     private final LongSupplier nanos;
     private @Nullable String version;
@@ -21,7 +18,7 @@ public final class LeaseExpiry {
         this.nanos = nanos;
     }
 
-    /** Zero once the Lease is free. One that has been deleted may still have a holder, who has yet to notice. */
+    /** Zero once the Lease is free. A deleted Lease may still have a holder, who has not noticed yet. */
     public Duration left(Optional<Lease> seen) {
         String now = seen.map(Lease::version).orElse("");
         if (!now.equals(version)) {

@@ -13,9 +13,9 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 
-/** Where the leaders of all shards are. However many ask, one request is under way at a time. */
+/** Finds the addresses of the leaders of all shards. Concurrent callers share one list request. */
 public final class ShardLeaders {
-    /** The address of a leader that died this long ago may be another Pod's. Generous, since clocks differ. */
+    /** Another Pod may have the address of a leader that died this long ago. The limit allows for clock skew. */
     private static final Duration FORGOTTEN = Duration.ofMinutes(5);
 
     private static final int TIMEOUT_SECONDS = 4;
@@ -33,8 +33,8 @@ public final class ShardLeaders {
     }
 
     /**
-     * The {@code host:port} of each other leader, by Lease. This replica's own Lease is left out if it holds that, and
-     * has the empty string if nobody does.
+     * The {@code host:port} of each other leader, by Lease name. This replica's own Lease is left out if the replica
+     * holds it, and maps to the empty string if nobody does.
      */
     public Map<String, String> others() {
         refresh();
@@ -64,7 +64,7 @@ public final class ShardLeaders {
             }
             return true;
         } catch (ApiException _) {
-            // The last list is the best guess, and the election reports the failure.
+            // Keep using the last list. The election logs the failure.
             return false;
         }
     }

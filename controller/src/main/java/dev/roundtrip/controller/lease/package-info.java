@@ -1,4 +1,4 @@
-/** Which replica may write: Leases, the election, and the deadline that fences a leader. */
+/** Leader election, the fence that stops a former leader's writes, and the controller's heartbeat. */
 @NullMarked
 package dev.roundtrip.controller.lease;
 

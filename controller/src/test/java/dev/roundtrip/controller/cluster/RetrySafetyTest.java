@@ -1,7 +1,7 @@
 package dev.roundtrip.controller.cluster;
 
-import static dev.roundtrip.controller.cluster.RetrySafety.Failure.CUT;
-import static dev.roundtrip.controller.cluster.RetrySafety.Failure.LASTING;
+import static dev.roundtrip.controller.cluster.RetrySafety.Failure.INTERRUPTED;
+import static dev.roundtrip.controller.cluster.RetrySafety.Failure.PERSISTENT;
 import static dev.roundtrip.controller.cluster.RetrySafety.Failure.UNSENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -24,16 +24,16 @@ class RetrySafetyTest {
     @Test
     void onlyAClosedConnectionIsWorthAnotherTry() {
         Map<Throwable, RetrySafety.Failure> losses = Map.of(
-                new IOException("/127.0.0.1:1: GOAWAY received"), CUT,
-                new IOException("Stream 7 cancelled", new SocketException("Connection reset")), CUT,
-                new EOFException("EOF reached while reading"), CUT,
-                new SSLHandshakeException("Remote host terminated the handshake"), CUT,
+                new IOException("/127.0.0.1:1: GOAWAY received"), INTERRUPTED,
+                new IOException("Stream 7 cancelled", new SocketException("Connection reset")), INTERRUPTED,
+                new EOFException("EOF reached while reading"), INTERRUPTED,
+                new SSLHandshakeException("Remote host terminated the handshake"), INTERRUPTED,
                 new IOException("request not processed by peer"), UNSENT,
-                new ConnectException(), LASTING,
-                new TimeoutException(), LASTING,
-                new SSLHandshakeException("PKIX path building failed", new CertificateException()), LASTING,
-                new SSLHandshakeException("Received fatal alert: bad_certificate"), LASTING,
-                new IllegalArgumentException("invalid header"), LASTING);
+                new ConnectException(), PERSISTENT,
+                new TimeoutException(), PERSISTENT,
+                new SSLHandshakeException("PKIX path building failed", new CertificateException()), PERSISTENT,
+                new SSLHandshakeException("Received fatal alert: bad_certificate"), PERSISTENT,
+                new IllegalArgumentException("invalid header"), PERSISTENT);
         losses.forEach((failure, loss) -> assertThat(RetrySafety.classify(new ExecutionException(failure)))
                 .as("%s", failure)
                 .isEqualTo(loss));

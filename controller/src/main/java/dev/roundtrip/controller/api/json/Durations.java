@@ -16,7 +16,7 @@ public final class Durations {
 
     private Durations() {}
 
-    /** @throws IllegalArgumentException with an example */
+    /** @throws IllegalArgumentException if the text is not a duration */
     public static Duration parse(String text) {
         BigDecimal millis = BigDecimal.ZERO;
         int end = 0;

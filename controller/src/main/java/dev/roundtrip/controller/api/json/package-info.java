@@ -1,3 +1,4 @@
+/** Reads and writes the GitSync types as JSON. */
 @NullMarked
 package dev.roundtrip.controller.api.json;
 

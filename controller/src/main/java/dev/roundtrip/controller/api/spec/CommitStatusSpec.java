@@ -9,7 +9,9 @@ import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.Optional;
 
-/** Where a deploy's result is posted. The URL's rule sits here, since the server's refusal of a string quotes it. */
+/**
+ * Where deploy results are posted. The URL is validated here, because a rule on the string would quote it in errors.
+ */
 @ValidationRule(
         value = "!has(self.apiUrl) || self.apiUrl.matches(r'^https?://[^/@?#\\s]+(/[^?#\\s]*)?$')",
         fieldPath = ".apiUrl",

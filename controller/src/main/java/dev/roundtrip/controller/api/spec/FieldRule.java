@@ -8,7 +8,7 @@ import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 
-/** Who wins the fields that it matches. */
+/** Decides who wins the fields that it matches. */
 @ValidationRule(value = SchemaRules.PATH_RULE, fieldPath = ".path", messageExpression = SchemaRules.PATH_MESSAGE)
 public record FieldRule(
         @Fallback("*") @JsonPropertyDescription("The kind of object, where * stands for any text. Default: *.")

@@ -6,7 +6,7 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 
-/** Some objects, or a place in each. */
+/** Selects objects, or a field in each of them. */
 @ValidationRule(value = SchemaRules.PATH_RULE, fieldPath = ".path", messageExpression = SchemaRules.PATH_MESSAGE)
 public record FieldSelector(
         @Fallback("*") @JsonPropertyDescription("The kind of object, where * stands for any text. Default: *.")

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What a GitSync asks for, with every default filled in. A string that is not set is empty. */
+/** The spec of a GitSync, with every default filled in. A string that is not set is empty. */
 @ValidationRule(
         value = "duration(self.timeout) >= duration('1s')",
         fieldPath = ".timeout",
@@ -136,7 +136,7 @@ public record GitSyncSpec(
         return ApiJson.read(fields, GitSyncSpec.class);
     }
 
-    /** The form in JSON. The CRD generator reads a default as its field's type, and Duration has another syntax. */
+    /** Written as text, because the CRD generator cannot parse the default {@code 5m} as a {@link Duration}. */
     @JsonProperty("timeout")
     @Default("5m")
     @Pattern(SchemaRules.DURATION)
@@ -150,7 +150,7 @@ public record GitSyncSpec(
         return ApiJson.write(this);
     }
 
-    /** {@code helm} and {@code kustomize}, which a rollback takes back. Those that are empty are left out. */
+    /** The parts of the spec that a rollback restores: {@code helm} and {@code kustomize}, unless they are empty. */
     public ObjectNode inputs() {
         ObjectNode inputs = Json.object();
         inputs.set("helm", ApiJson.write(helm));
@@ -159,7 +159,7 @@ public record GitSyncSpec(
         return inputs;
     }
 
-    /** @param inputs as {@link #inputs} gives them */
+    /** @param inputs in the form that {@link #inputs} returns */
     public GitSyncSpec withInputs(JsonNode inputs) {
         ObjectNode spec = toJson();
         Stream.of("helm", "kustomize").forEach(name -> spec.set(name, inputs.path(name)));
@@ -171,7 +171,6 @@ public record GitSyncSpec(
         return rollback.<Ref>map(pin -> new Ref.Commit(pin.commit())).orElseGet(source::ref);
     }
 
-    /** The repository of the state branch. */
     public String stateUrl() {
         return state.url().isEmpty() ? source.url() : state.url();
     }
@@ -181,7 +180,7 @@ public record GitSyncSpec(
         return state.secretRef().or(() -> stateUrl().equals(source.url()) ? source.secretRef() : Optional.empty());
     }
 
-    /** What admission cannot tell, each with its place in the spec. With none, every {@code fieldPath()} is safe to call. */
+    /** Errors that the CRD's validation cannot find. If there are none, no {@code fieldPath()} throws. */
     public List<String> validationErrors() {
         List<String> errors = new ArrayList<>();
         checkPaths("spec.fields", fields, FieldRule::fieldPath, errors);

@@ -103,7 +103,7 @@ public record HelmSpec(
         }
     }
 
-    /** The schema of an object with any fields. */
+    /** Gives {@code values} the schema of an object with any fields. */
     private record FreeForm() {}
 
     public HelmSpec {

@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Changes made to the manifests after rendering, in the shapes of Flux's Kustomization. */
+/** Changes made to the manifests after rendering. The fields are those of Flux's Kustomization. */
 public record KustomizeSpec(
         @JsonPropertyDescription("Strategic merge or JSON patches.")
         List<Patch> patches,
@@ -111,7 +111,7 @@ public record KustomizeSpec(
         substituteFrom = List.copyOf(substituteFrom);
     }
 
-    /** In the shape of the spec, which for patches and images is also that of a kustomization file. */
+    /** Patches and images have the same form in the spec as in a kustomization file. */
     public ObjectNode toJson() {
         return ApiJson.write(this);
     }

@@ -6,7 +6,7 @@ import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 
-/** What a GitSync is pinned to. */
+/** The deploy that a rollback pins a GitSync to. */
 public record Rollback(
         @Required @Pattern("^[0-9a-f]{40}$") @JsonPropertyDescription("The full hash of the source commit to deploy.")
         String commit,
@@ -24,7 +24,7 @@ public record Rollback(
 
     public static final String VERSION = "^v?[0-9][-+.0-9A-Za-z]*$";
 
-    /** As messages name it: {@code 3f2a9c1 with chart 1.2.0}. */
+    /** For messages, such as {@code 3f2a9c1 with chart 1.2.0}. */
     @Override
     public String toString() {
         return Revision.shortId(commit) + (chartVersion.isEmpty() ? "" : " with chart " + chartVersion);

@@ -6,7 +6,7 @@ final class SchemaRules {
     static final String LABEL = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$";
     static final String SUBDOMAIN = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
 
-    /** The URL rules sit on the parent object, since the server's refusal of a string quotes it. */
+    /** URLs are validated on the parent object, because a rule on the string would quote a password in its error. */
     static final String URL_SCHEME = "!has(self.url) || self.url.matches(r'^(https?://[^/\\s]+(/\\S*)?"
             + "|ssh://[^/\\s]+/\\S+|[^/:@\\s]+@[^/@\\s]+:\\S+|file:/.*)$')";
 
@@ -23,7 +23,7 @@ final class SchemaRules {
     private static final String STEP =
             "(\\.(\\*|" + NAME + ")|\\.?\\[(\\*|[0-9]+|" + STRING + "\\s*|(" + PAIR + ",?)+)\\])";
 
-    /** Admits every field path that parses, and a few that do not, such as one with broken JSON in an item's key. */
+    /** Matches every valid field path, and a few invalid ones, such as a path with broken JSON in a list key. */
     static final String FIELD_PATH = "(?s)^(\\*|\\.|" + STEP + "+)$";
 
     static final String PATH_RULE = "!has(self.path) || self.path.matches(r'" + FIELD_PATH + "')";

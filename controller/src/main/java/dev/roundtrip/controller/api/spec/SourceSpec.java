@@ -67,7 +67,7 @@ public record SourceSpec(
             @Required @JsonPropertyDescription("A Secret whose values are PGP or SSH public keys.")
             SecretRef secretRef) {}
 
-    /** The form in JSON. The CRD generator reads a default as its field's type, and Duration has another syntax. */
+    /** Written as text, because the CRD generator cannot parse the default {@code 1m} as a {@link Duration}. */
     @JsonProperty("interval")
     @Default("1m")
     @Pattern(SchemaRules.DURATION)
@@ -90,7 +90,7 @@ public record SourceSpec(
         return branch.isEmpty() ? new Ref.DefaultBranch() : new Ref.Branch(branch);
     }
 
-    /** What is followed, in words: {@code branch main}. */
+    /** The ref for messages, such as {@code branch main}. */
     public String describeRef() {
         return switch (ref()) {
             case Ref.DefaultBranch _ -> "default branch";

@@ -12,7 +12,7 @@ import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
 import java.util.Optional;
 
-/** Where and what to record. {@link GitSyncSpec#stateUrl} and {@link GitSyncSpec#stateSecretRef} add the source's defaults. */
+/** Where and what to record. {@link GitSyncSpec#stateUrl} fills in the source's repository as the default. */
 @ValidationRule(value = SchemaRules.URL_SCHEME, fieldPath = ".url", message = SchemaRules.URL_SCHEME_MESSAGE)
 @ValidationRule(value = SchemaRules.URL_PASSWORD, fieldPath = ".url", message = SchemaRules.URL_PASSWORD_MESSAGE)
 @ValidationRule(

@@ -3,7 +3,7 @@ package dev.roundtrip.controller.api.status;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import java.util.List;
 
-/** What {@code roundtrip approve} would let happen. The entries must already be redacted; long lists are cut short here. */
+/** The prunes and changes that wait for approval. The caller redacts the entries, and long lists are truncated here. */
 public record AwaitingApproval(
         @JsonPropertyDescription(
                 "Identifies exactly this set of objects. An approval that names another id is refused.")

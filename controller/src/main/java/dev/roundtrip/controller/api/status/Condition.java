@@ -10,7 +10,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A standard Kubernetes condition. Type and reason are text, so that another version's can be read and shown. */
+/** A standard Kubernetes condition. Type and reason are strings, so that those of other releases can be shown. */
 public record Condition(
         @Required @JsonPropertyDescription("What the condition is about.")
         String type,
@@ -51,7 +51,7 @@ public record Condition(
         return type.equals(other.toString());
     }
 
-    /** Empty if the reason is not one of this version's. */
+    /** Empty if this release does not know the reason. */
     public Optional<Outcome> outcome() {
         return Arrays.stream(Reason.values())
                 .filter(known -> known.toString().equals(reason))

@@ -2,7 +2,7 @@ package dev.roundtrip.controller.api.status;
 
 import dev.roundtrip.controller.api.json.EnumSpelling;
 
-/** A GitSync's conditions, in the order of its status. {@link Conditions} derives the first three from the others. */
+/** A GitSync's conditions, in the order that its status lists them. {@link Conditions} derives the first three. */
 public enum ConditionType {
     READY,
     RECONCILING,

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 /**
  * Derives a GitSync's conditions.
  *
- * @param outcomes of {@code FETCHED}, {@code APPLIED}, {@code HEALTHY} and {@code RECORDED}, as far as there are any
+ * @param outcomes the known outcomes of {@code FETCHED}, {@code APPLIED}, {@code HEALTHY} and {@code RECORDED}
  * @param deploying whether a deploy is under way
  */
 public record Conditions(Map<ConditionType, Outcome> outcomes, boolean deploying, boolean suspended) {
@@ -36,7 +36,7 @@ public record Conditions(Map<ConditionType, Outcome> outcomes, boolean deploying
         }
     }
 
-    /** The outcomes that a status holds, to go on from after a restart. The caller may change the map. */
+    /** Reads the outcomes back from a status, to continue after a restart. The caller may change the map. */
     public static Map<ConditionType, Outcome> outcomesOf(GitSyncStatus status) {
         Map<ConditionType, Outcome> outcomes = new EnumMap<>(ConditionType.class);
         for (ConditionType type : List.of(FETCHED, APPLIED, HEALTHY, RECORDED)) {
@@ -45,12 +45,14 @@ public record Conditions(Map<ConditionType, Outcome> outcomes, boolean deploying
         return outcomes;
     }
 
-    /** Equal to {@code previous} when nothing has changed. As kstatus asks, Reconciling and Stalled appear only while true. */
+    /**
+     * Equal to {@code previous} if nothing has changed. Reconciling and Stalled appear only while true, as in kstatus.
+     */
     public List<Condition> derive(long generation, List<Condition> previous, Instant now) {
         return deriveWith(ready(), generation, previous, now);
     }
 
-    /** The same for a Ready that something other than these outcomes has decided. */
+    /** Like {@link #derive}, but the caller decides Ready. */
     public List<Condition> deriveWith(Outcome ready, long generation, List<Condition> previous, Instant now) {
         Map<ConditionType, Outcome> all = new EnumMap<>(ConditionType.class);
         all.putAll(outcomes);

@@ -4,8 +4,8 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.Optional;
 
 /**
- * The notice about an object on which undoing fails or is being fought. {@code Applied} can give only one reason and a
- * few objects, so readers look for an object's own notice.
+ * The notice about an object whose drift cannot be undone, or keeps coming back. The {@code Applied} condition has room
+ * for only one reason and a few objects, so commands look for the object's own notice.
  */
 public final class ContestedNotice {
     private static final String START = Reason.CONTESTED + ": ";

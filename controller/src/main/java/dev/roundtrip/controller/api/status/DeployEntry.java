@@ -5,7 +5,7 @@ import dev.roundtrip.controller.api.spec.Rollback;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** One entry of a GitSync's history. The subject must already be redacted; a long one is cut short here. */
+/** One entry of a GitSync's history. The caller redacts the subject, and a long one is truncated here. */
 public record DeployEntry(
         @JsonPropertyDescription("The full hash of the source commit.")
         String revision,
@@ -40,17 +40,16 @@ public record DeployEntry(
         author = StatusLimits.truncate(StatusLimits.VALUE, author);
     }
 
-    /** The pin that would bring this deploy back. */
+    /** The rollback that would bring this deploy back. */
     public Rollback pin() {
         return new Rollback(revision, chartVersion, inputs);
     }
 
-    /** Whether the pin names this deploy. */
     public boolean isOf(Rollback pin) {
         return revision.equals(pin.commit()) && chartVersion.equals(pin.chartVersion()) && hasInputsOf(pin);
     }
 
-    /** Inputs that one of the two does not know fit any. */
+    /** Inputs that are unknown on either side match any. */
     public boolean hasInputsOf(Rollback pin) {
         return inputs.equals(pin.inputs()) || inputs.isEmpty() || pin.inputs().isEmpty();
     }
@@ -59,7 +58,7 @@ public record DeployEntry(
         return new DeployEntry(revision, chartVersion, time, subject, rollback, author, cause, id);
     }
 
-    /** The history with this as its newest entry, unless that is the same deploy. */
+    /** Returns the history with this as its newest entry, unless the newest entry is already the same deploy. */
     public List<DeployEntry> prependTo(List<DeployEntry> history) {
         return !history.isEmpty() && history.getFirst().pin().equals(pin())
                 ? history

@@ -10,7 +10,7 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What the controller reports. Of {@code kept} and {@code notices} it holds the first {@link #LISTED}. */
+/** What the controller reports. {@code kept} and {@code notices} are truncated to {@link #LISTED} entries. */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record GitSyncStatus(
         @Fallback("-1") @JsonPropertyDescription("The generation of the spec that this status is about.")
@@ -129,7 +129,7 @@ public record GitSyncStatus(
         return ApiJson.read(status, GitSyncStatus.class);
     }
 
-    /** Leaves out empty strings and lists, so write it with an apply or a replace: a merge patch would not clear them. */
+    /** Leaves out empty strings and lists. Write it with an apply or a replace: a merge patch would not clear them. */
     public ObjectNode toJson() {
         return ApiJson.write(this);
     }

@@ -7,7 +7,7 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A hold, as the status lists it. The object's name must already be redacted. */
+/** A hold, as the status lists it. The caller redacts the object's name. */
 public record HoldStatus(
         @JsonPropertyDescription("The object, like Deployment shop/web. Absent for a hold on every object.")
         String object,
@@ -19,11 +19,7 @@ public record HoldStatus(
 
     public static final int LISTED = 200;
 
-    /**
-     * When the hold on an object ends, be it its own or the one on every object. Empty if it is not on hold.
-     *
-     * @param object as the status spells it
-     */
+    /** When the last hold that covers an object ends, or empty if there is none. The name is as the status has it. */
     public static Optional<Instant> on(GitSyncStatus status, String object, Instant now) {
         return Stream.concat(
                         status.holds().stream().filter(hold -> hold.object().equals(object)),
@@ -41,7 +37,7 @@ public record HoldStatus(
                 .findFirst();
     }
 
-    /** A time that does not parse counts as long past. */
+    /** A time that does not parse counts as expired. */
     public Instant end() {
         try {
             return Instant.parse(until);

@@ -2,7 +2,7 @@ package dev.roundtrip.controller.api.status;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 
-/** A field whose live value is not Git's. The values must already be redacted; long ones are cut short here. */
+/** A field whose live value is not Git's. The caller redacts the values, and long ones are truncated here. */
 public record KeptFieldStatus(
         @JsonPropertyDescription("The object, like Deployment shop/web.")
         String object,

@@ -2,7 +2,7 @@ package dev.roundtrip.controller.api.status;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 
-/** What came of the {@code ReclaimRequest} that {@code status.lastHandledReclaim} names. The refusal must already be redacted. */
+/** The result of the request that {@code status.lastHandledReclaim} names. The caller redacts the refusal. */
 public record LastReclaim(
         @JsonPropertyDescription("How many fields or generated Secrets went back to Git's value.")
         int reclaimed,

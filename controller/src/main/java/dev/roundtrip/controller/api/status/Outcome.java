@@ -1,8 +1,10 @@
 package dev.roundtrip.controller.api.status;
 
-/** How fetching, applying, the health check or recording last went. */
+/** The last result of fetching, applying, the health check or recording. */
 public record Outcome(Condition.Status status, Reason reason, String message) {
-    /** Part of the message of a deploy that was refused as a whole. A rollback that meets it is taken back. */
+    /**
+     * In the message of a deploy that was rejected as a whole. The rollback command cancels a rollback that gets it.
+     */
     public static final String NOTHING_WRITTEN = ". Nothing was written";
 
     public static Outcome succeeded(String message) {

@@ -2,7 +2,7 @@ package dev.roundtrip.controller.api.status;
 
 import dev.roundtrip.controller.api.json.EnumSpelling;
 
-/** Why a condition is as it is. Each prints as status spells it. */
+/** The reason of a condition. {@link #toString} gives the spelling that the status uses. */
 public enum Reason {
     SUCCEEDED,
     SUSPENDED,
@@ -30,7 +30,7 @@ public enum Reason {
     WATCH_FAILED,
     INTERNAL_ERROR;
 
-    /** Whether it takes a person to end this, where otherwise waiting or trying again may. */
+    /** Whether a person has to act, because neither waiting nor retrying will help. */
     public boolean stalls() {
         return switch (this) {
             case SUCCEEDED,

@@ -3,7 +3,7 @@ package dev.roundtrip.controller.api.status;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import java.util.List;
 
-/** What a GitSync tells those of other shards, which share no memory with it, while objects may be moving between them. */
+/** Shards share no memory, so a GitSync uses its status to tell those of other shards which objects it waits for. */
 public record ShardHandover(
         @JsonPropertyDescription("Digests of the objects that it declares and that another shard's GitSync still has.")
         List<String> objects,

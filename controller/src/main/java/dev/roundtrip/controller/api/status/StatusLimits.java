@@ -1,6 +1,6 @@
 package dev.roundtrip.controller.api.status;
 
-/** Bounds on text in status, which keep a GitSync far below the API server's size limit. */
+/** Limits on text in the status, which keep a GitSync far below the API server's size limit. */
 final class StatusLimits {
     static final int MESSAGE = 4000;
     static final int VALUE = 256;

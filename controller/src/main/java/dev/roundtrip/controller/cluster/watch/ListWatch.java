@@ -4,6 +4,7 @@ import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.EtcdRestoreDetector;
+import dev.roundtrip.controller.cluster.watch.ObjectLister.Load;
 import dev.roundtrip.controller.concurrent.Backoff;
 import dev.roundtrip.controller.concurrent.Scheduler;
 import dev.roundtrip.renderer.manifest.Json;
@@ -12,9 +13,7 @@ import java.net.http.WebSocket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
@@ -32,25 +31,19 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Lists and watches one collection on one thread. Unlike an informer it keeps no store, so an object that nobody
- * follows costs nothing once it has passed.
+ * Lists and watches one collection on one thread. Unlike an informer it has no cache, so unmanaged objects are free.
  */
 final class ListWatch {
     private static final Logger LOG = LoggerFactory.getLogger(ListWatch.class);
     private static final int WATCH_SECONDS = 300;
-    private static final int FEW_NAMESPACES = 16;
-    /**
-     * A watch that is silent for this long may have lost its connection without a word, and is opened again as after
-     * a break. Bookmarks, which come about once a minute, spare most quiet ones that.
-     */
+
+    /** A watch that is idle this long may be dead, and is reopened. Bookmarks, about one a minute, keep most alive. */
     private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(100);
 
     private static final Duration SHORTEST_WATCH = Duration.ofSeconds(1);
 
-    /** A watch that ends this close to its timeout has not broken. */
+    /** A watch that ends this close to its timeout has ended normally. */
     private static final Duration TIMEOUT_TOLERANCE = Duration.ofSeconds(5);
-
-    private record Load(Subscription subscription, Set<ObjectKey> keys, CompletableFuture<Boolean> done) {}
 
     private sealed interface Signal {}
 
@@ -64,22 +57,23 @@ final class ListWatch {
     private final ApiResource resource;
     private final String namespace;
     private final WatchAuthorization authorization;
+    private final ObjectLister lister;
     private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
     private final Queue<Load> loads = new ConcurrentLinkedQueue<>();
     private final BlockingQueue<Signal> signals = new LinkedBlockingQueue<>();
     private final Backoff backoff = new Backoff();
     private volatile boolean closed;
 
-    /** Where the next watch resumes, or empty if a list must come first. */
+    /** The resource version from which the next watch resumes, or empty if a list must come first. */
     private String version = "";
 
-    /** The same, but it outlasts an expired watch. */
+    /** Like {@link #version}, but it is kept when the watch expires. */
     private String deliveredVersion = "";
 
-    /** The {@linkplain Continuity#era era} of all that has been delivered. */
+    /** The {@linkplain EtcdRestoreDetector#epoch epoch} of all events delivered so far. */
     private long epoch;
 
-    /** Whether the watch has broken, so that the server must first show that it still has the same history. */
+    /** Whether the connection broke, so that etcd must be checked for a restore before the watch resumes. */
     private boolean broken;
 
     private @Nullable Stream stream;
@@ -91,6 +85,7 @@ final class ListWatch {
         this.resource = resource;
         this.namespace = namespace;
         this.authorization = new WatchAuthorization(this.api, resource, namespace);
+        this.lister = new ObjectLister(this.api, resource, namespace, this::deliver);
         this.epoch = api.restoreDetector().epoch();
     }
 
@@ -98,7 +93,7 @@ final class ListWatch {
         subscriptions.add(subscription);
     }
 
-    /** Returns whether that was the last subscription, which ends the feed. */
+    /** Returns whether that was the last subscription, which ends the watch. */
     boolean leave(Subscription subscription) {
         subscriptions.remove(subscription);
         if (subscriptions.isEmpty()) {
@@ -113,7 +108,7 @@ final class ListWatch {
     }
 
     CompletableFuture<Boolean> load(Subscription subscription, Set<ObjectKey> keys) {
-        Load load = new Load(subscription, keys, new CompletableFuture<>());
+        Load load = new Load(subscription, keys);
         loads.add(load);
         signals.add(new Wake());
         if (closed) {
@@ -136,7 +131,7 @@ final class ListWatch {
         }
     }
 
-    /** Null once {@link #dueAt} has passed. */
+    /** Waits for the next signal. Returns null once {@link #dueAt} has passed. */
     private @Nullable Signal next() throws InterruptedException {
         Signal signal = signals.poll();
         long left = dueAt - System.nanoTime();
@@ -160,7 +155,12 @@ final class ListWatch {
             switch (signal) {
                 case Message message when message.from().equals(stream) -> receive(message);
                 case Ended ended when ended.from().equals(stream) -> pause(ended.from());
-                case null -> abandonStream();
+                case null -> {
+                    if (stream != null) {
+                        noteBreak();
+                    }
+                    disconnect();
+                }
                 default -> {}
             }
             if (signal == null || !waiting.isEmpty()) {
@@ -173,7 +173,7 @@ final class ListWatch {
         }
     }
 
-    /** An event may have reached only some listeners, so a list follows. The fault's message could quote a Secret. */
+    /** An event may have reached only some listeners, so this forces a new list. The message could quote a Secret. */
     private ApiException internalError(Throwable fault) {
         version = "";
         String text = "Internal error, please report it: " + fault.getClass().getName() + " at "
@@ -195,10 +195,10 @@ final class ListWatch {
             return;
         }
         if (version.isEmpty()) {
-            version = list(everything());
+            version = lister.list(everything());
             deliveredVersion = version;
         } else if (!waiting.isEmpty()) {
-            list(waiting);
+            lister.list(waiting);
         }
         if (stream == null) {
             connect(checked);
@@ -208,45 +208,43 @@ final class ListWatch {
 
     private List<Load> everything() {
         return subscriptions.stream()
-                .map(each -> new Load(each, Set.copyOf(each.versions.keySet()), new CompletableFuture<>()))
+                .map(each -> new Load(each, Set.copyOf(each.versions.keySet())))
                 .toList();
     }
 
     private void reload(Set<ObjectKey> keys) {
         List<Load> wanted = subscriptions.stream()
-                .map(each -> new Load(
-                        each, keys.stream().filter(each::wants).collect(Collectors.toSet()), new CompletableFuture<>()))
+                .map(each -> new Load(each, keys.stream().filter(each::wants).collect(Collectors.toSet())))
                 .filter(load -> !load.keys().isEmpty())
                 .toList();
         if (!wanted.isEmpty()) {
-            list(wanted);
+            lister.list(wanted);
         }
     }
 
     /**
-     * A restored server does not refuse a version that it has yet to reach, or has given to another change. The watch
-     * would hang, or pass over what differs.
+     * After a restore the API server accepts a version that it has not reached, or has reused for another change. The
+     * watch would then hang or miss changes, so this compares a new list with what was delivered.
      */
     private void checkHistory() {
-        EtcdRestoreDetector continuity = api.restoreDetector();
-        continuity.checkAfterReconnect(api);
-        if (broken && epoch == continuity.epoch() && !deliveredVersion.isEmpty()) {
+        EtcdRestoreDetector detector = api.restoreDetector();
+        detector.checkAfterReconnect(api);
+        if (broken && epoch == detector.epoch() && !deliveredVersion.isEmpty()) {
             WatchHistoryCheck check =
                     new WatchHistoryCheck(api, resource, deliveredVersion, List.copyOf(subscriptions));
-            Set<String> places = byNamespace(everything()).keySet();
-            (places.size() > FEW_NAMESPACES ? Set.of(namespace) : places).forEach(check::list);
+            lister.namespacesOf(everything()).forEach(check::list);
             if (check.evidence().isPresent() && check.isOfAggregatedApi()) {
                 restart();
             } else {
-                check.evidence().ifPresent(evidence -> continuity.startNewEpoch(epoch, evidence));
+                check.evidence().ifPresent(evidence -> detector.startNewEpoch(epoch, evidence));
             }
-            if (epoch == continuity.epoch() && !version.isEmpty()) {
+            if (epoch == detector.epoch() && !version.isEmpty()) {
                 reload(check.keysToReload());
             }
         }
         broken = false;
-        if (epoch != continuity.epoch() && !closed) {
-            epoch = continuity.epoch();
+        if (epoch != detector.epoch() && !closed) {
+            epoch = detector.epoch();
             restart();
         }
     }
@@ -256,55 +254,6 @@ final class ListWatch {
         deliveredVersion = "";
         disconnect();
         subscriptions.forEach(Subscription::resetVersions);
-    }
-
-    /** Returns the earliest version that it listed. A few namespaces are listed one by one, and more all at once. */
-    private String list(List<Load> wanted) {
-        Map<String, List<Load>> places = byNamespace(wanted);
-        if (places.isEmpty() || places.size() > FEW_NAMESPACES) {
-            return list(namespace, wanted);
-        }
-        String earliest = "";
-        for (Map.Entry<String, List<Load>> place : places.entrySet()) {
-            String listed = list(place.getKey(), place.getValue());
-            earliest = earliest.isEmpty() ? listed : earliest;
-        }
-        return earliest;
-    }
-
-    /** Answers any number of loads with one list, which names the object if only one is wanted. */
-    private String list(String within, List<Load> wanted) {
-        Map<String, List<Load>> places = byNamespace(wanted);
-        List<ObjectKey> keys =
-                wanted.stream().flatMap(load -> load.keys().stream()).limit(2).toList();
-        boolean single = keys.size() == 1 && wanted.stream().noneMatch(load -> load.subscription().wantsAll);
-        String selector = single
-                ? "fieldSelector="
-                        + ApiServer.encode(
-                                "metadata.name=" + keys.getFirst().name().replaceAll("[\\\\,=]", "\\\\$0"))
-                : "";
-        Set<ObjectKey> found = new HashSet<>();
-        String listed = api.list(resource, within, selector, object -> {
-            ObjectKey key = ObjectKey.of(object);
-            for (String place : key.namespace().isEmpty() ? List.of("") : List.of("", key.namespace())) {
-                for (Load load : places.getOrDefault(place, List.of())) {
-                    if (load.subscription().wantsAll || load.keys().contains(key)) {
-                        found.add(key);
-                        deliver(load.subscription(), ObjectEvent.of(object));
-                    }
-                }
-            }
-        });
-        for (Load load : wanted) {
-            load.keys().stream()
-                    .filter(key -> !found.contains(key))
-                    .forEach(key -> deliver(load.subscription(), new ObjectEvent(key, listed, null, true)));
-        }
-        return listed;
-    }
-
-    private static Map<String, List<Load>> byNamespace(List<Load> loads) {
-        return loads.stream().collect(Collectors.groupingBy(load -> load.subscription().namespace));
     }
 
     private void connect(boolean checked) {
@@ -330,7 +279,7 @@ final class ListWatch {
         String type = Json.text(event, "type");
         ObjectNode object = (ObjectNode) event.path("object");
         if (type.equals("ERROR")) {
-            // Whether the version has expired or is ahead of a restored server, only a new list helps.
+            // The version has expired, or is ahead of a restored API server. Both need a new list.
             version = "";
             LOG.info(
                     "The watch of {} ended with {}, so it is listed again",
@@ -355,17 +304,10 @@ final class ListWatch {
         message.from().requestNext(message.socket());
     }
 
-    private void deliver(Subscription subscription, ObjectEvent sighting) {
+    private void deliver(Subscription subscription, ObjectEvent event) {
         if (!closed) {
-            subscription.deliver(sighting);
+            subscription.deliver(event);
         }
-    }
-
-    private void abandonStream() {
-        if (stream != null) {
-            noteBreak();
-        }
-        disconnect();
     }
 
     private void noteBreak() {
@@ -375,7 +317,7 @@ final class ListWatch {
 
     private void pause(Stream ended) {
         Duration lasted = Duration.ofNanos(System.nanoTime() - ended.openedAt);
-        // After a restart the server has no history from which to resume. The check that came just before still stands.
+        // A restarted API server expires a watch at once. That needs no second check for a restore.
         boolean expiredAtOnce = version.isEmpty() && ended.checked && lasted.compareTo(TIMEOUT_TOLERANCE) < 0;
         if (!expiredAtOnce && lasted.minus(ended.timeout).abs().compareTo(TIMEOUT_TOLERANCE) > 0) {
             noteBreak();
@@ -383,7 +325,7 @@ final class ListWatch {
         disconnect();
         boolean brief = lasted.compareTo(SHORTEST_WATCH) < 0;
         if (!brief) {
-            // A quiet kind sends nothing, and would carry the delays of one outage into the next.
+            // A quiet kind sends no event that would reset the back-off before the next outage.
             backoff.reset();
         }
         dueAt = System.nanoTime() + (brief ? backoff.next().toNanos() : 0);
@@ -410,12 +352,12 @@ final class ListWatch {
         stream = null;
     }
 
-    /** One connection. A further message is requested only when one has been handled. */
+    /** One connection. The next message is requested only when the previous one has been handled. */
     private final class Stream extends WatchSocketListener {
         private final long openedAt = System.nanoTime();
         private final Duration timeout;
 
-        /** Whether the server's history was checked just before it was opened. */
+        /** Whether the check for a restore ran just before this was opened. */
         private final boolean checked;
 
         private @Nullable WebSocket socket;

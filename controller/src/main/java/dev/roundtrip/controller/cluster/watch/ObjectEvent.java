@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * What the server said of one object at one resource version.
+ * One object at one resource version, from a watch or a list.
  *
- * @param object the whole object; if it is gone, its last state where a watch saw that
+ * @param object the whole object. For a deleted object, its last state if a watch delivered that
  */
 public record ObjectEvent(
         ObjectKey key, String version, @Nullable Manifest object, boolean gone) {
@@ -23,15 +23,12 @@ public record ObjectEvent(
         return new ObjectEvent(manifest.key(), Json.text(object, "metadata", "resourceVersion"), manifest, gone);
     }
 
-    /** The object, unless it is gone. */
+    /** Null if the object has been deleted. */
     public @Nullable Manifest live() {
         return gone ? null : object;
     }
 
-    /**
-     * Whether this tells anything new to someone who has seen {@code seen} in the same era: see {@code EtcdRestoreDetector}. Of
-     * versions that have no order, any other counts as newer.
-     */
+    /** Whether this is newer than {@code seen} of the same epoch. If versions have no order, any other is newer. */
     public boolean isAfter(String seen) {
         return ResourceVersions.areOrdered(version, seen)
                 ? ResourceVersions.precedes(seen, version)

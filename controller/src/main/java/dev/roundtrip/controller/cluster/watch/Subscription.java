@@ -10,61 +10,61 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 
-/** One listener's share of a watch: the objects that it has loaded, and no others. */
+/** One listener's use of a shared watch. It gets events only for the objects that it follows. */
 public final class Subscription implements AutoCloseable {
-    /** Empty for all. The feed may cover more. */
+    /** Empty for all namespaces. The shared watch may cover more than this one. */
     final String namespace;
 
     final Watches.Listener listener;
 
-    /** The followed objects, each with the newest version that was delivered of it, or the empty string. */
+    /** The followed objects, each with its newest delivered resource version, or the empty string. */
     final Map<ObjectKey, String> versions = new ConcurrentHashMap<>();
 
     volatile boolean wantsAll;
 
-    private final ListWatch feed;
+    private final ListWatch watch;
     private final Consumer<Subscription> onClose;
 
-    Subscription(ListWatch feed, String namespace, Watches.Listener listener, Consumer<Subscription> onClose) {
-        this.feed = feed;
+    Subscription(ListWatch watch, String namespace, Watches.Listener listener, Consumer<Subscription> onClose) {
+        this.watch = watch;
         this.namespace = namespace;
         this.listener = listener;
         this.onClose = onClose;
     }
 
-    /** Passes on these objects' changes from now on. */
+    /** Delivers events for these objects from now on. */
     public void follow(Collection<ObjectKey> objects) {
         objects.forEach(key -> versions.putIfAbsent(key, ""));
     }
 
     /**
-     * Returns once the listener has had a sighting, present or gone, of each of these followed objects.
+     * Returns once the listener has had an event for each of these followed objects, whether it exists or not.
      *
      * @throws ApiException if they cannot be listed or watched
      */
     public void load(Collection<ObjectKey> objects) {
-        await(feed.load(this, Set.copyOf(objects)));
+        await(watch.load(this, Set.copyOf(objects)));
     }
 
-    /** Like {@link #load}, for every object that there is or will be. */
+    /** Like {@link #load}, for every present and future object. */
     public void loadAll() {
         wantsAll = true;
-        await(feed.load(this, Set.of()));
+        await(watch.load(this, Set.of()));
     }
 
     boolean wants(ObjectKey key) {
         return wantsAll ? namespace.isEmpty() || namespace.equals(key.namespace()) : versions.containsKey(key);
     }
 
-    void deliver(ObjectEvent sighting) {
-        // Keeping the keys lets the list after an expired watch tell which objects went in between.
-        if (wantsAll && sighting.gone()) {
-            versions.remove(sighting.key());
+    void deliver(ObjectEvent event) {
+        // The keys are kept so that the list after an expired watch can report which objects were deleted.
+        if (wantsAll && event.gone()) {
+            versions.remove(event.key());
         } else if (wantsAll) {
-            versions.putIfAbsent(sighting.key(), "");
+            versions.putIfAbsent(event.key(), "");
         }
-        versions.computeIfPresent(sighting.key(), (_, known) -> sighting.isAfter(known) ? sighting.version() : known);
-        listener.onEvent(sighting);
+        versions.computeIfPresent(event.key(), (_, known) -> event.isAfter(known) ? event.version() : known);
+        listener.onEvent(event);
     }
 
     void resetVersions() {

@@ -4,14 +4,13 @@ import dev.roundtrip.controller.cluster.AccessReview;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
-import java.nio.charset.StandardCharsets;
 
 /**
- * The server authorises a watch only when it opens, and goes on sending for minutes after the right was withdrawn. So a
- * service account's right is confirmed again before it is shown an event. For one feed's thread.
+ * The API server authorises a watch only when it opens, and keeps sending for minutes after a permission is revoked.
+ * This checks a service account's permission again before each event. Only the watch's thread uses it.
  */
 final class WatchAuthorization {
-    /** Events to take from the connection ahead of time, since one answer covers all that came before the question. */
+    /** How many events to read ahead. One access review covers all events that arrived before it was sent. */
     private static final int READ_AHEAD = 15;
 
     private final ApiServer api;
@@ -29,14 +28,14 @@ final class WatchAuthorization {
         return api.user().isEmpty() ? 0 : READ_AHEAD;
     }
 
-    /** @throws ApiException unless the identity may still watch, at some time after {@code receivedAt} */
+    /** @throws ApiException unless the identity was still allowed to watch at some time after {@code receivedAt} */
     void confirm(long receivedAt) {
         if (api.user().isEmpty() || confirmedAt - receivedAt > 0) {
             return;
         }
         long askedAt = System.nanoTime();
         if (!AccessReview.isAllowed(api, "watch", resource, namespace, "")) {
-            throw ApiException.of(403, "the watch was refused".getBytes(StandardCharsets.UTF_8));
+            throw ApiException.of(403, "the watch was refused");
         }
         confirmedAt = askedAt;
     }

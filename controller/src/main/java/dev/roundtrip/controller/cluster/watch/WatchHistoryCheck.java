@@ -15,27 +15,27 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Compares what a feed has delivered with the metadata that the server lists now. Each is used once. */
+/** Looks for an etcd restore by comparing what a watch has delivered with a new list. Use each instance once. */
 final class WatchHistoryCheck {
     private static final ApiResource API_SERVICES =
             new ApiResource("apiregistration.k8s.io/v1", "APIService", "apiservices", false);
 
     private final ApiServer api;
     private final ApiResource resource;
-    private final String watched;
+    private final String deliveredVersion;
     private final boolean wantsAll;
 
     /** The newest delivered version of each followed object that no list has shown yet. */
     private final Map<ObjectKey, String> unlisted = new HashMap<>();
 
-    private final Set<ObjectKey> unannounced = new HashSet<>();
+    private final Set<ObjectKey> neverDelivered = new HashSet<>();
     private @Nullable String evidence;
 
-    /** @param watched the version up to which the feed has delivered every change */
-    WatchHistoryCheck(ApiServer api, ApiResource resource, String watched, List<Subscription> subscriptions) {
+    /** @param deliveredVersion the version up to which the watch has delivered every change */
+    WatchHistoryCheck(ApiServer api, ApiResource resource, String deliveredVersion, List<Subscription> subscriptions) {
         this.api = api;
         this.resource = resource;
-        this.watched = watched;
+        this.deliveredVersion = deliveredVersion;
         this.wantsAll = subscriptions.stream().anyMatch(subscription -> subscription.wantsAll);
         subscriptions.forEach(subscription -> subscription.versions.forEach((key, version) ->
                 unlisted.merge(key, version, (one, other) -> ResourceVersions.precedes(one, other) ? other : one)));
@@ -43,19 +43,19 @@ final class WatchHistoryCheck {
 
     void list(String namespace) {
         String listed = api.listMetadata(resource, namespace, "", this::compare);
-        if (ResourceVersions.precedes(listed, watched)) {
-            evidence = ResourceVersions.wentBack(resource.kind() + " list", watched, listed);
+        if (ResourceVersions.precedes(listed, deliveredVersion)) {
+            evidence = ResourceVersions.wentBack(resource.kind() + " list", deliveredVersion, listed);
         }
     }
 
-    /** What shows that the kind has gone back, if anything does. */
+    /** Describes the resource version that went back, if any did. */
     Optional<String> evidence() {
         return Optional.ofNullable(evidence);
     }
 
     /**
-     * Whether another server than the cluster's own serves the kind. It may answer from a stale cache, or number each
-     * object by itself, so its versions say nothing about the cluster's etcd. False if this client may not ask.
+     * Whether an aggregated API serves the kind, or false if the client may not find out. Such an API may answer from a
+     * stale cache, or number each object separately, so its versions say nothing about the cluster's etcd.
      */
     boolean isOfAggregatedApi() {
         String group = resource.group();
@@ -63,22 +63,15 @@ final class WatchHistoryCheck {
             return false;
         }
         String name = resource.apiVersion().substring(group.length() + 1) + "." + group;
-        try {
-            return api.as("")
-                    .find(API_SERVICES.path("", name))
-                    .filter(registration -> registration.path("spec").hasNonNull("service"))
-                    .isPresent();
-        } catch (ApiException e) {
-            if (e.isForbidden()) {
-                return false;
-            }
-            throw e;
-        }
+        return ApiException.unless(
+                        e -> e.isForbidden() || e.isNotFound(), () -> api.as("").get(API_SERVICES.path("", name)))
+                .filter(registration -> registration.path("spec").hasNonNull("service"))
+                .isPresent();
     }
 
-    /** The objects of which a resumed watch might say nothing, since a restore may have taken them away or brought them back. */
+    /** The objects that a restore may have deleted or brought back, which a resumed watch would not report. */
     Set<ObjectKey> keysToReload() {
-        Set<ObjectKey> keys = new HashSet<>(unannounced);
+        Set<ObjectKey> keys = new HashSet<>(neverDelivered);
         keys.addAll(unlisted.keySet());
         return keys;
     }
@@ -88,10 +81,10 @@ final class WatchHistoryCheck {
         String listed = Json.text(object, "metadata", "resourceVersion");
         String known = unlisted.remove(key);
         if (known == null) {
-            if (wantsAll && !ResourceVersions.precedes(watched, listed)) {
-                unannounced.add(key);
+            if (wantsAll && !ResourceVersions.precedes(deliveredVersion, listed)) {
+                neverDelivered.add(key);
             }
-        } else if (ResourceVersions.contradicts(listed, known, watched)) {
+        } else if (ResourceVersions.contradicts(listed, known, deliveredVersion)) {
             evidence = ResourceVersions.wentBack(resource.kind(), known, listed);
         }
     }

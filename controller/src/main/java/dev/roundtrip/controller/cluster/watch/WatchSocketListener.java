@@ -10,7 +10,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a watch's messages together from their parts. It asks for the first, and a subclass for each further one. */
+/** Assembles a watch's WebSocket messages. It requests the first message, and a subclass requests each later one. */
 abstract class WatchSocketListener implements WebSocket.Listener {
     private static final Duration TIME_TO_CLOSE = Duration.ofSeconds(5);
 
@@ -28,8 +28,8 @@ abstract class WatchSocketListener implements WebSocket.Listener {
     abstract void onEnd();
 
     /**
-     * The JDK's client loses the end of a connection that comes while no message is requested: it calls neither
-     * {@link #onClose} nor {@link #onError}. A few pings follow each such gap, since they fail if that has happened.
+     * If a connection closes while no message is requested, the JDK calls neither {@link #onClose} nor {@link
+     * #onError}. So each request is followed by a few pings, which fail if the connection has closed.
      */
     final void requestNext(WebSocket socket) {
         socket.request(1);
@@ -53,7 +53,7 @@ abstract class WatchSocketListener implements WebSocket.Listener {
         requestNext(socket);
     }
 
-    /** The server's own goodbye is not waited for long, since the connection may be dead. */
+    /** Waits only briefly for the server's close frame, because the connection may be dead. */
     static void close(WebSocket socket) {
         var _ = socket.sendClose(WebSocket.NORMAL_CLOSURE, "");
         Scheduler.system().schedule(TIME_TO_CLOSE, socket::abort);

@@ -10,21 +10,21 @@ import java.util.concurrent.ThreadFactory;
 import java.util.stream.Stream;
 
 /**
- * One watch for each identity, kind and namespace, shared by all who subscribe. No object is cached. A watch takes a
- * connection, so once a kind has many, further namespaces can share one of the whole cluster.
+ * Shares one watch for each identity, kind and namespace among all subscribers. Each watch takes a connection, so once
+ * a kind has many, further namespaces can share one cluster-wide watch.
  */
 public final class Watches {
-    /** Called on the watch's thread, in the server's order; must not block. */
+    /** Called on the watch's thread, in the API server's order. It must not block. */
     public interface Listener {
-        /** A sighting may repeat or precede one that a load delivered: see {@link ObjectEvent#isAfter}. */
-        void onEvent(ObjectEvent sighting);
+        /** An event may repeat, or be older than, one that a load delivered. See {@link ObjectEvent#isAfter}. */
+        void onEvent(ObjectEvent event);
 
-        /** The watch broke. It is tried again for as long as the subscription is open. */
+        /** The watch failed. It is retried for as long as the subscription is open. */
         default void failed(ApiException cause) {}
 
         default void recovered() {}
 
-        /** The versions have gone back, as after a restore. A sighting of every object follows, whatever its version. */
+        /** Resource versions have gone back, as after a restore. An event for every object follows. */
         default void versionsReset() {}
     }
 
@@ -35,28 +35,28 @@ public final class Watches {
 
     private static final ApiResource EVERYTHING = new ApiResource("*/v1", "*", "*", false);
 
-    /** Below this, the connections cost less than hearing of every object in the cluster. */
+    /** Up to this many connections cost less than receiving events for every object in the cluster. */
     private static final int MOST_NAMESPACES = 32;
 
-    private final Map<Scope, ListWatch> feeds = new HashMap<>();
+    private final Map<Scope, ListWatch> watches = new HashMap<>();
 
-    /** How many namespaces have a feed of their own, by the scope that would cover them all. */
+    /** How many namespaces have their own watch, keyed by the cluster-wide scope that would cover them. */
     private final Map<Scope, Integer> narrow = new HashMap<>();
 
     private final int mostNamespaces;
     private boolean closed;
 
-    /** Never watches more than is asked for. */
+    /** Never switches to a cluster-wide watch. */
     public Watches() {
         this(Integer.MAX_VALUE);
     }
 
-    /** @param mostNamespaces for one kind, past which an identity that impersonates nobody watches the whole cluster */
+    /** @param mostNamespaces how many namespaces of one kind are watched separately. Service accounts have no limit */
     public Watches(int mostNamespaces) {
         this.mostNamespaces = mostNamespaces;
     }
 
-    /** Blocks while the server says whether {@code api} may watch the whole cluster. */
+    /** Allows cluster-wide watches if {@code api} has the permission. Blocks while it asks the API server. */
     public static Watches widening(ApiServer api) {
         boolean may =
                 Stream.of("list", "watch").allMatch(verb -> AccessReview.isAllowed(api, verb, EVERYTHING, "", ""));
@@ -68,9 +68,10 @@ public final class Watches {
             ApiServer api, ApiResource resource, String namespace, Listener listener) {
         Scope all = new Scope(api.user(), resource.path(""));
         Scope own = new Scope(api.user(), resource.path(namespace));
-        boolean many = api.user().isEmpty() && !feeds.containsKey(own) && narrow.getOrDefault(all, 0) >= mostNamespaces;
+        boolean many =
+                api.user().isEmpty() && !watches.containsKey(own) && narrow.getOrDefault(all, 0) >= mostNamespaces;
         Scope scope = many ? all : own;
-        ListWatch feed = feeds.computeIfAbsent(scope, _ -> {
+        ListWatch watch = watches.computeIfAbsent(scope, _ -> {
             ListWatch started = new ListWatch(api, resource, many ? "" : namespace);
             if (closed) {
                 started.close();
@@ -80,12 +81,11 @@ public final class Watches {
             return started;
         });
         Subscription subscription = new Subscription(
-                feed, resource.namespaced() ? namespace : "", listener, closed -> leave(scope, all, feed, closed));
-        feed.join(subscription);
+                watch, resource.namespaced() ? namespace : "", listener, closed -> leave(scope, all, watch, closed));
+        watch.join(subscription);
         return subscription;
     }
 
-    /** With the same limits, and no watch yet. */
     public Watches emptyCopy() {
         return new Watches(mostNamespaces);
     }
@@ -93,11 +93,11 @@ public final class Watches {
     /** Ends every watch at once. Nothing more is delivered, and loads are cancelled. */
     public synchronized void close() {
         closed = true;
-        feeds.values().forEach(ListWatch::close);
+        watches.values().forEach(ListWatch::close);
     }
 
-    private synchronized void leave(Scope scope, Scope all, ListWatch feed, Subscription subscription) {
-        if (feed.leave(subscription) && feeds.remove(scope, feed)) {
+    private synchronized void leave(Scope scope, Scope all, ListWatch watch, Subscription subscription) {
+        if (watch.leave(subscription) && watches.remove(scope, watch)) {
             count(scope, all, -1);
         }
     }

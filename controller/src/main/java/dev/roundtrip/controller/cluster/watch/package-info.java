@@ -1,3 +1,4 @@
+/** Watches that all GitSyncs share, and that cache no objects. */
 @NullMarked
 package dev.roundtrip.controller.cluster.watch;
 

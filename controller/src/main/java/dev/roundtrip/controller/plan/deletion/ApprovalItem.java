@@ -4,10 +4,10 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.Locale;
 
 /**
- * Something that a deploy has left undone, and that {@code roundtrip approve} lets it do.
+ * A step that a deploy has skipped, and that {@code roundtrip approve} allows.
  *
- * @param fingerprint binds an approval to the live object and, for a change, to the manifest. It may hash a secret
- * @param data whether it takes {@code --with-data}
+ * @param fingerprint ties an approval to the live object and, for a change, to the manifest. It may hash a secret
+ * @param data whether it needs {@code --with-data}
  */
 public record ApprovalItem(Action action, ObjectKey key, String fingerprint, boolean data, String why) {
     public enum Action {

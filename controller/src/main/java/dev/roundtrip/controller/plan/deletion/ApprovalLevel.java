@@ -1,14 +1,14 @@
 package dev.roundtrip.controller.plan.deletion;
 
-/** How far the deletion of a dropped object has been allowed. The checkpoint stores these names. */
+/** How far the deletion of a dropped object has been approved. The checkpoint stores these names. */
 public enum ApprovalLevel {
-    /** Not judged yet: it needs approval only if the prune is large. */
+    /** Not decided yet. It needs approval only if the prune is large. */
     NONE,
-    /** Dropped by a change of where the GitSync deploys from or to, so it needs approval however few go with it. */
+    /** Dropped because the GitSync's source or target changed, so it needs approval even in a small prune. */
     NEEDS_APPROVAL,
     /** Approved, or part of a prune that needed no approval. */
     GRANTED,
-    /** Approved even though it is data. */
+    /** Approved even though it holds data. */
     WITH_DATA;
 
     public boolean isGranted() {

@@ -9,14 +9,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * What the checkpoint remembers about deletions that wait, and about what has been approved.
+ * What the checkpoint stores about pending deletions and granted approvals.
  *
- * @param spec of the last render
- * @param baseline what a prune is measured against. It holds still while {@code open}, so that later commits cannot
+ * @param spec the spec of the last render
+ * @param baseline what a prune's size is compared with. It is frozen while {@code open}, so that later commits cannot
  *     make a large prune look small by adding objects
- * @param open whether objects have been dropped that are neither cleared nor held back
- * @param changes for each approved replacement or change of a CRD, the {@link ApprovalItem#fingerprint}
- * @param request the last request for approval that was granted
+ * @param open whether some dropped objects are neither approved nor held back
+ * @param changes the {@link ApprovalItem#fingerprint} of each approved replacement or CRD change
+ * @param request the id of the last request that was granted
  */
 public record Approvals(
         Spec spec,
@@ -28,14 +28,14 @@ public record Approvals(
     /**
      * Digests of a GitSync's spec. Both are empty before the first render.
      *
-     * @param origin of the source's URL and path, the target namespace and the release's name
-     * @param inputs of the other fields that decide what is rendered
+     * @param origin covers the source's URL and path, the target namespace and the release name
+     * @param inputs covers the other fields that decide what is rendered
      */
     public record Spec(String origin, String inputs) {}
 
     /**
-     * @param objects how many the GitSync had
-     * @param byCommit whether a new commit dropped them, rather than a change of the spec, a chart or an input
+     * @param objects how many objects the GitSync had
+     * @param byCommit whether a new commit dropped objects, rather than a change of the spec, a chart or an input
      */
     public record Baseline(int objects, boolean byCommit) {}
 
@@ -55,7 +55,7 @@ public record Approvals(
         return fingerprint.equals(changes.get(key));
     }
 
-    /** Takes in a render. An object that has come back to Git loses its clearance, so dropping it again is judged anew. */
+    /** Updates for a new render. An object that is back in Git loses its approval, in case it is dropped again. */
     public Approvals rendered(RenderChange change) {
         Map<ObjectKey, ApprovalLevel> next = new HashMap<>(prunes);
         next.keySet().retainAll(change.dropped());
@@ -73,7 +73,7 @@ public record Approvals(
         return new Approvals(change.spec(), measure, open || !change.fresh().isEmpty(), next, changes, request);
     }
 
-    /** Clears what a plan deletes now or later, so that it does not count towards the next commit's prune. */
+    /** Marks what the plan deletes as granted, so that it does not count towards the next commit's prune. */
     public Approvals planned(PrunePlan plan) {
         Map<ObjectKey, ApprovalLevel> next = new HashMap<>(prunes);
         Stream.of(Kind.DELETE, Kind.WAIT)
@@ -83,7 +83,7 @@ public record Approvals(
         return new Approvals(spec, baseline, !plan.with(Kind.APPROVAL).isEmpty(), next, changes, request);
     }
 
-    /** Forgets the objects that have gone, and the approved changes, which a finished deploy has made. */
+    /** After a deploy, forgets the objects that have been deleted and the changes that have been made. */
     public Approvals finished(Set<ObjectKey> dropped) {
         Map<ObjectKey, ApprovalLevel> next = new HashMap<>(prunes);
         next.keySet().retainAll(dropped);
@@ -103,7 +103,7 @@ public record Approvals(
         return new Approvals(spec, baseline, open, nextPrunes, nextChanges, newRequest);
     }
 
-    /** Treats the next render as one from a new origin. */
+    /** Treats the next render as if the source or target had changed. */
     public Approvals withUnknownOrigin() {
         return new Approvals(new Spec("unknown", ""), baseline, open, prunes, changes, request);
     }

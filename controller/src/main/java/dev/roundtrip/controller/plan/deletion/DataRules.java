@@ -11,13 +11,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Which objects are data: things that Git cannot bring back once they are deleted. */
+/** Decides which objects hold data, meaning that Git cannot bring them back once they are deleted. */
 public final class DataRules {
     public static final String CLOUD = "it is a cloud resource";
 
     private DataRules() {}
 
-    /** Why every object of a kind is data, if it is. Cloud resources are judged apart, since a policy can release them. */
+    /** Why every object of a kind holds data, if so. Cloud resources are separate, as a policy can allow their loss. */
     public static Optional<String> ofKind(ObjectKey key) {
         if (BuiltInKinds.isDefinition(key)) {
             return Optional.of("deleting a " + key.kind() + " deletes all of its objects");
@@ -31,8 +31,8 @@ public final class DataRules {
     }
 
     /**
-     * Why an object is data by its content. A StatefulSet is asked directly, because its controller may not have made
-     * it the owner of its claims yet.
+     * Why this particular object holds data, if it does. A StatefulSet's retention policy is checked directly, because
+     * its controller may not have made it the owner of its claims yet.
      *
      * @param declared what Git last declared for it, or null for an object that no GitSync manages, such as a hook
      * @param generated whether a chart generated one of its values
@@ -58,21 +58,19 @@ public final class DataRules {
         return foreign ? Optional.of("it holds a value that is not in Git") : Optional.empty();
     }
 
-    /** Whether a Secret's values come from a controller, which makes them again. Its metadata is enough to tell. */
+    /** Whether a controller generates the Secret's values, and would do so again. It needs only the metadata. */
     public static boolean isRegenerated(JsonNode secret) {
         return !ObjectMeta.annotation(secret, "kubernetes.io/service-account.name")
                         .isEmpty()
-                || secret.at("/metadata/ownerReferences")
-                        .valueStream()
+                || ObjectMeta.ownerReferences(secret)
                         .anyMatch(owner -> owner.path("controller").asBoolean(false));
     }
 
-    /** Whether a claim is a Pod's generic ephemeral volume, which is scratch space that goes with every rollout. */
+    /** Whether a claim is a Pod's generic ephemeral volume, which every rollout deletes anyway. */
     public static boolean isEphemeral(JsonNode claim) {
         ObjectKey key = ObjectKey.of(claim);
         return key.is("", "PersistentVolumeClaim")
-                && claim.at("/metadata/ownerReferences")
-                        .valueStream()
+                && ObjectMeta.ownerReferences(claim)
                         .anyMatch(owner -> Json.text(owner, "kind").equals("Pod")
                                 && owner.path("controller").asBoolean(false)
                                 && key.name().startsWith(Json.text(owner, "name") + "-"));

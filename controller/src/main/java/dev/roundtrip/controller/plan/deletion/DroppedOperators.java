@@ -9,14 +9,14 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
-/** Tells which dropped workloads are operators, by the API groups that dropped roles let their accounts write to. */
+/** Finds the dropped workloads that are operators, by the API groups that dropped roles let their accounts write to. */
 public final class DroppedOperators {
     private final Map<ObjectKey, Set<String>> groupsByRole = new HashMap<>();
 
-    /** By {@link ObjectDependencies#rightsOf} an account, the roles that are bound to it. */
+    /** The roles that are bound to each service account, keyed by {@link ObjectDependencies#rightsOf}. */
     private final Map<ObjectKey, Set<ObjectKey>> roles = new HashMap<>();
 
-    /** Takes note of a role or a binding, and passes over any other object. */
+    /** Remembers a role or a binding, and ignores any other object. */
     public void add(JsonNode object) {
         ObjectKey key = ObjectKey.of(object);
         if (!key.group().equals(ObjectDependencies.RBAC)) {
@@ -37,7 +37,7 @@ public final class DroppedOperators {
                         roles.computeIfAbsent(rights, _ -> new HashSet<>()).addAll(ObjectDependencies.of(object)));
     }
 
-    /** What a workload provides as an operator, in the terms of {@link ObjectDependencies}. */
+    /** The {@link ObjectDependencies} keys that a workload provides as an operator. */
     public Set<ObjectKey> providedBy(JsonNode workload) {
         JsonNode pods = BuiltInKinds.podSpecOf(workload);
         if (pods.isMissingNode()) {

@@ -9,14 +9,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Tells the objects whose name ends in a hash of their content, and which a render has replaced under a new hash. */
+/** Finds the objects whose name ends in a content hash, and that a render has replaced under a new hash. */
 final class HashSuffixes {
     /** Kustomize's ten characters, or the hexadecimal digest that charts use. */
     private static final Pattern HASH = Pattern.compile("[2456789bcdfghkmt]{10}|[0-9a-f]{6,64}");
 
     private HashSuffixes() {}
 
-    /** Each added object supersedes one dropped object at most, since numbers and dates look like hashes too. */
+    /** Each added object replaces at most one dropped object, because numbers and dates look like hashes too. */
     static List<ObjectKey> superseded(Collection<ObjectKey> dropped, Collection<ObjectKey> added) {
         Map<ObjectKey, Integer> successors = new HashMap<>();
         added.forEach(key -> stemOf(key).ifPresent(stem -> successors.merge(stem, 1, Integer::sum)));

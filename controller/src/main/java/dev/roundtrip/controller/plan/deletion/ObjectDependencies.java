@@ -11,8 +11,8 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What objects need of each other. One object needs another if its {@link #of} shares a key with the other's
- * {@link #providedBy}. Some of these keys name no object, but stand for a kind, an account's rights or a group's operator.
+ * Finds what objects need from each other. One object needs another if its {@link #of} shares a key with the other's
+ * {@link #providedBy}. Some keys are not objects, but stand for a kind, an account's permissions or a group's operator.
  */
 public final class ObjectDependencies {
     static final String RBAC = "rbac.authorization.k8s.io";
@@ -95,7 +95,7 @@ public final class ObjectDependencies {
 
     private static void addForPods(JsonNode spec, String namespace, Set<ObjectKey> needs) {
         String account = Json.text(spec, "serviceAccountName");
-        // Kubernetes makes the default account again.
+        // Kubernetes re-creates the default service account.
         if (!account.isEmpty() && !account.equals("default")) {
             needs.add(new ObjectKey("", "ServiceAccount", namespace, account));
         }
@@ -115,7 +115,7 @@ public final class ObjectDependencies {
         }
     }
 
-    /** Custom resources have no common way to name a Secret, but the field's name nearly always says so. */
+    /** Custom resources have no standard way to refer to a Secret, but the field's name nearly always shows it. */
     private static void addSecrets(String field, JsonNode node, String namespace, Set<ObjectKey> needs) {
         if (NAMES_A_SECRET.matcher(field).find()) {
             String elsewhere = Json.text(node, "namespace");

@@ -6,9 +6,9 @@ import java.util.Set;
 /**
  * A dropped object, with what is known about deleting it.
  *
- * @param own its verdict regardless of other objects and of approval
+ * @param own its verdict before other objects and approval are considered
  * @param weight how many objects it counts as in a prune: one, or many for a nested GitSync
- * @param inBaseline whether it is among the objects that the prune is measured against
+ * @param inBaseline whether it is among the objects that the prune's size is compared with
  */
 public record PruneCandidate(
         ObjectKey key,

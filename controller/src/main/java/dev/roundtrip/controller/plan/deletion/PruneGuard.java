@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** What an object's own markers say about deleting it, and whether it is a GitSync's to delete. */
+/** Checks whether an object's annotations protect it from deletion, and whether a GitSync owns it. */
 public final class PruneGuard {
     public enum Occasion {
         /** A commit has dropped the object. */
@@ -23,7 +23,7 @@ public final class PruneGuard {
 
     private PruneGuard() {}
 
-    /** The marker that protects the object: Roundtrip's own, or one that Flux, Argo CD or Helm would honour. */
+    /** The annotation that protects the object: Roundtrip's own, or one that Flux, Argo CD or Helm would honour. */
     public static Optional<String> objection(JsonNode object, Occasion occasion) {
         String option = occasion == Occasion.DROPPED ? "Prune" : "Delete";
         Set<String> argo = Set.copyOf(List.of(
@@ -31,7 +31,7 @@ public final class PruneGuard {
         return Stream.of(
                         marker(object, MetadataKeys.PRUNE, "false"),
                         marker(object, "kustomize.toolkit.fluxcd.io/prune", "disabled"),
-                        marker(object, "kustomize.toolkit.fluxcd.io/reconcile", "disabled"),
+                        marker(object, MetadataKeys.FLUX_RECONCILE, "disabled"),
                         marker(object, "helm.sh/resource-policy", "keep"),
                         Stream.of(option + "=false", option + "=confirm")
                                 .filter(argo::contains)
@@ -41,33 +41,31 @@ public final class PruneGuard {
                 .findFirst();
     }
 
-    /** Whether the object is marked to be deleted even if it is data. */
+    /** Whether the object is annotated to be deleted even if it holds data. */
     public static boolean allowsDataLoss(JsonNode object) {
         return WritePolicy.marker(object, MetadataKeys.PRUNE).equals("true");
     }
 
-    /** What the last manifest says against deleting, where the object's own markers do not say it. */
+    /** A protection in the last manifest that the live object may not show. */
     public static Optional<String> declaredObjection(ObjectState state, Occasion occasion) {
-        // An earlier release deployed such manifests. That the render leaves one out is no sign that Git dropped it.
+        // An earlier release deployed such manifests. The renderer now skips them, although Git still has them.
         if (occasion == Occasion.DROPPED && state.declared().isLocalConfig()) {
             return Optional.of("it was deployed while marked " + Manifest.LOCAL_CONFIG);
         }
-        // A manifest may not have been written, as under reconcile: disabled.
+        // The manifest may never have been applied, for example under reconcile: disabled.
         return state.applied() ? Optional.empty() : objection(state.declared().tree(), occasion);
     }
 
     /**
-     * Whether the live object is the one that a GitSync applied, and not a namesake.
+     * Whether the live object is the one that the GitSync applied, and not another object of the same name.
      *
-     * @param appliedUid empty if the answer to the write was lost
+     * @param appliedUid empty if the response to the write was lost
      */
     public static boolean isOurs(JsonNode live, String appliedUid, String sync) {
         if (!appliedUid.isEmpty()) {
             return appliedUid.equals(ObjectMeta.uid(live));
         }
-        return ObjectMeta.gitSync(live).equals(sync)
-                && ObjectMeta.managedFields(live)
-                        .anyMatch(entry -> FieldOwner.of(entry).isSelf());
+        return ObjectMeta.gitSync(live).equals(sync) && FieldOwner.includesSelf(live);
     }
 
     private static Optional<String> marker(JsonNode object, String name, String value) {

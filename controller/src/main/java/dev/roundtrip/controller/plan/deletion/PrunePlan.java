@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Decides what becomes of each dropped object. Whatever stays, for any reason, keeps what it needs. */
+/** Decides what happens to each dropped object. An object that stays also protects the objects that it needs. */
 public final class PrunePlan {
     /** A prune of fewer objects is never large. */
     private static final int LARGE = 10;
@@ -33,10 +33,9 @@ public final class PrunePlan {
     public PrunePlan(Collection<PruneCandidate> dropped, Collection<ObjectKey> declared, OptionalInt baseline) {
         for (PruneCandidate each : dropped) {
             candidates.put(each.key(), each);
-            each.provides()
-                    .forEach(key -> providers
-                            .computeIfAbsent(key, _ -> new ArrayList<>())
-                            .add(each));
+            for (ObjectKey key : each.provides()) {
+                providers.computeIfAbsent(key, _ -> new ArrayList<>()).add(each);
+            }
 
             verdicts.put(each.key(), each.own());
         }
@@ -50,7 +49,7 @@ public final class PrunePlan {
         propagate(Kind.WAIT);
     }
 
-    /** The objects with this verdict, in order, each with the reason. */
+    /** The objects with this verdict, sorted, each with the reason. */
     public SortedMap<ObjectKey, String> with(Kind kind) {
         SortedMap<ObjectKey, String> found = new TreeMap<>();
         verdicts.forEach((key, verdict) -> {
@@ -76,13 +75,8 @@ public final class PrunePlan {
                 .filter(each -> isWeaker(each, Kind.APPROVAL))
                 .toList();
         int weight = counted.stream().mapToInt(PruneCandidate::weight).sum();
-        int total = weight
-                + Math.max(
-                        0,
-                        baseline.orElse(0)
-                                - (int) counted.stream()
-                                        .filter(PruneCandidate::inBaseline)
-                                        .count());
+        long inBaseline = counted.stream().filter(PruneCandidate::inBaseline).count();
+        long total = weight + Math.max(0, baseline.orElse(0) - inBaseline);
         boolean large = baseline.isPresent() && weight >= LARGE && 2 * weight > total;
         for (PruneCandidate each : counted) {
             if (large || each.clearance() == ApprovalLevel.NEEDS_APPROVAL) {
@@ -102,7 +96,7 @@ public final class PrunePlan {
         }
     }
 
-    /** Returns the objects whose verdict it has raised. */
+    /** Protects the objects that {@code user} needs, and returns those whose verdict has changed. */
     private List<ObjectKey> keepFor(ObjectKey user, Set<ObjectKey> needs, Kind kind) {
         List<ObjectKey> raised = new ArrayList<>();
         for (ObjectKey need : needs) {

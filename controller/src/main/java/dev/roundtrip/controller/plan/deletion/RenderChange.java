@@ -4,13 +4,13 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.Set;
 
 /**
- * How a render differs from the one before it.
+ * How a render differs from the previous one.
  *
- * @param newCommit whether it is of another commit than the one that is applied
- * @param objects how many objects the render before declared
- * @param dropped all that the GitSync has and this render lacks
- * @param fresh those of them that the render before had
- * @param added what this render has and the one before lacked
+ * @param newCommit whether its commit differs from the applied one
+ * @param objects how many objects the previous render declared
+ * @param dropped all objects that the GitSync manages and this render lacks
+ * @param fresh the dropped objects that the previous render still had
+ * @param added the objects that this render has and the previous one lacked
  */
 public record RenderChange(
         Approvals.Spec spec,

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** What a new CustomResourceDefinition takes away from the one that is installed. */
+/** Finds the versions and fields that a new CustomResourceDefinition removes from the installed one. */
 public final class SchemaChange {
     private static final String PRESERVE = "x-kubernetes-preserve-unknown-fields";
     private static final Set<String> IMPLICIT = Set.of("apiVersion", "kind", "metadata");
@@ -31,11 +31,11 @@ public final class SchemaChange {
                 .valueStream()
                 .map(JsonNode::asString)
                 .collect(Collectors.toSet());
-        // A version that is only switched off is still read from storage and converted.
+        // A version that is listed but not served is still read from storage and converted.
         wanted.at("/spec/versions").forEach(version -> stored.remove(Json.text(version, "name")));
     }
 
-    /** The versions that are served now and that the change drops or narrows. Their objects have to be looked at. */
+    /** The served versions that the change removes or narrows. Their stored objects have to be checked. */
     public List<String> versionsAtRisk() {
         return before.entrySet().stream()
                 .filter(version -> {
@@ -70,7 +70,7 @@ public final class SchemaChange {
         return schemas;
     }
 
-    /** Whether some field that {@code old} keeps may be pruned by {@code next}. */
+    /** Whether the schema {@code next} may prune a field that the schema {@code old} keeps. */
     private static boolean narrows(JsonNode old, JsonNode next) {
         if (old.isMissingNode() || old.equals(next)) {
             return false;

@@ -1,4 +1,4 @@
-/** Which objects may be deleted, and in what order. Pure: no I/O and no clock. */
+/** Decides which dropped objects may be deleted, without I/O or a clock. */
 @NullMarked
 package dev.roundtrip.controller.plan.deletion;
 

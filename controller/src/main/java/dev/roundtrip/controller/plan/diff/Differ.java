@@ -20,9 +20,10 @@ public final class Differ {
     }
 
     /**
-     * The changes, in document order.
+     * Returns the changes in document order.
      *
-     * @param declared list items are named only by fields that it spells out, so that each path can be looked up in it
+     * @param declared Git's manifest. List items are identified only by fields that it has, so that each path works in
+     *     it
      */
     public static List<JsonChange> diff(JsonNode before, JsonNode after, JsonNode declared) {
         List<JsonChange> changes = new ArrayList<>();
@@ -30,7 +31,7 @@ public final class Differ {
         return changes;
     }
 
-    /** The values and list items that make up {@code value}, as if each had been added at its place below {@code path}. */
+    /** Splits {@code value} into its values and list items, as if each had been added below {@code path}. */
     public static List<JsonChange> additions(FieldPath path, JsonNode value) {
         List<JsonChange> changes = new ArrayList<>();
         walk(path, Json.ABSENT, value, Json.ABSENT, changes);
@@ -66,7 +67,7 @@ public final class Differ {
             List<JsonChange> out) {
         Map<Step.Item, JsonNode> was = identity.index(before);
         Map<Step.Item, JsonNode> is = identity.index(after);
-        // Last to first, so that undoing, which runs backwards, puts each item back at its old position.
+        // Last to first, because undoing runs backwards and must put each item back at its old position.
         for (Step.Item name : List.copyOf(was.keySet()).reversed()) {
             if (!is.containsKey(name)) {
                 out.add(new JsonChange(path.child(name), was.getOrDefault(name, Json.ABSENT), Json.ABSENT));

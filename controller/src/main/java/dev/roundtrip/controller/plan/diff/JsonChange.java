@@ -5,9 +5,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * One difference between two objects: a value, or a whole list item that came or went.
+ * One difference between two objects: a changed value, or a whole list item that was added or removed.
  *
- * @param reorder whether only the order of the list at {@code path} is meant; its items have changes of their own
+ * @param reorder whether this is only about the order of the list at {@code path}. Its items have their own changes
  */
 public record JsonChange(FieldPath path, JsonNode before, JsonNode after, boolean reorder) {
     public JsonChange(FieldPath path, JsonNode before, JsonNode after) {
@@ -22,7 +22,7 @@ public record JsonChange(FieldPath path, JsonNode before, JsonNode after, boolea
         return after.isMissingNode();
     }
 
-    /** Makes this change, and no other, in {@code object}. */
+    /** Makes this change in {@code object}. */
     public void redo(ObjectNode object) {
         if (reorder) {
             JsonTrees.sortLike(object, path, after);

@@ -13,17 +13,14 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/**
- * Makes JSON patches that test each value before they change it. Unlike a resource version, the tests pass while others
- * write elsewhere in the object.
- */
+/** Builds JSON patches that test each value they change, so they still pass when others write different fields. */
 public final class JsonPatch {
-    /** The server takes 10,000 operations, and one more may be needed to name a resource version. */
+    /** The API server allows 10,000 operations, and one may be needed for the resource version. */
     private static final int MOST_OPERATIONS = 9_999;
 
     private JsonPatch() {}
 
-    /** A list whose items cannot be told apart is tested and replaced whole, as is managedFields. */
+    /** A list whose items cannot be identified is tested and replaced whole. So is managedFields. */
     public static ArrayNode between(JsonNode live, JsonNode wanted) {
         ArrayNode operations = start(live);
         walk("", live, wanted, operations);
@@ -83,14 +80,14 @@ public final class JsonPatch {
         if (Json.same(live, wanted)) {
             return;
         }
-        // The server's test for null also passes on a field that is not there.
+        // On the API server, a test for null also passes if the field is missing.
         add(operations, "test", pointer, live.isMissingNode() ? operations.nullNode() : live);
         add(operations, wanted.isMissingNode() ? "remove" : "add", pointer, wanted);
     }
 
     /**
-     * An item's name is tested before the item is changed, because a position alone could have come to mean another item.
-     * Where an item is added or moved, that holds for all of them.
+     * Tests an item's key before changing the item, because another item may have moved to its position. If any item is
+     * added or moved, the keys of all items are tested.
      */
     private static void walkItems(
             String list, Map<Step.Item, JsonNode> live, Map<Step.Item, JsonNode> wanted, ArrayNode operations) {
@@ -109,7 +106,7 @@ public final class JsonPatch {
                 staying.put(name, staying.size());
             }
         });
-        // The items that have yet to be placed follow those that have been, in their old order.
+        // Items that have not been placed yet come after those that have, in their old order.
         BitSet waiting = new BitSet();
         waiting.set(0, staying.size());
         for (int to = 0; to < goal.size(); to++) {

@@ -14,7 +14,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Edits that mind the order of lists and leave no empty shell behind. */
+/** Edits of JSON trees that preserve the order of lists and leave no empty parents. */
 public final class JsonTrees {
     private JsonTrees() {}
 
@@ -39,7 +39,7 @@ public final class JsonTrees {
         }
     }
 
-    /** Copies one place from {@code source}. A missing list item goes after the item that it follows there. */
+    /** Copies one path from {@code source}. A missing list item is inserted after its predecessor in the source. */
     public static void copy(JsonNode source, ObjectNode object, FieldPath path) {
         JsonNode value = path.get(source);
         if (value.isMissingNode() || path.existsIn(object) || !(path.steps().getLast() instanceof Step.Item item)) {
@@ -55,7 +55,7 @@ public final class JsonTrees {
         insert(object, path, value, anchor + 1);
     }
 
-    /** The order in which {@link #copy} costs least: list items come last, each after the one that it follows. */
+    /** Sorts so that {@link #copy} is fastest: list items come last, in the order that the source has them. */
     public static <T> List<T> inListOrder(List<T> places, Function<T, FieldPath> pathOf, JsonNode source) {
         return places.stream()
                 .collect(Collectors.groupingBy(
@@ -73,7 +73,7 @@ public final class JsonTrees {
                 : -1;
     }
 
-    /** Puts the items that {@code order} also holds into its order. Other items stay where they are. */
+    /** Sorts the items that {@code order} also has into its order. Other items stay where they are. */
     public static void sortLike(ObjectNode object, FieldPath path, JsonNode order) {
         if (path.get(object) instanceof ArrayNode list) {
             ListIdentity.of(order, list, Json.ABSENT).ifPresent(identity -> {

@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Compares what Git says with what a server made of it: quantities respelt, empty values dropped, defaults added. */
+/** Compares Git's values with stored ones, allowing for reformatted quantities, dropped empty values and defaults. */
 public final class JsonValues {
     private static final Pattern QUANTITY = Pattern.compile(
             "([+-]?(?:[0-9]{1,100}+(?:\\.[0-9]{0,100}+)?|\\.[0-9]{1,100}+)(?:[eE][+-]?[0-9]{1,2})?)([numkMGTPE]|[KMGTPE]i)?");
@@ -25,7 +25,7 @@ public final class JsonValues {
         return compare(declared, live, holdsQuantities(path), false);
     }
 
-    /** Whether {@code live} holds all that Git says. Its maps may hold more. */
+    /** Whether {@code live} has all that Git says. Its maps may have more fields. */
     public static boolean satisfies(FieldPath path, JsonNode declared, JsonNode live) {
         return compare(declared, live, holdsQuantities(path), true);
     }
@@ -42,7 +42,7 @@ public final class JsonValues {
         return value.isString() ? value.stringValue().isEmpty() : value.isEmpty() && !isScalar(value);
     }
 
-    /** What the built-in kinds leave out when they store it. */
+    /** Whether the built-in kinds leave this value out when they store an object. */
     public static boolean isZero(JsonNode value) {
         return isBlank(value)
                 || (value.isBoolean() && !value.booleanValue())

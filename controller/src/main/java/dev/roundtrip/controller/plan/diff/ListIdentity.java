@@ -14,11 +14,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** The fields that tell which item of one list is which item of another. Position is never trusted. */
+/** The fields that identify an item across two versions of a list. Positions are never used for that. */
 public record ListIdentity(List<String> fields) {
     private static final ListIdentity NAME = new ListIdentity(List.of("name"));
 
-    /** Fields that name an item by convention, best first. */
+    /** Fields that conventionally identify an item, best first. */
     private static final List<String> USUAL = List.of(
             "name",
             "key",
@@ -33,10 +33,10 @@ public record ListIdentity(List<String> fields) {
             "path",
             "type");
 
-    /** Pairs are tried among only so many of an item's fields, since their number grows with the square. */
+    /** Limits the fields that are tried in pairs, because the number of pairs grows quadratically. */
     private static final int MOST_PAIRED = 24;
 
-    /** Empty if the items cannot be told apart, so that the list is one value. */
+    /** Empty if the items cannot be identified, so that the list counts as one value. */
     static Optional<ListIdentity> of(JsonNode before, JsonNode after, JsonNode declared) {
         if (NAME.isUniqueIn(before) && NAME.isUniqueIn(after)) {
             return Optional.of(NAME);
@@ -82,7 +82,7 @@ public record ListIdentity(List<String> fields) {
         return Optional.ofNullable(best);
     }
 
-    /** A plain number, such as a weight, that turns up in another position has more likely been swapped than moved. */
+    /** A number such as a weight counts only in the same position: elsewhere it was more likely swapped than moved. */
     private long matches(JsonNode before, JsonNode after) {
         List<Step.Item> was = List.copyOf(index(before).keySet());
         List<Step.Item> is = List.copyOf(index(after).keySet());
@@ -105,14 +105,14 @@ public record ListIdentity(List<String> fields) {
         return new Step.Item(fields.stream().collect(Collectors.toMap(field -> field, item::path)));
     }
 
-    /** The items by name, in the list's order. */
+    /** The items by key, in the list's order. */
     public Map<Step.Item, JsonNode> index(JsonNode list) {
         Map<Step.Item, JsonNode> items = new LinkedHashMap<>();
         list.forEach(item -> items.put(nameOf(item), item));
         return items;
     }
 
-    /** Whether the items that both lists hold stand in another order. */
+    /** Whether the items that both lists have are in a different order. */
     boolean isReordered(JsonNode before, JsonNode after) {
         Set<Step.Item> was = index(before).keySet();
         Set<Step.Item> is = index(after).keySet();

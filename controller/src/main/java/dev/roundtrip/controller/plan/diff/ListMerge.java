@@ -14,14 +14,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Merges, three ways, a list whose items have nothing to be told apart by but their whole value. */
+/** A three-way merge for a list whose items can be identified only by their whole value. */
 public final class ListMerge {
-    /** Stands before the first item. No JSON is empty. */
+    /** Marks the position before the first item. No item prints as the empty string. */
     private static final String START = "";
 
     private ListMerge() {}
 
-    /** Empty if in doubt: repeated items, a new order, or an item that both sides changed. */
+    /** Empty if the result is ambiguous: duplicate items, a new order, or an item that both sides changed. */
     public static Optional<JsonNode> merge(JsonNode base, JsonNode theirs, JsonNode git) {
         if (!Stream.of(base, theirs, git).allMatch(ListMerge::isSet)) {
             return Optional.empty();
@@ -37,7 +37,7 @@ public final class ListMerge {
         boolean appended = was.isEmpty() || live.contains(was.getLast());
         boolean inTail = appended && shared.isEmpty();
         List<String> tail = new ArrayList<>();
-        // Each added item follows the item that it follows in the live list.
+        // Each added item goes after its predecessor in the live list.
         Map<String, String> followers = new HashMap<>();
         String previous = START;
         for (String item : live) {

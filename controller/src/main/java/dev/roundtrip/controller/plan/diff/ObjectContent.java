@@ -8,7 +8,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The part of a live object that somebody chose: no status, and nobody's bookkeeping. */
+/** Strips a live object down to the fields that somebody chose, without status or any tool's bookkeeping. */
 public final class ObjectContent {
 
     public static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";

@@ -29,4 +29,8 @@ public final class ObjectMeta {
     public static Stream<JsonNode> managedFields(JsonNode object) {
         return object.path("metadata").path("managedFields").valueStream();
     }
+
+    public static Stream<JsonNode> ownerReferences(JsonNode object) {
+        return object.path("metadata").path("ownerReferences").valueStream();
+    }
 }

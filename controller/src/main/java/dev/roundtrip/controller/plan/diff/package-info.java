@@ -1,3 +1,4 @@
+/** Compares, merges and patches JSON objects without a schema. */
 @NullMarked
 package dev.roundtrip.controller.plan.diff;
 

@@ -1,14 +1,15 @@
 package dev.roundtrip.controller.plan.model;
 
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What scales a workload.
+ * The autoscaler of a workload.
  *
  * @param name the HorizontalPodAutoscaler or, if there is none yet, the ScaledObject, as {@code Kind/name}
- * @param desiredReplicas the HPA's last word, or -1
+ * @param desiredReplicas from the HPA's status, or -1
  * @param scalesToZero whether KEDA is involved, for which zero replicas is an ordinary count
  */
 public record Autoscaler(String name, int desiredReplicas, boolean scalesToZero) {
@@ -22,17 +23,14 @@ public record Autoscaler(String name, int desiredReplicas, boolean scalesToZero)
     /** Reads an HPA or a ScaledObject, declared or live. */
     public static Autoscaler of(JsonNode scaler) {
         ObjectKey key = ObjectKey.of(scaler);
-        return new Autoscaler(
-                key.kind() + "/" + key.name(),
-                scaler.path("status").path("desiredReplicas").asInt(-1),
-                key.kind().equals("ScaledObject")
-                        || scaler.path("metadata")
-                                .path("ownerReferences")
-                                .valueStream()
-                                .anyMatch(owner -> Json.text(owner, "kind").equals("ScaledObject")));
+        boolean keda = key.kind().equals("ScaledObject")
+                || ObjectMeta.ownerReferences(scaler)
+                        .anyMatch(owner -> Json.text(owner, "kind").equals("ScaledObject"));
+        int desired = scaler.at("/status/desiredReplicas").asInt(-1);
+        return new Autoscaler(key.kind() + "/" + key.name(), desired, keda);
     }
 
-    /** The workload that an HPA or a ScaledObject scales. KEDA's defaults are an apps/v1 Deployment. */
+    /** The workload that an HPA or a ScaledObject scales. KEDA's default is an apps/v1 Deployment. */
     public static ObjectKey targetOf(JsonNode scaler) {
         JsonNode target = scaler.path("spec").path("scaleTargetRef");
         String apiVersion = Json.text(target, "apiVersion");
@@ -44,7 +42,7 @@ public record Autoscaler(String name, int desiredReplicas, boolean scalesToZero)
                 Json.text(target, "name"));
     }
 
-    /** Both as one, since KEDA scales through an HPA that it makes. */
+    /** Combines two autoscalers of one workload, because KEDA scales through an HPA that it creates. */
     public Autoscaler and(Autoscaler other) {
         boolean first = desiredReplicas == other.desiredReplicas
                 ? name.compareTo(other.name) <= 0

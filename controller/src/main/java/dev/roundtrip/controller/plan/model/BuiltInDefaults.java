@@ -12,11 +12,11 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * The commonest defaults of the built-in kinds. Whoever creates an object without server-side apply owns these too, and
- * adoption would list them all as that person's fields.
+ * The most common defaults of the built-in kinds. A client that creates an object without server-side apply owns its
+ * defaults too, and adoption would otherwise list them all as that client's fields.
  */
 public final class BuiltInDefaults {
-    /** By a field's name, which may follow the name of the map or list around it. */
+    /** Keyed by a field's name, or by {@code parent.name}. */
     private static final JsonNode VALUES = Json.parse("""
             {"apiVersion": ["v1"], "backoffLimit": [6], "completionMode": ["NonIndexed"], "completions": [1],
              "concurrencyPolicy": ["Allow"], "defaultMode": [420], "dnsPolicy": ["ClusterFirst"],
@@ -39,7 +39,7 @@ public final class BuiltInDefaults {
              "fsGroupPolicy": ["ReadWriteOnceWithFSType"], "attachRequired": [true], "parameters.scope": ["Cluster"]}
             """);
 
-    /** Where the built-in kinds store a zero or a false, and it is not their default. */
+    /** Fields for which the built-in kinds store a zero or a false, because it is not their default. */
     private static final Set<String> STORED_ZEROS =
             Set.of(("allocateLoadBalancerNodePorts allowPrivilegeEscalation automountServiceAccountToken backoffLimit"
                             + " enableServiceLinks failedJobsHistoryLimit fsGroup hostUsers immutable maxUnavailable minAvailable optional"
@@ -69,14 +69,14 @@ public final class BuiltInDefaults {
                         && Json.same(value, path.parent().field("port").get(object)));
     }
 
-    /** Whether this is a Service's address or node port, which the server keeps if a manifest leaves it empty. */
+    /** Whether this is a Service's address or node port, which the API server keeps if a manifest leaves it empty. */
     public static boolean isAllocated(ObjectKey key, FieldPath path, JsonNode value) {
         return key.is("", "Service")
                 && Set.of("clusterIP", "nodePort", "healthCheckNodePort").contains(path.lastField())
                 && !Json.text(value).equals("None");
     }
 
-    /** What the server stores for a manifest's null, empty string, zero or false. It leaves most of them out. */
+    /** What the API server stores for a manifest's null, empty string, zero or false. It drops most of them. */
     public static JsonNode storedForZero(ObjectKey key, FieldPath path, JsonNode zero) {
         boolean custom = CloudKinds.isCustom(key) && !FieldPath.of("metadata").covers(path);
         if (!custom && isUserText(path.parent())) {
@@ -85,7 +85,7 @@ public final class BuiltInDefaults {
         return !zero.isNull() && (custom || STORED_ZEROS.contains(path.lastField())) ? zero : Json.ABSENT;
     }
 
-    /** Whether this lies in a map of free text, which has no defaults. */
+    /** Whether the path is inside a map of free text, which has no defaults. */
     private static boolean isUserText(FieldPath path) {
         return path.steps().stream()
                 .anyMatch(step -> step instanceof Step.Field(String name)

@@ -37,14 +37,12 @@ public final class BuiltInKinds {
     /** The spec of the Pods that a workload runs, or {@link Json#ABSENT} for any other object. */
     public static JsonNode podSpecOf(JsonNode object) {
         ObjectKey key = ObjectKey.of(object);
-        return isWorkload(key)
-                ? object.at(
-                        switch (key.kind()) {
-                            case "Pod" -> "/spec";
-                            case "CronJob" -> "/spec/jobTemplate/spec/template/spec";
-                            default -> "/spec/template/spec";
-                        })
-                : Json.ABSENT;
+        String pointer = switch (key.kind()) {
+            case "Pod" -> "/spec";
+            case "CronJob" -> "/spec/jobTemplate/spec/template/spec";
+            default -> "/spec/template/spec";
+        };
+        return isWorkload(key) ? object.at(pointer) : Json.ABSENT;
     }
 
     public static boolean isWorkload(ObjectKey key) {

@@ -8,11 +8,11 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A field that is not as it should be, until it is undone.
+ * A field that has the wrong value and is to be undone.
  *
- * @param position where a removed list item stood, or -1
- * @param reorder whether only the order of the list is wrong; {@code expected} then gives the right order
- * @param givenBack whether Git was let win, as by a reclaim, so that no {@link Safeguard} keeps the live value
+ * @param position the index that a removed list item had, or -1
+ * @param reorder whether only the order of the list is wrong. {@code expected} then has the right order
+ * @param givenBack whether Git was chosen to win, as by a reclaim, so that no {@link Safeguard} keeps the live value
  */
 public record Drift(
         FieldPath path, String manager, JsonNode expected, int position, boolean reorder, boolean givenBack) {
@@ -24,7 +24,7 @@ public record Drift(
         this(path, manager, expected, -1, false);
     }
 
-    /** Gives a field back to Git. */
+    /** Drift that sets a field back to Git's value. */
     public static Drift toGit(FieldPath path, String manager, JsonNode declared) {
         return new Drift(path, manager, path.get(declared), JsonTrees.position(declared, path), false, true);
     }
@@ -44,13 +44,13 @@ public record Drift(
         if (reorder) {
             return !ListIdentity.reordered(expected, value);
         }
-        // An empty label, selector or switch means something, so its loss is not taken for the server's spelling.
+        // An empty label or selector, or a false switch, has a meaning. So a missing field does not equal a zero here.
         return value.isMissingNode()
                 ? expected.isMissingNode() || expected.isNull()
                 : JsonValues.equivalent(path, expected, value);
     }
 
-    /** Whether the answer to an undo lacks the value only because the built-in kinds do not store zeros. */
+    /** Whether the response to an undo lacks the value only because the built-in kinds do not store zeros. */
     public boolean isDroppedFrom(JsonNode answer) {
         return !reorder && !path.existsIn(answer) && JsonValues.isZero(expected);
     }

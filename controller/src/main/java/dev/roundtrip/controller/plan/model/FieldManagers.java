@@ -2,9 +2,10 @@ package dev.roundtrip.controller.plan.model;
 
 import dev.roundtrip.renderer.manifest.Glob;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Comparator;
 import java.util.List;
 
-/** Sorts field managers by name, after the {@link KnownManagers}. Operators cannot be listed, so an operator is whoever is nothing else. */
+/** Gives each field manager a role by its name. Any name that {@link KnownManagers} does not list is an operator. */
 public final class FieldManagers {
     public static final String SELF = "roundtrip";
     public static final String UNKNOWN = "unknown";
@@ -24,7 +25,7 @@ public final class FieldManagers {
     private final String object;
     private final boolean hookRuns;
 
-    /** @param alsoManual further names that stand for people; they may hold {@code *} */
+    /** @param alsoManual more names that count as people. They may contain {@code *} */
     public FieldManagers(List<String> alsoManual) {
         this(List.copyOf(alsoManual), "", false);
     }
@@ -35,12 +36,12 @@ public final class FieldManagers {
         this.hookRuns = hookRuns;
     }
 
-    /** The roles on one object. A tool that people use may also look after objects of its own. */
+    /** The roles on one object. A tool that people use may also be the operator of its own objects. */
     public FieldManagers on(ObjectKey key) {
         return new FieldManagers(alsoManual, key.kind() + "/" + key.name(), hookRuns);
     }
 
-    /** @param running whether a hook's Job or Pod is at work, which may use kubectl as a person does */
+    /** @param running whether a hook's Job or Pod is running. It may use kubectl, and so look like a person */
     public FieldManagers duringHook(boolean running) {
         return new FieldManagers(alsoManual, object, running);
     }
@@ -53,7 +54,7 @@ public final class FieldManagers {
         if (manager.equals(SELF)) {
             return Role.SELF;
         }
-        // The server gives this name to the fields of an object that it had not been tracking.
+        // The API server uses this name for the fields of an object that had no managedFields.
         if (manager.equals(UNKNOWN) || manager.equals("before-first-apply")) {
             return Role.NOBODY;
         }
@@ -62,7 +63,7 @@ public final class FieldManagers {
         }
         return KnownManagers.find(manager)
                 .filter(tool -> !tool.operatorOf().contains(object))
-                .map(tool -> switch (tool.kind()) {
+                .map(tool -> switch (tool.role()) {
                     case PERSON -> Role.MANUAL;
                     case DEPLOYER -> Role.DEPLOYER;
                     case EITHER -> Role.OPERATOR;
@@ -71,8 +72,8 @@ public final class FieldManagers {
     }
 
     /**
-     * Whether a value that is kept as this operator's gives way to a new one in Git. It does if the name may stand for a
-     * person, or has become known as no operator's since the value was kept.
+     * Whether a new value in Git replaces a value that is kept for this operator. It does if the name may also be a
+     * person's, or has been listed as a person's or a deployer's since the value was kept.
      */
     public boolean yieldsToGit(String manager) {
         return switch (roleOf(manager)) {
@@ -80,15 +81,22 @@ public final class FieldManagers {
             case SELF, NOBODY -> false;
             case OPERATOR ->
                 KnownManagers.find(manager)
-                        .filter(tool -> tool.kind() == KnownManagers.Kind.EITHER)
+                        .filter(tool -> tool.role() == KnownManagers.Kind.EITHER)
                         .isPresent();
         };
     }
 
-    /** Whether an entry's fields came from a manifest, which Git's manifest succeeds on adoption. */
+    /** Whether this owner's fields came from a manifest, which Git's manifest replaces on adoption. */
     public boolean appliesManifests(FieldOwner owner) {
         return KnownManagers.find(owner.manager())
                 .filter(tool -> tool.appliesManifests(owner.applies()))
                 .isPresent();
+    }
+
+    /** Of several owners of a value, the one whose write it would be worst to undo. */
+    public FieldOwner strongest(List<FieldOwner> owners) {
+        return owners.stream()
+                .max(Comparator.comparing(owner -> roleOf(owner.manager())))
+                .orElse(FieldOwner.NOBODY);
     }
 }

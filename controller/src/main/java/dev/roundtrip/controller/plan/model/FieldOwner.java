@@ -1,15 +1,17 @@
 package dev.roundtrip.controller.plan.model;
 
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.renderer.manifest.Json;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A field manager as one managedFields entry names it.
+ * The field manager of one managedFields entry.
  *
- * @param applies whether it writes by server-side apply, and so depends on owning its fields
+ * @param applies whether it uses server-side apply, and so depends on owning its fields
  */
 public record FieldOwner(String manager, boolean applies) {
     public static final FieldOwner NOBODY = new FieldOwner(FieldManagers.UNKNOWN, false);
+    public static final FieldOwner OWN_APPLY = new FieldOwner(FieldManagers.SELF, true);
 
     public static FieldOwner of(JsonNode entry) {
         return new FieldOwner(
@@ -18,5 +20,10 @@ public record FieldOwner(String manager, boolean applies) {
 
     public boolean isSelf() {
         return manager.equals(FieldManagers.SELF);
+    }
+
+    /** Whether any managedFields entry of the object is Roundtrip's. */
+    public static boolean includesSelf(JsonNode object) {
+        return ObjectMeta.managedFields(object).map(FieldOwner::of).anyMatch(FieldOwner::isSelf);
     }
 }

@@ -6,8 +6,8 @@ import tools.jackson.databind.JsonNode;
 /**
  * A field that is left as somebody else set it. Its value is in {@link ObjectState#expected}.
  *
- * @param gitValue what Git said when it last agreed to this, so that a later change in Git can be told
- * @param applies whether the manager writes by server-side apply
+ * @param gitValue Git's value when the field was last kept without conflict, to detect a later change in Git
+ * @param applies whether the manager uses server-side apply
  */
 public record KeptField(
         FieldPath path, String manager, Reason reason, JsonNode gitValue, boolean conflict, boolean applies) {
@@ -15,17 +15,17 @@ public record KeptField(
         OPERATOR,
         /** The replica count of a workload that an autoscaler targets. */
         AUTOSCALER,
-        /** Found on an object when it was adopted, or changed with no manager on record. */
+        /** Found on an object when it was adopted, or changed by an unknown manager. */
         FOUND,
         /** A switch that people are meant to set, or a Secret value that Git leaves empty. */
         EXEMPT,
-        /** A change by hand that a {@link Safeguard} keeps from being undone. */
+        /** A manual change that a {@link Safeguard} protects from being undone. */
         SAFEGUARD,
         /** Only a rule in {@code spec.fields} keeps it. */
         RULE,
-        /** Written by another deployer. While any such field stands, the object is not written at all. */
+        /** Written by another deployer. While any such field exists, the object is not written at all. */
         RIVAL,
-        /** Git's new value for it is held back, because the server refuses that beside another kept field. */
+        /** Git's new value is not applied, because the API server rejects it together with another kept field. */
         REFUSED
     }
 
@@ -33,7 +33,7 @@ public record KeptField(
         this(path, manager, reason, gitValue, false, false);
     }
 
-    /** Whether it could have been adopted without knowing whose it is, or whether Git had agreed to it. */
+    /** Whether adoption may have had to guess the field's manager, or whether it conflicts with Git. */
     public boolean isUncertain() {
         return conflict || manager.equals(FieldManagers.UNKNOWN);
     }

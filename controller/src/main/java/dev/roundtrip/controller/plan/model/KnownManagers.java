@@ -1,13 +1,12 @@
 package dev.roundtrip.controller.plan.model;
 
+import dev.roundtrip.controller.api.json.ApiJson;
 import dev.roundtrip.renderer.manifest.Glob;
-import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -16,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
-/** The tools that are known by their field manager's name, from {@code field-managers.yaml}, which explains each column. */
+/** The tools that are recognised by their field manager's name. {@code field-managers.yaml} explains each column. */
 public final class KnownManagers {
     enum Kind {
         PERSON,
@@ -24,38 +23,24 @@ public final class KnownManagers {
         EITHER
     }
 
-    record Tool(String title, Kind kind, String declares, List<String> names, List<String> operatorOf, String source) {
+    record Tool(String tool, Kind role, String declares, List<String> names, List<String> operatorOf, String source) {
         boolean appliesManifests(boolean applies) {
             return declares.equals("always") || (applies && declares.equals("applying"));
         }
     }
 
-    /** @param of the title of the one tool whose mark it is, or empty */
+    /** @param of the only tool that sets these keys, or empty for any */
     record Bookkeeping(List<String> keys, String of, String source) {}
 
-    private static final JsonNode TABLE = load();
+    record Table(List<Tool> managers, List<Bookkeeping> bookkeeping) {}
 
-    static final List<Tool> TOOLS = TABLE.path("managers")
-            .valueStream()
-            .map(row -> new Tool(
-                    Json.text(row, "tool"),
-                    Kind.valueOf(Json.text(row, "role").toUpperCase(Locale.ROOT)),
-                    Json.text(row, "declares"),
-                    strings(row, "names"),
-                    strings(row, "operatorOf"),
-                    Json.text(row, "source")))
-            .toList();
+    static final Table TABLE = ApiJson.read(load(), Table.class);
 
-    static final List<Bookkeeping> BOOKKEEPING = TABLE.path("bookkeeping")
-            .valueStream()
-            .map(row -> new Bookkeeping(strings(row, "keys"), Json.text(row, "of"), Json.text(row, "source")))
-            .toList();
-
-    /** A name, and then any of a version, a platform, {@code .exe} and a remark in brackets. */
+    /** A name, optionally followed by a version, a platform, {@code .exe} and a remark in brackets. */
     private static final Pattern DECORATED = Pattern.compile("(.{1,128}?)(?:[ _.-]?v?[0-9][0-9.]{0,40}?(?:_x[0-9])?)?"
             + "(?:[-_](?:linux|darwin|windows)[-_][a-z0-9]+)?(?:\\.exe)?(?: \\(.*)?");
 
-    /** The API server takes no longer name. */
+    /** The API server's limit for a field manager's name. */
     private static final int LONGEST_NAME = 128;
 
     /** A name is looked up for each field. Clients choose their names, so the cache needs a limit. */
@@ -78,24 +63,22 @@ public final class KnownManagers {
         });
     }
 
-    /** @param key of a label or an annotation */
+    /** @param key the key of a label or an annotation */
     public static boolean isBookkeeping(String key, String manager) {
-        String tool = find(manager).map(Tool::title).orElse("");
-        return BOOKKEEPING.stream()
+        String tool = find(manager).map(Tool::tool).orElse("");
+        return TABLE.bookkeeping().stream()
                 .filter(row -> row.of().isEmpty() || row.of().equals(tool))
                 .anyMatch(row -> matches(row.keys(), key));
     }
 
     private static Optional<Tool> named(String name) {
-        return TOOLS.stream().filter(tool -> matches(tool.names(), name)).findFirst();
+        return TABLE.managers().stream()
+                .filter(tool -> matches(tool.names(), name))
+                .findFirst();
     }
 
     private static boolean matches(List<String> patterns, String text) {
         return patterns.stream().anyMatch(pattern -> Glob.matches(pattern, text));
-    }
-
-    private static List<String> strings(JsonNode row, String column) {
-        return row.path(column).valueStream().map(JsonNode::asString).toList();
     }
 
     private static JsonNode load() {

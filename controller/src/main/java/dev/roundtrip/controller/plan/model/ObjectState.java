@@ -6,14 +6,16 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * What is remembered of one object.
+ * What Roundtrip remembers about one object.
  *
- * @param declared the manifest that the object is held to
- * @param seen its {@code ObjectContent} when last seen
+ * @param declared the manifest from Git that the object should match
+ * @param seen the object's content when it was last seen
  * @param drift oldest first
  * @param applied false until Roundtrip has written {@code declared}, as in Observe mode or before an adoption
  */
@@ -28,7 +30,7 @@ public record ObjectState(
         return declared.key();
     }
 
-    /** What the object would hold with its drift undone. */
+    /** The object's content with its drift undone. */
     public ObjectNode expected() {
         return undone(seen.tree());
     }
@@ -41,12 +43,12 @@ public record ObjectState(
                 .findFirst();
     }
 
-    /** Whether applying {@code target} would tell the server nothing new. */
+    /** Whether {@code target} has already been applied. */
     public boolean isAt(Manifest target) {
         return applied && declared.equals(target);
     }
 
-    /** Whether it comes from a restored checkpoint, and has yet to be compared with the object. */
+    /** Whether this comes from a restored checkpoint, and has not been compared with the live object yet. */
     public boolean isRestored() {
         return uid.isEmpty();
     }
@@ -56,7 +58,6 @@ public record ObjectState(
         return kept.stream().anyMatch(KeptField::isUncertain);
     }
 
-    /** Whether no field is kept or adrift. */
     public boolean matchesGit() {
         return kept.isEmpty() && drift.isEmpty();
     }
@@ -66,7 +67,9 @@ public record ObjectState(
     }
 
     public boolean isHeld(KnownHolds holds, Instant now) {
-        return ObjectHold.isActive(this, holds, now);
+        return Stream.of(holds.all(), ObjectHold.until(this))
+                .flatMap(Optional::stream)
+                .anyMatch(now::isBefore);
     }
 
     public ObjectNode undone(ObjectNode object) {
@@ -75,6 +78,14 @@ public record ObjectState(
             drift.reversed().forEach(each -> each.undo(object, git));
         }
         return object;
+    }
+
+    public List<KeptField> keptWhere(Predicate<KeptField> which) {
+        return kept.stream().filter(which).toList();
+    }
+
+    public List<Drift> driftWhere(Predicate<Drift> which) {
+        return drift.stream().filter(which).toList();
     }
 
     public ObjectState with(List<KeptField> newKept, List<Drift> newDrift) {

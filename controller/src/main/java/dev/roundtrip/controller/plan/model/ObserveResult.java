@@ -4,10 +4,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What a sighting of a live object means, or what more must be known to tell. */
+/** The result of observing a live object, or what else is needed to get one. */
 public sealed interface ObserveResult {
     record Resolved(ObjectState state, List<AttributedChange> findings) implements ObserveResult {
-        /** This, followed by the judgement of a later write. */
+        /** Combines this with the result of a later write. */
         public Resolved then(Resolved later) {
             return new Resolved(
                     later.state,
@@ -15,9 +15,9 @@ public sealed interface ObserveResult {
         }
     }
 
-    /** A declared field changed with no author. Applying {@code body} as a dry run shows whether admission did it. */
+    /** A declared field changed with no author. A dry run of {@code body} shows whether admission changed it. */
     record NeedsDryRun(ObjectNode body) implements ObserveResult {}
 
-    /** The replica count changed with no author. An HPA writes its status only after it has scaled. */
+    /** The replica count changed with no author. It may be the HPA, which writes its status only after scaling. */
     record NeedsAutoscaler(int replicas) implements ObserveResult {}
 }

@@ -10,7 +10,7 @@ import tools.jackson.databind.JsonNode;
 /** One entry of {@code spec.fields}. Kind, name and manager are globs. */
 public record ParsedFieldRule(String kind, String name, FieldPath path, String manager, Policy policy) {
     public enum Policy {
-        /** Git only seeds the field, whoever changes it. */
+        /** Git only sets the initial value, whoever changes it later. */
         KEEP,
         /** Git always wins. */
         REVERT,
@@ -26,10 +26,10 @@ public record ParsedFieldRule(String kind, String name, FieldPath path, String m
     }
 
     /**
-     * Whether this rule also keeps an edit by hand. A {@code Latest} rule that names neither a path nor a manager does
-     * not: it is there to settle conflicts, and would otherwise switch undoing off for the whole app.
+     * Whether this rule also keeps manual edits. A {@code Latest} rule with neither a path nor a manager does not: it
+     * is meant to resolve conflicts, and would otherwise stop all drift from being undone.
      */
-    public boolean keepsManualEdits() {
+    boolean keepsManualEdits() {
         return policy == Policy.KEEP || (policy == Policy.LATEST && (path.length() > 0 || !manager.equals("*")));
     }
 }

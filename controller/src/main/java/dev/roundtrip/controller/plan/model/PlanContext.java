@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Everything around an object that a decision depends on.
+ * Everything outside an object that a decision about it depends on.
  *
  * @param observing whether the GitSync is in Observe mode
  */
@@ -21,18 +21,9 @@ public record PlanContext(
         boolean observing,
         Instant now,
         KnownHolds holds) {
-    /** For an object that only its own annotation can put on hold. */
-    public PlanContext(
-            FieldManagers managers,
-            List<ParsedFieldRule> rules,
-            @Nullable Autoscaler autoscaler,
-            boolean observing,
-            Instant now) {
-        this(managers, rules, autoscaler, observing, now, KnownHolds.NONE);
-    }
 
-    /** The first rule for a field that {@code manager} changed. */
-    public Optional<ParsedFieldRule> rule(ObjectKey key, FieldPath path, String manager, JsonNode... objects) {
+    /** The first rule that matches a field which {@code manager} changed. */
+    private Optional<ParsedFieldRule> rule(ObjectKey key, FieldPath path, String manager, JsonNode... objects) {
         List<String> names = isAutoscaler(manager) || manager.startsWith("HorizontalPodAutoscaler/")
                 ? List.of(manager, Autoscaler.MANAGER, autoscaler == null ? manager : autoscaler.name())
                 : List.of(manager);
@@ -56,6 +47,12 @@ public record PlanContext(
 
     public Role roleOf(FieldOwner owner) {
         return managers.roleOf(owner.manager());
+    }
+
+    public boolean keepsManualEdits(ObjectKey key, FieldPath path, String manager, JsonNode... objects) {
+        return rule(key, path, manager, objects)
+                .filter(ParsedFieldRule::keepsManualEdits)
+                .isPresent();
     }
 
     private boolean isAutoscaler(String manager) {

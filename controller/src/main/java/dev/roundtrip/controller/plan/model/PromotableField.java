@@ -15,10 +15,10 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A value that Git could take over from the cluster: a kept one, or a hot-fix under a hold.
+ * A live value that could be promoted to Git: a kept field, or a hot-fix under a hold.
  *
- * @param object the object that has the value. All its fields share this tree, so it is not to be edited
- * @param objection why it is not to be promoted, or the empty string
+ * @param object the object that has the value. Its other fields share this tree, so do not edit it
+ * @param objection why it should not be promoted, or the empty string
  */
 public record PromotableField(JsonNode object, FieldPath path, String objection) {
 
@@ -58,7 +58,7 @@ public record PromotableField(JsonNode object, FieldPath path, String objection)
         return path.get(object);
     }
 
-    /** A new item goes where the cluster has it, since reordering a Pod template's list would restart its Pods. */
+    /** Inserts a new item where the cluster has it, because reordering a list in a Pod template restarts the Pods. */
     public void writeTo(ObjectNode manifest) {
         boolean isNew = !path.existsIn(manifest);
         path.set(manifest, value());
@@ -88,19 +88,19 @@ public record PromotableField(JsonNode object, FieldPath path, String objection)
     }
 
     private static PromotableField withObjection(JsonNode values, FieldPath path, FieldPath named, String objection) {
-        String unlessNamed = SpecialFields.isExempt(ObjectKey.of(values), path)
-                ? "it is a switch that people set in the cluster"
-                : path.lastField().equals("caBundle")
-                                || (values.has("aggregationRule") && path.equals(FieldPath.of("rules")))
-                                || SpecialFields.isTiedToInstance(values, path)
-                        ? "it belongs to this one cluster"
-                        : "";
-        return new PromotableField(
-                values,
-                path,
-                unlessNamed.isEmpty() || named.length() > 0
-                        ? objection
-                        : unlessNamed + ". Name its path to promote it");
+        String reason = objection;
+        if (named.length() == 0 && SpecialFields.isExempt(ObjectKey.of(values), path)) {
+            reason = "it is a switch that people set in the cluster. Name its path to promote it";
+        } else if (named.length() == 0 && isClusterSpecific(values, path)) {
+            reason = "it belongs to this one cluster. Name its path to promote it";
+        }
+        return new PromotableField(values, path, reason);
+    }
+
+    private static boolean isClusterSpecific(JsonNode values, FieldPath path) {
+        return path.lastField().equals("caBundle")
+                || (values.has("aggregationRule") && path.equals(FieldPath.of("rules")))
+                || SpecialFields.isTiedToInstance(values, path);
     }
 
     private static boolean isBookkeeping(ObjectKey key, FieldPath path) {

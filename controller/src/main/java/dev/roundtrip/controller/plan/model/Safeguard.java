@@ -8,8 +8,8 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /**
- * The changes by hand that are not undone, because that would destroy a value, put data at risk, or start work that
- * somebody stopped on purpose. Each holds in one direction only.
+ * The manual changes that are not undone, because undoing would destroy a value, put data at risk, or start work that
+ * somebody stopped on purpose. The opposite change is undone as usual.
  */
 public enum Safeguard {
     SECRET_VALUE("the value may exist nowhere else"),
@@ -31,7 +31,7 @@ public enum Safeguard {
         this.cause = cause;
     }
 
-    /** Why the change is not undone, to follow "because". */
+    /** Why the change is not undone, as text that follows "because". */
     public String cause() {
         return cause;
     }
@@ -66,7 +66,7 @@ public enum Safeguard {
         return key.is("", "Node") && path.equals(UNSCHEDULABLE) ? Optional.of(CORDON) : Optional.empty();
     }
 
-    /** Whether Git's value could never replace the live one: a claim cannot shrink, and a volume's default is Retain. */
+    /** Whether Git's value can never be restored: a claim cannot shrink, and a volume's default policy is Retain. */
     public static boolean isIrreversible(ObjectKey key, FieldPath path, JsonNode declared, JsonNode live) {
         return of(key, path, declared, live)
                 .filter(safeguard ->

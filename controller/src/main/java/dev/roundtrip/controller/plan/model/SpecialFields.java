@@ -8,7 +8,7 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** The fields that have rules of their own. */
+/** The fields that have their own ownership rules. */
 public final class SpecialFields {
     public static final FieldPath REPLICAS = FieldPath.of("spec", "replicas");
     public static final FieldPath FINALIZERS = FieldPath.of("metadata", "finalizers");
@@ -30,7 +30,7 @@ public final class SpecialFields {
     private static final Set<String> ARGO_REQUESTS = Set.of(
             "argocd.argoproj.io/refresh", "argocd.argoproj.io/hydrate", "argocd.argoproj.io/application-set-refresh");
 
-    /** Maps whose keys have nothing to do with each other. */
+    /** Maps whose keys are independent of each other. */
     private static final Set<String> UNRELATED_MEMBERS =
             Set.of("metadata", "labels", "annotations", "data", "binaryData");
 
@@ -49,7 +49,7 @@ public final class SpecialFields {
                 || (key.is("argoproj.io", "Rollout") && path.equals(FieldPath.of("spec", "restartAt")));
     }
 
-    /** kubectl, OpenShift's console and others each have a prefix of their own. Undoing a restart would be another. */
+    /** kubectl, OpenShift's console and others each use their own prefix. Undoing a restart would cause another. */
     private static boolean isRestart(FieldPath path) {
         return path.lastField().endsWith("/restartedAt")
                 && path.parent().lastField().equals("annotations");
@@ -76,7 +76,7 @@ public final class SpecialFields {
                 && FieldPath.of("spec", "rollback").covers(path);
     }
 
-    /** Whether Git only holds this place open for somebody else's value. */
+    /** Whether Git's value is only a placeholder that somebody else is meant to fill in. */
     public static boolean isPlaceholder(JsonNode declared, FieldPath path) {
         JsonNode value = path.get(declared);
         return path.lastField().equals("caBundle")
@@ -88,18 +88,18 @@ public final class SpecialFields {
         return key.isSecret() && path.length() == 2 && path.parent().lastField().equals("data");
     }
 
-    /** Whether this collection's leaving Git says nothing about what others put in it. */
+    /** Whether the members that others added should stay when Git drops this collection. */
     public static boolean holdsUnrelatedMembers(FieldPath path, JsonNode value) {
         return value.isArray() || UNRELATED_MEMBERS.contains(path.lastField()) || path.length() == 1;
     }
 
-    /** Whether a value belongs to one incarnation of an object, and would harm the next. */
+    /** Whether a value belongs to one instance of an object, and would harm a re-created one. */
     public static boolean isTiedToInstance(JsonNode object, FieldPath path) {
         ObjectKey key = ObjectKey.of(object);
         return path.equals(FINALIZERS)
                 || path.equals(HOLD_UNTIL)
                 || isArgoRequest(key, path)
-                // With this, ACK neither adopts a cloud resource nor creates one.
+                // With this annotation, ACK neither adopts a cloud resource nor creates one.
                 || path.equals(ANNOTATIONS.field("services.k8s.aws/adopted"))
                 || OWNER_REFERENCES.covers(path)
                 || key.is("", "PersistentVolumeClaim")

@@ -16,40 +16,39 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * The recent writes of operators to one object, from which a fight is told: managers that take one field from each other
- * again and again, or one manager that keeps returning a field to a value that it had. Each such write is a turn.
+ * Detects operators that fight over a field of one object. An overwrite is a write that takes the field from another
+ * manager, or that flips it back to a recent value yet again.
  */
 public final class WriteHistory {
-    /** So many turns make a fight. */
+    /** This many overwrites count as a fight. */
     private static final int OVERWRITES = 4;
 
-    /** Turns that are further apart are no fight. */
+    /** Overwrites that are further apart do not add up to a fight. */
     private static final Duration LONGEST_GAP = Duration.ofMinutes(1);
 
-    /** A busy operator or an autoscaler may well go up and down, so one manager alone must be much quicker. */
+    /** An autoscaler normally goes up and down, so one manager's flips count only if they are this quick. */
     private static final Duration LONGEST_FLAP = Duration.ofSeconds(2);
 
-    /** So many quick returns to a recent value are ordinary work. Each further one is a turn. */
+    /** This many quick flips are ordinary work. Each further one counts as an overwrite. */
     private static final int HARMLESS_FLAPS = 8;
 
     private static final Duration SHORTEST_QUIET_TIME = Duration.ofSeconds(5);
 
-    /** How many values and turns of a field are remembered. */
+    /** How many values and overwrites of a field are remembered. */
     private static final int REMEMBERED = 8;
 
-    /** Both lists are sorted, so that a fight that goes on is described in the same words. */
+    /** Both lists are sorted, so that the message about an ongoing fight does not change. */
     public record Fight(List<String> managers, List<FieldPath> fields) {}
 
     private final Map<FieldPath, Field> fields = new HashMap<>();
 
-    /** Takes account of an operator's changes. */
-    public void add(List<AttributedChange> findings, Instant now) {
-        for (AttributedChange finding : findings) {
-            fields.computeIfAbsent(finding.change().path(), _ -> new Field()).add(finding, now);
+    public void add(List<AttributedChange> changes, Instant now) {
+        for (AttributedChange change : changes) {
+            fields.computeIfAbsent(change.change().path(), _ -> new Field()).add(change, now);
         }
     }
 
-    /** Forgets the fights that have calmed down, and the writes that are too old to begin one. */
+    /** Forgets the fights that have ended, and the writes that are too old to be part of one. */
     public void expire(Instant now) {
         fields.values().removeIf(field -> !now.isBefore(field.expiry()));
     }
@@ -65,17 +64,17 @@ public final class WriteHistory {
 
     public Optional<Fight> fight() {
         Set<String> managers = new TreeSet<>();
-        List<FieldPath> fought = new ArrayList<>();
+        List<FieldPath> contested = new ArrayList<>();
         fields.forEach((path, field) -> {
             if (field.isContested()) {
-                fought.add(path);
-                field.overwrites.forEach(turn -> managers.addAll(List.of(turn.from(), turn.to())));
+                contested.add(path);
+                field.overwrites.forEach(overwrite -> managers.addAll(List.of(overwrite.from(), overwrite.to())));
             }
         });
-        return fought.isEmpty()
+        return contested.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new Fight(
-                        List.copyOf(managers), fought.stream().sorted().toList()));
+                        List.copyOf(managers), contested.stream().sorted().toList()));
     }
 
     private record Overwrite(String from, String to, Instant time) {}
@@ -83,7 +82,7 @@ public final class WriteHistory {
     private static final class Field {
         final Deque<Overwrite> overwrites = new ArrayDeque<>(1);
 
-        /** Only their hashes, since values may be large. */
+        /** Hashes of the recent values, which may be large. */
         private final Deque<Integer> values = new ArrayDeque<>(1);
 
         /** The last writer whose name is known, or the empty string. */
@@ -92,10 +91,10 @@ public final class WriteHistory {
         private int flaps;
         private Instant written = Instant.MIN;
 
-        void add(AttributedChange finding, Instant now) {
-            int value = new JsonKey(finding.change().after()).hashCode();
-            String author = finding.author();
-            // A removal has no author, and may well be the work of whoever set the field.
+        void add(AttributedChange change, Instant now) {
+            int value = new JsonKey(change.change().after()).hashCode();
+            String author = change.author();
+            // A removal has no author, and may have been made by the manager that set the field.
             boolean named = !author.equals(FieldManagers.UNKNOWN);
             boolean recurs = values.contains(value);
             flaps = now.isBefore(written.plus(LONGEST_FLAP)) ? flaps + (recurs ? 1 : 0) : 0;
@@ -115,19 +114,19 @@ public final class WriteHistory {
             return overwrites.size() >= OVERWRITES;
         }
 
-        /** A fight is over after three times its longest pause, so that a slow one is not reported again and again. */
+        /** A fight ends after three times its longest pause, so that a slow one is not reported again and again. */
         Instant expiry() {
             if (!isContested()) {
                 return written.plus(LONGEST_GAP);
             }
-            Duration calm = SHORTEST_QUIET_TIME;
+            Duration quiet = SHORTEST_QUIET_TIME;
             Instant previous = overwrites.getFirst().time();
-            for (Overwrite turn : overwrites) {
-                calm = Collections.max(
-                        List.of(calm, Duration.between(previous, turn.time()).multipliedBy(3)));
-                previous = turn.time();
+            for (Overwrite overwrite : overwrites) {
+                quiet = Collections.max(List.of(
+                        quiet, Duration.between(previous, overwrite.time()).multipliedBy(3)));
+                previous = overwrite.time();
             }
-            return previous.plus(calm);
+            return previous.plus(quiet);
         }
 
         private static <T> void remember(Deque<T> recent, T latest) {

@@ -7,10 +7,10 @@ import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.Locale;
 import tools.jackson.databind.JsonNode;
 
-/** How far Flux's and Argo CD's markers let an object be written. */
+/** How far Flux's and Argo CD's annotations allow an object to be written. */
 public enum WritePolicy {
     FULL,
-    /** Flux's {@code ssa: Merge}: what people add stays. */
+    /** Flux's {@code ssa: Merge}: fields that people add are kept. */
     MERGE,
     /** Flux's {@code ssa: IfNotPresent}. */
     CREATE_ONLY,
@@ -26,7 +26,7 @@ public enum WritePolicy {
         return manifest.mentions(FLUX) || manifest.mentions(ARGO_HOOK) ? of(manifest.tree()) : FULL;
     }
 
-    /** By Git's markers, or by one that somebody has put on the live object to stop Roundtrip. */
+    /** Uses Git's annotations, unless somebody has disabled reconciling on the live object. */
     public static WritePolicy of(ObjectState state) {
         return isReconcileDisabled(state.seen()) ? NONE : of(state.declared());
     }
@@ -58,7 +58,7 @@ public enum WritePolicy {
         };
     }
 
-    /** Flux reads its markers from labels too. */
+    /** The value of an annotation, or else of a label, because Flux accepts both. */
     public static String marker(JsonNode object, String name) {
         String annotation = ObjectMeta.annotation(object, name);
         return (annotation.isEmpty() ? Json.text(object, "metadata", "labels", name) : annotation).strip();

@@ -6,20 +6,20 @@ import java.util.Comparator;
 import java.util.Set;
 
 /**
- * An object's place in the order of deletion; the highest rank goes first. That is the reverse of a deploy, except that
- * custom resources go before all built-in objects whatever their wave, because their finalizers need the operator.
- * Among those of a wave, a cloud resource goes before its configuration, and that before what installs an operator.
+ * An object's position in the order of deletion, where the highest rank goes first. The order is the reverse of a
+ * deploy, except that custom resources go before all built-in objects, because their finalizers need the operator.
+ * Within a wave, cloud resources go first, then their configuration, and then whatever installs an operator.
  */
 public record DeletionRank(Group group, int wave, Stage stage, int tier) implements Comparable<DeletionRank> {
     public enum Group {
         DEFINITIONS,
         BUILT_IN,
         CUSTOM,
-        /** An admission webhook whose server has gone would refuse every other deletion. */
+        /** First, because an admission webhook whose server has been deleted would reject every other deletion. */
         WEBHOOKS
     }
 
-    /** The groups of Crossplane's packages and of nested GitSyncs, either of which may bring an operator. */
+    /** The groups of Crossplane's packages and of nested GitSyncs, either of which may install an operator. */
     private static final Set<String> INSTALLERS = Set.of("pkg.crossplane.io", "roundtrip.dev");
 
     private static final Comparator<DeletionRank> ORDER = Comparator.comparing(DeletionRank::group)

@@ -12,9 +12,9 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What Helm's or Argo CD's annotations say of a hook. Where an object has both, Argo CD's count, as they do there.
+ * A hook, as Helm's or Argo CD's annotations define it. If an object has both, Argo CD's win, as they do in Argo CD.
  *
- * @param phases empty for a hook that never runs here, such as a test
+ * @param phases empty for a hook that Roundtrip never runs, such as a test
  * @param order its sync wave or weight
  */
 public record Hook(Set<Phase> phases, int order, Set<Cleanup> cleanup, boolean argo) {
@@ -49,7 +49,7 @@ public record Hook(Set<Phase> phases, int order, Set<Cleanup> cleanup, boolean a
         }
         JsonNode notes = manifest.tree().path("metadata").path("annotations");
         List<String> marks = words(notes, ARGO + "hook").toList();
-        // Argo CD's Skip and Helm 2's crd-install are no hooks, though Skip switches off one of Helm's.
+        // Argo CD's Skip and Helm 2's crd-install are not hooks, but Skip disables a Helm hook.
         List<String> argo = marks.stream().filter(word -> !word.equals("skip")).toList();
         List<String> helm = words(notes, HELM + "hook")
                 .filter(word -> !word.equals("crd-install"))
@@ -70,7 +70,7 @@ public record Hook(Set<Phase> phases, int order, Set<Cleanup> cleanup, boolean a
                 !argo.isEmpty()));
     }
 
-    /** Whether an object of this kind runs and ends. */
+    /** Whether an object of this kind runs to completion. */
     public static boolean runs(ObjectKey key) {
         return key.is("batch", "Job") || key.is("", "Pod") || key.is("argoproj.io", "Workflow");
     }

@@ -1,18 +1,16 @@
 package dev.roundtrip.controller.plan.order;
 
+import dev.roundtrip.controller.health.HealthRules;
 import dev.roundtrip.controller.plan.model.ObjectState;
-import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
-/** Tells whether creating a deleted Job again would repeat work that is done. */
+/** Decides whether re-creating a deleted Job would repeat finished work. */
 public final class JobRuns {
     private JobRuns() {}
 
     public static boolean hasSucceeded(Manifest live) {
-        return live.key().is("batch", "Job") && has(live, Set.of("Complete", "SuccessCriteriaMet"));
+        return live.key().is("batch", "Job") && has(live, "Complete", "SuccessCriteriaMet");
     }
 
     public static boolean hasTtl(ObjectState state) {
@@ -20,27 +18,23 @@ public final class JobRuns {
     }
 
     /**
-     * Whether a Job that has gone is to stay gone. One that went while nobody watched is taken to have finished, since
-     * running it twice is the worse mistake. One that failed runs again, unless its TTL is what removed it.
+     * Whether a deleted Job should not be re-created. If the deletion was not observed, the Job is assumed to have
+     * finished, because running it twice is the worse mistake. A failed Job runs again, unless its TTL deleted it.
      *
      * @param last the Job as it was last seen, or null
-     * @param witnessed whether {@code last} is how it was when it went
+     * @param witnessed whether {@code last} is its state at the time of deletion
      */
     public static boolean staysDeleted(ObjectState state, @Nullable Manifest last, boolean witnessed) {
         if (!state.key().is("batch", "Job")) {
             return false;
         }
-        if (last != null && has(last, Set.of("Failed"))) {
+        if (last != null && has(last, "Failed")) {
             return hasTtl(state);
         }
         return last == null || !witnessed || hasSucceeded(last);
     }
 
-    private static boolean has(Manifest job, Set<String> conditions) {
-        JsonNode status = job.tree().path("status");
-        return status.path("conditions")
-                .valueStream()
-                .anyMatch(condition -> conditions.contains(Json.text(condition, "type"))
-                        && Json.text(condition, "status").equals("True"));
+    private static boolean has(Manifest job, String... conditions) {
+        return HealthRules.hasCondition(job.tree().path("status"), conditions);
     }
 }

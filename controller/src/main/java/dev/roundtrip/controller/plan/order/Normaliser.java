@@ -30,14 +30,14 @@ public final class Normaliser {
         this.object = object;
     }
 
-    /** @param namespace for a manifest that names none; empty for a cluster-scoped kind, whatever the manifest says */
+    /** @param namespace the default namespace. Empty for a cluster-scoped kind, which removes any namespace */
     public static Result normalise(Manifest rendered, String namespace) {
         Normaliser normaliser = new Normaliser(rendered.tree());
         normaliser.placeIn(namespace);
         if (rendered.key().isSecret()) {
             normaliser.foldStringData();
         }
-        normaliser.foldRepeats();
+        normaliser.foldDuplicates();
         Manifest manifest = Manifest.of(normaliser.object);
         return new Result(
                 manifest.equals(rendered) ? rendered : manifest, List.copyOf(normaliser.notices), normaliser.error);
@@ -62,7 +62,7 @@ public final class Normaliser {
         }
     }
 
-    /** Applied as written, stringData would leave each key of data unowned, and a revoked key would never go. */
+    /** Applying stringData would leave the keys of data without an owner, so a key that Git drops would stay. */
     private void foldStringData() {
         for (String map : List.of("data", "stringData")) {
             if (!JsonValues.isBlank(object.path(map)) && !object.path(map).isObject()) {
@@ -77,24 +77,20 @@ public final class Normaliser {
             }
         }
         ObjectNode data = Json.object();
-        // Base64 may be wrapped over lines, which the server reads but does not give back.
+        // Base64 may be wrapped over lines. The API server accepts that, but returns it unwrapped.
         object.path("data")
-                .properties()
-                .forEach(entry ->
-                        data.put(entry.getKey(), Json.text(entry.getValue()).replaceAll("[\\r\\n]", "")));
-        object.path("stringData")
-                .properties()
-                .forEach(entry -> data.put(
-                        entry.getKey(),
-                        Base64.getEncoder()
-                                .encodeToString(Json.text(entry.getValue()).getBytes(StandardCharsets.UTF_8))));
+                .forEachEntry((key, value) -> data.put(key, Json.text(value).replaceAll("[\\r\\n]", "")));
+        for (Map.Entry<String, JsonNode> entry : object.path("stringData").properties()) {
+            byte[] value = Json.text(entry.getValue()).getBytes(StandardCharsets.UTF_8);
+            data.put(entry.getKey(), Base64.getEncoder().encodeToString(value));
+        }
         object.remove(List.of("data", "stringData"));
         if (!data.isEmpty()) {
             object.set("data", data);
         }
     }
 
-    private void foldRepeats() {
+    private void foldDuplicates() {
         DuplicateItems.Result folded = DuplicateItems.fold(object, CloudKinds.isCustom(ObjectKey.of(object)));
         notices.addAll(folded.notices());
         error = error.isEmpty() ? folded.fault() : error;

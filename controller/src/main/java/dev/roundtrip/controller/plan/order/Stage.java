@@ -2,14 +2,14 @@ package dev.roundtrip.controller.plan.order;
 
 import dev.roundtrip.renderer.manifest.ObjectKey;
 
-/** The order of a deploy. Objects of one stage are written together, and deleting runs backwards. */
+/** The order of a deploy. Objects of one stage are written together, and deletion uses the reverse order. */
 public enum Stage {
     DEFINITIONS,
     CONFIGURATION,
-    /** After the roles, since binding a role that does not exist yet takes a right that tenants lack. */
+    /** After the roles, because binding a role that does not exist yet needs a permission that tenants lack. */
     BINDINGS,
     REST,
-    /** Last, since until their servers run they would refuse everything else. */
+    /** Last, because they would reject everything else until their servers run. */
     WEBHOOKS;
 
     public static Stage of(ObjectKey key) {

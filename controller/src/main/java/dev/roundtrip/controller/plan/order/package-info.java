@@ -1,3 +1,4 @@
+/** Decides what a deploy does and in which order, without I/O or a clock. */
 @NullMarked
 package dev.roundtrip.controller.plan.order;
 

@@ -9,8 +9,8 @@ import java.util.List;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Whoever creates an object owns its defaults too, so adoption keeps those that {@code BuiltInDefaults} does not know, such as a
- * CRD's. That matters only once such a field would hold in place what Git removes. The server is then asked.
+ * A client that creates an object owns its defaults too, so adoption keeps the defaults that it does not recognise,
+ * such as a CRD's. If such a field would block a removal by Git, a dry run shows whether it is only a default.
  */
 public final class AdoptedDefaults {
     private AdoptedDefaults() {}
@@ -27,7 +27,7 @@ public final class AdoptedDefaults {
         JsonNode previous = state.declared().tree();
         JsonNode next = target.tree();
         return found.stream().anyMatch(path -> {
-            // The server fills this field in from its older name.
+            // The API server fills in serviceAccountName from the deprecated serviceAccount.
             FieldPath alias = path.parent().field("serviceAccount");
             if (path.lastField().equals("serviceAccountName") && !alias.isSameIn(previous, next)) {
                 return true;
@@ -43,13 +43,10 @@ public final class AdoptedDefaults {
         });
     }
 
-    /** @param created what the server would make of the state's manifest as a new object */
+    /** Stops keeping the fields that also appear in {@code created}, a dry run of creating the state's manifest. */
     public static ObjectState forget(ObjectState state, JsonNode created) {
         JsonNode seen = state.seen().tree();
         return state.with(
-                state.kept().stream()
-                        .filter(kept -> !kept.is(Reason.FOUND) || !kept.path().isSameIn(seen, created))
-                        .toList(),
-                state.drift());
+                state.keptWhere(kept -> !kept.is(Reason.FOUND) || !kept.path().isSameIn(seen, created)), state.drift());
     }
 }

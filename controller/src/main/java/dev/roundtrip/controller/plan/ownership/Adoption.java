@@ -24,7 +24,6 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
@@ -33,8 +32,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Sizes up an object against a manifest that Roundtrip has not applied to it, with no history and no dry run to go by.
- * Observe mode lives on this; in Apply mode it precedes the first write.
+ * Classifies the differences between an object and a manifest that Roundtrip has not applied to it, without history or
+ * a dry run. Observe mode always uses this, and Apply mode uses it before the first write.
  */
 final class Adoption {
     private final PlanContext context;
@@ -43,7 +42,7 @@ final class Adoption {
     private final ObjectNode content;
     private final ManagedFields managedFields;
     private final StateEditor editor;
-    private final ManagedFieldsTrust trust;
+
     private final DeployerLeftovers leftovers;
     private final boolean countsDrift;
     private final @Nullable ObjectState earlier;
@@ -52,23 +51,27 @@ final class Adoption {
     private final boolean held;
 
     private Adoption(
-            @Nullable ObjectState earlier, ObjectState start, ObjectNode live, PlanContext context, boolean doubting) {
+            @Nullable ObjectState earlier,
+            ObjectState start,
+            ObjectNode live,
+            PlanContext context,
+            boolean checkpointMayBeLost) {
         this.earlier = earlier;
         this.seenEarlier = earlier == null ? Json.ABSENT : earlier.seen().tree();
-        this.checkpointMayBeLost = doubting;
+        this.checkpointMayBeLost = checkpointMayBeLost;
         this.context = context;
         this.held = start.isHeld(context);
         this.key = start.key();
         this.declared = ObjectContent.of(start.declared().tree());
         this.content = start.seen().tree();
         this.managedFields = new ManagedFields(live);
-        this.trust = new ManagedFieldsTrust(live, managedFields);
+
         this.leftovers = new DeployerLeftovers(declared, live, managedFields, context.managers());
         this.countsDrift = context.observing() && WritePolicy.of(start).updates();
         this.editor = new StateEditor(start, declared, content, declared);
     }
 
-    /** @param earlier what was remembered of the same object under another manifest or mode */
+    /** @param earlier the state of the same object under another manifest or mode */
     static ObjectState of(@Nullable ObjectState earlier, Manifest target, ObjectNode live, PlanContext context) {
         return of(earlier, target, live, context, true);
     }
@@ -79,28 +82,27 @@ final class Adoption {
     }
 
     private static ObjectState of(
-            @Nullable ObjectState earlier, Manifest target, ObjectNode live, PlanContext context, boolean doubting) {
+            @Nullable ObjectState earlier,
+            Manifest target,
+            ObjectNode live,
+            PlanContext context,
+            boolean checkpointMayBeLost) {
         List<KeptField> kept = List.of();
         List<Drift> drift = List.of();
         if (earlier != null) {
             KeptFieldMerge merge = new KeptFieldMerge(earlier, target, context);
             kept = merge.editor.kept;
-            // What Git declares is judged afresh. Only history can tell that a field was added by hand.
-            drift = earlier.drift().stream()
-                    .filter(each ->
-                            !each.path().existsIn(merge.next) && !each.path().existsIn(merge.previous))
-                    .toList();
+            // Declared fields are classified again. Keep the other drift: only history shows that a person added it.
+            drift = earlier.driftWhere(
+                    each -> !each.path().existsIn(merge.next) && !each.path().existsIn(merge.previous));
             if (earlier.isRestored()) {
-                // The object may be newer than the checkpoint, which then says nothing of the fields that have moved
-                // on.
+                // The object may be newer than the checkpoint, so ignore what it says about fields that changed since.
                 JsonNode seen = earlier.seen().tree();
                 kept = kept.stream()
                         .filter(each ->
                                 each.path().existsIn(live) || !each.path().existsIn(seen))
                         .toList();
-                drift = earlier.drift().stream()
-                        .filter(each -> each.path().isSameIn(seen, live))
-                        .toList();
+                drift = earlier.driftWhere(each -> each.path().isSameIn(seen, live));
             }
         }
         ObjectState start =
@@ -108,38 +110,35 @@ final class Adoption {
         if (earlier == null || earlier.isRestored()) {
             start = HoldRules.onAdoption(start, live, context);
         }
-        Adoption adoption = new Adoption(earlier, start, live, context, doubting);
+        Adoption adoption = new Adoption(earlier, start, live, context, checkpointMayBeLost);
         List<JsonChange> changes = Differ.diff(adoption.declared, adoption.content);
         changes.forEach(adoption::classify);
         changes.forEach(adoption::countBlankAsDrift);
-        return start.with(adoption.editor.kept, adoption.editor.drift);
+        return adoption.editor.result();
     }
 
     /**
-     * In Observe mode, judges afresh all that the app's own deployer has written. Its values are drift exactly while
-     * adopting the object would change them.
+     * In Observe mode, classifies the writes of the app's own deployer. They are drift if adoption would change them.
      */
     static ObjectState afterDeployer(ObjectState state, ObjectNode live, PlanContext context) {
         ManagedFields managedFields = new ManagedFields(live);
         Predicate<FieldPath> deployed =
                 path -> managedFields.owners(path).stream().anyMatch(context.managers()::appliesManifests);
         StateEditor known = new StateEditor(state, Json.ABSENT, live);
-        List<Drift> byOthers = state.drift().stream()
-                .filter(drift -> known.isKept(drift.path()) || !deployed.test(drift.path()))
-                .toList();
+        List<Drift> byOthers = state.driftWhere(drift -> known.isKept(drift.path()) || !deployed.test(drift.path()));
         Adoption adoption = new Adoption(null, state.with(state.kept(), byOthers), live, context, false);
         List<JsonChange> changes = Differ.diff(adoption.declared, adoption.content);
         changes.stream().filter(change -> deployed.test(change.path())).forEach(adoption::classify);
         changes.forEach(adoption::countBlankAsDrift);
-        return state.with(adoption.editor.kept, adoption.editor.drift);
+        return adoption.editor.result();
     }
 
-    /** What an earlier deployer declared and Git does not, which the first apply removes. */
+    /** The fields that an earlier deployer declared and Git does not. The first apply removes them. */
     static List<FieldPath> superseded(Manifest target, ObjectNode live, PlanContext context) {
         return leftovers(target, live, context, DeployerLeftovers::isDifference);
     }
 
-    /** The earlier deployer's tracking labels and annotations. They go too, but that is no difference. */
+    /** The earlier deployer's tracking labels and annotations. They are removed too, but not shown as a difference. */
     static List<FieldPath> bookkeeping(Manifest target, ObjectNode live, PlanContext context) {
         return leftovers(target, live, context, DeployerLeftovers::isBookkeeping);
     }
@@ -162,11 +161,9 @@ final class Adoption {
         List<FieldOwner> owners = change.isRemoval() || change.reorder() || SpecialFields.isSecretValue(key, path)
                 ? managedFields.authors(change)
                 : managedFields.owners(path);
-        FieldOwner owner = owners.stream()
-                .max(Comparator.comparing(each -> context.roleOf(each)))
-                .orElse(FieldOwner.NOBODY);
+        FieldOwner owner = context.managers().strongest(owners);
         if (change.reorder()) {
-            // Only an atomic list's order has an author. It may matter, as that of routes does.
+            // Only the order of an atomic list has an author. It can matter, for example for routes.
             if (!owners.isEmpty()
                     && (hasUncertainAuthor(change, owner) || (isOperator(owner) && hasNoHistory(change)))) {
                 classifyDifferent(change, owner);
@@ -187,7 +184,7 @@ final class Adoption {
         }
     }
 
-    /** Where Git has a null, a zero or an empty value, Apply stores that if it can, and removes what a deployer put there. */
+    /** Apply mode would store Git's null, zero or empty value if it can, and remove what a deployer put there. */
     private void countBlankAsDrift(JsonChange change) {
         FieldPath path = change.path();
         JsonNode git = change.before();
@@ -201,10 +198,8 @@ final class Adoption {
             for (JsonChange each : Differ.additions(path, change.after())) {
                 FieldPath place = each.path();
                 if (!isKnown(place) && !SpecialFields.isSecretValue(key, place) && leftovers.isDifference(each)) {
-                    editor.add(new Drift(
-                            place,
-                            managedFields.owners(place).getFirst().manager(),
-                            git.isNull() ? Json.ABSENT : place.get(declared)));
+                    String manager = managedFields.owners(place).getFirst().manager();
+                    editor.add(new Drift(place, manager, git.isNull() ? Json.ABSENT : place.get(declared)));
                 }
             }
         }
@@ -220,12 +215,15 @@ final class Adoption {
         return editor.isKept(path) || editor.drift.covers(path, content);
     }
 
-    /** After a restore, managedFields may name only the tool that made the copy, but the checkpoint knows the value. */
+    /** After a restore, managedFields may name only the backup tool, but the checkpoint already knows this value. */
     private boolean isKnownFromCheckpoint(JsonChange change) {
-        return earlier != null && (earlier.isRestored() || trust.isCopy()) && !context.observing() && wasSeen(change);
+        return earlier != null
+                && (earlier.isRestored() || managedFields.isCopy())
+                && !context.observing()
+                && wasSeen(change);
     }
 
-    /** Whether nothing that is remembered tells how the object came by this value. */
+    /** Whether no stored state explains how the object got this value. */
     private boolean hasNoHistory(JsonChange change) {
         return earlier == null || (earlier.isRestored() && !wasSeen(change));
     }
@@ -235,19 +233,19 @@ final class Adoption {
     }
 
     private boolean hasUncertainAuthor(JsonChange change, FieldOwner owner) {
-        // A restored checkpoint's chart output may hold a password that has since been generated anew.
+        // A restored checkpoint may hold a chart's password that has been generated again since.
         boolean newerSecret = earlier != null && owner.isSelf() && SpecialFields.isSecretValue(key, change.path());
         return checkpointMayBeLost
                 && hasNoHistory(change)
                 && context.roleOf(owner) != Role.DEPLOYER
-                && (newerSecret || trust.isUnreliable(change.path()));
+                && (newerSecret || managedFields.isUnreliable(change.path()));
     }
 
     private boolean isOperator(FieldOwner owner) {
         return context.roleOf(owner) == Role.OPERATOR;
     }
 
-    /** Items that cannot be told apart are compared as one list, in which an added field would pass for a default. */
+    /** Items without a key are compared as one list, where an added field would be mistaken for a default. */
     private boolean holdsMoreInList(JsonChange change, FieldOwner owner) {
         return change.after().isArray()
                 && CloudKinds.isCustom(key)
@@ -255,42 +253,42 @@ final class Adoption {
                 && (hasUncertainAuthor(change, owner) || (isOperator(owner) && hasNoHistory(change)));
     }
 
-    /** What the manifests of an earlier deployer said was no change by hand, and Git succeeds those. */
+    /** A value from an earlier deployer's manifest is not a manual change, so Git replaces it. */
     private boolean isSafeguarded(JsonChange change, FieldOwner owner) {
         Role role = context.roleOf(owner);
-        boolean byHand = (role == Role.MANUAL || role == Role.NOBODY)
-                && (trust.wasManaged() || !context.managers().appliesManifests(owner));
+        boolean byPerson = (role == Role.MANUAL || role == Role.NOBODY)
+                && (managedFields.wasManaged() || !context.managers().appliesManifests(owner));
         return Safeguard.of(key, change.path(), declared, content)
-                .filter(safeguard -> safeguard != Safeguard.WIDER_SCHEMA || trust.wasManaged())
-                .filter(safeguard -> safeguard == Safeguard.LARGER_CLAIM || (byHand && hasNoHistory(change)))
+                .filter(safeguard -> safeguard != Safeguard.WIDER_SCHEMA || managedFields.wasManaged())
+                .filter(safeguard -> safeguard == Safeguard.LARGER_CLAIM || (byPerson && hasNoHistory(change)))
                 .isPresent();
     }
 
     private void classifyUndeclared(JsonChange change, FieldOwner owner, List<FieldOwner> owners) {
         FieldPath path = change.path();
         Role role = context.roleOf(owner);
-        boolean precious = path.equals(SpecialFields.REPLICAS)
+        boolean mustKeep = path.equals(SpecialFields.REPLICAS)
                 || (SpecialFields.isSecretValue(key, path) && role != Role.SELF)
                 || SpecialFields.isExempt(key, path);
         boolean replaced = owners.stream()
                 .allMatch(each -> each.isSelf() || context.managers().appliesManifests(each));
-        boolean inGitsValue = managedFields
-                .atomicAround(path)
-                .filter(atomic -> atomic.existsIn(declared))
-                .isPresent();
+        boolean inGitsValue = managedFields.isInAtomicValueOf(declared, path);
         if (change.isRemoval() || BuiltInDefaults.isDefault(content, path, change.after())) {
             return;
         }
         if (role == Role.OPERATOR) {
             keep(path, owner, Reason.OPERATOR, Json.ABSENT);
-        } else if (trust.wasManaged() && !trust.isCopy() && role == Role.MANUAL && isSafeguarded(change, owner)) {
+        } else if (managedFields.wasManaged()
+                && !managedFields.isCopy()
+                && role == Role.MANUAL
+                && isSafeguarded(change, owner)) {
             keep(path, owner, Reason.SAFEGUARD, Json.ABSENT);
-        } else if (!precious
-                && (inGitsValue || trust.isCopy())
+        } else if (!mustKeep
+                && (inGitsValue || managedFields.isCopy())
                 && !owners.isEmpty()
                 && hasUncertainAuthor(change, owner)) {
             keep(path, FieldOwner.NOBODY, Reason.FOUND, Json.ABSENT);
-        } else if (precious || (owners.isEmpty() ? !managedFields.isTracked() : !replaced && !inGitsValue)) {
+        } else if (mustKeep || (owners.isEmpty() ? !managedFields.isTracked() : !replaced && !inGitsValue)) {
             keep(path, owner, Reason.FOUND, Json.ABSENT);
         } else if (countsDrift && leftovers.isDifference(change)) {
             editor.add(Drift.toGit(path, owner.manager(), declared));
@@ -309,7 +307,7 @@ final class Adoption {
         } else if (role == Role.OPERATOR && placeholder) {
             keep(path, owner, Reason.OPERATOR, change.before());
         } else if (role == Role.OPERATOR) {
-            // Git never agreed to this value, so the conflict stands until Git comes to say the same.
+            // Git never had this value, so the conflict remains until Git has the same value.
             editor.keep(new KeptField(path, owner.manager(), Reason.OPERATOR, change.after(), true, owner.applies()));
         } else if (context.policy(key, path, owner.manager(), content) == ParsedFieldRule.Policy.KEEP) {
             keep(path, owner, Reason.RULE, change.before());

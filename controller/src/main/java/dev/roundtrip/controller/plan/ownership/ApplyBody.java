@@ -17,7 +17,7 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Git's manifest as it is sent, so that no kept value is written over and none is lost. */
+/** Builds the body of a server-side apply from Git's manifest, so that no kept value is overwritten or deleted. */
 final class ApplyBody {
     private final KeptFieldMerge merge;
     private final ManagedFields managedFields;
@@ -35,7 +35,7 @@ final class ApplyBody {
     static ObjectNode of(ObjectState state, KeptFieldMerge merge, JsonNode live, PlanContext context) {
         ApplyBody builder = new ApplyBody(state, merge, live);
         for (KeptField kept : JsonTrees.inListOrder(merge.editor.kept, KeptField::path, merge.values)) {
-            // Finalizers are a set, in which each writer's values stand beside the others'.
+            // Finalizers are a set, so an apply does not touch those of other writers.
             if (!kept.path().equals(SpecialFields.FINALIZERS)) {
                 builder.preserve(kept.path(), merge.values);
             }
@@ -53,7 +53,7 @@ final class ApplyBody {
         return builder.body;
     }
 
-    /** An HPA leaves a workload at zero alone, so adopting one takes Git's count. */
+    /** An HPA does not scale a workload up from zero, so adopting such a workload uses Git's count. */
     private static boolean isAdoptedAtZeroReplicas(ObjectState state, JsonNode live, PlanContext context) {
         Autoscaler autoscaler = context.autoscaler();
         return !state.applied()
@@ -72,8 +72,8 @@ final class ApplyBody {
     }
 
     /**
-     * A field that others own is left out, so that their next write meets no conflict. One that Roundtrip owns is sent
-     * as it is, since leaving it out would delete it. An atomic value goes whole or not at all.
+     * Leaves out a field that others own, so that their next write does not conflict. A field that Roundtrip owns is
+     * sent with its current value, because leaving it out would delete it. An atomic value is sent whole or not at all.
      */
     private void preserve(FieldPath path, JsonNode source) {
         boolean ours = managedFields.owners(path).stream().anyMatch(FieldOwner::isSelf);
@@ -83,14 +83,12 @@ final class ApplyBody {
             if (!ours && applied && merge.isUnchanged(atomic.get())) {
                 untouched.add(atomic.get());
             }
-        } else if (ours || merge.merged.contains(path) || (managedFields.isItemKey(path) && hasItem(path))) {
+        } else if (ours
+                || merge.merged.contains(path)
+                || (managedFields.isItemKey(path) && path.parent().existsIn(body))) {
             JsonTrees.copy(source, body, path);
         } else {
             path.remove(body);
         }
-    }
-
-    private boolean hasItem(FieldPath field) {
-        return field.parent().existsIn(body);
     }
 }

@@ -19,13 +19,13 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A commit's changes as a JSON patch. A forced apply must name a resource version, and so never lands on an object that
- * is written faster than a plan makes its round trip. A patch depends only on the values that it changes.
+ * Expresses a commit's changes as a JSON patch. A forced apply needs a resource version, and so never succeeds on an
+ * object that others write very often. A patch depends only on the values that it changes.
  */
 final class ApplyPatch {
     private ApplyPatch() {}
 
-    /** Empty where only an apply does the right thing. */
+    /** Empty if only an apply gives the right result. */
     static Optional<ArrayNode> of(ObjectState state, Manifest target, ObjectNode live, PlanContext context) {
         if (!state.applied() || !state.declared().apiVersion().equals(target.apiVersion())) {
             return Optional.empty();
@@ -59,7 +59,7 @@ final class ApplyPatch {
         return Optional.of(JsonPatch.between(live, wanted));
     }
 
-    /** Whether setting this place whole loses nothing that an apply would have merged. */
+    /** Whether replacing this path whole loses nothing that an apply would have merged. */
     private static boolean isOneValue(FieldPath path, JsonNode live, ManagedFields managedFields) {
         return !path.existsIn(live) || managedFields.isAtomic(path);
     }

@@ -5,12 +5,10 @@ import dev.roundtrip.controller.plan.diff.ObjectContent;
 import dev.roundtrip.controller.plan.model.AttributedChange;
 import dev.roundtrip.controller.plan.model.AttributedChange.Source;
 import dev.roundtrip.controller.plan.model.FieldManagers;
-import dev.roundtrip.controller.plan.model.FieldOwner;
-import java.util.Comparator;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
-/** Who changed what in an object that Git does not declare. */
+/** Finds who changed which fields of an object that Git does not declare. */
 public final class ChangeAuthors {
     private ChangeAuthors() {}
 
@@ -18,12 +16,10 @@ public final class ChangeAuthors {
         ManagedFields managedFields = new ManagedFields(live);
         return Differ.diff(ObjectContent.of(before), ObjectContent.of(live)).stream()
                 .map(change -> {
-                    String manager = managedFields.authors(change).stream()
-                            .map(FieldOwner::manager)
-                            .max(Comparator.comparing(managers::roleOf))
-                            .orElse(FieldManagers.UNKNOWN);
-                    boolean byHand = managers.roleOf(manager) == FieldManagers.Role.MANUAL;
-                    return new AttributedChange(change, manager, byHand ? Source.MANUAL : Source.OPERATOR);
+                    String manager =
+                            managers.strongest(managedFields.authors(change)).manager();
+                    boolean byPerson = managers.roleOf(manager) == FieldManagers.Role.MANUAL;
+                    return new AttributedChange(change, manager, byPerson ? Source.MANUAL : Source.OPERATOR);
                 })
                 .toList();
     }

@@ -26,9 +26,9 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Brings what is remembered of an object up to one sighting of it. */
+/** Updates an object's state from a new version of the live object, by applying the {@link OwnershipRules}. */
 final class ChangeClassifier {
-    private record Judged(JsonChange change, Verdict verdict) {}
+    private record Classified(JsonChange change, Verdict verdict) {}
 
     private final ObjectState state;
     private final ObjectNode declared;
@@ -59,19 +59,16 @@ final class ChangeClassifier {
     }
 
     Resolved resolve(JsonNode dryRun) {
-        PathList<Judged> all = PathList.of(
-                changes.stream()
-                        .map(change -> new Judged(change, verdictOn(change, dryRun)))
-                        .toList(),
-                judged -> judged.change().path());
+        PathList<Classified> all = PathList.of(List.of(), item -> item.change().path());
+        changes.forEach(change -> all.add(new Classified(change, verdictOn(change, dryRun))));
         StateEditor editor = new StateEditor(state, declared, before, after);
         Map<FieldPath, Optional<Verdict>> blocks = new HashMap<>();
         List<AttributedChange> findings = new ArrayList<>();
-        for (Judged judged : all) {
-            Verdict verdict = addedBlock(judged)
+        for (Classified item : all) {
+            Verdict verdict = addedBlock(item)
                     .flatMap(block -> blocks.computeIfAbsent(block, _ -> undoOfAll(all.within(block))))
-                    .orElse(judged.verdict());
-            findings.add(applyVerdict(editor, judged.change(), verdict));
+                    .orElse(item.verdict());
+            findings.add(applyVerdict(editor, item.change(), verdict));
         }
         editor.drift.removeIf(drift -> drift.isResolved(after) && !isHiddenByLaterDrift(drift, editor));
         return new Resolved(
@@ -80,29 +77,29 @@ final class ChangeClassifier {
                 findings);
     }
 
-    /** Whether a later change hides this drift, which undoing that change would bring back. */
+    /** Whether later drift on a parent hides this drift, so that undoing the parent would bring it back. */
     private boolean isHiddenByLaterDrift(Drift drift, StateEditor editor) {
         return editor.drift.covering(drift.path(), before, after).stream()
                 .anyMatch(other ->
                         !other.reorder() && other.path().length() < drift.path().length());
     }
 
-    /** For a default that the server filled in, the largest new block that it lies in. */
-    private Optional<FieldPath> addedBlock(Judged judged) {
-        if (!(judged.verdict() instanceof OwnershipRules.Accept accept && accept.source() == Source.SERVER)) {
+    /** For a default that the API server filled in, the outermost new block that contains it. */
+    private Optional<FieldPath> addedBlock(Classified item) {
+        if (!(item.verdict() instanceof OwnershipRules.Accept accept && accept.source() == Source.SERVER)) {
             return Optional.empty();
         }
-        FieldPath top = judged.change().path();
+        FieldPath top = item.change().path();
         while (!top.parent().existsIn(before)) {
             top = top.parent();
         }
         return Optional.of(top);
     }
 
-    /** The defaults of a block that somebody added by hand go with that block, which is invalid with them alone. */
-    private static Optional<Verdict> undoOfAll(List<Judged> block) {
+    /** The defaults in a manually added block are undone with it, because a block of only defaults can be invalid. */
+    private static Optional<Verdict> undoOfAll(List<Classified> block) {
         List<Verdict> beside = block.stream()
-                .map(Judged::verdict)
+                .map(Classified::verdict)
                 .filter(verdict -> !(verdict instanceof OwnershipRules.Accept))
                 .toList();
         return beside.stream().allMatch(OwnershipRules.Undo.class::isInstance)

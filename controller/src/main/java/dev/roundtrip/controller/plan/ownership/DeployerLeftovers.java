@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
-/** Judges what another deployer put on an object and Git does not declare. Adoption removes all of it. */
+/** Classifies the fields that another deployer set and Git does not declare. Adoption removes all of them. */
 final class DeployerLeftovers {
 
     private final JsonNode declared;
@@ -34,7 +34,7 @@ final class DeployerLeftovers {
         this.managers = managers;
     }
 
-    /** Whether losing it changes the app. It does not if it is bookkeeping, or a default that the server sets again. */
+    /** Whether removing it changes the app. Bookkeeping does not, nor does a default that the API server sets again. */
     boolean isDifference(JsonChange change) {
         return isLeftover(change)
                 && !BuiltInDefaults.isDefault(live, change.path(), change.after())
@@ -54,7 +54,7 @@ final class DeployerLeftovers {
                         .anyMatch(owner -> KnownManagers.isBookkeeping(path.lastField(), owner.manager()));
     }
 
-    /** The server fills in {@code serviceAccountName} from {@code serviceAccount}. */
+    /** The API server fills in {@code serviceAccountName} from {@code serviceAccount}. */
     private boolean isUnderOldName(JsonChange change) {
         return change.path().lastField().equals("serviceAccountName")
                 && Json.same(
@@ -68,8 +68,8 @@ final class DeployerLeftovers {
     }
 
     /**
-     * A client-side apply owns the server's defaults too, but leaves its manifest in an annotation. Inside an atomic
-     * value of a custom resource nothing tells a field from a default, but a whole list item is never one.
+     * A client-side apply owns the defaults too, but its annotation shows what the manifest had. Inside an atomic value
+     * of a custom resource any field could be a default, but a whole list item never is.
      */
     private boolean wasInManifest(FieldPath path) {
         if (managedFields.owners(path).stream().noneMatch(FieldOwner::applies)

@@ -20,7 +20,7 @@ final class FieldSet {
 
     private final Set<Member> members = new LinkedHashSet<>();
 
-    /** The members by path. Few sets are ever searched, so it is made when one is. */
+    /** An index that is built on first use, because few sets are ever searched. */
     private @Nullable PathList<Member> byPath;
 
     FieldSet(JsonNode fieldsV1) {
@@ -45,7 +45,7 @@ final class FieldSet {
         return move(members.stream().filter(member -> which.test(member.path())).toList(), other);
     }
 
-    /** The same for the members at or below one place of {@code live}, at a cost that does not grow with the set. */
+    /** Moves the members at or below one path of {@code live}, in time that does not grow with the set. */
     boolean moveTo(FieldSet other, FieldPath place, JsonNode live) {
         if (byPath == null) {
             byPath = PathList.of(members, Member::path);
@@ -88,7 +88,7 @@ final class FieldSet {
         return root;
     }
 
-    /** A value of a set stands for its list. */
+    /** A {@code v:} key, which is a member of a set, gets the path of its list. */
     private static Member below(Member parent, String key) {
         FieldPath path = parent.path();
         if (path.length() == parent.keys().size() && key.startsWith("f:")) {

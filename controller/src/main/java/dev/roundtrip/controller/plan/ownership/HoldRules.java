@@ -18,7 +18,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Decides whether a change of an object's hold annotation was intended, or was a side effect of another write. */
 final class HoldRules {
-    /** These managers come to own the annotation only when a person has written that very value. */
+    /** These managers own the annotation only if a person has written that exact value. */
     private static final Set<String> EXPLICIT =
             Set.of(MetadataKeys.HOLD_MANAGER, "kubectl-annotate", "kubectl-edit", "kubectl-patch");
 
@@ -27,20 +27,16 @@ final class HoldRules {
 
     private HoldRules() {}
 
-    /**
-     * Corrects the verdict on somebody's change of the annotation.
-     *
-     * @param alone whether nothing else in the object's content has changed
-     */
+    /** Corrects the verdict on a change of the annotation. {@code alone} means that nothing else has changed. */
     static Verdict decide(Verdict verdict, ObjectState state, JsonNode live, boolean alone, PlanContext context) {
         if (context.observing() || !(verdict instanceof OwnershipRules.Keep)) {
             return verdict;
         }
         Optional<Instant> current = ObjectHold.until(state).filter(context.now()::isBefore);
         if (!ObjectHold.PATH.existsIn(live)) {
-            // A write that replaces the annotations takes Roundtrip's mark away too, or makes a new object.
+            // A write that replaces all annotations, or the whole object, removes the GitSync's annotation too.
             boolean marked = !ObjectMeta.gitSync(live).isEmpty();
-            // A removal has no author. One that is put down to the server is recorded with the rest of the write.
+            // A removal has no author. Attributing it to the server records it together with the rest of the write.
             Source source = alone ? Source.MANUAL : Source.SERVER;
             return current.isEmpty() || (alone && marked && state.applied())
                     ? new OwnershipRules.Keep(FieldOwner.NOBODY, source, KeptField.Reason.EXEMPT)
@@ -51,7 +47,7 @@ final class HoldRules {
                 : new OwnershipRules.Undo(writerOf(live).manager(), Source.MANUAL);
     }
 
-    /** For an object of which nothing reliable is remembered: weighs its annotation against what the status lists. */
+    /** For an object with no reliable state, decides between its annotation and the hold that the status lists. */
     static ObjectState onAdoption(ObjectState state, JsonNode live, PlanContext context) {
         Optional<Instant> listed = context.holds().listed().filter(context.now()::isBefore);
         boolean annotated = ObjectHold.PATH.existsIn(live);
@@ -62,7 +58,9 @@ final class HoldRules {
         return context.observing() || stands ? state : ObjectHold.set(state, listed);
     }
 
-    /** A value that came along with other changes may begin or lengthen a hold, but neither shorten nor revive one. */
+    /**
+     * A value written along with other changes may start or extend a hold, but not shorten one or revive an ended one.
+     */
     private static boolean isIntended(JsonNode live, Optional<Instant> current, boolean alone, PlanContext context) {
         Optional<Instant> written = ObjectHold.timeOf(ObjectHold.PATH.get(live));
         FieldOwner writer = writerOf(live);
@@ -79,10 +77,7 @@ final class HoldRules {
                 && current.map(end -> written.filter(end::isBefore).isPresent()).orElse(true);
     }
 
-    /**
-     * Every command of kubectl that can write an annotation names itself, like {@code kubectl-annotate}, except for
-     * {@code rollout undo}. That goes by the program's file name.
-     */
+    /** {@code rollout undo} uses the program's name as its manager. Other commands add theirs: {@code kubectl-edit}. */
     private static boolean isRolloutUndo(ObjectKey key, FieldOwner writer) {
         String program = writer.manager().replace(".exe", "");
         return key.is("apps", "Deployment")

@@ -26,22 +26,23 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Carries an object's kept fields from the manifest that it is held to over to the next one. */
+/** Decides which of an object's kept fields are still kept when its manifest changes. */
 final class KeptFieldMerge {
     /** The kept fields under the next manifest. */
     final StateEditor editor;
 
-    /** The object with each kept field at the value that it is to have. */
+    /** The object with each kept field at the value that it should have. */
     final ObjectNode values;
 
-    /** Kept fields whose parent left Git. They go with it. */
+    /** Kept fields whose parent Git has removed. They are removed with it. */
     final PathList<KeptField> orphaned = PathList.of(List.of(), KeptField::path);
 
-    /** Kept lists whose value Git's change was merged into. */
+    /** Kept lists into which Git's change was merged. */
     final Set<FieldPath> merged = new HashSet<>();
 
     final ObjectNode previous;
@@ -51,7 +52,7 @@ final class KeptFieldMerge {
     private final PlanContext context;
     private final boolean held;
 
-    // What is asked about a whole list is asked again for each kept field in it.
+    // Cached, because each kept field in a list asks the same questions about that list.
     private final Map<FieldPath, Boolean> unchanged = new HashMap<>();
     private final Map<Naming, Boolean> gainsNames = new HashMap<>();
 
@@ -69,7 +70,6 @@ final class KeptFieldMerge {
         Differ.diff(previous, next).forEach(this::keepSeededValue);
     }
 
-    /** Whether Git says the same of this place as before. */
     boolean isUnchanged(FieldPath path) {
         return unchanged.computeIfAbsent(path, _ -> path.isSameIn(previous, next));
     }
@@ -104,7 +104,7 @@ final class KeptFieldMerge {
         }
     }
 
-    /** Git has changed a kept field to a third value. */
+    /** Git has changed a kept field to a value that is neither its old one nor the live one. */
     private void resolveConflict(KeptField kept, JsonNode git) {
         FieldPath path = kept.path();
         Policy policy = context.policy(key, path, kept.manager(), values);
@@ -125,21 +125,19 @@ final class KeptFieldMerge {
                 || yieldsToGit(kept, git)) {
             keepRest(kept, git);
         } else if (kept.conflict()) {
-            // A conflict found on adoption has no common base, and merging against the live value would be Git's win.
+            // A conflict from adoption has no common base. Using the live value as the base would let Git win.
             editor.keep(kept);
         } else {
-            ListMerge.merge(kept.gitValue(), path.get(values), git)
-                    .ifPresentOrElse(
-                            list -> {
-                                path.set(values, list);
-                                merged.add(path);
-                                editor.keep(kept.agreeing(git));
-                            },
-                            () -> editor.keep(kept.conflicting()));
+            Optional<JsonNode> list = ListMerge.merge(kept.gitValue(), path.get(values), git);
+            if (list.isPresent()) {
+                path.set(values, list.get());
+                merged.add(path);
+            }
+            editor.keep(list.isPresent() ? kept.agreeing(git) : kept.conflicting());
         }
     }
 
-    /** A conflict that was found on adoption stands until Git's value is really a new one. */
+    /** A conflict from adoption remains until Git's value actually changes. */
     private boolean yieldsToGit(KeptField kept, JsonNode git) {
         return kept.is(Reason.OPERATOR)
                 && context.managers().yieldsToGit(kept.manager())
@@ -154,7 +152,7 @@ final class KeptFieldMerge {
         return !kept.path().equals(SpecialFields.REPLICAS) || role == Role.MANUAL || role == Role.DEPLOYER;
     }
 
-    /** Git wins what it declares. Whatever else the operator put in the same item is still the operator's. */
+    /** Git wins the fields that it declares. Other fields that the operator put in the same item stay kept. */
     private void keepRest(KeptField kept, JsonNode git) {
         JsonNode value = kept.path().get(values);
         if (git.isObject() && value.isObject()) {
@@ -170,7 +168,7 @@ final class KeptFieldMerge {
         }
     }
 
-    /** Whether an item without a name has left Git or merely changed the value that it was known by. */
+    /** Whether it is unclear if Git removed an unnamed list item or only changed the field that identified it. */
     private boolean isAmbiguousItem(FieldPath path) {
         if (!(path.steps().getLast() instanceof Step.Item item) || !path.existsIn(previous)) {
             return false;
@@ -193,7 +191,7 @@ final class KeptFieldMerge {
                                 .containsAll(identity.index(is).keySet()));
     }
 
-    /** Git only seeds an autoscaled count or a field under a Keep rule, so its later changes there are not written. */
+    /** Git only sets the first value of an autoscaled count or of a field under a Keep rule, and not later ones. */
     private void keepSeededValue(JsonChange change) {
         FieldPath path = change.path();
         if (change.reorder() || !path.existsIn(values) || editor.isKept(path)) {

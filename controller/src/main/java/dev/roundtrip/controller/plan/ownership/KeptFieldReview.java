@@ -7,7 +7,6 @@ import dev.roundtrip.controller.plan.model.KeptField;
 import dev.roundtrip.controller.plan.model.KeptField.Reason;
 import dev.roundtrip.controller.plan.model.ObjectHold;
 import dev.roundtrip.controller.plan.model.ObjectState;
-import dev.roundtrip.controller.plan.model.ParsedFieldRule;
 import dev.roundtrip.controller.plan.model.ParsedFieldRule.Policy;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.controller.plan.model.Safeguard;
@@ -16,15 +15,17 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.manifest.PathList;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Ends or changes keeping where its cause has ended or changed. Reviewing twice changes nothing more. */
+/** Updates an object's kept fields when the reason for keeping them has ended or changed. It is idempotent. */
 public final class KeptFieldReview {
     private final ObjectState state;
     private final PlanContext context;
@@ -47,12 +48,11 @@ public final class KeptFieldReview {
         return guarded.kept().isEmpty() ? guarded : new KeptFieldReview(guarded, context).run();
     }
 
-    /** Every change passes here before it can be undone, however it came to be drift. */
+    /** All drift passes through here before it can be undone. */
     private static ObjectState applySafeguards(ObjectState state, PlanContext context) {
         ObjectKey key = state.key();
-        List<Drift> candidates = state.drift().stream()
-                .filter(drift -> Safeguard.at(key, drift.path()).isPresent())
-                .toList();
+        List<Drift> candidates =
+                state.driftWhere(drift -> Safeguard.at(key, drift.path()).isPresent());
         if (candidates.isEmpty()) {
             return state;
         }
@@ -78,12 +78,12 @@ public final class KeptFieldReview {
                 }
             }
         }
-        return state.with(editor.kept, editor.drift);
+        return editor.result();
     }
 
     /**
-     * Whether somebody has taken back a change that was kept, as by resuming a CronJob that they had suspended. A
-     * Secret's value is not among these: if it is removed, the kept one returns.
+     * Whether somebody has reverted their own kept change, for example by resuming a CronJob that they had suspended.
+     * This does not apply to a Secret: if its kept value is removed, that value is restored.
      */
     private static boolean revertsKeptChange(ObjectKey key, PathList<KeptField> keptBefore, Drift drift) {
         boolean wasOn = drift.expected().isBoolean() && drift.expected().booleanValue();
@@ -93,7 +93,7 @@ public final class KeptFieldReview {
                         .anyMatch(kept -> kept.is(Reason.SAFEGUARD) || (kept.is(Reason.FOUND) && wasOn));
     }
 
-    /** Keeps the drift that a Keep rule has come to cover. Nothing else ends a contest over what cannot be undone. */
+    /** Keeps the drift that a new Keep rule covers. This is the only way to end drift that cannot be undone. */
     static ObjectState applyKeepRules(ObjectState state, PlanContext context) {
         if (state.drift().isEmpty() || context.rules().isEmpty()) {
             return state;
@@ -109,7 +109,7 @@ public final class KeptFieldReview {
                 editor.keep(new KeptField(path, drift.manager(), Reason.RULE, path.get(declared)));
             }
         }
-        return state.with(editor.kept, editor.drift);
+        return editor.result();
     }
 
     private ObjectState run() {
@@ -119,10 +119,12 @@ public final class KeptFieldReview {
         if (!refused.isEmpty()) {
             withoutCause(refused).forEach(this::revertToGit);
         }
-        return state.with(editor.kept, editor.drift);
+        return editor.result();
     }
 
-    /** A held-back field bears the name of its cause's manager. A neighbour counts too, as the cause may change hands. */
+    /**
+     * The refused fields whose cause is gone. A cause is a kept field with the same manager, or under the same parent.
+     */
     private List<KeptField> withoutCause(List<KeptField> refused) {
         PathList<KeptField> causes = PathList.of(
                 editor.kept.stream().filter(KeptFieldReview::mayCauseRejection).toList(), KeptField::path);
@@ -148,10 +150,8 @@ public final class KeptFieldReview {
         if (agreesWithGit(kept, git, path.get(expected))) {
             editor.kept.remove(kept);
         } else if (SpecialFields.isExempt(state.key(), path) && !kept.conflict()) {
-            if (path.equals(ObjectHold.PATH)
-                    && ObjectHold.until(state)
-                            .filter(until -> !context.now().isBefore(until))
-                            .isPresent()) {
+            Optional<Instant> until = path.equals(ObjectHold.PATH) ? ObjectHold.until(state) : Optional.empty();
+            if (until.isPresent() && !context.now().isBefore(until.get())) {
                 revertToGit(kept);
             }
         } else if (policy == Policy.REVERT || (policy == Policy.LATEST && isResolvableConflict(kept))) {
@@ -163,7 +163,8 @@ public final class KeptFieldReview {
             replace(kept, kept.agreeing(git));
         } else if (kept.is(Reason.AUTOSCALER) && git.isMissingNode()) {
             replace(kept, kept.as(Reason.FOUND, kept.manager()));
-        } else if (kept.is(Reason.RULE) && !isKeptByRule(path, kept.manager())) {
+        } else if (kept.is(Reason.RULE)
+                && !context.keepsManualEdits(state.key(), path, kept.manager(), seen, expected)) {
             Safeguard.of(state.key(), path, declared, expected)
                     .ifPresentOrElse(
                             _ -> replace(kept, kept.as(Reason.SAFEGUARD, kept.manager())), () -> revertToGit(kept));
@@ -190,12 +191,6 @@ public final class KeptFieldReview {
         }
         boolean switchedOff = kept.is(Reason.EXEMPT) && git.isMissingNode() && JsonValues.isZero(value);
         return switchedOff || JsonValues.equivalent(kept.path(), git, value);
-    }
-
-    private boolean isKeptByRule(FieldPath path, String manager) {
-        return context.rule(state.key(), path, manager, seen, expected)
-                .filter(ParsedFieldRule::keepsManualEdits)
-                .isPresent();
     }
 
     private void revertToGit(KeptField kept) {

@@ -12,9 +12,9 @@ import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What one managedFields entry holds of one list: its {@code k:} and {@code v:} keys, by the items that they name. */
+/** Indexes the {@code k:} and {@code v:} keys that one managedFields entry has for one list. */
 final class ListItemFields {
-    /** The fields by which the keys name items. A list has one such set, unless some items leave a field out. */
+    /** The sets of key fields. A list has only one, unless some items leave a key field out. */
     private final Set<List<String>> namings = new LinkedHashSet<>();
 
     private final Map<JsonKey, JsonNode> byName = new HashMap<>();
@@ -39,7 +39,7 @@ final class ListItemFields {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
-    /** What the entry holds of an item, or {@link Json#ABSENT}. */
+    /** The fields of an item that the entry owns, or {@link Json#ABSENT}. */
     JsonNode fieldsOf(JsonNode item) {
         for (List<String> naming : namings) {
             ObjectNode name = Json.object();

@@ -16,9 +16,9 @@ import dev.roundtrip.renderer.manifest.Step;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Judges an object to which {@code pending} may have been applied with the answer lost, and others may have written since. */
+/** Works out an object's state when the response to an apply was lost, and others may have written to it since. */
 public final class LostApplyRecovery {
-    /** @param landed whether the apply shows in the object */
+    /** @param landed whether the apply took effect */
     public record Result(Resolved settled, boolean landed) {}
 
     private LostApplyRecovery() {}
@@ -29,7 +29,7 @@ public final class LostApplyRecovery {
         if (!wasApplied(state, pending, live)) {
             return new Result(ObjectPlanner.resolve(absorbed, live, dryRun, context), false);
         }
-        // An apply removes nothing that it declares, so those removals came after it.
+        // An apply never removes a field that it declares, so somebody removed these afterwards.
         ObjectNode answer = live.deepCopy();
         JsonNode next = pending.tree();
         Differ.diff(absorbed.seen().tree(), ObjectContent.of(live), next).stream()
@@ -39,7 +39,6 @@ public final class LostApplyRecovery {
         return new Result(applied.then(ObjectPlanner.resolve(applied.state(), live, Json.ABSENT, context)), true);
     }
 
-    /** Whether an apply of {@code target}, whose answer was lost, shows in the object. */
     private static boolean wasApplied(ObjectState state, Manifest target, ObjectNode live) {
         JsonNode declared = state.declared().tree();
         JsonNode next = target.tree();
@@ -49,7 +48,7 @@ public final class LostApplyRecovery {
                 .anyMatch(change -> !change.path().isSameIn(declared, next));
     }
 
-    /** Whoever wrote to an atomic list last owns all of it, so there only the values tell what is Git's. */
+    /** The last writer owns all of an atomic list, so only its values can show which changes were Git's. */
     private static ObjectState absorb(ObjectState state, JsonNode next, ObjectNode live) {
         ObjectNode declared = state.declared().tree();
         ObjectNode seen = state.seen().tree();

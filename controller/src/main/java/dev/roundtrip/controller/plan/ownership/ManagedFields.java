@@ -22,9 +22,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Reads a live object's managedFields. They say who holds a field, never that it changed. */
+/** Reads a live object's managedFields. They show who owns a field, but not whether it changed. */
 public final class ManagedFields {
-    /** One entry's fields at and below some place. */
+    /** The fields that one entry owns at and below some path. */
     private record OwnedFields(FieldOwner owner, JsonNode fields) {
         boolean isMember() {
             return fields.isEmpty() || fields.has(".");
@@ -34,7 +34,7 @@ public final class ManagedFields {
     private final JsonNode live;
     private final List<OwnedFields> roots;
 
-    /** The keys of each list's entry, parsed once. */
+    /** Caches the parsed keys of each list. */
     private final IdentityHashMap<JsonNode, ListItemFields> lists = new IdentityHashMap<>();
 
     public ManagedFields(JsonNode live) {
@@ -51,7 +51,25 @@ public final class ManagedFields {
         return !roots.isEmpty();
     }
 
-    /** Whether Roundtrip's last write created the object. The server notes a write's time just before it creates. */
+    /** Whether some GitSync has managed the object, or the one that it is a copy of. */
+    boolean wasManaged() {
+        return !ObjectMeta.gitSync(live).isEmpty() || FieldOwner.includesSelf(live);
+    }
+
+    /** Whether the object came from a backup without its managedFields, which now name only the tool that restored it. */
+    boolean isCopy() {
+        return !ObjectMeta.gitSync(live).isEmpty() && !FieldOwner.includesSelf(live);
+    }
+
+    /**
+     * Whether only the checkpoint could tell an operator's value from Git's at this path. An atomic value has one manager,
+     * its last writer, so Roundtrip's merge or undo hides what operators had put in it.
+     */
+    boolean isUnreliable(FieldPath path) {
+        return isCopy() || (wasManaged() && (atomicAround(path).isPresent() || isAtomic(path)));
+    }
+
+    /** Whether Roundtrip's last write created the object. The entry's time is set just before creationTimestamp. */
     boolean isCreatedBySelf() {
         String created = Json.text(live, "metadata", "creationTimestamp");
         return !created.isEmpty()
@@ -62,16 +80,16 @@ public final class ManagedFields {
                         .anyMatch(seconds -> seconds == 0 || seconds == 1);
     }
 
-    /** Who holds a place, or the atomic value around it; the latest writer first. */
+    /** The owners of a path, or of the atomic value around it. The latest writer comes first. */
     public List<FieldOwner> owners(FieldPath path) {
-        List<OwnedFields> claims = entriesAt(atomicAround(path).orElse(path));
+        List<OwnedFields> entries = entriesAt(atomicAround(path).orElse(path));
         List<OwnedFields> members =
-                claims.stream().filter(OwnedFields::isMember).toList();
-        return (members.isEmpty() ? claims : members)
+                entries.stream().filter(OwnedFields::isMember).toList();
+        return (members.isEmpty() ? entries : members)
                 .stream().map(OwnedFields::owner).toList();
     }
 
-    /** Who may have made a change. A removal or a new order has no author, except inside an atomic value. */
+    /** Who may have made a change. A removal or a reordering has no author, except inside an atomic value. */
     List<FieldOwner> authors(JsonChange change) {
         FieldPath path = change.path();
         if (atomicAround(path).isPresent() || isAtomic(entriesAt(path), change.after())) {
@@ -89,7 +107,7 @@ public final class ManagedFields {
                     .toList();
         }
         List<FieldOwner> owners = owners(path);
-        // An applied stringData changes data, yet only stringData is recorded as owned.
+        // Applying stringData changes data, but managedFields lists only stringData.
         if (owners.stream().allMatch(FieldOwner::isSelf) && SpecialFields.isSecretValue(ObjectKey.of(live), path)) {
             return Stream.concat(owners.stream(), owners(FieldPath.of("stringData", path.lastField())).stream())
                     .toList();
@@ -97,59 +115,64 @@ public final class ManagedFields {
         return owners;
     }
 
-    /** The list or map strictly above {@code path} that the server treats as one value. */
+    /** The list or map strictly above {@code path} that the API server treats as one value. */
     Optional<FieldPath> atomicAround(FieldPath path) {
-        List<OwnedFields> claims = roots;
+        List<OwnedFields> entries = roots;
         JsonNode node = live;
-        for (int depth = 1; depth < path.length() && !claims.isEmpty(); depth++) {
+        for (int depth = 1; depth < path.length() && !entries.isEmpty(); depth++) {
             Step step = path.steps().get(depth - 1);
-            claims = descend(claims, node, step);
+            entries = descend(entries, node, step);
             node = step.from(node);
-            if (isAtomic(claims, node)) {
+            if (isAtomic(entries, node)) {
                 return Optional.of(path.prefix(depth));
             }
         }
         return Optional.empty();
     }
 
-    /** Whether the server names a list item by this field, so that an apply cannot leave it out. */
+    /** Whether this field is the key of a list item, so that an apply cannot leave it out. */
     boolean isItemKey(FieldPath path) {
         if (path.length() < 3 || path.lastField().isEmpty()) {
             return false;
         }
         return entriesAt(path.parent().parent()).stream()
-                .anyMatch(claim -> itemsOf(claim).areNamedBy(path.lastField()));
+                .anyMatch(entry -> itemsOf(entry).areNamedBy(path.lastField()));
+    }
+
+    /** Whether the path lies inside an atomic value that {@code manifest} also has. */
+    boolean isInAtomicValueOf(JsonNode manifest, FieldPath path) {
+        return atomicAround(path).filter(atomic -> atomic.existsIn(manifest)).isPresent();
     }
 
     boolean isAtomic(FieldPath path) {
         return isAtomic(entriesAt(path), path.get(live));
     }
 
-    private static boolean isAtomic(List<OwnedFields> claims, JsonNode value) {
-        return !claims.isEmpty()
-                && claims.stream().allMatch(claim -> claim.fields().isEmpty())
+    private static boolean isAtomic(List<OwnedFields> entries, JsonNode value) {
+        return !entries.isEmpty()
+                && entries.stream().allMatch(entry -> entry.fields().isEmpty())
                 && (value.isArray() || (value.isObject() && !value.isEmpty()));
     }
 
     private List<OwnedFields> entriesAt(FieldPath path) {
-        List<OwnedFields> claims = roots;
+        List<OwnedFields> entries = roots;
         JsonNode node = live;
         for (Step step : path.steps()) {
-            claims = descend(claims, node, step);
+            entries = descend(entries, node, step);
             node = step.from(node);
         }
-        return claims;
+        return entries;
     }
 
-    private List<OwnedFields> descend(List<OwnedFields> claims, JsonNode parent, Step step) {
+    private List<OwnedFields> descend(List<OwnedFields> entries, JsonNode parent, Step step) {
         JsonNode child = step.from(parent);
         List<OwnedFields> below = new ArrayList<>();
-        for (OwnedFields claim : claims) {
+        for (OwnedFields entry : entries) {
             JsonNode fields = step instanceof Step.Field field
-                    ? claim.fields().path("f:" + field.name())
-                    : itemsOf(claim).fieldsOf(child);
+                    ? entry.fields().path("f:" + field.name())
+                    : itemsOf(entry).fieldsOf(child);
             if (!fields.isMissingNode()) {
-                below.add(new OwnedFields(claim.owner(), fields));
+                below.add(new OwnedFields(entry.owner(), fields));
             }
         }
         return below;

@@ -20,8 +20,8 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Rewrites managedFields so that later applies do what Git means. An apply removes only what the apply entry alone
- * owns, so that entry must succeed an adopted object's deployer, and must absorb the update entry that an undo leaves.
+ * Rewrites managedFields so that later applies remove what Git drops. An apply removes only fields that its own entry
+ * alone owns. So that entry must take over from an adopted object's deployer, and from the Update entry of an undo.
  */
 public final class ManagedFieldsPatch {
     private record Entry(ObjectNode header, FieldSet fields) {
@@ -56,43 +56,42 @@ public final class ManagedFieldsPatch {
         }
     }
 
-    /** The managedFields patch that must precede an apply. Few objects ever need one. */
+    /** The patch that must precede an apply. Few objects ever need one. */
     static Optional<ArrayNode> before(ObjectState state, ObjectNode live, FieldManagers managers) {
         return outcome(state, live, managers).map(wanted -> JsonPatch.between(live, wanted));
     }
 
     /** The object as {@link #before} would leave it. */
     static Optional<ObjectNode> outcome(ObjectState state, ObjectNode live, FieldManagers managers) {
-        boolean due = !state.applied()
+        boolean needed = !state.applied()
                 || !ownedForOthers(state, live).isEmpty()
                 || ObjectMeta.managedFields(live)
                         .anyMatch(entry -> isUndo(FieldOwner.of(entry)) && !entry.has("subresource"));
-        return due ? new ManagedFieldsPatch(state, live, managers).run() : Optional.empty();
+        return needed ? new ManagedFieldsPatch(state, live, managers).run() : Optional.empty();
     }
 
     /**
-     * Passes restored fields to a manager of their own. Were they Roundtrip's, a GitSync that later adopts the object
-     * would take them for dropped from Git, and remove them. Were they their operator's, its next apply might.
+     * Moves restored fields to a separate manager. If Roundtrip owned them, a GitSync that later adopts the object
+     * would remove them as dropped from Git. If their operator owned them, its next apply might remove them.
      */
     public static Optional<ArrayNode> afterRestore(ObjectState state, ObjectNode live, FieldManagers managers) {
-        ManagedFieldsPatch handover = new ManagedFieldsPatch(state, live, managers);
+        ManagedFieldsPatch patch = new ManagedFieldsPatch(state, live, managers);
         boolean changed = false;
         for (KeptField kept : ownedOnlyBySelf(state.kept(), state, live)) {
-            changed |= handover.transfer(handover.applyEntryOf(FieldManagers.SELF), kept.path(), RESTORE);
+            changed |= patch.transfer(patch.entryOf(FieldOwner.OWN_APPLY), kept.path(), RESTORE);
         }
-        return changed ? Optional.of(JsonPatch.between(live, handover.rewrite())) : Optional.empty();
+        return changed ? Optional.of(JsonPatch.between(live, patch.rewrite())) : Optional.empty();
     }
 
     /**
-     * The kept places that Roundtrip holds for somebody else, as it does after creating the object again. An
-     * atomic value that Git declares too is not among them: each deploy that merges into it takes it anyway.
+     * The kept fields that Roundtrip owns on behalf of others, as it does after re-creating the object. Atomic values
+     * that Git also declares are left out, because every deploy that merges into them takes ownership anyway.
      */
     private static List<KeptField> ownedForOthers(ObjectState state, JsonNode live) {
-        return ownedOnlyBySelf(
-                state.kept().stream().filter(ManagedFieldsPatch::isOthers).toList(), state, live);
+        return ownedOnlyBySelf(state.keptWhere(ManagedFieldsPatch::isOthers), state, live);
     }
 
-    /** Whether managedFields must say whose the field is. The other kinds of kept field are known by their place. */
+    /** Whether managedFields must show the field's manager. Other kept fields are recognised by their path. */
     private static boolean isOthers(KeptField kept) {
         return kept.applies()
                 || Set.of(Reason.OPERATOR, Reason.SAFEGUARD, Reason.FOUND).contains(kept.reason());
@@ -105,12 +104,8 @@ public final class ManagedFieldsPatch {
         ManagedFields managedFields = new ManagedFields(live);
         JsonNode declared = state.declared().tree();
         return places.stream()
-                .filter(kept ->
-                        managedFields.owners(kept.path()).equals(List.of(new FieldOwner(FieldManagers.SELF, true))))
-                .filter(kept -> managedFields
-                        .atomicAround(kept.path())
-                        .filter(atomic -> atomic.existsIn(declared))
-                        .isEmpty())
+                .filter(kept -> managedFields.owners(kept.path()).equals(List.of(FieldOwner.OWN_APPLY)))
+                .filter(kept -> !managedFields.isInAtomicValueOf(declared, kept.path()))
                 .toList();
     }
 
@@ -129,7 +124,7 @@ public final class ManagedFieldsPatch {
             }
         }
         for (KeptField kept : ownedForOthers(state, live)) {
-            changed |= returnToManager(applyEntryOf(FieldManagers.SELF), kept);
+            changed |= returnToManager(entryOf(FieldOwner.OWN_APPLY), kept);
         }
         return changed ? Optional.of(rewrite()) : Optional.empty();
     }
@@ -141,7 +136,7 @@ public final class ManagedFieldsPatch {
                 .forEach(entry -> rewritten.add(
                         entry.header().set("fieldsV1", entry.fields().toJson())));
         if (rewritten.isEmpty()) {
-            // The server ignores an empty list, and takes one empty entry to mean none.
+            // The API server ignores an empty list. A list with one empty entry clears managedFields.
             rewritten.addObject();
         }
         ObjectNode wanted = live.deepCopy();
@@ -150,16 +145,14 @@ public final class ManagedFieldsPatch {
     }
 
     private void absorbUndo(Entry undo) {
-        state.kept().stream()
-                .filter(ManagedFieldsPatch::isOthers)
-                .forEach(kept -> returnToManager(undo.fields(), kept));
-        undo.fields().moveTo(applyEntryOf(FieldManagers.SELF), path -> isDeclared(path) || isKept(path));
+        state.keptWhere(ManagedFieldsPatch::isOthers).forEach(kept -> returnToManager(undo.fields(), kept));
+        undo.fields().moveTo(entryOf(FieldOwner.OWN_APPLY), path -> path.existsIn(declared) || isKept(path));
         entries.remove(undo);
     }
 
     /**
-     * Without its field, an operator's next unforced apply would conflict with Roundtrip. And if the checkpoint is lost,
-     * managedFields is all that tells a kept value from one that Git has since changed.
+     * Otherwise an operator's next unforced apply would conflict with Roundtrip. Also, if the checkpoint is lost, only
+     * managedFields can tell a kept value from one that Git has changed since.
      */
     private boolean returnToManager(FieldSet from, KeptField kept) {
         boolean named = !Set.of(FieldManagers.UNKNOWN, FieldManagers.SELF).contains(kept.manager());
@@ -173,20 +166,16 @@ public final class ManagedFieldsPatch {
 
     private boolean takeOver(Entry entry) {
         FieldOwner owner = entry.owner();
-        boolean declarer = managers.appliesManifests(owner);
+        boolean deployer = managers.appliesManifests(owner);
         Role role = managers.roleOf(owner.manager());
-        if (!declarer && role != Role.MANUAL && role != Role.NOBODY) {
+        if (!deployer && role != Role.MANUAL && role != Role.NOBODY) {
             return false;
         }
-        // The fields have the names of the entry's API version, so a new entry of Roundtrip's takes that version.
+        // Field names depend on the entry's API version, so a new entry for Roundtrip uses the same version.
         return entry.fields()
                 .moveTo(
-                        entryOf(new FieldOwner(FieldManagers.SELF, true), declarer ? entry.header() : live),
-                        path -> !isKept(path) && (isDeclared(path) || (declarer && !leadsToKept(path))));
-    }
-
-    private boolean isDeclared(FieldPath path) {
-        return path.existsIn(declared);
+                        entryOf(FieldOwner.OWN_APPLY, deployer ? entry.header() : live),
+                        path -> !isKept(path) && (path.existsIn(declared) || (deployer && !leadsToKept(path))));
     }
 
     private boolean isKept(FieldPath path) {
@@ -197,15 +186,11 @@ public final class ManagedFieldsPatch {
         return !keptFields.within(path, live).isEmpty();
     }
 
-    private FieldSet applyEntryOf(String manager) {
-        return entryOf(new FieldOwner(manager, true));
-    }
-
     private FieldSet entryOf(FieldOwner wanted) {
         return entryOf(wanted, live);
     }
 
-    /** @param versioned gives its API version to an entry that has to be made */
+    /** @param versioned provides the API version if the entry has to be created */
     private FieldSet entryOf(FieldOwner wanted, JsonNode versioned) {
         for (Entry entry : entries) {
             if (entry.isMain() && entry.owner().equals(wanted)) {

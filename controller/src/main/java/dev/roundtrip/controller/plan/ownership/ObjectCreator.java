@@ -10,11 +10,11 @@ import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
-/** Who made an object that has just appeared. */
+/** Finds who created an object that has just appeared. */
 public final class ObjectCreator {
     private ObjectCreator() {}
 
-    /** The creation as a change of the whole object. Its author is unknown unless only one manager has written. */
+    /** Returns the creation as a change of the whole object. The author is unknown if several managers have written. */
     public static AttributedChange of(JsonNode live, FieldManagers managers) {
         List<String> writers = ObjectMeta.managedFields(live)
                 .filter(entry -> !entry.has("subresource"))

@@ -23,11 +23,11 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.manifest.PathList;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -39,84 +39,78 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Every decision about one object, as pure functions of what Git declares, what the cluster holds, what is remembered
- * and the rules. The controller, Observe mode and {@code diff} all decide here.
+ * Makes every decision about one object, as pure functions of its manifest, the live object, its stored state and the
+ * rules. The controller, Observe mode and {@code diff} all use it.
  */
 public final class ObjectPlanner {
     private ObjectPlanner() {}
 
-    /** First sight of an object that Roundtrip has not written, or a new manifest for one that it only observes. */
+    /** The state of an object that Roundtrip has not written, when it is first seen or gets a new manifest. */
     public static ObjectState adopt(
             @Nullable ObjectState earlier, Manifest target, ObjectNode live, PlanContext context) {
         return KeptFieldReview.of(Adoption.of(earlier, target, live, context), context);
     }
 
     /**
-     * Roundtrip wrote the object for the first time, and stopped before it could save that. If that write created the
-     * object, whatever a person has added came later, and is undone like any change by hand.
+     * Roundtrip wrote the object for the first time, and stopped before it saved the checkpoint. If that write created
+     * the object, any field that a person has added came later, and is undone like any manual change.
      */
     public static ObjectState adoptAfterCrash(Manifest target, ObjectNode live, PlanContext context) {
         if (!new ManagedFields(live).isCreatedBySelf()) {
             return adopt(null, target, live, context);
         }
         ObjectState found = Adoption.trustingManagedFields(target, live, context);
-        Map<Boolean, List<KeptField>> byHand = found.kept().stream()
-                .collect(Collectors.partitioningBy(kept -> kept.is(Reason.FOUND)
-                        && context.roleOf(kept.manager()) == FieldManagers.Role.MANUAL
-                        && WritePolicy.of(target) != WritePolicy.MERGE));
-        List<Drift> drift = Stream.concat(
-                        found.drift().stream(),
-                        byHand.getOrDefault(true, List.of()).stream()
-                                .map(kept -> new Drift(kept.path(), kept.manager(), Json.ABSENT)))
-                .toList();
-        return KeptFieldReview.of(
-                KeptFieldReview.applyKeepRules(found.with(byHand.getOrDefault(false, List.of()), drift), context),
-                context);
+        boolean merges = WritePolicy.of(target) == WritePolicy.MERGE;
+        Predicate<KeptField> manual =
+                kept -> !merges && kept.is(Reason.FOUND) && context.roleOf(kept.manager()) == FieldManagers.Role.MANUAL;
+        List<Drift> drift = new ArrayList<>(found.drift());
+        found.keptWhere(manual).forEach(kept -> drift.add(new Drift(kept.path(), kept.manager(), Json.ABSENT)));
+        return review(found.with(found.keptWhere(manual.negate()), drift), context);
     }
 
-    /** For a reader who may not see the checkpoint. It exists all the same, so nothing is in doubt for want of it. */
+    /** For a user who may not read the checkpoint. The checkpoint is not lost, so managedFields can be trusted. */
     public static ObjectState adoptWithoutCheckpoint(Manifest target, ObjectNode live, PlanContext context) {
         return KeptFieldReview.of(Adoption.trustingManagedFields(target, live, context), context);
     }
 
-    /** Settles the kept fields that are in doubt by what a restored checkpoint says of the same values. */
+    /** Resolves uncertain kept fields by what a restored checkpoint says about the same values. */
     public static ObjectState mergeRestored(ObjectState state, ObjectState restored, PlanContext context) {
         KeptFieldMerge merge = new KeptFieldMerge(restored, state.declared(), context);
         JsonNode values = state.expected();
         StateEditor editor = new StateEditor(state, state.declared().tree(), values);
-        Set<FieldPath> inDoubt = state.kept().stream()
+        Set<FieldPath> uncertain = state.kept().stream()
                 .filter(KeptField::isUncertain)
                 .map(KeptField::path)
                 .collect(Collectors.toSet());
         for (KeptField kept : merge.editor.kept) {
             FieldPath path = kept.path();
-            if (inDoubt.contains(path) && path.isSameIn(merge.values, values)) {
+            if (uncertain.contains(path) && path.isSameIn(merge.values, values)) {
                 editor.forget(path);
                 editor.keep(kept);
             }
         }
-        return KeptFieldReview.of(state.with(editor.kept, editor.drift), context);
+        return KeptFieldReview.of(editor.result(), context);
     }
 
-    /** Somebody else's write. It may take more to judge it; {@link #resolve} then has the last word. */
+    /** Classifies somebody else's write. If the result asks for more information, pass that to {@link #resolve}. */
     public static ObserveResult observe(ObjectState state, ObjectNode live, PlanContext context) {
-        ChangeClassifier observer = new ChangeClassifier(state, live, context, false);
-        if (observer.needsAutoscaler()) {
+        ChangeClassifier classifier = new ChangeClassifier(state, live, context, false);
+        if (classifier.needsAutoscaler()) {
             return new ObserveResult.NeedsAutoscaler(
                     SpecialFields.REPLICAS.get(live).asInt());
         }
-        if (observer.needsDryRun()) {
+        if (classifier.needsDryRun()) {
             return new ObserveResult.NeedsDryRun(applyBody(state, state.declared(), live, context));
         }
-        return reviewedAfterOthers(observer.resolve(Json.ABSENT), live, context);
+        return reviewedAfterOthers(classifier.resolve(Json.ABSENT), live, context);
     }
 
-    /** @param dryRun the answer to {@link ObserveResult.NeedsDryRun}, or {@link Json#ABSENT} if there is none */
+    /** @param dryRun the response to {@link ObserveResult.NeedsDryRun}, or {@link Json#ABSENT} if there is none */
     public static Resolved resolve(ObjectState state, ObjectNode live, JsonNode dryRun, PlanContext context) {
         return reviewedAfterOthers(new ChangeClassifier(state, live, context, false).resolve(dryRun), live, context);
     }
 
-    /** Takes account of what changed around an object: its rules, its autoscaler or the time. */
+    /** Updates the state after a change of the rules, the autoscaler or the time. */
     public static ObjectState review(ObjectState state, PlanContext context) {
         return KeptFieldReview.of(KeptFieldReview.applyKeepRules(state, context), context);
     }
@@ -126,13 +120,15 @@ public final class ObjectPlanner {
         return ApplyBody.of(state, new KeptFieldMerge(state, target, context), live, context);
     }
 
-    /** A JSON patch to the same effect as {@link #applyBody}, if there is one, for an object that others keep writing. */
+    /**
+     * A JSON patch with the same effect as {@link #applyBody}, if there is one, for an object that is written often.
+     */
     public static Optional<ArrayNode> applyByPatch(
             ObjectState state, Manifest target, ObjectNode live, PlanContext context) {
         return ApplyPatch.of(state, target, live, context);
     }
 
-    /** The server's answer to {@link #applyBody} or {@link #applyByPatch}. */
+    /** Updates the state from the response to {@link #applyBody} or {@link #applyByPatch}. */
     public static Resolved afterApply(ObjectState state, Manifest target, ObjectNode live, PlanContext context) {
         List<JsonChange> lost = PostApplyState.removedByOthers(state, target, live);
         if (lost.isEmpty()) {
@@ -145,9 +141,9 @@ public final class ObjectPlanner {
     }
 
     /**
-     * The content that applying {@code target} would leave, once drift is undone too.
+     * The content that the object would have after applying {@code target} and undoing its drift.
      *
-     * @param dryRun the server's answer to {@link #applyBody}, or null to estimate without defaults and admission
+     * @param dryRun the response to {@link #applyBody}, or null to estimate without defaults and admission
      */
     public static ObjectNode predict(
             ObjectState state, Manifest target, ObjectNode live, @Nullable ObjectNode dryRun, PlanContext context) {
@@ -158,7 +154,7 @@ public final class ObjectPlanner {
         JsonNode next = ObjectContent.of(target.tree());
         StateEditor editor = new StateEditor(after, next, content);
         if (dryRun == null) {
-            // An estimate knows of no removal.
+            // The estimate still has the fields that the apply would remove.
             Stream<FieldPath> leaving = state.applied()
                     ? Differ.diff(ObjectContent.of(state.declared().tree()), next).stream()
                             .filter(JsonChange::isRemoval)
@@ -172,7 +168,7 @@ public final class ObjectPlanner {
         return content;
     }
 
-    /** The kept fields as they would be under {@code target}. */
+    /** The state with the fields that would still be kept under {@code target}. */
     public static ObjectState carryKeptFields(ObjectState state, Manifest target, PlanContext context) {
         KeptFieldMerge merge = new KeptFieldMerge(state, target, context);
         return new ObjectState(
@@ -191,24 +187,19 @@ public final class ObjectPlanner {
         return body;
     }
 
-    /** The server's answer to {@link #createBody}. */
+    /** Builds the state from the response to {@link #createBody}. */
     public static ObjectState afterCreate(
             @Nullable ObjectState earlier, Manifest target, ObjectNode live, PlanContext context) {
-        // Fields that others own mean that somebody made the object a moment before the apply landed.
+        // A second manager means that somebody else created the object just before the apply.
         boolean raced = live.path("metadata").path("managedFields").size() > 1;
         List<KeptField> kept = earlier != null
                 ? inherited(new KeptFieldMerge(earlier, target, context))
                 : raced ? Adoption.trustingManagedFields(target, live, context).kept() : List.of();
-        return KeptFieldReview.of(
-                new ObjectState(
-                        ObjectMeta.uid(live), target, Manifest.of(ObjectContent.of(live)), kept, List.of(), true),
-                context);
+        Manifest seen = Manifest.of(ObjectContent.of(live));
+        return KeptFieldReview.of(new ObjectState(ObjectMeta.uid(live), target, seen, kept, List.of(), true), context);
     }
 
-    /**
-     * Somebody has deleted the object and made another of its name. Against what was remembered of the first, the
-     * second's differences are changes like any other.
-     */
+    /** Somebody has deleted and re-created the object. Its differences from the old state count as ordinary changes. */
     public static ObjectState afterRecreation(ObjectState state, ObjectNode live) {
         return new ObjectState(
                 ObjectMeta.uid(live), state.declared(), state.seen(), state.kept(), state.drift(), false);
@@ -217,54 +208,46 @@ public final class ObjectPlanner {
     /** The object is now read through another API version, in which its fields may have other names. */
     public static ObjectState afterVersionChange(ObjectState state, ObjectNode live) {
         JsonNode seen = state.seen().tree();
-        Predicate<FieldPath> alike = path -> path.isSameIn(seen, live);
-        return new ObjectState(
-                state.uid(),
-                state.declared(),
-                Manifest.of(ObjectContent.of(live)),
-                state.kept().stream().filter(kept -> alike.test(kept.path())).toList(),
-                state.drift().stream().filter(drift -> alike.test(drift.path())).toList(),
-                state.applied());
+        List<KeptField> kept = state.keptWhere(each -> each.path().isSameIn(seen, live));
+        List<Drift> drift = state.driftWhere(each -> each.path().isSameIn(seen, live));
+        Manifest content = Manifest.of(ObjectContent.of(live));
+        return new ObjectState(state.uid(), state.declared(), content, kept, drift, state.applied());
     }
 
-    /** Whether anything is to be undone now. */
     public static boolean wantsUndo(ObjectState state, PlanContext context) {
         return !toUndo(state, context).isEmpty();
     }
 
-    /** The drift to undo now. Under a hold, that is only a stray change of the hold's own annotation. */
+    /** The drift to undo now. Under a hold, only an accidental change of the hold annotation is undone. */
     public static List<Drift> toUndo(ObjectState state, PlanContext context) {
         if (state.drift().isEmpty()
                 || context.observing()
                 || state.otherDeployer().isPresent()) {
             return List.of();
         }
-        return state.isHeld(context)
-                ? state.drift().stream().filter(ObjectHold::isAbout).toList()
-                : state.drift();
+        return state.isHeld(context) ? state.driftWhere(ObjectHold::isAbout) : state.drift();
     }
 
-    /** The JSON patch that undoes some of the drift. It fails if a value that it touches has moved since {@code live}. */
+    /** The JSON patch that undoes some drift. It fails if a value that it touches has changed since {@code live}. */
     public static ArrayNode undoPatch(ObjectState state, List<Drift> which, ObjectNode live) {
         return JsonPatch.between(live, state.with(state.kept(), which).undone(live.deepCopy()));
     }
 
-    /** The server's answer to {@link #undoPatch} or {@link #managedFieldsPatch}. */
+    /** Updates the state from the response to {@link #undoPatch} or {@link #managedFieldsPatch}. */
     public static Resolved afterPatch(ObjectState state, ObjectNode live, PlanContext context) {
-        Resolved settled = new ChangeClassifier(state, live, context, true).resolve(Json.ABSENT);
+        Resolved resolved = new ChangeClassifier(state, live, context, true).resolve(Json.ABSENT);
         Set<Drift> undone = new HashSet<>(state.drift());
-        List<Drift> left = settled.state().drift().stream()
-                .filter(drift -> !(undone.contains(drift) && drift.isDroppedFrom(live)))
-                .toList();
-        return reviewed(new Resolved(settled.state().with(settled.state().kept(), left), settled.findings()), context);
+        List<Drift> left = resolved.state().driftWhere(drift -> !(undone.contains(drift) && drift.isDroppedFrom(live)));
+        return reviewed(
+                new Resolved(resolved.state().with(resolved.state().kept(), left), resolved.findings()), context);
     }
 
-    /** The JSON patch of managedFields that must precede an apply, if any must. */
+    /** The JSON patch of managedFields that must precede an apply, if one is needed. */
     public static Optional<ArrayNode> managedFieldsPatch(ObjectState state, ObjectNode live, PlanContext context) {
         return ManagedFieldsPatch.before(state, live, context.managers());
     }
 
-    /** A JSON patch whose dry run shows whether {@code target} would pass if no field were kept. */
+    /** A JSON patch whose dry run shows whether {@code target} would be valid if no field were kept. */
     public static ArrayNode patchWithoutKeptFields(ObjectState state, Manifest target, ObjectNode live) {
         ObjectNode wanted = live.deepCopy();
         JsonNode next = target.tree();
@@ -276,8 +259,8 @@ public final class ObjectPlanner {
     }
 
     /**
-     * Lets Git win once. Without a path that is only where Git has a value to win with: what an operator merely added,
-     * such as a cloud resource's identifier, or a key that a person added to a Secret, is removed only when it is named.
+     * Sets kept fields back to Git's values, once. Without a path, this covers only fields for which Git has a value. A
+     * field that was only added, such as a cloud identifier or a Secret's key, is removed only if the path names it.
      */
     public static ObjectState reclaim(ObjectState state, @Nullable FieldPath path) {
         JsonNode declared = state.declared().tree();
@@ -298,46 +281,46 @@ public final class ObjectPlanner {
                 editor.revertToGit(kept.path(), kept.manager());
             }
         }
-        return state.with(editor.kept, editor.drift);
+        return editor.result();
     }
 
     /**
-     * Ways to apply {@code target} when the server refuses it only beside the kept fields. Each holds back Git's changes
-     * in a wider circle around them.
+     * States to try if the API server rejects {@code target} only in combination with the kept fields. Each holds back
+     * Git's changes in a larger part of the object around those fields.
      */
     public static List<ObjectState> fallbacks(ObjectState state, Manifest target) {
         JsonNode seen = state.seen().tree();
-        // Deepest first, so that a held-back field is put down to its nearest cause.
+        // Deepest first, so that a held-back field is attributed to the nearest kept field.
         List<KeptField> causes = state.kept().stream()
                 .filter(KeptFieldReview::mayCauseRejection)
                 .sorted(Comparator.comparingInt(kept -> -kept.path().length()))
                 .toList();
         PathList<JsonChange> changes =
                 PathList.of(Differ.diff(state.declared().tree(), target.tree()), JsonChange::path);
-        Set<ObjectState> retreats = new LinkedHashSet<>();
+        Set<ObjectState> fallbacks = new LinkedHashSet<>();
         int deepest =
                 causes.stream().mapToInt(kept -> kept.path().length()).max().orElse(0);
         for (int depth = deepest - 1; depth >= 0; depth--) {
             StateEditor editor = new StateEditor(state, Json.ABSENT, seen);
-            Set<FieldPath> circles = new HashSet<>();
+            Set<FieldPath> scopes = new HashSet<>();
             for (KeptField cause : causes) {
-                FieldPath circle =
+                FieldPath scope =
                         cause.path().prefix(Math.min(depth, cause.path().length()));
-                if (!circles.add(circle)) {
+                if (!scopes.add(scope)) {
                     continue;
                 }
-                changes.within(circle, seen).stream()
+                changes.within(scope, seen).stream()
                         .filter(change -> !editor.isKept(change.path()))
                         .forEach(change -> editor.keep(new KeptField(
                                 change.path(), cause.manager(), Reason.REFUSED, change.after(), true, false)));
             }
-            retreats.add(state.with(editor.kept, editor.drift));
+            fallbacks.add(editor.result());
         }
-        retreats.remove(state);
-        return List.copyOf(retreats);
+        fallbacks.remove(state);
+        return List.copyOf(fallbacks);
     }
 
-    /** As Observe mode would judge, except that only history makes a conflict. */
+    /** Classifies as Observe mode would, but keeps only the conflicts that the stored state already implies. */
     private static ObjectState estimate(ObjectState state, Manifest target, ObjectNode live, PlanContext context) {
         PlanContext observing = new PlanContext(
                 context.managers(), context.rules(), context.autoscaler(), true, context.now(), context.holds());
@@ -347,26 +330,26 @@ public final class ObjectPlanner {
         adopted.kept().stream()
                 .filter(kept -> kept.conflict() && !carried.isKept(kept.path()))
                 .forEach(kept -> editor.revertToGit(kept.path(), kept.manager()));
-        return adopted.with(editor.kept, editor.drift);
+        return editor.result();
     }
 
     private static List<KeptField> inherited(KeptFieldMerge merge) {
         return merge.editor.kept.stream()
                 .filter(kept -> !kept.is(Reason.RIVAL))
-                // A volume or a claim passes on nothing that binds it, but it does stay retained, and as large.
+                // A re-created volume or claim loses its binding, but keeps its Retain policy and its larger size.
                 .filter(kept -> !SpecialFields.isTiedToInstance(merge.values, kept.path())
                         || (kept.is(Reason.SAFEGUARD)
                                 && !ObjectKey.of(merge.values).isSecret()))
                 .toList();
     }
 
-    private static Resolved reviewedAfterOthers(Resolved settled, ObjectNode live, PlanContext context) {
+    private static Resolved reviewedAfterOthers(Resolved resolved, ObjectNode live, PlanContext context) {
         ObjectState state =
-                context.observing() ? Adoption.afterDeployer(settled.state(), live, context) : settled.state();
-        return reviewed(new Resolved(state, settled.findings()), context);
+                context.observing() ? Adoption.afterDeployer(resolved.state(), live, context) : resolved.state();
+        return reviewed(new Resolved(state, resolved.findings()), context);
     }
 
-    private static Resolved reviewed(Resolved settled, PlanContext context) {
-        return new Resolved(KeptFieldReview.of(settled.state(), context), settled.findings());
+    private static Resolved reviewed(Resolved resolved, PlanContext context) {
+        return new Resolved(KeptFieldReview.of(resolved.state(), context), resolved.findings());
     }
 }

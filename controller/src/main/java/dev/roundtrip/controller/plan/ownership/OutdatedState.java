@@ -12,19 +12,19 @@ import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Tells when a checkpoint is older than an object, as after somebody has restored its Secrets alone. */
+/** Detects a checkpoint that is older than an object, as after somebody has restored only the checkpoint's Secrets. */
 public final class OutdatedState {
     private OutdatedState() {}
 
-    /** Whether the object is not as it was last seen. */
+    /** Whether the object has changed since it was last seen. */
     public static boolean differs(ObjectState state, ObjectNode live) {
         return !state.uid().equals(ObjectMeta.uid(live))
                 || !changes(state, live).isEmpty();
     }
 
     /**
-     * Whether Roundtrip has applied a value that the checkpoint does not know. A manifest is saved before it is applied,
-     * and an undo only brings back what is remembered, so only a later deploy can have done that.
+     * Whether Roundtrip has applied a value that the checkpoint does not know. A manifest is saved before it is
+     * applied, and an undo only writes saved values, so such a value must come from a later deploy.
      */
     public static boolean showsLaterDeploy(ObjectState state, ObjectNode live, String sync) {
         if (!state.uid().equals(ObjectMeta.uid(live))
@@ -42,17 +42,16 @@ public final class OutdatedState {
                 .filter(change -> !change.isRemoval() && !change.reorder())
                 .filter(change -> !Json.same(change.after(), change.path().get(declared))
                         && !Json.same(change.after(), change.path().get(expected)))
-                // What an undo has written back into an atomic value may be an operator's.
+                // A value that an undo wrote back into an atomic value may be an operator's.
                 .filter(change -> managedFields.atomicAround(change.path()).isEmpty())
                 .map(managedFields::authors)
                 .anyMatch(authors ->
                         !authors.isEmpty() && authors.stream().allMatch(owner -> owner.isSelf() && owner.applies()));
     }
 
-    /** What is still worth knowing of it. It {@linkplain ObjectState#isRestored has yet to be compared} with the object. */
+    /** The part of an outdated state that is still useful, marked as {@linkplain ObjectState#isRestored restored}. */
     public static ObjectState distrusted(ObjectState state) {
-        List<Drift> held =
-                state.drift().stream().filter(drift -> !drift.givenBack()).toList();
+        List<Drift> held = state.driftWhere(drift -> !drift.givenBack());
         return new ObjectState("", state.declared(), state.seen(), state.kept(), held, false);
     }
 

@@ -21,29 +21,28 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.manifest.PathList;
-import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** The ownership table: from one change and its author to what becomes of it. */
-public final class OwnershipRules {
-    public sealed interface Verdict {}
+/** The ownership table, which decides from a change and its author whether the change is kept or undone. */
+final class OwnershipRules {
+    sealed interface Verdict {}
 
-    /** The new value stands, and is nobody's to keep. */
+    /** The new value stays, but does not become a kept field. */
     record Accept(String author, Source source) implements Verdict {}
 
-    public record Keep(FieldOwner owner, Source source, Reason reason) implements Verdict {}
+    record Keep(FieldOwner owner, Source source, Reason reason) implements Verdict {}
 
-    public record Undo(String author, Source source) implements Verdict {}
+    record Undo(String author, Source source) implements Verdict {}
 
-    /** An operator has let go of a field, so Git decides again. */
+    /** An operator has removed its value, so Git's value applies again. */
     record RevertToGit() implements Verdict {}
 
     private final PathList<KeptField> keptFields;
     private final PathList<Drift> drifted;
-    private final IdentityHashMap<Drift, Boolean> over = new IdentityHashMap<>();
+    private final IdentityHashMap<Drift, Boolean> resolved = new IdentityHashMap<>();
     private final PlanContext context;
     private final ObjectKey key;
     private final JsonNode declared;
@@ -70,13 +69,13 @@ public final class OwnershipRules {
         this.ownWrite = ownWrite;
     }
 
-    /** @param dryRun the server's answer to applying Git's manifest, or {@link Json#ABSENT} */
+    /** @param dryRun the response to a dry run of Git's manifest, or {@link Json#ABSENT} */
     Verdict decide(JsonChange change, JsonNode dryRun) {
         List<FieldOwner> authors = authorsOf(change);
         if (ownWrite && isOwnChange(change, authors)) {
             return new Accept(FieldManagers.SELF, Source.SELF);
         }
-        FieldOwner author = strongest(authors);
+        FieldOwner author = context.managers().strongest(authors);
         Verdict verdict = switch (context.roleOf(author)) {
             case OPERATOR -> byOperator(change, author);
             case MANUAL -> byPerson(change, author);
@@ -92,8 +91,8 @@ public final class OwnershipRules {
     }
 
     /**
-     * Whoever created an object, or applied an empty block, goes on owning that place when Roundtrip's write empties it or
-     * makes the server set its default anew.
+     * A client that created an object, or applied an empty block, still owns that field after Roundtrip's write empties
+     * it or makes the API server default it again. Such a change is Roundtrip's although it has another owner.
      */
     private boolean isOwnChange(JsonChange change, List<FieldOwner> authors) {
         if (authors.stream().anyMatch(FieldOwner::isSelf)) {
@@ -104,13 +103,13 @@ public final class OwnershipRules {
         }
         FieldPath path = change.path();
         return !isDeclared(path)
-                && context.roleOf(strongest(authors)) != Role.OPERATOR
+                && context.roleOf(context.managers().strongest(authors)) != Role.OPERATOR
                 && (change.isRemoval()
                         ? keptAt(path).isEmpty()
                         : BuiltInDefaults.isDefault(after, path, change.after()));
     }
 
-    /** Whether only a dry run can tell this change from admission's work. */
+    /** Whether only a dry run can show if admission made this change. */
     boolean needsDryRun(JsonChange change) {
         return !context.observing()
                 && !change.reorder()
@@ -122,7 +121,7 @@ public final class OwnershipRules {
                 && !drifted.covers(change.path(), before, after);
     }
 
-    /** Whether the HPA may yet claim this change. */
+    /** Whether the HPA's status may still show that the HPA made this change. */
     boolean awaitsAutoscaler(JsonChange change) {
         Autoscaler autoscaler = context.autoscalerOf(change.path());
         int replicas = change.after().asInt(0);
@@ -169,7 +168,8 @@ public final class OwnershipRules {
         }
         Optional<KeptField> kept = keptAt(path);
         if (authors.isEmpty() && kept.isPresent() && kept.get().is(Reason.OPERATOR) && !change.reorder()) {
-            // Only an undo can tell a zero that is lost from one that is not stored, and Observe mode makes none.
+            // Only an undo shows whether a missing zero was removed or is never stored, and Observe mode undoes
+            // nothing.
             boolean asGood = context.observing() && JsonValues.satisfies(path, path.get(declared), change.after());
             return isDeclared(path) && !asGood ? new RevertToGit() : new Accept(FieldManagers.UNKNOWN, Source.OPERATOR);
         }
@@ -186,20 +186,20 @@ public final class OwnershipRules {
         return new Accept(FieldManagers.UNKNOWN, change.isAddition() ? Source.SERVER : Source.OPERATOR);
     }
 
-    /** Zero is never the HPA's own doing, although it reports zero once that has switched it off. */
+    /** An HPA never scales to zero itself, although it reports zero after somebody else has done so. */
     private static Verdict byUnknownScaler(JsonChange change, Autoscaler autoscaler) {
         int replicas = change.after().asInt(0);
         if (replicas == 0 && !autoscaler.scalesToZero()) {
             return new Undo(FieldManagers.UNKNOWN, Source.MANUAL);
         }
         boolean claimed = replicas > 0 && replicas == autoscaler.desiredReplicas();
-        return new Keep(
-                claimed ? new FieldOwner(autoscaler.name(), false) : FieldOwner.NOBODY,
-                Source.OPERATOR,
-                Reason.AUTOSCALER);
+        FieldOwner author = claimed ? new FieldOwner(autoscaler.name(), false) : FieldOwner.NOBODY;
+        return new Keep(author, Source.OPERATOR, Reason.AUTOSCALER);
     }
 
-    /** Admission runs after ownership is settled, so without a dry run an unmoved owner is the best sign of it. */
+    /**
+     * Admission runs after ownership is set. Without a dry run, the best sign of it is that an applier still owns it.
+     */
     private boolean isAdmissionChange(JsonChange change, List<FieldOwner> authors, JsonNode dryRun) {
         if (dryRun.isMissingNode() || !needsDryRun(change)) {
             return !authors.isEmpty() && authors.stream().allMatch(FieldOwner::applies);
@@ -224,42 +224,31 @@ public final class OwnershipRules {
         }
         String author = verdict instanceof Undo undo ? undo.author() : FieldManagers.UNKNOWN;
         if ((verdict instanceof Undo || verdict instanceof RevertToGit)
-                && context.rule(key, change.path(), author, before, after)
-                        .filter(ParsedFieldRule::keepsManualEdits)
-                        .isPresent()) {
+                && context.keepsManualEdits(key, change.path(), author, before, after)) {
             return new Keep(new FieldOwner(author, false), Source.MANUAL, Reason.RULE);
         }
         return verdict;
     }
 
     /**
-     * Whoever changes a value takes it from its other owners. So a person who still shares it with Roundtrip has only
-     * applied Git's manifest at some time, and the change is admission's.
+     * Changing a value takes it from its other owners. So a person who still shares it with Roundtrip only applied the
+     * same manifest earlier, and admission made the change.
      */
     private List<FieldOwner> authorsOf(JsonChange change) {
         List<FieldOwner> authors = managedFields.authors(change);
-        boolean unmoved = authors.size() > 1
-                && authors.contains(new FieldOwner(FieldManagers.SELF, true))
+        boolean stillSharedWithSelf = authors.size() > 1
+                && authors.contains(FieldOwner.OWN_APPLY)
                 && change.before().isValueNode()
                 && change.after().isValueNode()
                 && !SpecialFields.isSecretValue(key, change.path())
                 && managedFields.atomicAround(change.path()).isEmpty();
-        return unmoved
-                ? authors.stream()
-                        .filter(owner -> context.roleOf(owner) != Role.MANUAL)
-                        .toList()
-                : authors;
-    }
-
-    /** Of several who share a value, the one whose write it would be worst to undo. */
-    private FieldOwner strongest(List<FieldOwner> authors) {
         return authors.stream()
-                .max(Comparator.comparing(owner -> context.roleOf(owner)))
-                .orElse(FieldOwner.NOBODY);
+                .filter(owner -> !stillSharedWithSelf || context.roleOf(owner) != Role.MANUAL)
+                .toList();
     }
 
     private boolean isAuthorless(JsonChange change) {
-        Role role = context.roleOf(strongest(authorsOf(change)));
+        Role role = context.roleOf(context.managers().strongest(authorsOf(change)));
         return role == Role.SELF || role == Role.NOBODY;
     }
 
@@ -269,7 +258,7 @@ public final class OwnershipRules {
 
     private boolean restores(JsonChange change) {
         return drifted.covering(change.path(), before, after).stream()
-                .anyMatch(drift -> over.computeIfAbsent(drift, _ -> drift.isResolved(after)));
+                .anyMatch(drift -> resolved.computeIfAbsent(drift, _ -> drift.isResolved(after)));
     }
 
     private boolean isDeclared(FieldPath path) {

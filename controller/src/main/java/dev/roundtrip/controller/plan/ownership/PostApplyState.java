@@ -23,7 +23,7 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What is remembered once a manifest has been applied. */
+/** Works out an object's state after a manifest has been applied. */
 final class PostApplyState {
     private PostApplyState() {}
 
@@ -31,7 +31,7 @@ final class PostApplyState {
         KeptFieldMerge merge = new KeptFieldMerge(state, target, context);
         ObjectNode seen = state.seen().tree();
         boolean held = state.isHeld(context);
-        // Adoption settles all that an earlier deployer wrote. What it leaves, the server or admission put there.
+        // Adoption has dealt with an earlier deployer's fields. Any that remain come from defaults or admission.
         List<Drift> drift = state.drift().stream()
                 .filter(each -> state.applied()
                         || held
@@ -39,12 +39,12 @@ final class PostApplyState {
                 .flatMap(each -> carried(each, merge, seen, held).stream())
                 .toList();
         ObjectState carried = new ObjectState(state.uid(), target, state.seen(), merge.editor.kept, drift, true);
-        Resolved settled = new ChangeClassifier(carried, live, context, true).resolve(Json.ABSENT);
+        Resolved resolved = new ChangeClassifier(carried, live, context, true).resolve(Json.ABSENT);
 
-        StateEditor editor = new StateEditor(settled.state(), merge.next, live, merge.previous);
-        for (KeptField lapsed : merge.orphaned) {
-            if (lapsed.path().existsIn(live)) {
-                editor.revertToGit(lapsed.path(), lapsed.manager());
+        StateEditor editor = new StateEditor(resolved.state(), merge.next, live, merge.previous);
+        for (KeptField orphan : merge.orphaned) {
+            if (orphan.path().existsIn(live)) {
+                editor.revertToGit(orphan.path(), orphan.manager());
             }
         }
         ManagedFields managedFields = new ManagedFields(live);
@@ -53,9 +53,9 @@ final class PostApplyState {
                 merge.orphaned.within(change.path(), live).stream()
                         .findFirst()
                         .ifPresentOrElse(
-                                // An operator that applies a field of a list item shares the item, but only for that
-                                // field.
-                                lapsed -> editor.revertToGit(change.path(), lapsed.manager()),
+                                // An operator that applies one field of a list item co-owns the item, but keeps only
+                                // that field.
+                                orphan -> editor.revertToGit(change.path(), orphan.manager()),
                                 () -> resolveLeftover(change, live, managedFields, editor, context));
             }
         }
@@ -65,12 +65,12 @@ final class PostApplyState {
                 && editor.drift.stream().allMatch(ObjectHold::isAbout)) {
             editor.revertToGit(ObjectHold.PATH, FieldManagers.SELF);
         }
-        return new Resolved(settled.state().with(editor.kept, editor.drift), settled.findings());
+        return new Resolved(editor.result(), resolved.findings());
     }
 
     /**
-     * An apply that changes nothing is answered with the write before it, which may be somebody's removal of a field.
-     * The apply itself cannot have removed a value that Git declared before and still does.
+     * An apply that changes nothing returns the previous write, in which somebody may have removed a field. The apply
+     * itself cannot have removed a value that both the old and the new manifest declare.
      */
     static List<JsonChange> removedByOthers(ObjectState state, Manifest target, ObjectNode live) {
         if (!state.applied()) {
@@ -79,16 +79,12 @@ final class PostApplyState {
         JsonNode previous = state.declared().tree();
         JsonNode next = target.tree();
         return Differ.diff(state.seen().tree(), ObjectContent.of(live), next).stream()
-                .filter(change -> {
-                    JsonNode git = change.path().get(next);
-                    return change.isRemoval()
-                            && !JsonValues.isZero(git)
-                            && Json.same(git, change.path().get(previous));
-                })
+                .filter(change -> change.isRemoval() && change.path().isSameIn(next, previous))
+                .filter(change -> !JsonValues.isZero(change.path().get(next)))
                 .toList();
     }
 
-    /** Where Git changed a drifted field, the apply has settled it, unless a hold kept the apply off it. */
+    /** If Git changed a drifted field, the apply has resolved the drift, unless a hold left the field out. */
     private static Optional<Drift> carried(Drift drift, KeptFieldMerge merge, JsonNode seen, boolean held) {
         FieldPath path = drift.path();
         JsonNode git = path.get(merge.next);
@@ -105,8 +101,8 @@ final class PostApplyState {
     }
 
     /**
-     * A field that left Git is still there if an operator shares it, if the server has filled it in again, or if somebody
-     * came to share it a moment before the apply. Only in the last case is it still to be removed.
+     * A field that Git dropped is still there if an operator co-owns it, if the API server defaulted it again, or if
+     * somebody became a co-owner just before the apply. Only in the last case does it still have to be removed.
      */
     private static void resolveLeftover(
             JsonChange removal, JsonNode live, ManagedFields managedFields, StateEditor editor, PlanContext context) {

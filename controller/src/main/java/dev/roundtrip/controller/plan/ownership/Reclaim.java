@@ -11,9 +11,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** One reclaim of one object: what it gives back to Git, and how to take that back if the server refuses it. */
+/** A reclaim of one object's kept fields, which can be cancelled if the API server rejects Git's values. */
 public record Reclaim(ObjectState before, ObjectState after) {
-    /** @param path {@link FieldPath#ROOT} for every field that Git has a say in */
+    /** @param path {@link FieldPath#ROOT} for every field for which Git has a value */
     public static Reclaim of(ObjectState state, FieldPath path) {
         return new Reclaim(state, ObjectPlanner.reclaim(state, path.length() == 0 ? null : path));
     }
@@ -21,28 +21,26 @@ public record Reclaim(ObjectState before, ObjectState after) {
     /** The fields that are no longer kept. */
     public List<KeptField> fields() {
         Set<FieldPath> stillKept = after.kept().stream().map(KeptField::path).collect(Collectors.toSet());
-        return before.kept().stream()
-                .filter(field -> !stillKept.contains(field.path()))
-                .toList();
+        return before.keptWhere(field -> !stillKept.contains(field.path()));
     }
 
-    /** Those of them that do not have Git's value yet. */
+    /** The reclaimed fields that do not have Git's value yet. */
     public List<KeptField> outstanding(ObjectState now) {
-        Set<FieldPath> adrift = now.drift().stream().map(Drift::path).collect(Collectors.toSet());
-        return fields().stream().filter(field -> adrift.contains(field.path())).toList();
+        Set<FieldPath> drifted = now.drift().stream().map(Drift::path).collect(Collectors.toSet());
+        return fields().stream().filter(field -> drifted.contains(field.path())).toList();
     }
 
-    /** The outstanding fields are kept again, so that they are not overwritten long after the reclaim has failed. */
+    /** Keeps the outstanding fields again, so that they are not overwritten long after the reclaim has failed. */
     public ObjectState cancelled(ObjectState now) {
         List<KeptField> outstanding = outstanding(now);
         Set<FieldPath> paths = outstanding.stream().map(KeptField::path).collect(Collectors.toSet());
-        // Giving a field back swallowed the edits by hand inside it, which are still to be undone.
+        // Reclaiming a field replaced the drift of manual edits inside it, which must still be undone.
         JsonNode seen = now.seen().tree();
         PathList<FieldPath> around = PathList.of(paths);
-        Stream<Drift> swallowed = before.drift().stream().filter(edit -> around.covers(edit.path(), seen));
+        Stream<Drift> replacedEdits = before.drift().stream().filter(edit -> around.covers(edit.path(), seen));
         return now.with(
                 Stream.concat(now.kept().stream(), outstanding.stream()).toList(),
-                Stream.concat(swallowed, now.drift().stream().filter(drift -> !paths.contains(drift.path())))
+                Stream.concat(replacedEdits, now.drift().stream().filter(drift -> !paths.contains(drift.path())))
                         .toList());
     }
 }

@@ -11,7 +11,7 @@ import dev.roundtrip.renderer.manifest.PathList;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
-/** An object's kept fields and drift while they are being revised. No kept path lies below another. */
+/** Edits an object's kept fields and drift, and makes sure that no kept path lies below another. */
 public final class StateEditor {
     public final PathList<KeptField> kept;
     public final PathList<Drift> drift;
@@ -20,7 +20,7 @@ public final class StateEditor {
     private final JsonNode declared;
     private final JsonNode[] objects;
 
-    /** @param objects versions of the object, by which two names of one list item are told to be the same */
+    /** @param objects versions of the object, used to tell whether two paths name the same list item */
     public StateEditor(ObjectState state, JsonNode declared, JsonNode... objects) {
         this.kept = PathList.of(state.kept(), KeptField::path);
         this.drift = PathList.of(state.drift(), Drift::path);
@@ -29,17 +29,17 @@ public final class StateEditor {
         this.objects = objects.clone();
     }
 
-    /** The value at {@code path} stands, so whatever was to be undone there is not. */
+    /** Accepts the new value, and drops the drift at its path. */
     void accept(JsonChange change) {
         List<Drift> ended = change.reorder() ? driftAt(change.path(), true) : drift.within(change.path(), objects);
         ended.forEach(drift::remove);
     }
 
-    /** The same, except that an earlier edit which merely rides along in a list of plain values is still undone. */
+    /** Like {@link #accept}, but an earlier manual edit in the same list of plain values is still undone. */
     void acceptOnly(JsonChange change) {
-        List<Drift> riding = change.reorder() ? List.of() : driftAt(change.path(), false);
+        List<Drift> earlierEdits = change.reorder() ? List.of() : driftAt(change.path(), false);
         accept(change);
-        for (Drift edit : riding) {
+        for (Drift edit : earlierEdits) {
             JsonNode without = edit.expected().isMissingNode() ? Json.array() : edit.expected();
             ListMerge.merge(change.before(), change.after(), without)
                     .filter(list -> !list.isEmpty())
@@ -54,7 +54,7 @@ public final class StateEditor {
             forget(field.path());
             kept.add(field);
         } else if (isSame(around.path(), field.path())) {
-            // A conflict outlasts the operator's next write: Git has still not had its way.
+            // A conflict remains after the operator's next write, because Git's value has still not been applied.
             kept.remove(around);
             boolean open = around.conflict() && field.is(KeptField.Reason.OPERATOR);
             kept.add(open ? field.agreeing(around.gitValue()).conflicting() : field);
@@ -65,7 +65,7 @@ public final class StateEditor {
         kept.within(path, objects).forEach(kept::remove);
     }
 
-    /** Drift that is already on record keeps its expected value, which is the last one that was right. */
+    /** If the path already has drift, that keeps its expected value, which is the last correct one. */
     void add(Drift found) {
         for (Drift known : drift.covering(found.path(), objects)) {
             if (known.reorder() == found.reorder() && isSame(known.path(), found.path())) {
@@ -81,7 +81,7 @@ public final class StateEditor {
         drift.add(found);
     }
 
-    /** Ends keeping, and marks the field to be set to Git's value, or removed if Git has none. */
+    /** Stops keeping the field, and marks it to be set to Git's value, or removed if Git has none. */
     void revertToGit(FieldPath path, String manager) {
         forget(path);
         drift.within(path, objects).forEach(drift::remove);

@@ -27,17 +27,17 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * How a manifest is written to an existing object.
  *
- * @param body for a server-side apply
- * @param patch a JSON patch, where an apply would not leave what a first deploy of the manifest would
- * @param stuck a field that no update can bring to what a first deploy would make of it, or the empty string
+ * @param body the body of the server-side apply
+ * @param patch a JSON patch, if an apply would not give the same result as a first deploy of the manifest
+ * @param stuck a field that no update can set to what a first deploy would give it, or the empty string
  */
 public record UpdatePlan(ObjectNode body, Optional<ArrayNode> patch, String stuck) {
     /**
-     * If a {@link ObjectPlanner#managedFieldsPatch} is due, the patch includes it, so that a dry run shows what the real write will do.
+     * The patch includes any needed change of managedFields, so that a dry run shows what the real write will do.
      *
-     * @param sync the GitSync that the object is marked with
-     * @param objections what the server had against earlier tries
-     * @param defaultClass the {@link DefaultIngressClass} that is due, or {@link Json#ABSENT}
+     * @param sync the GitSync that the object is annotated with
+     * @param rejected what the API server rejected in earlier tries
+     * @param defaultClass the {@link DefaultIngressClass} to set, or {@link Json#ABSENT}
      */
     public static UpdatePlan of(
             ObjectState state,
@@ -45,7 +45,7 @@ public record UpdatePlan(ObjectNode body, Optional<ArrayNode> patch, String stuc
             ObjectNode live,
             PlanContext context,
             String sync,
-            RejectedFields objections,
+            RejectedFields rejected,
             JsonNode defaultClass) {
         boolean custom = CloudKinds.isCustom(target.key());
         KeptFieldMerge merge = new KeptFieldMerge(state, target, context);
@@ -54,19 +54,19 @@ public record UpdatePlan(ObjectNode body, Optional<ArrayNode> patch, String stuc
         if (!custom) {
             BlankFields.dropFromKeys(body);
         }
-        Optional<ObjectNode> handedOver = ManagedFieldsPatch.outcome(state, live, context.managers());
+        Optional<ObjectNode> afterPatch = ManagedFieldsPatch.outcome(state, live, context.managers());
         ThreeWayMerge.Result merged = ThreeWayMerge.of(new ThreeWayMerge.Input(
                 merge.previous,
                 state.applied(),
                 body,
-                handedOver.orElse(live),
+                afterPatch.orElse(live),
                 leftAlone(state, merge, context),
                 merge.orphaned.stream().map(KeptField::path).toList(),
                 custom,
                 manager -> partyOf(manager, context.managers()),
-                objections));
+                rejected));
         boolean needsPatch = merged.needsPatch()
-                || (merged.removes() && handedOver.isPresent())
+                || (merged.removes() && afterPatch.isPresent())
                 || DuplicateItems.preventApply(body);
         if (!defaultClass.isMissingNode()
                 && !DefaultIngressClass.PATH.get(merged.wanted()).isString()) {
@@ -79,11 +79,11 @@ public record UpdatePlan(ObjectNode body, Optional<ArrayNode> patch, String stuc
                 DerivedDefaults.staysHeadless(body, merged.wanted(), live) ? "spec.clusterIP" : "");
     }
 
-    /** The places that {@link ApplyBody} may leave out although they are to stay. */
+    /** The paths that must stay although {@link ApplyBody} may leave them out. */
     private static List<FieldPath> leftAlone(ObjectState state, KeptFieldMerge merge, PlanContext context) {
         List<FieldPath> places = new ArrayList<>();
         for (KeptField kept : merge.editor.kept) {
-            // A checkpoint may list a default as found on adoption, from before that default was known to be one.
+            // An older checkpoint may keep a default that was not recognised as one at the time.
             if (!kept.is(KeptField.Reason.FOUND)
                     || !DerivedDefaults.isDefault(
                             merge.values, kept.path(), kept.path().get(merge.values))) {

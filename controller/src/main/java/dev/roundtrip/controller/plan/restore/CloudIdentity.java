@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.plan.restore;
 
 import dev.roundtrip.controller.health.CloudKinds;
+import dev.roundtrip.controller.health.HealthRules;
 import dev.roundtrip.controller.plan.model.SpecialFields;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
@@ -14,13 +15,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** The fields by which Crossplane and ACK find a cloud resource again. Without them they make a second one. */
+/** The fields by which Crossplane and ACK find an existing cloud resource. Without them they create a second one. */
 public final class CloudIdentity {
     static final FieldPath EXTERNAL_NAME = SpecialFields.ANNOTATIONS.field("crossplane.io/external-name");
     static final FieldPath ADOPTION_POLICY = SpecialFields.ANNOTATIONS.field("services.k8s.aws/adoption-policy");
     static final FieldPath ADOPTION_FIELDS = SpecialFields.ANNOTATIONS.field("services.k8s.aws/adoption-fields");
 
-    /** Each ACK kind wants fields of its own, under their names in status or spec, and passes over any others. */
+    /** Each ACK kind needs different identifier fields from its status or spec, and ignores any extra ones. */
     private static final Pattern IN_STATUS = Pattern.compile("id|arn|.*(ID|Id|ARN|Arn|URL|Identifier)");
 
     private static final Pattern IN_SPEC = Pattern.compile("name|.*(Name|ID|Id|ARN|Arn|Type|Identifier)");
@@ -39,9 +40,9 @@ public final class CloudIdentity {
     }
 
     /**
-     * What a new object must be given, by place.
+     * The identifying fields that a new object needs, by path.
      *
-     * @throws BadRecordException if the record shows that there may be a cloud resource, but not which
+     * @throws BadRecordException if the record shows that a cloud resource may exist, but not which one
      */
     static Map<FieldPath, JsonNode> of(RecordedObject recorded) {
         Map<FieldPath, JsonNode> fields = new LinkedHashMap<>();
@@ -93,7 +94,7 @@ public final class CloudIdentity {
         return identifiers;
     }
 
-    /** ACK adds its finalizer just before it creates, and takes it off again if AWS says no. */
+    /** ACK adds its finalizer just before it creates a resource, and removes it if AWS rejects the request. */
     private static boolean isUnconfirmedByAck(RecordedObject recorded) {
         JsonNode status = recorded.status();
         return CloudKinds.isAck(recorded.live().key())
@@ -103,10 +104,7 @@ public final class CloudIdentity {
                         .anyMatch(name -> name.asString("").contains(".services.k8s.aws"))
                 && ackIdentifiers(recorded).isEmpty()
                 && !status.has("ackResourceMetadata")
-                && status.path("conditions")
-                        .valueStream()
-                        .noneMatch(each -> Json.text(each, "type").equals("ACK.ResourceSynced")
-                                && Json.text(each, "status").equals("True"));
+                && !HealthRules.hasCondition(status, "ACK.ResourceSynced");
     }
 
     /** The times are RFC 3339 in UTC, and so sort as text. */

@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** A Crossplane composite's reference to a resource that it composed, or a claim's to its composite. */
+/** A reference from a Crossplane composite to a composed resource, or from a claim to its composite. */
 public record ComposedRef(String apiVersion, String kind, String namespace, String name) {
-    /** In a composite of version 2, in one of version 1, and in a claim. */
+    /** Where a composite of version 2, a composite of version 1 and a claim keep their references. */
     static final List<FieldPath> PLACES = List.of(
             FieldPath.of("spec", "crossplane", "resourceRefs"),
             FieldPath.of("spec", "resourceRefs"),
@@ -22,10 +22,10 @@ public record ComposedRef(String apiVersion, String kind, String namespace, Stri
             return List.of();
         }
         JsonNode tree = parent.tree();
-        // Crossplane holds a namespaced composite to its own namespace, whatever a reference says.
+        // Crossplane confines a namespaced composite to its own namespace, whatever a reference says.
         String home = parent.key().namespace();
         return PLACES.stream()
-                // Other projects have a resourceRef too, to something that is not theirs.
+                // Other projects also have a resourceRef, which points to an object that they do not own.
                 .filter(place -> place.lastField().equals("resourceRefs") || CloudKinds.isCloud(tree))
                 .map(place -> place.get(tree))
                 .flatMap(found -> found.isArray() ? found.valueStream() : Stream.of(found))
@@ -42,7 +42,6 @@ public record ComposedRef(String apiVersion, String kind, String namespace, Stri
         return ObjectKey.groupOf(apiVersion);
     }
 
-    /** Its key if its kind is namespaced, and if it is not. */
     public ObjectKey key(boolean namespaced) {
         return new ObjectKey(group(), kind, namespaced ? namespace : "", name);
     }

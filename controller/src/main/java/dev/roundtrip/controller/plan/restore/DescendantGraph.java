@@ -11,29 +11,29 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which objects descend from the managed ones, by reference or by owner. Each descendant hangs from one of its parents,
- * so a change costs only what hangs below it, and objects that own each other in a ring do not keep each other.
+ * Tracks which objects descend from the managed ones, by reference or by owner. Each descendant is attached to just one
+ * of its parents. So a change only visits its subtree, and objects that own each other are not kept by that alone.
  */
 public final class DescendantGraph {
-    /** @param owners UIDs */
+    /** @param owners the UIDs of the object's owners */
     public record Links(String uid, List<ComposedRef> composed, List<String> owners) {}
 
-    /** What may have a new answer from {@link #descends} or {@link #isReferenced}. */
+    /** The objects and references for which {@link #descends} or {@link #isReferenced} may have changed. */
     public record Changes(Set<ObjectKey> objects, Set<ComposedRef> references) {}
 
     private static final class Node {
         final ObjectKey key;
-        final Links ties;
-        final Set<Node> below = new HashSet<>();
+        final Links links;
+        final Set<Node> children = new HashSet<>();
 
         @Nullable
-        Node above;
+        Node parent;
 
         boolean attached;
 
-        Node(ObjectKey key, Links ties) {
+        Node(ObjectKey key, Links links) {
             this.key = key;
-            this.ties = ties;
+            this.links = links;
         }
     }
 
@@ -54,35 +54,35 @@ public final class DescendantGraph {
     }
 
     private final Map<ObjectKey, Node> roots = new HashMap<>();
-    private final Map<ObjectKey, Node> others = new HashMap<>();
+    private final Map<ObjectKey, Node> candidates = new HashMap<>();
     private final Index<String> byOwner = new Index<>();
 
-    // These hold attached nodes only.
+    // These indexes hold attached nodes only.
     private final Index<String> byUid = new Index<>();
     private final Index<ComposedRef> byReference = new Index<>();
     private final Index<ObjectKey> byTarget = new Index<>();
 
-    private Changes takeChanges = new Changes(new HashSet<>(), new HashSet<>());
+    private Changes changes = new Changes(new HashSet<>(), new HashSet<>());
 
-    /** A managed object. Returns whether that is news. */
-    public boolean setManaged(ObjectKey key, @Nullable Links ties) {
-        return replace(roots, key, ties, true);
+    /** Adds, updates or, with null, removes a managed object. Returns whether anything changed. */
+    public boolean setManaged(ObjectKey key, @Nullable Links links) {
+        return replace(roots, key, links, true);
     }
 
-    /** An object that may be a descendant, which can be seen before its parent is. Returns whether that is news. */
-    public boolean setCandidate(ObjectKey key, @Nullable Links ties) {
-        return replace(others, key, ties, false);
+    /** The same for an object that may be a descendant. It can be seen before its parent is. */
+    public boolean setCandidate(ObjectKey key, @Nullable Links links) {
+        return replace(candidates, key, links, false);
     }
 
     public boolean descends(ObjectKey key) {
-        Node node = others.get(key);
+        Node node = candidates.get(key);
         return node != null && node.attached;
     }
 
-    /** Whether it could yet turn out to descend, without changing itself or being referred to. */
+    /** Whether it has owners, and so could still turn out to be a descendant without changing itself. */
     public boolean hasOwners(ObjectKey key) {
-        Node node = others.get(key);
-        return node != null && !node.ties.owners().isEmpty();
+        Node node = candidates.get(key);
+        return node != null && !node.links.owners().isEmpty();
     }
 
     /** Whether a managed object or a descendant holds this reference. */
@@ -90,48 +90,48 @@ public final class DescendantGraph {
         return !byReference.at(reference).isEmpty();
     }
 
-    /** Since the last call. */
+    /** Returns the changes since the last call. */
     public Changes takeChanges() {
-        Changes taken = takeChanges;
-        takeChanges = new Changes(new HashSet<>(), new HashSet<>());
+        Changes taken = changes;
+        changes = new Changes(new HashSet<>(), new HashSet<>());
         return taken;
     }
 
-    private boolean replace(Map<ObjectKey, Node> nodes, ObjectKey key, @Nullable Links ties, boolean root) {
+    private boolean replace(Map<ObjectKey, Node> nodes, ObjectKey key, @Nullable Links links, boolean root) {
         Node old = nodes.get(key);
-        if (old == null ? ties == null : old.ties.equals(ties)) {
+        if (old == null ? links == null : old.links.equals(links)) {
             return false;
         }
-        takeChanges.objects().add(key);
-        List<Node> loose = new ArrayList<>();
+        changes.objects().add(key);
+        List<Node> detached = new ArrayList<>();
         if (old != null) {
             nodes.remove(key);
-            old.ties.owners().forEach(uid -> byOwner.set(uid, old, false));
-            loose.addAll(detach(old));
+            old.links.owners().forEach(uid -> byOwner.set(uid, old, false));
+            detached.addAll(detach(old));
         }
-        if (ties != null) {
-            Node node = new Node(key, ties);
+        if (links != null) {
+            Node node = new Node(key, links);
             nodes.put(key, node);
-            ties.owners().forEach(uid -> byOwner.set(uid, node, true));
+            links.owners().forEach(uid -> byOwner.set(uid, node, true));
             if (root) {
                 attach(node, null);
             }
-            loose.add(node);
+            detached.add(node);
         }
-        loose.forEach(this::seekParent);
+        detached.forEach(this::seekParent);
         return true;
     }
 
-    /** Returns all that hung below it. */
+    /** Returns the nodes that were attached below it. */
     private List<Node> detach(Node top) {
-        if (top.above != null) {
-            top.above.below.remove(top);
+        if (top.parent != null) {
+            top.parent.children.remove(top);
         }
         List<Node> all = new ArrayList<>(List.of(top));
         for (int i = 0; i < all.size(); i++) {
             Node node = all.get(i);
-            all.addAll(node.below);
-            node.below.clear();
+            all.addAll(node.children);
+            node.children.clear();
             mark(node, null, false);
         }
         return all.subList(1, all.size());
@@ -141,20 +141,20 @@ public final class DescendantGraph {
         if (!node.attached) {
             Stream.concat(
                             Stream.of(byTarget.at(node.key)),
-                            node.ties.owners().stream().map(byUid::at))
+                            node.links.owners().stream().map(byUid::at))
                     .filter(parents -> !parents.isEmpty())
                     .findFirst()
                     .ifPresent(parents -> attach(node, parents.iterator().next()));
         }
     }
 
-    private void attach(Node top, @Nullable Node above) {
-        mark(top, above, true);
+    private void attach(Node top, @Nullable Node parent) {
+        mark(top, parent, true);
         List<Node> all = new ArrayList<>(List.of(top));
         for (int i = 0; i < all.size(); i++) {
             Node node = all.get(i);
-            List<@Nullable Node> children = new ArrayList<>(byOwner.at(node.ties.uid()));
-            node.ties.composed().forEach(ref -> keysOf(ref).forEach(key -> children.add(others.get(key))));
+            List<@Nullable Node> children = new ArrayList<>(byOwner.at(node.links.uid()));
+            node.links.composed().forEach(ref -> keysOf(ref).forEach(key -> children.add(candidates.get(key))));
             for (Node child : children) {
                 if (child != null && !child.attached) {
                     mark(child, node, true);
@@ -164,19 +164,19 @@ public final class DescendantGraph {
         }
     }
 
-    private void mark(Node node, @Nullable Node above, boolean attached) {
+    private void mark(Node node, @Nullable Node parent, boolean attached) {
         node.attached = attached;
-        node.above = above;
-        if (above != null) {
-            above.below.add(node);
+        node.parent = parent;
+        if (parent != null) {
+            parent.children.add(node);
         }
-        byUid.set(node.ties.uid(), node, attached);
-        for (ComposedRef ref : node.ties.composed()) {
+        byUid.set(node.links.uid(), node, attached);
+        for (ComposedRef ref : node.links.composed()) {
             byReference.set(ref, node, attached);
             keysOf(ref).forEach(key -> byTarget.set(key, node, attached));
         }
-        takeChanges.objects().add(node.key);
-        takeChanges.references().addAll(node.ties.composed());
+        changes.objects().add(node.key);
+        changes.references().addAll(node.links.composed());
     }
 
     private static List<ObjectKey> keysOf(ComposedRef ref) {

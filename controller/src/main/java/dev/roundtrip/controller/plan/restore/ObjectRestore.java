@@ -31,7 +31,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What a restore carries over to one object that Git renders, from the record of another cluster. */
+/** Works out what a restore copies from another cluster's record to one object that Git renders. */
 public final class ObjectRestore {
 
     private static final Set<String> KEPT_OUTCOMES = Set.of(FieldRecord.KEPT, FieldRecord.CONFLICT);
@@ -46,19 +46,19 @@ public final class ObjectRestore {
     }
 
     /**
-     * Empty if the old cluster did not hold the object.
+     * Empty if the old cluster did not have the object.
      *
-     * @throws BadRecordException if creating the object would rest on a guess
+     * @throws BadRecordException if the record is too incomplete to create the object safely
      */
     public static Optional<ObjectRestore> of(FolderRecord record, ObjectKey key) {
         return record.object(key).map(recorded -> {
-            ObjectRestore restoration = new ObjectRestore(recorded);
-            restoration.collectChildren(record, recorded, new HashSet<>(Set.of(key)));
-            return restoration;
+            ObjectRestore restore = new ObjectRestore(recorded);
+            restore.collectChildren(record, recorded, new HashSet<>(Set.of(key)));
+            return restore;
         });
     }
 
-    /** The live file, for messages. */
+    /** The object's file under {@code live/}, for messages. */
     public String file() {
         return recorded.file();
     }
@@ -68,7 +68,7 @@ public final class ObjectRestore {
         return List.copyOf(children);
     }
 
-    /** The object's predecessor, as {@link ObjectPlanner#createBody} takes it. Git may have moved on since the record. */
+    /** The earlier state to pass to {@link ObjectPlanner#createBody}. Git may have changed since it was recorded. */
     public ObjectState predecessor(Manifest target, PlanContext context) {
         Manifest then = recorded.desired() == null ? target : recorded.desired();
         ObjectNode declared = then.tree();
@@ -87,7 +87,7 @@ public final class ObjectRestore {
             }
         }
         identity.forEach((path, value) -> {
-            // ACK's are made from status, which is newer than any that an earlier restore left.
+            // ACK's adoption fields are built from the status, which is newer than those of an earlier restore.
             boolean known = editor.isKept(path) && !path.equals(CloudIdentity.ADOPTION_FIELDS);
             if (!known && !path.existsIn(declared)) {
                 path.set(values, PortableFields.value(value));
@@ -100,7 +100,7 @@ public final class ObjectRestore {
 
     /**
      * For an object that a restore created just before the controller was killed. Roundtrip is the manager of all its
-     * fields, so only the record can tell which of them are kept.
+     * fields, so only the record shows which of them are kept.
      */
     public ObjectState adoptAfterCrash(ObjectState found, Manifest target, PlanContext context) {
         ObjectNode seen = found.seen().tree();
@@ -109,15 +109,15 @@ public final class ObjectRestore {
         predecessor.kept().stream()
                 .filter(kept -> !editor.isKept(kept.path()) && kept.path().existsIn(seen))
                 .forEach(editor::keep);
-        return ObjectPlanner.mergeRestored(found.with(editor.kept, editor.drift), predecessor, context);
+        return ObjectPlanner.mergeRestored(editor.result(), predecessor, context);
     }
 
-    /** The JSON patch of managedFields that follows the creation, if any must. */
+    /** The JSON patch of managedFields that follows the creation, if one is needed. */
     public static Optional<ArrayNode> managedFieldsPatch(ObjectState state, ObjectNode live, PlanContext context) {
         return ManagedFieldsPatch.afterRestore(state, live, context.managers());
     }
 
-    /** Merging and Keep rules draw on the recorded manifest too, so what they yield is checked like any other field. */
+    /** List merges and Keep rules use the recorded manifest too, so their results are also checked for portability. */
     private static ObjectState carried(ObjectState old, Manifest target, PlanContext context) {
         ObjectState next = ObjectPlanner.carryKeptFields(old, target, context);
         ObjectNode source = next.seen().tree();
@@ -134,7 +134,7 @@ public final class ObjectRestore {
         return new ObjectState("", target, Manifest.of(values), kept, List.of(), false);
     }
 
-    /** A conflict has no common base, as on adoption, and stands until Git comes to say the same. */
+    /** As on adoption, a conflict has no common base, and remains until Git has the same value. */
     private static KeptField kept(FieldRecord field, PlanContext context) {
         boolean conflict = field.outcome().equals(FieldRecord.CONFLICT);
         Role role = context.roleOf(field.by());
@@ -153,7 +153,7 @@ public final class ObjectRestore {
                 .orElse(FieldManagers.RESTORE);
     }
 
-    /** Only cloud resources are created from the record. Crossplane makes all else again by itself. */
+    /** Only cloud resources are created from the record. Crossplane re-creates everything else itself. */
     private void collectChildren(FolderRecord record, RecordedObject parent, Set<ObjectKey> visited) {
         for (ComposedRef ref : ComposedRef.of(parent.live())) {
             if (!CloudKinds.isCustom(ref.key(true))) {

@@ -12,11 +12,13 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Which recorded fields may go to another cluster: none that is tied to the old one, steers Roundtrip or is a digest. */
+/**
+ * Decides which recorded fields a restore may copy: none that is cluster-specific, controls Roundtrip or is redacted.
+ */
 final class PortableFields {
     private static final Set<String> NEVER = Set.of("apiVersion", "kind", "status", "stringData");
 
-    /** Wherever they occur. */
+    /** Field names, at any depth. */
     private static final Set<String> CLUSTER_SPECIFIC = Set.of(
             "uid",
             "resourceVersion",
@@ -28,7 +30,7 @@ final class PortableFields {
             "nodeName",
             "controller-uid");
 
-    /** Of labels and annotations. */
+    /** Prefixes of label and annotation keys. */
     private static final List<String> CLUSTER_SPECIFIC_PREFIXES = List.of(
             "roundtrip.dev/",
             "kustomize.toolkit.fluxcd.io/",
@@ -64,7 +66,7 @@ final class PortableFields {
                         .noneMatch(step -> step instanceof Step.Field field && isClusterSpecific(field.name()));
     }
 
-    /** A copy of a value without its tied parts, or {@link Json#ABSENT} if there is a digest in it. */
+    /** A copy of a value without its cluster-specific fields, or {@link Json#ABSENT} if it contains a digest. */
     static JsonNode value(JsonNode value) {
         if (value.isMissingNode() || SecretDigests.occursIn(Json.print(value))) {
             return Json.ABSENT;
@@ -74,7 +76,7 @@ final class PortableFields {
         return copy;
     }
 
-    /** All of a recorded object that may be created elsewhere. */
+    /** The part of a recorded object that may be created in another cluster. */
     static ObjectNode object(ObjectNode recorded) {
         ObjectNode body = Json.object();
         for (String place : List.of(".apiVersion", ".kind", ".metadata.name", ".metadata.namespace")) {

@@ -4,7 +4,7 @@ import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Nulls and empty strings that the server reads as "not set" in a create, but trips over in a server-side apply. */
+/** Handles nulls and empty strings, which a create reads as "not set" but a server-side apply does not. */
 public final class BlankFields {
     private BlankFields() {}
 
@@ -16,8 +16,8 @@ public final class BlankFields {
     }
 
     /**
-     * Removes blank key fields from the list items of a built-in kind. An apply takes a port with a blank protocol for
-     * another item than the TCP port that it then stores, so the next apply would add that port a second time.
+     * Removes blank key fields from the list items of a built-in kind. An apply treats a port with a blank protocol as
+     * different from the TCP port that it stores, so the next apply would add that port a second time.
      */
     public static void dropFromKeys(JsonNode node) {
         for (JsonNode child : node) {
@@ -34,30 +34,28 @@ public final class BlankFields {
     }
 
     /**
-     * Removes the nulls that the server has refused, which it would itself have dropped from a create. Any other null
-     * stays, since the schema allows it and it may mean something.
-     *
-     * @return whether there was any
+     * Removes the nulls that the API server has rejected, and returns whether there were any. A create would have
+     * dropped them. Other nulls stay, because the schema allows them and they may have a meaning.
      */
-    public static boolean dropRefusedNulls(ObjectNode body, RejectedFields objections) {
-        return dropNulls("", body, objections);
+    public static boolean dropRefusedNulls(ObjectNode body, RejectedFields rejected) {
+        return dropNulls("", body, rejected);
     }
 
-    private static boolean dropNulls(String path, JsonNode node, RejectedFields objections) {
+    private static boolean dropNulls(String path, JsonNode node, RejectedFields rejected) {
         boolean dropped = false;
         if (node instanceof ObjectNode map) {
             for (String name : List.copyOf(map.propertyNames())) {
                 JsonNode value = map.path(name);
                 if (value.isContainer()) {
-                    dropped |= dropNulls(RejectedFields.below(path, name), value, objections);
-                } else if (value.isNull() && objections.names(RejectedFields.below(path, name))) {
+                    dropped |= dropNulls(RejectedFields.below(path, name), value, rejected);
+                } else if (value.isNull() && rejected.names(RejectedFields.below(path, name))) {
                     map.remove(name);
                     dropped = true;
                 }
             }
         } else {
             for (JsonNode item : node) {
-                dropped |= dropNulls(path, item, objections);
+                dropped |= dropNulls(path, item, rejected);
             }
         }
         return dropped;

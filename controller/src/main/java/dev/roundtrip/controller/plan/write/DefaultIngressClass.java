@@ -14,12 +14,12 @@ public final class DefaultIngressClass {
 
     private DefaultIngressClass() {}
 
-    /** Whether the next manifest leaves to the cluster a class that the previous one named. */
+    /** Whether the previous manifest named a class and the next one does not. */
     public static boolean isNeeded(Manifest previous, Manifest next) {
         return next.key().is("networking.k8s.io", "Ingress") && namesClass(previous.tree()) && !namesClass(next.tree());
     }
 
-    /** An Ingress whose creation, as a dry run, shows the class. It has no rules, which could clash with the real one's. */
+    /** An Ingress whose dry-run creation shows the default class. It has no rules, which could clash with real ones. */
     public static ObjectNode probe(Manifest next) {
         ObjectNode probe = next.tree();
         probe.set("spec", Json.parse("""

@@ -10,15 +10,15 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 
 /**
- * The fields of built-in kinds that the server fills in from other fields. It does so only while such a field is empty,
- * so the value outlives the manifest that it was worked out for. A constant default needs no entry here, and neither
- * does one that the server refuses by name once it is out of date.
+ * The fields of built-in kinds that the API server derives from other fields. It does so only while such a field is
+ * empty, so the value goes stale when the manifest changes. Constant defaults need no entry here, and neither do those
+ * that the API server rejects by name once they are stale.
  */
 public final class DerivedDefaults {
     /**
-     * A field that is live and that the next manifest leaves unset. The trees are the map around it.
+     * A live field that the next manifest leaves unset. The three trees are versions of the map that contains it.
      *
-     * @param parent that map's place, in the notation of {@link RejectedFields}
+     * @param parent the path of that map, in the notation of {@link RejectedFields}
      * @param othersOwn whether a person or another deployer owns the field
      */
     record Field(String parent, String name, JsonNode previous, JsonNode live, JsonNode wanted, boolean othersOwn) {
@@ -35,7 +35,7 @@ public final class DerivedDefaults {
         }
     }
 
-    /** The server works the value out again. */
+    /** Removes the field, so that the API server derives it again. */
     private static final Optional<JsonNode> CLEAR = Optional.of(Json.ABSENT);
 
     private static final JsonNode SCALING = Json.parse("""
@@ -56,7 +56,7 @@ public final class DerivedDefaults {
         this.kind = Json.text(live, "kind");
     }
 
-    /** What to send for a field that is out of date. {@link Json#ABSENT} leaves it to the server. */
+    /** What to send for a stale field, or empty if it is not stale. */
     Optional<JsonNode> renewal(Field field) {
         if (field.parent().equals("metadata.labels")) {
             return clearIf(isCopiedLabel(field));
@@ -87,7 +87,7 @@ public final class DerivedDefaults {
             case "imagePullPolicy" ->
                 clearIf(field.isIn(".containers", ".initContainers") && isOldPullPolicy(field, "image"));
             case "pullPolicy" -> clearIf(field.isIn(".volumes.image") && isOldPullPolicy(field, "reference"));
-            // Each of these two is filled in from the other. The newer name wins, but does not take the older's owner.
+            // Each of these two defaults to the other. serviceAccountName wins, but serviceAccount keeps its owner.
             case "serviceAccount" ->
                 clearIf(field.changes("serviceAccountName")
                         && (field.othersOwn()
@@ -105,12 +105,12 @@ public final class DerivedDefaults {
     }
 
     /**
-     * Whether a Service is to stop being headless. The server carries {@code None} over to an update that leaves it out,
-     * and refuses any other value.
+     * Whether a Service should stop being headless but cannot. If an update leaves {@code clusterIP: None} out, the API
+     * server keeps it, and it rejects any other value.
      */
     public static boolean staysHeadless(JsonNode body, JsonNode wanted, JsonNode live) {
         JsonNode spec = wanted.path("spec");
-        // The server keeps both fields, and the merge has removed the one that Git had.
+        // The API server stores both fields, and the merge has removed the one that Git had.
         return ObjectKey.of(live).is("", "Service")
                 && isHeadless(live.path("spec"))
                 && !isHeadless(body.path("spec"))
@@ -119,7 +119,7 @@ public final class DerivedDefaults {
                 && !Json.text(spec, "type").equals("ExternalName");
     }
 
-    /** Whether a live object's value is what the server fills in there, whoever managedFields says owns it. */
+    /** Whether a live value is the one that the API server would derive, whoever owns it in managedFields. */
     public static boolean isDefault(JsonNode object, FieldPath path, JsonNode value) {
         JsonNode parent = path.parent().get(object);
         String kind = Json.text(object, "kind");
@@ -148,7 +148,7 @@ public final class DerivedDefaults {
                 && Json.same(label.value(), templateLabels(live).path(label.name()));
     }
 
-    /** The server carries this field over to an update that leaves it out, so the default has to be spelled out. */
+    /** The API server keeps this field if an update leaves it out, so the new default has to be sent explicitly. */
     private static Optional<JsonNode> ipFamilyPolicy(Field field) {
         String policy = defaultIpFamilyPolicy(field.wanted());
         boolean outdated = !BlankFields.isUnset(field.previous().path(field.name()))
@@ -175,8 +175,8 @@ public final class DerivedDefaults {
     }
 
     /**
-     * Any other value is admission's choice. Admission may also have rewritten the live image. An image that stays, as a
-     * kept one does, keeps its policy, or the Pods would restart for nothing.
+     * Whether the policy is the default for the old image. Any other value was set by admission, which may also have
+     * rewritten the live image. If the image does not change, neither does its policy, so that the Pods do not restart.
      */
     private static boolean isOldPullPolicy(Field field, String image) {
         String policy = Json.text(field.value());

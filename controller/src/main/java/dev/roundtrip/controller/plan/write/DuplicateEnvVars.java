@@ -14,18 +14,17 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Rewrites a container's {@code env} so that no name repeats, which server-side apply refuses, and every variable still
- * gets the value that the kubelet would give it. The last entry of a name wins, but {@code $(NAME)} stands for the
- * nearest entry before it.
+ * Removes duplicate names from a container's {@code env}, which server-side apply rejects. Every variable still gets
+ * the value that the kubelet would give it: the last entry wins, but {@code $(NAME)} means the nearest earlier entry.
  */
 final class DuplicateEnvVars {
-    /** A longer value is not copied into its references, or a few entries could multiply into gigabytes. */
+    /** A longer value is not copied into its references, because a few entries could multiply into gigabytes. */
     private static final int LONGEST_COPY = 256;
 
     private final ArrayNode env;
     private final Map<String, Integer> last = new HashMap<>();
 
-    /** For each name whose latest entry so far is overridden later, the text that takes the place of a reference. */
+    /** For each variable that is overridden later in the list, the text that replaces a reference to it. */
     private final Map<String, String> replacements = new HashMap<>();
 
     private final Set<String> aliases = new HashSet<>();
@@ -33,7 +32,7 @@ final class DuplicateEnvVars {
     /** The name of each overridden entry. */
     final List<String> overridden = new ArrayList<>();
 
-    /** A variable for which no such list exists, or the empty string. */
+    /** A variable whose duplicates cannot be removed safely, or the empty string. */
     String undecidable = "";
 
     /** Edits {@code env} in place. */
@@ -79,14 +78,14 @@ final class DuplicateEnvVars {
         return entries;
     }
 
-    /** The kubelet passes over such an entry while its key is missing, and the earlier value then stands. */
+    /** The kubelet skips an optional entry while its key is missing, and then uses the earlier value. */
     private static boolean isOptional(JsonNode entry) {
         return entry.path("valueFrom")
                 .valueStream()
                 .anyMatch(source -> source.path("optional").asBoolean(false));
     }
 
-    /** Whether the value reads the same further down the list, and in the middle of other text. */
+    /** Whether the value means the same further down the list, and in the middle of other text. */
     private boolean canBeCopied(JsonNode entry, int position) {
         String value = Json.text(entry, "value");
         String name = Json.text(entry, "name");
@@ -120,7 +119,7 @@ final class DuplicateEnvVars {
         return names;
     }
 
-    /** Replaces each reference for which there is a text. {@code $$} is an escaped dollar sign, and starts none. */
+    /** Replaces each reference for which {@code texts} has a value. {@code $$} is an escaped dollar sign. */
     private static String substitute(String value, Function<String, @Nullable String> texts) {
         StringBuilder result = new StringBuilder();
         int lastClose = value.lastIndexOf(')');

@@ -16,8 +16,8 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Folds repeated list items, which the server takes in a create and refuses in a server-side apply, into one that means
- * the same. A repeated port is left to be refused, since either of its names may be in use.
+ * Merges duplicate list items, which a create accepts and a server-side apply rejects. Duplicate ports are left for the
+ * API server to reject, because either of their names may be in use.
  */
 public final class DuplicateItems {
     /** @param fault why the manifest cannot be applied, or the empty string */
@@ -55,7 +55,7 @@ public final class DuplicateItems {
         return new Result(List.copyOf(repeats.notices), repeats.error);
     }
 
-    /** Whether a container publishes one port on several host ports. That is no mistake, but no apply can say it. */
+    /** Whether a container publishes one port on several host ports. That is valid, but an apply cannot express it. */
     public static boolean preventApply(JsonNode object) {
         return portListsOf(object).stream().anyMatch(ports -> dropFurtherHostPorts(ports.deepCopy()));
     }
@@ -117,7 +117,7 @@ public final class DuplicateItems {
         }
     }
 
-    /** An item that is null names nothing, and goes too. */
+    /** Removes duplicate items, and also null items. */
     private static void dropEqual(JsonNode list) {
         if (list instanceof ArrayNode items) {
             Set<JsonKey> seen = new HashSet<>();

@@ -9,11 +9,11 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Names the items of one list as the server does when it merges that list. */
+/** Computes the keys of one list's items, as the API server does when it merges that list. */
 final class ListItemKeys {
     private final List<String> keyFields;
 
-    /** What the server takes a key field to be when a manifest leaves it out. */
+    /** The default of each key field, for a manifest that leaves it out. */
     private final ObjectNode defaults = Json.object().put("protocol", "TCP");
 
     /** @param keyFields empty for a set */
@@ -26,7 +26,7 @@ final class ListItemKeys {
         }
     }
 
-    /** A custom resource's default shows in the live item that came from an item which left the field out. */
+    /** Learns a CRD's default for a key field from the live item whose manifest left that field out. */
     private void learnDefault(String field, JsonNode previous, JsonNode live) {
         JsonNode lacking = previous.valueStream()
                 .filter(item -> !item.hasNonNull(field))
@@ -59,7 +59,7 @@ final class ListItemKeys {
         return new JsonKey(name);
     }
 
-    /** The first item of each name, in the list's order. */
+    /** The first item with each key, in the list's order. */
     Map<JsonKey, JsonNode> index(JsonNode list) {
         Map<JsonKey, JsonNode> items = new LinkedHashMap<>();
         if (list.isArray()) {

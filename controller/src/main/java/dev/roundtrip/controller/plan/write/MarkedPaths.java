@@ -8,12 +8,9 @@ import java.util.List;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/**
- * Some places of one tree. A path may name a list item by other fields than the server does, so the places are told by
- * the identity of their nodes.
- */
+/** A set of paths in one tree. It compares nodes by identity, because one list item can be named by different keys. */
 final class MarkedPaths {
-    /** For each map or list that leads to a marked place, its marked children. */
+    /** The marked children of each map or list that leads to a marked path. */
     private final IdentityHashMap<JsonNode, Set<Step>> containers = new IdentityHashMap<>();
 
     MarkedPaths(List<FieldPath> paths, JsonNode tree) {

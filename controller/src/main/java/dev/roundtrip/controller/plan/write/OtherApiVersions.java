@@ -13,9 +13,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The managedFields entries that were written through another API version than the one that is now used. */
+/** Handles the managedFields entries that were written through another API version than the current one. */
 public final class OtherApiVersions {
-    /** Where autoscaling/v1 shows the fields that only v2 has. */
+    /** The annotations in which autoscaling/v1 shows the fields that only v2 has. */
     private static final Set<String> CONVERTED_ANNOTATIONS = Set.of(
             "metadata.annotations.autoscaling.alpha.kubernetes.io/metrics",
             "metadata.annotations.autoscaling.alpha.kubernetes.io/behavior");
@@ -27,7 +27,7 @@ public final class OtherApiVersions {
                 .anyMatch(entry -> !Json.text(entry, "apiVersion").equals(Json.text(live, "apiVersion")));
     }
 
-    /** The field sets of one party's entries for the object itself, at other versions than the one that it is read at. */
+    /** The field sets that one party wrote through other versions, not counting subresources. */
     static List<JsonNode> of(JsonNode live, Party party, Function<String, Party> parties) {
         return ObjectMeta.managedFields(live)
                 .filter(entry -> !entry.has("subresource") && parties.apply(Json.text(entry, "manager")) == party)
@@ -36,7 +36,7 @@ public final class OtherApiVersions {
                 .toList();
     }
 
-    /** Whether a set names a field that the object does not have, as when this version has it in another place. */
+    /** Whether a set names a field that the object lacks, as happens when this version has it at another path. */
     static boolean namesMissingField(JsonNode fields, JsonNode live) {
         return live.isMissingNode()
                 || fields.propertyStream()
@@ -51,16 +51,14 @@ public final class OtherApiVersions {
     }
 
     /**
-     * Relabels the entries whose version a CRD no longer has, in place. While there is one, the server refuses every
-     * apply, and any other write erases all of the object's managedFields.
-     *
-     * @return whether there was any
+     * Moves the entries of versions that a CRD no longer has to the current one, and returns whether there were any.
+     * While one exists, the API server rejects every apply, and any other write erases all managedFields.
      */
     public static boolean relabel(ArrayNode managedFields, Set<String> retired, String current) {
         if (managedFields.valueStream().noneMatch(entry -> retired.contains(Json.text(entry, "apiVersion")))) {
             return false;
         }
-        // The server keeps one entry for each of these keys, and would drop a second one with all its fields.
+        // The API server keeps one entry for each of these keys, and would drop a second one with all its fields.
         Map<List<String>, JsonNode> entries = new LinkedHashMap<>();
         for (JsonNode entry : managedFields) {
             if (retired.contains(Json.text(entry, "apiVersion"))) {

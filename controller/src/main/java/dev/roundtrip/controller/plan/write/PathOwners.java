@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The managedFields entries that own something at or below one place of an object. */
+/** The managedFields entries that own something at or below one path of an object. */
 final class PathOwners {
     static final PathOwners NONE = new PathOwners(List.of());
 
@@ -27,7 +27,7 @@ final class PathOwners {
             return fields.isEmpty() || fields.has(".");
         }
 
-        /** A parent that is left empty goes too, because an empty set of fields would mean that it is owned whole. */
+        /** Also removes a parent that is left empty, because an empty set would mean that it is owned whole. */
         void release() {
             if (parent != null) {
                 parent.fields.remove(key);
@@ -39,9 +39,9 @@ final class PathOwners {
     }
 
     /**
-     * The claims on the items of a list that the server merges.
+     * The owners of the items of a list that the API server merges.
      *
-     * @param keyFields the fields that name an item. Empty for a set, whose items are their own names
+     * @param keyFields the fields that identify an item. Empty for a set, whose items are their own keys
      */
     record Items(List<String> keyFields, Map<JsonKey, PathOwners> byName) {}
 
@@ -65,20 +65,20 @@ final class PathOwners {
     PathOwners field(String name) {
         String key = "f:" + name;
         List<Entry> below = new ArrayList<>(entries.size());
-        for (Entry claim : entries) {
-            if (claim.fields.path(key) instanceof ObjectNode fields) {
-                below.add(new Entry(claim.party, fields, claim, key));
+        for (Entry entry : entries) {
+            if (entry.fields.path(key) instanceof ObjectNode fields) {
+                below.add(new Entry(entry.party, fields, entry, key));
             }
         }
         return new PathOwners(below);
     }
 
-    /** Empty if no entry names an item, as in a list that the server treats as one value. */
+    /** Empty if no entry names an item, as in an atomic list. */
     Optional<Items> items() {
         Set<String> keyFields = new TreeSet<>();
         Map<JsonKey, PathOwners> byName = new HashMap<>();
-        for (Entry claim : entries) {
-            for (Map.Entry<String, JsonNode> member : claim.fields.properties()) {
+        for (Entry entry : entries) {
+            for (Map.Entry<String, JsonNode> member : entry.fields.properties()) {
                 String key = member.getKey();
                 if ((key.startsWith("k:") || key.startsWith("v:")) && member.getValue() instanceof ObjectNode fields) {
                     JsonNode name = Json.parse(key.substring(2));
@@ -87,7 +87,7 @@ final class PathOwners {
                     }
                     byName.computeIfAbsent(new JsonKey(name), _ -> new PathOwners(new ArrayList<>()))
                             .entries
-                            .add(new Entry(claim.party, fields, claim, key));
+                            .add(new Entry(entry.party, fields, entry, key));
                 }
             }
         }
@@ -99,21 +99,21 @@ final class PathOwners {
     }
 
     boolean include(Party party) {
-        return entries.stream().anyMatch(claim -> claim.party == party);
+        return entries.stream().anyMatch(entry -> entry.party == party);
     }
 
-    /** Whether Roundtrip owns something here, and nobody else does. An apply removes only such places. */
+    /** Whether Roundtrip owns something here, and nobody else does. An apply removes only such fields. */
     boolean areOnlySelf() {
-        return !entries.isEmpty() && entries.stream().allMatch(claim -> claim.party == Party.SELF);
+        return !entries.isEmpty() && entries.stream().allMatch(entry -> entry.party == Party.SELF);
     }
 
     boolean ownPlace(Party party) {
-        return entries.stream().anyMatch(claim -> claim.party == party && claim.ownsThePlace());
+        return entries.stream().anyMatch(entry -> entry.party == party && entry.ownsThePlace());
     }
 
-    /** Whether the place is owned, and only ever whole. */
+    /** Whether the path has owners, and all of them own it as one value. */
     boolean areWhole() {
-        return !entries.isEmpty() && entries.stream().allMatch(claim -> claim.fields.isEmpty());
+        return !entries.isEmpty() && entries.stream().allMatch(entry -> entry.fields.isEmpty());
     }
 
     void release() {

@@ -6,9 +6,9 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * What the server has named as being in the way of a write.
+ * The fields and versions for which the API server has rejected a write.
  *
- * @param fields in the server's notation without list positions, such as {@code spec.ports.nodePort}
+ * @param fields in the API server's notation without list positions, such as {@code spec.ports.nodePort}
  * @param retiredVersions API versions that managedFields names and the kind no longer has
  */
 public record RejectedFields(Set<String> fields, Set<String> retiredVersions) {
@@ -21,7 +21,7 @@ public record RejectedFields(Set<String> fields, Set<String> retiredVersions) {
         retiredVersions = Set.copyOf(retiredVersions);
     }
 
-    /** @param named the fields of a refusal's causes */
+    /** Adds the fields from the causes of another rejection. */
     public RejectedFields and(List<String> named) {
         Set<String> more = new HashSet<>(fields);
         named.forEach(field -> more.add(POSITION.matcher(field).replaceAll("")));

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Spells the entry of {@code spec.kustomize.patches} that takes a refused field out of somebody else's chart. */
+/** Suggests an entry of {@code spec.kustomize.patches} that removes a rejected field from a third-party chart. */
 public final class RemovalPatch {
     private static final String UNKNOWN = ": field not declared in schema";
     private static final String REPEATED = ": duplicate entries for key ";
@@ -21,15 +21,15 @@ public final class RemovalPatch {
     private RemovalPatch() {}
 
     /**
-     * @param refusal the server's words, with a line for each unknown field or repeated list item
-     * @return one line of YAML, or empty if none of the places can be found in {@code manifest}
+     * @param refusal the API server's message, with a line for each unknown field or duplicate list item
+     * @return one line of YAML, or empty if none of the paths can be found in {@code manifest}
      */
     public static Optional<String> of(String refusal, JsonNode manifest) {
         List<FieldPath> places = refusal.lines()
                 .map(String::strip)
                 .flatMap(line -> placesIn(line, manifest))
                 .distinct()
-                // From the last item to the first, so that no removal moves the place of the next.
+                // From the last item to the first, so that no removal shifts the index of the next.
                 .sorted(Comparator.comparing(RemovalPatch::positions, Arrays::compare)
                         .reversed())
                 .toList();
@@ -47,7 +47,7 @@ public final class RemovalPatch {
                         operations.replace("'", "''")));
     }
 
-    /** A port's number is tested first, since a later version of the chart may have another port in that position. */
+    /** A port's number is tested first, because a later version of the chart may have another port at that index. */
     private static Stream<String> operations(FieldPath place, JsonNode manifest) {
         Stream<String> tests = Stream.of("containerPort", "port")
                 .map(place::field)
@@ -74,7 +74,7 @@ public final class RemovalPatch {
         }
     }
 
-    /** The server does not quote a name with dots in it, such as that of a misplaced annotation. */
+    /** The API server does not quote a name with dots in it, such as that of a misplaced annotation. */
     private static Stream<FieldPath> unknownField(String text, JsonNode manifest) {
         int plainFrom = text.lastIndexOf(']') + 1;
         for (int dot = text.indexOf('.', plainFrom); dot >= 0; dot = text.indexOf('.', dot + 1)) {

@@ -18,27 +18,26 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Works out the object that a manifest should leave, and whether a server-side apply would get there.
- *
- * <p>An apply removes only what Roundtrip alone owns, turns a collection that it empties into null, and never works a
- * default out again. Where any of that matters, the result is written as a patch.
+ * Computes the object that a manifest should produce, and whether a server-side apply would produce it. An apply
+ * removes only what Roundtrip alone owns, turns a collection that it empties into null, and never derives a default
+ * again. If any of that matters, the result is written as a patch.
  */
 public final class ThreeWayMerge {
-    /** Whose a managedFields entry is. */
+    /** The owner of a managedFields entry. */
     public enum Party {
         SELF,
-        /** Its share of a field keeps the field when Git drops it. */
+        /** A field that an operator co-owns stays when Git drops it. */
         OPERATOR,
-        /** A person or another deployer, whose share keeps nothing. */
+        /** A person or another deployer. A field that they co-own is removed when Git drops it. */
         OTHER
     }
 
     /**
-     * @param previous the manifest that the object is held to
+     * @param previous the object's current manifest
      * @param applied whether Roundtrip has written {@code previous} to this object
      * @param body the next manifest, as it is applied
-     * @param kept places that stay as they are if {@code body} leaves them out
-     * @param lapsed kept places that go because their parent left Git
+     * @param kept paths that stay as they are if {@code body} leaves them out
+     * @param orphaned kept paths that are removed because Git dropped their parent
      * @param custom whether the kind comes from a CRD
      */
     public record Input(
@@ -47,28 +46,27 @@ public final class ThreeWayMerge {
             ObjectNode body,
             ObjectNode live,
             List<FieldPath> kept,
-            List<FieldPath> lapsed,
+            List<FieldPath> orphaned,
             boolean custom,
             Function<String, Party> parties,
-            RejectedFields objections) {}
+            RejectedFields rejected) {}
 
     /**
-     * @param body what to apply
-     * @param wanted the whole object as it should be sent, before the server's defaults
-     * @param removes whether anything is taken out of the object
-     * @param needsPatch whether applying {@code body} would end anywhere else
+     * @param wanted the whole object as it should be sent, before the API server's defaults
+     * @param removes whether anything is removed from the object
+     * @param needsPatch whether applying {@code body} would give a different result
      */
     public record Result(ObjectNode body, ObjectNode wanted, boolean removes, boolean needsPatch) {}
 
-    /** One place in each version of the object. {@code path} is in the notation of {@link RejectedFields}. */
-    private record Place(String path, JsonNode previous, JsonNode body, JsonNode live, PathOwners claims) {
+    /** One path in each version of the object. {@code path} is in the notation of {@link RejectedFields}. */
+    private record Place(String path, JsonNode previous, JsonNode body, JsonNode live, PathOwners owners) {
         Place field(String name) {
             return new Place(
                     RejectedFields.below(path, name),
                     previous.path(name),
                     body.path(name),
                     live.path(name),
-                    claims.field(name));
+                    owners.field(name));
         }
     }
 
@@ -77,12 +75,12 @@ public final class ThreeWayMerge {
     private final MarkedPaths orphaned;
     private final DerivedDefaults defaults;
 
-    /** Whether anybody wrote through another API version. The server does not prune reliably across versions. */
+    /** Whether anybody wrote through another API version. An apply does not remove fields reliably across versions. */
     private final boolean mixedVersions;
 
     /**
-     * Whether Roundtrip last wrote through a version that has Git's fields in other places, so that any field which
-     * nobody accounts for may be one of them. That is not assumed while it could as well be an operator's.
+     * Whether Roundtrip last wrote through a version that has Git's fields at other paths, so that any unexplained
+     * field may be one of them. This is false if an operator also wrote through another version.
      */
     private final boolean converted;
 
@@ -92,7 +90,7 @@ public final class ThreeWayMerge {
     private ThreeWayMerge(Input in) {
         this.in = in;
         this.kept = new MarkedPaths(in.kept(), in.live());
-        this.orphaned = new MarkedPaths(in.lapsed(), in.live());
+        this.orphaned = new MarkedPaths(in.orphaned(), in.live());
         this.defaults = new DerivedDefaults(in.previous(), in.body(), in.live());
         List<JsonNode> own = OtherApiVersions.of(in.live(), Party.SELF, in.parties());
         this.mixedVersions = OtherApiVersions.exist(in.live());
@@ -110,7 +108,7 @@ public final class ThreeWayMerge {
         String version = Json.text(live, "apiVersion");
         ArrayNode entries =
                 live.path("metadata").path("managedFields") instanceof ArrayNode list ? list.deepCopy() : Json.array();
-        needsPatch = OtherApiVersions.relabel(entries, in.objections().retiredVersions(), version);
+        needsPatch = OtherApiVersions.relabel(entries, in.rejected().retiredVersions(), version);
         ObjectNode wanted = map(new Place("", in.previous(), in.body(), live, PathOwners.of(entries, in.parties())))
                 .deepCopy();
         restoreKept(wanted);
@@ -127,7 +125,7 @@ public final class ThreeWayMerge {
         } else if (at.body().isArray() && at.live().isArray()) {
             merged = list(at);
         }
-        // The server makes null of a collection from which an apply removes the last member.
+        // The API server turns a collection into null when an apply removes its last member.
         needsPatch |= merged.filter(ThreeWayMerge::hasOnlyNulls).isPresent() && !hasOnlyNulls(at.live());
         return merged.orElse(at.body());
     }
@@ -141,14 +139,14 @@ public final class ThreeWayMerge {
         return collection.valueStream().allMatch(JsonNode::isNull);
     }
 
-    /** A map that somebody applied empty is owned whole as well, although the server merges it. */
+    /** A map that somebody applied empty also looks atomic in managedFields, although the API server merges it. */
     private boolean isAtomic(Place at) {
-        return at.claims().areWhole()
+        return at.owners().areWhole()
                 && !at.live().isEmpty()
                 && !(in.applied() && at.previous().isEmpty())
                 && !at.path().equals("metadata")
                 && !holdsUnrelatedMembers(at)
-                && !in.objections().namesBelow(at.path());
+                && !in.rejected().namesBelow(at.path());
     }
 
     private ObjectNode map(Place at) {
@@ -180,29 +178,29 @@ public final class ThreeWayMerge {
     }
 
     /**
-     * Somebody who applied Git's {@code nodePort: null} owns a field that is not there. Once the server fills it in, the
-     * value would pass for that person's change.
+     * Somebody who applied Git's {@code nodePort: null} owns a field that does not exist. Once the API server fills it
+     * in, the value would be mistaken for that person's change.
      */
     private void releaseBlanks(Place at) {
         for (Map.Entry<String, JsonNode> member : at.previous().properties()) {
             JsonNode value = member.getValue();
             if (!at.live().has(member.getKey())
                     && (BlankFields.isUnset(value) || (value.isInt() && value.intValue() == 0))) {
-                PathOwners claims = at.claims().field(member.getKey());
-                if (claims.include(Party.OTHER) && !claims.include(Party.OPERATOR)) {
-                    claims.release();
+                PathOwners owners = at.owners().field(member.getKey());
+                if (owners.include(Party.OTHER) && !owners.include(Party.OPERATOR)) {
+                    owners.release();
                     needsPatch = true;
                 }
             }
         }
     }
 
-    /** Takes out what the server filled in for an earlier manifest, and would not fill in for this one. */
+    /** Removes the defaults that the API server derived for an earlier manifest, and would not derive for this one. */
     private void renewDefaults(Place at, List<String> unset, ObjectNode wanted) {
         Map<String, JsonNode> renewed = new HashMap<>();
         for (String name : unset) {
             Place member = at.field(name);
-            if (kept.hasBelow(member.live()) || member.claims().ownPlace(Party.OPERATOR)) {
+            if (kept.hasBelow(member.live()) || member.owners().ownPlace(Party.OPERATOR)) {
                 continue;
             }
             DerivedDefaults.Field field = new DerivedDefaults.Field(
@@ -211,26 +209,25 @@ public final class ThreeWayMerge {
                     at.previous(),
                     at.live(),
                     wanted,
-                    member.claims().include(Party.OTHER));
+                    member.owners().include(Party.OTHER));
             (in.custom() ? Optional.<JsonNode>empty() : defaults.renewal(field))
-                    .or(() ->
-                            Optional.of(Json.ABSENT).filter(_ -> in.objections().names(member.path())))
+                    .or(() -> Optional.of(Json.ABSENT).filter(_ -> in.rejected().names(member.path())))
                     .filter(value -> !Json.same(value, wanted.path(name)))
                     .ifPresent(value -> renewed.put(name, value));
         }
         renewed.forEach((name, value) -> {
             FieldPath.of(name).set(wanted, value);
-            at.claims().field(name).release();
+            at.owners().field(name).release();
             needsPatch = true;
         });
     }
 
     /**
-     * A null removes a value that Git had. Otherwise it stands for whatever the server or admission made of it, which
-     * sending the null again would wipe out.
+     * A null removes a value that Git had. Otherwise the live value comes from a default or from admission, and sending
+     * the null again would erase it.
      */
     private JsonNode nulled(Place at, ObjectNode parent, String name) {
-        boolean own = at.claims().include(Party.SELF);
+        boolean own = at.owners().include(Party.SELF);
         if (at.live().isMissingNode() && in.applied() && at.previous().isNull()) {
             parent.remove(name);
             return Json.ABSENT;
@@ -258,22 +255,22 @@ public final class ThreeWayMerge {
         return at.live();
     }
 
-    /** What is left of a place that the next manifest does not have. */
+    /** What remains of a field that the next manifest does not have. */
     private JsonNode undeclared(Place at, boolean isItem) {
-        PathOwners claims = at.claims();
+        PathOwners owners = at.owners();
         JsonNode live = at.live();
         boolean dropped = wasDeclared(at) || (at.previous().isNull() && BlankFields.isUnset(live));
-        if (!dropped && !claims.include(Party.SELF)) {
+        if (!dropped && !owners.include(Party.SELF)) {
             return live;
         }
         if (!dropped && in.applied() && at.previous().isNull() && !live.isContainer()) {
-            // Roundtrip owns the place for the null that it sent, but the value is admission's or a default.
-            claims.release();
+            // Roundtrip owns the field because it sent a null, but the value is a default or comes from admission.
+            owners.release();
             needsPatch = true;
             return live;
         }
-        boolean onlyOwn = claims.areOnlySelf();
-        boolean whole = !live.isContainer() || live.isEmpty() || claims.areWhole();
+        boolean onlyOwn = owners.areOnlySelf();
+        boolean whole = !live.isContainer() || live.isEmpty() || owners.areWhole();
         JsonNode rest = Json.ABSENT;
         if ((!whole && holdsUnrelatedMembers(at)) || isRetainedByOthers(at, isItem, dropped)) {
             if (whole) {
@@ -282,52 +279,49 @@ public final class ThreeWayMerge {
             rest = live.isArray() ? list(at).orElse(live) : map(at);
         }
         if (!rest.isEmpty()) {
-            // An apply would remove all of it, what nobody owns included.
+            // An apply would remove all of it, including the parts that nobody owns.
             needsPatch |= onlyOwn;
             return rest;
         }
 
         needsPatch |= !onlyOwn || kept.hasBelow(live);
         removes = true;
-        claims.release();
+        owners.release();
         return Json.ABSENT;
     }
 
-    /** Whether a collection's members have nothing to do with each other, so that admission's outlive Git's. */
+    /** Whether a collection's members are independent, so that those from admission stay when Git drops its own. */
     private static boolean holdsUnrelatedMembers(Place at) {
         return at.live().isArray()
-                ? !at.claims().isEmpty()
+                ? !at.owners().isEmpty()
                 : at.path().endsWith("metadata.labels") || at.path().endsWith("metadata.annotations");
     }
 
-    /** Whether somebody's field keeps a place from going whole. */
+    /** Whether somebody else's field prevents this one from being removed whole. */
     private boolean isRetainedByOthers(Place at, boolean isItem, boolean dropped) {
-        PathOwners claims = at.claims();
+        PathOwners owners = at.owners();
         boolean holdsKept = kept.hasBelow(at.live());
         if (!dropped) {
             return holdsKept
                     || (isItem
-                            ? claims.ownPlace(Party.OPERATOR) || claims.ownPlace(Party.OTHER)
-                            : !claims.areOnlySelf());
+                            ? owners.ownPlace(Party.OPERATOR) || owners.ownPlace(Party.OTHER)
+                            : !owners.areOnlySelf());
         }
-        boolean lapses = orphaned.hasBelow(at.live());
+        boolean losesOrphan = orphaned.hasBelow(at.live());
         if (isItem) {
-            return !holdsKept && !lapses && claims.ownPlace(Party.OPERATOR);
+            return !holdsKept && !losesOrphan && owners.ownPlace(Party.OPERATOR);
         }
-        return holdsKept || (!lapses && claims.include(Party.OPERATOR));
+        return holdsKept || (!losesOrphan && owners.include(Party.OPERATOR));
     }
 
-    /** Empty if the list is one value. */
+    /** Empty if the list is atomic. */
     private Optional<JsonNode> list(Place at) {
-        return at.claims().items().or(() -> unownedItems(at)).flatMap(items -> items(at, items));
+        return at.owners().items().or(() -> unownedItems(at)).flatMap(items -> items(at, items));
     }
 
-    /**
-     * Nothing says how the server merges a list that admission has added, or one of an object whose managedFields have
-     * been erased.
-     */
+    /** Guesses the keys of a list without owners, which admission added or whose managedFields were erased. */
     private Optional<PathOwners.Items> unownedItems(Place at) {
-        if (!at.claims().isEmpty()) {
+        if (!at.owners().isEmpty()) {
             return Optional.empty();
         }
         if (at.path().equals("metadata.finalizers")) {
@@ -346,9 +340,9 @@ public final class ThreeWayMerge {
                 : Optional.empty();
     }
 
-    /** In Git's order. Each item that is not Git's follows the item that it followed before. */
-    private Optional<JsonNode> items(Place at, PathOwners.Items claims) {
-        ListItemKeys names = new ListItemKeys(claims.keyFields(), at.previous(), at.live());
+    /** Merges a list in Git's order. Each item that is not Git's stays after its previous neighbour. */
+    private Optional<JsonNode> items(Place at, PathOwners.Items owners) {
+        ListItemKeys names = new ListItemKeys(owners.keyFields(), at.previous(), at.live());
         Map<JsonKey, JsonNode> previous = names.index(at.previous());
         Map<JsonKey, JsonNode> body = names.index(at.body());
         if (body.size() < at.body().size()) {
@@ -365,7 +359,7 @@ public final class ThreeWayMerge {
                     previous.getOrDefault(name, Json.ABSENT),
                     body.getOrDefault(name, Json.ABSENT),
                     live,
-                    claims.byName().getOrDefault(name, PathOwners.NONE));
+                    owners.byName().getOrDefault(name, PathOwners.NONE));
             if (body.containsKey(name)) {
                 run = runs.computeIfAbsent(name, _ -> Json.array().add(declared(item)));
             } else if (kept.has(at.live(), new Step.Index(i))) {
@@ -386,8 +380,8 @@ public final class ThreeWayMerge {
     }
 
     /**
-     * Puts back the kept values that went with the item or list around them. When Git renumbers a named port, the server
-     * sees another item, and a list that nobody owns may have been replaced whole.
+     * Puts back the kept values that were removed with their item or list. When Git renumbers a named port, the API
+     * server sees another item, and a list that nobody owns may have been replaced whole.
      */
     private void restoreKept(ObjectNode wanted) {
         for (FieldPath path : in.kept()) {

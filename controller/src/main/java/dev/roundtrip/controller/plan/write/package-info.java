@@ -1,6 +1,4 @@
-/**
- * What to send so that an object ends as a first deploy of its manifest would leave it. Pure: no I/O and no clock.
- */
+/** Works out what to send so that an update gives the same object as a first deploy, without I/O or a clock. */
 @NullMarked
 package dev.roundtrip.controller.plan.write;
 

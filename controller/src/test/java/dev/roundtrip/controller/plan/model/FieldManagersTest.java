@@ -26,7 +26,7 @@ class FieldManagersTest {
 
     @Test
     void everyNameLeadsToItsOwnRowWhichHasASource() {
-        assertThat(KnownManagers.TOOLS).allSatisfy(tool -> {
+        assertThat(KnownManagers.TABLE.managers()).allSatisfy(tool -> {
             assertThat(tool.source()).matches("[\\w-]+/[\\w-]+ \\S+.*|Unconfirmed: .+|This repository");
             assertThat(tool.declares()).isIn("", "always", "applying");
             assertThat(tool.names())
@@ -89,19 +89,19 @@ class FieldManagersTest {
     }
 
     private static String tables() {
-        Stream<String> tools = KnownManagers.TOOLS.stream()
+        Stream<String> tools = KnownManagers.TABLE.managers().stream()
                 .map(tool -> "| %s | %s | %s | %s | %s |"
                         .formatted(
-                                tool.title(),
+                                tool.tool(),
                                 code(tool.names()),
-                                switch (tool.kind()) {
+                                switch (tool.role()) {
                                     case PERSON -> "Person";
                                     case DEPLOYER -> "Deployer";
                                     case EITHER -> "Either";
                                 },
                                 tool.appliesManifests(true) ? "Yes" : "No",
                                 tool.source()));
-        Stream<String> marks = KnownManagers.BOOKKEEPING.stream()
+        Stream<String> marks = KnownManagers.TABLE.bookkeeping().stream()
                 .map(row -> "| %s | %s |"
                         .formatted(
                                 code(row.keys()) + (row.of().isEmpty() ? "" : ", if " + row.of() + " wrote them"),

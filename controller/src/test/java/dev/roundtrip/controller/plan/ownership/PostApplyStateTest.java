@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.controller.plan.model.AttributedChange;
 import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.KnownHolds;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.ObserveResult;
 import dev.roundtrip.controller.plan.model.PlanContext;
@@ -23,7 +24,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** What others did around an apply of Roundtrip's, when its answer says too little or is lost. */
 class PostApplyStateTest {
     private static final PlanContext CONTEXT =
-            new PlanContext(new FieldManagers(List.of()), List.of(), null, false, Instant.EPOCH);
+            new PlanContext(new FieldManagers(List.of()), List.of(), null, false, Instant.EPOCH, KnownHolds.NONE);
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.roundtrip.controller.plan.Tables;
 import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.controller.plan.model.KeptField;
+import dev.roundtrip.controller.plan.model.KnownHolds;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.controller.plan.ownership.ObjectPlanner;
@@ -31,7 +32,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 class ObjectRestoreTest {
     private static final PlanContext CONTEXT =
-            new PlanContext(new FieldManagers(List.of()), List.of(), null, false, Instant.EPOCH);
+            new PlanContext(new FieldManagers(List.of()), List.of(), null, false, Instant.EPOCH, KnownHolds.NONE);
 
     @TempDir
     Path scratch;
