@@ -3,30 +3,22 @@ package dev.roundtrip.git;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** SHA-256 digests, in hexadecimal. */
 public final class Digests {
     private Digests() {}
 
     public static String of(byte[] content) {
-        return HexFormat.of().formatHex(sha256().digest(content));
+        return DigestUtils.sha256Hex(content);
     }
 
-    /** Of several values, where no two lists give the same input. */
+    /** Digests a list. Each value is prefixed with its length, so that different lists never give the same input. */
     public static String of(List<String> values) {
-        MessageDigest digest = sha256();
+        MessageDigest digest = DigestUtils.getSha256Digest();
         values.forEach(value -> digest.update((value.length() + ":" + value).getBytes(UTF_8)));
         return HexFormat.of().formatHex(digest.digest());
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java runtime has SHA-256.", e);
-        }
     }
 }

@@ -4,7 +4,7 @@ package dev.roundtrip.git;
 public sealed interface FileEdit {
     String path();
 
-    /** Creates or replaces a file, and whatever stands in the way of its folders. */
+    /** Creates or replaces a file. Any file that is in the place of one of its folders is replaced too. */
     @SuppressWarnings("ArrayRecordComponent") // Edits are never compared, and a copy would double a large commit.
     record Write(String path, byte[] content) implements FileEdit {}
 

@@ -10,15 +10,16 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * A local folder as a {@link Tree}, without {@code .git}, sockets, pipes and devices. It reads only what it is asked
- * for, so an id does not come from content: it is equal only for the same path of the same instance. Make a new
- * instance to see a folder that has changed.
+ * A local folder as a {@link Tree}, without {@code .git}, sockets, pipes and devices. Files are read only on request,
+ * so an entry's id is not a content hash: it is equal only for the same path in the same instance. After the folder has
+ * changed, create a new instance.
  */
 public final class FolderTree implements Tree {
     private final Path root;
@@ -53,10 +54,8 @@ public final class FolderTree implements Tree {
         }
         List<Entry> children = new ArrayList<>();
         try (Stream<Path> files = Files.list(root.resolve(folder.path()))) {
-            for (String name : files.map(file -> String.valueOf(file.getFileName()))
-                    .sorted()
-                    .toList()) {
-                child(folder, name).ifPresent(children::add);
+            for (Path file : files.sorted(Comparator.comparing(Path::toString)).toList()) {
+                child(folder, String.valueOf(file.getFileName())).ifPresent(children::add);
             }
         }
         return children;

@@ -1,6 +1,6 @@
 package dev.roundtrip.git;
 
-/** A failure whose message gives the cause and the way out, and never holds a credential. */
+/** A failure whose message gives the cause and the remedy, and never contains a credential. */
 public final class GitException extends Exception {
     public GitException(String message) {
         super(message);

@@ -4,9 +4,9 @@ package dev.roundtrip.git;
 public sealed interface PushResult {
     record Pushed() implements PushResult {}
 
-    /** The branch is not where it was last seen: fetch its tip and build on that. */
+    /** The branch has moved since it was last fetched. Fetch its tip and commit on top of that. */
     record Behind() implements PushResult {}
 
-    /** The reason is in the server's own words, with those of its hooks. */
+    /** The reason is the server's message, including the output of its hooks. */
     record Refused(String reason) implements PushResult {}
 }

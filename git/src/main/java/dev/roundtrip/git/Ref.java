@@ -1,6 +1,6 @@
 package dev.roundtrip.git;
 
-/** Which commit of a repository is meant. One that is malformed resolves to a {@link Resolution.Failed} that says so. */
+/** Selects a commit of a repository. A malformed ref resolves to {@link Resolution.Failed}. */
 public sealed interface Ref {
     record DefaultBranch() implements Ref {}
 

@@ -16,8 +16,8 @@ public final class RepositoryUrl {
     private RepositoryUrl() {}
 
     /**
-     * A key that is equal for all spellings of one repository. Only a port that is not its scheme's default is part of
-     * it, and the path keeps its case, since two servers on a host, or two paths on a server, may differ in just that.
+     * A key that is equal for all spellings of one repository's URL. It keeps a non-default port and the case of the
+     * path, because two repositories on one host may differ only in those.
      */
     public static String identity(String url) {
         String text = url.strip();
@@ -47,7 +47,7 @@ public final class RepositoryUrl {
         if (isSsh(text)) {
             return text.replaceFirst("^([^:/@]+://|(?![^:/@]+://))([^:/@]*):.*@", "$1$2@");
         }
-        // A password with an unescaped slash reaches past the host, so a colon that starts no port widens the cut.
+        // A password may contain an unescaped slash. So after a colon that does not start a port, cut up to the next @.
         return text.replaceFirst("^([^:/@]+:/+)?(?:(?>[^/@]*?:(?!\\d+/))[^@]*+@)?(?:[^/]*@)?", "$1")
                 .replaceFirst("\\?.*", "");
     }

@@ -1,9 +1,9 @@
 package dev.roundtrip.git;
 
-/** What a {@link Ref} turned out to mean. */
+/** The result of resolving a {@link Ref}. */
 public sealed interface Resolution {
     record Found(Revision revision) implements Resolution {}
 
-    /** The message gives the cause and the way out. */
+    /** The message gives the cause and the remedy. */
     record Failed(String message) implements Resolution {}
 }

@@ -10,7 +10,7 @@ import java.time.Instant;
  * @param branch empty unless it was resolved from a branch
  */
 public record Revision(String id, Author author, Instant time, String subject, String branch) {
-    /** As Git prints a hash in short. */
+    /** The abbreviated hash, as Git prints it. */
     public static String shortId(String id) {
         return id.substring(0, Math.min(7, id.length()));
     }

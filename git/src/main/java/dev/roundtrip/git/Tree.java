@@ -14,11 +14,11 @@ public interface Tree {
         FOLDER,
         /** A symbolic link, whose content is its target. */
         LINK,
-        /** One whose URL is not known. In a source, any other is a folder. */
+        /** A submodule that {@code .gitmodules} does not list. In a source, listed submodules appear as folders. */
         SUBMODULE
     }
 
-    /** Equal {@code id}s mean equal content, for a folder all the way down. */
+    /** Equal {@code id}s mean equal content. For a folder, that includes everything below it. */
     record Entry(String path, Type type, String id) {
         public String name() {
             return path.substring(path.lastIndexOf('/') + 1);
@@ -32,7 +32,7 @@ public interface Tree {
 
     byte[] read(Entry file) throws IOException;
 
-    /** The same files, for a look that cannot change what is rendered. A tree that notes what is read does not note it. */
+    /** The same files, for reads that cannot affect the render's result. A tree that tracks reads ignores these. */
     default Tree untracked() {
         return this;
     }

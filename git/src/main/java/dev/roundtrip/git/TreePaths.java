@@ -4,7 +4,7 @@ package dev.roundtrip.git;
 public final class TreePaths {
     private TreePaths() {}
 
-    /** Whether every step of the path names a child. */
+    /** Whether no segment of the path is empty, {@code .} or {@code ..}, or contains a NUL. */
     public static boolean isPlain(String path) {
         for (String name : path.split("/", -1)) {
             if (name.isEmpty() || name.equals(".") || name.equals("..") || name.indexOf('\0') >= 0) {

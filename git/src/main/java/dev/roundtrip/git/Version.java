@@ -10,8 +10,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A version as Masterminds/semver reads it, and so Helm and Flux. Unlike in strict semver it may start with {@code v},
- * have leading zeros, and leave out the minor and the patch number. Each number may be as large as 64 bits allow.
+ * A version in the syntax of Masterminds/semver, which Flux and Helm use. Unlike in strict semver, it may start with
+ * {@code v}, have leading zeros, and leave out the minor and the patch number. Each number may have 64 bits.
  *
  * @param numbers the one to three numbers that are written
  * @param build the metadata after {@code +}, which has no part in {@link #PRECEDENCE}
@@ -27,7 +27,7 @@ public record Version(String text, List<BigInteger> numbers, List<String> prerel
     static final Comparator<Version> BUILD_ORDER =
             Comparator.comparing(Version::buildParts, Version::compare).thenComparing(Version::text);
 
-    private static final int LONGEST = 256;
+    private static final int MAX_LENGTH = 256;
     private static final Pattern FORM =
             Pattern.compile("v?(\\d++(?:\\.\\d++){0,2})(?:-([0-9A-Za-z.-]++))?(?:\\+([0-9A-Za-z.-]++))?");
     private static final Pattern NUMBER = Pattern.compile("\\d++");
@@ -40,7 +40,7 @@ public record Version(String text, List<BigInteger> numbers, List<String> prerel
 
     public static Optional<Version> parse(String text) {
         Matcher form = FORM.matcher(text);
-        if (text.length() > LONGEST || !form.matches()) {
+        if (text.length() > MAX_LENGTH || !form.matches()) {
             return Optional.empty();
         }
         List<BigInteger> numbers =
@@ -53,7 +53,7 @@ public record Version(String text, List<BigInteger> numbers, List<String> prerel
         return valid ? Optional.of(new Version(text, numbers, prerelease, build)) : Optional.empty();
     }
 
-    /** How many numbers {@code text} writes, or 0 if it is no version. */
+    /** How many numbers {@code text} has, or 0 if it is not a version. */
     public static int numbersIn(String text) {
         return parse(text).map(version -> version.numbers().size()).orElse(0);
     }

@@ -1,4 +1,4 @@
-/** Bare Git repositories. No JGit type appears in a public signature. */
+/** File trees, revisions, refs and the other values that the Git packages share. */
 @NullMarked
 package dev.roundtrip.git;
 

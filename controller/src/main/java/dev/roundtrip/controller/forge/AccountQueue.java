@@ -8,22 +8,24 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** One account's statuses, sent one at a time. Results go first, so that a pending status may never be needed. */
+/**
+ * One account's statuses, sent one at a time. Final results go first, since they may make a pending status needless.
+ */
 final class AccountQueue {
-    /** Of one GitSync, during an outage. */
-    static final int MOST_COMMITS = 20;
+    /** How many commits of one GitSync can be queued during an outage. */
+    static final int MAX_COMMITS = 20;
 
     record Entry(StatusPost post, Supplier<PostResult> send, Consumer<PostResult> listener) {}
 
-    private final AccountRateLimiter pace;
+    private final AccountRateLimiter limiter;
 
-    /** An entry stays here while it is sent, so that it is not tried again once it is replaced or withdrawn. */
+    /** An entry stays here while it is being sent. If it is replaced or cancelled meanwhile, it is not retried. */
     private final List<Entry> queue = new ArrayList<>();
 
     private boolean busy;
 
-    AccountQueue(AccountRateLimiter pace) {
-        this.pace = pace;
+    AccountQueue(AccountRateLimiter limiter) {
+        this.limiter = limiter;
     }
 
     synchronized void add(Entry entry) {
@@ -33,11 +35,11 @@ final class AccountQueue {
         same.stream()
                 .filter(other -> other.post().commit().equals(entry.post().commit()))
                 .findFirst()
-                .or(() -> same.stream().findFirst().filter(_ -> same.size() >= MOST_COMMITS))
+                .or(() -> same.stream().findFirst().filter(_ -> same.size() >= MAX_COMMITS))
                 .ifPresent(queue::remove);
         queue.add(entry);
         if (!busy) {
-            proceed();
+            sendNext();
         }
     }
 
@@ -46,18 +48,18 @@ final class AccountQueue {
     }
 
     synchronized boolean isIdle(Instant now) {
-        return !busy && pace.isIdle(now);
+        return !busy && limiter.isIdle(now);
     }
 
-    private synchronized void proceed() {
+    private synchronized void sendNext() {
         Instant now = Instant.now();
-        if (pace.isBudgetLow(now)) {
+        if (limiter.isBudgetLow(now)) {
             queue.removeIf(entry -> entry.post().verdict().isPending());
         }
         busy = !queue.isEmpty();
-        Duration delay = pace.delay(now);
+        Duration delay = limiter.delay(now);
         if (busy && delay.isPositive()) {
-            Scheduler.system().schedule(delay, this::proceed);
+            Scheduler.system().schedule(delay, this::sendNext);
         } else if (busy) {
             Entry next = queue.stream()
                     .filter(entry -> !entry.post().verdict().isPending())
@@ -67,17 +69,17 @@ final class AccountQueue {
             Thread.ofPlatform()
                     .daemon()
                     .name("commit-status")
-                    .start(() -> sent(next, next.send().get()));
+                    .start(() -> onResult(next, next.send().get()));
         }
     }
 
-    private synchronized void sent(Entry entry, PostResult answer) {
-        pace.onResult(answer, Instant.now());
-        boolean again = answer.kind() == PostResult.Kind.FAILED || answer.kind() == PostResult.Kind.LIMITED;
-        if (queue.remove(entry) && again) {
+    private synchronized void onResult(Entry entry, PostResult result) {
+        limiter.onResult(result, Instant.now());
+        boolean retry = result.kind() == PostResult.Kind.FAILED || result.kind() == PostResult.Kind.LIMITED;
+        if (queue.remove(entry) && retry) {
             queue.add(entry);
         }
-        entry.listener().accept(answer);
-        proceed();
+        entry.listener().accept(result);
+        sendNext();
     }
 }

@@ -8,40 +8,42 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 
-/** When one account may make its next request. */
+/** Decides when one account may send its next request. */
 final class AccountRateLimiter {
     /** GitHub allows 500 requests an hour that create content. The rest are left to the account's other work. */
     static final int HOURLY = 450;
 
     private static final Duration HOUR = Duration.ofHours(1);
 
-    /** GitHub asks for this between writes, which also stays under its 80 a minute. */
+    /** GitHub asks for this gap between writes. It also keeps us under the limit of 80 a minute. */
     private static final Duration SPACING = Duration.ofSeconds(1);
 
-    private final boolean rationed;
+    private final boolean gitHub;
     private final Deque<Instant> lastHour = new ArrayDeque<>();
     private final Backoff backoff = new Backoff();
     private Instant next = Instant.EPOCH;
-    private int limited;
+    private int limitedInARow;
 
-    /** @param rationed whether GitHub's limits apply. Gitea has none of its own */
-    AccountRateLimiter(boolean rationed) {
-        this.rationed = rationed;
+    /** @param gitHub whether GitHub's limits apply. Gitea has none of its own */
+    AccountRateLimiter(boolean gitHub) {
+        this.gitHub = gitHub;
     }
 
-    void onResult(PostResult answer, Instant now) {
-        Duration wait = switch (answer.kind()) {
+    void onResult(PostResult result, Instant now) {
+        Duration wait = switch (result.kind()) {
             case POSTED, REFUSED -> {
                 backoff.reset();
-                limited = 0;
+                limitedInARow = 0;
                 yield Duration.ZERO;
             }
             case FAILED -> backoff.next();
             case LIMITED ->
-                answer.pause().isPositive() ? Duration.ZERO : Duration.ofMinutes(1L << Math.min(limited++, 5));
+                result.retryAfter().isPositive()
+                        ? Duration.ZERO
+                        : Duration.ofMinutes(1L << Math.min(limitedInARow++, 5));
         };
-        next = now.plus(Collections.max(List.of(wait, answer.pause(), rationed ? SPACING : Duration.ZERO)));
-        if (rationed) {
+        next = now.plus(Collections.max(List.of(wait, result.retryAfter(), gitHub ? SPACING : Duration.ZERO)));
+        if (gitHub) {
             lastHour.add(now);
         }
     }
@@ -52,12 +54,12 @@ final class AccountRateLimiter {
         return Duration.between(now, Collections.max(List.of(next, budget)));
     }
 
-    /** Whether what is left of the hour's requests is to be saved for results. */
+    /** Whether the rest of this hour's requests must be saved for final results. */
     boolean isBudgetLow(Instant now) {
         return used(now) >= HOURLY / 2;
     }
 
-    /** Whether a new one would do the same. */
+    /** Whether it has no state left that matters, so that it can be dropped. */
     boolean isIdle(Instant now) {
         return used(now) == 0 && next.plus(HOUR).isBefore(now);
     }

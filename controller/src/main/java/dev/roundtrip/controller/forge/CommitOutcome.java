@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * What is to be said of a commit.
+ * How a commit's deploy stands, as a commit status shows it.
  *
  * @param description already redacted
  */
@@ -31,9 +31,10 @@ public record CommitOutcome(State state, String reason, String description) {
             new CommitOutcome(State.PENDING, Reason.PROGRESSING.toString(), "Deploying");
 
     /**
-     * Neither fetching nor recording counts, since their failures are not the commit's.
+     * Ignores the conditions Fetched and Recorded, because their failures are not the commit's fault.
      *
-     * @param tried whether an attempt at the commit has ended. Before that, a failure in the status is an earlier one's
+     * @param tried whether a deploy of this commit has ended. Until then, a failure in the status belongs to an earlier
+     *     commit
      */
     public static CommitOutcome of(String commit, boolean tried, GitSyncStatus status) {
         Map<ConditionType, Outcome> outcomes = Conditions.outcomesOf(status);
@@ -48,16 +49,19 @@ public record CommitOutcome(State state, String reason, String description) {
         return blockedBy(last);
     }
 
-    public static CommitOutcome blockedBy(Outcome obstacle) {
+    public static CommitOutcome blockedBy(Outcome condition) {
         return new CommitOutcome(
-                Set.of(Reason.DEPENDENCY_NOT_READY, Reason.AWAITING_APPROVAL).contains(obstacle.reason())
+                Set.of(Reason.DEPENDENCY_NOT_READY, Reason.AWAITING_APPROVAL).contains(condition.reason())
                         ? State.PENDING
                         : State.FAILURE,
-                obstacle.reason().toString(),
-                obstacle.reason() + ": " + obstacle.message());
+                condition.reason().toString(),
+                condition.reason() + ": " + condition.message());
     }
 
-    /** The APIs have no neutral ending, and a status left pending would say that the deploy goes on. */
+    /**
+     * Uses ERROR because the APIs have no neutral final state, and a pending status would suggest that the deploy goes
+     * on.
+     */
     public static CommitOutcome superseded(String byCommit) {
         return new CommitOutcome(State.ERROR, "Superseded", "Superseded by " + byCommit + " before it was healthy");
     }

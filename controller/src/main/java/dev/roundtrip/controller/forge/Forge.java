@@ -9,17 +9,17 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A repository's addresses on its host.
+ * A repository's API and web addresses on GitHub or Gitea.
  *
  * @param api with no slash at the end
  * @param repository as in {@code acme/deploy}
- * @param host the name alone, as the source's URL has it
+ * @param host the host name in the source's URL, without a port
  */
 public record Forge(CommitStatusSpec.Provider provider, String api, String repository, String host) {
     private static final Pattern IDENTITY = Pattern.compile(
             "(?<host>\\[[^]]*]|[^/:]*)(?<port>:\\d+)?(?<prefix>/.*)?/(?<repository>\\w[\\w.-]*/(?!\\.\\.?$)[\\w.-]+)");
 
-    /** @throws IllegalArgumentException with the cause and the way out */
+    /** @throws IllegalArgumentException with the cause and the remedy */
     public static Forge of(CommitStatusSpec spec, String sourceUrl) {
         Matcher source = IDENTITY.matcher(RepositoryUrl.identity(sourceUrl));
         if (!source.matches()) {
@@ -27,7 +27,7 @@ public record Forge(CommitStatusSpec.Provider provider, String api, String repos
                     + " https://github.com/acme/deploy.git does. Change it, or remove spec.commitStatus");
         }
         String api = spec.apiUrl().isEmpty()
-                ? usualApi(spec.provider(), sourceUrl, source)
+                ? defaultApi(spec.provider(), sourceUrl, source)
                 : Urls.withoutTrailingSlashes(spec.apiUrl());
         if (Urls.parse(api).isEmpty()) {
             throw new IllegalArgumentException(
@@ -46,24 +46,24 @@ public record Forge(CommitStatusSpec.Provider provider, String api, String repos
 
     /** The page of a commit. There is none for a repository that is local, or reached by SSH on another host. */
     public Optional<String> commitPage(String repositoryUrl, String commit) {
-        return home(repositoryUrl).map(home -> home + "/commit/" + commit);
+        return repositoryPage(repositoryUrl).map(repositoryPage -> repositoryPage + "/commit/" + commit);
     }
 
-    /** The page of a folder as of a commit. Other hosts spell it in ways of their own, and so have none. */
+    /** The page of a folder at a commit. Empty for a repository on another host, whose URL scheme we do not know. */
     public Optional<String> folderPage(String repositoryUrl, String commit, String folder) {
         String view = isGitHub() ? "/tree/" : "/src/commit/";
-        return home(repositoryUrl)
+        return repositoryPage(repositoryUrl)
                 .filter(_ -> onThisHost(repositoryUrl).isPresent())
-                .map(home -> home + view + commit + "/" + folder.replace("%", "%25"));
+                .map(repositoryPage -> repositoryPage + view + commit + "/" + folder.replace("%", "%25"));
     }
 
-    private Optional<String> home(String url) {
+    private Optional<String> repositoryPage(String url) {
         String site =
                 api.replaceFirst("/api/v\\d$", "").replaceFirst("://api\\.(github\\.com|[^/]+\\.ghe\\.com)$", "://$1");
-        Optional<String> home = isHttp(url)
+        Optional<String> repositoryPage = isHttp(url)
                 ? Optional.of(schemeOf(url) + RepositoryUrl.identity(RepositoryUrl.display(url)))
                 : onThisHost(url).map(name -> site + "/" + name);
-        return home.filter(page -> Urls.parse(page).isPresent());
+        return repositoryPage.filter(page -> Urls.parse(page).isPresent());
     }
 
     private Optional<String> onThisHost(String url) {
@@ -73,12 +73,12 @@ public record Forge(CommitStatusSpec.Provider provider, String api, String repos
                 .map(other -> other.group("repository"));
     }
 
-    private static String usualApi(CommitStatusSpec.Provider provider, String url, Matcher source) {
+    private static String defaultApi(CommitStatusSpec.Provider provider, String url, Matcher source) {
         String host = hostOf(source);
         if (provider == CommitStatusSpec.Provider.GITHUB && (host.equals("github.com") || host.endsWith(".ghe.com"))) {
             return "https://api." + host;
         }
-        // An SSH port says nothing of the web's.
+        // The port of an SSH URL is not the web server's.
         String site = isHttp(url)
                 ? schemeOf(url) + source.group().substring(0, source.start("repository") - 1)
                 : "https://" + host;

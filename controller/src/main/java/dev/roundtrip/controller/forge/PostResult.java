@@ -3,19 +3,19 @@ package dev.roundtrip.controller.forge;
 import java.time.Duration;
 
 /**
- * How posting a status went.
+ * The result of posting a commit status.
  *
- * @param message the cause and the way out, without credentials; empty once it is posted
- * @param pause how long the server has asked to be left alone
+ * @param message the cause and the remedy, without credentials. Empty on success
+ * @param retryAfter how long the server has asked us to wait
  */
-public record PostResult(Kind kind, String message, Duration pause) {
+public record PostResult(Kind kind, String message, Duration retryAfter) {
     public enum Kind {
         POSTED,
         /** It is tried again. */
         FAILED,
         /** It is tried again, once the rate limit allows. */
         LIMITED,
-        /** Asking again would not help, and GitHub may suspend a client that does. */
+        /** It is not tried again: that would not help, and GitHub may suspend a client that does. */
         REFUSED
     }
 

@@ -7,22 +7,23 @@ import java.util.SequencedMap;
 import java.util.Set;
 
 /**
- * What a GitSync has said of its last commits. Each reason is said once, a failure is not followed by pending, and
- * success is final. So an app that flaps cannot use up a rate limit, or GitHub's 1,000 statuses for a commit.
+ * The statuses that a GitSync has posted for its latest commits. Each reason is posted once, a failure is not followed
+ * by pending, and success is final. So a flapping app cannot use up a rate limit, or GitHub's 1,000 statuses per
+ * commit.
  */
 public final class PostedStatuses {
     private static final int COMMITS = 20;
 
-    /** As the GitSync's status holds it: the commit, the state and the reason. */
+    /** The form that is stored in the GitSync's status: the commit, the state and the reason. */
     private static final String FORM = "[0-9a-f]+ (pending|success|failure|error) \\w+";
 
     private final SequencedMap<String, Set<String>> commits = new LinkedHashMap<>();
 
-    public static String line(String commit, CommitOutcome verdict) {
-        return commit + " " + words(verdict);
+    public static String line(String commit, CommitOutcome outcome) {
+        return commit + " " + key(outcome);
     }
 
-    /** Takes up a {@link #line} of an earlier run, and gives its commit. */
+    /** Restores a {@link #line} of an earlier run, and returns its commit. */
     public Optional<String> restore(String line) {
         if (!line.matches(FORM)) {
             return Optional.empty();
@@ -32,10 +33,10 @@ public final class PostedStatuses {
         return Optional.of(parts[0]);
     }
 
-    public boolean shouldPost(String commit, CommitOutcome verdict) {
-        return !commits.getOrDefault(commit, Set.of()).contains(words(verdict))
+    public boolean shouldPost(String commit, CommitOutcome outcome) {
+        return !commits.getOrDefault(commit, Set.of()).contains(key(outcome))
                 && !has(commit, CommitOutcome.State.SUCCESS)
-                && !(verdict.isPending() && has(commit, CommitOutcome.State.FAILURE));
+                && !(outcome.isPending() && has(commit, CommitOutcome.State.FAILURE));
     }
 
     public boolean isPending(String commit) {
@@ -44,26 +45,26 @@ public final class PostedStatuses {
                 && !has(commit, CommitOutcome.State.FAILURE);
     }
 
-    public void add(String commit, CommitOutcome verdict) {
-        add(commit, words(verdict));
+    public void add(String commit, CommitOutcome outcome) {
+        add(commit, key(outcome));
     }
 
     public void clear() {
         commits.clear();
     }
 
-    private void add(String commit, String words) {
-        commits.computeIfAbsent(commit, _ -> new HashSet<>()).add(words);
+    private void add(String commit, String key) {
+        commits.computeIfAbsent(commit, _ -> new HashSet<>()).add(key);
         if (commits.size() > COMMITS) {
             commits.pollFirstEntry();
         }
     }
 
     private boolean has(String commit, CommitOutcome.State state) {
-        return commits.getOrDefault(commit, Set.of()).stream().anyMatch(words -> words.startsWith(state + " "));
+        return commits.getOrDefault(commit, Set.of()).stream().anyMatch(key -> key.startsWith(state + " "));
     }
 
-    private static String words(CommitOutcome verdict) {
-        return verdict.state() + " " + verdict.reason();
+    private static String key(CommitOutcome outcome) {
+        return outcome.state() + " " + outcome.reason();
     }
 }

@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** All commit statuses that wait to be posted. No method blocks, and a slow server holds up only its own. */
+/** The commit statuses that wait to be posted. No method blocks, and a slow server delays only its own statuses. */
 public final class StatusOutbox {
     /** @param remote the source, with the credentials for its API */
     public record Target(Forge forge, Remote remote) {}
@@ -20,7 +20,7 @@ public final class StatusOutbox {
 
     private final Repositories repositories;
     private final Runnable fence;
-    private final Map<Account, AccountQueue> lanes = new HashMap<>();
+    private final Map<Account, AccountQueue> queues = new HashMap<>();
 
     /** @param fence throws once this process may no longer write */
     public StatusOutbox(Repositories repositories, Runnable fence) {
@@ -29,23 +29,21 @@ public final class StatusOutbox {
     }
 
     /**
-     * Replaces what waits under the same context for the same commit.
+     * Queues a status. It replaces a queued one with the same context and commit.
      *
-     * @param listener hears of each try, on another thread
+     * @param listener is called on another thread after each try
      */
     public synchronized void submit(Target target, StatusPost post, Consumer<PostResult> listener) {
-        lanes.values().removeIf(lane -> lane.isIdle(Instant.now()));
+        queues.values().removeIf(queue -> queue.isIdle(Instant.now()));
         Forge forge = target.forge();
-        lanes.computeIfAbsent(
-                        new Account(
-                                forge.provider(), forge.api(), target.remote().credentials()),
-                        _ -> new AccountQueue(
-                                new AccountRateLimiter(forge.provider() == CommitStatusSpec.Provider.GITHUB)))
+        Account account =
+                new Account(forge.provider(), forge.api(), target.remote().credentials());
+        queues.computeIfAbsent(account, _ -> new AccountQueue(new AccountRateLimiter(forge.isGitHub())))
                 .add(new AccountQueue.Entry(post, () -> send(target, post), listener));
     }
 
     public synchronized void cancel(String context) {
-        lanes.values().forEach(lane -> lane.cancel(context));
+        queues.values().forEach(queue -> queue.cancel(context));
     }
 
     private PostResult send(Target target, StatusPost post) {
@@ -53,9 +51,9 @@ public final class StatusOutbox {
             fence.run();
             return new StatusApi(target.forge(), repositories.login(target.remote())).post(post);
         } catch (GitException e) {
-            return new PostResult(PostResult.Kind.REFUSED, String.valueOf(e.getMessage()));
+            return new PostResult(PostResult.Kind.REFUSED, e.getMessage());
         } catch (RuntimeException | Error e) {
-            // Its message may quote a header.
+            // The message is left out, because it may quote a header.
             return new PostResult(
                     PostResult.Kind.FAILED, "Unexpected " + e.getClass().getSimpleName() + ". It is tried again.");
         }

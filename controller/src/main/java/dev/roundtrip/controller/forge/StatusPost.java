@@ -7,26 +7,26 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * One commit status.
  *
- * @param context the status's name, under which a later one replaces it
+ * @param context the status's name. A later status with the same name replaces it
  */
 public record StatusPost(String commit, String context, CommitOutcome verdict, Optional<String> link) {
-    private static final int LONGEST_DESCRIPTION = 140;
-    private static final int LONGEST_CONTEXT = 255;
+    private static final int MAX_DESCRIPTION = 140;
+    private static final int MAX_CONTEXT = 255;
 
     ObjectNode body() {
         ObjectNode body = Json.object()
                 .put("state", verdict.state().toString())
-                .put("context", fit(context, LONGEST_CONTEXT))
-                .put("description", fit(verdict.description(), LONGEST_DESCRIPTION));
+                .put("context", fit(context, MAX_CONTEXT))
+                .put("description", fit(verdict.description(), MAX_DESCRIPTION));
         link.ifPresent(url -> body.put("target_url", url));
         return body;
     }
 
     /** GitHub refuses a text that is too long, or has a character of four bytes, such as an emoji. */
-    static String fit(String text, int longest) {
+    static String fit(String text, int limit) {
         String line = text.replaceAll("[\\s\\p{Cc}]+", " ")
                 .replaceAll("[^\\x{0}-\\x{d7ff}\\x{e000}-\\x{ffff}]", "?")
                 .strip();
-        return line.length() <= longest ? line : line.substring(0, longest - 3) + "...";
+        return line.length() <= limit ? line : line.substring(0, limit - 3) + "...";
     }
 }

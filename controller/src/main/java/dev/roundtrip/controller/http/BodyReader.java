@@ -10,30 +10,32 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Collects raw request bodies, which a signature covers and Vert.x's own handler does not keep for forms. Anyone can
- * send one, so their size, their sum and their time are all bounded. Used on the event loop only.
+ * Reads raw request bodies for the signature check; Vert.x's BodyHandler does not keep the raw body of a form. Anyone
+ * can send a body, so its size, its time and the total in memory are limited. Use it only on the event loop.
  */
 final class BodyReader {
-    static final int LARGEST = 25 << 20;
+    static final int MAX_BODY = 25 << 20;
 
-    private static final int LARGEST_SUM = 32 << 20;
-    /** A body this small is taken even when others have used up the sum, so that they cannot crowd out a usual push. */
+    private static final int MAX_TOTAL = 32 << 20;
+    /**
+     * A body up to this size is accepted even above the total limit, so that large ones cannot block an ordinary push.
+     */
     static final int SMALL = 64 << 10;
     /** GitHub gives up after ten seconds. */
-    private static final Duration SLOWEST = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private static final TextResponse TOO_LARGE =
             new TextResponse(413, "The body is larger than 25 MiB. Polling will find the push.");
     static final TextResponse BUSY = new TextResponse(429, "Too many deliveries at once. Polling will find the push.");
 
-    private long held;
+    private long total;
 
-    /** Completes with the body, unless the request had to be answered or dropped here. */
+    /** Completes with the body. It never completes if the request was refused or timed out. */
     Future<byte[]> read(RoutingContext context) {
         HttpServerRequest request = context.request();
         Upload upload = new Upload(context);
         long deadline = context.vertx()
-                .setTimer(SLOWEST.toMillis(), _ -> request.connection().close());
+                .setTimer(TIMEOUT.toMillis(), _ -> request.connection().close());
         context.addEndHandler(_ -> {
             context.vertx().cancelTimer(deadline);
             upload.release();
@@ -45,7 +47,7 @@ final class BodyReader {
             }
         });
         String declared = request.getHeader("Content-Length");
-        if (declared != null && Long.parseLong(declared) > LARGEST) {
+        if (declared != null && Long.parseLong(declared) > MAX_BODY) {
             TOO_LARGE.sendTo(context.response());
         }
         return body.future();
@@ -61,16 +63,18 @@ final class BodyReader {
             this.context = context;
         }
 
-        /** The rest of a refused body is read and dropped, since closing early can keep the answer from the sender. */
+        /**
+         * The rest of a refused body is read and dropped, because the sender may miss the response if we close early.
+         */
         void add(Buffer chunk) {
             if (released) {
                 return;
             }
             chunks.add(chunk);
             size += chunk.length();
-            held += chunk.length();
-            if (size > LARGEST || (size > SMALL && held > LARGEST_SUM)) {
-                (size > LARGEST ? TOO_LARGE : BUSY).sendTo(context.response());
+            total += chunk.length();
+            if (size > MAX_BODY || (size > SMALL && total > MAX_TOTAL)) {
+                (size > MAX_BODY ? TOO_LARGE : BUSY).sendTo(context.response());
                 release();
             }
         }
@@ -87,7 +91,7 @@ final class BodyReader {
         }
 
         void release() {
-            held -= size;
+            total -= size;
             size = 0;
             chunks.clear();
             released = true;

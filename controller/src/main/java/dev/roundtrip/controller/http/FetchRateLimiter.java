@@ -15,26 +15,29 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /**
- * Paces the fetches that deliveries ask for, for each token and repository by itself. GitHub never sends a delivery
- * again, so those past the rate are not dropped: they share one fetch a moment later.
+ * Limits the rate of fetches that webhooks trigger, separately for each token and repository. GitHub never repeats a
+ * delivery, so those over the limit are not dropped: they share one fetch a second later.
  */
 final class FetchRateLimiter {
     static final int BURST = 60;
 
     private static final int PER_SECOND = 1;
 
-    private final class Lane {
-        final TokenBucket allowance = new TokenBucket(BURST, PER_SECOND, nanos);
-        final Set<Runnable> owed = new HashSet<>();
+    private final class Limit {
+        final TokenBucket bucket = new TokenBucket(BURST, PER_SECOND, nanos);
+        final Set<Runnable> delayed = new HashSet<>();
     }
 
     private final Executor now;
     private final Executor later;
     private final LongSupplier nanos;
-    private final Map<List<String>, Lane> lanes = new HashMap<>();
+    private final Map<List<String>, Limit> limits = new HashMap<>();
 
-    FetchRateLimiter(Executor fetches) {
-        this(fetches, CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, fetches), System::nanoTime);
+    FetchRateLimiter() {
+        this(
+                Thread::startVirtualThread,
+                CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Thread::startVirtualThread),
+                System::nanoTime);
     }
 
     FetchRateLimiter(Executor now, Executor later, LongSupplier nanos) {
@@ -43,29 +46,27 @@ final class FetchRateLimiter {
         this.nanos = nanos;
     }
 
-    /** Says whether the fetches began at once. The {@code followers} are those of one delivery. */
-    synchronized boolean fetch(List<WebhookTarget> followers) {
-        lanes.values().removeIf(lane -> lane.owed.isEmpty() && lane.allowance.isFull());
-        WebhookTarget first = followers.getFirst();
-        Lane lane = lanes.computeIfAbsent(
-                List.of(
-                        new String(first.token(), ISO_8859_1),
-                        RepositoryUrl.identity(first.url()).toLowerCase(Locale.ROOT)),
-                _ -> new Lane());
-        if (lane.owed.isEmpty() && lane.allowance.take(1)) {
-            followers.forEach(target -> now.execute(target.fetch()));
+    /** Starts the fetches for one delivery. Returns false if they were delayed. */
+    synchronized boolean fetch(List<WebhookTarget> targets) {
+        limits.values().removeIf(limit -> limit.delayed.isEmpty() && limit.bucket.isFull());
+        WebhookTarget first = targets.getFirst();
+        String repository = RepositoryUrl.identity(first.url()).toLowerCase(Locale.ROOT);
+        Limit limit =
+                limits.computeIfAbsent(List.of(new String(first.token(), ISO_8859_1), repository), _ -> new Limit());
+        if (limit.delayed.isEmpty() && limit.bucket.take(1)) {
+            targets.forEach(target -> now.execute(target.fetch()));
             return true;
         }
-        if (lane.owed.isEmpty()) {
-            later.execute(() -> settle(lane));
+        if (limit.delayed.isEmpty()) {
+            later.execute(() -> runDelayed(limit));
         }
-        followers.forEach(target -> lane.owed.add(target.fetch()));
+        targets.forEach(target -> limit.delayed.add(target.fetch()));
         return false;
     }
 
-    private synchronized void settle(Lane lane) {
-        lane.allowance.take(1);
-        lane.owed.forEach(now::execute);
-        lane.owed.clear();
+    private synchronized void runDelayed(Limit limit) {
+        limit.bucket.take(1);
+        limit.delayed.forEach(now::execute);
+        limit.delayed.clear();
     }
 }

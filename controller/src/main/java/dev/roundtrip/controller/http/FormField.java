@@ -7,7 +7,8 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Optional;
 
-/** One field of a form, decoded as it is read: as strings, a body of 25 MiB would be copied four times. */
+/** One field of a form, decoded as it is read. Decoding through strings would copy a body of 25 MiB four times. */
+@SuppressWarnings("InputStreamSlowMultibyteRead") // Decoding goes byte by byte in any case.
 final class FormField extends InputStream {
     private final byte[] form;
     private int at;
@@ -42,17 +43,5 @@ final class FormField extends InputStream {
         }
         at += 2;
         return HexFormat.fromHexDigit(form[at - 2]) << 4 | HexFormat.fromHexDigit(form[at - 1]);
-    }
-
-    @Override
-    public int read(byte[] into, int offset, int length) {
-        for (int i = 0; i < length; i++) {
-            int next = read();
-            if (next < 0) {
-                return i == 0 ? -1 : i;
-            }
-            into[offset + i] = (byte) next;
-        }
-        return length;
     }
 }

@@ -15,7 +15,7 @@ import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.json.JsonFactory;
 
 /**
- * What matters in the push payload of GitHub or Gitea.
+ * The fields that we use of a GitHub or Gitea push payload.
  *
  * @param ref its full name, or the empty string if the payload names none
  * @param repository the {@link RepositoryUrl#identity} of each of its URLs, whose hosts and ports may differ

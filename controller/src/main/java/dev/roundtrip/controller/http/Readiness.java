@@ -7,4 +7,8 @@ public record Readiness(boolean ready, String text) {
     public static Readiness not(String why) {
         return new Readiness(false, "not ready: " + why);
     }
+
+    TextResponse response() {
+        return new TextResponse(ready ? 200 : 503, text);
+    }
 }

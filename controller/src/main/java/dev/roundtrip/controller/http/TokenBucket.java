@@ -2,7 +2,7 @@ package dev.roundtrip.controller.http;
 
 import java.util.function.LongSupplier;
 
-/** A token bucket. */
+/** A rate limiter that allows bursts. */
 final class TokenBucket {
     private static final double SECOND = 1e9;
 
@@ -37,7 +37,7 @@ final class TokenBucket {
         return left >= burst;
     }
 
-    /** How long it is until {@code amount} can be taken, and at least one. */
+    /** The seconds until {@code amount} can be taken, but at least 1. */
     synchronized int secondsUntil(long amount) {
         fill();
         return (int) Math.max(1, Math.ceil((amount - left) / perSecond));

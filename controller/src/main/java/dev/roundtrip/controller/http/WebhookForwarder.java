@@ -16,23 +16,25 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Passes a delivery on to the leader of every shard, unchanged, so that it may reach any replica. Each verifies it. */
+/**
+ * Forwards a delivery unchanged to every shard's leader, so that any replica can receive it. Each leader verifies it.
+ */
 final class WebhookForwarder {
-    /** Marks a delivery that is not passed on again. */
+    /** Marks a forwarded delivery, which is not forwarded again. */
     static final String FORWARDED = "X-Roundtrip-Forwarded";
 
     private static final Logger LOG = LoggerFactory.getLogger(WebhookForwarder.class);
     private static final Pattern ADDRESS = Pattern.compile("(\\[[0-9a-fA-F:.]+]|[A-Za-z0-9.-]+):\\d{1,5}");
 
     /** GitHub gives up after ten seconds. */
-    private static final Duration PATIENCE = Duration.ofSeconds(7);
+    private static final Duration TIMEOUT = Duration.ofSeconds(7);
 
-    /** Made on first use, since a lone controller needs none. */
+    /** Created on first use, because a single replica never forwards. */
     private static final class Client {
         static final HttpClient HTTP = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
                 .proxy(HttpClient.Builder.NO_PROXY)
-                .connectTimeout(PATIENCE.dividedBy(2))
+                .connectTimeout(TIMEOUT.dividedBy(2))
                 .build();
     }
 
@@ -42,7 +44,7 @@ final class WebhookForwarder {
         this.leaders = leaders;
     }
 
-    /** The most telling of all answers. The sender is not kept waiting once any replica has begun a fetch. */
+    /** Returns the most informative of all responses. It returns as soon as any replica has started a fetch. */
     TextResponse forward(TextResponse own, @Nullable String event, WebhookSignature signature, byte[] body) {
         if (own.equals(WebhookHandler.FETCHING)) {
             Thread.startVirtualThread(() -> best(own, event, signature, body));
@@ -52,30 +54,30 @@ final class WebhookForwarder {
     }
 
     private TextResponse best(TextResponse own, @Nullable String event, WebhookSignature signature, byte[] body) {
-        List<CompletableFuture<TextResponse>> answers = leaders.get().entrySet().stream()
+        List<CompletableFuture<TextResponse>> responses = leaders.get().entrySet().stream()
                 .map(leader -> send(leader.getKey(), leader.getValue(), event, signature, body))
                 .toList();
         CompletableFuture<TextResponse> first = new CompletableFuture<>();
-        for (CompletableFuture<TextResponse> answer : answers) {
-            var _ = answer.thenApply(each -> each.equals(WebhookHandler.FETCHING) && first.complete(each));
+        for (CompletableFuture<TextResponse> response : responses) {
+            var _ = response.thenApply(each -> each.equals(WebhookHandler.FETCHING) && first.complete(each));
         }
-        return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
-                .thenApply(_ -> Stream.concat(Stream.of(own), answers.stream().map(CompletableFuture::join))
+        return CompletableFuture.allOf(responses.toArray(CompletableFuture<?>[]::new))
+                .thenApply(_ -> Stream.concat(Stream.of(own), responses.stream().map(CompletableFuture::join))
                         .min(Comparator.comparingInt(WebhookForwarder::rank))
                         .orElse(own))
-                .applyToEither(first, answer -> answer)
+                .applyToEither(first, response -> response)
                 .join();
     }
 
-    /** A shard that knows nothing of the repository cannot verify the delivery, which says least. */
-    private static int rank(TextResponse answer) {
-        if (answer.equals(WebhookHandler.FETCHING)) {
+    /** Lower is more informative. Unverified ranks last, because every shard without this repository responds so. */
+    private static int rank(TextResponse response) {
+        if (response.equals(WebhookHandler.FETCHING)) {
             return 0;
         }
-        if (WebhookHandler.isUnverified(answer)) {
+        if (WebhookHandler.isUnverified(response)) {
             return 4;
         }
-        return switch (answer.status()) {
+        return switch (response.status()) {
             case 202 -> 2;
             case 400 -> 3;
             default -> 1;
@@ -85,11 +87,11 @@ final class WebhookForwarder {
     private static CompletableFuture<TextResponse> send(
             String lease, String address, @Nullable String event, WebhookSignature signature, byte[] body) {
         if (!ADDRESS.matcher(address).matches()) {
-            return CompletableFuture.completedFuture(
-                    new TextResponse(503, "Lease " + lease + " has no leader. The next one fetches every source."));
+            return CompletableFuture.completedFuture(new TextResponse(
+                    503, "Lease " + lease + " has no leader. The next leader will fetch every source."));
         }
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://" + address + "/webhook/github"))
-                .timeout(PATIENCE)
+                .timeout(TIMEOUT)
                 .header(FORWARDED, "true")
                 .header("X-Hub-Signature-256", signature.header())
                 .POST(HttpRequest.BodyPublishers.ofByteArray(body));
@@ -101,15 +103,10 @@ final class WebhookForwarder {
                 .thenApply(response ->
                         new TextResponse(response.statusCode(), response.body().strip()))
                 .exceptionally(failure -> {
-                    LOG.warn(
-                            "A webhook did not reach the holder of Lease {} at {}: {}",
-                            lease,
-                            address,
-                            failure.getMessage());
-                    return new TextResponse(
-                            503,
-                            "The holder of Lease " + lease
-                                    + " cannot be reached. A new leader fetches every source; otherwise polling will find the push.");
+                    String holder = "The holder of Lease " + lease;
+                    LOG.warn("{} at {} did not get a webhook: {}", holder, address, failure.getMessage());
+                    String outlook = "A new leader fetches every source; otherwise polling will find the push.";
+                    return new TextResponse(503, holder + " cannot be reached. " + outlook);
                 });
     }
 }

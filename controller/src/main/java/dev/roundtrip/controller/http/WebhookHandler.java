@@ -2,11 +2,10 @@ package dev.roundtrip.controller.http;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Decides who a delivery is for. Its answers show in the sender's delivery log, so they say why nothing happened. */
+/** Decides which GitSyncs a delivery is for. The sender logs the responses, so they say why nothing was fetched. */
 final class WebhookHandler {
     static final TextResponse UNVERIFIED = new TextResponse(
             401,
@@ -18,26 +17,25 @@ final class WebhookHandler {
 
     static final TextResponse FETCHING = new TextResponse(202, "Fetching.");
 
-    private static final TextResponse PACED = new TextResponse(
+    private static final TextResponse DELAYED = new TextResponse(
             429, "Too many pushes to this repository at once. One fetch for them all follows in a second.");
 
     private final Supplier<List<WebhookTarget>> targets;
-    private final FetchRateLimiter pace;
+    private final FetchRateLimiter limiter = new FetchRateLimiter();
 
-    WebhookHandler(Supplier<List<WebhookTarget>> targets, Executor fetches) {
+    WebhookHandler(Supplier<List<WebhookTarget>> targets) {
         this.targets = targets;
-        this.pace = new FetchRateLimiter(fetches);
     }
 
-    /** Also for the answer of another replica. */
-    static boolean isUnverified(TextResponse answer) {
-        return answer.status() == UNVERIFIED.status() || answer.equals(FLOOD);
+    /** Also works for the response of another replica. */
+    static boolean isUnverified(TextResponse response) {
+        return response.status() == UNVERIFIED.status() || response.equals(FLOOD);
     }
 
     /** A delivery that names no event counts as a push. Nothing is parsed before it is verified. */
     TextResponse deliver(@Nullable String event, WebhookSignature signature, byte[] body) {
-        List<WebhookTarget> signers = signature.verifiedTargets(body, targets.get());
-        if (signers.isEmpty()) {
+        List<WebhookTarget> verified = signature.verifiedTargets(body, targets.get());
+        if (verified.isEmpty()) {
             return UNVERIFIED;
         }
         if (event != null && !event.equals("push")) {
@@ -47,15 +45,16 @@ final class WebhookHandler {
         if (push.isEmpty()) {
             return new TextResponse(400, "The body is neither a JSON object nor a form with one in its payload field.");
         }
-        List<WebhookTarget> users = signers.stream().filter(push.get()::isAbout).toList();
-        if (users.isEmpty()) {
+        List<WebhookTarget> sameRepository =
+                verified.stream().filter(push.get()::isAbout).toList();
+        if (sameRepository.isEmpty()) {
             return new TextResponse(202, "Ignored: no GitSync with this token has this repository as its source.url.");
         }
-        List<WebhookTarget> followers =
-                users.stream().filter(push.get()::isWantedBy).toList();
-        if (followers.isEmpty()) {
+        List<WebhookTarget> sameRef =
+                sameRepository.stream().filter(push.get()::isWantedBy).toList();
+        if (sameRef.isEmpty()) {
             return new TextResponse(202, "Ignored: no GitSync follows this ref.");
         }
-        return pace.fetch(followers) ? FETCHING : PACED;
+        return limiter.fetch(sameRef) ? FETCHING : DELAYED;
     }
 }

@@ -2,21 +2,19 @@ package dev.roundtrip.controller.http;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
+import org.apache.commons.codec.digest.HmacAlgorithms;
+import org.apache.commons.codec.digest.HmacUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The value of an {@code X-Hub-Signature-256} header: an HMAC of the raw body. */
 final class WebhookSignature {
     private static final String PREFIX = "sha256=";
-    private static final String ALGORITHM = "HmacSHA256";
 
     private final byte[] digest;
 
@@ -36,31 +34,26 @@ final class WebhookSignature {
 
     /** The targets whose token signed the body. The body is hashed once for each distinct token. */
     List<WebhookTarget> verifiedTargets(byte[] body, List<WebhookTarget> targets) {
-        Map<String, Boolean> verdicts = new HashMap<>();
+        Map<String, Boolean> results = new HashMap<>();
         return targets.stream()
-                .filter(target -> verdicts.computeIfAbsent(
-                        new String(target.token(), ISO_8859_1), token -> verifies(token, body)))
+                .filter(target ->
+                        results.computeIfAbsent(new String(target.token(), ISO_8859_1), token -> verifies(token, body)))
                 .toList();
     }
 
-    /** A token that was read from a file ends in a newline, which the sender's settings page cannot hold. */
+    /** Also tries the token without trailing newlines, which a file often has and the sender's settings cannot hold. */
     private boolean verifies(String token, byte[] body) {
         String trimmed = token.replaceFirst("(?<![\\r\\n])[\\r\\n]++\\z", "");
         return isKey(trimmed) && (signs(trimmed, body) || (!trimmed.equals(token) && signs(token, body)));
     }
 
-    /** HMAC pads a key with zeros, so one of only zeros is the empty key. */
+    /** HMAC pads a key with zeros, so a key of only zeros equals the empty key and must be refused too. */
     private static boolean isKey(String token) {
         return token.chars().anyMatch(character -> character != 0);
     }
 
     private boolean signs(String token, byte[] body) {
-        try {
-            Mac mac = Mac.getInstance(ALGORITHM);
-            mac.init(new SecretKeySpec(token.getBytes(ISO_8859_1), ALGORITHM));
-            return MessageDigest.isEqual(mac.doFinal(body), digest);
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("Every Java runtime has " + ALGORITHM + ".", e);
-        }
+        HmacUtils hmac = new HmacUtils(HmacAlgorithms.HMAC_SHA_256, token.getBytes(ISO_8859_1));
+        return MessageDigest.isEqual(hmac.hmac(body), digest);
     }
 }

@@ -18,7 +18,7 @@ public final class ClientCertificate {
     private final List<X509Certificate> chain;
     private final PrivateKey key;
 
-    /** @param problem makes the error for a cause, which reads as something that the source "has" */
+    /** @param problem makes the exception. Its argument completes the sentence "it has ..." */
     ClientCertificate(String chainPem, String keyPem, Function<String, KubeconfigException> problem) {
         this.chainPem = chainPem;
         this.keyPem = keyPem;
@@ -29,14 +29,14 @@ public final class ClientCertificate {
         if (keyPem.contains("ENCRYPTED PRIVATE KEY") || keyPem.contains("4,ENCRYPTED")) {
             throw problem.apply("a client key with a passphrase. Remove that with openssl pkey");
         }
-        PublicKey certified = chain.getFirst().getPublicKey();
-        this.key = Pem.privateKey(keyPem, certified)
-                .filter(each -> isPair(each, certified))
+        PublicKey publicKey = chain.getFirst().getPublicKey();
+        this.key = Pem.privateKey(keyPem, publicKey)
+                .filter(each -> isPair(each, publicKey))
                 .orElseThrow(() -> problem.apply("no client key that fits the client certificate. Give its RSA, EC or"
                         + " ed25519 key in PEM form"));
     }
 
-    /** @param known is reused if it is the same, since checking a key takes a signature */
+    /** @param known is reused if it is unchanged, because checking a key takes a signature */
     static Optional<ClientCertificate> of(KubeconfigEntry user, Optional<ClientCertificate> known) {
         String chain = user.pem("client-certificate");
         if (user.text("client-certificate").isEmpty() && chain.isEmpty()) {
@@ -47,10 +47,10 @@ public final class ClientCertificate {
                 .or(() -> Optional.of(new ClientCertificate(chain, key, cause -> user.problem("it has " + cause))));
     }
 
-    private static boolean isPair(PrivateKey key, PublicKey certified) {
+    private static boolean isPair(PrivateKey key, PublicKey publicKey) {
         try {
             Signature signature = Signature.getInstance(
-                    switch (certified.getAlgorithm()) {
+                    switch (publicKey.getAlgorithm()) {
                         case "RSA" -> "SHA256withRSA";
                         case "EC" -> "SHA256withECDSA";
                         default -> "EdDSA";
@@ -58,7 +58,7 @@ public final class ClientCertificate {
             signature.initSign(key);
             signature.update((byte) 0);
             byte[] signed = signature.sign();
-            signature.initVerify(certified);
+            signature.initVerify(publicKey);
             signature.update((byte) 0);
             return signature.verify(signed);
         } catch (GeneralSecurityException _) {

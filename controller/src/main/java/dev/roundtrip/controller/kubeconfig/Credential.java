@@ -4,7 +4,7 @@ import dev.roundtrip.git.net.Urls;
 import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What a request proves its identity with. Each part is empty if it is not used. */
+/** What a request authenticates with. Each part is empty if it is not used. */
 public record Credential(String token, String username, String password, Optional<ClientCertificate> certificate) {
     static final Credential NONE = new Credential("", "", "", Optional.empty());
 
@@ -16,7 +16,7 @@ public record Credential(String token, String username, String password, Optiona
         return (username + password).isEmpty() ? Optional.empty() : Optional.of(Urls.basicAuth(username, password));
     }
 
-    /** The HTTP client's own complaint would quote the value. */
+    /** We check this ourselves, because the HTTP client's error would quote the value. */
     static boolean fitsInHeader(String value) {
         return value.chars().allMatch(each -> each >= ' ' && each <= '~');
     }

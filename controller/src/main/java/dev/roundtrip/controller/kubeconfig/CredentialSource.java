@@ -6,10 +6,10 @@ import java.time.Duration;
 public interface CredentialSource {
     CredentialSource NONE = _ -> Credential.NONE;
 
-    /** A credential that is renewed first if it is known to expire within that time. */
+    /** Returns a credential, after renewing it if it is known to expire within that time. */
     Credential validFor(Duration time);
 
-    /** Looks for a successor to a credential that the server refused, and says whether there is one. */
+    /** Tries to replace a credential that the server refused, and returns whether there is a new one. */
     default boolean renew(Credential refused) {
         return false;
     }

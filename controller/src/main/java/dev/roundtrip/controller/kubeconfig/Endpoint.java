@@ -16,8 +16,8 @@ import tools.jackson.databind.node.ObjectNode;
  * A kubeconfig's cluster.
  *
  * @param address with no slash at its end. It may have a path, as Rancher's do
- * @param authorities in PEM, or empty for the machine's
- * @param serverName what to ask TLS for and expect in the certificate, or empty for the address's host
+ * @param authorities in PEM form, or empty to trust the system's
+ * @param serverName the name for SNI and for verifying the certificate, or empty for the address's host
  * @param pluginConfig the cluster's extension for a credential plugin, or {@link Json#ABSENT}
  */
 public record Endpoint(
@@ -28,7 +28,7 @@ public record Endpoint(
         Optional<ProxyUrl> proxy,
         JsonNode pluginConfig) {
 
-    static Endpoint of(KubeconfigEntry cluster, ProcessEnvironment machine) {
+    static Endpoint of(KubeconfigEntry cluster, ProcessEnvironment environment) {
         String authorities = cluster.pem("certificate-authority");
         boolean insecure = cluster.flag("insecure-skip-tls-verify");
         URI address = address(cluster, insecure || !authorities.isEmpty());
@@ -48,7 +48,7 @@ public record Endpoint(
                 authorities,
                 cluster.text("tls-server-name"),
                 insecure,
-                proxy(cluster, address, machine),
+                proxy(cluster, address, environment),
                 pluginConfig);
     }
 
@@ -63,12 +63,12 @@ public record Endpoint(
     }
 
     /** A {@code proxy-url} always applies. A proxy from the environment is not used for loopback or NO_PROXY. */
-    static Optional<ProxyUrl> proxy(KubeconfigEntry cluster, URI server, ProcessEnvironment machine) {
+    static Optional<ProxyUrl> proxy(KubeconfigEntry cluster, URI server, ProcessEnvironment environment) {
         if (!cluster.text("proxy-url").isEmpty()) {
             return Optional.of(parseProxy(cluster.text("proxy-url"), cluster.title() + ": its proxy-url"));
         }
         HttpOrigin origin = HttpOrigin.of(server);
-        return new Proxies(machine.environment())
+        return new Proxies(environment.variables())
                 .urlFor(origin)
                 .filter(_ -> !origin.host().matches("localhost|127(\\.\\d+){3}|\\[::1]"))
                 .map(url -> parseProxy(url, Proxies.variableFor(origin)));
@@ -83,7 +83,7 @@ public record Endpoint(
         return address.getScheme().equals("https");
     }
 
-    /** As a kubeconfig and KUBERNETES_EXEC_INFO both spell it. */
+    /** The cluster's fields, in the form that both a kubeconfig and KUBERNETES_EXEC_INFO use. */
     ObjectNode fields() {
         ObjectNode fields = Json.object().put("server", address.toString());
         KubeconfigEntry.putPem(fields, "certificate-authority-data", authorities);

@@ -1,6 +1,9 @@
 package dev.roundtrip.controller.kubeconfig;
 
+import dev.roundtrip.controller.kubeconfig.IssuedCredentialSource.Issued;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.manifest.YamlException;
+import dev.roundtrip.renderer.manifest.YamlReader;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,6 +11,9 @@ import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,75 +24,69 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.NullNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Runs a kubeconfig's credential plugin as client-go does: with no shell, with our standard error, and with our standard
- * input only if that is a terminal which the kubeconfig lets it use.
+ * Runs a kubeconfig's credential plugin as client-go does, without a shell. The plugin inherits standard error. It
+ * inherits standard input only if that is a terminal and its interactiveMode allows it.
  */
 final class ExecPlugin {
     private static final String V1 = "client.authentication.k8s.io/v1";
-    private static final int MOST_OUTPUT = 1 << 20;
+    private static final int MAX_OUTPUT = 1 << 20;
 
     /** Long enough for a login in a browser. Without a limit, a plugin that hangs would stop a controller for good. */
     private static final Duration UNATTENDED_LIMIT = Duration.ofMinutes(5);
 
     private final KubeconfigEntry exec;
-    private final ProcessEnvironment machine;
+    private final ProcessEnvironment environment;
     private final List<String> arguments;
     private final String apiVersion;
     private final String mode;
     private final boolean interactive;
     private final Map<String, String> variables = new LinkedHashMap<>();
 
-    private ExecPlugin(KubeconfigEntry exec, Endpoint endpoint, ProcessEnvironment machine) {
-        this.exec = exec;
-        this.machine = machine;
+    /** Validates the user's {@code exec} field, and runs nothing. */
+    ExecPlugin(KubeconfigEntry user, Endpoint endpoint, ProcessEnvironment environment) {
+        this.exec = user.part("exec");
+        this.environment = environment;
         this.arguments = exec.texts("args");
         this.apiVersion = exec.text("apiVersion");
         String given = exec.text("interactiveMode");
         this.mode = given.isEmpty() && !apiVersion.equals(V1) ? "IfAvailable" : given;
-        this.interactive = machine.terminal() && !mode.equals("Never");
+        this.interactive = environment.terminal() && !mode.equals("Never");
         exec.parts("env").forEach(variable -> variables.put(variable.text("name"), variable.text("value")));
         variables.put("KUBERNETES_EXEC_INFO", info(endpoint));
-    }
 
-    /** Checks the user's {@code exec}, and runs nothing. */
-    static ExecPlugin of(KubeconfigEntry user, Endpoint endpoint, ProcessEnvironment machine) {
-        ExecPlugin plugin = new ExecPlugin(user.part("exec"), endpoint, machine);
-        if (plugin.exec.text("command").isEmpty()) {
+        if (exec.text("command").isEmpty()) {
             throw user.problem("its exec has no command. Name the credential plugin there");
         }
-        if (!List.of(V1, V1 + "beta1").contains(plugin.apiVersion)) {
-            throw plugin.problem("has no apiVersion that kubectl knows. Write " + V1 + " or " + V1 + "beta1");
+        if (!List.of(V1, V1 + "beta1").contains(apiVersion)) {
+            throw problem("has no apiVersion that kubectl knows. Write " + V1 + " or " + V1 + "beta1");
         }
-        if (!List.of("Never", "IfAvailable", "Always").contains(plugin.mode)) {
-            throw plugin.problem("needs an interactiveMode. Write Never, IfAvailable or Always");
+        if (!List.of("Never", "IfAvailable", "Always").contains(mode)) {
+            throw problem("needs an interactiveMode. Write Never, IfAvailable or Always");
         }
-        if (plugin.variables.entrySet().stream()
-                .anyMatch(each ->
-                        !each.getKey().matches("[^=\\x00]++") || each.getValue().contains("\0"))) {
-            throw plugin.problem("has an item of env that is no variable. Give each a name and a value");
-        }
-        return plugin;
+        variables.forEach((name, value) -> {
+            if (!name.matches("[^=\\x00]++") || value.contains("\0")) {
+                throw problem("has an item in env that is not a valid variable. Give each a name and a value");
+            }
+        });
     }
 
     private String info(Endpoint endpoint) {
         ObjectNode info = Json.object().put("kind", "ExecCredential").put("apiVersion", apiVersion);
         ObjectNode spec = info.putObject("spec").put("interactive", interactive);
         if (exec.flag("provideClusterInfo")) {
-            ObjectNode cluster = endpoint.fields();
-            if (endpoint.pluginConfig().isMissingNode()) {
-                cluster.putNull("config");
-            } else {
-                cluster.set("config", endpoint.pluginConfig());
-            }
-            spec.set("cluster", cluster);
+            JsonNode config =
+                    endpoint.pluginConfig().isMissingNode() ? NullNode.getInstance() : endpoint.pluginConfig();
+            spec.set("cluster", endpoint.fields().set("config", config));
         }
         return Json.print(info);
     }
 
-    IssuedCredential run() {
+    Issued run() {
         if (mode.equals("Always") && !interactive) {
             throw problem("has interactiveMode: Always, but standard input is not a terminal. Run this in a terminal");
         }
@@ -97,7 +97,7 @@ final class ExecPlugin {
                     work -> Thread.ofPlatform().daemon().start(work));
             byte[] printed =
                     (interactive ? output : output.orTimeout(UNATTENDED_LIMIT.toSeconds(), TimeUnit.SECONDS)).join();
-            return ExecCredential.parse(printed, apiVersion, what -> problem("printed " + what));
+            return parse(printed);
         } catch (CompletionException e) {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly();
@@ -126,14 +126,16 @@ final class ExecPlugin {
         }
     }
 
-    /** A command with a slash starts from the kubeconfig's folder. Like Go, never run one that PATH finds by a dot. */
+    /**
+     * A command with a slash is relative to the kubeconfig's folder. As in Go, relative entries of PATH are ignored.
+     */
     private Optional<Path> program() {
         String command = exec.text("command");
-        Path beside = exec.path("command");
+        Path inFolder = exec.path("command");
         if (command.contains("/")) {
-            return Optional.of(beside).filter(Files::exists);
+            return Optional.of(inFolder).filter(Files::exists);
         }
-        return Stream.of(machine.variable("PATH").split(":", -1))
+        return Stream.of(environment.variable("PATH").split(":", -1))
                 .filter(folder -> folder.startsWith("/"))
                 .map(folder -> Path.of(folder, command))
                 .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
@@ -142,8 +144,8 @@ final class ExecPlugin {
 
     private byte[] outputOf(Process process) {
         try (InputStream out = process.getInputStream()) {
-            byte[] printed = out.readNBytes(MOST_OUTPUT + 1);
-            if (printed.length > MOST_OUTPUT) {
+            byte[] printed = out.readNBytes(MAX_OUTPUT + 1);
+            if (printed.length > MAX_OUTPUT) {
                 throw problem("printed more than 1 MiB. Check that the command is a credential plugin");
             }
             int code = process.onExit().join().exitValue();
@@ -153,6 +155,43 @@ final class ExecPlugin {
             return printed;
         } catch (IOException e) {
             throw problem("could not be read: " + e.getMessage() + ". Try again");
+        }
+    }
+
+    private Issued parse(byte[] output) {
+        JsonNode response;
+        try {
+            response = YamlReader.read("", output);
+        } catch (YamlException _) {
+            response = Json.ABSENT;
+        }
+        JsonNode status = response.path("status");
+        if (!status.isObject()) {
+            throw problem(
+                    "printed no ExecCredential with a status. Check that it prints that alone on standard output");
+        }
+        if (!Json.text(response, "apiVersion").equals(apiVersion)) {
+            throw problem("printed another apiVersion than the kubeconfig's " + apiVersion
+                    + ". Update the plugin, or have it write the kubeconfig again");
+        }
+        String token = Json.text(status, "token").strip();
+        String chain = Json.text(status, "clientCertificateData");
+        String key = Json.text(status, "clientKeyData");
+        boolean hasCertificate = !chain.isEmpty() || !key.isEmpty();
+        if (!Credential.fitsInHeader(token) || (token.isEmpty() && !hasCertificate)) {
+            throw problem("printed neither a usable token nor a client certificate. Log in with it again");
+        }
+        Optional<ClientCertificate> certificate = hasCertificate
+                ? Optional.of(new ClientCertificate(chain, key, what -> problem("printed " + what)))
+                : Optional.empty();
+        try {
+            Instant expiry = status.hasNonNull("expirationTimestamp")
+                    ? OffsetDateTime.parse(Json.text(status, "expirationTimestamp"))
+                            .toInstant()
+                    : Instant.MAX;
+            return new Issued(new Credential(token, "", "", certificate), expiry);
+        } catch (DateTimeParseException _) {
+            throw problem("printed an expirationTimestamp that is not an RFC 3339 time. Update the plugin");
         }
     }
 

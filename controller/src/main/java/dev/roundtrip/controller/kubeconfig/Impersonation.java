@@ -32,7 +32,7 @@ public record Impersonation(String user, String uid, List<String> groups, Map<St
         return as;
     }
 
-    /** @param other replaces all that the kubeconfig says, unless it is empty */
+    /** @param other replaces the kubeconfig's whole impersonation, unless it is empty */
     public Impersonation as(String other) {
         return other.isEmpty() ? this : new Impersonation(other, "", List.of(), Map.of());
     }

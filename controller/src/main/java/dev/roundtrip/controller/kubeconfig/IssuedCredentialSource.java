@@ -10,15 +10,17 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps what a credential plugin or an OIDC issuer gave until it expires or is refused. Requests that need a credential
- * at the same time share one attempt, and its failure too, so that a person is asked only once.
+ * Caches a credential from a plugin or an OIDC issuer until it expires or is refused. Concurrent requests share one
+ * attempt to get it, and also that attempt's failure, so that a person is prompted only once.
  */
 final class IssuedCredentialSource implements CredentialSource {
-    private final Function<Duration, IssuedCredential> issuer;
-    private @Nullable CompletableFuture<IssuedCredential> latest;
+    record Issued(Credential credential, Instant expiry) {}
 
-    /** @param issuer is told for how long the credential should last */
-    IssuedCredentialSource(Function<Duration, IssuedCredential> issuer) {
+    private final Function<Duration, Issued> issuer;
+    private @Nullable CompletableFuture<Issued> latest;
+
+    /** @param issuer gets a credential. Its argument is how long that should stay valid */
+    IssuedCredentialSource(Function<Duration, Issued> issuer) {
         this.issuer = issuer;
     }
 
@@ -34,8 +36,7 @@ final class IssuedCredentialSource implements CredentialSource {
     }
 
     /** The attempt has a thread of its own, since the request that started it may be cancelled while others wait. */
-    private synchronized CompletableFuture<IssuedCredential> runIf(
-            Duration time, Predicate<IssuedCredential> outdated) {
+    private synchronized CompletableFuture<Issued> runIf(Duration time, Predicate<Issued> outdated) {
         if (latest == null
                 || (latest.isDone() && (latest.isCompletedExceptionally() || outdated.test(latest.resultNow())))) {
             latest = CompletableFuture.supplyAsync(
@@ -45,7 +46,7 @@ final class IssuedCredentialSource implements CredentialSource {
         return latest;
     }
 
-    private static Credential await(CompletableFuture<IssuedCredential> run) {
+    private static Credential await(CompletableFuture<Issued> run) {
         try {
             return run.get().credential();
         } catch (InterruptedException _) {

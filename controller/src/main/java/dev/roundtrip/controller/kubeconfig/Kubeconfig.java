@@ -4,15 +4,17 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** The content of one kubeconfig, or of several merged. It is only data: nothing here reads a file or runs a program. */
 public final class Kubeconfig {
-    static final Kubeconfig EMPTY = new Kubeconfig("", Map.of(), Map.of(), Map.of());
 
     /** @param user null if the context names one that does not exist */
     record Context(
@@ -21,24 +23,16 @@ public final class Kubeconfig {
             String userName,
             @Nullable KubeconfigEntry user) {}
 
-    private final String current;
-    private final Map<String, KubeconfigEntry> clusters;
-    private final Map<String, KubeconfigEntry> users;
-    private final Map<String, KubeconfigEntry> contexts;
+    private final Map<String, KubeconfigEntry> clusters = new HashMap<>();
+    private final Map<String, KubeconfigEntry> users = new HashMap<>();
+    private final Map<String, KubeconfigEntry> contexts = new LinkedHashMap<>();
+    private String current = "";
 
-    private Kubeconfig(
-            String current,
-            Map<String, KubeconfigEntry> clusters,
-            Map<String, KubeconfigEntry> users,
-            Map<String, KubeconfigEntry> contexts) {
-        this.current = current;
-        this.clusters = clusters;
-        this.users = users;
-        this.contexts = contexts;
-    }
-
-    /** Like kubectl, it reads only the first document. */
-    static Kubeconfig parse(Path file, byte[] bytes) {
+    /**
+     * Merges in a file as kubectl does. Only its first document is read. The first file to define a name or a current
+     * context wins, and the fields of two entries are never mixed.
+     */
+    void add(Path file, byte[] bytes) {
         List<YamlReader.Document> documents;
         try {
             documents = YamlReader.documents(file.toString(), bytes);
@@ -52,40 +46,24 @@ public final class Kubeconfig {
         if (!tree.isObject() || !List.of("", "Config").contains(root.text("kind"))) {
             throw new KubeconfigException(file + " is not a kubeconfig. Name a file with kind: Config");
         }
-        return new Kubeconfig(
-                root.text("current-context"), named(root, "cluster"), named(root, "user"), named(root, "context"));
+        String named = root.text("current-context");
+        current = current.isEmpty() ? named : current;
+        addEntries(root, "cluster", clusters);
+        addEntries(root, "user", users);
+        addEntries(root, "context", contexts);
     }
 
-    private static Map<String, KubeconfigEntry> named(KubeconfigEntry root, String kind) {
-        Map<String, KubeconfigEntry> entries = new LinkedHashMap<>();
+    private static void addEntries(KubeconfigEntry root, String kind, Map<String, KubeconfigEntry> into) {
+        Set<String> names = new HashSet<>();
         for (KubeconfigEntry item : root.parts(kind + "s")) {
             String name = item.text("name");
             String title = "the " + kind + " " + name + " of " + root.title();
-            if (entries.put(
-                            name,
-                            new KubeconfigEntry(
-                                    title, root.folder(), item.part(kind).fields()))
-                    != null) {
+            JsonNode fields = item.part(kind).fields();
+            if (!names.add(name)) {
                 throw root.problem("two " + kind + "s are named " + name + ". Rename or remove one");
             }
+            into.putIfAbsent(name, new KubeconfigEntry(title, root.folder(), fields));
         }
-        return entries;
-    }
-
-    /** The first file to define a name, or to set a current context, wins. Entries are never mixed. */
-    Kubeconfig mergedWith(Kubeconfig later) {
-        return new Kubeconfig(
-                current.isEmpty() ? later.current : current,
-                merged(clusters, later.clusters),
-                merged(users, later.users),
-                merged(contexts, later.contexts));
-    }
-
-    private static Map<String, KubeconfigEntry> merged(
-            Map<String, KubeconfigEntry> first, Map<String, KubeconfigEntry> later) {
-        Map<String, KubeconfigEntry> all = new LinkedHashMap<>(first);
-        later.forEach(all::putIfAbsent);
-        return all;
     }
 
     public List<String> contexts() {

@@ -12,10 +12,10 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * One cluster, user or context. A field of the wrong type is an error, as for kubectl; a null is no value.
+ * One cluster, user or context. As in kubectl, a field of the wrong type is an error, and null counts as absent.
  *
  * @param title how messages name it
- * @param folder what its relative paths start from
+ * @param folder what its relative paths are resolved against
  */
 record KubeconfigEntry(String title, Path folder, JsonNode fields) {
     boolean has(String field) {
@@ -23,11 +23,11 @@ record KubeconfigEntry(String title, Path folder, JsonNode fields) {
     }
 
     KubeconfigEntry part(String field) {
-        return around(field, fields.path(field));
+        return nested(field, fields.path(field));
     }
 
     List<KubeconfigEntry> parts(String field) {
-        return items(field).stream().map(item -> around(field, item)).toList();
+        return items(field).stream().map(item -> nested(field, item)).toList();
     }
 
     String text(String field) {
@@ -89,13 +89,13 @@ record KubeconfigEntry(String title, Path folder, JsonNode fields) {
         return new KubeconfigException(title + ": " + what);
     }
 
-    /** The fields hold credentials. */
+    /** Leaves the fields out, because they hold credentials. */
     @Override
     public String toString() {
         return title;
     }
 
-    private KubeconfigEntry around(String field, JsonNode value) {
+    private KubeconfigEntry nested(String field, JsonNode value) {
         if (!value.isObject() && !value.isMissingNode() && !value.isNull()) {
             throw problem(field + " has a plain value or a list where fields belong. Check its indentation");
         }

@@ -14,16 +14,16 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Finds this machine's kubeconfig: the file that was named, else the list in KUBECONFIG, else the one in the home folder,
- * else a Pod's service account. Every method throws {@link KubeconfigException}.
+ * Finds the kubeconfig: the file that was named, else the list in KUBECONFIG, else the one in the home folder, else a
+ * Pod's service account. Every method may throw {@link KubeconfigException}.
  */
-public record KubeconfigFiles(@Nullable Path named, ProcessEnvironment machine, IssuerClient exchange) {
-    /** A file of the list that does not exist is passed over, but not the one that was named. */
+public record KubeconfigFiles(@Nullable Path named, ProcessEnvironment environment, IssuerClient issuerClient) {
+    /** A missing file is skipped if KUBECONFIG lists it, and is an error if it was named explicitly. */
     public Kubeconfig read() {
-        Kubeconfig merged = Kubeconfig.EMPTY;
+        Kubeconfig merged = new Kubeconfig();
         for (Path file : files()) {
             try {
-                merged = merged.mergedWith(Kubeconfig.parse(file, Files.readAllBytes(file)));
+                merged.add(file, Files.readAllBytes(file));
             } catch (IOException e) {
                 if (named != null || !(e instanceof NoSuchFileException)) {
                     throw new KubeconfigException("cannot read the kubeconfig " + file + ". Check "
@@ -44,9 +44,9 @@ public record KubeconfigFiles(@Nullable Path named, ProcessEnvironment machine, 
         boolean inPod = named == null
                 && wanted.isEmpty()
                 && !kubeconfig.hasCurrentContext()
-                && !machine.variable("KUBERNETES_SERVICE_HOST").isEmpty();
+                && !environment.variable("KUBERNETES_SERVICE_HOST").isEmpty();
         Kubeconfig.Context context = inPod ? serviceAccount() : kubeconfig.context(wanted);
-        Endpoint endpoint = Endpoint.of(context.cluster(), machine);
+        Endpoint endpoint = Endpoint.of(context.cluster(), environment);
         KubeconfigEntry user = context.user();
         if (user == null && endpoint.isSecure()) {
             throw new KubeconfigException("the context " + context.name()
@@ -57,35 +57,38 @@ public record KubeconfigFiles(@Nullable Path named, ProcessEnvironment machine, 
         }
         // Like kubectl, send no credentials over plain HTTP. kubectl proxy adds its own.
         CredentialSource login = endpoint.isSecure()
-                ? login(user, context.userName(), endpoint, inPod ? Optional::empty : () -> userNow(context))
+                ? login(user, context.userName(), endpoint, inPod ? Optional::empty : () -> rereadUser(context))
                 : CredentialSource.NONE;
         return new ResolvedContext(context.name(), endpoint, login, Impersonation.of(user));
     }
 
     private CredentialSource login(
-            KubeconfigEntry user, String name, Endpoint endpoint, Supplier<Optional<KubeconfigEntry>> userNow) {
+            KubeconfigEntry user, String name, Endpoint endpoint, Supplier<Optional<KubeconfigEntry>> rereadUser) {
         if (user.has("auth-provider")) {
             Consumer<ObjectNode> save = tokens -> TokenWriter.save(files(), name, tokens);
-            return new IssuedCredentialSource(new OidcProvider(user, userNow, save, machine, exchange)::fetch);
+            return new IssuedCredentialSource(
+                    new OidcProvider(user, rereadUser, save, environment, issuerClient)::fetch);
         }
         if (user.has("exec") && !StoredCredentialSource.isIn(user)) {
-            ExecPlugin plugin = ExecPlugin.of(user, endpoint, machine);
+            ExecPlugin plugin = new ExecPlugin(user, endpoint, environment);
             return new IssuedCredentialSource(_ -> plugin.run());
         }
-        return new StoredCredentialSource(user, () -> userNow.get().filter(StoredCredentialSource::isIn));
+        return new StoredCredentialSource(user, () -> rereadUser.get().filter(StoredCredentialSource::isIn));
     }
 
-    /** The context's user as the files have it now, unless they are broken or the context now means another server. */
-    private Optional<KubeconfigEntry> userNow(Kubeconfig.Context before) {
+    /**
+     * Reads the context's user again. Empty if the files are malformed, or the context now points to another server.
+     */
+    private Optional<KubeconfigEntry> rereadUser(Kubeconfig.Context before) {
         // A pipe, as from --kubeconfig <(...), can be read only once.
         if (files().stream().anyMatch(file -> Files.exists(file) && !Files.isRegularFile(file))) {
             return Optional.empty();
         }
         try {
             Kubeconfig.Context now = read().context(before.name());
-            return Optional.ofNullable(now.user())
-                    .filter(_ ->
-                            now.cluster().text("server").equals(before.cluster().text("server")));
+            boolean sameServer =
+                    now.cluster().text("server").equals(before.cluster().text("server"));
+            return sameServer ? Optional.ofNullable(now.user()) : Optional.empty();
         } catch (KubeconfigException _) {
             return Optional.empty();
         }
@@ -95,12 +98,11 @@ public record KubeconfigFiles(@Nullable Path named, ProcessEnvironment machine, 
         if (named != null) {
             return List.of(named);
         }
-        String list = machine.variable("KUBECONFIG");
+        String list = environment.variable("KUBECONFIG");
         if (list.isEmpty()) {
-            String home = machine.variable("HOME");
+            String home = environment.variable("HOME");
             Path file = Path.of(home.isEmpty() ? System.getProperty("user.home") : home, ".kube", "config");
-            // A Pod's user may have no right to look into the home folder, which must not keep it from its service
-            // account.
+            // An unreadable home folder counts as having no kubeconfig, so that a Pod still uses its service account.
             return Files.exists(file) ? List.of(file) : List.of();
         }
         return Stream.of(list.split(":", -1))
@@ -111,15 +113,16 @@ public record KubeconfigFiles(@Nullable Path named, ProcessEnvironment machine, 
     }
 
     private Kubeconfig.Context serviceAccount() {
-        String host = machine.variable("KUBERNETES_SERVICE_HOST");
-        String port = machine.variable("KUBERNETES_SERVICE_PORT");
+        String host = environment.variable("KUBERNETES_SERVICE_HOST");
+        String port = environment.variable("KUBERNETES_SERVICE_PORT");
         String server =
                 "https://" + (host.contains(":") ? "[" + host + "]" : host) + (port.isEmpty() ? "" : ":" + port);
         ObjectNode fields = Json.object()
                 .put("server", server)
                 .put("certificate-authority", "ca.crt")
                 .put("tokenFile", "token");
-        KubeconfigEntry account = new KubeconfigEntry("the Pod's service account", machine.serviceAccount(), fields);
+        KubeconfigEntry account =
+                new KubeconfigEntry("the Pod's service account", environment.serviceAccount(), fields);
         return new Kubeconfig.Context(server, account, "", account);
     }
 }

@@ -2,6 +2,7 @@ package dev.roundtrip.controller.kubeconfig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.roundtrip.controller.kubeconfig.IssuedCredentialSource.Issued;
 import dev.roundtrip.git.net.Urls;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
@@ -22,7 +23,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A user's {@code auth-provider: oidc}. Like kubectl, it trades the refresh token for a new id-token when the old one
- * expires, and saves both in the kubeconfig, since the issuer may take each refresh token only once.
+ * expires. It saves both in the kubeconfig, because the issuer may accept each refresh token only once.
  */
 final class OidcProvider {
     private static final String ID_TOKEN = "id-token";
@@ -31,46 +32,47 @@ final class OidcProvider {
     /** A token counts as expired this early, since clocks differ. */
     private static final Duration MARGIN = Duration.ofSeconds(10);
 
-    private final Supplier<Optional<KubeconfigEntry>> userNow;
+    private final Supplier<Optional<KubeconfigEntry>> rereadUser;
     private final Consumer<ObjectNode> save;
-    private final ProcessEnvironment machine;
-    private final IssuerClient exchange;
+    private final ProcessEnvironment environment;
+    private final IssuerClient issuerClient;
     private final Optional<ClientCertificate> certificate;
 
-    /** As the kubeconfig had it when it was last read. */
+    /** The provider's config, as last read from the kubeconfig. */
     private KubeconfigEntry config;
 
-    /** Newer than {@link #config}'s if they could not be saved. */
+    /** The current tokens. They are newer than those in {@link #config} if they could not be saved. */
     private ObjectNode tokens;
 
     /**
-     * @param userNow reads the kubeconfig again
+     * @param rereadUser reads the kubeconfig again
      * @param save sets fields of the provider's config in the kubeconfig, if it can
      */
     OidcProvider(
             KubeconfigEntry user,
-            Supplier<Optional<KubeconfigEntry>> userNow,
+            Supplier<Optional<KubeconfigEntry>> rereadUser,
             Consumer<ObjectNode> save,
-            ProcessEnvironment machine,
-            IssuerClient exchange) {
+            ProcessEnvironment environment,
+            IssuerClient issuerClient) {
         String name = user.part("auth-provider").text("name");
         if (!name.equals("oidc")) {
             throw user.problem("kubectl no longer has the auth-provider " + name
                     + ". Have your cloud's command write the kubeconfig again, with a credential plugin");
         }
-        this.userNow = userNow;
+        this.rereadUser = rereadUser;
         this.save = save;
-        this.machine = machine;
-        this.exchange = exchange;
+        this.environment = environment;
+        this.issuerClient = issuerClient;
         this.certificate = ClientCertificate.of(user, Optional.empty());
         this.config = configOf(user);
         this.tokens = tokensOf(config);
     }
 
     /** The id-token, renewed first if it would expire within that time. */
-    synchronized IssuedCredential fetch(Duration time) {
+    synchronized Issued fetch(Duration time) {
         // kubectl or a new login may have replaced the tokens meanwhile.
-        userNow.get()
+        rereadUser
+                .get()
                 .map(OidcProvider::configOf)
                 .filter(now -> now.has(ID_TOKEN) || now.has(REFRESH_TOKEN))
                 .filter(now -> !now.fields().equals(config.fields()))
@@ -92,13 +94,13 @@ final class OidcProvider {
         if (!Credential.fitsInHeader(token)) {
             throw config.problem("its id-token holds a line break or a character that is not ASCII. Log in again");
         }
-        return new IssuedCredential(new Credential(token, "", "", certificate), expiryOf(token));
+        return new Issued(new Credential(token, "", "", certificate), expiryOf(token));
     }
 
     private ObjectNode refreshed() {
         URI issuer = url(config.text("idp-issuer-url"), "its idp-issuer-url", List.of("http", "https"));
         String discovery = issuer + (issuer.toString().endsWith("/") ? "" : "/") + ".well-known/openid-configuration";
-        JsonNode metadata = accepted(send(URI.create(discovery), HttpRequest.newBuilder()));
+        JsonNode metadata = requireSuccess(send(URI.create(discovery), HttpRequest.newBuilder()));
         URI endpoint = url(
                 Json.text(metadata, "token_endpoint"),
                 "the token_endpoint of " + discovery,
@@ -113,32 +115,33 @@ final class OidcProvider {
             response = send(
                     endpoint, form(grant + "&client_id=" + id + (secret.isEmpty() ? "" : "&client_secret=" + secret)));
         }
-        JsonNode answer = accepted(response);
-        if (Json.text(answer, "id_token").isEmpty()) {
+        JsonNode body = requireSuccess(response);
+        if (Json.text(body, "id_token").isEmpty()) {
             throw config.problem("its issuer sent no new id-token. Log in again, with the scope openid");
         }
-        ObjectNode next = tokens.deepCopy().put(ID_TOKEN, Json.text(answer, "id_token"));
-        String successor = Json.text(answer, "refresh_token");
-        return successor.isEmpty() ? next : next.put(REFRESH_TOKEN, successor);
+        ObjectNode next = tokens.deepCopy().put(ID_TOKEN, Json.text(body, "id_token"));
+        String refreshToken = Json.text(body, "refresh_token");
+        return refreshToken.isEmpty() ? next : next.put(REFRESH_TOKEN, refreshToken);
     }
 
     private HttpResponse<byte[]> send(URI url, HttpRequest.Builder request) {
         String authorities = config.pem("idp-certificate-authority");
-        Endpoint server = new Endpoint(url, authorities, "", false, Endpoint.proxy(config, url, machine), Json.ABSENT);
+        Endpoint server =
+                new Endpoint(url, authorities, "", false, Endpoint.proxy(config, url, environment), Json.ABSENT);
         try {
-            return exchange.send(server, request.uri(url));
+            return issuerClient.send(server, request.uri(url));
         } catch (IOException e) {
             throw cannotRenew(url.getHost() + " gave no answer: " + e.getMessage());
         }
     }
 
     /** An issuer's description of an error can quote the token, so only its code is shown. */
-    private JsonNode accepted(HttpResponse<byte[]> response) {
-        JsonNode answer = parse(response.body());
+    private JsonNode requireSuccess(HttpResponse<byte[]> response) {
+        JsonNode body = parse(response.body());
         if (response.statusCode() / 100 == 2) {
-            return answer;
+            return body;
         }
-        String code = Json.text(answer, "error");
+        String code = Json.text(body, "error");
         String detail = code.matches("[a-z_]{1,40}") ? ", " + code : "";
         throw cannotRenew(response.uri() + " answered HTTP " + response.statusCode() + detail + ". Log in again");
     }
@@ -159,7 +162,7 @@ final class OidcProvider {
                 .POST(HttpRequest.BodyPublishers.ofString(fields));
     }
 
-    /** A token that does not say when it expires is left to the cluster to judge. */
+    /** A token without an expiry time counts as valid until the API server refuses it. */
     private static Instant expiryOf(String token) {
         String[] parts = token.split("\\.", -1);
         try {
@@ -170,7 +173,7 @@ final class OidcProvider {
                         .minus(MARGIN);
             }
         } catch (IllegalArgumentException _) {
-            // It is no JWT.
+            // It is not a JWT.
         }
         return token.isEmpty() ? Instant.EPOCH : Instant.MAX;
     }

@@ -4,12 +4,12 @@ import java.nio.file.Path;
 import java.util.Map;
 
 /**
- * What kubectl takes from its surroundings.
+ * What the kubeconfig reader needs to know about the process that it runs in.
  *
  * @param terminal whether standard input is a terminal
  * @param serviceAccount the folder where a Pod has its token
  */
-public record ProcessEnvironment(Map<String, String> environment, boolean terminal, Path serviceAccount) {
+public record ProcessEnvironment(Map<String, String> variables, boolean terminal, Path serviceAccount) {
     /** The launcher finds out which streams are terminals, since Java cannot. */
     public static ProcessEnvironment local() {
         return new ProcessEnvironment(
@@ -19,6 +19,6 @@ public record ProcessEnvironment(Map<String, String> environment, boolean termin
     }
 
     String variable(String name) {
-        return environment.getOrDefault(name, "");
+        return variables.getOrDefault(name, "");
     }
 }

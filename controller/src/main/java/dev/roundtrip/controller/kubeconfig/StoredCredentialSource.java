@@ -9,19 +9,19 @@ import java.util.stream.Stream;
 final class StoredCredentialSource implements CredentialSource {
     private static final long REREAD_NANOS = Duration.ofSeconds(1).toNanos();
 
-    private final Supplier<Optional<KubeconfigEntry>> userNow;
+    private final Supplier<Optional<KubeconfigEntry>> rereadUser;
     private KubeconfigEntry user;
     private Credential credential = Credential.NONE;
     private long readAt = System.nanoTime();
 
-    /** @param userNow reads the kubeconfig again */
-    StoredCredentialSource(KubeconfigEntry user, Supplier<Optional<KubeconfigEntry>> userNow) {
+    /** @param rereadUser reads the kubeconfig again */
+    StoredCredentialSource(KubeconfigEntry user, Supplier<Optional<KubeconfigEntry>> rereadUser) {
         this.user = user;
-        this.userNow = userNow;
+        this.rereadUser = rereadUser;
         this.credential = read(user);
     }
 
-    /** If so, kubectl leaves the user's credential plugin unused. */
+    /** Whether the user has stored credentials. If so, kubectl does not run the user's credential plugin. */
     static boolean isIn(KubeconfigEntry user) {
         return Stream.of("token", "tokenFile", "username", "client-certificate", "client-certificate-data")
                 .anyMatch(field -> !user.text(field).isEmpty());
@@ -38,7 +38,7 @@ final class StoredCredentialSource implements CredentialSource {
     @Override
     public synchronized boolean renew(Credential refused) {
         if (credential.equals(refused)) {
-            reread(userNow);
+            reread(rereadUser);
         }
         return !credential.equals(refused);
     }
@@ -50,7 +50,7 @@ final class StoredCredentialSource implements CredentialSource {
             credential = read(next);
             user = next;
         } catch (KubeconfigException _) {
-            // The last credential serves while a file is being replaced.
+            // Keep the last credential, because a file may be in the middle of being replaced.
         }
     }
 
@@ -70,7 +70,6 @@ final class StoredCredentialSource implements CredentialSource {
     }
 
     private static String token(KubeconfigEntry from) {
-
         String inline = from.text("token");
         try {
             if (from.text("tokenFile").isEmpty()) {

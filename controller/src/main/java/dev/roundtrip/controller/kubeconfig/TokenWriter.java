@@ -12,7 +12,7 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Saves an auth-provider's new tokens as kubectl does: in place and under kubectl's lock file, without the comments. */
+/** Saves an auth-provider's new tokens as kubectl does: in place, under kubectl's lock file, and losing comments. */
 final class TokenWriter {
     private TokenWriter() {}
 
@@ -25,12 +25,9 @@ final class TokenWriter {
                     return;
                 }
             } catch (IOException | YamlException _) {
-                LoggerFactory.getLogger(TokenWriter.class)
-                        .warn(
-                                "The renewed id-token is not saved, so the next command may need a new login. Check that"
-                                        + " {} and its folder are writable, and that no {}.lock is left over.",
-                                file,
-                                file);
+                String message = "The renewed id-token is not saved, so the next command may need a new login. Check"
+                        + " that {} and its folder are writable, and that no {}.lock is left over.";
+                LoggerFactory.getLogger(TokenWriter.class).warn(message, file, file);
                 return;
             }
         }

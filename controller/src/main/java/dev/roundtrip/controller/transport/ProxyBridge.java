@@ -19,43 +19,39 @@ import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets the JDK's HTTP client, which knows only plain HTTP proxies, use an https or a socks5 one. The bridge is a plain
- * proxy on loopback. It lends another local user nothing: a client must bring the {@link #login}.
+ * Lets the JDK's HTTP client, which supports only plain HTTP proxies, use an https or socks5 proxy. The bridge is a
+ * plain proxy on loopback. A client must send the {@link #login}, so other local users gain nothing from it.
  */
 final class ProxyBridge implements AutoCloseable {
-    private static final int LONGEST_HEAD = 1 << 16;
+    private static final int MAX_HEAD = 1 << 16;
     private static final String LOGIN_HEADER = "Proxy-Authorization:";
 
     private static final int HANDSHAKE_MILLIS = 30_000;
 
-    private final String pass = "Bearer " + UUID.randomUUID();
+    private final String randomLogin = "Bearer " + UUID.randomUUID();
     private final ProxyUrl proxy;
     private final Endpoint endpoint;
     private final ServerSocket listener;
     private volatile @Nullable IOException failure;
 
-    private ProxyBridge(ProxyUrl proxy, Endpoint endpoint) throws IOException {
+    /** Starts listening at once. */
+    ProxyBridge(ProxyUrl proxy, Endpoint endpoint) {
         this.proxy = proxy;
         this.endpoint = endpoint;
-        this.listener = new ServerSocket(0, 200, InetAddress.getLoopbackAddress());
-    }
-
-    static ProxyBridge start(ProxyUrl proxy, Endpoint endpoint) {
         try {
-            ProxyBridge bridge = new ProxyBridge(proxy, endpoint);
-            Thread.startVirtualThread(bridge::accept);
-            return bridge;
+            this.listener = new ServerSocket(0, 200, InetAddress.getLoopbackAddress());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+        Thread.startVirtualThread(this::accept);
     }
 
     /**
-     * An https proxy's own login, which the bridge passes on. For SOCKS it is made up, since over plain HTTP the header
-     * travels on to the server.
+     * For an https proxy, this is the proxy's own login, which the bridge passes on. For SOCKS it is random, because
+     * over plain HTTP the header goes on to the server.
      */
     Optional<String> login() {
-        return proxy.scheme().equals("https") ? proxy.authorization() : Optional.of(pass);
+        return proxy.scheme().equals("https") ? proxy.authorization() : Optional.of(randomLogin);
     }
 
     InetSocketAddress address() {
@@ -84,19 +80,19 @@ final class ProxyBridge implements AutoCloseable {
                 Socket socket = new Socket()) {
             client.setTcpNoDelay(true);
             String head = head(client.getInputStream());
-            if (!login().map(login -> brings(head, login)).orElse(true)) {
+            if (!login().map(login -> hasLogin(head, login)).orElse(true)) {
                 return;
             }
-            Socket far = connect(socket);
+            Socket upstream = connect(socket);
             if (head.startsWith("CONNECT ") && !proxy.scheme().equals("https")) {
                 client.getOutputStream().write("HTTP/1.1 200 OK\r\n\r\n".getBytes(ISO_8859_1));
             } else {
-                far.getOutputStream().write(head.getBytes(ISO_8859_1));
+                upstream.getOutputStream().write(head.getBytes(ISO_8859_1));
             }
-            Thread.startVirtualThread(() -> copy(client, far));
-            copy(far, client);
+            Thread.startVirtualThread(() -> copy(client, upstream));
+            copy(upstream, client);
         } catch (IOException _) {
-            // The client learns of it from the closed connection, and the cause from failure().
+            // The client sees the connection close, and gets the cause from failure().
         }
     }
 
@@ -105,16 +101,16 @@ final class ProxyBridge implements AutoCloseable {
             socket.setTcpNoDelay(true);
             socket.connect(new InetSocketAddress(proxy.host(), proxy.port()), HANDSHAKE_MILLIS);
             socket.setSoTimeout(HANDSHAKE_MILLIS);
-            Socket far = socket;
+            Socket upstream = socket;
             if (proxy.scheme().equals("https")) {
-                far = secured(socket);
+                upstream = secured(socket);
             } else {
                 Socks.connect(socket, proxy, endpoint.address());
             }
-            // A watch may be silent for long.
-            far.setSoTimeout(0);
+            // No timeout from here on, because a watch can be idle for a long time.
+            upstream.setSoTimeout(0);
             failure = null;
-            return far;
+            return upstream;
         } catch (IOException e) {
             failure = e;
             throw e;
@@ -134,7 +130,7 @@ final class ProxyBridge implements AutoCloseable {
         return secured;
     }
 
-    private static boolean brings(String head, String login) {
+    private static boolean hasLogin(String head, String login) {
         return head.lines()
                 .filter(line -> line.regionMatches(true, 0, LOGIN_HEADER, 0, LOGIN_HEADER.length()))
                 .map(line -> line.substring(LOGIN_HEADER.length()).strip())
@@ -145,7 +141,7 @@ final class ProxyBridge implements AutoCloseable {
         StringBuilder head = new StringBuilder();
         while (head.indexOf("\r\n\r\n", head.length() - 4) < 0) {
             int next = in.read();
-            if (next < 0 || head.length() > LONGEST_HEAD) {
+            if (next < 0 || head.length() > MAX_HEAD) {
                 throw new IOException("no request came");
             }
             head.append((char) next);

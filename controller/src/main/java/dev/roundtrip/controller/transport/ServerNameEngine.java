@@ -20,8 +20,8 @@ import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManager;
 
 /**
- * Implements {@code tls-server-name}. The JDK's HTTP client always sets the URL's host as the name to ask for and to
- * verify, and has no option for another. This engine keeps the name that it was made with, and passes all else on.
+ * Implements {@code tls-server-name}. The JDK's HTTP client always uses the URL's host for SNI and for verifying the
+ * certificate, and has no option for another name. This engine keeps the configured name, and delegates all else.
  */
 final class ServerNameEngine extends SSLEngine {
     private final SSLEngine engine;
@@ -41,7 +41,7 @@ final class ServerNameEngine extends SSLEngine {
         engine.setSSLParameters(parameters);
     }
 
-    /** An address is verified but not sent, as in Go. */
+    /** As in Go, an IP address is verified but not sent as SNI. */
     private static List<SNIServerName> namesFor(String name) {
         return name.contains(":") || name.matches("[0-9.]++")
                 ? List.of()

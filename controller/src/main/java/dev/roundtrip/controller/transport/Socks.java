@@ -13,8 +13,8 @@ import java.net.Socket;
 import java.net.URI;
 
 /**
- * The client's side of SOCKS 5 (RFC 1928 and 1929). The JDK's own takes its login from the one Authenticator of the whole
- * process. As for kubectl, it is the proxy that resolves the server's name.
+ * A SOCKS 5 client (RFC 1928 and 1929). The JDK's own can take a login only from the process-wide Authenticator. As
+ * with kubectl, the proxy resolves the server's name.
  */
 final class Socks {
     private static final int NO_LOGIN = 0;
@@ -28,27 +28,27 @@ final class Socks {
         this.out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
     }
 
-    /** Afterwards the socket leads to the server. */
+    /** Does the handshake, after which the socket leads to the server. */
     static void connect(Socket socket, ProxyUrl proxy, URI server) throws IOException {
         Socks socks = new Socks(socket);
         socks.logIn(proxy);
-        socks.ask(server);
+        socks.requestConnect(server);
     }
 
     private void logIn(ProxyUrl proxy) throws IOException {
         out.write(proxy.user().isEmpty() ? new byte[] {5, 1, NO_LOGIN} : new byte[] {5, 2, NO_LOGIN, PASSWORD});
-        int method = answer();
+        int method = readCode();
         if (method == PASSWORD) {
             out.write(1);
             write(proxy.user());
             write(proxy.password());
         }
-        if (method == PASSWORD ? answer() != 0 : method != NO_LOGIN) {
+        if (method == PASSWORD ? readCode() != 0 : method != NO_LOGIN) {
             throw new IOException("the proxy refused the login, or does not speak SOCKS 5");
         }
     }
 
-    private void ask(URI server) throws IOException {
+    private void requestConnect(URI server) throws IOException {
         out.write(new byte[] {5, 1, 0});
         try {
             byte[] address = InetAddress.ofLiteral(server.getHost()).getAddress();
@@ -59,7 +59,7 @@ final class Socks {
             write(server.getHost());
         }
         out.writeShort(HttpOrigin.of(server).port());
-        int reply = answer();
+        int reply = readCode();
         if (reply != 0) {
             throw new IOException("the proxy did not connect to the server (SOCKS reply " + reply + ")");
         }
@@ -67,8 +67,8 @@ final class Socks {
         in.readFully(new byte[(type == 1 ? 4 : type == 4 ? 16 : in.readUnsignedByte()) + 2]);
     }
 
-    /** Every answer starts with a version and a code. */
-    private int answer() throws IOException {
+    /** Sends what was written, and returns the code that follows the version in the proxy's reply. */
+    private int readCode() throws IOException {
         out.flush();
         return in.readUnsignedShort() & 0xff;
     }

@@ -5,8 +5,6 @@ import dev.roundtrip.controller.kubeconfig.Endpoint;
 import dev.roundtrip.git.net.Pem;
 import dev.roundtrip.git.net.Trust;
 import java.net.Socket;
-import java.security.GeneralSecurityException;
-import java.security.KeyPairGenerator;
 import java.security.Principal;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
@@ -22,32 +20,17 @@ import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509ExtendedKeyManager;
 import org.jspecify.annotations.Nullable;
 
-/** TLS as a kubeconfig asks for it. */
-public final class Tls {
+/** Builds the TLS settings for a kubeconfig's cluster. */
+final class Tls {
     private Tls() {}
 
-    /** Has another core work out the tables of the first handshake while the kubeconfig is read. */
-    public static void warmUp() {
-        Thread.ofPlatform().daemon().name("tls").start(() -> {
-            try {
-                KeyPairGenerator curve = KeyPairGenerator.getInstance("EC");
-                curve.initialize(256);
-                curve.generateKeyPair();
-                KeyPairGenerator.getInstance("X25519").generateKeyPair();
-                parameters();
-            } catch (GeneralSecurityException | IllegalStateException _) {
-                // The handshake says what is missing, if it needs that.
-            }
-        });
-    }
-
     static SSLContext context(Endpoint endpoint, Optional<ClientCertificate> certificate) {
-        KeyManager[] keys = certificate.map(OneKey::new).stream().toArray(KeyManager[]::new);
+        KeyManager[] keys = certificate.map(SingleKeyManager::new).stream().toArray(KeyManager[]::new);
         SSLContext context = Trust.context(trust(endpoint), keys);
         return endpoint.serverName().isEmpty() ? context : ServerNameEngine.context(context, endpoint.serverName());
     }
 
-    /** The JDK's own, with ChaCha20 first. Only the optimising compiler, which is off, uses the processor's AES. */
+    /** The JDK's cipher suites, with ChaCha20 first. Hardware AES needs the C2 compiler, which is switched off. */
     static SSLParameters parameters() {
         String[] suites =
                 Trust.context(new TrustManager[0]).getDefaultSSLParameters().getCipherSuites();
@@ -58,7 +41,7 @@ public final class Tls {
                 new String[] {"TLSv1.3", "TLSv1.2"});
     }
 
-    /** A kubeconfig's certificate authority replaces the machine's. */
+    /** A kubeconfig's certificate authority replaces the system's. */
     private static TrustManager[] trust(Endpoint endpoint) {
         if (endpoint.insecure()) {
             return Trust.anyCertificate();
@@ -67,10 +50,10 @@ public final class Tls {
     }
 
     /** Offers the certificate whichever issuers the server lists, as client-go does. */
-    private static final class OneKey extends X509ExtendedKeyManager {
+    private static final class SingleKeyManager extends X509ExtendedKeyManager {
         private final ClientCertificate certificate;
 
-        OneKey(ClientCertificate certificate) {
+        SingleKeyManager(ClientCertificate certificate) {
             this.certificate = certificate;
         }
 

@@ -35,11 +35,11 @@ public final class Transport implements AutoCloseable {
         this.endpoint = endpoint;
         this.bridge = endpoint.proxy()
                 .filter(proxy -> !proxy.scheme().equals("http"))
-                .map(proxy -> ProxyBridge.start(proxy, endpoint))
+                .map(proxy -> new ProxyBridge(proxy, endpoint))
                 .orElse(null);
     }
 
-    /** An {@code IssuerClient}. */
+    /** Sends one request to an OIDC issuer, for {@code KubeconfigFiles}. */
     public static HttpResponse<byte[]> exchange(Endpoint server, HttpRequest.Builder request) throws IOException {
         try (Transport transport = new Transport(server)) {
             HttpClient http = transport.builder(Optional.empty()).build();
@@ -62,7 +62,7 @@ public final class Transport implements AutoCloseable {
     }
 
     private HttpClient.Builder builder(Optional<ClientCertificate> certificate) {
-        // No callback of ours blocks, and passing each step of a request to a pool's thread costs more than the step.
+        // Callbacks run on the calling thread: none of ours blocks, and a handover to a pool costs more than they do.
         return HttpClient.newBuilder()
                 .executor(Runnable::run)
                 // Over plain HTTP the JDK asks for an upgrade to HTTP/2, which kubectl proxy takes for a tunnel.
@@ -77,7 +77,7 @@ public final class Transport implements AutoCloseable {
                 bridge == null ? InetSocketAddress.createUnresolved(proxy.host(), proxy.port()) : bridge.address());
     }
 
-    /** The JDK sends this header to the proxy or the bridge alone. */
+    /** The JDK sends this header only to the proxy or the bridge. */
     public void addProxyLogin(BiConsumer<String, String> headers) {
         Optional<String> required = bridge == null ? endpoint.proxy().flatMap(ProxyUrl::authorization) : bridge.login();
         required.ifPresent(login -> headers.accept("Proxy-Authorization", login));
@@ -89,7 +89,7 @@ public final class Transport implements AutoCloseable {
                 + endpoint.proxy().map(proxy -> " through the proxy " + proxy).orElse("");
     }
 
-    /** Of a failure behind the bridge, the JDK's client knows only that its tunnel was not made. */
+    /** The real cause of a failure. If it happened behind the bridge, the JDK's client saw only a failed tunnel. */
     public Throwable cause(Throwable failure) {
         IOException behind = bridge == null ? null : bridge.failure();
         return behind == null ? failure : behind;

@@ -106,8 +106,8 @@ class StatusApiTest {
         PostResult limited = post(TOKEN);
 
         assertThat(limited.kind()).isEqualTo(Kind.LIMITED);
-        assertThat(limited.pause()).isBetween(Duration.ofMinutes(5), Duration.ofMinutes(10));
-        assertThat(post(TOKEN).pause()).isBetween(Duration.ofMinutes(20), Duration.ofMinutes(30));
+        assertThat(limited.retryAfter()).isBetween(Duration.ofMinutes(5), Duration.ofMinutes(10));
+        assertThat(post(TOKEN).retryAfter()).isBetween(Duration.ofMinutes(20), Duration.ofMinutes(30));
     }
 
     @Test

@@ -10,41 +10,41 @@ import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.revwalk.RevCommit;
 import org.eclipse.jgit.revwalk.RevWalk;
 
-/** Looks for a commit among another's ancestors in a shallow copy, and downloads only as much history as that takes. */
-record AncestorSearch(Repository local, RemoteClient link) {
+/** Searches a commit's ancestors in a shallow repository, and fetches only as much history as that needs. */
+record AncestorSearch(Repository local, RemoteClient client) {
     private static final List<Integer> DEPTHS = List.of(32, 1024, Constants.INFINITE_DEPTH);
 
-    private enum Finding {
+    private enum Result {
         FOUND,
         ABSENT,
-        /** Not found, but the copy lacks some of the history. */
-        CUT_SHORT
+        /** Not found, but part of the history has not been fetched. */
+        INCOMPLETE
     }
 
     /** @param ancestor a hash or its first digits, in lower case */
     boolean finds(String commitId, String ancestor) throws IOException {
         ObjectId commit = ObjectId.fromString(commitId);
-        Finding finding = walk(commit, ancestor);
-        for (int i = 0; finding == Finding.CUT_SHORT && i < DEPTHS.size(); i++) {
-            link.fetchCommits(local, DEPTHS.get(i), List.of(commit));
-            finding = walk(commit, ancestor);
+        Result result = walk(commit, ancestor);
+        for (int i = 0; result == Result.INCOMPLETE && i < DEPTHS.size(); i++) {
+            client.fetchCommits(local, DEPTHS.get(i), List.of(commit));
+            result = walk(commit, ancestor);
         }
-        return finding == Finding.FOUND;
+        return result == Result.FOUND;
     }
 
-    private Finding walk(ObjectId start, String ancestor) throws IOException {
+    private Result walk(ObjectId start, String ancestor) throws IOException {
         Set<ObjectId> boundary = local.getObjectDatabase().getShallowCommits();
-        boolean cutShort = false;
+        boolean incomplete = false;
         try (RevWalk walk = new RevWalk(local)) {
             walk.setRetainBody(false);
             walk.markStart(walk.parseCommit(start));
             for (RevCommit commit : walk) {
                 if (commit.name().startsWith(ancestor)) {
-                    return Finding.FOUND;
+                    return Result.FOUND;
                 }
-                cutShort |= boundary.contains(commit);
+                incomplete |= boundary.contains(commit);
             }
         }
-        return cutShort ? Finding.CUT_SHORT : Finding.ABSENT;
+        return incomplete ? Result.INCOMPLETE : Result.ABSENT;
     }
 }

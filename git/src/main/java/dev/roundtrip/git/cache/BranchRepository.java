@@ -14,6 +14,7 @@ import dev.roundtrip.git.signing.SshKey;
 import dev.roundtrip.git.signing.SshSignatures;
 import java.io.IOException;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -26,18 +27,21 @@ import org.eclipse.jgit.lib.CommitBuilder;
 import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.ObjectInserter;
+import org.eclipse.jgit.lib.PersonIdent;
+import org.eclipse.jgit.lib.Ref;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.revwalk.RevCommit;
 import org.eclipse.jgit.revwalk.RevWalk;
+import org.eclipse.jgit.transport.OperationResult;
 import org.eclipse.jgit.transport.RemoteRefUpdate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The local copy of one branch, for its single writer. It is a cache: when it is found wiped or damaged a call fails,
- * commits that were not pushed are lost, and {@link #fetchTip} starts afresh.
+ * The cached copy of one branch, for its single writer. If the cache is found deleted or damaged, the call fails,
+ * unpushed commits are lost, and {@link #fetchTip} starts again from the server.
  */
 public final class BranchRepository {
-    /** Where the server's branch was last seen. */
+    /** The server's tip, as last fetched or pushed. */
     private static final String REMOTE = "refs/tips/remote";
     /** The newest commit made here. */
     private static final String LOCAL = "refs/tips/local";
@@ -46,21 +50,21 @@ public final class BranchRepository {
     private static final int EDITS_WORTH_A_PACK = 32;
 
     private final CacheStore store;
-    private final RemoteClient link;
+    private final RemoteClient client;
     private final String branch;
     private final Optional<SshKey> signer;
 
-    BranchRepository(CacheStore store, RemoteClient link, String branch, Optional<SshKey> signer) {
+    BranchRepository(CacheStore store, RemoteClient client, String branch, Optional<SshKey> signer) {
         this.signer = signer;
         this.store = store;
-        this.link = link;
+        this.client = client;
         this.branch = branch;
     }
 
     /** The server's newest commit, fetched without its history; empty if the branch does not exist. */
     public synchronized Optional<String> fetchTip() throws GitException {
-        return store.fetch(link, local -> {
-            Optional<ObjectId> tip = tipOf(link.fetch(local, prefixes(), 1, offered -> {
+        return store.fetch(client, local -> {
+            Optional<ObjectId> tip = tipOf(client.fetch(local, prefixes(), 1, offered -> {
                 Optional<ObjectId> id = tipOf(offered);
                 return id.isEmpty() || local.getObjectDatabase().has(id.get()) ? List.of() : List.of(id.get());
             }));
@@ -69,9 +73,11 @@ public final class BranchRepository {
         });
     }
 
-    /** As {@link #fetchTip}, for a {@link #walk}: no length of the history is too much. */
+    /**
+     * As {@link #fetchTip}, before a {@link #walk}. It lifts the limits for a server that sends only whole histories.
+     */
     public Optional<String> fetchTipToWalk() throws GitException {
-        link.allowFullHistory();
+        client.allowFullHistory();
         return fetchTip();
     }
 
@@ -82,13 +88,11 @@ public final class BranchRepository {
 
     /** The {@link Tree.Entry#id} that a file with this content has. */
     public static String blobId(byte[] content) {
-        try (ObjectInserter.Formatter formatter = new ObjectInserter.Formatter()) {
-            return formatter.idFor(Constants.OBJ_BLOB, content).name();
-        }
+        return new ObjectInserter.Formatter().idFor(Constants.OBJ_BLOB, content).name();
     }
 
     /**
-     * Makes a local commit by applying the edits in order, signed if the credentials have a key for that.
+     * Makes a local commit by applying the edits in order. It is signed if the credentials have a signing key.
      *
      * @param parent null for the first commit of the branch
      * @return its id, or empty if the edits change nothing
@@ -101,23 +105,27 @@ public final class BranchRepository {
             Instant time,
             String message)
             throws GitException {
-        return commit(parent, edits, author, committer, time, message, false);
+        return commit(parent, edits, header(author, committer, time, message), false);
     }
 
     /** Makes a local commit that changes no file. */
     public synchronized String emptyCommit(String parent, Author author, Author committer, Instant time, String message)
             throws GitException {
-        return commit(parent, List.of(), author, committer, time, message, true).orElseThrow();
+        return commit(parent, List.of(), header(author, committer, time, message), true)
+                .orElseThrow();
+    }
+
+    private static CommitBuilder header(Author author, Author committer, Instant time, String message) {
+        CommitBuilder commit = new CommitBuilder();
+        commit.setAuthor(new PersonIdent(author.name(), author.email(), time, ZoneOffset.UTC));
+        commit.setCommitter(new PersonIdent(committer.name(), committer.email(), time, ZoneOffset.UTC));
+        // Servers refuse a commit with a NUL in it.
+        commit.setMessage(message.replace('\0', ' '));
+        return commit;
     }
 
     private Optional<String> commit(
-            @Nullable String parent,
-            List<? extends FileEdit> edits,
-            Author author,
-            Author committer,
-            Instant time,
-            String message,
-            boolean evenIfEmpty)
+            @Nullable String parent, List<? extends FileEdit> edits, CommitBuilder commit, boolean evenIfEmpty)
             throws GitException {
         try {
             FileRepository local = store.openOrRebuild();
@@ -136,13 +144,8 @@ public final class BranchRepository {
                 if (!evenIfEmpty && after.equals(before == null ? TreeEditor.EMPTY : before)) {
                     return Optional.empty();
                 }
-                CommitBuilder commit = new CommitBuilder();
                 commit.setTreeId(after);
                 commit.setParentIds(parent == null ? List.of() : List.of(ObjectId.fromString(parent)));
-                commit.setAuthor(author.at(time));
-                commit.setCommitter(committer.at(time));
-                // Servers refuse a commit with a NUL in it.
-                commit.setMessage(message.replace('\0', ' '));
                 if (signer.isPresent()) {
                     commit.setGpgSignature(SshSignatures.sign(signer.get(), commit.build()));
                 }
@@ -162,8 +165,8 @@ public final class BranchRepository {
     }
 
     /**
-     * Moves the server's branch forward to a commit, never by force. A branch that was rewound or deleted since it was
-     * last seen is {@link PushResult.Behind} too, so that history which someone removed does not come back.
+     * Fast-forwards the server's branch to a commit. If the branch was rewound or deleted since it was last seen, the
+     * result is {@link PushResult.Behind} too, so that history which someone removed does not come back.
      *
      * @throws GitException if the server is out of reach, or the credentials may not push
      */
@@ -171,58 +174,52 @@ public final class BranchRepository {
         return push(commitId, UnaryOperator.identity());
     }
 
-    /** @param censor is given whatever the server said, before that goes into an exception */
-    public synchronized PushResult push(String commitId, UnaryOperator<String> censor) throws GitException {
+    /** @param redact is applied to any text from the server before it goes into an exception */
+    public synchronized PushResult push(String commitId, UnaryOperator<String> redact) throws GitException {
         ObjectId id = ObjectId.fromString(commitId);
-        FileRepository local = holding(id);
+        FileRepository local = requireCommit(id);
         try {
-            org.eclipse.jgit.lib.Ref seen = local.exactRef(REMOTE);
-            RemoteRefUpdate update = new RemoteRefUpdate(
-                    local,
-                    commitId,
-                    id,
-                    Constants.R_HEADS + branch,
-                    false,
-                    null,
-                    seen == null ? null : seen.getObjectId());
-            org.eclipse.jgit.transport.PushResult answer = link.push(local, update);
+            Ref lastSeen = local.exactRef(REMOTE);
+            ObjectId expected = lastSeen == null ? null : lastSeen.getObjectId();
+            var update = new RemoteRefUpdate(local, commitId, id, Constants.R_HEADS + branch, false, null, expected);
+            OperationResult response = client.push(local, update);
             return switch (update.getStatus()) {
                 case OK, UP_TO_DATE -> {
                     CacheStore.setRef(local, REMOTE, id);
                     yield new PushResult.Pushed();
                 }
                 case REJECTED_NONFASTFORWARD -> {
-                    // JGit says the same when a commit is missing here, and no fetch would bring that back.
+                    // JGit gives this status also when a commit is missing from the cache, which no fetch would repair.
                     requireIntact(new IOException("a commit is missing"));
                     yield new PushResult.Behind();
                 }
                 case REJECTED_REMOTE_CHANGED -> new PushResult.Behind();
-                default -> rejection(local, update, answer);
+                default -> rejection(local, update, response);
             };
         } catch (IOException e) {
-            Optional<String> words = RemoteFailures.ofPack(e);
-            if (words.isPresent() && store.isIntact()) {
-                return new PushResult.Refused(link.address().quote(words.get()));
+            Optional<String> message = RemoteFailures.ofPack(e);
+            if (message.isPresent() && store.isIntact()) {
+                return new PushResult.Refused(client.address().quote(message.get()));
             }
-            throw explain(e, new RemoteFailures(link.address(), true, censor));
+            throw explain(e, new RemoteFailures(client.address(), true, redact));
         } catch (RuntimeException e) {
             requireIntact(e);
             throw e;
         }
     }
 
-    /** Servers word a lost race in many ways, so it is told by whether the branch moved during the push. */
-    private PushResult rejection(Repository local, RemoteRefUpdate update, org.eclipse.jgit.transport.PushResult answer)
+    /** Servers report a lost race in many ways, so we recognise it by checking whether the branch has moved. */
+    private PushResult rejection(Repository local, RemoteRefUpdate update, OperationResult response)
             throws IOException {
-        Optional<ObjectId> before = Optional.ofNullable(answer.getAdvertisedRef(update.getRemoteName()))
-                .map(org.eclipse.jgit.lib.Ref::getObjectId);
-        if (!tipOf(link.fetch(local, prefixes(), 1, _ -> List.of())).equals(before)) {
+        Optional<ObjectId> before = Optional.ofNullable(response.getAdvertisedRef(update.getRemoteName()))
+                .map(Ref::getObjectId);
+        if (!tipOf(client.fetch(local, prefixes(), 1, _ -> List.of())).equals(before)) {
             return new PushResult.Behind();
         }
         String status = update.getMessage() == null ? "the server gave no reason" : update.getMessage();
-        // Gitea and GitLab frame a hook's words with lines that say nothing.
-        String words = answer.getMessages().replaceAll("(?m)^(error:|[-=*]{4,}$)", "");
-        return new PushResult.Refused(link.address().quote(words.isBlank() ? status : status + ": " + words));
+        // Gitea and GitLab put decorative lines around a hook's output.
+        String message = response.getMessages().replaceAll("(?m)^(error:|[-=*]{4,}$)", "");
+        return new PushResult.Refused(client.address().quote(message.isBlank() ? status : status + ": " + message));
     }
 
     /**
@@ -231,51 +228,49 @@ public final class BranchRepository {
      * @param path the empty string for the whole branch
      */
     public synchronized List<HistoryEntry> history(String tip, String path, int limit) throws GitException {
-        holding(ObjectId.fromString(tip));
+        requireCommit(ObjectId.fromString(tip));
         List<HistoryEntry> entries = new ArrayList<>();
-        reading(
-                false,
-                history -> history.walk(
-                        ObjectId.fromString(tip), path, entry -> entries.add(entry) && entries.size() < limit));
+        Predicate<HistoryEntry> collect = entry -> entries.add(entry) && entries.size() < limit;
+        withHistory(false, history -> history.walk(ObjectId.fromString(tip), path, collect));
         return List.copyOf(entries);
     }
 
     /**
-     * Shows the visitor each commit that changed a folder, from {@code tip} back, for as long as it returns true. This is
-     * only for a copy that nobody writes to, since a long walk empties the cache.
+     * Visits each commit that changed a folder, from {@code tip} back, until the visitor returns false. Use it only on
+     * a copy that nobody writes to, because a long walk empties the cache.
      */
     public synchronized void walk(String tip, String path, Predicate<HistoryEntry> visitor) throws GitException {
-        reading(true, history -> history.walk(ObjectId.fromString(tip), path, visitor));
+        withHistory(true, history -> history.walk(ObjectId.fromString(tip), path, visitor));
     }
 
-    /** A file of a commit that {@link #walk} has shown, or of that commit's parent. Empty if there is no such file. */
+    /** Reads a file of a commit that {@link #walk} has visited, or of its parent. Empty if there is no such file. */
     public synchronized Optional<byte[]> file(String commitId, String path) throws IOException, GitException {
-        reading(true, history -> history.require(ObjectId.fromString(commitId)));
+        withHistory(true, history -> history.require(ObjectId.fromString(commitId)));
         Tree tree = tree(commitId);
         Optional<Tree.Entry> file = tree.find(path).filter(entry -> entry.type() == Tree.Type.FILE);
         return file.isEmpty() ? Optional.empty() : Optional.of(tree.read(file.get()));
     }
 
-    private interface Reading {
+    private interface HistoryRead {
         void from(HistoryWalk history) throws IOException;
     }
 
-    private void reading(boolean disposable, Reading reading) throws GitException {
+    private void withHistory(boolean disposable, HistoryRead withHistory) throws GitException {
         try {
-            reading.from(new HistoryWalk(store, link, branch, disposable));
+            withHistory.from(new HistoryWalk(store, client, branch, disposable));
         } catch (IOException e) {
-            throw explain(e, link.fetchFailures());
+            throw explain(e, client.fetchFailures());
         } catch (RuntimeException e) {
             requireIntact(e);
             throw e;
         }
     }
 
-    /** Frees the space of all but the server's tip and the newest commit made here, with their recent ancestors. */
+    /** Deletes all objects except the server's tip, the newest local commit and their recent ancestors. */
     public synchronized void compact() throws GitException {
         try {
-            if (link.supportsShallowFetch()) {
-                cutHistory(store.openOrRebuild());
+            if (client.supportsShallowFetch()) {
+                truncateHistory(store.openOrRebuild());
             }
             store.compact();
         } catch (IOException | RuntimeException e) {
@@ -283,9 +278,9 @@ public final class BranchRepository {
         }
     }
 
-    /** {@link #history} fetches again what it needs of the rest. */
-    private static void cutHistory(FileRepository local) throws IOException {
-        org.eclipse.jgit.lib.Ref tip = local.exactRef(REMOTE);
+    /** Drops old commits. {@link #history} fetches them again if it needs them. */
+    private static void truncateHistory(FileRepository local) throws IOException {
+        Ref tip = local.exactRef(REMOTE);
         if (tip == null) {
             return;
         }
@@ -302,7 +297,7 @@ public final class BranchRepository {
         }
     }
 
-    private FileRepository holding(ObjectId commit) throws GitException {
+    private FileRepository requireCommit(ObjectId commit) throws GitException {
         try {
             FileRepository local = store.openOrRebuild();
             if (!local.getObjectDatabase().has(commit)) {

@@ -2,23 +2,21 @@ package dev.roundtrip.git.cache;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.stream.Stream;
 import java.util.zip.InflaterInputStream;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.Ref;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.revwalk.ObjectWalk;
 
-/** Looks for damage in a repository. That costs a read of every file. */
+/** Checks a repository for damage. That is slow, because it reads every file. */
 final class CacheIntegrity {
     private static final int BLOCK = 64 * 1024;
 
@@ -35,11 +33,11 @@ final class CacheIntegrity {
         }
     }
 
-    /** Files that no ref reaches count too: a fetch skips what seems to be there, and then fails on it. */
+    /** Checks unreachable files too, because a fetch skips an object that seems to exist and then fails on it. */
     static boolean checksumsMatch(Path folder) throws IOException {
         try (Stream<Path> all = Files.walk(folder)) {
             for (Path file : all.filter(Files::isRegularFile).toList()) {
-                if (!isSound(file, folder.relativize(file).toString())) {
+                if (!isIntact(file, folder.relativize(file).toString())) {
                     return false;
                 }
             }
@@ -47,7 +45,7 @@ final class CacheIntegrity {
         return true;
     }
 
-    /** JGit takes as much memory as an index says, so that a damaged one could end the process on each start. */
+    /** JGit allocates as much memory as an index announces, so a damaged one could crash the process at every start. */
     static void verifyIndexes(Path folder) throws IOException {
         try (DirectoryStream<Path> indexes = Files.newDirectoryStream(folder.resolve("objects/pack"), "pack-*.idx")) {
             for (Path index : indexes) {
@@ -58,9 +56,12 @@ final class CacheIntegrity {
         }
     }
 
-    private static boolean isSound(Path file, String name) throws IOException {
+    private static boolean isIntact(Path file, String name) throws IOException {
         if (name.matches("objects/[0-9a-f]{2}/[0-9a-f]{38}")) {
-            return hashOfLoose(file).equals(name.substring("objects/".length()).replace("/", ""));
+            try (InputStream in = new InflaterInputStream(Files.newInputStream(file))) {
+                return DigestUtils.sha1Hex(in)
+                        .equals(name.substring("objects/".length()).replace("/", ""));
+            }
         }
         if (name.matches("objects/pack/pack-.*\\.(pack|idx|rev)")) {
             return endsInItsChecksum(file);
@@ -69,18 +70,9 @@ final class CacheIntegrity {
         if (name.endsWith(".lock")) {
             return false;
         }
-        // JGit leaves a ref that it cannot parse out of its lists, and fails when it is asked for by name.
+        // JGit omits a malformed ref from its lists, but fails when that ref is looked up by name.
         return !name.startsWith("refs/")
                 || Files.readString(file, StandardCharsets.ISO_8859_1).matches("[0-9a-f]{40}\n");
-    }
-
-    private static String hashOfLoose(Path file) throws IOException {
-        MessageDigest digest = Constants.newMessageDigest();
-        try (InputStream in = new InflaterInputStream(Files.newInputStream(file));
-                OutputStream out = new DigestOutputStream(OutputStream.nullOutputStream(), digest)) {
-            in.transferTo(out);
-        }
-        return HexFormat.of().formatHex(digest.digest());
     }
 
     private static boolean endsInItsChecksum(Path file) throws IOException {

@@ -21,16 +21,14 @@ import org.jspecify.annotations.Nullable;
 /** A user's working copy. It is only read, and none of its hooks or filters is run. */
 public record Checkout(Path root) {
     /**
-     * Those of the files that are new, staged, in conflict or changed since the last commit.
+     * Returns those of the paths that are new, staged, in conflict or changed since the last commit.
      *
      * @param paths from the root, joined by {@code /}
      */
     public List<String> uncommitted(Collection<String> paths) throws GitException {
         IsolatedGitConfig.install();
-        try (Repository repository = new FileRepositoryBuilder()
-                .setWorkTree(root.toFile())
-                .setMustExist(true)
-                .build()) {
+        FileRepositoryBuilder builder = new FileRepositoryBuilder().setWorkTree(root.toFile());
+        try (Repository repository = builder.setMustExist(true).build()) {
             ObjectId head = repository.resolve("HEAD^{tree}");
             DirCache index = repository.readDirCache();
             List<String> found = new ArrayList<>();

@@ -22,14 +22,14 @@ import org.eclipse.jgit.revwalk.RevWalk;
 import org.eclipse.jgit.treewalk.CanonicalTreeParser;
 import org.jspecify.annotations.Nullable;
 
-/** A commit's files, read straight from the object store. Safe for any number of threads. */
+/** A commit's files, read straight from the object store. Thread-safe. */
 final class CommitTree implements Tree {
     private static final int RECENT_FOLDERS = 16;
 
     private final CacheStore store;
     private final String commitId;
 
-    /** A render looks up several names in each folder, and each lookup passes through all the folders above. */
+    /** Recently read folders. A render looks up several names in each, and every lookup reads all the folders above. */
     private final SequencedMap<ObjectId, byte[]> recent = new LinkedHashMap<>();
 
     private volatile @Nullable ObjectId root;
@@ -44,19 +44,13 @@ final class CommitTree implements Tree {
         if (!path.isEmpty() && !TreePaths.isPlain(path)) {
             return Optional.empty();
         }
-        return store.read(repository -> {
-            ObjectId top = root(repository);
-            if (path.isEmpty()) {
-                return Optional.of(new Entry("", Type.FOLDER, top.name()));
-            }
-            return find(repository, top, path);
-        });
+        return store.read(repository -> find(repository, path));
     }
 
-    private Optional<Entry> find(Repository repository, ObjectId top, String path) throws IOException {
-        ObjectId id = top;
+    private Optional<Entry> find(Repository repository, String path) throws IOException {
+        ObjectId id = root(repository);
         Type type = Type.FOLDER;
-        for (String step : path.split("/", -1)) {
+        for (String step : path.isEmpty() ? new String[0] : path.split("/", -1)) {
             if (type != Type.FOLDER) {
                 return Optional.empty();
             }
@@ -101,15 +95,14 @@ final class CommitTree implements Tree {
         List<Entry> children = store.read(repository -> {
             List<Entry> found = new ArrayList<>();
             for (var entry = entries(repository, ObjectId.fromString(folder.id())); !entry.eof(); entry.next(1)) {
-                found.add(new Entry(
-                        entry.getEntryPathString(),
-                        type(entry.getEntryRawMode()),
-                        entry.getEntryObjectId().name()));
+                String id = entry.getEntryObjectId().name();
+                found.add(new Entry(entry.getEntryPathString(), type(entry.getEntryRawMode()), id));
             }
             return found;
         });
         for (Entry child : children) {
-            // Git's format allows names that would lead a reader who copies the files out of its own folder.
+            // Git's format allows names such as "..", with which a caller that copies files would write outside its
+            // folder.
             if (child.path().contains("/") || !TreePaths.isPlain(child.path())) {
                 throw new IOException("Commit " + commitId + " has a file named \"" + child.path() + "\" in /"
                         + folder.path() + ", which Git cannot check out. Remove it.");
@@ -138,10 +131,8 @@ final class CommitTree implements Tree {
                 }
             });
         } catch (LargeObjectException e) {
-            throw new IOException(
-                    file.path() + " is larger than " + GitLimits.size(limit)
-                            + ", which is too much to read. Split it, or leave it out of the render.",
-                    e);
+            String advice = ", which is too much to read. Split it, or leave it out of the render.";
+            throw new IOException(file.path() + " is larger than " + GitLimits.size(limit) + advice, e);
         }
     }
 

@@ -1,11 +1,14 @@
 package dev.roundtrip.git.cache;
 
+import dev.roundtrip.git.Author;
+import dev.roundtrip.git.Revision;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.function.Predicate;
 import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.ObjectReader;
+import org.eclipse.jgit.lib.PersonIdent;
 import org.eclipse.jgit.revwalk.RevCommit;
 import org.eclipse.jgit.treewalk.EmptyTreeIterator;
 import org.eclipse.jgit.treewalk.TreeWalk;
@@ -15,8 +18,8 @@ import org.eclipse.jgit.treewalk.filter.TreeFilter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads single commits. JGit's own walk keeps every commit that it has met, and hides the parents of one that was
- * fetched without its history, even where the repository has them.
+ * Reads commits one at a time. JGit's RevWalk keeps every commit in memory, and hides the parents of a commit that was
+ * fetched shallowly, even if the repository has them.
  */
 final class Commits {
     private Commits() {}
@@ -26,6 +29,15 @@ final class Commits {
         return reader.has(id, Constants.OBJ_COMMIT)
                 ? RevCommit.parse(reader.open(id, Constants.OBJ_COMMIT).getCachedBytes())
                 : null;
+    }
+
+    static Revision revision(RevCommit commit, String branch) {
+        return new Revision(commit.name(), authorOf(commit), timeOf(commit), commit.getShortMessage(), branch);
+    }
+
+    static Author authorOf(RevCommit commit) {
+        PersonIdent ident = commit.getAuthorIdent();
+        return ident == null ? new Author("", "") : new Author(ident.getName(), ident.getEmailAddress());
     }
 
     static Instant timeOf(RevCommit commit) {
@@ -49,10 +61,8 @@ final class Commits {
             }
             walk.addTree(after.getTree());
             walk.setRecursive(true);
-            walk.setFilter(
-                    folder.isEmpty()
-                            ? TreeFilter.ANY_DIFF
-                            : AndTreeFilter.create(PathFilter.create(folder), TreeFilter.ANY_DIFF));
+            TreeFilter inFolder = folder.isEmpty() ? TreeFilter.ALL : PathFilter.create(folder);
+            walk.setFilter(AndTreeFilter.create(inFolder, TreeFilter.ANY_DIFF));
             while (walk.next()) {
                 if (test.test(walk.getPathString())) {
                     return true;

@@ -1,16 +1,15 @@
 package dev.roundtrip.git.cache;
 
-import dev.roundtrip.git.Author;
 import dev.roundtrip.git.Causes;
 import dev.roundtrip.git.ExplainedException;
 import dev.roundtrip.git.HistoryEntry;
-import dev.roundtrip.git.remote.Advertisement;
 import dev.roundtrip.git.remote.RemoteClient;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.eclipse.jgit.internal.storage.file.FileRepository;
 import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.ObjectId;
@@ -18,21 +17,23 @@ import org.eclipse.jgit.lib.ObjectReader;
 import org.eclipse.jgit.revwalk.RevCommit;
 
 /**
- * Walks a branch back along first parents, and downloads its history a page at a time. No page comes near the limits on
- * one download, and what has been walked is dropped once the cache is large, so a branch may have any length.
+ * Walks a branch back along first parents, and fetches its history one page at a time. Each page stays within the
+ * download limits, and visited commits are dropped once the cache is large, so the branch may have any length.
  */
 final class HistoryWalk {
     private static final int FIRST_PAGE = 128;
     private static final int LARGEST_PAGE = 8192;
 
-    /** The cache's indexes are held in memory, so it may have only this many full downloads. */
+    /** The cache is emptied above this many maximal downloads, because its pack indexes are held in memory. */
     private static final int DOWNLOADS_KEPT = 2;
 
-    /** How often a branch that is growing may outrun a download that counts from its tip. */
+    /**
+     * A fetch that counts its depth from the tip falls short if the branch grows meanwhile. It gets this many tries.
+     */
     private static final int TRIES = 4;
 
     private final CacheStore store;
-    private final RemoteClient link;
+    private final RemoteClient client;
     private final String branch;
     private final boolean disposable;
     private boolean byHash;
@@ -42,21 +43,21 @@ final class HistoryWalk {
     private int walked;
 
     /** @param disposable whether the cache may be emptied, which it must not be while it holds unpushed commits */
-    HistoryWalk(CacheStore store, RemoteClient link, String branch, boolean disposable) {
+    HistoryWalk(CacheStore store, RemoteClient client, String branch, boolean disposable) {
         this.store = store;
-        this.link = link;
+        this.client = client;
         this.branch = branch;
         this.disposable = disposable;
-        this.byHash = link.supportsFetchByHash();
+        this.byHash = client.supportsFetchByHash();
     }
 
-    /** Shows the visitor each commit that changed the folder, newest first, for as long as it returns true. */
+    /** Visits each commit that changed the folder, newest first, until the visitor returns false. */
     void walk(ObjectId tip, String folder, Predicate<HistoryEntry> visitor) throws IOException {
         require(tip);
-        for (Optional<ObjectId> edge = walkCached(tip, folder, visitor);
-                edge.isPresent();
-                edge = walkCached(edge.get(), folder, visitor)) {
-            fetchBelow(edge.get());
+        Optional<ObjectId> boundary = walkCached(tip, folder, visitor);
+        while (boundary.isPresent()) {
+            fetchBelow(boundary.get());
+            boundary = walkCached(boundary.get(), folder, visitor);
         }
     }
 
@@ -66,7 +67,7 @@ final class HistoryWalk {
             if (!byHash) {
                 throw new NotFetchedException("commit " + commit.name() + " is missing");
             }
-            link.fetch(store.openOrRebuild(), prefixes(), 1, _ -> List.of(commit));
+            client.fetch(store.openOrRebuild(), prefixes(), 1, _ -> List.of(commit));
         }
     }
 
@@ -92,21 +93,20 @@ final class HistoryWalk {
     }
 
     private static HistoryEntry entry(RevCommit commit, List<String> paths) {
+        Optional<String> parent = Stream.of(commit.getParents()).findFirst().map(RevCommit::name);
         return new HistoryEntry(
                 commit.name(),
-                commit.getParentCount() == 0
-                        ? Optional.empty()
-                        : Optional.of(commit.getParent(0).name()),
-                Author.of(commit.getAuthorIdent()),
+                parent,
+                Commits.authorOf(commit),
                 Commits.timeOf(commit),
                 commit.getFullMessage(),
                 paths);
     }
 
-    private void fetchBelow(ObjectId edge) throws IOException {
+    private void fetchBelow(ObjectId boundary) throws IOException {
         while (true) {
             try {
-                fetchPage(edge);
+                fetchPage(boundary);
                 page = Math.min(largestPage, page * 4);
                 return;
             } catch (IOException e) {
@@ -114,7 +114,8 @@ final class HistoryWalk {
                     page = Math.max(1, page / 4);
                     largestPage = page;
                 } else if (byHash && !servedHash) {
-                    // Some servers serve only the tips of their refs, and they word that in many ways.
+                    // Some servers serve only the tips of their refs. Their errors differ, so any failure counts as
+                    // that.
                     byHash = false;
                 } else {
                     throw e;
@@ -123,32 +124,28 @@ final class HistoryWalk {
         }
     }
 
-    private void fetchPage(ObjectId edge) throws IOException {
-        if (byHash && link.supportsShallowFetch()) {
-            // Only a server that has served a hash can be asked again for what is dropped.
+    private void fetchPage(ObjectId boundary) throws IOException {
+        if (byHash && client.supportsShallowFetch()) {
+            // Empty the cache only if the server serves hashes, because dropped commits must be fetched again by hash.
             if (disposable && servedHash && isFull()) {
                 store.markDamaged();
             }
-            link.fetch(store.openOrRebuild(), prefixes(), page + 1, _ -> List.of(edge));
-            if (hasParentOf(edge)) {
+            client.fetch(store.openOrRebuild(), prefixes(), page + 1, _ -> List.of(boundary));
+            if (hasParentOf(boundary)) {
                 servedHash = true;
                 return;
             }
         }
+        RemoteClient.WantSelector branchTip =
+                offered -> offered.branch(branch).map(tip -> List.of(tip.id())).orElse(List.of());
         for (int attempt = 1; attempt <= TRIES; attempt++) {
-            link.fetch(
-                    store.openOrRebuild(),
-                    prefixes(),
-                    walked + 1 + attempt * page,
-                    offered -> offered.branch(branch).stream()
-                            .map(Advertisement.Tip::id)
-                            .toList());
-            if (hasParentOf(edge)) {
+            client.fetch(store.openOrRebuild(), prefixes(), walked + 1 + attempt * page, branchTip);
+            if (hasParentOf(boundary)) {
                 return;
             }
         }
         throw new ExplainedException("The branch " + branch + " of "
-                + link.address().display() + " was rewritten while its history was read. Try again.");
+                + client.address().display() + " was rewritten while its history was read. Try again.");
     }
 
     private boolean isFull() throws IOException {
@@ -156,10 +153,10 @@ final class HistoryWalk {
                 > (long) DOWNLOADS_KEPT * store.limits().objects();
     }
 
-    private boolean hasParentOf(ObjectId edge) throws IOException {
+    private boolean hasParentOf(ObjectId boundary) throws IOException {
         FileRepository local = store.openOrRebuild();
         try (ObjectReader reader = local.newObjectReader()) {
-            RevCommit commit = Commits.read(reader, edge);
+            RevCommit commit = Commits.read(reader, boundary);
             return commit != null && reader.has(commit.getParent(0));
         }
     }

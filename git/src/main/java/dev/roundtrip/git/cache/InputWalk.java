@@ -23,30 +23,30 @@ import org.jspecify.annotations.Nullable;
 
 /** One search of the cached commits for those that changed an input, like {@code git log BASE..TIP -- PATHS}. */
 final class InputWalk {
-    private static final int MOST_COMMITS = 10_000;
-    private static final int MOST_AUTHORS = 51;
+    private static final int MAX_COMMITS = 10_000;
+    private static final int MAX_AUTHORS = 51;
 
     /** @param lacksHistory whether a deeper fetch could change the result */
     record Result(InputChanges changes, boolean lacksHistory) {}
 
     /** @param order breaks a tie between commits of the same second, so that a child comes before its parent */
-    private record Open(RevCommit commit, int order) {}
+    private record Queued(RevCommit commit, int order) {}
 
     private final ObjectReader reader;
     private final Predicate<String> isInput;
     private final @Nullable ObjectId base;
     private final Set<ObjectId> seen = new HashSet<>();
-    private final Queue<Open> open =
-            new PriorityQueue<>(Comparator.comparing((Open each) -> Commits.timeOf(each.commit()))
+    private final Queue<Queued> queue =
+            new PriorityQueue<>(Comparator.comparing((Queued each) -> Commits.timeOf(each.commit()))
                     .reversed()
-                    .thenComparingInt(Open::order));
+                    .thenComparingInt(Queued::order));
     private final Map<Author, Revision> found = new LinkedHashMap<>();
 
     /** The base and its ancestors, as far as they are cached. */
-    private final Set<ObjectId> old = new HashSet<>();
+    private final Set<ObjectId> baseHistory = new HashSet<>();
 
-    private boolean oldIsWhole = true;
-    private boolean metOld;
+    private boolean baseHistoryComplete = true;
+    private boolean reachedBase;
     private boolean lacksHistory;
 
     /** @param base null to find only the newest commit that ever changed an input */
@@ -64,46 +64,45 @@ final class InputWalk {
         RevCommit last = base == null ? null : Commits.read(reader, base);
         boolean differ = last == null || changes(last, tip);
         if (last != null && tip.getParentCount() == 1 && tip.getParent(0).equals(last)) {
-            return new Result(new InputChanges(differ ? List.of(revision(tip)) : List.of(), differ), false);
+            return new Result(new InputChanges(differ ? List.of(Commits.revision(tip, "")) : List.of(), differ), false);
         }
         if (base != null) {
-            markOld(base);
+            markBaseHistory(base);
         }
-        follow(tip);
-        int wanted = base == null ? 1 : MOST_AUTHORS;
-        while (!open.isEmpty() && found.size() < wanted && seen.size() <= MOST_COMMITS) {
-            visit(open.remove().commit());
+        enqueue(tip);
+        int wanted = base == null ? 1 : MAX_AUTHORS;
+        while (!queue.isEmpty() && found.size() < wanted && seen.size() <= MAX_COMMITS) {
+            visit(queue.remove().commit());
         }
 
-        // With no known tie to the last deploy, as after some force-pushes, older authors may have had no part in this
-        // one.
-        boolean tied = metOld || !open.isEmpty();
-        return new Result(
-                new InputChanges(
-                        found.values().stream().limit(tied ? wanted : 1).toList(),
-                        differ && !(base == null && found.isEmpty())),
-                lacksHistory && found.size() < wanted);
+        // If the walk found no connection to the base, as after some force-pushes, older authors may have nothing to do
+        // with this deploy. Then only the newest counts.
+        boolean connected = reachedBase || !queue.isEmpty();
+        List<Revision> commits =
+                found.values().stream().limit(connected ? wanted : 1).toList();
+        InputChanges changes = new InputChanges(commits, differ && !(base == null && found.isEmpty()));
+        return new Result(changes, lacksHistory && found.size() < wanted);
     }
 
-    private void markOld(ObjectId newest) throws IOException {
+    private void markBaseHistory(ObjectId newest) throws IOException {
         Deque<ObjectId> next = new ArrayDeque<>(List.of(newest));
-        old.add(newest);
-        while (!next.isEmpty() && old.size() <= 2 * MOST_COMMITS) {
+        baseHistory.add(newest);
+        while (!next.isEmpty() && baseHistory.size() <= 2 * MAX_COMMITS) {
             RevCommit commit = Commits.read(reader, next.remove());
-            oldIsWhole &= commit != null;
+            baseHistoryComplete &= commit != null;
             for (int i = 0; commit != null && i < commit.getParentCount(); i++) {
-                if (old.add(commit.getParent(i).copy())) {
+                if (baseHistory.add(commit.getParent(i).copy())) {
                     next.add(commit.getParent(i).copy());
                 }
             }
         }
     }
 
-    private void follow(RevCommit commit) {
-        if (old.contains(commit)) {
-            metOld = true;
+    private void enqueue(RevCommit commit) {
+        if (baseHistory.contains(commit)) {
+            reachedBase = true;
         } else if (seen.add(commit.copy())) {
-            open.add(new Open(commit, seen.size()));
+            queue.add(new Queued(commit, seen.size()));
         }
     }
 
@@ -117,44 +116,37 @@ final class InputWalk {
             }
             parents.add(parent);
         }
-        // The walk may have passed the base's ancestors only because those are not cached.
-        lacksHistory |= parents.isEmpty() && !oldIsWhole;
+        // The walk may have reached a root commit only because some of the base's ancestors are not cached.
+        lacksHistory |= parents.isEmpty() && !baseHistoryComplete;
         for (RevCommit parent : parents) {
             if (!changes(parent, commit)) {
-                // Whatever the other side of a merge did to the inputs has not survived it.
-                follow(parent);
+                // The inputs are this parent's, so any change on the merge's other side was discarded.
+                enqueue(parent);
                 return;
             }
         }
         if (parents.isEmpty() ? changes(null, commit) : parents.size() == 1 || addsOwnChange(commit, parents)) {
-            found.putIfAbsent(Author.of(commit.getAuthorIdent()), revision(commit));
+            found.putIfAbsent(Commits.authorOf(commit), Commits.revision(commit, ""));
         }
-        parents.forEach(this::follow);
+        parents.forEach(this::enqueue);
     }
 
-    /** Whether a merge changed an input on which its parents agree. To combine their changes is not to make them. */
+    /**
+     * Whether a merge changed an input that is equal in all its parents. Merely combining their changes does not count.
+     */
     private boolean addsOwnChange(RevCommit merge, List<RevCommit> parents) throws IOException {
-        Set<String> disputed = new HashSet<>();
+        Set<String> differing = new HashSet<>();
         for (RevCommit other : parents.subList(1, parents.size())) {
             Commits.anyChanged(reader, parents.getFirst(), other, "", path -> {
-                disputed.add(path);
+                differing.add(path);
                 return false;
             });
         }
         return Commits.anyChanged(
-                reader, parents.getFirst(), merge, "", path -> !disputed.contains(path) && isInput.test(path));
+                reader, parents.getFirst(), merge, "", path -> !differing.contains(path) && isInput.test(path));
     }
 
     private boolean changes(@Nullable RevCommit before, RevCommit after) throws IOException {
         return Commits.anyChanged(reader, before, after, "", isInput);
-    }
-
-    private static Revision revision(RevCommit commit) {
-        return new Revision(
-                commit.name(),
-                Author.of(commit.getAuthorIdent()),
-                Commits.timeOf(commit),
-                commit.getShortMessage(),
-                "");
     }
 }

@@ -39,7 +39,7 @@ final class IsolatedGitConfig extends SystemReader.Delegate {
         return new FixedConfig(fs);
     }
 
-    /** The real name costs a DNS query, and only reflogs would use it. */
+    /** Looking up the real name takes a DNS query, and only reflogs would use it. */
     @Override
     public String getHostname() {
         return "localhost";

@@ -14,8 +14,8 @@ import org.eclipse.jgit.revwalk.RevCommit;
 import org.eclipse.jgit.revwalk.RevWalk;
 
 /**
- * Chooses among tags of equal version, such as {@code 1.4.0+9} and {@code 1.4.0+10}: the newest commit wins, as in Flux.
- * It remembers the commits' times, so that the losers are not downloaded again once the cache has dropped them.
+ * Chooses among tags of equal version, such as {@code 1.4.0+9} and {@code 1.4.0+10}: the newest commit wins, as in
+ * Flux. It remembers the commits' times, so that the others are not downloaded again after the cache has dropped them.
  */
 final class NewestTag {
     private static final long UNKNOWN = -1;
@@ -34,7 +34,7 @@ final class NewestTag {
         return undated;
     }
 
-    /** The first of those with the newest commit. */
+    /** The tag with the newest commit. In a tie, the first wins. */
     Advertisement.Tip of(Repository local, List<Advertisement.Tip> tags) throws IOException {
         Advertisement.Tip newest = tags.getFirst();
         for (Advertisement.Tip tag : tags.subList(1, tags.size())) {
@@ -55,11 +55,10 @@ final class NewestTag {
         compared.add(id);
         if (!times.containsKey(id) && local.getObjectDatabase().has(id)) {
             try (RevWalk walk = new RevWalk(local)) {
-                times.put(
-                        id,
-                        walk.parseAny(id) instanceof RevCommit commit
-                                ? Integer.toUnsignedLong(commit.getCommitTime())
-                                : 0);
+                long time = walk.parseAny(id) instanceof RevCommit commit
+                        ? Commits.timeOf(commit).getEpochSecond()
+                        : 0;
+                times.put(id, time);
             }
         }
         return times.getOrDefault(id, UNKNOWN);

@@ -23,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.jgit.lib.Constants;
@@ -45,7 +44,7 @@ public final class Repositories implements AutoCloseable {
     private final Duration timeout;
     private final GitLimits limits;
     private final long started = System.nanoTime();
-    /** Those of GitHub Apps, which hold a token. */
+    /** Only the logins of GitHub Apps are cached, because they hold a token. */
     private final Map<Credentials, HttpLogin> logins = new HashMap<>();
 
     private final Map<Remote, SourceRepository> sources = new HashMap<>();
@@ -69,14 +68,14 @@ public final class Repositories implements AutoCloseable {
     }
 
     /**
-     * The one instance for this URL and these credentials. Touches neither disk nor network.
+     * Returns the one instance for this URL and these credentials, without using the disk or the network.
      *
      * @throws GitException if the URL or the credentials are malformed or not allowed
      */
     public synchronized SourceRepository source(Remote remote) throws GitException {
         SourceRepository source = sources.get(remote);
         if (source == null) {
-            source = new SourceRepository(remote, store(SOURCES, remote, ""), link(remote), this::source);
+            source = new SourceRepository(remote, store(SOURCES, remote, ""), client(remote), this::source);
             sources.put(remote, source);
         }
         source.store().touch();
@@ -93,7 +92,7 @@ public final class Repositories implements AutoCloseable {
         BranchRepository repository = branches.get(key);
         if (repository == null) {
             Optional<SshKey> signer = remote.credentials().signingKey();
-            repository = new BranchRepository(store(BRANCHES, remote, branch), link(remote), branch, signer);
+            repository = new BranchRepository(store(BRANCHES, remote, branch), client(remote), branch, signer);
             branches.put(key, repository);
         }
         repository.store().touch();
@@ -101,8 +100,8 @@ public final class Repositories implements AutoCloseable {
     }
 
     /**
-     * The login of a remote, for calls to its host's API. It shares a GitHub App's token with fetches and pushes. The
-     * passphrase of an SSH key is never given as a token.
+     * The login for calls to the API of a remote's host. It shares a GitHub App's token with fetches and pushes. An SSH
+     * key's passphrase is never used as a token.
      */
     public HttpLogin login(Remote remote) throws GitException {
         return login(RemoteAddress.of(remote, allowFileUrls));
@@ -121,7 +120,7 @@ public final class Repositories implements AutoCloseable {
         return login;
     }
 
-    /** Fetches a ref and says what it means, or throws why it cannot be read. */
+    /** Fetches and resolves one ref, or throws an exception that says why it cannot be read. */
     public Revision checkRead(Remote remote, Ref ref) throws GitException {
         return switch (source(remote).fetch(Set.of(ref)).get(ref)) {
             case Resolution.Found(Revision revision) -> revision;
@@ -131,7 +130,7 @@ public final class Repositories implements AutoCloseable {
     }
 
     /**
-     * Whether a commit is another, or descends from it. False if the server does not have the first.
+     * Whether a commit is {@code ancestor} or descends from it. False if the server does not have the commit.
      *
      * @param ancestor a hash or its first digits, in lower case
      */
@@ -141,10 +140,10 @@ public final class Repositories implements AutoCloseable {
 
     /** Throws unless the credentials may push. Nothing is pushed, so a hook or a protected branch may still refuse. */
     public void checkPush(Remote remote) throws GitException {
-        link(remote).checkPush();
+        client(remote).checkPush();
     }
 
-    private RemoteClient link(Remote remote) throws GitException {
+    private RemoteClient client(Remote remote) throws GitException {
         RemoteAddress address = RemoteAddress.of(remote, allowFileUrls);
         return new RemoteClient(address, login(address), timeout, limits);
     }
@@ -154,10 +153,10 @@ public final class Repositories implements AutoCloseable {
     }
 
     /**
-     * Removes the caches that have gone unused for a time, with those that an earlier run left. A branch is in use while
-     * it has a writer, which asks for it every minute.
+     * Removes the caches that have been unused for {@code idle}, including those of an earlier run. A branch stays in
+     * use while it has a writer, because the writer requests it every minute.
      *
-     * @param followed these stay, however seldom they are fetched
+     * @param followed the sources to keep, however seldom they are fetched
      */
     public void removeIdle(Duration idle, Set<SourceRepository> followed) {
         Path trash = dataDir.resolve("git-trash");
@@ -169,7 +168,7 @@ public final class Repositories implements AutoCloseable {
         }
     }
 
-    /** Deleting takes too long to do under the lock. */
+    /** Only moves the folders to the trash, because deleting them would hold the lock for too long. */
     private synchronized void moveIdle(Duration idle, Set<SourceRepository> followed, Path trash) throws IOException {
         followed.forEach(source -> source.store().touch());
         sources.values().removeIf(source -> !followed.contains(source) && closeIfIdle(source.store(), idle));
@@ -179,12 +178,10 @@ public final class Repositories implements AutoCloseable {
         for (Path kind : List.of(dataDir.resolve(SOURCES), dataDir.resolve(BRANCHES))) {
             if (System.nanoTime() - started >= idle.toNanos() && Files.isDirectory(kind)) {
                 try (Stream<Path> folders = Files.list(kind)) {
-                    for (Path folder :
-                            folders.filter(Predicate.not(used::contains)).toList()) {
-                        Files.move(
-                                folder,
-                                Files.createDirectories(trash)
-                                        .resolve(UUID.randomUUID().toString()));
+                    for (Path folder : folders.toList()) {
+                        if (!used.contains(folder)) {
+                            Files.move(folder, Files.createDirectories(trash).resolve("cache-" + UUID.randomUUID()));
+                        }
                     }
                 }
             }

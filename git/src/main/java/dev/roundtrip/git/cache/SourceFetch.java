@@ -1,6 +1,5 @@
 package dev.roundtrip.git.cache;
 
-import dev.roundtrip.git.Author;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Ref;
 import dev.roundtrip.git.Resolution;
@@ -9,9 +8,7 @@ import dev.roundtrip.git.remote.Advertisement;
 import dev.roundtrip.git.remote.RemoteClient;
 import dev.roundtrip.git.signing.SignedObject;
 import java.io.IOException;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -27,36 +24,21 @@ import org.eclipse.jgit.revwalk.RevCommit;
 import org.eclipse.jgit.revwalk.RevTag;
 import org.eclipse.jgit.revwalk.RevWalk;
 
-/** One fetch of a source: downloads the commits that the refs mean, without their history where it can. */
-final class SourceFetch {
+/**
+ * One fetch of a source. It downloads the commits that the refs select, without their history where possible.
+ *
+ * @param searched the tips whose whole history is in the repository. The fetch adds to it
+ * @param tags the annotated tag that each ref last resolved to. The fetch updates it
+ */
+record SourceFetch(
+        Repository local,
+        RemoteClient client,
+        Set<Ref> refs,
+        Set<ObjectId> searched,
+        Map<Ref, AnnotatedTag> tags,
+        NewestTag newest) {
     /** @param signed empty if it has no signature */
     record AnnotatedTag(String name, String commit, Optional<SignedObject> signed) {}
-
-    private final Repository local;
-    private final RemoteClient link;
-    private final Set<Ref> refs;
-    private final Set<ObjectId> searched;
-    private final Map<Ref, AnnotatedTag> tags;
-    private final NewestTag newest;
-
-    /**
-     * @param searched the tips whose whole history is in the repository, which is added to
-     * @param tags the tag that each ref last meant, which is brought up to date
-     */
-    SourceFetch(
-            Repository local,
-            RemoteClient link,
-            Set<Ref> refs,
-            Set<ObjectId> searched,
-            Map<Ref, AnnotatedTag> tags,
-            NewestTag newest) {
-        this.newest = newest;
-        this.tags = tags;
-        this.local = local;
-        this.link = link;
-        this.refs = refs;
-        this.searched = searched;
-    }
 
     Map<Ref, Resolution> run() throws IOException {
         Advertisement offered = download();
@@ -72,25 +54,25 @@ final class SourceFetch {
         return Map.copyOf(resolutions);
     }
 
-    /** A server fails a whole fetch over one hash that it lacks or will not serve, so then the hashes go singly. */
+    /** One hash that the server lacks or will not serve fails the whole fetch. Then each hash is tried alone. */
     private Advertisement download() throws IOException {
         List<String> missing = missingHashes();
         List<ObjectId> full = missing.stream()
-                .filter(hash -> ObjectId.isId(hash) && link.supportsFetchByHash())
+                .filter(hash -> ObjectId.isId(hash) && client.supportsFetchByHash())
                 .map(ObjectId::fromString)
                 .toList();
         try {
             return download(full, full.size() < missing.size());
         } catch (IOException e) {
-            if (full.isEmpty() || link.fetchFailures().isConnectionFailure(e)) {
+            if (full.isEmpty() || client.fetchFailures().isConnectionFailure(e)) {
                 throw e;
             }
         }
         for (ObjectId id : full.size() > 1 ? full : List.<ObjectId>of()) {
             try {
-                link.fetchCommits(local, 1, List.of(id));
+                client.fetchCommits(local, 1, List.of(id));
             } catch (IOException e) {
-                if (link.fetchFailures().isConnectionFailure(e)) {
+                if (client.fetchFailures().isConnectionFailure(e)) {
                     throw e;
                 }
             }
@@ -103,7 +85,7 @@ final class SourceFetch {
         if (!refs.stream().allMatch(ref -> ref instanceof Ref.Branch || ref instanceof Ref.DefaultBranch)) {
             prefixes.add(Constants.R_TAGS);
         }
-        Advertisement result = link.fetch(local, prefixes, search ? Constants.INFINITE_DEPTH : 1, offered -> {
+        Advertisement result = client.fetch(local, prefixes, search ? Constants.INFINITE_DEPTH : 1, offered -> {
             Set<ObjectId> wanted = new HashSet<>(hashes);
             wanted.addAll(missingTips(offered));
             if (search && !searched.containsAll(offered.searchTips())) {
@@ -133,7 +115,7 @@ final class SourceFetch {
                     missing.add(tip.id());
                 }
             } catch (GitException _) {
-                // There is nothing to download; resolving it again afterwards reports why.
+                // There is nothing to download. run() resolves the ref again and reports the error.
             }
         }
         return missing;
@@ -154,13 +136,12 @@ final class SourceFetch {
     private Revision resolve(Ref ref, Advertisement offered) throws IOException, GitException {
         if (ref instanceof Ref.Commit(String hash)) {
             if (!isHash(hash)) {
-                throw new GitException(
-                        "\"" + hash
-                                + "\" is not a commit hash. Give 7 to 40 hexadecimal digits, or use source.branch or source.tag.");
+                throw new GitException("\"" + hash + "\" is not a commit hash. Give 7 to 40 hexadecimal digits, or use"
+                        + " source.branch or source.tag.");
             }
             List<ObjectId> matches = commitsStartingWith(hash);
             if (matches.size() > 1) {
-                throw new GitException("Several commits of " + link.address().display() + " start with " + hash
+                throw new GitException("Several commits of " + client.address().display() + " start with " + hash
                         + ". Give the full hash.");
             }
             if (matches.size() == 1) {
@@ -173,7 +154,9 @@ final class SourceFetch {
         return revision(tip.commit(), tip.branch());
     }
 
-    /** The name and the commit are the tag object's own. One under another name would pass for another release. */
+    /**
+     * Ignores a tag object whose own name differs from its ref, or a signed tag could be passed off as another release.
+     */
     private Optional<AnnotatedTag> annotation(Advertisement.Tip tip) throws IOException {
         try (RevWalk walk = new RevWalk(local)) {
             return walk.parseAny(tip.id()) instanceof RevTag tag
@@ -190,17 +173,14 @@ final class SourceFetch {
                 throw new GitException("The tag points to " + id.name() + ", which is not a commit. Tag a commit.");
             }
             walk.parseTree(commit.getTree());
-            Instant time = Instant.ofEpochSecond(Integer.toUnsignedLong(commit.getCommitTime()));
-            return new Revision(
-                    commit.name(), Author.of(commit.getAuthorIdent()), time, commit.getShortMessage(), branch);
+            return Commits.revision(commit, branch);
         }
     }
 
     private List<ObjectId> commitsStartingWith(String hash) throws IOException {
         try (ObjectReader reader = local.newObjectReader()) {
-            Collection<ObjectId> candidates = reader.resolve(AbbreviatedObjectId.fromString(hash));
             List<ObjectId> commits = new ArrayList<>();
-            for (ObjectId id : candidates) {
+            for (ObjectId id : reader.resolve(AbbreviatedObjectId.fromString(hash))) {
                 if (reader.has(id) && reader.open(id).getType() == Constants.OBJ_COMMIT) {
                     commits.add(id);
                 }
@@ -209,7 +189,7 @@ final class SourceFetch {
         }
     }
 
-    /** Fewer digits than Git itself prints could match another commit than the one meant. */
+    /** Requires the 7 digits that Git prints, because fewer could match the wrong commit. */
     private static boolean isHash(String text) {
         return text.matches("[0-9a-fA-F]{7,40}");
     }

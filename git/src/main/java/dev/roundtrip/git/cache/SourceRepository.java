@@ -28,32 +28,32 @@ import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.ObjectReader;
 
-/** The local copy of a repository that is deployed from. Fetches take turns, and trees can be read meanwhile. */
+/** The cached copy of a source repository. Fetches run one at a time, and trees can be read during a fetch. */
 public final class SourceRepository {
-    /** A ref for each commit handed out keeps it, and tells the server what need not be sent again. */
+    /** Each resolved commit gets a ref here, which protects it from compaction and tells the server that we have it. */
     private static final String KEPT = "refs/kept/";
 
-    private static final int MOST_PACKS = 20;
+    private static final int MAX_PACKS = 20;
 
-    /** How many commits are fetched, in turn, until it is known who changed a render's files. */
+    /** The depths that are fetched, one after another, until it is known who changed a render's files. */
     private static final List<Integer> DEPTHS = List.of(8, 128, 1024, 10_000);
 
-    /** With no earlier deploy to stop at, a search for the files' last author ends sooner. */
+    /** Without an earlier deploy to stop at, the search for the last author gives up at this depth. */
     private static final int DEEPEST_WITH_NO_BASE = 1024;
 
     private final Remote remote;
     private final CacheStore store;
-    private final RemoteClient link;
+    private final RemoteClient client;
     private final SubmoduleTree.Finder submodules;
     private final Set<String> usedSinceCompaction = ConcurrentHashMap.newKeySet();
     private final Set<ObjectId> searched = new HashSet<>();
     private final Map<Ref, SourceFetch.AnnotatedTag> tags = new HashMap<>();
     private final NewestTag newest = new NewestTag();
 
-    SourceRepository(Remote remote, CacheStore store, RemoteClient link, SubmoduleTree.Finder submodules) {
+    SourceRepository(Remote remote, CacheStore store, RemoteClient client, SubmoduleTree.Finder submodules) {
         this.remote = remote;
         this.store = store;
-        this.link = link;
+        this.client = client;
         this.submodules = submodules;
     }
 
@@ -63,8 +63,8 @@ public final class SourceRepository {
      * @throws GitException if the repository as a whole cannot be read
      */
     public synchronized Map<Ref, Resolution> fetch(Set<Ref> refs) throws GitException {
-        return store.fetch(link, local -> {
-            if (local.getObjectDatabase().getPacks().size() >= MOST_PACKS) {
+        return store.fetch(client, local -> {
+            if (local.getObjectDatabase().getPacks().size() >= MAX_PACKS) {
                 compact(local);
             }
             if (local.getObjectDatabase().getPacks().isEmpty()) {
@@ -76,13 +76,13 @@ public final class SourceRepository {
                 if (refs.size() == 1) {
                     throw e;
                 }
-                return fetchSingly(local, refs);
+                return fetchOneByOne(local, refs);
             }
         });
     }
 
     private Map<Ref, Resolution> fetch(FileRepository local, Set<Ref> refs) throws IOException {
-        Map<Ref, Resolution> resolutions = new SourceFetch(local, link, refs, searched, tags, newest).run();
+        Map<Ref, Resolution> resolutions = new SourceFetch(local, client, refs, searched, tags, newest).run();
         for (Resolution resolution : resolutions.values()) {
             if (resolution instanceof Resolution.Found(Revision revision)) {
                 usedSinceCompaction.add(revision.id());
@@ -94,8 +94,8 @@ public final class SourceRepository {
         return resolutions;
     }
 
-    /** A branch that is past a limit must not hold up those who follow another. */
-    private Map<Ref, Resolution> fetchSingly(FileRepository local, Set<Ref> refs) throws IOException {
+    /** A ref that exceeds a limit must not block the GitSyncs that follow other refs. */
+    private Map<Ref, Resolution> fetchOneByOne(FileRepository local, Set<Ref> refs) throws IOException {
         Map<Ref, Resolution> resolutions = new HashMap<>();
         for (Ref ref : refs) {
             try {
@@ -108,45 +108,47 @@ public final class SourceRepository {
     }
 
     /**
-     * Throws unless the commit that {@link #fetch} found for a ref is signed by one of the signers, or the ref means a
-     * tag that is. Older commits do not matter: a signature covers all of a commit's files.
+     * Throws unless the commit that {@link #fetch} found for a ref, or the tag that the ref resolved to, is signed with
+     * a trusted key. Older commits do not matter, because a signature covers all of a commit's files.
      */
-    public synchronized void verify(Ref ref, Revision revision, TrustedKeys signers) throws GitException {
-        signers.requireKeys();
+    public synchronized void verify(Ref ref, Revision revision, TrustedKeys keys) throws GitException {
+        keys.requireKeys();
         SourceFetch.AnnotatedTag tag = tags.get(ref);
-        Optional<String> fault;
+        Optional<String> problem;
         try {
-            fault = store.read(local -> {
+            problem = store.read(local -> {
                 byte[] commit = local.open(ObjectId.fromString(revision.id()), Constants.OBJ_COMMIT)
                         .getCachedBytes();
-                Optional<String> own = signers.findProblem(local, SignedObject.ofCommit(commit));
-                if (own.isEmpty() || tag == null || !tag.commit().equals(revision.id())) {
-                    return own;
+                Optional<String> commitProblem = keys.findProblem(local, SignedObject.ofCommit(commit));
+                if (commitProblem.isEmpty() || tag == null || !tag.commit().equals(revision.id())) {
+                    return commitProblem;
                 }
-                return signers.findProblem(local, tag.signed())
-                        .map(theirs -> own.get() + ", and its tag " + RemoteAddress.oneLine(tag.name()) + " " + theirs);
+                return keys.findProblem(local, tag.signed())
+                        .map(tagProblem -> commitProblem.get() + ", and its tag " + RemoteAddress.oneLine(tag.name())
+                                + " " + tagProblem);
             });
         } catch (IOException e) {
             throw new GitException(String.valueOf(e.getMessage()), e);
         }
-        if (fault.isPresent()) {
-            throw new GitException("Commit " + Revision.shortId(revision.id()) + " " + fault.get()
+        if (problem.isPresent()) {
+            throw new GitException("Commit " + Revision.shortId(revision.id()) + " " + problem.get()
                     + ", so it is not deployed. Push a commit that is signed with a key in the Secret of"
                     + " source.verify, or add the signer's key there.");
         }
     }
 
     /**
-     * The files of a commit that {@link #fetch} found, with its submodules. One that goes unused for some dozens of
-     * newer commits leaves the cache; reading it then fails until it is fetched as a {@link Ref.Commit}.
+     * The files of a commit that {@link #fetch} found, with its submodules. A commit that stays unused during some
+     * dozens of newer ones is dropped from the cache. Reading it then fails until it is fetched as a
+     * {@link Ref.Commit}.
      */
     public Tree tree(String commitId) {
         return new SubmoduleTree(ownFiles(commitId), remote, submodules);
     }
 
     /**
-     * Who changed a render's files up to a commit that {@link #fetch} found. The server is asked only if commits in between
-     * are missing. If it cannot give them, this goes by those that are there.
+     * Who changed a render's files, up to a commit that {@link #fetch} found. Missing commits in between are fetched.
+     * If that fails, the result is based on the cached ones.
      *
      * @param since the commit that was deployed before, or empty to find only the newest change
      * @param isInput is given the path of a file, link or submodule that a commit added, changed or deleted
@@ -170,26 +172,28 @@ public final class SourceRepository {
         }
     }
 
-    /** The base's own history tells where the branches forked. After a force-push the server may no longer serve that. */
+    /**
+     * Also deepens the base, to find where the histories fork. After a force-push the server may no longer serve it.
+     */
     private synchronized boolean deepen(ObjectId tip, Optional<ObjectId> base, int depth) {
-        if (!link.supportsShallowFetch()) {
+        if (!client.supportsShallowFetch()) {
             return false;
         }
         try {
             List<ObjectId> commits =
                     Stream.concat(Stream.of(tip), base.stream()).toList();
-            link.fetchCommits(store.openOrRebuild(), depth, commits);
+            client.fetchCommits(store.openOrRebuild(), depth, commits);
             return true;
         } catch (IOException e) {
             return base.isPresent()
-                    && !link.fetchFailures().isConnectionFailure(e)
+                    && !client.fetchFailures().isConnectionFailure(e)
                     && deepen(tip, Optional.empty(), depth);
         }
     }
 
     synchronized boolean descends(String commitId, String ancestor) throws GitException {
         return fetchCommit(commitId)
-                && store.fetch(link, local -> new AncestorSearch(local, link).finds(commitId, ancestor));
+                && store.fetch(client, local -> new AncestorSearch(local, client).finds(commitId, ancestor));
     }
 
     /** False if the server does not have it. */
@@ -210,7 +214,7 @@ public final class SourceRepository {
 
     /** The files of the commit that a submodule points to. The server is asked only if the cache lacks it. */
     synchronized Tree submoduleFiles(String commitId) throws GitException {
-        boolean cached = store.fetch(link, local -> local.exactRef(KEPT + commitId) != null) && !needsFetch(commitId);
+        boolean cached = store.fetch(client, local -> local.exactRef(KEPT + commitId) != null) && !needsFetch(commitId);
         if (!cached && !fetchCommit(commitId)) {
             throw new GitException(
                     remote + " has no commit " + commitId + ". Push it, or point the submodule at another.");

@@ -20,8 +20,8 @@ import org.eclipse.jgit.lib.Config;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A commit's files, in which each submodule that {@code .gitmodules} lists is a folder. One is fetched when something
- * inside it is first asked for. Safe for any number of threads.
+ * A commit's files, in which each submodule that {@code .gitmodules} lists is a folder. A submodule is fetched when
+ * something inside it is first read. Thread-safe.
  */
 final class SubmoduleTree implements Tree {
     /** Gives the one repository for a URL and credentials. */
@@ -29,12 +29,12 @@ final class SubmoduleTree implements Tree {
         SourceRepository source(Remote remote) throws GitException;
     }
 
-    private static final int MOST_SUBMODULES = 100;
+    private static final int MAX_SUBMODULES = 100;
 
     private final Tree own;
     private final Remote remote;
     private final Finder finder;
-    /** Where this tree is in the outermost one. All paths that go in or out start with it. */
+    /** This tree's path in the outermost tree. All paths in arguments and results start with it. */
     private final String mount;
     /** How many submodules the outermost tree has opened, at any depth. */
     private final AtomicInteger opened;
@@ -56,9 +56,9 @@ final class SubmoduleTree implements Tree {
 
     @Override
     public Optional<Entry> find(String path) throws IOException {
-        Optional<Entry> found = own.find(inside(path));
+        Optional<Entry> found = own.find(toInnerPath(path));
         if (found.isPresent()) {
-            return Optional.of(shown(found.get()));
+            return Optional.of(toOuterEntry(found.get()));
         }
         Optional<Tree> submodule = submoduleWith(path);
         return submodule.isEmpty() ? Optional.empty() : submodule.get().find(path);
@@ -71,8 +71,8 @@ final class SubmoduleTree implements Tree {
             return submodule.get().list(submodule.get().find(folder.path()).orElse(folder));
         }
         List<Entry> children = new ArrayList<>();
-        for (Entry child : own.list(new Entry(inside(folder.path()), folder.type(), folder.id()))) {
-            children.add(shown(child));
+        for (Entry child : own.list(new Entry(toInnerPath(folder.path()), folder.type(), folder.id()))) {
+            children.add(toOuterEntry(child));
         }
         return children;
     }
@@ -83,23 +83,23 @@ final class SubmoduleTree implements Tree {
         return submodule.isPresent() ? submodule.get().read(file) : own.read(file);
     }
 
-    private String inside(String path) {
+    private String toInnerPath(String path) {
         return mount.isEmpty() ? path : path.substring(Math.min(path.length(), mount.length() + 1));
     }
 
-    private String outside(String path) {
+    private String toOuterPath(String path) {
         return path.isEmpty() ? mount : TreePaths.child(mount, path);
     }
 
     /** A submodule's folder has the id of its commit. */
-    private Entry shown(Entry entry) throws IOException {
+    private Entry toOuterEntry(Entry entry) throws IOException {
         boolean listed = entry.type() == Type.SUBMODULE && urls().containsKey(entry.path());
-        return new Entry(outside(entry.path()), listed ? Type.FOLDER : entry.type(), entry.id());
+        return new Entry(toOuterPath(entry.path()), listed ? Type.FOLDER : entry.type(), entry.id());
     }
 
     /** The submodule that is at the path or above it. */
     private Optional<Tree> submoduleWith(String path) throws IOException {
-        String inner = inside(path);
+        String inner = toInnerPath(path);
         if (!mayHaveSubmodules()) {
             return Optional.empty();
         }
@@ -113,7 +113,7 @@ final class SubmoduleTree implements Tree {
         return Optional.empty();
     }
 
-    /** A broken {@code .gitmodules} fails only a render that meets a submodule. */
+    /** True for a malformed {@code .gitmodules}, so that it fails only a render that reaches a submodule. */
     private boolean mayHaveSubmodules() {
         try {
             return !urls().isEmpty();
@@ -127,22 +127,23 @@ final class SubmoduleTree implements Tree {
         if (tree != null) {
             return tree;
         }
-        String place = outside(link.path());
-        if (opened.incrementAndGet() > MOST_SUBMODULES) {
-            throw new ExplainedException("The render needs more than " + MOST_SUBMODULES
-                    + " submodules, which is the limit. List some, such as " + place + ", in .sourceignore.");
+        String path = toOuterPath(link.path());
+        if (opened.incrementAndGet() > MAX_SUBMODULES) {
+            throw new ExplainedException("The render needs more than " + MAX_SUBMODULES
+                    + " submodules, which is the limit. List some, such as " + path + ", in .sourceignore.");
         }
         try {
-            Remote theirs = SubmoduleUrl.resolve(remote, url);
-            tree = new SubmoduleTree(finder.source(theirs).submoduleFiles(link.id()), theirs, finder, place, opened);
+            Remote submodule = SubmoduleUrl.resolve(remote, url);
+            tree = new SubmoduleTree(
+                    finder.source(submodule).submoduleFiles(link.id()), submodule, finder, path, opened);
         } catch (GitException e) {
-            throw new ExplainedException("The submodule " + place + " cannot be fetched. " + e.getMessage());
+            throw new ExplainedException("The submodule " + path + " cannot be fetched. " + e.getMessage());
         }
         submodules.put(link.path(), tree);
         return tree;
     }
 
-    /** By path. */
+    /** The submodules' URLs, by path. */
     private synchronized Map<String, String> urls() throws IOException {
         if (urls != null) {
             return urls;
@@ -152,7 +153,8 @@ final class SubmoduleTree implements Tree {
         try {
             config.fromText(file.isEmpty() ? "" : new String(own.read(file.get()), UTF_8));
         } catch (ConfigInvalidException _) {
-            throw new ExplainedException(outside(".gitmodules") + " is not in the syntax of git config. Mend it.");
+            throw new ExplainedException(
+                    toOuterPath(".gitmodules") + " is not in the syntax of git config. Correct it.");
         }
         Map<String, String> found = new HashMap<>();
         for (String name : config.getSubsections("submodule")) {

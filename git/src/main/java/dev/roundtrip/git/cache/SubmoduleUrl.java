@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Where a submodule is, and which credentials go there. */
+/** Resolves a submodule's URL, and decides which credentials it gets. */
 final class SubmoduleUrl {
     /** Splits any URL that a parent can have into its server and its path. */
     private static final Pattern PARTS = Pattern.compile(
@@ -20,8 +20,8 @@ final class SubmoduleUrl {
     private SubmoduleUrl() {}
 
     /**
-     * Credentials go only to the parent's own server. Where one URL is SSH and the other HTTP on the same host, the
-     * submodule is reached the way that the parent is, since that is what the credentials are good for.
+     * Credentials go only to the parent's own server. If one URL is SSH and the other HTTP on the same host, the
+     * submodule is fetched by the parent's protocol, because the credentials are for that protocol.
      */
     static Remote resolve(Remote parent, String url) throws GitException {
         if (url.startsWith("./") || url.startsWith("../")) {
@@ -29,27 +29,27 @@ final class SubmoduleUrl {
         }
         Credentials anonymous = parent.credentials().withoutLogin();
         if (RepositoryUrl.isLocal(url) && !RepositoryUrl.isLocal(parent.url())) {
-            // Also for the command line, which allows local paths but must not let a server choose one.
-            throw new GitException(RepositoryUrl.display(url) + " is a local path, which only a source that is one"
-                    + " itself may name, under --allow-file-urls. Give a relative or https URL in .gitmodules.");
+            // This applies to commands too: they allow local paths, but a remote repository must not choose one.
+            throw new GitException(RepositoryUrl.display(url) + " is a local path. That needs a local source and"
+                    + " --allow-file-urls. Give a relative or https URL in .gitmodules.");
         }
         if (RepositoryUrl.isLocal(parent.url())) {
-            return elsewhere(url, anonymous);
+            return onOtherServer(url, anonymous);
         }
         boolean sameTransport = RepositoryUrl.isSsh(url) == RepositoryUrl.isSsh(parent.url());
-        boolean home = sameTransport
+        boolean sameServer = sameTransport
                 ? origin(url).equals(origin(parent.url()))
                 : host(url).equals(host(parent.url()));
-        if (!home) {
-            return elsewhere(url, anonymous);
+        if (!sameServer) {
+            return onOtherServer(url, anonymous);
         }
-        // The parent's spelling of the server may hold a user name or a token.
+        // Use the parent's form of the server, which may contain a user name or a token.
         return new Remote(
                 sameTransport && RepositoryUrl.isSsh(url) ? url : part(parent.url(), "server") + part(url, "path"),
                 parent.credentials());
     }
 
-    private static Remote elsewhere(String url, Credentials anonymous) throws GitException {
+    private static Remote onOtherServer(String url, Credentials anonymous) throws GitException {
         if (!RepositoryUrl.isLocal(url) && RepositoryUrl.isSsh(url)) {
             throw new GitException(RepositoryUrl.display(url) + " is on another server, where no credentials go, and"
                     + " SSH needs some. Give a public https URL in .gitmodules, or mirror it beside the repository.");

@@ -20,8 +20,8 @@ import org.eclipse.jgit.treewalk.CanonicalTreeParser;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Edits one folder of a commit, reading and writing only the folders on the way to an edit. Names are held as one
- * character per byte, so that they sort as Git sorts them and survive in any encoding.
+ * Edits one folder of a commit, reading and writing only the folders on the path to an edit. Names are kept with one
+ * character per byte, so that they sort as in Git and any encoding is preserved.
  */
 final class TreeEditor {
     static final ObjectId EMPTY = new ObjectInserter.Formatter().idFor(new TreeFormatter());

@@ -1,3 +1,4 @@
+/** Bare repositories in the data folder, which are fetched into, read, committed to and pushed. */
 @NullMarked
 package dev.roundtrip.git.cache;
 

@@ -1,5 +1,9 @@
 package dev.roundtrip.git.remote;
 
+import static org.eclipse.jgit.lib.Constants.HEAD;
+import static org.eclipse.jgit.lib.Constants.R_HEADS;
+import static org.eclipse.jgit.lib.Constants.R_TAGS;
+
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Ref;
 import dev.roundtrip.git.SemverRange;
@@ -8,15 +12,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.ObjectId;
 
-/** The refs that a server offers, and what a {@link Ref} means among them. */
+/** The refs that a server advertises. Resolves a {@link Ref} against them. */
 public final class Advertisement {
     /**
      * @param id what to ask the server for, which may be a tag object
-     * @param commit what that points to
+     * @param commit the commit that {@code id} points to
      * @param name the ref's full name
      */
     public record Tip(ObjectId id, ObjectId commit, String name, String branch) {}
@@ -32,11 +36,11 @@ public final class Advertisement {
     }
 
     public Optional<Tip> branch(String name) {
-        return tip(Constants.R_HEADS + name, name);
+        return tip(R_HEADS + name, name);
     }
 
     /**
-     * What a ref may mean. Only a range can have several candidates, which are tags of equal version.
+     * The candidates for a ref. Only a semver range can have several, which are tags of equal version.
      *
      * @throws GitException also for a {@link Ref.Commit} that is not the tip of a branch or tag, though the server may
      *     have it
@@ -45,91 +49,82 @@ public final class Advertisement {
         if (refs.values().stream().allMatch(offered -> offered.getObjectId() == null)) {
             throw new GitException(url + " is an empty repository. Push a commit to it.");
         }
+        List<Tip> tips = switch (ref) {
+            case Ref.DefaultBranch() -> defaultBranch().stream().toList();
+            case Ref.Branch(String name) -> branch(name).stream().toList();
+            case Ref.Tag(String name) -> tag(name).stream().toList();
+            case Ref.Semver(String range) -> highestIn(SemverRange.parse(range));
+            case Ref.Commit(String hash) -> tipStartingWith(hash).stream().toList();
+        };
+        if (tips.isEmpty()) {
+            throw new GitException(explainMissing(ref));
+        }
+        return tips;
+    }
+
+    private String explainMissing(Ref ref) {
+        String branches = summary("branches", names(R_HEADS));
+        String tags = summary("tags", names(R_TAGS).reversed());
         return switch (ref) {
             case Ref.DefaultBranch() ->
-                List.of(defaultBranch()
-                        .orElseThrow(() -> new GitException(
-                                "The default branch of " + url + " does not exist. Set source.branch. " + branches())));
+                "The default branch of " + url + " does not exist. Set source.branch. " + branches;
             case Ref.Branch(String name) ->
-                List.of(branch(name)
-                        .orElseThrow(() -> new GitException(url + " has no branch \"" + name
-                                + "\". Push it, or correct source.branch. " + branches())));
-            case Ref.Tag(String name) ->
-                List.of(tag(name)
-                        .orElseThrow(() -> new GitException(
-                                url + " has no tag \"" + name + "\". Push it, or correct source.tag. " + tags())));
-            case Ref.Semver(String range) -> highestIn(range);
+                url + " has no branch \"" + name + "\". Push it, or correct source.branch. " + branches;
+            case Ref.Tag(String name) -> url + " has no tag \"" + name + "\". Push it, or correct source.tag. " + tags;
+            case Ref.Semver(String range) ->
+                url + " has no tag in the range \"" + range + "\". Push one, or widen source.semver. A tag needs"
+                        + " at least two numbers, and prereleases count only if the range names one. " + tags;
+            case Ref.Commit(String hash)
+            when ObjectId.isId(hash) -> url + " has no commit " + hash + ". Push it, or correct source.commit.";
             case Ref.Commit(String hash) ->
-                List.of(tipStartingWith(hash)
-                        .orElseThrow(() -> new GitException(url + " has no commit " + hash
-                                + (ObjectId.isId(hash)
-                                        ? ". Push it, or correct source.commit."
-                                        : " on its default branch or under a tag. Give the full hash."))));
+                url + " has no commit " + hash + " on its default branch or under a tag. Give the full hash.";
         };
     }
 
     /**
-     * A short tag is often a date, a build or a moving alias such as {@code v2}. So one of two numbers counts only if no
-     * tag of three is in the range, and one of a single number never does.
+     * A short tag is often a date, a build number or a moving alias such as {@code v2}. So a tag with two numbers
+     * counts only if no tag with three is in the range, and a tag with one number never counts.
      */
-    private List<Tip> highestIn(String range) throws GitException {
-        SemverRange parsed = SemverRange.parse(range);
-        List<String> admitted =
-                names(Constants.R_TAGS).stream().filter(parsed::matches).toList();
-        int numbers = admitted.stream().anyMatch(name -> Version.numbersIn(name) == 3) ? 3 : 2;
-        List<String> versions = admitted.stream()
-                .filter(name -> Version.numbersIn(name) == numbers)
-                .toList();
-        List<Tip> highest = parsed.highest(versions).stream()
+    private List<Tip> highestIn(SemverRange range) {
+        Map<Integer, List<String>> byNumbers =
+                names(R_TAGS).stream().filter(range::matches).collect(Collectors.groupingBy(Version::numbersIn));
+        return range.highest(byNumbers.getOrDefault(3, byNumbers.getOrDefault(2, List.of()))).stream()
                 .flatMap(version -> tag(version.text()).stream())
                 .toList();
-        if (highest.isEmpty()) {
-            throw new GitException(url + " has no tag in the range \"" + range
-                    + "\". Push one, or widen source.semver. A tag needs at least two numbers, and prereleases count"
-                    + " only if the range names one. " + tags());
-        }
-        return highest;
     }
 
-    Optional<Tip> tipStartingWith(String hash) {
+    private Optional<Tip> tipStartingWith(String hash) {
         String prefix = hash.toLowerCase(Locale.ROOT);
-        return Stream.concat(
-                        names(Constants.R_HEADS).stream().map(this::branch),
-                        names(Constants.R_TAGS).stream().map(this::tag))
-                .flatMap(Optional::stream)
+        return Stream.concat(branches(), tags())
                 .filter(tip -> tip.commit().name().startsWith(prefix))
                 .findFirst();
     }
 
-    /** Where to search for a commit. Other branches are left out, since any of them may be a state branch. */
+    /**
+     * The tips whose history is searched for a commit. Other branches are left out, because any may be a state branch.
+     */
     public List<ObjectId> searchTips() {
-        return Stream.concat(
-                        Stream.of(defaultBranch()),
-                        names(Constants.R_TAGS).stream().map(this::tag))
-                .flatMap(Optional::stream)
-                .map(Tip::id)
-                .toList();
+        return Stream.concat(defaultBranch().stream(), tags()).map(Tip::id).toList();
     }
 
-    Optional<Tip> defaultBranch() {
-        org.eclipse.jgit.lib.Ref head = refs.get(Constants.HEAD);
+    private Optional<Tip> defaultBranch() {
+        org.eclipse.jgit.lib.Ref head = refs.get(HEAD);
         if (head == null || head.getObjectId() == null) {
             return Optional.empty();
         }
         String target = head.getLeaf().getName();
-        if (target.startsWith(Constants.R_HEADS)) {
-            return tip(Constants.HEAD, target.substring(Constants.R_HEADS.length()));
+        if (target.startsWith(R_HEADS)) {
+            return tip(HEAD, target.substring(R_HEADS.length()));
         }
         // Some servers give only the commit of HEAD.
-        return names(Constants.R_HEADS).stream()
-                .flatMap(name -> branch(name).stream())
+        return branches()
                 .filter(tip -> tip.id().equals(head.getObjectId()))
                 .findFirst()
-                .or(() -> tip(Constants.HEAD, ""));
+                .or(() -> tip(HEAD, ""));
     }
 
     private Optional<Tip> tag(String name) {
-        return tip(Constants.R_TAGS + name, "");
+        return tip(R_TAGS + name, "");
     }
 
     private Optional<Tip> tip(String name, String branch) {
@@ -149,15 +144,15 @@ public final class Advertisement {
                 .toList();
     }
 
-    private String branches() {
-        return some("branches", names(Constants.R_HEADS));
+    private Stream<Tip> branches() {
+        return names(R_HEADS).stream().flatMap(name -> branch(name).stream());
     }
 
-    private String tags() {
-        return some("tags", names(Constants.R_TAGS).reversed());
+    private Stream<Tip> tags() {
+        return names(R_TAGS).stream().flatMap(name -> tag(name).stream());
     }
 
-    private static String some(String what, List<String> names) {
+    private static String summary(String what, List<String> names) {
         if (names.isEmpty()) {
             return "It has no " + what + ".";
         }

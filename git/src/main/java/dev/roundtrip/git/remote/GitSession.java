@@ -3,25 +3,18 @@ package dev.roundtrip.git.remote;
 import java.io.IOException;
 import org.eclipse.jgit.transport.Transport;
 
-/** The way to a server for one exchange. */
+/** The connection to a server for one fetch or push. The defaults suit a local path, which JGit serves itself. */
 interface GitSession {
-    /** For a path on this machine, which JGit serves itself. */
-    GitSession LOCAL = new GitSession() {
-        @Override
-        public void attach(Transport transport) {}
+    GitSession LOCAL = new GitSession() {};
 
-        @Override
-        public boolean usedVersion2() {
-            return false;
-        }
-    };
+    default void attach(Transport transport) throws IOException {}
 
-    void attach(Transport transport) throws IOException;
+    /** Whether the server used protocol version 2. This is known once the refs have been listed. */
+    default boolean usedVersion2() {
+        return false;
+    }
 
-    /** Known once the refs have been listed. */
-    boolean usedVersion2();
-
-    /** The failure, or a better account of it. */
+    /** Returns the failure, or one that explains it better. */
     default IOException explain(IOException failure) {
         return failure;
     }

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Set;
 import org.eclipse.jgit.transport.URIish;
 
-/** Where a host serves over HTTPS what an SSH URL names. */
+/** Derives a repository's HTTPS URLs from its SSH URL. */
 final class HttpsAddresses {
     private static final String AZURE = "dev.azure.com";
     private static final int BITBUCKET_SERVER_SSH_PORT = 7999;
@@ -29,7 +29,7 @@ final class HttpsAddresses {
         return WEB_HOSTS.getOrDefault(host, host);
     }
 
-    /** Whether the host is known to serve HTTPS, so that a failure to connect is a fault of the network. */
+    /** Whether the host is known to serve HTTPS, so that a failure to connect must be a network problem. */
     static boolean isPublicService(URIish ssh) {
         return PUBLIC_SERVICES.contains(host(ssh));
     }

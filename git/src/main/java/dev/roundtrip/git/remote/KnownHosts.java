@@ -16,7 +16,7 @@ import org.eclipse.jgit.transport.CredentialsProvider;
 import org.eclipse.jgit.transport.sshd.ServerKeyDatabase;
 import org.jspecify.annotations.Nullable;
 
-/** What a Secret's {@code known_hosts} says of one server, for one connection. Nothing is trusted on first use. */
+/** Checks one connection's host key against a Secret's {@code known_hosts}. There is no trust on first use. */
 final class KnownHosts implements ServerKeyDatabase {
     private final String host;
     private final int port;
@@ -43,7 +43,7 @@ final class KnownHosts implements ServerKeyDatabase {
                 }
             }
         } catch (IOException | GeneralSecurityException | RuntimeException _) {
-            // As in OpenSSH, a line that cannot be read vouches for nothing.
+            // As in OpenSSH, an unreadable line is ignored.
         }
     }
 
@@ -77,7 +77,7 @@ final class KnownHosts implements ServerKeyDatabase {
         return rejection == null;
     }
 
-    /** Why the server's key was turned down, if it was. */
+    /** Why the server's key was rejected, if it was. */
     Optional<String> rejection() {
         return Optional.ofNullable(rejection);
     }

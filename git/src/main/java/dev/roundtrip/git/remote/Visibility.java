@@ -7,6 +7,6 @@ public sealed interface Visibility {
 
     record Private() implements Visibility {}
 
-    /** @param cause why the server gave no answer either way, in whole sentences */
+    /** @param cause why the probe got no clear answer, in whole sentences */
     record Unknown(String cause) implements Visibility {}
 }

@@ -2,6 +2,7 @@ package dev.roundtrip.git.signing;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,7 +23,7 @@ import org.bouncycastle.openpgp.bc.BcPGPObjectFactory;
 /** Trusted OpenPGP keys, with their subkeys, expiry dates and revocations. */
 final class PgpKeys {
     /** How far the signer's clock may be ahead. */
-    private static final Duration DRIFT = Duration.ofDays(1);
+    private static final Duration CLOCK_SKEW = Duration.ofDays(1);
 
     private final List<OpenPGPCertificate> certificates = new ArrayList<>();
 
@@ -39,7 +40,7 @@ final class PgpKeys {
         }
     }
 
-    /** Copies of a key are merged, so that an older one does not undo a revocation. */
+    /** Copies of a key are merged, so that an older copy does not undo a revocation. */
     private void add(OpenPGPCertificate certificate) throws PGPException {
         for (int i = 0; i < certificates.size(); i++) {
             if (certificates.get(i).getPrettyFingerprint().equals(certificate.getPrettyFingerprint())) {
@@ -50,13 +51,11 @@ final class PgpKeys {
         certificates.add(certificate);
     }
 
-    /** What is wrong with the signature, if anything. The key must be valid now, since a signer sets the date. */
+    /** What is wrong with the signature, if anything. The key must be valid now, because the signer can backdate it. */
     Optional<String> findProblem(SignedObject signed) {
         try {
-            Object packets = new BcPGPObjectFactory(
-                            PGPUtil.getDecoderStream(new ByteArrayInputStream(signed.signature())))
-                    .nextObject();
-            if (packets instanceof PGPSignatureList list && !list.isEmpty()) {
+            InputStream packets = PGPUtil.getDecoderStream(new ByteArrayInputStream(signed.signature()));
+            if (new BcPGPObjectFactory(packets).nextObject() instanceof PGPSignatureList list && !list.isEmpty()) {
                 return findProblem(list.get(0), signed.content());
             }
         } catch (IOException | PGPException | RuntimeException _) {
@@ -68,8 +67,7 @@ final class PgpKeys {
     private Optional<String> findProblem(PGPSignature signature, byte[] content) throws IOException, PGPException {
         String by = String.format(Locale.ROOT, "is signed by the PGP key %016X", signature.getKeyID());
         OpenPGPCertificate signer = certificates.stream()
-                .filter(certificate -> certificate.getKeys().stream()
-                        .anyMatch(key -> signature.hasKeyIdentifier(key.getKeyIdentifier())))
+                .filter(each -> each.getAllKeyIdentifiers().stream().anyMatch(signature::hasKeyIdentifier))
                 .findFirst()
                 .orElse(null);
         if (signer == null) {
@@ -79,7 +77,7 @@ final class PgpKeys {
         List<OpenPGPDocumentSignature> results = new OpenPGPDetachedSignatureProcessor()
                 .addSignature(signature)
                 .addVerificationCertificate(signer)
-                .verifyNotAfter(Date.from(now.plus(DRIFT)))
+                .verifyNotAfter(Date.from(now.plus(CLOCK_SKEW)))
                 .process(new ByteArrayInputStream(content));
         if (!results.isEmpty() && !results.getFirst().isTestedCorrect()) {
             return Optional.of("has a PGP signature that does not match its content");

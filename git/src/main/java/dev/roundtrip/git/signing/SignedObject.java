@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.util.Optional;
 
-/** A commit or a tag, split into its signature and what that covers. Text is held as one character per byte. */
+/** A commit or a tag, split into the signed content and the signature. The strings have one character per byte. */
 public record SignedObject(String covered, String armor) {
     private static final String HEADER = "\ngpgsig ";
 

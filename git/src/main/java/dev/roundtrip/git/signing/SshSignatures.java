@@ -29,7 +29,8 @@ public final class SshSignatures {
     private static final String HASH = "sha512";
 
     static {
-        // JGit has one list of signers for the whole process. So it checks the mathematics, and the caller the key.
+        // JGit has only one list of allowed signers for the whole process. So we let it accept any key and verify only
+        // the signature, and findProblem checks the key.
         SigningKeyDatabase.setInstance(new SigningKeyDatabase() {
             @Override
             public boolean isRevoked(Repository repository, GpgConfig config, PublicKey key) {
@@ -53,10 +54,9 @@ public final class SshSignatures {
                     .create()
                     .verify(repository, new GpgConfig(new Config()), signed.content(), signed.signature());
             if (result.verified()) {
-                return trustedFingerprints.contains(result.keyFingerprint())
-                        ? Optional.empty()
-                        : Optional.of(
-                                "is signed by the SSH key " + result.keyFingerprint() + ", which is not in the Secret");
+                return Optional.of(result.keyFingerprint())
+                        .filter(key -> !trustedFingerprints.contains(key))
+                        .map(key -> "is signed by the SSH key " + key + ", which is not in the Secret");
             }
         } catch (IOException | RuntimeException _) {
             // Malformed, which is reported below.
@@ -72,7 +72,7 @@ public final class SshSignatures {
         Buffer signature = new ByteArrayBuffer();
         try {
             Buffer message = magic();
-            describe(message);
+            putParameters(message);
             message.putBytes(MessageDigest.getInstance("SHA-512").digest(content));
             Signature signer = BuiltinSignatures.fromFactoryName(algorithm).create();
             signer.initSigner(null, pair.getPrivate());
@@ -86,7 +86,7 @@ public final class SshSignatures {
         Buffer blob = magic();
         blob.putUInt(1);
         blob.putPublicKey(pair.getPublic());
-        describe(blob);
+        putParameters(blob);
         blob.putBytes(signature.getCompactData());
         String body = Base64.getMimeEncoder(72, new byte[] {'\n'}).encodeToString(blob.getCompactData());
         String armor = "-----BEGIN SSH SIGNATURE-----\n" + body + "\n-----END SSH SIGNATURE-----";
@@ -99,8 +99,8 @@ public final class SshSignatures {
         return buffer;
     }
 
-    /** The namespace, a reserved field and the hash. */
-    private static void describe(Buffer buffer) {
+    /** Writes the namespace, a reserved field and the hash algorithm. */
+    private static void putParameters(Buffer buffer) {
         buffer.putString("git");
         buffer.putString("");
         buffer.putString(HASH);

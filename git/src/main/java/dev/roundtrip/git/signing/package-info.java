@@ -1,3 +1,4 @@
+/** Signs commits with SSH keys, and verifies SSH and PGP signatures. */
 @NullMarked
 package dev.roundtrip.git.signing;
 

@@ -5,7 +5,6 @@ import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.kubeconfig.KubeconfigFiles;
 import dev.roundtrip.controller.kubeconfig.ProcessEnvironment;
 import dev.roundtrip.controller.kubeconfig.ResolvedContext;
-import dev.roundtrip.controller.transport.Tls;
 import dev.roundtrip.controller.transport.Transport;
 import dev.roundtrip.controller.user.ClusterClient;
 import java.nio.file.Path;
@@ -74,7 +73,7 @@ public final class Invocation {
 
     /** Makes no request yet. */
     public ClusterClient connect() {
-        Tls.warmUp();
+
         return new ClusterClient(ApiServer.connect(access()), namespace());
     }
 
