@@ -26,7 +26,7 @@ public record ApprovalRequest(String id, String awaiting, boolean withData) {
                 request.path("withData").equals(BooleanNode.TRUE));
         if (parsed.id.isEmpty() || parsed.awaiting.isEmpty()) {
             throw new IllegalArgumentException("the annotation " + MetadataKeys.APPROVE
-                    + " must be JSON with the fields id and awaiting. The command approve writes it");
+                    + " must be JSON with the fields id and awaiting. Use the approve command to set it");
         }
         return parsed;
     }

@@ -37,7 +37,7 @@ public record HoldRequest(long number, Optional<ObjectKey> object, Optional<Inst
                     .toList();
         } catch (JacksonException | DateTimeParseException _) {
             throw new IllegalArgumentException(
-                    "the annotation " + MetadataKeys.HOLD_REQUESTS + " cannot be read. The command hold writes it");
+                    "the annotation " + MetadataKeys.HOLD_REQUESTS + " cannot be read. Use the hold command to set it");
         }
     }
 

@@ -28,7 +28,7 @@ public record ReclaimRequest(String id, Optional<ObjectKey> object, FieldPath pa
         }
         if (Json.text(request, "id").isEmpty()
                 || !Set.of("id", "object", "path").containsAll(request.propertyNames())) {
-            throw invalid("needs an id, and may only have an object and a path beside it");
+            throw invalid("needs the field id, and may also have only the fields object and path");
         }
         if (request.has("path") && !request.path("path").isString()) {
             throw invalid("has a path that is not a string");
@@ -70,6 +70,6 @@ public record ReclaimRequest(String id, Optional<ObjectKey> object, FieldPath pa
 
     private static IllegalArgumentException invalid(String cause) {
         return new IllegalArgumentException(
-                "the annotation " + MetadataKeys.RECLAIM + " " + cause + ". The command reclaim writes it");
+                "the annotation " + MetadataKeys.RECLAIM + " " + cause + ". Use the reclaim command to set it");
     }
 }

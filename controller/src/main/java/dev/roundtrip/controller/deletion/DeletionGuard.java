@@ -108,7 +108,7 @@ public final class DeletionGuard {
                     .toList()) {
                 if (kept) {
                     objections.putIfAbsent(
-                            owner, new PruneVerdict(Kind.KEEP, key + " is to stay, and would be deleted with it"));
+                            owner, new PruneVerdict(Kind.KEEP, key + " is protected, and would be deleted with it"));
                 } else if (!consented.contains(owner)) {
                     losses.computeIfAbsent(owner, _ -> new ArrayList<>()).add(key);
                 }
@@ -124,7 +124,8 @@ public final class DeletionGuard {
                         .filter(key -> !BuiltInKinds.has(key) && !consented.contains(key))
                         .forEach(key -> objections.putIfAbsent(
                                 key,
-                                new PruneVerdict(Kind.DATA, "it may own data, and there is no right to " + right))));
+                                new PruneVerdict(
+                                        Kind.DATA, "it may own data, and Roundtrip is not allowed to " + right))));
         return objections;
     }
 

@@ -49,12 +49,8 @@ public final class HeartbeatWriter {
      * @return its {@code namespace/name}, or the empty string if the controller may not write it
      */
     public String start() {
-        String reference = CompletableFuture.supplyAsync(
-                        () -> {
-                            tick();
-                            return forbidden ? "" : namespace + "/" + name;
-                        },
-                        thread)
+        String reference = CompletableFuture.runAsync(this::tick, thread)
+                .thenApply(_ -> forbidden ? "" : namespace + "/" + name)
                 .join();
         long period = Heartbeat.PERIOD.toMillis();
         Future<?> _ = thread.scheduleWithFixedDelay(this::tick, period, period, TimeUnit.MILLISECONDS);
@@ -95,14 +91,9 @@ public final class HeartbeatWriter {
     }
 
     private void renew() {
-        try {
-            written = renewed(written != null ? written : find());
-        } catch (ApiException e) {
-            if (!e.isConflict()) {
-                throw e;
-            }
-            written = renewed(find());
-        }
+        Heartbeat last = written != null ? written : find();
+        written = ApiException.unless(ApiException::isConflict, () -> renewed(last))
+                .orElseGet(() -> renewed(find()));
     }
 
     private Heartbeat renewed(Heartbeat last) {

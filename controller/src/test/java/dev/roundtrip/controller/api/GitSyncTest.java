@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.roundtrip.controller.api.spec.FieldRule;
 import dev.roundtrip.controller.api.spec.GitSyncSpec;
 import dev.roundtrip.controller.api.spec.SecretRef;
 import dev.roundtrip.controller.api.status.AwaitingApproval;
@@ -97,6 +98,32 @@ class GitSyncTest {
                 """));
         assertThat(bare.suspend() || bare.allowEmpty()).isFalse();
         assertThat(GitSyncSpec.read(bare.toJson())).isEqualTo(bare);
+    }
+
+    @Test
+    void aFieldOfTheWrongTypeIsReadAsMissing() {
+        assertThat(spec("{source: {url: u, interval: 7}, mode: [], prune: {}, rollback: x, webhook: {}, helm: 3}"))
+                .isEqualTo(spec("source: {url: u}"));
+        assertThat(GitSyncStatus.read(yaml("{objects: [], conditions: 1, handover: x}")))
+                .isEqualTo(GitSyncStatus.read(yaml("observedGeneration: -1")));
+    }
+
+    @Test
+    void defaultsThatTheCrdLacksAreFilledIn() {
+        assertThat(spec("fields: [{policy: Revert}]").fields())
+                .containsExactly(new FieldRule("*", "*", "*", "*", FieldRule.Policy.REVERT));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mode: Later", "timeout: soon"})
+    void aValueThatTheCrdForbidsIsNeverTakenForTheDefault(String text) {
+        assertThatThrownBy(() -> spec(text)).isInstanceOf(IllegalArgumentException.class);
+    }
+
+    @Test
+    void deeplyNestedHelmValuesAreReadAsTheyAre() {
+        JsonNode json = Json.parse("{\"helm\": {\"values\": {\"a\": " + "[".repeat(900) + "]".repeat(900) + "}}}");
+        assertThat(GitSyncSpec.read(json).helm().values()).isEqualTo(json.at("/helm/values"));
     }
 
     @Test

@@ -4,61 +4,41 @@ import dev.roundtrip.controller.api.json.EnumSpelling;
 
 /** The reason of a condition. {@link #toString} gives the spelling that the status uses. */
 public enum Reason {
-    SUCCEEDED,
-    SUSPENDED,
-    INVALID_SPEC,
-    SOURCE_UNAVAILABLE,
-    UNVERIFIED,
-    RECORD_UNREADABLE,
-    RENDER_FAILED,
-    EMPTY_RENDER,
-    APPLY_FAILED,
-    HOOK_FAILED,
-    DEPENDENCY_NOT_READY,
-    OWNED_BY_OTHER,
-    FIELD_CONFLICT,
-    CONTESTED,
-    AWAITING_TAKEOVER,
-    AWAITING_APPROVAL,
-    DRIFTED,
-    PROGRESSING,
-    DEGRADED,
-    PUSH_FAILED,
-    NOT_A_STATE_BRANCH,
-    PUBLIC_REPOSITORY,
-    OTHER_CLUSTER,
-    WATCH_FAILED,
-    INTERNAL_ERROR;
+    SUCCEEDED(false),
+    SUSPENDED(false),
+    INVALID_SPEC(true),
+    SOURCE_UNAVAILABLE(false),
+    UNVERIFIED(true),
+    RECORD_UNREADABLE(true),
+    RENDER_FAILED(true),
+    EMPTY_RENDER(true),
+    APPLY_FAILED(false),
+    HOOK_FAILED(true),
+    DEPENDENCY_NOT_READY(false),
+    OWNED_BY_OTHER(true),
+    FIELD_CONFLICT(true),
+    CONTESTED(true),
+    AWAITING_TAKEOVER(true),
+    AWAITING_APPROVAL(true),
+    DRIFTED(true),
+    PROGRESSING(false),
+    DEGRADED(true),
+    PUSH_FAILED(false),
+    NOT_A_STATE_BRANCH(true),
+    PUBLIC_REPOSITORY(true),
+    OTHER_CLUSTER(true),
+    WATCH_FAILED(false),
+    INTERNAL_ERROR(false);
+
+    private final boolean stalls;
+
+    Reason(boolean stalls) {
+        this.stalls = stalls;
+    }
 
     /** Whether a person has to act, because neither waiting nor retrying will help. */
     public boolean stalls() {
-        return switch (this) {
-            case SUCCEEDED,
-                    SUSPENDED,
-                    SOURCE_UNAVAILABLE,
-                    APPLY_FAILED,
-                    DEPENDENCY_NOT_READY,
-                    PROGRESSING,
-                    PUSH_FAILED,
-                    WATCH_FAILED,
-                    INTERNAL_ERROR -> false;
-            case INVALID_SPEC,
-                    UNVERIFIED,
-                    RECORD_UNREADABLE,
-                    RENDER_FAILED,
-                    EMPTY_RENDER,
-                    HOOK_FAILED,
-                    OWNED_BY_OTHER,
-                    FIELD_CONFLICT,
-                    CONTESTED,
-                    AWAITING_TAKEOVER,
-                    AWAITING_APPROVAL,
-                    DRIFTED,
-                    DEGRADED,
-                    NOT_A_STATE_BRANCH,
-                    PUBLIC_REPOSITORY,
-                    OTHER_CLUSTER -> true;
-        };
+        return stalls;
     }
 
     @Override

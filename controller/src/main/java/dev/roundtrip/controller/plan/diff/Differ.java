@@ -6,8 +6,6 @@ import dev.roundtrip.renderer.manifest.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 
@@ -44,10 +42,9 @@ public final class Differ {
         }
         boolean hasMembers = !before.isEmpty() || !after.isEmpty();
         if (hasMembers && both(before, after, JsonNode::isObject)) {
-            Set<String> names = new TreeSet<>(before.propertyNames());
-            names.addAll(after.propertyNames());
-            names.forEach(
-                    name -> walk(path.field(name), before.path(name), after.path(name), declared.path(name), out));
+            for (String name : JsonPatch.namesIn(before, after)) {
+                walk(path.field(name), before.path(name), after.path(name), declared.path(name), out);
+            }
         } else if (hasMembers && both(before, after, JsonNode::isArray)) {
             ListIdentity.of(before, after, declared)
                     .ifPresentOrElse(

@@ -49,7 +49,7 @@ public final class JsonPatch {
         return operations;
     }
 
-    private static Set<String> namesIn(JsonNode live, JsonNode wanted) {
+    static Set<String> namesIn(JsonNode live, JsonNode wanted) {
         Set<String> names = new TreeSet<>(live.propertyNames());
         names.addAll(wanted.propertyNames());
         return names;

@@ -39,7 +39,8 @@ public final class JsonValues {
 
     /** Absent, null, or a string or collection with nothing in it. */
     public static boolean isBlank(JsonNode value) {
-        return value.isString() ? value.stringValue().isEmpty() : value.isEmpty() && !isScalar(value);
+        boolean scalar = value.isNumber() || value.isBoolean();
+        return value.isString() ? value.stringValue().isEmpty() : value.isEmpty() && !scalar;
     }
 
     /** Whether the built-in kinds leave this value out when they store an object. */
@@ -48,10 +49,6 @@ public final class JsonValues {
                 || (value.isBoolean() && !value.booleanValue())
                 || (value.isNumber() && value.decimalValue().signum() == 0)
                 || (value.isObject() && value.valueStream().allMatch(JsonValues::isZero));
-    }
-
-    private static boolean isScalar(JsonNode value) {
-        return value.isNumber() || value.isBoolean();
     }
 
     private static boolean compare(JsonNode declared, JsonNode live, boolean quantities, boolean extras) {

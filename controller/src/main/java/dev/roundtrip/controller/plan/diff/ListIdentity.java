@@ -116,10 +116,8 @@ public record ListIdentity(List<String> fields) {
     boolean isReordered(JsonNode before, JsonNode after) {
         Set<Step.Item> was = index(before).keySet();
         Set<Step.Item> is = index(after).keySet();
-        return !was.stream()
-                .filter(is::contains)
-                .toList()
-                .equals(is.stream().filter(was::contains).toList());
+        List<Step.Item> oldOrder = was.stream().filter(is::contains).toList();
+        return !oldOrder.equals(is.stream().filter(was::contains).toList());
     }
 
     public static boolean reordered(JsonNode before, JsonNode after) {

@@ -26,8 +26,8 @@ public final class ObjectContent {
     private static final List<String> ANNOTATIONS = List.of(
             MetadataKeys.SYNC,
             LAST_APPLIED,
-            "roundtrip.dev/sync-requested",
-            "roundtrip.dev/reclaim",
+            MetadataKeys.SYNC_REQUESTED,
+            MetadataKeys.RECLAIM,
             MetadataKeys.APPROVE,
             MetadataKeys.HOLD_REQUESTS,
             MetadataKeys.DELETED_BY,
@@ -44,7 +44,7 @@ public final class ObjectContent {
             "batch.kubernetes.io/job-tracking");
 
     private static final List<String> LABELS = List.of("kubernetes.io/legacy-token-last-used");
-    private static final JsonNode FINALIZER = Json.string("roundtrip.dev/finalizer");
+    private static final JsonNode FINALIZER = Json.string(MetadataKeys.FINALIZER);
 
     private ObjectContent() {}
 

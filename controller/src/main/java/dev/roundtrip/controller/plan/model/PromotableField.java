@@ -33,7 +33,8 @@ public record PromotableField(JsonNode object, FieldPath path, String objection)
         List<PromotableField> found = new ArrayList<>();
         for (KeptField kept : state.kept()) {
             String objection = switch (kept.reason()) {
-                case REFUSED -> "the server refuses Git's newer value, so promote or reclaim the field beside it";
+                case REFUSED ->
+                    "the API server rejects Git's newer value together with another kept field. Promote or reclaim that field";
                 case RIVAL -> named.length() == 0 ? "another deployer wrote it. Name its path to promote it" : "";
                 default -> "";
             };

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Reads a live object's managedFields. They show who owns a field, but not whether it changed. */
-public final class ManagedFields {
+final class ManagedFields {
     /** The fields that one entry owns at and below some path. */
     private record OwnedFields(FieldOwner owner, JsonNode fields) {
         boolean isMember() {
@@ -37,7 +37,7 @@ public final class ManagedFields {
     /** Caches the parsed keys of each list. */
     private final IdentityHashMap<JsonNode, ListItemFields> lists = new IdentityHashMap<>();
 
-    public ManagedFields(JsonNode live) {
+    ManagedFields(JsonNode live) {
         this.live = live;
         this.roots = ObjectMeta.managedFields(live)
                 .filter(entry -> !Json.text(entry, "subresource").equals("status"))
@@ -81,7 +81,7 @@ public final class ManagedFields {
     }
 
     /** The owners of a path, or of the atomic value around it. The latest writer comes first. */
-    public List<FieldOwner> owners(FieldPath path) {
+    List<FieldOwner> owners(FieldPath path) {
         List<OwnedFields> entries = entriesAt(atomicAround(path).orElse(path));
         List<OwnedFields> members =
                 entries.stream().filter(OwnedFields::isMember).toList();

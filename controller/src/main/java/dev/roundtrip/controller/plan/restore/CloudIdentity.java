@@ -53,12 +53,12 @@ public final class CloudIdentity {
         if (isBeingCreated(live) && !EXTERNAL_NAME.existsIn(live)) {
             throw new BadRecordException(
                     recorded.file(),
-                    "shows a creation that was begun and never confirmed: look for the resource in the cloud, then add its crossplane.io/external-name there or remove crossplane.io/external-create-pending");
+                    "shows that creating the resource was started but never confirmed: look for the resource in the cloud, then add its crossplane.io/external-name there or remove crossplane.io/external-create-pending");
         }
         if (isUnconfirmedByAck(recorded) && !ADOPTION_FIELDS.existsIn(live)) {
             throw new BadRecordException(
                     recorded.file(),
-                    "shows a creation that was begun and never confirmed: look for the resource in AWS, then add its services.k8s.aws/adoption-policy and adoption-fields there or remove its finalizer");
+                    "shows that creating the resource was started but never confirmed: look for the resource in AWS, then add its services.k8s.aws/adoption-policy and adoption-fields there or remove its finalizer");
         }
         Stream.concat(Stream.of(EXTERNAL_NAME, ADOPTION_POLICY, ADOPTION_FIELDS), ComposedRef.PLACES.stream())
                 .filter(place -> place.existsIn(live))

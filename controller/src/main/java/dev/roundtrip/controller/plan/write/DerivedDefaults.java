@@ -30,6 +30,10 @@ public final class DerivedDefaults {
             return !Json.text(live, other).equals(Json.text(wanted, other));
         }
 
+        boolean hasSeveralBlocks() {
+            return wanted.valueStream().filter(JsonNode::isObject).count() > 1;
+        }
+
         boolean isIn(String... places) {
             return Stream.of(places).anyMatch(parent::endsWith);
         }
@@ -93,13 +97,7 @@ public final class DerivedDefaults {
                         && (field.othersOwn()
                                 || BlankFields.isUnset(field.wanted().path("serviceAccountName"))));
             case "serviceAccountName" -> clearIf(field.changes("serviceAccount"));
-            case "emptyDir" ->
-                clearIf(field.isIn(".volumes")
-                        && field.wanted()
-                                        .valueStream()
-                                        .filter(JsonNode::isObject)
-                                        .count()
-                                > 1);
+            case "emptyDir" -> clearIf(field.isIn(".volumes") && field.hasSeveralBlocks());
             default -> Optional.empty();
         };
     }

@@ -4,6 +4,7 @@ import dev.roundtrip.renderer.manifest.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,7 +31,7 @@ final class DuplicateEnvVars {
     private final Set<String> aliases = new HashSet<>();
 
     /** The name of each overridden entry. */
-    final List<String> overridden = new ArrayList<>();
+    final Set<String> overridden = new LinkedHashSet<>();
 
     /** A variable whose duplicates cannot be removed safely, or the empty string. */
     String undecidable = "";

@@ -39,9 +39,9 @@ public final class DuplicateItems {
      * @param custom whether the kind comes from a CRD, whose lists may mean anything
      */
     public static Result fold(ObjectNode object, boolean custom) {
-        DuplicateItems repeats = new DuplicateItems(ObjectKey.of(object));
+        DuplicateItems duplicates = new DuplicateItems(ObjectKey.of(object));
         forEachPodSpec(object.path("spec"), pod -> {
-            containersOf(pod).forEach(repeats::foldVariables);
+            containersOf(pod).forEach(duplicates::foldVariables);
             if (!custom) {
                 dropEqual(pod.path("imagePullSecrets"));
                 foldHostAliases(pod.path("hostAliases"));
@@ -49,10 +49,10 @@ public final class DuplicateItems {
         });
         dropEqual(object.path("metadata").path("finalizers"));
         dropEqual(object.path("metadata").path("ownerReferences"));
-        if (repeats.key.is("", "ServiceAccount")) {
+        if (duplicates.key.is("", "ServiceAccount")) {
             dropEqual(object.path("secrets"));
         }
-        return new Result(List.copyOf(repeats.notices), repeats.error);
+        return new Result(List.copyOf(duplicates.notices), duplicates.error);
     }
 
     /** Whether a container publishes one port on several host ports. That is valid, but an apply cannot express it. */
@@ -103,11 +103,10 @@ public final class DuplicateItems {
         if (container.path("env") instanceof ArrayNode env) {
             String name = Json.text(container, "name");
             DuplicateEnvVars variables = new DuplicateEnvVars(env);
-            variables.overridden.stream()
-                    .distinct()
-                    .forEach(variable ->
-                            notices.add("%s: container %s sets the variable %s more than once; the last value is used"
-                                    .formatted(key, name, variable)));
+            for (String variable : variables.overridden) {
+                notices.add(key + ": container " + name + " sets the variable " + variable
+                        + " more than once; the last value is used");
+            }
             if (!variables.undecidable.isEmpty()) {
                 error =
                         ("container %s sets the variable %s again from an optional key, and an apply can keep only one of "

@@ -47,8 +47,8 @@ final class PathOwners {
 
     private final List<Entry> entries;
 
-    private PathOwners(List<Entry> claims) {
-        this.entries = claims;
+    private PathOwners(List<Entry> entries) {
+        this.entries = entries;
     }
 
     /** {@link #release} edits {@code managedFields} in place. */

@@ -61,12 +61,8 @@ public final class ThreeWayMerge {
     /** One path in each version of the object. {@code path} is in the notation of {@link RejectedFields}. */
     private record Place(String path, JsonNode previous, JsonNode body, JsonNode live, PathOwners owners) {
         Place field(String name) {
-            return new Place(
-                    RejectedFields.below(path, name),
-                    previous.path(name),
-                    body.path(name),
-                    live.path(name),
-                    owners.field(name));
+            String below = RejectedFields.below(path, name);
+            return new Place(below, previous.path(name), body.path(name), live.path(name), owners.field(name));
         }
     }
 
@@ -203,13 +199,8 @@ public final class ThreeWayMerge {
             if (kept.hasBelow(member.live()) || member.owners().ownPlace(Party.OPERATOR)) {
                 continue;
             }
-            DerivedDefaults.Field field = new DerivedDefaults.Field(
-                    at.path(),
-                    name,
-                    at.previous(),
-                    at.live(),
-                    wanted,
-                    member.owners().include(Party.OTHER));
+            boolean othersOwn = member.owners().include(Party.OTHER);
+            var field = new DerivedDefaults.Field(at.path(), name, at.previous(), at.live(), wanted, othersOwn);
             (in.custom() ? Optional.<JsonNode>empty() : defaults.renewal(field))
                     .or(() -> Optional.of(Json.ABSENT).filter(_ -> in.rejected().names(member.path())))
                     .filter(value -> !Json.same(value, wanted.path(name)))
@@ -329,12 +320,8 @@ public final class ThreeWayMerge {
         }
         boolean named = Stream.concat(at.live().valueStream(), at.body().valueStream())
                 .allMatch(item -> item.path("name").isString());
-        boolean distinct = at.live()
-                        .valueStream()
-                        .map(item -> item.path("name"))
-                        .distinct()
-                        .count()
-                == at.live().size();
+        Stream<JsonNode> liveNames = at.live().valueStream().map(item -> item.path("name"));
+        boolean distinct = liveNames.distinct().count() == at.live().size();
         return named && distinct && (!wasDeclared(at) || kept.hasBelow(at.live()))
                 ? Optional.of(new PathOwners.Items(List.of("name"), Map.of()))
                 : Optional.empty();

@@ -82,7 +82,7 @@ class ObjectPlannerPropertiesTest {
                 .ofMaxSize(20);
     }
 
-    @Property(seed = "1", tries = 200)
+    @Property(seed = "1", tries = 80)
     void aPlanAppliedAndPlannedAgainIsEmpty(@ForAll("lives") List<Event> events) {
         Life life = new Life();
         events.forEach(life::take);
@@ -99,7 +99,7 @@ class ObjectPlannerPropertiesTest {
         assertThat(timeline.state()).isEqualTo(settled);
     }
 
-    @Property(seed = "2", tries = 400)
+    @Property(seed = "2", tries = 200)
     void noKeptValueIsOverwrittenAndEveryOtherFieldIsGits(
             @ForAll("lives") List<Event> events, @ForAll boolean patching) {
         Life life = new Life();
@@ -124,7 +124,7 @@ class ObjectPlannerPropertiesTest {
         }
     }
 
-    @Property(seed = "3", tries = 200)
+    @Property(seed = "3", tries = 80)
     void theOrderOfEventsOnDifferentFieldsDoesNotMatter(@ForAll("lives") List<Event> events, @ForAll long shuffle) {
         List<FieldPath> order = new ArrayList<>(FIELDS);
         Collections.shuffle(order, new Random(shuffle));

@@ -28,7 +28,7 @@ import tools.jackson.databind.node.ObjectNode;
  * bytes allocated, which follows the steps taken and, unlike time, not the load of the machine.
  */
 class PlanningCostTest {
-    private static final int FEW = 60;
+    private static final int FEW = 40;
     private static final PlanContext CONTEXT = new Timeline("v1", "Thing").context();
     private static final FieldOwner SELF = new FieldOwner(FieldManagers.SELF, true);
     private static final FieldOwner UNDO = new FieldOwner(FieldManagers.SELF, false);

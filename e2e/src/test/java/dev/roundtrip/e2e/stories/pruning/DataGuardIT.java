@@ -134,7 +134,7 @@ class DataGuardIT {
 
         app.configMap("stack").awaitGone();
         app.kubectl("annotate", "configmap", "ledger", PRUNE + "=true");
-        assertThat(app.sync().notices()).anyMatch(notice -> notice.contains(precious + " is to stay"));
+        assertThat(app.sync().notices()).anyMatch(notice -> notice.contains(precious + " is protected"));
         assertThat(app.configMap("ledger").exists()).isTrue();
     }
 
