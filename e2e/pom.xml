@@ -38,13 +38,7 @@
 
   <build>
     <plugins>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <forkCount>2</forkCount>
-        </configuration>
-      </plugin>
-      <!-- The stories try the distribution as it is shipped, and its many starts take half as long. -->
+      <!-- Builds the start-up cache, so that the stories test the distribution as it is shipped. It also starts twice as fast. -->
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
@@ -75,27 +69,28 @@
         <version>3.6.1</version>
         <executions>
           <execution>
-            <id>together</id>
+            <id>shared</id>
             <goals>
               <goal>integration-test</goal>
             </goals>
             <configuration>
-              <groups>together</groups>
+              <excludedGroups>solo</excludedGroups>
+              <forkCount>1</forkCount>
             </configuration>
           </execution>
-          <!-- A solo story would stop all those. Solo stories mostly wait, so two JVMs run them, each on a stage of its own. -->
+          <!-- A solo story needs a cluster to itself. It cannot keep two cores busy, so two JVMs run them, each with its own cluster. -->
           <execution>
-            <id>apart</id>
+            <id>solo</id>
             <goals>
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
             <configuration>
-              <excludedGroups>together</excludedGroups>
+              <groups>solo</groups>
               <forkCount>2</forkCount>
-              <reportNameSuffix>apart</reportNameSuffix>
+              <reportNameSuffix>solo</reportNameSuffix>
               <systemPropertyVariables>
-                <roundtrip.stage>solo-stage-${surefire.forkNumber}</roundtrip.stage>
+                <roundtrip.sandbox>solo-${surefire.forkNumber}-sandbox</roundtrip.sandbox>
               </systemPropertyVariables>
             </configuration>
           </execution>
@@ -107,7 +102,7 @@
             <roundtrip.home>${project.basedir}/../controller/target/roundtrip</roundtrip.home>
           </systemPropertyVariables>
           <environmentVariables>
-            <!-- The control plane and kubectl trade memory for processor time. -->
+            <!-- Makes the control plane and kubectl collect garbage less often, which saves processor time. -->
             <GOGC>400</GOGC>
             <GOMEMLIMIT>1GiB</GOMEMLIMIT>
             <!-- Without each of these, Testcontainers pulls an image of its own, and retries for minutes where it cannot. -->
@@ -116,13 +111,14 @@
             <TESTCONTAINERS_RYUK_DISABLED>true</TESTCONTAINERS_RYUK_DISABLED>
           </environmentVariables>
           <properties>
-            <!-- Stories ask to run concurrently; any other test runs in its turn. -->
+            <!-- Classes run concurrently. Within a class, only stories do. -->
             <configurationParameters>
               junit.jupiter.execution.parallel.enabled = true
               junit.jupiter.execution.parallel.mode.classes.default = concurrent
               junit.jupiter.execution.parallel.config.strategy = fixed
-              junit.jupiter.execution.parallel.config.fixed.parallelism = 4
-              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 4
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 5
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 5
+              junit.jupiter.testclass.order.default = org.junit.jupiter.api.ClassOrderer$OrderAnnotation
             </configurationParameters>
           </properties>
         </configuration>

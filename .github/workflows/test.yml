@@ -32,4 +32,4 @@ jobs:
           name: logs
           path: |
             */target/*-reports
-            e2e/target/*stage/**/*.log
+            e2e/target/*sandbox/**/*.log

@@ -2,9 +2,8 @@ package dev.roundtrip.e2e.bench;
 
 import dev.roundtrip.controller.concurrent.Parallel;
 import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.process.Unchecked;
 import dev.roundtrip.renderer.manifest.Json;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -12,7 +11,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Another way to bring a workload into the cluster. The programs use the controller's credentials, and so are audited. */
+/**
+ * A reference way to deploy a workload. kubectl and Flux use the controller's credentials, so the audit log has their
+ * requests.
+ */
 final class Baseline {
     enum Kind {
         FLOOR("the floor"),
@@ -33,17 +35,17 @@ final class Baseline {
 
     private static final int AT_ONCE = 16;
 
-    private final BenchSandbox rig;
+    private final BenchSandbox bench;
     private final Kind kind;
     private final Workload workload;
     private final Path folder;
     private int releases;
 
-    Baseline(BenchSandbox rig, Kind kind, int objects) {
-        this.rig = rig;
+    Baseline(BenchSandbox bench, Kind kind, int objects) {
+        this.bench = bench;
         this.kind = kind;
-        this.workload = rig.workload(objects);
-        this.folder = rig.folder(workload.namespace());
+        this.workload = bench.workload(objects);
+        this.folder = bench.folder(workload.namespace());
         workload.write(folder);
         if (kind == Kind.FLUX) {
             workload.kustomize(folder);
@@ -54,56 +56,55 @@ final class Baseline {
         return apply(workload.objects());
     }
 
-    /** The programs cannot know which file changed, and the floor sends only that. */
+    /**
+     * kubectl and Flux apply everything, since they do not know which file changed. The floor sends only the changed
+     * object.
+     */
     Duration change() {
         JsonNode changed = workload.configMap(7, "r" + ++releases);
         Workload.write(folder, changed);
         return apply(List.of(changed));
     }
 
-    /** Applies ready-made bodies, and does nothing with the answers. */
-    static Duration floor(BenchSandbox rig, List<JsonNode> objects) {
+    /** The floor: the least time that the API server needs. It applies ready-made bodies and ignores the responses. */
+    static Duration floor(BenchSandbox bench, List<JsonNode> objects) {
         List<Map.Entry<String, byte[]>> bodies = objects.stream()
                 .map(object -> Map.entry(Workload.pathOf(object), Json.bytes(object)))
                 .toList();
-        return Samples.time(() ->
-                Parallel.forEach(bodies, AT_ONCE, body -> rig.api.applyBytes(body.getKey(), "floor", body.getValue())));
+        return Samples.time(() -> Parallel.forEach(
+                bodies, AT_ONCE, body -> bench.api.applyBytes(body.getKey(), "floor", body.getValue())));
     }
 
     private Duration apply(List<JsonNode> changed) {
         String kubeconfig =
-                "--kubeconfig=" + rig.sandbox.cluster().controllerKubeconfig().toString();
+                "--kubeconfig=" + bench.sandbox.cluster().controllerKubeconfig().toString();
         return switch (kind) {
-            case FLOOR -> floor(rig, changed);
+            case FLOOR -> floor(bench, changed);
             case KUBECTL ->
-                Samples.time(() -> rig.sandbox
+                Samples.time(() -> bench.sandbox
                         .cluster()
                         .kubectl()
                         .run(kubeconfig, "apply", "--server-side", "--recursive", "--filename=" + folder));
             case FLUX ->
                 untilPrinted(Command.of("flux", "install", kubeconfig, "--manifests=" + folder)
                         .with("--kube-api-qps=100000", "--kube-api-burst=100000")
-                        .env("KUBECACHEDIR", rig.folder("flux-cache").toString()));
+                        .env("KUBECACHEDIR", bench.folder("flux-cache").toString()));
         };
     }
 
     /** Flux prints its objects once it has applied them all, and then waits for controllers that are not there. */
     private static Duration untilPrinted(Command flux) {
         long start = System.nanoTime();
-        try {
-            Process process = flux.builder().redirectErrorStream(true).start();
-            try (Stream<String> lines = process.inputReader().lines()) {
-                var said = new StringBuilder();
-                if (lines.peek(line -> said.append(line).append('\n'))
-                        .noneMatch(line -> line.matches("\\w+/\\S+ (created|configured|unchanged)"))) {
-                    throw new IllegalStateException("Flux applied nothing:\n" + said);
-                }
-                return Duration.ofNanos(System.nanoTime() - start);
-            } finally {
-                process.destroyForcibly();
+        Process process = Unchecked.get(flux.builder().redirectErrorStream(true)::start);
+        try (Stream<String> lines = process.inputReader().lines()) {
+            var output = new StringBuilder();
+            if (lines.peek(line -> output.append(line).append('\n'))
+                    .noneMatch(line -> line.matches("\\w+/\\S+ (created|configured|unchanged)"))) {
+                throw new IllegalStateException("Flux applied nothing:\n" + output);
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            return Duration.ofNanos(System.nanoTime() - start);
+        } finally {
+            process.destroyForcibly();
         }
     }
 }

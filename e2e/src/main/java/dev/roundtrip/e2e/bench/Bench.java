@@ -47,8 +47,8 @@ public final class Bench {
         var table = new Table();
         for (Part part : chosen(List.of(arguments))) {
             System.err.println("==> " + part);
-            try (var rig = new BenchSandbox(folder.resolve(part.toString()))) {
-                part.measure.accept(rig, table);
+            try (var bench = new BenchSandbox(folder.resolve(part.toString()))) {
+                part.measure.accept(bench, table);
             }
         }
         System.out.println(table);

@@ -3,18 +3,18 @@ package dev.roundtrip.e2e.bench;
 import dev.roundtrip.e2e.controlplane.Api;
 import dev.roundtrip.e2e.controlplane.AuditLog.Request;
 import dev.roundtrip.e2e.process.Folders;
+import dev.roundtrip.e2e.process.Poll;
+import dev.roundtrip.e2e.process.Unchecked;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import dev.roundtrip.renderer.manifest.Json;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
-/** A sandbox whose controller has its default settings, and the means to take readings from it. */
+/** A sandbox whose controller has its default settings, with methods to measure it. */
 final class BenchSandbox implements AutoCloseable {
-    private static final Duration LULL = Duration.ofMillis(700);
+    private static final Duration QUIET_PERIOD = Duration.ofMillis(700);
     private static final Duration IDLE_CPU = Duration.ofMillis(30);
 
     final Sandbox sandbox;
@@ -32,19 +32,19 @@ final class BenchSandbox implements AutoCloseable {
         return folder.resolve(name);
     }
 
-    /** In a new namespace. */
+    /** Returns a workload in a new namespace. */
     Workload workload(int objects) {
         String namespace = "bench-" + ++namespaces;
         api.create("/api/v1/namespaces", Json.parse("{\"metadata\": {\"name\": \"%s\"}}".formatted(namespace)));
         return new Workload(namespace, objects);
     }
 
-    /** Waits until nothing is written to the cluster and the controller rests, so that no run pays for the one before. */
+    /** Waits until nothing is written to the cluster and the controller is idle, so that one run does not slow the next. */
     void settle() {
         while (true) {
             String version = clusterVersion();
             Duration cpu = cpu();
-            pause(LULL);
+            Poll.pause(QUIET_PERIOD);
             if (version.equals(clusterVersion()) && cpu().minus(cpu).compareTo(IDLE_CPU) <= 0) {
                 return;
             }
@@ -78,15 +78,6 @@ final class BenchSandbox implements AutoCloseable {
         return mebibytes("VmRSS:");
     }
 
-    static void pause(Duration time) {
-        try {
-            Thread.sleep(time);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException(e);
-        }
-    }
-
     @Override
     public void close() {
         sandbox.close();
@@ -100,14 +91,10 @@ final class BenchSandbox implements AutoCloseable {
     private long mebibytes(String field) {
         Path status =
                 Path.of("/proc", String.valueOf(sandbox.controller().process().pid()), "status");
-        try {
-            return Files.readAllLines(status).stream()
-                    .filter(line -> line.startsWith(field))
-                    .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024)
-                    .findFirst()
-                    .orElseThrow();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Unchecked.get(() -> Files.readAllLines(status)).stream()
+                .filter(line -> line.startsWith(field))
+                .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024)
+                .findFirst()
+                .orElseThrow();
     }
 }

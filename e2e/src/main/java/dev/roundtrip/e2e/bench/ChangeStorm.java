@@ -1,5 +1,6 @@
 package dev.roundtrip.e2e.bench;
 
+import dev.roundtrip.e2e.process.Poll;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,30 +22,30 @@ final class ChangeStorm {
 
     private ChangeStorm() {}
 
-    static void measure(BenchSandbox rig, Table table) {
-        var site = new DeployedWorkload(rig, APPS * Workload.OBJECTS_IN_APP, ".");
-        site.deploy();
-        site.awaitRecorded();
+    static void measure(BenchSandbox bench, Table table) {
+        var target = new DeployedWorkload(bench, APPS * Workload.OBJECTS_IN_APP, ".");
+        target.deploy();
+        target.awaitRecorded();
         List<Long> pushes = new CopyOnWriteArrayList<>();
-        site.repository.afterPush(_ -> pushes.add(System.nanoTime()));
+        target.repository.afterPush(_ -> pushes.add(System.nanoTime()));
 
         Map<String, String> last = new HashMap<>();
         List<Long> memory = new ArrayList<>();
         int changes = PER_SECOND * 60 * MINUTES;
-        Duration cpu = rig.cpu();
+        Duration cpu = bench.cpu();
         long start = System.nanoTime();
         // Several at a time, or a server that takes more than 10 ms for a write would set the pace.
         List<Future<?>> writes = new ArrayList<>();
         try (ExecutorService operator = Executors.newFixedThreadPool(WRITES_AT_ONCE)) {
             for (int change = 1; change <= changes; change++) {
-                BenchSandbox.pause(Duration.ofNanos(start + change * 1_000_000_000L / PER_SECOND - System.nanoTime()));
+                Poll.pause(Duration.ofNanos(start + change * 1_000_000_000L / PER_SECOND - System.nanoTime()));
                 String name = Workload.appName(change % APPS);
                 String value = "v" + change;
                 last.put(name, value);
-                writes.add(operator.submit(() -> rig.api.patch(
-                        site.workload.configMaps() + "/" + name, "an-operator", Reactions.release(value))));
+                writes.add(operator.submit(() -> bench.api.patch(
+                        target.workload.configMaps() + "/" + name, "an-operator", Reactions.release(value))));
                 if (change % (changes / MINUTES) == 0) {
-                    memory.add(rig.residentMebibytes());
+                    memory.add(bench.residentMebibytes());
                 }
             }
         }
@@ -55,13 +56,13 @@ final class ChangeStorm {
                 "%d a second, %d%% of a core"
                         .formatted(
                                 Math.round(changes * 1e9 / elapsed),
-                                100 * rig.cpu().minus(cpu).toNanos() / elapsed));
+                                100 * bench.cpu().minus(cpu).toNanos() / elapsed));
         table.check(
                 "resident MiB after each minute",
                 memory.toString().replaceAll("[\\[\\]]", ""),
                 "flat, within 10% of the first",
                 memory.getLast() <= memory.getFirst() * 1.1);
-        site.awaitRecorded();
+        target.awaitRecorded();
         long most = pushes.stream()
                 .mapToLong(from -> pushes.stream()
                         .filter(time -> time >= from && time - from < MINUTE)
@@ -70,16 +71,16 @@ final class ChangeStorm {
                 .orElse(0);
         table.check("pushes in any minute", most, "at most 6", most <= 6);
         long wrong = last.entrySet().stream()
-                .filter(entry -> !recorded(site, entry.getKey()).contains("release: " + entry.getValue() + "\n"))
+                .filter(entry -> !recorded(target, entry.getKey()).contains("release: " + entry.getValue() + "\n"))
                 .count();
         table.check("objects that the branch has wrong afterwards", wrong, "0", wrong == 0);
     }
 
-    private static String recorded(DeployedWorkload site, String name) {
-        return site.hosted()
+    private static String recorded(DeployedWorkload target, String name) {
+        return target.hosted()
                 .run(
                         "show",
                         "state:default/%s/%2$s/live/%2$s/configmap/%3$s.yaml"
-                                .formatted(Sandbox.HOME, site.workload.namespace(), name));
+                                .formatted(Sandbox.HOME, target.workload.namespace(), name));
     }
 }

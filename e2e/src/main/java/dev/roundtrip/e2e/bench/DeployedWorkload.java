@@ -17,36 +17,36 @@ final class DeployedWorkload {
     static final String GIT_SYNCS = "/apis/roundtrip.dev/v1alpha1/namespaces/" + Sandbox.HOME + "/gitsyncs";
     static final String SECRETS = "/api/v1/namespaces/" + Sandbox.HOME + "/secrets";
 
-    /** So that each change finds the controller done with the last. */
+    /** Lets the controller finish one change before the next arrives. */
     private static final Duration BETWEEN_PUSHES = Duration.ofMillis(1100);
 
     /** The default of {@code --push-interval}, and a little more. */
-    private static final Duration QUIET_SPELL = Duration.ofSeconds(11);
+    private static final Duration PUSH_INTERVAL = Duration.ofSeconds(11);
 
     final Workload workload;
     final HostedRepository repository;
     final Path clone;
     final Command git;
-    private final BenchSandbox rig;
+    private final BenchSandbox bench;
     private final Path manifests;
     private final Webhook webhook;
     private String revision = "";
     private int releases;
 
     /** @param manifests the folder of the repository that is to hold the workload's files */
-    DeployedWorkload(BenchSandbox rig, int objects, String manifests) {
-        this.rig = rig;
-        this.workload = rig.workload(objects);
-        this.repository = rig.sandbox.gitServer().create(workload.namespace());
-        this.clone = rig.folder(workload.namespace());
+    DeployedWorkload(BenchSandbox bench, int objects, String manifests) {
+        this.bench = bench;
+        this.workload = bench.workload(objects);
+        this.repository = bench.sandbox.gitServer().create(workload.namespace());
+        this.clone = bench.folder(workload.namespace());
         this.manifests = clone.resolve(manifests);
         this.git = Sandbox.git(clone, "Bench");
-        this.webhook = new Webhook(rig.sandbox.controller(), UUID.randomUUID().toString());
+        this.webhook = new Webhook(bench.sandbox.controller(), UUID.randomUUID().toString());
         workload.write(this.manifests);
         git.run("init", "--quiet", "--initial-branch=main");
         String password = UUID.randomUUID().toString();
         git.run("remote", "add", "origin", repository.requireLogin(password));
-        rig.api.create(SECRETS, Json.parse("""
+        bench.api.create(SECRETS, Json.parse("""
                 {"metadata": {"name": "%s"}, "stringData": {"token": "%s", "password": "%s"}}
                 """.formatted(workload.namespace(), webhook.token(), password)));
     }
@@ -54,8 +54,8 @@ final class DeployedWorkload {
     /** Pushes, and returns the time from a new GitSync until its status says that the commit is applied. */
     Duration deploy() {
         push();
-        rig.settle();
-        return applied().after(() -> rig.api.create(GIT_SYNCS, gitSync(workload.namespace(), ".")));
+        bench.settle();
+        return applied().after(() -> bench.api.create(GIT_SYNCS, gitSync(workload.namespace(), ".")));
     }
 
     /** Pushes a change to one ConfigMap, and returns the time from the webhook until a watch sees it. */
@@ -65,9 +65,9 @@ final class DeployedWorkload {
         Workload.write(manifests, workload.configMap(app, release));
         push();
         EventTime live = EventTime.in(
-                rig.api.watch(workload.configMaps(), Workload.appName(app)),
+                bench.api.watch(workload.configMaps(), Workload.appName(app)),
                 object -> Json.text(object, "data", "release").equals(release));
-        BenchSandbox.pause(BETWEEN_PUSHES);
+        Poll.pause(BETWEEN_PUSHES);
         return live.after(() -> webhook.push(repository.url(), revision));
     }
 
@@ -81,7 +81,7 @@ final class DeployedWorkload {
         ObjectNode patch = Json.object();
         patch.withObject("/metadata/annotations")
                 .put("roundtrip.dev/reclaim", Json.print(Json.object().put("id", id)));
-        rig.api.patch(GIT_SYNCS + "/" + workload.namespace(), "kubectl-annotate", patch);
+        bench.api.patch(GIT_SYNCS + "/" + workload.namespace(), "kubectl-annotate", patch);
     }
 
     String revision() {
@@ -121,23 +121,23 @@ final class DeployedWorkload {
                 () -> repository.path().resolve("refs/heads/state").toFile().exists())) {
             throw new IllegalStateException("Nothing was recorded for " + workload.namespace());
         }
-        rig.settle();
+        bench.settle();
     }
 
-    /** Waits until a quiet spell has passed without a push. Status may still be due, within a minute. */
+    /** Waits until a whole push interval has passed without a push. A status commit may still follow within a minute. */
     void awaitRecorded() {
         awaitFirstPush();
         for (int pushes = -1; pushes != repository.pushes(); ) {
             pushes = repository.pushes();
-            rig.settle();
-            BenchSandbox.pause(QUIET_SPELL);
+            bench.settle();
+            Poll.pause(PUSH_INTERVAL);
         }
-        rig.settle();
+        bench.settle();
     }
 
     private EventTime applied() {
         return EventTime.in(
-                rig.api.watch(GIT_SYNCS, workload.namespace()),
+                bench.api.watch(GIT_SYNCS, workload.namespace()),
                 sync -> Json.text(sync, "status", "appliedRevision").equals(revision));
     }
 }

@@ -7,30 +7,30 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** The moment at which something comes about, taken on the thread that learns of it. */
+/** The time at which something happens, measured on the thread that observes it. */
 final class EventTime {
     private final CompletableFuture<Long> moment = new CompletableFuture<Long>().orTimeout(15, TimeUnit.MINUTES);
 
-    /** Of the first event whose object passes the test. It closes the watch. */
+    /** The time of the first watch event whose object passes the test. Closes the watch. */
     static EventTime in(Stream<JsonNode> watch, Predicate<JsonNode> test) {
-        var arrival = new EventTime();
+        var event = new EventTime();
         Thread.ofPlatform().daemon().start(() -> {
             try (watch) {
-                if (watch.anyMatch(event -> test.test(event.path("object")))) {
-                    arrival.now();
+                if (watch.anyMatch(each -> test.test(each.path("object")))) {
+                    event.now();
                 }
             } finally {
-                arrival.moment.completeExceptionally(new IllegalStateException("The watch ended"));
+                event.moment.completeExceptionally(new IllegalStateException("The watch ended"));
             }
         });
-        return arrival;
+        return event;
     }
 
     void now() {
         moment.complete(System.nanoTime());
     }
 
-    /** The time from the beginning of {@code cause}. */
+    /** Runs {@code cause}, and returns the time from its start until the event. */
     Duration after(Runnable cause) {
         long start = System.nanoTime();
         cause.run();

@@ -14,33 +14,33 @@ final class Fleet {
 
     private Fleet() {}
 
-    static void measure(BenchSandbox rig, Table table) {
-        var site = new DeployedWorkload(rig, GIT_SYNCS * Workload.OBJECTS_IN_APP, ".");
-        site.push();
+    static void measure(BenchSandbox bench, Table table) {
+        var target = new DeployedWorkload(bench, GIT_SYNCS * Workload.OBJECTS_IN_APP, ".");
+        target.push();
         Parallel.forEach(
                 IntStream.range(0, GIT_SYNCS).boxed().toList(),
                 16,
-                app -> rig.api.create(
-                        DeployedWorkload.GIT_SYNCS, site.gitSync(Workload.appName(app), Workload.folderOf(app))));
-        awaitAll(rig, site);
-        site.awaitRecorded();
-        BenchSandbox.pause(Footprint.STATUS_DUE);
+                app -> bench.api.create(
+                        DeployedWorkload.GIT_SYNCS, target.gitSync(Workload.appName(app), Workload.folderOf(app))));
+        awaitAll(bench, target);
+        target.awaitRecorded();
+        Poll.pause(Footprint.STATUS_DUE);
 
-        int downloads = site.repository.downloads();
-        int pushes = site.repository.pushes();
-        double renders = rig.sandbox.controller().metric(RENDERS);
+        int downloads = target.repository.downloads();
+        int pushes = target.repository.pushes();
+        double renders = bench.sandbox.controller().metric(RENDERS);
         var live = new Samples();
-        List<Request> requests = rig.requestsOf(() -> {
-            live.add(site.change());
-            awaitAll(rig, site);
-            site.awaitRecorded();
+        List<Request> requests = bench.requestsOf(() -> {
+            live.add(target.change());
+            awaitAll(bench, target);
+            target.awaitRecorded();
         });
         List<Long> counts = List.of(
-                (long) site.repository.downloads() - downloads,
-                Math.round(rig.sandbox.controller().metric(RENDERS) - renders),
-                BenchSandbox.writesIn(site.workload, requests),
-                // One of them brought the change.
-                (long) site.repository.pushes() - pushes - 1);
+                (long) target.repository.downloads() - downloads,
+                Math.round(bench.sandbox.controller().metric(RENDERS) - renders),
+                BenchSandbox.writesIn(target.workload, requests),
+                // Do not count the push of the source commit.
+                (long) target.repository.pushes() - pushes - 1);
         table.check(
                 "**1,000 GitSyncs of 4 objects, one folder changed**: fetches, renders, writes, pushes",
                 counts.toString().replaceAll("[\\[\\]]", ""),
@@ -48,21 +48,21 @@ final class Fleet {
                 counts.stream().allMatch(count -> count == 1));
         table.note("webhook to live", live);
         table.note("all requests, with each GitSync's new `appliedRevision`", "%,d".formatted(requests.size()));
-        table.note("peak resident memory", rig.peakMebibytes() + " MiB");
+        table.note("peak resident memory", bench.peakMebibytes() + " MiB");
     }
 
-    private static void awaitAll(BenchSandbox rig, DeployedWorkload site) {
+    private static void awaitAll(BenchSandbox bench, DeployedWorkload target) {
         boolean applied = Poll.until(() -> {
-            rig.settle();
-            return rig.api
+            bench.settle();
+            return bench.api
                     .get(DeployedWorkload.GIT_SYNCS)
                     .path("items")
                     .valueStream()
                     .allMatch(
-                            sync -> Json.text(sync, "status", "appliedRevision").equals(site.revision()));
+                            sync -> Json.text(sync, "status", "appliedRevision").equals(target.revision()));
         });
         if (!applied) {
-            throw new IllegalStateException("Not every GitSync has applied " + site.revision());
+            throw new IllegalStateException("Not every GitSync has applied " + target.revision());
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.roundtrip.e2e.bench;
 
 import dev.roundtrip.controller.concurrent.Parallel;
+import dev.roundtrip.e2e.process.Poll;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -16,66 +17,66 @@ final class Footprint {
     private Footprint() {}
 
     /** One controller takes on 2,000 objects, then 10,000 more in one GitSync. */
-    static void scale(BenchSandbox rig, Table table) {
-        deployed(rig, 1000);
-        DeployedWorkload small = deployed(rig, 1000);
+    static void scale(BenchSandbox bench, Table table) {
+        deployed(bench, 1000);
+        DeployedWorkload small = deployed(bench, 1000);
         Samples few = Samples.of(Deploys.QUICK_RUNS, small::change);
-        peak(rig, table, 2000, 256);
+        peak(bench, table, 2000, 256);
 
-        DeployedWorkload large = deployed(rig, 10_000);
+        DeployedWorkload large = deployed(bench, 10_000);
         Samples many = Samples.of(Deploys.QUICK_RUNS, large::change);
         table.note("**One object changed among 10,000**", many);
         table.note("among 1,000, in the same controller", few);
         table.atMost("against 1,000", many.over(few), 2);
     }
 
-    static void capacity(BenchSandbox rig, Table table) {
-        deployed(rig, 1000);
-        deployed(rig, 1000);
-        Samples.of(Deploys.QUICK_RUNS, deployed(rig, 10_000)::change);
-        deployed(rig, 8000);
-        peak(rig, table, 20_000, 512);
+    static void capacity(BenchSandbox bench, Table table) {
+        deployed(bench, 1000);
+        deployed(bench, 1000);
+        Samples.of(Deploys.QUICK_RUNS, deployed(bench, 10_000)::change);
+        deployed(bench, 8000);
+        peak(bench, table, 20_000, 512);
     }
 
-    static void idle(BenchSandbox rig, Table table) {
+    static void idle(BenchSandbox bench, Table table) {
         Duration idle = Duration.ofMinutes(10);
-        DeployedWorkload site = deployed(rig, 2000);
-        BenchSandbox.pause(STATUS_DUE);
-        int commits = site.stateCommits();
-        long writes = BenchSandbox.writesIn(site.workload, rig.requestsOf(() -> {
+        DeployedWorkload target = deployed(bench, 2000);
+        Poll.pause(STATUS_DUE);
+        int commits = target.stateCommits();
+        long writes = BenchSandbox.writesIn(target.workload, bench.requestsOf(() -> {
             table.note(
                     "**A restart** with 2,000 objects and an empty data folder, until ready",
-                    Samples.of(1, () -> Samples.time(rig.sandbox.controller()::restart)));
-            site.awaitRecorded();
-            Duration before = rig.cpu();
-            BenchSandbox.pause(idle);
-            double share = 100.0 * rig.cpu().minus(before).toMillis() / idle.toMillis();
+                    Samples.of(1, () -> Samples.time(bench.sandbox.controller()::restart)));
+            target.awaitRecorded();
+            Duration before = bench.cpu();
+            Poll.pause(idle);
+            double share = 100.0 * bench.cpu().minus(before).toMillis() / idle.toMillis();
             table.check(
                     "CPU over %d idle minutes".formatted(idle.toMinutes()),
                     String.format(Locale.ROOT, "%.2f%% of a core", share),
                     "under 1%",
                     share < 1);
         }));
-        int made = site.stateCommits() - commits;
+        int made = target.stateCommits() - commits;
         table.check("writes to the app's objects, and commits", writes + " and " + made, "0 and 0", writes + made == 0);
     }
 
-    /** They share the namespaces that are watched, which is the worst place for them. */
-    static void bystanders(BenchSandbox rig, Table table) {
-        DeployedWorkload site = deployed(rig, 2000);
-        long alone = peakAfterRestart(rig, site);
+    /** The unmanaged objects are in the watched namespaces, which is the worst case. */
+    static void bystanders(BenchSandbox bench, Table table) {
+        DeployedWorkload target = deployed(bench, 2000);
+        long alone = peakAfterRestart(bench, target);
         Parallel.forEach(IntStream.range(0, BYSTANDERS).boxed().toList(), 16, number -> {
-            ObjectNode object = (ObjectNode) site.workload.configMap(number, "0");
+            ObjectNode object = (ObjectNode) target.workload.configMap(number, "0");
             object.putObject("metadata").put("name", "other-" + number);
             if (number % 2 == 0) {
-                rig.api.create(site.workload.configMaps(), object);
+                bench.api.create(target.workload.configMaps(), object);
             } else {
                 object.put("kind", "Secret").set("stringData", object.remove("data"));
-                rig.api.create(DeployedWorkload.SECRETS, object);
+                bench.api.create(DeployedWorkload.SECRETS, object);
             }
         });
-        long watching = rig.peakMebibytes();
-        long listing = peakAfterRestart(rig, site);
+        long watching = bench.peakMebibytes();
+        long listing = peakAfterRestart(bench, target);
         long growth = 100 * Math.max(watching, listing) / alone - 100;
         table.check(
                 "**50,000 unmanaged ConfigMaps and Secrets** beside 2,000 objects",
@@ -85,22 +86,22 @@ final class Footprint {
                 growth < 10);
     }
 
-    private static long peakAfterRestart(BenchSandbox rig, DeployedWorkload site) {
-        rig.sandbox.controller().restart();
-        site.change();
-        site.awaitRecorded();
-        return rig.peakMebibytes();
+    private static long peakAfterRestart(BenchSandbox bench, DeployedWorkload target) {
+        bench.sandbox.controller().restart();
+        target.change();
+        target.awaitRecorded();
+        return bench.peakMebibytes();
     }
 
-    private static DeployedWorkload deployed(BenchSandbox rig, int objects) {
-        var site = new DeployedWorkload(rig, objects, ".");
-        site.deploy();
-        site.awaitRecorded();
-        return site;
+    private static DeployedWorkload deployed(BenchSandbox bench, int objects) {
+        var target = new DeployedWorkload(bench, objects, ".");
+        target.deploy();
+        target.awaitRecorded();
+        return target;
     }
 
-    private static void peak(BenchSandbox rig, Table table, int objects, int limit) {
-        long peak = rig.peakMebibytes();
+    private static void peak(BenchSandbox bench, Table table, int objects, int limit) {
+        long peak = bench.peakMebibytes();
         table.check(
                 "**Peak resident memory at %,d objects**".formatted(objects),
                 peak + " MiB",

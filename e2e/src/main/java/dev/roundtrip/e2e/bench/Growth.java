@@ -34,31 +34,31 @@ final class Growth {
         }
     }
 
-    private final BenchSandbox rig;
-    private final DeployedWorkload site;
+    private final BenchSandbox bench;
+    private final DeployedWorkload target;
     private final Shape shape;
     private final int size;
     private final Map<String, Samples> cpu = new LinkedHashMap<>();
     private final Samples deploys = new Samples();
 
-    private Growth(BenchSandbox rig, Shape shape, int size) {
-        this.rig = rig;
-        this.site = new DeployedWorkload(rig, Workload.OBJECTS_IN_APP, ".");
+    private Growth(BenchSandbox bench, Shape shape, int size) {
+        this.bench = bench;
+        this.target = new DeployedWorkload(bench, Workload.OBJECTS_IN_APP, ".");
         this.shape = shape;
         this.size = size;
     }
 
-    static void measure(BenchSandbox rig, Table table) {
-        rig.api.create("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", Json.parse("""
+    static void measure(BenchSandbox bench, Table table) {
+        bench.api.create("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", Json.parse("""
                 {"metadata": {"name": "routers.%1$s"}, "spec": {
                   "group": "%1$s", "scope": "Namespaced", "names": {"kind": "Router", "plural": "routers"},
                   "versions": [{"name": "v1", "served": true, "storage": true,
                     "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}}}]}}
                 """.formatted(GROUP)));
         for (Shape shape : Shape.values()) {
-            // The larger goes first, so that warming the JVM up does not flatter the ratio.
-            Growth many = new Growth(rig, shape, 10 * shape.few).run();
-            Growth few = new Growth(rig, shape, shape.few).run();
+            // The larger size runs first, so that JVM warm-up cannot make the ratio look better.
+            Growth many = new Growth(bench, shape, 10 * shape.few).run();
+            Growth few = new Growth(bench, shape, shape.few).run();
             many.cpu.forEach((work, time) -> {
                 Samples less = Objects.requireNonNull(few.cpu.get(work));
                 table.note("**%s: processor time for %d %s**".formatted(work, many.size, shape.counts), time);
@@ -76,42 +76,45 @@ final class Growth {
 
     private Growth run() {
         commit("git-0");
-        site.deploy();
+        target.deploy();
         write("an-operator", "git-0");
-        site.awaitFirstPush();
+        target.awaitFirstPush();
         for (int run = 1; run <= RUNS; run++) {
             String declared = "git-" + run;
             commit(declared);
-            site.push();
-            spend("Deploy", declared, () -> deploys.add(site.announce()));
+            target.push();
+            spend("Deploy", declared, () -> deploys.add(target.announce()));
             spend("Undo", declared, () -> write("kubectl-edit", "by-hand"));
             write("an-operator", "tuned");
-            rig.settle();
-            spend("Reclaim", declared, () -> site.reclaim(declared));
+            bench.settle();
+            spend("Reclaim", declared, () -> target.reclaim(declared));
         }
         return this;
     }
 
-    /** Counts from the cause until the object is right and the controller rests, so its record is included. */
+    /**
+     * Measures until the object is correct and the controller is idle, so writing the checkpoint and the state branch
+     * is included.
+     */
     private void spend(String work, String declared, Runnable cause) {
-        Duration before = rig.cpu();
+        Duration before = bench.cpu();
         cause.run();
         ObjectNode right = content(declared, true);
-        if (!Poll.until(() -> right.path(part()).equals(rig.api.get(path()).path(part())))) {
+        if (!Poll.until(() -> right.path(part()).equals(bench.api.get(path()).path(part())))) {
             throw new IllegalStateException(work + " did not bring Git's values beside the operator's to " + path());
         }
-        rig.settle();
-        cpu.computeIfAbsent(work, _ -> new Samples()).add(rig.cpu().minus(before));
+        bench.settle();
+        cpu.computeIfAbsent(work, _ -> new Samples()).add(bench.cpu().minus(before));
     }
 
     private void commit(String value) {
         Folders.write(
-                site.clone.resolve("it.yaml"),
+                target.clone.resolve("it.yaml"),
                 new String(YamlWriter.write(content(value, false)), StandardCharsets.UTF_8));
     }
 
     private void write(String manager, String value) {
-        rig.api.patch(path(), manager, content(value, true));
+        bench.api.patch(path(), manager, content(value, true));
     }
 
     private ObjectNode content(String value, boolean withOperators) {
@@ -142,7 +145,7 @@ final class Growth {
 
     private String path() {
         return shape == Shape.LIST
-                ? "/apis/%s/v1/namespaces/%s/routers/it".formatted(GROUP, site.workload.namespace())
-                : site.workload.configMaps() + "/it";
+                ? "/apis/%s/v1/namespaces/%s/routers/it".formatted(GROUP, target.workload.namespace())
+                : target.workload.configMaps() + "/it";
     }
 }

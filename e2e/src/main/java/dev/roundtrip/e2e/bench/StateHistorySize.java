@@ -13,35 +13,36 @@ final class StateHistorySize {
     private static final int COMMITS = 100_000;
     private static final int APPS = 250;
 
-    /** Fewer than may wait for one push. */
+    /** Keeps the number of queued commits below the queue's limit. */
     private static final int ROUNDS_AHEAD = 12;
 
     private StateHistorySize() {}
 
-    static void measure(BenchSandbox rig, Table table) {
-        rig.sandbox.controller().restartWith("--push-interval=1s");
-        var site = new DeployedWorkload(rig, APPS * Workload.OBJECTS_IN_APP, ".");
-        site.deploy();
-        site.awaitRecorded();
-        for (int round = 0; site.stateCommits() < COMMITS; round++) {
+    static void measure(BenchSandbox bench, Table table) {
+        bench.sandbox.controller().restartWith("--push-interval=1s");
+        var target = new DeployedWorkload(bench, APPS * Workload.OBJECTS_IN_APP, ".");
+        target.deploy();
+        target.awaitRecorded();
+        for (int round = 0; target.stateCommits() < COMMITS; round++) {
             String operator = "operator-" + round % 2 + "-";
             String value = "v" + round;
             Parallel.forEach(
                     IntStream.range(0, APPS).mapToObj(Workload::appName).toList(),
                     8,
-                    name -> rig.api.patch(
-                            site.workload.configMaps() + "/" + name, operator + name, Reactions.release(value)));
+                    name -> bench.api.patch(
+                            target.workload.configMaps() + "/" + name, operator + name, Reactions.release(value)));
             if (round % ROUNDS_AHEAD == 0) {
-                rig.settle();
+                bench.settle();
             }
         }
-        site.awaitRecorded();
-        String pushed = size(site.repository.path());
-        site.hosted().run("gc", "--quiet");
+        target.awaitRecorded();
+        String pushed = size(target.repository.path());
+        target.hosted().run("gc", "--quiet");
         table.note(
-                "**The state repository after %,d commits**".formatted(site.stateCommits()),
-                "%s packed by `git gc`, %s as pushed".formatted(size(site.repository.path()), pushed));
-        table.note("the controller's data folder", size(rig.sandbox.controller().dataFolder()));
+                "**The state repository after %,d commits**".formatted(target.stateCommits()),
+                "%s packed by `git gc`, %s as pushed".formatted(size(target.repository.path()), pushed));
+        table.note(
+                "the controller's data folder", size(bench.sandbox.controller().dataFolder()));
     }
 
     private static String size(Path folder) {

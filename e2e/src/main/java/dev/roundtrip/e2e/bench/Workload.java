@@ -70,7 +70,7 @@ record Workload(String namespace, int size) {
         return "/api/v1/namespaces/" + namespace + "/configmaps";
     }
 
-    /** Its filling is random, lest compression flatter anything. */
+    /** Its data is random, so that compression does not improve the results. */
     JsonNode configMap(int app, String release) {
         byte[] filling = new byte[500];
         new Random(app).nextBytes(filling);

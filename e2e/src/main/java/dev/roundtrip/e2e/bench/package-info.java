@@ -1,4 +1,4 @@
-/** Measures the built distribution on a real control plane, beside what it is compared with. */
+/** Measures the built distribution on a real control plane, against kubectl and Flux. */
 @NullMarked
 package dev.roundtrip.e2e.bench;
 

@@ -1,5 +1,7 @@
 package dev.roundtrip.e2e.controlplane;
 
+import dev.roundtrip.e2e.process.Http;
+import dev.roundtrip.e2e.process.Unchecked;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,7 +15,6 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
-import java.time.Duration;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
@@ -21,8 +22,8 @@ import javax.net.ssl.TrustManagerFactory;
 import tools.jackson.databind.JsonNode;
 
 /**
- * The API server by URL path and as raw JSON, for an administrator. It shares no client code with the controller, so
- * what it reads is exactly what the server holds.
+ * An administrator's client for the API server, by URL path and with raw JSON. It shares no code with the controller's
+ * client, so it reads exactly what the server holds.
  */
 public final class Api implements AutoCloseable {
     private final URI server;
@@ -35,7 +36,7 @@ public final class Api implements AutoCloseable {
         // HTTP/2 would put every watch on one connection, where the JDK's client fails past 100 streams.
         this.http = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
-                .sslContext(trusting(certificate))
+                .sslContext(Unchecked.get(() -> trusting(certificate)))
                 .build();
     }
 
@@ -72,10 +73,11 @@ public final class Api implements AutoCloseable {
                 .replaceAll(found -> "\\\\u%04x".formatted((int) found.group().charAt(0)));
     }
 
-    /** An unforced apply with nothing to encode or parse, which costs only what the server takes. */
+    /** An unforced apply that encodes and parses nothing, so that only the server's time is measured. */
     public void applyBytes(String path, String manager, byte[] object) {
         HttpRequest request = write("PATCH", path + "?fieldManager=" + manager, "application/apply-patch+yaml", object);
-        int status = send(request, HttpResponse.BodyHandlers.discarding()).statusCode();
+        int status =
+                Http.send(http, request, HttpResponse.BodyHandlers.discarding()).statusCode();
         if (status >= 300) {
             throw new IllegalStateException(request + ": " + status);
         }
@@ -91,7 +93,10 @@ public final class Api implements AutoCloseable {
         exchange(request(path).DELETE().build(), true);
     }
 
-    /** The events of the object {@code name} from this moment on, led by one for its present state. Close it. */
+    /**
+     * Streams the events of the object {@code name}, starting with one for its present state. The caller must close the
+     * stream.
+     */
     public Stream<JsonNode> watch(String collection, String name) {
         return watchSelected(collection, "metadata.name%3D" + name);
     }
@@ -111,14 +116,14 @@ public final class Api implements AutoCloseable {
         Stream<JsonNode> present = list.path("items")
                 .valueStream()
                 .map(item -> Json.object().put("type", "ADDED").set("object", item));
-        Stream<String> later =
-                send(request(path).build(), HttpResponse.BodyHandlers.ofLines()).body();
+        Stream<String> later = Http.send(http, request(path).build(), HttpResponse.BodyHandlers.ofLines())
+                .body();
         return Stream.concat(present, later.map(Json::parse));
     }
 
     boolean answers(String path) {
         try {
-            return send(request(path).build(), HttpResponse.BodyHandlers.discarding())
+            return Http.send(http, request(path).build(), HttpResponse.BodyHandlers.discarding())
                             .statusCode()
                     == 200;
         } catch (UncheckedIOException e) {
@@ -132,9 +137,7 @@ public final class Api implements AutoCloseable {
     }
 
     private HttpRequest.Builder request(String path) {
-        return HttpRequest.newBuilder(server.resolve(path))
-                .timeout(Duration.ofMinutes(1))
-                .header("Authorization", "Bearer " + token);
+        return Http.request(server.resolve(path)).header("Authorization", "Bearer " + token);
     }
 
     private HttpRequest write(String method, String path, String type, JsonNode body) {
@@ -149,7 +152,7 @@ public final class Api implements AutoCloseable {
     }
 
     private JsonNode exchange(HttpRequest request, boolean mayBeAbsent) {
-        HttpResponse<String> response = send(request, HttpResponse.BodyHandlers.ofString());
+        HttpResponse<String> response = Http.send(http, request, HttpResponse.BodyHandlers.ofString());
         if (response.statusCode() == 404 && mayBeAbsent) {
             return Json.ABSENT;
         }
@@ -159,18 +162,7 @@ public final class Api implements AutoCloseable {
         return Json.parse(response.body());
     }
 
-    private <T> HttpResponse<T> send(HttpRequest request, HttpResponse.BodyHandler<T> handler) {
-        try {
-            return http.send(request, handler);
-        } catch (IOException e) {
-            throw new UncheckedIOException(request.toString(), e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException(e);
-        }
-    }
-
-    private static SSLContext trusting(Path certificates) {
+    private static SSLContext trusting(Path certificates) throws IOException, GeneralSecurityException {
         try (var in = Files.newInputStream(certificates)) {
             KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
             store.load(null, null);
@@ -182,8 +174,6 @@ public final class Api implements AutoCloseable {
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(null, trust.getTrustManagers(), null);
             return context;
-        } catch (IOException | GeneralSecurityException e) {
-            throw new IllegalStateException("Cannot read " + certificates, e);
         }
     }
 }

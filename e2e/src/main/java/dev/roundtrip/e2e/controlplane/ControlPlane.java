@@ -3,12 +3,11 @@ package dev.roundtrip.e2e.controlplane;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.Daemon;
 import dev.roundtrip.e2e.process.Folders;
+import dev.roundtrip.e2e.process.Http;
 import dev.roundtrip.e2e.process.Ports;
 import dev.roundtrip.renderer.manifest.Json;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -19,7 +18,7 @@ import java.util.List;
 public final class ControlPlane implements AutoCloseable {
     private final Deque<Daemon> daemons = new ArrayDeque<>();
     private final Path folder;
-    private final ClusterCredentials access;
+    private final ClusterCredentials credentials;
     private final AuditLog audit;
     private final Api api;
     private final String etcd = "http://127.0.0.1:" + Ports.free();
@@ -31,13 +30,13 @@ public final class ControlPlane implements AutoCloseable {
 
     private ControlPlane(Path folder) {
         this.folder = folder;
-        this.access = ClusterCredentials.write(folder, Ports.free());
+        this.credentials = ClusterCredentials.write(folder, Ports.free());
         this.audit = new AuditLog(folder.resolve("audit.log"));
         try {
             store = startEtcd();
             server = startApiServer();
-            server.awaitReady(() -> Files.exists(access.certificateKey()));
-            this.api = new Api(access.server(), access.certificate(), access.adminToken());
+            server.awaitReady(() -> Files.exists(credentials.certificateKey()));
+            this.api = new Api(credentials.server(), credentials.certificate(), credentials.adminToken());
             server.awaitReady(() -> api.answers("/readyz"));
             manager = startControllerManager();
             manager.awaitReady(() -> api.answers("/api/v1/namespaces/default/serviceaccounts/default"));
@@ -54,12 +53,12 @@ public final class ControlPlane implements AutoCloseable {
 
     /** An administrator's kubeconfig. */
     public Path kubeconfig() {
-        return access.kubeconfig(ClusterCredentials.ADMIN);
+        return credentials.kubeconfig(ClusterCredentials.ADMIN);
     }
 
     /** The kubeconfig of a second administrator, whose requests {@link #audit()} holds. */
     public Path controllerKubeconfig() {
-        return access.kubeconfig(ClusterCredentials.CONTROLLER);
+        return credentials.kubeconfig(ClusterCredentials.CONTROLLER);
     }
 
     /** A token of the service account that {@code roundtrip install} makes. {@link #audit()} holds its requests too. */
@@ -70,16 +69,16 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     public Path installedKubeconfig() {
-        return access.writeKubeconfig("installed", installedToken());
+        return credentials.writeKubeconfig("installed", installedToken());
     }
 
     public URI server() {
-        return access.server();
+        return credentials.server();
     }
 
     /** The API server's certificate, with its authority's. */
     public Path certificate() {
-        return access.certificate();
+        return credentials.certificate();
     }
 
     public Command kubectl() {
@@ -145,7 +144,7 @@ public final class ControlPlane implements AutoCloseable {
         manager = startControllerManager();
     }
 
-    /** Does {@code work} while the controller manager stands still. It catches up afterwards. */
+    /** Pauses the controller manager while {@code work} runs. */
     public void withoutControllerManager(Runnable work) {
         manager.signal("STOP");
         try {
@@ -185,16 +184,12 @@ public final class ControlPlane implements AutoCloseable {
                 .asLong();
     }
 
-    /** What later releases of etcd do for --bump-revision with --mark-compacted. */
+    /** Does what later releases of etcd do for --bump-revision with --mark-compacted. */
     private void bumpRevision(long wanted) {
-        HttpRequest put = HttpRequest.newBuilder(URI.create(etcd + "/v3/kv/put"))
-                .POST(HttpRequest.BodyPublishers.ofString("{\"key\": \"YnVtcA==\"}"))
-                .build();
-        try (HttpClient http =
-                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()) {
-            for (long revision = etcdRevision(); revision < wanted; revision++) {
-                http.sendAsync(put, HttpResponse.BodyHandlers.discarding()).join();
-            }
+        var put = Http.request(URI.create(etcd + "/v3/kv/put"))
+                .POST(HttpRequest.BodyPublishers.ofString("{\"key\": \"YnVtcA==\"}"));
+        for (long revision = etcdRevision(); revision < wanted; revision++) {
+            Http.send(put);
         }
         etcdctl().run("compact", String.valueOf(wanted));
     }
@@ -222,15 +217,15 @@ public final class ControlPlane implements AutoCloseable {
                         "--etcd-servers=" + etcd,
                         "--bind-address=127.0.0.1",
                         "--advertise-address=127.0.0.1",
-                        "--secure-port=" + access.server().getPort(),
+                        "--secure-port=" + credentials.server().getPort(),
                         "--endpoint-reconciler-type=none",
                         "--service-cluster-ip-range=10.96.0.0/16",
-                        "--cert-dir=" + access.certificate().getParent(),
-                        "--token-auth-file=" + access.tokens(),
+                        "--cert-dir=" + credentials.certificate().getParent(),
+                        "--token-auth-file=" + credentials.tokens(),
                         "--authorization-mode=RBAC",
-                        "--service-account-issuer=" + access.server(),
-                        "--service-account-key-file=" + access.signingKey(),
-                        "--service-account-signing-key-file=" + access.signingKey(),
+                        "--service-account-issuer=" + credentials.server(),
+                        "--service-account-key-file=" + credentials.signingKey(),
+                        "--service-account-signing-key-file=" + credentials.signingKey(),
                         "--audit-policy-file=" + policy,
                         "--audit-log-path=" + audit.file(),
                         "--audit-log-maxsize=100000")
@@ -245,8 +240,8 @@ public final class ControlPlane implements AutoCloseable {
                 "--secure-port=0",
                 // It would find that the stand-in kubelet's node sends no heartbeat, and mark its Pods unready.
                 "--controllers=*,-node-lifecycle-controller",
-                "--service-account-private-key-file=" + access.signingKey(),
-                "--root-ca-file=" + access.certificate(),
+                "--service-account-private-key-file=" + credentials.signingKey(),
+                "--root-ca-file=" + credentials.certificate(),
                 "--flex-volume-plugin-dir=" + folder.resolve("volume-plugins"),
                 "--kube-api-qps=500",
                 "--kube-api-burst=1000",

@@ -3,8 +3,8 @@ package dev.roundtrip.e2e.controlplane;
 import dev.roundtrip.renderer.manifest.Json;
 
 /**
- * Has API Priority and Fairness answer one user with 429, by giving them a priority level that has no seats. The server
- * still admits one request at a time.
+ * Makes API Priority and Fairness answer one user with 429, by giving that user a priority level with no seats. The
+ * server still admits one request at a time.
  */
 public final class Throttle implements AutoCloseable {
     private static final String GROUP = "/apis/flowcontrol.apiserver.k8s.io/v1/";

@@ -6,15 +6,12 @@ import dev.roundtrip.e2e.gitserver.SshKeyPair;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.Daemon;
 import dev.roundtrip.e2e.process.Folders;
+import dev.roundtrip.e2e.process.Http;
 import dev.roundtrip.e2e.process.Ports;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.UUID;
@@ -23,13 +20,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Gitea from PATH, on SQLite and free loopback ports, speaking plain HTTP and SSH. */
-public final class Gitea implements AutoCloseable {
+public final class Gitea {
     private static final String ADMIN = "keeper";
 
     private static @Nullable Gitea shared;
 
-    private final HttpClient http =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final AtomicInteger users = new AtomicInteger();
     private final String adminPassword = UUID.randomUUID().toString();
     private final int port = Ports.free();
@@ -37,7 +32,6 @@ public final class Gitea implements AutoCloseable {
     private final List<SshKeyPair> hostKeys;
     private final SshKeyPair signer;
     private final Path folder;
-    private final Daemon daemon;
 
     private Gitea(Path folder) {
         this.folder = folder;
@@ -51,9 +45,9 @@ public final class Gitea implements AutoCloseable {
                 .env("HOME", folder.toString())
                 .env("no_proxy", "127.0.0.1")
                 .in(folder);
-        daemon = Daemon.start(gitea.with("web"), folder.resolve("gitea.log"));
+        Daemon daemon = Daemon.start(gitea.with("web"), folder.resolve("gitea.log"));
         try {
-            daemon.awaitReady(this::answers);
+            daemon.awaitReady(() -> Http.isUp(URI.create("http://" + host() + "/api/v1/version")));
             gitea.run(
                     "admin",
                     "user",
@@ -64,7 +58,7 @@ public final class Gitea implements AutoCloseable {
                     "--email=keeper@example.org",
                     "--must-change-password=false");
         } catch (RuntimeException e) {
-            close();
+            daemon.close();
             throw e;
         }
     }
@@ -118,17 +112,12 @@ public final class Gitea implements AutoCloseable {
                         signer.publicKey());
     }
 
-    /** Starts one with its data and its log in {@code folder}, which is new or empty. */
-    public static Gitea start(Path folder) {
-        return new Gitea(folder.toAbsolutePath());
-    }
-
-    /** The one that tests share, in {@code target/gitea}. It starts on first use and ends with the JVM, so do not close it. */
+    /** The instance that this JVM's tests share. It starts on first use and ends with the JVM. */
     public static synchronized Gitea shared() {
         if (shared == null) {
-            Path folder = Path.of("target/gitea");
+            Path folder = Path.of("target", System.getProperty("roundtrip.sandbox", "sandbox") + "-gitea");
             Folders.delete(folder);
-            shared = start(folder);
+            shared = new Gitea(folder.toAbsolutePath());
         }
         return shared;
     }
@@ -188,7 +177,7 @@ public final class Gitea implements AutoCloseable {
     }
 
     String call(String method, String path, String basic, String type, byte[] body) {
-        HttpResponse<String> answer = send(request(path)
+        HttpResponse<String> answer = Http.send(Http.request(URI.create("http://" + host() + path))
                 .header("Authorization", "Basic " + basic)
                 .header("Content-Type", type)
                 .method(method, HttpRequest.BodyPublishers.ofByteArray(body)));
@@ -197,34 +186,5 @@ public final class Gitea implements AutoCloseable {
                     "%s %s: HTTP %d %s".formatted(method, path, answer.statusCode(), answer.body()));
         }
         return answer.body();
-    }
-
-    private boolean answers() {
-        try {
-            return send(request("/api/v1/version")).statusCode() == 200;
-        } catch (UncheckedIOException _) {
-            return false;
-        }
-    }
-
-    private HttpRequest.Builder request(String path) {
-        return HttpRequest.newBuilder(URI.create("http://" + host() + path)).timeout(Duration.ofMinutes(1));
-    }
-
-    private HttpResponse<String> send(HttpRequest.Builder request) {
-        try {
-            return http.send(request.build(), HttpResponse.BodyHandlers.ofString());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException(e);
-        }
-    }
-
-    @Override
-    public void close() {
-        daemon.close();
-        http.shutdownNow();
     }
 }

@@ -2,8 +2,7 @@ package dev.roundtrip.e2e.gitea;
 
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.Folders;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import dev.roundtrip.e2e.process.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -40,15 +39,12 @@ public final class Publisher {
 
     /** Packages the chart in the folder {@code chart} as {@code version}, and adds it to {@link #repository()}. */
     public synchronized void publish(Path chart, String version) {
-        try {
-            gitea.post(
-                    "/api/packages/%s/helm/api/charts".formatted(name),
-                    Gitea.basic(name, password),
-                    "application/gzip",
-                    Files.readAllBytes(pack(chart, version)));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Path packed = pack(chart, version);
+        gitea.post(
+                "/api/packages/%s/helm/api/charts".formatted(name),
+                Gitea.basic(name, password),
+                "application/gzip",
+                Unchecked.get(() -> Files.readAllBytes(packed)));
     }
 
     /** The same for {@link #registry()}. */
@@ -63,10 +59,8 @@ public final class Publisher {
         Path packed = folder.resolve("packed");
         Folders.delete(packed);
         helm().run("package", chart.toString(), "--version=" + version, "--destination=" + packed);
-        try (Stream<Path> files = Files.list(packed)) {
+        try (Stream<Path> files = Unchecked.get(() -> Files.list(packed))) {
             return files.findFirst().orElseThrow();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 

@@ -1,4 +1,4 @@
-/** The real Gitea, as a chart repository and an OCI registry. */
+/** Runs the real Gitea, as a Git host, a chart repository and an OCI registry. */
 @NullMarked
 package dev.roundtrip.e2e.gitea;
 

@@ -3,14 +3,14 @@ package dev.roundtrip.e2e.gitserver;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.sun.net.httpserver.HttpExchange;
+import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.process.Unchecked;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.zip.GZIPInputStream;
 
@@ -41,19 +41,18 @@ final class Backend {
             repository.pushes.incrementAndGet();
         }
         Path pushLog = repository.path().resolve("push-" + UUID.randomUUID());
-        var environment = new HashMap<>(Map.of(HostedRepository.PUSH_LOG, pushLog.toString()));
+        Command git = Command.git(repository.path())
+                .with(service, "--stateless-rpc")
+                .env(HostedRepository.PUSH_LOG, pushLog.toString());
         String protocol = exchange.getRequestHeaders().getFirst("Git-Protocol");
         if (protocol != null && !repository.usesOldProtocol()) {
-            environment.put("GIT_PROTOCOL", protocol);
+            git = git.env("GIT_PROTOCOL", protocol);
         }
-        var command = new ArrayList<>(List.of("git", service, "--stateless-rpc", "."));
-        if (listing) {
-            command.add(2, "--advertise-refs");
-        }
+
         Path output = repository.path().resolveSibling("answer-" + UUID.randomUUID());
         List<String> moved;
         try {
-            Programs.pipe(repository.path(), command, environment, body, output);
+            pipe(listing ? git.with("--advertise-refs", ".") : git.with("."), body, output);
             moved = Files.exists(pushLog) ? Files.readAllLines(pushLog) : List.of();
             Files.deleteIfExists(pushLog);
             exchange.getResponseHeaders()
@@ -65,6 +64,24 @@ final class Backend {
         for (String line : moved) {
             String[] fields = line.split(" ", 3);
             repository.announce(new PushedRef(fields[2], fields[0], fields[1]));
+        }
+    }
+
+    /** Leaves the program's output in a file, whatever its exit code. */
+    private static void pipe(Command git, byte[] input, Path output) throws IOException {
+        Process process = git.builder()
+                .redirectOutput(output.toFile())
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        try (OutputStream in = process.getOutputStream()) {
+            in.write(input);
+        } catch (IOException _) {
+            // The program ended without reading it all, and its output says why.
+        }
+        try {
+            Unchecked.get(process::waitFor);
+        } finally {
+            process.destroy();
         }
     }
 

@@ -6,9 +6,9 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import dev.roundtrip.e2e.process.Unchecked;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -54,7 +54,7 @@ public final class GitServer implements AutoCloseable {
         return new GitServer(HttpServer.create(FREE_PORT, 0), folder, "");
     }
 
-    /** Serves HTTPS with a certificate that only {@link #caPem} vouches for. */
+    /** Serves HTTPS with a certificate that is signed by the CA in {@link #caPem}. */
     public static GitServer startTls(Path folder) throws IOException {
         PrivateAuthority authority = PrivateAuthority.create(Files.createDirectories(folder));
         HttpsServer server = HttpsServer.create(FREE_PORT, 0);
@@ -79,14 +79,10 @@ public final class GitServer implements AutoCloseable {
             throw new IllegalArgumentException(
                     "\"" + name + "\" is taken, or is not made of letters, digits, _, - and /.");
         }
-        try {
-            HostedRepository repository =
-                    new HostedRepository(url() + "/" + name + ".git", folder.resolve(name + ".git"));
-            repositories.put(name, repository);
-            return repository;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        HostedRepository repository =
+                Unchecked.get(() -> new HostedRepository(url() + "/" + name + ".git", folder.resolve(name + ".git")));
+        repositories.put(name, repository);
+        return repository;
     }
 
     /** While it is down, every request gets 503. */

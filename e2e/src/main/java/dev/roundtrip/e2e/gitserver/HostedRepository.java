@@ -2,8 +2,10 @@ package dev.roundtrip.e2e.gitserver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.process.Folders;
+import dev.roundtrip.e2e.process.Unchecked;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -43,8 +45,8 @@ public final class HostedRepository {
         this.url = url;
         this.path = path;
         Files.createDirectories(path.resolve("hooks"));
-        Programs.run(path, List.of("git", "init", "--quiet", "--bare", "--template=", "--initial-branch=main"));
-        // Hosting services check objects too. Upkeep in the background would outlive the server.
+        Command.git(path).run("init", "--quiet", "--bare", "--template=", "--initial-branch=main");
+        // Hosting services check objects too. A background gc would outlive the server.
         Files.writeString(
                 path.resolve("config"),
                 "[receive]\nfsckObjects = true\nautogc = false\n[core]\nfsync = none\n",
@@ -55,13 +57,13 @@ public final class HostedRepository {
         return url;
     }
 
-    /** Makes the repository private, lets the token push, and gives a URL with which the git program logs in. */
+    /** Makes the repository private, lets the token push, and returns a URL with which the git program logs in. */
     public String requireLogin(String token) {
         setPublicAccess(Access.NONE).addToken(token, Access.READ_WRITE);
         return url.replace("://", "://git:" + token + "@");
     }
 
-    /** The bare folder. Using it directly passes by access rules, outages, counters and {@link #afterPush}. */
+    /** The bare repository's folder. Direct use bypasses access rules, outages, counters and {@link #afterPush}. */
     public Path path() {
         return path;
     }
@@ -97,7 +99,7 @@ public final class HostedRepository {
         outage.setDown(down);
     }
 
-    /** As {@link #setDown}, for requests without credentials alone. */
+    /** Like {@link #setDown}, but only for requests without credentials. */
     public void setDownForAnonymous(boolean down) {
         downForStrangers = down;
     }
@@ -124,12 +126,8 @@ public final class HostedRepository {
 
     /** Refuses every push through a pre-receive hook that prints the message. */
     public void refusePushes(String message) {
-        try {
-            Files.writeString(path.resolve(REFUSAL), message + "\n");
-            hook("pre-receive", "cat >/dev/null\ncat " + REFUSAL + " >&2\nexit 1");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Folders.write(path.resolve(REFUSAL), message + "\n");
+        hook("pre-receive", "cat >/dev/null\ncat " + REFUSAL + " >&2\nexit 1");
     }
 
     /**
@@ -137,33 +135,21 @@ public final class HostedRepository {
      * prints the message, and then quotes the text.
      */
     public void refuseContent(String text, String message) {
-        try {
-            Files.writeString(path.resolve("forbidden"), text + "\n");
-            Files.writeString(path.resolve(REFUSAL), message + " " + text + "\n");
-            hook("pre-receive", """
+        Folders.write(path.resolve("forbidden"), text + "\n");
+        Folders.write(path.resolve(REFUSAL), message + " " + text + "\n");
+        hook("pre-receive", """
                     while read -r old new ref; do
                       if git log --patch "$new" --not --all | grep -qFf forbidden; then cat %s >&2; exit 1; fi
                     done""".formatted(REFUSAL));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     public void acceptPushes() {
-        try {
-            Files.deleteIfExists(path.resolve("hooks/pre-receive"));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Folders.delete(path.resolve("hooks/pre-receive"));
     }
 
     /** Calls the listener for each ref that a push moved, once the pusher has its answer. */
     public void afterPush(Consumer<PushedRef> listener) {
-        try {
-            hook("post-receive", "cat >\"${" + PUSH_LOG + ":-/dev/null}\"");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        hook("post-receive", "cat >\"${" + PUSH_LOG + ":-/dev/null}\"");
         listeners.add(listener);
     }
 
@@ -216,8 +202,8 @@ public final class HostedRepository {
         listeners.forEach(listener -> listener.accept(pushed));
     }
 
-    private void hook(String name, String script) throws IOException {
-        Path file = Files.writeString(path.resolve("hooks").resolve(name), "#!/bin/sh\n" + script + "\n");
-        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwxr-xr-x"));
+    private void hook(String name, String script) {
+        Path file = Folders.write(path.resolve("hooks").resolve(name), "#!/bin/sh\n" + script + "\n");
+        Unchecked.get(() -> Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwxr-xr-x")));
     }
 }

@@ -1,6 +1,6 @@
 package dev.roundtrip.e2e.gitserver;
 
-/** Whether requests are turned away or left waiting. */
+/** Whether requests are refused or left waiting. */
 final class Outage {
     private boolean down;
     private boolean hanging;

@@ -12,7 +12,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** An HTTP proxy that wants a login, and for which every host is this machine. So only it can reach git.example. */
+/** An HTTP proxy that requires a login and connects every host name to loopback. git.example is reachable only through it. */
 public final class ProxyServer implements AutoCloseable {
     private static final InetAddress LOOPBACK = InetAddress.ofLiteral("127.0.0.1");
 
@@ -31,7 +31,7 @@ public final class ProxyServer implements AutoCloseable {
         return "127.0.0.1:" + listener.getLocalPort();
     }
 
-    /** Leads tunnels for port 443, which no test can have, to this port. Until then they get a 502. */
+    /** Forwards tunnels for port 443, which a test cannot listen on, to this port. Until this is called, they get a 502. */
     public void serveHttpsFrom(int port) {
         httpsPort = port;
     }

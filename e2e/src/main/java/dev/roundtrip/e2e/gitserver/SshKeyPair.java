@@ -1,8 +1,7 @@
 package dev.roundtrip.e2e.gitserver;
 
 import dev.roundtrip.e2e.process.Command;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import dev.roundtrip.e2e.process.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -14,7 +13,7 @@ import java.nio.file.Path;
 public record SshKeyPair(Path file, String privateKey, String publicKey) {
     /** Without a passphrase, unless the options give one with {@code -N}. */
     public static SshKeyPair generate(Path file, String... options) {
-        try {
+        return Unchecked.get(() -> {
             Files.createDirectories(file.getParent());
             Command.of("ssh-keygen", "-q", "-C", "", "-N", "", "-f", file.toString())
                     .run(options);
@@ -22,8 +21,6 @@ public record SshKeyPair(Path file, String privateKey, String publicKey) {
                     file,
                     Files.readString(file),
                     Files.readString(Path.of(file + ".pub")).strip());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        });
     }
 }

@@ -48,11 +48,11 @@ public final class Kubelet implements AutoCloseable {
         return this;
     }
 
-    /** Pods of this image that have not run yet fail or, if they are always restarted, crash over and over. */
+    /** Pods of this image that have not run yet fail. If they are always restarted, they go into CrashLoopBackOff. */
     public synchronized Kubelet fail(String image) {
         held.remove(image);
         failing.add(image);
-        tendAll();
+        reconcileAll();
         return this;
     }
 
@@ -60,13 +60,13 @@ public final class Kubelet implements AutoCloseable {
     public synchronized Kubelet release(String image) {
         held.remove(image);
         failing.remove(image);
-        tendAll();
+        reconcileAll();
         return this;
     }
 
     /** The image of every Pod so far, held ones too, in the order of their arrival. */
     public synchronized List<String> images() {
-        tendAll();
+        reconcileAll();
         return List.copyOf(imagesByUid.values());
     }
 
@@ -109,15 +109,15 @@ public final class Kubelet implements AutoCloseable {
     private synchronized void seen(JsonNode pod) {
         if (pod.has("spec")) {
             imagesByUid.putIfAbsent(uid(pod), image(pod));
-            tend(api.get(path(pod)));
+            reconcile(api.get(path(pod)));
         }
     }
 
-    private void tendAll() {
-        api.get(pods).path("items").forEach(this::tend);
+    private void reconcileAll() {
+        api.get(pods).path("items").forEach(this::reconcile);
     }
 
-    private void tend(JsonNode pod) {
+    private void reconcile(JsonNode pod) {
         if (pod.isMissingNode()) {
             return;
         }

@@ -1,7 +1,6 @@
 package dev.roundtrip.e2e.process;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,6 +32,11 @@ public record Command(List<String> words, Map<String, String> environment, Path 
         return new Command(List.of(words), Map.of(), Path.of("").toAbsolutePath(), "");
     }
 
+    /** The real Git, which ignores this machine's configuration. */
+    public static Command git(Path folder) {
+        return of("git").in(folder).env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
+    }
+
     public Command with(String... arguments) {
         var longer = new ArrayList<>(words);
         longer.addAll(List.of(arguments));
@@ -53,7 +57,7 @@ public record Command(List<String> words, Map<String, String> environment, Path 
         return new Command(words, environment, folder, input);
     }
 
-    /** Runs the program and gives its standard output. Any exit code but 0 throws, with all that it printed. */
+    /** Runs the program and returns its standard output. Any exit code but 0 throws, with all that it printed. */
     public String run(String... arguments) {
         Result result = attempt(arguments);
         if (result.exit() != 0) {
@@ -64,8 +68,12 @@ public record Command(List<String> words, Map<String, String> environment, Path 
 
     /** Runs the program to its end, whatever its exit code. */
     public Result attempt(String... arguments) {
+        return Unchecked.get(with(arguments)::execute);
+    }
+
+    private Result execute() throws IOException, InterruptedException, ExecutionException {
         try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
-            Process process = with(arguments).builder().start();
+            Process process = builder().start();
             try {
                 Future<byte[]> out = threads.submit(process.getInputStream()::readAllBytes);
                 Future<byte[]> err = threads.submit(process.getErrorStream()::readAllBytes);
@@ -73,25 +81,22 @@ public record Command(List<String> words, Map<String, String> environment, Path 
                     in.write(input);
                 }
                 if (!process.waitFor(LIMIT)) {
-                    throw new IllegalStateException(with(arguments).words() + " did not end within " + LIMIT);
+                    throw new IllegalStateException(words + " did not end within " + LIMIT);
                 }
                 return new Result(process.exitValue(), text(out.get()), text(err.get()));
             } finally {
-                process.descendants().forEach(ProcessHandle::destroyForcibly);
+                // Listing descendants reads all of /proc, which costs more than most runs of Git.
+                if (process.isAlive()) {
+                    process.descendants().forEach(ProcessHandle::destroyForcibly);
+                }
                 process.destroyForcibly();
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        } catch (ExecutionException e) {
-            throw new IllegalStateException(e.getCause());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException(e);
         }
     }
 
     public ProcessBuilder builder() {
         var builder = new ProcessBuilder(words).directory(folder.toFile());
+        builder.environment().keySet().removeIf(name -> name.startsWith("GIT_"));
         builder.environment().putAll(environment);
         return builder;
     }

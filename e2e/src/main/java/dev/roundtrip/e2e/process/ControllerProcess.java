@@ -1,22 +1,15 @@
 package dev.roundtrip.e2e.process;
 
-import java.io.IOException;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The built distribution's {@code roundtrip run}, as a user would start it. */
 public final class ControllerProcess implements AutoCloseable {
     /** A story should not wait ten seconds for each push. */
-    private static final List<String> BRISK = List.of("--push-interval=200ms", "--manual-manager=console-*");
+    private static final List<String> TEST_FLAGS = List.of("--push-interval=200ms", "--manual-manager=console-*");
 
-    private final HttpClient http = HttpClient.newHttpClient();
     private final int port = Ports.free();
     private final Path kubeconfig;
     private final Path folder;
@@ -41,17 +34,17 @@ public final class ControllerProcess implements AutoCloseable {
         return startExactly(
                 kubeconfig,
                 folder,
-                Stream.concat(BRISK.stream(), Stream.of(flags)).toList());
+                Stream.concat(TEST_FLAGS.stream(), Stream.of(flags)).toList());
     }
 
-    /** The same with these flags alone, and otherwise the settings that a user gets. */
+    /** Starts the controller with only these flags, so that all other settings are the defaults. */
     public static ControllerProcess startExactly(Path kubeconfig, Path folder, List<String> flags) {
         return new ControllerProcess(List.of(), kubeconfig, folder, flags);
     }
 
     /** Like {@link #start}, but through {@code wrapper}, which must exec the controller. */
     public static ControllerProcess startUnder(List<String> wrapper, Path kubeconfig, Path folder) {
-        return new ControllerProcess(wrapper, kubeconfig, folder, BRISK);
+        return new ControllerProcess(wrapper, kubeconfig, folder, TEST_FLAGS);
     }
 
     /** Kills the controller, runs {@code meanwhile}, and starts it again with an empty data folder. */
@@ -89,8 +82,8 @@ public final class ControllerProcess implements AutoCloseable {
 
     /** The sum of all series of a metric. */
     public double metric(String name) {
-        return get("/metrics")
-                .orElseThrow()
+        return Http.send(Http.request(url("/metrics")))
+                .body()
                 .lines()
                 .filter(line -> line.startsWith(name + "{") || line.startsWith(name + " "))
                 .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
@@ -130,7 +123,6 @@ public final class ControllerProcess implements AutoCloseable {
     @Override
     public void close() {
         daemon.close();
-        http.shutdownNow();
     }
 
     private Daemon launch(List<String> wrapper) {
@@ -148,21 +140,6 @@ public final class ControllerProcess implements AutoCloseable {
     }
 
     private boolean isReady() {
-        return get("/readyz").isPresent();
-    }
-
-    /** Empty unless the answer is 200. */
-    private Optional<String> get(String path) {
-        var request = HttpRequest.newBuilder(url(path)).timeout(Duration.ofSeconds(10));
-        try {
-            return Optional.of(http.send(request.build(), HttpResponse.BodyHandlers.ofString()))
-                    .filter(answer -> answer.statusCode() == 200)
-                    .map(HttpResponse::body);
-        } catch (IOException e) {
-            return Optional.empty();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException(e);
-        }
+        return Http.isUp(url("/readyz"));
     }
 }

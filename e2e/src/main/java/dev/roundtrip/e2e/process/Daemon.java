@@ -1,7 +1,5 @@
 package dev.roundtrip.e2e.process;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,17 +33,12 @@ public final class Daemon implements AutoCloseable {
         if (closing) {
             throw new IllegalStateException("The JVM is shutting down");
         }
-        try {
-            Process process = command.builder()
-                    .redirectErrorStream(true)
-                    .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
-                    .start();
-            var daemon = new Daemon(command.words().getFirst(), process, log);
-            RUNNING.add(daemon);
-            return daemon;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Process process = Unchecked.get(command.builder()
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))::start);
+        var daemon = new Daemon(command.words().getFirst(), process, log);
+        RUNNING.add(daemon);
+        return daemon;
     }
 
     /** Ends every daemon and lets no more start. */
@@ -87,11 +80,7 @@ public final class Daemon implements AutoCloseable {
     }
 
     public String log() {
-        try {
-            return new String(Files.readAllBytes(log), StandardCharsets.UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return new String(Unchecked.get(() -> Files.readAllBytes(log)), StandardCharsets.UTF_8);
     }
 
     /** Kills the process and its children with SIGKILL, and waits until it is gone. */

@@ -1,17 +1,16 @@
 package dev.roundtrip.e2e.process;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 
-/** The files that other programs are given to work on. */
+/** File operations that throw no checked exceptions. */
 public final class Folders {
     private Folders() {}
 
-    /** A new folder, which goes when this JVM exits, after every {@link Daemon}. */
+    /** Returns a new folder, which is deleted when this JVM exits, after every {@link Daemon} has stopped. */
     public static Path temporary(String prefix) throws IOException {
         Path folder = Files.createTempDirectory(prefix);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
@@ -23,43 +22,29 @@ public final class Folders {
 
     /** Writes a file, making its folders. */
     public static Path write(Path file, String text) {
-        try {
-            Files.createDirectories(file.getParent());
-            return Files.writeString(file, text);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Unchecked.get(() -> Files.createDirectories(file.getParent()));
+        return Unchecked.get(() -> Files.writeString(file, text));
     }
 
-    /** Copies what {@code from} holds into {@code to}, byte for byte. */
+    /** Copies the contents of {@code from} into {@code to}, byte for byte. */
     public static void copy(Path from, Path to) {
-        try {
-            for (Path path : walk(from)) {
-                Path target = to.resolve(from.relativize(path));
-                if (Files.isDirectory(path)) {
-                    Files.createDirectories(target);
-                } else {
-                    Files.write(target, Files.readAllBytes(path));
-                }
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        for (Path path : walk(from)) {
+            Path target = to.resolve(from.relativize(path));
+            Unchecked.get(() -> Files.isDirectory(path)
+                    ? Files.createDirectories(target)
+                    : Files.write(target, Files.readAllBytes(path)));
         }
     }
 
     /** Deletes a file, or a folder with all that it holds, if it exists. */
     public static void delete(Path path) {
-        try {
-            for (Path each : Files.exists(path) ? walk(path).reversed() : List.<Path>of()) {
-                Files.deleteIfExists(each);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        for (Path each : Files.exists(path) ? walk(path).reversed() : List.<Path>of()) {
+            Unchecked.get(() -> Files.deleteIfExists(each));
         }
     }
 
-    private static List<Path> walk(Path root) throws IOException {
-        try (var paths = Files.walk(root)) {
+    private static List<Path> walk(Path root) {
+        try (var paths = Unchecked.get(() -> Files.walk(root))) {
             return paths.sorted(Comparator.comparingInt(Path::getNameCount)).toList();
         }
     }

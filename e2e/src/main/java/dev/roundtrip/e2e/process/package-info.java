@@ -1,4 +1,4 @@
-/** Other programs: those that run to an end, those that serve, and the controller. */
+/** Runs and talks to other programs: commands, servers and the controller. */
 @NullMarked
 package dev.roundtrip.e2e.process;
 

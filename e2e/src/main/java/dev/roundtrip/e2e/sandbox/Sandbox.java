@@ -57,14 +57,12 @@ public final class Sandbox implements AutoCloseable {
                 (kubeconfig, home) -> ControllerProcess.startExactly(kubeconfig, home, List.of()));
     }
 
-    /** The real Git as {@code author}, blind to the configuration of the machine. */
+    /** Git with {@code author} as its user. */
     public static Command git(Path folder, String author) {
         String email = author.toLowerCase(Locale.ROOT).replace(' ', '-') + "@example.org";
-        return Command.of(
-                        "git", "-c", "user.name=" + author, "-c", "user.email=" + email, "-c", "maintenance.auto=false")
-                .in(folder)
-                .env("GIT_CONFIG_GLOBAL", "/dev/null")
-                .env("GIT_CONFIG_NOSYSTEM", "1")
+        return Command.git(folder)
+                .with("-c", "user.name=" + author, "-c", "user.email=" + email, "-c", "maintenance.auto=false")
+
                 // A folder under target/ that is no repository must not lead Git to the project's own.
                 .env(
                         "GIT_CEILING_DIRECTORIES",

@@ -1,16 +1,15 @@
 package dev.roundtrip.e2e.sandbox;
 
 import dev.roundtrip.e2e.process.ControllerProcess;
+import dev.roundtrip.e2e.process.Http;
+import dev.roundtrip.e2e.process.Unchecked;
 import dev.roundtrip.renderer.manifest.Json;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
-import java.time.Duration;
 import java.util.HexFormat;
 import java.util.UUID;
 import javax.crypto.Mac;
@@ -20,7 +19,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Delivers push events for the branch {@code main} to the controller, signed with {@code token} as GitHub signs them. */
 public record Webhook(ControllerProcess controller, String token) {
 
-    /** Gives the controller's status code. */
+    /** Returns the controller's status code. */
     public int push(String repositoryUrl, String revision) {
         return deliver("application/json", event(repositoryUrl, revision));
     }
@@ -39,32 +38,23 @@ public record Webhook(ControllerProcess controller, String token) {
     }
 
     private int deliver(String type, String body) {
-        HttpRequest request = HttpRequest.newBuilder(controller.url("/webhook/github"))
-                .timeout(Duration.ofMinutes(1))
+        HttpRequest request = Http.request(controller.url("/webhook/github"))
                 .header("Content-Type", type)
                 .header("X-GitHub-Event", "push")
                 .header("X-GitHub-Delivery", UUID.randomUUID().toString())
-                .header("X-Hub-Signature-256", "sha256=" + sign(body))
+                .header("X-Hub-Signature-256", "sha256=" + Unchecked.get(() -> sign(body)))
                 .POST(HttpRequest.BodyPublishers.ofString(body))
                 .build();
         try (var http =
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()) {
-            return http.send(request, HttpResponse.BodyHandlers.discarding()).statusCode();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException(e);
+            return Http.send(http, request, HttpResponse.BodyHandlers.discarding())
+                    .statusCode();
         }
     }
 
-    private String sign(String body) {
-        try {
-            Mac mac = Mac.getInstance("HmacSHA256");
-            mac.init(new SecretKeySpec(token.getBytes(StandardCharsets.UTF_8), "HmacSHA256"));
-            return HexFormat.of().formatHex(mac.doFinal(body.getBytes(StandardCharsets.UTF_8)));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException(e);
-        }
+    private String sign(String body) throws GeneralSecurityException {
+        Mac mac = Mac.getInstance("HmacSHA256");
+        mac.init(new SecretKeySpec(token.getBytes(StandardCharsets.UTF_8), "HmacSHA256"));
+        return HexFormat.of().formatHex(mac.doFinal(body.getBytes(StandardCharsets.UTF_8)));
     }
 }

@@ -1,4 +1,4 @@
-/** A whole installation on loopback, as the demo and the user stories need it. */
+/** A complete installation on loopback, for the demo, the benchmark and the stories. */
 @NullMarked
 package dev.roundtrip.e2e.sandbox;
 

@@ -5,6 +5,7 @@ import static dev.roundtrip.e2e.charts.ChartFolder.names;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.controlplane.ControlPlane;
+import dev.roundtrip.e2e.harness.SharedCluster;
 import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.e2e.process.Ports;
 import dev.roundtrip.renderer.manifest.Json;
@@ -17,30 +18,40 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What a chart sees of a real API server. */
+@SharedCluster
 class ChartsOnClusterIT {
     private static final Path CASES = Path.of("src/test/resources/cases");
+
+    /** The API group of the case's CRD here. {@code ChartRenderIT} installs the original in the same cluster. */
+    private static final String GROUP = "rendered.example.test";
 
     private static ControlPlane cluster;
     private static ChartFolder charts;
     private static String kubeconfig;
 
     @BeforeAll
-    static void start(@TempDir Path folder) throws IOException {
-        cluster = ControlPlane.start(folder.resolve("cluster"));
+    static void start(ControlPlane shared, @TempDir Path folder) throws IOException {
+        cluster = shared;
         charts = new ChartFolder(folder);
         kubeconfig = Files.readString(cluster.kubeconfig());
         cluster.kubectl().run("create", "secret", "generic", "looked-up", "--from-literal=password=s3cret-live");
     }
 
-    @AfterAll
-    static void stop() {
-        cluster.close();
+    private static Path gapsCase(String step) throws IOException {
+        Path chart = charts.folder().resolve("gaps-" + step);
+        Folders.copy(CASES.resolve("helm-template-gaps").resolve(step), chart);
+        try (Stream<Path> files = Files.walk(chart)) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                Folders.write(file, Files.readString(file).replace("charts.example.test", GROUP));
+            }
+        }
+        return chart;
     }
 
     private static HelmOptions with(String kubeconfig) {
@@ -55,20 +66,19 @@ class ChartsOnClusterIT {
     void capabilitiesAndHooksAreThoseOfInstallAndUpgrade() throws Exception {
         String version = Json.text(cluster.api().get("/version"), "gitVersion");
 
-        RenderResult first = charts.render(CASES.resolve("helm-template-gaps/1"), as("no-rights"));
-        assertThat(names(first)).containsExactly("widgets.charts.example.test", "seen", "first", "hook-pre-install");
+        RenderResult first = charts.render(gapsCase("1"), as("no-rights"));
+        assertThat(names(first)).containsExactly("widgets." + GROUP, "seen", "first", "hook-pre-install");
         assertThat(first.objects()).extracting(RenderedObject::chartCrd).containsExactly(true, false, false, false);
         assertThat(Json.strings(named(first, "seen").path("data")))
                 .isEqualTo(
                         Map.of("kubernetes", version, "kindKnown", "true", "removedApi", "false", "upgrade", "false"));
 
-        RenderResult second = charts.render(
-                CASES.resolve("helm-template-gaps/2"), as("no-rights").upgrading(1));
-        assertThat(names(second)).containsExactly("widgets.charts.example.test", "seen", "first", "hook-pre-upgrade");
+        RenderResult second = charts.render(gapsCase("2"), as("no-rights").upgrading(1));
+        assertThat(names(second)).containsExactly("widgets." + GROUP, "seen", "first", "hook-pre-upgrade");
         assertThat(Json.strings(named(second, "seen").path("data")))
                 .containsEntry("upgrade", "true")
                 .containsEntry("kubernetes", version);
-        assertThat(cluster.kubectl().run("get", "crds", "--output=name")).isEmpty();
+        assertThat(cluster.kubectl().run("get", "crds", "--output=name")).doesNotContain(GROUP);
     }
 
     @Test

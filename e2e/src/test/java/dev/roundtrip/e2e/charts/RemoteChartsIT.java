@@ -32,7 +32,7 @@ class RemoteChartsIT {
         REPOSITORY,
         REGISTRY;
 
-        /** Gives the URL under which the versions lie. */
+        /** Returns the URL under which the versions lie. */
         String release(Publisher user, Path chart, String... versions) {
             for (String version : versions) {
                 if (this == REPOSITORY) {

@@ -28,7 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** First deploys that meet a record which is out of reach, or which somebody has written by hand. */
+/** First deploys that find a state branch which is unreachable, or which somebody has written by hand. */
 class BadRecordIT {
     private static final Fixture DB = object(DB_INSTANCE, "db", "spec: {forProvider: {region: eu-west-1}}");
     private static final Edit MARKER = file(".roundtrip.yaml", "format: 1");
@@ -143,6 +143,7 @@ class BadRecordIT {
     }
 
     @Story
+    @LongRun
     void overwriteStartsAfreshWhateverTheRecordHolds(App app, Environment env) throws IOException {
         Cloud cloud = new Cloud();
         Operators.start(env, app, cloud);
@@ -254,7 +255,7 @@ class BadRecordIT {
                         .isEqualTo("id-" + disk.name()));
     }
 
-    /** Makes the state branch another cluster's record of these files. Gives the commit. */
+    /** Makes the state branch another cluster's record of these files. Returns the commit. */
     private static String record(App app, Environment env, Edit marker, Edit... files) throws IOException {
         Path root = env.folder();
         marker.apply(root);

@@ -59,7 +59,7 @@ public final class Operators {
         return Kind.namespaced(app.name() + ".example.test/v1", "Cache");
     }
 
-    /** Has everything looked at again, for a change in the cloud. */
+    /** Reconciles every object again, after a change in the cloud. */
     public void resync() {
         due.release();
     }
@@ -98,7 +98,7 @@ public final class Operators {
         return this;
     }
 
-    /** A write that somebody else's has outrun comes with an event of its own, which brings the next pass. */
+    /** Ignores conflicts: the competing write causes a watch event, which triggers the next pass. */
     private static void reconcile(Consumer<ReconciledObject> reconciler, ReconciledObject subject) {
         try {
             reconciler.accept(subject);

@@ -28,7 +28,10 @@ import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
-/** One story, since a second cluster is dear: three apps lose the first and come back on it, each in its own way. */
+/**
+ * Three apps lose their cluster and are restored to a new one, each in its own way. It is one story, since a second
+ * cluster is slow to start.
+ */
 class RestoreIT {
     private static final String CASE = "crossplane-external-name";
     private static final Kind NETWORK = Kind.namespaced("cloud.example.test/v1", "Network");
@@ -170,7 +173,7 @@ class RestoreIT {
         assertHasIdentity(network.get());
         assertThat(app.status().at(".kept")).contains("external-name", "tenancy", "sub-77");
 
-        // A GitSync that starts with no memory must not take the restored fields for ones that Git has dropped.
+        // A GitSync that starts without a checkpoint must not take the restored fields for ones that Git has dropped.
         app.gitSync().delete();
         app.gitSync().awaitGone();
         app.recreate().deploy(step(CASE, 2));

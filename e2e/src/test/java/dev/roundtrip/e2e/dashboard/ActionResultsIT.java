@@ -10,7 +10,9 @@ import dev.roundtrip.e2e.gitea.Gitea;
 import dev.roundtrip.e2e.gitea.Publisher;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.RunMode;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.faults.DenyPolicy;
 import dev.roundtrip.e2e.harness.fixtures.Charts;
@@ -32,6 +34,7 @@ import tools.jackson.databind.JsonNode;
 
 /** What each of the dashboard's buttons says when it is refused and when no controller runs, in a real browser. */
 @ResourceLock(Browser.LOCK)
+@LongRun
 class ActionResultsIT {
     private static final Fixture SETTINGS = configMap("settings", "1").with(".data.size", "small");
     private static final String UNSERVED = "No controller is serving GitSync";
@@ -64,7 +67,7 @@ class ActionResultsIT {
         app.awaitFalse("Applied", "ApplyFailed");
         browser.await(".callout", "The rollback to " + first.substring(0, 7) + " is not applied");
         assertThat(browser.texts("main").getFirst()).doesNotContainIgnoringCase("rolled back");
-        photograph("rollback-refused");
+        saveScreenshot("rollback-refused");
 
         app.repo().push(file("broken.yaml", "kind: ["));
         refused("resume", "is resumed", "has not deployed", "broken.yaml");
@@ -76,7 +79,7 @@ class ActionResultsIT {
         browser.await(".callout.bad", "Contested", ".data.release cannot be undone", DenyPolicy.MESSAGE);
         browser.await(".fields tr", ".data.release", "contested");
         assertThat(browser.texts(".fields .good, .compare .good")).isEmpty();
-        photograph("contested");
+        saveScreenshot("contested");
 
         policy.remove();
         refuseWhatOnlyTheServerCan(app);
@@ -91,7 +94,7 @@ class ActionResultsIT {
         browser.await(".toast.good", "is held until");
         app.configMap("other").delete();
         browser.await("main", "Missing", "On hold for another", "It is not restored");
-        photograph("held-and-deleted");
+        saveScreenshot("held-and-deleted");
 
         new DenyPolicy(app.gitSync(), "!has(object.metadata.deletionTimestamp)");
         refused("release", DenyPolicy.MESSAGE);
@@ -133,7 +136,7 @@ class ActionResultsIT {
         browser.await(".callout", "No controller is serving this GitSync", "stopped");
         browser.await(".connection", "no controller");
         assertThat(browser.texts("body").getFirst()).doesNotContain("Ready", "Up to date", "Matches");
-        photograph("no-controller");
+        saveScreenshot("no-controller");
         browser.open(dashboard.link("?q=" + app.name()));
         browser.await("tbody tr", app.name(), "No controller", "Not recording");
         browser.click("tbody a", app.name());
@@ -149,7 +152,7 @@ class ActionResultsIT {
         browser.await(".toast.warn", "suspension", "is stored", UNSERVED);
         assertThat(app.gitSync().at(".spec.suspend")).isEqualTo("true");
         browser.await(".toolbar .reasons", "Sync: It is suspended");
-        photograph("suspended-with-no-controller");
+        saveScreenshot("suspended-with-no-controller");
         browser.click(".toast", "");
         refused("resume", UNSERVED, "stays stored");
 
@@ -200,7 +203,7 @@ class ActionResultsIT {
         browser.click(".tile", "Conflict or drift");
         browser.await(".tile[aria-current]", "1", "Conflict or drift");
         browser.await("tbody tr", app.name(), "suspended", "rolled back", "1 on hold", "drift");
-        photograph("overview");
+        saveScreenshot("overview");
 
         browser.click("tbody a", app.name());
         browser.click(".tabs a", "History");
@@ -208,7 +211,7 @@ class ActionResultsIT {
         browser.await(".event", "Release the hold on", "settings", "Hold ended");
         browser.await(".event small", "Rollback");
         browser.await(".commit h2");
-        photograph("history");
+        saveScreenshot("history");
         assertThat(browser.address()).containsPattern("commit=[0-9a-f]{40}");
 
         browser.click("[data-action=resume]", "");
@@ -222,7 +225,7 @@ class ActionResultsIT {
         refused("resume", "No answer from the API server");
         browser.await(".objects tr", "settings");
         assertThat(browser.texts("body").getFirst()).doesNotContain("Exception", "java.", "Ready");
-        photograph("api-server-down");
+        saveScreenshot("api-server-down");
     }
 
     private void open(Environment env, Command roundtrip, App app, String view) {
@@ -259,8 +262,8 @@ class ActionResultsIT {
     }
 
     /** These states are not in {@link ScreenshotsIT}'s showcase. */
-    private void photograph(String state) {
-        if (Boolean.getBoolean("roundtrip.long")) {
+    private void saveScreenshot(String state) {
+        if (RunMode.SOAK) {
             try {
                 Files.write(
                         Files.createDirectories(Path.of("target/screenshots")).resolve(state + ".png"),

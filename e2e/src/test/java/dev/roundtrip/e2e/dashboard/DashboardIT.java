@@ -17,6 +17,8 @@ import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Repo;
 import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.RunMode;
+import dev.roundtrip.e2e.harness.StartsFirst;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Charts;
 import dev.roundtrip.e2e.harness.fixtures.Fixture;
@@ -44,6 +46,7 @@ import org.openqa.selenium.Keys;
 
 /** {@code roundtrip ui} in a real browser. */
 @ResourceLock(Browser.LOCK)
+@StartsFirst
 class DashboardIT {
     private static final String HTML = "<img src=x onerror=alert(1)><b class=injected>bold</b>";
     private static final Fixture SETTINGS = configMap("settings", "1").with(".data.size", "small");
@@ -125,6 +128,7 @@ class DashboardIT {
     }
 
     @Story
+    @LongRun
     void eachActionAsksFirstAndThenDoesWhatItsCommandDoes(App app, App charted, Environment env) throws IOException {
         Resource settings = app.configMap("settings");
         String first = app.deploy(SETTINGS);
@@ -235,7 +239,7 @@ class DashboardIT {
     @Story
     @LongRun
     void manyGitSyncsArePagedAndFilteredAndThePageSaysWhenTheServerHasGone(App app, Environment env) {
-        int count = Boolean.getBoolean("roundtrip.long") ? 1000 : 60;
+        int count = RunMode.SOAK ? 1000 : 60;
         String syncs = "/apis/roundtrip.dev/v1alpha1/namespaces/" + app.namespace() + "/gitsyncs";
         env.onCleanup(() -> env.api().delete(syncs));
         open(env, env.roundtrip().with("-n", app.namespace()));

@@ -2,7 +2,7 @@ package dev.roundtrip.e2e.dashboard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.roundtrip.e2e.harness.LongRun;
+import dev.roundtrip.e2e.harness.Soak;
 import dev.roundtrip.e2e.process.DashboardProcess;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import java.io.IOException;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Pictures of every view, in both themes, on a laptop and a phone, in {@code e2e/target/screenshots}. */
 @ResourceLock(Browser.LOCK)
-@LongRun
+@Soak
 class ScreenshotsIT {
     /** @param button what to click once the view is there, or empty */
     private record View(String name, String route, String shows, String button) {}
@@ -46,12 +46,12 @@ class ScreenshotsIT {
                 var showcase = new Showcase(sandbox, folder)) {
             showcase.play();
             try (var dashboard = new DashboardProcess(sandbox.roundtrip(), folder, "--port=0")) {
-                photograph(dashboard, Files.createDirectories(Path.of("target/screenshots")));
+                saveScreenshots(dashboard, Files.createDirectories(Path.of("target/screenshots")));
             }
         }
     }
 
-    static void photograph(DashboardProcess dashboard, Path album) throws IOException {
+    static void saveScreenshots(DashboardProcess dashboard, Path folder) throws IOException {
         Browser browser = Browser.shared();
         browser.open(dashboard.address());
         for (String screen : List.of("phone", "laptop")) {
@@ -61,7 +61,7 @@ class ScreenshotsIT {
                 for (View view : VIEWS) {
                     show(browser, dashboard, view);
                     Files.write(
-                            album.resolve("%s-%s-%s.png".formatted(view.name(), screen, theme)), browser.screenshot());
+                            folder.resolve("%s-%s-%s.png".formatted(view.name(), screen, theme)), browser.screenshot());
                     assertThat(browser.run("return document.documentElement.scrollWidth <= innerWidth"))
                             .as("%s fits a %s", view.name(), screen)
                             .isEqualTo(true);

@@ -3,6 +3,7 @@ package dev.roundtrip.e2e.git;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.harness.RunMode;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.git.Author;
 import dev.roundtrip.git.FileEdit;
@@ -29,7 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Whichever file of a cache is damaged, and however, a few tries get past it. */
+/** The Git cache recovers within a few tries, whichever of its files is damaged and however. */
 class DamagedCacheTest extends ServedRepository {
     private static final int TRIES = 3;
     private static final Author BOT = new Author("roundtrip", "bot@acme.example");
@@ -37,7 +38,7 @@ class DamagedCacheTest extends ServedRepository {
 
     /** The default ones cut a tree short, remove a parent, and spoil a commit that no ref reaches. */
     static IntStream seeds() {
-        return Boolean.getBoolean("roundtrip.long") ? IntStream.range(0, 100) : IntStream.of(14, 3, 84);
+        return RunMode.SOAK ? IntStream.range(0, 100) : IntStream.of(14, 3, 84);
     }
 
     @ParameterizedTest

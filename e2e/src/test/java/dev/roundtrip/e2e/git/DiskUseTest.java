@@ -3,7 +3,8 @@ package dev.roundtrip.e2e.git;
 import static dev.roundtrip.e2e.git.ServedRepository.MAIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.roundtrip.e2e.harness.LongRun;
+import dev.roundtrip.e2e.harness.RunMode;
+import dev.roundtrip.e2e.harness.Soak;
 import dev.roundtrip.git.Author;
 import dev.roundtrip.git.FileEdit;
 import dev.roundtrip.git.GitException;
@@ -34,7 +35,7 @@ class DiskUseTest extends ServedRepository {
     void aWritersCacheKeepsOnlyRecentHistory() throws Exception {
         BranchRepository branch = repositories.branch(remote(), "state");
         String tip = branch.fetchTip().orElse(null);
-        int rounds = Boolean.getBoolean("roundtrip.long") ? 40 : 2;
+        int rounds = RunMode.SOAK ? 40 : 2;
 
         for (int round = 0; round < rounds; round++) {
             for (int i = 0; i < 250; i++) {
@@ -51,7 +52,7 @@ class DiskUseTest extends ServedRepository {
     }
 
     @Test
-    @LongRun
+    @Soak
     void aSourcesCacheStaysSmallOverThousandsOfFetches() throws Exception {
         BranchRepository branch = repositories.branch(remote(), "busy");
         String tip = branch.fetchTip().orElse(null);

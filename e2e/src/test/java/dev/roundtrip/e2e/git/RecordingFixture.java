@@ -101,7 +101,7 @@ abstract class RecordingFixture extends ServedRepository {
             return this;
         }
 
-        /** The same, with the writer's clock running fast, so that its grace for a hook's passing trouble ends. */
+        /** Like {@link #awaitRecorded}, but advances the writer's clock past the grace period for a failing hook. */
         Sync awaitRecordedAfterGrace() {
             eventually(() -> {
                 skipped = skipped.plusSeconds(2);

@@ -15,13 +15,14 @@ import dev.roundtrip.renderer.manifest.Json;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.assertj.core.api.AbstractStringAssert;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A GitSync with its repository and target namespace. The GitSync is created by the first {@link #sync()}, and polls
- * only hourly, so that the story decides when it fetches.
+ * A GitSync with its repository and target namespace. The first {@link #sync()} creates the GitSync. It polls only once
+ * an hour, so the story decides when it fetches.
  */
 public final class App {
     public static final String IMAGE = ".spec.template.spec.containers[name=\"app\"].image";
@@ -89,7 +90,7 @@ public final class App {
         return awaitSync(requestSync());
     }
 
-    /** Asks for a fetch, and gives the token for {@link #awaitSync}. */
+    /** Asks for a fetch, and returns the token for {@link #awaitSync}. */
     public String requestSync() {
         String token = UUID.randomUUID().toString();
         if (created) {
@@ -119,13 +120,13 @@ public final class App {
         });
     }
 
-    /** Pushes a commit and has it fetched, whatever comes of that. */
+    /** Pushes a commit and waits until the controller has tried it, whether or not the deploy succeeds. */
     public Status attempt(Edit... edits) {
         repo.push(edits);
         return sync();
     }
 
-    /** Pushes a commit and waits until it is applied. Gives its hash. */
+    /** Pushes a commit and waits until it is applied. Returns its hash. */
     public String deploy(Edit... edits) {
         String revision = repo.push(edits);
         sync();
@@ -134,8 +135,8 @@ public final class App {
     }
 
     /**
-     * Deploys a new value in a ConfigMap named {@code barrier} and waits until the state branch has it. The controller
-     * keeps the order of changes, so whatever earlier ones were going to cause has then happened.
+     * Deploys a new value in a ConfigMap named {@code barrier}, and waits until the state branch has it. The controller
+     * handles changes in order, so all effects of earlier changes have happened by then.
      */
     public void barrier() {
         String token = UUID.randomUUID().toString();
@@ -163,7 +164,7 @@ public final class App {
         eventually(() -> status().assertTrue(condition));
     }
 
-    /** Waits until the condition is False for {@code reason}, and goes on to its message. */
+    /** Waits until the condition is False with {@code reason}, and returns an assertion on its message. */
     public AbstractStringAssert<?> awaitFalse(String condition, String reason) {
         return eventuallyGet(() -> status().assertFalse(condition, reason));
     }
@@ -194,7 +195,7 @@ public final class App {
                 .toList();
     }
 
-    /** Creates an object in the target namespace, past Git. */
+    /** Creates an object in the target namespace directly, not through Git. */
     public Resource create(Kind kind, Fixture object) {
         env.api().create(kind.collection(namespace), object.json());
         return object(kind, object.name());
@@ -211,9 +212,21 @@ public final class App {
         return env.kubectl().with("--namespace", namespace).run(arguments);
     }
 
-    /** Runs {@code roundtrip COMMAND NAME ARGUMENTS} from the distribution. */
+    /** Runs {@code roundtrip COMMAND NAME ARGUMENTS} in this JVM, or through the launcher under {@code --long}. */
     public Command.Result roundtrip(String command, String... arguments) {
-        return env.roundtrip().with(command, name(), "-n", gitSync.namespace()).attempt(arguments);
+        return RunMode.SOAK
+                ? roundtripProcess(command, arguments)
+                : InProcessCli.run(env.cluster().kubeconfig(), commandLine(command, arguments));
+    }
+
+    /** Runs the command through the distribution's launcher. Its standard error also holds what it logs. */
+    public Command.Result roundtripProcess(String command, String... arguments) {
+        return env.roundtrip().attempt(commandLine(command, arguments));
+    }
+
+    private String[] commandLine(String command, String... arguments) {
+        return Stream.concat(Stream.of(command, name(), "-n", gitSync.namespace()), Stream.of(arguments))
+                .toArray(String[]::new);
     }
 
     /** The distribution's command line, as a service account of the target namespace. */
@@ -229,7 +242,7 @@ public final class App {
         return env.roundtrip().env("KUBECONFIG", kubeconfig.toString());
     }
 
-    /** Runs the Pods of the target namespace, from the first call on. Without it they stay Pending. */
+    /** Starts the stand-in kubelet for the target namespace on the first call. Without it, Pods stay Pending. */
     public Kubelet kubelet() {
         if (kubelet == null) {
             kubelet = Kubelet.start(env.api(), namespace);

@@ -17,14 +17,14 @@ public final class DataFixtures {
 
     private DataFixtures() {}
 
-    /** Installs a kind past Git. */
+    /** Installs a CRD directly, not through Git. */
     public static Kind define(App app, String apiVersion, String kind) {
         Kind defined = Kind.namespaced(apiVersion, kind);
         app.create(CRD, crd(defined)).await(".status.conditions[type=\"Established\"].status", "True");
         return defined;
     }
 
-    /** No volume binds it. */
+    /** A PersistentVolumeClaim that stays unbound. */
     public static Fixture claim(String name) {
         return object(CLAIM, name, "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}");
     }
@@ -51,7 +51,7 @@ public final class DataFixtures {
                         owner.uid())));
     }
 
-    /** The GitSync of {@code child}, for another to deploy. */
+    /** The manifest of {@code child}'s GitSync, for a parent GitSync to deploy. */
     public static Fixture nested(App child) {
         return object(GIT_SYNC, child.name(), "spec: {deletionPolicy: Delete}")
                 .with(".metadata.namespace", child.gitSync().namespace())

@@ -19,40 +19,46 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
-/** One story's part of the {@link SharedSandbox}: the apps that it made and what must be put back when it ends. */
+/** One story's view of the {@link SharedSandbox}: the apps that it created, and what to clean up when it ends. */
 public final class Environment {
     private final List<App> apps = new ArrayList<>();
-    private final List<Runnable> endings = new ArrayList<>();
-    private final SharedSandbox stage;
+    private final List<Runnable> cleanups = new ArrayList<>();
+    private final SharedSandbox shared;
     private final Sandbox sandbox;
     private final String topic;
     private final List<Environment> others = new ArrayList<>();
 
-    Environment(SharedSandbox stage, Class<?> testClass) {
+    Environment(SharedSandbox shared, Class<?> testClass) {
         this(
-                stage,
-                stage.sandbox(),
+                shared,
+                shared.sandbox(),
                 testClass.getSimpleName().replaceAll("IT$", "").toLowerCase(Locale.ROOT));
     }
 
-    private Environment(SharedSandbox stage, Sandbox sandbox, String topic) {
-        this.stage = stage;
+    private Environment(SharedSandbox shared, Sandbox sandbox, String topic) {
+        this.shared = shared;
         this.sandbox = sandbox;
         this.topic = topic;
     }
 
-    /** An empty cluster of the same name, with a controller, until the story ends. It is dear. */
+    /**
+     * Starts an empty cluster with the same cluster name and its own controller, until the story ends. This takes about
+     * ten seconds.
+     */
     public Environment secondCluster() {
-        Environment other = new Environment(stage, Sandbox.start(folder()), topic);
+        Environment other = new Environment(shared, Sandbox.start(folder()), topic);
         others.add(other);
         onCleanup(() -> {
-            other.endings.forEach(Runnable::run);
+            other.cleanups.forEach(Runnable::run);
             other.sandbox.close();
         });
         return other;
     }
 
-    /** An app of another cluster, with the same names and repository. Its spec starts from the defaults. */
+    /**
+     * Returns an app in this cluster with the names and the repository of one in another cluster. Its spec has the
+     * defaults.
+     */
     public App copyOf(App original) {
         return add(original.repo(), Sandbox.HOME, original.name(), createNamespace(original.namespace()));
     }
@@ -70,7 +76,7 @@ public final class Environment {
     /** An app whose repository is served over HTTPS, under a private CA. */
     public App appOverTls() throws IOException {
         String name = uniqueName();
-        return add(repo(stage.tlsGitServer(), name), Sandbox.HOME, name, createNamespace(name));
+        return add(repo(shared.tlsGitServer(), name), Sandbox.HOME, name, createNamespace(name));
     }
 
     /** A further GitSync on the repository and the namespace of {@code first}. */
@@ -84,19 +90,19 @@ public final class Environment {
         return add(repo(sandbox.gitServer(), name), name, name, createNamespace(name));
     }
 
-    /** A name for a cluster-wide object. Neither it nor an app's name is part of any other. */
+    /** Returns a name for a cluster-wide object. No generated name is a substring of another. */
     public String uniqueName() {
-        return "%s-%03d".formatted(topic, stage.nextNumber());
+        return "%s-%03d".formatted(topic, shared.nextNumber());
     }
 
     /** An empty folder that is left for inspection. */
     public Path folder() {
-        return stage.newFolder(uniqueName());
+        return shared.newFolder(uniqueName());
     }
 
-    /** Runs when the story ends, however it does, before its GitSyncs are deleted. */
-    public void onCleanup(Runnable ending) {
-        endings.addFirst(ending);
+    /** Runs when the story ends, pass or fail, before its GitSyncs are deleted. */
+    public void onCleanup(Runnable cleanup) {
+        cleanups.addFirst(cleanup);
     }
 
     /** Only a {@link SoloStory} may restart it. */
@@ -145,13 +151,13 @@ public final class Environment {
     }
 
     void end(boolean passed) {
-        endings.forEach(Runnable::run);
+        cleanups.forEach(Runnable::run);
         for (App app : apps) {
             app.gitSync().delete();
         }
         for (App app : apps) {
             if (passed) {
-                // A parent among these may have brought the GitSync back before it was deleted itself.
+                // A parent GitSync may re-create a nested one until the parent is deleted too.
                 eventually(() -> {
                     app.gitSync().delete();
                     assertThat(app.gitSync().exists())
@@ -159,13 +165,14 @@ public final class Environment {
                             .isFalse();
                 });
             }
-            // Deleting a namespace costs a request for every kind, and only autoscalers stay busy when left alone.
+            // The namespace stays, since deleting it costs a request for every kind. Only HPAs would keep the cluster
+            // busy.
             api().delete(Kind.HPA.collection(app.namespace()));
         }
     }
 
     private Repo repo(GitServer server, String name) {
-        var repo = new Repo(server, name, stage.newFolder(name));
+        var repo = new Repo(server, name, shared.newFolder(name));
         onCleanup(() -> {
             repo.hosted().setHanging(false);
             repo.hosted().setDown(false);

@@ -9,7 +9,7 @@ import org.awaitility.core.ThrowingRunnable;
 
 /** Retries assertions. {@code -Droundtrip.patience=SECONDS} makes a failing story end sooner. */
 public final class Eventually {
-    /** Room for the controller's longest back-off, 30 s, on a loaded machine. */
+    /** Longer than the controller's longest back-off, 30 s, with a margin for a loaded machine. */
     private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("roundtrip.patience", 60));
 
     private Eventually() {}

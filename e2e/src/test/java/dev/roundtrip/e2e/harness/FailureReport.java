@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
-/** What there is to know about an app when its story has failed. */
+/** The status, Events, writes, commits and log lines of an app, for the output of a failed story. */
 final class FailureReport {
     private static final int LINES = 40;
 

@@ -7,7 +7,7 @@ import dev.roundtrip.e2e.harness.fixtures.Fixture;
 import dev.roundtrip.e2e.harness.fixtures.Kind;
 import dev.roundtrip.renderer.manifest.Json;
 
-/** What the stories about ownership do and ask again and again. */
+/** Helpers for the stories about field ownership. */
 public final class FieldManagers {
     private FieldManagers() {}
 
@@ -22,7 +22,7 @@ public final class FieldManagers {
                 .run(flags);
     }
 
-    /** Makes the cluster serve a kind, past Git. Stories that share the kind may each ask. */
+    /** Installs a CRD directly, not through Git. Several stories may install the same one. */
     public static void install(App app, Fixture definition) {
         applyAs(app, "platform", definition);
         app.object(Kind.CRD, definition.name()).await(".status.conditions[type=\"Established\"].status", "True");

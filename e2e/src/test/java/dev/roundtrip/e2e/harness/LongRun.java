@@ -4,10 +4,10 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.condition.EnabledIf;
 
-/** A test that runs only under {@code e2e/test --long}, which keeps the plain run within 15 minutes on two cores. */
+/** Plain {@code e2e/test} skips this test to stay under ten minutes. It runs by name, or under {@code --all} or {@code --long}. */
 @Target({ElementType.METHOD, ElementType.TYPE})
 @Retention(RetentionPolicy.RUNTIME)
-@EnabledIfSystemProperty(named = "roundtrip.long", matches = "true")
+@EnabledIf("dev.roundtrip.e2e.harness.RunMode#includesLongRun")
 public @interface LongRun {}

@@ -11,7 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Every state that an object has had since the watch began. Each question first catches up with the server. */
+/** Every state that an object has had since the watch began. Each method first waits until the watch has caught up. */
 public final class ObjectHistory {
     private final List<JsonNode> events = new CopyOnWriteArrayList<>();
     private final Resource resource;

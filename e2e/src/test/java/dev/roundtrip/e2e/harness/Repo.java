@@ -4,15 +4,17 @@ import dev.roundtrip.e2e.gitserver.GitServer;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
 import dev.roundtrip.e2e.harness.fixtures.Edit;
 import dev.roundtrip.e2e.process.Command;
+import dev.roundtrip.e2e.process.Unchecked;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
 /**
- * A repository on the Git server and its authors' working copy. They commit straight into the bare folder, so the
- * server's access rules, outages and counters concern the controller alone.
+ * A repository on the Git server, with a working copy. Commits go straight into the bare repository, so the server's
+ * access rules, outages and counters affect only the controller.
  */
 public final class Repo {
     public static final String AUTHOR = "Shop Team";
@@ -46,7 +48,7 @@ public final class Repo {
         return Sandbox.git(hosted.path(), AUTHOR);
     }
 
-    /** Commits the edits to {@code main}, pushes, and gives the commit's hash. The controller is not told. */
+    /** Commits the edits to {@code main}, and returns the commit's hash. The controller is not notified. */
     public String push(Edit... edits) {
         return pushAs(AUTHOR, edits);
     }
@@ -63,7 +65,9 @@ public final class Repo {
         git.run("add", "--all", "--force");
         git.run("commit", "--quiet", "--allow-empty", "--message=Change " + commits);
 
-        return tip("main");
+        // Git has just written the ref as a file, so no third process is needed to read it.
+        return Unchecked.get(() -> Files.readString(hosted.path().resolve("refs/heads/main")))
+                .strip();
     }
 
     /** Puts an annotated tag on {@code main}. */

@@ -4,7 +4,7 @@ import dev.roundtrip.e2e.controlplane.AuditLog;
 import dev.roundtrip.e2e.controlplane.AuditLog.Request;
 import java.util.List;
 
-/** The controller's requests in one namespace from a moment on. Ask after a barrier, such as {@link App#sync()}. */
+/** The controller's requests in one namespace since this was created. Read it after a barrier, such as {@link App#sync()}. */
 public final class RequestLog {
     private final AuditLog audit;
     private final String namespace;
@@ -24,7 +24,10 @@ public final class RequestLog {
                 .toList();
     }
 
-    /** What each write that was no dry run and no Event went to, as in {@code configmaps/settings}, granted or not. */
+    /**
+     * The target of each write, as in {@code configmaps/settings}, including refused writes. Dry runs and Events are
+     * left out.
+     */
     public List<String> writes() {
         return all().stream()
                 .filter(request -> request.isWrite() && !request.resource().equals("events"))

@@ -8,7 +8,7 @@ import dev.roundtrip.e2e.harness.fixtures.Kind;
 import dev.roundtrip.e2e.harness.fixtures.Values;
 import tools.jackson.databind.JsonNode;
 
-/** One object in the cluster, which may not exist. Every method asks the API server afresh. */
+/** One object in the cluster, which may not exist. Every method makes a new request to the API server. */
 public record Resource(Environment env, Kind kind, String namespace, String name) {
 
     /** The object, or a missing node. */
@@ -66,7 +66,7 @@ public record Resource(Environment env, Kind kind, String namespace, String name
         env.api().delete(path());
     }
 
-    /** Follows the object from this moment to the end of the story. Its kind must be served. */
+    /** Watches the object from now until the story ends. The API server must already serve its kind. */
     public ObjectHistory watch() {
         var history = new ObjectHistory(this, env.api().watch(kind.collection(namespace), name));
         env.onCleanup(history::close);

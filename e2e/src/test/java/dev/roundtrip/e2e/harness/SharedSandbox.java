@@ -11,10 +11,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** The sandbox that stories share. Its logs and repositories stay under {@code e2e/target} after a run. */
 final class SharedSandbox implements AutoCloseable {
-    static final String LOCK = "stage";
+    static final String LOCK = "sandbox";
 
-    private final Path folder =
-            Path.of("target", System.getProperty("roundtrip.stage", "stage")).toAbsolutePath();
+    private final Path folder = Path.of("target", System.getProperty("roundtrip.sandbox", "sandbox"))
+            .toAbsolutePath();
     private final AtomicInteger numbers = new AtomicInteger();
     private final Sandbox sandbox;
     private GitServer tlsGitServer;

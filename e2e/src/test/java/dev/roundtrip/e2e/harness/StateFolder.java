@@ -108,7 +108,7 @@ public record StateFolder(Command git, String branch, String folder) {
         return commits;
     }
 
-    /** The commits that follow those of an earlier {@link #log()}, less those that record only status. */
+    /** The commits that follow those of an earlier {@link #log()}, without the status commits. */
     public List<Commit> logSince(List<Commit> earlier) {
         return log().stream()
                 .filter(commit -> !earlier.contains(commit) && !commit.cause().equals("status"))
@@ -122,7 +122,7 @@ public record StateFolder(Command git, String branch, String folder) {
                 .toList();
     }
 
-    /** Asserts that the folder has never recorded a change other than a deploy. Ask after a barrier. */
+    /** Asserts that the folder has recorded nothing but deploys. Call {@link App#barrier()} first. */
     public void assertOnlyDeploys() {
         assertThat(log()).allSatisfy(commit -> {
             assertThat(commit.cause()).isNotIn("operator", "manual", "revert");
@@ -135,7 +135,7 @@ public record StateFolder(Command git, String branch, String folder) {
         return ask("log", "--patch", "--text", "--format=fuller", branch, "--");
     }
 
-    /** A story that waits asks the same ten times a second. Git is started again only once the branch has moved. */
+    /** A waiting story repeats the same query ten times a second, so the answer is cached until the branch moves. */
     private String ask(String... arguments) {
         String tip = looseTip();
         List<Object> question = List.of(git, tip, List.of(arguments));

@@ -8,7 +8,7 @@ import java.util.List;
 import org.assertj.core.api.AbstractStringAssert;
 import tools.jackson.databind.JsonNode;
 
-/** A GitSync's status at one moment. Every one that a story reads is held to {@link StatusInvariants}. */
+/** A GitSync's status at one moment. Every status that a story reads is checked against {@link StatusInvariants}. */
 public record Status(JsonNode gitSync) {
 
     /** All empty for a condition that is not there. */
@@ -64,7 +64,7 @@ public record Status(JsonNode gitSync) {
         assertThat(condition.status()).as("%s, which is %s", type, condition).isEqualTo("True");
     }
 
-    /** Asserts that the condition is False for {@code reason}, and goes on to its message. */
+    /** Asserts that the condition is False with {@code reason}, and returns an assertion on its message. */
     public AbstractStringAssert<?> assertFalse(String type, String reason) {
         Condition condition = condition(type);
         assertThat(condition.status() + " " + condition.reason())

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 
-/** What holds of every status, whatever is going on. */
+/** Rules that every status must satisfy at all times. */
 final class StatusInvariants {
     private final JsonNode gitSync;
 
@@ -15,7 +15,7 @@ final class StatusInvariants {
         this.gitSync = gitSync;
     }
 
-    /** Throws no {@link AssertionError}, which a waiting story would try again and so forgive. */
+    /** Does not throw an {@link AssertionError}, because a waiting story would retry and so miss the violation. */
     static void check(JsonNode gitSync) {
         var invariants = new StatusInvariants(gitSync);
         invariants.checkFields();

@@ -4,7 +4,6 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.parallel.Execution;
@@ -12,9 +11,11 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.api.parallel.ResourceAccessMode;
 import org.junit.jupiter.api.parallel.ResourceLock;
 
-/** A test on the shared {@link SharedSandbox}, beside others. Its parameters are any number of {@link App}s and its {@link Environment}. */
+/**
+ * A test that runs concurrently with others on the {@link SharedSandbox}. Its parameters are any number of
+ * {@link App}s, and its {@link Environment}.
+ */
 @Test
-@Tag("together")
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @ExtendWith(StoryExtension.class)

@@ -1,30 +1,35 @@
 package dev.roundtrip.e2e.harness;
 
+import dev.roundtrip.e2e.controlplane.ControlPlane;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 
-/** Gives each story its scene, adds what the controller thought to a failure, and clears up. */
+/** Supplies a story's parameters, adds a {@link FailureReport} to a failure, and cleans up. */
 final class StoryExtension implements ParameterResolver, TestExecutionExceptionHandler, AfterEachCallback {
     private static final ExtensionContext.Namespace STORE = ExtensionContext.Namespace.create(StoryExtension.class);
 
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
         Class<?> type = parameter.getParameter().getType();
-        return type == App.class || type == Environment.class;
+        return type == App.class || type == Environment.class || type == ControlPlane.class;
     }
 
     @Override
     public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
-        // Where classes are shared among several JVMs, each class is a run of its own within one session.
-        SharedSandbox stage = context.getStore(ExtensionContext.StoreScope.LAUNCHER_SESSION, STORE)
+        // When Maven spreads classes over several JVMs, each class is a separate run, so only the session's store
+        // outlives it.
+        SharedSandbox shared = context.getStore(ExtensionContext.StoreScope.LAUNCHER_SESSION, STORE)
                 .getOrComputeIfAbsent(SharedSandbox.class, _ -> new SharedSandbox(), SharedSandbox.class);
+        if (parameter.getParameter().getType() == ControlPlane.class) {
+            return shared.sandbox().cluster();
+        }
         Environment env = context.getStore(STORE)
                 .getOrComputeIfAbsent(
                         Environment.class,
-                        _ -> new Environment(stage, context.getRequiredTestClass()),
+                        _ -> new Environment(shared, context.getRequiredTestClass()),
                         Environment.class);
         return parameter.getParameter().getType() == App.class ? env.app() : env;
     }

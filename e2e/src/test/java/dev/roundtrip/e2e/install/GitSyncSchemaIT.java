@@ -3,28 +3,25 @@ package dev.roundtrip.e2e.install;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.spec.GitSyncSpec;
 import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.health.HealthRules;
 import dev.roundtrip.e2e.controlplane.ControlPlane;
+import dev.roundtrip.e2e.harness.SharedCluster;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Gatherers;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,6 +29,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What the API server makes of the committed CRD. Every write is a dry run. */
+@SharedCluster
 class GitSyncSchemaIT {
     private static final String DRY_RUN =
             "/apis/roundtrip.dev/v1alpha1/namespaces/default/gitsyncs?dryRun=All&fieldValidation=Strict";
@@ -40,17 +38,8 @@ class GitSyncSchemaIT {
     private static ControlPlane cluster;
 
     @BeforeAll
-    static void install(@TempDir Path folder) {
-        cluster = ControlPlane.start(folder);
-        cluster.kubectl().run("apply", "-f", "../deploy/manifests/crd.yaml");
-        await().atMost(Duration.ofMinutes(1))
-                .ignoreExceptions()
-                .until(() -> admit("{}").isObject());
-    }
-
-    @AfterAll
-    static void stop() {
-        cluster.close();
+    static void connect(ControlPlane shared) {
+        cluster = shared;
     }
 
     @Test

@@ -72,14 +72,14 @@ class ImageIT {
 
     @Test
     void theImagePassesTheRoundTripWithAReadOnlyRootAndTheInstalledAccount(@TempDir Path folder) throws IOException {
-        try (EmptyCluster site = new EmptyCluster(folder)) {
-            site.install().run("--cluster-name=east", "--image=" + IMAGE);
-            try (GenericContainer<?> controller = container(site, folder)) {
+        try (EmptyCluster empty = new EmptyCluster(folder)) {
+            empty.install().run("--cluster-name=east", "--image=" + IMAGE);
+            try (GenericContainer<?> controller = container(empty, folder)) {
                 controller.start();
 
-                site.passRoundTrip();
-                site.createPlatform();
-                eventually(() -> site.platform().assertTrue("Ready"));
+                empty.passRoundTrip();
+                empty.createPlatform();
+                eventually(() -> empty.platform().assertTrue("Ready"));
 
                 String id = controller.getContainerId();
                 assertThat(DOCKER.run("top", id, "-o", "pid,uid,comm")).containsPattern("65532 +java");
@@ -130,23 +130,23 @@ class ImageIT {
         abort(reason);
     }
 
-    private static GenericContainer<?> container(EmptyCluster site, Path folder) throws IOException {
-        JsonNode spec = site.deployment().at("/spec/template/spec/containers/0");
+    private static GenericContainer<?> container(EmptyCluster empty, Path folder) throws IOException {
+        JsonNode spec = empty.deployment().at("/spec/template/spec/containers/0");
         Path account = folder.resolve("account");
-        Folders.write(account.resolve("token"), site.cluster.installedToken());
-        Folders.write(account.resolve("ca.crt"), Files.readString(site.cluster.certificate(), UTF_8));
+        Folders.write(account.resolve("token"), empty.cluster.installedToken());
+        Folders.write(account.resolve("ca.crt"), Files.readString(empty.cluster.certificate(), UTF_8));
         Command.of("chmod").run("-R", "a+rX", account.toString());
         String[] arguments = Stream.concat(
-                        site.arguments().stream(),
+                        empty.arguments().stream(),
                         Stream.of("--listen=127.0.0.1:" + Ports.free(), "--push-interval=200ms"))
                 .toArray(String[]::new);
         return new GenericContainer<>(DockerImageName.parse(Json.text(spec, "image")))
                 .withCommand(arguments)
                 .withNetworkMode("host")
-                .withEnv("KUBERNETES_SERVICE_HOST", site.cluster.server().getHost())
+                .withEnv("KUBERNETES_SERVICE_HOST", empty.cluster.server().getHost())
                 .withEnv(
                         "KUBERNETES_SERVICE_PORT",
-                        String.valueOf(site.cluster.server().getPort()))
+                        String.valueOf(empty.cluster.server().getPort()))
                 .withFileSystemBind(
                         account.toString(), "/var/run/secrets/kubernetes.io/serviceaccount", BindMode.READ_ONLY)
                 .withTmpFs(spec.path("volumeMounts")

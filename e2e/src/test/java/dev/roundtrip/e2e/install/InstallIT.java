@@ -3,6 +3,7 @@ package dev.roundtrip.e2e.install;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.harness.StartsFirst;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.renderer.manifest.Json;
@@ -12,62 +13,63 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
-/** The stage's controller runs under the default installation. This one has the least that can be installed. */
+/** The stories' controller runs under the default installation. This test uses the smallest one, for tenants only. */
+@StartsFirst
 class InstallIT {
     private static final String IMAGE = "registry.example/roundtrip:1";
 
     @Test
     void anInstallationForTenantsIsAdmittedUpgradesInPlaceAndPassesTheRoundTrip(@TempDir Path folder)
             throws IOException {
-        try (EmptyCluster site = new EmptyCluster(folder)) {
-            Command kubectl = site.cluster.kubectl().with("--namespace=roundtrip-system");
-            site.install()
+        try (EmptyCluster empty = new EmptyCluster(folder)) {
+            Command kubectl = empty.cluster.kubectl().with("--namespace=roundtrip-system");
+            empty.install()
                     .run("--cluster-name=east", "--image=" + IMAGE, "--replicas=2", "--run-flag=--log-format=json");
-            assertRestricted(site, kubectl);
+            assertRestricted(empty, kubectl);
             kubectl.run("apply", "--dry-run=server", "-f", "../deploy/examples/webhook-ingress.yaml");
 
-            JsonNode first = site.deployment();
-            assertThat(site.install().run("--cluster-name=east", "--tenants-only"))
+            JsonNode first = empty.deployment();
+            assertThat(empty.install().run("--cluster-name=east", "--tenants-only"))
                     .contains("roundtrip-cluster-admin is deleted");
-            site.install().run("--cluster-name=east");
-            assertThat(site.deployment().path("spec")).isEqualTo(first.path("spec"));
-            assertThat(site.install().attempt("--cluster-name=west").err()).contains("installed as east");
-            assertThat(site.install()
+            empty.install().run("--cluster-name=east");
+            assertThat(empty.deployment().path("spec")).isEqualTo(first.path("spec"));
+            assertThat(empty.install().attempt("--cluster-name=west").err()).contains("installed as east");
+            assertThat(empty.install()
                             .attempt("--cluster-name=west", "--shard=blue")
                             .err())
                     .contains("installed as east");
-            site.install().run("--cluster-name=east", "--shard=blue", "--replicas=0");
+            empty.install().run("--cluster-name=east", "--shard=blue", "--replicas=0");
             assertThat(kubectl.run("get", "deployment/roundtrip-blue", "-o=jsonpath={..image}"))
                     .isEqualTo(IMAGE);
-            assertThat(site.install()
+            assertThat(empty.install()
                             .attempt("--cluster-name=east", "-n", "other")
                             .err())
                     .contains("installed in namespace roundtrip-system");
 
-            String[] flags = site.arguments().stream()
+            String[] flags = empty.arguments().stream()
                     .skip(1)
                     .filter(flag -> !flag.startsWith("--data-dir"))
                     .toArray(String[]::new);
-            try (var _ = ControllerProcess.start(site.cluster.installedKubeconfig(), folder, flags)) {
-                site.passRoundTrip();
-                assertTenantRoles(site);
+            try (var _ = ControllerProcess.start(empty.cluster.installedKubeconfig(), folder, flags)) {
+                empty.passRoundTrip();
+                assertTenantRoles(empty);
 
-                assertThat(site.cluster.audit().requests())
+                assertThat(empty.cluster.audit().requests())
                         .anyMatch(request -> request.resource().equals("leases"))
                         .filteredOn(request -> request.actingAs().isEmpty())
                         .noneMatch(request -> request.code() == 403);
-                site.createPlatform();
+                empty.createPlatform();
                 eventually(() ->
-                        site.platform().assertFalse("Applied", "ApplyFailed").contains("serviceAccountName"));
-                assertRemovingSparesTheApps(site, kubectl);
+                        empty.platform().assertFalse("Applied", "ApplyFailed").contains("serviceAccountName"));
+                assertRemovingSparesTheApps(empty, kubectl);
             }
         }
     }
 
     /** A GitSync with no targetNamespace deploys beside the controller. */
-    private static void assertRemovingSparesTheApps(EmptyCluster site, Command kubectl) {
+    private static void assertRemovingSparesTheApps(EmptyCluster empty, Command kubectl) {
         kubectl.run("create", "configmap", "an-app");
-        site.roundtrip().run("uninstall");
+        empty.roundtrip().run("uninstall");
         assertThat(kubectl.run("get", "namespace/roundtrip-system", "-o=jsonpath={.status.phase}"))
                 .isEqualTo("Active");
         kubectl.run("get", "configmap/an-app");
@@ -75,8 +77,8 @@ class InstallIT {
                 .doesNotContain("roundtrip");
     }
 
-    private static void assertTenantRoles(EmptyCluster site) {
-        Command kubectl = site.cluster.kubectl().with("--namespace=shop");
+    private static void assertTenantRoles(EmptyCluster empty) {
+        Command kubectl = empty.cluster.kubectl().with("--namespace=shop");
         kubectl.run("create", "rolebinding", "viewer", "--clusterrole=view", "--user=viewer");
         Command viewer = kubectl.with("auth", "can-i", "--as=viewer");
         Command editor = kubectl.with("auth", "can-i", "--as=ada", "--as-group=shop-team");
@@ -88,8 +90,8 @@ class InstallIT {
                 .startsWith("no");
     }
 
-    private static void assertRestricted(EmptyCluster site, Command kubectl) {
-        eventually(() -> assertThat(site.cluster
+    private static void assertRestricted(EmptyCluster empty, Command kubectl) {
+        eventually(() -> assertThat(empty.cluster
                         .api()
                         .get("/api/v1/namespaces/roundtrip-system/pods")
                         .path("items"))

@@ -5,6 +5,7 @@ import static dev.roundtrip.e2e.harness.fixtures.Fixture.configMap;
 import static dev.roundtrip.e2e.harness.fixtures.Fixture.object;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.harness.StartsFirst;
 import dev.roundtrip.e2e.harness.fixtures.Edit;
 import dev.roundtrip.e2e.harness.fixtures.Fixture;
 import dev.roundtrip.e2e.harness.fixtures.Kind;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.node.ObjectNode;
 
 /** {@link InstallIT} removes a plain installation. Here Helm made it, GitSyncs nest, and one manages Roundtrip itself. */
+@StartsFirst
 class UninstallIT {
     private static final String[] ALL = {
         "get",
@@ -31,10 +33,10 @@ class UninstallIT {
 
     @Test
     void everyGitSyncGoesAndEveryAppStays(@TempDir Path folder) throws IOException {
-        try (EmptyCluster site = new EmptyCluster(folder)) {
-            Command kubectl = site.cluster.kubectl();
-            Command helm =
-                    Command.of("helm", "--kubeconfig", site.cluster.kubeconfig().toString(), "-n", Sandbox.HOME);
+        try (EmptyCluster empty = new EmptyCluster(folder)) {
+            Command kubectl = empty.cluster.kubectl();
+            Command helm = Command.of(
+                    "helm", "--kubeconfig", empty.cluster.kubeconfig().toString(), "-n", Sandbox.HOME);
             String chart = ControllerProcess.launcher()
                     .resolveSibling("../libexec/chart")
                     .normalize()
@@ -44,19 +46,19 @@ class UninstallIT {
             release.run("blue", chart, "--set=shard=blue,shared=false");
             kubectl.run("create", "service", "clusterip", "mine", "--tcp=80", "-n", Sandbox.HOME);
             kubectl.run("label", "service/mine", "app.kubernetes.io/name=roundtrip", "-n", Sandbox.HOME);
-            Fixture root = gitSync(site, "root");
+            Fixture root = gitSync(empty, "root");
             Fixture deployment = new Fixture((ObjectNode) Values.yaml(helm.run(
                     "template", chart, "--set=clusterName=east,replicas=0", "--show-only=templates/deployment.yaml")));
-            site.push(
-                    Edit.all(List.of(root, deployment, gitSync(site, "child"))).under("root"),
-                    Edit.all(List.of(configMap("of-child", "1"), gitSync(site, "a-grandchild")))
+            empty.push(
+                    Edit.all(List.of(root, deployment, gitSync(empty, "child"))).under("root"),
+                    Edit.all(List.of(configMap("of-child", "1"), gitSync(empty, "a-grandchild")))
                             .under("child"),
                     configMap("of-grandchild", "1").under("a-grandchild"));
 
             // An administrator's process, which loses no rights and so could undo any step.
-            try (var _ = ControllerProcess.start(site.cluster.controllerKubeconfig(), folder)) {
+            try (var _ = ControllerProcess.start(empty.cluster.controllerKubeconfig(), folder)) {
                 kubectl.reading(root.yaml()).run("create", "-f", "-");
-                kubectl.reading(gitSync(site, "unserved")
+                kubectl.reading(gitSync(empty, "unserved")
                                 .with(".metadata.labels", Map.of("roundtrip.dev/shard", "blue"))
                                 .with(".metadata.finalizers", List.of("roundtrip.dev/finalizer", "example.test/audit"))
                                 .yaml())
@@ -67,9 +69,9 @@ class UninstallIT {
                 eventually(() -> assertThat(kubectl.attempt(apps).exit()).isZero());
                 String uids = kubectl.run(apps);
 
-                assertThat(site.roundtrip().attempt("uninstall", "-n", "shop").err())
+                assertThat(empty.roundtrip().attempt("uninstall", "-n", "shop").err())
                         .contains("leave out -n");
-                Command.Result held = site.roundtrip().attempt("uninstall", "--timeout=1s");
+                Command.Result held = empty.roundtrip().attempt("uninstall", "--timeout=1s");
                 assertThat(held.exit()).isOne();
                 assertThat(held.err()).contains("partly removed", "unserved", "example.test/audit");
                 assertThat(held.out()).contains("GitSync roundtrip-system/a-grandchild is deleted");
@@ -82,27 +84,27 @@ class UninstallIT {
                         "--type=merge",
                         "-p",
                         "metadata: {finalizers: []}");
-                Command.Result done = site.roundtrip().attempt("uninstall");
+                Command.Result done = empty.roundtrip().attempt("uninstall");
                 assertThat(done.out())
                         .as("%s", done)
                         .contains("roundtrip-system/blue is deleted", "Roundtrip is removed");
                 assertThat(done.err()).contains("outside the cluster");
 
                 assertThat(kubectl.run(apps)).isEqualTo(uids);
-                assertThat(site.cluster.audit().requests())
+                assertThat(empty.cluster.audit().requests())
                         .noneMatch(request -> request.verb().equals("delete")
                                 && !request.resource().equals("secrets"));
             }
-            site.roundtrip().run("uninstall");
-            assertThat(site.roundtrip().run("uninstall")).contains("nothing to remove");
+            empty.roundtrip().run("uninstall");
+            assertThat(empty.roundtrip().run("uninstall")).contains("nothing to remove");
             assertThat(kubectl.run(ALL).lines().filter(name -> name.contains("roundtrip") || name.contains("helm")))
                     .containsExactly("secret/roundtrip-digest-key");
         }
     }
 
-    private static Fixture gitSync(EmptyCluster site, String name) {
+    private static Fixture gitSync(EmptyCluster empty, String name) {
         return object(Kind.GIT_SYNC, name, "spec: {deletionPolicy: Delete, state: {enabled: false}}")
                 .with(".metadata.namespace", Sandbox.HOME)
-                .with(".spec.source", Map.of("url", site.url(), "path", name));
+                .with(".spec.source", Map.of("url", empty.url(), "path", name));
     }
 }

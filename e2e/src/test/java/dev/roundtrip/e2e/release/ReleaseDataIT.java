@@ -14,6 +14,7 @@ import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.StartsFirst;
 import dev.roundtrip.e2e.harness.StateFolder;
 import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.harness.Story;
@@ -32,6 +33,7 @@ import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** What earlier releases stored goes on under this build, with no write to the apps. */
+@StartsFirst
 class ReleaseDataIT {
     private static final Path RELEASES = Path.of("src/test/resources/releases").toAbsolutePath();
     private static final String CAPTURE = "roundtrip.capture";

@@ -7,7 +7,7 @@ import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.process.Command;
 
-/** A validating admission policy that refuses some updates of one object, until it is lifted or the story ends. */
+/** A validating admission policy that denies some updates of one object, until it is removed or the story ends. */
 public final class DenyPolicy {
     public static final String MESSAGE = "frozen by policy";
 

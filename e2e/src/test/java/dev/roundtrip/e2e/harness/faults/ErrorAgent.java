@@ -32,12 +32,12 @@ public final class ErrorAgent {
     private ErrorAgent() {}
 
     /** @param order {@code class#method#thread#error#times} */
-    public static void agentmain(String order, Instrumentation jvm) throws Exception {
-        String[] parts = order.split("#", -1);
+    public static void agentmain(String instruction, Instrumentation jvm) throws Exception {
+        String[] parts = instruction.split("#", -1);
         Class<?> target = Class.forName(parts[0], false, ClassLoader.getSystemClassLoader());
         if (Stream.of(target.getDeclaredMethods())
                 .noneMatch(method -> method.getName().equals(parts[1]))) {
-            throw new NoSuchMethodException(order);
+            throw new NoSuchMethodException(instruction);
         }
         if (SITES.add(parts[0] + "#" + parts[1])) {
             jvm.addTransformer(new Transformer(target, parts[1]), true);
@@ -48,7 +48,7 @@ public final class ErrorAgent {
                 new Rule(parts[3], new AtomicInteger(Integer.parseInt(parts[4]))));
     }
 
-    /** Called at the start of each method that an order has named. */
+    /** Called at the start of each instrumented method. */
     public static void reached(String site) throws Throwable {
         String key = site + "#" + Thread.currentThread().getName();
         Rule rule = RULES.get(key);

@@ -28,7 +28,7 @@ public record ErrorInjector(ControllerProcess controller, String thread, ErrorSi
         this(controller, app.gitSync().namespace() + "/" + app.name(), site);
     }
 
-    /** The next so many calls throw. */
+    /** Makes the next {@code times} calls throw. */
     public ErrorInjector fail(Class<? extends Throwable> error, int times) {
         return send(error.getName(), times);
     }

@@ -19,12 +19,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.awaitility.core.ThrowingRunnable;
 
-/** A TCP proxy on loopback before the API server, which loses answers and resets connections as a load balancer may. */
+/** A TCP proxy in front of the API server, which drops responses and resets connections as a load balancer may. */
 public final class ResettingProxy implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 128, InetAddress.ofLiteral("127.0.0.1"));
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final URI server;
-    private volatile boolean deaf;
+    private volatile boolean dropping;
 
     public ResettingProxy(Environment env) throws IOException {
         server = env.cluster().server();
@@ -41,13 +41,13 @@ public final class ResettingProxy implements AutoCloseable {
 
     /** Runs {@code request}, drops all that the server sends until {@code carriedOut} passes, and then resets. */
     public <T> CompletableFuture<T> loseAnswer(Supplier<T> request, ThrowingRunnable carriedOut) {
-        deaf = true;
+        dropping = true;
         CompletableFuture<T> result = CompletableFuture.supplyAsync(request, Thread::startVirtualThread);
         eventually(carriedOut);
         List<Socket> old = List.copyOf(sockets);
-        // Ahead of the resets, since a new connection comes at once.
+        // Stop dropping responses before the resets, because the client reconnects at once.
         old.forEach(sockets::remove);
-        deaf = false;
+        dropping = false;
         old.forEach(ResettingProxy::reset);
         return result;
     }
@@ -93,7 +93,7 @@ public final class ResettingProxy implements AutoCloseable {
                 to) {
             boolean lost = false;
             for (int count; (count = from.getInputStream().read(buffer)) >= 0; ) {
-                lost |= answers && deaf;
+                lost |= answers && dropping;
                 if (!lost) {
                     to.getOutputStream().write(buffer, 0, count);
                 }

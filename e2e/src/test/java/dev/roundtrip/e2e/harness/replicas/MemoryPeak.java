@@ -32,7 +32,7 @@ public final class MemoryPeak implements AutoCloseable {
         peak.accumulateAndGet(kilobytes(status(process), "VmRSS") + children, Math::max);
     }
 
-    /** Until a child has become its program, it shows its parent's memory. */
+    /** Between fork and exec, a child shows its parent's memory, so only the known programs count. */
     private long ownKilobytes(ProcessHandle child) {
         String status = status(child);
         return status.matches("(?s)Name:\\s+(helm|kustomize|sops)\n.*") ? kilobytes(status, "RssAnon") : 0;

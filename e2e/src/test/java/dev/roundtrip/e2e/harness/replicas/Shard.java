@@ -8,7 +8,7 @@ import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import java.util.stream.Stream;
 
-/** A shard that no other story has, beside the shared controller, which serves the GitSyncs that name none. */
+/** A shard for one story. The shared controller keeps serving the GitSyncs that have no shard label. */
 public final class Shard {
     private static final Kind LEASE = Kind.namespaced("coordination.k8s.io/v1", "Lease");
     private static final String SERVED_BY = ".status.servedBy";
@@ -44,7 +44,7 @@ public final class Shard {
         app.gitSync().await(SERVED_BY, lease().name());
     }
 
-    /** Gives it back to the shared controller. */
+    /** Removes the shard label, and waits until the shared controller serves the GitSync. */
     public void giveBack(App app) {
         label(app, "null");
         app.gitSync().await(SERVED_BY, "roundtrip");

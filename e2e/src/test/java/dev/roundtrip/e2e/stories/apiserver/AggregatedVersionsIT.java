@@ -20,6 +20,7 @@ import dev.roundtrip.controller.cluster.watch.Watches;
 import dev.roundtrip.e2e.gitserver.PrivateAuthority;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.SoloStory;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -27,7 +28,8 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** An aggregated API keeps versions of its own, which may go back while etcd is well. */
+/** An aggregated API has its own resource versions, which may go back although etcd was not restored. */
+@LongRun
 class AggregatedVersionsIT {
     private static final ApiResource GAUGES = new ApiResource("stale.example.test/v1", "Gauge", "gauges", false);
 
@@ -43,8 +45,8 @@ class AggregatedVersionsIT {
         List<String> heard = new CopyOnWriteArrayList<>();
         Subscription subscription = new Watches().subscribe(api, GAUGES, "", new Watches.Listener() {
             @Override
-            public void onEvent(ObjectEvent sighting) {
-                heard.add(sighting.version());
+            public void onEvent(ObjectEvent event) {
+                heard.add(event.version());
             }
 
             @Override
@@ -54,7 +56,7 @@ class AggregatedVersionsIT {
         });
         env.onCleanup(subscription::close);
 
-        // The server refuses every watch, so the feed compares versions again and again.
+        // The server refuses every watch, so the client keeps listing and comparing versions.
         assertThatThrownBy(subscription::loadAll).isInstanceOf(ApiException.class);
         version = 3;
 

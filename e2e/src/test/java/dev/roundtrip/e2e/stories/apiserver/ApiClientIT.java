@@ -15,6 +15,7 @@ import dev.roundtrip.e2e.controlplane.AuditLog;
 import dev.roundtrip.e2e.controlplane.Throttle;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Fixture;
 import dev.roundtrip.e2e.harness.fixtures.Kind;
@@ -64,7 +65,7 @@ class ApiClientIT {
         }
     }
 
-    /** Who the server takes it for, which must be the same for a program that is given its kubeconfig. */
+    /** Returns the client's identity, and asserts that kubectl has the same one with the kubeconfig that the client exports. */
     private static String identity(ApiServer api, Environment env) {
         JsonNode own = api.create("/apis/authentication.k8s.io/v1/selfsubjectreviews", Json.object())
                 .path("status")
@@ -112,6 +113,7 @@ class ApiClientIT {
     }
 
     @Story
+    @LongRun
     void aThrottledRequestIsSentAgain(App app, Environment env) throws IOException {
         Path kubeconfig = kubeconfig(env, env.folder().resolve("reader"), "token: " + reader(app));
         String name = env.uniqueName();

@@ -12,6 +12,7 @@ import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.RunMode;
 import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.faults.ResettingProxy;
@@ -84,6 +85,7 @@ class ClosedConnectionsIT {
     }
 
     @Story
+    @LongRun
     void resetsFailNoDeployUndoOrCommand(App app, Environment env) throws IOException {
         app.deploy(chart(0));
         ResettingProxy proxy = new ResettingProxy(env);
@@ -96,7 +98,7 @@ class ClosedConnectionsIT {
         app.sync();
         ObjectHistory status = app.gitSync().watch();
 
-        // Each reset follows a change, and so strikes while the writes beside that one are under way.
+        // Each change triggers a reset, which then hits the writes that run in parallel with it.
         Stream<JsonNode> changes = env.api().watch(Kind.CONFIG_MAP.collection(app.namespace()), "part-3");
         env.onCleanup(changes::close);
         Thread.startVirtualThread(() -> {
@@ -106,7 +108,7 @@ class ClosedConnectionsIT {
                 // The story has ended.
             }
         });
-        int last = Boolean.getBoolean("roundtrip.long") ? 6 : 1;
+        int last = RunMode.SOAK ? 6 : 1;
         for (int release = 1; release <= last; release++) {
             app.repo().push(chart(release));
             env.roundtrip()

@@ -11,6 +11,7 @@ import dev.roundtrip.controller.cluster.watch.Watches;
 import dev.roundtrip.e2e.gitserver.ProxyServer;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Edit;
 import dev.roundtrip.e2e.harness.fixtures.Kind;
@@ -62,6 +63,7 @@ class KubeconfigIT {
     }
 
     @Story
+    @LongRun
     void theControllerAndHelmLogInThroughAPlugin(App app, Environment env) throws IOException {
         Path folder = env.folder();
         Path plugin = Folders.write(folder.resolve("stand-in"), """

@@ -1,5 +1,6 @@
 package dev.roundtrip.e2e.stories.commands;
 
+import static dev.roundtrip.e2e.harness.InProcessCli.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -9,17 +10,13 @@ import dev.roundtrip.controller.api.status.Condition;
 import dev.roundtrip.controller.api.status.ConditionType;
 import dev.roundtrip.controller.api.status.Conditions;
 import dev.roundtrip.controller.api.status.Outcome;
-import dev.roundtrip.controller.cli.Main;
 import dev.roundtrip.e2e.controlplane.ControlPlane;
 import dev.roundtrip.e2e.gitserver.Access;
 import dev.roundtrip.e2e.gitserver.GitServer;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.renderer.manifest.Json;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -108,18 +105,6 @@ abstract class CommandsFixture {
                 Stream.concat(Stream.of(args), Stream.of("-n", namespace)).toArray(String[]::new));
     }
 
-    static Command.Result run(Path kubeconfig, String... args) {
-        var out = new ByteArrayOutputStream();
-        var err = new ByteArrayOutputStream();
-        int exit = Main.run(
-                InputStream.nullInputStream(),
-                new PrintStream(out, true, UTF_8),
-                new PrintStream(err, true, UTF_8),
-                Stream.concat(Stream.of("--kubeconfig", kubeconfig.toString()), Stream.of(args))
-                        .toArray(String[]::new));
-        return new Command.Result(exit, out.toString(UTF_8), err.toString(UTF_8));
-    }
-
     static void assertFailure(Command.Result result, String advice) {
         assertThat(result.err())
                 .hasLineCount(1)
@@ -167,10 +152,6 @@ abstract class CommandsFixture {
     }
 
     void git(String... args) {
-        Command.of("git")
-                .env("GIT_CONFIG_GLOBAL", "/dev/null")
-                .env("GIT_CONFIG_NOSYSTEM", "1")
-                .in(checkout)
-                .run(args);
+        Command.git(checkout).run(args);
     }
 }

@@ -1,6 +1,7 @@
 package dev.roundtrip.e2e.stories.commands;
 
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
+import static dev.roundtrip.e2e.harness.InProcessCli.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -17,6 +18,7 @@ import dev.roundtrip.e2e.gitserver.Access;
 import dev.roundtrip.e2e.gitserver.ProxyServer;
 import dev.roundtrip.e2e.gitserver.SshKeyPair;
 import dev.roundtrip.e2e.harness.LongRun;
+import dev.roundtrip.e2e.harness.StartsFirst;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.e2e.process.Daemon;
@@ -41,6 +43,7 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** The commands, with no controller, so that each test decides what status says. */
+@StartsFirst
 class CommandsIT extends CommandsFixture {
     @Test
     void eachWayToMissAGitSyncSaysWhatToDo() throws IOException {
@@ -100,7 +103,7 @@ class CommandsIT extends CommandsFixture {
                 .isTrue();
     }
 
-    /** The proxy plays port 443. No controller runs here, so nothing else asks for it. */
+    /** The proxy stands in for port 443. No controller runs here, so nothing else connects to it. */
     @Test
     @LongRun
     void createLooksForAnSshRepositoryAtItsHostsHttpsAddress() throws IOException {
@@ -172,6 +175,7 @@ class CommandsIT extends CommandsFixture {
     }
 
     @Test
+    @LongRun
     void getFollowsChangesAndBashCompletesNames() {
         create("--skip-checks");
         Command launcher = Command.of(ControllerProcess.launcher().toString())
@@ -265,6 +269,7 @@ class CommandsIT extends CommandsFixture {
     }
 
     @Test
+    @LongRun
     void getFollowsAControllerThatStopsThoughNoGitSyncChanges() {
         create("--skip-checks");
         String lease = Heartbeat.RESOURCE.path(namespace, Heartbeat.nameFor(""));

@@ -50,6 +50,7 @@ class InspectionIT {
     }
 
     @Story
+    @LongRun
     void statusGoesPastTheFiftyFieldsThatTheGitSyncLists(App app) {
         app.deploy(SETTINGS);
         app.configMap("settings")
@@ -143,6 +144,7 @@ class InspectionIT {
     }
 
     @Story
+    @LongRun
     void aUserWithFewerRightsGetsWhatThereIsAndIsToldWhatIsMissing(App app) {
         deployAndTune(app);
         app.repo().push(SETTINGS.with(".data.release", "2").with(".data.size", "medium"));

@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
-import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Kind;
@@ -70,7 +69,6 @@ class PromoteIT {
     }
 
     @Story
-    @LongRun
     void uncommittedWorkSecretsAndSwitchesAreLeftAlone(App app, Environment env) throws IOException {
         app.deploy(file("web.yaml", WEB), configMap("settings", "1"), secret("login", "user", "shop"));
         app.deployment("web").patchAs("tuner", "spec: {replicas: 4, paused: true}");

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.StateFolder;
 import dev.roundtrip.e2e.harness.Story;
@@ -61,6 +62,7 @@ class ResultsIT {
     }
 
     @Story
+    @LongRun
     void aHoldNeedsOnlyTheObjectAndARollbackSaysWhatItLeaves(App app, Environment env) throws IOException {
         Resource settings = app.configMap("settings");
         app.deploy(SETTINGS);
@@ -90,6 +92,7 @@ class ResultsIT {
     }
 
     @Story
+    @LongRun
     void syncFailsWhileARollbackKeepsAFixOutAndItsHintCanBePasted(Environment env) throws IOException {
         App app = env.app();
         String good = app.deploy(configMap("settings", "good"));
@@ -117,6 +120,7 @@ class ResultsIT {
     }
 
     @Story
+    @LongRun
     void syncWaitsForARevisionOrADescendant(App app) {
         app.deploy(configMap("settings", "1"));
         String skipped = app.repo().push(configMap("settings", "2"));

@@ -9,6 +9,7 @@ import dev.roundtrip.e2e.controlplane.AuditLog.Request;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.StateFolder.Commit;
 import dev.roundtrip.e2e.harness.Story;
@@ -19,7 +20,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
 
-/** Cost follows what changed, not what exists. */
+/** The number of requests, renders and commits depends on what changed, not on how many objects exist. */
 class CostIT {
     @Story
     void onlyTheChangedObjectIsTouched(App app) {
@@ -94,8 +95,9 @@ class CostIT {
         assertThat(requests.writes()).containsExactly("configmaps/" + first.name());
     }
 
-    /** A push takes a commit, so there is no second push either. */
+    /** Without a second commit there can be no second push. */
     @Story
+    @LongRun
     void aChangeToOneOfThemMakesOneStateCommit(App first, Environment env) {
         List<App> apps = List.of(first, env.sibling(first), env.sibling(first));
         for (App app : apps) {

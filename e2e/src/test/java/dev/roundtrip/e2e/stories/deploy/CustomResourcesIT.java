@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -124,6 +125,7 @@ class CustomResourcesIT {
     }
 
     @SoloStory
+    @LongRun
     void anUnavailableApiHoldsUpOnlyItsOwnObjects(App app, App other, Environment env) {
         String name = "unavailable-aggregated-api";
         Resource broken = app.object(API_SERVICE, "v1.broken.example.test");

@@ -11,6 +11,7 @@ import static dev.roundtrip.e2e.harness.fixtures.Kind.JOB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Edit;
 import dev.roundtrip.e2e.kubelet.Kubelet;
@@ -27,6 +28,7 @@ class DeleteHooksIT {
     }
 
     @Story
+    @LongRun
     void argoCdsHooksRunAroundTheRemovalOfAnApp(App app) {
         assertDrainsAndSweeps(
                 app, deployment("web", "shop:1", 1), argoHook("drain", "PreDelete"), argoHook("sweep", "PostDelete"));
@@ -43,6 +45,7 @@ class DeleteHooksIT {
     }
 
     @Story
+    @LongRun
     void aFailedDeleteHookCanBeRetried(App app) {
         Kubelet kubelet = app.kubelet().fail("drain");
         app.configure("deletionPolicy: Delete").deploy(configMap("settings", "1"), helmHook("drain", "pre-delete"));

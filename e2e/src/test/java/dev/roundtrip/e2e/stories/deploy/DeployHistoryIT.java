@@ -20,7 +20,7 @@ import dev.roundtrip.renderer.manifest.Json;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
-/** Who is named for a deploy, and what a rollback to it brings back. */
+/** The author that a deploy is attributed to, and the inputs that a rollback restores. */
 class DeployHistoryIT {
     private static final String RELEASE = ".data.release";
 

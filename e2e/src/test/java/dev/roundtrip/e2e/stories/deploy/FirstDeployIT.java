@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.FieldManagers;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
@@ -53,6 +54,7 @@ class FirstDeployIT {
     }
 
     @Story
+    @LongRun
     void aServiceChangesAroundWhatIsAllocatedAndKept(App app) {
         String name = "port-shared-with-kubectl";
         Resource web = app.service("web");
@@ -121,6 +123,7 @@ class FirstDeployIT {
     }
 
     @Story
+    @LongRun
     void repeatedVariablesAreAdoptedWithTheirMeaning(App app) {
         String name = "repeated-variable-expansion";
         app.kubectl("create", "-f", caseFolder(name, "1").toString());
@@ -132,6 +135,7 @@ class FirstDeployIT {
     }
 
     @Story
+    @LongRun
     void aChartsNullsAreDroppedFromACustomResource(App app) {
         Resource cache = app.object(Kind.namespaced("blank.example.test/v1", "Cache"), "main");
 
@@ -144,6 +148,7 @@ class FirstDeployIT {
     }
 
     @Story
+    @LongRun
     void anOperatorsEntryOutlivesItsApiVersion(App app, Environment env) {
         String name = "api-version-left-in-managed-fields";
         Kind old = Kind.namespaced("retired.example.test/v1alpha1", "Cache");
@@ -181,6 +186,7 @@ class FirstDeployIT {
     }
 
     @Story
+    @LongRun
     void aChartsMistakesAreRefusedWithAPatchThatMendsThem(App app, Environment env) {
         Fixture web = deployment("web", "shop:1", 0)
                 .with(CONTAINER + ".ports", yaml("[{name: http, containerPort: 80}, {name: probe, containerPort: 80}]"))

@@ -10,6 +10,7 @@ import static dev.roundtrip.e2e.harness.fixtures.Kind.POD;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.harness.Story;
@@ -34,6 +35,7 @@ class HealthIT {
     }
 
     @Story
+    @LongRun
     void aJobMustFinish(App app) {
         app.deploy(job());
         app.awaitFalse("Healthy", "Progressing").contains("migrate");

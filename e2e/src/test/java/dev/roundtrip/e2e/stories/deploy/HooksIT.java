@@ -17,6 +17,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.FieldManagers;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.Status;
@@ -105,6 +106,7 @@ class HooksIT {
     }
 
     @Story
+    @LongRun
     void eitherToolsHooksCountUnderEitherRenderer(App plain, App chart) {
         plain.kubelet();
         chart.kubelet();
@@ -117,6 +119,7 @@ class HooksIT {
     }
 
     @Story
+    @LongRun
     void aHookIsNotRecordedGuardedOrPrunedAndRunsOnlyForANewRender(App app) {
         Kubelet kubelet = app.kubelet();
         Fixture note = configMap("note", "1").annotated("argocd.argoproj.io/hook", "PreSync");
@@ -166,6 +169,7 @@ class HooksIT {
     }
 
     @Story
+    @LongRun
     void aFailedHookThatIsDeletedStaysFailedUntilTheNextCommit(App app) {
         Kubelet kubelet = app.kubelet().fail("migrate");
         app.attempt(shop("1.0.0"), template(helmHook("migrate", "pre-install").annotated(HELM_POLICY, "hook-failed")));
@@ -182,6 +186,7 @@ class HooksIT {
     }
 
     @Story
+    @LongRun
     void aHookThatOutlastsTheTimeoutHasFailedUnlessItThenSucceeds(App app) {
         app.configure("timeout: 1s").attempt(configMap("settings", "1"), argoHook("migrate", "PreSync"));
 
@@ -195,6 +200,7 @@ class HooksIT {
     }
 
     @Story
+    @LongRun
     void aHookThatHangsIsReplacedOnRequest(App app) {
         Kubelet kubelet = app.kubelet().hold("migrate");
         app.configure("timeout: 1s").attempt(configMap("settings", "1"), argoHook("migrate", "PreSync"));
@@ -209,6 +215,7 @@ class HooksIT {
     }
 
     @Story
+    @LongRun
     void aFailureRunsTheSyncFailHook(App app) {
         Kubelet kubelet = app.kubelet().fail("migrate");
 
@@ -226,6 +233,7 @@ class HooksIT {
     }
 
     @Story
+    @LongRun
     void undoingGoesOnWhileAHookRuns(App app) {
         Kubelet kubelet = app.kubelet().hold("migrate");
         Resource settings = app.configMap("settings");
@@ -268,6 +276,7 @@ class HooksIT {
     }
 
     @Story
+    @LongRun
     void aPodThatSucceededIsNotRunAgainWithTheHookThatFailed(App app) {
         Kubelet kubelet = app.kubelet().fail("announce");
         app.attempt(
@@ -284,6 +293,7 @@ class HooksIT {
     }
 
     @Story
+    @LongRun
     void aHookThatBringsAKindIsWaitedForAndRunsOnce(App app, Environment env) {
         Kind kind = Kind.clusterWide(env.uniqueName() + ".example.org/v1", "Region");
         Kubelet kubelet = app.kubelet().hold("define");
@@ -300,6 +310,7 @@ class HooksIT {
     }
 
     @Story
+    @LongRun
     void whatARunningHookMayYetCureIsNoFailure(App app) {
         Kubelet kubelet = app.kubelet().hold("clear");
         app.deploy(configMap("frozen", "1").with(".immutable", true), configMap("settings", "1"));

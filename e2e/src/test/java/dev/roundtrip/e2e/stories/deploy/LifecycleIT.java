@@ -4,12 +4,12 @@ import static dev.roundtrip.e2e.harness.App.IMAGE;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static dev.roundtrip.e2e.harness.fixtures.Fixture.configMap;
 import static dev.roundtrip.e2e.harness.fixtures.Fixture.deployment;
-import static dev.roundtrip.e2e.harness.fixtures.Kind.CONFIG_MAP;
 import static dev.roundtrip.e2e.harness.fixtures.Values.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Status;
@@ -58,6 +58,7 @@ class LifecycleIT {
     }
 
     @Story
+    @LongRun
     void anOrphanedObjectCanBeAdopted(App first, Environment env) {
         first.deploy(configMap("settings", "1"));
         String uid = first.configMap("settings").uid();
@@ -83,20 +84,5 @@ class LifecycleIT {
         app.configMap("settings").awaitGone();
         assertThat(requests.writes()).containsSubsequence("deployments/web", "configmaps/settings");
         eventually(() -> assertThat(app.state().files("")).isEmpty());
-    }
-
-    @Story
-    void policyDeleteSparesWhatIsProtected(App app) {
-        app.configure("deletionPolicy: Delete")
-                .deploy(
-                        configMap("settings", "1"),
-                        configMap("ours", "1").annotated("roundtrip.dev/prune", "false"),
-                        configMap("argo", "1").annotated("argocd.argoproj.io/sync-options", "Delete=false"));
-
-        app.gitSync().delete();
-        app.gitSync().awaitGone();
-
-        app.configMap("settings").awaitGone();
-        assertThat(app.names(CONFIG_MAP)).contains("ours", "argo");
     }
 }

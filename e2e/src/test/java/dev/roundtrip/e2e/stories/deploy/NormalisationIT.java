@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
@@ -22,7 +23,7 @@ import dev.roundtrip.e2e.harness.fixtures.Kind;
 import dev.roundtrip.e2e.process.Command;
 import java.util.List;
 
-/** The server keeps an object in its own spelling. That is never drift, and never another object. */
+/** The API server normalises what it stores. Roundtrip must not take that for drift or for a different object. */
 class NormalisationIT {
     private static final String CPU_LIMIT = ".spec.template.spec.containers[name=\"app\"].resources.limits.cpu";
 
@@ -66,6 +67,7 @@ class NormalisationIT {
     }
 
     @SoloStory
+    @LongRun
     void aClusterScopedObjectHasNoNamespaceWhateverGitSays(App app, Environment env) {
         String name = "cluster-scoped-with-namespace";
         Resource role = app.object(CLUSTER_ROLE, "scope-reader");
@@ -120,6 +122,7 @@ class NormalisationIT {
     }
 
     @Story
+    @LongRun
     void aDefaultedRollingUpdateCanBeSwitchedOffAndOn(App app) {
         String name = "strategy-to-recreate";
         Resource web = app.deployment("web");

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
@@ -63,6 +64,7 @@ class ObserveIT {
     }
 
     @Story
+    @LongRun
     void aNewCommitIsDriftUntilTheDeployerHasRolledItOut(Environment env) {
         App app = observer(env);
         Resource web = app.deployment("web");

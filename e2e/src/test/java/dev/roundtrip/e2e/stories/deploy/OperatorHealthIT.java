@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Kind;
@@ -15,6 +16,7 @@ import dev.roundtrip.e2e.process.Command;
 /** The health of other projects' kinds reaches the GitSync and {@code sync --wait}. The stories play their controllers. */
 class OperatorHealthIT {
     @Story
+    @LongRun
     void aRolloutIsJudgedByItsPhase(App app) {
         Resource rollout = deploy(app, Kind.namespaced("argoproj.io/v1alpha1", "Rollout"), "spec: {replicas: 1}");
 
@@ -29,6 +31,7 @@ class OperatorHealthIT {
     }
 
     @Story
+    @LongRun
     void aCrossplaneResourceMustBeReadyAndSynced(App app, Environment env) {
         Kind kind = Kind.namespaced(env.uniqueName() + ".example.test/v1", "Instance");
         Resource instance = deploy(app, kind, "spec: {forProvider: {region: north}}");

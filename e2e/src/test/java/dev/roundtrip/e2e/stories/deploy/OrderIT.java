@@ -10,6 +10,7 @@ import static dev.roundtrip.e2e.harness.fixtures.Kind.DEPLOYMENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.kubelet.Kubelet;
@@ -21,6 +22,7 @@ class OrderIT {
     private static final String WAVE = "argocd.argoproj.io/sync-wave";
 
     @Story
+    @LongRun
     void configurationIsWrittenBeforeWorkloadsWhateverTheFilesOrder(App app) {
         RequestLog requests = app.recordRequests();
 
@@ -53,6 +55,7 @@ class OrderIT {
     }
 
     @Story
+    @LongRun
     void aWaveThatIsOverdueFailsAndGoesOnOnceHealthy(App app) {
         Kubelet kubelet = app.kubelet().hold("db:1");
         app.configure("timeout: 1s")
@@ -98,6 +101,7 @@ class OrderIT {
     }
 
     @Story
+    @LongRun
     void aDependencysFieldConflictDoesNotBlock(App platform, App app) {
         platform.deploy(configMap("settings", "1"));
         platform.configMap("settings").patchAs("tuner", "data: {release: tuned}");
@@ -110,6 +114,7 @@ class OrderIT {
     }
 
     @Story
+    @LongRun
     void aCycleIsReportedUntilItIsBroken(App first, App second) {
         dependOn(first, second).attempt(configMap("settings", "1"));
         dependOn(second, first).attempt(configMap("settings", "1"));

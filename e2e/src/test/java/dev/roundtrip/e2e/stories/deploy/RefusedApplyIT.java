@@ -105,6 +105,7 @@ class RefusedApplyIT {
     }
 
     @Story
+    @LongRun
     void aRenamedServiceWaitsForTheOldOneToBeDeleted(App app) {
         String name = "rename-holds-node-port";
         Resource web = app.service("web");

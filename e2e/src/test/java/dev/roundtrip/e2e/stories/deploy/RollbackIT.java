@@ -29,6 +29,7 @@ class RollbackIT {
     private static final String PIN = ".spec.rollback.commit";
 
     @SoloStory
+    @LongRun
     void aRollbackHoldsThroughPushesAForcePushAndARestartUntilResume(App app, Environment env) {
         Resource settings = app.configMap("settings");
         String good = app.deploy(configMap("settings", "good"));
@@ -80,6 +81,7 @@ class RollbackIT {
     }
 
     @Story
+    @LongRun
     void aCommitThatWasAppliedInPartGoesBackToTheLastCompleteOne(App app, App other) {
         other.deploy(configMap("theirs", "1"));
         app.deploy(configMap("settings", "1"));
@@ -96,7 +98,6 @@ class RollbackIT {
     }
 
     @Story
-    @LongRun
     void aWrongRevisionPinsNothing(App app) {
         String broken = app.repo().push(file("settings.yaml", "kind: ["));
         String good = app.deploy(configMap("settings", "1"));
@@ -145,6 +146,7 @@ class RollbackIT {
     }
 
     @Story
+    @LongRun
     void aChartGoesBackToTheVersionThatRanBefore(App app, Environment env) throws IOException {
         Publisher publisher = Gitea.shared().publicUser();
         Path chart = env.folder();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.RunMode;
 import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Edit;
@@ -25,10 +26,9 @@ import tools.jackson.databind.node.ArrayNode;
  * create some of the objects, and apply Git's manifests to others in between.
  */
 class DifferentialIT {
-    private static final boolean LONG = Boolean.getBoolean("roundtrip.long");
-    private static final String SEEDS = System.getProperty("roundtrip.seeds", LONG ? "1,2,3,4,5" : "1");
-    private static final int COMMITS = Integer.getInteger("roundtrip.steps", LONG ? 25 : 3);
-    private static final int OF_EACH_KIND = Integer.getInteger("roundtrip.objects", LONG ? 5 : 2);
+    private static final String SEEDS = System.getProperty("roundtrip.seeds", RunMode.SOAK ? "1,2,3,4,5" : "1");
+    private static final int COMMITS = Integer.getInteger("roundtrip.steps", RunMode.SOAK ? 25 : 3);
+    private static final int OF_EACH_KIND = Integer.getInteger("roundtrip.objects", RunMode.SOAK ? 5 : 2);
 
     @Story
     void everyDeployEndsWhereAFirstDeployWould(Environment env) {
@@ -42,21 +42,21 @@ class DifferentialIT {
         Map<String, String> faults = new TreeMap<>();
         for (String seed : SEEDS.split(",", -1)) {
             App app = env.app().configure("state: {enabled: false}");
-            List<GeneratedObject> specimens = ManifestGenerator.all(cache.apiVersion()).stream()
+            List<GeneratedObject> objects = ManifestGenerator.all(cache.apiVersion()).stream()
                     .flatMap(shape -> IntStream.range(0, OF_EACH_KIND)
                             .mapToObj(number -> new GeneratedObject(shape, number, env.api(), app.namespace())))
                     .toList();
             Random random = new Random(Long.parseLong(seed));
-            createSome(specimens, random, env, app);
+            createSome(objects, random, env, app);
             for (int commit = 1; commit <= COMMITS; commit++) {
                 String when = "seed " + seed + ", commit " + commit + ": ";
-                deploy(specimens, app, () -> String.join("\n", faults.values()) + "\n" + when);
-                for (GeneratedObject specimen : specimens) {
-                    specimen.fault().ifPresent(fault -> faults.putIfAbsent(seed + specimen.name, when + fault));
+                deploy(objects, app, () -> String.join("\n", faults.values()) + "\n" + when);
+                for (GeneratedObject object : objects) {
+                    object.fault().ifPresent(fault -> faults.putIfAbsent(seed + object.name, when + fault));
                     if (random.nextInt(4) == 0) {
-                        specimen.share(random.nextBoolean() ? "kubectl" : "helm");
+                        object.share(random.nextBoolean() ? "kubectl" : "helm");
                     }
-                    specimen.vary(random);
+                    object.vary(random);
                 }
             }
         }
@@ -65,21 +65,24 @@ class DifferentialIT {
                 .isEmpty();
     }
 
-    /** Git succeeds a manifest that was applied, so its first one may differ. What was only created would be kept. */
-    private static void createSome(List<GeneratedObject> specimens, Random random, Environment env, App app) {
+    /**
+     * If another tool applied the object, Git takes over its fields, so Git's first manifest may differ. If the tool
+     * only created it, its fields would be kept, so the manifest stays the same.
+     */
+    private static void createSome(List<GeneratedObject> objects, Random random, Environment env, App app) {
         Map<String, ArrayNode> byVerb = new TreeMap<>();
-        for (GeneratedObject specimen : specimens) {
-            specimen.vary(random);
+        for (GeneratedObject object : objects) {
+            object.vary(random);
             String way = List.of("roundtrip", "create", "create", "apply", "helm", "kustomize-controller")
                     .get(random.nextInt(6));
             if (way.equals("create") || way.equals("apply")) {
-                byVerb.computeIfAbsent(way, _ -> Json.array()).add(specimen.manifest());
-                specimen.note("kubectl " + way);
+                byVerb.computeIfAbsent(way, _ -> Json.array()).add(object.manifest());
+                object.note("kubectl " + way);
             } else if (!way.equals("roundtrip")) {
-                specimen.share(way);
+                object.share(way);
             }
-            if (!way.equals("create") && !specimen.shape.name().equals("Secret") && random.nextBoolean()) {
-                specimen.vary(random);
+            if (!way.equals("create") && !object.shape.name().equals("Secret") && random.nextBoolean()) {
+                object.vary(random);
             }
         }
         byVerb.forEach((verb, items) -> env.kubectl()
@@ -90,18 +93,18 @@ class DifferentialIT {
                 .run(verb, "--validate=false", "-n", app.namespace(), "-f", "-"));
     }
 
-    private static void deploy(List<GeneratedObject> specimens, App app, Supplier<String> soFar) {
-        specimens.forEach(GeneratedObject::aboutToDeploy);
-        Status status = app.attempt(Edit.all(specimens.stream()
-                .map(specimen -> Edit.file(specimen.name + ".json", Json.print(specimen.manifest())))
+    private static void deploy(List<GeneratedObject> objects, App app, Supplier<String> soFar) {
+        objects.forEach(GeneratedObject::aboutToDeploy);
+        Status status = app.attempt(Edit.all(objects.stream()
+                .map(object -> Edit.file(object.name + ".json", Json.print(object.manifest())))
                 .toList()));
 
         Status.Condition applied = status.condition("Applied");
         assertThat(applied.isTrue())
                 .withFailMessage(() -> soFar.get()
                         + applied
-                        + specimens.stream()
-                                .filter(specimen -> applied.message().contains("/" + specimen.name))
+                        + objects.stream()
+                                .filter(object -> applied.message().contains("/" + object.name))
                                 .map(GeneratedObject::history)
                                 .collect(Collectors.joining("\n")))
                 .isTrue();

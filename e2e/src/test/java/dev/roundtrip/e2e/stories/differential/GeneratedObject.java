@@ -19,7 +19,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** One object, its series of manifests, and what a first deploy of the latest would make. */
 final class GeneratedObject {
-    /** What differs between any two objects, and what the server, its controllers and deployers note for themselves. */
+    /** Fields that differ between any two objects, and the bookkeeping of the server, its controllers and deployers. */
     private static final List<FieldPath> INCIDENTAL = Stream.of(
                     ".status",
                     ".metadata.name",
@@ -109,7 +109,7 @@ final class GeneratedObject {
         note("deployed");
     }
 
-    /** How the object differs from a first deploy, or was harmed on its way there. */
+    /** Describes how the object differs from a first deploy, or whether it was re-created or changed more than once. */
     Optional<String> fault() {
         JsonNode live = api.get(path());
         List<String> faults = new ArrayList<>();

@@ -17,7 +17,10 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 
-/** Other deployers run random manifests. What Observe mode and {@code diff} foretell is compared with what Apply then does. */
+/**
+ * Other deployers apply random manifests. What Observe mode and {@code diff} predict is compared with what Apply mode
+ * then does.
+ */
 @LongRun
 class ObserveDifferentialIT {
 
@@ -34,22 +37,22 @@ class ObserveDifferentialIT {
         for (String seed : SEEDS.split(",", -1)) {
             App app = env.app().configure("mode: Observe");
             Random random = new Random(Long.parseLong(seed));
-            List<GeneratedObject> specimens = deployedByOthers(env, app, random);
-            specimens.stream().filter(_ -> random.nextBoolean()).forEach(specimen -> specimen.vary(random));
-            specimens.forEach(GeneratedObject::aboutToDeploy);
-            app.attempt(Edit.all(specimens.stream()
-                    .map(specimen -> Edit.file(specimen.name + ".json", Json.print(specimen.manifest())))
+            List<GeneratedObject> objects = deployedByOthers(env, app, random);
+            objects.stream().filter(_ -> random.nextBoolean()).forEach(object -> object.vary(random));
+            objects.forEach(GeneratedObject::aboutToDeploy);
+            app.attempt(Edit.all(objects.stream()
+                    .map(object -> Edit.file(object.name + ".json", Json.print(object.manifest())))
                     .toList()));
-            eventually(() -> assertThat(app.state().files("live/")).hasSameSizeAs(specimens));
+            eventually(() -> assertThat(app.state().files("live/")).hasSameSizeAs(objects));
             Map<String, List<JsonNode>> drift = driftIn(app);
             String diff = app.roundtrip("diff").out();
 
             app.configure("mode: Apply").sync().assertTrue("Applied");
 
-            for (GeneratedObject specimen : specimens) {
-                List<String> changes = specimen.changes();
-                List<JsonNode> counted = drift.getOrDefault(specimen.name, List.of());
-                boolean shown = diff.lines().anyMatch(line -> line.matches("\\+\\+\\+ .*/" + specimen.name + "\\b.*"));
+            for (GeneratedObject object : objects) {
+                List<String> changes = object.changes();
+                List<JsonNode> counted = drift.getOrDefault(object.name, List.of());
+                boolean shown = diff.lines().anyMatch(line -> line.matches("\\+\\+\\+ .*/" + object.name + "\\b.*"));
                 // Only a dry run can tell whether the server stores an empty block, which means nothing either way.
                 boolean idle = !changes.isEmpty()
                         && changes.stream().allMatch(change -> change.matches(".* is <(\\{})?>, not <(\\{})?>"));
@@ -57,40 +60,40 @@ class ObserveDifferentialIT {
                     faults.add("seed %s, %s: Apply changed %s, the status counted %s, and diff %s it%s"
                             .formatted(
                                     seed,
-                                    specimen.name,
+                                    object.name,
                                     changes,
                                     counted,
                                     shown ? "showed" : "left out",
-                                    specimen.history()));
+                                    object.history()));
                 }
             }
         }
         assertThat(faults).withFailMessage(() -> String.join("\n", faults)).isEmpty();
     }
 
-    /** Leaves out what its deployer's way of writing cannot create. */
+    /** Returns the objects that exist afterwards. Some deployers cannot create some of the manifests. */
     private static List<GeneratedObject> deployedByOthers(Environment env, App app, Random random) {
         List<GeneratedObject> all = new ArrayList<>();
         for (int way = 0; way < DEPLOYERS.size(); way++) {
             List<String> command = DEPLOYERS.get(way);
             int first = way;
-            List<GeneratedObject> specimens = ManifestGenerator.all("none").stream()
+            List<GeneratedObject> objects = ManifestGenerator.all("none").stream()
                     .filter(shape -> !shape.name().equals("Cache"))
                     .flatMap(shape -> IntStream.iterate(
                                     first, number -> number < OF_EACH_KIND, number -> number + DEPLOYERS.size())
                             .mapToObj(number -> new GeneratedObject(shape, number, env.api(), app.namespace())))
                     .toList();
             var list = Json.object().put("apiVersion", "v1").put("kind", "List");
-            for (GeneratedObject specimen : specimens) {
-                specimen.vary(random);
-                specimen.note(String.join(" ", command));
-                list.withArrayProperty("items").add(specimen.manifest());
+            for (GeneratedObject object : objects) {
+                object.vary(random);
+                object.note(String.join(" ", command));
+                list.withArrayProperty("items").add(object.manifest());
             }
             env.kubectl()
                     .with(command.toArray(String[]::new))
                     .reading(Json.print(list))
                     .attempt("--validate=false", "-n", app.namespace(), "-f-");
-            specimens.stream().filter(GeneratedObject::exists).forEach(all::add);
+            objects.stream().filter(GeneratedObject::exists).forEach(all::add);
         }
         assertThat(all).hasSizeGreaterThan(10 * OF_EACH_KIND);
         return all;

@@ -10,6 +10,7 @@ import dev.roundtrip.e2e.gitserver.PrivateAuthority;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.RequestLog;
+import dev.roundtrip.e2e.harness.RunMode;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Edit;
 import dev.roundtrip.e2e.harness.fixtures.Fixture;
@@ -25,12 +26,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What one GitSync's trouble may cost another. */
+/** GitSyncs whose requests hang do not delay another GitSync. */
 class FairShareIT {
     private static final Kind CONFIGURATION =
             Kind.clusterWide("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration");
 
-    private static final int HANGING = Boolean.getBoolean("roundtrip.long") ? 60 : 6;
+    private static final int HANGING = RunMode.SOAK ? 60 : 6;
 
     /** The API server gives up on the webhook after 30 seconds, and only then logs the requests that waited for it. */
     @Story

@@ -11,8 +11,10 @@ import com.sun.net.httpserver.SimpleFileServer;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
+import dev.roundtrip.e2e.harness.Soak;
 import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.Status;
+import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Charts;
 import dev.roundtrip.e2e.harness.fixtures.Edit;
 import dev.roundtrip.e2e.harness.fixtures.Fixture;
@@ -63,7 +65,20 @@ class LimitsIT {
         neighbour = env.app();
     }
 
+    /** Runs on the shared controller, so it does not measure memory. */
+    @Story
+    void aCommitPastALimitIsRefusedAndTheLastOneStaysDeployed(App app) {
+        String running = app.deploy(configMap("settings", "1"));
+
+        Status status = app.attempt(configMap("settings", "2"), OversizedFiles.padding("big.yaml", 16 * MIB + 1));
+
+        status.assertFalse("Applied", "RenderFailed").contains("big.yaml", "16 MiB");
+        assertThat(status.appliedRevision()).isEqualTo(running);
+        assertThat(app.configMap("settings").at(".data.release")).isEqualTo("1");
+    }
+
     @SoloStory
+    @LongRun
     void whatIsPastALimitIsRefusedAndHarmsNobody(Environment env) {
         cap(env);
         refuseEach(OversizedFiles.cheap());
@@ -83,14 +98,14 @@ class LimitsIT {
     }
 
     @SoloStory
-    @LongRun
+    @Soak
     void soIsWhatCostsMoreToTry(Environment env) {
         cap(env);
         refuseEach(OversizedFiles.costly());
     }
 
     @SoloStory
-    @LongRun
+    @Soak
     void soAreRepositories(Environment env) {
         cap(env);
         OversizedRepository.costly().forEach(this::refuse);
@@ -104,7 +119,7 @@ class LimitsIT {
     }
 
     @SoloStory
-    @LongRun
+    @Soak
     void soAreTheAnswersOfChartRepositories(Environment env) throws IOException {
         cap(env);
         Path site = env.folder();
@@ -127,7 +142,7 @@ class LimitsIT {
     }
 
     @SoloStory
-    @LongRun
+    @Soak
     void manyGitSyncsAtOnceExhaustNothing(Environment env) {
         cap(env);
         List<App> apps = Stream.of(
@@ -155,7 +170,7 @@ class LimitsIT {
     }
 
     @SoloStory
-    @LongRun
+    @Soak
     void norDoRendersThatKeepTheirFilesInMemory(Environment env) {
         cap(env);
         String key = Command.of("age-keygen").run();
@@ -176,7 +191,7 @@ class LimitsIT {
     }
 
     @SoloStory
-    @LongRun
+    @Soak
     void whatIsJustWithinTheLimitsIsDeployed(Environment env) {
         cap(env);
         deploy(
@@ -190,11 +205,11 @@ class LimitsIT {
     }
 
     @SoloStory
-    @LongRun
+    @Soak
     void twentyThousandObjectsFitAndASecondSuchAppIsRefused(Environment env) {
         cap(env);
         App app = app();
-        // Before the controller is restarted, which would first have to load it all again.
+        // Delete it before the controller is restarted, which would otherwise load all its objects again.
         env.onCleanup(() -> {
             app.gitSync().delete();
             await().atMost(Duration.ofMinutes(5)).until(() -> !app.gitSync().exists());
@@ -232,32 +247,32 @@ class LimitsIT {
         App app =
                 app().configure("{source: {path: app}, kustomize: {substitute: {seed: %s}}}".formatted("x".repeat(13)));
         String running = app.deploy(configMap("settings", "1").under("app"));
-        for (OversizedFiles excess : all) {
-            app.repo().push(without("app"), excess.files().under("app"));
+        for (OversizedFiles oversized : all) {
+            app.repo().push(without("app"), oversized.files().under("app"));
             Instant start = Instant.now();
 
             Status status = meanwhile(app, app.requestSync());
 
-            status.assertFalse("Applied", "RenderFailed").contains(excess.words());
+            status.assertFalse("Applied", "RenderFailed").contains(oversized.words());
             assertThat(status.appliedRevision()).isEqualTo(running);
-            measure(excess.limit(), start);
+            measure(oversized.limit(), start);
         }
         app.configMap("settings").patchAs("kubectl-patch", "data: {release: hotfix}");
         app.configMap("settings").await(".data.release", "1");
         app.deploy(without("app"), configMap("settings", "2").under("app"));
     }
 
-    private void refuse(OversizedRepository excess) {
+    private void refuse(OversizedRepository oversized) {
         App app = app();
         String running = app.deploy(configMap("settings", "1"));
-        excess.grow().accept(app.repo());
+        oversized.grow().accept(app.repo());
         Instant start = Instant.now();
 
         Status status = meanwhile(app, app.requestSync());
 
-        status.assertFalse("Fetched", "SourceUnavailable").contains(excess.words());
+        status.assertFalse("Fetched", "SourceUnavailable").contains(oversized.words());
         assertThat(status.appliedRevision()).isEqualTo(running);
-        measure(excess.limit(), start);
+        measure(oversized.limit(), start);
         app.gitSync().delete();
     }
 
@@ -278,7 +293,7 @@ class LimitsIT {
         measure(what, start);
     }
 
-    /** Has the neighbour deploy commits until {@code app} has handled its own. */
+    /** Makes the neighbour deploy commits until {@code app} has handled its own. */
     private Status meanwhile(App app, String token) {
         return await().atMost(Duration.ofMinutes(30))
                 .pollInSameThread()

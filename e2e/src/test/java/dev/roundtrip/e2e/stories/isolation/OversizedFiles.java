@@ -17,7 +17,7 @@ import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 
-/** Files that go just past one limit, and the words with which they must be refused. */
+/** Files that just exceed one limit, and the text that the error message must contain. */
 record OversizedFiles(String limit, Edit files, List<String> words) {
     static final int MIB = 1 << 20;
 
@@ -168,7 +168,7 @@ record OversizedFiles(String limit, Edit files, List<String> words) {
                                 folder.resolve("link-" + (n + 1) + ".yaml"), Path.of("link-" + n + ".yaml")))));
     }
 
-    /** That many below the outermost. */
+    /** A kustomization with {@code count} levels of kustomizations below it. */
     private static Edit kustomizations(int count) {
         return many(
                 count + 1,

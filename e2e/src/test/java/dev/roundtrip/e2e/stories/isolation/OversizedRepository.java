@@ -19,7 +19,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Takes a repository that has one commit just past a limit on fetching, and has the words of the refusal. */
+/** Grows a repository until it just exceeds a limit on fetching. {@code words} is text that the error message must contain. */
 record OversizedRepository(String limit, Consumer<Repo> grow, String words) {
     static OversizedRepository cheap() {
         return new OversizedRepository(
@@ -73,7 +73,7 @@ record OversizedRepository(String limit, Consumer<Repo> grow, String words) {
         void writeTo(OutputStream out) throws IOException;
     }
 
-    /** Straight into one pack, which the server sends as it is: a working copy would take minutes. */
+    /** Writes straight into one pack, which the server sends as it is. A working copy would take minutes. */
     private static void importCommit(Repo repo, int depth, Changes changes) {
         try {
             Process git = repo.bare()

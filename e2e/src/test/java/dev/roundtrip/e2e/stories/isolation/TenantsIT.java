@@ -17,6 +17,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Edit;
@@ -34,7 +35,7 @@ import java.util.List;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
-/** What one team can neither see of another, nor do to it. */
+/** One tenant can neither read nor change another's objects. */
 class TenantsIT {
     private static final String DEPLOYER = "deployer";
 
@@ -69,7 +70,7 @@ class TenantsIT {
         tenant.attempt(without("legacy.yaml")).assertFalse("Applied", "ApplyFailed");
         assertThat(tenant.configMap("legacy").exists()).isTrue();
         tenant.assertNeverShown("planted-after-withdrawal");
-        assertThat(recordOf(tenant)).contains("legacy").doesNotContain("planted-after-withdrawal");
+        assertThat(checkpointOf(tenant)).contains("legacy").doesNotContain("planted-after-withdrawal");
 
         bind(tenant, tenant, DEPLOYER);
         tenant.state().await("live", settings, ".data.added", "planted-after-withdrawal");
@@ -91,7 +92,7 @@ class TenantsIT {
         tenant.configMap("ours").patchAs("operator", "data: {added: later}");
         tenant.state().await("live", tenant.configMap("ours"), ".data.added", "later");
         tenant.assertNeverShown("planted-for-observing");
-        assertThat(recordOf(tenant)).doesNotContain("planted-for-observing");
+        assertThat(checkpointOf(tenant)).doesNotContain("planted-for-observing");
     }
 
     @Story
@@ -157,10 +158,11 @@ class TenantsIT {
     }
 
     @Story
-    void anEditedRecordNeitherPrunesNorReservesANeighboursObject(App neighbour, Environment env) throws IOException {
+    void anEditedCheckpointNeitherPrunesNorReservesANeighboursObject(App neighbour, Environment env)
+            throws IOException {
         App tenant = tenant(env);
         tenant.deploy(configMap("claimed", "1"), configMap("doomed", "1"));
-        String edited = recordOf(tenant)
+        String edited = checkpointOf(tenant)
                 .replace("\"namespace\":\"" + tenant.namespace(), "\"namespace\":\"" + neighbour.namespace());
         for (String name : List.of("claimed", "doomed")) {
             neighbour.kubectl("create", "configmap", name, "--from-literal=release=planted-for-a-record");
@@ -169,8 +171,8 @@ class TenantsIT {
         }
         tenant.state().awaitCommit("deploy");
 
-        // A change of account makes the controller read the record again.
-        plantRecord(tenant, gzip(edited));
+        // Changing the service account makes the controller read the checkpoint again.
+        plantCheckpoint(tenant, gzip(edited));
         tenant.configure("serviceAccountName: default");
         tenant.attempt(in(neighbour, configMap("claimed", "1"))).assertFalse("Applied", "ApplyFailed");
 
@@ -183,11 +185,11 @@ class TenantsIT {
     }
 
     @Story
-    void aRecordThatUnpacksWithoutEndHoldsUpOnlyItsOwnGitSync(App neighbour, Environment env) throws IOException {
+    void anOversizedCheckpointBlocksOnlyItsOwnGitSync(App neighbour, Environment env) throws IOException {
         App tenant = tenant(env);
         tenant.deploy(configMap("settings", "1"));
 
-        plantRecord(tenant, gzip("{\"objects\": []" + " ".repeat(65 << 20) + "}"));
+        plantCheckpoint(tenant, gzip("{\"objects\": []" + " ".repeat(65 << 20) + "}"));
         tenant.configure("serviceAccountName: default");
 
         tenant.awaitFalse("Applied", "RecordUnreadable").contains("damaged");
@@ -195,6 +197,7 @@ class TenantsIT {
     }
 
     @Story
+    @LongRun
     void aDependencyElsewhereShowsOnlyWhetherItIsReady(App platform, Environment env) {
         App tenant = tenant(env);
         platform.attempt(file("broken.yaml", "kind: [")).assertFalse("Applied", "RenderFailed");
@@ -275,7 +278,7 @@ class TenantsIT {
         };
     }
 
-    private static String recordOf(App tenant) {
+    private static String checkpointOf(App tenant) {
         String data = tenant.kubectl(
                 "get", "secrets", "--selector=roundtrip.dev/record", "-o", "jsonpath={.items[0].data.record}");
         try (var json =
@@ -286,8 +289,8 @@ class TenantsIT {
         }
     }
 
-    /** As a further chunk, which the running loop does not overwrite. */
-    private static void plantRecord(App tenant, byte[] blob) {
+    /** Adds the data as an extra chunk, which the running loop does not overwrite. */
+    private static void plantCheckpoint(App tenant, byte[] blob) {
         tenant.create(SECRET, object(SECRET, "planted", """
                 metadata:
                   labels: {roundtrip.dev/record: "%s"}

@@ -33,17 +33,17 @@ import java.util.Map;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * One seed's story. A kustomization deploys an app, and a nested GitSync whose source is a chart. Secrets are planted in
- * both by every route, are copied about, and are rotated.
+ * The scenario for one seed. A kustomization deploys an app and a nested GitSync whose source is a chart. Secrets enter
+ * both by every route, are copied into other objects, and are rotated.
  */
 final class LeakScenario {
     private static final String SPELLED = "spelled-out-7";
 
     private final Environment env;
-    private final SecretGenerator planter;
+    private final SecretGenerator secrets;
     private final App parent;
     private final App child;
-    private final Outputs outlets;
+    private final Outputs outputs;
     private final AgeKey key;
     private final Resource variables;
     private final Resource values;
@@ -53,10 +53,10 @@ final class LeakScenario {
 
     LeakScenario(Environment env, long seed) {
         this.env = env;
-        this.planter = new SecretGenerator(seed);
+        this.secrets = new SecretGenerator(seed);
         this.parent = env.app();
         this.child = env.app();
-        this.outlets = new Outputs(env, parent, child);
+        this.outputs = new Outputs(env, parent, child);
         this.key = AgeKey.of(parent, env);
         this.variables = parent.createBesideGitSync(SECRET, object(SECRET, parent.name() + "-variables", variables()));
         this.values = child.createBesideGitSync(SECRET, object(SECRET, child.name(), values()));
@@ -64,18 +64,18 @@ final class LeakScenario {
 
     void run() throws IOException {
         deploy();
-        harvest();
-        Map<String, String> identifiers = planter.identifiers();
-        meddle(identifiers);
+        collectDerivedValues();
+        Map<String, String> identifiers = secrets.identifiers();
+        copySecretsAround(identifiers);
         Path checkout = env.folder().resolve(parent.name());
         parent.repo().cloneTo("main", checkout);
         promote(checkout);
         rotate(checkout);
-        harvest();
-        outlets.printed("status", parent.roundtrip("status"));
-        outlets.printed("the child's diff", child.roundtrip("diff", "--ref", "main"));
+        collectDerivedValues();
+        outputs.printed("status", parent.roundtrip("status"));
+        outputs.printed("the child's diff", child.roundtrip("diff", "--ref", "main"));
 
-        outlets.assertNoneShows(planter.planted());
+        outputs.assertNoneShows(secrets.planted());
         String notes = recorded(parent, "configmap/notes");
         identifiers.forEach((name, value) -> assertThat(notes).as(name).contains(value));
         assertThat(recorded(parent, "configmap/flows"))
@@ -87,13 +87,13 @@ final class LeakScenario {
     private void deploy() {
         String hook = parent.name() + "-hook";
         parent.createBesideGitSync(SECRET, secret(hook, "token", known("a webhook's Secret")));
-        child.create(SECRET, secret("outside", "value", planter.secret("lookup")));
+        child.create(SECRET, secret("outside", "value", secrets.secret("lookup")));
         child.createBesideGitSync(
                 CONFIG_MAP,
                 object(
                         CONFIG_MAP,
                         child.name(),
-                        "data: {values.yaml: 'apiToken: %s'}".formatted(planter.secret("a ConfigMap"))));
+                        "data: {values.yaml: 'apiToken: %s'}".formatted(secrets.secret("a ConfigMap"))));
         child.repo().push(chartFiles());
         parent.configure("""
                         webhook: {secretRef: {name: %s}}
@@ -102,8 +102,8 @@ final class LeakScenario {
                           substituteFrom: [{kind: Secret, name: %s}]
                         """.formatted(
                                 hook,
-                                planter.secret("kustomize.substitute and helm.values"),
-                                planter.secret("a variable's name"),
+                                secrets.secret("kustomize.substitute and helm.values"),
+                                secrets.secret("a variable's name"),
                                 variables.name()))
                 .deploy(parentFiles(), encrypted());
         child.awaitApplied(child.repo().tip("main"));
@@ -115,7 +115,7 @@ final class LeakScenario {
     }
 
     private String values() {
-        return "stringData: {values.yaml: 'supplied: %s'}".formatted(planter.secret("valuesFrom"));
+        return "stringData: {values.yaml: 'supplied: %s'}".formatted(secrets.secret("valuesFrom"));
     }
 
     private Edit parentFiles() {
@@ -137,7 +137,7 @@ final class LeakScenario {
                 nested,
                 object(CONFIG_MAP, "flows", """
                         data: {x1: '%s', x2: '%s', DB_PASSWORD: '${GIVEN}', x3: 'ada/${ROOT_PASSWORD}', login: '${DB_SECRET}', colour: '${COLOUR}', tier: tulip, password: %s}
-                        """.formatted(planter.expansion("ONE"), planter.expansion("TWO"), SPELLED)),
+                        """.formatted(secrets.expansion("ONE"), secrets.expansion("TWO"), SPELLED)),
                 configMap("notes", "1"),
                 secret("login", "value", known("a managed Secret")),
                 deployment("web", "shop:1", 1)
@@ -179,7 +179,7 @@ final class LeakScenario {
         for (String input :
                 List.of(".Values.supplied", ".Values.handed", "$found", ".Values.adminPassword", ".Values.apiToken")) {
             for (int i = 0; i < 5; i++) {
-                flows.append("  x%d: {{ %s | %s | quote }}\n".formatted(++count, input, planter.pipe()));
+                flows.append("  x%d: {{ %s | %s | quote }}\n".formatted(++count, input, secrets.pipe()));
             }
         }
         return Edit.all(List.of(
@@ -188,30 +188,30 @@ final class LeakScenario {
                 file("templates/flows.yaml", flows.toString())));
     }
 
-    /** What the renders made of the secrets is only to be had from the cluster. */
-    private void harvest() {
+    /** Reads from the cluster the values that the renders derived from the secrets, since those must not leak either. */
+    private void collectDerivedValues() {
         for (App app : List.of(parent, child)) {
             Json.strings(app.configMap("flows").get().path("data")).forEach((name, value) -> {
                 if (name.startsWith("x")) {
-                    planter.plant("derived as " + name + " of " + app.name(), value);
+                    secrets.plant("derived as " + name + " of " + app.name(), value);
                 }
             });
         }
         String generated =
                 parent.deployment("web").at(".spec.template.spec.containers[name=\"app\"].envFrom[0].secretRef.name");
-        planter.plant("a name's suffix", generated.substring("generated-".length()));
+        secrets.plant("a name's suffix", generated.substring("generated-".length()));
         String made = child.object(SECRET, "made").at(".data.value");
-        planter.plant("randAlphaNum", new String(Base64.getDecoder().decode(made), UTF_8));
+        secrets.plant("randAlphaNum", new String(Base64.getDecoder().decode(made), UTF_8));
     }
 
-    private void meddle(Map<String, String> identifiers) {
+    private void copySecretsAround(Map<String, String> identifiers) {
         Resource login = parent.object(SECRET, "login");
         login.patchAs("vault", "data: {added: %s}".formatted(base64(known("a key that an operator added"))));
         eventually(() -> assertThat(recorded(parent, "secret/login")).contains("added"));
 
         Map<String, String> notes = new LinkedHashMap<>(identifiers);
-        notes.putAll(planter.credentials());
-        known.forEach(secret -> notes.put("copy" + notes.size(), planter.copy(secret)));
+        notes.putAll(secrets.credentials());
+        known.forEach(secret -> notes.put("copy" + notes.size(), secrets.copy(secret)));
         notes.put(known.getFirst(), "as a key");
         ObjectNode patch = Json.object();
         notes.forEach(patch.putObject("data")::put);
@@ -224,7 +224,7 @@ final class LeakScenario {
 
         List<String> byHand = new ArrayList<>(
                 List.of("set", "env", "deployment/web", "COPY=db://db/shop?tls=1&x=" + known.getLast()));
-        planter.credentials().forEach((name, value) -> byHand.add(name + "=" + value));
+        secrets.credentials().forEach((name, value) -> byHand.add(name + "=" + value));
         parent.kubectl(byHand.toArray(String[]::new));
         parent.state().awaitCommit("revert");
         eventually(() -> assertThat(recorded(parent, "configmap/notes")).contains("network"));
@@ -232,20 +232,20 @@ final class LeakScenario {
     }
 
     private void promote(Path checkout) {
-        outlets.printed("promote", parent.roundtrip("promote", "--path", checkout.toString()));
+        outputs.printed("promote", parent.roundtripProcess("promote", "--path", checkout.toString()));
 
         String promoted = Command.of("git", "diff").in(checkout).run();
-        assertThat(outlets.add("promoted files", promoted)).contains("vpc-").doesNotContain("redacted");
+        assertThat(outputs.add("promoted files", promoted)).contains("vpc-").doesNotContain("redacted");
     }
 
-    /** First as a pull request, which is previewed with and without the checkpoint. */
+    /** Rotates the secrets. The change is first previewed like a pull request, with and without access to the checkpoint. */
     private void rotate(Path checkout) throws IOException {
         Edit rotation = Edit.all(List.of(encrypted(), secret("login", "value", known("a managed Secret"))));
         rotation.apply(checkout);
         String path = checkout.toString();
-        assertThat(outlets.printed("the diff", parent.roundtrip("diff", "--path", path)))
+        assertThat(outputs.printed("the diff", parent.roundtripProcess("diff", "--path", path)))
                 .contains("configmap/sealed", "secret/generated-redacted-");
-        assertThat(outlets.printed("the comment", Outputs.asPreview(parent).attempt("--path", path)))
+        assertThat(outputs.printed("the comment", Outputs.asPreview(parent).attempt("--path", path)))
                 .contains("you may not list Secrets", "/sealed", "generated-redacted-");
 
         variables.patchAs("kubectl-edit", variables());
@@ -262,7 +262,7 @@ final class LeakScenario {
     }
 
     private String known(String route) {
-        known.add(planter.secret(route));
+        known.add(secrets.secret(route));
         return known.getLast();
     }
 

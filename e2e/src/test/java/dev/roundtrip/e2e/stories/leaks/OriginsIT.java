@@ -45,7 +45,7 @@ class OriginsIT {
     @Story
     void aSecretThatAnOperatorQuotesInAStatusStaysOutOfTheGitSyncs(App app, Environment env) {
         Kind kind = Kind.namespaced(app.name() + ".example.test/v1", "Cache");
-        Outputs outlets = new Outputs(env, app);
+        Outputs outputs = new Outputs(env, app);
         app.deploy(
                 crd(kind),
                 object(kind, "cache", "spec: {size: 1}"),
@@ -58,9 +58,9 @@ class OriginsIT {
 
         eventually(() ->
                 assertThat(app.status().condition("Healthy").message()).contains("admin cannot log in with redacted:"));
-        outlets.printed("status", app.roundtrip("status"));
+        outputs.printed("status", app.roundtrip("status"));
         app.barrier();
-        outlets.assertNoneShows(Map.of("Zm4rw", "a managed Secret"));
+        outputs.assertNoneShows(Map.of("Zm4rw", "a managed Secret"));
     }
 
     @Story

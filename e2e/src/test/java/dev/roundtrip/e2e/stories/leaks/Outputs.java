@@ -25,7 +25,7 @@ final class Outputs {
         }
     }
 
-    /** Notes what a command printed, and returns that. */
+    /** Stores what a command printed, and returns it. */
     String printed(String what, Command.Result result) {
         return add(what, result.out() + result.err());
     }
@@ -61,10 +61,10 @@ final class Outputs {
                             "the status of " + app.name(), state.path("status").toPrettyString(), String::concat));
         });
         List<String> leaks = new ArrayList<>();
-        secrets.forEach((secret, route) -> all.forEach((outlet, text) -> text.lines()
+        secrets.forEach((secret, route) -> all.forEach((output, text) -> text.lines()
                 .filter(line -> line.contains(secret) || line.contains(Values.base64(secret)))
                 .findFirst()
-                .ifPresent(line -> leaks.add("%s (%s) is in %s: %s%n".formatted(secret, route, outlet, line)))));
+                .ifPresent(line -> leaks.add("%s (%s) is in %s: %s%n".formatted(secret, route, output, line)))));
         assertThat(leaks).isEmpty();
     }
 }

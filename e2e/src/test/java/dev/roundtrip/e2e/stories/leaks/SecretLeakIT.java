@@ -118,7 +118,7 @@ class SecretLeakIT {
         eventually(() -> assertThat(app.events()).anyMatch(event -> event.contains("too weak")));
         app.state().awaitCommit("deploy");
         app.assertNeverShown("planted-accepted", "planted-refused");
-        assertThat(app.roundtrip("diff").toString())
+        assertThat(app.roundtripProcess("diff").toString())
                 .contains("exit 2", "too weak")
                 .doesNotContain("planted", base64("planted-refused"), base64("planted-accepted"));
     }

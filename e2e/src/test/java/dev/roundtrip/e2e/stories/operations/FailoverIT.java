@@ -11,6 +11,7 @@ import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.StartsFirst;
 import dev.roundtrip.e2e.harness.StateFolder.Commit;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Values;
@@ -30,6 +31,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Two replicas under one Lease. */
+@StartsFirst
 class FailoverIT {
     private static final String HOLDER = ".spec.holderIdentity";
     private static final String TRANSITIONS = ".spec.leaseTransitions";
@@ -126,7 +128,7 @@ class FailoverIT {
         settings.await(".data.release", "2");
     }
 
-    /** From the last renewal before a term to its beginning, by the Lease's own times. */
+    /** The time from the old leader's last renewal until the new leader acquired the Lease, as the Lease reports them. */
     private static Duration gap(ObjectHistory lease, int term) {
         List<JsonNode> states = lease.states();
         int first = states.stream()

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Set;
 
 /** How a command tells whether a controller is serving a GitSync. */
+@LongRun
 class HeartbeatIT {
     private static final Kind LEASE = Kind.namespaced("coordination.k8s.io/v1", "Lease");
 
@@ -71,7 +72,6 @@ class HeartbeatIT {
     }
 
     @SoloStory
-    @LongRun
     void aControllerWithNoElectionIsMissedAfterAStopAndAfterAKill(App app, App unseen, Environment env) {
         ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null);
         env.onCleanup(api::close);
@@ -92,7 +92,6 @@ class HeartbeatIT {
     }
 
     @Story
-    @LongRun
     void aFailOverShowsNoGap(App app, Environment env) {
         ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null);
         env.onCleanup(api::close);

@@ -26,9 +26,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import tools.jackson.databind.JsonNode;
 
-/** What a leader does and says when its Lease slips away. */
+/** What a leader does and logs when it loses its Lease. */
 class LeaseLossIT {
-    /** In this process, since a controller exits too soon to show that the fence holds by itself. */
+    /** Runs in this JVM, because a real controller exits too soon to show that the fence alone blocks the writes. */
     @Story
     void noWritePassesTheFenceOnceTheLeaseIsLost(App app, Environment env) throws InterruptedException {
         ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null);

@@ -40,13 +40,13 @@ class ShardsIT {
         List<Commit> before = app.state().log();
         Shard shard = new Shard(env);
         ControllerProcess replica = shard.replica();
-        ObjectHistory custody = app.gitSync().watch();
+        ObjectHistory history = app.gitSync().watch();
         RequestLog requests = app.recordRequests();
 
         shard.take(app);
 
         assertThat(app.sync().keptFields()).isEqualTo(1);
-        assertThat(custody.values(".status.servedBy"))
+        assertThat(history.values(".status.servedBy"))
                 .containsExactly("roundtrip", "", shard.lease().name());
         assertThat(requests.writes()).isEmpty();
         assertThat(app.state().logSince(before)).isEmpty();
@@ -67,7 +67,8 @@ class ShardsIT {
         assertThat(settings.at(".data.release")).isEqualTo("tuned");
         assertThat(other.configMap("own").exists()).isTrue();
 
-        // Without the mark, both have it for a moment, as if they had created it at once. The last to write keeps it.
+        // Without the annotation, both briefly own it, as if they had created it at the same time. The last writer
+        // keeps it.
         settings.patchAs("kubectl-annotate", "metadata: {annotations: {roundtrip.dev/sync: null}}");
         other.configure("fields: [{policy: Revert}]").sync();
         settings.await(".data.release", "9");

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
@@ -23,7 +24,7 @@ import dev.roundtrip.e2e.process.Folders;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Taking over what is already running restarts nothing, and leaves Git in charge. */
+/** Adopting objects that are already running restarts no Pod, and returns Git ownership of their fields. */
 class AdoptionIT {
     private static final String ENV = ".spec.template.spec.containers[name=\"app\"].env";
     private static final Fixture BARE = deployment("web", "shop:1", 2);
@@ -55,18 +56,21 @@ class AdoptionIT {
     }
 
     @Story
+    @LongRun
     void fromClientSideApply(App app, Environment env) {
         env.kubectl().reading(WEB.yaml()).run("apply", "-n", app.namespace(), "-f", "-");
         adopt(app);
     }
 
     @Story
+    @LongRun
     void fromServerSideApply(App app) {
         applyAs(app, "kubectl", WEB);
         adopt(app);
     }
 
     @Story
+    @LongRun
     void fromKubectlCreate(App app, Environment env) {
         env.kubectl().reading(WEB.yaml()).run("create", "-n", app.namespace(), "-f", "-");
         adopt(app);
@@ -82,6 +86,7 @@ class AdoptionIT {
     }
 
     @Story
+    @LongRun
     void fromArgoCd(App app, Environment env) {
         env.kubectl()
                 .reading(WEB.annotated("argocd.argoproj.io/tracking-id", "shop").yaml())
@@ -123,6 +128,7 @@ class AdoptionIT {
     }
 
     @Story
+    @LongRun
     void anOperatorsDifferentListIsAConflict(App app) {
         String args = ".spec.template.spec.containers[name=\"app\"].args";
         applyAs(app, "kubectl", WEB.with(args, List.of("--a")));
@@ -135,7 +141,7 @@ class AdoptionIT {
         app.awaitFalse("Applied", "FieldConflict").contains("args", "tracer");
     }
 
-    /** Git declares what runs, and then drops a variable, which goes only if Git has really taken over. */
+    /** Deploys what already runs, then drops a variable. The variable is removed only if Git has taken ownership of it. */
     private static void adopt(App app) {
         Resource web = app.deployment("web");
         ObjectHistory history = web.watch();

@@ -11,6 +11,7 @@ import static dev.roundtrip.e2e.harness.fixtures.Values.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.StateFolder;
@@ -65,6 +66,7 @@ class AutoscalerIT {
     }
 
     @Story
+    @LongRun
     void theRealAutoscalersChangeSurvivesTheNextPush(App app) {
         Resource web = app.deployment("web");
         ObjectHistory history = web.watch();

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.e2e.controlplane.Api;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.AwkwardText;
@@ -25,6 +26,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Whatever a value or a key holds, and however many there are, a change to it is undone, kept or reclaimed. */
+@LongRun
 class AwkwardValuesIT {
     private static final String TEXT = String.join(" ", AwkwardText.TEXTS.subList(0, AwkwardText.TEXTS.size() - 1));
 

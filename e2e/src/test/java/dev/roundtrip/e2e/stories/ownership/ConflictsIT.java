@@ -29,6 +29,7 @@ class ConflictsIT {
     private static final Fixture WEB = deployment("web", "shop:1", 2);
 
     @Story
+    @LongRun
     void aConflictEndsWhenGitRemovesTheParent(App app) {
         String sidecar = ".spec.template.spec.containers[name=\"proxy\"]";
         Resource web = app.deployment("web");
@@ -44,6 +45,7 @@ class ConflictsIT {
     }
 
     @Story
+    @LongRun
     void aReplicaCountThatGitDeclaresLateIsAConflict(App app) {
         Resource web = app.deployment("web");
         app.deploy(step("manual-drift-added-fields", 1));
@@ -78,6 +80,7 @@ class ConflictsIT {
     }
 
     @Story
+    @LongRun
     void aFieldGivenUpToAZeroThatTheServerDropsIsNoFight(App app) {
         Resource web = app.deployment("web");
         app.deploy(WEB.with(".spec.minReadySeconds", 0));
@@ -123,6 +126,7 @@ class ConflictsIT {
     }
 
     @Story
+    @LongRun
     void argumentsFromBothSidesAreMerged(App app) {
         String args = CONTAINER + ".args";
         Resource web = app.deployment("web");

@@ -25,6 +25,7 @@ class HoldsIT {
     private static final String RELEASE = ".data.release";
 
     @Story
+    @LongRun
     void aHoldSurvivesARolloutUndoAndAnEndedOneStaysEnded(App app) {
         Resource web = app.deployment("web");
         app.deploy(deployment("web", "shop:good", 1));

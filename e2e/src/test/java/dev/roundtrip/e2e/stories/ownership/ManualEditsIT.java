@@ -10,6 +10,7 @@ import static dev.roundtrip.e2e.harness.fixtures.Values.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
@@ -19,7 +20,7 @@ import dev.roundtrip.e2e.harness.fixtures.Fixture;
 import dev.roundtrip.e2e.harness.fixtures.Kind;
 import java.util.List;
 
-/** What people do to a live object, and what comes of it. */
+/** How Roundtrip reacts to people's changes to a live object. */
 class ManualEditsIT {
     private static final String ENV = ".spec.template.spec.containers[name=\"app\"].env";
     private static final String RESTARTED =
@@ -67,6 +68,7 @@ class ManualEditsIT {
     }
 
     @Story
+    @LongRun
     void aNewOrderHasNoAuthorAndIsUndone(App app) {
         Resource web = app.deployment("web");
         app.deploy(deployment("web", "shop:1", 1).with(ENV, yaml("[{name: A, value: a}, {name: B, value: $(A)}]")));
@@ -79,6 +81,7 @@ class ManualEditsIT {
     }
 
     @Story
+    @LongRun
     void switchesAndFinalizersAreNeverUndone(App app) {
         Resource web = app.deployment("web");
         app.deploy(deployment("web", "shop:1", 1));
@@ -124,6 +127,7 @@ class ManualEditsIT {
     }
 
     @Story
+    @LongRun
     void aFinishedJobThatItsTtlRemovedRunsAgainOnlyWhenItChanges(App app) {
         Resource job = app.object(Kind.JOB, "migrate");
         Fixture migrate = object(Kind.JOB, "migrate", """
@@ -159,6 +163,7 @@ class ManualEditsIT {
     }
 
     @Story
+    @LongRun
     void aFieldThatCannotBeUndoneIsContestedUntilARuleKeepsIt(App app) {
         Resource frozen = app.configMap("frozen");
         app.deploy(configMap("frozen", "1"), configMap("calm", "1"));

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Edit;
@@ -60,6 +61,7 @@ class OtherToolsIT {
     }
 
     @Story
+    @LongRun
     void observeModeFindsNoDifferenceInWhatHelmInstalled(App app, Environment env) {
         Path chart = env.folder();
         Fixture web = WEB.with(".spec.template.spec.serviceAccountName", "default");
@@ -82,6 +84,7 @@ class OtherToolsIT {
     }
 
     @Story
+    @LongRun
     void aVariableThatGitDroppedGoesAfterAdoption(App app, Environment env) {
         Map<String, String> deployers = Map.of(
                 "terraform", "terraform-provider-helm_v2.13.0_x5",
@@ -105,6 +108,7 @@ class OtherToolsIT {
     }
 
     @Story
+    @LongRun
     void aHookMayLabelItsNamespaceButAPersonLaterMayNot(App app) {
         Kubelet kubelet = app.kubelet().hold("label");
         Resource namespace = app.object(Kind.NAMESPACE, app.namespace());
@@ -135,6 +139,7 @@ class OtherToolsIT {
 
     /** The sandbox's controller has {@code --manual-manager console-*}. */
     @Story
+    @LongRun
     void diffKnowsTheControllersManualManagers(App app, Environment env) {
         app.deploy(Fixture.configMap("other", "1"));
         app.create(Kind.CONFIG_MAP, Fixture.configMap("settings", "0"))

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Story;
@@ -16,7 +17,7 @@ import dev.roundtrip.e2e.harness.fixtures.Kind;
 import java.time.Duration;
 import java.time.Instant;
 
-/** How users overrule the ownership table: rules, reclaim and holds. */
+/** How users override the ownership table: field rules, reclaim and holds. */
 class OverridesIT {
     private static final String HOLD = ".metadata.annotations[\"roundtrip.dev/hold-until\"]";
     private static final String RELEASE = ".data.release";
@@ -43,6 +44,7 @@ class OverridesIT {
     }
 
     @Story
+    @LongRun
     void underRevertGitWinsOverTheNamedOperator(App app) {
         Resource settings = app.configMap("settings");
         app.deploy(configMap("settings", "1"));
@@ -58,6 +60,7 @@ class OverridesIT {
     }
 
     @Story
+    @LongRun
     void underLatestAnEditStandsUntilGitChangesTheField(App app) {
         Resource web = app.deployment("web");
         app.configure("fields: [{path: .spec.replicas, policy: Latest}]").deploy(deployment("web", "shop:1", 2));
@@ -71,6 +74,7 @@ class OverridesIT {
     }
 
     @Story
+    @LongRun
     void latestForTheWholeAppSettlesConflictsAndStillUndoes(App app) {
         Resource settings = app.configMap("settings");
         app.deploy(configMap("settings", "1"));
@@ -117,6 +121,7 @@ class OverridesIT {
     }
 
     @Story
+    @LongRun
     void anObjectOutsideTheTargetNamespaceIsNamedWithItsOwn(App app, App elsewhere) {
         Resource far = elsewhere.configMap("settings");
         app.deploy(configMap("settings", "1").with(".metadata.namespace", elsewhere.namespace()));
@@ -130,6 +135,7 @@ class OverridesIT {
     }
 
     @Story
+    @LongRun
     void reclaimNamesOnlyTheGitSyncsObjectsEvenOneThatHasLostItsMark(App app) {
         Resource settings = app.configMap("settings");
         app.deploy(configMap("settings", "1"));
@@ -163,6 +169,7 @@ class OverridesIT {
     }
 
     @Story
+    @LongRun
     void aHoldEndsEarlyWhenGitCatchesUp(App app) {
         Resource settings = app.configMap("settings");
         app.deploy(configMap("settings", "1"));
@@ -204,6 +211,7 @@ class OverridesIT {
     }
 
     @Story
+    @LongRun
     void aHoldThatNamesNoTimeHoldsNothingAndSaysSo(App app) {
         Resource settings = app.configMap("settings");
         app.deploy(configMap("settings", "1"));

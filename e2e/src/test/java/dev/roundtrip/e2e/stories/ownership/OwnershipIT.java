@@ -7,6 +7,7 @@ import static dev.roundtrip.e2e.harness.fixtures.Values.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Story;
@@ -16,149 +17,154 @@ import java.util.ArrayList;
 class OwnershipIT {
     @Story
     void whatAnOperatorChangesOrAddsOutlastsCommits(App app) {
-        var trio = new ThreeKinds(app);
-        app.deploy(trio.declaring("{size: s, release: a}"));
+        var kinds = new ThreeKinds(app);
+        app.deploy(kinds.declaring("{size: s, release: a}"));
 
-        trio.patchAs("tuner", "{size: m, id: x1}");
-        app.deploy(trio.declaring("{size: s, release: b}"));
+        kinds.patchAs("tuner", "{size: m, id: x1}");
+        app.deploy(kinds.declaring("{size: s, release: b}"));
 
-        trio.assertHolds("{size: m, id: x1, release: b}");
-        trio.awaitKept(".data.size kept by tuner", ".data.id kept by tuner");
-        trio.each(object -> app.state().await("changes", object, "[path=\".data.size\"].by", "tuner"));
+        kinds.assertHolds("{size: m, id: x1, release: b}");
+        kinds.awaitKept(".data.size kept by tuner", ".data.id kept by tuner");
+        kinds.each(object -> app.state().await("changes", object, "[path=\".data.size\"].by", "tuner"));
     }
 
     @Story
     void aThirdValueIsAConflictUntilGitCatchesUp(App app) {
-        var trio = new ThreeKinds(app);
-        app.deploy(trio.declaring("{size: small, release: a}"));
-        trio.patchAs("tuner", "{size: medium}");
+        var kinds = new ThreeKinds(app);
+        app.deploy(kinds.declaring("{size: small, release: a}"));
+        kinds.patchAs("tuner", "{size: medium}");
 
-        String revision = app.repo().push(trio.declaring("{size: large, release: b}"));
+        String revision = app.repo().push(kinds.declaring("{size: large, release: b}"));
         app.sync();
 
         app.awaitFalse("Applied", "FieldConflict").contains("/plain", ".data.size", "tuner", "medium", "large");
         assertThat(app.status().appliedRevision()).isEqualTo(revision);
-        trio.assertHolds("{size: medium, release: b}");
-        trio.patchAs("tuner", "{size: huge}");
-        trio.each(object -> app.state().await("live", object, ".data.size", "huge"));
-        trio.awaitKept(".data.size conflict by tuner");
+        kinds.assertHolds("{size: medium, release: b}");
+        kinds.patchAs("tuner", "{size: huge}");
+        kinds.each(object -> app.state().await("live", object, ".data.size", "huge"));
+        kinds.awaitKept(".data.size conflict by tuner");
 
-        app.deploy(trio.declaring("{size: huge, release: b}"));
-        trio.awaitKept();
-        app.deploy(trio.declaring("{size: tiny, release: b}"));
-        trio.assertHolds("{size: tiny, release: b}");
+        app.deploy(kinds.declaring("{size: huge, release: b}"));
+        kinds.awaitKept();
+        app.deploy(kinds.declaring("{size: tiny, release: b}"));
+        kinds.assertHolds("{size: tiny, release: b}");
     }
 
     @Story
+    @LongRun
     void aConflictEndsWhenTheOperatorGivesTheFieldUp(App app) {
-        var trio = new ThreeKinds(app);
-        app.deploy(trio.declaring("{size: s, release: a}"));
-        trio.patchAs("tuner", "{size: m, id: x1}");
-        app.attempt(trio.declaring("{size: l, release: a}"));
+        var kinds = new ThreeKinds(app);
+        app.deploy(kinds.declaring("{size: s, release: a}"));
+        kinds.patchAs("tuner", "{size: m, id: x1}");
+        app.attempt(kinds.declaring("{size: l, release: a}"));
         app.awaitFalse("Applied", "FieldConflict");
 
-        trio.patchAs("tuner", "{size: null, id: null}");
+        kinds.patchAs("tuner", "{size: null, id: null}");
 
-        trio.await("{size: l, release: a}");
-        trio.awaitKept();
+        kinds.await("{size: l, release: a}");
+        kinds.awaitKept();
         app.awaitTrue("Applied");
     }
 
     @Story
+    @LongRun
     void gitWinsAFieldThatItDeclaresForTheFirstTime(App app) {
-        var trio = new ThreeKinds(app);
-        app.deploy(trio.declaring("{release: a}"));
-        trio.patchAs("tuner", "{size: m}");
+        var kinds = new ThreeKinds(app);
+        app.deploy(kinds.declaring("{release: a}"));
+        kinds.patchAs("tuner", "{size: m}");
 
-        app.deploy(trio.declaring("{release: a, size: l}"));
+        app.deploy(kinds.declaring("{release: a, size: l}"));
 
-        trio.assertHolds("{release: a, size: l}");
-        trio.awaitKept();
+        kinds.assertHolds("{release: a, size: l}");
+        kinds.awaitKept();
     }
 
     @Story
     void anEditByHandGoesBackToTheLastValueSeen(App app) {
-        var trio = new ThreeKinds(app);
-        app.deploy(trio.declaring("{size: s, release: a}"));
-        trio.patchAs("tuner", "{size: m}");
+        var kinds = new ThreeKinds(app);
+        app.deploy(kinds.declaring("{size: s, release: a}"));
+        kinds.patchAs("tuner", "{size: m}");
 
         // The sandbox's controller has --manual-manager console-*.
-        trio.patchAs("console-eu", "{size: xl, release: hotfix, debug: 'on'}");
+        kinds.patchAs("console-eu", "{size: xl, release: hotfix, debug: 'on'}");
 
-        trio.await("{size: m, release: a}");
+        kinds.await("{size: m, release: a}");
         assertThat(app.state().awaitCommit("manual").author()).isEqualTo("console-eu");
-        app.deploy(trio.declaring("{size: s, release: b}"));
-        trio.assertHolds("{size: m, release: b}");
-        trio.awaitKept(".data.size kept by tuner");
+        app.deploy(kinds.declaring("{size: s, release: b}"));
+        kinds.assertHolds("{size: m, release: b}");
+        kinds.awaitKept(".data.size kept by tuner");
     }
 
     @Story
+    @LongRun
     void aRemovalHasNoAuthorAndIsUndoneEvenOfAnEmptyValue(App app) {
-        var trio = new ThreeKinds(app);
-        app.deploy(trio.declaring("{size: s, flag: '', release: a}"));
+        var kinds = new ThreeKinds(app);
+        app.deploy(kinds.declaring("{size: s, flag: '', release: a}"));
 
-        trio.patchAs("tuner", "{size: null, flag: null}");
+        kinds.patchAs("tuner", "{size: null, flag: null}");
 
-        trio.await("{size: s, flag: '', release: a}");
+        kinds.await("{size: s, flag: '', release: a}");
         assertThat(app.state().awaitCommit("manual").author()).isEqualTo("unknown");
-        app.deploy(trio.declaring("{release: b}"));
-        trio.assertHolds("{release: b}");
+        app.deploy(kinds.declaring("{release: b}"));
+        kinds.assertHolds("{release: b}");
     }
 
     @Story
+    @LongRun
     void aFilledPlaceholderIsNeverAConflict(App app) {
-        var trio = new ThreeKinds(app);
-        app.deploy(trio.declaring("{endpoint: '', caBundle: Cg==}"));
-        trio.patchAs("injector", "{endpoint: db, caBundle: real}");
+        var kinds = new ThreeKinds(app);
+        app.deploy(kinds.declaring("{endpoint: '', caBundle: Cg==}"));
+        kinds.patchAs("injector", "{endpoint: db, caBundle: real}");
 
-        app.deploy(trio.declaring("{endpoint: '', caBundle: other}"));
+        app.deploy(kinds.declaring("{endpoint: '', caBundle: other}"));
 
-        trio.assertHolds("{endpoint: db, caBundle: real}");
-        trio.awaitKept(".data.endpoint kept by injector", ".data.caBundle kept by injector");
+        kinds.assertHolds("{endpoint: db, caBundle: real}");
+        kinds.awaitKept(".data.endpoint kept by injector", ".data.caBundle kept by injector");
     }
 
     @Story
     void anOperatorThatAppliesUnforcedNeverMeetsAConflict(App app) {
-        var trio = new ThreeKinds(app);
-        app.deploy(trio.declaring("{release: a}"));
-        trio.manifests("{id: x1}").forEach(each -> applyAs(app, "provider", each));
+        var kinds = new ThreeKinds(app);
+        app.deploy(kinds.declaring("{release: a}"));
+        kinds.manifests("{id: x1}").forEach(each -> applyAs(app, "provider", each));
 
-        app.deploy(trio.declaring("{release: b}"));
-        trio.manifests("{id: x2}").forEach(each -> applyAs(app, "provider", each));
+        app.deploy(kinds.declaring("{release: b}"));
+        kinds.manifests("{id: x2}").forEach(each -> applyAs(app, "provider", each));
 
-        trio.patchAs("kubectl-edit", "{id: wrong}");
-        trio.await("{release: b, id: x2}");
-        awaitHandedBack(trio);
-        trio.manifests("{id: x3}").forEach(each -> applyAs(app, "provider", each));
+        kinds.patchAs("kubectl-edit", "{id: wrong}");
+        kinds.await("{release: b, id: x2}");
+        awaitHandedBack(kinds);
+        kinds.manifests("{id: x3}").forEach(each -> applyAs(app, "provider", each));
 
-        trio.each(Resource::delete);
-        trio.await("{release: b, id: x3}");
-        trio.awaitKept(".data.id kept by provider");
-        awaitHandedBack(trio);
-        trio.manifests("{id: x4}").forEach(each -> applyAs(app, "provider", each));
+        kinds.each(Resource::delete);
+        kinds.await("{release: b, id: x3}");
+        kinds.awaitKept(".data.id kept by provider");
+        awaitHandedBack(kinds);
+        kinds.manifests("{id: x4}").forEach(each -> applyAs(app, "provider", each));
 
-        app.deploy(trio.declaring("{release: c}"));
-        trio.assertHolds("{release: c, id: x4}");
+        app.deploy(kinds.declaring("{release: c}"));
+        kinds.assertHolds("{release: c, id: x4}");
     }
 
     @Story
     void adoptionLetsGitWinExceptOverAnOperator(App app) {
-        var trio = new ThreeKinds(app);
-        trio.manifests("{release: old, size: s, dropped: x}").forEach(each -> applyAs(app, "kubectl", each));
-        trio.patchAs("tuner", "{size: m}");
-        trio.patchAs("kubectl-edit", "{note: mine}");
+        var kinds = new ThreeKinds(app);
+        kinds.manifests("{release: old, size: s, dropped: x}").forEach(each -> applyAs(app, "kubectl", each));
+        kinds.patchAs("tuner", "{size: m}");
+        kinds.patchAs("kubectl-edit", "{note: mine}");
         var histories = new ArrayList<ObjectHistory>();
-        trio.each(object -> histories.add(object.watch()));
+        kinds.each(object -> histories.add(object.watch()));
 
-        app.attempt(trio.declaring("{release: a, size: s}"));
+        app.attempt(kinds.declaring("{release: a, size: s}"));
 
         app.awaitFalse("Applied", "FieldConflict");
-        trio.assertHolds("{release: a, size: m, note: mine}");
-        trio.awaitKept(".data.size conflict by tuner", ".data.note kept by kubectl-edit");
+        kinds.assertHolds("{release: a, size: m, note: mine}");
+        kinds.awaitKept(".data.size conflict by tuner", ".data.note kept by kubectl-edit");
         assertThat(histories).allMatch(history -> history.deletions() == 0);
     }
 
     @Story
+    @LongRun
     void aSchemasDefaultsAreNotDriftAndItsKeyedItemsAreOwnedApart(App app) {
         ThreeKinds.define(app);
         Resource pools = app.object(ThreeKinds.TYPED, "pools");
@@ -183,9 +189,9 @@ class OwnershipIT {
         awaitKept(app, pools);
     }
 
-    /** Ownership goes back in a request of its own, after the value. */
-    private static void awaitHandedBack(ThreeKinds trio) {
-        trio.each(object ->
+    /** The field's ownership is restored in a second request, after its value. */
+    private static void awaitHandedBack(ThreeKinds kinds) {
+        kinds.each(object ->
                 object.await(".metadata.managedFields[manager=\"provider\"].fieldsV1[\"f:data\"][\"f:id\"]", "{}"));
     }
 }

@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.e2e.gitserver.PrivateAuthority;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
@@ -27,7 +28,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Places that Git only holds open, and values that admission rewrites. */
+/** Fields for which Git has only a placeholder, and values that an admission webhook rewrites. */
 class PlaceholdersIT {
     private static final String ADMISSION = "admissionregistration.k8s.io/v1";
 
@@ -62,6 +63,7 @@ class PlaceholdersIT {
     }
 
     @Story
+    @LongRun
     void anAggregatedRoleKeepsItsRules(App app, Environment env) {
         String name = env.uniqueName();
         Resource role = app.object(Kind.CLUSTER_ROLE, name);
@@ -100,13 +102,14 @@ class PlaceholdersIT {
     }
 
     @SoloStory
+    @LongRun
     void anImageThatAdmissionRewritesIsNotDrift(App app, Environment env) throws IOException {
         String name = "mutating-webhook-image";
         Resource web = app.deployment("web");
         StateFolder state = app.state();
         ObjectHistory gitSync = app.gitSync().watch();
         app.deploy(step(name, 1));
-        // A person who shares the image is not the author of what the webhook makes of it.
+        // A person who co-owns the image field must not be taken for the author of the webhook's rewrite.
         app.kubectl("apply", "--server-side", "-f", caseFolder(name, "1").toString());
         MirrorWebhook.register(app, env, caseFolder(name, "webhook.yaml"));
 
@@ -142,6 +145,7 @@ class PlaceholdersIT {
     }
 
     @Story
+    @LongRun
     void admissionMayRewriteCustomResourcesToo(App app, Environment env) throws IOException {
         ThreeKinds.define(app);
         MirrorWebhook.register(app, env, caseFolder("mutating-webhook-image", "webhook.yaml"));

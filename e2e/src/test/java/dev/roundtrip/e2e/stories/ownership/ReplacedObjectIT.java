@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.FieldManagers;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Edit;
 import dev.roundtrip.e2e.harness.fixtures.Fixture;
@@ -13,7 +14,7 @@ import dev.roundtrip.e2e.harness.fixtures.Kind;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Somebody deletes an object and makes another of its name, racing its restoration. */
+/** Somebody deletes an object and creates another with the same name, while Roundtrip is re-creating it. */
 class ReplacedObjectIT {
     @Story
     void whatTheNewObjectAddsIsUndoneWhoeverComesFirst(App app) {
@@ -34,6 +35,7 @@ class ReplacedObjectIT {
     }
 
     @Story
+    @LongRun
     void anOperatorThatAppliesGetsItsFieldsBackAfterADeployReplacesTheObject(App app) {
         Fixture frozen = configMap("settings", "1").with(".immutable", true).annotated("roundtrip.dev/replace", "true");
         Fixture note = Fixture.object(Kind.CONFIG_MAP, "settings", "{}");

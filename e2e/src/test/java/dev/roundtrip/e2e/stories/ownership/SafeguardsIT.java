@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -176,6 +177,7 @@ class SafeguardsIT {
     }
 
     @Story
+    @LongRun
     void theAdviceOfAnUndoWorksWhenItIsPasted(App app, Environment env) {
         Resource settings = app.configMap("settings");
         app.deploy(configMap("settings", "1"));

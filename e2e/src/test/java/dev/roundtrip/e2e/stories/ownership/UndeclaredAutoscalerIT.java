@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -38,6 +39,7 @@ class UndeclaredAutoscalerIT {
     }
 
     @Story
+    @LongRun
     void scalingThatLeavesNoManagerIsTheHpas(App app) {
         Resource web = app.deployment("web");
         app.deploy(step("manual-drift-added-fields", 1));
@@ -54,6 +56,7 @@ class UndeclaredAutoscalerIT {
     }
 
     @Story
+    @LongRun
     void customResourcesAreScaledAlike(App app) {
         ThreeKinds.define(app);
         for (Kind kind : List.of(ThreeKinds.TYPED, ThreeKinds.LOOSE)) {
@@ -82,6 +85,7 @@ class UndeclaredAutoscalerIT {
     }
 
     @SoloStory
+    @LongRun
     void kedaMayScaleToZeroEvenIfItIsInstalledLater(App app, Environment env) {
         Kind scaledObject = Kind.namespaced("keda.sh/v1alpha1", "ScaledObject");
         Resource web = app.deployment("web");
@@ -100,6 +104,7 @@ class UndeclaredAutoscalerIT {
     }
 
     @Story
+    @LongRun
     void aWorkloadThatIsAdoptedAtZeroGetsGitsCount(App app) {
         app.create(Kind.HPA, hpa(Kind.DEPLOYMENT, "web"));
         Resource web = app.deployment("web");

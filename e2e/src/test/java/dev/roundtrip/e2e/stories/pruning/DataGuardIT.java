@@ -295,7 +295,7 @@ class DataGuardIT {
         stored.await(".spec.zone", "");
         app.object(cache, "own").await(".spec.region", "south");
 
-        // Their next upgrade of the CRD is not undone either.
+        // The other team's next upgrade of the CRD is not undone either.
         theirs.kubectl(
                 "patch",
                 "crd",

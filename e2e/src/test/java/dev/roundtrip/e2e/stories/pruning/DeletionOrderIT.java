@@ -38,7 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Nothing is deleted while something that is still there needs it. */
+/** An object is not deleted while another object still needs it. */
 class DeletionOrderIT {
     private static final String OPERATOR = "operator-deleted-before-its-resource";
     private static final String RUN_AS =
@@ -85,6 +85,7 @@ class DeletionOrderIT {
     }
 
     @Story
+    @LongRun
     void theOwnerOfASecretWaitsForTheRolloutToo(App app) {
         Kind sealed = define(app, app.name() + ".example.test/v1", "SealedSecret");
         app.deploy(object(sealed, "old", "{}"), mounting("old"));
@@ -140,6 +141,7 @@ class DeletionOrderIT {
     }
 
     @Story
+    @LongRun
     void aPruneDeletesAnOperatorAfterItsResource(App app) {
         app.deploy(operatorCase(app, "2"));
 
@@ -151,6 +153,7 @@ class DeletionOrderIT {
     }
 
     @Story
+    @LongRun
     void aGitSyncIsTornDownAfterItsDependants(App operator, App user) {
         operator.configure("deletionPolicy: Delete").deploy(operatorCase(operator, "operator"));
         user.configure("{deletionPolicy: Delete, dependsOn: [{name: %s}]}".formatted(operator.name()))
@@ -168,6 +171,7 @@ class DeletionOrderIT {
     }
 
     @Story
+    @LongRun
     void aTeardownInATerminatingNamespaceEndsWithoutBorrowingRights(App elsewhere, Environment env) {
         App tenant = env.tenant();
         String account = "--serviceaccount=" + tenant.namespace() + ":default";

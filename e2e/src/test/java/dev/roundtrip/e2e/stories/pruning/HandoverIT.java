@@ -15,7 +15,7 @@ import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 
-/** An object that moves between two GitSyncs is remembered by one of them, whenever the controller dies. */
+/** An object that moves between two GitSyncs is always in the checkpoint of one of them, whenever the controller dies. */
 class HandoverIT {
     private static final String OWNER = ".metadata.annotations[\"roundtrip.dev/sync\"]";
 
@@ -49,18 +49,18 @@ class HandoverIT {
     @LongRun
     void aCrashOnEitherSideOfTheReceiversSaveLeavesOneOwner(Environment env) {
         Move early = new Move(env);
-        Runnable thawEarly = early.pushWithTheReceiversRecordFrozen();
+        Runnable thawEarly = early.pushWithTheReceiversCheckpointFrozen();
         Move late = new Move(env);
-        Runnable thawLate = late.pushWithTheReceiversRecordFrozen();
-        Resource giversRecord = late.recordOf(late.giver);
-        String beforeLettingGo = giversRecord.at(".data.record");
+        Runnable thawLate = late.pushWithTheReceiversCheckpointFrozen();
+        Resource giversCheckpoint = late.checkpointOf(late.giver);
+        String beforeLettingGo = giversCheckpoint.at(".data.record");
         thawLate.run();
         late.receiver.deploy(configMap("gateway", "2").under("receiver"));
 
         env.controller().restart(() -> {
             thawEarly.run();
             early.giver.repo().push(without("receiver/gateway.yaml"));
-            giversRecord.patchAs("roundtrip", "data: {record: %s}".formatted(beforeLettingGo));
+            giversCheckpoint.patchAs("roundtrip", "data: {record: %s}".formatted(beforeLettingGo));
         });
 
         early.gateway.awaitGone();
@@ -97,9 +97,9 @@ class HandoverIT {
             receiver.sync();
         }
 
-        /** Returns what lets the record be written again. */
-        Runnable pushWithTheReceiversRecordFrozen() {
-            String record = recordOf(receiver).name();
+        /** Returns an action that allows writes to the checkpoint again. */
+        Runnable pushWithTheReceiversCheckpointFrozen() {
+            String checkpoint = checkpointOf(receiver).name();
             Command policy = env.kubectl().reading("""
                     apiVersion: admissionregistration.k8s.io/v1
                     kind: ValidatingAdmissionPolicy
@@ -114,11 +114,11 @@ class HandoverIT {
                     kind: ValidatingAdmissionPolicyBinding
                     metadata: {name: %1$s}
                     spec: {policyName: %1$s, validationActions: [Deny]}
-                    """.formatted(record));
+                    """.formatted(checkpoint));
             Runnable thaw = () -> policy.run("delete", "--ignore-not-found", "-f", "-");
             policy.run("create", "-f", "-");
             env.onCleanup(thaw);
-            Command probe = env.kubectl().with("-n", Sandbox.HOME, "label", "--dry-run=server", "secret", record);
+            Command probe = env.kubectl().with("-n", Sandbox.HOME, "label", "--dry-run=server", "secret", checkpoint);
             eventually(() -> assertThat(probe.attempt("probe=1").err()).contains("frozen"));
             push();
             receiver.awaitFalse("Applied", "ApplyFailed").contains("frozen");
@@ -130,7 +130,7 @@ class HandoverIT {
             gateway.await(OWNER, Sandbox.HOME + "/" + receiver.name());
         }
 
-        Resource recordOf(App app) {
+        Resource checkpointOf(App app) {
             String label = "roundtrip.dev/record=" + app.gitSync().uid();
             String name = env.kubectl()
                     .run("get", "secrets", "-n", Sandbox.HOME, "-l", label, "-o", "jsonpath={.items[0].metadata.name}");

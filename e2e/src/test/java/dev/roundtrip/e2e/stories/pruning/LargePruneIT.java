@@ -11,6 +11,7 @@ import static dev.roundtrip.e2e.harness.fixtures.Kind.CONFIG_MAP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Edit;
@@ -104,6 +105,7 @@ class LargePruneIT {
     }
 
     @Story
+    @LongRun
     void newNameSuffixesAndAllowEmptyNeedNoApproval(App app) {
         IntFunction<Edit> generated = level -> file(
                 "kustomization.yaml",
@@ -121,6 +123,7 @@ class LargePruneIT {
     }
 
     @Story
+    @LongRun
     void neitherNumberedNamesNorOldDataHideALargePruneAndItHoldsUpNoParent(App parent, App child) {
         Fixture late = configMap("late", "1").annotated("argocd.argoproj.io/sync-wave", "1");
         child.repo()

@@ -6,6 +6,7 @@ import static dev.roundtrip.e2e.harness.fixtures.Kind.CONFIG_MAP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Edit;
@@ -20,6 +21,7 @@ class MarkersIT {
     @Story
     void eachToolsMarkerProtectsFromPruning(App app) {
         List<Fixture> marked = List.of(
+                configMap("ours", "1").annotated("roundtrip.dev/prune", "false"),
                 configMap("flux", "1").annotated(FLUX + "prune", "disabled"),
                 configMap("flux-label", "1").with(".metadata.labels[\"" + FLUX + "prune\"]", "disabled"),
                 configMap("argo", "1").annotated(ARGO_OPTIONS, "Validate=false, Prune=false"),
@@ -33,14 +35,17 @@ class MarkersIT {
         app.deploy(without("old"));
 
         app.configMap("plain").awaitGone();
+        app.barrier();
         assertThat(app.names(CONFIG_MAP))
                 .containsAll(marked.stream().map(Fixture::name).toList());
     }
 
     @Story
-    void fluxsAndHelmsMarkersProtectFromDeletionWithTheApp(App app) {
+    void eachToolsMarkerProtectsFromDeletionWithTheApp(App app) {
         app.configure("deletionPolicy: Delete")
                 .deploy(
+                        configMap("ours", "1").annotated("roundtrip.dev/prune", "false"),
+                        configMap("argo", "1").annotated(ARGO_OPTIONS, "Delete=false"),
                         configMap("flux", "1").annotated(FLUX + "prune", "disabled"),
                         configMap("helm", "1").annotated("helm.sh/resource-policy", "keep"),
                         configMap("plain", "1"));
@@ -49,7 +54,7 @@ class MarkersIT {
         app.gitSync().awaitGone();
 
         app.configMap("plain").awaitGone();
-        assertThat(app.names(CONFIG_MAP)).contains("flux", "helm");
+        assertThat(app.names(CONFIG_MAP)).contains("ours", "argo", "flux", "helm");
     }
 
     @Story
@@ -70,6 +75,7 @@ class MarkersIT {
     }
 
     @Story
+    @LongRun
     void ssaIfNotPresentOnlyCreatesAndIgnoreDoesNotEvenThat(App app) {
         Resource seeded = app.configMap("seeded");
         Fixture seed = configMap("seeded", "1").annotated(FLUX + "ssa", "IfNotPresent");
@@ -89,6 +95,7 @@ class MarkersIT {
     }
 
     @Story
+    @LongRun
     void ssaMergeKeepsWhatIsAddedByHand(App app) {
         Resource settings = app.configMap("settings");
         app.deploy(configMap("settings", "1").annotated(FLUX + "ssa", "Merge"));
@@ -101,6 +108,7 @@ class MarkersIT {
     }
 
     @Story
+    @LongRun
     void forceAllowsRecreatingAnImmutableObject(App app) {
         Resource settings = app.configMap("settings");
         Fixture frozen = configMap("settings", "1").with(".immutable", true).annotated(FLUX + "force", "enabled");

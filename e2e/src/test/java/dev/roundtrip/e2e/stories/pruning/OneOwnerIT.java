@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Story;
@@ -42,6 +43,7 @@ class OneOwnerIT {
     }
 
     @Story
+    @LongRun
     void anObjectMovesWhenBothFetchAtOnce(App shop, Environment env) {
         move(shop, env, platform -> {
             shop.requestSync();
@@ -55,7 +57,8 @@ class OneOwnerIT {
             int downloads = shop.repo().hosted().downloads();
             shop.requestSync();
             eventually(() -> assertThat(shop.repo().hosted().downloads()).isGreaterThan(downloads));
-            // The giver may wait for the receiver, so its sync is no barrier. A recorded change gives it time to err.
+            // The giver may wait for the receiver, so its sync is no barrier. Recording a change gives it time to prune
+            // wrongly.
             platform.configMap("platform").patchAs("clock-operator", "data: {ticked: 'true'}");
             platform.state().awaitCommit("operator");
             platform.requestSync();
@@ -63,6 +66,7 @@ class OneOwnerIT {
     }
 
     @Story
+    @LongRun
     void anObjectMovesWhenTheReceiverFetchesFirst(App shop, Environment env) {
         move(shop, env, platform -> {
             platform.sync();
@@ -71,6 +75,7 @@ class OneOwnerIT {
     }
 
     @Story
+    @LongRun
     void aGitSyncMayDeployAGitSync(App parent, App child, Environment env) {
         child.repo().push(configMap("settings", "1"));
 

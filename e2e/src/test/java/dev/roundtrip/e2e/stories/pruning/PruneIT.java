@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -23,7 +24,6 @@ import dev.roundtrip.e2e.harness.fixtures.Edit;
 import dev.roundtrip.e2e.harness.fixtures.Fixture;
 import dev.roundtrip.e2e.harness.fixtures.Kind;
 import dev.roundtrip.e2e.process.Command;
-import java.util.List;
 import java.util.Map;
 
 /** What leaves Git leaves the cluster, unless a guard says otherwise. */
@@ -68,27 +68,6 @@ class PruneIT {
         app.barrier();
 
         assertThat(app.configMap("legacy").exists()).isTrue();
-    }
-
-    @Story
-    void aMarkerProtectsAnyObject(App app) {
-        List<Fixture> marked = List.of(
-                configMap("ours", "1").annotated(PRUNE, "false"),
-                configMap("flux", "1").annotated("kustomize.toolkit.fluxcd.io/prune", "disabled"),
-                configMap("argo", "1").annotated("argocd.argoproj.io/sync-options", "Prune=false"),
-                configMap("argo-confirm", "1").annotated("argocd.argoproj.io/sync-options", "Prune=confirm"),
-                configMap("helm", "1").annotated("helm.sh/resource-policy", "keep"));
-        app.deploy(
-                configMap("settings", "1"),
-                Edit.all(marked).under("old"),
-                configMap("plain", "1").under("old"));
-
-        app.deploy(without("old"));
-        app.barrier();
-
-        assertThat(app.names(CONFIG_MAP))
-                .containsAll(marked.stream().map(Fixture::name).toList())
-                .doesNotContain("plain");
     }
 
     @Story
@@ -141,6 +120,7 @@ class PruneIT {
     }
 
     @SoloStory
+    @LongRun
     void aRefusedPruneIsRememberedUntilItSucceeds(App app, Environment env) {
         String name = "prune-refused";
         String policy = Edit.caseFolder(name, "before").toString();

@@ -11,7 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
-/** Somebody else who writes to a walk's state branch, and what its history must hold afterwards. */
+/** Another writer on a walk's state branch. It also checks that the branch loses no commit. */
 final class CompetingPusher {
     private static final String REF = "refs/heads/state";
     private static final long BETWEEN_PUSHES_NANOS = 400_000_000;
@@ -78,7 +78,7 @@ final class CompetingPusher {
         git.run("fsck", "--strict", "--no-dangling");
     }
 
-    /** Writes another cluster's file and, every other time, defaces one of the GitSync's own. */
+    /** Writes another cluster's file or, every other time, overwrites one of the GitSync's own files. */
     private synchronized void push() {
         String tip = git.attempt("rev-parse", "--verify", "--quiet", REF).out().strip();
         if (tip.isEmpty()) {

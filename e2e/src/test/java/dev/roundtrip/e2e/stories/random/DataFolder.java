@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 
-/** Harm to the controller's data folder, which may be in use meanwhile. */
+/** Damages the controller's data folder, which may be in use at the time. */
 final class DataFolder {
     private static final String FILLER = "filler";
 
@@ -31,7 +31,7 @@ final class DataFolder {
         entries(seenByController().toFile()).toList().reversed().forEach(File::delete);
     }
 
-    /** Cuts short, scribbles on or removes a few files, and as many again of the few that are not loose objects. */
+    /** Truncates, overwrites or removes four files, and four more among those that are not loose Git objects. */
     void corrupt() {
         List<File> files = entries(seenByController().toFile())
                 .filter(file -> file.isFile() && !file.getName().equals(FILLER))
@@ -129,7 +129,7 @@ final class DataFolder {
         }
     }
 
-    /** All below a folder, parents first. Unlike a walk, this bears files that come and go. */
+    /** Lists everything below a folder, parents first. Unlike Files.walk, this tolerates files that disappear meanwhile. */
     private static Stream<File> entries(File folder) {
         File[] children = folder.listFiles();
         return children == null

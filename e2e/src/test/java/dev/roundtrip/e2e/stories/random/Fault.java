@@ -1,6 +1,6 @@
 package dev.roundtrip.e2e.stories.random;
 
-/** What the fault run deals, and how many of each a deck holds. Those that take many seconds are rarer. */
+/** The faults of the fault run, each with its relative frequency. Those that take many seconds are rarer. */
 enum Fault {
     KILL(2),
     KILL_AND_WIPE(1),
@@ -23,9 +23,9 @@ enum Fault {
     HANGING_WEBHOOK(2),
     ERROR_IN_LOOP(3);
 
-    final int inDeck;
+    final int frequency;
 
-    Fault(int inDeck) {
-        this.inDeck = inDeck;
+    Fault(int frequency) {
+        this.frequency = frequency;
     }
 }

@@ -20,9 +20,9 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Deals faults to walks under way. One that lasts stays until it is lifted, so faults overlap. */
+/** Injects faults into running walks. A lasting fault stays until it is ended, so faults overlap. */
 final class FaultInjector {
-    /** What is thrown inside a loop. The controller has no cause of its own to meet one. */
+    /** The Error that is injected into a loop. The controller never throws this type by itself. */
     static final Class<? extends Error> ERROR = InternalError.class;
 
     private static final List<ErrorSite> ERROR_SITES =
@@ -34,7 +34,7 @@ final class FaultInjector {
     private final RandomWalks walks;
     private final ControllerProcess controller;
     private final List<CompetingPusher> pushers;
-    private final Map<Fault, Runnable> lasting = new EnumMap<>(Fault.class);
+    private final Map<Fault, Runnable> active = new EnumMap<>(Fault.class);
     private final DataFolder data;
     private final long reportedBefore;
     private final ReadyCheck ready = new ReadyCheck();
@@ -68,14 +68,14 @@ final class FaultInjector {
             case WIPE -> data.wipe();
             case CORRUPT -> data.corrupt();
             case FULL_DISK -> fillDisk();
-            case GIT_DOWN -> upsetGit(fault, git -> git.setDown(true), git -> git.setDown(false));
-            case GIT_HANGING -> upsetGit(fault, git -> git.setHanging(true), git -> git.setHanging(false));
+            case GIT_DOWN -> breakGit(fault, git -> git.setDown(true), git -> git.setDown(false));
+            case GIT_HANGING -> breakGit(fault, git -> git.setHanging(true), git -> git.setHanging(false));
             case GIT_REFUSING ->
-                upsetGit(fault, FaultInjector::protectStateBranch, git -> Folders.delete(updateHook(git)));
+                breakGit(fault, FaultInjector::protectStateBranch, git -> Folders.delete(updateHook(git)));
             case GIT_DENYING ->
-                upsetGit(fault, git -> git.setPublicAccess(Access.NONE), git -> git.setPublicAccess(Access.READ_WRITE));
+                breakGit(fault, git -> git.setPublicAccess(Access.NONE), git -> git.setPublicAccess(Access.READ_WRITE));
             case COMPETING_PUSHER ->
-                lasting.put(fault, pushers.get(turn % pushers.size()).compete());
+                active.put(fault, pushers.get(turn % pushers.size()).compete());
             case BRANCH_DELETED -> pushers.get(turn % pushers.size()).delete();
             case BRANCH_REWRITTEN -> pushers.get(turn % pushers.size()).rewrite();
             case API_RESTART -> restartApiServer();
@@ -85,16 +85,16 @@ final class FaultInjector {
             case GOAWAY -> sendGoaway();
             case ERROR_IN_LOOP -> throwError();
             case HANGING_WEBHOOK ->
-                lasting.put(
+                active.put(
                         fault,
                         SilentWebhook.register(
                                 env, walks.all().get(turn % walks.all().size()).app()));
         }
     }
 
-    /** With the lasting faults in force. */
+    /** Checks the GitSyncs that claim to be Ready, while the lasting faults are still active. */
     void checkReady() {
-        walks.inParallel(walk -> ready.run(walk, !lasting.containsKey(Fault.GIT_HANGING)));
+        walks.inParallel(walk -> ready.run(walk, !active.containsKey(Fault.GIT_HANGING)));
     }
 
     ReadyCheck readyChecks() {
@@ -102,15 +102,15 @@ final class FaultInjector {
     }
 
     void end(Fault fault) {
-        Runnable relief = lasting.remove(fault);
-        if (relief != null) {
-            relief.run();
-            walks.all().forEach(walk -> walk.mention(fault + " is lifted"));
+        Runnable repair = active.remove(fault);
+        if (repair != null) {
+            repair.run();
+            walks.all().forEach(walk -> walk.mention(fault + "  has ended"));
         }
     }
 
     void endAll() {
-        List.copyOf(lasting.keySet()).forEach(this::end);
+        List.copyOf(active.keySet()).forEach(this::end);
     }
 
     /** How many of the controller's requests the API server has answered with 429. */
@@ -150,14 +150,14 @@ final class FaultInjector {
         if (!data.isOnSmallDisk()) {
             restart(data::restartOnSmallDisk, () -> {});
         }
-        lasting.put(Fault.FULL_DISK, data.fill());
+        active.put(Fault.FULL_DISK, data.fill());
     }
 
-    private void upsetGit(Fault fault, Consumer<HostedRepository> upset, Consumer<HostedRepository> relief) {
+    private void breakGit(Fault fault, Consumer<HostedRepository> breakIt, Consumer<HostedRepository> repair) {
         List<HostedRepository> all =
                 walks.all().stream().map(walk -> walk.app().repo().hosted()).toList();
-        all.forEach(upset);
-        lasting.put(fault, () -> all.forEach(relief));
+        all.forEach(breakIt);
+        active.put(fault, () -> all.forEach(repair));
     }
 
     /** The authors' pushes to the source branch must still go through. */
@@ -185,7 +185,7 @@ final class FaultInjector {
         long before = logged(ERROR.getName());
         walks.inParallel(RandomWalk::unwatched);
         sabotage.fail(ERROR, 1);
-        lasting.put(Fault.ERROR_IN_LOOP, sabotage::stop);
+        active.put(Fault.ERROR_IN_LOOP, sabotage::stop);
         walkUnwatched();
         // Whether the other sites are reached depends on the steps, and on the faults in force.
         if (site == ErrorSite.WRITE_STATUS) {
@@ -199,7 +199,7 @@ final class FaultInjector {
     private void sendGoaway() {
         env.cluster().restartApiServerWith("--goaway-chance=0.02");
         walkUnwatched();
-        lasting.put(Fault.GOAWAY, () -> {
+        active.put(Fault.GOAWAY, () -> {
             env.cluster().restartApiServerWith();
             walks.inParallel(RandomWalk::unwatched);
         });
@@ -236,7 +236,7 @@ final class FaultInjector {
 
     private void throttle() {
         long before = throttledRequests();
-        lasting.put(
+        active.put(
                 Fault.THROTTLED,
                 Throttle.start(env.api(), "fault-" + turn, env.cluster().installedUser())::close);
         eventually(() -> {
@@ -256,7 +256,7 @@ final class FaultInjector {
             env.api()
                     .jsonPatch(
                             "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/routers." + group,
-                            "dealer",
+                            "fault-injector",
                             Values.yaml(
                                     "[{op: add, path: /spec/versions/0/schema/openAPIV3Schema/description, value: turn %d}]"
                                             .formatted(turn)));

@@ -3,6 +3,7 @@ package dev.roundtrip.e2e.stories.random;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.SoloStory;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,8 +19,9 @@ import java.util.stream.Stream;
  * The random story's walks, with objects that also move between two GitSyncs, while everything around the controller
  * breaks. {@code e2e/test --faults} runs the full form.
  */
+@LongRun
 class FaultsIT {
-    /** The only faults to deal, in this order, as in {@code ETCD_RESTORE,GOAWAY}. */
+    /** The only faults to inject, in this order, as in {@code ETCD_RESTORE,GOAWAY}. */
     private static final List<Fault> CHOSEN = Stream.of(
                     System.getProperty("roundtrip.deal", "").split(","))
             .filter(name -> !name.isEmpty())
@@ -31,7 +33,7 @@ class FaultsIT {
     private static final long SEED = Long.getLong("roundtrip.seed", 1);
     private static final int BETWEEN_CHECKS = 8;
 
-    /** These leave the stage as it was, and need no long back-off. */
+    /** These leave the cluster as it was, and need no long back-off. */
     private static final List<Fault> SHORT_FORM = List.of(
             Fault.EXPIRED_WATCH, Fault.BRANCH_DELETED, Fault.BRANCH_REWRITTEN, Fault.COMPETING_PUSHER, Fault.CORRUPT);
 
@@ -43,25 +45,25 @@ class FaultsIT {
         DataFolder data = new DataFolder(env.controller(), SEED);
         List<Fault> faults = !CHOSEN.isEmpty() ? CHOSEN : FULL ? shuffled(data) : SHORT_FORM;
         RandomWalks walks = RandomWalks.begin(env, FULL ? SEED + "," + (SEED + 1000) : String.valueOf(SEED), 2);
-        FaultInjector dealer = new FaultInjector(env, walks, data);
-        env.onCleanup(dealer::endAll);
-        long expiredBefore = dealer.expiredWatches();
+        FaultInjector injector = new FaultInjector(env, walks, data);
+        env.onCleanup(injector::endAll);
+        long expiredBefore = injector.expiredWatches();
 
         for (int from = 0; from < faults.size(); from += BETWEEN_CHECKS) {
-            List<Fault> hand = faults.subList(from, Math.min(faults.size(), from + BETWEEN_CHECKS));
-            play(hand, dealer, walks);
+            List<Fault> batch = faults.subList(from, Math.min(faults.size(), from + BETWEEN_CHECKS));
+            injectBatch(batch, injector, walks);
             walks.inParallel(RandomWalk::check);
-            dealer.pushers().forEach(CompetingPusher::checkHistory);
+            injector.pushers().forEach(CompetingPusher::checkHistory);
             System.out.printf(
                     "%d s: came through %s%n",
-                    Duration.between(start, Instant.now()).toSeconds(), hand);
+                    Duration.between(start, Instant.now()).toSeconds(), batch);
         }
 
-        dealer.pushers().forEach(CompetingPusher::checkObjects);
-        dealer.checkRestoresReported();
+        injector.pushers().forEach(CompetingPusher::checkObjects);
+        injector.checkRestoresReported();
         if (faults.size() > BETWEEN_CHECKS) {
-            assertThat(dealer.readyChecks().timesRight())
-                    .as("%s", dealer.readyChecks())
+            assertThat(injector.readyChecks().timesRight())
+                    .as("%s", injector.readyChecks())
                     .isPositive();
         }
         assertThat(env.controller().log().lines())
@@ -69,7 +71,7 @@ class FaultsIT {
                         && !line.contains(FaultInjector.ERROR.getName()))
                 .as("a full disk is not blamed on the server")
                 .noneMatch(line -> line.contains("No space left") && line.contains("check the URL"));
-        long expired = dealer.expiredWatches() - expiredBefore;
+        long expired = injector.expiredWatches() - expiredBefore;
         if (faults.contains(Fault.EXPIRED_WATCH)) {
             assertThat(expired).as("watches that ended with 410").isPositive();
         }
@@ -81,42 +83,42 @@ class FaultsIT {
                 walks.all().stream().mapToInt(RandomWalk::steps).sum(),
                 walks.all().stream().mapToInt(RandomWalk::prunes).sum(),
                 walks.all().stream().mapToInt(RandomWalk::moves).sum(),
-                dealer.throttledRequests(),
+                injector.throttledRequests(),
                 expired,
-                dealer.readyChecks());
+                injector.readyChecks());
     }
 
     /** Each fault comes right after steps that the controller is still working on, and outlasts up to two more. */
-    private void play(List<Fault> hand, FaultInjector dealer, RandomWalks walks) {
+    private void injectBatch(List<Fault> batch, FaultInjector injector, RandomWalks walks) {
         walks.inParallel(walk -> walk.take(4));
-        for (int i = 0; i < hand.size(); i++) {
-            dealer.inject(hand.get(i));
+        for (int i = 0; i < batch.size(); i++) {
+            injector.inject(batch.get(i));
             walks.inParallel(walk -> walk.take(2));
-            dealer.checkReady();
+            injector.checkReady();
             walks.inParallel(walk -> walk.take(3));
             if (random.nextBoolean()) {
-                dealer.end(hand.get(i));
+                injector.end(batch.get(i));
             }
             if (i >= 2) {
-                dealer.end(hand.get(i - 2));
+                injector.end(batch.get(i - 2));
             }
         }
-        dealer.endAll();
+        injector.endAll();
     }
 
     private List<Fault> shuffled(DataFolder data) {
-        List<Fault> deck = Stream.of(Fault.values())
-                .flatMap(fault -> Collections.nCopies(fault.inDeck, fault).stream())
+        List<Fault> pool = Stream.of(Fault.values())
+                .flatMap(fault -> Collections.nCopies(fault.frequency, fault).stream())
                 .collect(Collectors.toCollection(ArrayList::new));
         String obstacle = data.whyNoSmallDisk();
         if (!obstacle.isEmpty()) {
             System.out.println("SKIPPED: a full disk needs the right to mount in a user namespace: " + obstacle);
-            deck.removeIf(Fault.FULL_DISK::equals);
+            pool.removeIf(Fault.FULL_DISK::equals);
         }
         List<Fault> faults = new ArrayList<>();
         while (faults.size() < FAULTS) {
-            Collections.shuffle(deck, random);
-            faults.addAll(deck);
+            Collections.shuffle(pool, random);
+            faults.addAll(pool);
         }
         return faults.subList(0, FAULTS);
     }

@@ -6,8 +6,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What one field may hold once all is quiet. That is a single value unless the order in which the controller learns of
- * things is open; each such case says why. The empty string is an absent value, and no value is written twice.
+ * The values that one field may have once the controller is idle. There are several only if the result depends on the
+ * order in which the controller sees events, and each such case says why. The empty string means absent, and no value
+ * is written twice.
  */
 final class FieldModel {
     private static final String GIT = "Git's value";
@@ -20,7 +21,7 @@ final class FieldModel {
     private String declared = "";
     private Set<String> allowed = Set.of(GIT);
 
-    // All below concerns only the time since the last quiet.
+    // The fields below cover only the time since the last check.
     private final Set<String> everAllowed = new HashSet<>(allowed);
     private Set<String> beatenByGit = Set.of();
     private boolean dropped;
@@ -48,7 +49,7 @@ final class FieldModel {
     }
 
     void drop() {
-        // The commit that declared it may be passed over for this one.
+        // The controller may skip the commit that declared the field, and deploy this one directly.
         allowToo(beatenByGit);
         declared = "";
         dropped = true;
@@ -72,8 +73,8 @@ final class FieldModel {
         beatenByGit = Set.of();
     }
 
-    /** What was written since the last quiet is hidden, and a killed controller may not have recorded it. */
-    void obscured() {
+    /** A later write hides the writes since the last check, and a killed controller may not have seen them. */
+    void allowEarlierValues() {
         allowToo(everAllowed);
     }
 
@@ -91,7 +92,7 @@ final class FieldModel {
     }
 
     /** @param value the outcome that came about */
-    void quiet(String value) {
+    void settle(String value) {
         everAllowed.clear();
         allow(Set.of(value.isEmpty() || value.equals(declared) ? GIT : value));
         beatenByGit = Set.of();

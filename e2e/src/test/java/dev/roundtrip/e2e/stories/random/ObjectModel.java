@@ -150,19 +150,19 @@ final class ObjectModel {
         return true;
     }
 
-    /** Allows for what a controller could not tell if it came upon the object now, having recorded nothing of late. */
+    /** Widens the allowed values to cover a controller that missed the recent writes and sees only the object as it is now. */
     void unwatched() {
         JsonNode live = resource.get();
         for (FieldModel field : fields) {
             String value = valueIn(live, field);
             boolean byHand = value.startsWith(BY_HAND);
             if (live.isMissingNode() || byHand) {
-                field.obscured();
+                field.allowEarlierValues();
             }
             if (byHand && field.inList && listWrittenByOperator) {
                 field.mayPassForOperators(value);
                 // Or, if the person wrote last, the operator's values pass for the person's.
-                fields.stream().filter(other -> other.inList).forEach(FieldModel::obscured);
+                fields.stream().filter(other -> other.inList).forEach(FieldModel::allowEarlierValues);
             }
         }
     }
@@ -194,8 +194,8 @@ final class ObjectModel {
                         .toList());
     }
 
-    void quiet(JsonNode live) {
-        fields.forEach(field -> field.quiet(valueIn(live, field)));
+    void settle(JsonNode live) {
+        fields.forEach(field -> field.settle(valueIn(live, field)));
         dropped = false;
         moved = false;
         deleted = false;

@@ -3,17 +3,17 @@ package dev.roundtrip.e2e.stories.random;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.RunMode;
 import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.process.ControllerProcess;
 
 /**
- * Random pushes, operators' writes, manual edits, deletions and kills, checked against a model each time that all is
- * quiet. Each seed walks an app of its own, side by side. A seed fixes the steps, but not how they race the controller.
+ * Random pushes, operators' writes, manual edits, deletions and kills, checked against a model whenever the controller
+ * is idle. Each seed drives its own app, in parallel. A seed fixes the steps, but not their timing.
  */
 class RandomIT {
-    private static final boolean LONG = Boolean.getBoolean("roundtrip.long");
-    private static final String SEEDS = System.getProperty("roundtrip.seeds", LONG ? "1,2,3,4,5" : "1,2");
-    private static final int STEPS = Integer.getInteger("roundtrip.steps", LONG ? 2000 : 50);
+    private static final String SEEDS = System.getProperty("roundtrip.seeds", RunMode.SOAK ? "1,2,3,4,5" : "1,2");
+    private static final int STEPS = Integer.getInteger("roundtrip.steps", RunMode.SOAK ? 2000 : 50);
 
     @SoloStory
     void onceQuietTheClusterAndItsRecordMatchTheModel(Environment env) {

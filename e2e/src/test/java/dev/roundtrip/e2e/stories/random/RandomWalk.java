@@ -44,18 +44,18 @@ final class RandomWalk {
     private final App app;
     private final List<ObjectModel> subjects;
     private final StoredData data;
-    private final List<String> sinceQuiet = new ArrayList<>();
+    private final List<String> sinceCheck = new ArrayList<>();
     private int steps;
     private int values;
     private int moves;
     private int prunes;
     private RequestLog traffic;
 
-    /** From a kill until the next quiet, since nothing tells when the new controller has seen each object. */
+    /** True from a kill until the next check, since nothing tells when the new controller has seen each object. */
     private boolean unwatched;
 
-    private ObjectModel provoked;
-    private String provokedVersion = "";
+    private ObjectModel triggered;
+    private String triggeredVersion = "";
 
     /** @param apps siblings, between which objects move if there are several */
     RandomWalk(long seed, List<App> apps, Kind router) {
@@ -146,27 +146,27 @@ final class RandomWalk {
 
     /** Gives the controller something to write: a deploy, or an undo that has to bring an operator's value back. */
     void triggerWrite() {
-        provoked = any(subjects);
-        FieldModel field = any(provoked.fields);
-        operate(provoked, field);
+        triggered = any(subjects);
+        FieldModel field = any(triggered.fields);
+        operate(triggered, field);
         switch (random.nextInt(3)) {
-            case 0 -> edit(provoked, field);
-            case 1 -> delete(provoked);
-            default -> push(provoked);
+            case 0 -> edit(triggered, field);
+            case 1 -> delete(triggered);
+            default -> push(triggered);
         }
-        provokedVersion = version(provoked);
+        triggeredVersion = version(triggered);
     }
 
     /** Returns as soon as the controller has written. It may have done so already, or have nothing to write. */
     void awaitReaction() {
         Instant deadline = Instant.now().plus(REACTION);
-        while (version(provoked).equals(provokedVersion) && Instant.now().isBefore(deadline)) {
+        while (version(triggered).equals(triggeredVersion) && Instant.now().isBefore(deadline)) {
             Thread.onSpinWait();
         }
     }
 
     void mention(String event) {
-        sinceQuiet.add(event);
+        sinceCheck.add(event);
     }
 
     /** The controller is killed, or its watches miss what happens next. */
@@ -175,7 +175,7 @@ final class RandomWalk {
         subjects.forEach(ObjectModel::unwatched);
     }
 
-    /** The cluster must first come right unprompted: a sync request would make up for any lost wake-up. */
+    /** The cluster must converge before any sync is requested, because a request would hide a lost wake-up. */
     void check() {
         if (steps > 0) {
             eventually(this::checkObjects);
@@ -199,8 +199,8 @@ final class RandomWalk {
         });
         checkDeletions();
         data.check();
-        settled.forEach(ObjectModel::quiet);
-        sinceQuiet.clear();
+        settled.forEach(ObjectModel::settle);
+        sinceCheck.clear();
         unwatched = false;
     }
 
@@ -342,7 +342,7 @@ final class RandomWalk {
 
     private void note(String step, boolean happened) {
         String shown = Api.asYaml(Json.string(step.substring(0, Math.min(step.length(), 200))));
-        sinceQuiet.add(++steps + ": " + shown + (happened ? "" : " (in vain)"));
+        sinceCheck.add(++steps + ": " + shown + (happened ? "" : " (no effect)"));
     }
 
     private String value(String writer) {
@@ -359,7 +359,7 @@ final class RandomWalk {
 
     @Override
     public String toString() {
-        return "Seed %d, on %s. Since the last quiet:\n  %s"
-                .formatted(seed, app.name(), String.join("\n  ", sinceQuiet));
+        return "Seed %d, on %s. Since the last check:\n  %s"
+                .formatted(seed, app.name(), String.join("\n  ", sinceCheck));
     }
 }

@@ -13,7 +13,7 @@ import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Walks that go side by side on one controller, with the custom kind that they share. */
+/** Walks that run in parallel on one controller, with the custom kind that they share. */
 record RandomWalks(List<RandomWalk> all, Kind router) {
 
     /** @param seeds one for each walk, separated by commas */
@@ -30,7 +30,7 @@ record RandomWalks(List<RandomWalk> all, Kind router) {
         return walks;
     }
 
-    /** Returns a few milliseconds after a write of the controller's, which its record does not have yet. */
+    /** Returns a few milliseconds after a write by the controller, before its checkpoint has that write. */
     void triggerWrite(int turn) {
         RandomWalk lead = all.get(turn % all.size());
         inParallel(all.stream().filter(walk -> !walk.equals(lead)).toList(), RandomWalk::triggerWrite);

@@ -9,7 +9,7 @@ import dev.roundtrip.e2e.harness.Status;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Holds GitSyncs to their word while faults are in force: each must come to be right, or else say that it is not Ready. */
+/** Checks that, while faults are active, each GitSync either converges to the model or reports that it is not Ready. */
 final class ReadyCheck {
     private final AtomicInteger probes = new AtomicInteger();
     private final AtomicInteger undone = new AtomicInteger();
@@ -71,7 +71,7 @@ final class ReadyCheck {
         });
     }
 
-    /** A loop that is dead or blind leaves an edit by hand in place. */
+    /** Detects a loop that has died or lost its watch, since that would not undo a manual edit. */
     private void probe(App app, Resource configMap) {
         String key = "probe" + probes.incrementAndGet();
         configMap.patchAs("kubectl-edit", "data: {%s: left}".formatted(key));

@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
@@ -29,11 +30,12 @@ import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** The checkpoint's Secrets are refused, collected, or replaced by older ones. */
+/** The checkpoint's Secrets are refused by a quota, garbage-collected, or replaced by older ones. */
 class CheckpointFaultsIT {
     private static final String ARGS = ".spec.template.spec.containers[name=\"app\"].args";
 
     @Story
+    @LongRun
     void aCommitWhoseCheckpointAQuotaRefusesCanBeTakenBack(Environment env) {
         App app = tenant(env);
         app.deploy(configMap("settings", "1"));
@@ -63,11 +65,12 @@ class CheckpointFaultsIT {
     }
 
     @SoloStory
-    void whileTheControllerIsDown(App outdated, App respecified, App collected, App bereft, Environment env) {
+    void whileTheControllerIsDown(
+            App outdated, App respecified, App collected, App withoutCheckpoint, Environment env) {
         App tenant = tenant(env);
         collected.deploy(configMap("settings", "1"));
         collected.configure("deletionPolicy: Delete").sync();
-        bereft.configure("deletionPolicy: Delete").deploy(configMap("settings", "1"));
+        withoutCheckpoint.configure("deletionPolicy: Delete").deploy(configMap("settings", "1"));
         tenant.deploy(configMap("settings", "1"));
 
         outdated.deploy(web("1"), configMap("settings", "1").with(".data.old", "x"), configMap("dropped", "1"));
@@ -92,10 +95,10 @@ class CheckpointFaultsIT {
                             Json.object().set("data", secret.path("data"))));
             // With Git out of reach, only the old checkpoint could say what is right.
             Stream.of(outdated, respecified).forEach(app -> app.repo().hosted().setDown(true));
-            checkpoint(bereft, bereft.gitSync().uid())
+            checkpoint(withoutCheckpoint, withoutCheckpoint.gitSync().uid())
                     .forEach(secret ->
                             new Resource(env, SECRET, Sandbox.HOME, Json.text(secret, "metadata", "name")).delete());
-            bereft.gitSync().delete();
+            withoutCheckpoint.gitSync().delete();
             tenant.object(NAMESPACE, tenant.namespace()).delete();
             deleteInForeground(collected);
             eventually(() ->
@@ -105,9 +108,10 @@ class CheckpointFaultsIT {
         collected.gitSync().awaitGone();
         assertThat(collected.configMap("settings").exists()).isFalse();
         assertThat(checkpoint(collected, uid)).isEmpty();
-        bereft.gitSync().awaitGone();
-        assertThat(bereft.configMap("settings").exists()).isTrue();
-        eventually(() -> assertThat(bereft.events()).anyMatch(event -> event.contains("ends without deleting")));
+        withoutCheckpoint.gitSync().awaitGone();
+        assertThat(withoutCheckpoint.configMap("settings").exists()).isTrue();
+        eventually(() ->
+                assertThat(withoutCheckpoint.events()).anyMatch(event -> event.contains("ends without deleting")));
 
         for (App app : List.of(outdated, respecified)) {
             eventually(() -> assertThat(app.events()).anyMatch(event -> event.contains("CheckpointOutdated")));

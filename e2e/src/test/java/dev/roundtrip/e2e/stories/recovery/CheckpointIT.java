@@ -31,14 +31,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The Secrets in which a GitSync's objects are remembered. */
+/** The checkpoint: the Secrets that hold what the controller knows about a GitSync's objects. */
 class CheckpointIT {
     @Story
     void oneChangedObjectRewritesOneChunk(App app, Environment env) {
         app.deploy(Edit.all(IntStream.range(0, 9)
                 .mapToObj(n -> incompressible("part-" + n, 70_000))
                 .toList()));
-        // The first push is noted in the record too.
+        // The first push updates the checkpoint too.
         app.awaitTrue("Recorded");
         app.sync();
         Map<String, String> before = versions(app, env);
@@ -66,7 +66,7 @@ class CheckpointIT {
             eventually(() -> assertThat(chunk.exists()).isTrue());
         }
 
-        // With the loop idle, a second reader meets the gap as a controller would that had just started.
+        // While the loop is idle, a second reader finds the chunk missing, as a newly started controller would.
         app.barrier();
         try (ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null)) {
             CheckpointStore reader = new CheckpointStore(
@@ -104,7 +104,7 @@ class CheckpointIT {
     }
 
     @SoloStory
-    void anUnreadableRecordChangesNothingUntilItIsMended(App newer, App damaged, Environment env) {
+    void anUnreadableCheckpointChangesNothingUntilItIsRepaired(App newer, App damaged, Environment env) {
         List<App> apps = List.of(newer, damaged);
         // Two chunks, so that one has been read by the time that the other proves damaged.
         apps.forEach(app -> app.deploy(incompressible("legacy", 140_000), configMap("settings", "1")));
@@ -147,6 +147,7 @@ class CheckpointIT {
     }
 
     @Story
+    @LongRun
     void aGitSyncThatMayNotBeGivenItsFinalizerHoldsUpNoOther(App barred, App app, Environment env) {
         Command kubectl = env.kubectl().reading("""
                 apiVersion: admissionregistration.k8s.io/v1

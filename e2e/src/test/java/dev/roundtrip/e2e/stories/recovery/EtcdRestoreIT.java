@@ -21,7 +21,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** etcd is restored from an older copy. {@code --long} also tries a revision bump, and a controller that is down or frozen. */
+/**
+ * etcd is restored from an older snapshot, with or without a revision bump, while the controller runs, is paused or is
+ * down.
+ */
 class EtcdRestoreIT {
     @SoloStory
     void versionsAreUsedAgainUnderARunningController(App app, Environment env) {
@@ -93,7 +96,7 @@ class EtcdRestoreIT {
         app.configMap("varied").await(".data.release", "later");
         settings.patchAs("kubectl-edit", "data: {release: hotfix}");
         settings.await(".data.release", "2");
-        // The generation that the lost change of the timeout had.
+        // This change gets the same generation as the change of the timeout that the restore lost.
         app.configure("suspend: true");
         app.gitSync().await(".status.conditions[type=\"Ready\"].reason", "Suspended");
         eventually(() -> assertThat(shown)
@@ -112,11 +115,11 @@ class EtcdRestoreIT {
                         api,
                         CONFIG_MAPS,
                         app.namespace(),
-                        sighting -> releases.compute(
-                                sighting.key().name(),
-                                (_, _) -> sighting.gone()
+                        event -> releases.compute(
+                                event.key().name(),
+                                (_, _) -> event.gone()
                                         ? null
-                                        : Values.at(sighting.object().tree(), ".data.release")));
+                                        : Values.at(event.object().tree(), ".data.release")));
         env.onCleanup(subscription::close);
         subscription.loadAll();
         return releases;

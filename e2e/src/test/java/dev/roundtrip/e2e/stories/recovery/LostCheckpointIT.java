@@ -21,7 +21,7 @@ import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A GitSync is made again, with no checkpoint or with one from a backup, and operators' values stay. */
+/** A GitSync is re-created with no checkpoint, or with one from a backup, and operators' values are kept. */
 class LostCheckpointIT {
     private static final Kind ROUTE = Kind.namespaced("checkpoint.example.test/v1", "Route");
     private static final String WEIGHT = ".spec.http[name=\"web\"].weight";

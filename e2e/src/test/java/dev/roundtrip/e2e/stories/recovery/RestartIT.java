@@ -14,6 +14,7 @@ import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.SoloStory;
@@ -23,7 +24,7 @@ import dev.roundtrip.e2e.harness.fixtures.Kind;
 import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
 
-/** All that is remembered lives in the cluster: each restart here is a SIGKILL and an empty data folder. */
+/** All state lives in the cluster. Each restart here is a SIGKILL, followed by a start with an empty data folder. */
 class RestartIT {
     @SoloStory
     void aRestartWritesNothingAndForgetsNothing(App app, Environment env) {
@@ -64,6 +65,7 @@ class RestartIT {
     }
 
     @SoloStory
+    @LongRun
     void anObjectCreatedOrRestoredJustBeforeAKillIsNotAdoptedAfresh(App app, Environment env) {
         Resource created = app.configMap("created");
         Resource restored = app.configMap("restored");
@@ -73,9 +75,9 @@ class RestartIT {
         String owner = restored.at(".metadata.annotations[\"roundtrip.dev/sync\"]");
 
         env.controller().restart(() -> {
-            rememberAsPending(app, env, created);
+            checkpointAsPending(app, env, created);
             fillInRegion(created);
-            // What a restoration leaves, with a record that still has the old UID.
+            // Simulate an object that Roundtrip has re-created, while the checkpoint still has the old UID.
             restored.delete();
             restored.applyAs("roundtrip", configMap("restored", "1").annotated("roundtrip.dev/sync", owner));
             fillInRegion(restored);
@@ -119,8 +121,8 @@ class RestartIT {
         configMap.applyAs("placer", Fixture.object(Kind.CONFIG_MAP, configMap.name(), "data: {region: north}"));
     }
 
-    /** Takes the record of an object back to the moment before its first write. */
-    private static void rememberAsPending(App app, Environment env, Resource object) {
+    /** Resets an object's checkpoint entry to how it was just before the first write. */
+    private static void checkpointAsPending(App app, Environment env, Resource object) {
         try (ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null)) {
             CheckpointStore store = new CheckpointStore(
                     api, GitSync.read((ObjectNode) app.gitSync().get()));

@@ -10,6 +10,7 @@ import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.RequestLog;
+import dev.roundtrip.e2e.harness.StartsFirst;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.faults.ErrorInjector;
 import dev.roundtrip.e2e.harness.faults.ErrorSite;
@@ -21,10 +22,12 @@ import dev.roundtrip.e2e.process.ControllerProcess;
 import java.time.Duration;
 
 /** What Ready and /healthz say when the real controller cannot do its work. */
+@StartsFirst
 class SupervisionIT {
     private static final String READY_REASON = ".status.conditions[type=\"Ready\"].reason";
 
     @Story
+    @LongRun
     void aSpecThatCannotBeComparedIsNotReady(App app) {
         app.deploy(configMap("settings", "1"));
         app.repo().hosted().setHanging(true);

@@ -8,6 +8,7 @@ import static dev.roundtrip.e2e.harness.fixtures.Kind.CONFIG_MAP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.harness.Story;
@@ -25,17 +26,20 @@ class BrokenChartIT {
     }
 
     @Story
+    @LongRun
     void aSchemaErrorNamesTheValue(App app) {
         assertRefused(
                 app, file("values.schema.json", "{\"properties\": {\"replicas\": {\"minimum\": 3}}}"), "replicas");
     }
 
     @Story
+    @LongRun
     void aMissingDependencyIsNamed(App app) {
         assertRefused(app, dependingOn(""), "postgres");
     }
 
     @Story
+    @LongRun
     void aDependencysRepositoryThatIsDownIsNamed(App app, App host) {
         host.repo().hosted().setDown(true);
 
@@ -43,6 +47,7 @@ class BrokenChartIT {
     }
 
     @Story
+    @LongRun
     void missingValuesAreNamedUntilTheyAreThere(App app) {
         app.deploy(shop("1.0.0"));
 

@@ -19,6 +19,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
@@ -76,6 +77,7 @@ class ChartObjectsIT {
     }
 
     @Story
+    @LongRun
     void aDatabaseComesAndGoesWithAnAppThatHasNoRightToItsParts(Environment env) {
         App tenant = env.tenant();
         Kind kind = Kind.namespaced(env.uniqueName() + ".example.test/v1", "Database");

@@ -173,6 +173,7 @@ class ChartRenderIT {
     }
 
     @Story
+    @LongRun
     void aCommitThatIsTurnedDownLeavesTheReleaseAsItWas(App app) {
         Edit chart = Edit.all(List.of(
                 Charts.chart("shop", "1.0.0"),
@@ -188,6 +189,7 @@ class ChartRenderIT {
     }
 
     @Story
+    @LongRun
     void aSpellOfObservingDoesNotTurnAnUpgradeIntoAnInstall(App app) {
         app.deploy(Charts.chart("shop", "1.0.0"), template(configMap("settings", "{{ .Release.Revision }}")));
         app.configure("mode: Observe").sync();

@@ -107,6 +107,7 @@ class ChartUpgradeIT {
     }
 
     @Story
+    @LongRun
     void aRangeFollowsNewReleasesInARegistry(App app, Environment env) throws IOException {
         Publisher publisher = Gitea.shared().privateUser();
         Path chart = shopChart(env);
@@ -115,6 +116,7 @@ class ChartUpgradeIT {
     }
 
     @Story
+    @LongRun
     void aRepositoryThatIsDownIsNamedAndTheAppStaysGuarded(App app, App host, Environment env) throws IOException {
         Publisher publisher = Gitea.shared().publicUser();
         publisher.publish(shopChart(env), "1.0.0");

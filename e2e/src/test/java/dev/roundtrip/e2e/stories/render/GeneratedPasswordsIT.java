@@ -10,6 +10,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Story;
@@ -150,6 +151,7 @@ class GeneratedPasswordsIT {
     }
 
     @Story
+    @LongRun
     void diffNamesTheReclaimThatWouldGenerateALostValueAnew(App app) {
         String secret = "---\n{apiVersion: v1, kind: Secret, metadata: {name: %s}, stringData: {key: '{{ %s }}'}}\n";
         String hashed = "{{ $p := randAlphaNum 16 }}\n" + secret.formatted("db", "sha256sum $p");
@@ -164,6 +166,7 @@ class GeneratedPasswordsIT {
     }
 
     @Story
+    @LongRun
     void anInstallHookAmongPlainManifestsDoesNotRunOnAnAppThatIsThere(App app) {
         app.deploy(deployment("web", "shop:1", 1), file("hook.yaml", INSTALL_HOOK));
         app.configMap("on-install").delete();

@@ -15,7 +15,7 @@ import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.process.Command;
 import java.util.Base64;
 
-/** What a render passes over reaches the user. */
+/** The user is told about files and settings that a render skips. */
 class NoticesIT {
     @Story
     void whatIsLeftOutShowsInTheStatusAndInADiff(App app) {

@@ -8,6 +8,7 @@ import static dev.roundtrip.e2e.harness.fixtures.Kind.CONFIG_MAP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.harness.Story;
@@ -72,6 +73,7 @@ class PlainFilesIT {
     }
 
     @Story
+    @LongRun
     void anObjectDeclaredTwiceInDifferentWaysFailsTheCommit(App app) {
         Status status = app.attempt(
                 configMap("settings", "1").under("a"),

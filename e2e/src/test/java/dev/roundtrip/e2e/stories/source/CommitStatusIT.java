@@ -152,7 +152,7 @@ class CommitStatusIT {
         return revision;
     }
 
-    /** Gives the last. */
+    /** Waits until the commit has had exactly these states, and returns the last status. */
     private static JsonNode awaitStates(Project project, String commit, String... states) {
         JsonNode last = awaitLast(project, commit, states[states.length - 1]);
         assertThat(statuses(project, commit))

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.e2e.gitserver.Access;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.harness.Story;
@@ -53,6 +54,7 @@ class CredentialsIT {
     }
 
     @Story
+    @LongRun
     void aReadOnlyKeyDeploysAndRecordsOnceItMayPush(App app) {
         app.repo().hosted().setPublicAccess(Access.NONE).addUser("reader", "example-password", Access.READ_ONLY);
         login(app, "reader", "example-password");
@@ -72,6 +74,7 @@ class CredentialsIT {
     }
 
     @Story
+    @LongRun
     void aPrivateCaIsTrustedOnlyWhenGiven(Environment env) throws IOException {
         App app = env.appOverTls();
         app.attempt(configMap("settings", "1"))

@@ -14,7 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A company's network, through the command line, which reaches Git as the controller does. */
+/** A corporate proxy and CA bundle. The command line uses the same Git client as the controller. */
 class ProxyIT {
     @Story
     void gitIsReachedThroughTheProxyAndTrustedByTheSystemsBundle(Environment env, App plain) throws IOException {

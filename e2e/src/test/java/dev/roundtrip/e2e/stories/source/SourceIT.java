@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Fixture;
@@ -31,6 +32,7 @@ class SourceIT {
     }
 
     @Story
+    @LongRun
     void aCacheThatIsDamagedAfterAFetchIsFetchedAgainUnasked(App app, Environment env) throws IOException {
         // Large enough to lie beyond the part of the pack that the first render brings into memory.
         Fixture later = incompressible("later", 200_000);
@@ -49,7 +51,7 @@ class SourceIT {
 
         app.configure("source: {path: second}");
 
-        // Each edit brings another attempt, as other GitSyncs' news does, and none may put the fetch off.
+        // Each edit triggers another attempt, as events from other GitSyncs do. None of them may postpone the fetch.
         var minutes = new AtomicInteger(10);
         eventually(() -> {
             app.configure("timeout: %dm".formatted(minutes.incrementAndGet()));
@@ -73,6 +75,7 @@ class SourceIT {
     }
 
     @Story
+    @LongRun
     void anAnnotatedTagDeploysItsCommit(App app) {
         String tagged = app.repo().push(configMap("settings", "tagged"));
         app.repo().tag("approved");
@@ -97,6 +100,7 @@ class SourceIT {
     }
 
     @Story
+    @LongRun
     void aCommitIsPinned(App app) {
         String pinned = app.repo().push(configMap("settings", "pinned"));
         app.repo().push(configMap("settings", "later"));
@@ -125,6 +129,7 @@ class SourceIT {
     }
 
     @Story
+    @LongRun
     void aMissingBranchHealsOnceItIsPushed(App app) {
         app.configure("source: {branch: release-7}")
                 .attempt(configMap("settings", "1"))
@@ -138,6 +143,7 @@ class SourceIT {
     }
 
     @Story
+    @LongRun
     void aWrongPathHealsOnceMended(App app) {
         app.configure("source: {path: apps/shoq}")
                 .attempt(configMap("settings", "1").under("apps/shop"))

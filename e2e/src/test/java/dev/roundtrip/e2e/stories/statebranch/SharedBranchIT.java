@@ -27,6 +27,7 @@ import java.util.List;
 /** Other GitSyncs, other clusters and people on one state branch. */
 class SharedBranchIT {
     @Story
+    @LongRun
     void gitSyncsOfOneRepositoryShareAPush(App first, Environment env) {
         List<App> apps = List.of(first, env.sibling(first), env.sibling(first), env.sibling(first));
         for (App app : apps) {

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.StateFolder;
@@ -67,6 +68,7 @@ class StateBranchIT {
     }
 
     @Story
+    @LongRun
     void aCommitThatRendersTheSameWritesNothing(App app) {
         app.deploy(configMap("settings", "1"));
         app.barrier();
@@ -84,6 +86,7 @@ class StateBranchIT {
     }
 
     @Story
+    @LongRun
     void itIsNotMadeWhenSwitchedOff(App app, Environment env) {
         app.configure("{source: {path: quiet}, state: {enabled: false}}");
         App recorded = env.sibling(app).configure("source: {path: recorded}");

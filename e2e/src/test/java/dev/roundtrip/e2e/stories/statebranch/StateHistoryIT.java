@@ -14,9 +14,11 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Repo;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
+import dev.roundtrip.e2e.harness.RunMode;
 import dev.roundtrip.e2e.harness.StateFolder;
 import dev.roundtrip.e2e.harness.StateFolder.Commit;
 import dev.roundtrip.e2e.harness.Story;
@@ -56,6 +58,7 @@ class StateHistoryIT {
     }
 
     @Story
+    @LongRun
     void blameNamesWhoeverSetEachLine(App app) {
         Fixture declared = object(CONFIG_MAP, "settings", "data: {first: a, second: a, tuned: a, edited: a}");
         Resource settings = app.configMap("settings");
@@ -76,6 +79,7 @@ class StateHistoryIT {
     }
 
     @Story
+    @LongRun
     void anOperatorsRunOfChangesBetweenPushesFolds(App app) {
         Resource settings = app.configMap("settings");
         app.deploy(configMap("settings", "0"));
@@ -113,6 +117,7 @@ class StateHistoryIT {
     }
 
     @Story
+    @LongRun
     void theReadmeCatchesUpWithARunOfChangesInTheNextStatusCommit(App app) {
         List<String> names = IntStream.range(0, 30).mapToObj(n -> "part-" + n).toList();
         app.repo().push(names.stream().map(name -> configMap(name, "1")).toArray(Fixture[]::new));
@@ -122,7 +127,7 @@ class StateHistoryIT {
             names.forEach(name -> app.configMap(name).patchAs("tuner", "data: {release: %s}".formatted(value)));
         }
         app.state().await("live", app.configMap(names.getLast()), ".data.release", "late");
-        // A change of health brings that commit forward.
+        // A change of health triggers the status commit at once.
         app.kubelet();
 
         eventually(() -> assertThat(app.state().text("README.md").lines())
@@ -160,6 +165,7 @@ class StateHistoryIT {
     }
 
     @Story
+    @LongRun
     void heartbeatsMakeNoCommitAndNoWrite(App app, Environment env) throws InterruptedException {
         Kind kind = Kind.namespaced(env.uniqueName() + ".example.test/v1", "Probe");
         Resource probe = app.object(kind, "pulse");
@@ -171,7 +177,7 @@ class StateHistoryIT {
         List<Commit> before = app.state().log();
         RequestLog requests = app.recordRequests();
 
-        boolean soak = Boolean.getBoolean("roundtrip.long");
+        boolean soak = RunMode.SOAK;
         for (int second = 1; second <= (soak ? 120 : 20); second++) {
             probe.patchStatus(heartbeat(second));
             if (soak) {

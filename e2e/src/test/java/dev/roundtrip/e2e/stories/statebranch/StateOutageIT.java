@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.SoloStory;
 import dev.roundtrip.e2e.harness.StateFolder;
@@ -33,6 +34,7 @@ class StateOutageIT {
     }
 
     @Story
+    @LongRun
     void whileTheStateServerHangsDeploysAndUndosGoOnAndQueue(App app, App other) {
         StateFolder state =
                 new StateFolder(other.repo().bare(), "state", app.state().folder());

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.e2e.gitserver.Access;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.Repo;
 import dev.roundtrip.e2e.harness.StateFolder;
 import dev.roundtrip.e2e.harness.StateFolder.Commit;
@@ -20,7 +21,7 @@ import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.process.Command;
 import java.util.List;
 
-/** What {@code spec.state} changes about the record. */
+/** The settings in {@code spec.state}. */
 class StateSettingsIT {
     @Story
     void whatIsExcludedIsGuardedButNotRecorded(App app) {
@@ -68,6 +69,7 @@ class StateSettingsIT {
     }
 
     @Story
+    @LongRun
     void theRecordMayGoToAPrivateRepositoryAndABranchPerCluster(App app, App other) {
         app.repo().hosted().setPublicAccess(Access.READ_ONLY);
         other.repo().hosted().setPublicAccess(Access.NONE).addUser("recorder", "planted-password", Access.READ_WRITE);
@@ -141,6 +143,7 @@ class StateSettingsIT {
     }
 
     @Story
+    @LongRun
     void recordingStopsWhenSwitchedOffAndCatchesUpWhenSwitchedOn(App app) {
         app.deploy(configMap("settings", "1"), configMap("legacy", "1"));
         app.barrier();
