@@ -107,7 +107,7 @@ class AccessTest extends ServedRepository {
             assertThatReadingFails(new Remote(hosted.url(), Credentials.NONE))
                     .hasMessageContainingAll("is not trusted", "ca.crt");
             assertThatReadingFails(new Remote(hosted.url().replace("127.0.0.1", "localhost"), trusting.credentials()))
-                    .hasMessageContaining("host name");
+                    .hasMessageContaining("is for another name");
         }
     }
 
