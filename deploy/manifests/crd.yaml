@@ -54,15 +54,15 @@ spec:
                 description: "Lets a commit that renders no objects prune them all."
                 type: "boolean"
               commitStatus:
-                description: "Posts how each commit's deploy went as a commit status\
-                  \ on GitHub or Gitea."
+                description: "Posts the result of each commit's deploy as a commit\
+                  \ status on GitHub or Gitea."
                 properties:
                   apiUrl:
                     description: "The root of that API. Default: worked out from source.url."
                     maxLength: 2048
                     type: "string"
                   provider:
-                    description: "Whose API the source's host speaks."
+                    description: "Which API the Git host has."
                     enum:
                     - "gitea"
                     - "github"
@@ -156,8 +156,9 @@ spec:
                       maxLength: 512
                       type: "string"
                     policy:
-                      description: "Keep: Git only seeds the field. Revert: Git always\
-                        \ wins. Latest: a change is kept until Git's value changes."
+                      description: "Keep: Git only sets the initial value. Revert:\
+                        \ Git always wins. Latest: a change is kept until Git's value\
+                        \ changes."
                       enum:
                       - "Keep"
                       - "Latest"
@@ -290,8 +291,8 @@ spec:
                     type: "array"
                 type: "object"
               kustomize:
-                description: "Changes made to the rendered manifests, with the meanings\
-                  \ of Flux's Kustomization."
+                description: "Changes made to the rendered manifests. The fields work\
+                  \ as in Flux's Kustomization."
                 properties:
                   components:
                     description: "Folders of Kustomize components, relative to source.path."
@@ -404,8 +405,8 @@ spec:
                   \ them."
                 type: "boolean"
               rollback:
-                description: "Set by roundtrip rollback and removed by resume: deploys\
-                  \ this in place of the newest."
+                description: "Deploys this commit instead of the newest. It is set\
+                  \ by roundtrip rollback and removed by roundtrip resume."
                 properties:
                   chartVersion:
                     description: "The version of spec.helm.chart to deploy. Default:\
@@ -418,8 +419,9 @@ spec:
                     pattern: "^[0-9a-f]{40}$"
                     type: "string"
                   inputs:
-                    description: "The inputs of an entry in status.history, which\
-                      \ then stand in for spec.helm and spec.kustomize. Default: today's."
+                    description: "The inputs id of an entry in status.history, whose\
+                      \ spec.helm and spec.kustomize are then used. Default: the current\
+                      \ ones."
                     maxLength: 32
                     pattern: "^[0-9a-z]+$"
                     type: "string"
@@ -448,8 +450,8 @@ spec:
                     type: "string"
                   interval:
                     default: "1m"
-                    description: "How often to poll, like 30s or 1h. Polling goes\
-                      \ on beside webhooks."
+                    description: "How often to poll, like 30s or 1h. Polling continues\
+                      \ when a webhook is set up."
                     maxLength: 32
                     pattern: "^([0-9]+(\\.[0-9]+)?(ms|s|m|h))+$"
                     type: "string"
@@ -618,8 +620,8 @@ spec:
                     maxItems: 200
                     type: "array"
                   redact:
-                    description: "Fields to record only as a keyed digest, beside\
-                      \ those known to be secret."
+                    description: "Fields to record only as a keyed digest, in addition\
+                      \ to those known to be secret."
                     items:
                       properties:
                         kind:
@@ -678,9 +680,10 @@ spec:
                     type: "object"
                   takeover:
                     default: "Refuse"
-                    description: "What a first deploy does about another cluster's\
-                      \ record: Refuse leaves it and holds back cloud resources, Restore\
-                      \ carries its kept fields over, Overwrite starts afresh."
+                    description: "What a first deploy does if the folder holds another\
+                      \ cluster's record. Refuse leaves the record alone and holds\
+                      \ back cloud resources, Restore carries its kept fields over,\
+                      \ and Overwrite replaces it."
                     enum:
                     - "Overwrite"
                     - "Refuse"
@@ -706,7 +709,8 @@ spec:
                   rule: "!has(self.redact) || self.redact.all(item, has(item.path))"
               suspend:
                 default: false
-                description: "Stops applying and undoing. Recording goes on."
+                description: "Stops deploying and undoing drift. Changes are still\
+                  \ recorded."
                 type: "boolean"
               targetNamespace:
                 description: "The namespace of objects that name none, created if\
@@ -756,8 +760,8 @@ spec:
                 description: "The full hash of the source commit last applied."
                 type: "string"
               awaitingApproval:
-                description: "What roundtrip approve would let happen. Absent if nothing\
-                  \ waits."
+                description: "The prunes and changes that wait for roundtrip approve.\
+                  \ Absent if nothing waits."
                 properties:
                   count:
                     description: "How many prunes and changes wait for roundtrip approve."
@@ -769,13 +773,13 @@ spec:
                       type: "string"
                     type: "array"
                   dataCount:
-                    description: "How many objects are held back as data, and go only\
-                      \ with --with-data."
+                    description: "How many objects hold data, and are deleted only\
+                      \ by an approval with --with-data."
                     format: "int32"
                     type: "integer"
                   id:
-                    description: "Stands for exactly these objects. An approval that\
-                      \ names another id is void."
+                    description: "Identifies exactly this set of objects. An approval\
+                      \ that names another id is refused."
                     type: "string"
                   objects:
                     description: "The first 50 of them."
@@ -787,15 +791,16 @@ spec:
                 description: "The version of the chart last applied."
                 type: "string"
               conditions:
-                description: "Ready, Fetched, Applied, Healthy and Recorded, and while\
-                  \ they hold, Reconciling and Stalled."
+                description: "Ready, Fetched, Applied, Healthy and Recorded. Reconciling\
+                  \ and Stalled are present only while they are true."
                 items:
                   properties:
                     lastTransitionTime:
                       description: "When the status last changed, in RFC 3339."
                       type: "string"
                     message:
-                      description: "The file or object, the cause and the way out."
+                      description: "The file or object concerned, the cause and what\
+                        \ to do about it."
                       type: "string"
                     observedGeneration:
                       description: "The generation of the spec that it is about."
@@ -805,7 +810,7 @@ spec:
                       description: "The cause, in one word."
                       type: "string"
                     status:
-                      description: "Whether it holds."
+                      description: "Whether the condition is true."
                       enum:
                       - "False"
                       - "True"
@@ -825,8 +830,9 @@ spec:
                 format: "int32"
                 type: "integer"
               endedHolds:
-                description: "The last 200 holds that were ended early, until their\
-                  \ time has passed, so that none comes back."
+                description: "The last 200 holds that were ended early. Each is listed\
+                  \ until its time has passed, so that an old copy of its annotation\
+                  \ cannot start it again."
                 items:
                   properties:
                     object:
@@ -834,7 +840,7 @@ spec:
                         \ a hold on every object."
                       type: "string"
                     until:
-                      description: "The time until which it was set."
+                      description: "When the hold expires."
                       type: "string"
                   type: "object"
                 type: "array"
@@ -843,8 +849,8 @@ spec:
                   \ and one of another shard."
                 properties:
                   gitSyncs:
-                    description: "The GitSyncs of other shards that it waits for,\
-                      \ which then fetch at once."
+                    description: "The GitSyncs of other shards that it waits for.\
+                      \ They fetch at once when they are listed here."
                     items:
                       type: "string"
                     type: "array"
@@ -869,17 +875,16 @@ spec:
                         \ change."
                       type: "string"
                     cause:
-                      description: "What brought it about: commit, spec, chart, rollback,\
-                        \ or render if no input changed."
+                      description: "What triggered the deploy: commit, spec, chart,\
+                        \ rollback, or render if no input changed."
                       type: "string"
                     chartVersion:
-                      description: "The version of spec.helm.chart that went with\
-                        \ it."
+                      description: "The version of spec.helm.chart that was deployed."
                       type: "string"
                     inputs:
-                      description: "Names the spec.helm and spec.kustomize of that\
-                        \ time, which the checkpoint has. none if both were empty,\
-                        \ and absent if they are not known."
+                      description: "The id under which the checkpoint stores this\
+                        \ deploy's spec.helm and spec.kustomize. It is none if both\
+                        \ were empty, and absent if they are not known."
                       type: "string"
                     revision:
                       description: "The full hash of the source commit."
@@ -897,7 +902,7 @@ spec:
                   type: "object"
                 type: "array"
               holds:
-                description: "The first 200 holds in force."
+                description: "The first 200 active holds."
                 items:
                   properties:
                     object:
@@ -905,7 +910,7 @@ spec:
                         \ a hold on every object."
                       type: "string"
                     until:
-                      description: "The time until which it was set."
+                      description: "When the hold expires."
                       type: "string"
                   type: "object"
                 type: "array"
@@ -928,7 +933,7 @@ spec:
                       description: "The object, like Deployment shop/web."
                       type: "string"
                     outcome:
-                      description: "What became of the change."
+                      description: "What Roundtrip did about the change."
                       type: "string"
                     path:
                       description: "The field's path."
@@ -940,12 +945,12 @@ spec:
                 format: "int32"
                 type: "integer"
               lastApproval:
-                description: "The answer to the last approval, given once the deploy\
-                  \ that follows it has ended."
+                description: "The result of the last approval. It is set once the\
+                  \ deploy that follows the approval has ended."
                 properties:
                   granted:
-                    description: "False if what waited had changed by then, so that\
-                      \ nothing was approved."
+                    description: "False if nothing was approved, because the waiting\
+                      \ objects had changed in the meantime."
                     type: "boolean"
                   id:
                     description: "The id in the annotation roundtrip.dev/approve."
@@ -969,7 +974,7 @@ spec:
                   \ whose fetch and deploy have ended."
                 type: "string"
               lastReclaim:
-                description: "What came of that reclaim."
+                description: "The result of that reclaim."
                 properties:
                   reclaimed:
                     description: "How many fields or generated Secrets went back to\
@@ -977,18 +982,19 @@ spec:
                     format: "int32"
                     type: "integer"
                   refusal:
-                    description: "Why others did not. They stay kept."
+                    description: "Why other fields could not be reclaimed. They are\
+                      \ still kept."
                     type: "string"
                 type: "object"
               manualManagers:
-                description: "The names given to the controller's --manual-manager,\
-                  \ by which roundtrip diff judges too."
+                description: "The values of the controller's --manual-manager flag,\
+                  \ which roundtrip diff uses too."
                 items:
                   type: "string"
                 type: "array"
               notices:
-                description: "The first 50 things worth knowing that are not failures,\
-                  \ such as skipped files."
+                description: "The first 50 notices. These are not failures, and report\
+                  \ things such as skipped files."
                 items:
                   type: "string"
                 type: "array"

@@ -3,7 +3,6 @@ package dev.roundtrip.controller.api.spec;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.roundtrip.controller.api.json.Fallback;
-import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
@@ -23,7 +22,6 @@ public record CommitStatusSpec(
         @Size(max = 2048) @JsonPropertyDescription("The root of that API. Default: worked out from source.url.")
         String apiUrl,
 
-        @SchemaFrom(type = SecretRef.class)
         @JsonPropertyDescription("Credentials that may write commit statuses. Default: the source's.")
         Optional<SecretRef> secretRef) {
 

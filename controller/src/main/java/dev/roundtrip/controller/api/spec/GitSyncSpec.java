@@ -7,7 +7,6 @@ import dev.roundtrip.controller.api.json.Durations;
 import dev.roundtrip.controller.api.json.EnumSpelling;
 import dev.roundtrip.git.Ref;
 import dev.roundtrip.renderer.manifest.Json;
-import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
@@ -50,7 +49,6 @@ public record GitSyncSpec(
         @Default("false") @JsonPropertyDescription("Stops deploying and undoing drift. Changes are still recorded.")
         boolean suspend,
 
-        @SchemaFrom(type = Rollback.class)
         @JsonPropertyDescription(
                 "Deploys this commit instead of the newest. It is set by roundtrip rollback and removed by roundtrip resume.")
         Optional<Rollback> rollback,
@@ -71,7 +69,7 @@ public record GitSyncSpec(
         @Size(max = 100) @JsonPropertyDescription("GitSyncs that must be applied and healthy before this one deploys.")
         List<GitSyncRef> dependsOn,
 
-        @SchemaFrom(type = Decryption.class) @JsonPropertyDescription("Decrypts files that SOPS encrypted with age.")
+        @JsonPropertyDescription("Decrypts files that SOPS encrypted with age.")
         Optional<Decryption> decryption,
 
         @JsonPropertyDescription("Which Helm chart to deploy, and with which values.")
@@ -84,10 +82,9 @@ public record GitSyncSpec(
         @JsonPropertyDescription("Rules for who wins a field, which override the defaults. The first match counts.")
         List<FieldRule> fields,
 
-        @SchemaFrom(type = Webhook.class) @JsonPropertyDescription("Lets GitHub's push webhook start a fetch.")
+        @JsonPropertyDescription("Lets GitHub's push webhook start a fetch.")
         Optional<Webhook> webhook,
 
-        @SchemaFrom(type = CommitStatusSpec.class)
         @JsonPropertyDescription("Posts the result of each commit's deploy as a commit status on GitHub or Gitea.")
         Optional<CommitStatusSpec> commitStatus,
 

@@ -35,11 +35,9 @@ public record HelmSpec(
                 "ConfigMaps and Secrets that hold values. They win over valuesFiles; a later one wins.")
         List<ValuesFrom> valuesFrom,
 
-        @SchemaFrom(type = Chart.class)
         @JsonPropertyDescription("A chart in a chart repository or registry. Default: the chart at source.path.")
         Optional<Chart> chart,
 
-        @SchemaFrom(type = SecretRef.class)
         @JsonPropertyDescription(
                 "A Secret for the repositories of the chart and its dependencies, with the keys username and password or .dockerconfigjson, and ca.crt for a private CA.")
         Optional<SecretRef> secretRef) {

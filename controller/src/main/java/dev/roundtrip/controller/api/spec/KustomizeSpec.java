@@ -5,7 +5,6 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.roundtrip.controller.api.json.ApiJson;
 import dev.roundtrip.controller.api.json.Fallback;
-import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
@@ -40,7 +39,6 @@ public record KustomizeSpec(
                     "A strategic merge patch or a list of JSON patch operations, as YAML or JSON text.")
             String patch,
 
-            @SchemaFrom(type = Target.class)
             @JsonPropertyDescription("The objects to patch. Default: the one that a strategic merge patch names.")
             Optional<Target> target) {}
 

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.roundtrip.controller.api.json.Durations;
 import dev.roundtrip.git.Ref;
-import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
@@ -54,12 +53,10 @@ public record SourceSpec(
 
         Duration interval,
 
-        @SchemaFrom(type = SecretRef.class)
         @JsonPropertyDescription(
                 "A Secret with Flux's keys: username and password, bearerToken, identity and known_hosts, or githubApp*; and ca.crt for a private CA.")
         Optional<SecretRef> secretRef,
 
-        @SchemaFrom(type = Verify.class)
         @JsonPropertyDescription("Deploy only commits or tags that are signed by one of these keys.")
         Optional<Verify> verify) {
 

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.roundtrip.controller.api.json.EnumSpelling;
 import dev.roundtrip.controller.api.json.Fallback;
-import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Size;
@@ -34,12 +33,10 @@ public record StateSpec(
         @Default("false") @JsonPropertyDescription("Record even if anyone can read the repository.")
         boolean allowPublic,
 
-        @SchemaFrom(type = SecretRef.class)
         @JsonPropertyDescription(
                 "A Secret with credentials that may push, with the keys of source.secretRef. Default: the source's, when the URL is the source's.")
         Optional<SecretRef> secretRef,
 
-        @SchemaFrom(type = SecretRef.class)
         @JsonPropertyDescription(
                 "A Secret whose key identity is a private SSH key that signs state commits, with any passphrase in password.")
         Optional<SecretRef> signingKeyRef,
