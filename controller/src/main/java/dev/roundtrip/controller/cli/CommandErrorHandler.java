@@ -65,11 +65,17 @@ record CommandErrorHandler(Terminal terminal)
                     + mistake.getCommandLine().getHelp().synopsis(0).strip();
         }
         String word = mistake.getUnmatched().getFirst().replaceFirst("(?s)=.*", "");
-        // picocli lists all flags that start alike, and commands by how similar they are.
-        List<String> similar = mistake.getSuggestions().stream()
-                .limit(mistake.isUnknownOption() ? MAX_SUGGESTED_FLAGS : 1)
-                .toList();
-        return "unknown " + (mistake.isUnknownOption() ? "option " : "command ") + word + advice(word, similar);
+        return "unknown " + (mistake.isUnknownOption() ? "option " : "command ") + word
+                + advice(word, similar(mistake));
+    }
+
+    /** picocli ranks similar commands, but lists all flags that start with the same two letters, which can be many. */
+    private static List<String> similar(CommandLine.UnmatchedArgumentException mistake) {
+        List<String> all = mistake.getSuggestions();
+        if (!mistake.isUnknownOption()) {
+            return all.stream().limit(1).toList();
+        }
+        return all.size() > MAX_SUGGESTED_FLAGS ? List.of() : all;
     }
 
     private static String advice(String word, List<String> similar) {

@@ -59,8 +59,8 @@ public final class Main implements Runnable {
     static final class Version implements CommandLine.IVersionProvider {
         @Override
         public String[] getVersion() {
-            return new String[] {"roundtrip " + new String(BundledFiles.read(Main.class, "version.txt"), UTF_8).strip()
-            };
+            String version = new String(BundledFiles.read(Main.class, "version.txt"), UTF_8);
+            return new String[] {"roundtrip " + version.strip()};
         }
     }
 
@@ -82,7 +82,6 @@ public final class Main implements Runnable {
     }
 
     public static void main(String[] args) {
-
         TerminalFeatures features = TerminalFeatures.of(System.getProperty("roundtrip.terminals", ""), System.getenv());
         try {
             System.exit(run(new Terminal(System.in, System.out, System.err, features), List.of(args)));

@@ -45,7 +45,7 @@ final class GitSyncList implements Watches.Listener, AutoCloseable {
     private final ClusterClient cluster;
     private final UnaryOperator<String> completeHints;
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
-            Thread.ofPlatform().daemon().name("fleet").factory());
+            Thread.ofPlatform().daemon().name("dashboard-poller").factory());
     private final boolean all;
     private final ObjectNode about;
     private final Map<ObjectKey, Row> rows = new HashMap<>();

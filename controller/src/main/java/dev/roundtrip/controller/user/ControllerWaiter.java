@@ -118,11 +118,10 @@ public final class ControllerWaiter {
         if (end.answered()) {
             return end.sync();
         }
-
         try {
             return withdraw(sync, annotation, value, answered)
                     .orElseThrow(() -> new Failure(end.cause()
-                            + ". The request is taken back, but whatever the controller had begun goes on. See "
+                            + ". The request is taken back, but any work that has begun continues. See "
                             + CommandHint.of(sync, "status")));
         } catch (ApiException e) {
             throw new Failure(end.cause() + ". The request is still pending. To take it back, run "

@@ -25,7 +25,6 @@ import tools.jackson.databind.node.ObjectNode;
  * object is deleted or loses its annotations while no controller runs.
  */
 public record HoldAction(ClusterClient cluster, GitSync sync, ControllerWaiter waiter) {
-
     private static final int MAX_PENDING = 200;
 
     /** @param object empty for every object */

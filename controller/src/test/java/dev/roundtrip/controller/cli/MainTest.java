@@ -60,6 +60,7 @@ class MainTest {
             render no-such-folder                              | 1 | no file or folder no-such-folder
             create a --export --url u --pasword hunter2        | 2 | unknown option --pasword. Try --path or --password or --password-file.
             create a --export --url u --pasword=hunter2        | 2 | unknown option --pasword.
+            create a --export --url u --state-pasword hunter2  | 2 | unknown option --state-pasword. See
             create a --export --url u --password-file hunter2  | 1 | cannot read the file
             create a --export --url https://u:hunter2@h/r      | 1 | must not hold a password
             create a --export --url u --tag a --branch b       | 1 | at most one of

@@ -5,7 +5,6 @@ import picocli.CommandLine.Parameters;
 
 /** A command whose optional third argument narrows it to some of the object's kept fields. */
 abstract class FieldCommand extends ObjectCommand {
-
     @Parameters(
             index = "2",
             arity = "0..1",

@@ -73,7 +73,6 @@ public final class Invocation {
 
     /** Makes no request yet. */
     public ClusterClient connect() {
-
         return new ClusterClient(ApiServer.connect(access()), namespace());
     }
 

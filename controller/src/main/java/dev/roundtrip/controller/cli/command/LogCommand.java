@@ -30,7 +30,6 @@ import picocli.CommandLine.Option;
         description = "Show who changed what, from the state branch.",
         footer = {"", "Examples:", "  roundtrip log shop deployment/web --limit 5", "  roundtrip log shop --revisions"})
 public final class LogCommand extends ObjectCommand {
-
     @Option(names = "--revisions", description = "Show the last deploys instead, to choose one for rollback.")
     private boolean revisions;
 

@@ -12,7 +12,6 @@ import picocli.CommandLine.Option;
         description = "Reset kept fields to their values in Git, once.",
         footer = {"", "Example:", "  roundtrip reclaim shop deployment/web .spec.replicas"})
 public final class ReclaimCommand extends FieldCommand {
-
     @Option(
             names = "--timeout",
             paramLabel = "DURATION",
