@@ -8,9 +8,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/**
- * One account's statuses, sent one at a time. Final results go first, since they may make a pending status needless.
- */
+/** One account's statuses, sent one at a time. Final results go first, as they may make a pending one needless. */
 final class AccountQueue {
     /** How many commits of one GitSync can be queued during an outage. */
     static final int MAX_COMMITS = 20;

@@ -58,10 +58,7 @@ public record CommitOutcome(State state, String reason, String description) {
                 condition.reason() + ": " + condition.message());
     }
 
-    /**
-     * Uses ERROR because the APIs have no neutral final state, and a pending status would suggest that the deploy goes
-     * on.
-     */
+    /** The APIs have no neutral final state, and a status left pending would suggest that the deploy goes on. */
     public static CommitOutcome superseded(String byCommit) {
         return new CommitOutcome(State.ERROR, "Superseded", "Superseded by " + byCommit + " before it was healthy");
     }

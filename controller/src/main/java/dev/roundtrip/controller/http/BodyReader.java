@@ -17,9 +17,7 @@ final class BodyReader {
     static final int MAX_BODY = 25 << 20;
 
     private static final int MAX_TOTAL = 32 << 20;
-    /**
-     * A body up to this size is accepted even above the total limit, so that large ones cannot block an ordinary push.
-     */
+    /** A body up to this size is accepted even above the total limit, so large ones cannot block a normal push. */
     static final int SMALL = 64 << 10;
     /** GitHub gives up after ten seconds. */
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
@@ -63,9 +61,7 @@ final class BodyReader {
             this.context = context;
         }
 
-        /**
-         * The rest of a refused body is read and dropped, because the sender may miss the response if we close early.
-         */
+        /** The rest of a refused body is read and dropped, or the sender might miss the response. */
         void add(Buffer chunk) {
             if (released) {
                 return;

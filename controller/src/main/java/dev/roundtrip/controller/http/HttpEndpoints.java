@@ -19,7 +19,6 @@ import java.util.regex.Pattern;
  * suppliers are called on virtual threads, so they may block.
  */
 public final class HttpEndpoints implements AutoCloseable {
-
     private static final Pattern LISTEN = Pattern.compile("(?:\\[(?<ipv6>[^]]+)]|(?<host>[^:]*)):(?<port>\\d{1,5})");
     private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
     private static final TextResponse OK = new TextResponse(200, "ok");

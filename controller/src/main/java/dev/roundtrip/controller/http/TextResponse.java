@@ -4,7 +4,6 @@ import io.vertx.core.http.HttpServerResponse;
 
 /** A response in plain text. A 429 asks the sender to wait for {@code waitSeconds}. */
 record TextResponse(int status, String contentType, String text, int waitSeconds) {
-
     TextResponse(int status, String line) {
         this(status, "text/plain; charset=utf-8", line + "\n", 1);
     }

@@ -16,9 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Forwards a delivery unchanged to every shard's leader, so that any replica can receive it. Each leader verifies it.
- */
+/** Forwards a delivery unchanged to every shard's leader, which verifies it. So any replica can receive it. */
 final class WebhookForwarder {
     /** Marks a forwarded delivery, which is not forwarded again. */
     static final String FORWARDED = "X-Roundtrip-Forwarded";

@@ -39,9 +39,7 @@ final class WebhookReceiver {
         this.forwarder = forwarder;
     }
 
-    /**
-     * Over the limit, closes the oldest connection rather than the newest, so that idle ones cannot lock anybody out.
-     */
+    /** Over the limit, closes the oldest connection and not the newest, so that idle ones lock nobody out. */
     void connected(HttpConnection connection) {
         connections.add(connection);
         connection.closeHandler(_ -> connections.remove(connection));

@@ -126,9 +126,7 @@ final class ExecPlugin {
         }
     }
 
-    /**
-     * A command with a slash is relative to the kubeconfig's folder. As in Go, relative entries of PATH are ignored.
-     */
+    /** A command with a slash is relative to the kubeconfig. As in Go, relative entries of PATH are ignored. */
     private Optional<Path> program() {
         String command = exec.text("command");
         Path inFolder = exec.path("command");

@@ -15,7 +15,6 @@ import tools.jackson.databind.JsonNode;
 
 /** The content of one kubeconfig, or of several merged. It is only data: nothing here reads a file or runs a program. */
 public final class Kubeconfig {
-
     /** @param user null if the context names one that does not exist */
     record Context(
             String name,

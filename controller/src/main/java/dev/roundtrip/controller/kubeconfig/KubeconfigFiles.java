@@ -76,9 +76,7 @@ public record KubeconfigFiles(@Nullable Path named, ProcessEnvironment environme
         return new StoredCredentialSource(user, () -> rereadUser.get().filter(StoredCredentialSource::isIn));
     }
 
-    /**
-     * Reads the context's user again. Empty if the files are malformed, or the context now points to another server.
-     */
+    /** Reads the context's user again. Empty if the files are malformed, or the context now names another server. */
     private Optional<KubeconfigEntry> rereadUser(Kubeconfig.Context before) {
         // A pipe, as from --kubeconfig <(...), can be read only once.
         if (files().stream().anyMatch(file -> Files.exists(file) && !Files.isRegularFile(file))) {

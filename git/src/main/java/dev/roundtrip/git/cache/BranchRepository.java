@@ -73,9 +73,7 @@ public final class BranchRepository {
         });
     }
 
-    /**
-     * As {@link #fetchTip}, before a {@link #walk}. It lifts the limits for a server that sends only whole histories.
-     */
+    /** As {@link #fetchTip}, for a {@link #walk}. Lifts the limits if the server sends only whole histories. */
     public Optional<String> fetchTipToWalk() throws GitException {
         client.allowFullHistory();
         return fetchTip();
@@ -168,7 +166,7 @@ public final class BranchRepository {
      * Fast-forwards the server's branch to a commit. If the branch was rewound or deleted since it was last seen, the
      * result is {@link PushResult.Behind} too, so that history which someone removed does not come back.
      *
-     * @throws GitException if the server is out of reach, or the credentials may not push
+     * @throws GitException if the server is unreachable, or the credentials may not push
      */
     public PushResult push(String commitId) throws GitException {
         return push(commitId, UnaryOperator.identity());

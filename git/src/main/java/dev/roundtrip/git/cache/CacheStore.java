@@ -150,10 +150,7 @@ final class CacheStore implements AutoCloseable {
         }
     }
 
-    /**
-     * A corrupt size field also looks like a large object. The result is cached, because a failed render is retried
-     * often.
-     */
+    /** A corrupt size field also looks like a large object. The result is cached, since renders are retried. */
     private boolean isReallyLarge(@Nullable ObjectId id) throws IOException {
         if (id != null && id.equals(knownLarge)) {
             return true;

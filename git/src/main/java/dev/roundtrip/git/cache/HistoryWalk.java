@@ -27,9 +27,7 @@ final class HistoryWalk {
     /** The cache is emptied above this many maximal downloads, because its pack indexes are held in memory. */
     private static final int DOWNLOADS_KEPT = 2;
 
-    /**
-     * A fetch that counts its depth from the tip falls short if the branch grows meanwhile. It gets this many tries.
-     */
+    /** A fetch by depth from the tip falls short if the branch grows meanwhile, so it gets this many tries. */
     private static final int TRIES = 4;
 
     private final CacheStore store;

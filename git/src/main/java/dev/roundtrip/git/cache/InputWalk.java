@@ -131,9 +131,7 @@ final class InputWalk {
         parents.forEach(this::enqueue);
     }
 
-    /**
-     * Whether a merge changed an input that is equal in all its parents. Merely combining their changes does not count.
-     */
+    /** Whether a merge changed an input that is equal in all its parents. Combining their changes does not count. */
     private boolean addsOwnChange(RevCommit merge, List<RevCommit> parents) throws IOException {
         Set<String> differing = new HashSet<>();
         for (RevCommit other : parents.subList(1, parents.size())) {

@@ -154,9 +154,7 @@ record SourceFetch(
         return revision(tip.commit(), tip.branch());
     }
 
-    /**
-     * Ignores a tag object whose own name differs from its ref, or a signed tag could be passed off as another release.
-     */
+    /** Ignores a tag whose own name differs from its ref, or a signed tag could pass for another release. */
     private Optional<AnnotatedTag> annotation(Advertisement.Tip tip) throws IOException {
         try (RevWalk walk = new RevWalk(local)) {
             return walk.parseAny(tip.id()) instanceof RevTag tag

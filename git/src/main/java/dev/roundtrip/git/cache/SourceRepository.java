@@ -172,9 +172,7 @@ public final class SourceRepository {
         }
     }
 
-    /**
-     * Also deepens the base, to find where the histories fork. After a force-push the server may no longer serve it.
-     */
+    /** Also deepens the base, to find the fork point. After a force-push the server may no longer serve the base. */
     private synchronized boolean deepen(ObjectId tip, Optional<ObjectId> base, int depth) {
         if (!client.supportsShallowFetch()) {
             return false;

@@ -25,7 +25,7 @@ public enum NetworkFailure {
     UNTRUSTED(
             "TLS failed, because its certificate is not trusted",
             "If a private authority signed it, put that authority's certificate in the Secret's ca.crt"),
-    WRONG_NAME("TLS failed, because its certificate is for another name", "Check the URL's host"),
+    WRONG_NAME("TLS failed, because its certificate is for another name", "Check the URL's host name"),
     TLS("TLS failed", "Check that the port serves HTTPS"),
     REFUSED("the connection was refused", "Check the URL's host and port, and that the server is up"),
     CLOSED("the connection was closed", "Check the server and any proxy in front of it");

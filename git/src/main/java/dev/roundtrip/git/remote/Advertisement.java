@@ -100,9 +100,7 @@ public final class Advertisement {
                 .findFirst();
     }
 
-    /**
-     * The tips whose history is searched for a commit. Other branches are left out, because any may be a state branch.
-     */
+    /** The tips whose history is searched for a commit. Other branches are skipped: any may be a state branch. */
     public List<ObjectId> searchTips() {
         return Stream.concat(defaultBranch().stream(), tags()).map(Tip::id).toList();
     }

@@ -15,9 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A Secret's settings for a Git server: the login, what to verify the server by, and the key that signs commits. */
 public final class Credentials {
-    /**
-     * Each lists its names in a Secret, which are the same as Flux's. The constants' names are part of a stored digest.
-     */
+    /** Each lists its names in a Secret, which are Flux's. The constants' names are part of a stored digest. */
     enum Key {
         USERNAME("username"),
         PASSWORD("password"),
@@ -53,10 +51,7 @@ public final class Credentials {
         values.values().removeIf(String::isEmpty);
     }
 
-    /**
-     * Reads a Secret's decoded data. Over HTTP, a GitHub App takes precedence over a password, and that over a bearer
-     * token.
-     */
+    /** Reads a Secret's decoded data. Over HTTP the order of precedence is GitHub App, password, bearer token. */
     public static Credentials fromSecret(Map<String, byte[]> data) {
         Map<Key, String> values = new EnumMap<>(Key.class);
         for (Key key : Key.values()) {

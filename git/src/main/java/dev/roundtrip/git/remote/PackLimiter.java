@@ -33,10 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class PackLimiter extends EmptyProgressMonitor {
     private static final ScopedValue<PackLimiter> CURRENT = ScopedValue.newInstance();
 
-    /**
-     * Resolving a delta loads its base and its result into memory, so only one pack with large objects does so at a
-     * time.
-     */
+    /** Resolving a delta loads its base and result into memory, so packs with large objects do it one at a time. */
     private static final Semaphore LARGE_DELTAS = new Semaphore(1);
 
     /** A file that marks a cache which has received a large object. */

@@ -107,10 +107,7 @@ public final class RemoteClient {
         return version2;
     }
 
-    /**
-     * False for a local path: JGit's built-in server accepts only the hashes of refs, and prints a stack trace for
-     * others.
-     */
+    /** False for a local path: JGit's own server accepts only the hashes of refs, and prints a trace for others. */
     public boolean supportsFetchByHash() {
         return address.uri().getHost() != null;
     }
@@ -240,8 +237,7 @@ public final class RemoteClient {
         Thread.Builder kind = address.isSsh() ? Thread.ofPlatform().daemon().name("ssh") : Thread.ofVirtual();
         try (ExecutorService thread = Executors.newThreadPerTaskExecutor(kind.factory())) {
             Future<T> result = thread.submit(() -> withLogin(local, exchange));
-            // No timed wait here: the caller may be a virtual thread, whose timed waits can miss their wake-up
-            // (JDK-8369227).
+            // The caller may be a virtual thread, whose timed waits can miss their wake-up (JDK-8369227).
             CompletableFuture<Boolean> ended = new CompletableFuture<>();
             var _ = ended.completeOnTimeout(false, MAX_EXCHANGE_TIME.toSeconds(), TimeUnit.SECONDS)
                     .thenRun(() -> result.cancel(true));
@@ -254,7 +250,6 @@ public final class RemoteClient {
             }
         } catch (ExecutionException e) {
             throw e.getCause() instanceof IOException failure ? failure : new IOException(e);
-
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("interrupted");

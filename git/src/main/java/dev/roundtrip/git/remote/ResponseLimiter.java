@@ -6,18 +6,17 @@ import dev.roundtrip.git.net.TappedStream;
 import java.io.InputStream;
 
 /** Limits what a server sends in one exchange apart from the pack, because JGit keeps all of that in memory. */
-public final class ResponseLimiter {
-
+final class ResponseLimiter {
     private final RemoteAddress address;
     private final long limit;
     private long inMemory;
 
-    public ResponseLimiter(RemoteAddress address, long limit) {
+    ResponseLimiter(RemoteAddress address, long limit) {
         this.address = address;
         this.limit = limit;
     }
 
-    public InputStream counting(InputStream in) {
+    InputStream counting(InputStream in) {
         return new TappedStream(in, (_, _, count) -> {
             inMemory += count;
             if (inMemory > limit) {
@@ -28,7 +27,7 @@ public final class ResponseLimiter {
     }
 
     /** Stops counting bytes that were part of a pack, which goes to disk. */
-    public void stored(int count) {
+    void stored(int count) {
         inMemory -= count;
     }
 }

@@ -27,9 +27,7 @@ import org.eclipse.jgit.util.FS;
 import org.eclipse.jgit.util.io.InterruptTimer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The SSH connection of one Git operation. It uses only the Secret, and neither the machine's SSH files nor an agent.
- */
+/** The SSH connection of one Git operation. It uses only the Secret: no SSH file of the machine, and no agent. */
 final class SshSession extends SshSessionFactory implements GitSession {
     private final RemoteAddress address;
     private final KeyPair key;
@@ -88,10 +86,7 @@ final class SshSession extends SshSessionFactory implements GitSession {
         };
     }
 
-    /**
-     * JGit's timeout covers only the TCP connection. Without this timer, a silent server would stall the handshake for
-     * two minutes.
-     */
+    /** JGit's timeout covers only the TCP connection, so a silent server could stall the handshake for 2 minutes. */
     private SshdSession connect(URIish uri, FS fs, int millis) throws TransportException {
         InterruptTimer timer = new InterruptTimer("ssh-timer");
         try {

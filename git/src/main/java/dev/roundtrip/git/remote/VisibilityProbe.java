@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  * HTTPS address. It remembers earlier results, so keep one for each repository. Not thread-safe.
  */
 public final class VisibilityProbe {
-
     /** If a firewall drops packets to the port, every probe delays a push by seconds, so it is repeated only rarely. */
     private static final Duration FILTERED_PORT_RETRY = Duration.ofMinutes(10);
 

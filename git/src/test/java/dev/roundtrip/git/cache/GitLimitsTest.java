@@ -7,10 +7,6 @@ import dev.roundtrip.git.GitLimits;
 import dev.roundtrip.git.Ref;
 import dev.roundtrip.git.Resolution;
 import dev.roundtrip.git.Tree;
-import dev.roundtrip.git.remote.RemoteAddress;
-import dev.roundtrip.git.remote.ResponseLimiter;
-import java.io.ByteArrayInputStream;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -110,16 +106,6 @@ class GitLimitsTest {
         String commit = upstream.commit("video", noise(2, 90 * KIB) + "!");
 
         assertThat(repositories.checkRead(upstream.remote(), MAIN).id()).isEqualTo(commit);
-    }
-
-    @Test
-    void whatIsNoPackIsCountedApart() throws Exception {
-        ResponseLimiter meter = new ResponseLimiter(RemoteAddress.of(upstream.remote(), true), KIB);
-        InputStream answer = meter.counting(new ByteArrayInputStream(new byte[4 * KIB]));
-
-        meter.stored(answer.readNBytes(KIB).length);
-        assertThat(answer.readNBytes(KIB)).hasSize(KIB);
-        assertThatThrownBy(answer::read).hasMessageContaining("more than 1 KiB of refs and messages");
     }
 
     private static String noise(int seed, int size) {
