@@ -5,14 +5,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Keeps a render's notices few enough to read, without letting one cause push the others out. */
+/** Limits the number of notices of a render, so that one cause does not crowd out the others. */
 public final class Notices {
     private static final int PER_CAUSE = 10;
     private static final int IN_ALL = 40;
 
     private Notices() {}
 
-    /** A notice is a subject, a colon and a cause. What is cut is counted. */
+    /** Each notice has the form {@code subject: cause}. Those that are cut are replaced by a count. */
     public static List<String> bounded(List<String> notices) {
         if (notices.size() <= PER_CAUSE) {
             return notices;

@@ -40,23 +40,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Renders the revisions of one GitSync. It keeps its last results, so that an object whose file has not changed stays
- * the same {@code Manifest} instance, and an unchanged render the same {@link RenderResult}.
+ * Renders the revisions of one GitSync. It caches its last results: an object whose file has not changed keeps its
+ * {@code Manifest} instance, and an unchanged render returns the same {@link RenderResult}.
  *
- * <p>A chart can give other passwords each time that it is rendered. A caller that needs them to hold still remembers
- * {@link #renderChart}'s output for as long as {@link #chartDigest} stays the same, and passes it to {@link #finish}.
+ * <p>A chart may generate new passwords in each render. To keep them stable, store the output of {@link #renderChart}
+ * for as long as {@link #chartDigest} stays the same, and pass it to {@link #finish}.
  */
 public final class Renderer {
-    /** The last run of Kustomize, and what it was given besides files. */
+    /** The last run of Kustomize, with its inputs other than files. */
     private record Run(List<Object> arguments, KustomizeBuild build) {}
 
-    /** @param notices those that {@code built} does not have, since they do not come from its inputs */
+    /** @param notices the notices that are not in {@code built}, because they are about files that it did not read */
     private record Result(RenderResult built, KustomizeOptions options, List<String> notices, RenderResult rendering) {
         static final Result NONE = new Result(RenderResult.EMPTY, KustomizeOptions.NONE, List.of(), RenderResult.EMPTY);
     }
 
-    /** All that holds decrypted text, which other keys must not inherit. */
-    private static final class Keyed {
+    /** The caches that hold decrypted text. They are dropped when the decryption keys change. */
+    private static final class Caches {
         final Sops sops;
         final KustomizeRenderer kustomize;
         final PlainRenderer plain;
@@ -64,7 +64,7 @@ public final class Renderer {
         @Nullable
         Run run;
 
-        Keyed(RenderTools tools, Decryption decryption) {
+        Caches(RenderTools tools, Decryption decryption) {
             sops = new Sops(tools, decryption);
             kustomize = new KustomizeRenderer(tools, sops);
             plain = new PlainRenderer(kustomize, sops);
@@ -85,17 +85,17 @@ public final class Renderer {
     private final HelmRenderer helm;
     private final UnusedFiles unused = new UnusedFiles();
     private Substitution substitution = new Substitution();
-    private Keyed keyed;
+    private Caches caches;
     private Result last = Result.NONE;
     private long renders;
 
     public Renderer(RenderTools tools) {
         this.tools = tools;
         this.helm = new HelmRenderer(tools);
-        this.keyed = new Keyed(tools, Decryption.NONE);
+        this.caches = new Caches(tools, Decryption.NONE);
     }
 
-    /** Renders any source, and a chart anew on every call. */
+    /** Renders any kind of source. A chart is rendered again on every call. */
     public synchronized RenderResult render(Tree tree, RenderRequest request) throws RenderException {
         return withSource(tree, request, source -> switch (source) {
             case RenderSource.Chart _ -> finish(tree, request, renderChart(tree, request));
@@ -104,22 +104,20 @@ public final class Renderer {
                 yield substituted(tree, request, build.rendering(), Map.of(source.folder(), build));
             }
             case RenderSource.Plain(Tree.Entry entry) -> {
-                RenderResult objects = overlaid(tree, source, keyed.plain.render(tree, entry), request);
-                yield substituted(tree, request, objects, keyed.plain.builds());
+                RenderResult objects = overlaid(tree, source, caches.plain.render(tree, entry), request);
+                yield substituted(tree, request, objects, caches.plain.builds());
             }
         });
     }
 
     /**
-     * Empty unless the source is a chart. Otherwise a digest of its files or its version, of all values with their
-     * variables replaced, and of the release's name and namespace, made with no Helm and no network. Guesses at secret
-     * values can be checked against it, so keep it as secret as they are.
+     * A digest of a chart's inputs, or empty if the source is not a chart. It covers the chart's files or version, all
+     * values after substitution, and the release's name and namespace. It needs neither Helm nor the network. Keep it
+     * secret, because guesses at secret values can be checked against it.
      */
     public synchronized Optional<String> chartDigest(Tree tree, RenderRequest request) throws RenderException {
         return withSource(tree, request, source -> {
-            if (source instanceof RenderSource.Chart(Tree.Entry folder)) {
-                ChartVariables values = chartValues(tree, source, request);
-                return Optional.of(values.digest(helm.digest(tree, folder, values.options())));
+            if (source instanceof RenderSource.Chart(Tree.Entry folder)) { ChartVariables values = chartValues(tree, source, request); return Optional.of(values.digest(helm.digest(tree, folder, values.options())));
             }
             return Optional.empty();
         });
@@ -130,7 +128,7 @@ public final class Renderer {
         return renderChart(tree, request, LiveRelease.NONE);
     }
 
-    /** The same, with the values that the chart generates into Secrets as {@code live} has them. */
+    /** Runs Helm, and keeps the generated Secret values that {@code live} has. */
     public synchronized ChartOutput renderChart(Tree tree, RenderRequest request, LiveRelease live)
             throws RenderException {
         return withSource(tree, request, source -> {
@@ -140,7 +138,7 @@ public final class Renderer {
                     values.requireNoneIn(
                             MemoryBudget.scoped(() -> helm.load(new ConfinedTree(tree), folder, values.options())));
                 }
-                return helm.render(tree, folder, values.options(), keyed.sops, request.inherited(), live);
+                return helm.render(tree, folder, values.options(), caches.sops, request.inherited(), live);
             }
             throw new RenderException("the path %s holds no Chart.yaml. Correct source.path, or set helm.chart"
                     .formatted(ConfinedTree.displayPath(request.path())));
@@ -148,10 +146,10 @@ public final class Renderer {
     }
 
     /**
-     * A checkpoint may hold a chart's output for its values as they are written, with their variables still in it.
-     * Rendering that again would run hooks and restart Pods, so they are replaced in the output instead.
+     * Substitutes variables in a stored chart output. A checkpoint may hold an output whose values still had their
+     * variables in them, and rendering that again would run hooks and restart Pods.
      *
-     * @return empty unless {@code storedDigest} is that of the request's values as they are written
+     * @return empty unless {@code storedDigest} is the digest of the request before substitution
      */
     public synchronized Optional<RenderResult> withVariablesReplaced(
             Tree tree, RenderRequest request, String storedDigest, RenderResult stored) throws RenderException {
@@ -199,12 +197,12 @@ public final class Renderer {
                     GitChart.read(noted, folder);
                 }
             } else if (source instanceof RenderSource.Plain) {
-                keyed.plain.addInputsTo(inputs);
+                caches.plain.addInputsTo(inputs);
             }
-            if (keyed.run != null
+            if (caches.run != null
                     && (source instanceof RenderSource.Kustomization
                             || request.kustomize().needsKustomize())) {
-                inputs.add(keyed.run.build());
+                inputs.add(caches.run.build());
             }
             return inputs;
         });
@@ -212,12 +210,12 @@ public final class Renderer {
 
     private ChartVariables chartValues(Tree tree, RenderSource source, RenderRequest request)
             throws IOException, RenderException {
-        return new ChartVariables(new ConfinedTree(tree), source.folder(), request, keyed.sops);
+        return new ChartVariables(new ConfinedTree(tree), source.folder(), request, caches.sops);
     }
 
     private <T> T withSource(Tree tree, RenderRequest request, Step<T> step) throws RenderException {
-        if (!keyed.sops.decryption().equals(request.decryption())) {
-            keyed = new Keyed(tools, request.decryption());
+        if (!caches.sops.decryption().equals(request.decryption())) {
+            caches = new Caches(tools, request.decryption());
         }
         MemoryBudget.Reservation memory = new MemoryBudget.Reservation();
         try {
@@ -236,14 +234,14 @@ public final class Renderer {
         }
     }
 
-    /** How many calls have had to make their result, and could not reuse the last one. */
+    /** The number of calls that could not reuse the cached result. */
     public synchronized long renders() {
         return renders;
     }
 
-    /** Lets go of the last results, so that a render for which there is no room holds no memory. */
+    /** Frees the memory of the last results. */
     public synchronized void clearCache() {
-        keyed = new Keyed(tools, keyed.sops.decryption());
+        caches = new Caches(tools, caches.sops.decryption());
         substitution = new Substitution();
         last = Result.NONE;
     }
@@ -293,10 +291,10 @@ public final class Renderer {
     private KustomizeBuild kustomized(Tree tree, String folder, @Nullable RenderResult objects, RenderRequest request)
             throws IOException, RenderException {
         KustomizeOptions options = request.kustomize();
-        SpecOverlay additions = new SpecOverlay(options, request.helm().namespace());
+        SpecOverlay overlay = new SpecOverlay(options, request.helm().namespace());
         List<Object> arguments = Arrays.asList(
-                folder, objects, options.patches(), options.components(), options.images(), additions.namespace());
-        Run run = keyed.run;
+                folder, objects, options.patches(), options.components(), options.images(), overlay.namespace());
+        Run run = caches.run;
         if (run == null
                 || !run.arguments().equals(arguments)
                 || !run.build().inputs().areUnchangedIn(tree)) {
@@ -304,9 +302,9 @@ public final class Renderer {
             run = new Run(
                     arguments,
                     objects == null
-                            ? keyed.kustomize.build(tree, folder, additions, earlier)
-                            : keyed.kustomize.overlay(tree, folder, Duplicates.remove(objects), additions, earlier));
-            keyed.run = run;
+                            ? caches.kustomize.build(tree, folder, overlay, earlier)
+                            : caches.kustomize.overlay(tree, folder, Duplicates.remove(objects), overlay, earlier));
+            caches.run = run;
         }
         return run.build();
     }

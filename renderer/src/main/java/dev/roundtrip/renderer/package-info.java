@@ -1,4 +1,4 @@
-/** Turns the files of one revision into manifests. */
+/** Turns the files of one revision into manifests. {@link dev.roundtrip.renderer.Renderer} is the entry point. */
 @NullMarked
 package dev.roundtrip.renderer;
 

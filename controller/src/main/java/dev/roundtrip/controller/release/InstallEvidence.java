@@ -4,7 +4,7 @@ import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
-/** Tells an app that is already installed from a new one, when there is no checkpoint to say so. */
+/** Detects an app that is already installed, when there is no checkpoint to say so. */
 public final class InstallEvidence {
     private static final List<String> CONTAINERS = List.of(
             "/spec/containers", "/spec/template/spec/containers", "/spec/jobTemplate/spec/template/spec/containers");
@@ -12,8 +12,8 @@ public final class InstallEvidence {
     private InstallEvidence() {}
 
     /**
-     * Whether the app is installed if this object exists: it is a workload or a Secret, and no hook. Other objects, such
-     * as a Namespace or a CRD, are often created ahead of an install.
+     * Whether the app counts as installed if this object exists. That is true of workloads and Secrets that are not
+     * hooks. Other objects, such as a Namespace or a CRD, are often created before an install.
      */
     public static boolean provesInstall(Manifest manifest) {
         if (!manifest.hookEvents().isEmpty()) {

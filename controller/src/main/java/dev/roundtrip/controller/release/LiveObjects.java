@@ -26,7 +26,7 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The live objects that one render of a chart asks about. Each is read once, so that all its runs see the same. */
+/** Reads the live objects for one render of a chart. Each is read once, so that all Helm runs see the same. */
 public final class LiveObjects {
     private static final FieldPath MARK = FieldPath.of("metadata", "annotations", "roundtrip.dev/rendered-as");
 
@@ -37,7 +37,7 @@ public final class LiveObjects {
     private final Map<ObjectKey, JsonNode> read = new HashMap<>();
     private final Map<ObjectKey, Manifest> overlaid = new HashMap<>();
 
-    /** @param deploying whether a Secret that may not be read is an error. A preview takes it to be missing */
+    /** @param deploying true to fail on a Secret that may not be read. A preview treats it as missing */
     public LiveObjects(ApiServer api, Discovery discovery, String namespace, boolean deploying) {
         this.api = api;
         this.discovery = discovery;
@@ -45,7 +45,7 @@ public final class LiveObjects {
         this.deploying = deploying;
     }
 
-    /** The objects, each marked so that it can be told again after {@code spec.kustomize} has renamed it. */
+    /** Annotates each object with its key, so that it can be recognised after {@code spec.kustomize} renames it. */
     static List<RenderedObject> marked(List<RenderedObject> objects) {
         List<RenderedObject> marked = new ArrayList<>();
         for (RenderedObject object : objects) {
@@ -56,7 +56,7 @@ public final class LiveObjects {
         return marked;
     }
 
-    /** Notes what became of the chart's objects once they were {@link #marked} and finished. */
+    /** Remembers the name and namespace that each {@link #marked} object has after {@code spec.kustomize}. */
     void recordFinalNames(List<RenderedObject> rendered, List<RenderedObject> finished) {
         Map<String, Manifest> byMark = new HashMap<>();
         finished.forEach(
@@ -85,7 +85,7 @@ public final class LiveObjects {
         };
     }
 
-    /** Whether any of these finished objects shows that the app is installed. */
+    /** Whether any of these objects exists and proves that the app is installed. */
     boolean showInstalled(List<RenderedObject> finished) {
         return finished.stream()
                 .map(RenderedObject::manifest)
@@ -96,7 +96,7 @@ public final class LiveObjects {
     GeneratedSecrets generatedBy(ChartOutput output, GeneratedSecrets.Basis basis, String reclaim) {
         Map<ObjectKey, Set<String>> secrets = new HashMap<>();
         Set<String> expected = new HashSet<>();
-        output.seeds().keys().forEach((rendered, keys) -> {
+        output.generatedValues().keys().forEach((rendered, keys) -> {
             ObjectKey secret = secretKey(rendered);
             secrets.put(secret, keys);
             expected.addAll(digests(secret, keys, get(ApiResource.SECRETS, secret, deploying)));
@@ -108,7 +108,7 @@ public final class LiveObjects {
         return new GeneratedSecrets(basis, secrets, expected, reclaim);
     }
 
-    /** Whether someone else has put a value in a generated key since the render, which deploying that would replace. */
+    /** Whether someone has changed a generated key since the render. Deploying would overwrite their value. */
     boolean hasChanged(GeneratedSecrets generated) {
         return generated.secrets().entrySet().stream()
                 .anyMatch(secret -> !generated

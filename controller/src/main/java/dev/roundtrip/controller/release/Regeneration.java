@@ -7,13 +7,13 @@ import dev.roundtrip.controller.checkpoint.ChartRelease;
 import java.util.Optional;
 
 /**
- * A reclaim that names a Secret with generated values has the chart rendered again without them. The request is
- * answered only once that render is being written, so it outlasts a restart and can be withdrawn until then.
+ * Handles {@code roundtrip reclaim} of a Secret with generated values, which renders the chart again with new ones. The
+ * request is answered only once that render is being applied, so it survives a restart and can be withdrawn until then.
  */
 public final class Regeneration {
     private Regeneration() {}
 
-    /** The request that the next render must follow, if there is one. */
+    /** The request that the next render must carry out, if there is one. */
     public static Optional<ReclaimRequest> due(GitSync sync, Optional<ChartRelease> release) {
         return pending(sync)
                 .filter(_ -> sync.spec().mode() == GitSyncSpec.Mode.APPLY
@@ -23,7 +23,7 @@ public final class Regeneration {
                         .isPresent());
     }
 
-    /** The request that this release has carried out, and that has no answer yet. */
+    /** The request that this release has carried out, if it has not been answered yet. */
     public static Optional<ReclaimRequest> done(GitSync sync, Optional<ChartRelease> release) {
         return pending(sync)
                 .filter(request ->

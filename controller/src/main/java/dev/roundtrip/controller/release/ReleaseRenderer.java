@@ -21,14 +21,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
 
-/** One render of a chart against the cluster. */
+/** Renders one release of a chart against the cluster. */
 public final class ReleaseRenderer {
     private final Renderer renderer;
     private final Tree tree;
     private final IntFunction<RenderRequest> requests;
     private final LiveObjects live;
 
-    /** @param requests gives the request that upgrades from a revision, or installs for 0 */
+    /** @param requests returns the request to upgrade from a given revision, or to install for revision 0 */
     public ReleaseRenderer(Renderer renderer, Tree tree, IntFunction<RenderRequest> requests, LiveObjects live) {
         this.renderer = renderer;
         this.tree = tree;
@@ -36,7 +36,7 @@ public final class ReleaseRenderer {
         this.live = live;
     }
 
-    /** Whether a release that has not been written yet would now replace a value that it should have kept. */
+    /** Whether a release that has not been applied yet would now overwrite a generated value in the cluster. */
     public boolean isOutdated(ChartRelease release) {
         return release.progress().compareTo(ChartRelease.Progress.BEGUN) < 0
                 && release.generated().basis() == GeneratedSecrets.Basis.RENDER
@@ -44,9 +44,9 @@ public final class ReleaseRenderer {
     }
 
     /**
-     * The release that follows {@code ours}.
+     * Renders the release that follows {@code ours}.
      *
-     * @param base the revision to upgrade from. If it is 0, the cluster is asked whether the app is there after all
+     * @param base the revision to upgrade from. For 0, the cluster is checked for an existing install
      */
     public ChartRelease next(
             String digest,
@@ -55,14 +55,14 @@ public final class ReleaseRenderer {
             Optional<ChartRelease> ours,
             Optional<ReclaimRequest> reclaim)
             throws RenderException {
-        Optional<GeneratedValues> seeds = ours.filter(
+        Optional<GeneratedValues> generatedValues = ours.filter(
                         release -> release.generated().basis() != GeneratedSecrets.Basis.NONE)
-                .map(release -> release.output().seeds());
-        ChartOutput output = render(base, seeds, reclaim);
-        // What our own unfinished install has created does not make its retry an upgrade.
+                .map(release -> release.output().generatedValues());
+        ChartOutput output = render(base, generatedValues, reclaim);
+        // Objects from our own unfinished install must not turn its retry into an upgrade.
         boolean installed = base == 0 && (ours.isEmpty() || isOutdated(ours.get())) && isInstalled(output);
         if (installed) {
-            output = render(1, seeds, reclaim);
+            output = render(1, generatedValues, reclaim);
         }
         String answered = reclaim.map(ReclaimRequest::id)
                 .or(() -> ours.map(release -> release.generated().reclaim()))
@@ -76,7 +76,7 @@ public final class ReleaseRenderer {
                 generatedBy(output, GeneratedSecrets.Basis.RENDER, answered));
     }
 
-    private ChartOutput render(int base, Optional<GeneratedValues> seeds, Optional<ReclaimRequest> reclaim)
+    private ChartOutput render(int base, Optional<GeneratedValues> generatedValues, Optional<ReclaimRequest> reclaim)
             throws RenderException {
         RenderRequest request = requests.apply(base);
         return renderer.renderChart(
@@ -87,10 +87,9 @@ public final class ReleaseRenderer {
                             place(objects, request);
                             return live.live(reclaim);
                         },
-                        seeds));
+                        generatedValues));
     }
 
-    /** Whether the app that an install rendered is there already. */
     private boolean isInstalled(ChartOutput install) throws RenderException {
         return live.showInstalled(
                 renderer.finish(tree, requests.apply(0), install).objects());
@@ -98,15 +97,15 @@ public final class ReleaseRenderer {
 
     private GeneratedSecrets generatedBy(ChartOutput output, GeneratedSecrets.Basis basis, String reclaim)
             throws RenderException {
-        if (!output.seeds().keys().isEmpty()) {
+        if (!output.generatedValues().keys().isEmpty()) {
             place(output.rendering().objects(), requests.apply(0));
         }
         return live.generatedBy(output, basis, reclaim);
     }
 
     /**
-     * Finds out what is secret in a release whose checkpoint does not say, by rendering its inputs again. Its objects
-     * stay as they are. If that fails, the release is deployed as it is, and the next attempt tries again.
+     * Renders a release again to learn which of its values are secret, if its checkpoint does not say. The objects do
+     * not change. If the render fails, the release is returned as it is, and the next attempt tries again.
      */
     public ChartRelease probe(ChartRelease release) {
         try {
@@ -130,7 +129,7 @@ public final class ReleaseRenderer {
         try {
             live.recordFinalNames(objects, finished(objects, request));
         } catch (RenderException e) {
-            // A patch need not fit a hook that this deploy does not have.
+            // A patch may fail on a hook that is not part of this deploy, so try again without hooks.
             if (e.isRetryable()) {
                 throw e;
             }

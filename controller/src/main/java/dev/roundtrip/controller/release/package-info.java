@@ -1,4 +1,4 @@
-/** Renders a chart against what runs of it: whether that is an install, and which generated values stay. */
+/** Renders a chart against the cluster, which decides between install and upgrade and supplies the generated values. */
 @NullMarked
 package dev.roundtrip.controller.release;
 

@@ -9,9 +9,9 @@ import java.util.Locale;
 import java.util.Set;
 
 /**
- * A chart in a repository, in all its versions.
+ * The repository and name of a chart, without a version.
  *
- * @param repository checked, with no credentials in it and no slash at its end
+ * @param repository validated, with no credentials and no trailing slash
  */
 public record ChartAddress(URI repository, String name) {
     private static final Set<String> SCHEMES = Set.of("https", "http", "oci", "oci+http");
@@ -34,7 +34,7 @@ public record ChartAddress(URI repository, String name) {
                 return new ChartAddress(url, name);
             }
         } catch (URISyntaxException _) {
-            // Its message would quote the URL, and with it any password.
+            // The exception's message would quote the URL, which may hold a password.
         }
         throw new RenderException("the repository of chart " + name
                 + " is no https://, http://, oci:// or oci+http:// URL without a query. Correct it");
@@ -48,7 +48,7 @@ public record ChartAddress(URI repository, String name) {
         return repository.getScheme().startsWith("oci");
     }
 
-    /** The chart's place in the registry's API. As for Docker, loopback means plain HTTP, unless a CA is given. */
+    /** The chart's URL in the registry API. As in Docker, loopback uses plain HTTP unless a CA is given. */
     URI inRegistry(RepositoryCredentials credentials) {
         String host = repository.getHost().toLowerCase(Locale.ROOT);
         boolean loopback = host.matches("localhost|127(\\.\\d+){3}|\\[::1]");

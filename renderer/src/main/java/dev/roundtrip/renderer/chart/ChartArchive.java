@@ -17,13 +17,13 @@ import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Packaged charts. Helm is always given one, which keeps every file's name exact and holds no link. */
+/** Packs and unpacks charts. Helm always gets an archive, because that keeps file names exact and has no links. */
 public final class ChartArchive {
     private static final int HEADER_LIMIT = 64 << 10;
     private static final int NAME_LIMIT = 1024;
 
     interface Receiver {
-        /** @param path from the chart's folder */
+        /** @param path relative to the chart's folder */
         void accept(String path, byte[] content) throws RenderException;
     }
 
@@ -63,7 +63,7 @@ public final class ChartArchive {
         }
     }
 
-    /** The library reads a long name or an extended header whole, however long it says that it is. */
+    /** Limits the next header, because the library buffers a long name or an extended header of any length. */
     private static @Nullable TarArchiveEntry next(TarArchiveInputStream tar, LimitedStream unpacked)
             throws IOException {
         unpacked.allow(HEADER_LIMIT);

@@ -15,11 +15,11 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * Packaged charts on disk, of which the least recently used go first. Each is found again only with the credentials
- * that fetched it. Several renderers may share the folder.
+ * Caches packaged charts on disk, and evicts the least recently used. An entry is found only with the credentials that
+ * downloaded it. Several renderers may share the folder.
  */
 final class ChartCache {
-    /** Without it a file's name would let a password be guessed. */
+    /** File names are digests that include the password. The salt prevents guessing it from them. */
     private static final String SALT = UUID.randomUUID().toString();
 
     private record Entry(File file, long used, long size) {}
@@ -40,7 +40,7 @@ final class ChartCache {
         }
     }
 
-    /** Stores the archive, or notes that it was used. */
+    /** Stores the archive or, if it is already there, marks it as recently used. */
     void keep(ChartAddress address, String version, RepositoryCredentials credentials, byte[] archive)
             throws IOException {
         Path file = file(address, version, credentials);

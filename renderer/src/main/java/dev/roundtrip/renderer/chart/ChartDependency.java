@@ -67,7 +67,7 @@ public record ChartDependency(
     /** The version to download, or without a lock file the range to choose one from. */
     String wanted() throws RenderException {
         if (locked.isEmpty()) {
-            // For a dependency in an index, Helm reads 2.0 as a range even if a release is spelled so.
+            // For a dependency in an index, Helm reads 2.0 as a range even if a release has that exact version.
             boolean isShort = Version.numbersIn(range) > 0 && !ChartVersions.isExact(range);
             return isShort && !repository.startsWith("oci") ? "=" + range : range;
         }

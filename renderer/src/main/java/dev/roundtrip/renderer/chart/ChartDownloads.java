@@ -56,7 +56,7 @@ public final class ChartDownloads {
         }
     }
 
-    /** One Secret serves all of a chart's dependencies, so a public repository among them is not shown it. */
+    /** Tries without credentials first. One Secret serves all dependencies, and a public repository must not see it. */
     private static <T> T anonymouslyFirst(ChartAddress address, RepositoryCredentials credentials, Request<T> request)
             throws RenderException {
         ChartHttp anonymous = new ChartHttp(address, credentials.withoutLogin());

@@ -17,8 +17,8 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A chart in memory, by the paths from its folder. Every subchart is unpacked under {@code charts/}, so that all that
- * Helm will read can be checked. A chart within it is named by its prefix, such as {@code charts/db/}.
+ * The files of a chart in memory, by their paths in it. Subcharts are unpacked under {@code charts/}, so that
+ * everything Helm reads can be checked. A subchart is identified by its path prefix, such as {@code charts/db/}.
  */
 public final class ChartFiles {
     static final int MAX_BYTES = 32 << 20;
@@ -35,7 +35,7 @@ public final class ChartFiles {
     private long bytes;
     private int added;
 
-    /** @param label what messages put before a path: the chart's folder, or a packaged chart's name */
+    /** @param label the prefix of paths in messages: the chart's folder, or a packaged chart's name */
     ChartFiles(String label) {
         this.label = label;
     }
@@ -48,7 +48,6 @@ public final class ChartFiles {
         return copy;
     }
 
-    /** As messages name a file. */
     public String displayPath(String path) {
         return ConfinedTree.child(label, path);
     }
@@ -78,7 +77,7 @@ public final class ChartFiles {
         files.keySet().removeIf(path -> path.startsWith(prefix));
     }
 
-    /** The prefixes of the chart, which is empty, and of its subcharts at every depth, each before its own. */
+    /** The prefixes of the chart (the empty string) and of all its subcharts. */
     public List<String> charts() {
         return files.keySet().stream()
                 .filter(CHART.asMatchPredicate())
@@ -97,20 +96,23 @@ public final class ChartFiles {
         return files.keySet().stream().filter(TEMPLATE.asMatchPredicate()).toList();
     }
 
-    /** Empty if there is no such file. */
+    public Stream<String> templatesAndDefaults() {
+return Stream.concat(templates().stream(), charts().stream().map(prefix -> prefix + "values.yaml"));
+}
+
+/** Returns the empty string if there is no such file. */
     public String text(String path) {
         return TextFiles.decode(files.getOrDefault(path, new byte[0]));
     }
 
-    /** Absent if there is no such file. */
+    /** Returns {@link Json#ABSENT} if there is no such file. */
     public JsonNode yaml(String path) throws RenderException {
-        return ManifestFile.documents(displayPath(path), files.getOrDefault(path, new byte[0])).stream()
-                .map(YamlReader.Document::value)
+        return ManifestFile.values(displayPath(path), files.getOrDefault(path, new byte[0])).stream()
                 .findFirst()
                 .orElse(Json.ABSENT);
     }
 
-    /** The same in every process for the same content. */
+    /** The digest and path of each file. */
     public List<String> fingerprint() {
         return files.entrySet().stream()
                 .map(file -> Digests.of(file.getValue()) + file.getKey())

@@ -6,13 +6,13 @@ import java.time.format.DateTimeParseException;
 import java.util.Map;
 
 /**
- * What a repository's {@code index.yaml} says of one chart.
+ * The entries for one chart in a repository's {@code index.yaml}.
  *
  * @param releases by version
- * @param etag what lets the server say that nothing has changed; may be empty
+ * @param etag for conditional requests; may be empty
  */
 record ChartIndex(Map<String, Release> releases, String etag) {
-    /** @param created as it is written, and empty if it is not */
+    /** @param created the timestamp as text, or empty */
     record Release(String url, String created) {}
 
     ChartIndex {
@@ -29,7 +29,7 @@ record ChartIndex(Map<String, Release> releases, String etag) {
         return time(release == null ? "" : release.created());
     }
 
-    /** Reads a time in the form of RFC 3339. Anything else is the epoch. */
+    /** Parses an RFC 3339 time. Returns the epoch for any other text. */
     static Instant time(String text) {
         try {
             return OffsetDateTime.parse(text).toInstant();

@@ -22,16 +22,16 @@ import java.util.stream.Collectors;
 public final class ChartVersions {
     private static final int REMEMBERED_CHARTS = 64;
 
-    /** An index is used again only after the server has answered that it is unchanged, so credentials are no part of the key. */
+    /** Credentials are not part of the key, because an index is reused only after the server has answered 304. */
     private final LinkedHashMap<ChartAddress, ChartIndex> indexes = new LinkedHashMap<>();
 
-    /** When the tags of a registry's highest version were published, if there are several. Each costs a request. */
+    /** Caches the publication times of tags that share a registry's highest version. Each costs a request. */
     private final LinkedHashMap<ChartAddress, Map<String, Instant>> builds = new LinkedHashMap<>();
 
     /**
-     * The highest release that {@code range} admits, and of equal ones the newest. An exact version is given back with no request.
+     * The highest version in {@code range}. Of equal versions, the newest wins. An exact version needs no request.
      *
-     * @param range as Helm reads it; empty for any release but a prerelease
+     * @param range in Helm's syntax; empty means any version that is not a prerelease
      * @throws RenderException if there is none, or the repository cannot be read
      */
     public String newest(String repository, String name, String range, RepositoryCredentials credentials)
@@ -51,7 +51,7 @@ public final class ChartVersions {
         return http.address().isRegistry() ? inRegistry(http, range) : inIndex(http, index(http), range);
     }
 
-    /** Where the index says that {@code version} lies. As for Helm, it may be listed with or without a {@code v}. */
+    /** The download URL of {@code version}. As in Helm, the index may list it with or without a {@code v}. */
     String locate(ChartHttp http, String version) throws RenderException {
         ChartIndex index = index(http);
         return index.url(inIndex(http, index, version));
@@ -62,8 +62,8 @@ public final class ChartVersions {
     }
 
     /**
-     * Helm passes over tags with fewer than three numbers, which are often aliases or build numbers. Those with two
-     * count here if no other is in the range, since {@code helm push} gives such a tag to a chart of version 2.0.
+     * Helm skips tags with fewer than three numbers, which are often aliases or build numbers. Here a tag with two
+     * counts if no other tag is in the range, because {@code helm push} gives such a tag to a chart of version 2.0.
      */
     private synchronized String inRegistry(ChartHttp http, String range) throws RenderException {
         SemverRange parsed = parse(http, range);
@@ -86,8 +86,8 @@ public final class ChartVersions {
     }
 
     /**
-     * {@code helm repo index} dates all packages within the same moment, in the order of their files' names. Among those
-     * the highest build number wins.
+     * {@code helm repo index} gives all packages nearly the same timestamp, in the order of their file names. Among
+     * such packages the highest build number wins.
      *
      * @param equal with the highest build number first
      */
@@ -110,7 +110,7 @@ public final class ChartVersions {
         }
     }
 
-    /** Never empty. As for Helm, a release that is spelled like the range wins, so 2.0 is not 2.0.1 if both exist. */
+    /** Never empty. As in Helm, a version that equals the range's text wins, so 2.0 is preferred to 2.0.1. */
     private static List<Version> highest(ChartHttp http, String range, Collection<String> versions)
             throws RenderException {
         SemverRange parsed = parse(http, range);

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** Reads a chart of the repository with its {@code file://} dependencies, and notes those that must be downloaded. */
+/** Reads a chart from Git with its {@code file://} dependencies, and lists those that must be downloaded. */
 public final class GitChart {
     private static final String FILE_URL = "file://";
     private static final int MAX_DEPTH = 100;
@@ -97,7 +97,7 @@ public final class GitChart {
                         subject + " leads to nothing. Mend or remove it, or list it in .helmignore"));
     }
 
-    /** What lies in {@code charts/} is used as it is, unless it has a version that no entry of its name admits. */
+    /** Resolves the dependencies. A subchart in {@code charts/} is used unless its version is outside their ranges. */
     private void resolve(Tree.Entry folder, String prefix) throws IOException, RenderException {
         Set<String> used = new HashSet<>();
         Set<String> outdated = new HashSet<>();

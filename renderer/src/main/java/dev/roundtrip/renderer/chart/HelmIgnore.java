@@ -6,7 +6,7 @@ import dev.roundtrip.renderer.model.RenderException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A {@code .helmignore}, read as Helm reads it, which differs from Git above all in what {@code !} means. */
+/** The rules of a {@code .helmignore}. Helm's syntax differs from Git's, above all in what {@code !} means. */
 public final class HelmIgnore {
     private record Rule(List<Wildcard> steps, boolean anchored, boolean foldersOnly, boolean negated) {
         boolean ignores(String path, boolean folder) {
@@ -40,7 +40,7 @@ public final class HelmIgnore {
         }
     }
 
-    /** @param path from the chart's folder */
+    /** @param path relative to the chart's folder */
     public boolean ignores(String path, boolean folder) {
         return rules.stream().anyMatch(rule -> rule.ignores(path, folder));
     }

@@ -19,7 +19,7 @@ import tools.jackson.databind.ObjectMapper;
 import tools.jackson.dataformat.yaml.YAMLFactory;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
-/** Picks one chart's versions from an {@code index.yaml} as it arrives, since it can have tens of megabytes. */
+/** Streams an {@code index.yaml}, which can have tens of megabytes, and keeps only one chart's versions. */
 public final class IndexReader implements ChartHttp.Reader {
     private static final int SIZE_LIMIT = 128 << 20;
     private static final int VALUE_LIMIT = 1 << 20;

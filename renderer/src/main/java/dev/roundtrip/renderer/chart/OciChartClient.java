@@ -36,7 +36,7 @@ public final class OciChartClient {
     private static final Set<String> CHART_LAYERS =
             Set.of("application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip");
 
-    /** The registries whose owners serve tokens from another host, for which a Docker config has no place. */
+    /** Registries that issue tokens from another host. A Docker config has no field to name that host. */
     private static final Map<String, String> TOKEN_HOSTS =
             Map.of(DockerConfig.DOCKER_HUB, "auth.docker.io", "registry.gitlab.com", "gitlab.com");
 
@@ -150,7 +150,7 @@ public final class OciChartClient {
         return token;
     }
 
-    /** Whether the login may be shown to this token service. */
+    /** Whether the credentials may be sent to this token service. */
     public boolean isTrusted(URI realm) {
         boolean asSafe = realm.getScheme().equals("https") || base.getScheme().equals("http");
         return ChartHttp.isSameServer(base, realm)

@@ -1,3 +1,4 @@
+/** Loads Helm charts from Git, chart repositories and OCI registries. */
 @NullMarked
 package dev.roundtrip.renderer.chart;
 

@@ -18,14 +18,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
-/** Follows derived places through the later steps of a render, and finds those that need no second build. */
+/** Tracks {@link DerivedValue}s through the later steps of a render, and finds those that need no second build. */
 public final class DerivedValues {
-    /** Kustomize spells a hash with these characters, so that it forms no word. */
+    /** Kustomize's hash suffixes use only these characters. */
     private static final Pattern SUFFIX = Pattern.compile("-([2456789bcdfghkmt]{10})(?![a-z0-9])");
 
     private DerivedValues() {}
 
-    /** The name suffixes of generated Secrets, which are unkeyed hashes of their data, wherever they occur. */
+    /** Finds every use of a generated Secret's name suffix. The suffix is an unkeyed hash of the Secret's data. */
     public static Set<DerivedValue> ofSecretNames(List<RenderedObject> objects) {
         Set<String> suffixes = objects.stream()
                 .map(object -> object.manifest().key())
@@ -45,7 +45,7 @@ public final class DerivedValues {
         return found;
     }
 
-    /** Without a Secret's own data, which is secret wherever it came from. */
+    /** Drops the values in a Secret's own data, which is always redacted anyway. */
     public static Set<DerivedValue> outsideSecretData(Collection<DerivedValue> places) {
         return places.stream()
                 .filter(place -> !place.object().isSecret()
@@ -54,7 +54,7 @@ public final class DerivedValues {
                 .collect(Collectors.toSet());
     }
 
-    /** The same places after their text was rewritten. {@code changed} has the new objects, by their former keys. */
+    /** Updates {@code places} after substitution. {@code changed} has the new objects by their old keys. */
     public static Set<DerivedValue> rewritten(Set<DerivedValue> places, Map<ObjectKey, Manifest> changed) {
         Map<Manifest, JsonNode> trees = new HashMap<>();
         Set<DerivedValue> found = new HashSet<>();
@@ -66,15 +66,14 @@ public final class DerivedValues {
             }
             JsonNode value = place.path().get(trees.computeIfAbsent(now, Manifest::tree));
             String text = isKey(place) || !isScalar(value) ? place.text() : value.asString();
-            List<String> parts = place.parts().stream().allMatch(text::contains) ? place.parts() : List.of(text);
-            found.add(new DerivedValue(now.key(), place.path(), text, parts));
+            found.add(place.rewritten(now.key(), text));
         }
         return found;
     }
 
     /**
-     * Where {@code places} are among {@code objects}, which an overlay may have renamed, and whose lists it may have
-     * changed. A place that has moved is looked for at the same fields of the same kind.
+     * Finds {@code places} again after an overlay, which may have renamed objects and reordered lists. A value that has
+     * moved is looked for at the same fields in objects of the same kind.
      */
     public static Set<DerivedValue> relocated(Set<DerivedValue> places, List<RenderedObject> objects) {
         Set<String> kinds = places.stream().map(place -> place.object().kind()).collect(Collectors.toSet());

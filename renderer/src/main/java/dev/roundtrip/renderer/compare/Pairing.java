@@ -10,22 +10,14 @@ import java.util.Map;
 import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 
-/** Finds each element's counterpart in another list. The result holds its position there, or -1. */
+/** Matches the elements of two lists. Each result has an element's position in the other list, or -1. */
 public final class Pairing {
     private Pairing() {}
 
-    /** Objects are paired by key, and those whose names differ by their kind, origin and order. */
-    public static <T> int[] ofObjects(
-            List<T> mine, List<T> theirs, Function<T, Manifest> manifest, Function<T, String> origin) {
-        return pair(
-                mine,
-                theirs,
-                List.of(
-                        object -> List.of(
-                                manifest.apply(object).key(),
-                                manifest.apply(object).hookEvents()),
-                        object -> List.of(manifest.apply(object).key().kind(), origin.apply(object))));
-    }
+    /** Pairs objects by key. Those that are left are paired by kind, origin and order. */
+public static int[] ofObjects(List<RenderedObject> mine, List<RenderedObject> theirs) {
+return pair(mine, theirs, List.of(object -> List.of(object.manifest().key(), object.manifest().hookEvents()), object -> List.of(object.manifest().key().kind(), object.origin())));
+}
 
     static int[] ofItems(JsonNode mine, JsonNode theirs) {
         return pair(
@@ -34,7 +26,7 @@ public final class Pairing {
                 List.of(item -> item, item -> item.path("name"), JsonNode::getNodeType));
     }
 
-    /** Pairs, in order, the elements that agree in the first trait, then those that are left by the next. */
+    /** Pairs the elements that agree in the first trait, then pairs the rest by the next trait, and so on. */
     private static <T> int[] pair(List<T> mine, List<T> theirs, List<Function<T, Object>> traits) {
         int[] partners = new int[mine.size()];
         Arrays.fill(partners, -1);

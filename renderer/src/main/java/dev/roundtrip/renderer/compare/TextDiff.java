@@ -11,11 +11,11 @@ import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** Picks the secret stretches of a text. They are whole words, so two hashes that begin alike give nothing away. */
+/** Finds the secret parts of a text. Parts are whole words, so two hashes with a common prefix reveal nothing. */
 public final class TextDiff {
     private static final Pattern TOKEN = Pattern.compile("(?s)[\\p{L}\\p{N}]++|.");
 
-    /** What usually stands around a value. Other punctuation beside a secret word is taken to be part of the secret. */
+    /** Punctuation that usually surrounds a value. Any other next to a secret word counts as part of the secret. */
     private static final String DELIMITERS = "\"'`:=@,;/?&(){}[]<>-_.";
 
     private static final int SHORT_GAP = 5;
@@ -33,22 +33,22 @@ public final class TextDiff {
         this.theirs = TOKEN.matcher(other).results().map(MatchResult::group).toList();
     }
 
-    /** The stretches of {@code text} that {@code other} has otherwise. */
+    /** The parts of {@code text} that differ in {@code other}. */
     public static List<String> differing(String text, String other) {
-        TextDiff stretches = new TextDiff(text, other);
-        stretches.align(0, stretches.mine.size(), 0, stretches.theirs.size(), 0);
-        return stretches.parts();
+        TextDiff diff = new TextDiff(text, other);
+        diff.align(0, diff.mine.size(), 0, diff.theirs.size(), 0);
+        return diff.parts();
     }
 
-    /** The stretches of {@code text} whose words are not {@code spelled}. */
-    public static List<String> notPublic(String text, Predicate<String> spelled) {
-        TextDiff stretches = new TextDiff(text, "");
-        for (MatchResult token : stretches.mine) {
-            if (Character.isLetterOrDigit(text.codePointAt(token.start())) && !spelled.test(token.group())) {
-                stretches.secret.set(token.start(), token.end());
+    /** The parts of {@code text} whose words are not public. */
+    public static List<String> notPublic(String text, Predicate<String> isPublic) {
+        TextDiff diff = new TextDiff(text, "");
+        for (MatchResult token : diff.mine) {
+            if (Character.isLetterOrDigit(text.codePointAt(token.start())) && !isPublic.test(token.group())) {
+                diff.secret.set(token.start(), token.end());
             }
         }
-        return stretches.parts();
+        return diff.parts();
     }
 
     /** Patience diff: drops the common ends, and splits the rest at the words that each side has exactly once. */
@@ -77,7 +77,7 @@ public final class TextDiff {
         align(from, to, otherFrom, otherTo, depth + 1);
     }
 
-    /** Two texts of the same shape are compared word by word. */
+    /** Marks a range as secret. If both ranges have the same length, only the words that differ are marked. */
     private void markUnlike(int from, int to, int otherFrom, int otherTo) {
         for (int i = from; i < to; i++) {
             if (to - from != otherTo - otherFrom || !mine.get(i).group().equals(theirs.get(otherFrom + i - from))) {

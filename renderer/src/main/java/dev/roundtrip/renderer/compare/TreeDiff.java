@@ -11,25 +11,25 @@ import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 
 /**
- * The places where an object differs from another render of it. Paths name list items by position. A map's key that
- * differs is reported at the path of its entry, with the key as the text.
+ * Compares two renders of one object. Paths name list items by position. A map key that differs is reported at the path
+ * of its entry, with the key as the text.
  */
 public final class TreeDiff {
-    /** @param parts the stretches of {@code text} that differ */
+    /** @param parts the parts of {@code text} that differ */
     public record Difference(FieldPath path, String text, List<String> parts) {}
 
-    private final Predicate<String> spelled;
+    private final Predicate<String> isPublic;
     private final List<Difference> found = new ArrayList<>();
 
-    private TreeDiff(Predicate<String> spelled) {
-        this.spelled = spelled;
+    private TreeDiff(Predicate<String> isPublic) {
+        this.isPublic = isPublic;
     }
 
-    /** @param spelled the words that are no difference where {@code theirs} has nothing to compare them with */
-    public static List<Difference> of(JsonNode mine, JsonNode theirs, Predicate<String> spelled) {
-        TreeDiff comparison = new TreeDiff(spelled);
-        comparison.compare(FieldPath.ROOT, mine, theirs);
-        return comparison.found;
+    /** @param isPublic the words that are not reported where {@code theirs} has no value to compare with */
+    public static List<Difference> of(JsonNode mine, JsonNode theirs, Predicate<String> isPublic) {
+        TreeDiff diff = new TreeDiff(isPublic);
+        diff.compare(FieldPath.ROOT, mine, theirs);
+        return diff.found;
     }
 
     private void compare(FieldPath path, JsonNode mine, JsonNode theirs) {
@@ -51,7 +51,7 @@ public final class TreeDiff {
         for (Map.Entry<String, JsonNode> entry : mine.properties()) {
             String name = entry.getKey();
             JsonNode partner = theirs.path(name);
-            if (partner.isMissingNode() && !TextDiff.notPublic(name, spelled).isEmpty()) {
+            if (partner.isMissingNode() && !TextDiff.notPublic(name, isPublic).isEmpty()) {
                 JsonNode renamed = spare.hasNext() ? Json.string(spare.next()) : Json.ABSENT;
                 compareTexts(path.field(name), name, renamed);
                 partner = renamed.isString() ? theirs.path(renamed.stringValue()) : partner;
@@ -63,7 +63,7 @@ public final class TreeDiff {
     private void compareTexts(FieldPath path, String text, JsonNode theirs) {
         List<String> parts = theirs.isValueNode() && !theirs.isMissingNode() && !theirs.isNull()
                 ? TextDiff.differing(text, theirs.asString())
-                : TextDiff.notPublic(text, spelled);
+                : TextDiff.notPublic(text, isPublic);
         if (!parts.isEmpty()) {
             found.add(new Difference(path, text, parts));
         }

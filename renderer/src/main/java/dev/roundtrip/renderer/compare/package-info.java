@@ -1,4 +1,4 @@
-/** Finds what a render computes from secrets, by comparing it with a render of other secrets. */
+/** Finds the values that a render computes from secrets, by comparing it with a render of decoys. */
 @NullMarked
 package dev.roundtrip.renderer.compare;
 

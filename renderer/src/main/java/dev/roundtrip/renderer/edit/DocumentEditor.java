@@ -12,10 +12,10 @@ import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Makes one document of a file mean something else, keeping comments, order, quotes, indentation and line ends. */
+/** Changes the values of one document in a file, and keeps comments, order, quotes, indentation and line ends. */
 public final class DocumentEditor {
     private static final int MOST_EDITS = 500;
-    private static final String DISTURBS = "editing it in place would disturb other values";
+    private static final String AFFECTS_OTHERS = "editing it in place would disturb other values";
 
     private final Charset charset;
     private final FileText original;
@@ -32,9 +32,10 @@ public final class DocumentEditor {
     }
 
     /**
-     * The file afterwards. It has been read back: that document is {@code wanted}, and the others are as they were.
+     * Returns the edited file. It is parsed again to verify that the document equals {@code wanted} and the others are
+     * unchanged.
      *
-     * @param index among {@link YamlReader#documents}, of a document that is a map
+     * @param index the position of a map among {@link YamlReader#documents}
      * @param wanted not empty
      * @throws YamlException if the file cannot be read
      */
@@ -42,7 +43,7 @@ public final class DocumentEditor {
         return new DocumentEditor(file, index, wanted).edit();
     }
 
-    /** One change at a time, each on a fresh reading, so that no two can overlap. */
+    /** Makes one change at a time and parses again after each, so that changes cannot overlap. */
     private byte[] edit() throws UneditableException {
         Set<JsonNode> tried = new HashSet<>();
         FileText text = original;
@@ -56,15 +57,15 @@ public final class DocumentEditor {
                 if (Json.same(now.get(index).value(), wanted)) {
                     return bytes;
                 }
-                YamlLayout outline = outline(text, now);
-                Splices splices = new Splices(text, ValueFormatter.of(text, outline.root));
-                text = new NextEdit(text, outline, splices)
-                        .within(outline.root, now.get(index).value(), wanted);
+                YamlLayout layout = layout(text, now);
+                Splices splices = new Splices(text, ValueFormatter.of(text, layout.root));
+                text = new NextEdit(text, layout, splices)
+                        .within(layout.root, now.get(index).value(), wanted);
             }
         } catch (YamlException _) {
-            throw new UneditableException(DISTURBS);
+            throw new UneditableException(AFFECTS_OTHERS);
         }
-        throw new UneditableException(DISTURBS);
+        throw new UneditableException(AFFECTS_OTHERS);
     }
 
     private boolean leavesOthers(List<YamlReader.Document> now) {
@@ -75,7 +76,7 @@ public final class DocumentEditor {
                                 || now.get(i).value().equals(before.get(i).value()));
     }
 
-    private YamlLayout outline(FileText text, List<YamlReader.Document> documents) throws UneditableException {
+    private YamlLayout layout(FileText text, List<YamlReader.Document> documents) throws UneditableException {
         int from = text.startOfLine(documents.get(index).line());
         int next = index + 1 < documents.size()
                 ? text.startOfLine(documents.get(index + 1).line())

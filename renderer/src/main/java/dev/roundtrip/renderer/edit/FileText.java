@@ -1,6 +1,6 @@
 package dev.roundtrip.renderer.edit;
 
-/** A file's characters, with its line ends as they are. */
+/** The text of a file, with its original line ends. */
 record FileText(String chars) {
     /** Where a line starts, counted from 1. A byte order mark is not part of the first. */
     int startOfLine(int line) {
@@ -15,7 +15,7 @@ record FileText(String chars) {
         return Math.max(chars.lastIndexOf('\n', at - 1) + 1, startOfLine(1));
     }
 
-    /** Before the line's CR and LF. */
+    /** The offset of the line's CR or LF. */
     int lineEnd(int at) {
         int feed = chars.indexOf('\n', at);
         return feed < 0 ? chars.length() : feed > at && chars.charAt(feed - 1) == '\r' ? feed - 1 : feed;
@@ -34,13 +34,12 @@ record FileText(String chars) {
         return chars.substring(lineStart(at), at).isBlank();
     }
 
-    /** The blanks with which the line starts. */
     String indentation(int at) {
         String line = chars.substring(lineStart(at), lineEnd(at));
         return line.substring(0, line.length() - line.stripLeading().length());
     }
 
-    /** Line feeds in {@code replacement} become the line end that is in use there. */
+    /** Replaces a range. Line feeds in {@code replacement} become the line end that the file uses there. */
     FileText splice(int from, int to, String replacement) {
         int feed = chars.indexOf('\n', from) < 0 ? chars.lastIndexOf('\n') : chars.indexOf('\n', from);
         boolean crlf = feed > 0 && chars.charAt(feed - 1) == '\r';

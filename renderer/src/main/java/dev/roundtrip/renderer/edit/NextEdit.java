@@ -10,13 +10,13 @@ import java.util.List;
 import java.util.Objects;
 import tools.jackson.databind.JsonNode;
 
-/** Finds the first place in which a document is not as it should be, and makes the smallest change there. */
-record NextEdit(FileText text, YamlLayout outline, Splices splices) {
+/** Finds the first value of a document that differs from the wanted one, and makes the smallest change there. */
+record NextEdit(FileText text, YamlLayout layout, Splices splices) {
     private static final String SHARED = "the value is shared through a YAML anchor";
 
     /** Both values are maps or both are lists, and they differ. */
     FileText within(YamlNode node, JsonNode is, JsonNode wanted) throws UneditableException {
-        if (outline.isShared(node)) {
+        if (layout.isShared(node)) {
             throw new UneditableException(SHARED);
         }
         return node.isMap() ? inMap(node, is, wanted) : inList(node, is, wanted);
@@ -75,20 +75,20 @@ record NextEdit(FileText text, YamlLayout outline, Splices splices) {
         if (alike && !is.isEmpty() && !wanted.isEmpty()) {
             return within(node, is, wanted);
         }
-        if (outline.isShared(node) || (node.form() == Form.ALIAS && is.isContainer())) {
+        if (layout.isShared(node) || (node.form() == Form.ALIAS && is.isContainer())) {
             throw new UneditableException(SHARED);
         }
         return splices.replace(parent, entry, wanted);
     }
 
-    /** As kubectl reads it, for which {@code on} is {@code true}. */
+    /** The key as kubectl reads it. For example, {@code on} becomes {@code true}. */
     private String nameOf(Entry entry) {
         YamlNode key = Objects.requireNonNull(entry.key());
-        String spelt = text.chars().substring(key.start(), key.end());
-        if (key.form() == Form.ALIAS || spelt.equals("<<") || spelt.contains("\n")) {
-            return spelt;
+        String written = text.chars().substring(key.start(), key.end());
+        if (key.form() == Form.ALIAS || written.equals("<<") || written.contains("\n")) {
+            return written;
         }
-        String map = key.form() == Form.DOUBLE_QUOTED ? "{" + spelt + ": 0}" : spelt + ": 0";
+        String map = key.form() == Form.DOUBLE_QUOTED ? "{" + written + ": 0}" : written + ": 0";
         return YamlReader.read("", map.getBytes(UTF_8))
                 .propertyNames()
                 .iterator()

@@ -8,15 +8,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** The three changes to a map or a list, each giving the text afterwards. */
-record Splices(FileText text, ValueFormatter spelling) {
+/** Replaces, inserts or removes an entry of a map or a list. Each method returns the new text. */
+record Splices(FileText text, ValueFormatter formatter) {
     FileText replace(YamlNode parent, Entry entry, JsonNode value) {
         YamlNode old = entry.value();
         if (parent.isFlow()) {
-            String spelt = value.isContainer() ? flow(parent, value) : spelling.inline(value, old.form(), true);
-            return text.splice(old.start(), old.end(), (old.start() == old.end() ? " " : "") + spelt);
+            String written = value.isContainer() ? flow(parent, value) : formatter.inline(value, old.form(), true);
+            return text.splice(old.start(), old.end(), (old.start() == old.end() ? " " : "") + written);
         }
-        Block block = blockFor(entry, value, spellingBefore(old.end(), text.column(entry.start())));
+        Block block = blockFor(entry, value, formatterBefore(old.end(), text.column(entry.start())));
         YamlNode key = entry.key();
         int indicator = key == null ? entry.start() : text.chars().indexOf(':', key.end());
         boolean sameLine = !old.isBlockCollection() && old.start() < old.end();
@@ -29,26 +29,26 @@ record Splices(FileText text, ValueFormatter spelling) {
     FileText insert(YamlNode parent, int position, @Nullable String name, JsonNode value) {
         List<Entry> entries = parent.entries();
         if (parent.isFlow()) {
-            String spelt = (name == null ? "" : spelling.key(name, true) + ": ") + flow(parent, value);
+            String written = (name == null ? "" : formatter.key(name, true) + ": ") + flow(parent, value);
             if (entries.isEmpty()) {
-                return text.splice(parent.start() + 1, parent.start() + 1, spelt);
+                return text.splice(parent.start() + 1, parent.start() + 1, written);
             }
             int first = entries.getFirst().start();
             String comma = text.beginsLine(first) ? ",\n" + text.indentation(first) : ", ";
             int at = position == 0 ? first : entries.get(position - 1).value().end();
-            return text.splice(at, at, position == 0 ? spelt + comma : comma + spelt);
+            return text.splice(at, at, position == 0 ? written + comma : comma + written);
         }
         int column = text.column(parent.start());
         String newLine = "\n" + " ".repeat(column);
         int at = position == 0
                 ? parent.start()
                 : text.lineEnd(entries.get(position - 1).value().end());
-        ValueFormatter manner = spellingBefore(at, column);
-        String spelt = name == null ? manner.item(value, column, gapOf(parent)) : manner.field(name, value, column);
-        return text.splice(at, at, position == 0 ? spelt + newLine : newLine + spelt);
+        ValueFormatter style = formatterBefore(at, column);
+        String written = name == null ? style.item(value, column, gapOf(parent)) : style.field(name, value, column);
+        return text.splice(at, at, position == 0 ? written + newLine : newLine + written);
     }
 
-    /** The parent has other entries. */
+    /** The parent must have other entries. */
     FileText remove(YamlNode parent, int position) {
         List<Entry> entries = parent.entries();
         Entry entry = entries.get(position);
@@ -62,35 +62,35 @@ record Splices(FileText text, ValueFormatter spelling) {
                 : text.splice(entry.start(), entries.get(position + 1).start(), "");
     }
 
-    private Block blockFor(Entry entry, JsonNode value, ValueFormatter manner) {
+    private Block blockFor(Entry entry, JsonNode value, ValueFormatter style) {
         YamlNode old = entry.value();
         int column = text.column(entry.start());
         boolean quoted = old.form() == Form.SINGLE_QUOTED || old.form() == Form.DOUBLE_QUOTED;
         if (value.isContainer() ? entry.key() == null : quoted) {
-            return new Block(manner.inline(value, old.form(), false), "");
+            return new Block(style.inline(value, old.form(), false), "");
         }
         Optional<Block> literal = old.form() == Form.BLOCK_SCALAR && text.nextLine(old.start()) < old.end()
-                ? manner.literal(
+                ? style.literal(
                         value,
                         Math.max(
                                 column + 1,
                                 text.indentation(text.nextLine(old.start())).length()))
                 : Optional.empty();
-        return literal.orElseGet(() -> manner.block(value, column));
+        return literal.orElseGet(() -> style.block(value, column));
     }
 
-    /** A literal block would take in an indented comment below it. */
-    private ValueFormatter spellingBefore(int at, int column) {
+    /** Avoids a literal block above an indented comment, which would become part of the block. */
+    private ValueFormatter formatterBefore(int at, int column) {
         boolean inTheWay = text.chars()
                 .substring(text.nextLine(at))
                 .lines()
                 .filter(line -> !line.isBlank())
                 .limit(1)
                 .anyMatch(line -> line.strip().startsWith("#") && line.indexOf('#') > column);
-        return inTheWay ? spelling.withoutLiterals() : spelling;
+        return inTheWay ? formatter.withoutLiterals() : formatter;
     }
 
-    /** What follows a value on its line, or a block scalar's header on that. */
+    /** The text after a value on its line or, for a block scalar, after its header. */
     private String commentOf(YamlNode value) {
         return value.form() == Form.BLOCK_SCALAR
                 ? text.chars()
@@ -99,15 +99,15 @@ record Splices(FileText text, ValueFormatter spelling) {
                 : value.isBlockCollection() ? "" : text.chars().substring(value.end(), text.lineEnd(value.end()));
     }
 
-    /** Spread over lines if its neighbours are. */
+    /** Formats a value in flow style, over several lines if its siblings are. */
     private String flow(YamlNode parent, JsonNode value) {
         if (parent.entries().isEmpty()
                 || !text.beginsLine(parent.entries().getFirst().start())) {
-            return spelling.flow(value, "", "");
+            return formatter.flow(value, "", "");
         }
         String inner = text.indentation(parent.entries().getFirst().start());
         int outer = text.indentation(parent.start()).length();
-        return spelling.flow(value, inner, inner.substring(Math.min(outer, inner.length())));
+        return formatter.flow(value, inner, inner.substring(Math.min(outer, inner.length())));
     }
 
     private int gapOf(YamlNode list) {

@@ -12,10 +12,10 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Writes new values in a document's own manner.
+ * Formats new values in the style of the document.
  *
- * @param step by how much the document indents a map
- * @param listStep by how much it indents a list under a key
+ * @param step the indentation of a nested map
+ * @param listStep the indentation of a list under a key
  * @param literals whether text of several lines may be written as a block
  */
 record ValueFormatter(boolean json, int step, int listStep, boolean literals) {
@@ -23,7 +23,7 @@ record ValueFormatter(boolean json, int step, int listStep, boolean literals) {
             Pattern.compile("[\\x00-\\x09\\x0b-\\x1f\\x7f-\\x9f\\u2028\\u2029\\uFEFF\\uFFFE\\uFFFF]");
     private static final Pattern SAFE_IN_FLOW = Pattern.compile("[\\w./]([\\w./ -]|:(?=[\\w./]))*+");
 
-    /** A value after a key or a dash: what stays on that line, and the lines below it, each after a line feed. */
+    /** A formatted value: {@code head} goes on the line of its key or dash, and {@code body} below it. */
     record Block(String head, String body) {
         String afterIndicator() {
             return (head.isEmpty() ? "" : " " + head) + body;
@@ -54,7 +54,7 @@ record ValueFormatter(boolean json, int step, int listStep, boolean literals) {
                 .findFirst();
     }
 
-    /** On one line, and in the quotes of the value that it replaces if they can hold it. */
+    /** Formats a value on one line, in the quotes of the old value if possible. */
     String inline(JsonNode value, Form like, boolean inFlow) {
         if (value.isContainer()) {
             return flow(value, "", "");
@@ -79,7 +79,7 @@ record ValueFormatter(boolean json, int step, int listStep, boolean literals) {
         return inline(Json.string(name), Form.PLAIN, inFlow);
     }
 
-    /** In brackets: on one line if {@code unit} is empty, and else an entry a line. */
+    /** Formats a value in brackets: on one line if {@code unit} is empty, otherwise one entry per line. */
     String flow(JsonNode value, String indentation, String unit) {
         if (!value.isContainer()) {
             return inline(value, Form.PLAIN, true);
@@ -95,7 +95,7 @@ record ValueFormatter(boolean json, int step, int listStep, boolean literals) {
         return value.isArray() ? "[" + inside + "]" : "{" + inside + "}";
     }
 
-    /** The value of a key that stands in {@code column}. */
+    /** Formats the value of a key that starts in {@code column}. */
     Block block(JsonNode value, int column) {
         if (value.isContainer() && !value.isEmpty()) {
             int inner = column + (value.isArray() ? listStep : step);
@@ -104,7 +104,7 @@ record ValueFormatter(boolean json, int step, int listStep, boolean literals) {
         return literal(value, column + step).orElseGet(() -> new Block(inline(value, Form.PLAIN, false), ""));
     }
 
-    /** Empty unless the value is text that a literal block holds with no more than a chomping sign. */
+    /** Formats text as a literal block. Returns empty if that would need more than {@code |} or {@code |-}. */
     Optional<Block> literal(JsonNode value, int column) {
         String string = Json.text(value);
         if (!literals
@@ -125,7 +125,7 @@ record ValueFormatter(boolean json, int step, int listStep, boolean literals) {
         return key(name, false) + ":" + block(value, column).afterIndicator();
     }
 
-    /** @param gap from the dash to the item */
+    /** @param gap the columns from the dash to the item */
     String item(JsonNode value, int column, int gap) {
         return value.isContainer() && !value.isEmpty()
                 ? "-" + " ".repeat(gap - 1) + collection(value, column + gap)
@@ -146,7 +146,7 @@ record ValueFormatter(boolean json, int step, int listStep, boolean literals) {
         return UNPRINTABLE.matcher(string).find();
     }
 
-    /** Written under a key, since a scalar that is a whole document has rules of its own. */
+    /** Writes the scalar under a key, because a scalar that is a whole document is quoted differently. */
     private static String yaml(JsonNode scalar) {
         return new String(YamlWriter.write(Json.object().set("k", scalar)), UTF_8)
                 .substring("k: ".length())

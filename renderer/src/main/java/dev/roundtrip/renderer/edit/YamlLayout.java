@@ -18,9 +18,9 @@ import org.snakeyaml.engine.v2.parser.Parser;
 import org.snakeyaml.engine.v2.parser.ParserImpl;
 import org.snakeyaml.engine.v2.scanner.StreamReader;
 
-/** The positions of one document's values. What they mean is left to the reader that follows kubectl. */
+/** The positions of the values in one document. Their meaning is left to {@link YamlReader}. */
 final class YamlLayout {
-    /** What the parser counts as one character, or reads otherwise than kubectl. Each is swapped for as many letters. */
+    /** Characters that the parser counts or reads differently from us. They are replaced by as many letters. */
     private static final Pattern AWKWARD =
             Pattern.compile("\\\\\\\\|\\\\(?=[LP'/uU])|[\\u0085\\u2028\\u2029\\uFEFF\\x{10000}-\\x{10FFFF}]");
 
@@ -34,7 +34,7 @@ final class YamlLayout {
 
     final YamlNode root;
 
-    /** The document lies between the two offsets, of which the first starts a line. */
+    /** The document lies between the two offsets. {@code from} must be the start of a line. */
     YamlLayout(FileText text, int from, int to) throws UneditableException {
         String source = AWKWARD.matcher(text.chars().substring(from, to))
                 .replaceAll(found -> "x".repeat(found.group().length()));

@@ -4,10 +4,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a value stands in a file.
+ * The position of a value in a file.
  *
  * @param start after any anchor or tag
- * @param end after its last character, and so before any comment
+ * @param end after its last character, and before any comment
  * @param anchor empty if it has none
  */
 record YamlNode(Form form, int start, int end, String anchor, List<Entry> entries) {

@@ -15,12 +15,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** A tree in which links are followed, but never out of the repository. It notes what it was asked for, and holds that to the limits. */
+/**
+ * Reads a tree for a render. It follows links only within the repository, enforces the limits on files, and remembers
+ * what was looked up.
+ */
 public final class ConfinedTree {
     private static final int MAX_LINKS = 40;
     private static final int MAX_TARGET = 4096;
 
-    /** What a piece of work looked up. While every answer is the same, so is the work's result. */
+    /** The paths that some work looked up, and what it found. While those are unchanged, so is the work's result. */
     public record Inputs(Map<String, String> answers, Set<Tree.Entry> listed) {
         public Inputs {
             answers = Map.copyOf(answers);
@@ -56,7 +59,7 @@ public final class ConfinedTree {
         this.tree = tree;
     }
 
-    /** The same files for a look that only gives notices, and so counts neither as an input nor against the limits. */
+    /** A view of the same files for producing notices. Its reads count neither as inputs nor towards the limits. */
     public ConfinedTree untracked() {
         return new ConfinedTree(tree.untracked());
     }
@@ -66,9 +69,9 @@ public final class ConfinedTree {
     }
 
     /**
-     * The file or folder that {@code reference} names, seen from {@code folder}.
+     * Finds the file or folder that {@code reference} names, relative to {@code folder}.
      *
-     * @param subject who names it, for messages
+     * @param subject what holds the reference, for messages
      */
     public Optional<Tree.Entry> resolve(String folder, String reference, String subject)
             throws IOException, RenderException {
@@ -94,7 +97,7 @@ public final class ConfinedTree {
                 + " links. Point them at a real file or folder");
     }
 
-    /** A folder's children. From here on all of its content counts as looked up. */
+    /** Lists a folder. Any later change below it counts as a change of the inputs. */
     public List<Tree.Entry> list(Tree.Entry folder) throws IOException, RenderException {
         listed.add(folder);
         listedPaths.add(folder.path());
@@ -103,7 +106,7 @@ public final class ConfinedTree {
         return children;
     }
 
-    /** The content of a file that a render needs, which must not be a Git LFS pointer. */
+    /** Reads a file, and refuses a Git LFS pointer. */
     public byte[] read(Tree.Entry file) throws IOException, RenderException {
         byte[] content = readAsStored(file);
         LfsPointer.refuse(file.path(), content);
@@ -129,23 +132,23 @@ public final class ConfinedTree {
         return content;
     }
 
-    /** Also for what an earlier render read, so that no limit depends on what is remembered. */
+    /** Counts towards the limits. Cached files must be counted too, so that a limit does not depend on the cache. */
     public void count(String path, int moreEntries, long moreBytes) throws RenderException {
         entries += moreEntries;
         bytes += moreBytes;
-        String wayOut = "Narrow source.path, list what is not needed in .sourceignore, or split the app";
+        String advice = "Narrow source.path, list what is not needed in .sourceignore, or split the app";
         if (entries > RenderLimits.ENTRIES) {
             throw new RenderException("%s brings the files and folders to %s, and one app may have %s. %s"
                     .formatted(
                             displayPath(path),
                             RenderLimits.count(entries),
                             RenderLimits.count(RenderLimits.ENTRIES),
-                            wayOut));
+                            advice));
         }
         if (bytes > RenderLimits.READ) {
             throw new RenderException("%s brings what is read to %s, and one app may have %s. %s"
                     .formatted(
-                            displayPath(path), RenderLimits.size(bytes), RenderLimits.size(RenderLimits.READ), wayOut));
+                            displayPath(path), RenderLimits.size(bytes), RenderLimits.size(RenderLimits.READ), advice));
         }
     }
 
@@ -185,12 +188,11 @@ public final class ConfinedTree {
         return path.substring(0, Math.max(0, path.lastIndexOf('/')));
     }
 
-    /** As messages name a path. */
     public static String displayPath(String path) {
         return path.isEmpty() ? "." : path;
     }
 
-    /** The entry at {@code path}, or else the closest one above it, short of the root. */
+    /** The entry at {@code path}, or else its closest ancestor below the root. */
     private Optional<Tree.Entry> nearest(String path) throws IOException {
         String at = path;
         Optional<Tree.Entry> found;
@@ -202,7 +204,7 @@ public final class ConfinedTree {
         return found;
     }
 
-    /** Of a folder only its being one counts, since whatever is used of its content is looked up too. */
+    /** A folder's id is left out, because any file that is used from it is looked up by itself. */
     private static String answer(Optional<Tree.Entry> found) {
         return found.map(entry -> entry.type() + (entry.type() == Tree.Type.FOLDER ? "" : entry.id()))
                 .orElse("");

@@ -8,7 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** An object may be declared several times only in the same way. A hook is not the object whose name it has. */
+/** Merges identical copies of an object, and refuses copies that differ. A hook may share another object's name. */
 public final class Duplicates {
     private Duplicates() {}
 

@@ -14,17 +14,17 @@ import java.util.Optional;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** Tells the files that look meant for the cluster from READMEs, values and other tools' settings. */
+/** Distinguishes files that seem meant for the cluster from READMEs, values and other tools' settings. */
 public final class FileKinds {
     private static final Set<String> MANIFESTS = Set.of("yaml", "yml", "json");
     private static final Set<String> MISTYPED = Set.of("yam", "ymal", "yalm", "yamll", "yal");
 
-    /** Other languages for manifests, and templates. Their libraries, such as {@code .libsonnet}, give no objects. */
+    /** Extensions of configuration languages and templates. Libraries such as {@code .libsonnet} yield no objects. */
     private static final Set<String> LANGUAGES =
             Set.of("jsonnet", "cue", "dhall", "ncl", "pkl", "k", "ytt", "gotmpl", "envsubst");
 
-    /** What people put after {@code .yaml} to switch a file off, and the files that go with one. */
-    private static final Set<String> SET_ASIDE = Set.of(
+    /** Extensions that people add after {@code .yaml} to disable a file, and those of companion files. */
+    private static final Set<String> DISABLED = Set.of(
             "bak",
             "backup",
             "old",
@@ -43,7 +43,7 @@ public final class FileKinds {
             "lock",
             "license");
 
-    /** The API groups of files that configure tools, Roundtrip among them, and lie beside an app. */
+    /** The API groups of tool configuration, including Roundtrip's, that often lies beside an app. */
     private static final Set<String> TOOLS =
             Set.of("roundtrip.dev", "skaffold", "backstage.io", "kustomize.config.k8s.io", "kind.x-k8s.io");
 
@@ -53,13 +53,13 @@ public final class FileKinds {
         return name.endsWith(".yaml") || name.endsWith(".yml") || name.endsWith(".json");
     }
 
-    /** Why a file of a plain folder deserves a notice, if it does. Its name is not that of a manifest. */
+    /** For a file without a manifest's extension: the reason for a notice, if it seems meant for the cluster. */
     public static Optional<String> whyUnread(ConfinedTree revision, Tree.Entry file) {
         List<String> parts =
                 Arrays.asList(file.name().strip().toLowerCase(Locale.ROOT).split("\\.", -1));
         List<String> endings = parts.subList(1, parts.size());
         String last = endings.isEmpty() ? "" : endings.getLast();
-        if (parts.getFirst().isEmpty() || parts.getFirst().startsWith("values") || SET_ASIDE.contains(last)) {
+        if (parts.getFirst().isEmpty() || parts.getFirst().startsWith("values") || DISABLED.contains(last)) {
             return Optional.empty();
         }
         if (LANGUAGES.contains(last)) {
@@ -75,7 +75,7 @@ public final class FileKinds {
                 : Optional.empty();
     }
 
-    /** False too if the file cannot be read, since a notice is no reason to fail a render. */
+    /** Returns false if the file cannot be read, because a notice must not fail a render. */
     public static boolean holdsManifests(ConfinedTree revision, Tree.Entry file) {
         try {
             return holdsManifests(file.path(), revision.read(file));
@@ -86,8 +86,7 @@ public final class FileKinds {
 
     public static boolean holdsManifests(String file, byte[] content) {
         try {
-            return ManifestFile.documents(file, content).stream()
-                    .map(YamlReader.Document::value)
+            return ManifestFile.values(file, content).stream()
                     .anyMatch(FileKinds::isForTheCluster);
         } catch (RenderException _) {
             return false;

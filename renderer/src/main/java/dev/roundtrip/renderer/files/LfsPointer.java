@@ -12,9 +12,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The three lines that Git holds in place of a file in Git LFS.
+ * The placeholder that Git holds for a file in Git LFS.
  *
- * @param traces what shows that the pointer was copied into a manifest, as text or as base64
+ * @param traces texts that show that the pointer was copied into a manifest, plainly or in base64
  */
 public record LfsPointer(String file, List<String> traces) {
     private static final int LONGEST = 1024;

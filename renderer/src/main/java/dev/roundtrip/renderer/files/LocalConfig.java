@@ -28,7 +28,7 @@ public final class LocalConfig {
                         .withAdded(notices, List.of());
     }
 
-    /** Kustomize drops these objects without a word. This transformer renames their mark, so that it prints them. */
+    /** Kustomize drops these objects silently. This transformer renames the annotation, so that we can report them. */
     public static byte[] transformer() {
         return """
                 apiVersion: builtin

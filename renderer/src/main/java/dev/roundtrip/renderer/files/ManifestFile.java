@@ -20,11 +20,11 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The objects in one YAML or JSON file. Only what shows no sign of being a manifest is skipped: the object in a
- * mistyped one would be pruned.
+ * Reads the objects in one YAML or JSON file. A file is skipped only if nothing in it resembles a manifest, because
+ * skipping a mistyped manifest would prune its object.
  */
 public final class ManifestFile {
-    /** In any case, and with the invisible characters that pasting leaves. */
+    /** Matches in any letter case, and despite invisible characters from copy and paste. */
     private static final Pattern TYPE_KEY = Pattern.compile("(?i)[\\p{Z}\\p{Cf}]*(apiVersion|kind)[\\p{Z}\\p{Cf}]*");
 
     private static final String OR_IGNORE = ", or list the file in .sourceignore";
@@ -32,12 +32,12 @@ public final class ManifestFile {
     private final String file;
     private final List<RenderedObject> objects = new ArrayList<>();
 
-    private final ObjectCounter tally = new ObjectCounter();
+    private final ObjectCounter counter = new ObjectCounter();
     private int documents;
     private boolean resembles;
 
-    /** The first. It counts only if the whole file is YAML, and some document shows that it holds manifests. */
-    private @Nullable RenderException fault;
+    /** The first error. It is thrown only if the whole file parses and some document resembles a manifest. */
+    private @Nullable RenderException firstError;
 
     private ManifestFile(String file) {
         this.file = file;
@@ -49,7 +49,7 @@ public final class ManifestFile {
         return manifests.rendering();
     }
 
-    /** The {@code wanted} objects in a template's output, whose lines are not the template's. */
+    /** Reads the {@code wanted} objects in a template's output. Errors have no line, which would not be the template's. */
     public static List<RenderedObject> templated(String template, byte[] output, Predicate<JsonNode> wanted)
             throws RenderException {
         ManifestFile file = new ManifestFile(template);
@@ -69,7 +69,7 @@ public final class ManifestFile {
         return file.objects;
     }
 
-    /** The manifest in a document that a program or a substitution made. */
+    /** Validates a document that a program or a substitution produced. */
     public static Manifest single(JsonNode document, String origin) throws RenderException {
         return named(typed(document, origin), origin);
     }
@@ -82,7 +82,11 @@ public final class ManifestFile {
         }
     }
 
-    /** Holds only one document's tree at a time. */
+    public static List<JsonNode> values(String file, byte[] bytes) throws RenderException {
+return documents(file, bytes).stream().map(YamlReader.Document::value).toList();
+}
+
+/** Parses the documents one by one, so that only one tree is in memory at a time. */
     public static void each(String file, byte[] bytes, YamlReader.Receiver<RenderException> receiver)
             throws RenderException {
         try {
@@ -103,11 +107,11 @@ public final class ManifestFile {
     private void take(YamlReader.Document document) throws RenderException {
         documents++;
         resembles |= resemblesManifest(document.value());
-        if (fault == null) {
+        if (firstError == null) {
             try {
                 addDocument(document.value(), file + ":" + document.line());
             } catch (RenderException e) {
-                fault = e;
+                firstError = e;
             }
         }
     }
@@ -119,8 +123,8 @@ public final class ManifestFile {
         if (!resembles) {
             return new RenderResult(List.of(), List.of(file + ": skipped, because it has neither apiVersion nor kind"));
         }
-        if (fault != null) {
-            throw fault;
+        if (firstError != null) {
+            throw firstError;
         }
         return new RenderResult(objects, List.of());
     }
@@ -190,10 +194,10 @@ public final class ManifestFile {
     }
 
     private void add(ObjectNode object, String origin) throws RenderException {
-        objects.add(tally.add(new RenderedObject(named(object, origin), origin)));
+        objects.add(counter.add(new RenderedObject(named(object, origin), origin)));
     }
 
-    /** Checks what identifies the object. A namespace that is not text would otherwise read as none. */
+    /** Validates the object's name and size. A namespace that is not a string would otherwise be read as none. */
     private static Manifest named(ObjectNode object, String origin) throws RenderException {
         String subject = origin + ": the " + Json.text(object, "kind");
         JsonNode metadata = object.path("metadata");

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** What a file or folder holds, which decides how it is rendered. */
+/** The kind of source at a path, which decides how it is rendered. */
 public sealed interface RenderSource {
     record Plain(Tree.Entry entry) implements RenderSource {
         @Override
@@ -17,7 +17,7 @@ public sealed interface RenderSource {
         }
     }
 
-    /** @param entry the chart's folder or, for a chart from elsewhere, that of its values files */
+    /** @param entry the chart's folder or, for a remote chart, the folder of its values files */
     record Chart(Tree.Entry entry) implements RenderSource {
         @Override
         public String folder() {
@@ -50,7 +50,7 @@ public sealed interface RenderSource {
         }
     }
 
-    /** What the paths in a request are relative to. */
+    /** The folder that the paths in a request are relative to. */
     String folder();
 
     static RenderSource requested(ConfinedTree revision, RenderRequest request) throws IOException, RenderException {

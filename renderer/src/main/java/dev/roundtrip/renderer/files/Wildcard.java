@@ -34,7 +34,7 @@ public final class Wildcard {
         return prefixLengths(text).get(text.length());
     }
 
-    /** The lengths of the beginnings of {@code text} that match. */
+    /** The lengths of all prefixes of {@code text} that match. */
     public BitSet prefixLengths(String text) {
         BitSet ends = new BitSet();
         ends.set(0);

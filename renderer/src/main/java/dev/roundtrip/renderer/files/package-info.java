@@ -1,3 +1,4 @@
+/** Reads a repository's files and the manifests in them, within the limits. */
 @NullMarked
 package dev.roundtrip.renderer.files;
 

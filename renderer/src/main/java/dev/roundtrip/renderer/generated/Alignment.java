@@ -11,8 +11,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Tells what a live text has where a rendered one has its random parts. The text around them may have changed, as when
- * a URL gets another host, so each candidate is scored by how much of its surroundings still agrees.
+ * Finds the parts of a live text that correspond to the random parts of a rendered one. The text around them may have
+ * changed, as when a URL gets another host, so each candidate is scored by how much of its context still matches.
  */
 final class Alignment {
     private record Candidate(String part, int start, int end, int score, boolean anchored) {}
@@ -20,7 +20,7 @@ final class Alignment {
     private static final Pattern WHOLE_WORD = Pattern.compile("\\W\\w++\\W");
     private static final int FARTHEST = 200;
 
-    /** What it counts when both texts begin or end there. */
+    /** The score for reaching the start or the end of both texts together. */
     private static final int EDGE = 4;
 
     private static final int SAME_SHAPE = 10;
@@ -38,7 +38,10 @@ final class Alignment {
         this.known = known;
     }
 
-    /** @param known values that were generated earlier, which win wherever they fit */
+    /**
+     * Maps each of {@code parts} to its live counterpart. Values in {@code known} were generated earlier, and are
+     * preferred.
+     */
     static Map<String, String> counterparts(String rendered, Collection<String> parts, String live, Set<String> known) {
         if (parts.contains(rendered)) {
             return Map.of(rendered, live);
@@ -116,7 +119,7 @@ final class Alignment {
     }
 
     private void add(String part, int start, int end, int left, int after, int bonus, boolean anchored) {
-        // The name before a value counts for more than its being last in both texts.
+        // A matching name before the value counts for more than the value being last in both texts.
         int score = left + agreement(after, end, 1) + bonus + (anchored ? EDGE : 0);
         candidates.add(new Candidate(part, start, end, score, anchored));
     }
@@ -131,7 +134,7 @@ final class Alignment {
                 continue;
             }
             String value = live.substring(candidate.start(), candidate.end());
-            // A word that the render still has elsewhere is not the one that the random part has replaced.
+            // A word that the render still has elsewhere is fixed text, and not a generated value.
             if (candidate.anchored() || (!rendered.contains(value) && !found.containsValue(value))) {
                 found.put(candidate.part(), value);
                 taken.set(candidate.start(), candidate.end());
@@ -140,7 +143,7 @@ final class Alignment {
         return found;
     }
 
-    /** How far the texts agree from these positions in one direction. Other random parts agree with anything. */
+    /** The number of characters that match from these positions in one direction. Random parts match anything. */
     private int agreement(int mine, int theirs, int step) {
         int length = 0;
         for (; length < FARTHEST; length++, mine += step, theirs += step) {
@@ -156,7 +159,7 @@ final class Alignment {
         return length;
     }
 
-    /** Whether the agreeing text before a part holds a name, such as {@code password}, or reaches the beginning. */
+    /** Whether the matching text before a part holds a name, such as {@code password}, or reaches the start. */
     private boolean isNamedBefore(int at, int left) {
         String agreeing = rendered.substring(Math.max(0, at - left), at);
         return left > at
@@ -187,19 +190,19 @@ final class Alignment {
     private boolean hasShapeOf(String part, int start, int end) {
         String value = live.substring(start, end);
         if (part.chars().allMatch(Character::isLetterOrDigit)) {
-            // A value in base64 has + and / only now and then.
+            // A base64 value may have + and / even if the rendered one happens to have none.
             return value.chars().allMatch(c -> Character.isLetterOrDigit(c) || c == '+' || c == '/');
         }
         return part.contains("\n") || (!value.contains("\n") && (hasOddPunctuation(part) || !hasOddPunctuation(value)));
     }
 
-    /** Whether it is a line with punctuation that no UUID or base64 has. Escaping gives such a value any length. */
+    /** Whether this is one line with punctuation that no UUID or base64 has. Escaping can change its length. */
     static boolean hasOddPunctuation(String value) {
         return !value.contains("\n")
                 && value.chars().anyMatch(c -> !Character.isLetterOrDigit(c) && "+/=-".indexOf(c) < 0);
     }
 
-    /** Whether it could be random, and is no word. */
+    /** Whether a capital or a digit after the first character sets it apart from an ordinary word. */
     static boolean looksRandom(String value) {
         return value.chars().skip(1).anyMatch(c -> Character.isUpperCase(c) || Character.isDigit(c));
     }

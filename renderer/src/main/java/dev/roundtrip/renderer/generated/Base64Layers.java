@@ -11,12 +11,12 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Finds and replaces random parts in a text, also under layers of base64, as in a Docker config's {@code auth}. */
+/** Finds and replaces random parts in a text, also inside nested base64, as in a Docker config's {@code auth}. */
 final class Base64Layers {
     private static final Pattern BASE64 = Pattern.compile("[A-Za-z0-9+/]{2,}+={0,2}");
     private static final int DEEPEST = 4;
 
-    /** Anything shorter may occur by chance, so it counts only when it is the whole text. */
+    /** A shorter part may occur by chance, so it counts only if it is the whole text. */
     static final int SHORTEST = 6;
 
     private Base64Layers() {}
@@ -34,7 +34,7 @@ final class Base64Layers {
         return found;
     }
 
-    /** For each of {@code parts} in {@code rendered}, what {@code live} has in its place, as far as that can be told. */
+    /** Maps each of {@code parts} in {@code rendered} to what {@code live} has in its place, where that can be found. */
     static Map<String, String> counterparts(String rendered, Collection<String> parts, String live, Set<String> known) {
         Set<String> plain = plainlyIn(rendered, parts);
         Set<String> holes = new HashSet<>(plain);

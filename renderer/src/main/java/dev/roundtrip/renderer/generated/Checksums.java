@@ -14,10 +14,10 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Keeps the annotations that hash a Secret with generated values, so that its Pods restart only when it changes.
+ * Keeps checksum annotations of Secrets with generated values stable, so that Pods restart only on a real change.
  *
- * <p>Under Helm such a hash is of a second set of random values that never existed anywhere, so the one that an
- * adopted release has cannot be computed again. It stays until the computed one changes.
+ * <p>Under Helm, such a checksum is a hash of a second set of random values that was never stored. The checksum of an
+ * adopted release therefore cannot be computed again. It is kept until the computed one changes.
  */
 final class Checksums {
     private static final Pattern HASH = Pattern.compile("[0-9a-f]{8,128}");
@@ -32,7 +32,7 @@ final class Checksums {
         this.previous = previous;
     }
 
-    /** A random value that merely looks like a hash is none. */
+    /** A random value that only looks like a hash does not count. */
     static boolean isChecksum(OutputDraft draft, HelmOutput.Place place) {
         return place.path().length() > 1
                 && Set.of("annotations", "labels")
@@ -43,20 +43,20 @@ final class Checksums {
     }
 
     /**
-     * Returns what the next render needs as {@link GeneratedValues#checksums}.
+     * Puts the deployed checksums into the draft, and returns them as {@link GeneratedValues#checksums}.
      *
-     * @param seeded the places that changed with the kept values
-     * @param unsteady those that come out differently in each render
+     * @param affected the fields that changed when the live values were kept
+     * @param unstable the fields that differ in each render
      */
-    Map<String, String> keep(Set<HelmOutput.Place> seeded, Set<HelmOutput.Place> unsteady) {
-        Set<HelmOutput.Place> places = new HashSet<>(seeded);
-        places.addAll(unsteady);
+    Map<String, String> keep(Set<HelmOutput.Place> affected, Set<HelmOutput.Place> unstable) {
+        Set<HelmOutput.Place> places = new HashSet<>(affected);
+        places.addAll(unstable);
         places.removeIf(place -> !isChecksum(draft, place));
-        Map<String, String> standIns = new HashMap<>();
+        Map<String, String> kept = new HashMap<>();
         for (HelmOutput.Place place : places) {
             String computed = draft.get(place);
             String deployed;
-            if (previous.isPresent() && !unsteady.contains(place)) {
+            if (previous.isPresent() && !unstable.contains(place)) {
                 deployed = previous.get().checksums().getOrDefault(computed, "");
             } else {
                 Manifest owner = draft.run.manifest(place.object());
@@ -64,13 +64,13 @@ final class Checksums {
             }
             if (HASH.matcher(deployed).matches() && !deployed.equals(computed)) {
                 draft.set(place, deployed);
-                standIns.put(computed, deployed);
+                kept.put(computed, deployed);
             }
         }
-        return standIns;
+        return kept;
     }
 
-    /** Whether the Secrets and ConfigMaps that an object names are live as they are rendered. If it names no Secret, all count. */
+    /** Whether the Secrets and ConfigMaps that an object uses are unchanged. If it names no Secret, all Secrets count. */
     private boolean readsNothingNew(Manifest owner) {
         boolean namesSecret = draft.run.secrets().stream().anyMatch(secret -> names(owner, secret));
         for (int object = 0; object < draft.run.objects().size(); object++) {
@@ -86,7 +86,7 @@ final class Checksums {
         return true;
     }
 
-    /** Objects of a chart often share one name, so only the fields that refer to that kind count. */
+    /** Whether {@code owner} refers to the object. A chart often reuses one name, so only fields for that kind count. */
     private boolean names(Manifest owner, int object) {
         Manifest other = draft.run.manifest(object);
         JsonNode spec = owner.tree().path("spec");

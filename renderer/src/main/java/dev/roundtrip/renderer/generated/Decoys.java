@@ -6,12 +6,12 @@ import dev.roundtrip.renderer.template.RandomCall;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Stand-ins for secret values, which differ from them in every letter and digit, and which a chart can still parse. */
+/** Makes decoys for secret values. A decoy differs in every letter and digit, but a chart can still parse it. */
 public final class Decoys {
     private static final Pattern BASE64 = Pattern.compile("[A-Za-z0-9+/]{6,}+={0,2}");
     private static final Pattern STRUCTURED = Pattern.compile("://|\\s|^[{\\[]");
 
-    /** A call that is left to chance gives the same result again too often, if that is shorter than this. */
+    /** A shorter random value repeats by chance too often, so it gets a decoy instead of a new random result. */
     private static final int UNREPEATABLE = 8;
 
     private Decoys() {}
@@ -33,11 +33,11 @@ public final class Decoys {
     }
 
     /**
-     * The choices under which these calls give other results. One with punctuation gets a single word instead, so that
-     * a comparison shows exactly where it begins and ends, however it is escaped.
+     * Overrides that make these calls return other results. A result with punctuation is replaced by a single word, so
+     * that a diff shows exactly where it begins and ends, however it is escaped.
      */
-    public static CallOverrides varying(CallOverrides choices, List<RandomCall> calls) {
-        return choices.without(calls)
+    public static CallOverrides varying(CallOverrides overrides, List<RandomCall> calls) {
+        return overrides.without(calls)
                 .with(calls.stream()
                         .filter(call -> call.kind() == RandomCall.Kind.RANDOM
                                 && (call.value().length() < UNREPEATABLE || Alignment.hasOddPunctuation(call.value())))
@@ -52,7 +52,7 @@ public final class Decoys {
         return word.toString();
     }
 
-    /** Digits stay digits that can begin a number, and hexadecimal stays hexadecimal. */
+    /** A digit never becomes 0, so numbers stay valid. Hexadecimal stays hexadecimal. */
     private static char next(char c) {
         for (String range : List.of("19", "af", "gz", "AF", "GZ")) {
             if (c >= range.charAt(0) && c <= range.charAt(1)) {

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** @param fixed what a text has before, between and after its random parts. Parts that touch count as one */
+/** @param fixed the text before, between and after the random parts of a value. Adjacent parts count as one */
 record FixedText(List<String> fixed) {
     private static final Pattern AFFIXES = Pattern.compile("[\\w.-]*+|\\S{0,8}");
 
@@ -34,7 +34,7 @@ record FixedText(List<String> fixed) {
                 && AFFIXES.matcher(String.join("", fixed).strip()).matches();
     }
 
-    /** What {@code other} has in place of the random parts. Empty if it differs elsewhere too. */
+    /** What {@code other} has in place of the random parts. Returns empty if its fixed text differs. */
     Optional<List<String>> partsOf(String other) {
         if (fixed.size() == 1 || !other.startsWith(fixed.getFirst()) || !other.endsWith(fixed.getLast())) {
             return Optional.empty();

@@ -20,17 +20,17 @@ import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Renders a chart so that what it generates into a Secret stays as it is in the cluster.
+ * Renders a chart so that the values that it generates into Secrets stay as they are in the cluster.
  *
- * <p>A first run shows where each random call's result lands. The live Secrets say what is in that place now, and the
- * chart is run again with those values as the calls' results, so all that it computes from them follows. What cannot
- * be traced back to a call is left to {@link UntracedValues}.
+ * <p>A first run shows where the result of each random call ends up. The live Secrets give the current value at each of
+ * those places. The chart then runs again with those values as the calls' results, so everything that it computes from
+ * them is consistent. {@link UntracedValues} handles values that cannot be traced to a call.
  */
-public final class GeneratedValueKeeper<E extends Exception> {
-    /** @param choices those that gave the run, before any value was put in its objects */
-    public record Result(HelmOutput run, CallOverrides choices, GeneratedValues seeds) {}
+public final class GeneratedValueKeeper {
+    /** @param overrides the overrides of the last run of Helm, whose output may have been edited afterwards */
+    public record Result(HelmOutput run, CallOverrides overrides, GeneratedValues generatedValues) {}
 
-    private final HelmRunner<E> runner;
+    private final HelmRunner runner;
     private final LiveLookup live;
     private final Optional<GeneratedValues> previous;
     private final Set<String> known;
@@ -40,19 +40,19 @@ public final class GeneratedValueKeeper<E extends Exception> {
 
     private final Set<String> onlyInNewKeys = new HashSet<>();
 
-    /** Keys that keep a value of their own, though the chart gives them the same call's result as another key. */
-    private final List<SecretEntry> dissenting = new ArrayList<>();
+    /** Keys that keep their own live value, although the chart gives them the same random value as another key. */
+    private final List<SecretEntry> keysWithOwnValue = new ArrayList<>();
 
-    private CallOverrides choices = CallOverrides.NONE;
+    private CallOverrides overrides = CallOverrides.NONE;
     private HelmOutput run;
     private boolean keepsAny;
 
     /**
-     * @param first a run with no choices
+     * @param first the output of a run with no overrides
      * @param previous empty if it is unknown what the running release generated
      */
     public GeneratedValueKeeper(
-            HelmRunner<E> runner, HelmOutput first, LiveLookup live, Optional<GeneratedValues> previous) {
+            HelmRunner runner, HelmOutput first, LiveLookup live, Optional<GeneratedValues> previous) {
         this.runner = runner;
         this.run = first;
         this.live = live;
@@ -62,13 +62,13 @@ public final class GeneratedValueKeeper<E extends Exception> {
                 .collect(Collectors.toSet());
     }
 
-    public Result render() throws IOException, E, GeneratedValueException {
+    public Result render() throws IOException, RenderException {
         renewLookups();
         HelmOutput first = run;
-        choices = choices.with(run.log().calls());
-        choose(keptRandomValues());
+        overrides = overrides.with(run.log().calls());
+        rerunWith(keptRandomValues());
         shareWithChecksums();
-        choose(keptHashes());
+        rerunWith(keptHashes());
 
         OutputDraft draft = new OutputDraft(run);
         List<SecretEntry> keys = SecretEntry.allIn(run, live);
@@ -82,18 +82,18 @@ public final class GeneratedValueKeeper<E extends Exception> {
         Set<SecretEntry> generated = keys.stream()
                 .filter(key -> !key.holds(generatedParts).isEmpty())
                 .collect(Collectors.toCollection(HashSet::new));
-        Set<HelmOutput.Place> unsteady = Set.of();
+        Set<HelmOutput.Place> unstable = Set.of();
         boolean unexplained = keys.stream()
                 .anyMatch(key -> !generated.contains(key) && !key.rendered().equals(key.live()));
         if (unexplained || (!keys.isEmpty() && !untraced.isEmpty())) {
-            UntracedValues<E> values = new UntracedValues<>(runner, choices, untraced, draft, live, known);
+            UntracedValues values = new UntracedValues(runner, overrides, untraced, draft, live, known);
             values.keep(keys);
             generated.addAll(values.generated());
             parts.addAll(values.parts());
-            unsteady = values.unstable();
+            unstable = values.unstable();
             keepsAny |= values.generated().stream().anyMatch(SecretEntry::stays);
         }
-        for (SecretEntry key : dissenting) {
+        for (SecretEntry key : keysWithOwnValue) {
             keys.stream()
                     .filter(now ->
                             now.secret().equals(key.secret()) && now.name().equals(key.name()))
@@ -102,39 +102,39 @@ public final class GeneratedValueKeeper<E extends Exception> {
         }
         Map<String, String> checksums = keepsAny
                 ? new Checksums(draft, live, previous)
-                        .keep(run.differences(first).keySet(), unsteady)
+                        .keep(run.differences(first).keySet(), unstable)
                 : Map.of();
-        return new Result(draft.result(), choices, seeds(generated, parts, checksums));
+        return new Result(draft.result(), overrides, generatedValues(generated, parts, checksums));
     }
 
     /**
-     * A checksum may include the named template that makes a Secret's data, and so hash values of its own. It is given
-     * the Secret's instead, provided that nothing but checksums changes by that.
+     * A checksum may include the named template that makes a Secret's data, and so hash random values of its own. This
+     * gives those calls the Secret's values instead, provided that only checksums change as a result.
      */
-    private void shareWithChecksums() throws IOException, E {
+    private void shareWithChecksums() throws IOException, RenderException {
         List<RandomCall> calls = run.log().calls(RandomCall.Kind.RANDOM);
-        Map<String, String> seeds = new HashMap<>();
+        Map<String, String> bySite = new HashMap<>();
         calls.stream()
                 .filter(call -> traced.contains(call.id()))
-                .forEach(call -> seeds.putIfAbsent(call.site(), call.value()));
+                .forEach(call -> bySite.putIfAbsent(call.site(), call.value()));
         List<RandomCall> shared = calls.stream()
-                .filter(call -> !traced.contains(call.id()) && seeds.containsKey(call.site()))
-                .map(call -> call.returning(seeds.getOrDefault(call.site(), "")))
+                .filter(call -> !traced.contains(call.id()) && bySite.containsKey(call.site()))
+                .map(call -> call.returning(bySite.getOrDefault(call.site(), "")))
                 .toList();
         HelmOutput again =
-                shared.isEmpty() ? null : runner.attempt(choices.with(shared)).orElse(null);
+                shared.isEmpty() ? null : runner.attempt(overrides.with(shared)).orElse(null);
         OutputDraft draft = new OutputDraft(run);
         if (again != null
                 && run.differences(again).keySet().stream().allMatch(place -> Checksums.isChecksum(draft, place))) {
             shared.forEach(call -> traced.add(call.id()));
-            choices = choices.with(shared);
+            overrides = overrides.with(shared);
             run = again;
         }
     }
 
     /** The calls whose results may be in a Secret in a form that cannot be recognised. */
     private List<RandomCall> untraced(List<SecretEntry> keys) {
-        // A key that would change may be a hash of a value that only a new key has in the clear.
+        // A key that would change may be a hash of a value whose plain text is only in a new key.
         boolean changing =
                 keys.stream().anyMatch(key -> key.stays() && !key.rendered().equals(key.live()));
         return run.log().calls().stream()
@@ -144,10 +144,10 @@ public final class GeneratedValueKeeper<E extends Exception> {
     }
 
     /**
-     * A chart that keeps its password by {@code lookup} would find a reclaimed one again. Many such charts refuse to
-     * generate one in an upgrade, so the new value comes from an install that finds none.
+     * Hides reclaimed keys from {@code lookup}, through which a chart would find its old password again. Many such
+     * charts refuse to generate a password during an upgrade, so the new value is taken from a simulated install.
      */
-    private void renewLookups() throws IOException, E {
+    private void renewLookups() throws IOException, RenderException {
         Map<ObjectKey, Map<String, String>> lookups = new HashMap<>();
         for (SecretEntry key : SecretEntry.allIn(run, live)) {
             if (key.reclaimed()) {
@@ -170,8 +170,8 @@ public final class GeneratedValueKeeper<E extends Exception> {
                     .forEach(secret -> lookups.getOrDefault(secret, new HashMap<>())
                             .replace(key.name(), ByteStrings.encode(key.rendered())));
         }
-        choices = new CallOverrides(Map.of(), lookups, Map.of());
-        run = runner.run(choices);
+        overrides = new CallOverrides(Map.of(), lookups, Map.of());
+        run = runner.run(overrides);
     }
 
     private List<ObjectKey> lookedUpAs(SecretEntry key) {
@@ -181,24 +181,24 @@ public final class GeneratedValueKeeper<E extends Exception> {
                 .toList();
     }
 
-    /** Runs the chart again if these results, or the two that an included file got, would change what it prints. */
-    private void choose(List<RandomCall> kept) throws IOException, E {
+    /** Runs the chart again with the {@code kept} results, or if a file got other results when it was included. */
+    private void rerunWith(List<RandomCall> kept) throws IOException, RenderException {
         if (kept.isEmpty() && run.log().isConsistent()) {
             return;
         }
-        Optional<HelmOutput> again = runner.attempt(choices.with(kept)).filter(other -> holdsAll(other, kept));
+        Optional<HelmOutput> again = runner.attempt(overrides.with(kept)).filter(other -> holdsAll(other, kept));
         if (again.isEmpty()) {
-            // A live value can break a template that does not quote it. It is then put into the output instead.
+            // A live value can break a template that does not quote it. It is then patched into the output instead.
             kept.forEach(call -> traced.remove(call.id()));
-            dissenting.clear();
+            keysWithOwnValue.clear();
             return;
         }
         keepsAny |= !kept.isEmpty();
         run = again.get();
-        choices = choices.with(run.log().calls());
+        overrides = overrides.with(run.log().calls());
     }
 
-    /** Whether the values that were taken from Secrets arrived there whole, and as strings. */
+    /** Whether the kept values reached their Secrets intact, and as strings. */
     private boolean holdsAll(HelmOutput other, List<RandomCall> kept) {
         List<String> values = kept.stream()
                 .filter(call -> call.kind() == RandomCall.Kind.RANDOM)
@@ -206,19 +206,19 @@ public final class GeneratedValueKeeper<E extends Exception> {
                 .toList();
         List<SecretEntry> keys = SecretEntry.allIn(other, live);
         return values.stream().allMatch(value -> {
-            List<SecretEntry> homes = keys.stream()
+            List<SecretEntry> holders = keys.stream()
                     .filter(key -> key.rendered().contains(value)
                             || !key.holds(List.of(value)).isEmpty())
                     .toList();
-            return !homes.isEmpty()
-                    && homes.stream()
+            return !holders.isEmpty()
+                    && holders.stream()
                             .filter(key -> key.rendered().equals(value))
                             .allMatch(key -> SecretBytes.isString(
                                     other.manifest(key.object()).tree(), key.name()));
         });
     }
 
-    private List<RandomCall> keptRandomValues() throws GeneratedValueException {
+    private List<RandomCall> keptRandomValues() throws RenderException {
         List<RandomCall> calls = run.log().calls(RandomCall.Kind.RANDOM).stream()
                 .filter(call -> !isCertificateKey(call))
                 .toList();
@@ -226,7 +226,7 @@ public final class GeneratedValueKeeper<E extends Exception> {
         Map<SecretEntry, Set<String>> held = new HashMap<>();
         Map<SecretEntry, Map<String, String>> found = new HashMap<>();
         List<SecretEntry> keys = SecretEntry.allIn(run, live);
-        // Hashes differ from the live ones too, and must not count against their surroundings.
+        // Salted hashes differ from the live ones too, so they must not be taken for fixed text.
         Set<String> varying = new HashSet<>(values);
         run.log().calls(RandomCall.Kind.SALTED).forEach(call -> varying.add(SaltedHashes.saltedPart(call)));
         Set<String> untraceable = new HashSet<>();
@@ -243,12 +243,12 @@ public final class GeneratedValueKeeper<E extends Exception> {
         }
         List<RandomCall> kept = new ArrayList<>();
         for (RandomCall call : calls) {
-            List<SecretEntry> homes = keys.stream()
+            List<SecretEntry> holders = keys.stream()
                     .filter(key -> held.getOrDefault(key, Set.of()).contains(call.value()))
                     .toList();
-            // Two short results may be equal by chance, and then there is no telling whose a key holds.
-            if (homes.isEmpty()
-                    || (untraceable.contains(call.value()) && homes.stream().noneMatch(SecretEntry::reclaimed))
+            // Two short results may be equal by chance, and then it is unknown which one a key holds.
+            if (holders.isEmpty()
+                    || (untraceable.contains(call.value()) && holders.stream().noneMatch(SecretEntry::reclaimed))
                     || calls.stream()
                                     .filter(other -> other.value().equals(call.value()))
                                     .count()
@@ -256,35 +256,33 @@ public final class GeneratedValueKeeper<E extends Exception> {
                 continue;
             }
             traced.add(call.id());
-            if (homes.stream().allMatch(key -> key.live().isEmpty())) {
+            if (holders.stream().allMatch(key -> key.live().isEmpty())) {
                 onlyInNewKeys.add(call.id());
-            } else if (homes.stream().noneMatch(SecretEntry::reclaimed)) {
-                liveValue(call, homes, found).ifPresent(value -> kept.add(call.returning(value)));
+            } else if (holders.stream().noneMatch(SecretEntry::reclaimed)) {
+                liveValue(call, holders, found).ifPresent(value -> kept.add(call.returning(value)));
             }
         }
         return kept;
     }
 
-    /** Where the Secrets disagree, a value that was changed since the last render wins, and then a key of its own. */
+    /** The live value for a call. If Secrets disagree, one changed since the last render wins, and then the shortest key. */
     private Optional<String> liveValue(
-            RandomCall call, List<SecretEntry> homes, Map<SecretEntry, Map<String, String>> found)
-            throws GeneratedValueException {
+            RandomCall call, List<SecretEntry> holders, Map<SecretEntry, Map<String, String>> found)
+            throws RenderException {
         Map<SecretEntry, String> values = new HashMap<>();
-        for (SecretEntry key : homes) {
+        for (SecretEntry key : holders) {
             Optional.ofNullable(found.getOrDefault(key, Map.of()).get(call.value()))
                     .ifPresent(value -> values.put(key, value));
         }
-        Optional<String> chosen = homes.stream()
+        Optional<String> chosen = holders.stream()
                 .filter(values::containsKey)
                 .min(Comparator.<SecretEntry, Boolean>comparing(key -> known.contains(values.get(key)))
                         .thenComparingInt(key -> key.rendered().length()))
                 .map(values::get);
-        for (SecretEntry key : homes) {
+        for (SecretEntry key : holders) {
             String own = values.get(key);
-            if (chosen.isEmpty() && key.stays() && mayHoldSeed(key)) {
-                throw new GeneratedValueException(
-                        run.objects().get(key.object()).origin(),
-                        key,
+            if (chosen.isEmpty() && key.stays() && mayHoldGeneratedValue(key)) {
+                throw key.cannotKeep(run.objects().get(key.object()).origin(),
                         "the chart generates a part of %s, and the live value is too different to tell which part to keep"
                                 .formatted(key));
             }
@@ -293,14 +291,14 @@ public final class GeneratedValueKeeper<E extends Exception> {
                     && !own.equals(chosen.orElse(own))
                     && !outdated
                     && key.rendered().equals(call.value())) {
-                dissenting.add(key);
+                keysWithOwnValue.add(key);
             }
         }
         return chosen;
     }
 
-    /** Whether the live value has something that may have been generated, and that the render would lose. */
-    private boolean mayHoldSeed(SecretEntry key) {
+    /** Whether the live value may contain something generated that the render would lose. */
+    private boolean mayHoldGeneratedValue(SecretEntry key) {
         if (previous.isPresent()) {
             return previous.get().keys().getOrDefault(key.secret(), Set.of()).contains(key.name())
                     && known.stream().noneMatch(key.live()::contains);
@@ -317,7 +315,7 @@ public final class GeneratedValueKeeper<E extends Exception> {
                         .isEmpty();
     }
 
-    /** A live hash stays if it is one of the call's inputs as they are now. */
+    /** Keeps a live salted hash if it still verifies against the call's current inputs. */
     private List<RandomCall> keptHashes() {
         List<RandomCall> calls = run.log().calls(RandomCall.Kind.SALTED);
         Set<String> hashes = calls.stream().map(SaltedHashes::saltedPart).collect(Collectors.toSet());
@@ -329,7 +327,7 @@ public final class GeneratedValueKeeper<E extends Exception> {
                 key.counterparts(hashes, Set.of()).forEach(found::putIfAbsent);
             }
         }
-        for (HelmOutput.Printed object : hashes.isEmpty() ? List.<HelmOutput.Printed>of() : run.objects()) {
+        for (RenderedObject object : hashes.isEmpty() ? List.<RenderedObject>of() : run.objects()) {
             String text = ByteStrings.of(Json.print(object.manifest().tree()));
             Set<String> held = object.manifest().key().isSecret() ? Set.of() : Base64Layers.find(text, hashes);
             JsonNode deployed =
@@ -354,7 +352,7 @@ public final class GeneratedValueKeeper<E extends Exception> {
         return kept;
     }
 
-    /** It must match its certificate, and so is made anew with it. */
+    /** A certificate's key must match it, so the two are always generated together. */
     private boolean isCertificateKey(RandomCall call) {
         return call.value().contains("PRIVATE KEY")
                 && certificates().contains(call.value().strip());
@@ -367,7 +365,7 @@ public final class GeneratedValueKeeper<E extends Exception> {
                 .collect(Collectors.toSet());
     }
 
-    private static GeneratedValues seeds(Set<SecretEntry> generated, Set<String> parts, Map<String, String> checksums) {
+    private static GeneratedValues generatedValues(Set<SecretEntry> generated, Set<String> parts, Map<String, String> checksums) {
         return new GeneratedValues(
                 generated.stream()
                         .collect(Collectors.groupingBy(

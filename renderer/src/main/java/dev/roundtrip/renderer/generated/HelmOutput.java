@@ -11,11 +11,11 @@ import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
-/** What one run of Helm printed. It includes Secrets that are hooks of another action, since they may be live. */
-public record HelmOutput(List<Printed> objects, CallLog log) {
-    public record Printed(Manifest manifest, String origin) {}
+/** The output of one Helm run. It includes the hook Secrets of other actions, because they may exist in the cluster. */
+public record HelmOutput(List<RenderedObject> objects, CallLog log) {
+    
 
-    /** A field, by the position of its object. */
+    /** A field of the object at a position in the output. */
     record Place(int object, FieldPath path) {}
 
     public HelmOutput {
@@ -36,10 +36,10 @@ public record HelmOutput(List<Printed> objects, CallLog log) {
         return secrets;
     }
 
-    /** The strings and numbers that {@code other} has otherwise, each with the other's value. */
+    /** The strings and numbers that differ in {@code other}, each with the value that it has there. */
     Map<Place, String> differences(HelmOutput other) {
         Map<Place, String> found = new HashMap<>();
-        int[] partners = Pairing.ofObjects(objects, other.objects, Printed::manifest, Printed::origin);
+        int[] partners = Pairing.ofObjects(objects, other.objects);
         for (int i = 0; i < partners.length; i++) {
             if (partners[i] >= 0 && !manifest(i).equals(other.manifest(partners[i]))) {
                 JsonNode theirs = other.manifest(partners[i]).tree();

@@ -5,12 +5,12 @@ import java.io.IOException;
 import java.util.Optional;
 
 /** Runs Helm on one chart with one set of values. */
-public interface HelmRunner<E extends Exception> {
-    HelmOutput run(CallOverrides choices) throws IOException, E;
+public interface HelmRunner {
+    HelmOutput run(CallOverrides overrides) throws IOException, RenderException;
 
-    /** Empty if the chart fails with these choices. */
-    Optional<HelmOutput> attempt(CallOverrides choices) throws IOException, E;
+    /** Returns empty if the chart fails with these overrides. */
+    Optional<HelmOutput> attempt(CallOverrides overrides) throws IOException, RenderException;
 
     /** As {@link #run}, but always as an install. */
-    HelmOutput install(CallOverrides choices) throws IOException, E;
+    HelmOutput install(CallOverrides overrides) throws IOException, RenderException;
 }

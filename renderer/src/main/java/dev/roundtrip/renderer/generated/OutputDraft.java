@@ -12,7 +12,7 @@ import java.util.Map;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A run's objects, while deployed values are put into them. Texts are {@link ByteStrings}, and a Secret's are decoded. */
+/** Helm's output while deployed values are patched into it. Values are {@link ByteStrings}; a Secret's are decoded. */
 final class OutputDraft {
     final HelmOutput run;
     private final Map<Integer, ObjectNode> trees = new HashMap<>();
@@ -25,7 +25,7 @@ final class OutputDraft {
         return trees.computeIfAbsent(object, _ -> run.manifest(object).tree());
     }
 
-    /** The key of a Secret that lies at a place, or the empty string. */
+    /** The Secret key at {@code place}, or the empty string if it is another kind of field. */
     String secretKey(HelmOutput.Place place) {
         return run.manifest(place.object()).key().isSecret() ? SecretBytes.keyAt(place.path()) : "";
     }
@@ -34,7 +34,7 @@ final class OutputDraft {
         return valueIn(tree(place.object()), place);
     }
 
-    /** What another copy of the object has at a place, or the empty string. List items that have a name go by it. */
+    /** The value at {@code place} in another copy of the object, or the empty string. List items are matched by name. */
     String valueIn(JsonNode object, HelmOutput.Place place) {
         if (!secretKey(place).isEmpty()) {
             return SecretBytes.of(object).getOrDefault(secretKey(place), "");
@@ -49,7 +49,7 @@ final class OutputDraft {
         return theirs.isContainer() ? "" : ByteStrings.of(theirs.asString(""));
     }
 
-    /** The value that another run wrote at a place as {@code written}. */
+    /** Decodes a value that another run printed at {@code place}. */
     String read(HelmOutput.Place place, String written) {
         boolean encoded = !secretKey(place).isEmpty() && place.path().parent().equals(FieldPath.of("data"));
         return encoded ? ByteStrings.decode(written) : ByteStrings.of(written);
@@ -71,10 +71,10 @@ final class OutputDraft {
     }
 
     HelmOutput result() {
-        List<HelmOutput.Printed> objects = new ArrayList<>(run.objects());
+        List<RenderedObject> objects = new ArrayList<>(run.objects());
         trees.forEach((object, tree) -> objects.set(
                 object,
-                new HelmOutput.Printed(Manifest.of(tree), objects.get(object).origin())));
+                objects.get(object).with(Manifest.of(tree))));
         return new HelmOutput(objects, run.log());
     }
 }

@@ -24,7 +24,7 @@ final class SaltedHashes {
     private SaltedHashes() {}
 
     /**
-     * The part of a call's result that differs from run to run. That leaves out the user of {@code htpasswd}, and the
+     * The part of a call's result that differs between runs. It excludes the user name of {@code htpasswd}, and the
      * prefix {@code $2a$10$}, which charts often rewrite.
      */
     static String saltedPart(RandomCall call) {

@@ -8,7 +8,7 @@ import java.util.TreeMap;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A Secret's values, {@link ByteStrings}, whether they are written in {@code data} or in {@code stringData}. */
+/** Reads and writes a Secret's values as {@link ByteStrings}, whether they are in {@code data} or {@code stringData}. */
 public final class SecretBytes {
     private SecretBytes() {}
 

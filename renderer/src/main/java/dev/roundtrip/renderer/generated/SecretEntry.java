@@ -34,12 +34,15 @@ record SecretEntry(int object, ObjectKey secret, String name, String rendered, S
         return keys;
     }
 
-    /** Whether the cluster has a value here that is to stay. */
+    /** Whether the cluster has a value here that must be kept. */
     boolean stays() {
         return !live.isEmpty() && !reclaimed;
     }
 
-    /** The search starts from base64, because a chart may write a random value into {@code data} as it is. */
+    /**
+     * Those of {@code parts} in this key. It searches the base64, since a chart may write a random value into
+     * {@code data} raw.
+     */
     Set<String> holds(Collection<String> parts) {
         return Base64Layers.find(ByteStrings.encode(rendered), parts);
     }
@@ -49,10 +52,10 @@ record SecretEntry(int object, ObjectKey secret, String name, String rendered, S
     }
 
     /**
-     * Whether the live value would not survive being taken apart: it is a password of another form, or the chart joins
-     * two parts that it does not have side by side.
+     * Whether the live value must be kept whole: it is a password of another form, or the chart joins two parts that
+     * are not adjacent in the live value.
      *
-     * @param results those of all random calls, including the ones too short to be recognised alone
+     * @param results the results of all random calls, including those too short to be recognised alone
      * @param found their {@link #counterparts}
      */
     boolean isIndivisible(Set<String> results, Map<String, String> found) {
@@ -79,8 +82,15 @@ record SecretEntry(int object, ObjectKey secret, String name, String rendered, S
                 && !live.contains(found.getOrDefault(first, first) + found.getOrDefault(second, second));
     }
 
-    @Override
-    public String toString() {
+    /** The error for a generated value that cannot be kept. It is retryable, since the Secret may be changed or deleted. */
+RenderException cannotKeep(String origin, String problem) {
+return RenderException.retryable(origin + ": " + problem
++ ". Supply the value in the chart's values. To have it generated anew instead, delete the Secret if it has not been adopted yet,"
++ " or else run roundtrip reclaim secret/" + secret.name());
+}
+
+@Override
+public String toString() {
         return "the key " + name + " of " + secret;
     }
 }

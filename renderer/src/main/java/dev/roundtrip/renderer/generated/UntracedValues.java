@@ -17,18 +17,18 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Keeps the generated values from which no call's result can be recovered, such as a hash of a random text. They show
- * as the parts of a Secret that differ when those calls give other results. The live parts are put into the output,
- * and whatever else depends on the same calls keeps its deployed value.
+ * Keeps generated values that cannot be traced to a call's result, such as the hash of a random text. They show up as
+ * the parts of a Secret that change when those calls return other results. The live parts are patched into the output,
+ * and every other field that depends on the same calls keeps its deployed value.
  */
-final class UntracedValues<E extends Exception> {
-    /** Each call takes a run of its own to tell what depends on it. */
+final class UntracedValues {
+    /** Finding what depends on a call takes one Helm run. With more calls than this, they are tried in groups. */
     private static final int MOST_RUNS = 12;
 
     private static final Pattern KEY_BODY = Pattern.compile("PRIVATE KEY-----([^-]++)-----END");
 
-    private final HelmRunner<E> runner;
-    private final CallOverrides choices;
+    private final HelmRunner runner;
+    private final CallOverrides overrides;
     private final List<RandomCall> calls;
     private final OutputDraft draft;
     private final LiveLookup live;
@@ -41,21 +41,21 @@ final class UntracedValues<E extends Exception> {
     private Map<HelmOutput.Place, String> differences = Map.of();
 
     UntracedValues(
-            HelmRunner<E> runner,
-            CallOverrides choices,
+            HelmRunner runner,
+            CallOverrides overrides,
             List<RandomCall> calls,
             OutputDraft draft,
             LiveLookup live,
             Set<String> known) {
         this.runner = runner;
-        this.choices = choices;
+        this.overrides = overrides;
         this.calls = calls;
         this.draft = draft;
         this.live = live;
         this.known = known;
     }
 
-    void keep(List<SecretEntry> keys) throws IOException, E, GeneratedValueException {
+    void keep(List<SecretEntry> keys) throws IOException, RenderException {
         differences = varying(calls);
         for (HelmOutput.Place place : differences.keySet()) {
             keys.stream()
@@ -63,7 +63,7 @@ final class UntracedValues<E extends Exception> {
                     .forEach(key -> generated.put(place, key));
         }
         Set<HelmOutput.Place> kept = new HashSet<>();
-        // A password comes before the longer texts that it is a part of.
+        // Handle a password before the longer texts that contain it.
         List<Map.Entry<HelmOutput.Place, SecretEntry>> shortestFirst = generated.entrySet().stream()
                 .sorted(Comparator.comparingInt(
                         entry -> entry.getValue().rendered().length()))
@@ -91,12 +91,12 @@ final class UntracedValues<E extends Exception> {
         return parts;
     }
 
-    /** The places that come out differently in each render. */
+    /** The fields that differ in each render. */
     Set<HelmOutput.Place> unstable() {
         return differences.keySet();
     }
 
-    private void keepDependents(Set<HelmOutput.Place> kept) throws IOException, E, GeneratedValueException {
+    private void keepDependents(Set<HelmOutput.Place> kept) throws IOException, RenderException {
         Map<String, String> copies = new HashMap<>(replacements);
         List<HelmOutput.Place> open = new ArrayList<>();
         for (HelmOutput.Place place : differences.keySet()) {
@@ -113,30 +113,30 @@ final class UntracedValues<E extends Exception> {
         }
         Map<HelmOutput.Place, SecretEntry> dependents = open.isEmpty() ? Map.of() : dependents(kept);
         for (HelmOutput.Place place : open) {
-            SecretEntry seed = dependents.get(place);
-            if (seed != null) {
+            SecretEntry source = dependents.get(place);
+            if (source != null) {
                 keepDeployed(
                         place,
                         draft.valueIn(
                                 live.find(draft.run.manifest(place.object()).key()), place),
-                        seed);
+                        source);
             }
         }
     }
 
-    /** The places that change with the same calls as a kept key does, each with such a key. */
-    private Map<HelmOutput.Place, SecretEntry> dependents(Set<HelmOutput.Place> kept) throws IOException, E {
-        // What differs with no call varied comes from a call that could not be instrumented.
-        Set<HelmOutput.Place> restless =
+    /** Maps each field that depends on the same calls as a kept key to that key. */
+    private Map<HelmOutput.Place, SecretEntry> dependents(Set<HelmOutput.Place> kept) throws IOException, RenderException {
+        // A field that differs although no call was varied comes from a call that could not be instrumented.
+        Set<HelmOutput.Place> alwaysDiffers =
                 calls.isEmpty() ? differences.keySet() : varying(List.of()).keySet();
         Map<HelmOutput.Place, SecretEntry> dependents = new HashMap<>();
-        link(restless, kept, dependents);
+        link(alwaysDiffers, kept, dependents);
         int size = Math.max(1, Math.ceilDiv(calls.size(), MOST_RUNS));
         for (int from = 0; from < calls.size(); from += size) {
             Set<HelmOutput.Place> changed =
                     new HashSet<>(varying(calls.subList(from, Math.min(calls.size(), from + size)))
                             .keySet());
-            changed.removeAll(restless);
+            changed.removeAll(alwaysDiffers);
             link(changed, kept, dependents);
         }
         return dependents;
@@ -148,12 +148,12 @@ final class UntracedValues<E extends Exception> {
                 .filter(kept::contains)
                 .map(generated::get)
                 .findFirst()
-                .ifPresent(seed -> changed.forEach(place -> dependents.put(place, seed)));
+                .ifPresent(source -> changed.forEach(place -> dependents.put(place, source)));
     }
 
     /** Replaces the random parts at a place by what {@code deployed} has there. */
-    private void keepDeployed(HelmOutput.Place place, String deployed, SecretEntry seed)
-            throws GeneratedValueException {
+    private void keepDeployed(HelmOutput.Place place, String deployed, SecretEntry source)
+            throws RenderException {
         String text = Base64Layers.replace(draft.get(place), passwords);
         Set<String> random = randomParts(place).stream().filter(text::contains).collect(Collectors.toSet());
         Map<String, String> found =
@@ -165,14 +165,12 @@ final class UntracedValues<E extends Exception> {
             found = Map.of(text, deployed);
             passwords.putAll(found);
         } else if (!complete) {
-            throw new GeneratedValueException(
-                    draft.run.objects().get(place.object()).origin(),
-                    seed,
+            throw source.cannotKeep(draft.run.objects().get(place.object()).origin(),
                     "%s of %s is computed from the random value behind %s. That key keeps its live value, and the cluster has nothing in this place to go with it"
                             .formatted(
                                     place.path(),
                                     draft.run.manifest(place.object()).key(),
-                                    seed));
+                                    source));
         }
         for (Map.Entry<String, String> part : found.entrySet()) {
             text = text.replace(part.getKey(), part.getValue());
@@ -182,24 +180,24 @@ final class UntracedValues<E extends Exception> {
         parts.addAll(found.values());
     }
 
-    /** A text that is random nearly throughout counts as a whole, and so does one whose parts are ambiguous. */
+    /** The random parts of a field. The whole text counts if nearly all of it is random, or the parts are ambiguous. */
     private List<String> randomParts(HelmOutput.Place place) {
         String text = draft.valueIn(draft.run.manifest(place.object()).tree(), place);
         String other = draft.read(place, differences.getOrDefault(place, ""));
-        // The other run's parts have no punctuation, so they show the edges better.
-        List<String> stretches = new ArrayList<>(FixedText.of(other, TextDiff.differing(other, text))
+        // The other run's parts have no punctuation, so their edges are clearer.
+        List<String> differing = new ArrayList<>(FixedText.of(other, TextDiff.differing(other, text))
                 .partsOf(text)
                 .orElseGet(() -> TextDiff.differing(text, other)));
-        // Two salted hashes or two private keys often share a stretch by chance, which would pass for fixed text.
+        // Two salted hashes or private keys often share some characters by chance, which would look like fixed text.
         List<String> units = Stream.concat(
                         draft.run.log().calls(RandomCall.Kind.SALTED).stream().map(SaltedHashes::saltedPart),
                         KEY_BODY.matcher(text).results().map(body -> body.group(1)))
                 .filter(unit -> text.contains(unit) && !other.contains(unit))
                 .toList();
-        stretches.addAll(units);
+        differing.addAll(units);
         List<String> random = units.isEmpty()
-                ? stretches
-                : FixedText.of(text, stretches).partsOf(text).orElse(units);
+                ? differing
+                : FixedText.of(text, differing).partsOf(text).orElse(units);
         boolean whole = random.stream().mapToInt(String::length).sum() + 2 >= text.length()
                 || random.stream()
                         .anyMatch(part ->
@@ -207,11 +205,11 @@ final class UntracedValues<E extends Exception> {
         return whole ? List.of(text) : random;
     }
 
-    private Map<HelmOutput.Place, String> varying(List<RandomCall> varied) throws IOException, E {
-        return draft.run.differences(runner.run(Decoys.varying(choices, varied)));
+    private Map<HelmOutput.Place, String> varying(List<RandomCall> varied) throws IOException, RenderException {
+        return draft.run.differences(runner.run(Decoys.varying(overrides, varied)));
     }
 
-    /** A certificate that no instrumented call made is still made anew, together with its key. */
+    /** A certificate and its key are generated again in each render, even if no instrumented call made them. */
     private static boolean isCertificate(SecretEntry key, List<SecretEntry> keys) {
         return key.rendered().startsWith("-----BEGIN ")
                 && keys.stream()

@@ -21,8 +21,8 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /**
- * The {@code crds/} folders of a chart and its subcharts. A dry run neither prints nor installs them, which leaves two
- * things to make up for: which subcharts are enabled, and that {@code helm install} lets templates see the new kinds.
+ * Handles the {@code crds/} folders of a chart and its subcharts. A dry run neither prints nor installs them. So this
+ * class finds out which subcharts are enabled, and lets templates see the new kinds as {@code helm install} does.
  */
 final class ChartCrds {
     private static final String MARKER = "templates/roundtrip-enabled-subchart.yaml";
@@ -58,7 +58,7 @@ final class ChartCrds {
         return byChart.keySet();
     }
 
-    /** The chart as Helm gets it: each subchart with CRDs prints a marker, and the kinds of {@code enabled} are known. */
+    /** The chart for Helm: each subchart with CRDs prints a marker, and checks for the kinds of {@code enabled} are true. */
     ChartFiles prepare(Set<String> enabled) {
         Map<String, byte[]> prepared = new HashMap<>();
         Set<String> apis = apis(enabled);
@@ -81,7 +81,7 @@ final class ChartCrds {
         return chart.with(prepared);
     }
 
-    /** Whether a template asks for a kind that only a chart outside {@code enabled} brings. */
+    /** Whether a template checks for a kind that only a disabled subchart defines. */
     boolean asksForKindOutside(Set<String> enabled) {
         Set<String> absent = apis(owners());
         absent.removeAll(apis(enabled));
@@ -91,7 +91,7 @@ final class ChartCrds {
                         .anyMatch(asked -> absent.contains(asked.group(1)));
     }
 
-    /** The prefixes of the charts that printed {@code objects}, as far as they have CRDs. */
+    /** The prefixes of the charts that have CRDs and are enabled, judging by the markers in {@code objects}. */
     Set<String> enabledIn(List<RenderedObject> objects) {
         Set<String> names = new HashSet<>();
         objects.stream()
@@ -106,7 +106,7 @@ final class ChartCrds {
         return object.manifest().key().is("", MARKER_KIND);
     }
 
-    /** As in Helm, the first of two {@code crds/} folders wins, and a template wins over both. */
+    /** The CRDs to deploy. As in Helm, the first of two {@code crds/} folders wins, and a template wins over both. */
     RenderResult of(Set<String> enabled, List<RenderedObject> templated) {
         Map<ObjectKey, RenderedObject> firsts = new LinkedHashMap<>();
         templated.forEach(object -> firsts.put(object.manifest().key(), object));

@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Checks the files of a chart that Helm passes over, or takes for what they are not. */
+/** Checks a chart for files that Helm would ignore, and for Git LFS pointers that it would take for content. */
 final class ChartExtras {
     /** What Helm itself reads, in a chart or a subchart. */
     private static final Pattern READ_BY_HELM = Pattern.compile(
@@ -43,7 +43,7 @@ final class ChartExtras {
     }
 
     /**
-     * The notices for the other pointers. A template may have read one and printed only something computed from it.
+     * Notices for the remaining pointers. A template may have read one and printed only a value computed from it.
      *
      * @throws RenderException if one was copied into {@code objects}
      */
@@ -59,7 +59,7 @@ final class ChartExtras {
         return notices;
     }
 
-    /** The notices for a kustomization beside Chart.yaml, and for manifests that no template can be reading. */
+    /** Notices for a kustomization beside Chart.yaml, and for manifests that no template reads. */
     List<String> unused() {
         List<String> notices = new ArrayList<>();
         RenderSource.Kustomization.NAMES.stream()

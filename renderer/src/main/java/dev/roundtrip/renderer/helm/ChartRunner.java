@@ -21,8 +21,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Runs Helm on a chart, which is instrumented only if it generates values, looks up Secrets or has secret values. */
-final class ChartRunner implements HelmRunner<RenderException> {
+/** Runs Helm on a chart. The chart is instrumented only if it generates values, looks up Secrets or has secret values. */
+final class ChartRunner implements HelmRunner {
     private final HelmRun helm;
     private final ChartFiles chart;
     private final List<ValuesDocument> documents;
@@ -50,14 +50,14 @@ final class ChartRunner implements HelmRunner<RenderException> {
         return instrumentation.readsSecrets();
     }
 
-    /** Whether runs report their calls and take choices. */
+    /** Whether runs log their random calls and accept overrides. */
     boolean isInstrumented() {
         return !rewritten.isEmpty();
     }
 
     /**
-     * The run with no choices. A failure is explained by the chart as it is written. If that one works, so that the
-     * fault lies with the instrumented copy, it is used from then on.
+     * Runs the chart with no overrides. If the instrumented chart fails, the original is run, so that the error
+     * describes the user's text. If only the instrumented chart fails, the original is used from then on.
      */
     HelmOutput first() throws IOException, RenderException {
         Optional<HelmOutput> instrumented = isInstrumented() ? attempt(CallOverrides.NONE) : Optional.empty();
@@ -73,23 +73,23 @@ final class ChartRunner implements HelmRunner<RenderException> {
     }
 
     @Override
-    public HelmOutput run(CallOverrides choices) throws IOException, RenderException {
-        return helm.run(staged(chart, choices), documents);
+    public HelmOutput run(CallOverrides overrides) throws IOException, RenderException {
+        return helm.run(staged(chart, overrides), documents);
     }
 
     @Override
-    public Optional<HelmOutput> attempt(CallOverrides choices) throws IOException, RenderException {
-        return helm.attempt(staged(chart, choices), documents);
+    public Optional<HelmOutput> attempt(CallOverrides overrides) throws IOException, RenderException {
+        return helm.attempt(staged(chart, overrides), documents);
     }
 
     @Override
-    public HelmOutput install(CallOverrides choices) throws IOException, RenderException {
-        return helm.installing().run(staged(chart, choices), documents);
+    public HelmOutput install(CallOverrides overrides) throws IOException, RenderException {
+        return helm.installing().run(staged(chart, overrides), documents);
     }
 
-    /** Empty if the chart fails with these other values. */
-    Optional<HelmOutput> attempt(CallOverrides choices, DecoyValues values) throws IOException, RenderException {
-        return helm.attempt(staged(values.inChart(chart), choices), values.documents());
+    /** Returns empty if the chart fails with the decoy values. */
+    Optional<HelmOutput> attempt(CallOverrides overrides, DecoyValues values) throws IOException, RenderException {
+        return helm.attempt(staged(values.inChart(chart), overrides), values.documents());
     }
 
     private ChartFiles staged(ChartFiles files, CallOverrides overrides) {
@@ -101,12 +101,12 @@ final class ChartRunner implements HelmRunner<RenderException> {
                 : files;
     }
 
-    /** The strings of all values, and the chart's other files. A README only shows examples. */
+    /** The texts that may be passed to {@code tpl}: all values and other files. Markdown files only show examples. */
     private List<String> textsForTpl(Map<String, String> templates) throws RenderException {
         List<String> texts = new ArrayList<>();
         for (ValuesDocument document : documents) {
-            ManifestFile.documents(document.label(), document.yaml().getBytes(UTF_8))
-                    .forEach(parsed -> strings(parsed.value()).forEach(texts::add));
+            ManifestFile.values(document.label(), document.yaml().getBytes(UTF_8))
+                    .forEach(parsed -> strings(parsed).forEach(texts::add));
         }
         for (String path : chart.files().keySet()) {
             if (templates.containsKey(path) || path.endsWith(".md") || path.contains("crds/")) {

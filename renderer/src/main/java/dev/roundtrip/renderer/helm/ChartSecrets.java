@@ -33,7 +33,7 @@ final class ChartSecrets {
             FieldPath.of("metadata", "name"),
             FieldPath.of("metadata", "namespace"));
 
-    /** Shorter generated parts are known by their place only, since they also occur by chance. */
+    /** Shorter generated values also occur by chance, so they are redacted only by their position. */
     private static final int SHORTEST = 6;
 
     private final ChartRunner runner;
@@ -50,19 +50,19 @@ final class ChartSecrets {
         return runner.generates() || runner.readsSecrets() || !decoys.replaced().isEmpty();
     }
 
-    /** @param spelled the words of the chart and of the values that are not secret */
-    Set<DerivedValue> derived(RenderResult real, Predicate<String> spelled) throws IOException, RenderException {
+    /** @param isPublic the words of the chart and of the values that are not secret */
+    Set<DerivedValue> derived(RenderResult real, Predicate<String> isPublic) throws IOException, RenderException {
         CallOverrides varied =
-                Decoys.varying(result.choices(), result.run().log().calls());
-        Map<String, String> disguises = new HashMap<>(Map.of("", ""));
-        lookedUp().forEach(value -> disguises.put(value, ByteStrings.encode(Decoys.of(ByteStrings.decode(value)))));
+                Decoys.varying(result.overrides(), result.run().log().calls());
+        Map<String, String> lookupDecoys = new HashMap<>(Map.of("", ""));
+        lookedUp().forEach(value -> lookupDecoys.put(value, ByteStrings.encode(Decoys.of(ByteStrings.decode(value)))));
         Optional<HelmOutput> other =
-                runner.attempt(new CallOverrides(varied.calls(), varied.lookups(), disguises), decoys);
+                runner.attempt(new CallOverrides(varied.calls(), varied.lookups(), lookupDecoys), decoys);
         Set<DerivedValue> derived = new HashSet<>();
         other.ifPresent(run -> derived.addAll(
-                RenderDiff.between(real, new RenderResult(HelmRenderer.objects(run), List.of()), spelled)));
+                RenderDiff.between(real, new RenderResult(run.objects(), List.of()), isPublic)));
         if (other.isEmpty() || (runner.readsSecrets() && !runner.isInstrumented())) {
-            RenderDiff.notPublic(real, spelled).stream()
+            RenderDiff.notPublic(real, isPublic).stream()
                     .filter(place -> !IDENTITY.contains(place.path())
                             && !place.path().lastField().equals("image"))
                     .forEach(derived::add);
@@ -70,10 +70,10 @@ final class ChartSecrets {
         return derived;
     }
 
-    /** What the chart generated or looked up. */
+    /** The values that the chart generated or looked up. */
     Stream<String> values() {
         return Stream.concat(
-                        result.seeds().values().stream()
+                        result.generatedValues().values().stream()
                                 .map(ByteStrings::decode)
                                 .filter(value -> value.length() >= SHORTEST),
                         lookedUp().map(ByteStrings::decode))
@@ -81,9 +81,9 @@ final class ChartSecrets {
                 .filter(value -> !value.isBlank());
     }
 
-    /** A value that a chart copies from its own live Secret counts as generated: it exists nowhere else. */
+    /** A value that a chart copies from its own live Secret counts as generated, because it exists nowhere else. */
     GeneratedValues generatedValues(List<RenderedObject> objects, String namespace) {
-        Map<ObjectKey, Set<String>> keys = new HashMap<>(result.seeds().keys());
+        Map<ObjectKey, Set<String>> keys = new HashMap<>(result.generatedValues().keys());
         for (RenderedObject object : objects) {
             ObjectKey key = object.manifest().key();
             Map<String, String> found = result.run()
@@ -105,14 +105,14 @@ final class ChartSecrets {
             }
         }
         keys.values().removeIf(Set::isEmpty);
-        return new GeneratedValues(keys, result.seeds().values(), result.seeds().checksums());
+        return new GeneratedValues(keys, result.generatedValues().values(), result.generatedValues().checksums());
     }
 
     private boolean isSupplied(String value) {
-        return decoys.replaced().contains(value) || decoys.open().contains(value);
+        return decoys.replaced().contains(value) || decoys.publicTexts().contains(value);
     }
 
-    /** In base64. */
+    /** The values of the Secrets that were looked up, in base64. */
     private Stream<String> lookedUp() {
         return result.run().log().lookups().values().stream().flatMap(data -> data.values().stream());
     }

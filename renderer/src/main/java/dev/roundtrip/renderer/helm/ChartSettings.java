@@ -6,8 +6,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Tells the settings that share a Secret or an encrypted file with passwords, such as a number of replicas or an image's
- * tag. Both the key and the value must say so: a short number alone could be a PIN, and a {@code digest} a login's.
+ * Recognises ordinary settings, such as a replica count or an image tag, in a Secret or an encrypted file. Both the key
+ * and the value must look like a setting: a short number alone could be a PIN, and a {@code digest} a password's.
  */
 final class ChartSettings {
     private static final Pattern CREDENTIAL =

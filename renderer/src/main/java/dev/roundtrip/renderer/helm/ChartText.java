@@ -20,23 +20,23 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Keeps variables out of a chart's own text, where {@code ${DATA_DIR}} belongs to a shell script. */
+/** Keeps variable substitution out of a chart's own text, where {@code ${DATA_DIR}} may belong to a shell script. */
 public final class ChartText {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\{#?+(\\w++)");
-    private static final Pattern SIGN = Pattern.compile("\\$\\$|\\$\\{#?+\\w*+");
+    private static final Pattern DOLLAR_TOKEN = Pattern.compile("\\$\\$|\\$\\{#?+\\w*+");
     private static final String HIDDEN_DOLLAR = "RoundtripHiddenDollarSign";
 
     private ChartText() {}
 
     /**
-     * Refuses a chart whose templates or default values name a variable that is set. Its author expects a value there.
+     * Refuses a chart whose templates or default values name a variable that is set, because its author expects that to
+     * be replaced.
      *
-     * @param substituted the labels of the values documents, among which the chart's own values file may be listed
+     * @param substituted the labels of the values documents, which may include the chart's own values file
      */
     static void requireNoVariables(ChartFiles chart, Set<String> variables, Set<String> substituted)
             throws RenderException {
-        List<String> files = Stream.concat(
-                        chart.templates().stream(), chart.charts().stream().map(prefix -> prefix + "values.yaml"))
+        List<String> files = chart.templatesAndDefaults()
                 .filter(file -> !file.endsWith("/NOTES.txt") && !substituted.contains(chart.displayPath(file)))
                 .toList();
         for (String file : files) {
@@ -49,7 +49,7 @@ public final class ChartText {
         }
     }
 
-    /** The same for what a chart printed, which also covers its other files and a render from the checkpoint. */
+    /** The same check on a chart's output. This also covers its other files, and an output from the checkpoint. */
     static void requireNoVariables(RenderResult output, Predicate<String> isSet) throws RenderException {
         for (RenderedObject object : output.objects()) {
             Manifest manifest = object.manifest();
@@ -70,19 +70,19 @@ public final class ChartText {
 
     /** Each {@code $$} in {@code text}, and the start of each expression, such as <code>${name</code>. */
     static Stream<String> dollarTokens(String text) {
-        return SIGN.matcher(text).results().map(found -> found.group());
+        return DOLLAR_TOKEN.matcher(text).results().map(found -> found.group());
     }
 
-    /** Hides a chart's output from substitution, apart from the {@code visible} ones of its {@link #dollarTokens}. */
+    /** Hides a chart's {@link #dollarTokens} from substitution, except for the {@code visible} ones. */
     public static RenderResult hide(RenderResult output, Set<String> visible) {
         return rewrite(
                 output,
                 "$",
-                text -> SIGN.matcher(text)
-                        .replaceAll(sign -> Matcher.quoteReplacement(
-                                visible.contains(sign.group())
-                                        ? sign.group()
-                                        : sign.group().replace("$", HIDDEN_DOLLAR))));
+                text -> DOLLAR_TOKEN.matcher(text)
+                        .replaceAll(token -> Matcher.quoteReplacement(
+                                visible.contains(token.group())
+                                        ? token.group()
+                                        : token.group().replace("$", HIDDEN_DOLLAR))));
     }
 
     public static RenderResult show(RenderResult hidden) {
@@ -97,15 +97,7 @@ public final class ChartText {
                         : object)
                 .toList();
         Set<DerivedValue> derived = rendering.derived().stream()
-                .map(place -> {
-                    String text = change.apply(place.text());
-                    List<String> parts = place.parts().stream().map(change).toList();
-                    return new DerivedValue(
-                            place.object(),
-                            place.path(),
-                            text,
-                            parts.stream().allMatch(text::contains) ? parts : List.of(text));
-                })
+                .map(place -> new DerivedValue(place.object(), place.path(), place.text(), place.parts().stream().map(change).toList()).rewritten(place.object(), change.apply(place.text())))
                 .collect(Collectors.toSet());
         return new RenderResult(objects, rendering.notices(), rendering.secrets(), derived);
     }

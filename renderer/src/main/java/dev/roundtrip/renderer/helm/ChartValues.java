@@ -42,7 +42,7 @@ public final class ChartValues {
         this.sops = sops;
     }
 
-    /** All that {@code options} give, as it is written. */
+    /** Collects all values documents of {@code options}, neither decrypted nor substituted. */
     public static List<ValuesDocument> gather(ConfinedTree revision, String folder, HelmOptions options)
             throws IOException, RenderException {
         List<ValuesDocument> all = new ArrayList<>();
@@ -111,7 +111,7 @@ public final class ChartValues {
         tree.forEach(this::notePasswords);
     }
 
-    /** The values whose keys name a credential, which an error must not quote wherever they came from. */
+    /** The values whose keys name a credential. An error must not quote them, wherever they came from. */
     Set<String> passwords() {
         return passwords;
     }

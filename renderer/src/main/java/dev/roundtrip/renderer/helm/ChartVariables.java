@@ -34,7 +34,7 @@ public final class ChartVariables {
     private final HelmOptions written;
     private final Variables variables;
     private final List<ValuesDocument> documents = new ArrayList<>();
-    private final Set<String> signs = new HashSet<>();
+    private final Set<String> dollarTokens = new HashSet<>();
     private final Set<String> keptAsText = new HashSet<>();
     private boolean changed;
 
@@ -49,7 +49,7 @@ public final class ChartVariables {
                 documents.add(replaced(
                         document, sops.open(document.label(), document.yaml().getBytes(UTF_8))));
             } else {
-                ChartText.dollarTokens(document.yaml()).forEach(signs::add);
+                ChartText.dollarTokens(document.yaml()).forEach(dollarTokens::add);
             }
         }
     }
@@ -59,11 +59,11 @@ public final class ChartVariables {
     }
 
     /**
-     * Completes a digest of {@link #options}. Values that could name a variable never have the digest of their text
-     * alone, since that marks a stored render whose variables are still to be replaced: see {@link #replacedIn}.
+     * Completes a digest of {@link #options}. If the values could name a variable, it is hashed once more. The plain
+     * digest marks a stored output whose variables have not been replaced yet: see {@link #replacedIn}.
      */
     public String digest(String ofOptions) {
-        return signs.isEmpty() ? ofOptions : Digests.of(List.of(ofOptions));
+        return dollarTokens.isEmpty() ? ofOptions : Digests.of(List.of(ofOptions));
     }
 
     public boolean areSet() {
@@ -82,9 +82,9 @@ public final class ChartVariables {
         }
     }
 
-    /** Replaces, in a render of the values as they are written, the expressions that those values put there. */
+    /** For an output that was rendered before substitution: replaces the expressions that came from the values. */
     public RenderResult replacedIn(RenderResult output) throws RenderException {
-        return changed ? ChartText.show(new Substitution().apply(ChartText.hide(output, signs), variables)) : output;
+        return changed ? ChartText.show(new Substitution().apply(ChartText.hide(output, dollarTokens), variables)) : output;
     }
 
     private ValuesDocument replaced(ValuesDocument document, Plaintext plaintext) throws RenderException {
@@ -99,14 +99,14 @@ public final class ChartVariables {
         List<JsonNode> trees = new ArrayList<>();
         Set<String> secretParts = new HashSet<>(document.secretParts());
         boolean differs = false;
-        for (YamlReader.Document each : ManifestFile.documents(label, plaintext.bytes())) {
-            List<String> secrets = secret ? SecretValues.scalars(each.value()).toList() : List.of();
+        for (JsonNode each : ManifestFile.values(label, plaintext.bytes())) {
+            List<String> secrets = secret ? SecretValues.scalars(each).toList() : List.of();
             VariableReplacer replacement = new VariableReplacer(template, label, secrets);
-            JsonNode tree = replacement.in(each.value());
+            JsonNode tree = replacement.in(each);
             trees.add(tree);
-            differs |= !tree.equals(each.value());
+            differs |= !tree.equals(each);
             replacement.secretPlaces().forEach(place -> secretParts.addAll(place.parts()));
-            ChartText.dollarTokens(Json.print(each.value())).forEach(signs::add);
+            ChartText.dollarTokens(Json.print(each)).forEach(dollarTokens::add);
             ChartText.named(Json.print(tree)).forEach(keptAsText::add);
         }
         changed |= differs;

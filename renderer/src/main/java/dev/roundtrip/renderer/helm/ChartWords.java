@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What a chart spells out in its templates and default values. Anyone who has the chart knows it. */
+/** Searches a chart's templates and default values. They are public to anyone who has the chart. */
 final class ChartWords {
     private static final Pattern LOOKUP = Pattern.compile("[\\s({]lookup\\s+[\"$.(]");
     private static final Pattern RANDOM = Pattern.compile("\\b(?:rand[ABN][a-zN]|uuidv4|gen[CPS][Aeir])");
@@ -17,13 +17,12 @@ final class ChartWords {
 
     ChartWords(ChartFiles chart) {
         this.chart = chart;
-        this.texts = Stream.concat(
-                        chart.templates().stream(), chart.charts().stream().map(prefix -> prefix + "values.yaml"))
+        this.texts = chart.templatesAndDefaults()
                 .map(chart::text)
                 .toList();
     }
 
-    /** Whether {@code value} stands there as a whole, and not merely inside a longer word. */
+    /** Whether {@code value} occurs in them, other than inside a longer word. */
     boolean contains(String value) {
         String word = value.strip();
         for (String text : texts) {
@@ -44,7 +43,7 @@ final class ChartWords {
         return texts.stream().anyMatch(text -> RANDOM.matcher(text).find());
     }
 
-    /** Whether a template compares something with this word, or a schema lists it, so that it chooses between modes. */
+    /** Whether the word selects a mode: a template compares something with it, or a schema lists it in an enum. */
     boolean branchesOn(String word) {
         String quoted = '"' + word + '"';
         return chart.charts().stream()
@@ -62,7 +61,7 @@ final class ChartWords {
         return texts.stream().anyMatch(text -> text.contains(".Capabilities."));
     }
 
-    /** All of the chart that an error message may quote: those texts, and its files' names, metadata and schemas. */
+    /** The texts that an error message may quote: templates, default values, file names, metadata and schemas. */
     Stream<String> quotable() {
         Stream<String> described = chart.charts().stream()
                 .flatMap(prefix -> Stream.of(prefix + "Chart.yaml", prefix + "values.schema.json"))

@@ -25,11 +25,11 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * A render's values with a decoy in place of each secret one.
  *
- * <p>A Secret or an encrypted file often holds settings too, such as a number of replicas or an image's tag. Those stay,
- * since half of the render would otherwise count as computed from a secret.
+ * <p>A Secret or an encrypted file often holds settings too, such as a replica count or an image tag. Those are not
+ * replaced, or half of the render would count as computed from a secret.
  */
 final class DecoyValues {
-    /** A shorter one of the inherited secrets counts only as a whole value. */
+    /** A shorter inherited secret is replaced only if it is a whole value. */
     private static final int SHORTEST_PART = 6;
 
     private final ChartSettings chartSettings;
@@ -38,7 +38,7 @@ final class DecoyValues {
     private final Map<String, byte[]> defaults = new HashMap<>();
     private final Set<String> replaced = new HashSet<>();
     private final Set<String> settings = new HashSet<>();
-    private final List<String> open = new ArrayList<>();
+    private final List<String> publicTexts = new ArrayList<>();
 
     /** @param inherited values that are secret in whichever document they occur */
     DecoyValues(ChartWords words, Set<String> inherited) {
@@ -53,17 +53,17 @@ final class DecoyValues {
      */
     void add(ValuesDocument document, Set<String> secrets) throws RenderException {
         String yaml = new String(
-                disguised(document.label(), document.yaml().getBytes(UTF_8), secrets, document.secretParts()), UTF_8);
+                replaceSecrets(document.label(), document.yaml().getBytes(UTF_8), secrets, document.secretParts()), UTF_8);
         documents.add(new ValuesDocument(document.label(), yaml, document.secret(), document.secretParts()));
     }
 
-    /** Adds those of the chart's own values files that were encrypted. */
+    /** Adds the chart's own values files that were encrypted. */
     void addDefaults(ChartFiles committed, ChartFiles decrypted, Set<String> secrets) throws RenderException {
         for (String prefix : committed.charts()) {
             String path = prefix + "values.yaml";
             byte[] plain = decrypted.files().get(path);
             if (plain != null && !Arrays.equals(plain, committed.files().get(path))) {
-                defaults.put(path, disguised(committed.displayPath(path), plain, secrets, Set.of()));
+                defaults.put(path, replaceSecrets(committed.displayPath(path), plain, secrets, Set.of()));
             }
         }
     }
@@ -81,27 +81,22 @@ final class DecoyValues {
         return replaced;
     }
 
-    /** Whether a value came with the secret ones, and only as a setting. */
+    /** Whether a value from a secret source was recognised as a setting everywhere that it occurs. */
     boolean isSetting(String value) {
         return settings.contains(value) && !replaced.contains(value);
     }
 
     /** All keys, and the values that have no decoy. */
-    List<String> open() {
-        return open;
+    List<String> publicTexts() {
+        return publicTexts;
     }
 
-    private byte[] disguised(String label, byte[] yaml, Set<String> secrets, Set<String> parts) throws RenderException {
+    private byte[] replaceSecrets(String label, byte[] yaml, Set<String> secrets, Set<String> parts) throws RenderException {
         StringBuilder written = new StringBuilder();
         boolean changed = false;
-        for (YamlReader.Document document : ManifestFile.documents(label, yaml)) {
-            JsonNode decoy = disguised("", "", document.value(), text -> {
-                if (secrets.contains(text)) {
-                    return Decoys.of(text);
-                }
-                return withDecoys(text, parts);
-            });
-            changed |= !decoy.equals(document.value());
+        for (JsonNode document : ManifestFile.values(label, yaml)) {
+            JsonNode decoy = replaceSecrets("", "", document, text -> secrets.contains(text) ? Decoys.of(text) : withDecoys(text, parts));
+            changed |= !decoy.equals(document);
             written.append(written.isEmpty() ? "" : "---\n").append(new String(YamlWriter.write(decoy), UTF_8));
         }
         return changed ? written.toString().getBytes(UTF_8) : yaml;
@@ -119,18 +114,18 @@ final class DecoyValues {
         return decoy;
     }
 
-    private JsonNode disguised(String parent, String key, JsonNode value, UnaryOperator<String> decoys) {
+    private JsonNode replaceSecrets(String parent, String key, JsonNode value, UnaryOperator<String> decoys) {
         if (value.isObject()) {
             ObjectNode map = Json.object();
-            open.addAll(value.propertyNames());
+            publicTexts.addAll(value.propertyNames());
             // In a list of environment variables, the name says what the value is.
             value.forEachEntry((name, child) -> map.set(
-                    name, disguised(key, name.equals("value") ? Json.text(value, "name") : name, child, decoys)));
+                    name, replaceSecrets(key, name.equals("value") ? Json.text(value, "name") : name, child, decoys)));
             return map;
         }
         if (value.isArray()) {
             ArrayNode list = Json.array();
-            value.forEach(item -> list.add(disguised(parent, key, item, decoys)));
+            value.forEach(item -> list.add(replaceSecrets(parent, key, item, decoys)));
             return list;
         }
         if (!value.isString() && !value.isNumber()) {
@@ -139,7 +134,7 @@ final class DecoyValues {
         String text = value.asString();
         String decoy = decoys.apply(text);
         if (decoy.equals(text) || chartSettings.isSetting(parent, key, text)) {
-            open.add(text);
+            publicTexts.add(text);
             settings.add(text);
             return value;
         }

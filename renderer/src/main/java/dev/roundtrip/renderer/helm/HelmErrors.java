@@ -10,18 +10,18 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Says why Helm failed. Its own words are passed on, since a chart's author writes them for the user. */
+/** Explains why Helm failed. Helm's own message is passed on, because a chart's author writes it for the user. */
 final class HelmErrors {
     private static final int MAX_LENGTH = 1500;
     private static final Pattern START = Pattern.compile("(?m)^Error: (?:(?:INSTALLATION|UPGRADE) FAILED: )?");
     private static final Pattern TEMPLATE = Pattern.compile(
             "(?<![\\w.-])[\\w.-]++/((?:charts/[\\w.-]++/){0,20}templates/[\\w./-]*\\w(?::\\d+)?)(?::\\d+)?");
-    private static final Pattern CUT =
+    private static final Pattern CONNECTION_LOST =
             Pattern.compile("connection reset|broken pipe|GOAWAY|http2: client connection|server closed idle connection"
                     + "|use of closed network connection|error when reading response body|\": (?:unexpected )?EOF");
     private static final Pattern UNREACHABLE = Pattern.compile(
             "cluster unreachable|could not get (?:server version|apiVersions)|dial tcp|connection refused|i/o timeout|"
-                    + CUT.pattern());
+                    + CONNECTION_LOST.pattern());
     private static final Pattern FORBIDDEN = Pattern.compile(
             "is forbidden: (User \"[\\w:.@-]+\" cannot \\w+ resource \"[\\w./-]+\" in API group \"[\\w.-]*\"(?: in the namespace \"[\\w-]+\")?)");
     private static final Pattern REFUSED_VALUE =
@@ -48,18 +48,18 @@ final class HelmErrors {
                     "%s: helm ended with status %d and no reason. Check the memory limit, and the templates for endless recursion"
                             .formatted(file, failure.status()));
         }
-        String said = failure.errors()
+        String helmText = failure.errors()
                 .substring(start.end())
                 .replaceFirst("(?<!\\s)\\s*+Use --debug flag.*", "")
                 .strip();
-        Matcher template = TEMPLATE.matcher(said);
+        Matcher template = TEMPLATE.matcher(helmText);
         boolean inTemplate = template.find();
-        Matcher forbidden = FORBIDDEN.matcher(said);
-        if (said.startsWith("values don't meet")) {
+        Matcher forbidden = FORBIDDEN.matcher(helmText);
+        if (helmText.startsWith("values don't meet")) {
             String faults = quote(REFUSED_VALUE
-                    .matcher(said.substring(said.indexOf('\n') + 1))
+                    .matcher(helmText.substring(helmText.indexOf('\n') + 1))
                     .replaceAll("$1the value$2"));
-            return said.contains("failing loading")
+            return helmText.contains("failing loading")
                     ? RenderException.retryable(
                             "%s: a remote schema could not be fetched: %s. Check its URL".formatted(file, faults))
                     : new RenderException("%s: the values do not fit the schema of %s. Correct them"
@@ -71,29 +71,29 @@ final class HelmErrors {
                     "%s: the chart reads from the cluster, but %s. Grant that to the GitSync's service account"
                             .formatted(subject, forbidden.group(1)));
         }
-        if (options.cluster().isPresent() && UNREACHABLE.matcher(said).find()) {
+        if (options.cluster().isPresent() && UNREACHABLE.matcher(helmText).find()) {
             return RenderException.retryable(
                     subject
                             + ": helm could not read from the API server. Check that it is up, and accepts the GitSync's identity");
         }
-        String message = "%s: %s. %s".formatted(subject, quote(shorten(said, workspace)), remedy(said, inTemplate));
-        return dependsOnCluster(said, inTemplate) ? RenderException.retryable(message) : new RenderException(message);
+        String message = "%s: %s. %s".formatted(subject, quote(shorten(helmText, workspace)), remedy(helmText, inTemplate));
+        return dependsOnCluster(helmText, inTemplate) ? RenderException.retryable(message) : new RenderException(message);
     }
 
-    /** Whether a connection to the API server was closed under Helm. Its client repeats only some of those requests. */
+    /** Whether Helm lost its connection to the API server. Its client retries only some of those requests. */
     boolean lostConnection(Program.Failure failure) {
-        return options.cluster().isPresent() && CUT.matcher(failure.errors()).find();
+        return options.cluster().isPresent() && CONNECTION_LOST.matcher(failure.errors()).find();
     }
 
-    /** Whether Helm got all that it asked of the cluster, and then refused the chart or its values. */
+    /** Whether Helm failed because of the chart or its values, and not because of the cluster. */
     boolean isChartError(Program.Failure failure) {
         return START.matcher(failure.errors()).find()
                 && !(options.cluster().isPresent()
                         && UNREACHABLE.matcher(failure.errors()).find());
     }
 
-    private static String shorten(String said, Workspace workspace) {
-        return said.replace(workspace.root() + "/", "")
+    private static String shorten(String helmText, Workspace workspace) {
+        return helmText.replace(workspace.root() + "/", "")
                 .replaceFirst(
                         "^(?:template: |(?:execution|parse) error at \\()?" + TEMPLATE.pattern() + "\\)?:?\\s*", "")
                 .replaceFirst("^executing \"[^\"]*\" ", "")
@@ -102,30 +102,30 @@ final class HelmErrors {
                         "its output is not a valid manifest: ");
     }
 
-    private static String remedy(String said, boolean inTemplate) {
+    private static String remedy(String helmText, boolean inTemplate) {
         if (inTemplate) {
             return "Correct the values or the template";
         }
-        if (said.contains("missing in charts/ directory")) {
+        if (helmText.contains("missing in charts/ directory")) {
             return "Package the chart with its dependencies";
         }
-        if (said.contains("requires kubeVersion")) {
+        if (helmText.contains("requires kubeVersion")) {
             return "Choose another version of the chart, or upgrade the cluster";
         }
-        return said.contains("release name") ? "Set spec.helm.releaseName" : "Correct the chart";
+        return helmText.contains("release name") ? "Set spec.helm.releaseName" : "Correct the chart";
     }
 
-    private boolean dependsOnCluster(String said, boolean inTemplate) {
-        boolean whileRunning = inTemplate && !said.startsWith("parse error") && !said.startsWith("YAML parse error");
+    private boolean dependsOnCluster(String helmText, boolean inTemplate) {
+        boolean whileRunning = inTemplate && !helmText.startsWith("parse error") && !helmText.startsWith("YAML parse error");
         return options.cluster().isPresent()
-                && (said.contains("requires kubeVersion")
+                && (helmText.contains("requires kubeVersion")
                         || (whileRunning && words.looksUp())
-                        || (said.startsWith("execution error") && words.readsCapabilities()));
+                        || (helmText.startsWith("execution error") && words.readsCapabilities()));
     }
 
-    /** On one line, and censored if Helm knew or generated any secret. */
-    private String quote(String said) {
-        String text = said;
+    /** Puts Helm's message on one line, and masks it if Helm knew or generated any secret. */
+    private String quote(String helmText) {
+        String text = helmText;
         if (!values.secrets().isEmpty()
                 || !values.passwords().isEmpty()
                 || words.generates()
@@ -138,7 +138,7 @@ final class HelmErrors {
                             values.quotable().stream(),
                             Stream.of(options.releaseName(), options.namespace()))
                     .flatMap(some -> some);
-            text = new MessageMasker(secrets, quotable).apply(said);
+            text = new MessageMasker(secrets, quotable).apply(helmText);
         }
         text = text.strip()
                 .replaceAll("(?<!\\s)[^\\S\n]*+\n\\s*+- (?=at ')", "; ")

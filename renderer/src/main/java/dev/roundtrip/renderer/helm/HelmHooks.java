@@ -7,13 +7,13 @@ import java.util.Locale;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** Chooses among a chart's hooks, all of which Helm prints. */
+/** Filters a chart's hooks. Helm prints all of them, whatever the action. */
 final class HelmHooks {
     private static final String HELM = "helm.sh/hook";
 
     private HelmHooks() {}
 
-    /** Whether a chart's object has a part in an install or an upgrade, or in deleting the release after it. */
+    /** Whether the object is needed for this install or upgrade, or for deleting the release afterwards. */
     static boolean belongsTo(boolean upgrade, JsonNode object) {
         JsonNode written = object.path("metadata").path("annotations").path(HELM);
         String action = upgrade ? "upgrade" : "install";

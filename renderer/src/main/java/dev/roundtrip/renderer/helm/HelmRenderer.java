@@ -9,7 +9,6 @@ import dev.roundtrip.renderer.chart.GitChart;
 import dev.roundtrip.renderer.compare.PublicWords;
 import dev.roundtrip.renderer.files.ConfinedTree;
 import dev.roundtrip.renderer.files.Duplicates;
-import dev.roundtrip.renderer.generated.GeneratedValueException;
 import dev.roundtrip.renderer.generated.GeneratedValueKeeper;
 import dev.roundtrip.renderer.generated.HelmOutput;
 import dev.roundtrip.renderer.manifest.Json;
@@ -38,9 +37,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Renders charts, and tells when that is needed. */
+/** Renders charts, and computes the digest that shows when a new render is needed. */
 public final class HelmRenderer {
-    /** The digest of a chart's files, which holds while {@code inputs} do. */
+    /** The cached digest of a chart's files. It is valid while {@code inputs} are unchanged. */
     private record Read(String folder, ConfinedTree.Inputs inputs, String digest) {}
 
     private final RenderTools tools;
@@ -52,7 +51,7 @@ public final class HelmRenderer {
         this.downloads = new ChartDownloads(tools.scratch().resolve("charts"));
     }
 
-    /** From content rather than ids, so that a checkout gives the same as its commit. */
+    /** Hashes content and not Git ids, so that a local checkout has the same digest as its commit. */
     public String digest(Tree tree, Tree.Entry folder, HelmOptions options) throws IOException, RenderException {
         List<String> parts = new ArrayList<>(List.of(options.releaseName(), options.namespace()));
         if (options.chart().isPresent()) {
@@ -101,16 +100,16 @@ public final class HelmRenderer {
 
         ChartRunner runner = new ChartRunner(helm, crds.prepare(crds.owners()), values.documents(), secret);
         HelmOutput first = runner.first();
-        Set<String> enabled = crds.enabledIn(objects(first));
+        Set<String> enabled = crds.enabledIn(first.objects());
         if (crds.asksForKindOutside(enabled)) {
             runner = new ChartRunner(helm, crds.prepare(enabled), values.documents(), secret);
             first = runner.first();
         }
-        GeneratedValueKeeper.Result seeded = seeded(runner, first, live);
-        List<RenderedObject> templated = deployable(seeded.run(), options);
+        GeneratedValueKeeper.Result kept = keepGenerated(runner, first, live);
+        List<RenderedObject> templated = deployable(kept.run(), options);
         RenderResult definitions = crds.of(enabled, templated);
 
-        ChartSecrets found = new ChartSecrets(runner, decoys, seeded);
+        ChartSecrets found = new ChartSecrets(runner, decoys, kept);
         Set<DerivedValue> derived = found.exist()
                 ? found.derived(new RenderResult(templated, List.of()), publicWords(chart, decoys, options))
                 : Set.of();
@@ -132,14 +131,9 @@ public final class HelmRenderer {
                 found.generatedValues(templated, options.namespace()));
     }
 
-    static List<RenderedObject> objects(HelmOutput run) {
-        return run.objects().stream()
-                .map(printed -> new RenderedObject(printed.manifest(), printed.origin()))
-                .toList();
-    }
 
     private static List<RenderedObject> deployable(HelmOutput run, HelmOptions options) {
-        return objects(run).stream()
+        return run.objects().stream()
                 .filter(object -> !ChartCrds.isMarker(object)
                         && (object.manifest().hookEvents().isEmpty()
                                 || HelmHooks.belongsTo(
@@ -148,20 +142,15 @@ public final class HelmRenderer {
                 .toList();
     }
 
-    private static GeneratedValueKeeper.Result seeded(ChartRunner runner, HelmOutput first, LiveRelease live)
+    private static GeneratedValueKeeper.Result keepGenerated(ChartRunner runner, HelmOutput first, LiveRelease live)
             throws IOException, RenderException {
         if (!runner.generates()) {
             return new GeneratedValueKeeper.Result(first, CallOverrides.NONE, GeneratedValues.NONE);
         }
-        List<RenderedObject> objects = objects(first).stream()
+        List<RenderedObject> objects = first.objects().stream()
                 .filter(object -> !ChartCrds.isMarker(object))
                 .toList();
-        try {
-            return new GeneratedValueKeeper<>(runner, first, live.locator().locate(objects), live.seeds()).render();
-        } catch (GeneratedValueException e) {
-            // It may pass once the Secret has been changed or deleted.
-            throw RenderException.retryable(String.valueOf(e.getMessage()));
-        }
+        return new GeneratedValueKeeper(runner, first, live.locator().locate(objects), live.generatedValues()).render();
     }
 
     private static DecoyValues decoys(
@@ -181,7 +170,7 @@ public final class HelmRenderer {
                         chart.files().keySet().stream()
                                 .filter(path -> !path.contains("crds/"))
                                 .map(chart::text),
-                        decoys.open().stream(),
+                        decoys.publicTexts().stream(),
                         Stream.of(options.releaseName(), options.namespace(), "Helm"))
                 .flatMap(texts -> texts));
     }

@@ -34,9 +34,9 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * One dry run of the real {@code helm}. With its release records in memory, Helm reads only capabilities and
- * {@code lookup}s from the cluster. So it needs no right to write, nor the chart's CRDs, and counts revisions from the
- * record that it is given.
+ * One dry run of {@code helm}. Its release history is kept in memory, so Helm reads only capabilities and
+ * {@code lookup}s from the cluster. It therefore needs neither write access nor the chart's CRDs, and counts revisions
+ * from the history that it is given.
  */
 final class HelmRun {
     private static final Pattern SOURCE = Pattern.compile("(?m)^---\n# Source: [^/\n]*/(.*)\n");
@@ -48,7 +48,7 @@ final class HelmRun {
     private final boolean secret;
     private final HelmErrors errors;
 
-    /** @param secret whether any of the values is */
+    /** @param secret whether any of the values is secret */
     HelmRun(RenderTools tools, HelmOptions options, boolean secret, HelmErrors errors) {
         this.tools = tools;
         this.options = options;
@@ -60,7 +60,7 @@ final class HelmRun {
         return new HelmRun(tools, options.installing(), secret, errors);
     }
 
-    /** The objects of the templates, with the hooks of this action and all hooks that are Secrets. */
+    /** Returns the templates' objects, the hooks of this action, and all hooks that are Secrets. */
     HelmOutput run(ChartFiles chart, List<ValuesDocument> values) throws IOException, RenderException {
         // A render may run Helm many times, and keeps few of the outputs.
         return MemoryBudget.scoped(() -> run(chart, values, false)).orElseThrow();
@@ -87,7 +87,7 @@ final class HelmRun {
         }
     }
 
-    /** A dry run only reads, so it is safe to repeat. */
+    /** Retries after a lost connection. A dry run only reads, so that is safe. */
     private Program.Outcome run(Program helm, List<String> arguments, Workspace workspace)
             throws IOException, RenderException {
         Map<String, String> environment = environment(workspace);
@@ -99,7 +99,7 @@ final class HelmRun {
         }
     }
 
-    /** Empty if the chart fails or prints no manifests. A lack of time or memory, or of the API server, is thrown. */
+    /** Returns empty if the chart fails or prints invalid manifests. A lack of time, memory or the API server is thrown. */
     Optional<HelmOutput> attempt(ChartFiles chart, List<ValuesDocument> values) throws IOException, RenderException {
         try {
             return MemoryBudget.scoped(() -> run(chart, values, true));
@@ -115,7 +115,7 @@ final class HelmRun {
         return options.previousRevision().isPresent();
     }
 
-    /** {@code helm upgrade} cannot run without a cluster, so {@code helm template} stands in for it there. */
+    /** {@code helm upgrade} cannot run without a cluster, so {@code helm template} is used instead in that case. */
     private boolean printsRelease() {
         return !upgrades() || options.cluster().isPresent();
     }
@@ -185,7 +185,7 @@ final class HelmRun {
         return history;
     }
 
-    /** In the form that {@code helm template} prints. */
+    /** Converts the output to the format of {@code helm template}. */
     private String printed(byte[] output) {
         if (!printsRelease()) {
             return new String(output, UTF_8);
@@ -198,7 +198,7 @@ final class HelmRun {
         return text.toString();
     }
 
-    /** Passes over the rest of the release, which repeats the whole chart and its values. */
+    /** Reads only the manifests and hooks. The rest of the release repeats the whole chart and its values. */
     private static JsonNode manifestsOf(byte[] output) {
         ObjectNode release = Json.object();
         try (JsonParser parser = Json.MAPPER.createParser(output)) {
@@ -216,9 +216,9 @@ final class HelmRun {
     }
 
     private HelmOutput objects(ChartFiles chart, String printed) throws RenderException {
-        List<HelmOutput.Printed> objects = new ArrayList<>();
+        List<RenderedObject> objects = new ArrayList<>();
         CallLog log = new CallLog();
-        ObjectCounter tally = new ObjectCounter();
+        ObjectCounter counter = new ObjectCounter();
         Matcher source = SOURCE.matcher(printed);
         for (boolean more = source.find(); more; ) {
             String template = chart.displayPath(source.group(1));
@@ -232,8 +232,8 @@ final class HelmRun {
                     template,
                     document.getBytes(UTF_8),
                     object -> HelmHooks.belongsTo(upgrades(), object) || isNamedSecret(object));
-            tally.addAll(found);
-            found.forEach(object -> objects.add(new HelmOutput.Printed(object.manifest(), object.origin())));
+            counter.addAll(found);
+            objects.addAll(found);
         }
         return new HelmOutput(objects, log);
     }

@@ -11,17 +11,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Masks what may be secret in one of Helm's messages. A template can cut, encode or look up a value before it fails,
- * so masking the known secrets is not enough: only words that are known to be harmless stay.
+ * Masks possible secrets in a message from Helm. A template can cut, encode or look up a value before it fails, so
+ * masking the known secrets is not enough. Only words that are known to be harmless are left.
  */
 final class MessageMasker {
     private static final String MASK = "***";
-    private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}]+");
+    
     private static final Pattern TOKEN = Pattern.compile("\\S+");
     private static final Pattern POSITION = Pattern.compile(
             "(?<=\\.(?:yaml|yml|tpl|txt|json))(?::\\d+){1,2}|(?<![\\p{L}\\p{N}])\\d{1,3}(?![\\p{L}\\p{N}])");
 
-    /** Those of Helm, Go's templates, its YAML parser and its schema validator. */
+    /** The vocabulary of Helm, Go's templates, and Helm's YAML parser and schema validator. */
     private static final String COMMON = """
             a additional allOf allowed an anchor and anyOf are args argument array as associated at bad be block bool
             boolean but by call calling can cannot character chart Chart charts checking colon command comparison
@@ -38,14 +38,14 @@ final class MessageMasker {
             """;
 
     private final List<String> secrets;
-    private final Set<String> harmless = new HashSet<>();
+    private final PublicWords harmless;
 
     MessageMasker(Collection<String> secrets, Stream<String> quotable) {
         this.secrets = secrets.stream()
                 .map(String::strip)
                 .sorted(Comparator.comparingInt(String::length).reversed())
                 .toList();
-        Stream.concat(Stream.of(COMMON), quotable).flatMap(MessageMasker::words).forEach(harmless::add);
+        this.harmless = new PublicWords(Stream.concat(Stream.of(COMMON), quotable));
     }
 
     String apply(String message) {
@@ -61,10 +61,7 @@ final class MessageMasker {
     }
 
     private boolean isHarmless(String token) {
-        return words(POSITION.matcher(token).replaceAll(" ")).allMatch(harmless::contains);
+        return PublicWords.wordsOf(POSITION.matcher(token).replaceAll(" ")).allMatch(harmless);
     }
 
-    private static Stream<String> words(String text) {
-        return WORD.matcher(text).results().map(MatchResult::group);
-    }
 }

@@ -14,8 +14,8 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Checks what a {@code values.schema.json} would make Helm load. Helm takes the schema to lie at the root of the
- * machine's file system, so even a relative reference reads a file that is not the chart's.
+ * Checks the references in a {@code values.schema.json}. Helm resolves them against the root of the machine's file
+ * system, so even a relative reference would read a file outside the chart.
  */
 final class SchemaReferences {
     private static final URI LOCATION = URI.create("file:/values.schema.json");
@@ -53,7 +53,7 @@ final class SchemaReferences {
         }
     }
 
-    /** Never a file's address: were Helm to read the {@code $id} otherwise, it would open that file. */
+    /** Collects the {@code $id}s of embedded schemas. File URLs are left out, because Helm might open the real file. */
     private void noteEmbedded(JsonNode schema, URI outer, boolean root) {
         URI base = resolve(outer, Json.text(schema, "$id"));
         if (!"file".equalsIgnoreCase(base.getScheme()) && (root || !schema.has("$ref"))) {

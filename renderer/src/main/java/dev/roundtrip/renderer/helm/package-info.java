@@ -1,3 +1,4 @@
+/** Renders a chart by running Helm. */
 @NullMarked
 package dev.roundtrip.renderer.helm;
 

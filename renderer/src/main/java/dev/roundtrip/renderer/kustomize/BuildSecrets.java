@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Decrypts the files of one Kustomize build, and tells whether their secrets may have left the Secrets that hold them. */
+/** Decrypts the files of one Kustomize build, and detects whether their secrets may be copied out of Secrets. */
 public final class BuildSecrets {
     /** The fields of a kustomization that can copy a value from one object to another. */
     private static final List<String> COPYING = List.of("replacements", "vars", "transformers");
@@ -46,18 +46,18 @@ public final class BuildSecrets {
         this(sops, given, options, false);
     }
 
-    private BuildSecrets(Sops sops, RenderResult given, KustomizeOptions options, boolean givesStandIns) {
+    private BuildSecrets(Sops sops, RenderResult given, KustomizeOptions options, boolean usesDecoys) {
         this.sops = sops;
         this.given = given;
         this.options = options;
-        this.usesDecoys = givesStandIns;
+        this.usesDecoys = usesDecoys;
         this.hasSecrets = !given.secrets().isEmpty() || !given.derived().isEmpty();
         this.copies = options.patches().stream()
                 .anyMatch(patch ->
                         COPYING_PATCH.matcher(Json.text(patch, "patch")).find());
     }
 
-    /** For the second build, whose files hold other secret values. */
+    /** The same for the second build, in which the files hold decoys. */
     BuildSecrets withDecoys() {
         return new BuildSecrets(sops, given, options, true);
     }
@@ -87,7 +87,6 @@ public final class BuildSecrets {
         return plaintext.bytes();
     }
 
-    /** Takes note of a kustomization that is part of the build. */
     public void note(JsonNode kustomization) {
         copies |= COPYING.stream()
                         .anyMatch(field ->

@@ -35,9 +35,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Lays out one build for Kustomize, and runs it. Kustomize never sees a kustomization as it was committed, but a copy
- * in which every reference has been checked and replaced by the path of a file written here. So it cannot read a
- * reference differently from the check.
+ * Writes the files of one Kustomize build to a workspace, and runs it. Kustomize never sees a kustomization as it was
+ * committed. It gets a copy in which each reference has been checked and replaced by the path of a staged file, so it
+ * cannot interpret a reference differently from the check.
  */
 final class BuildStaging {
     private static final String FILE_NAME = "kustomization.yaml";
@@ -61,10 +61,10 @@ final class BuildStaging {
     private boolean remote;
     private boolean mentionsLocalConfig;
 
-    /** Above zero while the settings of plugins are staged, which are built apart and are no objects of the app. */
+    /** Above zero while plugin configurations are staged. They are built separately, and are not objects of the app. */
     private int inPlugins;
 
-    /** @param workspace one in memory, if files may be decrypted */
+    /** @param workspace must be in memory if files may be decrypted */
     BuildStaging(RenderTools tools, BuildSecrets secrets, ConfinedTree revision, Workspace workspace) {
         this.secrets = secrets;
         this.tools = tools;
@@ -72,108 +72,107 @@ final class BuildStaging {
         this.workspace = workspace;
     }
 
-    /** A kustomization, whose references are relative to the repository's {@code folder}, and where it is written. */
+    /** Where a kustomization is: {@code folder} in the repository, and {@code directory} in the workspace. */
     record Location(String label, String folder, Path directory) {}
 
-    Location site(RenderSource.Kustomization source) {
+    Location location(RenderSource.Kustomization source) {
         return new Location(source.path(), source.folder(), workspace.place(source.folder()));
     }
 
-    /** The place of a kustomization that is not the repository's. */
-    Location freshSite(String label, String folder) {
+    /** A location for a kustomization that Roundtrip generates. */
+    Location freshLocation(String label, String folder) {
         return new Location(label, folder, workspace.fresh());
     }
 
     ObjectNode read(RenderSource.Kustomization source) throws IOException, RenderException {
-        List<YamlReader.Document> documents =
-                ManifestFile.documents(source.path(), decrypted(source.file(), "", Role.DATA));
-        if (documents.size() != 1 || !(documents.getFirst().value() instanceof ObjectNode kustomization)) {
+        List<JsonNode> documents = ManifestFile.values(source.path(), decrypted(source.file(), "", Role.DATA));
+        if (documents.size() != 1 || !(documents.getFirst() instanceof ObjectNode kustomization)) {
             throw new RenderException(
                     source.path() + ": a kustomization is one map of fields. For an empty one, write resources: []");
         }
         return kustomization;
     }
 
-    /** Checks {@code kustomization}, and writes all that it refers to. It is changed to refer to the copies. */
-    void gather(Location site, ObjectNode kustomization) throws IOException, RenderException {
+    /** Checks {@code kustomization}, stages all that it refers to, and changes it to refer to the staged copies. */
+    void gather(Location location, ObjectNode kustomization) throws IOException, RenderException {
         for (String field : List.of("helmCharts", "helmChartInflationGenerator")) {
             if (FileReferences.namesOf(kustomization, field).stream()
                     .anyMatch(name -> !kustomization.path(name).isEmpty())) {
                 throw new RenderException("%s: %s is not supported. Give the chart a GitSync of its own, with spec.helm"
-                        .formatted(site.label(), field));
+                        .formatted(location.label(), field));
             }
         }
         secrets.note(kustomization);
-        FileReferences.IN_KUSTOMIZATION.rewrite(kustomization, (field, role, text) -> refer(site, field, role, text));
+        FileReferences.IN_KUSTOMIZATION.rewrite(kustomization, (field, role, text) -> refer(location, field, role, text));
         inPlugins++;
-        new KustomizePlugins(this, site).gather(kustomization);
+        new KustomizePlugins(this, location).gather(kustomization);
         inPlugins--;
         if (inPlugins == 0) {
-            matches.note(site.label(), kustomization);
+            matches.note(location.label(), kustomization);
             mentionsLocalConfig |= Json.print(kustomization).contains(Manifest.LOCAL_CONFIG);
         }
     }
 
     /** Writes one of the kustomizations that make the app's objects. */
-    void add(Location site, ObjectNode kustomization) throws IOException, RenderException {
+    void add(Location location, ObjectNode kustomization) throws IOException, RenderException {
         if (inPlugins == 0) {
-            kustomizations.put(site, kustomization);
+            kustomizations.put(location, kustomization);
         }
-        write(site, kustomization);
+        write(location, kustomization);
     }
 
-    void write(Location site, ObjectNode kustomization) throws IOException, RenderException {
-        workspace.write(site.directory().resolve(FILE_NAME), site.label(), YamlWriter.write(kustomization));
+    void write(Location location, ObjectNode kustomization) throws IOException, RenderException {
+        workspace.write(location.directory().resolve(FILE_NAME), location.label(), YamlWriter.write(kustomization));
     }
 
     /** Writes {@code content} to a file of its own, and gives the reference to it. */
-    String attach(Location site, String label, byte[] content) throws IOException, RenderException {
+    String attach(Location location, String label, byte[] content) throws IOException, RenderException {
         noteLocalConfig(content);
-        return relative(site, workspace.write(workspace.fresh(), label, content));
+        return relative(location, workspace.write(workspace.fresh(), label, content));
     }
 
     /** Stages what {@code reference} names, and gives the reference to the copy. */
-    String refer(Location site, String field, Role role, String reference) throws IOException, RenderException {
+    String refer(Location location, String field, Role role, String reference) throws IOException, RenderException {
         if (role == Role.KEYED_DATA) {
             int equals = reference.indexOf('=');
             String key =
                     equals < 0 ? reference.substring(reference.lastIndexOf('/') + 1) : reference.substring(0, equals);
-            // What follows the key can be a secret literal that was listed as a file by mistake.
-            String shown = equals < 0 ? reference : "the file of key " + key;
-            return key + "=" + stage(site, field, Role.DATA, reference.substring(equals + 1), shown);
+            // The text after the key may be a secret literal that was listed as a file by mistake, so do not quote it.
+            String displayName = equals < 0 ? reference : "the file of key " + key;
+            return key + "=" + stage(location, field, Role.DATA, reference.substring(equals + 1), displayName);
         }
         if (role == Role.PATCH_OR_TEXT && isText(reference)) {
-            return attach(site, site.label() + ", " + field, reference.getBytes(StandardCharsets.UTF_8));
+            return attach(location, location.label() + ", " + field, reference.getBytes(StandardCharsets.UTF_8));
         }
-        // So can a manifest or a key=value that stands where a path belongs.
+        // A manifest or a key=value in place of a path may be secret, so do not quote it.
         boolean pathLike = !isText(reference) && !reference.contains("=") && reference.length() < 256;
-        return stage(site, field, role, reference, pathLike ? reference : "an entry");
+        return stage(location, field, role, reference, pathLike ? reference : "an entry");
     }
 
-    private String stage(Location site, String field, Role role, String reference, String shown)
+    private String stage(Location location, String field, Role role, String reference, String displayName)
             throws IOException, RenderException {
         if (RemoteReference.is(reference)) {
-            RemoteReference.check(reference, site.label() + ": " + field, tools.allowRemoteBases());
+            RemoteReference.check(reference, location.label() + ": " + field, tools.allowRemoteBases());
             remote = true;
             return reference;
         }
-        String subject = "%s: %s in %s".formatted(site.label(), shown, field);
-        Tree.Entry entry = revision.resolve(site.folder(), reference, subject)
+        String subject = "%s: %s in %s".formatted(location.label(), displayName, field);
+        Tree.Entry entry = revision.resolve(location.folder(), reference, subject)
                 .orElseThrow(
                         () -> new RenderException(subject + " does not exist. Correct the path, or commit the file"));
         if (role != Role.DATA) {
             (role == Role.RESOURCE && !KustomizePlugins.FIELDS.contains(field) ? resources : patches).add(entry.path());
         }
         if (entry.type() == Tree.Type.FILE) {
-            return relative(site, file(entry, field, role));
+            return relative(location, file(entry, field, role));
         }
         if (role != Role.RESOURCE) {
             throw new RenderException(subject + " is a folder. Name a file");
         }
-        return relative(site, folder(entry.path(), subject));
+        return relative(location, folder(entry.path(), subject));
     }
 
-    /** Whether an entry that may be either holds YAML rather than a path. */
+    /** Whether an entry holds inline YAML rather than a path. */
     static boolean isText(String entry) {
         return entry.contains("\n")
                 || entry.contains(": ")
@@ -192,8 +191,8 @@ final class BuildStaging {
                     .orElseThrow(() -> new RenderException(
                             subject + " is a folder with no kustomization.yaml. Add one, or name its files"));
             ObjectNode kustomization = read(source);
-            gather(site(source), kustomization);
-            add(site(source), kustomization);
+            gather(location(source), kustomization);
+            add(location(source), kustomization);
         }
         open.remove(folder);
         return workspace.place(folder);
@@ -204,7 +203,7 @@ final class BuildStaging {
         byte[] content = role == Role.DATA
                 ? (field.endsWith("envs") || field.endsWith("env") ? envFile(file.path(), committed) : committed)
                 : MemoryBudget.parsing(
-                        file.path(), committed, () -> whole(file.path(), TextFiles.toUtf8(committed), role));
+                        file.path(), committed, () -> fullyReadable(file.path(), TextFiles.toUtf8(committed), role));
         noteLocalConfig(content);
         boolean inPlace = Arrays.equals(content, committed) && !RenderSource.Kustomization.NAMES.contains(file.name());
         return workspace.write(inPlace ? workspace.place(file.path()) : workspace.fresh(), file.path(), content);
@@ -240,7 +239,7 @@ final class BuildStaging {
         return remote;
     }
 
-    /** Those that were added, each after what it includes. */
+    /** The kustomizations that were added, each after those that it includes. */
     Map<Location, ObjectNode> kustomizations() {
         return kustomizations;
     }
@@ -259,14 +258,13 @@ final class BuildStaging {
     }
 
     /**
-     * Kustomize silently reads only the first object of a file in UTF-16, of JSON values in a row, and of those that
-     * {@link YamlException#hidesObjects} tells. Other faults, short of a limit, are left for it to judge.
+     * Returns the file in a form that Kustomize reads completely. Kustomize silently reads only the first object of a
+     * UTF-16 file, of concatenated JSON values, and of files for which {@link YamlException#hidesObjects} is true.
+     * Other errors are left for Kustomize to judge, unless the file is past a limit.
      */
-    private byte[] whole(String file, byte[] utf8, Role role) throws RenderException {
+    private byte[] fullyReadable(String file, byte[] utf8, Role role) throws RenderException {
         try {
-            List<JsonNode> documents = YamlReader.documents(file, utf8).stream()
-                    .map(YamlReader.Document::value)
-                    .toList();
+            List<JsonNode> documents = YamlReader.values(file, utf8);
             if (documents.isEmpty()) {
                 notices.add(ManifestFile.emptyNotice(file));
             }
@@ -287,22 +285,22 @@ final class BuildStaging {
         }
     }
 
-    private static String relative(Location site, Path target) {
-        return "./" + site.directory().relativize(target);
+    private static String relative(Location location, Path target) {
+        return "./" + location.directory().relativize(target);
     }
 
-    /** What Kustomize prints for {@code site}. */
-    byte[] run(Location site) throws IOException, RenderException {
+    /** Runs Kustomize and returns its output. */
+    byte[] run(Location location) throws IOException, RenderException {
         List<String> arguments = List.of(
                 "build",
                 "--load-restrictor",
                 "LoadRestrictionsNone",
-                site.directory().toString());
-        return switch (Program.find(tools, "kustomize", site.label()).run(arguments, workspace.root(), environment())) {
+                location.directory().toString());
+        return switch (Program.find(tools, "kustomize", location.label()).run(arguments, workspace.root(), environment())) {
             case Program.Output output -> output.bytes();
             case Program.Failure failure -> {
                 String label =
-                        workspace.lastNamedIn(failure.errors(), FILE_NAME).orElse(site.label());
+                        workspace.lastNamedIn(failure.errors(), FILE_NAME).orElse(location.label());
                 String message = KustomizeErrors.explain(failure, label, unreadable);
                 throw remote || failure.errors().isEmpty()
                         ? RenderException.retryable(message)

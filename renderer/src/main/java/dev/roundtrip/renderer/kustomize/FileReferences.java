@@ -15,11 +15,11 @@ public final class FileReferences {
         RESOURCE,
         /** A file that says how to change objects. */
         PATCH,
-        /** The same, or the patch itself. */
+        /** A patch file, or an inline patch. */
         PATCH_OR_TEXT,
         /** A file that is taken as it is. */
         DATA,
-        /** The same, with an optional {@code key=} before it. */
+        /** A data file, with an optional {@code key=} before it. */
         KEYED_DATA
     }
 
@@ -47,7 +47,7 @@ public final class FileReferences {
             new Field("secretGenerator.envs", Role.DATA),
             new Field("secretGenerator.env", Role.DATA));
 
-    /** Those of all built-in generators and transformers together. */
+    /** The fields of all built-in generators and transformers. */
     static final FileReferences IN_PLUGIN = new FileReferences(
             new Field("path", Role.PATCH),
             new Field("paths", Role.PATCH_OR_TEXT),
@@ -74,7 +74,11 @@ public final class FileReferences {
         return config.propertyNames().stream().filter(field::equalsIgnoreCase).toList();
     }
 
-    private static JsonNode rewrite(JsonNode node, List<String> steps, Field field, Rewriter rewriter)
+    static JsonNode field(JsonNode config, String name) {
+return namesOf(config, name).stream().map(config::path).findFirst().orElse(Json.ABSENT);
+}
+
+private static JsonNode rewrite(JsonNode node, List<String> steps, Field field, Rewriter rewriter)
             throws IOException, RenderException {
         if (node instanceof ArrayNode list) {
             for (int i = 0; i < list.size(); i++) {

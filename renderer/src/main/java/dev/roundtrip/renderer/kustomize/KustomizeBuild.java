@@ -5,11 +5,11 @@ import dev.roundtrip.renderer.model.RenderResult;
 import java.util.Set;
 
 /**
- * What Kustomize made, and from what.
+ * The output and the inputs of a Kustomize build.
  *
- * @param resources the files and folders whose objects it took in
- * @param patches the files and folders that it read as patches or as plugin settings
- * @param matches which of its patches and images match nothing. The rendering has those notices too
+ * @param resources the files and folders whose objects it included
+ * @param patches the files and folders that it read as patches or as plugin configurations
+ * @param matches the patches and images that match nothing. The rendering has these notices too
  */
 public record KustomizeBuild(
         RenderResult rendering,

@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Says in our words why Kustomize failed. Its own quote literals, patches and whole objects, and a value that never
+ * Explains why Kustomize failed. Its own messages quote literals, patches and whole objects, and a secret that never
  * parsed cannot be masked. So only the names of objects and fields, at known places in known messages, are passed on.
  */
 final class KustomizeErrors {
@@ -16,7 +16,7 @@ final class KustomizeErrors {
     private static final Pattern YAML = Pattern.compile("yaml: |MalformedYAML|unable to parse SM or JSON");
     private static final Pattern ID = Pattern.compile("(\\w+)\\.[^/]*/(.*)\\.([^.]*)");
 
-    /** @param words may hold {@code %s} for the complaint's {@code NAME} or group */
+    /** @param words our message, in which {@code %s} stands for the pattern's {@code NAME} or first group */
     private record Known(Pattern complaint, String words) {
         Known(String complaint, String words) {
             this(Pattern.compile(complaint.replace("NAME", NAME)), words);
@@ -99,7 +99,7 @@ final class KustomizeErrors {
 
     /**
      * @param label the file that the failure is about
-     * @param unreadable the build's files that kubectl would refuse, whose errors have a line
+     * @param unreadable the build's files that our own parser refuses. Its errors are preferred, since they have a line
      */
     static String explain(Program.Failure failure, String label, Map<String, YamlException> unreadable) {
         if (!unreadable.isEmpty() && YAML.matcher(failure.errors()).find()) {
@@ -116,7 +116,7 @@ final class KustomizeErrors {
                 .formatted(label, failure.status());
     }
 
-    /** Kustomize's {@code Secret.v1.[noGrp]/login.shop} is our {@code Secret shop/login}. */
+    /** Turns Kustomize's {@code Secret.v1.[noGrp]/login.shop} into {@code Secret shop/login}. */
     private static String plain(String name) {
         Matcher id = ID.matcher(name);
         return id.matches()

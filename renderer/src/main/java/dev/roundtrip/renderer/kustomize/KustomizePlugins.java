@@ -15,13 +15,14 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Checks the generators, transformers and validators of one kustomization. Their settings can come out of another
- * kustomization, patched at will, so Kustomize first builds them as mere objects, and then runs the checked result.
+ * Checks the generators, transformers and validators of one kustomization. Their configuration can come from another
+ * kustomization, with any patches applied. So Kustomize first builds it as plain objects, and runs it only after the
+ * check.
  */
 final class KustomizePlugins {
     static final List<String> FIELDS = List.of("generators", "transformers", "validators");
 
-    /** Keeps the order, and the settings that are marked as not for the cluster. */
+    /** Builds plugin configurations in their original order, including those that are marked as local config. */
     private static final JsonNode COLLECTOR = Json.parse("""
             {"sortOptions": {"order": "fifo"},
              "patches": [{"target": {"annotationSelector": "config.kubernetes.io/local-config"},
@@ -29,18 +30,18 @@ final class KustomizePlugins {
             """);
 
     private final BuildStaging staging;
-    private final BuildStaging.Location site;
+    private final BuildStaging.Location location;
 
-    KustomizePlugins(BuildStaging staging, BuildStaging.Location site) {
+    KustomizePlugins(BuildStaging staging, BuildStaging.Location location) {
         this.staging = staging;
-        this.site = site;
+        this.location = location;
     }
 
     void gather(ObjectNode kustomization) throws IOException, RenderException {
         for (String field : FIELDS) {
-            for (String spelling : FileReferences.namesOf(kustomization, field)) {
-                if (kustomization.path(spelling) instanceof ArrayNode entries && !entries.isEmpty()) {
-                    ArrayNode checked = kustomization.putArray(spelling);
+            for (String name : FileReferences.namesOf(kustomization, field)) {
+                if (kustomization.path(name) instanceof ArrayNode entries && !entries.isEmpty()) {
+                    ArrayNode checked = kustomization.putArray(name);
                     for (JsonNode settings : collect(field, entries)) {
                         checked.add(check(field, settings));
                     }
@@ -52,9 +53,9 @@ final class KustomizePlugins {
     private List<JsonNode> collect(String field, ArrayNode entries) throws IOException, RenderException {
         if (!entries.valueStream().allMatch(JsonNode::isString)) {
             throw new RenderException(
-                    "%s: each entry of %s is a path, or YAML as text. Put | before it".formatted(site.label(), field));
+                    "%s: each entry of %s is a path, or YAML as text. Put | before it".formatted(location.label(), field));
         }
-        BuildStaging.Location collecting = staging.freshSite(site.label(), site.folder());
+        BuildStaging.Location collecting = staging.freshLocation(location.label(), location.folder());
         ObjectNode collector = (ObjectNode) COLLECTOR.deepCopy();
         ArrayNode resources = collector.putArray("resources");
         // Kustomize runs those that are written inline first.
@@ -65,13 +66,11 @@ final class KustomizePlugins {
             resources.add(
                     BuildStaging.isText(entry)
                             ? staging.attach(
-                                    collecting, site.label() + ", " + field, entry.getBytes(StandardCharsets.UTF_8))
+                                    collecting, location.label() + ", " + field, entry.getBytes(StandardCharsets.UTF_8))
                             : staging.refer(collecting, field, Role.RESOURCE, entry));
         }
         staging.write(collecting, collector);
-        return ManifestFile.documents("the output of " + collecting.label(), staging.run(collecting)).stream()
-                .map(YamlReader.Document::value)
-                .toList();
+        return ManifestFile.values("the output of " + collecting.label(), staging.run(collecting));
     }
 
     private String check(String field, JsonNode settings) throws IOException, RenderException {
@@ -81,10 +80,10 @@ final class KustomizePlugins {
                 || kind.equals("HelmChartInflationGenerator")) {
             throw new RenderException(
                     "%s: %s in %s would run another program, which is not supported. Commit its output"
-                            .formatted(site.label(), kind, field));
+                            .formatted(location.label(), kind, field));
         }
         FileReferences.IN_PLUGIN.rewrite(
-                object, (name, role, reference) -> staging.refer(site, kind + "'s " + name, role, reference));
-        return staging.attach(site, site.label() + ", " + field, YamlWriter.write(object));
+                object, (name, role, reference) -> staging.refer(location, kind + "'s " + name, role, reference));
+        return staging.attach(location, location.label() + ", " + field, YamlWriter.write(object));
     }
 }

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Builds kustomizations. An object that equals one of the {@code earlier} build keeps that one's instance. */
+/** Builds kustomizations. An object that is unchanged since the {@code earlier} build keeps its instance. */
 public final class KustomizeRenderer {
     private interface SecondBuild {
         KustomizeBuild run() throws IOException, RenderException;
@@ -46,10 +46,10 @@ public final class KustomizeRenderer {
         this.tools = tools;
     }
 
-    /** As in Flux, {@code additions} are added to the kustomization itself, so they see names before its prefix. */
-    public KustomizeBuild build(Tree tree, String folder, SpecOverlay additions, @Nullable KustomizeBuild earlier)
+    /** As in Flux, {@code overlay} is added to the kustomization itself, so its patches see names without the prefix. */
+    public KustomizeBuild build(Tree tree, String folder, SpecOverlay overlay, @Nullable KustomizeBuild earlier)
             throws IOException, RenderException {
-        return build(tree, folder, additions, earlier, false);
+        return build(tree, folder, overlay, earlier, false);
     }
 
     /** Builds a kustomization that was found under a plain folder, unless nothing that it read has changed. */
@@ -60,29 +60,29 @@ public final class KustomizeRenderer {
                 : build(tree, folder, SpecOverlay.NONE, earlier, true);
     }
 
-    /** Applies {@code additions}, whose paths are relative to {@code folder}, to objects that are already rendered. */
+    /** Applies {@code overlay}, whose paths are relative to {@code folder}, to objects that are already rendered. */
     public KustomizeBuild overlay(
-            Tree tree, String folder, RenderResult objects, SpecOverlay additions, @Nullable KustomizeBuild earlier)
+            Tree tree, String folder, RenderResult objects, SpecOverlay overlay, @Nullable KustomizeBuild earlier)
             throws IOException, RenderException {
-        BuildSecrets secrets = new BuildSecrets(sops, objects, additions.options());
-        KustomizeBuild build = overlay(tree, folder, objects, additions, earlier, secrets);
+        BuildSecrets secrets = new BuildSecrets(sops, objects, overlay.options());
+        KustomizeBuild build = overlay(tree, folder, objects, overlay, earlier, secrets);
         return withDerived(
                 build,
                 secrets,
-                () -> overlay(tree, folder, DecoySecrets.of(objects), additions, null, secrets.withDecoys()));
+                () -> overlay(tree, folder, DecoySecrets.of(objects), overlay, null, secrets.withDecoys()));
     }
 
     private KustomizeBuild overlay(
             Tree tree,
             String folder,
             RenderResult objects,
-            SpecOverlay additions,
+            SpecOverlay overlay,
             @Nullable KustomizeBuild earlier,
             BuildSecrets secrets)
             throws IOException, RenderException {
         try (Workspace workspace = workspace(objects)) {
             BuildStaging staging = new BuildStaging(tools, secrets, new ConfinedTree(tree), workspace);
-            BuildStaging.Location site = staging.freshSite(SpecOverlay.LABEL, folder);
+            BuildStaging.Location location = staging.freshLocation(SpecOverlay.LABEL, folder);
             Map<ObjectKey, RenderedObject> origins = new HashMap<>();
             long trees = objects.objects().stream()
                     .mapToLong(object -> object.manifest().treeSize())
@@ -90,15 +90,15 @@ public final class KustomizeRenderer {
             byte[] yaml = MemoryBudget.borrow(
                     SpecOverlay.LABEL, 2 * trees, () -> asInput(objects, staging.temporaryNames(), origins));
             ObjectNode kustomization = Json.object();
-            kustomization.putArray("resources").add(staging.attach(site, SpecOverlay.LABEL, yaml));
-            RenderResult built = run(staging, site, kustomization, additions, origins, earlier);
+            kustomization.putArray("resources").add(staging.attach(location, SpecOverlay.LABEL, yaml));
+            RenderResult built = run(staging, location, kustomization, overlay, origins, earlier);
             Set<DerivedValue> derived = DerivedValues.relocated(objects.derived(), built.objects());
             RenderResult overlaid = new RenderResult(built.objects(), objects.notices(), objects.secrets(), derived);
-            return finish(staging, site, overlaid.withAdded(built.notices(), List.of()), secrets, earlier);
+            return finish(staging, location, overlaid.withAdded(built.notices(), List.of()), secrets, earlier);
         }
     }
 
-    /** Marks what Kustomize made of secrets. Where that cannot be told from one build, it compares a second. */
+    /** Marks the values that Kustomize computed from secrets. If one build cannot show that, a second is compared. */
     private static KustomizeBuild withDerived(KustomizeBuild build, BuildSecrets secrets, SecondBuild second) {
         RenderResult real = build.rendering();
         Set<DerivedValue> derived = new HashSet<>(DerivedValues.ofSecretNames(real.objects()));
@@ -112,14 +112,14 @@ public final class KustomizeRenderer {
         return build.with(real.withDerived(DerivedValues.outsideSecretData(derived)));
     }
 
-    /** Notes in {@code origins} which object each document is. */
+    /** Writes the objects as one YAML file, and fills {@code origins} with the object behind each document. */
     private static byte[] asInput(
-            RenderResult objects, TemporaryNames standIns, Map<ObjectKey, RenderedObject> origins) {
+            RenderResult objects, TemporaryNames temporaryNames, Map<ObjectKey, RenderedObject> origins) {
         List<JsonNode> documents = objects.objects().stream()
                 .<JsonNode>map(object -> object.manifest().tree())
                 .toList();
-        standIns.nameNameless(documents);
-        standIns.renameClashingHooks(documents);
+        temporaryNames.nameNameless(documents);
+        temporaryNames.renameClashingHooks(documents);
         for (int i = 0; i < documents.size(); i++) {
             origins.put(ObjectKey.of(documents.get(i)), objects.objects().get(i));
         }
@@ -127,19 +127,19 @@ public final class KustomizeRenderer {
     }
 
     private KustomizeBuild build(
-            Tree tree, String folder, SpecOverlay additions, @Nullable KustomizeBuild earlier, boolean found)
+            Tree tree, String folder, SpecOverlay overlay, @Nullable KustomizeBuild earlier, boolean found)
             throws IOException, RenderException {
-        BuildSecrets secrets = new BuildSecrets(sops, RenderResult.EMPTY, additions.options());
+        BuildSecrets secrets = new BuildSecrets(sops, RenderResult.EMPTY, overlay.options());
         return withDerived(
-                build(tree, folder, additions, earlier, found, secrets),
+                build(tree, folder, overlay, earlier, found, secrets),
                 secrets,
-                () -> build(tree, folder, additions, null, found, secrets.withDecoys()));
+                () -> build(tree, folder, overlay, null, found, secrets.withDecoys()));
     }
 
     private KustomizeBuild build(
             Tree tree,
             String folder,
-            SpecOverlay additions,
+            SpecOverlay overlay,
             @Nullable KustomizeBuild earlier,
             boolean found,
             BuildSecrets secrets)
@@ -155,10 +155,10 @@ public final class KustomizeRenderer {
                 String notice = folder + ": skipped, because a Component is built only by what includes it";
                 return staging.finish(new RenderResult(List.of(), List.of(notice)), MatchCheck.Result.NONE);
             }
-            BuildStaging.Location site = staging.site(source);
-            staging.gather(site, kustomization);
-            RenderResult built = run(staging, site, kustomization, additions, Map.of(), earlier);
-            return finish(staging, site, built, secrets, earlier);
+            BuildStaging.Location location = staging.location(source);
+            staging.gather(location, kustomization);
+            RenderResult built = run(staging, location, kustomization, overlay, Map.of(), earlier);
+            return finish(staging, location, built, secrets, earlier);
         }
     }
 
@@ -170,55 +170,55 @@ public final class KustomizeRenderer {
                 : new Workspace(tools.scratch());
     }
 
-    /** The objects of the build, and the notices for those that are not for the cluster. */
+    /** Returns the objects of the build, with a notice for each that is marked as local config. */
     private static RenderResult run(
             BuildStaging staging,
-            BuildStaging.Location site,
+            BuildStaging.Location location,
             ObjectNode kustomization,
-            SpecOverlay additions,
+            SpecOverlay overlay,
             Map<ObjectKey, RenderedObject> origins,
             @Nullable KustomizeBuild earlier)
             throws IOException, RenderException {
         staging.objects().addAll(origins.keySet());
-        additions.addTo(kustomization, staging, site);
+        overlay.addTo(kustomization, staging, location);
         if (staging.mentionsLocalConfig()) {
             SpecOverlay.list(kustomization, "transformers")
-                    .add(staging.attach(site, site.label(), LocalConfig.transformer()));
+                    .add(staging.attach(location, location.label(), LocalConfig.transformer()));
         }
-        staging.add(site, kustomization);
+        staging.add(location, kustomization);
         Map<ObjectKey, RenderedObject> before = byKey(earlier == null ? RenderResult.EMPTY : earlier.rendering());
         List<RenderedObject> objects = new ArrayList<>();
         List<String> notices = new ArrayList<>();
-        ObjectCounter tally = new ObjectCounter();
-        ManifestFile.each("the output of " + site.label(), staging.run(site), printed -> {
+        ObjectCounter counter = new ObjectCounter();
+        ManifestFile.each("the output of " + location.label(), staging.run(location), printed -> {
             JsonNode document = printed.value();
             RenderedObject original = origins.get(ObjectKey.of(document));
             TemporaryNames.restore(document);
             staging.matches().printed(document);
             if (LocalConfig.wasRenamed(document)) {
                 notices.add(LocalConfig.notice(
-                        original == null ? site.label() : original.origin(), ObjectKey.of(document)));
+                        original == null ? location.label() : original.origin(), ObjectKey.of(document)));
                 return;
             }
-            Manifest manifest = ManifestFile.single(document, site.label());
+            Manifest manifest = ManifestFile.single(document, location.label());
             RenderedObject same = before.get(manifest.key());
             Manifest kept = same != null && same.manifest().equals(manifest) ? same.manifest() : manifest;
-            objects.add(tally.add(original == null ? new RenderedObject(kept, site.label()) : original.with(kept)));
+            objects.add(counter.add(original == null ? new RenderedObject(kept, location.label()) : original.with(kept)));
         });
         return new RenderResult(objects, notices);
     }
 
-    /** The build with other secret values is only compared, so its entries are not checked. */
+    /** Skips the match check for the build with decoys, which is only used for comparison. */
     private static KustomizeBuild finish(
             BuildStaging staging,
-            BuildStaging.Location site,
+            BuildStaging.Location location,
             RenderResult built,
             BuildSecrets secrets,
             @Nullable KustomizeBuild earlier)
             throws IOException {
         MatchCheck.Result known = earlier == null ? MatchCheck.Result.NONE : earlier.matches();
         return staging.finish(
-                built, secrets.usesDecoys() ? known : staging.matches().run(staging, site, known));
+                built, secrets.usesDecoys() ? known : staging.matches().run(staging, location, known));
     }
 
     private static Map<ObjectKey, RenderedObject> byKey(RenderResult rendering) {

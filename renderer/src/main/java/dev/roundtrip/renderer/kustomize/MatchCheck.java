@@ -1,5 +1,6 @@
 package dev.roundtrip.renderer.kustomize;
 
+import static dev.roundtrip.renderer.kustomize.FileReferences.field;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.roundtrip.git.Digests;
@@ -21,10 +22,10 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Finds the patches and {@code images} entries of a build that match nothing, which Kustomize does not report. It builds
- * once more, with each entry leaving a mark on what it matches, and looks for the marks. That output is used for nothing
- * else. The answer is kept while the kustomizations and the objects' names, labels and images stay the same, so a commit
- * that changes only a value or an image's tag costs no second build.
+ * Finds the patches and {@code images} entries that match nothing, which Kustomize does not report. It runs a second
+ * build in which each entry marks what it matches, and looks for the marks. The result is reused while the
+ * kustomizations and the objects' names, labels and images are unchanged, so changing a value or an image tag costs no
+ * second build.
  */
 final class MatchCheck {
     /** @param basis a digest of all that the notices depend on */
@@ -38,14 +39,14 @@ final class MatchCheck {
     private static final Pattern MARKS = Pattern.compile(MARK + "(\\d{1,9})-");
     private static final Pattern DELETION = Pattern.compile("\\$patch\\W{1,8}delete");
 
-    /** Each entry's number, which is the place of its notice. */
+    /** The position of each entry's notice in {@link #notices}. */
     private final IdentityHashMap<JsonNode, Integer> numbers = new IdentityHashMap<>();
 
     private final List<String> notices = new ArrayList<>();
     private final Set<String> output = new TreeSet<>();
     private boolean selectsByAnnotation;
 
-    /** Takes in the entries of a kustomization, or those that the spec adds to one. */
+    /** Registers the entries of a kustomization, or those that the spec adds to one. */
     void note(String label, JsonNode kustomization) {
         for (String field : PATCHES) {
             int place = 0;
@@ -69,12 +70,12 @@ final class MatchCheck {
         }
     }
 
-    /** The spec's image is merged into the kustomization's entry of the same name, whose notice covers both. */
+    /** Drops a spec's image that was merged into the kustomization's entry of the same name. One notice covers both. */
     void forget(JsonNode entry) {
         numbers.remove(entry);
     }
 
-    /** Takes in an object that the real build printed. */
+    /** Registers an object that the real build printed. */
     void printed(JsonNode document) {
         if (!numbers.isEmpty()) {
             JsonNode metadata = document.path("metadata");
@@ -86,7 +87,7 @@ final class MatchCheck {
         }
     }
 
-    /** To be called last, since it overwrites the staged kustomizations. A build that fails with the marks gives no notice. */
+    /** Call this last, because it overwrites the staged kustomizations. If the marked build fails, there are no notices. */
     Result run(BuildStaging staging, BuildStaging.Location root, Result earlier) throws IOException {
         if (numbers.isEmpty()) {
             return Result.NONE;
@@ -121,7 +122,7 @@ final class MatchCheck {
         return unmatched.stream().map(notices::get).toList();
     }
 
-    private ObjectNode marking(BuildStaging.Location site, ObjectNode kustomization) throws IOException {
+    private ObjectNode marking(BuildStaging.Location location, ObjectNode kustomization) throws IOException {
         ObjectNode copy = kustomization.deepCopy();
         for (String field : List.of("patches", "patchesJson6902", "patchesStrategicMerge", "images")) {
             ArrayNode entries = Json.array();
@@ -130,7 +131,7 @@ final class MatchCheck {
                 if (number != null) {
                     entries.add(marker(field, entry, MARK + number + "-"));
                 }
-                if (!field.equals("images") && !deletes(site, entry)) {
+                if (!field.equals("images") && !deletes(location, entry)) {
                     entries.add(entry);
                 }
             }
@@ -155,11 +156,11 @@ final class MatchCheck {
         return Json.object().put("patch", patch.formatted(mark)).set("target", field(entry, "target"));
     }
 
-    /** A patch that deletes would take the marks along, so it is left out. */
-    private static boolean deletes(BuildStaging.Location site, JsonNode entry) throws IOException {
+    /** Whether the patch deletes something. It is then left out, because it would delete the marks too. */
+    private static boolean deletes(BuildStaging.Location location, JsonNode entry) throws IOException {
         String path = Json.text(entry.isString() ? entry : field(entry, "path"));
         String text = path.startsWith("./")
-                ? Files.readString(site.directory().resolve(path).normalize(), ISO_8859_1)
+                ? Files.readString(location.directory().resolve(path).normalize(), ISO_8859_1)
                 : Json.text(field(entry, "patch"));
         return DELETION.matcher(text).find();
     }
@@ -188,10 +189,4 @@ final class MatchCheck {
                 : List.of();
     }
 
-    private static JsonNode field(JsonNode config, String name) {
-        return FileReferences.namesOf(config, name).stream()
-                .map(config::path)
-                .findFirst()
-                .orElse(Json.ABSENT);
-    }
 }

@@ -17,9 +17,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Lets a patch of {@code spec.kustomize} name the namespace that an object is going to get. Patches run before that is
- * filled in, and until then Kustomize takes the object to be in {@code default}, so the patch's target is widened to that.
- * Where that could select an object that ends up elsewhere, the target stays as it is.
+ * Lets a patch in {@code spec.kustomize} name the namespace that an object will get. Patches run before the namespace
+ * is filled in, and until then Kustomize treats the object as being in {@code default}. So the patch's target is
+ * widened to include {@code default}, unless that could select an object that ends up elsewhere.
  */
 final class PatchTargets {
     private static final String DEFAULT = "default";
@@ -35,11 +35,11 @@ final class PatchTargets {
     private final boolean moved;
 
     /**
-     * @param objects as their files name them
-     * @param kustomizations all of the build, with its own last
+     * @param objects the keys as they are in the files
+     * @param kustomizations all those of the build, with the outermost last
      */
     PatchTargets(Set<ObjectKey> objects, List<ObjectNode> kustomizations, String targetNamespace) {
-        String own = namespaceOf(kustomizations.getLast());
+        String own = Json.text(FileReferences.field(kustomizations.getLast(), "namespace"));
         this.objects = objects;
         this.overrides = !own.isEmpty();
         this.namespace = overrides ? own : targetNamespace;
@@ -61,7 +61,7 @@ final class PatchTargets {
             }
         } else {
             subjectOf(patch)
-                    .filter(this::isYetToBePlaced)
+                    .filter(this::stillLacksNamespace)
                     .ifPresent(key -> patch.putObject("target")
                             .put("group", key.group())
                             .put("kind", key.kind())
@@ -70,7 +70,7 @@ final class PatchTargets {
         }
     }
 
-    private boolean isYetToBePlaced(ObjectKey key) {
+    private boolean stillLacksNamespace(ObjectKey key) {
         return key.namespace().equals(namespace)
                 && !namespace.equals(DEFAULT)
                 && !objects.contains(key)
@@ -78,7 +78,7 @@ final class PatchTargets {
                 && isUnambiguous(key.kind(), key.name());
     }
 
-    /** Whether no object that the target may select is really meant for {@code default}. */
+    /** Whether the target cannot select an object that really belongs in {@code default}. */
     private boolean isUnambiguous(String kind, String name) {
         return overrides
                 || objects.stream()
@@ -105,27 +105,20 @@ final class PatchTargets {
                 : expression;
     }
 
-    /** The object that a strategic merge patch names, if it is one of a single document. */
+    /** The object that a strategic merge patch names, if the patch is a single document. */
     private static Optional<ObjectKey> subjectOf(JsonNode patch) {
         try {
-            List<YamlReader.Document> documents =
-                    YamlReader.documents("", Json.text(patch, "patch").getBytes(UTF_8));
+            List<JsonNode> documents = YamlReader.values("", Json.text(patch, "patch").getBytes(UTF_8));
             return documents.size() == 1
-                    ? Optional.of(ObjectKey.of(documents.getFirst().value()))
+                    ? Optional.of(ObjectKey.of(documents.getFirst()))
                     : Optional.empty();
         } catch (YamlException _) {
             return Optional.empty();
         }
     }
 
-    private static String namespaceOf(JsonNode kustomization) {
-        return FileReferences.namesOf(kustomization, "namespace").stream()
-                .map(field -> Json.text(kustomization, field))
-                .findFirst()
-                .orElse("");
-    }
 
-    /** Kustomize also matches an object by the namespace that it had at first. */
+    /** Whether the kustomization may change namespaces. Kustomize then also matches objects by their original one. */
     private static boolean maySetNamespaces(JsonNode kustomization) {
         return kustomization.propertyStream().anyMatch(field -> switch (field.getKey()
                 .toLowerCase(Locale.ROOT)) {

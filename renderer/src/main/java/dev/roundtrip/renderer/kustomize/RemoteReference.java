@@ -3,7 +3,7 @@ package dev.roundtrip.renderer.kustomize;
 import dev.roundtrip.renderer.model.RenderException;
 import java.util.regex.Pattern;
 
-/** Tells and judges references that Kustomize would fetch. */
+/** Recognises and validates references that Kustomize would download. */
 final class RemoteReference {
     private static final Pattern REMOTE =
             Pattern.compile("(?i)(git::)?([a-z][a-z0-9+.-]*://|[a-z0-9._-]+@[^/]*:|git@|github\\.com[/:])");
@@ -21,7 +21,8 @@ final class RemoteReference {
             throw new RenderException(subject + " names a remote file or base."
                     + " Copy it into the repository, or run Roundtrip with --allow-remote-bases");
         }
-        // file: would read this machine and SSH use its keys. Kustomize tries a URL that fails as a local path.
+        // file: would read this machine's files, and SSH would use its keys. Kustomize retries a failed URL as a local
+        // path.
         if (!OVER_HTTP.matcher(reference).matches() || reference.contains("..")) {
             throw new RenderException(subject + " names a remote file or base that is not a plain HTTP or HTTPS URL."
                     + " Use such a URL, without .. in it");

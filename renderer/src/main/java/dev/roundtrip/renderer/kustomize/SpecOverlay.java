@@ -43,7 +43,7 @@ public record SpecOverlay(KustomizeOptions options, String namespace) {
         for (Map.Entry<String, JsonNode> field : added.properties()) {
             ArrayNode list = list(kustomization, field.getKey());
             for (JsonNode entry : field.getValue()) {
-                Optional<JsonNode> own = field.getKey().equals("images") ? namesake(entry, list) : Optional.empty();
+                Optional<JsonNode> own = field.getKey().equals("images") ? withSameName(entry, list) : Optional.empty();
                 if (own.isPresent()) {
                     merge(entry, (ObjectNode) own.get());
                     staging.matches().forget(entry);
@@ -54,7 +54,7 @@ public record SpecOverlay(KustomizeOptions options, String namespace) {
         }
     }
 
-    private static Optional<JsonNode> namesake(JsonNode image, ArrayNode images) {
+    private static Optional<JsonNode> withSameName(JsonNode image, ArrayNode images) {
         return images.valueStream()
                 .filter(other -> FileReferences.namesOf(other, "name").stream()
                         .anyMatch(name -> other.path(name).equals(image.path("name"))))
@@ -74,7 +74,7 @@ public record SpecOverlay(KustomizeOptions options, String namespace) {
         }
     }
 
-    /** The kustomization's list of that name, which is made if there is none. */
+    /** The kustomization's list of that name. It is created if it is missing. */
     static ArrayNode list(ObjectNode kustomization, String field) throws RenderException {
         String name = FileReferences.namesOf(kustomization, field).stream()
                 .findFirst()

@@ -10,15 +10,15 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Kustomize refuses an object with no name and two with the same, and a hook can be either. It gets another name for
- * the length of one build.
+ * Gives hooks a temporary name during a build. Kustomize refuses an object without a name and two objects with the same
+ * name, and both are normal for hooks.
  */
 final class TemporaryNames {
     private static final String REAL_NAME = "roundtrip.dev/real-name";
 
     private int given;
 
-    /** Names those of {@code documents} that have only {@code generateName}, and tells whether there were any. */
+    /** Names the documents that have only {@code generateName}, and returns whether there were any. */
     boolean nameNameless(List<JsonNode> documents) {
         int before = given;
         for (JsonNode document : documents) {
@@ -30,7 +30,7 @@ final class TemporaryNames {
         return given > before;
     }
 
-    /** Renames the hooks whose names are taken, so that a patch finds the object that stays. */
+    /** Renames hooks that share a name with another object, so that a patch for that name finds the other object. */
     void renameClashingHooks(List<JsonNode> documents) {
         Set<ObjectKey> taken = new HashSet<>();
         documents.stream()

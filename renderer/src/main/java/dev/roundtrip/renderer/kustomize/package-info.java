@@ -1,3 +1,4 @@
+/** Builds kustomizations by running Kustomize on checked copies of their files. */
 @NullMarked
 package dev.roundtrip.renderer.kustomize;
 

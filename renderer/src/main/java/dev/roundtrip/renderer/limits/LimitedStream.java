@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import org.apache.commons.io.input.ProxyInputStream;
 
-/** Fails past a total, or past the current ration. That bounds what a library can buffer during one call. */
+/** Fails after a total number of bytes, or after the current allowance. That bounds what a library buffers in one call. */
 public final class LimitedStream extends ProxyInputStream {
     public static final class LimitExceeded extends IOException {}
 
@@ -16,7 +16,7 @@ public final class LimitedStream extends ProxyInputStream {
         this.total = total;
     }
 
-    /** Allows this much from here on. */
+    /** Allows this many bytes until the next call. */
     public void allow(long bytes) {
         allow = bytes;
     }

@@ -6,7 +6,7 @@ import java.util.Map;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Holds one object to its limits. It is measured as a tree first, since aliases can make its JSON far larger. */
+/** Enforces the limits on one object. The tree is measured first, because aliases can make its JSON far larger. */
 public final class ObjectSize {
     /** The bytes that a rendered object takes besides its JSON. */
     private static final long OVERHEAD = 400;

@@ -22,7 +22,7 @@ public final class RenderLimits {
 
     private RenderLimits() {}
 
-    /** Rounded up, so that what is past a limit never reads as the limit itself. */
+    /** Formats a size. It is rounded up, so that a size past a limit never prints as the limit itself. */
     public static String size(long bytes) {
         long tenths = Math.ceilDiv(10 * bytes, 1 << 20);
         return tenths / 10 + (tenths % 10 == 0 ? "" : "." + tenths % 10) + " MiB";

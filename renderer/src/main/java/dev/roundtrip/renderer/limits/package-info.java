@@ -1,3 +1,4 @@
+/** The size limits of a render, and the memory budget that all GitSyncs share. */
 @NullMarked
 package dev.roundtrip.renderer.limits;
 

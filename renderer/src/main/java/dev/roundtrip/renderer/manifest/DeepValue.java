@@ -16,14 +16,14 @@ import tools.jackson.databind.node.POJONode;
 import tools.jackson.databind.util.RawValue;
 
 /**
- * A part of a JSON document that is nested too deeply to be walked by recursion. The API server stores up to 10,000
- * levels, and refusing one such object would hide every other in the same list. To all readers of the tree it is a
- * string that holds its JSON, but it is written to JSON as what it was.
+ * A part of a JSON document that is nested too deeply for recursion. The API server stores up to 10,000 levels, and
+ * refusing one such object would hide all others in the same list. In the tree it appears as a string of JSON, but it
+ * is written back as the original structure.
  */
 final class DeepValue extends POJONode {
     private static final long serialVersionUID = 1;
 
-    /** Room for the deepest manifest that Git may hold, inside managedFields, a list or the checkpoint. */
+    /** Enough for the deepest manifest that Git may hold, when it is nested in managedFields, a list or the checkpoint. */
     static final int DEPTH = YamlLimits.MAX_DEPTH + 20;
 
     private static final int DEEPEST = 10_020;
@@ -42,7 +42,7 @@ final class DeepValue extends POJONode {
         this.json = json;
     }
 
-    /** The document's tree, with one of these for each part below {@link #DEPTH}. */
+    /** Parses a document, with a {@code DeepValue} for each part below {@link #DEPTH}. */
     static JsonNode treeOf(byte[] document) {
         try (JsonParser parser = UNBOUNDED.createParser(document)) {
             parser.nextToken();

@@ -104,14 +104,14 @@ public record FieldPath(List<Step> steps) implements Comparable<FieldPath> {
         changedItem(node, position, at);
     }
 
-    /** Tells a long list that its item, to which step {@code at} leads, may now have another name. */
+    /** Updates the index of a long list, because the item at step {@code at} may now have another name. */
     private void changedItem(JsonNode list, int position, int at) {
         if (position >= 0 && steps.get(at + 1) instanceof Step.Field field) {
             ListNode.changed(list, position, field.name());
         }
     }
 
-    /** The root itself cannot go, so it is emptied. */
+    /** Removes the value at this path. For the root, the object is emptied. */
     public void remove(JsonNode root) {
         if (steps.isEmpty()) {
             ((ContainerNode<?>) root).removeAll();
@@ -148,8 +148,8 @@ public record FieldPath(List<Step> steps) implements Comparable<FieldPath> {
     }
 
     /**
-     * Whether {@code other} is this place or lies below it. One item can be named in several ways, so the objects that
-     * {@code other} is about are asked whether two names meet.
+     * Whether {@code other} is this path or lies below it. A list item can be named in several ways, so {@code objects}
+     * are used to check whether two names mean the same item.
      */
     public boolean covers(FieldPath other, JsonNode... objects) {
         if (length() > other.length()) {
@@ -228,7 +228,7 @@ public record FieldPath(List<Step> steps) implements Comparable<FieldPath> {
 
     @Override
     public int compareTo(FieldPath other) {
-        // The order is that of the texts, but what both begin with need not be printed.
+        // Paths sort by their text. Skipping the common prefix avoids printing it.
         int at = 0;
         while (at < length() - 1 && at < other.length() - 1 && steps.get(at).equals(other.steps.get(at))) {
             at++;

@@ -32,7 +32,7 @@ final class FieldPathParser {
             } else if (take(".")) {
                 steps.add(take("*") ? new Step.AnyField() : new Step.Field(plainName()));
             } else {
-                throw fault("expected . or [");
+                throw error("expected . or [");
             }
         } while (at < text.length());
         return new FieldPath(steps);
@@ -63,7 +63,7 @@ final class FieldPathParser {
     private String plainName() {
         Matcher name = Step.Field.PLAIN.matcher(text).region(at, text.length());
         if (!name.lookingAt()) {
-            throw fault("expected a field name");
+            throw error("expected a field name");
         }
         at = name.end();
         return name.group();
@@ -94,7 +94,7 @@ final class FieldPathParser {
             value = Json.ABSENT;
         }
         if (value.isMissingNode()) {
-            throw fault("expected a number or a string in double quotes");
+            throw error("expected a number or a string in double quotes");
         }
         at = end;
         return value;
@@ -108,11 +108,11 @@ final class FieldPathParser {
 
     private void expect(String token) {
         if (!take(token)) {
-            throw fault("expected " + token);
+            throw error("expected " + token);
         }
     }
 
-    private IllegalArgumentException fault(String cause) {
+    private IllegalArgumentException error(String cause) {
         return new IllegalArgumentException(
                 "the field path %s does not parse: %s at position %d. Write it like .spec.containers[name=\"app\"].image or .metadata.labels[\"a.b/c\"]"
                         .formatted(Json.print(Json.string(text)), cause, at + 1));

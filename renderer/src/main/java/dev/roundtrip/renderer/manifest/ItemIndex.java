@@ -15,7 +15,7 @@ final class ItemIndex {
     private final List<Slot> slots = new ArrayList<>();
     private final Map<Set<String>, Table> tables = new HashMap<>();
 
-    /** The slots before this one know their position. The others are numbered again only when one is asked for. */
+    /** The slots before this one have a valid position. The others are renumbered on demand. */
     private int numbered;
 
     ItemIndex(List<JsonNode> items) {
@@ -102,10 +102,10 @@ final class ItemIndex {
     private final class Table {
         final List<String> fields;
 
-        /** For the items that have only some of the fields, which ones. */
+        /** The subsets of the fields that occur in items that do not have them all. */
         final Set<List<String>> partialNames = new HashSet<>();
 
-        /** Items of one name are in the list's order. */
+        /** Items with the same name are in the list's order. */
         private final Map<List<JsonKey>, List<Slot>> byName = new HashMap<>();
 
         private final Map<Slot, List<JsonKey>> names = new HashMap<>();
@@ -139,17 +139,17 @@ final class ItemIndex {
             }
 
             names.put(slot, name);
-            List<Slot> namesakes = byName.computeIfAbsent(name, _ -> new ArrayList<>(1));
-            int found = Collections.binarySearch(namesakes, slot, Comparator.comparingInt(ItemIndex.this::positionOf));
-            namesakes.add(-found - 1, slot);
+            List<Slot> sameName = byName.computeIfAbsent(name, _ -> new ArrayList<>(1));
+            int found = Collections.binarySearch(sameName, slot, Comparator.comparingInt(ItemIndex.this::positionOf));
+            sameName.add(-found - 1, slot);
         }
 
         void remove(Slot slot) {
             List<JsonKey> name = names.remove(slot);
             if (name != null) {
-                byName.computeIfPresent(name, (_, namesakes) -> {
-                    namesakes.remove(slot);
-                    return namesakes.isEmpty() ? null : namesakes;
+                byName.computeIfPresent(name, (_, sameName) -> {
+                    sameName.remove(slot);
+                    return sameName.isEmpty() ? null : sameName;
                 });
             }
         }

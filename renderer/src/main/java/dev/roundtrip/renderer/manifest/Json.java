@@ -32,7 +32,7 @@ public final class Json {
             .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
             .build();
 
-    /** A value is one token, and its name or its end another. */
+    /** Each value takes about two tokens: itself, and its name or its closing bracket. */
     private static final JsonMapper BOUNDED = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
                             .maxTokenCount(2L * YamlLimits.MAX_HELD)
@@ -72,7 +72,7 @@ public final class Json {
         }
     }
 
-    /** Refuses, as if it were malformed, a text with about as many values as {@link YamlReader} refuses. */
+    /** Throws, as for malformed JSON, if the text has more values than {@link YamlReader} would accept. */
     public static JsonNode parseUntrusted(String json) {
         return BOUNDED.readTree(json);
     }
@@ -106,7 +106,7 @@ public final class Json {
         return strings;
     }
 
-    /** Equality as JSON values: unlike {@link JsonNode#equals}, blind to the Java type that holds a number. */
+    /** Compares as JSON values. Unlike {@link JsonNode#equals}, it ignores the Java type of a number. */
     public static boolean same(JsonNode left, JsonNode right) {
         return left.equals(Json::compareScalars, right);
     }

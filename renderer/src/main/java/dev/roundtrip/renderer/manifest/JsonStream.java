@@ -10,20 +10,23 @@ import tools.jackson.databind.node.BooleanNode;
 import tools.jackson.databind.node.NullNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The JSON values with which a file begins. kubectl takes text that opens with a brace for JSON, until it fails. */
+/**
+ * Reads the JSON values at the start of a file. Like kubectl, it treats text that starts with a brace as JSON until
+ * that fails.
+ */
 final class JsonStream {
     private final String file;
     private final String text;
-    private final YamlLimits expansion;
+    private final YamlLimits limits;
     private @Nullable YamlException failure;
 
-    JsonStream(String file, String text, YamlLimits expansion) {
-        this.expansion = expansion;
+    JsonStream(String file, String text, YamlLimits limits) {
+        this.limits = limits;
         this.file = file;
         this.text = text;
     }
 
-    /** Returns the offset from which the text is to be read as YAML. After two values, it never is. */
+    /** Returns the offset from which the rest must be read as YAML. After two JSON values, YAML is no longer tried. */
     <E extends Exception> int readInto(YamlReader.Receiver<E> receiver) throws E {
         if (!text.stripLeading().startsWith("{")) {
             return 0;
@@ -54,7 +57,7 @@ final class JsonStream {
         }
     }
 
-    /** What to report when the text is no YAML either. To the author of a JSON file, YAML's advice means nothing. */
+    /** Chooses the error for a text that is neither JSON nor YAML. A {@code .json} file gets the JSON error. */
     YamlException choose(YamlException asYaml) {
         return failure != null && file.endsWith(".json") && !asYaml.hidesObjects() && !asYaml.isPastLimit()
                 ? failure
@@ -63,10 +66,10 @@ final class JsonStream {
 
     private JsonNode value(JsonParser parser, int depth) {
         if (depth > YamlLimits.MAX_DEPTH) {
-            throw fault(parser, YamlProblems.TOO_DEEP);
+            throw error(parser, YamlProblems.TOO_DEEP);
         }
-        if (!expansion.admitsOne()) {
-            throw fault(parser, YamlProblems.TOO_MANY);
+        if (!limits.countValue()) {
+            throw error(parser, YamlProblems.TOO_MANY);
         }
         return switch (parser.currentToken()) {
             case START_OBJECT -> object(parser, depth);
@@ -86,7 +89,7 @@ final class JsonStream {
             parser.nextToken();
             JsonNode value = value(parser, depth + 1);
             if (repeated.losesObject(key, object.replace(key, value), value)) {
-                throw fault(parser, "two manifests share one pair of braces. Give each its own");
+                throw error(parser, "two manifests share one pair of braces. Give each its own");
             }
         }
         return object;
@@ -106,12 +109,12 @@ final class JsonStream {
             return YamlScalars.integer(parser.getLongValue());
         }
         if (!Double.isFinite(parser.getDoubleValue())) {
-            throw fault(parser, YamlProblems.NOT_FINITE);
+            throw error(parser, YamlProblems.NOT_FINITE);
         }
         return YamlScalars.real(parser.getDoubleValue());
     }
 
-    private YamlException fault(JsonParser parser, String problem) {
+    private YamlException error(JsonParser parser, String problem) {
         return new YamlException(file, parser.currentTokenLocation().getLineNr(), problem);
     }
 }

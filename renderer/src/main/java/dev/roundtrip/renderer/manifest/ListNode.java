@@ -8,11 +8,11 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 
 /**
- * The array of every tree that {@link Json} makes. A long one builds an {@link ItemIndex} when an item is first looked up
- * by name, so that following a path does not cost more as the list grows.
+ * The array node of every tree that {@link Json} makes. A long list builds an {@link ItemIndex} on the first lookup by
+ * name, so that following a path does not get slower as the list grows.
  *
- * <p>The list notices items that come, go or are replaced. It cannot notice a change inside an item, so a field that
- * names an item must be changed through {@link FieldPath}, which reports that here.
+ * <p>The list notices added, removed and replaced items, but not a change inside an item. So a field that names an item
+ * must be changed through {@link FieldPath}, which reports the change.
  */
 final class ListNode extends ArrayNode {
     private static final long serialVersionUID = 1;
@@ -56,7 +56,7 @@ final class ListNode extends ArrayNode {
         }
     }
 
-    /** Keeps the index up to date through changes to single items. Any other change has it built again. */
+    /** Updates the index when a single item changes. After any other change the index is rebuilt. */
     private static final class Items extends ArrayList<JsonNode> {
         private static final long serialVersionUID = 1;
 

@@ -16,7 +16,7 @@ public final class Manifest {
     private final boolean localConfig;
     private final byte[] json;
 
-    /** Each deploy adds up the sizes of all its objects, and asking the array would fetch it from memory. */
+    /** A copy of the array's length. Each deploy sums all sizes, and reading each array would be a cache miss. */
     private final int size;
 
     private Manifest(JsonNode object) {
@@ -71,7 +71,7 @@ public final class Manifest {
         return json.clone();
     }
 
-    /** Whether some ASCII text occurs anywhere in the JSON. It spares parsing an object that cannot have a rare marker. */
+    /** Whether some ASCII text occurs anywhere in the JSON. This is much cheaper than parsing. */
     public boolean mentions(String text) {
         return new String(json, StandardCharsets.ISO_8859_1).contains(text);
     }

@@ -16,7 +16,7 @@ public record ObjectKey(String group, String kind, String namespace, String name
             .thenComparing(ObjectKey::group)
             .thenComparing(ObjectKey::name);
 
-    /** The parts are shared between keys, which saves memory and makes comparing them quick. */
+    /** Interns the parts, which saves memory and speeds up comparisons. */
     public static ObjectKey of(JsonNode object) {
         return new ObjectKey(
                 groupOf(Json.text(object, "apiVersion")).intern(),
@@ -37,7 +37,10 @@ public record ObjectKey(String group, String kind, String namespace, String name
         return is("", "Secret");
     }
 
-    /** By hand, like {@link #hashCode}: a deploy looks up every key, and C1 compiles a record's own to slow code. */
+    /**
+     * Written by hand, like {@link #hashCode}: a deploy looks up every key, and C1 compiles a record's default to slow
+     * code.
+     */
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof ObjectKey key
@@ -56,7 +59,7 @@ public record ObjectKey(String group, String kind, String namespace, String name
         return ORDER.compare(this, other);
     }
 
-    /** As messages name it: {@code Deployment shop/web}. */
+    /** The form for messages, such as {@code Deployment shop/web}. */
     @Override
     public String toString() {
         return kind + " " + (namespace.isEmpty() ? name : namespace + "/" + name);

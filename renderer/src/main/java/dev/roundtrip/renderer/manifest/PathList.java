@@ -21,9 +21,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 
 /**
- * A list of things that each have a {@link FieldPath}. It finds those above, at or below a path in time that does not
- * grow with the list, and answers exactly as trying {@link FieldPath#covers} on each would. Answers are in the list's
- * order. It is for one thread, and cannot be changed by position or through an iterator.
+ * A list of values that each have a {@link FieldPath}. It finds the values above, at or below a path without scanning
+ * the list, with the same result as trying {@link FieldPath#covers} on each. Results are in the list's order. It is not
+ * thread-safe, and cannot be changed by position or through an iterator.
  */
 public final class PathList<T> extends AbstractList<T> {
     private record Entry<T>(long rank, FieldPath path, T value) {}
@@ -47,7 +47,7 @@ public final class PathList<T> extends AbstractList<T> {
         return of(paths, path -> path);
     }
 
-    /** Those at {@code path} or above it. */
+    /** The values at {@code path} or above it. */
     public List<T> covering(FieldPath path, JsonNode... objects) {
         if (isEmpty()) {
             return List.of();
@@ -61,12 +61,11 @@ public final class PathList<T> extends AbstractList<T> {
         return inOrder(found, entry -> entry.path.covers(path, objects));
     }
 
-    /** Whether any is at {@code path} or above it. */
     public boolean covers(FieldPath path, JsonNode... objects) {
         return !covering(path, objects).isEmpty();
     }
 
-    /** Those at {@code path} or below it. */
+    /** The values at {@code path} or below it. */
     public List<T> within(FieldPath path, JsonNode... objects) {
         List<Node> level = List.of(root);
         for (int depth = 0; depth < path.length() && !level.isEmpty(); depth++) {
@@ -177,7 +176,7 @@ public final class PathList<T> extends AbstractList<T> {
                         .toList();
     }
 
-    /** Every node that one more step of {@code path} may lead to. There may be too many, but never too few. */
+    /** The nodes that the next step of {@code path} may lead to. It may return too many, but never too few. */
     private List<Node> descend(List<Node> level, FieldPath path, int depth, JsonNode[] objects) {
         Step step = path.steps().get(depth);
         List<Node> below = new ArrayList<>();
@@ -201,7 +200,7 @@ public final class PathList<T> extends AbstractList<T> {
         final List<Entry<T>> entries = new ArrayList<>(1);
         final Map<Step, Node> children = new HashMap<>();
 
-        /** Null while only fields lead on from here. */
+        /** Null while all children are fields, and none is a list item. */
         private @Nullable Names names;
 
         Node(FieldPath path) {
@@ -212,7 +211,7 @@ public final class PathList<T> extends AbstractList<T> {
             return entries.isEmpty() && children.isEmpty();
         }
 
-        /** A wildcard may meet any child, and so may a position where items go by other names too. */
+        /** False if all children must be tried: for a wildcard, or if items are named both by position and by fields. */
         boolean canLookUp(Step step) {
             return step instanceof Step.Field
                     || (step instanceof Step.Item && (names == null || !names.hasPositions))
@@ -227,7 +226,7 @@ public final class PathList<T> extends AbstractList<T> {
             return children.computeIfAbsent(step, _ -> new Node(path.child(step)));
         }
 
-        /** The steps from here that may mean the same as {@code step}, which is part of {@code asked}. */
+        /** The child steps that may mean the same as {@code step}, which is part of the path {@code asked}. */
         Set<Step> stepsLike(Step step, FieldPath asked, JsonNode[] objects) {
             if (names == null) {
                 return Set.of(step);
@@ -247,7 +246,7 @@ public final class PathList<T> extends AbstractList<T> {
         }
     }
 
-    /** The steps into one list. An item has as many names as there are sets of fields by which it is known. */
+    /** The steps into one list. An item has one name for each set of fields that is used to identify items. */
     private static final class Names {
         boolean hasPositions;
 

@@ -4,8 +4,8 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Watches the keys of one map. The last of two equal keys wins, as in kubectl, unless they show that two manifests have
- * run together: the one that was lost would be pruned.
+ * Checks the repeated keys of one map. As in kubectl the last one wins, unless the keys show that two manifests have
+ * run together. The object that was lost would then be pruned.
  */
 final class RepeatedKeys {
     private static final int DOCUMENT = 0;

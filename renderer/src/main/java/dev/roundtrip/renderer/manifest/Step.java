@@ -30,7 +30,7 @@ public sealed interface Step {
             return isPlain(name) ? "." + name : "[" + Json.print(Json.string(name)) + "]";
         }
 
-        /** As {@link #PLAIN}, which costs too much for the many paths that are printed to be sorted. */
+        /** Matches {@link #PLAIN} without the regular expression, which is too slow for sorting many paths. */
         private static boolean isPlain(String name) {
             for (int i = 0; i < name.length(); i++) {
                 char c = name.charAt(i);
@@ -51,7 +51,8 @@ public sealed interface Step {
         private @Nullable String text;
 
         public Item(Map<String, JsonNode> fields) {
-            // Nodes are equal only if the same Java type holds their number, so take the type that parsing gives.
+            // Jackson's nodes are equal only if their numbers have the same Java type, so normalise to the type that
+            // parsing gives.
             Map<String, JsonNode> sorted = new TreeMap<>(fields);
             sorted.replaceAll((_, value) -> value.isLong() ? YamlScalars.integer(value.longValue()) : value);
             this.fields = Collections.unmodifiableMap(sorted);
@@ -77,8 +78,8 @@ public sealed interface Step {
         }
 
         /**
-         * The position of the first item that matches, or -1. Failing an exact match, an item that merely leaves some
-         * of the fields out matches, as a declared port does without its default protocol.
+         * The position of the first item that matches, or -1. If none matches exactly, an item that only omits some of
+         * the fields matches, such as a declared port without its default protocol.
          */
         public int indexIn(JsonNode list) {
             ItemIndex index = ListNode.indexOf(list);

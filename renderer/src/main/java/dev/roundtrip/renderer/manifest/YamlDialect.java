@@ -7,29 +7,29 @@ import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.events.ScalarEvent;
 
 /**
- * Bridges kubectl's YAML 1.1 and the parser's 1.2. A character on which they differ is hidden from the parser behind a
- * private-use stand-in, and gets its meaning back once the style of the scalar around it is known.
+ * Makes the YAML 1.2 parser read like kubectl's YAML 1.1. A character on which they differ is replaced by a private-use
+ * placeholder, and is restored once the style of the scalar around it is known.
  */
 final class YamlDialect {
-    /** Backslashes of escapes that only one of them knows, and a dash or colon that ends a value in a [list]. */
-    private static final Pattern DISPUTED = Pattern.compile("\\\\\\\\|\\\\(?=[LP'/]|(?:u|U0000)[dD][89a-fA-F])"
+    /** Backslashes of escapes that only one version knows, and a dash or colon that ends a value in a [list]. */
+    private static final Pattern AMBIGUOUS = Pattern.compile("\\\\\\\\|\\\\(?=[LP'/]|(?:u|U0000)[dD][89a-fA-F])"
             + "|(?<=[\\s\\[{,])-(?=[,\\]}])|(?<=[^\\s\"'\\\\\\[\\]{},]):(?=[,\\]}])|[\\u0085\\u2028\\u2029]");
 
     private static final String HIDDEN = "\\-:\u2028\u2029";
-    private static final int FIRST_STAND_IN = 0xF0000;
-    private static final Pattern ESCAPED_STAND_IN = Pattern.compile("\\\\U000[fF](\\p{XDigit}{4})");
+    private static final int FIRST_PLACEHOLDER = 0xF0000;
+    private static final Pattern ESCAPED_PLACEHOLDER = Pattern.compile("\\\\U000[fF](\\p{XDigit}{4})");
 
-    private final String[] standIns;
+    private final String[] placeholders;
     private final String text;
 
     YamlDialect(String source) {
-        standIns = mayBeDisputed(source) ? unusedIn(source) : new String[0];
-        text = standIns.length == 0
+        placeholders = mayBeAmbiguous(source) ? unusedIn(source) : new String[0];
+        text = placeholders.length == 0
                 ? source
-                : DISPUTED.matcher(source).replaceAll(found -> Matcher.quoteReplacement(hide(found.group())));
+                : AMBIGUOUS.matcher(source).replaceAll(found -> Matcher.quoteReplacement(hide(found.group())));
     }
 
-    /** What the parser is to read. */
+    /** The text for the parser. */
     String text() {
         return text;
     }
@@ -37,10 +37,10 @@ final class YamlDialect {
     /** The scalar's value, or nothing if it has an escape that kubectl refuses. */
     Optional<String> value(ScalarEvent scalar) {
         String value = scalar.getValue();
-        if (standIns.length == 0 || value.codePoints().allMatch(c -> c < FIRST_STAND_IN)) {
+        if (placeholders.length == 0 || value.codePoints().allMatch(c -> c < FIRST_PLACEHOLDER)) {
             return Optional.of(value);
         }
-        String backslash = standIn('\\');
+        String backslash = placeholder('\\');
         if (scalar.isDQuoted()) {
             value = value.replace(backslash + "L", "\u2028")
                     .replace(backslash + "P", "\u2029")
@@ -50,38 +50,38 @@ final class YamlDialect {
             }
         }
         value = unfold(value, scalar);
-        for (int i = 0; i < standIns.length; i++) {
-            value = value.replace(standIns[i], HIDDEN.substring(i, i + 1));
+        for (int i = 0; i < placeholders.length; i++) {
+            value = value.replace(placeholders[i], HIDDEN.substring(i, i + 1));
         }
         return Optional.of(value);
     }
 
     /** In YAML 1.1, U+0085, U+2028 and U+2029 end a line, and the last two stay in the value. */
-    private String hide(String disputed) {
-        return switch (disputed) {
-            case "\\\\" -> disputed;
+    private String hide(String ambiguous) {
+        return switch (ambiguous) {
+            case "\\\\" -> ambiguous;
             case "\u0085" -> "\n";
-            case "\u2028", "\u2029" -> standIn(disputed.charAt(0)) + "\n";
-            default -> standIn(disputed.charAt(0));
+            case "\u2028", "\u2029" -> placeholder(ambiguous.charAt(0)) + "\n";
+            default -> placeholder(ambiguous.charAt(0));
         };
     }
 
-    /** Takes out what the parser made of the line feed behind each separator. */
+    /** Removes the white space that came from the line feed that {@link #hide} put after each separator. */
     private String unfold(String value, ScalarEvent scalar) {
-        if (!value.contains(standIn('\u2028')) && !value.contains(standIn('\u2029'))) {
+        if (!value.contains(placeholder('\u2028')) && !value.contains(placeholder('\u2029'))) {
             return value;
         }
-        String separator = "([" + standIn('\u2028') + standIn('\u2029') + "])";
+        String separator = "([" + placeholder('\u2028') + placeholder('\u2029') + "])";
         String folded =
                 scalar.isLiteral() || scalar.isFolded() ? separator + "[ \n]" : "(?<![ \t])[ \t]*+" + separator + " ?";
         return value.replaceAll("(?<![ \t])[ \t]*+" + separator + "\\z", "").replaceAll(folded, "$1");
     }
 
-    private String standIn(char hidden) {
-        return standIns[HIDDEN.indexOf(hidden)];
+    private String placeholder(char hidden) {
+        return placeholders[HIDDEN.indexOf(hidden)];
     }
 
-    private static boolean mayBeDisputed(String source) {
+    private static boolean mayBeAmbiguous(String source) {
         char before = ' ';
         for (int i = 0; i < source.length(); i++) {
             char c = source.charAt(i);
@@ -96,12 +96,12 @@ final class YamlDialect {
 
     private static String[] unusedIn(String source) {
         BitSet used = new BitSet();
-        source.codePoints().filter(c -> c >= FIRST_STAND_IN).forEach(c -> used.set(c - FIRST_STAND_IN));
-        ESCAPED_STAND_IN.matcher(source).results().forEach(found -> used.set(Integer.parseInt(found.group(1), 16)));
+        source.codePoints().filter(c -> c >= FIRST_PLACEHOLDER).forEach(c -> used.set(c - FIRST_PLACEHOLDER));
+        ESCAPED_PLACEHOLDER.matcher(source).results().forEach(found -> used.set(Integer.parseInt(found.group(1), 16)));
         String[] unused = new String[HIDDEN.length()];
         for (int i = 0, next = 0; i < unused.length; i++, next++) {
             next = used.nextClearBit(next);
-            unused[i] = Character.toString(Math.min(FIRST_STAND_IN + next, Character.MAX_CODE_POINT));
+            unused[i] = Character.toString(Math.min(FIRST_PLACEHOLDER + next, Character.MAX_CODE_POINT));
         }
         return unused;
     }

@@ -33,16 +33,16 @@ final class YamlDocument {
     private final String text;
     private final int firstLine;
     private final YamlDialect dialect;
-    private final YamlLimits expansion;
+    private final YamlLimits limits;
     private final Parser parser;
     private final Map<Anchor, JsonNode> anchors = new HashMap<>();
 
-    YamlDocument(String file, String source, int firstLine, YamlLimits expansion) {
+    YamlDocument(String file, String source, int firstLine, YamlLimits limits) {
         this.file = file;
         this.dialect = new YamlDialect(source);
         this.text = dialect.text();
         this.firstLine = firstLine;
-        this.expansion = expansion;
+        this.limits = limits;
         // With a smaller buffer the parser copies a long value again at every refill.
         LoadSettings settings = LoadSettings.builder()
                 .setCodePointLimit(Integer.MAX_VALUE)
@@ -53,7 +53,7 @@ final class YamlDocument {
 
     Optional<YamlReader.Document> read() {
         if (text.indexOf('\r') >= 0) {
-            throw fault(YamlReader.lineAt(text, text.indexOf('\r')) - 1, YamlProblems.CARRIAGE_RETURN);
+            throw error(YamlReader.lineAt(text, text.indexOf('\r')) - 1, YamlProblems.CARRIAGE_RETURN);
         }
         try {
             return document();
@@ -64,13 +64,13 @@ final class YamlDocument {
                     || complaint.contains("end of stream");
             Optional<Mark> mark = unfinished ? e.getContextMark().or(e::getProblemMark) : e.getProblemMark();
             int line = mark.map(Mark::getLine).orElse(0);
-            throw fault(line, YamlProblems.explain(complaint, lineText(line - 1), lineText(line)));
+            throw error(line, YamlProblems.explain(complaint, lineText(line - 1), lineText(line)));
         } catch (ReaderException e) {
-            throw fault(
+            throw error(
                     YamlReader.lineAt(text, Math.max(0, text.indexOf(e.getCodePoint()))) - 1,
                     "the line holds a control character. Remove it or escape it, and save the file as UTF-8");
         } catch (YamlEngineException | NumberFormatException e) {
-            throw fault(0, YamlProblems.explain("", "", ""));
+            throw error(0, YamlProblems.explain("", "", ""));
         }
     }
 
@@ -83,17 +83,17 @@ final class YamlDocument {
         JsonNode value = node(first, 0);
         parser.next();
         if (!parser.checkEvent(Event.ID.StreamEnd)) {
-            throw fault(parser.peekEvent(), YamlProblems.SECOND_DOCUMENT);
+            throw error(parser.peekEvent(), YamlProblems.SECOND_DOCUMENT);
         }
         return value.isNull() ? Optional.empty() : Optional.of(new YamlReader.Document(value, firstLine + line(first)));
     }
 
     private JsonNode node(Event event, int depth) {
         if (depth > YamlLimits.MAX_DEPTH) {
-            throw fault(event, YamlProblems.TOO_DEEP);
+            throw error(event, YamlProblems.TOO_DEEP);
         }
-        if (!expansion.admitsOne()) {
-            throw fault(event, YamlProblems.TOO_MANY);
+        if (!limits.countValue()) {
+            throw error(event, YamlProblems.TOO_MANY);
         }
         if (event instanceof AliasEvent alias) {
             return alias(alias, depth);
@@ -102,7 +102,7 @@ final class YamlDocument {
                 ? scalar(scalar)
                 : event.getEventId() == Event.ID.MappingStart ? map(depth) : list(depth);
         if (node.isDouble() && !Double.isFinite(node.doubleValue())) {
-            throw fault(event, YamlProblems.NOT_FINITE);
+            throw error(event, YamlProblems.NOT_FINITE);
         }
         return anchored((NodeEvent) event, node);
     }
@@ -110,7 +110,7 @@ final class YamlDocument {
     private JsonNode anchored(NodeEvent event, JsonNode node) {
         event.getAnchor().ifPresent(anchor -> {
             if (!ANCHOR_NAME.matcher(anchor.getValue()).matches()) {
-                throw fault(event, YamlProblems.ANCHOR);
+                throw error(event, YamlProblems.ANCHOR);
             }
             anchors.put(anchor, node);
         });
@@ -120,10 +120,10 @@ final class YamlDocument {
     private JsonNode alias(AliasEvent alias, int depth) {
         JsonNode target = anchors.get(alias.getAlias());
         if (target == null) {
-            throw fault(alias, YamlProblems.ALIAS);
+            throw error(alias, YamlProblems.ALIAS);
         }
-        if (!expansion.admits(target, depth)) {
-            throw fault(alias, YamlProblems.EXPANDS);
+        if (!limits.countAlias(target, depth)) {
+            throw error(alias, YamlProblems.EXPANDS);
         }
         return target.deepCopy();
     }
@@ -150,7 +150,7 @@ final class YamlDocument {
             JsonNode value = node(parser.next(), depth + 1);
             JsonNode earlier = map.replace(key, value);
             if (!merged && repeated.losesObject(key, earlier, value)) {
-                throw fault(event, YamlProblems.RUN_TOGETHER);
+                throw error(event, YamlProblems.RUN_TOGETHER);
             }
         }
         return map;
@@ -161,11 +161,11 @@ final class YamlDocument {
                 && key.getTag().map((TAG + "merge")::equals).orElse(key.isPlain());
     }
 
-    /** Unlike in the YAML specification, in kubectl a merge also overwrites the keys that stand before it. */
+    /** Unlike in the YAML specification, a merge in kubectl also overwrites the keys that come before it. */
     private void merge(Event event, JsonNode value, ObjectNode into) {
         for (JsonNode source : value.isArray() ? value.valueStream().toList().reversed() : List.of(value)) {
             if (!(source instanceof ObjectNode members)) {
-                throw fault(event, "<< merges only a map or a list of maps. If it is meant as a key, put it in quotes");
+                throw error(event, "<< merges only a map or a list of maps. If it is meant as a key, put it in quotes");
             }
             into.setAll(members);
         }
@@ -174,7 +174,7 @@ final class YamlDocument {
     private String key(Event event, int depth) {
         JsonNode key = event instanceof ScalarEvent scalar ? anchored(scalar, scalar(scalar)) : node(event, depth + 1);
         if (key.isNull() || key.isContainer()) {
-            throw fault(
+            throw error(
                     event,
                     "a key is null, a list or a map, as in an unfilled {{ template }}. Fill it in, or put it in quotes");
         }
@@ -182,7 +182,7 @@ final class YamlDocument {
     }
 
     private JsonNode scalar(ScalarEvent event) {
-        String value = dialect.value(event).orElseThrow(() -> fault(event, YamlProblems.ESCAPE));
+        String value = dialect.value(event).orElseThrow(() -> error(event, YamlProblems.ESCAPE));
         if (event.getTag().isPresent()) {
             return tagged(event, event.getTag().get(), value);
         }
@@ -200,7 +200,7 @@ final class YamlDocument {
             default -> Json.string(value);
         };
         if (node.isMissingNode()) {
-            throw fault(event, "the value does not fit its !!tag. Remove the tag, or put both in quotes");
+            throw error(event, "the value does not fit its !!tag. Remove the tag, or put both in quotes");
         }
         return node;
     }
@@ -224,11 +224,11 @@ final class YamlDocument {
         return event.getStartMark().orElseThrow().getLine();
     }
 
-    private YamlException fault(Event event, String problem) {
-        return fault(line(event), problem);
+    private YamlException error(Event event, String problem) {
+        return error(line(event), problem);
     }
 
-    private YamlException fault(int line, String problem) {
+    private YamlException error(int line, String problem) {
         return new YamlException(file, firstLine + line, problem);
     }
 }

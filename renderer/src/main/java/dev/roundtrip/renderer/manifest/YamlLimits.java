@@ -3,7 +3,10 @@ package dev.roundtrip.renderer.manifest;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
-/** Bounds the values that are held at once, and what the aliases of one file expand to, since a few lines of them can stand for gigabytes. */
+/**
+ * Limits the number of values in memory at once, and what the aliases of one file expand to. A few lines of aliases can
+ * expand to gigabytes.
+ */
 final class YamlLimits {
     static final int MAX_DEPTH = 200;
     static final int MAX_VALUES = 250_000;
@@ -15,18 +18,18 @@ final class YamlLimits {
     private long characters;
     private int held;
 
-    /** Counts one more value that is written out, and says whether the bound still holds. */
-    boolean admitsOne() {
+    /** Counts one more value, and returns whether it is within the limit. */
+    boolean countValue() {
         return ++held <= MAX_HELD;
     }
 
-    /** The values read so far are no longer held. */
+    /** Resets that count, once the values read so far are no longer in memory. */
     void release() {
         held = 0;
     }
 
-    /** Counts one more copy of {@code node}, placed at {@code depth}, and says whether the bounds still hold. */
-    boolean admits(JsonNode node, int depth) {
+    /** Counts an alias's copy of {@code node} at {@code depth}, and returns whether it is within the limits. */
+    boolean countAlias(JsonNode node, int depth) {
         characters += node.isString() ? node.stringValue().length() : 0;
         for (Map.Entry<String, JsonNode> member : node.properties()) {
             characters += member.getKey().length();
@@ -35,7 +38,7 @@ final class YamlLimits {
             return false;
         }
         for (JsonNode child : node) {
-            if (!admits(child, depth + 1)) {
+            if (!countAlias(child, depth + 1)) {
                 return false;
             }
         }

@@ -3,7 +3,7 @@ package dev.roundtrip.renderer.manifest;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** What is said about bad YAML. The parser's own words are never passed on, because they quote the source. */
+/** The messages for invalid YAML. The parser's own messages are never passed on, because they quote the source. */
 final class YamlProblems {
     static final String CARRIAGE_RETURN =
             "a line ends in a carriage return alone. Save the file with LF or CRLF line ends";
@@ -29,7 +29,7 @@ final class YamlProblems {
 
     private YamlProblems() {}
 
-    /** Our words for the parser's {@code complaint} about {@code line}. */
+    /** Translates the parser's {@code complaint} about {@code line}. */
     static String explain(String complaint, String previousLine, String line) {
         if (line.startsWith("<<<<<<<") || line.startsWith("=======") || line.startsWith(">>>>>>>")) {
             return "the file holds a merge conflict. Resolve it";

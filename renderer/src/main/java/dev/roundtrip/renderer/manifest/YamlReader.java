@@ -20,7 +20,7 @@ public final class YamlReader {
         void accept(Document document) throws E;
     }
 
-    /** What a map with its entry in another takes, which is the most of any value. */
+    /** The heap for an empty map and its entry in the parent, which is the most that any value takes. */
     private static final int BYTES_PER_VALUE = 160;
 
     private YamlReader() {}
@@ -32,16 +32,19 @@ public final class YamlReader {
         return documents;
     }
 
-    /** The same one by one, for a receiver that lets each go. The limit on values then holds for each by itself. */
+    /**
+     * Passes on the documents one by one. The receiver must not keep them, since the limit on values applies to each
+     * alone.
+     */
     public static <E extends Exception> void each(String file, byte[] bytes, Receiver<E> receiver) throws E {
-        YamlLimits expansion = new YamlLimits();
-        YamlReader.<E>read(file, bytes, expansion, document -> {
+        YamlLimits limits = new YamlLimits();
+        YamlReader.<E>read(file, bytes, limits, document -> {
             receiver.accept(document);
-            expansion.release();
+            limits.release();
         });
     }
 
-    /** A generous guess at the bytes of heap that {@link #documents} needs, or {@link #each} if {@code oneByOne}. */
+    /** A high estimate of the bytes of heap that {@link #documents} needs, or {@link #each} if {@code oneByOne}. */
     public static long memoryFor(byte[] bytes, boolean oneByOne) {
         long most = 0;
         int start = 0;
@@ -64,19 +67,24 @@ public final class YamlReader {
         return 3L * bytes.length + most + (anchors ? BYTES_PER_VALUE / 2 * YamlLimits.MAX_VALUES : 0);
     }
 
-    private static boolean startsMarker(byte[] bytes, int at) {
+    /** The values of {@link #documents}, without their lines. */
+public static List<JsonNode> values(String file, byte[] bytes) {
+return documents(file, bytes).stream().map(Document::value).toList();
+}
+
+private static boolean startsMarker(byte[] bytes, int at) {
         return at + 2 < bytes.length && bytes[at] == '-' && bytes[at + 1] == '-' && bytes[at + 2] == '-';
     }
 
     private static <E extends Exception> void read(
-            String file, byte[] bytes, YamlLimits expansion, Receiver<E> receiver) throws E {
+            String file, byte[] bytes, YamlLimits limits, Receiver<E> receiver) throws E {
         String text = decode(file, bytes);
-        JsonStream json = new JsonStream(file, text, expansion);
+        JsonStream json = new JsonStream(file, text, limits);
         int yamlStart = json.readInto(receiver);
         try {
             if (yamlStart < text.length()) {
                 String yaml = text.substring(yamlStart).replace("\r\n", "\n");
-                split(file, yaml, lineAt(text, yamlStart), expansion, receiver);
+                split(file, yaml, lineAt(text, yamlStart), limits, receiver);
             }
         } catch (YamlException e) {
             throw json.choose(e);
@@ -113,9 +121,9 @@ public final class YamlReader {
         return TextFiles.withoutMark(text.toString());
     }
 
-    /** kubectl cuts at every line that starts with three dashes, before any YAML is parsed. */
+    /** Splits like kubectl: at every line that starts with three dashes, before any YAML is parsed. */
     private static <E extends Exception> void split(
-            String file, String lines, int firstLine, YamlLimits expansion, Receiver<E> receiver) throws E {
+            String file, String lines, int firstLine, YamlLimits limits, Receiver<E> receiver) throws E {
         String text = lines.endsWith("\n") ? lines : lines + "\n";
         int start = 0;
         int startLine = firstLine;
@@ -123,21 +131,21 @@ public final class YamlReader {
             int next = text.indexOf('\n', at) + 1;
             if (text.startsWith("---", at)) {
                 requireBareMarker(file, line, text.substring(at + 3, next));
-                document(file, text.substring(start, at), startLine, expansion, receiver);
+                document(file, text.substring(start, at), startLine, limits, receiver);
                 start = next;
                 startLine = line + 1;
             }
             at = next;
         }
-        document(file, text.substring(start), startLine, expansion, receiver);
+        document(file, text.substring(start), startLine, limits, receiver);
     }
 
     private static <E extends Exception> void document(
-            String file, String text, int line, YamlLimits expansion, Receiver<E> receiver) throws E {
+            String file, String text, int line, YamlLimits limits, Receiver<E> receiver) throws E {
         if (text.length() > YamlLimits.MAX_DOCUMENT) {
             throw new YamlException(file, line, YamlProblems.TOO_LONG);
         }
-        Optional<Document> document = new YamlDocument(file, text, line, expansion).read();
+        Optional<Document> document = new YamlDocument(file, text, line, limits).read();
         if (document.isPresent()) {
             receiver.accept(document.get());
         }

@@ -12,7 +12,7 @@ import tools.jackson.databind.node.IntNode;
 import tools.jackson.databind.node.LongNode;
 import tools.jackson.databind.node.NullNode;
 
-/** What an unquoted value means to kubectl: YAML 1.1's booleans, Go's number syntax, and no dates or base 60. */
+/** Resolves an unquoted value as kubectl does: YAML 1.1's booleans, Go's number syntax, and no dates or base 60. */
 public final class YamlScalars {
     private static final Pattern INTEGER = Pattern.compile(
             "([-+]?)(?:0[xX]0*([0-9a-fA-F]{1,16})|0[bB]0*([01]{1,64})|0[oO]?0*([0-7]{1,22})|([1-9][0-9]{0,19}|0))");
@@ -59,7 +59,7 @@ public final class YamlScalars {
         return value == (int) value ? IntNode.valueOf((int) value) : LongNode.valueOf(value);
     }
 
-    /** A whole number loses its fraction on kubectl's way through JSON, so 1.0 is the integer 1. */
+    /** kubectl converts through JSON, which drops the fraction of a whole number. So 1.0 becomes the integer 1. */
     static JsonNode real(double value) {
         if (value == Math.rint(value) && Math.abs(value) < 0x1p63) {
             return integer(BigDecimal.valueOf(value).longValue());

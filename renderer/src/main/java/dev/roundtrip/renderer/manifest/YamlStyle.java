@@ -6,9 +6,9 @@ import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.common.ScalarStyle;
 import tools.jackson.databind.JsonNode;
 
-/** How scalars are spelled, so that readers of YAML 1.1 and of 1.2 find the same value. */
+/** Formats scalars so that readers of YAML 1.1 and of 1.2 get the same value. */
 final class YamlStyle {
-    /** What some reader takes for a number or a time: also base 60, dates, and numbers too large for kubectl. */
+    /** Text that some reader takes for a number or a time, including base 60, dates, and numbers too large for kubectl. */
     private static final Pattern NUMERIC = Pattern.compile(
             "[-+]?(?:0[xXoObB][-+0-9a-fA-F_]+|[0-9_]*+\\.?[0-9_]*+(?:[eE][-+]?[0-9]+)?|[0-9][0-9_]*+:[0-9:]+(?:\\.[0-9_]*)?)"
                     + "|[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}(?:[Tt ]+[0-9]{1,2}:.*)?");
@@ -32,7 +32,7 @@ final class YamlStyle {
         return ambiguous ? ScalarStyle.DOUBLE_QUOTED : ScalarStyle.PLAIN;
     }
 
-    /** Escapes what the emitter left raw. It stands only in double quotes, because {@link #of} chose them. */
+    /** Escapes the characters that the emitter left raw. {@link #of} has made sure that they are in double quotes. */
     static String escapeInvisibles(String yaml) {
         if (!hasInvisible(yaml)) {
             return yaml;

@@ -1,15 +1,15 @@
 package dev.roundtrip.renderer.model;
 
 /**
- * What a chart rendered, before {@code spec.kustomize}. It is a plain value, to be remembered for as long as
- * {@code Renderer.chartDigest} stays the same.
+ * A chart's output before {@code spec.kustomize}. It can be stored and reused while the chart's digest is unchanged.
  *
- * @param replacedFor the chart's digest when {@code Renderer.withVariablesReplaced} made this, or the empty string
+ * @param replacedFor the chart's digest at the time that variables were replaced in a stored output, or the empty
+ *     string
  */
 public record ChartOutput(
-        String name, String version, RenderResult rendering, GeneratedValues seeds, String replacedFor) {
-    public ChartOutput(String name, String version, RenderResult rendering, GeneratedValues seeds) {
-        this(name, version, rendering, seeds, "");
+        String name, String version, RenderResult rendering, GeneratedValues generatedValues, String replacedFor) {
+    public ChartOutput(String name, String version, RenderResult rendering, GeneratedValues generatedValues) {
+        this(name, version, rendering, generatedValues, "");
     }
 
     public ChartOutput(String name, String version, RenderResult rendering) {
@@ -17,10 +17,10 @@ public record ChartOutput(
     }
 
     public ChartOutput with(RenderResult other) {
-        return new ChartOutput(name, version, other, seeds, replacedFor);
+        return new ChartOutput(name, version, other, generatedValues, replacedFor);
     }
 
     public ChartOutput replacedFor(String digest) {
-        return new ChartOutput(name, version, rendering, seeds, digest);
+        return new ChartOutput(name, version, rendering, generatedValues, digest);
     }
 }

@@ -1,6 +1,6 @@
 package dev.roundtrip.renderer.model;
 
-/** @param kubeconfig the text of one that needs no other file or program, and acts as the GitSync's identity */
+/** @param kubeconfig a self-contained kubeconfig for the GitSync's identity, which needs no other file or program */
 public record ClusterAccess(String kubeconfig) {
     @Override
     public String toString() {

@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.List;
 import java.util.Map;
 
-/** The age keys that open files encrypted with SOPS. */
+/** The age keys that decrypt SOPS files. */
 public record Decryption(List<String> ageKeys) {
     public static final Decryption NONE = new Decryption(List.of());
 
-    /** Keeps the lines that are private keys, and so drops comments and the identities of age's plugins. */
+    /** Keeps only the lines that are private keys. That drops comments and the identities of age plugins. */
     public Decryption {
         ageKeys = ageKeys.stream()
                 .flatMap(String::lines)

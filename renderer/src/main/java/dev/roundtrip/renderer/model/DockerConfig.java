@@ -32,7 +32,7 @@ public record DockerConfig(List<Login> logins) {
         }
     }
 
-    /** Text that is no such file has no logins. */
+    /** Returns no logins if the text is not a Docker config. */
     static DockerConfig of(String text) {
         JsonNode config;
         try {
@@ -47,8 +47,8 @@ public record DockerConfig(List<Login> logins) {
     }
 
     /**
-     * The login for a repository's host and port. Like Docker, it ignores an entry's scheme and path, except that the
-     * longest path that fits decides among several entries for one host.
+     * The login for a repository's host and port. As in Docker, an entry's scheme and path are ignored. But among
+     * several entries for one host, the longest matching path wins.
      */
     Optional<Login> at(URI repository) {
         String host = canonical(repository.getRawAuthority());
@@ -59,7 +59,7 @@ public record DockerConfig(List<Login> logins) {
                         login -> path.startsWith(login.path()) ? login.path().length() : 0));
     }
 
-    /** Each password, and each login as an Authorization header spells it. */
+    /** Each password, and each login in the base64 form of an Authorization header. */
     Stream<String> secrets() {
         return logins.stream()
                 .flatMap(login -> Stream.of(
@@ -87,7 +87,7 @@ public record DockerConfig(List<Login> logins) {
                 pair[1].replaceFirst("\r?\n\\z", "")));
     }
 
-    /** One name for all of Docker Hub's. */
+    /** Normalises a host name. All of Docker Hub's names become one. */
     public static String canonical(String host) {
         String lower = host.toLowerCase(Locale.ROOT);
         return DOCKER_HUB_NAMES.contains(lower) ? DOCKER_HUB : lower;

@@ -5,11 +5,11 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * What a render generated or kept. The next render does not depend on it, but uses it to settle doubts.
+ * The values that a render generated or kept. The next render works without them, but uses them to resolve ambiguity.
  *
- * @param keys for each Secret, as it was rendered, the keys that hold a generated value
+ * @param keys for each Secret, by its rendered key, the keys that hold a generated value
  * @param values the generated parts, in base64
- * @param checksums the deployed values that stand in for computed ones, by the computed one
+ * @param checksums the deployed checksums that were kept, by the computed ones that they replace
  */
 public record GeneratedValues(Map<ObjectKey, Set<String>> keys, Set<String> values, Map<String, String> checksums) {
     public static final GeneratedValues NONE = new GeneratedValues(Map.of(), Set.of(), Map.of());
@@ -22,6 +22,6 @@ public record GeneratedValues(Map<ObjectKey, Set<String>> keys, Set<String> valu
 
     @Override
     public String toString() {
-        return "Seeds" + keys;
+        return "GeneratedValues" + keys;
     }
 }

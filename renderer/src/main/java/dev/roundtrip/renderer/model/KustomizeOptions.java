@@ -36,15 +36,7 @@ public record KustomizeOptions(
         notices = List.copyOf(notices);
     }
 
-    public KustomizeOptions(
-            List<JsonNode> patches,
-            List<String> components,
-            List<JsonNode> images,
-            Map<String, String> substitute,
-            boolean substitutes,
-            Set<String> secretVariables) {
-        this(patches, components, images, substitute, substitutes, secretVariables, List.of());
-    }
+    
 
     public KustomizeOptions(
             List<JsonNode> patches,
@@ -52,7 +44,7 @@ public record KustomizeOptions(
             List<JsonNode> images,
             Map<String, String> substitute,
             boolean substitutes) {
-        this(patches, components, images, substitute, substitutes, Set.of());
+        this(patches, components, images, substitute, substitutes, Set.of(), List.of());
     }
 
     public static boolean isVariableName(String name) {

@@ -4,11 +4,11 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import tools.jackson.databind.JsonNode;
 
-/** The cluster's side of a chart's objects, by the keys that the chart gave them. */
+/** Finds a chart's objects in the cluster, by the keys that the chart gave them. */
 public interface LiveLookup {
     LiveLookup NOTHING = _ -> Json.ABSENT;
 
-    /** Absent if the object does not exist. */
+    /** Returns {@link Json#ABSENT} if the object does not exist. */
     JsonNode find(ObjectKey rendered);
 
     /** Whether a user has asked that this key of a Secret be generated anew. */

@@ -4,11 +4,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What runs of a release, from which a render takes the values that the chart would otherwise generate anew.
+ * The running release, from which a render takes the values that the chart would otherwise generate again.
  *
- * @param seeds those of the last render, if they are known
+ * @param generatedValues those of the last render, if they are known
  */
-public record LiveRelease(Locator locator, Optional<GeneratedValues> seeds) {
+public record LiveRelease(Locator locator, Optional<GeneratedValues> generatedValues) {
     public static final LiveRelease NONE = new LiveRelease(_ -> LiveLookup.NOTHING, Optional.empty());
 
     public interface Locator {

@@ -24,7 +24,7 @@ public record RenderRequest(
         this(path, kustomize, HelmOptions.DEFAULT, Decryption.NONE);
     }
 
-    /** The one spelling of a path, with no empty part and no {@code .} in it. */
+    /** Removes empty parts and {@code .} from a path. */
     public static String normalised(String path) {
         return Arrays.stream(path.split("/"))
                 .filter(part -> !part.isEmpty() && !part.equals("."))

@@ -7,12 +7,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The objects as they are written, with no namespace filled in. There may be none.
+ * The result of a render. Namespaces are not filled in yet, and there may be no objects.
  *
  * @param notices what was skipped, and why
- * @param secrets what must be redacted wherever it lands: values that SOPS decrypted, those of secret values
+ * @param secrets values that must be redacted wherever they occur: those that SOPS decrypted, those of secret values
  *     documents, and those of the Secrets that a chart rendered
- * @param derived the places whose values were computed from those, or generated
+ * @param derived the fields that were generated, or computed from those secrets
  */
 public record RenderResult(
         List<RenderedObject> objects, List<String> notices, Set<String> secrets, Set<DerivedValue> derived) {
@@ -59,6 +59,6 @@ public record RenderResult(
 
     @Override
     public String toString() {
-        return "Rendering[%s, notices %s, %d secrets]".formatted(objects, notices, secrets.size());
+        return "RenderResult[%s, notices %s, %d secrets]".formatted(objects, notices, secrets.size());
     }
 }

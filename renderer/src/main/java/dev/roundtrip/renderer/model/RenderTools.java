@@ -9,10 +9,10 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * What rendering may use of the machine.
+ * The programs and folders that a render may use.
  *
  * @param programFolders where programs such as {@code kustomize} are looked for, in order
- * @param scratch where a build's files lie while it runs; created if missing
+ * @param scratch the folder for a build's temporary files; created if missing
  */
 public record RenderTools(List<Path> programFolders, Path scratch, boolean allowRemoteBases) {
     public RenderTools {

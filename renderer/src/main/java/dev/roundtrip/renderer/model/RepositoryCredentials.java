@@ -7,11 +7,11 @@ import java.util.Base64;
 import java.util.Map;
 
 /**
- * What opens a chart repository or a registry. Each part may be empty.
+ * The credentials for a chart repository or a registry. Each part may be empty.
  *
- * @param authority certificates in PEM form, trusted beside the runtime's own
- * @param tokenHost a host other than the registry's own that may be given the password, in exchange for a token
- * @param dockerConfig the text of a {@code .dockerconfigjson}, each of whose logins is for one host
+ * @param authority CA certificates in PEM form, which are trusted in addition to the runtime's
+ * @param tokenHost a host other than the registry that may be sent the password in exchange for a token
+ * @param dockerConfig the text of a {@code .dockerconfigjson}, which has one login for each host
  */
 public record RepositoryCredentials(
         String username, String password, String authority, String tokenHost, String dockerConfig) {
@@ -24,7 +24,7 @@ public record RepositoryCredentials(
     /**
      * Reads a Secret's decoded data.
      *
-     * @throws RenderException if it holds nothing that can be used. The message is to follow the Secret's name
+     * @throws RenderException if it has no usable key. The caller must put the Secret's name before the message
      */
     public static RepositoryCredentials of(Map<String, byte[]> data) throws RenderException {
         String configKey = data.containsKey(".dockercfg") ? ".dockercfg" : ".dockerconfigjson";
@@ -73,7 +73,7 @@ public record RepositoryCredentials(
         return new RepositoryCredentials("", "", authority, "");
     }
 
-    /** For a server that no spec or chart names, which gets only a login that the Docker config has for it. */
+    /** The credentials for a server that neither the spec nor the chart names. Only the Docker config's logins apply. */
     public RepositoryCredentials forAnotherServer() {
         return new RepositoryCredentials("", "", authority, "", dockerConfig);
     }

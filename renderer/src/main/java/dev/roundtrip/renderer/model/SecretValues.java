@@ -9,9 +9,8 @@ import java.util.Base64;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Picks the values that redaction looks for. */
+/** Extracts the secret values that redaction looks for. */
 public final class SecretValues {
-    /** How a value that SOPS has encrypted begins. */
     public static final String SOPS_CIPHERTEXT = "ENC[AES256_GCM,";
 
     private SecretValues() {}
@@ -30,7 +29,7 @@ public final class SecretValues {
                 : Stream.empty();
     }
 
-    /** The decoded values of a Secret, and none of another object. */
+    /** The decoded values of a Secret. Any other object has none. */
     public static Stream<String> ofSecret(JsonNode object) {
         if (!ObjectKey.of(object).isSecret()) {
             return Stream.empty();
@@ -48,7 +47,10 @@ public final class SecretValues {
                 : Stream.of(value);
     }
 
-    /** Bytes that are no text can land in a manifest only as base64. */
+    /**
+     * Returns the bytes as text if they are UTF-8. Otherwise it returns base64, the only form in which a manifest can
+     * hold them.
+     */
     public static String ofBytes(byte[] bytes) {
         String text = new String(bytes, UTF_8);
         return Arrays.equals(text.getBytes(UTF_8), bytes)
@@ -56,7 +58,7 @@ public final class SecretValues {
                 : Base64.getEncoder().encodeToString(bytes);
     }
 
-    /** A value of a Secret's {@code data} as text, or as it is written if it is no base64. */
+    /** Decodes a value of a Secret's {@code data}. Invalid base64 is returned unchanged. */
     public static String decoded(String base64) {
         try {
             return ofBytes(Base64.getDecoder().decode(base64.replaceAll("[\r\n]", "")));

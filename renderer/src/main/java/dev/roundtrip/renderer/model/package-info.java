@@ -1,3 +1,4 @@
+/** The requests and results of a render. */
 @NullMarked
 package dev.roundtrip.renderer.model;
 

@@ -32,7 +32,7 @@ final class FolderScanner {
 
     private final ConfinedTree revision;
     private final Sops sops;
-    private final ObjectCounter tally = new ObjectCounter();
+    private final ObjectCounter counter = new ObjectCounter();
     private final Set<String> open = new HashSet<>();
     private final Set<String> followed = new HashSet<>();
 
@@ -54,7 +54,7 @@ final class FolderScanner {
         byte[] committed = revision.read(entry);
         Plaintext plaintext = sops.open(entry.path(), committed);
         RenderResult content = ManifestFile.read(entry.path(), plaintext.bytes());
-        tally.addAll(content.objects());
+        counter.addAll(content.objects());
         if (plaintext.wasEncrypted()) {
             content = content.withDerived(DerivedValues.outsideSecretData(decryptedPlaces(entry, content, plaintext)));
         }
@@ -62,18 +62,18 @@ final class FolderScanner {
     }
 
     private static Set<DerivedValue> decryptedPlaces(Tree.Entry file, RenderResult content, Plaintext plaintext) {
-        PublicWords spelled = new PublicWords(Stream.of(new String(plaintext.decoy(), StandardCharsets.UTF_8)));
+        PublicWords isPublic = new PublicWords(Stream.of(new String(plaintext.decoy(), StandardCharsets.UTF_8)));
         try {
-            return RenderDiff.between(content, ManifestFile.read(file.path(), plaintext.decoy()), spelled);
+            return RenderDiff.between(content, ManifestFile.read(file.path(), plaintext.decoy()), isPublic);
         } catch (RenderException _) {
-            return RenderDiff.notPublic(content, spelled);
+            return RenderDiff.notPublic(content, isPublic);
         }
     }
 
     private Scan counted(Scan reused) throws RenderException {
         if (reused instanceof Scan.File file) {
             revision.count(file.entry().path(), 0, file.size());
-            tally.addAll(file.content().objects());
+            counter.addAll(file.content().objects());
         } else if (reused instanceof Scan.Folder folder) {
             revision.count(folder.entry().path(), folder.entries(), 0);
             for (Scan child : folder.children().values()) {
@@ -151,7 +151,7 @@ final class FolderScanner {
         };
     }
 
-    /** A folder that several links lead to is walked once, which keeps a web of links from multiplying the work. */
+    /** Follows a link. A folder with several links to it is walked only once, so that links cannot multiply the work. */
     private Optional<Scan> follow(Tree.Entry link, boolean manifest, @Nullable Scan earlier)
             throws IOException, RenderException {
         String subject = "the link " + link.path();

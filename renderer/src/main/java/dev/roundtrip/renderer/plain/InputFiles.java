@@ -17,14 +17,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Tells which paths of the repository a render depends on: what it read, what it looked for in vain, and what it would
- * have read had that not been deleted.
+ * The paths of the repository that a render depends on: those that it read, those that it looked for and did not find,
+ * and deleted files that it would have read.
  */
 public final class InputFiles {
 
     private final Tree tree;
 
-    /** With the folders above them, since any of those may be a link or a submodule. */
+    /** Includes all parent folders, because any of those may be a link or a submodule. */
     private final Set<String> paths = new HashSet<>();
 
     private final Map<String, Scan.Folder> scanned = new HashMap<>();
@@ -82,7 +82,7 @@ public final class InputFiles {
         });
     }
 
-    /** The same files, of which all that is looked at counts as an input. */
+    /** A view of the tree that adds every path that is looked up to the inputs. */
     public ConfinedTree trackingTree() {
         return new ConfinedTree(new Tree() {
             @Override
@@ -138,12 +138,12 @@ public final class InputFiles {
                 }
             }
         } catch (IOException | RenderException _) {
-            // The render has read these rules, so this is rare. The name alone then decides.
+            // This is rare, because the render has already read these rules. The file's name then decides.
         }
         return FileKinds.isManifestName(path);
     }
 
-    /** Helm loads these with a chart, but templates all but never read them. */
+    /** Helm loads these files with a chart, but templates almost never read them. */
     private static boolean isDocumentation(String path) {
         String name = path.substring(path.lastIndexOf('/') + 1).toUpperCase(Locale.ROOT);
         return Stream.of("README", "CHANGELOG", "LICENSE", "OWNERS")

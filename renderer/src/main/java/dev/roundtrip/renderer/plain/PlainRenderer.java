@@ -47,12 +47,12 @@ public final class PlainRenderer {
         List<Scan> places = new ArrayList<>();
         found.forEach(places::add);
         Map<String, KustomizeBuild> current = new HashMap<>();
-        ObjectCounter tally = new ObjectCounter();
+        ObjectCounter counter = new ObjectCounter();
         for (Scan place : places) {
             if (place instanceof Scan.Kustomized(String folder) && !current.containsKey(folder)) {
                 revision.requireTime(folder);
                 KustomizeBuild build = kustomize.subfolder(tree, folder, builds.get(folder));
-                tally.addAll(build.rendering().objects());
+                counter.addAll(build.rendering().objects());
                 current.put(folder, build);
             }
         }
@@ -107,7 +107,7 @@ public final class PlainRenderer {
         return new RenderResult(objects, List.copyOf(notices), secrets, derived);
     }
 
-    /** By path. What a kustomization includes is deployed through that one, and not beside it. */
+    /** The reason to skip each path. A file that a kustomization includes must not also be deployed by itself. */
     private Map<String, String> reasonsToSkip() {
         Map<String, String> reasons = new HashMap<>();
         new TreeMap<>(builds).forEach((folder, build) -> {

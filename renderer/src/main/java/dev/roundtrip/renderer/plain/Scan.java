@@ -6,14 +6,14 @@ import dev.roundtrip.renderer.model.RenderResult;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** What was found at one place under a plain folder. The next revision's scan reuses what has not changed. */
+/** The result of scanning one entry of a plain folder. The next revision's scan reuses what has not changed. */
 sealed interface Scan {
     record File(Tree.Entry entry, int size, RenderResult content) implements Scan {}
 
     /**
      * @param children by name, in order
-     * @param entries how many it lists, whether they were read or not
-     * @param linked whether a link lies below, so that the folder's id does not cover all that was read
+     * @param entries the number of its entries, whether they were read or not
+     * @param linked whether there is a link below it, so that the folder's id does not cover all that was read
      */
     record Folder(Tree.Entry entry, SourceIgnore rules, Map<String, Scan> children, int entries, boolean linked)
             implements Scan {}

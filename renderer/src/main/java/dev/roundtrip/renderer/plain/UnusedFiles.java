@@ -20,8 +20,8 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * Gives notice of manifests that lie beside a kustomization, or beside the values of a chart from a repository, and are
- * not deployed. It looks at a limited number of files, reads each only when it has changed, and never fails a render.
+ * Reports manifests that are not deployed, although they lie beside a kustomization or beside a remote chart's values.
+ * It looks at a limited number of files, reads each only when it has changed, and never fails a render.
  */
 public final class UnusedFiles {
     private static final int MOST_FILES = 200;
@@ -42,7 +42,7 @@ public final class UnusedFiles {
                 files.addAll(children(revision, folder, entry -> isCandidate(entry) && !used.contains(entry.path())));
             }
         } catch (IOException | RenderException _) {
-            // What was found until then is still worth a notice.
+            // Report the files that were found before the error.
         }
         return notices(revision, files, "its kustomization does not name it. Add it to resources");
     }
@@ -64,7 +64,7 @@ public final class UnusedFiles {
                 }
             }
         } catch (IOException | RenderException _) {
-            // What was found until then is still worth a notice.
+            // Report the files that were found before the error.
         }
         return notices(
                 revision, files, "helm.chart is set, and only that chart is deployed. Give it a GitSync of its own");

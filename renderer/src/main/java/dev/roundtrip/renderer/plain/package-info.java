@@ -1,3 +1,4 @@
+/** Renders plain folders, and reports which files a render used or skipped. */
 @NullMarked
 package dev.roundtrip.renderer.plain;
 

@@ -13,11 +13,11 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Finds a file system that is held in memory, for the secrets that a program can only read from files. */
+/** Finds a tmpfs, for secrets that a program can only read from files. */
 public final class MemoryFolder {
     private static final Set<String> TYPES = Set.of("tmpfs", "ramfs");
 
-    /** Far longer than a render may take. Process ids cannot tell, since containers share the folder. */
+    /** Far longer than any render. Process ids cannot show what is abandoned, because containers share the folder. */
     private static final Duration ABANDONED = Duration.ofHours(1);
 
     private MemoryFolder() {}
@@ -54,7 +54,7 @@ public final class MemoryFolder {
                         TempFolder.delete(workspace);
                     }
                 } catch (IOException _) {
-                    // It is another user's, or its render has just ended.
+                    // The folder belongs to another user, or its render has just ended.
                 }
             }
         }

@@ -21,7 +21,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
 
-/** A program that renders. It inherits no environment and is stopped at its limits. */
+/**
+ * Runs {@code helm}, {@code kustomize} or {@code sops} with an empty environment and limits on time, output and memory.
+ * A program that outgrows its memory cap is run again with twice as much, up to {@code memoryLimit}.
+ */
 public record Program(Path executable, String subject, Duration timeLimit, int outputLimit, long memoryLimit) {
     private static final Duration TIME_LIMIT = Duration.ofSeconds(60);
     private static final int OUTPUT_LIMIT = 64 << 20;
@@ -29,14 +32,14 @@ public record Program(Path executable, String subject, Duration timeLimit, int o
     private static final long MEMORY_LIMIT = 1 << 30;
     private static final Duration CHECK_INTERVAL = Duration.ofMillis(10);
 
-    /** How Go's runtime ends when the kernel refuses it memory, or the stack of a new thread. */
+    /** What Go's runtime prints when the kernel refuses it memory, or the stack of a new thread. */
     private static final Pattern OUT_OF_MEMORY = Pattern.compile(
             "(?m)^(fatal error: .*(out of memory|cannot allocate memory)|runtime/cgo: pthread_create failed)");
 
     private static final String ADVICE =
             "Look for a loop or an alias that grows without end, or split the app over several GitSyncs";
 
-    /** The program of that name, with the limits of every render. {@code subject} is the file that needs it. */
+    /** Finds a program, and gives it the standard limits. {@code subject} is the file that needs it, for messages. */
     public static Program find(RenderTools tools, String name, String subject) throws RenderException {
         Path executable = tools.find(name)
                 .orElseThrow(() -> RenderException.retryable(
@@ -59,7 +62,7 @@ public record Program(Path executable, String subject, Duration timeLimit, int o
         }
     }
 
-    /** @param errors the program's own words, which can quote its input */
+    /** @param errors the program's standard error, which can quote its input */
     public record Failure(int status, String errors) implements Outcome {}
 
     public Outcome run(List<String> arguments, Path folder, Map<String, String> environment)
@@ -177,7 +180,7 @@ public record Program(Path executable, String subject, Duration timeLimit, int o
         return beginning;
     }
 
-    /** Reading a pipe would hold a virtual thread's carrier for as long as the program runs. */
+    /** Uses a platform thread, because reading a pipe would block a virtual thread's carrier while the program runs. */
     private static <T> Future<T> inBackground(Callable<T> work) {
         FutureTask<T> task = new FutureTask<>(work);
         Thread.ofPlatform().daemon().name("program").start(task);

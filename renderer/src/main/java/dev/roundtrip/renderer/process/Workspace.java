@@ -52,7 +52,7 @@ public final class Workspace implements AutoCloseable {
         return root;
     }
 
-    /** Where the repository's {@code path} lies. */
+    /** The workspace's path for a path of the repository. */
     public Path place(String path) {
         return root.resolve("repository")
                 .resolve(UNSAFE.matcher(path)
@@ -60,7 +60,7 @@ public final class Workspace implements AutoCloseable {
                                 "+" + HexFormat.of().formatHex(unsafe.group().getBytes(StandardCharsets.UTF_8)) + "+"));
     }
 
-    /** A place for a file or folder that is not the repository's. */
+    /** A new path, for a file or folder that is not in the repository. */
     public Path fresh() {
         return root.resolve("made-" + ++made + ".d");
     }
@@ -77,7 +77,10 @@ public final class Workspace implements AutoCloseable {
         return Files.write(file, content);
     }
 
-    /** The label of the last file or kustomization that {@code text} names by its absolute path. */
+    /**
+     * The label of the last file that {@code text} names by its absolute path. A folder stands for its
+     * {@code folderFile}.
+     */
     public Optional<String> lastNamedIn(String text, String folderFile) {
         return Pattern.compile(Pattern.quote(root.toString()) + "[A-Za-z0-9._/+-]*")
                 .matcher(text)

@@ -1,3 +1,4 @@
+/** Runs child programs in private folders, with limits on time, output and memory. */
 @NullMarked
 package dev.roundtrip.renderer.process;
 

@@ -28,8 +28,8 @@ import tools.jackson.databind.node.IntNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Makes the inputs of a second Kustomize build, in which every secret value is another. Each letter and digit changes
- * and punctuation stays, so that delimiters still split a value and base64 is still valid.
+ * Makes the inputs of a second Kustomize build, in which every secret value is replaced by a decoy. Letters and digits
+ * change and punctuation stays, so that delimiters still split a value and base64 is still valid.
  */
 public final class DecoySecrets {
     private static final Pattern ASSIGNMENT = Pattern.compile("([\\w. -]++= *+)(?!=*+\\s*+$)(.*+)");
@@ -44,11 +44,11 @@ public final class DecoySecrets {
             FieldPath.of("metadata", "labels"));
 
     /** In a list's item, these tell Kustomize where a patch belongs. */
-    private static final Set<String> ADDRESSES = Set.of("name", "op", "path", "from", "$patch");
+    private static final Set<String> PATCH_KEYS = Set.of("name", "op", "path", "from", "$patch");
 
     private DecoySecrets() {}
 
-    /** {@code decrypted}, with another value for each that {@code part} holds encrypted. */
+    /** Returns {@code decrypted} with a decoy for each value that is encrypted in {@code part}. */
     static byte[] of(String file, SopsPart part, byte[] decrypted) {
         return switch (part.format()) {
             case CLEAR -> decrypted;
@@ -64,7 +64,7 @@ public final class DecoySecrets {
         };
     }
 
-    /** {@code rendering}, with other data in its Secrets and other values at its derived places. */
+    /** Returns {@code rendering} with decoys in its Secrets and its derived values. */
     public static RenderResult of(RenderResult rendering) {
         Map<ObjectKey, List<DerivedValue>> places =
                 rendering.derived().stream().collect(Collectors.groupingBy(DerivedValue::object));
@@ -77,7 +77,7 @@ public final class DecoySecrets {
             }
             ObjectNode tree = object.manifest().tree();
             for (String field : key.isSecret() ? List.of("data", "stringData") : List.<String>of()) {
-                tree.path(field).properties().forEach(entry -> entry.setValue(other(entry.getValue())));
+                tree.path(field).properties().forEach(entry -> entry.setValue(decoyOf(entry.getValue())));
             }
             places.getOrDefault(key, List.of()).forEach(place -> change(tree, place));
             objects.add(object.with(Manifest.of(tree)));
@@ -90,11 +90,11 @@ public final class DecoySecrets {
         if (value.isString() && place.parts().stream().allMatch(value.stringValue()::contains)) {
             String text = value.stringValue();
             for (String part : place.parts()) {
-                text = text.replace(part, other(part));
+                text = text.replace(part, decoyOf(part));
             }
             place.path().set(tree, Json.string(text));
         } else if (!value.isMissingNode() && !DerivedValues.isKey(place)) {
-            place.path().set(tree, other(value));
+            place.path().set(tree, decoyOf(value));
         }
     }
 
@@ -138,9 +138,9 @@ public final class DecoySecrets {
         if (parent.equals("literals") && Json.text(node).contains("=")) {
             String literal = node.stringValue();
             int value = literal.indexOf('=') + 1;
-            return Json.string(literal.substring(0, value) + other(literal.substring(value)));
+            return Json.string(literal.substring(0, value) + decoyOf(literal.substring(value)));
         }
-        return path.length() > 1 && parent.isEmpty() && ADDRESSES.contains(path.lastField()) ? node : other(node);
+        return path.length() > 1 && parent.isEmpty() && PATCH_KEYS.contains(path.lastField()) ? node : decoyOf(node);
     }
 
     private static byte[] ofLines(byte[] decrypted, String committed) {
@@ -152,27 +152,27 @@ public final class DecoySecrets {
                     if (line.isBlank() || clear.contains(line.replace(" ", ""))) {
                         return line;
                     }
-                    return assignment.matches() ? assignment.group(1) + other(assignment.group(2)) : other(line);
+                    return assignment.matches() ? assignment.group(1) + decoyOf(assignment.group(2)) : decoyOf(line);
                 })
                 .collect(Collectors.joining(
                         "\n", "", decrypted.length > 0 && decrypted[decrypted.length - 1] == '\n' ? "\n" : ""))
                 .getBytes(UTF_8);
     }
 
-    private static JsonNode other(JsonNode value) {
+    private static JsonNode decoyOf(JsonNode value) {
         if (value.isNumber()) {
             return IntNode.valueOf(value.asString().equals("1") ? 2 : 1);
         }
         if (value.isBoolean()) {
             return BooleanNode.valueOf(!value.booleanValue());
         }
-        return value.isString() ? Json.string(other(value.stringValue())) : value;
+        return value.isString() ? Json.string(decoyOf(value.stringValue())) : value;
     }
 
-    private static String other(String text) {
-        StringBuilder other = new StringBuilder();
-        text.codePoints().map(DecoySecrets::next).forEach(other::appendCodePoint);
-        return other.toString().equals(text) && !text.isBlank() ? "x" : other.toString();
+    private static String decoyOf(String text) {
+        StringBuilder decoyOf = new StringBuilder();
+        text.codePoints().map(DecoySecrets::next).forEach(decoyOf::appendCodePoint);
+        return decoyOf.toString().equals(text) && !text.isBlank() ? "x" : decoyOf.toString();
     }
 
     private static int next(int c) {
@@ -184,11 +184,10 @@ public final class DecoySecrets {
         };
     }
 
-    private static List<JsonNode> documents(String file, byte[] bytes) {
+    /** Returns no documents if the file is not YAML. */
+static List<JsonNode> documents(String file, byte[] bytes) {
         try {
-            return YamlReader.documents(file, bytes).stream()
-                    .map(YamlReader.Document::value)
-                    .toList();
+            return YamlReader.values(file, bytes);
         } catch (YamlException _) {
             return List.of();
         }

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A file's content once all that was encrypted in it is decrypted. */
+/** A file's decrypted content. */
 public final class Plaintext {
     private static final Pattern ASSIGNMENT = Pattern.compile("(?m)^[\\w. -]++= *+([\"']?)((?>.*?[^=\\s]).*)\\1$");
 
@@ -26,9 +26,9 @@ public final class Plaintext {
     private final Set<String> secrets;
     private final List<String> notices;
 
-    Plaintext(byte[] bytes, byte[] standIn, Set<String> secrets, List<String> notices) {
+    Plaintext(byte[] bytes, byte[] decoy, Set<String> secrets, List<String> notices) {
         this.bytes = bytes;
-        this.decoy = standIn;
+        this.decoy = decoy;
         this.secrets = Set.copyOf(secrets);
         this.notices = List.copyOf(notices);
     }
@@ -37,7 +37,7 @@ public final class Plaintext {
         return bytes;
     }
 
-    /** The same file with other secret values. */
+    /** The same file with decoys for its secret values. */
     public byte[] decoy() {
         return decoy;
     }
@@ -62,16 +62,16 @@ public final class Plaintext {
         return notices;
     }
 
-    /** The values of {@code decrypted} that {@code part} does not show. */
+    /** The values of {@code decrypted} that are not readable in the encrypted {@code part}. */
     static Set<String> secretsOf(String file, SopsPart part, byte[] decrypted) throws RenderException {
         Set<String> secrets = new HashSet<>();
         switch (part.format()) {
             case YAML, JSON -> {
-                ManifestFile.documents(file, decrypted)
-                        .forEach(document -> values(document.value()).forEach(secrets::add));
-                ManifestFile.documents(file, part.text().getBytes(UTF_8))
+                ManifestFile.values(file, decrypted)
+                        .forEach(document -> values(document).forEach(secrets::add));
+                ManifestFile.values(file, part.text().getBytes(UTF_8))
                         .forEach(document ->
-                                SecretValues.scalars(document.value()).forEach(secrets::remove));
+                                SecretValues.scalars(document).forEach(secrets::remove));
             }
             case DOTENV, INI -> {
                 assigned(new String(decrypted, UTF_8)).forEach(secrets::add);
@@ -104,12 +104,6 @@ public final class Plaintext {
     }
 
     private static Stream<JsonNode> ifYaml(String file, byte[] bytes) {
-        try {
-            return YamlReader.documents(file, bytes).stream()
-                    .map(YamlReader.Document::value)
-                    .filter(JsonNode::isObject);
-        } catch (YamlException _) {
-            return Stream.empty();
-        }
-    }
+return DecoySecrets.documents(file, bytes).stream().filter(JsonNode::isObject);
+}
 }

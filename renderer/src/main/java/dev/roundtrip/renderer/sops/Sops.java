@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Decrypts with the real {@code sops}. The keys are in that one process's environment, and the text in its pipes. */
+/** Decrypts files with {@code sops}. The keys are passed only in that process's environment, and the text through pipes. */
 public final class Sops {
     private static final int NO_KEY_FITS = 128;
     private static final int MAC_MISMATCH = 51;
@@ -30,7 +30,7 @@ public final class Sops {
     private final RenderTools tools;
     private final Decryption decryption;
 
-    /** So that one changed file of a kustomization does not cost a run for each of its secrets. */
+    /** A cache, so that changing one file of a kustomization does not run {@code sops} for each of its secrets. */
     private final LinkedHashMap<List<Object>, Plaintext> recent = new LinkedHashMap<>(16, 0.75f, true);
 
     public Sops(RenderTools tools, Decryption decryption) {
@@ -69,7 +69,7 @@ public final class Sops {
 
     private Plaintext decrypt(String file, List<SopsPart> parts) throws IOException, RenderException {
         ByteArrayOutputStream whole = new ByteArrayOutputStream();
-        ByteArrayOutputStream standIn = new ByteArrayOutputStream();
+        ByteArrayOutputStream decoy = new ByteArrayOutputStream();
         Set<String> secrets = new HashSet<>();
         List<String> notices = new ArrayList<>();
         for (SopsPart part : parts) {
@@ -79,17 +79,20 @@ public final class Sops {
             byte[] separator = (whole.size() == 0 ? "" : "---\n").getBytes(UTF_8);
             whole.writeBytes(separator);
             whole.writeBytes(bytes);
-            standIn.writeBytes(separator);
-            standIn.writeBytes(MemoryBudget.parsing(file, bytes, () -> DecoySecrets.of(file, part, bytes)));
+            decoy.writeBytes(separator);
+            decoy.writeBytes(MemoryBudget.parsing(file, bytes, () -> DecoySecrets.of(file, part, bytes)));
         }
         return new Plaintext(
                 whole.toByteArray(),
-                standIn.toByteArray(),
+                decoy.toByteArray(),
                 secrets,
                 notices.stream().distinct().toList());
     }
 
-    /** Flux never checks the MAC, so repositories are full of files whose clear fields were edited in place. */
+    /**
+     * A MAC mismatch is only a notice. Flux never checks it, so many files have unencrypted fields that were edited by
+     * hand.
+     */
     private byte[] decrypt(String file, SopsPart part, List<String> notices) throws IOException, RenderException {
         Program.Outcome outcome = run(file, part, "--ignore-mac=false");
         if (outcome instanceof Program.Failure failure && failure.status() == MAC_MISMATCH) {
@@ -113,7 +116,7 @@ public final class Sops {
                         part.text().getBytes(UTF_8));
     }
 
-    /** The program's own words can quote a key or a value. */
+    /** The message of {@code sops} is not passed on, because it can quote a key or a value. */
     private static RenderException explain(String file, SopsPart part, Program.Failure failure) {
         String recipients = Pattern.compile("recipient\"? *[:=] *\"?(age1[a-z0-9]{58})\\b")
                 .matcher(part.text())

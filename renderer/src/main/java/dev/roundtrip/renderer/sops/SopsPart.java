@@ -21,10 +21,10 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * What one run of {@code sops} decrypts: a file, or those documents of a YAML file that were encrypted together.
+ * The input of one {@code sops} run: a file, or those documents of a YAML file that were encrypted together.
  *
- * <p>Its metadata names only age keys. Given a cloud's or Vault's, {@code sops} would call the address in the file,
- * or ask the machine's metadata service for the controller's own credentials.
+ * <p>All keys but age keys are removed from its metadata. With a KMS or Vault key, {@code sops} would call the address
+ * in the file, or ask the machine's metadata service for the controller's own credentials.
  */
 public record SopsPart(Format format, String text) {
     enum Format {
@@ -44,11 +44,11 @@ public record SopsPart(Format format, String text) {
     private static final Pattern DOTENV_METADATA = Pattern.compile("(?m)^[^\\S\n]*+sops_[^=]*");
     private static final Pattern INI_METADATA = Pattern.compile("(?s)\\[sops].*");
 
-    /** The steps of a flattened name, other than those that lead to an age key. */
+    /** The separators in a flattened metadata name, except those that lead to an age key. */
     private static final Pattern FOREIGN_STEP =
             Pattern.compile("(?<!age|key_groups)__list_|(?<!(?:age|key_groups)__list_\\d{1,3})__map_");
 
-    /** The order of the values is signed, so it has to be kept. */
+    /** The MAC covers the order of the values, so this mapper does not sort keys. */
     private static final JsonMapper IN_ORDER = new JsonMapper();
 
     /** The parts of a file in order, or none if nothing in it is encrypted. */
@@ -61,12 +61,12 @@ public record SopsPart(Format format, String text) {
     private static List<SopsPart> ofMarked(String file, byte[] utf8) throws RenderException {
         String text = new String(utf8, UTF_8).replace("\r\n", "\n");
         if (Pattern.compile("(?m)^sops_mac=ENC\\[").matcher(text).find()) {
-            return List.of(new SopsPart(Format.DOTENV, disarm(DOTENV_METADATA, text)));
+            return List.of(new SopsPart(Format.DOTENV, hideOtherKeyTypes(DOTENV_METADATA, text)));
         }
         if (Pattern.compile("(?ms)\\A(?>.*?^\\[sops]$).*^mac *= *ENC\\[")
                 .matcher(text)
                 .find()) {
-            return List.of(new SopsPart(Format.INI, disarm(INI_METADATA, text)));
+            return List.of(new SopsPart(Format.INI, hideOtherKeyTypes(INI_METADATA, text)));
         }
         if (json(text) instanceof ObjectNode object) {
             return SecretValues.hasSopsMetadata(object) ? List.of(json(file, object)) : List.of();
@@ -120,7 +120,7 @@ public record SopsPart(Format format, String text) {
             if (!YAML_METADATA.matcher(written).find()) {
                 return Json.ABSENT;
             }
-            // Reading it all gives the fault's line in the file.
+            // Parsing the whole file throws the error with the right line number.
             ManifestFile.documents(file, wholeFile.getBytes(UTF_8));
             throw new RenderException(file + ": " + e.problem());
         }
@@ -149,8 +149,8 @@ public record SopsPart(Format format, String text) {
         }
     }
 
-    /** Renames what is not age's to names that {@code sops} ignores. */
-    private static String disarm(Pattern metadata, String text) {
+    /** Renames all metadata that is not for age to names that {@code sops} ignores. */
+    private static String hideOtherKeyTypes(Pattern metadata, String text) {
         return metadata.matcher(text)
                 .replaceAll(found -> Matcher.quoteReplacement(
                         FOREIGN_STEP.matcher(found.group()).replaceAll("_unused_")));

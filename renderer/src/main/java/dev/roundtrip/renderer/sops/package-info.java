@@ -1,3 +1,4 @@
+/** Decrypts SOPS files with age keys. */
 @NullMarked
 package dev.roundtrip.renderer.sops;
 

@@ -43,7 +43,7 @@ public final class Envsubst {
     private int depth;
     private long produced;
 
-    /** @param subject whose document it is, for messages */
+    /** @param subject the document's name, for messages */
     public Envsubst(Variables variables, String subject) {
         this(variables, subject, false);
     }
@@ -130,7 +130,7 @@ public final class Envsubst {
         return result;
     }
 
-    /** The variables in a default that is not used do not count. */
+    /** Unset or secret variables in a default do not count unless the default is used. */
     private String orDefault(String value) throws RenderException {
         String unsetBefore = unset;
         boolean secretBefore = usedSecret;
@@ -190,7 +190,7 @@ public final class Envsubst {
         return argument.toString();
     }
 
-    /** Negative numbers count from the end. What is not a number leaves the value whole. */
+    /** Negative numbers count from the end. If an argument is not a number, the whole value is returned. */
     private static String slice(String value, String offset, String length) {
         if (!offset.matches("[-+]?[0-9]{1,9}") || !length.matches("[-+]?[0-9]{1,9}")) {
             return value;

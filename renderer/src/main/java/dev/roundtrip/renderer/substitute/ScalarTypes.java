@@ -50,7 +50,7 @@ final class ScalarTypes {
         return PASSWORD.matcher(path.lastField()).find();
     }
 
-    /** The value as text, without the quotes that a variable brought along. */
+    /** The value as text, without any quotes that came from a variable. */
     static String text(Envsubst.Expanded expanded) {
         String text = expanded.text();
         return switch (expanded.shape()) {
@@ -67,7 +67,10 @@ final class ScalarTypes {
                 && text.lines().count() == 1;
     }
 
-    /** Inside brackets, anything after the closing quote is an error or a second item, and so is not lost as a comment. */
+    /**
+     * Also parses the text inside brackets, where anything after the closing quote is noticed and not dropped as a
+     * comment.
+     */
     private static String unquoted(String text) {
         try {
             JsonNode list = YamlReader.read("a variable", ("[" + text + "]").getBytes(UTF_8));

@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** Replaces {@code ${var}} in rendered objects, and remembers the results for the next commit. */
+/** Replaces {@code ${var}} in rendered objects, and caches the results for the next commit. */
 public final class Substitution {
     public static final String MARKER = "kustomize.toolkit.fluxcd.io/substitute";
 
@@ -34,12 +34,12 @@ public final class Substitution {
         Map<ObjectKey, Manifest> changed = new HashMap<>();
         List<RenderedObject> objects = new ArrayList<>();
         Set<DerivedValue> derived = new HashSet<>();
-        ObjectCounter tally = new ObjectCounter();
+        ObjectCounter counter = new ObjectCounter();
         for (RenderedObject object : rendering.objects()) {
             Result known = earlier.get(object.manifest());
             Result result = known == null ? substitute(object, given, rendering.secrets()) : known;
             current.put(object.manifest(), result);
-            objects.add(tally.add(object.with(result.manifest())));
+            objects.add(counter.add(object.with(result.manifest())));
             derived.addAll(result.derived());
             if (!rendering.derived().isEmpty() && !result.manifest().equals(object.manifest())) {
                 changed.put(object.manifest().key(), result.manifest());
@@ -78,7 +78,7 @@ public final class Substitution {
         return new Result(
                 manifest,
                 replacement.secretPlaces().stream()
-                        .map(place -> new DerivedValue(manifest.key(), place.path(), place.text(), place.parts()))
+                        .map(place -> place.rewritten(manifest.key(), place.text()))
                         .toList());
     }
 }

@@ -18,16 +18,15 @@ import tools.jackson.databind.node.ObjectNode;
  * be cut short by YAML's punctuation nor add fields.
  */
 public final class VariableReplacer {
-    /** A place that holds what was made of secret variables. For a key, {@code text} is the key. */
-    public record SecretPlace(FieldPath path, String text, List<String> parts) {}
+    
 
     private final Envsubst template;
     private final String subject;
     private final Collection<String> secrets;
-    private final List<SecretPlace> places = new ArrayList<>();
-    private boolean holdsData;
+    private final List<DerivedValue> places = new ArrayList<>();
+    private ObjectKey object = ObjectKey.of(Json.ABSENT);
 
-    /** @param secrets decrypted values, of which a message must not quote a piece that only looks like a variable */
+    /** @param secrets decrypted values. A message must not quote a part of one that only looks like a variable */
     public VariableReplacer(Envsubst template, String subject, Collection<String> secrets) {
         this.template = template;
         this.subject = subject;
@@ -35,12 +34,12 @@ public final class VariableReplacer {
     }
 
     public JsonNode in(JsonNode document) throws RenderException {
-        ObjectKey key = ObjectKey.of(document);
-        holdsData = key.isSecret() || key.is("", "ConfigMap");
+        object = ObjectKey.of(document);
         return replace(FieldPath.ROOT, document);
     }
 
-    public List<SecretPlace> secretPlaces() {
+    /** The fields that contain the value of a secret variable. For a key, the text is the key. */
+public List<DerivedValue> secretPlaces() {
         return places;
     }
 
@@ -59,7 +58,7 @@ public final class VariableReplacer {
             return node;
         }
         Envsubst.Expanded expanded = expand(path, node.stringValue());
-        JsonNode value = ScalarTypes.read(expanded, path, holdsData);
+        JsonNode value = ScalarTypes.read(expanded, path, object.isSecret() || object.is("", "ConfigMap"));
         note(path, value.isNull() ? "" : value.asString(), expanded);
         return value;
     }
@@ -75,7 +74,7 @@ public final class VariableReplacer {
             }
             if (copy.has(key)) {
                 throw new RenderException("%s: two keys of %s are the same once variables are replaced. Keep one"
-                        .formatted(subject, shown(path)));
+                        .formatted(subject, displayPath(path)));
             }
             copy.set(key, replace(path.field(key), entry.getValue()));
         }
@@ -94,24 +93,24 @@ public final class VariableReplacer {
         }
         throw new RenderException(("%s: at %s, the variable %s is not set. Set it in spec.kustomize.substitute or"
                         + " substituteFrom, give it a default as in ${name:=default}, or write $${ to keep it as text")
-                .formatted(subject, shown(path), name));
+                .formatted(subject, displayPath(path), name));
     }
 
-    /** Up to the first key that a secret variable made. */
-    private FieldPath shown(FieldPath path) {
+    /** The path for a message. It stops before the first key that came from a secret variable. */
+    private FieldPath displayPath(FieldPath path) {
         return places.stream()
-                .map(SecretPlace::path)
+                .map(DerivedValue::path)
                 .filter(place -> place.covers(path))
                 .findFirst()
                 .map(FieldPath::parent)
                 .orElse(path);
     }
 
-    /** Where reading the scalar changed its spelling, all of it is secret. */
+    /** Remembers the secret parts of a field. If parsing the scalar changed their text, the whole value counts as secret. */
     private void note(FieldPath path, String text, Envsubst.Expanded expanded) {
         List<String> parts = expanded.secretParts();
         if (!parts.isEmpty() && !text.isEmpty()) {
-            places.add(new SecretPlace(path, text, parts.stream().allMatch(text::contains) ? parts : List.of(text)));
+            places.add(new DerivedValue(object, path, text, parts).rewritten(object, text);
         }
     }
 }

@@ -24,7 +24,7 @@ public record Variables(Map<String, String> values, Set<String> secret) {
         return new Variables(Map.copyOf(values), options.secretVariables());
     }
 
-    /** A value of one line does not include the line's end, which {@code echo} and editors leave in a Secret. */
+    /** Drops the trailing line break that {@code echo} and editors leave in a Secret's one-line value. */
     private static String withoutLineEnd(String value) {
         boolean oneLine = value.endsWith("\n") && value.indexOf('\n') == value.length() - 1;
         return oneLine ? value.substring(0, value.length() - (value.endsWith("\r\n") ? 2 : 1)) : value;

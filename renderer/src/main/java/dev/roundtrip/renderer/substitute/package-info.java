@@ -1,3 +1,4 @@
+/** Replaces {@code ${var}} expressions as Flux does. */
 @NullMarked
 package dev.roundtrip.renderer.substitute;
 

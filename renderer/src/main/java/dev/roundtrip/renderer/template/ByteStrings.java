@@ -25,7 +25,7 @@ public final class ByteStrings {
         return Base64.getEncoder().encodeToString(bytes.getBytes(ISO_8859_1));
     }
 
-    /** The empty string for what is not base64. */
+    /** Returns the empty string for invalid base64. */
     public static String decode(String base64) {
         try {
             return new String(

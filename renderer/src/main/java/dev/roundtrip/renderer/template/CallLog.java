@@ -18,7 +18,7 @@ public final class CallLog {
     private final Map<ObjectKey, Map<String, String>> lookups = new HashMap<>();
     private boolean consistent = true;
 
-    /** Takes in a document that Helm printed, if it is a log, and says whether it was. */
+    /** Adds a document from Helm's output if it is a log, and returns whether it was. */
     public boolean read(String document) {
         if (!document.startsWith(MARK) || !document.contains(CONTENT)) {
             return false;
@@ -48,7 +48,7 @@ public final class CallLog {
         RandomCall twin = calls.putIfAbsent(id, call);
         if (twin != null && !twin.equals(call)) {
             consistent = false;
-            // What a file printed itself counts, rather than what it gave to another file that included it.
+            // Prefer the result from the file's own output to the one that it got when another file included it.
             if (entry.path("printed").asBoolean(false)) {
                 calls.put(id, call);
             }

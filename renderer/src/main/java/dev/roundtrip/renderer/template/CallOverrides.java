@@ -8,35 +8,36 @@ import java.util.Map;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * What a run is given in place of what chance and the cluster would give it.
+ * The results that a Helm run must use in place of random values and looked-up Secrets.
  *
  * @param calls by id. A salted hash is used only while its inputs are the same
- * @param lookups values, in base64, that replace a looked-up Secret's. An empty one hides its key
- * @param disguises unless it is empty, every looked-up value is replaced: by its entry, in base64, or else by a hash of it
+ * @param lookups base64 values that replace those of a looked-up Secret. An empty value hides its key
+ * @param lookupDecoys if not empty, every looked-up value is replaced: by its entry here, in base64, or else by its
+ *     hash
  */
 public record CallOverrides(
-        Map<String, RandomCall> calls, Map<ObjectKey, Map<String, String>> lookups, Map<String, String> disguises) {
+        Map<String, RandomCall> calls, Map<ObjectKey, Map<String, String>> lookups, Map<String, String> lookupDecoys) {
     public static final CallOverrides NONE = new CallOverrides(Map.of(), Map.of(), Map.of());
 
     public CallOverrides {
         calls = Map.copyOf(calls);
         lookups = Map.copyOf(lookups);
-        disguises = Map.copyOf(disguises);
+        lookupDecoys = Map.copyOf(lookupDecoys);
     }
 
     public CallOverrides with(Collection<RandomCall> more) {
         Map<String, RandomCall> all = new HashMap<>(calls);
         more.forEach(call -> all.put(call.id(), call));
-        return new CallOverrides(all, lookups, disguises);
+        return new CallOverrides(all, lookups, lookupDecoys);
     }
 
     public CallOverrides without(Collection<RandomCall> fewer) {
         Map<String, RandomCall> rest = new HashMap<>(calls);
         fewer.forEach(call -> rest.remove(call.id()));
-        return new CallOverrides(rest, lookups, disguises);
+        return new CallOverrides(rest, lookups, lookupDecoys);
     }
 
-    /** As {@code functions.tpl} reads it. */
+    /** The format that {@code functions.tpl} reads. */
     ObjectNode json() {
         ObjectNode json = Json.object();
         ObjectNode chosen = json.putObject("calls");
@@ -50,12 +51,12 @@ public record CallOverrides(
         ObjectNode replaced = json.putObject("lookups");
         lookups.forEach(
                 (secret, data) -> data.forEach(replaced.putObject(secret.namespace() + "/" + secret.name())::put));
-        disguises.forEach(json.putObject("disguises")::put);
+        lookupDecoys.forEach(json.putObject("disguises")::put);
         return json;
     }
 
     @Override
     public String toString() {
-        return "Choices";
+        return "CallOverrides";
     }
 }

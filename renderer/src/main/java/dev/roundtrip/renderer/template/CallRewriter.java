@@ -8,7 +8,10 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Routes the calls in one text through {@code functions.tpl}. It adds no line, so Helm's errors name the right one. */
+/**
+ * Rewrites the calls in one text to go through {@code functions.tpl}. It adds no lines, so Helm's line numbers stay
+ * right.
+ */
 final class CallRewriter {
     private record Edit(int start, int end, String text) {}
 
@@ -28,7 +31,7 @@ final class CallRewriter {
     private static final Pattern CERTIFICATE = Pattern.compile("gen(?:CA|SignedCert|SelfSignedCert)(?:WithKey)?");
     private static final Set<String> HASHES = Set.of("sha1sum", "sha256sum", "sha512sum", "adler32sum");
 
-    /** A random value that is piped through these is taken as it comes out, because they cannot be reversed. */
+    /** These functions cannot be reversed, so a random value that is piped through them is logged afterwards. */
     private static final Set<String> LOSSY =
             Set.of("lower", "upper", "title", "swapcase", "trunc", "substr", "nospace", "replace", "b32enc", "b64dec");
 
@@ -80,7 +83,7 @@ final class CallRewriter {
             } else if (readsSecrets(action, i)) {
                 filter(action, i, "lookup");
             } else if (isTime(word) && !isHashed(action, i)) {
-                // Otherwise a timestamp would differ between two runs, and so pass for a secret.
+                // Freeze the time. Otherwise a timestamp would differ between two runs, and look like a secret.
                 replace(
                         action,
                         i,
@@ -103,7 +106,7 @@ final class CallRewriter {
         edits.add(new Edit(at, at, text));
     }
 
-    /** The stretch of {@code text} from {@code start} to {@code end}, with the edits made. */
+    /** Returns {@code text} from {@code start} to {@code end}, with the edits applied. */
     String apply(String text, int start, int end) {
         StringBuilder edited = new StringBuilder();
         int at = start;
@@ -136,7 +139,7 @@ final class CallRewriter {
         }
     }
 
-    /** The last token of a random call, together with what reshapes its result for good. */
+    /** The last token of a random call, including any irreversible functions that it is piped through. */
     private static int lastOfValue(TemplateAction action, int position) {
         int last = action.lastOfCommand(position);
         for (int end = last; action.word(end + 1).equals("|"); ) {

@@ -25,17 +25,17 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A chart's templates, rewritten to log their random calls and their lookups of Secrets, and to take {@link CallOverrides}.
- * Apart from the log, they print what the originals print.
+ * Rewrites a chart's templates to log their random calls and Secret lookups, and to accept {@link CallOverrides}. Apart
+ * from the log, they print the same as the originals.
  *
- * <p>Go's templates have no global variable. So each file makes a state, and passes it to the named templates that need
- * it, which take it out of their argument again.
+ * <p>Go templates have no global variables. So each file creates a state object, and wraps it into the argument of the
+ * named templates that need it.
  */
 public final class Instrumentation {
     /** Where {@link #functions} belongs in the chart. */
     public static final String FUNCTIONS = "templates/_roundtrip.tpl";
 
-    /** @param name empty for what a file has outside its named templates */
+    /** @param name the name of a named template, or empty for the rest of the file */
     private record Body(String name, TemplateAction opening, List<TemplateAction> actions) {}
 
     private static final Set<String> OPENING = Set.of("if", "range", "with", "define", "block");
@@ -84,32 +84,32 @@ public final class Instrumentation {
     }
 
     /** The file that the rewritten templates call. */
-    public String functions(CallOverrides choices) {
+    public String functions(CallOverrides overrides) {
         ObjectNode rewrites = Json.object();
         ArrayNode rules = rewrites.putArray("rules");
         snippets.forEach((snippet, action) -> {
-            CallRewriter sites = new CallRewriter("t" + rules.size(), now);
-            sites.rewrite(action, Set.of(), false);
+            CallRewriter rewriter = new CallRewriter("t" + rules.size(), now);
+            rewriter.rewrite(action, Set.of(), false);
             // toYaml may have folded the line by the time that tpl gets it.
             String pattern = snippet.replaceAll("\\p{Punct}", "\\\\$0").replaceAll("\\s+", "\\\\s+");
             rules.addObject()
                     .put("pattern", ByteStrings.encode(ByteStrings.of(pattern)))
-                    .put("action", ByteStrings.encode(ByteStrings.of(sites.apply(snippet, 0, snippet.length()))));
+                    .put("action", ByteStrings.encode(ByteStrings.of(rewriter.apply(snippet, 0, snippet.length()))));
         });
-        return library() + constant("choices", choices.json()) + constant("rewrites", rewrites);
+        return library() + constant("choices", overrides.json()) + constant("rewrites", rewrites);
     }
 
     private String rewrite(String file, String path, String text, Set<String> stateful) {
-        CallRewriter sites = new CallRewriter(file, now);
+        CallRewriter rewriter = new CallRewriter(file, now);
         for (Body body : bodies.getOrDefault(path, List.of())) {
             if (stateful.contains(body.name())) {
                 TemplateAction closing = body.actions().getLast();
-                sites.insert(body.opening().end(), UNWRAP + (body.opening().trimsAfter() ? " -}}" : " }}"));
-                sites.insert(closing.start(), closing.trimsBefore() ? "{{- end }}" : "{{ end }}");
+                rewriter.insert(body.opening().end(), UNWRAP + (body.opening().trimsAfter() ? " -}}" : " }}"));
+                rewriter.insert(closing.start(), closing.trimsBefore() ? "{{- end }}" : "{{ end }}");
             }
-            body.actions().forEach(action -> sites.rewrite(action, stateful, !snippets.isEmpty()));
+            body.actions().forEach(action -> rewriter.rewrite(action, stateful, !snippets.isEmpty()));
         }
-        String rewritten = sites.apply(text, 0, text.length());
+        String rewritten = rewriter.apply(text, 0, text.length());
         // Helm drops a byte order mark only at the start of a file.
         return "{{ %1$s := dict }}{{ include \"roundtrip.enter\" (list %1$s $ \"%2$s\") }}"
                         .formatted(CallRewriter.STATE, file)
@@ -117,32 +117,35 @@ public final class Instrumentation {
                 + "{{ include \"roundtrip.leave\" %s }}".formatted(CallRewriter.STATE);
     }
 
-    /** The named templates that make such a call, or include one that does. */
+    /** The named templates that generate values or look up Secrets, directly or through an include. */
     private Set<String> stateful() {
         Map<String, Set<String>> callers = new HashMap<>();
-        Deque<String> due = new ArrayDeque<>();
+        Deque<String> queue = new ArrayDeque<>();
         for (Body body : bodies.values().stream().flatMap(List::stream).toList()) {
             for (TemplateAction action : body.actions()) {
                 for (int i = 0; i < action.tokens().size(); i++) {
                     callers.computeIfAbsent(CallRewriter.included(action, i), _ -> new HashSet<>())
                             .add(body.name());
                     if (CallRewriter.generates(action, i) || CallRewriter.readsSecrets(action, i)) {
-                        due.add(body.name());
+                        queue.add(body.name());
                     }
                 }
             }
         }
         Set<String> stateful = new HashSet<>();
-        while (!due.isEmpty()) {
-            String name = due.remove();
+        while (!queue.isEmpty()) {
+            String name = queue.remove();
             if (!name.isEmpty() && stateful.add(name)) {
-                due.addAll(callers.getOrDefault(name, Set.of()));
+                queue.addAll(callers.getOrDefault(name, Set.of()));
             }
         }
         return stateful;
     }
 
-    /** A named template's actions end with its {@code end}. One that has none is left out, and Helm refuses it. */
+    /**
+     * Splits a file into its named templates and the rest. A template with no {@code end} is left out; Helm refuses it
+     * anyway.
+     */
     private static List<Body> bodiesOf(String text) {
         List<Body> complete = new ArrayList<>();
         Deque<Body> open = new ArrayDeque<>();

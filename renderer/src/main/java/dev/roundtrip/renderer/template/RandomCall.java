@@ -4,11 +4,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One call of a function whose result differs from run to run. Its texts hold one byte in each character.
+ * One call of a function whose result differs between runs. Its texts are {@link ByteStrings}.
  *
- * @param id names the template file, the place of the call and its turn there. It is the same in every run of a chart,
- *     also when another template includes that file for a checksum
- * @param inputs a salted hash's arguments, and otherwise none
+ * @param id names the template file, the call's position, and which execution it was. It is the same in every run of a
+ *     chart, also when another template includes the file for a checksum
+ * @param inputs the arguments of a salted hash; empty for other calls
  */
 public record RandomCall(String id, Kind kind, String value, List<String> inputs) {
     public enum Kind {

@@ -14,7 +14,7 @@ record TemplateAction(int start, int end, boolean trimsBefore, boolean trimsAfte
 
     private static final Set<String> BEFORE_A_COMMAND = Set.of("(", "|", ":=", "=", "if", "with", "range");
 
-    /** Comments are left out. So is everything from an action that never ends, which Helm refuses anyway. */
+    /** Skips comments, and stops at an action that is never closed, which Helm refuses anyway. */
     static List<TemplateAction> allIn(String text) {
         List<TemplateAction> actions = new ArrayList<>();
         int start = text.indexOf("{{");

@@ -1,4 +1,4 @@
-/** Rewrites a chart's templates so that a run of Helm reports its random calls and lookups, and can be given their results. */
+/** Rewrites a chart's templates so that Helm logs its random calls and lookups, and can be given their results. */
 @NullMarked
 package dev.roundtrip.renderer.template;
 

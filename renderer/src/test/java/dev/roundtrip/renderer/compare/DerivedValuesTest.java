@@ -108,7 +108,7 @@ class DerivedValuesTest {
         Map<String, String> values = Map.of("v", "abcde", "open", "abcde");
 
         RenderResult rendering =
-                render(new KustomizeOptions(List.of(), List.of(), List.of(), values, true, Set.of("v")));
+                render(new KustomizeOptions(List.of(), List.of(), List.of(), values, true).withSecretVariables(Set.of("v")));
 
         assertThat(places(rendering))
                 .containsExactlyInAnyOrder(

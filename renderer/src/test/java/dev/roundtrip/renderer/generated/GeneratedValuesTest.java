@@ -107,7 +107,7 @@ class GeneratedValuesTest {
 
         for (int upgrade = 0; upgrade < 2; upgrade++) {
             String rollme = releases.annotation("rollme");
-            assertThat(releases.deploy("{}").seeds().keys().values()).containsExactly(first.keySet());
+            assertThat(releases.deploy("{}").generatedValues().keys().values()).containsExactly(first.keySet());
             assertThat(releases.data("db")).isEqualTo(first);
             assertThat(releases.annotation("checksum/secret")).isEqualTo(checksum);
             assertThat(releases.annotation("rollme")).isNotEqualTo(rollme);
@@ -139,7 +139,7 @@ class GeneratedValuesTest {
         releases.deploy("{}");
         assertThat(releases.annotation("checksum/secret")).isEqualTo(checksum);
 
-        releases.seeds = releases.seeds.filter(_ -> checkpoint);
+        releases.generatedValues = releases.generatedValues.filter(_ -> checkpoint);
         releases.deploy("{\"host\": \"two.example\", \"user\": \"buyer\"}");
         assertThat(releases.data("db").get("url")).isEqualTo("postgres://buyer:" + password + "@two.example/shop");
         assertThat(releases.data("db").get("auth")).contains("two.example", base64("buyer:" + token));
@@ -149,7 +149,7 @@ class GeneratedValuesTest {
 
         releases.deploy("{\"password\": \"supplied\"}");
         assertThat(releases.data("db").get("url")).isEqualTo("postgres://shop:supplied@one/shop");
-        releases.seeds = releases.seeds.filter(_ -> checkpoint);
+        releases.generatedValues = releases.generatedValues.filter(_ -> checkpoint);
         releases.deploy("{}");
         assertThat(releases.data("db").get("url")).isEqualTo("postgres://shop:supplied@one/shop");
 
@@ -189,7 +189,7 @@ class GeneratedValuesTest {
         releases.deploy("{}");
         assertThat(Json.text(releases.live.get("copy"), "stringData", "p")).isEqualTo("rotated: \"é\"");
 
-        releases.seeds = Optional.empty();
+        releases.generatedValues = Optional.empty();
         releases.live.get("copy").putObject("stringData").put("p", "one of its own");
         releases.deploy("{}");
         assertThat(Json.text(releases.live.get("db"), "stringData", "p")).isEqualTo("rotated: \"é\"");
@@ -367,7 +367,7 @@ class GeneratedValuesTest {
                 .matches("cookie: \\w{16}\ntoken: " + token + "\n")
                 .containsOnlyOnce(token);
 
-        releases.seeds = Optional.empty();
+        releases.generatedValues = Optional.empty();
         releases.live.get("db").putObject("stringData").put("config", "<auth key='Zq81LmT0aXw2'/>");
         assertThatThrownBy(() -> releases.deploy("{}")).hasMessageContaining("the key config of Secret db");
     }
@@ -378,7 +378,7 @@ class GeneratedValuesTest {
                 "app/templates/db.yaml",
                 secret("db", "p: '{{ randAlpha 9 }}'\nhost: one")
                         + secret("plain", "p: {{ .Values.host | default uuidv4 }}"));
-        assertThat(releases.deploy("{}").seeds().keys())
+        assertThat(releases.deploy("{}").generatedValues().keys())
                 .isEqualTo(Map.of(new ObjectKey("", "Secret", "", "db"), Set.of("p")));
     }
 }

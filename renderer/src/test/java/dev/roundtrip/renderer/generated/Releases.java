@@ -26,7 +26,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Renders the chart {@code app} again and again. Each render is taken as deployed, and so is what the next one finds live. */
 final class Releases {
     final Map<String, ObjectNode> live = new HashMap<>();
-    Optional<GeneratedValues> seeds = Optional.empty();
+    Optional<GeneratedValues> generatedValues = Optional.empty();
     String reclaimed = "";
     private final SourceFolder project;
 
@@ -55,12 +55,12 @@ final class Releases {
                                 KustomizeOptions.NONE,
                                 live.isEmpty() ? options : options.upgrading(1),
                                 Decryption.NONE),
-                        new LiveRelease(_ -> cluster, seeds));
+                        new LiveRelease(_ -> cluster, generatedValues));
         output.rendering()
                 .objects()
                 .forEach(object -> live.put(
                         object.manifest().key().name(), object.manifest().tree()));
-        seeds = Optional.of(output.seeds());
+        generatedValues = Optional.of(output.generatedValues());
         return output;
     }
 
