@@ -117,7 +117,9 @@ public final class Renderer {
      */
     public synchronized Optional<String> chartDigest(Tree tree, RenderRequest request) throws RenderException {
         return withSource(tree, request, source -> {
-            if (source instanceof RenderSource.Chart(Tree.Entry folder)) { ChartVariables values = chartValues(tree, source, request); return Optional.of(values.digest(helm.digest(tree, folder, values.options())));
+            if (source instanceof RenderSource.Chart(Tree.Entry folder)) {
+                ChartVariables values = chartValues(tree, source, request);
+                return Optional.of(values.digest(helm.digest(tree, folder, values.options())));
             }
             return Optional.empty();
         });

@@ -43,7 +43,7 @@ final class ChartReleaseCodec {
             out.put("replacedFor", output.replacedFor());
         }
         if (release.generated().basis() != GeneratedSecrets.Basis.NONE) {
-            out.set("seeds", write(output.seeds(), release.generated()));
+            out.set("seeds", write(output.generatedValues(), release.generated()));
         }
         release.upgrade().ifPresent(upgrade -> out.set("upgrade", Json.MAPPER.valueToTree(upgrade)));
         return out;

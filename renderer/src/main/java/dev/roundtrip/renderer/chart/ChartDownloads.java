@@ -63,7 +63,7 @@ public final class ChartDownloads {
         try {
             return request.send(anonymous);
         } catch (RenderException e) {
-            if (!credentials.at(address).hasLogin() || !anonymous.hasBeenAnswered()) {
+            if (!credentials.at(address.repository()).hasLogin() || !anonymous.hasBeenAnswered()) {
                 throw e;
             }
             return request.send(new ChartHttp(address, credentials));

@@ -6,7 +6,6 @@ import dev.roundtrip.renderer.files.ManifestFile;
 import dev.roundtrip.renderer.limits.MemoryBudget;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.TextFiles;
-import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.model.RenderException;
 import java.util.Collections;
 import java.util.List;
@@ -14,6 +13,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -97,10 +97,10 @@ public final class ChartFiles {
     }
 
     public Stream<String> templatesAndDefaults() {
-return Stream.concat(templates().stream(), charts().stream().map(prefix -> prefix + "values.yaml"));
-}
+        return Stream.concat(templates().stream(), charts().stream().map(prefix -> prefix + "values.yaml"));
+    }
 
-/** Returns the empty string if there is no such file. */
+    /** Returns the empty string if there is no such file. */
     public String text(String path) {
         return TextFiles.decode(files.getOrDefault(path, new byte[0]));
     }

@@ -66,7 +66,7 @@ public final class ChartHttp {
 
     public ChartHttp(ChartAddress address, RepositoryCredentials credentials) throws RenderException {
         this.address = address;
-        this.credentials = credentials.at(address);
+        this.credentials = credentials.at(address.repository());
         try {
             this.client = new WebClient(credentials.authority());
         } catch (GitException e) {

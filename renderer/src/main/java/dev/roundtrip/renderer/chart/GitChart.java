@@ -64,7 +64,7 @@ public final class GitChart {
             throws IOException, RenderException {
         if (!openFolders.add(folder.path()) || openFolders.size() > MAX_DEPTH || ++folders > ChartFiles.MAX_FILES) {
             throw new RenderException(ConfinedTree.displayPath(folder.path())
-                    + ": the chart's links lead in a loop, or it has too many folders. List them in .helmignore");
+                    + ": the chart's links form a loop, or it has too many folders. List them in .helmignore");
         }
         for (Tree.Entry entry : revision.list(folder)) {
             String path = ConfinedTree.child(inChart, entry.name());
@@ -94,7 +94,7 @@ public final class GitChart {
         String subject = "the link " + link.path();
         return revision.resolve("", link.path(), subject)
                 .orElseThrow(() -> new RenderException(
-                        subject + " leads to nothing. Mend or remove it, or list it in .helmignore"));
+                        subject + " points to nothing. Fix or remove it, or list it in .helmignore"));
     }
 
     /** Resolves the dependencies. A subchart in {@code charts/} is used unless its version is outside their ranges. */

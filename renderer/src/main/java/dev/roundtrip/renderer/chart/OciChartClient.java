@@ -97,7 +97,7 @@ public final class OciChartClient {
         byte[] archive = http.require(get(base.resolve("blobs/" + digest), ANY_TYPE), "content for version " + version);
         if (!digest.equals("sha256:" + Digests.of(archive))) {
             throw http.failure("the content of version " + version
-                    + " does not match its digest. Check the registry, and any proxy before it");
+                    + " does not match its digest. Check the registry, and any proxy in front of it");
         }
         return archive;
     }
@@ -125,7 +125,7 @@ public final class OciChartClient {
         URI realm = http.resolve(base, parameters.getOrDefault("realm", ""));
         if (http.credentials().hasLogin() && !isTrusted(realm)) {
             throw new RenderException(
-                    ("%s: the registry asks for the password to be sent to %s, which nothing names. If that is its"
+                    ("%s: the registry asks for the password to be sent to %s, which is not a trusted host. If that is its"
                                     + " token service, put that host under tokenHost in the Secret of spec.helm.secretRef")
                             .formatted(http.address(), hostOf(realm)));
         }

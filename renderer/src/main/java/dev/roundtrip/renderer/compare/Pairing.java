@@ -1,6 +1,6 @@
 package dev.roundtrip.renderer.compare;
 
-import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.model.RenderedObject;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -15,9 +15,15 @@ public final class Pairing {
     private Pairing() {}
 
     /** Pairs objects by key. Those that are left are paired by kind, origin and order. */
-public static int[] ofObjects(List<RenderedObject> mine, List<RenderedObject> theirs) {
-return pair(mine, theirs, List.of(object -> List.of(object.manifest().key(), object.manifest().hookEvents()), object -> List.of(object.manifest().key().kind(), object.origin())));
-}
+    public static int[] ofObjects(List<RenderedObject> mine, List<RenderedObject> theirs) {
+        return pair(
+                mine,
+                theirs,
+                List.of(
+                        object -> List.of(
+                                object.manifest().key(), object.manifest().hookEvents()),
+                        object -> List.of(object.manifest().key().kind(), object.origin())));
+    }
 
     static int[] ofItems(JsonNode mine, JsonNode theirs) {
         return pair(

@@ -13,13 +13,13 @@ public final class PublicWords implements Predicate<String> {
 
     private final Set<String> words = new HashSet<>();
 
-public PublicWords(Stream<String> texts) {
-texts.flatMap(PublicWords::wordsOf).forEach(words::add);
-}
+    public PublicWords(Stream<String> texts) {
+        texts.flatMap(PublicWords::wordsOf).forEach(words::add);
+    }
 
-public static Stream<String> wordsOf(String text) {
-return WORD.matcher(text).results().map(MatchResult::group);
-}
+    public static Stream<String> wordsOf(String text) {
+        return WORD.matcher(text).results().map(MatchResult::group);
+    }
 
     @Override
     public boolean test(String word) {

@@ -4,7 +4,6 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.model.DerivedValue;
 import dev.roundtrip.renderer.model.RenderResult;
-import dev.roundtrip.renderer.model.RenderedObject;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -22,8 +21,7 @@ public final class RenderDiff {
      */
     public static Set<DerivedValue> between(RenderResult real, RenderResult other, Predicate<String> isPublic) {
         Set<DerivedValue> found = new HashSet<>();
-        int[] partners =
-                Pairing.ofObjects(real.objects(), other.objects());
+        int[] partners = Pairing.ofObjects(real.objects(), other.objects());
         for (int i = 0; i < partners.length; i++) {
             Manifest mine = real.objects().get(i).manifest();
             Manifest theirs =

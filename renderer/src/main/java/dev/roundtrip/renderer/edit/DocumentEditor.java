@@ -15,7 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Changes the values of one document in a file, and keeps comments, order, quotes, indentation and line ends. */
 public final class DocumentEditor {
     private static final int MOST_EDITS = 500;
-    private static final String AFFECTS_OTHERS = "editing it in place would disturb other values";
+    private static final String AFFECTS_OTHERS = "editing it in place would change other values";
 
     private final Charset charset;
     private final FileText original;

@@ -50,7 +50,7 @@ final class YamlLayout {
         try {
             parser.next();
             if (parser.next().getEventId() != Event.ID.DocumentStart) {
-                throw new UneditableException("its objects share a line");
+                throw new UneditableException("it has several objects on one line");
             }
             this.root = node(parser.next());
         } catch (YamlEngineException e) {

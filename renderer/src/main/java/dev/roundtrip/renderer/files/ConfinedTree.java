@@ -138,7 +138,7 @@ public final class ConfinedTree {
         bytes += moreBytes;
         String advice = "Narrow source.path, list what is not needed in .sourceignore, or split the app";
         if (entries > RenderLimits.ENTRIES) {
-            throw new RenderException("%s brings the files and folders to %s, and one app may have %s. %s"
+            throw new RenderException("with %s the app has %s files and folders, and one app may have %s. %s"
                     .formatted(
                             displayPath(path),
                             RenderLimits.count(entries),
@@ -146,7 +146,7 @@ public final class ConfinedTree {
                             advice));
         }
         if (bytes > RenderLimits.READ) {
-            throw new RenderException("%s brings what is read to %s, and one app may have %s. %s"
+            throw new RenderException("with %s the files that were read have %s, and one app may have %s. %s"
                     .formatted(
                             displayPath(path), RenderLimits.size(bytes), RenderLimits.size(RenderLimits.READ), advice));
         }
@@ -154,7 +154,7 @@ public final class ConfinedTree {
 
     public void requireTime(String path) throws RenderException {
         if (System.nanoTime() - deadline > 0) {
-            throw RenderException.retryable("%s was not reached within the %d minutes that a render may take. %s"
+            throw RenderException.retryable("the render reached its limit of %2$d minutes at %1$s. %3$s"
                     .formatted(displayPath(path), RenderLimits.READING.toMinutes(), RenderLimits.SPLIT));
         }
     }

@@ -4,7 +4,6 @@ import dev.roundtrip.git.Tree;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.model.RenderException;
 import java.io.IOException;
 import java.util.Arrays;
@@ -86,8 +85,7 @@ public final class FileKinds {
 
     public static boolean holdsManifests(String file, byte[] content) {
         try {
-            return ManifestFile.values(file, content).stream()
-                    .anyMatch(FileKinds::isForTheCluster);
+            return ManifestFile.values(file, content).stream().anyMatch(FileKinds::isForTheCluster);
         } catch (RenderException _) {
             return false;
         }

@@ -83,10 +83,10 @@ public final class ManifestFile {
     }
 
     public static List<JsonNode> values(String file, byte[] bytes) throws RenderException {
-return documents(file, bytes).stream().map(YamlReader.Document::value).toList();
-}
+        return documents(file, bytes).stream().map(YamlReader.Document::value).toList();
+    }
 
-/** Parses the documents one by one, so that only one tree is in memory at a time. */
+    /** Parses the documents one by one, so that only one tree is in memory at a time. */
     public static void each(String file, byte[] bytes, YamlReader.Receiver<RenderException> receiver)
             throws RenderException {
         try {

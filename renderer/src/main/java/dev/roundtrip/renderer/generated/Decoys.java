@@ -37,7 +37,8 @@ public final class Decoys {
      * that a diff shows exactly where it begins and ends, however it is escaped.
      */
     public static CallOverrides varying(CallOverrides overrides, List<RandomCall> calls) {
-        return overrides.without(calls)
+        return overrides
+                .without(calls)
                 .with(calls.stream()
                         .filter(call -> call.kind() == RandomCall.Kind.RANDOM
                                 && (call.value().length() < UNREPEATABLE || Alignment.hasOddPunctuation(call.value())))

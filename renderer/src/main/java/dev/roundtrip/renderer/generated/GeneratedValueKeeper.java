@@ -4,6 +4,8 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.model.GeneratedValues;
 import dev.roundtrip.renderer.model.LiveLookup;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderedObject;
 import dev.roundtrip.renderer.template.ByteStrings;
 import dev.roundtrip.renderer.template.CallOverrides;
 import dev.roundtrip.renderer.template.RandomCall;
@@ -282,7 +284,8 @@ public final class GeneratedValueKeeper {
         for (SecretEntry key : holders) {
             String own = values.get(key);
             if (chosen.isEmpty() && key.stays() && mayHoldGeneratedValue(key)) {
-                throw key.cannotKeep(run.objects().get(key.object()).origin(),
+                throw key.cannotKeep(
+                        run.objects().get(key.object()).origin(),
                         "the chart generates a part of %s, and the live value is too different to tell which part to keep"
                                 .formatted(key));
             }
@@ -365,7 +368,8 @@ public final class GeneratedValueKeeper {
                 .collect(Collectors.toSet());
     }
 
-    private static GeneratedValues generatedValues(Set<SecretEntry> generated, Set<String> parts, Map<String, String> checksums) {
+    private static GeneratedValues generatedValues(
+            Set<SecretEntry> generated, Set<String> parts, Map<String, String> checksums) {
         return new GeneratedValues(
                 generated.stream()
                         .collect(Collectors.groupingBy(

@@ -4,6 +4,7 @@ import dev.roundtrip.renderer.compare.Pairing;
 import dev.roundtrip.renderer.compare.TreeDiff;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.model.RenderedObject;
 import dev.roundtrip.renderer.template.CallLog;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,7 +14,6 @@ import tools.jackson.databind.JsonNode;
 
 /** The output of one Helm run. It includes the hook Secrets of other actions, because they may exist in the cluster. */
 public record HelmOutput(List<RenderedObject> objects, CallLog log) {
-    
 
     /** A field of the object at a position in the output. */
     record Place(int object, FieldPath path) {}

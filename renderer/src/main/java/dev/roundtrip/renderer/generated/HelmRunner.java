@@ -1,5 +1,6 @@
 package dev.roundtrip.renderer.generated;
 
+import dev.roundtrip.renderer.model.RenderException;
 import dev.roundtrip.renderer.template.CallOverrides;
 import java.io.IOException;
 import java.util.Optional;

@@ -4,6 +4,7 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.Step;
+import dev.roundtrip.renderer.model.RenderedObject;
 import dev.roundtrip.renderer.template.ByteStrings;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -72,9 +73,7 @@ final class OutputDraft {
 
     HelmOutput result() {
         List<RenderedObject> objects = new ArrayList<>(run.objects());
-        trees.forEach((object, tree) -> objects.set(
-                object,
-                objects.get(object).with(Manifest.of(tree))));
+        trees.forEach((object, tree) -> objects.set(object, objects.get(object).with(Manifest.of(tree))));
         return new HelmOutput(objects, run.log());
     }
 }

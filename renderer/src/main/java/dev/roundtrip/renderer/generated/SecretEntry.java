@@ -2,6 +2,7 @@ package dev.roundtrip.renderer.generated;
 
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.model.LiveLookup;
+import dev.roundtrip.renderer.model.RenderException;
 import dev.roundtrip.renderer.template.ByteStrings;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -83,14 +84,14 @@ record SecretEntry(int object, ObjectKey secret, String name, String rendered, S
     }
 
     /** The error for a generated value that cannot be kept. It is retryable, since the Secret may be changed or deleted. */
-RenderException cannotKeep(String origin, String problem) {
-return RenderException.retryable(origin + ": " + problem
-+ ". Supply the value in the chart's values. To have it generated anew instead, delete the Secret if it has not been adopted yet,"
-+ " or else run roundtrip reclaim secret/" + secret.name());
-}
+    RenderException cannotKeep(String origin, String problem) {
+        return RenderException.retryable(origin + ": " + problem
+                + ". Supply the value in the chart's values. To generate a new one instead, delete the Secret if it has not been adopted yet,"
+                + " or else run roundtrip reclaim secret/" + secret.name());
+    }
 
-@Override
-public String toString() {
+    @Override
+    public String toString() {
         return "the key " + name + " of " + secret;
     }
 }

@@ -2,6 +2,7 @@ package dev.roundtrip.renderer.generated;
 
 import dev.roundtrip.renderer.compare.TextDiff;
 import dev.roundtrip.renderer.model.LiveLookup;
+import dev.roundtrip.renderer.model.RenderException;
 import dev.roundtrip.renderer.template.CallOverrides;
 import dev.roundtrip.renderer.template.RandomCall;
 import java.io.IOException;
@@ -125,7 +126,8 @@ final class UntracedValues {
     }
 
     /** Maps each field that depends on the same calls as a kept key to that key. */
-    private Map<HelmOutput.Place, SecretEntry> dependents(Set<HelmOutput.Place> kept) throws IOException, RenderException {
+    private Map<HelmOutput.Place, SecretEntry> dependents(Set<HelmOutput.Place> kept)
+            throws IOException, RenderException {
         // A field that differs although no call was varied comes from a call that could not be instrumented.
         Set<HelmOutput.Place> alwaysDiffers =
                 calls.isEmpty() ? differences.keySet() : varying(List.of()).keySet();
@@ -152,8 +154,7 @@ final class UntracedValues {
     }
 
     /** Replaces the random parts at a place by what {@code deployed} has there. */
-    private void keepDeployed(HelmOutput.Place place, String deployed, SecretEntry source)
-            throws RenderException {
+    private void keepDeployed(HelmOutput.Place place, String deployed, SecretEntry source) throws RenderException {
         String text = Base64Layers.replace(draft.get(place), passwords);
         Set<String> random = randomParts(place).stream().filter(text::contains).collect(Collectors.toSet());
         Map<String, String> found =
@@ -165,8 +166,9 @@ final class UntracedValues {
             found = Map.of(text, deployed);
             passwords.putAll(found);
         } else if (!complete) {
-            throw source.cannotKeep(draft.run.objects().get(place.object()).origin(),
-                    "%s of %s is computed from the random value behind %s. That key keeps its live value, and the cluster has nothing in this place to go with it"
+            throw source.cannotKeep(
+                    draft.run.objects().get(place.object()).origin(),
+                    "%s of %s is computed from the random value behind %s. That key keeps its live value, but the cluster has no matching value for this field"
                             .formatted(
                                     place.path(),
                                     draft.run.manifest(place.object()).key(),

@@ -77,7 +77,7 @@ final class ChartExtras {
                 .limit(MOST_FILES)
                 .filter(file -> FileKinds.holdsManifests(file.getKey(), file.getValue()))
                 .forEach(file ->
-                        notices.add(chart.displayPath(file.getKey()) + ": skipped, because a chart's manifests lie"
+                        notices.add(chart.displayPath(file.getKey()) + ": skipped, because a chart's manifests belong"
                                 + " in templates/ or crds/. Move it there, or list it in .helmignore"));
         return notices;
     }

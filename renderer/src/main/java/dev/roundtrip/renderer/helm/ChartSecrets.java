@@ -59,8 +59,8 @@ final class ChartSecrets {
         Optional<HelmOutput> other =
                 runner.attempt(new CallOverrides(varied.calls(), varied.lookups(), lookupDecoys), decoys);
         Set<DerivedValue> derived = new HashSet<>();
-        other.ifPresent(run -> derived.addAll(
-                RenderDiff.between(real, new RenderResult(run.objects(), List.of()), isPublic)));
+        other.ifPresent(
+                run -> derived.addAll(RenderDiff.between(real, new RenderResult(run.objects(), List.of()), isPublic)));
         if (other.isEmpty() || (runner.readsSecrets() && !runner.isInstrumented())) {
             RenderDiff.notPublic(real, isPublic).stream()
                     .filter(place -> !IDENTITY.contains(place.path())
@@ -83,7 +83,8 @@ final class ChartSecrets {
 
     /** A value that a chart copies from its own live Secret counts as generated, because it exists nowhere else. */
     GeneratedValues generatedValues(List<RenderedObject> objects, String namespace) {
-        Map<ObjectKey, Set<String>> keys = new HashMap<>(result.generatedValues().keys());
+        Map<ObjectKey, Set<String>> keys =
+                new HashMap<>(result.generatedValues().keys());
         for (RenderedObject object : objects) {
             ObjectKey key = object.manifest().key();
             Map<String, String> found = result.run()
@@ -105,7 +106,10 @@ final class ChartSecrets {
             }
         }
         keys.values().removeIf(Set::isEmpty);
-        return new GeneratedValues(keys, result.generatedValues().values(), result.generatedValues().checksums());
+        return new GeneratedValues(
+                keys,
+                result.generatedValues().values(),
+                result.generatedValues().checksums());
     }
 
     private boolean isSupplied(String value) {

@@ -78,7 +78,8 @@ public final class ChartText {
         return rewrite(
                 output,
                 "$",
-                text -> DOLLAR_TOKEN.matcher(text)
+                text -> DOLLAR_TOKEN
+                        .matcher(text)
                         .replaceAll(token -> Matcher.quoteReplacement(
                                 visible.contains(token.group())
                                         ? token.group()
@@ -97,7 +98,12 @@ public final class ChartText {
                         : object)
                 .toList();
         Set<DerivedValue> derived = rendering.derived().stream()
-                .map(place -> new DerivedValue(place.object(), place.path(), place.text(), place.parts().stream().map(change).toList()).rewritten(place.object(), change.apply(place.text())))
+                .map(place -> new DerivedValue(
+                                place.object(),
+                                place.path(),
+                                place.text(),
+                                place.parts().stream().map(change).toList())
+                        .rewritten(place.object(), change.apply(place.text())))
                 .collect(Collectors.toSet());
         return new RenderResult(objects, rendering.notices(), rendering.secrets(), derived);
     }

@@ -7,7 +7,6 @@ import dev.roundtrip.renderer.chart.ChartFiles;
 import dev.roundtrip.renderer.files.ConfinedTree;
 import dev.roundtrip.renderer.files.ManifestFile;
 import dev.roundtrip.renderer.manifest.Json;
-import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.manifest.YamlWriter;
 import dev.roundtrip.renderer.model.HelmOptions;
 import dev.roundtrip.renderer.model.RenderException;
@@ -84,7 +83,9 @@ public final class ChartVariables {
 
     /** For an output that was rendered before substitution: replaces the expressions that came from the values. */
     public RenderResult replacedIn(RenderResult output) throws RenderException {
-        return changed ? ChartText.show(new Substitution().apply(ChartText.hide(output, dollarTokens), variables)) : output;
+        return changed
+                ? ChartText.show(new Substitution().apply(ChartText.hide(output, dollarTokens), variables))
+                : output;
     }
 
     private ValuesDocument replaced(ValuesDocument document, Plaintext plaintext) throws RenderException {

@@ -17,9 +17,7 @@ final class ChartWords {
 
     ChartWords(ChartFiles chart) {
         this.chart = chart;
-        this.texts = chart.templatesAndDefaults()
-                .map(chart::text)
-                .toList();
+        this.texts = chart.templatesAndDefaults().map(chart::text).toList();
     }
 
     /** Whether {@code value} occurs in them, other than inside a longer word. */

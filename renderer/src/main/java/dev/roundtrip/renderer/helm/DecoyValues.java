@@ -6,7 +6,6 @@ import dev.roundtrip.renderer.chart.ChartFiles;
 import dev.roundtrip.renderer.files.ManifestFile;
 import dev.roundtrip.renderer.generated.Decoys;
 import dev.roundtrip.renderer.manifest.Json;
-import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.manifest.YamlWriter;
 import dev.roundtrip.renderer.model.RenderException;
 import dev.roundtrip.renderer.model.ValuesDocument;
@@ -53,7 +52,8 @@ final class DecoyValues {
      */
     void add(ValuesDocument document, Set<String> secrets) throws RenderException {
         String yaml = new String(
-                replaceSecrets(document.label(), document.yaml().getBytes(UTF_8), secrets, document.secretParts()), UTF_8);
+                replaceSecrets(document.label(), document.yaml().getBytes(UTF_8), secrets, document.secretParts()),
+                UTF_8);
         documents.add(new ValuesDocument(document.label(), yaml, document.secret(), document.secretParts()));
     }
 
@@ -91,11 +91,13 @@ final class DecoyValues {
         return publicTexts;
     }
 
-    private byte[] replaceSecrets(String label, byte[] yaml, Set<String> secrets, Set<String> parts) throws RenderException {
+    private byte[] replaceSecrets(String label, byte[] yaml, Set<String> secrets, Set<String> parts)
+            throws RenderException {
         StringBuilder written = new StringBuilder();
         boolean changed = false;
         for (JsonNode document : ManifestFile.values(label, yaml)) {
-            JsonNode decoy = replaceSecrets("", "", document, text -> secrets.contains(text) ? Decoys.of(text) : withDecoys(text, parts));
+            JsonNode decoy = replaceSecrets(
+                    "", "", document, text -> secrets.contains(text) ? Decoys.of(text) : withDecoys(text, parts));
             changed |= !decoy.equals(document);
             written.append(written.isEmpty() ? "" : "---\n").append(new String(YamlWriter.write(decoy), UTF_8));
         }

@@ -45,7 +45,7 @@ final class HelmErrors {
         String file = chart.displayPath("Chart.yaml");
         if (!start.find()) {
             return RenderException.retryable(
-                    "%s: helm ended with status %d and no reason. Check the memory limit, and the templates for endless recursion"
+                    "%s: helm ended with status %d and no message. Check the memory limit, and the templates for endless recursion"
                             .formatted(file, failure.status()));
         }
         String helmText = failure.errors()
@@ -76,13 +76,17 @@ final class HelmErrors {
                     subject
                             + ": helm could not read from the API server. Check that it is up, and accepts the GitSync's identity");
         }
-        String message = "%s: %s. %s".formatted(subject, quote(shorten(helmText, workspace)), remedy(helmText, inTemplate));
-        return dependsOnCluster(helmText, inTemplate) ? RenderException.retryable(message) : new RenderException(message);
+        String message =
+                "%s: %s. %s".formatted(subject, quote(shorten(helmText, workspace)), remedy(helmText, inTemplate));
+        return dependsOnCluster(helmText, inTemplate)
+                ? RenderException.retryable(message)
+                : new RenderException(message);
     }
 
     /** Whether Helm lost its connection to the API server. Its client retries only some of those requests. */
     boolean lostConnection(Program.Failure failure) {
-        return options.cluster().isPresent() && CONNECTION_LOST.matcher(failure.errors()).find();
+        return options.cluster().isPresent()
+                && CONNECTION_LOST.matcher(failure.errors()).find();
     }
 
     /** Whether Helm failed because of the chart or its values, and not because of the cluster. */
@@ -116,7 +120,8 @@ final class HelmErrors {
     }
 
     private boolean dependsOnCluster(String helmText, boolean inTemplate) {
-        boolean whileRunning = inTemplate && !helmText.startsWith("parse error") && !helmText.startsWith("YAML parse error");
+        boolean whileRunning =
+                inTemplate && !helmText.startsWith("parse error") && !helmText.startsWith("YAML parse error");
         return options.cluster().isPresent()
                 && (helmText.contains("requires kubeVersion")
                         || (whileRunning && words.looksUp())

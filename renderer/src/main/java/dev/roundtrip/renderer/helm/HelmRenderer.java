@@ -131,7 +131,6 @@ public final class HelmRenderer {
                 found.generatedValues(templated, options.namespace()));
     }
 
-
     private static List<RenderedObject> deployable(HelmOutput run, HelmOptions options) {
         return run.objects().stream()
                 .filter(object -> !ChartCrds.isMarker(object)

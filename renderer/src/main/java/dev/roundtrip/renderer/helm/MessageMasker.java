@@ -1,11 +1,9 @@
 package dev.roundtrip.renderer.helm;
 
+import dev.roundtrip.renderer.compare.PublicWords;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -16,7 +14,7 @@ import java.util.stream.Stream;
  */
 final class MessageMasker {
     private static final String MASK = "***";
-    
+
     private static final Pattern TOKEN = Pattern.compile("\\S+");
     private static final Pattern POSITION = Pattern.compile(
             "(?<=\\.(?:yaml|yml|tpl|txt|json))(?::\\d+){1,2}|(?<![\\p{L}\\p{N}])\\d{1,3}(?![\\p{L}\\p{N}])");
@@ -63,5 +61,4 @@ final class MessageMasker {
     private boolean isHarmless(String token) {
         return PublicWords.wordsOf(POSITION.matcher(token).replaceAll(" ")).allMatch(harmless);
     }
-
 }

@@ -103,7 +103,8 @@ final class BuildStaging {
             }
         }
         secrets.note(kustomization);
-        FileReferences.IN_KUSTOMIZATION.rewrite(kustomization, (field, role, text) -> refer(location, field, role, text));
+        FileReferences.IN_KUSTOMIZATION.rewrite(
+                kustomization, (field, role, text) -> refer(location, field, role, text));
         inPlugins++;
         new KustomizePlugins(this, location).gather(kustomization);
         inPlugins--;
@@ -296,7 +297,8 @@ final class BuildStaging {
                 "--load-restrictor",
                 "LoadRestrictionsNone",
                 location.directory().toString());
-        return switch (Program.find(tools, "kustomize", location.label()).run(arguments, workspace.root(), environment())) {
+        return switch (Program.find(tools, "kustomize", location.label())
+                .run(arguments, workspace.root(), environment())) {
             case Program.Output output -> output.bytes();
             case Program.Failure failure -> {
                 String label =

@@ -75,10 +75,10 @@ public final class FileReferences {
     }
 
     static JsonNode field(JsonNode config, String name) {
-return namesOf(config, name).stream().map(config::path).findFirst().orElse(Json.ABSENT);
-}
+        return namesOf(config, name).stream().map(config::path).findFirst().orElse(Json.ABSENT);
+    }
 
-private static JsonNode rewrite(JsonNode node, List<String> steps, Field field, Rewriter rewriter)
+    private static JsonNode rewrite(JsonNode node, List<String> steps, Field field, Rewriter rewriter)
             throws IOException, RenderException {
         if (node instanceof ArrayNode list) {
             for (int i = 0; i < list.size(); i++) {

@@ -84,7 +84,7 @@ final class KustomizeErrors {
                     "it is listed under components, but is no Component. List it under resources"),
             new Known("expected kind != 'Component'", "it is a Component. List it under components"),
             new Known(
-                    "cycle detected", "a kustomization includes a folder that it lies in. Move it beside that folder"),
+                    "cycle detected", "a kustomization includes a folder that contains it. Move it beside that folder"),
             new Known("number of previous names", "a name, a prefix or a suffix holds a comma. Remove it"),
             new Known("unable to load builtin", "Kustomize has no built-in plugin of that kind. Correct it"),
             new Known("no 'git' program", "a remote base needs the program git. Put it on the PATH"),

@@ -3,7 +3,6 @@ package dev.roundtrip.renderer.kustomize;
 import dev.roundtrip.renderer.files.ManifestFile;
 import dev.roundtrip.renderer.kustomize.FileReferences.Role;
 import dev.roundtrip.renderer.manifest.Json;
-import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.manifest.YamlWriter;
 import dev.roundtrip.renderer.model.RenderException;
 import java.io.IOException;
@@ -52,8 +51,8 @@ final class KustomizePlugins {
 
     private List<JsonNode> collect(String field, ArrayNode entries) throws IOException, RenderException {
         if (!entries.valueStream().allMatch(JsonNode::isString)) {
-            throw new RenderException(
-                    "%s: each entry of %s is a path, or YAML as text. Put | before it".formatted(location.label(), field));
+            throw new RenderException("%s: each entry of %s is a path, or YAML as text. Put | before it"
+                    .formatted(location.label(), field));
         }
         BuildStaging.Location collecting = staging.freshLocation(location.label(), location.folder());
         ObjectNode collector = (ObjectNode) COLLECTOR.deepCopy();

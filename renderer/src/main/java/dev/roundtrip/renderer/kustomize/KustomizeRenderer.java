@@ -203,7 +203,8 @@ public final class KustomizeRenderer {
             Manifest manifest = ManifestFile.single(document, location.label());
             RenderedObject same = before.get(manifest.key());
             Manifest kept = same != null && same.manifest().equals(manifest) ? same.manifest() : manifest;
-            objects.add(counter.add(original == null ? new RenderedObject(kept, location.label()) : original.with(kept)));
+            objects.add(
+                    counter.add(original == null ? new RenderedObject(kept, location.label()) : original.with(kept)));
         });
         return new RenderResult(objects, notices);
     }

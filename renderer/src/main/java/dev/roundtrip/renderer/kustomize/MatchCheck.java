@@ -188,5 +188,4 @@ final class MatchCheck {
                 ? list.valueStream().toList()
                 : List.of();
     }
-
 }

@@ -108,15 +108,13 @@ final class PatchTargets {
     /** The object that a strategic merge patch names, if the patch is a single document. */
     private static Optional<ObjectKey> subjectOf(JsonNode patch) {
         try {
-            List<JsonNode> documents = YamlReader.values("", Json.text(patch, "patch").getBytes(UTF_8));
-            return documents.size() == 1
-                    ? Optional.of(ObjectKey.of(documents.getFirst()))
-                    : Optional.empty();
+            List<JsonNode> documents =
+                    YamlReader.values("", Json.text(patch, "patch").getBytes(UTF_8));
+            return documents.size() == 1 ? Optional.of(ObjectKey.of(documents.getFirst())) : Optional.empty();
         } catch (YamlException _) {
             return Optional.empty();
         }
     }
-
 
     /** Whether the kustomization may change namespaces. Kustomize then also matches objects by their original one. */
     private static boolean maySetNamespaces(JsonNode kustomization) {

@@ -8,7 +8,8 @@ final class YamlProblems {
     static final String CARRIAGE_RETURN =
             "a line ends in a carriage return alone. Save the file with LF or CRLF line ends";
     static final String TOO_DEEP = "values are nested more than " + YamlLimits.MAX_DEPTH + " deep. Flatten them";
-    static final String TOO_MANY = "more than 500,000 values stand in one piece. Split them over several files";
+    static final String TOO_MANY =
+            "more than 500,000 values are in one document or file. Split them over several files";
     static final String TOO_LONG = "the document that starts here has more than 8 MiB. Split it with lines of ---";
     static final String EXPANDS = "aliases expand to more than 250,000 values, 8 million characters or "
             + YamlLimits.MAX_DEPTH + " levels. Use fewer, or split the file";
@@ -20,8 +21,9 @@ final class YamlProblems {
             + " If it is meant as text, put it in quotes";
     static final String ANCHOR = "a value that starts with & or * is an anchor or alias, and this is not a valid one."
             + " If it is meant as text, put it in quotes";
-    static final String SECOND_DOCUMENT = "more follows the end of the document. Check the indentation, or put a line"
-            + " of --- before the next document";
+    static final String SECOND_DOCUMENT =
+            "there is text after the end of the document. Check the indentation, or put a line"
+                    + " of --- before the next document";
     static final String RUN_TOGETHER = "kind, metadata or items is given twice, so two manifests have run together."
             + " Put a line of --- between them, or in a list a dash before each";
     static final Set<String> HIDING = Set.of(CARRIAGE_RETURN, SECOND_DOCUMENT, RUN_TOGETHER);
@@ -53,7 +55,7 @@ final class YamlProblems {
             return "a quote is never closed. Close it";
         }
         if (complaint.contains("mapping values")) {
-            return "a colon and a space cannot stand here. Check the indentation, or put the value in quotes";
+            return "a colon followed by a space is not allowed here. Check the indentation, or put the value in quotes";
         }
         if (complaint.contains("simple key")) {
             return "a key lacks its colon and space. Add them, or check the indentation";

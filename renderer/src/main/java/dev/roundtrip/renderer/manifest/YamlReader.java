@@ -68,16 +68,16 @@ public final class YamlReader {
     }
 
     /** The values of {@link #documents}, without their lines. */
-public static List<JsonNode> values(String file, byte[] bytes) {
-return documents(file, bytes).stream().map(Document::value).toList();
-}
+    public static List<JsonNode> values(String file, byte[] bytes) {
+        return documents(file, bytes).stream().map(Document::value).toList();
+    }
 
-private static boolean startsMarker(byte[] bytes, int at) {
+    private static boolean startsMarker(byte[] bytes, int at) {
         return at + 2 < bytes.length && bytes[at] == '-' && bytes[at + 1] == '-' && bytes[at + 2] == '-';
     }
 
-    private static <E extends Exception> void read(
-            String file, byte[] bytes, YamlLimits limits, Receiver<E> receiver) throws E {
+    private static <E extends Exception> void read(String file, byte[] bytes, YamlLimits limits, Receiver<E> receiver)
+            throws E {
         String text = decode(file, bytes);
         JsonStream json = new JsonStream(file, text, limits);
         int yamlStart = json.readInto(receiver);

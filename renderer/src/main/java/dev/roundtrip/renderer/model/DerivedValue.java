@@ -17,11 +17,12 @@ public record DerivedValue(ObjectKey object, FieldPath path, String text, List<S
     }
 
     /** The same field after its text has changed. If a secret part is no longer in it, all of it counts as secret. */
-public DerivedValue rewritten(ObjectKey newObject, String newText) {
-return new DerivedValue(newObject, path, newText, parts.stream().allMatch(newText::contains) ? parts : List.of(newText));
-}
+    public DerivedValue rewritten(ObjectKey newObject, String newText) {
+        return new DerivedValue(
+                newObject, path, newText, parts.stream().allMatch(newText::contains) ? parts : List.of(newText));
+    }
 
-@Override
+    @Override
     public String toString() {
         return "DerivedValue[" + object.kind() + "]";
     }

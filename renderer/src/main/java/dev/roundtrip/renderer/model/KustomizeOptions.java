@@ -36,8 +36,6 @@ public record KustomizeOptions(
         notices = List.copyOf(notices);
     }
 
-    
-
     public KustomizeOptions(
             List<JsonNode> patches,
             List<String> components,

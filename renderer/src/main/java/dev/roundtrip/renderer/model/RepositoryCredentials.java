@@ -2,7 +2,7 @@ package dev.roundtrip.renderer.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.roundtrip.renderer.chart.ChartAddress;
+import java.net.URI;
 import java.util.Base64;
 import java.util.Map;
 
@@ -57,9 +57,9 @@ public record RepositoryCredentials(
     }
 
     /** With the Docker config's login for that repository as username and password, if it has one. */
-    public RepositoryCredentials at(ChartAddress address) {
+    public RepositoryCredentials at(URI repository) {
         return DockerConfig.of(dockerConfig)
-                .at(address.repository())
+                .at(repository)
                 .map(login -> new RepositoryCredentials(
                         login.username(), login.password(), authority, tokenHost, dockerConfig))
                 .orElse(this);

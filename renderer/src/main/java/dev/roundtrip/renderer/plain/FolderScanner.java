@@ -106,7 +106,7 @@ final class FolderScanner {
         if (!open.add(folder.path()) || open.size() > MAX_DEPTH) {
             throw new RenderException(ConfinedTree.displayPath(folder.path())
                     + (open.size() > MAX_DEPTH
-                            ? " lies more than " + MAX_DEPTH + " folders deep. Move it up"
+                            ? " is more than " + MAX_DEPTH + " folders deep. Move it up"
                             : " holds a link that leads back to it. Remove the link, or list it in .sourceignore"));
         }
         SourceIgnore rules = above.entering(revision, folder.path());
@@ -157,7 +157,7 @@ final class FolderScanner {
         String subject = "the link " + link.path();
         Tree.Entry target = revision.resolve("", link.path(), subject)
                 .orElseThrow(() -> new RenderException(
-                        subject + " leads to nothing. Mend or remove it, or list it in .sourceignore"));
+                        subject + " points to nothing. Fix or remove it, or list it in .sourceignore"));
         boolean wanted = target.type() == Tree.Type.FOLDER
                 ? followed.add(target.path()) || open.contains(target.path())
                 : manifest;

@@ -87,7 +87,7 @@ public record Program(Path executable, String subject, Duration timeLimit, int o
                 }
                 if (cap < wanted || cap == memoryLimit) {
                     throw RenderException.retryable(
-                            "%s needed more than the %d MiB of memory that it could have. %s, or raise the controller's memory limit"
+                            "%s needed more than the %d MiB of memory that it was allowed. %s, or raise the controller's memory limit"
                                     .formatted(who(), cap >> 20, ADVICE));
                 }
             }

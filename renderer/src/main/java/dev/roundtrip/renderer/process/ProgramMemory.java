@@ -31,7 +31,7 @@ final class ProgramMemory {
     private static final long SMALLEST_CAP = 64 << 20;
 
     /** An idle JVM, the programs' code, and a margin for what a program allocates between two checks. */
-    private static final long OVERHEAD = 224 << 20;
+    private static final long OVERHEAD = 256 << 20;
 
     private static final long ROOM = Math.max(SMALLEST_CAP, containerLimit() - OVERHEAD);
     private static final double PERMITS_PER_BYTE = (double) MemoryBudget.CAPACITY / ROOM;

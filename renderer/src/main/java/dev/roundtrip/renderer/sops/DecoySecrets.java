@@ -185,7 +185,7 @@ public final class DecoySecrets {
     }
 
     /** Returns no documents if the file is not YAML. */
-static List<JsonNode> documents(String file, byte[] bytes) {
+    static List<JsonNode> documents(String file, byte[] bytes) {
         try {
             return YamlReader.values(file, bytes);
         } catch (YamlException _) {

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.renderer.files.ManifestFile;
 import dev.roundtrip.renderer.manifest.ObjectKey;
-import dev.roundtrip.renderer.manifest.YamlException;
-import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.renderer.model.RenderException;
 import dev.roundtrip.renderer.model.SecretValues;
 import java.util.Arrays;
@@ -70,8 +68,7 @@ public final class Plaintext {
                 ManifestFile.values(file, decrypted)
                         .forEach(document -> values(document).forEach(secrets::add));
                 ManifestFile.values(file, part.text().getBytes(UTF_8))
-                        .forEach(document ->
-                                SecretValues.scalars(document).forEach(secrets::remove));
+                        .forEach(document -> SecretValues.scalars(document).forEach(secrets::remove));
             }
             case DOTENV, INI -> {
                 assigned(new String(decrypted, UTF_8)).forEach(secrets::add);
@@ -104,6 +101,6 @@ public final class Plaintext {
     }
 
     private static Stream<JsonNode> ifYaml(String file, byte[] bytes) {
-return DecoySecrets.documents(file, bytes).stream().filter(JsonNode::isObject);
-}
+        return DecoySecrets.documents(file, bytes).stream().filter(JsonNode::isObject);
+    }
 }

@@ -4,6 +4,7 @@ import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.manifest.Step;
+import dev.roundtrip.renderer.model.DerivedValue;
 import dev.roundtrip.renderer.model.RenderException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,7 +19,6 @@ import tools.jackson.databind.node.ObjectNode;
  * be cut short by YAML's punctuation nor add fields.
  */
 public final class VariableReplacer {
-    
 
     private final Envsubst template;
     private final String subject;
@@ -39,7 +39,7 @@ public final class VariableReplacer {
     }
 
     /** The fields that contain the value of a secret variable. For a key, the text is the key. */
-public List<DerivedValue> secretPlaces() {
+    public List<DerivedValue> secretPlaces() {
         return places;
     }
 
@@ -110,7 +110,7 @@ public List<DerivedValue> secretPlaces() {
     private void note(FieldPath path, String text, Envsubst.Expanded expanded) {
         List<String> parts = expanded.secretParts();
         if (!parts.isEmpty() && !text.isEmpty()) {
-            places.add(new DerivedValue(object, path, text, parts).rewritten(object, text);
+            places.add(new DerivedValue(object, path, text, parts).rewritten(object, text));
         }
     }
 }

@@ -107,8 +107,8 @@ class DerivedValuesTest {
                 """);
         Map<String, String> values = Map.of("v", "abcde", "open", "abcde");
 
-        RenderResult rendering =
-                render(new KustomizeOptions(List.of(), List.of(), List.of(), values, true).withSecretVariables(Set.of("v")));
+        RenderResult rendering = render(
+                new KustomizeOptions(List.of(), List.of(), List.of(), values, true).withSecretVariables(Set.of("v")));
 
         assertThat(places(rendering))
                 .containsExactlyInAnyOrder(

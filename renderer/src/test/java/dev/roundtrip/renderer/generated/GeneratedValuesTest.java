@@ -21,11 +21,14 @@ import org.bouncycastle.crypto.generators.OpenBSDBCrypt;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** The values that a chart generates hold still from one release to the next. */
+@Execution(ExecutionMode.CONCURRENT)
 class GeneratedValuesTest {
     private static final String WORKLOAD = """
             apiVersion: apps/v1
@@ -105,7 +108,8 @@ class GeneratedValuesTest {
         String checksum = releases.annotation("checksum/secret");
         assertThat(first.values()).hasSize(20).doesNotHaveDuplicates();
 
-        for (int upgrade = 0; upgrade < 2; upgrade++) {
+        // Only after an adoption does the second upgrade differ from the first, by having a checkpoint.
+        for (int upgrade = 0; upgrade < (adopted ? 2 : 1); upgrade++) {
             String rollme = releases.annotation("rollme");
             assertThat(releases.deploy("{}").generatedValues().keys().values()).containsExactly(first.keySet());
             assertThat(releases.data("db")).isEqualTo(first);
@@ -196,14 +200,16 @@ class GeneratedValuesTest {
         assertThat(releases.data("copy")).containsEntry("p", "one of its own");
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"cut #here", "a: [b", "a #b", "yes", "12345678"})
-    void aLiveValueThatTheTemplateWouldMangleStaysWhole(String value) throws Exception {
+    @Test
+    void aLiveValueThatTheTemplateWouldMangleStaysWhole() throws Exception {
         project.file("app/templates/db.yaml", secret("db", "p: {{ randAlpha 16 }}"));
         releases.deploy("{}");
-        releases.live.get("db").putObject("stringData").put("p", value);
-        releases.deploy("{}");
-        assertThat(Json.text(releases.live.get("db"), "stringData", "p")).isEqualTo(value);
+        for (String value : List.of("cut #here", "a: [b", "a #b", "yes", "12345678")) {
+
+            releases.live.get("db").putObject("stringData").put("p", value);
+            releases.deploy("{}");
+            assertThat(Json.text(releases.live.get("db"), "stringData", "p")).isEqualTo(value);
+        }
     }
 
     @ParameterizedTest

@@ -117,7 +117,7 @@ class ChartContentTest {
         project.link("app/outside", "../../scratch");
         assertThat(project.failure("app")).contains("the link app/outside leaves the repository");
         project.file("app/.helmignore", "outside").link("app/loop", ".");
-        assertThat(project.failure("app")).contains("links lead in a loop");
+        assertThat(project.failure("app")).contains("links form a loop");
     }
 
     @ParameterizedTest

@@ -44,7 +44,8 @@ class ChartVariablesTest {
 
     private static KustomizeOptions variables(String region, JsonNode... patches) {
         Map<String, String> values = Map.of("region", region, "pw", "s3cret #tail", "count", "3");
-        return new KustomizeOptions(List.of(patches), List.of(), List.of(), values, true).withSecretVariables(Set.of("pw"));
+        return new KustomizeOptions(List.of(patches), List.of(), List.of(), values, true)
+                .withSecretVariables(Set.of("pw"));
     }
 
     private static HelmOptions values(String json) {

@@ -43,7 +43,7 @@ class DockerConfigTest {
     })
     void aLoginIsChosenByHostAndPort(String repository, String user) throws Exception {
         assertThat(secret(".dockerconfigjson", CONFIG)
-                        .at(ChartAddress.of(repository, "db"))
+                        .at(ChartAddress.of(repository, "db").repository())
                         .username())
                 .isEqualTo(user);
     }
@@ -52,7 +52,9 @@ class DockerConfigTest {
     void theOlderFormIsReadToo() throws Exception {
         RepositoryCredentials credentials = secret(".dockercfg", "{\"docker.io\": {\"auth\": \"" + AUTH + "\"}}");
 
-        assertThat(credentials.at(ChartAddress.of("oci://docker.io/a", "db")).password())
+        assertThat(credentials
+                        .at(ChartAddress.of("oci://docker.io/a", "db").repository())
+                        .password())
                 .isEqualTo("s3cret:with-colon");
     }
 

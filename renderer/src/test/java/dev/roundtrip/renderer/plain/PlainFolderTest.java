@@ -134,7 +134,7 @@ class PlainFolderTest {
         "link, loop of links",
         ".., leads back",
         "., leads back",
-        "gone, leads to nothing"
+        "gone, points to nothing"
     })
     void refusesABadLink(String target, String words) throws Exception {
         assertThat(project.link("app/link", target).failure("app")).contains(words);

@@ -32,6 +32,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
@@ -182,11 +183,16 @@ class LimitsIT {
         }
         Instant start = Instant.now();
         List<String> tokens = apps.stream().map(App::requestSync).toList();
+        List<String> messages = new ArrayList<>();
         for (int i = 0; i < apps.size(); i++) {
-            meanwhile(apps.get(i), tokens.get(i))
+            messages.add(meanwhile(apps.get(i), tokens.get(i))
                     .assertFalse("Applied", "RenderFailed")
-                    .contains("off the disk");
+                    .actual());
         }
+        // Once one render has filled the budget with its files, another may be refused at an earlier step.
+        assertThat(messages)
+                .allMatch(message -> message.contains("the controller can spare"))
+                .anyMatch(message -> message.contains("off the disk"));
         measure("three that keep 45,000 files in memory", start);
     }
 
