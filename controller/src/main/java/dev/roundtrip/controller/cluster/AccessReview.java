@@ -9,10 +9,7 @@ public final class AccessReview {
 
     private AccessReview() {}
 
-    /**
-     * @param name empty for the whole collection
-     * @throws ApiException if the review fails
-     */
+    /** An empty {@code name} asks about the whole collection. */
     public static boolean isAllowed(ApiServer api, String verb, ApiResource resource, String namespace, String name) {
         ObjectNode review = Json.object();
         review.putObject("spec")

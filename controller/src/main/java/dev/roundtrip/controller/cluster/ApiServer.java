@@ -110,9 +110,7 @@ public final class ApiServer implements AutoCloseable {
         return sender.user();
     }
 
-    /**
-     * A kubeconfig for a child program that acts as this identity. It embeds the credential and needs no other file.
-     */
+    /** A kubeconfig for a child program to act as this identity. It embeds the credential, and needs no file. */
     public String kubeconfig() {
         return connections.kubeconfig(user());
     }

@@ -61,9 +61,7 @@ public final class EtcdRestoreDetector {
         return List.copyOf(writes.values());
     }
 
-    /**
-     * Describes one of these writes that the cluster has lost, if any. A missing or rewritten object proves nothing.
-     */
+    /** Describes one of these writes that the cluster has lost. A missing or rewritten object proves nothing. */
     public static Optional<String> findLost(ApiServer api, List<Write> writes) {
         // Read one at a time and as few as possible, because an API server that has just started may throttle.
         ApiServer reader = api.as("").withOwnQueue(1);

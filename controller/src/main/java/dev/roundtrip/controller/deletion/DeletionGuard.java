@@ -138,9 +138,7 @@ public final class DeletionGuard {
                                 .isPresent());
     }
 
-    /**
-     * Why the object itself holds data, if it does. It makes no request, so it can be repeated just before deleting.
-     */
+    /** Why the object itself holds data, if so. It makes no request, so it can be repeated just before deleting. */
     public Optional<String> ownObjection(Subject subject) {
         ObjectNode live = subject.live().tree();
         if (PruneGuard.allowsDataLoss(live)) {

@@ -25,9 +25,7 @@ final class CommonHealth {
                 .or(() -> live.messageOf("Stalled", "True").map(Health::degraded));
     }
 
-    /**
-     * The default rule. A false Ready counts as progressing, because it does not show whether the object has failed.
-     */
+    /** The default rule. A false Ready counts as progressing, because it does not prove a failure. */
     static Health ready(HealthInput live) {
         return live.messageOf("Ready", "False", "Unknown")
                 .map(Health::progressing)

@@ -3,9 +3,7 @@ package dev.roundtrip.controller.health;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
-/**
- * Health for Crossplane 1 and 2. Its kinds without a status, such as Compositions and ProviderConfigs, need no rule.
- */
+/** Health for Crossplane 1 and 2. Kinds without a status, such as Compositions, need no rule. */
 final class CrossplaneHealth {
     /** Spec fields of a managed resource, of a composite in version 2, and of a composite or claim in version 1. */
     private static final List<String> IDENTIFYING_FIELDS = List.of(

@@ -2,9 +2,7 @@ package dev.roundtrip.controller.health;
 
 import dev.roundtrip.renderer.manifest.Json;
 
-/**
- * A nested GitSync whose prune waits for approval is stalled, but its app is deployed and must not block its parent.
- */
+/** A nested GitSync whose prune awaits approval is stalled, but its app is deployed and must not block its parent. */
 final class GitSyncHealth {
     private GitSyncHealth() {}
 

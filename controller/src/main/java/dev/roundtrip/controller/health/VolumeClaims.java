@@ -25,9 +25,7 @@ public final class VolumeClaims {
         return Json.text(storageClass, "volumeBindingMode").equals("WaitForFirstConsumer");
     }
 
-    /**
-     * The StorageClass of a pending claim that has neither a volume nor a node. Admission fills in the default class.
-     */
+    /** The class of a pending claim with neither a volume nor a node. Admission fills in the default class. */
     static Optional<String> classOfUnused(JsonNode object) {
         JsonNode annotations = object.path("metadata").path("annotations");
         boolean unused = isClaim(ObjectKey.of(object))

@@ -15,12 +15,9 @@ import tools.jackson.databind.introspect.Annotated;
 import tools.jackson.databind.introspect.AnnotatedParameter;
 import tools.jackson.databind.introspect.JacksonAnnotationIntrospector;
 
-/**
- * Reads one record component, and never as null. A missing field gets its {@link Default} or {@link Fallback}, or else is
- * empty, zero or false.
- */
+/** Reads one record component. A missing one gets its {@link Default} or {@link Fallback}, or is empty or zero. */
 final class LenientField extends ValueDeserializer<Object> {
-    /** Has Jackson build every record through its canonical constructor, with a {@link LenientField} for each component. */
+    /** Has Jackson use each record's canonical constructor, with a {@link LenientField} for each component. */
     static final class Introspector extends JacksonAnnotationIntrospector {
         @Override
         public @Nullable Object findDeserializer(MapperConfig<?> config, Annotated element) {

@@ -8,9 +8,7 @@ import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.Optional;
 
-/**
- * Where deploy results are posted. The URL is validated here, because a rule on the string would quote it in errors.
- */
+/** Where deploy results are posted. The URL's rule is here, because one on the string would quote it in errors. */
 @ValidationRule(
         value = "!has(self.apiUrl) || self.apiUrl.matches(r'^https?://[^/@?#\\s]+(/[^?#\\s]*)?$')",
         fieldPath = ".apiUrl",

@@ -45,9 +45,7 @@ public record Conditions(Map<ConditionType, Outcome> outcomes, boolean deploying
         return outcomes;
     }
 
-    /**
-     * Equal to {@code previous} if nothing has changed. Reconciling and Stalled appear only while true, as in kstatus.
-     */
+    /** Equals {@code previous} if nothing changed. As in kstatus, Reconciling and Stalled appear only if true. */
     public List<Condition> derive(long generation, List<Condition> previous, Instant now) {
         return deriveWith(ready(), generation, previous, now);
     }

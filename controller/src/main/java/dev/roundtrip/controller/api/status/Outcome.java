@@ -2,9 +2,7 @@ package dev.roundtrip.controller.api.status;
 
 /** The last result of fetching, applying, the health check or recording. */
 public record Outcome(Condition.Status status, Reason reason, String message) {
-    /**
-     * In the message of a deploy that was rejected as a whole. The rollback command cancels a rollback that gets it.
-     */
+    /** In the message of a deploy that was rejected as a whole. A rollback that gets it is cancelled. */
     public static final String NOTHING_WRITTEN = ". Nothing was written";
 
     public static Outcome succeeded(String message) {

@@ -30,9 +30,7 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/**
- * Lists and watches one collection on one thread. Unlike an informer it has no cache, so unmanaged objects are free.
- */
+/** Lists and watches one collection on one thread. It has no cache, so unmanaged objects cost no memory. */
 final class ListWatch {
     private static final Logger LOG = LoggerFactory.getLogger(ListWatch.class);
     private static final int WATCH_SECONDS = 300;
@@ -174,14 +172,14 @@ final class ListWatch {
     }
 
     /** An event may have reached only some listeners, so this forces a new list. The message could quote a Secret. */
-    private ApiException internalError(Throwable fault) {
+    private ApiException internalError(Throwable error) {
         version = "";
-        String text = "Internal error, please report it: " + fault.getClass().getName() + " at "
-                + Arrays.stream(fault.getStackTrace())
+        String text = "Internal error, please report it: " + error.getClass().getName() + " at "
+                + Arrays.stream(error.getStackTrace())
                         .limit(5)
                         .map(String::valueOf)
                         .collect(Collectors.joining(" < "));
-        if (!(fault instanceof CancellationException)) {
+        if (!(error instanceof CancellationException)) {
             LOG.error("The watch of {} is listed again. {}", resource.path(namespace), text);
         }
         return ApiException.of(500, Json.object().put("message", text));

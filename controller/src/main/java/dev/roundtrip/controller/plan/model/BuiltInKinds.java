@@ -5,7 +5,7 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** The kinds that Kubernetes itself serves. Some groups under {@code k8s.io}, such as the Gateway API's, come from CRDs. */
+/** The kinds that Kubernetes itself serves. Some {@code k8s.io} groups, like the Gateway API's, come from CRDs. */
 public final class BuiltInKinds {
     private static final Set<String> GROUPS = Set.of(
             "",

@@ -4,11 +4,7 @@ import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.renderer.manifest.Json;
 import tools.jackson.databind.JsonNode;
 
-/**
- * The field manager of one managedFields entry.
- *
- * @param applies whether it uses server-side apply, and so depends on owning its fields
- */
+/** The manager of one managedFields entry. One that {@code applies} server-side depends on owning its fields. */
 public record FieldOwner(String manager, boolean applies) {
     public static final FieldOwner NOBODY = new FieldOwner(FieldManagers.UNKNOWN, false);
     public static final FieldOwner OWN_APPLY = new FieldOwner(FieldManagers.SELF, true);

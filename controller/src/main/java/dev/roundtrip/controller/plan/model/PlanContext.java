@@ -9,11 +9,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/**
- * Everything outside an object that a decision about it depends on.
- *
- * @param observing whether the GitSync is in Observe mode
- */
+/** Everything outside an object that a decision about it depends on. {@code observing} means Observe mode. */
 public record PlanContext(
         FieldManagers managers,
         List<ParsedFieldRule> rules,

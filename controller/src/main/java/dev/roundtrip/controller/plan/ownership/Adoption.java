@@ -117,9 +117,7 @@ final class Adoption {
         return adoption.editor.result();
     }
 
-    /**
-     * In Observe mode, classifies the writes of the app's own deployer. They are drift if adoption would change them.
-     */
+    /** In Observe mode, classifies the app's own deployer's writes. They are drift if adoption would change them. */
     static ObjectState afterDeployer(ObjectState state, ObjectNode live, PlanContext context) {
         ManagedFields managedFields = new ManagedFields(live);
         Predicate<FieldPath> deployed =

@@ -58,9 +58,7 @@ final class HoldRules {
         return context.observing() || stands ? state : ObjectHold.set(state, listed);
     }
 
-    /**
-     * A value written along with other changes may start or extend a hold, but not shorten one or revive an ended one.
-     */
+    /** A value written along with other changes may start or extend a hold, but not shorten or revive one. */
     private static boolean isIntended(JsonNode live, Optional<Instant> current, boolean alone, PlanContext context) {
         Optional<Instant> written = ObjectHold.timeOf(ObjectHold.PATH.get(live));
         FieldOwner writer = writerOf(live);

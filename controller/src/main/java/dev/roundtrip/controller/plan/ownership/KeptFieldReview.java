@@ -122,9 +122,7 @@ public final class KeptFieldReview {
         return editor.result();
     }
 
-    /**
-     * The refused fields whose cause is gone. A cause is a kept field with the same manager, or under the same parent.
-     */
+    /** The refused fields whose cause is gone. A cause is a kept field with the same manager or parent. */
     private List<KeptField> withoutCause(List<KeptField> refused) {
         PathList<KeptField> causes = PathList.of(
                 editor.kept.stream().filter(KeptFieldReview::mayCauseRejection).toList(), KeptField::path);

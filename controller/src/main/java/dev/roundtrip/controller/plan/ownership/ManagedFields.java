@@ -56,7 +56,7 @@ final class ManagedFields {
         return !ObjectMeta.gitSync(live).isEmpty() || FieldOwner.includesSelf(live);
     }
 
-    /** Whether the object came from a backup without its managedFields, which now name only the tool that restored it. */
+    /** Whether the object came from a backup, so that its managedFields name only the tool that restored it. */
     boolean isCopy() {
         return !ObjectMeta.gitSync(live).isEmpty() && !FieldOwner.includesSelf(live);
     }

@@ -120,9 +120,7 @@ public final class ObjectPlanner {
         return ApplyBody.of(state, new KeptFieldMerge(state, target, context), live, context);
     }
 
-    /**
-     * A JSON patch with the same effect as {@link #applyBody}, if there is one, for an object that is written often.
-     */
+    /** A JSON patch with the same effect as {@link #applyBody}, if there is one, for an often-written object. */
     public static Optional<ArrayNode> applyByPatch(
             ObjectState state, Manifest target, ObjectNode live, PlanContext context) {
         return ApplyPatch.of(state, target, live, context);

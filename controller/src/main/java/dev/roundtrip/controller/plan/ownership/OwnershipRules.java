@@ -197,9 +197,7 @@ final class OwnershipRules {
         return new Keep(author, Source.OPERATOR, Reason.AUTOSCALER);
     }
 
-    /**
-     * Admission runs after ownership is set. Without a dry run, the best sign of it is that an applier still owns it.
-     */
+    /** Admission does not change owners. Without a dry run, its best sign is that an applier still owns the field. */
     private boolean isAdmissionChange(JsonChange change, List<FieldOwner> authors, JsonNode dryRun) {
         if (dryRun.isMissingNode() || !needsDryRun(change)) {
             return !authors.isEmpty() && authors.stream().allMatch(FieldOwner::applies);

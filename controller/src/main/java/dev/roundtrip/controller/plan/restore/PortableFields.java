@@ -12,9 +12,7 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/**
- * Decides which recorded fields a restore may copy: none that is cluster-specific, controls Roundtrip or is redacted.
- */
+/** Decides which recorded fields a restore copies: none that is cluster-specific, redacted or controls Roundtrip. */
 final class PortableFields {
     private static final Set<String> NEVER = Set.of("apiVersion", "kind", "status", "stringData");
 

@@ -33,11 +33,7 @@ public final class DuplicateItems {
         this.key = key;
     }
 
-    /**
-     * Edits {@code object} in place.
-     *
-     * @param custom whether the kind comes from a CRD, whose lists may mean anything
-     */
+    /** Edits {@code object} in place. The lists of a {@code custom} resource may mean anything, so most are left. */
     public static Result fold(ObjectNode object, boolean custom) {
         DuplicateItems duplicates = new DuplicateItems(ObjectKey.of(object));
         forEachPodSpec(object.path("spec"), pod -> {
