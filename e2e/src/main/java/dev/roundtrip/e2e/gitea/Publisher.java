@@ -59,9 +59,11 @@ public final class Publisher {
         Path packed = folder.resolve("packed");
         Folders.delete(packed);
         helm().run("package", chart.toString(), "--version=" + version, "--destination=" + packed);
-        try (Stream<Path> files = Unchecked.get(() -> Files.list(packed))) {
-            return files.findFirst().orElseThrow();
-        }
+        return Unchecked.get(() -> {
+            try (Stream<Path> files = Files.list(packed)) {
+                return files.findFirst().orElseThrow();
+            }
+        });
     }
 
     private Command helm() {

@@ -44,8 +44,10 @@ public final class Folders {
     }
 
     private static List<Path> walk(Path root) {
-        try (var paths = Unchecked.get(() -> Files.walk(root))) {
-            return paths.sorted(Comparator.comparingInt(Path::getNameCount)).toList();
-        }
+        return Unchecked.get(() -> {
+            try (var paths = Files.walk(root)) {
+                return paths.sorted(Comparator.comparingInt(Path::getNameCount)).toList();
+            }
+        });
     }
 }

@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpsServer;
 import dev.roundtrip.e2e.gitea.Gitea;
 import dev.roundtrip.e2e.gitea.Publisher;
 import dev.roundtrip.e2e.gitserver.PrivateAuthority;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.renderer.chart.ChartVersions;
 import dev.roundtrip.renderer.model.HelmOptions;
@@ -62,6 +63,7 @@ class RemoteChartsIT {
 
     @ParameterizedTest
     @EnumSource
+    @LongRun
     void aRangeFollowsNewReleases(Place place) throws Exception {
         Publisher user = Gitea.shared().publicUser();
         Path chart = charts.write("shop", "");
@@ -124,6 +126,7 @@ class RemoteChartsIT {
     }
 
     @Test
+    @LongRun
     void dependenciesFollowTheLockFile() throws Exception {
         Publisher user = Gitea.shared().privateUser();
         String repository = Place.REPOSITORY.release(user, charts.write("db", ""), "1.0.0", "1.1.0");

@@ -4,6 +4,7 @@ import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.process.Command;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -28,6 +29,7 @@ class TutorialIT {
 
     @Test
     @Timeout(value = 600, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    @LongRun
     void worksAsWritten(@TempDir Path folder) throws IOException {
         List<MatchResult> blocks = BLOCK.matcher(Files.readString(Path.of("../docs/tutorial.md")))
                 .results()

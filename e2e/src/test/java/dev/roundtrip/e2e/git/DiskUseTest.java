@@ -3,6 +3,7 @@ package dev.roundtrip.e2e.git;
 import static dev.roundtrip.e2e.git.ServedRepository.MAIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.RunMode;
 import dev.roundtrip.e2e.harness.Soak;
 import dev.roundtrip.git.Author;
@@ -32,6 +33,7 @@ class DiskUseTest extends ServedRepository {
     private final Random random = new Random(1);
 
     @Test
+    @LongRun
     void aWritersCacheKeepsOnlyRecentHistory() throws Exception {
         BranchRepository branch = repositories.branch(remote(), "state");
         String tip = branch.fetchTip().orElse(null);

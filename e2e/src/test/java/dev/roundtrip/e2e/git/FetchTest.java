@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Ref;
 import dev.roundtrip.git.Resolution;
@@ -118,6 +119,7 @@ class FetchTest extends ServedRepository {
     /** JGit offers the commits that it has 32 at a time, and 20 packs start a compaction. */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @LongRun
     void keepsFollowingThroughLongNegotiationsAndCompaction(boolean oldProtocol) throws Exception {
         publish("main", "second");
         fetch(Set.of(MAIN));
@@ -159,6 +161,7 @@ class FetchTest extends ServedRepository {
     }
 
     @Test
+    @LongRun
     void aBranchPastALimitIsDownloadedNoMoreWhileOthersMove() throws Exception {
         try (RandomAccessFile video =
                 new RandomAccessFile(folder.resolve("work/video").toFile(), "rw")) {

@@ -5,6 +5,9 @@ public final class RunMode {
     /** True under {@code --long}: seeded tests take many seeds and steps, and other tests use their full sizes. */
     public static final boolean SOAK = Boolean.getBoolean("roundtrip.long");
 
+    /** True under {@code --all} and {@code --long}, and when tests are named. */
+    public static final boolean ALL = SOAK || Boolean.getBoolean("roundtrip.all");
+
     private RunMode() {}
 
     static boolean includesSoak() {
@@ -12,6 +15,6 @@ public final class RunMode {
     }
 
     static boolean includesLongRun() {
-        return SOAK || Boolean.getBoolean("roundtrip.all");
+        return ALL;
     }
 }

@@ -3,7 +3,10 @@ package dev.roundtrip.e2e.install;
 import static dev.roundtrip.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.StartsFirst;
+import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.renderer.manifest.Json;
@@ -13,12 +16,21 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
-/** The stories' controller runs under the default installation. This test uses the smallest one, for tenants only. */
+/** {@code roundtrip install}. The stories' controller already runs under the default installation. */
 @StartsFirst
 class InstallIT {
     private static final String IMAGE = "registry.example/roundtrip:1";
 
+    @Story
+    void anInstalledClusterCannotBeGivenAnotherName(Environment env) {
+        Command.Result result = env.roundtrip().attempt("install", "--cluster-name=west", "--replicas=0");
+
+        assertThat(result.exit()).isOne();
+        assertThat(result.err()).contains("installed as default");
+    }
+
     @Test
+    @LongRun
     void anInstallationForTenantsIsAdmittedUpgradesInPlaceAndPassesTheRoundTrip(@TempDir Path folder)
             throws IOException {
         try (EmptyCluster empty = new EmptyCluster(folder)) {

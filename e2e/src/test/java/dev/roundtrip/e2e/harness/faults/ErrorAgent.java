@@ -31,7 +31,7 @@ public final class ErrorAgent {
 
     private ErrorAgent() {}
 
-    /** @param order {@code class#method#thread#error#times} */
+    /** @param instruction {@code class#method#thread#error#times} */
     public static void agentmain(String instruction, Instrumentation jvm) throws Exception {
         String[] parts = instruction.split("#", -1);
         Class<?> target = Class.forName(parts[0], false, ClassLoader.getSystemClassLoader());

@@ -32,6 +32,7 @@ class FirstDeployIT {
     private static final String CONTAINER = POD + ".containers[name=\"app\"]";
 
     @Story
+    @LongRun
     void theDefaultsOfWhoeverCreatedTheObjectGoWithTheirBlock(App app) {
         String name = "adopted-defaults-in-the-way";
         Resource web = app.deployment("web");

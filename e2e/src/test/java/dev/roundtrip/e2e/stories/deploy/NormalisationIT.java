@@ -28,6 +28,7 @@ class NormalisationIT {
     private static final String CPU_LIMIT = ".spec.template.spec.containers[name=\"app\"].resources.limits.cpu";
 
     @SoloStory
+    @LongRun
     void normalisedValuesAreNotDrift(App app, Environment env) {
         String name = "normalised-values";
         Resource web = app.deployment("web");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.RunMode;
 import dev.roundtrip.e2e.harness.Status;
 import dev.roundtrip.e2e.harness.Story;
@@ -31,6 +32,7 @@ class DifferentialIT {
     private static final int OF_EACH_KIND = Integer.getInteger("roundtrip.objects", RunMode.SOAK ? 5 : 2);
 
     @Story
+    @LongRun
     void everyDeployEndsWhereAFirstDeployWould(Environment env) {
         Kind cache = Kind.namespaced(env.uniqueName() + ".example.test/v1", "Cache");
         Fixture crd =

@@ -9,6 +9,7 @@ import static dev.roundtrip.e2e.harness.fixtures.Values.base64;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.App;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.ObjectHistory;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.StateFolder;
@@ -39,6 +40,7 @@ class SecretsIT {
     }
 
     @Story
+    @LongRun
     void aValueIsRecordedAsADigestThatChangesWithIt(App app) {
         String file = "live/" + app.namespace() + "/secret/login.redacted";
         Resource login = app.object(SECRET, "login");

@@ -96,6 +96,7 @@ class ConflictsIT {
     }
 
     @Story
+    @LongRun
     void weightsInsideAnAtomicListStayWithTheirHosts(App app) {
         String name = "atomic-list-weights";
         String targets = ".spec.http[name=\"web\"].targets";

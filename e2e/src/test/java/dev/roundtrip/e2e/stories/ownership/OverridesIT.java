@@ -189,6 +189,7 @@ class OverridesIT {
     }
 
     @Story
+    @LongRun
     void aHoldWarnsAndRunsOutAndOnlyThenIsAnEditOrADeletionUndone(App app) {
         Resource edited = app.configMap("edited");
         Resource deleted = app.configMap("deleted");

@@ -12,7 +12,8 @@ import dev.roundtrip.e2e.process.ControllerProcess;
  * is idle. Each seed drives its own app, in parallel. A seed fixes the steps, but not their timing.
  */
 class RandomIT {
-    private static final String SEEDS = System.getProperty("roundtrip.seeds", RunMode.SOAK ? "1,2,3,4,5" : "1,2");
+    private static final String SEEDS =
+            System.getProperty("roundtrip.seeds", RunMode.SOAK ? "1,2,3,4,5" : RunMode.ALL ? "1,2" : "1");
     private static final int STEPS = Integer.getInteger("roundtrip.steps", RunMode.SOAK ? 2000 : 50);
 
     @SoloStory

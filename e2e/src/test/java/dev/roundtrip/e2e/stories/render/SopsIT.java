@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.e2e.harness.AgeKey;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
+import dev.roundtrip.e2e.harness.LongRun;
 import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Resource;
 import dev.roundtrip.e2e.harness.Status;
@@ -31,6 +32,7 @@ class SopsIT {
     }
 
     @Story
+    @LongRun
     void aKustomizeGeneratorReadsAnEncryptedFile(App app, Environment env) {
         AgeKey key = AgeKey.of(app, env);
 

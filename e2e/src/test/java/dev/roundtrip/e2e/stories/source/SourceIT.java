@@ -61,6 +61,7 @@ class SourceIT {
     }
 
     @Story
+    @LongRun
     void aBranchIsFollowed(App app) {
         String stable = app.repo().push(configMap("settings", "stable"));
         app.repo().bare().run("branch", "stable", stable);
