@@ -55,11 +55,11 @@ public final class Proxies {
 
     /** The cause and the remedy, if a request to this server failed at the proxy. */
     public Optional<String> explain(HttpOrigin server, Throwable failure) {
-        String message = "The proxy %s %s. Check %s, or add %s to NO_PROXY.";
+        String advice = ". Check " + variableFor(server) + ", or add " + server.host() + " to NO_PROXY.";
         try {
             return plainProxyFor(server)
                     .flatMap(proxy -> problem(failure, server.host())
-                            .map(problem -> message.formatted(proxy, problem, variableFor(server), server.host())));
+                            .map(problem -> "The proxy " + proxy + " " + problem + advice));
         } catch (ExplainedException e) {
             return Optional.of(e.getMessage());
         }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** A Secret's settings for a Git server: the login, what to verify the server by, and the key that signs commits. */
 public final class Credentials {
     /** Each lists its names in a Secret, which are Flux's. The constants' names are part of a stored digest. */
-    enum Key {
+    enum Field {
         USERNAME("username"),
         PASSWORD("password"),
         BEARER_TOKEN("bearerToken"),
@@ -34,7 +34,7 @@ public final class Credentials {
         @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
         private final List<String> names;
 
-        Key(String... names) {
+        Field(String... names) {
             this.names = List.of(names);
         }
     }
@@ -44,17 +44,17 @@ public final class Credentials {
     /** A GitHub App's token needs this user name. With other tokens, servers accept any name. */
     private static final String TOKEN_USER = "x-access-token";
 
-    private final Map<Key, String> values = new EnumMap<>(Key.class);
+    private final Map<Field, String> values = new EnumMap<>(Field.class);
 
-    private Credentials(Map<Key, String> given) {
+    private Credentials(Map<Field, String> given) {
         values.putAll(given);
         values.values().removeIf(String::isEmpty);
     }
 
     /** Reads a Secret's decoded data. Over HTTP the order of precedence is GitHub App, password, bearer token. */
     public static Credentials fromSecret(Map<String, byte[]> data) {
-        Map<Key, String> values = new EnumMap<>(Key.class);
-        for (Key key : Key.values()) {
+        Map<Field, String> values = new EnumMap<>(Field.class);
+        for (Field key : Field.values()) {
             key.names.stream()
                     .map(name -> text(data.get(name)))
                     .filter(value -> !value.isEmpty())
@@ -74,75 +74,76 @@ public final class Credentials {
      */
     public Credentials withSigningKey(Map<String, byte[]> data) throws GitException {
         Credentials signer = fromSecret(data);
-        if (!signer.has(Key.IDENTITY)) {
+        if (!signer.has(Field.IDENTITY)) {
             throw new GitException(
                     "The Secret of state.signingKeyRef has no key identity. Put an SSH private key there.");
         }
-        return with(Key.SIGNING_KEY, signer.get(Key.IDENTITY)).with(Key.SIGNING_PASSWORD, signer.get(Key.PASSWORD));
+        return with(Field.SIGNING_KEY, signer.get(Field.IDENTITY))
+                .with(Field.SIGNING_PASSWORD, signer.get(Field.PASSWORD));
     }
 
     public Optional<SshKey> signingKey() {
         String subject = "The identity in the Secret of state.signingKeyRef";
-        return Optional.ofNullable(values.get(Key.SIGNING_KEY))
-                .map(key -> new SshKey(key, get(Key.SIGNING_PASSWORD), subject));
+        return Optional.ofNullable(values.get(Field.SIGNING_KEY))
+                .map(key -> new SshKey(key, get(Field.SIGNING_PASSWORD), subject));
     }
 
     /** The empty string if there is none. */
-    String get(Key key) {
+    String get(Field key) {
         return values.getOrDefault(key, "");
     }
 
-    boolean has(Key key) {
+    boolean has(Field key) {
         return values.containsKey(key);
     }
 
-    Credentials with(Key key, String value) {
-        Map<Key, String> more = new EnumMap<>(values);
+    Credentials with(Field key, String value) {
+        Map<Field, String> more = new EnumMap<>(values);
         more.put(key, value);
         return new Credentials(more);
     }
 
     public boolean isGitHubApp() {
-        return Stream.of(Key.APP_ID, Key.APP_INSTALLATION, Key.APP_OWNER, Key.APP_KEY)
+        return Stream.of(Field.APP_ID, Field.APP_INSTALLATION, Field.APP_OWNER, Field.APP_KEY)
                 .anyMatch(this::has);
     }
 
     /** Prepares these credentials for HTTP. A missing user name or password is taken from the URL. */
     Credentials withUrlLogin(String urlUser, String urlPassword) {
         // With an SSH key and no user name, the password is the key's passphrase, which must not be sent.
-        Credentials own = has(Key.IDENTITY) && !has(Key.USERNAME) ? with(Key.PASSWORD, "") : this;
-        own = own.with(Key.IDENTITY, "");
-        if (own.has(Key.BEARER_TOKEN) && !own.has(Key.PASSWORD)) {
+        Credentials own = has(Field.IDENTITY) && !has(Field.USERNAME) ? with(Field.PASSWORD, "") : this;
+        own = own.with(Field.IDENTITY, "");
+        if (own.has(Field.BEARER_TOKEN) && !own.has(Field.PASSWORD)) {
             return own;
         }
-        return own.with(Key.USERNAME, own.values.getOrDefault(Key.USERNAME, urlUser))
-                .with(Key.PASSWORD, own.values.getOrDefault(Key.PASSWORD, urlPassword));
+        return own.with(Field.USERNAME, own.values.getOrDefault(Field.USERNAME, urlUser))
+                .with(Field.PASSWORD, own.values.getOrDefault(Field.PASSWORD, urlPassword));
     }
 
     /** Removes the SSH key with its user and passphrase, for calls to the HTTP API of an SSH remote's host. */
     public Credentials withoutSsh() {
-        return with(Key.IDENTITY, "").with(Key.PASSWORD, "").with(Key.USERNAME, "");
+        return with(Field.IDENTITY, "").with(Field.PASSWORD, "").with(Field.USERNAME, "");
     }
 
     public Credentials withoutLogin() {
-        return NONE.with(Key.AUTHORITIES, get(Key.AUTHORITIES));
+        return NONE.with(Field.AUTHORITIES, get(Field.AUTHORITIES));
     }
 
     /** The password, or else the bearer token. */
     public Optional<String> token() {
-        return Optional.ofNullable(values.getOrDefault(Key.PASSWORD, values.get(Key.BEARER_TOKEN)));
+        return Optional.ofNullable(values.getOrDefault(Field.PASSWORD, values.get(Field.BEARER_TOKEN)));
     }
 
     /** The value of the Authorization header. */
     public Optional<String> authorization() {
-        if (!has(Key.PASSWORD) && has(Key.BEARER_TOKEN)) {
-            return Optional.of("Bearer " + get(Key.BEARER_TOKEN));
+        if (!has(Field.PASSWORD) && has(Field.BEARER_TOKEN)) {
+            return Optional.of("Bearer " + get(Field.BEARER_TOKEN));
         }
-        return has(Key.USERNAME) || has(Key.PASSWORD) ? Optional.of(basicAuth()) : Optional.empty();
+        return has(Field.USERNAME) || has(Field.PASSWORD) ? Optional.of(basicAuth()) : Optional.empty();
     }
 
     private String basicAuth() {
-        return Urls.basicAuth(values.getOrDefault(Key.USERNAME, TOKEN_USER), get(Key.PASSWORD));
+        return Urls.basicAuth(values.getOrDefault(Field.USERNAME, TOKEN_USER), get(Field.PASSWORD));
     }
 
     /** Masks these credentials in text that a server or a library wrote. */
@@ -150,7 +151,7 @@ public final class Credentials {
         String encoded = basicAuth().substring("Basic ".length());
         String masked = text;
         for (String secret :
-                List.of(encoded, get(Key.BEARER_TOKEN), values.getOrDefault(Key.PASSWORD, get(Key.USERNAME)))) {
+                List.of(encoded, get(Field.BEARER_TOKEN), values.getOrDefault(Field.PASSWORD, get(Field.USERNAME)))) {
             masked = secret.isEmpty() ? masked : masked.replace(secret, "***");
         }
         return masked;
@@ -159,8 +160,8 @@ public final class Credentials {
     /** Queued commits are stored under a digest of this list, so adding an unused key must not change it. */
     List<String> values() {
         List<String> all = new ArrayList<>();
-        for (Key key : Key.values()) {
-            if (key.compareTo(Key.AUTHORITIES) <= 0) {
+        for (Field key : Field.values()) {
+            if (key.compareTo(Field.AUTHORITIES) <= 0) {
                 all.add(get(key));
             } else if (has(key)) {
                 all.add(key + "=" + get(key));

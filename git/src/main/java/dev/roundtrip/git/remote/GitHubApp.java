@@ -10,7 +10,7 @@ import dev.roundtrip.git.net.Urls;
 import dev.roundtrip.git.net.WebClient;
 import dev.roundtrip.git.net.WebRequest;
 import dev.roundtrip.git.net.WebResponse;
-import dev.roundtrip.git.remote.Credentials.Key;
+import dev.roundtrip.git.remote.Credentials.Field;
 import java.io.IOException;
 import java.net.URI;
 import java.security.GeneralSecurityException;
@@ -54,17 +54,17 @@ final class GitHubApp {
         this.credentials = credentials;
         this.client = client;
         this.timeout = timeout;
-        String base = credentials.has(Key.APP_URL) ? value(Key.APP_URL) : "https://api.github.com";
+        String base = credentials.has(Field.APP_URL) ? value(Field.APP_URL) : "https://api.github.com";
         this.api = Urls.parse(Urls.withoutTrailingSlashes(base))
                 .filter(url -> url.getUserInfo() == null && url.toString().matches("https?://[^?#]+"))
                 .orElseThrow(() -> new GitException(
                         "The Secret's githubAppBaseURL is not a URL. Write it like https://git.example/api/v3."));
-        require(value(Key.APP_ID).matches("[\\w.-]+"), "githubAppID, the app's ID or client ID");
-        require(credentials.has(Key.APP_KEY), "githubAppPrivateKey, the PEM file from the app's settings");
+        require(value(Field.APP_ID).matches("[\\w.-]+"), "githubAppID, the app's ID or client ID");
+        require(credentials.has(Field.APP_KEY), "githubAppPrivateKey, the PEM file from the app's settings");
         require(
-                credentials.has(Key.APP_INSTALLATION)
-                        ? value(Key.APP_INSTALLATION).matches("\\d+")
-                        : value(Key.APP_OWNER).matches("[\\w-]+"),
+                credentials.has(Field.APP_INSTALLATION)
+                        ? value(Field.APP_INSTALLATION).matches("\\d+")
+                        : value(Field.APP_OWNER).matches("[\\w-]+"),
                 "githubAppInstallationID, a number, or githubAppInstallationOwner, the name of an organization or user");
     }
 
@@ -74,7 +74,7 @@ final class GitHubApp {
         }
     }
 
-    private String value(Key key) {
+    private String value(Field key) {
         return credentials.get(key).strip();
     }
 
@@ -126,12 +126,12 @@ final class GitHubApp {
     /** GitHub refuses a JWT from the future or valid for over ten minutes, so both times allow a minute of clock skew. */
     private String signJwt() throws ExplainedException {
         long now = Instant.now().getEpochSecond();
-        String claims = "{\"iat\":%s,\"exp\":%s,\"iss\":\"%s\"}".formatted(now - 60, now + 9 * 60, value(Key.APP_ID));
+        String claims = "{\"iat\":%s,\"exp\":%s,\"iss\":\"%s\"}".formatted(now - 60, now + 9 * 60, value(Field.APP_ID));
         String content =
                 base64("{\"alg\":\"RS256\",\"typ\":\"JWT\"}".getBytes(UTF_8)) + "." + base64(claims.getBytes(UTF_8));
         try {
             Signature signature = Signature.getInstance("SHA256withRSA");
-            signature.initSign(Pem.rsaKey(value(Key.APP_KEY)).orElseThrow(InvalidKeyException::new));
+            signature.initSign(Pem.rsaKey(value(Field.APP_KEY)).orElseThrow(InvalidKeyException::new));
             signature.update(content.getBytes(UTF_8));
             return content + "." + base64(signature.sign());
         } catch (GeneralSecurityException _) {
@@ -145,12 +145,12 @@ final class GitHubApp {
     }
 
     private String installation(String jwt) throws ExplainedException {
-        if (credentials.has(Key.APP_INSTALLATION)) {
-            return value(Key.APP_INSTALLATION);
+        if (credentials.has(Field.APP_INSTALLATION)) {
+            return value(Field.APP_INSTALLATION);
         }
-        ApiResponse response = send(request("/orgs/" + value(Key.APP_OWNER) + "/installation", jwt));
+        ApiResponse response = send(request("/orgs/" + value(Field.APP_OWNER) + "/installation", jwt));
         if (response.status() == 404) {
-            response = send(request("/users/" + value(Key.APP_OWNER) + "/installation", jwt));
+            response = send(request("/users/" + value(Field.APP_OWNER) + "/installation", jwt));
         }
         if (response.status() != 200 || !response.get("id").matches("\\d+")) {
             throw refusal(response, jwt);

@@ -3,7 +3,7 @@ package dev.roundtrip.git.remote;
 import dev.roundtrip.git.ExplainedException;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.net.WebClient;
-import dev.roundtrip.git.remote.Credentials.Key;
+import dev.roundtrip.git.remote.Credentials.Field;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ public final class HttpLogin {
                     "The Secret's bearerToken has a line break or a character that is not ASCII. Store the token alone.");
         }
         this.credentials = credentials;
-        this.client = new WebClient(credentials.get(Key.AUTHORITIES));
+        this.client = new WebClient(credentials.get(Field.AUTHORITIES));
         this.app = credentials.isGitHubApp() ? new GitHubApp(credentials, client, timeout) : null;
     }
 
@@ -30,7 +30,7 @@ public final class HttpLogin {
 
     /** The credentials to send now. For a GitHub App, this may request a new token. */
     public Credentials current() throws ExplainedException {
-        return app == null ? credentials : credentials.withoutLogin().with(Key.PASSWORD, app.token());
+        return app == null ? credentials : credentials.withoutLogin().with(Field.PASSWORD, app.token());
     }
 
     /**
@@ -40,7 +40,7 @@ public final class HttpLogin {
      */
     public boolean invalidate(Credentials rejected) {
         if (app != null) {
-            app.invalidate(rejected.get(Key.PASSWORD));
+            app.invalidate(rejected.get(Field.PASSWORD));
         }
         return app != null;
     }

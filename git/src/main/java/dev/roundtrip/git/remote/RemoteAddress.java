@@ -58,11 +58,11 @@ public record RemoteAddress(URIish uri, Credentials credentials, String display)
                 || uri.getPath() == null) {
             throw malformed(display);
         }
-        if (!credentials.has(Credentials.Key.IDENTITY)) {
+        if (!credentials.has(Credentials.Field.IDENTITY)) {
             throw new GitException(display + " is an SSH address, which needs a key. Name a Secret with identity (the"
                     + " private key) and known_hosts as secretRef, or use the repository's https URL.");
         }
-        if (!credentials.has(Credentials.Key.KNOWN_HOSTS)) {
+        if (!credentials.has(Credentials.Field.KNOWN_HOSTS)) {
             throw new GitException("The Secret for " + display + " has no known_hosts, so the server's identity"
                     + " cannot be checked. Add the output of ssh-keyscan "
                     + (uri.getPort() > 0 ? "-p " + uri.getPort() + " " : "") + uri.getHost()

@@ -84,8 +84,8 @@ public final class RemoteClient {
         this.idleTimeout = idleTimeout;
         this.limits = limits;
         this.key = new SshKey(
-                address.credentials().get(Credentials.Key.IDENTITY),
-                address.credentials().get(Credentials.Key.PASSWORD),
+                address.credentials().get(Credentials.Field.IDENTITY),
+                address.credentials().get(Credentials.Field.PASSWORD),
                 "The identity in the Secret for " + address.display());
     }
 

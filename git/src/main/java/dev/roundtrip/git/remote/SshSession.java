@@ -40,7 +40,7 @@ final class SshSession extends SshSessionFactory implements GitSession {
         this.address = address;
         this.key = key;
         this.limiter = limiter;
-        String knownHosts = address.credentials().get(Credentials.Key.KNOWN_HOSTS);
+        String knownHosts = address.credentials().get(Credentials.Field.KNOWN_HOSTS);
         this.hosts = new KnownHosts(knownHosts, uri.getHost(), uri.getPort() > 0 ? uri.getPort() : 22);
     }
 

@@ -68,7 +68,7 @@ public final class VisibilityProbe {
             return new Visibility.Private();
         }
         if (client == null) {
-            client = new WebClient(address.credentials().get(Credentials.Key.AUTHORITIES));
+            client = new WebClient(address.credentials().get(Credentials.Field.AUTHORITIES));
         }
         List<String> urls = address.isSsh()
                 ? HttpsAddresses.of(address.uri(), httpsPort)
