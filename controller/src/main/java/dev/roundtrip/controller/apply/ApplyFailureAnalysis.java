@@ -11,7 +11,6 @@ import dev.roundtrip.controller.plan.diff.JsonChange;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.WritePolicy;
 import dev.roundtrip.controller.plan.ownership.ObjectPlanner;
-import dev.roundtrip.controller.sync.write.ObjectWriteSession;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
@@ -42,11 +41,11 @@ public final class ApplyFailureAnalysis {
             "minReadySeconds");
 
     private final ApiServer api;
-    private final ObjectWriteSession.View view;
+    private final WriteView view;
     private final Manifest target;
     private final String sync;
 
-    public ApplyFailureAnalysis(ApiServer api, ObjectWriteSession.View view, Manifest target, String sync) {
+    public ApplyFailureAnalysis(ApiServer api, WriteView view, Manifest target, String sync) {
         this.api = api;
         this.view = view;
         this.target = target;
@@ -57,7 +56,7 @@ public final class ApplyFailureAnalysis {
      * What is known of an existing object, which is sized up first if Roundtrip has never written it. One that took the
      * place of a written one is not: adopting it would make a conflict of each field that history gives to Git.
      */
-    public static ObjectState stateFor(ObjectWriteSession.View view, Manifest target) {
+    public static ObjectState stateFor(WriteView view, Manifest target) {
         ObjectState state = view.state();
         return state == null
                         || (!state.applied()

@@ -8,8 +8,6 @@ import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.order.Stage;
 import dev.roundtrip.controller.render.DesiredState;
-import dev.roundtrip.controller.sync.App;
-import dev.roundtrip.controller.sync.write.ObjectWriteSession;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.Optional;
@@ -42,7 +40,7 @@ public final class DryRun {
      *
      * @throws Refusal or {@link ApiException} if the real write would fail
      */
-    public Optional<ObjectNode> of(ObjectWriteSession.View view, Manifest target) {
+    public Optional<ObjectNode> of(WriteView view, Manifest target) {
         if (declaration.definitionOf(target.key()).filter(changing::contains).isPresent()) {
             return Optional.empty();
         }
@@ -52,7 +50,8 @@ public final class DryRun {
         try {
             return Optional.of(
                     state == null
-                            ? ObjectWriter.create(api, view.path(), App.mark(target.tree(), sync), true, true)
+                            ? ObjectWriter.create(
+                                    api, view.path(), ObjectWriter.withOwner(target.tree(), sync), true, true)
                             : writer.dryRun(state));
         } catch (ApiException e) {
             if (isInconclusive(e, target.key())) {

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.apply;
 
+import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
@@ -12,7 +13,6 @@ import dev.roundtrip.controller.plan.write.BlankFields;
 import dev.roundtrip.controller.plan.write.DefaultIngressClass;
 import dev.roundtrip.controller.plan.write.DuplicateItems;
 import dev.roundtrip.controller.plan.write.RejectedFields;
-import dev.roundtrip.controller.sync.write.ObjectWriteSession;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -34,17 +34,22 @@ public final class ObjectWriter {
     private static final int TRIES = 4;
 
     private final ApiServer api;
-    private final ObjectWriteSession.View view;
+    private final WriteView view;
     private final Manifest target;
     private final String sync;
 
-    public ObjectWriter(ApiServer api, ObjectWriteSession.View view, Manifest target, String sync) {
+    public ObjectWriter(ApiServer api, WriteView view, Manifest target, String sync) {
         this.api = api;
         this.view = view;
         this.target = target;
         this.sync = sync;
     }
 
+    /** Adds the annotation that names the GitSync which owns the object. */
+    public static ObjectNode withOwner(ObjectNode body, String sync) {
+        body.withObjectProperty("metadata").withObjectProperty("annotations").put(MetadataKeys.SYNC, sync);
+        return body;
+    }
     /** Creates an object, or applies all of {@code body} over one that Roundtrip does not follow, such as a hook's. */
     public static ObjectNode create(ApiServer api, String path, ObjectNode body, boolean force, boolean dryRun) {
         if (DuplicateItems.preventApply(body)) {

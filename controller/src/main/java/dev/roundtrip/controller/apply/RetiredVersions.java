@@ -3,7 +3,6 @@ package dev.roundtrip.controller.apply;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.health.CloudKinds;
 import dev.roundtrip.controller.plan.write.OtherApiVersions;
-import dev.roundtrip.controller.sync.write.ObjectWriteSession;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.Objects;
@@ -18,7 +17,7 @@ public final class RetiredVersions {
     private RetiredVersions() {}
 
     /** Those at which the object cannot be read. Nothing is asked unless a custom resource names another version. */
-    static Set<String> of(ApiServer api, ObjectWriteSession.View view) {
+    static Set<String> of(ApiServer api, WriteView view) {
         ObjectNode live = Objects.requireNonNull(view.live());
         ObjectKey key = ObjectKey.of(live);
         if (!CloudKinds.isCustom(key)) {
@@ -38,7 +37,7 @@ public final class RetiredVersions {
     }
 
     /** Edits a patch that rewrites managedFields. If it left such a version there, the server would erase all entries. */
-    public static ArrayNode relabel(ApiServer api, ObjectWriteSession.View view, ArrayNode patch) {
+    public static ArrayNode relabel(ApiServer api, WriteView view, ArrayNode patch) {
         for (JsonNode operation : patch) {
             if (Json.text(operation, "op").equals("add")
                     && Json.text(operation, "path").equals("/metadata/managedFields")

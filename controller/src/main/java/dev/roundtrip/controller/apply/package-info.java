@@ -1,3 +1,4 @@
+/** Sends one manifest to the API server, as a write or a dry run, and analyses a refusal. */
 @NullMarked
 package dev.roundtrip.controller.apply;
 

@@ -10,9 +10,14 @@ public final class Backoff {
 
     private int failures;
 
-    public Duration next() {
-        long millis = Math.min(LONGEST_MILLIS, FIRST_MILLIS << Math.min(failures++, 10));
+    /** The delay that follows this many earlier delays. */
+    public static Duration after(int failures) {
+        long millis = Math.min(LONGEST_MILLIS, FIRST_MILLIS << Math.min(failures, 10));
         return Duration.ofMillis(millis - ThreadLocalRandom.current().nextLong(millis / 5));
+    }
+
+    public Duration next() {
+        return after(failures++);
     }
 
     public void reset() {

@@ -20,8 +20,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One GitSync's serial thread, its timers, and the workers that do its blocking work. A fault that escapes from any of
- * them may have left a step half done, so it closes the mailbox, and nothing more is done or saved.
+ * One GitSync's loop: a single thread that runs messages in order, its timers, and the workers that do its blocking
+ * work. An exception that escapes from any of them may have left a step half done, so it closes the mailbox, and
+ * nothing more is done or saved.
  */
 public final class Mailbox {
     private static final Logger LOG = LoggerFactory.getLogger(Mailbox.class);
@@ -29,84 +30,93 @@ public final class Mailbox {
     private record Waiter(BooleanSupplier condition, CompletableFuture<Boolean> answer) {}
 
     private final String name;
+    private final Scheduler scheduler;
     private final BlockingQueue<Runnable> messages = new LinkedBlockingQueue<>();
     private final List<Waiter> waiters = new ArrayList<>();
     private final Set<Thread> workers = ConcurrentHashMap.newKeySet();
     private final Set<Runnable> cancellations = ConcurrentHashMap.newKeySet();
-    private final StallDetector standstill = new StallDetector();
+    private final StallDetector stalls = new StallDetector();
     private final AtomicLong handled = new AtomicLong();
     private final Thread thread;
-    private final Consumer<Throwable> onFault;
-    private final Runnable onEnd;
+    private Consumer<Throwable> onError = _ -> {};
+    private Runnable onEnd = () -> {};
     private volatile boolean busy;
     private volatile boolean closed;
 
-    /**
-     * @param onFault told of the fault that has just closed the mailbox, on the thread that had it
-     * @param onEnd runs on the loop's thread once the mailbox is closed and every worker has ended
-     */
-    public Mailbox(String name, Consumer<Throwable> onFault, Runnable onEnd) {
+    public Mailbox(String name, Scheduler scheduler) {
         this.name = name;
-        this.onFault = onFault;
-        this.onEnd = onEnd;
+        this.scheduler = scheduler;
         this.thread = Thread.ofVirtual().name(name).unstarted(this::run);
     }
-
-    public void start() {
+    /**
+     * @param onError gets the error that has just closed the mailbox, on the thread where it happened
+     * @param onEnd runs on the loop once the mailbox is closed and every worker has ended
+     */
+    public void start(Consumer<Throwable> onError, Runnable onEnd) {
+        this.onError = onError;
+        this.onEnd = onEnd;
         thread.start();
+    }
+
+    public Scheduler scheduler() {
+        return scheduler;
     }
 
     public boolean isClosed() {
         return closed;
     }
-
-    /** For one thread, to be asked at the pace of {@link StallDetector}: where the loop or a worker is stuck, if one is. */
+    /** Guards state that belongs to the loop. While the loop is being set up, any thread may use that state. */
+    public void assertOnLoop() {
+        if (!thread.equals(Thread.currentThread()) && thread.getState() != Thread.State.NEW) {
+            throw new IllegalStateException("not on the loop");
+        }
+    }
+    /**
+     * Where the loop or a worker is stuck, if one is. One thread must call this at the pace of {@link StallDetector}.
+     */
     public Optional<String> stuckAt() {
         List<Thread> computing = workers.stream()
                 .filter(worker -> worker.getState() == Thread.State.RUNNABLE)
                 .toList();
         boolean hasWork = thread.isAlive() && (busy || !messages.isEmpty());
-        if (!standstill.isStuck(
+        if (!stalls.isStuck(
                 handled.get(), hasWork, computing.stream().map(Thread::threadId).toList())) {
             return Optional.empty();
         }
         Thread culprit = computing.isEmpty() || (busy && !closed) ? thread : computing.getFirst();
         return Optional.of(InternalErrors.location(culprit.getStackTrace()));
     }
-
+    /** From any thread: queues a message for the loop. */
     public void post(Runnable message) {
         if (!closed) {
             messages.add(message);
         }
     }
-
-    /** From any thread: how many messages wait. */
+    /** From any thread: how many messages are waiting. */
     public int depth() {
         return messages.size();
     }
-
-    /** From a worker: runs {@code question} on the loop, after all that was posted before. */
-    public <T> T ask(Supplier<T> question) {
+    /** From a worker: runs {@code query} on the loop, after all earlier messages, and returns its result. */
+    public <T> T ask(Supplier<T> query) {
         CompletableFuture<T> answer = new CompletableFuture<>();
         post(() -> {
             try {
-                answer.complete(question.get());
+                answer.complete(query.get());
             } catch (RuntimeException e) {
                 answer.completeExceptionally(e);
             }
         });
         return join(answer);
     }
-
+    /** Like {@link #ask}, with no result. */
     public void call(Runnable action) {
         ask(() -> {
             action.run();
             return true;
         });
     }
-
-    /** From a worker: returns true once {@code condition} holds on the loop, or false when the time is up. */
-    public boolean await(BooleanSupplier condition, Duration limit) {
+    /** From a worker: returns true once {@code condition} holds on the loop, or false after {@code timeout}. */
+    public boolean await(BooleanSupplier condition, Duration timeout) {
         Waiter waiter = new Waiter(condition, new CompletableFuture<>());
         Timer timer = timer(() -> waiter.answer().complete(false));
         post(() -> {
@@ -114,7 +124,7 @@ public final class Mailbox {
                 waiter.answer().complete(true);
             } else {
                 waiters.add(waiter);
-                timer.set(limit);
+                timer.set(timeout);
             }
         });
         try {
@@ -123,13 +133,15 @@ public final class Mailbox {
             post(timer::cancel);
         }
     }
-
+    /** From a worker: waits for as long as it takes. */
+    public void await(BooleanSupplier condition) {
+        await(condition, Duration.ofDays(365));
+    }
     /** From a worker. */
     public void pause(Duration time) {
         await(() -> false, time);
     }
-
-    /** Runs blocking work off the loop. It is interrupted when the mailbox closes. */
+    /** Runs blocking work on a new worker, which is interrupted when the mailbox closes. */
     public void spawn(Runnable work) {
         Thread worker = Thread.ofVirtual().name(name).unstarted(() -> {
             try {
@@ -147,8 +159,7 @@ public final class Mailbox {
     public Timer timer(Runnable action) {
         return new Timer(action);
     }
-
-    /** Returns whether it was still open. */
+    /** Returns whether the mailbox was still open. */
     public synchronized boolean close() {
         boolean open = !closed;
         closed = true;
@@ -167,7 +178,7 @@ public final class Mailbox {
                     guarded(message);
                 }
                 if (!closed) {
-                    guarded(this::wake);
+                    guarded(this::wakeWaiters);
                 }
                 busy = false;
                 handled.incrementAndGet();
@@ -183,7 +194,7 @@ public final class Mailbox {
         }
     }
 
-    private void wake() {
+    private void wakeWaiters() {
         waiters.removeIf(waiter -> waiter.answer().isDone()
                 || (waiter.condition().getAsBoolean() && waiter.answer().complete(true)));
     }
@@ -193,11 +204,11 @@ public final class Mailbox {
             work.run();
         } catch (CancellationException _) {
             // The loop is stopping.
-        } catch (RuntimeException | Error fault) {
+        } catch (RuntimeException | Error error) {
             if (close()) {
-                onFault.accept(fault);
+                onError.accept(error);
             } else {
-                LOG.atError().addKeyValue("sync", name).log("{}", InternalErrors.describe(fault));
+                LOG.atError().addKeyValue("sync", name).log("{}", InternalErrors.describe(error));
             }
         }
     }
@@ -219,12 +230,11 @@ public final class Mailbox {
             cancellations.remove(cancellation);
         }
     }
-
-    /** An action that runs on the loop, at most once for each time that it is set there. */
+    /** An action that runs on the loop, at most once each time that it is set. It is set and cancelled on the loop. */
     public final class Timer {
         private final Runnable action;
         private Scheduler.@Nullable Task due;
-        private long round;
+        private long generation;
 
         private Timer(Runnable action) {
             this.action = action;
@@ -232,8 +242,8 @@ public final class Mailbox {
 
         public void set(Duration delay) {
             cancel();
-            long mine = round;
-            due = Scheduler.system().schedule(delay, () -> post(() -> fire(mine)));
+            long current = generation;
+            due = scheduler.schedule(delay, () -> post(() -> fire(current)));
         }
 
         public void setIfIdle(Duration delay) {
@@ -243,7 +253,7 @@ public final class Mailbox {
         }
 
         public void cancel() {
-            round++;
+            generation++;
             if (due != null) {
                 due.cancel();
                 due = null;
@@ -251,7 +261,7 @@ public final class Mailbox {
         }
 
         private void fire(long setIn) {
-            if (setIn == round) {
+            if (setIn == generation) {
                 due = null;
                 action.run();
             }

@@ -1,3 +1,4 @@
+/** How the controller was started. */
 @NullMarked
 package dev.roundtrip.controller.config;
 

@@ -8,7 +8,6 @@ import dev.roundtrip.controller.api.status.Conditions;
 import dev.roundtrip.controller.api.status.GitSyncStatus;
 import dev.roundtrip.controller.api.status.Outcome;
 import dev.roundtrip.controller.api.status.Reason;
-import dev.roundtrip.controller.sync.run.DeployBlocked;
 import dev.roundtrip.git.RepositoryUrl;
 import dev.roundtrip.git.Revision;
 import java.util.ArrayList;
@@ -63,7 +62,7 @@ public final class Dependencies {
      *
      * @param readable the GitSyncs of which the reason may say more than that they are not ready
      */
-    public synchronized Optional<DeployBlocked> check(
+    public synchronized Optional<String> check(
             GitSync sync, String revision, Predicate<String> readable, Runnable wake) {
         Optional<String> obstacle = cycle(sync.id(), of(sync), new ArrayList<>(List.of(sync.id())), new HashSet<>())
                 .map(chain -> chain.stream()
@@ -78,7 +77,7 @@ public final class Dependencies {
                                         .stream())
                         .findFirst());
         waiting.compute(sync.id(), (_, _) -> obstacle.isPresent() ? wake : null);
-        return obstacle.map(message -> DeployBlocked.failed(Reason.DEPENDENCY_NOT_READY, message));
+        return obstacle;
     }
 
     private static String opaque(String other) {

@@ -58,9 +58,9 @@ public final class Peers {
     }
 
     /** The GitSyncs of other shards that follow the same commits, and have not shown what they declare at this one. */
-    public Set<String> late(OwnerRegistry.Following following, String revision) {
-        return takers().filter(other -> following.overlaps(
-                        OwnerRegistry.Following.of(other.spec().source(), "")))
+    public Set<String> late(FollowedRef following, String revision) {
+        return takers().filter(
+                        other -> following.overlaps(FollowedRef.of(other.spec().source(), "")))
                 .filter(other -> !hasRendered(other, revision))
                 .map(GitSync::id)
                 .collect(Collectors.toSet());

@@ -5,7 +5,6 @@ import dev.roundtrip.controller.api.status.Condition;
 import dev.roundtrip.controller.api.status.ConditionType;
 import dev.roundtrip.controller.api.status.GitSyncStatus;
 import dev.roundtrip.controller.api.status.Reason;
-import dev.roundtrip.controller.sync.report.ObjectReport;
 import dev.roundtrip.writeback.model.PushLag;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -20,7 +19,6 @@ import java.util.List;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
 /** One GitSync's metrics, for any thread. Counters exist from the start, since Prometheus misses a series' first step. */
 public final class GitSyncMetrics {
@@ -100,15 +98,16 @@ public final class GitSyncMetrics {
         }
     }
 
-    /** @param report null until the objects are known */
-    public synchronized void show(GitSync sync, GitSyncStatus now, @Nullable ObjectReport report) {
+    public void showObjects(int conflictCount, int driftCount, int heldCount) {
+        conflicts = conflictCount;
+        drifted = driftCount;
+        held = heldCount;
+    }
+
+    public synchronized void show(GitSync sync, GitSyncStatus now) {
         status = now;
         suspended = sync.spec().suspend();
-        if (report != null) {
-            conflicts = report.conflictCount();
-            drifted = report.driftCount();
-            held = report.held;
-        }
+
         List<Tags> rows = now.conditions().stream()
                 .filter(condition -> condition.status() == Condition.Status.FALSE && !condition.is(ConditionType.READY))
                 .map(condition -> Tags.of("type", condition.type(), "reason", condition.reason()))

@@ -1,3 +1,4 @@
+/** The Prometheus metrics. */
 @NullMarked
 package dev.roundtrip.controller.metrics;
 

@@ -21,14 +21,13 @@ import dev.roundtrip.controller.cluster.ServedKinds;
 import dev.roundtrip.controller.cluster.target.ClusterIdentity;
 import dev.roundtrip.controller.concurrent.Parallel;
 import dev.roundtrip.controller.health.Health;
-import dev.roundtrip.controller.health.HealthRules;
+import dev.roundtrip.controller.health.HealthChecker;
 import dev.roundtrip.controller.health.VolumeClaims;
 import dev.roundtrip.controller.plan.model.KnownHolds;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.redaction.AncestorSecrets;
 import dev.roundtrip.controller.redaction.RedactorSetup;
 import dev.roundtrip.controller.source.Specs;
-import dev.roundtrip.controller.sync.observe.StorageClasses;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.model.FieldRecord;
@@ -216,7 +215,7 @@ public final class Inspection {
     /** Someone who may not read the StorageClass goes by the controller, which finds the app healthy only if it waits. */
     private boolean waitsForPods(String storageClass) {
         try {
-            return api.find(StorageClasses.RESOURCE.path("", storageClass))
+            return api.find(ApiResource.STORAGE_CLASSES.path("", storageClass))
                     .filter(VolumeClaims::waitsForPods)
                     .isPresent();
         } catch (ApiException e) {
@@ -246,7 +245,8 @@ public final class Inspection {
                                         object.key().group(), object.key().kind(), "")
                                 .filter(ApiResource::crossplane)
                                 .isPresent();
-                        Health health = HealthRules.evaluate(live, crossplane, this::waitsForPods);
+                        Health health =
+                                HealthChecker.builtIn(this::waitsForPods).check(live, crossplane);
                         return new Entry(
                                 shown,
                                 health.state().toString(),

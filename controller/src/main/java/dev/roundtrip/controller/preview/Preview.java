@@ -4,7 +4,9 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.spec.GitSyncSpec;
 import dev.roundtrip.controller.api.status.KeptFieldStatus;
 import dev.roundtrip.controller.apply.ApplyFailureAnalysis;
+import dev.roundtrip.controller.apply.AutoscalerKinds;
 import dev.roundtrip.controller.apply.DryRun;
+import dev.roundtrip.controller.apply.WriteView;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiException;
@@ -19,13 +21,15 @@ import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.controller.plan.model.WritePolicy;
+import dev.roundtrip.controller.plan.order.DeployPlan;
+import dev.roundtrip.controller.plan.order.DeployPlanner;
+import dev.roundtrip.controller.plan.order.DesiredObject;
+import dev.roundtrip.controller.plan.order.ObjectSnapshot;
 import dev.roundtrip.controller.plan.ownership.ObjectPlanner;
 import dev.roundtrip.controller.plan.restore.ObjectRestore;
 import dev.roundtrip.controller.render.DesiredState;
 import dev.roundtrip.controller.render.SourceRenderer;
 import dev.roundtrip.controller.source.Specs;
-import dev.roundtrip.controller.sync.observe.AutoscalerWatcher;
-import dev.roundtrip.controller.sync.write.ObjectWriteSession;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -37,7 +41,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -127,16 +131,28 @@ public final class Preview {
         secrets.learn(rendered, declaration);
         notices.addAll(rendering.notices());
         findAutoscalers();
-        Set<ObjectKey> changing = declaration.targets.values().stream()
-                .filter(target -> !isAt(target))
-                .map(DesiredState.Target::key)
-                .collect(Collectors.toSet());
-        DryRun rehearsal = new DryRun(cluster.api, sync, declaration, changing, false);
+        Map<ObjectKey, ObjectSnapshot> actual = new ConcurrentHashMap<>();
         Parallel.forEach(
-                declaration.targets.values(),
+                declaration.objects(),
                 AT_ONCE,
-                target -> effects.put(target.key(), effectOf(target, rehearsal)));
-        PrunePreview prune = new PrunePreview(cluster, declaration);
+                object -> noteFailure(object, null, () -> actual.put(object.key(), read(object))));
+        Set<ObjectKey> dropped = cluster.record.values().stream()
+                .filter(object ->
+                        object.owned() && !declaration.declares(object.key()) && !declaration.isHook(object.key()))
+                .map(ObjectCheckpoint::key)
+                .collect(Collectors.toSet());
+        DeployPlan plan = DeployPlanner.plan(
+                declaration.objects(), key -> actual.getOrDefault(key, ObjectSnapshot.UNKNOWN), List.of(), dropped);
+        DryRun rehearsal = new DryRun(cluster.api, sync, declaration, plan.changedKeys(), false);
+        Parallel.forEach(plan.only(object -> actual.containsKey(object.key())).steps(), AT_ONCE, step -> {
+            ObjectSnapshot found =
+                    Objects.requireNonNull(actual.get(step.object().key()));
+            noteFailure(
+                    step.object(),
+                    found.live(),
+                    () -> effects.put(step.object().key(), effectOf(step, found, rehearsal)));
+        });
+        PrunePreview prune = new PrunePreview(cluster, declaration, plan);
         notices.addAll(prune.notices);
         prune.pruned.forEach(this::addDeletion);
     }
@@ -185,53 +201,62 @@ public final class Preview {
                 .toList();
     }
 
-    private boolean isAt(DesiredState.Target target) {
-        ObjectCheckpoint known = cluster.record.get(target.key());
-        return known != null && known.state() != null && known.state().isAt(target.manifest());
+    /** Reads what a running controller would know about the object. */
+    private ObjectSnapshot read(DesiredObject object) {
+        notices.addAll(object.notices());
+        Manifest manifest = object.manifest();
+        if (!object.error().isEmpty()) {
+            throw new Refusal(object.error());
+        }
+        if (DesiredState.resourceOf(manifest, cluster.kinds).isEmpty()
+                && declaration.definitionOf(object.key()).isEmpty()) {
+            throw new Refusal(DesiredState.whyUnserved(manifest, cluster.kinds));
+        }
+        ObjectCheckpoint known = cluster.record.get(object.key());
+        ObjectNode live = cluster.live(object.key(), manifest.apiVersion()).orElse(null);
+        if (live != null) {
+            return new ObjectSnapshot(stateOf(known, manifest, live), Manifest.of(live), true);
+        }
+        // A missing object is created again, unless it is a Job that has finished.
+        return known != null && known.standing() == ObjectCheckpoint.Standing.EXPIRED
+                ? new ObjectSnapshot(known.state(), null, true)
+                : ObjectSnapshot.UNKNOWN;
     }
-
-    private Effect effectOf(DesiredState.Target target, DryRun rehearsal) {
-        notices.addAll(target.notices());
-        Manifest manifest = target.manifest();
-        Optional<ApiResource> resource = DesiredState.resourceOf(manifest, cluster.kinds);
-        ObjectCheckpoint known = cluster.record.get(target.key());
-        ObjectNode live = null;
+    /** An unchanged object has an effect too if it has drift, which would be undone. */
+    private Effect effectOf(DeployPlan.Step step, ObjectSnapshot actual, DryRun rehearsal) {
+        ObjectKey key = step.object().key();
+        Manifest manifest = step.object().manifest();
+        Manifest live = actual.live();
+        boolean enforced =
+                step.action() == DeployPlan.Action.UNCHANGED && live != null && !WritePolicy.isReconcileDisabled(live);
+        if (step.action() != DeployPlan.Action.APPLY && !enforced) {
+            return new Effect(key, "", List.of(), "");
+        }
+        ObjectCheckpoint known = cluster.record.get(key);
+        WriteView view = new WriteView(
+                DesiredState.resourceOf(manifest, cluster.kinds)
+                        .map(served -> served.path(key))
+                        .orElse(""),
+                live == null ? null : actual.state(),
+                known != null && !known.appliedUid().isEmpty(),
+                live == null ? null : live.tree(),
+                context(key, false));
+        return plan(view, manifest, rehearsal);
+    }
+    /** Makes a refusal the object's effect. */
+    private void noteFailure(DesiredObject object, @Nullable Manifest live, Runnable work) {
         try {
-            if (!target.fault().isEmpty()) {
-                throw new Refusal(target.fault());
-            }
-            if (resource.isEmpty() && declaration.definitionOf(target.key()).isEmpty()) {
-                throw new Refusal(DesiredState.whyUnserved(manifest, cluster.kinds));
-            }
-            live = cluster.live(target.key(), manifest.apiVersion()).orElse(null);
-            ObjectWriteSession.View view = new ObjectWriteSession.View(
-                    resource.map(served -> served.path(target.key())).orElse(""),
-                    live == null ? null : stateOf(known, manifest, live),
-                    known != null && !known.appliedUid().isEmpty(),
-                    live,
-                    context(target.key(), false));
-            boolean expired = live == null
-                    && known != null
-                    && known.standing() == ObjectCheckpoint.Standing.EXPIRED
-                    && isAt(target);
-            boolean spared = live == null
-                    ? target.handling() == WritePolicy.NONE
-                    : !target.handling().updates() || WritePolicy.isReconcileDisabled(Manifest.of(live));
-            if (expired || spared) {
-                return new Effect(target.key(), "", List.of(), "");
-            }
-            return plan(view, manifest, rehearsal);
+            work.run();
         } catch (Refusal | ApiException e) {
-            Manifest[] quoted = live == null ? new Manifest[] {manifest} : new Manifest[] {manifest, Manifest.of(live)};
-            return new Effect(
-                    target.key(),
-                    "",
-                    List.of(),
-                    cluster.redactor.text(target + ": " + ApiErrors.explain(e, "yourself", manifest), quoted));
+            Manifest[] quoted =
+                    Stream.of(object.manifest(), live).filter(Objects::nonNull).toArray(Manifest[]::new);
+            String why =
+                    cluster.redactor.text(object + ": " + ApiErrors.explain(e, "yourself", object.manifest()), quoted);
+            effects.put(object.key(), new Effect(object.key(), "", List.of(), why));
         }
     }
 
-    private Effect plan(ObjectWriteSession.View view, Manifest target, DryRun rehearsal) {
+    private Effect plan(WriteView view, Manifest target, DryRun rehearsal) {
         ObjectNode live = view.live();
         if (live == null) {
             dryRun(view, target, rehearsal);
@@ -261,7 +286,7 @@ public final class Preview {
 
     private Effect restored(ObjectRestore restoration, Manifest target, PlanContext context) {
         for (Manifest child : restoration.children()) {
-            if (!declaration.targets.containsKey(child.key())
+            if (!declaration.declares(child.key())
                     && cluster.live(child.key(), child.apiVersion()).isEmpty()) {
                 effects.put(child.key(), creation(child, null, List.of()));
             }
@@ -279,7 +304,7 @@ public final class Preview {
         return new Effect(body.key(), ManifestDiff.unified(cluster.redactor, null, body, declared), fields, "");
     }
 
-    private @Nullable ObjectNode dryRun(ObjectWriteSession.View view, Manifest target, DryRun rehearsal) {
+    private @Nullable ObjectNode dryRun(WriteView view, Manifest target, DryRun rehearsal) {
         try {
             return !dryRuns || view.path().isEmpty()
                     ? null
@@ -334,16 +359,16 @@ public final class Preview {
         Consumer<JsonNode> add =
                 scaler -> autoscalers.merge(Autoscaler.targetOf(scaler), Autoscaler.of(scaler), Autoscaler::and);
         Set<String> namespaces = new HashSet<>();
-        for (DesiredState.Target target : declaration.targets.values()) {
+        for (DesiredObject target : declaration.objects()) {
             if (Autoscaler.isKind(target.key())) {
                 add.accept(target.manifest().tree());
             }
             DesiredState.resourceOf(target.manifest(), cluster.kinds)
-                    .filter(AutoscalerWatcher::canScale)
+                    .filter(AutoscalerKinds::canScale)
                     .ifPresent(_ -> namespaces.add(target.key().namespace()));
         }
         for (String namespace : namespaces) {
-            for (ApiResource kind : AutoscalerWatcher.kindsIn(cluster.kinds)) {
+            for (ApiResource kind : AutoscalerKinds.in(cluster.kinds)) {
                 try {
                     cluster.api.list(kind, namespace, "", scaler -> {
                         if (!cluster.record.containsKey(ObjectKey.of(scaler))) {

@@ -10,11 +10,12 @@ import dev.roundtrip.controller.deletion.PruneReview;
 import dev.roundtrip.controller.plan.deletion.Approvals;
 import dev.roundtrip.controller.plan.deletion.PruneGuard;
 import dev.roundtrip.controller.plan.deletion.PrunePlan;
+import dev.roundtrip.controller.plan.deletion.PruneProtection;
 import dev.roundtrip.controller.plan.deletion.PruneVerdict;
 import dev.roundtrip.controller.plan.deletion.RenderChange;
 import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.controller.plan.order.DeployPlan;
 import dev.roundtrip.controller.render.DesiredState;
-import dev.roundtrip.controller.sync.write.Pruner;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.ArrayList;
@@ -34,15 +35,14 @@ final class PrunePreview {
 
     final List<String> notices = new ArrayList<>();
 
-    PrunePreview(Inspection cluster, DesiredState declaration) {
+    PrunePreview(Inspection cluster, DesiredState declaration, DeployPlan deploy) {
         GitSync sync = cluster.sync;
         List<ObjectCheckpoint> owned =
                 cluster.record.values().stream().filter(ObjectCheckpoint::owned).toList();
         Map<ObjectKey, PruneReview.Dropped> dropped = new ConcurrentHashMap<>();
         Parallel.forEach(
                 owned.stream()
-                        .filter(object ->
-                                !declaration.targets.containsKey(object.key()) && !declaration.isHook(object.key()))
+                        .filter(object -> deploy.drops().contains(object.key()))
                         .toList(),
                 READS_AT_ONCE,
                 object -> read(cluster, object).ifPresent(found -> dropped.put(object.key(), found)));
@@ -61,13 +61,12 @@ final class PrunePreview {
                         before.size(),
                         dropped.keySet(),
                         before.stream().filter(dropped::containsKey).collect(Collectors.toSet()),
-                        declaration.targets.keySet().stream()
+                        declaration.keys().stream()
                                 .filter(key -> !before.contains(key))
                                 .collect(Collectors.toSet())));
 
         ClusterReader reader = new ClusterReader(cluster.api, cluster.api, new Discovery(cluster.api));
-        PrunePlan plan = new PruneReview(
-                        reader, new DeletionGuard(reader, false), approvals, declaration.targets.keySet())
+        PrunePlan plan = new PruneReview(reader, new DeletionGuard(reader, false), approvals, declaration.keys())
                 .plan(List.copyOf(dropped.values()), PruneReview.baseline(sync, approvals), PruneReview.Pods.IGNORED);
         dropped.forEach((key, object) -> {
             PruneVerdict verdict = plan.of(key).orElseThrow();
@@ -93,8 +92,8 @@ final class PrunePreview {
                                         Manifest.of(live),
                                         state.declared(),
                                         cluster.head.generated().contains(object.key())),
-                                Pruner.protection(
-                                        cluster.sync.spec(),
+                                PruneProtection.of(
+                                        cluster.sync.spec().prune(),
                                         state,
                                         cluster.isHeld(state),
                                         live,

@@ -6,7 +6,6 @@ import dev.roundtrip.controller.api.status.GitSyncStatus;
 import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.plan.restore.ObjectRestore;
 import dev.roundtrip.controller.source.Specs;
-import dev.roundtrip.controller.sync.journal.FolderTakeover;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.cache.BranchRepository;
 import dev.roundtrip.git.cache.Repositories;
@@ -21,6 +20,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The record that {@code diff} shows a restore from: before {@code takeover} is chosen too, to help with the choice. */
 public final class RestorePreview {
+    public static final String NO_FOLDER =
+            "The state branch has no folder for this GitSync, so nothing is restored. Cloud resources wait, and all else is created from Git. If there should be a folder, check --cluster-name and spec.state";
+    public static final String NO_RECORD_OF_CLOUD =
+            "the state branch has no folder to restore from, so what exists in the cloud already would be made a second time. Check --cluster-name and spec.state, or set spec.state.takeover to Overwrite to create it all anew";
+
     static final RestorePreview NONE = new RestorePreview(null, "", false);
 
     private final @Nullable FolderRecord record;
@@ -68,9 +72,9 @@ public final class RestorePreview {
      */
     Optional<ObjectRestore> find(ObjectKey key, boolean cloud, Redactor redactor, Consumer<String> notices) {
         if (record != null && !record.exists()) {
-            notices.accept(FolderTakeover.NO_FOLDER);
+            notices.accept(NO_FOLDER);
             if (cloud && chosen) {
-                throw new Refusal("it would wait with AwaitingTakeover: " + FolderTakeover.NO_RECORD_OF_CLOUD);
+                throw new Refusal("it would wait with AwaitingTakeover: " + NO_RECORD_OF_CLOUD);
             }
         }
         String why = obstacle;

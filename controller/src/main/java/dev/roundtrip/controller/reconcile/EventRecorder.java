@@ -1,6 +1,5 @@
 package dev.roundtrip.controller.reconcile;
 
-import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.concurrent.Slots;
@@ -41,10 +40,16 @@ public final class EventRecorder {
     }
 
     /** @param message already redacted */
-    public void post(GitSync sync, boolean warning, String reason, String message) {
+    public void post(ResourceRef about, boolean warning, String reason, String message) {
         ObjectNode event = event(warning, reason, message);
-        event.putObject("metadata").put("namespace", sync.namespace()).put("name", nameAfter(sync.name()));
-        involve(event, GitSync.API_VERSION, GitSync.KIND, sync.namespace(), sync.name(), sync.uid());
+        event.putObject("metadata").put("namespace", about.namespace()).put("name", nameAfter(about.name()));
+        involve(
+                event,
+                about.resource().apiVersion(),
+                about.resource().kind(),
+                about.namespace(),
+                about.name(),
+                about.uid());
         queue.add(event);
     }
 
@@ -54,13 +59,19 @@ public final class EventRecorder {
      *
      * @param message already redacted
      */
-    public void postIn(String namespace, GitSync sync, String reason, String message) {
+    public void postIn(String namespace, ResourceRef about, String reason, String message) {
         ObjectNode event = event(true, reason, message)
                 .put("eventTime", MICRO_TIME.format(Instant.now()))
                 .put("reportingInstance", ApiServer.MANAGER)
                 .put("action", reason);
-        event.putObject("metadata").put("namespace", namespace).put("name", nameAfter(sync.name()));
-        involve(event, GitSync.API_VERSION, GitSync.KIND, sync.namespace(), sync.name(), sync.uid());
+        event.putObject("metadata").put("namespace", namespace).put("name", nameAfter(about.name()));
+        involve(
+                event,
+                about.resource().apiVersion(),
+                about.resource().kind(),
+                about.namespace(),
+                about.name(),
+                about.uid());
         queue.add(event);
     }
 

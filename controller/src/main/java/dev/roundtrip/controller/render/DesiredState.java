@@ -4,6 +4,8 @@ import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.cluster.ServedKinds;
 import dev.roundtrip.controller.plan.model.WritePolicy;
+import dev.roundtrip.controller.plan.order.DesiredHook;
+import dev.roundtrip.controller.plan.order.DesiredObject;
 import dev.roundtrip.controller.plan.order.Hook;
 import dev.roundtrip.controller.plan.order.Normaliser;
 import dev.roundtrip.controller.redaction.SecretData;
@@ -14,6 +16,8 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.model.RenderResult;
 import dev.roundtrip.renderer.model.RenderedObject;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -26,38 +30,6 @@ import tools.jackson.databind.JsonNode;
 
 /** A render placed in a cluster: each object with its true key and the manifest to apply. */
 public final class DesiredState {
-    /** @param chartCrd whether it is from a chart's {@code crds/}, which several charts may share */
-    public record Target(
-            Manifest manifest,
-            String origin,
-            List<String> notices,
-            String fault,
-            int wave,
-            WritePolicy handling,
-            boolean chartCrd) {
-        public ObjectKey key() {
-            return manifest.key();
-        }
-
-        @Override
-        public String toString() {
-            return key() + " (" + origin + ")";
-        }
-    }
-
-    public record HookTarget(Manifest manifest, Hook hook, String origin) {
-        /** Its key, with the prefix for a name that is generated. */
-        public String label() {
-            return manifest.key()
-                    + (manifest.key().name().isEmpty() ? Json.text(manifest.tree(), "metadata", "generateName") : "");
-        }
-
-        @Override
-        public String toString() {
-            return label() + " (" + origin + ")";
-        }
-    }
-
     private record Normalised(
             String namespace, Normaliser.Result result, Optional<Hook> hook, int wave, WritePolicy handling) {}
 
@@ -66,9 +38,9 @@ public final class DesiredState {
 
     public static final DesiredState NONE = new DesiredState(0);
 
-    public final Map<ObjectKey, Target> targets;
+    private final Map<ObjectKey, DesiredObject> targets;
 
-    public final List<HookTarget> hooks = new ArrayList<>();
+    private final List<DesiredHook> hooks = new ArrayList<>();
 
     /** The CRDs of this render, by the group and kind that each defines. */
     private final Map<ObjectKey, Definition> definitions = new HashMap<>();
@@ -104,6 +76,26 @@ public final class DesiredState {
         return declaration;
     }
 
+    /** In the order of the render. Hooks are not among them. */
+    public Collection<DesiredObject> objects() {
+        return Collections.unmodifiableCollection(targets.values());
+    }
+
+    public Set<ObjectKey> keys() {
+        return Collections.unmodifiableSet(targets.keySet());
+    }
+
+    public Optional<DesiredObject> find(ObjectKey key) {
+        return Optional.ofNullable(targets.get(key));
+    }
+
+    public boolean declares(ObjectKey key) {
+        return targets.containsKey(key);
+    }
+
+    public List<DesiredHook> hooks() {
+        return Collections.unmodifiableList(hooks);
+    }
     /** Hooks alone make an app, but do not justify pruning all that it had. */
     public boolean isEmpty(boolean hadObjects) {
         return targets.isEmpty() && (hadObjects || hooks.isEmpty());
@@ -200,10 +192,10 @@ public final class DesiredState {
             if (!result.fault().isEmpty()) {
                 throw new Refusal("The hook " + manifest.key() + " (" + object.origin() + "): " + result.fault());
             }
-            hooks.add(new HookTarget(result.manifest(), known.hook().get(), object.origin()));
+            hooks.add(new DesiredHook(result.manifest(), known.hook().get(), object.origin()));
             return;
         }
-        Target target = new Target(
+        DesiredObject target = new DesiredObject(
                 result.manifest(),
                 object.origin(),
                 result.notices(),
@@ -211,7 +203,7 @@ public final class DesiredState {
                 known.wave(),
                 known.handling(),
                 object.chartCrd());
-        Target twin = targets.putIfAbsent(target.key(), target);
+        DesiredObject twin = targets.putIfAbsent(target.key(), target);
         // Like Helm, take the first of a CRD that a chart and its dependency both bring.
         if (twin != null
                 && !(twin.chartCrd() && target.chartCrd())

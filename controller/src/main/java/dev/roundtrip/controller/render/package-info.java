@@ -1,3 +1,4 @@
+/** Turns a snapshot of the source into the objects that the cluster should have. */
 @NullMarked
 package dev.roundtrip.controller.render;
 

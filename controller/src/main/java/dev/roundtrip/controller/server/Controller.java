@@ -6,6 +6,7 @@ import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.target.ClusterIdentity;
+import dev.roundtrip.controller.cluster.target.HomeCluster;
 import dev.roundtrip.controller.cluster.target.RequestQueues;
 import dev.roundtrip.controller.cluster.watch.Watches;
 import dev.roundtrip.controller.concurrent.Backoff;
@@ -14,17 +15,21 @@ import dev.roundtrip.controller.config.Settings;
 import dev.roundtrip.controller.fleet.Dependencies;
 import dev.roundtrip.controller.fleet.OwnerRegistry;
 import dev.roundtrip.controller.fleet.Peers;
+import dev.roundtrip.controller.fleet.SharedSecrets;
 import dev.roundtrip.controller.forge.StatusOutbox;
 import dev.roundtrip.controller.http.Readiness;
 import dev.roundtrip.controller.http.WebhookTarget;
 import dev.roundtrip.controller.metrics.Metrics;
 import dev.roundtrip.controller.plan.model.FieldManagers;
-import dev.roundtrip.controller.promote.Promotion.Result;
 import dev.roundtrip.controller.reconcile.EventRecorder;
+import dev.roundtrip.controller.reconcile.ResourceRef;
+import dev.roundtrip.controller.render.RenderPool;
 import dev.roundtrip.controller.source.GitSourceProvider;
-import dev.roundtrip.controller.sync.Services;
+import dev.roundtrip.controller.source.SourceProvider;
+import dev.roundtrip.controller.sync.SyncLoopFactory;
 import dev.roundtrip.git.cache.Repositories;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.model.RenderTools;
 import dev.roundtrip.renderer.process.TempFolder;
 import dev.roundtrip.writeback.StateBranches;
 import dev.roundtrip.writeback.push.PushGate;
@@ -38,149 +43,188 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 
-/** Watches GitSyncs in every namespace, and keeps one loop running for each of its shard. */
+/** Watches GitSyncs in all namespaces, and keeps a loop running for each one of its shard. */
 public final class Controller implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
-    private final Services services;
+    private final Scheduler scheduler = Scheduler.system();
+    private final ApiServer api;
+    private final Settings settings;
+    private final LeaderTerm term;
+    private final String heartbeat;
+    private final Metrics metrics;
+    private final ClusterIdentity identity;
+    private final Watches watches;
+    private final RequestQueues queues = new RequestQueues();
     private final Repositories repositories;
-    private final LeaderTerm tenure;
+    private final SourceProvider sources;
+    private final RenderPool renders;
+    private final StateBranches stateBranches;
+    private final StatusOutbox outbox;
+    private final EventRecorder events;
     private final Optional<String> restoredWhileDown;
     private final Executor restarts = Executors.newSingleThreadExecutor(
             Thread.ofPlatform().daemon().name("restarts").factory());
-    private volatile ControllerEpoch era;
-    private boolean closed;
+    private volatile ControllerEpoch epoch;
     private volatile Readiness phase = Readiness.not("starting");
+    private boolean closed;
 
     /** @throws ApiException if the cluster cannot be reached or read */
-    public Controller(ApiServer unfenced, Settings settings, LeaderTerm tenure, String heartbeat, Metrics metrics) {
-        ApiServer api = unfenced.fenced(tenure.fence());
-        ClusterIdentity cluster = ClusterIdentity.establish(api, settings.namespace());
-        empty(settings.scratch());
+    public Controller(ApiServer unfenced, Settings settings, LeaderTerm term, String heartbeat, Metrics metrics) {
+        this.api = unfenced.fenced(term.fence());
+        this.settings = settings;
+        this.term = term;
+        this.heartbeat = heartbeat;
+        this.metrics = metrics;
+        this.identity = ClusterIdentity.establish(api, settings.namespace());
+        this.watches = Watches.widening(api);
+        deleteLeftovers(settings.scratch());
         this.repositories = new Repositories(settings.dataDir(), settings.allowFileUrls());
-        this.services = new Services(
-                settings,
-                heartbeat,
-                api,
-                new RequestQueues(),
-                cluster,
-                new FieldManagers(settings.manualManagers()),
-                new Discovery(api),
-                Watches.widening(api),
-                new GitSourceProvider(repositories),
-                new StateBranches(
-                        repositories,
-                        settings.dataDir(),
-                        settings.pushInterval(),
-                        Clock.systemUTC(),
-                        new Gate(tenure, metrics)),
-                new OwnerRegistry(),
-                new Dependencies(),
-                new EventRecorder(api),
-                new StatusOutbox(repositories, tenure.fence()),
-                metrics,
-                new Peers(cluster.digestKey()),
-                new ConcurrentHashMap<>());
-        dropStaleQueues(tenure);
-        this.tenure = tenure;
+        this.sources = new GitSourceProvider(repositories);
+        this.renders = new RenderPool(new RenderTools(settings.scratch(), settings.allowRemoteBases()));
+        this.stateBranches = new StateBranches(
+                repositories,
+                settings.dataDir(),
+                settings.pushInterval(),
+                Clock.systemUTC(),
+                new FencedPushes(term, metrics));
+        this.outbox = new StatusOutbox(repositories, term.fence());
+        this.events = new EventRecorder(api);
+        dropStaleQueues();
         this.restoredWhileDown = new LastWritesFile(api, settings.dataDir()).takeOver();
-        this.era = new ControllerEpoch(services, tenure.fence());
+        this.epoch = newEpoch();
     }
-
-    /** Returns once every GitSync's loop has started, or a few seconds have passed. */
+    /** Returns once every GitSync's loop has started, or after a few seconds. */
     public void start() {
-        ControllerEpoch first = era;
-        services.api().restoreDetector().onRestore(this::rewound);
+        ControllerEpoch first = epoch;
+        api.restoreDetector().onRestore(this::etcdRestored);
         try {
-            first.load();
+            first.start();
         } catch (CancellationException _) {
-            // The cluster has been restored this very moment, and the next era is on its way.
+            // etcd has been restored at this very moment, and the next epoch is on its way.
             return;
         }
         restoredWhileDown.ifPresent(evidence -> {
             logRestore(evidence);
-            first.announce(evidence);
+            announceRestore(first, evidence);
         });
-        briefly(first.roster::awaitStart);
+        withTimeout(first.loops::awaitStart);
         phase = Readiness.OK;
     }
-
-    /** A GitSync's own failure does not count: it must not take the webhook from the others. */
+    /** A single GitSync's failure does not count, because it must not take the webhook away from the others. */
     public Readiness readiness() {
-        String failure = era.watchFailure();
-        return failure.isEmpty() ? phase : Readiness.not(failure);
+        return epoch.watchFailure().map(Readiness::not).orElse(phase);
     }
-
     /** Why only a restart of the process can help, if that is so. */
     public Optional<String> trouble() {
-        return era.roster.trouble();
+        return epoch.loops.trouble();
     }
-
-    /** Whether it would notice a new or changed GitSync. */
+    /** Whether the controller would notice a new or changed GitSync. */
     public boolean isWatching() {
-        return era.watchFailure().isEmpty();
+        return epoch.watchFailure().isEmpty();
     }
 
     public List<WebhookTarget> webhookTargets() {
-        return era.roster.webhookTargets();
+        return epoch.loops.webhookTargets();
     }
-
-    /** Saves the records and pushes what is queued, each within ten seconds. */
+    /** Saves the checkpoints and pushes what is queued, each within ten seconds. */
     @Override
     public void close() {
         synchronized (this) {
             closed = true;
         }
-        era.close();
-        briefly(era.roster::awaitStop);
-        services.stateBranches().close();
+        epoch.close();
+        withTimeout(epoch.loops::awaitStop);
+        stateBranches.close();
         repositories.close();
     }
+    /** Everything that is learned from the cluster starts empty. */
+    private ControllerEpoch newEpoch() {
+        AtomicBoolean over = new AtomicBoolean();
+        ApiServer fenced = api.fenced(() -> {
+            term.fence().run();
+            if (over.get()) {
+                throw new CancellationException();
+            }
+        });
+        HomeCluster home = new HomeCluster(settings, identity, fenced, queues, new Discovery(api), watches.emptyCopy());
+        OwnerRegistry owners = new OwnerRegistry(scheduler);
+        Dependencies dependencies = new Dependencies();
+        Peers peers = new Peers(identity.digestKey());
+        SharedSecrets secrets = new SharedSecrets();
+        SyncLoopFactory factory = new SyncLoopFactory(
+                scheduler,
+                home,
+                home,
+                heartbeat,
+                new FieldManagers(settings.manualManagers()),
+                sources,
+                renders,
+                stateBranches,
+                outbox,
+                events,
+                metrics,
+                owners,
+                dependencies,
+                peers,
+                secrets);
+        LoopManager loops = new LoopManager(
+                settings,
+                factory::create,
+                new LoopSupervisor(scheduler, home, dependencies, events, metrics),
+                new ShardAssignment(scheduler, home, heartbeat, owners, stateBranches, events),
+                owners,
+                dependencies,
+                peers,
+                secrets,
+                metrics);
+        return new ControllerEpoch(home, owners, loops, over);
+    }
 
-    private void rewound(String evidence) {
-        era.end();
+    private void etcdRestored(String evidence) {
+        epoch.end();
         logRestore(evidence);
         restarts.execute(() -> restart(evidence));
     }
 
     private void restart(String evidence) {
-        ControllerEpoch old = era;
+        ControllerEpoch old = epoch;
         old.end();
-        old.roster.stop();
-        briefly(old.roster::awaitStop);
-        old.roster.own().forEach(sync -> services.metrics().remove(sync.id()));
+        old.loops.stop();
+        withTimeout(old.loops::awaitStop);
+        old.loops.ownGitSyncs().forEach(sync -> metrics.remove(sync.id()));
         ControllerEpoch next;
         synchronized (this) {
             if (closed) {
                 return;
             }
-            next = new ControllerEpoch(services, tenure.fence());
-            era = next;
+            next = newEpoch();
+            epoch = next;
         }
         try {
-            load(next);
-            next.announce(evidence);
+            startWithRetries(next);
+            announceRestore(next, evidence);
             phase = Readiness.OK;
         } catch (InterruptedException | CancellationException _) {
-            // Another restore has come, or the process is ending.
+            // There has been another restore, or the process is ending.
         }
     }
 
-    private static void load(ControllerEpoch next) throws InterruptedException {
-        for (Backoff backoff = new Backoff(); ; Scheduler.system().sleep(backoff.next())) {
+    private void startWithRetries(ControllerEpoch next) throws InterruptedException {
+        for (Backoff backoff = new Backoff(); ; scheduler.sleep(backoff.next())) {
             try {
-                next.load();
+                next.start();
                 return;
             } catch (ApiException _) {
-                // The era reports that GitSyncs cannot be watched.
+                // The epoch reports that GitSyncs cannot be watched.
             }
         }
     }
@@ -193,10 +237,15 @@ public final class Controller implements AutoCloseable {
                         evidence);
     }
 
-    private void dropStaleQueues(LeaderTerm tenure) {
-        Settings settings = services.settings();
+    private void announceRestore(ControllerEpoch after, String evidence) {
+        String message = "The cluster has gone back to an earlier state, as after a restore of etcd: " + evidence
+                + ". Git's newest commit is deployed again. Holds, suspensions and operators' changes since then are lost";
+        after.loops.ownGitSyncs().forEach(sync -> events.post(ResourceRef.of(sync), true, "ClusterRestored", message));
+    }
+    /** Commits that were queued on disk are out of date if another controller has served their GitSync since. */
+    private void dropStaleQueues() {
         Set<String> moved = new HashSet<>();
-        services.api().list(ApiResource.GIT_SYNCS, "", "", object -> {
+        api.list(ApiResource.GIT_SYNCS, "", "", object -> {
             JsonNode metadata = object.path("metadata");
             if (!Json.text(metadata, "labels", MetadataKeys.SHARD).equals(settings.shard())
                     || !Json.text(object, "status", "servedBy").equals(settings.lease())) {
@@ -204,21 +253,20 @@ public final class Controller implements AutoCloseable {
                         settings.clusterName(), Json.text(metadata, "namespace"), Json.text(metadata, "name")));
             }
         });
-        boolean unbroken = tenure.continues(settings.dataDir());
-        services.stateBranches().dropQueued(folder -> !unbroken || moved.contains(folder));
-        tenure.noteIn(settings.dataDir());
+        boolean uninterrupted = term.continues(settings.dataDir());
+        stateBranches.dropQueued(folder -> !uninterrupted || moved.contains(folder));
+        term.noteIn(settings.dataDir());
     }
 
-    private static void briefly(Runnable wait) {
+    private static void withTimeout(Runnable wait) {
         try {
-            Thread.ofVirtual().start(wait).join(PATIENCE);
+            Thread.ofVirtual().start(wait).join(TIMEOUT);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
-
-    /** A process that was killed leaves its builds behind. */
-    private static void empty(Path scratch) {
+    /** A process that was killed leaves the folders of its renders behind. */
+    private static void deleteLeftovers(Path scratch) {
         try {
             TempFolder.delete(scratch);
         } catch (IOException | UncheckedIOException e) {
@@ -226,10 +274,10 @@ public final class Controller implements AutoCloseable {
         }
     }
 
-    private record Gate(LeaderTerm tenure, Metrics metrics) implements PushGate {
+    private record FencedPushes(LeaderTerm term, Metrics metrics) implements PushGate {
         @Override
         public void before() {
-            tenure.fence().run();
+            term.fence().run();
         }
 
         @Override

@@ -1,98 +1,57 @@
 package dev.roundtrip.controller.server;
 
-import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
-import dev.roundtrip.controller.cluster.watch.ObjectEvent;
-import dev.roundtrip.controller.cluster.watch.Subscription;
+import dev.roundtrip.controller.cluster.target.HomeCluster;
 import dev.roundtrip.controller.cluster.watch.Watches;
-import dev.roundtrip.controller.concurrent.InternalErrors;
-import dev.roundtrip.controller.sync.Services;
+import dev.roundtrip.controller.fleet.OwnerRegistry;
+import dev.roundtrip.controller.reconcile.ResourceWatch;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * The loops, the watches and all that they remember, for as long as the cluster's history is unbroken. A restore of etcd
- * takes objects, GitSyncs and checkpoints back together, to a state that a crash could have left. So nothing is mended
- * in place: the era ends without another write, and the next starts as after a crash.
+ * The loops, the watches and all that they know, for as long as etcd is not restored. A restore takes objects, GitSyncs
+ * and checkpoints back together, to a state that a crash could have left. So nothing is repaired in place: the epoch
+ * ends without another write, and the next one starts as after a crash.
  */
 final class ControllerEpoch {
-    private static final Logger LOG = LoggerFactory.getLogger(ControllerEpoch.class);
+    final LoopManager loops;
+    private final Watches watches;
+    private final OwnerRegistry owners;
+    private final ResourceWatch gitSyncs;
+    private final AtomicBoolean over;
 
-    final LoopManager roster;
-
-    private final Services services;
-    private final Subscription subscription;
-    private volatile boolean over;
-    private volatile String watchFailure = "";
-
-    /** @param lasting what outlives an era */
-    ControllerEpoch(Services lasting, Runnable fence) {
-        this.services = lasting.afresh(() -> {
-            fence.run();
-            if (over) {
-                throw new CancellationException();
-            }
-        });
-        this.roster = new LoopManager(services);
-        this.subscription = services.watches().subscribe(services.api(), ApiResource.GIT_SYNCS, "", new Listener());
+    /** @param over is checked before each of the epoch's writes */
+    ControllerEpoch(HomeCluster home, OwnerRegistry owners, LoopManager loops, AtomicBoolean over) {
+        this.loops = loops;
+        this.watches = home.watches();
+        this.owners = owners;
+        this.over = over;
+        this.gitSyncs = new ResourceWatch(watches, home.api(), ApiResource.GIT_SYNCS, loops::reconcile);
     }
-
     /**
      * Starts a loop for each GitSync. It may be called again after an {@link ApiException}.
      *
-     * @throws CancellationException if the era has ended
+     * @throws CancellationException if the epoch has ended
      */
-    void load() {
-        // Holds back all claims until the last GitSync of the first list is on the board.
-        services.board().expect("");
-        subscription.loadAll();
-        services.board().leave("");
+    void start() {
+        // This placeholder holds back all claims until the whole first list of GitSyncs is known.
+        owners.expect("");
+        gitSyncs.start();
+        owners.leave("");
     }
-
-    /** Tells each GitSync of this shard that the era began with a restore. */
-    void announce(String evidence) {
-        String message = "The cluster has gone back to an earlier state, as after a restore of etcd: " + evidence
-                + ". Git's newest commit is deployed again. Holds, suspensions and operators' changes since then are lost";
-        roster.own().forEach(sync -> services.events().post(sync, true, "ClusterRestored", message));
+    /** Why GitSyncs cannot be watched, if they cannot. */
+    Optional<String> watchFailure() {
+        return gitSyncs.failure();
     }
-
-    /** Why GitSyncs cannot be watched, or the empty string. */
-    String watchFailure() {
-        return watchFailure;
-    }
-
-    /** From now on nothing is written to the cluster or heard from it. This does not block. */
+    /** From now on nothing is written to the cluster or read from it. This does not block. */
     void end() {
-        over = true;
-        services.watches().close();
+        over.set(true);
+        watches.close();
     }
-
     /** Has the loops save their checkpoints and stop. */
     void close() {
-        subscription.close();
-        roster.stop();
-    }
-
-    private final class Listener implements Watches.Listener {
-        @Override
-        public void onEvent(ObjectEvent sighting) {
-            try {
-                roster.sighted(sighting);
-            } catch (RuntimeException e) {
-                LOG.error("{} cannot be read. {}", sighting.key(), InternalErrors.describe(e));
-            }
-        }
-
-        @Override
-        public void failed(ApiException cause) {
-            watchFailure = "GitSyncs cannot be watched: " + cause.text();
-            LOG.warn("{}", watchFailure);
-        }
-
-        @Override
-        public void recovered() {
-            watchFailure = "";
-        }
+        gitSyncs.close();
+        loops.stop();
     }
 }

@@ -7,17 +7,19 @@ import dev.roundtrip.controller.api.status.GitSyncStatus;
 import dev.roundtrip.controller.api.status.Outcome;
 import dev.roundtrip.controller.api.status.Reason;
 import dev.roundtrip.controller.cluster.ApiException;
-import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.target.HomeCluster;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
 import dev.roundtrip.controller.concurrent.InternalErrors;
 import dev.roundtrip.controller.concurrent.Scheduler;
 import dev.roundtrip.controller.concurrent.StallDetector;
-import dev.roundtrip.controller.sync.Services;
+import dev.roundtrip.controller.fleet.Dependencies;
+import dev.roundtrip.controller.metrics.Metrics;
+import dev.roundtrip.controller.reconcile.EventRecorder;
+import dev.roundtrip.controller.reconcile.ResourceRef;
 import dev.roundtrip.controller.sync.SyncLoop;
 import dev.roundtrip.renderer.manifest.Json;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,56 +29,61 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Reports loops that have died or are stuck, and says when a dead one may start again. Such a loop cannot speak for
- * itself, so its GitSync's Ready condition is written from here.
+ * Reports loops that have crashed or are stuck, and decides when a crashed one may start again. Such a loop cannot
+ * write its own status, so its GitSync's Ready condition is written from here.
  */
 final class LoopSupervisor {
     private static final Logger LOG = LoggerFactory.getLogger(LoopSupervisor.class);
 
-    private final Services services;
-    private final Supplier<Collection<SyncLoop>> loops;
-
-    /** By the GitSync's ID. */
-    private final Map<String, CrashLoopBackoff> restarts = new HashMap<>();
-
+    private final Scheduler scheduler;
+    private final HomeCluster home;
+    private final Dependencies dependencies;
+    private final EventRecorder events;
+    private final Metrics metrics;
+    private final Map<String, CrashLoopBackoff> crashes = new HashMap<>();
     private final Set<String> stuck = new HashSet<>();
     private boolean closed;
 
-    LoopSupervisor(Services services, Supplier<Collection<SyncLoop>> loops) {
-        this.services = services;
-        this.loops = loops;
-        Scheduler.system().schedule(StallDetector.BETWEEN_LOOKS, this::look);
+    LoopSupervisor(
+            Scheduler scheduler, HomeCluster home, Dependencies dependencies, EventRecorder events, Metrics metrics) {
+        this.scheduler = scheduler;
+        this.home = home;
+        this.dependencies = dependencies;
+        this.events = events;
+        this.metrics = metrics;
     }
-
+    /** Checks a live view of the loops regularly, until {@link #close}. */
+    void watch(Collection<SyncLoop> loops) {
+        scheduler.schedule(StallDetector.BETWEEN_LOOKS, () -> check(loops));
+    }
     /**
      * Returns at once.
      *
      * @param awaitEnd returns once the loop can write nothing more
-     * @param restart runs after the back-off, and is given the GitSync as the report left it, if that is known
+     * @param restart runs after the back-off. It gets the GitSync as the report left it, if the report was written
      */
-    synchronized void died(GitSync sync, Throwable fault, Runnable awaitEnd, Consumer<Optional<ObjectEvent>> restart) {
-        CrashLoopBackoff history = restarts.computeIfAbsent(sync.id(), _ -> new CrashLoopBackoff());
-        Duration pause = history.died(System.nanoTime());
+    synchronized void crashed(
+            GitSync sync, Throwable error, Runnable awaitEnd, Consumer<Optional<ObjectEvent>> restart) {
+        CrashLoopBackoff backoff = crashes.computeIfAbsent(sync.id(), _ -> new CrashLoopBackoff());
+        Duration pause = backoff.died(scheduler.nanoTime());
         String message = "The loop of this GitSync died, and starts again from its checkpoint. "
-                + InternalErrors.describe(fault);
-        services.metrics().of(sync).restarts.increment();
+                + InternalErrors.describe(error);
+        metrics.of(sync).restarts.increment();
         announce(sync, message);
         Thread.ofVirtual().name("supervisor").start(() -> {
             try {
-                report(sync, message);
+                setNotReady(sync, message);
                 awaitEnd.run();
-                Scheduler.system().sleep(pause);
-                // Again, since a status that the loop was writing when it died may have arrived after the first report.
-                Optional<ObjectEvent> reported = report(sync, message);
+                scheduler.sleep(pause);
+                // A status that the loop was writing when it crashed may have arrived after the first report.
+                Optional<ObjectEvent> reported = setNotReady(sync, message);
                 synchronized (this) {
-                    history.started(System.nanoTime());
+                    backoff.started(scheduler.nanoTime());
                 }
                 restart.accept(reported);
             } catch (InterruptedException | CancellationException _) {
@@ -84,17 +91,14 @@ final class LoopSupervisor {
             }
         });
     }
-
     /** The GitSync has gone, or has left this shard. */
     synchronized void forget(String sync) {
-        restarts.remove(sync);
+        crashes.remove(sync);
         stuck.remove(sync);
     }
-
-    /** Why {@code /healthz} fails, if it does. It names no GitSync, since anyone who can reach the port may ask. */
+    /** Why {@code /healthz} fails, if it does. It names no GitSync, because anyone who can reach the port may ask. */
     synchronized Optional<String> trouble() {
-        long now = System.nanoTime();
-        if (restarts.values().stream().anyMatch(each -> each.isHopeless(now))) {
+        if (crashes.values().stream().anyMatch(each -> each.isHopeless(scheduler.nanoTime()))) {
             return Optional.of("the loop of a GitSync dies again and again");
         }
         return stuck.isEmpty() ? Optional.empty() : Optional.of("the loop of a GitSync is stuck");
@@ -103,29 +107,28 @@ final class LoopSupervisor {
     synchronized void close() {
         closed = true;
     }
-
-    /** A stuck loop is not replaced: its thread cannot be stopped, and it may only be slow. */
-    private synchronized void look() {
+    /** A stuck loop is not replaced, because its thread cannot be stopped, and it may only be slow. */
+    private synchronized void check(Collection<SyncLoop> loops) {
         if (closed) {
             return;
         }
-        Scheduler.system().schedule(StallDetector.BETWEEN_LOOKS, this::look);
-        restarts.values().removeIf(each -> each.hasRecovered(System.nanoTime()));
-        for (SyncLoop loop : loops.get()) {
+        watch(loops);
+        crashes.values().removeIf(each -> each.hasRecovered(scheduler.nanoTime()));
+        for (SyncLoop loop : loops) {
             GitSync sync = loop.sync();
-            Optional<String> place = loop.stuckAt();
-            if (place.isPresent() && stuck.add(sync.id())) {
+            Optional<String> location = loop.stuckAt();
+            if (location.isPresent() && stuck.add(sync.id())) {
                 String message = "The loop of this GitSync is stuck, so restart the controller. "
-                        + "Internal error, please report it: no progress at " + place.get();
+                        + "Internal error, please report it: no progress at " + location.get();
                 announce(sync, message);
                 loop.setStuck(message);
                 Thread.ofVirtual()
                         .name("supervisor")
-                        .start(() -> report(sync, message)
+                        .start(() -> setNotReady(sync, message)
                                 .map(ObjectEvent::live)
                                 .ifPresent(live -> loop.statusOverwritten(
                                         GitSync.read(live.tree()).status())));
-            } else if (place.isEmpty() && stuck.remove(sync.id())) {
+            } else if (location.isEmpty() && stuck.remove(sync.id())) {
                 loop.setStuck("");
             }
         }
@@ -137,39 +140,31 @@ final class LoopSupervisor {
                 .addKeyValue("sync", sync.id())
                 .addKeyValue("reason", reason)
                 .log("{}", message);
-        services.events().post(sync, true, reason, message);
-        services.metrics().of(sync).failed(Reason.INTERNAL_ERROR);
-        services.dependencies().publish(sync, sync.status(), false);
+        events.post(ResourceRef.of(sync), true, reason, message);
+        metrics.of(sync).failed(Reason.INTERNAL_ERROR);
+        dependencies.publish(sync, sync.status(), false);
     }
-
-    /** Changes Ready alone, so that the next loop goes on from the other conditions. */
-    private Optional<ObjectEvent> report(GitSync sync, String message) {
-        ApiServer api = services.lanes().statuses(services.api(), sync.id());
-        String path = ApiResource.GIT_SYNCS.path(sync.namespace(), sync.name());
+    /** Changes only Ready, so that the next loop can go on from the other conditions. */
+    private Optional<ObjectEvent> setNotReady(GitSync sync, String message) {
+        ApiServer api = home.statusApi(sync);
+        ResourceRef ref = ResourceRef.of(sync);
         try {
-            GitSync now = GitSync.read(api.get(path));
+            GitSync now = GitSync.read(api.get(ref.path()));
             GitSyncStatus status = now.status();
             List<Condition> conditions = new Conditions(Conditions.outcomesOf(status), false, false)
                     .deriveWith(
                             Outcome.failed(Reason.INTERNAL_ERROR, message),
                             Math.max(0, status.observedGeneration()),
                             status.conditions(),
-                            Instant.now());
-            ArrayNode patch = Json.array();
-            patch.addObject().put("op", "test").put("path", "/metadata/uid").put("value", sync.uid());
-            patch.addObject()
-                    .put("op", "test")
-                    .put("path", "/status/servedBy")
-                    .put("value", services.settings().lease());
-            patch.addObject()
-                    .put("op", "add")
-                    .put("path", "/status/conditions")
-                    .putArray("value")
-                    .addAll(conditions.stream().map(Condition::toJson).toList());
-            ObjectNode written = api.jsonPatch(path + "/status" + GitSync.AS_CONTROLLER, patch);
-            services.metrics()
-                    .find(sync.id())
-                    .ifPresent(meters -> meters.show(now, GitSync.read(written).status(), null));
+                            scheduler.instant());
+            ObjectNode written = ref.writeStatus(
+                    api,
+                    home.settings().lease(),
+                    "/status/conditions",
+                    Json.array()
+                            .addAll(conditions.stream().map(Condition::toJson).toList()));
+            metrics.find(sync.id())
+                    .ifPresent(meters -> meters.show(now, GitSync.read(written).status()));
             return Optional.of(ObjectEvent.of(written));
         } catch (ApiException e) {
             LOG.atWarn().addKeyValue("sync", sync.id()).log("The status could not be written: {}", e.text());

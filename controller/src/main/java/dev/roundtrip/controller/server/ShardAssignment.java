@@ -1,66 +1,115 @@
 package dev.roundtrip.controller.server;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiException;
-import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.target.HomeCluster;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
+import dev.roundtrip.controller.concurrent.Backoff;
 import dev.roundtrip.controller.concurrent.Scheduler;
 import dev.roundtrip.controller.config.Settings;
+import dev.roundtrip.controller.fleet.OwnerRegistry;
 import dev.roundtrip.controller.lease.Lease;
 import dev.roundtrip.controller.lease.LeaseExpiry;
+import dev.roundtrip.controller.reconcile.EventRecorder;
+import dev.roundtrip.controller.reconcile.ResourceRef;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.writeback.StateBranches;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Moves one GitSync into or out of this shard. The label says which shard is to have it, and {@code status.servedBy}
- * which one does. That is set before a loop starts and cleared after it has ended, guarded by the resource version.
+ * Moves GitSyncs into and out of this shard. The label says which shard should serve a GitSync, and {@code
+ * status.servedBy} says which one does. That field is set before a loop starts and cleared after it has ended, guarded
+ * by the resource version.
  */
 final class ShardAssignment {
     private static final Logger LOG = LoggerFactory.getLogger(ShardAssignment.class);
     private static final Duration POLL = Duration.ofMillis(500);
+    private static final Duration LAST_PUSH = Duration.ofSeconds(5);
 
-    private final ApiServer api;
+    private final Scheduler scheduler;
+    private final HomeCluster home;
     private final Settings settings;
     private final String heartbeat;
-    private final String id;
-    private final String path;
-    private String awaited = "";
-    private LeaseExpiry expiry = newExpiry();
+    private final OwnerRegistry owners;
+    private final StateBranches stateBranches;
+    private final EventRecorder events;
 
-    ShardAssignment(ApiServer api, Settings settings, String heartbeat, GitSync sync) {
-        this.api = api;
-        this.settings = settings;
+    ShardAssignment(
+            Scheduler scheduler,
+            HomeCluster home,
+            String heartbeat,
+            OwnerRegistry owners,
+            StateBranches stateBranches,
+            EventRecorder events) {
+        this.scheduler = scheduler;
+        this.home = home;
+        this.settings = home.settings();
         this.heartbeat = heartbeat;
-        this.id = sync.id();
-        this.path = ApiResource.GIT_SYNCS.path(sync.namespace(), sync.name());
+        this.owners = owners;
+        this.stateBranches = stateBranches;
+        this.events = events;
     }
-
+    /** The GitSync's loop has ended, and another shard is to serve it. This blocks for a last push. */
+    void release(GitSync sync) throws InterruptedException {
+        stateBranches.handOver(
+                StateBranches.folderOf(settings.clusterName(), sync.namespace(), sync.name()), LAST_PUSH);
+        owners.leave(sync.id());
+        String message = "No longer served by " + settings.lease() + ". It waits for a controller "
+                + (sync.shard().isEmpty() ? "without --shard" : "with --shard " + sync.shard());
+        LOG.atInfo()
+                .addKeyValue("sync", sync.id())
+                .addKeyValue("reason", "LeftShard")
+                .log("{}", message);
+        events.post(ResourceRef.of(sync), false, "LeftShard", message);
+    }
     /**
-     * Makes {@code servedBy} agree with the label, as far as this shard goes. No loop may be running unless both name it.
+     * Blocks until {@code servedBy} agrees with the label, as far as this shard is concerned.
      *
-     * @return the GitSync as it then is, or empty if it has gone
-     * @throws ApiException after which this may be called again
+     * @return the GitSync as it is then, or empty if it has gone
      */
-    Optional<ObjectEvent> settle() throws InterruptedException {
+    Optional<ObjectEvent> assign(GitSync sync) throws InterruptedException {
+        Map<String, LeaseExpiry> otherShard = new HashMap<>();
+        for (Backoff backoff = new Backoff(); ; scheduler.sleep(backoff.next())) {
+            try {
+                return assign(home.statusApi(sync), ResourceRef.of(sync).path(), otherShard);
+            } catch (ApiException e) {
+                LOG.atWarn().addKeyValue("sync", sync.id()).log("status.servedBy cannot be written: {}", e.text());
+                if (ApiErrors.needsIntervention(e)) {
+                    // This may take long, and must not hold up the deploys of other GitSyncs.
+                    owners.leave(sync.id());
+                }
+            }
+        }
+    }
+    /** @param otherShard the Lease of the shard that is being waited for */
+    private Optional<ObjectEvent> assign(ApiServer api, String path, Map<String, LeaseExpiry> otherShard)
+            throws InterruptedException {
         while (true) {
             ObjectNode object = api.find(path).orElse(null);
             GitSync sync = object == null ? null : GitSync.read(object);
             if (object == null || sync == null || settings.isFor(sync) == settings.holds(sync)) {
                 return Optional.ofNullable(object).map(ObjectEvent::of);
             }
-            String holder = sync.status().servedBy();
-            if (settings.isFor(sync) && !holder.isEmpty() && !isDead(holder)) {
-                Scheduler.system().sleep(POLL);
+            if (settings.isFor(sync) && !sync.status().servedBy().isEmpty() && !hasExpired(api, sync, otherShard)) {
+                scheduler.sleep(POLL);
                 continue;
             }
+            ObjectNode patch = Json.object();
+            patch.putObject("metadata").put("resourceVersion", Json.text(object, "metadata", "resourceVersion"));
+            patch.putObject("status")
+                    .put("servedBy", settings.isFor(sync) ? settings.lease() : null)
+                    .put("heartbeat", heartbeat.isEmpty() ? null : heartbeat);
             try {
-                return Optional.of(ObjectEvent.of(write(object, settings.isFor(sync) ? settings.lease() : null)));
+                return Optional.of(ObjectEvent.of(api.mergePatch(path + "/status" + GitSync.AS_CONTROLLER, patch)));
             } catch (ApiException e) {
                 if (!e.isConflict() && !e.isNotFound()) {
                     throw e;
@@ -68,28 +117,17 @@ final class ShardAssignment {
             }
         }
     }
-
-    private boolean isDead(String holder) {
-        if (!holder.equals(awaited)) {
-            awaited = holder;
-            expiry = newExpiry();
+    /** A controller that runs without a Lease gives no sign of life, so it gets the usual duration of one to let go. */
+    private boolean hasExpired(ApiServer api, GitSync sync, Map<String, LeaseExpiry> otherShard) {
+        String holder = sync.status().servedBy();
+        otherShard.keySet().retainAll(Set.of(holder));
+        LeaseExpiry expiry = otherShard.computeIfAbsent(holder, _ -> {
             LOG.atInfo()
-                    .addKeyValue("sync", id)
+                    .addKeyValue("sync", sync.id())
                     .addKeyValue("reason", "AwaitingShard")
                     .log("Waiting until {} lets go, or its Lease runs out", holder);
-        }
+            return new LeaseExpiry(Lease.USUAL_DURATION, scheduler::nanoTime);
+        });
         return expiry.left(Lease.find(api, settings.namespace(), holder)).isZero();
-    }
-
-    /** A controller that runs without a Lease gives no sign of life, so it gets the usual time to let go. */
-    private static LeaseExpiry newExpiry() {
-        return new LeaseExpiry(Lease.USUAL_DURATION, System::nanoTime);
-    }
-
-    private ObjectNode write(ObjectNode object, @Nullable String holder) {
-        ObjectNode patch = Json.object();
-        patch.putObject("metadata").put("resourceVersion", Json.text(object, "metadata", "resourceVersion"));
-        patch.putObject("status").put("servedBy", holder).put("heartbeat", heartbeat.isEmpty() ? null : heartbeat);
-        return api.mergePatch(path + "/status" + GitSync.AS_CONTROLLER, patch);
     }
 }

@@ -3,14 +3,14 @@ package dev.roundtrip.controller.source;
 import dev.roundtrip.controller.concurrent.Backoff;
 import dev.roundtrip.controller.concurrent.InternalErrors;
 import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.InputChanges;
 import dev.roundtrip.git.Ref;
 import dev.roundtrip.git.Resolution;
 import dev.roundtrip.git.Revision;
+import dev.roundtrip.git.Tree;
 import dev.roundtrip.git.cache.Repositories;
 import dev.roundtrip.git.cache.SourceRepository;
-import dev.roundtrip.git.remote.Remote;
-import dev.roundtrip.git.signing.TrustedKeys;
-import java.lang.ref.WeakReference;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -24,109 +24,107 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Polls repositories: one thread and one fetch for all GitSyncs that share a URL and credentials. */
-public final class GitSourceProvider {
-    /** Requests that come within this time of each other, as from one webhook, share a fetch. */
-    private static final Duration GATHER = Duration.ofMillis(3);
-
-    /** How long the cache of a repository outlasts its last use. */
+/** Polls Git repositories. All GitSyncs with the same URL and credentials share one thread and one fetch. */
+public final class GitSourceProvider implements SourceProvider {
+    /** Requests that come within this time of each other, such as from one webhook, share a fetch. */
+    private static final Duration BATCH_WINDOW = Duration.ofMillis(3);
+    /** How long a repository's cache is kept after its last use. */
     private static final Duration IDLE = Duration.ofHours(1);
 
-    /**
-     * @param objection why the commit that was found must not be deployed
-     * @param round counts the poller's fetches; see {@link Lease#request}
-     */
-    public record Fetched(SourceRepository repository, Resolution resolution, Optional<String> objection, long round) {}
+    private record Commit(SourceRepository repository, Revision revision) implements SourceSnapshot {
+        @Override
+        public Tree tree() {
+            return repository.tree(revision.id());
+        }
+
+        @Override
+        public InputChanges changesSince(Optional<String> since, Predicate<String> paths) throws IOException {
+            return repository.inputChanges(revision.id(), since, paths);
+        }
+
+        @Override
+        public boolean needsFetch() {
+            return repository.needsFetch(revision.id());
+        }
+    }
 
     private final Repositories repositories;
     private final Map<SourceRepository, Poller> pollers = new HashMap<>();
 
     public GitSourceProvider(Repositories repositories) {
         this.repositories = repositories;
-        sweepLater(new WeakReference<>(this));
+        removeIdleCachesLater();
     }
 
-    /** Holds the sources weakly, so that it ends with them. */
-    private static void sweepLater(WeakReference<GitSourceProvider> reference) {
-        CompletableFuture.delayedExecutor(IDLE.dividedBy(6).toSeconds(), TimeUnit.SECONDS)
-                .execute(() -> {
-                    GitSourceProvider sources = reference.get();
-                    if (sources != null) {
-                        sweepLater(reference);
-                        sources.repositories.removeIdle(IDLE, sources.followed());
-                    }
-                });
-    }
-
-    private synchronized Set<SourceRepository> followed() {
-        return Set.copyOf(pollers.keySet());
-    }
-
-    /** The listener hears of every fetch, on the poller's thread, beginning with one that starts now. */
-    public synchronized Lease follow(
-            Remote remote, Ref ref, Optional<TrustedKeys> signers, Duration interval, Consumer<Fetched> listener)
-            throws GitException {
-        Poller poller = pollers.computeIfAbsent(repositories.source(remote), repository -> {
+    @Override
+    public synchronized Subscription subscribe(Address address, Listener listener) throws GitException {
+        Poller poller = pollers.computeIfAbsent(repositories.source(address.remote()), repository -> {
             Poller started = new Poller(repository);
-            // Before JDK 25.0.3 a virtual thread may never wake from a short timed wait (JDK-8369227).
+            // The poller makes timed waits, so it needs a platform thread: see Scheduler.
             Thread.ofPlatform().daemon().name("fetch").start(started::run);
             return started;
         });
-        Lease lease = new Lease(poller, ref, signers, interval, listener);
-        poller.leases.add(lease);
-        lease.request();
-        return lease;
+        Subscriber subscriber = new Subscriber(poller, address, listener);
+        poller.subscribers.add(subscriber);
+        subscriber.fetchNow();
+        return subscriber;
     }
 
-    private synchronized void end(Lease lease) {
-        Poller poller = lease.poller;
-        if (poller.leases.remove(lease) && poller.leases.isEmpty()) {
+    private void removeIdleCachesLater() {
+        CompletableFuture.delayedExecutor(IDLE.dividedBy(6).toSeconds(), TimeUnit.SECONDS)
+                .execute(() -> {
+                    removeIdleCachesLater();
+                    repositories.removeIdle(IDLE, inUse());
+                });
+    }
+
+    private synchronized Set<SourceRepository> inUse() {
+        return Set.copyOf(pollers.keySet());
+    }
+
+    private synchronized void unsubscribe(Subscriber subscriber) {
+        Poller poller = subscriber.poller;
+        if (poller.subscribers.remove(subscriber) && poller.subscribers.isEmpty()) {
             pollers.remove(poller.repository);
-            poller.retired = true;
+            poller.stopped = true;
             poller.requests.release();
         }
     }
 
-    public final class Lease implements AutoCloseable {
+    private final class Subscriber implements Subscription {
         private final Poller poller;
-        private final Ref ref;
-        private final Optional<TrustedKeys> signers;
-        private final Duration interval;
-        private final Consumer<Fetched> listener;
+        private final Address address;
+        private final Listener listener;
 
-        private Lease(
-                Poller poller, Ref ref, Optional<TrustedKeys> signers, Duration interval, Consumer<Fetched> listener) {
+        Subscriber(Poller poller, Address address, Listener listener) {
             this.poller = poller;
-            this.ref = ref;
-            this.signers = signers;
-            this.interval = interval;
+            this.address = address;
             this.listener = listener;
         }
 
-        /** Asks for a fetch, and returns the first round that begins after this call. */
-        public long request() {
-            long next = poller.round.get() + 1;
+        @Override
+        public long fetchNow() {
+            long next = poller.fetches.get() + 1;
             poller.requests.release();
             return next;
         }
 
         @Override
         public void close() {
-            end(this);
+            unsubscribe(this);
         }
     }
 
     private static final class Poller {
         final SourceRepository repository;
-        final List<Lease> leases = new CopyOnWriteArrayList<>();
+        final List<Subscriber> subscribers = new CopyOnWriteArrayList<>();
         final Semaphore requests = new Semaphore(0);
-        final AtomicLong round = new AtomicLong();
-        volatile boolean retired;
-
+        final AtomicLong fetches = new AtomicLong();
+        volatile boolean stopped;
         private final Backoff backoff = new Backoff();
 
         Poller(SourceRepository repository) {
@@ -140,9 +138,9 @@ public final class GitSourceProvider {
                     boolean asked = requests.tryAcquire(pause.toMillis(), TimeUnit.MILLISECONDS);
                     for (int i = 0; asked && i < 30; i++) {
                         requests.drainPermits();
-                        asked = requests.tryAcquire(GATHER.toMillis(), TimeUnit.MILLISECONDS);
+                        asked = requests.tryAcquire(BATCH_WINDOW.toMillis(), TimeUnit.MILLISECONDS);
                     }
-                    if (retired) {
+                    if (stopped) {
                         return;
                     }
                     pause = fetch();
@@ -151,20 +149,22 @@ public final class GitSourceProvider {
                 Thread.currentThread().interrupt();
             }
         }
-
-        /** Returns the time until the next. */
+        /** Returns the time until the next fetch. */
         private Duration fetch() {
-            long thisRound = round.incrementAndGet();
-            List<Lease> served = List.copyOf(leases);
+            long number = fetches.incrementAndGet();
+            List<Subscriber> served = List.copyOf(subscribers);
             Function<Ref, Resolution> resolve =
-                    resolve(served.stream().map(lease -> lease.ref).collect(Collectors.toSet()));
+                    resolve(served.stream().map(each -> each.address.ref()).collect(Collectors.toSet()));
             Duration pause = Duration.ofDays(1);
             boolean failed = false;
-            for (Lease lease : served) {
-                Resolution resolution = resolve.apply(lease.ref);
-                lease.listener.accept(new Fetched(repository, resolution, objection(lease, resolution), thisRound));
-                failed |= resolution instanceof Resolution.Failed;
-                pause = Collections.min(List.of(pause, lease.interval));
+            for (Subscriber subscriber : served) {
+                Result result = switch (resolve.apply(subscriber.address.ref())) {
+                    case Resolution.Found(Revision revision) -> verify(subscriber.address, revision);
+                    case Resolution.Failed(String message) -> new Failed(message);
+                };
+                subscriber.listener.fetched(result, number);
+                failed |= result instanceof Failed;
+                pause = Collections.min(List.of(pause, subscriber.address.interval()));
             }
             if (!failed) {
                 backoff.reset();
@@ -172,16 +172,16 @@ public final class GitSourceProvider {
             return failed ? Collections.min(List.of(pause, backoff.next())) : pause;
         }
 
-        private Optional<String> objection(Lease lease, Resolution resolution) {
+        private Result verify(Address address, Revision revision) {
             try {
-                if (lease.signers.isPresent() && resolution instanceof Resolution.Found(Revision revision)) {
-                    repository.verify(lease.ref, revision, lease.signers.get());
+                if (address.signers().isPresent()) {
+                    repository.verify(address.ref(), revision, address.signers().get());
                 }
-                return Optional.empty();
+                return new Found(new Commit(repository, revision));
             } catch (GitException e) {
-                return Optional.of(e.getMessage());
+                return new Unverified(revision, e.getMessage());
             } catch (RuntimeException | Error e) {
-                return Optional.of(InternalErrors.describe(e));
+                return new Unverified(revision, InternalErrors.describe(e));
             }
         }
 

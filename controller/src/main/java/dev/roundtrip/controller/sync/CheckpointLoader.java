@@ -3,27 +3,102 @@ package dev.roundtrip.controller.sync;
 import dev.roundtrip.controller.checkpoint.CheckpointStore;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.checkpoint.RestoredCheckpoint;
-import dev.roundtrip.controller.checkpoint.SyncCheckpoint;
-import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.concurrent.Mailbox;
 import dev.roundtrip.controller.plan.ownership.ObjectPlanner;
+import dev.roundtrip.controller.sync.observe.ChangeProcessor;
+import dev.roundtrip.controller.sync.observe.StaleCheckpointGuard;
+import dev.roundtrip.controller.sync.secret.ParentSecrets;
+import dev.roundtrip.controller.sync.secret.SecretTracker;
+import dev.roundtrip.controller.sync.state.CheckpointState;
+import dev.roundtrip.controller.sync.state.CheckpointWriter;
+import dev.roundtrip.controller.sync.state.Inventory;
 import dev.roundtrip.controller.sync.state.ManagedObject;
+import dev.roundtrip.controller.sync.state.PlanContexts;
+import dev.roundtrip.controller.sync.state.SyncContext;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Takes in a checkpoint that a backup brought back under the GitSync's earlier UID. It is called from a worker. */
-public final class CheckpointLoader {
-    private final App app;
+/**
+ * Reads a GitSync's checkpoint at the start, and checks it regularly. It also takes in a checkpoint that a backup has
+ * restored under the GitSync's earlier UID.
+ */
+final class CheckpointLoader {
+    private static final Duration BETWEEN_CHECKS = Duration.ofMinutes(10);
 
-    public CheckpointLoader(App app) {
-        this.app = app;
+    private final SyncContext context;
+    private final ApiServer api;
+    private final CheckpointState checkpoint;
+    private final CheckpointWriter writer;
+    private final Inventory inventory;
+    private final PlanContexts contexts;
+    private final ChangeProcessor changes;
+    private final StaleCheckpointGuard staleCheckpoint;
+    private final SecretTracker secrets;
+    private final ParentSecrets parents;
+    private final Mailbox.Timer nextCheck;
+
+    CheckpointLoader(
+            SyncContext context,
+            ApiServer api,
+            CheckpointState checkpoint,
+            CheckpointWriter writer,
+            Inventory inventory,
+            PlanContexts contexts,
+            ChangeProcessor changes,
+            StaleCheckpointGuard staleCheckpoint,
+            SecretTracker secrets,
+            ParentSecrets parents) {
+        this.context = context;
+        this.api = api;
+        this.checkpoint = checkpoint;
+        this.writer = writer;
+        this.inventory = inventory;
+        this.contexts = contexts;
+        this.changes = changes;
+        this.staleCheckpoint = staleCheckpoint;
+        this.secrets = secrets;
+        this.parents = parents;
+        this.nextCheck = context.mailbox().timer(this::check);
+    }
+    /** From a worker: loads the part about the GitSync as a whole, and returns the objects for {@link #restore}. */
+    List<ObjectCheckpoint> load() {
+        CheckpointStore.Contents contents = writer.load(this::copyRestored);
+        parents.learnAtStart();
+        context.mailbox().call(() -> {
+            checkpoint.loaded(contents.head());
+            staleCheckpoint.loaded(contents.head());
+            nextCheck.set(BETWEEN_CHECKS);
+        });
+        return contents.objects();
     }
 
-    /** For a GitSync with no checkpoint of its own: fills {@code store} from a restored one, if there is one. */
-    public Optional<CheckpointStore.Contents> start(CheckpointStore store) {
-        return RestoredCheckpoint.find(app.services.api(), app.sync(), true).map(restored -> {
+    void restore(List<ObjectCheckpoint> objects) {
+        context.update(context.sync(), checkpoint.get().deploys());
+        secrets.restore(objects);
+        objects.forEach(inventory::restore);
+    }
+    /** Writes any deleted Secret of the checkpoint again, and looks for a checkpoint that was restored late. */
+    void check() {
+        nextCheck.set(BETWEEN_CHECKS);
+        context.mailbox().spawn(() -> {
+            try {
+                writer.repair();
+                if (writer.isNeeded()) {
+                    mergeRestored();
+                }
+            } catch (ApiException e) {
+                context.log("The checkpoint could not be checked: " + e.text());
+            }
+        });
+    }
+
+    private Optional<CheckpointStore.Contents> copyRestored(CheckpointStore store) {
+        return RestoredCheckpoint.find(api, context.sync(), true).map(restored -> {
             List<ObjectCheckpoint> objects = restored.objects();
             store.put(restored.head());
             objects.forEach(store::put);
@@ -32,32 +107,34 @@ public final class CheckpointLoader {
             return new CheckpointStore.Contents(restored.head(), objects);
         });
     }
-
-    /** For one that arrives after the objects were adopted: it settles what the adoption left in doubt. */
-    public void catchUp() {
-        boolean inDoubt = app.mailbox.ask(() -> app.inventory.noteworthy.values().stream()
-                .anyMatch(object -> object.state != null && object.state.hasUncertainFields()));
-        RestoredCheckpoint.find(app.services.api(), app.sync(), inDoubt).ifPresent(restored -> {
-            if (app.mailbox.ask(() -> recall(restored))) {
-                app.recorder.save();
+    /** A checkpoint that arrives after the objects were adopted can still say who set the fields that were in doubt. */
+    private void mergeRestored() {
+        boolean inDoubt = context.mailbox()
+                .ask(() -> inventory.diverged().stream()
+                        .anyMatch(object ->
+                                object.state() != null && object.state().hasUncertainFields()));
+        RestoredCheckpoint.find(api, context.sync(), inDoubt).ifPresent(restored -> {
+            if (context.mailbox().ask(() -> merge(restored))) {
+                writer.save();
                 finish(restored);
             }
         });
     }
-
-    /** Returns false if the first deploy has yet to adopt the objects, so that the checkpoint is still needed. */
-    private boolean recall(RestoredCheckpoint restored) {
-        app.redaction.learn(restored.head().secrets());
-        SyncCheckpoint head = app.recorder.head();
-        app.recorder.set(
-                head.withGenerated(union(head.generated(), restored.head().generated())));
-        boolean adopted = !head.revision().isEmpty();
+    /**
+     * Returns false if the first deploy has yet to adopt the objects, so that the restored checkpoint is still needed.
+     */
+    private boolean merge(RestoredCheckpoint restored) {
+        secrets.learn(restored.head().secrets());
+        checkpoint.update(
+                now -> now.withGenerated(Stream.concat(now.generated().stream(), restored.head().generated().stream())
+                        .collect(Collectors.toSet())));
+        boolean adopted = !checkpoint.get().revision().isEmpty();
         for (ObjectCheckpoint old : restored.objects()) {
-            ManagedObject object = app.inventory.get(old.key());
-            ObjectState earlier = old.state();
-            if (object != null && object.state != null && earlier != null) {
-                app.tracker.revise(object, ObjectPlanner.mergeRestored(object.state, earlier, app.context(object.key)));
-            } else if (object != null && object.pending != null) {
+            ManagedObject object = inventory.get(old.key());
+            if (object != null && object.state() != null && old.state() != null) {
+                changes.reclassify(
+                        object, ObjectPlanner.mergeRestored(object.state(), old.state(), contexts.of(object.key())));
+            } else if (object != null && object.pending() != null) {
                 adopted = false;
             }
         }
@@ -66,12 +143,8 @@ public final class CheckpointLoader {
 
     private void finish(RestoredCheckpoint restored) {
         restored.delete();
-        app.announce(
+        context.announce(
                 "CheckpointRestored",
-                "Read the checkpoint of an earlier GitSync of this name. Its kept fields stay kept, and what only it remembers is not pruned");
-    }
-
-    private static <T> Set<T> union(Set<T> one, Set<T> other) {
-        return Stream.concat(one.stream(), other.stream()).collect(Collectors.toSet());
+                "Read the checkpoint of an earlier GitSync of this name. Its kept fields stay kept, and objects that only it lists are not pruned");
     }
 }

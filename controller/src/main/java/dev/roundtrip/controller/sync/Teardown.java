@@ -6,283 +6,221 @@ import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.api.SyncToken;
 import dev.roundtrip.controller.api.status.Outcome;
 import dev.roundtrip.controller.api.status.Reason;
-import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.target.HomeCluster;
 import dev.roundtrip.controller.concurrent.Backoff;
-import dev.roundtrip.controller.plan.deletion.PruneGuard;
-import dev.roundtrip.controller.plan.deletion.PrunePlan;
-import dev.roundtrip.controller.plan.deletion.PruneVerdict;
-import dev.roundtrip.controller.plan.order.Hook;
+import dev.roundtrip.controller.concurrent.Mailbox;
+import dev.roundtrip.controller.event.SyncEvent;
+import dev.roundtrip.controller.event.SyncListener;
+import dev.roundtrip.controller.fleet.Peers;
+import dev.roundtrip.controller.reconcile.EventRecorder;
 import dev.roundtrip.controller.reconcile.Finalizers;
-import dev.roundtrip.controller.render.DesiredState;
+import dev.roundtrip.controller.reconcile.ResourceRef;
 import dev.roundtrip.controller.sync.journal.StateBranchConnection;
-import dev.roundtrip.controller.sync.run.DeployBlocked;
-import dev.roundtrip.controller.sync.run.HookRunner;
-import dev.roundtrip.controller.sync.run.PruneStep;
-import dev.roundtrip.controller.sync.state.ManagedObject;
-import dev.roundtrip.controller.sync.write.Pruner;
-import dev.roundtrip.renderer.manifest.ObjectKey;
+import dev.roundtrip.controller.sync.state.CheckpointWriter;
+import dev.roundtrip.controller.sync.state.DeployProgress;
+import dev.roundtrip.controller.sync.state.Inventory;
+import dev.roundtrip.controller.sync.state.SyncContext;
+import dev.roundtrip.controller.sync.state.SyncStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalInt;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Ends a deleted GitSync, from a worker. Its objects stay unless its deletion policy says otherwise, and data stays even then. */
-final class Teardown {
+/** From a worker: ends a GitSync that is being deleted. Its objects stay unless its deletion policy says otherwise. */
+final class Teardown implements SyncListener {
     /** {@code kubectl delete} takes GitSyncs one by one, so a dependant's deletion may be just about to come. */
     private static final Duration DEPENDANTS_GRACE = Duration.ofSeconds(5);
 
     private static final Duration DEPENDANTS_POLL = Duration.ofMillis(200);
 
-    /** @param failure true if waiting alone will not end it */
-    private record Obstacle(String message, boolean failure) {}
+    private final SyncContext context;
+    private final Mailbox mailbox;
+    private final HomeCluster home;
+    private final Peers peers;
+    private final EventRecorder events;
+    private final Inventory inventory;
+    private final DeployProgress progress;
+    private final CheckpointWriter checkpointWriter;
+    private final SyncStatus status;
+    private final StateBranchConnection stateBranch;
+    private final Uninstall uninstall;
+    private Instant began = Instant.EPOCH;
+    /** Counts the events that tell of a hook's end. */
+    private long replans;
 
-    private final App app;
-    private final StateBranchConnection state;
-    private final Instant began = Instant.now();
-    private String answered = "";
-    private List<String> spared = List.of();
-    private boolean leavesData;
+    Teardown(
+            SyncContext context,
+            HomeCluster home,
+            Peers peers,
+            EventRecorder events,
+            Inventory inventory,
+            DeployProgress progress,
+            CheckpointWriter checkpointWriter,
+            SyncStatus status,
+            StateBranchConnection stateBranch,
+            Uninstall uninstall) {
+        this.context = context;
+        this.mailbox = context.mailbox();
+        this.home = home;
+        this.peers = peers;
+        this.events = events;
+        this.inventory = inventory;
+        this.progress = progress;
+        this.checkpointWriter = checkpointWriter;
+        this.status = status;
+        this.stateBranch = stateBranch;
+        this.uninstall = uninstall;
+    }
 
-    /** When nothing was left but what Pods still use. */
-    private @Nullable Instant awaitingPodsSince;
-
-    Teardown(App app, StateBranchConnection state) {
-        this.app = app;
-        this.state = state;
+    @Override
+    public void onEvent(SyncEvent event) {
+        replans += event instanceof SyncEvent.ReplanNeeded ? 1 : 0;
     }
 
     void run() {
-        app.mailbox.await(() -> !app.deployer.isRunning(), Duration.ofDays(365));
+        began = context.now();
+        mailbox.await(() -> !progress.isRunning());
         Backoff backoff = new Backoff();
+        String answered = "";
         while (true) {
             awaitDependants();
-            GitSync sync = app.sync();
-            long wakeUps = app.mailbox.ask(app.deployer::wakeUps);
+            GitSync sync = context.sync();
+            long replansBefore = mailbox.ask(() -> replans);
             String request = sync.pendingSync().orElse(answered);
-            boolean retryHooks =
-                    !request.equals(answered) && SyncToken.parse(request).retryHooks();
-            answered = request;
-            Optional<Obstacle> obstacle = attempt(sync, retryHooks);
+            Optional<Uninstall.Obstacle> obstacle = attempt(
+                    sync, !request.equals(answered) && SyncToken.parse(request).retryHooks());
             if (obstacle.isEmpty()) {
                 return;
             }
+            answered = request;
             report(obstacle.get().message());
-            app.mailbox.call(() -> app.status.handledSync(request));
-            int left = app.mailbox.ask(app.inventory.dropped::size);
-            app.mailbox.await(
-                    () -> app.sync().generation() != sync.generation()
-                            || app.inventory.dropped.size() != left
-                            || app.deployer.wakeUps() != wakeUps
-                            || !app.sync().pendingSync().orElse(request).equals(request),
+            mailbox.call(() -> status.handledSync(request));
+            int left = mailbox.ask(() -> inventory.dropped().size());
+            mailbox.await(
+                    () -> context.sync().generation() != sync.generation()
+                            || inventory.dropped().size() != left
+                            || replans != replansBefore
+                            || !context.sync().pendingSync().orElse(request).equals(request),
                     backoff.next());
         }
     }
 
     private void report(String obstacle) {
-        app.mailbox.call(() -> app.status.blocked(Outcome.failed(
-                Reason.APPLY_FAILED,
-                "The deletion of this GitSync waits: " + obstacle
-                        + ". To leave its objects, set spec.deletionPolicy: Orphan")));
+        mailbox.call(() -> status.conditions()
+                .setBlocked(Outcome.failed(
+                        Reason.APPLY_FAILED,
+                        "The deletion of this GitSync waits: " + obstacle
+                                + ". To leave its objects, set spec.deletionPolicy: Orphan")));
     }
-
-    /** A dependant in another namespace may be anybody's, so it must not be able to hold this GitSync for good. */
+    /** A dependant in another namespace may be anybody's, so it is waited for only until {@code spec.timeout}. */
     private void awaitDependants() {
-        for (String reported = ""; app.sync().deletesObjects(); app.mailbox.pause(DEPENDANTS_POLL)) {
-            GitSync sync = app.sync();
-            List<GitSync> dependants = app.services.peers().dependants(sync);
-            List<String> going = dependants.stream()
+        for (String reported = ""; context.sync().deletesObjects(); mailbox.pause(DEPENDANTS_POLL)) {
+            GitSync sync = context.sync();
+            List<GitSync> dependants = peers.dependants(sync);
+            List<String> deleting = dependants.stream()
                     .filter(other ->
                             other.deleting() && (other.namespace().equals(sync.namespace()) || !isOverdue(sync)))
                     .map(other -> other.namespace().equals(sync.namespace())
-                                    || app.api.user().isEmpty()
+                                    || context.user().isEmpty()
                             ? "GitSync " + other.id()
                             : "a GitSync in another namespace")
                     .distinct()
                     .toList();
-            if (going.isEmpty() && (dependants.isEmpty() || Instant.now().isAfter(began.plus(DEPENDANTS_GRACE)))) {
+            if (deleting.isEmpty() && (dependants.isEmpty() || context.now().isAfter(began.plus(DEPENDANTS_GRACE)))) {
                 return;
             }
             String obstacle =
-                    going.isEmpty() ? reported : "what depends on it goes first: " + Messages.some(going, ", ");
+                    deleting.isEmpty() ? reported : "what depends on it goes first: " + Messages.some(deleting, ", ");
             if (!obstacle.equals(reported)) {
                 reported = obstacle;
                 report(obstacle);
             }
         }
     }
-
-    /** Returns what is in the way, or empty when the GitSync has been let go. */
-    private Optional<Obstacle> attempt(GitSync sync, boolean retryHooks) {
+    /** Returns what is in the way, or empty once the finalizer has been removed. */
+    private Optional<Uninstall.Obstacle> attempt(GitSync sync, boolean retryHooks) {
         try {
-            boolean complete = sync.deletesObjects();
-            if (sync.deletesObjects() && hasLostCheckpoint(sync)) {
-                complete = false;
+            boolean nothingLeft = false;
+            if (sync.deletesObjects() && uninstall.hasLostCheckpoint(sync)) {
                 reportLostCheckpoint(sync);
             } else if (sync.deletesObjects()) {
                 Optional<String> gone = Stream.of(sync.namespace(), sync.targetNamespace())
                         .distinct()
-                        .filter(this::isGoing)
+                        .filter(this::isTerminating)
                         .findFirst();
-                Optional<Obstacle> obstacle = gone.isEmpty() ? uninstall(sync, retryHooks) : salvage(sync, gone.get());
+                Optional<Uninstall.Obstacle> obstacle = gone.isEmpty()
+                        ? uninstall.withHooks(sync, retryHooks)
+                        : uninstall.withoutNamespace(sync, gone.get());
                 if (obstacle.filter(each -> gone.isEmpty() || !(each.failure() || isOverdue(sync)))
                         .isPresent()) {
                     return obstacle;
                 }
-                spared.forEach(notice -> app.warn("NotPruned", notice));
+                uninstall.spared().forEach(notice -> context.warn("NotPruned", notice));
                 gone.ifPresent(namespace -> reportGone(sync, namespace, obstacle));
-                complete = obstacle.isEmpty() && !leavesData;
+                nothingLeft = obstacle.isEmpty() && !uninstall.leavesData();
             }
-            boolean removeFolder = complete;
-            app.mailbox.call(() -> state.end(removeFolder));
+            boolean removeFolder = nothingLeft;
+            mailbox.call(() -> stateBranch.end(removeFolder));
             if (sync.deletesObjects()) {
                 discardCheckpoint();
             }
-            Finalizers.remove(app.ownApi, app.sync());
+            Finalizers.set(home.checkpointApi(sync), ResourceRef.of(sync), false);
             return Optional.empty();
         } catch (CancellationException e) {
             throw e;
         } catch (RuntimeException e) {
-            return failure(e);
+            return Optional.of(new Uninstall.Obstacle(context.explain(e), true));
         }
     }
-
     /**
-     * The namespace takes the hooks' place to run and perhaps the identity's rights with it. What those rights still
-     * allow is deleted. Whoever deleted the GitSync's own namespace has not asked for cloud resources to go.
+     * Its Secrets have no owner, so nothing would delete them if the controller stopped just after the GitSync had
+     * gone.
      */
-    private Optional<Obstacle> salvage(GitSync sync, String namespace) {
-        try {
-            return deleteObjects(sync, !namespace.equals(sync.namespace()));
-        } catch (ApiException e) {
-            if (!e.isForbidden()) {
-                throw e;
-            }
-            return failure(e);
-        }
-    }
-
-    /** Its Secrets have no owner, so nothing would delete them if the controller stopped just after the GitSync has gone. */
     private void discardCheckpoint() {
         try {
-            app.recorder.discard();
+            checkpointWriter.discard();
         } catch (ApiException e) {
-            app.log("The checkpoint could not be deleted yet: " + e.text());
+            context.log("The checkpoint could not be deleted yet: " + e.text());
         }
-    }
-
-    private boolean hasLostCheckpoint(GitSync sync) {
-        return !sync.status().history().isEmpty()
-                && app.mailbox.ask(() -> app.recorder.head().revision().isEmpty() && app.inventory.size() == 0);
     }
 
     private void reportLostCheckpoint(GitSync sync) {
-        if (!sync.finalizers().contains(MetadataKeys.FINALIZER)) {
-            // The teardown has ended before, and somebody else's finalizer holds the GitSync.
-            return;
+        // Without our finalizer, the teardown has finished before, and somebody else's finalizer holds the GitSync.
+        if (sync.finalizers().contains(MetadataKeys.FINALIZER)) {
+            warnAtEnd(
+                    sync,
+                    isTerminating(sync.namespace()),
+                    ("The checkpoint of GitSync %s is gone, so it ends without deleting its objects. They have the annotation"
+                                    + " %s: %1$s. Delete them by hand")
+                            .formatted(sync.id(), MetadataKeys.SYNC));
         }
-        warnAtEnd(
-                sync,
-                isGoing(sync.namespace()),
-                ("The checkpoint of GitSync %s is gone, so it ends without deleting its objects. They have the annotation"
-                                + " %s: %1$s. Delete them by hand")
-                        .formatted(sync.id(), MetadataKeys.SYNC));
     }
 
-    private void reportGone(GitSync sync, String namespace, Optional<Obstacle> obstacle) {
+    private void reportGone(GitSync sync, String namespace, Optional<Uninstall.Obstacle> obstacle) {
         String message = "Namespace %s is terminating or gone, so GitSync %s ends without delete hooks"
                         .formatted(namespace, sync.id())
                 + obstacle.map(each -> ", and leaves what it could not delete: " + each.message())
                         .orElse("")
-                + (spared.isEmpty() ? "" : ". " + Messages.some(spared, "; "));
+                + (uninstall.spared().isEmpty() ? "" : ". " + Messages.some(uninstall.spared(), "; "));
         warnAtEnd(sync, namespace.equals(sync.namespace()), message);
     }
-
-    /** @param terminating whether the GitSync's namespace is, and so takes no new Events */
+    /** @param terminating whether the GitSync's namespace is terminating, and so accepts no new Events */
     private void warnAtEnd(GitSync sync, boolean terminating, String message) {
-        app.log(message);
-        String home = terminating ? app.services.settings().namespace() : sync.namespace();
-        app.services.events().postIn(home, sync, "TeardownEnded", app.redactor().text(message));
+        context.log(message);
+        events.postIn(
+                terminating ? home.settings().namespace() : sync.namespace(),
+                ResourceRef.of(sync),
+                "TeardownEnded",
+                context.redactor().text(message));
     }
-
-    private Optional<Obstacle> uninstall(GitSync sync, boolean retryHooks) {
-        List<DesiredState.HookTarget> targets = app
-                .mailbox
-                .ask(() -> app.recorder.head().hooks().onDelete())
-                .stream()
-                .flatMap(manifest -> Hook.of(manifest).stream()
-                        .map(hook -> new DesiredState.HookTarget(manifest, hook, "the last commit")))
-                .toList();
-        if (targets.isEmpty()) {
-            return deleteObjects(sync, true);
-        }
-        HookRunner hooks = new HookRunner(app, targets);
-        Optional<Obstacle> obstacle = hooks.begin("deletion", false, retryHooks)
-                .or(() -> hooks.run(Hook.Phase.PRE_DELETE))
-                .map(Teardown::obstacleOf)
-                .or(() -> deleteObjects(sync, true))
-                .or(() -> hooks.run(Hook.Phase.POST_DELETE).map(Teardown::obstacleOf));
-        if (obstacle.isEmpty()) {
-            hooks.abandon();
-        }
-        return obstacle;
-    }
-
-    /** @param asked false if the GitSync only goes along with something else */
-    private Optional<Obstacle> deleteObjects(GitSync sync, boolean asked) {
-        app.mailbox.call(() -> PruneStep.mark(app, app.inventory.all(), DesiredState.NONE, app.deployer.current()));
-        app.services.board().awaitRecords();
-        // The change may be to Orphan, by somebody who has just seen their mistake.
-        BooleanSupplier changed = () -> app.sync().generation() != sync.generation();
-        boolean cloudMayGo = asked && !sync.annotations().containsKey(MetadataKeys.DELETED_BY);
-        Pruner pruner = new Pruner(
-                app, app.mailbox.ask(app.deployer::current), PruneGuard.Occasion.TEARDOWN, cloudMayGo, changed);
-        PrunePlan plan = pruner.plan(Set.of(), OptionalInt.empty());
-        for (List<ManagedObject> stage : pruner.stages()) {
-            List<ObjectKey> left =
-                    pruner.prune(stage, plan).stream().map(object -> object.key).toList();
-            if (changed.getAsBoolean()) {
-                return Optional.of(new Obstacle("its spec has just changed", false));
-            }
-            if (!pruner.failures.isEmpty()) {
-                return Optional.of(new Obstacle(Messages.some(pruner.failures.values(), "; "), true));
-            }
-            if (!left.isEmpty()) {
-                return Optional.of(new Obstacle("finalizers hold " + Messages.some(left, ", "), false));
-            }
-        }
-        List<String> inUse = describe(plan, PruneVerdict.Kind.WAIT).toList();
-        Instant since = Objects.requireNonNullElseGet(awaitingPodsSince, Instant::now);
-        awaitingPodsSince = since;
-        if (!inUse.isEmpty() && Instant.now().isBefore(since.plus(sync.spec().timeout()))) {
-            return Optional.of(new Obstacle(Messages.some(inUse, "; "), false));
-        }
-        spared = Stream.of(PruneVerdict.Kind.DATA, PruneVerdict.Kind.KEEP, PruneVerdict.Kind.WAIT)
-                .flatMap(kind -> describe(plan, kind))
-                .toList();
-        // The record has the identifiers with which a cloud resource that stays can be adopted or restored.
-        leavesData = !plan.with(PruneVerdict.Kind.DATA).isEmpty()
-                || app.mailbox.ask(() -> app.inventory.dropped.values().stream().anyMatch(pruner::isCloud));
-        return Optional.empty();
-    }
-
-    private static Stream<String> describe(PrunePlan plan, PruneVerdict.Kind kind) {
-        return plan.with(kind).entrySet().stream().map(held -> held.getKey() + " is not pruned: " + held.getValue());
-    }
-
-    /** If the controller may not look, the namespace is taken to be there. */
-    private boolean isGoing(String namespace) {
+    /** Also true for a namespace that has gone. If the controller may not read it, it is assumed to be there. */
+    private boolean isTerminating(String namespace) {
         try {
-            return app.services
-                    .api()
+            return home.api()
                     .find(ApiResource.NAMESPACES.path("", namespace))
                     .map(found -> found.path("metadata").has("deletionTimestamp"))
                     .orElse(true);
@@ -295,14 +233,6 @@ final class Teardown {
     }
 
     private boolean isOverdue(GitSync sync) {
-        return Instant.now().isAfter(began.plus(sync.spec().timeout()));
-    }
-
-    private Optional<Obstacle> failure(RuntimeException e) {
-        return Optional.of(new Obstacle(ApiErrors.explain(e, app.identity(), null), true));
-    }
-
-    private static Obstacle obstacleOf(DeployBlocked halt) {
-        return new Obstacle(halt.outcome().message(), halt.outcome().isFalse());
+        return context.now().isAfter(began.plus(sync.spec().timeout()));
     }
 }

@@ -1,4 +1,7 @@
-/** The controller. Each GitSync has one {@link SyncLoop}, whose {@link Mailbox} thread alone touches what is remembered for it. Whatever blocks runs on a worker, which reaches that state only through the mailbox. */
+/**
+ * Wires the parts of one GitSync's loop together, and runs its life from start to deletion. Each loop has one thread,
+ * which alone uses its state. Whatever blocks runs on a worker, which reaches that state only through the mailbox.
+ */
 @NullMarked
 package dev.roundtrip.controller.sync;
 

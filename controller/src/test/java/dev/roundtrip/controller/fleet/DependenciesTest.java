@@ -26,10 +26,7 @@ class DependenciesTest {
         Dependencies dependencies = new Dependencies();
         dependencies.publish(database, database.status(), true);
 
-        assertThat(dependencies
-                        .check(shop, "a", _ -> true, () -> {})
-                        .map(halt -> halt.outcome().message())
-                        .orElse(""))
+        assertThat(dependencies.check(shop, "a", _ -> true, () -> {}).orElse(""))
                 .isEqualTo(blocks ? "Waiting for GitSync apps/database, which is not ready: " + reason : "");
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.concurrent.Scheduler;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.redaction.ObjectSecrets;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -16,29 +17,29 @@ class OwnerRegistryTest {
     private static final ObjectKey UNSAVED = ApiResource.CONFIG_MAPS.key("shop", "unsaved");
     private static final ObjectKey OTHERS = ApiResource.CONFIG_MAPS.key("shop", "others");
 
-    private final OwnerRegistry board = new OwnerRegistry();
+    private final OwnerRegistry registry = new OwnerRegistry(Scheduler.system());
 
     @Test
     void aClaimThatADeadLoopNeverSavedEndsWhenItsSuccessorHasReadTheCheckpoint() {
         Loop waiting = start("other", List.of(owned(OTHERS)));
         Loop dead = start("shop", List.of());
-        board.claim(SAVED, "shop");
-        board.claim(UNSAVED, "shop");
+        registry.claim(SAVED, "shop");
+        registry.claim(UNSAVED, "shop");
 
-        board.standAside("shop", dead);
-        assertThat(board.claim(UNSAVED, "other")).isEqualTo("shop");
+        registry.skipCheckpoint("shop", dead);
+        assertThat(registry.claim(UNSAVED, "other")).isEqualTo("shop");
 
         start("shop", List.of(owned(SAVED)));
-        assertThat(waiting.nudged).isTrue();
-        assertThat(board.claim(UNSAVED, "other")).isEqualTo("other");
-        assertThat(board.ownerOf(SAVED)).contains("shop");
-        assertThat(board.ownerOf(OTHERS)).contains("other");
+        assertThat(waiting.retried).isTrue();
+        assertThat(registry.claim(UNSAVED, "other")).isEqualTo("other");
+        assertThat(registry.ownerOf(SAVED)).contains("shop");
+        assertThat(registry.ownerOf(OTHERS)).contains("other");
     }
 
     private Loop start(String sync, List<ObjectCheckpoint> checkpoint) {
         Loop loop = new Loop();
-        board.expect(sync);
-        board.join(sync, loop, checkpoint);
+        registry.expect(sync);
+        registry.join(sync, loop, checkpoint);
         return loop;
     }
 
@@ -47,7 +48,7 @@ class OwnerRegistryTest {
     }
 
     private static final class Loop implements OwnerRegistry.Member {
-        boolean nudged;
+        boolean retried;
 
         @Override
         public void handOver(ObjectKey key, BiConsumer<ObjectState, ObjectSecrets> receiver) {}
@@ -61,11 +62,11 @@ class OwnerRegistryTest {
         public void disown(ObjectKey key) {}
 
         @Override
-        public void hurry() {}
+        public void fetchNow() {}
 
         @Override
-        public void nudge() {
-            nudged = true;
+        public void retryDeploy() {
+            retried = true;
         }
     }
 }

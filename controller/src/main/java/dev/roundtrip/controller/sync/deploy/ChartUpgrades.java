@@ -8,15 +8,21 @@ import dev.roundtrip.controller.checkpoint.ChartRelease;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Refusal;
+import dev.roundtrip.controller.cluster.target.TargetCluster;
 import dev.roundtrip.controller.concurrent.Slots;
+import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.controller.preview.Inspection;
 import dev.roundtrip.controller.preview.Preview;
 import dev.roundtrip.controller.preview.PreviewSecrets;
+import dev.roundtrip.controller.render.RenderPool;
 import dev.roundtrip.controller.render.SourceRenderer;
 import dev.roundtrip.controller.source.Specs;
-import dev.roundtrip.controller.sync.App;
-import dev.roundtrip.controller.sync.run.DeployRun;
+import dev.roundtrip.controller.sync.run.DeployRequest;
+import dev.roundtrip.controller.sync.secret.SecretTracker;
+import dev.roundtrip.controller.sync.state.CheckpointState;
+import dev.roundtrip.controller.sync.state.Inventory;
 import dev.roundtrip.controller.sync.state.ManagedObject;
+import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.git.Digests;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.SemverRange;
@@ -24,7 +30,6 @@ import dev.roundtrip.git.Tree;
 import dev.roundtrip.renderer.chart.ChartVersions;
 import dev.roundtrip.renderer.model.RenderException;
 import dev.roundtrip.renderer.model.RenderRequest;
-import dev.roundtrip.renderer.model.RenderTools;
 import dev.roundtrip.writeback.model.ObjectRule;
 import dev.roundtrip.writeback.redact.Redactor;
 import java.util.List;
@@ -35,45 +40,67 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the version of a chart in a repository, and previews a newer one that waits to be accepted. For a worker. */
-final class ChartUpgrades {
-    private final App app;
-    private final SourceRenderer renders;
-    private final RenderTools tools;
+/**
+ * Chooses the version of a chart in a repository, and previews a newer one that has yet to be accepted. It is for one
+ * worker at a time.
+ */
+public final class ChartUpgrades {
+    private final SyncContext context;
+    private final TargetCluster cluster;
+    private final FieldManagers managers;
+    private final Inventory inventory;
+    private final CheckpointState checkpoint;
+    private final SecretTracker secrets;
+    private final SourceRenderer renderer;
+    private final RenderPool pool;
+    private final byte[] digestKey;
     private final ChartVersions versions = new ChartVersions();
-
     private HelmSpec.@Nullable Chart lookedUp;
     private String newest = "";
-
-    /** Until a render of it is remembered. */
+    /** The version that a user has accepted, until the checkpoint has a render of it. */
     private String accepted = "";
 
-    ChartUpgrades(App app, SourceRenderer renders, RenderTools tools) {
-        this.app = app;
-        this.renders = renders;
-        this.tools = tools;
+    public ChartUpgrades(
+            SyncContext context,
+            TargetCluster cluster,
+            FieldManagers managers,
+            Inventory inventory,
+            CheckpointState checkpoint,
+            SecretTracker secrets,
+            SourceRenderer renderer,
+            RenderPool pool,
+            byte[] digestKey) {
+        this.context = context;
+        this.cluster = cluster;
+        this.managers = managers;
+        this.inventory = inventory;
+        this.checkpoint = checkpoint;
+        this.secrets = secrets;
+        this.renderer = renderer;
+        this.pool = pool;
+        this.digestKey = digestKey;
     }
-
-    /** The request with the version to deploy filled in. */
-    RenderRequest choose(
-            DeployRun.Job job, RenderRequest request, Optional<ChartRelease> remembered, List<String> notices)
+    /** Returns the request with the version to deploy filled in. */
+    RenderRequest chooseVersion(
+            DeployRequest deploy, RenderRequest request, Optional<ChartRelease> running, List<String> notices)
             throws RenderException {
-        HelmSpec helm = job.sync().spec().helm();
+        HelmSpec helm = deploy.sync().spec().helm();
         HelmSpec.Chart chart = helm.chart().orElse(null);
         if (chart == null) {
             return request;
         }
-        Optional<String> pinned = pinnedVersion(job.sync());
+        String requested = deploy.token().chartVersion();
+        Optional<String> pinned = pinnedVersion(deploy.sync());
         if (pinned.isPresent()) {
             accepted = "";
             lookedUp = null;
-            if (!job.request().chartVersion().isEmpty()) {
-                notices.add("Chart version " + job.request().chartVersion()
-                        + " is not accepted during a rollback. First run " + CommandHint.of(job.sync(), "resume"));
+            if (!requested.isEmpty()) {
+                notices.add("Chart version " + requested + " is not accepted during a rollback. First run "
+                        + CommandHint.of(deploy.sync(), "resume"));
             }
             return SourceRenderer.atVersion(request, chart, pinned.get());
         }
-        if (job.polled() || !chart.equals(lookedUp)) {
+        if (deploy.polled() || !chart.equals(lookedUp)) {
             lookedUp = null;
             newest = versions.newest(
                     chart.repository(),
@@ -82,24 +109,28 @@ final class ChartUpgrades {
                     request.helm().credentials());
             lookedUp = chart;
         }
-        accept(job.request().chartVersion(), chart, notices);
-        if (remembered
-                .filter(release -> release.output().version().equals(accepted))
+        // A short version such as 2.0 could also be a range, so it counts only if it is the one on offer.
+        if ((ChartVersions.isExact(requested) || requested.equals(newest)) && isInRange(requested, chart.version())) {
+            accepted = requested;
+        } else if (!requested.isEmpty()) {
+            notices.add(
+                    "Chart version " + requested + " is not accepted: name one version within spec.helm.chart.version");
+        }
+        if (running.filter(release -> release.output().version().equals(accepted))
                 .isPresent()) {
             accepted = "";
         }
-        if (!helm.previews()) {
-            return SourceRenderer.atVersion(request, chart, newest);
-        }
-        return SourceRenderer.atVersion(
-                request,
-                chart,
-                accepted.isEmpty()
-                        ? renders.runningVersion(job.sync(), chart, remembered).orElse(newest)
-                        : accepted);
+        String version = !helm.previews()
+                ? newest
+                : accepted.isEmpty()
+                        ? renderer.runningVersion(deploy.sync(), chart, running).orElse(newest)
+                        : accepted;
+        return SourceRenderer.atVersion(request, chart, version);
     }
-
-    /** What the newest version would change, if it is not the one that runs. A failure to tell is part of the preview. */
+    /**
+     * What the newest version would change, if it is not the one that runs. If that cannot be found out, the preview
+     * says why.
+     */
     Optional<ChartRelease.Upgrade> preview(GitSync sync, Tree tree, RenderRequest request, ChartRelease release) {
         HelmSpec.Chart chart = sync.spec().helm().chart().orElse(null);
         if (chart == null
@@ -108,37 +139,27 @@ final class ChartUpgrades {
                 || newest.equals(release.output().version())) {
             return Optional.empty();
         }
-        List<ObjectCheckpoint> record = app.mailbox.ask(() -> app.inventory.all().stream()
-                .filter(ManagedObject::isRemembered)
-                .map(ManagedObject::toRecord)
-                .toList());
-        // A chart's random values make each preview differ, so one is made only when something that it shows has
+        List<ObjectCheckpoint> objects = context.mailbox()
+                .ask(() -> inventory.all().stream()
+                        .filter(ManagedObject::isInCheckpoint)
+                        .map(ManagedObject::toCheckpoint)
+                        .toList());
+        // A chart's random values make every preview differ, so a new one is made only when its inputs have
         // changed.
         String basis =
-                Digests.of(List.of(newest, release.digest(), String.valueOf(sync.generation()), keptFields(record)));
+                Digests.of(List.of(newest, release.digest(), String.valueOf(sync.generation()), keptFields(objects)));
         return release.upgrade()
                 .filter(upgrade -> upgrade.basis().equals(basis))
                 .or(() -> Optional.of(describe(
-                        sync, tree, SourceRenderer.atVersion(request, chart, newest), release, record, basis)));
+                        sync, tree, SourceRenderer.atVersion(request, chart, newest), release, objects, basis)));
     }
-
-    /** The accepted version does not render, and must not hold up the one that runs. */
-    void withdraw() {
+    /** The accepted version does not render, and must not hold up the one that is running. */
+    void withdrawAcceptance() {
         accepted = "";
     }
 
     private static Optional<String> pinnedVersion(GitSync sync) {
         return sync.spec().rollback().map(Rollback::chartVersion).filter(version -> !version.isEmpty());
-    }
-
-    private void accept(String version, HelmSpec.Chart chart, List<String> notices) {
-        // A short version such as 2.0 could also be a range, so it counts only if it is the one on offer.
-        if ((ChartVersions.isExact(version) || version.equals(newest)) && isInRange(version, chart.version())) {
-            accepted = version;
-        } else if (!version.isEmpty()) {
-            notices.add(
-                    "Chart version " + version + " is not accepted: name one version within spec.helm.chart.version");
-        }
     }
 
     private static boolean isInRange(String version, String range) {
@@ -154,16 +175,16 @@ final class ChartUpgrades {
             Tree tree,
             RenderRequest request,
             ChartRelease release,
-            List<ObjectCheckpoint> record,
+            List<ObjectCheckpoint> objects,
             String basis) {
         List<ObjectRule> excluded = Specs.objectRules(sync.spec().state().exclude());
         Redactor redactor = new Redactor(
-                app.digestKey(),
+                digestKey,
                 Stream.concat(
                                 excluded.stream(),
                                 Specs.objectRules(sync.spec().state().redact()).stream())
                         .toList(),
-                app.redaction.knowledge.fork());
+                context.redactor().knowledge().fork());
         String heading = "# Chart %s %s -> %s\n# Accept it with: %s\n"
                 .formatted(
                         release.output().name(),
@@ -172,20 +193,23 @@ final class ChartUpgrades {
                         CommandHint.of(sync, "sync", "--chart-version", newest));
         try {
             Inspection inspection = new Inspection(
-                    app.api,
+                    cluster.api(),
                     sync,
-                    app.services.discovery().kinds(),
+                    cluster.discovery().kinds(),
                     redactor,
-                    app.mailbox.ask(() -> app.recorder.head().with(app.redaction.provenance())),
-                    record);
-            PreviewSecrets secrets = new PreviewSecrets(
-                    inspection, tree, new Specs.RenderInput(request, Set.of()), tools.allowRemoteBases());
+                    context.mailbox().ask(() -> checkpoint.get().with(secrets.provenance())),
+                    objects);
+            PreviewSecrets previewSecrets = new PreviewSecrets(
+                    inspection,
+                    tree,
+                    new Specs.RenderInput(request, Set.of()),
+                    pool.tools().allowRemoteBases());
             SourceRenderer.Result result;
-            try (Slots.Slot _ = app.services.lanes().render(app.id)) {
-                result = new SourceRenderer(tools, app.api, app.services.discovery())
-                        .render(sync, secrets.tree(), request, Optional.of(release));
+            try (Slots.Slot _ = pool.take(context.id())) {
+                result = new SourceRenderer(pool.tools(), cluster.api(), cluster.discovery())
+                        .render(sync, previewSecrets.tree(), request, Optional.of(release));
             }
-            Preview preview = new Preview(inspection, secrets, result, app.services.managers());
+            Preview preview = new Preview(inspection, previewSecrets, result, managers);
             return new ChartRelease.Upgrade(
                     newest,
                     basis,
@@ -193,17 +217,16 @@ final class ChartUpgrades {
                             + preview.text(key ->
                                     excluded.stream().noneMatch(rule -> rule.path() == null && rule.matches(key))));
         } catch (RenderException | Refusal | ApiException e) {
-            boolean lasting = e instanceof RenderException failure ? !failure.isRetryable() : e instanceof Refusal;
+            boolean permanent = e instanceof RenderException failure ? !failure.isRetryable() : e instanceof Refusal;
             String why = redactor.text(CommandHint.addGitSync(String.valueOf(e.getMessage()), sync))
                     .replace("\n", "\n# ");
             return new ChartRelease.Upgrade(
-                    newest, lasting ? basis : "", heading + "# It cannot be previewed: " + why + "\n");
+                    newest, permanent ? basis : "", heading + "# It cannot be previewed: " + why + "\n");
         }
     }
-
-    /** Not their values, with which an autoscaler would have the preview written again and again. */
-    private static String keptFields(List<ObjectCheckpoint> record) {
-        return record.stream()
+    /** The values are left out, or else an autoscaler would cause a new preview each time that it scales. */
+    private static String keptFields(List<ObjectCheckpoint> objects) {
+        return objects.stream()
                 .map(ObjectCheckpoint::state)
                 .filter(Objects::nonNull)
                 .flatMap(state ->

@@ -4,17 +4,27 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.Messages;
 import dev.roundtrip.controller.api.status.DeployEntry;
 import dev.roundtrip.controller.checkpoint.Attribution;
-import dev.roundtrip.controller.checkpoint.DeployLog;
+import dev.roundtrip.controller.checkpoint.ChartRelease;
 import dev.roundtrip.controller.checkpoint.SpecInputs;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.render.SourceRenderer;
+import dev.roundtrip.controller.sync.run.DeployRequest;
+import dev.roundtrip.controller.sync.state.DeployHistory;
+import dev.roundtrip.controller.sync.state.SyncContext;
+import dev.roundtrip.controller.sync.state.SyncStatus;
 import dev.roundtrip.git.InputChanges;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.renderer.model.ChartOutput;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderRequest;
 import dev.roundtrip.renderer.model.RenderResult;
+import dev.roundtrip.renderer.plain.InputFiles;
 import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.DeployCredit;
 import dev.roundtrip.writeback.model.DeployCredit.Kind;
+import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.time.Instant;
 import java.util.List;
@@ -25,67 +35,75 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Works out who brought each deploy of one GitSync about. For one worker at a time. */
+/** Works out who caused each deploy of one GitSync. It is for one worker at a time. */
 public final class DeployAttributor {
-    /**
-     * What was last applied.
-     *
-     * @param commit empty before the first deploy
-     * @param attribution of the last attempt
-     */
-    public record Before(
-            String commit,
-            String chartVersion,
-            DeployLog log,
-            List<DeployEntry> history,
-            Optional<Attribution> attribution) {}
+    /** The paths that the render depended on. They are looked up only if the commit has changed. */
+    interface RenderedFiles {
+        InputFiles get() throws RenderException;
+    }
 
     /**
-     * @param source {@code DeployInputs.source}
-     * @param chart the name of a chart in a repository, or the empty string
+     * @param source as {@link DeployInputs#source} gives it
+     * @param chart the name and version of a chart in a repository, or the empty string
      */
-    record Now(
-            GitSync sync,
-            Revision commit,
+    private record Current(
+            DeployRequest request,
             SpecInputs inputs,
             String source,
             String chart,
             String chartVersion,
-            RenderResult rendering) {
-        /** All that can change without the rendering's doing so. */
-        private List<Object> setting() {
-            return List.of(inputs, source, chartVersion);
-        }
-    }
+            RenderedFiles files) {}
 
+    private final SyncContext context;
     private final ApiServer api;
     private final FieldManagers managers;
+    private final SyncStatus status;
+    private final DeployHistory history;
+    /** Weak, so that it does not keep a render in memory that was refused for lack of memory. */
+    private WeakReference<@Nullable RenderResult> lastRender = new WeakReference<>(null);
+    /** The inputs that can change although the render stays the same. */
+    private List<Object> lastInputs = List.of();
 
-    /** Weak, so that it does not keep a render for which there is no room. */
-    private WeakReference<@Nullable RenderResult> lastRendering = new WeakReference<>(null);
-
-    private List<Object> lastSetting = List.of();
-
-    DeployAttributor(ApiServer api, FieldManagers managers) {
+    /** @param api acts as the controller, in the cluster that has the GitSync */
+    public DeployAttributor(
+            SyncContext context, ApiServer api, FieldManagers managers, SyncStatus status, DeployHistory history) {
+        this.context = context;
         this.api = api;
         this.managers = managers;
+        this.status = status;
+        this.history = history;
     }
-
-    /** @param commitsSince who changed the render's files since a commit, or ever if that is empty */
-    Attribution of(Before before, Now now, Function<Optional<String>, InputChanges> commitsSince) {
-        boolean started = !lastSetting.isEmpty();
-        boolean same =
-                now.rendering().equals(lastRendering.get()) && now.setting().equals(lastSetting);
-        Optional<Attribution> found = same ? before.attribution() : find(before, now, commitsSince);
-        lastRendering = new WeakReference<>(now.rendering());
-        lastSetting = now.setting();
-        // The first render after a start is as a rule that of the last deploy, which may have something left to do.
-        return found.or(() -> before.attribution().filter(_ -> !started))
+    /** Tells the {@link DeployHistory} whom this attempt is to name. */
+    void attribute(DeployRequest request, RenderRequest rendered, SourceRenderer.Result result, RenderedFiles files) {
+        Optional<ChartOutput> chart = result.release()
+                .map(ChartRelease::output)
+                .filter(_ -> request.sync().spec().helm().chart().isPresent());
+        Current now = new Current(
+                request,
+                request.inputs().toRemember(rendered.inherited()),
+                request.inputs().source(),
+                chart.map(each -> "chart " + each.name() + " " + each.version()).orElse(""),
+                chart.map(ChartOutput::version).orElse(""),
+                files);
+        DeployHistory.Previous before = context.mailbox().ask(status::previousDeploy);
+        List<Object> inputs = List.of(now.inputs(), now.source(), now.chartVersion());
+        boolean firstSinceStart = lastInputs.isEmpty();
+        boolean same = result.rendering().equals(lastRender.get()) && inputs.equals(lastInputs);
+        // The first render after a start is usually that of the last deploy, which may have something left to do.
+        Attribution attribution = (same ? before.attribution() : find(before, now))
+                .or(() -> before.attribution().filter(_ -> firstSinceStart))
                 .orElseGet(() ->
                         new Attribution(Actor.ROUNDTRIP, "rendered again, with no change of its inputs", Kind.RENDER));
+        lastRender = new WeakReference<>(result.rendering());
+        lastInputs = inputs;
+        context.mailbox()
+                .call(() -> history.begin(
+                        request.revision(), new DeployHistory.Attempt(now.inputs(), now.source(), attribution)));
     }
 
-    private Optional<Attribution> find(Before before, Now now, Function<Optional<String>, InputChanges> commitsSince) {
+    private Optional<Attribution> find(DeployHistory.Previous before, Current now) {
+        GitSync sync = now.request().sync();
+        Revision commit = now.request().revision();
         boolean first = before.commit().isEmpty();
         SpecChanges specChanges = new SpecChanges(
                 api,
@@ -95,54 +113,59 @@ public final class DeployAttributor {
                         : Instant.parse(before.history().getFirst().time()));
         ObjectNode spec = SpecChanges.specOf(now.source(), now.inputs());
         SpecInputs oldInputs = before.log().find(before.log().applied()).orElse(null);
-        // With a lost checkpoint, or one of an earlier release, the spec is taken to be as it was.
+        // If the checkpoint is lost or is from an earlier release, the spec is assumed to be unchanged.
         ObjectNode oldSpec = first
                 ? Json.object()
                 : oldInputs == null
                         ? spec.deepCopy()
                         : SpecChanges.specOf(before.log().source(), oldInputs);
-        boolean moved = !now.commit().id().equals(before.commit());
+        boolean moved = !commit.id().equals(before.commit());
         if (spec.has("rollback") && (moved || !spec.path("rollback").equals(oldSpec.path("rollback")))) {
-            return Optional.of(
-                    rollback(before, now, specChanges.ofSpec(now.sync(), Json.object(), spec.retain("rollback"))));
+            return Optional.of(rollback(before, now, specChanges.ofSpec(sync, Json.object(), spec.retain("rollback"))));
         }
         spec.remove("rollback");
         oldSpec.remove("rollback");
-        boolean elsewhere = !first && !spec.at("/source/url").equals(oldSpec.at("/source/url"));
-        InputChanges commits = moved && !elsewhere
-                ? commitsSince.apply(Optional.of(before.commit()).filter(_ -> !first))
+        boolean otherRepository = !first && !spec.at("/source/url").equals(oldSpec.at("/source/url"));
+        InputChanges commits = moved && !otherRepository
+                ? commitsSince(Optional.of(before.commit()).filter(_ -> !first), now)
                 : InputChanges.NONE;
         List<SpecChanges.Change> changes = first && !commits.commits().isEmpty()
                 ? List.of()
                 : Stream.concat(
-                                specChanges.ofSpec(now.sync(), oldSpec, spec).stream(),
+                                specChanges.ofSpec(sync, oldSpec, spec).stream(),
                                 specChanges
                                         .ofNamed(oldInputs == null ? now.inputs() : oldInputs, now.inputs())
                                         .stream())
                         .toList();
-        boolean newChart = !now.chart().isEmpty() && !now.chartVersion().equals(before.chartVersion());
-        return compose(now.commit(), commits, changes, newChart ? chartOf(now) : "", first);
+        return compose(
+                commit, commits, changes, now.chartVersion().equals(before.chartVersion()) ? "" : now.chart(), first);
     }
 
-    private static Attribution rollback(Before before, Now now, List<SpecChanges.Change> pinning) {
-        Actor author = pinning.stream()
-                .findFirst()
-                .<Actor>map(change -> new Actor.FieldManager(change.manager()))
-                .orElse(Actor.UNKNOWN);
+    private InputChanges commitsSince(Optional<String> since, Current now) {
+        try {
+            InputFiles files = now.files().get();
+            return files.isEmpty() ? InputChanges.NONE : now.request().source().changesSince(since, files::contains);
+        } catch (IOException | RenderException e) {
+            context.log("The deploy's author is not known: " + e.getMessage());
+            return new InputChanges(List.of(), true);
+        }
+    }
+
+    private static Attribution rollback(DeployHistory.Previous before, Current now, List<SpecChanges.Change> pinning) {
+        Actor author = pinning.isEmpty()
+                ? Actor.UNKNOWN
+                : new Actor.FieldManager(pinning.getFirst().manager());
         String subject = before.history().stream()
-                .filter(entry -> entry.isOf(now.sync().spec().rollback().orElseThrow()))
+                .filter(entry ->
+                        entry.isOf(now.request().sync().spec().rollback().orElseThrow()))
                 .map(DeployEntry::subject)
                 .findFirst()
-                .orElse(now.chart().isEmpty() ? now.commit().subject() : chartOf(now));
+                .orElse(now.chart().isEmpty() ? now.request().revision().subject() : now.chart());
         return new Attribution(author, subject, Kind.ROLLBACK);
     }
-
-    private static String chartOf(Now now) {
-        return "chart " + now.chart() + " " + now.chartVersion();
-    }
-
     /**
-     * A commit's author comes before a manager, who comes before Roundtrip. Empty if nothing has changed.
+     * The author is a commit's author if there is one, else a field manager, else Roundtrip. Empty if nothing has
+     * changed.
      *
      * @param chart names a new version of the chart, or is empty
      */
@@ -156,7 +179,7 @@ public final class DeployAttributor {
                 .distinct()
                 .toList();
         if (authors.isEmpty() && commits.differ()) {
-            // The branch was reset, or the change lies further back than is searched.
+            // The branch was reset, or the change is further back than the search goes.
             return Optional.of(new Attribution(Actor.UNKNOWN, join(chart, tip.subject()), Kind.COMMIT));
         }
         if (authors.isEmpty()) {

@@ -1,330 +1,270 @@
 package dev.roundtrip.controller.sync.deploy;
 
-import dev.roundtrip.controller.api.ApprovalRequest;
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.api.SyncToken;
-import dev.roundtrip.controller.api.status.Outcome;
 import dev.roundtrip.controller.api.status.Reason;
 import dev.roundtrip.controller.concurrent.Backoff;
 import dev.roundtrip.controller.concurrent.Mailbox;
+import dev.roundtrip.controller.event.SyncEvent;
+import dev.roundtrip.controller.event.SyncListener;
 import dev.roundtrip.controller.release.Regeneration;
 import dev.roundtrip.controller.source.DeployInputs;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.source.SourceSnapshot;
 import dev.roundtrip.controller.sync.run.DeployBlocked;
-import dev.roundtrip.controller.sync.run.DeployRun;
-import dev.roundtrip.git.Revision;
-import dev.roundtrip.git.cache.SourceRepository;
-import dev.roundtrip.writeback.model.Actor;
-import dev.roundtrip.writeback.model.CommitAuthors;
+import dev.roundtrip.controller.sync.run.DeployRequest;
+import dev.roundtrip.controller.sync.state.ApprovalRequests;
+import dev.roundtrip.controller.sync.state.CheckpointState;
+import dev.roundtrip.controller.sync.state.DeployProgress;
+import dev.roundtrip.controller.sync.state.Inventory;
+import dev.roundtrip.controller.sync.state.SyncContext;
+import dev.roundtrip.controller.sync.state.SyncStatus;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Decides when to deploy: one attempt at a time, for the newest commit, with back-off after a failure. */
-public final class DeployScheduler {
-    private static final Duration GLANCE = Duration.ofMillis(20);
-    private static final Duration SLOW = Duration.ofSeconds(30);
+/** Decides when to deploy: one attempt at a time, always for the newest commit, with a back-off after a failure. */
+public final class DeployScheduler implements SyncListener {
+    /** Lets a burst of watch events pass before the next attempt is considered. */
+    private static final Duration SHORTLY = Duration.ofMillis(20);
 
-    private record Source(SourceRepository repository, Revision revision, Runnable refetch) {}
+    private static final Duration SLOW_RENDER = Duration.ofSeconds(30);
 
-    public final ApprovalRequests approvals;
-    private final App app;
-    private final DeployPipeline attempts;
+    private final SyncContext context;
+    private final Inventory inventory;
+    private final CheckpointState checkpoint;
+    private final DeployProgress progress;
+    private final SyncStatus status;
+    private final ApprovalRequests approvals;
+    private final Function<DeployRequest, DeployResult> pipeline;
     private final Mailbox.Timer retry;
-
-    /** Unlike {@link #retry} it outlasts other attempts, which could otherwise put the fetch off for ever. */
+    /** Unlike {@link #retry}, other attempts do not cancel this timer, since they could put the fetch off forever. */
     private final Mailbox.Timer refetch;
 
-    private final Mailbox.Timer glance;
+    private final Mailbox.Timer checkBlocked;
     private final Backoff backoff = new Backoff();
 
-    /** When each wait of the deploy under way began. */
-    private final Map<String, Instant> waits = new HashMap<>();
-
-    private @Nullable Source source;
-
+    private @Nullable SourceSnapshot source;
     private @Nullable DeployInputs inputs;
-
     /** The sync request that the next attempt answers, or the empty string. */
     private String syncToken = "";
 
-    private @Nullable DeployBlocked halt;
-
+    private Optional<DeployBlocked> blocked = Optional.empty();
     private boolean enabled;
     private boolean due;
     private boolean polled;
-    private boolean running;
+    /** Whether the commit or the spec has changed since the last attempt began. */
+    private boolean changed;
+    /** Whether the last attempt asked to be retried. */
     private boolean unfinished;
+    /** Whether the last attempt found its commit gone from the cache. */
+    private boolean needsFetch;
 
-    /** Whether the last attempt found its commit gone from the cache, which only a fetch mends. */
-    private boolean uncached;
-
-    /** Whether the attempt is the first for its commit and spec. */
-    private boolean fresh;
-
-    private boolean news;
     private boolean wasHealthy;
-    private String invalidApproval = "";
-    private long wakeUps;
-    private long startedAt;
 
-    public DeployScheduler(App app) {
-        this.app = app;
-        this.attempts = new DeployPipeline(app);
-        this.approvals =
-                new ApprovalRequests(app.recorder, app.digestKey(), app.sync().status());
-        this.retry = app.mailbox.timer(this::trigger);
-        this.refetch = app.mailbox.timer(() -> {
-            if (uncached && source != null) {
-                source.refetch().run();
+    /** @param pipeline runs one attempt, on a worker */
+    public DeployScheduler(
+            SyncContext context,
+            Inventory inventory,
+            CheckpointState checkpoint,
+            DeployProgress progress,
+            SyncStatus status,
+            ApprovalRequests approvals,
+            Function<DeployRequest, DeployResult> pipeline) {
+        this.context = context;
+        this.inventory = inventory;
+        this.checkpoint = checkpoint;
+        this.progress = progress;
+        this.status = status;
+        this.approvals = approvals;
+        this.pipeline = pipeline;
+        this.retry = context.mailbox().timer(this::trigger);
+        this.refetch = context.mailbox().timer(() -> {
+            if (needsFetch) {
+                context.publish(new SyncEvent.FetchNeeded());
             }
         });
-        this.glance = app.mailbox.timer(() -> {
-            if (halt != null && halt.passable().getAsBoolean()) {
-                trigger();
-            }
-        });
+        this.checkBlocked = context.mailbox()
+                .timer(() ->
+                        blocked.filter(each -> each.cleared().getAsBoolean()).ifPresent(_ -> trigger()));
     }
 
-    public void enable(boolean on) {
+    @Override
+    public void onEvent(SyncEvent event) {
+        if (event instanceof SyncEvent.ObjectUpdated) {
+            healthMayHaveChanged();
+        } else if (event instanceof SyncEvent.ReplanNeeded
+                || (event instanceof SyncEvent.RetryWorthwhile
+                        && (unfinished
+                                || (progress.isRunning() && !inventory.dropped().isEmpty())))) {
+            trigger();
+        }
+    }
+
+    public void setEnabled(boolean on) {
         enabled = on;
-        start();
+        startIfDue();
+    }
+    /** Answers the approval request on the GitSync, now or when the running attempt has ended. */
+    public void answerApproval() {
+        if (!progress.isRunning() && approvals.answer()) {
+            triggerNow();
+        }
+    }
+    /** The spec has changed, or a Secret or ConfigMap that it names. */
+    void reconfigured(DeployInputs next, boolean sameSource) {
+        inputs = next;
+        if (!sameSource) {
+            source = null;
+            progress.setCurrent(null);
+        }
+        changed = true;
+        polled = true;
+        triggerNow();
+    }
+    /** @param token of the sync request that this fetch answers, or the empty string */
+    void fetched(SourceSnapshot snapshot, String token) {
+        boolean moved = source == null
+                || !source.revision().id().equals(snapshot.revision().id());
+        source = snapshot;
+        progress.setCurrent(snapshot.revision());
+        status.conditions().readyGuard().fetched(snapshot.revision().id());
+        changed |= moved;
+        syncToken = token.isEmpty() ? syncToken : token;
+        polled = true;
+        if (moved || !token.isEmpty()) {
+            triggerNow();
+        } else if (needsFetch) {
+            // The back-off goes on, so that a cache that is damaged every time is not fetched without a pause.
+            trigger();
+        } else if (!inventory.dropped().isEmpty()
+                || approvals.awaiting().isPresent()
+                || context.spec().helm().chart().isPresent()) {
+            // Whatever held a prune back may have changed, and a chart may have a new version.
+            triggerNow();
+        }
     }
 
-    /** The spec, or a Secret or ConfigMap that it names, has changed. */
-    void reconfigured(DeployInputs newInputs, boolean sameSource) {
-        inputs = newInputs;
-        source = sameSource ? source : null;
-        news = true;
-        polled = true;
+    private void healthMayHaveChanged() {
+        boolean healthy = inventory.unhealthy().isEmpty();
+        if (healthy && !wasHealthy && unfinished && !inventory.dropped().isEmpty()) {
+            // A rollout has finished, so its old Pods no longer need the objects that were dropped.
+            backoff.reset();
+            retry.set(SHORTLY);
+        }
+        wasHealthy = healthy;
+        if (blocked.isPresent()) {
+            checkBlocked.setIfIdle(SHORTLY);
+        }
+    }
+
+    private void triggerNow() {
         backoff.reset();
         trigger();
     }
 
-    /**
-     * @param token of a sync request that this fetch answers, or the empty string
-     * @param refetch asks for another fetch
-     */
-    void fetched(SourceRepository repository, Revision revision, String token, Runnable refetch) {
-        boolean moved = source == null || !source.revision().id().equals(revision.id());
-        source = new Source(repository, revision, refetch);
-        news |= moved;
-        app.status.readyGuard.fetched(revision.id());
-
-        syncToken = token.isEmpty() ? syncToken : token;
-        polled = true;
-        if (moved || !token.isEmpty()) {
-            backoff.reset();
-            trigger();
-        } else if (uncached) {
-            // The back-off goes on, lest a cache that is damaged each time be fetched without pause.
-            trigger();
-        } else if (!app.inventory.dropped.isEmpty()
-                || approvals.awaiting().isPresent()
-                || app.sync().spec().helm().chart().isPresent()) {
-            // A hold that has ended may have freed what was held back from pruning, and a chart may have a new version.
-            backoff.reset();
-            trigger();
-        }
-    }
-
-    /** Tries again now, if there is anything left to try. */
-    public void nudge() {
-        if (unfinished || (running && !app.inventory.dropped.isEmpty())) {
-            trigger();
-        }
-    }
-
-    /** A hook has ended, or a dependency has changed. */
-    public void wake() {
-        wakeUps++;
-        trigger();
-    }
-
-    /** Answers the request for approval on the GitSync, now or when the attempt under way has ended. */
-    public void answerApproval() {
-        String request = app.sync().annotations().getOrDefault(MetadataKeys.APPROVE, invalidApproval);
-        if (running || request.equals(invalidApproval)) {
-            return;
-        }
-        try {
-            if (approvals.answer(ApprovalRequest.parse(request))) {
-                app.announce("Approved", "What waited for approval may go ahead");
-                backoff.reset();
-                trigger();
-            }
-            app.status.touch();
-        } catch (IllegalArgumentException e) {
-            invalidApproval = request;
-            app.warn("InvalidRequest", String.valueOf(e.getMessage()));
-        }
-    }
-
-    public long wakeUps() {
-        return wakeUps;
-    }
-
-    /** Some object's health may have changed. */
-    public void objectsChanged() {
-        boolean healthy = app.inventory.unhealthy.isEmpty();
-        if (healthy && !wasHealthy && unfinished && !app.inventory.dropped.isEmpty()) {
-            // A rollout has finished, so its old Pods no longer need what was dropped.
-            backoff.reset();
-            retry.set(GLANCE);
-        }
-        wasHealthy = healthy;
-        if (halt != null) {
-            glance.setIfIdle(GLANCE);
-        }
-    }
-
-    /** When the deploy's patience with something ends, counted from the first time that this is asked. */
-    public Instant deadlineFor(String what) {
-        return waits.computeIfAbsent(what, _ -> Instant.now())
-                .plus(app.sync().spec().timeout());
-    }
-
-    public boolean isRunning() {
-        return running;
-    }
-
-    /** The newest commit, for crediting a change. Before the first fetch only its hash is known. */
-    public Revision current() {
-        return source != null
-                ? source.revision()
-                : new Revision(
-                        app.recorder.head().revision(),
-                        CommitAuthors.gitAuthor(Actor.ROUNDTRIP),
-                        Instant.now(),
-                        "",
-                        "");
-    }
-
-    /** The attempt has found something to do. A retry is no news. */
-    public void writing() {
-        app.status.deploying(fresh);
-    }
-
-    /** A commit has changed what is declared. */
-    public void credit(Revision revision) {
-        app.recorder.set(app.recorder.head().withRevision(revision.id()));
-        app.deploys.changing(app.sync());
-        app.journal.gather(revision);
-    }
-
     private void trigger() {
         due = true;
-        start();
+        startIfDue();
     }
 
-    private void start() {
-        Source from = source;
-        DeployInputs given = inputs;
-        if (!due || running || !enabled || from == null || given == null) {
+    private void startIfDue() {
+        if (!due || progress.isRunning() || !enabled || source == null || inputs == null) {
             return;
         }
-        GitSync sync = app.sync();
+        GitSync sync = context.sync();
         String token = syncToken;
-
-        DeployRun.Job job = new DeployRun.Job(
+        DeployRequest request = new DeployRequest(
                 sync,
-                from.revision(),
+                source,
+                inputs,
                 SyncToken.parse(token),
                 polled,
-                () -> app.sync().generation() != sync.generation() || app.sync().deleting() || app.stopping);
-        if (news) {
-            waits.clear();
+                changed,
+                () -> context.sync().generation() != sync.generation()
+                        || context.sync().deleting()
+                        || context.isStopping());
+        if (changed) {
+            progress.resetDeadlines();
         }
-        fresh = news;
-        news = false;
+        changed = false;
         due = false;
         polled = false;
-        running = true;
-        startedAt = System.nanoTime();
         syncToken = "";
-        halt = null;
+        blocked = Optional.empty();
         retry.cancel();
-        app.reporter.deploying(from.revision().id());
-        app.mailbox.spawn(() -> {
-            DeployPipeline.Result result = attempts.run(job, from.repository(), given);
-            boolean lost = result.retry()
-                    && from.repository().needsFetch(from.revision().id());
-            app.mailbox.post(() -> {
-                uncached = lost;
-                finish(job, result, token);
+        progress.setRunning(true);
+        Instant started = context.now();
+        context.publish(new SyncEvent.DeployStarted(request.revision().id()));
+        context.mailbox().spawn(() -> {
+            DeployResult result = pipeline.apply(request);
+            boolean lost = result.retry() && request.source().needsFetch();
+            context.mailbox().post(() -> {
+                progress.setRunning(false);
+                needsFetch = lost;
+                unfinished = result.retry();
+                blocked = result.blocked();
+                report(request, result, token);
+                scheduleNext(result, Duration.between(started, context.now()));
+                answerApproval();
+                startIfDue();
             });
         });
     }
 
-    public void releaseMemory() {
-        attempts.releaseMemory();
-    }
-
-    private void finish(DeployRun.Job job, DeployPipeline.Result result, String token) {
-        running = false;
-        unfinished = result.retry();
-        halt = result.halt();
-
-        app.firstRenderKnown();
-        if (job.stopped().getAsBoolean() || (result.outcome() == null && result.retry())) {
+    private void report(DeployRequest request, DeployResult result, String token) {
+        context.publish(new SyncEvent.RenderAttempted());
+        String revision = request.revision().id();
+        boolean interrupted = request.isStopped() || (result.outcome().isEmpty() && result.retry());
+        if (interrupted) {
             syncToken = syncToken.isEmpty() ? token : syncToken;
         } else {
-            app.status.deployed(job, result);
-            if (result.outcome() != null && !result.applied()) {
-                app.deploys.nameNewest();
-            }
-            approvals.deployed(
-                    result.approvable(), result.applied() ? Set.of() : app.inventory.dropped.keySet(), app.redactor());
-            app.status.handledSync(token);
-            if (result.outcome() != null) {
-                app.reporter.tried(job.revision().id());
-            }
+            status.deployed(
+                    request.sync().generation(),
+                    revision,
+                    result.outcome(),
+                    result.applied(),
+                    result.notices(),
+                    result.handover());
+            approvals.deployed(result.needsApproval(), result.applied() ? Set.of() : inventory.droppedKeys());
+            status.handledSync(token);
         }
-        Regeneration.done(app.sync(), app.recorder.head().release()).ifPresent(request -> {
-            Outcome failure = result.outcome();
-
-            app.status.handledReclaim(
-                    request.id(),
-                    1,
-                    failure != null && !result.applied() && failure.reason() == Reason.APPLY_FAILED
-                            ? "the new values are generated, and will be written once this is mended: "
-                                    + failure.message()
-                            : "");
-        });
-        app.status.deploying(false);
-        // The status first, since the files of a large deploy take seconds to write.
-        app.status.write();
-        app.journal.attempted();
-        if (result.applied() && !result.retry()) {
-            waits.clear();
-        }
-        schedule(result);
-        answerApproval();
-        start();
+        Regeneration.done(context.sync(), checkpoint.get().release())
+                .ifPresent(reclaim -> status.handledReclaim(
+                        reclaim.id(),
+                        1,
+                        result.outcome()
+                                .filter(failure -> !result.applied() && failure.reason() == Reason.APPLY_FAILED)
+                                .map(failure ->
+                                        "the new values are generated, and will be written once this is mended: "
+                                                + failure.message())
+                                .orElse("")));
+        status.conditions().setDeploying(false);
+        context.publish(new SyncEvent.DeployFinished(revision, result.outcome().filter(_ -> !interrupted)));
     }
 
-    private void schedule(DeployPipeline.Result result) {
-        Instant until = result.halt() == null ? null : result.halt().until();
-        if (uncached) {
+    private void scheduleNext(DeployResult result, Duration took) {
+        Optional<Instant> until = result.blocked().map(DeployBlocked::until);
+        if (result.applied() && !result.retry()) {
+            progress.resetDeadlines();
+        }
+        if (needsFetch) {
             refetch.setIfIdle(backoff.next());
         } else if (result.retry()) {
-            retry.set(restAfter(result.outcome()));
-        } else if (until != null) {
-            retry.set(Duration.between(Instant.now(), until).plus(GLANCE));
+            // Without the longer pause, a template that hangs would keep a core busy, and delay the commit that
+            // fixes it.
+            boolean costly = took.compareTo(SLOW_RENDER) > 0
+                    && result.outcome()
+                            .filter(failure -> failure.reason() == Reason.RENDER_FAILED)
+                            .isPresent();
+            retry.set(costly ? took.multipliedBy(4) : backoff.next());
+        } else if (until.isPresent()) {
+            retry.set(Duration.between(context.now(), until.get()).plus(SHORTLY));
         } else {
             backoff.reset();
         }
-        objectsChanged();
-    }
-
-    /** A template that hangs would otherwise keep a core busy for good, and the commit that mends it waiting. */
-    private Duration restAfter(@Nullable Outcome failure) {
-        Duration took = Duration.ofNanos(System.nanoTime() - startedAt);
-        boolean costly = failure != null && failure.reason() == Reason.RENDER_FAILED && took.compareTo(SLOW) > 0;
-        return costly ? took.multipliedBy(4) : backoff.next();
+        healthMayHaveChanged();
     }
 }

@@ -1,66 +1,91 @@
 package dev.roundtrip.controller.sync.deploy;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.spec.GitSyncSpec;
 import dev.roundtrip.controller.api.spec.SourceSpec;
 import dev.roundtrip.controller.api.status.Outcome;
 import dev.roundtrip.controller.api.status.Reason;
 import dev.roundtrip.controller.cluster.Refusal;
+import dev.roundtrip.controller.event.SyncEvent;
+import dev.roundtrip.controller.event.SyncListener;
+import dev.roundtrip.controller.fleet.FollowedRef;
 import dev.roundtrip.controller.fleet.OwnerRegistry;
 import dev.roundtrip.controller.http.WebhookTarget;
 import dev.roundtrip.controller.source.DeployInputs;
-import dev.roundtrip.controller.source.GitSourceProvider;
+import dev.roundtrip.controller.source.SourceProvider;
+import dev.roundtrip.controller.source.SourceSnapshot;
 import dev.roundtrip.controller.source.Specs;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.sync.state.CheckpointState;
+import dev.roundtrip.controller.sync.state.SyncContext;
+import dev.roundtrip.controller.sync.state.SyncStatus;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Ref;
-import dev.roundtrip.git.Resolution;
 import dev.roundtrip.git.Revision;
-import dev.roundtrip.git.remote.Remote;
 import dev.roundtrip.git.signing.TrustedKeys;
-import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Ties a GitSync to the poller of its repository, and to the webhooks and requests that hurry it. */
-public final class SourceFollower {
-    private record Wanted(Remote remote, Ref ref, Optional<TrustedKeys> signers, Duration interval) {}
-
-    private final App app;
-    private final Runnable onFetch;
-    private @Nullable Wanted wanted;
-    private volatile GitSourceProvider.@Nullable Lease lease;
+/** Subscribes a GitSync to its source, and hands each fetched commit to the {@link DeployScheduler}. */
+public final class SourceFollower implements SyncListener {
+    private final SyncContext context;
+    private final String clusterName;
+    private final SourceProvider provider;
+    private final OwnerRegistry owners;
+    private final CheckpointState checkpoint;
+    private final SyncStatus status;
+    private final DeployScheduler scheduler;
+    private SourceProvider.@Nullable Address address;
+    private volatile SourceProvider.@Nullable Subscription subscription;
     private volatile @Nullable WebhookTarget webhook;
     private volatile String branch = "";
+    /** The sync request that has not been answered yet, and the number of the first fetch that can answer it. */
     private String token = "";
-    private long tokenRound;
 
-    /** @param onFetch runs on the loop after each fetch that found a commit */
-    public SourceFollower(App app, Runnable onFetch) {
-        this.app = app;
-        this.onFetch = onFetch;
+    private long tokenFetch;
+
+    public SourceFollower(
+            SyncContext context,
+            String clusterName,
+            SourceProvider provider,
+            OwnerRegistry owners,
+            CheckpointState checkpoint,
+            SyncStatus status,
+            DeployScheduler scheduler) {
+        this.context = context;
+        this.clusterName = clusterName;
+        this.provider = provider;
+        this.owners = owners;
+        this.checkpoint = checkpoint;
+        this.status = status;
+        this.scheduler = scheduler;
+    }
+
+    @Override
+    public void onEvent(SyncEvent event) {
+        if (event instanceof SyncEvent.FetchNeeded) {
+            fetchNow();
+        }
     }
 
     public void configure(Specs.Lookup lookup) {
-        GitSync sync = app.sync();
+        GitSync sync = context.sync();
         SourceSpec source = sync.spec().source();
-        Wanted before = wanted;
+        SourceProvider.Address before = address;
         Reason failure = Reason.UNVERIFIED;
         try {
             Optional<TrustedKeys> signers = Specs.signers(sync, lookup);
             failure = Reason.SOURCE_UNAVAILABLE;
-            Wanted now = new Wanted(
+            SourceProvider.Address next = new SourceProvider.Address(
                     Specs.remote(sync, source.url(), source.secretRef(), lookup),
                     sync.spec().deployedRef(),
                     signers,
                     source.interval());
-            if (!now.equals(before)) {
-                follow(now);
+            if (!next.equals(before)) {
+                subscribe(next);
             }
         } catch (Refusal | GitException e) {
             close();
-            failed(failure, String.valueOf(e.getMessage()));
+            failed(Outcome.failed(failure, String.valueOf(e.getMessage())));
         }
         announce();
         byte[] secret = sync.spec()
@@ -68,114 +93,108 @@ public final class SourceFollower {
                 .flatMap(hook -> lookup.apply(Specs.keyOf(sync, hook.secretRef())))
                 .orElse(Map.of())
                 .get("token");
-        webhook = secret == null ? null : new WebhookTarget(source.url(), secret, this::wants, this::hurry);
-        app.deployer.reconfigured(
-                DeployInputs.of(sync, app.recorder.head().deploys(), lookup), before != null && before.equals(wanted));
+        webhook = secret == null ? null : new WebhookTarget(source.url(), secret, this::isAffectedBy, this::fetchNow);
+        scheduler.reconfigured(
+                DeployInputs.of(sync, checkpoint.get().deploys(), lookup), before != null && before.equals(address));
     }
-
     /** The branch that is deployed, or the empty string. */
     public String branch() {
         return branch;
     }
-
     /** From any thread. */
     public @Nullable WebhookTarget webhook() {
         return webhook;
     }
-
     /** From any thread. */
-    public void hurry() {
-        GitSourceProvider.Lease current = lease;
+    public void fetchNow() {
+        SourceProvider.Subscription current = subscription;
         if (current != null) {
-            current.request();
+            current.fetchNow();
         }
     }
-
-    /** The token is acknowledged once a fetch that began after this call has been deployed, or has failed. */
-    public void request(String newToken) {
-        GitSourceProvider.Lease current = lease;
+    /** The request is acknowledged once a fetch that began after this call has been deployed, or has failed. */
+    public void requestSync(String newToken) {
+        SourceProvider.Subscription current = subscription;
         if (current == null) {
-            app.status.handledSync(newToken);
+            status.handledSync(newToken);
         } else {
             token = newToken;
-            tokenRound = current.request();
+            tokenFetch = current.fetchNow();
         }
     }
-
-    /** Tells the others what this GitSync follows, as soon as that is known, since their pruning may have to wait for it. */
+    /**
+     * Tells the other GitSyncs which branch this one follows, because their pruning may have to wait for it. A
+     * rollback's pinned commit does not count: an object that the rollback drops may belong to a GitSync that is rolled
+     * back next.
+     */
     public void announce() {
-        GitSyncSpec spec = app.sync().spec();
-        // Not the pin of a rollback: an object that it drops may belong with a GitSync that is yet to be rolled back
-        // too.
-        OwnerRegistry.Following following = OwnerRegistry.Following.of(spec.source(), branch);
-        boolean takes = spec.mode() == GitSyncSpec.Mode.APPLY && !app.sync().deleting();
-        app.services.board().follow(app.id, takes ? following : null);
+        boolean takesObjects = !context.isObserving() && !context.sync().deleting();
+        owners.follow(context.id(), takesObjects ? FollowedRef.of(context.spec().source(), branch) : null);
     }
 
     public void close() {
-        GitSourceProvider.Lease current = lease;
-        lease = null;
-        wanted = null;
+        SourceProvider.Subscription current = subscription;
+        subscription = null;
+        address = null;
         if (current != null) {
             current.close();
         }
     }
 
-    private void follow(Wanted now) throws GitException {
+    private void subscribe(SourceProvider.Address next) throws GitException {
         close();
-        wanted = now;
-        branch = now.ref() instanceof Ref.Branch(String name) ? name : "";
-        tokenRound = 0;
-        lease = app.services
-                .sources()
-                .follow(
-                        now.remote(),
-                        now.ref(),
-                        now.signers(),
-                        now.interval(),
-                        result -> app.mailbox.post(() -> fetched(now, result)));
+        address = next;
+        branch = next.ref() instanceof Ref.Branch(String name) ? name : "";
+        tokenFetch = 0;
+        subscription = provider.subscribe(
+                next,
+                (result, number) -> context.mailbox().post(() -> {
+                    if (next.equals(address)) {
+                        fetched(result, number);
+                    }
+                }));
     }
 
-    private void fetched(Wanted by, GitSourceProvider.Fetched result) {
-        if (!by.equals(wanted)) {
-            return;
-        }
-        String answered = result.round() >= tokenRound ? token : "";
+    private void fetched(SourceProvider.Result result, long number) {
+        String answered = number >= tokenFetch ? token : "";
         token = answered.isEmpty() ? token : "";
-        switch (result.resolution()) {
-            case Resolution.Found(Revision revision) -> {
-                app.meters.fetches.increment();
-                branch = revision.branch();
-                announce();
-                onFetch.run();
-                if (result.objection().isPresent()) {
-                    failed(Reason.UNVERIFIED, result.objection().get());
-                    app.reporter.refused(
-                            revision.id(),
-                            Outcome.failed(Reason.UNVERIFIED, result.objection().get()));
-                    app.status.handledSync(answered);
-                } else {
-                    app.status.fetched(Outcome.succeeded("Fetched " + Revision.shortId(revision.id())));
-                    app.deployer.fetched(result.repository(), revision, answered, this::hurry);
-                }
+        switch (result) {
+            case SourceProvider.Found(SourceSnapshot snapshot) -> {
+                found(snapshot.revision());
+                status.conditions()
+                        .fetched(Outcome.succeeded("Fetched "
+                                + Revision.shortId(snapshot.revision().id())));
+                scheduler.fetched(snapshot, answered);
             }
-            case Resolution.Failed(String message) -> {
-                app.meters.failedFetches.increment();
-                failed(Reason.SOURCE_UNAVAILABLE, message);
-                app.status.handledSync(answered);
+            case SourceProvider.Unverified(Revision revision, String why) -> {
+                found(revision);
+                failed(Outcome.failed(Reason.UNVERIFIED, why));
+                context.publish(new SyncEvent.CommitRejected(revision.id(), Outcome.failed(Reason.UNVERIFIED, why)));
+                status.handledSync(answered);
+            }
+            case SourceProvider.Failed(String why) -> {
+                context.metrics().failedFetches.increment();
+                failed(Outcome.failed(Reason.SOURCE_UNAVAILABLE, why));
+                status.handledSync(answered);
             }
         }
     }
 
-    private void failed(Reason reason, String message) {
-        app.status.fetched(Outcome.failed(reason, message));
-        app.firstRenderKnown();
+    private void found(Revision revision) {
+        context.metrics().fetches.increment();
+        branch = revision.branch();
+        announce();
+        context.publish(new SyncEvent.SourceFetched());
     }
 
-    private boolean wants(String pushed) {
-        GitSyncSpec spec = app.sync().spec();
-        String stateBranch = spec.state().branchFor(app.services.settings().clusterName());
-        return switch (spec.deployedRef()) {
+    private void failed(Outcome why) {
+        status.conditions().fetched(why);
+        context.publish(new SyncEvent.RenderAttempted());
+    }
+    /** Whether a push to this ref could change what is deployed. */
+    private boolean isAffectedBy(String pushed) {
+        String stateBranch = context.spec().state().branchFor(clusterName);
+        return switch (context.spec().deployedRef()) {
             case Ref.Branch(String name) -> pushed.equals("refs/heads/" + name);
             case Ref.DefaultBranch _ ->
                 branch.isEmpty() ? !pushed.equals("refs/heads/" + stateBranch) : pushed.equals("refs/heads/" + branch);

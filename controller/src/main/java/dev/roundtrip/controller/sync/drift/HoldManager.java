@@ -6,14 +6,17 @@ import dev.roundtrip.controller.api.HoldRequest;
 import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.api.status.HoldStatus;
 import dev.roundtrip.controller.concurrent.Mailbox;
-import dev.roundtrip.controller.plan.model.Drift;
-import dev.roundtrip.controller.plan.model.KnownHolds;
+import dev.roundtrip.controller.event.SyncEvent;
+import dev.roundtrip.controller.event.SyncListener;
 import dev.roundtrip.controller.plan.model.ObjectHold;
 import dev.roundtrip.controller.plan.model.ObjectState;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.sync.observe.ChangeProcessor;
+import dev.roundtrip.controller.sync.state.CheckpointWriter;
 import dev.roundtrip.controller.sync.state.HoldList;
+import dev.roundtrip.controller.sync.state.Inventory;
 import dev.roundtrip.controller.sync.state.ManagedObject;
-import dev.roundtrip.renderer.manifest.Json;
+import dev.roundtrip.controller.sync.state.SyncContext;
+import dev.roundtrip.controller.sync.state.SyncStatus;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,103 +27,58 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 
-/** A GitSync's holds: carries out requests, lists and announces each hold, and wakes the objects when one runs out. */
-public final class HoldManager {
-    private static final Duration WARNING = Duration.ofMinutes(10);
-    private static final Duration CATCH_UP = Duration.ofSeconds(5);
+/**
+ * Carries out hold requests, keeps the {@link HoldList} in line with the objects' annotations, announces each hold, and
+ * acts when one expires.
+ */
+public final class HoldManager implements SyncListener {
+    private static final Duration EXPIRY_WARNING = Duration.ofMinutes(10);
+    private static final Duration REVERT_TIMEOUT = Duration.ofSeconds(5);
 
-    private record Watch(Instant until, Mailbox.Timer warning, Mailbox.Timer end) {}
+    private record Expiry(Instant until, Mailbox.Timer warning, Mailbox.Timer end) {}
 
-    private final App app;
-    private final HoldList list;
-
-    /** By the names in {@link #list}. */
-    private final Map<String, Watch> watches = new HashMap<>();
+    private final SyncContext context;
+    private final Inventory inventory;
+    private final HoldList holds;
+    private final SyncStatus status;
+    private final CheckpointWriter checkpointWriter;
+    private final ChangeProcessor changes;
+    /** By the names in the {@link HoldList}. */
+    private final Map<String, Expiry> expiries = new HashMap<>();
 
     private String annotation = "";
-    private long taken;
-    private long handled;
+    private long lastRequest;
 
-    public HoldManager(App app, GitSync sync) {
-        this.app = app;
-        this.list = new HoldList(sync.status().holds(), sync.status().endedHolds());
-        this.taken = sync.status().lastHandledHold();
-        this.handled = taken;
+    public HoldManager(
+            SyncContext context,
+            Inventory inventory,
+            HoldList holds,
+            SyncStatus status,
+            CheckpointWriter checkpointWriter,
+            ChangeProcessor changes) {
+        this.context = context;
+        this.inventory = inventory;
+        this.holds = holds;
+        this.status = status;
+        this.checkpointWriter = checkpointWriter;
+        this.changes = changes;
+        this.lastRequest = context.sync().status().lastHandledHold();
     }
 
-    /** When the object's own hold ends, if it has one. Without a kept field or drift there is nothing to hold. */
-    public static Optional<Instant> until(ManagedObject object) {
-        ObjectState state = object.state;
-        return state == null || (state.matchesGit() && !object.isMissing())
-                ? Optional.empty()
-                : ObjectHold.until(state);
-    }
-
-    /**
-     * A write that took the hold's annotation away has mostly taken Roundtrip's mark too. That is put back along with it,
-     * since the mark is what tells the next such write from a person's removal of the hold.
-     */
-    static ArrayNode keepingMark(ArrayNode undo, ObjectState state, List<Drift> due, JsonNode live, String sync) {
-        if (ObjectHold.until(state).isPresent()
-                && due.stream().anyMatch(drift -> drift.path().equals(ObjectHold.PATH))
-                && Json.text(live, "metadata", "annotations", MetadataKeys.SYNC).isEmpty()) {
-            undo.addObject()
-                    .put("op", "add")
-                    .put("path", "/metadata/annotations/" + MetadataKeys.SYNC.replace("/", "~1"))
-                    .put("value", sync);
-        }
-        return undo;
-    }
-
-    public KnownHolds about(ObjectKey key) {
-        return list.isEmpty() ? KnownHolds.NONE : list.about(nameOf(key));
-    }
-
-    public boolean isHeld(ManagedObject object) {
-        return object.state != null && object.state.isHeld(about(object.key), Instant.now());
-    }
-
-    /** The end of the hold on every object, if there is one. */
-    public Optional<Instant> onAll() {
-        return list.get(HoldStatus.ALL).filter(Instant.now()::isBefore);
-    }
-
-    public List<HoldStatus> inForce() {
-        return list.inForce(Instant.now());
-    }
-
-    public List<HoldStatus> ended() {
-        return list.ended(Instant.now());
-    }
-
-    public long lastHandled() {
-        return handled;
-    }
-
-    /** Brings the list into line with what is remembered of the object. */
-    void consider(ManagedObject object) {
-        ObjectState state = object.state;
-        Optional<Instant> until = until(object).filter(Instant.now()::isBefore);
-        if (state == null || state.isRestored() || (until.isEmpty() && list.isEmpty() && watches.isEmpty())) {
-            return;
-        }
-        set(nameOf(object.key), object.key, until, () -> app.tracker.review(object));
-    }
-
-    /** The object is no longer this GitSync's. */
-    public void forget(ObjectKey key) {
-        if (!list.isEmpty()) {
-            set(nameOf(key), Optional.empty(), () -> {});
+    @Override
+    public void onEvent(SyncEvent event) {
+        if (event instanceof SyncEvent.ObjectIdle(ObjectKey key)) {
+            inventory.find(key).ifPresent(this::followAnnotation);
+        } else if (event instanceof SyncEvent.ObjectForgotten(ObjectKey key) && !holds.isEmpty()) {
+            set(key, Optional.empty());
         }
     }
-
-    /** Carries out the requests on the GitSync, each once. */
-    public void answer(GitSync sync) {
-        // After a start, this sets the timers of a hold on every object that the status lists.
-        set(HoldStatus.ALL, onAll(), this::reviewAll);
+    /** Carries out the requests in the GitSync's annotation, each once. */
+    public void answerRequests() {
+        GitSync sync = context.sync();
+        // After a start, this sets the timers for a hold on all objects that the status lists.
+        set(HoldStatus.ALL, null, holds.onAll());
         String latest = sync.annotations().getOrDefault(MetadataKeys.HOLD_REQUESTS, annotation);
         if (latest.equals(annotation)) {
             return;
@@ -128,133 +86,130 @@ public final class HoldManager {
         annotation = latest;
         try {
             List<HoldRequest> requests = HoldRequest.of(sync).stream()
-                    .filter(request -> request.number() > taken)
+                    .filter(request -> request.number() > lastRequest)
                     .toList();
-            List<ManagedObject> touched = new ArrayList<>();
-            requests.forEach(request -> touched.addAll(carryOut(request)));
+            List<ManagedObject> affected = new ArrayList<>();
+            requests.forEach(request -> affected.addAll(carryOut(request)));
             if (!requests.isEmpty()) {
-                taken = requests.getLast().number();
-                acknowledge(taken, touched);
+                lastRequest = requests.getLast().number();
+                acknowledge(lastRequest, affected);
             }
         } catch (IllegalArgumentException e) {
-            app.warn("InvalidRequest", String.valueOf(e.getMessage()));
+            context.warn("InvalidRequest", String.valueOf(e.getMessage()));
         }
     }
 
-    /** Returns the objects that may now be written. */
+    private void followAnnotation(ManagedObject object) {
+        ObjectState state = object.state();
+        Optional<Instant> until =
+                HoldList.annotatedUntil(state, object.isMissing()).filter(context.now()::isBefore);
+        if (state != null && !state.isRestored() && (until.isPresent() || !holds.isEmpty() || !expiries.isEmpty())) {
+            set(object.key(), until);
+        }
+    }
+    /** Returns the objects that may be written as a result. */
     private List<ManagedObject> carryOut(HoldRequest request) {
-        Optional<Instant> until = request.until().filter(Instant.now()::isBefore);
+        Optional<Instant> until = request.until().filter(context.now()::isBefore);
         ObjectKey key = request.object().orElse(null);
         if (key != null) {
-            ManagedObject object = app.inventory.get(key);
+            Optional<ManagedObject> object = inventory.find(key);
             if (request.until().isEmpty()) {
-                list.exempt(nameOf(key));
+                holds.exempt(holds.nameOf(key));
             }
-            set(nameOf(key), key, until, () -> review(app.inventory.get(key)));
-            revise(object, until);
-            wakePruning();
-            return object == null ? List.of() : List.of(object);
+            set(key, until);
+            object.ifPresent(found -> annotate(found, until));
+            replanPruning();
+            return object.stream().toList();
         }
-        set(HoldStatus.ALL, until, this::reviewAll);
+        set(HoldStatus.ALL, null, until);
         if (request.until().isEmpty()) {
-            list.objects().forEach(name -> set(name, Optional.empty(), () -> {}));
-            app.inventory.all().stream()
-                    .filter(object -> until(object).isPresent())
-                    .forEach(object -> revise(object, Optional.empty()));
+            holds.names().forEach(name -> set(name, null, Optional.empty()));
+            inventory.all().stream()
+                    .filter(object -> HoldList.annotatedUntil(object.state(), object.isMissing())
+                            .isPresent())
+                    .forEach(object -> annotate(object, Optional.empty()));
         }
-        reviewAll();
-        return app.inventory.all();
+        holdOnAllChanged();
+        return inventory.all();
     }
-
-    private void revise(@Nullable ManagedObject object, Optional<Instant> until) {
-        if (object != null && object.state != null) {
-            app.tracker.revise(object, ObjectHold.set(object.state, until));
-            review(object);
-        }
-    }
-
-    private void review(@Nullable ManagedObject object) {
-        if (object != null) {
-            app.tracker.review(object);
+    /** Changes the annotation that the object should have. The drift reverter then writes it. */
+    private void annotate(ManagedObject object, Optional<Instant> until) {
+        ObjectState state = object.state();
+        if (state != null) {
+            changes.reclassify(object, ObjectHold.set(state, until));
+            changes.review(object);
         }
     }
-
-    /** Answers once the checkpoint has the holds, and what a release lets go has been undone. */
-    private void acknowledge(long number, List<ManagedObject> touched) {
-        app.mailbox.spawn(() -> {
-            app.mailbox.await(() -> touched.stream().noneMatch(object -> object.busy), CATCH_UP);
-            app.recorder.saveInBackground();
-            app.mailbox.call(() -> {
-                handled = Math.max(handled, number);
-                app.status.touch();
-            });
+    /** Answers once the checkpoint has the holds, and the changes that a release has exposed are undone. */
+    private void acknowledge(long request, List<ManagedObject> affected) {
+        Mailbox mailbox = context.mailbox();
+        mailbox.spawn(() -> {
+            mailbox.await(
+                    () -> affected.stream().noneMatch(object -> object.watch().isLocked()), REVERT_TIMEOUT);
+            checkpointWriter.trySave();
+            mailbox.call(() -> status.handledHold(request));
         });
     }
 
-    /** The hold on every object has changed or run out. */
-    private void reviewAll() {
-        set(HoldStatus.ALL, onAll(), this::reviewAll);
-        app.healer.considerAll();
-        wakePruning();
+    private void holdOnAllChanged() {
+        set(HoldStatus.ALL, null, holds.onAll());
+        changes.reviewAll();
+        replanPruning();
     }
-
-    /** An object that Git has dropped is not pruned while it is on hold. */
-    private void wakePruning() {
-        if (!app.inventory.dropped.isEmpty()) {
-            app.deployer.wake();
+    /** A dropped object is not pruned while it is on hold. */
+    private void replanPruning() {
+        if (!inventory.dropped().isEmpty()) {
+            context.publish(new SyncEvent.ReplanNeeded());
         }
     }
 
-    /** @param atEnd runs when the hold has run out */
-    private void set(String name, Optional<Instant> until, Runnable atEnd) {
-        set(name, null, until, atEnd);
+    private void set(ObjectKey key, Optional<Instant> until) {
+        set(holds.nameOf(key), key, until);
     }
-
-    /** @param key the object, for the command that would extend its hold */
-    private void set(String name, @Nullable ObjectKey key, Optional<Instant> until, Runnable atEnd) {
-        Watch old = watches.get(name);
-        boolean news = !list.get(name).equals(until);
-        if (!news && until.equals(Optional.ofNullable(old).map(Watch::until))) {
+    /** @param key null for the hold on all objects, and not needed to end a hold */
+    private void set(String name, @Nullable ObjectKey key, Optional<Instant> until) {
+        Expiry old = expiries.get(name);
+        boolean changed = !holds.get(name).equals(until);
+        if (!changed && until.equals(Optional.ofNullable(old).map(Expiry::until))) {
             return;
         }
         String subject = name.equals(HoldStatus.ALL) ? "Every object" : name;
-        if (news) {
-            list.set(name, until);
+        if (changed) {
+            holds.set(name, until);
         }
         if (old != null) {
-            watches.remove(name);
+            expiries.remove(name);
             old.warning().cancel();
             old.end().cancel();
             if (until.isEmpty()) {
-                app.announce("HoldEnded", subject + ": the hold has ended");
+                context.announce("HoldEnded", subject + ": the hold has ended");
             }
         }
-        until.ifPresent(end -> watches.put(name, watch(subject, key, end, atEnd)));
-        if (news && until.isPresent()) {
-            app.meters.holds.increment();
-            app.announce("Held", subject + ": nothing is undone until " + until.get());
+        until.ifPresent(end -> expiries.put(name, scheduleExpiry(subject, key, end)));
+        if (changed && until.isPresent()) {
+            context.metrics().holds.increment();
+            context.announce("Held", subject + ": nothing is undone until " + until.get());
         }
-        app.status.touch();
+        context.publish(new SyncEvent.StatusOutdated());
     }
 
-    private Watch watch(String subject, @Nullable ObjectKey key, Instant until, Runnable atEnd) {
-        Watch watch = new Watch(
+    private Expiry scheduleExpiry(String subject, @Nullable ObjectKey key, Instant until) {
+        String extend = key == null
+                ? CommandHint.of(context.sync(), "hold", "--for", "1h")
+                : CommandHint.about(context.sync(), "hold", key, "--for", "1h");
+        String warning = subject + ": the hold ends at " + until
+                + ", and changes by hand are then undone. Commit them, or run " + extend;
+        Expiry expiry = new Expiry(
                 until,
-                app.mailbox.timer(() -> app.warn(
-                        "HoldExpiring",
-                        subject + ": the hold ends at " + until
-                                + ", and changes by hand are then undone. Commit them, or run "
-                                + (key == null
-                                        ? CommandHint.of(app.sync(), "hold", "--for", "1h")
-                                        : CommandHint.about(app.sync(), "hold", key, "--for", "1h")))),
-                app.mailbox.timer(atEnd));
-        Duration left = Duration.between(Instant.now(), until);
-        watch.warning().set(left.minus(Collections.min(List.of(WARNING, left.dividedBy(2)))));
-        watch.end().set(left.plusMillis(50));
-        return watch;
-    }
-
-    private String nameOf(ObjectKey key) {
-        return app.redactor().key(key).toString();
+                context.mailbox().timer(() -> context.warn("HoldExpiring", warning)),
+                context.mailbox()
+                        .timer(
+                                key == null
+                                        ? this::holdOnAllChanged
+                                        : () -> inventory.find(key).ifPresent(changes::review)));
+        Duration left = Duration.between(context.now(), until);
+        expiry.warning().set(left.minus(Collections.min(List.of(EXPIRY_WARNING, left.dividedBy(2)))));
+        expiry.end().set(left.plusMillis(50));
+        return expiry;
     }
 }

@@ -1,3 +1,4 @@
+/** Undoes manual changes and deletions, unless a hold is in force. */
 @NullMarked
 package dev.roundtrip.controller.sync.drift;
 

@@ -3,6 +3,7 @@ package dev.roundtrip.controller.sync.journal;
 import dev.roundtrip.controller.plan.diff.JsonChange;
 import dev.roundtrip.controller.plan.model.AttributedChange;
 import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.writeback.model.Actor;
 import dev.roundtrip.writeback.model.Cause;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -10,35 +11,37 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Whom a state commit names as its author, and with what cause. */
-record CommitAttribution(Cause cause, String author) {
-    static final CommitAttribution SELF = new CommitAttribution(Cause.REVERT, FieldManagers.SELF);
-    static final CommitAttribution RESYNC = new CommitAttribution(Cause.RESYNC, FieldManagers.SELF);
-    static final CommitAttribution NOBODY = new CommitAttribution(Cause.MANUAL, FieldManagers.UNKNOWN);
-    static final CommitAttribution SOME_OPERATOR = new CommitAttribution(Cause.OPERATOR, FieldManagers.UNKNOWN);
+/** The cause and the author of a commit on the state branch. */
+record CommitAttribution(Cause cause, Actor author) {
+    static final CommitAttribution SELF = new CommitAttribution(Cause.REVERT, Actor.ROUNDTRIP);
+    static final CommitAttribution RESYNC = new CommitAttribution(Cause.RESYNC, Actor.ROUNDTRIP);
+    static final CommitAttribution UNKNOWN_PERSON = new CommitAttribution(Cause.MANUAL, Actor.UNKNOWN);
+    static final CommitAttribution UNKNOWN_OPERATOR = new CommitAttribution(Cause.OPERATOR, Actor.UNKNOWN);
 
-    static CommitAttribution of(AttributedChange finding) {
-        return switch (finding.source()) {
+    static CommitAttribution of(AttributedChange change) {
+        Actor author = new Actor.FieldManager(change.author());
+        return switch (change.source()) {
             case SELF -> SELF;
-            case MANUAL -> new CommitAttribution(Cause.MANUAL, finding.author());
-            case OPERATOR, SERVER -> new CommitAttribution(Cause.OPERATOR, finding.author());
-            case DEPLOYER -> new CommitAttribution(Cause.DEPLOY, finding.author());
+            case MANUAL -> new CommitAttribution(Cause.MANUAL, author);
+            case OPERATOR, SERVER -> new CommitAttribution(Cause.OPERATOR, author);
+            case DEPLOYER -> new CommitAttribution(Cause.DEPLOY, author);
         };
     }
-
-    /** The changes of each author, in the order of their commits. */
-    static Map<CommitAttribution, List<JsonChange>> group(List<AttributedChange> findings, boolean deploying) {
+    /**
+     * The changes of each author, in the order of their commits. The server's own changes go with the first author's.
+     */
+    static Map<CommitAttribution, List<JsonChange>> group(List<AttributedChange> changes, boolean deploying) {
         Map<CommitAttribution, List<JsonChange>> groups = new LinkedHashMap<>();
-        // Others wrote first, where a write of Roundtrip's own holds their changes too.
+        // If the response to Roundtrip's own write holds changes by others, those were made first.
         Comparator<AttributedChange> order = Comparator.comparing(
-                        (AttributedChange finding) -> finding.source() == AttributedChange.Source.SERVER)
-                .thenComparing(finding -> finding.source() == AttributedChange.Source.SELF)
-                .thenComparing(finding -> finding.author().equals(FieldManagers.UNKNOWN));
-        for (AttributedChange finding : findings.stream().sorted(order).toList()) {
-            CommitAttribution credit = finding.source() == AttributedChange.Source.SERVER && !groups.isEmpty()
+                        (AttributedChange change) -> change.source() == AttributedChange.Source.SERVER)
+                .thenComparing(change -> change.source() == AttributedChange.Source.SELF)
+                .thenComparing(change -> change.author().equals(FieldManagers.UNKNOWN));
+        for (AttributedChange change : changes.stream().sorted(order).toList()) {
+            CommitAttribution by = change.source() == AttributedChange.Source.SERVER && !groups.isEmpty()
                     ? groups.keySet().iterator().next()
-                    : of(finding);
-            groups.computeIfAbsent(credit, _ -> new ArrayList<>()).add(finding.change());
+                    : of(change);
+            groups.computeIfAbsent(by, _ -> new ArrayList<>()).add(change.change());
         }
         if (deploying && !groups.isEmpty()) {
             groups.putIfAbsent(SELF, List.of());

@@ -1,14 +1,17 @@
 package dev.roundtrip.controller.sync.journal;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.spec.GitSyncSpec;
+import dev.roundtrip.controller.api.spec.StateSpec;
 import dev.roundtrip.controller.api.status.Outcome;
 import dev.roundtrip.controller.api.status.Reason;
 import dev.roundtrip.controller.cluster.Refusal;
+import dev.roundtrip.controller.cluster.target.TargetCluster;
 import dev.roundtrip.controller.source.Specs;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.sync.state.SyncContext;
+import dev.roundtrip.controller.sync.state.SyncStatus;
 import dev.roundtrip.git.Author;
 import dev.roundtrip.git.RepositoryUrl;
+import dev.roundtrip.writeback.StateBranches;
 import dev.roundtrip.writeback.StateFolder;
 import dev.roundtrip.writeback.format.FolderSettings;
 import dev.roundtrip.writeback.model.PushLag;
@@ -16,33 +19,45 @@ import dev.roundtrip.writeback.model.RecordStatus;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Ties a GitSync to its folder on the state branch. */
+/** Opens and closes a GitSync's folder on the state branch as its spec changes, and reports how pushing goes. */
 public final class StateBranchConnection {
-    private final App app;
+    private final SyncContext context;
+    private final TargetCluster cluster;
+    private final StateBranches branches;
+    private final SyncStatus status;
+    private final FolderWriter writer;
+    private final FolderTakeover takeover;
     private @Nullable FolderSettings settings;
     private @Nullable StateFolder folder;
 
-    public StateBranchConnection(App app) {
-        this.app = app;
+    public StateBranchConnection(
+            SyncContext context,
+            TargetCluster cluster,
+            StateBranches branches,
+            SyncStatus status,
+            FolderWriter writer,
+            FolderTakeover takeover) {
+        this.context = context;
+        this.cluster = cluster;
+        this.branches = branches;
+        this.status = status;
+        this.writer = writer;
+        this.takeover = takeover;
     }
-
     /** @param sourceBranch the branch that is deployed, or the empty string */
     public void configure(Specs.Lookup lookup, String sourceBranch) {
-        GitSync sync = app.sync();
-        GitSyncSpec spec = sync.spec();
-        String cluster = app.services.settings().clusterName();
-        String branch = spec.state().branchFor(cluster);
-        boolean sameRepository = RepositoryUrl.identity(spec.stateUrl())
-                .equals(RepositoryUrl.identity(spec.source().url()));
+        GitSync sync = context.sync();
+        StateSpec state = sync.spec().state();
+        String branch = state.branchFor(cluster.name());
+        boolean sameRepository = RepositoryUrl.identity(sync.spec().stateUrl())
+                .equals(RepositoryUrl.identity(sync.spec().source().url()));
         if (folder != null) {
-            folder.closeIfRulesAdded(
-                    Specs.objectRules(spec.state().exclude()),
-                    Specs.objectRules(spec.state().redact()));
+            folder.closeIfRulesAdded(Specs.objectRules(state.exclude()), Specs.objectRules(state.redact()));
         }
-        if (!spec.state().enabled()) {
-            off(null);
+        if (!state.enabled()) {
+            switchOff(null);
         } else if (sameRepository && branch.equals(sourceBranch)) {
-            off(Outcome.failed(
+            switchOff(Outcome.failed(
                     Reason.NOT_A_STATE_BRANCH,
                     "Branch " + branch
                             + " is the source branch, which is never written: set spec.state.branch to another"));
@@ -51,94 +66,89 @@ public final class StateBranchConnection {
                 open(new FolderSettings(
                         Specs.stateRemote(sync, lookup),
                         branch,
-                        cluster,
-                        app.services.cluster().uid(),
+                        cluster.name(),
+                        cluster.uid(),
                         sync.namespace(),
                         sync.name(),
-                        new Author(
-                                spec.state().committer().name(),
-                                spec.state().committer().email()),
-                        Specs.objectRules(spec.state().exclude()),
-                        app.redactor(),
-                        spec.state().allowPublic(),
-                        spec.state().authorEmail()));
+                        new Author(state.committer().name(), state.committer().email()),
+                        Specs.objectRules(state.exclude()),
+                        context.redactor(),
+                        state.allowPublic(),
+                        state.authorEmail()));
             } catch (Refusal e) {
-                off(Outcome.failed(Reason.PUSH_FAILED, String.valueOf(e.getMessage())));
-                app.takeover.use(null, String.valueOf(e.getMessage()));
+                switchOff(Outcome.failed(Reason.PUSH_FAILED, String.valueOf(e.getMessage())));
+                takeover.use(null, String.valueOf(e.getMessage()));
             }
         }
     }
-
+    /** Compares the branch with what it should hold, as a sync request asks. */
     public void check() {
         if (folder != null) {
             redactAgainIfRefused();
             folder.check();
         }
     }
-
-    /** The redactor may have learned since that the refused value is a secret. */
-    private void redactAgainIfRefused() {
-        if (folder != null && !folder.isClosed() && folder.isRefused()) {
-            app.journal.use(folder);
-        }
-    }
-
-    /** The GitSync is going. Nothing waits for the push. */
+    /** The GitSync is being deleted. This does not wait for the push. */
     public void end(boolean removeFolder) {
-        app.journal.use(null);
+        writer.use(null);
         if (folder != null) {
             var _ = folder.end(removeFolder);
         }
     }
 
     public void close() {
-        app.journal.use(null);
+        writer.use(null);
         if (folder != null) {
             folder.close();
         }
-        app.meters.followLag(() -> PushLag.NONE);
-        app.takeover.use(null, "");
+        context.metrics().followLag(() -> PushLag.NONE);
+        takeover.use(null, "");
         folder = null;
         settings = null;
     }
-
-    private void off(@Nullable Outcome why) {
-        close();
-        app.status.recorded(why, "");
-        app.status.recordedAt("", "");
+    /** The Git host has refused some content. The redactor may since have learned that it is a secret. */
+    private void redactAgainIfRefused() {
+        if (folder != null && !folder.isClosed() && folder.isRefused()) {
+            writer.use(folder);
+        }
     }
 
-    private void open(FolderSettings now) {
-        if (now.equals(settings) && folder != null && !folder.isClosed()) {
-            app.takeover.reconsider();
+    private void switchOff(@Nullable Outcome why) {
+        close();
+        status.recorded(why, "");
+        status.setStateLocation("", "");
+    }
+
+    private void open(FolderSettings next) {
+        if (next.equals(settings) && folder != null && !folder.isClosed()) {
+            takeover.renewClaim();
             return;
         }
         close();
-        settings = now;
-        folder = app.services
-                .stateBranches()
-                .open(now, app.takeover.enter(now), status -> app.mailbox.post(() -> report(now, status)));
-        app.meters.followLag(folder::lag);
-        app.takeover.use(folder, "");
-        app.journal.use(folder);
-        app.status.recordedAt(now.branch(), now.folder());
+        settings = next;
+        folder = branches.open(
+                next, takeover.enter(next), result -> context.mailbox().post(() -> report(next, result)));
+        context.metrics().followLag(folder::lag);
+        takeover.use(folder, "");
+        writer.use(folder);
+        status.setStateLocation(next.branch(), next.folder());
     }
 
-    private void report(FolderSettings from, RecordStatus status) {
+    private void report(FolderSettings from, RecordStatus result) {
         if (!from.equals(settings)) {
             return;
         }
-        switch (status) {
+        switch (result) {
             case RecordStatus.Recorded(String commit) -> {
-                app.takeover.recorded();
-                app.status.recorded(Outcome.succeeded("Recorded on branch " + from.branch()), commit);
+                takeover.recorded();
+                status.recorded(Outcome.succeeded("Recorded on branch " + from.branch()), commit);
             }
             case RecordStatus.Failed(String reason, String message) -> {
                 Reason known = Stream.of(Reason.values())
                         .filter(each -> each.toString().equals(reason))
                         .findFirst()
                         .orElse(Reason.PUSH_FAILED);
-                app.status.recorded(Outcome.failed(known, message), "");
+                status.recorded(Outcome.failed(known, message), "");
                 redactAgainIfRefused();
             }
         }

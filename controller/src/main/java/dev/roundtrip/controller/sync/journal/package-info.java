@@ -1,3 +1,4 @@
+/** Feeds a GitSync's folder on the state branch with what happens to its objects. */
 @NullMarked
 package dev.roundtrip.controller.sync.journal;
 

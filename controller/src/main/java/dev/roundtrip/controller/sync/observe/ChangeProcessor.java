@@ -1,12 +1,14 @@
 package dev.roundtrip.controller.sync.observe;
 
-import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.apply.ObjectWriter;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
+import dev.roundtrip.controller.event.SyncEvent;
+import dev.roundtrip.controller.event.SyncListener;
 import dev.roundtrip.controller.health.Health;
-import dev.roundtrip.controller.health.HealthRules;
+import dev.roundtrip.controller.health.HealthChecker;
 import dev.roundtrip.controller.health.VolumeClaims;
 import dev.roundtrip.controller.plan.deletion.PruneGuard;
 import dev.roundtrip.controller.plan.model.AttributedChange;
@@ -18,16 +20,22 @@ import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.controller.plan.order.JobRuns;
 import dev.roundtrip.controller.plan.ownership.LostApplyRecovery;
 import dev.roundtrip.controller.plan.ownership.ObjectPlanner;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.sync.state.DeployProgress;
+import dev.roundtrip.controller.sync.state.Inventory;
 import dev.roundtrip.controller.sync.state.ManagedObject;
+import dev.roundtrip.controller.sync.state.ObjectWatch;
+import dev.roundtrip.controller.sync.state.PlanContexts;
+import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Listing;
 import dev.roundtrip.renderer.manifest.Manifest;
+import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -37,307 +45,323 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Judges each sighting of an object in the server's order, and has what it finds remembered and recorded. */
-public final class ChangeProcessor {
-    /** How long an HPA gets to report a scaling as its own. */
-    private static final Duration AUTOSCALER_PATIENCE = Duration.ofSeconds(2);
+/**
+ * Processes each object's watch events in the server's order: the planner works out who changed what, and the result
+ * becomes the object's new state.
+ */
+public final class ChangeProcessor implements SyncListener {
+    /** How long an HPA gets to report in its status that it has scaled the workload. */
+    private static final Duration AUTOSCALER_TIMEOUT = Duration.ofSeconds(2);
 
     private static final int MOST_LOGGED = 20;
 
-    public final OperatorFights fights;
+    private final SyncContext context;
+    private final ApiServer dryRunApi;
+    private final Inventory inventory;
+    private final PlanContexts contexts;
+    private final DeployProgress progress;
+    private final HealthChecker health;
+    private final Quarantine quarantine;
+    private final OperatorFights fights;
+    private final StaleCheckpointGuard staleCheckpoint;
 
-    private final App app;
-
-    public ChangeProcessor(App app) {
-        this.app = app;
-        this.fights = new OperatorFights(app);
+    public ChangeProcessor(
+            SyncContext context,
+            ApiServer dryRunApi,
+            Inventory inventory,
+            PlanContexts contexts,
+            DeployProgress progress,
+            HealthChecker health,
+            Quarantine quarantine,
+            OperatorFights fights,
+            StaleCheckpointGuard staleCheckpoint) {
+        this.context = context;
+        this.dryRunApi = dryRunApi;
+        this.inventory = inventory;
+        this.contexts = contexts;
+        this.progress = progress;
+        this.health = health;
+        this.quarantine = quarantine;
+        this.fights = fights;
+        this.staleCheckpoint = staleCheckpoint;
     }
 
-    public void sighted(ManagedObject object, ObjectEvent sighting) {
-        if (!object.hasHeardOf(sighting)) {
-            if (object.version.isEmpty() && !object.loaded && object.inbox.isEmpty()) {
-                app.recorder.age.compare(object, sighting.live());
-            }
-            object.inbox.add(sighting);
-            advance(object);
+    @Override
+    public void onEvent(SyncEvent event) {
+        if (event instanceof SyncEvent.AutoscalerChanged(ObjectKey workload)) {
+            inventory.find(workload).ifPresent(this::review);
+        } else if (event instanceof SyncEvent.StorageClassesChanged) {
+            inventory.all().stream()
+                    .filter(object -> VolumeClaims.isClaim(object.key()))
+                    .forEach(this::checkHealth);
         }
     }
 
-    /** Works through the waiting sightings, unless a worker has the object or one must first find something out. */
-    public void advance(ManagedObject object) {
-        app.quarantine.contain(object, () -> judgeWaiting(object));
-        app.healer.consider(object);
+    public void receive(ManagedObject object, ObjectEvent event) {
+        if (!object.watch().hasSeen(event)) {
+            if (object.watch().isUnseen()) {
+                staleCheckpoint.check(object, event.live());
+            }
+            object.watch().enqueue(event);
+            resume(object);
+        }
+    }
+    /** Processes the object's waiting events, unless a worker is using the object or must first find something out. */
+    public void resume(ManagedObject object) {
+        quarantine.contain(object, () -> processWaiting(object));
+        object.idle();
+    }
+    /** For the worker that has locked the object: processes all waiting events, without dry runs. */
+    public void catchUp(ManagedObject object) {
+        quarantine.guard(object, () -> {
+            while (object.watch().hasWaiting()) {
+                processNext(object, Json.ABSENT);
+            }
+        });
+    }
+    /**
+     * For the worker that has locked the object: processes the response to its write, after the events before it.
+     *
+     * @param deploy the deploy that made the write, or null if the write undoes drift
+     */
+    public void written(
+            ManagedObject object,
+            ObjectNode response,
+            @Nullable Revision deploy,
+            Function<@Nullable ObjectState, ObserveResult.Resolved> outcome) {
+        ObjectEvent own = ObjectEvent.of(response);
+        ObjectWatch watch = object.watch();
+        quarantine.guard(object, () -> {
+            while (watch.hasWaiting() && !watch.oldest().isAfter(own.version())) {
+                if (watch.oldest().version().equals(own.version())) {
+                    watch.dequeue();
+                } else {
+                    processNext(object, Json.ABSENT);
+                }
+            }
+            accept(object, own, response, outcome.apply(object.state()), deploy);
+        });
+    }
+    /** Classifies the object's fields again, because a rule, a hold or an autoscaler has changed. */
+    public void review(ManagedObject object) {
+        ObjectState state = object.state();
+        if (state != null && object.watch().isLoaded()) {
+            quarantine.contain(
+                    object, () -> reclassify(object, ObjectPlanner.review(state, contexts.of(object.key()))));
+        }
+    }
+    /** Reviews every object, and lets drift be undone at once, whatever its back-off. */
+    public void reviewAll() {
+        for (ManagedObject object : inventory.all()) {
+            object.skipBackoff();
+            review(object);
+        }
+    }
+    /** Gives a new state to an object that has not itself changed. */
+    public void reclassify(ManagedObject object, ObjectState state) {
+        fights.flush(object);
+        object.reclassify(state);
+        object.idle();
     }
 
-    private void judgeWaiting(ManagedObject object) {
-        while (!object.busy && !object.inbox.isEmpty() && app.inventory.holds(object)) {
-            ObjectEvent next = object.inbox.getFirst();
-            Manifest live = next.live();
-            ObjectState state = object.state;
-            if (live == null || state == null || isSpecial(object, state, live)) {
-                judgeNext(object, Json.ABSENT);
+    private void processWaiting(ManagedObject object) {
+        ObjectWatch watch = object.watch();
+        while (!watch.isLocked() && watch.hasWaiting() && inventory.contains(object)) {
+            Manifest live = watch.oldest().live();
+            ObjectState state = object.state();
+            if (live == null || state == null || !isComparable(object, state, live)) {
+                processNext(object, Json.ABSENT);
                 continue;
             }
             ObjectNode tree = live.tree();
-            switch (ObjectPlanner.observe(state, tree, app.context(object.key))) {
-                case ObserveResult.Resolved settled -> take(object, object.inbox.removeFirst(), tree, settled, null);
+            switch (ObjectPlanner.observe(state, tree, contexts.of(object.key()))) {
+                case ObserveResult.Resolved result -> accept(object, watch.dequeue(), tree, result, null);
                 case ObserveResult.NeedsDryRun needs -> probe(object, () -> dryRun(object, needs.body()));
                 case ObserveResult.NeedsAutoscaler needs ->
                     probe(object, () -> awaitAutoscaler(object, needs.replicas()));
             }
         }
     }
-
-    /** For the worker that has the object: judges all that has come in, as well as can be done without asking. */
-    public void catchUp(ManagedObject object) {
-        app.quarantine.guard(object, () -> {
-            while (!object.inbox.isEmpty()) {
-                judgeNext(object, Json.ABSENT);
-            }
-        });
+    /** Whether the event shows the same object at the same API version, with no write of unknown outcome in between. */
+    private static boolean isComparable(ManagedObject object, ObjectState state, Manifest live) {
+        return (object.watch().isLoaded() || object.pending() == null)
+                && live.apiVersion().equals(state.seen().apiVersion())
+                && state.uid().equals(Json.text(live.tree(), "metadata", "uid"));
     }
 
+    private void processNext(ManagedObject object, JsonNode dryRun) {
+        ObjectEvent event = object.watch().dequeue();
+        Manifest live = event.live();
+        if (live == null) {
+            deleted(object, event);
+            return;
+        }
+        ObjectNode tree = live.tree();
+        PlanContext around = contexts.of(object.key());
+        ObjectState state = object.state();
+        Manifest pending = object.pending();
+        boolean recreated = state != null && !state.uid().equals(Json.text(tree, "metadata", "uid"));
+        if (recreated && !object.isInGit()) {
+            deleted(object, event);
+        } else if (state != null && state.isRestored()) {
+            // The checkpoint may be older than the object, so their differences are not anybody's changes.
+            object.setOwned(pending != null);
+            accept(object, event, tree, unchanged(ObjectPlanner.adopt(state, state.declared(), tree, around)), null);
+        } else if (state == null || (recreated && around.observing())) {
+            accept(
+                    object,
+                    event,
+                    tree,
+                    firstState(object, tree, around)
+                            .map(ChangeProcessor::unchanged)
+                            .orElse(null),
+                    null);
+        } else {
+            state = recreated ? ObjectPlanner.afterRecreation(state, tree) : state;
+            state = live.apiVersion().equals(state.seen().apiVersion())
+                    ? state
+                    : ObjectPlanner.afterVersionChange(state, tree);
+            if (recreated && wasWrittenBeforeRestart(object, tree)) {
+                object.applied(state.uid(), false);
+            }
+            if (pending == null || around.observing()) {
+                accept(object, event, tree, ObjectPlanner.resolve(state, tree, dryRun, around), null);
+            } else {
+                LostApplyRecovery.Result result = LostApplyRecovery.of(state, pending, tree, dryRun, around);
+                accept(object, event, tree, result.settled(), result.landed() ? progress.current() : null);
+            }
+        }
+    }
     /**
-     * For the worker that has the object: takes in the answer to its own write, after what came before it.
-     *
-     * @param deploy what the write is credited to, or null if it undoes something
+     * In Apply mode an object gets its first state from a deploy's write, unless the controller stopped during that.
      */
-    public void written(
-            ManagedObject object,
-            ObjectNode answer,
-            @Nullable Revision deploy,
-            Function<@Nullable ObjectState, ObserveResult.Resolved> outcome) {
-        ObjectEvent own = ObjectEvent.of(answer);
-        app.quarantine.guard(object, () -> {
-            while (!object.inbox.isEmpty() && !object.inbox.getFirst().isAfter(own.version())) {
-                if (object.inbox.getFirst().version().equals(own.version())) {
-                    object.inbox.removeFirst();
-                } else {
-                    judgeNext(object, Json.ABSENT);
-                }
-            }
-            take(object, own, answer, outcome.apply(object.state), deploy);
-        });
+    private Optional<ObjectState> firstState(ManagedObject object, ObjectNode live, PlanContext around) {
+        Optional<Manifest> declared = Optional.ofNullable(object.declared());
+        if (around.observing()) {
+            return declared.map(manifest -> ObjectPlanner.adopt(null, manifest, live, around));
+        }
+        Optional<ObjectState> state = declared.filter(_ -> wasWrittenBeforeRestart(object, live))
+                .map(manifest -> ObjectPlanner.adoptAfterCrash(manifest, live, around));
+        state.filter(_ -> object.isOwned()).ifPresent(found -> object.applied(found.uid(), false));
+        return state;
+    }
+    /** Whether Roundtrip has created the object, and stopped before it could save the UID. */
+    private boolean wasWrittenBeforeRestart(ManagedObject object, ObjectNode live) {
+        return !object.watch().isLoaded() && PruneGuard.isOurs(live, "", context.id());
     }
 
-    /** Something around the object has changed. */
-    public void review(ManagedObject object) {
-        ObjectState state = object.state;
-        if (state != null && object.loaded) {
-            app.quarantine.contain(object, () -> revise(object, ObjectPlanner.review(state, app.context(object.key))));
+    private static ObserveResult.Resolved unchanged(ObjectState state) {
+        return new ObserveResult.Resolved(state, List.of());
+    }
+
+    private void accept(
+            ManagedObject object,
+            ObjectEvent event,
+            ObjectNode live,
+            ObserveResult.@Nullable Resolved result,
+            @Nullable Revision deploy) {
+        ObjectState last = object.state();
+        ObjectState before = object.isMissing() ? null : last;
+        Health now = healthOf(object, live);
+        object.seen(event, live, now);
+        if (result == null || result.state().equals(before)) {
+            object.setHealth(now);
+        } else if (before != null && deploy == null && fights.defers(object, before, result)) {
+            object.changedInFight(result.state());
+        } else {
+            fights.flush(object);
+            boolean keptChanged = changesKeptFields(last, result);
+            if (keptChanged) {
+                logKept(object.key(), last, result.state());
+            }
+            object.changed(before, result, keptChanged, deploy);
+        }
+        context.publish(new SyncEvent.ObjectStatusSeen(object.key(), live.path("status")));
+        if (object.state() != null) {
+            object.setFinished(JobRuns.hasSucceeded(Objects.requireNonNull(event.live())));
         }
     }
 
-    /** A StorageClass has come or gone, and with it the reason why a claim may be pending. */
-    void judgeClaims() {
-        for (ManagedObject object : app.inventory.all()) {
-            if (VolumeClaims.isClaim(object.key) && object.live != null) {
-                ObjectNode live = object.live.tree();
-                Health health = healthOf(object, live);
-                if (!health.equals(object.health)) {
-                    object.health = health;
-                    app.inventory.index(object);
-                    app.journal.status(object, live.path("status"));
-                }
+    private void deleted(ManagedObject object, ObjectEvent event) {
+        fights.flush(object);
+        boolean witnessed = event.object() != null;
+        Manifest last = witnessed ? event.object() : object.live();
+        ObjectState state = object.state();
+        boolean news = !object.isMissing() && state != null && !state.isRestored() && object.deletedBy() == null;
+        object.seenGone(event);
+        if (!object.isInGit()) {
+            object.remove(object.deletedBy());
+            // The object may have used something, such as a node port, for which a deploy was refused.
+            context.publish(new SyncEvent.RetryWorthwhile());
+            return;
+        }
+        boolean finished = news && state != null && JobRuns.staysDeleted(state, last, witnessed);
+        if (finished
+                && state != null
+                && !witnessed
+                && object.standing() != ObjectCheckpoint.Standing.EXPIRED
+                && !JobRuns.hasTtl(state)) {
+            context.warn(
+                    "NotRunAgain",
+                    object.key()
+                            + " was deleted before its result was seen, and may have succeeded. To run it again, change its manifest");
+        }
+        object.missing(finished, news);
+    }
+
+    private void checkHealth(ManagedObject object) {
+        Manifest live = object.live();
+        if (live != null) {
+            ObjectNode tree = live.tree();
+            Health now = healthOf(object, tree);
+            if (!now.equals(object.health())) {
+                object.setHealth(now);
+                context.publish(new SyncEvent.ObjectStatusSeen(object.key(), tree.path("status")));
             }
         }
     }
 
     private Health healthOf(ManagedObject object, JsonNode live) {
-        boolean crossplane = object.resource != null && object.resource.crossplane();
-        return HealthRules.evaluate(live, crossplane, app.lookout.storageClasses::waitsForPods);
+        return health.check(live, object.watch().isCrossplane());
     }
-
-    /** Takes a new view of an object that has not itself changed. */
-    public void revise(ManagedObject object, ObjectState state) {
-        fights.record(object);
-        if (!state.equals(object.state)) {
-            if (object.state != null && !state.kept().equals(object.state.kept())) {
-                app.recorder.keptChanged(object.key);
-            }
-            object.state = state;
-            app.inventory.changed(object);
-            app.journal.revised(object);
-        }
-        app.healer.consider(object);
-    }
-
-    /** Whether the sighting cannot simply be compared with the last. */
-    private static boolean isSpecial(ManagedObject object, ObjectState state, Manifest live) {
-        return (!object.loaded && object.pending != null)
-                || !live.apiVersion().equals(state.seen().apiVersion())
-                || !state.uid().equals(Json.text(live.tree(), "metadata", "uid"));
-    }
-
-    private void judgeNext(ManagedObject object, JsonNode dryRun) {
-        ObjectEvent sighting = object.inbox.removeFirst();
-        Manifest live = sighting.live();
-        if (live == null) {
-            gone(object, sighting);
-            return;
-        }
-        ObjectNode tree = live.tree();
-        PlanContext context = app.context(object.key);
-        ObjectState state = object.state;
-        Manifest declared = object.declared();
-        boolean namesake = state != null && !state.uid().equals(Json.text(tree, "metadata", "uid"));
-        if (namesake && !object.standing.isInGit()) {
-            gone(object, sighting);
-        } else if (state != null && state.isRestored()) {
-            // The checkpoint may be older than the object, so their differences are nobody's changes.
-            object.owned = object.pending != null;
-            ObjectState adopted = ObjectPlanner.adopt(state, state.declared(), tree, context);
-            take(object, sighting, tree, new ObserveResult.Resolved(adopted, List.of()), null);
-        } else if (state == null || (namesake && context.observing())) {
-            boolean concernsUs = context.observing() || (!object.loaded && PruneGuard.isOurs(tree, "", app.id));
-            ObjectState first = null;
-            if (declared != null && concernsUs) {
-                first = context.observing()
-                        ? ObjectPlanner.adopt(null, declared, tree, context)
-                        : ObjectPlanner.adoptAfterCrash(declared, tree, context);
-            }
-            if (first != null && object.owned && !context.observing()) {
-                // Roundtrip created it, and stopped before it could save the UID.
-                object.appliedUid = first.uid();
-            }
-            take(object, sighting, tree, first == null ? null : new ObserveResult.Resolved(first, List.of()), null);
-        } else {
-            state = namesake ? ObjectPlanner.afterRecreation(state, tree) : state;
-            state = live.apiVersion().equals(state.seen().apiVersion())
-                    ? state
-                    : ObjectPlanner.afterVersionChange(state, tree);
-            if (namesake && !object.loaded && PruneGuard.isOurs(tree, "", app.id)) {
-                // Roundtrip created it again, and stopped before it could save the new UID.
-                object.appliedUid = state.uid();
-            }
-            if (object.pending == null || context.observing()) {
-                take(object, sighting, tree, ObjectPlanner.resolve(state, tree, dryRun, context), null);
-            } else {
-                LostApplyRecovery.Result result = LostApplyRecovery.of(state, object.pending, tree, dryRun, context);
-                take(object, sighting, tree, result.settled(), result.landed() ? app.deployer.current() : null);
-            }
-        }
-    }
-
-    private void take(
-            ManagedObject object,
-            ObjectEvent sighting,
-            ObjectNode live,
-            ObserveResult.@Nullable Resolved settled,
-            @Nullable Revision deploy) {
-        ObjectState before = object.state;
-        boolean appeared = object.isMissing() || before == null;
-        object.loaded = true;
-        object.version = sighting.version();
-        object.live = sighting.live();
-        object.marked = Json.text(live, "metadata", "annotations", MetadataKeys.SYNC);
-        object.health = healthOf(object, live);
-        if (settled == null || (!appeared && settled.state().equals(before))) {
-            app.inventory.index(object);
-        } else if (before != null && !appeared && deploy == null && fights.defers(object, before, settled)) {
-            object.state = settled.state();
-            app.recorder.keptChanged(object.key);
-            app.inventory.index(object);
-        } else {
-            fights.record(object);
-            object.state = settled.state();
-
-            if (changesKept(before, settled)) {
-                app.recorder.keptChanged(object.key);
-                logKept(object, before, settled.state());
-            }
-            app.inventory.changed(object);
-            app.journal.changed(object, appeared ? null : before, settled.findings(), deploy);
-        }
-        app.journal.status(object, live.path("status"));
-        noteRun(object);
-    }
-
-    /** A Job's success is saved while the Job exists, since it may be deleted while the controller is down. */
-    private void noteRun(ManagedObject object) {
-        if (object.state != null && object.live != null && object.standing.isInGit()) {
-            ObjectCheckpoint.Standing standing = JobRuns.hasSucceeded(object.live)
-                    ? ObjectCheckpoint.Standing.EXPIRED
-                    : ObjectCheckpoint.Standing.DECLARED;
-            if (standing != object.standing) {
-                object.standing = standing;
-                app.inventory.changed(object);
-            }
-        }
-    }
-
-    /** Only when keeping begins: an operator may write the field many times a second. */
-    private void logKept(ManagedObject object, @Nullable ObjectState before, ObjectState now) {
+    /** Logs a field only when keeping it begins, because an operator may write it many times a second. */
+    private void logKept(ObjectKey key, @Nullable ObjectState before, ObjectState now) {
         Set<FieldPath> known = before == null
                 ? Set.of()
                 : before.kept().stream().map(KeptField::path).collect(Collectors.toSet());
-        List<KeptField> fresh =
+        List<KeptField> added =
                 now.kept().stream().filter(kept -> !known.contains(kept.path())).toList();
-        if (!fresh.isEmpty()) {
-            Function<FieldPath, String> paths = object.paths(app.redactor());
-            Stream<String> lines =
-                    fresh.stream().map(kept -> "Keeping " + paths.apply(kept.path()) + " (" + kept.manager() + ")");
-            Listing.first(lines, fresh.size(), MOST_LOGGED).forEach(line -> app.did("Kept", object.key, line));
+        if (!added.isEmpty()) {
+            JsonNode seen = now.seen().tree();
+            Stream<String> lines = added.stream()
+                    .map(kept ->
+                            "Keeping " + context.redactor().path(key, kept.path(), seen) + " (" + kept.manager() + ")");
+            Listing.first(lines, added.size(), MOST_LOGGED).forEach(line -> context.logAction("Kept", key, line));
         }
     }
 
-    private static boolean changesKept(@Nullable ObjectState before, ObserveResult.Resolved settled) {
-        List<KeptField> kept = settled.state().kept();
+    private static boolean changesKeptFields(@Nullable ObjectState before, ObserveResult.Resolved result) {
+        List<KeptField> kept = result.state().kept();
         return !kept.equals(before == null ? List.of() : before.kept())
                 || (!kept.isEmpty()
-                        && settled.findings().stream()
-                                .anyMatch(finding -> finding.source() != AttributedChange.Source.SELF));
+                        && result.findings().stream()
+                                .anyMatch(change -> change.source() != AttributedChange.Source.SELF));
     }
-
-    private void gone(ManagedObject object, ObjectEvent sighting) {
-        fights.record(object);
-        Manifest last = sighting.object() != null ? sighting.object() : object.live;
-        ObjectState state = object.state;
-        boolean news = !object.isMissing() && state != null && !state.isRestored();
-        if (sighting.object() != null) {
-            object.goneAt = Instant.now();
-        }
-        object.loaded = true;
-        object.version = sighting.version();
-        object.live = null;
-        object.health = null;
-        if (!object.standing.isInGit()) {
-            app.journal.removed(object, object.deletedBy);
-            app.inventory.forget(object);
-            // What it held, such as a node port, may be what a deploy was refused for.
-            app.deployer.nudge();
-            return;
-        }
-        boolean witnessed = sighting.object() != null;
-        if (news && state != null && object.deletedBy == null && JobRuns.staysDeleted(state, last, witnessed)) {
-            if (!witnessed && object.standing != ObjectCheckpoint.Standing.EXPIRED && !JobRuns.hasTtl(state)) {
-                app.warn(
-                        "NotRunAgain",
-                        object.key
-                                + " was deleted before its result was seen, and may have succeeded. To run it again, change its manifest");
-            }
-            object.standing = ObjectCheckpoint.Standing.EXPIRED;
-        }
-        app.inventory.changed(object);
-        if (news && object.deletedBy == null) {
-            app.journal.deleted(object);
-        }
-    }
-
-    private void probe(ManagedObject object, Supplier<JsonNode> question) {
-        object.busy = true;
-        app.mailbox.spawn(() -> {
+    /** Locks the object while a worker finds out what the planner needs for the next event. */
+    private void probe(ManagedObject object, Supplier<JsonNode> query) {
+        object.watch().tryLock();
+        context.mailbox().spawn(() -> {
             JsonNode answer = Json.ABSENT;
             try {
-                answer = question.get();
+                answer = query.get();
             } finally {
                 JsonNode dryRun = answer;
-                app.mailbox.post(() -> {
-                    object.busy = false;
-                    if (!object.inbox.isEmpty()) {
-                        app.quarantine.contain(object, () -> judgeNext(object, dryRun));
+                context.mailbox().post(() -> {
+                    object.watch().unlock();
+                    if (object.watch().hasWaiting()) {
+                        quarantine.contain(object, () -> processNext(object, dryRun));
                     }
-                    advance(object);
+                    resume(object);
                 });
             }
         });
@@ -345,19 +369,25 @@ public final class ChangeProcessor {
 
     private JsonNode dryRun(ManagedObject object, ObjectNode body) {
         try {
-            return ObjectWriter.apply(app.undoApi, app.mailbox.ask(object::path), app.marked(body), true, true);
+            return ObjectWriter.apply(
+                    dryRunApi,
+                    context.mailbox().ask(object::path),
+                    ObjectWriter.withOwner(body, context.id()),
+                    true,
+                    true);
         } catch (ApiException _) {
             return Json.ABSENT;
         }
     }
 
     private JsonNode awaitAutoscaler(ManagedObject object, int replicas) {
-        app.mailbox.await(
-                () -> {
-                    Autoscaler autoscaler = app.autoscalers.of(object.key);
-                    return autoscaler == null || autoscaler.desiredReplicas() == replicas;
-                },
-                AUTOSCALER_PATIENCE);
+        context.mailbox()
+                .await(
+                        () -> {
+                            Autoscaler autoscaler = contexts.of(object.key()).autoscaler();
+                            return autoscaler == null || autoscaler.desiredReplicas() == replicas;
+                        },
+                        AUTOSCALER_TIMEOUT);
         return Json.ABSENT;
     }
 }

@@ -1,17 +1,20 @@
 package dev.roundtrip.controller.sync.observe;
 
 import dev.roundtrip.controller.api.spec.StateSpec;
-import dev.roundtrip.controller.cluster.ApiException;
-import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.target.TargetCluster;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
 import dev.roundtrip.controller.concurrent.Backoff;
 import dev.roundtrip.controller.concurrent.Mailbox;
+import dev.roundtrip.controller.event.SyncEvent;
+import dev.roundtrip.controller.event.SyncListener;
+import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.ownership.ChangeAuthors;
 import dev.roundtrip.controller.plan.restore.ComposedRef;
 import dev.roundtrip.controller.plan.restore.DescendantGraph;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.sync.state.Inventory;
 import dev.roundtrip.controller.sync.state.ManagedObject;
+import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -26,53 +29,60 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What operators made for a GitSync's objects: all that a Crossplane claim or composite refers to, and what
- * {@code state.children} names. They are recorded and nothing else, so nothing is remembered of them.
+ * Follows the objects that operators create for a GitSync's objects: those that a Crossplane claim or composite refers
+ * to, and those that {@code state.children} names. Children are only recorded, so the checkpoint has nothing on them.
  */
-public final class ChildTracker {
-    /** How often to look for new kinds that a rule names. */
+public final class ChildTracker implements SyncListener {
+    /** How often to look for new kinds that {@code state.children} names. */
     private static final Duration REDISCOVERY = Duration.ofSeconds(30);
 
-    private final App app;
-    private final DescendantGraph lineage = new DescendantGraph();
+    private final SyncContext context;
+    private final Inventory inventory;
+    private final FieldManagers managers;
+    private final DescendantGraph graph = new DescendantGraph();
     private final ComposedWatches composed;
     private final OwnedWatches owned;
     private final Mailbox.Timer retry;
     private final Backoff backoff = new Backoff();
-
-    /** The last sighting of all that may be a child. */
+    /** The last event of each object that may be a child. */
     private final Map<ObjectKey, ObjectEvent> seen = new HashMap<>();
 
     private final Map<ObjectKey, Manifest> recorded = new HashMap<>();
-    private final Set<ObjectKey> unsettled = new HashSet<>();
+    private final Set<ObjectKey> undecided = new HashSet<>();
     private boolean enabled;
-
-    /** Whether a pass is on its way. The first is the loop's own, once the managed objects are known. */
+    /**
+     * Whether {@link #load} is about to run. The loop makes the first call itself, after reading the managed objects.
+     */
     private boolean scheduled = true;
 
-    public ChildTracker(App app) {
-        this.app = app;
-        this.composed = new ComposedWatches(app, this::sighted);
-        this.owned = new OwnedWatches(app, this::sighted);
-        this.retry = app.mailbox.timer(() -> {
+    public ChildTracker(SyncContext context, TargetCluster cluster, Inventory inventory, FieldManagers managers) {
+        this.context = context;
+        this.inventory = inventory;
+        this.managers = managers;
+        this.composed = new ComposedWatches(context, cluster, this::receive);
+        this.owned = new OwnedWatches(context, cluster, this::receive);
+        this.retry = context.mailbox().timer(() -> {
             composed.retry();
             owned.retry();
             schedule();
         });
     }
 
-    /** The notice for a kind that cannot be watched. */
-    static String unrecorded(App app, ApiResource resource, String namespace, ApiException cause) {
-        return "The %s that operators made%s are not recorded: %s"
-                .formatted(
-                        resource.plural(),
-                        namespace.isEmpty() ? "" : " in " + namespace,
-                        cause.isForbidden()
-                                ? "grant " + app.identity() + " the verbs get, list and watch"
-                                : cause.text());
+    @Override
+    public void onEvent(SyncEvent event) {
+        if (event instanceof SyncEvent.ObjectUpdated(ObjectKey key)) {
+            updateParent(key);
+        } else if (event instanceof SyncEvent.GitSyncUpdated
+                && context.spec().validationErrors().isEmpty()) {
+            StateSpec state = context.spec().state();
+            if (owned.use(state.children()) || enabled != state.enabled()) {
+                enabled = state.enabled();
+                inventory.all().forEach(object -> updateParent(object.key()));
+                schedule();
+            }
+        }
     }
-
-    /** Whole live objects. */
+    /** The children, as whole live objects. */
     public Collection<Manifest> recorded() {
         return recorded.values();
     }
@@ -83,40 +93,13 @@ public final class ChildTracker {
                 .sorted()
                 .toList();
     }
-
-    /** The spec has changed. */
-    public void configure() {
-        StateSpec state = app.sync().spec().state();
-        if (owned.use(state.children()) || enabled != state.enabled()) {
-            enabled = state.enabled();
-            app.inventory.all().forEach(this::consider);
-            schedule();
-        }
-    }
-
-    /** A managed object may have changed. */
-    public void consider(ManagedObject object) {
-        ObjectState state = enabled ? object.state : null;
-        List<ComposedRef> references = state == null ? List.of() : ComposedRef.of(state.seen());
-        DescendantGraph.Links ties = state == null || (references.isEmpty() && !owned.hasRules())
-                ? null
-                : new DescendantGraph.Links(state.uid(), references, List.of());
-        if (lineage.setManaged(object.key, ties)) {
-            owned.parent(object.key, ties != null);
-            schedule();
-        }
-        if (seen.containsKey(object.key) && unsettled.add(object.key)) {
-            schedule();
-        }
-    }
-
-    /** From a worker: returns once every child that can be read is recorded, its own children included. */
+    /** From a worker: returns once every child that can be read has been recorded, and its own children too. */
     public synchronized void load() {
-        while (app.mailbox.ask(this::settle)) {
-            if (owned.cover()) {
-                app.mailbox.call(() -> List.copyOf(seen.values()).forEach(this::tie));
+        while (context.mailbox().ask(this::reconcile)) {
+            if (owned.openDue()) {
+                context.mailbox().call(() -> List.copyOf(seen.values()).forEach(this::link));
             }
-            composed.cover();
+            composed.openDue();
         }
     }
 
@@ -125,49 +108,67 @@ public final class ChildTracker {
         owned.close();
     }
 
-    private void schedule() {
-        if (!scheduled) {
-            scheduled = true;
-            app.mailbox.spawn(this::load);
+    private void updateParent(ObjectKey key) {
+        ObjectState state = inventory
+                .find(key)
+                .filter(_ -> enabled)
+                .map(ManagedObject::state)
+                .orElse(null);
+        List<ComposedRef> references = state == null ? List.of() : ComposedRef.of(state.seen());
+        DescendantGraph.Links links = state == null || (references.isEmpty() && !owned.hasRules())
+                ? null
+                : new DescendantGraph.Links(state.uid(), references, List.of());
+        if (graph.setManaged(key, links)) {
+            owned.setParent(key, links != null);
+            schedule();
         }
-    }
-
-    private void sighted(ObjectEvent sighting) {
-        ObjectKey key = sighting.key();
-        ObjectEvent was = seen.get(key);
-        if (was != null && !sighting.isAfter(was.version())) {
-            return;
-        }
-        seen.put(key, sighting);
-        Manifest live = sighting.live();
-        Manifest before = recorded.get(key);
-        if (before != null && live != null) {
-            recorded.put(key, live);
-            app.journal.childChanged(live, ChangeAuthors.of(before.tree(), live.tree(), app.services.managers()));
-        }
-        tie(sighting);
-    }
-
-    private void tie(ObjectEvent sighting) {
-        Manifest live = sighting.live();
-        if (lineage.setCandidate(sighting.key(), live == null ? null : tiesOf(live)) || live == null) {
-            unsettled.add(sighting.key());
+        if (seen.containsKey(key) && undecided.add(key)) {
             schedule();
         }
     }
 
-    /** Brings the record into line with all that has changed. Returns whether watches must be opened. */
-    private boolean settle() {
-        DescendantGraph.Changes touched = lineage.takeChanges();
-        for (ComposedRef ref : touched.references()) {
-            composed.want(ref, lineage.isReferenced(ref));
+    private void schedule() {
+        if (!scheduled) {
+            scheduled = true;
+            context.mailbox().spawn(this::load);
         }
-        Stream.concat(touched.objects().stream(), unsettled.stream())
+    }
+
+    private void receive(ObjectEvent event) {
+        ObjectKey key = event.key();
+        ObjectEvent last = seen.get(key);
+        if (last != null && !event.isAfter(last.version())) {
+            return;
+        }
+        seen.put(key, event);
+        Manifest live = event.live();
+        Manifest before = recorded.get(key);
+        if (before != null && live != null) {
+            recorded.put(key, live);
+            context.publish(new SyncEvent.ChildChanged(live, ChangeAuthors.of(before.tree(), live.tree(), managers)));
+        }
+        link(event);
+    }
+
+    private void link(ObjectEvent event) {
+        Manifest live = event.live();
+        if (graph.setCandidate(event.key(), live == null ? null : linksOf(live)) || live == null) {
+            undecided.add(event.key());
+            schedule();
+        }
+    }
+    /** Decides which of the changed objects are children. Returns whether watches must be opened. */
+    private boolean reconcile() {
+        DescendantGraph.Changes changes = graph.takeChanges();
+        for (ComposedRef ref : changes.references()) {
+            composed.setWanted(ref, graph.isReferenced(ref));
+        }
+        Stream.concat(changes.objects().stream(), undecided.stream())
                 .distinct()
                 .sorted()
                 .toList()
-                .forEach(this::settle);
-        unsettled.clear();
+                .forEach(this::reconcile);
+        undecided.clear();
         scheduled = composed.isDue() || owned.isDue();
         if (!composed.failures().isEmpty() || !owned.failures().isEmpty()) {
             retry.setIfIdle(backoff.next());
@@ -180,26 +181,25 @@ public final class ChildTracker {
         return scheduled;
     }
 
-    private void settle(ObjectKey key) {
-        ObjectEvent sighting = seen.get(key);
-        Manifest live = sighting == null ? null : sighting.live();
-        ManagedObject managed = app.inventory.get(key);
-        if (managed != null && managed.isRemembered()) {
+    private void reconcile(ObjectKey key) {
+        ObjectEvent event = seen.get(key);
+        Manifest live = event == null ? null : event.live();
+        if (inventory.find(key).filter(ManagedObject::isInCheckpoint).isPresent()) {
             recorded.remove(key);
-        } else if (live != null && lineage.descends(key)) {
+        } else if (live != null && graph.descends(key)) {
             if (recorded.putIfAbsent(key, live) == null) {
-                app.journal.childAppeared(live);
+                context.publish(new SyncEvent.ChildAppeared(live));
             }
         } else if (recorded.remove(key) != null) {
-            app.journal.childRemoved(key, live == null);
+            context.publish(new SyncEvent.ChildRemoved(key, live == null));
         }
-        if (live == null || !(lineage.descends(key) || lineage.hasOwners(key))) {
+        if (live == null || !(graph.descends(key) || graph.hasOwners(key))) {
             seen.remove(key);
-            lineage.setCandidate(key, null);
+            graph.setCandidate(key, null);
         }
     }
 
-    private DescendantGraph.Links tiesOf(Manifest live) {
+    private DescendantGraph.Links linksOf(Manifest live) {
         JsonNode metadata = live.tree().path("metadata");
         JsonNode owners = owned.covers(live.key()) ? metadata.path("ownerReferences") : Json.ABSENT;
         return new DescendantGraph.Links(

@@ -2,12 +2,14 @@ package dev.roundtrip.controller.sync.observe;
 
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
-import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.ServedKinds;
+import dev.roundtrip.controller.cluster.target.TargetCluster;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
 import dev.roundtrip.controller.cluster.watch.Subscription;
+import dev.roundtrip.controller.concurrent.Mailbox;
+import dev.roundtrip.controller.event.SyncEvent;
 import dev.roundtrip.controller.plan.restore.ComposedRef;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -19,9 +21,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Watches the objects that composites and claims refer to, under the GitSync's identity. */
+/** Watches the objects that Crossplane composites and claims refer to. */
 final class ComposedWatches {
-    /** Up to so many objects are read one by one, since a list costs what exists. */
+    /** Up to this many objects are read one by one, because a list returns every object of the kind. */
     private static final int FEW = 8;
 
     private record Scope(ApiResource resource, String namespace) {
@@ -30,10 +32,11 @@ final class ComposedWatches {
         }
     }
 
-    /** @param keys how many references lead to each */
+    /** @param keys how many references lead to each object */
     private record Watch(Scope scope, Subscription subscription, Map<ObjectKey, Integer> keys) {}
 
-    private final App app;
+    private final SyncContext context;
+    private final TargetCluster cluster;
     private final Consumer<ObjectEvent> listener;
     private final Set<ComposedRef> due = new HashSet<>();
     private final Map<ComposedRef, Watch> followed = new HashMap<>();
@@ -41,15 +44,24 @@ final class ComposedWatches {
     private final Map<Scope, Watch> open = new HashMap<>();
     private boolean closed;
 
-    ComposedWatches(App app, Consumer<ObjectEvent> listener) {
-        this.app = app;
+    ComposedWatches(SyncContext context, TargetCluster cluster, Consumer<ObjectEvent> listener) {
+        this.context = context;
+        this.cluster = cluster;
         this.listener = listener;
     }
+    /** The notice for a kind of children that cannot be watched. */
+    static String cannotWatch(String identity, ApiResource resource, String namespace, ApiException cause) {
+        return "The %s that operators made%s are not recorded: %s"
+                .formatted(
+                        resource.plural(),
+                        namespace.isEmpty() ? "" : " in " + namespace,
+                        cause.isForbidden() ? "grant " + identity + " the verbs get, list and watch" : cause.text());
+    }
 
-    void want(ComposedRef ref, boolean wanted) {
+    void setWanted(ComposedRef ref, boolean wanted) {
         if (!wanted) {
             due.remove(ref);
-            mended(ref);
+            clearFailure(ref);
             unfollow(ref);
         } else if (!followed.containsKey(ref) && !failed.containsKey(ref)) {
             due.add(ref);
@@ -67,33 +79,29 @@ final class ComposedWatches {
     Collection<String> failures() {
         return failed.values();
     }
-
-    /** From the one worker that changes what is wanted: returns once all that was due has been sighted or has failed. */
-    void cover() {
-        List<ComposedRef> refs = app.mailbox.ask(() -> {
+    /** From one worker at a time: returns once each object that was due has been read, or has failed. */
+    void openDue() {
+        Mailbox mailbox = context.mailbox();
+        List<ComposedRef> refs = mailbox.ask(() -> {
             List<ComposedRef> taken = List.copyOf(due);
             due.clear();
             return taken;
         });
         try {
-            ServedKinds kinds = kindsFor(refs);
-            app.mailbox.ask(() -> follow(refs, kinds)).forEach(this::load);
+            ServedKinds known = cluster.discovery().kinds();
+            boolean outdated =
+                    refs.stream().anyMatch(ref -> resourceOf(ref, known).isEmpty())
+                            || mailbox.ask(() -> refs.stream().anyMatch(failed::containsKey));
+            ServedKinds kinds = outdated ? cluster.discovery().refresh() : known;
+            mailbox.ask(() -> follow(refs, kinds)).forEach(this::load);
         } catch (ApiException e) {
-            app.mailbox.call(() -> refs.forEach(ref -> fail(ref, "Composed resources are not recorded: " + e.text())));
+            mailbox.call(() -> refs.forEach(ref -> fail(ref, "Composed resources are not recorded: " + e.text())));
         }
     }
 
     void close() {
         closed = true;
         List.copyOf(followed.keySet()).forEach(this::unfollow);
-    }
-
-    private ServedKinds kindsFor(List<ComposedRef> refs) {
-        Discovery discovery = app.services.discovery();
-        ServedKinds known = discovery.kinds();
-        boolean outdated = refs.stream().anyMatch(ref -> resourceOf(ref, known).isEmpty())
-                || app.mailbox.ask(() -> refs.stream().anyMatch(failed::containsKey));
-        return outdated ? discovery.refresh() : known;
     }
 
     private static Optional<ApiResource> resourceOf(ComposedRef ref, ServedKinds kinds) {
@@ -120,19 +128,15 @@ final class ComposedWatches {
     }
 
     private Watch subscribe(Scope scope) {
-        Subscription subscription = app.services
-                .watches()
-                .subscribe(
-                        app.api,
-                        scope.resource(),
-                        scope.namespace(),
-                        sighting -> app.mailbox.post(() -> listener.accept(sighting)));
+        Subscription subscription = cluster.watch(
+                scope.resource(), scope.namespace(), event -> context.mailbox().post(() -> listener.accept(event)));
         return new Watch(scope, subscription, new HashMap<>());
     }
 
     private void load(Scope scope, List<ComposedRef> refs) {
-        Watch watch =
-                app.mailbox.ask(() -> Optional.ofNullable(open.get(scope))).orElse(null);
+        Watch watch = context.mailbox()
+                .ask(() -> Optional.ofNullable(open.get(scope)))
+                .orElse(null);
         if (watch == null) {
             return;
         }
@@ -143,23 +147,23 @@ final class ComposedWatches {
             } else {
                 keys.forEach(key -> watch.subscription().load(List.of(key)));
             }
-            app.mailbox.call(() -> refs.forEach(this::mended));
+            context.mailbox().call(() -> refs.forEach(this::clearFailure));
         } catch (ApiException e) {
-            String why = ChildTracker.unrecorded(app, scope.resource(), scope.namespace(), e);
-            app.mailbox.call(() -> refs.forEach(ref -> fail(ref, why)));
+            String why = cannotWatch(context.identity(), scope.resource(), scope.namespace(), e);
+            context.mailbox().call(() -> refs.forEach(ref -> fail(ref, why)));
         }
     }
 
     private void fail(ComposedRef ref, String why) {
         unfollow(ref);
         if (!why.equals(failed.put(ref, why))) {
-            app.status.touch();
+            context.publish(new SyncEvent.StatusOutdated());
         }
     }
 
-    private void mended(ComposedRef ref) {
+    private void clearFailure(ComposedRef ref) {
         if (failed.remove(ref) != null) {
-            app.status.touch();
+            context.publish(new SyncEvent.StatusOutdated());
         }
     }
 

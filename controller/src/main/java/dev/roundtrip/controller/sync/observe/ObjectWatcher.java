@@ -2,17 +2,22 @@ package dev.roundtrip.controller.sync.observe;
 
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
-import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.ServedKinds;
+import dev.roundtrip.controller.cluster.target.TargetCluster;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
 import dev.roundtrip.controller.cluster.watch.Subscription;
 import dev.roundtrip.controller.cluster.watch.Watches;
-import dev.roundtrip.controller.concurrent.Backoff;
 import dev.roundtrip.controller.concurrent.Mailbox;
 import dev.roundtrip.controller.concurrent.Parallel;
+import dev.roundtrip.controller.concurrent.RetryTimer;
+import dev.roundtrip.controller.event.SyncEvent;
+import dev.roundtrip.controller.event.SyncListener;
 import dev.roundtrip.controller.health.VolumeClaims;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.sync.state.Inventory;
 import dev.roundtrip.controller.sync.state.ManagedObject;
+import dev.roundtrip.controller.sync.state.ObjectWatch;
+import dev.roundtrip.controller.sync.state.ReadyGuard;
+import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,15 +25,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Keeps a GitSync's objects watched, under its identity and at a version that is served. */
-public final class ObjectWatcher {
+/** Keeps a GitSync's objects watched, as its identity and at an API version that is served. */
+public final class ObjectWatcher implements SyncListener {
     private static final int LISTS_AT_ONCE = 8;
 
     private record Scope(ApiResource resource, String namespace) {
-        /** Unlike {@link #toString}, it tells apart kinds of one name in different groups. */
+        /** Unlike {@link #toString}, this tells apart kinds that have the same name in different groups. */
         String path() {
             return resource.path(namespace);
         }
@@ -41,31 +47,58 @@ public final class ObjectWatcher {
 
     private record Load(Subscription subscription, Scope scope, List<ObjectKey> keys) {}
 
-    public final StorageClasses storageClasses;
-
-    private final App app;
+    private final SyncContext context;
+    private final TargetCluster cluster;
+    private final Inventory inventory;
+    private final ChangeProcessor changes;
+    private final AutoscalerWatcher autoscalers;
+    private final StorageClasses storageClasses;
+    private final Quarantine quarantine;
+    private final ReadyGuard readyGuard;
     private final Map<Scope, Subscription> subscriptions = new HashMap<>();
-    private final Map<Scope, String> broken = new HashMap<>();
-    private final Mailbox.Timer retry;
-    private final Backoff backoff = new Backoff();
+    private final Map<Scope, String> forbidden = new HashMap<>();
+    private final RetryTimer rewatch;
+    private final RetryTimer reread;
     private boolean closed;
 
-    public ObjectWatcher(App app) {
-        this.app = app;
-        this.storageClasses = new StorageClasses(
-                app.services.watches(), app.services.api(), () -> app.mailbox.post(() -> app.tracker.judgeClaims()));
-        this.retry = app.mailbox.timer(() -> app.mailbox.spawn(() -> watchRemembered(true)));
+    public ObjectWatcher(
+            SyncContext context,
+            TargetCluster cluster,
+            Inventory inventory,
+            ChangeProcessor changes,
+            AutoscalerWatcher autoscalers,
+            StorageClasses storageClasses,
+            Quarantine quarantine,
+            ReadyGuard readyGuard) {
+        this.context = context;
+        this.cluster = cluster;
+        this.inventory = inventory;
+        this.changes = changes;
+        this.autoscalers = autoscalers;
+        this.storageClasses = storageClasses;
+        this.quarantine = quarantine;
+        this.readyGuard = readyGuard;
+        this.rewatch = new RetryTimer(context.mailbox(), () -> context.mailbox().spawn(() -> watchInventory(true)));
+        this.reread = new RetryTimer(context.mailbox(), this::readQuarantined);
     }
 
+    @Override
+    public void onEvent(SyncEvent event) {
+        if (event instanceof SyncEvent.ObjectForgotten(ObjectKey key)) {
+            unsubscribe(key);
+        } else if (event instanceof SyncEvent.ObjectQuarantined) {
+            reread.scheduleIfIdle();
+        }
+    }
     /**
-     * From a worker: watches these objects, and returns once a sighting of each is in. The result has those that could
-     * not be listed.
+     * From a worker: watches these objects, and returns once each has been read. The result has those that could not be
+     * listed.
      */
     public Map<ObjectKey, ApiException> watch(Map<ObjectKey, ApiResource> wanted) {
         Map<ObjectKey, ApiException> failures = new ConcurrentHashMap<>();
-        Parallel.forEach(app.mailbox.ask(() -> subscribe(wanted)), LISTS_AT_ONCE, load -> {
+        Parallel.forEach(context.mailbox().ask(() -> subscribe(wanted)), LISTS_AT_ONCE, load -> {
             try {
-                app.autoscalers.watch(load.scope().resource(), load.scope().namespace());
+                autoscalers.watch(load.scope().resource(), load.scope().namespace());
                 if (load.keys().stream().anyMatch(VolumeClaims::isClaim)) {
                     storageClasses.watch();
                 }
@@ -73,7 +106,8 @@ public final class ObjectWatcher {
             } catch (ApiException e) {
                 load.keys().forEach(key -> failures.put(key, e));
             } catch (CancellationException e) {
-                // Either this worker is being stopped, or the objects were forgotten meanwhile and the watch closed.
+                // Either this worker is being stopped, or the objects were forgotten meanwhile and their watch was
+                // closed.
                 if (Thread.currentThread().isInterrupted()) {
                     throw e;
                 }
@@ -81,92 +115,105 @@ public final class ObjectWatcher {
         });
         return failures;
     }
-
-    /** From a worker: watches all that is remembered, and goes on trying for whatever fails. */
-    public void watchRemembered(boolean rediscover) {
-        boolean complete;
-        try {
-            Discovery discovery = app.services.discovery();
-            ServedKinds known = rediscover ? discovery.refresh() : discovery.kinds();
-            boolean stale = !rediscover
-                    && app.mailbox.ask(() -> locate(known).size() < remembered().size());
-            ServedKinds kinds = stale ? discovery.refresh() : known;
-            Map<ObjectKey, ApiResource> wanted = app.mailbox.ask(() -> locate(kinds));
-            // Secrets first, since a value that one has got meanwhile may have been copied to another object.
-            Map<ObjectKey, ApiResource> secrets = new HashMap<>(wanted);
-            secrets.keySet().removeIf(key -> !key.isSecret());
-            wanted.keySet().removeIf(ObjectKey::isSecret);
-            complete = watch(secrets).isEmpty();
-            complete &= watch(wanted).isEmpty();
-            complete &= app.mailbox.ask(() -> settleUnserved(kinds));
-        } catch (ApiException e) {
-            complete = false;
-        }
-        boolean done = complete;
-        app.mailbox.call(() -> {
-            if (done) {
-                backoff.reset();
-            } else {
-                retry.set(backoff.next());
-            }
-        });
+    /** From a worker: watches every object of the checkpoint, and keeps retrying those that fail. */
+    public void watchInventory(boolean rediscover) {
+        boolean complete = tryWatchInventory(rediscover);
+        context.mailbox().call(complete ? rewatch::reset : rewatch::schedule);
     }
-
-    public void forget(ObjectKey key) {
-        subscriptions.entrySet().removeIf(entry -> {
-            Subscription subscription = entry.getValue();
-            if (!entry.getKey().equals(new Scope(entry.getKey().resource(), key.namespace()))) {
-                return false;
-            }
-            subscription.forget(key);
-            if (subscription.isEmpty()) {
-                subscription.close();
-                broken.remove(entry.getKey());
-                app.status.readyGuard.watchEnded(entry.getKey().path());
-            }
-            return subscription.isEmpty();
-        });
-    }
-
-    /** Why some objects cannot be guarded, if some cannot. */
+    /** The watches that RBAC forbids, each with what to grant. */
     public Collection<String> failures() {
-        return broken.values();
+        return forbidden.values();
     }
 
     public void close() {
         closed = true;
         storageClasses.close();
+        autoscalers.close();
         subscriptions.values().forEach(Subscription::close);
         subscriptions.clear();
     }
 
-    private List<ManagedObject> remembered() {
-        return app.inventory.all().stream().filter(ManagedObject::isRemembered).toList();
+    private boolean tryWatchInventory(boolean rediscover) {
+        Mailbox mailbox = context.mailbox();
+        try {
+            ServedKinds known = rediscover
+                    ? cluster.discovery().refresh()
+                    : cluster.discovery().kinds();
+            boolean outdated = !rediscover
+                    && mailbox.ask(() -> locate(known).size() < checkpointed().size());
+            ServedKinds kinds = outdated ? cluster.discovery().refresh() : known;
+            Map<ObjectKey, ApiResource> others = mailbox.ask(() -> locate(kinds));
+            // Secrets are read first, because a new value in one may have been copied to another object.
+            Map<ObjectKey, ApiResource> secrets = new HashMap<>(others);
+            secrets.keySet().removeIf(key -> !key.isSecret());
+            others.keySet().removeIf(ObjectKey::isSecret);
+            boolean complete = watch(secrets).isEmpty();
+            complete &= watch(others).isEmpty();
+            return mailbox.ask(() -> markUnserved(kinds)) && complete;
+        } catch (ApiException _) {
+            return false;
+        }
+    }
+
+    private void readQuarantined() {
+        Map<ObjectKey, ApiResource> wanted = new HashMap<>();
+        for (ManagedObject object : quarantine.objects()) {
+            Optional.ofNullable(object.watch().resource()).ifPresent(resource -> wanted.put(object.key(), resource));
+        }
+        if (wanted.isEmpty()) {
+            reread.reset();
+        } else {
+            reread.schedule();
+            context.mailbox().spawn(() -> watch(wanted));
+        }
+    }
+
+    private void unsubscribe(ObjectKey key) {
+        subscriptions.entrySet().removeIf(entry -> {
+            Subscription subscription = entry.getValue();
+            if (!entry.getKey().namespace().equals(key.namespace())) {
+                return false;
+            }
+            subscription.forget(key);
+            if (subscription.isEmpty()) {
+                subscription.close();
+                forbidden.remove(entry.getKey());
+                readyGuard.watchEnded(entry.getKey().path());
+            }
+            return subscription.isEmpty();
+        });
+    }
+
+    private List<ManagedObject> checkpointed() {
+        return inventory.all().stream().filter(ManagedObject::isInCheckpoint).toList();
     }
 
     private Map<ObjectKey, ApiResource> locate(ServedKinds kinds) {
         Map<ObjectKey, ApiResource> located = new HashMap<>();
-        for (ManagedObject object : remembered()) {
-            String version = object.resource != null ? object.resource.apiVersion() : apiVersionOf(object);
-            kinds.nearest(object.key.group(), object.key.kind(), version)
-                    .ifPresent(resource -> located.put(object.key, resource));
+        for (ManagedObject object : checkpointed()) {
+            ApiResource watched = object.watch().resource();
+            kinds.nearest(
+                            object.key().group(),
+                            object.key().kind(),
+                            watched != null ? watched.apiVersion() : apiVersionOf(object))
+                    .ifPresent(resource -> located.put(object.key(), resource));
         }
         return located;
     }
-
-    /** A kind that has gone took its objects with it. Returns whether nothing is left to wait for. */
-    private boolean settleUnserved(ServedKinds kinds) {
-        boolean settled = true;
-        for (ManagedObject object : remembered()) {
+    /** When a CRD is deleted, its objects go with it. Returns whether every kind is served. */
+    private boolean markUnserved(ServedKinds kinds) {
+        boolean served = true;
+        for (ManagedObject object : checkpointed()) {
             String version = apiVersionOf(object);
-            if (kinds.nearest(object.key.group(), object.key.kind(), version).isEmpty()) {
-                settled = false;
-                if (!kinds.isUnavailable(version) && !object.busy && !object.isMissing()) {
-                    app.tracker.sighted(object, new ObjectEvent(object.key, "", null, true));
+            if (kinds.nearest(object.key().group(), object.key().kind(), version)
+                    .isEmpty()) {
+                served = false;
+                if (!kinds.isUnavailable(version) && !object.watch().isLocked() && !object.isMissing()) {
+                    changes.receive(object, new ObjectEvent(object.key(), "", null, true));
                 }
             }
         }
-        return settled;
+        return served;
     }
 
     private static String apiVersionOf(ManagedObject object) {
@@ -175,89 +222,94 @@ public final class ObjectWatcher {
 
     private List<Load> subscribe(Map<ObjectKey, ApiResource> wanted) {
         if (closed) {
-            // A worker outlives the loop's watches for a moment, and nobody would close what it opened.
+            // A worker can outlive the loop's watches for a moment, and nobody would close what it opened.
             throw new CancellationException();
         }
         Map<Scope, List<ObjectKey>> loads = new HashMap<>();
         wanted.forEach((key, resource) -> {
-            ManagedObject object = app.inventory.track(key);
-            if (object.resource != null && !object.resource.equals(resource)) {
-                forget(key);
-                object.loaded = false;
-                object.inbox.clear();
+            ObjectWatch watch = inventory.track(key).watch();
+            if (watch.resource() != null && !watch.resource().equals(resource)) {
+                unsubscribe(key);
             }
-            object.resource = resource;
-            if (!object.loaded || object.version.isEmpty()) {
+            watch.moveTo(resource);
+            if (watch.needsLoad()) {
                 loads.computeIfAbsent(new Scope(resource, key.namespace()), _ -> new ArrayList<>())
                         .add(key);
             }
         });
         return loads.entrySet().stream()
                 .map(load -> {
-                    Subscription subscription = subscriptions.computeIfAbsent(load.getKey(), this::open);
+                    Subscription subscription = subscriptions.computeIfAbsent(
+                            load.getKey(),
+                            scope -> cluster.watch(scope.resource(), scope.namespace(), new Listener(scope)));
                     subscription.follow(load.getValue());
                     return new Load(subscription, load.getKey(), load.getValue());
                 })
                 .toList();
     }
 
-    private Subscription open(Scope scope) {
-        return app.services.watches().subscribe(app.api, scope.resource(), scope.namespace(), new Watches.Listener() {
-            @Override
-            public void onEvent(ObjectEvent sighting) {
-                app.mailbox.post(() -> {
-                    ManagedObject object = app.inventory.get(sighting.key());
-                    if (object != null && scope.resource().equals(object.resource)) {
-                        app.tracker.sighted(object, sighting);
-                    }
-                });
+    private void watchFailed(Scope scope, ApiException cause) {
+        if (cause.isNotFound()) {
+            // This API version is no longer served, but the objects may still exist under another.
+            rewatch.scheduleIfIdle();
+        } else if (subscriptions.containsKey(scope)) {
+            if (cause.isForbidden()) {
+                forbidden.put(
+                        scope,
+                        "Cannot watch " + scope + ": grant " + context.identity() + " the verbs get, list and watch");
+            } else {
+                readyGuard.watchBroke(
+                        scope.path(),
+                        context.redactor()
+                                .text("Cannot watch " + scope + ", so changes there go unseen: " + cause.text()));
             }
-
-            @Override
-            public void failed(ApiException cause) {
-                app.mailbox.post(() -> broke(scope, cause));
-            }
-
-            @Override
-            public void versionsReset() {
-                app.mailbox.post(() -> forgetVersions(scope));
-            }
-
-            @Override
-            public void recovered() {
-                app.mailbox.post(() -> {
-                    app.status.readyGuard.watchEnded(scope.path());
-                    app.status.touch();
-                    if (broken.remove(scope) != null) {
-                        app.deployer.nudge();
-                    }
-                });
-            }
-        });
-    }
-
-    /** The next sighting of each object counts as news, however low its version. */
-    private void forgetVersions(Scope scope) {
-        for (ManagedObject object : app.inventory.all()) {
-            if (scope.resource().equals(object.resource) && scope.namespace().equals(object.key.namespace())) {
-                object.version = "";
-                object.inbox.clear();
-            }
+            context.publish(new SyncEvent.StatusOutdated());
         }
     }
+    /** Passes what one watch reports on to the loop. */
+    private final class Listener implements Watches.Listener {
+        private final Scope scope;
 
-    private void broke(Scope scope, ApiException cause) {
-        if (cause.isNotFound()) {
-            // The version is no longer served, though the objects may live on under another.
-            retry.setIfIdle(backoff.next());
-        } else if (cause.isForbidden() && subscriptions.containsKey(scope)) {
-            broken.put(scope, "Cannot watch " + scope + ": grant " + app.identity() + " the verbs get, list and watch");
-            app.status.touch();
-        } else if (subscriptions.containsKey(scope)) {
-            app.status.readyGuard.watchBroke(
-                    scope.path(),
-                    app.redactor().text("Cannot watch " + scope + ", so changes there go unseen: " + cause.text()));
-            app.status.touch();
+        Listener(Scope scope) {
+            this.scope = scope;
+        }
+
+        @Override
+        public void onEvent(ObjectEvent event) {
+            context.mailbox()
+                    .post(() -> inventory
+                            .find(event.key())
+                            .filter(this::isInScope)
+                            .ifPresent(object -> changes.receive(object, event)));
+        }
+
+        @Override
+        public void failed(ApiException cause) {
+            context.mailbox().post(() -> watchFailed(scope, cause));
+        }
+
+        @Override
+        public void versionsReset() {
+            context.mailbox()
+                    .post(() -> inventory.all().stream()
+                            .filter(this::isInScope)
+                            .forEach(object -> object.watch().resetVersion()));
+        }
+
+        @Override
+        public void recovered() {
+            context.mailbox().post(() -> {
+                readyGuard.watchEnded(scope.path());
+                context.publish(new SyncEvent.StatusOutdated());
+                if (forbidden.remove(scope) != null) {
+                    context.publish(new SyncEvent.RetryWorthwhile());
+                }
+            });
+        }
+
+        private boolean isInScope(ManagedObject object) {
+            return scope.resource().equals(object.watch().resource())
+                    && scope.namespace().equals(object.key().namespace());
         }
     }
 }

@@ -2,14 +2,18 @@ package dev.roundtrip.controller.sync.observe;
 
 import dev.roundtrip.controller.api.Messages;
 import dev.roundtrip.controller.concurrent.Mailbox;
+import dev.roundtrip.controller.event.SyncEvent;
 import dev.roundtrip.controller.plan.diff.JsonChange;
 import dev.roundtrip.controller.plan.model.AttributedChange;
 import dev.roundtrip.controller.plan.model.Autoscaler;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.ObserveResult;
+import dev.roundtrip.controller.plan.model.SpecialFields;
 import dev.roundtrip.controller.plan.model.WriteHistory;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.sync.state.AutoscalerIndex;
+import dev.roundtrip.controller.sync.state.Inventory;
 import dev.roundtrip.controller.sync.state.ManagedObject;
+import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Duration;
@@ -29,129 +33,118 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reports operators that fight over a field, and keeps their writes from flooding the state branch, the checkpoint and
- * the status. Each write is still judged at once. Only telling of it waits: until the fight ends, half a minute has
- * passed, or anything else happens to the object.
+ * Reports operators that keep overwriting each other, and keeps their writes from flooding the state branch, the
+ * checkpoint and the status. Each write is still processed at once. Only recording it waits: until the fight ends,
+ * until 30 seconds have passed, or until anything else happens to the object.
  */
 public final class OperatorFights {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
     private static final Duration TICK = Duration.ofSeconds(1);
     private static final int LISTED = 5;
-
     private static final Set<AttributedChange.Source> FIGHTERS =
             Set.of(AttributedChange.Source.OPERATOR, AttributedChange.Source.DEPLOYER);
 
     /** A list's order and its value change separately. */
-    private record Place(FieldPath path, boolean reorder) {}
+    private record Field(FieldPath path, boolean reorder) {}
 
+    /** The recent writes to one object. */
     private static final class Writes {
         final WriteHistory history = new WriteHistory();
-
-        /** For each field, the change from its last recorded value to its latest, by its latest writer. */
-        final Map<Place, AttributedChange> waiting = new LinkedHashMap<>();
-
-        WriteHistory.@Nullable Fight fight;
-
-        /** Who fights over what, redacted. */
-        String words = "";
-
+        /** For each field, the change from its last recorded value to its latest one, by its latest writer. */
+        final Map<Field, AttributedChange> unrecorded = new LinkedHashMap<>();
         /** The managers that an Event has named. */
         final Set<String> announced = new HashSet<>();
+
+        WriteHistory.@Nullable Fight fight;
+        /** Who fights over what, redacted. */
+        String description = "";
     }
 
-    private final App app;
+    private final SyncContext context;
+    private final Inventory inventory;
+    private final AutoscalerIndex autoscalers;
     private final Mailbox.Timer timer;
     private final Map<ManagedObject, Writes> recent = new HashMap<>();
-    private final NavigableMap<ObjectKey, ManagedObject> fought = new TreeMap<>();
-    private Instant nextRecord = Instant.MAX;
+    private final NavigableMap<ObjectKey, ManagedObject> contested = new TreeMap<>();
+    private Instant nextFlush = Instant.MAX;
     private Instant nextSweep = Instant.MIN;
 
-    OperatorFights(App app) {
-        this.app = app;
-        this.timer = app.mailbox.timer(this::tick);
+    public OperatorFights(SyncContext context, Inventory inventory, AutoscalerIndex autoscalers) {
+        this.context = context;
+        this.inventory = inventory;
+        this.autoscalers = autoscalers;
+        this.timer = context.mailbox().timer(this::tick);
     }
-
     /**
-     * To be asked before a write that is not Roundtrip's becomes the object's state.
+     * Must be called before somebody else's write becomes the object's state.
      *
-     * @return whether the write belongs to a fight, and is left for {@link #record}
+     * @return whether the write is part of a fight, and is left for {@link #flush} to record
      */
     boolean defers(ManagedObject object, ObjectState before, ObserveResult.Resolved write) {
-        List<AttributedChange> chosen = write.findings().stream()
-                .filter(finding -> finding.source() != AttributedChange.Source.SERVER)
+        List<AttributedChange> changes = write.findings().stream()
+                .filter(change -> change.source() != AttributedChange.Source.SERVER)
                 .toList();
-        // What Roundtrip undoes is a contest, and each round of that is recorded.
-        if (chosen.isEmpty()
-                || !chosen.stream().map(AttributedChange::source).allMatch(FIGHTERS::contains)
+        // A write that Roundtrip undoes is always recorded.
+        if (changes.isEmpty()
+                || !changes.stream().map(AttributedChange::source).allMatch(FIGHTERS::contains)
                 || !write.state().drift().equals(before.drift())) {
             return false;
         }
-        Instant now = Instant.now();
         Writes writes = recent.computeIfAbsent(object, _ -> new Writes());
         writes.history.add(
-                chosen.stream()
-                        .filter(finding -> !wakesOrIdles(object, finding.change()))
+                changes.stream()
+                        .filter(each -> !scalesToOrFromZero(object, each.change()))
                         .toList(),
-                now);
+                context.now());
         WriteHistory.Fight fight = writes.fight;
         if (fight == null
-                || !chosen.stream().map(AttributedChange::author).allMatch(fight.managers()::contains)
-                || chosen.stream()
-                        .noneMatch(finding ->
-                                writes.history.isContested(finding.change().path()))) {
-            record(object);
+                || !changes.stream().map(AttributedChange::author).allMatch(fight.managers()::contains)
+                || changes.stream()
+                        .noneMatch(
+                                each -> writes.history.isContested(each.change().path()))) {
+            flush(object);
             describe(object, writes);
             timer.setIfIdle(TICK);
             return false;
         }
-        object.recorded = object.recorded == null ? before : object.recorded;
-        nextRecord = Collections.min(List.of(nextRecord, now.plus(LONGEST_WAIT)));
+        nextFlush = Collections.min(List.of(nextFlush, context.now().plus(LONGEST_WAIT)));
         write.findings()
-                .forEach(finding -> writes.waiting.merge(
-                        new Place(finding.change().path(), finding.change().reorder()), finding, OperatorFights::join));
+                .forEach(each -> writes.unrecorded.merge(
+                        new Field(each.change().path(), each.change().reorder()), each, OperatorFights::join));
         return true;
     }
-
-    /** KEDA scales from and to zero and leaves the rest to its HPA, so these two take turns by design. */
-    private boolean wakesOrIdles(ManagedObject object, JsonChange change) {
-        Autoscaler autoscaler = app.autoscalers.of(object.key);
-        return autoscaler != null
-                && autoscaler.scalesToZero()
-                && change.path().equals(FieldPath.of("spec", "replicas"))
-                && (change.before().asInt(0) == 0 || change.after().asInt(0) == 0);
-    }
-
-    /** Tells of the object's writes that have waited. It must precede any other change to its state. */
-    void record(ManagedObject object) {
-        ObjectState before = object.recorded;
+    /** Records the object's deferred writes. This must precede any other change to its state. */
+    void flush(ManagedObject object) {
         Writes writes = recent.get(object);
-        if (before == null || writes == null) {
-            return;
-        }
-        List<AttributedChange> findings = List.copyOf(writes.waiting.values());
-        writes.waiting.clear();
-        object.recorded = null;
-        if (object.state != null && app.inventory.holds(object)) {
-            app.inventory.changed(object);
-            app.journal.changed(object, before, findings, null);
+        if (writes != null && !writes.unrecorded.isEmpty()) {
+            List<AttributedChange> changes = List.copyOf(writes.unrecorded.values());
+            writes.unrecorded.clear();
+            object.recordFight(changes);
         }
     }
-
     /** The fight over an object in one line, or the empty string. */
-    public String over(ObjectKey key) {
-        Writes writes = recent.get(fought.get(key));
-        return writes == null ? "" : writes.words;
+    public String describe(ObjectKey key) {
+        Writes writes = recent.get(contested.get(key));
+        return writes == null ? "" : writes.description;
     }
 
     public List<String> notices() {
-        Stream<String> others = fought.size() > LISTED
-                ? Stream.of("Operators also fight over " + Messages.count(fought.size() - LISTED, "other object"))
+        Stream<String> others = contested.size() > LISTED
+                ? Stream.of("Operators also fight over " + Messages.count(contested.size() - LISTED, "other object"))
                 : Stream.empty();
-        return Stream.concat(fought.keySet().stream().limit(LISTED).map(key -> advise(over(key))), others)
+        return Stream.concat(contested.keySet().stream().limit(LISTED).map(key -> withAdvice(describe(key))), others)
                 .toList();
     }
+    /** KEDA scales to and from zero and leaves the rest to its HPA, so those two alternate by design. */
+    private boolean scalesToOrFromZero(ManagedObject object, JsonChange change) {
+        Autoscaler autoscaler = autoscalers.of(object.key());
+        return autoscaler != null
+                && autoscaler.scalesToZero()
+                && change.path().equals(SpecialFields.REPLICAS)
+                && (change.before().asInt(0) == 0 || change.after().asInt(0) == 0);
+    }
 
-    private static String advise(String fights) {
+    private static String withAdvice(String fights) {
         return fights + ". Roundtrip keeps the latest value, and records it every 30s. Let only one operator set it";
     }
 
@@ -164,44 +157,40 @@ public final class OperatorFights {
     }
 
     private void tick() {
-        Instant now = Instant.now();
-        boolean due = !now.isBefore(nextRecord);
-        nextRecord = due ? Instant.MAX : nextRecord;
+        Instant now = context.now();
+        boolean due = !now.isBefore(nextFlush);
+        nextFlush = due ? Instant.MAX : nextFlush;
         List<String> begun = new ArrayList<>();
         List<ObjectKey> ended = new ArrayList<>();
-        for (ManagedObject object : List.copyOf(fought.values())) {
+        for (ManagedObject object : List.copyOf(contested.values())) {
             Writes writes = Objects.requireNonNull(recent.get(object));
-            writes.history.expire(app.inventory.holds(object) ? now : Instant.MAX);
+            writes.history.expire(inventory.contains(object) ? now : Instant.MAX);
             if (due || writes.history.fight().isEmpty()) {
-                record(object);
+                flush(object);
             }
             describe(object, writes);
             if (writes.fight == null) {
                 writes.announced.clear();
-                ended.add(object.key);
+                ended.add(object.key());
             } else if (writes.announced.addAll(writes.fight.managers())) {
-                begun.add(writes.words);
+                begun.add(writes.description);
             }
         }
         if (!begun.isEmpty()) {
-            app.warn("OperatorsFight", advise(Messages.some(begun, "; ")));
+            context.warn("OperatorsFight", withAdvice(Messages.some(begun, "; ")));
         }
         if (!ended.isEmpty()) {
-            app.announce("FightEnded", "Operators no longer fight over " + Messages.some(ended, ", "));
+            context.announce("FightEnded", "Operators no longer fight over " + Messages.some(ended, ", "));
         }
-        sweep(now);
-        if (!recent.isEmpty()) {
-            timer.set(TICK);
-        }
-    }
-
-    private void sweep(Instant now) {
         if (!now.isBefore(nextSweep)) {
             nextSweep = now.plus(LONGEST_WAIT);
             recent.values().forEach(writes -> writes.history.expire(now));
             recent.entrySet()
-                    .removeIf(each ->
-                            each.getValue().history.isEmpty() && !each.getKey().equals(fought.get(each.getKey().key)));
+                    .removeIf(each -> each.getValue().history.isEmpty()
+                            && !each.getKey().equals(contested.get(each.getKey().key())));
+        }
+        if (!recent.isEmpty()) {
+            timer.set(TICK);
         }
     }
 
@@ -211,22 +200,22 @@ public final class OperatorFights {
             return;
         }
         writes.fight = fight;
-        app.status.touch();
+        context.publish(new SyncEvent.StatusOutdated());
         if (fight == null) {
-            fought.remove(object.key, object);
+            contested.remove(object.key(), object);
             return;
         }
-        fought.put(object.key, object);
+        contested.put(object.key(), object);
         List<String> managers = fight.managers();
-        writes.words = "%s: %s %s"
+        writes.description = "%s: %s %s"
                 .formatted(
-                        app.redactor().key(object.key),
+                        context.redactor().key(object.key()),
                         managers.size() == 1
                                 ? managers.getFirst() + " keeps going back and forth on"
                                 : String.join(", ", managers.subList(0, managers.size() - 1)) + " and "
                                         + managers.getLast() + " fight over",
                         Messages.first(
-                                fight.fields().stream().map(object.paths(app.redactor())),
+                                fight.fields().stream().map(object.pathFormatter()),
                                 fight.fields().size(),
                                 ", "));
     }

@@ -4,10 +4,13 @@ import dev.roundtrip.controller.api.spec.ChildKind;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ServedKinds;
+import dev.roundtrip.controller.cluster.target.TargetCluster;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
 import dev.roundtrip.controller.cluster.watch.Subscription;
+import dev.roundtrip.controller.concurrent.Mailbox;
+import dev.roundtrip.controller.event.SyncEvent;
 import dev.roundtrip.controller.health.CloudKinds;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,16 +20,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Watches the kinds that {@code state.children} names, wherever a managed object could own them. */
+/** Watches the kinds that {@code state.children} names, in each namespace where a managed object could own them. */
 final class OwnedWatches {
     /** @param namespace empty for the whole cluster */
     private record Scope(String group, String kind, String namespace) {}
 
     private record Watch(ApiResource resource, Subscription subscription) {}
 
-    private final App app;
+    private final SyncContext context;
+    private final TargetCluster cluster;
     private final Consumer<ObjectEvent> listener;
-
     /** The possible owners, by namespace. */
     private final Map<String, Set<ObjectKey>> parents = new HashMap<>();
 
@@ -36,25 +39,27 @@ final class OwnedWatches {
     private boolean due;
     private boolean closed;
 
-    OwnedWatches(App app, Consumer<ObjectEvent> listener) {
-        this.app = app;
+    OwnedWatches(SyncContext context, TargetCluster cluster, Consumer<ObjectEvent> listener) {
+        this.context = context;
+        this.cluster = cluster;
         this.listener = listener;
     }
-
-    /** Returns whether the rules are new. */
+    /** Returns whether the rules have changed. */
     boolean use(List<ChildKind> next) {
-        boolean news = !rules.equals(next);
+        boolean changed = !rules.equals(next);
         rules = next;
-        due |= news;
-        return news;
+        due |= changed;
+        return changed;
     }
 
     boolean hasRules() {
         return !rules.isEmpty();
     }
-
-    /** A namespaced owner has its children beside it. A Namespace or a CRD owns nothing worth a cluster-wide watch. */
-    void parent(ObjectKey key, boolean present) {
+    /**
+     * A namespaced owner's children are in its namespace. Only a cluster-scoped custom resource justifies a
+     * cluster-wide watch.
+     */
+    void setParent(ObjectKey key, boolean present) {
         int before = parents.size();
         if (!present) {
             parents.computeIfPresent(key.namespace(), (_, keys) -> keys.remove(key) && keys.isEmpty() ? null : keys);
@@ -80,26 +85,25 @@ final class OwnedWatches {
         return open.containsKey(new Scope(key.group(), key.kind(), key.namespace()))
                 || open.containsKey(new Scope(key.group(), key.kind(), ""));
     }
-
-    /** From one worker at a time. Returns whether {@link #covers} has new answers. */
-    boolean cover() {
-        if (!app.mailbox.ask(this::takeDue)) {
+    /** From one worker at a time. Returns whether the set of watches has changed. */
+    boolean openDue() {
+        Mailbox mailbox = context.mailbox();
+        if (!mailbox.ask(this::takeDue)) {
             return false;
         }
-        Set<Scope> before = app.mailbox.ask(() -> Set.copyOf(open.keySet()));
+        Set<Scope> before = mailbox.ask(() -> Set.copyOf(open.keySet()));
         Set<String> found = new HashSet<>();
         try {
-            ServedKinds kinds = app.services.discovery().refresh();
-            app.mailbox
-                    .ask(() -> rearrange(kinds))
+            ServedKinds kinds = cluster.discovery().refresh();
+            mailbox.ask(() -> resubscribe(kinds))
                     .forEach((scope, watch) -> load(scope, watch).ifPresent(found::add));
         } catch (ApiException e) {
             found.add("The kinds in spec.state.children are not recorded: " + e.text());
         }
-        return app.mailbox.ask(() -> {
+        return mailbox.ask(() -> {
             if (!failures.equals(found)) {
                 failures = found;
-                app.status.touch();
+                context.publish(new SyncEvent.StatusOutdated());
             }
             return !before.equals(open.keySet());
         });
@@ -107,7 +111,7 @@ final class OwnedWatches {
 
     void close() {
         closed = true;
-        List.copyOf(open.keySet()).forEach(this::release);
+        List.copyOf(open.keySet()).forEach(this::unsubscribe);
     }
 
     private boolean takeDue() {
@@ -115,25 +119,19 @@ final class OwnedWatches {
         due = false;
         return was;
     }
-
     /** Returns the watches that it has opened. */
-    private Map<Scope, Watch> rearrange(ServedKinds kinds) {
+    private Map<Scope, Watch> resubscribe(ServedKinds kinds) {
         Map<Scope, ApiResource> wanted = closed ? Map.of() : wanted(kinds);
         Map.copyOf(open).forEach((scope, watch) -> {
             if (!watch.resource().equals(wanted.get(scope))) {
-                release(scope);
+                unsubscribe(scope);
             }
         });
         Map<Scope, Watch> opened = new HashMap<>();
         wanted.forEach((scope, resource) -> {
             if (!open.containsKey(scope)) {
-                Subscription subscription = app.services
-                        .watches()
-                        .subscribe(
-                                app.api,
-                                resource,
-                                scope.namespace(),
-                                sighting -> app.mailbox.post(() -> listener.accept(sighting)));
+                Subscription subscription = cluster.watch(
+                        resource, scope.namespace(), event -> context.mailbox().post(() -> listener.accept(event)));
                 opened.put(scope, new Watch(resource, subscription));
             }
         });
@@ -154,21 +152,21 @@ final class OwnedWatches {
         }
         return wanted;
     }
-
-    /** Returns a notice. A rule may name kinds that cannot be listed at all, such as reviews. */
+    /** Returns a notice if that fails. A rule may match kinds that cannot be listed at all, such as access reviews. */
     private Optional<String> load(Scope scope, Watch watch) {
         try {
             watch.subscription().loadAll();
             return Optional.empty();
         } catch (ApiException e) {
-            app.mailbox.call(() -> release(scope));
+            context.mailbox().call(() -> unsubscribe(scope));
             return e.isNotFound() || e.code() == 405
                     ? Optional.empty()
-                    : Optional.of(ChildTracker.unrecorded(app, watch.resource(), scope.namespace(), e));
+                    : Optional.of(
+                            ComposedWatches.cannotWatch(context.identity(), watch.resource(), scope.namespace(), e));
         }
     }
 
-    private void release(Scope scope) {
+    private void unsubscribe(Scope scope) {
         Watch watch = open.remove(scope);
         if (watch != null) {
             watch.subscription().close();

@@ -3,91 +3,58 @@ package dev.roundtrip.controller.sync.observe;
 import dev.roundtrip.controller.api.Messages;
 import dev.roundtrip.controller.api.status.Outcome;
 import dev.roundtrip.controller.api.status.Reason;
-import dev.roundtrip.controller.cluster.ApiResource;
-import dev.roundtrip.controller.concurrent.Backoff;
 import dev.roundtrip.controller.concurrent.InternalErrors;
-import dev.roundtrip.controller.concurrent.Mailbox;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.sync.state.Inventory;
 import dev.roundtrip.controller.sync.state.ManagedObject;
-import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 
 /**
- * Sets aside an object whose change cannot be judged or recorded because of a fault in Roundtrip, so that the GitSync's
- * other objects go on. It then counts as not yet read, like any object after a restart, and so is neither undone nor
- * written nor pruned. Its next change is judged afresh, and it is read again with a back-off.
+ * Sets an object aside when a bug in Roundtrip keeps its change from being processed, so that the GitSync's other
+ * objects go on. The object then counts as not read, like any object after a restart, and is not reverted, written or
+ * pruned. It is read again with a back-off, and on its next change.
  */
 public final class Quarantine {
-
-    private final Mailbox mailbox;
     private final Inventory inventory;
-    private final ObjectWatcher lookout;
-    private final Mailbox.Timer retry;
-    private final Backoff backoff = new Backoff();
-    private final Map<ManagedObject, String> faults = new HashMap<>();
+    private final Map<ManagedObject, String> errors = new HashMap<>();
 
-    public Quarantine(Mailbox mailbox, Inventory inventory, ObjectWatcher lookout) {
-        this.mailbox = mailbox;
+    public Quarantine(Inventory inventory) {
         this.inventory = inventory;
-        this.lookout = lookout;
-        this.retry = mailbox.timer(this::readAgain);
     }
-
-    /** @throws InternalErrors.Handled after any fault in {@code judging}, with the object's state as it was before */
-    void guard(ManagedObject object, Runnable judging) {
-        ObjectState before = object.state;
+    /** @throws InternalErrors.Handled after any error in {@code processing}. The object then has its earlier state */
+    void guard(ManagedObject object, Runnable processing) {
+        ObjectState before = object.state();
         try {
-            judging.run();
+            processing.run();
         } catch (InternalErrors.Handled | CancellationException e) {
             throw e;
-        } catch (RuntimeException | Error fault) {
-            object.state = before;
-            object.loaded = false;
-            object.inbox.clear();
-            faults.put(object, object.key + " is neither guarded nor recorded. " + InternalErrors.describe(fault));
-            inventory.changed(object);
-            retry.setIfIdle(backoff.next());
-            throw new InternalErrors.Handled(fault);
+        } catch (RuntimeException | Error error) {
+            errors.put(object, object.key() + " is neither guarded nor recorded. " + InternalErrors.describe(error));
+            object.quarantine(before);
+            throw new InternalErrors.Handled(error);
         }
     }
-
-    /** Like {@link #guard}, where no worker waits for the result. */
-    void contain(ManagedObject object, Runnable judging) {
+    /** Like {@link #guard}, for when no worker is waiting for the result. */
+    void contain(ManagedObject object, Runnable processing) {
         try {
-            guard(object, judging);
+            guard(object, processing);
         } catch (InternalErrors.Handled _) {
             // The status reports it.
         }
     }
 
-    public Optional<Outcome> trouble() {
-        prune();
-        return faults.isEmpty()
+    Set<ManagedObject> objects() {
+        errors.keySet().removeIf(object -> object.watch().isLoaded() || !inventory.contains(object));
+        return errors.keySet();
+    }
+
+    public Optional<Outcome> failure() {
+        return objects().isEmpty()
                 ? Optional.empty()
-                : Optional.of(Outcome.failed(Reason.INTERNAL_ERROR, Messages.some(faults.values(), "; ")));
-    }
-
-    private void prune() {
-        faults.keySet().removeIf(object -> object.loaded || !inventory.holds(object));
-    }
-
-    private void readAgain() {
-        prune();
-        if (faults.isEmpty()) {
-            backoff.reset();
-            return;
-        }
-        Map<ObjectKey, ApiResource> wanted = new HashMap<>();
-        for (ManagedObject object : faults.keySet()) {
-            if (object.resource != null) {
-                wanted.put(object.key, object.resource);
-            }
-        }
-        retry.set(backoff.next());
-        mailbox.spawn(() -> lookout.watch(wanted));
+                : Optional.of(Outcome.failed(Reason.INTERNAL_ERROR, Messages.some(errors.values(), "; ")));
     }
 }

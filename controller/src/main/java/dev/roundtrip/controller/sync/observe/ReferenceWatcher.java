@@ -2,12 +2,14 @@ package dev.roundtrip.controller.sync.observe;
 
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.target.HomeCluster;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
 import dev.roundtrip.controller.cluster.watch.Subscription;
 import dev.roundtrip.controller.concurrent.Backoff;
+import dev.roundtrip.controller.event.SyncEvent;
 import dev.roundtrip.controller.plan.diff.ObjectContent;
 import dev.roundtrip.controller.source.Specs;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.HashMap;
@@ -16,22 +18,21 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Watches the Secrets and ConfigMaps that a spec names, so that mending one takes effect at once. */
+/** Watches the Secrets and ConfigMaps that a spec names, so that a change to one takes effect at once. */
 public final class ReferenceWatcher {
-    private final App app;
-    private final Runnable onChange;
+    private final SyncContext context;
+    private final HomeCluster home;
     private final Map<ApiResource, Subscription> subscriptions = new HashMap<>();
     private final Map<ObjectKey, Optional<Manifest>> known = new HashMap<>();
     private final Map<ObjectKey, String> versions = new HashMap<>();
     private Set<ObjectKey> wanted = Set.of();
 
-    /** @param onChange runs on the loop, whenever all wanted objects are known and one is new or has changed */
-    public ReferenceWatcher(App app, Runnable onChange) {
-        this.app = app;
-        this.onChange = onChange;
+    public ReferenceWatcher(SyncContext context, HomeCluster home) {
+        this.context = context;
+        this.home = home;
     }
-
-    public void want(Set<ObjectKey> keys) {
+    /** Publishes {@code ReferencesChanged} as soon as all of these have been read, which may be at once. */
+    public void watch(Set<ObjectKey> keys) {
         Set<ObjectKey> before = wanted;
         wanted = keys;
         known.keySet().retainAll(keys);
@@ -43,16 +44,15 @@ public final class ReferenceWatcher {
             if (!before.contains(key)) {
                 Subscription subscription = subscriptionFor(key);
                 subscription.follow(List.of(key));
-                app.mailbox.spawn(() -> load(subscription, key));
+                context.mailbox().spawn(() -> load(subscription, key));
             }
         }
-        notifyIfComplete();
+        publishIfComplete();
     }
 
     public boolean isComplete() {
         return known.size() == wanted.size();
     }
-
     /** A snapshot, which any thread may use. */
     public Specs.Lookup lookup() {
         Map<ObjectKey, Optional<Manifest>> snapshot = Map.copyOf(known);
@@ -64,14 +64,12 @@ public final class ReferenceWatcher {
     }
 
     private void load(Subscription subscription, ObjectKey key) {
-        Backoff backoff = new Backoff();
-        while (true) {
+        for (Backoff backoff = new Backoff(); ; context.mailbox().pause(backoff.next())) {
             try {
                 subscription.load(List.of(key));
                 return;
             } catch (ApiException e) {
-                app.log(key + " cannot be read: " + e.text());
-                app.mailbox.pause(backoff.next());
+                context.log(key + " cannot be read: " + e.text());
             }
         }
     }
@@ -79,30 +77,29 @@ public final class ReferenceWatcher {
     private Subscription subscriptionFor(ObjectKey key) {
         return subscriptions.computeIfAbsent(
                 key.isSecret() ? ApiResource.SECRETS : ApiResource.CONFIG_MAPS,
-                resource -> app.services
-                        .watches()
+                resource -> home.watches()
                         .subscribe(
-                                app.services.api(),
+                                home.api(),
                                 resource,
                                 key.namespace(),
-                                sighting -> app.mailbox.post(() -> sighted(sighting))));
+                                event -> context.mailbox().post(() -> receive(event))));
     }
 
-    private void sighted(ObjectEvent sighting) {
-        ObjectKey key = sighting.key();
-        if (wanted.contains(key) && sighting.isAfter(versions.getOrDefault(key, ""))) {
-            versions.put(key, sighting.version());
+    private void receive(ObjectEvent event) {
+        ObjectKey key = event.key();
+        if (wanted.contains(key) && event.isAfter(versions.getOrDefault(key, ""))) {
+            versions.put(key, event.version());
             Optional<Manifest> content =
-                    Optional.ofNullable(sighting.live()).map(live -> Manifest.of(ObjectContent.of(live.tree())));
+                    Optional.ofNullable(event.live()).map(live -> Manifest.of(ObjectContent.of(live.tree())));
             if (!content.equals(known.put(key, content))) {
-                notifyIfComplete();
+                publishIfComplete();
             }
         }
     }
 
-    private void notifyIfComplete() {
+    private void publishIfComplete() {
         if (isComplete()) {
-            onChange.run();
+            context.publish(new SyncEvent.ReferencesChanged());
         }
     }
 }

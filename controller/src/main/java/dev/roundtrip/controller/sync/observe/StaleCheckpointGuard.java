@@ -8,60 +8,56 @@ import dev.roundtrip.controller.checkpoint.SyncCheckpoint;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.ownership.OutdatedState;
 import dev.roundtrip.controller.sync.state.ManagedObject;
+import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a checkpoint that is older than the objects from undoing Roundtrip's own later deploys. An object that has moved
- * on is treated as if its checkpoint came from a backup: it is adopted again by the next deploy, and until then is
- * neither undone, created nor pruned. It is for the loop's thread.
+ * Keeps a checkpoint that is older than the objects from undoing Roundtrip's own later deploys. An object that has
+ * moved on is treated as if its checkpoint came from a backup: the next deploy adopts it again, and until then it is
+ * not reverted, created or pruned.
  */
 public final class StaleCheckpointGuard {
-    private final String sync;
-    private final Consumer<String> warn;
+    private final SyncContext context;
     private boolean behindStatus;
     private boolean warned;
 
-    public StaleCheckpointGuard(String sync, Consumer<String> warn) {
-        this.sync = sync;
-        this.warn = warn;
+    public StaleCheckpointGuard(SyncContext context) {
+        this.context = context;
     }
 
-    public void loaded(SyncCheckpoint head, GitSync gitSync) {
-        behindStatus = isBehind(head.revision(), gitSync);
+    public void loaded(SyncCheckpoint checkpoint) {
+        behindStatus = isBehind(checkpoint.revision(), context.sync());
     }
-
     /**
-     * The checkpoint is saved before the status, so its commit is never one that the status has left behind. A rollback
-     * goes back on purpose, and so does a branch that is reset, before the history has an entry for that.
+     * The checkpoint is saved before the status, so its commit is never older than the status's. The exceptions are a
+     * rollback, and a branch that was reset to an earlier commit for which the history has no new entry yet.
      */
-    static boolean isBehind(String revision, GitSync gitSync) {
-        GitSyncStatus status = gitSync.status();
+    static boolean isBehind(String revision, GitSync sync) {
+        GitSyncStatus status = sync.status();
         List<DeployEntry> history = status.history();
         return history.stream().anyMatch(deploy -> deploy.revision().equals(revision))
-                && gitSync.spec().rollback().isEmpty()
+                && sync.spec().rollback().isEmpty()
                 && !history.getFirst().rollback()
                 && !List.of(history.getFirst().revision(), status.appliedRevision(), status.unappliedRevision())
                         .contains(revision);
     }
-
-    /** Precedes the judging of an object's first sighting. */
-    void compare(ManagedObject object, @Nullable Manifest live) {
-        ObjectState state = object.state;
+    /** Runs before an object's first event is processed. */
+    void check(ManagedObject object, @Nullable Manifest live) {
+        ObjectState state = object.state();
         boolean settled =
-                object.owned && object.pending == null && object.standing == ObjectCheckpoint.Standing.DECLARED;
+                object.isOwned() && object.pending() == null && object.standing() == ObjectCheckpoint.Standing.DECLARED;
         if (state == null || !settled || state.isRestored() || !isOutdated(state, live)) {
             return;
         }
-        object.state = OutdatedState.distrusted(state);
-        object.owned = false;
-        object.appliedUid = "";
+        object.distrustCheckpoint();
         if (!warned) {
             warned = true;
-            warn.accept("The checkpoint is older than the last deploy, as after a restore of its Secrets. Objects that"
-                    + " differ from it are adopted again. None of them is undone or pruned on its word");
+            context.warn(
+                    "CheckpointOutdated",
+                    "The checkpoint is older than the last deploy, as after a restore of its Secrets. Objects that"
+                            + " differ from it are adopted again, and are not undone or pruned because of it");
         }
     }
 
@@ -72,6 +68,6 @@ public final class StaleCheckpointGuard {
         return live.apiVersion().equals(state.seen().apiVersion())
                 && (behindStatus
                         ? OutdatedState.differs(state, live.tree())
-                        : OutdatedState.showsLaterDeploy(state, live.tree(), sync));
+                        : OutdatedState.showsLaterDeploy(state, live.tree(), context.id()));
     }
 }

@@ -2,44 +2,35 @@ package dev.roundtrip.controller.sync.observe;
 
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
-import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.target.TargetCluster;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
 import dev.roundtrip.controller.cluster.watch.Subscription;
-import dev.roundtrip.controller.cluster.watch.Watches;
+import dev.roundtrip.controller.event.SyncEvent;
 import dev.roundtrip.controller.health.VolumeClaims;
+import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Knows which StorageClasses bind a claim only once a Pod uses it, for a GitSync that has claims. Thread-safe. */
+/** Knows which StorageClasses bind a claim only once a Pod uses it. Any thread may use it. */
 public final class StorageClasses {
-    public static final ApiResource RESOURCE =
-            new ApiResource("storage.k8s.io/v1", "StorageClass", "storageclasses", false);
-
-    private final Watches watches;
-    private final ApiServer api;
-    private final Runnable changed;
+    private final SyncContext context;
+    private final TargetCluster cluster;
     private final Set<String> waiting = ConcurrentHashMap.newKeySet();
     private @Nullable Subscription subscription;
     private boolean closed;
     private volatile boolean loaded;
 
-    /**
-     * @param api the controller's own identity, since a tenant's account seldom may read StorageClasses
-     * @param changed is run on the watch's thread, and must not block
-     */
-    StorageClasses(Watches watches, ApiServer api, Runnable changed) {
-        this.watches = watches;
-        this.api = api;
-        this.changed = changed;
+    public StorageClasses(SyncContext context, TargetCluster cluster) {
+        this.context = context;
+        this.cluster = cluster;
     }
 
     public boolean waitsForPods(String storageClass) {
         return waiting.contains(storageClass);
     }
-
-    /** From a worker, before a claim is judged. While the controller may not list the classes, none counts as waiting. */
+    /** From a worker, before a claim's health is checked. If the classes may not be listed, none counts as waiting. */
     public void watch() {
         Subscription open = loaded ? null : subscribe();
         try {
@@ -61,20 +52,20 @@ public final class StorageClasses {
             subscription = null;
         }
     }
-
+    /** Watches as the controller, because a tenant is rarely allowed to read StorageClasses. */
     private synchronized @Nullable Subscription subscribe() {
         if (subscription == null && !closed) {
-            subscription = watches.subscribe(api, RESOURCE, "", this::sighted);
+            subscription = cluster.watches()
+                    .subscribe(cluster.controllerApi(), ApiResource.STORAGE_CLASSES, "", this::receive);
         }
         return subscription;
     }
 
-    private void sighted(ObjectEvent sighting) {
-        Manifest live = sighting.live();
-        String name = sighting.key().name();
-        boolean waits = live != null && VolumeClaims.waitsForPods(live.tree());
-        if (waits ? waiting.add(name) : waiting.remove(name)) {
-            changed.run();
+    private void receive(ObjectEvent event) {
+        Manifest live = event.live();
+        String name = event.key().name();
+        if (live != null && VolumeClaims.waitsForPods(live.tree()) ? waiting.add(name) : waiting.remove(name)) {
+            context.publishLater(new SyncEvent.StorageClassesChanged());
         }
     }
 }

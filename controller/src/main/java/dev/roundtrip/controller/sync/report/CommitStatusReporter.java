@@ -9,6 +9,8 @@ import dev.roundtrip.controller.api.status.GitSyncStatus;
 import dev.roundtrip.controller.api.status.Outcome;
 import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.concurrent.Mailbox;
+import dev.roundtrip.controller.event.SyncEvent;
+import dev.roundtrip.controller.event.SyncListener;
 import dev.roundtrip.controller.forge.CommitOutcome;
 import dev.roundtrip.controller.forge.Forge;
 import dev.roundtrip.controller.forge.PostResult;
@@ -16,56 +18,85 @@ import dev.roundtrip.controller.forge.PostedStatuses;
 import dev.roundtrip.controller.forge.StatusOutbox;
 import dev.roundtrip.controller.forge.StatusPost;
 import dev.roundtrip.controller.source.Specs;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.sync.journal.FolderWriter;
+import dev.roundtrip.controller.sync.state.SyncContext;
+import dev.roundtrip.controller.sync.state.SyncStatus;
 import dev.roundtrip.git.Revision;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the source's host how the deploy of each commit goes. It only queues, so a deploy never waits for it. */
-public final class CommitStatusReporter {
+/**
+ * Tells the source's Git host how the deploy of each commit is going. It only queues posts, so no deploy waits for it.
+ */
+public final class CommitStatusReporter implements SyncListener {
     /** How long a result waits for the push of the state commit that it links to. */
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration PUSH_TIMEOUT = Duration.ofSeconds(30);
 
-    private static final String NOT_POSTED = "A commit status is not posted: ";
+    private final SyncContext context;
+    private final StatusOutbox outbox;
+    private final SyncStatus status;
+    private final ObjectReporter objects;
+    private final FolderWriter folder;
+    /** What the Git host calls the status's context. */
+    private final String name;
 
-    private final App app;
-    private final String context;
-    private final PostedStatuses said = new PostedStatuses();
-    private final Mailbox.Timer patience;
-
+    private final PostedStatuses posted = new PostedStatuses();
+    private final Mailbox.Timer pushTimer;
     private StatusOutbox.@Nullable Target target;
-
-    /** The commit that is or was last deployed, or the empty string. */
+    /** The commit that is being deployed or was deployed last, or the empty string. */
     private String commit;
+    /** Whether the Applied condition is about {@link #commit}. */
+    private boolean attempted;
 
-    private boolean tried;
-    private boolean impatient;
-
-    /** The newest post, until the server has taken it. */
+    private boolean pushTimedOut;
+    /** The newest post, until the Git host has accepted it. */
     private @Nullable StatusPost unconfirmed;
 
     private String lastPosted;
-    private String trouble = "";
+    private Optional<String> failure = Optional.empty();
 
-    public CommitStatusReporter(App app, GitSync sync) {
-        this.app = app;
-        this.context = "roundtrip/" + app.services.settings().clusterName() + "/" + sync.id();
-        this.lastPosted = sync.status().lastCommitStatus();
-        this.commit = said.restore(lastPosted).orElse("");
-        this.patience = app.mailbox.timer(() -> {
-            impatient = true;
-            app.status.touch();
+    public CommitStatusReporter(
+            SyncContext context,
+            String clusterName,
+            StatusOutbox outbox,
+            SyncStatus status,
+            ObjectReporter objects,
+            FolderWriter folder) {
+        this.context = context;
+        this.outbox = outbox;
+        this.status = status;
+        this.objects = objects;
+        this.folder = folder;
+        this.name = "roundtrip/" + clusterName + "/" + context.id();
+        this.lastPosted = context.sync().status().lastCommitStatus();
+        this.commit = posted.restore(lastPosted).orElse("");
+        this.pushTimer = context.mailbox().timer(() -> {
+            pushTimedOut = true;
+            context.publish(new SyncEvent.StatusOutdated());
         });
     }
 
+    @Override
+    public void onEvent(SyncEvent event) {
+        if (event instanceof SyncEvent.DeployStarted(String revision)) {
+            started(revision);
+        } else if (event instanceof SyncEvent.DeployFinished finished
+                && finished.outcome().isPresent()) {
+            attempted = finished.revision().equals(commit);
+        } else if (event instanceof SyncEvent.CommitRejected(String revision, Outcome why) && target != null) {
+            Outcome redacted = Outcome.failed(why.reason(), context.redactor().text(why.message()));
+            post(revision, CommitOutcome.blockedBy(redacted), status.build(objects.summarise()));
+        }
+    }
+
     public void configure(Specs.Lookup lookup) {
-        GitSync sync = app.sync();
+        GitSync sync = context.sync();
         StatusOutbox.Target before = target;
         CommitStatusSpec spec = sync.spec().commitStatus().orElse(null);
         target = null;
-        if (spec == null || app.isObserving()) {
+        if (spec == null || context.isObserving()) {
             forget();
         } else {
             try {
@@ -74,112 +105,81 @@ public final class CommitStatusReporter {
                         Forge.of(spec, url),
                         Specs.remote(sync, url, spec.secretRef().or(sync.spec().source()::secretRef), lookup));
             } catch (Refusal | IllegalArgumentException e) {
-                complain(String.valueOf(e.getMessage()));
+                failed(String.valueOf(e.getMessage()));
             }
         }
         if (!Objects.equals(target, before)) {
-            app.services.outbox().cancel(context);
-            trouble = target == null ? trouble : "";
+            outbox.cancel(name);
+            failure = failure.filter(_ -> target == null);
             if (before != null && target != null && !before.forge().equals(target.forge())) {
                 forget();
             }
-            tried = false;
+            attempted = false;
             submit();
         }
-        app.status.touch();
+        status.setCommitStatus(lastPosted, failure);
     }
-
-    /** An attempt at a commit begins. */
-    public void deploying(String revision) {
-        if (revision.equals(commit) || app.sync().spec().suspend()) {
-            return;
-        }
-        GitSyncStatus status = target == null ? null : app.status.now();
-        if (status != null && said.isPending(commit)) {
-            CommitOutcome verdict = CommitOutcome.of(commit, tried, status);
-            say(commit, verdict.isPending() ? CommitOutcome.superseded(Revision.shortId(revision)) : verdict, status);
-        }
-        commit = revision;
-        tried = false;
-        impatient = false;
-        patience.cancel();
-        if (status != null) {
-            observe(status);
+    /** Sends a post again that the Git host has not accepted. */
+    public void retry() {
+        if (failure.isPresent()) {
+            submit();
         }
     }
-
-    /** The Applied condition is now about this commit. */
-    public void tried(String revision) {
-        tried = revision.equals(commit);
+    /** The next loop works out again what is left to send. */
+    public void close() {
+        target = null;
+        outbox.cancel(name);
     }
 
-    /** A commit is turned down before any attempt. */
-    public void refused(String revision, Outcome why) {
-        if (target != null) {
-            Outcome safe = Outcome.failed(why.reason(), app.redactor().text(why.message()));
-            say(revision, CommitOutcome.blockedBy(safe), app.status.now());
-        }
-    }
-
-    void observe(GitSyncStatus status) {
+    void statusChanged(GitSyncStatus now) {
         if (target == null || commit.isEmpty()) {
             return;
         }
-        CommitOutcome verdict = CommitOutcome.of(commit, tried, status);
-        if (said.shouldPost(commit, verdict) && !verdict.isPending() && !impatient && awaitsPush(status)) {
-            patience.setIfIdle(PATIENCE);
+        CommitOutcome outcome = CommitOutcome.of(commit, attempted, now);
+        if (posted.shouldPost(commit, outcome) && !outcome.isPending() && !pushTimedOut && awaitsPush(now)) {
+            pushTimer.setIfIdle(PUSH_TIMEOUT);
         } else {
-            say(commit, verdict, status);
+            post(commit, outcome, now);
         }
     }
 
-    /** Sends again what the server has not taken. */
-    public void retry() {
-        if (!trouble.isEmpty()) {
-            submit();
+    private void started(String revision) {
+        if (revision.equals(commit) || context.spec().suspend()) {
+            return;
         }
-    }
-
-    String lastPosted() {
-        return lastPosted;
-    }
-
-    Optional<String> notice() {
-        return Optional.of(trouble).filter(text -> !text.isEmpty());
-    }
-
-    /** Such a notice of an earlier run is out of date. */
-    static boolean isOwn(String notice) {
-        return notice.startsWith(NOT_POSTED);
-    }
-
-    /** A successor works out again what is left unsent. */
-    public void close() {
-        target = null;
-        app.services.outbox().cancel(context);
+        GitSyncStatus now = target == null ? null : status.build(objects.summarise());
+        if (now != null && posted.isPending(commit)) {
+            CommitOutcome outcome = CommitOutcome.of(commit, attempted, now);
+            post(commit, outcome.isPending() ? CommitOutcome.superseded(Revision.shortId(revision)) : outcome, now);
+        }
+        commit = revision;
+        attempted = false;
+        pushTimedOut = false;
+        pushTimer.cancel();
+        if (now != null) {
+            statusChanged(now);
+        }
     }
 
     private void forget() {
-        said.clear();
+        posted.clear();
         unconfirmed = null;
         lastPosted = "";
-        trouble = "";
+        failure = Optional.empty();
     }
 
-    private boolean awaitsPush(GitSyncStatus status) {
-        boolean failing = status.condition(ConditionType.RECORDED)
+    private boolean awaitsPush(GitSyncStatus now) {
+        boolean failing = now.condition(ConditionType.RECORDED)
                 .filter(recorded -> recorded.status() == Condition.Status.FALSE)
                 .isPresent();
-        // The queue is read first, since a push notes its commit and then empties the queue.
-        return !failing
-                && app.journal.isBehind()
-                && app.journal.commitOf(commit).isEmpty();
+        // The queue is read first, because a push first notes its commit and then empties the queue.
+        return !failing && folder.isBehind() && folder.commitOf(commit).isEmpty();
     }
 
-    private void say(String about, CommitOutcome verdict, GitSyncStatus status) {
-        if (target != null && said.shouldPost(about, verdict)) {
-            said.add(about, verdict);
-            unconfirmed = new StatusPost(about, context, verdict, link(target.forge(), about, status));
+    private void post(String about, CommitOutcome outcome, GitSyncStatus now) {
+        if (target != null && posted.shouldPost(about, outcome)) {
+            posted.add(about, outcome);
+            unconfirmed = new StatusPost(about, name, outcome, link(target.forge(), about, now));
             submit();
         }
     }
@@ -188,43 +188,40 @@ public final class CommitStatusReporter {
         StatusPost post = unconfirmed;
         StatusOutbox.Target to = target;
         if (post != null && to != null) {
-            app.services.outbox().submit(to, post, answer -> app.mailbox.post(() -> answered(to, post, answer)));
+            outbox.submit(to, post, result -> context.mailbox().post(() -> answered(to, post, result)));
         }
     }
-
-    /** The state commit of the deploy or, if there is none, the GitSync's folder as it was last recorded. */
-    private Optional<String> link(Forge forge, String about, GitSyncStatus status) {
-        String url = app.sync().spec().stateUrl();
-        return app.journal
-                .commitOf(about)
+    /** Links to the deploy's state commit or, if there is none, to the GitSync's folder as it was last recorded. */
+    private Optional<String> link(Forge forge, String about, GitSyncStatus now) {
+        String url = context.spec().stateUrl();
+        return folder.commitOf(about)
                 .flatMap(recorded -> forge.commitPage(url, recorded))
-                .or(() -> status.stateRevision().isEmpty()
+                .or(() -> now.stateRevision().isEmpty()
                         ? Optional.empty()
-                        : forge.folderPage(url, status.stateRevision(), status.stateFolder()));
+                        : forge.folderPage(url, now.stateRevision(), now.stateFolder()));
     }
 
-    private void answered(StatusOutbox.Target by, StatusPost post, PostResult answer) {
+    private void answered(StatusOutbox.Target by, StatusPost post, PostResult result) {
         if (!by.equals(target)) {
             return;
         }
-        if (answer.kind() != PostResult.Kind.POSTED) {
-            complain(answer.message()
-                    + (answer.kind() == PostResult.Kind.REFUSED
-                            ? " Then run " + CommandHint.of(app.sync(), "sync")
+        if (result.kind() != PostResult.Kind.POSTED) {
+            failed(result.message()
+                    + (result.kind() == PostResult.Kind.REFUSED
+                            ? " Then run " + CommandHint.of(context.sync(), "sync")
                             : ""));
         } else if (unconfirmed == null || post.equals(unconfirmed)) {
             lastPosted = unconfirmed == null ? lastPosted : PostedStatuses.line(post.commit(), post.verdict());
             unconfirmed = null;
-            trouble = "";
+            failure = Optional.empty();
         }
-        app.status.touch();
+        status.setCommitStatus(lastPosted, failure);
     }
-
-    /** One Event for a spell of trouble, whose words may change with each try. */
-    private void complain(String message) {
-        if (trouble.isEmpty()) {
-            app.warn("CommitStatusFailed", NOT_POSTED + message);
+    /** A run of failures gets one Event, although the message may change with each try. */
+    private void failed(String message) {
+        if (failure.isEmpty()) {
+            context.warn("CommitStatusFailed", SyncStatus.NOT_POSTED + message);
         }
-        trouble = NOT_POSTED + message;
+        failure = Optional.of(SyncStatus.NOT_POSTED + message);
     }
 }

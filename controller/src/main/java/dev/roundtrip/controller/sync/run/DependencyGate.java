@@ -1,45 +1,61 @@
 package dev.roundtrip.controller.sync.run;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.api.spec.GitSyncSpec;
-import dev.roundtrip.controller.cluster.AccessReview;
-import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.api.spec.GitSyncRef;
+import dev.roundtrip.controller.api.status.Reason;
+import dev.roundtrip.controller.event.SyncEvent;
 import dev.roundtrip.controller.fleet.Dependencies;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.fleet.OwnerRegistry;
+import dev.roundtrip.controller.plan.order.DeployPlan;
+import dev.roundtrip.controller.sync.state.SyncContext;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Holds a deploy back until the GitSyncs in its {@code dependsOn} are applied and healthy. */
-public final class DependencyGate {
-    private DependencyGate() {}
+/** Holds a plan that would change something until the GitSyncs in {@code spec.dependsOn} are applied and healthy. */
+public final class DependencyGate implements DeployGate {
+    private final SyncContext context;
+    private final Dependencies dependencies;
+    private final OwnerRegistry owners;
+    private final Predicate<GitSyncRef> mayGet;
 
-    public static Optional<DeployBlocked> check(App app, DeployRun.Job job) {
-        List<String> others = Dependencies.of(job.sync());
-        if (others.isEmpty() || job.sync().spec().mode() == GitSyncSpec.Mode.OBSERVE) {
-            return Optional.empty();
-        }
-
-        app.services.board().hurryIfBehind(app.id, others, job.revision().id());
-        return app.services
-                .dependencies()
-                .check(
-                        job.sync(),
-                        job.revision().id(),
-                        readable(app, job.sync()),
-                        () -> app.mailbox.post(app.deployer::wake));
+    /** @param mayGet asks the API server whether the GitSync's identity may read another GitSync */
+    public DependencyGate(
+            SyncContext context, Dependencies dependencies, OwnerRegistry owners, Predicate<GitSyncRef> mayGet) {
+        this.context = context;
+        this.dependencies = dependencies;
+        this.owners = owners;
+        this.mayGet = mayGet;
     }
 
-    /** The GitSyncs that a message may tell of: those beside this one, and the dependencies that its identity may get. */
-    private static Predicate<String> readable(App app, GitSync sync) {
-        if (app.api.user().isEmpty()) {
+    @Override
+    public Optional<DeployBlocked> check(DeployRequest request, DeployPlan plan) {
+        return plan.isEmpty() ? Optional.empty() : check(request);
+    }
+    /** The same check without a plan, for a chart that must not be rendered before its dependencies are ready. */
+    public Optional<DeployBlocked> check(DeployRequest request) {
+        List<String> others = Dependencies.of(request.sync());
+        if (others.isEmpty() || request.isObserving()) {
+            return Optional.empty();
+        }
+        owners.requestFetchIfBehind(context.id(), others, request.revision().id());
+        return dependencies
+                .check(
+                        request.sync(),
+                        request.revision().id(),
+                        readable(request.sync()),
+                        () -> context.publishLater(new SyncEvent.ReplanNeeded()))
+                .map(message -> DeployBlocked.failed(Reason.DEPENDENCY_NOT_READY, message));
+    }
+    /** A tenant's message may describe only the GitSyncs in its namespace, and the dependencies that it may read. */
+    private Predicate<String> readable(GitSync sync) {
+        if (context.user().isEmpty()) {
             return _ -> true;
         }
         Set<String> granted = sync.dependencies().stream()
-                .filter(each -> !each.namespace().equals(sync.namespace())
-                        && AccessReview.isAllowed(app.api, "get", ApiResource.GIT_SYNCS, each.namespace(), each.name()))
+                .filter(each -> !each.namespace().equals(sync.namespace()) && mayGet.test(each))
                 .map(each -> each.namespace() + "/" + each.name())
                 .collect(Collectors.toSet());
         return other -> other.startsWith(sync.namespace() + "/") || granted.contains(other);

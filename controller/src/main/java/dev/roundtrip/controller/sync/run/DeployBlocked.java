@@ -7,14 +7,14 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Why a deploy cannot go on for now. No thread waits: the next attempt finds its place again from the record.
+ * Why a deploy cannot go on for now.
  *
- * @param until when to look again even if nothing has happened, or null
- * @param passable tells, on the loop, that it is worth looking again
- * @param retry whether to try again with back-off
+ * @param until when to try again even if nothing has happened, or null
+ * @param cleared tells, on the loop, that a change to the objects has made another attempt worthwhile
+ * @param retry whether to try again with a back-off
  */
-public record DeployBlocked(Outcome outcome, @Nullable Instant until, BooleanSupplier passable, boolean retry) {
-    static DeployBlocked waiting(String message, Instant until) {
+public record DeployBlocked(Outcome outcome, @Nullable Instant until, BooleanSupplier cleared, boolean retry) {
+    public static DeployBlocked waiting(String message, Instant until) {
         return new DeployBlocked(Outcome.unknown(Reason.PROGRESSING, message), until, () -> false, false);
     }
 
@@ -22,11 +22,15 @@ public record DeployBlocked(Outcome outcome, @Nullable Instant until, BooleanSup
         return new DeployBlocked(Outcome.failed(reason, message), null, () -> false, false);
     }
 
-    public DeployBlocked retried() {
-        return new DeployBlocked(outcome, until, passable, true);
+    public DeployBlocked withRetry() {
+        return new DeployBlocked(outcome, until, cleared, true);
     }
 
-    DeployBlocked passableWhen(BooleanSupplier condition) {
+    public DeployBlocked clearedWhen(BooleanSupplier condition) {
         return new DeployBlocked(outcome, until, condition, retry);
+    }
+
+    public boolean isFailure() {
+        return outcome.isFalse();
     }
 }

@@ -7,73 +7,104 @@ import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.Namespaces;
 import dev.roundtrip.controller.cluster.Refusal;
+import dev.roundtrip.controller.cluster.target.TargetCluster;
 import dev.roundtrip.controller.cluster.watch.Subscription;
 import dev.roundtrip.controller.deletion.DeletionGuard;
 import dev.roundtrip.controller.deletion.ObjectDeleter;
+import dev.roundtrip.controller.event.SyncEvent;
+import dev.roundtrip.controller.fleet.OwnerRegistry;
 import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.health.HealthChecker;
 import dev.roundtrip.controller.plan.deletion.DataRules;
 import dev.roundtrip.controller.plan.deletion.PruneVerdict;
 import dev.roundtrip.controller.plan.order.Hook;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.sync.observe.StorageClasses;
+import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Creates, reads and deletes the objects of hooks, from a worker. They are not guarded, recorded or pruned. */
+/** Creates, reads and deletes the objects of hooks, from a worker. They are not reverted, recorded or pruned. */
 public final class HookObjects {
-    /** Marks the run that made an object, so that a restart can tell it from one that an earlier run left. */
+    /** Names the run that created an object, so that after a restart it can be told from an earlier run's object. */
     private static final String RUN = "roundtrip.dev/hook-run";
 
-    private final App app;
+    private final SyncContext context;
+    private final TargetCluster cluster;
+    private final OwnerRegistry owners;
+    private final HealthChecker health;
+    private final StorageClasses storageClasses;
     private final Map<ObjectKey, Subscription> watches = new ConcurrentHashMap<>();
-
-    /** A Job with a short TTL may be gone before it is looked at. */
+    /** A Job with a short TTL may be gone before it is read. */
     private final Map<ObjectKey, Manifest> lastStates = new ConcurrentHashMap<>();
 
-    public HookObjects(App app) {
-        this.app = app;
+    public HookObjects(
+            SyncContext context,
+            TargetCluster cluster,
+            OwnerRegistry owners,
+            HealthChecker health,
+            StorageClasses storageClasses) {
+        this.context = context;
+        this.cluster = cluster;
+        this.owners = owners;
+        this.health = health;
+        this.storageClasses = storageClasses;
     }
-
-    /** The object of this run, as it is or was last seen. It is watched from here on. */
+    /** From any thread. */
+    public void stopWatching() {
+        watches.values().forEach(Subscription::close);
+        watches.clear();
+        lastStates.clear();
+    }
+    /** Like an object's health, except that a running Pod and a suspended Job have not finished. */
+    Health progressOf(JsonNode object) {
+        Health now = health.check(object, false);
+        boolean running = ObjectKey.of(object).is("", "Pod")
+                && !Set.of("Succeeded", "Failed").contains(Json.text(object, "status", "phase"));
+        boolean suspended = object.path("spec").path("suspend").asBoolean(false) && now.state() == Health.State.HEALTHY;
+        return running || suspended ? new Health(Health.State.PROGRESSING, now.message()) : now;
+    }
+    /** Must precede {@link #progressOf} for a claim. */
+    void watchStorageClasses() {
+        storageClasses.watch();
+    }
+    /** The object of this run, which is watched from now on. */
     Optional<ObjectNode> find(HookLog.Run run) {
         watch(run);
         return current(run).filter(object -> isOf(run, object));
     }
-
+    /** The object of this run as the watch last showed it. */
     Optional<ObjectNode> lastState(HookLog.Run run) {
         return Optional.ofNullable(lastStates.get(run.key()))
                 .map(Manifest::tree)
                 .filter(object -> isOf(run, object));
     }
-
     /**
-     * Removes what an earlier run left, where the policy says so or the hook could not run otherwise. Returns whether the
-     * way is clear.
+     * Deletes an earlier run's object, if the delete policy says so or the hook could not run otherwise. Returns
+     * whether the hook can be created now.
      */
-    boolean clear(HookLog.Run run, Hook hook) {
+    boolean deleteEarlierRun(HookLog.Run run, Hook hook) {
         ObjectNode old = current(run).orElse(null);
         if (old == null || isOf(run, old)) {
             return true;
         }
         boolean runs = Hook.runs(run.key());
-        if (DataRules.ofKind(run.key()).isPresent() && !isHook(old)) {
-            return true;
+        if (isHook(old)) {
+            return !(runs || hook.cleanup().contains(Hook.Cleanup.BEFORE_CREATION))
+                    || !delete(run, old, runs)
+                    || current(run).isEmpty();
         }
-        if (!isHook(old)) {
-            // Writing it would make it a hook, which a delete policy then removes.
-            if (runs
-                    || !Json.text(old, "metadata", "annotations", MetadataKeys.SYNC)
-                            .equals(app.id)) {
-                throw new Refusal("an object of that name exists and is no hook: delete it, or rename the hook");
-            }
-        } else if (runs || hook.cleanup().contains(Hook.Cleanup.BEFORE_CREATION)) {
-            return !delete(run, old, runs) || current(run).isEmpty();
+        // Writing somebody else's object would make it a hook, which a delete policy could then delete. Data is
+        // never deleted so.
+        if (DataRules.ofKind(run.key()).isEmpty() && (runs || !ownerOf(old).equals(context.id()))) {
+            throw new Refusal("an object of that name exists and is no hook: delete it, or rename the hook");
         }
         return true;
     }
@@ -85,31 +116,23 @@ public final class HookObjects {
                 body.withObjectProperty("metadata").put("name", run.key().name());
         metadata.remove("generateName");
         metadata.withObjectProperty("annotations").put(RUN, run.token());
-        if (run.key().namespace().equals(app.sync().targetNamespace())) {
-            Namespaces.ensure(app.api, run.key().namespace());
+        if (run.key().namespace().equals(context.sync().targetNamespace())) {
+            Namespaces.ensure(cluster.api(), run.key().namespace());
         }
-        return ObjectWriter.create(app.api, resource(run).path(run.key()), body, true, false);
+        return ObjectWriter.create(cluster.api(), pathOf(run), body, true, false);
     }
 
     void delete(HookLog.Run run) {
         current(run).filter(object -> isOf(run, object)).ifPresent(object -> delete(run, object, false));
     }
-
-    /** Whether some GitSync manages or is adopting an ordinary object of this name, which a hook then leaves alone. */
+    /**
+     * Whether some GitSync manages an ordinary object of this name, or is adopting one. A hook then leaves it alone.
+     */
     boolean isManaged(HookLog.Run run) {
-        return app.services.board().ownerOf(run.key()).isPresent()
+        return owners.ownerOf(run.key()).isPresent()
                 && current(run)
-                        .filter(object -> !isHook(object)
-                                || !Json.text(object, "metadata", "annotations", MetadataKeys.SYNC)
-                                        .isEmpty())
+                        .filter(object -> !isHook(object) || !ownerOf(object).isEmpty())
                         .isPresent();
-    }
-
-    /** From any thread. */
-    public void stopWatching() {
-        watches.values().forEach(Subscription::close);
-        watches.clear();
-        lastStates.clear();
     }
 
     private static boolean isHook(ObjectNode object) {
@@ -120,34 +143,38 @@ public final class HookObjects {
         return Json.text(object, "metadata", "annotations", RUN).equals(run.token());
     }
 
-    private Optional<ObjectNode> current(HookLog.Run run) {
-        return app.api.find(resource(run).path(run.key()));
+    private static String ownerOf(JsonNode object) {
+        return Json.text(object, "metadata", "annotations", MetadataKeys.SYNC);
     }
 
+    private Optional<ObjectNode> current(HookLog.Run run) {
+        return cluster.api().find(pathOf(run));
+    }
     /**
      * Returns false if the object stays, because deleting it would destroy data.
      *
-     * @param inTheWay whether it must go for the hook to run again. It then goes alone, and leaves the data that it owns
+     * @param inTheWay whether the hook cannot run again otherwise. The object is then deleted without the data that it
+     *     owns
      */
     private boolean delete(HookLog.Run run, ObjectNode object, boolean inTheWay) {
         if (object.path("metadata").has("deletionTimestamp")) {
             return true;
         }
         Manifest live = Manifest.of(object);
-        Optional<String> objection = new DeletionGuard(app.services.readerFor(app.api), false)
+        Optional<String> objection = new DeletionGuard(cluster.reader(), false)
                 .objection(new DeletionGuard.Subject(live, null, false), false)
                 .map(PruneVerdict::why);
-        ObjectDeleter deleter = new ObjectDeleter(app.api, app.id);
+        ObjectDeleter deleter = new ObjectDeleter(cluster.api(), context.id());
         try {
             if (objection.isEmpty()) {
-                deleter.delete(resource(run).path(run.key()), live);
+                deleter.delete(pathOf(run), live);
             } else if (inTheWay) {
-                deleter.deleteAlone(resource(run).path(run.key()), live);
-                app.warn(
+                deleter.deleteAlone(pathOf(run), live);
+                context.warn(
                         "NotPruned",
                         "The hook " + run.key() + " is deleted without what it owns, or else " + objection.get());
             } else {
-                app.warn("NotPruned", "The hook " + run.key() + " is not deleted: " + objection.get());
+                context.warn("NotPruned", "The hook " + run.key() + " is not deleted: " + objection.get());
             }
         } catch (ApiException e) {
             if (!e.isNotFound() && !e.isConflict()) {
@@ -157,9 +184,12 @@ public final class HookObjects {
         return objection.isEmpty() || inTheWay;
     }
 
-    private ApiResource resource(HookLog.Run run) {
-        return app.services
-                .discovery()
+    private String pathOf(HookLog.Run run) {
+        return resourceOf(run).path(run.key());
+    }
+
+    private ApiResource resourceOf(HookLog.Run run) {
+        return cluster.discovery()
                 .find(kinds -> kinds.nearest(run.key().group(), run.key().kind(), run.apiVersion()))
                 .orElseThrow(() -> new Refusal(
                         "unknown kind " + run.key().kind() + " in " + run.apiVersion() + ": install its CRD"));
@@ -169,18 +199,15 @@ public final class HookObjects {
         if (watches.containsKey(run.key())) {
             return;
         }
-        Subscription subscription = app.services
-                .watches()
-                .subscribe(app.api, resource(run), run.key().namespace(), sighting -> {
-                    Manifest object = sighting.object();
-                    if (object != null) {
-                        lastStates.put(sighting.key(), object);
-                        if (sighting.gone()
-                                || HookRunner.progressOf(object.tree()).state() != Health.State.PROGRESSING) {
-                            app.mailbox.post(app.deployer::wake);
-                        }
-                    }
-                });
+        Subscription subscription = cluster.watch(resourceOf(run), run.key().namespace(), event -> {
+            Manifest object = event.object();
+            if (object != null) {
+                lastStates.put(event.key(), object);
+                if (event.gone() || progressOf(object.tree()).state() != Health.State.PROGRESSING) {
+                    context.publishLater(new SyncEvent.ReplanNeeded());
+                }
+            }
+        });
         try {
             subscription.follow(List.of(run.key()));
             subscription.load(List.of(run.key()));

@@ -8,14 +8,23 @@ import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.Namespaces;
 import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.cluster.ServedKinds;
+import dev.roundtrip.controller.cluster.target.RequestQueues;
+import dev.roundtrip.controller.cluster.target.TargetCluster;
+import dev.roundtrip.controller.concurrent.Mailbox;
 import dev.roundtrip.controller.concurrent.Parallel;
 import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.plan.deletion.PruneGuard;
+import dev.roundtrip.controller.plan.order.DeployPlan;
+import dev.roundtrip.controller.plan.order.DesiredObject;
 import dev.roundtrip.controller.plan.order.Stage;
 import dev.roundtrip.controller.render.DesiredState;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.sync.state.CheckpointWriter;
+import dev.roundtrip.controller.sync.state.DeployProgress;
+import dev.roundtrip.controller.sync.state.Inventory;
 import dev.roundtrip.controller.sync.state.ManagedObject;
+import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.controller.sync.write.ObjectWriteSession;
+import dev.roundtrip.controller.sync.write.OwnerResolver;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -23,258 +32,264 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** Dry-runs and writes the changed objects of a commit, from a deploy's worker. Closing it ends the attempt. */
-final class StageApplier implements AutoCloseable {
+/** Dry-runs and writes the objects that a plan changes, stage by stage. */
+public final class StageApplier {
     /** A new or changed CRD takes a moment to be served, even once it is established. */
-    private static final Duration DEFINITION_PATIENCE = Duration.ofSeconds(30);
+    private static final Duration CRD_TIMEOUT = Duration.ofSeconds(30);
+    /** For an object that the changed CRD should accept. This is short, because the object may simply be invalid. */
+    private static final Duration SCHEMA_TIMEOUT = Duration.ofSeconds(5);
 
-    /** For an object that the new CRD should admit. It may just as well be wrong. */
-    private static final Duration SCHEMA_PATIENCE = Duration.ofSeconds(5);
+    private static final Duration CRD_POLL = Duration.ofMillis(100);
 
-    private static final Duration DEFINITION_POLL = Duration.ofMillis(100);
+    private final SyncContext context;
+    private final Mailbox mailbox;
+    private final TargetCluster cluster;
+    private final Inventory inventory;
+    private final DeployProgress progress;
+    private final CheckpointWriter checkpointWriter;
+    private final ObjectWriteSession.Factory sessions;
+    private final OwnerResolver owners;
+    private final PlanStep planStep;
 
-    final Queue<ObjectKey> written = new ConcurrentLinkedQueue<>();
-
-    private final App app;
-    private final DeployRun.Job job;
-    private final DesiredState declaration;
-    private final DeployProblems problems;
-    private final RestoreStep restore;
-    private final List<DesiredState.Target> changes;
-    private final Set<ObjectKey> changing;
-    private boolean remembered;
-
-    StageApplier(
-            App app,
-            DeployRun.Job job,
-            DesiredState declaration,
-            DeployProblems problems,
-            RestoreStep restore,
-            List<DesiredState.Target> changes) {
-        this.restore = restore;
-        this.app = app;
-        this.job = job;
-        this.declaration = declaration;
-        this.problems = problems;
-        this.changes = changes;
-        this.changing = changes.stream().map(DesiredState.Target::key).collect(Collectors.toSet());
+    public StageApplier(
+            SyncContext context,
+            TargetCluster cluster,
+            Inventory inventory,
+            DeployProgress progress,
+            CheckpointWriter checkpointWriter,
+            ObjectWriteSession.Factory sessions,
+            OwnerResolver owners,
+            PlanStep planStep) {
+        this.context = context;
+        this.mailbox = context.mailbox();
+        this.cluster = cluster;
+        this.inventory = inventory;
+        this.progress = progress;
+        this.checkpointWriter = checkpointWriter;
+        this.sessions = sessions;
+        this.owners = owners;
+        this.planStep = planStep;
     }
 
-    /**
-     * A single write is its own dry run, and a first deploy has nothing running that half a commit could break.
-     *
-     * @param hooksFirst whether hooks are to run before the first write, and may yet change the server's answer
-     */
-    void rehearse(boolean hooksFirst) {
-        if ((changes.size() < 2 && !hooksFirst) || !app.mailbox.ask(this::isRunning)) {
-            return;
+    Batch begin(DeployRun run, DeployPlan plan, RestoreStep restore) {
+        return new Batch(run, plan, restore);
+    }
+    /** The writes of one attempt. Closing it gives up the claims on the objects that were not written. */
+    final class Batch implements AutoCloseable {
+        private final DeployRun run;
+        private final RestoreStep restore;
+        private final List<DesiredObject> changes;
+        private final Set<ObjectKey> changing;
+        private boolean checkpointed;
+
+        private Batch(DeployRun run, DeployPlan plan, RestoreStep restore) {
+            this.run = run;
+            this.restore = restore;
+            this.changes = plan.changes();
+            this.changing = plan.changedKeys();
         }
-        DryRun rehearsal = new DryRun(app.api, job.sync(), declaration, changing, hooksFirst);
-        Parallel.forEach(changes, App.WRITES_AT_ONCE, target -> {
-            if (app.mailbox.ask(() -> isWatched(target))) {
-                attempt(target, object -> rehearsal.of(ObjectWriteSession.peek(app, object), target.manifest()));
-            }
-        });
-    }
-
-    /** Writes some of the changes stage by stage, having first remembered them. */
-    void write(List<DesiredState.Target> targets) {
-        if (!targets.isEmpty() && problems.refused.isEmpty() && !job.stopped().getAsBoolean()) {
-            remember();
-            writeStages(targets);
-        }
-    }
-
-    @Override
-    public void close() {
-        app.mailbox.call(this::releaseUnwritten);
-    }
-
-    private boolean isRunning() {
-        return app.inventory.all().stream().anyMatch(object -> object.live != null);
-    }
-
-    /** All at once, so that a workload knows of an autoscaler that a later wave brings. */
-    private void remember() {
-        if (remembered) {
-            return;
-        }
-        remembered = true;
-        app.mailbox.call(() -> {
-            for (DesiredState.Target target : changes) {
-                ManagedObject object = app.inventory.track(target.key());
-                object.pending = target.manifest();
-                object.owned = true;
-                app.inventory.changed(object);
-            }
-            app.deployer.credit(job.revision());
-        });
-        app.recorder.save();
-    }
-
-    private void writeStages(List<DesiredState.Target> targets) {
-        Map<Stage, List<DesiredState.Target>> stages = targets.stream()
-                .collect(Collectors.groupingBy(target -> Stage.of(target.key()), TreeMap::new, Collectors.toList()));
-        ensureTargetNamespace(targets);
-        for (List<DesiredState.Target> stage : stages.values()) {
-            if (problems.refused.isEmpty()) {
-                writeStage(stage);
-            }
-        }
-    }
-
-    /** An object whose kind an earlier stage has just defined is written as soon as that is served, and holds up no other. */
-    private void writeStage(List<DesiredState.Target> stage) {
-        Instant deadline = Instant.now().plus(DEFINITION_PATIENCE);
-        List<DesiredState.Target> left = writeWatched(stage);
-        while (!left.isEmpty() && !job.stopped().getAsBoolean()) {
-            DeployProblems found = new DeployProblems();
-            DeployRun.watch(app, left, app.services.discovery().refresh(), found);
-            problems.refused.putAll(found.refused);
-            left = writeWatched(left);
-            List<DesiredState.Target> late = left;
-            if (Instant.now().isAfter(deadline)
-                    || app.mailbox.ask(() -> late.stream().noneMatch(this::mayYetBeServed))) {
-                late.forEach(target -> problems.unserved.put(
-                        target.key(), found.unserved.getOrDefault(target.key(), target + ": it cannot be read yet")));
+        /**
+         * A single write needs no dry run. Nor does a first deploy, where half a commit has nothing to break.
+         *
+         * @param hooksFirst whether hooks are to run before the first write, and may change the server's answer
+         */
+        void dryRun(boolean hooksFirst) {
+            if ((changes.size() < 2 && !hooksFirst)
+                    || mailbox.ask(() -> inventory.all().stream().allMatch(object -> object.live() == null))) {
                 return;
             }
-            app.mailbox.pause(DEFINITION_POLL);
+            DryRun dryRun = new DryRun(cluster.api(), run.request.sync(), run.desired, changing, hooksFirst);
+            Parallel.forEach(changes, RequestQueues.WRITES_AT_ONCE, wanted -> {
+                if (mailbox.ask(() -> isWatched(wanted))) {
+                    attempt(wanted, object -> dryRun.of(sessions.peek(object), wanted.manifest()));
+                }
+            });
         }
-    }
 
-    /** Returns those that are still to be written. */
-    private List<DesiredState.Target> writeWatched(List<DesiredState.Target> targets) {
-        Map<Boolean, List<DesiredState.Target>> watched = app.mailbox.ask(() -> targets.stream()
-                .filter(target -> !problems.has(target.key()))
-                .collect(Collectors.partitioningBy(this::isWatched)));
-        Parallel.forEach(watched.getOrDefault(true, List.of()), App.WRITES_AT_ONCE, target -> {
-            if (!job.stopped().getAsBoolean()) {
-                attempt(target, object -> apply(object, target));
-            }
-        });
-        return watched.getOrDefault(false, List.of());
-    }
-
-    /** Whether the object's CRD lists its version, and has not been turned down, as for a missing certificate. */
-    private boolean mayYetBeServed(DesiredState.Target target) {
-        ManagedObject definition =
-                declaration.definitionOf(target.key()).map(app.inventory::get).orElse(null);
-        if (definition == null || definition.live == null || definition.health == null) {
-            return false;
-        }
-        return definition.health.state() != Health.State.DEGRADED
-                && definition
-                        .live
-                        .tree()
-                        .path("spec")
-                        .path("versions")
-                        .valueStream()
-                        .anyMatch(version -> version.path("served").asBoolean(false)
-                                && target.manifest().apiVersion().endsWith("/" + Json.text(version, "name")));
-    }
-
-    private void ensureTargetNamespace(List<DesiredState.Target> targets) {
-        ObjectKey namespace = ApiResource.NAMESPACES.key("", job.sync().targetNamespace());
-        boolean needed = !declaration.targets.containsKey(namespace)
-                && app.mailbox.ask(() -> targets.stream()
-                        .map(DesiredState.Target::key)
-                        .anyMatch(key ->
-                                key.namespace().equals(namespace.name()) && app.inventory.track(key).live == null));
-        try {
-            if (needed) {
-                Namespaces.ensure(app.api, namespace.name());
-            }
-        } catch (ApiException e) {
-            problems.refused.put(namespace, namespace + ": " + ApiErrors.explain(e, app.identity(), null));
-        }
-    }
-
-    private void apply(ManagedObject object, DesiredState.Target target) {
-        if (!restore.admits(object, target)) {
-            return;
-        }
-        boolean redefined = declaration
-                .definitionOf(target.key())
-                .filter(changing::contains)
-                .isPresent();
-        Instant deadline = Instant.now().plus(SCHEMA_PATIENCE);
-        while (true) {
-            try (ObjectWriteSession turn = ObjectWriteSession.take(app, object)) {
-                restore.apply(turn, target, job.revision());
-                written.add(target.key());
-                app.meters.applies.increment();
-                app.did(
-                        "Applied",
-                        target.key(),
-                        "Applied from " + Revision.shortId(job.revision().id()));
+        void write(List<DesiredObject> objects) {
+            if (objects.isEmpty() || !run.canContinue()) {
                 return;
-            } catch (ApiException e) {
-                boolean early =
-                        ApiErrors.isUnknownKind(e) || e.isInvalid() || e.text().contains("not declared in schema");
-                if (!redefined || !early || Instant.now().isAfter(deadline)) {
-                    throw e;
+            }
+            saveAsPending();
+            ensureTargetNamespace(objects);
+            for (List<DesiredObject> stage : objects.stream()
+                    .collect(Collectors.groupingBy(object -> Stage.of(object.key()), TreeMap::new, Collectors.toList()))
+                    .values()) {
+                if (!run.problems.hasRefusals()) {
+                    writeStage(stage);
                 }
             }
-            app.mailbox.pause(DEFINITION_POLL);
         }
-    }
 
-    private void attempt(DesiredState.Target target, Consumer<ManagedObject> work) {
-        ManagedObject object = app.mailbox.ask(() -> app.inventory.track(target.key()));
-        try {
-            work.accept(object);
-        } catch (ReplacementGuard.HeldBack e) {
-            problems.unreplaced.put(target.key(), e.replacement);
-        } catch (CancellationException e) {
-            throw e;
-        } catch (RuntimeException | Error e) {
-            if (e instanceof ApiException refusal && ApiErrors.isUnknownKind(refusal)) {
-                ServedKinds kinds = app.services.discovery().refresh();
-                if (DesiredState.resourceOf(target.manifest(), kinds).isEmpty()) {
-                    problems.unserved.put(
-                            target.key(), target + ": " + DesiredState.whyUnserved(target.manifest(), kinds));
+        @Override
+        public void close() {
+            mailbox.call(() -> changes.stream()
+                    .filter(wanted -> !run.problems.inDoubt.contains(wanted.key()))
+                    .forEach(wanted -> releaseIfUnwritten(inventory.track(wanted.key()))));
+        }
+        /**
+         * Saves every change before the first write, so that a crash leaves no object that no checkpoint has. Taking
+         * all waves at once also tells a workload about an autoscaler that a later wave brings.
+         */
+        private void saveAsPending() {
+            if (!checkpointed) {
+                checkpointed = true;
+                mailbox.call(() -> {
+                    changes.forEach(wanted -> inventory.track(wanted.key()).beginApply(wanted.manifest()));
+                    progress.changedBy(run.request.revision());
+                });
+                checkpointWriter.save();
+            }
+        }
+        /**
+         * An object whose CRD an earlier stage has just written follows as soon as its kind is served. It holds up no
+         * other.
+         */
+        private void writeStage(List<DesiredObject> stage) {
+            Instant deadline = context.now().plus(CRD_TIMEOUT);
+            List<DesiredObject> left = writeWatched(stage);
+            while (!left.isEmpty() && !run.request.isStopped()) {
+                Map<ObjectKey, String> unserved =
+                        planStep.watch(run, left, cluster.discovery().refresh());
+                List<DesiredObject> late = writeWatched(left);
+                if (context.now().isAfter(deadline)
+                        || mailbox.ask(() -> late.stream().noneMatch(this::mayYetBeServed))) {
+                    late.forEach(wanted -> run.problems.unserved.put(
+                            wanted.key(), unserved.getOrDefault(wanted.key(), wanted + ": it cannot be read yet")));
                     return;
                 }
+                left = late;
+                mailbox.pause(CRD_POLL);
             }
-            problems.refused.put(
-                    target.key(), target + ": " + app.mailbox.ask(() -> app.explain(object, e, target.manifest())));
-            if (e instanceof ApiException answer ? !answer.isRefusal() : !(e instanceof Refusal)) {
-                problems.unsure.add(target.key());
+        }
+        /** Returns the objects that are not watched yet, and so have not been written. */
+        private List<DesiredObject> writeWatched(List<DesiredObject> objects) {
+            Map<Boolean, List<DesiredObject>> watched = mailbox.ask(() -> objects.stream()
+                    .filter(wanted -> !run.problems.has(wanted.key()))
+                    .collect(Collectors.partitioningBy(StageApplier.this::isWatched)));
+            Parallel.forEach(watched.getOrDefault(true, List.of()), RequestQueues.WRITES_AT_ONCE, wanted -> {
+                if (!run.request.isStopped()) {
+                    attempt(wanted, object -> apply(object, wanted));
+                }
+            });
+            return watched.getOrDefault(false, List.of());
+        }
+        /**
+         * Whether the object's CRD serves its version and has not been rejected, as it is for a missing certificate.
+         */
+        private boolean mayYetBeServed(DesiredObject wanted) {
+            ManagedObject crd =
+                    run.desired.definitionOf(wanted.key()).map(inventory::get).orElse(null);
+            return crd != null
+                    && crd.live() != null
+                    && crd.health() != null
+                    && crd.health().state() != Health.State.DEGRADED
+                    && crd.live()
+                            .tree()
+                            .at("/spec/versions")
+                            .valueStream()
+                            .anyMatch(version -> version.path("served").asBoolean(false)
+                                    && wanted.manifest().apiVersion().endsWith("/" + Json.text(version, "name")));
+        }
+
+        private void ensureTargetNamespace(List<DesiredObject> objects) {
+            ObjectKey namespace =
+                    ApiResource.NAMESPACES.key("", run.request.sync().targetNamespace());
+            boolean needed = !run.desired.declares(namespace)
+                    && mailbox.ask(() -> objects.stream()
+                            .map(DesiredObject::key)
+                            .anyMatch(key -> key.namespace().equals(namespace.name())
+                                    && inventory.track(key).live() == null));
+            try {
+                if (needed) {
+                    Namespaces.ensure(cluster.api(), namespace.name());
+                }
+            } catch (ApiException e) {
+                run.problems.refused.put(namespace, namespace + ": " + context.explain(e));
+            }
+        }
+
+        private void apply(ManagedObject object, DesiredObject wanted) {
+            if (!restore.admits(object, wanted)) {
+                return;
+            }
+            boolean crdChanged = run.desired
+                    .definitionOf(wanted.key())
+                    .filter(changing::contains)
+                    .isPresent();
+            for (Instant deadline = context.now().plus(SCHEMA_TIMEOUT); ; mailbox.pause(CRD_POLL)) {
+                try (ObjectWriteSession session = sessions.open(object)) {
+                    restore.apply(session, wanted);
+                    run.written.add(wanted.key());
+                    context.metrics().applies.increment();
+                    context.logAction(
+                            "Applied",
+                            wanted.key(),
+                            "Applied from "
+                                    + Revision.shortId(run.request.revision().id()));
+                    return;
+                } catch (ApiException e) {
+                    if (!crdChanged
+                            || !ApiErrors.mayBeOutdatedSchema(e)
+                            || context.now().isAfter(deadline)) {
+                        throw e;
+                    }
+                }
+            }
+        }
+        /** Runs a request for one object, and notes its failure as a problem of that object alone. */
+        private void attempt(DesiredObject wanted, Consumer<ManagedObject> request) {
+            ManagedObject object = mailbox.ask(() -> inventory.track(wanted.key()));
+            try {
+                request.accept(object);
+            } catch (ReplacementGuard.HeldBack e) {
+                run.problems.unreplaced.put(wanted.key(), e.replacement);
+            } catch (CancellationException e) {
+                throw e;
+            } catch (RuntimeException | Error e) {
+                if (e instanceof ApiException refusal && ApiErrors.isUnknownKind(refusal)) {
+                    ServedKinds kinds = cluster.discovery().refresh();
+                    if (DesiredState.resourceOf(wanted.manifest(), kinds).isEmpty()) {
+                        run.problems.unserved.put(
+                                wanted.key(), wanted + ": " + DesiredState.whyUnserved(wanted.manifest(), kinds));
+                        return;
+                    }
+                }
+                run.problems.refused.put(
+                        wanted.key(), wanted + ": " + mailbox.ask(() -> object.explain(e, wanted.manifest())));
+                if (e instanceof ApiException response ? !response.isRefusal() : !(e instanceof Refusal)) {
+                    run.problems.inDoubt.add(wanted.key());
+                }
             }
         }
     }
 
-    private boolean isWatched(DesiredState.Target target) {
-        ManagedObject object = app.inventory.get(target.key());
-        return object != null
-                && object.loaded
-                && object.resource != null
-                && object.resource.apiVersion().equals(target.manifest().apiVersion());
+    private boolean isWatched(DesiredObject wanted) {
+        return inventory
+                .find(wanted.key())
+                .filter(object -> object.watch().isAt(wanted.manifest()))
+                .isPresent();
     }
-
-    /** What certainly was not written is not remembered as if it might have been, nor kept from other GitSyncs. */
-    private void releaseUnwritten() {
-        for (DesiredState.Target target : changes) {
-            ManagedObject object = app.inventory.track(target.key());
-            boolean ours = !object.appliedUid.isEmpty()
-                    || (object.live != null && PruneGuard.isOurs(object.live.tree(), "", app.id) && object.owned);
-            if (!problems.unsure.contains(target.key()) && (object.pending != null || !ours)) {
-                object.pending = null;
-                object.owned = ours;
-                if (!ours) {
-                    app.services.board().release(object.key, app.id);
-                }
-                app.inventory.changed(object);
-            }
+    /**
+     * An object that was certainly not written must not be saved as if it might have been, nor be kept from other
+     * GitSyncs.
+     */
+    private void releaseIfUnwritten(ManagedObject object) {
+        boolean ours = !object.appliedUid().isEmpty()
+                || (object.isOwned()
+                        && object.live() != null
+                        && PruneGuard.isOurs(object.live().tree(), "", context.id()));
+        if (!ours) {
+            owners.release(object.key());
+        }
+        if (!ours || object.pending() != null) {
+            object.cancelApply(ours);
         }
     }
 }

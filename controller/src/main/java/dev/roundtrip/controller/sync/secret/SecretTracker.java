@@ -1,16 +1,21 @@
 package dev.roundtrip.controller.sync.secret;
 
-import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.checkpoint.SyncCheckpoint;
 import dev.roundtrip.controller.concurrent.Mailbox;
+import dev.roundtrip.controller.event.SyncEvent;
+import dev.roundtrip.controller.event.SyncListener;
+import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.redaction.ObjectSecrets;
 import dev.roundtrip.controller.redaction.ProvenanceTracer;
 import dev.roundtrip.controller.redaction.RedactorSetup;
 import dev.roundtrip.controller.redaction.SecretData;
 import dev.roundtrip.controller.source.Specs;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.sync.observe.ChildTracker;
+import dev.roundtrip.controller.sync.state.CheckpointState;
+import dev.roundtrip.controller.sync.state.Inventory;
 import dev.roundtrip.controller.sync.state.ManagedObject;
+import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.origin.Provenance;
@@ -31,105 +36,111 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a GitSync's redactor taught, and has the checkpoint keep what could not be learned again after a restart. */
-public final class SecretTracker {
-    /** How long a checkpoint with no provenance waits for a render before it is recorded on assumptions. */
+/**
+ * Collects a GitSync's secret values for its redactor. The checkpoint keeps those that could not be found again after a
+ * restart.
+ */
+public final class SecretTracker implements SyncListener {
+    /** How long recording waits for a first render, if the checkpoint does not say where its strings came from. */
     private static final Duration FIRST_TRACE = Duration.ofSeconds(30);
-
-    /** Once the checkpoint's list of values has grown by so many, or by so many characters, it is weeded. */
+    /** Old values are removed once the checkpoint's list has grown by this many values, or this many characters. */
     private static final int GROWTH = 500;
 
     private static final int GROWTH_IN_CHARACTERS = 256 << 10;
-
-    /** The newest old values stay although no object holds them, since an operator may be about to quote one. */
+    /** The newest old values stay although no object holds them, because an operator may be about to quote one. */
     private static final int RECENT = 50;
 
     private static final int LONGEST_RECENT = 4096;
 
-    private record Managed(List<Manifest> versions, Set<String> values) {}
+    private record ManagedSecret(List<Manifest> versions, Set<String> values) {}
 
-    public final SecretKnowledge knowledge;
-
-    private final App app;
+    private final SyncContext context;
+    private final CheckpointState checkpoint;
+    private final Inventory inventory;
+    private final ChildTracker children;
     private final KnownSecrets known;
-    private final Mailbox.Timer weeding;
-    private final Map<ObjectKey, Managed> managed = new HashMap<>();
+    private final SecretKnowledge knowledge;
+    private final Mailbox.Timer cleanUp;
+    private final Map<ObjectKey, ManagedSecret> managed = new HashMap<>();
     private final SequencedSet<String> recent = new LinkedHashSet<>();
     private Set<String> named = Set.of();
     private @Nullable Set<String> rendered;
     private Provenance provenance = Provenance.UNTRACED;
-    private @Nullable Runnable afterTrace;
+    private boolean awaitingTrace;
     private int growth;
     private long growthInCharacters;
 
-    public SecretTracker(App app) {
-        this.app = app;
-        this.known = app.services.secretsOf(app.sync());
-        this.knowledge = new SecretKnowledge(known);
-        this.weeding = app.mailbox.timer(this::weed);
+    /** @param known the values that the context's redactor looks for */
+    public SecretTracker(
+            SyncContext context,
+            CheckpointState checkpoint,
+            Inventory inventory,
+            ChildTracker children,
+            KnownSecrets known) {
+        this.context = context;
+        this.checkpoint = checkpoint;
+        this.inventory = inventory;
+        this.children = children;
+        this.known = known;
+        this.knowledge = context.redactor().knowledge();
+        this.cleanUp = context.mailbox().timer(this::removeOldValues);
     }
 
-    /** @param whenTraced runs when {@link #awaitsTrace} ends, if it holds at all */
-    public void restore(List<ObjectCheckpoint> objects, Runnable whenTraced) {
-        SyncCheckpoint head = app.recorder.head();
-        provenance = RedactorSetup.assumedProvenance(app.redactor(), app.sync().spec(), head, objects);
-        known.learn(head.secrets());
-        grown(head.secrets());
+    @Override
+    public void onEvent(SyncEvent event) {
+        if (event instanceof SyncEvent.ObjectUpdated(ObjectKey key)) {
+            learnFrom(key);
+        } else if (event instanceof SyncEvent.GitSyncUpdated) {
+            configure();
+        }
+    }
+
+    public void restore(List<ObjectCheckpoint> objects) {
+        SyncCheckpoint stored = checkpoint.get();
+        provenance = RedactorSetup.assumedProvenance(context.redactor(), context.spec(), stored, objects);
+        known.learn(stored.secrets());
+        noteGrowth(stored.secrets());
         configure();
         if (!provenance.traced() && !objects.isEmpty()) {
-            afterTrace = whenTraced;
-            app.mailbox.timer(this::stopWaiting).set(FIRST_TRACE);
+            awaitingTrace = true;
+            context.mailbox().timer(this::stopAwaitingTrace).set(FIRST_TRACE);
         }
     }
-
-    /** Whether recording now would mask what the first render will show to be spelled out, only to unmask it then. */
-    public boolean awaitsTrace() {
-        return afterTrace != null && !app.sync().deleting();
+    /** Whether recording should wait. Otherwise it would mask values that the first render then shows to be public. */
+    public boolean isAwaitingTrace() {
+        return awaitingTrace && !context.sync().deleting();
     }
-
     /** A render has been traced, or none can be had for now. */
-    public void stopWaiting() {
-        Runnable waiting = afterTrace;
-        afterTrace = null;
-        if (waiting != null) {
-            waiting.run();
+    public void stopAwaitingTrace() {
+        if (awaitingTrace) {
+            awaitingTrace = false;
+            context.publish(new SyncEvent.RedactorReady());
         }
     }
-
-    /** The spec or the checkpoint's release may have changed. */
+    /** Follows a change of the spec, or of the chart release in the checkpoint. */
     public void configure() {
-        app.recorder.head().release().ifPresent(_ -> knowledge.noteChart());
-        RedactorSetup.useProvenance(knowledge, app.sync().spec(), provenance);
+        checkpoint.get().release().ifPresent(_ -> knowledge.noteChart());
+        RedactorSetup.useProvenance(knowledge, context.spec(), provenance);
     }
 
     public Provenance provenance() {
         return provenance;
     }
-
-    void use(Provenance next) {
-        provenance = next;
-        app.recorder.set(app.recorder.head().with(next));
-        configure();
-    }
-
-    /** @param secrets all that the newest render has to hide */
+    /** @param secrets all values that the newest render must hide */
     public void traced(Provenance next, Set<String> secrets) {
         rendered = secrets;
         learn(secrets);
         use(next);
-        weeding.setIfIdle(Duration.ZERO);
+        cleanUp.setIfIdle(Duration.ZERO);
     }
-
-    /** An object is being taken over from another GitSync. */
+    /** Another GitSync is handing an object over, with these secrets. */
     public void receive(ObjectSecrets secrets) {
         learn(secrets.values());
-        use(secrets.addedTo(provenance, app.sync().spec()));
+        use(secrets.addedTo(provenance, context.spec()));
     }
-
-    /** Takes in the Secrets that the spec names. */
+    /** Learns the values of the Secrets that the spec names. */
     public void learnNamed(Specs.Lookup lookup) {
-        GitSync sync = app.sync();
-        named = SecretData.of(Specs.references(sync).stream()
+        named = SecretData.of(Specs.references(context.sync()).stream()
                 .filter(ObjectKey::isSecret)
                 .flatMap(key -> lookup.apply(key).orElse(Map.of()).values().stream())
                 .toList());
@@ -137,67 +148,72 @@ public final class SecretTracker {
     }
 
     public void learn(Set<String> secrets) {
-        SyncCheckpoint head = app.recorder.head();
-        List<String> news = secrets.stream()
-                .filter(value -> !head.secrets().contains(value))
-                .toList();
-        if (!news.isEmpty()) {
-            known.learn(news);
-            Set<String> all = new HashSet<>(head.secrets());
-            all.addAll(news);
-            app.recorder.set(head.withSecrets(all));
-            grown(news);
+        Set<String> stored = checkpoint.get().secrets();
+        List<String> added =
+                secrets.stream().filter(value -> !stored.contains(value)).toList();
+        if (!added.isEmpty()) {
+            known.learn(added);
+            Set<String> all = new HashSet<>(stored);
+            all.addAll(added);
+            checkpoint.update(now -> now.withSecrets(all));
+            noteGrowth(added);
         }
     }
-
-    /** An object may have changed. A Secret's present values are in the checkpoint with it, so only old ones are added. */
-    public void consider(ManagedObject object) {
-        if (object.isRemembered()) {
-            knowledge.noteObject(object.key);
+    /** The versions of each object that the tracer compares with a render. */
+    public Map<ObjectKey, ProvenanceTracer.Versions> objectVersions() {
+        Map<ObjectKey, ProvenanceTracer.Versions> versions = new HashMap<>();
+        for (ManagedObject object : inventory.all()) {
+            if (object.isInCheckpoint()) {
+                ProvenanceTracer.Versions stored = RedactorSetup.versionsOf(object.toCheckpoint());
+                versions.put(
+                        object.key(),
+                        object.live() == null
+                                ? stored
+                                : new ProvenanceTracer.Versions(stored.declared(), List.of(object.live())));
+            }
         }
-        if (!object.key.isSecret()) {
+        return versions;
+    }
+
+    void use(Provenance next) {
+        provenance = next;
+        checkpoint.update(now -> now.with(next));
+        configure();
+    }
+    /** A managed Secret's current values are saved with the object, so only its earlier ones are added to the list. */
+    private void learnFrom(ObjectKey key) {
+        ManagedObject object = inventory.get(key);
+        if (object != null && object.isInCheckpoint()) {
+            knowledge.noteObject(key);
+        }
+        if (!key.isSecret()) {
             return;
         }
-        List<Manifest> versions = app.inventory.holds(object) ? versionsOf(object) : List.of();
-        Managed before = managed.getOrDefault(object.key, new Managed(List.of(), Set.of()));
+        List<Manifest> versions = object == null ? List.of() : versionsOf(object);
+        ManagedSecret before = managed.getOrDefault(key, new ManagedSecret(List.of(), Set.of()));
         if (versions.equals(before.versions())) {
             return;
         }
         Set<String> values = new HashSet<>();
         versions.forEach(version -> values.addAll(SecretData.of(version)));
         known.learn(values);
-        managed.compute(object.key, (_, _) -> versions.isEmpty() ? null : new Managed(versions, values));
+        managed.compute(key, (_, _) -> versions.isEmpty() ? null : new ManagedSecret(versions, values));
         Set<String> old = new HashSet<>(before.values());
         old.removeAll(values);
         learn(old);
     }
 
-    /** What is remembered of each object, for the tracer. */
-    public Map<ObjectKey, ProvenanceTracer.Versions> held() {
-        Map<ObjectKey, ProvenanceTracer.Versions> held = new HashMap<>();
-        for (ManagedObject object : app.inventory.all()) {
-            if (object.isRemembered()) {
-                ProvenanceTracer.Versions remembered = RedactorSetup.versionsOf(object.toRecord());
-                held.put(
-                        object.key,
-                        object.live == null
-                                ? remembered
-                                : new ProvenanceTracer.Versions(remembered.declared(), List.of(object.live)));
-            }
-        }
-        return held;
-    }
-
     private static List<Manifest> versionsOf(ManagedObject object) {
+        ObjectState state = object.state();
         return Stream.of(
-                        object.pending,
+                        object.pending(),
                         object.declared(),
-                        object.live != null || object.state == null ? object.live : object.state.seen())
+                        object.live() != null || state == null ? object.live() : state.seen())
                 .filter(Objects::nonNull)
                 .toList();
     }
 
-    private void grown(Collection<String> values) {
+    private void noteGrowth(Collection<String> values) {
         for (String value : values) {
             growth++;
             growthInCharacters += value.length();
@@ -208,29 +224,32 @@ public final class SecretTracker {
                 recent.removeFirst();
             }
         }
-        if (growth > GROWTH || growthInCharacters > GROWTH_IN_CHARACTERS) {
-            weeding.setIfIdle(Duration.ofSeconds(1));
+        if (hasGrown()) {
+            cleanUp.setIfIdle(Duration.ofSeconds(1));
         }
     }
 
-    /** Forgets the old values that no object holds any more. Only a render tells which values are not old. */
-    private void weed() {
-        if (rendered == null || (growth <= GROWTH && growthInCharacters <= GROWTH_IN_CHARACTERS)) {
+    private boolean hasGrown() {
+        return growth > GROWTH || growthInCharacters > GROWTH_IN_CHARACTERS;
+    }
+    /** Forgets the values that no object holds any more. It needs a render to know which values are current. */
+    private void removeOldValues() {
+        if (rendered == null || !hasGrown()) {
             return;
         }
         growth = 0;
         growthInCharacters = 0;
-        SyncCheckpoint head = app.recorder.head();
+        Set<String> stored = checkpoint.get().secrets();
         Set<String> kept = new HashSet<>(rendered);
         Stream.of(named, recent, provenance.inherited()).forEach(kept::addAll);
-        if (kept.containsAll(head.secrets())) {
+        if (kept.containsAll(stored)) {
             return;
         }
-        List<Manifest> objects = new ArrayList<>(app.children.recorded());
-        app.inventory.all().forEach(object -> objects.addAll(versionsOf(object)));
+        List<Manifest> objects = new ArrayList<>(children.recorded());
+        inventory.all().forEach(object -> objects.addAll(versionsOf(object)));
         objects.forEach(object -> known.valuesIn(new String(object.json(), StandardCharsets.UTF_8), kept::add));
-        kept.retainAll(head.secrets());
-        app.recorder.set(head.withSecrets(kept));
+        kept.retainAll(stored);
+        checkpoint.update(now -> now.withSecrets(kept));
         managed.values().forEach(secret -> kept.addAll(secret.values()));
         known.replace(kept);
     }

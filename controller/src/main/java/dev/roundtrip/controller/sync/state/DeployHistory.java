@@ -8,10 +8,7 @@ import dev.roundtrip.controller.checkpoint.DeployLog;
 import dev.roundtrip.controller.checkpoint.SpecInputs;
 import dev.roundtrip.controller.checkpoint.SyncCheckpoint;
 import dev.roundtrip.controller.source.DeployInputs;
-import dev.roundtrip.controller.sync.deploy.DeployAttributor;
 import dev.roundtrip.git.Revision;
-import dev.roundtrip.writeback.redact.Redactor;
-import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -20,44 +17,55 @@ import java.util.Optional;
 import java.util.SequencedMap;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the status's history, and with it in the checkpoint what a rollback to each entry needs. For the loop's thread. */
+/** Maintains {@code status.history}, and keeps the inputs in the checkpoint that a rollback to each entry needs. */
 public final class DeployHistory {
-    /** @param source {@link DeployInputs#source} */
+    /** @param source as {@link DeployInputs#source} gives it */
     public record Attempt(SpecInputs inputs, String source, Attribution attribution) {}
 
-    private final CheckpointWriter recorder;
+    /**
+     * What was last applied.
+     *
+     * @param commit empty before the first deploy
+     * @param attribution of the last attempt
+     */
+    public record Previous(
+            String commit,
+            String chartVersion,
+            DeployLog log,
+            List<DeployEntry> history,
+            Optional<Attribution> attribution) {}
+
+    private final SyncContext context;
+    private final CheckpointState checkpoint;
+    /** By commit. An object that one deploy has deleted may not be gone until after the next deploy. */
+    private final SequencedMap<String, Attribution> recent = new LinkedHashMap<>();
+
     private List<DeployEntry> entries;
     private @Nullable Attempt attempt;
 
-    /** By commit. An object that a deploy has deleted may take until after the next deploy to go. */
-    private final SequencedMap<String, Attribution> recent = new LinkedHashMap<>();
-
-    public DeployHistory(CheckpointWriter recorder, List<DeployEntry> entries) {
-        this.recorder = recorder;
-        this.entries = entries;
+    public DeployHistory(SyncContext context, CheckpointState checkpoint) {
+        this.context = context;
+        this.checkpoint = checkpoint;
+        this.entries = context.sync().status().history();
     }
-
     /** Newest first. An entry names its inputs only while the checkpoint has them. */
-    public List<DeployEntry> entries() {
-        DeployLog log = recorder.head().deploys();
+    List<DeployEntry> entries() {
         return entries.stream()
-                .map(entry -> log.find(entry.inputs()).isPresent() ? entry : entry.withInputs(""))
+                .map(entry -> log().find(entry.inputs()).isPresent() ? entry : entry.withInputs(""))
                 .toList();
     }
-
     /** The commit of the newest deploy that was completed and changed something, or the empty string. */
     public String lastRevision() {
         return entries.isEmpty() ? "" : entries.getFirst().revision();
     }
-
-    /** @param applied the commit that the status names, which a restore from a backup may have emptied */
-    public DeployAttributor.Before before(String applied, String chartVersion) {
-        SyncCheckpoint head = recorder.head();
-        boolean lost = applied.isEmpty() && !head.deploys().applied().isEmpty();
-        return new DeployAttributor.Before(
-                lost ? head.revision() : applied,
-                lost ? head.chartVersion() : chartVersion,
-                head.deploys(),
+    /** @param applied the commit that the status names. A restore from a backup may have emptied it */
+    public Previous previous(String applied, String chartVersion) {
+        SyncCheckpoint stored = checkpoint.get();
+        boolean lost = applied.isEmpty() && !log().applied().isEmpty();
+        return new Previous(
+                lost ? stored.revision() : applied,
+                lost ? stored.chartVersion() : chartVersion,
+                log(),
                 entries,
                 attribution());
     }
@@ -69,83 +77,81 @@ public final class DeployHistory {
             recent.pollFirstEntry();
         }
     }
-
-    /** Whom to name for a change that is put down to the deploy of this commit. */
+    /** Whom to name for a change that the deploy of this commit made. */
     public Attribution attributionOf(Revision commit) {
         return Optional.ofNullable(recent.get(commit.id()))
                 .or(this::attribution)
                 .orElseGet(() -> Attribution.of(commit));
     }
-
-    /** Whom to name for what is being deployed, or was deployed last. */
-    private Optional<Attribution> attribution() {
-        return attempt == null ? recorder.head().deploys().attribution() : Optional.of(attempt.attribution());
-    }
-
-    /** The attempt is changing what is declared. */
-    public void changing(GitSync sync) {
+    /** The attempt has begun to change what is declared. */
+    void changing() {
         if (attempt != null) {
-            keep(recorder.head().deploys().deploying(attempt.inputs(), attempt.attribution()), sync);
+            store(log().deploying(attempt.inputs(), attempt.attribution()), context.sync());
         }
     }
-
-    /** The attempt is complete. One that renders the same as the last is no new deploy to go back to. */
-    public void applied(GitSync sync, Revision revision, boolean observing, Redactor redactor) {
+    /** The attempt is complete. If it rendered the same as the last deploy, it gets no entry of its own. */
+    public void applied(GitSync sync, Revision revision) {
         if (attempt == null) {
             return;
         }
         entries = entries();
-        SyncCheckpoint head = recorder.head();
-        DeployLog before = head.deploys();
+        DeployLog before = log();
         boolean pinned = sync.spec().rollback().isPresent();
-        String commit = pinned ? revision.id() : head.revision();
-        String chartVersion = sync.spec().helm().chart().isPresent() ? head.chartVersion() : "";
+        String commit = pinned ? revision.id() : checkpoint.get().revision();
+        String chartVersion =
+                sync.spec().helm().chart().isPresent() ? checkpoint.get().chartVersion() : "";
         boolean sameInputs = before.find(before.applied())
                 .map(attempt.inputs()::sameInputsAs)
                 .orElse(true);
-        boolean stillRuns =
-                isNewestUnnamed() && sameInputs && entries.getFirst().isOf(new Rollback(commit, chartVersion, ""));
-        if (!stillRuns) {
-            nameNewest();
+        boolean unchanged =
+                newestLacksInputs() && sameInputs && entries.getFirst().isOf(new Rollback(commit, chartVersion, ""));
+        if (!unchanged) {
+            completeNewest();
         }
         DeployLog log = before.applied(
                 attempt.inputs(),
                 attempt.source(),
                 entries.isEmpty() ? "" : entries.getFirst().inputs());
-        if (!observing && !stillRuns) {
+        if (!context.isObserving() && !unchanged) {
             Attribution by = pinned ? attempt.attribution() : log.attribution().orElse(attempt.attribution());
             entries = new DeployEntry(
                             commit,
                             chartVersion,
-                            Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
-                            redactor.text(by.subject()),
+                            context.now().truncatedTo(ChronoUnit.SECONDS).toString(),
+                            context.redactor().text(by.subject()),
                             pinned,
                             by.author().name(),
                             by.credit().kind().word(),
                             pinned ? log.applied() : log.deployed())
                     .prependTo(entries);
         }
-        keep(log, sync);
+        store(log, sync);
     }
-
     /**
-     * The newest entry may be from an earlier release, or from before the checkpoint was lost. Its inputs are those that
-     * have been applied since. It is left as it is until something comes after it, from which one might go back.
+     * The newest entry has no inputs if an earlier release wrote it, or if the checkpoint was lost. The inputs that
+     * have been applied since then are its own. They are filled in only when a later deploy makes a rollback to it
+     * possible, so that an upgrade alone does not change the status.
      */
-    public void nameNewest() {
-        if (isNewestUnnamed()) {
+    public void completeNewest() {
+        if (newestLacksInputs()) {
             entries = new ArrayList<>(entries);
-            entries.set(
-                    0, entries.getFirst().withInputs(recorder.head().deploys().applied()));
+            entries.set(0, entries.getFirst().withInputs(log().applied()));
         }
     }
-
-    private boolean isNewestUnnamed() {
-        return !entries.isEmpty()
-                && recorder.head().deploys().find(entries.getFirst().inputs()).isEmpty();
+    /** Whom to name for the deploy that is running, or that ran last. */
+    private Optional<Attribution> attribution() {
+        return attempt == null ? log().attribution() : Optional.of(attempt.attribution());
     }
 
-    private void keep(DeployLog log, GitSync sync) {
-        recorder.set(recorder.head().with(log.trimmedTo(entries, DeployInputs.pinnedId(sync))));
+    private boolean newestLacksInputs() {
+        return !entries.isEmpty() && log().find(entries.getFirst().inputs()).isEmpty();
+    }
+
+    private DeployLog log() {
+        return checkpoint.get().deploys();
+    }
+
+    private void store(DeployLog log, GitSync sync) {
+        checkpoint.update(now -> now.with(log.trimmedTo(entries, DeployInputs.pinnedId(sync))));
     }
 }

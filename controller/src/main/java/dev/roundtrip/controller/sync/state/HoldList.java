@@ -2,6 +2,9 @@ package dev.roundtrip.controller.sync.state;
 
 import dev.roundtrip.controller.api.status.HoldStatus;
 import dev.roundtrip.controller.plan.model.KnownHolds;
+import dev.roundtrip.controller.plan.model.ObjectHold;
+import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -11,83 +14,101 @@ import java.util.Optional;
 import java.util.SequencedSet;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The holds that a GitSync's status lists, by the names that it shows. The status outlives the checkpoint and the
- * objects, so this is where a hold on every object is kept, and which holds have ended.
+ * The holds that a GitSync's status lists, under the redacted names that it shows. The status outlives both the
+ * checkpoint and the objects, so it is the only place for the hold on all objects, and for the holds that have ended.
  */
 public final class HoldList {
+    private final SyncContext context;
     private final Map<String, Instant> holds = new TreeMap<>();
-
-    /** Oldest first. Each is needed until its time has passed, since a copy of its annotation may turn up again. */
+    /** Oldest first. Each is kept until its time has passed, because a copy of its annotation may turn up again. */
     private final SequencedSet<HoldStatus> ended = new LinkedHashSet<>();
 
-    public HoldList(List<HoldStatus> holds, List<HoldStatus> ended) {
-        holds.forEach(hold -> this.holds.put(hold.object(), hold.end()));
-        this.ended.addAll(ended);
+    public HoldList(SyncContext context) {
+        this.context = context;
+        context.sync().status().holds().forEach(hold -> holds.put(hold.object(), hold.end()));
+        ended.addAll(context.sync().status().endedHolds());
+    }
+
+    public String nameOf(ObjectKey key) {
+        return context.redactor().key(key).toString();
     }
 
     public boolean isEmpty() {
         return holds.isEmpty() && ended.isEmpty();
     }
 
-    public Optional<Instant> get(String object) {
-        return Optional.ofNullable(holds.get(object));
+    public Optional<Instant> get(String name) {
+        return Optional.ofNullable(holds.get(name));
     }
 
-    public List<String> objects() {
+    public List<String> names() {
         return List.copyOf(holds.keySet());
     }
+    /** The end of the hold on all objects, if there is one. */
+    public Optional<Instant> onAll() {
+        return get(HoldStatus.ALL).filter(context.now()::isBefore);
+    }
 
+    public boolean isHeld(@Nullable ObjectState state) {
+        return state != null && state.isHeld(about(state.key()), context.now());
+    }
+    /** The end of the hold in an object's annotation. An object that matches Git has nothing to hold. */
+    public static Optional<Instant> annotatedUntil(@Nullable ObjectState state, boolean missing) {
+        return state == null || (state.matchesGit() && !missing) ? Optional.empty() : ObjectHold.until(state);
+    }
     /**
-     * @param object {@link HoldStatus#ALL} for the hold on every object
+     * @param name {@link HoldStatus#ALL} for the hold on all objects
      * @param until empty to end the hold
      */
-    public void set(String object, Optional<Instant> until) {
-        Instant old = until.isPresent() ? holds.put(object, until.get()) : holds.remove(object);
-        if (object.equals(HoldStatus.ALL)) {
-            // No object has been released from a new hold.
+    public void set(String name, Optional<Instant> until) {
+        Instant old = until.isPresent() ? holds.put(name, until.get()) : holds.remove(name);
+        if (name.equals(HoldStatus.ALL)) {
+            // A new hold on all objects has no exemptions.
             until.ifPresent(time -> ended.removeIf(hold -> hold.end().equals(time)));
             return;
         }
         if (old != null) {
-            end(object, old);
+            end(name, old);
         }
-        until.ifPresent(time -> ended.remove(new HoldStatus(object, time.toString())));
+        until.ifPresent(time -> ended.remove(new HoldStatus(name, time.toString())));
+    }
+    /** Takes one object out of the hold on all objects. */
+    public void exempt(String name) {
+        get(HoldStatus.ALL).ifPresent(until -> end(name, until));
     }
 
-    /** Takes one object out of the hold on every object. */
-    public void exempt(String object) {
-        get(HoldStatus.ALL).ifPresent(until -> end(object, until));
-    }
-
-    public KnownHolds about(String object) {
+    KnownHolds about(ObjectKey key) {
+        if (isEmpty()) {
+            return KnownHolds.NONE;
+        }
+        String name = nameOf(key);
         return new KnownHolds(
-                get(HoldStatus.ALL).filter(until -> !ended.contains(new HoldStatus(object, until.toString()))),
-                get(object),
+                get(HoldStatus.ALL).filter(until -> !ended.contains(new HoldStatus(name, until.toString()))),
+                get(name),
                 ended.stream()
-                        .filter(hold -> hold.object().equals(object))
+                        .filter(hold -> hold.object().equals(name))
                         .map(HoldStatus::end)
                         .collect(Collectors.toSet()));
     }
-
-    /** Forgets what has run out. A hold on every object comes first. */
-    public List<HoldStatus> inForce(Instant now) {
-        holds.values().removeIf(until -> !now.isBefore(until));
+    /** For the status. The hold on all objects comes first. Expired holds are forgotten. */
+    List<HoldStatus> inForce() {
+        holds.values().removeIf(until -> !context.now().isBefore(until));
         return holds.entrySet().stream()
                 .limit(HoldStatus.LISTED)
                 .map(hold -> new HoldStatus(hold.getKey(), hold.getValue().toString()))
                 .toList();
     }
-
-    /** Forgets what has run out. */
-    public List<HoldStatus> ended(Instant now) {
-        ended.removeIf(hold -> !hold.isActive(now));
+    /** For the status. Expired holds are forgotten. */
+    List<HoldStatus> ended() {
+        ended.removeIf(hold -> !hold.isActive(context.now()));
         return new ArrayList<>(ended);
     }
 
-    private void end(String object, Instant until) {
-        ended.addLast(new HoldStatus(object, until.toString()));
+    private void end(String name, Instant until) {
+        ended.addLast(new HoldStatus(name, until.toString()));
         if (ended.size() > HoldStatus.LISTED) {
             ended.removeFirst();
         }

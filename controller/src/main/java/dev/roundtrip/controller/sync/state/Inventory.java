@@ -1,55 +1,64 @@
 package dev.roundtrip.controller.sync.state;
 
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
+import dev.roundtrip.controller.event.SyncEvent;
 import dev.roundtrip.controller.health.Health;
-import dev.roundtrip.controller.plan.model.Autoscaler;
 import dev.roundtrip.controller.plan.model.ObjectState;
-import dev.roundtrip.controller.sync.App;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** A GitSync's objects, with indexes so that reporting costs what is noteworthy and not what exists. */
+/** A GitSync's objects. The indexes make reporting cost only as much as there is to report. */
 public final class Inventory {
-    private final App app;
+    final SyncContext context;
+    final CheckpointState checkpoint;
     private final Map<ObjectKey, ManagedObject> objects = new HashMap<>();
-    private final Set<ObjectKey> counted = new HashSet<>();
+    private final Set<ObjectKey> declared = new HashSet<>();
+    private final NavigableMap<ObjectKey, ManagedObject> unhealthy = new TreeMap<>();
+    private final NavigableMap<ObjectKey, ManagedObject> dropped = new TreeMap<>();
+    private final NavigableMap<ObjectKey, ManagedObject> diverged = new TreeMap<>();
 
-    /** Objects in Git that are missing or not healthy. */
-    public final NavigableMap<ObjectKey, ManagedObject> unhealthy = new TreeMap<>();
-
-    /** Objects that Git has dropped. */
-    public final NavigableMap<ObjectKey, ManagedObject> dropped = new TreeMap<>();
-
-    /** Objects with kept fields, drift or a contest. */
-    public final NavigableMap<ObjectKey, ManagedObject> noteworthy = new TreeMap<>();
-
-    public Inventory(App app) {
-        this.app = app;
+    public Inventory(SyncContext context, CheckpointState checkpoint) {
+        this.context = context;
+        this.checkpoint = checkpoint;
     }
 
     public @Nullable ManagedObject get(ObjectKey key) {
+        context.mailbox().assertOnLoop();
         return objects.get(key);
     }
 
+    public Optional<ManagedObject> find(ObjectKey key) {
+        return Optional.ofNullable(get(key));
+    }
+    /** Returns the object, after adding it if it is new. */
     public ManagedObject track(ObjectKey key) {
-        return objects.computeIfAbsent(key, ManagedObject::new);
+        context.mailbox().assertOnLoop();
+        return objects.computeIfAbsent(
+                key,
+                _ -> new ManagedObject(
+                        this, new ObjectCheckpoint(key, null, null, false, "", ObjectCheckpoint.Standing.DECLARED)));
     }
 
-    public void restore(ObjectCheckpoint record) {
-        ManagedObject object = new ManagedObject(record);
-        objects.put(object.key, object);
+    public void restore(ObjectCheckpoint stored) {
+        ManagedObject object = new ManagedObject(this, stored);
+        objects.put(stored.key(), object);
         index(object);
     }
-
-    public boolean holds(ManagedObject object) {
-        return object.equals(objects.get(object.key));
+    /** False once the object has been forgotten, even if there is a new one with its key. */
+    public boolean contains(ManagedObject object) {
+        return object.equals(get(object.key()));
     }
 
     public List<ManagedObject> all() {
@@ -59,61 +68,70 @@ public final class Inventory {
     public int size() {
         return objects.size();
     }
-
     /** How many objects Git declares. */
-    public int count() {
-        return counted.size();
+    public int declaredCount() {
+        return declared.size();
+    }
+    /** The objects in Git that are missing or not healthy. Like the next two, it is a sorted, live view. */
+    public Collection<ManagedObject> unhealthy() {
+        return Collections.unmodifiableCollection(unhealthy.values());
+    }
+    /** The objects that Git no longer declares. */
+    public Collection<ManagedObject> dropped() {
+        return Collections.unmodifiableCollection(dropped.values());
+    }
+    /** The objects with kept fields or drift, and those whose drift was undone a moment ago. */
+    public Collection<ManagedObject> diverged() {
+        return Collections.unmodifiableCollection(diverged.values());
     }
 
-    /** To be called after any change to an object's record. */
-    public void changed(ManagedObject object) {
-        if (holds(object)) {
+    public Set<ObjectKey> droppedKeys() {
+        return new TreeSet<>(dropped.keySet());
+    }
+    /** The worst health of any object in Git. */
+    public Health.State health() {
+        return unhealthy().stream()
+                .map(object -> object.health() == null
+                        ? Health.State.PROGRESSING
+                        : object.health().state())
+                .max(Comparator.naturalOrder())
+                .orElse(Health.State.HEALTHY);
+    }
+    /** Follows a change to anything that the checkpoint holds. */
+    void changed(ManagedObject object) {
+        if (contains(object)) {
             index(object);
-            app.recorder.touch(object.key);
+            checkpoint.objectChanged(object.key());
         }
     }
 
-    public void forget(ManagedObject object) {
-        if (!objects.remove(object.key, object)) {
-            return;
+    void remove(ManagedObject object) {
+        objects.remove(object.key());
+        updateIndexes(object);
+        checkpoint.objectChanged(object.key());
+        context.publish(new SyncEvent.ObjectForgotten(object.key()));
+    }
+    /** Follows a change to anything else, such as the object's health. */
+    void index(ManagedObject object) {
+        if (contains(object)) {
+            updateIndexes(object);
         }
-        object.state = null;
-        object.pending = null;
-        object.contest = null;
-        index(object);
-        app.recorder.touch(object.key);
-        app.lookout.forget(object.key);
-        app.holds.forget(object.key);
-        app.services.board().release(object.key, app.id);
     }
 
-    /** To be called after a change to its health or contest, which are not recorded. */
-    public void index(ManagedObject object) {
-        ObjectState state = object.reported();
-        boolean inGit = object.isRemembered() && object.standing.isInGit();
-        boolean healthy = object.standing == ObjectCheckpoint.Standing.EXPIRED
-                || (object.health != null && object.health.state() == Health.State.HEALTHY);
-        if (inGit) {
-            counted.add(object.key);
-        } else {
-            counted.remove(object.key);
-        }
-        enter(unhealthy, object, inGit && !healthy);
-        enter(dropped, object, object.isRemembered() && !inGit);
-        enter(noteworthy, object, object.contest != null || (state != null && !state.matchesGit()));
-        app.redaction.consider(object);
-        app.children.consider(object);
-        if (Autoscaler.isKind(object.key)) {
-            app.autoscalers.declare(object.key, inGit && object.owned ? object.declared() : null);
-        }
-        app.status.touch();
+    private void updateIndexes(ManagedObject object) {
+        ObjectState state = object.reportedState();
+        Health health = object.health();
+        boolean inGit = object.isInCheckpoint() && object.isInGit();
+        boolean healthy = object.standing() == ObjectCheckpoint.Standing.EXPIRED
+                || (health != null && health.state() == Health.State.HEALTHY);
+        var _ = inGit ? declared.add(object.key()) : declared.remove(object.key());
+        put(unhealthy, object, inGit && !healthy);
+        put(dropped, object, object.isInCheckpoint() && !inGit);
+        put(diverged, object, object.backoff() != null || (state != null && !state.matchesGit()));
+        context.publish(new SyncEvent.ObjectUpdated(object.key()));
     }
 
-    private static void enter(Map<ObjectKey, ManagedObject> index, ManagedObject object, boolean member) {
-        if (member) {
-            index.put(object.key, object);
-        } else {
-            index.remove(object.key);
-        }
+    private static void put(Map<ObjectKey, ManagedObject> index, ManagedObject object, boolean member) {
+        var _ = member ? index.put(object.key(), object) : index.remove(object.key());
     }
 }

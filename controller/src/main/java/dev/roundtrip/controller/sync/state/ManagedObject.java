@@ -1,166 +1,418 @@
 package dev.roundtrip.controller.sync.state;
 
+import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
-import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.checkpoint.ObjectCheckpoint.Standing;
+import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
+import dev.roundtrip.controller.event.SyncEvent;
 import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.plan.model.AttributedChange;
 import dev.roundtrip.controller.plan.model.ObjectState;
+import dev.roundtrip.controller.plan.model.ObserveResult;
+import dev.roundtrip.controller.plan.model.WritePolicy;
+import dev.roundtrip.controller.plan.order.ObjectSnapshot;
+import dev.roundtrip.controller.plan.ownership.OutdatedState;
 import dev.roundtrip.controller.plan.ownership.Reclaim;
 import dev.roundtrip.controller.preview.FieldRecords;
-import dev.roundtrip.controller.sync.drift.DriftEvents;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.model.FieldRecord;
-import dev.roundtrip.writeback.redact.Redactor;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** One object of a GitSync: its record, the last sighting that was judged, and those that wait their turn. */
+/**
+ * One object of a GitSync: what the checkpoint holds about it, and how it was last seen. Each transition updates the
+ * inventory's indexes, marks the object for saving and publishes its event. A worker may hold a reference, but uses it
+ * only through the mailbox.
+ */
 public final class ManagedObject {
-    public final ObjectKey key;
+    private record Fields(ObjectState state, boolean enforced, boolean held, List<FieldRecord> records) {}
 
-    public @Nullable ObjectState state;
+    private final Inventory inventory;
+    private final ObjectKey key;
+    private final ObjectWatch watch = new ObjectWatch();
 
-    /** While {@code OperatorFights} holds writes back, the state before them. */
-    public @Nullable ObjectState recorded;
+    // These five are saved: see ObjectCheckpoint.
+    private @Nullable ObjectState state;
+    private @Nullable Manifest pending;
+    private boolean owned;
+    private String appliedUid;
+    private Standing standing;
 
-    /** A reclaim that has not been answered. It is reported only once it has changed the object, since it may be refused. */
-    public @Nullable Reclaim reclaim;
+    private @Nullable Manifest live;
+    private String liveOwner = "";
+    private @Nullable Health health;
+    private Instant deletedAt = Instant.EPOCH;
+    private @Nullable Revision deletedBy;
+    private @Nullable RevertBackoff backoff;
+    /** While the writes of fighting operators are not recorded, the state before those writes. */
+    private @Nullable ObjectState beforeFight;
+    /**
+     * A reclaim that has not been answered yet. It may still be refused, so it is not reported until it has been
+     * written.
+     */
+    private @Nullable Reclaim reclaim;
 
-    public @Nullable Manifest pending;
+    private @Nullable Fields cachedFields;
 
-    public boolean owned;
-    public String appliedUid = "";
-    public ObjectCheckpoint.Standing standing = ObjectCheckpoint.Standing.DECLARED;
-
-    /** Where it is watched and written. Null while its kind is not served. */
-    public @Nullable ApiResource resource;
-
-    /** Whether a sighting has been judged. Until then a null {@link #live} says nothing. */
-    public boolean loaded;
-
-    /** The whole object, or null if it does not exist. */
-    public @Nullable Manifest live;
-
-    /** The GitSync that the live object names as its owner, or the empty string. */
-    public String marked = "";
-
-    public String version = "";
-    public final Deque<ObjectEvent> inbox = new ArrayDeque<>(2);
-
-    /** Whether a worker is writing or probing it. Sightings then wait, as one of them may be that worker's own write. */
-    public boolean busy;
-
-    /** The deploy that is deleting it, to which its going is credited. */
-    public @Nullable Revision deletedBy;
-
-    public @Nullable Health health;
-
-    public @Nullable RevertBackoff contest;
-
-    /** When it was last seen to go, or the epoch. */
-    public Instant goneAt = Instant.EPOCH;
-
-    /** The safeguarded fields that an Event has told of. */
-    public Set<FieldPath> warned = Set.of();
-
-    private record Shown(ObjectState state, boolean undoing, boolean held, List<FieldRecord> fields) {}
-
-    private @Nullable Shown shown;
-
-    ManagedObject(ObjectKey key) {
-        this.key = key;
+    ManagedObject(Inventory inventory, ObjectCheckpoint stored) {
+        this.inventory = inventory;
+        this.key = stored.key();
+        this.state = stored.state();
+        this.pending = stored.pending();
+        this.owned = stored.owned();
+        this.appliedUid = stored.appliedUid();
+        this.standing = stored.standing();
     }
 
-    ManagedObject(ObjectCheckpoint record) {
-        this(record.key());
-        state = record.state();
-        pending = record.pending();
-        owned = record.owned();
-        appliedUid = record.appliedUid();
-        standing = record.standing();
-        warned = DriftEvents.safeguarded(state);
+    public ObjectKey key() {
+        return key;
     }
 
-    public ObjectCheckpoint toRecord() {
+    public ObjectWatch watch() {
+        return watch;
+    }
+
+    public @Nullable ObjectState state() {
+        return state;
+    }
+
+    public @Nullable Manifest pending() {
+        return pending;
+    }
+
+    public boolean isOwned() {
+        return owned;
+    }
+
+    public String appliedUid() {
+        return appliedUid;
+    }
+
+    public Standing standing() {
+        return standing;
+    }
+    /** The whole object, or null if it does not exist or has not been read. */
+    public @Nullable Manifest live() {
+        return live;
+    }
+    /** The GitSync that the live object's annotation names, or the empty string. */
+    public String liveOwner() {
+        return liveOwner;
+    }
+
+    public @Nullable Health health() {
+        return health;
+    }
+    /** When a watch last reported its deletion, or the epoch. */
+    public Instant deletedAt() {
+        return deletedAt;
+    }
+    /** The deploy that is deleting the object, if one is. */
+    public @Nullable Revision deletedBy() {
+        return deletedBy;
+    }
+    /** Null unless drift has been undone, or has failed to be undone, a moment ago. */
+    public @Nullable RevertBackoff backoff() {
+        return backoff;
+    }
+
+    public ObjectCheckpoint toCheckpoint() {
         return new ObjectCheckpoint(key, state, pending, owned, appliedUid, standing);
     }
-
+    /** An object that another GitSync has handed over is not settled until it carries this GitSync's annotation. */
+    public ObjectSnapshot snapshot() {
+        boolean received = live != null && !liveOwner.isEmpty() && !liveOwner.equals(inventory.context.id());
+        return new ObjectSnapshot(state, live, pending == null && owned && !received);
+    }
     /** False for an object that a deploy has only looked at. */
-    public boolean isRemembered() {
+    public boolean isInCheckpoint() {
         return state != null || pending != null;
     }
 
-    /** The manifest that it is held to or, before its first write, the one that is wanted. */
-    public @Nullable Manifest declared() {
-        return state == null ? pending : state.declared();
+    public boolean isInGit() {
+        return standing.isInGit();
     }
-
-    /** The state that the status and the summary tell of. */
-    public @Nullable ObjectState reported() {
-        if (state != null && recorded != null) {
-            return recorded;
-        }
-        return reclaim != null && reclaim.after().equals(state) ? reclaim.before() : state;
-    }
-
-    /** Kept fields and drift. Every summary lists them all, so they are worked out once for each state. */
-    public List<FieldRecord> fields(boolean undoing, boolean held) {
-        ObjectState state = reported();
-        if (state == null) {
-            return List.of();
-        }
-        if (shown == null
-                || shown.undoing() != undoing
-                || shown.held() != held
-                || !shown.state().equals(state)) {
-            shown = new Shown(state, undoing, held, FieldRecords.of(state, undoing, held));
-        }
-        return shown.fields();
-    }
-
-    /** Whether it has been sighted at the manifest's API version. */
-    public boolean isWatchedFor(Manifest manifest) {
-        return loaded
-                && !version.isEmpty()
-                && resource != null
-                && resource.apiVersion().equals(manifest.apiVersion());
-    }
-
-    /** Whether that GitSync has written the manifest. An object that was handed over names the giver until its first write. */
-    public boolean isAt(Manifest manifest, String sync) {
-        boolean received = live != null && !marked.isEmpty() && !marked.equals(sync);
-        return state != null && pending == null && owned && !received && state.isAt(manifest);
-    }
-
-    /** Puts its paths into redacted words, and reads the object only once for all of them. */
-    public Function<FieldPath, String> paths(Redactor redactor) {
-        JsonNode seen = state == null ? Json.ABSENT : state.seen().tree();
-        return path -> redactor.path(key, path, seen);
+    /** Whether Git has dropped the object, and it has been neither deleted nor held back yet. */
+    public boolean awaitsPrune() {
+        return standing == Standing.DROPPED && deletedBy == null;
     }
 
     public boolean isMissing() {
-        return loaded && live == null;
+        return watch.isLoaded() && live == null;
     }
-
-    /** Whether the watch has delivered this sighting or a later one. */
-    public boolean hasHeardOf(ObjectEvent sighting) {
-        return (loaded || !inbox.isEmpty())
-                && !sighting.isAfter(inbox.isEmpty() ? version : inbox.getLast().version());
+    /** The manifest that the object is held to or, before its first write, the one that is wanted. */
+    public @Nullable Manifest declared() {
+        return state == null ? pending : state.declared();
     }
-
-    /** The path for requests. Only a loaded object is written, and that has one. */
+    /** The state that the status and the state branch show. */
+    public @Nullable ObjectState reportedState() {
+        if (state != null && beforeFight != null) {
+            return beforeFight;
+        }
+        return reclaim != null && reclaim.after().equals(state) ? reclaim.before() : state;
+    }
+    /** Whether the object's drift is to be undone, and not only reported. */
+    public boolean isEnforced() {
+        WritePolicy policy = state == null ? WritePolicy.FULL : WritePolicy.of(state);
+        return owned
+                && (policy.updates() || (policy == WritePolicy.CREATE_ONLY && isMissing()))
+                && standing != Standing.RETIRED
+                && !inventory.context.isObserving()
+                && !inventory.context.spec().suspend();
+    }
+    /** The kept fields and the drift. Every summary lists them all, so they are computed only once for each state. */
+    public List<FieldRecord> fields(HoldList holds) {
+        ObjectState shown = reportedState();
+        if (shown == null) {
+            return List.of();
+        }
+        boolean enforced = isEnforced();
+        boolean held = state != null && !state.drift().isEmpty() && holds.isHeld(state);
+        if (cachedFields == null
+                || cachedFields.enforced() != enforced
+                || cachedFields.held() != held
+                || !cachedFields.state().equals(shown)) {
+            cachedFields = new Fields(shown, enforced, held, FieldRecords.of(shown, enforced, held));
+        }
+        return cachedFields.records();
+    }
+    /** Formats the object's field paths, redacted. The object is parsed once for all of them. */
+    public Function<FieldPath, String> pathFormatter() {
+        JsonNode seen = state == null ? Json.ABSENT : state.seen().tree();
+        return path -> inventory.context.redactor().path(key, path, seen);
+    }
+    /** Explains a failed write, redacted. The server may have quoted any version of the object. */
+    public String explain(Throwable failure, @Nullable Manifest written) {
+        Manifest[] quoted =
+                Stream.of(written, live, declared()).filter(Objects::nonNull).toArray(Manifest[]::new);
+        return inventory
+                .context
+                .redactor()
+                .text(ApiErrors.explain(failure, inventory.context.identity(), written), quoted);
+    }
+    /** The path for requests. Only an object that has been read has one. */
     public String path() {
-        return Objects.requireNonNull(resource).path(key);
+        return Objects.requireNonNull(watch.resource()).path(key);
+    }
+
+    /** A watch event or a response shows the object. One of the next four transitions must follow. */
+    public void seen(ObjectEvent event, JsonNode object, Health now) {
+        watch.processed(event);
+        live = event.live();
+        liveOwner = Json.text(object, "metadata", "annotations", MetadataKeys.SYNC);
+        health = now;
+    }
+    /** At most the object's status has changed. */
+    public void setHealth(Health now) {
+        health = now;
+        inventory.index(this);
+    }
+    /** @param before null if the object has just appeared */
+    public void changed(
+            @Nullable ObjectState before,
+            ObserveResult.Resolved result,
+            boolean keptFieldsChanged,
+            @Nullable Revision deploy) {
+        setState(result.state(), keptFieldsChanged);
+        publish(new SyncEvent.ObjectChanged(key, before, result.findings(), deploy));
+    }
+    /** Fighting operators have changed the object. That is recorded only by {@link #recordFight}. */
+    public void changedInFight(ObjectState next) {
+        beforeFight = beforeFight == null ? state : beforeFight;
+        state = next;
+        inventory.checkpoint.keptFieldsChanged(key);
+        inventory.index(this);
+    }
+    /** Processing an event has failed, so the object goes back to its last good state and counts as not read. */
+    public void quarantine(@Nullable ObjectState lastGood) {
+        watch.unload();
+        setState(lastGood, false);
+        publish(new SyncEvent.ObjectQuarantined(key));
+    }
+
+    public void recordFight(List<AttributedChange> changes) {
+        ObjectState before = beforeFight;
+        beforeFight = null;
+        if (before != null && state != null) {
+            inventory.changed(this);
+            publish(new SyncEvent.ObjectChanged(key, before, changes, null));
+        }
+    }
+    /** The object does not exist. {@link #remove} or {@link #missing} must follow. */
+    public void seenGone(ObjectEvent event) {
+        watch.processed(event);
+        live = null;
+        health = null;
+        deletedAt = event.object() == null ? deletedAt : inventory.context.now();
+    }
+    /**
+     * @param finished whether it is a Job that must not run again
+     * @param news whether somebody else has deleted it since it was last seen
+     */
+    public void missing(boolean finished, boolean news) {
+        setStanding(finished ? Standing.EXPIRED : standing);
+        if (news) {
+            publish(new SyncEvent.ObjectDeleted(key));
+        }
+    }
+    /** Says whether a Job has succeeded, so that it is not run again if it is deleted while the controller is down. */
+    public void setFinished(boolean finished) {
+        if (isInGit() && finished != (standing == Standing.EXPIRED)) {
+            setStanding(finished ? Standing.EXPIRED : Standing.DECLARED);
+        }
+    }
+    /** The object is unchanged, but a rule, a hold or an autoscaler classifies its fields differently now. */
+    public void reclassify(ObjectState next) {
+        if (!next.equals(state)) {
+            setState(next, state != null && !next.kept().equals(state.kept()));
+            publish(new SyncEvent.ObjectReclassified(key));
+        }
+    }
+    /** The checkpoint turns out to be older than the object, so the next deploy must adopt it again. */
+    public void distrustCheckpoint() {
+        owned = false;
+        appliedUid = "";
+        setState(OutdatedState.distrusted(Objects.requireNonNull(state)), false);
+    }
+
+    /** A deploy is about to write this manifest. */
+    public void beginApply(Manifest manifest) {
+        pending = manifest;
+        setOwned(true);
+    }
+    /** The deploy has certainly not written the object. */
+    public void cancelApply(boolean stillOwned) {
+        pending = null;
+        setOwned(stillOwned);
+    }
+    /** A write is planned from this state, which the write's result will replace. */
+    public void replan(ObjectState next) {
+        setState(next, false);
+    }
+    /** Roundtrip has written the object. A deploy's write also completes the pending manifest. */
+    public void applied(String uid, boolean byDeploy) {
+        appliedUid = uid;
+        pending = byDeploy ? null : pending;
+        inventory.changed(this);
+    }
+    /** Holds the object to a new manifest without writing it. The state is null if the object does not exist. */
+    public void declare(Manifest manifest, @Nullable ObjectState adopted) {
+        pending = adopted == null ? manifest : null;
+        setState(adopted, false);
+    }
+    /** Has the state branch show what this deploy declares for the object. */
+    public void recordDeclared(Revision deploy) {
+        publish(new SyncEvent.ObjectDeclared(key, deploy));
+    }
+    /** Another GitSync has handed the object over, with this state. */
+    public void inherit(ObjectState inherited) {
+        owned = true;
+        appliedUid = inherited.uid();
+        setState(inherited, false);
+    }
+
+    public void setOwned(boolean now) {
+        owned = now;
+        inventory.changed(this);
+    }
+    /** Git has dropped the object, or declares it again. */
+    public void setInGit(boolean declared) {
+        deletedBy = null;
+        setStanding(declared ? Standing.DECLARED : Standing.DROPPED);
+    }
+    /** The dropped object is not pruned. From now on it is only recorded. */
+    public void retire() {
+        setStanding(Standing.RETIRED);
+    }
+    /** @param deploy the one that is about to delete the object, or null if it has not done so after all */
+    public void setDeletedBy(@Nullable Revision deploy) {
+        deletedBy = deploy;
+        if (deploy != null && live != null && !isInGit()) {
+            appliedUid = Json.text(live.tree(), "metadata", "uid");
+        }
+    }
+    /** Takes the object off the state branch and out of the inventory. */
+    public void remove(@Nullable Revision deploy) {
+        publish(new SyncEvent.ObjectRemoved(key, live == null && state != null, deploy));
+        forget();
+    }
+    /** Takes the object out of the inventory. */
+    public void forget() {
+        if (inventory.contains(this)) {
+            state = null;
+            pending = null;
+            backoff = null;
+            inventory.remove(this);
+        }
+    }
+
+    /** @param fields with who had changed each. {@link FieldPath#ROOT} stands for a deleted object */
+    public void reverted(Map<FieldPath, String> fields) {
+        backoff = Objects.requireNonNullElse(backoff, RevertBackoff.NONE).reverted(fields, inventory.context.now());
+        inventory.index(this);
+    }
+
+    public void revertFailed(String why) {
+        backoff = Objects.requireNonNullElse(backoff, RevertBackoff.NONE).failed(why, inventory.context.now());
+        inventory.index(this);
+    }
+    /** Lets the next revert start at once. */
+    public void skipBackoff() {
+        backoff = backoff == null ? null : backoff.dueNow();
+    }
+
+    public void clearBackoff() {
+        backoff = null;
+        inventory.index(this);
+    }
+
+    public void beginReclaim(Reclaim requested) {
+        reclaim = requested;
+        skipBackoff();
+    }
+    /** Has the status and the state branch show the reclaim, even if it has not led to a write. */
+    public void endReclaim() {
+        boolean hidden = state != null && !state.equals(reportedState());
+        reclaim = null;
+        if (hidden) {
+            inventory.index(this);
+            publish(new SyncEvent.ObjectReclassified(key));
+        }
+    }
+    /** Announces that the object may be written now, unless a worker is using it. */
+    public void idle() {
+        if (!watch.isLocked()) {
+            publish(new SyncEvent.ObjectIdle(key));
+        }
+    }
+
+    private void setState(@Nullable ObjectState next, boolean keptFieldsChanged) {
+        state = next;
+        if (keptFieldsChanged) {
+            inventory.checkpoint.keptFieldsChanged(key);
+        }
+        inventory.changed(this);
+    }
+
+    private void setStanding(Standing next) {
+        standing = next;
+        inventory.changed(this);
+    }
+
+    private void publish(SyncEvent event) {
+        if (inventory.contains(this)) {
+            inventory.context.publish(event);
+        }
     }
 }

@@ -1,80 +1,74 @@
 package dev.roundtrip.controller.sync.state;
 
 import dev.roundtrip.controller.concurrent.Backoff;
-import dev.roundtrip.controller.concurrent.Mailbox;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Paces the undoing of one object, so that a fight or a refusal does not become a busy loop. */
-public final class RevertBackoff {
-    /** A field undone this often, with no calm in between, is contested. */
+/**
+ * Slows down the undoing of one object, so that neither a tool that keeps changing it nor a refusal causes a busy loop.
+ *
+ * @param rounds how often each field has been undone, with no quiet time in between
+ * @param manager the last one to change a contested field
+ * @param refusal why the last attempt failed, if it did
+ * @param delays how many delays in a row there have been
+ */
+public record RevertBackoff(
+        Map<FieldPath, Integer> rounds,
+        String manager,
+        Optional<String> refusal,
+        int delays,
+        Instant lastAttempt,
+        Instant notBefore) {
+    /** After this long without an attempt, the back-off ends. */
+    public static final Duration QUIET_TIME = Duration.ofSeconds(15);
+
+    static final RevertBackoff NONE =
+            new RevertBackoff(Map.of(), "", Optional.empty(), 0, Instant.EPOCH, Instant.EPOCH);
+    /** A field that has been undone this often is contested. */
     private static final int ROUNDS = 8;
 
-    public static final Duration CALM = Duration.ofSeconds(15);
-
-    public final Mailbox.Timer timer;
-
-    /** Why the last attempt failed, or the empty string. */
-    public String refusal = "";
-
-    private final Map<FieldPath, Integer> rounds = new HashMap<>();
-    private final Backoff backoff = new Backoff();
-    private Instant notBefore = Instant.EPOCH;
-    private Instant lastRound = Instant.EPOCH;
-    private String rival = "";
-
-    public RevertBackoff(Mailbox.Timer timer) {
-        this.timer = timer;
-    }
-
-    /** @param fields with who changed each; {@link FieldPath#ROOT} stands for the deleted object */
-    public void undone(Map<FieldPath, String> fields, Instant now) {
-        fields.forEach((path, manager) -> {
-            if (rounds.merge(path, 1, Integer::sum) >= ROUNDS) {
-                rival = manager;
-            }
-        });
-        refusal = "";
-        lastRound = now;
-        if (contested().isEmpty()) {
-            backoff.reset();
+    RevertBackoff reverted(Map<FieldPath, String> fields, Instant now) {
+        Map<FieldPath, Integer> next = new HashMap<>(rounds);
+        String latest = manager;
+        for (Map.Entry<FieldPath, String> field : fields.entrySet()) {
+            latest = next.merge(field.getKey(), 1, Integer::sum) >= ROUNDS ? field.getValue() : latest;
         }
-        notBefore = contested().isEmpty() ? now : now.plus(backoff.next());
+        boolean contested = next.values().stream().anyMatch(count -> count >= ROUNDS);
+        return new RevertBackoff(
+                next,
+                latest,
+                Optional.empty(),
+                contested ? delays + 1 : 0,
+                now,
+                contested ? now.plus(Backoff.after(delays)) : now);
     }
 
-    public void failed(String why, Instant now) {
-        refusal = why;
-        lastRound = now;
-        notBefore = now.plus(backoff.next());
+    RevertBackoff failed(String why, Instant now) {
+        return new RevertBackoff(rounds, manager, Optional.of(why), delays + 1, now, now.plus(Backoff.after(delays)));
     }
 
-    /** How long to hold off. A field that is not part of the fight does not wait for it. */
+    RevertBackoff dueNow() {
+        return new RevertBackoff(rounds, manager, refusal, delays, lastAttempt, Instant.EPOCH);
+    }
+    /** How long to wait before undoing these fields. A field that is not contested does not wait for those that are. */
     public Duration delay(Set<FieldPath> fields, Instant now) {
-        boolean paced = !refusal.isEmpty() || contested().containsAll(fields);
-        return paced && now.isBefore(notBefore) ? Duration.between(now, notBefore) : Duration.ZERO;
-    }
-
-    public void hurry() {
-        notBefore = Instant.EPOCH;
+        boolean slowed = refusal.isPresent() || contested().containsAll(fields);
+        return slowed && now.isBefore(notBefore) ? Duration.between(now, notBefore) : Duration.ZERO;
     }
 
     public boolean isOver(Instant now) {
-        return !now.isBefore(lastRound.plus(CALM).minusMillis(100));
+        return !now.isBefore(lastAttempt.plus(QUIET_TIME).minusMillis(100));
     }
 
     public Set<FieldPath> contested() {
-        return rounds.entrySet().stream()
-                .filter(field -> field.getValue() >= ROUNDS)
-                .map(Map.Entry::getKey)
+        return rounds.keySet().stream()
+                .filter(field -> rounds.getOrDefault(field, 0) >= ROUNDS)
                 .collect(Collectors.toSet());
-    }
-
-    public String rival() {
-        return rival;
     }
 }

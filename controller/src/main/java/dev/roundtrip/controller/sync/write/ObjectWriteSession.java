@@ -1,219 +1,228 @@
 package dev.roundtrip.controller.sync.write;
 
+import dev.roundtrip.controller.apply.WriteView;
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.target.TargetCluster;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
-import dev.roundtrip.controller.deletion.ObjectDeleter;
+import dev.roundtrip.controller.concurrent.Mailbox;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.ObserveResult;
 import dev.roundtrip.controller.plan.model.PlanContext;
+import dev.roundtrip.controller.plan.order.ObjectSnapshot;
 import dev.roundtrip.controller.plan.ownership.ObjectPlanner;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.sync.observe.ChangeProcessor;
+import dev.roundtrip.controller.sync.state.CheckpointState;
+import dev.roundtrip.controller.sync.state.CheckpointWriter;
 import dev.roundtrip.controller.sync.state.ManagedObject;
+import dev.roundtrip.controller.sync.state.PlanContexts;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A worker's exclusive turn at one object. An answer from the server is taken in only once the watch has caught up with
- * it, so that no write in between, however short-lived, is missed or credited to Roundtrip.
+ * One worker's lock on one object. The worker handles a response only after the watch has delivered that write. Earlier
+ * changes by others are therefore processed first, however short-lived they were, and none is attributed to Roundtrip.
  */
 public final class ObjectWriteSession implements AutoCloseable {
-    /** A watch that is slower than this is broken, and the answer is taken in without it. */
-    private static final Duration ECHO = Duration.ofSeconds(3);
+    /** Opens sessions on one GitSync's objects. */
+    public static final class Factory {
+        private final Mailbox mailbox;
+        private final TargetCluster cluster;
+        private final PlanContexts contexts;
+        private final ChangeProcessor changes;
+        private final CheckpointState checkpoint;
+        private final CheckpointWriter checkpointWriter;
 
-    private static final Duration GONE = Duration.ofSeconds(30);
-
-    /**
-     * All that planning needs, so that it can be done off the loop.
-     *
-     * @param written whether Roundtrip has ever applied this object, or an earlier one of its name
-     */
-    public record View(
-            String path,
-            @Nullable ObjectState state,
-            boolean written,
-            @Nullable ObjectNode live,
-            PlanContext context) {
-        public String version() {
-            return live == null ? "" : Json.text(live, "metadata", "resourceVersion");
+        public Factory(
+                Mailbox mailbox,
+                TargetCluster cluster,
+                PlanContexts contexts,
+                ChangeProcessor changes,
+                CheckpointState checkpoint,
+                CheckpointWriter checkpointWriter) {
+            this.mailbox = mailbox;
+            this.cluster = cluster;
+            this.contexts = contexts;
+            this.changes = changes;
+            this.checkpoint = checkpoint;
+            this.checkpointWriter = checkpointWriter;
+        }
+        /** Waits until no other worker is using the object. */
+        public ObjectWriteSession open(ManagedObject object) {
+            mailbox.await(object.watch()::tryLock);
+            return new ObjectWriteSession(this, object, cluster.api());
+        }
+        /** On the loop, for an object that no worker is using. */
+        public ObjectWriteSession openForRevert(ManagedObject object) {
+            object.watch().tryLock();
+            return new ObjectWriteSession(this, object, cluster.revertApi());
+        }
+        /** Looks at an object without locking it, which is enough for a dry run. */
+        public WriteView peek(ManagedObject object) {
+            return view(object, () -> {});
+        }
+        /** The object is parsed on the worker, to keep that work off the loop. */
+        private WriteView view(ManagedObject object, Runnable first) {
+            Supplier<WriteView> view = mailbox.ask(() -> {
+                first.run();
+                String path = object.path();
+                ObjectSnapshot now = object.snapshot();
+                boolean written = !object.appliedUid().isEmpty();
+                PlanContext context = contexts.of(object.key());
+                return () -> new WriteView(
+                        path,
+                        now.state(),
+                        written,
+                        now.live() == null ? null : now.live().tree(),
+                        context);
+            });
+            return view.get();
         }
     }
 
-    private record Snapshot(
-            String path,
-            @Nullable ObjectState state,
-            boolean written,
-            @Nullable Manifest live,
-            PlanContext context) {}
+    /** A watch that is slower than this is broken, and the response is handled without it. */
+    private static final Duration WATCH_TIMEOUT = Duration.ofSeconds(3);
 
-    public final ManagedObject object;
+    private static final Duration DELETION_TIMEOUT = Duration.ofSeconds(30);
 
-    /** Acts as the GitSync, in the lane of a deploy or of undoing. */
-    final ApiServer api;
+    private final Factory factory;
+    private final Mailbox mailbox;
+    private final ManagedObject object;
+    private final ApiServer api;
 
-    private final App app;
-
-    private ObjectWriteSession(App app, ManagedObject object, ApiServer api) {
-        this.api = api;
-        this.app = app;
+    private ObjectWriteSession(Factory factory, ManagedObject object, ApiServer api) {
+        this.factory = factory;
+        this.mailbox = factory.mailbox;
         this.object = object;
+        this.api = api;
     }
 
-    /** From a worker: waits for the object to be free. */
-    public static ObjectWriteSession take(App app, ManagedObject object) {
-        app.mailbox.await(
-                () -> {
-                    boolean free = !object.busy;
-                    object.busy = true;
-                    return free;
-                },
-                Duration.ofDays(365));
-        return new ObjectWriteSession(app, object, app.api);
+    public ManagedObject object() {
+        return object;
     }
-
-    /** On the loop, to undo something on an object that is free. */
-    public static ObjectWriteSession grant(App app, ManagedObject object) {
-        object.busy = true;
-        return new ObjectWriteSession(app, object, app.undoApi);
+    /** Acts as the GitSync, in the queue of deploys or of reverts. */
+    public ApiServer api() {
+        return api;
     }
-
-    /** From a worker: a look at an object without taking a turn, which is enough for a dry run. */
-    public static View peek(App app, ManagedObject object) {
-        return view(app, object, () -> {});
+    /** The object after all watch events so far. */
+    public WriteView view() {
+        return factory.view(object, this::catchUp);
     }
-
-    public View view() {
-        return view(app, object, () -> app.tracker.catchUp(object));
-    }
-
-    private static View view(App app, ManagedObject object, Runnable first) {
-        Snapshot now = app.mailbox.ask(() -> {
-            first.run();
-            return new Snapshot(
-                    object.path(), object.state, !object.appliedUid.isEmpty(), object.live, app.context(object.key));
-        });
-        return new View(
-                now.path(),
-                now.state(),
-                now.written(),
-                now.live() == null ? null : now.live().tree(),
-                now.context());
-    }
-
     /**
-     * Precedes a write that makes Roundtrip the manager of kept values. From then on only the record says whose they
-     * are, and a crash must not lose that.
+     * Must precede a write that makes Roundtrip the manager of kept values. After that write only the checkpoint says
+     * whose values they are, and a crash must not lose that.
      */
-    public void saveKept() {
-        if (app.mailbox.ask(() -> app.recorder.hasUnsavedKept(object.key))) {
-            app.recorder.saveInBackground();
+    public void saveKeptFields() {
+        if (mailbox.ask(() -> factory.checkpoint.hasUnsavedKeptFields(object.key()))) {
+            factory.checkpointWriter.trySave();
         }
     }
-
-    /** After a write was refused as stale: finds out how far the object has moved, and waits for the watch to get there. */
-    public void refresh(View stale) {
-        Optional<ObjectEvent> fresh = api.find(stale.path()).map(ObjectEvent::of);
-        if (fresh.isEmpty()) {
-            awaitGone(ECHO);
+    /** After a conflict: reads the object, and waits for the watch to deliver that version. */
+    public void refresh(WriteView stale) {
+        Optional<ObjectEvent> current = api.find(stale.path()).map(ObjectEvent::of);
+        if (current.isEmpty()) {
+            awaitDeletion(WATCH_TIMEOUT);
             return;
         }
-        awaitEcho(fresh.get());
-        app.mailbox.call(() -> app.tracker.sighted(object, fresh.get()));
+        awaitWatch(current.get());
+        mailbox.call(() -> factory.changes.receive(object, current.get()));
     }
 
-    boolean awaitGone(Duration limit) {
-        return app.mailbox.await(
-                () -> object.inbox.isEmpty()
-                        ? object.live == null
-                        : object.inbox.getLast().gone(),
-                limit);
-    }
-
-    /** Deletes the object that {@code view} shows, in order to create it again. Returns whether it has gone. */
-    boolean deleteForReplacement(View view, Revision deploy) {
-        app.mailbox.call(() -> object.deletedBy = deploy);
-        try {
-            new ObjectDeleter(app.api, app.id).delete(view.path(), Manifest.of(Objects.requireNonNull(view.live())));
-            return awaitGone(GONE);
-        } finally {
-            app.mailbox.call(() -> {
-                app.tracker.catchUp(object);
-                object.deletedBy = null;
-            });
-        }
-    }
-
-    /** @param predecessor from what is remembered to the object whose kept fields went into the new one */
-    void created(
-            ObjectNode answer,
-            Manifest target,
-            UnaryOperator<@Nullable ObjectState> predecessor,
-            @Nullable Revision deploy) {
-        // Nothing precedes a creation, unless somebody else's came a moment earlier, as with kubectl replace --force.
-        if (answer.path("metadata").path("managedFields").size() > 1) {
-            awaitEcho(ObjectEvent.of(answer));
-        }
-        String uid = Json.text(answer, "metadata", "uid");
-        takeIn(answer, deploy, true, state -> {
-            PlanContext context = app.context(object.key);
-            return state != null && state.uid().equals(uid)
-                    ? ObjectPlanner.afterApply(state, target, answer, context)
-                    : new ObserveResult.Resolved(
-                            ObjectPlanner.afterCreate(predecessor.apply(state), target, answer, context), List.of());
-        });
-    }
-
-    void applied(ObjectNode answer, Manifest target, ObjectState planned, @Nullable Revision deploy) {
-        awaitEcho(ObjectEvent.of(answer));
-        takeIn(
-                answer,
-                deploy,
-                true,
-                state -> ObjectPlanner.afterApply(
-                        state == null ? planned : state, target, answer, app.context(object.key)));
-    }
-
-    public void patched(ObjectNode answer, ObjectState planned) {
-        awaitEcho(ObjectEvent.of(answer));
-        takeIn(
-                answer,
+    public void patched(ObjectNode response, ObjectState planned) {
+        awaitWatch(ObjectEvent.of(response));
+        mailbox.call(() -> factory.changes.written(
+                object,
+                response,
                 null,
-                false,
-                state -> ObjectPlanner.afterPatch(state == null ? planned : state, answer, app.context(object.key)));
+                state -> ObjectPlanner.afterPatch(state == null ? planned : state, response, context())));
     }
 
     @Override
     public void close() {
-        app.mailbox.post(() -> {
-            object.busy = false;
-            app.tracker.advance(object);
+        mailbox.post(() -> {
+            object.watch().unlock();
+            factory.changes.resume(object);
         });
     }
-
-    private void awaitEcho(ObjectEvent sighting) {
-        app.mailbox.await(() -> object.hasHeardOf(sighting), ECHO);
+    /** On the loop: processes the watch events that have been waiting for this session. */
+    void catchUp() {
+        factory.changes.catchUp(object);
+    }
+    /** Changes the state from which the write is planned. */
+    void replan(ObjectState state) {
+        mailbox.call(() -> object.replan(state));
+    }
+    /** Runs a deletion that is part of replacing the object, and returns whether the object has gone. */
+    boolean deleteForReplacement(Runnable deletion, Revision deploy) {
+        mailbox.call(() -> object.setDeletedBy(deploy));
+        try {
+            deletion.run();
+            return awaitDeletion(DELETION_TIMEOUT);
+        } finally {
+            mailbox.call(() -> {
+                catchUp();
+                object.setDeletedBy(null);
+            });
+        }
+    }
+    /** @param predecessor given the current state, returns the one whose kept fields went into the new object */
+    void created(
+            ObjectNode response,
+            Manifest target,
+            UnaryOperator<@Nullable ObjectState> predecessor,
+            @Nullable Revision deploy) {
+        // No event precedes a creation, unless somebody else created the object a moment earlier, as kubectl
+        // replace --force does.
+        if (response.path("metadata").path("managedFields").size() > 1) {
+            awaitWatch(ObjectEvent.of(response));
+        }
+        String uid = Json.text(response, "metadata", "uid");
+        handleApply(
+                response,
+                deploy,
+                state -> state != null && state.uid().equals(uid)
+                        ? ObjectPlanner.afterApply(state, target, response, context())
+                        : new ObserveResult.Resolved(
+                                ObjectPlanner.afterCreate(predecessor.apply(state), target, response, context()),
+                                List.of()));
     }
 
-    private void takeIn(
-            ObjectNode answer,
+    void applied(ObjectNode response, Manifest target, ObjectState planned, @Nullable Revision deploy) {
+        awaitWatch(ObjectEvent.of(response));
+        handleApply(
+                response,
+                deploy,
+                state -> ObjectPlanner.afterApply(state == null ? planned : state, target, response, context()));
+    }
+
+    private void handleApply(
+            ObjectNode response,
             @Nullable Revision deploy,
-            boolean applied,
             Function<@Nullable ObjectState, ObserveResult.Resolved> outcome) {
-        app.mailbox.call(() -> {
-            if (applied) {
-                object.appliedUid = Json.text(answer, "metadata", "uid");
-                object.pending = deploy == null ? object.pending : null;
-                app.inventory.changed(object);
-            }
-            app.tracker.written(object, answer, deploy, outcome);
+        mailbox.call(() -> {
+            object.applied(Json.text(response, "metadata", "uid"), deploy != null);
+            factory.changes.written(object, response, deploy, outcome);
         });
+    }
+
+    private PlanContext context() {
+        return factory.contexts.of(object.key());
+    }
+
+    private void awaitWatch(ObjectEvent event) {
+        mailbox.await(() -> object.watch().hasSeen(event), WATCH_TIMEOUT);
+    }
+
+    private boolean awaitDeletion(Duration timeout) {
+        return mailbox.await(
+                () -> object.watch().hasWaiting() ? object.watch().newest().gone() : object.live() == null, timeout);
     }
 }

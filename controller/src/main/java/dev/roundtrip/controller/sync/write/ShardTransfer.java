@@ -6,104 +6,158 @@ import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.checkpoint.UnreadableCheckpointException;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.Refusal;
+import dev.roundtrip.controller.cluster.target.HomeCluster;
+import dev.roundtrip.controller.concurrent.Mailbox;
+import dev.roundtrip.controller.event.SyncEvent;
+import dev.roundtrip.controller.event.SyncListener;
+import dev.roundtrip.controller.fleet.OwnerRegistry;
 import dev.roundtrip.controller.fleet.Peers;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.redaction.ObjectSecrets;
 import dev.roundtrip.controller.redaction.RedactorSetup;
-import dev.roundtrip.controller.sync.App;
+import dev.roundtrip.controller.sync.state.CheckpointWriter;
+import dev.roundtrip.controller.sync.state.DeployProgress;
+import dev.roundtrip.controller.sync.state.Inventory;
 import dev.roundtrip.controller.sync.state.ManagedObject;
+import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.origin.SecretKnowledge;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
- * From a deploy's worker: takes over the objects that a GitSync of another shard has dropped. Shards share no memory,
- * so the giver's checkpoint says what it has dropped and which fields it kept. It lets go when it sees the new owner's
- * annotation on the object, and prunes nothing until the receiver's status shows that it has rendered the same commit.
+ * Moves objects between GitSyncs of different shards. Shards share no memory, so the receiver reads the giver's
+ * checkpoint to learn what was dropped and which fields were kept. The giver lets go when it sees the new owner's
+ * annotation on the object. It prunes nothing until the receiver's status shows that it has rendered the same commit.
  */
-public final class ShardTransfer {
-    private final App app;
+public final class ShardTransfer implements SyncListener {
+    private final SyncContext context;
+    private final HomeCluster home;
     private final Peers peers;
+    private final OwnerRegistry owners;
+    private final Inventory inventory;
+    private final DeployProgress progress;
+    private final CheckpointWriter checkpointWriter;
+    private final OwnerResolver resolver;
+    private final ObjectWriteSession.Factory sessions;
+    private final Applier applier;
 
-    ShardTransfer(App app, Peers peers) {
-        this.app = app;
+    public ShardTransfer(
+            SyncContext context,
+            HomeCluster home,
+            Peers peers,
+            OwnerRegistry owners,
+            Inventory inventory,
+            DeployProgress progress,
+            CheckpointWriter checkpointWriter,
+            OwnerResolver resolver,
+            ObjectWriteSession.Factory sessions,
+            Applier applier) {
+        this.context = context;
+        this.home = home;
         this.peers = peers;
+        this.owners = owners;
+        this.inventory = inventory;
+        this.progress = progress;
+        this.checkpointWriter = checkpointWriter;
+        this.resolver = resolver;
+        this.sessions = sessions;
+        this.applier = applier;
     }
-
-    /** On the loop: those of the objects that another shard's GitSync has marked as its own, each with that owner. */
+    /** Two shards can also claim an object at the same moment. The one that wrote last then keeps it. */
+    @Override
+    public void onEvent(SyncEvent event) {
+        if (event instanceof SyncEvent.ObjectIdle(ObjectKey key)) {
+            inventory
+                    .find(key)
+                    .filter(object -> object.isOwned()
+                            && object.pending() == null
+                            && !object.watch().hasWaiting()
+                            && isOfOtherShard(object, context, peers))
+                    .ifPresent(object -> {
+                        context.logAction("Ceded", key, "Left to GitSync " + object.liveOwner() + " of another shard");
+                        object.remove(progress.current());
+                        context.publish(new SyncEvent.ReplanNeeded());
+                    });
+        }
+    }
+    /** Those of the objects whose annotation names a GitSync of another shard, each with that GitSync. */
     public Map<ObjectKey, String> ownersOf(Collection<ObjectKey> keys) {
-        Map<ObjectKey, String> owners = new HashMap<>();
-        for (ObjectKey key : peers.hasOtherShards() ? keys : List.<ObjectKey>of()) {
-            ManagedObject object = app.inventory.get(key);
-            if (object != null && isOfOtherShard(object)) {
-                owners.put(key, object.marked);
-            }
-        }
-        return owners;
+        return !peers.hasOtherShards()
+                ? new HashMap<>()
+                : context.mailbox()
+                        .ask(() -> keys.stream()
+                                .flatMap(key -> inventory.find(key).stream())
+                                .filter(object -> isOfOtherShard(object, context, peers))
+                                .collect(Collectors.toMap(
+                                        ManagedObject::key,
+                                        ManagedObject::liveOwner,
+                                        (first, _) -> first,
+                                        HashMap::new)));
     }
-
+    /**
+     * Takes over the objects that another shard has dropped. Returns those that other shards keep, with their owners.
+     */
+    public Map<ObjectKey, String> claim(Collection<ObjectKey> keys) {
+        Map<ObjectKey, String> others = ownersOf(keys);
+        for (String giver : Set.copyOf(others.values())) {
+            peers.inOtherShard(giver).filter(sync -> !sync.spec().suspend()).ifPresent(sync -> takeFrom(sync, others));
+        }
+        return others;
+    }
     /** On the loop. */
-    boolean isOfOtherShard(ManagedObject object) {
-        return object.live != null
-                && !object.marked.equals(app.id)
-                && peers.inOtherShard(object.marked).isPresent();
+    static boolean isOfOtherShard(ManagedObject object, SyncContext context, Peers peers) {
+        return object.live() != null
+                && !object.liveOwner().equals(context.id())
+                && peers.inOtherShard(object.liveOwner()).isPresent();
     }
-
-    /** Takes what has been dropped, and returns the rest with their owners. */
-    Map<ObjectKey, String> take(Collection<ObjectKey> keys) {
-        Map<ObjectKey, String> owners = app.mailbox.ask(() -> ownersOf(keys));
-        for (String giver : Set.copyOf(owners.values())) {
-            peers.inOtherShard(giver).filter(sync -> !sync.spec().suspend()).ifPresent(sync -> takeFrom(sync, owners));
-        }
-        return owners;
-    }
-
-    /** Removes from {@code owners} what it takes. */
-    private void takeFrom(GitSync giver, Map<ObjectKey, String> owners) {
-        CheckpointStore.Contents checkpoint;
+    /** Removes what it takes from {@code others}. */
+    private void takeFrom(GitSync giver, Map<ObjectKey, String> others) {
+        CheckpointStore.Contents stored;
         try {
-            checkpoint = new CheckpointStore(app.services.api(), giver).load();
+            stored = new CheckpointStore(home.api(), giver).load();
         } catch (UnreadableCheckpointException _) {
             // The giver may be writing it just now. The deploy is tried again.
             return;
         }
         SecretKnowledge knowledge = new SecretKnowledge();
-        RedactorSetup.load(knowledge, checkpoint);
-        RedactorSetup.useProvenance(knowledge, giver.spec(), checkpoint.head().provenance());
-        for (ObjectCheckpoint object : checkpoint.objects()) {
+        RedactorSetup.load(knowledge, stored);
+        RedactorSetup.useProvenance(knowledge, giver.spec(), stored.head().provenance());
+        for (ObjectCheckpoint object : stored.objects()) {
             ObjectState state = object.state();
             if (state != null
                     && !object.standing().isInGit()
-                    && giver.id().equals(owners.get(object.key()))
+                    && giver.id().equals(others.get(object.key()))
                     && receive(state, ObjectSecrets.of(state, giver.spec(), knowledge))) {
-                owners.remove(object.key());
+                others.remove(object.key());
             }
         }
     }
-
-    /** Writes the giver's last manifest under this GitSync's mark, so that the hand-over does not depend on the deploy's success. */
+    /**
+     * Applies the giver's last manifest with this GitSync's annotation, so that the hand-over holds even if the deploy
+     * fails.
+     */
     private boolean receive(ObjectState state, ObjectSecrets secrets) {
         ObjectKey key = state.key();
-        if (!app.claims.mayWrite(key)
-                || !app.services.board().claim(key, app.id).equals(app.id)) {
+        Mailbox mailbox = context.mailbox();
+        if (!resolver.mayWrite(key) || !owners.claim(key, context.id()).equals(context.id())) {
             return false;
         }
-        ManagedObject object = app.mailbox.ask(() -> app.inventory.track(key));
-        try (ObjectWriteSession turn = ObjectWriteSession.take(app, object)) {
+        ManagedObject object = mailbox.ask(() -> inventory.track(key));
+        try (ObjectWriteSession session = sessions.open(object)) {
             try {
-                if (app.mailbox.ask(() -> app.claims.inherit(state, secrets))) {
-                    app.recorder.save();
-                    Applier.apply(app, turn, state.declared(), app.mailbox.ask(app.deployer::current));
-                    app.mailbox.call(() -> app.journal.declared(object, app.deployer.current()));
+                if (mailbox.ask(() -> resolver.inherit(state, secrets))) {
+                    checkpointWriter.save();
+                    applier.apply(session, state.declared(), mailbox.ask(progress::current));
+                    mailbox.call(() -> object.recordDeclared(progress.current()));
                 }
                 return true;
             } catch (ApiException | Refusal e) {
-                app.log(key + " could not be taken over: " + app.mailbox.ask(() -> app.explain(object, e, null)));
-                app.mailbox.call(() -> app.inventory.forget(object));
+                context.log(key + " could not be taken over: " + mailbox.ask(() -> object.explain(e, null)));
+                mailbox.call(object::forget);
                 return false;
             }
         }

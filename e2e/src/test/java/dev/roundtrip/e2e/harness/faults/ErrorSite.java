@@ -5,7 +5,7 @@ public enum ErrorSite {
     /** Runs on the sync loop's own thread. An Error here kills the loop. */
     WRITE_STATUS("controller.sync.report.StatusWriter", "write"),
     /** Runs on a deploy's worker, just before an object is written. An Error here fails that object. */
-    APPLY_OBJECT("controller.sync.run.StageApplier", "apply"),
+    APPLY_OBJECT("controller.sync.run.StageApplier$Batch", "apply"),
     /** Runs in a parallel step of a prune, which does not catch Errors itself. */
     DELETE_OBJECT("controller.deletion.ObjectDeleter", "delete"),
     /** Runs on the loop for a change to a managed object. An Error here quarantines that object. */

@@ -1,4 +1,4 @@
-package dev.roundtrip.controller.sync.report;
+package dev.roundtrip.controller.sync.state;
 
 import dev.roundtrip.controller.api.status.Outcome;
 import dev.roundtrip.controller.api.status.Reason;
@@ -53,10 +53,9 @@ public final class ReadyGuard {
         lookAgainIn.accept(grace);
     }
 
-    /** Returns whether that is news. */
-    boolean specChanged(long newGeneration, boolean deleting) {
+    public void specChanged(long newGeneration, boolean deleting) {
         if (newGeneration == generation) {
-            return false;
+            return;
         }
         generation = newGeneration;
         Doubt now = pending(
@@ -64,7 +63,6 @@ public final class ReadyGuard {
         spec = spec != null && spec.graceEnds() - now.graceEnds() < 0
                 ? new Doubt(spec.graceEnds(), now.outcome())
                 : now;
-        return true;
     }
 
     public void fetched(String newRevision) {
@@ -94,7 +92,7 @@ public final class ReadyGuard {
     }
 
     /** @param message the empty string once the loop gets on again */
-    void setStuck(String message) {
+    public void setStuck(String message) {
         stuck = message;
     }
 

@@ -1,4 +1,4 @@
-package dev.roundtrip.controller.sync.report;
+package dev.roundtrip.controller.sync.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,0 +1,47 @@
+package dev.roundtrip.controller.cluster.target;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Discovery;
+import dev.roundtrip.controller.cluster.watch.Watches;
+import dev.roundtrip.controller.config.Settings;
+
+/**
+ * The cluster that the controller runs in. It holds the GitSyncs, their checkpoints and the Secrets that they name, and
+ * it is also the one that all of them deploy to.
+ *
+ * @param api acts as the controller
+ */
+public record HomeCluster(
+        Settings settings,
+        ClusterIdentity identity,
+        ApiServer api,
+        RequestQueues queues,
+        Discovery discovery,
+        Watches watches)
+        implements TargetClusters {
+    @Override
+    public TargetCluster of(GitSync sync) {
+        ApiServer user = api.as(settings.identityOf(sync));
+        return new TargetCluster(
+                settings.clusterName(),
+                identity.uid(),
+                user.through(queues.deploys, sync.id()),
+                user.through(queues.reverts, sync.id()),
+                api,
+                discovery,
+                watches);
+    }
+    /** For a GitSync's checkpoint and finalizer. */
+    public ApiServer checkpointApi(GitSync sync) {
+        return api.through(queues.checkpoints, sync.id());
+    }
+
+    public ApiServer statusApi(GitSync sync) {
+        return api.through(queues.statuses, sync.id());
+    }
+    /** The key of the digests that replace this GitSync's secrets. */
+    public byte[] digestKeyOf(GitSync sync) {
+        return settings.identityOf(sync).isEmpty() ? identity.digestKey() : identity.digestKeyOf(sync.id());
+    }
+}

@@ -1,0 +1,186 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.status.Outcome;
+import dev.roundtrip.controller.api.status.Reason;
+import dev.roundtrip.controller.event.SyncEvent;
+import dev.roundtrip.controller.event.SyncListener;
+import dev.roundtrip.controller.sync.deploy.DeployScheduler;
+import dev.roundtrip.controller.sync.deploy.SourceFollower;
+import dev.roundtrip.controller.sync.drift.DriftReverter;
+import dev.roundtrip.controller.sync.state.CheckpointState;
+import dev.roundtrip.controller.sync.state.SyncContext;
+import dev.roundtrip.controller.sync.state.SyncStatus;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+
+/**
+ * Takes a GitSync's loop through its phases, and reconfigures it when the spec changes. It is for the loop's thread.
+ */
+final class SyncLifecycle implements SyncListener {
+    /** How long after a start the undoing of drift waits to hear from Git. */
+    private static final Duration FIRST_RENDER = Duration.ofSeconds(5);
+
+    private enum Phase {
+        READING_CHECKPOINT,
+        AWAITING_SPEC,
+        READING_OBJECTS,
+        RUNNING,
+        ENDING
+    }
+
+    private final SyncContext context;
+    private final CheckpointState checkpoint;
+    private final SyncStatus status;
+    private final SpecConnections connections;
+    private final SourceFollower source;
+    private final InitialRead initialRead;
+    private final DeployScheduler scheduler;
+    private final DriftReverter reverter;
+    private final UserRequests requests;
+    private final Teardown teardown;
+    private final CountDownLatch started;
+    private Phase phase = Phase.READING_CHECKPOINT;
+    private long configuredGeneration = -1;
+
+    /** @param started opens once the loop guards its objects, or has reported why it cannot */
+    SyncLifecycle(
+            SyncContext context,
+            CheckpointState checkpoint,
+            SyncStatus status,
+            SpecConnections connections,
+            SourceFollower source,
+            InitialRead initialRead,
+            DeployScheduler scheduler,
+            DriftReverter reverter,
+            UserRequests requests,
+            Teardown teardown,
+            CountDownLatch started) {
+        this.context = context;
+        this.checkpoint = checkpoint;
+        this.status = status;
+        this.connections = connections;
+        this.source = source;
+        this.initialRead = initialRead;
+        this.scheduler = scheduler;
+        this.reverter = reverter;
+        this.requests = requests;
+        this.teardown = teardown;
+        this.started = started;
+    }
+
+    @Override
+    public void onEvent(SyncEvent event) {
+        if (event instanceof SyncEvent.ReferencesChanged
+                && phase != Phase.ENDING
+                && context.spec().validationErrors().isEmpty()) {
+            connections.connect();
+            readObjects();
+            if (phase == Phase.RUNNING && !context.sync().deleting()) {
+                setActive(true);
+            }
+        }
+    }
+    /** @param restore fills the inventory. If it throws, the checkpoint counts as not read */
+    void checkpointRead(Runnable restore) {
+        if (phase == Phase.READING_CHECKPOINT && !context.isStopping()) {
+            restore.run();
+            phase = Phase.AWAITING_SPEC;
+            try {
+                proceed();
+            } catch (RuntimeException e) {
+                phase = phase == Phase.AWAITING_SPEC ? Phase.READING_CHECKPOINT : phase;
+                throw e;
+            }
+        }
+    }
+
+    void update(GitSync sync) {
+        context.update(sync, checkpoint.get().deploys());
+        proceed();
+    }
+    /** Switches deploying and the undoing of drift on or off. */
+    void setActive(boolean on) {
+        scheduler.setEnabled(on && !context.isStopping());
+        reverter.setEnabled(on && !context.isStopping());
+    }
+    /** Returns whether the checkpoint had been read. */
+    boolean end() {
+        boolean read = phase != Phase.READING_CHECKPOINT;
+        phase = Phase.ENDING;
+        started.countDown();
+        setActive(false);
+        connections.beginEnding();
+        return read;
+    }
+
+    private void proceed() {
+        GitSync sync = context.sync();
+        if (phase == Phase.READING_CHECKPOINT || phase == Phase.ENDING) {
+            return;
+        }
+        if (sync.generation() != configuredGeneration) {
+            configuredGeneration = sync.generation();
+            configure(sync);
+        }
+        if (phase == Phase.RUNNING && sync.deleting()) {
+            end();
+            source.announce();
+            context.spawnOrRestart(teardown::run);
+        } else if (phase == Phase.RUNNING) {
+            requests.answer();
+        }
+    }
+
+    private void configure(GitSync sync) {
+        List<String> errors = sync.spec().validationErrors();
+        status.conditions().readyGuard().specChanged(sync.generation(), sync.deleting());
+        // The deletion policy decides whether the GitSync owns the checkpoint's Secrets.
+        context.publish(new SyncEvent.CheckpointChanged());
+        status.conditions()
+                .setBlocked(
+                        errors.isEmpty()
+                                ? null
+                                : Outcome.failed(
+                                        Reason.INVALID_SPEC,
+                                        String.join("; ", errors)
+                                                + ". Nothing is applied or undone until this is mended"));
+        // Deploying resumes once the Secrets that the new spec names have been read.
+        setActive(false);
+        if (errors.isEmpty()) {
+            connections.readReferences();
+        } else if (sync.deleting()) {
+            readObjects();
+        } else {
+            started.countDown();
+            sync.pendingSync().ifPresent(status::handledSync);
+        }
+    }
+
+    private void readObjects() {
+        if (phase == Phase.AWAITING_SPEC) {
+            phase = Phase.READING_OBJECTS;
+            context.spawnOrRestart(() -> {
+                boolean hadObjects = initialRead.run();
+                context.mailbox().call(() -> run(hadObjects));
+            });
+        }
+    }
+
+    private void run(boolean hadObjects) {
+        if (phase != Phase.READING_OBJECTS) {
+            return;
+        }
+        phase = Phase.RUNNING;
+        started.countDown();
+        initialRead.finished(hadObjects);
+        context.mailbox()
+                .timer(() -> context.publish(new SyncEvent.RenderAttempted()))
+                .set(FIRST_RENDER);
+        setActive(context.spec().validationErrors().isEmpty()
+                && connections.hasReferences()
+                && !context.sync().deleting());
+        proceed();
+    }
+}

@@ -1,0 +1,352 @@
+package dev.roundtrip.controller.sync;
+
+import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.checkpoint.CheckpointStore;
+import dev.roundtrip.controller.cluster.AccessReview;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.target.HomeCluster;
+import dev.roundtrip.controller.cluster.target.TargetClusters;
+import dev.roundtrip.controller.concurrent.Mailbox;
+import dev.roundtrip.controller.concurrent.Scheduler;
+import dev.roundtrip.controller.event.EventBus;
+import dev.roundtrip.controller.fleet.Dependencies;
+import dev.roundtrip.controller.fleet.OwnerRegistry;
+import dev.roundtrip.controller.fleet.Peers;
+import dev.roundtrip.controller.fleet.SharedSecrets;
+import dev.roundtrip.controller.forge.StatusOutbox;
+import dev.roundtrip.controller.health.HealthChecker;
+import dev.roundtrip.controller.metrics.Metrics;
+import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.reconcile.EventRecorder;
+import dev.roundtrip.controller.reconcile.ResourceRef;
+import dev.roundtrip.controller.render.RenderPool;
+import dev.roundtrip.controller.render.SourceRenderer;
+import dev.roundtrip.controller.source.SourceProvider;
+import dev.roundtrip.controller.sync.deploy.ChartUpgrades;
+import dev.roundtrip.controller.sync.deploy.DeployAttributor;
+import dev.roundtrip.controller.sync.deploy.DeployConclusion;
+import dev.roundtrip.controller.sync.deploy.DeployMemory;
+import dev.roundtrip.controller.sync.deploy.DeployPipeline;
+import dev.roundtrip.controller.sync.deploy.DeployScheduler;
+import dev.roundtrip.controller.sync.deploy.DesiredStatePublisher;
+import dev.roundtrip.controller.sync.deploy.RenderStep;
+import dev.roundtrip.controller.sync.deploy.SourceFollower;
+import dev.roundtrip.controller.sync.drift.DriftEvents;
+import dev.roundtrip.controller.sync.drift.DriftReverter;
+import dev.roundtrip.controller.sync.drift.HoldManager;
+import dev.roundtrip.controller.sync.drift.ReclaimHandler;
+import dev.roundtrip.controller.sync.drift.RevertWriter;
+import dev.roundtrip.controller.sync.journal.FolderTakeover;
+import dev.roundtrip.controller.sync.journal.FolderWriter;
+import dev.roundtrip.controller.sync.journal.StateBranchConnection;
+import dev.roundtrip.controller.sync.journal.StateBranchRecorder;
+import dev.roundtrip.controller.sync.observe.AutoscalerWatcher;
+import dev.roundtrip.controller.sync.observe.ChangeProcessor;
+import dev.roundtrip.controller.sync.observe.ChildTracker;
+import dev.roundtrip.controller.sync.observe.ObjectWatcher;
+import dev.roundtrip.controller.sync.observe.OperatorFights;
+import dev.roundtrip.controller.sync.observe.Quarantine;
+import dev.roundtrip.controller.sync.observe.ReferenceWatcher;
+import dev.roundtrip.controller.sync.observe.StaleCheckpointGuard;
+import dev.roundtrip.controller.sync.observe.StorageClasses;
+import dev.roundtrip.controller.sync.report.CommitStatusReporter;
+import dev.roundtrip.controller.sync.report.ObjectReporter;
+import dev.roundtrip.controller.sync.report.StatusWriter;
+import dev.roundtrip.controller.sync.run.ClaimStep;
+import dev.roundtrip.controller.sync.run.DependencyGate;
+import dev.roundtrip.controller.sync.run.DeployGate;
+import dev.roundtrip.controller.sync.run.HookObjects;
+import dev.roundtrip.controller.sync.run.HookRunner;
+import dev.roundtrip.controller.sync.run.PlanRunner;
+import dev.roundtrip.controller.sync.run.PlanStep;
+import dev.roundtrip.controller.sync.run.PruneStep;
+import dev.roundtrip.controller.sync.run.RenderAdoption;
+import dev.roundtrip.controller.sync.run.RestoreStep;
+import dev.roundtrip.controller.sync.run.StageApplier;
+import dev.roundtrip.controller.sync.run.SuspendGate;
+import dev.roundtrip.controller.sync.run.WaveRunner;
+import dev.roundtrip.controller.sync.secret.ParentSecrets;
+import dev.roundtrip.controller.sync.secret.SecretTracker;
+import dev.roundtrip.controller.sync.state.ApprovalRequests;
+import dev.roundtrip.controller.sync.state.AutoscalerIndex;
+import dev.roundtrip.controller.sync.state.CheckpointState;
+import dev.roundtrip.controller.sync.state.CheckpointWriter;
+import dev.roundtrip.controller.sync.state.DeployHistory;
+import dev.roundtrip.controller.sync.state.DeployProgress;
+import dev.roundtrip.controller.sync.state.HoldList;
+import dev.roundtrip.controller.sync.state.Inventory;
+import dev.roundtrip.controller.sync.state.PlanContexts;
+import dev.roundtrip.controller.sync.state.SyncConditions;
+import dev.roundtrip.controller.sync.state.SyncContext;
+import dev.roundtrip.controller.sync.state.SyncStatus;
+import dev.roundtrip.controller.sync.write.Applier;
+import dev.roundtrip.controller.sync.write.ObjectWriteSession;
+import dev.roundtrip.controller.sync.write.OwnerResolver;
+import dev.roundtrip.controller.sync.write.PruneChecks;
+import dev.roundtrip.controller.sync.write.Pruner;
+import dev.roundtrip.controller.sync.write.ShardTransfer;
+import dev.roundtrip.writeback.StateBranches;
+import dev.roundtrip.writeback.origin.SecretKnowledge;
+import dev.roundtrip.writeback.redact.Redactor;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+
+/**
+ * Wires the parts of one GitSync's loop, from the lowest package to the highest. The components are what all loops
+ * share.
+ *
+ * @param heartbeat the Lease that shows that this controller is running, or the empty string if it has none
+ */
+public record SyncLoopFactory(
+        Scheduler scheduler,
+        HomeCluster home,
+        TargetClusters clusters,
+        String heartbeat,
+        FieldManagers managers,
+        SourceProvider sources,
+        RenderPool renders,
+        StateBranches stateBranches,
+        StatusOutbox outbox,
+        EventRecorder events,
+        Metrics metrics,
+        OwnerRegistry owners,
+        Dependencies dependencies,
+        Peers peers,
+        SharedSecrets sharedSecrets) {
+    public SyncLoop create(GitSync sync) {
+        var cluster = clusters.of(sync);
+        var mailbox = new Mailbox(sync.id(), scheduler);
+        var bus = new EventBus(mailbox);
+        var knownSecrets = sharedSecrets.of(sync);
+        var knowledge = new SecretKnowledge(knownSecrets);
+        byte[] digestKey = home.digestKeyOf(sync);
+        var context = new SyncContext(
+                sync,
+                cluster.api().user(),
+                mailbox,
+                bus,
+                rules -> new Redactor(digestKey, rules, knowledge),
+                metrics.of(sync),
+                (about, warning, reason, message) -> events.post(ResourceRef.of(about), warning, reason, message));
+        context.metrics().followQueue(mailbox::depth);
+
+        var checkpoint = new CheckpointState(context);
+        var inventory = new Inventory(context, checkpoint);
+        var holds = new HoldList(context);
+        var autoscalers = new AutoscalerIndex(context);
+        var contexts = new PlanContexts(context, managers, checkpoint, autoscalers, holds);
+        var history = new DeployHistory(context, checkpoint);
+        var progress = new DeployProgress(context, checkpoint, history);
+        var approvals = new ApprovalRequests(context, checkpoint, digestKey);
+        var conditions = new SyncConditions(context);
+        var status =
+                new SyncStatus(context, home.settings(), heartbeat, conditions, checkpoint, history, approvals, holds);
+        var saver = new CheckpointWriter(
+                context, new CheckpointStore(home.checkpointApi(sync), sync), checkpoint, inventory, progress);
+
+        var storageClasses = new StorageClasses(context, cluster);
+        var health = HealthChecker.builtIn(storageClasses::waitsForPods);
+        var quarantine = new Quarantine(inventory);
+        var fights = new OperatorFights(context, inventory, autoscalers);
+        var staleCheckpoint = new StaleCheckpointGuard(context);
+        var changes = new ChangeProcessor(
+                context,
+                cluster.revertApi(),
+                inventory,
+                contexts,
+                progress,
+                health,
+                quarantine,
+                fights,
+                staleCheckpoint);
+        var autoscalerWatcher = new AutoscalerWatcher(context, cluster, inventory, autoscalers);
+        var watcher = new ObjectWatcher(
+                context,
+                cluster,
+                inventory,
+                changes,
+                autoscalerWatcher,
+                storageClasses,
+                quarantine,
+                conditions.readyGuard());
+        var children = new ChildTracker(context, cluster, inventory, managers);
+        var references = new ReferenceWatcher(context, home);
+
+        var secrets = new SecretTracker(context, checkpoint, inventory, children, knownSecrets);
+        var parents = new ParentSecrets(context, home, sharedSecrets, secrets);
+
+        var sessions = new ObjectWriteSession.Factory(mailbox, cluster, contexts, changes, checkpoint, saver);
+        var applier = new Applier(context, cluster, checkpoint);
+        var resolver =
+                new OwnerResolver(context, cluster, owners, inventory, contexts, progress, saver, secrets, sessions);
+        var shards = new ShardTransfer(
+                context, home, peers, owners, inventory, progress, saver, resolver, sessions, applier);
+        var pruneChecks = new PruneChecks(context, owners, peers, inventory, checkpoint, holds);
+        var pruner =
+                new Pruner(context, cluster, peers, inventory, checkpoint, progress, pruneChecks, resolver, sessions);
+
+        var driftEvents = new DriftEvents(context, inventory, events);
+        var reverter = new DriftReverter(
+                context,
+                inventory,
+                contexts,
+                changes,
+                sessions,
+                new RevertWriter(context, applier, driftEvents),
+                driftEvents);
+        var holdManager = new HoldManager(context, inventory, holds, status, saver, changes);
+        var reclaims = new ReclaimHandler(context, inventory, checkpoint, saver, progress, holds, status, changes);
+
+        var folder =
+                new FolderWriter(context, inventory, checkpoint, progress, history, holds, children, fights, health);
+        var recorder = new StateBranchRecorder(mailbox, inventory, managers, folder);
+        var takeover = new FolderTakeover(context, checkpoint, saver, children);
+        var stateBranch = new StateBranchConnection(context, cluster, stateBranches, status, folder, takeover);
+
+        var adoption = new RenderAdoption(inventory, checkpoint, progress);
+        var planStep = new PlanStep(context, cluster.discovery(), inventory, checkpoint, watcher, shards);
+        var dependencyGate = new DependencyGate(
+                context,
+                dependencies,
+                owners,
+                other -> AccessReview.isAllowed(
+                        cluster.api(), "get", ApiResource.GIT_SYNCS, other.namespace(), other.name()));
+        var hookObjects = new HookObjects(context, cluster, owners, health, storageClasses);
+        var hooks = new HookRunner(context, checkpoint, saver, hookObjects);
+        var runner = new PlanRunner(
+                mailbox,
+                inventory,
+                contexts,
+                progress,
+                conditions,
+                takeover,
+                run -> new RestoreStep(context, cluster, inventory, takeover, changes, applier, run),
+                hooks,
+                new ClaimStep(mailbox, cluster.api(), inventory, checkpoint, resolver, shards),
+                new StageApplier(context, cluster, inventory, progress, saver, sessions, resolver, planStep),
+                new WaveRunner(context, inventory, progress, hooks),
+                new PruneStep(context, owners, peers, inventory, checkpoint, saver, progress, watcher, pruner));
+
+        var renderer = new SourceRenderer(renders.tools(), cluster.api(), cluster.discovery());
+        var memory = new DeployMemory(mailbox, inventory);
+        var upgrades = new ChartUpgrades(
+                context, cluster, managers, inventory, checkpoint, secrets, renderer, renders, digestKey);
+        var pipeline = new DeployPipeline(
+                context,
+                saver,
+                new RenderStep(
+                        context,
+                        cluster.discovery(),
+                        checkpoint,
+                        secrets,
+                        parents,
+                        renderer,
+                        renders,
+                        upgrades,
+                        memory),
+                dependencyGate,
+                new DeployAttributor(context, home.api(), managers, status, history),
+                new DesiredStatePublisher(context, owners, inventory, checkpoint, secrets, adoption),
+                planStep,
+                DeployGate.all(new SuspendGate(), dependencyGate),
+                runner,
+                new DeployConclusion(context, peers, inventory, checkpoint, progress, history, conditions));
+        var deploys = new DeployScheduler(context, inventory, checkpoint, progress, status, approvals, pipeline::run);
+        var source = new SourceFollower(context, cluster.name(), sources, owners, checkpoint, status, deploys);
+
+        var reporter = new ObjectReporter(
+                context, cluster, inventory, holds, pruneChecks, quarantine, watcher, fights, children);
+        var commitStatuses = new CommitStatusReporter(context, cluster.name(), outbox, status, reporter, folder);
+        var statusWriter =
+                new StatusWriter(context, home.statusApi(sync), dependencies, status, reporter, commitStatuses, folder);
+
+        var started = new CountDownLatch(1);
+        var connections =
+                new SpecConnections(context, checkpoint, secrets, references, source, commitStatuses, stateBranch);
+        var loader = new CheckpointLoader(
+                context,
+                home.api(),
+                checkpoint,
+                saver,
+                inventory,
+                contexts,
+                changes,
+                staleCheckpoint,
+                secrets,
+                parents);
+        var teardown = new Teardown(
+                context,
+                home,
+                peers,
+                events,
+                inventory,
+                progress,
+                saver,
+                status,
+                stateBranch,
+                new Uninstall(context, owners, inventory, checkpoint, progress, adoption, hooks, pruner));
+        var lifecycle = new SyncLifecycle(
+                context,
+                checkpoint,
+                status,
+                connections,
+                source,
+                new InitialRead(mailbox, inventory, resolver, watcher, children, folder, reporter),
+                deploys,
+                reverter,
+                new UserRequests(context, status, holdManager, reclaims, deploys, connections, loader, changes),
+                teardown,
+                started);
+        var startup = new SyncStartup(
+                context,
+                home.checkpointApi(sync),
+                owners,
+                new LoopMember(context, resolver, source),
+                loader,
+                source,
+                conditions,
+                lifecycle,
+                started);
+
+        // The order matters. The redactor learns of a secret before anything shows it. An object is left to another
+        // shard, or put on hold, before its drift is undone. The status is written before the state branch, where a
+        // large deploy takes seconds.
+        bus.setListeners(
+                secrets,
+                children,
+                watcher,
+                changes,
+                shards,
+                holdManager,
+                driftEvents,
+                autoscalerWatcher,
+                resolver,
+                reverter,
+                saver,
+                deploys,
+                source,
+                connections,
+                lifecycle,
+                teardown,
+                commitStatuses,
+                statusWriter,
+                recorder);
+        return new SyncLoop(
+                context,
+                startup,
+                lifecycle,
+                inventory,
+                progress,
+                saver,
+                status,
+                source,
+                List.of(
+                        references::close,
+                        commitStatuses::close,
+                        source::close,
+                        watcher::close,
+                        children::close,
+                        stateBranch::close),
+                List.of(hookObjects::stopWatching, memory::close));
+    }
+}

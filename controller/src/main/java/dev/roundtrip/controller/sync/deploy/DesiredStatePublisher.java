@@ -1,0 +1,75 @@
+package dev.roundtrip.controller.sync.deploy;
+
+import dev.roundtrip.controller.api.status.Reason;
+import dev.roundtrip.controller.event.SyncEvent;
+import dev.roundtrip.controller.fleet.OwnerRegistry;
+import dev.roundtrip.controller.plan.order.DesiredObject;
+import dev.roundtrip.controller.render.DesiredState;
+import dev.roundtrip.controller.sync.run.DeployBlocked;
+import dev.roundtrip.controller.sync.run.DeployRequest;
+import dev.roundtrip.controller.sync.run.DeployRun;
+import dev.roundtrip.controller.sync.run.RenderAdoption;
+import dev.roundtrip.controller.sync.secret.SecretTracker;
+import dev.roundtrip.controller.sync.state.CheckpointState;
+import dev.roundtrip.controller.sync.state.Inventory;
+import dev.roundtrip.controller.sync.state.SyncContext;
+import dev.roundtrip.git.Revision;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Makes a render the GitSync's desired state, for the other GitSyncs and for its own loop. This precedes the gates: a
+ * GitSync that this one waits for may itself be waiting for an object that this render drops.
+ */
+public final class DesiredStatePublisher {
+    private final SyncContext context;
+    private final OwnerRegistry owners;
+    private final Inventory inventory;
+    private final CheckpointState checkpoint;
+    private final SecretTracker secrets;
+    private final RenderAdoption adoption;
+
+    public DesiredStatePublisher(
+            SyncContext context,
+            OwnerRegistry owners,
+            Inventory inventory,
+            CheckpointState checkpoint,
+            SecretTracker secrets,
+            RenderAdoption adoption) {
+        this.context = context;
+        this.owners = owners;
+        this.inventory = inventory;
+        this.checkpoint = checkpoint;
+        this.secrets = secrets;
+        this.adoption = adoption;
+    }
+    /**
+     * Tells the other GitSyncs what the render declares. Returns a failure if the render is empty and that is not
+     * allowed.
+     */
+    Optional<DeployBlocked> announce(DeployRequest request, DesiredState desired) {
+        owners.awaitCheckpoints();
+        owners.declare(context.id(), request.revision().id(), desired.keys());
+        if (request.sync().spec().allowEmpty()
+                || !desired.isEmpty(context.mailbox().ask(inventory::declaredCount) > 0)) {
+            return Optional.empty();
+        }
+        return Optional.of(DeployBlocked.failed(
+                Reason.EMPTY_RENDER,
+                "Commit %s renders no objects, so nothing is changed. If that is meant, set spec.allowEmpty: true"
+                        .formatted(Revision.shortId(request.revision().id()))));
+    }
+    /** Returns the objects that the deploy must look at. */
+    List<DesiredObject> adopt(DeployRun run) {
+        return context.mailbox().ask(() -> {
+            // The release is saved only now, so that a rejected render leaves the running one its revision and
+            // passwords.
+            checkpoint.update(now -> now.with(run.release));
+            secrets.configure();
+            secrets.stopAwaitingTrace();
+            List<DesiredObject> outdated = adoption.adopt(run.request, run.desired);
+            context.publish(new SyncEvent.RenderAttempted());
+            return outdated;
+        });
+    }
+}

@@ -1,0 +1,178 @@
+package dev.roundtrip.controller.sync.deploy;
+
+import dev.roundtrip.controller.api.spec.SourceSpec;
+import dev.roundtrip.controller.checkpoint.ChartRelease;
+import dev.roundtrip.controller.cluster.Discovery;
+import dev.roundtrip.controller.cluster.ServedKinds;
+import dev.roundtrip.controller.concurrent.InternalErrors;
+import dev.roundtrip.controller.concurrent.Mailbox;
+import dev.roundtrip.controller.concurrent.Slots;
+import dev.roundtrip.controller.preview.PreviewSecrets;
+import dev.roundtrip.controller.redaction.ProvenanceTracer;
+import dev.roundtrip.controller.render.DesiredState;
+import dev.roundtrip.controller.render.RenderPool;
+import dev.roundtrip.controller.render.SourceRenderer;
+import dev.roundtrip.controller.source.Specs;
+import dev.roundtrip.controller.sync.run.DeployRequest;
+import dev.roundtrip.controller.sync.secret.ParentSecrets;
+import dev.roundtrip.controller.sync.secret.SecretTracker;
+import dev.roundtrip.controller.sync.state.CheckpointState;
+import dev.roundtrip.controller.sync.state.SyncContext;
+import dev.roundtrip.git.Tree;
+import dev.roundtrip.renderer.model.RenderException;
+import dev.roundtrip.renderer.model.RenderRequest;
+import dev.roundtrip.renderer.plain.InputFiles;
+import dev.roundtrip.writeback.origin.Provenance;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Renders a commit into the desired state. The redactor learns the render's secrets before any of it is shown. It is
+ * for one worker at a time.
+ */
+public final class RenderStep {
+    /**
+     * @param secrets the values in the request that are secret
+     * @param running the chart release in the checkpoint
+     */
+    record Input(
+            DeployRequest deploy,
+            Tree tree,
+            RenderRequest request,
+            Specs.RenderInput secrets,
+            Optional<ChartRelease> running) {}
+
+    /** @param kinds the kinds by which the objects were placed */
+    record Output(SourceRenderer.Result result, DesiredState desired, ServedKinds kinds) {}
+
+    private final SyncContext context;
+    private final Discovery discovery;
+    private final CheckpointState checkpoint;
+    private final SecretTracker secrets;
+    private final ParentSecrets parents;
+    private final SourceRenderer renderer;
+    private final RenderPool pool;
+    private final ChartUpgrades upgrades;
+    private final DeployMemory memory;
+    private final ProvenanceTracer tracer = new ProvenanceTracer();
+    private DesiredState desired = DesiredState.NONE;
+
+    public RenderStep(
+            SyncContext context,
+            Discovery discovery,
+            CheckpointState checkpoint,
+            SecretTracker secrets,
+            ParentSecrets parents,
+            SourceRenderer renderer,
+            RenderPool pool,
+            ChartUpgrades upgrades,
+            DeployMemory memory) {
+        this.context = context;
+        this.discovery = discovery;
+        this.checkpoint = checkpoint;
+        this.secrets = secrets;
+        this.parents = parents;
+        this.renderer = renderer;
+        this.pool = pool;
+        this.upgrades = upgrades;
+        this.memory = memory;
+    }
+    /** Collects the values, and chooses the chart's version. */
+    Input prepare(DeployRequest deploy, List<String> notices) throws RenderException {
+        SourceSpec source = deploy.sync().spec().source();
+        Tree tree = tracer.trackReads(source.url(), deploy.source().tree());
+        Specs.RenderInput marked = parents.mark(deploy.sync(), deploy.inputs().toRender(source.path()));
+        context.mailbox().call(() -> secrets.learn(marked.secrets()));
+        Optional<ChartRelease> running = checkpoint.snapshot().release();
+        return new Input(
+                deploy, tree, upgrades.chooseVersion(deploy, marked.request(), running, notices), marked, running);
+    }
+
+    boolean runsHelm(Input input) throws RenderException {
+        return renderer.needsCluster(input.deploy().sync(), input.tree(), input.request(), input.running());
+    }
+
+    Output render(Input input, List<String> notices) throws RenderException {
+        SourceRenderer.Result result = renderInPool(input);
+        try {
+            memory.reserve(result.rendering(), input.deploy().revision().id());
+        } catch (RenderException e) {
+            renderer.forget();
+            throw e;
+        }
+        String namespace = input.deploy().sync().targetNamespace();
+        ServedKinds kinds = discovery.kinds();
+        DesiredState placed = DesiredState.of(result.rendering(), kinds, namespace, desired);
+        if (!placed.isServed()) {
+            kinds = discovery.refresh();
+            placed = DesiredState.of(result.rendering(), kinds, namespace, placed);
+        }
+        desired = placed;
+        trace(input, result);
+        notices.addAll(result.rendering().notices());
+        desired.objects().forEach(object -> notices.addAll(object.notices()));
+        return new Output(result, desired, kinds);
+    }
+    /** The paths that the last render depended on. */
+    InputFiles filesOf(Input input) throws RenderException {
+        return renderer.inputs(input.tree().untracked(), input.request());
+    }
+    /** Saves what a newer version of the chart would change, if there is one. */
+    void previewUpgrade(Input input, Output render) {
+        render.result().release().ifPresent(release -> {
+            Optional<ChartRelease.Upgrade> upgrade =
+                    upgrades.preview(input.deploy().sync(), input.tree(), input.request(), release);
+            context.mailbox().call(() -> checkpoint.updateRelease(now -> now.withUpgrade(upgrade)));
+        });
+    }
+    /** The render has failed, or is not acceptable. */
+    void failed() {
+        upgrades.withdrawAcceptance();
+    }
+
+    void attemptEnded() {
+        memory.attemptEnded();
+        context.mailbox().post(secrets::stopAwaitingTrace);
+    }
+
+    private SourceRenderer.Result renderInPool(Input input) throws RenderException {
+        try (Slots.Slot _ = pool.take(context.id())) {
+            long before = renderer.count();
+            SourceRenderer.Result result =
+                    renderer.render(input.deploy().sync(), input.tree(), input.request(), input.running());
+            context.metrics().renders.increment((double) (renderer.count() - before));
+            context.mailbox().call(() -> secrets.learn(result.rendering().secrets()));
+            return result;
+        } catch (Error error) {
+            // A render changes nothing but its caches, so the loop can go on guarding the last deploy.
+            renderer.forget();
+            throw RenderException.retryable(InternalErrors.describe(error));
+        }
+    }
+    /** Works out which of the render's strings the repository spells out, and which came from a secret. */
+    private void trace(Input input, SourceRenderer.Result result) {
+        Set<String> values = ProvenanceTracer.secretsOf(result.rendering());
+        values.addAll(input.secrets().secrets());
+        values.addAll(desired.hookSecrets());
+        Mailbox mailbox = context.mailbox();
+        try {
+            Provenance provenance = tracer.trace(
+                    PreviewSecrets.renderOf(
+                            input.deploy().sync(),
+                            input.tree(),
+                            input.secrets(),
+                            result,
+                            desired,
+                            pool.tools().allowRemoteBases()),
+                    mailbox.ask(secrets::provenance),
+                    () -> mailbox.ask(secrets::objectVersions),
+                    context.redactor().digests());
+            mailbox.call(() -> secrets.traced(provenance, values));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

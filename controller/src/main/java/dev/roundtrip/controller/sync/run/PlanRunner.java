@@ -1,0 +1,153 @@
+package dev.roundtrip.controller.sync.run;
+
+import dev.roundtrip.controller.concurrent.Mailbox;
+import dev.roundtrip.controller.plan.deletion.ApprovalItem;
+import dev.roundtrip.controller.plan.order.DeployPlan;
+import dev.roundtrip.controller.plan.order.DesiredObject;
+import dev.roundtrip.controller.plan.order.Hook;
+import dev.roundtrip.controller.plan.ownership.ObjectPlanner;
+import dev.roundtrip.controller.release.InstallEvidence;
+import dev.roundtrip.controller.sync.journal.FolderTakeover;
+import dev.roundtrip.controller.sync.state.DeployProgress;
+import dev.roundtrip.controller.sync.state.Inventory;
+import dev.roundtrip.controller.sync.state.ManagedObject;
+import dev.roundtrip.controller.sync.state.PlanContexts;
+import dev.roundtrip.controller.sync.state.SyncConditions;
+import dev.roundtrip.renderer.manifest.Manifest;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Runs a plan that has passed the gates, as far as it can without waiting. */
+public final class PlanRunner {
+    private final Mailbox mailbox;
+    private final Inventory inventory;
+    private final PlanContexts contexts;
+    private final DeployProgress progress;
+    private final SyncConditions conditions;
+    private final FolderTakeover takeover;
+    private final Function<DeployRun, RestoreStep> restores;
+    private final HookRunner hooks;
+    private final ClaimStep claims;
+    private final StageApplier stages;
+    private final WaveRunner waves;
+    private final PruneStep pruning;
+
+    public PlanRunner(
+            Mailbox mailbox,
+            Inventory inventory,
+            PlanContexts contexts,
+            DeployProgress progress,
+            SyncConditions conditions,
+            FolderTakeover takeover,
+            Function<DeployRun, RestoreStep> restores,
+            HookRunner hooks,
+            ClaimStep claims,
+            StageApplier stages,
+            WaveRunner waves,
+            PruneStep pruning) {
+        this.mailbox = mailbox;
+        this.inventory = inventory;
+        this.contexts = contexts;
+        this.progress = progress;
+        this.conditions = conditions;
+        this.takeover = takeover;
+        this.restores = restores;
+        this.hooks = hooks;
+        this.claims = claims;
+        this.stages = stages;
+        this.waves = waves;
+        this.pruning = pruning;
+    }
+    /** Returns what the deploy is waiting for, if anything. Failures of single objects are noted in {@code run}. */
+    public Optional<DeployBlocked> run(DeployRun run, DeployPlan plan) {
+        if (run.request.isObserving()) {
+            mailbox.call(() -> plan.steps().forEach(step -> record(run, step.object())));
+            return Optional.empty();
+        }
+        mailbox.call(() -> plan.objects(DeployPlan.Action.RECORD).stream()
+                .filter(this::exists)
+                .forEach(object -> record(run, object)));
+        RestoreStep restore = restores.apply(run);
+        return restore.prepare(plan.changes())
+                .or(() -> hooks.begin(
+                        run.desired.hooks(),
+                        PlanStep.hookDigest(run),
+                        () -> isInstall(run),
+                        run.request.token().retryHooks()))
+                .or(() -> apply(run, claims.claim(run, plan), restore));
+    }
+
+    private Optional<DeployBlocked> apply(DeployRun run, DeployPlan plan, RestoreStep restore) {
+        boolean hasHooks = !plan.hooks().isEmpty();
+        if (hasHooks || !plan.changes().isEmpty()) {
+            // Report Reconciling, but only on the first attempt at a commit.
+            mailbox.call(() -> conditions.setDeploying(run.request.firstAttempt()));
+        }
+        Optional<DeployBlocked> blocked = Optional.empty();
+        boolean begun;
+        try (StageApplier.Batch batch = stages.begin(run, plan, restore)) {
+            batch.dryRun(hasHooks && !hooks.haveSucceeded(hooks.before()));
+            begun = !run.problems.hasRefusals();
+            if (begun) {
+                blocked = waves.write(run, plan, batch);
+            }
+        }
+        run.needsApproval.addAll(run.problems.unapproved.values());
+        for (ApprovalItem held : run.problems.unreplaced.values()) {
+            run.needsApproval.add(held);
+            run.notices.add(
+                    held.key() + " is not replaced, and so differs from Git: " + held.why() + ". " + run.howToDelete());
+        }
+        if (blocked.isEmpty() && run.problems.allowsPruning() && !run.request.isStopped()) {
+            mailbox.call(() -> takeover.applied(run.request.sync()));
+            pruning.prune(run);
+            blocked = hasHooks ? waves.runPostHooks(run) : blocked;
+        }
+        if (hasHooks
+                && begun
+                && !run.request.isStopped()
+                && (run.problems.hasRefusals()
+                        || blocked.filter(DeployBlocked::isFailure).isPresent())) {
+            hooks.run(Hook.Phase.FAILURE)
+                    .ifPresent(wait -> run.notices.add(wait.outcome().message()));
+            if (!run.problems.hasRefusals()
+                    && blocked.filter(DeployBlocked::retry).isEmpty()) {
+                hooks.cleanUp();
+            }
+        }
+        return blocked;
+    }
+    /** Holds an object to its new manifest without writing anything. */
+    private void record(DeployRun run, DesiredObject wanted) {
+        ManagedObject object = inventory.get(wanted.key());
+        if (object == null
+                || !object.watch().isLoaded()
+                || run.problems.has(object.key())
+                || wanted.manifest().equals(object.declared())) {
+            return;
+        }
+        Manifest live = object.live();
+        object.declare(
+                wanted.manifest(),
+                live == null
+                        ? null
+                        : ObjectPlanner.adopt(
+                                object.state(), wanted.manifest(), live.tree(), contexts.of(object.key())));
+        progress.changedBy(run.request.revision());
+        object.recordDeclared(run.request.revision());
+    }
+    /** Without a chart, a first deploy counts as an upgrade if it finds the app running. */
+    private boolean isInstall(DeployRun run) {
+        return run.release
+                .map(chart -> chart.revision() == 1)
+                .orElseGet(() -> hooks.isInstallUnfinished()
+                        || mailbox.ask(() -> progress.isFirstDeploy()
+                                && run.desired.objects().stream()
+                                        .noneMatch(object ->
+                                                exists(object) && InstallEvidence.provesInstall(object.manifest()))));
+    }
+
+    private boolean exists(DesiredObject wanted) {
+        return inventory.find(wanted.key()).map(ManagedObject::live).isPresent();
+    }
+}

@@ -1,0 +1,131 @@
+package dev.roundtrip.controller.sync.run;
+
+import dev.roundtrip.controller.cluster.ApiErrors;
+import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.cluster.Discovery;
+import dev.roundtrip.controller.cluster.ServedKinds;
+import dev.roundtrip.controller.plan.model.WritePolicy;
+import dev.roundtrip.controller.plan.order.DeployPlan;
+import dev.roundtrip.controller.plan.order.DeployPlanner;
+import dev.roundtrip.controller.plan.order.DesiredHook;
+import dev.roundtrip.controller.plan.order.DesiredObject;
+import dev.roundtrip.controller.plan.order.ObjectSnapshot;
+import dev.roundtrip.controller.render.DesiredState;
+import dev.roundtrip.controller.sync.observe.ObjectWatcher;
+import dev.roundtrip.controller.sync.state.CheckpointState;
+import dev.roundtrip.controller.sync.state.Inventory;
+import dev.roundtrip.controller.sync.state.ManagedObject;
+import dev.roundtrip.controller.sync.state.SyncContext;
+import dev.roundtrip.controller.sync.write.ShardTransfer;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Reads the objects that a render may change, and has {@link DeployPlanner} make the plan. */
+public final class PlanStep {
+    private final SyncContext context;
+    private final Discovery discovery;
+    private final Inventory inventory;
+    private final CheckpointState checkpoint;
+    private final ObjectWatcher watcher;
+    private final ShardTransfer shards;
+
+    public PlanStep(
+            SyncContext context,
+            Discovery discovery,
+            Inventory inventory,
+            CheckpointState checkpoint,
+            ObjectWatcher watcher,
+            ShardTransfer shards) {
+        this.context = context;
+        this.discovery = discovery;
+        this.inventory = inventory;
+        this.checkpoint = checkpoint;
+        this.watcher = watcher;
+        this.shards = shards;
+    }
+    /**
+     * Also notes in {@code run} what the plan cannot do.
+     *
+     * @param outdated as {@link RenderAdoption#adopt} gives them
+     * @param kinds the kinds by which the render was placed
+     */
+    public DeployPlan plan(DeployRun run, List<DesiredObject> outdated, ServedKinds kinds) {
+        // A suspended GitSync opens no new watches.
+        if (!SuspendGate.holds(run.request)) {
+            run.unserved.putAll(watch(
+                    run,
+                    context.mailbox()
+                            .ask(() ->
+                                    outdated.stream().filter(this::needsWatch).toList()),
+                    kinds));
+        }
+        List<DesiredHook> hooks =
+                HookRunner.areDue(checkpoint.snapshot().hooks(), hookDigest(run)) ? run.desired.hooks() : List.of();
+        DeployPlan plan = context.mailbox()
+                .ask(() -> DeployPlanner.plan(
+                        outdated,
+                        key -> inventory.find(key).map(ManagedObject::snapshot).orElse(ObjectSnapshot.UNKNOWN),
+                        hooks,
+                        inventory.dropped().stream()
+                                .filter(ManagedObject::awaitsPrune)
+                                .map(ManagedObject::key)
+                                .collect(Collectors.toSet())));
+        if (run.request.isObserving()) {
+            run.problems.unserved.putAll(run.unserved);
+            return plan;
+        }
+        for (DeployPlan.Step step : plan.steps()) {
+            ObjectKey key = step.object().key();
+            step.otherDeployer()
+                    .ifPresent(other -> run.problems.foreign.put(
+                            key, DeployProblems.otherDeployer(run.request.sync(), key, other)));
+            if (step.action() == DeployPlan.Action.DISABLED) {
+                run.postpone(key + " is not written while it is marked " + WritePolicy.RECONCILE + ": disabled");
+            }
+        }
+        run.inOtherShards = shards.ownersOf(plan.changedKeys()).keySet();
+        return plan;
+    }
+    /**
+     * Identifies a render in the checkpoint, so that its hooks run only once. It is empty for a render without hooks.
+     */
+    static String hookDigest(DeployRun run) {
+        return run.desired.hooks().isEmpty()
+                ? ""
+                : run.release
+                        .map(chart -> chart.revision() + " " + chart.digest())
+                        .orElseGet(() -> run.request.sync().targetNamespace() + " " + run.desired.digest());
+    }
+    /**
+     * Starts watching these objects. Returns those whose kind is not served, and notes any other failure as a refusal.
+     */
+    Map<ObjectKey, String> watch(DeployRun run, List<DesiredObject> objects, ServedKinds kinds) {
+        Map<ObjectKey, ApiResource> served = new HashMap<>();
+        objects.forEach(object -> DesiredState.resourceOf(object.manifest(), kinds)
+                .ifPresent(resource -> served.put(object.key(), resource)));
+        Map<ObjectKey, ApiException> failures = watcher.watch(served);
+        ServedKinds now = failures.values().stream().anyMatch(ApiErrors::isUnknownKind) ? discovery.refresh() : kinds;
+        Map<ObjectKey, String> unserved = new HashMap<>();
+        for (DesiredObject object : objects) {
+            ApiException failure = failures.get(object.key());
+            if (!served.containsKey(object.key())
+                    || (failure != null
+                            && DesiredState.resourceOf(object.manifest(), now).isEmpty())) {
+                unserved.put(object.key(), object + ": " + DesiredState.whyUnserved(object.manifest(), now));
+            } else if (failure != null) {
+                (ApiErrors.isUnknownKind(failure) ? unserved : run.problems.refused)
+                        .put(object.key(), object + ": " + context.explain(failure));
+            }
+        }
+        return unserved;
+    }
+
+    private boolean needsWatch(DesiredObject wanted) {
+        ManagedObject object = inventory.get(wanted.key());
+        return object == null || object.watch().needsLoad() || !object.watch().isAt(wanted.manifest());
+    }
+}

@@ -1,0 +1,37 @@
+package dev.roundtrip.controller.sync.state;
+
+import dev.roundtrip.controller.plan.model.FieldManagers;
+import dev.roundtrip.controller.plan.model.PlanContext;
+import dev.roundtrip.renderer.manifest.ObjectKey;
+
+/** Collects everything around an object that the planner's decisions depend on. */
+public final class PlanContexts {
+    private final SyncContext context;
+    private final FieldManagers managers;
+    private final CheckpointState checkpoint;
+    private final AutoscalerIndex autoscalers;
+    private final HoldList holds;
+
+    public PlanContexts(
+            SyncContext context,
+            FieldManagers managers,
+            CheckpointState checkpoint,
+            AutoscalerIndex autoscalers,
+            HoldList holds) {
+        this.context = context;
+        this.managers = managers;
+        this.checkpoint = checkpoint;
+        this.autoscalers = autoscalers;
+        this.holds = holds;
+    }
+
+    public PlanContext of(ObjectKey key) {
+        return new PlanContext(
+                managers.on(key).duringHook(checkpoint.get().hooks().isRunning()),
+                context.fieldRules(),
+                autoscalers.of(key),
+                context.isObserving(),
+                context.now(),
+                holds.about(key));
+    }
+}

@@ -1,0 +1,236 @@
+package dev.roundtrip.controller.sync.state;
+
+import dev.roundtrip.controller.api.status.GitSyncStatus;
+import dev.roundtrip.controller.api.status.LastReclaim;
+import dev.roundtrip.controller.api.status.Outcome;
+import dev.roundtrip.controller.api.status.ShardHandover;
+import dev.roundtrip.controller.checkpoint.ChartRelease;
+import dev.roundtrip.controller.config.Settings;
+import dev.roundtrip.controller.event.SyncEvent;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The GitSync's status as the loop knows it. It starts from the stored status, so a restart alone changes nothing. */
+public final class SyncStatus {
+    /** How the notice about a commit status starts. Such a notice from before a restart is out of date. */
+    public static final String NOT_POSTED = "A commit status is not posted: ";
+
+    private final SyncContext context;
+    private final Settings settings;
+    private final String heartbeat;
+    private final SyncConditions conditions;
+    private final CheckpointState checkpoint;
+    private final DeployHistory history;
+    private final ApprovalRequests approvals;
+    private final HoldList holds;
+
+    private GitSyncStatus written;
+    private String appliedRevision;
+    private String unappliedRevision;
+    private String chartVersion;
+    private String stateRevision;
+    private String stateBranch;
+    private String stateFolder;
+    private String handledSync;
+    private String handledReclaim;
+    private long handledHold;
+    private Optional<LastReclaim> lastReclaim;
+    private String lastCommitStatus;
+    private Optional<String> commitStatusNotice = Optional.empty();
+    private List<String> notices;
+    private Optional<ShardHandover> handover;
+
+    /** @param heartbeat the Lease that shows that this controller is running, or the empty string if it has none */
+    public SyncStatus(
+            SyncContext context,
+            Settings settings,
+            String heartbeat,
+            SyncConditions conditions,
+            CheckpointState checkpoint,
+            DeployHistory history,
+            ApprovalRequests approvals,
+            HoldList holds) {
+        this.context = context;
+        this.settings = settings;
+        this.heartbeat = heartbeat;
+        this.conditions = conditions;
+        this.checkpoint = checkpoint;
+        this.history = history;
+        this.approvals = approvals;
+        this.holds = holds;
+        this.written = context.sync().status();
+        this.appliedRevision = written.appliedRevision();
+        this.unappliedRevision = written.unappliedRevision();
+        this.chartVersion = written.chartVersion();
+        this.stateRevision = written.stateRevision();
+        this.stateBranch = written.stateBranch();
+        this.stateFolder = written.stateFolder();
+        this.handledSync = written.lastHandledSync();
+        this.handledReclaim = written.lastHandledReclaim();
+        this.handledHold = written.lastHandledHold();
+        this.lastReclaim = written.lastReclaim();
+        this.lastCommitStatus = written.lastCommitStatus();
+        this.notices = written.notices().stream()
+                .filter(notice -> !notice.startsWith(NOT_POSTED))
+                .toList();
+        this.handover = written.handover();
+    }
+
+    public SyncConditions conditions() {
+        return conditions;
+    }
+    /** The status that the API server has. */
+    public GitSyncStatus written() {
+        return written;
+    }
+
+    public void setWritten(GitSyncStatus status) {
+        written = status;
+        changed();
+    }
+    /** What was last applied, for finding the author of the next deploy. */
+    public DeployHistory.Previous previousDeploy() {
+        return history.previous(appliedRevision, chartVersion);
+    }
+    /**
+     * An attempt has run to its end.
+     *
+     * @param outcome empty to leave the Applied condition as it is
+     * @param applied whether the whole commit is applied now
+     */
+    public void deployed(
+            long generation,
+            String revision,
+            Optional<Outcome> outcome,
+            boolean applied,
+            List<String> newNotices,
+            ShardHandover newHandover) {
+        conditions.deployed(generation, revision, outcome);
+        if (applied) {
+            appliedRevision = revision;
+            unappliedRevision = "";
+            chartVersion = checkpoint
+                    .get()
+                    .release()
+                    .map(release -> release.output().version())
+                    .orElse("");
+        } else if (outcome.isPresent()) {
+            unappliedRevision = revision;
+            history.completeNewest();
+        }
+        notices = newNotices;
+        handover = Optional.of(newHandover).filter(each -> !each.equals(ShardHandover.NONE));
+    }
+    /**
+     * @param outcome null if the state branch is switched off
+     * @param commit the one that was pushed, or the empty string after a failure
+     */
+    public void recorded(@Nullable Outcome outcome, String commit) {
+        stateRevision = commit.isEmpty() && outcome != null ? stateRevision : commit;
+        conditions.recorded(outcome);
+    }
+    /** Both are empty if nothing is recorded. */
+    public void setStateLocation(String branch, String folder) {
+        stateBranch = branch;
+        stateFolder = folder;
+        changed();
+    }
+    /** @param token of a sync request. The empty string changes nothing */
+    public void handledSync(String token) {
+        handledSync = token.isEmpty() ? handledSync : token;
+        changed();
+    }
+
+    public void handledReclaim(String id, int reclaimed, String refusal) {
+        lastReclaim = Optional.of(new LastReclaim(reclaimed, context.redactor().text(refusal)));
+        handledReclaim = id;
+        changed();
+    }
+
+    public void handledHold(long number) {
+        handledHold = Math.max(handledHold, number);
+        changed();
+    }
+    /**
+     * @param posted the last commit status that the Git host has accepted
+     * @param notice why a later one has not been accepted
+     */
+    public void setCommitStatus(String posted, Optional<String> notice) {
+        lastCommitStatus = posted;
+        commitStatusNotice = notice;
+        changed();
+    }
+    /** @param objects null until the objects have been read. The counts and the health then stay as they were stored */
+    public GitSyncStatus build(@Nullable ObjectSummary objects) {
+        boolean undoing = !context.isObserving() && !context.spec().suspend();
+        return new GitSyncStatus(
+                conditions.generation(),
+                appliedRevision,
+                stateRevision,
+                stateBranch,
+                stateFolder,
+                objects == null ? written.objects() : objects.objects(),
+                objects == null ? written.keptFields() : objects.keptFields(),
+                objects == null ? written.kept() : objects.listed(),
+                objects == null ? written.driftedFields() : undoing ? 0 : objects.drifted(),
+                notices(Optional.ofNullable(objects)),
+                handledSync,
+                handledReclaim,
+                lastReclaim,
+                conditions.derive(written, appliedRevision, objects),
+                chartVersion,
+                checkpoint
+                        .get()
+                        .release()
+                        .flatMap(ChartRelease::upgrade)
+                        .map(ChartRelease.Upgrade::version)
+                        .orElse(""),
+                settings.lease(),
+                behindSince(),
+                objects == null ? written.history() : history.entries(),
+                lastCommitStatus,
+                unappliedRevision,
+                approvals.awaiting(),
+                approvals.last(),
+                handover,
+                holds.inForce(),
+                holds.ended(),
+                handledHold,
+                heartbeat,
+                settings.manualManagers());
+    }
+
+    private List<String> notices(Optional<ObjectSummary> objects) {
+        return Stream.of(
+                        objects.flatMap(ObjectSummary::internalError).map(Outcome::message).stream(),
+                        commitStatusNotice.stream(),
+                        objects.stream().flatMap(summary -> summary.notices().stream()),
+                        notices.stream())
+                .flatMap(Function.identity())
+                .distinct()
+                .limit(GitSyncStatus.LISTED)
+                .map(notice -> context.redactor().text(notice))
+                .toList();
+    }
+    /** This is a fixed time, shown only while pushes fail, so that it never causes a status write by itself. */
+    private String behindSince() {
+        if (!conditions.isPushFailing()) {
+            return "";
+        }
+        return written.stateBehindSince().isEmpty()
+                ? context.metrics()
+                        .lag()
+                        .since()
+                        .map(since -> since.truncatedTo(ChronoUnit.SECONDS).toString())
+                        .orElse("")
+                : written.stateBehindSince();
+    }
+
+    private void changed() {
+        context.publish(new SyncEvent.StatusOutdated());
+    }
+}
