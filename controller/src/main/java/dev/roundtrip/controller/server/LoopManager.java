@@ -136,9 +136,9 @@ final class LoopManager {
             return;
         }
         Known latest = known.get(id);
+        SyncLoop old = loops.get(id);
         if (latest == null
-                || (loops.get(id) instanceof SyncLoop old
-                        && !latest.sync().uid().equals(old.sync().uid()))) {
+                || (old != null && !latest.sync().uid().equals(old.sync().uid()))) {
             deleted(id);
         }
         if (latest == null) {

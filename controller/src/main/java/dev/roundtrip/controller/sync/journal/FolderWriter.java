@@ -48,7 +48,7 @@ public final class FolderWriter {
     private static final Duration SUMMARY_SPACING = Duration.ofSeconds(1);
 
     /** The commit of a deploy, while its changes are being collected. */
-    private record DeployCommit(
+    record DeployCommit(
             Revision revision,
             Attribution by,
             Map<ObjectKey, ObjectRecord> records,

@@ -64,7 +64,8 @@ public final class StorageClasses {
     private void receive(ObjectEvent event) {
         Manifest live = event.live();
         String name = event.key().name();
-        if (live != null && VolumeClaims.waitsForPods(live.tree()) ? waiting.add(name) : waiting.remove(name)) {
+        boolean waits = live != null && VolumeClaims.waitsForPods(live.tree());
+        if (waits ? waiting.add(name) : waiting.remove(name)) {
             context.publishLater(new SyncEvent.StorageClassesChanged());
         }
     }
