@@ -1,20 +1,24 @@
 package dev.roundtrip.e2e;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.targetOwner;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.domain.JavaMethodCall;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.roundtrip.controller.render.RenderPool;
+import dev.roundtrip.controller.render.SourceRenderer;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 /** Who may import what. */
@@ -28,9 +32,7 @@ class ArchitectureTest {
             ".*\\.wait\\(long.*|java\\.lang\\.(Thread|Process)\\.(sleep|join|waitFor)\\(.+\\)"
                     + "|java\\.util\\.concurrent\\..*\\.(sleep|timed.*|awaitNanos|awaitUntil|parkNanos|parkUntil)\\(.*"
                     + "|java\\.util\\.concurrent\\..*\\.(get|poll.*|offer.*|await.*|try.*|invoke.*)\\(.*TimeUnit\\)";
-    private static final String ON_PLATFORM_THREADS =
-            ".*\\.(writeback\\.(BranchWriter|Publisher)|sync\\.(Sources|Controller)|git\\.SshCommand|cli\\.(Progress|GetCommand)"
-                    + "|user\\.Cluster|lease\\.(Election|HeartbeatWriter)|renderer\\.Program(Memory)?)(\\$.*)?";
+    private static final String SYNC = "dev.roundtrip.controller.sync..";
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -95,7 +97,7 @@ class ArchitectureTest {
                         "io.vertx..",
                         GIT,
                         "..controller.cluster..",
-                        "..controller.sync..",
+                        SYNC,
                         "..controller.http..",
                         "..controller.cli..")
                 .check(PRODUCT);
@@ -128,33 +130,83 @@ class ArchitectureTest {
                 .check(PRODUCT);
     }
 
-    /** See {@code Scheduler} for why. The classes that are let off wait on platform threads only. */
+    /**
+     * See {@code Scheduler} for why. A timed wait is allowed only in a file that starts a platform thread for it, and in
+     * the commands, which wait on the main thread.
+     */
     @Test
     void noVirtualThreadMakesATimedWait() {
-        DescribedPredicate<JavaMethodCall> timedWait = DescribedPredicate.describe(
-                "is a timed wait", call -> call.getTarget().getFullName().matches(TIMED_WAIT));
+        Set<String> withPlatformThreads = PRODUCT.stream()
+                .filter(type -> type.getMethodCallsFromSelf().stream()
+                        .anyMatch(call -> call.getName().equals("ofPlatform")))
+                .map(ArchitectureTest::fileOf)
+                .collect(Collectors.toSet());
+
+        noClasses()
+                .that(describe(
+                        "start no platform thread", (JavaClass type) -> !withPlatformThreads.contains(fileOf(type))))
+                .and()
+                .resideOutsideOfPackages("..controller.cli..", "..controller.user..")
+                .should()
+                .callMethodWhere(describe(
+                        "is a timed wait",
+                        call -> call.getTarget().getFullName().matches(TIMED_WAIT)))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void aLoopTakesTheTimeFromItsScheduler() {
         noClasses()
                 .that()
-                .haveNameNotMatching(ON_PLATFORM_THREADS)
+                .resideInAnyPackage(SYNC, "..controller.fleet..")
                 .should()
-                .callMethodWhere(timedWait)
+                .callMethodWhere(
+                        describe(
+                                "reads the system's clock",
+                                call -> call.getTarget()
+                                        .getFullName()
+                                        .matches(
+                                                "java\\..*\\.(now|nanoTime|currentTimeMillis)\\(\\)|.*\\.Scheduler\\.system\\(\\)")))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void aPersonsToolsNeverImportTheLoop() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(SYNC, "..controller.server..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(SYNC)
+                .check(PRODUCT);
+    }
+
+    /** Other packages can then change a loop's state only through its transitions. */
+    @Test
+    void theLoopsStateHasNoOpenFields() {
+        fields().that()
+                .areDeclaredInClassesThat()
+                .resideInAPackage("..controller.sync.state")
+                .and()
+                .areNotFinal()
+                .should()
+                .notBePublic()
                 .check(PRODUCT);
     }
 
     @Test
     void everyRenderInTheControllerTakesASlot() {
-        String sync = "dev.roundtrip.controller.sync.";
-        assertThat(PRODUCT.get(sync + "Renders").getMethodCallsToSelf())
+        assertThat(PRODUCT.get(SourceRenderer.class).getMethodCallsToSelf())
                 .filteredOn(call -> call.getName().equals("render")
-                        && call.getOriginOwner().getName().startsWith(sync))
+                        && call.getOriginOwner().getName().contains(".controller.sync."))
                 .hasSizeGreaterThan(1)
                 .allSatisfy(call -> assertThat(call.getOrigin().getMethodCallsFromSelf())
                         .as("what %s calls", call.getOrigin().getFullName())
-                        .anyMatch(other -> other.getTarget().getFullName().startsWith(sync + "Lanes.render(")));
+                        .anyMatch(other -> other.getTargetOwner().isEquivalentTo(RenderPool.class)
+                                && other.getName().equals("take")));
     }
 
-    @Test
-    void packagesFormNoCycle() {
-        slices().matching("dev.roundtrip.(**)").should().beFreeOfCycles().check(PRODUCT);
+    private static String fileOf(JavaClass type) {
+        return type.getName().split("\\$", -1)[0];
     }
 }

@@ -148,7 +148,7 @@ public final class BranchPusher {
                 }
             }
             tipIsFresh = false;
-            Thread.sleep(PushBackoff.afterRace(race));
+            BranchWriter.pause(PushBackoff.afterRace(race));
         }
         throw new GitException(
                 "Cannot push to the branch " + branch

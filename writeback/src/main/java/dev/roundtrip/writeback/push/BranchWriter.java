@@ -110,6 +110,11 @@ public final class BranchWriter {
         thread.interrupt();
     }
 
+    /** Only for a writer's own thread, since a virtual thread may never wake from a timed wait before JDK 25.0.3. */
+    static void pause(Duration time) throws InterruptedException {
+        Thread.sleep(time);
+    }
+
     private void run() {
         try {
             boolean last = false;

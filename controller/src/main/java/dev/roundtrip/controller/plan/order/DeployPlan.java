@@ -1,6 +1,5 @@
 package dev.roundtrip.controller.plan.order;
 
-import dev.roundtrip.git.Digests;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +10,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * What a deploy will do. {@code DeployPlanner} makes it, gates may hold it, and a deploy, Observe mode or {@code diff}
@@ -89,17 +89,18 @@ public record DeployPlan(List<Step> steps, List<DesiredHook> hooks, Set<ObjectKe
      * Equal for plans that write the same manifests, run the same hooks and drop the same objects. It may hash secrets.
      */
     public String digest() {
-        return Digests.of(Stream.of(
+        return DigestUtils.sha256Hex(Stream.of(
                         changes().stream()
-                                .map(object ->
-                                        "apply " + Digests.of(object.manifest().json())),
+                                .map(object -> "apply "
+                                        + DigestUtils.sha256Hex(
+                                                object.manifest().json())),
                         hooks.stream()
-                                .map(hook ->
-                                        "hook " + Digests.of(hook.manifest().json())),
+                                .map(hook -> "hook "
+                                        + DigestUtils.sha256Hex(hook.manifest().json())),
                         drops.stream().map(key -> "drop " + key.group() + " " + key))
                 .flatMap(Function.identity())
                 .sorted()
-                .toList());
+                .collect(Collectors.joining("\n")));
     }
 
     private static boolean isDefinition(DesiredObject object) {
