@@ -124,7 +124,7 @@ public final class GitServer implements AutoCloseable {
         Access needed =
                 exchange.getRequestURI().toString().endsWith("git-receive-pack") ? Access.READ_WRITE : Access.READ_ONLY;
         Optional<Access> access = repository.access(authorization);
-        if (authorization == null && repository.isDownForStrangers()) {
+        if (authorization == null && repository.isDownForAnonymous()) {
             refuse(exchange, 503, "Down for maintenance.");
         } else if (access.isPresent() && access.get().compareTo(needed) >= 0) {
             Backend.serve(exchange, repository, resource);

@@ -34,7 +34,7 @@ public final class HostedRepository {
     private volatile Access anonymous = Access.READ_WRITE;
     private volatile String newUrl = "";
     private volatile boolean oldProtocol;
-    private volatile boolean downForStrangers;
+    private volatile boolean downForAnonymous;
 
     final Outage outage = new Outage();
     final AtomicInteger fetches = new AtomicInteger();
@@ -101,7 +101,7 @@ public final class HostedRepository {
 
     /** Like {@link #setDown}, but only for requests without credentials. */
     public void setDownForAnonymous(boolean down) {
-        downForStrangers = down;
+        downForAnonymous = down;
     }
 
     /** As {@link GitServer#setHanging}, for this repository alone. */
@@ -186,8 +186,8 @@ public final class HostedRepository {
         }
     }
 
-    boolean isDownForStrangers() {
-        return downForStrangers;
+    boolean isDownForAnonymous() {
+        return downForAnonymous;
     }
 
     boolean usesOldProtocol() {
