@@ -3,8 +3,12 @@ package dev.roundtrip.controller.cli;
 import dev.roundtrip.controller.cli.terminal.Terminal;
 import dev.roundtrip.controller.user.Failure;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
@@ -16,7 +20,6 @@ import picocli.CommandLine.Model.OptionSpec;
  */
 record CommandErrorHandler(Terminal terminal)
         implements CommandLine.IParameterExceptionHandler, CommandLine.IExecutionExceptionHandler {
-    private static final int MAX_SUGGESTED_FLAGS = 4;
 
     static <T> CommandLine.ITypeConverter<T> converter(Function<String, T> parser) {
         return text -> {
@@ -65,27 +68,40 @@ record CommandErrorHandler(Terminal terminal)
                     + mistake.getCommandLine().getHelp().synopsis(0).strip();
         }
         String word = mistake.getUnmatched().getFirst().replaceFirst("(?s)=.*", "");
-        return "unknown " + (mistake.isUnknownOption() ? "option " : "command ") + word
-                + advice(word, similar(mistake));
+        CommandSpec command = mistake.getCommandLine().getCommandSpec();
+        return mistake.isUnknownOption()
+                ? "unknown option " + word + advice(word, command.optionsMap().keySet())
+                : "unknown command " + word + advice(word, command.subcommands().keySet());
     }
 
-    /** picocli ranks similar commands, but lists all flags that start with the same two letters, which can be many. */
-    private static List<String> similar(CommandLine.UnmatchedArgumentException mistake) {
-        List<String> all = mistake.getSuggestions();
-        if (!mistake.isUnknownOption()) {
-            return all.stream().limit(1).toList();
-        }
-        return all.size() > MAX_SUGGESTED_FLAGS ? List.of() : all;
-    }
-
-    private static String advice(String word, List<String> similar) {
+    private static String advice(String word, Set<String> known) {
         return switch (word) {
             case "apply", "delete", "edit" -> ". A GitSync is a resource like any other: use kubectl " + word;
             case "describe", "show" -> ". Try status";
             case "list", "ls" -> ". Try get";
             case "history" -> ". Try log";
             case "reconcile" -> ". Try sync";
-            default -> similar.isEmpty() ? "" : ". Try " + String.join(" or ", similar);
+            default ->
+                known.stream()
+                        .filter(name -> isTypoOf(word, name))
+                        .min(Comparator.comparingInt(String::length))
+                        .map(name -> ". Try " + name)
+                        .orElse("");
         };
+    }
+
+    /**
+     * Whether the word is the start of the name, or has one letter dropped, added, changed or moved. picocli's own
+     * suggestions are too loose: two letters in common are enough for them.
+     */
+    private static boolean isTypoOf(String word, String name) {
+        return word.length() > 3 && (name.startsWith(word) || !Collections.disjoint(shortened(word), shortened(name)));
+    }
+
+    /** The word itself, and the word without each of its letters. */
+    private static List<String> shortened(String word) {
+        return IntStream.rangeClosed(0, word.length())
+                .mapToObj(at -> word.substring(0, at) + word.substring(Math.min(at + 1, word.length())))
+                .toList();
     }
 }

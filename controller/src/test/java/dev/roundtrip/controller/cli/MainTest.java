@@ -41,8 +41,11 @@ class MainTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            qqqqqqqq                                           | 2 | unknown command qqqqqqqq. See roundtrip --help
+            nonsense                                           | 2 | unknown command nonsense. See roundtrip --help
             stauts shop                                        | 2 | unknown command stauts. Try status.
+            snyc shop                                          | 2 | unknown command snyc. Try sync.
+            roll shop                                          | 2 | unknown command roll. Try rollback.
+            get --wide                                         | 2 | unknown option --wide. See
             delete shop                                        | 2 | use kubectl delete
             get --wach                                         | 2 | unknown option --wach. Try --watch.
             get a b                                            | 2 | too many arguments for roundtrip get [NAME]
@@ -58,9 +61,9 @@ class MainTest {
             run --leader-elect --lease-duration 1s             | 1 | from 3s to 5m
             create Shop --export --url u                       | 1 | lower-case letters
             render no-such-folder                              | 1 | no file or folder no-such-folder
-            create a --export --url u --pasword hunter2        | 2 | unknown option --pasword. Try --path or --password or --password-file.
+            create a --export --url u --pasword hunter2        | 2 | unknown option --pasword. Try --password. See
             create a --export --url u --pasword=hunter2        | 2 | unknown option --pasword.
-            create a --export --url u --state-pasword hunter2  | 2 | unknown option --state-pasword. See
+            create a --export --url u --state-pasword hunter2  | 2 | unknown option --state-pasword. Try --state-password.
             create a --export --url u --password-file hunter2  | 1 | cannot read the file
             create a --export --url https://u:hunter2@h/r      | 1 | must not hold a password
             create a --export --url u --tag a --branch b       | 1 | at most one of

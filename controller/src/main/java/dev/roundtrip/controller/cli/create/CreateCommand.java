@@ -41,7 +41,7 @@ public final class CreateCommand extends GitSyncCommand {
     @Mixin
     private final SecretOptions secretOptions = new SecretOptions();
 
-    @Option(names = "--skip-checks", description = "Do not check access to the repositories.")
+    @Option(names = "--skip-checks", description = "Do not check access to the repositories from this machine.")
     private boolean skipChecks;
 
     @Option(names = "--export", description = "Print the manifests instead, with no cluster and no checks.")

@@ -135,8 +135,7 @@ public final class InstallCommand extends Subcommand {
                             .map(this::requireSameCluster)
                             .ifPresent(other -> values.putIfAbsent(
                                     "image", InstallManifests.valuesOf(other).path("image"))));
-            // Only a new namespace gets the restricted Pod Security label, which could block other Pods in an existing
-            // one.
+            // Only a new namespace is labelled as restricted. In an existing one, that could block other Pods.
             values.put(
                     "createNamespace",
                     cluster.api()
