@@ -52,7 +52,7 @@ final class AccountQueue {
     private synchronized void sendNext() {
         Instant now = Instant.now();
         if (limiter.isBudgetLow(now)) {
-            queue.removeIf(entry -> entry.post().verdict().isPending());
+            queue.removeIf(entry -> entry.post().outcome().isPending());
         }
         busy = !queue.isEmpty();
         Duration delay = limiter.delay(now);
@@ -60,7 +60,7 @@ final class AccountQueue {
             Scheduler.system().schedule(delay, this::sendNext);
         } else if (busy) {
             Entry next = queue.stream()
-                    .filter(entry -> !entry.post().verdict().isPending())
+                    .filter(entry -> !entry.post().outcome().isPending())
                     .findFirst()
                     .orElseGet(queue::getFirst);
             // A socket's timeout is a timed wait, which a virtual thread must not make: see Scheduler.

@@ -9,15 +9,15 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param context the status's name. A later status with the same name replaces it
  */
-public record StatusPost(String commit, String context, CommitOutcome verdict, Optional<String> link) {
+public record StatusPost(String commit, String context, CommitOutcome outcome, Optional<String> link) {
     private static final int MAX_DESCRIPTION = 140;
     private static final int MAX_CONTEXT = 255;
 
     ObjectNode body() {
         ObjectNode body = Json.object()
-                .put("state", verdict.state().toString())
+                .put("state", outcome.state().toString())
                 .put("context", fit(context, MAX_CONTEXT))
-                .put("description", fit(verdict.description(), MAX_DESCRIPTION));
+                .put("description", fit(outcome.description(), MAX_DESCRIPTION));
         link.ifPresent(url -> body.put("target_url", url));
         return body;
     }

@@ -16,7 +16,6 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -34,17 +33,14 @@ public final class Pem {
 
     /** Skips unreadable certificates, so that one does not spoil a whole bundle. */
     public static List<X509Certificate> certificates(String pem) {
-        return certificates(pem, _ -> {});
-    }
 
-    static List<X509Certificate> certificates(String pem, Consumer<CertificateException> skipped) {
         List<X509Certificate> certificates = new ArrayList<>();
         for (byte[] block : blocks(pem, "CERTIFICATE")) {
             try {
                 certificates.add((X509Certificate)
                         CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(block)));
-            } catch (CertificateException e) {
-                skipped.accept(e);
+            } catch (CertificateException _) {
+                // The caller reports it if no other certificate is readable.
             }
         }
         return List.copyOf(certificates);

@@ -1,8 +1,10 @@
 package dev.roundtrip.git.net;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.roundtrip.git.GitException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -11,6 +13,7 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,6 +21,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
@@ -38,6 +43,9 @@ public final class Trust {
             "/etc/pki/tls/certs/ca-bundle.crt",
             "/etc/ssl/ca-bundle.pem",
             "/etc/ssl/cert.pem");
+
+    /** Not OpenSSL's TRUSTED CERTIFICATE, whose settings the JDK ignores even if they say to reject it. */
+    private static final Pattern BUNDLED = Pattern.compile("-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----");
 
     /** Loaded on the first use of TLS. */
     private static final class SystemTrust {
@@ -80,14 +88,26 @@ public final class Trust {
         }
     }
 
-    static TrustManager[] systemAnd(String pem) throws GitException {
-        List<Certificate> trusted = new ArrayList<>(Pem.certificates(pem));
-        if (trusted.isEmpty()) {
-            throw new GitException("The Secret's ca.crt holds no readable certificate. Put the certificate authority's"
-                    + " certificate there in PEM form, starting with -----BEGIN CERTIFICATE-----.");
+    /** Reads PEM or PKCS #7. One unreadable certificate is an error, or its server would fail with no hint why. */
+    static TrustManager[] systemAnd(String authorities) throws GitException {
+        try {
+            List<Certificate> trusted = new ArrayList<>(parse(authorities));
+            if (trusted.isEmpty()) {
+                throw new CertificateException("no certificate");
+            }
+            trusted.addAll(SystemTrust.AUTHORITIES);
+            return only(trusted);
+        } catch (CertificateException e) {
+            throw new GitException(
+                    "The Secret's ca.crt holds no readable certificate. Put the certificate authority's"
+                            + " certificate there in PEM form, starting with -----BEGIN CERTIFICATE-----.",
+                    e);
         }
-        trusted.addAll(SystemTrust.AUTHORITIES);
-        return only(trusted);
+    }
+
+    private static Collection<? extends Certificate> parse(String text) throws CertificateException {
+        return CertificateFactory.getInstance("X.509")
+                .generateCertificates(new ByteArrayInputStream(text.getBytes(UTF_8)));
     }
 
     static SSLSocketFactory sockets(TrustManager[] trust) {
@@ -125,15 +145,21 @@ public final class Trust {
         return trusted;
     }
 
-    private static List<X509Certificate> readBundle(Path file) {
+    /** Skips unreadable certificates, so that one does not spoil the whole bundle. */
+    static List<Certificate> readBundle(Path file) {
+        List<Certificate> found = new ArrayList<>();
         try {
-            return Pem.certificates(
-                    Files.readString(file, ISO_8859_1),
-                    e -> LOG.warn("Skipping a certificate in {}: {}", file, e.getMessage()));
+            for (Matcher block = BUNDLED.matcher(Files.readString(file, ISO_8859_1)); block.find(); ) {
+                try {
+                    found.addAll(parse(block.group()));
+                } catch (CertificateException e) {
+                    LOG.warn("Skipping a certificate in {}: {}", file, e.getMessage());
+                }
+            }
         } catch (IOException e) {
             LOG.warn("Cannot read the certificate authorities in {}. Check SSL_CERT_FILE.", file);
-            return List.of();
         }
+        return found;
     }
 
     /** The JDK still checks the host name unless the trust manager is of the extended kind. */

@@ -49,7 +49,7 @@ public final class CommitQueue {
         QueueFiles.Content saved = disk.load();
         commits.putAll(saved.commits());
         attempt = saved.attempt();
-        settings = saved.disclosure();
+        settings = saved.settings();
         sealed = attempt == null ? 0 : attempt.last();
         newest = Math.max(sealed, commits.isEmpty() ? 0 : commits.lastKey());
     }

@@ -28,9 +28,12 @@ public final class QueueFiles {
     record Content(
             Map<Long, PendingCommit> commits,
             @Nullable PushAttempt attempt,
-            @Nullable PrivacySettings disclosure) {}
+            @Nullable PrivacySettings settings) {}
 
-    /** The JSON of {@code head.json}. Only the remote with the fingerprint {@code owner} may push an unopened queue. */
+    /**
+     * The JSON of {@code head.json}, so the component names are stored. Only the remote with the fingerprint
+     * {@code owner} may push an unopened queue.
+     */
     record Head(
             FolderId folder,
             String owner,
@@ -118,7 +121,7 @@ public final class QueueFiles {
                         saved.remove(number);
                     }
                 }
-                Head head = new Head(folder, owner, content.attempt(), content.disclosure());
+                Head head = new Head(folder, owner, content.attempt(), content.settings());
                 replace(HEAD, out -> Json.MAPPER.writeValue(out, head));
                 write(content.commits());
             } catch (IOException | RuntimeException e) {

@@ -211,7 +211,7 @@ public final class CommitStatusReporter implements SyncListener {
                             ? " Then run " + CommandHint.of(context.sync(), "sync")
                             : ""));
         } else if (unconfirmed == null || post.equals(unconfirmed)) {
-            lastPosted = unconfirmed == null ? lastPosted : PostedStatuses.line(post.commit(), post.verdict());
+            lastPosted = unconfirmed == null ? lastPosted : PostedStatuses.line(post.commit(), post.outcome());
             unconfirmed = null;
             failure = Optional.empty();
         }
