@@ -142,7 +142,7 @@ public final class Preview {
                 .map(ObjectCheckpoint::key)
                 .collect(Collectors.toSet());
         DeployPlan plan = DeployPlanner.plan(
-                declaration.objects(), key -> actual.getOrDefault(key, ObjectSnapshot.UNKNOWN), List.of(), dropped);
+                declaration.objects(), key -> actual.getOrDefault(key, fromCheckpoint(key)), List.of(), dropped);
         DryRun rehearsal = new DryRun(cluster.api, sync, declaration, plan.changedKeys(), false);
         Parallel.forEach(plan.only(object -> actual.containsKey(object.key())).steps(), AT_ONCE, step -> {
             ObjectSnapshot found =
@@ -219,9 +219,16 @@ public final class Preview {
         }
         // A missing object is created again, unless it is a Job that has finished.
         return known != null && known.standing() == ObjectCheckpoint.Standing.EXPIRED
-                ? new ObjectSnapshot(known.state(), null, true)
+                ? fromCheckpoint(object.key())
                 : ObjectSnapshot.UNKNOWN;
     }
+
+    /** An object that the user cannot read must not count as changed, or its custom resources would get no dry run. */
+    private ObjectSnapshot fromCheckpoint(ObjectKey key) {
+        ObjectCheckpoint known = cluster.record.get(key);
+        return new ObjectSnapshot(known == null ? null : known.state(), null, true);
+    }
+
     /** An unchanged object has an effect too if it has drift, which would be undone. */
     private Effect effectOf(DeployPlan.Step step, ObjectSnapshot actual, DryRun rehearsal) {
         ObjectKey key = step.object().key();

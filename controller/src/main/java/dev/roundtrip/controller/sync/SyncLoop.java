@@ -22,7 +22,6 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The loop of one GitSync under one identity, as the rest of the controller sees it. Any thread may use it. */
@@ -192,16 +191,22 @@ public final class SyncLoop {
     }
     /** The error that has crashed the loop may happen again here, and must not leave a watch or a folder open. */
     private void ended() {
-        for (Runnable closer : disconnected
-                ? workerResources
-                : Stream.concat(connections.stream(), workerResources.stream()).toList()) {
-            try {
-                closer.run();
-            } catch (RuntimeException | Error error) {
-                context.log("A loop that has ended could not be cleaned up. " + InternalErrors.describe(error));
+        try {
+            if (!disconnected) {
+                connections.forEach(this::tryClose);
             }
+            workerResources.forEach(this::tryClose);
+        } finally {
+            startup.started().countDown();
+            stopped.countDown();
         }
-        startup.started().countDown();
-        stopped.countDown();
+    }
+
+    private void tryClose(Runnable closer) {
+        try {
+            closer.run();
+        } catch (RuntimeException | Error error) {
+            context.log("A loop that has ended could not be cleaned up. " + InternalErrors.describe(error));
+        }
     }
 }

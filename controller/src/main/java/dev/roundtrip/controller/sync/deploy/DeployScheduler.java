@@ -5,6 +5,7 @@ import dev.roundtrip.controller.api.SyncToken;
 import dev.roundtrip.controller.api.status.Reason;
 import dev.roundtrip.controller.concurrent.Backoff;
 import dev.roundtrip.controller.concurrent.Mailbox;
+import dev.roundtrip.controller.concurrent.Scheduler;
 import dev.roundtrip.controller.event.SyncEvent;
 import dev.roundtrip.controller.event.SyncListener;
 import dev.roundtrip.controller.release.Regeneration;
@@ -196,7 +197,8 @@ public final class DeployScheduler implements SyncListener {
         blocked = Optional.empty();
         retry.cancel();
         progress.setRunning(true);
-        Instant started = context.now();
+        Scheduler clock = context.mailbox().scheduler();
+        long started = clock.nanoTime();
         context.publish(new SyncEvent.DeployStarted(request.revision().id()));
         context.mailbox().spawn(() -> {
             DeployResult result = pipeline.apply(request);
@@ -207,7 +209,7 @@ public final class DeployScheduler implements SyncListener {
                 unfinished = result.retry();
                 blocked = result.blocked();
                 report(request, result, token);
-                scheduleNext(result, Duration.between(started, context.now()));
+                scheduleNext(result, Duration.ofNanos(clock.nanoTime() - started));
                 answerApproval();
                 startIfDue();
             });

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** One attempt at deploying a render, and what its steps have done and found so far. */
 public final class DeployRun {
@@ -46,6 +47,8 @@ public final class DeployRun {
     int pruned;
     /** Whether something was put off that is not a failure, such as a prune that waits for Pods. */
     boolean postponed;
+
+    private @Nullable String hookDigest;
 
     public DeployRun(DeployRequest request, DesiredState desired, Optional<ChartRelease> release) {
         this.request = request;
@@ -92,6 +95,19 @@ public final class DeployRun {
                         .filter(other -> peers.inOtherShard(other).isPresent())
                         .toList());
     }
+    /** Identifies the render in the checkpoint, so that its hooks run only once. It is empty if there are no hooks. */
+    String hookDigest() {
+        if (desired.hooks().isEmpty()) {
+            return "";
+        }
+        // Without a chart this hashes every manifest, so it is done only once.
+        if (hookDigest == null) {
+            hookDigest = release.map(chart -> chart.revision() + " " + chart.digest())
+                    .orElseGet(() -> request.sync().targetNamespace() + " " + desired.digest());
+        }
+        return hookDigest;
+    }
+
     /** Whether the next objects may be written. */
     boolean canContinue() {
         return !problems.hasRefusals() && !request.isStopped();

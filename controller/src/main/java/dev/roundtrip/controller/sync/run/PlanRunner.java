@@ -71,7 +71,7 @@ public final class PlanRunner {
         return restore.prepare(plan.changes())
                 .or(() -> hooks.begin(
                         run.desired.hooks(),
-                        PlanStep.hookDigest(run),
+                        run.hookDigest(),
                         () -> isInstall(run),
                         run.request.token().retryHooks()))
                 .or(() -> apply(run, claims.claim(run, plan), restore));

@@ -8,7 +8,6 @@ import dev.roundtrip.controller.cluster.ServedKinds;
 import dev.roundtrip.controller.plan.model.WritePolicy;
 import dev.roundtrip.controller.plan.order.DeployPlan;
 import dev.roundtrip.controller.plan.order.DeployPlanner;
-import dev.roundtrip.controller.plan.order.DesiredHook;
 import dev.roundtrip.controller.plan.order.DesiredObject;
 import dev.roundtrip.controller.plan.order.ObjectSnapshot;
 import dev.roundtrip.controller.render.DesiredState;
@@ -63,13 +62,13 @@ public final class PlanStep {
                                     outdated.stream().filter(this::needsWatch).toList()),
                     kinds));
         }
-        List<DesiredHook> hooks =
-                HookRunner.areDue(checkpoint.snapshot().hooks(), hookDigest(run)) ? run.desired.hooks() : List.of();
+        boolean hooksDue = !run.request.isObserving()
+                && HookRunner.areDue(checkpoint.snapshot().hooks(), run.hookDigest());
         DeployPlan plan = context.mailbox()
                 .ask(() -> DeployPlanner.plan(
                         outdated,
                         key -> inventory.find(key).map(ManagedObject::snapshot).orElse(ObjectSnapshot.UNKNOWN),
-                        hooks,
+                        hooksDue ? run.desired.hooks() : List.of(),
                         inventory.dropped().stream()
                                 .filter(ManagedObject::awaitsPrune)
                                 .map(ManagedObject::key)
@@ -89,16 +88,6 @@ public final class PlanStep {
         }
         run.inOtherShards = shards.ownersOf(plan.changedKeys()).keySet();
         return plan;
-    }
-    /**
-     * Identifies a render in the checkpoint, so that its hooks run only once. It is empty for a render without hooks.
-     */
-    static String hookDigest(DeployRun run) {
-        return run.desired.hooks().isEmpty()
-                ? ""
-                : run.release
-                        .map(chart -> chart.revision() + " " + chart.digest())
-                        .orElseGet(() -> run.request.sync().targetNamespace() + " " + run.desired.digest());
     }
     /**
      * Starts watching these objects. Returns those whose kind is not served, and notes any other failure as a refusal.

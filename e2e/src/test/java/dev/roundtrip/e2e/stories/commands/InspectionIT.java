@@ -14,6 +14,7 @@ import dev.roundtrip.e2e.harness.RequestLog;
 import dev.roundtrip.e2e.harness.Story;
 import dev.roundtrip.e2e.harness.fixtures.Edit;
 import dev.roundtrip.e2e.harness.fixtures.Fixture;
+import dev.roundtrip.e2e.harness.fixtures.Kind;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.Command.Result;
 import dev.roundtrip.renderer.manifest.Json;
@@ -148,7 +149,7 @@ class InspectionIT {
     void aUserWithFewerRightsGetsWhatThereIsAndIsToldWhatIsMissing(App app) {
         deployAndTune(app);
         app.repo().push(SETTINGS.with(".data.release", "2").with(".data.size", "medium"));
-        Command roundtrip = asReader(app);
+        Command roundtrip = asUser(app, "get,list", "configmaps,gitsyncs");
 
         Result status = roundtrip.attempt("status", app.name());
         Result diff = roundtrip.attempt("diff", app.name());
@@ -163,17 +164,31 @@ class InspectionIT {
         assertThat(diff.err()).contains("you may not list Secrets", "you may not dry-run");
     }
 
+    @Story
+    @LongRun
+    void diffDryRunsACustomResourceWhoseUnchangedCrdTheUserMayNotRead(App app) {
+        Kind dial = Kind.namespaced("unread.example.test/v1", "Dial");
+        Fixture orders = Fixture.object(dial, "orders", "{}");
+        app.deploy(Fixture.crd(dial), orders);
+        app.repo().push(orders.with(".metadata.labels.team", "not a label"));
+
+        Result diff = asUser(app, "get,list,patch", "secrets,gitsyncs,dials.unread.example.test")
+                .attempt("diff", app.name());
+
+        assertThat(diff.err()).contains("orders.yaml", "metadata.labels");
+    }
+
     private static void deployAndTune(App app) {
         app.deploy(SETTINGS, configMap("legacy", "1"));
         app.configMap("settings").patchAs("tuner", "data: {size: large, added: more}");
         app.gitSync().await(".status.keptFields", 2);
     }
 
-    /** The command line of a user who may read GitSyncs and ConfigMaps, and no more. */
-    private static Command asReader(App app) {
+    /** The command line of a user who has only these rights. */
+    private static Command asUser(App app, String verbs, String resources) {
         String name = app.name();
         app.kubectl("create", "serviceaccount", name);
-        app.kubectl("create", "clusterrole", name, "--verb=get,list", "--resource=configmaps,gitsyncs");
+        app.kubectl("create", "clusterrole", name, "--verb=" + verbs, "--resource=" + resources);
         app.kubectl(
                 "create", "clusterrolebinding", name, "--clusterrole=" + name, "--serviceaccount=" + name + ":" + name);
         return app.roundtripAs(name);
