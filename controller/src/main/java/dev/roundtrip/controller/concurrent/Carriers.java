@@ -6,48 +6,47 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import jdk.management.VirtualThreadSchedulerMXBean;
 
 /**
- * Adds carrier threads for as long as no virtual thread gets its turn. JDK 25 lets a virtual thread keep its carrier while
- * it computes, and while it waits in or for a class's initialiser. With a carrier per core, a few of those stop every loop,
- * and for good if what they wait for is a lock whose holder needs a carrier too.
+ * Adds carrier threads while no virtual thread gets to run. In JDK 25, a virtual thread keeps its carrier while it computes, and while it waits in or for a class initialiser. With one carrier per core, a few such threads stop every loop. If they wait for a lock whose holder needs a carrier too, that is a deadlock.
  */
 public final class Carriers implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMillis(500);
+    private static final Duration CHECK_INTERVAL = Duration.ofMillis(500);
 
     /** The scheduler's own limit. */
-    private static final int MOST = 256;
+    private static final int MAX_CARRIERS = 256;
 
     /** The scheduler starts a carrier only for a task that finds its queue empty, or fills it. */
     private static final int BURST = 1024;
 
     private final VirtualThreadSchedulerMXBean scheduler =
             ManagementFactory.getPlatformMXBean(VirtualThreadSchedulerMXBean.class);
-    private final int usual = scheduler.getParallelism();
-    private final AtomicBoolean served = new AtomicBoolean(true);
+    private final int initial = scheduler.getParallelism();
+    private final AtomicBoolean probeRan = new AtomicBoolean(true);
     private boolean closed;
 
     private Carriers() {}
 
     public static Carriers watch() {
         Carriers carriers = new Carriers();
-        carriers.look();
+        carriers.check();
         return carriers;
     }
 
-    private synchronized void look() {
+    private synchronized void check() {
         if (closed) {
             return;
         }
-        boolean stalled = !served.getAndSet(false);
-        scheduler.setParallelism(stalled ? Math.max(usual, Math.min(MOST, 2 * scheduler.getParallelism())) : usual);
+        boolean stalled = !probeRan.getAndSet(false);
+        int doubled = Math.min(MAX_CARRIERS, 2 * scheduler.getParallelism());
+        scheduler.setParallelism(stalled ? Math.max(initial, doubled) : initial);
         for (int i = 0; i < (stalled ? BURST : 1); i++) {
-            Thread.startVirtualThread(() -> served.set(true));
+            Thread.startVirtualThread(() -> probeRan.set(true));
         }
-        Scheduler.system().schedule(PATIENCE, this::look);
+        Scheduler.system().schedule(CHECK_INTERVAL, this::check);
     }
 
     @Override
     public synchronized void close() {
         closed = true;
-        scheduler.setParallelism(usual);
+        scheduler.setParallelism(initial);
     }
 }

@@ -14,30 +14,30 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whose job starts next. A free slot goes to the owner that holds the fewest, so a lone owner can use them all.
+ * Decides whose job starts next. A free slot goes to the owner with the fewest running jobs, so a single owner can use all slots.
  *
- * <p>A running job cannot be taken back, and one that hangs keeps its slot. So a job that has run for longer than the
- * patience counts as stalled, and another may start in its place: the first of an owner that holds none, or one of a
- * few of an owner whose jobs end promptly. An owner whose jobs hang therefore adds one job to the total, and no more.
+ * <p>A running job cannot be preempted, and one that hangs keeps its slot. So a job that has run for too long counts as stalled, and an extra job may start in its place. That must be an owner's only running job, or one of a few of an owner whose jobs finish quickly. An owner whose jobs hang therefore adds at most one job to the total.
  *
- * @param <J> a job, which equals no other
+ * @param <J> a job. No two jobs may be equal
  */
 public final class FairQueue<J> {
     /**
-     * @param usual how many jobs run at once while none is stalled
-     * @param most how many may run at once, stalled ones included
+     * @param normal how many jobs run at once while none is stalled
+     * @param max how many may run at once, including stalled ones
      */
-    public record Limits(int usual, int most, Duration patience) {}
+    public record Limits(int normal, int max, Duration stallAfter) {}
 
-    /** What an owner whose jobs end promptly may hold while stalled jobs fill the usual slots. */
-    private static final int FEW = 4;
+    /**
+     * How many jobs an owner with fast jobs may run while stalled jobs fill the normal slots.
+     */
+    private static final int MAX_BESIDE_STALLED = 4;
 
     private final class Owner {
         final String name;
         final SequencedSet<J> waiting = new LinkedHashSet<>();
         int running;
         int stalled;
-        boolean prompt;
+        boolean lastJobWasFast;
 
         /** When it was last served or began to wait, by {@link #turns}. */
         long turn = turns++;
@@ -51,12 +51,14 @@ public final class FairQueue<J> {
     private final Map<String, Owner> owners = new HashMap<>();
     private final Map<J, Owner> jobs = new HashMap<>();
 
-    /** The owners that have a job waiting. One must be taken out before its count or its turn changes. */
+    /**
+     * The owners that have a job waiting. An owner must be removed before its count or its turn changes.
+     */
     private final TreeSet<Owner> queue = new TreeSet<>(
             Comparator.<Owner>comparingInt(owner -> owner.running).thenComparingLong(owner -> owner.turn));
 
     /** When each running job that is not stalled began, oldest first. */
-    private final LinkedHashMap<J, Long> fresh = new LinkedHashMap<>();
+    private final LinkedHashMap<J, Long> startTimes = new LinkedHashMap<>();
 
     private int running;
     private long turns;
@@ -74,15 +76,15 @@ public final class FairQueue<J> {
 
     /** The job has ended, or no longer wants to start. A job that is not known is ignored. */
     public void remove(J job, long nanos) {
-        age(nanos);
+        markStalled(nanos);
         Owner owner = jobs.remove(job);
         if (owner == null) {
             return;
         }
         queue.remove(owner);
         if (!owner.waiting.remove(job)) {
-            owner.prompt = fresh.remove(job) != null;
-            owner.stalled -= owner.prompt ? 0 : 1;
+            owner.lastJobWasFast = startTimes.remove(job) != null;
+            owner.stalled -= owner.lastJobWasFast ? 0 : 1;
             owner.running--;
             running--;
         }
@@ -93,9 +95,11 @@ public final class FairQueue<J> {
         }
     }
 
-    /** The jobs that start now. While {@link #hasWaiting}, time alone can change the answer. */
+    /**
+     * Returns the jobs that start now. While jobs are waiting, call it regularly, because a running job may stall.
+     */
     public List<J> start(long nanos) {
-        age(nanos);
+        markStalled(nanos);
         List<J> started = new ArrayList<>();
         for (Owner owner = next(); owner != null; owner = next()) {
             queue.remove(owner);
@@ -103,7 +107,7 @@ public final class FairQueue<J> {
             owner.running++;
             owner.turn = turns++;
             running++;
-            fresh.put(job, nanos);
+            startTimes.put(job, nanos);
             started.add(job);
             if (!owner.waiting.isEmpty()) {
                 queue.add(owner);
@@ -117,23 +121,24 @@ public final class FairQueue<J> {
     }
 
     private @Nullable Owner next() {
-        if (running >= limits.most() || fresh.size() >= limits.usual()) {
+        if (running >= limits.max() || startTimes.size() >= limits.normal()) {
             return null;
         }
         for (Owner owner : queue) {
-            if (running < limits.usual()
+            if (running < limits.normal()
                     || owner.running == 0
-                    || (owner.prompt && owner.stalled == 0 && owner.running < FEW)) {
+                    || (owner.lastJobWasFast && owner.stalled == 0 && owner.running < MAX_BESIDE_STALLED)) {
                 return owner;
             }
         }
         return null;
     }
 
-    private void age(long nanos) {
-        while (!fresh.isEmpty()
-                && nanos - fresh.firstEntry().getValue() >= limits.patience().toNanos()) {
-            Objects.requireNonNull(jobs.get(fresh.pollFirstEntry().getKey())).stalled++;
+    private void markStalled(long nanos) {
+        while (!startTimes.isEmpty()
+                && nanos - startTimes.firstEntry().getValue()
+                        >= limits.stallAfter().toNanos()) {
+            Objects.requireNonNull(jobs.get(startTimes.pollFirstEntry().getKey())).stalled++;
         }
     }
 }

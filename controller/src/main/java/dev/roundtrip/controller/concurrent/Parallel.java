@@ -34,7 +34,7 @@ public final class Parallel {
                 });
             }
         }
-        // An Error goes first, since a caller may take an exception for an ordinary refusal and go on.
+        // An Error is thrown first, because a caller may treat an exception as an ordinary refusal and continue.
         for (Throwable failure : failures) {
             if (failure instanceof Error error) {
                 throw error;

@@ -4,32 +4,36 @@ import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 
-/** Makes threads wait for their turn at something that all GitSyncs share, in the order that {@link FairQueue} decides. */
+/**
+ * A semaphore that all GitSyncs share. {@link FairQueue} decides which waiting thread gets the next slot.
+ */
 public final class Slots {
     /** With more GitSyncs than this hanging at once, the others wait for one of those requests to time out. */
-    private static final int MOST_STALLED_REQUESTS = 200;
+    private static final int MAX_STALLED_REQUESTS = 200;
 
-    private static final Duration PROMPT_ANSWER = Duration.ofMillis(500);
+    private static final Duration SLOW_RESPONSE = Duration.ofMillis(500);
 
-    private final FairQueue<Slot> shares;
-    private final Duration between;
-    private boolean alarmSet;
+    private final FairQueue<Slot> queue;
+    private final Duration checkInterval;
+    private boolean checkScheduled;
 
     public Slots(FairQueue.Limits limits) {
-        this.shares = new FairQueue<>(limits);
-        this.between = limits.patience().dividedBy(2);
+        this.queue = new FairQueue<>(limits);
+        this.checkInterval = limits.stallAfter().dividedBy(2);
     }
 
-    /** @param usual how many are under way at once while the API server answers promptly */
-    public static Slots forRequests(int usual) {
-        return new Slots(new FairQueue.Limits(usual, usual + MOST_STALLED_REQUESTS, PROMPT_ANSWER));
+    /**
+     * @param normal how many requests are in flight at once while the API server answers quickly
+     */
+    public static Slots forRequests(int normal) {
+        return new Slots(new FairQueue.Limits(normal, normal + MAX_STALLED_REQUESTS, SLOW_RESPONSE));
     }
 
     /** @throws CancellationException if the thread is interrupted while it waits */
     public Slot take(String owner) {
         Slot slot = new Slot();
         synchronized (this) {
-            shares.add(owner, slot);
+            queue.add(owner, slot);
             dispatch();
         }
         try {
@@ -43,15 +47,15 @@ public final class Slots {
     }
 
     private synchronized void dispatch() {
-        shares.start(System.nanoTime()).forEach(slot -> slot.granted.countDown());
-        if (shares.hasWaiting() && !alarmSet) {
-            alarmSet = true;
-            Scheduler.system().schedule(between, this::ring);
+        queue.start(System.nanoTime()).forEach(slot -> slot.granted.countDown());
+        if (queue.hasWaiting() && !checkScheduled) {
+            checkScheduled = true;
+            Scheduler.system().schedule(checkInterval, this::checkForStalls);
         }
     }
 
-    private synchronized void ring() {
-        alarmSet = false;
+    private synchronized void checkForStalls() {
+        checkScheduled = false;
         dispatch();
     }
 
@@ -63,7 +67,7 @@ public final class Slots {
         @Override
         public void close() {
             synchronized (Slots.this) {
-                shares.remove(this, System.nanoTime());
+                queue.remove(this, System.nanoTime());
                 dispatch();
             }
         }

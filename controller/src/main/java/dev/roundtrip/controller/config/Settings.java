@@ -7,10 +7,10 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * How the controller was started.
+ * The controller's command-line settings.
  *
- * @param namespace its own. A GitSync there that names no service account acts as the controller
- * @param shard the empty string for the GitSyncs that name none
+ * @param namespace the controller's own. A GitSync there that names no service account acts as the controller
+ * @param shard the empty string for the default shard
  */
 public record Settings(
         String namespace,
@@ -21,7 +21,9 @@ public record Settings(
         List<String> manualManagers,
         boolean allowFileUrls,
         boolean allowRemoteBases) {
-    /** The name of the shard's Lease, which also stands for the shard where it runs without one. */
+    /**
+     * The name of the shard's Lease. It identifies the shard even if leader election is off.
+     */
     public String lease() {
         return Lease.nameFor(shard);
     }
@@ -31,12 +33,16 @@ public record Settings(
         return sync.shard().equals(shard);
     }
 
-    /** Whether this shard has {@code ShardAssignment} of the GitSync. */
-    public boolean holds(GitSync sync) {
+    /**
+     * Whether the GitSync's status says that this shard is serving it.
+     */
+    public boolean serves(GitSync sync) {
         return sync.status().servedBy().equals(lease());
     }
 
-    /** Where renders run. Nothing in it outlives the process. */
+    /**
+     * The folder for the temporary files of renders.
+     */
     public Path scratch() {
         return dataDir.resolve("render");
     }

@@ -20,7 +20,9 @@ import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
-/** One GitSync's metrics, for any thread. Counters exist from the start, since Prometheus misses a series' first step. */
+/**
+ * One GitSync's metrics. Thread-safe. Counters start at 0, because Prometheus does not count a series' first value as an increase.
+ */
 public final class GitSyncMetrics {
     private static final Duration[] BUCKETS = LongStream.of(100, 300, 1_000, 3_000, 10_000, 30_000, 100_000, 300_000)
             .mapToObj(Duration::ofMillis)
@@ -60,8 +62,8 @@ public final class GitSyncMetrics {
         applies = counter("applies", "Objects that deploys wrote", tags);
         prunes = counter("prunes", "Objects deleted", tags);
         undos = counter("undos", "Times that an object's drift or deletion was undone", tags);
-        holds = counter("holds", "Holds begun", tags);
-        restarts = counter("loop.restarts", "Times that the loop died of an internal error", tags);
+        holds = counter("holds", "Holds that were started", tags);
+        restarts = counter("loop.restarts", "Restarts of the loop after an internal error", tags);
         fetches = counter("fetches", "Fetches of the source", tags.and("result", "success"));
         failedFetches = counter("fetches", "Fetches of the source", tags.and("result", "failure"));
         deployTime = Timer.builder("roundtrip.deploy.duration")
@@ -74,12 +76,12 @@ public final class GitSyncMetrics {
                 .tags(tags)
                 .register(registry);
         gauge("ready", "1 if Ready is True", () -> isTrue(ConditionType.READY));
-        gauge("stalled", "1 if a person must act", () -> isTrue(ConditionType.STALLED));
+        gauge("stalled", "1 if Stalled is True", () -> isTrue(ConditionType.STALLED));
         gauge("suspended", "1 if suspended", () -> suspended ? 1 : 0);
         gauge("objects", "Objects that Git declares", () -> status.objects());
         gauge("kept.fields", "Fields that keep a value that is not Git's", () -> status.keptFields());
-        gauge("conflicts", "Kept fields for which Git has a third value", () -> conflicts);
-        gauge("drift", "Changed fields and missing objects that are left as they are", () -> drifted);
+        gauge("conflicts", "Kept fields that Git has since changed to a different value", () -> conflicts);
+        gauge("drift", "Changed fields and missing objects that are not undone", () -> drifted);
         gauge("held.objects", "Objects on hold", () -> held);
         gauge("queue.depth", "Messages that wait for the GitSync's loop", () -> queue.getAsInt());
         gauge("state.lag.commits", "Commits that wait for a push", () -> lag().commits());

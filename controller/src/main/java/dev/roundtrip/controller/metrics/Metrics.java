@@ -16,7 +16,9 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 
-/** All that {@code /metrics} serves. Users' alerts rely on the names, which docs/metrics.md lists. */
+/**
+ * Everything that {@code /metrics} serves. Users' alerts rely on the names, which docs/metrics.md lists.
+ */
 public final class Metrics {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Map<String, GitSyncMetrics> meters = new ConcurrentHashMap<>();
@@ -27,12 +29,14 @@ public final class Metrics {
 
     public void leadership(String lease, BooleanSupplier leading) {
         Gauge.builder("roundtrip.leader", () -> leading.getAsBoolean() ? 1 : 0)
-                .description("1 on the replica that does the work, 0 on a standby")
+                .description("1 on the leader, 0 on a standby")
                 .tag("lease", lease)
                 .register(registry);
     }
 
-    /** In Prometheus' text format. The JVM's meters are slow to set up, so they wait until somebody asks. */
+    /**
+     * In Prometheus' text format. The JVM's meters are slow to set up, so the first scrape does that.
+     */
     public synchronized String scrape() {
         if (!jvmBound) {
             jvmBound = true;
@@ -45,7 +49,9 @@ public final class Metrics {
         return registry.scrape();
     }
 
-    /** They outlive a change of the GitSync's identity, and so of its loop. */
+    /**
+     * The same metrics are returned when the GitSync's loop is replaced.
+     */
     public GitSyncMetrics of(GitSync sync) {
         return meters.computeIfAbsent(sync.id(), _ -> new GitSyncMetrics(registry, sync));
     }
@@ -72,7 +78,7 @@ public final class Metrics {
 
     private Counter pushes(String result) {
         return Counter.builder("roundtrip.pushes")
-                .description("Tries at writing a state branch")
+                .description("Attempts to push a state branch")
                 .tag("result", result)
                 .register(registry);
     }

@@ -18,8 +18,7 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Writes Events in the background, in order within each namespace. Namespaces do not wait for each other, since an
- * admission webhook may hang in one of them.
+ * Writes Events in the background, in order within each namespace. Namespaces do not wait for each other, because an admission webhook may hang in one of them.
  */
 final class EventQueue {
     private static final Logger LOG = LoggerFactory.getLogger(EventQueue.class);
@@ -27,7 +26,9 @@ final class EventQueue {
     private final BiConsumer<String, ObjectNode> writer;
     private final int capacity;
 
-    /** A namespace is here for as long as a thread is writing its Events. */
+    /**
+     * Has an entry for each namespace whose Events a thread is writing.
+     */
     private final Map<String, Deque<ObjectNode>> waiting = new HashMap<>();
 
     private int size;
@@ -38,7 +39,9 @@ final class EventQueue {
         this.capacity = capacity;
     }
 
-    /** When the queue is full, the namespace with the most Events waiting loses its newest. */
+    /**
+     * If the queue is full, the newest Event of the namespace with the longest backlog is dropped.
+     */
     synchronized void add(ObjectNode event) {
         String namespace = Json.text(event, "metadata", "namespace");
         if (!waiting.containsKey(namespace)) {

@@ -146,7 +146,7 @@ final class LoopManager {
         }
         GitSync sync = latest.sync();
         SyncLoop loop = loops.get(id);
-        if (settings.isFor(sync) && settings.holds(sync)) {
+        if (settings.isFor(sync) && settings.serves(sync)) {
             serve(sync, loop);
             return;
         }
@@ -157,7 +157,7 @@ final class LoopManager {
             peers.setElsewhere(id, true);
             dependencies.publish(sync, sync.status(), true);
         }
-        if (loop != null || settings.isFor(sync) || settings.holds(sync)) {
+        if (loop != null || settings.isFor(sync) || settings.serves(sync)) {
             moves.put(id, new CompletableFuture<>());
             Thread.ofVirtual().name(id).start(() -> move(sync, loop, unassigned));
         }

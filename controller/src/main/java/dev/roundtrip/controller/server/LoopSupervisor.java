@@ -59,7 +59,7 @@ final class LoopSupervisor {
     }
     /** Checks a live view of the loops regularly, until {@link #close}. */
     void watch(Collection<SyncLoop> loops) {
-        scheduler.schedule(StallDetector.BETWEEN_LOOKS, () -> check(loops));
+        scheduler.schedule(StallDetector.INTERVAL, () -> check(loops));
     }
     /**
      * Returns at once.

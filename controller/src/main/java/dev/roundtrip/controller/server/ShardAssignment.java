@@ -96,7 +96,7 @@ final class ShardAssignment {
         while (true) {
             ObjectNode object = api.find(path).orElse(null);
             GitSync sync = object == null ? null : GitSync.read(object);
-            if (object == null || sync == null || settings.isFor(sync) == settings.holds(sync)) {
+            if (object == null || sync == null || settings.isFor(sync) == settings.serves(sync)) {
                 return Optional.ofNullable(object).map(ObjectEvent::of);
             }
             if (settings.isFor(sync) && !sync.status().servedBy().isEmpty() && !hasExpired(api, sync, otherShard)) {

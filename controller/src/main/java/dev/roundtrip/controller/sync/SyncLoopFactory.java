@@ -197,8 +197,10 @@ public record SyncLoopFactory(
         var holdManager = new HoldManager(context, inventory, holds, status, saver, changes);
         var reclaims = new ReclaimHandler(context, inventory, checkpoint, saver, progress, holds, status, changes);
 
-        var folder =
-                new FolderWriter(context, inventory, checkpoint, progress, history, holds, children, fights, health);
+        // Children are not checked again when a StorageClass changes, so their health must not depend on one.
+        var childHealth = HealthChecker.builtIn(_ -> false);
+        var folder = new FolderWriter(
+                context, inventory, checkpoint, progress, history, holds, children, fights, childHealth);
         var recorder = new StateBranchRecorder(mailbox, inventory, managers, folder);
         var takeover = new FolderTakeover(context, checkpoint, saver, children);
         var stateBranch = new StateBranchConnection(context, cluster, stateBranches, status, folder, takeover);

@@ -12,7 +12,9 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What tells this cluster from others, and the key of the digests that stand in for its secrets. */
+/**
+ * The cluster's UID, and the key of the digests that replace its secrets.
+ */
 public final class ClusterIdentity {
     private static final String HMAC = "HmacSHA512";
     private static final String KEY_SECRET = "roundtrip-digest-key";
@@ -25,7 +27,9 @@ public final class ClusterIdentity {
         this.key = key;
     }
 
-    /** Makes the key, and the namespace for it, on the first start. */
+    /**
+     * Reads both. On the first start, it creates the key and its namespace.
+     */
     public static ClusterIdentity establish(ApiServer api, String namespace) {
         String uid = Json.text(api.get(ApiResource.NAMESPACES.path("", "kube-system")), "metadata", "uid");
         String path = ApiResource.SECRETS.path(namespace, KEY_SECRET);
@@ -39,7 +43,9 @@ public final class ClusterIdentity {
         return new ClusterIdentity(uid, Base64.getDecoder().decode(Json.text(api.get(path), "data", "key")));
     }
 
-    /** A key for digests that need match no others. */
+    /**
+     * A key for digests that are never compared with stored ones.
+     */
     public static byte[] randomKey() {
         byte[] key = new byte[32];
         new SecureRandom().nextBytes(key);
@@ -55,7 +61,9 @@ public final class ClusterIdentity {
         return key.clone();
     }
 
-    /** A tenant's own key. With a shared one, it could digest guesses in its own folder and compare them with another's. */
+    /**
+     * A tenant's own key. With a shared key, a tenant could have guesses digested and compare them with another's.
+     */
     public byte[] digestKeyOf(String sync) {
         try {
             Mac mac = Mac.getInstance(HMAC);

@@ -67,7 +67,7 @@ public final class DriftEvents implements SyncListener {
         post(
                 object,
                 "Undone",
-                "GitSync %s manages this object. To keep a change by hand, commit it, or first run %s. This time: %s"
+                "GitSync %s manages this object. To keep a manual change, commit it, or first run %s. This time: %s"
                         .formatted(
                                 context.id(),
                                 CommandHint.about(context.sync(), "hold", object.key(), "--for", "1h"),
@@ -108,7 +108,7 @@ public final class DriftEvents implements SyncListener {
                 .map(kept -> paths.apply(kept.path()) + " (" + kept.manager() + ")")
                 .toList();
         String reclaim = CommandHint.about(context.sync(), "reclaim", key, paths.apply(first));
-        String message = "the change by hand to %s is kept%s. Put it in Git%s%s"
+        String message = "the manual change to %s is kept%s. Put it in Git%s%s"
                 .formatted(
                         Messages.some(fields, ", "),
                         Safeguard.of(key, first, declared, live)
@@ -117,7 +117,7 @@ public final class DriftEvents implements SyncListener {
                         key.isSecret() ? " encrypted with SOPS" : "",
                         Safeguard.isIrreversible(key, first, declared, live)
                                 ? ""
-                                : ". It gives way to Git's next change of that field, or to " + reclaim);
+                                : ". It is overwritten when Git changes that field, or by " + reclaim);
         context.warn("Kept", key + ": " + message);
         if (!context.isObserving()) {
             post(object, "Kept", "GitSync " + context.id() + " manages this object, and " + message);

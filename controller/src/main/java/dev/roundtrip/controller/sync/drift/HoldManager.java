@@ -198,7 +198,7 @@ public final class HoldManager implements SyncListener {
                 ? CommandHint.of(context.sync(), "hold", "--for", "1h")
                 : CommandHint.about(context.sync(), "hold", key, "--for", "1h");
         String warning = subject + ": the hold ends at " + until
-                + ", and changes by hand are then undone. Commit them, or run " + extend;
+                + ", and manual changes are then undone. Commit them, or run " + extend;
         Expiry expiry = new Expiry(
                 until,
                 context.mailbox().timer(() -> context.warn("HoldExpiring", warning)),

@@ -105,7 +105,7 @@ public final class ReclaimHandler {
             begun.keySet().forEach(ManagedObject::endReclaim);
             context.announce(
                     "Reclaimed",
-                    "The chart generates the values of " + request.object().orElseThrow() + " anew");
+                    "The chart generates new values for " + request.object().orElseThrow());
             context.publish(new SyncEvent.ReplanNeeded());
             return;
         }
@@ -134,7 +134,7 @@ public final class ReclaimHandler {
         if (context.isObserving()
                 || sync.spec().suspend()
                 || !sync.spec().validationErrors().isEmpty()) {
-            return Optional.of(key + " is not written while the GitSync is suspended, observes or is invalid");
+            return Optional.of(key + " is not written while the GitSync is suspended, invalid or in Observe mode");
         }
         if (holds.isHeld(object.state())) {
             return Optional.of(key + " is on hold. First run " + CommandHint.about(sync, "hold", key, "--release"));
@@ -168,7 +168,7 @@ public final class ReclaimHandler {
                 changed.add(object.key());
             }
             if (!left.isEmpty() && object.state() != null) {
-                refusals.add("%s: %s stays as it is: %s"
+                refusals.add("%s: %s was not reclaimed: %s"
                         .formatted(
                                 object.key(),
                                 Messages.some(
@@ -183,7 +183,7 @@ public final class ReclaimHandler {
             object.endReclaim();
         }
         if (!changed.isEmpty()) {
-            context.announce("Reclaimed", "Git wins once on " + Messages.some(changed, ", "));
+            context.announce("Reclaimed", "Restored Git's values in " + Messages.some(changed, ", "));
         }
         String refusal = Messages.some(refusals, "; ");
         if (!refusal.isEmpty()) {

@@ -82,8 +82,7 @@ public final class RevertWriter {
             }
             List<Drift> due = ObjectPlanner.toUndo(state, view.context());
             ArrayNode patch = withOwnerAnnotation(ObjectPlanner.undoPatch(state, due, live), state, due, live);
-            // A change that has since come in may have caused the refusal, so it stands only if the patch is the
-            // same.
+            // A newer change may have caused the refusal, so it is final only if the patch is the same.
             if (failure != null && !failure.isInDoubt() && patch.equals(refused)) {
                 undoInParts(session, due);
                 throw failure;

@@ -19,12 +19,11 @@ record CommitAttribution(Cause cause, Actor author) {
     static final CommitAttribution UNKNOWN_OPERATOR = new CommitAttribution(Cause.OPERATOR, Actor.UNKNOWN);
 
     static CommitAttribution of(AttributedChange change) {
-        Actor author = new Actor.FieldManager(change.author());
         return switch (change.source()) {
             case SELF -> SELF;
-            case MANUAL -> new CommitAttribution(Cause.MANUAL, author);
-            case OPERATOR, SERVER -> new CommitAttribution(Cause.OPERATOR, author);
-            case DEPLOYER -> new CommitAttribution(Cause.DEPLOY, author);
+            case MANUAL -> new CommitAttribution(Cause.MANUAL, new Actor.FieldManager(change.author()));
+            case OPERATOR, SERVER -> new CommitAttribution(Cause.OPERATOR, new Actor.FieldManager(change.author()));
+            case DEPLOYER -> new CommitAttribution(Cause.DEPLOY, new Actor.FieldManager(change.author()));
         };
     }
     /**

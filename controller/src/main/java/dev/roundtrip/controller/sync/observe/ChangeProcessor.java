@@ -384,7 +384,7 @@ public final class ChangeProcessor implements SyncListener {
         context.mailbox()
                 .await(
                         () -> {
-                            Autoscaler autoscaler = contexts.of(object.key()).autoscaler();
+                            Autoscaler autoscaler = contexts.autoscalerOf(object.key());
                             return autoscaler == null || autoscaler.desiredReplicas() == replicas;
                         },
                         AUTOSCALER_TIMEOUT);

@@ -51,7 +51,7 @@ final class ComposedWatches {
     }
     /** The notice for a kind of children that cannot be watched. */
     static String cannotWatch(String identity, ApiResource resource, String namespace, ApiException cause) {
-        return "The %s that operators made%s are not recorded: %s"
+        return "The %s that operators created%s are not recorded: %s"
                 .formatted(
                         resource.plural(),
                         namespace.isEmpty() ? "" : " in " + namespace,

@@ -106,8 +106,7 @@ public final class ObjectWatcher implements SyncListener {
             } catch (ApiException e) {
                 load.keys().forEach(key -> failures.put(key, e));
             } catch (CancellationException e) {
-                // Either this worker is being stopped, or the objects were forgotten meanwhile and their watch was
-                // closed.
+                // Either this worker is being stopped, or the objects and their watch have been dropped.
                 if (Thread.currentThread().isInterrupted()) {
                     throw e;
                 }
@@ -261,7 +260,7 @@ public final class ObjectWatcher implements SyncListener {
                 readyGuard.watchBroke(
                         scope.path(),
                         context.redactor()
-                                .text("Cannot watch " + scope + ", so changes there go unseen: " + cause.text()));
+                                .text("Cannot watch " + scope + ", so changes there are not noticed: " + cause.text()));
             }
             context.publish(new SyncEvent.StatusOutdated());
         }

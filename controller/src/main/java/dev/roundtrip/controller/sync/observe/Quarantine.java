@@ -33,7 +33,7 @@ public final class Quarantine {
         } catch (InternalErrors.Handled | CancellationException e) {
             throw e;
         } catch (RuntimeException | Error error) {
-            errors.put(object, object.key() + " is neither guarded nor recorded. " + InternalErrors.describe(error));
+            errors.put(object, object.key() + " is neither reverted nor recorded. " + InternalErrors.describe(error));
             object.quarantine(before);
             throw new InternalErrors.Handled(error);
         }

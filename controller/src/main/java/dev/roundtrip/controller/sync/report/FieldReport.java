@@ -104,7 +104,7 @@ final class FieldReport {
                     .map(path -> path.length() == 0 ? "the object itself" : format.apply(path))
                     .toList();
             contested.add(
-                    "%s: %s keeps changing %s, so undoing has slowed down. Stop that, or add a Keep rule to spec.fields"
+                    "%s: %s keeps changing %s, so it is now undone less often. Stop that tool, or add a Keep rule to spec.fields"
                             .formatted(object.key(), backoff.manager(), Messages.some(paths, ", ")));
         }
     }

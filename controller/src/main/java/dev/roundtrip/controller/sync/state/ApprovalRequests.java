@@ -111,7 +111,7 @@ public final class ApprovalRequests {
                 .toList();
         checkpoint.updateApprovals(approvals -> approvals.withGranted(request.id(), granted));
         unacknowledged = Optional.of(new LastApproval(request.id(), true));
-        context.announce("Approved", "What waited for approval may go ahead");
+        context.announce("Approved", "The approved changes will now be applied");
         return true;
     }
     /** The digest is keyed, because a fingerprint or a name may contain the hash of a secret. */

@@ -1,8 +1,10 @@
 package dev.roundtrip.controller.sync.state;
 
+import dev.roundtrip.controller.plan.model.Autoscaler;
 import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.renderer.manifest.ObjectKey;
+import org.jspecify.annotations.Nullable;
 
 /** Collects everything around an object that the planner's decisions depend on. */
 public final class PlanContexts {
@@ -23,6 +25,10 @@ public final class PlanContexts {
         this.checkpoint = checkpoint;
         this.autoscalers = autoscalers;
         this.holds = holds;
+    }
+
+    public @Nullable Autoscaler autoscalerOf(ObjectKey key) {
+        return autoscalers.of(key);
     }
 
     public PlanContext of(ObjectKey key) {

@@ -14,43 +14,46 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps Ready from being True unless this loop has compared the cluster with the present spec and the newest commit,
- * and can still see the cluster. A Ready that is True already gets a short grace, so that a restart, or a commit that
- * changes nothing, costs no write. One that is not True gets none.
+ * Keeps Ready from being True unless this loop has compared the cluster with the current spec and the newest commit, and its watches work. If Ready is already True, it stays so for a short grace period. A restart, or a commit that changes nothing, then causes no status write.
  */
 public final class ReadyGuard {
     private static final Duration AFTER_START = Duration.ofSeconds(20);
     private static final Duration AFTER_NEW_SPEC = Duration.ofSeconds(1);
     private static final Duration AFTER_NEW_COMMIT = Duration.ofSeconds(20);
 
-    /** Outlasts the restart of an API server. */
+    /**
+     * Longer than the restart of an API server takes.
+     */
     private static final Duration WITHOUT_WATCH = Duration.ofSeconds(10);
 
     private final LongSupplier nanos;
-    private final Consumer<Duration> lookAgainIn;
+    private final Consumer<Duration> recheckIn;
 
-    /** When the grace of each broken watch ends, and what to say then. */
-    private final Map<String, Doubt> watches = new TreeMap<>();
+    /**
+     * The broken watches, by path.
+     */
+    private final Map<String, Gap> watches = new TreeMap<>();
 
-    private @Nullable Doubt spec;
-    private @Nullable Doubt commit;
+    private @Nullable Gap spec;
+    private @Nullable Gap commit;
     private long generation;
     private String revision = "";
     private String stuck = "";
 
-    private record Doubt(long graceEnds, Outcome outcome) {}
+    /** Something that this loop has not checked or cannot see, and when its grace period ends. */
+    private record Gap(long graceEnds, Outcome outcome) {}
 
     /**
-     * @param outdated whether the status says Ready of an earlier spec
-     * @param lookAgainIn told how soon time alone changes the {@link #objection}
+     * @param outdated whether the stored status is Ready, but for an earlier spec
+     * @param recheckIn is told when a grace period ends, which may change the {@link #objection}
      */
-    ReadyGuard(long generation, boolean outdated, LongSupplier nanos, Consumer<Duration> lookAgainIn) {
+    ReadyGuard(long generation, boolean outdated, LongSupplier nanos, Consumer<Duration> recheckIn) {
         this.nanos = nanos;
-        this.lookAgainIn = lookAgainIn;
+        this.recheckIn = recheckIn;
         this.generation = generation;
         Duration grace = outdated ? AFTER_NEW_SPEC : AFTER_START;
         this.spec = pending(grace, "The controller has not compared the cluster with Git since it started");
-        lookAgainIn.accept(grace);
+        recheckIn.accept(grace);
     }
 
     public void specChanged(long newGeneration, boolean deleting) {
@@ -58,11 +61,10 @@ public final class ReadyGuard {
             return;
         }
         generation = newGeneration;
-        Doubt now = pending(
-                AFTER_NEW_SPEC, deleting ? "Being deleted" : "The cluster has not been compared with the new spec yet");
-        spec = spec != null && spec.graceEnds() - now.graceEnds() < 0
-                ? new Doubt(spec.graceEnds(), now.outcome())
-                : now;
+        Gap now = pending(
+                AFTER_NEW_SPEC,
+                deleting ? "The GitSync is being deleted" : "The cluster has not been compared with the new spec yet");
+        spec = spec != null && spec.graceEnds() - now.graceEnds() < 0 ? new Gap(spec.graceEnds(), now.outcome()) : now;
     }
 
     public void fetched(String newRevision) {
@@ -72,17 +74,19 @@ public final class ReadyGuard {
         }
     }
 
-    /** An attempt has ended. While attempts keep up with commits, each gets the whole grace. */
+    /**
+     * An attempt at a deploy has ended. If there is a newer commit already, its grace period starts again.
+     */
     void compared(long withGeneration, String withRevision) {
         spec = withGeneration == generation ? null : spec;
         commit = withRevision.equals(revision) ? null : newCommit();
     }
 
     public void watchBroke(String scope, String message) {
-        Doubt before = watches.get(scope);
+        Gap before = watches.get(scope);
         watches.put(
                 scope,
-                new Doubt(
+                new Gap(
                         before == null ? nanos.getAsLong() + WITHOUT_WATCH.toNanos() : before.graceEnds(),
                         Outcome.unknown(Reason.WATCH_FAILED, message)));
     }
@@ -91,16 +95,18 @@ public final class ReadyGuard {
         watches.remove(scope);
     }
 
-    /** @param message the empty string once the loop gets on again */
+    /**
+     * @param message the empty string once the loop makes progress again
+     */
     public void setStuck(String message) {
         stuck = message;
     }
 
     /**
-     * What Ready is to say instead, if anything.
+     * The outcome that replaces Ready's, if any.
      *
-     * @param ready what the other conditions make of it
-     * @param written what the status says now
+     * @param ready as derived from the other conditions
+     * @param written as the stored status has it
      */
     Optional<Outcome> objection(Outcome ready, Optional<Outcome> written) {
         if (!stuck.isEmpty()) {
@@ -111,29 +117,28 @@ public final class ReadyGuard {
         }
         boolean hasGrace = written.filter(Outcome::isTrue).isPresent();
         if (spec != null && !hasGrace) {
-            // The report of a loop that died stays until its successor has compared.
+            // A crashed loop's error stays until this loop has compared the cluster with Git.
             return Optional.of(
                     written.filter(old -> old.reason() == Reason.INTERNAL_ERROR).orElse(spec.outcome()));
         }
         long now = nanos.getAsLong();
-        Optional<Doubt> first = Stream.concat(watches.values().stream(), Stream.of(spec, commit))
+        Optional<Gap> first = Stream.concat(watches.values().stream(), Stream.of(spec, commit))
                 .filter(Objects::nonNull)
-                .min(Comparator.comparingLong(doubt -> doubt.graceEnds() - now));
+                .min(Comparator.comparingLong(gap -> gap.graceEnds() - now));
         if (first.isEmpty() || first.get().graceEnds() - now <= 0) {
-            return first.map(Doubt::outcome);
+            return first.map(Gap::outcome);
         }
-        lookAgainIn.accept(Duration.ofNanos(first.get().graceEnds() - now));
-        // Progressing, since a command that waits would take any other reason for a failure.
+        recheckIn.accept(Duration.ofNanos(first.get().graceEnds() - now));
+        // The reason is Progressing, because a waiting command would treat any other as a failure.
         return first.filter(_ -> !hasGrace)
-                .map(doubt ->
-                        Outcome.unknown(Reason.PROGRESSING, doubt.outcome().message()));
+                .map(gap -> Outcome.unknown(Reason.PROGRESSING, gap.outcome().message()));
     }
 
-    private Doubt newCommit() {
+    private Gap newCommit() {
         return pending(AFTER_NEW_COMMIT, "The cluster has not been compared with the newest commit yet");
     }
 
-    private Doubt pending(Duration grace, String message) {
-        return new Doubt(nanos.getAsLong() + grace.toNanos(), Outcome.unknown(Reason.PROGRESSING, message));
+    private Gap pending(Duration grace, String message) {
+        return new Gap(nanos.getAsLong() + grace.toNanos(), Outcome.unknown(Reason.PROGRESSING, message));
     }
 }

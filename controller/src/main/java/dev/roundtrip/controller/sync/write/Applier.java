@@ -120,7 +120,7 @@ public final class Applier {
                 }
             }
             if (!patched) {
-                throw new Refusal("it changed " + TRIES + " times while being written; this is tried again");
+                throw new Refusal("it changed " + TRIES + " times while being written. Roundtrip will retry");
             }
         }
 
@@ -141,7 +141,7 @@ public final class Applier {
                     session.refresh(view);
                 } else if (patched && live != null) {
                     // The manifest is written, so the deploy has not failed. The next apply takes the fields.
-                    context.log(target.key() + " is written, but its managedFields could not be brought up to date");
+                    context.log(target.key() + " is written, but its managedFields could not be updated");
                     return true;
                 } else if (live == null
                         && e.isInvalid()
@@ -235,7 +235,7 @@ public final class Applier {
                     .check(live, ApplyFailureAnalysis.stateFor(view, target).declared(), target);
             if (!session.deleteForReplacement(
                     () -> new ObjectDeleter(cluster.api(), context.id()).delete(view.path(), live), by)) {
-                throw new Refusal("it is being replaced, and the old object has not gone yet: check its finalizers");
+                throw new Refusal("it is being replaced, and the old object still exists: check its finalizers");
             }
         }
     }

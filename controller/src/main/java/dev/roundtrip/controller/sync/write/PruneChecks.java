@@ -92,7 +92,7 @@ public final class PruneChecks {
                 .or(() -> ownProtection(object, occasion))
                 .or(() -> isCloud(object, guard) && hasLostFolder()
                         ? Optional.of(
-                                "another cluster of this name has the record, and may be using this cloud resource")
+                                "a cluster with the same name has the state folder, and may be using this cloud resource")
                         : Optional.empty());
     }
 

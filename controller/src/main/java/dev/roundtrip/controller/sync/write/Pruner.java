@@ -224,7 +224,7 @@ public final class Pruner {
                     "Pruned",
                     object.key(),
                     occasion == PruneGuard.Occasion.DROPPED
-                            ? "Deleted, since Git has dropped it"
+                            ? "Deleted, because it was removed from Git"
                             : "Deleted with its GitSync");
             mailbox.call(() -> progress.changedBy(revision));
         }

@@ -78,7 +78,8 @@ public final class ShardTransfer implements SyncListener {
                             && !object.watch().hasWaiting()
                             && isOfOtherShard(object, context, peers))
                     .ifPresent(object -> {
-                        context.logAction("Ceded", key, "Left to GitSync " + object.liveOwner() + " of another shard");
+                        context.logAction(
+                                "Ceded", key, "Now managed by GitSync " + object.liveOwner() + " of another shard");
                         object.remove(progress.current());
                         context.publish(new SyncEvent.ReplanNeeded());
                     });

@@ -83,7 +83,7 @@ class SupervisionIT {
         ErrorInjector keeping = new ErrorInjector(controller, app, ErrorSite.KEEP_FIELD)
                 .fail(StackOverflowError.class, ErrorInjector.ALWAYS);
         app.configMap("one").patchAs("tuner", "data: {release: tuned}");
-        app.awaitFalse("Ready", "InternalError").contains("one is neither guarded nor recorded");
+        app.awaitFalse("Ready", "InternalError").contains("one is neither reverted nor recorded");
         editByHand(app);
         keeping.stop();
         app.awaitTrue("Ready");
