@@ -40,9 +40,10 @@ final class LenientField extends ValueDeserializer<Object> {
         this.fallback = inCrd != null ? inCrd.value() : other != null ? other.value() : "";
     }
 
+    /** {@link ApiJson#read} embeds each field's tree in a single token. */
     @Override
     public Object deserialize(JsonParser parser, DeserializationContext context) {
-        return read(context.readTree(parser), componentType);
+        return read((JsonNode) parser.getEmbeddedObject(), componentType);
     }
 
     @Override
