@@ -39,17 +39,21 @@ public final class Wildcard {
         BitSet ends = new BitSet();
         ends.set(0);
         for (Part part : parts) {
-            BitSet next = new BitSet();
-            if (part.repeats() && !ends.isEmpty()) {
-                next.set(ends.nextSetBit(0), text.length() + 1);
-            } else {
-                ends.stream()
-                        .filter(at -> at < text.length() && part.accepts().test(text.charAt(at)))
-                        .forEach(at -> next.set(at + 1));
-            }
-            ends = next;
+            ends = advance(
+                    ends, text.length(), part.repeats(), at -> part.accepts().test(text.charAt(at)));
         }
         return ends;
+    }
+
+    /** The positions that a match reaches from {@code ends} by taking one accepted element, or any number of any. */
+    static BitSet advance(BitSet ends, int length, boolean anyNumber, IntPredicate acceptsAt) {
+        BitSet next = new BitSet();
+        if (anyNumber && !ends.isEmpty()) {
+            next.set(ends.nextSetBit(0), length + 1);
+        } else {
+            ends.stream().filter(at -> at < length && acceptsAt.test(at)).forEach(at -> next.set(at + 1));
+        }
+        return next;
     }
 
     private static IntPredicate oneOf(String set) {

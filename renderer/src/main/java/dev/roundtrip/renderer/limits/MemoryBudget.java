@@ -18,6 +18,9 @@ public final class MemoryBudget {
     /** The rest of the heap is for the controller's own data, and for estimates that were too low. */
     public static final long CAPACITY = Runtime.getRuntime().maxMemory() / 10 * 7;
 
+    /** Work up to this size never waits, or a large request that waits for a hanging program would hold it up too. */
+    private static final long SMALL = CAPACITY / 128;
+
     private static final Object LOCK = new Object();
     private static final ThreadLocal<@Nullable Reservation> SCOPE = new ThreadLocal<>();
 
@@ -43,11 +46,12 @@ public final class MemoryBudget {
         /** Sets the size. Only growth can be refused. */
         public void require(String subject, long total) throws RenderException {
             synchronized (LOCK) {
-                if (total > size) {
-                    requireRoom(subject, total - size, reserved);
+                long growth = total - size;
+                if (growth > 0) {
+                    requireRoom(subject, growth, reserved);
                 }
                 resize(total);
-                awaitRoom(0);
+                awaitRoom(0, growth);
             }
         }
 
@@ -56,7 +60,7 @@ public final class MemoryBudget {
             synchronized (LOCK) {
                 requireRoom(subject, size + bytes, reserved - size);
                 resize(size + bytes);
-                awaitRoom(0);
+                awaitRoom(0, size);
             }
         }
 
@@ -142,7 +146,8 @@ public final class MemoryBudget {
     /** A loan of {@code wanted} bytes or, if the reservations leave less, of what they leave. It is never empty. */
     public static Loan borrowUpTo(long wanted) throws RenderException {
         synchronized (LOCK) {
-            awaitRoom(wanted);
+            Reservation scope = SCOPE.get();
+            awaitRoom(wanted, wanted + (scope == null ? 0 : scope.size()));
             long granted = Math.max(1, Math.min(wanted, limitFor(wanted) - reserved));
             borrowed += granted;
             return new Loan(granted, BORROWERS.add(Thread.currentThread()));
@@ -159,9 +164,11 @@ public final class MemoryBudget {
         }
     }
 
-    private static void awaitRoom(long bytes) throws RenderException {
+    /** @param workSize all that the work needs, so that a large render of small files counts as large */
+    private static void awaitRoom(long bytes, long workSize) throws RenderException {
         try {
-            while (borrowed > 0
+            while (workSize > SMALL
+                    && borrowed > 0
                     && reserved + borrowed + bytes > limitFor(bytes)
                     && !BORROWERS.contains(Thread.currentThread())) {
                 LOCK.wait();

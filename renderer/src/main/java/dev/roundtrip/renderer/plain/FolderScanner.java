@@ -88,7 +88,7 @@ final class FolderScanner {
         if (earlier instanceof Scan.Folder same
                 && !same.linked()
                 && same.entry().equals(entry)
-                && same.rules().id().equals(above.id())) {
+                && same.rules().equals(above)) {
             return counted(same);
         }
         return switch (RenderSource.of(revision, entry)) {

@@ -61,6 +61,45 @@ class MemoryBudgetTest {
     }
 
     @Test
+    void aLargeAppThatWaitsForALoanDoesNotHoldUpSmallOnes() throws Exception {
+        try (Reservation large = new Reservation();
+                Reservation small = new Reservation()) {
+            FutureTask<Long> deploy = new FutureTask<>(() -> {
+                large.require("large", CAPACITY / 4 * 3);
+                return large.size();
+            });
+            FutureTask<String> render = new FutureTask<>(() -> {
+                small.add("small", 1000);
+                small.require("small", 2000);
+                return MemoryBudget.borrow("small", 1000, () -> "done");
+            });
+            try (var _ = MemoryBudget.borrowUpTo(HALF)) {
+                Thread waiter = Thread.ofPlatform().start(deploy);
+                await().until(() -> waiter.getState() == Thread.State.WAITING);
+                Thread.ofPlatform().start(render);
+
+                assertThat(render.get()).isEqualTo("done");
+                assertThat(deploy).isNotDone();
+            }
+            assertThat(deploy.get()).isEqualTo(CAPACITY / 4 * 3);
+        }
+    }
+
+    @Test
+    void aLargeRenderWaitsEvenForASmallLoan() throws Exception {
+        try (Reservation scope = new Reservation()) {
+            FutureTask<String> parse = new FutureTask<>(
+                    () -> MemoryBudget.scoped(scope, () -> MemoryBudget.borrow("file", 1000, () -> "done")));
+            try (var _ = MemoryBudget.borrowUpTo(HALF)) {
+                scope.resize(HALF);
+                Thread waiter = Thread.ofPlatform().start(parse);
+                await().until(() -> waiter.getState() == Thread.State.WAITING);
+            }
+            assertThat(parse.get()).isEqualTo("done");
+        }
+    }
+
+    @Test
     void workDoesNotWaitForItsOwnLoan() throws Exception {
         assertThat(MemoryBudget.borrow("outer", HALF, () -> MemoryBudget.borrow("inner", HALF, () -> "done")))
                 .isEqualTo("done");

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -107,12 +108,14 @@ class PlainFolderTest {
     }
 
     @Test
-    void refusesAnIgnorePatternThatCouldStallTheRender() throws Exception {
-        project.file("a.yaml", configMap("a")).file(".sourceignore", "# ******\n**/*.*.*.*/**");
-        assertThat(names(project.render(""))).containsExactly("a");
-
-        project.file(".sourceignore", "*a*a*a*a*b");
-        assertThat(project.failure("")).startsWith(".sourceignore: a pattern has more than four *");
+    @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void anIgnorePatternWithManyWildcardsDoesNotStallTheRender() throws Exception {
+        String folders = "a/".repeat(40);
+        project.file(".sourceignore", "*a".repeat(20) + "*b.yaml\n" + "**/a/".repeat(20) + "c.yaml")
+                .file(folders + "a".repeat(200) + ".yaml", configMap("kept"))
+                .file(folders + "a".repeat(200) + "b.yaml", configMap("b"))
+                .file(folders + "c.yaml", configMap("c"));
+        assertThat(names(project.render(""))).containsExactly("kept");
     }
 
     @Test
