@@ -6,7 +6,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import jdk.management.VirtualThreadSchedulerMXBean;
 
 /**
- * Adds carrier threads while no virtual thread gets to run. In JDK 25, a virtual thread keeps its carrier while it computes, and while it waits in or for a class initialiser. With one carrier per core, a few such threads stop every loop. If they wait for a lock whose holder needs a carrier too, that is a deadlock.
+ * Adds carrier threads while no virtual thread gets to run. In JDK 25, a virtual thread keeps its carrier while it
+ * computes, and while it waits in or for a class initialiser. With one carrier per core, a few such threads stop every
+ * loop. If they wait for a lock whose holder needs a carrier too, that is a deadlock.
  */
 public final class Carriers implements AutoCloseable {
     private static final Duration CHECK_INTERVAL = Duration.ofMillis(500);

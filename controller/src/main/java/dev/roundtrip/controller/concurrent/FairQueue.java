@@ -14,9 +14,12 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whose job starts next. A free slot goes to the owner with the fewest running jobs, so a single owner can use all slots.
+ * Decides whose job starts next. A free slot goes to the owner with the fewest running jobs, so a single owner can use
+ * all slots.
  *
- * <p>A running job cannot be preempted, and one that hangs keeps its slot. So a job that has run for too long counts as stalled, and an extra job may start in its place. That must be an owner's only running job, or one of a few of an owner whose jobs finish quickly. An owner whose jobs hang therefore adds at most one job to the total.
+ * <p>A running job cannot be preempted, and one that hangs keeps its slot. So a job that has run for too long counts as
+ * stalled, and an extra job may start in its place. That must be an owner's only running job, or one of a few of an
+ * owner whose jobs finish quickly. An owner whose jobs hang therefore adds at most one job to the total.
  *
  * @param <J> a job. No two jobs may be equal
  */
@@ -27,9 +30,7 @@ public final class FairQueue<J> {
      */
     public record Limits(int normal, int max, Duration stallAfter) {}
 
-    /**
-     * How many jobs an owner with fast jobs may run while stalled jobs fill the normal slots.
-     */
+    /** How many jobs an owner with fast jobs may run while stalled jobs fill the normal slots. */
     private static final int MAX_BESIDE_STALLED = 4;
 
     private final class Owner {
@@ -51,9 +52,7 @@ public final class FairQueue<J> {
     private final Map<String, Owner> owners = new HashMap<>();
     private final Map<J, Owner> jobs = new HashMap<>();
 
-    /**
-     * The owners that have a job waiting. An owner must be removed before its count or its turn changes.
-     */
+    /** The owners that have a job waiting. An owner must be removed before its count or its turn changes. */
     private final TreeSet<Owner> queue = new TreeSet<>(
             Comparator.<Owner>comparingInt(owner -> owner.running).thenComparingLong(owner -> owner.turn));
 
@@ -95,9 +94,7 @@ public final class FairQueue<J> {
         }
     }
 
-    /**
-     * Returns the jobs that start now. While jobs are waiting, call it regularly, because a running job may stall.
-     */
+    /** Returns the jobs that start now. While jobs are waiting, call it regularly, because a running job may stall. */
     public List<J> start(long nanos) {
         markStalled(nanos);
         List<J> started = new ArrayList<>();

@@ -11,7 +11,10 @@ import java.util.function.Consumer;
 public final class Parallel {
     private Parallel() {}
 
-    /** Returns when all is done. After a failure no further item is begun, and the first failure is thrown, whatever its type. */
+    /**
+     * Returns when all is done. After a failure no further item is begun, and the first failure is thrown, whatever its
+     * type.
+     */
     public static <T> void forEach(Collection<T> items, int atOnce, Consumer<T> work) {
         if (items.size() <= 1) {
             items.forEach(work);

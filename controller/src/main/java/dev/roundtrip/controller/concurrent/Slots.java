@@ -4,9 +4,7 @@ import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 
-/**
- * A semaphore that all GitSyncs share. {@link FairQueue} decides which waiting thread gets the next slot.
- */
+/** A semaphore that all GitSyncs share. {@link FairQueue} decides which waiting thread gets the next slot. */
 public final class Slots {
     /** With more GitSyncs than this hanging at once, the others wait for one of those requests to time out. */
     private static final int MAX_STALLED_REQUESTS = 200;
@@ -22,9 +20,7 @@ public final class Slots {
         this.checkInterval = limits.stallAfter().dividedBy(2);
     }
 
-    /**
-     * @param normal how many requests are in flight at once while the API server answers quickly
-     */
+    /** @param normal how many requests are in flight at once while the API server answers quickly */
     public static Slots forRequests(int normal) {
         return new Slots(new FairQueue.Limits(normal, normal + MAX_STALLED_REQUESTS, SLOW_RESPONSE));
     }

@@ -6,7 +6,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
- * Detects a stuck loop by checking it regularly. It counts checks and not time, so that a process that was paused does not report its loops as stuck.
+ * Detects a stuck loop by checking it regularly. It counts checks and not time, so that a process that was paused does
+ * not report its loops as stuck.
  */
 public final class StallDetector {
     public static final Duration INTERVAL = Duration.ofSeconds(5);
@@ -14,9 +15,7 @@ public final class StallDetector {
     /** One minute. No message takes the loop more than a few seconds. */
     private static final int MAX_LOOP_CHECKS = 12;
 
-    /**
-     * Five minutes of computing. A render may take long, and the time that a worker spends waiting does not count.
-     */
+    /** Five minutes of computing. A render may take long, and the time that a worker spends waiting does not count. */
     private static final int MAX_WORKER_CHECKS = 60;
 
     private long handled;

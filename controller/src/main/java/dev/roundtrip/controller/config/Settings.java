@@ -21,9 +21,7 @@ public record Settings(
         List<String> manualManagers,
         boolean allowFileUrls,
         boolean allowRemoteBases) {
-    /**
-     * The name of the shard's Lease. It identifies the shard even if leader election is off.
-     */
+    /** The name of the shard's Lease. It identifies the shard even if leader election is off. */
     public String lease() {
         return Lease.nameFor(shard);
     }
@@ -33,16 +31,12 @@ public record Settings(
         return sync.shard().equals(shard);
     }
 
-    /**
-     * Whether the GitSync's status says that this shard is serving it.
-     */
+    /** Whether the GitSync's status says that this shard is serving it. */
     public boolean serves(GitSync sync) {
         return sync.status().servedBy().equals(lease());
     }
 
-    /**
-     * The folder for the temporary files of renders.
-     */
+    /** The folder for the temporary files of renders. */
     public Path scratch() {
         return dataDir.resolve("render");
     }

@@ -21,7 +21,8 @@ import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
 /**
- * One GitSync's metrics. Thread-safe. Counters start at 0, because Prometheus does not count a series' first value as an increase.
+ * One GitSync's metrics. Thread-safe. Counters start at 0, because Prometheus does not count a series' first value as
+ * an increase.
  */
 public final class GitSyncMetrics {
     private static final Duration[] BUCKETS = LongStream.of(100, 300, 1_000, 3_000, 10_000, 30_000, 100_000, 300_000)

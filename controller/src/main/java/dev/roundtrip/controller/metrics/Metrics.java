@@ -16,9 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 
-/**
- * Everything that {@code /metrics} serves. Users' alerts rely on the names, which docs/metrics.md lists.
- */
+/** Everything that {@code /metrics} serves. Users' alerts rely on the names, which docs/metrics.md lists. */
 public final class Metrics {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Map<String, GitSyncMetrics> meters = new ConcurrentHashMap<>();
@@ -34,9 +32,7 @@ public final class Metrics {
                 .register(registry);
     }
 
-    /**
-     * In Prometheus' text format. The JVM's meters are slow to set up, so the first scrape does that.
-     */
+    /** In Prometheus' text format. The JVM's meters are slow to set up, so the first scrape does that. */
     public synchronized String scrape() {
         if (!jvmBound) {
             jvmBound = true;
@@ -49,9 +45,7 @@ public final class Metrics {
         return registry.scrape();
     }
 
-    /**
-     * The same metrics are returned when the GitSync's loop is replaced.
-     */
+    /** The same metrics are returned when the GitSync's loop is replaced. */
     public GitSyncMetrics of(GitSync sync) {
         return meters.computeIfAbsent(sync.id(), _ -> new GitSyncMetrics(registry, sync));
     }
@@ -61,19 +55,15 @@ public final class Metrics {
     }
 
     public void remove(String sync) {
-        GitSyncMetrics gone = meters.remove(sync);
-        if (gone != null) {
-            gone.remove();
-        }
+        Optional.ofNullable(meters.remove(sync)).ifPresent(GitSyncMetrics::remove);
     }
 
     public void pushed(PushGate.Result result) {
-        (switch (result) {
-                    case PUSHED -> pushed;
-                    case OUTRUN -> outrun;
-                    case FAILED -> failed;
-                })
-                .increment();
+        switch (result) {
+            case PUSHED -> pushed.increment();
+            case OUTRUN -> outrun.increment();
+            case FAILED -> failed.increment();
+        }
     }
 
     private Counter pushes(String result) {

@@ -18,7 +18,8 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Writes Events in the background, in order within each namespace. Namespaces do not wait for each other, because an admission webhook may hang in one of them.
+ * Writes Events in the background, in order within each namespace. Namespaces do not wait for each other, because an
+ * admission webhook may hang in one of them.
  */
 final class EventQueue {
     private static final Logger LOG = LoggerFactory.getLogger(EventQueue.class);
@@ -26,9 +27,7 @@ final class EventQueue {
     private final BiConsumer<String, ObjectNode> writer;
     private final int capacity;
 
-    /**
-     * Has an entry for each namespace whose Events a thread is writing.
-     */
+    /** Has an entry for each namespace whose Events a thread is writing. */
     private final Map<String, Deque<ObjectNode>> waiting = new HashMap<>();
 
     private int size;
@@ -39,9 +38,7 @@ final class EventQueue {
         this.capacity = capacity;
     }
 
-    /**
-     * If the queue is full, the newest Event of the namespace with the longest backlog is dropped.
-     */
+    /** If the queue is full, the newest Event of the namespace with the longest backlog is dropped. */
     synchronized void add(ObjectNode event) {
         String namespace = Json.text(event, "metadata", "namespace");
         if (!waiting.containsKey(namespace)) {

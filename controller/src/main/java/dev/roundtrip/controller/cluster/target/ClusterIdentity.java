@@ -4,19 +4,15 @@ import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Namespaces;
 import dev.roundtrip.renderer.manifest.Json;
-import java.nio.charset.StandardCharsets;
-import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.Base64;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
+import org.apache.commons.codec.digest.HmacAlgorithms;
+import org.apache.commons.codec.digest.HmacUtils;
 import tools.jackson.databind.node.ObjectNode;
 
-/**
- * The cluster's UID, and the key of the digests that replace its secrets.
- */
+/** The cluster's UID, and the key of the digests that replace its secrets. */
 public final class ClusterIdentity {
-    private static final String HMAC = "HmacSHA512";
+
     private static final String KEY_SECRET = "roundtrip-digest-key";
 
     private final String uid;
@@ -27,9 +23,7 @@ public final class ClusterIdentity {
         this.key = key;
     }
 
-    /**
-     * Reads both. On the first start, it creates the key and its namespace.
-     */
+    /** Reads both. On the first start, it creates the key and its namespace. */
     public static ClusterIdentity establish(ApiServer api, String namespace) {
         String uid = Json.text(api.get(ApiResource.NAMESPACES.path("", "kube-system")), "metadata", "uid");
         String path = ApiResource.SECRETS.path(namespace, KEY_SECRET);
@@ -43,9 +37,7 @@ public final class ClusterIdentity {
         return new ClusterIdentity(uid, Base64.getDecoder().decode(Json.text(api.get(path), "data", "key")));
     }
 
-    /**
-     * A key for digests that are never compared with stored ones.
-     */
+    /** A key for digests that are never compared with stored ones. */
     public static byte[] randomKey() {
         byte[] key = new byte[32];
         new SecureRandom().nextBytes(key);
@@ -61,16 +53,8 @@ public final class ClusterIdentity {
         return key.clone();
     }
 
-    /**
-     * A tenant's own key. With a shared key, a tenant could have guesses digested and compare them with another's.
-     */
+    /** A tenant's own key. With a shared key, a tenant could have guesses digested and compare them with another's. */
     public byte[] digestKeyOf(String sync) {
-        try {
-            Mac mac = Mac.getInstance(HMAC);
-            mac.init(new SecretKeySpec(key, HMAC));
-            return mac.doFinal(("key of " + sync).getBytes(StandardCharsets.UTF_8));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("every Java runtime has " + HMAC, e);
-        }
+        return new HmacUtils(HmacAlgorithms.HMAC_SHA_512, key).hmac("key of " + sync);
     }
 }

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.cluster.watch;
 
+import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.Collection;
 import java.util.Map;
@@ -50,6 +51,17 @@ public final class Subscription implements AutoCloseable {
     public void loadAll() {
         wantsAll = true;
         await(watch.load(this, Set.of()));
+    }
+
+    /** Like {@link #loadAll}, but does not fail if listing is forbidden or the kind is not served. */
+    public void loadAllIfPossible() {
+        try {
+            loadAll();
+        } catch (ApiException e) {
+            if (!e.isForbidden() && !e.isNotFound()) {
+                throw e;
+            }
+        }
     }
 
     boolean wants(ObjectKey key) {

@@ -6,6 +6,7 @@ import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.GuardedPatch;
 import dev.roundtrip.controller.cluster.Namespaces;
 import dev.roundtrip.controller.cluster.Refusal;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.Drift;
 import dev.roundtrip.controller.plan.model.ObjectHold;
 import dev.roundtrip.controller.plan.model.ObjectState;
@@ -14,7 +15,6 @@ import dev.roundtrip.controller.sync.state.SyncContext;
 import dev.roundtrip.controller.sync.write.Applier;
 import dev.roundtrip.controller.sync.write.ObjectWriteSession;
 import dev.roundtrip.renderer.manifest.FieldPath;
-import dev.roundtrip.renderer.manifest.Json;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -28,20 +28,11 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** From a worker: makes the requests that undo one object's drift or deletion. */
-public final class RevertWriter {
+public record RevertWriter(SyncContext context, Applier applier, DriftEvents events) {
     private static final int TRIES = 10;
     /** Enough to find a few refused fields among thousands, or any number among fifty. */
     private static final int MOST_PARTS = 100;
 
-    private final SyncContext context;
-    private final Applier applier;
-    private final DriftEvents events;
-
-    public RevertWriter(SyncContext context, Applier applier, DriftEvents events) {
-        this.context = context;
-        this.applier = applier;
-        this.events = events;
-    }
     /** Creates a deleted object again, and returns whether it did. */
     boolean recreate(ObjectWriteSession session, Supplier<Set<FieldPath>> stillDue) {
         ObjectState state = session.view().state();
@@ -114,7 +105,7 @@ public final class RevertWriter {
     private ArrayNode withOwnerAnnotation(ArrayNode patch, ObjectState state, List<Drift> due, JsonNode live) {
         if (ObjectHold.until(state).isPresent()
                 && due.stream().anyMatch(drift -> drift.path().equals(ObjectHold.PATH))
-                && Json.text(live, "metadata", "annotations", MetadataKeys.SYNC).isEmpty()) {
+                && ObjectMeta.gitSync(live).isEmpty()) {
             patch.addObject()
                     .put("op", "add")
                     .put("path", "/metadata/annotations/" + MetadataKeys.SYNC.replace("/", "~1"))

@@ -28,19 +28,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Turns the loop's events into the records, edits and authors of commits on the state branch. */
-public final class StateBranchRecorder implements SyncListener {
-    private final Mailbox mailbox;
-    private final Inventory inventory;
-    private final FieldManagers managers;
-
-    private final FolderWriter folder;
-
-    public StateBranchRecorder(Mailbox mailbox, Inventory inventory, FieldManagers managers, FolderWriter folder) {
-        this.mailbox = mailbox;
-        this.inventory = inventory;
-        this.managers = managers;
-        this.folder = folder;
-    }
+public record StateBranchRecorder(Mailbox mailbox, Inventory inventory, FieldManagers managers, FolderWriter folder)
+        implements SyncListener {
 
     @Override
     public void onEvent(SyncEvent event) {

@@ -109,13 +109,7 @@ public final class AutoscalerWatcher implements SyncListener {
         Subscription subscription = cluster.watch(
                 kind, namespace, event -> context.mailbox().post(() -> index.set(event.key(), true, event.live())));
         try {
-            try {
-                subscription.loadAll();
-            } catch (ApiException e) {
-                if (!e.isForbidden() && !e.isNotFound()) {
-                    throw e;
-                }
-            }
+            subscription.loadAllIfPossible();
             context.mailbox().call(() -> subscriptions.put(kind.path(namespace), subscription));
         } catch (RuntimeException e) {
             subscription.close();

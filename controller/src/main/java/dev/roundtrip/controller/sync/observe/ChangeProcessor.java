@@ -11,6 +11,7 @@ import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.health.HealthChecker;
 import dev.roundtrip.controller.health.VolumeClaims;
 import dev.roundtrip.controller.plan.deletion.PruneGuard;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.AttributedChange;
 import dev.roundtrip.controller.plan.model.Autoscaler;
 import dev.roundtrip.controller.plan.model.KeptField;
@@ -49,42 +50,21 @@ import tools.jackson.databind.node.ObjectNode;
  * Processes each object's watch events in the server's order: the planner works out who changed what, and the result
  * becomes the object's new state.
  */
-public final class ChangeProcessor implements SyncListener {
+public record ChangeProcessor(
+        SyncContext context,
+        ApiServer dryRunApi,
+        Inventory inventory,
+        PlanContexts contexts,
+        DeployProgress progress,
+        HealthChecker health,
+        Quarantine quarantine,
+        OperatorFights fights,
+        StaleCheckpointGuard staleCheckpoint)
+        implements SyncListener {
     /** How long an HPA gets to report in its status that it has scaled the workload. */
     private static final Duration AUTOSCALER_TIMEOUT = Duration.ofSeconds(2);
 
     private static final int MOST_LOGGED = 20;
-
-    private final SyncContext context;
-    private final ApiServer dryRunApi;
-    private final Inventory inventory;
-    private final PlanContexts contexts;
-    private final DeployProgress progress;
-    private final HealthChecker health;
-    private final Quarantine quarantine;
-    private final OperatorFights fights;
-    private final StaleCheckpointGuard staleCheckpoint;
-
-    public ChangeProcessor(
-            SyncContext context,
-            ApiServer dryRunApi,
-            Inventory inventory,
-            PlanContexts contexts,
-            DeployProgress progress,
-            HealthChecker health,
-            Quarantine quarantine,
-            OperatorFights fights,
-            StaleCheckpointGuard staleCheckpoint) {
-        this.context = context;
-        this.dryRunApi = dryRunApi;
-        this.inventory = inventory;
-        this.contexts = contexts;
-        this.progress = progress;
-        this.health = health;
-        this.quarantine = quarantine;
-        this.fights = fights;
-        this.staleCheckpoint = staleCheckpoint;
-    }
 
     @Override
     public void onEvent(SyncEvent event) {
@@ -186,7 +166,7 @@ public final class ChangeProcessor implements SyncListener {
     private static boolean isComparable(ManagedObject object, ObjectState state, Manifest live) {
         return (object.watch().isLoaded() || object.pending() == null)
                 && live.apiVersion().equals(state.seen().apiVersion())
-                && state.uid().equals(Json.text(live.tree(), "metadata", "uid"));
+                && state.uid().equals(ObjectMeta.uid(live.tree()));
     }
 
     private void processNext(ManagedObject object, JsonNode dryRun) {
@@ -200,7 +180,7 @@ public final class ChangeProcessor implements SyncListener {
         PlanContext around = contexts.of(object.key());
         ObjectState state = object.state();
         Manifest pending = object.pending();
-        boolean recreated = state != null && !state.uid().equals(Json.text(tree, "metadata", "uid"));
+        boolean recreated = state != null && !state.uid().equals(ObjectMeta.uid(tree));
         if (recreated && !object.isInGit()) {
             deleted(object, event);
         } else if (state != null && state.isRestored()) {
@@ -303,8 +283,8 @@ public final class ChangeProcessor implements SyncListener {
                 && !JobRuns.hasTtl(state)) {
             context.warn(
                     "NotRunAgain",
-                    object.key()
-                            + " was deleted before its result was seen, and may have succeeded. To run it again, change its manifest");
+                    object.key() + " was deleted before its result was seen, and may have succeeded."
+                            + " To run it again, change its manifest");
         }
         object.missing(finished, news);
     }

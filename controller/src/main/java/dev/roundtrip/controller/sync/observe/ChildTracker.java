@@ -3,10 +3,12 @@ package dev.roundtrip.controller.sync.observe;
 import dev.roundtrip.controller.api.spec.StateSpec;
 import dev.roundtrip.controller.cluster.target.TargetCluster;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
+import dev.roundtrip.controller.cluster.watch.Watches;
 import dev.roundtrip.controller.concurrent.Backoff;
 import dev.roundtrip.controller.concurrent.Mailbox;
 import dev.roundtrip.controller.event.SyncEvent;
 import dev.roundtrip.controller.event.SyncListener;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.ownership.ChangeAuthors;
@@ -59,8 +61,9 @@ public final class ChildTracker implements SyncListener {
         this.context = context;
         this.inventory = inventory;
         this.managers = managers;
-        this.composed = new ComposedWatches(context, cluster, this::receive);
-        this.owned = new OwnedWatches(context, cluster, this::receive);
+        Watches.Listener listener = event -> context.mailbox().post(() -> receive(event));
+        this.composed = new ComposedWatches(context, cluster, listener);
+        this.owned = new OwnedWatches(context, cluster, listener);
         this.retry = context.mailbox().timer(() -> {
             composed.retry();
             owned.retry();
@@ -200,11 +203,10 @@ public final class ChildTracker implements SyncListener {
     }
 
     private DescendantGraph.Links linksOf(Manifest live) {
-        JsonNode metadata = live.tree().path("metadata");
-        JsonNode owners = owned.covers(live.key()) ? metadata.path("ownerReferences") : Json.ABSENT;
-        return new DescendantGraph.Links(
-                Json.text(metadata, "uid"),
-                ComposedRef.of(live),
-                owners.valueStream().map(owner -> Json.text(owner, "uid")).toList());
+        JsonNode tree = live.tree();
+        List<String> owners = ObjectMeta.ownerReferences(owned.covers(live.key()) ? tree : Json.ABSENT)
+                .map(owner -> Json.text(owner, "uid"))
+                .toList();
+        return new DescendantGraph.Links(ObjectMeta.uid(tree), ComposedRef.of(live), owners);
     }
 }

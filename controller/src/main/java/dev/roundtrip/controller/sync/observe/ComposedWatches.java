@@ -4,8 +4,8 @@ import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ServedKinds;
 import dev.roundtrip.controller.cluster.target.TargetCluster;
-import dev.roundtrip.controller.cluster.watch.ObjectEvent;
 import dev.roundtrip.controller.cluster.watch.Subscription;
+import dev.roundtrip.controller.cluster.watch.Watches;
 import dev.roundtrip.controller.concurrent.Mailbox;
 import dev.roundtrip.controller.event.SyncEvent;
 import dev.roundtrip.controller.plan.restore.ComposedRef;
@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /** Watches the objects that Crossplane composites and claims refer to. */
 final class ComposedWatches {
@@ -37,14 +36,14 @@ final class ComposedWatches {
 
     private final SyncContext context;
     private final TargetCluster cluster;
-    private final Consumer<ObjectEvent> listener;
+    private final Watches.Listener listener;
     private final Set<ComposedRef> due = new HashSet<>();
     private final Map<ComposedRef, Watch> followed = new HashMap<>();
     private final Map<ComposedRef, String> failed = new HashMap<>();
     private final Map<Scope, Watch> open = new HashMap<>();
     private boolean closed;
 
-    ComposedWatches(SyncContext context, TargetCluster cluster, Consumer<ObjectEvent> listener) {
+    ComposedWatches(SyncContext context, TargetCluster cluster, Watches.Listener listener) {
         this.context = context;
         this.cluster = cluster;
         this.listener = listener;
@@ -128,9 +127,7 @@ final class ComposedWatches {
     }
 
     private Watch subscribe(Scope scope) {
-        Subscription subscription = cluster.watch(
-                scope.resource(), scope.namespace(), event -> context.mailbox().post(() -> listener.accept(event)));
-        return new Watch(scope, subscription, new HashMap<>());
+        return new Watch(scope, cluster.watch(scope.resource(), scope.namespace(), listener), new HashMap<>());
     }
 
     private void load(Scope scope, List<ComposedRef> refs) {

@@ -5,8 +5,8 @@ import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ServedKinds;
 import dev.roundtrip.controller.cluster.target.TargetCluster;
-import dev.roundtrip.controller.cluster.watch.ObjectEvent;
 import dev.roundtrip.controller.cluster.watch.Subscription;
+import dev.roundtrip.controller.cluster.watch.Watches;
 import dev.roundtrip.controller.concurrent.Mailbox;
 import dev.roundtrip.controller.event.SyncEvent;
 import dev.roundtrip.controller.health.CloudKinds;
@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /** Watches the kinds that {@code state.children} names, in each namespace where a managed object could own them. */
 final class OwnedWatches {
@@ -29,7 +28,7 @@ final class OwnedWatches {
 
     private final SyncContext context;
     private final TargetCluster cluster;
-    private final Consumer<ObjectEvent> listener;
+    private final Watches.Listener listener;
     /** The possible owners, by namespace. */
     private final Map<String, Set<ObjectKey>> parents = new HashMap<>();
 
@@ -39,7 +38,7 @@ final class OwnedWatches {
     private boolean due;
     private boolean closed;
 
-    OwnedWatches(SyncContext context, TargetCluster cluster, Consumer<ObjectEvent> listener) {
+    OwnedWatches(SyncContext context, TargetCluster cluster, Watches.Listener listener) {
         this.context = context;
         this.cluster = cluster;
         this.listener = listener;
@@ -130,9 +129,7 @@ final class OwnedWatches {
         Map<Scope, Watch> opened = new HashMap<>();
         wanted.forEach((scope, resource) -> {
             if (!open.containsKey(scope)) {
-                Subscription subscription = cluster.watch(
-                        resource, scope.namespace(), event -> context.mailbox().post(() -> listener.accept(event)));
-                opened.put(scope, new Watch(resource, subscription));
+                opened.put(scope, new Watch(resource, cluster.watch(resource, scope.namespace(), listener)));
             }
         });
         open.putAll(opened);

@@ -1,6 +1,5 @@
 package dev.roundtrip.controller.sync.observe;
 
-import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.target.TargetCluster;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
@@ -33,14 +32,8 @@ public final class StorageClasses {
     /** From a worker, before a claim's health is checked. If the classes may not be listed, none counts as waiting. */
     public void watch() {
         Subscription open = loaded ? null : subscribe();
-        try {
-            if (open != null) {
-                open.loadAll();
-            }
-        } catch (ApiException e) {
-            if (!e.isForbidden() && !e.isNotFound()) {
-                throw e;
-            }
+        if (open != null) {
+            open.loadAllIfPossible();
         }
         loaded = true;
     }

@@ -103,9 +103,8 @@ final class FieldReport {
             List<String> paths = backoff.contested().stream()
                     .map(path -> path.length() == 0 ? "the object itself" : format.apply(path))
                     .toList();
-            contested.add(
-                    "%s: %s keeps changing %s, so it is now undone less often. Stop that tool, or add a Keep rule to spec.fields"
-                            .formatted(object.key(), backoff.manager(), Messages.some(paths, ", ")));
+            contested.add(object.key() + ": " + backoff.manager() + " keeps changing " + Messages.some(paths, ", ")
+                    + ", so it is now undone less often. Stop that tool, or add a Keep rule to spec.fields");
         }
     }
 

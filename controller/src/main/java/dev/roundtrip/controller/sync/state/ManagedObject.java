@@ -1,15 +1,15 @@
 package dev.roundtrip.controller.sync.state;
 
-import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint.Standing;
 import dev.roundtrip.controller.cluster.ApiErrors;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
 import dev.roundtrip.controller.event.SyncEvent;
 import dev.roundtrip.controller.health.Health;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.AttributedChange;
 import dev.roundtrip.controller.plan.model.ObjectState;
-import dev.roundtrip.controller.plan.model.ObserveResult;
+import dev.roundtrip.controller.plan.model.ObserveResult.Resolved;
 import dev.roundtrip.controller.plan.model.WritePolicy;
 import dev.roundtrip.controller.plan.order.ObjectSnapshot;
 import dev.roundtrip.controller.plan.ownership.OutdatedState;
@@ -36,7 +36,7 @@ import tools.jackson.databind.JsonNode;
  * only through the mailbox.
  */
 public final class ManagedObject {
-    private record Fields(ObjectState state, boolean enforced, boolean held, List<FieldRecord> records) {}
+    private record FieldsInput(ObjectState state, boolean enforced, boolean held) {}
 
     private final Inventory inventory;
     private final ObjectKey key;
@@ -57,13 +57,11 @@ public final class ManagedObject {
     private @Nullable RevertBackoff backoff;
     /** While the writes of fighting operators are not recorded, the state before those writes. */
     private @Nullable ObjectState beforeFight;
-    /**
-     * A reclaim that has not been answered yet. It may still be refused, so it is not reported until it has been
-     * written.
-     */
+    /** A reclaim that may still be refused, and is therefore not reported until it has been written. */
     private @Nullable Reclaim reclaim;
 
-    private @Nullable Fields cachedFields;
+    private @Nullable FieldsInput cachedFor;
+    private List<FieldRecord> cachedFields = List.of();
 
     ManagedObject(Inventory inventory, ObjectCheckpoint stored) {
         this.inventory = inventory;
@@ -177,15 +175,13 @@ public final class ManagedObject {
         if (shown == null) {
             return List.of();
         }
-        boolean enforced = isEnforced();
         boolean held = state != null && !state.drift().isEmpty() && holds.isHeld(state);
-        if (cachedFields == null
-                || cachedFields.enforced() != enforced
-                || cachedFields.held() != held
-                || !cachedFields.state().equals(shown)) {
-            cachedFields = new Fields(shown, enforced, held, FieldRecords.of(shown, enforced, held));
+        FieldsInput input = new FieldsInput(shown, isEnforced(), held);
+        if (!input.equals(cachedFor)) {
+            cachedFields = FieldRecords.of(shown, input.enforced(), held);
+            cachedFor = input;
         }
-        return cachedFields.records();
+        return cachedFields;
     }
     /** Formats the object's field paths, redacted. The object is parsed once for all of them. */
     public Function<FieldPath, String> pathFormatter() {
@@ -194,12 +190,10 @@ public final class ManagedObject {
     }
     /** Explains a failed write, redacted. The server may have quoted any version of the object. */
     public String explain(Throwable failure, @Nullable Manifest written) {
+        SyncContext context = inventory.context;
         Manifest[] quoted =
                 Stream.of(written, live, declared()).filter(Objects::nonNull).toArray(Manifest[]::new);
-        return inventory
-                .context
-                .redactor()
-                .text(ApiErrors.explain(failure, inventory.context.identity(), written), quoted);
+        return context.redactor().text(ApiErrors.explain(failure, context.identity(), written), quoted);
     }
     /** The path for requests. Only an object that has been read has one. */
     public String path() {
@@ -210,7 +204,7 @@ public final class ManagedObject {
     public void seen(ObjectEvent event, JsonNode object, Health now) {
         watch.processed(event);
         live = event.live();
-        liveOwner = Json.text(object, "metadata", "annotations", MetadataKeys.SYNC);
+        liveOwner = ObjectMeta.gitSync(object);
         health = now;
     }
     /** At most the object's status has changed. */
@@ -219,12 +213,8 @@ public final class ManagedObject {
         inventory.index(this);
     }
     /** @param before null if the object has just appeared */
-    public void changed(
-            @Nullable ObjectState before,
-            ObserveResult.Resolved result,
-            boolean keptFieldsChanged,
-            @Nullable Revision deploy) {
-        setState(result.state(), keptFieldsChanged);
+    public void changed(@Nullable ObjectState before, Resolved result, boolean keptChanged, @Nullable Revision deploy) {
+        setState(result.state(), keptChanged);
         publish(new SyncEvent.ObjectChanged(key, before, result.findings(), deploy));
     }
     /** Fighting operators have changed the object. That is recorded only by {@link #recordFight}. */
@@ -256,10 +246,7 @@ public final class ManagedObject {
         health = null;
         deletedAt = event.object() == null ? deletedAt : inventory.context.now();
     }
-    /**
-     * @param finished whether it is a Job that must not run again
-     * @param news whether somebody else has deleted it since it was last seen
-     */
+    /** A Job that has {@code finished} must not run again. It is {@code news} if somebody else has just deleted it. */
     public void missing(boolean finished, boolean news) {
         setStanding(finished ? Standing.EXPIRED : standing);
         if (news) {
@@ -339,7 +326,7 @@ public final class ManagedObject {
     public void setDeletedBy(@Nullable Revision deploy) {
         deletedBy = deploy;
         if (deploy != null && live != null && !isInGit()) {
-            appliedUid = Json.text(live.tree(), "metadata", "uid");
+            appliedUid = ObjectMeta.uid(live.tree());
         }
     }
     /** Takes the object off the state branch and out of the inventory. */

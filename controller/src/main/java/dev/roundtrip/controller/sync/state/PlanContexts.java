@@ -7,25 +7,12 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import org.jspecify.annotations.Nullable;
 
 /** Collects everything around an object that the planner's decisions depend on. */
-public final class PlanContexts {
-    private final SyncContext context;
-    private final FieldManagers managers;
-    private final CheckpointState checkpoint;
-    private final AutoscalerIndex autoscalers;
-    private final HoldList holds;
-
-    public PlanContexts(
-            SyncContext context,
-            FieldManagers managers,
-            CheckpointState checkpoint,
-            AutoscalerIndex autoscalers,
-            HoldList holds) {
-        this.context = context;
-        this.managers = managers;
-        this.checkpoint = checkpoint;
-        this.autoscalers = autoscalers;
-        this.holds = holds;
-    }
+public record PlanContexts(
+        SyncContext context,
+        FieldManagers managers,
+        CheckpointState checkpoint,
+        AutoscalerIndex autoscalers,
+        HoldList holds) {
 
     public @Nullable Autoscaler autoscalerOf(ObjectKey key) {
         return autoscalers.of(key);

@@ -14,24 +14,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps Ready from being True unless this loop has compared the cluster with the current spec and the newest commit, and its watches work. If Ready is already True, it stays so for a short grace period. A restart, or a commit that changes nothing, then causes no status write.
+ * Keeps Ready from being True unless this loop has compared the cluster with the current spec and the newest commit,
+ * and its watches work. If Ready is already True, it stays so for a short grace period. A restart, or a commit that
+ * changes nothing, then causes no status write.
  */
 public final class ReadyGuard {
     private static final Duration AFTER_START = Duration.ofSeconds(20);
     private static final Duration AFTER_NEW_SPEC = Duration.ofSeconds(1);
     private static final Duration AFTER_NEW_COMMIT = Duration.ofSeconds(20);
 
-    /**
-     * Longer than the restart of an API server takes.
-     */
+    /** Longer than the restart of an API server takes. */
     private static final Duration WITHOUT_WATCH = Duration.ofSeconds(10);
 
     private final LongSupplier nanos;
     private final Consumer<Duration> recheckIn;
 
-    /**
-     * The broken watches, by path.
-     */
+    /** The broken watches, by path. */
     private final Map<String, Gap> watches = new TreeMap<>();
 
     private @Nullable Gap spec;
@@ -74,9 +72,7 @@ public final class ReadyGuard {
         }
     }
 
-    /**
-     * An attempt at a deploy has ended. If there is a newer commit already, its grace period starts again.
-     */
+    /** An attempt at a deploy has ended. If there is a newer commit already, its grace period starts again. */
     void compared(long withGeneration, String withRevision) {
         spec = withGeneration == generation ? null : spec;
         commit = withRevision.equals(revision) ? null : newCommit();
@@ -95,9 +91,7 @@ public final class ReadyGuard {
         watches.remove(scope);
     }
 
-    /**
-     * @param message the empty string once the loop makes progress again
-     */
+    /** @param message the empty string once the loop makes progress again */
     public void setStuck(String message) {
         stuck = message;
     }

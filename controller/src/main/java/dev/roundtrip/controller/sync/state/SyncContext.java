@@ -136,7 +136,10 @@ public final class SyncContext {
     public void stop() {
         stopping = true;
     }
-    /** Runs a step on a worker that nothing else would repeat. If it is cancelled while the loop lives, the loop restarts. */
+    /**
+     * Runs a step on a worker that nothing else would repeat. If it is cancelled while the loop lives, the loop
+     * restarts.
+     */
     public void spawnOrRestart(Runnable step) {
         mailbox.spawn(() -> {
             try {

@@ -25,7 +25,7 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Applies one manifest, without ever overwriting a change that has not been processed. */
-public final class Applier {
+public record Applier(SyncContext context, TargetCluster cluster, CheckpointState checkpoint) {
     /** How often a write is repeated after its connection was closed. */
     public static final int LOST_RESPONSES = 3;
     /** A try fails only if somebody writes in the few milliseconds between its plan and its request. */
@@ -39,15 +39,6 @@ public final class Applier {
         Optional<ArrayNode> of(ObjectState state, ObjectNode live, PlanContext context);
     }
 
-    private final SyncContext context;
-    private final TargetCluster cluster;
-    private final CheckpointState checkpoint;
-
-    public Applier(SyncContext context, TargetCluster cluster, CheckpointState checkpoint) {
-        this.context = context;
-        this.cluster = cluster;
-        this.checkpoint = checkpoint;
-    }
     /**
      * @param deploy the deploy that makes the write, or null if the write undoes a deletion
      * @throws Refusal or {@link ApiException}

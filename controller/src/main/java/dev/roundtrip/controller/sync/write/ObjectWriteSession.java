@@ -5,6 +5,7 @@ import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.target.TargetCluster;
 import dev.roundtrip.controller.cluster.watch.ObjectEvent;
 import dev.roundtrip.controller.concurrent.Mailbox;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.model.ObserveResult;
 import dev.roundtrip.controller.plan.model.PlanContext;
@@ -16,7 +17,6 @@ import dev.roundtrip.controller.sync.state.CheckpointWriter;
 import dev.roundtrip.controller.sync.state.ManagedObject;
 import dev.roundtrip.controller.sync.state.PlanContexts;
 import dev.roundtrip.git.Revision;
-import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import java.time.Duration;
 import java.util.List;
@@ -33,28 +33,13 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public final class ObjectWriteSession implements AutoCloseable {
     /** Opens sessions on one GitSync's objects. */
-    public static final class Factory {
-        private final Mailbox mailbox;
-        private final TargetCluster cluster;
-        private final PlanContexts contexts;
-        private final ChangeProcessor changes;
-        private final CheckpointState checkpoint;
-        private final CheckpointWriter checkpointWriter;
-
-        public Factory(
-                Mailbox mailbox,
-                TargetCluster cluster,
-                PlanContexts contexts,
-                ChangeProcessor changes,
-                CheckpointState checkpoint,
-                CheckpointWriter checkpointWriter) {
-            this.mailbox = mailbox;
-            this.cluster = cluster;
-            this.contexts = contexts;
-            this.changes = changes;
-            this.checkpoint = checkpoint;
-            this.checkpointWriter = checkpointWriter;
-        }
+    public record Factory(
+            Mailbox mailbox,
+            TargetCluster cluster,
+            PlanContexts contexts,
+            ChangeProcessor changes,
+            CheckpointState checkpoint,
+            CheckpointWriter checkpointWriter) {
         /** Waits until no other worker is using the object. */
         public ObjectWriteSession open(ManagedObject object) {
             mailbox.await(object.watch()::tryLock);
@@ -184,7 +169,7 @@ public final class ObjectWriteSession implements AutoCloseable {
         if (response.path("metadata").path("managedFields").size() > 1) {
             awaitWatch(ObjectEvent.of(response));
         }
-        String uid = Json.text(response, "metadata", "uid");
+        String uid = ObjectMeta.uid(response);
         handleApply(
                 response,
                 deploy,
@@ -208,7 +193,7 @@ public final class ObjectWriteSession implements AutoCloseable {
             @Nullable Revision deploy,
             Function<@Nullable ObjectState, ObserveResult.Resolved> outcome) {
         mailbox.call(() -> {
-            object.applied(Json.text(response, "metadata", "uid"), deploy != null);
+            object.applied(ObjectMeta.uid(response), deploy != null);
             factory.changes.written(object, response, deploy, outcome);
         });
     }

@@ -4,10 +4,10 @@ import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.cluster.AccessReview;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.target.TargetCluster;
-import dev.roundtrip.controller.concurrent.Mailbox;
 import dev.roundtrip.controller.event.SyncEvent;
 import dev.roundtrip.controller.event.SyncListener;
 import dev.roundtrip.controller.fleet.OwnerRegistry;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.plan.ownership.ObjectPlanner;
 import dev.roundtrip.controller.redaction.ObjectSecrets;
@@ -32,42 +32,19 @@ import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 
 /** Decides which of this shard's GitSyncs an object belongs to, and hands objects over between them. */
-public final class OwnerResolver implements SyncListener {
+public record OwnerResolver(
+        SyncContext context,
+        TargetCluster cluster,
+        OwnerRegistry owners,
+        Inventory inventory,
+        PlanContexts contexts,
+        DeployProgress progress,
+        CheckpointWriter checkpointWriter,
+        SecretTracker secrets,
+        ObjectWriteSession.Factory sessions)
+        implements SyncListener {
     /** How long a deploy waits for another GitSync to render the same commit, before it reports that it is waiting. */
     public static final Duration SIBLING_TIMEOUT = Duration.ofSeconds(5);
-
-    private final SyncContext context;
-    private final Mailbox mailbox;
-    private final TargetCluster cluster;
-    private final OwnerRegistry owners;
-    private final Inventory inventory;
-    private final PlanContexts contexts;
-    private final DeployProgress progress;
-    private final CheckpointWriter checkpointWriter;
-    private final SecretTracker secrets;
-    private final ObjectWriteSession.Factory sessions;
-
-    public OwnerResolver(
-            SyncContext context,
-            TargetCluster cluster,
-            OwnerRegistry owners,
-            Inventory inventory,
-            PlanContexts contexts,
-            DeployProgress progress,
-            CheckpointWriter checkpointWriter,
-            SecretTracker secrets,
-            ObjectWriteSession.Factory sessions) {
-        this.context = context;
-        this.mailbox = context.mailbox();
-        this.cluster = cluster;
-        this.owners = owners;
-        this.inventory = inventory;
-        this.contexts = contexts;
-        this.progress = progress;
-        this.checkpointWriter = checkpointWriter;
-        this.secrets = secrets;
-        this.sessions = sessions;
-    }
 
     @Override
     public void onEvent(SyncEvent event) {
@@ -97,9 +74,9 @@ public final class OwnerResolver implements SyncListener {
      * fields.
      */
     public void handOver(ObjectKey key, BiConsumer<ObjectState, ObjectSecrets> receiver) {
-        mailbox.ask(() -> inventory.find(key)).ifPresent(object -> {
+        context.mailbox().ask(() -> inventory.find(key)).ifPresent(object -> {
             try (ObjectWriteSession session = sessions.open(object)) {
-                Optional<ObjectCheckpoint> stored = mailbox.ask(() -> {
+                Optional<ObjectCheckpoint> stored = context.mailbox().ask(() -> {
                     session.catchUp();
                     boolean stays =
                             context.spec().suspend() || object.deletedBy() != null || !inventory.contains(object);
@@ -115,30 +92,30 @@ public final class OwnerResolver implements SyncListener {
                                             state,
                                             context.spec(),
                                             context.redactor().knowledge())));
-                    mailbox.call(() -> letGo(object));
+                    context.mailbox().call(() -> letGo(object));
                 }
             }
         });
     }
     /** From another GitSync's worker: gives up an object that this GitSync may not write. */
     public void disown(ObjectKey key) {
-        mailbox.ask(() -> inventory.find(key)).ifPresent(object -> {
+        context.mailbox().ask(() -> inventory.find(key)).ifPresent(object -> {
             try (ObjectWriteSession _ = sessions.open(object)) {
-                mailbox.call(() -> letGo(object));
+                context.mailbox().call(() -> letGo(object));
             }
         });
         release(key);
     }
     /** After a start: forgets the dropped objects that another GitSync's checkpoint has taken over. */
     public void finishHandovers() {
-        for (ManagedObject object : mailbox.ask(() -> List.copyOf(inventory.dropped()))) {
+        for (ManagedObject object : context.mailbox().ask(() -> List.copyOf(inventory.dropped()))) {
             owners.awaitCheckpoints();
             if (owners.ownerOf(object.key())
                     .filter(owner -> !owner.equals(context.id()))
                     .flatMap(owners::member)
                     .filter(member -> !isForbidden(member, object.key()))
                     .isPresent()) {
-                mailbox.call(object::forget);
+                context.mailbox().call(object::forget);
             }
         }
     }
@@ -170,7 +147,7 @@ public final class OwnerResolver implements SyncListener {
         if (object == null
                 || live == null
                 || !live.apiVersion().equals(state.seen().apiVersion())
-                || !state.uid().equals(Json.text(live.tree(), "metadata", "uid"))) {
+                || !state.uid().equals(ObjectMeta.uid(live.tree()))) {
             return false;
         }
         object.inherit(ObjectPlanner.resolve(state, live.tree(), Json.ABSENT, contexts.of(object.key()))
@@ -201,17 +178,17 @@ public final class OwnerResolver implements SyncListener {
             }
             owners.member(owner).filter(member -> isForbidden(member, key)).ifPresent(member -> member.disown(key));
         }
-        ManagedObject object = mailbox.ask(() -> inventory.track(key));
-        boolean known = mailbox.ask(object::isInCheckpoint);
+        ManagedObject object = context.mailbox().ask(() -> inventory.track(key));
+        boolean known = context.mailbox().ask(object::isInCheckpoint);
         try {
             owners.giver(key)
                     .ifPresent(giver -> giver.handOver(key, (state, objectSecrets) -> {
-                        mailbox.call(() -> inherit(state, objectSecrets));
+                        context.mailbox().call(() -> inherit(state, objectSecrets));
                         checkpointWriter.save();
                     }));
             return owners.claim(key, context.id());
         } finally {
-            mailbox.call(() -> finishTakeOver(object, known));
+            context.mailbox().call(() -> finishTakeOver(object, known));
         }
     }
     /**

@@ -10,6 +10,7 @@ import dev.roundtrip.controller.fleet.Peers;
 import dev.roundtrip.controller.plan.deletion.ApprovalLevel;
 import dev.roundtrip.controller.plan.deletion.PruneGuard;
 import dev.roundtrip.controller.plan.deletion.PruneProtection;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.plan.model.BuiltInKinds;
 import dev.roundtrip.controller.plan.model.ObjectState;
 import dev.roundtrip.controller.sync.state.CheckpointState;
@@ -30,28 +31,13 @@ import tools.jackson.databind.JsonNode;
  * On the loop: the checks before a deletion that need no request. A prune makes them when it plans, and again just
  * before it deletes.
  */
-public final class PruneChecks {
-    private final SyncContext context;
-    private final OwnerRegistry owners;
-    private final Peers peers;
-    private final Inventory inventory;
-    private final CheckpointState checkpoint;
-    private final HoldList holds;
-
-    public PruneChecks(
-            SyncContext context,
-            OwnerRegistry owners,
-            Peers peers,
-            Inventory inventory,
-            CheckpointState checkpoint,
-            HoldList holds) {
-        this.context = context;
-        this.owners = owners;
-        this.peers = peers;
-        this.inventory = inventory;
-        this.checkpoint = checkpoint;
-        this.holds = holds;
-    }
+public record PruneChecks(
+        SyncContext context,
+        OwnerRegistry owners,
+        Peers peers,
+        Inventory inventory,
+        CheckpointState checkpoint,
+        HoldList holds) {
     /** For Observe mode: the objects that Roundtrip once applied, that Git has dropped, and that nothing protects. */
     public List<ManagedObject> prunable(DeletionGuard guard) {
         return inventory.dropped().stream()
@@ -92,7 +78,7 @@ public final class PruneChecks {
                 .or(() -> ownProtection(object, occasion))
                 .or(() -> isCloud(object, guard) && hasLostFolder()
                         ? Optional.of(
-                                "a cluster with the same name has the state folder, and may be using this cloud resource")
+                                "another cluster of this name has the state folder, and may use this cloud resource")
                         : Optional.empty());
     }
 
@@ -105,7 +91,7 @@ public final class PruneChecks {
         JsonNode live = object.live() == null ? Json.ABSENT : object.live().tree();
         return object.watch().isLoaded()
                 && PruneGuard.isOurs(live, object.appliedUid(), context.id())
-                && !declaredUids.contains(Json.text(live, "metadata", "uid"))
+                && !declaredUids.contains(ObjectMeta.uid(live))
                 && !ShardTransfer.isOfOtherShard(object, context, peers);
     }
     /** One object can be served in two API groups, and so have two keys. */

@@ -45,42 +45,19 @@ import java.util.stream.Collectors;
 /**
  * Plans the deletion of the dropped objects and carries it out. An object stays in the checkpoint until it has gone.
  */
-public final class Pruner {
+public record Pruner(
+        SyncContext context,
+        TargetCluster cluster,
+        Peers peers,
+        Inventory inventory,
+        CheckpointState checkpoint,
+        DeployProgress progress,
+        PruneChecks checks,
+        OwnerResolver resolver,
+        ObjectWriteSession.Factory sessions) {
     /** How long a stage waits for its objects to go, so that most deletions are in the deploy's own state commit. */
     private static final Duration STAGE_TIMEOUT = Duration.ofSeconds(2);
 
-    private final SyncContext context;
-    private final Mailbox mailbox;
-    private final TargetCluster cluster;
-    private final Peers peers;
-    private final Inventory inventory;
-    private final CheckpointState checkpoint;
-    private final DeployProgress progress;
-    private final PruneChecks checks;
-    private final OwnerResolver resolver;
-    private final ObjectWriteSession.Factory sessions;
-
-    public Pruner(
-            SyncContext context,
-            TargetCluster cluster,
-            Peers peers,
-            Inventory inventory,
-            CheckpointState checkpoint,
-            DeployProgress progress,
-            PruneChecks checks,
-            OwnerResolver resolver,
-            ObjectWriteSession.Factory sessions) {
-        this.context = context;
-        this.mailbox = context.mailbox();
-        this.cluster = cluster;
-        this.peers = peers;
-        this.inventory = inventory;
-        this.checkpoint = checkpoint;
-        this.progress = progress;
-        this.checks = checks;
-        this.resolver = resolver;
-        this.sessions = sessions;
-    }
     /** @param cloudMayGo whether the user has agreed to the deletion of cloud resources */
     public Run begin(Revision revision, PruneGuard.Occasion occasion, boolean cloudMayGo, BooleanSupplier stopped) {
         return new Run(revision, occasion, cloudMayGo, stopped);
@@ -94,6 +71,7 @@ public final class Pruner {
         /** The objects that this prune is the first to hold back. */
         public final Set<ObjectKey> retired = ConcurrentHashMap.newKeySet();
 
+        private final Mailbox mailbox = context.mailbox();
         private final Revision revision;
         private final PruneGuard.Occasion occasion;
         private final BooleanSupplier stopped;

@@ -33,40 +33,18 @@ import java.util.stream.Collectors;
  * checkpoint to learn what was dropped and which fields were kept. The giver lets go when it sees the new owner's
  * annotation on the object. It prunes nothing until the receiver's status shows that it has rendered the same commit.
  */
-public final class ShardTransfer implements SyncListener {
-    private final SyncContext context;
-    private final HomeCluster home;
-    private final Peers peers;
-    private final OwnerRegistry owners;
-    private final Inventory inventory;
-    private final DeployProgress progress;
-    private final CheckpointWriter checkpointWriter;
-    private final OwnerResolver resolver;
-    private final ObjectWriteSession.Factory sessions;
-    private final Applier applier;
-
-    public ShardTransfer(
-            SyncContext context,
-            HomeCluster home,
-            Peers peers,
-            OwnerRegistry owners,
-            Inventory inventory,
-            DeployProgress progress,
-            CheckpointWriter checkpointWriter,
-            OwnerResolver resolver,
-            ObjectWriteSession.Factory sessions,
-            Applier applier) {
-        this.context = context;
-        this.home = home;
-        this.peers = peers;
-        this.owners = owners;
-        this.inventory = inventory;
-        this.progress = progress;
-        this.checkpointWriter = checkpointWriter;
-        this.resolver = resolver;
-        this.sessions = sessions;
-        this.applier = applier;
-    }
+public record ShardTransfer(
+        SyncContext context,
+        HomeCluster home,
+        Peers peers,
+        OwnerRegistry owners,
+        Inventory inventory,
+        DeployProgress progress,
+        CheckpointWriter checkpointWriter,
+        OwnerResolver resolver,
+        ObjectWriteSession.Factory sessions,
+        Applier applier)
+        implements SyncListener {
     /** Two shards can also claim an object at the same moment. The one that wrote last then keeps it. */
     @Override
     public void onEvent(SyncEvent event) {
