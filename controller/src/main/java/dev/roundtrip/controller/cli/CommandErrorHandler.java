@@ -1,8 +1,8 @@
 package dev.roundtrip.controller.cli;
 
+import dev.roundtrip.controller.cli.completion.Completer;
 import dev.roundtrip.controller.cli.terminal.Terminal;
 import dev.roundtrip.controller.user.Failure;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -52,7 +52,7 @@ record CommandErrorHandler(Terminal terminal)
         if (argument != null && argument.type().isEnum() && mistake.getValue() != null) {
             return (argument instanceof OptionSpec option ? option.longestName() : argument.paramLabel())
                     + " takes one of "
-                    + Arrays.toString(argument.type().getEnumConstants()).replaceAll("[\\[\\]]", "");
+                    + String.join(", ", Completer.enumValues(argument));
         }
         return String.valueOf(mistake.getMessage()).replaceFirst("^Error: ", "");
     }

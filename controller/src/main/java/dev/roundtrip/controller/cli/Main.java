@@ -1,7 +1,5 @@
 package dev.roundtrip.controller.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.roundtrip.controller.api.json.Durations;
 import dev.roundtrip.controller.cli.command.ApproveCommand;
 import dev.roundtrip.controller.cli.command.BundledFiles;
@@ -46,7 +44,6 @@ import picocli.CommandLine.ScopeType;
 /** The entry point. */
 @Command(
         name = "roundtrip",
-        versionProvider = Main.Version.class,
         description = "Deploys what Git declares, and commits what the cluster holds to a state branch.",
         footer = {
             "",
@@ -55,14 +52,6 @@ import picocli.CommandLine.ScopeType;
             "  roundtrip status --help"
         })
 public final class Main implements Runnable {
-    /** The build writes the version into a resource. */
-    static final class Version implements CommandLine.IVersionProvider {
-        @Override
-        public String[] getVersion() {
-            String version = new String(BundledFiles.read(Main.class, "version.txt"), UTF_8);
-            return new String[] {"roundtrip " + version.strip()};
-        }
-    }
 
     @Mixin
     private final Invocation invocation;
@@ -123,6 +112,9 @@ public final class Main implements Runnable {
     public static CommandLine commandLine(Invocation invocation) {
         CommandErrorHandler errors = new CommandErrorHandler(invocation.terminal());
         CommandLine root = new CommandLine(new Main(invocation));
+        root.getCommandSpec()
+                .version("roundtrip "
+                        + BundledFiles.read(Main.class, "version.txt").strip());
         commands(invocation).forEach(root::addSubcommand);
         // picocli passes these settings only to the subcommands that have been added.
         return root.registerConverter(Duration.class, CommandErrorHandler.converter(Durations::parse))

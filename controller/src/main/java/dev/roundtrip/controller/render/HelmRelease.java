@@ -22,7 +22,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A release that Helm itself made, as its Secrets record it. They are read, and never changed. */
-record HelmRelease(int revision, String chart, String version) {
+public record HelmRelease(int revision, String chart, String version) {
     /** Flux keeps a release's Secrets beside its HelmRelease, and Helm in the release's namespace. */
     static Optional<HelmRelease> find(ApiServer api, GitSync sync) {
         return Stream.of(sync.targetNamespace(), sync.namespace())
@@ -51,7 +51,7 @@ record HelmRelease(int revision, String chart, String version) {
     }
 
     /** Gzipped JSON in base64, inside the Secret's own base64. */
-    private static JsonNode decode(ObjectNode secret) {
+    public static JsonNode decode(ObjectNode secret) {
         try {
             byte[] gzip = Base64.getDecoder().decode(Base64.getDecoder().decode(Json.text(secret, "data", "release")));
             try (InputStream json = new GZIPInputStream(new ByteArrayInputStream(gzip))) {

@@ -17,12 +17,12 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.UnaryOperator;
 import tools.jackson.databind.JsonNode;
 
 /** Serves the page and its data on loopback, with the rights of one user. */
@@ -51,13 +51,13 @@ public final class Dashboard implements AutoCloseable {
      *
      * @param everywhere whether to show all namespaces if the user may list them, or only that of {@code cluster}
      * @param context the name under which the page shows the cluster
-     * @param connectionFlags the user's flags for reaching the cluster, to add to suggested commands
+     * @param completeHints adds the user's cluster flags to suggested commands
      * @throws Failure or {@link ApiException} if the user may not list GitSyncs
      */
-    public Dashboard(ClusterClient cluster, boolean everywhere, String context, List<String> connectionFlags)
+    public Dashboard(ClusterClient cluster, boolean everywhere, String context, UnaryOperator<String> completeHints)
             throws IOException {
-        session = new DashboardSession(cluster.api(), connectionFlags);
-        gitSyncs = GitSyncList.follow(cluster, everywhere, context, session::completeHints);
+        session = new DashboardSession(cluster.api(), completeHints);
+        gitSyncs = GitSyncList.follow(cluster, everywhere, context, completeHints);
         history = new HistoryPage(session);
         vertx = EventLoop.start();
         router = Router.router(vertx);

@@ -1,6 +1,5 @@
 package dev.roundtrip.controller.ui;
 
-import dev.roundtrip.controller.api.CommandHint;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.AccessReview;
 import dev.roundtrip.controller.cluster.ApiResource;
@@ -14,19 +13,19 @@ import dev.roundtrip.controller.user.HeartbeatReader;
 import dev.roundtrip.controller.user.NamedObject;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.writeback.secret.SecretDigests;
-import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** The user's connection to the cluster, and the caches that requests share. */
 final class DashboardSession {
     private final ApiServer api;
     private final Discovery discovery;
-    private final List<String> connectionFlags;
+    private final UnaryOperator<String> completeHints;
     private final byte[] digestKey = ClusterIdentity.randomKey();
 
-    /** @param connectionFlags the user's flags for reaching the cluster, to add to suggested commands */
-    DashboardSession(ApiServer api, List<String> connectionFlags) {
-        this.connectionFlags = List.copyOf(connectionFlags);
+    /** @param completeHints adds the user's cluster flags to suggested commands */
+    DashboardSession(ApiServer api, UnaryOperator<String> completeHints) {
+        this.completeHints = completeHints;
         this.api = api;
         this.discovery = new Discovery(api);
     }
@@ -45,7 +44,7 @@ final class DashboardSession {
     }
 
     String completeHints(String message) {
-        return CommandHint.addFlags(message, connectionFlags);
+        return completeHints.apply(message);
     }
 
     Inspection inspect(GitSync sync) {

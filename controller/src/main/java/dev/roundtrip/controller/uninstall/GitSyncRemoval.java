@@ -4,6 +4,7 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -56,7 +57,7 @@ final class GitSyncRemoval {
             ignoringRaces(() -> {
                 ObjectNode released = release(object, others);
                 if (!sync.deleting()) {
-                    cluster.api().delete(path(object), sync.uid(), versionOf(released), "Background");
+                    cluster.api().delete(path(object), sync.uid(), ObjectMeta.resourceVersion(released), "Background");
                 }
                 if (others.isEmpty() && deleted.add(sync.id())) {
                     report.accept("GitSync " + sync.id() + " is deleted. Its objects stay");
@@ -73,7 +74,7 @@ final class GitSyncRemoval {
     /** Removes Roundtrip's finalizer. Repeating this changes nothing. */
     private ObjectNode release(ObjectNode object, List<String> otherFinalizers) {
         ObjectNode patch = Json.object();
-        ObjectNode metadata = patch.putObject("metadata").put("resourceVersion", versionOf(object));
+        ObjectNode metadata = patch.putObject("metadata").put("resourceVersion", ObjectMeta.resourceVersion(object));
         otherFinalizers.forEach(metadata.putArray("finalizers")::add);
         patch.putObject("spec").put("suspend", true).put("deletionPolicy", "Orphan");
         return cluster.api().mergePatch(path(object) + ClusterClient.AS_CLI, patch);
@@ -93,7 +94,7 @@ final class GitSyncRemoval {
     }
 
     /** Ignores conflicts and missing objects, which the next pass deals with. */
-    private static void ignoringRaces(Runnable requests) {
+    static void ignoringRaces(Runnable requests) {
         try {
             requests.run();
         } catch (ApiException e) {
@@ -105,9 +106,5 @@ final class GitSyncRemoval {
 
     private static String path(ObjectNode object) {
         return ApiResource.GIT_SYNCS.path(ObjectKey.of(object));
-    }
-
-    private static String versionOf(ObjectNode object) {
-        return Json.text(object, "metadata", "resourceVersion");
     }
 }

@@ -1,10 +1,12 @@
 package dev.roundtrip.controller.uninstall;
 
 import dev.roundtrip.controller.api.GitSync;
-import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.cluster.Refusal;
 import dev.roundtrip.controller.lease.Heartbeat;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
+import dev.roundtrip.controller.render.HelmRelease;
 import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.renderer.manifest.Json;
@@ -19,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -136,12 +139,8 @@ public final class Uninstaller {
     private List<String> deleteControllers() {
         List<String> left = new ArrayList<>();
         for (ApiResource kind : List.of(DEPLOYMENTS, SERVICES)) {
-            left.addAll(deleteAll(
-                    kind,
-                    cluster.list(kind, namespace, INSTALLED).stream()
-                            .filter(object -> isShard(instanceOf(object))
-                                    && instanceOf(object).equals(nameOf(object)))
-                            .toList()));
+            left.addAll(deleteInstalled(
+                    kind, object -> isShard(nameOf(object)) && nameOf(object).equals(instanceOf(object))));
         }
         cluster.list(PODS, namespace, INSTALLED).stream()
                 .filter(pod -> isShard(instanceOf(pod))
@@ -154,9 +153,7 @@ public final class Uninstaller {
     private List<String> deleteCrd() {
         List<String> remaining = gitSyncs.delete();
         return remaining.isEmpty()
-                ? deleteAll(
-                        ApiResource.DEFINITIONS,
-                        api.find(ApiResource.DEFINITIONS.path(CRD)).stream().toList())
+                ? deleteAll(ApiResource.DEFINITIONS, api.find(ApiResource.DEFINITIONS.path(CRD)).stream())
                 : remaining;
     }
 
@@ -181,11 +178,11 @@ public final class Uninstaller {
     }
 
     private List<String> deleteNamed(ApiResource kind) {
-        return deleteAll(
-                kind,
-                cluster.list(kind, namespace, INSTALLED).stream()
-                        .filter(object -> NAMES.contains(nameOf(object)) || isHeartbeat(nameOf(object)))
-                        .toList());
+        return deleteInstalled(kind, object -> NAMES.contains(nameOf(object)) || isHeartbeat(nameOf(object)));
+    }
+
+    private List<String> deleteInstalled(ApiResource kind, Predicate<ObjectNode> own) {
+        return deleteAll(kind, cluster.list(kind, namespace, INSTALLED).stream().filter(own));
     }
 
     private List<String> deleteCheckpoints() {
@@ -205,25 +202,36 @@ public final class Uninstaller {
         deleteAll(
                 Heartbeat.RESOURCE,
                 Stream.of("roundtrip.dev/lease", Heartbeat.LABEL)
-                        .flatMap(label -> cluster.list(Heartbeat.RESOURCE, "", label).stream())
-                        .toList());
+                        .flatMap(label -> cluster.list(Heartbeat.RESOURCE, "", label).stream()));
     }
 
     /** {@code helm uninstall} is not used, because it would also delete a namespace that the chart created. */
     private void deleteHelmReleases() {
         Set<String> releases = new TreeSet<>();
-        for (ObjectNode secret : HelmReleaseSecrets.in(cluster)) {
-            delete(ApiResource.SECRETS, secret);
-            releases.add(Json.text(secret, "metadata", "labels", "name"));
+        for (ObjectNode secret : cluster.list(ApiResource.SECRETS, namespace, "owner=helm")) {
+            if (isOwnRelease(secret)) {
+                delete(ApiResource.SECRETS, secret);
+                releases.add(Json.text(secret, "metadata", "labels", "name"));
+            }
         }
         releases.forEach(release -> report.accept("Helm release " + namespace + "/" + release + " is deleted"));
         helmReleases.removeAll(releases);
     }
 
-    private List<String> deleteAll(ApiResource kind, List<ObjectNode> objects) {
+    /** If another chart includes Roundtrip's, Helm still needs that release for its other objects. */
+    private static boolean isOwnRelease(ObjectNode secret) {
+        try {
+            return Json.text(HelmRelease.decode(secret), "chart", "metadata", "name")
+                    .equals("roundtrip");
+        } catch (Refusal unreadable) {
+            return false;
+        }
+    }
+
+    private List<String> deleteAll(ApiResource kind, Stream<ObjectNode> objects) {
         List<String> found = new ArrayList<>();
-        for (ObjectNode object : objects) {
-            String release = Json.text(object, "metadata", "annotations", "meta.helm.sh/release-name");
+        for (ObjectNode object : objects.toList()) {
+            String release = ObjectMeta.annotation(object, "meta.helm.sh/release-name");
             if (kind.equals(DEPLOYMENTS) && !release.isEmpty()) {
                 helmReleases.add(release);
             }
@@ -238,13 +246,7 @@ public final class Uninstaller {
 
     /** Returns false if this run has already deleted an object of that name. */
     private boolean delete(ApiResource kind, ObjectNode object) {
-        try {
-            api.delete(kind.path(ObjectKey.of(object)), Json.text(object, "metadata", "uid"));
-        } catch (ApiException e) {
-            if (!e.isNotFound() && !e.isConflict()) {
-                throw e;
-            }
-        }
+        GitSyncRemoval.ignoringRaces(() -> api.delete(kind.path(ObjectKey.of(object)), ObjectMeta.uid(object)));
         return deleted.add(ObjectKey.of(object));
     }
 

@@ -4,6 +4,7 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.source.Specs;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -85,7 +86,7 @@ public record ClusterClient(ApiServer api, String namespace) implements AutoClos
             GitSync sync = GitSync.read(json);
             ObjectNode patch = Json.object();
             ObjectNode annotations = patch.putObject("metadata")
-                    .put("resourceVersion", Json.text(json, "metadata", "resourceVersion"))
+                    .put("resourceVersion", ObjectMeta.resourceVersion(json))
                     .putObject("annotations");
             T result = edit.apply(sync, annotations);
             try {
@@ -104,25 +105,21 @@ public record ClusterClient(ApiServer api, String namespace) implements AutoClos
     /** @param purpose what the Secret holds, for the error message */
     public Map<String, byte[]> secret(String name, String purpose) {
         String which = "the Secret " + namespace + "/" + name + ", which holds " + purpose;
-        ObjectNode secret;
-        try {
-            secret = api.find(ApiResource.SECRETS.path(namespace, name))
-                    .orElseThrow(() -> new Failure("cannot find " + which + ". Create it"));
-        } catch (ApiException e) {
-            throw e.isForbidden() ? new Failure("you may not read " + which + ". Ask for the right to get it") : e;
-        }
-        return Specs.dataOf(secret);
+        return data(ApiResource.SECRETS.key(namespace, name), which)
+                .orElseThrow(() -> new Failure("cannot find " + which + ". Create it"));
     }
 
     /** A Secret or ConfigMap that a GitSync's spec names. */
     public Optional<Map<String, byte[]>> data(ObjectKey key) {
+        return data(key, key + ", which the GitSync names");
+    }
+
+    private Optional<Map<String, byte[]>> data(ObjectKey key, String which) {
         try {
             return api.find((key.isSecret() ? ApiResource.SECRETS : ApiResource.CONFIG_MAPS).path(key))
                     .map(Specs::dataOf);
         } catch (ApiException e) {
-            throw e.isForbidden()
-                    ? new Failure("you may not read " + key + ", which the GitSync names. Ask for the right to get it")
-                    : e;
+            throw e.isForbidden() ? new Failure("you may not read " + which + ". Ask for the right to get it") : e;
         }
     }
 

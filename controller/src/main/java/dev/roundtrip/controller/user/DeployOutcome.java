@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.user;
 
+import dev.roundtrip.controller.api.CommandHint;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.api.spec.GitSyncSpec;
 import dev.roundtrip.controller.api.status.Condition;
@@ -103,6 +104,20 @@ public record DeployOutcome(State state, String detail) {
                         + (observing ? " only observes, so nothing was deployed: " : " has not deployed: ")
                         + outcome.detail);
         };
+    }
+
+    /** Waits for the first deploy of a new GitSync. A failed deploy is only a warning, since the GitSync was created. */
+    public static ActionResult awaitFirst(GitSync sync, ControllerWaiter waiter) throws InterruptedException {
+        ActionResult created = ActionResult.of("GitSync " + sync.id() + " is created");
+        ControllerWaiter.End end = waiter.until(sync, now -> ControllerWaiter.isObserved(sync, now));
+        if (!end.answered()) {
+            return created.withWarning(end.cause() + ". It is not deployed yet. To wait for that, run "
+                    + CommandHint.of(sync, "sync", "--wait"));
+        }
+        DeployOutcome outcome = of(end.sync());
+        return outcome.state == State.FAILED
+                ? created.withWarning("it is not deployed: " + outcome.detail)
+                : report(created.message() + ", and", end.sync());
     }
 
     private static boolean isObserving(GitSync sync) {

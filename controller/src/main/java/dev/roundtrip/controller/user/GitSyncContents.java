@@ -21,8 +21,7 @@ public record GitSyncContents(List<Inspection.Entry> objects, List<KeptFieldStat
         try {
             List<Inspection.Entry> objects =
                     requireCheckpoint(sync, inspect.get()).entries();
-            // Prefer the status's list if it is complete, because its digests of secrets match those on the state
-            // branch.
+            // Prefer the status's list if it is complete: its digests of secrets match those on the state branch.
             return new GitSyncContents(
                     objects,
                     listed.size() < GitSyncStatus.LISTED

@@ -6,6 +6,7 @@ import dev.roundtrip.controller.api.MetadataKeys;
 import dev.roundtrip.controller.api.spec.GitSyncSpec;
 import dev.roundtrip.controller.api.status.HoldStatus;
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.preview.Inspection;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
@@ -70,8 +71,7 @@ public record HoldAction(ClusterClient cluster, GitSync sync, ControllerWaiter w
      */
     private Optional<ObjectNode> managed(NamedObject target) {
         Optional<ObjectNode> live = cluster.api().find(target.path());
-        String owner = live.map(found -> Json.text(found, "metadata", "annotations", MetadataKeys.SYNC))
-                .orElse("");
+        String owner = live.map(ObjectMeta::gitSync).orElse("");
         // kubectl replace removes the annotation that names the owner.
         if (owner.equals(sync.id()) || (owner.isEmpty() && wasManaged(target))) {
             return live;
@@ -88,7 +88,7 @@ public record HoldAction(ClusterClient cluster, GitSync sync, ControllerWaiter w
     private void annotate(NamedObject target, ObjectNode live, @Nullable Instant until) {
         ObjectNode patch = Json.object();
         patch.putObject("metadata")
-                .put("uid", Json.text(live, "metadata", "uid"))
+                .put("uid", ObjectMeta.uid(live))
                 .putObject("annotations")
                 .put(MetadataKeys.HOLD_UNTIL, until == null ? null : until.toString());
         try {

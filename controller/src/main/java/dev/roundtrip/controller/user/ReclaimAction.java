@@ -7,14 +7,14 @@ import dev.roundtrip.controller.api.ReclaimRequest;
 import dev.roundtrip.controller.api.status.KeptFieldStatus;
 import dev.roundtrip.controller.api.status.LastReclaim;
 import dev.roundtrip.controller.cluster.ApiException;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.preview.Inspection;
 import dev.roundtrip.renderer.manifest.FieldPath;
-import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import tools.jackson.databind.node.ObjectNode;
+import java.util.function.Predicate;
 
 /** Resets kept fields to their values in Git, once. */
 public record ReclaimAction(ClusterClient cluster, GitSync sync, ControllerWaiter waiter) {
@@ -34,13 +34,8 @@ public record ReclaimAction(ClusterClient cluster, GitSync sync, ControllerWaite
                     + CommandHint.kubectl(sync, "annotate", MetadataKeys.RECLAIM + "-"));
         }
         ReclaimRequest request = new ReclaimRequest(UUID.randomUUID().toString(), object.map(this::managed), path);
-        return report(
-                request,
-                waiter.request(
-                        sync,
-                        MetadataKeys.RECLAIM,
-                        request.print(),
-                        now -> now.status().lastHandledReclaim().equals(request.id())));
+        Predicate<GitSync> handled = now -> now.status().lastHandledReclaim().equals(request.id());
+        return report(request, waiter.request(sync, MetadataKeys.RECLAIM, request.print(), handled));
     }
 
     private static ActionResult report(ReclaimRequest request, GitSync answered) {
@@ -101,8 +96,7 @@ public record ReclaimAction(ClusterClient cluster, GitSync sync, ControllerWaite
      */
     private ObjectKey managed(NamedObject target) {
         try {
-            ObjectNode live = cluster.api().find(target.path()).orElseThrow(target::missing);
-            String owner = Json.text(live, "metadata", "annotations", MetadataKeys.SYNC);
+            String owner = ObjectMeta.gitSync(cluster.api().find(target.path()).orElseThrow(target::missing));
             if (!owner.equals(sync.id()) && !mayBeInCheckpoint(target.key())) {
                 throw target.notManagedBy(sync, owner);
             }

@@ -170,8 +170,7 @@ public final class Rollbacks {
         if (matching.isEmpty()
                 && inputs.isEmpty()
                 && commit.equals(sync.status().appliedRevision())) {
-            // The applied commit renders the same as the newest entry. Without a history, use the status's chart
-            // version.
+            // The applied commit renders as the newest entry did. Without a history, the status has the version.
             return Optional.of(
                     history.isEmpty()
                             ? new DeployEntry(commit, sync.status().chartVersion(), "", "", false, "", "", "")

@@ -21,7 +21,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Looks up commits in a GitSync's source repository, with the GitSync's credentials. It fetches only when asked. */
-final class SourceCommits implements Rollbacks.Resolver, AutoCloseable {
+public final class SourceCommits implements Rollbacks.Resolver, AutoCloseable {
     /** A hash shorter than the seven digits that Git prints could match the wrong commit. */
     private static final Pattern HASH = Pattern.compile("[0-9a-fA-F]{7,40}");
 
@@ -38,7 +38,9 @@ final class SourceCommits implements Rollbacks.Resolver, AutoCloseable {
     @Override
     public String resolve(String revision) throws IOException, GitException {
         String choices = "Choose one from " + CommandHint.of(sync, "log", "--revisions");
-        String commit = find(List.of(new Ref.Tag(revision), new Ref.Branch(revision), new Ref.Commit(revision)))
+        String commit = find(
+                        repository(),
+                        List.of(new Ref.Tag(revision), new Ref.Branch(revision), new Ref.Commit(revision)))
                 .orElseThrow(() ->
                         new Failure(RepositoryUrl.display(sync.spec().source().url()) + " has no commit, tag or branch "
                                 + revision + ". " + choices));
@@ -50,7 +52,7 @@ final class SourceCommits implements Rollbacks.Resolver, AutoCloseable {
 
     /** The commit that the GitSync would deploy if no rollback pinned it. */
     Optional<String> newest() throws GitException {
-        return find(List.of(sync.spec().source().ref()));
+        return find(repository(), List.of(sync.spec().source().ref()));
     }
 
     /**
@@ -63,16 +65,16 @@ final class SourceCommits implements Rollbacks.Resolver, AutoCloseable {
         if (hash.filter(commit::startsWith).isPresent()) {
             return true;
         }
-        Optional<String> ancestor =
-                find(List.of(new Ref.Tag(revision), new Ref.Branch(revision))).or(() -> hash);
+        Optional<String> ancestor = find(repository(), List.of(new Ref.Tag(revision), new Ref.Branch(revision)))
+                .or(() -> hash);
         if (ancestor.isEmpty() && revision.matches("[0-9a-fA-F]{1,6}")) {
             throw new Failure(revision + " is no tag or branch, and too short for a commit. Give 7 digits or more");
         }
         return ancestor.isPresent() && repositories.descends(remote(), commit, ancestor.get());
     }
 
-    private Optional<String> find(List<Ref> refs) throws GitException {
-        SourceRepository repository = repository();
+    /** The commit of the first of the refs that exists. */
+    public static Optional<String> find(SourceRepository repository, List<Ref> refs) throws GitException {
         for (Ref ref : refs) {
             if (repository.fetch(Set.of(ref)).get(ref) instanceof Resolution.Found(Revision found)) {
                 return Optional.of(found.id());

@@ -30,13 +30,12 @@ public final class StateLogs {
     private static Remote remote(ClusterClient cluster, GitSync sync) {
         String url = sync.spec().stateUrl();
         try {
-            return new Remote(
-                    url,
-                    sync.spec()
-                            .stateSecretRef()
-                            .map(ref -> Credentials.fromSecret(
-                                    cluster.secret(ref.name(), "the state repository's credentials")))
-                            .orElse(Credentials.NONE));
+            Credentials credentials = sync.spec()
+                    .stateSecretRef()
+                    .map(ref -> cluster.secret(ref.name(), "the state repository's credentials"))
+                    .map(Credentials::fromSecret)
+                    .orElse(Credentials.NONE);
+            return new Remote(url, credentials);
         } catch (Failure e) {
             throw new Failure(e.getMessage() + ", or clone " + RepositoryUrl.display(url)
                     + " with your own credentials and run git log origin/"

@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Predicate;
 
 /** Asks the controller to fetch and deploy a GitSync now, and reports the result. */
 public record SyncAction(ClusterClient cluster, GitSync sync, ControllerWaiter waiter) {
@@ -77,12 +78,9 @@ public record SyncAction(ClusterClient cluster, GitSync sync, ControllerWaiter w
     /** Retries the hooks of a GitSync that is being deleted. If they succeed, it disappears instead of answering. */
     private ActionResult retryDeletion() throws InterruptedException {
         String token = new SyncToken(UUID.randomUUID().toString(), "", true).print();
+        Predicate<GitSync> handled = now -> now.status().lastHandledSync().equals(token);
         try {
-            GitSync answered = waiter.request(
-                    sync,
-                    MetadataKeys.SYNC_REQUESTED,
-                    token,
-                    now -> now.status().lastHandledSync().equals(token));
+            GitSync answered = waiter.request(sync, MetadataKeys.SYNC_REQUESTED, token, handled);
             return ActionResult.of(subject() + " is still being deleted")
                     .withWarning(DeployOutcome.of(answered).detail());
         } catch (Failure e) {
@@ -130,8 +128,7 @@ public record SyncAction(ClusterClient cluster, GitSync sync, ControllerWaiter w
         try {
             newest = commits.newest();
         } catch (GitException | Failure | Refusal _) {
-            // The status of a pinned GitSync does not name the newest commit, and this user cannot reach the Git
-            // server.
+            // A pinned GitSync's status does not name the newest commit, and this user cannot reach Git.
             newest = Optional.empty();
         }
         if (!newest.equals(Optional.of(pin.commit()))) {

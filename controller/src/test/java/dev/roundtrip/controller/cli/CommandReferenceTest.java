@@ -121,7 +121,7 @@ class CommandReferenceTest {
         "--listen, :8080",
         "--push-interval, PT10S",
         "--leader-elect, false",
-        "--log-level, info"
+        "--log-level, INFO"
     })
     void theControllerHasItsPromisedDefault(String flag, String value) {
         Object actual = commandLine()

@@ -23,9 +23,7 @@ final class ChangeStorm {
     private ChangeStorm() {}
 
     static void measure(BenchSandbox bench, Table table) {
-        var target = new DeployedWorkload(bench, APPS * Workload.OBJECTS_IN_APP, ".");
-        target.deploy();
-        target.awaitRecorded();
+        var target = DeployedWorkload.recorded(bench, APPS * Workload.OBJECTS_IN_APP);
         List<Long> pushes = new CopyOnWriteArrayList<>();
         target.repository.afterPush(_ -> pushes.add(System.nanoTime()));
 

@@ -51,6 +51,14 @@ final class DeployedWorkload {
                 """.formatted(workload.namespace(), webhook.token(), password)));
     }
 
+    /** Returns a new workload once Roundtrip has deployed and recorded it. */
+    static DeployedWorkload recorded(BenchSandbox bench, int objects) {
+        var target = new DeployedWorkload(bench, objects, ".");
+        target.deploy();
+        target.awaitRecorded();
+        return target;
+    }
+
     /** Pushes, and returns the time from a new GitSync until its status says that the commit is applied. */
     Duration deploy() {
         push();

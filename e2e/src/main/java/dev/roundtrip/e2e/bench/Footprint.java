@@ -18,12 +18,12 @@ final class Footprint {
 
     /** One controller takes on 2,000 objects, then 10,000 more in one GitSync. */
     static void scale(BenchSandbox bench, Table table) {
-        deployed(bench, 1000);
-        DeployedWorkload small = deployed(bench, 1000);
+        DeployedWorkload.recorded(bench, 1000);
+        DeployedWorkload small = DeployedWorkload.recorded(bench, 1000);
         Samples few = Samples.of(Deploys.QUICK_RUNS, small::change);
         peak(bench, table, 2000, 256);
 
-        DeployedWorkload large = deployed(bench, 10_000);
+        DeployedWorkload large = DeployedWorkload.recorded(bench, 10_000);
         Samples many = Samples.of(Deploys.QUICK_RUNS, large::change);
         table.note("**One object changed among 10,000**", many);
         table.note("among 1,000, in the same controller", few);
@@ -31,16 +31,16 @@ final class Footprint {
     }
 
     static void capacity(BenchSandbox bench, Table table) {
-        deployed(bench, 1000);
-        deployed(bench, 1000);
-        Samples.of(Deploys.QUICK_RUNS, deployed(bench, 10_000)::change);
-        deployed(bench, 8000);
+        DeployedWorkload.recorded(bench, 1000);
+        DeployedWorkload.recorded(bench, 1000);
+        Samples.of(Deploys.QUICK_RUNS, DeployedWorkload.recorded(bench, 10_000)::change);
+        DeployedWorkload.recorded(bench, 8000);
         peak(bench, table, 20_000, 512);
     }
 
     static void idle(BenchSandbox bench, Table table) {
         Duration idle = Duration.ofMinutes(10);
-        DeployedWorkload target = deployed(bench, 2000);
+        DeployedWorkload target = DeployedWorkload.recorded(bench, 2000);
         Poll.pause(STATUS_DUE);
         int commits = target.stateCommits();
         long writes = BenchSandbox.writesIn(target.workload, bench.requestsOf(() -> {
@@ -63,7 +63,7 @@ final class Footprint {
 
     /** The unmanaged objects are in the watched namespaces, which is the worst case. */
     static void bystanders(BenchSandbox bench, Table table) {
-        DeployedWorkload target = deployed(bench, 2000);
+        DeployedWorkload target = DeployedWorkload.recorded(bench, 2000);
         long alone = peakAfterRestart(bench, target);
         Parallel.forEach(IntStream.range(0, BYSTANDERS).boxed().toList(), 16, number -> {
             ObjectNode object = (ObjectNode) target.workload.configMap(number, "0");
@@ -91,13 +91,6 @@ final class Footprint {
         target.change();
         target.awaitRecorded();
         return bench.peakMebibytes();
-    }
-
-    private static DeployedWorkload deployed(BenchSandbox bench, int objects) {
-        var target = new DeployedWorkload(bench, objects, ".");
-        target.deploy();
-        target.awaitRecorded();
-        return target;
     }
 
     private static void peak(BenchSandbox bench, Table table, int objects, int limit) {

@@ -21,13 +21,12 @@ final class Reactions {
 
     private Reactions(BenchSandbox bench) {
         this.bench = bench;
-        this.target = new DeployedWorkload(bench, 1000, ".");
+        this.target = DeployedWorkload.recorded(bench, 1000);
     }
 
     static void measure(BenchSandbox bench, Table table) {
         var reactions = new Reactions(bench);
-        reactions.target.deploy();
-        reactions.target.awaitRecorded();
+
         reactions.undoing(table);
         reactions.recording(table);
         commandLine(bench, table);
@@ -64,8 +63,7 @@ final class Reactions {
         var pushes = new Samples();
         target.git.run("push", "--quiet", "origin", "main:other");
         for (int run = 0; run < SLOW_RUNS; run++) {
-            // A fixed pause is not enough: if a status commit is pushed during it, the next push waits for the push
-            // interval.
+            // A fixed pause is not enough: a status commit pushed during it would delay the next push.
             target.awaitRecorded();
             String path = target.workload.configMaps() + "/" + Workload.appName(++edits);
             recorded.add(pushTo("state").after(() -> bench.api.patch(path, "an-operator", release("kept"))));

@@ -20,9 +20,7 @@ final class StateHistorySize {
 
     static void measure(BenchSandbox bench, Table table) {
         bench.sandbox.controller().restartWith("--push-interval=1s");
-        var target = new DeployedWorkload(bench, APPS * Workload.OBJECTS_IN_APP, ".");
-        target.deploy();
-        target.awaitRecorded();
+        var target = DeployedWorkload.recorded(bench, APPS * Workload.OBJECTS_IN_APP);
         for (int round = 0; target.stateCommits() < COMMITS; round++) {
             String operator = "operator-" + round % 2 + "-";
             String value = "v" + round;

@@ -4,7 +4,6 @@ import dev.roundtrip.e2e.process.Http;
 import dev.roundtrip.e2e.process.Unchecked;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -46,24 +45,18 @@ public final class Api implements AutoCloseable {
     }
 
     public JsonNode create(String collection, JsonNode object) {
-        return exchange(write("POST", collection, "application/json", object), false);
+        return exchange(write("POST", collection, "application/json", Json.bytes(object)), false);
     }
 
     /** A JSON merge patch by the field manager {@code manager}. */
     public JsonNode patch(String path, String manager, JsonNode patch) {
-        return exchange(
-                write("PATCH", path + "?fieldManager=" + manager, "application/merge-patch+json", patch), false);
+        return sendPatch(path + "?fieldManager=" + manager, "application/merge-patch+json", Json.bytes(patch));
     }
 
     /** A forced server-side apply by the field manager {@code manager}. */
     public JsonNode apply(String path, String manager, JsonNode object) {
-        return exchange(
-                write(
-                        "PATCH",
-                        path + "?force=true&fieldManager=" + manager,
-                        "application/apply-patch+yaml",
-                        asYaml(object).getBytes(StandardCharsets.UTF_8)),
-                false);
+        byte[] yaml = asYaml(object).getBytes(StandardCharsets.UTF_8);
+        return sendPatch(path + "?force=true&fieldManager=" + manager, "application/apply-patch+yaml", yaml);
     }
 
     /** JSON with escapes for the characters that YAML refuses, or takes for line breaks. */
@@ -84,8 +77,7 @@ public final class Api implements AutoCloseable {
     }
 
     public JsonNode jsonPatch(String path, String manager, JsonNode operations) {
-        return exchange(
-                write("PATCH", path + "?fieldManager=" + manager, "application/json-patch+json", operations), false);
+        return sendPatch(path + "?fieldManager=" + manager, "application/json-patch+json", Json.bytes(operations));
     }
 
     /** Deletes an object or all of a collection, if there is any. */
@@ -122,13 +114,7 @@ public final class Api implements AutoCloseable {
     }
 
     boolean answers(String path) {
-        try {
-            return Http.send(http, request(path).build(), HttpResponse.BodyHandlers.discarding())
-                            .statusCode()
-                    == 200;
-        } catch (UncheckedIOException e) {
-            return false;
-        }
+        return Http.isUp(http, request(path));
     }
 
     @Override
@@ -140,8 +126,8 @@ public final class Api implements AutoCloseable {
         return Http.request(server.resolve(path)).header("Authorization", "Bearer " + token);
     }
 
-    private HttpRequest write(String method, String path, String type, JsonNode body) {
-        return write(method, path, type, Json.bytes(body));
+    private JsonNode sendPatch(String path, String type, byte[] body) {
+        return exchange(write("PATCH", path, type, body), false);
     }
 
     private HttpRequest write(String method, String path, String type, byte[] body) {

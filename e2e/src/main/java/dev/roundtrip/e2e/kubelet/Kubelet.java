@@ -1,5 +1,6 @@
 package dev.roundtrip.e2e.kubelet;
 
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.e2e.controlplane.Api;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.UncheckedIOException;
@@ -108,7 +109,7 @@ public final class Kubelet implements AutoCloseable {
     /** Acts on the Pod as it is, since the event may be older than the last write. */
     private synchronized void seen(JsonNode pod) {
         if (pod.has("spec")) {
-            imagesByUid.putIfAbsent(uid(pod), image(pod));
+            imagesByUid.putIfAbsent(ObjectMeta.uid(pod), image(pod));
             reconcile(api.get(path(pod)));
         }
     }
@@ -121,7 +122,7 @@ public final class Kubelet implements AutoCloseable {
         if (pod.isMissingNode()) {
             return;
         }
-        imagesByUid.putIfAbsent(uid(pod), image(pod));
+        imagesByUid.putIfAbsent(ObjectMeta.uid(pod), image(pod));
         try {
             if (isDeleted(pod)) {
                 stop(pod);
@@ -130,7 +131,7 @@ public final class Kubelet implements AutoCloseable {
             }
         } catch (IllegalStateException e) {
             JsonNode present = api.get(path(pod));
-            if (uid(present).equals(uid(pod)) && isDeleted(present) == isDeleted(pod)) {
+            if (ObjectMeta.uid(present).equals(ObjectMeta.uid(pod)) && isDeleted(present) == isDeleted(pod)) {
                 throw e;
             }
         }
@@ -141,7 +142,7 @@ public final class Kubelet implements AutoCloseable {
             ObjectNode binding = Json.object();
             binding.putObject("metadata")
                     .put("name", Json.text(pod, "metadata", "name"))
-                    .put("uid", uid(pod));
+                    .put("uid", ObjectMeta.uid(pod));
             binding.putObject("target").put("name", NODE);
             api.create(path(pod) + "/binding", binding);
         }
@@ -161,7 +162,7 @@ public final class Kubelet implements AutoCloseable {
 
     private void report(JsonNode pod, ObjectNode status) {
         ObjectNode patch = Json.object();
-        patch.putObject("metadata").put("uid", uid(pod));
+        patch.putObject("metadata").put("uid", ObjectMeta.uid(pod));
         api.patch(path(pod) + "/status", "kubelet", patch.set("status", status));
     }
 
@@ -171,10 +172,6 @@ public final class Kubelet implements AutoCloseable {
 
     private static boolean isDeleted(JsonNode pod) {
         return pod.path("metadata").has("deletionTimestamp");
-    }
-
-    private static String uid(JsonNode pod) {
-        return Json.text(pod, "metadata", "uid");
     }
 
     private static String image(JsonNode pod) {

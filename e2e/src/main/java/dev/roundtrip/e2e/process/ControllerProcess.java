@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 /** The built distribution's {@code roundtrip run}, as a user would start it. */
 public final class ControllerProcess implements AutoCloseable {
     /** A story should not wait ten seconds for each push. */
-    private static final List<String> TEST_FLAGS = List.of("--push-interval=200ms", "--manual-manager=console-*");
+    public static final List<String> TEST_FLAGS = List.of("--push-interval=200ms", "--manual-manager=console-*");
 
     private final int port = Ports.free();
     private final Path kubeconfig;
@@ -16,7 +16,8 @@ public final class ControllerProcess implements AutoCloseable {
     private volatile List<String> flags;
     private volatile Daemon daemon;
 
-    private ControllerProcess(List<String> wrapper, Path kubeconfig, Path folder, List<String> flags) {
+    /** Starts it with only these flags. Unless {@code wrapper} is empty, that command must exec the controller. */
+    public ControllerProcess(List<String> wrapper, Path kubeconfig, Path folder, List<String> flags) {
         this.flags = flags;
         this.kubeconfig = kubeconfig;
         this.folder = folder;
@@ -31,20 +32,8 @@ public final class ControllerProcess implements AutoCloseable {
 
     /** Starts the controller with its log and data in {@code folder}, and waits until it is ready. */
     public static ControllerProcess start(Path kubeconfig, Path folder, String... flags) {
-        return startExactly(
-                kubeconfig,
-                folder,
-                Stream.concat(TEST_FLAGS.stream(), Stream.of(flags)).toList());
-    }
-
-    /** Starts the controller with only these flags, so that all other settings are the defaults. */
-    public static ControllerProcess startExactly(Path kubeconfig, Path folder, List<String> flags) {
-        return new ControllerProcess(List.of(), kubeconfig, folder, flags);
-    }
-
-    /** Like {@link #start}, but through {@code wrapper}, which must exec the controller. */
-    public static ControllerProcess startUnder(List<String> wrapper, Path kubeconfig, Path folder) {
-        return new ControllerProcess(wrapper, kubeconfig, folder, TEST_FLAGS);
+        List<String> all = Stream.concat(TEST_FLAGS.stream(), Stream.of(flags)).toList();
+        return new ControllerProcess(List.of(), kubeconfig, folder, all);
     }
 
     /** Kills the controller, runs {@code meanwhile}, and starts it again with an empty data folder. */

@@ -20,8 +20,14 @@ public final class Http {
 
     /** Whether the URL answers with 200. */
     public static boolean isUp(URI url) {
+        return isUp(CLIENT, request(url).timeout(Duration.ofSeconds(10)));
+    }
+
+    public static boolean isUp(HttpClient client, HttpRequest.Builder request) {
         try {
-            return send(request(url).timeout(Duration.ofSeconds(10))).statusCode() == 200;
+            return send(client, request.build(), HttpResponse.BodyHandlers.discarding())
+                            .statusCode()
+                    == 200;
         } catch (UncheckedIOException _) {
             return false;
         }

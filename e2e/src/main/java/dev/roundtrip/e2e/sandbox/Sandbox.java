@@ -10,7 +10,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.BiFunction;
 
 /** A control plane, a Git server and the distribution's controller, with all their files in one folder. */
 public final class Sandbox implements AutoCloseable {
@@ -22,7 +21,7 @@ public final class Sandbox implements AutoCloseable {
     private final GitServer gitServer;
     private final ControllerProcess controller;
 
-    private Sandbox(Path folder, BiFunction<Path, Path, ControllerProcess> launch) {
+    private Sandbox(Path folder, List<String> wrapper, List<String> flags) {
         try {
             cluster = ControlPlane.start(folder.resolve("cluster"));
             stops.push(cluster::close);
@@ -31,7 +30,7 @@ public final class Sandbox implements AutoCloseable {
             cluster.kubectl().run("create", "namespace", HOME);
             // No Pod can run here, so the controller runs beside the cluster, under the installed account.
             roundtrip().run("install", "--cluster-name=default", "--replicas=0");
-            controller = launch.apply(cluster.installedKubeconfig(), folder);
+            controller = new ControllerProcess(wrapper, cluster.installedKubeconfig(), folder, flags);
             stops.push(controller::close);
         } catch (IOException | RuntimeException e) {
             close();
@@ -41,20 +40,17 @@ public final class Sandbox implements AutoCloseable {
 
     /** Starts everything in a new or empty folder, and waits until the controller is ready. */
     public static Sandbox start(Path folder) {
-        return new Sandbox(folder.toAbsolutePath(), ControllerProcess::start);
+        return startUnder(folder, List.of());
     }
 
     /** The same, with the controller started by {@code wrapper}, which must exec it. */
     public static Sandbox startUnder(Path folder, List<String> wrapper) {
-        return new Sandbox(
-                folder.toAbsolutePath(), (kubeconfig, home) -> ControllerProcess.startUnder(wrapper, kubeconfig, home));
+        return new Sandbox(folder.toAbsolutePath(), wrapper, ControllerProcess.TEST_FLAGS);
     }
 
     /** The same with the controller's settings as a user gets them. */
     public static Sandbox startWithDefaults(Path folder) {
-        return new Sandbox(
-                folder.toAbsolutePath(),
-                (kubeconfig, home) -> ControllerProcess.startExactly(kubeconfig, home, List.of()));
+        return new Sandbox(folder.toAbsolutePath(), List.of(), List.of());
     }
 
     /** Git with {@code author} as its user. */

@@ -2,18 +2,14 @@ package dev.roundtrip.e2e.sandbox;
 
 import dev.roundtrip.e2e.process.ControllerProcess;
 import dev.roundtrip.e2e.process.Http;
-import dev.roundtrip.e2e.process.Unchecked;
 import dev.roundtrip.renderer.manifest.Json;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
-import java.security.GeneralSecurityException;
-import java.util.HexFormat;
 import java.util.UUID;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
+import org.apache.commons.codec.digest.HmacUtils;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Delivers push events for the branch {@code main} to the controller, signed with {@code token} as GitHub signs them. */
@@ -42,7 +38,7 @@ public record Webhook(ControllerProcess controller, String token) {
                 .header("Content-Type", type)
                 .header("X-GitHub-Event", "push")
                 .header("X-GitHub-Delivery", UUID.randomUUID().toString())
-                .header("X-Hub-Signature-256", "sha256=" + Unchecked.get(() -> sign(body)))
+                .header("X-Hub-Signature-256", "sha256=" + new HmacUtils("HmacSHA256", token).hmacHex(body))
                 .POST(HttpRequest.BodyPublishers.ofString(body))
                 .build();
         try (var http =
@@ -50,11 +46,5 @@ public record Webhook(ControllerProcess controller, String token) {
             return Http.send(http, request, HttpResponse.BodyHandlers.discarding())
                     .statusCode();
         }
-    }
-
-    private String sign(String body) throws GeneralSecurityException {
-        Mac mac = Mac.getInstance("HmacSHA256");
-        mac.init(new SecretKeySpec(token.getBytes(StandardCharsets.UTF_8), "HmacSHA256"));
-        return HexFormat.of().formatHex(mac.doFinal(body.getBytes(StandardCharsets.UTF_8)));
     }
 }

@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.cli.command;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.roundtrip.controller.user.Failure;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,12 +14,12 @@ public final class BundledFiles {
     private BundledFiles() {}
 
     /** @param name relative to the package of {@code owner}, unless it starts with a slash */
-    public static byte[] read(Class<?> owner, String name) {
+    public static String read(Class<?> owner, String name) {
         try (InputStream in = owner.getResourceAsStream(name)) {
             if (in == null) {
                 throw new Failure("this build of Roundtrip lacks " + name + ". Build it again with deploy/build");
             }
-            return in.readAllBytes();
+            return new String(in.readAllBytes(), UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -16,14 +16,15 @@ import dev.roundtrip.controller.source.DeployInputs;
 import dev.roundtrip.controller.source.Specs;
 import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.controller.user.Failure;
+import dev.roundtrip.controller.user.SourceCommits;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.Ref;
 import dev.roundtrip.git.RepositoryUrl;
-import dev.roundtrip.git.Resolution;
 import dev.roundtrip.git.Revision;
 import dev.roundtrip.git.Tree;
 import dev.roundtrip.git.cache.Repositories;
 import dev.roundtrip.git.cache.SourceRepository;
+import dev.roundtrip.git.remote.Remote;
 import dev.roundtrip.renderer.chart.ChartVersions;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.model.RenderException;
@@ -34,10 +35,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -77,12 +75,7 @@ public final class DiffCommand extends GitSyncCommand {
     enum Format {
         JSON,
         YAML,
-        MARKDOWN;
-
-        @Override
-        public String toString() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        MARKDOWN
     }
 
     @ArgGroup
@@ -165,10 +158,12 @@ public final class DiffCommand extends GitSyncCommand {
             LocalSource local = LocalSource.of(from.path);
             return new Snapshot(local.tree(), local.renderPath(source.path()), "");
         }
-        terminal.progress("Fetching " + RepositoryUrl.display(source.url()));
-        SourceRepository repository =
-                repositories.source(Specs.remote(sync, source.url(), source.secretRef(), cluster::data));
-        String commit = fetch(repository, source);
+        String url = RepositoryUrl.display(source.url());
+        terminal.progress("Fetching " + url);
+        Remote remote = Specs.remote(sync, source.url(), source.secretRef(), cluster::data);
+        SourceRepository repository = repositories.source(remote);
+        String commit =
+                from.ref == null ? repositories.checkRead(remote, source.ref()).id() : fetch(repository, url, from.ref);
         return new Snapshot(repository.tree(commit), source.path(), commit);
     }
 
@@ -220,36 +215,15 @@ public final class DiffCommand extends GitSyncCommand {
                     ? renderer.runningVersion(sync, chart, inspection.release()).orElse(chart.version())
                     : chart.version();
         }
-        return SourceRenderer.atVersion(
-                request,
-                chart,
-                new ChartVersions()
-                        .newest(
-                                chart.repository(),
-                                chart.name(),
-                                range,
-                                request.helm().credentials()));
+        String version = new ChartVersions()
+                .newest(chart.repository(), chart.name(), range, request.helm().credentials());
+        return SourceRenderer.atVersion(request, chart, version);
     }
 
-    private String fetch(SourceRepository repository, SourceSpec source) throws GitException {
-        String ref = from.ref;
-        List<Ref> candidates = ref == null
-                ? List.of(source.ref())
-                : List.of(new Ref.Branch(ref), new Ref.Tag(ref), new Ref.Commit(ref));
-        String failure = "";
-        for (Ref candidate : candidates) {
-            switch (Objects.requireNonNull(repository.fetch(Set.of(candidate)).get(candidate))) {
-                case Resolution.Found(Revision revision) -> {
-                    return revision.id();
-                }
-                case Resolution.Failed(String message) -> failure = message;
-            }
-        }
-        throw new Failure(
-                ref == null
-                        ? failure
-                        : RepositoryUrl.display(source.url()) + " has no branch, tag or commit " + ref
-                                + ". Push it, or use --path");
+    private static String fetch(SourceRepository repository, String url, String ref) throws GitException {
+        return SourceCommits.find(repository, List.of(new Ref.Branch(ref), new Ref.Tag(ref), new Ref.Commit(ref)))
+                .orElseThrow(
+                        () -> new Failure(url + " has no branch, tag or commit " + ref + ". Push it, or use --path"));
     }
 
     /** The command with which a colleague who has checked out the same branch sees this diff. */

@@ -75,10 +75,11 @@ public final class GetCommand extends Subcommand {
         try (ClusterClient cluster = invocation.connect()) {
             List<ObjectNode> found = find(cluster);
             if (found.isEmpty() && output == null) {
-                terminal.notice("no GitSyncs in " + (all ? "any namespace" : "namespace " + invocation.namespace())
-                        + (all
-                                ? ". To make one, see roundtrip create --help"
-                                : ". Look everywhere with roundtrip get -A"));
+                terminal.notice(
+                        all
+                                ? "no GitSyncs in any namespace. To make one, see roundtrip create --help"
+                                : "no GitSyncs in namespace " + invocation.namespace()
+                                        + ". Look everywhere with roundtrip get -A");
             }
             if (watch) {
                 follow(cluster);
@@ -109,19 +110,14 @@ public final class GetCommand extends Subcommand {
     private void print(ClusterClient cluster, List<ObjectNode> found) {
         Map<String, Liveness> liveness = new HeartbeatReader(cluster.api())
                 .of(found.stream().map(GitSync::read).toList());
-        GitSyncTable table = new GitSyncTable(terminal, all);
-        List<ObjectNode> shown = new ArrayList<>();
-        for (ObjectNode object : found) {
-            CurrentStatus current = current(object, liveness);
-            if (output == null) {
-                table.add(object, current);
-            } else {
-                shown.add(forOutput(object, current));
-            }
-        }
         if (output != null) {
+            List<ObjectNode> shown = found.stream()
+                    .map(each -> forOutput(each, current(each, liveness)))
+                    .toList();
             output.print(terminal, name != null && !all ? shown.getFirst() : OutputFormat.list(shown));
         } else if (!found.isEmpty()) {
+            GitSyncTable table = new GitSyncTable(terminal, all);
+            found.forEach(each -> table.add(each, current(each, liveness)));
             table.print();
         }
     }

@@ -48,7 +48,7 @@ public final class Invocation {
     }
 
     /** The flags with which the user chose the cluster. Commands that messages suggest need them too. */
-    List<String> connectionFlags() {
+    private List<String> connectionFlags() {
         List<String> flags = new ArrayList<>();
         if (kubeconfig != null) {
             flags.addAll(List.of("--kubeconfig", kubeconfig.toAbsolutePath().toString()));

@@ -144,16 +144,11 @@ public final class PromoteCommand extends FieldCommand {
     private Promotion begin(GitSync sync, LocalSource local, RenderRequest request, Redactor redactor, TempFolder temp)
             throws IOException {
         HelmSpec.Chart chart = sync.spec().helm().chart().orElse(null);
+        Renderer renderer = new Renderer(new RenderTools(temp.folder(), allowRemoteBases));
+        String version = sync.status().chartVersion();
         try {
-            return new Promotion(
-                    new Renderer(new RenderTools(temp.folder(), allowRemoteBases)),
-                    local.tree(),
-                    chart == null
-                            ? request
-                            : SourceRenderer.atVersion(
-                                    request, chart, sync.status().chartVersion()),
-                    sync.targetNamespace(),
-                    redactor);
+            RenderRequest deployed = chart == null ? request : SourceRenderer.atVersion(request, chart, version);
+            return new Promotion(renderer, local.tree(), deployed, sync.targetNamespace(), redactor);
         } catch (RenderException e) {
             throw new Failure(redactor.text(String.valueOf(e.getMessage())));
         }

@@ -39,7 +39,7 @@ public final class UiCommand extends Subcommand {
                         cluster,
                         !invocation.namesNamespace(),
                         invocation.access().context(),
-                        invocation.connectionFlags())) {
+                        terminal::completeHints)) {
             String address = listen(dashboard);
             Runtime.getRuntime().addShutdownHook(new Thread(() -> close(dashboard)));
             terminal.notice("open this address, and keep it to yourself: it acts as you. Ctrl-C stops");

@@ -2,6 +2,7 @@ package dev.roundtrip.controller.cli.completion;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -82,7 +83,7 @@ public record Completer(CommandLine root, ClusterNames names) {
 
     private Stream<String> choices(ArgSpec argument, ParseResult parsed) {
         if (argument.type().isEnum()) {
-            return Stream.of(argument.type().getEnumConstants()).map(String::valueOf);
+            return enumValues(argument).stream();
         }
         String gitSync = parsed.matchedPositionalValue(0, "");
         return switch (argument instanceof OptionSpec option ? option.longestName() : argument.paramLabel()) {
@@ -94,6 +95,14 @@ public record Completer(CommandLine root, ClusterNames names) {
             case "--context" -> names.contexts();
             default -> Stream.empty();
         };
+    }
+
+    /** Spelt as the help spells them: in lower case, unless the GitSync API has a spelling of its own. */
+    public static List<String> enumValues(ArgSpec argument) {
+        return Stream.of(argument.type().getEnumConstants())
+                .map(String::valueOf)
+                .map(name -> name.matches("[A-Z]+") ? name.toLowerCase(Locale.ROOT) : name)
+                .toList();
     }
 
     private static String described(String choice, String[] description) {

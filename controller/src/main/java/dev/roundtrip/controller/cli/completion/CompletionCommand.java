@@ -1,11 +1,8 @@
 package dev.roundtrip.controller.cli.completion;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.roundtrip.controller.cli.command.BundledFiles;
 import dev.roundtrip.controller.cli.command.Invocation;
 import dev.roundtrip.controller.cli.command.Subcommand;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -18,12 +15,7 @@ import picocli.CommandLine.Parameters;
 public final class CompletionCommand extends Subcommand {
     enum Shell {
         BASH,
-        ZSH;
-
-        @Override
-        public String toString() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        ZSH
     }
 
     @Parameters(paramLabel = "SHELL", arity = "0..1", description = "bash or zsh. Default: your login shell.")
@@ -35,8 +27,8 @@ public final class CompletionCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        Shell login = System.getenv().getOrDefault("SHELL", "").endsWith("zsh") ? Shell.ZSH : Shell.BASH;
-        terminal.raw(new String(BundledFiles.read(getClass(), "completion." + (shell == null ? login : shell)), UTF_8));
+        boolean zsh = shell == null ? System.getenv().getOrDefault("SHELL", "").endsWith("zsh") : shell == Shell.ZSH;
+        terminal.raw(BundledFiles.read(getClass(), zsh ? "completion.zsh" : "completion.bash"));
         return 0;
     }
 }

@@ -1,13 +1,14 @@
 package dev.roundtrip.controller.cli.create;
 
 import dev.roundtrip.controller.api.GitSync;
+import dev.roundtrip.controller.api.spec.GitSyncSpec;
 import dev.roundtrip.controller.api.spec.SecretRef;
 import dev.roundtrip.controller.cli.command.GitSyncCommand;
 import dev.roundtrip.controller.cli.command.Invocation;
 import dev.roundtrip.controller.cli.terminal.OutputFormat;
 import dev.roundtrip.controller.user.ClusterClient;
+import dev.roundtrip.controller.user.DeployOutcome;
 import dev.roundtrip.controller.user.Failure;
-import dev.roundtrip.controller.user.FirstDeploy;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.remote.Credentials;
 import dev.roundtrip.git.remote.Remote;
@@ -15,6 +16,7 @@ import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -91,34 +93,25 @@ public final class CreateCommand extends GitSyncCommand {
             creator.check();
             if (!skipChecks) {
                 terminal.progress("Checking access to the repositories");
-                new AccessCheck(
-                                sync.spec(),
-                                new Remote(
-                                        sync.spec().source().url(),
-                                        credentials(
-                                                cluster,
-                                                secrets,
-                                                sync.spec().source().secretRef())),
-                                new Remote(
-                                        sync.spec().stateUrl(),
-                                        credentials(
-                                                cluster, secrets, sync.spec().stateSecretRef())))
-                        .run()
-                        .forEach(terminal::warning);
+                GitSyncSpec wanted = sync.spec();
+                Remote source = remote(wanted.source().url(), wanted.source().secretRef(), secrets, cluster);
+                Remote state = remote(wanted.stateUrl(), wanted.stateSecretRef(), secrets, cluster);
+                new AccessCheck(wanted, source, state).run().forEach(terminal::warning);
             }
-            return report(new FirstDeploy(creator.write(terminal), waiter(cluster, timeout)).await());
+            return report(DeployOutcome.awaitFirst(creator.write(terminal), waiter(cluster, timeout)));
         }
     }
 
-    private static Credentials credentials(ClusterClient cluster, List<NewSecret> newSecrets, Optional<SecretRef> ref) {
-        return ref.map(SecretRef::name)
-                .map(wanted -> newSecrets.stream()
-                        .filter(secret -> secret.name().equals(wanted))
-                        .findFirst()
-                        .map(NewSecret::data)
-                        .orElseGet(() ->
-                                cluster.secret(wanted, "the credentials to check (not needed with --skip-checks)")))
-                .map(Credentials::fromSecret)
-                .orElse(Credentials.NONE);
+    private static Remote remote(String url, Optional<SecretRef> ref, List<NewSecret> secrets, ClusterClient cluster) {
+        if (ref.isEmpty()) {
+            return new Remote(url, Credentials.NONE);
+        }
+        String name = ref.get().name();
+        Map<String, byte[]> data = secrets.stream()
+                .filter(secret -> secret.name().equals(name))
+                .findFirst()
+                .map(NewSecret::data)
+                .orElseGet(() -> cluster.secret(name, "the credentials to check (not needed with --skip-checks)"));
+        return new Remote(url, Credentials.fromSecret(data));
     }
 }

@@ -7,6 +7,7 @@ import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiResource;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.Namespaces;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.renderer.manifest.Json;
@@ -33,14 +34,9 @@ record GitSyncCreator(ClusterClient cluster, ObjectNode manifest, List<NewSecret
         if (Namespaces.isMissing(cluster.api(), cluster.namespace())) {
             ObjectNode namespace = Json.object().put("apiVersion", "v1").put("kind", "Namespace");
             namespace.putObject("metadata").put("name", sync.namespace());
-            try {
-                api.create(ApiResource.NAMESPACES.path("") + ClusterClient.AS_CLI, namespace);
-                terminal.line("Namespace " + sync.namespace() + " is created");
-            } catch (ApiException e) {
-                if (!e.isConflict()) {
-                    throw e;
-                }
-            }
+            String path = ApiResource.NAMESPACES.path("") + ClusterClient.AS_CLI;
+            ApiException.unless(ApiException::isConflict, () -> api.create(path, namespace))
+                    .ifPresent(_ -> terminal.line("Namespace " + sync.namespace() + " is created"));
             dryRun(sync);
         }
         for (NewSecret secret : secrets) {
@@ -57,16 +53,11 @@ record GitSyncCreator(ClusterClient cluster, ObjectNode manifest, List<NewSecret
 
     /** The namespace must exist, or the API server rejects even a dry run. */
     private void dryRun(GitSync sync) {
-        try {
-            cluster.api()
-                    .create(
-                            ApiResource.GIT_SYNCS.path(sync.namespace()) + ClusterClient.AS_CLI + "&dryRun=All",
-                            manifest);
-        } catch (ApiException e) {
-            throw e.isConflict()
-                    ? new Failure("GitSync " + sync.id() + " already exists. Choose another name, or change it with "
-                            + CommandHint.kubectl(sync, "edit"))
-                    : e;
+        String path = ApiResource.GIT_SYNCS.path(sync.namespace()) + ClusterClient.AS_CLI + "&dryRun=All";
+        if (ApiException.unless(ApiException::isConflict, () -> cluster.api().create(path, manifest))
+                .isEmpty()) {
+            throw new Failure("GitSync " + sync.id() + " already exists. Choose another name, or change it with "
+                    + CommandHint.kubectl(sync, "edit"));
         }
     }
 
@@ -74,8 +65,7 @@ record GitSyncCreator(ClusterClient cluster, ObjectNode manifest, List<NewSecret
     private boolean isLeftOver(NewSecret secret, GitSync sync) {
         Optional<ObjectNode> found = cluster.api().find(ApiResource.SECRETS.path(sync.namespace(), secret.name()));
         if (found.isPresent()
-                && !Json.text(found.get(), "metadata", "annotations", NewSecret.CREATED_FOR)
-                        .equals(sync.name())) {
+                && !ObjectMeta.annotation(found.get(), NewSecret.CREATED_FOR).equals(sync.name())) {
             throw new Failure("the Secret " + sync.namespace() + "/" + secret.name()
                     + " already exists. Use it with --secret or --state-secret, delete it, or choose another name");
         }

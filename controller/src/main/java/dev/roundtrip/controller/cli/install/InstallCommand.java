@@ -109,14 +109,14 @@ public final class InstallCommand extends Subcommand {
         if (Stream.of(image, replicas, shard, tenantsOnly, runFlags).anyMatch(flag -> flag != null)) {
             throw new Failure("--crds-only installs no controller. Remove it or the controller's flags");
         }
-        byte[] yaml = BundledFiles.read(getClass(), BundledFiles.CRD);
+        String yaml = BundledFiles.read(getClass(), BundledFiles.CRD);
         if (export) {
-            terminal.raw(new String(yaml, UTF_8));
+            terminal.raw(yaml);
             return;
         }
         try (ClusterClient cluster = invocation.connect()) {
-            new Installer(cluster, terminal)
-                    .apply(List.of(Manifest.of((ObjectNode) YamlReader.read(BundledFiles.CRD, yaml))));
+            Manifest crd = Manifest.of((ObjectNode) YamlReader.read(BundledFiles.CRD, yaml.getBytes(UTF_8)));
+            new Installer(cluster, terminal).apply(List.of(crd));
         }
     }
 
@@ -128,19 +128,17 @@ public final class InstallCommand extends Subcommand {
             boolean wasTenantsOnly = installer.checkExistingRoles();
             values.putIfAbsent("tenantsOnly", values.booleanNode(wasTenantsOnly));
             Optional<ObjectNode> running = cluster.api().find(Installer.DEPLOYMENTS.path(cluster.namespace(), name));
-            running.ifPresentOrElse(
-                    same -> InstallManifests.valuesOf(requireSameCluster(same)).forEachEntry(values::putIfAbsent),
-                    () -> installer
-                            .anyShard()
-                            .map(this::requireSameCluster)
-                            .ifPresent(other -> values.putIfAbsent(
-                                    "image", InstallManifests.valuesOf(other).path("image"))));
+            if (running.isPresent()) {
+                installedValues(running.get()).forEachEntry(values::putIfAbsent);
+            } else {
+                installer
+                        .anyShard()
+                        .map(this::installedValues)
+                        .ifPresent(other -> values.putIfAbsent("image", other.path("image")));
+            }
             // Only a new namespace is labelled as restricted. In an existing one, that could block other Pods.
-            values.put(
-                    "createNamespace",
-                    cluster.api()
-                            .find(ApiResource.NAMESPACES.path("", cluster.namespace()))
-                            .isEmpty());
+            String namespace = ApiResource.NAMESPACES.path("", cluster.namespace());
+            values.put("createNamespace", cluster.api().find(namespace).isEmpty());
             installer.apply(InstallManifests.render(cluster.namespace(), values));
             if (values.path("tenantsOnly").asBoolean(false)) {
                 installer.unbindClusterAdmin();
@@ -149,16 +147,17 @@ public final class InstallCommand extends Subcommand {
         terminal.message("Follow it with kubectl rollout status -n " + invocation.namespace() + " deployment/" + name);
     }
 
-    /** Returns the Deployment, and fails if it was installed with another cluster name. */
-    private ObjectNode requireSameCluster(ObjectNode deployment) {
-        String named = Json.text(InstallManifests.valuesOf(deployment), "clusterName");
+    /** Fails if the Deployment was installed with another cluster name. */
+    private ObjectNode installedValues(ObjectNode deployment) {
+        ObjectNode values = InstallManifests.valuesOf(deployment);
+        String named = Json.text(values, "clusterName");
         if (!named.isEmpty() && !named.equals(clusterName)) {
             throw new Failure("this cluster is installed as " + named
-                    + ", and another name would start another folder on"
-                    + " the state branch. Check --context, or delete the Deployment "
-                    + Json.text(deployment, "metadata", "name") + " to rename it");
+                    + ", and another name would start another folder on the state branch."
+                    + " Check --context, or delete the Deployment " + Json.text(deployment, "metadata", "name")
+                    + " to rename it");
         }
-        return deployment;
+        return values;
     }
 
     private ObjectNode valuesFromFlags() {

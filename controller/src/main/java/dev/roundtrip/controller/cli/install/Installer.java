@@ -7,6 +7,7 @@ import dev.roundtrip.controller.cluster.Discovery;
 import dev.roundtrip.controller.cluster.ServedKinds;
 import dev.roundtrip.controller.health.Health;
 import dev.roundtrip.controller.health.HealthRules;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.controller.user.ClusterClient;
 import dev.roundtrip.controller.user.Failure;
 import dev.roundtrip.renderer.manifest.Json;
@@ -37,7 +38,7 @@ record Installer(ClusterClient cluster, Terminal terminal) {
         if (binding == null) {
             return false;
         }
-        String release = Json.text(binding, "metadata", "annotations", "meta.helm.sh/release-name");
+        String release = ObjectMeta.annotation(binding, "meta.helm.sh/release-name");
         if (!release.isEmpty()) {
             throw new Failure("Roundtrip is installed as the Helm release " + release + ". Use helm upgrade");
         }

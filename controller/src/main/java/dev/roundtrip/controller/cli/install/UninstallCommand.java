@@ -38,14 +38,14 @@ public final class UninstallCommand extends Subcommand {
             Uninstaller.Result result = new Uninstaller(
                             new ClusterClient(cluster.api(), home), timeout, terminal::line, terminal::progress)
                     .run();
-            result.elsewhere()
-                    .forEach(controller -> terminal.warning("the controller " + controller
-                            + " seems to be running outside the cluster. It has nothing left to do: stop it there"));
-            result.otherReleases()
-                    .forEach(
-                            release -> terminal.warning(
-                                    "the Helm release " + release
-                                            + " includes Roundtrip. Take it out of that chart, or the next helm upgrade brings it back"));
+            for (String controller : result.elsewhere()) {
+                terminal.warning("the controller " + controller
+                        + " seems to be running outside the cluster. It has nothing left to do: stop it there");
+            }
+            for (String release : result.otherReleases()) {
+                terminal.warning("the Helm release " + release
+                        + " includes Roundtrip. Take it out of that chart, or the next helm upgrade brings it back");
+            }
             terminal.line(
                     result.foundAny()
                             ? "Roundtrip is removed, and the apps are left as they run. Namespace " + home + " stays"

@@ -63,9 +63,4 @@ enum LogFormat {
                 .put("logger", event.getLoggerName())
                 .put("message", String.valueOf(event.getFormattedMessage())));
     }
-
-    @Override
-    public String toString() {
-        return name().toLowerCase(Locale.ROOT);
-    }
 }

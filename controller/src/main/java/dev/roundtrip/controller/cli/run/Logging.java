@@ -10,7 +10,6 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.UnsynchronizedAppenderBase;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import java.io.PrintStream;
-import java.util.Locale;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -23,12 +22,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
         DEBUG,
         INFO,
         WARN,
-        ERROR;
-
-        @Override
-        public String toString() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        ERROR
     }
 
     @Override

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.YamlWriter;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import tools.jackson.core.util.DefaultIndenter;
@@ -76,10 +75,5 @@ public enum OutputFormat {
                         .matcher(json)
                         .replaceAll(match ->
                                 "\\\\u%04x".formatted((int) match.group().charAt(0))) + "\n";
-    }
-
-    @Override
-    public String toString() {
-        return name().toLowerCase(Locale.ROOT);
     }
 }
