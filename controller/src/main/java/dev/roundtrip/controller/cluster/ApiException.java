@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
@@ -17,35 +18,29 @@ public final class ApiException extends RuntimeException {
     public record Cause(String type, String field, String message) {}
 
     private final int code;
-
     private final List<Cause> causes;
     private boolean inDoubt;
 
-    private ApiException(int code, String message, List<Cause> causes) {
-        super(message);
+    private ApiException(int code, String message, List<Cause> causes, @Nullable Throwable cause) {
+        super(message, cause);
         this.code = code;
-
         this.causes = causes;
     }
 
     static ApiException unreachable(String server, Throwable cause) {
         String why = Transport.describe(cause);
-        ApiException failure =
-                new ApiException(0, "no answer from the API server at " + server + ": " + why, List.of());
-        failure.initCause(cause);
-        return failure;
+        return new ApiException(0, "no answer from the API server at " + server + ": " + why, List.of(), cause);
     }
 
     /** No request was sent, because no credential could be obtained. */
     static ApiException noLogin(KubeconfigException cause) {
-        ApiException failure = new ApiException(401, String.valueOf(cause.getMessage()), List.of());
-        failure.initCause(cause);
-        return failure;
+        return new ApiException(401, String.valueOf(cause.getMessage()), List.of(), cause);
     }
 
     /** A validation error for a write that the API server would accept and then not carry out. */
     public static ApiException invalid(String field, String message) {
-        return new ApiException(422, field + ": " + message, List.of(new Cause("FieldValueInvalid", field, message)));
+        List<Cause> causes = List.of(new Cause("FieldValueInvalid", field, message));
+        return new ApiException(422, field + ": " + message, causes, null);
     }
 
     static ApiException of(int code, byte[] body) {
@@ -61,17 +56,16 @@ public final class ApiException extends RuntimeException {
     }
 
     public static ApiException of(int code, String text) {
-        return new ApiException(code, "HTTP " + code + (text.isEmpty() ? "" : ": " + text), List.of());
+        return new ApiException(code, "HTTP " + code + (text.isEmpty() ? "" : ": " + text), List.of(), null);
     }
 
     public static ApiException of(int code, JsonNode status) {
-        List<Cause> causes = status.path("details")
-                .path("causes")
+        List<Cause> causes = status.at("/details/causes")
                 .valueStream()
                 .map(cause ->
                         new Cause(Json.text(cause, "reason"), Json.text(cause, "field"), Json.text(cause, "message")))
                 .toList();
-        return new ApiException(code, Json.text(status, "message"), causes);
+        return new ApiException(code, Json.text(status, "message"), causes, null);
     }
 
     /** The HTTP status, or 0 if the server did not answer. */

@@ -1,10 +1,7 @@
 package dev.roundtrip.controller.cluster;
 
 import dev.roundtrip.controller.concurrent.Slots;
-import dev.roundtrip.controller.kubeconfig.KubeconfigFiles;
-import dev.roundtrip.controller.kubeconfig.ProcessEnvironment;
 import dev.roundtrip.controller.kubeconfig.ResolvedContext;
-import dev.roundtrip.controller.transport.Transport;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
 import java.net.URI;
@@ -13,7 +10,6 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.WebSocket;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
@@ -26,7 +22,6 @@ import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -60,12 +55,6 @@ public final class ApiServer implements AutoCloseable {
         this.address = connections.address();
         this.sender = sender;
         this.common = common;
-    }
-
-    /** Without a file, tries {@code KUBECONFIG}, then the home folder, then the Pod's service account. */
-    public static ApiServer connect(@Nullable Path kubeconfig, @Nullable String context) {
-        return connect(new KubeconfigFiles(kubeconfig, ProcessEnvironment.local(), Transport::exchange)
-                .resolve(context == null ? "" : context));
     }
 
     public static ApiServer connect(ResolvedContext access) {
@@ -220,12 +209,8 @@ public final class ApiServer implements AutoCloseable {
 
     /** A patch that shifts list items is not retried. After {@link ApiException#isInDoubt}, read and plan again. */
     public ObjectNode jsonPatch(String path, JsonNode operations) {
-        return send(
-                "PATCH",
-                path,
-                "application/json-patch+json",
-                Json.print(operations),
-                RetrySafety.isSafePatch(path, operations));
+        boolean repeatable = RetrySafety.isSafePatch(path, operations);
+        return send("PATCH", path, "application/json-patch+json", Json.print(operations), repeatable);
     }
 
     /**

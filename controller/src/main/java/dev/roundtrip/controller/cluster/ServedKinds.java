@@ -72,12 +72,10 @@ public final class ServedKinds {
     /** The kind at {@code apiVersion} if that is served, else at its preferred version. */
     public Optional<ApiResource> nearest(String group, String kind, String apiVersion) {
         List<ApiResource> served = versions.getOrDefault(new GroupKind(group, kind), List.of());
-        for (ApiResource resource : served) {
-            if (resource.apiVersion().equals(apiVersion)) {
-                return Optional.of(resource);
-            }
-        }
-        return served.stream().findFirst();
+        return served.stream()
+                .filter(resource -> resource.apiVersion().equals(apiVersion))
+                .findFirst()
+                .or(() -> served.stream().findFirst());
     }
 
     /** @throws ApiException if kinds may be missing, because the server was starting */

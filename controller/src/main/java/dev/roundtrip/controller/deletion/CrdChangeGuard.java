@@ -11,14 +11,12 @@ import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** Checks whether a new CustomResourceDefinition would drop a field or a version that stored objects use. */
-public final class CrdChangeGuard {
-    private final ApiServer api;
-
-    /** @param api the GitSync's own identity, because the result can name other teams' objects */
-    public CrdChangeGuard(ApiServer api) {
-        this.api = api;
-    }
+/**
+ * Checks whether a new CustomResourceDefinition would drop a field or a version that stored objects use.
+ *
+ * @param api the GitSync's own identity, because the result can name other teams' objects
+ */
+public record CrdChangeGuard(ApiServer api) {
 
     /** Why the change needs approval, if it does. */
     public Optional<String> lossFrom(JsonNode installed, JsonNode wanted) {

@@ -17,6 +17,7 @@ import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,8 +38,10 @@ import tools.jackson.databind.node.ObjectNode;
  * Checks whether a deletion would destroy data, directly or through garbage collection. Prunes, replacements, teardowns
  * and hook clean-ups all pass through it. The annotation {@code roundtrip.dev/prune: "true"} allows the loss of an
  * object and of all that it owns, except for objects that are protected themselves.
+ *
+ * @param cloudMayGo whether deleting cloud resources is allowed
  */
-public final class DeletionGuard {
+public record DeletionGuard(ClusterReader reader, boolean cloudMayGo) {
     /**
      * @param declared what Git last declared for it, or null for a hook
      * @param generated whether a chart generated one of its values
@@ -49,15 +52,6 @@ public final class DeletionGuard {
 
     private static final int LISTS_AT_ONCE = 8;
     private static final int LISTED = 10;
-
-    private final ClusterReader reader;
-    private final boolean cloudMayGo;
-
-    /** @param cloudMayGo whether deleting cloud resources is allowed */
-    public DeletionGuard(ClusterReader reader, boolean cloudMayGo) {
-        this.reader = reader;
-        this.cloudMayGo = cloudMayGo;
-    }
 
     /** @param approved whether the loss of data has been approved */
     public Optional<PruneVerdict> objection(Subject subject, boolean approved) {
@@ -98,7 +92,8 @@ public final class DeletionGuard {
         for (ObjectNode dependent : owned(deletable.values(), missingRights)) {
             ObjectKey key = ObjectKey.of(dependent);
             boolean kept = isProtected(dependent, staying);
-            if (deletable.containsKey(ObjectMeta.uid(dependent)) || !(kept || isData(dependent))) {
+            boolean guarded = kept || (!PruneGuard.allowsDataLoss(dependent) && isData(dependent));
+            if (deletable.containsKey(ObjectMeta.uid(dependent)) || !guarded) {
                 continue;
             }
             OwnerChains.Owners owners = chains.of(dependent);
@@ -117,15 +112,12 @@ public final class DeletionGuard {
         losses.forEach((owner, keys) -> objections.putIfAbsent(
                 owner, new PruneVerdict(Kind.DATA, Listing.of(keys, LISTED) + " would be deleted with it")));
         // Operators make custom resources the owners of data, so a missing permission blocks no built-in kind.
-        missingRights.stream()
-                .sorted()
-                .findFirst()
-                .ifPresent(right -> deletable.values().stream()
-                        .filter(key -> !BuiltInKinds.has(key) && !consented.contains(key))
-                        .forEach(key -> objections.putIfAbsent(
-                                key,
-                                new PruneVerdict(
-                                        Kind.DATA, "it may own data, and Roundtrip is not allowed to " + right))));
+        if (!missingRights.isEmpty()) {
+            String why = "it may own data, and Roundtrip is not allowed to " + Collections.min(missingRights);
+            deletable.values().stream()
+                    .filter(key -> !BuiltInKinds.has(key) && !consented.contains(key))
+                    .forEach(key -> objections.putIfAbsent(key, new PruneVerdict(Kind.DATA, why)));
+        }
         return objections;
     }
 
@@ -207,13 +199,9 @@ public final class DeletionGuard {
 
     private boolean isData(JsonNode metadata) {
         if (ObjectKey.of(metadata).isSecret()) {
-            return !PruneGuard.allowsDataLoss(metadata)
-                    && metadata.at("/metadata/annotations").has(MetadataKeys.SYNC)
-                    && !DataRules.isRegenerated(metadata);
+            return metadata.at("/metadata/annotations").has(MetadataKeys.SYNC) && !DataRules.isRegenerated(metadata);
         }
-        return !PruneGuard.allowsDataLoss(metadata)
-                && !(cloudMayGo && isCloud(metadata))
-                && !DataRules.isEphemeral(metadata);
+        return !(cloudMayGo && isCloud(metadata)) && !DataRules.isEphemeral(metadata);
     }
 
     private static boolean isCloud(ApiResource resource) {

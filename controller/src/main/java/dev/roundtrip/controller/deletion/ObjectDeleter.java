@@ -9,16 +9,12 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Deletes an object that the {@link DeletionGuard} has checked, and never a newer object of the same name. */
-public final class ObjectDeleter {
-    private final ApiServer api;
-    private final String sync;
-
-    /** @param sync the GitSync that deletes, as {@code namespace/name} */
-    public ObjectDeleter(ApiServer api, String sync) {
-        this.api = api;
-        this.sync = sync;
-    }
+/**
+ * Deletes an object that the {@link DeletionGuard} has checked, and never a newer object of the same name.
+ *
+ * @param sync the GitSync that deletes, as {@code namespace/name}
+ */
+public record ObjectDeleter(ApiServer api, String sync) {
 
     /** @throws ApiException a conflict if the object is no longer the one that was checked */
     public void delete(String path, Manifest live) {

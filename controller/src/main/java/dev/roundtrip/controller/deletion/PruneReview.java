@@ -29,8 +29,12 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads what a {@link PrunePlan} needs from the cluster, for a deploy, a teardown or {@code roundtrip diff}. */
-public final class PruneReview {
+/**
+ * Reads what a {@link PrunePlan} needs from the cluster, for a deploy, a teardown or {@code roundtrip diff}.
+ *
+ * @param declared the objects that Git still declares
+ */
+public record PruneReview(ClusterReader reader, DeletionGuard guard, Approvals approvals, Set<ObjectKey> declared) {
     /**
      * @param protection why no approval can delete it, if that is so
      * @param heldBack whether an earlier deploy did not prune it
@@ -48,19 +52,6 @@ public final class PruneReview {
         ROLLING_OUT
     }
 
-    private final ClusterReader reader;
-    private final DeletionGuard guard;
-    private final Approvals approvals;
-    private final Set<ObjectKey> declared;
-
-    /** @param declared the objects that Git still declares */
-    public PruneReview(ClusterReader reader, DeletionGuard guard, Approvals approvals, Set<ObjectKey> declared) {
-        this.reader = reader;
-        this.guard = guard;
-        this.approvals = approvals;
-        this.declared = declared;
-    }
-
     /** The object count that a prune's size is compared with, or empty if {@code allowEmpty} waives approval. */
     public static OptionalInt baseline(GitSync sync, Approvals approvals) {
         return sync.spec().allowEmpty() && approvals.baseline().byCommit()
@@ -72,11 +63,9 @@ public final class PruneReview {
         SourceSpec source = sync.spec().source();
         String path = RenderRequest.normalised(source.path());
         JsonNode spec = sync.spec().toJson();
-        return new Approvals.Spec(
-                Digests.of(List.of(
-                        RepositoryUrl.identity(source.url()), path, sync.targetNamespace(), sync.releaseName())),
-                Digests.of(List.of(
-                        source.describeRef(), Json.print(spec.path("helm")), Json.print(spec.path("kustomize")))));
+        var origin = List.of(RepositoryUrl.identity(source.url()), path, sync.targetNamespace(), sync.releaseName());
+        var inputs = List.of(source.describeRef(), Json.print(spec.path("helm")), Json.print(spec.path("kustomize")));
+        return new Approvals.Spec(Digests.of(origin), Digests.of(inputs));
     }
 
     public PrunePlan plan(List<Dropped> dropped, OptionalInt baseline, Pods rollouts) {
@@ -90,12 +79,10 @@ public final class PruneReview {
         }
         RunningPods pods = new RunningPods(reader, byUid);
         if (rollouts != Pods.IGNORED) {
-            pods.read(
-                    byUid.values().stream()
-                            .filter(key -> !held.containsKey(key))
-                            .toList(),
-                    rollouts == Pods.ROLLING_OUT,
-                    Instant.now());
+            List<ObjectKey> toGo = byUid.values().stream()
+                    .filter(key -> !held.containsKey(key))
+                    .toList();
+            pods.read(toGo, rollouts == Pods.ROLLING_OUT, Instant.now());
         }
         NestedGitSyncs nested = new NestedGitSyncs(reader);
         List<PruneCandidate> candidates = new ArrayList<>();

@@ -1,6 +1,6 @@
 package dev.roundtrip.controller.health;
 
-import java.util.Locale;
+import dev.roundtrip.controller.api.json.EnumSpelling;
 
 /**
  * The health of an object, as in kstatus, except that a Job must finish and a failed Pod is degraded.
@@ -16,7 +16,7 @@ public record Health(State state, String message) {
 
         @Override
         public String toString() {
-            return name().charAt(0) + name().substring(1).toLowerCase(Locale.ROOT);
+            return EnumSpelling.of(this);
         }
     }
 

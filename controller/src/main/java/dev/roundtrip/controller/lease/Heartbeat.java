@@ -1,7 +1,7 @@
 package dev.roundtrip.controller.lease;
 
 import dev.roundtrip.controller.cluster.ApiResource;
-import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.controller.plan.diff.ObjectMeta;
 import dev.roundtrip.renderer.manifest.Json;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,10 +28,6 @@ public record Heartbeat(ObjectNode object) {
         return Lease.nameFor(shard) + ".heartbeat";
     }
 
-    static Heartbeat unwritten(String name) {
-        return new Heartbeat(Lease.unwritten(name).object());
-    }
-
     public String name() {
         return lease().name();
     }
@@ -48,8 +44,7 @@ public record Heartbeat(ObjectNode object) {
 
     /** Uses the time in managedFields, which the API server sets, so clock skew elsewhere does not matter. */
     public Duration age(Instant serverTime) {
-        Instant written = object.at("/metadata/managedFields")
-                .valueStream()
+        Instant written = ObjectMeta.managedFields(object)
                 .filter(entry -> entry.at("/fieldsV1/f:spec").has("f:renewTime") && entry.hasNonNull("time"))
                 .map(entry -> Instant.parse(Json.text(entry, "time")))
                 .max(Comparator.naturalOrder())
@@ -57,23 +52,15 @@ public record Heartbeat(ObjectNode object) {
         return written.isAfter(serverTime) ? Duration.ZERO : Duration.between(written, serverTime);
     }
 
-    boolean isOf(String identity) {
-        return lease().holder().equals(identity);
-    }
-
     /** @param identity empty to report that the controller has stopped */
-    Heartbeat renewedBy(String identity, Instant now) {
-        ObjectNode next = object.deepCopy();
+    static Lease renewed(Lease last, String identity, Instant now) {
+        ObjectNode next = last.object().deepCopy();
         next.withObjectProperty("metadata").withObjectProperty("labels").put(LABEL, "true");
         next.withObjectProperty("spec")
                 .put("holderIdentity", identity)
                 .put("renewTime", Lease.MICRO_TIME.format(now))
                 .put("leaseDurationSeconds", DURATION.toSeconds());
-        return new Heartbeat(next);
-    }
-
-    Heartbeat write(ApiServer api, String namespace) {
-        return new Heartbeat(lease().write(api, namespace).object());
+        return new Lease(next);
     }
 
     private Lease lease() {

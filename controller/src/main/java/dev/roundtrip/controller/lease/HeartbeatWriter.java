@@ -30,7 +30,7 @@ public final class HeartbeatWriter {
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("heartbeat").factory());
 
-    private @Nullable Heartbeat written;
+    private @Nullable Lease written;
     private volatile boolean ended;
     private boolean failing;
     private boolean forbidden;
@@ -91,29 +91,27 @@ public final class HeartbeatWriter {
     }
 
     private void renew() {
-        Heartbeat last = written != null ? written : find();
-        written = ApiException.unless(ApiException::isConflict, () -> renewed(last))
-                .orElseGet(() -> renewed(find()));
+        Lease last = written != null ? written : find();
+        written = ApiException.unless(ApiException::isConflict, () -> write(last, identity))
+                .orElseGet(() -> write(find(), identity));
     }
 
-    private Heartbeat renewed(Heartbeat last) {
-        return last.renewedBy(identity, Instant.now()).write(api, namespace);
+    private Lease write(Lease last, String holder) {
+        return Heartbeat.renewed(last, holder, Instant.now()).write(api, namespace);
     }
 
     private void writeEnd() {
         try {
-            Heartbeat last = find();
-            if (last.isOf(identity)) {
-                last.renewedBy("", Instant.now()).write(api, namespace);
+            Lease last = find();
+            if (last.holder().equals(identity)) {
+                write(last, "");
             }
         } catch (ApiException e) {
             LOG.debug("Lease {} is left to run out: {}", name, e.text());
         }
     }
 
-    private Heartbeat find() {
-        return api.find(Heartbeat.RESOURCE.path(namespace, name))
-                .map(Heartbeat::new)
-                .orElseGet(() -> Heartbeat.unwritten(name));
+    private Lease find() {
+        return Lease.find(api, namespace, name).orElseGet(() -> Lease.unwritten(name));
     }
 }

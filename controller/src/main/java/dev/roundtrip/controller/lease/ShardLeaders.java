@@ -72,11 +72,8 @@ public final class ShardLeaders {
     private void list() {
         listedAt = System.nanoTime();
         List<Lease> found = new ArrayList<>();
-        api.list(
-                Lease.RESOURCE,
-                self.namespace(),
-                "labelSelector=" + ApiServer.encode(Lease.LABEL),
-                object -> found.add(new Lease(object)));
+        String selector = "labelSelector=" + ApiServer.encode(Lease.LABEL);
+        api.list(Lease.RESOURCE, self.namespace(), selector, object -> found.add(new Lease(object)));
         leases = found;
     }
 }

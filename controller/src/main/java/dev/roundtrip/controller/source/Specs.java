@@ -61,14 +61,7 @@ public final class Specs {
     private Specs() {}
 
     public static List<ParsedFieldRule> rules(GitSyncSpec spec) {
-        return spec.fields().stream()
-                .map(rule -> new ParsedFieldRule(
-                        rule.kind(),
-                        rule.name(),
-                        rule.fieldPath(),
-                        rule.manager(),
-                        ParsedFieldRule.Policy.valueOf(rule.policy().name())))
-                .toList();
+        return spec.fields().stream().map(ParsedFieldRule::of).toList();
     }
 
     public static List<ObjectRule> objectRules(List<FieldSelector> selectors) {

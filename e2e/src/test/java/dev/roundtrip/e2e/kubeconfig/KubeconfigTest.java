@@ -15,6 +15,7 @@ import dev.roundtrip.controller.kubeconfig.ProcessEnvironment;
 import dev.roundtrip.controller.kubeconfig.ResolvedContext;
 import dev.roundtrip.controller.transport.Transport;
 import dev.roundtrip.e2e.gitserver.ProxyServer;
+import dev.roundtrip.e2e.harness.ApiClients;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.git.net.ProxyUrl;
@@ -99,7 +100,7 @@ class KubeconfigTest {
     void theServerSeesWhatItSeesOfKubectl(@Nullable String cluster, @Nullable String user, String said) {
         Path file = kubeconfig(cluster, user);
 
-        try (ApiServer api = ApiServer.connect(file, null)) {
+        try (ApiServer api = ApiClients.connect(file)) {
             assertThat(said(api)).isEqualTo(said).isEqualTo(saidByKubectl(file.toString()));
             Path elsewhere = Folders.write(folder.resolve("elsewhere/" + file.getFileName()), api.kubeconfig());
             assertThat(saidByKubectl(elsewhere.toString()))
@@ -140,7 +141,7 @@ class KubeconfigTest {
         String path = "/" + UUID.randomUUID();
 
         assertThatThrownBy(() -> {
-                    try (ApiServer api = ApiServer.connect(file, null)) {
+                    try (ApiServer api = ApiClients.connect(file)) {
                         api.get(path);
                     }
                 })
@@ -169,7 +170,7 @@ class KubeconfigTest {
         String info = Files.readString(Path.of(notes + ".json"));
         Files.delete(notes);
 
-        try (ApiServer api = ApiServer.connect(file, null)) {
+        try (ApiServer api = ApiClients.connect(file)) {
             assertThat(notes).as("loading runs nothing").doesNotExist();
             assertThat(said(api)).isEqualTo(said).endsWith("Bearer right");
         }
@@ -189,7 +190,7 @@ class KubeconfigTest {
         Path file = kubeconfig(
                 null, "exec: {apiVersion: V1, interactiveMode: Never, command: bin/queued, args: [" + queue + "]}");
 
-        try (ApiServer api = ApiServer.connect(file, null)) {
+        try (ApiServer api = ApiClients.connect(file)) {
             assertThat(said(api)).isEqualTo("/echo Bearer first");
             Parallel.forEach(
                     IntStream.range(0, 8).boxed().toList(),
@@ -206,7 +207,7 @@ class KubeconfigTest {
     @Test
     void aRewrittenKubeconfigLendsNoOtherServersToken() throws IOException {
         Path file = kubeconfig(null, "token: stale");
-        try (ApiServer api = ApiServer.connect(file, null)) {
+        try (ApiServer api = ApiClients.connect(file)) {
             Files.write(file, Files.readAllBytes(kubeconfig("server: 'https://localhost:PORT'", "token: others")));
             assertThatThrownBy(() -> said(api)).hasMessageContaining("401");
 
@@ -227,7 +228,7 @@ class KubeconfigTest {
                 yaml.getBytes(UTF_16),
                 ("---\n" + yaml + "---\ncurrent-context: other\n").getBytes(UTF_8))) {
             Files.write(file, form);
-            try (ApiServer api = ApiServer.connect(file, null)) {
+            try (ApiServer api = ApiClients.connect(file)) {
                 assertThat(said(api)).isEqualTo("/echo Bearer t").isEqualTo(saidByKubectl(file.toString()));
             }
         }
@@ -250,7 +251,7 @@ class KubeconfigTest {
     void aServersPathComesBeforeEveryRequest() {
         Path file = kubeconfig(
                 "server: 'https://127.0.0.1:PORT/k8s/clusters/c-1/', certificate-authority: ca.crt", "token: t");
-        try (ApiServer api = ApiServer.connect(file, null)) {
+        try (ApiServer api = ApiClients.connect(file)) {
             assertThat(said(api)).isEqualTo("/k8s/clusters/c-1/echo Bearer t");
             assertThat(api.kubeconfig()).contains("/k8s/clusters/c-1");
         }
@@ -292,7 +293,7 @@ class KubeconfigTest {
     @Test
     void aRedirectTakesNoTokenToAnotherHost() {
         Path file = kubeconfig("server: 'https://127.0.0.1:PORT', insecure-skip-tls-verify: true", "token: t");
-        try (ApiServer api = ApiServer.connect(file, null)) {
+        try (ApiServer api = ApiClients.connect(file)) {
             assertThat(Json.text(api.get("/moved"), "said")).startsWith("/echo").doesNotContain("Bearer");
         }
     }
@@ -325,7 +326,7 @@ class KubeconfigTest {
         try (Issuer issuer = new Issuer(echo.tls)) {
             issuer.givesExpiredTokens = true;
             Path file = kubeconfig(null, issuer.user(folder.resolve("ca.crt"), ""));
-            try (ApiServer api = ApiServer.connect(file, null)) {
+            try (ApiServer api = ApiClients.connect(file)) {
                 assertThat(said(api)).endsWith(issuer.latest());
                 assertThat(saidByKubectl(file.toString())).endsWith(issuer.latest());
                 assertThat(said(api)).endsWith(issuer.latest());
@@ -350,7 +351,7 @@ class KubeconfigTest {
         try (Issuer issuer = new Issuer(echo.tls)) {
             Path file = kubeconfig(
                     null, issuer.user(folder.resolve("ca.crt"), Issuer.EXPIRED).replace(good, bad));
-            try (ApiServer api = ApiServer.connect(file, null)) {
+            try (ApiServer api = ApiClients.connect(file)) {
                 assertThatThrownBy(() -> said(api)).hasMessageContaining(words).hasMessageNotContaining("hunter2");
             }
         }

@@ -6,13 +6,13 @@ import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.EtcdRestoreDetector;
 import dev.roundtrip.controller.cluster.watch.ObjectLister.Load;
 import dev.roundtrip.controller.concurrent.Backoff;
+import dev.roundtrip.controller.concurrent.InternalErrors;
 import dev.roundtrip.controller.concurrent.Scheduler;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.net.http.WebSocket;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
@@ -171,14 +171,10 @@ final class ListWatch {
         }
     }
 
-    /** An event may have reached only some listeners, so this forces a new list. The message could quote a Secret. */
+    /** An event may have reached only some listeners, so this forces a new list. */
     private ApiException internalError(Throwable error) {
         version = "";
-        String text = "Internal error, please report it: " + error.getClass().getName() + " at "
-                + Arrays.stream(error.getStackTrace())
-                        .limit(5)
-                        .map(String::valueOf)
-                        .collect(Collectors.joining(" < "));
+        String text = InternalErrors.describe(error);
         if (!(error instanceof CancellationException)) {
             LOG.error("The watch of {} is listed again. {}", resource.path(namespace), text);
         }

@@ -34,11 +34,12 @@ final class HashSuffixes {
     private static Optional<ObjectKey> stemOf(ObjectKey key) {
         int dash = key.name().lastIndexOf('-');
         boolean generated = key.isSecret() || key.is("", "ConfigMap") || key.is("batch", "Job");
-        return generated
-                        && dash > 0
-                        && HASH.matcher(key.name().substring(dash + 1)).matches()
-                ? Optional.of(new ObjectKey(
-                        key.group(), key.kind(), key.namespace(), key.name().substring(0, dash)))
-                : Optional.empty();
+        if (!generated
+                || dash <= 0
+                || !HASH.matcher(key.name().substring(dash + 1)).matches()) {
+            return Optional.empty();
+        }
+        return Optional.of(new ObjectKey(
+                key.group(), key.kind(), key.namespace(), key.name().substring(0, dash)));
     }
 }

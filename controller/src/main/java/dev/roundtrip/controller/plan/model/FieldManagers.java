@@ -5,8 +5,12 @@ import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.Comparator;
 import java.util.List;
 
-/** Gives each field manager a role by its name. Any name that {@link KnownManagers} does not list is an operator. */
-public final class FieldManagers {
+/**
+ * Gives each field manager a role by its name. Any name that {@link KnownManagers} does not list is an operator.
+ *
+ * @param alsoManual more names that count as people. They may contain {@code *}
+ */
+public record FieldManagers(List<String> alsoManual, String object, boolean hookRuns) {
     public static final String SELF = "roundtrip";
     public static final String UNKNOWN = "unknown";
 
@@ -21,19 +25,8 @@ public final class FieldManagers {
         OPERATOR
     }
 
-    private final List<String> alsoManual;
-    private final String object;
-    private final boolean hookRuns;
-
-    /** @param alsoManual more names that count as people. They may contain {@code *} */
     public FieldManagers(List<String> alsoManual) {
         this(List.copyOf(alsoManual), "", false);
-    }
-
-    private FieldManagers(List<String> alsoManual, String object, boolean hookRuns) {
-        this.alsoManual = alsoManual;
-        this.object = object;
-        this.hookRuns = hookRuns;
     }
 
     /** The roles on one object. A tool that people use may also be the operator of its own objects. */

@@ -1,5 +1,7 @@
 package dev.roundtrip.controller.plan.model;
 
+import dev.roundtrip.controller.api.spec.FieldRule;
+import dev.roundtrip.controller.api.spec.FieldRule.Policy;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Glob;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -9,13 +11,8 @@ import tools.jackson.databind.JsonNode;
 
 /** One entry of {@code spec.fields}. Kind, name and manager are globs. */
 public record ParsedFieldRule(String kind, String name, FieldPath path, String manager, Policy policy) {
-    public enum Policy {
-        /** Git only sets the initial value, whoever changes it later. */
-        KEEP,
-        /** Git always wins. */
-        REVERT,
-        /** Kept until Git's value changes. */
-        LATEST
+    public static ParsedFieldRule of(FieldRule rule) {
+        return new ParsedFieldRule(rule.kind(), rule.name(), rule.fieldPath(), rule.manager(), rule.policy());
     }
 
     boolean matches(ObjectKey key, FieldPath field, List<String> managerNames, JsonNode... objects) {

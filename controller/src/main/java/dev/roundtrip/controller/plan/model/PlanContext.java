@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan.model;
 
+import dev.roundtrip.controller.api.spec.FieldRule.Policy;
 import dev.roundtrip.controller.plan.model.FieldManagers.Role;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.ObjectKey;
@@ -28,7 +29,7 @@ public record PlanContext(
                 .findFirst();
     }
 
-    public ParsedFieldRule.@Nullable Policy policy(ObjectKey key, FieldPath path, String manager, JsonNode... objects) {
+    public @Nullable Policy policy(ObjectKey key, FieldPath path, String manager, JsonNode... objects) {
         return rule(key, path, manager, objects).map(ParsedFieldRule::policy).orElse(null);
     }
 

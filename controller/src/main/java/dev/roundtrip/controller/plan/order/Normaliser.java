@@ -10,10 +10,10 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -22,28 +22,21 @@ public final class Normaliser {
     /** @param fault why the manifest cannot be applied, or the empty string. It quotes no value */
     public record Result(Manifest manifest, List<String> notices, String fault) {}
 
-    private final ObjectNode object;
-    private final List<String> notices = new ArrayList<>();
-    private String error = "";
-
-    private Normaliser(ObjectNode object) {
-        this.object = object;
-    }
+    private Normaliser() {}
 
     /** @param namespace the default namespace. Empty for a cluster-scoped kind, which removes any namespace */
     public static Result normalise(Manifest rendered, String namespace) {
-        Normaliser normaliser = new Normaliser(rendered.tree());
-        normaliser.placeIn(namespace);
-        if (rendered.key().isSecret()) {
-            normaliser.foldStringData();
-        }
-        normaliser.foldDuplicates();
-        Manifest manifest = Manifest.of(normaliser.object);
-        return new Result(
-                manifest.equals(rendered) ? rendered : manifest, List.copyOf(normaliser.notices), normaliser.error);
+        ObjectNode object = rendered.tree();
+        Optional<String> inMetadata = placeIn(object, namespace);
+        Optional<String> inData = rendered.key().isSecret() ? foldStringData(object) : Optional.empty();
+        DuplicateItems.Result folded = DuplicateItems.fold(object, CloudKinds.isCustom(ObjectKey.of(object)));
+        Manifest manifest = Manifest.of(object);
+        String error = inData.or(() -> inMetadata).orElse(folded.fault());
+        return new Result(manifest.equals(rendered) ? rendered : manifest, folded.notices(), error);
     }
 
-    private void placeIn(String namespace) {
+    /** Returns what is wrong with the metadata, if anything. */
+    private static Optional<String> placeIn(ObjectNode object, String namespace) {
         ObjectNode metadata = object.withObjectProperty("metadata").remove(ObjectContent.SERVER_METADATA);
         if (namespace.isEmpty()) {
             metadata.remove("namespace");
@@ -53,26 +46,27 @@ public final class Normaliser {
         if (metadata.path("annotations") instanceof ObjectNode annotations) {
             annotations.remove(List.of(ObjectContent.LAST_APPLIED, MetadataKeys.SYNC));
         }
+        Optional<String> error = Optional.empty();
         for (String map : List.of("annotations", "labels")) {
             if (JsonValues.isBlank(metadata.path(map))) {
                 metadata.remove(map);
             } else if (!metadata.path(map).isObject()) {
-                error = ".metadata." + map + " is not a map: write it as key: value lines";
+                error = Optional.of(".metadata." + map + " is not a map: write it as key: value lines");
             }
         }
+        return error;
     }
 
     /** Applying stringData would leave the keys of data without an owner, so a key that Git drops would stay. */
-    private void foldStringData() {
+    private static Optional<String> foldStringData(ObjectNode object) {
         for (String map : List.of("data", "stringData")) {
             if (!JsonValues.isBlank(object.path(map)) && !object.path(map).isObject()) {
-                error = "." + map + " is not a map: write it as key: value lines";
-                return;
+                return Optional.of("." + map + " is not a map: write it as key: value lines");
             }
             for (Map.Entry<String, JsonNode> entry : object.path(map).properties()) {
                 if (!entry.getValue().isString() && !entry.getValue().isNull()) {
-                    error = "the value of " + FieldPath.of(map, entry.getKey()) + " is not a string: quote it";
-                    return;
+                    return Optional.of(
+                            "the value of " + FieldPath.of(map, entry.getKey()) + " is not a string: quote it");
                 }
             }
         }
@@ -88,11 +82,6 @@ public final class Normaliser {
         if (!data.isEmpty()) {
             object.set("data", data);
         }
-    }
-
-    private void foldDuplicates() {
-        DuplicateItems.Result folded = DuplicateItems.fold(object, CloudKinds.isCustom(ObjectKey.of(object)));
-        notices.addAll(folded.notices());
-        error = error.isEmpty() ? folded.fault() : error;
+        return Optional.empty();
     }
 }

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan.ownership;
 
+import dev.roundtrip.controller.api.spec.FieldRule.Policy;
 import dev.roundtrip.controller.health.CloudKinds;
 import dev.roundtrip.controller.plan.diff.Differ;
 import dev.roundtrip.controller.plan.diff.JsonChange;
@@ -15,7 +16,6 @@ import dev.roundtrip.controller.plan.model.FieldOwner;
 import dev.roundtrip.controller.plan.model.KeptField;
 import dev.roundtrip.controller.plan.model.KeptField.Reason;
 import dev.roundtrip.controller.plan.model.ObjectState;
-import dev.roundtrip.controller.plan.model.ParsedFieldRule;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.controller.plan.model.Safeguard;
 import dev.roundtrip.controller.plan.model.SpecialFields;
@@ -25,7 +25,6 @@ import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import java.util.List;
-import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -71,17 +70,11 @@ final class Adoption {
         this.editor = new StateEditor(start, declared, content, declared);
     }
 
-    /** @param earlier the state of the same object under another manifest or mode */
-    static ObjectState of(@Nullable ObjectState earlier, Manifest target, ObjectNode live, PlanContext context) {
-        return of(earlier, target, live, context, true);
-    }
-
-    /** For an object whose checkpoint has not been lost. */
-    static ObjectState trustingManagedFields(Manifest target, ObjectNode live, PlanContext context) {
-        return of(null, target, live, context, false);
-    }
-
-    private static ObjectState of(
+    /**
+     * @param earlier the state of the same object under another manifest or mode
+     * @param checkpointMayBeLost false if there is no lost history, so that managedFields can be trusted
+     */
+    static ObjectState of(
             @Nullable ObjectState earlier,
             Manifest target,
             ObjectNode live,
@@ -129,26 +122,6 @@ final class Adoption {
         changes.stream().filter(change -> deployed.test(change.path())).forEach(adoption::classify);
         changes.forEach(adoption::countBlankAsDrift);
         return adoption.editor.result();
-    }
-
-    /** The fields that an earlier deployer declared and Git does not. The first apply removes them. */
-    static List<FieldPath> superseded(Manifest target, ObjectNode live, PlanContext context) {
-        return leftovers(target, live, context, DeployerLeftovers::isDifference);
-    }
-
-    /** The earlier deployer's tracking labels and annotations. They are removed too, but not shown as a difference. */
-    static List<FieldPath> bookkeeping(Manifest target, ObjectNode live, PlanContext context) {
-        return leftovers(target, live, context, DeployerLeftovers::isBookkeeping);
-    }
-
-    private static List<FieldPath> leftovers(
-            Manifest target, ObjectNode live, PlanContext context, BiPredicate<DeployerLeftovers, JsonChange> which) {
-        DeployerLeftovers leftovers =
-                new DeployerLeftovers(target.tree(), live, new ManagedFields(live), context.managers());
-        return Differ.diff(target.tree(), ObjectContent.of(live)).stream()
-                .filter(change -> which.test(leftovers, change))
-                .map(JsonChange::path)
-                .toList();
     }
 
     private void classify(JsonChange change) {
@@ -307,7 +280,7 @@ final class Adoption {
         } else if (role == Role.OPERATOR) {
             // Git never had this value, so the conflict remains until Git has the same value.
             editor.keep(new KeptField(path, owner.manager(), Reason.OPERATOR, change.after(), true, owner.applies()));
-        } else if (context.policy(key, path, owner.manager(), content) == ParsedFieldRule.Policy.KEEP) {
+        } else if (context.policy(key, path, owner.manager(), content) == Policy.KEEP) {
             keep(path, owner, Reason.RULE, change.before());
         } else if (hasUncertainAuthor(change, owner) && placeholder) {
             keep(path, FieldOwner.NOBODY, Reason.OPERATOR, change.before());

@@ -1,12 +1,12 @@
 package dev.roundtrip.controller.plan.ownership;
 
+import dev.roundtrip.controller.api.spec.FieldRule.Policy;
 import dev.roundtrip.controller.plan.diff.JsonTrees;
 import dev.roundtrip.controller.plan.model.Autoscaler;
 import dev.roundtrip.controller.plan.model.Drift;
 import dev.roundtrip.controller.plan.model.FieldOwner;
 import dev.roundtrip.controller.plan.model.KeptField;
 import dev.roundtrip.controller.plan.model.ObjectState;
-import dev.roundtrip.controller.plan.model.ParsedFieldRule;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.controller.plan.model.SpecialFields;
 import dev.roundtrip.renderer.manifest.FieldPath;
@@ -67,8 +67,7 @@ final class ApplyBody {
         Autoscaler autoscaler = context.autoscaler();
         return autoscaler != null
                 && SpecialFields.REPLICAS.isSameIn(merge.previous, merge.next)
-                && context.policy(key, SpecialFields.REPLICAS, autoscaler.name(), merge.values)
-                        != ParsedFieldRule.Policy.REVERT;
+                && context.policy(key, SpecialFields.REPLICAS, autoscaler.name(), merge.values) != Policy.REVERT;
     }
 
     /**

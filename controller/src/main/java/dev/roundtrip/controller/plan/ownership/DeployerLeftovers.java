@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.plan.ownership;
 
 import dev.roundtrip.controller.health.CloudKinds;
+import dev.roundtrip.controller.plan.diff.Differ;
 import dev.roundtrip.controller.plan.diff.JsonChange;
 import dev.roundtrip.controller.plan.diff.ObjectContent;
 import dev.roundtrip.controller.plan.diff.ObjectMeta;
@@ -8,19 +9,21 @@ import dev.roundtrip.controller.plan.model.BuiltInDefaults;
 import dev.roundtrip.controller.plan.model.FieldManagers;
 import dev.roundtrip.controller.plan.model.FieldOwner;
 import dev.roundtrip.controller.plan.model.KnownManagers;
+import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.controller.plan.model.SpecialFields;
 import dev.roundtrip.renderer.manifest.FieldPath;
 import dev.roundtrip.renderer.manifest.Json;
 import dev.roundtrip.renderer.manifest.ObjectKey;
 import dev.roundtrip.renderer.manifest.Step;
 import java.util.List;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /** Classifies the fields that another deployer set and Git does not declare. Adoption removes all of them. */
 final class DeployerLeftovers {
-
     private final JsonNode declared;
     private final JsonNode live;
     private final ManagedFields managedFields;
@@ -32,6 +35,16 @@ final class DeployerLeftovers {
         this.live = live;
         this.managedFields = managedFields;
         this.managers = managers;
+    }
+
+    /** @param which {@link #isDifference} or {@link #isBookkeeping} */
+    static Stream<FieldPath> find(
+            JsonNode declared, JsonNode live, PlanContext context, BiPredicate<DeployerLeftovers, JsonChange> which) {
+        DeployerLeftovers leftovers =
+                new DeployerLeftovers(declared, live, new ManagedFields(live), context.managers());
+        return Differ.diff(declared, ObjectContent.of(live)).stream()
+                .filter(change -> which.test(leftovers, change))
+                .map(JsonChange::path);
     }
 
     /** Whether removing it changes the app. Bookkeeping does not, nor does a default that the API server sets again. */

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan.ownership;
 
+import dev.roundtrip.controller.api.spec.FieldRule.Policy;
 import dev.roundtrip.controller.plan.diff.Differ;
 import dev.roundtrip.controller.plan.diff.JsonChange;
 import dev.roundtrip.controller.plan.diff.JsonValues;
@@ -12,7 +13,6 @@ import dev.roundtrip.controller.plan.model.FieldManagers.Role;
 import dev.roundtrip.controller.plan.model.KeptField;
 import dev.roundtrip.controller.plan.model.KeptField.Reason;
 import dev.roundtrip.controller.plan.model.ObjectState;
-import dev.roundtrip.controller.plan.model.ParsedFieldRule.Policy;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.controller.plan.model.Safeguard;
 import dev.roundtrip.controller.plan.model.SpecialFields;

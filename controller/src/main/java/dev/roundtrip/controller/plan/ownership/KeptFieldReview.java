@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan.ownership;
 
+import dev.roundtrip.controller.api.spec.FieldRule.Policy;
 import dev.roundtrip.controller.plan.diff.JsonValues;
 import dev.roundtrip.controller.plan.model.Autoscaler;
 import dev.roundtrip.controller.plan.model.Drift;
@@ -7,7 +8,6 @@ import dev.roundtrip.controller.plan.model.KeptField;
 import dev.roundtrip.controller.plan.model.KeptField.Reason;
 import dev.roundtrip.controller.plan.model.ObjectHold;
 import dev.roundtrip.controller.plan.model.ObjectState;
-import dev.roundtrip.controller.plan.model.ParsedFieldRule.Policy;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.controller.plan.model.Safeguard;
 import dev.roundtrip.controller.plan.model.SpecialFields;
@@ -156,16 +156,17 @@ public final class KeptFieldReview {
             revertToGit(kept);
         } else if (autoscaler != null) {
             String by = kept.manager().equals(Autoscaler.MANAGER) ? autoscaler.name() : kept.manager();
-            replace(kept, kept.agreeing(git).as(Reason.AUTOSCALER, by));
+            editor.kept.replace(kept, kept.agreeing(git).as(Reason.AUTOSCALER, by));
         } else if (policy == Policy.KEEP) {
-            replace(kept, kept.agreeing(git));
+            editor.kept.replace(kept, kept.agreeing(git));
         } else if (kept.is(Reason.AUTOSCALER) && git.isMissingNode()) {
-            replace(kept, kept.as(Reason.FOUND, kept.manager()));
+            editor.kept.replace(kept, kept.as(Reason.FOUND, kept.manager()));
         } else if (kept.is(Reason.RULE)
                 && !context.keepsManualEdits(state.key(), path, kept.manager(), seen, expected)) {
             Safeguard.of(state.key(), path, declared, expected)
                     .ifPresentOrElse(
-                            _ -> replace(kept, kept.as(Reason.SAFEGUARD, kept.manager())), () -> revertToGit(kept));
+                            _ -> editor.kept.replace(kept, kept.as(Reason.SAFEGUARD, kept.manager())),
+                            () -> revertToGit(kept));
         } else if (kept.is(Reason.AUTOSCALER) || changedDuringHold(kept, git)) {
             revertToGit(kept);
         }
@@ -193,9 +194,5 @@ public final class KeptFieldReview {
 
     private void revertToGit(KeptField kept) {
         editor.revertToGit(kept.path(), kept.manager());
-    }
-
-    private void replace(KeptField kept, KeptField with) {
-        editor.kept.replace(kept, with);
     }
 }

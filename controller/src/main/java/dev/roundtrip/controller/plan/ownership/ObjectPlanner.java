@@ -48,7 +48,7 @@ public final class ObjectPlanner {
     /** The state of an object that Roundtrip has not written, when it is first seen or gets a new manifest. */
     public static ObjectState adopt(
             @Nullable ObjectState earlier, Manifest target, ObjectNode live, PlanContext context) {
-        return KeptFieldReview.of(Adoption.of(earlier, target, live, context), context);
+        return KeptFieldReview.of(Adoption.of(earlier, target, live, context, true), context);
     }
 
     /**
@@ -59,7 +59,7 @@ public final class ObjectPlanner {
         if (!new ManagedFields(live).isCreatedBySelf()) {
             return adopt(null, target, live, context);
         }
-        ObjectState found = Adoption.trustingManagedFields(target, live, context);
+        ObjectState found = Adoption.of(null, target, live, context, false);
         boolean merges = WritePolicy.of(target) == WritePolicy.MERGE;
         Predicate<KeptField> manual =
                 kept -> !merges && kept.is(Reason.FOUND) && context.roleOf(kept.manager()) == FieldManagers.Role.MANUAL;
@@ -70,7 +70,7 @@ public final class ObjectPlanner {
 
     /** For a user who may not read the checkpoint. The checkpoint is not lost, so managedFields can be trusted. */
     public static ObjectState adoptWithoutCheckpoint(Manifest target, ObjectNode live, PlanContext context) {
-        return KeptFieldReview.of(Adoption.trustingManagedFields(target, live, context), context);
+        return KeptFieldReview.of(Adoption.of(null, target, live, context, false), context);
     }
 
     /** Resolves uncertain kept fields by what a restored checkpoint says about the same values. */
@@ -157,11 +157,13 @@ public final class ObjectPlanner {
                     ? Differ.diff(ObjectContent.of(state.declared().tree()), next).stream()
                             .filter(JsonChange::isRemoval)
                             .map(JsonChange::path)
-                    : Adoption.superseded(target, live, context).stream();
+                    : DeployerLeftovers.find(target.tree(), live, context, DeployerLeftovers::isDifference);
             leaving.filter(path -> !editor.isKept(path)).forEach(path -> JsonTrees.prune(content, path, next));
         }
         if (!state.applied()) {
-            Adoption.bookkeeping(target, live, context).forEach(path -> path.set(content, path.get(live)));
+            // The earlier deployer's labels and annotations are removed too, but not shown as a difference.
+            DeployerLeftovers.find(target.tree(), live, context, DeployerLeftovers::isBookkeeping)
+                    .forEach(path -> path.set(content, path.get(live)));
         }
         return content;
     }
@@ -192,7 +194,7 @@ public final class ObjectPlanner {
         boolean raced = live.path("metadata").path("managedFields").size() > 1;
         List<KeptField> kept = earlier != null
                 ? inherited(new KeptFieldMerge(earlier, target, context))
-                : raced ? Adoption.trustingManagedFields(target, live, context).kept() : List.of();
+                : raced ? Adoption.of(null, target, live, context, false).kept() : List.of();
         Manifest seen = Manifest.of(ObjectContent.of(live));
         return KeptFieldReview.of(new ObjectState(ObjectMeta.uid(live), target, seen, kept, List.of(), true), context);
     }

@@ -1,5 +1,6 @@
 package dev.roundtrip.controller.plan.ownership;
 
+import dev.roundtrip.controller.api.spec.FieldRule.Policy;
 import dev.roundtrip.controller.plan.diff.JsonChange;
 import dev.roundtrip.controller.plan.diff.JsonValues;
 import dev.roundtrip.controller.plan.diff.ListIdentity;
@@ -13,7 +14,6 @@ import dev.roundtrip.controller.plan.model.FieldOwner;
 import dev.roundtrip.controller.plan.model.KeptField;
 import dev.roundtrip.controller.plan.model.KeptField.Reason;
 import dev.roundtrip.controller.plan.model.ObjectState;
-import dev.roundtrip.controller.plan.model.ParsedFieldRule;
 import dev.roundtrip.controller.plan.model.PlanContext;
 import dev.roundtrip.controller.plan.model.SpecialFields;
 import dev.roundtrip.controller.plan.model.WritePolicy;
@@ -216,8 +216,7 @@ final class OwnershipRules {
 
     private Verdict applyFieldRules(JsonChange change, Verdict verdict) {
         if (verdict instanceof Keep keep
-                && context.policy(key, change.path(), keep.owner().manager(), before, after)
-                        == ParsedFieldRule.Policy.REVERT) {
+                && context.policy(key, change.path(), keep.owner().manager(), before, after) == Policy.REVERT) {
             return new Undo(keep.owner().manager(), keep.source());
         }
         String author = verdict instanceof Undo undo ? undo.author() : FieldManagers.UNKNOWN;

@@ -16,12 +16,11 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The managedFields entries that own something at or below one path of an object. */
-final class PathOwners {
+record PathOwners(List<Entry> entries) {
     static final PathOwners NONE = new PathOwners(List.of());
 
     /** @param key the name of {@code fields} in its parent */
-    private record Entry(
-            Party party, ObjectNode fields, @Nullable Entry parent, String key) {
+    record Entry(Party party, ObjectNode fields, @Nullable Entry parent, String key) {
         /** An entry can own a field of a list item without owning the item. */
         boolean ownsThePlace() {
             return fields.isEmpty() || fields.has(".");
@@ -44,12 +43,6 @@ final class PathOwners {
      * @param keyFields the fields that identify an item. Empty for a set, whose items are their own keys
      */
     record Items(List<String> keyFields, Map<JsonKey, PathOwners> byName) {}
-
-    private final List<Entry> entries;
-
-    private PathOwners(List<Entry> entries) {
-        this.entries = entries;
-    }
 
     /** {@link #release} edits {@code managedFields} in place. */
     static PathOwners of(JsonNode managedFields, Function<String, Party> parties) {

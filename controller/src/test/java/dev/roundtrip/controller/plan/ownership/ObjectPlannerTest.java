@@ -2,6 +2,7 @@ package dev.roundtrip.controller.plan.ownership;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.roundtrip.controller.api.spec.FieldRule.Policy;
 import dev.roundtrip.controller.plan.Tables;
 import dev.roundtrip.controller.plan.model.Autoscaler;
 import dev.roundtrip.controller.plan.model.ParsedFieldRule;
@@ -128,6 +129,6 @@ class ObjectPlannerTest {
                 rule.path("name").asString("*"),
                 rule.has("path") ? FieldPath.parse(Json.text(rule, "path")) : FieldPath.ROOT,
                 rule.path("manager").asString("*"),
-                ParsedFieldRule.Policy.valueOf(Json.text(rule, "policy")));
+                Policy.valueOf(Json.text(rule, "policy")));
     }
 }

@@ -18,6 +18,7 @@ import dev.roundtrip.controller.cluster.watch.ObjectEvent;
 import dev.roundtrip.controller.cluster.watch.Subscription;
 import dev.roundtrip.controller.cluster.watch.Watches;
 import dev.roundtrip.e2e.gitserver.PrivateAuthority;
+import dev.roundtrip.e2e.harness.ApiClients;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
@@ -39,7 +40,7 @@ class AggregatedVersionsIT {
     @SoloStory
     void itsKindIsReadAfreshAndTheClusterIsNotTakenForRestored(App app, Environment env) throws IOException {
         register(app, env);
-        ApiServer api = ApiServer.connect(env.cluster().controllerKubeconfig(), null);
+        ApiServer api = ApiClients.connect(env.cluster().controllerKubeconfig());
         env.onCleanup(api::close);
         eventually(() -> assertThat(api.find(GAUGES.path(""))).isPresent());
         List<String> heard = new CopyOnWriteArrayList<>();

@@ -13,6 +13,7 @@ import dev.roundtrip.controller.cluster.watch.Watches;
 import dev.roundtrip.controller.concurrent.Parallel;
 import dev.roundtrip.e2e.controlplane.AuditLog;
 import dev.roundtrip.e2e.controlplane.Throttle;
+import dev.roundtrip.e2e.harness.ApiClients;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
@@ -43,8 +44,8 @@ class ApiClientIT {
         Path inline = kubeconfig(env, folder.resolve("inline"), "token: expired");
         Path apart = kubeconfig(env, folder.resolve("apart"), "tokenFile: token");
         Folders.write(folder.resolve("token"), "expired");
-        try (ApiServer first = ApiServer.connect(inline, null);
-                ApiServer second = ApiServer.connect(apart, null)) {
+        try (ApiServer first = ApiClients.connect(inline);
+                ApiServer second = ApiClients.connect(apart)) {
             String token = reader(app);
             kubeconfig(env, inline, "token: " + token);
             Folders.write(folder.resolve("token"), token + "\n");
@@ -59,7 +60,7 @@ class ApiClientIT {
     @Story
     void aKubeconfigImpersonatesAsForKubectlButLendsATenantNothing(Environment env) throws IOException {
         Path kubeconfig = kubeconfig(env, env.folder().resolve("config"), "$0, as: auditor, as-groups: [a, b]");
-        try (ApiServer api = ApiServer.connect(kubeconfig, null)) {
+        try (ApiServer api = ApiClients.connect(kubeconfig)) {
             assertThat(identity(api, env)).isEqualTo("auditor [a, b, system:authenticated]");
             assertThat(identity(api.as("tenant"), env)).isEqualTo("tenant [system:authenticated]");
         }
@@ -88,7 +89,7 @@ class ApiClientIT {
         Map<App, Set<ObjectKey>> heard = new LinkedHashMap<>();
         List<App> apps = List.of(first, second, third);
         apps.forEach(app -> app.create(kind, Fixture.object(kind, "early", body)));
-        ApiServer api = ApiServer.connect(env.cluster().controllerKubeconfig(), null);
+        ApiServer api = ApiClients.connect(env.cluster().controllerKubeconfig());
         env.onCleanup(api::close);
         var watches = new Watches(1);
         for (App app : apps) {
@@ -117,7 +118,7 @@ class ApiClientIT {
     void aThrottledRequestIsSentAgain(App app, Environment env) throws IOException {
         Path kubeconfig = kubeconfig(env, env.folder().resolve("reader"), "token: " + reader(app));
         String name = env.uniqueName();
-        try (ApiServer api = ApiServer.connect(kubeconfig, null);
+        try (ApiServer api = ApiClients.connect(kubeconfig);
                 Throttle _ = Throttle.start(env.api(), name, "system:serviceaccount:" + app.namespace() + ":reader")) {
             eventually(() -> {
                 // This throws if any of them is refused for good.

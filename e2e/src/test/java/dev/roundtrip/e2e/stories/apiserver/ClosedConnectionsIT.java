@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.roundtrip.controller.cluster.ApiException;
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.e2e.harness.ApiClients;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
@@ -35,7 +36,7 @@ class ClosedConnectionsIT {
     @Story
     void aWriteWhoseAnswerIsLostHappensOnce(App app, Environment env) throws IOException {
         ResettingProxy proxy = new ResettingProxy(env);
-        ApiServer api = ApiServer.connect(proxy.kubeconfig(env.cluster().kubeconfig(), env.folder()), null);
+        ApiServer api = ApiClients.connect(proxy.kubeconfig(env.cluster().kubeconfig(), env.folder()));
         env.onCleanup(api::close);
         String all = CONFIG_MAPS.path(app.namespace());
         String path = CONFIG_MAPS.path(app.namespace(), "settings");

@@ -9,6 +9,7 @@ import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.watch.Subscription;
 import dev.roundtrip.controller.cluster.watch.Watches;
 import dev.roundtrip.e2e.gitserver.ProxyServer;
+import dev.roundtrip.e2e.harness.ApiClients;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
@@ -127,7 +128,7 @@ class KubeconfigIT {
     private static void assertWatches(App app, Path kubeconfig) {
         String name = kubeconfig.getFileName().toString();
         Set<String> heard = ConcurrentHashMap.newKeySet();
-        try (ApiServer api = ApiServer.connect(kubeconfig, null);
+        try (ApiServer api = ApiClients.connect(kubeconfig);
                 Subscription subscription = new Watches(1)
                         .subscribe(
                                 api,

@@ -11,6 +11,7 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.user.HeartbeatReader;
 import dev.roundtrip.controller.user.Liveness;
+import dev.roundtrip.e2e.harness.ApiClients;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
@@ -33,7 +34,7 @@ class HeartbeatIT {
 
     @Story
     void aShardThatIsMissingFrozenOrStoppedIsNotServing(App app, Environment env) {
-        ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null);
+        ApiServer api = ApiClients.connect(env.cluster().kubeconfig());
         env.onCleanup(api::close);
         ApiServer tenant = api.as("someone-with-no-role");
         app.deploy(configMap("settings", "1"));
@@ -73,7 +74,7 @@ class HeartbeatIT {
 
     @SoloStory
     void aControllerWithNoElectionIsMissedAfterAStopAndAfterAKill(App app, App unseen, Environment env) {
-        ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null);
+        ApiServer api = ApiClients.connect(env.cluster().kubeconfig());
         env.onCleanup(api::close);
         app.deploy(configMap("settings", "1"));
 
@@ -93,7 +94,7 @@ class HeartbeatIT {
 
     @Story
     void aFailOverShowsNoGap(App app, Environment env) {
-        ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null);
+        ApiServer api = ApiClients.connect(env.cluster().kubeconfig());
         env.onCleanup(api::close);
         app.deploy(configMap("settings", "1"));
         Shard shard = new Shard(env);

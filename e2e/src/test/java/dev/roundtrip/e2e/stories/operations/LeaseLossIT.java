@@ -9,6 +9,7 @@ import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.lease.LeaderElection;
 import dev.roundtrip.controller.lease.LeaseCandidate;
 import dev.roundtrip.e2e.controlplane.ControlPlane;
+import dev.roundtrip.e2e.harness.ApiClients;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
@@ -31,7 +32,7 @@ class LeaseLossIT {
     /** Runs in this JVM, because a real controller exits too soon to show that the fence alone blocks the writes. */
     @Story
     void noWritePassesTheFenceOnceTheLeaseIsLost(App app, Environment env) throws InterruptedException {
-        ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null);
+        ApiServer api = ApiClients.connect(env.cluster().kubeconfig());
         List<String> losses = new CopyOnWriteArrayList<>();
         var election = new LeaderElection(
                 api, new LeaseCandidate(app.namespace(), "fence", "me", "", Duration.ofMinutes(2)), losses::add);

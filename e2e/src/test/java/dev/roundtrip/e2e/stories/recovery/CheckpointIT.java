@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.checkpoint.CheckpointStore;
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.e2e.harness.ApiClients;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
@@ -68,7 +69,7 @@ class CheckpointIT {
 
         // While the loop is idle, a second reader finds the chunk missing, as a newly started controller would.
         app.barrier();
-        try (ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null)) {
+        try (ApiServer api = ApiClients.connect(env.cluster().kubeconfig())) {
             CheckpointStore reader = new CheckpointStore(
                     api, GitSync.read((ObjectNode) app.gitSync().get()));
             assertThat(reader.load().objects()).hasSize(3);

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.roundtrip.controller.cluster.ApiServer;
 import dev.roundtrip.controller.cluster.watch.Subscription;
 import dev.roundtrip.controller.cluster.watch.Watches;
+import dev.roundtrip.e2e.harness.ApiClients;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
@@ -108,7 +109,7 @@ class EtcdRestoreIT {
     /** A watch by a client that writes nothing, like the dashboard's. */
     private static Map<String, String> watch(Environment env, App app) {
         Map<String, String> releases = new ConcurrentHashMap<>();
-        ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null);
+        ApiServer api = ApiClients.connect(env.cluster().kubeconfig());
         env.onCleanup(api::close);
         Subscription subscription = new Watches()
                 .subscribe(

@@ -12,6 +12,7 @@ import dev.roundtrip.controller.api.GitSync;
 import dev.roundtrip.controller.checkpoint.CheckpointStore;
 import dev.roundtrip.controller.checkpoint.ObjectCheckpoint;
 import dev.roundtrip.controller.cluster.ApiServer;
+import dev.roundtrip.e2e.harness.ApiClients;
 import dev.roundtrip.e2e.harness.App;
 import dev.roundtrip.e2e.harness.Environment;
 import dev.roundtrip.e2e.harness.LongRun;
@@ -123,7 +124,7 @@ class RestartIT {
 
     /** Resets an object's checkpoint entry to how it was just before the first write. */
     private static void checkpointAsPending(App app, Environment env, Resource object) {
-        try (ApiServer api = ApiServer.connect(env.cluster().kubeconfig(), null)) {
+        try (ApiServer api = ApiClients.connect(env.cluster().kubeconfig())) {
             CheckpointStore store = new CheckpointStore(
                     api, GitSync.read((ObjectNode) app.gitSync().get()));
             ObjectCheckpoint known = store.load().objects().stream()
