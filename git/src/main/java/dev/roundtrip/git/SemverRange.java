@@ -14,20 +14,12 @@ import java.util.stream.Stream;
  * ranges instead, which lack commas and {@code !=}, match prereleases by another rule, and cannot hold a number as
  * large as a timestamp.
  */
-public final class SemverRange {
+public record SemverRange(String text, Predicate<Version> test) {
     private static final int MAX_LENGTH = 512;
     private static final Pattern HYPHEN_RANGE = Pattern.compile("(?<![^\\s,])([^\\s,]++)\\s++-\\s++([^\\s,]+)");
     private static final String PART = "(\\d++|[xX*])";
     private static final Pattern TERM = Pattern.compile("\\G[\\s,]*+(!=|>=|=>|<=|=<|~>|[=<>~^]|)\\s*+v?" + PART
             + "(?:\\." + PART + ")?(?:\\." + PART + ")?((?:[-+][0-9A-Za-z.+-]++)?)(?=[\\s,]|$)");
-
-    private final String text;
-    private final Predicate<Version> test;
-
-    private SemverRange(String text, Predicate<Version> test) {
-        this.text = text;
-        this.test = test;
-    }
 
     public static SemverRange parse(String range) throws GitException {
         if (range.length() > MAX_LENGTH) {

@@ -32,6 +32,12 @@ public interface Tree {
 
     byte[] read(Entry file) throws IOException;
 
+    /** Empty unless the path is a regular file. */
+    default Optional<byte[]> readFile(String path) throws IOException {
+        Optional<Entry> file = find(path).filter(entry -> entry.type() == Type.FILE);
+        return file.isEmpty() ? Optional.empty() : Optional.of(read(file.get()));
+    }
+
     /** The same files, for reads that cannot affect the render's result. A tree that tracks reads ignores these. */
     default Tree untracked() {
         return this;

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -70,7 +71,8 @@ class CheckoutTest extends StateBranchFixture {
                 second.stream().map(Samples::applied).toList(),
                 pruned,
                 List.of(),
-                null));
+                null,
+                Optional.empty()));
         stop();
 
         assertThat(server.git("show", "--name-status", "--format=", "state").lines())

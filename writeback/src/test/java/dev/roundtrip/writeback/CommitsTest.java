@@ -181,7 +181,8 @@ class CommitsTest extends StateBranchFixture {
                 List.of(new ObjectRecord(web.key(), web, null, List.of())),
                 List.of(),
                 List.of(FieldEdit.deleted(web.key())),
-                null));
+                null,
+                Optional.empty()));
         folder.record(new Observation(
                 Cause.REVERT,
                 Actor.ROUNDTRIP,
@@ -190,7 +191,8 @@ class CommitsTest extends StateBranchFixture {
                 List.of(applied(web)),
                 List.of(),
                 List.of(FieldEdit.created(web.key())),
-                null));
+                null,
+                Optional.empty()));
         stop();
 
         assertThat(server.log())

@@ -16,6 +16,7 @@ import dev.roundtrip.writeback.model.ObjectRecord;
 import dev.roundtrip.writeback.model.Observation;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -65,7 +66,8 @@ public final class Samples {
                 Arrays.stream(manifests).map(Samples::applied).toList(),
                 List.of(),
                 Arrays.stream(manifests).map(m -> FieldEdit.created(m.key())).toList(),
-                summary("Healthy"));
+                summary("Healthy"),
+                Optional.empty());
     }
 
     /** A Deployment for which Git says 2 replicas is scaled. */
@@ -91,7 +93,8 @@ public final class Samples {
                         "Healthy",
                         kept.stream()
                                 .map(field -> new FolderSummary.Field(after.key(), field))
-                                .toArray(FolderSummary.Field[]::new)));
+                                .toArray(FolderSummary.Field[]::new)),
+                Optional.empty());
     }
 
     static JsonNode number(int value) {

@@ -254,7 +254,7 @@ final class CheckpointSecrets {
         if (names.size() > 1 && names.contains(nameOf(0))) {
             ObjectNode patch = Json.object();
             patch.putObject("metadata").putObject("annotations").putNull(INDEX);
-            ifPresent(() -> api.mergePatch(ApiResource.SECRETS.path(sync.namespace(), nameOf(0)), patch));
+            ApiException.unless(ApiException::isNotFound, () -> api.mergePatch(path(nameOf(0)), patch));
         }
         names.stream()
                 .sorted(Comparator.comparing((String name) -> name.lastIndexOf('-') >= prefix.length())
@@ -290,21 +290,15 @@ final class CheckpointSecrets {
         }
         byte[] part = Arrays.copyOfRange(blob, from, Math.min(blob.length, from + PART_BYTES));
         secret.putObject("data").put("record", Base64.getEncoder().encodeToString(part));
-        api.apply(ApiResource.SECRETS.path(sync.namespace(), name), secret, true, false);
+        api.apply(path(name), secret, true, false);
     }
 
     private void delete(String name) {
-        ifPresent(() -> api.delete(ApiResource.SECRETS.path(sync.namespace(), name), ""));
+        ApiException.unless(ApiException::isNotFound, () -> api.delete(path(name), ""));
     }
 
-    private static void ifPresent(Runnable request) {
-        try {
-            request.run();
-        } catch (ApiException e) {
-            if (!e.isNotFound()) {
-                throw e;
-            }
-        }
+    private String path(String name) {
+        return ApiResource.SECRETS.path(sync.namespace(), name);
     }
 
     private String selector() {

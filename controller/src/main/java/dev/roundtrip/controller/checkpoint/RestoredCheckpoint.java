@@ -13,15 +13,7 @@ import java.util.stream.Stream;
  * The checkpoint of an earlier GitSync of the same name, left by a restore from a backup. It may be older than the
  * objects, so it only tells which fields to keep. It owns no object, and so causes no prune and no undo.
  */
-public final class RestoredCheckpoint {
-    private final CheckpointStore store;
-    private final CheckpointStore.Contents contents;
-
-    private RestoredCheckpoint(CheckpointStore store, CheckpointStore.Contents contents) {
-        this.store = store;
-        this.contents = contents;
-    }
-
+public record RestoredCheckpoint(CheckpointStore store, CheckpointStore.Contents contents) {
     /**
      * Finds the newest complete one. An incomplete one is skipped, since the restore may still be running.
      *

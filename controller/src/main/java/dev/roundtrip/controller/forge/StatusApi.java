@@ -13,7 +13,6 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
-import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /** Creates a commit status. The request is the same for GitHub and Gitea. It blocks. */
@@ -40,7 +39,9 @@ record StatusApi(Forge forge, HttpLogin login) {
                 if (response.status() == 401 && mayRenewToken && login.invalidate(credentials)) {
                     return post(post, false);
                 }
-                String message = credentials.mask(errorMessage(response.read(MAX_RESPONSE)));
+                JsonNode json = response.json(MAX_RESPONSE);
+                String detail = Json.text(json.path("errors").path(0), "message");
+                String message = credentials.mask(Json.text(json, "message") + " " + detail);
                 return result(response.status(), StatusPost.fit(message, 300), response.retryAfter());
             }
         } catch (ExplainedException e) {
@@ -58,16 +59,6 @@ record StatusApi(Forge forge, HttpLogin login) {
                 .filter(token -> forge.isGitHub() && token.matches("[!-~]+"))
                 .map(token -> "Bearer " + token)
                 .or(credentials::authorization);
-    }
-
-    private static String errorMessage(byte[] body) {
-        try {
-            JsonNode json = Json.MAPPER.readTree(body);
-            return Json.text(json, "message") + " "
-                    + Json.text(json.path("errors").path(0), "message");
-        } catch (JacksonException _) {
-            return "";
-        }
     }
 
     private PostResult result(int code, String message, Duration retryAfter) {

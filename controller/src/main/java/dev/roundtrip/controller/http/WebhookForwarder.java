@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Forwards a delivery unchanged to every shard's leader, which verifies it. So any replica can receive it. */
-final class WebhookForwarder {
+record WebhookForwarder(Supplier<Map<String, String>> leaders) {
     /** Marks a forwarded delivery, which is not forwarded again. */
     static final String FORWARDED = "X-Roundtrip-Forwarded";
 
@@ -34,12 +34,6 @@ final class WebhookForwarder {
                 .proxy(HttpClient.Builder.NO_PROXY)
                 .connectTimeout(TIMEOUT.dividedBy(2))
                 .build();
-    }
-
-    private final Supplier<Map<String, String>> leaders;
-
-    WebhookForwarder(Supplier<Map<String, String>> leaders) {
-        this.leaders = leaders;
     }
 
     /** Returns the most informative of all responses. It returns as soon as any replica has started a fetch. */

@@ -13,23 +13,13 @@ import org.apache.commons.codec.digest.HmacUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The value of an {@code X-Hub-Signature-256} header: an HMAC of the raw body. */
-final class WebhookSignature {
+record WebhookSignature(String header) {
     private static final String PREFIX = "sha256=";
 
-    private final byte[] digest;
-
-    private WebhookSignature(byte[] digest) {
-        this.digest = digest;
-    }
-
     static Optional<WebhookSignature> parse(@Nullable String header) {
-        return header != null && header.matches(PREFIX + "\\p{XDigit}{64}")
-                ? Optional.of(new WebhookSignature(HexFormat.of().parseHex(header.substring(PREFIX.length()))))
-                : Optional.empty();
-    }
-
-    String header() {
-        return PREFIX + HexFormat.of().formatHex(digest);
+        return Optional.ofNullable(header)
+                .filter(text -> text.matches(PREFIX + "\\p{XDigit}{64}"))
+                .map(WebhookSignature::new);
     }
 
     /** The targets whose token signed the body. The body is hashed once for each distinct token. */
@@ -54,6 +44,6 @@ final class WebhookSignature {
 
     private boolean signs(String token, byte[] body) {
         HmacUtils hmac = new HmacUtils(HmacAlgorithms.HMAC_SHA_256, token.getBytes(ISO_8859_1));
-        return MessageDigest.isEqual(hmac.hmac(body), digest);
+        return MessageDigest.isEqual(hmac.hmac(body), HexFormat.of().parseHex(header.substring(PREFIX.length())));
     }
 }

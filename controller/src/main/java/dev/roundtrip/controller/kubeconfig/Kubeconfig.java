@@ -32,14 +32,14 @@ public final class Kubeconfig {
      * context wins, and the fields of two entries are never mixed.
      */
     void add(Path file, byte[] bytes) {
-        List<YamlReader.Document> documents;
+        JsonNode tree;
         try {
-            documents = YamlReader.documents(file.toString(), bytes);
+            tree = YamlReader.values(file.toString(), bytes).stream()
+                    .findFirst()
+                    .orElseGet(Json::object);
         } catch (YamlException e) {
             throw new KubeconfigException("the kubeconfig is broken: " + e.getMessage());
         }
-        JsonNode tree =
-                documents.isEmpty() ? Json.object() : documents.getFirst().value();
         KubeconfigEntry root = new KubeconfigEntry(
                 "the kubeconfig " + file, file.toAbsolutePath().resolveSibling("."), tree);
         if (!tree.isObject() || !List.of("", "Config").contains(root.text("kind"))) {

@@ -33,7 +33,7 @@ final class TokenWriter {
         }
     }
 
-    private static void write(Path file, String user, ObjectNode tokens) throws IOException, YamlException {
+    private static void write(Path file, String user, ObjectNode tokens) throws IOException {
         Path lock = Files.createFile(Path.of(file + ".lock"));
         try {
             List<JsonNode> documents = read(file);
@@ -46,10 +46,8 @@ final class TokenWriter {
         }
     }
 
-    private static List<JsonNode> read(Path file) throws IOException, YamlException {
-        return YamlReader.documents(file.toString(), Files.readAllBytes(file)).stream()
-                .map(YamlReader.Document::value)
-                .toList();
+    private static List<JsonNode> read(Path file) throws IOException {
+        return YamlReader.values(file.toString(), Files.readAllBytes(file));
     }
 
     private static JsonNode configIn(List<JsonNode> documents, String user) {

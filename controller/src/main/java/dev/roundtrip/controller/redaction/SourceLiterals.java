@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.roundtrip.git.Tree;
 import dev.roundtrip.writeback.origin.ValueLine;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -61,14 +60,9 @@ final class SourceLiterals {
         }
         List<String> submodules = submodules(tree);
         for (String path : List.copyOf(unscanned)) {
-            Optional<Tree.Entry> file = tree.find(path)
-                    .filter(entry -> entry.type() == Tree.Type.FILE)
-                    .filter(_ -> submodules.stream().noneMatch(path::startsWith));
-            if (file.isPresent()) {
-                scanned.put(path, FileLiterals.of(path, tree.read(file.get())));
-            } else {
-                scanned.remove(path);
-            }
+            Optional<byte[]> file =
+                    submodules.stream().anyMatch(path::startsWith) ? Optional.empty() : tree.readFile(path);
+            file.ifPresentOrElse(bytes -> scanned.put(path, FileLiterals.of(path, bytes)), () -> scanned.remove(path));
             unscanned.remove(path);
         }
         hashes = scanned.values().stream()
@@ -87,16 +81,11 @@ final class SourceLiterals {
     }
 
     private static List<String> submodules(Tree tree) throws IOException {
-        List<String> folders = new ArrayList<>();
-        Optional<Tree.Entry> file = tree.find(MODULES).filter(entry -> entry.type() == Tree.Type.FILE);
-        if (file.isPresent()) {
-            ValueLine.eachOf(new String(tree.read(file.get()), UTF_8), line -> {
-                String[] setting = line.split("=", 2);
-                if (setting.length == 2 && setting[0].strip().equalsIgnoreCase("path")) {
-                    folders.add(setting[1].strip().replaceAll("^\"|/?\"?$", "") + "/");
-                }
-            });
-        }
-        return folders;
+        return new String(tree.readFile(MODULES).orElse(new byte[0]), UTF_8)
+                .lines()
+                .map(line -> line.split("=", 2))
+                .filter(setting -> setting.length == 2 && setting[0].strip().equalsIgnoreCase("path"))
+                .map(setting -> setting[1].strip().replaceAll("^\"|/?\"?$", "") + "/")
+                .toList();
     }
 }

@@ -11,6 +11,7 @@ import dev.roundtrip.renderer.model.KustomizeOptions;
 import dev.roundtrip.renderer.model.RenderRequest;
 import dev.roundtrip.writeback.origin.ValueLine;
 import dev.roundtrip.writeback.secret.Rarity;
+import dev.roundtrip.writeback.secret.SecretNames;
 import dev.roundtrip.writeback.secret.SecretShapes;
 import dev.roundtrip.writeback.secret.SecretSpans;
 import java.util.ArrayList;
@@ -84,7 +85,7 @@ public final class SpecValues {
     }
 
     private static boolean isCredential(String name, String value) {
-        return SecretShapes.isCredential(name, value)
+        return SecretNames.isSecret(name, value)
                 && !(AMBIGUOUS.matcher(name).find()
                         && NAME_OR_NUMBER.matcher(value).matches());
     }
@@ -130,9 +131,7 @@ public final class SpecValues {
     /** Text that is not YAML counts as one string. */
     private static List<JsonNode> documentsOf(String yaml) {
         try {
-            return YamlReader.documents("", yaml.getBytes(UTF_8)).stream()
-                    .map(YamlReader.Document::value)
-                    .toList();
+            return YamlReader.values("", yaml.getBytes(UTF_8));
         } catch (YamlException _) {
             return List.of(Json.string(yaml));
         }

@@ -70,7 +70,7 @@ public final class SourceCommits implements Rollbacks.Resolver, AutoCloseable {
         if (ancestor.isEmpty() && revision.matches("[0-9a-fA-F]{1,6}")) {
             throw new Failure(revision + " is no tag or branch, and too short for a commit. Give 7 digits or more");
         }
-        return ancestor.isPresent() && repositories.descends(remote(), commit, ancestor.get());
+        return ancestor.isPresent() && repositories.source(remote()).descends(commit, ancestor.get());
     }
 
     /** The commit of the first of the refs that exists. */

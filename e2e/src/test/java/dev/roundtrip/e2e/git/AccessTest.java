@@ -7,6 +7,7 @@ import dev.roundtrip.e2e.gitserver.Access;
 import dev.roundtrip.e2e.gitserver.GitServer;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
 import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.GitLimits;
 import dev.roundtrip.git.cache.Repositories;
 import dev.roundtrip.git.remote.Credentials;
 import dev.roundtrip.git.remote.Remote;
@@ -128,7 +129,8 @@ class AccessTest extends ServedRepository {
     @Test
     void givesUpOnASilentServer() {
         shop.setHanging(true);
-        try (Repositories impatient = new Repositories(folder.resolve("impatient"), false, Duration.ofSeconds(1))) {
+        try (Repositories impatient =
+                new Repositories(folder.resolve("impatient"), false, Duration.ofSeconds(1), GitLimits.DEFAULT)) {
             assertThatThrownBy(() -> impatient.checkRead(remote(), MAIN))
                     .hasMessageContaining("did not answer in time");
             assertThatThrownBy(() -> impatient.checkPush(remote())).hasMessageContaining("did not answer in time");

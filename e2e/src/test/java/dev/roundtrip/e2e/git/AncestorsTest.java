@@ -15,11 +15,13 @@ class AncestorsTest extends ServedRepository {
         String parent = git("rev-parse", "HEAD");
         String tip = publish("main", "tip");
 
-        assertThat(repositories.descends(remote(), tip, tip)).isTrue();
-        assertThat(repositories.descends(remote(), tip, parent.substring(0, 7))).isTrue();
-        assertThat(repositories.descends(remote(), tip, first)).isTrue();
-        assertThat(repositories.descends(remote(), tip, aside)).isFalse();
-        assertThat(repositories.descends(remote(), parent, tip)).isFalse();
-        assertThat(repositories.descends(remote(), "1".repeat(40), first)).isFalse();
+        assertThat(repositories.source(remote()).descends(tip, tip)).isTrue();
+        assertThat(repositories.source(remote()).descends(tip, parent.substring(0, 7)))
+                .isTrue();
+        assertThat(repositories.source(remote()).descends(tip, first)).isTrue();
+        assertThat(repositories.source(remote()).descends(tip, aside)).isFalse();
+        assertThat(repositories.source(remote()).descends(parent, tip)).isFalse();
+        assertThat(repositories.source(remote()).descends("1".repeat(40), first))
+                .isFalse();
     }
 }

@@ -1,6 +1,7 @@
 package dev.roundtrip.e2e.git;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.function.UnaryOperator.identity;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.RunMode;
@@ -54,7 +55,7 @@ class DamagedCacheTest extends ServedRepository {
             String tip = write(rival, "rival's");
             branch.fetchTip();
             // A push whose answer was lost leaves the server's tip in the cache, with no ref to it.
-            rival.push(commit(rival, tip, "lost"));
+            rival.push(commit(rival, tip, "lost"), identity());
             commit(branch, tip, "lost");
             commit(branch, tip, "rebuilt");
 
@@ -183,7 +184,7 @@ class DamagedCacheTest extends ServedRepository {
 
     private static String write(BranchRepository branch, String content) throws GitException {
         String id = commit(branch, branch.fetchTip().orElse(null), content);
-        assertThat(branch.push(id)).isEqualTo(new PushResult.Pushed());
+        assertThat(branch.push(id, identity())).isEqualTo(new PushResult.Pushed());
         return id;
     }
 

@@ -1,6 +1,7 @@
 package dev.roundtrip.e2e.git;
 
 import static dev.roundtrip.e2e.git.ServedRepository.MAIN;
+import static java.util.function.UnaryOperator.identity;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.roundtrip.e2e.harness.LongRun;
@@ -43,12 +44,12 @@ class DiskUseTest extends ServedRepository {
             for (int i = 0; i < 250; i++) {
                 tip = commit(branch, tip);
             }
-            assertThat(branch.push(tip)).isEqualTo(new PushResult.Pushed());
+            assertThat(branch.push(tip, identity())).isEqualTo(new PushResult.Pushed());
             branch.compact();
             assertThat(bytesIn("branches")).isLessThan(300L * FILE_SIZE);
         }
 
-        assertThat(branch.push(commit(branch, tip))).isEqualTo(new PushResult.Pushed());
+        assertThat(branch.push(commit(branch, tip), identity())).isEqualTo(new PushResult.Pushed());
         assertThat(branch.history(branch.fetchTip().orElseThrow(), "", 400)).hasSize(400);
         git("--git-dir", shop.path().toString(), "fsck", "--strict");
     }
@@ -62,7 +63,7 @@ class DiskUseTest extends ServedRepository {
 
         for (int i = 0; i < 2000; i++) {
             tip = commit(branch, tip);
-            branch.push(tip);
+            branch.push(tip, identity());
             assertThat(repositories.checkRead(remote(), new Ref.Branch("busy")).id())
                     .isEqualTo(tip);
             most = Math.max(most, bytesIn("sources"));

@@ -1,6 +1,7 @@
 package dev.roundtrip.e2e.git;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.function.UnaryOperator.identity;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -52,7 +53,7 @@ class PushTest extends ServedRepository {
         BranchRepository state = repositories.branch(remote("bearerToken", "t0ken"), "state");
         String id = commit(state, twoMegabytes());
 
-        assertThat(state.push(id)).isEqualTo(new PushResult.Pushed());
+        assertThat(state.push(id, identity())).isEqualTo(new PushResult.Pushed());
 
         assertThat(shop.pushes()).isOne();
         await().untilAsserted(() -> assertThat(announced).containsExactly(new PushedRef("refs/heads/state", tip, id)));
@@ -71,7 +72,7 @@ class PushTest extends ServedRepository {
                         .orElseThrow();
                 root = i == 0 ? tip : root;
             }
-            writer.push(tip);
+            writer.push(tip, identity());
         }
         BranchRepository state = repositories.branch(remote(), "state");
         state.fetchTip();
@@ -81,7 +82,7 @@ class PushTest extends ServedRepository {
         state.compact();
         assertThat(state.history(tip, "old", 20)).extracting(HistoryEntry::id).containsExactly(root);
         assertThat(shop.downloads()).isEqualTo(3);
-        assertThat(state.push(commit(state, new byte[0]))).isEqualTo(new PushResult.Pushed());
+        assertThat(state.push(commit(state, new byte[0]), identity())).isEqualTo(new PushResult.Pushed());
     }
 
     @Test
@@ -90,11 +91,11 @@ class PushTest extends ServedRepository {
         BranchRepository state = repositories.branch(remote("username", "ada", "password", "hunter2"), "state");
         String id = commit(state, new byte[1]);
 
-        assertThatThrownBy(() -> state.push(id))
+        assertThatThrownBy(() -> state.push(id, identity()))
                 .hasMessageContainingAll("may not push", "read-only", "Permission denied.");
 
         shop.addUser("ada", "hunter2", Access.READ_WRITE);
-        assertThat(state.push(id)).isEqualTo(new PushResult.Pushed());
+        assertThat(state.push(id, identity())).isEqualTo(new PushResult.Pushed());
     }
 
     @Test
@@ -103,11 +104,11 @@ class PushTest extends ServedRepository {
         String id = commit(state, new byte[1]);
         shop.refusePushes("Commits must be 'signed'.\nAsk $OPS.");
 
-        assertThat(state.push(id))
+        assertThat(state.push(id, identity()))
                 .isEqualTo(new PushResult.Refused("pre-receive hook declined: Commits must be 'signed'. Ask $OPS."));
 
         shop.acceptPushes();
-        assertThat(state.push(id)).isEqualTo(new PushResult.Pushed());
+        assertThat(state.push(id, identity())).isEqualTo(new PushResult.Pushed());
     }
 
     @Test
@@ -115,7 +116,7 @@ class PushTest extends ServedRepository {
         publish("state/prod", "other");
         BranchRepository state = repositories.branch(remote(), "state");
 
-        assertThat(state.push(commit(state, new byte[1])))
+        assertThat(state.push(commit(state, new byte[1]), identity()))
                 .isInstanceOfSatisfying(
                         PushResult.Refused.class,
                         refused -> assertThat(refused.reason()).contains("state/prod"));
@@ -131,7 +132,7 @@ class PushTest extends ServedRepository {
                 shop.path().resolve("hooks/update"), "#!/bin/sh\ngit update-ref refs/heads/state " + winner + "\n");
         Files.setPosixFilePermissions(hook, PosixFilePermissions.fromString("rwx------"));
 
-        assertThat(state.push(id)).isEqualTo(new PushResult.Behind());
+        assertThat(state.push(id, identity())).isEqualTo(new PushResult.Behind());
 
         assertThat(shop.pushes()).isOne();
         assertThat(state.fetchTip()).contains(winner);

@@ -30,6 +30,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -90,7 +91,8 @@ abstract class RecordingFixture extends ServedRepository {
                     List.of(record()),
                     List.of(),
                     List.of(edit),
-                    null));
+                    null,
+                    Optional.empty()));
         }
 
         Sync awaitRecorded() {

@@ -13,6 +13,7 @@ import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.e2e.process.Ports;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import dev.roundtrip.git.GitException;
+import dev.roundtrip.git.GitLimits;
 import dev.roundtrip.git.cache.Repositories;
 import dev.roundtrip.git.remote.Remote;
 import java.io.IOException;
@@ -118,7 +119,8 @@ class SshIT {
                 .hasMessageContaining("was refused");
 
         try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"));
-                Repositories impatient = new Repositories(folder.resolve("impatient"), false, Duration.ofSeconds(1))) {
+                Repositories impatient = new Repositories(
+                        folder.resolve("impatient"), false, Duration.ofSeconds(1), GitLimits.DEFAULT)) {
             Remote remote = new Remote("ssh://127.0.0.1:" + silent.getLocalPort() + "/shop", credentials);
             assertThatThrownBy(() -> impatient.checkRead(remote, MAIN)).hasMessageContaining("did not answer in time");
         }

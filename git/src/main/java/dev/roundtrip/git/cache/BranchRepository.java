@@ -166,13 +166,9 @@ public final class BranchRepository {
      * Fast-forwards the server's branch to a commit. If the branch was rewound or deleted since it was last seen, the
      * result is {@link PushResult.Behind} too, so that history which someone removed does not come back.
      *
+     * @param redact is applied to any text from the server before it goes into an exception
      * @throws GitException if the server is unreachable, or the credentials may not push
      */
-    public PushResult push(String commitId) throws GitException {
-        return push(commitId, UnaryOperator.identity());
-    }
-
-    /** @param redact is applied to any text from the server before it goes into an exception */
     public synchronized PushResult push(String commitId, UnaryOperator<String> redact) throws GitException {
         ObjectId id = ObjectId.fromString(commitId);
         FileRepository local = requireCommit(id);
@@ -244,9 +240,7 @@ public final class BranchRepository {
     /** Reads a file of a commit that {@link #walk} has visited, or of its parent. Empty if there is no such file. */
     public synchronized Optional<byte[]> file(String commitId, String path) throws IOException, GitException {
         withHistory(true, history -> history.require(ObjectId.fromString(commitId)));
-        Tree tree = tree(commitId);
-        Optional<Tree.Entry> file = tree.find(path).filter(entry -> entry.type() == Tree.Type.FILE);
-        return file.isEmpty() ? Optional.empty() : Optional.of(tree.read(file.get()));
+        return tree(commitId).readFile(path);
     }
 
     private interface HistoryRead {

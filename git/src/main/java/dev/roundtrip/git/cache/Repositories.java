@@ -51,15 +51,11 @@ public final class Repositories implements AutoCloseable {
     private final Map<BranchKey, BranchRepository> branches = new HashMap<>();
 
     public Repositories(Path dataDir, boolean allowFileUrls) {
-        this(dataDir, allowFileUrls, Duration.ofSeconds(30));
+        this(dataDir, allowFileUrls, Duration.ofSeconds(30), GitLimits.DEFAULT);
     }
 
     /** @param timeout how long a server may stay silent, in whole seconds */
-    public Repositories(Path dataDir, boolean allowFileUrls, Duration timeout) {
-        this(dataDir, allowFileUrls, timeout, GitLimits.DEFAULT);
-    }
-
-    Repositories(Path dataDir, boolean allowFileUrls, Duration timeout, GitLimits limits) {
+    public Repositories(Path dataDir, boolean allowFileUrls, Duration timeout, GitLimits limits) {
         IsolatedGitConfig.install();
         this.dataDir = dataDir.toAbsolutePath();
         this.allowFileUrls = allowFileUrls;
@@ -127,15 +123,6 @@ public final class Repositories implements AutoCloseable {
             case Resolution.Failed(String message) -> throw new GitException(message);
             case null -> throw new IllegalStateException("A fetch resolves every ref.");
         };
-    }
-
-    /**
-     * Whether a commit is {@code ancestor} or descends from it. False if the server does not have the commit.
-     *
-     * @param ancestor a hash or its first digits, in lower case
-     */
-    public boolean descends(Remote remote, String commitId, String ancestor) throws GitException {
-        return source(remote).descends(commitId, ancestor);
     }
 
     /** Throws unless the credentials may push. Nothing is pushed, so a hook or a protected branch may still refuse. */

@@ -189,7 +189,12 @@ public final class SourceRepository {
         }
     }
 
-    synchronized boolean descends(String commitId, String ancestor) throws GitException {
+    /**
+     * Whether a commit is {@code ancestor} or descends from it. False if the server does not have the commit.
+     *
+     * @param ancestor a hash or its first digits, in lower case
+     */
+    public synchronized boolean descends(String commitId, String ancestor) throws GitException {
         return fetchCommit(commitId)
                 && store.fetch(client, local -> new AncestorSearch(local, client).finds(commitId, ancestor));
     }

@@ -149,9 +149,8 @@ final class SubmoduleTree implements Tree {
             return urls;
         }
         Config config = new Config();
-        Optional<Entry> file = own.find(".gitmodules").filter(entry -> entry.type() == Type.FILE);
         try {
-            config.fromText(file.isEmpty() ? "" : new String(own.read(file.get()), UTF_8));
+            config.fromText(new String(own.readFile(".gitmodules").orElse(new byte[0]), UTF_8));
         } catch (ConfigInvalidException _) {
             throw new ExplainedException(
                     toOuterPath(".gitmodules") + " is not in the syntax of git config. Correct it.");

@@ -10,6 +10,10 @@ import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.zip.GZIPInputStream;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.MissingNode;
 
 /** A response whose body has not been read yet. Closing it frees the connection for the next request. */
 public final class WebResponse implements Closeable {
@@ -64,6 +68,15 @@ public final class WebResponse implements Closeable {
     /** The first {@code limit} bytes of the body. The rest is ignored. */
     public byte[] read(int limit) throws IOException {
         return body.readNBytes(limit);
+    }
+
+    /** As {@link #read}, parsed. A missing node if it is not JSON, as for a proxy's error page. */
+    public JsonNode json(int limit) throws IOException {
+        try {
+            return JsonMapper.shared().readTree(read(limit));
+        } catch (JacksonException _) {
+            return MissingNode.getInstance();
+        }
     }
 
     /** The body, decompressed if the request asked for gzip. The caller must limit how much it reads. */

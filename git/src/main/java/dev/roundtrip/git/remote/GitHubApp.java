@@ -23,10 +23,7 @@ import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.MissingNode;
 
 /** Gets and renews the access token of a GitHub App's installation. Each token lasts an hour. */
 final class GitHubApp {
@@ -167,18 +164,10 @@ final class GitHubApp {
     private static ApiResponse send(WebRequest request) throws ExplainedException {
         try (WebResponse response = request.send()) {
             Duration wait = response.status() >= 400 ? response.retryAfter() : Duration.ZERO;
-            return new ApiResponse(response.status(), parse(response.read(MAX_RESPONSE)), response.date(), wait);
+            return new ApiResponse(response.status(), response.json(MAX_RESPONSE), response.date(), wait);
         } catch (IOException e) {
             String advice = "Check githubAppBaseURL and the network, and ca.crt for a private authority.";
             throw new ExplainedException("The GitHub App got no token. " + request.explain(e, advice));
-        }
-    }
-
-    private static JsonNode parse(byte[] json) {
-        try {
-            return JsonMapper.shared().readTree(json);
-        } catch (JacksonException _) {
-            return MissingNode.getInstance();
         }
     }
 

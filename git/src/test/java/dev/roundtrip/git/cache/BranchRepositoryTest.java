@@ -1,6 +1,7 @@
 package dev.roundtrip.git.cache;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.function.UnaryOperator.identity;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -66,7 +67,7 @@ class BranchRepositoryTest {
 
     private static String push(BranchRepository on, String parent, FileEdit... edits) throws GitException {
         String id = commit(on, parent, edits);
-        assertThat(on.push(id)).isEqualTo(new PushResult.Pushed());
+        assertThat(on.push(id, identity())).isEqualTo(new PushResult.Pushed());
         return id;
     }
 
@@ -84,7 +85,7 @@ class BranchRepositoryTest {
 
         assertThat(rival.fetchTip()).contains(id);
         assertThat(upstream.git("rev-parse", "state:a/b.yaml")).isEqualTo(BranchRepository.blobId("1".getBytes(UTF_8)));
-        assertThat(branch.push(id)).isEqualTo(new PushResult.Pushed());
+        assertThat(branch.push(id, identity())).isEqualTo(new PushResult.Pushed());
     }
 
     @Test
@@ -130,7 +131,7 @@ class BranchRepositoryTest {
             assertThat(Trees.files(branch.tree(tip))).isEqualTo(model);
         }
 
-        assertThat(branch.push(tip)).isEqualTo(new PushResult.Pushed());
+        assertThat(branch.push(tip, identity())).isEqualTo(new PushResult.Pushed());
         assertThat(upstream.git("fsck", "--strict")).doesNotContain("error", "warning");
         assertThat(upstream.git("ls-tree", "-rt", "state")).doesNotContain(TreeEditor.EMPTY.name());
     }
@@ -145,8 +146,10 @@ class BranchRepositoryTest {
     void hostileTextStaysOutOfTheHeader() throws Exception {
         Author hostile = new Author("eve <x> 1 +0000\ncommitter root\0", "e>\n@x");
 
-        branch.push(branch.commit(null, List.of(write("a", "1")), hostile, new Author("\n", ""), NOON, "A\0B")
-                .orElseThrow());
+        branch.push(
+                branch.commit(null, List.of(write("a", "1")), hostile, new Author("\n", ""), NOON, "A\0B")
+                        .orElseThrow(),
+                identity());
 
         assertThat(upstream.git("log", "--format=%an|%ae|%cn|%at|%s", "state"))
                 .isEqualTo("eve  x  1 +0000 committer root|e@x|unknown|" + NOON.getEpochSecond() + "|A B");
@@ -159,7 +162,8 @@ class BranchRepositoryTest {
         rival.fetchTip();
         String theirs = push(rival, base, write("theirs", "1"));
 
-        assertThat(branch.push(commit(branch, base, write("ours", "1")))).isEqualTo(new PushResult.Behind());
+        assertThat(branch.push(commit(branch, base, write("ours", "1")), identity()))
+                .isEqualTo(new PushResult.Behind());
 
         assertThat(branch.fetchTip()).contains(theirs);
         push(branch, theirs, write("ours", "1"));
@@ -172,9 +176,9 @@ class BranchRepositoryTest {
         String next = commit(branch, push(branch, base, write("leak", "1")), write("a", "2"));
 
         upstream.git("branch", "-f", "state", base);
-        assertThat(branch.push(next)).isEqualTo(new PushResult.Behind());
+        assertThat(branch.push(next, identity())).isEqualTo(new PushResult.Behind());
         upstream.git("branch", "-D", "state");
-        assertThat(branch.push(next)).isEqualTo(new PushResult.Behind());
+        assertThat(branch.push(next, identity())).isEqualTo(new PushResult.Behind());
 
         assertThat(branch.fetchTip()).isEmpty();
         push(branch, null, write("a", "3"));
@@ -224,7 +228,7 @@ class BranchRepositoryTest {
         assertThat(cacheFiles(".*\\.pack")).isOne();
         assertThat(cacheFiles(".*/objects/../.*")).isZero();
         assertThatThrownBy(() -> branch.tree(abandoned).find("")).hasMessageContaining("not in the Git cache");
-        assertThat(branch.push(queued)).isEqualTo(new PushResult.Pushed());
+        assertThat(branch.push(queued, identity())).isEqualTo(new PushResult.Pushed());
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.roundtrip.git.cache;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.function.UnaryOperator.identity;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -67,7 +68,8 @@ class SignaturesTest {
         Author author = new Author("Zoë", "zoe@acme.example");
         state.push(
                 state.commit(null, List.of(new FileEdit.Write("a", new byte[1])), author, author, Instant.now(), "A\n")
-                        .orElseThrow());
+                        .orElseThrow(),
+                identity());
         Path allowed = Files.writeString(folder.resolve("allowed"), "bot " + key);
         assertThat(upstream.git("-c", "gpg.ssh.allowedSignersFile=" + allowed, "verify-commit", "state"))
                 .startsWith("Good \"git\" signature for bot");

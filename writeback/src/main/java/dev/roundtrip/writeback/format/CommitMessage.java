@@ -34,12 +34,8 @@ public record CommitMessage(
         trailers = List.copyOf(Objects.requireNonNullElse(trailers, List.of()));
     }
 
-    public CommitMessage(Cause cause, String source, String headline, List<ChangeLine> changes, int unlisted) {
-        this(cause, source, headline, changes, unlisted, List.of());
-    }
-
     public static CommitMessage resync(String source, String headline) {
-        return new CommitMessage(Cause.RESYNC, source, headline, List.of(), 0);
+        return new CommitMessage(Cause.RESYNC, source, headline, List.of(), 0, List.of());
     }
 
     /** Merges two messages. Each field is listed with its first and its last value. */

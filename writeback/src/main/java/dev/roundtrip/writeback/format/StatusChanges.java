@@ -52,7 +52,8 @@ public final class StatusChanges {
                 source,
                 "",
                 Stream.of(health, fields, firstSeen).flatMap(List::stream).toList(),
-                unlisted);
+                unlisted,
+                List.of());
     }
 
     private void compare(Status status, Blob before) {

@@ -32,16 +32,4 @@ public record Observation(
         removed = List.copyOf(removed);
         edits = List.copyOf(edits);
     }
-
-    public Observation(
-            Cause cause,
-            Actor author,
-            String sourceRevision,
-            String sourceSubject,
-            List<ObjectRecord> objects,
-            List<ObjectKey> removed,
-            List<FieldEdit> edits,
-            @Nullable FolderSummary summary) {
-        this(cause, author, sourceRevision, sourceSubject, objects, removed, edits, summary, Optional.empty());
-    }
 }

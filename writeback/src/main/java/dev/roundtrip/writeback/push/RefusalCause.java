@@ -1,6 +1,5 @@
 package dev.roundtrip.writeback.push;
 
-import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
@@ -18,52 +17,19 @@ enum RefusalCause {
             "\\b(no|0) (leaks found|secrets? detected)|leaks found: 0\\b|push protection:? (passed|skipped)");
 
     /** GitHub's code GH013 is left out, because it is used for every rule, including branch protection. */
-    private static final List<String> OF_CONTENT = List.of(
-            "push protection",
-            "cannot contain secrets",
-            "secret detected",
-            "secrets detected",
-            "leaks found",
-            "gh001",
-            "gh009",
-            "file size limit",
-            "maximum file size",
-            "too large",
-            "larger than the allowed size");
+    private static final Pattern OF_CONTENT = Pattern.compile("push protection|cannot contain secrets|secret detected"
+            + "|secrets detected|leaks found|gh001|gh009|file size limit|maximum file size|too large"
+            + "|larger than the allowed size");
 
-    private static final List<String> OF_ACCESS = List.of(
-            "protected branch",
-            "protected ref",
-            "branch is protected",
-            "creations being restricted",
-            "through a pull request",
-            "through pull requests",
-            "required status check",
-            "not allowed to push",
-            "permission denied",
-            "write access",
-            "verified signature",
-            "must be signed",
-            "unverified commit",
-            "committer's email",
-            "author's email",
-            "cannot lock",
-            "failed to lock",
-            "failed to update ref",
-            "is read-only",
-            "read-only instance");
+    private static final Pattern OF_ACCESS = Pattern.compile("protected branch|protected ref|branch is protected"
+            + "|creations being restricted|through a pull request|through pull requests|required status check"
+            + "|not allowed to push|permission denied|write access|verified signature|must be signed"
+            + "|unverified commit|committer's email|author's email|cannot lock|failed to lock"
+            + "|failed to update ref|is read-only|read-only instance");
 
-    private static final List<String> OF_OUTAGE = List.of(
-            "internal server error",
-            "internal api",
-            "service unavailable",
-            "temporarily unavailable",
-            "for maintenance",
-            "maintenance mode",
-            "no space left",
-            "rate limit exceeded",
-            "timed out",
-            "try again later");
+    private static final Pattern OF_OUTAGE = Pattern.compile("internal server error|internal api|service unavailable"
+            + "|temporarily unavailable|for maintenance|maintenance mode|no space left|rate limit exceeded"
+            + "|timed out|try again later");
 
     /** Catches messages such as "not allowed to push passwords", which are about content. Paths do not match. */
     private static final Pattern HINT_OF_CONTENT = Pattern.compile(
@@ -75,11 +41,11 @@ enum RefusalCause {
      */
     static RefusalCause of(String words) {
         String text = ALL_CLEAR.matcher(words.toLowerCase(Locale.ROOT)).replaceAll("");
-        boolean outage = OF_OUTAGE.stream().anyMatch(text::contains);
-        if (OF_CONTENT.stream().anyMatch(text::contains)) {
+        boolean outage = OF_OUTAGE.matcher(text).find();
+        if (OF_CONTENT.matcher(text).find()) {
             return outage ? UNCLEAR : CONTENT;
         }
-        boolean access = outage || OF_ACCESS.stream().anyMatch(text::contains);
+        boolean access = outage || OF_ACCESS.matcher(text).find();
         return access && !HINT_OF_CONTENT.matcher(text).find() ? ACCESS : UNCLEAR;
     }
 }

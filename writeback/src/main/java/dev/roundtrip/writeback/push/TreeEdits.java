@@ -88,7 +88,7 @@ final class TreeEdits {
         if (TreeFiles.document(tree, full(FileNames.SYNC)) instanceof ObjectNode sync) {
             edits.add(new FileEdit.Write(full(FileNames.SYNC), SummaryPages.endedSync(sync)));
         }
-        TreeFiles.bytes(tree, full(FileNames.README))
+        tree.readFile(full(FileNames.README))
                 .ifPresent(readme ->
                         edits.add(new FileEdit.Write(full(FileNames.README), SummaryPages.endedReadme(readme))));
     }

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -144,14 +145,10 @@ public final class QueueFiles {
         }
     }
 
-    private interface Writing {
-        void to(OutputStream out) throws IOException;
-    }
-
-    private void replace(String name, Writing writing) throws IOException {
+    private void replace(String name, IOConsumer<OutputStream> writing) throws IOException {
         Path partial = directory.resolve("partial");
         try (OutputStream out = Files.newOutputStream(partial)) {
-            writing.to(out);
+            writing.accept(out);
         }
         Files.move(partial, directory.resolve(name), ATOMIC_MOVE);
     }

@@ -6,7 +6,6 @@ import dev.roundtrip.renderer.manifest.YamlException;
 import dev.roundtrip.renderer.manifest.YamlReader;
 import dev.roundtrip.writeback.format.FileNames;
 import java.io.IOException;
-import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** Reads files of the state branch, which anyone with the right to push may have changed. */
@@ -20,15 +19,10 @@ public final class TreeFiles {
         return document(tree, FileNames.MARKER).path("format").intValue(0);
     }
 
-    public static Optional<byte[]> bytes(Tree tree, String path) throws IOException {
-        Optional<Tree.Entry> entry = tree.find(path).filter(found -> found.type() == Tree.Type.FILE);
-        return entry.isEmpty() ? Optional.empty() : Optional.of(tree.read(entry.get()));
-    }
-
     /** Returns {@link Json#ABSENT} if the file is missing or malformed. */
     public static JsonNode document(Tree tree, String path) throws IOException {
         try {
-            return bytes(tree, path).map(file -> YamlReader.read(path, file)).orElse(Json.ABSENT);
+            return tree.readFile(path).map(file -> YamlReader.read(path, file)).orElse(Json.ABSENT);
         } catch (YamlException _) {
             return Json.ABSENT;
         }

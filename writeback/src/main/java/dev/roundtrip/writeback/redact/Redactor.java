@@ -12,6 +12,7 @@ import dev.roundtrip.writeback.origin.Place;
 import dev.roundtrip.writeback.origin.SecretKnowledge;
 import dev.roundtrip.writeback.origin.ValueLine;
 import dev.roundtrip.writeback.secret.KnownSecrets;
+import dev.roundtrip.writeback.secret.RandomText;
 import dev.roundtrip.writeback.secret.Rarity;
 import dev.roundtrip.writeback.secret.SecretDigests;
 import dev.roundtrip.writeback.secret.SecretShapes;
@@ -205,7 +206,7 @@ public final class Redactor {
         knowledge.findIn(spans, Rarity.WORD);
         SecretShapes.findPrivateKeys(spans);
         SecretShapes.findCredentials(spans);
-        SecretShapes.findRandom(spans);
+        RandomText.findIn(spans);
         for (Manifest manifest : about) {
             ObjectKey key = manifest.key();
             SecretPlaces places = new SecretPlaces(key, redact);

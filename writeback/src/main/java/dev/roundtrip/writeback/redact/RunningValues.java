@@ -3,7 +3,6 @@ package dev.roundtrip.writeback.redact;
 import dev.roundtrip.renderer.manifest.Manifest;
 import dev.roundtrip.writeback.origin.GeneratedNames;
 import dev.roundtrip.writeback.origin.Place;
-import dev.roundtrip.writeback.origin.SecretKnowledge;
 import dev.roundtrip.writeback.origin.ValueLine;
 import dev.roundtrip.writeback.secret.Identifiers;
 import dev.roundtrip.writeback.secret.Rarity;
@@ -17,15 +16,7 @@ import java.util.stream.Collectors;
  * Supports a diff by someone who may not read the checkpoint, and so knows only the new render's secrets. It assumes
  * that a live value is secret if a secret replaces it.
  */
-public final class RunningValues {
-    private final Redactor redactor;
-    private final SecretKnowledge knowledge;
-
-    public RunningValues(Redactor redactor) {
-        this.redactor = redactor;
-        this.knowledge = redactor.knowledge();
-    }
-
+public record RunningValues(Redactor redactor) {
     /** Learns each running value that a secret replaces, so that it is masked in other objects too. */
     public void learnReplaced(Manifest live, Manifest desired) {
         Set<String> secret = secretSlots(desired, desired);
@@ -35,7 +26,7 @@ public final class RunningValues {
                 old.add(value(line));
             }
         }
-        knowledge.learn(old);
+        redactor.knowledge().learn(old);
     }
 
     /** Masks each live value that a secret replaces. With {@code removedToo}, it also masks removed values. */
@@ -49,7 +40,7 @@ public final class RunningValues {
         linesOnlyIn(planned, live).forEach(line -> added.add(slot(line)));
         for (ValueLine line : removed) {
             if (secret.contains(slot(line)) || (removedToo && !added.contains(slot(line)) && mayBeSecret(line))) {
-                knowledge.suspect(live.key(), line.place(), value(line));
+                redactor.knowledge().suspect(live.key(), line.place(), value(line));
             }
         }
     }

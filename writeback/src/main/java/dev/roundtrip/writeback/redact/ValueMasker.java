@@ -11,6 +11,7 @@ import dev.roundtrip.writeback.secret.Rarity;
 import dev.roundtrip.writeback.secret.SecretDigests;
 import dev.roundtrip.writeback.secret.SecretShapes;
 import dev.roundtrip.writeback.secret.SecretSpans;
+import dev.roundtrip.writeback.secret.TokenFormats;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -77,7 +78,7 @@ record ValueMasker(
             knowledge.findIn(spans, Rarity.UNIQUE);
         } else if (!isLiteral(place, key)) {
             knowledge.findIn(spans, Rarity.DISTINCT);
-            SecretShapes.findTokens(spans);
+            TokenFormats.findIn(spans);
         }
         origin.partsAt(place).forEach(part -> spans.addEach(part, true));
         return spans.masked(digests);

@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Finds long random text, and ignores words, identifiers, hashes and public keys. */
-final class RandomText {
+public final class RandomText {
     static final int SHORTEST = 20;
 
     /** The share of a text, in percent, that words must make up for it to count as written by a person. */
@@ -36,7 +36,7 @@ final class RandomText {
     private RandomText() {}
 
     /** Marks random text that mixes upper and lower case, which hashes and cloud identifiers do not. */
-    static void findIn(SecretSpans spans) {
+    public static void findIn(SecretSpans spans) {
         String text = spans.text();
         if (text.length() < SHORTEST || !mixesCases(text, Integer.MAX_VALUE)) {
             return;

@@ -2,12 +2,11 @@ package dev.roundtrip.writeback.secret;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.security.GeneralSecurityException;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
-import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import org.apache.commons.codec.digest.HmacUtils;
 
 /**
  * Makes the digests that replace secrets. The key keeps readers from checking guesses. The colon makes a digest invalid
@@ -43,12 +42,7 @@ public final class SecretDigests {
     }
 
     public String of(byte[] secret) {
-        try {
-            Mac mac = Mac.getInstance(key.getAlgorithm());
-            mac.init(key);
-            return "redacted:" + HexFormat.of().formatHex(mac.doFinal(secret), 0, 8);
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("every Java runtime has HmacSHA256", e);
-        }
+        byte[] hmac = new HmacUtils(key.getAlgorithm(), key.getEncoded()).hmac(secret);
+        return "redacted:" + HexFormat.of().formatHex(hmac, 0, 8);
     }
 }

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Tells {@code DB_PASSWORD} and {@code apiToken} from {@code passwordSecretRef} and {@code tokenExpirationSeconds}. */
-final class SecretNames {
+public final class SecretNames {
     /** What a name says about its value. */
     private enum Verdict {
         SECRET,
@@ -92,7 +92,7 @@ final class SecretNames {
         return verdict(name) != Verdict.NONE;
     }
 
-    static boolean isSecret(String name, String value) {
+    public static boolean isSecret(String name, String value) {
         Verdict verdict = verdict(name);
         if (verdict == Verdict.NONE || PLACEHOLDER.matcher(value).matches()) {
             return false;

@@ -64,15 +64,10 @@ public final class SecretShapes {
         }
     }
 
-    /** JSON Web Tokens, and the token formats for which a Git host may refuse a push. */
-    public static void findTokens(SecretSpans spans) {
-        TokenFormats.findIn(spans);
-    }
-
     /** Tokens, credentials in URLs and headers, and the likes of {@code password=...} and {@code "token": "..."}. */
     public static void findCredentials(SecretSpans spans) {
         String text = spans.text();
-        findTokens(spans);
+        TokenFormats.findIn(spans);
         UrlCredentials.findIn(spans);
         if (text.indexOf(' ') >= 0) {
             findLogins(spans);
@@ -95,11 +90,6 @@ public final class SecretShapes {
         findPairs(FLAG, spans);
     }
 
-    /** Long random-looking text, where no name says what it is. */
-    public static void findRandom(SecretSpans spans) {
-        RandomText.findIn(spans);
-    }
-
     /**
      * Marks the whole text if its name is that of a secret. Otherwise marks what looks random in it, unless the name is
      * that of an identifier, a hash or a public key.
@@ -117,14 +107,9 @@ public final class SecretShapes {
             if (RandomText.isWholeKey(text.strip())) {
                 spans.add(0, text.length());
             } else {
-                findRandom(spans);
+                RandomText.findIn(spans);
             }
         }
-    }
-
-    /** Whether a value is a credential by its name alone. */
-    public static boolean isCredential(String name, String value) {
-        return SecretNames.isSecret(name, value);
     }
 
     private static void findLogins(SecretSpans spans) {

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The tokens that Git hosts and secret scanners know by their form. */
-final class TokenFormats {
+public final class TokenFormats {
     /** The characters that follow a prefix. */
     enum Alphabet {
         HEX("\\p{XDigit}"),
@@ -140,7 +140,7 @@ final class TokenFormats {
 
     private TokenFormats() {}
 
-    static void findIn(SecretSpans spans) {
+    public static void findIn(SecretSpans spans) {
         String text = spans.text();
         for (int at = 0; at < text.length() - 10; at++) {
             if (startsWord(text, at)) {

@@ -46,7 +46,8 @@ class CommitMessageParserTest {
                     ChangeLine.print(value(random)),
                     ChangeLine.print(value(random)));
             int more = random.nextInt(2);
-            String text = new CommitMessage(Cause.MANUAL, "abc", "", List.of(change), more).text("prod/apps/shop");
+            String text =
+                    new CommitMessage(Cause.MANUAL, "abc", "", List.of(change), more, List.of()).text("prod/apps/shop");
 
             StateLog.FieldChange expected =
                     new StateLog.FieldChange(change.object(), change.path(), change.before(), change.after(), more);
@@ -124,7 +125,7 @@ class CommitMessageParserTest {
                 "{\"cause\":\"MANUAL\",\"source\":\"\",\"headline\":\"Go\",\"changes\":[],\"unlisted\":0}",
                 CommitMessage.class);
 
-        assertThat(queued).isEqualTo(new CommitMessage(Cause.MANUAL, "", "Go", List.of(), 0));
+        assertThat(queued).isEqualTo(new CommitMessage(Cause.MANUAL, "", "Go", List.of(), 0, List.of()));
     }
 
     private static Blob blob(String text) {

@@ -133,7 +133,7 @@ class SecretShapesTest {
         for (TokenFormats.Format format : TokenFormats.FORMATS) {
             SecretSpans spans =
                     new SecretSpans("use " + format.prefix() + generated("d", format.shortest() + 2) + ", then");
-            SecretShapes.findTokens(spans);
+            TokenFormats.findIn(spans);
             assertThat(spans.masked(DIGESTS)).as(format.prefix()).matches("use redacted:\\w{16}, then");
         }
     }

@@ -210,7 +210,8 @@ public final class FolderWriter {
                     record == null ? List.of() : List.of(record),
                     record == null ? List.of(key) : List.of(),
                     edits,
-                    withSummary && complete && deploy == null && isSummaryDue() ? summary() : null));
+                    withSummary && complete && deploy == null && isSummaryDue() ? summary() : null,
+                    Optional.empty()));
         }
     }
 
