@@ -10,10 +10,12 @@ public final class Messages {
     private static final int LISTED = 5;
 
     private Messages() {}
+
     /** The first few items in alphabetical order, and how many more there are. */
     public static String some(Collection<?> items, String separator) {
         return first(items.stream().map(Object::toString).sorted(), items.size(), separator);
     }
+
     /** The same for {@code count} items that are already sorted. Only the first few are taken from the stream. */
     public static String first(Stream<String> items, int count, String separator) {
         return Listing.first(items, count, LISTED).collect(Collectors.joining(separator));

@@ -17,7 +17,6 @@ import tools.jackson.databind.JsonNode;
  * @param api the GitSync's own identity, because the result can name other teams' objects
  */
 public record CrdChangeGuard(ApiServer api) {
-
     /** Why the change needs approval, if it does. */
     public Optional<String> lossFrom(JsonNode installed, JsonNode wanted) {
         SchemaChange change = new SchemaChange(installed, wanted);

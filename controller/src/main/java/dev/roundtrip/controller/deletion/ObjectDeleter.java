@@ -15,7 +15,6 @@ import tools.jackson.databind.node.ObjectNode;
  * @param sync the GitSync that deletes, as {@code namespace/name}
  */
 public record ObjectDeleter(ApiServer api, String sync) {
-
     /** @throws ApiException a conflict if the object is no longer the one that was checked */
     public void delete(String path, Manifest live) {
         // A Crossplane composite has no finalizer that waits for its composed resources.

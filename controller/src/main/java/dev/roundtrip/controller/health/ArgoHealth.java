@@ -11,10 +11,10 @@ final class ArgoHealth {
         // Unlike other kinds, a Rollout gives this number as a string.
         String observed = Json.text(live.status(), "observedGeneration");
         if (observed.matches("[0-9]{1,18}") && Long.parseLong(observed) < live.generation()) {
-            return CommonHealth.notObserved();
+            return Health.NOT_OBSERVED;
         }
         return switch (Json.text(live.status(), "phase")) {
-            case "" -> CommonHealth.notObserved();
+            case "" -> Health.NOT_OBSERVED;
             case "Healthy" -> Health.HEALTHY;
             case "Degraded" -> Health.degraded(HealthInput.explain(live.status(), "degraded"));
             case "Paused" ->

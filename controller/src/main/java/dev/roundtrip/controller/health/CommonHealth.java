@@ -18,7 +18,7 @@ final class CommonHealth {
         JsonNode generation = metadata.path("generation");
         JsonNode observed = live.status().path("observedGeneration");
         if (generation.isNumber() && observed.isNumber() && !Json.same(generation, observed)) {
-            return Optional.of(notObserved());
+            return Optional.of(Health.NOT_OBSERVED);
         }
         return live.messageOf("Reconciling", "True")
                 .map(Health::progressing)
@@ -27,22 +27,14 @@ final class CommonHealth {
 
     /** The default rule. A false Ready counts as progressing, because it does not prove a failure. */
     static Health ready(HealthInput live) {
-        return live.messageOf("Ready", "False", "Unknown")
-                .map(Health::progressing)
-                .orElse(Health.HEALTHY);
+        return Health.unlessWaiting(live.messageOf("Ready", "False", "Unknown"));
     }
 
     /** For a kind whose controller always sets these conditions, so that a missing one counts as not yet true. */
     static Health awaiting(HealthInput live, String... types) {
-        return Arrays.stream(types)
-                .filter(type -> !live.isTrue(type))
-                .findFirst()
-                .map(type -> Health.progressing(
-                        live.messageOf(type, "False", "Unknown").orElse("no " + type + " condition yet")))
-                .orElse(Health.HEALTHY);
-    }
-
-    static Health notObserved() {
-        return Health.progressing("its controller has not seen the latest change");
+        Optional<String> untrue =
+                Arrays.stream(types).filter(type -> !live.isTrue(type)).findFirst();
+        return Health.unlessWaiting(
+                untrue.map(type -> live.messageOf(type, "False", "Unknown").orElse("no " + type + " condition yet")));
     }
 }

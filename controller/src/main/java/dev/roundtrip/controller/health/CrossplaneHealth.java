@@ -35,7 +35,7 @@ final class CrossplaneHealth {
                     : Health.progressing("paused before it was ready");
         }
         if (isStale(live, "Synced")) {
-            return CommonHealth.notObserved();
+            return Health.NOT_OBSERVED;
         }
         // Providers built with Upjet create resources asynchronously, and report failures in a separate condition.
         return live.messageOf("Synced", "False")
@@ -46,9 +46,7 @@ final class CrossplaneHealth {
 
     /** A Provider, Configuration or Function. It reports unhealthy while its Pod starts, so that is not a failure. */
     static Health installation(HealthInput live) {
-        return isStale(live, "Installed")
-                ? CommonHealth.notObserved()
-                : CommonHealth.awaiting(live, "Installed", "Healthy");
+        return isStale(live, "Installed") ? Health.NOT_OBSERVED : CommonHealth.awaiting(live, "Installed", "Healthy");
     }
 
     static Health definition(HealthInput live) {

@@ -1,6 +1,7 @@
 package dev.roundtrip.controller.health;
 
 import dev.roundtrip.controller.api.json.EnumSpelling;
+import java.util.Optional;
 
 /**
  * The health of an object, as in kstatus, except that a Job must finish and a failed Pod is degraded.
@@ -21,6 +22,11 @@ public record Health(State state, String message) {
     }
 
     static final Health HEALTHY = new Health(State.HEALTHY, "");
+    static final Health NOT_OBSERVED = progressing("its controller has not seen the latest change");
+
+    static Health unlessWaiting(Optional<String> waitingFor) {
+        return waitingFor.map(Health::progressing).orElse(HEALTHY);
+    }
 
     static Health progressing(String message) {
         return new Health(State.PROGRESSING, message);

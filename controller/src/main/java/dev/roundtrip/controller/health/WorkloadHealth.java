@@ -38,7 +38,7 @@ final class WorkloadHealth {
         long wanted = live.wantedReplicas();
         boolean oneRevision = live.count("currentReplicas") >= wanted
                 && Json.text(live.status(), "currentRevision").equals(Json.text(live.status(), "updateRevision"));
-        return verdict(shortOf(live, wanted, Count.CREATED, Count.READY)
+        return Health.unlessWaiting(shortOf(live, wanted, Count.CREATED, Count.READY)
                 .or(() -> surplus(live))
                 .or(() -> partition.isNumber()
                         ? shortOf(live, wanted - partition.asLong(), Count.UPDATED)
@@ -47,9 +47,9 @@ final class WorkloadHealth {
 
     static Health daemonSet(HealthInput live) {
         if (!live.status().has("observedGeneration") || !live.status().has("desiredNumberScheduled")) {
-            return CommonHealth.notObserved();
+            return Health.NOT_OBSERVED;
         }
-        return verdict(shortOf(
+        return Health.unlessWaiting(shortOf(
                 live,
                 live.count("desiredNumberScheduled"),
                 new Count("currentNumberScheduled", "scheduled"),
@@ -59,7 +59,7 @@ final class WorkloadHealth {
     }
 
     static Health replicaSet(HealthInput live) {
-        return verdict(live.messageOf("ReplicaFailure", "True")
+        return Health.unlessWaiting(live.messageOf("ReplicaFailure", "True")
                 .or(() -> shortOf(
                         live,
                         live.wantedReplicas(),
@@ -91,9 +91,5 @@ final class WorkloadHealth {
 
     private static Optional<String> unless(boolean done, String message) {
         return done ? Optional.empty() : Optional.of(message);
-    }
-
-    private static Health verdict(Optional<String> waiting) {
-        return waiting.map(Health::progressing).orElse(Health.HEALTHY);
     }
 }

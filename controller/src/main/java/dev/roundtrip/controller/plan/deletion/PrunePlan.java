@@ -36,7 +36,6 @@ public final class PrunePlan {
             for (ObjectKey key : each.provides()) {
                 providers.computeIfAbsent(key, _ -> new ArrayList<>()).add(each);
             }
-
             verdicts.put(each.key(), each.own());
         }
         if (!dropped.isEmpty()) {

@@ -8,6 +8,7 @@ import tools.jackson.databind.JsonNode;
 /** The reasons for which a dropped object stays, whatever has been approved. */
 public final class PruneProtection {
     private PruneProtection() {}
+
     /** @param prune the GitSync's {@code spec.prune} */
     public static Optional<String> of(
             boolean prune, @Nullable ObjectState state, boolean held, JsonNode live, PruneGuard.Occasion occasion) {

@@ -10,7 +10,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Strips a live object down to the fields that somebody chose, without status or any tool's bookkeeping. */
 public final class ObjectContent {
-
     public static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
     public static final List<String> SERVER_METADATA = List.of(

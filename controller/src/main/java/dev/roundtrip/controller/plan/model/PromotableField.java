@@ -21,15 +21,12 @@ import tools.jackson.databind.node.ObjectNode;
  * @param objection why it should not be promoted, or the empty string
  */
 public record PromotableField(JsonNode object, FieldPath path, String objection) {
-
     /** @param named the path that a user asked for, or {@link FieldPath#ROOT} */
     public static List<PromotableField> of(ObjectState state, FieldPath named, boolean held) {
         if (state.matchesGit()) {
             return List.of();
         }
-
         ObjectNode values = held ? state.seen().tree() : state.expected();
-
         List<PromotableField> found = new ArrayList<>();
         for (KeptField kept : state.kept()) {
             String objection = switch (kept.reason()) {

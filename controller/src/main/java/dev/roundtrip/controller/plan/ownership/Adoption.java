@@ -41,7 +41,6 @@ final class Adoption {
     private final ObjectNode content;
     private final ManagedFields managedFields;
     private final StateEditor editor;
-
     private final DeployerLeftovers leftovers;
     private final boolean countsDrift;
     private final @Nullable ObjectState earlier;
@@ -64,7 +63,6 @@ final class Adoption {
         this.declared = ObjectContent.of(start.declared().tree());
         this.content = start.seen().tree();
         this.managedFields = new ManagedFields(live);
-
         this.leftovers = new DeployerLeftovers(declared, live, managedFields, context.managers());
         this.countsDrift = context.observing() && WritePolicy.of(start).updates();
         this.editor = new StateEditor(start, declared, content, declared);
@@ -103,11 +101,7 @@ final class Adoption {
         if (earlier == null || earlier.isRestored()) {
             start = HoldRules.onAdoption(start, live, context);
         }
-        Adoption adoption = new Adoption(earlier, start, live, context, checkpointMayBeLost);
-        List<JsonChange> changes = Differ.diff(adoption.declared, adoption.content);
-        changes.forEach(adoption::classify);
-        changes.forEach(adoption::countBlankAsDrift);
-        return adoption.editor.result();
+        return new Adoption(earlier, start, live, context, checkpointMayBeLost).run(_ -> true);
     }
 
     /** In Observe mode, classifies the app's own deployer's writes. They are drift if adoption would change them. */
@@ -117,11 +111,14 @@ final class Adoption {
                 path -> managedFields.owners(path).stream().anyMatch(context.managers()::appliesManifests);
         StateEditor known = new StateEditor(state, Json.ABSENT, live);
         List<Drift> byOthers = state.driftWhere(drift -> known.isKept(drift.path()) || !deployed.test(drift.path()));
-        Adoption adoption = new Adoption(null, state.with(state.kept(), byOthers), live, context, false);
-        List<JsonChange> changes = Differ.diff(adoption.declared, adoption.content);
-        changes.stream().filter(change -> deployed.test(change.path())).forEach(adoption::classify);
-        changes.forEach(adoption::countBlankAsDrift);
-        return adoption.editor.result();
+        return new Adoption(null, state.with(state.kept(), byOthers), live, context, false).run(deployed);
+    }
+
+    private ObjectState run(Predicate<FieldPath> toClassify) {
+        List<JsonChange> changes = Differ.diff(declared, content);
+        changes.stream().filter(change -> toClassify.test(change.path())).forEach(this::classify);
+        changes.forEach(this::countBlankAsDrift);
+        return editor.result();
     }
 
     private void classify(JsonChange change) {

@@ -33,7 +33,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Works out what a restore copies from another cluster's record to one object that Git renders. */
 public final class ObjectRestore {
-
     private static final Set<String> KEPT_OUTCOMES = Set.of(FieldRecord.KEPT, FieldRecord.CONFLICT);
 
     private final RecordedObject recorded;

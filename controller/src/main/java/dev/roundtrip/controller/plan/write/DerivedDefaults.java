@@ -14,7 +14,7 @@ import tools.jackson.databind.node.ArrayNode;
  * empty, so the value goes stale when the manifest changes. Constant defaults need no entry here, and neither do those
  * that the API server rejects by name once they are stale.
  */
-public final class DerivedDefaults {
+public record DerivedDefaults(JsonNode previous, JsonNode next, JsonNode live) {
     /**
      * A live field that the next manifest leaves unset. The three trees are versions of the map that contains it.
      *
@@ -48,24 +48,12 @@ public final class DerivedDefaults {
               "resource": {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 80}}}]
             """);
 
-    private final JsonNode previous;
-    private final JsonNode next;
-    private final JsonNode live;
-    private final String kind;
-
-    DerivedDefaults(JsonNode previous, JsonNode next, JsonNode live) {
-        this.previous = previous;
-        this.next = next;
-        this.live = live;
-        this.kind = Json.text(live, "kind");
-    }
-
     /** What to send for a stale field, or empty if it is not stale. */
     Optional<JsonNode> renewal(Field field) {
         if (field.parent().equals("metadata.labels")) {
             return clearIf(isCopiedLabel(field));
         }
-        return switch (kind + " " + field.parent() + "." + field.name()) {
+        return switch (Json.text(live, "kind") + " " + field.parent() + "." + field.name()) {
             case "Deployment spec.strategy.rollingUpdate", "DaemonSet spec.updateStrategy.rollingUpdate" ->
                 clearIf(!Set.of("", "RollingUpdate").contains(Json.text(field.wanted(), "type")));
             case "StatefulSet spec.updateStrategy.rollingUpdate" ->
@@ -141,7 +129,7 @@ public final class DerivedDefaults {
 
     /** A Job or a ReplicationController with no labels gets those of its template. */
     private boolean isCopiedLabel(Field label) {
-        return Set.of("Job", "ReplicationController").contains(kind)
+        return Set.of("Job", "ReplicationController").contains(Json.text(live, "kind"))
                 && !next.path("metadata").path("labels").isEmpty()
                 && Json.same(label.value(), templateLabels(live).path(label.name()));
     }
