@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -20,6 +19,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
 
 /** Serves Git's smart HTTP protocol on a free loopback port, through the real Git. */
 public final class GitServer implements AutoCloseable {
@@ -54,12 +54,11 @@ public final class GitServer implements AutoCloseable {
         return new GitServer(HttpServer.create(FREE_PORT, 0), folder, "");
     }
 
-    /** Serves HTTPS with a certificate that is signed by the CA in {@link #caPem}. */
-    public static GitServer startTls(Path folder) throws IOException {
-        PrivateAuthority authority = PrivateAuthority.create(Files.createDirectories(folder));
+    /** Serves HTTPS. {@code caPem} is the certificate of the authority that signed the one in {@code tls}. */
+    static GitServer start(Path folder, SSLContext tls, String caPem) throws IOException {
         HttpsServer server = HttpsServer.create(FREE_PORT, 0);
-        server.setHttpsConfigurator(new HttpsConfigurator(authority.server()));
-        return new GitServer(server, folder, authority.pem());
+        server.setHttpsConfigurator(new HttpsConfigurator(tls));
+        return new GitServer(server, folder, caPem);
     }
 
     /** Without a trailing slash. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.roundtrip.e2e.gitserver.Access;
 import dev.roundtrip.e2e.gitserver.GitServer;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
+import dev.roundtrip.e2e.gitserver.PrivateAuthority;
 import dev.roundtrip.git.GitException;
 import dev.roundtrip.git.GitLimits;
 import dev.roundtrip.git.cache.Repositories;
@@ -99,7 +100,7 @@ class AccessTest extends ServedRepository {
 
     @Test
     void trustsAPrivateAuthorityOnlyWhenGivenIt() throws Exception {
-        try (GitServer secure = GitServer.startTls(folder.resolve("secure"))) {
+        try (GitServer secure = PrivateAuthority.gitServer(folder.resolve("secure"))) {
             HostedRepository hosted = secure.create("shop");
             git("push", "-q", hosted.path().toString(), "main");
             Remote trusting = new Remote(hosted.url(), credentials("ca.crt", secure.caPem()));

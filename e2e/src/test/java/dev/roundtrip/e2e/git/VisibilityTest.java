@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.roundtrip.e2e.gitserver.Access;
 import dev.roundtrip.e2e.gitserver.GitServer;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
+import dev.roundtrip.e2e.gitserver.PrivateAuthority;
 import dev.roundtrip.git.remote.Credentials;
 import dev.roundtrip.git.remote.Remote;
 import dev.roundtrip.git.remote.Visibility;
@@ -127,7 +128,7 @@ class VisibilityTest extends ServedRepository {
         VisibilityProbe sawItPrivate;
         VisibilityProbe sawItPublic;
         int port;
-        try (GitServer web = GitServer.startTls(folder.resolve("web"))) {
+        try (GitServer web = PrivateAuthority.gitServer(folder.resolve("web"))) {
             HostedRepository hosted = web.create("acme/shop");
             port = URI.create(web.url()).getPort();
             Visibility open = new Visibility.Public(hosted.url());

@@ -1,6 +1,7 @@
 package dev.roundtrip.e2e.harness;
 
 import dev.roundtrip.e2e.gitserver.GitServer;
+import dev.roundtrip.e2e.gitserver.PrivateAuthority;
 import dev.roundtrip.e2e.process.Folders;
 import dev.roundtrip.e2e.sandbox.Sandbox;
 import java.io.IOException;
@@ -30,7 +31,7 @@ final class SharedSandbox implements AutoCloseable {
 
     synchronized GitServer tlsGitServer() throws IOException {
         if (tlsGitServer == null) {
-            tlsGitServer = GitServer.startTls(folder.resolve("git-tls"));
+            tlsGitServer = PrivateAuthority.gitServer(folder.resolve("git-tls"));
         }
         return tlsGitServer;
     }

@@ -14,6 +14,7 @@ import dev.roundtrip.e2e.controlplane.ControlPlane;
 import dev.roundtrip.e2e.gitserver.Access;
 import dev.roundtrip.e2e.gitserver.GitServer;
 import dev.roundtrip.e2e.gitserver.HostedRepository;
+import dev.roundtrip.e2e.gitserver.PrivateAuthority;
 import dev.roundtrip.e2e.process.Command;
 import dev.roundtrip.renderer.manifest.Json;
 import java.io.IOException;
@@ -50,7 +51,7 @@ abstract class CommandsFixture {
     @BeforeAll
     static void start(@TempDir Path temporary) throws IOException {
         folder = temporary;
-        git = GitServer.startTls(folder.resolve("git"));
+        git = PrivateAuthority.gitServer(folder.resolve("git"));
         Files.writeString(folder.resolve("ca.crt"), git.caPem());
         cluster = ControlPlane.start(folder.resolve("cluster"));
         beforeInstall = run(cluster.kubeconfig(), "get");

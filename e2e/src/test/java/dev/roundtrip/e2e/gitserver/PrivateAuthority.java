@@ -13,6 +13,12 @@ import javax.net.ssl.SSLContext;
 public record PrivateAuthority(String pem, SSLContext server) {
     private static final String PASSWORD = "loopback";
 
+    /** Starts a Git server for HTTPS, whose certificate a new authority has signed. */
+    public static GitServer gitServer(Path folder) throws IOException {
+        PrivateAuthority authority = create(Files.createDirectories(folder));
+        return GitServer.start(folder, authority.server, authority.pem);
+    }
+
     public static PrivateAuthority create(Path folder) throws IOException {
         Command.of("sh", "-ec", """
                 issue() { openssl req -x509 -config /dev/null -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 "$@"; }
